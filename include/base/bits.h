@@ -1,0 +1,35 @@
+/* Sets of small numbers, one bit each. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/number.h"
+#include "base/vec.h"
+
+typedef VEC(uint64_t) vec_bits;
+
+/* Makes an empty vector hold `count` clear bits. */
+static inline void bits_init(vec_bits *bits, size_t count)
+{
+    vec_zeroed(bits, count / 64 + 1);
+}
+
+static inline void bits_set(uint64_t *bits, size_t index)
+{
+    bits[index / 64] |= UINT64_C(1) << (index % 64);
+}
+
+/* From `from` up to, and without, `to`. */
+void bits_set_run(uint64_t *bits, uint32_t from, uint32_t to);
+
+/* Here and below, NULL stands for the set of everything. */
+static inline bool bits_has(const uint64_t *bits, size_t index)
+{
+    return !bits || (bits[index / 64] >> (index % 64) & 1);
+}
+
+/* The first or last member from `from` up to, and without, `to`; or NONE. */
+uint32_t bits_first(const uint64_t *bits, uint32_t from, uint32_t to);
+uint32_t bits_last(const uint64_t *bits, uint32_t from, uint32_t to);
+
+uint32_t bits_count(const uint64_t *bits, uint32_t from, uint32_t to);

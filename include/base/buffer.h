@@ -1,0 +1,33 @@
+/* A string that grows. A zeroed one is empty. */
+#pragma once
+
+#include "base/vec.h"
+
+struct buffer {
+    char *at;
+    size_t count;
+    size_t capacity;
+};
+
+void buffer_add(struct buffer *buffer, const char *text);
+void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t count);
+void buffer_add_character(struct buffer *buffer, uint32_t code_point);
+void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF(2);
+
+/* Adds `separator` unless the buffer is empty. */
+void buffer_separate(struct buffer *buffer, const char *separator);
+
+/* Adds `word` so that a POSIX shell reads it back as one word. */
+void buffer_add_shell_word(struct buffer *buffer, const char *word);
+
+/* Cuts the text to its first `count` bytes. */
+void buffer_cut(struct buffer *buffer, size_t count);
+
+static inline const char *buffer_text(const struct buffer *buffer)
+{
+    return buffer->count ? buffer->at : "";
+}
+
+/* Gives the text to the caller, who frees it, and leaves the buffer empty. */
+char *buffer_take(struct buffer *buffer);
+void buffer_free(struct buffer *buffer);

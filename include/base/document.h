@@ -1,0 +1,34 @@
+/*
+ * Stored JSON: one indented object with a "version". To keep keys that this program does not know,
+ * read the document, change it, and write it back.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+
+enum document_status {
+    DOCUMENT_READ,
+    DOCUMENT_MISSING,
+    DOCUMENT_DAMAGED,
+    DOCUMENT_NEWER, /* readable, but of a later version, so never to be written over */
+};
+
+/* Sets `*document`, for the caller to release, if it is READ or NEWER; `error` unless READ. */
+enum document_status document_read(const char *path, int version, json_t **document,
+                                   struct error *error);
+
+bool document_write(const char *path, const json_t *document, struct error *error);
+
+/* A JSON string from any bytes, or null from NULL. */
+json_t *document_text(const char *text);
+
+/* The member `key` if it is a string, else `otherwise`. */
+const char *document_get_text(const json_t *object, const char *key, const char *otherwise);
+
+/* The member `key` if it is a whole number, also one typed as 5.0 or "5". */
+bool document_get_integer(const json_t *object, const char *key, int64_t *value);
+
+/* The member `key` if it is an object; else a new, empty one that is put there. */
+json_t *document_member(json_t *object, const char *key);

@@ -1,0 +1,57 @@
+/* Files that are read whole, or that appear whole or not at all. */
+#pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Refuses a file of more than `limit` bytes. On failure errno tells a missing file (ENOENT). */
+bool file_read(const char *path, size_t limit, struct buffer *content, struct error *error);
+
+/* The same for text that people edit: drops a byte order mark and turns UTF-16 into UTF-8. */
+bool file_read_text(const char *path, size_t limit, struct buffer *text, struct error *error);
+
+/* A file that is written under a temporary name, and takes its own when it is complete. */
+struct draft {
+    char *path;
+    char *temporary; /* NULL where `path` is a device or a pipe, which is written in place */
+    FILE *stream;
+};
+
+/* `mode` is for a new file, less the umask. A file that is replaced keeps its own. */
+bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error *error);
+
+/* Syncs and renames. The draft is gone afterwards, whatever the outcome. */
+bool draft_commit(struct draft *draft, struct error *error);
+void draft_discard(struct draft *draft);
+
+bool file_write(const char *path, const char *content, size_t size, struct error *error);
+
+/* Makes the folder and its missing parents. */
+bool file_make_folder(const char *path, mode_t mode, struct error *error);
+
+/* The names in a folder that do not start with a dot, in natural order. */
+bool file_list(const char *folder, vec_text *names, struct error *error);
+
+/* Removes a folder of our own making, with all that is in it. */
+void file_remove_tree(const char *folder);
+
+void file_sort_naturally(vec_text *paths);
+bool file_is_folder(const char *path);
+bool file_is_same(const char *a, const char *b);
+bool file_has_suffix(const char *path, const char *suffix);
+
+/* The part after the last slash. */
+const char *file_name(const char *path);
+
+/* The part before it, or ".". The caller frees it. */
+char *file_folder(const char *path);
+
+const char *file_temporary_folder(void);
+
+enum user_folder { FOLDER_CONFIG, FOLDER_CACHE, FOLDER_STATE };
+
+/* nsyscope's folder under the user's XDG folder, to be freed; NULL for a user without a home. */
+char *file_user_folder(enum user_folder which);

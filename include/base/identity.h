@@ -1,0 +1,21 @@
+/* Knowing a large file again without reading all of it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct identity {
+    /*
+     * A hash of the size and of samples from all over the file, in hexadecimal. It survives a move
+     * or a copy. Equal ids are strong evidence of equal files, not proof. Sessions store it, so
+     * the way that it is computed never changes.
+     */
+    char content[33];
+    int64_t size;
+    int64_t modified_ns;
+    int64_t changed_ns;
+    uint64_t inode;
+};
+
+bool identity_read(struct identity *identity, const char *path, struct error *error);

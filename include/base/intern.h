@@ -1,0 +1,37 @@
+/* Gives each distinct run of bytes a number, counting from 0. A zeroed interner is empty. */
+#pragma once
+
+#include "base/number.h"
+#include "base/vec.h"
+
+struct interner {
+    VEC(char) bytes; /* the keys, each followed by a NUL */
+    VEC(uint64_t) ends;
+    VEC(uint64_t) slots; /* the key's hash above its id + 1; 0 where free */
+};
+
+uint32_t intern(struct interner *interner, const void *key, size_t size);
+uint32_t intern_text(struct interner *interner, const char *text);
+
+/* The key's id, or NONE. */
+uint32_t intern_find(const struct interner *interner, const void *key, size_t size);
+
+/* The key's bytes, unaligned and valid until the next intern(). */
+static inline const char *intern_key(const struct interner *interner, uint32_t id)
+{
+    return interner->bytes.at + (id ? interner->ends.at[id - 1] : 0);
+}
+
+static inline size_t intern_size(const struct interner *interner, uint32_t id)
+{
+    return interner->ends.at[id] - (id ? interner->ends.at[id - 1] : 0) - 1;
+}
+
+static inline uint32_t intern_count(const struct interner *interner)
+{
+    return (uint32_t)interner->ends.count;
+}
+
+/* Keeps the keys, and frees what is only needed to add or find one. */
+void intern_freeze(struct interner *interner);
+void intern_free(struct interner *interner);

@@ -1,0 +1,38 @@
+/* Small arithmetic, and numbers as people read and type them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* No index, id or position. */
+#define NONE UINT32_MAX
+
+/* These evaluate their arguments twice. */
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MAX(low, MIN(value, high))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A short string that is returned by value: `printf("%s", number_count(n).text)`. */
+struct word {
+    char text[48];
+};
+
+struct word number_count(int64_t count);  /* 1,204 */
+struct word number_bytes(int64_t bytes);  /* 4.19 MB, in powers of 1000 */
+struct word number_percent(double share); /* 58%; 0% and 100% only where that is exact */
+
+/* "1 kernel", "1,204 kernels". The noun is short, and its plural takes an s or turns y to ies. */
+struct word number_of(int64_t count, const char *noun);
+
+/* Reads a whole decimal number, with any spaces around it. */
+bool number_parse(const char *text, int64_t *value);
+
+/* Adds without wrapping around. */
+static inline int64_t number_add(int64_t a, int64_t b)
+{
+    int64_t sum = 0;
+    if (__builtin_add_overflow(a, b, &sum))
+        return a < 0 ? INT64_MIN : INT64_MAX;
+    return sum;
+}

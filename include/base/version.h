@@ -1,0 +1,3 @@
+#pragma once
+
+#define NSYSCOPE_VERSION "0.1.0"

@@ -1,0 +1,82 @@
+#include "base/buffer.h"
+
+#include <ctype.h>
+#include <unistr.h>
+
+void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t count)
+{
+    if (!count)
+        return;
+    vec_reserve(buffer, buffer->count + count + 1);
+    memcpy(buffer->at + buffer->count, bytes, count);
+    buffer->count += count;
+    buffer->at[buffer->count] = '\0';
+}
+
+void buffer_add(struct buffer *buffer, const char *text)
+{
+    buffer_add_bytes(buffer, text, strlen(text));
+}
+
+void buffer_add_character(struct buffer *buffer, uint32_t code_point)
+{
+    uint8_t bytes[6];
+    int length = u8_uctomb(bytes, code_point, sizeof bytes);
+    if (length > 0)
+        buffer_add_bytes(buffer, (const char *)bytes, (size_t)length);
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = memory_vformat(format, arguments);
+    va_end(arguments);
+    buffer_add(buffer, text);
+    free(text);
+}
+
+void buffer_separate(struct buffer *buffer, const char *separator)
+{
+    if (buffer->count)
+        buffer_add(buffer, separator);
+}
+
+void buffer_add_shell_word(struct buffer *buffer, const char *word)
+{
+    bool plain = *word != '\0';
+    for (const char *c = word; *c; c++)
+        plain = plain && (isalnum((unsigned char)*c) || strchr("_-+./:,@%", *c));
+    if (plain) {
+        buffer_add(buffer, word);
+        return;
+    }
+    buffer_add(buffer, "'");
+    for (const char *c = word; *c; c++) {
+        if (*c == '\'')
+            buffer_add(buffer, "'\\''");
+        else
+            buffer_add_bytes(buffer, c, 1);
+    }
+    buffer_add(buffer, "'");
+}
+
+void buffer_cut(struct buffer *buffer, size_t count)
+{
+    if (count < buffer->count) {
+        buffer->count = count;
+        buffer->at[count] = '\0';
+    }
+}
+
+char *buffer_take(struct buffer *buffer)
+{
+    char *text = buffer->at ? buffer->at : memory_text("");
+    *buffer = (struct buffer){0};
+    return text;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    vec_free(buffer);
+}

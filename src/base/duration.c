@@ -1,0 +1,139 @@
+#include "base/duration.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+static const struct {
+    const char *name;
+    int64_t ns;
+} units[] = {
+    {"ns", 1},
+    {"µs", MICROSECOND_NS},
+    {"ms", MILLISECOND_NS},
+    {"s", SECOND_NS},
+    {"us", MICROSECOND_NS},
+    {"μs", MICROSECOND_NS}, /* the Greek letter, where the first is the micro sign */
+    {"nsec", 1},
+    {"usec", MICROSECOND_NS},
+    {"msec", MILLISECOND_NS},
+    {"sec", SECOND_NS},
+    {"second", SECOND_NS},
+    {"seconds", SECOND_NS},
+    {"min", 60 * SECOND_NS},
+};
+
+static const char *unit_name(int64_t unit_ns)
+{
+    size_t i = 0;
+    while (i < 3 && units[i].ns != unit_ns)
+        i++;
+    return units[i].name;
+}
+
+int64_t duration_unit(int64_t ns)
+{
+    int64_t unit_ns = 1;
+    while (unit_ns < SECOND_NS && (ns / 1000 >= unit_ns || ns / 1000 <= -unit_ns))
+        unit_ns *= 1000;
+    return unit_ns;
+}
+
+struct word duration_text(int64_t ns)
+{
+    if (ns == 0)
+        return (struct word){"0"};
+    int64_t unit_ns = duration_unit(ns);
+    if (unit_ns < SECOND_NS && fabs((double)ns / (double)unit_ns) >= 999.5)
+        unit_ns *= 1000;
+    double value = (double)ns / (double)unit_ns;
+    int decimals = unit_ns == 1 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%.*f %s", decimals, value, unit_name(unit_ns));
+    return word;
+}
+
+/* Integer arithmetic, since a double cannot hold the nanoseconds of a wall-clock time. */
+static struct word decimal(int64_t ns, int64_t unit_ns, int64_t step_ns)
+{
+    uint64_t size = ns < 0 ? 0 - (uint64_t)ns : (uint64_t)ns;
+    uint64_t digit = (uint64_t)unit_ns;
+    int decimals = 0;
+    for (; digit > 1 && digit > (uint64_t)step_ns; digit /= 10)
+        decimals++;
+    size += digit / 2;
+    struct word word;
+    int length = snprintf(word.text, sizeof word.text, "%s%" PRIu64,
+                          ns < 0 && size >= digit ? "-" : "", size / (uint64_t)unit_ns);
+    if (decimals)
+        snprintf(word.text + length, sizeof word.text - (size_t)length, ".%0*" PRIu64,
+                 MIN(decimals, 9), size % (uint64_t)unit_ns / digit);
+    return word;
+}
+
+struct word duration_text_in(int64_t ns, int64_t unit_ns, int64_t step_ns)
+{
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%.32s %s", decimal(ns, unit_ns, step_ns).text,
+             unit_name(unit_ns));
+    return word;
+}
+
+int64_t duration_resolution(int64_t ns)
+{
+    int64_t step_ns = SECOND_NS;
+    while (ns % step_ns)
+        step_ns /= 10;
+    return step_ns;
+}
+
+struct word duration_text_exact(int64_t ns)
+{
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%.32ss",
+             decimal(ns, SECOND_NS, duration_resolution(ns)).text);
+    return word;
+}
+
+static bool parse_trimmed(const char *text, int64_t bare_unit_ns, int64_t *ns, struct error *error)
+{
+    char *end = NULL;
+    long double value = strtold(text, &end);
+    if (end == text || strspn(text, "+-.0123456789eE") < (size_t)(end - text))
+        return error_usage(error, "'%s' is not a time; write one like 50us, 1.5ms or 2s", text);
+    if (*end == ',')
+        return error_usage(error,
+                           "the comma in '%s' could be a decimal point or group thousands; "
+                           "write 1.5ms or 1500us",
+                           text);
+
+    const char *unit = text_skip_spaces(end);
+    int64_t unit_ns = *unit ? 0 : value == 0 ? 1 : bare_unit_ns;
+    for (size_t i = 0; i < LENGTH(units); i++)
+        if (!strcasecmp(unit, units[i].name))
+            unit_ns = units[i].ns;
+    if (!unit_ns && !*unit)
+        return error_usage(error, "'%s' needs a unit: %sus, %sms or %ss?", text, text, text, text);
+    if (!unit_ns)
+        return error_usage(error, "'%s' has an unknown unit; use ns, us, ms or s", text);
+
+    value *= (long double)unit_ns;
+    if (!(fabsl(value) <= (long double)(int64_t)TIME_LIMIT_NS))
+        return error_usage(error, "'%s' is longer than any profile", text);
+    *ns = llroundl(value);
+    return true;
+}
+
+bool duration_parse(const char *text, int64_t bare_unit_ns, int64_t *ns, struct error *error)
+{
+    char *trimmed = text_trimmed(text);
+    bool parsed = parse_trimmed(trimmed, bare_unit_ns, ns, error);
+    free(trimmed);
+    return parsed;
+}

@@ -1,0 +1,61 @@
+#include "base/identity.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/duration.h"
+
+/* A file of up to 8 MiB is hashed whole. */
+enum { SAMPLES = 128, SAMPLE_BYTES = 64 * 1024 };
+
+static bool hash_samples(int descriptor, int64_t size, XXH128_hash_t *hash)
+{
+    char *block = memory_zeroed(SAMPLE_BYTES, 1);
+    int64_t samples = MIN((size + SAMPLE_BYTES - 1) / SAMPLE_BYTES, SAMPLES);
+    bool whole = size <= (int64_t)SAMPLES * SAMPLE_BYTES;
+    ssize_t got = 0;
+    *hash = (XXH128_hash_t){(uint64_t)size, 0};
+    for (int64_t i = 0; i < samples && got >= 0; i++) {
+        int64_t offset = whole              ? i * SAMPLE_BYTES
+                         : i + 1 == samples ? size - SAMPLE_BYTES
+                                            : size / samples * i;
+        got = pread(descriptor, block, SAMPLE_BYTES, offset);
+        *hash = XXH3_128bits_withSeed(block, (size_t)MAX(got, 0), hash->low64 ^ hash->high64);
+    }
+    free(block);
+    return got >= 0;
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec);
+}
+
+bool identity_read(struct identity *identity, const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    XXH128_hash_t hash;
+    bool read = descriptor >= 0 && fstat(descriptor, &status) == 0 &&
+                hash_samples(descriptor, status.st_size, &hash);
+    if (read) {
+        *identity = (struct identity){.size = status.st_size,
+                                      .modified_ns = nanoseconds(status.st_mtim),
+                                      .changed_ns = nanoseconds(status.st_ctim),
+                                      .inode = status.st_ino};
+        snprintf(identity->content, sizeof identity->content, "%016" PRIx64 "%016" PRIx64,
+                 (uint64_t)hash.high64, (uint64_t)hash.low64);
+    } else {
+        error_set(error, ERROR_FAILED, "cannot read %s: %s", path, strerror(errno));
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return read;
+}

@@ -1,0 +1,75 @@
+#include "base/number.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+struct word number_count(int64_t count)
+{
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRId64, count);
+    struct word word = {0};
+    char *out = word.text;
+    for (int i = 0; i < length; i++) {
+        if (i > (count < 0) && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return word;
+}
+
+struct word number_bytes(int64_t bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < LENGTH(units); unit++)
+        value /= 1000;
+    int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%.*f %s", decimals, value, units[unit]);
+    return word;
+}
+
+struct word number_percent(double share)
+{
+    struct word word;
+    if (share > 0 && share < 0.005)
+        return (struct word){"<1%"};
+    if (share >= 0.995 && share < 1)
+        return (struct word){">99%"};
+    snprintf(word.text, sizeof word.text, "%.0f%%", 100 * share);
+    return word;
+}
+
+struct word number_of(int64_t count, const char *noun)
+{
+    int length = (int)strlen(noun);
+    const char *ending = "";
+    if (count != 1) {
+        bool ends_in_y = length > 0 && noun[length - 1] == 'y';
+        ending = ends_in_y ? "ies" : length > 1 && !strcmp(noun + length - 2, "ch") ? "es" : "s";
+        length -= ends_in_y;
+    }
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%.26s %.*s%s", number_count(count).text, MIN(length, 17),
+             noun, ending);
+    return word;
+}
+
+bool number_parse(const char *text, int64_t *value)
+{
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    if (end == text || errno)
+        return false;
+    while (isspace((unsigned char)*end))
+        end++;
+    return *end == '\0';
+}

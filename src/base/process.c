@@ -1,0 +1,117 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum { KEPT_OUTPUT = 8192, CANCEL_CHECK_MS = 50 };
+
+static bool is_executable(const char *path)
+{
+    return access(path, X_OK) == 0 && !file_is_folder(path);
+}
+
+char *process_find(const char *name)
+{
+    if (strchr(name, '/'))
+        return is_executable(name) ? memory_text(name) : NULL;
+    const char *search = getenv("PATH");
+    char *folders = memory_text(search ? search : "/usr/local/bin:/usr/bin:/bin");
+    char *rest = folders;
+    char *found = NULL;
+    for (const char *folder = NULL; !found && (folder = strsep(&rest, ":"));) {
+        found = memory_format("%s/%s", *folder ? folder : ".", name);
+        if (!is_executable(found))
+            memory_replace_text(&found, NULL);
+    }
+    free(folders);
+    return found;
+}
+
+/* Returns an errno value. The child leads a process group, so that all of it can be ended. */
+static int spawn(const char *const arguments[], int output, pid_t *child)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+
+    char *const *unchanged = NULL; /* posix_spawn() predates const, and does not write to them */
+    memcpy(&unchanged, &arguments, sizeof unchanged);
+    int cause = posix_spawn(child, arguments[0], &files, &attributes, unchanged, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return cause;
+}
+
+/* Waits a moment for output, and says whether any came. Sets `*descriptor` to -1 at its end. */
+static bool collect(int *descriptor, int wait_ms, struct buffer *output)
+{
+    struct pollfd readable = {.fd = *descriptor, .events = POLLIN};
+    char block[4096];
+    if (poll(&readable, 1, *descriptor < 0 ? 1 : wait_ms) <= 0)
+        return false;
+    ssize_t size = read(*descriptor, block, sizeof block);
+    if (size <= 0) {
+        *descriptor = -1;
+        return false;
+    }
+    if (output->count > 2 * (size_t)KEPT_OUTPUT) {
+        memmove(output->at, output->at + output->count - KEPT_OUTPUT, KEPT_OUTPUT);
+        buffer_cut(output, KEPT_OUTPUT);
+    }
+    buffer_add_bytes(output, block, (size_t)size);
+    return true;
+}
+
+bool process_run(const char *const arguments[], const struct progress *progress,
+                 struct buffer *output, int *status, struct error *error)
+{
+    int ends[2];
+    pid_t child = 0;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_failed(error, "cannot run %s: %s", arguments[0], strerror(errno));
+    int cause = spawn(arguments, ends[1], &child);
+    close(ends[1]);
+    if (cause) {
+        close(ends[0]);
+        return error_failed(error, "cannot run %s: %s", arguments[0], strerror(cause));
+    }
+
+    int open_end = ends[0];
+    int outcome = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(child, &outcome, WNOHANG)) == 0) {
+        if (progress_cancelled(progress))
+            kill(-child, SIGKILL);
+        collect(&open_end, CANCEL_CHECK_MS, output);
+    }
+    cause = errno;
+    for (int blocks = 0; blocks < 32 && collect(&open_end, 0, output);)
+        blocks++;
+    close(ends[0]);
+
+    if (progress_cancelled(progress))
+        return error_cancelled(error);
+    if (ended < 0)
+        return error_failed(error, "lost track of %s: %s", arguments[0], strerror(cause));
+    *status = WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome);
+    return true;
+}

@@ -1,0 +1,15 @@
+#include "base/vec.h"
+
+void *vec_grown(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    size_t grown = *capacity + *capacity / 2 + 4;
+    *capacity = grown > wanted ? grown : wanted;
+    return memory_resize(items, *capacity, size);
+}
+
+void vec_text_free(vec_text *texts)
+{
+    vec_each (text, texts)
+        free(*text);
+    vec_free(texts);
+}
