@@ -1,0 +1,36 @@
+/* From rows as they were read to an indexed profile. */
+#pragma once
+
+#include "base/progress.h"
+#include "trace/profile.h"
+
+struct row {
+    int64_t start_ns;
+    uint32_t length; /* packed against the profile's `events.long_ns` */
+    uint32_t item;
+    union side side;
+};
+
+typedef VEC(struct row) vec_rows;
+
+/* All rows of one stream, or of one role on one thread, in any order. */
+struct source {
+    enum role role;
+    uint32_t owner;
+    vec_rows rows;
+};
+
+typedef VEC(struct source) vec_sources;
+
+/*
+ * Builds the tracks, links, outline and overlays of a profile whose strings, labels, processes,
+ * threads, streams and GPUs are filled in. Frees the sources as it goes. False if it is cancelled.
+ */
+bool profile_build(struct profile *profile, vec_sources *sources, int threads,
+                   struct progress *progress);
+
+void sources_free(vec_sources *sources);
+
+/* The union tracks of one GPU, over the events in `kept`. */
+void unions_build(struct slices *unions, const struct profile *profile, uint32_t gpu,
+                  const uint64_t *kept);

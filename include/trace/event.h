@@ -1,0 +1,76 @@
+/* One event of one profile. */
+#pragma once
+
+#include "trace/profile.h"
+
+struct event {
+    const struct profile *profile; /* NULL for no event */
+    uint32_t id;
+};
+
+#define NO_EVENT ((struct event){NULL, NONE})
+
+/* No event where `id` is NONE. */
+static inline struct event event_in(const struct profile *profile, uint32_t id)
+{
+    return id == NONE ? NO_EVENT : (struct event){profile, id};
+}
+
+static inline bool event_equals(struct event a, struct event b)
+{
+    return a.profile == b.profile && (!a.profile || a.id == b.id);
+}
+
+static inline const struct label *event_label(struct event event)
+{
+    return &event.profile->labels.at[event.profile->events.item.at[event.id]];
+}
+
+static inline enum event_kind event_kind(struct event event)
+{
+    return event_label(event)->kind;
+}
+
+static inline bool event_is_gpu_work(struct event event)
+{
+    return event.id < event.profile->facts.role_end[ROLE_WORK];
+}
+
+static inline struct span event_span(struct event event)
+{
+    return profile_shift(event.profile, slice_span(&event.profile->events, event.id));
+}
+
+/* By start, then rank, then id. */
+static inline int event_order(struct event a, struct event b)
+{
+    int order = COMPARE(event_span(a).start_ns, event_span(b).start_ns);
+    order = order ? order : COMPARE(a.profile->rank, b.profile->rank);
+    return order ? order : COMPARE(a.id, b.id);
+}
+
+static inline const char *event_name(struct event event)
+{
+    return profile_string(event.profile, event_label(event)->name);
+}
+
+/* The name as it was recorded, PyTorch's counters included. */
+void event_add_full_name(struct buffer *out, struct event event);
+
+/* The short or the full name, and a stand-in for an empty one. */
+void event_add_shown_name(struct buffer *out, struct event event, bool full);
+
+/* The stream of GPU work; NULL for anything else. */
+const struct stream *event_stream(struct event event);
+
+/* The thread of a range, mark or call, or the one that launched GPU work; or NONE. */
+uint32_t event_thread(struct event event);
+
+/* For GPU work its launch call, and for a call the first work that it launched. */
+struct event event_link(struct event event);
+
+/* NONE for NVTX events, and where none was recorded. */
+uint32_t event_correlation(struct event event);
+
+/* Adds an NVTX event's payload, if it has one. */
+bool event_add_payload(struct buffer *out, struct event event);

@@ -1,0 +1,121 @@
+/*
+ * What an event is, apart from when and where it happened. Events that agree in all of it share
+ * one label, so a million launches of one kernel store its name and grid once.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum event_kind {
+    EVENT_KERNEL,
+    EVENT_COPY,
+    EVENT_MEMSET,
+    EVENT_GRAPH, /* a whole CUDA graph, where its kernels were not traced one by one */
+    EVENT_RANGE,
+    EVENT_MARK,
+    EVENT_CALL,
+    EVENT_KINDS,
+};
+
+/* What its colour says. */
+enum activity {
+    ACTIVITY_COMPUTE,
+    ACTIVITY_NCCL,
+    ACTIVITY_COPY,
+    ACTIVITY_SYNC,
+    ACTIVITY_LAUNCH,
+    ACTIVITY_CALL,
+    ACTIVITY_RANGE,
+};
+
+enum label_flag {
+    LABEL_START_END = 1 << 0,    /* a start/end range, not a push/pop one */
+    LABEL_CROSS_THREAD = 1 << 1, /* ended on another thread, so it owns work only by inference */
+    LABEL_UNCLOSED = 1 << 2,     /* its end is where the capture stopped */
+    LABEL_HAS_COLOUR = 1 << 3,
+    LABEL_HAS_SEQ = 1 << 4,
+    LABEL_HAS_OP_ID = 1 << 5,
+    LABEL_WRAPPER = 1 << 6, /* the backtrace row around a call */
+};
+
+enum payload_kind {
+    PAYLOAD_NONE,
+    PAYLOAD_UNSIGNED,
+    PAYLOAD_SIGNED,
+    PAYLOAD_REAL,
+    PAYLOAD_TEXT,
+    PAYLOAD_BINARY, /* the value is its size */
+};
+
+/* CUPTI's numbers. */
+enum { MEMORY_PAGEABLE = 0, MEMORY_PINNED = 1, MEMORY_DEVICE = 2 };
+enum { COPY_HOST_TO_DEVICE = 1, COPY_DEVICE_TO_HOST = 2 };
+
+/* Strings are ids in the profile's strings. Whatever was not recorded is NONE. */
+struct label {
+    uint32_t name;      /* short: a kernel's base name, a call without _v7000, no counters */
+    uint32_t full_name; /* as recorded, but for the counters */
+    uint32_t group;     /* the name with "#" for its numbers, by which the tree merges */
+    uint8_t kind;       /* enum event_kind */
+    uint8_t activity;   /* enum activity */
+    uint16_t flags;     /* enum label_flag */
+    union {
+        struct {
+            uint32_t grid[3];
+            uint32_t block[3];
+            uint32_t registers;
+            uint32_t static_shared_bytes;
+            uint32_t dynamic_shared_bytes;
+            uint32_t local_bytes;
+        } kernel;
+        struct {
+            int64_t bytes; /* negative where unknown */
+            uint32_t direction;
+            uint32_t source;
+            uint32_t target;
+            uint32_t value; /* of a memset */
+        } memory;
+        struct {
+            uint32_t id;
+        } graph;
+        struct {
+            uint32_t domain;
+            uint32_t category;
+            uint32_t colour;       /* 0xRRGGBB */
+            uint32_t counters_at;  /* where in the name they stood */
+            uint32_t payload_kind; /* enum payload_kind */
+            uint32_t payload_text;
+            uint32_t end_tid;
+        } range;
+        struct {
+            int64_t result;
+        } call;
+    };
+};
+
+/* What differs from event to event. The label says which member holds. */
+union side {
+    struct {
+        uint32_t correlation;
+        uint32_t link; /* GPU work: its launch call. A call: the first work that it launched */
+    } cuda;
+    struct {
+        uint32_t seq;
+        uint32_t op_id;
+    } counters;
+    int64_t integer;
+    double real;
+};
+
+static inline bool kind_is_gpu_work(enum event_kind kind)
+{
+    return kind <= EVENT_GRAPH;
+}
+
+/* As in output and in --kind: "kernel", "memcpy", "nvtx". */
+const char *kind_key(enum event_kind kind);
+
+/* "Host-to-Device", as NVIDIA's tools spell it; and "pinned". NULL for a number not known here. */
+const char *copy_direction_name(uint32_t direction);
+const char *memory_kind_name(uint32_t kind);

@@ -1,0 +1,34 @@
+/* What can be told from a name alone. */
+#pragma once
+
+#include "base/buffer.h"
+#include "trace/label.h"
+
+/*
+ * A kernel's name without its return type, namespaces, template and call arguments. Where what is
+ * left is a library's generic launcher, the operation in its template arguments leads.
+ */
+void name_shorten_kernel(struct buffer *out, const char *demangled);
+
+/* The length of an API call's name without suffixes such as _v7000 and _ptsz. */
+size_t name_call_length(const char *name);
+
+/* The name with "#" for each number that counts something: "step 12" gives "step #". */
+void name_group(struct buffer *out, const char *name);
+
+/* Whether the `length` bytes at `word` are a word for one turn of a loop: "step", "batch". */
+bool name_is_step_word(const char *word, size_t length);
+
+enum activity name_kernel_activity(const char *demangled);
+enum activity name_call_activity(const char *name);
+
+/* PyTorch's ", seq = N" and ", op_id = N": the bytes from `at` to `end` of a range's name. */
+struct counters {
+    uint32_t at;
+    uint32_t end;
+    uint16_t flags; /* LABEL_HAS_SEQ and LABEL_HAS_OP_ID; 0 where there are none */
+    uint32_t seq;
+    uint32_t op_id;
+};
+
+struct counters name_find_counters(const char *name, size_t length);

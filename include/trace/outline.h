@@ -1,0 +1,79 @@
+/*
+ * Which ranges own which GPU work. Each piece of work is one leaf, under the ranges that were open
+ * on the launching thread for the whole of its launch call, whenever the GPU ran it. The work of an
+ * autograd thread also hangs, by inference, under the ranges that its main thread was in.
+ */
+#pragma once
+
+#include "trace/event.h"
+
+/* No event for a heading. */
+static inline struct event outline_event(const struct profile *profile, uint32_t node)
+{
+    return event_in(profile, profile->outline.event.at[node]);
+}
+
+/* NULL for any other node. */
+const struct heading *outline_heading(const struct profile *profile, uint32_t node);
+
+/* A node's name as the tree shows it. */
+void outline_add_name(struct buffer *out, const struct profile *profile, uint32_t node, bool full);
+
+/*
+ * The event's node. A call has none, and gives that of the work that it launched, or else of the
+ * innermost range around it; or NONE.
+ */
+uint32_t outline_node_for(struct event event);
+
+/* The end of all that a node owns: of its subtree, or later if another range crosses it. */
+uint32_t outline_reach(const struct profile *profile, uint32_t node);
+
+/* Whether the node belongs to its parent by inference, and not by thread and time. */
+bool outline_is_inferred(const struct profile *profile, uint32_t node);
+
+/* The ranges around an event, outermost first. Returns how many lead that are inferred owners. */
+size_t outline_path(struct event event, vec_u32 *ranges);
+
+/* The last `most` of those, as "step 12 › forward". */
+void outline_add_path(struct buffer *out, struct event event, size_t most);
+
+/* Sets the bit of each API call that a range contains, on its thread and on that one's guests. */
+void outline_add_calls(vec_bits *events, struct event range);
+
+/* The innermost range that a thread is in for all of `span`. */
+struct event outline_range_around(const struct profile *profile, uint32_t thread, struct span span);
+
+/* A way of counting GPU work: the nodes that count, their running sums, and a window to clip to. */
+struct tally {
+    const struct profile *profile;
+    const uint64_t *kept;
+    const vec_work *before;
+    struct span window;
+};
+
+static inline struct tally tally_all(const struct profile *profile)
+{
+    return (struct tally){profile, NULL, &profile->outline.work_before, SPAN_ALL};
+}
+
+/* Fills the running sums for `tally`. O(n). */
+void tally_build(const struct tally *tally, vec_work *before);
+
+/* The work of one leaf, whether or not it counts. */
+struct work tally_leaf(const struct tally *tally, uint32_t event);
+
+/* The work of the nodes from `from` up to, and without, `to`. */
+struct work tally_between(const struct tally *tally, uint32_t from, uint32_t to);
+
+/* The work that a node owns, or is. */
+struct work tally_of(const struct tally *tally, uint32_t node);
+
+/* The node of the first of it to be launched, or NONE. */
+uint32_t tally_first(const struct tally *tally, uint32_t node);
+
+static inline void work_add(struct work *sum, struct work part)
+{
+    sum->gpu_ns += part.gpu_ns;
+    sum->kernels += part.kernels;
+    sum->operations += part.operations;
+}

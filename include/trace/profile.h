@@ -1,0 +1,206 @@
+/*
+ * One file's events, indexed and immutable. An event is a slice of `events`; GPU work comes first,
+ * then ranges and marks, then API calls. Nothing in the columns is a pointer. Times in them are on
+ * the file's own clock, and the functions here add `offset_ns`.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/intern.h"
+#include "trace/forest.h"
+#include "trace/label.h"
+#include "trace/track.h"
+
+/* What a track holds, in the order of the events. */
+enum role { ROLE_WORK, ROLE_RANGES, ROLE_MARKS, ROLE_CALLS, ROLES };
+
+struct track_owner {
+    uint32_t role;
+    uint32_t owner; /* a stream for ROLE_WORK, else a thread */
+};
+
+struct process {
+    uint32_t pid; /* NONE where the rows name no process */
+    uint32_t name;
+};
+
+struct thread {
+    uint32_t process;
+    uint32_t tid;
+    uint32_t name;
+    uint32_t host;            /* the thread in whose ranges it works by inference, or NONE */
+    uint32_t guest;           /* the first thread whose host it is, or NONE */
+    uint32_t next_guest;      /* of its own host, or NONE */
+    uint32_t operations;      /* how much GPU work it launched */
+    struct run tracks[ROLES]; /* none for ROLE_WORK */
+};
+
+struct stream {
+    uint32_t process;
+    uint32_t gpu;
+    uint32_t context;
+    uint32_t id;
+    struct run tracks;
+    int64_t busy_ns; /* the sum of its work */
+};
+
+/* Hardware, whether or not it was used. Unknown figures are 0. */
+struct device {
+    uint32_t name;
+    uint32_t multiprocessors;
+    int64_t memory_bytes;
+};
+
+/* The streams of a GPU that has many are shown as its busiest few and one row for the rest. */
+enum { MAJOR_STREAMS = 3 };
+
+/* Tracks of the parts of a GPU's work that no earlier work hides. Each item is an event. */
+enum union_track { UNION_ALL, UNION_COPIES, UNION_MINOR_STREAMS, UNION_TRACKS };
+
+/* A GPU that did work. */
+struct gpu {
+    uint32_t number;
+    uint32_t device;    /* or NONE */
+    struct run streams; /* busiest first */
+    struct span span;
+    int64_t counts[EVENT_GRAPH + 1];
+};
+
+struct gpu_overlay {
+    struct slices unions;
+    struct slices ranges; /* each range over the work that it launched, outermost tracks first */
+};
+
+enum heading_kind {
+    HEADING_THREAD,
+    HEADING_OUTSIDE,   /* a thread's work outside any range */
+    HEADING_NO_LAUNCH, /* work whose launch is not in the file */
+};
+
+struct heading {
+    uint32_t node;
+    uint32_t kind;
+    uint32_t thread; /* NONE for HEADING_NO_LAUNCH */
+};
+
+/* A range that another one crosses also owns the nodes past its subtree, up to `end`. */
+struct reach {
+    uint32_t node;
+    uint32_t end;
+};
+
+struct work {
+    uint64_t gpu_ns; /* a sum, not a union */
+    uint32_t kernels;
+    uint32_t operations;
+};
+
+typedef VEC(struct work) vec_work;
+
+/* Threads, their ranges and marks, and the GPU work that they launched, as one forest. */
+struct outline {
+    struct forest forest;
+    vec_u32 event; /* of each node; NONE for a heading */
+    vec_u32 node;  /* of each event but the calls */
+    VEC(struct heading) headings;
+    VEC(struct reach) reaches;
+    vec_work work_before; /* each block of 64 nodes */
+};
+
+/* Rows that make no sense. */
+enum oddity {
+    ODD_NO_TIME,
+    ODD_BACKWARDS,
+    ODD_MISSING_STRING,
+    ODD_NO_THREAD,
+    ODD_NO_STREAM,
+    ODD_CORRELATION,
+    ODDITIES,
+};
+
+struct profile_facts {
+    int64_t rows[EVENT_KINDS]; /* in the file, odd ones included */
+    int64_t odd[ODDITIES];
+    int64_t unclosed_ranges;
+    int64_t without_launch;
+    int64_t start_utc_ns; /* the wall clock at time 0, or 0 */
+    struct span extent;   /* from the first event to the last; SPAN_NONE without events */
+    struct span captured; /* the same, less the far ends of ranges that dwarf the rest */
+    uint32_t role_end[ROLES];
+    uint32_t exporter; /* these two are strings, or NONE */
+    uint32_t schema;
+    uint32_t is_demo;
+};
+
+struct profile {
+    struct profile_facts facts;
+    struct interner strings;
+    VEC(struct label) labels;
+    struct slices events; /* each item is a label */
+    VEC(union side) sides;
+    VEC(struct track_owner) owners;
+    VEC(struct process) processes;
+    VEC(struct thread) threads;
+    VEC(struct stream) streams;
+    VEC(struct device) devices;
+    VEC(struct gpu) gpus;
+    struct gpu_overlay *overlays; /* one for each GPU */
+    struct outline outline;
+    vec_u32 warnings; /* strings */
+
+    char *path; /* as the user gave it */
+    uint32_t rank;
+    int64_t offset_ns;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+
+/* "" for NONE. */
+static inline const char *profile_string(const struct profile *profile, uint32_t id)
+{
+    return id == NONE ? "" : intern_key(&profile->strings, id);
+}
+
+static inline struct span profile_shift(const struct profile *profile, struct span span)
+{
+    return span_exists(span)
+               ? (struct span){span.start_ns + profile->offset_ns, span.end_ns + profile->offset_ns}
+               : span;
+}
+
+static inline struct track profile_track(const struct profile *profile, uint32_t number)
+{
+    return track_of(&profile->events, &profile->events.index, number, profile->offset_ns);
+}
+
+static inline struct track profile_union(const struct profile *profile, uint32_t gpu,
+                                         enum union_track which)
+{
+    const struct slices *unions = &profile->overlays[gpu].unions;
+    return track_of(unions, &unions->index, which, profile->offset_ns);
+}
+
+static inline struct track profile_projection(const struct profile *profile, uint32_t gpu,
+                                              uint32_t number)
+{
+    const struct slices *ranges = &profile->overlays[gpu].ranges;
+    return track_of(ranges, &ranges->index, number, profile->offset_ns);
+}
+
+/* The events of a run of one or more tracks. */
+static inline struct run profile_events_of(const struct profile *profile, struct run tracks)
+{
+    const struct run *first = &profile->events.tracks.at[tracks.first];
+    const struct run *last = first + tracks.count - 1;
+    return (struct run){first->first, last->first + last->count - first->first};
+}
+
+/* "python3 4127": the thread's name, or else its process's, and its id. */
+void profile_add_thread_name(struct buffer *out, const struct profile *profile, uint32_t thread);
+
+/* NULL where the export does not say. */
+const char *profile_gpu_model(const struct profile *profile, uint32_t gpu);
+
+/* What the capture lacks and which rows made no sense, as sentences. */
+void profile_add_notes(vec_text *notes, const struct profile *profile);

@@ -1,0 +1,23 @@
+/* The profiles of one job, on one clock: that of the one that began recording first. */
+#pragma once
+
+#include "trace/profile.h"
+
+struct trace {
+    VEC(struct profile *) profiles; /* by rank */
+    struct span extent;
+    struct span captured;
+};
+
+/* Takes the profile over, as the next rank, and sets every rank's clock offset. */
+void trace_add(struct trace *trace, struct profile *profile);
+void trace_free(struct trace *trace);
+
+/* "GPU 1", or "rank 3 GPU 1" where there are several files. */
+struct word trace_gpu_name(const struct trace *trace, const struct profile *profile, uint32_t gpu);
+
+/* "2 × H100", "2 GPUs" or "no GPU work". */
+void trace_add_hardware(struct buffer *out, const struct trace *trace);
+
+/* Each profile's notes, with the file's name where there are several. */
+void trace_add_notes(vec_text *notes, const struct trace *trace);

@@ -1,0 +1,83 @@
+#include "base/parallel.h"
+#include "stages.h"
+#include "trace/outline.h"
+
+void sources_free(vec_sources *sources)
+{
+    vec_each (source, sources)
+        vec_free(&source->rows);
+    vec_free(sources);
+}
+
+static void build_gpu(struct profile *profile, uint32_t number)
+{
+    struct gpu *gpu = &profile->gpus.at[number];
+    gpu->span = SPAN_NONE;
+    for (uint32_t i = 0; i < gpu->streams.count; i++) {
+        struct run tracks = profile->streams.at[gpu->streams.first + i].tracks;
+        for (uint32_t n = 0; n < tracks.count; n++) {
+            struct track track = profile_track(profile, tracks.first + n);
+            gpu->span = span_union(gpu->span, track_extent(&track));
+            for (uint32_t id = track.first; id < track.end; id++)
+                gpu->counts[event_kind((struct event){profile, id})]++;
+        }
+    }
+    unions_build(&profile->overlays[number].unions, profile, number, NULL);
+}
+
+/* Each piece writes its own part of the profile, and reads only what earlier stages built. */
+static void build_summary(void *context, size_t piece)
+{
+    struct profile *profile = context;
+    size_t gpus = profile->gpus.count;
+    if (piece < gpus) {
+        build_projection(&profile->overlays[piece].ranges, profile, (uint32_t)piece);
+    } else if (piece < 2 * gpus) {
+        build_gpu(profile, (uint32_t)(piece - gpus));
+    } else if (piece == 2 * gpus) {
+        struct tally all = tally_all(profile);
+        tally_build(&all, &profile->outline.work_before);
+    } else {
+        slice_index_build(&profile->events.index, &profile->events);
+    }
+}
+
+static void build_summaries(struct build *build)
+{
+    struct profile *profile = build->profile;
+    profile->overlays = memory_zeroed(profile->gpus.count, sizeof *profile->overlays);
+    parallel_for(build->threads, 2 * profile->gpus.count + 2, build_summary, profile);
+    build_extent(profile);
+}
+
+static void free_orders(struct build *build)
+{
+    for (size_t thread = 0; build->orders && thread < build->profile->threads.count; thread++)
+        for (size_t role = 0; role < ROLES; role++)
+            vec_free(&build->orders[thread].events[role]);
+    free(build->orders);
+    build->orders = NULL;
+    vec_free(&build->next_work);
+}
+
+bool profile_build(struct profile *profile, vec_sources *sources, int threads,
+                   struct progress *progress)
+{
+    static void (*const stages[])(struct build *) = {build_links, build_hosts, build_outline,
+                                                     free_orders, build_summaries};
+    struct build build = {
+        .profile = profile,
+        .threads = threads,
+        .orders = memory_zeroed(profile->threads.count, sizeof *build.orders),
+    };
+    progress_begin(progress, "indexing", LENGTH(stages) + 1);
+    intern_freeze(&profile->strings);
+    build_tracks(&build, sources);
+    sources_free(sources);
+    for (size_t i = 0; i < LENGTH(stages) && !progress_cancelled(progress); i++) {
+        progress_advance(progress, 1);
+        stages[i](&build);
+    }
+    free_orders(&build);
+    return !progress_cancelled(progress);
+}

@@ -1,0 +1,90 @@
+#include "trace/event.h"
+
+#include <inttypes.h>
+
+void event_add_full_name(struct buffer *out, struct event event)
+{
+    const struct label *label = event_label(event);
+    const char *name = profile_string(event.profile, label->full_name);
+    if (label->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)) {
+        union side side = event.profile->sides.at[event.id];
+        size_t head = strnlen(name, label->range.counters_at);
+        buffer_add_bytes(out, name, head);
+        name += head;
+        if (label->flags & LABEL_HAS_SEQ)
+            buffer_format(out, ", seq = %u", side.counters.seq);
+        if (label->flags & LABEL_HAS_OP_ID)
+            buffer_format(out, ", op_id = %u", side.counters.op_id);
+    }
+    buffer_add(out, name);
+}
+
+void event_add_shown_name(struct buffer *out, struct event event, bool full)
+{
+    size_t before = out->count;
+    if (full)
+        event_add_full_name(out, event);
+    else
+        buffer_add(out, event_name(event));
+    if (out->count == before)
+        buffer_add(out, "(unnamed)");
+}
+
+static uint32_t owner_of(struct event event)
+{
+    return event.profile->owners.at[slices_track_of(&event.profile->events, event.id)].owner;
+}
+
+const struct stream *event_stream(struct event event)
+{
+    return event_is_gpu_work(event) ? &event.profile->streams.at[owner_of(event)] : NULL;
+}
+
+uint32_t event_thread(struct event event)
+{
+    if (event_is_gpu_work(event))
+        event = event_link(event);
+    return event.profile ? owner_of(event) : NONE;
+}
+
+static bool is_cuda(struct event event)
+{
+    return event_is_gpu_work(event) || event.id >= event.profile->facts.role_end[ROLE_MARKS];
+}
+
+struct event event_link(struct event event)
+{
+    return is_cuda(event) ? event_in(event.profile, event.profile->sides.at[event.id].cuda.link)
+                          : NO_EVENT;
+}
+
+uint32_t event_correlation(struct event event)
+{
+    return is_cuda(event) ? event.profile->sides.at[event.id].cuda.correlation : NONE;
+}
+
+bool event_add_payload(struct buffer *out, struct event event)
+{
+    const struct label *label = event_label(event);
+    union side side = event.profile->sides.at[event.id];
+    switch (is_cuda(event) ? PAYLOAD_NONE : label->range.payload_kind) {
+    case PAYLOAD_UNSIGNED:
+        buffer_format(out, "%" PRIu64, (uint64_t)side.integer);
+        return true;
+    case PAYLOAD_SIGNED:
+        buffer_format(out, "%" PRId64, side.integer);
+        return true;
+    case PAYLOAD_REAL:
+        /* A value that a float holds exactly was most likely recorded as one. */
+        buffer_format(out, "%.*g", (double)(float)side.real == side.real ? 7 : 15, side.real);
+        return true;
+    case PAYLOAD_TEXT:
+        buffer_add(out, profile_string(event.profile, label->range.payload_text));
+        return true;
+    case PAYLOAD_BINARY:
+        buffer_format(out, "%s of binary data", number_bytes(side.integer).text);
+        return true;
+    default:
+        return false;
+    }
+}

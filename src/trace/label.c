@@ -1,0 +1,41 @@
+#include "trace/label.h"
+
+#include "base/memory.h"
+
+const char *kind_key(enum event_kind kind)
+{
+    static const char *const keys[] = {
+        [EVENT_KERNEL] = "kernel", [EVENT_COPY] = "memcpy", [EVENT_MEMSET] = "memset",
+        [EVENT_GRAPH] = "graph",   [EVENT_RANGE] = "nvtx",  [EVENT_MARK] = "mark",
+        [EVENT_CALL] = "api",
+    };
+    return keys[kind];
+}
+
+const char *copy_direction_name(uint32_t direction)
+{
+    static const char *const names[] = {
+        "Unknown",
+        "Host-to-Device",
+        "Device-to-Host",
+        "Host-to-Array",
+        "Array-to-Host",
+        "Array-to-Array",
+        "Array-to-Device",
+        "Device-to-Array",
+        "Device-to-Device",
+        "Host-to-Host",
+        "Peer-to-Peer",
+        "Unified Host-to-Device",
+        "Unified Device-to-Host",
+        "Unified Device-to-Device",
+    };
+    return direction < LENGTH(names) ? names[direction] : NULL;
+}
+
+const char *memory_kind_name(uint32_t kind)
+{
+    static const char *const names[] = {"pageable", "pinned",        "device",        "array",
+                                        "managed",  "device static", "managed static"};
+    return kind < LENGTH(names) ? names[kind] : NULL;
+}

@@ -1,0 +1,252 @@
+#include "trace/names.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+struct piece {
+    const char *at;
+    size_t length;
+};
+
+static bool is_word_character(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+static bool piece_is_one_of(struct piece piece, const char *const words[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strlen(words[i]) == piece.length && !strncasecmp(piece.at, words[i], piece.length))
+            return true;
+    return false;
+}
+
+/* Past the bracket that closes the one at `at`; NULL where none does. */
+static const char *skip_brackets(const char *at)
+{
+    for (int depth = 0; *at; at++) {
+        depth += (strchr("<([{", *at) != NULL) - (strchr(">)]}", *at) != NULL);
+        if (depth == 0)
+            return at + 1;
+    }
+    return NULL;
+}
+
+/* The last name outside all brackets and before the arguments: the function's own. */
+static struct piece base_name(const char *name)
+{
+    struct piece base = {0};
+    for (const char *at = name; at && *at;) {
+        if (is_word_character(*at) || *at == '.' || *at == '-') {
+            base.at = at;
+            while (is_word_character(*at) || *at == '.' || *at == '-')
+                at++;
+            base.length = (size_t)(at - base.at);
+        } else if (strchr("<([{", *at)) {
+            bool arguments = *at == '(' && at > name && at[-1] != ' ' && at[-1] != ':';
+            at = skip_brackets(at);
+            if (arguments && (!at || *at != ':'))
+                break;
+        } else {
+            at++;
+        }
+    }
+    return base;
+}
+
+static const char *const launchers[] = {
+    "kernel",
+    "Kernel2",
+    "device_kernel",
+    "elementwise_kernel",
+    "vectorized_elementwise_kernel",
+    "unrolled_elementwise_kernel",
+    "elementwise_kernel_with_index",
+    "index_elementwise_kernel",
+    "reduce_kernel",
+    "multi_tensor_apply_kernel",
+};
+
+/* Types and adaptors that stand between a launcher and the operation that it runs. */
+static const char *const scaffolding[] = {
+    "void",
+    "int",
+    "long",
+    "short",
+    "char",
+    "bool",
+    "float",
+    "double",
+    "unsigned",
+    "signed",
+    "const",
+    "unnamed",
+    "anonymous",
+    "namespace",
+    "lambda",
+    "instance",
+    "operator",
+    "Half",
+    "BFloat16",
+    "Array",
+    "gpu_kernel_impl",
+    "gpu_kernel_impl_nocast",
+    "BinaryFunctor",
+    "AUnaryFunctor",
+    "BUnaryFunctor",
+    "ReduceOp",
+    "func_wrapper_t",
+    "TensorListMetadata",
+    "TensorListScalarListMetadata",
+    "FusedOptimizerTensorListMetadata",
+    "Kernel_traits",
+    "gpu_index_kernel",
+    "enable_sm90_or_later",
+    "true",
+    "false",
+};
+
+static struct piece operation_in(const char *arguments)
+{
+    const char *end = *arguments == '<' ? skip_brackets(arguments) : NULL;
+    for (const char *at = arguments; end && at < end;) {
+        struct piece word = {at, 0};
+        while (is_word_character(at[word.length]))
+            word.length++;
+        const char *after = at + word.length;
+        bool is_cast = at > arguments && at[-1] == '(';
+        if (word.length > 2 && !isdigit((unsigned char)*at) && *after != ':' && !is_cast &&
+            !piece_is_one_of(word, scaffolding, LENGTH(scaffolding)))
+            return word;
+        at += MAX(word.length, 1);
+    }
+    return (struct piece){0};
+}
+
+void name_shorten_kernel(struct buffer *out, const char *demangled)
+{
+    /* Names that are no C++ signature, such as Triton's and TensorRT's, stay whole. */
+    bool is_signature = strpbrk(demangled, "<(") || strstr(demangled, "::");
+    struct piece base = is_signature ? base_name(demangled) : (struct piece){0};
+    if (!base.length) {
+        buffer_add(out, demangled);
+        return;
+    }
+    struct piece operation = {0};
+    if (piece_is_one_of(base, launchers, LENGTH(launchers)))
+        operation = operation_in(base.at + base.length);
+    if (operation.length) {
+        buffer_add_bytes(out, operation.at, operation.length);
+        buffer_add(out, " ");
+    }
+    buffer_add_bytes(out, base.at, base.length);
+}
+
+size_t name_call_length(const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *suffix = NULL; (suffix = memrchr(name, '_', length)) && suffix > name;) {
+        size_t size = (size_t)(name + length - suffix);
+        bool is_version =
+            size > 2 && suffix[1] == 'v' && strspn(suffix + 2, "0123456789") == size - 2;
+        bool is_per_thread =
+            size == 5 && (!strncmp(suffix, "_ptsz", 5) || !strncmp(suffix, "_ptds", 5));
+        if (!is_version && !is_per_thread)
+            break;
+        length -= size;
+    }
+    return length;
+}
+
+bool name_is_step_word(const char *word, size_t length)
+{
+    static const char *const words[] = {"step",  "iter",   "iteration", "batch",
+                                        "epoch", "sample", "frame",     "request"};
+    for (size_t i = 0; i < LENGTH(words); i++) {
+        size_t size = strlen(words[i]);
+        if (length >= size && !strncasecmp(word + length - size, words[i], size))
+            return true;
+    }
+    return false;
+}
+
+/* "Batch 6" and "step_6" count; "conv2", "/Slice_2" and "layers.3" name different things. */
+static bool counts_something(const char *name, const char *digits, const char *after)
+{
+    if (isalpha((unsigned char)*after))
+        return false;
+    if (digits == name || strchr(" #:=[(,", digits[-1]))
+        return *after != '_';
+    if (digits[-1] == '/' && digits - name > 1 && isdigit((unsigned char)digits[-2]))
+        return true;
+    size_t length = (size_t)(digits - name) - (strchr("_-./", digits[-1]) != NULL);
+    return name_is_step_word(name, length);
+}
+
+void name_group(struct buffer *out, const char *name)
+{
+    for (const char *at = name; *at;) {
+        size_t digits = strspn(at, "0123456789");
+        size_t length = digits ? digits : strcspn(at, "0123456789");
+        if (!digits || !counts_something(name, at, at + digits))
+            buffer_add_bytes(out, at, length);
+        else if (at == name || at[-1] != '#')
+            buffer_add(out, "#");
+        at += length;
+    }
+}
+
+enum activity name_kernel_activity(const char *demangled)
+{
+    return strcasestr(demangled, "nccl") ? ACTIVITY_NCCL : ACTIVITY_COMPUTE;
+}
+
+enum activity name_call_activity(const char *name)
+{
+    if (strstr(name, "Synchronize"))
+        return ACTIVITY_SYNC;
+    if (strstr(name, "Memcpy") || strstr(name, "Memset"))
+        return ACTIVITY_COPY;
+    return strstr(name, "Launch") ? ACTIVITY_LAUNCH : ACTIVITY_CALL;
+}
+
+/* Takes only numbers that print back as they were written, so the name can be rebuilt. */
+static bool take_counter(const char **at, const char *end, const char *prefix, uint32_t *value)
+{
+    size_t size = strlen(prefix);
+    if ((size_t)(end - *at) <= size || memcmp(*at, prefix, size) != 0)
+        return false;
+    const char *digits = *at + size;
+    const char *after = digits;
+    uint64_t number = 0;
+    while (after < end && *after >= '0' && *after <= '9' && number <= UINT32_MAX)
+        number = number * 10 + (uint64_t)(*after++ - '0');
+    if (after == digits || number > UINT32_MAX || (*digits == '0' && after > digits + 1) ||
+        (after < end && *after != ','))
+        return false;
+    *value = (uint32_t)number;
+    *at = after;
+    return true;
+}
+
+struct counters name_find_counters(const char *name, size_t length)
+{
+    const char *end = name + length;
+    struct counters counters = {0};
+    for (const char *comma = name; (comma = memchr(comma, ',', (size_t)(end - comma))); comma++) {
+        const char *at = comma;
+        if (take_counter(&at, end, ", seq = ", &counters.seq))
+            counters.flags |= LABEL_HAS_SEQ;
+        if (take_counter(&at, end, ", op_id = ", &counters.op_id))
+            counters.flags |= LABEL_HAS_OP_ID;
+        if (counters.flags) {
+            counters.at = (uint32_t)(comma - name);
+            counters.end = (uint32_t)(at - name);
+            break;
+        }
+    }
+    return counters;
+}

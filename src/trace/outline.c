@@ -1,0 +1,217 @@
+#include "trace/outline.h"
+
+enum { NODES_PER_BLOCK = 64 };
+
+/* Headings and reaches both start with their node, and are sorted by it. */
+static int by_node(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+const struct heading *outline_heading(const struct profile *profile, uint32_t node)
+{
+    const struct outline *outline = &profile->outline;
+    if (outline->event.at[node] != NONE)
+        return NULL;
+    return bsearch(&node, outline->headings.at, outline->headings.count,
+                   sizeof *outline->headings.at, by_node);
+}
+
+void outline_add_name(struct buffer *out, const struct profile *profile, uint32_t node, bool full)
+{
+    struct event event = outline_event(profile, node);
+    const struct heading *heading = outline_heading(profile, node);
+    if (event.profile)
+        event_add_shown_name(out, event, full);
+    else if (heading && heading->kind == HEADING_THREAD)
+        profile_add_thread_name(out, profile, heading->thread);
+    else if (heading && heading->kind == HEADING_OUTSIDE)
+        buffer_add(out, "(outside any range)");
+    else
+        buffer_add(out, "(no launch recorded)");
+}
+
+static uint32_t innermost_range(const struct profile *profile, uint32_t thread, struct span span)
+{
+    struct run tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
+    uint32_t innermost = NONE;
+    for (uint32_t i = 0; i < tracks.count; i++) {
+        struct track track = profile_track(profile, tracks.first + i);
+        uint32_t range = track_previous(&track, track_seek(&track, span.start_ns + 1));
+        if (range == NONE || !span_contains(track_span(&track, range), span))
+            continue;
+        uint32_t node = profile->outline.node.at[range];
+        if (innermost == NONE || node > innermost)
+            innermost = node;
+    }
+    return innermost;
+}
+
+struct event outline_range_around(const struct profile *profile, uint32_t thread, struct span span)
+{
+    uint32_t node = innermost_range(profile, thread, span);
+    return node == NONE ? NO_EVENT : outline_event(profile, node);
+}
+
+void outline_add_calls(vec_bits *events, struct event range)
+{
+    const struct profile *profile = range.profile;
+    const struct thread *own = &profile->threads.at[event_thread(range)];
+    struct span span = event_span(range);
+    for (const struct thread *thread = own; thread;) {
+        struct run tracks = thread->tracks[ROLE_CALLS];
+        for (uint32_t i = 0; i < tracks.count; i++) {
+            struct track track = profile_track(profile, tracks.first + i);
+            uint32_t first = track_seek(&track, span.start_ns);
+            uint32_t end = track_seek(&track, span.end_ns + 1);
+            end -= end > first && track_span(&track, end - 1).end_ns > span.end_ns;
+            bits_set_run(events->at, first, end);
+        }
+        uint32_t next = thread == own ? own->guest : thread->next_guest;
+        thread = next == NONE ? NULL : &profile->threads.at[next];
+    }
+}
+
+uint32_t outline_node_for(struct event event)
+{
+    const struct profile *profile = event.profile;
+    if (event.id < profile->outline.node.count)
+        return profile->outline.node.at[event.id];
+    struct event work = event_link(event);
+    if (work.profile)
+        return profile->outline.node.at[work.id];
+    uint32_t thread = event_thread(event);
+    uint32_t node = innermost_range(profile, thread, event_span(event));
+    uint32_t host = profile->threads.at[thread].host;
+    return node == NONE && host != NONE ? innermost_range(profile, host, event_span(event)) : node;
+}
+
+uint32_t outline_reach(const struct profile *profile, uint32_t node)
+{
+    const struct outline *outline = &profile->outline;
+    const struct reach *reach = !outline->reaches.count
+                                    ? NULL
+                                    : bsearch(&node, outline->reaches.at, outline->reaches.count,
+                                              sizeof *outline->reaches.at, by_node);
+    return reach ? reach->end : forest_end(&outline->forest, node);
+}
+
+static bool owns_by_inference(struct event range, uint32_t thread)
+{
+    return (event_label(range)->flags & LABEL_CROSS_THREAD) || event_thread(range) != thread;
+}
+
+bool outline_is_inferred(const struct profile *profile, uint32_t node)
+{
+    uint32_t parent = forest_parent(&profile->outline.forest, node);
+    if (parent == NONE)
+        return false;
+    struct event owner = outline_event(profile, parent);
+    struct event event = outline_event(profile, node);
+    return owner.profile && event.profile && owns_by_inference(owner, event_thread(event));
+}
+
+size_t outline_path(struct event event, vec_u32 *ranges)
+{
+    const struct profile *profile = event.profile;
+    const struct forest *forest = &profile->outline.forest;
+    uint32_t thread = event_thread(event);
+    size_t inferred = 0;
+    ranges->count = 0;
+    for (uint32_t node = outline_node_for(event); node != NONE;
+         node = forest_parent(forest, node)) {
+        struct event range = outline_event(profile, node);
+        if (!range.profile || range.id == event.id || event_kind(range) != EVENT_RANGE)
+            continue;
+        vec_push(ranges, range.id);
+        inferred = owns_by_inference(range, thread) ? inferred + 1 : 0;
+    }
+    for (size_t i = 0; i < ranges->count / 2; i++) {
+        uint32_t inner = ranges->at[i];
+        ranges->at[i] = ranges->at[ranges->count - 1 - i];
+        ranges->at[ranges->count - 1 - i] = inner;
+    }
+    return inferred;
+}
+
+void outline_add_path(struct buffer *out, struct event event, size_t most)
+{
+    vec_u32 ranges = {0};
+    outline_path(event, &ranges);
+    size_t first = ranges.count - MIN(most, ranges.count);
+    if (first)
+        buffer_add(out, "…");
+    for (size_t i = first; i < ranges.count; i++) {
+        buffer_add(out, i ? " › " : "");
+        event_add_shown_name(out, event_in(event.profile, ranges.at[i]), false);
+    }
+    vec_free(&ranges);
+}
+
+struct work tally_leaf(const struct tally *tally, uint32_t event)
+{
+    struct event leaf = {tally->profile, event};
+    return (struct work){(uint64_t)span_overlap(event_span(leaf), tally->window),
+                         event_kind(leaf) == EVENT_KERNEL, 1};
+}
+
+static struct work scan(const struct tally *tally, uint32_t from, uint32_t to)
+{
+    const uint32_t *events = tally->profile->outline.event.at;
+    uint32_t work_end = tally->profile->facts.role_end[ROLE_WORK];
+    struct work sum = {0};
+    if (bits_first(tally->kept, from, to) == NONE)
+        return sum;
+    for (uint32_t node = from; node < to; node++)
+        if (events[node] < work_end && bits_has(tally->kept, node))
+            work_add(&sum, tally_leaf(tally, events[node]));
+    return sum;
+}
+
+void tally_build(const struct tally *tally, vec_work *before)
+{
+    uint32_t blocks = forest_size(&tally->profile->outline.forest) / NODES_PER_BLOCK;
+    vec_zeroed(before, blocks + 1);
+    for (uint32_t block = 0; block < blocks; block++) {
+        before->at[block + 1] = before->at[block];
+        work_add(&before->at[block + 1],
+                 scan(tally, block * NODES_PER_BLOCK, (block + 1) * NODES_PER_BLOCK));
+    }
+}
+
+static struct work work_before(const struct tally *tally, uint32_t node)
+{
+    struct work sum = tally->before->at[node / NODES_PER_BLOCK];
+    work_add(&sum, scan(tally, node - node % NODES_PER_BLOCK, node));
+    return sum;
+}
+
+struct work tally_between(const struct tally *tally, uint32_t from, uint32_t to)
+{
+    if (to - from <= NODES_PER_BLOCK)
+        return scan(tally, from, to);
+    struct work all = work_before(tally, to);
+    struct work earlier = work_before(tally, from);
+    return (struct work){all.gpu_ns - earlier.gpu_ns, all.kernels - earlier.kernels,
+                         all.operations - earlier.operations};
+}
+
+struct work tally_of(const struct tally *tally, uint32_t node)
+{
+    return tally_between(tally, node, outline_reach(tally->profile, node));
+}
+
+uint32_t tally_first(const struct tally *tally, uint32_t node)
+{
+    uint32_t before = work_before(tally, node).operations;
+    uint32_t end = outline_reach(tally->profile, node);
+    uint32_t low = node;
+    for (uint32_t high = end; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (work_before(tally, middle + 1).operations > before)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low < end ? low : NONE;
+}

@@ -1,0 +1,117 @@
+#include "trace/profile.h"
+
+struct profile *profile_new(void)
+{
+    struct profile *profile = memory_zeroed(1, sizeof *profile);
+    profile->facts = (struct profile_facts){
+        .extent = SPAN_NONE,
+        .captured = SPAN_NONE,
+        .exporter = NONE,
+        .schema = NONE,
+    };
+    return profile;
+}
+
+static void outline_free(struct outline *outline)
+{
+    forest_free(&outline->forest);
+    vec_free(&outline->event);
+    vec_free(&outline->node);
+    vec_free(&outline->headings);
+    vec_free(&outline->reaches);
+    vec_free(&outline->work_before);
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    for (size_t gpu = 0; profile->overlays && gpu < profile->gpus.count; gpu++) {
+        slices_free(&profile->overlays[gpu].unions);
+        slices_free(&profile->overlays[gpu].ranges);
+    }
+    free(profile->overlays);
+    intern_free(&profile->strings);
+    slices_free(&profile->events);
+    outline_free(&profile->outline);
+    vec_free(&profile->labels);
+    vec_free(&profile->sides);
+    vec_free(&profile->owners);
+    vec_free(&profile->processes);
+    vec_free(&profile->threads);
+    vec_free(&profile->streams);
+    vec_free(&profile->devices);
+    vec_free(&profile->gpus);
+    vec_free(&profile->warnings);
+    free(profile->path);
+    free(profile);
+}
+
+void profile_add_thread_name(struct buffer *out, const struct profile *profile, uint32_t thread)
+{
+    const struct thread *own = &profile->threads.at[thread];
+    const struct process *process = &profile->processes.at[own->process];
+    const char *name = profile_string(profile, own->name);
+    if (own->tid == NONE) {
+        buffer_add(out, "unknown thread");
+        return;
+    }
+    if (!*name && own->tid == process->pid)
+        name = profile_string(profile, process->name);
+    if (!*name)
+        name = own->host != NONE ? "autograd" : "thread";
+    buffer_format(out, "%s %u", name, own->tid);
+}
+
+const char *profile_gpu_model(const struct profile *profile, uint32_t gpu)
+{
+    uint32_t device = profile->gpus.at[gpu].device;
+    const char *name =
+        device == NONE ? "" : profile_string(profile, profile->devices.at[device].name);
+    return *name ? name : NULL;
+}
+
+static void add_absences(vec_text *notes, const struct profile *profile)
+{
+    const int64_t *rows = profile->facts.rows;
+    if (!profile->events.start_ns.count) {
+        vec_push(notes, memory_text("no events: record them with nsys profile -t cuda,nvtx"));
+        return;
+    }
+    if (rows[EVENT_GRAPH])
+        vec_push(notes, memory_text("CUDA graphs were traced whole: nsys profile "
+                                    "--cuda-graph-trace node records their kernels"));
+    else if (!rows[EVENT_KERNEL] && rows[EVENT_CALL])
+        vec_push(notes, memory_text("no kernels ran while nsys profile -t cuda was recording"));
+    else if (!rows[EVENT_KERNEL])
+        vec_push(notes, memory_text("no kernels: record them with nsys profile -t cuda,nvtx"));
+    if (!rows[EVENT_RANGE])
+        vec_push(notes, memory_text("no NVTX ranges: record them with nsys profile -t cuda,nvtx "
+                                    "(PyTorch: --pytorch autograd-nvtx)"));
+}
+
+void profile_add_notes(vec_text *notes, const struct profile *profile)
+{
+    static const char *const oddities[] = {
+        [ODD_NO_TIME] = "left out for a start or end that is missing or not a time",
+        [ODD_BACKWARDS] = "left out for an end before the start",
+        [ODD_MISSING_STRING] = "with a name that is missing from the string table",
+        [ODD_NO_THREAD] = "with no thread, shown under \"unknown thread\"",
+        [ODD_NO_STREAM] = "left out for a missing device or stream",
+        [ODD_CORRELATION] = "not linked, for a correlation id outside CUPTI's 32 bits",
+    };
+    const struct profile_facts *facts = &profile->facts;
+    for (size_t i = 0; i < ODDITIES; i++)
+        if (facts->odd[i])
+            vec_push(notes,
+                     memory_format("%s %s", number_of(facts->odd[i], "row").text, oddities[i]));
+    vec_each (warning, &profile->warnings)
+        vec_push(notes, memory_text(profile_string(profile, *warning)));
+    add_absences(notes, profile);
+    if (facts->unclosed_ranges)
+        vec_push(notes, memory_format("%s never closed, and cut where recording ended",
+                                      number_of(facts->unclosed_ranges, "NVTX range").text));
+    if (facts->without_launch)
+        vec_push(notes, memory_format("%s with no launch call in the file, and so in no range",
+                                      number_of(facts->without_launch, "GPU operation").text));
+}

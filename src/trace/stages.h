@@ -1,0 +1,23 @@
+/* The stages of profile_build(), in the order that they run. */
+#pragma once
+
+#include "trace/build.h"
+
+/* A thread's events of each role, in order of their starts across all of its tracks. */
+struct thread_order {
+    vec_u32 events[ROLES];
+};
+
+struct build {
+    struct profile *profile;
+    int threads;
+    struct thread_order *orders; /* one for each thread */
+    vec_u32 next_work;           /* for GPU work, the next of the same launch, or NONE */
+};
+
+void build_tracks(struct build *build, vec_sources *sources);
+void build_links(struct build *build);
+void build_hosts(struct build *build);
+void build_outline(struct build *build);
+void build_projection(struct slices *ranges, const struct profile *profile, uint32_t gpu);
+void build_extent(struct profile *profile);

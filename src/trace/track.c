@@ -1,0 +1,194 @@
+#include "trace/track.h"
+
+uint32_t slices_track_of(const struct slices *slices, uint32_t slice)
+{
+    uint32_t low = 0;
+    for (uint32_t high = (uint32_t)slices->tracks.count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        *(slices->tracks.at[middle].first <= slice ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static uint32_t longer(const struct slices *slices, uint32_t a, uint32_t b)
+{
+    if (a == NONE || b == NONE)
+        return MIN(a, b);
+    int64_t difference = slice_length(slices, a) - slice_length(slices, b);
+    return difference > 0 ? a : difference < 0 ? b : MIN(a, b);
+}
+
+/* Sums are unsigned: over many tracks they may wrap around, and a difference is right even so. */
+struct summary {
+    uint64_t covered_ns;
+    uint32_t longest;
+};
+
+static struct summary scan(const struct slices *slices, const uint64_t *kept, uint32_t from,
+                           uint32_t to)
+{
+    struct summary summary = {.longest = NONE};
+    int64_t longest_ns = -1;
+    if (kept && bits_first(kept, from, to) == NONE)
+        return summary;
+    for (uint32_t slice = from; slice < to; slice++) {
+        int64_t length_ns = bits_has(kept, slice) ? slice_length(slices, slice) : -1;
+        summary.covered_ns += (uint64_t)MAX(length_ns, 0);
+        summary.longest = length_ns > longest_ns ? slice : summary.longest;
+        longest_ns = MAX(length_ns, longest_ns);
+    }
+    return summary;
+}
+
+void slice_index_build(struct slice_index *index, const struct slices *slices)
+{
+    uint32_t count = (uint32_t)slices->length.count;
+    size_t blocks = count / SLICES_PER_BLOCK;
+    vec_zeroed(&index->covered_ns, blocks + 1);
+    vec_zeroed(&index->longest, 2 * blocks);
+    for (uint32_t block = 0; block < blocks; block++) {
+        uint32_t first = block * SLICES_PER_BLOCK;
+        struct summary summary = scan(slices, index->kept.at, first, first + SLICES_PER_BLOCK);
+        index->covered_ns.at[block + 1] = index->covered_ns.at[block] + summary.covered_ns;
+        index->longest.at[blocks + block] = summary.longest;
+    }
+    uint32_t *tree = index->longest.at;
+    for (size_t node = blocks; node-- > 1;)
+        tree[node] = longer(slices, tree[2 * node], tree[2 * node + 1]);
+}
+
+void slice_index_free(struct slice_index *index)
+{
+    vec_free(&index->kept);
+    vec_free(&index->covered_ns);
+    vec_free(&index->longest);
+}
+
+void slices_free(struct slices *slices)
+{
+    vec_free(&slices->start_ns);
+    vec_free(&slices->length);
+    vec_free(&slices->item);
+    vec_free(&slices->long_ns);
+    vec_free(&slices->tracks);
+    slice_index_free(&slices->index);
+}
+
+static struct summary summarise(const struct track *track, uint32_t from, uint32_t to)
+{
+    const struct slices *slices = track->slices;
+    const struct slice_index *index = track->index;
+    uint32_t low = (from + SLICES_PER_BLOCK - 1) / SLICES_PER_BLOCK;
+    uint32_t high = to / SLICES_PER_BLOCK;
+    if (low >= high)
+        return scan(slices, index->kept.at, from, to);
+
+    struct summary head = scan(slices, index->kept.at, from, low * SLICES_PER_BLOCK);
+    struct summary tail = scan(slices, index->kept.at, high * SLICES_PER_BLOCK, to);
+    struct summary whole = {
+        head.covered_ns + tail.covered_ns + index->covered_ns.at[high] - index->covered_ns.at[low],
+        longer(slices, head.longest, tail.longest),
+    };
+    size_t blocks = index->longest.count / 2;
+    for (size_t left = blocks + low, right = blocks + high; left < right; left /= 2, right /= 2) {
+        if (left % 2)
+            whole.longest = longer(slices, whole.longest, index->longest.at[left++]);
+        if (right % 2)
+            whole.longest = longer(slices, whole.longest, index->longest.at[--right]);
+    }
+    return whole;
+}
+
+uint32_t track_seek(const struct track *track, int64_t time_ns)
+{
+    const int64_t *start_ns = track->slices->start_ns.at;
+    int64_t wanted_ns = time_ns - track->offset_ns;
+    uint32_t low = track->first;
+    for (uint32_t high = track->end; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (start_ns[middle] < wanted_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct track track_within(const struct track *track, struct span window)
+{
+    struct track part = *track;
+    part.end = track_seek(track, window.end_ns);
+    part.first = track_seek(&part, window.start_ns);
+    if (part.first > track->first && track_span(track, part.first - 1).end_ns > window.start_ns)
+        part.first--;
+    return part;
+}
+
+uint32_t track_next(const struct track *track, uint32_t slice)
+{
+    return bits_first(track->index->kept.at, MAX(slice, track->first), track->end);
+}
+
+uint32_t track_previous(const struct track *track, uint32_t slice)
+{
+    return bits_last(track->index->kept.at, track->first, MIN(slice, track->end));
+}
+
+struct span track_extent(const struct track *track)
+{
+    uint32_t first = track_next(track, track->first);
+    return first == NONE
+               ? SPAN_NONE
+               : (struct span){track_span(track, first).start_ns,
+                               track_span(track, track_previous(track, track->end)).end_ns};
+}
+
+static void add_slice(struct occupancy *occupancy, uint32_t slice, int64_t covered_ns)
+{
+    if (slice != NONE && (occupancy->longest == NONE || covered_ns > occupancy->longest_ns)) {
+        occupancy->longest = slice;
+        occupancy->longest_ns = covered_ns;
+    }
+}
+
+static void add_edge(struct occupancy *occupancy, const struct track *track, uint32_t slice,
+                     struct span window)
+{
+    if (bits_has(track->index->kept.at, slice)) {
+        int64_t covered_ns = span_overlap(track_span(track, slice), window);
+        occupancy->covered_ns += covered_ns;
+        add_slice(occupancy, slice, covered_ns);
+    }
+}
+
+struct occupancy track_occupancy(const struct track *track, struct span window)
+{
+    /* Only the first and the last slice can stick out of the window. */
+    struct track part = track_within(track, window);
+    struct occupancy occupancy = {.longest = NONE};
+    uint32_t count = part.end - part.first;
+    if (count > 0)
+        add_edge(&occupancy, track, part.first, window);
+    if (count > 2) {
+        struct summary inner = summarise(track, part.first + 1, part.end - 1);
+        occupancy.covered_ns += (int64_t)inner.covered_ns;
+        if (inner.longest != NONE)
+            add_slice(&occupancy, inner.longest, slice_length(track->slices, inner.longest));
+    }
+    if (count > 1)
+        add_edge(&occupancy, track, part.end - 1, window);
+    return occupancy;
+}
+
+struct span track_gap_at(const struct track *track, int64_t time_ns)
+{
+    uint32_t later = track_seek(track, time_ns + 1);
+    uint32_t before = track_previous(track, later);
+    uint32_t after = track_next(track, later);
+    struct span gap = SPAN_ALL;
+    if (before != NONE)
+        gap.start_ns = track_span(track, before).end_ns;
+    if (after != NONE)
+        gap.end_ns = track_span(track, after).start_ns;
+    return gap.start_ns <= time_ns ? gap : SPAN_NONE;
+}
