@@ -1,0 +1,21 @@
+/* Opening Nsight Systems profiles. The input is only ever read. */
+#pragma once
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "trace/trace.h"
+
+struct load_options {
+    int threads;
+    bool use_cache;
+    bool may_run_nsys;
+    struct progress *progress;
+};
+
+/* An export, or a report that nsys converts first. NULL on failure. */
+struct profile *nsys_load(const char *path, const struct load_options *options,
+                          struct error *error);
+
+/* The files of one job. Ranks go by the natural order of their paths. */
+bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct load_options *options,
+                     struct error *error);

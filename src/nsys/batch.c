@@ -1,0 +1,146 @@
+/*
+ * Reads the event tables on several connections at once. Each runs an aggregate function over a
+ * range of rowids, which hands over a row for half the cost of stepping through a SELECT.
+ */
+#include "batch.h"
+
+#include <inttypes.h>
+
+#include "base/parallel.h"
+
+enum { SMALLEST_BATCH = 20000, ROWS_PER_REPORT = 8192 };
+
+struct reading {
+    vec_batches *batches;
+    const char *path;
+    const char *name;
+    struct progress *progress;
+};
+
+struct feed {
+    struct batch *batch;
+    struct progress *progress;
+    int unreported;
+};
+
+static void take_row(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    (void)count;
+    struct feed *feed = sqlite3_user_data(call);
+    feed->batch->table->take(feed->batch, values);
+    if (++feed->unreported < ROWS_PER_REPORT)
+        return;
+    progress_advance(feed->progress, feed->unreported);
+    feed->unreported = 0;
+    if (progress_cancelled(feed->progress))
+        sqlite3_result_error_code(call, SQLITE_INTERRUPT);
+}
+
+static void take_nothing(sqlite3_context *call)
+{
+    (void)call;
+}
+
+static bool read_rows(const struct database *database, struct feed *feed, struct error *error)
+{
+    const struct batch *batch = feed->batch;
+    struct buffer sql = {0};
+    buffer_add(&sql, "SELECT take(");
+    bool read =
+        database_add_columns(database, &sql, batch->table->name, batch->table->columns, error);
+    buffer_format(&sql, ") FROM \"%s\" NOT INDEXED", batch->table->name);
+    if (!batch->whole)
+        buffer_format(&sql, " WHERE _rowid_ BETWEEN %" PRId64 " AND %" PRId64, batch->first_rowid,
+                      batch->last_rowid);
+    sqlite3_create_function(database->connection, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, feed,
+                            NULL, take_row, take_nothing);
+    read = read && (sqlite3_exec(database->connection, sql.at, NULL, NULL, NULL) == SQLITE_OK ||
+                    database_failed(database, error));
+    buffer_free(&sql);
+    return read;
+}
+
+static void read_batch(void *context, size_t index)
+{
+    const struct reading *reading = context;
+    struct batch *batch = &reading->batches->at[index];
+    struct feed feed = {.batch = batch, .progress = reading->progress};
+    struct database database;
+    if (progress_cancelled(reading->progress))
+        return;
+    batch->failed = !database_open(&database, reading->path, reading->name, &batch->error) ||
+                    !read_rows(&database, &feed, &batch->error);
+    database_close(&database);
+}
+
+/* Returns the table's likely number of rows. */
+static int64_t split_table(vec_batches *batches, const struct database *database,
+                           const struct event_table *table, int threads)
+{
+    char *sql =
+        memory_format("SELECT (SELECT min(_rowid_) FROM \"%s\"), (SELECT max(_rowid_) FROM \"%s\")",
+                      table->name, table->name);
+    sqlite3_stmt *bounds = NULL;
+    sqlite3_prepare_v2(database->connection, sql, -1, &bounds, NULL);
+    bool known = sqlite3_step(bounds) == SQLITE_ROW;
+    bool empty = known && sqlite3_column_type(bounds, 0) == SQLITE_NULL;
+    int64_t first = known ? sqlite3_column_int64(bounds, 0) : 0;
+    int64_t last = known ? sqlite3_column_int64(bounds, 1) : 0;
+    sqlite3_finalize(bounds);
+    free(sql);
+    if (empty)
+        return 0;
+
+    bool splits = known && first >= 0 && last >= first && last < TIME_LIMIT_NS;
+    int64_t rows = splits ? last - first + 1 : 0;
+    int64_t parts = CLAMP(rows / SMALLEST_BATCH, 1, threads);
+    for (int64_t part = 0; part < parts; part++)
+        vec_push(batches,
+                 (struct batch){
+                     .table = table,
+                     .whole = parts == 1,
+                     .first_rowid = first + rows / parts * part,
+                     .last_rowid = part + 1 < parts ? first + rows / parts * (part + 1) - 1 : last,
+                     .latest_ns = INT64_MIN,
+                 });
+    return rows;
+}
+
+bool batches_read(vec_batches *batches, const struct database *database, const char *path,
+                  int threads, struct progress *progress, struct error *error)
+{
+    int64_t rows = 0;
+    for (size_t i = 0; i < EVENT_TABLES; i++)
+        if (database_has_table(database, event_tables[i].name))
+            rows = number_add(rows, split_table(batches, database, &event_tables[i], threads));
+    progress_begin(progress, "reading events", rows);
+    struct reading reading = {batches, path, database->name, progress};
+    parallel_for(threads, batches->count, read_batch, &reading);
+
+    if (progress_cancelled(progress))
+        return error_cancelled(error);
+    vec_each (batch, batches) {
+        if (batch->failed) {
+            *error = batch->error;
+            return false;
+        }
+    }
+    return true;
+}
+
+void batches_free(vec_batches *batches)
+{
+    vec_each (batch, batches) {
+        vec_each (rows, &batch->rows)
+            vec_free(rows);
+        vec_each (naming, &batch->namings)
+            free(naming->text);
+        intern_free(&batch->label_keys);
+        intern_free(&batch->source_keys);
+        vec_free(&batch->rows);
+        vec_free(&batch->long_ns);
+        vec_free(&batch->namings);
+        buffer_free(&batch->key);
+    }
+    vec_free(batches);
+}

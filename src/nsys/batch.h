@@ -1,0 +1,108 @@
+/*
+ * A run of one event table's rows, as one thread reads it. A batch numbers its own labels and
+ * sources by their raw keys, so that threads share nothing and each distinct key is resolved once.
+ */
+#pragma once
+
+#include "database.h"
+#include "trace/build.h"
+
+/* In a key, for a NULL. */
+#define ABSENT INT64_MIN
+
+/* Longer names are cut. */
+enum { LONGEST_NAME = 65535 };
+
+/* globalTid and globalPid: a thread in the low 24 bits, below a process and its machine. */
+enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
+
+static inline int64_t process_key(int64_t global_id)
+{
+    return global_id == ABSENT ? ABSENT : (int64_t)((uint64_t)global_id >> ID_BITS);
+}
+
+struct source_key {
+    int64_t role;
+    int64_t owner; /* a process key for GPU work, else a globalTid */
+    int64_t device;
+    int64_t context;
+    int64_t stream;
+};
+
+/* The values of a label's key, for each table, in the order of its columns. */
+enum { KERNEL_DEMANGLED, KERNEL_SHORT, KERNEL_SHAPE, KERNEL_VALUES = KERNEL_SHAPE + 10 };
+enum { MEMORY_BYTES, MEMORY_DIRECTION, MEMORY_SOURCE, MEMORY_TARGET, MEMORY_VALUE, MEMORY_VALUES };
+enum { GRAPH_ID, GRAPH_VALUES };
+enum { CALL_NAME, CALL_CLASS, CALL_RESULT, CALL_VALUES };
+
+/* An NVTX key is this, then the inline name, and then a NUL and any inline JSON payload. */
+struct nvtx_key {
+    int64_t text_id;
+    int64_t json_id;
+    int64_t process; /* domains and categories are named for each process */
+    uint32_t domain;
+    uint32_t category;
+    uint32_t colour;
+    uint32_t end_tid;
+    uint32_t counters_at;
+    uint16_t flags;
+    uint8_t kind;
+    uint8_t payload_kind;
+};
+
+enum naming_kind { NAMES_DOMAIN, NAMES_CATEGORY, NAMES_THREAD };
+
+/* An NVTX row that names something. */
+struct naming {
+    enum naming_kind kind;
+    int64_t global_tid;
+    uint32_t domain;
+    uint32_t category;
+    int64_t text_id;
+    char *text;
+};
+
+struct batch;
+
+struct event_table {
+    const char *name;
+    enum event_kind kind;
+    const char *columns; /* for database_add_columns() */
+    void (*take)(struct batch *batch, sqlite3_value **values);
+};
+
+struct batch {
+    const struct event_table *table;
+    int64_t first_rowid;
+    int64_t last_rowid;
+    bool whole; /* of a table that has no rowids */
+
+    struct interner label_keys;
+    struct interner source_keys;
+    VEC(vec_rows) rows; /* of each source key */
+    vec_i64 long_ns;
+    VEC(struct naming) namings;
+    int64_t counts[EVENT_KINDS];
+    int64_t odd[ODDITIES];
+    int64_t latest_ns;
+
+    /* Rows of a few sources alternate, and this spares most of them a hash. */
+    struct {
+        struct source_key key;
+        uint32_t id_plus_one;
+    } recent[16];
+    struct buffer key;
+
+    bool failed;
+    struct error error;
+};
+
+typedef VEC(struct batch) vec_batches;
+
+enum { EVENT_TABLES = 6 };
+extern const struct event_table event_tables[EVENT_TABLES];
+
+/* Reads all event tables, each in up to `threads` batches, in the order of their rows. */
+bool batches_read(vec_batches *batches, const struct database *database, const char *path,
+                  int threads, struct progress *progress, struct error *error);
+void batches_free(vec_batches *batches);

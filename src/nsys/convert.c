@@ -1,0 +1,167 @@
+#include "convert.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/identity.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "nsys/format.h"
+
+/* NULL where there is no usable cache. The key is the report's content id and its time. */
+static char *cached_path(const char *report)
+{
+    char *cache = file_user_folder(FOLDER_CACHE);
+    char *path = NULL;
+    struct identity identity;
+    struct error ignored;
+    if (cache && identity_read(&identity, report, &ignored))
+        path = memory_format("%s/exports/%s-%" PRIx64 ".sqlite", cache, identity.content,
+                             (uint64_t)identity.modified_ns);
+    free(cache);
+    return path;
+}
+
+static bool is_whole_export(const char *path)
+{
+    enum nsys_format format = NSYS_REPORT;
+    struct error ignored;
+    return nsys_identify(path, &format, &ignored) && format == NSYS_EXPORT && nsys_is_export(path);
+}
+
+static bool cannot_convert(const char *report, const char *reason, struct error *error)
+{
+    struct buffer word = {0};
+    buffer_add_shell_word(&word, report);
+    error_set(error, ERROR_FAILED, "%s needs nsys to convert it, and %s", report, reason);
+    error_set_hint(error, "on a machine that has it: nsys export --type sqlite %s", word.at);
+    buffer_free(&word);
+    return false;
+}
+
+static char *find_nsys(const char *report, struct error *error)
+{
+    const char *chosen = getenv("NSYSCOPE_NSYS");
+    char *nsys = process_find(chosen && *chosen ? chosen : "nsys");
+    if (!nsys) {
+        char *reason = chosen && *chosen
+                           ? memory_format("NSYSCOPE_NSYS (%s) is not a program", chosen)
+                           : memory_text("none is on PATH");
+        cannot_convert(report, reason, error);
+        free(reason);
+    }
+    return nsys;
+}
+
+static char *make_scratch_in(const char *folder)
+{
+    char *scratch = memory_format("%s/.nsyscope-XXXXXX", folder);
+    struct error ignored;
+    if (!file_make_folder(folder, 0700, &ignored) || !mkdtemp(scratch))
+        memory_replace_text(&scratch, NULL);
+    return scratch;
+}
+
+/* Beside `cached` if that can be, so that a rename puts the export there. */
+static bool make_scratch(struct conversion *conversion, const char *cached, struct error *error)
+{
+    char *folder = cached ? file_folder(cached) : NULL;
+    conversion->scratch = folder ? make_scratch_in(folder) : NULL;
+    free(folder);
+    if (!conversion->scratch)
+        conversion->scratch = make_scratch_in(file_temporary_folder());
+    if (!conversion->scratch)
+        return error_failed(error, "cannot make a folder for the export in %s: %s",
+                            file_temporary_folder(), strerror(errno));
+    conversion->export = memory_format("%s/export.partial", conversion->scratch);
+    return true;
+}
+
+/* Its own account of the failure, or else the last thing that it said. */
+static char *complaint_in(const char *output)
+{
+    const char *named = strstr(output, "Exportation error");
+    char *text = text_trimmed(named ? named : output);
+    for (char *c = text; *c; c++)
+        if (*c == '\n' || *c == '\r')
+            *c = ' ';
+    enum { LONGEST = 400 };
+    if (!named && strlen(text) > LONGEST)
+        memory_replace_text(&text, text + strlen(text) - LONGEST);
+    return text;
+}
+
+static bool run_nsys(const char *nsys, const char *report, const char *export,
+                     struct progress *progress, struct error *error)
+{
+    char *input = memory_format("%s%s", *report == '-' ? "./" : "", report);
+    const char *const arguments[] = {nsys,   "export",  "--type", "sqlite",   "--force-overwrite",
+                                     "true", "--quiet", "true",   "--output", export,
+                                     input,  NULL};
+    struct buffer output = {0};
+    int status = 0;
+    progress_begin(progress, "converting with nsys", 0);
+    bool converted = process_run(arguments, progress, &output, &status, error);
+    /* A report that is too new fails, and yet leaves a sound file without events. */
+    if (converted && (status != 0 || !is_whole_export(export))) {
+        char *complaint = complaint_in(buffer_text(&output));
+        converted = error_failed(error, "%s could not convert %s (%s %d)%s%s", nsys, report,
+                                 status ? "exit status" : "no whole export, with exit status",
+                                 status, *complaint ? ": " : "", complaint);
+        error_set_hint(error,
+                       "nsys must be at least as new as the report; NSYSCOPE_NSYS picks another");
+        free(complaint);
+    }
+    buffer_free(&output);
+    free(input);
+    return converted;
+}
+
+static void keep_in_cache(struct conversion *conversion, const char *cached)
+{
+    int descriptor = open(conversion->export, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    if (fchmod(descriptor, 0600) == 0 && fsync(descriptor) == 0 &&
+        rename(conversion->export, cached) == 0)
+        memory_replace_text(&conversion->export, cached);
+    close(descriptor);
+}
+
+bool conversion_get(struct conversion *conversion, const char *report,
+                    const struct load_options *options, struct error *error)
+{
+    char *cached = options->use_cache ? cached_path(report) : NULL;
+    if (cached && is_whole_export(cached)) {
+        conversion->export = cached;
+        return true;
+    }
+    char *nsys = options->may_run_nsys ? find_nsys(report, error) : NULL;
+    if (!options->may_run_nsys) {
+        error_set(error, ERROR_FAILED,
+                  "%s needs nsys to convert it, and this command runs no program", report);
+        error_set_hint(error, "nsyscope info converts it and keeps the export");
+    }
+    bool converted = nsys && make_scratch(conversion, cached, error) &&
+                     run_nsys(nsys, report, conversion->export, options->progress, error);
+    if (converted && cached)
+        keep_in_cache(conversion, cached);
+    free(nsys);
+    free(cached);
+    return converted;
+}
+
+void conversion_release(struct conversion *conversion, bool unreadable)
+{
+    if (conversion->export && unreadable)
+        unlink(conversion->export);
+    if (conversion->scratch)
+        file_remove_tree(conversion->scratch);
+    free(conversion->export);
+    free(conversion->scratch);
+    *conversion = (struct conversion){0};
+}

@@ -1,0 +1,15 @@
+/* A report's export, made once by the user's nsys and kept in the cache. */
+#pragma once
+
+#include "nsys/load.h"
+
+struct conversion {
+    char *export;
+    char *scratch; /* a folder to remove afterwards, or NULL */
+};
+
+bool conversion_get(struct conversion *conversion, const char *report,
+                    const struct load_options *options, struct error *error);
+
+/* An export that proved `unreadable` leaves the cache, so that the next try converts again. */
+void conversion_release(struct conversion *conversion, bool unreadable);

@@ -1,0 +1,188 @@
+#include "database.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <strings.h>
+
+#include "base/number.h"
+
+static void configure_library(void)
+{
+    /* Counting allocations takes a lock that all reading threads would share. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+/* "immutable" takes no lock and makes no side file, so a read-only folder or NFS is fine. */
+static char *read_only_uri(const char *path)
+{
+    struct buffer uri = {0};
+    buffer_add(&uri, *path == '/' ? "file://" : "file:./");
+    for (const char *c = path; *c; c++) {
+        if (isalnum((unsigned char)*c) || strchr("/._-", *c))
+            buffer_add_bytes(&uri, c, 1);
+        else
+            buffer_format(&uri, "%%%02X", (unsigned char)*c);
+    }
+    buffer_add(&uri, "?mode=ro&immutable=1");
+    return buffer_take(&uri);
+}
+
+bool database_open(struct database *database, const char *path, const char *name,
+                   struct error *error)
+{
+    static pthread_once_t configured = PTHREAD_ONCE_INIT;
+    pthread_once(&configured, configure_library);
+
+    *database = (struct database){.name = name};
+    char *uri = read_only_uri(path);
+    int outcome =
+        sqlite3_open_v2(uri, &database->connection,
+                        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    free(uri);
+    if (outcome != SQLITE_OK)
+        return database_failed(database, error);
+    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    return sqlite3_exec(database->connection, "SELECT count(*) FROM sqlite_master", NULL, NULL,
+                        NULL) == SQLITE_OK ||
+           database_failed(database, error);
+}
+
+void database_close(struct database *database)
+{
+    sqlite3_close(database->connection);
+    database->connection = NULL;
+}
+
+bool database_failed(const struct database *database, struct error *error)
+{
+    int cause = sqlite3_errcode(database->connection);
+    const char *reason = sqlite3_errmsg(database->connection);
+    if (cause == SQLITE_NOMEM)
+        memory_exhausted();
+    if (cause != SQLITE_CORRUPT && cause != SQLITE_NOTADB)
+        return error_failed(error, "cannot read %s: %s", database->name, reason);
+    error_set(error, ERROR_FAILED, "%s is corrupt: %s", database->name, reason);
+    return error_hint(error, "copy it again, or export it again: nsys export --type sqlite REPORT");
+}
+
+static bool finds_row(const struct database *database, const char *sql, const char *first,
+                      const char *second)
+{
+    sqlite3_stmt *query = NULL;
+    sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
+    sqlite3_bind_text(query, 1, first, -1, SQLITE_STATIC);
+    if (second)
+        sqlite3_bind_text(query, 2, second, -1, SQLITE_STATIC);
+    bool found = sqlite3_step(query) == SQLITE_ROW;
+    sqlite3_finalize(query);
+    return found;
+}
+
+bool database_has_table(const struct database *database, const char *table)
+{
+    return finds_row(database,
+                     "SELECT 1 FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+                     " AND name = ?1 COLLATE NOCASE",
+                     table, NULL);
+}
+
+bool database_has_column(const struct database *database, const char *table, const char *column)
+{
+    /* Generated columns, which would run the file's own expressions, are not listed here. */
+    return finds_row(database, "SELECT 1 FROM pragma_table_info(?1) WHERE name = ?2 COLLATE NOCASE",
+                     table, column);
+}
+
+bool database_check_export(const struct database *database, struct error *error)
+{
+    static const char *const signs[] = {"StringIds",        "NVTX_EVENTS",      "META_DATA_EXPORT",
+                                        "EXPORT_META_DATA", "ANALYSIS_DETAILS", "TARGET_INFO_GPU"};
+    enum { MOST_LISTED = 6 };
+    sqlite3_stmt *tables = NULL;
+    sqlite3_prepare_v2(database->connection, "SELECT name FROM sqlite_master WHERE type = 'table'",
+                       -1, &tables, NULL);
+    struct buffer names = {0};
+    bool is_export = false;
+    for (int count = 0; !is_export && sqlite3_step(tables) == SQLITE_ROW; count++) {
+        const char *name = database_text(tables, 0);
+        is_export = !strncasecmp(name, "CUPTI_ACTIVITY_KIND_", strlen("CUPTI_ACTIVITY_KIND_"));
+        for (size_t i = 0; i < LENGTH(signs); i++)
+            is_export = is_export || !strcasecmp(name, signs[i]);
+        if (count <= MOST_LISTED) {
+            buffer_separate(&names, ", ");
+            buffer_format(&names, "%.60s", count < MOST_LISTED ? name : "...");
+        }
+    }
+    sqlite3_finalize(tables);
+    if (!is_export) {
+        error_set(error, ERROR_FAILED, "%s is a SQLite database, but not an Nsight Systems export",
+                  database->name);
+        error_set_hint(error, "%s%s", names.count ? "its tables are: " : "it has no tables",
+                       buffer_text(&names));
+    }
+    buffer_free(&names);
+    return is_export;
+}
+
+bool database_add_columns(const struct database *database, struct buffer *sql, const char *table,
+                          const char *columns, struct error *error)
+{
+    char *list = memory_text(columns);
+    char *rest = list;
+    bool complete = true;
+    for (char *column = NULL; complete && (column = strsep(&rest, " "));) {
+        bool required = strchr(column, '!') != NULL;
+        const char *wanted = column;
+        const char *found = NULL;
+        buffer_add(sql, column == list ? "" : ", ");
+        for (const char *name = NULL; !found && (name = strsep(&column, "|!"));)
+            if (*name && database_has_column(database, table, name))
+                found = name;
+        if (found)
+            buffer_format(sql, "\"%s\"", found);
+        else
+            buffer_add(sql, "NULL");
+        if (!found && required)
+            complete = error_failed(error, "%s cannot be read: its table %s has no column '%s'",
+                                    database->name, table, wanted);
+    }
+    free(list);
+    return complete;
+}
+
+bool database_each_row(const struct database *database, const char *table, const char *columns,
+                       void (*take)(void *context, sqlite3_stmt *row), void *context,
+                       struct error *error)
+{
+    if (!database_has_table(database, table))
+        return true;
+    struct buffer sql = {0};
+    sqlite3_stmt *query = NULL;
+    buffer_add(&sql, "SELECT ");
+    bool read = database_add_columns(database, &sql, table, columns, error);
+    buffer_format(&sql, " FROM \"%s\"", table);
+    if (read) {
+        int outcome = sqlite3_prepare_v2(database->connection, sql.at, -1, &query, NULL);
+        while (query && (outcome = sqlite3_step(query)) == SQLITE_ROW)
+            take(context, query);
+        read = outcome == SQLITE_DONE || database_failed(database, error);
+    }
+    sqlite3_finalize(query);
+    buffer_free(&sql);
+    return read;
+}
+
+const char *database_text(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? text : "";
+}
+
+int64_t database_integer(sqlite3_stmt *row, int column, int64_t otherwise)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? otherwise
+                                                           : sqlite3_column_int64(row, column);
+}

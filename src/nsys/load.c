@@ -1,0 +1,116 @@
+#include "nsys/load.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "convert.h"
+#include "loader.h"
+#include "nsys/format.h"
+
+/* Events are numbered in 32 bits, and so are the nodes of the outline, which has headings too. */
+#define MOST_EVENTS INT64_C(2000000000)
+
+static bool count_rows(struct loader *loader, struct error *error)
+{
+    struct profile_facts *facts = &loader->profile->facts;
+    int64_t total = 0;
+    vec_each (batch, &loader->batches) {
+        for (size_t kind = 0; kind < EVENT_KINDS; kind++) {
+            facts->rows[kind] += batch->counts[kind];
+            total += batch->counts[kind];
+        }
+        for (size_t odd = 0; odd < ODDITIES; odd++)
+            facts->odd[odd] += batch->odd[odd];
+    }
+    return total <= MOST_EVENTS ||
+           error_failed(error, "%s has %s events, and the limit is %s", loader->database.name,
+                        number_count(total).text, number_count(MOST_EVENTS).text);
+}
+
+static void warn_of_journal(struct profile *profile, const char *path)
+{
+    char *journal = memory_format("%s-wal", path);
+    struct stat status;
+    if (stat(journal, &status) == 0 && status.st_size > 0)
+        vec_push(&profile->warnings,
+                 intern_text(&profile->strings,
+                             "another program has changes to this file pending in a -wal file; "
+                             "they were not read"));
+    free(journal);
+}
+
+/* Frees all but the profile and its sources. */
+static void loader_close(struct loader *loader)
+{
+    struct lookup *lookups[] = {&loader->text_of_id,     &loader->thread_names,
+                                &loader->process_names,  &loader->domain_names,
+                                &loader->category_names, &loader->machine_ids};
+    for (size_t i = 0; i < LENGTH(lookups); i++)
+        lookup_free(lookups[i]);
+    intern_free(&loader->texts);
+    vec_free(&loader->adapters);
+    batches_free(&loader->batches);
+    database_close(&loader->database);
+}
+
+static struct profile *load_export(const char *path, const char *name,
+                                   const struct load_options *options, struct error *error)
+{
+    struct loader loader = {.profile = profile_new()};
+    progress_begin(options->progress, "reading names", 0);
+    bool loaded = database_open(&loader.database, path, name, error) &&
+                  database_check_export(&loader.database, error) && read_metadata(&loader, error) &&
+                  batches_read(&loader.batches, &loader.database, path, options->threads,
+                               options->progress, error);
+    if (loaded) {
+        resolve_labels(&loader, options->threads);
+        loaded = count_rows(&loader, error);
+    }
+    if (loaded) {
+        resolve_sources(&loader, options->threads);
+        close_ranges(&loader);
+        warn_of_journal(loader.profile, path);
+    }
+    loader_close(&loader);
+    loaded = loaded &&
+             (profile_build(loader.profile, &loader.sources, options->threads, options->progress) ||
+              error_cancelled(error));
+    sources_free(&loader.sources);
+    if (loaded)
+        return loader.profile;
+    profile_free(loader.profile);
+    return NULL;
+}
+
+struct profile *nsys_load(const char *path, const struct load_options *options, struct error *error)
+{
+    enum nsys_format format = NSYS_EXPORT;
+    struct conversion conversion = {0};
+    struct profile *profile = NULL;
+    if (nsys_identify(path, &format, error) &&
+        (format == NSYS_EXPORT || conversion_get(&conversion, path, options, error)))
+        profile = load_export(conversion.export ? conversion.export : path, path, options, error);
+    conversion_release(&conversion, !profile && error->kind == ERROR_FAILED);
+    if (profile)
+        profile->path = memory_text(path);
+    return profile;
+}
+
+bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct load_options *options,
+                     struct error *error)
+{
+    vec_text sorted = {0};
+    vec_append(&sorted, paths->at, paths->count);
+    file_sort_naturally(&sorted);
+    bool loaded = true;
+    for (size_t i = 0; loaded && i < sorted.count; i++) {
+        struct profile *profile = nsys_load(sorted.at[i], options, error);
+        loaded = profile != NULL;
+        if (loaded)
+            trace_add(trace, profile);
+    }
+    vec_free(&sorted);
+    if (!loaded)
+        trace_free(trace);
+    return loaded;
+}

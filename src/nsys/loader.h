@@ -1,0 +1,64 @@
+/* What the stages of loading one export share. */
+#pragma once
+
+#include "batch.h"
+
+/* Numbers to numbers: `values` is indexed by a key's id. */
+struct lookup {
+    struct interner keys;
+    vec_u32 values;
+};
+
+struct lookup_key {
+    int64_t parts[4];
+};
+
+void lookup_put(struct lookup *lookup, struct lookup_key key, uint32_t value);
+uint32_t lookup_get(const struct lookup *lookup, struct lookup_key key); /* or NONE */
+void lookup_free(struct lookup *lookup);
+
+/* One row of the GPU table. The profile's devices are in the same order. */
+struct adapter {
+    int64_t id;
+    int64_t cuda_ordinal;
+    bool has_bus;
+};
+
+struct loader {
+    struct database database;
+    struct profile *profile;
+    vec_batches batches;
+    vec_sources sources;
+
+    /* The export's strings include the program's output, so only those in use reach the profile. */
+    struct interner texts;
+    struct lookup text_of_id;
+
+    /* These give ids in `texts`. */
+    struct lookup thread_names;   /* by globalTid */
+    struct lookup process_names;  /* by process key */
+    struct lookup domain_names;   /* by process key and domain */
+    struct lookup category_names; /* by those and the category */
+
+    VEC(struct adapter) adapters;
+    struct lookup machine_ids; /* by pid and CUDA ordinal */
+    struct {
+        int64_t duration_ns;
+        int64_t start_ns; /* these two are on the raw clock */
+        int64_t stop_ns;
+    } capture;
+};
+
+bool read_metadata(struct loader *loader, struct error *error);
+
+/* An id in `texts` as a string of the profile. NONE stays NONE. */
+uint32_t loader_keep_text(struct loader *loader, uint32_t text);
+
+/* Turns the batches' label keys into labels, and their rows' items and lengths into the profile's.
+ */
+void resolve_labels(struct loader *loader, int threads);
+
+/* Makes processes, threads, GPUs and streams, and joins the batches' rows into their sources. */
+void resolve_sources(struct loader *loader, int threads);
+
+void close_ranges(struct loader *loader);

@@ -1,0 +1,148 @@
+#include "writer.h"
+
+#define GPU_SCHEMA                                                                    \
+    "start INTEGER NOT NULL, end INTEGER NOT NULL, deviceId INTEGER NOT NULL, "       \
+    "contextId INTEGER NOT NULL, greenContextId INTEGER, streamId INTEGER NOT NULL, " \
+    "correlationId INTEGER, globalPid INTEGER, "
+#define GPU_VALUES "?1, ?2, ?3, 1, NULL, ?4, ?5, ?6, "
+
+static const struct {
+    const char *name;
+    const char *schema;
+    const char *values;
+} tables[WRITTEN_TABLES] = {
+    [WRITE_STRING] = {"StringIds", "id INTEGER NOT NULL PRIMARY KEY, value TEXT NOT NULL",
+                      "?1, ?2"},
+    [WRITE_NVTX] =
+        {"NVTX_EVENTS",
+         "start INTEGER NOT NULL, end INTEGER, eventType INTEGER NOT NULL, "
+         "rangeId INTEGER, category INTEGER, color INTEGER, text TEXT, globalTid INTEGER, "
+         "endGlobalTid INTEGER, textId INTEGER, domainId INTEGER, uint64Value INTEGER, "
+         "int64Value INTEGER, doubleValue REAL, uint32Value INTEGER, int32Value INTEGER, "
+         "floatValue REAL, jsonTextId INTEGER, jsonText TEXT, binaryData TEXT",
+         "?1, ?2, ?3, NULL, NULL, NULL, ?6, ?4, NULL, NULL, ?5, NULL, NULL, NULL, NULL, "
+         "NULL, NULL, NULL, NULL, NULL"},
+    [WRITE_CALL] = {"CUPTI_ACTIVITY_KIND_RUNTIME",
+                    "start INTEGER NOT NULL, end INTEGER NOT NULL, eventClass INTEGER NOT NULL, "
+                    "globalTid INTEGER, correlationId INTEGER, nameId INTEGER NOT NULL, "
+                    "returnValue INTEGER NOT NULL, callchainId INTEGER",
+                    "?1, ?2, 0, ?3, ?4, ?5, 0, NULL"},
+    [WRITE_KERNEL] = {"CUPTI_ACTIVITY_KIND_KERNEL",
+                      GPU_SCHEMA "demangledName INTEGER NOT NULL, shortName INTEGER NOT NULL, "
+                                 "mangledName INTEGER, registersPerThread INTEGER NOT NULL, "
+                                 "gridX INTEGER NOT NULL, gridY INTEGER NOT NULL, "
+                                 "gridZ INTEGER NOT NULL, blockX INTEGER NOT NULL, "
+                                 "blockY INTEGER NOT NULL, blockZ INTEGER NOT NULL, "
+                                 "staticSharedMemory INTEGER NOT NULL, "
+                                 "dynamicSharedMemory INTEGER NOT NULL, "
+                                 "localMemoryPerThread INTEGER NOT NULL, graphNodeId INTEGER",
+                      GPU_VALUES "?7, ?8, NULL, ?12, ?9, ?10, 1, ?11, 1, 1, 0, ?13, 0, NULL"},
+    [WRITE_COPY] = {"CUPTI_ACTIVITY_KIND_MEMCPY",
+                    GPU_SCHEMA
+                    "bytes INTEGER NOT NULL, copyKind INTEGER NOT NULL, srcKind INTEGER, "
+                    "dstKind INTEGER, srcDeviceId INTEGER, dstDeviceId INTEGER, "
+                    "graphNodeId INTEGER",
+                    GPU_VALUES "?7, ?8, ?9, ?10, NULL, NULL, NULL"},
+    [WRITE_MEMSET] = {"CUPTI_ACTIVITY_KIND_MEMSET",
+                      GPU_SCHEMA "value INTEGER NOT NULL, bytes INTEGER NOT NULL, "
+                                 "graphNodeId INTEGER, memKind INTEGER",
+                      GPU_VALUES "0, ?7, NULL, 2"},
+    [WRITE_THREAD] = {"ThreadNames", "nameId INTEGER NOT NULL, priority INTEGER, globalTid INTEGER",
+                      "?2, 20, ?1"},
+    [WRITE_PROCESS] = {"PROCESSES", "globalPid INTEGER, pid INTEGER, name TEXT", "?1, ?2, ?3"},
+    [WRITE_GPU] =
+        {"TARGET_INFO_GPU",
+         "id INTEGER NOT NULL, name TEXT, busLocation TEXT, cuDevice INTEGER, "
+         "totalMemory INTEGER, smCount INTEGER, computeMajor INTEGER, computeMinor INTEGER",
+         "?1, ?2, printf('0000:%02x:00.0', ?1 + 1), ?1, 80000000000, 132, 9, 0"},
+    [WRITE_CUDA_DEVICE] = {"TARGET_INFO_CUDA_DEVICE",
+                           "gpuId INTEGER, cudaId INTEGER NOT NULL, pid INTEGER NOT NULL",
+                           "?3, ?2, ?1"},
+    [WRITE_CAPTURE] = {"ANALYSIS_DETAILS",
+                       "globalVid INTEGER NOT NULL, duration INTEGER NOT NULL, "
+                       "startTime INTEGER NOT NULL, stopTime INTEGER NOT NULL",
+                       "1 << 48, ?1, 0, ?1"},
+    [WRITE_START_TIME] = {"TARGET_INFO_SESSION_START_TIME",
+                          "utcEpochNs INTEGER, utcTime TEXT, localTime TEXT", "?1, NULL, NULL"},
+    [WRITE_METADATA] = {"META_DATA_EXPORT", "name TEXT NOT NULL, value TEXT", "?1, ?2"},
+};
+
+static void note(struct writer *writer, int outcome)
+{
+    if (writer->outcome == SQLITE_OK && outcome != SQLITE_DONE)
+        writer->outcome = outcome;
+}
+
+static void run(struct writer *writer, const char *sql)
+{
+    note(writer, sqlite3_exec(writer->connection, sql, NULL, NULL, NULL));
+}
+
+bool writer_open(struct writer *writer, const char *path, struct error *error)
+{
+    *writer = (struct writer){0};
+    if (!draft_open(&writer->draft, path, 0666, error))
+        return false;
+    if (!writer->draft.temporary) {
+        draft_discard(&writer->draft);
+        return error_failed(error, "cannot write %s: an export must be a regular file", path);
+    }
+    char *name =
+        memory_format("%s%s", *writer->draft.temporary == '/' ? "" : "./", writer->draft.temporary);
+    note(writer, sqlite3_open(name, &writer->connection));
+    free(name);
+    run(writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+    for (size_t i = 0; i < WRITTEN_TABLES; i++) {
+        char *create = memory_format("CREATE TABLE %s (%s)", tables[i].name, tables[i].schema);
+        char *insert =
+            memory_format("INSERT INTO %s VALUES (%s)", tables[i].name, tables[i].values);
+        run(writer, create);
+        note(writer, sqlite3_prepare_v2(writer->connection, insert, -1, &writer->inserts[i], NULL));
+        free(create);
+        free(insert);
+    }
+    return true;
+}
+
+void writer_add(struct writer *writer, enum written_table table, const int64_t *numbers,
+                size_t count, const char *text, const char *second_text)
+{
+    sqlite3_stmt *insert = writer->inserts[table];
+    if (writer->outcome != SQLITE_OK)
+        return;
+    int at = 1;
+    for (size_t i = 0; i < count; i++, at++)
+        note(writer, numbers[i] == WRITE_NULL ? sqlite3_bind_null(insert, at)
+                                              : sqlite3_bind_int64(insert, at, numbers[i]));
+    if (text)
+        note(writer, sqlite3_bind_text(insert, at++, text, -1, SQLITE_STATIC));
+    if (second_text)
+        note(writer, sqlite3_bind_text(insert, at, second_text, -1, SQLITE_STATIC));
+    note(writer, sqlite3_step(insert));
+    sqlite3_reset(insert);
+}
+
+int64_t writer_string(struct writer *writer, const char *text)
+{
+    uint32_t known = intern_count(&writer->strings);
+    uint32_t id = intern_text(&writer->strings, text);
+    if (id == known)
+        writer_row(writer, WRITE_STRING, text, id);
+    return id;
+}
+
+bool writer_close(struct writer *writer, bool keep, struct error *error)
+{
+    run(writer, "COMMIT");
+    for (size_t i = 0; i < WRITTEN_TABLES; i++)
+        sqlite3_finalize(writer->inserts[i]);
+    sqlite3_close(writer->connection);
+    intern_free(&writer->strings);
+    if (keep && writer->outcome == SQLITE_OK)
+        return draft_commit(&writer->draft, error);
+    if (keep)
+        error_set(error, ERROR_FAILED, "cannot write %s: %s", writer->draft.path,
+                  sqlite3_errstr(writer->outcome));
+    draft_discard(&writer->draft);
+    return false;
+}
