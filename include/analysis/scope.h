@@ -1,0 +1,33 @@
+/* Which part of a trace a question is about. A zeroed scope is all of it. */
+#pragma once
+
+#include "base/error.h"
+#include "trace/trace.h"
+
+struct scope {
+    vec_u32 gpus; /* by number; none for all */
+    vec_u32 ranks;
+    bool trimmed;
+    struct span window;
+    vec_text nvtx; /* nested ranges, outermost first */
+    char *filter;  /* or NULL */
+    bool regex;
+    int64_t min_duration_ns;
+};
+
+void scope_copy(struct scope *copy, const struct scope *scope);
+void scope_free(struct scope *scope);
+
+bool scope_equals(const struct scope *a, const struct scope *b);
+
+/* Drops the spaces around it. NULL or nothing clears the filter. */
+void scope_set_filter(struct scope *scope, const char *text);
+
+/* Fails for a GPU, a rank or a window that the trace does not have, and says what it has. */
+bool scope_check(const struct scope *scope, const struct trace *trace, struct error *error);
+
+/* Whether `number` is among `chosen`, or none is chosen. */
+bool scope_allows(const vec_u32 *chosen, uint32_t number);
+
+/* "gemm · ≥ 50 µs · GPU 0"; nothing for a scope that keeps everything. Leaves out the window. */
+void scope_describe(struct buffer *out, const struct scope *scope);

@@ -1,0 +1,69 @@
+/*
+ * A scope applied to a trace: one bit for each event and node, with the same summaries as the whole
+ * has, so that every query costs the same with a filter as without.
+ */
+#pragma once
+
+#include "analysis/scope.h"
+#include "trace/outline.h"
+
+struct gpu_subset {
+    struct slices unions;
+    struct slice_index ranges;
+};
+
+/* What is kept of one profile. Read it through the functions below. */
+struct subset {
+    const struct profile *profile;
+    struct span window;
+    vec_bits gpus; /* these two say which lanes and rows are in scope at all */
+    vec_bits threads;
+
+    bool filtered; /* else all that follows is empty, and the profile's own indexes serve */
+    struct slice_index events;
+    /* The tree also keeps what lies inside a range whose name matches, and every ancestor. */
+    vec_bits nodes;
+    vec_work work_before;
+    struct gpu_subset *overlays;
+};
+
+struct selection {
+    const struct trace *trace;
+    VEC(struct subset) subsets; /* by rank */
+    vec_text notes;
+};
+
+/* O(events) where the scope leaves anything out. Fails only for a bad pattern. */
+bool selection_init(struct selection *selection, const struct trace *trace,
+                    const struct scope *scope, int threads, struct error *error);
+void selection_free(struct selection *selection);
+
+static inline const struct subset *selection_subset(const struct selection *selection,
+                                                    const struct profile *profile)
+{
+    return &selection->subsets.at[profile->rank];
+}
+
+static inline bool subset_has(const struct subset *subset, uint32_t event)
+{
+    return bits_has(subset->events.kept.at, event);
+}
+
+/* The kept part of a track of events, of a GPU's union, and of its projected ranges. */
+struct track subset_track(const struct subset *subset, uint32_t number);
+struct track subset_union(const struct subset *subset, uint32_t gpu, enum union_track which);
+struct track subset_projection(const struct subset *subset, uint32_t gpu, uint32_t number);
+
+struct tally subset_tally(const struct subset *subset);
+
+/* From the first kept event to the end of the last. */
+struct span selection_extent(const struct selection *selection);
+
+int64_t selection_count(const struct selection *selection);
+
+/*
+ * The kept event that follows or precedes a point, in the order of start, rank and event. The point
+ * is `from`, or if that is no event, just before all that starts at `time_ns`. O(tracks).
+ */
+struct event selection_step(const struct selection *selection, struct event from, int64_t time_ns,
+                            bool forward);

@@ -1,0 +1,113 @@
+/*
+ * A command is a descriptor and a function that fills a result and prints nothing. Flags, --help
+ * and the viewer's prompt all come from the descriptors.
+ */
+#pragma once
+
+#include "analysis/selection.h"
+#include "nsys/load.h"
+#include "result/result.h"
+
+enum parameter_type {
+    PARAMETER_FLAG,
+    PARAMETER_INTEGER,
+    PARAMETER_TEXT,
+    PARAMETER_CHOICE,  /* one of the placeholder's "a|b|c" */
+    PARAMETER_CHOICES, /* several of them, with commas; the value has a bit for each */
+    PARAMETER_DURATION,
+    PARAMETER_SPAN,    /* two times */
+    PARAMETER_NUMBERS, /* 0,2-3 */
+    PARAMETER_WORD,    /* no flag: a required word before the profiles */
+};
+
+/* Lists of these end with a zeroed one. */
+struct parameter {
+    const char *name;
+    enum parameter_type type;
+    const char *placeholder;
+    const char *help;
+    char letter;
+    int64_t least; /* of an integer */
+    int64_t most;
+};
+
+/* Decides which front ends may offer a command. */
+enum effect {
+    EFFECT_READS,
+    EFFECT_WRITES_SESSION,
+    EFFECT_WRITES_FILES,
+    EFFECT_TAKES_TERMINAL,
+};
+
+enum input {
+    INPUT_NONE,
+    INPUT_FOLDER,   /* at most one */
+    INPUT_PROFILES, /* loaded, and selected by the scope flags, before the command runs */
+    INPUT_PATHS,    /* takes the scope flags, and opens what it needs itself */
+};
+
+struct request;
+
+struct command {
+    const char *name; /* one word or two */
+    const char *summary;
+    enum effect effect;
+    enum input input;
+    const struct parameter *parameters; /* or NULL */
+    bool (*run)(struct request *request, struct result *result, struct error *error);
+};
+
+struct argument {
+    const struct parameter *parameter;
+    char *text;
+    int64_t integer;
+    struct span span;
+    vec_u32 numbers;
+};
+
+struct request {
+    const struct command *command;
+    VEC(struct argument) arguments;
+    vec_text paths;
+    struct scope scope;
+    struct load_options load;
+
+    /* A front end that has a trace open lends it. Otherwise request_open() loads one. */
+    const struct trace *trace;
+    struct trace loaded;
+    struct selection selection;
+};
+
+/* The lists that commands share. */
+extern const struct parameter scope_parameters[];
+extern const struct parameter load_parameters[];
+extern const struct parameter output_parameters[];
+
+/* All that a command takes, its own first. The last list is NULL. */
+struct parameter_lists {
+    const struct parameter *lists[5];
+};
+
+struct parameter_lists command_parameters(const struct command *command);
+
+void request_init(struct request *request, const struct command *command);
+void request_free(struct request *request);
+
+/* Reads the words that follow the command's name. The scope flags add to `scope`. */
+bool request_parse(struct request *request, size_t count, char *const words[], struct error *error);
+
+/* How many of `words` are flags of `command`, or their values, before the first that is neither. */
+size_t command_skip_flags(const struct command *command, size_t count, char *const words[]);
+
+/* The last that was given, or NULL. */
+const struct argument *request_find(const struct request *request, const char *name);
+const char *request_text(const struct request *request, const char *name, const char *otherwise);
+int64_t request_integer(const struct request *request, const char *name, int64_t otherwise);
+
+/* Loads the profiles, unless a trace was lent, and checks the scope against them. */
+bool request_open(struct request *request, struct error *error);
+
+/* Undoes that, so that other paths can be opened. */
+void request_close(struct request *request);
+
+bool request_run(struct request *request, struct result *result, struct error *error);

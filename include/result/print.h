@@ -1,0 +1,28 @@
+/* A result in each of the output formats. All but the table take rows as they are made. */
+#pragma once
+
+#include <stdio.h>
+
+#include "result/result.h"
+
+enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN };
+
+#define FORMAT_NAMES "table|csv|json|markdown"
+
+struct printer {
+    FILE *stream;
+    enum format format;
+    int width;  /* of a table */
+    bool ascii; /* in a table */
+    bool begun;
+    struct buffer line;
+};
+
+/* Prints one row as it is made, for any format but the table. False once the stream has failed. */
+bool printer_add_row(struct printer *printer, const struct result *result, const struct value *row);
+
+/* Prints all that is left. Notes have no place in CSV, and are left to the caller. */
+void printer_finish(struct printer *printer, const struct result *result);
+
+/* Adds `text` so that Markdown shows it as it is. */
+void markdown_add_text(struct buffer *out, const char *text);

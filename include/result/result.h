@@ -1,0 +1,136 @@
+/* What a command returns: typed rows, named figures and notes. It knows no output format. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/duration.h"
+
+enum value_type {
+    VALUE_TEXT,
+    VALUE_ID, /* a number that names something */
+    VALUE_COUNT,
+    VALUE_DURATION, /* nanoseconds, like VALUE_TIME */
+    VALUE_TIME,
+    VALUE_BYTES,
+    VALUE_SHARE, /* a real from 0 to 1 */
+    VALUE_FLAG,
+};
+
+/* A zeroed value is unknown. */
+struct value {
+    bool known;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+    };
+};
+
+#define UNKNOWN ((struct value){0})
+
+static inline struct value value_if(bool known, int64_t integer)
+{
+    return (struct value){.known = known, .integer = integer};
+}
+
+static inline struct value value_of(int64_t integer)
+{
+    return value_if(true, integer);
+}
+
+/* Unknown for NONE. */
+static inline struct value value_of_id(uint32_t id)
+{
+    return value_if(id != NONE, id);
+}
+
+/* Unknown for NULL. */
+static inline struct value value_of_text(const char *text)
+{
+    return (struct value){.known = text != NULL, .text = text};
+}
+
+static inline struct value value_of_share(int64_t part, int64_t whole)
+{
+    return (struct value){.known = whole > 0, .real = whole > 0 ? (double)part / (double)whole : 0};
+}
+
+struct column {
+    const char *key;   /* in JSON and CSV */
+    const char *title; /* for people; NULL leaves the column out of their formats */
+    enum value_type type;
+    bool indents; /* its value is how far people see the first text column indented */
+};
+
+/* A figure about the whole, not about a row. */
+struct field {
+    const char *group; /* the JSON object that holds it, or NULL for the top level */
+    struct column column;
+    struct value value;
+};
+
+/* Where a row is on the timeline, for the viewer to go to. */
+struct place {
+    uint32_t rank;
+    uint32_t event; /* or NONE */
+    struct span span;
+};
+
+struct result {
+    const struct column *columns;
+    size_t column_count;
+    VEC(struct value) cells;
+    VEC(struct place) places; /* one for each row, or none */
+    size_t row_count;
+    size_t rows_left_out;
+    VEC(struct field) fields;
+    vec_text notes;
+    bool show_ranks;    /* people see the column "rank", which one file has no use for */
+    struct buffer page; /* finished text, which stands in for all of the above */
+    vec_text owned;
+
+    /* Set by the front end before the command runs. */
+    size_t limit;
+    /* Takes each row in place of `cells`, so that none is held. False stops the command. */
+    bool (*sink)(void *context, const struct result *result, const struct value *row);
+    void *sink_context;
+    bool stopped;
+};
+
+void result_init(struct result *result);
+void result_free(struct result *result);
+
+/* The columns must outlive the result. */
+void result_set_columns(struct result *result, const struct column *columns, size_t count);
+
+/* Whether the next row would be kept. If not, it counts as left out and need not be made. */
+bool result_wants_row(struct result *result);
+
+/* Copies one value for each column. `place` may be NULL. */
+void result_add_row(struct result *result, const struct value *row, const struct place *place);
+
+void result_add_field(struct result *result, const char *group, struct column column,
+                      struct value value);
+void result_note(struct result *result, const char *format, ...) PRINTF(2);
+
+static inline const struct value *result_row(const struct result *result, size_t row)
+{
+    return &result->cells.at[row * result->column_count];
+}
+
+/* Unknown where there is no column with that key. */
+struct value result_value(const struct result *result, size_t row, const char *key);
+
+/* NULL for a column that people do not see. */
+const char *result_title(const struct result *result, size_t column);
+
+/* A value as people read it, not yet cleaned for a terminal. */
+void value_add_readable(struct buffer *out, enum value_type type, struct value value);
+
+/* The same for one cell of a row, with its indent. */
+void result_add_readable(struct buffer *out, const struct result *result, const struct value *row,
+                         size_t column);
+
+/* Fills in each column's width, 0 for a hidden one, narrowing text so that a line fits `width`. */
+void result_measure(const struct result *result, int width, bool ascii, int *widths);
+
+enum { COLUMN_GAP = 2 };

@@ -1,0 +1,183 @@
+#include "matcher.h"
+
+#include "base/pattern.h"
+#include "trace/names.h"
+#include "trace/outline.h"
+
+struct matcher {
+    const struct profile *profile;
+    struct pattern *pattern;
+    uint8_t *verdicts; /* of each string: 0 until it is known, then 1 + whether it matches */
+};
+
+static bool matcher_init(struct matcher *matcher, const struct profile *profile, const char *text,
+                         enum pattern_kind kind, struct error *error)
+{
+    *matcher = (struct matcher){profile, pattern_new(text, kind, error),
+                                memory_zeroed(intern_count(&profile->strings), 1)};
+    return matcher->pattern != NULL;
+}
+
+/* Whether the matcher's verdicts could be trusted. */
+static bool matcher_finish(struct matcher *matcher, struct error *error)
+{
+    bool finished = pattern_finished(matcher->pattern, error);
+    pattern_free(matcher->pattern);
+    free(matcher->verdicts);
+    return finished;
+}
+
+static bool matches_string(struct matcher *matcher, uint32_t string)
+{
+    if (!matcher->verdicts[string])
+        matcher->verdicts[string] =
+            1 + pattern_matches(matcher->pattern, profile_string(matcher->profile, string));
+    return matcher->verdicts[string] > 1;
+}
+
+/* `kind` is EVENT_KINDS for any. */
+static bool add_matching(vec_bits *labels, const struct profile *profile, const char *text,
+                         enum pattern_kind how, enum event_kind kind, struct error *error)
+{
+    struct matcher matcher;
+    bool valid = matcher_init(&matcher, profile, text, how, error);
+    for (size_t i = 0; valid && i < profile->labels.count; i++) {
+        const struct label *label = &profile->labels.at[i];
+        if ((kind == EVENT_KINDS || label->kind == kind) &&
+            (matches_string(&matcher, label->name) || matches_string(&matcher, label->full_name)))
+            bits_set(labels->at, i);
+    }
+    return matcher_finish(&matcher, error) && valid;
+}
+
+static enum pattern_kind kind_of(const struct scope *scope)
+{
+    return scope->regex ? PATTERN_REGEX : PATTERN_SUBSTRING;
+}
+
+bool match_labels(vec_bits *labels, const struct profile *profile, const struct scope *scope,
+                  struct error *error)
+{
+    bits_init(labels, profile->labels.count);
+    /* A call is the same one whichever suffix, if any, this CUDA version gave it. */
+    char *call = memory_text_part(scope->filter, name_call_length(scope->filter));
+    bool matched =
+        add_matching(labels, profile, scope->filter, kind_of(scope), EVENT_KINDS, error) &&
+        (scope->regex || !strcmp(call, scope->filter) ||
+         add_matching(labels, profile, call, PATTERN_WHOLE, EVENT_CALL, error));
+    free(call);
+    return matched;
+}
+
+static bool names_counters(const char *pattern)
+{
+    const char *seq = strcasestr(pattern, "seq");
+    return strcasestr(pattern, "op_id") || (seq && seq[3] && strchr(" =\\.", seq[3]));
+}
+
+static bool add_rebuilt(vec_bits *events, const struct profile *profile, const char *text,
+                        enum pattern_kind how, struct error *error)
+{
+    struct pattern *pattern = pattern_new(text, how, error);
+    struct buffer name = {0};
+    const uint32_t *role_end = profile->facts.role_end;
+    for (uint32_t id = role_end[ROLE_WORK]; pattern && id < role_end[ROLE_MARKS]; id++) {
+        struct event event = {profile, id};
+        if (!(event_label(event)->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)))
+            continue;
+        buffer_cut(&name, 0);
+        event_add_full_name(&name, event);
+        if (pattern_matches(pattern, name.at))
+            bits_set(events->at, id);
+    }
+    bool finished = pattern && pattern_finished(pattern, error);
+    pattern_free(pattern);
+    buffer_free(&name);
+    return finished;
+}
+
+bool match_counters(vec_bits *events, const struct profile *profile, const struct scope *scope,
+                    struct error *error)
+{
+    return !names_counters(scope->filter) ||
+           add_rebuilt(events, profile, scope->filter, kind_of(scope), error);
+}
+
+static bool is_empty(const vec_bits *bits)
+{
+    return bits_first(bits->at, 0, (uint32_t)MIN(bits->count * 64, NONE)) == NONE;
+}
+
+/* The ranges that one --nvtx names. A whole name comes first: "Batch 5" is not "Batch 57". */
+static bool match_ranges(vec_bits *ranges, const struct profile *profile, const char *text,
+                         bool regex, struct error *error)
+{
+    const uint32_t *role_end = profile->facts.role_end;
+    vec_bits labels = {0};
+    bits_init(&labels, profile->labels.count);
+    bits_init(ranges, role_end[ROLE_MARKS]);
+    bool valid = true;
+    for (int attempt = regex; valid && attempt < 2 && is_empty(ranges); attempt++) {
+        enum pattern_kind how = regex ? PATTERN_REGEX : attempt ? PATTERN_SUBSTRING : PATTERN_WHOLE;
+        valid = add_matching(&labels, profile, text, how, EVENT_RANGE, error) &&
+                (!names_counters(text) || add_rebuilt(ranges, profile, text, how, error));
+        uint32_t end = is_empty(&labels) ? 0 : role_end[ROLE_RANGES];
+        for (uint32_t id = role_end[ROLE_WORK]; id < end; id++)
+            if (bits_has(labels.at, profile->events.item.at[id]))
+                bits_set(ranges->at, id);
+    }
+    vec_free(&labels);
+    return valid;
+}
+
+/* Adds a range to `inside`, with all that it owns. Returns the end of its subtree. */
+static uint32_t add_innermost(vec_bits *inside, const struct profile *profile, uint32_t node,
+                              uint32_t *added_end)
+{
+    uint32_t reach = outline_reach(profile, node);
+    for (uint32_t at = MAX(node, *added_end); at < reach; at++)
+        bits_set(inside->at, profile->outline.event.at[at]);
+    *added_end = MAX(reach, *added_end);
+    outline_add_calls(inside, outline_event(profile, node));
+    return forest_end(&profile->outline.forest, node);
+}
+
+bool keep_inside_ranges(vec_bits *events, const struct profile *profile, const struct scope *scope,
+                        vec_text *notes, struct error *error)
+{
+    size_t wanted = scope->nvtx.count;
+    vec_bits *ranges = memory_zeroed(wanted, sizeof *ranges);
+    uint32_t *ends = memory_zeroed(wanted, sizeof *ends); /* of the outer ranges matched so far */
+    vec_bits inside = {0};
+    bits_init(&inside, profile->events.item.count);
+    bool valid = true;
+    for (size_t i = 0; valid && i < wanted; i++) {
+        valid = match_ranges(&ranges[i], profile, scope->nvtx.at[i], scope->regex, error);
+        if (valid && is_empty(&ranges[i]))
+            vec_push(notes, memory_format("no NVTX range in %s matches '%s'", profile->path,
+                                          scope->nvtx.at[i]));
+    }
+
+    size_t matched = 0;
+    uint32_t added_end = 0;
+    for (uint32_t node = 0; valid && node < profile->outline.event.count;) {
+        uint32_t event = profile->outline.event.at[node];
+        while (matched && node >= ends[matched - 1])
+            matched--;
+        if (event == NONE || !bits_has(ranges[matched].at, event))
+            node++;
+        else if (matched + 1 < wanted)
+            ends[matched++] = outline_reach(profile, node++);
+        else
+            node = add_innermost(&inside, profile, node, &added_end);
+    }
+    for (size_t word = 0; word < events->count; word++)
+        events->at[word] &= inside.at[word];
+
+    for (size_t i = 0; i < wanted; i++)
+        vec_free(&ranges[i]);
+    vec_free(&inside);
+    free(ranges);
+    free(ends);
+    return valid;
+}

@@ -1,0 +1,16 @@
+/* The parts of a scope that go by name. Each distinct name is matched once. */
+#pragma once
+
+#include "analysis/scope.h"
+
+/* Sets a bit for each label that the scope's filter matches. */
+bool match_labels(vec_bits *labels, const struct profile *profile, const struct scope *scope,
+                  struct error *error);
+
+/* For a filter that names PyTorch's counters, adds the ranges whose rebuilt name matches. */
+bool match_counters(vec_bits *events, const struct profile *profile, const struct scope *scope,
+                    struct error *error);
+
+/* Clears the events that are not, or were not launched, inside the scope's nested ranges. */
+bool keep_inside_ranges(vec_bits *events, const struct profile *profile, const struct scope *scope,
+                        vec_text *notes, struct error *error);

@@ -1,0 +1,180 @@
+#include "merged.h"
+
+#include <xxhash.h>
+
+struct path_key {
+    uint32_t parent;
+    uint32_t kind; /* EVENT_KINDS for a heading */
+    uint32_t group;
+    uint32_t domain;
+};
+
+static struct path_key key_of(const struct profile *profile, uint32_t parent, uint32_t node)
+{
+    struct event event = outline_event(profile, node);
+    if (!event.profile)
+        return (struct path_key){parent, EVENT_KINDS, node, NONE};
+    const struct label *label = event_label(event);
+    return (struct path_key){parent, label->kind, label->group,
+                             kind_is_gpu_work(label->kind) ? NONE : label->range.domain};
+}
+
+uint32_t merged_child(const struct merged *merged, const struct profile *profile, uint32_t parent,
+                      uint32_t outline_node)
+{
+    struct path_key key = key_of(profile, parent, outline_node);
+    return intern_find(&merged->paths, &key, sizeof key);
+}
+
+static uint32_t enter(struct merged *merged, const struct profile *profile, uint32_t parent,
+                      uint32_t node)
+{
+    struct path_key key = key_of(profile, parent, node);
+    uint32_t id = intern(&merged->paths, &key, sizeof key);
+    if (id == merged->nodes.count) {
+        struct event event = outline_event(profile, node);
+        key.parent = 0;
+        uint64_t seed = parent == NONE ? 0 : merged->nodes.at[parent].key;
+        vec_push(&merged->nodes, (struct merged_node){
+                                     .parent = parent,
+                                     .first = node,
+                                     .longest = node,
+                                     .name = event.profile ? event_label(event)->name : NONE,
+                                     .key = XXH3_64bits_withSeed(&key, sizeof key, seed),
+                                 });
+    }
+    return id;
+}
+
+static void add_instance(struct merged_node *into, const struct tally *tally, uint32_t node)
+{
+    struct event event = outline_event(tally->profile, node);
+    into->count++;
+    if (!event.profile)
+        return;
+    int64_t length_ns = span_overlap(event_span(event), tally->window);
+    if (event_is_gpu_work(event))
+        work_add(&into->work, tally_leaf(tally, event.id));
+    else
+        into->cpu_ns = number_add(into->cpu_ns, length_ns);
+    into->names_differ |= event_label(event)->name != into->name;
+    if (length_ns > into->longest_ns) {
+        into->longest = node;
+        into->longest_ns = length_ns;
+    }
+}
+
+static void gather(struct merged *merged, const struct subset *subset)
+{
+    const struct profile *profile = subset->profile;
+    const struct outline *outline = &profile->outline;
+    struct tally tally = subset_tally(subset);
+    uint32_t end = forest_size(&outline->forest);
+    size_t reach = 0;
+    vec_u32 path = {0};
+    for (uint32_t node = 0; node < end; node++) {
+        if (!bits_has(tally.kept, node) && (node = bits_first(tally.kept, node, end)) == NONE)
+            break;
+        path.count = outline->forest.depth.at[node];
+        uint32_t id = enter(merged, profile, path.count ? *vec_last(&path) : NONE, node);
+        vec_push(&path, id);
+        add_instance(&merged->nodes.at[id], &tally, node);
+        while (reach < outline->reaches.count && outline->reaches.at[reach].node < node)
+            reach++;
+        if (reach < outline->reaches.count && outline->reaches.at[reach].node == node)
+            work_add(&merged->nodes.at[id].crossed,
+                     tally_between(&tally, forest_end(&outline->forest, node),
+                                   outline->reaches.at[reach].end));
+    }
+    vec_free(&path);
+
+    for (size_t id = merged->nodes.count; id-- > 0;) {
+        struct merged_node *own = &merged->nodes.at[id];
+        if (own->parent != NONE)
+            work_add(&merged->nodes.at[own->parent].work, own->work);
+        work_add(&own->work, own->crossed);
+    }
+}
+
+struct sorting {
+    const struct merged *merged;
+    const struct profile *profile;
+    enum tree_order order;
+};
+
+static int sibling_order(const void *a, const void *b, void *context)
+{
+    const struct sorting *sorting = context;
+    const struct merged_node *first = &sorting->merged->nodes.at[*(const uint32_t *)a];
+    const struct merged_node *second = &sorting->merged->nodes.at[*(const uint32_t *)b];
+    int order = 0;
+    if (sorting->order == TREE_BY_CPU)
+        order = COMPARE(second->cpu_ns, first->cpu_ns);
+    if (sorting->order == TREE_BY_GPU || (sorting->order == TREE_BY_CPU && !order))
+        order = COMPARE(second->work.gpu_ns, first->work.gpu_ns);
+    if (sorting->order == TREE_BY_COUNT)
+        order = COMPARE(second->count, first->count);
+    if (sorting->order == TREE_BY_NAME)
+        order = strverscmp(profile_string(sorting->profile, first->name),
+                           profile_string(sorting->profile, second->name));
+    return order ? order : COMPARE(first->first, second->first);
+}
+
+/* A parent's id is below its children's, so sizes add up backwards and positions go forwards. */
+static void arrange(struct merged *merged, const struct profile *profile, enum tree_order order)
+{
+    size_t count = merged->nodes.count;
+    struct merged_node *nodes = merged->nodes.at;
+    uint32_t *sizes = memory_zeroed(count, sizeof *sizes);
+    uint32_t *sorted = memory_zeroed(count, sizeof *sorted);
+    uint32_t *taken =
+        memory_zeroed(count + 1, sizeof *taken); /* by its children; the last, by roots */
+    for (size_t id = count; id-- > 0;) {
+        sorted[id] = (uint32_t)id;
+        sizes[id]++;
+        if (nodes[id].parent != NONE)
+            sizes[nodes[id].parent] += sizes[id];
+    }
+    struct sorting sorting = {merged, profile, order};
+    if (order != TREE_BY_FIRST)
+        qsort_r(sorted, count, sizeof *sorted, sibling_order, &sorting);
+    for (size_t i = 0; i < count; i++) {
+        struct merged_node *own = &nodes[sorted[i]];
+        uint32_t *before = &taken[MIN(own->parent, count)];
+        own->position = *before;
+        *before += sizes[sorted[i]];
+    }
+
+    vec_zeroed(&merged->forest.depth, count);
+    vec_zeroed(&merged->node_at, count);
+    for (uint32_t id = 0; id < count; id++) {
+        if (nodes[id].parent != NONE)
+            nodes[id].position += nodes[nodes[id].parent].position + 1;
+        merged->forest.depth.at[nodes[id].position] =
+            profile->outline.forest.depth.at[nodes[id].first];
+        merged->node_at.at[nodes[id].position] = id;
+    }
+    forest_index(&merged->forest);
+    free(sizes);
+    free(sorted);
+    free(taken);
+}
+
+struct merged *merged_new(const struct subset *subset, enum tree_order order)
+{
+    struct merged *merged = memory_zeroed(1, sizeof *merged);
+    gather(merged, subset);
+    arrange(merged, subset->profile, order);
+    return merged;
+}
+
+void merged_free(struct merged *merged)
+{
+    if (!merged)
+        return;
+    intern_free(&merged->paths);
+    forest_free(&merged->forest);
+    vec_free(&merged->nodes);
+    vec_free(&merged->node_at);
+    free(merged);
+}

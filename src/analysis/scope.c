@@ -1,0 +1,145 @@
+#include "analysis/scope.h"
+
+#include "base/text.h"
+
+void scope_copy(struct scope *copy, const struct scope *scope)
+{
+    struct scope fresh = {
+        .trimmed = scope->trimmed,
+        .window = scope->window,
+        .filter = scope->filter ? memory_text(scope->filter) : NULL,
+        .regex = scope->regex,
+        .min_duration_ns = scope->min_duration_ns,
+    };
+    vec_append(&fresh.gpus, scope->gpus.at, scope->gpus.count);
+    vec_append(&fresh.ranks, scope->ranks.at, scope->ranks.count);
+    vec_each (name, &scope->nvtx)
+        vec_push(&fresh.nvtx, memory_text(*name));
+    scope_free(copy);
+    *copy = fresh;
+}
+
+void scope_free(struct scope *scope)
+{
+    vec_free(&scope->gpus);
+    vec_free(&scope->ranks);
+    vec_text_free(&scope->nvtx);
+    free(scope->filter);
+    *scope = (struct scope){0};
+}
+
+static bool same_numbers(const vec_u32 *a, const vec_u32 *b)
+{
+    return a->count == b->count && (!a->count || !memcmp(a->at, b->at, a->count * sizeof *a->at));
+}
+
+bool scope_equals(const struct scope *a, const struct scope *b)
+{
+    bool same = same_numbers(&a->gpus, &b->gpus) && same_numbers(&a->ranks, &b->ranks) &&
+                a->trimmed == b->trimmed &&
+                (!a->trimmed || !memcmp(&a->window, &b->window, sizeof a->window)) &&
+                !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "") &&
+                a->regex == b->regex && a->min_duration_ns == b->min_duration_ns &&
+                a->nvtx.count == b->nvtx.count;
+    for (size_t i = 0; same && i < a->nvtx.count; i++)
+        same = !strcmp(a->nvtx.at[i], b->nvtx.at[i]);
+    return same;
+}
+
+void scope_set_filter(struct scope *scope, const char *text)
+{
+    char *trimmed = text_trimmed(text ? text : "");
+    memory_replace_text(&scope->filter, *trimmed ? trimmed : NULL);
+    free(trimmed);
+}
+
+bool scope_allows(const vec_u32 *chosen, uint32_t number)
+{
+    vec_each (each, chosen)
+        if (*each == number)
+            return true;
+    return chosen->count == 0;
+}
+
+static void add_numbers(struct buffer *out, const vec_u32 *numbers)
+{
+    for (size_t i = 0; i < numbers->count; i++)
+        buffer_format(out, "%s%u", i ? ", " : "", numbers->at[i]);
+}
+
+static bool check_gpus(const struct scope *scope, const struct trace *trace, struct error *error)
+{
+    vec_u32 present = {0};
+    vec_each (profile, &trace->profiles)
+        vec_each (gpu, &(*profile)->gpus)
+            if (scope_allows(&scope->ranks, (*profile)->rank) &&
+                !(present.count && scope_allows(&present, gpu->number)))
+                vec_push(&present, gpu->number);
+    bool valid = true;
+    vec_each (wanted, &scope->gpus) {
+        if (!valid || (present.count && scope_allows(&present, *wanted)))
+            continue;
+        struct buffer list = {0};
+        add_numbers(&list, &present);
+        valid = error_usage(error, "the profile has no work on GPU %u; it has %s%s", *wanted,
+                            present.count ? "GPU " : "no GPU work at all", buffer_text(&list));
+        buffer_free(&list);
+    }
+    vec_free(&present);
+    return valid;
+}
+
+static bool check_window(struct span window, struct span extent, struct error *error)
+{
+    if (!span_exists(extent))
+        return error_usage(error, "the profile has no events, so there is no window to keep");
+    if (window.start_ns <= extent.end_ns && window.end_ns > extent.start_ns)
+        return true;
+    return error_usage(
+        error, "the window %s to %s is outside the profile, which runs from %s to %s",
+        duration_text_exact(window.start_ns).text, duration_text_exact(window.end_ns).text,
+        duration_text_exact(extent.start_ns).text, duration_text_exact(extent.end_ns).text);
+}
+
+bool scope_check(const struct scope *scope, const struct trace *trace, struct error *error)
+{
+    size_t ranks = trace->profiles.count;
+    vec_each (rank, &scope->ranks) {
+        if (*rank >= ranks && ranks == 1)
+            return error_usage(error, "there is no rank %u; one file is rank 0", *rank);
+        if (*rank >= ranks)
+            return error_usage(error, "there is no rank %u; the files are ranks 0 to %zu", *rank,
+                               ranks - 1);
+    }
+    return check_gpus(scope, trace, error) &&
+           (!scope->trimmed || check_window(scope->window, trace->extent, error));
+}
+
+static void add_part(struct buffer *out, size_t start, const char *text)
+{
+    buffer_format(out, "%s%s", out->count > start ? " · " : "", text);
+}
+
+void scope_describe(struct buffer *out, const struct scope *scope)
+{
+    size_t start = out->count;
+    if (scope->filter)
+        buffer_format(out, scope->regex ? "/%s/" : "%s", scope->filter);
+    if (scope->min_duration_ns) {
+        add_part(out, start, "≥ ");
+        buffer_add(out, duration_text(scope->min_duration_ns).text);
+    }
+    for (size_t i = 0; i < scope->nvtx.count; i++) {
+        if (i == 0)
+            add_part(out, start, "in ");
+        buffer_format(out, "%s%s", i ? " › " : "", scope->nvtx.at[i]);
+    }
+    if (scope->ranks.count) {
+        add_part(out, start, "rank ");
+        add_numbers(out, &scope->ranks);
+    }
+    if (scope->gpus.count) {
+        add_part(out, start, "GPU ");
+        add_numbers(out, &scope->gpus);
+    }
+}

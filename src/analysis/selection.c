@@ -1,0 +1,265 @@
+#include "analysis/selection.h"
+
+#include "base/parallel.h"
+#include "matcher.h"
+#include "trace/build.h"
+
+/* A multiple of 64, so that threads write different words. */
+enum { EVENTS_PER_PIECE = 1 << 18 };
+
+struct sieve {
+    const struct scope *scope;
+    struct subset *subset;
+    vec_bits labels;  /* those whose name matches; empty without a filter */
+    vec_bits allowed; /* events that pass all but the filter */
+    vec_bits named;   /* events that pass the filter */
+};
+
+static void choose_lanes(struct subset *subset, const struct scope *scope)
+{
+    const struct profile *profile = subset->profile;
+    bits_init(&subset->gpus, profile->gpus.count);
+    bits_init(&subset->threads, profile->threads.count);
+    if (!scope_allows(&scope->ranks, profile->rank))
+        return;
+    for (size_t i = 0; i < profile->gpus.count; i++)
+        if (scope_allows(&scope->gpus, profile->gpus.at[i].number))
+            bits_set(subset->gpus.at, i);
+
+    /* A process leaves the scope with its last GPU. One that used none, such as a loader, stays. */
+    enum { USES_NONE, USES_OTHERS, USES_CHOSEN };
+    uint8_t *uses = memory_zeroed(profile->processes.count, 1);
+    vec_each (stream, &profile->streams)
+        uses[stream->process] =
+            (uint8_t)MAX(uses[stream->process],
+                         bits_has(subset->gpus.at, stream->gpu) ? USES_CHOSEN : USES_OTHERS);
+    for (size_t i = 0; i < profile->threads.count; i++)
+        if (uses[profile->threads.at[i].process] != USES_OTHERS)
+            bits_set(subset->threads.at, i);
+    free(uses);
+}
+
+static void allow_lanes(struct sieve *sieve)
+{
+    const struct subset *subset = sieve->subset;
+    const struct profile *profile = subset->profile;
+    bits_init(&sieve->allowed, profile->events.item.count);
+    for (uint32_t i = 0; i < profile->owners.count; i++) {
+        struct track_owner own = profile->owners.at[i];
+        struct track whole = profile_track(profile, i);
+        struct track track = track_within(&whole, subset->window);
+        if (own.role == ROLE_WORK ? bits_has(subset->gpus.at, profile->streams.at[own.owner].gpu)
+                                  : bits_has(subset->threads.at, own.owner))
+            bits_set_run(sieve->allowed.at, track.first, track.end);
+    }
+}
+
+static void sift_piece(void *context, size_t piece)
+{
+    struct sieve *sieve = context;
+    const struct slices *events = &sieve->subset->profile->events;
+    int64_t least_ns = sieve->scope->min_duration_ns;
+    size_t end = MIN((piece + 1) * EVENTS_PER_PIECE, events->item.count);
+    for (size_t first = piece * EVENTS_PER_PIECE; first < end; first += 64) {
+        uint32_t count = (uint32_t)MIN(end - first, 64);
+        uint64_t long_enough = least_ns ? 0 : UINT64_MAX;
+        uint64_t named = sieve->labels.count ? 0 : UINT64_MAX;
+        for (uint32_t i = 0; least_ns && i < count; i++)
+            long_enough |= (uint64_t)(slice_length(events, (uint32_t)first + i) >= least_ns) << i;
+        for (uint32_t i = 0; sieve->labels.count && i < count; i++)
+            named |= (uint64_t)bits_has(sieve->labels.at, events->item.at[first + i]) << i;
+        sieve->allowed.at[first / 64] &= long_enough;
+        sieve->named.at[first / 64] = named;
+    }
+}
+
+static void keep_nodes(const struct sieve *sieve)
+{
+    struct subset *subset = sieve->subset;
+    const struct outline *outline = &subset->profile->outline;
+    const uint32_t *depth = outline->forest.depth.at;
+    uint32_t count = forest_size(&outline->forest);
+    bits_init(&subset->nodes, count);
+    uint32_t matched_depth = NONE;
+    for (uint32_t node = 0; node < count; node++) {
+        uint32_t event = outline->event.at[node];
+        if (depth[node] <= matched_depth)
+            matched_depth = event != NONE && bits_has(sieve->named.at, event) ? depth[node] : NONE;
+        if (matched_depth != NONE && bits_has(sieve->allowed.at, event))
+            bits_set(subset->nodes.at, node);
+    }
+    /* Backwards, the next shallower node after a kept one is its parent. */
+    uint32_t kept_depth = 0;
+    for (uint32_t node = count; node-- > 0;) {
+        if (depth[node] < kept_depth || bits_has(subset->nodes.at, node)) {
+            bits_set(subset->nodes.at, node);
+            kept_depth = depth[node];
+        }
+    }
+    struct tally tally = subset_tally(subset);
+    tally_build(&tally, &subset->work_before);
+}
+
+static void keep_overlays(struct subset *subset, uint32_t gpu)
+{
+    const struct slices *ranges = &subset->profile->overlays[gpu].ranges;
+    struct gpu_subset *own = &subset->overlays[gpu];
+    unions_build(&own->unions, subset->profile, gpu, subset->events.kept.at);
+    bits_init(&own->ranges.kept, ranges->item.count);
+    for (size_t slice = 0; slice < ranges->item.count; slice++)
+        if (subset_has(subset, ranges->item.at[slice]))
+            bits_set(own->ranges.kept.at, slice);
+    slice_index_build(&own->ranges, ranges);
+}
+
+static void summarise_piece(void *context, size_t piece)
+{
+    const struct sieve *sieve = context;
+    if (piece == 0)
+        keep_nodes(sieve);
+    else if (piece == 1)
+        slice_index_build(&sieve->subset->events, &sieve->subset->profile->events);
+    else
+        keep_overlays(sieve->subset, (uint32_t)piece - 2);
+}
+
+static bool sift(struct subset *subset, const struct scope *scope, int threads, vec_text *notes,
+                 struct error *error)
+{
+    const struct profile *profile = subset->profile;
+    size_t events = profile->events.item.count;
+    struct sieve sieve = {.scope = scope, .subset = subset};
+    allow_lanes(&sieve);
+    bits_init(&sieve.named, events);
+    bool sifted =
+        (!scope->filter || match_labels(&sieve.labels, profile, scope, error)) &&
+        (!scope->nvtx.count || keep_inside_ranges(&sieve.allowed, profile, scope, notes, error));
+    if (sifted) {
+        parallel_for(threads, events / EVENTS_PER_PIECE + 1, sift_piece, &sieve);
+        sifted = !scope->filter || match_counters(&sieve.named, profile, scope, error);
+    }
+    if (sifted) {
+        bits_init(&subset->events.kept, events);
+        for (size_t word = 0; word < sieve.allowed.count; word++)
+            subset->events.kept.at[word] = sieve.allowed.at[word] & sieve.named.at[word];
+        subset->overlays = memory_zeroed(profile->gpus.count, sizeof *subset->overlays);
+        parallel_for(threads, profile->gpus.count + 2, summarise_piece, &sieve);
+    }
+    vec_free(&sieve.labels);
+    vec_free(&sieve.allowed);
+    vec_free(&sieve.named);
+    return sifted;
+}
+
+bool selection_init(struct selection *selection, const struct trace *trace,
+                    const struct scope *scope, int threads, struct error *error)
+{
+    *selection = (struct selection){.trace = trace};
+    vec_zeroed(&selection->subsets, trace->profiles.count);
+    for (size_t rank = 0; rank < trace->profiles.count; rank++) {
+        struct subset *subset = &selection->subsets.at[rank];
+        subset->profile = trace->profiles.at[rank];
+        subset->window = scope->trimmed ? scope->window : SPAN_ALL;
+        subset->filtered = scope->gpus.count || scope->trimmed || scope->nvtx.count ||
+                           scope->filter || scope->min_duration_ns ||
+                           !scope_allows(&scope->ranks, (uint32_t)rank);
+        choose_lanes(subset, scope);
+        if (subset->filtered && !sift(subset, scope, threads, &selection->notes, error)) {
+            selection_free(selection);
+            return false;
+        }
+    }
+    return true;
+}
+
+void selection_free(struct selection *selection)
+{
+    vec_each (subset, &selection->subsets) {
+        for (size_t gpu = 0; subset->overlays && gpu < subset->profile->gpus.count; gpu++) {
+            slices_free(&subset->overlays[gpu].unions);
+            slice_index_free(&subset->overlays[gpu].ranges);
+        }
+        free(subset->overlays);
+        slice_index_free(&subset->events);
+        vec_free(&subset->gpus);
+        vec_free(&subset->threads);
+        vec_free(&subset->nodes);
+        vec_free(&subset->work_before);
+    }
+    vec_free(&selection->subsets);
+    vec_text_free(&selection->notes);
+}
+
+struct track subset_track(const struct subset *subset, uint32_t number)
+{
+    struct track track = profile_track(subset->profile, number);
+    if (subset->filtered)
+        track.index = &subset->events;
+    return track;
+}
+
+struct track subset_union(const struct subset *subset, uint32_t gpu, enum union_track which)
+{
+    if (!subset->filtered)
+        return profile_union(subset->profile, gpu, which);
+    const struct slices *unions = &subset->overlays[gpu].unions;
+    return track_of(unions, &unions->index, which, subset->profile->offset_ns);
+}
+
+struct track subset_projection(const struct subset *subset, uint32_t gpu, uint32_t number)
+{
+    struct track track = profile_projection(subset->profile, gpu, number);
+    if (subset->filtered)
+        track.index = &subset->overlays[gpu].ranges;
+    return track;
+}
+
+struct tally subset_tally(const struct subset *subset)
+{
+    if (!subset->filtered)
+        return tally_all(subset->profile);
+    return (struct tally){subset->profile, subset->nodes.at, &subset->work_before, subset->window};
+}
+
+struct span selection_extent(const struct selection *selection)
+{
+    struct span extent = SPAN_NONE;
+    vec_each (subset, &selection->subsets) {
+        for (uint32_t i = 0; i < subset->profile->events.tracks.count; i++) {
+            struct track track = subset_track(subset, i);
+            extent = span_union(extent, track_extent(&track));
+        }
+    }
+    return extent;
+}
+
+int64_t selection_count(const struct selection *selection)
+{
+    int64_t count = 0;
+    vec_each (subset, &selection->subsets)
+        count +=
+            bits_count(subset->events.kept.at, 0, (uint32_t)subset->profile->events.item.count);
+    return count;
+}
+
+struct event selection_step(const struct selection *selection, struct event from, int64_t time_ns,
+                            bool forward)
+{
+    struct event best = NO_EVENT;
+    if (from.profile)
+        time_ns = event_span(from).start_ns;
+    vec_each (subset, &selection->subsets) {
+        for (uint32_t i = 0; i < subset->profile->events.tracks.count; i++) {
+            struct track track = subset_track(subset, i);
+            uint32_t at = track_seek(&track, time_ns);
+            while (from.profile && at < track.end &&
+                   event_order((struct event){subset->profile, at}, from) < forward)
+                at++;
+            struct event next = event_in(subset->profile, forward ? track_next(&track, at)
+                                                                  : track_previous(&track, at));
+            if (next.profile && (!best.profile || (event_order(next, best) < 0) == forward))
+                best = next;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,206 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "command/registry.h"
+#include "nsys/format.h"
+#include "parts.h"
+#include "result/print.h"
+
+enum { TABLE_ROWS = 100, PIPED_TABLE_WIDTH = 160 };
+
+static void complain(const char *prefix, const char *text)
+{
+    struct buffer line = {0};
+    text_add_clean(&line, text, !text_locale_is_utf8());
+    fprintf(stderr, "%s%s\n", prefix, buffer_text(&line));
+    buffer_free(&line);
+}
+
+static int report(const struct error *error)
+{
+    complain("nsyscope: ", error->message);
+    if (error->hint[0])
+        complain("  ", error->hint);
+    return (int)error->kind;
+}
+
+struct output {
+    struct printer printer;
+    struct draft draft;
+    struct watcher watcher;
+};
+
+static bool stream_row(void *context, const struct result *result, const struct value *row)
+{
+    struct output *output = context;
+    watcher_hide(&output->watcher);
+    return !progress_cancelled(&output->watcher.progress) &&
+           printer_add_row(&output->printer, result, row);
+}
+
+static bool open_file(struct output *output, const struct request *request, struct error *error)
+{
+    const struct argument *file = request_find(request, "output");
+    /* A command with an --output of its own writes that file itself. */
+    for (const struct parameter *own = request->command->parameters; file && own && own->name;
+         own++)
+        if (file->parameter == own)
+            return true;
+    if (!file || !strcmp(file->text, "-"))
+        return true;
+    if (nsys_is_profile(file->text))
+        return error_usage(error, "--output: %s is a profile, and nsyscope never writes to one",
+                           file->text);
+    if (!draft_open(&output->draft, file->text, 0666, error))
+        return false;
+    output->printer.stream = output->draft.stream;
+    return true;
+}
+
+static bool open_output(struct output *output, const struct request *request, struct result *result,
+                        struct error *error)
+{
+    output->printer = (struct printer){
+        .stream = stdout,
+        .format = (enum format)request_integer(request, "format", FORMAT_TABLE),
+        .width = PIPED_TABLE_WIDTH,
+        .ascii = request_find(request, "ascii") || !text_locale_is_utf8(),
+    };
+    if (!open_file(output, request, error))
+        return false;
+    struct winsize size;
+    if (ioctl(fileno(output->printer.stream), TIOCGWINSZ, &size) == 0 && size.ws_col)
+        output->printer.width = size.ws_col;
+
+    bool is_table = output->printer.format == FORMAT_TABLE;
+    int64_t limit = request_integer(request, "limit", is_table ? TABLE_ROWS : 0);
+    result->limit = limit ? (size_t)limit : SIZE_MAX;
+    result->sink = is_table ? NULL : stream_row;
+    result->sink_context = output;
+    return true;
+}
+
+static bool close_output(struct output *output, struct result *result, struct error *error)
+{
+    if (result->rows_left_out)
+        result_note(result, "%s left out; --limit 0 prints all",
+                    number_of((int64_t)result->rows_left_out, "more row").text);
+    printer_finish(&output->printer, result);
+    if (output->printer.format == FORMAT_CSV ||
+        (result->page.count && output->printer.format != FORMAT_JSON))
+        vec_each (note, &result->notes)
+            complain("nsyscope: ", *note);
+    return !output->draft.stream || draft_commit(&output->draft, error);
+}
+
+static bool execute(struct request *request, int *signal_number, struct error *error)
+{
+    struct output output = {0};
+    struct result result;
+    result_init(&result);
+    watcher_start(&output.watcher, request->command->effect != EFFECT_TAKES_TERMINAL);
+    request->load.progress = &output.watcher.progress;
+    bool done =
+        open_output(&output, request, &result, error) && request_run(request, &result, error);
+    watcher_hide(&output.watcher);
+    if (done && progress_cancelled(&output.watcher.progress))
+        done = error_cancelled(error);
+    done = done && close_output(&output, &result, error);
+    *signal_number = watcher_stop(&output.watcher);
+    request->load.progress = NULL;
+    draft_discard(&output.draft);
+    buffer_free(&output.printer.line);
+    result_free(&result);
+    return done;
+}
+
+static const struct command *find(const struct command *const front_ends[], size_t count,
+                                  char *const words[], size_t *used)
+{
+    const struct command *command = registry_find(registry, count, words, used);
+    return command ? command : registry_find(front_ends, count, words, used);
+}
+
+/* A first word that is no command is a path, unless it is neither there nor looks like one. */
+static bool check_path(const char *word, struct error *error)
+{
+    if (*word == '-' || strpbrk(word, "./") || access(word, F_OK) == 0)
+        return true;
+    struct buffer variants = {0};
+    for (const struct command *const *each = registry; *each; each++) {
+        if (!strncasecmp((*each)->name, word, strlen(word)) && (*each)->name[strlen(word)] == ' ') {
+            buffer_separate(&variants, ", ");
+            buffer_add(&variants, (*each)->name + strlen(word) + 1);
+        }
+    }
+    if (variants.count)
+        error_set(error, ERROR_USAGE, "%s needs one of: %s", word, variants.at);
+    else
+        error_set(error, ERROR_USAGE, "there is no command or file '%s'", word);
+    buffer_free(&variants);
+    return false;
+}
+
+/* Flags may stand before the command's name. */
+static bool parse(struct request *request, bool *named, size_t count, char *const words[],
+                  const struct command *const front_ends[], struct error *error)
+{
+    size_t first = command_skip_flags(front_ends[0], count, words);
+    size_t used = 0;
+    const struct command *command = find(front_ends, count - first, words + first, &used);
+    *named = command != NULL;
+    request_init(request, command ? command : front_ends[0]);
+    vec_text rest = {0};
+    vec_append(&rest, words, first);
+    vec_append(&rest, words + first + used, count - first - used);
+    bool parsed = (command || first == count || check_path(words[first], error)) &&
+                  request_parse(request, rest.count, rest.at, error);
+    vec_free(&rest);
+    return parsed || error_hint(error, "see nsyscope %s%s--help", command ? command->name : "",
+                                command ? " " : "");
+}
+
+static bool dispatch(size_t count, char *const words[], const struct command *const front_ends[],
+                     int *signal_number, struct error *error)
+{
+    if (count && (!strcmp(words[0], "--version") || !strcmp(words[0], "-V"))) {
+        puts("nsyscope " NSYSCOPE_VERSION);
+        return true;
+    }
+    bool asks_help = count && !strcmp(words[0], "help");
+    bool named = false;
+    struct request request;
+    bool done = parse(&request, &named, count - asks_help, words + asks_help, front_ends, error);
+    if (asks_help || (done && request_find(&request, "help"))) {
+        if (named)
+            help_print_command(request.command);
+        else
+            help_print_overview(front_ends);
+        done = true;
+    } else if (done) {
+        done = execute(&request, signal_number, error);
+    }
+    request_free(&request);
+    return done;
+}
+
+int cli_run(size_t count, char *const words[], const struct command *const front_ends[])
+{
+    struct error error;
+    int signal_number = 0;
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
+    bool done = dispatch(count, words, front_ends, &signal_number, &error);
+    if (done && (fflush(stdout) != 0 || ferror(stdout)))
+        done = error_failed(&error, "cannot write the output: %s", strerror(errno));
+    if (signal_number)
+        raise(signal_number); /* a shell must see that it was interrupted, to leave its loop */
+    return done ? 0 : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED : report(&error);
+}

@@ -1,0 +1,79 @@
+/* --help, from the descriptors. */
+#include <stdio.h>
+
+#include "command/registry.h"
+#include "parts.h"
+
+enum { HELP_COLUMN = 24 };
+
+static void print_entry(const char *name, const char *help)
+{
+    if (strlen(name) >= HELP_COLUMN - 1) {
+        printf("  %s\n", name);
+        name = "";
+    }
+    printf("  %-*s%s\n", HELP_COLUMN, name, help);
+}
+
+static void print_parameters(const char *title, const struct parameter *parameters)
+{
+    printf("\n%s:\n", title);
+    for (const struct parameter *each = parameters; each->name; each++) {
+        struct buffer name = {0};
+        if (each->letter)
+            buffer_format(&name, "-%c, ", each->letter);
+        if (each->type != PARAMETER_WORD)
+            buffer_format(&name, "--%s ", each->name);
+        buffer_add(&name, each->placeholder ? each->placeholder : "");
+        print_entry(name.at, each->help);
+        buffer_free(&name);
+    }
+}
+
+static void print_lists(const struct command *command)
+{
+    struct parameter_lists all = command_parameters(command);
+    for (const struct parameter **list = all.lists; *list; list++)
+        print_parameters(*list == scope_parameters    ? "Scope"
+                         : *list == load_parameters   ? "Loading"
+                         : *list == output_parameters ? "Output"
+                                                      : "Options",
+                         *list);
+}
+
+void help_print_overview(const struct command *const front_ends[])
+{
+    puts("nsyscope: browse NVIDIA Nsight Systems profiles in a terminal\n"
+         "\n"
+         "usage: nsyscope PROFILE... [flags]   open the viewer; ? lists its keys\n"
+         "       nsyscope [DIR]                choose among a folder's profiles\n"
+         "       nsyscope COMMAND ...          run one; COMMAND --help has its flags\n"
+         "       nsyscope --version\n"
+         "\n"
+         "A PROFILE is a SQLite export, or a .nsys-rep or .qdrep that nsys converts.\n"
+         "\n"
+         "Commands:");
+    for (const struct command *const *each = registry; *each; each++)
+        print_entry((*each)->name, (*each)->summary);
+    for (const struct command *const *each = front_ends; *each; each++)
+        print_entry((*each)->name, (*each)->summary);
+    print_lists(front_ends[0]);
+    puts("\nExit codes: 0 done, 2 wrong usage, 3 an input or output failed.\n"
+         "The manual is nsyscope(1).");
+}
+
+void help_print_command(const struct command *command)
+{
+    static const char *const inputs[] = {
+        [INPUT_NONE] = "",
+        [INPUT_FOLDER] = " [DIR]",
+        [INPUT_PROFILES] = " PROFILE...",
+        [INPUT_PATHS] = " PROFILE...",
+    };
+    printf("usage: nsyscope %s", command->name);
+    for (const struct parameter *each = command->parameters; each && each->name; each++)
+        if (each->type == PARAMETER_WORD)
+            printf(" %s", each->placeholder);
+    printf("%s [flags]\n\n%s\n", inputs[command->input], command->summary);
+    print_lists(command);
+}

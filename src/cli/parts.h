@@ -1,0 +1,25 @@
+/* The pieces of the command-line front end. */
+#pragma once
+
+#include <pthread.h>
+
+#include "command/command.h"
+
+void help_print_overview(const struct command *const front_ends[]);
+void help_print_command(const struct command *command);
+
+/* Shows progress on a terminal's standard error, and turns an interrupt into a cancellation. */
+struct watcher {
+    struct progress progress;
+    pthread_t thread;
+    bool shown;
+    int wake[2];
+};
+
+void watcher_start(struct watcher *watcher, bool show);
+
+/* Clears the progress line for good, before anything else is printed. */
+void watcher_hide(struct watcher *watcher);
+
+/* Returns the signal that cancelled, or 0. */
+int watcher_stop(struct watcher *watcher);

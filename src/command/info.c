@@ -1,0 +1,161 @@
+#include <time.h>
+
+#include "command/registry.h"
+
+static const struct column columns[] = {
+    {.key = "rank", .type = VALUE_ID},
+    {"gpu", "GPU", VALUE_ID, false},
+    {"name", "name", VALUE_TEXT, false},
+    {"memory_bytes", "memory", VALUE_BYTES, false},
+    {"multiprocessors", "SMs", VALUE_COUNT, false},
+    {"streams", "streams", VALUE_COUNT, false},
+    {"kernels", "kernels", VALUE_COUNT, false},
+    {.key = "start_ns", .type = VALUE_TIME},
+    {"span_ns", "span", VALUE_DURATION, false},
+    {"busy_ns", "busy", VALUE_DURATION, false},
+    {"busy_share", "share", VALUE_SHARE, false},
+};
+
+static void count_work(const struct subset *subset, uint32_t gpu, int64_t *streams,
+                       int64_t *kernels)
+{
+    const struct profile *profile = subset->profile;
+    struct run own = profile->gpus.at[gpu].streams;
+    *streams = subset->filtered ? 0 : own.count;
+    *kernels = subset->filtered ? 0 : profile->gpus.at[gpu].counts[EVENT_KERNEL];
+    for (uint32_t i = 0; subset->filtered && i < own.count; i++) {
+        struct run events = profile_events_of(profile, profile->streams.at[own.first + i].tracks);
+        uint32_t end = events.first + events.count;
+        uint32_t id = bits_first(subset->events.kept.at, events.first, end);
+        *streams += id != NONE;
+        for (; id != NONE; id = bits_first(subset->events.kept.at, id + 1, end))
+            *kernels += event_kind((struct event){profile, id}) == EVENT_KERNEL;
+    }
+}
+
+static void add_gpu(struct result *result, const struct subset *subset, uint32_t number)
+{
+    const struct profile *profile = subset->profile;
+    const struct gpu *gpu = &profile->gpus.at[number];
+    struct device device =
+        gpu->device == NONE ? (struct device){0} : profile->devices.at[gpu->device];
+    struct track work = subset_union(subset, number, UNION_ALL);
+    struct span span = track_extent(&work);
+    bool worked = span_exists(span);
+    int64_t span_ns = worked ? span_overlap(span, subset->window) : 0;
+    int64_t busy_ns = track_occupancy(&work, subset->window).covered_ns;
+    int64_t streams = 0;
+    int64_t kernels = 0;
+    count_work(subset, number, &streams, &kernels);
+    const struct value row[LENGTH(columns)] = {
+        value_of(profile->rank),
+        value_of(gpu->number),
+        value_of_text(profile_gpu_model(profile, number)),
+        value_if(device.memory_bytes > 0, device.memory_bytes),
+        value_if(device.multiprocessors > 0, device.multiprocessors),
+        value_of(streams),
+        value_of(kernels),
+        value_if(worked, MAX(span.start_ns, subset->window.start_ns)),
+        value_of(span_ns),
+        value_of(busy_ns),
+        value_of_share(busy_ns, span_ns),
+    };
+    result_add_row(result, row, NULL);
+}
+
+static void add_field(struct result *result, const char *key, const char *title,
+                      enum value_type type, struct value value)
+{
+    result_add_field(result, NULL, (struct column){key, title, type, false}, value);
+}
+
+static void add_origin(struct result *result, const struct trace *trace)
+{
+    const struct profile *first = trace->profiles.at[0];
+    const struct profile_facts *facts = &first->facts;
+    struct buffer text = {0};
+    buffer_add(&text, first->path);
+    if (trace->profiles.count > 1)
+        buffer_format(&text, " and %zu more", trace->profiles.count - 1);
+    add_field(result, "profile", "profile", VALUE_TEXT, value_of_text(text.at));
+    add_field(result, "demo", facts->is_demo ? "simulated demo" : NULL, VALUE_FLAG,
+              value_of(facts->is_demo));
+    add_field(
+        result, "exporter", "nsys version", VALUE_TEXT,
+        value_of_text(facts->exporter == NONE ? NULL : profile_string(first, facts->exporter)));
+    add_field(result, "schema", NULL, VALUE_TEXT,
+              value_of_text(facts->schema == NONE ? NULL : profile_string(first, facts->schema)));
+
+    char date[32];
+    struct tm parts;
+    time_t seconds = (time_t)(facts->start_utc_ns / SECOND_NS);
+    bool dated =
+        seconds && gmtime_r(&seconds, &parts) && strftime(date, sizeof date, "%FT%TZ", &parts);
+    add_field(result, "recorded", "recorded", VALUE_TEXT, value_of_text(dated ? date : NULL));
+
+    buffer_cut(&text, 0);
+    trace_add_hardware(&text, trace);
+    if (!first->gpus.count && first->devices.count)
+        buffer_format(&text, " (the machine has %s)",
+                      profile_string(first, first->devices.at[0].name));
+    add_field(result, "hardware", "hardware", VALUE_TEXT, value_of_text(text.at));
+    buffer_free(&text);
+}
+
+static void add_counts(struct result *result, const struct trace *trace)
+{
+    static const struct column counts[EVENT_KINDS] = {
+        [EVENT_KERNEL] = {"kernel", "kernels", VALUE_COUNT, false},
+        [EVENT_COPY] = {"memcpy", "copies", VALUE_COUNT, false},
+        [EVENT_MEMSET] = {"memset", "memsets", VALUE_COUNT, false},
+        [EVENT_GRAPH] = {"graph", "graph launches", VALUE_COUNT, false},
+        [EVENT_RANGE] = {"nvtx_range", "NVTX ranges", VALUE_COUNT, false},
+        [EVENT_MARK] = {"nvtx_mark", "NVTX marks", VALUE_COUNT, false},
+        [EVENT_CALL] = {"api", "CUDA API calls", VALUE_COUNT, false},
+    };
+    int64_t rows[EVENT_KINDS] = {0};
+    int64_t odd = 0;
+    int64_t threads = 0;
+    int64_t processes = 0;
+    vec_each (profile, &trace->profiles) {
+        for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+            rows[kind] += (*profile)->facts.rows[kind];
+        for (size_t i = 0; i < ODDITIES; i++)
+            odd += (*profile)->facts.odd[i];
+        threads += (int64_t)(*profile)->threads.count;
+        processes += (int64_t)(*profile)->processes.count;
+    }
+    add_field(result, "processes", "processes", VALUE_COUNT, value_of(processes));
+    add_field(result, "threads", "threads", VALUE_COUNT, value_of(threads));
+    for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+        result_add_field(result, "counts", counts[kind], value_of(rows[kind]));
+    add_field(result, "odd_rows", odd ? "odd rows" : NULL, VALUE_COUNT, value_of(odd));
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    const struct trace *trace = request->trace;
+    bool any = span_exists(trace->extent);
+    add_origin(result, trace);
+    add_field(result, "start_ns", "first event", VALUE_TIME, value_if(any, trace->extent.start_ns));
+    add_field(result, "end_ns", "last event", VALUE_TIME, value_if(any, trace->extent.end_ns));
+    add_field(result, "span_ns", "span", VALUE_DURATION, value_if(any, span_length(trace->extent)));
+    add_counts(result, trace);
+
+    result_set_columns(result, columns, LENGTH(columns));
+    result->show_ranks = trace->profiles.count > 1;
+    vec_each (subset, &request->selection.subsets)
+        for (uint32_t gpu = 0; gpu < subset->profile->gpus.count; gpu++)
+            if (bits_has(subset->gpus.at, gpu))
+                add_gpu(result, subset, gpu);
+    return true;
+}
+
+const struct command info_command = {
+    .name = "info",
+    .summary = "hardware, span and event counts, and how busy each GPU was",
+    .effect = EFFECT_READS,
+    .input = INPUT_PROFILES,
+    .run = run,
+};

@@ -1,0 +1,75 @@
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "command/registry.h"
+#include "nsys/format.h"
+
+static const struct column columns[] = {
+    {"name", "name", VALUE_TEXT, false},   {"kind", "kind", VALUE_TEXT, false},
+    {"bytes", "size", VALUE_BYTES, false}, {"modified", "modified", VALUE_TEXT, false},
+    {.key = "path", .type = VALUE_TEXT},
+};
+
+/* NULL for a file that is no profile and does not claim to be one. */
+static const char *kind_of(const char *path)
+{
+    static const char *const suffixes[] = {".nsys-rep", ".qdrep", ".sqlite"};
+    enum nsys_format format = NSYS_EXPORT;
+    struct error ignored;
+    if (nsys_identify(path, &format, &ignored))
+        return format == NSYS_REPORT ? "report" : nsys_is_export(path) ? "export" : NULL;
+    for (size_t i = 0; i < LENGTH(suffixes); i++)
+        if (file_has_suffix(path, suffixes[i]))
+            return "unreadable";
+    return file_has_suffix(path, ".qdstrm") ? "unfinished" : NULL;
+}
+
+static void add_entry(struct result *result, const char *folder, const char *name)
+{
+    char *path =
+        !strcmp(folder, ".")
+            ? memory_text(name)
+            : memory_format("%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", name);
+    struct stat status;
+    const char *kind = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? kind_of(path) : NULL;
+    if (kind) {
+        char date[32];
+        struct tm parts;
+        bool dated =
+            localtime_r(&status.st_mtime, &parts) && strftime(date, sizeof date, "%F %R", &parts);
+        const struct value row[LENGTH(columns)] = {
+            value_of_text(name),      value_of_text(kind),
+            value_of(status.st_size), value_of_text(dated ? date : NULL),
+            value_of_text(path),
+        };
+        result_add_row(result, row, NULL);
+    }
+    free(path);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    const char *folder = request->paths.count ? request->paths.at[0] : ".";
+    vec_text names = {0};
+    if (!file_list(folder, &names, error))
+        return false;
+    result_set_columns(result, columns, LENGTH(columns));
+    vec_each (name, &names)
+        add_entry(result, folder, *name);
+    if (!result->row_count)
+        result_note(result,
+                    "no profiles in %s; nsyscope demo opens a sample, and nsyscope --help "
+                    "lists the commands",
+                    strcmp(folder, ".") != 0 ? folder : "this folder");
+    vec_text_free(&names);
+    return true;
+}
+
+const struct command list_command = {
+    .name = "list",
+    .summary = "the profiles and reports in a folder",
+    .effect = EFFECT_READS,
+    .input = INPUT_FOLDER,
+    .run = run,
+};

@@ -1,0 +1,264 @@
+/* From words, typed in a shell or at the viewer's prompt, to a request's typed arguments. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "command/command.h"
+
+enum { MOST_NUMBERS = 65536 };
+
+static bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+static const struct parameter *find_flag(const struct command *command, const char *word)
+{
+    size_t length = strcspn(word, "=");
+    struct parameter_lists all = command_parameters(command);
+    for (const struct parameter **list = all.lists; *list; list++) {
+        for (const struct parameter *each = *list; each->name; each++) {
+            bool named = word[1] == '-' ? strlen(each->name) == length - 2 &&
+                                              !strncasecmp(each->name, word + 2, length - 2)
+                                        : length == 2 && word[1] == each->letter;
+            if (named && each->type != PARAMETER_WORD)
+                return each;
+        }
+    }
+    return NULL;
+}
+
+static size_t values_of(const struct parameter *parameter)
+{
+    return parameter->type == PARAMETER_FLAG ? 0 : parameter->type == PARAMETER_SPAN ? 2 : 1;
+}
+
+size_t command_skip_flags(const struct command *command, size_t count, char *const words[])
+{
+    size_t at = 0;
+    for (const struct parameter *flag = NULL;
+         at < count && is_flag(words[at]) && (flag = find_flag(command, words[at]));)
+        at += 1 + values_of(flag) - (values_of(flag) && strchr(words[at], '='));
+    return MIN(at, count);
+}
+
+static int choice_index(const char *choices, const char *text)
+{
+    char *word = text_trimmed(text);
+    int found = -1;
+    for (int index = 0; *choices && found < 0; index++) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(word) == length && !strncasecmp(choices, word, length))
+            found = index;
+        choices += length + (choices[length] != '\0');
+    }
+    free(word);
+    return found;
+}
+
+static bool parse_choices(struct argument *argument, struct error *error)
+{
+    const struct parameter *parameter = argument->parameter;
+    bool several = parameter->type == PARAMETER_CHOICES;
+    char *list = memory_text(argument->text);
+    char *rest = list;
+    bool valid = true;
+    for (const char *word = NULL; valid && (word = strsep(&rest, several ? "," : ""));) {
+        int index = choice_index(parameter->placeholder, word);
+        if (index < 0)
+            valid = error_usage(error, "'%s' is not one of %s", word, parameter->placeholder);
+        else
+            argument->integer |= several ? INT64_C(1) << index : index;
+    }
+    free(list);
+    return valid;
+}
+
+static bool parse_numbers(struct argument *argument, struct error *error)
+{
+    char *list = memory_text(argument->text);
+    char *rest = list;
+    bool valid = true;
+    for (char *part = NULL; valid && (part = strsep(&rest, ","));) {
+        int64_t first = 0;
+        int64_t last = 0;
+        const char *from = strsep(&part, "-");
+        valid = number_parse(from, &first) && number_parse(part ? part : from, &last) &&
+                first >= 0 && last >= first && last < NONE &&
+                last - first + (int64_t)argument->numbers.count < MOST_NUMBERS;
+        for (int64_t number = first; valid && number <= last; number++)
+            vec_push(&argument->numbers, (uint32_t)number);
+    }
+    free(list);
+    return valid || error_usage(error, "'%s' is not a list of numbers like 0,2-3", argument->text);
+}
+
+static bool parse_integer(struct argument *argument, struct error *error)
+{
+    const struct parameter *parameter = argument->parameter;
+    if (!number_parse(argument->text, &argument->integer))
+        return error_usage(error, "'%s' is not a whole number", argument->text);
+    if (argument->integer < parameter->least)
+        return error_usage(error, "%s is below the least, %" PRId64, argument->text,
+                           parameter->least);
+    return argument->integer <= parameter->most ||
+           error_usage(error, "%s is above the limit of %" PRId64, argument->text, parameter->most);
+}
+
+static bool parse_span(struct argument *argument, const char *end, struct error *error)
+{
+    struct span *span = &argument->span;
+    return duration_parse(argument->text, SECOND_NS, &span->start_ns, error) &&
+           duration_parse(end, SECOND_NS, &span->end_ns, error) &&
+           (span->start_ns < span->end_ns ||
+            error_usage(error, "the end, %s, is not after the start, %s",
+                        duration_text_exact(span->end_ns).text,
+                        duration_text_exact(span->start_ns).text));
+}
+
+static bool parse_value(struct argument *argument, const char *second, struct error *error)
+{
+    switch (argument->parameter->type) {
+    case PARAMETER_INTEGER:
+        return parse_integer(argument, error);
+    case PARAMETER_CHOICE:
+    case PARAMETER_CHOICES:
+        return parse_choices(argument, error);
+    case PARAMETER_DURATION:
+        return duration_parse(argument->text, 0, &argument->integer, error) &&
+               (argument->integer >= 0 || error_usage(error, "a duration cannot be negative"));
+    case PARAMETER_SPAN:
+        return parse_span(argument, second, error);
+    case PARAMETER_NUMBERS:
+        return parse_numbers(argument, error);
+    default:
+        return true;
+    }
+}
+
+struct words {
+    char *const *at;
+    size_t left;
+};
+
+static bool is_unit(const char *word)
+{
+    struct error ignored;
+    int64_t ns = 0;
+    char *one = memory_format("1%s", word);
+    bool is =
+        !isdigit((unsigned char)*word) && *word != '.' && duration_parse(one, 0, &ns, &ignored);
+    free(one);
+    return is;
+}
+
+/* An unquoted "1.5 ms" arrives as two words. */
+static char *take_value(const struct parameter *parameter, const char *attached,
+                        struct words *words)
+{
+    if (!attached && !words->left)
+        return NULL;
+    const char *value = attached;
+    if (!value) {
+        value = *words->at++;
+        words->left--;
+    }
+    bool is_time = parameter->type == PARAMETER_DURATION || parameter->type == PARAMETER_SPAN;
+    if (!is_time || !words->left || !is_unit(*words->at))
+        return memory_text(value);
+    words->left--;
+    return memory_format("%s %s", value, *words->at++);
+}
+
+static bool parse_flag(struct request *request, const char *word, struct words *words,
+                       struct error *error)
+{
+    const struct parameter *parameter = find_flag(request->command, word);
+    const char *equals = strchr(word, '=');
+    if (!parameter)
+        return error_usage(error, "there is no flag %s", word);
+    if (equals && !values_of(parameter))
+        return error_usage(error, "--%s takes no value", parameter->name);
+
+    vec_push(&request->arguments, (struct argument){.parameter = parameter});
+    struct argument *argument = vec_last(&request->arguments);
+    if (!values_of(parameter))
+        return true;
+    argument->text = take_value(parameter, equals ? equals + 1 : NULL, words);
+    char *second = values_of(parameter) == 2 ? take_value(parameter, NULL, words) : memory_text("");
+    bool parsed =
+        argument->text && second
+            ? parse_value(argument, second, error) || error_context(error, "--%s", parameter->name)
+            : error_usage(error, "--%s needs %s", parameter->name, parameter->placeholder);
+    free(second);
+    return parsed;
+}
+
+static const struct parameter *missing_word(const struct request *request)
+{
+    for (const struct parameter *each = request->command->parameters; each && each->name; each++)
+        if (each->type == PARAMETER_WORD && !request_find(request, each->name))
+            return each;
+    return NULL;
+}
+
+static bool take_word(struct request *request, const char *word, struct error *error)
+{
+    const struct parameter *parameter = missing_word(request);
+    enum input input = request->command->input;
+    if (parameter)
+        vec_push(&request->arguments,
+                 (struct argument){.parameter = parameter, .text = memory_text(word)});
+    else if (input == INPUT_NONE || (input == INPUT_FOLDER && request->paths.count))
+        return error_usage(error, "%s does not take '%s'", request->command->name, word);
+    else
+        vec_push(&request->paths, memory_text(word));
+    return true;
+}
+
+static void apply_shared(struct request *request, const struct argument *argument)
+{
+    struct scope *scope = &request->scope;
+    const char *name = argument->parameter->name;
+    if (!strcmp(name, "gpu")) {
+        vec_append(&scope->gpus, argument->numbers.at, argument->numbers.count);
+    } else if (!strcmp(name, "rank")) {
+        vec_append(&scope->ranks, argument->numbers.at, argument->numbers.count);
+    } else if (!strcmp(name, "trim")) {
+        scope->trimmed = true;
+        scope->window = argument->span;
+    } else if (!strcmp(name, "nvtx")) {
+        vec_push(&scope->nvtx, text_trimmed(argument->text));
+    } else if (!strcmp(name, "filter")) {
+        scope_set_filter(scope, argument->text);
+    } else if (!strcmp(name, "regex")) {
+        scope->regex = true;
+    } else if (!strcmp(name, "min-duration")) {
+        scope->min_duration_ns = argument->integer;
+    } else if (!strcmp(name, "no-cache")) {
+        request->load.use_cache = false;
+    } else if (!strcmp(name, "threads")) {
+        request->load.threads = (int)MIN(request->load.threads, argument->integer);
+    }
+}
+
+bool request_parse(struct request *request, size_t count, char *const words[], struct error *error)
+{
+    struct words rest = {words, count};
+    bool flags_ended = false;
+    while (rest.left) {
+        const char *word = *rest.at++;
+        rest.left--;
+        if (!flags_ended && !strcmp(word, "--"))
+            flags_ended = true;
+        else if (!(flags_ended || !is_flag(word) ? take_word(request, word, error)
+                                                 : parse_flag(request, word, &rest, error)))
+            return false;
+    }
+    vec_each (argument, &request->arguments)
+        apply_shared(request, argument);
+    const struct parameter *missing = missing_word(request);
+    return !missing || request_find(request, "help") ||
+           error_usage(error, "%s needs %s", request->command->name, missing->placeholder);
+}

@@ -1,0 +1,94 @@
+#include "analysis/tree.h"
+#include "command/registry.h"
+
+static const struct column columns[] = {
+    {.key = "depth", .type = VALUE_ID, .indents = true},
+    {"name", "name", VALUE_TEXT, false},
+    {"count", "count", VALUE_COUNT, false},
+    {"start_ns", "start", VALUE_TIME, false},
+    {"cpu_ns", "CPU", VALUE_DURATION, false},
+    {"gpu_ns", "GPU", VALUE_DURATION, false},
+    {"kernels", "kernels", VALUE_COUNT, false},
+    {.key = "kind", .type = VALUE_TEXT},
+    {"inferred", "inferred", VALUE_FLAG, false},
+    {.key = "rank", .type = VALUE_ID},
+};
+
+static const char *kind_of(const struct tree_row *row)
+{
+    return row->event.profile ? kind_key(event_kind(row->event)) : "group";
+}
+
+static void add_rows(struct result *result, const struct tree *tree, int64_t deepest, bool full)
+{
+    struct buffer name = {0};
+    uint32_t rank = tree->subset->profile->rank;
+    uint32_t end = forest_size(tree->forest);
+    for (uint32_t node = 0; !result->stopped && (node = bits_first(tree->kept, node, end)) != NONE;
+         node = tree->forest->depth.at[node] < deepest ? node + 1
+                                                       : forest_end(tree->forest, node)) {
+        if (!result_wants_row(result))
+            continue;
+        struct tree_row row = tree_row(tree, node);
+        buffer_cut(&name, 0);
+        tree_add_name(&name, tree, node, full);
+        const struct value values[LENGTH(columns)] = {
+            value_of(row.depth),
+            value_of_text(buffer_text(&name)),
+            value_of(row.count),
+            value_of(row.start_ns),
+            value_if(row.cpu_ns >= 0, row.cpu_ns),
+            value_if(row.work_known, (int64_t)row.work.gpu_ns),
+            value_if(row.work_known, row.work.kernels),
+            value_of_text(kind_of(&row)),
+            value_of(row.inferred),
+            value_of(rank),
+        };
+        result_add_row(result, values,
+                       &(struct place){rank, row.event.id, {row.start_ns, row.start_ns}});
+    }
+    buffer_free(&name);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    enum tree_order order = request_find(request, "merge") || request_find(request, "sort")
+                                ? TREE_BY_FIRST + (int)request_integer(request, "sort", 0)
+                                : TREE_IN_TIME;
+    result_set_columns(result, columns, LENGTH(columns));
+    result->show_ranks = request->trace->profiles.count > 1;
+    vec_each (subset, &request->selection.subsets) {
+        struct tree tree;
+        tree_init(&tree, subset, order);
+        add_rows(result, &tree, request_integer(request, "depth", NONE),
+                 request_find(request, "full-names") != NULL);
+        tree_free(&tree);
+    }
+    return true;
+}
+
+const struct command tree_command = {
+    .name = "tree",
+    .summary = "NVTX ranges by thread, with the GPU work that they launched",
+    .effect = EFFECT_READS,
+    .input = INPUT_PROFILES,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "merge", .type = PARAMETER_FLAG, .help = "make siblings of one name one row"},
+            {.name = "depth",
+             .type = PARAMETER_INTEGER,
+             .placeholder = "N",
+             .help = "stop N levels below the threads",
+             .most = INT32_MAX},
+            {.name = "sort",
+             .type = PARAMETER_CHOICE,
+             .placeholder = "first|cpu|gpu|count|name",
+             .help = "merge, and order siblings so"},
+            {.name = "full-names",
+             .type = PARAMETER_FLAG,
+             .help = "demangled kernels, and PyTorch's counters"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,89 @@
+/* Aligned columns, for people. */
+#include "base/text.h"
+#include "formats.h"
+
+static void add_cell(struct printer *printer, const char *text, int width, bool to_right)
+{
+    struct buffer *line = &printer->line;
+    int own = text_width(text, printer->ascii);
+    char *shown = memory_text(text);
+    if (own > width) {
+        size_t length = text_fitting(text, width - 1, printer->ascii);
+        free(shown);
+        shown = memory_format("%.*s…", (int)length, text);
+        own = text_width(shown, printer->ascii);
+    }
+    buffer_format(line, "%*s", to_right ? width - own : 0, "");
+    text_add_clean(line, shown, printer->ascii);
+    buffer_format(line, "%*s", (to_right ? 0 : width - own) + COLUMN_GAP, "");
+    free(shown);
+}
+
+static void end_line(struct printer *printer)
+{
+    struct buffer *line = &printer->line;
+    while (line->count && line->at[line->count - 1] == ' ')
+        buffer_cut(line, line->count - 1);
+    buffer_add(line, "\n");
+    printer_flush(printer);
+}
+
+static bool print_fields(struct printer *printer, const struct result *result)
+{
+    int width = 0;
+    vec_each (field, &result->fields)
+        if (field->column.title)
+            width = MAX(width, (int)strlen(field->column.title));
+    vec_each (field, &result->fields) {
+        if (!field->column.title)
+            continue;
+        struct buffer text = {0};
+        value_add_readable(&text, field->column.type, field->value);
+        add_cell(printer, field->column.title, width, false);
+        text_add_clean(&printer->line, field->value.known ? buffer_text(&text) : "unknown",
+                       printer->ascii);
+        end_line(printer);
+        buffer_free(&text);
+    }
+    return width > 0;
+}
+
+static void print_rows(struct printer *printer, const struct result *result)
+{
+    int *widths = memory_zeroed(result->column_count, sizeof *widths);
+    struct buffer text = {0};
+    result_measure(result, printer->width, printer->ascii, widths);
+    for (size_t line = 0; line <= result->row_count; line++) {
+        for (size_t i = 0; i < result->column_count; i++) {
+            if (!widths[i])
+                continue;
+            buffer_cut(&text, 0);
+            if (line == 0)
+                buffer_add(&text, result_title(result, i));
+            else
+                result_add_readable(&text, result, result_row(result, line - 1), i);
+            add_cell(printer, buffer_text(&text), widths[i], result->columns[i].type != VALUE_TEXT);
+        }
+        end_line(printer);
+    }
+    buffer_free(&text);
+    free(widths);
+}
+
+void table_print(struct printer *printer, const struct result *result)
+{
+    bool printed = print_fields(printer, result);
+    if (result->row_count) {
+        if (printed)
+            end_line(printer);
+        print_rows(printer, result);
+        printed = true;
+    }
+    if (printed && result->notes.count)
+        end_line(printer);
+    vec_each (note, &result->notes) {
+        buffer_add(&printer->line, printed ? "note: " : "");
+        text_add_clean(&printer->line, *note, printer->ascii);
+        end_line(printer);
+    }
+}
