@@ -1,0 +1,84 @@
+# make              build/nsyscope
+# make deps         install the packages that building, testing and linting need
+# make demo         open the viewer on a simulated training run
+# make test         all tests, under AddressSanitizer and UBSan
+# make lint         formatting, clang-tidy, strict warnings, layers and manual pages
+# make install      under PREFIX, and DESTDIR
+# make screenshots  make screenshots/ again from the demo
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+DATADIR ?= $(PREFIX)/share/nsyscope
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+BUILD ?= build
+
+PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash
+# Expanded when a recipe runs, so that `make deps` can come first on the same command line.
+package_flags = $(filter-out -D%,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
+package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iinclude \
+	$(call package_flags,$(PACKAGES))
+WARNINGS = -Wall -Wextra
+LIBS = $(call package_libs,$(PACKAGES)) -lunistring -lm -pthread
+
+SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
+KEYMAPS := $(sort $(wildcard keymaps/*))
+MANUALS := $(sort $(wildcard man/*.[157]))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL))$(filter clean,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
+endif
+MAKEFLAGS += --no-print-directory
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+.PHONY: all deps libraries demo install uninstall clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/nsyscope
+
+deps:
+	@sh src/deps.sh
+
+libraries: | $(AFTER_DEPS)
+	@$(PKG_CONFIG) --exists $(PACKAGES) 2>/dev/null || \
+		{ echo "Libraries are missing ($(PACKAGES)): run make deps" >&2; exit 1; }
+
+$(BUILD)/nsyscope: $(OBJECTS)
+	@echo "  link  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
+
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	@echo "  cc    $<"
+	@$(COMPILE)
+
+$(BUILD)/embedded.c: src/tui/embed.sh src/tui/fallback.ti $(KEYMAPS) | libraries
+	@mkdir -p $(@D)
+	@sh $^ >$@
+
+$(BUILD)/embedded.o: $(BUILD)/embedded.c
+	@$(COMPILE) -Isrc/tui
+
+demo: $(BUILD)/nsyscope
+	@$(BUILD)/nsyscope demo 
+
+install: $(BUILD)/nsyscope
+	install -D -m 755 $< "$(DESTDIR)$(BINDIR)/nsyscope"
+	for page in $(MANUALS); do \
+		install -D -m 644 $$page "$(DESTDIR)$(MANDIR)/man$${page##*.}/$${page##*/}" || exit; done
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/keymaps" $(KEYMAPS)
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/nsyscope" $(KEYMAPS:%="$(DESTDIR)$(DATADIR)/%")
+	for page in $(MANUALS); do rm -f "$(DESTDIR)$(MANDIR)/man$${page##*.}/$${page##*/}"; done
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/checks.mk
+-include $(OBJECTS:.o=.d)

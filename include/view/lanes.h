@@ -1,0 +1,123 @@
+/*
+ * The rows of the timeline. Each GPU and each thread is a group: a head, and the lanes under it. A
+ * lane of nested ranges has more levels than rows, and shows those that say most about the window.
+ */
+#pragma once
+
+#include "analysis/selection.h"
+
+enum lane_kind {
+    LANE_GPU,
+    LANE_PROJECTED,
+    LANE_STREAM,
+    LANE_MORE_STREAMS, /* stands for the less busy streams, and unfolds them */
+    LANE_COPIES,
+    LANE_THREAD,
+    LANE_RANGES,
+    LANE_MARKS,
+    LANE_CALLS,
+    LANE_KINDS,
+};
+
+/* Open means that a head shows its lanes, and that any other lane has a row for each level. */
+enum fold { FOLD_AS_PLANNED, FOLD_OPEN, FOLD_CLOSED };
+
+struct lane {
+    enum lane_kind kind;
+    uint32_t rank;
+    uint32_t owner;  /* a stream for LANE_STREAM; else the group's GPU or thread */
+    uint32_t parent; /* the lane that folds it away, or NONE for a head */
+    uint32_t end;    /* of a head's group */
+    enum fold fold;
+    bool planned_open;
+    int planned_rows;
+};
+
+/* A lane, or one level of it. */
+struct spot {
+    uint32_t lane;  /* NONE in a trace without events */
+    uint32_t level; /* NONE for all levels in one row */
+};
+
+struct lane_row {
+    struct spot spot;
+    bool is_first;         /* of its lane */
+    bool is_blank;         /* a spare row of a lane with few levels in the window */
+    uint32_t levels_above; /* in the window but not shown; on the first and the last row */
+    uint32_t levels_below;
+};
+
+struct lanes {
+    const struct selection *selection;
+    VEC(struct lane) all;
+    VEC(struct lane_row) rows;
+    bool hidden[LANE_KINDS];
+};
+
+/* The selection must stay at its address. It may be rebuilt there. */
+void lanes_init(struct lanes *lanes, const struct selection *selection);
+void lanes_free(struct lanes *lanes);
+
+/* Decides what to unfold in `height` rows, busy lanes first. Returns how many rows that takes. */
+int lanes_plan(struct lanes *lanes, int height);
+
+/* Fills `rows` for a window. The cursor's spot is among them, unless its lane is out of scope. */
+void lanes_arrange(struct lanes *lanes, struct span window, struct spot cursor);
+
+static inline bool lane_is_head(const struct lane *lane)
+{
+    return lane->parent == NONE;
+}
+
+static inline bool lane_is_stack(const struct lane *lane)
+{
+    return lane->kind == LANE_PROJECTED || lane->kind == LANE_RANGES;
+}
+
+static inline bool lane_is_on_gpu(const struct lane *lane)
+{
+    return lane->kind < LANE_THREAD;
+}
+
+static inline const struct subset *lane_subset(const struct lanes *lanes, const struct lane *lane)
+{
+    return &lanes->selection->subsets.at[lane->rank];
+}
+
+/* A lane with the cursor inside it is open, however it was folded. */
+bool lanes_is_open(const struct lanes *lanes, uint32_t lane, uint32_t cursor_lane);
+bool lanes_is_in_scope(const struct lanes *lanes, uint32_t lane);
+uint32_t lanes_head_of(const struct lanes *lanes, uint32_t lane);
+
+/* NONE where there is no such lane. */
+uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner);
+
+/* Where an event itself is drawn. */
+struct spot lanes_home_of(const struct lanes *lanes, struct event event);
+
+/* "GPU 0", "stream 7", "python 4127". */
+void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane);
+
+/* The tracks that one row draws. */
+struct band {
+    const struct subset *subset;
+    enum { BAND_EVENTS, BAND_UNION, BAND_PROJECTED } source;
+    uint32_t gpu;
+    struct run tracks;
+};
+
+/* A folded thread shows the level of its ranges that says most about `window`. */
+struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span window);
+
+/* One of them: all of it, or what the filter keeps. */
+struct track band_track(const struct band *band, uint32_t index, bool kept);
+
+/* Whether one slice of that track fills most of the window. */
+bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span window);
+
+static inline struct event band_event(const struct band *band, const struct track *track,
+                                      uint32_t slice)
+{
+    return (struct event){band->subset->profile,
+                          band->source == BAND_EVENTS ? slice : track->slices->item.at[slice]};
+}

@@ -1,0 +1,49 @@
+/* What each thing looks like with 256, 8 or no colours. All of it suits dark and light terminals.
+ */
+#pragma once
+
+#include "trace/event.h"
+
+enum attribute { ATTRIBUTE_BOLD = 1, ATTRIBUTE_REVERSE = 2, ATTRIBUTE_UNDERLINE = 4 };
+
+/* A colour is the terminal's number plus one, so that a zeroed style is the terminal's own. */
+struct style {
+    uint16_t foreground;
+    uint16_t background;
+    uint8_t attributes;
+};
+
+enum colouring {
+    COLOUR_BY_NAME,
+    COLOUR_BY_KIND,
+    COLOUR_AS_RECORDED, /* by name, but for ranges that were given a colour */
+};
+
+struct theme {
+    int colours; /* 256, 8 or 0 */
+    bool ascii;
+    enum colouring colouring;
+};
+
+enum look {
+    LOOK_PLAIN,
+    LOOK_STRONG,
+    LOOK_FAINT,
+    LOOK_ACCENT,
+    LOOK_WARNING,
+    LOOK_ERROR,
+    LOOK_BAR, /* the header */
+    LOOK_BAR_STRONG,
+    LOOK_BAR_ALERT,
+    LOOK_SELECTED,
+    LOOK_SELECTED_ELSEWHERE, /* in a pane that does not have the keys */
+    LOOK_HIDDEN,             /* what the filter leaves out */
+    LOOKS,
+};
+
+struct style theme_look(const struct theme *theme, enum look look);
+
+/* An event's colour as ink, and as a bar with text on it. `shaded` sets it off from a neighbour. */
+struct style theme_ink(const struct theme *theme, struct event event, bool shaded);
+struct style theme_bar(const struct theme *theme, struct event event, bool shaded);
+struct style theme_activity(const struct theme *theme, enum activity activity);

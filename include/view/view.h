@@ -1,0 +1,95 @@
+/* Where the viewer is: its window, its lanes and the one cursor that all panes share. */
+#pragma once
+
+#include "view/grid.h"
+#include "view/lanes.h"
+#include "view/viewport.h"
+
+struct cursor {
+    int64_t time_ns; /* always in the window */
+    struct spot spot;
+    struct event event; /* the selection, or no event */
+    struct span span;   /* of the selection as its lane draws it */
+};
+
+struct view {
+    const struct selection *selection;
+    struct viewport viewport;
+    struct lanes lanes;
+    struct cursor cursor;
+    struct event link_origin; /* the GPU work whose link was last followed */
+    bool full_names;
+    bool relative_time;
+    int gutter; /* the width of the lanes' names */
+    int height; /* how many rows of lanes there is room for */
+    int top;    /* the first row that shows */
+};
+
+void view_init(struct view *view, const struct selection *selection);
+void view_free(struct view *view);
+
+/* Call before drawing, and after the size, the scope or the lanes shown have changed. */
+void view_resize(struct view *view, int width, int height);
+
+/* The row that the cursor is on, with the rows brought up to date. */
+int view_arrange(struct view *view);
+
+/* These move the window only as far as the cursor needs. */
+void view_go_to_time(struct view *view, int64_t time_ns);
+void view_select(struct view *view, struct event event);
+void view_step_columns(struct view *view, int columns);
+
+/* These keep the cursor in the window. */
+void view_pan(struct view *view, int columns);
+void view_zoom(struct view *view, double factor);
+void view_show(struct view *view, struct span window);
+void view_fit(struct view *view, struct span span);
+void view_fit_all(struct view *view);
+
+/* Selects what the lane draws in the cursor's column, or nothing. */
+void view_pick(struct view *view);
+
+void view_step_rows(struct view *view, int rows);
+void view_go_to_row(struct view *view, int row);
+void view_toggle_fold(struct view *view);
+
+/* To the lane's next or previous event. False where there is none. */
+bool view_step_event(struct view *view, bool forward);
+
+/* Kernel to launch call and back, range to its GPU work and back. Else says why not. */
+const char *view_follow_link(struct view *view);
+
+/* The selection; or else the range that the lane's thread, or its GPU's, is in at the cursor. */
+struct event view_context(const struct view *view);
+
+/* A moment or a stretch that the ruler and the overview point out. */
+struct marker {
+    struct span span;
+    const char *symbol;
+};
+
+struct markers {
+    const struct marker *at;
+    size_t count;
+};
+
+/* The whole profile, with the window. Each of these two is one row. */
+void view_draw_overview(const struct view *view, const struct canvas *canvas,
+                        struct markers markers);
+void view_draw_ruler(const struct view *view, const struct canvas *canvas, struct markers markers);
+
+/* Returns how many rows it drew. */
+int view_draw_lanes(struct view *view, const struct canvas *canvas, bool focused);
+
+/* The time that a column of an overview `width` cells wide stands for. */
+int64_t view_overview_time(const struct view *view, int width, int x);
+
+/* What is under the cursor, in words. */
+struct caption {
+    struct buffer name;
+    struct buffer facts;
+    struct buffer path;
+};
+
+void caption_init(struct caption *caption, const struct view *view);
+void caption_free(struct caption *caption);

@@ -1,0 +1,7 @@
+#include "cli/cli.h"
+#include "tui/tui.h"
+
+int main(int argc, char *argv[])
+{
+    return cli_run(argc > 0 ? (size_t)argc - 1 : 0, argv + 1, tui_commands);
+}

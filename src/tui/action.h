@@ -1,0 +1,89 @@
+/* All that a key can do. The enum, the names in keymaps and the help screen come from this list. */
+#pragma once
+
+#include <stdbool.h>
+
+/* clang-format off */
+#define ACTIONS(SECTION, X) \
+    SECTION("Time") \
+    X(PAN_LEFT,       "pan-left",       "move earlier") \
+    X(PAN_RIGHT,      "pan-right",      "move later") \
+    X(PAGE_LEFT,      "page-left",      "a page earlier") \
+    X(PAGE_RIGHT,     "page-right",     "a page later") \
+    X(NEXT_EVENT,     "next-event",     "the lane's next event") \
+    X(PREVIOUS_EVENT, "previous-event", "the lane's previous event") \
+    X(ZOOM_IN,        "zoom-in",        "zoom in at the cursor") \
+    X(ZOOM_OUT,       "zoom-out",       "zoom out") \
+    X(FIT_SELECTION,  "fit-selection",  "fit the selection") \
+    X(FIT_ALL,        "fit-all",        "fit everything") \
+    X(FOLLOW_LINK,    "follow-link",    "kernel to launch, and back") \
+    SECTION("Lanes and rows") \
+    X(UP,             "up",             "the lane or row above") \
+    X(DOWN,           "down",           "the lane or row below") \
+    X(PAGE_UP,        "page-up",        "a page of rows up") \
+    X(PAGE_DOWN,      "page-down",      "a page of rows down") \
+    X(START,          "start",          "the start") \
+    X(END,            "end",            "the end") \
+    X(TOGGLE_FOLD,    "toggle-fold",    "fold or unfold") \
+    X(FOLD,           "fold",           "fold, or go to the parent") \
+    X(UNFOLD,         "unfold",         "unfold, or go to a child") \
+    X(DETAILS,        "details",        "details; choose a row") \
+    SECTION("Filter") \
+    X(FILTER,         "filter",         "filter by name") \
+    X(NEXT_MATCH,     "next-match",     "the next match") \
+    X(PREVIOUS_MATCH, "previous-match", "the previous match") \
+    X(MIN_DURATION,   "min-duration",   "hide shorter events") \
+    X(CLEAR,          "clear",          "close; clear the filter") \
+    SECTION("Panes") \
+    X(SWITCH_PANE,    "switch-pane",    "go to the other pane") \
+    X(MAXIMISE,       "maximise",       "give this pane the screen") \
+    X(TREE_MODE,      "tree-mode",      "tree in order, or merged") \
+    X(SORT,           "sort",           "sort the merged tree") \
+    X(FULL_NAMES,     "full-names",     "full demangled names") \
+    X(TIME_MODE,      "time-mode",      "clock or relative time") \
+    X(CONFIG,         "config",         "settings") \
+    SECTION("Program") \
+    X(COMMAND,        "command",        "run a command; :1.5s goes there") \
+    X(COPY,           "copy",           "copy the selection") \
+    X(REDRAW,         "redraw",         "repaint the screen") \
+    X(HELP,           "help",           "this help") \
+    X(QUIT,           "quit",           "close, or quit") \
+    X(EXIT,           "exit",           "quit at once") \
+    SECTION("At a prompt") \
+    X(ACCEPT,         "accept",         "accept") \
+    X(CANCEL,         "cancel",         "cancel") \
+    X(COMPLETE,       "complete",       "complete the word") \
+    X(TOGGLE_REGEX,   "toggle-regex",   "filter by regular expression") \
+    X(OLDER,          "older",          "an earlier entry") \
+    X(NEWER,          "newer",          "a later entry") \
+    X(CURSOR_LEFT,    "cursor-left",    "a character left") \
+    X(CURSOR_RIGHT,   "cursor-right",   "a character right") \
+    X(LINE_START,     "line-start",     "the start of the line") \
+    X(LINE_END,       "line-end",       "the end of the line") \
+    X(ERASE_BACK,     "erase-back",     "erase a character") \
+    X(ERASE_FORWARD,  "erase-forward",  "erase the next character") \
+    X(ERASE_WORD,     "erase-word",     "erase a word") \
+    X(ERASE_LINE,     "erase-line",     "erase to the start")
+/* clang-format on */
+
+#define ACTION_SKIP(title)
+#define ACTION_CONSTANT(constant, name, help) ACTION_##constant,
+enum action { ACTION_NONE, ACTIONS(ACTION_SKIP, ACTION_CONSTANT) ACTION_COUNT };
+
+/* A section's title has no name. */
+struct action_entry {
+    enum action action;
+    const char *name;
+    const char *help;
+};
+
+/* In the order above. Ends with a zeroed entry. */
+extern const struct action_entry action_entries[];
+
+static inline bool action_opens_prompt(enum action action)
+{
+    return action == ACTION_FILTER || action == ACTION_MIN_DURATION || action == ACTION_COMMAND;
+}
+
+/* In any case, and with _ for -. ACTION_COUNT where there is none of that name. */
+enum action action_named(const char *name);

@@ -1,0 +1,151 @@
+/* The header, and the lines at the foot: what is under the cursor, and the keys that matter now. */
+#include "base/file.h"
+#include "viewer.h"
+
+static void add_filter(struct buffer *out, const struct viewer *viewer)
+{
+    struct buffer scope = {0};
+    scope_describe(&scope, &viewer->applied);
+    buffer_format(out, "filter: %s", scope.count ? scope.at : "none");
+    if (scope.count)
+        buffer_format(out, " · %s", number_of(selection_count(&viewer->selection), "event").text);
+    buffer_free(&scope);
+}
+
+void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas)
+{
+    const struct trace *trace = viewer->trace;
+    const struct profile *first = trace->profiles.at[0];
+    bool ascii = canvas->theme->ascii;
+    int width = canvas->area.width;
+    canvas_fill(canvas, 0, 0, width, canvas_look(canvas, LOOK_BAR), " ");
+
+    struct buffer text = {0};
+    add_filter(&text, viewer);
+    bool filtered = strcmp(text.at, "filter: none") != 0;
+    int right = width - 1 - MIN(text_width(text.at, ascii), width / 2);
+    canvas_text(canvas, right, 0, width - 1 - right,
+                canvas_look(canvas, filtered ? LOOK_BAR_ALERT : LOOK_BAR), text.at);
+
+    struct canvas left = canvas_part(canvas, (struct area){0, 0, right - 2, 1});
+    int x = canvas_print(&left, 1, 0, LOOK_BAR_ALERT, first->facts.is_demo ? "DEMO " : "");
+    buffer_cut(&text, 0);
+    buffer_add(&text, file_name(first->path));
+    if (trace->profiles.count > 1)
+        buffer_format(&text, " +%zu", trace->profiles.count - 1);
+    x = canvas_print(&left, x, 0, LOOK_BAR_STRONG, text.at);
+    buffer_cut(&text, 0);
+    buffer_add(&text, " · ");
+    trace_add_hardware(&text, trace);
+    if (span_exists(trace->captured))
+        buffer_format(&text, " · %s", duration_text(span_length(trace->captured)).text);
+    canvas_print(&left, x, 0, LOOK_BAR, text.at);
+    buffer_free(&text);
+}
+
+static bool add_keys(struct buffer *out, const struct keymap *keymap, enum context context,
+                     const struct hint *hint, bool ascii)
+{
+    uint32_t key = keymap_key(keymap, context, hint->action, 0);
+    uint32_t other = hint->other ? keymap_key(keymap, context, hint->other, 0) : NONE;
+    buffer_cut(out, 0);
+    if (key != NONE)
+        buffer_add(out, key_label(key, ascii).text);
+    if (key != NONE && other != NONE)
+        buffer_format(out, " %s", key_label(other, ascii).text);
+    return key != NONE;
+}
+
+/* Those that do not fit are left out, but for the last, which leads to the rest. */
+void chrome_draw_hints(const struct canvas *canvas, const struct keymap *keymap,
+                       enum context context, const struct hint *hints)
+{
+    bool ascii = canvas->theme->ascii;
+    struct buffer keys = {0};
+    const struct hint *last = hints;
+    while (last[1].text)
+        last++;
+    add_keys(&keys, keymap, context, last, ascii);
+    int end =
+        canvas->area.width - text_width(buffer_text(&keys), ascii) - (int)strlen(last->text) - 3;
+    int x = 1;
+    for (const struct hint *hint = hints; hint->text; hint++) {
+        if (!add_keys(&keys, keymap, context, hint, ascii) ||
+            (hint != last && x + text_width(keys.at, ascii) + 1 + (int)strlen(hint->text) > end))
+            continue;
+        x = canvas_print(canvas, x, 0, LOOK_STRONG, keys.at);
+        x = canvas_print(canvas, x + 1, 0, LOOK_FAINT, hint->text) + 2;
+    }
+    buffer_free(&keys);
+}
+
+static void draw_facts(const struct caption *caption, const struct canvas *canvas)
+{
+    /* A long name gives way to the figures, down to a third of the line. */
+    int width = canvas->area.width - 2;
+    int facts = text_width(buffer_text(&caption->facts), canvas->theme->ascii) + 3;
+    int x = 1 + canvas_text(canvas, 1, 0, MAX(width - facts, width * 2 / 5),
+                            canvas_look(canvas, LOOK_STRONG), buffer_text(&caption->name));
+    if (caption->facts.count)
+        canvas_print(canvas, canvas_print(canvas, x, 0, LOOK_FAINT, " · "), 0, LOOK_PLAIN,
+                     caption->facts.at);
+}
+
+/* The innermost ranges say most, so a path that is too long loses its start. */
+static void draw_path(const struct caption *caption, const struct canvas *canvas)
+{
+    const char *path = buffer_text(&caption->path);
+    int x = 1;
+    for (const char *next = NULL; x + text_width(path, canvas->theme->ascii) > canvas->area.width &&
+                                  (next = strstr(path + 1, " › "));
+         x = 2)
+        path = next;
+    canvas_print(canvas, 1, 0, LOOK_FAINT, x > 1 ? "…" : "");
+    canvas_print(canvas, x, 0, LOOK_FAINT, path);
+}
+
+/* Over the caption's last line, or over both where it needs them. */
+static void draw_message(const struct viewer *viewer, const struct canvas *canvas, int first,
+                         int last)
+{
+    const char *text = viewer->message.at;
+    int width = canvas->area.width - 1;
+    if (first < last && text_width(text, canvas->theme->ascii) > width) {
+        size_t length = text_wrapping(text, width, canvas->theme->ascii);
+        char *start = memory_text_part(text, length);
+        canvas_fill(canvas, 0, first, canvas->area.width, (struct style){0}, " ");
+        canvas_print(canvas, 1, first, viewer->message_look, start);
+        text += length;
+        free(start);
+    }
+    canvas_fill(canvas, 0, last, canvas->area.width, (struct style){0}, " ");
+    canvas_print(canvas, 1, last, viewer->message_look, text);
+}
+
+void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
+{
+    int height = canvas->area.height;
+    int first = height > 3;
+    if (first)
+        canvas_title(canvas, "", false);
+    struct caption caption;
+    caption_init(&caption, &viewer->view);
+    struct canvas row = canvas_row(canvas, first);
+    if (height > 1)
+        draw_facts(&caption, &row);
+    row = canvas_row(canvas, first + 1);
+    if (height > 2)
+        draw_path(&caption, &row);
+    caption_free(&caption);
+
+    const struct question *question = viewer->prompt.question;
+    const struct pane *pane = viewer_active_pane(viewer);
+    row = canvas_row(canvas, height - 1);
+    if (question)
+        prompt_draw(&viewer->prompt, &row,
+                    question->toggle_regex && viewer->scope.regex ? "regex: " : question->label);
+    else
+        chrome_draw_hints(&row, viewer->keymap, pane->context, pane->hints);
+    if (viewer->message.count && (height > 1 || !question))
+        draw_message(viewer, canvas, first, MAX(height - 2, 0));
+}

@@ -1,0 +1,190 @@
+/* The : prompt. A line is a time, a scope flag without its dashes, a command, or an action. */
+#include <ctype.h>
+
+#include "command/registry.h"
+#include "viewer.h"
+
+enum { MOST_ROWS = 10000 };
+
+/* The scope flags, read as a command reads them. */
+static const struct command scope_reader = {.name = "the prompt", .input = INPUT_PATHS};
+
+static bool is_offered(const struct command *command)
+{
+    return command->input == INPUT_PROFILES &&
+           (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
+}
+
+static const struct parameter *scope_parameter(const char *name)
+{
+    for (const struct parameter *each = scope_parameters; each->name; each++)
+        if (text_same(each->name, name))
+            return each;
+    return NULL;
+}
+
+static bool go_to_time(struct viewer *viewer, const char *text, struct error *error)
+{
+    int64_t time_ns = 0;
+    struct span extent = viewer->trace->extent;
+    if (!duration_parse(text, SECOND_NS, &time_ns, error))
+        return false;
+    if (*text == '+')
+        time_ns += viewer->view.cursor.time_ns;
+    if (!span_exists(extent))
+        return error_usage(error, "the profile has no events");
+    if (time_ns < extent.start_ns || time_ns > extent.end_ns)
+        return error_usage(error, "%s is outside the profile, which runs from %s to %s",
+                           duration_text_exact(time_ns).text,
+                           duration_text_exact(extent.start_ns).text,
+                           duration_text_exact(extent.end_ns).text);
+    view_go_to_time(&viewer->view, time_ns);
+    view_pick(&viewer->view);
+    return true;
+}
+
+/* A flag replaces its part of the scope, and without a value clears it. */
+static void clear_part(struct scope *scope, const char *name)
+{
+    if (!strcmp(name, "gpu"))
+        vec_free(&scope->gpus);
+    else if (!strcmp(name, "rank"))
+        vec_free(&scope->ranks);
+    else if (!strcmp(name, "nvtx"))
+        vec_text_free(&scope->nvtx);
+    else if (!strcmp(name, "filter"))
+        scope_set_filter(scope, NULL);
+    else if (!strcmp(name, "min-duration"))
+        scope->min_duration_ns = 0;
+}
+
+static bool set_scope(struct viewer *viewer, const struct parameter *parameter, vec_text *words,
+                      struct error *error)
+{
+    struct request request;
+    request_init(&request, &scope_reader);
+    scope_copy(&request.scope, &viewer->scope);
+    clear_part(&request.scope, parameter->name);
+    free(words->at[0]);
+    words->at[0] = memory_format("--%s", parameter->name);
+    bool set = true;
+    if (parameter->type == PARAMETER_FLAG && words->count == 1)
+        request.scope.regex = !request.scope.regex;
+    else if (words->count > 1 || parameter->type == PARAMETER_SPAN)
+        set = request_parse(&request, words->count, words->at, error);
+    if (set && request.paths.count)
+        set = error_usage(error, "'%s' is one word too many; quote a value with spaces",
+                          request.paths.at[0]);
+    set = set && filter_set_scope(viewer, &request.scope, error);
+    if (set && request.scope.trimmed)
+        view_show(&viewer->view, request.scope.window);
+    if (set && viewer->selection.notes.count)
+        viewer_warn(viewer, "%s", viewer->selection.notes.at[0]);
+    request_free(&request);
+    return set;
+}
+
+static bool run_command(struct viewer *viewer, const struct command *command, size_t count,
+                        char *const words[], const char *title, struct error *error)
+{
+    struct request request;
+    struct result result;
+    request_init(&request, command);
+    result_init(&result);
+    request.trace = viewer->trace;
+    request.load = viewer->load;
+    scope_copy(&request.scope, &viewer->scope);
+    bool ran = request_parse(&request, count, words, error);
+    if (ran && request.paths.count)
+        ran = error_usage(error, "here %s runs on the open profile, and does not take '%s'",
+                          command->name, request.paths.at[0]);
+    if (ran && (request_find(&request, "output") || request_find(&request, "format")))
+        ran = error_usage(
+            error, "here the result goes to the screen; run nsyscope %s in a shell for a file",
+            command->name);
+    int64_t limit = request_integer(&request, "limit", 0);
+    result.limit = limit ? (size_t)limit : MOST_ROWS;
+    ran = ran && request_run(&request, &result, error);
+    if (ran)
+        results_show(viewer, &result, title);
+    result_free(&result);
+    request_free(&request);
+    return ran;
+}
+
+static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
+{
+    size_t used = 0;
+    const struct command *command = registry_find(registry, words->count, words->at, &used);
+    const struct parameter *parameter = scope_parameter(words->at[0] + strspn(words->at[0], "-"));
+    enum action action =
+        !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
+    if (command && is_offered(command))
+        return run_command(viewer, command, words->count - used, words->at + used, line, error);
+    if (parameter)
+        return set_scope(viewer, parameter, words, error);
+    if (action == ACTION_COUNT)
+        return error_usage(error, "there is no command '%s'; Tab lists them", words->at[0]);
+    viewer_act(viewer, action);
+    return true;
+}
+
+static bool accept_line(struct viewer *viewer, const char *text, struct error *error)
+{
+    char *line = text_trimmed(text);
+    vec_text words = {0};
+    bool done = true;
+    if (isdigit((unsigned char)line[strspn(line, "+-.")]))
+        done = go_to_time(viewer, line, error);
+    else if (!text_split(line, &words))
+        done = error_usage(error, "a quote is not closed");
+    else if (words.count)
+        done = run_words(viewer, line, &words, error);
+    vec_text_free(&words);
+    free(line);
+    return done;
+}
+
+static void add_once(vec_text *words, const char *word, size_t length)
+{
+    vec_each (each, words)
+        if (strlen(*each) == length && !strncmp(*each, word, length))
+            return;
+    vec_push(words, memory_text_part(word, length));
+}
+
+static void suggest_flags(const struct command *command, vec_text *words)
+{
+    const struct parameter *lists[] = {command->parameters, scope_parameters};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        for (const struct parameter *each = lists[i]; each && each->name; each++)
+            if (each->type != PARAMETER_WORD)
+                vec_push(words, memory_format("--%s", each->name));
+}
+
+static void suggest(const struct viewer *viewer, const char *before, vec_text *words)
+{
+    (void)viewer;
+    before = text_skip_spaces(before);
+    for (const struct command *const *each = registry; *each; each++) {
+        const char *name = (*each)->name;
+        if (is_offered(*each) && text_starts_with(name, before))
+            add_once(words, name + strlen(before), strcspn(name + strlen(before), " "));
+        else if (is_offered(*each) && text_starts_with(before, name) && before[strlen(name)] == ' ')
+            suggest_flags(*each, words);
+    }
+    if (*before)
+        return;
+    for (const struct parameter *each = scope_parameters; each->name; each++)
+        add_once(words, each->name, strlen(each->name));
+    for (const struct action_entry *entry = action_entries; entry->action != ACTION_ACCEPT; entry++)
+        if (entry->name)
+            add_once(words, entry->name, strlen(entry->name));
+}
+
+const struct question command_question = {
+    .label = ":",
+    .hint = "a time such as 1.5s, or a command; Tab lists them",
+    .accept = accept_line,
+    .suggest = suggest,
+};

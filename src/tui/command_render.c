@@ -1,0 +1,101 @@
+/* The viewer without a terminal. */
+#include "commands.h"
+#include "viewer.h"
+
+enum { LARGEST_SIDE = 2000 };
+
+static bool parse_size(const char *text, int *width, int *height, struct error *error)
+{
+    char *copy = memory_text(text);
+    char *cross = strpbrk(copy, "xX*");
+    char *times = strstr(copy, "×");
+    int64_t sides[2] = {0};
+    if (cross || times) {
+        const char *second = cross ? cross + 1 : times + strlen("×");
+        *(cross ? cross : times) = '\0';
+        if (!number_parse(copy, &sides[0]) || !number_parse(second, &sides[1]))
+            sides[0] = 0;
+    }
+    free(copy);
+    if (MIN(sides[0], sides[1]) < 1 || MAX(sides[0], sides[1]) > LARGEST_SIDE)
+        return error_usage(error, "--size: '%s' is not COLUMNSxROWS, each from 1 to %d", text,
+                           LARGEST_SIDE);
+    *width = (int)sides[0];
+    *height = (int)sides[1];
+    return true;
+}
+
+static void press_word(struct viewer *viewer, struct grid *grid, const char *word)
+{
+    uint32_t key = 0;
+    if (key_parse(word, &key) && (*word != '^' || !viewer->prompt.question)) {
+        viewer_press(viewer, key);
+    } else {
+        while (*word && !viewer->quit)
+            viewer_press(viewer, text_next_character(&word));
+    }
+    /* As on a terminal, each frame's scrolling starts from that of the one before. */
+    viewer_draw(viewer, grid);
+}
+
+static void press_keys(struct viewer *viewer, struct grid *grid, const char *keys)
+{
+    char *words = memory_text(keys);
+    char *rest = words;
+    for (const char *word = NULL; !viewer->quit && (word = strsep(&rest, " \t\r\n"));)
+        if (*word)
+            press_word(viewer, grid, word);
+    free(words);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    bool coloured = request_find(request, "color") != NULL;
+    struct display display = {.colours = coloured ? 256 : 0,
+                              .ascii = request_find(request, "ascii") || !text_locale_is_utf8()};
+    struct keymap keymap = {0};
+    struct viewer viewer;
+    struct grid grid = {0};
+    int width = 0;
+    int height = 0;
+    request->load.may_run_nsys = false;
+    bool opened = parse_size(request_text(request, "size", "120x36"), &width, &height, error) &&
+                  keymap_load(&keymap, request_text(request, "keymap", NULL), error) &&
+                  request_open(request, error) &&
+                  viewer_init(&viewer, request, &keymap, display, error);
+    progress_begin(request->load.progress, NULL, 0);
+    if (opened) {
+        viewer_resize(&viewer, width, height);
+        viewer_draw(&viewer, &grid);
+        vec_each (argument, &request->arguments)
+            if (!strcmp(argument->parameter->name, "keys"))
+                press_keys(&viewer, &grid, argument->text);
+        grid_add_text(&result->page, &grid, coloured);
+        viewer_free(&viewer);
+    }
+    grid_free(&grid);
+    keymap_free(&keymap);
+    return opened;
+}
+
+const struct command render_command = {
+    .name = "render",
+    .summary = "the viewer's screen as text, after some keys",
+    .effect = EFFECT_READS,
+    .input = INPUT_PATHS,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "size",
+             .type = PARAMETER_TEXT,
+             .placeholder = "120x36",
+             .help = "columns and rows"},
+            {.name = "keys",
+             .type = PARAMETER_TEXT,
+             .placeholder = "'Tab + /gemm Enter'",
+             .help = "key names as in tmux; other words are typed"},
+            {.name = "color", .type = PARAMETER_FLAG, .help = "with 256 colours"},
+            KEYMAP_PARAMETER,
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,25 @@
+#!/bin/sh
+# Writes the C source that embedded.h declares: embed.sh TERMINFO_SOURCE KEYMAP...
+set -eu
+
+bytes() {
+    od -An -v -tx1 | sed "s/ \([0-9a-f][0-9a-f]\)/'\\\\x\1',/g"
+    echo 0
+}
+
+compiled=$(tic -0 -Q2 -q -I "$1" | tr -d ' \t\n')
+case $compiled in
+b64:*) ;;
+*) echo "embed.sh: this tic cannot write a description as base64; ncurses 6.1 can" >&2; exit 1 ;;
+esac
+shift
+
+echo '#include "embedded.h"'
+echo "const char embedded_terminfo[] = \"$compiled\";"
+echo 'const struct embedded_file embedded_keymaps[] = {'
+for keymap; do
+    echo "{\"${keymap##*/}\", (const char[]){"
+    bytes <"$keymap"
+    echo '}},'
+done
+echo '{0}};'

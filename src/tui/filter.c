@@ -1,0 +1,155 @@
+/* The viewer's scope: the filter as it is typed, the minimum duration, and going from match to
+ * match. */
+#include "viewer.h"
+
+bool filter_refresh(struct viewer *viewer, struct error *error)
+{
+    if (!viewer->scope_changed)
+        return true;
+    viewer->scope_changed = false;
+    struct selection fresh;
+    if (!selection_init(&fresh, viewer->trace, &viewer->scope, viewer->load.threads, error))
+        return false;
+    struct event row = tree_view_event(&viewer->tree);
+    tree_view_drop_rows(&viewer->tree);
+    selection_free(&viewer->selection);
+    viewer->selection = fresh;
+    scope_copy(&viewer->applied, &viewer->scope);
+    tree_view_build(&viewer->tree, &viewer->selection, viewer->tree.order);
+    tree_view_reveal(&viewer->tree, row);
+    viewer_lay_out(viewer);
+    return true;
+}
+
+bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct error *error)
+{
+    if (!scope_check(scope, viewer->trace, error))
+        return false;
+    scope_copy(&viewer->scope, scope);
+    viewer->scope.trimmed = false;
+    viewer->scope_changed = true;
+    if (filter_refresh(viewer, error))
+        return true;
+    scope_copy(&viewer->scope, &viewer->applied);
+    return false;
+}
+
+static void go_to_match(struct viewer *viewer, struct event from, bool forward)
+{
+    struct event match =
+        selection_step(&viewer->selection, from, viewer->view.cursor.time_ns, forward);
+    if (!match.profile) {
+        match = selection_step(&viewer->selection, NO_EVENT,
+                               forward ? SPAN_ALL.start_ns : SPAN_ALL.end_ns, forward);
+        viewer_warn(viewer, !match.profile ? "nothing matches"
+                            : forward      ? "went round to the first match"
+                                           : "went round to the last match");
+    }
+    if (match.profile)
+        view_select(&viewer->view, match);
+}
+
+static void change_filter(struct viewer *viewer, const char *text)
+{
+    scope_set_filter(&viewer->scope, text);
+    viewer->scope_changed = true;
+}
+
+static bool accept_filter(struct viewer *viewer, const char *text, struct error *error)
+{
+    scope_set_filter(&viewer->scope, text);
+    viewer->scope_changed = !scope_equals(&viewer->scope, &viewer->applied);
+    if (!filter_refresh(viewer, error))
+        return false;
+    struct event selected = viewer->view.cursor.event;
+    if (viewer->scope.filter &&
+        !(selected.profile &&
+          subset_has(selection_subset(&viewer->selection, selected.profile), selected.id)))
+        go_to_match(viewer, NO_EVENT, true);
+    return true;
+}
+
+static void cancel_filter(struct viewer *viewer)
+{
+    scope_copy(&viewer->scope, &viewer->before_prompt);
+    viewer->scope_changed = !scope_equals(&viewer->scope, &viewer->applied);
+}
+
+static void toggle_regex(struct viewer *viewer)
+{
+    viewer->scope.regex = !viewer->scope.regex;
+    viewer->scope_changed = true;
+}
+
+static bool accept_duration(struct viewer *viewer, const char *text, struct error *error)
+{
+    int64_t ns = 0;
+    if (*text_skip_spaces(text) && !duration_parse(text, 0, &ns, error))
+        return false;
+    if (ns < 0)
+        return error_usage(error, "a duration cannot be negative");
+    viewer->scope.min_duration_ns = ns;
+    viewer->scope_changed = true;
+    return filter_refresh(viewer, error);
+}
+
+static const struct question filter_question = {
+    .label = "filter: ",
+    .hint = "part of a name, in any case",
+    .accept = accept_filter,
+    .change = change_filter,
+    .cancel = cancel_filter,
+    .toggle_regex = toggle_regex,
+};
+
+static const struct question duration_question = {
+    .label = "at least: ",
+    .hint = "50us, 1.5 ms; nothing shows all",
+    .accept = accept_duration,
+};
+
+/* The name and the duration first; and with none of those, the rest of the scope. */
+static void clear(struct viewer *viewer)
+{
+    struct scope *scope = &viewer->scope;
+    if (scope->filter || scope->min_duration_ns) {
+        scope_set_filter(scope, NULL);
+        scope->min_duration_ns = 0;
+    } else {
+        scope_free(scope);
+    }
+    viewer->scope_changed = !scope_equals(scope, &viewer->applied);
+}
+
+bool filter_act(struct viewer *viewer, enum action action)
+{
+    const struct scope *scope = &viewer->scope;
+    switch (action) {
+    case ACTION_FILTER:
+        scope_copy(&viewer->before_prompt, scope);
+        prompt_open(&viewer->prompt, &filter_question, scope->filter ? scope->filter : "");
+        return true;
+    case ACTION_MIN_DURATION:
+        prompt_open(&viewer->prompt, &duration_question,
+                    scope->min_duration_ns
+                        ? duration_text_in(scope->min_duration_ns,
+                                           duration_unit(scope->min_duration_ns),
+                                           duration_resolution(scope->min_duration_ns))
+                              .text
+                        : "");
+        return true;
+    case ACTION_NEXT_MATCH:
+    case ACTION_PREVIOUS_MATCH:
+        if (scope->filter || scope->min_duration_ns || scope->nvtx.count)
+            go_to_match(viewer, viewer->view.cursor.event, action == ACTION_NEXT_MATCH);
+        else
+            viewer_warn(viewer, "there is no filter; %s sets one",
+                        viewer_key_for(viewer, ACTION_FILTER).text);
+        return true;
+    case ACTION_CLEAR:
+        clear(viewer);
+        return true;
+    default:
+        return false;
+    }
+}

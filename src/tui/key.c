@@ -1,0 +1,124 @@
+#include "key.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+#include <unistr.h>
+
+#include "base/buffer.h"
+
+/* A key's first name is the one that is shown. */
+static const struct {
+    const char *name;
+    uint32_t key;
+    const char *symbol;
+} names[] = {
+    {"Up", KEYCODE_UP, "↑"},
+    {"Down", KEYCODE_DOWN, "↓"},
+    {"Left", KEYCODE_LEFT, "←"},
+    {"Right", KEYCODE_RIGHT, "→"},
+    {"Tab", KEYCODE_TAB, NULL},
+    {"S-Tab", KEYCODE_BACK_TAB, NULL},
+    {"BTab", KEYCODE_BACK_TAB, NULL},
+    {"Enter", KEYCODE_ENTER, NULL},
+    {"Esc", KEYCODE_ESCAPE, NULL},
+    {"Escape", KEYCODE_ESCAPE, NULL},
+    {"Space", ' ', NULL},
+    {"BSpace", KEYCODE_BACKSPACE, NULL},
+    {"Backspace", KEYCODE_BACKSPACE, NULL},
+    {"Home", KEYCODE_HOME, NULL},
+    {"End", KEYCODE_END, NULL},
+    {"PgUp", KEYCODE_PAGE_UP, NULL},
+    {"PageUp", KEYCODE_PAGE_UP, NULL},
+    {"PPage", KEYCODE_PAGE_UP, NULL},
+    {"PgDn", KEYCODE_PAGE_DOWN, NULL},
+    {"PageDown", KEYCODE_PAGE_DOWN, NULL},
+    {"NPage", KEYCODE_PAGE_DOWN, NULL},
+    {"Insert", KEYCODE_INSERT, NULL},
+    {"IC", KEYCODE_INSERT, NULL},
+    {"Delete", KEYCODE_DELETE, NULL},
+    {"DC", KEYCODE_DELETE, NULL},
+};
+
+static bool parse_plain(const char *name, uint32_t *key)
+{
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        *key = names[i].key;
+        if (!strcasecmp(name, names[i].name))
+            return true;
+    }
+    int64_t number = 0;
+    if (toupper((unsigned char)*name) == 'F' && isdigit((unsigned char)name[1]) &&
+        number_parse(name + 1, &number) && number >= 1 && number <= 12) {
+        *key = KEYCODE_F1 + (uint32_t)number - 1;
+        return true;
+    }
+    size_t length = strlen(name);
+    return length && u8_mbtoucr(key, (const uint8_t *)name, length) == (int)length;
+}
+
+static uint32_t take_modifier(const char **name)
+{
+    static const struct {
+        const char *prefix;
+        uint32_t modifier;
+    } prefixes[] = {
+        {"S-", MODIFIER_SHIFT},   {"Shift-", MODIFIER_SHIFT},  {"Shift+", MODIFIER_SHIFT},
+        {"C-", MODIFIER_CONTROL}, {"Ctrl-", MODIFIER_CONTROL}, {"Ctrl+", MODIFIER_CONTROL},
+        {"^", MODIFIER_CONTROL},  {"M-", MODIFIER_META},       {"Alt-", MODIFIER_META},
+        {"Alt+", MODIFIER_META},
+    };
+    for (size_t i = 0; i < LENGTH(prefixes); i++) {
+        size_t length = strlen(prefixes[i].prefix);
+        if (!strncasecmp(*name, prefixes[i].prefix, length) && (*name)[length]) {
+            *name += length;
+            return prefixes[i].modifier;
+        }
+    }
+    return 0;
+}
+
+bool key_parse(const char *name, uint32_t *key)
+{
+    uint32_t modifiers = 0;
+    for (uint32_t modifier = 0; (modifier = take_modifier(&name));)
+        modifiers |= modifier;
+    if (!parse_plain(name, key))
+        return false;
+    bool is_letter = *key < 0x80 && isalpha((int)*key);
+    if ((modifiers & MODIFIER_SHIFT) && (is_letter || *key == KEYCODE_TAB)) {
+        *key = is_letter ? (uint32_t)toupper((int)*key) : KEYCODE_BACK_TAB;
+        modifiers &= ~(uint32_t)MODIFIER_SHIFT;
+    }
+    if ((modifiers & MODIFIER_CONTROL) && is_letter) {
+        *key &= 0x1F;
+        modifiers &= ~(uint32_t)MODIFIER_CONTROL;
+    }
+    /* Terminals have no way to send the rest. */
+    bool can_be_sent = *key >= KEYCODE_UP || !(modifiers & (MODIFIER_SHIFT | MODIFIER_CONTROL));
+    *key |= modifiers;
+    return can_be_sent;
+}
+
+struct word key_label(uint32_t key, bool ascii)
+{
+    struct buffer name = {0};
+    buffer_format(&name, "%s%s%s", key & MODIFIER_CONTROL ? "C-" : "",
+                  key & MODIFIER_META ? "M-" : "", key & MODIFIER_SHIFT ? "S-" : "");
+    key &= MODIFIER_SHIFT - 1;
+    size_t i = 0;
+    while (i < LENGTH(names) && names[i].key != key)
+        i++;
+    if (i < LENGTH(names))
+        buffer_add(&name, names[i].symbol && !ascii ? names[i].symbol : names[i].name);
+    else if (key >= KEYCODE_F1)
+        buffer_format(&name, "F%u", key - KEYCODE_F1 + 1);
+    else if (key < ' ')
+        buffer_format(&name, "C-%c", (int)key + 'a' - 1);
+    else
+        buffer_add_character(&name, key);
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%s", buffer_text(&name));
+    buffer_free(&name);
+    return word;
+}

@@ -1,0 +1,161 @@
+/* Which pane is where, and one frame of them all. */
+#include "viewer.h"
+
+enum { NARROWEST_SIDE_BY_SIDE = 100 };
+
+void viewer_apply_settings(struct viewer *viewer)
+{
+    static const int depths[] = {[COLOURS_256] = 256, [COLOURS_8] = 8, [COLOURS_NONE] = 0};
+    const int *choice = viewer->settings.choice;
+    int colours = viewer->display.colours;
+    viewer->theme = (struct theme){
+        .colours = choice[SETTING_COLOURS] == COLOURS_AUTO
+                       ? colours
+                       : MIN(depths[choice[SETTING_COLOURS]], colours),
+        .ascii = viewer->display.ascii || choice[SETTING_CHARACTERS] == CHARACTERS_ASCII,
+        .colouring = (enum colouring)choice[SETTING_COLOURING],
+    };
+    struct lanes *lanes = &viewer->view.lanes;
+    lanes->hidden[LANE_PROJECTED] = choice[SETTING_GPU_RANGES] == CHOICE_OFF;
+    lanes->hidden[LANE_COPIES] = choice[SETTING_COPIES] == CHOICE_OFF;
+    lanes->hidden[LANE_RANGES] = choice[SETTING_THREAD_RANGES] == CHOICE_OFF;
+    lanes->hidden[LANE_MARKS] = choice[SETTING_MARKS] == CHOICE_OFF;
+    lanes->hidden[LANE_CALLS] = choice[SETTING_CALLS] == CHOICE_OFF;
+    struct spot *spot = &viewer->view.cursor.spot;
+    if (spot->lane != NONE && lanes->hidden[lanes->all.at[spot->lane].kind])
+        *spot = (struct spot){lanes_head_of(lanes, spot->lane), NONE};
+}
+
+const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot)
+{
+    if (viewer->panel && viewer->panel_slot == slot)
+        return viewer->panel;
+    return slot == SLOT_TREE ? &tree_pane : &timeline_pane;
+}
+
+const struct pane *viewer_active_pane(const struct viewer *viewer)
+{
+    return viewer->overlay ? viewer->overlay : viewer_pane(viewer, viewer->focus);
+}
+
+void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot)
+{
+    viewer->panel = panel;
+    viewer->panel_slot = slot;
+}
+
+bool viewer_close(struct viewer *viewer)
+{
+    if (viewer->overlay) {
+        viewer->overlay = NULL;
+    } else if (viewer->panel) {
+        viewer->focus = viewer->panel_slot == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE;
+        viewer->panel = NULL;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static int header_height(const struct viewer *viewer)
+{
+    return viewer->height >= 6;
+}
+
+/* The keys; then what is under the cursor, in one line or two; and where there is room, a rule. */
+static int foot_height(const struct viewer *viewer)
+{
+    int height = viewer->height;
+    return height >= 30 ? 4 : height >= 16 ? 3 : height >= 8 ? 2 : height >= 2;
+}
+
+static struct area body_of(const struct viewer *viewer)
+{
+    int top = header_height(viewer);
+    return (struct area){0, top, viewer->width, viewer->height - top - foot_height(viewer)};
+}
+
+static int plan_timeline(struct viewer *viewer, int width, int height)
+{
+    int above = timeline_head_height(viewer, height);
+    view_resize(&viewer->view, width, MAX(height - above, 0));
+    return above + lanes_plan(&viewer->view.lanes, height - above);
+}
+
+static void stack(struct viewer *viewer, struct area body)
+{
+    static const int tree_percent[] = {[SIZE_MEDIUM] = 36, [SIZE_LARGE] = 58, [SIZE_SMALL] = 22};
+    int upper =
+        body.height - body.height * tree_percent[viewer->settings.choice[SETTING_TREE_SIZE]] / 100;
+    int wanted = plan_timeline(viewer, body.width, upper);
+    if (viewer->view.lanes.all.count)
+        upper = MIN(upper, wanted);
+    if (viewer->panel) {
+        int height = viewer->panel->height(viewer, body.width);
+        int most = body.height * 3 / 5;
+        if (viewer->panel_slot == SLOT_TIMELINE)
+            upper = CLAMP(height, MIN(upper, most), most);
+        else
+            upper = MIN(upper,
+                        body.height -
+                            MIN(height, viewer->panel == &details_pane ? most : body.height / 2));
+    }
+    viewer->areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, upper};
+    viewer->areas[SLOT_TREE] = (struct area){0, body.y + upper, body.width, body.height - upper};
+    /* A panel takes rows from the lanes, but does not fold them anew. */
+    viewer->view.height = MAX(upper - timeline_head_height(viewer, upper), 0);
+}
+
+void viewer_lay_out(struct viewer *viewer)
+{
+    static const int tree_percent[] = {[SIZE_MEDIUM] = 40, [SIZE_LARGE] = 55, [SIZE_SMALL] = 30};
+    const int *choice = viewer->settings.choice;
+    struct area body = body_of(viewer);
+    bool alone = viewer->maximised || choice[SETTING_LAYOUT] == LAYOUT_ONE_PANE || body.height < 8;
+    if (alone && (!viewer->panel || viewer->panel_slot == viewer->focus)) {
+        viewer->areas[SLOT_TIMELINE] = viewer->areas[SLOT_TREE] = (struct area){0};
+        viewer->areas[viewer->focus] = body;
+        plan_timeline(viewer, body.width, body.height);
+    } else if (choice[SETTING_LAYOUT] == LAYOUT_SIDE_BY_SIDE &&
+               body.width >= NARROWEST_SIDE_BY_SIDE) {
+        int left = body.width - body.width * tree_percent[choice[SETTING_TREE_SIZE]] / 100;
+        viewer->areas[SLOT_TIMELINE] = (struct area){0, body.y, left - 1, body.height};
+        viewer->areas[SLOT_TREE] = (struct area){left, body.y, body.width - left, body.height};
+        plan_timeline(viewer, left - 1, body.height);
+    } else {
+        stack(viewer, body);
+    }
+}
+
+void viewer_resize(struct viewer *viewer, int width, int height)
+{
+    viewer->width = width;
+    viewer->height = height;
+    viewer_lay_out(viewer);
+}
+
+void viewer_draw(struct viewer *viewer, struct grid *grid)
+{
+    struct error error;
+    if (!filter_refresh(viewer, &error))
+        viewer_fail(viewer, &error);
+    viewer_lay_out(viewer);
+    grid_reset(grid, viewer->width, viewer->height);
+    struct canvas screen = canvas_of(grid, &viewer->theme);
+    struct area body = body_of(viewer);
+
+    struct canvas part = canvas_part(&screen, (struct area){0, 0, body.width, body.y});
+    chrome_draw_header(viewer, &part);
+    for (enum slot slot = 0; slot < SLOTS; slot++) {
+        part = canvas_part(&screen, viewer->areas[slot]);
+        if (part.area.height > 0)
+            viewer_pane(viewer, slot)
+                ->draw(viewer, &part, slot == viewer->focus && !viewer->overlay);
+    }
+    part = canvas_part(&screen,
+                       (struct area){0, body.y + body.height, body.width, foot_height(viewer)});
+    chrome_draw_foot(viewer, &part);
+    part = canvas_part(&screen, body);
+    if (viewer->overlay)
+        viewer->overlay->draw(viewer, &part, true);
+}

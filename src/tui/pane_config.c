@@ -1,0 +1,68 @@
+/* The settings. A change shows at once, and is saved at once. */
+#include "viewer.h"
+
+enum { TITLE_WIDTH = 24, CHOICES_WIDTH = 36 };
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    (void)focused;
+    struct canvas box = canvas_box(canvas, 2 + TITLE_WIDTH + CHOICES_WIDTH, SETTINGS, "config");
+    int top = CLAMP(viewer->overlay_line - box.area.height + 1, 0, SETTINGS);
+    for (int i = top; i < SETTINGS; i++) {
+        const struct setting_entry *entry = &setting_entries[i];
+        struct canvas row = canvas_row(&box, i - top);
+        canvas_print(&row, 2, 0, LOOK_PLAIN, entry->title);
+        if (i == viewer->overlay_line)
+            canvas_select_row(&row, TITLE_WIDTH, true);
+        int x = 1 + TITLE_WIDTH;
+        for (int choice = 0; entry->choices[choice]; choice++) {
+            bool chosen = choice == viewer->settings.choice[i];
+            char *text = memory_format(chosen ? "[%s]" : " %s ", entry->choices[choice]);
+            x = canvas_print(&row, x, 0, chosen ? LOOK_ACCENT : LOOK_FAINT, text);
+            free(text);
+        }
+    }
+}
+
+static void change(struct viewer *viewer, int direction)
+{
+    enum setting setting = (enum setting)viewer->overlay_line;
+    int count = 1;
+    while (setting_entries[setting].choices[count])
+        count++;
+    int *choice = &viewer->settings.choice[setting];
+    *choice = (*choice + count + direction) % count;
+    viewer_apply_settings(viewer);
+    struct error error;
+    if (viewer->display.is_terminal && !settings_save(&viewer->settings, setting, &error)) {
+        error_set_context(&error, "not saved");
+        viewer_fail(viewer, &error);
+    }
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    int rows = viewer_rows_for(action, SETTINGS);
+    if (rows)
+        viewer->overlay_line = CLAMP(viewer->overlay_line + rows, 0, SETTINGS - 1);
+    else if (action == ACTION_PAN_LEFT)
+        change(viewer, -1);
+    else if (action == ACTION_PAN_RIGHT || action == ACTION_TOGGLE_FOLD || action == ACTION_DETAILS)
+        change(viewer, 1);
+    else
+        return false;
+    return true;
+}
+
+const struct pane config_pane = {
+    .context = CONTEXT_LIST,
+    .hints =
+        (const struct hint[]){
+            {ACTION_UP, ACTION_DOWN, "choose"},
+            {ACTION_PAN_LEFT, ACTION_PAN_RIGHT, "change"},
+            {ACTION_QUIT, ACTION_NONE, "close"},
+            {0},
+        },
+    .draw = draw,
+    .act = act,
+};

@@ -1,0 +1,106 @@
+/* All that is known of the selection. It follows the cursor, which the other pane goes on moving.
+ */
+#include "analysis/details.h"
+#include "viewer.h"
+
+enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };
+
+static int draw_wrapped(const struct canvas *canvas, int x, int y, int width, const char *text)
+{
+    do {
+        size_t length = text_wrapping(text, MAX(width, 1), canvas->theme->ascii);
+        if (y >= 0 && y < canvas->area.height) {
+            char *line = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
+            canvas_print(canvas, x, y, LOOK_PLAIN, line);
+            free(line);
+        }
+        text += length;
+        y++;
+    } while (*text);
+    return y;
+}
+
+/* Short details stand side by side. Returns how many lines they all take. */
+static int draw_details(const struct viewer *viewer, const struct canvas *canvas, int top)
+{
+    struct event event = view_context(&viewer->view);
+    if (!event.profile) {
+        canvas_print(canvas, MARGIN, 0, LOOK_FAINT, "nothing is selected");
+        return 1;
+    }
+    vec_details details = {0};
+    details_of(&details, viewer->trace, event);
+    int width = canvas->area.width - MARGIN;
+    int across = CLAMP((width + 24) / SHORT_DETAIL_WIDTH, 1, 3);
+    int y = -top;
+    int column = 0;
+    vec_each (detail, &details) {
+        bool alone = detail->is_long ||
+                     text_width(detail->text, canvas->theme->ascii) >= width / across - TITLE_WIDTH;
+        if (column && (alone || column == across)) {
+            y++;
+            column = 0;
+        }
+        int x = MARGIN + column * (width / across);
+        canvas_print(canvas, x, y, LOOK_FAINT, detail->title);
+        int next = draw_wrapped(canvas, x + TITLE_WIDTH, y,
+                                canvas->area.width - 1 - x - TITLE_WIDTH, detail->text);
+        y = alone ? next : y;
+        column += !alone;
+    }
+    details_free(&details);
+    return y + top + (column > 0);
+}
+
+static int height(const struct viewer *viewer, int width)
+{
+    struct canvas nowhere = {NULL, &viewer->theme, {0, 0, width, 0}};
+    return 1 + draw_details(viewer, &nowhere, 0);
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    struct event event = view_context(&viewer->view);
+    struct canvas body =
+        canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height});
+    int hidden = height(viewer, canvas->area.width) - canvas->area.height;
+    viewer->details_top = CLAMP(viewer->details_top, 0, hidden);
+
+    struct buffer title = {0};
+    buffer_add(&title, "details");
+    if (hidden > viewer->details_top)
+        buffer_format(&title, " · %s below (%s)",
+                      number_of(hidden - viewer->details_top, "line").text,
+                      viewer_key_for(viewer, focused ? ACTION_DOWN : ACTION_SWITCH_PANE).text);
+    if (event.profile) {
+        buffer_add(&title, " · ");
+        event_add_shown_name(&title, event, false);
+    }
+    canvas_title(canvas, title.at, focused);
+    buffer_free(&title);
+    draw_details(viewer, &body, viewer->details_top);
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    int rows = viewer_rows_for(action, viewer->areas[viewer->panel_slot].height - 2);
+    viewer->details_top = (int)CLAMP((int64_t)viewer->details_top + rows, 0, INT32_MAX / 2);
+    return rows != 0;
+}
+
+const struct pane details_pane = {
+    .context = CONTEXT_LIST,
+    .hints =
+        (const struct hint[]){
+            {ACTION_UP, ACTION_DOWN, "scroll"},
+            {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
+            {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
+            {ACTION_COPY, ACTION_NONE, "copy name"},
+            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
+            {ACTION_QUIT, ACTION_NONE, "close"},
+            {0},
+        },
+    .draw = draw,
+    .act = act,
+    .height = height,
+};

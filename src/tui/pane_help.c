@@ -1,0 +1,129 @@
+/* The keys of the keymap in force, and what the timeline's colours and signs mean. */
+#include "viewer.h"
+
+enum { KEYS_WIDTH = 12, COLUMN_WIDTH = 38, MOST_KEYS = 3 };
+
+/* The timeline's keys; for an action that has none there, those of another context. */
+static void add_keys(struct buffer *out, const struct viewer *viewer, enum action action)
+{
+    static const enum context contexts[] = {CONTEXT_TIMELINE, CONTEXT_TREE, CONTEXT_LIST,
+                                            CONTEXT_PROMPT};
+    bool ascii = viewer->theme.ascii;
+    for (size_t i = 0; i < LENGTH(contexts) && !out->count; i++) {
+        uint32_t key = NONE;
+        for (size_t n = 0;
+             n < MOST_KEYS && (key = keymap_key(viewer->keymap, contexts[i], action, n)) != NONE;
+             n++) {
+            struct word name = key_label(key, ascii);
+            if (out->count &&
+                text_width(out->at, ascii) + 1 + text_width(name.text, ascii) >= KEYS_WIDTH)
+                continue;
+            buffer_separate(out, " ");
+            buffer_add(out, name.text);
+        }
+    }
+}
+
+static const struct {
+    const char *sign;
+    enum activity activity;
+    const char *meaning;
+} legend[] = {
+    {"███", ACTIVITY_COMPUTE, "compute (blues, greens)"},
+    {"███", ACTIVITY_NCCL, "NCCL"},
+    {"███", ACTIVITY_COPY, "copy or memset"},
+    {"███", ACTIVITY_SYNC, "waiting for the GPU"},
+    {"▁▄█", ACTIVITY_COMPUTE, "how busy; blank is idle"},
+    {"« »", ACTIVITY_CALL, "goes on out of sight"},
+    {"↑2 ↓3", ACTIVITY_CALL, "more NVTX levels"},
+    {"×2", ACTIVITY_CALL, "kernels overlap"},
+};
+
+/* Text that flows down one column and on into the next. */
+struct flow {
+    const struct canvas *canvas;
+    int column_height;
+    int scroll;
+    int x;
+    int y;
+    int tallest;
+};
+
+static void begin_section(struct flow *flow, const char *title, int lines)
+{
+    if (flow->y && flow->y + lines / 2 > flow->column_height &&
+        flow->x + 2 * COLUMN_WIDTH - 1 <= flow->canvas->area.width) {
+        flow->x += COLUMN_WIDTH;
+        flow->y = 0;
+    }
+    flow->y += flow->y > 0;
+    canvas_print(flow->canvas, flow->x, flow->y++ - flow->scroll, LOOK_ACCENT, title);
+}
+
+static void add_line(struct flow *flow, struct style style, const char *left, const char *right)
+{
+    int y = flow->y++ - flow->scroll;
+    canvas_text(flow->canvas, flow->x, y, KEYS_WIDTH - 1, style, left);
+    canvas_text(flow->canvas, flow->x + KEYS_WIDTH, y, COLUMN_WIDTH - KEYS_WIDTH, (struct style){0},
+                right);
+    flow->tallest = MAX(flow->tallest, flow->y);
+}
+
+/* Returns the height of the tallest column. */
+static int draw_text(const struct viewer *viewer, const struct canvas *canvas, int scroll)
+{
+    int columns = MAX((canvas->area.width + 1) / COLUMN_WIDTH, 1);
+    int lines = ACTION_COUNT + (int)LENGTH(legend) + 14;
+    struct flow flow = {
+        .canvas = canvas, .column_height = (lines + columns - 1) / columns, .scroll = scroll};
+    for (const struct action_entry *entry = action_entries; entry->help; entry++) {
+        struct buffer keys = {0};
+        int length = 1;
+        while (!entry->name && entry[length].name)
+            length++;
+        if (entry->name)
+            add_keys(&keys, viewer, entry->action);
+        else
+            begin_section(&flow, entry->help, length);
+        if (keys.count)
+            add_line(&flow, canvas_look(canvas, LOOK_STRONG), keys.at, entry->help);
+        buffer_free(&keys);
+    }
+    begin_section(&flow, "On the timeline", LENGTH(legend));
+    for (size_t i = 0; i < LENGTH(legend); i++)
+        add_line(&flow, theme_activity(canvas->theme, legend[i].activity), legend[i].sign,
+                 legend[i].meaning);
+    return flow.tallest;
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    (void)focused;
+    int columns = CLAMP((canvas->area.width - 3) / COLUMN_WIDTH, 1, 4);
+    struct canvas nowhere = {NULL, canvas->theme, {0, 0, columns * COLUMN_WIDTH, 0}};
+    int height = draw_text(viewer, &nowhere, 0);
+    int hidden = height - (canvas->area.height - 2);
+    viewer->overlay_line = CLAMP(viewer->overlay_line, 0, hidden);
+    char *title = memory_format("help · keymap %s%s", viewer->keymap->name,
+                                hidden > viewer->overlay_line ? " · more below" : "");
+    struct canvas box = canvas_box(canvas, nowhere.area.width, height, title);
+    draw_text(viewer, &box, viewer->overlay_line);
+    free(title);
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    int rows = viewer_rows_for(action == ACTION_TOGGLE_FOLD ? ACTION_PAGE_DOWN : action,
+                               viewer->height - 8);
+    viewer->overlay_line = (int)CLAMP((int64_t)viewer->overlay_line + rows, 0, INT32_MAX / 2);
+    return rows != 0;
+}
+
+const struct pane help_pane = {
+    .context = CONTEXT_LIST,
+    .hints = (const struct hint[]){{ACTION_UP, ACTION_DOWN, "scroll"},
+                                   {ACTION_QUIT, ACTION_NONE, "close"},
+                                   {0}},
+    .draw = draw,
+    .act = act,
+};

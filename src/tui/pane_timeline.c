@@ -1,0 +1,183 @@
+#include "viewer.h"
+
+enum { COLUMNS_PER_STEP = 50 };
+
+static const double zoom_step = 2;
+
+static bool has_overview(const struct viewer *viewer, int height)
+{
+    return height > 5 && viewer->settings.choice[SETTING_OVERVIEW] == CHOICE_ON;
+}
+
+int timeline_head_height(const struct viewer *viewer, int height)
+{
+    return has_overview(viewer, height) + (height > 1);
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    struct view *view = &viewer->view;
+    int top = timeline_head_height(viewer, canvas->area.height);
+    struct canvas lanes =
+        canvas_part(canvas, (struct area){0, top, canvas->area.width, canvas->area.height});
+    if (!view->lanes.all.count) {
+        for (size_t i = 0; i < viewer->notes.count; i++)
+            canvas_print(&lanes, 2, (int)i, LOOK_WARNING, viewer->notes.at[i]);
+        return;
+    }
+    struct markers markers = {0};
+    struct canvas row = canvas_row(canvas, 0);
+    if (has_overview(viewer, canvas->area.height))
+        view_draw_overview(view, &row, markers);
+    row = canvas_row(canvas, top - 1);
+    if (top)
+        view_draw_ruler(view, &row, markers);
+    view_draw_lanes(view, &lanes, focused);
+}
+
+static void go_to_end(struct view *view, bool last)
+{
+    struct span captured = view->selection->trace->captured;
+    int64_t length_ns = span_length(view->viewport.window);
+    if (!span_exists(captured))
+        return;
+    view_show(view, last ? (struct span){captured.end_ns + 1 - length_ns, captured.end_ns + 1}
+                         : (struct span){captured.start_ns, captured.start_ns + length_ns});
+    view_go_to_time(view, last ? captured.end_ns : captured.start_ns);
+    view_pick(view);
+}
+
+static bool move(struct viewer *viewer, enum action action)
+{
+    struct view *view = &viewer->view;
+    int columns = view->viewport.columns;
+    int step = MAX(columns / COLUMNS_PER_STEP, 1);
+    int page = MAX(columns * 3 / 4, 1);
+    switch (action) {
+    case ACTION_PAN_LEFT:
+    case ACTION_PAN_RIGHT:
+        view_step_columns(view, action == ACTION_PAN_LEFT ? -step : step);
+        return true;
+    case ACTION_PAGE_LEFT:
+    case ACTION_PAGE_RIGHT:
+        view_pan(view, action == ACTION_PAGE_LEFT ? -page : page);
+        return true;
+    case ACTION_START:
+    case ACTION_END:
+        go_to_end(view, action == ACTION_END);
+        return true;
+    case ACTION_UP:
+    case ACTION_DOWN:
+    case ACTION_PAGE_UP:
+    case ACTION_PAGE_DOWN:
+        view_step_rows(view, viewer_rows_for(action, view->height - 1));
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    struct view *view = &viewer->view;
+    const char *problem = NULL;
+    switch (action) {
+    case ACTION_NEXT_EVENT:
+    case ACTION_PREVIOUS_EVENT:
+        if (!view_step_event(view, action == ACTION_NEXT_EVENT))
+            problem = action == ACTION_NEXT_EVENT ? "nothing later in this lane"
+                                                  : "nothing earlier in this lane";
+        break;
+    case ACTION_ZOOM_IN:
+    case ACTION_ZOOM_OUT:
+        view_zoom(view, action == ACTION_ZOOM_IN ? 1 / zoom_step : zoom_step);
+        break;
+    case ACTION_FIT_SELECTION:
+        if (view->cursor.event.profile)
+            view_fit(view, view->cursor.span);
+        else if (view_context(view).profile)
+            view_fit(view, event_span(view_context(view)));
+        else
+            problem = "nothing is selected";
+        break;
+    case ACTION_FIT_ALL:
+        view_fit_all(view);
+        break;
+    case ACTION_FOLLOW_LINK:
+        problem = view_follow_link(view);
+        break;
+    case ACTION_TOGGLE_FOLD:
+        view_toggle_fold(view);
+        break;
+    default:
+        return move(viewer, action);
+    }
+    if (problem)
+        viewer_warn(viewer, "%s", problem);
+    return true;
+}
+
+static void press(struct viewer *viewer, struct pointer pointer)
+{
+    struct view *view = &viewer->view;
+    struct area area = viewer->areas[SLOT_TIMELINE];
+    int row = pointer.y - timeline_head_height(viewer, area.height);
+    int column = pointer.x - view->gutter;
+    if (pointer.y == 0 && has_overview(viewer, area.height)) {
+        int64_t time_ns = view_overview_time(view, area.width, pointer.x);
+        viewport_centre(&view->viewport, time_ns);
+        view_go_to_time(view, time_ns);
+    } else if (column >= 0) {
+        viewer->drag_x = pointer.x;
+        view_go_to_time(view, viewport_column(&view->viewport, column).start_ns);
+    }
+    bool was_here = view_arrange(view) == view->top + row;
+    if (row >= 0)
+        view_go_to_row(view, view->top + row);
+    if (row >= 0 && column < 0 && was_here)
+        view_toggle_fold(view);
+    view_pick(view);
+}
+
+static void point(struct viewer *viewer, struct pointer pointer)
+{
+    struct view *view = &viewer->view;
+    int column = MIN(pointer.x - view->gutter, view->viewport.columns - 1);
+    bool is_up = pointer.kind == POINTER_WHEEL_UP;
+    if (pointer.kind == POINTER_PRESS) {
+        press(viewer, pointer);
+    } else if (pointer.kind == POINTER_DRAG || pointer.kind == POINTER_RELEASE) {
+        if (viewer->drag_x >= 0 && viewer->drag_x != pointer.x) {
+            viewport_pan(&view->viewport, viewer->drag_x - pointer.x);
+            view_show(view, view->viewport.window);
+            viewer->drag_x = pointer.x;
+        }
+    } else if (column < 0) {
+        view_step_rows(view, is_up ? -1 : 1);
+    } else {
+        viewport_zoom(&view->viewport, viewport_column(&view->viewport, column).start_ns,
+                      is_up ? 0.8 : 1.25);
+        view_show(view, view->viewport.window);
+    }
+}
+
+const struct pane timeline_pane = {
+    .context = CONTEXT_TIMELINE,
+    .hints =
+        (const struct hint[]){
+            {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
+            {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
+            {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},
+            {ACTION_DETAILS, ACTION_NONE, "details"},
+            {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
+            {ACTION_FILTER, ACTION_NONE, "filter"},
+            {ACTION_SWITCH_PANE, ACTION_NONE, "tree"},
+            {ACTION_TOGGLE_FOLD, ACTION_NONE, "fold"},
+            {ACTION_QUIT, ACTION_NONE, "quit"},
+            {ACTION_HELP, ACTION_NONE, "help"},
+            {0},
+        },
+    .draw = draw,
+    .act = act,
+    .point = point,
+};

@@ -1,0 +1,112 @@
+#include "viewer.h"
+
+void tree_follow_cursor(struct viewer *viewer)
+{
+    tree_view_reveal(&viewer->tree, view_context(&viewer->view));
+}
+
+void tree_set_order(struct viewer *viewer, enum tree_order order)
+{
+    struct tree_view *tree = &viewer->tree;
+    struct event event =
+        viewer->view.cursor.event.profile ? viewer->view.cursor.event : tree_view_event(tree);
+    bool is_first_merge = order != TREE_IN_TIME && !viewer->has_merged;
+    tree_view_build(tree, &viewer->selection, order);
+    if (is_first_merge)
+        tree_view_open_start(tree);
+    tree_view_reveal(tree, event);
+    if (order != TREE_IN_TIME) {
+        viewer->merged_order = order;
+        viewer->has_merged = true;
+    }
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    tree_view_draw(&viewer->tree, canvas, viewer->view.full_names, focused);
+}
+
+/* A heading is no event, and takes the cursor to where its first child starts. */
+static void lead_cursor(struct viewer *viewer)
+{
+    const struct tree_view *tree = &viewer->tree;
+    if (tree->current.node == NONE)
+        return;
+    struct tree_row row = tree_row(&tree->trees.at[tree->current.rank], tree->current.node);
+    if (row.event.profile) {
+        view_select(&viewer->view, row.event);
+    } else {
+        view_go_to_time(&viewer->view, MAX(row.start_ns, viewer->trace->captured.start_ns));
+        viewer->view.cursor.event = NO_EVENT;
+    }
+    if (row.count > 1)
+        viewer_say(viewer, "the timeline shows the longest of %s", number_count(row.count).text);
+    viewer->tree_led = true;
+}
+
+static bool move(struct viewer *viewer, enum action action)
+{
+    struct tree_view *tree = &viewer->tree;
+    int rows = viewer_rows_for(action, viewer->areas[SLOT_TREE].height - 2);
+    if (action == ACTION_START || action == ACTION_END)
+        tree_view_go_to_end(tree, action == ACTION_END);
+    else if (rows)
+        tree_view_step(tree, rows);
+    else if (action == ACTION_FOLD)
+        tree_view_fold(tree);
+    else if (action == ACTION_UNFOLD)
+        tree_view_unfold(tree);
+    else if (action == ACTION_TOGGLE_FOLD)
+        tree_view_toggle(tree);
+    else
+        return false;
+    lead_cursor(viewer);
+    return true;
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    enum tree_order order = viewer->tree.order;
+    if (action == ACTION_TREE_MODE)
+        tree_set_order(viewer, order == TREE_IN_TIME ? viewer->merged_order : TREE_IN_TIME);
+    else if (action == ACTION_SORT)
+        tree_set_order(viewer, order == TREE_IN_TIME     ? TREE_BY_CPU
+                               : order + 1 < TREE_ORDERS ? order + 1
+                                                         : TREE_BY_FIRST);
+    else
+        return move(viewer, action);
+    return true;
+}
+
+static void point(struct viewer *viewer, struct pointer pointer)
+{
+    struct tree_view *tree = &viewer->tree;
+    struct tree_place before = tree->current;
+    if (pointer.kind != POINTER_PRESS || pointer.y < 1)
+        return;
+    tree_view_go_to_row(tree, pointer.y - 1);
+    if (before.rank == tree->current.rank && before.node == tree->current.node)
+        tree_view_toggle(tree);
+    lead_cursor(viewer);
+}
+
+const struct pane tree_pane = {
+    .context = CONTEXT_TREE,
+    .hints =
+        (const struct hint[]){
+            {ACTION_FOLD, ACTION_UNFOLD, "fold"},
+            {ACTION_FIT_SELECTION, ACTION_NONE, "fit"},
+            {ACTION_TREE_MODE, ACTION_NONE, "merge"},
+            {ACTION_SORT, ACTION_NONE, "sort"},
+            {ACTION_DETAILS, ACTION_NONE, "details"},
+            {ACTION_SWITCH_PANE, ACTION_NONE, "timeline"},
+            {ACTION_FILTER, ACTION_NONE, "filter"},
+            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
+            {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
+            {ACTION_HELP, ACTION_NONE, "help"},
+            {0},
+        },
+    .draw = draw,
+    .act = act,
+    .point = point,
+};

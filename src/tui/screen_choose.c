@@ -1,0 +1,42 @@
+#include "screens.h"
+
+static const struct hint hints[] = {
+    {ACTION_UP, ACTION_DOWN, "choose"},
+    {ACTION_DETAILS, ACTION_NONE, "open"},
+    {ACTION_QUIT, ACTION_NONE, "quit"},
+    {0},
+};
+
+static void draw(struct screens *screens, struct table_view *profiles, const struct error *problem)
+{
+    struct canvas canvas = screens_begin_frame(screens, "choose a profile");
+    int height = canvas.area.height;
+    struct canvas part = canvas_part(&canvas, (struct area){0, 1, canvas.area.width, height - 4});
+    table_view_draw(profiles, &part, true);
+    if (problem) {
+        canvas_print(&canvas, 1, height - 3, LOOK_ERROR, problem->message);
+        canvas_print(&canvas, 1, height - 2, LOOK_PLAIN, problem->hint);
+    }
+    part = canvas_row(&canvas, height - 1);
+    chrome_draw_hints(&part, &screens->keymap, CONTEXT_LIST, hints);
+    terminal_show(screens->terminal, &screens->grid, false);
+}
+
+const char *screen_choose(struct screens *screens, struct table_view *profiles,
+                          const struct error *problem)
+{
+    for (;;) {
+        draw(screens, profiles, problem);
+        struct input_event event = terminal_next(screens->terminal, -1);
+        enum action action = event.kind == GOT_KEY
+                                 ? keymap_action(&screens->keymap, CONTEXT_LIST, event.key)
+                                 : ACTION_NONE;
+        if (event.kind == GOT_INTERRUPT || event.kind == GOT_END || action == ACTION_QUIT ||
+            action == ACTION_EXIT)
+            return NULL;
+        if (action == ACTION_DETAILS && table_view_row(profiles) >= 0)
+            return result_value(&profiles->result, (size_t)table_view_row(profiles), "path").text;
+        table_view_step(profiles, viewer_rows_for(action, screens->grid.height - 6));
+        problem = action ? NULL : problem;
+    }
+}

@@ -1,0 +1,25 @@
+/* The three things that the terminal shows in turn: a folder's profiles, progress, and the viewer.
+ */
+#pragma once
+
+#include "terminal.h"
+
+struct screens {
+    struct terminal *terminal;
+    struct keymap keymap;
+    struct grid grid;
+    struct theme theme;
+    vec_u32 typed_ahead; /* while loading */
+};
+
+/* Blanks the grid at the terminal's size, and draws a header. */
+struct canvas screens_begin_frame(struct screens *screens, const char *title);
+
+/* Lets the user choose a row of the `list` command's result. Returns its path, or NULL to quit. */
+const char *screen_choose(struct screens *screens, struct table_view *profiles,
+                          const struct error *problem);
+
+/* Opens the request on another thread. Quitting cancels it. */
+bool screen_load(struct screens *screens, struct request *request, struct error *error);
+
+bool screen_view(struct screens *screens, struct request *request, struct error *error);

@@ -1,0 +1,43 @@
+/* The terminal: grids out, keys and signals in. It is restored on every way out of the program. */
+#pragma once
+
+#include "viewer.h"
+
+struct terminal;
+
+/* Whether standard input and output are a terminal that can draw. */
+bool terminal_is_there(void);
+
+/* One at a time. */
+struct terminal *terminal_open(bool ascii, struct error *error);
+
+/* Returns the signal that asked the program to end, or 0. */
+int terminal_close(struct terminal *terminal);
+
+bool terminal_is_ending(const struct terminal *terminal);
+struct display terminal_display(const struct terminal *terminal);
+void terminal_size(const struct terminal *terminal, int *width, int *height);
+void terminal_show(struct terminal *terminal, const struct grid *grid, bool repaint);
+void terminal_use_mouse(struct terminal *terminal, bool on);
+
+/* Through OSC 52, so that it reaches the clipboard at the far end of an SSH connection. */
+void terminal_copy(struct terminal *terminal, const char *text);
+
+struct input_event {
+    enum {
+        GOT_NOTHING, /* the wait ran out, or was woken */
+        GOT_KEY,
+        GOT_POINTER,
+        GOT_RESIZE,
+        GOT_INTERRUPT, /* Ctrl-C */
+        GOT_END,       /* a hang-up, or a request to end */
+    } kind;
+    uint32_t key;
+    struct pointer pointer;
+};
+
+/* Waits up to `timeout_ms`, or without end if that is negative. Handles Ctrl-Z itself. */
+struct input_event terminal_next(struct terminal *terminal, int timeout_ms);
+
+/* Ends a wait, from any thread. */
+void terminal_wake(void);

@@ -1,0 +1,307 @@
+#include "viewer.h"
+
+enum { WHEEL_ROWS = 3 };
+
+bool viewer_init(struct viewer *viewer, const struct request *request, const struct keymap *keymap,
+                 struct display display, struct error *error)
+{
+    *viewer = (struct viewer){
+        .trace = request->trace,
+        .load = request->load,
+        .keymap = keymap,
+        .display = display,
+        .merged_order = TREE_BY_FIRST,
+        .drag_x = -1,
+    };
+    viewer->load.progress = NULL;
+    scope_copy(&viewer->scope, &request->scope);
+    viewer->scope.trimmed = false; /* here a window is only where the view starts */
+    scope_copy(&viewer->applied, &viewer->scope);
+    if (!selection_init(&viewer->selection, viewer->trace, &viewer->scope, viewer->load.threads,
+                        error)) {
+        viewer_free(viewer);
+        return false;
+    }
+    view_init(&viewer->view, &viewer->selection);
+    tree_view_build(&viewer->tree, &viewer->selection, TREE_IN_TIME);
+    tree_view_open_start(&viewer->tree);
+
+    if (request->scope.trimmed)
+        view_show(&viewer->view, request->scope.window);
+    else if (request->scope.nvtx.count && span_exists(selection_extent(&viewer->selection)))
+        view_fit(&viewer->view, selection_extent(&viewer->selection));
+
+    vec_each (note, &viewer->selection.notes)
+        vec_push(&viewer->notes, memory_text(*note));
+    trace_add_notes(&viewer->notes, viewer->trace);
+    if (viewer->notes.count)
+        viewer_warn(viewer, viewer->notes.count > 1 ? "%s (:info has more)" : "%s",
+                    viewer->notes.at[0]);
+    struct error problem;
+    if (!settings_load(&viewer->settings, &problem))
+        viewer_fail(viewer, &problem);
+    viewer_apply_settings(viewer);
+    return true;
+}
+
+void viewer_free(struct viewer *viewer)
+{
+    tree_view_free(&viewer->tree);
+    view_free(&viewer->view);
+    selection_free(&viewer->selection);
+    scope_free(&viewer->scope);
+    scope_free(&viewer->applied);
+    scope_free(&viewer->before_prompt);
+    table_view_free(&viewer->results);
+    prompt_free(&viewer->prompt);
+    buffer_free(&viewer->message);
+    vec_text_free(&viewer->notes);
+    free(viewer->clipboard);
+}
+
+__attribute__((format(printf, 3, 0))) static void tell(struct viewer *viewer, enum look look,
+                                                       const char *format, va_list arguments)
+{
+    char *text = memory_vformat(format, arguments);
+    buffer_cut(&viewer->message, 0);
+    buffer_add(&viewer->message, text);
+    viewer->message_look = look;
+    free(text);
+}
+
+void viewer_say(struct viewer *viewer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(viewer, LOOK_ACCENT, format, arguments);
+    va_end(arguments);
+}
+
+void viewer_warn(struct viewer *viewer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(viewer, LOOK_WARNING, format, arguments);
+    va_end(arguments);
+}
+
+void viewer_fail(struct viewer *viewer, const struct error *error)
+{
+    viewer_warn(viewer, "%s%s%s", error->message, error->hint[0] ? "; " : "", error->hint);
+    viewer->message_look = LOOK_ERROR;
+}
+
+struct word viewer_key_for(const struct viewer *viewer, enum action action)
+{
+    uint32_t key = keymap_key(viewer->keymap, viewer_active_pane(viewer)->context, action, 0);
+    return key == NONE ? (struct word){""} : key_label(key, viewer->theme.ascii);
+}
+
+int viewer_rows_for(enum action action, int page)
+{
+    enum { ALL = INT32_MAX / 2 };
+    page = MAX(page, 1);
+    const int rows[ACTION_COUNT] = {
+        [ACTION_UP] = -1,          [ACTION_DOWN] = 1,     [ACTION_PAGE_UP] = -page,
+        [ACTION_PAGE_DOWN] = page, [ACTION_START] = -ALL, [ACTION_END] = ALL};
+    return rows[action];
+}
+
+static void copy_selection(struct viewer *viewer)
+{
+    const struct cursor *cursor = &viewer->view.cursor;
+    struct buffer text = {0};
+    if (!cursor->event.profile) {
+        buffer_add(&text, duration_text_exact(cursor->time_ns).text);
+    } else {
+        /* Cleaned, since a paste into a shell must not carry a name's control characters. */
+        struct buffer name = {0};
+        event_add_shown_name(&name, cursor->event, true);
+        text_add_clean(&text, name.at, false);
+        buffer_free(&name);
+    }
+    viewer_say(viewer, "copied: %s", buffer_text(&text));
+    free(viewer->clipboard);
+    viewer->clipboard = buffer_take(&text);
+}
+
+static void open_overlay(struct viewer *viewer, const struct pane *overlay)
+{
+    viewer->overlay = viewer->overlay == overlay ? NULL : overlay;
+    viewer->overlay_line = 0;
+}
+
+/* What works everywhere, also under an overlay. */
+static bool act_on_program(struct viewer *viewer, enum action action)
+{
+    switch (action) {
+    case ACTION_HELP:
+    case ACTION_CONFIG:
+        open_overlay(viewer, action == ACTION_HELP ? &help_pane : &config_pane);
+        return true;
+    case ACTION_QUIT:
+    case ACTION_EXIT:
+        viewer->quit = action == ACTION_EXIT || !viewer_close(viewer);
+        return true;
+    case ACTION_CLEAR:
+        return viewer_close(viewer);
+    case ACTION_REDRAW:
+        viewer->repaint = true;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool act_on_panes(struct viewer *viewer, enum action action)
+{
+    switch (action) {
+    case ACTION_SWITCH_PANE:
+        viewer->focus = viewer->focus == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE;
+        return true;
+    case ACTION_MAXIMISE:
+        viewer->maximised = !viewer->maximised;
+        return true;
+    case ACTION_DETAILS:
+        if (viewer->panel == &details_pane)
+            viewer_close(viewer);
+        else
+            viewer_open_panel(viewer, &details_pane,
+                              viewer->focus == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE);
+        return true;
+    case ACTION_FULL_NAMES:
+        viewer->view.full_names = !viewer->view.full_names;
+        viewer_say(viewer, viewer->view.full_names ? "full names" : "short names");
+        return true;
+    case ACTION_TIME_MODE:
+        viewer->view.relative_time = !viewer->view.relative_time;
+        viewer_say(viewer, viewer->view.relative_time ? "time from the window's start"
+                                                      : "time on the profile's clock");
+        return true;
+    case ACTION_COMMAND:
+        prompt_open(&viewer->prompt, &command_question, "");
+        return true;
+    case ACTION_COPY:
+        copy_selection(viewer);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void dispatch(struct viewer *viewer, enum action action)
+{
+    if (viewer_active_pane(viewer)->act(viewer, action) || act_on_program(viewer, action) ||
+        viewer->overlay)
+        return;
+    /* The timeline's and the tree's own actions work from any pane. */
+    if (!act_on_panes(viewer, action) && !filter_act(viewer, action) &&
+        !timeline_pane.act(viewer, action))
+        tree_pane.act(viewer, action);
+}
+
+static bool same_cursor(const struct cursor *a, const struct cursor *b)
+{
+    return event_equals(a->event, b->event) && a->time_ns == b->time_ns &&
+           a->spot.lane == b->spot.lane;
+}
+
+/* Whatever moves the cursor, the tree follows, unless it was the tree. */
+static struct cursor begin_movement(struct viewer *viewer)
+{
+    struct error error;
+    if (!filter_refresh(viewer, &error))
+        viewer_fail(viewer, &error);
+    viewer_lay_out(viewer);
+    viewer->tree_led = false;
+    return viewer->view.cursor;
+}
+
+static void end_movement(struct viewer *viewer, const struct cursor *before)
+{
+    if (same_cursor(before, &viewer->view.cursor))
+        return;
+    viewer->details_top = 0;
+    if (!viewer->tree_led)
+        tree_follow_cursor(viewer);
+}
+
+void viewer_act(struct viewer *viewer, enum action action)
+{
+    struct cursor before = begin_movement(viewer);
+    dispatch(viewer, action);
+    end_movement(viewer, &before);
+}
+
+static enum context context_of(const struct viewer *viewer)
+{
+    return viewer->prompt.question ? CONTEXT_PROMPT : viewer_active_pane(viewer)->context;
+}
+
+static void press(struct viewer *viewer, uint32_t key)
+{
+    enum context context = context_of(viewer);
+    enum action action = keymap_action(viewer->keymap, context, key);
+    buffer_cut(&viewer->message, 0);
+    if (context != CONTEXT_PROMPT && action) {
+        viewer_act(viewer, action);
+    } else if (context != CONTEXT_PROMPT) {
+        viewer_warn(viewer, "%s does nothing here; %s lists the keys",
+                    key_label(key, viewer->theme.ascii).text,
+                    viewer_key_for(viewer, ACTION_HELP).text);
+    } else if (action == ACTION_ACCEPT) {
+        struct cursor before = viewer->view.cursor;
+        viewer->tree_led = false;
+        prompt_act(viewer, action);
+        end_movement(viewer, &before);
+    } else if (action) {
+        prompt_act(viewer, action);
+    } else if (key_is_text(key)) {
+        prompt_type(viewer, key);
+    }
+}
+
+void viewer_press(struct viewer *viewer, uint32_t key)
+{
+    /* Escape and then a key, sent together, cannot be told from Meta and that key. */
+    uint32_t plain = key & ~(uint32_t)MODIFIER_META;
+    if (plain != key && key_is_text(plain) &&
+        !keymap_action(viewer->keymap, context_of(viewer), key)) {
+        press(viewer, KEYCODE_ESCAPE);
+        key = plain;
+    }
+    press(viewer, key);
+}
+
+static void point_in(struct viewer *viewer, const struct pane *pane, struct pointer pointer)
+{
+    bool is_wheel = pointer.kind == POINTER_WHEEL_UP || pointer.kind == POINTER_WHEEL_DOWN;
+    if (is_wheel && pane != &timeline_pane)
+        for (int i = 0; i < WHEEL_ROWS; i++)
+            pane->act(viewer, pointer.kind == POINTER_WHEEL_UP ? ACTION_UP : ACTION_DOWN);
+    else if (pane->point)
+        pane->point(viewer, pointer);
+}
+
+void viewer_point(struct viewer *viewer, struct pointer pointer)
+{
+    if (viewer->prompt.question)
+        return;
+    struct cursor before = begin_movement(viewer);
+    bool is_dragging = viewer->drag_x >= 0 && pointer.kind != POINTER_PRESS;
+    buffer_cut(&viewer->message, 0);
+    if (viewer->overlay)
+        point_in(viewer, viewer->overlay, pointer);
+    for (enum slot slot = 0; slot < SLOTS && !viewer->overlay; slot++) {
+        struct area area = viewer->areas[slot];
+        if (is_dragging ? slot != SLOT_TIMELINE : !area_holds(area, pointer.x, pointer.y))
+            continue;
+        if (pointer.kind == POINTER_PRESS)
+            viewer->focus = slot;
+        point_in(viewer, viewer_pane(viewer, slot),
+                 (struct pointer){pointer.kind, pointer.x - area.x, pointer.y - area.y});
+    }
+    if (pointer.kind == POINTER_RELEASE)
+        viewer->drag_x = -1;
+    end_movement(viewer, &before);
+}

@@ -1,0 +1,79 @@
+#include "analysis/details.h"
+#include "view/view.h"
+
+enum { MOST_RANGES = 32 };
+
+static void describe_gap(struct caption *caption, const struct view *view)
+{
+    const struct cursor *cursor = &view->cursor;
+    const struct lanes *lanes = &view->lanes;
+    uint32_t head = lanes_head_of(lanes, cursor->spot.lane);
+    struct band band = lanes_band(lanes, cursor->spot, view->viewport.window);
+    struct span gap = SPAN_ALL;
+    for (uint32_t i = 0; i < band.tracks.count; i++) {
+        struct track track = band_track(&band, i, false);
+        struct span own = track_gap_at(&track, cursor->time_ns);
+        gap = (struct span){MAX(gap.start_ns, own.start_ns), MIN(gap.end_ns, own.end_ns)};
+    }
+
+    lanes_add_name(&caption->name, lanes, head);
+    if (head != cursor->spot.lane) {
+        buffer_add(&caption->name, " ");
+        lanes_add_name(&caption->name, lanes, cursor->spot.lane);
+    }
+    const struct lane *lane = &lanes->all.at[cursor->spot.lane];
+    const char *word = lane_is_on_gpu(lane) && !lane_is_stack(lane) ? "idle" : "nothing";
+    if (!span_exists(gap))
+        buffer_add(&caption->facts, "nothing selected");
+    else if (gap.start_ns == SPAN_ALL.start_ns)
+        buffer_format(&caption->facts, "%s so far", word);
+    else if (gap.end_ns == SPAN_ALL.end_ns)
+        buffer_format(&caption->facts, "%s from here on", word);
+    else
+        buffer_format(&caption->facts, "%s for %s", word, duration_text(span_length(gap)).text);
+    buffer_format(&caption->facts, " · at %s",
+                  duration_text_in(cursor->time_ns, SECOND_NS, MICROSECOND_NS).text);
+
+    struct event range = view_context(view);
+    if (!range.profile)
+        return;
+    profile_add_thread_name(&caption->path, range.profile, event_thread(range));
+    buffer_add(&caption->path, " is in ");
+    size_t before = caption->path.count;
+    outline_add_path(&caption->path, range, MOST_RANGES);
+    buffer_add(&caption->path, caption->path.count > before ? " › " : "");
+    event_add_shown_name(&caption->path, range, false);
+}
+
+void caption_init(struct caption *caption, const struct view *view)
+{
+    struct event event = view->cursor.event;
+    *caption = (struct caption){0};
+    if (!event.profile) {
+        if (view->cursor.spot.lane != NONE)
+            describe_gap(caption, view);
+        return;
+    }
+    event_add_shown_name(&caption->name, event, view->full_names);
+    if (view->lanes.all.at[view->cursor.spot.lane].kind == LANE_PROJECTED)
+        buffer_format(&caption->facts, "spans %s of this GPU · CPU ",
+                      duration_text(span_length(view->cursor.span)).text);
+    details_add_summary(&caption->facts, view->selection->trace, event);
+
+    vec_u32 ranges = {0};
+    size_t inferred = outline_path(event, &ranges);
+    if (ranges.count)
+        buffer_add(&caption->path, inferred ? "in (inferred) " : "in ");
+    else if (event_is_gpu_work(event))
+        buffer_add(&caption->path, event_link(event).profile ? "launched outside any range"
+                                                             : "its launch is not in this file");
+    outline_add_path(&caption->path, event, MOST_RANGES);
+    vec_free(&ranges);
+}
+
+void caption_free(struct caption *caption)
+{
+    buffer_free(&caption->name);
+    buffer_free(&caption->facts);
+    buffer_free(&caption->path);
+}

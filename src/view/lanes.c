@@ -1,0 +1,251 @@
+/* Which lanes there are, and what each draws. */
+#include "view/lanes.h"
+
+static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner,
+                         uint32_t parent)
+{
+    vec_push(&lanes->all,
+             (struct lane){.kind = kind, .rank = rank, .owner = owner, .parent = parent});
+    return (uint32_t)lanes->all.count - 1;
+}
+
+static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t gpu)
+{
+    uint32_t rank = profile->rank;
+    struct run streams = profile->gpus.at[gpu].streams;
+    uint32_t head = add_lane(lanes, LANE_GPU, rank, gpu, NONE);
+    uint32_t parent = head;
+    if (profile->overlays[gpu].ranges.tracks.count)
+        add_lane(lanes, LANE_PROJECTED, rank, gpu, head);
+    for (uint32_t i = 0; i < streams.count; i++) {
+        if (i == MAJOR_STREAMS && streams.count > MAJOR_STREAMS + 1)
+            parent = add_lane(lanes, LANE_MORE_STREAMS, rank, gpu, head);
+        add_lane(lanes, LANE_STREAM, rank, streams.first + i, parent);
+    }
+    if (parent != head)
+        lanes->all.at[parent].end = (uint32_t)lanes->all.count;
+    if (profile->gpus.at[gpu].counts[EVENT_COPY])
+        add_lane(lanes, LANE_COPIES, rank, gpu, head);
+    lanes->all.at[head].end = (uint32_t)lanes->all.count;
+}
+
+static void add_thread(struct lanes *lanes, const struct profile *profile, uint32_t thread)
+{
+    uint32_t head = add_lane(lanes, LANE_THREAD, profile->rank, thread, NONE);
+    for (int role = ROLE_RANGES; role < ROLES; role++)
+        if (profile->threads.at[thread].tracks[role].count)
+            add_lane(lanes, (enum lane_kind)(LANE_RANGES + role - ROLE_RANGES), profile->rank,
+                     thread, head);
+    lanes->all.at[head].end = (uint32_t)lanes->all.count;
+}
+
+struct ranked_thread {
+    int weight;
+    uint32_t rank;
+    uint32_t thread;
+};
+
+/* By the order of magnitude of its GPU work, then of its events, so that peers stay in order. */
+static int weight_of(const struct profile *profile, const struct thread *thread)
+{
+    uint64_t events = 0;
+    for (int role = ROLE_RANGES; role < ROLES; role++)
+        events +=
+            thread->tracks[role].count ? profile_events_of(profile, thread->tracks[role]).count : 0;
+    uint64_t operations = thread->operations;
+    for (uint32_t guest = thread->guest; guest != NONE;
+         guest = profile->threads.at[guest].next_guest)
+        operations += profile->threads.at[guest].operations;
+    int weight = operations ? 100 : 0;
+    for (uint64_t size = operations ? operations : events; size; size /= 10)
+        weight++;
+    return weight;
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+    const struct ranked_thread *first = a;
+    const struct ranked_thread *second = b;
+    int order = COMPARE(second->weight, first->weight);
+    order = order ? order : COMPARE(first->rank, second->rank);
+    return order ? order : COMPARE(first->thread, second->thread);
+}
+
+void lanes_init(struct lanes *lanes, const struct selection *selection)
+{
+    const struct trace *trace = selection->trace;
+    VEC(struct ranked_thread) hosts = {0};
+    *lanes = (struct lanes){.selection = selection};
+    vec_each (each, &trace->profiles) {
+        const struct profile *profile = *each;
+        for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
+            add_gpu(lanes, profile, gpu);
+        for (uint32_t i = 0; i < profile->threads.count; i++)
+            if (profile->threads.at[i].host == NONE)
+                vec_push(&hosts, (struct ranked_thread){weight_of(profile, &profile->threads.at[i]),
+                                                        profile->rank, i});
+    }
+    vec_sort(&hosts, busiest_first);
+    vec_each (host, &hosts) {
+        const struct profile *profile = trace->profiles.at[host->rank];
+        add_thread(lanes, profile, host->thread);
+        for (uint32_t guest = profile->threads.at[host->thread].guest; guest != NONE;
+             guest = profile->threads.at[guest].next_guest)
+            add_thread(lanes, profile, guest);
+    }
+    vec_free(&hosts);
+}
+
+void lanes_free(struct lanes *lanes)
+{
+    vec_free(&lanes->all);
+    vec_free(&lanes->rows);
+}
+
+uint32_t lanes_head_of(const struct lanes *lanes, uint32_t lane)
+{
+    while (lanes->all.at[lane].parent != NONE)
+        lane = lanes->all.at[lane].parent;
+    return lane;
+}
+
+bool lanes_is_open(const struct lanes *lanes, uint32_t lane, uint32_t cursor_lane)
+{
+    const struct lane *own = &lanes->all.at[lane];
+    return (own->fold == FOLD_AS_PLANNED ? own->planned_open : own->fold == FOLD_OPEN) ||
+           (cursor_lane > lane && cursor_lane < own->end);
+}
+
+bool lanes_is_in_scope(const struct lanes *lanes, uint32_t lane)
+{
+    const struct lane *head = &lanes->all.at[lanes_head_of(lanes, lane)];
+    const struct subset *subset = lane_subset(lanes, head);
+    return bits_has(head->kind == LANE_GPU ? subset->gpus.at : subset->threads.at, head->owner);
+}
+
+uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner)
+{
+    vec_each (lane, &lanes->all)
+        if (lane->kind == kind && lane->rank == rank && lane->owner == owner)
+            return (uint32_t)(lane - lanes->all.at);
+    return NONE;
+}
+
+struct spot lanes_home_of(const struct lanes *lanes, struct event event)
+{
+    static const enum lane_kind kinds[] = {[ROLE_WORK] = LANE_STREAM,
+                                           [ROLE_RANGES] = LANE_RANGES,
+                                           [ROLE_MARKS] = LANE_MARKS,
+                                           [ROLE_CALLS] = LANE_CALLS};
+    const struct profile *profile = event.profile;
+    uint32_t track = slices_track_of(&profile->events, event.id);
+    struct track_owner own = profile->owners.at[track];
+    struct spot spot = {lanes_find(lanes, kinds[own.role], profile->rank, own.owner), NONE};
+    if (own.role == ROLE_RANGES || lanes->all.at[spot.lane].fold == FOLD_OPEN)
+        spot.level = track - lanes_band(lanes, spot, SPAN_ALL).tracks.first;
+    return spot;
+}
+
+static void add_stream_name(struct buffer *out, const struct profile *profile, uint32_t index)
+{
+    const struct stream *stream = &profile->streams.at[index];
+    struct run peers = profile->gpus.at[stream->gpu].streams;
+    const struct stream *twin = NULL;
+    for (uint32_t i = peers.first; i < peers.first + peers.count; i++)
+        if (i != index && profile->streams.at[i].id == stream->id)
+            twin = &profile->streams.at[i];
+    if (!twin)
+        buffer_format(out, "stream %u", stream->id);
+    else if (twin->process != stream->process)
+        buffer_format(out, "s%u pid %u", stream->id, profile->processes.at[stream->process].pid);
+    else
+        buffer_format(out, "s%u ctx %u", stream->id, stream->context);
+}
+
+void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane)
+{
+    static const char *const names[LANE_KINDS] = {
+        [LANE_PROJECTED] = "NVTX", [LANE_COPIES] = "copies",  [LANE_RANGES] = "NVTX",
+        [LANE_MARKS] = "marks",    [LANE_CALLS] = "CUDA API",
+    };
+    const struct lane *own = &lanes->all.at[lane];
+    const struct trace *trace = lanes->selection->trace;
+    const struct profile *profile = trace->profiles.at[own->rank];
+    if (own->kind == LANE_THREAD && trace->profiles.count > 1)
+        buffer_format(out, "r%u ", own->rank);
+    if (own->kind == LANE_GPU)
+        buffer_add(out, trace_gpu_name(trace, profile, own->owner).text);
+    else if (own->kind == LANE_THREAD)
+        profile_add_thread_name(out, profile, own->owner);
+    else if (own->kind == LANE_STREAM)
+        add_stream_name(out, profile, own->owner);
+    else if (own->kind == LANE_MORE_STREAMS)
+        buffer_format(out, "%u more", own->end - lane - 1);
+    else
+        buffer_add(out, names[own->kind]);
+}
+
+struct track band_track(const struct band *band, uint32_t index, bool kept)
+{
+    const struct profile *profile = band->subset->profile;
+    uint32_t number = band->tracks.first + index;
+    switch (band->source) {
+    case BAND_UNION:
+        return kept ? subset_union(band->subset, band->gpu, number)
+                    : profile_union(profile, band->gpu, number);
+    case BAND_PROJECTED:
+        return kept ? subset_projection(band->subset, band->gpu, number)
+                    : profile_projection(profile, band->gpu, number);
+    default:
+        return kept ? subset_track(band->subset, number) : profile_track(profile, number);
+    }
+}
+
+bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span window)
+{
+    struct track track = band_track(band, level, false);
+    return track_occupancy(&track, window).longest_ns > span_length(window) / 3 * 2;
+}
+
+static struct run folded_thread_tracks(struct band *band, const struct thread *thread,
+                                       struct span window)
+{
+    band->tracks = thread->tracks[ROLE_RANGES];
+    if (!band->tracks.count)
+        return thread->tracks[thread->tracks[ROLE_CALLS].count ? ROLE_CALLS : ROLE_MARKS];
+    uint32_t level = 0;
+    for (; level + 1 < band->tracks.count && band_level_is_backdrop(band, level, window); level++) {
+        struct track deeper = band_track(band, level + 1, false);
+        if (!track_touches(&deeper, window))
+            break;
+    }
+    return (struct run){band->tracks.first + level, 1};
+}
+
+struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span window)
+{
+    const struct lane *lane = &lanes->all.at[spot.lane];
+    struct band band = {
+        .subset = lane_subset(lanes, lane), .source = BAND_EVENTS, .gpu = lane->owner};
+    const struct profile *profile = band.subset->profile;
+    if (lane->kind == LANE_STREAM) {
+        band.tracks = profile->streams.at[lane->owner].tracks;
+    } else if (lane->kind == LANE_PROJECTED) {
+        band.source = BAND_PROJECTED;
+        band.tracks.count = (uint32_t)profile->overlays[lane->owner].ranges.tracks.count;
+    } else if (lane_is_on_gpu(lane)) {
+        band.source = BAND_UNION;
+        band.tracks = (struct run){lane->kind == LANE_GPU      ? UNION_ALL
+                                   : lane->kind == LANE_COPIES ? UNION_COPIES
+                                                               : UNION_MINOR_STREAMS,
+                                   1};
+    } else if (lane->kind == LANE_THREAD) {
+        band.tracks = folded_thread_tracks(&band, &profile->threads.at[lane->owner], window);
+    } else {
+        band.tracks =
+            profile->threads.at[lane->owner].tracks[ROLE_RANGES + lane->kind - LANE_RANGES];
+    }
+    if (spot.level < band.tracks.count)
+        band.tracks = (struct run){band.tracks.first + spot.level, 1};
+    return band;
+}

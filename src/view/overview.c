@@ -1,0 +1,63 @@
+/* The whole profile in one row: how busy its GPUs are, and where the window is. */
+#include "strip.h"
+
+/* A cell at either end is left for a bracket. */
+static struct viewport whole_of(const struct view *view, int width)
+{
+    struct span all = span_union(view->selection->trace->captured, view->viewport.window);
+    return (struct viewport){all, all, MAX(width - 2, 1)};
+}
+
+int64_t view_overview_time(const struct view *view, int width, int x)
+{
+    struct viewport whole = whole_of(view, width);
+    return viewport_column(&whole, CLAMP(x - 1, 0, whole.columns - 1)).start_ns;
+}
+
+/* The GPUs' mean share of each column, or without GPUs the busiest thread's. -1 where all idle. */
+static void measure(const struct lanes *lanes, const struct viewport *whole, double *shares)
+{
+    int counted = 0;
+    for (int x = 0; x < whole->columns; x++)
+        shares[x] = -1;
+    for (uint32_t lane = 0; lane < lanes->all.count; lane = lanes->all.at[lane].end) {
+        if (counted && lanes->all.at[lane].kind != LANE_GPU)
+            break;
+        if (!lanes_is_in_scope(lanes, lane))
+            continue;
+        struct band band = lanes_band(lanes, (struct spot){lane, NONE}, whole->window);
+        for (int x = 0; x < whole->columns; x++) {
+            struct span column = viewport_column(whole, x);
+            struct sample sample = band_sample(&band, column, false);
+            if (sample.event.profile)
+                shares[x] =
+                    MAX(shares[x], 0) + (double)sample.covered_ns / (double)span_length(column);
+        }
+        counted++;
+    }
+    for (int x = 0; counted && x < whole->columns; x++)
+        shares[x] /= counted;
+}
+
+void view_draw_overview(const struct view *view, const struct canvas *canvas,
+                        struct markers markers)
+{
+    struct viewport whole = whole_of(view, canvas->area.width);
+    double *shares = memory_zeroed((size_t)whole.columns, sizeof *shares);
+    measure(&view->lanes, &whole, shares);
+    int first = viewport_column_of(&whole, view->viewport.window.start_ns);
+    int last = viewport_column_of(&whole, view->viewport.window.end_ns - 1);
+    struct style inside = theme_activity(canvas->theme, ACTIVITY_COMPUTE);
+    for (int x = 0; x < whole.columns; x++)
+        if (shares[x] >= 0)
+            canvas_fill(canvas, x + 1, 0, 1,
+                        x >= first && x <= last ? inside : canvas_look(canvas, LOOK_HIDDEN),
+                        height_character(shares[x]));
+    canvas_print(canvas, first, 0, LOOK_ACCENT, "[");
+    canvas_print(canvas, last + 2, 0, LOOK_ACCENT, "]");
+    for (size_t i = 0; i < markers.count; i++) {
+        int x = viewport_column_of(&whole, markers.at[i].span.start_ns);
+        canvas_print(canvas, x + 1, 0, LOOK_WARNING, markers.at[i].symbol);
+    }
+    free(shares);
+}

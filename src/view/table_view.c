@@ -1,0 +1,173 @@
+#include "view/table_view.h"
+
+enum { MARGIN = 2, METER_WIDTH = 24 };
+
+void table_view_set(struct table_view *table, struct result *result, const char *title)
+{
+    char *own_title = memory_text(title);
+    table_view_free(table);
+    *table = (struct table_view){.result = *result, .title = own_title, .meter_column = -1};
+    result_init(result);
+    result = &table->result;
+    size_t kept = 0;
+    vec_each (field, &result->fields)
+        if (field->column.title)
+            result->fields.at[kept++] = *field;
+    result->fields.count = kept;
+    /* A page of text is shown line by line, like notes. */
+    char *rest = result->page.at;
+    for (const char *line = NULL; (line = strsep(&rest, "\n")) && rest;)
+        result_note(result, "%s", line);
+}
+
+void table_view_free(struct table_view *table)
+{
+    result_free(&table->result);
+    free(table->title);
+    free(table->widths);
+    *table = (struct table_view){0};
+}
+
+/* Column titles have a line of their own after any fields. Without fields they stay at the top. */
+static int first_row_line(const struct table_view *table)
+{
+    const struct result *result = &table->result;
+    return (int)result->fields.count + (result->fields.count && result->row_count);
+}
+
+static int line_count(const struct table_view *table)
+{
+    return first_row_line(table) + (int)(table->result.row_count + table->result.notes.count);
+}
+
+static int fixed_lines(const struct table_view *table)
+{
+    return 1 + (!table->result.fields.count && table->result.row_count);
+}
+
+int table_view_height(const struct table_view *table)
+{
+    return fixed_lines(table) + MAX(line_count(table), 1);
+}
+
+void table_view_step(struct table_view *table, int lines)
+{
+    table->line = (int)CLAMP((int64_t)table->line + lines, 0, line_count(table) - 1);
+}
+
+int table_view_row(const struct table_view *table)
+{
+    int row = table->line - first_row_line(table);
+    return row >= 0 && (size_t)row < table->result.row_count ? row : -1;
+}
+
+void table_view_go_to_row(struct table_view *table, int row)
+{
+    table_view_step(table, first_row_line(table) + row - table->line);
+}
+
+void table_view_point(struct table_view *table, int y)
+{
+    table_view_step(table, table->top + y - fixed_lines(table) - table->line);
+}
+
+/* Draws the titles where `row` is NULL. Returns the column after the last cell. */
+static int draw_cells(const struct table_view *table, const struct canvas *canvas,
+                      const struct value *row)
+{
+    const struct result *result = &table->result;
+    struct buffer text = {0};
+    int x = MARGIN;
+    for (size_t i = 0; i < result->column_count; i++) {
+        if (!table->widths[i])
+            continue;
+        buffer_cut(&text, 0);
+        if (row)
+            result_add_readable(&text, result, row, i);
+        else
+            buffer_add(&text, result_title(result, i));
+        struct style style = canvas_look(canvas, row && row[i].known ? LOOK_PLAIN : LOOK_FAINT);
+        if (result->columns[i].type == VALUE_TEXT)
+            canvas_text(canvas, x, 0, table->widths[i], style, buffer_text(&text));
+        else
+            canvas_print_right(canvas, x + table->widths[i], 0, style, buffer_text(&text));
+        x += table->widths[i] + COLUMN_GAP;
+    }
+    buffer_free(&text);
+    return x;
+}
+
+static void draw_field(const struct result *result, const struct canvas *canvas,
+                       const struct field *field)
+{
+    int width = 0;
+    vec_each (each, &result->fields)
+        width = MAX(width, (int)strlen(each->column.title));
+    struct buffer text = {0};
+    value_add_readable(&text, field->column.type, field->value);
+    canvas_print(canvas, MARGIN, 0, LOOK_FAINT, field->column.title);
+    canvas_print(canvas, MARGIN + width + COLUMN_GAP, 0, LOOK_PLAIN,
+                 field->value.known ? buffer_text(&text) : "unknown");
+    buffer_free(&text);
+}
+
+/* Returns how much of the line a selection may cover. */
+static int draw_line(const struct table_view *table, const struct canvas *canvas, int line)
+{
+    const struct result *result = &table->result;
+    int row = line - first_row_line(table);
+    if ((size_t)line < result->fields.count) {
+        draw_field(result, canvas, &result->fields.at[line]);
+    } else if (row < 0) {
+        draw_cells(table, canvas, NULL);
+    } else if ((size_t)row >= result->row_count) {
+        canvas_print(canvas, MARGIN, 0, result->page.count ? LOOK_PLAIN : LOOK_WARNING,
+                     result->notes.at[(size_t)row - result->row_count]);
+    } else {
+        const struct value *values = result_row(result, (size_t)row);
+        int x = draw_cells(table, canvas, values);
+        if (table->meter_column >= 0 && values[table->meter_column].known && table->meter_most > 0)
+            canvas_meter(canvas, x, 0, canvas->area.width - 1 - x,
+                         theme_activity(canvas->theme, ACTIVITY_COMPUTE),
+                         (double)values[table->meter_column].integer / (double)table->meter_most);
+        return table->meter_column >= 0 ? x - 1 : canvas->area.width;
+    }
+    return canvas->area.width;
+}
+
+void table_view_draw(struct table_view *table, const struct canvas *canvas, bool focused)
+{
+    const struct result *result = &table->result;
+    if (table->measured_width != canvas->area.width || !table->widths) {
+        table->measured_width = canvas->area.width;
+        table->widths = memory_resize(table->widths, result->column_count, sizeof *table->widths);
+        int room = canvas->area.width - 2 * MARGIN -
+                   (table->meter_column >= 0 ? MIN(METER_WIDTH, canvas->area.width / 8) : 0);
+        result_measure(result, room, canvas->theme->ascii, table->widths);
+    }
+    struct buffer title = {0};
+    buffer_add(&title, table->title);
+    if (table_view_row(table) >= 0 && !result->fields.count)
+        buffer_format(&title, " · %s of %s", number_count(table_view_row(table) + 1).text,
+                      number_count((int64_t)(result->row_count + result->rows_left_out)).text);
+    canvas_title(canvas, buffer_text(&title), focused);
+    buffer_free(&title);
+
+    int fixed = fixed_lines(table);
+    int height = canvas->area.height - fixed;
+    struct canvas titles = canvas_row(canvas, 1);
+    if (fixed > 1)
+        draw_cells(table, &titles, NULL);
+    if (!line_count(table))
+        canvas_print(&titles, MARGIN, 0, LOOK_FAINT, "no rows");
+    if (table->line < table->top - 1 || table->line > table->top + height)
+        table->top = table->line - height / 2;
+    table->top = CLAMP(table->top, table->line - height + 1, table->line);
+    table->top = CLAMP(table->top, 0, line_count(table) - height);
+    for (int y = 0; y < height && table->top + y < line_count(table); y++) {
+        struct canvas row = canvas_row(canvas, fixed + y);
+        int width = draw_line(table, &row, table->top + y);
+        if (table->top + y == table->line)
+            canvas_select_row(&row, width, focused);
+    }
+}

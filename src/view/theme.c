@@ -1,0 +1,132 @@
+#include "view/theme.h"
+
+#include <xxhash.h>
+
+#define COLOUR(number) ((number) + 1)
+
+enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE };
+enum { INK_DARK = 16, INK_LIGHT = 231 };
+
+/* For 256, 8 and no colours. */
+static const struct style looks[LOOKS][3] = {
+    [LOOK_STRONG] = {{0, 0, ATTRIBUTE_BOLD}, {0, 0, ATTRIBUTE_BOLD}, {0, 0, ATTRIBUTE_BOLD}},
+    [LOOK_FAINT] = {{COLOUR(244), 0, 0}},
+    [LOOK_ACCENT] = {{COLOUR(32), 0, ATTRIBUTE_BOLD},
+                     {COLOUR(CYAN), 0, ATTRIBUTE_BOLD},
+                     {0, 0, ATTRIBUTE_BOLD}},
+    [LOOK_WARNING] = {{COLOUR(172), 0, 0}, {COLOUR(YELLOW), 0, 0}},
+    [LOOK_ERROR] = {{COLOUR(167), 0, ATTRIBUTE_BOLD},
+                    {COLOUR(RED), 0, ATTRIBUTE_BOLD},
+                    {0, 0, ATTRIBUTE_BOLD}},
+    [LOOK_BAR] = {{COLOUR(252), COLOUR(237), 0},
+                  {COLOUR(WHITE), COLOUR(BLUE), 0},
+                  {0, 0, ATTRIBUTE_REVERSE}},
+    [LOOK_BAR_STRONG] = {{COLOUR(231), COLOUR(237), ATTRIBUTE_BOLD},
+                         {COLOUR(WHITE), COLOUR(BLUE), ATTRIBUTE_BOLD},
+                         {0, 0, ATTRIBUTE_REVERSE | ATTRIBUTE_BOLD}},
+    [LOOK_BAR_ALERT] = {{COLOUR(221), COLOUR(237), ATTRIBUTE_BOLD},
+                        {COLOUR(YELLOW), COLOUR(BLUE), ATTRIBUTE_BOLD},
+                        {0, 0, ATTRIBUTE_REVERSE | ATTRIBUTE_BOLD}},
+    [LOOK_SELECTED] = {{0, 0, ATTRIBUTE_REVERSE | ATTRIBUTE_BOLD},
+                       {0, 0, ATTRIBUTE_REVERSE | ATTRIBUTE_BOLD},
+                       {0, 0, ATTRIBUTE_REVERSE | ATTRIBUTE_BOLD}},
+    [LOOK_SELECTED_ELSEWHERE] = {{COLOUR(231), COLOUR(240), 0},
+                                 {0, 0, ATTRIBUTE_BOLD},
+                                 {0, 0, ATTRIBUTE_BOLD}},
+    [LOOK_HIDDEN] = {{COLOUR(242), 0, 0}},
+};
+
+struct style theme_look(const struct theme *theme, enum look look)
+{
+    return looks[look][theme->colours >= 256 ? 0 : theme->colours ? 1 : 2];
+}
+
+/*
+ * Mid-tones, each with a neighbouring shade. GPU work is the lighter, with dark text; ranges are
+ * the darker, with light text. No compute colour is near those of NCCL, copies or waits.
+ */
+struct hue {
+    uint8_t shades[2];
+    uint8_t basic;
+};
+
+static const struct hue compute_hues[] = {
+    {{74, 68}, CYAN}, {{72, 71}, GREEN},  {{110, 111}, CYAN}, {{107, 106}, GREEN},
+    {{73, 37}, CYAN}, {{114, 78}, GREEN}, {{75, 69}, CYAN},   {{79, 43}, GREEN},
+};
+static const struct hue range_hues[] = {
+    {{24, 25}, BLUE},  {{60, 61}, BLUE},  {{29, 23}, WHITE}, {{95, 131}, WHITE}, {{30, 31}, BLUE},
+    {{96, 97}, WHITE}, {{65, 64}, WHITE}, {{62, 61}, BLUE},  {{94, 130}, WHITE}, {{66, 67}, BLUE},
+};
+static const struct hue activity_hues[] = {
+    [ACTIVITY_COMPUTE] = {{74, 68}, CYAN},  [ACTIVITY_NCCL] = {{176, 170}, MAGENTA},
+    [ACTIVITY_COPY] = {{179, 178}, YELLOW}, [ACTIVITY_SYNC] = {{174, 167}, RED},
+    [ACTIVITY_LAUNCH] = {{103, 104}, CYAN}, [ACTIVITY_CALL] = {{247, 245}, WHITE},
+    [ACTIVITY_RANGE] = {{60, 61}, BLUE},
+};
+
+static uint8_t cube_level(uint32_t channel)
+{
+    channel &= 0xFF;
+    return (uint8_t)(channel < 48 ? 0 : channel < 115 ? 1 : (channel - 35) / 40);
+}
+
+/* The nearest in xterm's 6 x 6 x 6 cube. */
+static struct hue recorded_hue(uint32_t rgb, bool *is_light)
+{
+    uint8_t red = cube_level(rgb >> 16);
+    uint8_t green = cube_level(rgb >> 8);
+    uint8_t blue = cube_level(rgb);
+    uint8_t number = (uint8_t)(16 + 36 * red + 6 * green + blue);
+    uint8_t basic = (uint8_t)((red > 2) | (green > 2) << 1 | (blue > 2) << 2);
+    *is_light = 3 * red + 6 * green + blue > 22;
+    return (struct hue){{number, number}, basic == BLACK ? BLUE : basic};
+}
+
+static struct hue hue_of(const struct theme *theme, struct event event, bool *is_light)
+{
+    const struct label *label = event_label(event);
+    bool is_range = label->activity == ACTIVITY_RANGE;
+    *is_light = !is_range;
+    if (theme->colouring == COLOUR_AS_RECORDED && (label->flags & LABEL_HAS_COLOUR))
+        return recorded_hue(label->range.colour, is_light);
+    if (theme->colouring == COLOUR_BY_KIND || (!is_range && label->activity != ACTIVITY_COMPUTE))
+        return activity_hues[label->activity];
+    /* By the text, so that a name has its colour in every file. */
+    const char *name = profile_string(event.profile, is_range ? label->group : label->name);
+    uint64_t hash = XXH3_64bits(name, strnlen(name, 128));
+    return is_range ? range_hues[hash % LENGTH(range_hues)]
+                    : compute_hues[hash % LENGTH(compute_hues)];
+}
+
+static struct style ink_of(const struct theme *theme, struct hue hue, bool shaded)
+{
+    if (theme->colours >= 256)
+        return (struct style){.foreground = COLOUR(hue.shades[shaded])};
+    /* White ink would vanish on a light terminal. */
+    return (struct style){.foreground =
+                              theme->colours && hue.basic != WHITE ? COLOUR(hue.basic) : 0};
+}
+
+struct style theme_ink(const struct theme *theme, struct event event, bool shaded)
+{
+    bool is_light = false;
+    return ink_of(theme, hue_of(theme, event, &is_light), shaded);
+}
+
+struct style theme_activity(const struct theme *theme, enum activity activity)
+{
+    return ink_of(theme, activity_hues[activity], false);
+}
+
+struct style theme_bar(const struct theme *theme, struct event event, bool shaded)
+{
+    bool is_light = false;
+    struct hue hue = hue_of(theme, event, &is_light);
+    if (theme->colours >= 256)
+        return (struct style){COLOUR(is_light ? INK_DARK : INK_LIGHT), COLOUR(hue.shades[shaded]),
+                              0};
+    if (theme->colours)
+        return (struct style){COLOUR(hue.basic == BLUE ? WHITE : BLACK), COLOUR(hue.basic), 0};
+    return (struct style){0};
+}

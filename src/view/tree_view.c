@@ -1,0 +1,241 @@
+#include "view/tree_view.h"
+
+#define NO_PLACE ((struct tree_place){0, NONE})
+
+static const struct tree *tree_at(const struct tree_view *tree, struct tree_place place)
+{
+    return &tree->trees.at[place.rank];
+}
+
+/* The first kept node from `place` on, in this rank or a later one. */
+static struct tree_place first_from(const struct tree_view *tree, struct tree_place place)
+{
+    for (; place.rank < tree->trees.count; place = (struct tree_place){place.rank + 1, 0}) {
+        const struct tree *own = tree_at(tree, place);
+        place.node = bits_first(own->kept, place.node, forest_size(own->forest));
+        if (place.node != NONE)
+            return place;
+    }
+    return NO_PLACE;
+}
+
+void tree_view_drop_rows(struct tree_view *tree)
+{
+    vec_each (own, &tree->trees)
+        tree_free(own);
+    vec_free(&tree->trees);
+    tree->current = tree->top = NO_PLACE;
+}
+
+void tree_view_build(struct tree_view *tree, const struct selection *selection,
+                     enum tree_order order)
+{
+    tree_view_drop_rows(tree);
+    tree->selection = selection;
+    tree->order = order;
+    vec_zeroed(&tree->trees, selection->subsets.count);
+    for (size_t rank = 0; rank < tree->trees.count; rank++)
+        tree_init(&tree->trees.at[rank], &selection->subsets.at[rank], order);
+    tree->current = tree->top = first_from(tree, (struct tree_place){0, 0});
+}
+
+void tree_view_free(struct tree_view *tree)
+{
+    tree_view_drop_rows(tree);
+    intern_free(&tree->folds);
+    vec_free(&tree->is_open);
+}
+
+static struct fold_key key_of(const struct tree_view *tree, struct tree_place place)
+{
+    return (struct fold_key){tree_key(tree_at(tree, place), place.node), place.rank,
+                             tree->order != TREE_IN_TIME};
+}
+
+void tree_view_set_open(struct tree_view *tree, struct fold_key key, bool open)
+{
+    uint32_t id = intern(&tree->folds, &key, sizeof key);
+    vec_resize(&tree->is_open, intern_count(&tree->folds));
+    tree->is_open.at[id] = open;
+}
+
+bool tree_view_is_open(const struct tree_view *tree, struct tree_place place)
+{
+    struct fold_key key = key_of(tree, place);
+    uint32_t id = intern_find(&tree->folds, &key, sizeof key);
+    return (id != NONE && tree->is_open.at[id]) ||
+           (place.rank == tree->current.rank && place.node < tree->current.node &&
+            tree->current.node < forest_end(tree_at(tree, place)->forest, place.node));
+}
+
+bool tree_view_has_children(const struct tree_view *tree, struct tree_place place)
+{
+    const struct tree *own = tree_at(tree, place);
+    return bits_first(own->kept, place.node + 1, forest_end(own->forest, place.node)) != NONE;
+}
+
+struct tree_place tree_view_next(const struct tree_view *tree, struct tree_place place)
+{
+    place.node = tree_view_is_open(tree, place)
+                     ? place.node + 1
+                     : forest_end(tree_at(tree, place)->forest, place.node);
+    return first_from(tree, place);
+}
+
+/* The row before `place`, which may also be the end of a rank. */
+static struct tree_place previous(const struct tree_view *tree, struct tree_place place)
+{
+    const struct tree *own = tree_at(tree, place);
+    uint32_t depth = place.node < forest_size(own->forest) ? own->forest->depth.at[place.node] : 0;
+    while ((place.node = bits_last(own->kept, 0, MIN(place.node, forest_size(own->forest)))) ==
+           NONE) {
+        if (place.rank-- == 0)
+            return NO_PLACE;
+        own = tree_at(tree, place);
+    }
+    for (; depth < own->forest->depth.at[place.node]; depth++) {
+        struct tree_place ancestor = {place.rank, forest_ancestor(own->forest, place.node, depth)};
+        if (!tree_view_is_open(tree, ancestor))
+            return ancestor;
+    }
+    return place;
+}
+
+void tree_view_open_start(struct tree_view *tree)
+{
+    enum { FEW_CHILDREN = 3, MOST_LEVELS = 4 };
+    struct tree_place place = tree->current;
+    for (int level = 0;
+         level < MOST_LEVELS && place.node != NONE && tree_view_has_children(tree, place);
+         level++) {
+        const struct tree *own = tree_at(tree, place);
+        uint32_t end = forest_end(own->forest, place.node);
+        tree_view_set_open(tree, key_of(tree, place), true);
+        uint32_t largest_size = 0;
+        int children = 0;
+        for (uint32_t child = place.node + 1;
+             (child = bits_first(own->kept, child, end)) != NONE;) {
+            if (++children > FEW_CHILDREN)
+                return;
+            uint32_t size = forest_end(own->forest, child) - child;
+            if (size > largest_size) {
+                place.node = child;
+                largest_size = size;
+            }
+            child += size;
+        }
+    }
+}
+
+void tree_view_reveal(struct tree_view *tree, struct event event)
+{
+    uint32_t node = event.profile
+                        ? tree_find(&tree->trees.at[event.profile->rank], outline_node_for(event))
+                        : NONE;
+    if (node != NONE)
+        tree->current = (struct tree_place){event.profile->rank, node};
+}
+
+struct event tree_view_event(const struct tree_view *tree)
+{
+    return tree->current.node == NONE
+               ? NO_EVENT
+               : tree_row(tree_at(tree, tree->current), tree->current.node).event;
+}
+
+/* What was open only for the current row stays so when the user moves on from it. */
+static bool settle(struct tree_view *tree)
+{
+    struct tree_place place = tree->current;
+    if (place.node == NONE)
+        return false;
+    while ((place.node = forest_parent(tree_at(tree, place)->forest, place.node)) != NONE)
+        tree_view_set_open(tree, key_of(tree, place), true);
+    return true;
+}
+
+static struct tree_place walk(const struct tree_view *tree, struct tree_place place, int rows)
+{
+    for (int i = 0; i < abs(rows); i++) {
+        struct tree_place next = rows > 0 ? tree_view_next(tree, place) : previous(tree, place);
+        if (next.node == NONE)
+            break;
+        place = next;
+    }
+    return place;
+}
+
+void tree_view_step(struct tree_view *tree, int rows)
+{
+    if (settle(tree))
+        tree->current = walk(tree, tree->current, rows);
+}
+
+void tree_view_go_to_row(struct tree_view *tree, int row)
+{
+    if (settle(tree))
+        tree->current = walk(tree, tree->top, row);
+}
+
+void tree_view_go_to_end(struct tree_view *tree, bool last)
+{
+    if (settle(tree))
+        tree->current =
+            last ? previous(tree, (struct tree_place){(uint32_t)tree->trees.count - 1, NONE})
+                 : first_from(tree, (struct tree_place){0, 0});
+}
+
+void tree_view_fold(struct tree_view *tree)
+{
+    if (!settle(tree))
+        return;
+    uint32_t parent = forest_parent(tree_at(tree, tree->current)->forest, tree->current.node);
+    if (tree_view_has_children(tree, tree->current) && tree_view_is_open(tree, tree->current))
+        tree_view_set_open(tree, key_of(tree, tree->current), false);
+    else if (parent != NONE)
+        tree->current.node = parent;
+}
+
+void tree_view_unfold(struct tree_view *tree)
+{
+    if (!settle(tree) || !tree_view_has_children(tree, tree->current))
+        return;
+    if (tree_view_is_open(tree, tree->current))
+        tree->current = tree_view_next(tree, tree->current);
+    else
+        tree_view_set_open(tree, key_of(tree, tree->current), true);
+}
+
+void tree_view_toggle(struct tree_view *tree)
+{
+    if (settle(tree))
+        tree_view_set_open(tree, key_of(tree, tree->current),
+                           !tree_view_is_open(tree, tree->current));
+}
+
+static int place_order(struct tree_place a, struct tree_place b)
+{
+    return a.rank != b.rank ? COMPARE(a.rank, b.rank) : COMPARE(a.node, b.node);
+}
+
+void tree_view_scroll(struct tree_view *tree, int height)
+{
+    if (tree->current.node == NONE || height < 1)
+        return;
+    /* Counted back from the current row, since the old top may have been folded away. */
+    int above = 0;
+    struct tree_place place = tree->current;
+    while (above <= height && place_order(place, tree->top) > 0 &&
+           (place = previous(tree, place)).node != NONE)
+        above++;
+    bool jumped =
+        above > height || (!above && place_order(walk(tree, tree->current, 1), tree->top) < 0);
+    int margin = height > 4;
+    above = jumped ? height * 2 / 3 : CLAMP(above, margin, height - 1 - margin);
+
+    int below = 0;
+    for (place = tree->current;
+         above + below < height - 1 && (place = tree_view_next(tree, place)).node != NONE;)
+        below++;
+    tree->top = walk(tree, tree->current, below + 1 - height);
+}

@@ -1,0 +1,230 @@
+/* The window and the rows. What the cursor selects is in cursor.c. */
+#include "view/view.h"
+
+static uint32_t first_lane(const struct lanes *lanes)
+{
+    uint32_t head = 0;
+    while (head < lanes->all.count && !lanes_is_in_scope(lanes, head))
+        head = lanes->all.at[head].end;
+    if (head == lanes->all.count)
+        return NONE;
+    uint32_t lane = head + 1;
+    return lanes->all.at[lane].kind == LANE_PROJECTED ? lane + 1 : lane;
+}
+
+static void go_to_lane(struct view *view, uint32_t lane)
+{
+    bool is_stack = lane != NONE && lane_is_stack(&view->lanes.all.at[lane]);
+    view->cursor.spot = (struct spot){lane, is_stack ? 0 : NONE};
+    view->cursor.event = NO_EVENT;
+}
+
+static struct span closed(struct span span)
+{
+    return span_exists(span) ? (struct span){span.start_ns, span.end_ns + 1} : (struct span){0, 1};
+}
+
+void view_init(struct view *view, const struct selection *selection)
+{
+    *view = (struct view){
+        .selection = selection,
+        .viewport = {.bounds = closed(selection->trace->extent), .columns = 1},
+    };
+    lanes_init(&view->lanes, selection);
+    go_to_lane(view, first_lane(&view->lanes));
+    view->cursor.time_ns = view->viewport.bounds.start_ns;
+    if (view->cursor.spot.lane != NONE) {
+        struct band band = lanes_band(&view->lanes, view->cursor.spot, SPAN_ALL);
+        struct track track = band_track(&band, 0, false);
+        view->cursor.time_ns = track_span(&track, track.first).start_ns;
+    }
+    view_fit_all(view);
+}
+
+void view_free(struct view *view)
+{
+    lanes_free(&view->lanes);
+}
+
+void view_resize(struct view *view, int width, int height)
+{
+    view->gutter = width >= 140 ? 22 : width >= 100 ? 19 : width >= 64 ? 16 : width / 4;
+    view->viewport.columns = MAX(width - view->gutter, 1);
+    view->height = height;
+    if (view->cursor.spot.lane == NONE || !lanes_is_in_scope(&view->lanes, view->cursor.spot.lane))
+        go_to_lane(view, first_lane(&view->lanes));
+}
+
+int view_arrange(struct view *view)
+{
+    struct spot spot = view->cursor.spot;
+    lanes_arrange(&view->lanes, view->viewport.window, spot);
+    int count = (int)view->lanes.rows.count;
+    int found = -1;
+    for (int i = 0; i < count; i++) {
+        const struct lane_row *row = &view->lanes.rows.at[i];
+        if (row->spot.lane == spot.lane && !row->is_blank &&
+            (found < 0 || row->spot.level == spot.level))
+            found = i;
+    }
+    if (found < 0)
+        return -1;
+    view->cursor.spot = view->lanes.rows.at[found].spot;
+
+    /* A row of margin shows that there is more, and keeps a lane's head in sight. */
+    int margin = view->height > 4;
+    view->top = CLAMP(view->top, found + margin - view->height + 1, found - 2 * margin);
+    view->top = CLAMP(view->top, 0, count - view->height);
+    return found;
+}
+
+static void keep_cursor_in_window(struct view *view)
+{
+    struct span window = view->viewport.window;
+    struct cursor *cursor = &view->cursor;
+    int64_t time_ns = CLAMP(cursor->time_ns, window.start_ns, window.end_ns - 1);
+    if (time_ns != cursor->time_ns && cursor->event.profile && !span_touches(cursor->span, window))
+        cursor->event = NO_EVENT;
+    cursor->time_ns = time_ns;
+}
+
+void view_show(struct view *view, struct span window)
+{
+    viewport_show(&view->viewport, window);
+    keep_cursor_in_window(view);
+}
+
+void view_fit(struct view *view, struct span span)
+{
+    viewport_fit(&view->viewport, span);
+    if (view->cursor.time_ns < span.start_ns || view->cursor.time_ns > span.end_ns)
+        view->cursor.time_ns = span.start_ns;
+    keep_cursor_in_window(view);
+}
+
+void view_fit_all(struct view *view)
+{
+    view_show(view, closed(view->selection->trace->captured));
+}
+
+void view_zoom(struct view *view, double factor)
+{
+    viewport_zoom(&view->viewport, view->cursor.time_ns, factor);
+    keep_cursor_in_window(view);
+}
+
+static void go_to_column(struct view *view, int column)
+{
+    struct span span =
+        viewport_column(&view->viewport, CLAMP(column, 0, view->viewport.columns - 1));
+    view->cursor.time_ns = span.start_ns + span_length(span) / 2;
+    view_pick(view);
+}
+
+void view_pan(struct view *view, int columns)
+{
+    int column = viewport_column_of(&view->viewport, view->cursor.time_ns);
+    int64_t before_ns = view->viewport.window.start_ns;
+    viewport_pan(&view->viewport, columns);
+    /* At an end of the profile, the cursor goes on alone. */
+    go_to_column(view, view->viewport.window.start_ns == before_ns ? column + columns : column);
+}
+
+void view_step_columns(struct view *view, int columns)
+{
+    struct viewport *viewport = &view->viewport;
+    int least =
+        (int)(viewport->columns / span_length(viewport->window)) + 1; /* to reach the next ns */
+    columns = columns < 0 ? MIN(columns, -least) : MAX(columns, least);
+    int column = viewport_column_of(viewport, view->cursor.time_ns) + columns;
+    int margin = viewport->columns / 8;
+    if (columns < 0 ? column < margin : column >= viewport->columns - margin)
+        view_pan(view, columns);
+    else
+        go_to_column(view, column);
+}
+
+void view_go_to_time(struct view *view, int64_t time_ns)
+{
+    struct viewport *viewport = &view->viewport;
+    time_ns = CLAMP(time_ns, viewport->bounds.start_ns, viewport->bounds.end_ns - 1);
+    if (time_ns < viewport->window.start_ns || time_ns >= viewport->window.end_ns)
+        viewport_centre(viewport, time_ns);
+    view->cursor.time_ns = time_ns;
+}
+
+/* What the cursor has unfolded stays so once it moves by rows, or the rows would jump under it. */
+static void settle_folds(struct view *view)
+{
+    struct lanes *lanes = &view->lanes;
+    for (uint32_t lane = lanes->all.at[view->cursor.spot.lane].parent; lane != NONE;
+         lane = lanes->all.at[lane].parent)
+        if (!lanes_is_open(lanes, lane, NONE))
+            lanes->all.at[lane].fold = FOLD_OPEN;
+}
+
+void view_go_to_row(struct view *view, int row)
+{
+    if (row < 0 || row >= (int)view->lanes.rows.count)
+        return;
+    settle_folds(view);
+    while (view->lanes.rows.at[row].is_blank)
+        row--;
+    view->cursor.spot = view->lanes.rows.at[row].spot;
+    view_pick(view);
+}
+
+/* The nearest level that has no row: above, any in the window; below, one under the cursor. */
+static bool step_to_hidden_level(struct view *view, const struct lane_row *row, int direction)
+{
+    if (!(direction < 0 ? row->levels_above : row->levels_below))
+        return false;
+    struct viewport *viewport = &view->viewport;
+    struct span where =
+        direction < 0
+            ? viewport->window
+            : viewport_column(viewport, viewport_column_of(viewport, view->cursor.time_ns));
+    struct band band = lanes_band(&view->lanes, (struct spot){row->spot.lane, NONE}, where);
+    for (uint32_t level = row->spot.level; (level += (uint32_t)direction) < band.tracks.count;) {
+        struct track track = band_track(&band, level, false);
+        if (track_touches(&track, where)) {
+            view->cursor.spot.level = level;
+            view_pick(view);
+            return true;
+        }
+    }
+    return false;
+}
+
+void view_step_rows(struct view *view, int rows)
+{
+    int row = view_arrange(view);
+    int count = (int)view->lanes.rows.count;
+    if (row < 0 || (abs(rows) == 1 && step_to_hidden_level(view, &view->lanes.rows.at[row], rows)))
+        return;
+    int target = CLAMP(row + rows, 0, count - 1);
+    while (rows > 0 && target + 1 < count && view->lanes.rows.at[target].is_blank)
+        target++;
+    if (target != row)
+        view_go_to_row(view, target);
+}
+
+void view_toggle_fold(struct view *view)
+{
+    struct lanes *lanes = &view->lanes;
+    uint32_t index = view->cursor.spot.lane;
+    if (index == NONE)
+        return;
+    struct lane *lane = &lanes->all.at[index];
+    uint32_t levels = lanes_band(lanes, (struct spot){index, NONE}, SPAN_ALL).tracks.count;
+    if (lane->end) {
+        lane->fold = lanes_is_open(lanes, index, NONE) ? FOLD_CLOSED : FOLD_OPEN;
+    } else if (lane->fold == FOLD_OPEN || levels > (uint32_t)lane->planned_rows) {
+        lane->fold = lane->fold == FOLD_OPEN ? FOLD_AS_PLANNED : FOLD_OPEN;
+        if (view->cursor.event.profile && lane->kind != LANE_PROJECTED)
+            view->cursor.spot = lanes_home_of(lanes, view->cursor.event);
+    } else {
+        lanes->all.at[lane->parent].fold = FOLD_CLOSED;
+        view->cursor.spot = (struct spot){lane->parent, NONE};
+    }
+}
