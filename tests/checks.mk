@@ -1,0 +1,58 @@
+# Tests, linters and screenshots. Included by the Makefile.
+
+.PHONY: test run-tests lint lint-format lint-layers lint-docs format screenshots
+
+TEST_PACKAGES = check vterm
+TEST_SOURCES := $(sort $(filter-out tests/bench/%,$(wildcard tests/*.c tests/*/*.c)))
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+# Tests may reach the headers that a module keeps to itself, as "MODULE/NAME.h".
+TEST_LANGUAGE = -Itests -Isrc $(call package_flags,$(TEST_PACKAGES))
+SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+$(TEST_OBJECTS): CPPFLAGS += $(TEST_LANGUAGE)
+
+$(BUILD)/run-tests: $(TEST_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+	@echo "  link  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(call package_libs,$(TEST_PACKAGES)) -lutil
+
+# `make test ONLY=text` runs the tests whose file or name contains that text.
+run-tests: $(BUILD)/run-tests $(BUILD)/nsyscope
+	@NSYSCOPE_PROGRAM=$(abspath $(BUILD)/nsyscope) NSYSCOPE_SOURCE=$(CURDIR) $< $(ONLY)
+
+test: | $(AFTER_DEPS)
+	@$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZE)' run-tests
+
+STRICT = -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wcast-qual -Wno-overlength-strings
+LINTED := $(sort $(SOURCES) $(wildcard tests/*.c tests/*/*.c))
+HEADERS := $(sort $(wildcard include/*/*.h src/*/*.h tests/*.h tests/*/*.h))
+SCRIPTS := .ci/run $(wildcard src/*.sh src/*/*.sh tests/*.sh tests/*/*.sh screenshots/*.sh)
+
+$(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | libraries
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(if $(filter tests/%,$<),$(TEST_LANGUAGE)) >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
+	@touch $@
+
+lint: lint-format lint-layers lint-docs $(LINTED:%.c=$(BUILD)/tidy/%.ok)
+	@$(MAKE) BUILD=$(BUILD)/strict WARNINGS='$(STRICT)' all >/dev/null
+	@echo "lint: clean"
+
+lint-format: | $(AFTER_DEPS)
+	@clang-format --dry-run -Werror $(LINTED) $(HEADERS)
+	@shellcheck $(SCRIPTS)
+
+lint-layers:
+	@sh tests/layers.sh
+
+lint-docs: | $(AFTER_DEPS)
+	@mandoc -T lint -W warning $(MANUALS)
+
+format:
+	clang-format -i $(LINTED) $(HEADERS)
+
+screenshots: $(BUILD)/nsyscope
+	@sh src/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux
+	@sh screenshots/make.sh $<
+
+-include $(TEST_OBJECTS:.o=.d)

@@ -1,0 +1,65 @@
+/*
+ * Small exports for tests. Rows are written with designated initialisers; what is left out is the
+ * first process's main thread, device 0 and stream 7. Anything unusual is done with fixture_sql().
+ */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "trace/trace.h"
+
+enum { FIXTURE_PID = 100 };
+
+struct fixture {
+    sqlite3 *database;
+    char path[256];
+};
+
+struct fixture_row {
+    const char *name;
+    int64_t start;
+    int64_t end;
+    int64_t correlation; /* 0 for NULL */
+    int64_t pid;
+    int64_t tid;
+    int64_t device;
+    int64_t stream;
+    int64_t type; /* an NVTX event type, or a copy's direction */
+    int64_t domain;
+    int64_t bytes;
+};
+
+/* Has the event tables, StringIds, ThreadNames, PROCESSES and the GPU and capture tables, all
+ * empty. */
+void fixture_open(struct fixture *fixture, const char *path);
+void fixture_close(struct fixture *fixture);
+
+/* Closes it, and loads it as a trace of one file. */
+void fixture_load(struct fixture *fixture, struct trace *trace);
+void load_or_fail(struct trace *trace, const char *path, int threads);
+
+void fixture_sql(struct fixture *fixture, const char *format, ...) PRINTF(2);
+int64_t fixture_string(struct fixture *fixture, const char *text);
+int64_t fixture_global_tid(int64_t pid, int64_t tid);
+
+/* The first column of a query's first row, on any export. */
+int64_t query_integer(const char *path, const char *sql);
+
+/* EVENT_RANGE is a push/pop range unless it is given another `type`. */
+void fixture_add(struct fixture *fixture, enum event_kind kind, struct fixture_row row);
+
+#define add_kernel(fixture, ...) \
+    fixture_add(fixture, EVENT_KERNEL, (struct fixture_row){__VA_ARGS__})
+#define add_copy(fixture, ...) fixture_add(fixture, EVENT_COPY, (struct fixture_row){__VA_ARGS__})
+#define add_memset(fixture, ...) \
+    fixture_add(fixture, EVENT_MEMSET, (struct fixture_row){__VA_ARGS__})
+#define add_graph(fixture, ...) fixture_add(fixture, EVENT_GRAPH, (struct fixture_row){__VA_ARGS__})
+#define add_range(fixture, ...) fixture_add(fixture, EVENT_RANGE, (struct fixture_row){__VA_ARGS__})
+#define add_mark(fixture, ...) fixture_add(fixture, EVENT_MARK, (struct fixture_row){__VA_ARGS__})
+#define add_call(fixture, ...) fixture_add(fixture, EVENT_CALL, (struct fixture_row){__VA_ARGS__})
+
+/* The kernel in `row`, and a cudaLaunchKernel of 1 ns at `launch_ns` on the row's thread. */
+void fixture_launch(struct fixture *fixture, int64_t launch_ns, struct fixture_row row);
+
+#define add_launch(fixture, launch_ns, ...) \
+    fixture_launch(fixture, launch_ns, (struct fixture_row){__VA_ARGS__})
