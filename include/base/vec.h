@@ -63,8 +63,9 @@ __attribute__((returns_nonnull)) void *vec_grown(void *items, size_t *capacity, 
     (free((v)->capacity ? (v)->at : NULL), (v)->at = NULL, (void)((v)->count = (v)->capacity = 0))
 
 /* Points `item` at each item in turn. The vector must not grow meanwhile. */
-#define vec_each(item, v) \
-    for (__typeof__(*(v)->at) *item = (v)->at; (item) && (item) < (v)->at + (v)->count; (item)++)
+#define vec_each(item, v)                                                                     \
+    for (__typeof__(*(v)->at) *(item) = (v)->at; (v)->count && (item) < (v)->at + (v)->count; \
+         (item)++)
 
 /* Frees the strings too. */
 void vec_text_free(vec_text *texts);

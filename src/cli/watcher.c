@@ -44,7 +44,7 @@ static void *show_progress(void *context)
 
 void watcher_start(struct watcher *watcher, bool show)
 {
-    *watcher = (struct watcher){0};
+    memset(watcher, 0, sizeof *watcher);
     interrupted = &watcher->progress;
     /* A second interrupt ends the program at once. One that nohup ignores stays ignored. */
     struct sigaction action = {.sa_handler = cancel, .sa_flags = (int)SA_RESETHAND};

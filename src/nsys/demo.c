@@ -158,7 +158,8 @@ static void push(struct rank *rank)
 static void pop_in(struct rank *rank, int64_t domain, const char *name)
 {
     think(rank, 2 * US);
-    writer_row(&rank->run->writer, WRITE_NVTX, name, rank->open_ns[--rank->depth], rank->host_ns,
+    rank->depth--;
+    writer_row(&rank->run->writer, WRITE_NVTX, name, rank->open_ns[rank->depth], rank->host_ns,
                TYPE_PUSH_POP, rank->tid, domain);
 }
 

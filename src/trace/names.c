@@ -136,7 +136,7 @@ void name_shorten_kernel(struct buffer *out, const char *demangled)
         return;
     }
     struct piece operation = {0};
-    if (piece_is_one_of(base, launchers, LENGTH(launchers)))
+    if (piece_is_one_of(base, launchers, LENGTH(launchers)) || strstr(base.at, "lambda"))
         operation = operation_in(base.at + base.length);
     if (operation.length) {
         buffer_add_bytes(out, operation.at, operation.length);
@@ -163,11 +163,14 @@ size_t name_call_length(const char *name)
 
 bool name_is_step_word(const char *word, size_t length)
 {
-    static const char *const words[] = {"step",  "iter",   "iteration", "batch",
-                                        "epoch", "sample", "frame",     "request"};
+    static const char *const words[] = {"step",       "iter",      "iteration", "batch",
+                                        "epoch",      "sample",    "frame",     "request",
+                                        "microbatch", "minibatch", "timestep"};
     for (size_t i = 0; i < LENGTH(words); i++) {
         size_t size = strlen(words[i]);
-        if (length >= size && !strncasecmp(word + length - size, words[i], size))
+        const char *own = word + length - MIN(size, length);
+        if (length >= size && !strncasecmp(own, words[i], size) &&
+            (own == word || !isalpha((unsigned char)own[-1]) || isupper((unsigned char)*own)))
             return true;
     }
     return false;

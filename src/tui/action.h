@@ -11,12 +11,12 @@
     X(PAGE_LEFT,      "page-left",      "a page earlier") \
     X(PAGE_RIGHT,     "page-right",     "a page later") \
     X(NEXT_EVENT,     "next-event",     "the lane's next event") \
-    X(PREVIOUS_EVENT, "previous-event", "the lane's previous event") \
+    X(PREVIOUS_EVENT, "previous-event", "and its previous one") \
     X(ZOOM_IN,        "zoom-in",        "zoom in at the cursor") \
     X(ZOOM_OUT,       "zoom-out",       "zoom out") \
     X(FIT_SELECTION,  "fit-selection",  "fit the selection") \
     X(FIT_ALL,        "fit-all",        "fit everything") \
-    X(FOLLOW_LINK,    "follow-link",    "kernel to launch, and back") \
+    X(FOLLOW_LINK,    "follow-link",    "kernel to launch, back") \
     SECTION("Lanes and rows") \
     X(UP,             "up",             "the lane or row above") \
     X(DOWN,           "down",           "the lane or row below") \
@@ -25,8 +25,8 @@
     X(START,          "start",          "the start") \
     X(END,            "end",            "the end") \
     X(TOGGLE_FOLD,    "toggle-fold",    "fold or unfold") \
-    X(FOLD,           "fold",           "fold, or go to the parent") \
-    X(UNFOLD,         "unfold",         "unfold, or go to a child") \
+    X(FOLD,           "fold",           "tree: fold, or go up") \
+    X(UNFOLD,         "unfold",         "tree: unfold, or go in") \
     X(DETAILS,        "details",        "details; choose a row") \
     SECTION("Filter") \
     X(FILTER,         "filter",         "filter by name") \
@@ -36,14 +36,14 @@
     X(CLEAR,          "clear",          "close; clear the filter") \
     SECTION("Panes") \
     X(SWITCH_PANE,    "switch-pane",    "go to the other pane") \
-    X(MAXIMISE,       "maximise",       "give this pane the screen") \
-    X(TREE_MODE,      "tree-mode",      "tree in order, or merged") \
+    X(MAXIMISE,       "maximise",       "this pane alone") \
+    X(TREE_MODE,      "tree-mode",      "merge the tree, or not") \
     X(SORT,           "sort",           "sort the merged tree") \
     X(FULL_NAMES,     "full-names",     "full demangled names") \
     X(TIME_MODE,      "time-mode",      "clock or relative time") \
     X(CONFIG,         "config",         "settings") \
     SECTION("Program") \
-    X(COMMAND,        "command",        "run a command; :1.5s goes there") \
+    X(COMMAND,        "command",        "a command, or a time") \
     X(COPY,           "copy",           "copy the selection") \
     X(REDRAW,         "redraw",         "repaint the screen") \
     X(HELP,           "help",           "this help") \
@@ -53,7 +53,7 @@
     X(ACCEPT,         "accept",         "accept") \
     X(CANCEL,         "cancel",         "cancel") \
     X(COMPLETE,       "complete",       "complete the word") \
-    X(TOGGLE_REGEX,   "toggle-regex",   "filter by regular expression") \
+    X(TOGGLE_REGEX,   "toggle-regex",   "filter by regex") \
     X(OLDER,          "older",          "an earlier entry") \
     X(NEWER,          "newer",          "a later entry") \
     X(CURSOR_LEFT,    "cursor-left",    "a character left") \
@@ -61,7 +61,7 @@
     X(LINE_START,     "line-start",     "the start of the line") \
     X(LINE_END,       "line-end",       "the end of the line") \
     X(ERASE_BACK,     "erase-back",     "erase a character") \
-    X(ERASE_FORWARD,  "erase-forward",  "erase the next character") \
+    X(ERASE_FORWARD,  "erase-forward",  "erase the next one") \
     X(ERASE_WORD,     "erase-word",     "erase a word") \
     X(ERASE_LINE,     "erase-line",     "erase to the start")
 /* clang-format on */

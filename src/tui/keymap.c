@@ -97,8 +97,8 @@ static bool apply_line(struct keymap *keymap, char *line, const char **included,
            error_failed(error, "write: include NAME, with the name of a built-in keymap");
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): only built-in keymaps can be included, and they include none
- */
+/* Only built-in keymaps can be included, and they include none. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 bool keymap_apply(struct keymap *keymap, const char *text, const char *origin, struct error *error)
 {
     bool applied = true;

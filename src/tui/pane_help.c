@@ -64,8 +64,8 @@ static void add_line(struct flow *flow, struct style style, const char *left, co
 {
     int y = flow->y++ - flow->scroll;
     canvas_text(flow->canvas, flow->x, y, KEYS_WIDTH - 1, style, left);
-    canvas_text(flow->canvas, flow->x + KEYS_WIDTH, y, COLUMN_WIDTH - KEYS_WIDTH, (struct style){0},
-                right);
+    canvas_text(flow->canvas, flow->x + KEYS_WIDTH, y, COLUMN_WIDTH - KEYS_WIDTH - 1,
+                (struct style){0}, right);
     flow->tallest = MAX(flow->tallest, flow->y);
 }
 

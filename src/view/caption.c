@@ -63,11 +63,12 @@ void caption_init(struct caption *caption, const struct view *view)
     vec_u32 ranges = {0};
     size_t inferred = outline_path(event, &ranges);
     if (ranges.count)
-        buffer_add(&caption->path, inferred ? "in (inferred) " : "in ");
+        buffer_add(&caption->path, "in ");
     else if (event_is_gpu_work(event))
         buffer_add(&caption->path, event_link(event).profile ? "launched outside any range"
                                                              : "its launch is not in this file");
     outline_add_path(&caption->path, event, MOST_RANGES);
+    buffer_add(&caption->path, inferred ? "  (inferred)" : "");
     vec_free(&ranges);
 }
 

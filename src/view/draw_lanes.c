@@ -79,7 +79,8 @@ static void draw_gutter(const struct view *view, const struct lane_row *row,
         canvas_print(canvas, x, 0, LOOK_FAINT, is_open ? "–" : "+");
         x += 2;
     }
-    int end = view->gutter - 1;
+    /* An open thread has no strip, so its name may run on. */
+    int end = is_open && lane->kind == LANE_THREAD ? canvas->area.width / 2 : view->gutter - 1;
     struct word badge = badge_of(view, row);
     if (badge.text[0])
         end = canvas_print_right(
@@ -115,11 +116,15 @@ static void draw_row(const struct view *view, const struct lane_row *row,
         struct buffer text = {0};
         if (is_open)
             describe_head(&text, &view->lanes, lane);
+        int x = canvas->area.width / 2;
+        while (x >= view->gutter && canvas_is_blank(canvas, x - 1, 0))
+            x--;
+        x += 1 - view->gutter;
         int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
-        if (cursor > text_width(buffer_text(&text), canvas->theme->ascii) || !text.count)
+        if (cursor > x + text_width(buffer_text(&text), canvas->theme->ascii) || !is_open)
             canvas_print(&strip, cursor, 0, has_cursor ? LOOK_STRONG : LOOK_FAINT,
                          has_cursor ? "┃" : "│");
-        canvas_print(&strip, 0, 0, LOOK_FAINT, buffer_text(&text));
+        canvas_print(&strip, x, 0, LOOK_FAINT, buffer_text(&text));
         buffer_free(&text);
     } else {
         strip_draw(view, &band, &strip, has_cursor);

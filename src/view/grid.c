@@ -184,7 +184,8 @@ void canvas_title(const struct canvas *canvas, const char *title, bool focused)
 
 struct canvas canvas_box(const struct canvas *canvas, int width, int height, const char *title)
 {
-    width = MIN(width + 4, canvas->area.width);
+    /* A sliver of what lies behind would only be noise. */
+    width = width + 12 > canvas->area.width ? canvas->area.width : width + 4;
     height = MIN(height + 2, canvas->area.height);
     struct canvas box =
         canvas_part(canvas, (struct area){(canvas->area.width - width) / 2,

@@ -80,8 +80,12 @@ static const char *telling_part(struct event event, const char *name, int width)
 {
     const struct label *label = event_label(event);
     size_t length = strnlen(name, 256);
-    if (length <= (size_t)width || length == 256 || label->kind == EVENT_KERNEL)
+    if (length <= (size_t)width || length == 256)
         return name;
+    if (label->kind == EVENT_KERNEL) {
+        const char *collective = label->activity == ACTIVITY_NCCL ? strstr(name, "Kernel_") : NULL;
+        return collective ? collective + strlen("Kernel_") : name;
+    }
     const char *number = strpbrk(name, "0123456789");
     if (label->group != label->name && number && strlen(number) <= (size_t)width)
         return number;
@@ -159,7 +163,7 @@ static void draw_height(const struct view *view, const struct canvas *canvas, in
         sample->shaded && span_length(sample->span) >= viewport_column_ns(&view->viewport);
     if (column->is_hidden)
         canvas_fill(canvas, x, 0, 1, canvas_look(canvas, LOOK_HIDDEN),
-                    canvas->theme->colours >= 256 ? height_character(column->share) : "░");
+                    canvas->theme->colours >= 256 && column->share < 0.5 ? "▁" : "░");
     else
         canvas_fill(canvas, x, 0, 1, theme_ink(canvas->theme, sample->event, shaded),
                     height_character(column->share));

@@ -51,16 +51,16 @@ struct hue {
 };
 
 static const struct hue compute_hues[] = {
-    {{74, 68}, CYAN}, {{72, 71}, GREEN},  {{110, 111}, CYAN}, {{107, 106}, GREEN},
+    {{74, 68}, CYAN}, {{72, 71}, GREEN},  {{110, 111}, CYAN}, {{108, 107}, GREEN},
     {{73, 37}, CYAN}, {{114, 78}, GREEN}, {{75, 69}, CYAN},   {{79, 43}, GREEN},
 };
 static const struct hue range_hues[] = {
-    {{24, 25}, BLUE},  {{60, 61}, BLUE},  {{29, 23}, WHITE}, {{95, 131}, WHITE}, {{30, 31}, BLUE},
-    {{96, 97}, WHITE}, {{65, 64}, WHITE}, {{62, 61}, BLUE},  {{94, 130}, WHITE}, {{66, 67}, BLUE},
+    {{24, 25}, BLUE},  {{60, 61}, BLUE}, {{29, 23}, WHITE}, {{95, 96}, WHITE},  {{30, 31}, BLUE},
+    {{97, 96}, WHITE}, {{25, 24}, BLUE}, {{61, 60}, BLUE},  {{101, 65}, WHITE}, {{66, 67}, BLUE},
 };
 static const struct hue activity_hues[] = {
-    [ACTIVITY_COMPUTE] = {{74, 68}, CYAN},  [ACTIVITY_NCCL] = {{176, 170}, MAGENTA},
-    [ACTIVITY_COPY] = {{179, 178}, YELLOW}, [ACTIVITY_SYNC] = {{174, 167}, RED},
+    [ACTIVITY_COMPUTE] = {{74, 68}, CYAN},  [ACTIVITY_NCCL] = {{176, 140}, MAGENTA},
+    [ACTIVITY_COPY] = {{179, 180}, YELLOW}, [ACTIVITY_SYNC] = {{174, 138}, RED},
     [ACTIVITY_LAUNCH] = {{103, 104}, CYAN}, [ACTIVITY_CALL] = {{247, 245}, WHITE},
     [ACTIVITY_RANGE] = {{60, 61}, BLUE},
 };

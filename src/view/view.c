@@ -133,8 +133,8 @@ void view_pan(struct view *view, int columns)
 void view_step_columns(struct view *view, int columns)
 {
     struct viewport *viewport = &view->viewport;
-    int least =
-        (int)(viewport->columns / span_length(viewport->window)) + 1; /* to reach the next ns */
+    int least = (int)(viewport->columns / (span_length(viewport->window) + 1)) +
+                1; /* to reach the next ns */
     columns = columns < 0 ? MIN(columns, -least) : MAX(columns, least);
     int column = viewport_column_of(viewport, view->cursor.time_ns) + columns;
     int margin = viewport->columns / 8;
