@@ -1,6 +1,7 @@
 /* Which part of a trace a question is about. A zeroed scope is all of it. */
 #pragma once
 
+#include "analysis/iterations.h"
 #include "base/error.h"
 #include "trace/trace.h"
 
@@ -9,6 +10,8 @@ struct scope {
     vec_u32 ranks;
     bool trimmed;
     struct span window;
+    const struct iterations *iterations; /* borrowed, where any are picked */
+    struct run picked;
     vec_text nvtx; /* nested ranges, outermost first */
     char *filter;  /* or NULL */
     bool regex;
@@ -19,6 +22,13 @@ void scope_copy(struct scope *copy, const struct scope *scope);
 void scope_free(struct scope *scope);
 
 bool scope_equals(const struct scope *a, const struct scope *b);
+
+/* Whether it leaves anything out, apart from its window and its iterations. */
+bool scope_is_filtered(const struct scope *scope);
+void scope_drop_time(struct scope *scope);
+
+/* Takes from `other` each part of the filter that `scope` has not. */
+void scope_fill_in(struct scope *scope, const struct scope *other);
 
 /* Drops the spaces around it. NULL or nothing clears the filter. */
 void scope_set_filter(struct scope *scope, const char *text);

@@ -30,6 +30,7 @@ struct subset {
 struct selection {
     const struct trace *trace;
     VEC(struct subset) subsets; /* by rank */
+    int64_t count;              /* of kept events */
     vec_text notes;
 };
 
@@ -58,8 +59,6 @@ struct tally subset_tally(const struct subset *subset);
 
 /* From the first kept event to the end of the last. */
 struct span selection_extent(const struct selection *selection);
-
-int64_t selection_count(const struct selection *selection);
 
 /*
  * The kept event that follows or precedes a point, in the order of start, rank and event. The point

@@ -44,5 +44,8 @@ void tree_add_name(struct buffer *out, const struct tree *tree, uint32_t node, b
 /* The row for a node of the outline, or for its nearest ancestor that has one; or NONE. */
 uint32_t tree_find(const struct tree *tree, uint32_t outline_node);
 
+/* The first node of the outline that a row stands for. */
+uint32_t tree_outline_node(const struct tree *tree, uint32_t node);
+
 /* A number that stands for the same row whatever the scope and the sort. */
 uint64_t tree_key(const struct tree *tree, uint32_t node);

@@ -21,6 +21,15 @@ enum document_status document_read(const char *path, int version, json_t **docum
 
 bool document_write(const char *path, const json_t *document, struct error *error);
 
+/* Fails with errno EEXIST where the file is there already. */
+bool document_create(const char *path, const json_t *document, struct error *error);
+
+/*
+ * Sets the keys of `changes`, which may be NULL, and keeps the others, also in nested objects. One
+ * with a "kind" describes some one thing, and is replaced whole if it differs.
+ */
+void document_overlay(json_t *document, const json_t *changes);
+
 /* A JSON string from any bytes, or null from NULL. */
 json_t *document_text(const char *text);
 

@@ -18,6 +18,7 @@ struct draft {
     char *path;
     char *temporary; /* NULL where `path` is a device or a pipe, which is written in place */
     FILE *stream;
+    bool is_exclusive; /* committing then fails, with errno EEXIST, where `path` exists */
 };
 
 /* `mode` is for a new file, less the umask. A file that is replaced keeps its own. */
@@ -28,6 +29,12 @@ bool draft_commit(struct draft *draft, struct error *error);
 void draft_discard(struct draft *draft);
 
 bool file_write(const char *path, const char *content, size_t size, struct error *error);
+
+/* The same for a file that must be new. Fails with errno EEXIST where it is not. */
+bool file_create(const char *path, const char *content, size_t size, struct error *error);
+
+/* Syncs that too. */
+bool file_remove(const char *path, struct error *error);
 
 /* Makes the folder and its missing parents. */
 bool file_make_folder(const char *path, mode_t mode, struct error *error);
@@ -40,6 +47,7 @@ void file_remove_tree(const char *folder);
 
 void file_sort_naturally(vec_text *paths);
 bool file_is_folder(const char *path);
+bool file_is_writable(const char *path); /* for root too, not where nobody has the permission */
 bool file_is_same(const char *a, const char *b);
 bool file_has_suffix(const char *path, const char *suffix);
 

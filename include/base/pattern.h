@@ -3,7 +3,12 @@
 
 #include "base/error.h"
 
-enum pattern_kind { PATTERN_SUBSTRING, PATTERN_WHOLE, PATTERN_REGEX };
+enum pattern_kind {
+    PATTERN_SUBSTRING,
+    PATTERN_WHOLE,
+    PATTERN_NUMBERED, /* the start of a name that goes on with a number: "step" for "step 12" */
+    PATTERN_REGEX,
+};
 
 struct pattern;
 

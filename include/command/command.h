@@ -7,6 +7,7 @@
 #include "analysis/selection.h"
 #include "nsys/load.h"
 #include "result/result.h"
+#include "session/shelf.h"
 
 enum parameter_type {
     PARAMETER_FLAG,
@@ -15,6 +16,7 @@ enum parameter_type {
     PARAMETER_CHOICE,  /* one of the placeholder's "a|b|c" */
     PARAMETER_CHOICES, /* several of them, with commas; the value has a bit for each */
     PARAMETER_DURATION,
+    PARAMETER_TIME,    /* a bare number is seconds */
     PARAMETER_SPAN,    /* two times */
     PARAMETER_NUMBERS, /* 0,2-3 */
     PARAMETER_WORD,    /* no flag: a required word before the profiles */
@@ -42,6 +44,7 @@ enum effect {
 enum input {
     INPUT_NONE,
     INPUT_FOLDER,   /* at most one */
+    INPUT_SESSION,  /* of the profiles, which are not loaded */
     INPUT_PROFILES, /* loaded, and selected by the scope flags, before the command runs */
     INPUT_PATHS,    /* takes the scope flags, and opens what it needs itself */
 };
@@ -72,25 +75,35 @@ struct request {
     struct scope scope;
     struct load_options load;
 
-    /* A front end that has a trace open lends it. Otherwise request_open() loads one. */
+    bool is_scratch; /* the profile is about to be deleted, and its session with it */
+
+    /* Each is NULL until it is opened. It is then the request's own, or a lender's. */
+    struct session *session;
     const struct trace *trace;
-    struct trace loaded;
+    const struct iterations *iterations;
+    struct session own_session;
+    struct trace own_trace;
+    struct iterations own_iterations;
     struct selection selection;
 };
 
 /* The lists that commands share. */
 extern const struct parameter scope_parameters[];
+extern const struct parameter session_parameters[];
 extern const struct parameter load_parameters[];
 extern const struct parameter output_parameters[];
 
 /* All that a command takes, its own first. The last list is NULL. */
 struct parameter_lists {
-    const struct parameter *lists[5];
+    const struct parameter *lists[6];
 };
 
 struct parameter_lists command_parameters(const struct command *command);
 
 void request_init(struct request *request, const struct command *command);
+/* One that runs on what `lender` has open. */
+void request_borrow(struct request *request, const struct command *command,
+                    const struct request *lender);
 void request_free(struct request *request);
 
 /* Reads the words that follow the command's name. The scope flags add to `scope`. */
@@ -104,7 +117,24 @@ const struct argument *request_find(const struct request *request, const char *n
 const char *request_text(const struct request *request, const char *name, const char *otherwise);
 int64_t request_integer(const struct request *request, const char *name, int64_t otherwise);
 
-/* Loads the profiles, unless a trace was lent, and checks the scope against them. */
+/* As if --session had been given. */
+void request_set_session(struct request *request, const char *folder);
+
+/* Sets `*is_lost` where it fails because the session's profile cannot be found. */
+bool request_open_session(struct request *request, bool *is_lost, struct error *error);
+
+/* Its problems become warnings of `result`, if there is one. The session is open. */
+bool request_open_shelf(const struct request *request, struct shelf *shelf, enum shelf_kind kind,
+                        struct result *result, struct error *error);
+
+/* Found when they are first asked for, by the session's marker if it has one. NULL on failure. */
+const struct iterations *request_iterations(struct request *request, struct error *error);
+
+/* Finds them anew, at the same address. */
+bool request_find_iterations(struct request *request, const char *marker, bool regex,
+                             struct error *error);
+
+/* Opens the session, loads the profiles, completes the scope from the session, and checks it. */
 bool request_open(struct request *request, struct error *error);
 
 /* Undoes that, so that other paths can be opened. */

@@ -84,6 +84,7 @@ struct result {
     size_t rows_left_out;
     VEC(struct field) fields;
     vec_text notes;
+    vec_text warnings;  /* notes about something wrong, which go to standard error */
     bool show_ranks;    /* people see the column "rank", which one file has no use for */
     struct buffer page; /* finished text, which stands in for all of the above */
     vec_text owned;
@@ -111,6 +112,8 @@ void result_add_row(struct result *result, const struct value *row, const struct
 void result_add_field(struct result *result, const char *group, struct column column,
                       struct value value);
 void result_note(struct result *result, const char *format, ...) PRINTF(2);
+
+void result_warn(struct result *result, const char *warning);
 
 static inline const struct value *result_row(const struct result *result, size_t row)
 {

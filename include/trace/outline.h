@@ -37,8 +37,9 @@ size_t outline_path(struct event event, vec_u32 *ranges);
 /* The last `most` of those, as "step 12 › forward". */
 void outline_add_path(struct buffer *out, struct event event, size_t most);
 
-/* Sets the bit of each API call that a range contains, on its thread and on that one's guests. */
-void outline_add_calls(vec_bits *events, struct event range);
+/* Sets the bit of each API call inside `span`, on a thread and on its guests. */
+void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
+                       struct span span);
 
 /* The innermost range that a thread is in for all of `span`. */
 struct event outline_range_around(const struct profile *profile, uint32_t thread, struct span span);

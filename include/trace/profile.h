@@ -124,6 +124,7 @@ struct profile_facts {
     int64_t unclosed_ranges;
     int64_t without_launch;
     int64_t start_utc_ns; /* the wall clock at time 0, or 0 */
+    int64_t capture_ns;   /* how long recording lasted, or 0 */
     struct span extent;   /* from the first event to the last; SPAN_NONE without events */
     struct span captured; /* the same, less the far ends of ranges that dwarf the rest */
     uint32_t role_end[ROLES];

@@ -13,6 +13,8 @@ struct trace {
 void trace_add(struct trace *trace, struct profile *profile);
 void trace_free(struct trace *trace);
 
+bool trace_has_ranges(const struct trace *trace);
+
 /* "GPU 1", or "rank 3 GPU 1" where there are several files. */
 struct word trace_gpu_name(const struct trace *trace, const struct profile *profile, uint32_t gpu);
 

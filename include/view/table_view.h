@@ -19,6 +19,9 @@ struct table_view {
 void table_view_set(struct table_view *table, struct result *result, const char *title);
 void table_view_free(struct table_view *table);
 
+/* Draws that column's values as bars too. */
+void table_view_meter(struct table_view *table, const char *key);
+
 void table_view_step(struct table_view *table, int lines);
 
 /* The current line's row in the result, or -1 on a field or a note. */

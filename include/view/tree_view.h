@@ -13,17 +13,11 @@ struct tree_place {
     uint32_t node; /* NONE for no row */
 };
 
-struct fold_key {
-    uint64_t node; /* tree_key() */
-    uint32_t rank;
-    uint32_t merged;
-};
-
 struct tree_view {
     const struct selection *selection;
     enum tree_order order;
     VEC(struct tree) trees; /* by rank */
-    struct interner folds;  /* the fold_keys of rows that the user has opened or closed */
+    struct interner folds;  /* the keys of rows that the user has opened or closed */
     VEC(bool) is_open;
     struct tree_place current;
     struct tree_place top;
@@ -58,7 +52,8 @@ void tree_view_fold(struct tree_view *tree);
 void tree_view_unfold(struct tree_view *tree);
 void tree_view_toggle(struct tree_view *tree);
 
-void tree_view_set_open(struct tree_view *tree, struct fold_key key, bool open);
+void tree_view_set_open(struct tree_view *tree, struct tree_place place, bool open);
+bool tree_view_was_opened(const struct tree_view *tree, struct tree_place place);
 bool tree_view_is_open(const struct tree_view *tree, struct tree_place place);
 bool tree_view_has_children(const struct tree_view *tree, struct tree_place place);
 struct tree_place tree_view_next(const struct tree_view *tree, struct tree_place place);

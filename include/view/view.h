@@ -12,6 +12,12 @@ struct cursor {
     struct span span;   /* of the selection as its lane draws it */
 };
 
+static inline bool cursor_equals(const struct cursor *a, const struct cursor *b)
+{
+    return event_equals(a->event, b->event) && a->time_ns == b->time_ns &&
+           a->spot.lane == b->spot.lane;
+}
+
 struct view {
     const struct selection *selection;
     struct viewport viewport;
@@ -31,12 +37,16 @@ void view_free(struct view *view);
 /* Call before drawing, and after the size, the scope or the lanes shown have changed. */
 void view_resize(struct view *view, int width, int height);
 
+/* Moves the cursor to its group's head, if it alone is what holds that group open. */
+void view_keep_planned_folds(struct view *view);
+
 /* The row that the cursor is on, with the rows brought up to date. */
 int view_arrange(struct view *view);
 
 /* These move the window only as far as the cursor needs. */
 void view_go_to_time(struct view *view, int64_t time_ns);
 void view_select(struct view *view, struct event event);
+bool view_select_in_scope(struct view *view, struct event event); /* false if its lane is not */
 void view_step_columns(struct view *view, int columns);
 
 /* These keep the cursor in the window. */

@@ -108,17 +108,18 @@ static bool is_empty(const vec_bits *bits)
     return bits_first(bits->at, 0, (uint32_t)MIN(bits->count * 64, NONE)) == NONE;
 }
 
-/* The ranges that one --nvtx names. A whole name comes first: "Batch 5" is not "Batch 57". */
-static bool match_ranges(vec_bits *ranges, const struct profile *profile, const char *text,
-                         bool regex, struct error *error)
+bool match_ranges(vec_bits *ranges, const struct profile *profile, const char *text, bool regex,
+                  struct error *error)
 {
     const uint32_t *role_end = profile->facts.role_end;
     vec_bits labels = {0};
     bits_init(&labels, profile->labels.count);
     bits_init(ranges, role_end[ROLE_MARKS]);
     bool valid = true;
-    for (int attempt = regex; valid && attempt < 2 && is_empty(ranges); attempt++) {
-        enum pattern_kind how = regex ? PATTERN_REGEX : attempt ? PATTERN_SUBSTRING : PATTERN_WHOLE;
+    static const enum pattern_kind attempts[] = {PATTERN_WHOLE, PATTERN_NUMBERED,
+                                                 PATTERN_SUBSTRING};
+    for (size_t i = 0; valid && i < (regex ? 1 : LENGTH(attempts)) && is_empty(ranges); i++) {
+        enum pattern_kind how = regex ? PATTERN_REGEX : attempts[i];
         valid = add_matching(&labels, profile, text, how, EVENT_RANGE, error) &&
                 (!names_counters(text) || add_rebuilt(ranges, profile, text, how, error));
         uint32_t end = is_empty(&labels) ? 0 : role_end[ROLE_RANGES];
@@ -138,7 +139,8 @@ static uint32_t add_innermost(vec_bits *inside, const struct profile *profile, u
     for (uint32_t at = MAX(node, *added_end); at < reach; at++)
         bits_set(inside->at, profile->outline.event.at[at]);
     *added_end = MAX(reach, *added_end);
-    outline_add_calls(inside, outline_event(profile, node));
+    struct event range = outline_event(profile, node);
+    outline_add_calls(inside, profile, event_thread(range), event_span(range));
     return forest_end(&profile->outline.forest, node);
 }
 

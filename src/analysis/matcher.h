@@ -11,6 +11,14 @@ bool match_labels(vec_bits *labels, const struct profile *profile, const struct 
 bool match_counters(vec_bits *events, const struct profile *profile, const struct scope *scope,
                     struct error *error);
 
+/*
+ * Sets a bit for each range that `text` names. A whole name comes first, so that "Batch 5" is not
+ * "Batch 57"; then a name with a counter after it, so that "step" is not "optimizer.step"; then any
+ * part.
+ */
+bool match_ranges(vec_bits *ranges, const struct profile *profile, const char *text, bool regex,
+                  struct error *error);
+
 /* Clears the events that are not, or were not launched, inside the scope's nested ranges. */
 bool keep_inside_ranges(vec_bits *events, const struct profile *profile, const struct scope *scope,
                         vec_text *notes, struct error *error);

@@ -7,6 +7,8 @@ void scope_copy(struct scope *copy, const struct scope *scope)
     struct scope fresh = {
         .trimmed = scope->trimmed,
         .window = scope->window,
+        .iterations = scope->iterations,
+        .picked = scope->picked,
         .filter = scope->filter ? memory_text(scope->filter) : NULL,
         .regex = scope->regex,
         .min_duration_ns = scope->min_duration_ns,
@@ -36,6 +38,7 @@ static bool same_numbers(const vec_u32 *a, const vec_u32 *b)
 bool scope_equals(const struct scope *a, const struct scope *b)
 {
     bool same = same_numbers(&a->gpus, &b->gpus) && same_numbers(&a->ranks, &b->ranks) &&
+                a->picked.first == b->picked.first && a->picked.count == b->picked.count &&
                 a->trimmed == b->trimmed &&
                 (!a->trimmed || !memcmp(&a->window, &b->window, sizeof a->window)) &&
                 !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "") &&
@@ -44,6 +47,35 @@ bool scope_equals(const struct scope *a, const struct scope *b)
     for (size_t i = 0; same && i < a->nvtx.count; i++)
         same = !strcmp(a->nvtx.at[i], b->nvtx.at[i]);
     return same;
+}
+
+bool scope_is_filtered(const struct scope *scope)
+{
+    return scope->gpus.count || scope->ranks.count || scope->nvtx.count || scope->filter ||
+           scope->min_duration_ns;
+}
+
+void scope_drop_time(struct scope *scope)
+{
+    scope->trimmed = false;
+    scope->iterations = NULL;
+    scope->picked = (struct run){0};
+}
+
+void scope_fill_in(struct scope *scope, const struct scope *other)
+{
+    if (!scope->filter && !scope->nvtx.count && (other->filter || other->nvtx.count))
+        scope->regex = other->regex;
+    if (!scope->filter)
+        scope_set_filter(scope, other->filter);
+    if (!scope->min_duration_ns)
+        scope->min_duration_ns = other->min_duration_ns;
+    if (!scope->gpus.count)
+        vec_append(&scope->gpus, other->gpus.at, other->gpus.count);
+    if (!scope->ranks.count)
+        vec_append(&scope->ranks, other->ranks.at, other->ranks.count);
+    for (size_t i = scope->nvtx.count ? other->nvtx.count : 0; i < other->nvtx.count; i++)
+        vec_push(&scope->nvtx, memory_text(other->nvtx.at[i]));
 }
 
 void scope_set_filter(struct scope *scope, const char *text)

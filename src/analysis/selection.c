@@ -54,6 +54,21 @@ static void allow_lanes(struct sieve *sieve)
     }
 }
 
+static void allow_iterations(struct sieve *sieve)
+{
+    const struct profile *profile = sieve->subset->profile;
+    const struct iterations *iterations = sieve->scope->iterations;
+    struct run picked = sieve->scope->picked;
+    vec_bits inside = {0};
+    bits_init(&inside, profile->events.item.count);
+    vec_each (turn, &iterations->turns)
+        if (turn->profile == profile && turn->iteration - picked.first < picked.count)
+            turn_add_events(&inside, turn);
+    for (size_t word = 0; word < inside.count; word++)
+        sieve->allowed.at[word] &= inside.at[word];
+    vec_free(&inside);
+}
+
 static void sift_piece(void *context, size_t piece)
 {
     struct sieve *sieve = context;
@@ -130,6 +145,8 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     size_t events = profile->events.item.count;
     struct sieve sieve = {.scope = scope, .subset = subset};
     allow_lanes(&sieve);
+    if (scope->picked.count)
+        allow_iterations(&sieve);
     bits_init(&sieve.named, events);
     bool sifted =
         (!scope->filter || match_labels(&sieve.labels, profile, scope, error)) &&
@@ -160,14 +177,16 @@ bool selection_init(struct selection *selection, const struct trace *trace,
         struct subset *subset = &selection->subsets.at[rank];
         subset->profile = trace->profiles.at[rank];
         subset->window = scope->trimmed ? scope->window : SPAN_ALL;
-        subset->filtered = scope->gpus.count || scope->trimmed || scope->nvtx.count ||
-                           scope->filter || scope->min_duration_ns ||
+        subset->filtered = scope->gpus.count || scope->trimmed || scope->picked.count ||
+                           scope->nvtx.count || scope->filter || scope->min_duration_ns ||
                            !scope_allows(&scope->ranks, (uint32_t)rank);
         choose_lanes(subset, scope);
         if (subset->filtered && !sift(subset, scope, threads, &selection->notes, error)) {
             selection_free(selection);
             return false;
         }
+        selection->count +=
+            bits_count(subset->events.kept.at, 0, (uint32_t)subset->profile->events.item.count);
     }
     return true;
 }
@@ -231,15 +250,6 @@ struct span selection_extent(const struct selection *selection)
         }
     }
     return extent;
-}
-
-int64_t selection_count(const struct selection *selection)
-{
-    int64_t count = 0;
-    vec_each (subset, &selection->subsets)
-        count +=
-            bits_count(subset->events.kept.at, 0, (uint32_t)subset->profile->events.item.count);
-    return count;
 }
 
 struct event selection_step(const struct selection *selection, struct event from, int64_t time_ns,

@@ -81,6 +81,11 @@ uint32_t tree_find(const struct tree *tree, uint32_t outline_node)
     return tree->merged->nodes.at[id].position;
 }
 
+uint32_t tree_outline_node(const struct tree *tree, uint32_t node)
+{
+    return tree->merged ? merged_at(tree, node)->first : node;
+}
+
 uint64_t tree_key(const struct tree *tree, uint32_t node)
 {
     return tree->merged ? merged_at(tree, node)->key : node;

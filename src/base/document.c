@@ -43,16 +43,46 @@ enum document_status document_read(const char *path, int version, json_t **docum
     return DOCUMENT_NEWER;
 }
 
-bool document_write(const char *path, const json_t *document, struct error *error)
+static bool store(const char *path, const json_t *document, bool is_new, struct error *error)
 {
     char *json = json_dumps(document, JSON_INDENT(2));
     if (!json)
         memory_exhausted();
     char *text = memory_format("%s\n", json);
-    bool written = file_write(path, text, strlen(text), error);
+    bool written = (is_new ? file_create : file_write)(path, text, strlen(text), error);
+    int cause = errno;
     free(text);
     free(json);
+    errno = cause;
     return written;
+}
+
+bool document_write(const char *path, const json_t *document, struct error *error)
+{
+    return store(path, document, false, error);
+}
+
+bool document_create(const char *path, const json_t *document, struct error *error)
+{
+    return store(path, document, true, error);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+void document_overlay(json_t *document, const json_t *changes)
+{
+    json_t *copy = json_deep_copy(changes);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (copy, key, value) {
+        json_t *old = json_object_get(document, key);
+        json_t *merged = json_is_object(old) && json_is_object(value) ? json_deep_copy(old) : NULL;
+        if (merged)
+            document_overlay(merged, value);
+        bool keeps_others = merged && (!json_object_get(value, "kind") || json_equal(merged, old));
+        json_object_set(document, key, keeps_others ? merged : value);
+        json_decref(merged);
+    }
+    json_decref(copy);
 }
 
 json_t *document_text(const char *text)

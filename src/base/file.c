@@ -128,6 +128,22 @@ static void sync_folder_of(const char *path)
     free(folder);
 }
 
+static bool put_in_place(const struct draft *draft)
+{
+    if (!draft->is_exclusive)
+        return rename(draft->temporary, draft->path) == 0;
+    /* A link is the one way to create a file whole that is exclusive on NFS too. */
+    if (link(draft->temporary, draft->path) == 0 || file_is_same(draft->temporary, draft->path)) {
+        unlink(draft->temporary);
+        return true;
+    }
+    if (access(draft->path, F_OK) == 0) {
+        errno = EEXIST;
+        return false;
+    }
+    return rename(draft->temporary, draft->path) == 0; /* a file system without links */
+}
+
 bool draft_commit(struct draft *draft, struct error *error)
 {
     bool written = fflush(draft->stream) == 0 && !ferror(draft->stream) &&
@@ -136,7 +152,7 @@ bool draft_commit(struct draft *draft, struct error *error)
         written = fclose(draft->stream) == 0;
         draft->stream = NULL;
     }
-    if (written && draft->temporary && (written = rename(draft->temporary, draft->path) == 0)) {
+    if (written && draft->temporary && (written = put_in_place(draft))) {
         memory_replace_text(&draft->temporary, NULL);
         sync_folder_of(draft->path);
     }
@@ -148,6 +164,7 @@ bool draft_commit(struct draft *draft, struct error *error)
 
 void draft_discard(struct draft *draft)
 {
+    int cause = errno;
     if (draft->stream)
         fclose(draft->stream);
     if (draft->temporary)
@@ -155,15 +172,36 @@ void draft_discard(struct draft *draft)
     free(draft->temporary);
     free(draft->path);
     *draft = (struct draft){0};
+    errno = cause;
 }
 
-bool file_write(const char *path, const char *content, size_t size, struct error *error)
+static bool write_whole(const char *path, const char *content, size_t size, bool is_exclusive,
+                        struct error *error)
 {
     struct draft draft;
     if (!draft_open(&draft, path, 0666, error))
         return false;
+    draft.is_exclusive = is_exclusive;
     fwrite(content, 1, size, draft.stream);
     return draft_commit(&draft, error);
+}
+
+bool file_write(const char *path, const char *content, size_t size, struct error *error)
+{
+    return write_whole(path, content, size, false, error);
+}
+
+bool file_create(const char *path, const char *content, size_t size, struct error *error)
+{
+    return write_whole(path, content, size, true, error);
+}
+
+bool file_remove(const char *path, struct error *error)
+{
+    if (unlink(path) != 0)
+        return system_failed(error, "remove", path);
+    sync_folder_of(path);
+    return true;
 }
 
 bool file_make_folder(const char *path, mode_t mode, struct error *error)
@@ -222,6 +260,12 @@ bool file_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_is_writable(const char *path)
+{
+    struct stat status;
+    return access(path, W_OK) == 0 && stat(path, &status) == 0 && (status.st_mode & 0222);
 }
 
 bool file_is_same(const char *a, const char *b)

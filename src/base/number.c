@@ -39,7 +39,7 @@ struct word number_bytes(int64_t bytes)
 struct word number_percent(double share)
 {
     struct word word;
-    if (share > 0 && share < 0.005)
+    if (share > 0 && share <= 0.005)
         return (struct word){"<1%"};
     if (share >= 0.995 && share < 1)
         return (struct word){">99%"};

@@ -1,6 +1,7 @@
 #include "base/pattern.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <ctype.h>
 #include <pcre2.h>
 
 #include "base/text.h"
@@ -16,6 +17,7 @@ enum {
 struct pattern {
     char *text;
     bool plain; /* an ASCII substring, which libc finds faster */
+    bool is_numbered;
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
@@ -35,6 +37,7 @@ static pcre2_code *compile(const char *text, enum pattern_kind kind, struct erro
     static const uint32_t options[] = {
         [PATTERN_SUBSTRING] = PCRE2_LITERAL,
         [PATTERN_WHOLE] = PCRE2_LITERAL | PCRE2_ANCHORED | PCRE2_ENDANCHORED,
+        [PATTERN_NUMBERED] = PCRE2_LITERAL | PCRE2_ANCHORED,
         [PATTERN_REGEX] = PCRE2_NEVER_BACKSLASH_C,
     };
     int cause = 0;
@@ -67,6 +70,7 @@ struct pattern *pattern_new(const char *text, enum pattern_kind kind, struct err
     *pattern = (struct pattern){
         .text = memory_text(text),
         .plain = kind == PATTERN_SUBSTRING && is_ascii(text),
+        .is_numbered = kind == PATTERN_NUMBERED,
         .code = code,
         .match = pcre2_match_data_create(1, NULL),
         .limits = pcre2_match_context_create(NULL),
@@ -89,6 +93,13 @@ void pattern_free(struct pattern *pattern)
     free(pattern);
 }
 
+static bool goes_on_with_number(const char *name, size_t matched)
+{
+    const char *number = name + matched + strspn(name + matched, " #:=_-[(");
+    bool splits_number = matched && number == name + matched && isdigit((unsigned char)number[-1]);
+    return isdigit((unsigned char)*number) && !splits_number;
+}
+
 bool pattern_matches(struct pattern *pattern, const char *name)
 {
     if (pattern->plain)
@@ -99,6 +110,8 @@ bool pattern_matches(struct pattern *pattern, const char *name)
         pcre2_set_match_limit(pattern->limits, steps);
         int outcome = pcre2_match(pattern->code, (PCRE2_SPTR)name, length, 0, options,
                                   pattern->match, pattern->limits);
+        if (outcome >= 0 && pattern->is_numbered)
+            return goes_on_with_number(name, pcre2_get_ovector_pointer(pattern->match)[1]);
         if (outcome >= PCRE2_ERROR_NOMATCH)
             return outcome >= 0;
         if (outcome == PCRE2_ERROR_JIT_STACKLIMIT) {

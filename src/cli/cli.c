@@ -98,6 +98,9 @@ static bool close_output(struct output *output, struct result *result, struct er
         (result->page.count && output->printer.format != FORMAT_JSON))
         vec_each (note, &result->notes)
             complain("nsyscope: ", *note);
+    fflush(stdout);
+    vec_each (warning, &result->warnings)
+        complain("nsyscope: warning: ", *warning);
     return !output->draft.stream || draft_commit(&output->draft, error);
 }
 

@@ -34,10 +34,11 @@ static void print_lists(const struct command *command)
 {
     struct parameter_lists all = command_parameters(command);
     for (const struct parameter **list = all.lists; *list; list++)
-        print_parameters(*list == scope_parameters    ? "Scope"
-                         : *list == load_parameters   ? "Loading"
-                         : *list == output_parameters ? "Output"
-                                                      : "Options",
+        print_parameters(*list == scope_parameters     ? "Scope"
+                         : *list == session_parameters ? "Session"
+                         : *list == load_parameters    ? "Loading"
+                         : *list == output_parameters  ? "Output"
+                                                       : "Options",
                          *list);
 }
 
@@ -50,7 +51,8 @@ void help_print_overview(const struct command *const front_ends[])
          "       nsyscope COMMAND ...          run one; COMMAND --help has its flags\n"
          "       nsyscope --version\n"
          "\n"
-         "A PROFILE is a SQLite export, or a .nsys-rep or .qdrep that nsys converts.\n"
+         "A PROFILE is a SQLite export, a .nsys-rep or .qdrep that nsys converts,\n"
+         "or a session directory.\n"
          "\n"
          "Commands:");
     for (const struct command *const *each = registry; *each; each++)
@@ -69,6 +71,7 @@ void help_print_command(const struct command *command)
         [INPUT_FOLDER] = " [DIR]",
         [INPUT_PROFILES] = " PROFILE...",
         [INPUT_PATHS] = " PROFILE...",
+        [INPUT_SESSION] = " PROFILE...",
     };
     printf("usage: nsyscope %s", command->name);
     for (const struct parameter *each = command->parameters; each && each->name; each++)

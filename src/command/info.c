@@ -1,6 +1,7 @@
 #include <time.h>
 
 #include "command/registry.h"
+#include "result/print.h"
 
 static const struct column columns[] = {
     {.key = "rank", .type = VALUE_ID},
@@ -143,6 +144,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     add_field(result, "span_ns", "span", VALUE_DURATION, value_if(any, span_length(trace->extent)));
     add_counts(result, trace);
 
+    if (request_integer(request, "format", FORMAT_TABLE) == FORMAT_CSV)
+        result_note(result,
+                    "CSV holds only the GPUs; --format json has the counts and the span too");
     result_set_columns(result, columns, LENGTH(columns));
     result->show_ranks = trace->profiles.count > 1;
     vec_each (subset, &request->selection.subsets)

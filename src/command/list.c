@@ -32,15 +32,20 @@ static void add_entry(struct result *result, const char *folder, const char *nam
             ? memory_text(name)
             : memory_format("%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", name);
     struct stat status;
-    const char *kind = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? kind_of(path) : NULL;
+    const char *kind = stat(path, &status) != 0  ? NULL
+                       : S_ISREG(status.st_mode) ? kind_of(path)
+                       : session_is_folder(path) ? "session"
+                                                 : NULL;
     if (kind) {
         char date[32];
         struct tm parts;
         bool dated =
             localtime_r(&status.st_mtime, &parts) && strftime(date, sizeof date, "%F %R", &parts);
         const struct value row[LENGTH(columns)] = {
-            value_of_text(name),      value_of_text(kind),
-            value_of(status.st_size), value_of_text(dated ? date : NULL),
+            value_of_text(name),
+            value_of_text(kind),
+            value_if(S_ISREG(status.st_mode), status.st_size),
+            value_of_text(dated ? date : NULL),
             value_of_text(path),
         };
         result_add_row(result, row, NULL);

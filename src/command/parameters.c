@@ -12,6 +12,10 @@ const struct parameter scope_parameters[] = {
      .type = PARAMETER_SPAN,
      .placeholder = "START END",
      .help = "keep a window: 1.5s, 200ms; a bare number is seconds"},
+    {.name = "iteration",
+     .type = PARAMETER_TEXT,
+     .placeholder = "N|N-M|NAME",
+     .help = "keep what those iterations launched; the first is 0"},
     {.name = "nvtx",
      .type = PARAMETER_TEXT,
      .placeholder = "RANGE",
@@ -25,6 +29,26 @@ const struct parameter scope_parameters[] = {
      .type = PARAMETER_DURATION,
      .placeholder = "50us",
      .help = "keep events at least that long"},
+    {.name = "bookmark",
+     .type = PARAMETER_TEXT,
+     .placeholder = "NAME",
+     .help = "keep that bookmark's window and filters"},
+    {.name = "named-filter",
+     .type = PARAMETER_TEXT,
+     .placeholder = "NAME",
+     .help = "keep what that saved filter keeps"},
+    {.name = "marker",
+     .type = PARAMETER_TEXT,
+     .placeholder = "PATTERN",
+     .help = "the ranges that are iterations; kept in the session"},
+    {0},
+};
+
+const struct parameter session_parameters[] = {
+    {.name = "session",
+     .type = PARAMETER_TEXT,
+     .placeholder = "DIR",
+     .help = "the session directory; PROFILE.nsyscope unless told"},
     {0},
 };
 
@@ -65,8 +89,10 @@ struct parameter_lists command_parameters(const struct command *command)
     size_t count = 0;
     if (command->parameters)
         all.lists[count++] = command->parameters;
-    if (command->input == INPUT_PROFILES || command->input == INPUT_PATHS) {
+    if (command->input == INPUT_PROFILES || command->input == INPUT_PATHS)
         all.lists[count++] = scope_parameters;
+    if (command->input != INPUT_NONE && command->input != INPUT_FOLDER) {
+        all.lists[count++] = session_parameters;
         all.lists[count++] = load_parameters;
     }
     all.lists[count] = output_parameters;

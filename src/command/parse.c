@@ -128,6 +128,8 @@ static bool parse_value(struct argument *argument, const char *second, struct er
     case PARAMETER_DURATION:
         return duration_parse(argument->text, 0, &argument->integer, error) &&
                (argument->integer >= 0 || error_usage(error, "a duration cannot be negative"));
+    case PARAMETER_TIME:
+        return duration_parse(argument->text, SECOND_NS, &argument->integer, error);
     case PARAMETER_SPAN:
         return parse_span(argument, second, error);
     case PARAMETER_NUMBERS:
@@ -164,7 +166,8 @@ static char *take_value(const struct parameter *parameter, const char *attached,
         value = *words->at++;
         words->left--;
     }
-    bool is_time = parameter->type == PARAMETER_DURATION || parameter->type == PARAMETER_SPAN;
+    bool is_time = parameter->type == PARAMETER_DURATION || parameter->type == PARAMETER_TIME ||
+                   parameter->type == PARAMETER_SPAN;
     if (!is_time || !words->left || !is_unit(*words->at))
         return memory_text(value);
     words->left--;

@@ -1,5 +1,10 @@
+/* From a parsed request to an open session, a loaded trace and a selection. */
+#include "analysis/stored.h"
 #include "base/parallel.h"
+#include "base/text.h"
+#include "command/bookmark.h"
 #include "command/command.h"
+#include "nsys/format.h"
 
 void request_init(struct request *request, const struct command *command)
 {
@@ -7,6 +12,19 @@ void request_init(struct request *request, const struct command *command)
         .command = command,
         .load = {.threads = parallel_allowed(), .use_cache = true, .may_run_nsys = true},
     };
+}
+
+void request_borrow(struct request *request, const struct command *command,
+                    const struct request *lender)
+{
+    *request = (struct request){
+        .command = command,
+        .load = lender->load,
+        .session = lender->session,
+        .trace = lender->trace,
+        .iterations = lender->iterations,
+    };
+    request->load.progress = NULL;
 }
 
 void request_free(struct request *request)
@@ -24,8 +42,12 @@ void request_free(struct request *request)
 void request_close(struct request *request)
 {
     selection_free(&request->selection);
-    trace_free(&request->loaded);
+    iterations_free(&request->own_iterations);
+    trace_free(&request->own_trace);
+    session_close(&request->own_session);
+    request->session = NULL;
     request->trace = NULL;
+    request->iterations = NULL;
 }
 
 const struct argument *request_find(const struct request *request, const char *name)
@@ -48,32 +70,187 @@ int64_t request_integer(const struct request *request, const char *name, int64_t
     return argument ? argument->integer : otherwise;
 }
 
+void request_set_session(struct request *request, const char *folder)
+{
+    vec_push(&request->arguments,
+             (struct argument){.parameter = session_parameters, .text = memory_text(folder)});
+}
+
+bool request_open_session(struct request *request, bool *is_lost, struct error *error)
+{
+    const char *folder = request_text(request, "session", NULL);
+    enum nsys_format format = NSYS_EXPORT;
+    *is_lost = false;
+    if (request->session)
+        return true;
+    if (!request->paths.count && !folder)
+        return error_usage(error, "%s needs a profile", request->command->name);
+    vec_each (path, &request->paths)
+        if (!(request->paths.count == 1 && session_is_folder(*path)) &&
+            !nsys_identify(*path, &format, error))
+            return false;
+    if (!session_open(&request->own_session, &request->paths, folder, is_lost, error)) {
+        session_close(&request->own_session);
+        return false;
+    }
+    request->session = &request->own_session;
+    return true;
+}
+
+bool request_open_shelf(const struct request *request, struct shelf *shelf, enum shelf_kind kind,
+                        struct result *result, struct error *error)
+{
+    const struct session *session = request->session;
+    if (session->is_astray && session == &request->own_session) {
+        error_set(error, ERROR_FAILED, "%s", session->warnings.at[0]);
+        return error_hint(error, "move that folder away, or give --session DIR for this profile");
+    }
+    shelf_open(shelf, session, kind);
+    for (size_t i = 0; result && i < shelf->problems.count; i++)
+        result_warn(result, shelf->problems.at[i]);
+    return true;
+}
+
+bool request_find_iterations(struct request *request, const char *marker, bool regex,
+                             struct error *error)
+{
+    struct iterations found;
+    if (!iterations_find(&found, request->trace, marker, regex, error))
+        return false;
+    iterations_free(&request->own_iterations);
+    request->own_iterations = found;
+    request->iterations = &request->own_iterations;
+    return true;
+}
+
+const struct iterations *request_iterations(struct request *request, struct error *error)
+{
+    const struct session *session = request->session;
+    if (!request->iterations &&
+        !request_find_iterations(request, session->marker, session->marker_is_regex, error))
+        error_set_context(error, "the session's marker (--marker '' drops it)");
+    return request->iterations;
+}
+
+/* One that matches nothing is not kept. Where it cannot be kept, it still holds for this run. */
+static bool take_marker(struct request *request, const char *typed, struct error *error)
+{
+    struct session *session = request->session;
+    char *marker = text_trimmed(typed);
+    struct error problem;
+    bool found =
+        request_find_iterations(request, *marker ? marker : NULL, request->scope.regex, error);
+    bool changes = strcmp(marker, session->marker ? session->marker : "") != 0 ||
+                   (*marker && request->scope.regex != session->marker_is_regex);
+    if (found && changes && (!*marker || request->iterations->all.count) &&
+        !session_set_marker(session, *marker ? marker : NULL, request->scope.regex, &problem))
+        vec_push(&session->warnings, memory_format("the marker is not kept: %s", problem.message));
+    free(marker);
+    return found;
+}
+
+/* The part of the scope that says when. A point has the window that it was seen in. */
+static bool take_bookmark_time(struct request *request, const struct shelved *item,
+                               struct error *error)
+{
+    struct scope *scope = &request->scope;
+    struct bookmark bookmark = bookmark_of(item);
+    if (scope->trimmed || request_find(request, "iteration"))
+        return true;
+    if (bookmark.kind == BOOKMARK_ITERATION) {
+        if (!(scope->iterations = request_iterations(request, error)))
+            return false;
+        scope->picked = bookmark_find_iterations(&bookmark, scope->iterations);
+    }
+    scope->window = bookmark.span;
+    scope->trimmed =
+        bookmark.kind == BOOKMARK_POINT
+            ? restore_span(json_object_get(json_object_get(item->document, "view"), "window"),
+                           &scope->window)
+            : !scope->picked.count;
+    return true;
+}
+
+/* What the flags say themselves comes before what is stored. */
+static bool take_shelved(struct request *request, enum shelf_kind kind, const char *name,
+                         struct error *error)
+{
+    struct shelf shelf;
+    if (!request_open_shelf(request, &shelf, kind, NULL, error))
+        return false;
+    const struct shelved *item = shelf_find(&shelf, name, error);
+    bool taken = item && (kind == SHELF_FILTERS || take_bookmark_time(request, item, error));
+    if (taken) {
+        struct scope stored = {0};
+        restore_filter(json_object_get(kind == SHELF_FILTERS
+                                           ? item->document
+                                           : json_object_get(item->document, "view"),
+                                       "filter"),
+                       &stored);
+        scope_fill_in(&request->scope, &stored);
+        scope_free(&stored);
+    }
+    shelf_close(&shelf);
+    return taken;
+}
+
+static bool take_iterations(struct request *request, const char *text, struct error *error)
+{
+    struct scope *scope = &request->scope;
+    if (!(scope->iterations = request_iterations(request, error)))
+        return false;
+    if (scope->iterations->all.count)
+        return iterations_pick(scope->iterations, text, &scope->picked, error);
+    struct buffer reason = {0};
+    iterations_describe(&reason, scope->iterations, request->trace);
+    error_set(error, ERROR_USAGE, "--iteration: %s", reason.at);
+    buffer_free(&reason);
+    return false;
+}
+
 bool request_open(struct request *request, struct error *error)
 {
-    if (!request->trace) {
-        if (!request->paths.count)
-            return error_usage(error, "%s needs a profile", request->command->name);
-        if (!nsys_load_trace(&request->loaded, &request->paths, &request->load, error))
-            return false;
-        request->trace = &request->loaded;
-    }
-    return scope_check(&request->scope, request->trace, error);
+    bool is_lost = false;
+    if (!request_open_session(request, &is_lost, error))
+        return false;
+    if (!request->trace &&
+        !nsys_load_trace(&request->own_trace, &request->paths, &request->load, error))
+        return false;
+    if (!request->trace)
+        request->trace = &request->own_trace;
+
+    const char *marker = request_text(request, "marker", NULL);
+    const char *filter = request_text(request, "named-filter", NULL);
+    const char *bookmark = request_text(request, "bookmark", NULL);
+    const char *iteration = request_text(request, "iteration", NULL);
+    return (!marker || take_marker(request, marker, error)) &&
+           (!filter || take_shelved(request, SHELF_FILTERS, filter, error)) &&
+           (!bookmark || take_shelved(request, SHELF_BOOKMARKS, bookmark, error)) &&
+           (!iteration || take_iterations(request, iteration, error)) &&
+           scope_check(&request->scope, request->trace, error);
 }
 
 bool request_run(struct request *request, struct result *result, struct error *error)
 {
-    bool selects = request->command->input == INPUT_PROFILES;
+    const struct command *command = request->command;
+    bool selects = command->input == INPUT_PROFILES;
+    bool is_lost = false;
+    if (command->input == INPUT_SESSION && !request_open_session(request, &is_lost, error))
+        return false;
     if (selects && !(request_open(request, error) &&
                      selection_init(&request->selection, request->trace, &request->scope,
                                     request->load.threads, error)))
         return false;
     progress_begin(request->load.progress, NULL, 0);
-    if (!request->command->run(request, result, error))
+    if (!command->run(request, result, error))
         return false;
-    if (selects) {
-        vec_each (note, &request->selection.notes)
+    if (selects || command->input == INPUT_SESSION)
+        vec_each (warning, &request->session->warnings)
+            result_warn(result, *warning);
+    vec_each (note, &request->selection.notes)
+        if (selects)
             result_note(result, "%s", *note);
+    if (selects && command->effect == EFFECT_READS && !result->page.count)
         trace_add_notes(&result->notes, request->trace);
-    }
     return true;
 }

@@ -89,7 +89,7 @@ static int64_t time_in(sqlite3_stmt *row, int column)
 static void take_capture(void *context, sqlite3_stmt *row)
 {
     struct loader *loader = context;
-    loader->capture.duration_ns = time_in(row, 0);
+    loader->profile->facts.capture_ns = loader->capture.duration_ns = time_in(row, 0);
     loader->capture.start_ns = time_in(row, 1);
     loader->capture.stop_ns = time_in(row, 2);
 }

@@ -64,6 +64,8 @@ static void add_closing(struct buffer *out, const struct result *result)
         json_object_set_new(rest, "text", document_text(result->page.at));
     vec_each (note, &result->notes)
         json_array_append_new(notes, document_text(*note));
+    vec_each (warning, &result->warnings)
+        json_array_append_new(notes, document_text(*warning));
     json_object_set_new(rest, "notes", notes);
     buffer_add(out, result->row_count ? "\n], " : "], ");
     add_json(out, rest, JSON_EMBED);

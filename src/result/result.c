@@ -17,6 +17,7 @@ void result_free(struct result *result)
     vec_free(&result->places);
     vec_free(&result->fields);
     vec_text_free(&result->notes);
+    vec_text_free(&result->warnings);
     vec_text_free(&result->owned);
     buffer_free(&result->page);
     result_init(result);
@@ -71,6 +72,11 @@ void result_note(struct result *result, const char *format, ...)
     va_start(arguments, format);
     vec_push(&result->notes, memory_vformat(format, arguments));
     va_end(arguments);
+}
+
+void result_warn(struct result *result, const char *warning)
+{
+    vec_push(&result->warnings, memory_text(warning));
 }
 
 struct value result_value(const struct result *result, size_t row, const char *key)

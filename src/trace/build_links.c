@@ -36,7 +36,7 @@ static void add_calls(struct launches *launches, const vec_u32 *calls)
     }
 }
 
-/* Backwards, so that each launch's list of work comes out in the order of its tracks. */
+/* A launch's list of work is led by the first to run. */
 static void link_stream(struct build *build, const struct launches *launches,
                         const struct stream *stream)
 {
@@ -47,9 +47,14 @@ static void link_stream(struct build *build, const struct launches *launches,
         uint32_t call =
             side->cuda.correlation == NONE ? NONE : *slot_for(launches, side->cuda.correlation) - 1;
         side->cuda.link = call;
-        build->next_work.at[work] = call == NONE ? NONE : profile->sides.at[call].cuda.link;
-        if (call != NONE)
-            profile->sides.at[call].cuda.link = work;
+        if (call == NONE)
+            continue;
+        uint32_t *place = &profile->sides.at[call].cuda.link;
+        if (*place != NONE &&
+            profile->events.start_ns.at[*place] < profile->events.start_ns.at[work])
+            place = &build->next_work.at[*place];
+        build->next_work.at[work] = *place;
+        *place = work;
     }
 }
 

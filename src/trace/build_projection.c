@@ -2,13 +2,15 @@
  */
 #include "stack.h"
 #include "stages.h"
+#include "trace/outline.h"
 
 /* Deeper ranges are single operators, whose kernels show them as well. */
-enum { DEEPEST_PROJECTED = 8 };
+enum { DEEPEST_PROJECTED = 8, NODES_PER_BLOCK = 512 };
 
 struct level {
-    uint32_t range; /* the open one, or NONE */
+    uint32_t range; /* the open one */
     struct span span;
+    struct span crossed; /* of the work that it owns past its subtree, which is not its parent's */
     vec_rows rows;
 };
 
@@ -16,17 +18,17 @@ struct projection {
     struct slices *slices;
     struct level levels[DEEPEST_PROJECTED];
     size_t open;
+    VEC(struct span) blocks; /* the GPU's work in each block of nodes; only where ranges cross */
 };
 
 static void close_to(struct projection *projection, size_t depth)
 {
     while (projection->open > depth) {
         struct level *level = &projection->levels[--projection->open];
-        if (!span_exists(level->span))
-            continue;
         if (projection->open)
             level[-1].span = span_union(level[-1].span, level->span);
-        if (level->range != NONE)
+        level->span = span_union(level->span, level->crossed);
+        if (span_exists(level->span))
             vec_push(&level->rows, (struct row){
                                        .start_ns = level->span.start_ns,
                                        .length = length_pack(&projection->slices->long_ns,
@@ -34,6 +36,23 @@ static void close_to(struct projection *projection, size_t depth)
                                        .item = level->range,
                                    });
     }
+}
+
+static struct span work_span(const struct projection *projection, const struct profile *profile,
+                             uint32_t from, uint32_t to, struct run work)
+{
+    struct span span = SPAN_NONE;
+    for (uint32_t node = from; node < to; node++) {
+        uint32_t event = profile->outline.event.at[node];
+        if (node % NODES_PER_BLOCK == 0 && to - node >= NODES_PER_BLOCK &&
+            node / NODES_PER_BLOCK < projection->blocks.count) {
+            span = span_union(span, projection->blocks.at[node / NODES_PER_BLOCK]);
+            node += NODES_PER_BLOCK - 1;
+        } else if (event - work.first < work.count) {
+            span = span_union(span, slice_span(&profile->events, event));
+        }
+    }
+    return span;
 }
 
 static void project_thread(struct projection *projection, const struct profile *profile,
@@ -51,6 +70,11 @@ static void project_thread(struct projection *projection, const struct profile *
         } else if (depth < DEEPEST_PROJECTED && event >= profile->facts.role_end[ROLE_WORK]) {
             projection->levels[depth].range = event;
             projection->levels[depth].span = SPAN_NONE;
+            projection->levels[depth].crossed =
+                outline->reaches.count
+                    ? work_span(projection, profile, forest_end(&outline->forest, node),
+                                outline_reach(profile, node), work)
+                    : SPAN_NONE;
             projection->open = depth + 1;
         }
     }
@@ -96,11 +120,17 @@ void build_projection(struct slices *ranges, const struct profile *profile, uint
     for (const struct stream *stream = first; stream <= last; stream++)
         uses_gpu[stream->process] = true;
     struct projection projection = {.slices = ranges};
+    for (uint32_t node = 0;
+         profile->outline.reaches.count && node + NODES_PER_BLOCK <= profile->outline.event.count;
+         node += NODES_PER_BLOCK)
+        vec_push(&projection.blocks,
+                 work_span(&projection, profile, node, node + NODES_PER_BLOCK, work));
     vec_each (heading, &profile->outline.headings)
         if (heading->kind == HEADING_THREAD &&
             uses_gpu[profile->threads.at[heading->thread].process])
             project_thread(&projection, profile, heading->node, work);
     free(uses_gpu);
+    vec_free(&projection.blocks);
 
     for (size_t depth = 0; depth < DEEPEST_PROJECTED; depth++)
         add_tracks(ranges, &projection.levels[depth].rows);

@@ -1,30 +1,6 @@
 /* Flattens a GPU's streams into single tracks, for its folded row, its busy share and its gaps. */
 #include "trace/build.h"
-
-/* The next event of one track, in a heap that keeps the earliest on top. */
-struct head {
-    int64_t start_ns;
-    uint32_t event;
-    uint32_t end;
-    bool is_minor;
-};
-
-static bool is_earlier(const struct head *a, const struct head *b)
-{
-    return a->start_ns != b->start_ns ? a->start_ns < b->start_ns : a->event < b->event;
-}
-
-static void sift_down(struct head *heap, size_t count, size_t at)
-{
-    for (size_t child = 0; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && is_earlier(&heap[child + 1], &heap[child]);
-        if (!is_earlier(&heap[child], &heap[at]))
-            break;
-        struct head parent = heap[at];
-        heap[at] = heap[child];
-        heap[child] = parent;
-    }
-}
+#include "trace/merge.h"
 
 struct flat {
     struct slices *slices;
@@ -48,41 +24,29 @@ void unions_build(struct slices *unions, const struct profile *profile, uint32_t
 {
     const struct slices *events = &profile->events;
     struct run streams = profile->gpus.at[gpu].streams;
-    VEC(struct head) heap = {0};
+    struct merge merge = {0};
     for (uint32_t i = 0; i < streams.count; i++) {
         struct run tracks = profile->streams.at[streams.first + i].tracks;
         for (uint32_t n = 0; n < tracks.count; n++) {
             struct track track = profile_track(profile, tracks.first + n);
-            uint32_t event = bits_first(kept, track.first, track.end);
-            if (event != NONE)
-                vec_push(&heap, (struct head){events->start_ns.at[event], event, track.end,
-                                              i >= MAJOR_STREAMS});
+            merge_add(&merge, &track, kept, i);
         }
     }
-    for (size_t at = heap.count; at-- > 0;)
-        sift_down(heap.at, heap.count, at);
 
     /* The first track is written in place; the others are small, and are appended to it. */
     struct slices others[UNION_TRACKS] = {0};
     struct flat flats[UNION_TRACKS];
     for (size_t i = 0; i < UNION_TRACKS; i++)
         flats[i] = (struct flat){i ? &others[i] : unions, &unions->long_ns, INT64_MIN};
-    while (heap.count) {
-        struct head *top = heap.at;
-        struct span span = slice_span(events, top->event);
-        add_visible_part(&flats[UNION_ALL], top->event, span);
-        if (profile->labels.at[events->item.at[top->event]].kind == EVENT_COPY)
-            add_visible_part(&flats[UNION_COPIES], top->event, span);
-        if (top->is_minor)
-            add_visible_part(&flats[UNION_MINOR_STREAMS], top->event, span);
-        top->event = bits_first(kept, top->event + 1, top->end);
-        if (top->event == NONE)
-            *top = heap.at[--heap.count];
-        else
-            top->start_ns = events->start_ns.at[top->event];
-        sift_down(heap.at, heap.count, 0);
+    for (uint32_t event = 0, stream = 0; merge_next(&merge, &event, &stream);) {
+        struct span span = slice_span(events, event);
+        add_visible_part(&flats[UNION_ALL], event, span);
+        if (profile->labels.at[events->item.at[event]].kind == EVENT_COPY)
+            add_visible_part(&flats[UNION_COPIES], event, span);
+        if (stream >= MAJOR_STREAMS)
+            add_visible_part(&flats[UNION_MINOR_STREAMS], event, span);
     }
-    vec_free(&heap);
+    merge_free(&merge);
 
     vec_push(&unions->tracks, (struct run){0, (uint32_t)unions->item.count});
     for (size_t i = 1; i < UNION_TRACKS; i++) {

@@ -53,11 +53,10 @@ struct event outline_range_around(const struct profile *profile, uint32_t thread
     return node == NONE ? NO_EVENT : outline_event(profile, node);
 }
 
-void outline_add_calls(vec_bits *events, struct event range)
+void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
+                       struct span span)
 {
-    const struct profile *profile = range.profile;
-    const struct thread *own = &profile->threads.at[event_thread(range)];
-    struct span span = event_span(range);
+    const struct thread *own = &profile->threads.at[host];
     for (const struct thread *thread = own; thread;) {
         struct run tracks = thread->tracks[ROLE_CALLS];
         for (uint32_t i = 0; i < tracks.count; i++) {

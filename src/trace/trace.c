@@ -43,6 +43,14 @@ void trace_free(struct trace *trace)
     vec_free(&trace->profiles);
 }
 
+bool trace_has_ranges(const struct trace *trace)
+{
+    vec_each (profile, &trace->profiles)
+        if ((*profile)->facts.rows[EVENT_RANGE])
+            return true;
+    return false;
+}
+
 struct word trace_gpu_name(const struct trace *trace, const struct profile *profile, uint32_t gpu)
 {
     struct word word;

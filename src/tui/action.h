@@ -33,7 +33,27 @@
     X(NEXT_MATCH,     "next-match",     "the next match") \
     X(PREVIOUS_MATCH, "previous-match", "the previous match") \
     X(MIN_DURATION,   "min-duration",   "hide shorter events") \
+    X(SEARCH,         "search",         "list what matches") \
+    X(SAVE_FILTER,    "save-filter",    "name the filter") \
+    X(FILTERS,        "filters",        "list named filters") \
     X(CLEAR,          "clear",          "close; clear the filter") \
+    SECTION("Iterations") \
+    X(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration") \
+    X(NEXT_ITERATION, "next-iteration", "the next iteration") \
+    X(SLOWEST,        "slowest",        "the slowest, then on") \
+    X(ITERATIONS,     "iterations",     "list them") \
+    SECTION("Bookmarks") \
+    X(BOOKMARK,       "bookmark",       "save a bookmark") \
+    X(BOOKMARKS,      "bookmarks",      "list them") \
+    X(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark") \
+    X(NEXT_BOOKMARK,  "next-bookmark",  "the next bookmark") \
+    X(JUMP_BACK,      "jump-back",      "back from a jump") \
+    X(RANGE_START,    "range-start",    "start a range") \
+    X(RANGE_END,      "range-end",      "end the range") \
+    X(NOTE,           "note",           "edit its note") \
+    X(RENAME,         "rename",         "list: rename it") \
+    X(REMOVE,         "remove",         "list: remove it") \
+    X(UNDO,           "undo",           "undo the last change") \
     SECTION("Panes") \
     X(SWITCH_PANE,    "switch-pane",    "go to the other pane") \
     X(MAXIMISE,       "maximise",       "this pane alone") \
@@ -44,7 +64,7 @@
     X(CONFIG,         "config",         "settings") \
     SECTION("Program") \
     X(COMMAND,        "command",        "a command, or a time") \
-    X(COPY,           "copy",           "copy the selection") \
+    X(COPY,           "copy",           "copy name, or command") \
     X(REDRAW,         "redraw",         "repaint the screen") \
     X(HELP,           "help",           "this help") \
     X(QUIT,           "quit",           "close, or quit") \
@@ -82,7 +102,29 @@ extern const struct action_entry action_entries[];
 
 static inline bool action_opens_prompt(enum action action)
 {
-    return action == ACTION_FILTER || action == ACTION_MIN_DURATION || action == ACTION_COMMAND;
+    return action == ACTION_FILTER || action == ACTION_MIN_DURATION || action == ACTION_COMMAND ||
+           action == ACTION_SEARCH || action == ACTION_BOOKMARK || action == ACTION_NOTE ||
+           action == ACTION_SAVE_FILTER;
+}
+
+/* Whether it goes so far that jump-back should return from it. */
+static inline bool action_jumps(enum action action)
+{
+    static const bool jumps[ACTION_COUNT] = {
+        [ACTION_START] = true,
+        [ACTION_END] = true,
+        [ACTION_FIT_ALL] = true,
+        [ACTION_FIT_SELECTION] = true,
+        [ACTION_FOLLOW_LINK] = true,
+        [ACTION_NEXT_MATCH] = true,
+        [ACTION_PREVIOUS_MATCH] = true,
+        [ACTION_PREVIOUS_ITERATION] = true,
+        [ACTION_NEXT_ITERATION] = true,
+        [ACTION_SLOWEST] = true,
+        [ACTION_PREVIOUS_BOOKMARK] = true,
+        [ACTION_NEXT_BOOKMARK] = true,
+    };
+    return jumps[action];
 }
 
 /* In any case, and with _ for -. ACTION_COUNT where there is none of that name. */

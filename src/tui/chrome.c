@@ -1,47 +1,6 @@
-/* The header, and the lines at the foot: what is under the cursor, and the keys that matter now. */
-#include "base/file.h"
+/* The lines at the foot: what is under the cursor, and the keys that matter now. */
+#include "analysis/contents.h"
 #include "viewer.h"
-
-static void add_filter(struct buffer *out, const struct viewer *viewer)
-{
-    struct buffer scope = {0};
-    scope_describe(&scope, &viewer->applied);
-    buffer_format(out, "filter: %s", scope.count ? scope.at : "none");
-    if (scope.count)
-        buffer_format(out, " · %s", number_of(selection_count(&viewer->selection), "event").text);
-    buffer_free(&scope);
-}
-
-void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas)
-{
-    const struct trace *trace = viewer->trace;
-    const struct profile *first = trace->profiles.at[0];
-    bool ascii = canvas->theme->ascii;
-    int width = canvas->area.width;
-    canvas_fill(canvas, 0, 0, width, canvas_look(canvas, LOOK_BAR), " ");
-
-    struct buffer text = {0};
-    add_filter(&text, viewer);
-    bool filtered = strcmp(text.at, "filter: none") != 0;
-    int right = width - 1 - MIN(text_width(text.at, ascii), width / 2);
-    canvas_text(canvas, right, 0, width - 1 - right,
-                canvas_look(canvas, filtered ? LOOK_BAR_ALERT : LOOK_BAR), text.at);
-
-    struct canvas left = canvas_part(canvas, (struct area){0, 0, right - 2, 1});
-    int x = canvas_print(&left, 1, 0, LOOK_BAR_ALERT, first->facts.is_demo ? "DEMO " : "");
-    buffer_cut(&text, 0);
-    buffer_add(&text, file_name(first->path));
-    if (trace->profiles.count > 1)
-        buffer_format(&text, " +%zu", trace->profiles.count - 1);
-    x = canvas_print(&left, x, 0, LOOK_BAR_STRONG, text.at);
-    buffer_cut(&text, 0);
-    buffer_add(&text, " · ");
-    trace_add_hardware(&text, trace);
-    if (span_exists(trace->captured))
-        buffer_format(&text, " · %s", duration_text(span_length(trace->captured)).text);
-    canvas_print(&left, x, 0, LOOK_BAR, text.at);
-    buffer_free(&text);
-}
 
 static bool add_keys(struct buffer *out, const struct keymap *keymap, enum context context,
                      const struct hint *hint, bool ascii)
@@ -129,12 +88,20 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     if (first)
         canvas_title(canvas, "", false);
     struct caption caption;
+    struct span range = viewer_range(viewer);
     caption_init(&caption, &viewer->view);
+    if (span_exists(range)) {
+        buffer_cut(&caption.path, 0);
+        buffer_format(&caption.path, "range %s · ", duration_text(span_length(range)).text);
+        contents_describe_window(&caption.path, &viewer->selection, range);
+    }
     struct canvas row = canvas_row(canvas, first);
     if (height > 1)
         draw_facts(&caption, &row);
     row = canvas_row(canvas, first + 1);
-    if (height > 2)
+    if (height > 2 && span_exists(range))
+        canvas_print(&row, 1, 0, LOOK_WARNING, caption.path.at);
+    else if (height > 2)
         draw_path(&caption, &row);
     caption_free(&caption);
 

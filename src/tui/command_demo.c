@@ -24,6 +24,7 @@ static bool view_in_scratch(struct request *request, int64_t steps, struct resul
     }
     vec_push(&request->paths, memory_format("%s/demo.sqlite", folder));
     request->load.use_cache = false;
+    request->is_scratch = true;
     bool viewed = demo_write(request->paths.at[0], steps, request->load.progress, error) &&
                   view_command.run(request, result, error);
     file_remove_tree(folder);

@@ -11,7 +11,8 @@ static const struct command scope_reader = {.name = "the prompt", .input = INPUT
 
 static bool is_offered(const struct command *command)
 {
-    return command->input == INPUT_PROFILES &&
+    return (command->input == INPUT_PROFILES || command->input == INPUT_SESSION ||
+            command == &report_command) &&
            (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
 }
 
@@ -38,13 +39,14 @@ static bool go_to_time(struct viewer *viewer, const char *text, struct error *er
                            duration_text_exact(time_ns).text,
                            duration_text_exact(extent.start_ns).text,
                            duration_text_exact(extent.end_ns).text);
+    state_note_jump(viewer);
     view_go_to_time(&viewer->view, time_ns);
     view_pick(&viewer->view);
     return true;
 }
 
-/* A flag replaces its part of the scope, and without a value clears it. */
-static void clear_part(struct scope *scope, const char *name)
+/* A flag replaces its part of the filter, and without a value clears it. False if it has none. */
+static bool clear_part(struct scope *scope, const char *name)
 {
     if (!strcmp(name, "gpu"))
         vec_free(&scope->gpus);
@@ -56,57 +58,120 @@ static void clear_part(struct scope *scope, const char *name)
         scope_set_filter(scope, NULL);
     else if (!strcmp(name, "min-duration"))
         scope->min_duration_ns = 0;
+    else if (!strcmp(name, "named-filter"))
+        scope_free(scope);
+    else
+        return false;
+    return true;
+}
+
+/* What a command has changed in the session shows at once. */
+static void catch_up(struct viewer *viewer, const struct request *request)
+{
+    struct error error;
+    const struct session *session = request->session;
+    viewer_poll(viewer);
+    if (!request_find(request, "marker") ||
+        (*request_text(request, "marker", "") && !request->iterations->all.count))
+        return;
+    const char *marker =
+        *request_text(request, "marker", "") ? request->iterations->basis : session->marker;
+    if (!request_find_iterations(viewer->request, marker, request->scope.regex, &error))
+        viewer_fail(viewer, &error);
+    viewer->shown_iterations = (struct run){0};
+    if (viewer->panel == &iterations_pane)
+        viewer_close(viewer);
+}
+
+static bool check_local(const struct request *request, struct error *error)
+{
+    const char *name = request->command->name;
+    if (request->paths.count || request_find(request, "session"))
+        return error_usage(error, "here %s runs on the open profile; quote a value with spaces",
+                           name);
+    return (!request_find(request, "output") && !request_find(request, "format")) ||
+           error_usage(error,
+                       "here the result goes to the screen; run nsyscope %s in a shell for a file",
+                       name);
+}
+
+/* A time scope is a place to go to, and the rest is a filter. */
+static bool apply_scope(struct viewer *viewer, const struct request *request, struct error *error)
+{
+    const struct scope *scope = &request->scope;
+    const char *bookmark = request_text(request, "bookmark", NULL);
+    const struct shelved *item =
+        bookmark ? shelf_find(&viewer->shelves[SHELF_BOOKMARKS], bookmark, error) : NULL;
+    struct buffer method = {0};
+    if (item)
+        state_show_bookmark(viewer, item, true);
+    else if (!filter_set_scope(viewer, scope, error))
+        return false;
+    else if (scope->trimmed)
+        view_show(&viewer->view, scope->window);
+    else if (scope->picked.count)
+        iteration_go_to(viewer, scope->picked);
+    else if (request_find(request, "marker"))
+        iterations_describe(&method, request->iterations, viewer->trace);
+    if (method.count || viewer->selection.notes.count)
+        viewer_say(viewer, "%s", method.count ? method.at : viewer->selection.notes.at[0]);
+    buffer_free(&method);
+    return true;
 }
 
 static bool set_scope(struct viewer *viewer, const struct parameter *parameter, vec_text *words,
                       struct error *error)
 {
     struct request request;
-    request_init(&request, &scope_reader);
+    request_borrow(&request, &scope_reader, viewer->request);
     scope_copy(&request.scope, &viewer->scope);
-    clear_part(&request.scope, parameter->name);
+    bool is_cleared = clear_part(&request.scope, parameter->name);
     free(words->at[0]);
     words->at[0] = memory_format("--%s", parameter->name);
+    /* One name needs no quotes. */
+    while (parameter->type == PARAMETER_TEXT && words->count > 2 && *words->at[2] != '-') {
+        char *joined = memory_format("%s %s", words->at[1], words->at[2]);
+        free(words->at[1]);
+        free(words->at[2]);
+        words->at[1] = joined;
+        vec_remove(words, 2);
+    }
+    if (words->count == 1 && !strcmp(parameter->name, "marker"))
+        vec_push(words, memory_text(""));
+
     bool set = true;
     if (parameter->type == PARAMETER_FLAG && words->count == 1)
         request.scope.regex = !request.scope.regex;
-    else if (words->count > 1 || parameter->type == PARAMETER_SPAN)
-        set = request_parse(&request, words->count, words->at, error);
-    if (set && request.paths.count)
-        set = error_usage(error, "'%s' is one word too many; quote a value with spaces",
-                          request.paths.at[0]);
-    set = set && filter_set_scope(viewer, &request.scope, error);
-    if (set && request.scope.trimmed)
-        view_show(&viewer->view, request.scope.window);
-    if (set && viewer->selection.notes.count)
-        viewer_warn(viewer, "%s", viewer->selection.notes.at[0]);
+    else if (words->count > 1 || !is_cleared)
+        set = request_parse(&request, words->count, words->at, error) &&
+              check_local(&request, error) && request_open(&request, error);
+    if (set) {
+        catch_up(viewer, &request);
+        state_note_jump(viewer);
+        set = apply_scope(viewer, &request, error);
+    }
     request_free(&request);
     return set;
 }
 
-static bool run_command(struct viewer *viewer, const struct command *command, size_t count,
-                        char *const words[], const char *title, struct error *error)
+bool command_line_run(struct viewer *viewer, const struct command *command, size_t count,
+                      char *const words[], const char *title, struct error *error)
 {
     struct request request;
     struct result result;
-    request_init(&request, command);
+    request_borrow(&request, command, viewer->request);
     result_init(&result);
-    request.trace = viewer->trace;
-    request.load = viewer->load;
     scope_copy(&request.scope, &viewer->scope);
-    bool ran = request_parse(&request, count, words, error);
-    if (ran && request.paths.count)
-        ran = error_usage(error, "here %s runs on the open profile, and does not take '%s'",
-                          command->name, request.paths.at[0]);
-    if (ran && (request_find(&request, "output") || request_find(&request, "format")))
-        ran = error_usage(
-            error, "here the result goes to the screen; run nsyscope %s in a shell for a file",
-            command->name);
+    bool ran = request_parse(&request, count, words, error) && check_local(&request, error);
     int64_t limit = request_integer(&request, "limit", 0);
     result.limit = limit ? (size_t)limit : MOST_ROWS;
     ran = ran && request_run(&request, &result, error);
     if (ran)
-        results_show(viewer, &result, title);
+        catch_up(viewer, &request);
+    if (ran && command->effect == EFFECT_WRITES_SESSION)
+        viewer_say(viewer, "%s", result.notes.count ? result.notes.at[0] : "done");
+    else if (ran)
+        results_show(viewer, &results_pane, &result, title);
     result_free(&result);
     request_free(&request);
     return ran;
@@ -120,7 +185,8 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
     enum action action =
         !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
     if (command && is_offered(command))
-        return run_command(viewer, command, words->count - used, words->at + used, line, error);
+        return command_line_run(viewer, command, words->count - used, words->at + used, line,
+                                error);
     if (parameter)
         return set_scope(viewer, parameter, words, error);
     if (action == ACTION_COUNT)
@@ -164,8 +230,11 @@ static void suggest_flags(const struct command *command, vec_text *words)
 
 static void suggest(const struct viewer *viewer, const char *before, vec_text *words)
 {
-    (void)viewer;
     before = text_skip_spaces(before);
+    if (text_starts_with(before, "bookmark "))
+        vec_each (item, &viewer->shelves[SHELF_BOOKMARKS].items)
+            if (!strpbrk(item->name, " '\"\\"))
+                add_once(words, item->name, strlen(item->name));
     for (const struct command *const *each = registry; *each; each++) {
         const char *name = (*each)->name;
         if (is_offered(*each) && text_starts_with(name, before))

@@ -56,16 +56,15 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct keymap keymap = {0};
     struct viewer viewer;
     struct grid grid = {0};
-    int width = 0;
-    int height = 0;
     request->load.may_run_nsys = false;
-    bool opened = parse_size(request_text(request, "size", "120x36"), &width, &height, error) &&
+    bool opened = parse_size(request_text(request, "size", "120x36"), &display.width,
+                             &display.height, error) &&
                   keymap_load(&keymap, request_text(request, "keymap", NULL), error) &&
                   request_open(request, error) &&
                   viewer_init(&viewer, request, &keymap, display, error);
     progress_begin(request->load.progress, NULL, 0);
     if (opened) {
-        viewer_resize(&viewer, width, height);
+
         viewer_draw(&viewer, &grid);
         vec_each (argument, &request->arguments)
             if (!strcmp(argument->parameter->name, "keys"))

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "command/registry.h"
@@ -41,7 +42,8 @@ static void choose_and_view(struct screens *screens, struct request *request,
     table_view_free(&profiles);
 }
 
-static bool take_terminal(struct request *request, struct result *listing, struct error *error)
+static bool take_terminal(struct request *request, struct result *result, bool is_listing,
+                          struct error *error)
 {
     struct screens screens = {0};
     bool viewed = keymap_load(&screens.keymap, request_text(request, "keymap", NULL), error) &&
@@ -49,41 +51,88 @@ static bool take_terminal(struct request *request, struct result *listing, struc
     if (viewed) {
         struct display display = terminal_display(screens.terminal);
         screens.theme = (struct theme){.colours = display.colours, .ascii = display.ascii};
-        if (listing)
-            choose_and_view(&screens, request, listing);
+        if (is_listing)
+            choose_and_view(&screens, request, result);
         else
             viewed = open_and_view(&screens, request, error);
         int ending = terminal_close(screens.terminal);
         if (ending)
             raise(ending);
     }
+    vec_each (warning, &screens.warnings)
+        result_warn(result, *warning);
+    vec_text_free(&screens.warnings);
     keymap_free(&screens.keymap);
     grid_free(&screens.grid);
     vec_free(&screens.typed_ahead);
     return viewed;
 }
 
-/* A file that is plainly no profile is reported before the screen is taken. */
-static bool check_paths(const struct request *request, struct error *error)
+/* Asks on the plain terminal, before the screen is taken. False where the user gives up. */
+static bool ask_for_profile(struct request *request, const char *folder, const struct error *error)
 {
-    enum nsys_format format = NSYS_EXPORT;
-    vec_each (path, &request->paths)
-        if (!nsys_identify(*path, &format, error))
-            return false;
-    return true;
+    struct buffer question = {0};
+    text_add_clean(&question, error->message, !text_locale_is_utf8());
+    fprintf(stderr, "nsyscope: %s\nWhere is it now? (Enter gives up) ", question.at);
+    buffer_free(&question);
+
+    char *line = NULL;
+    size_t size = 0;
+    vec_text words = {0};
+    char *typed = text_trimmed(getline(&line, &size, stdin) > 0 ? line : "");
+    const char *home = getenv("HOME");
+    /* As a shell would take it: with ~, and quoted or not. */
+    if (*typed && access(typed, F_OK) != 0 && text_split(typed, &words) && words.count == 1)
+        memory_replace_text(&typed, words.at[0]);
+    vec_text_free(&request->paths);
+    if (*typed)
+        vec_push(&request->paths, home && text_starts_with(typed, "~/")
+                                      ? memory_format("%s%s", home, typed + 1)
+                                      : memory_text(typed));
+    request_set_session(request, folder);
+    vec_text_free(&words);
+    free(typed);
+    free(line);
+    return request->paths.count > 0;
+}
+
+/* A file that is plainly no profile is reported before the screen is taken. */
+static bool open_session(struct request *request, struct error *error)
+{
+    char *folder = memory_text(
+        request_text(request, "session", request->paths.count ? request->paths.at[0] : ""));
+    bool is_lost = false;
+    bool opened = request_open_session(request, &is_lost, error);
+    struct error lost = opened ? (struct error){0} : *error;
+    struct error ignored;
+    while (is_lost && !opened && ask_for_profile(request, folder, error)) {
+        bool is_lost_again = false;
+        if ((opened = request_open_session(request, &is_lost_again, error)))
+            session_prepare(request->session, &ignored); /* so that it is found the next time */
+    }
+    if (is_lost && !opened)
+        *error = lost;
+    free(folder);
+    return opened;
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    bool is_folder = !request->paths.count ||
-                     (request->paths.count == 1 && file_is_folder(request->paths.at[0]));
+    const char *first = request->paths.count ? request->paths.at[0] : ".";
+    bool is_folder = request->paths.count ? request->paths.count == 1 && file_is_folder(first)
+                                          : !request_find(request, "session");
+    if (is_folder && session_is_folder(first)) {
+        is_folder = false;
+        if (!request->paths.count)
+            vec_push(&request->paths, memory_text("."));
+    }
     if (!terminal_is_there() || request_find(request, "format") || request_find(request, "output"))
         return run_instead(is_folder ? &list_command : &info_command, request, result, error);
     if (!is_folder)
-        return check_paths(request, error) && take_terminal(request, NULL, error);
+        return open_session(request, error) && take_terminal(request, result, false, error);
     result->limit = SIZE_MAX;
     return list_command.run(request, result, error) &&
-           (!result->row_count || take_terminal(request, result, error));
+           (!result->row_count || take_terminal(request, result, true, error));
 }
 
 const struct command view_command = {

@@ -1,5 +1,6 @@
 /* The viewer's scope: the filter as it is typed, the minimum duration, and going from match to
  * match. */
+#include "command/registry.h"
 #include "viewer.h"
 
 bool filter_refresh(struct viewer *viewer, struct error *error)
@@ -8,7 +9,8 @@ bool filter_refresh(struct viewer *viewer, struct error *error)
         return true;
     viewer->scope_changed = false;
     struct selection fresh;
-    if (!selection_init(&fresh, viewer->trace, &viewer->scope, viewer->load.threads, error))
+    if (!selection_init(&fresh, viewer->trace, &viewer->scope, viewer->request->load.threads,
+                        error))
         return false;
     struct event row = tree_view_event(&viewer->tree);
     tree_view_drop_rows(&viewer->tree);
@@ -26,7 +28,7 @@ bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct e
     if (!scope_check(scope, viewer->trace, error))
         return false;
     scope_copy(&viewer->scope, scope);
-    viewer->scope.trimmed = false;
+    scope_drop_time(&viewer->scope);
     viewer->scope_changed = true;
     if (filter_refresh(viewer, error))
         return true;
@@ -108,11 +110,33 @@ static const struct question duration_question = {
     .accept = accept_duration,
 };
 
-/* The name and the duration first; and with none of those, the rest of the scope. */
+static bool accept_search(struct viewer *viewer, const char *text, struct error *error)
+{
+    char *words[] = {memory_text("--"), memory_text(text)};
+    char *title = memory_format("search: %s", text);
+    bool ran = command_line_run(viewer, &search_command, LENGTH(words), words, title, error);
+    if (ran)
+        list_visit(viewer, false);
+    free(words[0]);
+    free(words[1]);
+    free(title);
+    return ran;
+}
+
+static const struct question search_question = {
+    .label = "search: ",
+    .hint = "part of a name; :search takes --kind, --gpu, --trim and --nvtx too",
+    .accept = accept_search,
+    .toggle_regex = toggle_regex,
+};
+
+/* One at a time: the range; the name and the duration; the rest of the scope. */
 static void clear(struct viewer *viewer)
 {
     struct scope *scope = &viewer->scope;
-    if (scope->filter || scope->min_duration_ns) {
+    if (span_exists(viewer_range(viewer))) {
+        viewer->has_range[0] = viewer->has_range[1] = false;
+    } else if (scope->filter || scope->min_duration_ns) {
         scope_set_filter(scope, NULL);
         scope->min_duration_ns = 0;
     } else {
@@ -128,6 +152,9 @@ bool filter_act(struct viewer *viewer, enum action action)
     case ACTION_FILTER:
         scope_copy(&viewer->before_prompt, scope);
         prompt_open(&viewer->prompt, &filter_question, scope->filter ? scope->filter : "");
+        return true;
+    case ACTION_SEARCH:
+        prompt_open(&viewer->prompt, &search_question, "");
         return true;
     case ACTION_MIN_DURATION:
         prompt_open(&viewer->prompt, &duration_question,

@@ -9,7 +9,8 @@
 
 enum { LARGEST_KEYMAP = 1000 * 1000, MOST_WORDS = 5 };
 
-static const char *const context_names[CONTEXTS] = {"global", "timeline", "tree", "list", "prompt"};
+static const char *const context_names[CONTEXTS] = {"global", "timeline", "tree",
+                                                    "list",   "saved",    "prompt"};
 
 static const char *built_in(const char *name)
 {
@@ -46,7 +47,8 @@ static bool apply_binding(struct keymap *keymap, char *const words[], const char
         binding.context++;
     if (binding.context == CONTEXTS)
         return error_failed(
-            error, "'%s' is not a context; use global, timeline, tree, list or prompt", words[1]);
+            error, "'%s' is not a context; use global, timeline, tree, list, saved or prompt",
+            words[1]);
     if (!key_parse(words[2], &binding.key))
         return error_failed(error, "'%s' is not a key; write one like q, Tab, S-Left or C-d",
                             words[2]);
@@ -93,8 +95,14 @@ static bool apply_line(struct keymap *keymap, char *line, const char **included,
     if (strcasecmp(words[0], "include") != 0)
         return error_failed(error, "'%s' is not bind, unbind or include", words[0]);
     *included = count == 2 ? built_in(words[1]) : NULL;
-    return *included ||
-           error_failed(error, "write: include NAME, with the name of a built-in keymap");
+    struct buffer names = {0};
+    add_built_in_names(&names);
+    if (!*included)
+        error_set(error, ERROR_FAILED,
+                  "write: include NAME, with the name of a built-in keymap: %s",
+                  buffer_text(&names));
+    buffer_free(&names);
+    return *included != NULL;
 }
 
 /* Only built-in keymaps can be included, and they include none. */

@@ -12,6 +12,7 @@ enum context {
     CONTEXT_TIMELINE,
     CONTEXT_TREE,
     CONTEXT_LIST,
+    CONTEXT_SAVED, /* the lists of bookmarks and of named filters */
     CONTEXT_PROMPT,
     CONTEXTS,
 };

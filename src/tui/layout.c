@@ -81,7 +81,9 @@ static int plan_timeline(struct viewer *viewer, int width, int height)
 {
     int above = timeline_head_height(viewer, height);
     view_resize(&viewer->view, width, MAX(height - above, 0));
-    return above + lanes_plan(&viewer->view.lanes, height - above);
+    lanes_plan(&viewer->view.lanes, height - above);
+    lanes_arrange(&viewer->view.lanes, viewer->view.viewport.window, viewer->view.cursor.spot);
+    return above + (int)viewer->view.lanes.rows.count;
 }
 
 static void stack(struct viewer *viewer, struct area body)

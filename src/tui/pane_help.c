@@ -7,7 +7,7 @@ enum { KEYS_WIDTH = 12, COLUMN_WIDTH = 38, MOST_KEYS = 3 };
 static void add_keys(struct buffer *out, const struct viewer *viewer, enum action action)
 {
     static const enum context contexts[] = {CONTEXT_TIMELINE, CONTEXT_TREE, CONTEXT_LIST,
-                                            CONTEXT_PROMPT};
+                                            CONTEXT_SAVED, CONTEXT_PROMPT};
     bool ascii = viewer->theme.ascii;
     for (size_t i = 0; i < LENGTH(contexts) && !out->count; i++) {
         uint32_t key = NONE;
@@ -37,6 +37,7 @@ static const struct {
     {"« »", ACTIVITY_CALL, "goes on out of sight"},
     {"↑2 ↓3", ACTIVITY_CALL, "more NVTX levels"},
     {"×2", ACTIVITY_CALL, "kernels overlap"},
+    {"◆ !", ACTIVITY_COPY, "bookmark; slow iteration"},
 };
 
 /* Text that flows down one column and on into the next. */
@@ -73,7 +74,7 @@ static void add_line(struct flow *flow, struct style style, const char *left, co
 static int draw_text(const struct viewer *viewer, const struct canvas *canvas, int scroll)
 {
     int columns = MAX((canvas->area.width + 1) / COLUMN_WIDTH, 1);
-    int lines = ACTION_COUNT + (int)LENGTH(legend) + 14;
+    int lines = ACTION_COUNT + (int)LENGTH(legend) + 16;
     struct flow flow = {
         .canvas = canvas, .column_height = (lines + columns - 1) / columns, .scroll = scroll};
     for (const struct action_entry *entry = action_entries; entry->help; entry++) {

@@ -1,62 +1,69 @@
-/* A command's result. Where its rows are events or times, moving through them moves the cursor. */
+/* A command's result as a list. Where its rows are events or times, the cursor goes with them. */
 #include "viewer.h"
 
-static void lead_cursor(struct viewer *viewer)
-{
-    const struct result *result = &viewer->results.result;
-    int row = table_view_row(&viewer->results);
-    if (row < 0 || !result->places.count)
-        return;
-    struct place place = result->places.at[row];
-    struct event event = event_in(viewer->trace->profiles.at[place.rank], place.event);
-    if (event.profile &&
-        lanes_is_in_scope(&viewer->view.lanes, lanes_home_of(&viewer->view.lanes, event).lane)) {
-        view_select(&viewer->view, event);
-    } else {
-        view_go_to_time(&viewer->view, place.span.start_ns);
-        view_pick(&viewer->view);
-    }
-}
-
-void results_show(struct viewer *viewer, struct result *result, const char *title)
+void results_show(struct viewer *viewer, const struct pane *pane, struct result *result,
+                  const char *title)
 {
     if (result->rows_left_out)
         result_note(result, "%s left out; narrow the scope, or give --limit",
                     number_of((int64_t)result->rows_left_out, "more row").text);
+    state_note_jump(viewer);
     table_view_set(&viewer->results, result, title);
-    viewer_open_panel(viewer, &results_pane, SLOT_TREE);
+    viewer_open_panel(viewer, pane, SLOT_TREE);
     viewer->focus = SLOT_TREE;
 }
 
-static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+void list_draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     table_view_draw(&viewer->results, canvas, focused);
 }
 
-static int height(const struct viewer *viewer, int width)
+int list_height(const struct viewer *viewer, int width)
 {
     (void)width;
     return table_view_height(&viewer->results);
 }
 
-static bool act(struct viewer *viewer, enum action action)
+void list_visit(struct viewer *viewer, bool is_chosen)
+{
+    int row = table_view_row(&viewer->results);
+    if (row >= 0)
+        viewer->panel->visit(viewer, (size_t)row, is_chosen);
+    else if (is_chosen)
+        viewer_close(viewer);
+}
+
+bool list_act(struct viewer *viewer, enum action action)
 {
     int rows = viewer_rows_for(action, viewer->areas[SLOT_TREE].height - 3);
     if (!rows && action != ACTION_DETAILS)
         return false;
     table_view_step(&viewer->results, rows);
-    lead_cursor(viewer);
-    if (action == ACTION_DETAILS)
-        viewer_close(viewer);
+    list_visit(viewer, !rows);
     return true;
 }
 
-static void point(struct viewer *viewer, struct pointer pointer)
+void list_point(struct viewer *viewer, struct pointer pointer)
 {
     if (pointer.kind == POINTER_PRESS) {
         table_view_point(&viewer->results, pointer.y);
-        lead_cursor(viewer);
+        list_visit(viewer, false);
     }
+}
+
+static void visit(struct viewer *viewer, size_t row, bool is_chosen)
+{
+    const struct result *result = &viewer->results.result;
+    if (result->places.count) {
+        struct place place = result->places.at[row];
+        struct event event = event_in(viewer->trace->profiles.at[place.rank], place.event);
+        if (!event.profile || !view_select_in_scope(&viewer->view, event)) {
+            view_go_to_time(&viewer->view, place.span.start_ns);
+            view_pick(&viewer->view);
+        }
+    }
+    if (is_chosen)
+        viewer_close(viewer);
 }
 
 const struct pane results_pane = {
@@ -70,8 +77,6 @@ const struct pane results_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    .draw = draw,
-    .act = act,
-    .point = point,
-    .height = height,
+    LIST_OPERATIONS,
+    .visit = visit,
 };

@@ -1,6 +1,7 @@
+#include "command/bookmark.h"
 #include "viewer.h"
 
-enum { COLUMNS_PER_STEP = 50 };
+enum { COLUMNS_PER_STEP = 50, MOST_OUTLIERS_MARKED = 20 };
 
 static const double zoom_step = 2;
 
@@ -14,6 +15,20 @@ int timeline_head_height(const struct viewer *viewer, int height)
     return has_overview(viewer, height) + (height > 1);
 }
 
+typedef VEC(struct marker) vec_markers;
+
+/* Later ones are drawn over earlier ones. */
+static void add_markers(vec_markers *markers, const struct viewer *viewer)
+{
+    const struct iterations *iterations = viewer->iterations;
+    for (size_t i = 0; i < MIN(iterations->by_pace.count, (size_t)MOST_OUTLIERS_MARKED); i++)
+        if (iterations->all.at[iterations->by_pace.at[i]].outlier)
+            vec_push(markers,
+                     (struct marker){iterations->all.at[iterations->by_pace.at[i]].span, "!"});
+    vec_each (item, &viewer->shelves[SHELF_BOOKMARKS].items)
+        vec_push(markers, (struct marker){bookmark_of(item).span, "◆"});
+}
+
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     struct view *view = &viewer->view;
@@ -25,13 +40,20 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
             canvas_print(&lanes, 2, (int)i, LOOK_WARNING, viewer->notes.at[i]);
         return;
     }
-    struct markers markers = {0};
+    vec_markers markers = {0};
+    add_markers(&markers, viewer);
     struct canvas row = canvas_row(canvas, 0);
     if (has_overview(viewer, canvas->area.height))
-        view_draw_overview(view, &row, markers);
+        view_draw_overview(view, &row, (struct markers){markers.at, markers.count});
+    struct span range = viewer_range(viewer);
+    if (span_exists(range)) {
+        vec_push(&markers, (struct marker){{range.end_ns, range.end_ns}, "]"});
+        vec_push(&markers, (struct marker){range, "["});
+    }
     row = canvas_row(canvas, top - 1);
     if (top)
-        view_draw_ruler(view, &row, markers);
+        view_draw_ruler(view, &row, (struct markers){markers.at, markers.count});
+    vec_free(&markers);
     view_draw_lanes(view, &lanes, focused);
 }
 
@@ -93,7 +115,9 @@ static bool act(struct viewer *viewer, enum action action)
         view_zoom(view, action == ACTION_ZOOM_IN ? 1 / zoom_step : zoom_step);
         break;
     case ACTION_FIT_SELECTION:
-        if (view->cursor.event.profile)
+        if (span_length(viewer_range(viewer)))
+            view_fit(view, viewer_range(viewer));
+        else if (view->cursor.event.profile)
             view_fit(view, view->cursor.span);
         else if (view_context(view).profile)
             view_fit(view, event_span(view_context(view)));
@@ -167,11 +191,14 @@ const struct pane timeline_pane = {
         (const struct hint[]){
             {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
             {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
-            {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},
-            {ACTION_DETAILS, ACTION_NONE, "details"},
-            {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
+            {ACTION_PREVIOUS_ITERATION, ACTION_NEXT_ITERATION, "step"},
+            {ACTION_SLOWEST, ACTION_NONE, "slowest"},
             {ACTION_FILTER, ACTION_NONE, "filter"},
+            {ACTION_BOOKMARK, ACTION_NONE, "bookmark"},
             {ACTION_SWITCH_PANE, ACTION_NONE, "tree"},
+            {ACTION_DETAILS, ACTION_NONE, "details"},
+            {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},
+            {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
             {ACTION_TOGGLE_FOLD, ACTION_NONE, "fold"},
             {ACTION_QUIT, ACTION_NONE, "quit"},
             {ACTION_HELP, ACTION_NONE, "help"},

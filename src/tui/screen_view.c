@@ -1,5 +1,9 @@
 /* The viewer's event loop. Idle, it sleeps; and it takes all pending input before it draws. */
+#include <time.h>
+
 #include "screens.h"
+
+enum { POLL_MS = 1000, SETTLE_MS = 500 };
 
 static void fit_terminal(struct screens *screens, struct viewer *viewer)
 {
@@ -34,25 +38,87 @@ static void show(struct screens *screens, struct viewer *viewer)
     viewer->repaint = false;
 }
 
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* When to look for what others have saved, and when to save the view; 0 for nothing to save. */
+struct chores {
+    int64_t poll_ms;
+    int64_t save_ms;
+    bool has_failed;
+};
+
+/* Returns whether the screen has changed. A view that cannot be saved is said so once. */
+static bool do_chores(struct chores *chores, struct viewer *viewer)
+{
+    struct error error;
+    bool changed = false;
+    if (chores->save_ms && now_ms() >= chores->save_ms) {
+        bool failed = !state_save(viewer, &error);
+        changed = failed && !chores->has_failed;
+        if (changed)
+            viewer_fail(viewer, &error);
+        chores->has_failed = failed;
+        chores->save_ms = 0;
+    }
+    if (now_ms() >= chores->poll_ms) {
+        changed |= viewer_poll(viewer);
+        chores->poll_ms = now_ms() + POLL_MS;
+    }
+    return changed;
+}
+
+/* Returns whether there was any. */
+static bool take_input(struct screens *screens, struct viewer *viewer, struct chores *chores)
+{
+    int64_t due_ms = chores->save_ms ? MIN(chores->save_ms, chores->poll_ms) : chores->poll_ms;
+    struct input_event event = terminal_next(screens->terminal, (int)MAX(due_ms - now_ms(), 0));
+    if (event.kind == GOT_NOTHING)
+        return false;
+    for (; event.kind != GOT_NOTHING && !viewer->quit; event = terminal_next(screens->terminal, 0))
+        handle(screens, viewer, event);
+    chores->save_ms = now_ms() + SETTLE_MS;
+    return true;
+}
+
+/* A filter is on disk by the time that the header shows it. Where the view is can wait for a pause.
+ */
+static void save_new_filter(struct viewer *viewer, struct chores *chores, struct scope *saved)
+{
+    if (viewer->prompt.question || scope_equals(&viewer->scope, saved))
+        return;
+    scope_copy(saved, &viewer->scope);
+    chores->save_ms = now_ms();
+    do_chores(chores, viewer);
+}
+
 bool screen_view(struct screens *screens, struct request *request, struct error *error)
 {
     struct viewer viewer;
+    struct scope saved = {0};
+    struct chores chores = {.poll_ms = now_ms() + POLL_MS, .save_ms = now_ms() + SETTLE_MS};
     if (!viewer_init(&viewer, request, &screens->keymap, terminal_display(screens->terminal),
                      error))
         return false;
-    fit_terminal(screens, &viewer);
+    scope_copy(&saved, &viewer.scope);
     vec_each (key, &screens->typed_ahead)
         if (!viewer.quit)
             viewer_press(&viewer, *key);
-    while (!viewer.quit) {
-        show(screens, &viewer);
-        for (struct input_event event = terminal_next(screens->terminal, -1);
-             event.kind != GOT_NOTHING; event = terminal_next(screens->terminal, 0)) {
-            handle(screens, &viewer, event);
-            if (viewer.quit)
-                break;
-        }
+    for (bool changed = true; !viewer.quit;) {
+        save_new_filter(&viewer, &chores, &saved);
+        if (changed)
+            show(screens, &viewer);
+        changed = take_input(screens, &viewer, &chores);
+        changed |= !viewer.quit && do_chores(&chores, &viewer);
     }
+    struct error problem;
+    if (!state_save(&viewer, &problem) && !chores.has_failed)
+        vec_push(&screens->warnings, memory_text(problem.message));
+    scope_free(&saved);
     if (viewer.clipboard)
         terminal_copy(screens->terminal, viewer.clipboard);
     viewer_free(&viewer);

@@ -10,6 +10,7 @@ struct screens {
     struct grid grid;
     struct theme theme;
     vec_u32 typed_ahead; /* while loading */
+    vec_text warnings;   /* for when the screen is gone */
 };
 
 /* Blanks the grid at the terminal's size, and draws a header. */

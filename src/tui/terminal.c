@@ -17,6 +17,7 @@
 #define NCURSES_NOMACROS
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <term.h>
 
 enum { ESCAPE_DELAY_MS = 30, LARGEST_SIDE = 2000, FIRST_OWN_KEY = KEY_MAX + 1000 };
 
@@ -52,7 +53,10 @@ static bool choose_utf8_locale(void)
 
 static SCREEN *start_screen(void)
 {
-    SCREEN *screen = getenv("TERM") ? newterm(NULL, stdout, stdin) : NULL;
+    int found = 0;
+    if (getenv("TERM") && setupterm(NULL, STDOUT_FILENO, &found) == OK)
+        del_curterm(cur_term);
+    SCREEN *screen = found > 0 ? newterm(NULL, stdout, stdin) : NULL;
     if (screen)
         return screen;
     char *before = getenv("TERMINFO") ? memory_text(getenv("TERMINFO")) : NULL;
@@ -101,7 +105,7 @@ static void prepare_rescue(const struct termios *modes)
 {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
     struct buffer sequence = {0};
-    buffer_add(&sequence, has_mouse() || key_defined("\033[M") ? ALL_MOUSE_REPORTS_OFF : "");
+    buffer_add(&sequence, tigetstr("kmous") ? ALL_MOUSE_REPORTS_OFF : "");
     for (size_t i = 0; i < LENGTH(capabilities); i++) {
         const char *text = tigetstr(capabilities[i]);
         if (text)
@@ -189,7 +193,9 @@ bool terminal_is_ending(const struct terminal *terminal)
 
 struct display terminal_display(const struct terminal *terminal)
 {
-    return terminal->display;
+    struct display display = terminal->display;
+    terminal_size(terminal, &display.width, &display.height);
+    return display;
 }
 
 void terminal_size(const struct terminal *terminal, int *width, int *height)
@@ -275,6 +281,10 @@ static struct input_event read_pointer(struct terminal *terminal)
     if (report.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
         event.pointer.kind =
             report.bstate & BUTTON4_PRESSED ? POINTER_WHEEL_UP : POINTER_WHEEL_DOWN;
+    else if ((report.bstate & BUTTON1_RELEASED) && !terminal->button_down &&
+             ungetmouse(&report) == OK)
+        event.pointer.kind = POINTER_PRESS; /* of a press and a release that arrive together, curses
+                                               keeps the last */
     else if (report.bstate & BUTTON1_RELEASED)
         event.pointer.kind = POINTER_RELEASE;
     else if ((report.bstate & BUTTON1_PRESSED) && !terminal->button_down)

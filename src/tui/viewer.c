@@ -2,45 +2,60 @@
 
 enum { WHEEL_ROWS = 3 };
 
-bool viewer_init(struct viewer *viewer, const struct request *request, const struct keymap *keymap,
+/* The first thing that is wrong with the session or the profile, unless something has been said. */
+static void mention_notes(struct viewer *viewer)
+{
+    vec_text *lists[] = {&viewer->request->session->warnings,
+                         &viewer->shelves[SHELF_BOOKMARKS].problems,
+                         &viewer->shelves[SHELF_FILTERS].problems, &viewer->selection.notes};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        vec_each (note, lists[i])
+            vec_push(&viewer->notes, memory_text(*note));
+    bool is_urgent = viewer->notes.count > 0;
+    trace_add_notes(&viewer->notes, viewer->trace);
+    if (viewer->notes.count && (is_urgent || !viewer->message.count))
+        viewer_warn(viewer, viewer->notes.count > 1 && !is_urgent ? "%s (:info has more)" : "%s",
+                    viewer->notes.at[0]);
+}
+
+bool viewer_init(struct viewer *viewer, struct request *request, const struct keymap *keymap,
                  struct display display, struct error *error)
 {
     *viewer = (struct viewer){
+        .request = request,
         .trace = request->trace,
-        .load = request->load,
+        .iterations = request_iterations(request, error),
         .keymap = keymap,
         .display = display,
         .merged_order = TREE_BY_FIRST,
+        .slowest_shown = NONE,
         .drag_x = -1,
+        .jumps = json_array(),
     };
-    viewer->load.progress = NULL;
     scope_copy(&viewer->scope, &request->scope);
-    viewer->scope.trimmed = false; /* here a window is only where the view starts */
+    scope_drop_time(&viewer->scope); /* here that is only where the view starts */
     scope_copy(&viewer->applied, &viewer->scope);
-    if (!selection_init(&viewer->selection, viewer->trace, &viewer->scope, viewer->load.threads,
-                        error)) {
+    if (!viewer->iterations || !selection_init(&viewer->selection, viewer->trace, &viewer->scope,
+                                               request->load.threads, error)) {
         viewer_free(viewer);
         return false;
     }
     view_init(&viewer->view, &viewer->selection);
     tree_view_build(&viewer->tree, &viewer->selection, TREE_IN_TIME);
     tree_view_open_start(&viewer->tree);
+    shelf_open(&viewer->shelves[SHELF_BOOKMARKS], request->session, SHELF_BOOKMARKS);
+    shelf_open(&viewer->shelves[SHELF_FILTERS], request->session, SHELF_FILTERS);
 
-    if (request->scope.trimmed)
-        view_show(&viewer->view, request->scope.window);
-    else if (request->scope.nvtx.count && span_exists(selection_extent(&viewer->selection)))
-        view_fit(&viewer->view, selection_extent(&viewer->selection));
-
-    vec_each (note, &viewer->selection.notes)
-        vec_push(&viewer->notes, memory_text(*note));
-    trace_add_notes(&viewer->notes, viewer->trace);
-    if (viewer->notes.count)
-        viewer_warn(viewer, viewer->notes.count > 1 ? "%s (:info has more)" : "%s",
-                    viewer->notes.at[0]);
     struct error problem;
-    if (!settings_load(&viewer->settings, &problem))
-        viewer_fail(viewer, &problem);
+    bool is_configured = settings_load(&viewer->settings, &problem);
     viewer_apply_settings(viewer);
+    viewer_resize(viewer, display.width, display.height);
+    view_keep_planned_folds(&viewer->view);
+    state_begin(viewer);
+    viewer->saved_state = state_store(viewer);
+    mention_notes(viewer);
+    if (!is_configured)
+        viewer_fail(viewer, &problem);
     return true;
 }
 
@@ -56,6 +71,12 @@ void viewer_free(struct viewer *viewer)
     prompt_free(&viewer->prompt);
     buffer_free(&viewer->message);
     vec_text_free(&viewer->notes);
+    shelf_close(&viewer->shelves[SHELF_BOOKMARKS]);
+    shelf_close(&viewer->shelves[SHELF_FILTERS]);
+    json_decref(viewer->jumps);
+    json_decref(viewer->saved_state);
+    free(viewer->bookmark);
+    free(viewer->edited);
     free(viewer->clipboard);
 }
 
@@ -111,15 +132,12 @@ static void copy_selection(struct viewer *viewer)
 {
     const struct cursor *cursor = &viewer->view.cursor;
     struct buffer text = {0};
-    if (!cursor->event.profile) {
-        buffer_add(&text, duration_text_exact(cursor->time_ns).text);
-    } else {
-        /* Cleaned, since a paste into a shell must not carry a name's control characters. */
-        struct buffer name = {0};
-        event_add_shown_name(&name, cursor->event, true);
-        text_add_clean(&text, name.at, false);
-        buffer_free(&name);
-    }
+    struct buffer raw = {0};
+    if (!shelves_add_command(&raw, viewer) && cursor->event.profile)
+        event_add_shown_name(&raw, cursor->event, true);
+    /* Cleaned, since a paste into a shell must not carry a name's control characters. */
+    text_add_clean(&text, raw.count ? raw.at : duration_text_exact(cursor->time_ns).text, false);
+    buffer_free(&raw);
     viewer_say(viewer, "copied: %s", buffer_text(&text));
     free(viewer->clipboard);
     viewer->clipboard = buffer_take(&text);
@@ -196,14 +214,9 @@ static void dispatch(struct viewer *viewer, enum action action)
         return;
     /* The timeline's and the tree's own actions work from any pane. */
     if (!act_on_panes(viewer, action) && !filter_act(viewer, action) &&
-        !timeline_pane.act(viewer, action))
+        !iterations_act(viewer, action) && !bookmarks_act(viewer, action) &&
+        !shelves_act(viewer, action) && !timeline_pane.act(viewer, action))
         tree_pane.act(viewer, action);
-}
-
-static bool same_cursor(const struct cursor *a, const struct cursor *b)
-{
-    return event_equals(a->event, b->event) && a->time_ns == b->time_ns &&
-           a->spot.lane == b->spot.lane;
 }
 
 /* Whatever moves the cursor, the tree follows, unless it was the tree. */
@@ -219,7 +232,7 @@ static struct cursor begin_movement(struct viewer *viewer)
 
 static void end_movement(struct viewer *viewer, const struct cursor *before)
 {
-    if (same_cursor(before, &viewer->view.cursor))
+    if (cursor_equals(before, &viewer->view.cursor))
         return;
     viewer->details_top = 0;
     if (!viewer->tree_led)
@@ -229,6 +242,9 @@ static void end_movement(struct viewer *viewer, const struct cursor *before)
 void viewer_act(struct viewer *viewer, enum action action)
 {
     struct cursor before = begin_movement(viewer);
+    if (action_jumps(action) && !viewer->overlay &&
+        viewer_active_pane(viewer)->context != CONTEXT_LIST)
+        state_note_jump(viewer);
     dispatch(viewer, action);
     end_movement(viewer, &before);
 }

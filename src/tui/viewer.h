@@ -7,6 +7,7 @@
 #include "command/command.h"
 #include "keymap.h"
 #include "prompt.h"
+#include "session/shelf.h"
 #include "settings.h"
 #include "view/table_view.h"
 #include "view/tree_view.h"
@@ -41,12 +42,17 @@ struct pane {
      */
     void (*point)(struct viewer *viewer, struct pointer pointer);
     int (*height)(const struct viewer *viewer, int width);
+    /* For a list: the user has moved to a row, or has chosen it. */
+    void (*visit)(struct viewer *viewer, size_t row, bool is_chosen);
 };
 
 extern const struct pane timeline_pane;
 extern const struct pane tree_pane;
 extern const struct pane details_pane;
 extern const struct pane results_pane;
+extern const struct pane iterations_pane;
+extern const struct pane bookmarks_pane;
+extern const struct pane filters_pane;
 extern const struct pane help_pane;
 extern const struct pane config_pane;
 
@@ -55,14 +61,17 @@ enum slot { SLOT_TIMELINE, SLOT_TREE, SLOTS };
 
 /* What the viewer is run on. */
 struct display {
+    int width;
+    int height;
     int colours;
     bool ascii;
-    bool is_terminal; /* else nothing is saved */
+    bool is_terminal; /* else neither the view nor the settings are saved */
 };
 
 struct viewer {
+    struct request *request;
     const struct trace *trace;
-    struct load_options load;
+    const struct iterations *iterations;
     const struct keymap *keymap;
     struct display display;
     struct settings settings;
@@ -79,6 +88,19 @@ struct viewer {
     enum tree_order merged_order;
     bool has_merged;
     bool tree_led; /* the tree has just moved the cursor, and so need not follow it */
+
+    struct run shown_iterations; /* for as long as the window is `shown_window` */
+    struct span shown_window;
+    uint32_t slowest_shown; /* a place in the order of pace */
+    bool has_range[2]; /* its start and its end; the cursor stands in for one that is not set */
+    int64_t range_ns[2];
+
+    struct shelf shelves[2]; /* by shelf_kind */
+    char *bookmark;          /* the one last gone to or made, with the cursor that it had */
+    struct cursor bookmark_cursor;
+    char *edited; /* the name of the item that the prompt is about */
+    json_t *jumps;
+    json_t *saved_state;
 
     int width;
     int height;
@@ -105,7 +127,7 @@ struct viewer {
 };
 
 /* `request` is open, and outlives the viewer, as does the keymap. The viewer must not move. */
-bool viewer_init(struct viewer *viewer, const struct request *request, const struct keymap *keymap,
+bool viewer_init(struct viewer *viewer, struct request *request, const struct keymap *keymap,
                  struct display display, struct error *error);
 void viewer_free(struct viewer *viewer);
 
@@ -133,7 +155,7 @@ const struct pane *viewer_active_pane(const struct viewer *viewer);
 void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot);
 bool viewer_close(struct viewer *viewer); /* an overlay or a panel; false if there is none */
 
-/* chrome.c: the header, and the lines at the foot. */
+/* header.c, and chrome.c for the lines at the foot. */
 void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas);
 void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas);
 void chrome_draw_hints(const struct canvas *canvas, const struct keymap *keymap,
@@ -153,8 +175,46 @@ int timeline_head_height(const struct viewer *viewer, int height);
 void tree_follow_cursor(struct viewer *viewer);
 void tree_set_order(struct viewer *viewer, enum tree_order order);
 
-/* pane_results.c. Shows the result, and takes it over. */
-void results_show(struct viewer *viewer, struct result *result, const char *title);
+/* pane_results.c. Shows the result in a list pane, and takes it over. */
+void results_show(struct viewer *viewer, const struct pane *pane, struct result *result,
+                  const char *title);
+void list_draw(struct viewer *viewer, const struct canvas *canvas, bool focused);
+bool list_act(struct viewer *viewer, enum action action);
+void list_point(struct viewer *viewer, struct pointer pointer);
+int list_height(const struct viewer *viewer, int width);
+void list_visit(struct viewer *viewer, bool is_chosen);
+#define LIST_OPERATIONS \
+    .draw = list_draw, .act = list_act, .point = list_point, .height = list_height
+
+/* iterations.c. The current one is that of the cursor; NONE from far out, with nothing selected. */
+bool iterations_act(struct viewer *viewer, enum action action);
+void iteration_go_to(struct viewer *viewer, struct run run);
+uint32_t iteration_current(const struct viewer *viewer);
+struct run iterations_shown(const struct viewer *viewer);
+
+/* bookmarks.c. The range is SPAN_NONE where neither end is set. */
+bool bookmarks_act(struct viewer *viewer, enum action action);
+struct span viewer_range(const struct viewer *viewer);
+
+/* pane_shelves.c. Polling takes in what others have saved, and says whether there was any. */
+bool shelves_act(struct viewer *viewer, enum action action);
+void shelves_changed(struct viewer *viewer);
+bool shelves_add_command(struct buffer *out, struct viewer *viewer);
+bool viewer_poll(struct viewer *viewer);
+
+/* state.c. Saving writes view.json, if the view has changed since it was opened or last saved. */
+json_t *state_store(struct viewer *viewer);
+void state_restore(struct viewer *viewer, const json_t *state);
+void state_begin(struct viewer *viewer);
+bool state_save(struct viewer *viewer, struct error *error);
+void state_note_jump(struct viewer *viewer);
+bool state_jump_back(struct viewer *viewer);
+void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
+void viewer_stand_on(struct viewer *viewer, const char *bookmark);
+const struct shelved *
+viewer_bookmark(const struct viewer *viewer); /* NULL once the cursor has left it */
 
 /* command_line.c */
+bool command_line_run(struct viewer *viewer, const struct command *command, size_t count,
+                      char *const words[], const char *title, struct error *error);
 extern const struct question command_question;

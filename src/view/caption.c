@@ -24,7 +24,7 @@ static void describe_gap(struct caption *caption, const struct view *view)
     const struct lane *lane = &lanes->all.at[cursor->spot.lane];
     const char *word = lane_is_on_gpu(lane) && !lane_is_stack(lane) ? "idle" : "nothing";
     if (!span_exists(gap))
-        buffer_add(&caption->facts, "nothing selected");
+        buffer_add(&caption->facts, "busy");
     else if (gap.start_ns == SPAN_ALL.start_ns)
         buffer_format(&caption->facts, "%s so far", word);
     else if (gap.end_ns == SPAN_ALL.end_ns)

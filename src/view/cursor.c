@@ -90,7 +90,7 @@ bool view_step_event(struct view *view, bool forward)
     return best.event.profile != NULL;
 }
 
-static bool select_in_scope(struct view *view, struct event event)
+bool view_select_in_scope(struct view *view, struct event event)
 {
     bool in_scope = lanes_is_in_scope(&view->lanes, lanes_home_of(&view->lanes, event).lane);
     if (in_scope)
@@ -107,7 +107,7 @@ static const char *follow_range(struct view *view, struct event range)
     struct projected projected = details_projection(range);
     if (!projected.first.profile)
         return "this range launched no GPU work";
-    if (!select_in_scope(view, projected.first))
+    if (!view_select_in_scope(view, projected.first))
         return "its work is on a GPU that is not shown";
     if (projected.track != NONE && !view->lanes.hidden[LANE_PROJECTED]) {
         uint32_t lane =
@@ -132,7 +132,7 @@ const char *view_follow_link(struct view *view)
     if (view->link_origin.profile && event_equals(event_link(view->link_origin), event))
         other = view->link_origin;
     view->link_origin = event_is_gpu_work(event) ? event : NO_EVENT;
-    return select_in_scope(view, other) ? NULL : "its work is on a GPU that is not shown";
+    return view_select_in_scope(view, other) ? NULL : "its work is on a GPU that is not shown";
 }
 
 /* The thread that launched the lane's next work, or its last. */

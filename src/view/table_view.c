@@ -14,6 +14,8 @@ void table_view_set(struct table_view *table, struct result *result, const char 
         if (field->column.title)
             result->fields.at[kept++] = *field;
     result->fields.count = kept;
+    vec_each (warning, &result->warnings)
+        result_note(result, "%s", *warning);
     /* A page of text is shown line by line, like notes. */
     char *rest = result->page.at;
     for (const char *line = NULL; (line = strsep(&rest, "\n")) && rest;)
@@ -48,6 +50,16 @@ static int fixed_lines(const struct table_view *table)
 int table_view_height(const struct table_view *table)
 {
     return fixed_lines(table) + MAX(line_count(table), 1);
+}
+
+void table_view_meter(struct table_view *table, const char *key)
+{
+    const struct result *result = &table->result;
+    for (size_t i = 0; i < result->column_count; i++)
+        if (!strcmp(result->columns[i].key, key))
+            table->meter_column = (int)i;
+    for (size_t row = 0; row < result->row_count; row++)
+        table->meter_most = MAX(table->meter_most, result_value(result, row, key).integer);
 }
 
 void table_view_step(struct table_view *table, int lines)

@@ -46,24 +46,36 @@ void tree_view_free(struct tree_view *tree)
     vec_free(&tree->is_open);
 }
 
+struct fold_key {
+    uint64_t node;
+    uint32_t rank;
+    uint32_t merged;
+};
+
 static struct fold_key key_of(const struct tree_view *tree, struct tree_place place)
 {
     return (struct fold_key){tree_key(tree_at(tree, place), place.node), place.rank,
                              tree->order != TREE_IN_TIME};
 }
 
-void tree_view_set_open(struct tree_view *tree, struct fold_key key, bool open)
+void tree_view_set_open(struct tree_view *tree, struct tree_place place, bool open)
 {
+    struct fold_key key = key_of(tree, place);
     uint32_t id = intern(&tree->folds, &key, sizeof key);
     vec_resize(&tree->is_open, intern_count(&tree->folds));
     tree->is_open.at[id] = open;
 }
 
-bool tree_view_is_open(const struct tree_view *tree, struct tree_place place)
+bool tree_view_was_opened(const struct tree_view *tree, struct tree_place place)
 {
     struct fold_key key = key_of(tree, place);
     uint32_t id = intern_find(&tree->folds, &key, sizeof key);
-    return (id != NONE && tree->is_open.at[id]) ||
+    return id != NONE && tree->is_open.at[id];
+}
+
+bool tree_view_is_open(const struct tree_view *tree, struct tree_place place)
+{
+    return tree_view_was_opened(tree, place) ||
            (place.rank == tree->current.rank && place.node < tree->current.node &&
             tree->current.node < forest_end(tree_at(tree, place)->forest, place.node));
 }
@@ -110,7 +122,7 @@ void tree_view_open_start(struct tree_view *tree)
          level++) {
         const struct tree *own = tree_at(tree, place);
         uint32_t end = forest_end(own->forest, place.node);
-        tree_view_set_open(tree, key_of(tree, place), true);
+        tree_view_set_open(tree, place, true);
         uint32_t largest_size = 0;
         int children = 0;
         for (uint32_t child = place.node + 1;
@@ -150,7 +162,7 @@ static bool settle(struct tree_view *tree)
     if (place.node == NONE)
         return false;
     while ((place.node = forest_parent(tree_at(tree, place)->forest, place.node)) != NONE)
-        tree_view_set_open(tree, key_of(tree, place), true);
+        tree_view_set_open(tree, place, true);
     return true;
 }
 
@@ -191,7 +203,7 @@ void tree_view_fold(struct tree_view *tree)
         return;
     uint32_t parent = forest_parent(tree_at(tree, tree->current)->forest, tree->current.node);
     if (tree_view_has_children(tree, tree->current) && tree_view_is_open(tree, tree->current))
-        tree_view_set_open(tree, key_of(tree, tree->current), false);
+        tree_view_set_open(tree, tree->current, false);
     else if (parent != NONE)
         tree->current.node = parent;
 }
@@ -203,14 +215,13 @@ void tree_view_unfold(struct tree_view *tree)
     if (tree_view_is_open(tree, tree->current))
         tree->current = tree_view_next(tree, tree->current);
     else
-        tree_view_set_open(tree, key_of(tree, tree->current), true);
+        tree_view_set_open(tree, tree->current, true);
 }
 
 void tree_view_toggle(struct tree_view *tree)
 {
     if (settle(tree))
-        tree_view_set_open(tree, key_of(tree, tree->current),
-                           !tree_view_is_open(tree, tree->current));
+        tree_view_set_open(tree, tree->current, !tree_view_is_open(tree, tree->current));
 }
 
 static int place_order(struct tree_place a, struct tree_place b)

@@ -55,6 +55,13 @@ void view_resize(struct view *view, int width, int height)
         go_to_lane(view, first_lane(&view->lanes));
 }
 
+void view_keep_planned_folds(struct view *view)
+{
+    uint32_t lane = view->cursor.spot.lane;
+    if (lane != NONE && !lanes_is_open(&view->lanes, lanes_head_of(&view->lanes, lane), NONE))
+        go_to_lane(view, lanes_head_of(&view->lanes, lane));
+}
+
 int view_arrange(struct view *view)
 {
     struct spot spot = view->cursor.spot;

@@ -1,0 +1,65 @@
+/*
+ * The session directory: what people keep about a profile, as JSON that they can read and commit.
+ * Several people write to it at once, over NFS, so each thing is a file of its own that appears
+ * whole, and nothing is locked. nsyscope-session(5) has the format.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/document.h"
+#include "base/identity.h"
+#include "base/vec.h"
+
+enum { SESSION_VERSION = 1 };
+
+struct session_profile {
+    char *path;
+    struct identity identity;
+};
+
+struct session {
+    char *
+        folder; /* it is made when there is first something to keep; NULL where there is no place */
+    VEC(struct session_profile) profiles; /* by rank */
+    char id[33];                          /* of the profiles together */
+    char *marker;                         /* or NULL */
+    bool marker_is_regex;
+    bool is_newer; /* written by a later version, and so only read */
+    bool
+        is_astray; /* the usual folder is another profile's, and this one has none of its own yet */
+    vec_text warnings;
+};
+
+bool session_is_folder(const char *path);
+
+/*
+ * Opens the session of the profiles in `paths`, in `folder` if that is not NULL. If `paths` is one
+ * session directory, it is replaced by that session's profiles. Writes nothing.
+ * Sets `*is_lost` where it fails because they cannot be found.
+ */
+bool session_open(struct session *session, vec_text *paths, const char *folder, bool *is_lost,
+                  struct error *error);
+void session_close(struct session *session);
+
+/* Makes the folder and session.json if they are not there, and brings the recorded paths up to
+ * date. */
+bool session_prepare(const struct session *session, struct error *error);
+
+/* NULL goes back to finding iterations without one. */
+bool session_set_marker(struct session *session, const char *marker, bool regex,
+                        struct error *error);
+
+/* The view that was last left, for the caller to release; or NULL. Adds to the warnings. */
+json_t *session_read_view(struct session *session);
+
+/* Sets the keys of `view` in view.json, and keeps any others. */
+bool session_write_view(const struct session *session, const json_t *view, struct error *error);
+
+/* Whether a stored document is about this session's profiles, or does not say. */
+bool session_owns(const struct session *session, const json_t *document);
+
+/* A new document with the version and the profiles' id. */
+json_t *session_new_document(const struct session *session);
+
+/* The command that opens the session, and at `bookmark` unless that is NULL. */
+void session_add_command(struct buffer *out, const struct session *session, const char *bookmark);

@@ -1,0 +1,26 @@
+/* The kept events of many tracks, in order of start, at O(log tracks) each. A zeroed merge is
+ * empty. */
+#pragma once
+
+#include "trace/track.h"
+
+struct merge_head {
+    int64_t start_ns;
+    uint32_t tag;
+    uint32_t slice;
+    uint32_t end;
+    const int64_t *starts;
+    const uint64_t *kept;
+    int64_t offset_ns;
+};
+
+struct merge {
+    VEC(struct merge_head) heap;
+};
+
+/* `kept` stands in for the track's own filter. Equal starts go by `tag`, and then by slice. */
+void merge_add(struct merge *merge, const struct track *track, const uint64_t *kept, uint32_t tag);
+
+/* False at the end. */
+bool merge_next(struct merge *merge, uint32_t *slice, uint32_t *tag);
+void merge_free(struct merge *merge);

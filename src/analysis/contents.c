@@ -1,0 +1,88 @@
+#include "analysis/contents.h"
+
+struct gathering {
+    const struct selection *selection;
+    struct contents contents;
+    VEC(struct span) spans;
+    bool is_sorted;
+};
+
+static void gather(void *context, struct event work)
+{
+    struct gathering *gathering = context;
+    const struct subset *subset = selection_subset(gathering->selection, work.profile);
+    if (!subset_has(subset, work.id))
+        return;
+    struct span span = event_span(work);
+    span = (struct span){MAX(span.start_ns, subset->window.start_ns),
+                         MIN(span.end_ns, subset->window.end_ns)};
+    gathering->contents.operations++;
+    gathering->contents.kernels += event_kind(work) == EVENT_KERNEL;
+    gathering->is_sorted &=
+        !gathering->spans.count || vec_last(&gathering->spans)->start_ns <= span.start_ns;
+    vec_push(&gathering->spans, span);
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct span *)a)->start_ns, ((const struct span *)b)->start_ns);
+}
+
+struct contents contents_of_iteration(const struct iterations *iterations, uint32_t index,
+                                      const struct selection *selection)
+{
+    struct gathering gathering = {.selection = selection, .is_sorted = true};
+    iteration_each_work(iterations, index, gather, &gathering);
+    if (!gathering.is_sorted)
+        vec_sort(&gathering.spans, by_start);
+    int64_t until_ns = SPAN_ALL.start_ns;
+    vec_each (span, &gathering.spans) {
+        gathering.contents.busy_ns +=
+            span_length((struct span){MAX(span->start_ns, until_ns), span->end_ns});
+        until_ns = MAX(until_ns, span->end_ns);
+    }
+    vec_free(&gathering.spans);
+    return gathering.contents;
+}
+
+void contents_describe_window(struct buffer *out, const struct selection *selection,
+                              struct span window)
+{
+    enum { MOST_GPUS = 4 };
+    int64_t counts[ROLES] = {0};
+    vec_each (subset, &selection->subsets) {
+        for (uint32_t i = 0; i < subset->profile->owners.count; i++) {
+            struct track whole = subset_track(subset, i);
+            struct track track = track_within(&whole, window);
+            counts[subset->profile->owners.at[i].role] +=
+                bits_count(subset->events.kept.at, track.first, track.end);
+        }
+    }
+    buffer_add(out, number_of(counts[ROLE_WORK], "GPU operation").text);
+    int gpus = 0;
+    vec_each (subset, &selection->subsets) {
+        for (uint32_t gpu = 0; gpu < subset->profile->gpus.count && span_length(window); gpu++) {
+            struct track work = subset_union(subset, gpu, UNION_ALL);
+            if (bits_has(subset->gpus.at, gpu) && gpus++ < MOST_GPUS)
+                buffer_format(out, " · %s busy %s",
+                              trace_gpu_name(selection->trace, subset->profile, gpu).text,
+                              number_percent((double)track_occupancy(&work, window).covered_ns /
+                                             (double)span_length(window))
+                                  .text);
+        }
+    }
+    buffer_format(out, " · %s · %s", number_of(counts[ROLE_RANGES], "range").text,
+                  number_of(counts[ROLE_CALLS], "API call").text);
+}
+
+void contents_describe_pace(struct buffer *out, const struct iterations *iterations, uint32_t index)
+{
+    const struct iteration *iteration = &iterations->all.at[index];
+    int64_t pace_ns = iteration_pace_ns(iteration);
+    buffer_format(out, "%s%s", iteration->period_ns < 0 ? "≥ " : "", duration_text(pace_ns).text);
+    if (iteration->status != ITERATION_STEADY)
+        buffer_add(out, iteration->status == ITERATION_WARM_UP ? " · warm-up" : " · cut off");
+    else if (iterations->median_period_ns > 0 && (iteration->period_ns >= 0 || iteration->outlier))
+        buffer_format(out, " · %.1f× median",
+                      (double)pace_ns / (double)iterations->median_period_ns);
+}

@@ -1,0 +1,66 @@
+#include "analysis/search.h"
+
+#include "matcher.h"
+
+static bool find_in(vec_bits *found, const struct subset *subset, const struct scope *pattern,
+                    unsigned kinds, struct error *error)
+{
+    const struct profile *profile = subset->profile;
+    uint32_t count = (uint32_t)profile->events.item.count;
+    vec_bits labels = {0};
+    vec_bits rebuilt = {0};
+    bits_init(found, count);
+    bits_init(&rebuilt, count);
+    bool matched = !pattern->filter || (match_labels(&labels, profile, pattern, error) &&
+                                        match_counters(&rebuilt, profile, pattern, error));
+    for (uint32_t id = 0; matched && id < count; id++) {
+        uint32_t label = profile->events.item.at[id];
+        if ((bits_has(labels.at, label) || bits_has(rebuilt.at, id)) && subset_has(subset, id) &&
+            (kinds >> profile->labels.at[label].kind & 1))
+            bits_set(found->at, id);
+    }
+    vec_free(&labels);
+    vec_free(&rebuilt);
+    return matched;
+}
+
+bool search_init(struct search *search, const struct selection *selection, const char *pattern,
+                 bool regex, unsigned kinds, struct error *error)
+{
+    struct scope scope = {.regex = regex};
+    scope_set_filter(&scope, pattern);
+    *search = (struct search){.selection = selection};
+    vec_zeroed(&search->found, selection->subsets.count);
+    bool matched = true;
+    for (uint32_t rank = 0; matched && rank < selection->subsets.count; rank++) {
+        const struct subset *subset = &selection->subsets.at[rank];
+        const vec_bits *found = &search->found.at[rank];
+        matched = find_in(&search->found.at[rank], subset, &scope, kinds, error);
+        search->count += bits_count(found->at, 0, (uint32_t)subset->profile->events.item.count);
+        for (uint32_t i = 0; i < subset->profile->events.tracks.count; i++) {
+            struct track track = profile_track(subset->profile, i);
+            merge_add(&search->merge, &track, found->at, rank);
+        }
+    }
+    scope_free(&scope);
+    if (!matched)
+        search_free(search);
+    return matched;
+}
+
+void search_free(struct search *search)
+{
+    vec_each (found, &search->found)
+        vec_free(found);
+    vec_free(&search->found);
+    merge_free(&search->merge);
+}
+
+struct event search_next(struct search *search)
+{
+    uint32_t id = 0;
+    uint32_t rank = 0;
+    return merge_next(&search->merge, &id, &rank)
+               ? (struct event){search->selection->subsets.at[rank].profile, id}
+               : NO_EVENT;
+}

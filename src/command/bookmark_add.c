@@ -1,0 +1,77 @@
+#include "analysis/stored.h"
+#include "command/bookmark.h"
+#include "command/registry.h"
+
+static bool choose(struct bookmark *bookmark, const struct request *request, struct error *error)
+{
+    const struct scope *scope = &request->scope;
+    const struct argument *at = request_find(request, "at");
+    struct span extent = request->trace->extent;
+    *bookmark = (struct bookmark){.kind = BOOKMARK_RANGE, .span = request->trace->captured};
+    if (!span_exists(extent))
+        return error_usage(error, "the profile has no events to mark");
+    if (at && (at->integer < extent.start_ns || at->integer > extent.end_ns))
+        return error_usage(error, "--at: %s is outside the profile, which runs from %s to %s",
+                           duration_text_exact(at->integer).text,
+                           duration_text_exact(extent.start_ns).text,
+                           duration_text_exact(extent.end_ns).text);
+    if (at)
+        *bookmark = (struct bookmark){.kind = BOOKMARK_POINT, .span = {at->integer, at->integer}};
+    else if (scope->trimmed)
+        bookmark->span = scope->window;
+    else if (scope->picked.count)
+        *bookmark = bookmark_of_iterations(scope->iterations, scope->picked);
+    else if (scope->nvtx.count && span_exists(selection_extent(&request->selection)))
+        bookmark->span = selection_extent(&request->selection);
+    return true;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    const char *name = request_text(request, "name", "");
+    struct bookmark bookmark;
+    struct shelf shelf;
+    if (!choose(&bookmark, request, error) ||
+        !request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, error))
+        return false;
+    json_t *view = json_object();
+    store_filter(document_member(view, "filter"), &request->scope);
+    if (bookmark.kind == BOOKMARK_POINT && request->scope.trimmed) {
+        store_span(document_member(view, "window"), request->scope.window);
+        json_object_set_new(view, "cursor_ns", json_integer(bookmark.span.start_ns));
+    }
+    bool saved =
+        bookmark_save(&shelf, name, request_text(request, "note", ""), &bookmark, view, error);
+    if (saved) {
+        struct buffer command = {0};
+        session_add_command(&command, request->session, name);
+        result_note(result, "saved; open it with: %s", command.at);
+        buffer_free(&command);
+    }
+    shelf_close(&shelf);
+    return saved;
+}
+
+const struct command bookmark_add_command = {
+    .name = "bookmark add",
+    .summary = "save the scope given under a name",
+    .effect = EFFECT_WRITES_SESSION,
+    .input = INPUT_PROFILES,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "name",
+             .type = PARAMETER_WORD,
+             .placeholder = "NAME",
+             .help = "what to call it"},
+            {.name = "note",
+             .type = PARAMETER_TEXT,
+             .placeholder = "TEXT",
+             .help = "what to see there"},
+            {.name = "at",
+             .type = PARAMETER_TIME,
+             .placeholder = "TIME",
+             .help = "mark a point, not a range"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,54 @@
+#include "command/bookmark.h"
+#include "command/registry.h"
+
+static const struct column columns[] = {
+    {"name", "name", VALUE_TEXT, false},
+    {.key = "kind", .type = VALUE_TEXT},
+    {"start_ns", "start", VALUE_TIME, false},
+    {.key = "end_ns", .type = VALUE_TIME},
+    {"duration_ns", "length", VALUE_DURATION, false},
+    {"iteration", "iteration", VALUE_ID, false},
+    {"author", "author", VALUE_TEXT, false},
+    {.key = "created", .type = VALUE_TEXT},
+    {"note", "note", VALUE_TEXT, false},
+};
+
+void bookmarks_tabulate(struct result *result, const struct shelf *shelf)
+{
+    result_set_columns(result, columns, LENGTH(columns));
+    vec_each (item, &shelf->items) {
+        struct bookmark bookmark = bookmark_of(item);
+        const struct value row[LENGTH(columns)] = {
+            value_of_text(item->name),
+            value_of_text(bookmark_kind_name(bookmark.kind)),
+            value_of(bookmark.span.start_ns),
+            value_of(bookmark.span.end_ns),
+            value_of(span_length(bookmark.span)),
+            value_if(bookmark.iterations.count, bookmark.iterations.first),
+            value_of_text(document_get_text(item->document, "author", NULL)),
+            value_of_text(document_get_text(item->document, "created", NULL)),
+            value_of_text(document_get_text(item->document, "note", "")),
+        };
+        result_add_row(result, row, &(struct place){0, NONE, bookmark.span});
+    }
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct shelf shelf;
+    if (!request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, error))
+        return false;
+    bookmarks_tabulate(result, &shelf);
+    if (!shelf.items.count)
+        result_note(result, "no bookmarks; B in the viewer, or nsyscope bookmark add, makes one");
+    shelf_close(&shelf);
+    return true;
+}
+
+const struct command bookmark_list_command = {
+    .name = "bookmark list",
+    .summary = "the session's bookmarks, in order of time",
+    .effect = EFFECT_READS,
+    .input = INPUT_SESSION,
+    .run = run,
+};

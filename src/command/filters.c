@@ -1,0 +1,82 @@
+/* Named filters: saving the scope's, and listing them. */
+#include "command/filters.h"
+
+#include "analysis/stored.h"
+#include "command/registry.h"
+
+static const struct column columns[] = {
+    {"name", "name", VALUE_TEXT, false},
+    {"keeps", "keeps", VALUE_TEXT, false},
+    {"author", "author", VALUE_TEXT, false},
+    {.key = "created", .type = VALUE_TEXT},
+};
+
+bool filters_save(struct shelf *shelf, const char *name, const struct scope *scope,
+                  struct error *error)
+{
+    if (!scope_is_filtered(scope))
+        return error_usage(
+            error, "there is no filter to save: set a pattern, a minimum duration, ranges or GPUs");
+    json_t *content = json_object();
+    store_filter(document_member(content, "filter"), scope);
+    bool saved = shelf_add(shelf, name, content, error);
+    json_decref(content);
+    return saved;
+}
+
+void filters_tabulate(struct result *result, const struct shelf *shelf)
+{
+    result_set_columns(result, columns, LENGTH(columns));
+    vec_each (item, &shelf->items) {
+        struct scope scope = {0};
+        struct buffer keeps = {0};
+        restore_filter(json_object_get(item->document, "filter"), &scope);
+        scope_describe(&keeps, &scope);
+        const struct value row[LENGTH(columns)] = {
+            value_of_text(item->name),
+            value_of_text(buffer_text(&keeps)),
+            value_of_text(document_get_text(item->document, "author", NULL)),
+            value_of_text(document_get_text(item->document, "created", NULL)),
+        };
+        result_add_row(result, row, NULL);
+        buffer_free(&keeps);
+        scope_free(&scope);
+    }
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    const char *name = request_text(request, "name", NULL);
+    struct shelf shelf;
+    if (!request_open_shelf(request, &shelf, SHELF_FILTERS, result, error))
+        return false;
+    bool done = !name || filters_save(&shelf, name, &request->scope, error);
+    if (!name)
+        filters_tabulate(result, &shelf);
+    if (name || !shelf.items.count)
+        result_note(result, name ? "saved; use it with --named-filter"
+                                 : "no named filters; filters save makes one");
+    shelf_close(&shelf);
+    return done;
+}
+
+const struct command filters_save_command = {
+    .name = "filters save",
+    .summary = "keep the scope's filters under a name",
+    .effect = EFFECT_WRITES_SESSION,
+    .input = INPUT_PROFILES,
+    .parameters = (const struct parameter[]){{.name = "name",
+                                              .type = PARAMETER_WORD,
+                                              .placeholder = "NAME",
+                                              .help = "what to call it"},
+                                             {0}},
+    .run = run,
+};
+
+const struct command filters_list_command = {
+    .name = "filters list",
+    .summary = "the session's named filters",
+    .effect = EFFECT_READS,
+    .input = INPUT_SESSION,
+    .run = run,
+};

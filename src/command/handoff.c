@@ -1,0 +1,222 @@
+/* A Markdown note of the session, which stands on its own in an issue or a chat. */
+#include "analysis/contents.h"
+#include "analysis/stored.h"
+#include "base/file.h"
+#include "command/bookmark.h"
+#include "command/registry.h"
+#include "result/print.h"
+
+enum { PICTURE_WIDTH = 100, PICTURE_LANES = 16 };
+
+struct handoff {
+    struct buffer *page;
+    struct request *request;
+    const struct iterations *iterations;
+    struct theme theme;
+    struct buffer text;
+};
+
+/* Makes a list item of the text so far. */
+static void add_item(struct handoff *handoff, const char *title)
+{
+    if (handoff->text.count) {
+        buffer_format(handoff->page, "- **%s**: ", title);
+        markdown_add_text(handoff->page, handoff->text.at);
+        buffer_add(handoff->page, "\n");
+    }
+    buffer_cut(&handoff->text, 0);
+}
+
+/* The fence is longer than any run of backticks inside it. */
+static void add_block(struct handoff *handoff, const char *language)
+{
+    struct buffer fence = {0};
+    buffer_add(&fence, "```");
+    while (strstr(buffer_text(&handoff->text), fence.at))
+        buffer_add(&fence, "`");
+    buffer_format(handoff->page, "\n%s%s\n%s%s\n", fence.at, language, buffer_text(&handoff->text),
+                  fence.at);
+    buffer_cut(&handoff->text, 0);
+    buffer_free(&fence);
+}
+
+static void add_command(struct handoff *handoff, const char *bookmark)
+{
+    struct buffer command = {0};
+    session_add_command(&command, handoff->request->session, bookmark);
+    text_add_clean(&handoff->text, command.at, false);
+    buffer_add(&handoff->text, "\n");
+    add_block(handoff, "sh");
+    buffer_free(&command);
+}
+
+static void describe_iteration(struct handoff *handoff, uint32_t index)
+{
+    iteration_add_name(&handoff->text, handoff->iterations, index);
+    buffer_format(&handoff->text, " (index %u) · period ", index);
+    contents_describe_pace(&handoff->text, handoff->iterations, index);
+}
+
+static void add_profile(struct handoff *handoff)
+{
+    const struct trace *trace = handoff->request->trace;
+    const struct iterations *iterations = handoff->iterations;
+    const struct profile *first = trace->profiles.at[0];
+    struct buffer *text = &handoff->text;
+    buffer_add(handoff->page, "# ");
+    markdown_add_text(handoff->page, file_name(first->path));
+    buffer_add(handoff->page, first->facts.is_demo ? " (a simulated demo)\n\n" : "\n\n");
+    vec_each (profile, &handoff->request->session->profiles) {
+        buffer_format(text, "%s (%s, content id %.12s)", profile->path,
+                      number_bytes(profile->identity.size).text, profile->identity.content);
+        add_item(handoff, "Profile");
+    }
+    trace_add_hardware(text, trace);
+    add_item(handoff, "Hardware");
+    if (span_exists(trace->captured)) {
+        buffer_format(text, "%s · ", duration_text(span_length(trace->captured)).text);
+        contents_describe_window(text, &handoff->request->selection, trace->captured);
+    }
+    add_item(handoff, "Captured");
+    if (iterations->by_pace.count && iterations->median_period_ns >= 0) {
+        buffer_format(text, "%s, median period %s; the slowest is ",
+                      number_count((int64_t)iterations->all.count).text,
+                      duration_text(iterations->median_period_ns).text);
+        describe_iteration(handoff, iterations->by_pace.at[0]);
+    }
+    add_item(handoff, "Iterations");
+    add_command(handoff, NULL);
+}
+
+static void add_note(struct handoff *handoff, const char *note)
+{
+    while (*note) {
+        size_t length = strcspn(note, "\r\n");
+        char *line = memory_text_part(note, length);
+        buffer_add(handoff->page, "> ");
+        markdown_add_text(handoff->page, line);
+        note += length + strspn(note + length, "\r\n");
+        buffer_add(handoff->page, *note ? "  \n" : "\n\n");
+        free(line);
+    }
+}
+
+static void add_figures(struct handoff *handoff, const struct shelved *item,
+                        const struct view *view, const struct scope *scope)
+{
+    struct buffer *text = &handoff->text;
+    struct bookmark bookmark = bookmark_of(item);
+    struct run run = bookmark_find_iterations(&bookmark, handoff->iterations);
+    buffer_format(text, "%s, %s", document_get_text(item->document, "author", "unknown"),
+                  document_get_text(item->document, "created", "at an unknown time"));
+    add_item(handoff, "By");
+    buffer_add(text, duration_text_in(bookmark.span.start_ns, SECOND_NS, MICROSECOND_NS).text);
+    if (bookmark.kind != BOOKMARK_POINT)
+        buffer_format(text, " to %s (%s)",
+                      duration_text_in(bookmark.span.end_ns, SECOND_NS, MICROSECOND_NS).text,
+                      duration_text(span_length(bookmark.span)).text);
+    add_item(handoff, "At");
+    if (run.count == 1) {
+        struct contents contents =
+            contents_of_iteration(handoff->iterations, run.first, view->selection);
+        describe_iteration(handoff, run.first);
+        buffer_format(text, " · launched %s, GPU busy %s",
+                      number_of(contents.kernels, "kernel").text,
+                      duration_text(contents.busy_ns).text);
+    } else if (run.count) {
+        buffer_format(text, "%u to %u", run.first, run.first + run.count - 1);
+    }
+    add_item(handoff, "Iteration");
+    scope_describe(text, scope);
+    add_item(handoff, "Filter (the figures count only what it keeps)");
+    struct span counted = bookmark.kind == BOOKMARK_RANGE ? bookmark.span : view->viewport.window;
+    buffer_format(text, "%s · ", duration_text(span_length(counted)).text);
+    contents_describe_window(text, view->selection, counted);
+    add_item(handoff, bookmark.kind == BOOKMARK_RANGE ? "In the range" : "In the picture");
+
+    struct caption caption;
+    caption_init(&caption, view);
+    if (view->cursor.event.profile)
+        buffer_format(text, "%s · %s%s%s", caption.name.at, caption.facts.at,
+                      caption.path.count ? " · " : "", buffer_text(&caption.path));
+    add_item(handoff, "Selected");
+    caption_free(&caption);
+}
+
+static void add_picture(struct handoff *handoff, struct view *view, struct bookmark bookmark)
+{
+    struct grid grid = {0};
+    int rows = lanes_plan(&view->lanes, PICTURE_LANES);
+    view->height = MIN(rows, PICTURE_LANES);
+    grid_reset(&grid, PICTURE_WIDTH, 2 + view->height);
+    struct canvas canvas = canvas_of(&grid, &handoff->theme);
+    struct markers markers = {&(struct marker){bookmark.span, "◆"}, 1};
+    struct canvas part = canvas_row(&canvas, 0);
+    view_draw_overview(view, &part, markers);
+    part = canvas_row(&canvas, 1);
+    view_draw_ruler(view, &part, markers);
+    part = canvas_part(&canvas, (struct area){0, 2, PICTURE_WIDTH, view->height});
+    view_draw_lanes(view, &part, true);
+    grid_add_text(&handoff->text, &grid, false);
+    add_block(handoff, "text");
+    grid_free(&grid);
+}
+
+static void add_bookmark(struct handoff *handoff, const struct shelved *item)
+{
+    const struct request *request = handoff->request;
+    struct scope scope = {0};
+    struct selection selection;
+    struct error problem;
+    buffer_add(handoff->page, "\n## ");
+    markdown_add_text(handoff->page, item->name);
+    buffer_add(handoff->page, "\n\n");
+    add_note(handoff, document_get_text(item->document, "note", ""));
+    restore_filter(json_object_get(json_object_get(item->document, "view"), "filter"), &scope);
+    if (selection_init(&selection, request->trace, &scope, request->load.threads, &problem)) {
+        struct view view;
+        view_init(&view, &selection);
+        view_resize(&view, PICTURE_WIDTH, PICTURE_LANES);
+        bookmark_show(&view, item, handoff->iterations);
+        add_figures(handoff, item, &view, &scope);
+        add_picture(handoff, &view, bookmark_of(item));
+        view_free(&view);
+        selection_free(&selection);
+    } else {
+        buffer_add(&handoff->text, problem.message);
+        add_item(handoff, "Not shown");
+    }
+    add_command(handoff, item->name);
+    scope_free(&scope);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct handoff handoff = {&result->page,
+                              request,
+                              request_iterations(request, error),
+                              {.ascii = request_find(request, "ascii") != NULL},
+                              {0}};
+    struct shelf shelf;
+    if (!handoff.iterations || !request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, error))
+        return false;
+    const char *only = request_text(request, "bookmark", NULL);
+    const struct shelved *chosen = only ? shelf_find(&shelf, only, error) : NULL;
+    add_profile(&handoff);
+    vec_each (item, &shelf.items)
+        if (!chosen || item == chosen)
+            add_bookmark(&handoff, item);
+    if (!shelf.items.count)
+        buffer_add(handoff.page, "\nThere are no bookmarks yet.\n");
+    buffer_free(&handoff.text);
+    shelf_close(&shelf);
+    return true;
+}
+
+const struct command handoff_command = {
+    .name = "handoff",
+    .summary = "a Markdown note of the session, to paste into an issue",
+    .effect = EFFECT_READS,
+    .input = INPUT_PROFILES,
+    .run = run,
+};

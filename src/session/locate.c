@@ -1,0 +1,221 @@
+#include "locate.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/number.h"
+
+enum document_status read_manifest(const char *folder, json_t **manifest, struct error *error)
+{
+    char *path = memory_format("%s/session.json", folder);
+    enum document_status status = document_read(path, SESSION_VERSION, manifest, error);
+    free(path);
+    return status;
+}
+
+bool manifest_names_others(const json_t *manifest, const struct session *session)
+{
+    const json_t *entries = json_object_get(manifest, "profiles");
+    bool others = json_array_size(entries) && json_array_size(entries) != session->profiles.count;
+    for (size_t i = 0; !others && i < json_array_size(entries); i++) {
+        const char *own = session->profiles.at[i].identity.content;
+        others = strcmp(document_get_text(json_array_get(entries, i), "content_id", own), own) != 0;
+    }
+    return others;
+}
+
+char *full_path(const char *path)
+{
+    char *full = realpath(path, NULL);
+    if (full)
+        return full;
+    char *parent = file_folder(path);
+    char *real = realpath(parent, NULL);
+    full = real ? memory_format("%s/%s", strcmp(real, "/") ? real : "", file_name(path))
+                : memory_text(path);
+    free(real);
+    free(parent);
+    return full;
+}
+
+char *relative_path(const char *folder, const char *target)
+{
+    char *from = memory_format("%s/", folder);
+    size_t common = 0;
+    for (size_t i = 0; from[i] && from[i] == target[i]; i++)
+        common = from[i] == '/' ? i + 1 : common;
+    struct buffer path = {0};
+    for (const char *c = from + common; *c; c++)
+        buffer_add(&path, *c == '/' ? "../" : "");
+    buffer_add(&path, target + common);
+    free(from);
+    return buffer_take(&path);
+}
+
+char *namesake_profile(const char *folder)
+{
+    if (!file_has_suffix(folder, SESSION_SUFFIX))
+        return NULL;
+    char *path = memory_text_part(folder, strlen(folder) - strlen(SESSION_SUFFIX));
+    if (access(path, F_OK) != 0)
+        memory_replace_text(&path, NULL);
+    return path;
+}
+
+static bool is_profile(const char *path, const json_t *entry)
+{
+    struct stat status;
+    struct identity identity;
+    struct error ignored;
+    int64_t size = 0;
+    const char *id = document_get_text(entry, "content_id", NULL);
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    return !id || ((!document_get_integer(entry, "bytes", &size) || size == status.st_size) &&
+                   identity_read(&identity, path, &ignored) && !strcmp(identity.content, id));
+}
+
+static void add_folder(vec_text *paths, const char *folder)
+{
+    vec_text names = {0};
+    struct error ignored;
+    file_list(folder, &names, &ignored);
+    vec_each (name, &names)
+        vec_push(paths, memory_format("%s/%s", folder, *name));
+    vec_text_free(&names);
+}
+
+static char *take_match(vec_text *candidates, const json_t *entry)
+{
+    char *found = NULL;
+    vec_each (path, candidates)
+        if (!found && is_profile(*path, entry))
+            found = full_path(*path);
+    vec_text_free(candidates);
+    return found;
+}
+
+/* A copy that travelled with the session comes before the original, which may still be in reach. */
+char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, struct error *error)
+{
+    const char *absolute = document_get_text(entry, "absolute_path", "");
+    char *full = full_path(folder);
+    char *parent = file_folder(full);
+    char *beside = memory_format("%s/%s", full, document_get_text(entry, "relative_path", ""));
+    vec_text candidates = {0};
+    vec_push(&candidates, memory_text(beside));
+    vec_push(&candidates, namesake_profile(full));
+    char *found = take_match(&candidates, entry);
+    if (!found && document_get_text(entry, "content_id", NULL)) {
+        add_folder(&candidates, parent);
+        add_folder(&candidates, full);
+    }
+    vec_push(&candidates, memory_text(absolute));
+    char *elsewhere = take_match(&candidates, entry);
+    if (!found)
+        found = elsewhere;
+    else
+        free(elsewhere);
+
+    if (!found) {
+        char *stranger =
+            full_path(access(beside, F_OK) == 0 && !file_is_folder(beside) ? beside : absolute);
+        struct buffer word = {0};
+        buffer_add_shell_word(&word, folder);
+        *is_lost = true;
+        if (*absolute && access(stranger, F_OK) == 0)
+            error_set(error, ERROR_FAILED,
+                      "%s is now a different profile from the one that the session %s was made for",
+                      stranger, folder);
+        else
+            error_set(error, ERROR_FAILED, "the profile of the session %s is lost: it was %s",
+                      folder, absolute);
+        error_set_hint(error, "say where it is: nsyscope PROFILE --session %s", word.at);
+        buffer_free(&word);
+        free(stranger);
+    }
+    free(beside);
+    free(parent);
+    free(full);
+    return found;
+}
+
+enum occupant { NOBODY, OURSELVES, ANOTHER };
+
+static enum occupant occupant_of(const char *folder, const struct session *session)
+{
+    json_t *manifest = NULL;
+    struct error ignored;
+    if (!folder || !file_is_folder(folder))
+        return NOBODY;
+    read_manifest(folder, &manifest, &ignored);
+    enum occupant occupant = manifest_names_others(manifest, session) ? ANOTHER : OURSELVES;
+    json_decref(manifest);
+    return occupant;
+}
+
+/* A session beside the profile that lists its content, and has no other copy to belong to. */
+static char *find_orphan(const struct session *session, const char *parent)
+{
+    vec_text paths = {0};
+    char *found = NULL;
+    add_folder(&paths, parent);
+    vec_each (path, &paths) {
+        json_t *manifest = NULL;
+        struct error ignored;
+        bool is_lost = false;
+        if (found || !file_has_suffix(*path, SESSION_SUFFIX))
+            continue;
+        read_manifest(*path, &manifest, &ignored);
+        const json_t *entry = json_array_get(json_object_get(manifest, "profiles"), 0);
+        char *own = entry && !manifest_names_others(manifest, session)
+                        ? locate_profile(*path, entry, &is_lost, &ignored)
+                        : NULL;
+        if (own && file_is_same(own, session->profiles.at[0].path))
+            found = memory_text(*path);
+        free(own);
+        json_decref(manifest);
+    }
+    vec_text_free(&paths);
+    return found;
+}
+
+void locate_folder(struct session *session)
+{
+    enum { USUAL, APART, PRIVATE, PLACES };
+    const char *first = session->profiles.at[0].path;
+    char *parent = file_folder(first);
+    char *state = file_user_folder(FOLDER_STATE);
+    char *stem = session->profiles.count > 1
+                     ? memory_format("%s+%zu", first, session->profiles.count - 1)
+                     : memory_text(first);
+    char *places[PLACES] = {
+        [USUAL] = memory_format("%s" SESSION_SUFFIX, stem),
+        [APART] = memory_format("%s.%.8s" SESSION_SUFFIX, stem, session->id),
+        [PRIVATE] =
+            state ? memory_format("%s/sessions/%s" SESSION_SUFFIX, state, session->id) : NULL,
+    };
+    for (size_t i = 0; i < PLACES && !session->folder; i++)
+        if (occupant_of(places[i], session) == OURSELVES)
+            session->folder = memory_text(places[i]);
+    if (!session->folder)
+        session->folder = find_orphan(session, parent);
+    if (!session->folder) {
+        session->is_astray = occupant_of(places[USUAL], session) == ANOTHER;
+        memory_replace_text(&session->folder, places[!file_is_writable(parent) ? PRIVATE
+                                                     : session->is_astray      ? APART
+                                                                               : USUAL]);
+    }
+    if (session->is_astray)
+        vec_push(
+            &session->warnings,
+            memory_format(
+                "%s belongs to a different profile of this name, and its bookmarks are not used",
+                places[USUAL]));
+    for (size_t i = 0; i < PLACES; i++)
+        free(places[i]);
+    free(stem);
+    free(state);
+    free(parent);
+}

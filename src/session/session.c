@@ -1,0 +1,289 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "locate.h"
+
+bool session_is_folder(const char *path)
+{
+    char *manifest = memory_format("%s/session.json", path);
+    char *full = full_path(path);
+    bool is_session = file_is_folder(path) &&
+                      (access(manifest, F_OK) == 0 || file_has_suffix(full, SESSION_SUFFIX));
+    free(full);
+    free(manifest);
+    return is_session;
+}
+
+static char *without_last_slashes(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return memory_text_part(path, length);
+}
+
+static bool find_profiles(const char *folder, vec_text *paths, bool *is_lost, struct error *error)
+{
+    json_t *manifest = NULL;
+    enum document_status status = read_manifest(folder, &manifest, error);
+    const json_t *entries = json_object_get(manifest, "profiles");
+    bool found = true;
+    for (size_t i = 0; found && i < json_array_size(entries); i++) {
+        char *path = locate_profile(folder, json_array_get(entries, i), is_lost, error);
+        if ((found = path != NULL))
+            vec_push(paths, path);
+    }
+    char *namesake = found && !paths->count ? namesake_profile(folder) : NULL;
+    if (namesake) {
+        vec_push(paths, namesake);
+    } else if (found && !paths->count) {
+        if (status == DOCUMENT_READ || status == DOCUMENT_MISSING)
+            error_set(error, ERROR_FAILED, "the session %s does not say which profile it is for",
+                      folder);
+        found = error_hint(error, "name the profile: nsyscope PROFILE --session DIR");
+        *is_lost = true;
+    }
+    json_decref(manifest);
+    return found;
+}
+
+static bool identify_profiles(struct session *session, const vec_text *paths, struct error *error)
+{
+    struct buffer ids = {0};
+    bool identified = true;
+    for (size_t i = 0; identified && i < paths->count; i++) {
+        vec_push(&session->profiles, (struct session_profile){.path = memory_text(paths->at[i])});
+        identified = identity_read(&vec_last(&session->profiles)->identity, paths->at[i], error);
+        buffer_add(&ids, vec_last(&session->profiles)->identity.content);
+    }
+    XXH128_hash_t hash = XXH3_128bits(ids.at, ids.count);
+    if (paths->count == 1)
+        snprintf(session->id, sizeof session->id, "%s", buffer_text(&ids));
+    else
+        snprintf(session->id, sizeof session->id, "%016" PRIx64 "%016" PRIx64,
+                 (uint64_t)hash.high64, (uint64_t)hash.low64);
+    buffer_free(&ids);
+    return identified;
+}
+
+static bool take_manifest(struct session *session, struct error *error)
+{
+    json_t *manifest = NULL;
+    struct error problem;
+    enum document_status status = read_manifest(session->folder, &manifest, &problem);
+    if (status == DOCUMENT_DAMAGED || status == DOCUMENT_NEWER)
+        vec_push(&session->warnings, memory_format("%s; it is left as it is", problem.message));
+    session->is_newer = status == DOCUMENT_NEWER;
+    const json_t *marker = json_object_get(manifest, "marker");
+    memory_replace_text(&session->marker,
+                        json_is_string(marker) ? json_string_value(marker) : NULL);
+    session->marker_is_regex = json_is_true(json_object_get(manifest, "marker_is_regex"));
+    bool is_ours = !manifest_names_others(manifest, session);
+    if (!is_ours) {
+        error_set(error, ERROR_FAILED, "the session %s was made for a different profile than %s",
+                  session->folder, session->profiles.at[0].path);
+        error_set_hint(error, "its own was %s; give another --session for this one",
+                       document_get_text(json_array_get(json_object_get(manifest, "profiles"), 0),
+                                         "absolute_path", "not recorded"));
+    }
+    json_decref(manifest);
+    return is_ours;
+}
+
+bool session_open(struct session *session, vec_text *paths, const char *folder, bool *is_lost,
+                  struct error *error)
+{
+    *session = (struct session){0};
+    *is_lost = false;
+    if (paths->count == 1 && session_is_folder(paths->at[0])) {
+        if (folder && !file_is_same(folder, paths->at[0]))
+            return error_usage(error, "%s is a session, and --session names another", paths->at[0]);
+        session->folder = without_last_slashes(paths->at[0]);
+        vec_text_free(paths);
+    } else if (folder) {
+        session->folder = without_last_slashes(folder);
+    }
+    if (session->folder && access(session->folder, F_OK) == 0 && !file_is_folder(session->folder))
+        return error_failed(error, "the session %s is not a folder", session->folder);
+    if (paths->count)
+        file_sort_naturally(paths);
+    else if (!session->folder || !find_profiles(session->folder, paths, is_lost, error))
+        return session->folder ? false : error_usage(error, "no profile was given");
+    if (!identify_profiles(session, paths, error))
+        return false;
+    if (!session->folder)
+        locate_folder(session);
+    return !session->folder || take_manifest(session, error);
+}
+
+void session_close(struct session *session)
+{
+    vec_each (profile, &session->profiles)
+        free(profile->path);
+    vec_free(&session->profiles);
+    vec_text_free(&session->warnings);
+    free(session->folder);
+    free(session->marker);
+    *session = (struct session){0};
+}
+
+/* Returns whether that changed the manifest. */
+static bool record_profiles(const struct session *session, json_t *manifest)
+{
+    json_t *before = json_deep_copy(manifest);
+    char *folder = full_path(session->folder);
+    if (!json_is_array(json_object_get(manifest, "profiles")))
+        json_object_set_new(manifest, "profiles", json_array());
+    json_t *entries = json_object_get(manifest, "profiles");
+    for (size_t i = 0; i < session->profiles.count; i++) {
+        const struct session_profile *profile = &session->profiles.at[i];
+        char *absolute = full_path(profile->path);
+        char *relative = relative_path(folder, absolute);
+        if (i == json_array_size(entries))
+            json_array_append_new(entries, json_object());
+        json_object_update_new(json_array_get(entries, i),
+                               json_pack("{sssIsoso}", "content_id", profile->identity.content,
+                                         "bytes", (json_int_t)profile->identity.size,
+                                         "relative_path", document_text(relative), "absolute_path",
+                                         document_text(absolute)));
+        free(relative);
+        free(absolute);
+    }
+    bool changed = !json_equal(before, manifest);
+    json_decref(before);
+    free(folder);
+    return changed;
+}
+
+static bool check_writable(const struct session *session, struct error *error)
+{
+    if (!session->folder)
+        return error_failed(error, "there is nowhere to keep a session: the profile's folder is "
+                                   "read-only, and HOME is not set; give --session DIR");
+    if (session->is_newer)
+        return error_failed(
+            error, "the session %s was written by a newer nsyscope, so this one only reads it",
+            session->folder);
+    if (!file_is_folder(session->folder) || file_is_writable(session->folder))
+        return true;
+    error_set(error, ERROR_FAILED, "the session %s is read-only", session->folder);
+    return error_hint(
+        error,
+        "its owner can share it with chmod -R g+w, or give --session DIR for one of your own");
+}
+
+/* `marker` is what to set, or NULL to change only what has moved. */
+static bool write_manifest(const struct session *session, const json_t *marker, struct error *error)
+{
+    if (!check_writable(session, error) || !file_make_folder(session->folder, 0777, error))
+        return false;
+    char *path = memory_format("%s/session.json", session->folder);
+    json_t *manifest = NULL;
+    enum document_status status = document_read(path, SESSION_VERSION, &manifest, error);
+    if (status == DOCUMENT_MISSING) {
+        manifest = json_pack("{si}", "version", SESSION_VERSION);
+        record_profiles(session, manifest);
+        bool created = document_create(path, manifest, error);
+        bool lost_race = !created && errno == EEXIST;
+        json_decref(manifest);
+        manifest = NULL;
+        if (created || lost_race)
+            status = document_read(path, SESSION_VERSION, &manifest, error);
+    }
+
+    bool written = status == DOCUMENT_READ || (status == DOCUMENT_DAMAGED && !marker);
+    if (status == DOCUMENT_READ && manifest_names_others(manifest, session)) {
+        written = error_failed(error, "the session %s now belongs to a different profile",
+                               session->folder);
+    } else if (status == DOCUMENT_READ && (record_profiles(session, manifest) || marker)) {
+        document_overlay(manifest, marker);
+        written = document_write(path, manifest, error);
+    }
+    json_decref(manifest);
+    free(path);
+    return written;
+}
+
+bool session_prepare(const struct session *session, struct error *error)
+{
+    return write_manifest(session, NULL, error);
+}
+
+bool session_set_marker(struct session *session, const char *marker, bool regex,
+                        struct error *error)
+{
+    json_t *keys =
+        json_pack("{sosb}", "marker", document_text(marker), "marker_is_regex", marker && regex);
+    bool written = write_manifest(session, keys, error);
+    json_decref(keys);
+    if (written) {
+        memory_replace_text(&session->marker, marker);
+        session->marker_is_regex = marker && regex;
+    }
+    return written;
+}
+
+bool session_owns(const struct session *session, const json_t *document)
+{
+    return !strcmp(document_get_text(document, "profile_id", session->id), session->id);
+}
+
+json_t *session_new_document(const struct session *session)
+{
+    return json_pack("{siss}", "version", SESSION_VERSION, "profile_id", session->id);
+}
+
+json_t *session_read_view(struct session *session)
+{
+    if (!session->folder)
+        return NULL;
+    char *path = memory_format("%s/view.json", session->folder);
+    json_t *view = NULL;
+    struct error problem;
+    enum document_status status = document_read(path, SESSION_VERSION, &view, &problem);
+    if (status == DOCUMENT_DAMAGED || status == DOCUMENT_NEWER)
+        vec_push(&session->warnings, memory_format("%s; it is left as it is", problem.message));
+    free(path);
+    if (session_owns(session, view))
+        return view;
+    json_decref(view);
+    return NULL;
+}
+
+bool session_write_view(const struct session *session, const json_t *view, struct error *error)
+{
+    if (!session_prepare(session, error))
+        return false;
+    char *path = memory_format("%s/view.json", session->folder);
+    json_t *document = NULL;
+    enum document_status status = document_read(path, SESSION_VERSION, &document, error);
+    bool written = status == DOCUMENT_READ || status == DOCUMENT_MISSING;
+    if (written) {
+        document = document ? document : session_new_document(session);
+        json_object_set_new(document, "profile_id", json_string(session->id));
+        document_overlay(document, view);
+        written = document_write(path, document, error);
+    }
+    json_decref(document);
+    free(path);
+    return written;
+}
+
+void session_add_command(struct buffer *out, const struct session *session, const char *bookmark)
+{
+    char *folder = full_path(session->folder && file_is_folder(session->folder)
+                                 ? session->folder
+                                 : session->profiles.at[0].path);
+    buffer_add(out, "nsyscope ");
+    buffer_add_shell_word(out, folder);
+    if (bookmark) {
+        buffer_add(out, " --bookmark ");
+        buffer_add_shell_word(out, bookmark);
+    }
+    free(folder);
+}

@@ -1,0 +1,158 @@
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "shelf_files.h"
+
+const char *shelf_noun(const struct shelf *shelf)
+{
+    return shelf->kind == SHELF_BOOKMARKS ? "bookmark" : "filter";
+}
+
+char *shelf_path(const struct shelf *shelf, const char *file)
+{
+    return memory_format("%s/%ss%s%s", shelf->session->folder, shelf_noun(shelf), file ? "/" : "",
+                         file ? file : "");
+}
+
+static void clear(struct shelf *shelf)
+{
+    vec_each (item, &shelf->items) {
+        free(item->file);
+        free(item->name);
+        json_decref(item->document);
+    }
+    vec_free(&shelf->items);
+    vec_text_free(&shelf->problems);
+}
+
+void shelf_open(struct shelf *shelf, const struct session *session, enum shelf_kind kind)
+{
+    *shelf = (struct shelf){.session = session, .kind = kind};
+    shelf_refresh(shelf);
+}
+
+void shelf_close(struct shelf *shelf)
+{
+    clear(shelf);
+}
+
+/* NULL where the document can be used. */
+static const char *flaw_in(const struct shelf *shelf, const json_t *document)
+{
+    int64_t start_ns = 0;
+    int64_t end_ns = 0;
+    if (!*text_skip_spaces(document_get_text(document, "name", "")))
+        return "it has no \"name\"";
+    if (shelf->kind == SHELF_FILTERS)
+        return NULL;
+    if (!session_owns(shelf->session, document))
+        return "it was made for a different profile";
+    if (!document_get_integer(document, "start_ns", &start_ns) ||
+        !document_get_integer(document, "end_ns", &end_ns))
+        return "its \"start_ns\" or \"end_ns\" is not a whole number";
+    if (start_ns < -(INT64_MAX / 4) || end_ns > INT64_MAX / 4)
+        return "its times are beyond those of any profile";
+    return start_ns <= end_ns ? NULL : "it ends before it starts";
+}
+
+static void read_item(struct shelf *shelf, const char *file)
+{
+    char *path = shelf_path(shelf, file);
+    json_t *document = NULL;
+    struct error problem;
+    enum document_status status = document_read(path, SESSION_VERSION, &document, &problem);
+    const char *flaw = document ? flaw_in(shelf, document) : NULL;
+    if (status == DOCUMENT_DAMAGED || status == DOCUMENT_NEWER)
+        vec_push(&shelf->problems, memory_format("%s; it is left as it is", problem.message));
+    else if (flaw)
+        vec_push(&shelf->problems,
+                 memory_format("%s is not used, as %s; it is left as it is", path, flaw));
+    if (document && !flaw)
+        vec_push(&shelf->items,
+                 (struct shelved){memory_text(file),
+                                  text_trimmed(document_get_text(document, "name", "")),
+                                  json_incref(document), status == DOCUMENT_NEWER});
+    json_decref(document);
+    free(path);
+}
+
+static int item_order(const void *a, const void *b)
+{
+    const struct shelved *items[] = {a, b};
+    int64_t starts_ns[2] = {0};
+    for (size_t i = 0; i < 2; i++)
+        document_get_integer(items[i]->document, "start_ns", &starts_ns[i]);
+    int order = COMPARE(starts_ns[0], starts_ns[1]);
+    order = order ? order : strverscmp(items[0]->name, items[1]->name);
+    return order ? order : strcmp(items[0]->file, items[1]->file);
+}
+
+/* Polled, since NFS and Lustre send no notice of another machine's writes. */
+static uint64_t signature_of(const struct shelf *shelf, const vec_text *files)
+{
+    uint64_t signature = 1;
+    vec_each (file, files) {
+        char *path = shelf_path(shelf, *file);
+        struct stat status = {0};
+        stat(path, &status);
+        const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                                 status.st_ctim.tv_nsec};
+        signature = XXH3_64bits_withSeed(facts, sizeof facts,
+                                         XXH3_64bits_withSeed(path, strlen(path), signature));
+        free(path);
+    }
+    return signature;
+}
+
+bool shelf_refresh(struct shelf *shelf)
+{
+    if (!shelf->session->folder)
+        return false;
+    char *folder = shelf_path(shelf, NULL);
+    vec_text files = {0};
+    struct error problem;
+    bool listed = !file_is_folder(folder) || file_list(folder, &files, &problem);
+    uint64_t signature = signature_of(shelf, &files) + listed;
+    bool changed = signature != shelf->signature;
+    if (changed) {
+        clear(shelf);
+        shelf->signature = signature;
+        if (!listed)
+            vec_push(&shelf->problems, memory_text(problem.message));
+        vec_each (file, &files)
+            if (file_has_suffix(*file, ".json"))
+                read_item(shelf, *file);
+        vec_sort(&shelf->items, item_order);
+    }
+    vec_text_free(&files);
+    free(folder);
+    return changed;
+}
+
+const struct shelved *shelf_find(const struct shelf *shelf, const char *name, struct error *error)
+{
+    enum { MOST_LISTED = 12 };
+    char *wanted = text_trimmed(name);
+    const struct shelved *found = NULL;
+    vec_each (item, &shelf->items)
+        if (!strcmp(item->name, wanted) || (!found && text_same(item->name, wanted)))
+            found = item;
+    if (!found) {
+        struct buffer names = {0};
+        for (size_t i = 0; i < MIN(shelf->items.count, (size_t)MOST_LISTED); i++)
+            buffer_format(&names, "%s'%s'", i ? ", " : "", shelf->items.at[i].name);
+        error_set(error, ERROR_USAGE, "there is no %s '%s'; %s%s%s", shelf_noun(shelf), wanted,
+                  names.count ? "the session has " : "the session has none", buffer_text(&names),
+                  shelf->items.count > MOST_LISTED ? " and more" : "");
+        if (shelf->problems.count)
+            error_set_hint(error, "%s", shelf->problems.at[0]);
+        buffer_free(&names);
+    }
+    free(wanted);
+    return found;
+}

@@ -1,0 +1,110 @@
+/*
+ * Each user's last changes to a shelf, one file each. They are kept in the user's state folder and
+ * not in the session, so that what was removed is not handed on with it.
+ */
+#include <inttypes.h>
+#include <time.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "locate.h"
+#include "shelf_files.h"
+
+enum { MOST_CHANGES = 50 };
+
+static char *undo_folder(const struct shelf *shelf)
+{
+    char *state = file_user_folder(FOLDER_STATE);
+    char *session = full_path(shelf->session->folder);
+    char *folder =
+        state ? memory_format("%s/undo/%.16s-%016" PRIx64 "-%ss", state, shelf->session->id,
+                              (uint64_t)XXH3_64bits(session, strlen(session)), shelf_noun(shelf))
+              : NULL;
+    free(session);
+    free(state);
+    return folder;
+}
+
+/* Oldest first. */
+static vec_text list_notes(const char *folder)
+{
+    vec_text paths = {0};
+    struct error ignored;
+    if (folder)
+        file_list(folder, &paths, &ignored);
+    vec_each (path, &paths) {
+        char *name = *path;
+        *path = memory_format("%s/%s", folder, name);
+        free(name);
+    }
+    return paths;
+}
+
+char *undo_record(const struct shelf *shelf, const json_t *before, const json_t *after,
+                  const char *what)
+{
+    char *folder = undo_folder(shelf);
+    struct error ignored;
+    if (!folder || !file_make_folder(folder, 0700, &ignored)) {
+        free(folder);
+        return NULL;
+    }
+    vec_text old = list_notes(folder);
+    for (size_t i = 0; i + MOST_CHANGES <= old.count; i++)
+        unlink(old.at[i]);
+    vec_text_free(&old);
+
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char *path = memory_format("%s/%lld%09ld-%d.json", folder, (long long)now.tv_sec, now.tv_nsec,
+                               (int)getpid());
+    json_t *note =
+        json_pack("{sisoso?so?}", "version", SESSION_VERSION, "what", document_text(what), "before",
+                  json_deep_copy(before), "after", json_deep_copy(after));
+    if (!document_write(path, note, &ignored))
+        memory_replace_text(&path, NULL);
+    json_decref(note);
+    free(folder);
+    return path;
+}
+
+/* Sets `*is_spent` where the note can be of no more use. */
+static bool apply_note(struct shelf *shelf, const json_t *note, bool *is_spent, struct error *error)
+{
+    const json_t *before = json_object_get(note, "before");
+    const json_t *after = json_object_get(note, "after");
+    const struct shelved *item =
+        json_is_object(after) ? shelf_find(shelf, document_get_text(after, "name", ""), error)
+                              : NULL;
+    *is_spent = true;
+    if (json_is_object(after) ? !item || !json_equal(item->document, after)
+                              : !json_is_object(before))
+        return error_failed(error, "cannot undo %s: it has been changed since",
+                            document_get_text(note, "what", "the last change"));
+    *is_spent = shelf_replace(shelf, item, json_is_object(before) ? before : NULL, error);
+    return *is_spent;
+}
+
+bool shelf_undo(struct shelf *shelf, struct buffer *done, struct error *error)
+{
+    char *folder = shelf->session->folder ? undo_folder(shelf) : NULL;
+    vec_text notes = list_notes(folder);
+    bool undone =
+        notes.count || error_usage(error, "there is no change to a %s to undo", shelf_noun(shelf));
+    if (undone) {
+        json_t *note = NULL;
+        bool is_spent = true;
+        shelf_refresh(shelf);
+        undone = document_read(*vec_last(&notes), SESSION_VERSION, &note, error) == DOCUMENT_READ &&
+                 apply_note(shelf, note, &is_spent, error);
+        if (undone)
+            buffer_format(done, "undid %s", document_get_text(note, "what", "the last change"));
+        if (is_spent)
+            unlink(*vec_last(&notes));
+        json_decref(note);
+    }
+    vec_text_free(&notes);
+    free(folder);
+    return undone;
+}

@@ -1,0 +1,150 @@
+/* Going from iteration to iteration, and their list. */
+#include "command/bookmark.h"
+#include "command/registry.h"
+#include "viewer.h"
+
+enum { MOST_IN_WINDOW = 4 };
+
+void iteration_go_to(struct viewer *viewer, struct run run)
+{
+    iterations_show(&viewer->view, viewer->iterations, run);
+    viewer->shown_iterations = run;
+    viewer->shown_window = viewer->view.viewport.window;
+    tree_follow_cursor(viewer);
+}
+
+struct run iterations_shown(const struct viewer *viewer)
+{
+    struct span window = viewer->view.viewport.window;
+    bool stays = window.start_ns == viewer->shown_window.start_ns &&
+                 window.end_ns == viewer->shown_window.end_ns;
+    return stays ? viewer->shown_iterations : (struct run){0};
+}
+
+/* GPU work is in the iteration that launched it, whenever it ran. */
+static uint32_t iteration_of_cursor(const struct viewer *viewer)
+{
+    const struct iterations *iterations = viewer->iterations;
+    const struct cursor *cursor = &viewer->view.cursor;
+    struct event event = cursor->event;
+    if (event.profile && event_is_gpu_work(event) && event_link(event).profile &&
+        iterations->method != METHOD_KERNELS)
+        event = event_link(event);
+    bool is_projected =
+        event.profile && viewer->view.lanes.all.at[cursor->spot.lane].kind == LANE_PROJECTED;
+    bool goes_by_event = is_projected || !event_equals(event, cursor->event);
+    uint32_t index =
+        iterations_at(iterations, goes_by_event ? event_span(event).start_ns : cursor->time_ns);
+    return event.profile && index != NONE ? iterations_holding(iterations, index, event) : index;
+}
+
+uint32_t iteration_current(const struct viewer *viewer)
+{
+    uint32_t index = iteration_of_cursor(viewer);
+    if (index == NONE || viewer->view.cursor.event.profile || iterations_shown(viewer).count)
+        return index;
+    int64_t pace_ns = MAX(iteration_pace_ns(&viewer->iterations->all.at[index]),
+                          viewer->iterations->median_period_ns);
+    return span_length(viewer->view.viewport.window) / MOST_IN_WINDOW <= pace_ns ? index : NONE;
+}
+
+static void step(struct viewer *viewer, bool forward)
+{
+    const struct iterations *iterations = viewer->iterations;
+    uint32_t current = iteration_current(viewer);
+    uint32_t target = forward ? current + 1 : current - 1;
+    if (current == NONE && (target = iteration_of_cursor(viewer)) == NONE)
+        target = iterations_before(iterations, viewer->view.cursor.time_ns) - !forward;
+    if (target < iterations->all.count)
+        iteration_go_to(viewer, (struct run){target, 1});
+    else
+        viewer_warn(viewer,
+                    forward ? "there is no later iteration" : "there is no earlier iteration");
+}
+
+static void go_to_slowest(struct viewer *viewer)
+{
+    const vec_u32 *by_pace = &viewer->iterations->by_pace;
+    struct run shown = iterations_shown(viewer);
+    if (!by_pace->count) {
+        viewer_warn(viewer, "every iteration is cut off, so none is the slowest");
+        return;
+    }
+    bool goes_on = viewer->slowest_shown < by_pace->count && shown.count == 1 &&
+                   shown.first == by_pace->at[viewer->slowest_shown];
+    viewer->slowest_shown = goes_on ? (viewer->slowest_shown + 1) % (uint32_t)by_pace->count : 0;
+    iteration_go_to(viewer, (struct run){by_pace->at[viewer->slowest_shown], 1});
+    viewer_say(viewer, "slowest %u of %s, from start to start; %s again for the next",
+               viewer->slowest_shown + 1, number_count((int64_t)by_pace->count).text,
+               viewer_key_for(viewer, ACTION_SLOWEST).text);
+}
+
+static void open_list(struct viewer *viewer)
+{
+    struct request request;
+    struct result result;
+    struct error error;
+    uint32_t current = iteration_of_cursor(viewer);
+    request_borrow(&request, &report_iterations_command, viewer->request);
+    result_init(&result);
+    if (request_run(&request, &result, &error)) {
+        vec_text_free(&result.notes);
+        results_show(viewer, &iterations_pane, &result, "iterations");
+        table_view_meter(&viewer->results, "period_ns");
+        table_view_go_to_row(&viewer->results, current == NONE ? 0 : (int)current);
+        struct buffer method = {0};
+        iterations_describe(&method, viewer->iterations, viewer->trace);
+        viewer_say(viewer, "%s", method.at);
+        buffer_free(&method);
+    }
+    result_free(&result);
+    request_free(&request);
+}
+
+bool iterations_act(struct viewer *viewer, enum action action)
+{
+    if (action < ACTION_PREVIOUS_ITERATION || action > ACTION_ITERATIONS)
+        return false;
+    if (!viewer->iterations->all.count) {
+        struct buffer reason = {0};
+        iterations_describe(&reason, viewer->iterations, viewer->trace);
+        viewer_warn(viewer, "%s", reason.at);
+        buffer_free(&reason);
+    } else if (action == ACTION_ITERATIONS && viewer->panel == &iterations_pane) {
+        viewer_close(viewer);
+    } else if (action == ACTION_ITERATIONS) {
+        open_list(viewer);
+    } else if (action == ACTION_SLOWEST) {
+        go_to_slowest(viewer);
+    } else {
+        step(viewer, action == ACTION_NEXT_ITERATION);
+    }
+    if (viewer->panel == &iterations_pane && action != ACTION_ITERATIONS &&
+        iterations_shown(viewer).count)
+        table_view_go_to_row(&viewer->results, (int)viewer->shown_iterations.first);
+    return true;
+}
+
+static void show_row(struct viewer *viewer, size_t row, bool is_chosen)
+{
+    if (row < viewer->iterations->all.count)
+        iteration_go_to(viewer, (struct run){(uint32_t)row, 1});
+    if (is_chosen)
+        viewer_close(viewer);
+}
+
+const struct pane iterations_pane = {
+    .context = CONTEXT_LIST,
+    .hints =
+        (const struct hint[]){
+            {ACTION_UP, ACTION_DOWN, "move"},
+            {ACTION_DETAILS, ACTION_NONE, "go there"},
+            {ACTION_SLOWEST, ACTION_NONE, "slowest"},
+            {ACTION_BOOKMARK, ACTION_NONE, "bookmark"},
+            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
+            {ACTION_QUIT, ACTION_NONE, "close"},
+            {0},
+        },
+    LIST_OPERATIONS,
+    .visit = show_row,
+};

@@ -1,0 +1,166 @@
+/* The whole view as a session keeps it: for bookmarks, for jumping back, and for resuming. */
+#include "analysis/stored.h"
+#include "command/bookmark.h"
+#include "viewer.h"
+
+enum { MOST_JUMPS = 100 };
+
+json_t *state_store(struct viewer *viewer)
+{
+    struct error ignored;
+    json_t *state = json_object();
+    /* As the next frame will have it, but for a list, which is no part of the view. */
+    const struct pane *panel = viewer->panel;
+    bool has_details = panel == &details_pane;
+    enum slot focus = panel && !has_details ? SLOT_TIMELINE : viewer->focus;
+    filter_refresh(viewer, &ignored);
+    viewer_lay_out(viewer);
+    view_arrange(&viewer->view);
+    if (!panel)
+        tree_view_scroll(&viewer->tree, viewer->areas[SLOT_TREE].height - 1);
+
+    view_store(&viewer->view, state);
+    store_filter(document_member(state, "filter"), &viewer->applied);
+    json_t *range = viewer->has_range[0] && viewer->has_range[1] ? json_object() : json_null();
+    store_span(range, viewer_range(viewer));
+    json_object_update_new(
+        state,
+        json_pack("{sososssbso}", "range", range, "tree", tree_view_store(&viewer->tree), "focus",
+                  focus == SLOT_TREE ? "lower" : "upper", "maximised", viewer->maximised, "details",
+                  has_details ? json_string(viewer->panel_slot == SLOT_TREE ? "lower" : "upper")
+                              : json_null()));
+    return state;
+}
+
+static void restore_filter_of(struct viewer *viewer, const json_t *state)
+{
+    struct scope scope = {0};
+    struct error error;
+    restore_filter(json_object_get(state, "filter"), &scope);
+    if (!scope_equals(&scope, &viewer->applied) && !filter_set_scope(viewer, &scope, &error)) {
+        error_set_context(&error, "the saved filter is not used");
+        viewer_fail(viewer, &error);
+    }
+    scope_free(&scope);
+}
+
+static enum slot slot_named(const json_t *state, const char *key)
+{
+    return text_same(document_get_text(state, key, ""), "lower") ? SLOT_TREE : SLOT_TIMELINE;
+}
+
+static void restore_panes(struct viewer *viewer, const json_t *state)
+{
+    const json_t *tree = json_object_get(state, "tree");
+    struct span range = {0};
+    if (tree && tree_order_stored(tree) != viewer->tree.order)
+        tree_set_order(viewer, tree_order_stored(tree));
+    if (!tree_view_restore(&viewer->tree, tree))
+        tree_follow_cursor(viewer);
+    viewer->tree_led = true;
+    viewer->has_range[0] = viewer->has_range[1] =
+        restore_span(json_object_get(state, "range"), &range);
+    viewer->range_ns[0] = range.start_ns;
+    viewer->range_ns[1] = range.end_ns;
+    viewer->focus = slot_named(state, "focus");
+    viewer->maximised = json_is_true(json_object_get(state, "maximised"));
+    viewer_open_panel(viewer, document_get_text(state, "details", NULL) ? &details_pane : NULL,
+                      slot_named(state, "details"));
+}
+
+void state_restore(struct viewer *viewer, const json_t *state)
+{
+    restore_filter_of(viewer, state);
+    view_restore(&viewer->view, state);
+    restore_panes(viewer, state);
+}
+
+void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter)
+{
+    const json_t *state = json_object_get(item->document, "view");
+    const char *note = document_get_text(item->document, "note", "");
+    viewer_say(viewer, "◆ %s (%s)%s%s", item->name,
+               document_get_text(item->document, "author", "unknown"), *note ? ": " : "", note);
+    if (with_filter)
+        restore_filter_of(viewer, state);
+    bookmark_show(&viewer->view, item, viewer->iterations);
+    restore_panes(viewer, state);
+    viewer_stand_on(viewer, item->name);
+}
+
+void viewer_stand_on(struct viewer *viewer, const char *bookmark)
+{
+    memory_replace_text(&viewer->bookmark, bookmark);
+    viewer->bookmark_cursor = viewer->view.cursor;
+}
+
+const struct shelved *viewer_bookmark(const struct viewer *viewer)
+{
+    struct error ignored;
+    bool stands = viewer->bookmark && cursor_equals(&viewer->bookmark_cursor, &viewer->view.cursor);
+    return stands ? shelf_find(&viewer->shelves[SHELF_BOOKMARKS], viewer->bookmark, &ignored)
+                  : NULL;
+}
+
+void state_note_jump(struct viewer *viewer)
+{
+    json_t *state = state_store(viewer);
+    size_t count = json_array_size(viewer->jumps);
+    if (count && json_equal(state, json_array_get(viewer->jumps, count - 1)))
+        json_decref(state);
+    else
+        json_array_append_new(viewer->jumps, state);
+    if (count >= MOST_JUMPS)
+        json_array_remove(viewer->jumps, 0);
+}
+
+bool state_jump_back(struct viewer *viewer)
+{
+    json_t *now = state_store(viewer);
+    bool jumped = false;
+    for (size_t count = json_array_size(viewer->jumps); count && !jumped; count--) {
+        const json_t *state = json_array_get(viewer->jumps, count - 1);
+        jumped = !json_equal(state, now); /* a jump that went nowhere is none */
+        if (jumped)
+            state_restore(viewer, state);
+        json_array_remove(viewer->jumps, count - 1);
+    }
+    json_decref(now);
+    return jumped;
+}
+
+bool state_save(struct viewer *viewer, struct error *error)
+{
+    json_t *state = state_store(viewer);
+    bool saved = !viewer->display.is_terminal || viewer->request->is_scratch ||
+                 json_equal(state, viewer->saved_state) ||
+                 session_write_view(viewer->request->session, state, error) ||
+                 error_context(error, "the view is not saved");
+    json_decref(saved ? viewer->saved_state : state);
+    if (saved)
+        viewer->saved_state = state;
+    return saved;
+}
+
+/* Where the flags say; or without any, where the session was left. */
+void state_begin(struct viewer *viewer)
+{
+    struct request *request = viewer->request;
+    const struct scope *scope = &request->scope;
+    struct error ignored;
+    const char *name = request_text(request, "bookmark", NULL);
+    const struct shelved *item =
+        name ? shelf_find(&viewer->shelves[SHELF_BOOKMARKS], name, &ignored) : NULL;
+    json_t *left = session_read_view(request->session);
+    if (item && !request_find(request, "trim") && !request_find(request, "iteration"))
+        state_show_bookmark(viewer, item, false);
+    else if (scope->trimmed)
+        view_show(&viewer->view, scope->window);
+    else if (scope->picked.count)
+        iteration_go_to(viewer, scope->picked);
+    else if (scope->nvtx.count && span_exists(selection_extent(&viewer->selection)))
+        view_fit(&viewer->view, selection_extent(&viewer->selection));
+    else if (left && !scope_is_filtered(scope))
+        state_restore(viewer, left);
+    json_decref(left);
+}
