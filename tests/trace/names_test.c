@@ -1,0 +1,93 @@
+#include "trace/names.h"
+
+#include "support/inspect.h"
+
+TEST(kernel_name_loses_its_type_namespaces_and_arguments)
+{
+    static const char *const cases[][2] = {
+        {"saxpy(int, float, float *)", "saxpy"},
+        {"void flash::flash_fwd<Traits<(int)64>, (bool)1>(Params)", "flash_fwd"},
+        {"void at::native::(anonymous namespace)::softmax<float>(T1 *)", "softmax"},
+        {"void at::native::<unnamed>::max_pool<float>(int)", "max_pool"},
+        {"void cut_short<float, std::array<", "cut_short"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_adds(cases[i][1], name_shorten_kernel, cases[i][0]);
+}
+
+TEST(generic_launcher_is_led_by_its_operation)
+{
+    assert_adds("GeluFunctor vectorized_elementwise_kernel", name_shorten_kernel,
+                "void at::native::vectorized_elementwise_kernel<(int)4, "
+                "at::native::GeluFunctor<float>, std::array<char *, (unsigned long)2>>(int, T2)");
+}
+
+TEST(kernel_name_that_is_no_signature_stays_whole)
+{
+    static const char *const names[] = {"triton_poi_fused_add_0", "Conv_12 + Relu_13", "", "<(>"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        assert_adds(names[i], name_shorten_kernel, names[i]);
+}
+
+TEST(call_name_loses_version_and_per_thread_suffixes)
+{
+    static const char *const cases[][2] = {
+        {"cudaLaunchKernel_v7000", "cudaLaunchKernel"},
+        {"cudaMemcpyAsync_ptsz_v7000", "cudaMemcpyAsync"},
+        {"cuMemAlloc_v2", "cuMemAlloc"},
+        {"my_vector", "my_vector"},
+        {"_v2", "_v2"},
+        {"", ""},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        require_equal(name_call_length(cases[i][0]), strlen(cases[i][1]));
+}
+
+TEST(numbers_that_count_are_left_out_of_a_group)
+{
+    static const char *const cases[][2] = {
+        {"step 12", "step #"},
+        {"Step 190 to 200", "Step # to #"},
+        {"train_step_6", "train_step_#"},
+        {"ProfilerStep#12", "ProfilerStep#"},
+        {"epoch 3/10", "epoch #/#"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_adds(cases[i][1], name_group, cases[i][0]);
+}
+
+TEST(numbers_that_name_stay_in_a_group)
+{
+    static const char *const names[] = {"conv2", "/Slice_2", "layers.3", "pool 2d", "fp16"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        assert_adds(names[i], name_group, names[i]);
+}
+
+TEST(activity_is_told_from_the_name)
+{
+    require_equal(name_kernel_activity("ncclDevKernel_AllReduce"), ACTIVITY_NCCL);
+    require_equal(name_kernel_activity("gemm"), ACTIVITY_COMPUTE);
+    require_equal(name_call_activity("cudaStreamSynchronize"), ACTIVITY_SYNC);
+    require_equal(name_call_activity("cudaMemsetAsync"), ACTIVITY_COPY);
+    require_equal(name_call_activity("cuLaunchKernelEx"), ACTIVITY_LAUNCH);
+    require_equal(name_call_activity("cudaMalloc"), ACTIVITY_CALL);
+}
+
+TEST(counters_are_found_with_their_place)
+{
+    const char *name = "aten::mm, seq = 12, op_id = 345, sizes = []";
+    struct counters counters = name_find_counters(name, strlen(name));
+    require_equal(counters.flags, LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
+    require_equal(counters.at, strlen("aten::mm"));
+    ck_assert_str_eq(name + counters.end, ", sizes = []");
+    require_equal(counters.seq, 12);
+    require_equal(counters.op_id, 345);
+}
+
+TEST(number_that_would_not_print_back_the_same_is_no_counter)
+{
+    static const char *const names[] = {"a, seq = 007", "a, seq = 4294967296", "a, seq = -1",
+                                        "a, seq = 1x",  "a, seq = ",           "a,"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        require_equal(name_find_counters(names[i], strlen(names[i])).flags, 0);
+}
