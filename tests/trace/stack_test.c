@@ -10,6 +10,7 @@ static vec_rows random_rows(unsigned seed, vec_i64 *long_ns)
     static const int64_t disorders_ns[] = {0, 3, 60, 5000};
     struct random random = random_seeded(seed);
     vec_rows rows = {0};
+    vec_reserve(long_ns, MOST_ROWS);
     uint32_t count = seed < 3 ? seed : (uint32_t)random_between(&random, 3, MOST_ROWS);
     for (uint32_t i = 0; i < count; i++) {
         int64_t start_ns = i / 2 - random_between(&random, 0, disorders_ns[seed % 4]);
