@@ -51,7 +51,7 @@ static const char *read_and_close(FILE *stream)
     return kept(buffer_take(&text));
 }
 
-struct run program_run(const char *const words[])
+struct program_outcome program_run(const char *const words[])
 {
     FILE *out = tmpfile();
     FILE *err = tmpfile();
@@ -66,23 +66,24 @@ struct run program_run(const char *const words[])
     }
     int status = 0;
     ck_assert(child > 0 && waitpid(child, &status, 0) == child);
-    struct run run = {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-                      .out = read_and_close(out),
-                      .err = read_and_close(err)};
+    struct program_outcome run = {.status = WIFEXITED(status) ? WEXITSTATUS(status)
+                                                              : 128 + WTERMSIG(status),
+                                  .out = read_and_close(out),
+                                  .err = read_and_close(err)};
     if (strstr(run.err, "Sanitizer") || strstr(run.err, "runtime error:"))
         ck_abort_msg("%s:\n%.20000s", command_line(words), run.err);
     return run;
 }
 
-struct run program_expect(int status, const char *const words[])
+struct program_outcome program_expect(int status, const char *const words[])
 {
-    struct run run = program_run(words);
+    struct program_outcome run = program_run(words);
     ck_assert_msg(run.status == status, "%s exited with %d, not %d:\n%.4000s%.4000s",
                   command_line(words), run.status, status, run.err, run.out);
     return run;
 }
 
-json_t *program_json(struct run run)
+json_t *program_json(struct program_outcome run)
 {
     json_error_t error;
     json_t *result = json_loads(run.out, JSON_REJECT_DUPLICATES, &error);

@@ -6,7 +6,7 @@
 #include "support/test.h"
 
 /* What a run gives is kept until the test ends, so nothing here needs to be freed. */
-struct run {
+struct program_outcome {
     int status; /* the exit code, or 128 and the signal that ended it */
     const char *out;
     const char *err;
@@ -16,13 +16,13 @@ struct run {
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Fails the test on a sanitizer's report. Standard input is empty. */
-struct run program_run(const char *const words[]);
+struct program_outcome program_run(const char *const words[]);
 
 /* The same, and fails the test unless the program exits with `status`. */
-struct run program_expect(int status, const char *const words[]);
+struct program_outcome program_expect(int status, const char *const words[]);
 
 /* Standard output, which must be one JSON object. */
-json_t *program_json(struct run run);
+json_t *program_json(struct program_outcome run);
 
 #define run_program(...) program_run(WORDS(__VA_ARGS__))
 #define run_well(...) program_expect(0, WORDS(__VA_ARGS__))
