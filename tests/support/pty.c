@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "tui/key.h"
 
-enum { DEADLINE_MS = 40000, LOOK_EVERY_MS = 10 };
+enum { DEADLINE_MS = 20000, LOOK_EVERY_MS = 10 };
 
 struct pty {
     int master;  /* -1 after a hang-up */
