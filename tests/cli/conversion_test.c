@@ -75,8 +75,8 @@ TEST(a_damaged_export_in_the_cache_is_converted_again)
     glob_t found = {0};
     prepare("");
     run_well("info", REPORT);
-    ck_assert_int_eq(glob(".cache/nsyscope/exports/*", 0, NULL, &found), 0);
-    ck_assert_int_eq(truncate(found.gl_pathv[0], 5000), 0);
+    ck_assert(glob(".cache/nsyscope/exports/*", 0, NULL, &found) == 0 && found.gl_pathv[0] &&
+              truncate(found.gl_pathv[0], 5000) == 0);
     globfree(&found);
     assert_contains(output_of("info", REPORT), "Model T");
     ck_assert_uint_eq(runs_of_nsys(), 2);

@@ -134,7 +134,7 @@ TEST(a_bad_line_is_reported_with_its_number_and_its_fault)
         {"bind global x explode", "explode"},
         {"bind global x", "CONTEXT KEY ACTION"},
         {"map x quit", "map"},
-        {"include emacs", "wasd"},
+        {"include emacs", "built-in"},
     };
     sample_write(SAMPLE);
     for (size_t i = 0; i < LENGTH(cases); i++) {

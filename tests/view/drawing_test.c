@@ -18,14 +18,13 @@ static void write_hostile_names(void)
         "🚀 launch 🎉",
         "bad \xff\xc3 \xe2\x82 bytes",
         "e\xcc\x81\xcc\x82\xcc\x83\xcc\x84 marks",
-        "\xc2\x9b"
-        "31m",
+        "\xc2\x9bm",
         "%s%n%999d",
         "",
     };
     struct fixture fixture;
     fixture_open(&fixture, SAMPLE);
-    for (int i = 0; i < (int)LENGTH(names); i++) {
+    for (int64_t i = 0; i < (int64_t)LENGTH(names); i++) {
         int64_t start_ns = SAMPLE_NS(i * 10);
         add_range(&fixture, .name = names[i], .start = start_ns, .end = start_ns + 9000000);
         add_mark(&fixture, .name = names[i], .start = start_ns + 5);
@@ -121,12 +120,12 @@ static void write_scattered_kernels(struct span kernels[KERNELS], struct random 
     fixture_close(&fixture);
 }
 
-static const struct cell *row_with(struct driver *driver, const char *text)
+static const struct cell *row_with(struct driver *driver, const char *label)
 {
     const char *screen = driver_screen(driver);
     const struct cell *row = driver->grid.cells;
-    assert_contains(screen, text);
-    for (const char *at = strstr(screen, text); at > screen; at--)
+    assert_contains(screen, label);
+    for (const char *at = strstr(screen, label); at > screen; at--)
         row += *at == '\n' ? driver->grid.width : 0;
     return row;
 }
