@@ -121,7 +121,7 @@ TEST(without_nsys_the_message_gives_the_command_to_run_elsewhere)
 {
     sample_write_report("my run.nsys-rep");
     unsetenv("NSYSCOPE_NSYS");
-    setenv("PATH", getenv("HOME"), 1);
+    setenv("PATH", "/nonexistent", 1);
     const char *complaint = complaint_of(3, "info", "my run.nsys-rep");
     assert_contains(complaint, "none is on PATH");
     assert_contains(complaint, "nsys export --type sqlite 'my run.nsys-rep'");
