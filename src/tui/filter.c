@@ -115,8 +115,15 @@ static bool accept_search(struct viewer *viewer, const char *text, struct error 
     char *words[] = {memory_text("--"), memory_text(text)};
     char *title = memory_format("search: %s", text);
     bool ran = command_line_run(viewer, &search_command, LENGTH(words), words, title, error);
-    if (ran)
+    if (ran) {
+        const struct result *found = &viewer->results.result;
+        int row = 0;
+        while ((size_t)row + 1 < found->places.count &&
+               found->places.at[row].span.start_ns < viewer->view.cursor.time_ns)
+            row++;
+        table_view_go_to_row(&viewer->results, row);
         list_visit(viewer, false);
+    }
     free(words[0]);
     free(words[1]);
     free(title);

@@ -75,11 +75,10 @@ static void draw_title(const struct tree_view *tree, const struct canvas *canvas
         canvas_print(canvas, layout->meter - 1, 0, LOOK_FAINT, " of parent ");
 }
 
-/* Outermost ranges have their time on the profile's clock, and the rest their distance from a
- * parent. */
+/* The distance from its parent's start; or where that is far, the time on the profile's clock. */
 static struct word start_text(const struct tree_row *row, const struct tree_row *parent)
 {
-    if (!parent->event.profile) {
+    if (!parent->event.profile || row->start_ns - parent->start_ns >= SECOND_NS) {
         struct word word = duration_text_in(row->start_ns, SECOND_NS, MILLISECOND_NS / 10);
         return strlen(word.text) < (size_t)columns[COLUMN_START].width
                    ? word
