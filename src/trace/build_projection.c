@@ -8,7 +8,7 @@
 enum { DEEPEST_PROJECTED = 8, NODES_PER_BLOCK = 512 };
 
 struct level {
-    uint32_t range; /* the open one */
+    uint32_t range; /* the open one; NONE for the work outside any */
     struct span span;
     struct span crossed; /* of the work that it owns past its subtree, which is not its parent's */
     vec_rows rows;
@@ -28,7 +28,7 @@ static void close_to(struct projection *projection, size_t depth)
         if (projection->open)
             level[-1].span = span_union(level[-1].span, level->span);
         level->span = span_union(level->span, level->crossed);
-        if (span_exists(level->span))
+        if (span_exists(level->span) && level->range != NONE)
             vec_push(&level->rows, (struct row){
                                        .start_ns = level->span.start_ns,
                                        .length = length_pack(&projection->slices->long_ns,

@@ -36,7 +36,7 @@ static void add_kept(struct buffer *out, struct scope scope)
     for (uint32_t id = 0; id < inspect_count(profile); id++)
         if (subset_has(selection.subsets.at, id))
             vec_push(&kept, (struct event){profile, id});
-    require_equal(selection_count(&selection), kept.count);
+    require_equal(selection.count, kept.count);
     vec_sort(&kept, by_time);
     vec_each (event, &kept) {
         buffer_separate(out, ", ");
@@ -113,7 +113,7 @@ TEST(nvtx_name_that_matches_no_range_is_noted)
     struct selection selection;
     load_run(&trace);
     select_or_fail(&selection, &trace, (struct scope){.nvtx = LIST(char *, "gemm")});
-    require_equal(selection_count(&selection), 0);
+    require_equal(selection.count, 0);
     require(!span_exists(selection_extent(&selection)));
     ck_assert_uint_eq(selection.notes.count, 1);
     ck_assert_str_eq(selection.notes.at[0], "no NVTX range in run.sqlite matches 'gemm'");

@@ -67,7 +67,7 @@ static void check_random_selections(struct scope scope)
             }
         }
         vec_sort(&kept, by_time);
-        require_equal(selection_count(&selection), kept.count);
+        require_equal(selection.count, kept.count);
         check_steps(&selection, &kept);
         vec_free(&kept);
         selection_free(&selection);

@@ -17,7 +17,9 @@ void driver_open(struct driver *driver, const char *const words[])
         keymap_load(&driver->keymap, request_text(&driver->request, "keymap", NULL), &error) &&
         request_open(&driver->request, &error) &&
         viewer_init(&driver->viewer, &driver->request, &driver->keymap,
-                    (struct display){.colours = 256,
+                    (struct display){.width = 120,
+                                     .height = 36,
+                                     .colours = 256,
                                      .ascii = request_find(&driver->request, "ascii") != NULL,
                                      .is_terminal = true},
                     &error);
