@@ -3,6 +3,7 @@
 # make demo         open the viewer on a simulated training run
 # make test         all tests, under AddressSanitizer and UBSan
 # make lint         formatting, clang-tidy, strict warnings, layers and manual pages
+# make bench        speed and memory beside their yardsticks; see tests/bench/README.md
 # make install      under PREFIX, and DESTDIR
 # make screenshots  make screenshots/ again from the demo
 
@@ -21,12 +22,14 @@ package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iinclude \
 	$(call package_flags,$(PACKAGES))
 WARNINGS = -Wall -Wextra
+# Reading an export is a few hundred million calls into SQLite.
+TUNING = -fno-plt
 LIBS = $(call package_libs,$(PACKAGES)) -lunistring -lm -pthread
 
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 KEYMAPS := $(sort $(wildcard keymaps/*))
 MANUALS := $(sort $(wildcard man/*.[157]))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/layout.o
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL))$(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
@@ -50,7 +53,7 @@ $(BUILD)/nsyscope: $(OBJECTS)
 	@echo "  link  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
 
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(TUNING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
@@ -63,6 +66,14 @@ $(BUILD)/embedded.c: src/tui/embed.sh src/tui/fallback.ti $(KEYMAPS) | libraries
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c
 	@$(COMPILE) -Isrc/tui
+
+# A cached index is used only by a program that was built from the same code for making one.
+$(BUILD)/layout.c: $(sort $(wildcard $(foreach m,base trace nsys,include/$(m)/*.h src/$(m)/*.[ch])))
+	@mkdir -p $(@D)
+	@echo "const char profile_layout_id[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" >$@
+
+$(BUILD)/layout.o: $(BUILD)/layout.c | libraries
+	@$(COMPILE)
 
 demo: $(BUILD)/nsyscope
 	@$(BUILD)/nsyscope demo 

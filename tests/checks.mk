@@ -1,6 +1,6 @@
 # Tests, linters and screenshots. Included by the Makefile.
 
-.PHONY: test run-tests lint lint-format lint-layers lint-docs format screenshots
+.PHONY: test test-threads run-tests bench lint lint-format lint-layers lint-docs format screenshots
 
 TEST_PACKAGES = check vterm
 TEST_SOURCES := $(sort $(filter-out tests/bench/%,$(wildcard tests/*.c tests/*/*.c)))
@@ -17,10 +17,28 @@ $(BUILD)/run-tests: $(TEST_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
 # `make test ONLY=text` runs the tests whose file or name contains that text.
 run-tests: $(BUILD)/run-tests $(BUILD)/nsyscope
-	@NSYSCOPE_PROGRAM=$(abspath $(BUILD)/nsyscope) NSYSCOPE_SOURCE=$(CURDIR) $< $(ONLY)
+	@NSYSCOPE_PROGRAM=$(abspath $(BUILD)/nsyscope) NSYSCOPE_SOURCE=$(CURDIR) $(LAUNCHER) $< $(ONLY)
 
 test: | $(AFTER_DEPS)
 	@$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZE)' run-tests
+
+# The tests of what runs on several threads.
+test-threads: | $(AFTER_DEPS)
+	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' ONLY=threads_test \
+		LAUNCHER='TSAN_OPTIONS=halt_on_error=1 $(shell setarch -R true 2>/dev/null && echo setarch -R)' run-tests
+
+BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/bench/*.c)))
+EVENTS ?= 13000000
+REPEATS ?= 5
+
+$(BENCH_OBJECTS): CPPFLAGS += -Isrc
+
+$(BUILD)/run-bench: $(BENCH_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+	@echo "  link  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lutil
+
+bench: $(BUILD)/run-bench $(BUILD)/nsyscope
+	@$< $(BUILD)/nsyscope $(BUILD)/bench $(EVENTS) $(REPEATS) $(if $(FILE),"$(FILE)" $(if $(SMALL),"$(SMALL)"))
 
 STRICT = -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wcast-qual -Wno-overlength-strings
@@ -55,4 +73,4 @@ screenshots: $(BUILD)/nsyscope
 	@sh src/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux
 	@sh screenshots/make.sh $<
 
--include $(TEST_OBJECTS:.o=.d)
+-include $(TEST_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d)

@@ -42,6 +42,9 @@ bool file_make_folder(const char *path, mode_t mode, struct error *error);
 /* The names in a folder that do not start with a dot, in natural order. */
 bool file_list(const char *folder, vec_text *names, struct error *error);
 
+/* Those that do too, but for . and .. */
+bool file_list_all(const char *folder, vec_text *names, struct error *error);
+
 /* Removes a folder of our own making, with all that is in it. */
 void file_remove_tree(const char *folder);
 

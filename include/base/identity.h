@@ -19,3 +19,6 @@ struct identity {
 };
 
 bool identity_read(struct identity *identity, const char *path, struct error *error);
+
+/* Whether it is the very same file, unchanged. */
+bool identity_equals(const struct identity *a, const struct identity *b);

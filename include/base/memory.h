@@ -15,11 +15,17 @@ __attribute__((returns_nonnull)) char *memory_format(const char *format, ...) PR
 __attribute__((returns_nonnull, format(printf, 1, 0))) char *memory_vformat(const char *format,
                                                                             va_list arguments);
 
+/* Sets the allocator up for a few large arrays. Call it first. */
+void memory_tune(void);
+
 /* Frees `*slot` and stores a copy of `text`, which may be NULL or the old value. */
 void memory_replace_text(char **slot, const char *text);
 
 /* Says that memory ran out and exits. For allocations that a library makes. */
 _Noreturn void memory_exhausted(void);
 
-/* Runs `restore` before that message is printed, so that it lands on a usable terminal. */
+/* Prints `message` and exits as after any failure. A signal handler may call it. */
+_Noreturn void memory_give_up(const char *message);
+
+/* Runs `restore` before such a message is printed, so that it lands on a usable terminal. */
 void memory_before_exit(void (*restore)(void));

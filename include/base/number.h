@@ -28,6 +28,9 @@ struct word number_of(int64_t count, const char *noun);
 /* Reads a whole decimal number, with any spaces around it. */
 bool number_parse(const char *text, int64_t *value);
 
+/* Reads "500MB", "1.5 GiB", "20g" or a number of bytes. */
+bool number_parse_bytes(const char *text, int64_t *bytes);
+
 /* Adds without wrapping around. */
 static inline int64_t number_add(int64_t a, int64_t b)
 {

@@ -5,12 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* How many threads this process may keep busy, by its CPU affinity and its cgroup's quota. */
-int parallel_allowed(void);
-
-/* The whole CPUs that the cgroups named in `membership` allow, under `root`; 0 for no limit. */
-int parallel_cgroup_limit(const char *membership, const char *root);
-
 /* Calls `work` once for each index below `count`, on up to `threads` threads, and waits. */
 void parallel_for(int threads, size_t count, void (*work)(void *context, size_t index),
                   void *context);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/selection.h"
+#include "nsys/cache.h"
 #include "nsys/load.h"
 #include "result/result.h"
 #include "session/shelf.h"
@@ -84,6 +85,7 @@ struct request {
     struct session own_session;
     struct trace own_trace;
     struct iterations own_iterations;
+    struct cache_writer cache_writer;
     struct selection selection;
 };
 
@@ -137,7 +139,8 @@ bool request_find_iterations(struct request *request, const char *marker, bool r
 /* Opens the session, loads the profiles, completes the scope from the session, and checks it. */
 bool request_open(struct request *request, struct error *error);
 
-/* Undoes that, so that other paths can be opened. */
+/* Undoes that, so that other paths can be opened. An index that is being cached is finished first.
+ */
 void request_close(struct request *request);
 
 bool request_run(struct request *request, struct result *result, struct error *error);

@@ -10,6 +10,13 @@ struct load_options {
     bool use_cache;
     bool may_run_nsys;
     struct progress *progress;
+    int64_t memory_bytes; /* that may be used; 0 for what the machine allows */
+
+    /* Only that window of those GPUs, with its launches and the ranges around them. It is not
+     * cached. */
+    bool partial;
+    struct span window;
+    vec_u32 gpus; /* none for all; borrowed */
 };
 
 /* An export, or a report that nsys converts first. NULL on failure. */

@@ -6,7 +6,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/identity.h"
 #include "base/intern.h"
+#include "base/mapping.h"
 #include "trace/forest.h"
 #include "trace/label.h"
 #include "trace/track.h"
@@ -123,10 +125,11 @@ struct profile_facts {
     int64_t odd[ODDITIES];
     int64_t unclosed_ranges;
     int64_t without_launch;
-    int64_t start_utc_ns; /* the wall clock at time 0, or 0 */
-    int64_t capture_ns;   /* how long recording lasted, or 0 */
-    struct span extent;   /* from the first event to the last; SPAN_NONE without events */
-    struct span captured; /* the same, less the far ends of ranges that dwarf the rest */
+    int64_t start_utc_ns;     /* the wall clock at time 0, or 0 */
+    int64_t capture_ns;       /* how long recording lasted, or 0 */
+    struct span extent;       /* from the first event to the last; SPAN_NONE without events */
+    struct span captured;     /* the same, less the far ends of ranges that dwarf the rest */
+    struct span whole_extent; /* of the file, where only a part of it is loaded; else SPAN_NONE */
     uint32_t role_end[ROLES];
     uint32_t exporter; /* these two are strings, or NONE */
     uint32_t schema;
@@ -152,6 +155,9 @@ struct profile {
     char *path; /* as the user gave it */
     uint32_t rank;
     int64_t offset_ns;
+    struct mapping *mapping; /* that the columns lie in, or NULL */
+    bool wants_caching;
+    struct identity identity; /* of the file as it was read; only where it wants caching */
 };
 
 struct profile *profile_new(void);

@@ -7,6 +7,7 @@ struct trace {
     VEC(struct profile *) profiles; /* by rank */
     struct span extent;
     struct span captured;
+    struct span whole_extent; /* of the files: wider than `extent` where only a part is loaded */
 };
 
 /* Takes the profile over, as the next rank, and sets every rank's clock offset. */

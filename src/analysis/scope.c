@@ -144,7 +144,7 @@ bool scope_check(const struct scope *scope, const struct trace *trace, struct er
                                ranks - 1);
     }
     return check_gpus(scope, trace, error) &&
-           (!scope->trimmed || check_window(scope->window, trace->extent, error));
+           (!scope->trimmed || check_window(scope->window, trace->whole_extent, error));
 }
 
 static void add_part(struct buffer *out, size_t start, const char *text)

@@ -243,17 +243,28 @@ void file_remove_tree(const char *folder)
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-bool file_list(const char *folder, vec_text *names, struct error *error)
+static bool list_names(const char *folder, bool all, vec_text *names, struct error *error)
 {
     DIR *entries = opendir(folder);
     if (!entries)
         return system_failed(error, "list", folder);
     for (const struct dirent *entry = NULL; (entry = readdir(entries));)
-        if (entry->d_name[0] != '.')
+        if (all ? strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0
+                : entry->d_name[0] != '.')
             vec_push(names, memory_text(entry->d_name));
     closedir(entries);
     file_sort_naturally(names);
     return true;
+}
+
+bool file_list(const char *folder, vec_text *names, struct error *error)
+{
+    return list_names(folder, false, names, error);
+}
+
+bool file_list_all(const char *folder, vec_text *names, struct error *error)
+{
+    return list_names(folder, true, names, error);
 }
 
 bool file_is_folder(const char *path)

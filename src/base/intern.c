@@ -1,5 +1,8 @@
 #include "base/intern.h"
 
+#ifndef __clang_analyzer__
+#define XXH_INLINE_ALL /* this runs for every row of an export */
+#endif
 #include <xxhash.h>
 
 static uint32_t slot_hash(uint64_t slot)

@@ -1,12 +1,16 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
+
+enum { HUGE_ENOUGH = 8 << 20 };
 
 static void (*before_exit)(void);
 
@@ -15,12 +19,42 @@ void memory_before_exit(void (*restore)(void))
     before_exit = restore;
 }
 
-_Noreturn void memory_exhausted(void)
+_Noreturn void memory_give_up(const char *message)
 {
     if (before_exit)
         before_exit();
-    fputs("nsyscope: out of memory\n", stderr);
+    ssize_t ignored = write(STDERR_FILENO, message, strlen(message));
+    (void)ignored;
     _exit(ERROR_FAILED);
+}
+
+_Noreturn void memory_exhausted(void)
+{
+    memory_give_up(
+        "nsyscope: out of memory\n"
+        "  load a part of the profile: --partial with --trim START END, or with --gpu N\n");
+}
+
+void memory_tune(void)
+{
+#ifdef __GLIBC__
+    /* Left alone, glibc learns to keep large blocks after they are freed, and to reserve 64 MB of
+     * address space for each thread, which counts against ulimit -v. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
+/* Filling a column costs a fault for each page, and huge pages make those 512 times fewer. */
+static void *with_huge_pages(void *block, size_t bytes)
+{
+    if (bytes >= HUGE_ENOUGH) {
+        /* All of the mapping, since one that is split in two cannot grow in place. */
+        size_t page = (size_t)sysconf(_SC_PAGESIZE);
+        size_t before = (uintptr_t)block % page;
+        madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+    }
+    return block;
 }
 
 static void *checked(void *block)
@@ -40,7 +74,7 @@ void *memory_resize(void *block, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes))
         memory_exhausted();
-    return checked(realloc(block, bytes ? bytes : 1));
+    return with_huge_pages(checked(realloc(block, bytes ? bytes : 1)), bytes);
 }
 
 char *memory_text(const char *text)

@@ -62,6 +62,25 @@ struct word number_of(int64_t count, const char *noun)
     return word;
 }
 
+bool number_parse_bytes(const char *text, int64_t *bytes)
+{
+    static const char prefixes[] = "KMGT";
+    char *end = NULL;
+    double value = strtod(text, &end);
+    if (end == text)
+        return false;
+    end += strspn(end, " ");
+    const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
+    bool is_binary = prefix && toupper((unsigned char)end[1]) == 'I';
+    for (const char *each = prefixes; prefix && each <= prefix; each++)
+        value *= is_binary ? 1024 : 1000;
+    end += (prefix != NULL) + is_binary;
+    end += toupper((unsigned char)*end) == 'B';
+    bool valid = !end[strspn(end, " \t\r\n")] && value >= 0 && value < 1e18;
+    *bytes = valid ? (int64_t)value : 0;
+    return valid;
+}
+
 bool number_parse(const char *text, int64_t *value)
 {
     char *end = NULL;

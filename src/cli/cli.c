@@ -117,6 +117,8 @@ static bool execute(struct request *request, int *signal_number, struct error *e
     if (done && progress_cancelled(&output.watcher.progress))
         done = error_cancelled(error);
     done = done && close_output(&output, &result, error);
+    fflush(stdout); /* the answer does not wait for the cache */
+    cache_writer_finish(&request->cache_writer, progress_cancelled(&output.watcher.progress));
     *signal_number = watcher_stop(&output.watcher);
     request->load.progress = NULL;
     draft_discard(&output.draft);

@@ -1,6 +1,6 @@
 /* From a parsed request to an open session, a loaded trace and a selection. */
 #include "analysis/stored.h"
-#include "base/parallel.h"
+#include "base/machine.h"
 #include "base/text.h"
 #include "command/bookmark.h"
 #include "command/command.h"
@@ -10,7 +10,7 @@ void request_init(struct request *request, const struct command *command)
 {
     *request = (struct request){
         .command = command,
-        .load = {.threads = parallel_allowed(), .use_cache = true, .may_run_nsys = true},
+        .load = {.threads = machine_threads(), .use_cache = true, .may_run_nsys = true},
     };
 }
 
@@ -41,6 +41,7 @@ void request_free(struct request *request)
 
 void request_close(struct request *request)
 {
+    cache_writer_finish(&request->cache_writer, false);
     selection_free(&request->selection);
     iterations_free(&request->own_iterations);
     trace_free(&request->own_trace);
@@ -208,16 +209,39 @@ static bool take_iterations(struct request *request, const char *text, struct er
     return false;
 }
 
+static bool choose_part(struct request *request, struct error *error)
+{
+    const struct scope *scope = &request->scope;
+    if (!scope->trimmed && !scope->gpus.count)
+        return error_usage(error, "--partial needs --trim or --gpu, to say which part");
+    if (request_find(request, "iteration"))
+        return error_usage(
+            error, "--partial cannot count iterations, as it does not load those before its part");
+    request->load.partial = true;
+    request->load.window = scope->trimmed ? scope->window : SPAN_ALL;
+    request->load.gpus = scope->gpus;
+    return true;
+}
+
+static bool load_trace(struct request *request, struct error *error)
+{
+    bool loaded = (!request_find(request, "partial") || choose_part(request, error)) &&
+                  nsys_load_trace(&request->own_trace, &request->paths, &request->load, error);
+    request->load.gpus = (vec_u32){0};
+    if (loaded) {
+        request->trace = &request->own_trace;
+        cache_writer_start(&request->cache_writer, request->trace);
+    }
+    return loaded;
+}
+
 bool request_open(struct request *request, struct error *error)
 {
     bool is_lost = false;
     if (!request_open_session(request, &is_lost, error))
         return false;
-    if (!request->trace &&
-        !nsys_load_trace(&request->own_trace, &request->paths, &request->load, error))
+    if (!request->trace && !load_trace(request, error))
         return false;
-    if (!request->trace)
-        request->trace = &request->own_trace;
 
     const char *marker = request_text(request, "marker", NULL);
     const char *filter = request_text(request, "named-filter", NULL);

@@ -6,20 +6,28 @@
 
 #include <inttypes.h>
 
+#include "base/machine.h"
 #include "base/parallel.h"
+#include "part.h"
 
 enum { SMALLEST_BATCH = 20000, ROWS_PER_REPORT = 8192 };
+
+/* The peak while a profile is indexed; tests/bench measures it. */
+enum { BYTES_PER_EVENT = 48 };
 
 struct reading {
     vec_batches *batches;
     const char *path;
     const char *name;
     struct progress *progress;
+    enum role role; /* of the tables whose turn it is, or ROLES for all */
+    int64_t most_rows;
+    atomic_int_fast64_t kept_rows;
 };
 
 struct feed {
     struct batch *batch;
-    struct progress *progress;
+    struct reading *reading;
     int unreported;
 };
 
@@ -30,9 +38,11 @@ static void take_row(sqlite3_context *call, int count, sqlite3_value **values)
     feed->batch->table->take(feed->batch, values);
     if (++feed->unreported < ROWS_PER_REPORT)
         return;
-    progress_advance(feed->progress, feed->unreported);
-    feed->unreported = 0;
-    if (progress_cancelled(feed->progress))
+    struct reading *reading = feed->reading;
+    progress_advance(reading->progress, feed->unreported);
+    reading->kept_rows += feed->batch->kept;
+    feed->batch->kept = feed->unreported = 0;
+    if (progress_cancelled(reading->progress) || reading->kept_rows > reading->most_rows)
         sqlite3_result_error_code(call, SQLITE_INTERRUPT);
 }
 
@@ -60,13 +70,20 @@ static bool read_rows(const struct database *database, struct feed *feed, struct
     return read;
 }
 
+static enum role role_of(const struct batch *batch)
+{
+    enum event_kind kind = batch->table->kind;
+    return kind_is_gpu_work(kind) ? ROLE_WORK : kind == EVENT_CALL ? ROLE_CALLS : ROLE_RANGES;
+}
+
 static void read_batch(void *context, size_t index)
 {
-    const struct reading *reading = context;
+    struct reading *reading = context;
     struct batch *batch = &reading->batches->at[index];
-    struct feed feed = {.batch = batch, .progress = reading->progress};
+    struct feed feed = {.batch = batch, .reading = reading};
     struct database database;
-    if (progress_cancelled(reading->progress))
+    if (progress_cancelled(reading->progress) ||
+        (reading->role != ROLES && reading->role != role_of(batch)))
         return;
     batch->failed = !database_open(&database, reading->path, reading->name, &batch->error) ||
                     !read_rows(&database, &feed, &batch->error);
@@ -101,24 +118,77 @@ static int64_t split_table(vec_batches *batches, const struct database *database
                      .whole = parts == 1,
                      .first_rowid = first + rows / parts * part,
                      .last_rowid = part + 1 < parts ? first + rows / parts * (part + 1) - 1 : last,
+                     .earliest_ns = INT64_MAX,
                      .latest_ns = INT64_MIN,
                  });
     return rows;
 }
 
-bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  int threads, struct progress *progress, struct error *error)
+/* An upper bound from the rowids is free. Only where that is too much are the rows counted. */
+static bool check_memory(const struct database *database, int64_t rows, int64_t most_rows,
+                         struct error *error)
 {
+    if (rows <= most_rows)
+        return true;
+    rows = 0;
+    for (size_t i = 0; i < EVENT_TABLES; i++)
+        rows += database_count_rows(database, event_tables[i].name);
+    if (rows <= most_rows)
+        return true;
+    error_set(error, ERROR_FAILED,
+              "%s has %s events, which need an estimated %s of memory, and %s is available",
+              database->name, number_count(rows).text, number_bytes(rows * BYTES_PER_EVENT).text,
+              number_bytes(most_rows * BYTES_PER_EVENT).text);
+    return error_hint(error, "load a part of it: --partial with --trim START END, or with --gpu N");
+}
+
+static void read_in_turn(struct reading *reading, struct part *part, int threads)
+{
+    static const enum role turns[] = {ROLE_WORK, ROLE_CALLS, ROLE_RANGES};
+    for (size_t i = 0; i < LENGTH(turns); i++) {
+        reading->role = turns[i];
+        parallel_for(threads, reading->batches->count, read_batch, reading);
+        vec_each (batch, reading->batches)
+            if (role_of(batch) == turns[i])
+                part_learn(part, batch);
+    }
+}
+
+bool batches_read(vec_batches *batches, const struct database *database, const char *path,
+                  struct part *part, const struct load_options *options, struct error *error)
+{
+    struct reading reading = {
+        .batches = batches,
+        .path = path,
+        .name = database->name,
+        .progress = options->progress,
+        .role = ROLES,
+        .most_rows =
+            (options->memory_bytes ? options->memory_bytes : machine_memory()) / BYTES_PER_EVENT,
+    };
     int64_t rows = 0;
     for (size_t i = 0; i < EVENT_TABLES; i++)
         if (database_has_table(database, event_tables[i].name))
-            rows = number_add(rows, split_table(batches, database, &event_tables[i], threads));
-    progress_begin(progress, "reading events", rows);
-    struct reading reading = {batches, path, database->name, progress};
-    parallel_for(threads, batches->count, read_batch, &reading);
+            rows = number_add(rows,
+                              split_table(batches, database, &event_tables[i], options->threads));
+    if (!part && !check_memory(database, rows, reading.most_rows, error))
+        return false;
+    vec_each (batch, batches)
+        batch->part = part;
+    progress_begin(options->progress, "reading events", rows);
+    if (part)
+        read_in_turn(&reading, part, options->threads);
+    else
+        parallel_for(options->threads, batches->count, read_batch, &reading);
 
-    if (progress_cancelled(progress))
+    if (progress_cancelled(options->progress))
         return error_cancelled(error);
+    if (reading.kept_rows > reading.most_rows) {
+        error_set(error, ERROR_FAILED,
+                  "that part of %s needs more than the %s of memory that is available",
+                  database->name, number_bytes(reading.most_rows * BYTES_PER_EVENT).text);
+        return error_hint(error, "give --partial a narrower --trim, or fewer GPUs");
+    }
     vec_each (batch, batches) {
         if (batch->failed) {
             *error = batch->error;

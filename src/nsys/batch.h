@@ -5,6 +5,7 @@
 #pragma once
 
 #include "database.h"
+#include "nsys/load.h"
 #include "trace/build.h"
 
 /* In a key, for a NULL. */
@@ -63,6 +64,7 @@ struct naming {
 };
 
 struct batch;
+struct part;
 
 struct event_table {
     const char *name;
@@ -75,7 +77,8 @@ struct batch {
     const struct event_table *table;
     int64_t first_rowid;
     int64_t last_rowid;
-    bool whole; /* of a table that has no rowids */
+    bool whole;              /* the table is not split */
+    const struct part *part; /* or NULL, for all rows */
 
     struct interner label_keys;
     struct interner source_keys;
@@ -84,7 +87,9 @@ struct batch {
     VEC(struct naming) namings;
     int64_t counts[EVENT_KINDS];
     int64_t odd[ODDITIES];
+    int64_t earliest_ns; /* only for a part */
     int64_t latest_ns;
+    int64_t kept; /* since that was last reported */
 
     /* Rows of a few sources alternate, and this spares most of them a hash. */
     struct {
@@ -102,7 +107,7 @@ typedef VEC(struct batch) vec_batches;
 enum { EVENT_TABLES = 6 };
 extern const struct event_table event_tables[EVENT_TABLES];
 
-/* Reads all event tables, each in up to `threads` batches, in the order of their rows. */
+/* Reads all event tables, each in a batch for each thread. Refuses what would not fit in memory. */
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  int threads, struct progress *progress, struct error *error);
+                  struct part *part, const struct load_options *options, struct error *error);
 void batches_free(vec_batches *batches);

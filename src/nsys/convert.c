@@ -10,17 +10,18 @@
 #include "base/identity.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "cache_files.h"
 #include "nsys/format.h"
 
 /* NULL where there is no usable cache. The key is the report's content id and its time. */
 static char *cached_path(const char *report)
 {
-    char *cache = file_user_folder(FOLDER_CACHE);
+    char *cache = cache_folder("exports");
     char *path = NULL;
     struct identity identity;
     struct error ignored;
     if (cache && identity_read(&identity, report, &ignored))
-        path = memory_format("%s/exports/%s-%" PRIx64 ".sqlite", cache, identity.content,
+        path = memory_format("%s/%s-%" PRIx64 ".sqlite", cache, identity.content,
                              (uint64_t)identity.modified_ns);
     free(cache);
     return path;
@@ -126,9 +127,13 @@ static void keep_in_cache(struct conversion *conversion, const char *cached)
     int descriptor = open(conversion->export, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return;
-    if (fchmod(descriptor, 0600) == 0 && fsync(descriptor) == 0 &&
+    struct stat status;
+    char *folder = file_folder(cached);
+    if (fstat(descriptor, &status) == 0 && cache_make_room(folder, status.st_size) &&
+        fchmod(descriptor, 0600) == 0 && fsync(descriptor) == 0 &&
         rename(conversion->export, cached) == 0)
         memory_replace_text(&conversion->export, cached);
+    free(folder);
     close(descriptor);
 }
 
@@ -137,6 +142,7 @@ bool conversion_get(struct conversion *conversion, const char *report,
 {
     char *cached = options->use_cache ? cached_path(report) : NULL;
     if (cached && is_whole_export(cached)) {
+        utimensat(AT_FDCWD, cached, NULL, 0); /* it has been used */
         conversion->export = cached;
         return true;
     }

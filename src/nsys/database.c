@@ -89,6 +89,18 @@ bool database_has_table(const struct database *database, const char *table)
                      table, NULL);
 }
 
+int64_t database_count_rows(const struct database *database, const char *table)
+{
+    char *sql = memory_format("SELECT count(*) FROM \"%s\"", table);
+    sqlite3_stmt *query = NULL;
+    if (database_has_table(database, table))
+        sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
+    int64_t count = query && sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_finalize(query);
+    free(sql);
+    return count;
+}
+
 bool database_has_column(const struct database *database, const char *table, const char *column)
 {
     /* Generated columns, which would run the file's own expressions, are not listed here. */

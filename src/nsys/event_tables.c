@@ -1,7 +1,7 @@
 /* The export's event tables, and what one row of each adds to a batch. This runs for every row. */
 #include <math.h>
 
-#include "batch.h"
+#include "part.h"
 #include "trace/names.h"
 
 #define GPU_COLUMNS "start! end! deviceId! contextId streamId! correlationId globalPid "
@@ -54,11 +54,29 @@ static union side cuda_side(struct batch *batch, sqlite3_value *correlation)
     return (union side){.cuda = {id > 0 && id < NONE ? (uint32_t)id : NONE, NONE}};
 }
 
-static void add_row(struct batch *batch, const struct source_key *key, const struct row *row)
+/* Sees every row, so that a part knows the extent of the whole. */
+static bool is_wanted(struct batch *batch, const struct source_key *key, const struct row *row,
+                      bool is_open)
 {
+    if (!batch->part)
+        return true;
+    struct span span = {row->start_ns, row->start_ns + length_unpack(&batch->long_ns, row->length)};
+    batch->earliest_ns = MIN(batch->earliest_ns, span.start_ns);
+    span.end_ns = is_open ? TIME_LIMIT_NS : span.end_ns;
+    return part_keeps(batch->part, key, span, row->side.cuda.correlation);
+}
+
+static inline bool same_source(const struct source_key *a, const struct source_key *b)
+{
+    return a->owner == b->owner && a->role == b->role && a->stream == b->stream &&
+           a->device == b->device && a->context == b->context;
+}
+
+static inline void add_row(struct batch *batch, const struct source_key *key, const struct row *row)
+{
+    batch->kept++;
     size_t slot = ((uint64_t)key->owner ^ (uint64_t)key->stream * 3) % LENGTH(batch->recent);
-    if (!batch->recent[slot].id_plus_one ||
-        memcmp(&batch->recent[slot].key, key, sizeof *key) != 0) {
+    if (!batch->recent[slot].id_plus_one || !same_source(&batch->recent[slot].key, key)) {
         uint32_t id = intern(&batch->source_keys, key, sizeof *key);
         if (id == batch->rows.count)
             vec_push(&batch->rows, (vec_rows){0});
@@ -92,17 +110,17 @@ static void take_work(struct batch *batch, sqlite3_value **values)
         batch->odd[ODD_NO_STREAM]++;
     } else if (read_span(batch, values[START], values[END], &row)) {
         row.side = cuda_side(batch, values[CORRELATION]);
+        if (!is_wanted(batch, &key, &row, false))
+            return;
         row.item = label_of_values(batch, values + GPU_DETAILS, details[batch->table->kind]);
         add_row(batch, &key, &row);
     }
 }
 
-static void add_thread_row(struct batch *batch, enum role role, int64_t global_tid,
-                           const struct row *row)
+static void add_thread_row(struct batch *batch, const struct source_key *key, const struct row *row)
 {
-    struct source_key key = {.role = role, .owner = global_tid};
-    batch->odd[ODD_NO_THREAD] += global_tid == ABSENT;
-    add_row(batch, &key, row);
+    batch->odd[ODD_NO_THREAD] += key->owner == ABSENT;
+    add_row(batch, key, row);
 }
 
 #define CALL_COLUMNS "start! end! globalTid correlationId nameId eventClass returnValue"
@@ -114,8 +132,11 @@ static void take_call(struct batch *batch, sqlite3_value **values)
     batch->counts[EVENT_CALL]++;
     if (read_span(batch, values[START], values[END], &row)) {
         row.side = cuda_side(batch, values[CALL_CORRELATION]);
+        struct source_key key = {.role = ROLE_CALLS, .owner = integer(values[CALL_THREAD])};
+        if (!is_wanted(batch, &key, &row, false))
+            return;
         row.item = label_of_values(batch, values + CALL_DETAILS, CALL_VALUES);
-        add_thread_row(batch, ROLE_CALLS, integer(values[CALL_THREAD]), &row);
+        add_thread_row(batch, &key, &row);
     }
 }
 
@@ -238,6 +259,10 @@ static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t 
         return;
 
     int64_t thread = integer(values[NVTX_THREAD]);
+    struct source_key source = {.role = kind == EVENT_RANGE ? ROLE_RANGES : ROLE_MARKS,
+                                .owner = thread};
+    if (!is_wanted(batch, &source, &row, kind == EVENT_RANGE && !has_end))
+        return;
     int64_t end_thread = integer(values[NVTX_END_THREAD]);
     int64_t colour = integer(values[NVTX_COLOUR]);
     bool crosses = end_thread != ABSENT && end_thread != thread;
@@ -257,7 +282,7 @@ static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t 
     };
     read_payload(values, &key, &row.side);
     row.item = nvtx_label(batch, values, &key, &row.side);
-    add_thread_row(batch, kind == EVENT_RANGE ? ROLE_RANGES : ROLE_MARKS, thread, &row);
+    add_thread_row(batch, &source, &row);
 }
 
 static void take_nvtx(struct batch *batch, sqlite3_value **values)

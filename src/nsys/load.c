@@ -3,9 +3,11 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "cache_files.h"
 #include "convert.h"
 #include "loader.h"
 #include "nsys/format.h"
+#include "part.h"
 
 /* Events are numbered in 32 bits, and so are the nodes of the outline, which has headings too. */
 #define MOST_EVENTS INT64_C(2000000000)
@@ -21,6 +23,9 @@ static bool count_rows(struct loader *loader, struct error *error)
         }
         for (size_t odd = 0; odd < ODDITIES; odd++)
             facts->odd[odd] += batch->odd[odd];
+        if (batch->part)
+            facts->whole_extent = span_union(facts->whole_extent,
+                                             (struct span){batch->earliest_ns, batch->latest_ns});
     }
     return total <= MOST_EVENTS ||
            error_failed(error, "%s has %s events, and the limit is %s", loader->database.name,
@@ -57,11 +62,14 @@ static struct profile *load_export(const char *path, const char *name,
                                    const struct load_options *options, struct error *error)
 {
     struct loader loader = {.profile = profile_new()};
+    struct part part = {0};
     progress_begin(options->progress, "reading names", 0);
     bool loaded = database_open(&loader.database, path, name, error) &&
                   database_check_export(&loader.database, error) && read_metadata(&loader, error) &&
-                  batches_read(&loader.batches, &loader.database, path, options->threads,
-                               options->progress, error);
+                  (!options->partial || part_init(&part, &loader, options, error)) &&
+                  batches_read(&loader.batches, &loader.database, path,
+                               options->partial ? &part : NULL, options, error);
+    part_free(&part);
     if (loaded) {
         resolve_labels(&loader, options->threads);
         loaded = count_rows(&loader, error);
@@ -82,15 +90,34 @@ static struct profile *load_export(const char *path, const char *name,
     return NULL;
 }
 
+static struct profile *load_afresh(const char *path, enum nsys_format format,
+                                   const struct load_options *options, struct error *error)
+{
+    struct conversion conversion = {0};
+    struct profile *profile = NULL;
+    if (format == NSYS_EXPORT || conversion_get(&conversion, path, options, error))
+        profile = load_export(conversion.export ? conversion.export : path, path, options, error);
+    /* Of the failures, only a damaged export is one that converting again could mend. */
+    conversion_release(&conversion, !profile && strstr(error->message, " is corrupt: "));
+    return profile;
+}
+
 struct profile *nsys_load(const char *path, const struct load_options *options, struct error *error)
 {
     enum nsys_format format = NSYS_EXPORT;
-    struct conversion conversion = {0};
-    struct profile *profile = NULL;
-    if (nsys_identify(path, &format, error) &&
-        (format == NSYS_EXPORT || conversion_get(&conversion, path, options, error)))
-        profile = load_export(conversion.export ? conversion.export : path, path, options, error);
-    conversion_release(&conversion, !profile && error->kind == ERROR_FAILED);
+    struct identity before;
+    struct identity after;
+    bool uses_index = options->use_cache && !options->partial;
+    if (!nsys_identify(path, &format, error) ||
+        (uses_index && !identity_read(&before, path, error)))
+        return NULL;
+    struct profile *profile = uses_index ? index_open(path, &before) : NULL;
+    if (!profile && (profile = load_afresh(path, format, options, error)) && uses_index) {
+        /* A file that changed while it was read has no one identity. */
+        profile->wants_caching =
+            identity_read(&after, path, error) && identity_equals(&before, &after);
+        profile->identity = before;
+    }
     if (profile)
         profile->path = memory_text(path);
     return profile;

@@ -24,6 +24,23 @@ struct adapter {
     bool has_bus;
 };
 
+/* A GPU as one process sees it, and as the machine does. */
+struct sighting {
+    uint32_t ordinal;
+    uint32_t machine_id;
+    uint32_t device;
+};
+
+typedef VEC(struct sighting) vec_sightings;
+
+/* By CUDA ordinal where those are one to one with devices. Every rank may call its own GPU 0. */
+enum numbering { NUMBERING_UNKNOWN, NUMBER_BY_ORDINAL, NUMBER_BY_MACHINE };
+
+static inline uint32_t sighting_number(const struct sighting *sighting, enum numbering numbering)
+{
+    return numbering == NUMBER_BY_ORDINAL ? sighting->ordinal : sighting->machine_id;
+}
+
 struct loader {
     struct database database;
     struct profile *profile;
@@ -41,6 +58,7 @@ struct loader {
     struct lookup category_names; /* by those and the category */
 
     VEC(struct adapter) adapters;
+    enum numbering numbering;
     struct lookup machine_ids; /* by pid and CUDA ordinal */
     struct {
         int64_t duration_ns;
@@ -57,6 +75,9 @@ uint32_t loader_keep_text(struct loader *loader, uint32_t text);
 /* Turns the batches' label keys into labels, and their rows' items and lengths into the profile's.
  */
 void resolve_labels(struct loader *loader, int threads);
+
+struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t ordinal);
+enum numbering choose_numbering(const vec_sightings *sightings);
 
 /* Makes processes, threads, GPUs and streams, and joins the batches' rows into their sources. */
 void resolve_sources(struct loader *loader, int threads);

@@ -69,18 +69,11 @@ static vec_shares collect_shares(struct loader *loader)
     return shares;
 }
 
-/* A GPU as one process sees it, and as the machine does. */
-struct sighting {
-    uint32_t ordinal;
-    uint32_t machine_id;
-    uint32_t device;
-};
-
-static struct sighting sight(const struct loader *loader, const struct source_key *key)
+struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t ordinal)
 {
     struct sighting seen = {
-        (uint32_t)key->device,
-        lookup_get(&loader->machine_ids, (struct lookup_key){{key->owner & ID_MASK, key->device}}),
+        (uint32_t)ordinal,
+        lookup_get(&loader->machine_ids, (struct lookup_key){{process & ID_MASK, ordinal}}),
         NONE,
     };
     bool has_ordinals = false;
@@ -89,8 +82,8 @@ static struct sighting sight(const struct loader *loader, const struct source_ke
     for (uint32_t i = 0; i < loader->adapters.count; i++) {
         const struct adapter *adapter = &loader->adapters.at[i];
         bool matches = seen.machine_id != NONE ? adapter->id == seen.machine_id
-                       : has_ordinals          ? adapter->cuda_ordinal == key->device
-                                               : adapter->id == key->device;
+                       : has_ordinals          ? adapter->cuda_ordinal == ordinal
+                                               : adapter->id == ordinal;
         /* Windows lists adapters without CUDA under ordinal 0 too. They are on no PCI bus. */
         if (matches && (seen.device == NONE ||
                         (adapter->has_bus && !loader->adapters.at[seen.device].has_bus)))
@@ -114,20 +107,25 @@ static int by_number(const void *a, const void *b)
     return COMPARE(((const struct gpu *)a)->number, ((const struct gpu *)b)->number);
 }
 
-/* By CUDA ordinal where those are one to one with devices. Every rank may call its own GPU 0. */
-static void number_gpus(struct profile *profile, const struct sighting *sightings)
+enum numbering choose_numbering(const vec_sightings *sightings)
 {
     struct lookup forth = {0};
     struct lookup back = {0};
-    struct lookup places = {0};
     bool one_to_one = true;
-    for (size_t i = 0; i < profile->streams.count; i++)
-        one_to_one = one_to_one &&
-                     pairs_with(&forth, sightings[i].ordinal, sightings[i].machine_id) &&
-                     pairs_with(&back, sightings[i].machine_id, sightings[i].ordinal);
+    vec_each (seen, sightings)
+        one_to_one = one_to_one && pairs_with(&forth, seen->ordinal, seen->machine_id) &&
+                     pairs_with(&back, seen->machine_id, seen->ordinal);
+    lookup_free(&forth);
+    lookup_free(&back);
+    return one_to_one ? NUMBER_BY_ORDINAL : NUMBER_BY_MACHINE;
+}
 
+static void number_gpus(struct profile *profile, const struct sighting *sightings,
+                        enum numbering numbering)
+{
+    struct lookup places = {0};
     for (size_t i = 0; i < profile->streams.count; i++) {
-        uint32_t number = one_to_one ? sightings[i].ordinal : sightings[i].machine_id;
+        uint32_t number = sighting_number(&sightings[i], numbering);
         profile->streams.at[i].gpu = number;
         if (lookup_get(&places, (struct lookup_key){{number}}) == NONE)
             vec_push(&profile->gpus, (struct gpu){.number = number, .device = sightings[i].device});
@@ -138,8 +136,6 @@ static void number_gpus(struct profile *profile, const struct sighting *sighting
         lookup_put(&places, (struct lookup_key){{profile->gpus.at[i].number}}, i);
     vec_each (stream, &profile->streams)
         stream->gpu = lookup_get(&places, (struct lookup_key){{stream->gpu}});
-    lookup_free(&forth);
-    lookup_free(&back);
     lookup_free(&places);
 }
 
@@ -201,7 +197,7 @@ static void join_shares(void *context, size_t source)
 void resolve_sources(struct loader *loader, int threads)
 {
     struct joining joining = {.loader = loader, .shares = collect_shares(loader)};
-    VEC(struct sighting) sightings = {0};
+    vec_sightings sightings = {0};
     for (size_t i = 0; i < joining.shares.count; i++) {
         const struct source_key *key = &joining.shares.at[i].key;
         const struct source_key *before = i ? &joining.shares.at[i - 1].key : NULL;
@@ -210,11 +206,12 @@ void resolve_sources(struct loader *loader, int threads)
         add_source(loader, key, before);
         vec_push(&joining.firsts, i);
         if (key->role == ROLE_WORK)
-            vec_push(&sightings, sight(loader, key));
+            vec_push(&sightings, sight_gpu(loader, key->owner, key->device));
     }
     vec_push(&joining.firsts, joining.shares.count);
     if (sightings.count)
-        number_gpus(loader->profile, sightings.at);
+        number_gpus(loader->profile, sightings.at,
+                    loader->numbering ? loader->numbering : choose_numbering(&sightings));
     parallel_for(threads, loader->sources.count, join_shares, &joining);
     vec_free(&sightings);
     vec_free(&joining.shares);

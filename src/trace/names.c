@@ -217,7 +217,8 @@ enum activity name_call_activity(const char *name)
 }
 
 /* Takes only numbers that print back as they were written, so the name can be rebuilt. */
-static bool take_counter(const char **at, const char *end, const char *prefix, uint32_t *value)
+static inline __attribute__((always_inline)) bool take_counter(const char **at, const char *end,
+                                                               const char *prefix, uint32_t *value)
 {
     size_t size = strlen(prefix);
     if ((size_t)(end - *at) <= size || memcmp(*at, prefix, size) != 0)

@@ -1,4 +1,4 @@
-#include "trace/profile.h"
+#include "trace/columns.h"
 
 struct profile *profile_new(void)
 {
@@ -6,43 +6,26 @@ struct profile *profile_new(void)
     profile->facts = (struct profile_facts){
         .extent = SPAN_NONE,
         .captured = SPAN_NONE,
+        .whole_extent = SPAN_NONE,
         .exporter = NONE,
         .schema = NONE,
     };
     return profile;
 }
 
-static void outline_free(struct outline *outline)
-{
-    forest_free(&outline->forest);
-    vec_free(&outline->event);
-    vec_free(&outline->node);
-    vec_free(&outline->headings);
-    vec_free(&outline->reaches);
-    vec_free(&outline->work_before);
-}
-
 void profile_free(struct profile *profile)
 {
     if (!profile)
         return;
-    for (size_t gpu = 0; profile->overlays && gpu < profile->gpus.count; gpu++) {
-        slices_free(&profile->overlays[gpu].unions);
-        slices_free(&profile->overlays[gpu].ranges);
+    vec_columns columns = profile_columns(profile);
+    vec_each (column, &columns) {
+        struct any_vec vec = column_get(*column);
+        vec_free(&vec);
     }
+    vec_free(&columns);
+    intern_freeze(&profile->strings);
+    mapping_close(profile->mapping);
     free(profile->overlays);
-    intern_free(&profile->strings);
-    slices_free(&profile->events);
-    outline_free(&profile->outline);
-    vec_free(&profile->labels);
-    vec_free(&profile->sides);
-    vec_free(&profile->owners);
-    vec_free(&profile->processes);
-    vec_free(&profile->threads);
-    vec_free(&profile->streams);
-    vec_free(&profile->devices);
-    vec_free(&profile->gpus);
-    vec_free(&profile->warnings);
     free(profile->path);
     free(profile);
 }
@@ -74,6 +57,13 @@ const char *profile_gpu_model(const struct profile *profile, uint32_t gpu)
 static void add_absences(vec_text *notes, const struct profile *profile)
 {
     const int64_t *rows = profile->facts.rows;
+    if (span_exists(profile->facts.whole_extent)) {
+        vec_push(
+            notes,
+            memory_text(
+                "only a part is loaded (--partial), so iterations are counted from its start"));
+        return;
+    }
     if (!profile->events.start_ns.count) {
         vec_push(notes, memory_text("no events: record them with nsys profile -t cuda,nvtx"));
         return;

@@ -19,11 +19,13 @@ static void align(struct trace *trace)
         starts = span_union(starts, (struct span){utc_ns, utc_ns});
     }
     bool aligned = all_known && span_length(starts) <= FURTHEST_START_NS;
-    trace->extent = trace->captured = SPAN_NONE;
+    trace->extent = trace->captured = trace->whole_extent = SPAN_NONE;
     vec_each (each, &trace->profiles) {
         struct profile *profile = *each;
         profile->offset_ns = aligned ? profile->facts.start_utc_ns - starts.start_ns : 0;
         trace->extent = span_union(trace->extent, profile_shift(profile, profile->facts.extent));
+        trace->whole_extent = span_union(span_union(trace->whole_extent, trace->extent),
+                                         profile_shift(profile, profile->facts.whole_extent));
         trace->captured =
             span_union(trace->captured, profile_shift(profile, profile->facts.captured));
     }

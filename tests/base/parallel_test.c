@@ -16,13 +16,13 @@ static void put(const char *path, const char *text)
 TEST(tightest_quota_of_a_cgroup_and_its_ancestors_binds_rounded_up)
 {
     put("root/job/step/cpu.max", "max 100000\n");
-    require_equal(parallel_cgroup_limit("0::/job/step\n", "root"), 0);
+    require_equal(cgroup_cpus("0::/job/step\n", "root"), 0);
     put("root/job/step/cpu.max", "800000 100000\n");
-    require_equal(parallel_cgroup_limit("0::/job/step\n", "root"), 8);
+    require_equal(cgroup_cpus("0::/job/step\n", "root"), 8);
     put("root/job/cpu.max", "250000 100000\n");
-    require_equal(parallel_cgroup_limit("0::/job/step\n", "root"), 3);
+    require_equal(cgroup_cpus("0::/job/step\n", "root"), 3);
     put("root/cpu.max", "1000 100000\n");
-    require_equal(parallel_cgroup_limit("0::/\n", "root"), 1);
+    require_equal(cgroup_cpus("0::/\n", "root"), 1);
 }
 
 TEST(first_version_of_cgroups_keeps_its_quota_in_two_files)
@@ -30,9 +30,9 @@ TEST(first_version_of_cgroups_keeps_its_quota_in_two_files)
     const char *membership = "5:memory:/job\n4:cpu,cpuacct:/job\nnonsense\n";
     put("root/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
     put("root/cpu,cpuacct/job/cpu.cfs_quota_us", "-1\n");
-    require_equal(parallel_cgroup_limit(membership, "root"), 0);
+    require_equal(cgroup_cpus(membership, "root"), 0);
     put("root/cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
-    require_equal(parallel_cgroup_limit(membership, "root"), 2);
+    require_equal(cgroup_cpus(membership, "root"), 2);
 }
 
 static void count_call(void *calls, size_t index)

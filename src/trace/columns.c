@@ -1,0 +1,49 @@
+#include "trace/columns.h"
+
+#define ADD(columns, vec) vec_push(columns, (struct column_ref){&(vec), sizeof *(vec).at})
+
+static void add_slices(vec_columns *columns, struct slices *slices)
+{
+    ADD(columns, slices->start_ns);
+    ADD(columns, slices->length);
+    ADD(columns, slices->item);
+    ADD(columns, slices->long_ns);
+    ADD(columns, slices->tracks);
+    ADD(columns, slices->index.covered_ns);
+    ADD(columns, slices->index.longest);
+}
+
+static void add_outline(vec_columns *columns, struct outline *outline)
+{
+    ADD(columns, outline->forest.depth);
+    ADD(columns, outline->forest.shallowest[0]);
+    ADD(columns, outline->forest.shallowest[1]);
+    ADD(columns, outline->event);
+    ADD(columns, outline->node);
+    ADD(columns, outline->headings);
+    ADD(columns, outline->reaches);
+    ADD(columns, outline->work_before);
+}
+
+vec_columns profile_columns(struct profile *profile)
+{
+    vec_columns columns = {0};
+    ADD(&columns, profile->strings.bytes);
+    ADD(&columns, profile->strings.ends);
+    ADD(&columns, profile->labels);
+    ADD(&columns, profile->owners);
+    ADD(&columns, profile->processes);
+    ADD(&columns, profile->threads);
+    ADD(&columns, profile->streams);
+    ADD(&columns, profile->devices);
+    ADD(&columns, profile->gpus);
+    ADD(&columns, profile->warnings);
+    add_slices(&columns, &profile->events);
+    ADD(&columns, profile->sides);
+    add_outline(&columns, &profile->outline);
+    for (size_t gpu = 0; profile->overlays && gpu < profile->gpus.count; gpu++) {
+        add_slices(&columns, &profile->overlays[gpu].unions);
+        add_slices(&columns, &profile->overlays[gpu].ranges);
+    }
+    return columns;
+}

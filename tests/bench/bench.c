@@ -1,0 +1,171 @@
+/* bench PROGRAM FOLDER EVENTS REPEATS [PROFILE [SMALL_PROFILE]]: see README.md. */
+#include "bench.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/machine.h"
+#include "nsys/database.h"
+
+enum { DEMO_EVENTS_PER_STEP = 750 };
+
+struct figures {
+    double yardstick;
+    struct cost first;
+    double later;
+    double iterations;
+    struct viewer_costs viewer;
+};
+
+static char *yardstick_query(const char *profile)
+{
+    static const char *const tables[] = {"CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI_ACTIVITY_KIND_MEMCPY",
+                                         "CUPTI_ACTIVITY_KIND_MEMSET",
+                                         "CUPTI_ACTIVITY_KIND_RUNTIME", "NVTX_EVENTS"};
+    struct buffer sql = {0};
+    struct database database;
+    struct error error;
+    if (!database_open(&database, profile, profile, &error))
+        bench_fail(profile, error.message);
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        if (database_has_table(&database, tables[i]))
+            buffer_format(&sql, "SELECT sum(end - start) FROM %s;", tables[i]);
+    database_close(&database);
+    return buffer_take(&sql);
+}
+
+/* The runs take turns, so that a slow minute of the machine slows the yardstick too. */
+static struct figures measure_opens(const char *program, const char *profile, int repeats)
+{
+    enum { YARDSTICK, FIRST, PEAK, LATER, ITERATIONS, KINDS };
+    vec_samples samples[KINDS] = {0};
+    char *query = yardstick_query(profile);
+    RUN(program, "render", profile, "--session", "session");
+    for (int i = 0; i < repeats; i++) {
+        vec_push(&samples[YARDSTICK], RUN("sqlite3", "-readonly", profile, query).seconds);
+        struct cost first = RUN(program, "render", profile, "--session", "session", "--no-cache");
+        vec_push(&samples[FIRST], first.seconds);
+        vec_push(&samples[PEAK], first.peak_bytes);
+        vec_push(&samples[LATER], RUN(program, "render", profile, "--session", "session").seconds);
+        vec_push(&samples[ITERATIONS], RUN(program, "report", "iterations", profile, "--session",
+                                           "session", "--format", "json")
+                                           .seconds);
+    }
+    double medians[KINDS];
+    for (size_t i = 0; i < KINDS; i++) {
+        medians[i] = quantile(&samples[i], 0.5);
+        vec_free(&samples[i]);
+    }
+    free(query);
+    return (struct figures){medians[YARDSTICK],
+                            {medians[FIRST], medians[PEAK]},
+                            medians[LATER],
+                            medians[ITERATIONS],
+                            {.events = 0}};
+}
+
+static void print_line(const char *what, const char *value, double figure, double target,
+                       const char *unit)
+{
+    printf("%-36s %10s %9.3g %-12s at most %-6g%s\n", what, value, figure, unit, target,
+           figure <= target ? "" : "  MISSED");
+}
+
+static void print_time(const char *what, double seconds, const struct figures *figures,
+                       double target)
+{
+    char value[32];
+    snprintf(value, sizeof value, seconds >= 1 ? "%.2f s" : "%.1f ms",
+             seconds >= 1 ? seconds : 1000 * seconds);
+    print_line(what, value, seconds / figures->yardstick, target, "× yardstick");
+}
+
+static void print_figures(const char *profile, const struct figures *large,
+                          struct terminal_costs terminal, int repeats)
+{
+    printf("%s: %s events; %d threads; medians of %d\n\n", file_name(profile),
+           number_count((int64_t)large->viewer.events).text, machine_threads(), repeats);
+    printf("%-36s %8.2f s\n", "yardstick (sqlite3, sum(end - start))", large->yardstick);
+    print_time("first open", large->first.seconds, large, 2);
+    print_time("later open", large->later, large, 0.1);
+    print_line("peak memory", number_bytes((int64_t)large->first.peak_bytes).text,
+               large->first.peak_bytes / large->viewer.events, 48, "bytes/event");
+    print_time("key to frame, 99th percentile", large->viewer.frame, large, 0.01);
+    print_time("changing the filter", large->viewer.filter, large, 0.1);
+    print_time("changing the minimum duration", large->viewer.min_duration, large, 0.1);
+    print_time("opening the merged tree", large->viewer.merged, large, 0.5);
+    print_time("report iterations", large->iterations, large, 0.5);
+    print_line("sent for a pan", "", terminal.pan / 1000, 6, "kB");
+    print_line("sent while idle", "", terminal.idle, 0, "bytes");
+}
+
+static void print_growth(const struct figures *small, const struct figures *large)
+{
+    printf("\nfrom %s events to %.1f times as many:\n",
+           number_count((int64_t)small->viewer.events).text,
+           large->viewer.events / small->viewer.events);
+    print_line("first open", "", large->first.seconds / small->first.seconds, 12, "times");
+    print_line("peak memory", "", large->first.peak_bytes / small->first.peak_bytes, 12, "times");
+    print_line("key to frame", "", large->viewer.frame / small->viewer.frame, 2, "times");
+}
+
+static char *full_path_of(const char *path)
+{
+    char *full = realpath(path, NULL);
+    if (!full)
+        bench_fail(path, "it is not there");
+    return full;
+}
+
+static char *make_demo(const char *program, int64_t events)
+{
+    char *steps = memory_format("%lld", (long long)MAX(events / DEMO_EVENTS_PER_STEP, 1));
+    char *path = memory_format("demo-%s-steps.sqlite", steps);
+    if (access(path, F_OK) != 0)
+        RUN(program, "demo", "--steps", steps, "-o", path);
+    free(steps);
+    return path;
+}
+
+int main(int count, char *words[])
+{
+    int64_t events = 0;
+    int64_t repeats = 0;
+    struct error error;
+    if (count < 5 || !number_parse(words[3], &events) || !number_parse(words[4], &repeats) ||
+        events < 1 || repeats < 1 || repeats > 1000)
+        bench_fail("usage", "bench PROGRAM FOLDER EVENTS REPEATS [PROFILE [SMALL_PROFILE]]");
+    memory_tune();
+    char *program = full_path_of(words[1]);
+    char *profiles[2] = {count > 5 ? full_path_of(words[5]) : NULL,
+                         count > 6 ? full_path_of(words[6]) : NULL};
+    if (!file_make_folder(words[2], 0777, &error) || chdir(words[2]) != 0)
+        bench_fail(words[2], "cannot work in it");
+    char *folder = full_path_of(".");
+    setenv("XDG_CACHE_HOME", folder, 1);
+    setenv("XDG_CONFIG_HOME", folder, 1);
+    setenv("LC_ALL", "C.UTF-8", 1);
+    if (!profiles[0]) {
+        profiles[0] = make_demo(program, events);
+        profiles[1] = make_demo(program, events / 10);
+    }
+
+    /* Programs first, while this one is small: a child's peak memory starts from its parent's. */
+    struct figures figures[2];
+    size_t sizes = profiles[1] ? 2 : 1;
+    for (size_t i = 0; i < sizes; i++)
+        figures[i] = measure_opens(program, profiles[i], (int)repeats);
+    for (size_t i = 0; i < sizes; i++)
+        figures[i].viewer = measure_viewer(profiles[i], (int)repeats);
+    print_figures(profiles[0], &figures[0], measure_terminal(program, profiles[0]), (int)repeats);
+    if (sizes > 1)
+        print_growth(&figures[1], &figures[0]);
+    measure_shapes(program, events / 13);
+    RUN(program, "cache", "clear");
+    free(profiles[0]);
+    free(profiles[1]);
+    free(folder);
+    free(program);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,47 @@
+/* The benchmark's parts. Every figure is printed beside a yardstick from the same run. */
+#pragma once
+
+#include "base/number.h"
+#include "base/vec.h"
+
+typedef VEC(double) vec_samples;
+
+double seconds_now(void);
+
+/* Sorts the samples. The median is quantile 0.5. */
+double quantile(vec_samples *samples, double share);
+
+struct cost {
+    double seconds;
+    double peak_bytes;
+};
+
+/* Runs a program with its output discarded. Ends the benchmark if it fails. */
+struct cost run_program(const char *const arguments[]);
+
+#define RUN(...) run_program((const char *const[]){__VA_ARGS__, NULL})
+
+/* In seconds, from inside the viewer at 200x50. */
+struct viewer_costs {
+    double events;
+    double frame;  /* 99th percentile */
+    double filter; /* the slowest of several, each as its median */
+    double min_duration;
+    double merged;
+};
+
+struct viewer_costs measure_viewer(const char *profile, int repeats);
+
+/* In bytes, sent to a 120x36 terminal. */
+struct terminal_costs {
+    double pan;
+    double idle;
+};
+
+struct terminal_costs measure_terminal(const char *program, const char *profile);
+
+/* Prints how the cost grows on exports of awkward shapes, from `size` events to four times as many.
+ */
+void measure_shapes(const char *program, int64_t size);
+
+_Noreturn void bench_fail(const char *what, const char *why);

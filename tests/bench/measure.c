@@ -1,0 +1,53 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "bench.h"
+
+_Noreturn void bench_fail(const char *what, const char *why)
+{
+    fprintf(stderr, "bench: %s: %s\n", what, why);
+    exit(EXIT_FAILURE);
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+double quantile(vec_samples *samples, double share)
+{
+    if (!samples->count)
+        bench_fail("a figure", "it has no samples");
+    vec_sort(samples, by_value);
+    return samples->at[MIN((size_t)(share * (double)samples->count), samples->count - 1)];
+}
+
+struct cost run_program(const char *const arguments[])
+{
+    double start = seconds_now();
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        execvp(arguments[0], (char *const *)arguments);
+        _exit(127);
+    }
+    int status = 0;
+    struct rusage usage;
+    if (child < 0 || wait4(child, &status, 0, &usage) < 0)
+        bench_fail(arguments[0], strerror(errno));
+    if (status != 0)
+        bench_fail(arguments[0], "it failed");
+    return (struct cost){seconds_now() - start, 1024.0 * (double)usage.ru_maxrss};
+}

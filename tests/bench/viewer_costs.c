@@ -1,0 +1,97 @@
+/* What a key costs, from its arrival to a finished grid. */
+#include "bench.h"
+#include "tui/commands.h"
+#include "tui/viewer.h"
+
+enum { KEYS_PER_ZOOM = 40, ZOOMS = 26 };
+
+struct rig {
+    struct request request;
+    struct keymap keymap;
+    struct viewer viewer;
+    struct grid grid;
+};
+
+/* The keys arrive together, and one frame follows. */
+static double press(struct rig *rig, const char *keys)
+{
+    vec_text words = {0};
+    text_split(keys, &words);
+    double start = seconds_now();
+    vec_each (word, &words) {
+        uint32_t key = 0;
+        if (key_parse(*word, &key))
+            viewer_press(&rig->viewer, key);
+        else
+            for (const char *at = *word; *at;)
+                viewer_press(&rig->viewer, text_next_character(&at));
+    }
+    viewer_draw(&rig->viewer, &rig->grid);
+    double seconds = seconds_now() - start;
+    vec_text_free(&words);
+    return seconds;
+}
+
+/* The slowest of the changes, each taken as its median and followed by `undo`. */
+static double slowest(struct rig *rig, const char *const changes[], const char *undo, int repeats)
+{
+    double worst = 0;
+    for (; *changes; changes++) {
+        vec_samples samples = {0};
+        for (int i = 0; i < repeats; i++) {
+            vec_push(&samples, press(rig, *changes));
+            press(rig, undo);
+        }
+        double median = quantile(&samples, 0.5);
+        worst = MAX(worst, median);
+        vec_free(&samples);
+    }
+    return worst;
+}
+
+static double frame_time(struct rig *rig)
+{
+    static const char *const keys[] = {"Right", "Right", "Left", "S-Right", "S-Left",
+                                       "Tab",   "Tab",   "BTab", "Down",    "Up",
+                                       "n",     "N",     "o",    "t",       "Space"};
+    unsigned short random[3] = {4, 0, 4};
+    vec_samples samples = {0};
+    press(rig, "/gemm Enter");
+    for (int zoom = 0; zoom < ZOOMS; zoom++) {
+        for (int i = 0; i < KEYS_PER_ZOOM; i++)
+            vec_push(&samples, press(rig, keys[(size_t)nrand48(random) % LENGTH(keys)]));
+        vec_push(&samples, press(rig, "+"));
+    }
+    double seconds = quantile(&samples, 0.99);
+    vec_free(&samples);
+    return seconds;
+}
+
+struct viewer_costs measure_viewer(const char *profile, int repeats)
+{
+    static struct rig rig;
+    struct error error;
+    request_init(&rig.request, &render_command);
+    vec_push(&rig.request.paths, memory_text(profile));
+    request_set_session(&rig.request, "session");
+    if (!keymap_load(&rig.keymap, "default", &error) || !request_open(&rig.request, &error) ||
+        !viewer_init(&rig.viewer, &rig.request, &rig.keymap,
+                     (struct display){.width = 200, .height = 50, .colours = 256}, &error))
+        bench_fail(profile, error.message);
+
+    struct viewer_costs costs = {.events = (double)rig.viewer.selection.count};
+    costs.filter =
+        slowest(&rig, (const char *const[]){"/gemm Enter", "/e Enter", "/nccl Enter", NULL},
+                "Escape", repeats);
+    costs.min_duration = slowest(&rig, (const char *const[]){"m 1us Enter", "m 50us Enter", NULL},
+                                 "Escape", repeats);
+    costs.merged = slowest(&rig, (const char *const[]){"v", NULL}, "v", repeats);
+    press(&rig, "0");
+    costs.frame = frame_time(&rig);
+
+    viewer_free(&rig.viewer);
+    grid_free(&rig.grid);
+    keymap_free(&rig.keymap);
+    request_free(&rig.request);
+    return costs;
+}
