@@ -92,5 +92,5 @@ picture slow-step "slowest 1 of" O
 picture iterations "iterations · 13 of 40" i
 picture kernel-details "details · flash_bwd_kernel" q :1.49s Enter /flash_bwd Enter :filter Enter \
     f - - - - Enter
-picture merged-tree "flash_bwd_kernel   " q O t v T Down Down Down Right Down Right Down Down Right \
-    Down Down Right Down Down Down Down Down Down Right
+picture merged-tree "▪ flash_fwd_kernel" q O t v T Down Down Down Right Down Right Down Right \
+    Down Down Right Down Down Down Right Down
