@@ -27,9 +27,12 @@ enum activity name_call_activity(const char *name);
 struct counters {
     uint32_t at;
     uint32_t end;
-    uint16_t flags; /* LABEL_HAS_SEQ and LABEL_HAS_OP_ID; 0 where there are none */
+    uint32_t flags; /* LABEL_HAS_SEQ and LABEL_HAS_OP_ID; 0 where there are none */
     uint32_t seq;
     uint32_t op_id;
 };
 
 struct counters name_find_counters(const char *name, size_t length);
+
+/* Adds those that `flags` says there are, as they were written. */
+void name_add_counters(struct buffer *out, uint32_t flags, union side side);

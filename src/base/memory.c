@@ -5,12 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+
 #include <unistd.h>
 
 #include "base/error.h"
-
-enum { HUGE_ENOUGH = 8 << 20 };
 
 static void (*before_exit)(void);
 
@@ -45,18 +43,6 @@ void memory_tune(void)
 #endif
 }
 
-/* Filling a column costs a fault for each page, and huge pages make those 512 times fewer. */
-static void *with_huge_pages(void *block, size_t bytes)
-{
-    if (bytes >= HUGE_ENOUGH) {
-        /* All of the mapping, since one that is split in two cannot grow in place. */
-        size_t page = (size_t)sysconf(_SC_PAGESIZE);
-        size_t before = (uintptr_t)block % page;
-        madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
-    }
-    return block;
-}
-
 static void *checked(void *block)
 {
     if (!block)
@@ -74,7 +60,7 @@ void *memory_resize(void *block, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes))
         memory_exhausted();
-    return with_huge_pages(checked(realloc(block, bytes ? bytes : 1)), bytes);
+    return checked(realloc(block, bytes ? bytes : 1));
 }
 
 char *memory_text(const char *text)

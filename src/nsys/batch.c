@@ -1,6 +1,7 @@
 /*
- * Reads the event tables on several connections at once. Each runs an aggregate function over a
- * range of rowids, which hands over a row for half the cost of stepping through a SELECT.
+ * Reads the event tables on several connections at once, each over a range of rowids. A row is
+ * handed over as the arguments of a function in the WHERE clause, which costs half of stepping
+ * through a SELECT. The function's result is NULL, so the query has no rows.
  */
 #include "batch.h"
 
@@ -10,7 +11,7 @@
 #include "base/parallel.h"
 #include "part.h"
 
-enum { SMALLEST_BATCH = 20000, ROWS_PER_REPORT = 8192 };
+enum { SMALLEST_BATCH = 20000, LARGE_TABLE = 500000, ROWS_PER_REPORT = 8192 };
 
 /* The peak while a profile is indexed; tests/bench measures it. */
 enum { BYTES_PER_EVENT = 48 };
@@ -35,35 +36,49 @@ static void take_row(sqlite3_context *call, int count, sqlite3_value **values)
 {
     (void)count;
     struct feed *feed = sqlite3_user_data(call);
-    feed->batch->table->take(feed->batch, values);
+    struct batch *batch = feed->batch;
+    batch->table->take(batch, values);
+    if (batch->pending.wants_more)
+        sqlite3_result_int(call, 1);
     if (++feed->unreported < ROWS_PER_REPORT)
         return;
     struct reading *reading = feed->reading;
     progress_advance(reading->progress, feed->unreported);
-    reading->kept_rows += feed->batch->kept;
-    feed->batch->kept = feed->unreported = 0;
+    reading->kept_rows += batch->kept;
+    batch->kept = feed->unreported = 0;
     if (progress_cancelled(reading->progress) || reading->kept_rows > reading->most_rows)
         sqlite3_result_error_code(call, SQLITE_INTERRUPT);
 }
 
-static void take_nothing(sqlite3_context *call)
+static void take_more(sqlite3_context *call, int count, sqlite3_value **values)
 {
-    (void)call;
+    (void)count;
+    struct batch *batch = ((struct feed *)sqlite3_user_data(call))->batch;
+    batch->pending.wants_more = false;
+    batch->table->take_more(batch, values);
 }
 
 static bool read_rows(const struct database *database, struct feed *feed, struct error *error)
 {
     const struct batch *batch = feed->batch;
+    const struct event_table *table = batch->table;
     struct buffer sql = {0};
-    buffer_add(&sql, "SELECT take(");
-    bool read =
-        database_add_columns(database, &sql, batch->table->name, batch->table->columns, error);
-    buffer_format(&sql, ") FROM \"%s\" NOT INDEXED", batch->table->name);
+    buffer_format(&sql, "SELECT 1 FROM \"%s\" NOT INDEXED WHERE ", table->name);
     if (!batch->whole)
-        buffer_format(&sql, " WHERE _rowid_ BETWEEN %" PRId64 " AND %" PRId64, batch->first_rowid,
+        buffer_format(&sql, "_rowid_ BETWEEN %" PRId64 " AND %" PRId64 " AND ", batch->first_rowid,
                       batch->last_rowid);
+    buffer_add(&sql, table->more_columns ? "CASE WHEN take(" : "take(");
+    bool read = database_add_columns(database, &sql, table->name, table->columns, error);
+    if (table->more_columns) {
+        buffer_add(&sql, ") THEN take_more(");
+        read =
+            read && database_add_columns(database, &sql, table->name, table->more_columns, error);
+    }
+    buffer_add(&sql, table->more_columns ? ") END" : ")");
     sqlite3_create_function(database->connection, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, feed,
-                            NULL, take_row, take_nothing);
+                            take_row, NULL, NULL);
+    sqlite3_create_function(database->connection, "take_more", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                            feed, take_more, NULL, NULL);
     read = read && (sqlite3_exec(database->connection, sql.at, NULL, NULL, NULL) == SQLITE_OK ||
                     database_failed(database, error));
     buffer_free(&sql);
@@ -116,6 +131,7 @@ static int64_t split_table(vec_batches *batches, const struct database *database
                  (struct batch){
                      .table = table,
                      .whole = parts == 1,
+                     .is_large = rows >= LARGE_TABLE,
                      .first_rowid = first + rows / parts * part,
                      .last_rowid = part + 1 < parts ? first + rows / parts * (part + 1) - 1 : last,
                      .earliest_ns = INT64_MAX,

@@ -71,6 +71,16 @@ struct event_table {
     enum event_kind kind;
     const char *columns; /* for database_add_columns() */
     void (*take)(struct batch *batch, sqlite3_value **values);
+    const char *more_columns; /* fetched only for a row whose `take` sets `wants_more`; or NULL */
+    void (*take_more)(struct batch *batch, sqlite3_value **values);
+};
+
+/* An NVTX row between its two steps. */
+struct pending {
+    bool wants_more;
+    bool is_naming;
+    struct source_key source;
+    struct row row;
 };
 
 struct batch {
@@ -78,6 +88,7 @@ struct batch {
     int64_t first_rowid;
     int64_t last_rowid;
     bool whole;              /* the table is not split */
+    bool is_large;           /* of the table, so that it is the same however that is split */
     const struct part *part; /* or NULL, for all rows */
 
     struct interner label_keys;
@@ -97,6 +108,7 @@ struct batch {
         uint32_t id_plus_one;
     } recent[16];
     struct buffer key;
+    struct pending pending;
 
     bool failed;
     struct error error;

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "trace/names.h"
+
 void event_add_full_name(struct buffer *out, struct event event)
 {
     const struct label *label = event_label(event);
@@ -11,10 +13,7 @@ void event_add_full_name(struct buffer *out, struct event event)
         size_t head = strnlen(name, label->range.counters_at);
         buffer_add_bytes(out, name, head);
         name += head;
-        if (label->flags & LABEL_HAS_SEQ)
-            buffer_format(out, ", seq = %u", side.counters.seq);
-        if (label->flags & LABEL_HAS_OP_ID)
-            buffer_format(out, ", op_id = %u", side.counters.op_id);
+        name_add_counters(out, label->flags, side);
     }
     buffer_add(out, name);
 }

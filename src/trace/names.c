@@ -236,21 +236,27 @@ static inline __attribute__((always_inline)) bool take_counter(const char **at, 
     return true;
 }
 
+void name_add_counters(struct buffer *out, uint32_t flags, union side side)
+{
+    if (flags & LABEL_HAS_SEQ)
+        buffer_format(out, ", seq = %u", side.counters.seq);
+    if (flags & LABEL_HAS_OP_ID)
+        buffer_format(out, ", op_id = %u", side.counters.op_id);
+}
+
 struct counters name_find_counters(const char *name, size_t length)
 {
     const char *end = name + length;
-    struct counters counters = {0};
     for (const char *comma = name; (comma = memchr(comma, ',', (size_t)(end - comma))); comma++) {
         const char *at = comma;
-        if (take_counter(&at, end, ", seq = ", &counters.seq))
-            counters.flags |= LABEL_HAS_SEQ;
-        if (take_counter(&at, end, ", op_id = ", &counters.op_id))
-            counters.flags |= LABEL_HAS_OP_ID;
-        if (counters.flags) {
-            counters.at = (uint32_t)(comma - name);
-            counters.end = (uint32_t)(at - name);
-            break;
-        }
+        uint32_t seq = 0;
+        uint32_t op_id = 0;
+        bool has_seq = take_counter(&at, end, ", seq = ", &seq);
+        bool has_op_id = take_counter(&at, end, ", op_id = ", &op_id);
+        if (has_seq || has_op_id)
+            return (struct counters){
+                (uint32_t)(comma - name), (uint32_t)(at - name),
+                (has_seq ? LABEL_HAS_SEQ : 0U) | (has_op_id ? LABEL_HAS_OP_ID : 0U), seq, op_id};
     }
-    return counters;
+    return (struct counters){0};
 }

@@ -1,0 +1,228 @@
+/*
+ * What one row of NVTX_EVENTS adds to a batch. Thirteen of its columns are attributes that few
+ * ranges have, and fetching them is most of the cost of a row; so they come in a second step. In a
+ * large table that step is left out for PyTorch's operator ranges, known by their counters: PyTorch
+ * makes them with nvtxRangePushA(), which takes a name and nothing else.
+ */
+#include "row.h"
+#include "trace/names.h"
+
+enum { TYPE = END + 1, THREAD, TEXT, DOMAIN };
+enum {
+    TEXT_ID,
+    CATEGORY,
+    COLOUR,
+    END_THREAD,
+    UINT64,
+    UINT32,
+    INT64,
+    INT32,
+    DOUBLE,
+    FLOAT,
+    JSON,
+    JSON_ID,
+    BINARY,
+    MORE_VALUES
+};
+
+/* The types from 64 to 71 are the same things, imported from an NVTXT file. */
+enum nvtx_type {
+    TYPE_CATEGORY = 33,
+    TYPE_MARK = 34,
+    TYPE_THREAD_NAME = 39,
+    TYPE_PUSH_POP = 59,
+    TYPE_START_END = 60,
+    TYPE_TEXT_CATEGORY = 64,
+    TYPE_TEXT_MARK = 65,
+    TYPE_TEXT_PUSH_POP = 70,
+    TYPE_TEXT_START_END = 71,
+    TYPE_DOMAIN = 75,
+};
+
+static uint32_t small_integer(sqlite3_value *value)
+{
+    return sqlite3_value_type(value) == SQLITE_NULL ? NONE : (uint32_t)sqlite3_value_int64(value);
+}
+
+static int64_t rare_integer(sqlite3_value *value)
+{
+    return sqlite3_value_type(value) == SQLITE_NULL ? ABSENT : sqlite3_value_int64(value);
+}
+
+static const char *read_text(sqlite3_value *value, size_t *length)
+{
+    /* As a blob, since asking for text would copy it to add a NUL. */
+    const char *text = sqlite3_value_blob(value);
+    int bytes = text ? sqlite3_value_bytes(value) : 0;
+    *length = (size_t)MIN(bytes, LONGEST_NAME);
+    return text ? text : "";
+}
+
+/* The key is laid out as batch.h says, in the batch's buffer. */
+static struct nvtx_key *begin_key(struct batch *batch, const char *text, size_t length,
+                                  struct counters counters)
+{
+    size_t kept = length - (counters.end - counters.at);
+    vec_resize(&batch->key, sizeof(struct nvtx_key) + kept);
+    char *name = batch->key.at + sizeof(struct nvtx_key);
+    memcpy(name, text, counters.at);
+    if (counters.end < length)
+        memcpy(name + counters.at, text + counters.end, length - counters.end);
+    return (struct nvtx_key *)(void *)batch->key.at;
+}
+
+static void finish_row(struct batch *batch)
+{
+    batch->pending.row.item = intern(&batch->label_keys, batch->key.at, batch->key.count);
+    add_row(batch, &batch->pending.source, &batch->pending.row);
+}
+
+static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t flags,
+                            sqlite3_value **values)
+{
+    struct pending *pending = &batch->pending;
+    bool is_open = kind == EVENT_RANGE && sqlite3_value_type(values[END]) == SQLITE_NULL;
+    batch->counts[kind]++;
+    pending->source = (struct source_key){.role = kind == EVENT_RANGE ? ROLE_RANGES : ROLE_MARKS,
+                                          .owner = integer(values[THREAD])};
+    if (!read_span(batch, values[START], values[kind == EVENT_RANGE && !is_open ? END : START],
+                   &pending->row) ||
+        !is_wanted(batch, &pending->source, &pending->row, is_open))
+        return;
+
+    size_t length = 0;
+    const char *text = read_text(values[TEXT], &length);
+    struct counters counters = name_find_counters(text, length);
+    pending->row.side = (union side){.counters = {counters.seq, counters.op_id}};
+    *begin_key(batch, text, length, counters) = (struct nvtx_key){
+        .text_id = ABSENT,
+        .json_id = ABSENT,
+        .process = process_key(pending->source.owner),
+        .domain = (uint32_t)sqlite3_value_int64(values[DOMAIN]),
+        .category = NONE,
+        .end_tid = NONE,
+        .counters_at = counters.at,
+        .flags = (uint16_t)(flags | counters.flags | (is_open ? LABEL_UNCLOSED : 0U)),
+        .kind = (uint8_t)kind,
+    };
+    pending->is_naming = false;
+    pending->wants_more =
+        !batch->is_large || !counters.flags || kind != EVENT_RANGE || (flags & LABEL_START_END);
+    if (!pending->wants_more)
+        finish_row(batch);
+}
+
+static void take_naming(struct batch *batch, enum naming_kind kind, sqlite3_value **values)
+{
+    size_t length = 0;
+    const char *text = read_text(values[TEXT], &length);
+    vec_push(&batch->namings,
+             (struct naming){.kind = kind,
+                             .global_tid = integer(values[THREAD]),
+                             .domain = (uint32_t)sqlite3_value_int64(values[DOMAIN]),
+                             .text = memory_text_part(text, length)});
+    batch->pending.is_naming = batch->pending.wants_more = true;
+}
+
+void take_nvtx(struct batch *batch, sqlite3_value **values)
+{
+    switch (sqlite3_value_int64(values[TYPE])) {
+    case TYPE_PUSH_POP:
+    case TYPE_TEXT_PUSH_POP:
+        take_annotation(batch, EVENT_RANGE, 0, values);
+        break;
+    case TYPE_START_END:
+    case TYPE_TEXT_START_END:
+        take_annotation(batch, EVENT_RANGE, LABEL_START_END, values);
+        break;
+    case TYPE_MARK:
+    case TYPE_TEXT_MARK:
+        take_annotation(batch, EVENT_MARK, 0, values);
+        break;
+    case TYPE_CATEGORY:
+    case TYPE_TEXT_CATEGORY:
+        take_naming(batch, NAMES_CATEGORY, values);
+        break;
+    case TYPE_THREAD_NAME:
+        take_naming(batch, NAMES_THREAD, values);
+        break;
+    case TYPE_DOMAIN:
+        take_naming(batch, NAMES_DOMAIN, values);
+        break;
+    default:
+        break;
+    }
+}
+
+static void read_payload(sqlite3_value **values, struct nvtx_key *key, union side *side)
+{
+    int column = UINT64;
+    while (column < MORE_VALUES && sqlite3_value_type(values[column]) == SQLITE_NULL)
+        column++;
+    if (column <= INT32) {
+        key->payload_kind = column <= UINT32 ? PAYLOAD_UNSIGNED : PAYLOAD_SIGNED;
+        side->integer = sqlite3_value_int64(values[column]);
+    } else if (column <= FLOAT) {
+        key->payload_kind = PAYLOAD_REAL;
+        side->real = sqlite3_value_double(values[column]);
+    } else if (column <= JSON_ID) {
+        key->payload_kind = PAYLOAD_TEXT;
+        key->json_id = rare_integer(values[JSON_ID]);
+    } else if (column == BINARY) {
+        key->payload_kind = PAYLOAD_BINARY;
+        side->integer = sqlite3_value_bytes(values[column]);
+    }
+}
+
+/* Counters are kept where a payload would be, so a range with both has them put back in its name.
+ */
+static void restore_counters(struct batch *batch, struct nvtx_key *key, union side counters)
+{
+    struct buffer *bytes = &batch->key;
+    size_t at = sizeof *key + key->counters_at;
+    char *tail = memory_text_part(bytes->at + at, bytes->count - at);
+    bytes->count = at;
+    name_add_counters(bytes, key->flags, counters);
+    buffer_add(bytes, tail);
+    key->flags &= (uint16_t) ~(LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
+    key->counters_at = 0;
+    free(tail);
+}
+
+void take_more_nvtx(struct batch *batch, sqlite3_value **values)
+{
+    struct pending *pending = &batch->pending;
+    if (pending->is_naming) {
+        vec_last(&batch->namings)->text_id = rare_integer(values[TEXT_ID]);
+        vec_last(&batch->namings)->category = small_integer(values[CATEGORY]);
+        return;
+    }
+    struct nvtx_key key;
+    memcpy(&key, batch->key.at, sizeof key);
+    int64_t end_thread = rare_integer(values[END_THREAD]);
+    int64_t colour = rare_integer(values[COLOUR]);
+    union side counters = pending->row.side;
+    key.text_id = rare_integer(values[TEXT_ID]);
+    key.category = small_integer(values[CATEGORY]);
+    if (colour != ABSENT) {
+        key.flags |= LABEL_HAS_COLOUR;
+        key.colour =
+            (uint32_t)(colour & 0xFFFFFF); /* the alpha above it is often 0, and means nothing */
+    }
+    if (end_thread != ABSENT && end_thread != pending->source.owner) {
+        key.flags |= LABEL_CROSS_THREAD;
+        key.end_tid = (uint32_t)(end_thread & ID_MASK);
+    }
+    read_payload(values, &key, &pending->row.side);
+    if ((key.flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)) &&
+        (key.payload_kind || key.text_id != ABSENT))
+        restore_counters(batch, &key, counters);
+    if (key.payload_kind == PAYLOAD_TEXT) {
+        size_t length = 0;
+        const char *text = read_text(values[JSON], &length);
+        buffer_add_bytes(&batch->key, "", 1);
+        buffer_add_bytes(&batch->key, text, length);
+    }
+    memcpy(batch->key.at, &key, sizeof key);
+    finish_row(batch);
+}
