@@ -8,6 +8,8 @@
 # make screenshots  make screenshots/ again from the demo
 
 PREFIX ?= /usr/local
+# Not every shell expands the ~ in PREFIX=~/.local.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 DATADIR ?= $(PREFIX)/share/nsyscope

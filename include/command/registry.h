@@ -3,17 +3,19 @@
 
 #include "command/command.h"
 
-#define COMMANDS(X)                                                                        \
-    X(info)                                                                                \
-    X(tree)                                                                                \
-    X(search)                                                                              \
-    X(report)                                                                              \
-    X(report_iterations)                                                                   \
-    X(bookmark_add)                                                                        \
-    X(bookmark_list)                                                                       \
-    X(bookmark_note)                                                                       \
-    X(bookmark_rename) X(bookmark_remove) X(bookmark_undo) X(filters_save) X(filters_list) \
-        X(filters_remove) X(filters_undo) X(handoff) X(list) X(cache) X(cache_list) X(cache_clear)
+#define COMMANDS(X)                                                                               \
+    X(info)                                                                                       \
+    X(tree)                                                                                       \
+    X(search)                                                                                     \
+    X(report)                                                                                     \
+    X(report_iterations)                                                                          \
+    X(bookmark_add)                                                                               \
+    X(bookmark_list)                                                                              \
+    X(bookmark_note)                                                                              \
+    X(bookmark_rename)                                                                            \
+    X(bookmark_remove)                                                                            \
+    X(bookmark_undo) X(filters_save) X(filters_list) X(filters_remove) X(filters_undo) X(handoff) \
+        X(list) X(cache) X(cache_list) X(cache_clear)
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)
@@ -21,6 +23,9 @@ COMMANDS(DECLARE_COMMAND)
 
 /* Lists of commands end with NULL. */
 extern const struct command *const registry[];
+
+/* The second words of the commands whose first is `word`, with commas between. */
+void registry_add_variants(struct buffer *out, const char *word);
 
 /* The command that the first word, or the first two, name. Sets `used` to how many. */
 const struct command *registry_find(const struct command *const commands[], size_t count,

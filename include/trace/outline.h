@@ -57,8 +57,11 @@ static inline struct tally tally_all(const struct profile *profile)
     return (struct tally){profile, NULL, &profile->outline.work_before, SPAN_ALL};
 }
 
-/* Fills the running sums for `tally`. O(n). */
-void tally_build(const struct tally *tally, vec_work *before);
+/* Making the running sums: measure all nodes, in runs that start at multiples of 64, on any
+ * threads. */
+void tally_begin(const struct profile *profile, vec_work *before);
+void tally_measure(const struct tally *tally, vec_work *before, uint32_t from, uint32_t to);
+void tally_finish(vec_work *before);
 
 /* The work of one leaf, whether or not it counts. */
 struct work tally_leaf(const struct tally *tally, uint32_t event);

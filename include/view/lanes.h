@@ -112,7 +112,7 @@ struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span 
 /* One of them: all of it, or what the filter keeps. */
 struct track band_track(const struct band *band, uint32_t index, bool kept);
 
-/* Whether one slice of that track fills most of the window. */
+/* Whether one slice of that track fills the window, and so says little about it. */
 bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span window);
 
 static inline struct event band_event(const struct band *band, const struct track *track,

@@ -63,7 +63,7 @@ static void add_work(struct buffer *out, struct event range)
         buffer_format(out, "%s on the GPU in %s", duration_text((int64_t)work.gpu_ns).text,
                       number_of(work.kernels, "kernel").text);
     if (work.operations > work.kernels)
-        buffer_format(out, " and %s more", number_count(work.operations - work.kernels).text);
+        buffer_format(out, " and %s", number_of(work.operations - work.kernels, "other op").text);
     if (!work.operations)
         buffer_add(out, range.profile->facts.rows[EVENT_CALL] ? "launched no GPU work"
                                                               : "GPU work was not traced");
@@ -99,7 +99,7 @@ static void describe_kernel(struct sheet *sheet, const struct label *label)
     add_shape(&sheet->text, label->kernel.block);
     finish(sheet, "block", false);
     if (label->kernel.registers != NONE)
-        buffer_format(&sheet->text, "%u a thread", label->kernel.registers);
+        buffer_format(&sheet->text, "%u per thread", label->kernel.registers);
     if (label->kernel.registers != NONE && label->kernel.local_bytes &&
         label->kernel.local_bytes != NONE)
         buffer_format(&sheet->text, ", %s local", number_bytes(label->kernel.local_bytes).text);

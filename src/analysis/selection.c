@@ -88,31 +88,66 @@ static void sift_piece(void *context, size_t piece)
     }
 }
 
-static void keep_nodes(const struct sieve *sieve)
+/* The depth of the outermost ancestor whose name matches, or NONE. */
+static uint32_t matched_above(const struct sieve *sieve, uint32_t node)
+{
+    const struct outline *outline = &sieve->subset->profile->outline;
+    uint32_t depth = NONE;
+    while ((node = forest_parent(&outline->forest, node)) != NONE)
+        if (outline->event.at[node] != NONE && bits_has(sieve->named.at, outline->event.at[node]))
+            depth = outline->forest.depth.at[node];
+    return depth;
+}
+
+/* Keeps the nodes of one piece, and those of their ancestors that lie in it. */
+static void keep_nodes(const struct sieve *sieve, uint32_t first, uint32_t end)
 {
     struct subset *subset = sieve->subset;
-    const struct outline *outline = &subset->profile->outline;
-    const uint32_t *depth = outline->forest.depth.at;
-    uint32_t count = forest_size(&outline->forest);
-    bits_init(&subset->nodes, count);
-    uint32_t matched_depth = NONE;
-    for (uint32_t node = 0; node < count; node++) {
-        uint32_t event = outline->event.at[node];
-        if (depth[node] <= matched_depth)
-            matched_depth = event != NONE && bits_has(sieve->named.at, event) ? depth[node] : NONE;
-        if (matched_depth != NONE && bits_has(sieve->allowed.at, event))
-            bits_set(subset->nodes.at, node);
+    const uint32_t *events = subset->profile->outline.event.at;
+    const uint32_t *depth = subset->profile->outline.forest.depth.at;
+    const uint64_t *named = sieve->named.at;
+    const uint64_t *allowed = sieve->allowed.at;
+    uint64_t *kept = subset->nodes.at;
+    uint32_t matched_depth = matched_above(sieve, first);
+    /* Whether a node is kept cannot be guessed, so these loops do not branch on it. */
+    for (uint32_t word = first; word < end; word += 64) {
+        uint64_t bits = 0;
+        for (uint32_t node = word; node < MIN(word + 64, end); node++) {
+            uint32_t event = events[node];
+            uint32_t own_depth =
+                event == NONE ? NONE
+                              : depth[node] | ((uint32_t)(named[event / 64] >> event % 64 & 1) - 1);
+            matched_depth = depth[node] <= matched_depth ? own_depth : matched_depth;
+            if (event != NONE)
+                bits |= ((allowed[event / 64] >> event % 64) & (matched_depth != NONE))
+                        << node % 64;
+        }
+        kept[word / 64] = bits;
     }
     /* Backwards, the next shallower node after a kept one is its parent. */
     uint32_t kept_depth = 0;
-    for (uint32_t node = count; node-- > 0;) {
-        if (depth[node] < kept_depth || bits_has(subset->nodes.at, node)) {
-            bits_set(subset->nodes.at, node);
-            kept_depth = depth[node];
+    for (uint32_t word = (end - 1) / 64 + 1; word-- > first / 64;) {
+        uint64_t bits = kept[word];
+        for (uint32_t node = MIN(word * 64 + 64, end); node-- > word * 64;) {
+            bits |= (uint64_t)(depth[node] < kept_depth) << node % 64;
+            kept_depth = bits >> node % 64 & 1 ? depth[node] : kept_depth;
         }
+        kept[word] = bits;
     }
     struct tally tally = subset_tally(subset);
-    tally_build(&tally, &subset->work_before);
+    tally_measure(&tally, &subset->work_before, first, end);
+}
+
+/* A piece's first kept node is the one whose ancestors can lie in earlier pieces. */
+static void keep_ancestors(struct subset *subset)
+{
+    const struct forest *forest = &subset->profile->outline.forest;
+    for (size_t first = EVENTS_PER_PIECE; first < forest_size(forest); first += EVENTS_PER_PIECE) {
+        uint32_t node = bits_first(subset->nodes.at, (uint32_t)first,
+                                   (uint32_t)MIN(first + EVENTS_PER_PIECE, forest_size(forest)));
+        while (node != NONE && (node = forest_parent(forest, node)) != NONE)
+            bits_set(subset->nodes.at, node);
+    }
 }
 
 static void keep_overlays(struct subset *subset, uint32_t gpu)
@@ -122,20 +157,42 @@ static void keep_overlays(struct subset *subset, uint32_t gpu)
     unions_build(&own->unions, subset->profile, gpu, subset->events.kept.at);
     bits_init(&own->ranges.kept, ranges->item.count);
     for (size_t slice = 0; slice < ranges->item.count; slice++)
-        if (subset_has(subset, ranges->item.at[slice]))
-            bits_set(own->ranges.kept.at, slice);
+        own->ranges.kept.at[slice / 64] |= (uint64_t)subset_has(subset, ranges->item.at[slice])
+                                           << slice % 64;
     slice_index_build(&own->ranges, ranges);
 }
 
+/* The few large pieces first, and then the many small ones that fill the gaps. */
 static void summarise_piece(void *context, size_t piece)
 {
     const struct sieve *sieve = context;
+    const struct profile *profile = sieve->subset->profile;
+    size_t first = (piece - 1 - profile->gpus.count) * EVENTS_PER_PIECE;
     if (piece == 0)
-        keep_nodes(sieve);
-    else if (piece == 1)
-        slice_index_build(&sieve->subset->events, &sieve->subset->profile->events);
+        slice_index_build(&sieve->subset->events, &profile->events);
+    else if (piece <= profile->gpus.count)
+        keep_overlays(sieve->subset, (uint32_t)piece - 1);
     else
-        keep_overlays(sieve->subset, (uint32_t)piece - 2);
+        keep_nodes(sieve, (uint32_t)first,
+                   (uint32_t)MIN(first + EVENTS_PER_PIECE, profile->outline.event.count));
+}
+
+static void summarise(struct sieve *sieve, int threads)
+{
+    struct subset *subset = sieve->subset;
+    const struct profile *profile = subset->profile;
+    size_t nodes = profile->outline.event.count;
+    bits_init(&subset->events.kept, profile->events.item.count);
+    for (size_t word = 0; word < sieve->allowed.count; word++)
+        subset->events.kept.at[word] = sieve->allowed.at[word] & sieve->named.at[word];
+    bits_init(&subset->nodes, nodes);
+    tally_begin(profile, &subset->work_before);
+    subset->overlays = memory_zeroed(profile->gpus.count, sizeof *subset->overlays);
+    parallel_for(threads,
+                 1 + profile->gpus.count + (nodes + EVENTS_PER_PIECE - 1) / EVENTS_PER_PIECE,
+                 summarise_piece, sieve);
+    keep_ancestors(subset);
+    tally_finish(&subset->work_before);
 }
 
 static bool sift(struct subset *subset, const struct scope *scope, int threads, vec_text *notes,
@@ -155,13 +212,8 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
         parallel_for(threads, events / EVENTS_PER_PIECE + 1, sift_piece, &sieve);
         sifted = !scope->filter || match_counters(&sieve.named, profile, scope, error);
     }
-    if (sifted) {
-        bits_init(&subset->events.kept, events);
-        for (size_t word = 0; word < sieve.allowed.count; word++)
-            subset->events.kept.at[word] = sieve.allowed.at[word] & sieve.named.at[word];
-        subset->overlays = memory_zeroed(profile->gpus.count, sizeof *subset->overlays);
-        parallel_for(threads, profile->gpus.count + 2, summarise_piece, &sieve);
-    }
+    if (sifted)
+        summarise(&sieve, threads);
     vec_free(&sieve.labels);
     vec_free(&sieve.allowed);
     vec_free(&sieve.named);

@@ -1,25 +1,14 @@
 #include "base/bits.h"
 
-/* The part of word number `word` that lies between `from` and `to`. */
-static uint64_t mask_within(uint32_t word, uint32_t from, uint32_t to)
-{
-    uint64_t value = UINT64_MAX;
-    if (word == from / 64)
-        value &= UINT64_MAX << (from % 64);
-    if (word == (to - 1) / 64)
-        value &= UINT64_MAX >> (63 - (to - 1) % 64);
-    return value;
-}
-
 static uint64_t word_within(const uint64_t *bits, uint32_t word, uint32_t from, uint32_t to)
 {
-    return bits[word] & mask_within(word, from, to);
+    return bits[word] & bits_mask(word, from, to);
 }
 
 void bits_set_run(uint64_t *bits, uint32_t from, uint32_t to)
 {
     for (uint32_t word = from / 64; from < to && word <= (to - 1) / 64; word++)
-        bits[word] |= mask_within(word, from, to);
+        bits[word] |= bits_mask(word, from, to);
 }
 
 uint32_t bits_first(const uint64_t *bits, uint32_t from, uint32_t to)

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <strings.h>
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -117,8 +117,11 @@ static bool execute(struct request *request, int *signal_number, struct error *e
     if (done && progress_cancelled(&output.watcher.progress))
         done = error_cancelled(error);
     done = done && close_output(&output, &result, error);
-    fflush(stdout); /* the answer does not wait for the cache */
-    cache_writer_finish(&request->cache_writer, progress_cancelled(&output.watcher.progress));
+    /* The answer does not wait for the cache, and nor does someone who has quit the viewer. */
+    bool is_interactive = request->command->effect == EFFECT_TAKES_TERMINAL;
+    fflush(stdout);
+    cache_writer_finish(&request->cache_writer,
+                        is_interactive || progress_cancelled(&output.watcher.progress));
     *signal_number = watcher_stop(&output.watcher);
     request->load.progress = NULL;
     draft_discard(&output.draft);
@@ -140,12 +143,7 @@ static bool check_path(const char *word, struct error *error)
     if (*word == '-' || strpbrk(word, "./") || access(word, F_OK) == 0)
         return true;
     struct buffer variants = {0};
-    for (const struct command *const *each = registry; *each; each++) {
-        if (!strncasecmp((*each)->name, word, strlen(word)) && (*each)->name[strlen(word)] == ' ') {
-            buffer_separate(&variants, ", ");
-            buffer_add(&variants, (*each)->name + strlen(word) + 1);
-        }
-    }
+    registry_add_variants(&variants, word);
     if (variants.count)
         error_set(error, ERROR_USAGE, "%s needs one of: %s", word, variants.at);
     else

@@ -60,7 +60,7 @@ void help_print_overview(const struct command *const front_ends[])
     for (const struct command *const *each = front_ends; *each; each++)
         print_entry((*each)->name, (*each)->summary);
     print_lists(front_ends[0]);
-    puts("\nExit codes: 0 done, 2 wrong usage, 3 an input or output failed.\n"
+    puts("\nExit codes: 0 done, 2 wrong usage, 3 an input or output failed, 130 cancelled.\n"
          "The manual is nsyscope(1).");
 }
 

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "command/command.h"
+#include "command/registry.h"
 
 enum { MOST_NUMBERS = 65536 };
 
@@ -100,7 +100,7 @@ static bool parse_integer(struct argument *argument, struct error *error)
     if (!number_parse(argument->text, &argument->integer))
         return error_usage(error, "'%s' is not a whole number", argument->text);
     if (argument->integer < parameter->least)
-        return error_usage(error, "%s is below the least, %" PRId64, argument->text,
+        return error_usage(error, "%s is too small; it must be at least %" PRId64, argument->text,
                            parameter->least);
     return argument->integer <= parameter->most ||
            error_usage(error, "%s is above the limit of %" PRId64, argument->text, parameter->most);
@@ -180,7 +180,7 @@ static bool parse_flag(struct request *request, const char *word, struct words *
     const struct parameter *parameter = find_flag(request->command, word);
     const char *equals = strchr(word, '=');
     if (!parameter)
-        return error_usage(error, "there is no flag %s", word);
+        return error_usage(error, "%s has no flag %s", request->command->name, word);
     if (equals && !values_of(parameter))
         return error_usage(error, "--%s takes no value", parameter->name);
 
@@ -206,6 +206,16 @@ static const struct parameter *missing_word(const struct request *request)
     return NULL;
 }
 
+static bool refuse_word(const struct command *command, const char *word, struct error *error)
+{
+    struct buffer variants = {0};
+    registry_add_variants(&variants, command->name);
+    error_set(error, ERROR_USAGE, "%s does not take '%s'%s%s", command->name, word,
+              variants.count ? "; it has: " : "", buffer_text(&variants));
+    buffer_free(&variants);
+    return false;
+}
+
 static bool take_word(struct request *request, const char *word, struct error *error)
 {
     const struct parameter *parameter = missing_word(request);
@@ -214,7 +224,7 @@ static bool take_word(struct request *request, const char *word, struct error *e
         vec_push(&request->arguments,
                  (struct argument){.parameter = parameter, .text = memory_text(word)});
     else if (input == INPUT_NONE || (input == INPUT_FOLDER && request->paths.count))
-        return error_usage(error, "%s does not take '%s'", request->command->name, word);
+        return refuse_word(request->command, word, error);
     else
         vec_push(&request->paths, memory_text(word));
     return true;

@@ -5,6 +5,16 @@
 #define LIST_COMMAND(name) &name##_command,
 const struct command *const registry[] = {COMMANDS(LIST_COMMAND) NULL};
 
+void registry_add_variants(struct buffer *out, const char *word)
+{
+    for (const struct command *const *each = registry; *each; each++) {
+        if (!strncasecmp((*each)->name, word, strlen(word)) && (*each)->name[strlen(word)] == ' ') {
+            buffer_separate(out, ", ");
+            buffer_add(out, (*each)->name + strlen(word) + 1);
+        }
+    }
+}
+
 /* How many of the words make up `name`, or 0. */
 static size_t words_naming(const char *name, size_t count, char *const words[])
 {

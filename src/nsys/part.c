@@ -127,8 +127,8 @@ void part_learn(struct part *part, const struct batch *batch)
             if (key.role == ROLE_WORK && row->side.cuda.correlation != NONE)
                 add(&part->launches, key.owner, row->side.cuda.correlation);
             else if (key.role == ROLE_CALLS)
-                part->with_launches = span_union(part->with_launches,
-                                                 (struct span){row->start_ns, row->start_ns + 1});
+                part->with_launches = span_union(
+                    part->with_launches, (struct span){row->start_ns - 1, row->start_ns + 1});
         }
     }
 }

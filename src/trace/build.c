@@ -36,7 +36,10 @@ static void build_summary(void *context, size_t piece)
         build_gpu(profile, (uint32_t)(piece - gpus));
     } else if (piece == 2 * gpus) {
         struct tally all = tally_all(profile);
-        tally_build(&all, &profile->outline.work_before);
+        tally_begin(profile, &profile->outline.work_before);
+        tally_measure(&all, &profile->outline.work_before, 0,
+                      forest_size(&profile->outline.forest));
+        tally_finish(&profile->outline.work_before);
     } else {
         slice_index_build(&profile->events.index, &profile->events);
     }

@@ -159,23 +159,32 @@ static struct work scan(const struct tally *tally, uint32_t from, uint32_t to)
     const uint32_t *events = tally->profile->outline.event.at;
     uint32_t work_end = tally->profile->facts.role_end[ROLE_WORK];
     struct work sum = {0};
-    if (bits_first(tally->kept, from, to) == NONE)
-        return sum;
-    for (uint32_t node = from; node < to; node++)
-        if (events[node] < work_end && bits_has(tally->kept, node))
-            work_add(&sum, tally_leaf(tally, events[node]));
+    for (uint32_t first = from - from % 64; first < to; first += 64) {
+        uint64_t leaves = 0;
+        uint64_t kept = tally->kept ? tally->kept[first / 64] : UINT64_MAX;
+        for (uint32_t node = MAX(first, from); kept && node < MIN(first + 64, to); node++)
+            leaves |= (uint64_t)(events[node] < work_end) << node % 64;
+        for (leaves &= kept; leaves; leaves &= leaves - 1)
+            work_add(&sum, tally_leaf(tally, events[first + (uint32_t)__builtin_ctzll(leaves)]));
+    }
     return sum;
 }
 
-void tally_build(const struct tally *tally, vec_work *before)
+void tally_begin(const struct profile *profile, vec_work *before)
 {
-    uint32_t blocks = forest_size(&tally->profile->outline.forest) / NODES_PER_BLOCK;
-    vec_zeroed(before, blocks + 1);
-    for (uint32_t block = 0; block < blocks; block++) {
-        before->at[block + 1] = before->at[block];
-        work_add(&before->at[block + 1],
-                 scan(tally, block * NODES_PER_BLOCK, (block + 1) * NODES_PER_BLOCK));
-    }
+    vec_zeroed(before, profile->outline.event.count / NODES_PER_BLOCK + 1);
+}
+
+void tally_measure(const struct tally *tally, vec_work *before, uint32_t from, uint32_t to)
+{
+    for (uint32_t block = from / NODES_PER_BLOCK; block < to / NODES_PER_BLOCK; block++)
+        before->at[block + 1] = scan(tally, block * NODES_PER_BLOCK, (block + 1) * NODES_PER_BLOCK);
+}
+
+void tally_finish(vec_work *before)
+{
+    for (size_t block = 1; block < before->count; block++)
+        work_add(&before->at[block], before->at[block - 1]);
 }
 
 static struct work work_before(const struct tally *tally, uint32_t node)

@@ -24,20 +24,45 @@ struct summary {
     uint32_t longest;
 };
 
+/* A slice's packed length above its number, complemented: the greatest is the first of the longest.
+ */
+static uint64_t ranking(uint32_t length, uint32_t slice)
+{
+    return (uint64_t)length << 32 | (uint32_t)~slice;
+}
+
+static struct summary scan_exactly(const struct slices *slices, const uint64_t *kept, uint32_t from,
+                                   uint32_t to)
+{
+    struct summary summary = {.longest = NONE};
+    for (uint32_t slice = from; (slice = bits_first(kept, slice, to)) != NONE; slice++) {
+        summary.covered_ns += (uint64_t)slice_length(slices, slice);
+        summary.longest = longer(slices, summary.longest, slice);
+    }
+    return summary;
+}
+
+/* Takes packed lengths at face value, and starts again in the rare case that one of them is long.
+ */
 static struct summary scan(const struct slices *slices, const uint64_t *kept, uint32_t from,
                            uint32_t to)
 {
-    struct summary summary = {.longest = NONE};
-    int64_t longest_ns = -1;
-    if (kept && bits_first(kept, from, to) == NONE)
-        return summary;
-    for (uint32_t slice = from; slice < to; slice++) {
-        int64_t length_ns = bits_has(kept, slice) ? slice_length(slices, slice) : -1;
-        summary.covered_ns += (uint64_t)MAX(length_ns, 0);
-        summary.longest = length_ns > longest_ns ? slice : summary.longest;
-        longest_ns = MAX(length_ns, longest_ns);
+    const uint32_t *lengths = slices->length.at;
+    uint64_t covered_ns = 0;
+    uint64_t best = 0;
+    for (uint32_t slice = from; !kept && slice < to; slice++) {
+        covered_ns += lengths[slice];
+        best = MAX(best, ranking(lengths[slice], slice));
     }
-    return summary;
+    for (uint32_t word = from / 64; kept && from < to && word <= (to - 1) / 64; word++) {
+        for (uint64_t bits = kept[word] & bits_mask(word, from, to); bits; bits &= bits - 1) {
+            uint32_t slice = word * 64 + (uint32_t)__builtin_ctzll(bits);
+            covered_ns += lengths[slice];
+            best = MAX(best, ranking(lengths[slice], slice));
+        }
+    }
+    return best >> 32 & LENGTH_IS_LONG ? scan_exactly(slices, kept, from, to)
+                                       : (struct summary){covered_ns, ~(uint32_t)best};
 }
 
 void slice_index_build(struct slice_index *index, const struct slices *slices)

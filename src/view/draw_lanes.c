@@ -28,13 +28,15 @@ static void describe_head(struct buffer *out, const struct lanes *lanes, const s
     }
 }
 
-/* At the gutter's right: a GPU's busy share in the window, or how many levels have no row. */
+/* At the gutter's right: a GPU's busy share in the window, whatever the filter, or how many levels
+ * have no row. */
 static struct word badge_of(const struct view *view, const struct lane_row *row)
 {
     const struct lane *lane = &view->lanes.all.at[row->spot.lane];
     struct word word = {0};
     if (lane->kind == LANE_GPU) {
-        struct track work = subset_union(lane_subset(&view->lanes, lane), lane->owner, UNION_ALL);
+        struct track work =
+            profile_union(lane_subset(&view->lanes, lane)->profile, lane->owner, UNION_ALL);
         struct span window = view->viewport.window;
         word = number_percent((double)track_occupancy(&work, window).covered_ns /
                               (double)span_length(window));

@@ -63,8 +63,15 @@ static void open_heads(struct lanes *lanes, enum lane_kind kind, int most, int *
     }
 }
 
+/* GPUs are there to be compared, so all of them get the row or none does. */
 static void deepen(struct lanes *lanes, enum lane_kind kind, int rows, int most_lanes, int *spare)
 {
+    int wanted = 0;
+    for (uint32_t lane = next_shown(lanes, NONE, NONE); lane != NONE && kind == LANE_PROJECTED;
+         lane = next_shown(lanes, lane, NONE))
+        wanted += lanes->all.at[lane].kind == kind && lanes->all.at[lane].planned_rows < rows;
+    if (wanted > *spare)
+        return;
     for (uint32_t lane = next_shown(lanes, NONE, NONE);
          lane != NONE && *spare > 0 && most_lanes > 0; lane = next_shown(lanes, lane, NONE)) {
         struct lane *own = &lanes->all.at[lane];
@@ -97,6 +104,7 @@ int lanes_plan(struct lanes *lanes, int height)
     open_heads(lanes, LANE_GPU, 2, &spare);
     deepen(lanes, LANE_RANGES, 3, 1, &spare);
     open_heads(lanes, LANE_GPU, ALL, &spare);
+    deepen(lanes, LANE_PROJECTED, 2, ALL, &spare);
     open_heads(lanes, LANE_THREAD, THREADS_IN_SIGHT, &spare);
     for (int rows = 2; rows <= MOST_RANGE_ROWS; rows++) {
         deepen(lanes, LANE_PROJECTED, MIN(rows, MOST_PROJECTED_ROWS), ALL, &spare);

@@ -204,7 +204,11 @@ struct track band_track(const struct band *band, uint32_t index, bool kept)
 bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span window)
 {
     struct track track = band_track(band, level, false);
-    return track_occupancy(&track, window).longest_ns > span_length(window) / 3 * 2;
+    int64_t length_ns = span_length(window);
+    /* One of many, such as a step, is worth seeing for as long as either of its ends shows. */
+    bool is_one_of_few = track.end - track.first <= 3;
+    return track_occupancy(&track, window).longest_ns >=
+           (is_one_of_few ? length_ns / 3 * 2 : length_ns);
 }
 
 static struct run folded_thread_tracks(struct band *band, const struct thread *thread,

@@ -53,11 +53,16 @@ void view_draw_overview(const struct view *view, const struct canvas *canvas,
             canvas_fill(canvas, x + 1, 0, 1,
                         x >= first && x <= last ? inside : canvas_look(canvas, LOOK_HIDDEN),
                         height_character(shares[x]));
-    canvas_print(canvas, first, 0, LOOK_ACCENT, "[");
-    canvas_print(canvas, last + 2, 0, LOOK_ACCENT, "]");
+    int left = first;
+    int right = last + 2;
     for (size_t i = 0; i < markers.count; i++) {
         int x = viewport_column_of(&whole, markers.at[i].span.start_ns);
         canvas_print(canvas, x + 1, 0, LOOK_WARNING, markers.at[i].symbol);
+        /* A bracket makes way for a marker. */
+        left -= x + 1 == left && left > 0;
+        right += x + 1 == right && right <= whole.columns;
     }
+    canvas_print(canvas, left, 0, LOOK_ACCENT, "[");
+    canvas_print(canvas, right, 0, LOOK_ACCENT, "]");
     free(shares);
 }

@@ -93,6 +93,12 @@ static const char *telling_part(struct event event, const char *name, int width)
         name = scope + 2;
     if (label->kind == EVENT_CALL && text_starts_with(name, "cuda"))
         return name + strlen("cuda");
+    static const char *const brief[] = {[COPY_HOST_TO_DEVICE] = "H→D",
+                                        [COPY_DEVICE_TO_HOST] = "D→H",
+                                        [COPY_DEVICE_TO_DEVICE] = "D→D"};
+    if (label->kind == EVENT_COPY && length > (size_t)width + strlen("memcpy ") &&
+        label->memory.direction < LENGTH(brief) && brief[label->memory.direction])
+        return brief[label->memory.direction];
     return label->kind == EVENT_COPY && text_starts_with(name, "memcpy ") ? name + strlen("memcpy ")
                                                                           : name;
 }

@@ -134,7 +134,9 @@ static void check_filtered_tallies(const struct profile *profile)
         if (random_between(&random, 0, 2))
             bits_set(kept.at, node);
     struct tally tally = {profile, kept.at, &before, {100, 500}};
-    tally_build(&tally, &before);
+    tally_begin(tally.profile, &before);
+    tally_measure(&tally, &before, 0, forest_size(&tally.profile->outline.forest));
+    tally_finish(&before);
     for (int query = 0; query < 80; query++) {
         uint32_t from = (uint32_t)random_between(&random, 0, nodes - 1);
         check_tally(&tally, from, (uint32_t)random_between(&random, from, nodes));
