@@ -23,7 +23,10 @@ struct shelf {
     VEC(struct shelved) items; /* by "start_ns", and then by name */
     vec_text problems;         /* files that were left out, and why */
     uint64_t signature;
+    bool can_undo; /* the last change made through this shelf was recorded for that */
 };
+
+#define SHELF_NO_UNDO "this cannot be undone, as your state folder could not be written"
 
 void shelf_open(struct shelf *shelf, const struct session *session, enum shelf_kind kind);
 void shelf_close(struct shelf *shelf);
@@ -40,5 +43,8 @@ bool shelf_rename(struct shelf *shelf, const char *name, const char *new_name, s
 bool shelf_annotate(struct shelf *shelf, const char *name, const char *note, struct error *error);
 bool shelf_remove(struct shelf *shelf, const char *name, struct error *error);
 
-/* Takes back this user's last change, and says in `done` which that was. */
+/*
+ * Takes back this user's last change, and says in `done` which that was. What comes back to find
+ * its name taken gets a number after it.
+ */
 bool shelf_undo(struct shelf *shelf, struct buffer *done, struct error *error);

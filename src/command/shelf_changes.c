@@ -20,8 +20,10 @@ static bool run(struct request *request, struct result *result, struct error *er
         buffer_format(&done, "saved the note on '%s'", name);
     } else if (command == &bookmark_remove_command || command == &filters_remove_command) {
         changed = shelf_remove(&shelf, name, error);
-        buffer_format(&done, "removed '%s'; %s undo brings it back", name,
-                      is_filter ? "filters" : "bookmark");
+        buffer_format(&done, "removed '%s'; %s", name,
+                      !shelf.can_undo ? SHELF_NO_UNDO
+                      : is_filter     ? "filters undo brings it back"
+                                      : "bookmark undo brings it back");
     } else {
         changed = shelf_undo(&shelf, &done, error);
     }

@@ -1,5 +1,6 @@
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -95,8 +96,7 @@ bool shelf_replace(struct shelf *shelf, const struct shelved *before, const json
         /* The name inside is the one that counts, so nothing is lost if the file keeps its old one.
          */
         char *fitting = path_for(shelf, name, 0);
-        if (access(fitting, F_OK) != 0)
-            rename(path, fitting);
+        renameat2(AT_FDCWD, path, AT_FDCWD, fitting, RENAME_NOREPLACE);
         free(fitting);
     }
     free(path);
@@ -116,6 +116,7 @@ static bool change(struct shelf *shelf, const struct shelved *before, json_t *af
     bool done = shelf_replace(shelf, before, after, error);
     if (note && !done)
         unlink(note);
+    shelf->can_undo = note && done;
     json_decref(after);
     free(note);
     free(what);

@@ -69,8 +69,31 @@ char *undo_record(const struct shelf *shelf, const json_t *before, const json_t 
     return path;
 }
 
+/* Makes `item`, which may be NULL, `before` again. Adds to `done` if that takes another name. */
+static bool bring_back(struct shelf *shelf, const struct shelved *item, const json_t *before,
+                       struct buffer *done, struct error *error)
+{
+    struct error ignored;
+    const char *name = document_get_text(before, "name", "");
+    const struct shelved *holder = shelf_find(shelf, name, &ignored);
+    if (!item && holder && json_equal(holder->document, before))
+        return true;
+    json_t *document = json_deep_copy(before);
+    int copy = 1;
+    while (holder && holder != item) {
+        json_object_set_new(document, "name", json_sprintf("%s (%d)", name, ++copy));
+        holder = shelf_find(shelf, document_get_text(document, "name", ""), &ignored);
+    }
+    if (copy > 1)
+        buffer_format(done, "; that name is taken, so it is now '%s (%d)'", name, copy);
+    bool brought = shelf_replace(shelf, item, document, error);
+    json_decref(document);
+    return brought;
+}
+
 /* Sets `*is_spent` where the note can be of no more use. */
-static bool apply_note(struct shelf *shelf, const json_t *note, bool *is_spent, struct error *error)
+static bool apply_note(struct shelf *shelf, const json_t *note, bool *is_spent, struct buffer *done,
+                       struct error *error)
 {
     const json_t *before = json_object_get(note, "before");
     const json_t *after = json_object_get(note, "after");
@@ -82,7 +105,9 @@ static bool apply_note(struct shelf *shelf, const json_t *note, bool *is_spent, 
                               : !json_is_object(before))
         return error_failed(error, "cannot undo %s: it has been changed since",
                             document_get_text(note, "what", "the last change"));
-    *is_spent = shelf_replace(shelf, item, json_is_object(before) ? before : NULL, error);
+    buffer_format(done, "undid %s", document_get_text(note, "what", "the last change"));
+    *is_spent = json_is_object(before) ? bring_back(shelf, item, before, done, error)
+                                       : shelf_replace(shelf, item, NULL, error);
     return *is_spent;
 }
 
@@ -97,9 +122,7 @@ bool shelf_undo(struct shelf *shelf, struct buffer *done, struct error *error)
         bool is_spent = true;
         shelf_refresh(shelf);
         undone = document_read(*vec_last(&notes), SESSION_VERSION, &note, error) == DOCUMENT_READ &&
-                 apply_note(shelf, note, &is_spent, error);
-        if (undone)
-            buffer_format(done, "undid %s", document_get_text(note, "what", "the last change"));
+                 apply_note(shelf, note, &is_spent, done, error);
         if (is_spent)
             unlink(*vec_last(&notes));
         json_decref(note);

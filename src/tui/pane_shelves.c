@@ -20,9 +20,12 @@ static const struct shelved *active_item(struct viewer *viewer)
     int row = table_view_row(&viewer->results);
     if (!is_listing(viewer))
         return viewer_bookmark(viewer);
-    return row < 0 || (size_t)row >= active_shelf(viewer)->items.count
-               ? NULL
-               : &active_shelf(viewer)->items.at[row];
+    /* By name, since the shelf may have been read again after the list was made. */
+    struct error ignored;
+    return row < 0 ? NULL
+                   : shelf_find(active_shelf(viewer),
+                                result_value(&viewer->results.result, (size_t)row, "name").text,
+                                &ignored);
 }
 
 /* Keeps the row of the item called `name`, or else the row's number. */
@@ -145,8 +148,11 @@ static void change_item(struct viewer *viewer, enum action action)
         viewer->prompt.is_offer = false; /* a note is added to */
     } else if (conclude(viewer, shelf_remove(active_shelf(viewer), viewer->edited, &error),
                         &error)) {
-        viewer_say(viewer, "removed '%s'; %s brings it back", viewer->edited,
-                   viewer_key_for(viewer, ACTION_UNDO).text);
+        if (active_shelf(viewer)->can_undo)
+            viewer_say(viewer, "removed '%s'; %s brings it back", viewer->edited,
+                       viewer_key_for(viewer, ACTION_UNDO).text);
+        else
+            viewer_warn(viewer, "removed '%s'; " SHELF_NO_UNDO, viewer->edited);
     } else {
         viewer_fail(viewer, &error);
     }
