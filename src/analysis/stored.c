@@ -192,8 +192,7 @@ json_t *store_event(struct event event)
     uint32_t twin = 0;
     find_twin(profile, tracks_for(object, profile, event_kind(event)), event_span(event), event.id,
               &twin);
-    if (twin)
-        store_id(object, "twin", twin);
+    store_id(object, "twin", twin);
     return object;
 }
 

@@ -13,6 +13,13 @@ struct span viewer_range(const struct viewer *viewer)
     return (struct span){MIN(first_ns, second_ns), MAX(first_ns, second_ns)};
 }
 
+void viewer_set_range(struct viewer *viewer, struct span range)
+{
+    viewer->has_range[0] = viewer->has_range[1] = span_exists(range);
+    viewer->range_ns[0] = range.start_ns;
+    viewer->range_ns[1] = range.end_ns;
+}
+
 /* On an event, ] takes its end, so that [ Tab Tab ] holds whole kernels. */
 static void mark_range(struct viewer *viewer, bool is_end)
 {
@@ -77,12 +84,14 @@ static bool accept_name(struct viewer *viewer, const char *text, struct error *e
         buffer_add(&name, text);
     else
         add_default_name(&name, viewer);
+    if (bookmark.kind == BOOKMARK_RANGE) /* an end that followed the cursor stays where it is */
+        viewer_set_range(viewer, bookmark.span);
     bool saved = bookmark_save(&viewer->shelves[SHELF_BOOKMARKS], name.at, "", &bookmark,
                                state_store(viewer), error) ||
                  error_context(error, "not saved");
+    shelves_changed(viewer);
     if (saved) {
         viewer_stand_on(viewer, name.at);
-        shelves_changed(viewer);
         viewer_say(viewer, "◆ saved '%s'%s · %s adds a note · %s copies the command that opens it",
                    name.at, viewer->request->is_scratch ? " until the demo ends" : "",
                    viewer_key_for(viewer, ACTION_NOTE).text,

@@ -43,8 +43,11 @@ uint32_t iteration_current(const struct viewer *viewer)
     uint32_t index = iteration_of_cursor(viewer);
     if (index == NONE || viewer->view.cursor.event.profile || iterations_shown(viewer).count)
         return index;
-    int64_t pace_ns = MAX(iteration_pace_ns(&viewer->iterations->all.at[index]),
-                          viewer->iterations->median_period_ns);
+    /* A long warm-up must not hide the slowest step from the first view, which starts in it. */
+    const struct iteration *iteration = &viewer->iterations->all.at[index];
+    int64_t own_ns =
+        iteration_pace_ns(iteration) / (iteration->status == ITERATION_STEADY ? 1 : MOST_IN_WINDOW);
+    int64_t pace_ns = MAX(own_ns, viewer->iterations->median_period_ns);
     return span_length(viewer->view.viewport.window) / MOST_IN_WINDOW <= pace_ns ? index : NONE;
 }
 

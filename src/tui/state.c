@@ -5,6 +5,35 @@
 
 enum { MOST_JUMPS = 100 };
 
+/* The iterations that the window is fitted to. By their times, as a marker changes their numbers.
+ */
+static json_t *store_iterations(const struct viewer *viewer)
+{
+    struct run run = iterations_shown(viewer);
+    if (!run.count)
+        return json_null();
+    json_t *object = json_pack("{sI}", "count", (json_int_t)run.count);
+    store_span(object, bookmark_of_iterations(viewer->iterations, run).span);
+    return object;
+}
+
+static struct bookmark stored_iterations(const json_t *state)
+{
+    const json_t *object = json_object_get(state, "iterations");
+    struct span span = {0};
+    int64_t count = 0;
+    bool valid = restore_span(object, &span) && document_get_integer(object, "count", &count) &&
+                 count > 0 && count < NONE;
+    return valid ? (struct bookmark){BOOKMARK_ITERATION, span, {0, (uint32_t)count}}
+                 : (struct bookmark){0};
+}
+
+static void restore_iterations(struct viewer *viewer, struct bookmark fitted)
+{
+    viewer->shown_iterations = bookmark_find_iterations(&fitted, viewer->iterations);
+    viewer->shown_window = viewer->view.viewport.window;
+}
+
 json_t *state_store(struct viewer *viewer)
 {
     struct error ignored;
@@ -21,6 +50,7 @@ json_t *state_store(struct viewer *viewer)
 
     view_store(&viewer->view, state);
     store_filter(document_member(state, "filter"), &viewer->applied);
+    json_object_set_new(state, "iterations", store_iterations(viewer));
     json_t *range = viewer->has_range[0] && viewer->has_range[1] ? json_object() : json_null();
     store_span(range, viewer_range(viewer));
     json_object_update_new(
@@ -58,10 +88,8 @@ static void restore_panes(struct viewer *viewer, const json_t *state)
     if (!tree_view_restore(&viewer->tree, tree))
         tree_follow_cursor(viewer);
     viewer->tree_led = true;
-    viewer->has_range[0] = viewer->has_range[1] =
-        restore_span(json_object_get(state, "range"), &range);
-    viewer->range_ns[0] = range.start_ns;
-    viewer->range_ns[1] = range.end_ns;
+    bool has_range = restore_span(json_object_get(state, "range"), &range);
+    viewer_set_range(viewer, has_range ? range : SPAN_NONE);
     viewer->focus = slot_named(state, "focus");
     viewer->maximised = json_is_true(json_object_get(state, "maximised"));
     viewer_open_panel(viewer, document_get_text(state, "details", NULL) ? &details_pane : NULL,
@@ -72,6 +100,7 @@ void state_restore(struct viewer *viewer, const json_t *state)
 {
     restore_filter_of(viewer, state);
     view_restore(&viewer->view, state);
+    restore_iterations(viewer, stored_iterations(state));
     restore_panes(viewer, state);
 }
 
@@ -84,6 +113,8 @@ void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool
     if (with_filter)
         restore_filter_of(viewer, state);
     bookmark_show(&viewer->view, item, viewer->iterations);
+    restore_iterations(viewer, json_object_get(state, "window") ? stored_iterations(state)
+                                                                : bookmark_of(item));
     restore_panes(viewer, state);
     viewer_stand_on(viewer, item->name);
 }

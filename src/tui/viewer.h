@@ -195,6 +195,7 @@ struct run iterations_shown(const struct viewer *viewer);
 /* bookmarks.c. The range is SPAN_NONE where neither end is set. */
 bool bookmarks_act(struct viewer *viewer, enum action action);
 struct span viewer_range(const struct viewer *viewer);
+void viewer_set_range(struct viewer *viewer, struct span range);
 
 /* pane_shelves.c. Polling takes in what others have saved, and says whether there was any. */
 bool shelves_act(struct viewer *viewer, enum action action);
