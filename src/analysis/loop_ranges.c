@@ -74,6 +74,12 @@ static bool is_operator_word(const char *word, size_t length)
     static const char *const words[] = {"cub",  "mpi",  "mlp",    "ffn",   "conv", "norm",
                                         "relu", "gelu", "mm",     "add",   "mul",  "op",
                                         "copy", "sync", "reduce", "kernel"};
+    /* As the classes of a model are named: "LlamaDecoderLayer". */
+    static const char *const endings[] = {"Layer", "Block", "Attention", "Norm", "MLP"};
+    for (size_t i = 0; i < LENGTH(endings); i++)
+        if (length >= strlen(endings[i]) &&
+            !strncmp(word + length - strlen(endings[i]), endings[i], strlen(endings[i])))
+            return true;
     for (size_t i = 0; i < LENGTH(prefixes); i++)
         if (length >= strlen(prefixes[i]) && !strncasecmp(word, prefixes[i], strlen(prefixes[i])))
             return true;
