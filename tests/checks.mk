@@ -8,12 +8,15 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 # Tests may reach the headers that a module keeps to itself, as "MODULE/NAME.h".
 TEST_LANGUAGE = -Itests -Isrc $(call package_flags,$(TEST_PACKAGES))
 SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# The calls that tests/support/faults.c can make fail.
+WRAPPED = fflush fsync link mkdir open64 rename renameat2 unlink
 
 $(TEST_OBJECTS): CPPFLAGS += $(TEST_LANGUAGE)
 
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 	@echo "  link  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(call package_libs,$(TEST_PACKAGES)) -lutil
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(LIBS) \
+		$(call package_libs,$(TEST_PACKAGES)) -lutil
 
 # `make test ONLY=text` runs the tests whose file or name contains that text.
 run-tests: $(BUILD)/run-tests $(BUILD)/nsyscope

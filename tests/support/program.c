@@ -181,3 +181,23 @@ void stand_in_for_nsys(const char *body)
     ck_assert_int_eq(chmod(path, 0755), 0);
     setenv("NSYSCOPE_NSYS", path, 1);
 }
+
+const char *text_of_notes(const json_t *result)
+{
+    struct buffer text = {0};
+    const json_t *notes = json_object_get(result, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        buffer_format(&text, "%s\n", json_string_value(json_array_get(notes, i)));
+    return kept(buffer_take(&text));
+}
+
+const char *column_of(const json_t *result, const char *key)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < rows_in(result); i++) {
+        const json_t *value = json_object_get(row_at(result, i), key);
+        buffer_add(&text, i ? ", " : "");
+        buffer_add(&text, json_is_string(value) ? json_string_value(value) : shown(value));
+    }
+    return kept(buffer_take(&text));
+}

@@ -1,0 +1,81 @@
+/* The keys that go from step to step, and the lists of steps and of search results. */
+#include "support/inspect.h"
+#include "tui/driver.h"
+
+#define header_after(driver, keys) line_with(driver_press(driver, keys), SAMPLE)
+
+TEST(braces_step_through_iterations_and_stop_at_the_ends)
+{
+    struct driver driver;
+    driver_open_sample(&driver, ":1.15s Enter");
+    assert_contains(header_after(&driver, "{"), "step 0 · 1 of 3 · 100 ms");
+    assert_contains(driver_press(&driver, "{"), "no earlier iteration");
+    assert_contains(header_after(&driver, "}"), "step 1 · 2 of 3");
+    assert_tree_row(&driver, "step 1 100");
+    struct span window = driver.viewer.view.viewport.window;
+    ck_assert(window.start_ns <= SAMPLE_NS(100) && window.end_ns >= SAMPLE_NS(200) &&
+              span_length(window) < 150 * MILLISECOND_NS);
+    assert_contains(driver_press(&driver, "} }"), "no later iteration");
+    assert_contains(header_after(&driver, "{"), "step 1");
+    assert_contains(header_after(&driver, "`"), "step 2");
+    driver_close(&driver);
+}
+
+TEST(the_slowest_key_goes_down_the_periods_past_the_warm_up)
+{
+    static const int starts[] = {0, 500, 520, 560, 580, 610, 630};
+    struct fixture fixture;
+    struct driver driver;
+    fixture_open(&fixture, SAMPLE);
+    for (int i = 0; i < (int)LENGTH(starts); i++)
+        add_range(&fixture, .name = kept(memory_format("step %d", i)),
+                  .start = SAMPLE_NS(starts[i]), .end = SAMPLE_NS(starts[i] + 15 - i));
+    fixture_close(&fixture);
+    driver_open(&driver, WORDS(SAMPLE));
+    assert_contains(header_after(&driver, "0"), "7 steps · slowest: step 2");
+    assert_contains(header_after(&driver, "O"), "step 2 · 3 of 7 · 40.0 ms · 2.0× median");
+    assert_contains(header_after(&driver, "O"), "step 4 · 5 of 7 · 30.0 ms · 1.5× median");
+    assert_contains(header_after(&driver, "} O"), "step 2");
+    assert_contains(line_with(driver_press(&driver, "i"), "warm-up"), "█");
+    assert_contains(header_after(&driver, "Down Enter"), "step 3");
+    ck_assert_ptr_null(driver.viewer.panel);
+    driver_close(&driver);
+}
+
+TEST(without_iterations_their_keys_say_why)
+{
+    struct fixture fixture;
+    struct driver driver;
+    fixture_open(&fixture, SAMPLE);
+    add_range(&fixture, .name = "setup", .start = SAMPLE_NS(0), .end = SAMPLE_NS(5));
+    fixture_close(&fixture);
+    driver_open(&driver, WORDS(SAMPLE));
+    for (const char *const *key = WORDS("{", "}", "O", "i"); *key; key++)
+        assert_contains(driver_press(&driver, *key), "no iterations");
+    driver_close(&driver);
+}
+
+TEST(a_marker_typed_at_the_prompt_holds_at_once_and_is_kept)
+{
+    struct driver driver;
+    driver_open_sample(&driver, "} } :marker Space backward Enter");
+    assert_contains(header_after(&driver, "O"), "backward · 1 of 3");
+    assert_contains(text_of_file(SAMPLE ".nsyscope/session.json"), "\"backward\"");
+    assert_contains(header_after(&driver, ":marker Space '' Enter O"), "step 0");
+    driver_close(&driver);
+}
+
+TEST(the_search_list_starts_at_the_cursor_and_moves_it)
+{
+    struct driver driver;
+    driver_open_sample(&driver, ":1.1s Enter F scatter Enter");
+    assert_selected(&driver, "scatter 172");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 1 stream 9");
+    driver_press(&driver, "Down Enter");
+    assert_selected(&driver, "scatter 272");
+    assert_tree_row(&driver, "scatter 272");
+    driver_press(&driver, "`");
+    ck_assert_int_eq(driver.viewer.view.cursor.time_ns, SAMPLE_NS(100));
+    assert_contains(driver_press(&driver, "F nonesuch Enter"), "nothing in scope matches");
+    driver_close(&driver);
+}
