@@ -110,9 +110,7 @@ static bool change(struct shelf *shelf, const struct shelved *before, json_t *af
     char *what = memory_format("%s '%s'", verb,
                                before ? before->name : document_get_text(after, "name", ""));
     /* Noted first, so that what is removed is never only in memory. */
-    char *note = shelf->session->folder
-                     ? undo_record(shelf, before ? before->document : NULL, after, what)
-                     : NULL;
+    char *note = undo_record(shelf, before ? before->document : NULL, after, what);
     bool done = shelf_replace(shelf, before, after, error);
     if (note && !done)
         unlink(note);

@@ -15,6 +15,8 @@ enum { MOST_CHANGES = 50 };
 
 static char *undo_folder(const struct shelf *shelf)
 {
+    if (!shelf->session->folder)
+        return NULL;
     char *state = file_user_folder(FOLDER_STATE);
     char *session = full_path(shelf->session->folder);
     char *folder =
@@ -113,7 +115,7 @@ static bool apply_note(struct shelf *shelf, const json_t *note, bool *is_spent, 
 
 bool shelf_undo(struct shelf *shelf, struct buffer *done, struct error *error)
 {
-    char *folder = shelf->session->folder ? undo_folder(shelf) : NULL;
+    char *folder = undo_folder(shelf);
     vec_text notes = list_notes(folder);
     bool undone =
         notes.count || error_usage(error, "there is no change to a %s to undo", shelf_noun(shelf));

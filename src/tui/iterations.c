@@ -27,12 +27,13 @@ static uint32_t iteration_of_cursor(const struct viewer *viewer)
     const struct iterations *iterations = viewer->iterations;
     const struct cursor *cursor = &viewer->view.cursor;
     struct event event = cursor->event;
-    if (event.profile && event_is_gpu_work(event) && event_link(event).profile &&
-        iterations->method != METHOD_KERNELS)
-        event = event_link(event);
+    struct event launch = event.profile && event_is_gpu_work(event) ? event_link(event) : NO_EVENT;
+    bool goes_by_launch = launch.profile && iterations->method != METHOD_KERNELS;
+    if (goes_by_launch)
+        event = launch;
     bool is_projected =
         event.profile && viewer->view.lanes.all.at[cursor->spot.lane].kind == LANE_PROJECTED;
-    bool goes_by_event = is_projected || !event_equals(event, cursor->event);
+    bool goes_by_event = is_projected || goes_by_launch;
     uint32_t index =
         iterations_at(iterations, goes_by_event ? event_span(event).start_ns : cursor->time_ns);
     return event.profile && index != NONE ? iterations_holding(iterations, index, event) : index;
