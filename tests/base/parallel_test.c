@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 #include "support/inspect.h"
 
 static void put(const char *path, const char *text)
@@ -16,7 +17,7 @@ static void put(const char *path, const char *text)
 TEST(tightest_quota_of_a_cgroup_and_its_ancestors_binds_rounded_up)
 {
     put("root/job/step/cpu.max", "max 100000\n");
-    require_equal(cgroup_cpus("0::/job/step\n", "root"), 0);
+    require_equal(cgroup_cpus("0::/job/step\n", "root"), INT64_MAX);
     put("root/job/step/cpu.max", "800000 100000\n");
     require_equal(cgroup_cpus("0::/job/step\n", "root"), 8);
     put("root/job/cpu.max", "250000 100000\n");
@@ -30,7 +31,7 @@ TEST(first_version_of_cgroups_keeps_its_quota_in_two_files)
     const char *membership = "5:memory:/job\n4:cpu,cpuacct:/job\nnonsense\n";
     put("root/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
     put("root/cpu,cpuacct/job/cpu.cfs_quota_us", "-1\n");
-    require_equal(cgroup_cpus(membership, "root"), 0);
+    require_equal(cgroup_cpus(membership, "root"), INT64_MAX);
     put("root/cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
     require_equal(cgroup_cpus(membership, "root"), 2);
 }

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/sample.h"
 #include "support/pty.h"
 
@@ -78,6 +79,8 @@ TEST(a_damaged_export_in_the_cache_is_converted_again)
     ck_assert(glob(".cache/nsyscope/exports/*", 0, NULL, &found) == 0 && found.gl_pathv[0] &&
               truncate(found.gl_pathv[0], 5000) == 0);
     globfree(&found);
+    /* With its index at hand, the export is not read at all. */
+    file_remove_tree(".cache/nsyscope/indexes");
     assert_contains(output_of("info", REPORT), "Model T");
     ck_assert_uint_eq(runs_of_nsys(), 2);
 }

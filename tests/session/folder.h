@@ -4,7 +4,7 @@
 #include "cli/sample.h"
 #include "support/program.h"
 
-#define SESSION SAMPLE ".nsyscope"
+#define SESSION "run.sqlite.nsyscope"
 #define MANIFEST SESSION "/session.json"
 #define VIEW_FILE SESSION "/view.json"
 

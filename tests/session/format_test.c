@@ -71,8 +71,7 @@ TEST(a_view_with_wrong_values_under_any_key_still_opens)
         "9223372036854775807",
         "\"x\"",
         "[{}, 1]",
-        "{\"kind\": \"stream\", \"rank\": 7, \"count\": 9, \"gpus\": [9], \"start_ns\": 5, "
-        "\"end_ns\": 5}",
+        "{\"kind\":\"stream\",\"rank\":7,\"count\":9,\"gpus\":[9],\"start_ns\":5,\"end_ns\":5}",
         "{\"pattern\": \"(\", \"regex\": true, \"start_ns\": -1e18, \"end_ns\": 1e18}"};
     sample_write(SAMPLE);
     ck_assert(leave_view("} Tab"));
@@ -201,7 +200,7 @@ TEST(a_session_of_version_1_opens_whole)
     ck_assert_str_eq(driver_lane(&driver), "GPU 0 stream 7");
     ck_assert_str_eq(driver.viewer.applied.filter, "wgrad");
     ck_assert(driver.viewer.panel == &details_pane && driver.viewer.tree.order == TREE_BY_FIRST);
-    driver_press(&driver, ".");
+    driver_press(&driver, ", ,");
     assert_selected(&driver, "relu 32");
     assert_tree_row(&driver, "relu 32");
     ck_assert_int_eq(span_length(viewer_range(&driver.viewer)), 14 * MILLISECOND_NS);

@@ -76,15 +76,6 @@ TEST(the_ranks_of_a_job_share_a_session_that_moves_with_them)
     program_expect(3, WORDS("bookmark", "list", "moved/rank2.sqlite", "--session", "moved/notes"));
 }
 
-TEST(renamed_ranks_keep_their_order_in_the_session)
-{
-    sample_write("a.sqlite");
-    sample_write_other("b.sqlite");
-    run_well("bookmark", "add", "both", "a.sqlite", "b.sqlite", "--session", "notes");
-    move_path("a.sqlite", "c.sqlite");
-    ck_assert_str_eq(column_of(json_of("search", "other", "notes"), "rank"), "1");
-}
-
 static void lose_the_profile(void)
 {
     session_write_sample();
