@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 
 #include "base/file.h"
-#include "base/machine.h"
 #include "support/inspect.h"
 
 static void put(const char *path, const char *text)
