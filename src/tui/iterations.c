@@ -27,12 +27,13 @@ static uint32_t iteration_of_cursor(const struct viewer *viewer)
     const struct iterations *iterations = viewer->iterations;
     const struct cursor *cursor = &viewer->view.cursor;
     struct event event = cursor->event;
-    if (event.profile && event_is_gpu_work(event) && event_link(event).profile &&
-        iterations->method != METHOD_KERNELS)
-        event = event_link(event);
+    struct event launch = event.profile && event_is_gpu_work(event) ? event_link(event) : NO_EVENT;
+    bool goes_by_launch = launch.profile && iterations->method != METHOD_KERNELS;
+    if (goes_by_launch)
+        event = launch;
     bool is_projected =
         event.profile && viewer->view.lanes.all.at[cursor->spot.lane].kind == LANE_PROJECTED;
-    bool goes_by_event = is_projected || !event_equals(event, cursor->event);
+    bool goes_by_event = is_projected || goes_by_launch;
     uint32_t index =
         iterations_at(iterations, goes_by_event ? event_span(event).start_ns : cursor->time_ns);
     return event.profile && index != NONE ? iterations_holding(iterations, index, event) : index;
@@ -43,8 +44,11 @@ uint32_t iteration_current(const struct viewer *viewer)
     uint32_t index = iteration_of_cursor(viewer);
     if (index == NONE || viewer->view.cursor.event.profile || iterations_shown(viewer).count)
         return index;
-    int64_t pace_ns = MAX(iteration_pace_ns(&viewer->iterations->all.at[index]),
-                          viewer->iterations->median_period_ns);
+    /* A long warm-up must not hide the slowest step from the first view, which starts in it. */
+    const struct iteration *iteration = &viewer->iterations->all.at[index];
+    int64_t own_ns =
+        iteration_pace_ns(iteration) / (iteration->status == ITERATION_STEADY ? 1 : MOST_IN_WINDOW);
+    int64_t pace_ns = MAX(own_ns, viewer->iterations->median_period_ns);
     return span_length(viewer->view.viewport.window) / MOST_IN_WINDOW <= pace_ns ? index : NONE;
 }
 
