@@ -3,19 +3,29 @@
 
 #include "command/command.h"
 
-#define COMMANDS(X)                                                                               \
-    X(info)                                                                                       \
-    X(tree)                                                                                       \
-    X(search)                                                                                     \
-    X(report)                                                                                     \
-    X(report_iterations)                                                                          \
-    X(bookmark_add)                                                                               \
-    X(bookmark_list)                                                                              \
-    X(bookmark_note)                                                                              \
-    X(bookmark_rename)                                                                            \
-    X(bookmark_remove)                                                                            \
-    X(bookmark_undo) X(filters_save) X(filters_list) X(filters_remove) X(filters_undo) X(handoff) \
-        X(list) X(cache) X(cache_list) X(cache_clear)
+/* clang-format off */
+#define COMMANDS(X) \
+    X(info) \
+    X(tree) \
+    X(search) \
+    X(report) \
+    X(report_iterations) \
+    X(bookmark_add) \
+    X(bookmark_list) \
+    X(bookmark_note) \
+    X(bookmark_rename) \
+    X(bookmark_remove) \
+    X(bookmark_undo) \
+    X(filters_save) \
+    X(filters_list) \
+    X(filters_remove) \
+    X(filters_undo) \
+    X(handoff) \
+    X(list) \
+    X(cache) \
+    X(cache_list) \
+    X(cache_clear)
+/* clang-format on */
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)

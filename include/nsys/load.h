@@ -23,6 +23,6 @@ struct load_options {
 struct profile *nsys_load(const char *path, const struct load_options *options,
                           struct error *error);
 
-/* The files of one job. Ranks go by the natural order of their paths. */
+/* The files of one job, in the order of their ranks. */
 bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct load_options *options,
                      struct error *error);

@@ -49,6 +49,9 @@ bool session_prepare(const struct session *session, struct error *error);
 bool session_set_marker(struct session *session, const char *marker, bool regex,
                         struct error *error);
 
+/* Takes in a marker that another process has set, and says whether there was one. */
+bool session_refresh_marker(struct session *session);
+
 /* The view that was last left, for the caller to release; or NULL. Adds to the warnings. */
 json_t *session_read_view(struct session *session);
 

@@ -4,6 +4,9 @@
 #include "base/progress.h"
 #include "trace/profile.h"
 
+/* The progress stage of profile_build(). */
+#define STAGE_INDEXING "indexing"
+
 struct row {
     int64_t start_ns;
     uint32_t length; /* packed against the profile's `events.long_ns` */

@@ -124,15 +124,35 @@ static int64_t usual_period(const vec_turns *turns)
     return period_ns;
 }
 
+/* Whether all processes begin together and take equally many turns, each on one thread. */
+static bool go_in_step(const vec_turns *turns, int64_t period_ns)
+{
+    struct parties processes = {0};
+    struct parties threads = {0};
+    bool in_step = true;
+    vec_each (turn, turns) {
+        last_of_party(&threads, turn, false);
+        if (++*last_of_party(&processes, turn, true) == 0)
+            in_step = in_step && turn->span.start_ns - turns->at[0].span.start_ns < period_ns / 2;
+    }
+    vec_each (count, &processes.last)
+        in_step = in_step && *count == processes.last.at[0];
+    in_step = in_step && threads.last.count == processes.last.count;
+    parties_free(&processes);
+    parties_free(&threads);
+    return in_step;
+}
+
 /*
  * Turns with one numbered name are one iteration, on whichever threads. Without numbers, so are
- * turns of different processes that begin together.
+ * turns of different processes that have the same place in order, or else that begin together.
  */
 static void join_turns(struct iterations *iterations)
 {
     struct parties names = {0};
     struct parties parties = {0};
-    int64_t period_ns = MAX(usual_period(&iterations->turns), 0);
+    int64_t period_ns = usual_period(&iterations->turns);
+    bool in_step = go_in_step(&iterations->turns, period_ns);
     vec_each (turn, &iterations->turns) {
         struct event event = {turn->profile, turn->event};
         bool is_numbered =
@@ -140,11 +160,13 @@ static void join_turns(struct iterations *iterations)
         const char *name = is_numbered ? event_name(event) : "";
         uint32_t *named = last_of(&names, name, strlen(name));
         uint32_t *own = last_of_party(&parties, turn, !is_numbered);
+        if (in_step && !is_numbered && *own + 1 < iterations->all.count)
+            *named = *own + 1;
         const struct span *other = *named == NONE ? NULL : &iterations->all.at[*named].span;
         /* Numbers come again each epoch, but not within a few steps. */
         int64_t late_ns = other ? turn->span.start_ns - other->start_ns : 0;
         bool joins = other && (*own == NONE || *own < *named) &&
-                     (turn->span.start_ns < other->end_ns ||
+                     (turn->span.start_ns < other->end_ns || (in_step && !is_numbered) ||
                       late_ns / (is_numbered ? 16 : 1) < period_ns / 2);
         if (!joins) {
             *named = (uint32_t)iterations->all.count;

@@ -9,7 +9,10 @@
 #include "loops.h"
 #include "trace/names.h"
 
-enum { DEEPEST_LEVEL = 8, MOST_NODES = 2000000, FEWEST_REPEATS = 3 };
+enum { FEWEST_REPEATS = 3 };
+
+/* This runs on every open, so a thread that shows no sign of a loop is not read to its end. */
+enum { DEEPEST_LEVEL = 8, MOST_NODES = 20000000, MOST_GROUPS = 5000, MOST_PASSED_OVER = 100000 };
 
 /* How sure it is that a group of ranges is the loop, weakest first. */
 enum confidence { NO_LOOP, ONE_STEP, COARSE_STEPS, REPEATS, STEPS };
@@ -38,6 +41,7 @@ struct level {
     const struct profile *profile;
     double thread_ns;
     double thread_operations;
+    size_t passed_over; /* since the last range that could be a step */
     vec_u32 nodes;
     vec_u32 group_of_node;
     struct interner names;
@@ -94,27 +98,28 @@ static const char *name_of(const struct level *level, const struct group *group)
     return profile_string(level->profile, group->name);
 }
 
+static bool is_operator(const struct profile *profile, const struct label *label)
+{
+    const char *name = profile_string(profile, label->group);
+    bool has_counters = label->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
+    bool is_numbered_step = label->group != label->name && has_word(name, is_step_word);
+    return !*name || (has_word(name, is_operator_word) && !is_numbered_step) ||
+           (has_counters && !has_word(name, is_step_word));
+}
+
 static void add_node(struct level *level, uint32_t node, struct event range)
 {
     const struct label *label = event_label(range);
     uint32_t id = intern(&level->names, &label->group, sizeof label->group);
-    if (id == level->groups.count) {
-        const char *name = profile_string(level->profile, label->group);
-        bool has_counters = label->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
-        vec_push(
-            &level->groups,
-            (struct group){.name = label->group,
-                           .first_name = label->name,
-                           .is_operator =
-                               !*name ||
-                               (has_word(name, is_operator_word) && label->group == label->name) ||
-                               ((has_counters || has_word(name, is_operator_word)) &&
-                                !has_word(name, is_step_word))});
-    }
+    if (id == level->groups.count)
+        vec_push(&level->groups, (struct group){.name = label->group,
+                                                .first_name = label->name,
+                                                .is_operator = is_operator(level->profile, label)});
     struct group *group = &level->groups.at[id];
     if (group->is_operator)
         return;
     struct tally tally = tally_all(level->profile);
+    level->passed_over = 0;
     group->count++;
     group->is_numbered |= label->name != group->first_name;
     group->time_share += (double)span_length(event_span(range)) / level->thread_ns;
@@ -127,9 +132,11 @@ static void add_children(struct level *level, uint32_t parent, size_t *budget)
 {
     const struct forest *forest = &level->profile->outline.forest;
     uint32_t end = forest_end(forest, parent);
-    for (uint32_t node = parent + 1; node < end && *budget;
+    for (uint32_t node = parent + 1; node < end && *budget && level->groups.count < MOST_GROUPS &&
+                                     level->passed_over < MOST_PASSED_OVER;
          node = forest_end(forest, node), --*budget) {
         struct event range = outline_event(level->profile, node);
+        level->passed_over++;
         if (range.profile && !event_is_gpu_work(range) && event_kind(range) == EVENT_RANGE)
             add_node(level, node, range);
     }
@@ -158,7 +165,7 @@ static enum confidence judge(const struct level *level, const struct group *grou
         return group->is_numbered             ? COARSE_STEPS
                : has_word(name, is_step_word) ? ONE_STEP
                                               : NO_LOOP;
-    if (group->count < FEWEST_REPEATS || level->groups.count > 10000)
+    if (group->count < FEWEST_REPEATS)
         return NO_LOOP;
     double share = 0;
     vec_each (other, &level->groups)
@@ -204,8 +211,8 @@ static void choose(struct loop *loop, struct level *level)
         double score = 0;
         enum confidence confidence = group->is_operator ? NO_LOOP : judge(level, group, &score);
         score += group->time_share / 2;
-        group->descend = !group->is_operator && score >= 0.05 && !strcasestr(name, "forward") &&
-                         !strcasestr(name, "backward");
+        group->descend = !group->is_operator && group->count <= MOST_PASSED_OVER && score >= 0.05 &&
+                         !strcasestr(name, "forward") && !strcasestr(name, "backward");
         /* What repeats inside a step that is known by its name is no step. */
         bool is_inside_step = confidence == REPEATS && loop->is_numbered &&
                               has_word(loop->basis, is_step_word) && outer != NO_LOOP;

@@ -73,9 +73,13 @@ static void add_profile(struct handoff *handoff)
     }
     trace_add_hardware(text, trace);
     add_item(handoff, "Hardware");
-    if (span_exists(trace->captured)) {
+    struct selection all;
+    struct error ignored;
+    if (span_exists(trace->captured) &&
+        selection_init(&all, trace, &(struct scope){0}, 1, &ignored)) {
         buffer_format(text, "%s · ", duration_text(span_length(trace->captured)).text);
-        contents_describe_window(text, &handoff->request->selection, trace->captured);
+        contents_describe_window(text, &all, trace->captured);
+        selection_free(&all);
     }
     add_item(handoff, "Captured");
     if (iterations->by_pace.count && iterations->median_period_ns >= 0) {

@@ -126,18 +126,13 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
 bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct load_options *options,
                      struct error *error)
 {
-    vec_text sorted = {0};
-    vec_append(&sorted, paths->at, paths->count);
-    file_sort_naturally(&sorted);
-    bool loaded = true;
-    for (size_t i = 0; loaded && i < sorted.count; i++) {
-        struct profile *profile = nsys_load(sorted.at[i], options, error);
-        loaded = profile != NULL;
-        if (loaded)
-            trace_add(trace, profile);
+    vec_each (path, paths) {
+        struct profile *profile = nsys_load(*path, options, error);
+        if (!profile) {
+            trace_free(trace);
+            return false;
+        }
+        trace_add(trace, profile);
     }
-    vec_free(&sorted);
-    if (!loaded)
-        trace_free(trace);
-    return loaded;
+    return true;
 }

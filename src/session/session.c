@@ -228,6 +228,25 @@ bool session_set_marker(struct session *session, const char *marker, bool regex,
     return written;
 }
 
+bool session_refresh_marker(struct session *session)
+{
+    json_t *manifest = NULL;
+    struct error ignored;
+    if (!session->folder || read_manifest(session->folder, &manifest, &ignored) != DOCUMENT_READ ||
+        manifest_names_others(manifest, session)) {
+        json_decref(manifest);
+        return false;
+    }
+    const char *marker = document_get_text(manifest, "marker", NULL);
+    bool is_regex = json_is_true(json_object_get(manifest, "marker_is_regex"));
+    bool changed = strcmp(marker ? marker : "", session->marker ? session->marker : "") != 0 ||
+                   is_regex != session->marker_is_regex;
+    memory_replace_text(&session->marker, marker);
+    session->marker_is_regex = is_regex;
+    json_decref(manifest);
+    return changed;
+}
+
 bool session_owns(const struct session *session, const json_t *document)
 {
     return !strcmp(document_get_text(document, "profile_id", session->id), session->id);

@@ -73,7 +73,7 @@ bool profile_build(struct profile *profile, vec_sources *sources, int threads,
         .threads = threads,
         .orders = memory_zeroed(profile->threads.count, sizeof *build.orders),
     };
-    progress_begin(progress, "indexing", LENGTH(stages) + 1);
+    progress_begin(progress, STAGE_INDEXING, LENGTH(stages) + 1);
     intern_freeze(&profile->strings);
     build_tracks(&build, sources);
     sources_free(sources);

@@ -38,7 +38,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     int64_t steps = request_integer(request, "steps", DEMO_STEPS);
     if (!path)
         return view_in_scratch(request, steps, result, error);
-    return check_target(path, error) && demo_write(path, steps, request->load.progress, error);
+    if (!check_target(path, error) || !demo_write(path, steps, request->load.progress, error))
+        return false;
+    result_note(result, "wrote %s, a simulated run of %s", path, number_of(steps, "step").text);
+    return true;
 }
 
 const struct command demo_command = {

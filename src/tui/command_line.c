@@ -68,7 +68,6 @@ static bool clear_part(struct scope *scope, const char *name)
 /* What a command has changed in the session shows at once. */
 static void catch_up(struct viewer *viewer, const struct request *request)
 {
-    struct error error;
     const struct session *session = request->session;
     viewer_poll(viewer);
     if (!request_find(request, "marker") ||
@@ -76,11 +75,7 @@ static void catch_up(struct viewer *viewer, const struct request *request)
         return;
     const char *marker =
         *request_text(request, "marker", "") ? request->iterations->basis : session->marker;
-    if (!request_find_iterations(viewer->request, marker, request->scope.regex, &error))
-        viewer_fail(viewer, &error);
-    viewer->shown_iterations = (struct run){0};
-    if (viewer->panel == &iterations_pane)
-        viewer_close(viewer);
+    iterations_find_anew(viewer, marker, request->scope.regex);
 }
 
 static bool check_local(const struct request *request, struct error *error)
@@ -184,10 +179,12 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
     const struct parameter *parameter = scope_parameter(words->at[0] + strspn(words->at[0], "-"));
     enum action action =
         !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
-    if (command && is_offered(command))
+    /* Alone, these two are the actions, which ask for the rest. */
+    bool asks = action == ACTION_SEARCH || action == ACTION_BOOKMARK;
+    if (command && is_offered(command) && !asks)
         return command_line_run(viewer, command, words->count - used, words->at + used, line,
                                 error);
-    if (parameter)
+    if (parameter && !asks)
         return set_scope(viewer, parameter, words, error);
     if (action == ACTION_COUNT)
         return error_usage(error, "there is no command '%s'; Tab lists them", words->at[0]);

@@ -45,7 +45,7 @@ static void choose_and_view(struct screens *screens, struct request *request,
 static bool take_terminal(struct request *request, struct result *result, bool is_listing,
                           struct error *error)
 {
-    struct screens screens = {0};
+    struct screens screens = {.is_choosing = is_listing};
     bool viewed = keymap_load(&screens.keymap, request_text(request, "keymap", NULL), error) &&
                   (screens.terminal = terminal_open(request_find(request, "ascii") != NULL, error));
     if (viewed) {
@@ -54,9 +54,9 @@ static bool take_terminal(struct request *request, struct result *result, bool i
         if (is_listing)
             choose_and_view(&screens, request, result);
         else
-            viewed = open_and_view(&screens, request, error);
+            viewed = open_and_view(&screens, request, error) || screens.has_quit;
         int ending = terminal_close(screens.terminal);
-        if (ending)
+        if (ending) /* the command line cleans up, and then passes it on */
             raise(ending);
     }
     vec_each (warning, &screens.warnings)

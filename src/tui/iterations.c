@@ -5,6 +5,16 @@
 
 enum { MOST_IN_WINDOW = 4 };
 
+void iterations_find_anew(struct viewer *viewer, const char *marker, bool regex)
+{
+    struct error error;
+    if (!request_find_iterations(viewer->request, marker, regex, &error))
+        viewer_fail(viewer, &error);
+    viewer->shown_iterations = (struct run){0};
+    if (viewer->panel == &iterations_pane)
+        viewer_close_panel(viewer);
+}
+
 void iteration_go_to(struct viewer *viewer, struct run run)
 {
     iterations_show(&viewer->view, viewer->iterations, run);
@@ -75,9 +85,11 @@ static void go_to_slowest(struct viewer *viewer)
         return;
     }
     bool goes_on = viewer->slowest_shown < by_pace->count && shown.count == 1 &&
-                   shown.first == by_pace->at[viewer->slowest_shown];
+                   shown.first == by_pace->at[viewer->slowest_shown] &&
+                   event_equals(viewer->view.cursor.event, viewer->slowest_event);
     viewer->slowest_shown = goes_on ? (viewer->slowest_shown + 1) % (uint32_t)by_pace->count : 0;
     iteration_go_to(viewer, (struct run){by_pace->at[viewer->slowest_shown], 1});
+    viewer->slowest_event = viewer->view.cursor.event;
     viewer_say(viewer, "slowest %u of %s, from start to start; %s again for the next",
                viewer->slowest_shown + 1, number_count((int64_t)by_pace->count).text,
                viewer_key_for(viewer, ACTION_SLOWEST).text);

@@ -44,16 +44,20 @@ void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slo
     viewer->panel_slot = slot;
 }
 
+void viewer_close_panel(struct viewer *viewer)
+{
+    viewer->focus = viewer->panel_slot == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE;
+    viewer->panel = NULL;
+}
+
 bool viewer_close(struct viewer *viewer)
 {
-    if (viewer->overlay) {
+    if (viewer->overlay)
         viewer->overlay = NULL;
-    } else if (viewer->panel) {
-        viewer->focus = viewer->panel_slot == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE;
-        viewer->panel = NULL;
-    } else {
+    else if (viewer->panel)
+        viewer_close_panel(viewer);
+    else
         return false;
-    }
     return true;
 }
 

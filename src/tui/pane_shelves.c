@@ -74,7 +74,11 @@ bool viewer_poll(struct viewer *viewer)
     }
     if (changed)
         shelves_changed(viewer);
-    return changed;
+    struct session *session = viewer->request->session;
+    if (!session_refresh_marker(session))
+        return changed;
+    iterations_find_anew(viewer, session->marker, session->marker_is_regex);
+    return true;
 }
 
 static void open_list(struct viewer *viewer, const struct pane *pane)

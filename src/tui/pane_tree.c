@@ -75,6 +75,9 @@ static bool act(struct viewer *viewer, enum action action)
                                                          : TREE_BY_FIRST);
     else
         return move(viewer, action);
+    if (viewer->areas[SLOT_TREE].height == 0 || viewer_pane(viewer, SLOT_TREE) != &tree_pane)
+        viewer_say(viewer, "the tree, which is out of sight, is now %s",
+                   viewer->tree.order == TREE_IN_TIME ? "in order" : "merged");
     return true;
 }
 

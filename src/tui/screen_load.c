@@ -1,6 +1,9 @@
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/parallel.h"
 #include "screens.h"
+#include "trace/build.h"
 
 enum { REFRESH_MS = 100, METER_WIDTH = 40 };
 
@@ -71,6 +74,18 @@ static bool cancels(struct screens *screens, struct input_event event)
     return false;
 }
 
+/* Indexing looks up only between its stages, which on a huge profile is too long to wait to quit.
+ */
+static void leave_if_indexing(struct screens *screens, const struct loading *loading)
+{
+    const char *stage = loading->progress.stage;
+    if (screens->is_choosing || loading->request->is_scratch || !stage ||
+        strcmp(stage, STAGE_INDEXING) != 0)
+        return;
+    int ending = terminal_close(screens->terminal);
+    _exit(ending ? 128 + ending : screens->has_quit ? 0 : ERROR_CANCELLED);
+}
+
 bool screen_load(struct screens *screens, struct request *request, struct error *error)
 {
     struct loading loading = {.request = request, .error = error};
@@ -83,8 +98,13 @@ bool screen_load(struct screens *screens, struct request *request, struct error 
         load(&loading);
     for (int frame = 0; !loading.finished; frame++) {
         draw(screens, &loading, frame);
-        if (cancels(screens, terminal_next(screens->terminal, REFRESH_MS)))
+        struct input_event event = terminal_next(screens->terminal, REFRESH_MS);
+        if (loading.progress.cancelled && event.kind == GOT_NOTHING && !loading.finished)
+            leave_if_indexing(screens, &loading);
+        if (cancels(screens, event)) {
             loading.progress.cancelled = true;
+            screens->has_quit = event.kind == GOT_KEY;
+        }
     }
     if (threaded)
         pthread_join(thread, NULL);

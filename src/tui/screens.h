@@ -9,6 +9,8 @@ struct screens {
     struct keymap keymap;
     struct grid grid;
     struct theme theme;
+    bool is_choosing;    /* a cancelled load leads back to the list */
+    bool has_quit;       /* the load was cancelled by a key, which is no failure */
     vec_u32 typed_ahead; /* while loading */
     vec_text warnings;   /* for when the screen is gone */
 };

@@ -92,6 +92,8 @@ struct viewer {
     struct run shown_iterations; /* for as long as the window is `shown_window` */
     struct span shown_window;
     uint32_t slowest_shown; /* a place in the order of pace */
+    struct event
+        slowest_event; /* what that selected; with the cursor moved on, the order starts again */
     bool has_range[2]; /* its start and its end; the cursor stands in for one that is not set */
     int64_t range_ns[2];
 
@@ -153,6 +155,7 @@ void viewer_apply_settings(struct viewer *viewer);
 const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot);
 const struct pane *viewer_active_pane(const struct viewer *viewer);
 void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot);
+void viewer_close_panel(struct viewer *viewer);
 bool viewer_close(struct viewer *viewer); /* an overlay or a panel; false if there is none */
 
 /* header.c, and chrome.c for the lines at the foot. */
@@ -188,6 +191,7 @@ void list_visit(struct viewer *viewer, bool is_chosen);
 
 /* iterations.c. The current one is that of the cursor; NONE from far out, with nothing selected. */
 bool iterations_act(struct viewer *viewer, enum action action);
+void iterations_find_anew(struct viewer *viewer, const char *marker, bool regex);
 void iteration_go_to(struct viewer *viewer, struct run run);
 uint32_t iteration_current(const struct viewer *viewer);
 struct run iterations_shown(const struct viewer *viewer);

@@ -41,7 +41,7 @@ TEST(kernel_is_described_with_its_shape_launch_path_and_full_name)
                    "on: GPU 0 stream 7\n"
                    "grid: 64×2×1\n"
                    "block: 128×1×1\n"
-                   "registers: 32 a thread\n"
+                   "registers: 32 per thread\n"
                    "shared: 0 B static, 0 B dynamic\n"
                    "launch: cudaLaunchKernel on thread 100, 2.00 µs before it started\n"
                    "NVTX: step\n"
@@ -74,8 +74,9 @@ TEST(call_tells_its_error_and_what_it_launched)
 
 TEST(range_tells_its_work_and_when_that_ran)
 {
-    assert_details("", "step",
-                   "3.50 µs on the GPU in 1 kernel and 1 more, over 5.00 µs from 0.000003000 s\n");
+    assert_details(
+        "", "step",
+        "3.50 µs on the GPU in 1 kernel and 1 other op, over 5.00 µs from 0.000003000 s\n");
     assert_details("UPDATE NVTX_EVENTS SET end = 10", "step", "work: launched no GPU work\n");
 }
 

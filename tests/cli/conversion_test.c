@@ -166,7 +166,7 @@ TEST(the_viewer_shows_its_progress_and_a_key_cancels_the_load)
         pty_wait_for_file(pty, "pid");
         pty_wait_for(pty, "converting");
         pty_press(pty, keys[i]);
-        ck_assert_int_eq(pty_wait_for_exit(pty), 130);
+        ck_assert_int_eq(pty_wait_for_exit(pty), strcmp(keys[i], "C-c") ? 0 : 130);
         pty_assert_restored(pty);
         assert_nsys_has_ended();
         assert_nothing_is_kept();

@@ -68,3 +68,12 @@ TEST(hostile_names_and_notes_stay_text_in_a_handoff)
     assert_lacks(prose, "\n# eve");
     assert_lacks(prose, "```");
 }
+
+TEST(the_figures_of_the_whole_profile_do_not_change_with_the_bookmark_asked_for)
+{
+    sample_write(SAMPLE);
+    run_well("bookmark", "add", "one", SAMPLE, "--iteration", "1", "--filter", "gemm");
+    /* Four kernels in each step, a copy and a memset. */
+    assert_contains(line_with(output_of("handoff", SAMPLE, "--bookmark", "one"), "Captured"),
+                    "14 GPU operations");
+}

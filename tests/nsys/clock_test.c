@@ -1,4 +1,5 @@
 /* Negative times, ranges that never closed, the captured span, and the clocks of several files. */
+#include "base/file.h"
 #include "nsys/load.h"
 #include "support/inspect.h"
 
@@ -127,6 +128,7 @@ static void load_two_ranks(struct trace *trace, int64_t apart_ns)
         fixture_close(&fixture);
     }
     *trace = (struct trace){0};
+    file_sort_naturally(&(vec_text){paths, 2, 0});
     ck_assert(nsys_load_trace(trace, &(vec_text){paths, 2, 0}, &(struct load_options){.threads = 1},
                               &error));
 }

@@ -4,7 +4,6 @@
 #include "nsys/load.h"
 #include "support/inspect.h"
 #include "support/program.h"
-#include "support/pty.h"
 #include "trace/columns.h"
 
 /* Enough for each table to be split, and for a filter to be made in several pieces. */

@@ -146,3 +146,11 @@ TEST(a_bookmark_copied_from_another_profile_is_not_used)
     ck_assert_str_eq(bookmark_names("other.sqlite"), "own");
     assert_contains(run_well("bookmark", "list", "other.sqlite").err, "different profile");
 }
+TEST(renamed_ranks_keep_their_order_in_the_session)
+{
+    sample_write("a.sqlite");
+    sample_write_other("b.sqlite");
+    run_well("bookmark", "add", "both", "a.sqlite", "b.sqlite", "--session", "notes");
+    move_path("a.sqlite", "c.sqlite");
+    ck_assert_str_eq(column_of(json_of("search", "other", "notes"), "rank"), "1");
+}

@@ -79,3 +79,22 @@ TEST(the_search_list_starts_at_the_cursor_and_moves_it)
     assert_contains(driver_press(&driver, "F nonesuch Enter"), "nothing in scope matches");
     driver_close(&driver);
 }
+
+TEST(a_marker_that_a_script_sets_shows_without_a_restart)
+{
+    struct driver driver;
+    driver_open_sample(&driver, "");
+    run_well("report", "iterations", SAMPLE, "--marker", "backward");
+    ck_assert(viewer_poll(&driver.viewer));
+    assert_contains(driver_press(&driver, "}"), "backward · 1 of 3");
+    driver_close(&driver);
+}
+
+TEST(an_unnumbered_step_in_which_one_rank_stalls_is_still_one_iteration)
+{
+    run_well("demo", "-o", "demo.sqlite");
+    json_t *report = json_of("report", "iterations", "demo.sqlite", "--marker", "forward");
+    ck_assert_uint_eq(rows_in(report), 40);
+    ck_assert_int_eq(integer_at(row_at(report, 12), "kernels"),
+                     integer_at(row_at(report, 5), "kernels"));
+}
