@@ -107,6 +107,11 @@ struct batch {
         struct source_key key;
         uint32_t id_plus_one;
     } recent[16];
+    /* The labels of operator ranges, by a cheap hash of their names. Most rows find theirs here. */
+    struct known_operator {
+        uint32_t id_plus_one;
+        uint32_t flags;
+    } operators[1024];
     struct buffer key;
     struct pending pending;
 

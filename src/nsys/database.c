@@ -45,7 +45,9 @@ bool database_open(struct database *database, const char *path, const char *name
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    return sqlite3_exec(database->connection, "SELECT count(*) FROM sqlite_master", NULL, NULL,
+    /* Each page is read once, so a page cache that fits the processor's is the quickest. */
+    return sqlite3_exec(database->connection,
+                        "PRAGMA cache_size = 16; SELECT count(*) FROM sqlite_master", NULL, NULL,
                         NULL) == SQLITE_OK ||
            database_failed(database, error);
 }

@@ -1,5 +1,5 @@
 /*
- * What one row of NVTX_EVENTS adds to a batch. Thirteen of its columns are attributes that few
+ * What one row of NVTX_EVENTS adds to a batch. Fourteen of its columns are attributes that few
  * ranges have, and fetching them is most of the cost of a row; so they come in a second step. In a
  * large table that step is left out for PyTorch's operator ranges, known by their counters: PyTorch
  * makes them with nvtxRangePushA(), which takes a name and nothing else.
@@ -7,8 +7,9 @@
 #include "row.h"
 #include "trace/names.h"
 
-enum { TYPE = END + 1, THREAD, TEXT, DOMAIN };
+enum { TYPE = END + 1, THREAD, TEXT };
 enum {
+    DOMAIN,
     TEXT_ID,
     CATEGORY,
     COLOUR,
@@ -77,6 +78,28 @@ static void finish_row(struct batch *batch)
     add_row(batch, &batch->pending.source, &batch->pending.row);
 }
 
+/* For a name that ends in its counters. */
+static struct known_operator *operator_slot(struct batch *batch, const char *text,
+                                            struct counters counters)
+{
+    uint64_t head = 0;
+    uint64_t tail = 0;
+    memcpy(&head, text, sizeof head); /* the counters alone are longer than this */
+    memcpy(&tail, text + counters.at - MIN(counters.at, sizeof tail), sizeof tail);
+    uint64_t hash = (head * 31 + tail + counters.at + ((uint64_t)counters.flags << 40)) *
+                    UINT64_C(0x9E3779B97F4A7C15);
+    return &batch->operators[(hash >> 32) % LENGTH(batch->operators)];
+}
+
+static bool is_operator(const struct batch *batch, const struct known_operator *known,
+                        const char *text, struct counters counters)
+{
+    uint32_t id = known->id_plus_one - 1;
+    return known->id_plus_one && known->flags == counters.flags &&
+           intern_size(&batch->label_keys, id) == sizeof(struct nvtx_key) + counters.at &&
+           !memcmp(intern_key(&batch->label_keys, id) + sizeof(struct nvtx_key), text, counters.at);
+}
+
 static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t flags,
                             sqlite3_value **values)
 {
@@ -94,11 +117,18 @@ static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t 
     const char *text = read_text(values[TEXT], &length);
     struct counters counters = name_find_counters(text, length);
     pending->row.side = (union side){.counters = {counters.seq, counters.op_id}};
+    bool is_plain = batch->is_large && counters.flags && kind == EVENT_RANGE && !flags && !is_open;
+    struct known_operator *known =
+        is_plain && counters.end == length ? operator_slot(batch, text, counters) : NULL;
+    if (known && is_operator(batch, known, text, counters)) {
+        pending->row.item = known->id_plus_one - 1;
+        add_row(batch, &pending->source, &pending->row);
+        return;
+    }
     *begin_key(batch, text, length, counters) = (struct nvtx_key){
         .text_id = ABSENT,
         .json_id = ABSENT,
-        .process = process_key(pending->source.owner),
-        .domain = (uint32_t)sqlite3_value_int64(values[DOMAIN]),
+        .process = is_plain ? ABSENT : process_key(pending->source.owner),
         .category = NONE,
         .end_tid = NONE,
         .counters_at = counters.at,
@@ -106,21 +136,20 @@ static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t 
         .kind = (uint8_t)kind,
     };
     pending->is_naming = false;
-    pending->wants_more =
-        !batch->is_large || !counters.flags || kind != EVENT_RANGE || (flags & LABEL_START_END);
-    if (!pending->wants_more)
+    pending->wants_more = !is_plain;
+    if (is_plain)
         finish_row(batch);
+    if (known)
+        *known = (struct known_operator){pending->row.item + 1, counters.flags};
 }
 
 static void take_naming(struct batch *batch, enum naming_kind kind, sqlite3_value **values)
 {
     size_t length = 0;
     const char *text = read_text(values[TEXT], &length);
-    vec_push(&batch->namings,
-             (struct naming){.kind = kind,
-                             .global_tid = integer(values[THREAD]),
-                             .domain = (uint32_t)sqlite3_value_int64(values[DOMAIN]),
-                             .text = memory_text_part(text, length)});
+    vec_push(&batch->namings, (struct naming){.kind = kind,
+                                              .global_tid = integer(values[THREAD]),
+                                              .text = memory_text_part(text, length)});
     batch->pending.is_naming = batch->pending.wants_more = true;
 }
 
@@ -192,7 +221,9 @@ static void restore_counters(struct batch *batch, struct nvtx_key *key, union si
 void take_more_nvtx(struct batch *batch, sqlite3_value **values)
 {
     struct pending *pending = &batch->pending;
+    uint32_t domain = (uint32_t)sqlite3_value_int64(values[DOMAIN]);
     if (pending->is_naming) {
+        vec_last(&batch->namings)->domain = domain;
         vec_last(&batch->namings)->text_id = rare_integer(values[TEXT_ID]);
         vec_last(&batch->namings)->category = small_integer(values[CATEGORY]);
         return;
@@ -202,6 +233,7 @@ void take_more_nvtx(struct batch *batch, sqlite3_value **values)
     int64_t end_thread = rare_integer(values[END_THREAD]);
     int64_t colour = rare_integer(values[COLOUR]);
     union side counters = pending->row.side;
+    key.domain = domain;
     key.text_id = rare_integer(values[TEXT_ID]);
     key.category = small_integer(values[CATEGORY]);
     if (colour != ABSENT) {

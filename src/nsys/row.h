@@ -75,10 +75,10 @@ static inline void add_row(struct batch *batch, const struct source_key *key, co
 }
 
 /* nvtx_rows.c */
-#define NVTX_COLUMNS "start! end! eventType! globalTid text domainId"
-#define NVTX_MORE_COLUMNS                                                               \
-    "textId category color endGlobalTid uint64Value uint32Value int64Value int32Value " \
-    "doubleValue "                                                                      \
+#define NVTX_COLUMNS "start! end! eventType! globalTid text"
+#define NVTX_MORE_COLUMNS                                                                        \
+    "domainId textId category color endGlobalTid uint64Value uint32Value int64Value int32Value " \
+    "doubleValue "                                                                               \
     "floatValue jsonText jsonTextId binaryData"
 
 void take_nvtx(struct batch *batch, sqlite3_value **values);

@@ -3,7 +3,7 @@
 /* How far insertion moves a row before it is cheaper to start a new run. */
 enum { MOST_MOVES = 32 };
 
-static bool goes_before(const struct row *a, const struct row *b, const vec_i64 *long_ns)
+static inline bool goes_before(const struct row *a, const struct row *b, const vec_i64 *long_ns)
 {
     return a->start_ns != b->start_ns ? a->start_ns < b->start_ns
                                       : row_end(a, long_ns) > row_end(b, long_ns);
@@ -29,7 +29,7 @@ void rows_sort(vec_rows *rows, const vec_i64 *long_ns)
     VEC(size_t) starts = {0};
     vec_push(&starts, 0);
     for (size_t i = 1, first = 0; i < rows->count; i++) {
-        if (!goes_before(&at[i], &at[i - 1], long_ns))
+        if (at[i].start_ns > at[i - 1].start_ns || !goes_before(&at[i], &at[i - 1], long_ns))
             continue;
         if (i - first > MOST_MOVES && goes_before(&at[i], &at[i - MOST_MOVES], long_ns)) {
             first = i;

@@ -122,7 +122,7 @@ TEST(render_saves_nothing)
 
 TEST(demo_writes_a_labelled_export_of_two_gpus)
 {
-    ck_assert_str_eq(output_of("demo", "-o", "demo.sqlite"), "");
+    assert_contains(output_of("demo", "-o", "demo.sqlite"), "simulated");
     const json_t *info = json_of("info", "demo.sqlite");
     ck_assert(json_is_true(json_object_get(info, "demo")));
     ck_assert_uint_eq(rows_in(info), 2);
