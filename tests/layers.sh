@@ -4,6 +4,7 @@ set -eu
 
 layers='main | tui cli | command | view | analysis | nsys session | trace result | base'
 
+# shellcheck disable=SC2016 # the $ is awk's
 find src include -name '*.[ch]' | sort | xargs awk -v layers="$layers" '
 function fail(reason) { printf "%s:%d: %s\n", FILENAME, FNR, reason; failed = 1 }
 BEGIN {

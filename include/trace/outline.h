@@ -13,6 +13,12 @@ static inline struct event outline_event(const struct profile *profile, uint32_t
     return event_in(profile, profile->outline.event.at[node]);
 }
 
+/* For a node that is known to be no heading. */
+static inline struct event outline_member(const struct profile *profile, uint32_t node)
+{
+    return (struct event){profile, profile->outline.event.at[node]};
+}
+
 /* NULL for any other node. */
 const struct heading *outline_heading(const struct profile *profile, uint32_t node);
 

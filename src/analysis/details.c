@@ -77,7 +77,7 @@ struct projected details_projection(struct event range)
     struct projected found = {.track = NONE, .first = NO_EVENT};
     if (first == NONE)
         return found;
-    found.first = outline_event(profile, first);
+    found.first = outline_member(profile, first);
     found.gpu = event_stream(found.first)->gpu;
     int64_t time_ns = event_span(found.first).start_ns;
     const struct slices *ranges = &profile->overlays[found.gpu].ranges;
@@ -206,7 +206,7 @@ static void describe_path(struct sheet *sheet, struct event event)
     outline_add_path(&sheet->text, event, MOST_RANGES);
     if (inferred)
         buffer_format(&sheet->text, "  (inferred down to %s)",
-                      event_name(event_in(event.profile, ranges.at[inferred - 1])));
+                      event_name((struct event){event.profile, ranges.at[inferred - 1]}));
     if (!ranges.count && event_is_gpu_work(event))
         buffer_add(&sheet->text, event_link(event).profile ? "outside any range" : "unknown");
     finish(sheet, "NVTX", true);

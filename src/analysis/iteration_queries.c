@@ -125,7 +125,7 @@ static void turn_each_work(const struct turn *turn, void (*take)(void *context, 
     if (turn->first_node != NONE) {
         for (uint32_t node = turn->first_node; node < turn->end_node; node++)
             if (profile->outline.event.at[node] < profile->facts.role_end[ROLE_WORK])
-                take(context, outline_event(profile, node));
+                take(context, outline_member(profile, node));
         return;
     }
     struct run streams = profile->gpus.at[turn->lane].streams;

@@ -9,7 +9,7 @@ static const double warm_up_ratio = 1.25;
 
 struct turn turn_of_range(const struct profile *profile, uint32_t node)
 {
-    struct event range = outline_event(profile, node);
+    struct event range = outline_member(profile, node);
     struct span own = slice_span(&profile->events, range.id);
     return (struct turn){
         .profile = profile,

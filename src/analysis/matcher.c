@@ -139,7 +139,7 @@ static uint32_t add_innermost(vec_bits *inside, const struct profile *profile, u
     for (uint32_t at = MAX(node, *added_end); at < reach; at++)
         bits_set(inside->at, profile->outline.event.at[at]);
     *added_end = MAX(reach, *added_end);
-    struct event range = outline_event(profile, node);
+    struct event range = outline_member(profile, node);
     outline_add_calls(inside, profile, event_thread(range), event_span(range));
     return forest_end(&profile->outline.forest, node);
 }

@@ -72,11 +72,12 @@ static void gather(struct merged *merged, const struct subset *subset)
     uint32_t end = forest_size(&outline->forest);
     size_t reach = 0;
     vec_u32 path = {0};
+    vec_push(&path, NONE); /* the roots' parent */
     for (uint32_t node = 0; node < end; node++) {
         if (!bits_has(tally.kept, node) && (node = bits_first(tally.kept, node, end)) == NONE)
             break;
-        path.count = outline->forest.depth.at[node];
-        uint32_t id = enter(merged, profile, path.count ? *vec_last(&path) : NONE, node);
+        path.count = outline->forest.depth.at[node] + 1;
+        uint32_t id = enter(merged, profile, *vec_last(&path), node);
         vec_push(&path, id);
         add_instance(&merged->nodes.at[id], &tally, node);
         while (reach < outline->reaches.count && outline->reaches.at[reach].node < node)

@@ -29,7 +29,7 @@ static int64_t start_of(const struct subset *subset, uint32_t node)
     const struct profile *profile = subset->profile;
     while (!outline_event(profile, node).profile)
         node = bits_first(subset->nodes.at, node + 1, forest_size(&profile->outline.forest));
-    return event_span(outline_event(profile, node)).start_ns;
+    return event_span(outline_member(profile, node)).start_ns;
 }
 
 struct tree_row tree_row(const struct tree *tree, uint32_t node)

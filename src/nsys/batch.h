@@ -86,8 +86,10 @@ struct pending {
 struct batch {
     const struct event_table *table;
     int64_t first_rowid;
+    int64_t next_rowid;
     int64_t last_rowid;
-    bool whole;              /* the table is not split */
+    int64_t stride; /* how many rowids are read at a time; 0 for a table that is read in one go */
+    bool is_claimed;
     bool is_large;           /* of the table, so that it is the same however that is split */
     const struct part *part; /* or NULL, for all rows */
 
@@ -124,7 +126,8 @@ typedef VEC(struct batch) vec_batches;
 enum { EVENT_TABLES = 6 };
 extern const struct event_table event_tables[EVENT_TABLES];
 
-/* Reads all event tables, each in a batch for each thread. Refuses what would not fit in memory. */
+/* Reads all event tables, into batches in the order of their rows. Refuses what would not fit in
+ * memory. */
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,
                   struct part *part, const struct load_options *options, struct error *error);
 void batches_free(vec_batches *batches);

@@ -10,7 +10,7 @@
 
 #define DEFAULT_LIMIT INT64_C(20000000000)
 /* A file that is still being written is touched all the time. One left this long was abandoned. */
-#define ABANDONED_NS (6 * 3600 * SECOND_NS)
+#define ABANDONED_NS (SECOND_NS * 6 * 3600)
 
 enum { GRACE_MS = 100 };
 

@@ -198,12 +198,13 @@ void resolve_sources(struct loader *loader, int threads)
 {
     struct joining joining = {.loader = loader, .shares = collect_shares(loader)};
     vec_sightings sightings = {0};
+    const struct source_key *before = NULL;
     for (size_t i = 0; i < joining.shares.count; i++) {
         const struct source_key *key = &joining.shares.at[i].key;
-        const struct source_key *before = i ? &joining.shares.at[i - 1].key : NULL;
         if (before && !memcmp(key, before, sizeof *key))
             continue;
         add_source(loader, key, before);
+        before = key;
         vec_push(&joining.firsts, i);
         if (key->role == ROLE_WORK)
             vec_push(&sightings, sight_gpu(loader, key->owner, key->device));

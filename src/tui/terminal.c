@@ -278,17 +278,17 @@ static struct input_event read_pointer(struct terminal *terminal)
         return event;
     event =
         (struct input_event){.kind = GOT_POINTER, .pointer = {POINTER_DRAG, report.x, report.y}};
+    /* Of a press and a release that arrive together, curses keeps only the release. */
+    bool is_press = !terminal->button_down &&
+                    ((report.bstate & BUTTON1_PRESSED) ||
+                     ((report.bstate & BUTTON1_RELEASED) && ungetmouse(&report) == OK));
     if (report.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
         event.pointer.kind =
             report.bstate & BUTTON4_PRESSED ? POINTER_WHEEL_UP : POINTER_WHEEL_DOWN;
-    else if ((report.bstate & BUTTON1_RELEASED) && !terminal->button_down &&
-             ungetmouse(&report) == OK)
-        event.pointer.kind = POINTER_PRESS; /* of a press and a release that arrive together, curses
-                                               keeps the last */
+    else if (is_press)
+        event.pointer.kind = POINTER_PRESS;
     else if (report.bstate & BUTTON1_RELEASED)
         event.pointer.kind = POINTER_RELEASE;
-    else if ((report.bstate & BUTTON1_PRESSED) && !terminal->button_down)
-        event.pointer.kind = POINTER_PRESS;
     if (report.bstate & (BUTTON1_PRESSED | BUTTON1_RELEASED))
         terminal->button_down = event.pointer.kind != POINTER_RELEASE;
     return event;

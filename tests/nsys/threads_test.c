@@ -43,7 +43,7 @@ static bool is_in_match(const struct profile *profile, uint32_t node, const char
 {
     for (; node != NONE; node = forest_parent(&profile->outline.forest, node))
         if (outline_event(profile, node).profile &&
-            strstr(event_name(outline_event(profile, node)), text))
+            strstr(event_name(outline_member(profile, node)), text))
             return true;
     return false;
 }

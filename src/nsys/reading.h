@@ -1,0 +1,23 @@
+/* What the threads that read one export share. */
+#pragma once
+
+#include <pthread.h>
+
+#include "batch.h"
+
+struct reading {
+    vec_batches *batches; /* it has room for all that there will be, so none moves */
+    const char *path;
+    const char *name;
+    struct progress *progress;
+    enum role role; /* of the tables whose turn it is, or ROLES for all */
+    int64_t most_rows;
+    atomic_int_fast64_t kept_rows;
+    pthread_mutex_t lock; /* of the batches' count, and of their rowids */
+};
+
+/* The batch's next few rowids. False at its end, which another thread may have brought forward. */
+bool reading_take_rowids(struct reading *reading, struct batch *batch, int64_t *first,
+                         int64_t *last);
+
+void batch_read(struct batch *batch, struct reading *reading);
