@@ -31,6 +31,12 @@ bool number_parse(const char *text, int64_t *value);
 /* Reads "500MB", "1.5 GiB", "20g" or a number of bytes. */
 bool number_parse_bytes(const char *text, int64_t *bytes);
 
+/* For sorting or searching uint32_t, or structs that start with one. */
+static inline int number_order(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
 /* Adds without wrapping around. */
 static inline int64_t number_add(int64_t a, int64_t b)
 {

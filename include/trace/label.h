@@ -36,7 +36,8 @@ enum label_flag {
     LABEL_HAS_COLOUR = 1 << 3,
     LABEL_HAS_SEQ = 1 << 4,
     LABEL_HAS_OP_ID = 1 << 5,
-    LABEL_WRAPPER = 1 << 6, /* the backtrace row around a call */
+    LABEL_WRAPPER = 1 << 6,      /* the backtrace row around a call */
+    LABEL_NAME_MISSING = 1 << 7, /* its name only says which string that is */
 };
 
 enum payload_kind {

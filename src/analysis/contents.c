@@ -58,6 +58,15 @@ void contents_describe_window(struct buffer *out, const struct selection *select
                 bits_count(subset->events.kept.at, track.first, track.end);
         }
     }
+    bool is_traced = false;
+    vec_each (subset, &selection->subsets)
+        is_traced =
+            is_traced || subset->profile->gpus.count || subset->profile->facts.rows[EVENT_CALL];
+    if (!is_traced) {
+        buffer_format(out, "%s · CUDA was not traced",
+                      number_of(counts[ROLE_RANGES], "range").text);
+        return;
+    }
     buffer_add(out, number_of(counts[ROLE_WORK], "GPU operation").text);
     int gpus = 0;
     vec_each (subset, &selection->subsets) {

@@ -92,6 +92,21 @@ struct projected details_projection(struct event range)
     return found;
 }
 
+/* A graph's launch starts many kernels. They are neighbours in the outline. */
+static void add_launched(struct buffer *out, struct event call)
+{
+    const struct profile *profile = call.profile;
+    uint32_t first = outline_node_for(call);
+    uint32_t end = first;
+    while (end < profile->outline.event.count &&
+           profile->outline.event.at[end] < profile->facts.role_end[ROLE_WORK] &&
+           event_link(outline_member(profile, end)).id == call.id)
+        end++;
+    if (end - first > 1)
+        buffer_format(out, "%s, first ", number_of(end - first, "GPU operation").text);
+    buffer_format(out, "%.60s", event_name(outline_member(profile, first)));
+}
+
 static void describe_kernel(struct sheet *sheet, const struct label *label)
 {
     add_shape(&sheet->text, label->kernel.grid);
@@ -154,7 +169,8 @@ static void describe_call(struct sheet *sheet, const struct trace *trace, struct
     finish(sheet, "returned", false);
     struct event work = event_link(call);
     if (work.profile) {
-        buffer_format(&sheet->text, "%s on ", event_name(work));
+        add_launched(&sheet->text, call);
+        buffer_add(&sheet->text, " on ");
         add_stream(&sheet->text, trace, work);
     }
     finish(sheet, "launched", true);
@@ -268,7 +284,8 @@ void details_add_summary(struct buffer *out, const struct trace *trace, struct e
     } else if (label->kind == EVENT_RANGE) {
         add_work(out, event);
     } else if (event_link(event).profile && label->kind == EVENT_CALL) {
-        buffer_format(out, "launched %.40s", event_name(event_link(event)));
+        buffer_add(out, "launched ");
+        add_launched(out, event);
     } else {
         buffer_add(out, kind_title(label));
     }

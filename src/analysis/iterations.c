@@ -7,17 +7,35 @@ enum { FEWEST_FOR_OUTLIERS = 3, MOST_WARM_UPS = 5 };
 static const double outlier_ratio = 1.5;
 static const double warm_up_ratio = 1.25;
 
+uint32_t loop_next_sibling(const struct profile *profile, uint32_t node)
+{
+    const struct forest *forest = &profile->outline.forest;
+    struct event range = outline_event(profile, node);
+    uint32_t end = forest_end(forest, node);
+    if (!range.profile || !(event_label(range)->flags & LABEL_UNCLOSED))
+        return end;
+    uint32_t child = node + 1;
+    while (child < end &&
+           event_label(outline_member(profile, child))->group != event_label(range)->group)
+        child = forest_end(forest, child);
+    return child;
+}
+
 struct turn turn_of_range(const struct profile *profile, uint32_t node)
 {
+    uint32_t next = loop_next_sibling(profile, node);
+    bool holds_next = next < forest_end(&profile->outline.forest, node);
     struct event range = outline_member(profile, node);
     struct span own = slice_span(&profile->events, range.id);
     return (struct turn){
         .profile = profile,
-        .span = event_span(range),
+        .span = {event_span(range).start_ns,
+                 holds_next ? event_span(outline_member(profile, next)).start_ns
+                            : event_span(range).end_ns},
         .event = range.id,
         .lane = event_thread(range),
         .first_node = node,
-        .end_node = outline_reach(profile, node),
+        .end_node = holds_next ? next : outline_reach(profile, node),
         /* The profiler closes what is open when it stops. */
         .cut_off = (event_label(range)->flags & LABEL_UNCLOSED) ||
                    (own.start_ns < 0 && own.end_ns > 0) ||
@@ -40,7 +58,7 @@ static bool find_marked_loop(struct iterations *iterations, const struct trace *
                 outline->event.at[node] != NONE && bits_has(ranges.at, outline->event.at[node]);
             if (is_turn)
                 vec_push(&iterations->turns, turn_of_range(profile, node));
-            node = is_turn ? forest_end(&outline->forest, node) : node + 1;
+            node = is_turn ? loop_next_sibling(profile, node) : node + 1;
         }
         vec_free(&ranges);
         if (!matched)

@@ -103,7 +103,8 @@ static bool is_operator(const struct profile *profile, const struct label *label
     const char *name = profile_string(profile, label->group);
     bool has_counters = label->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
     bool is_numbered_step = label->group != label->name && has_word(name, is_step_word);
-    return !*name || (has_word(name, is_operator_word) && !is_numbered_step) ||
+    return !*name || (label->flags & LABEL_NAME_MISSING) ||
+           (has_word(name, is_operator_word) && !is_numbered_step) ||
            (has_counters && !has_word(name, is_step_word));
 }
 
@@ -134,7 +135,7 @@ static void add_children(struct level *level, uint32_t parent, size_t *budget)
     uint32_t end = forest_end(forest, parent);
     for (uint32_t node = parent + 1; node < end && *budget && level->groups.count < MOST_GROUPS &&
                                      level->passed_over < MOST_PASSED_OVER;
-         node = forest_end(forest, node), --*budget) {
+         node = loop_next_sibling(level->profile, node), --*budget) {
         struct event range = outline_event(level->profile, node);
         level->passed_over++;
         if (range.profile && !event_is_gpu_work(range) && event_kind(range) == EVENT_RANGE)

@@ -78,7 +78,8 @@ static void add_profile(struct handoff *handoff)
     if (span_exists(trace->captured) &&
         selection_init(&all, trace, &(struct scope){0}, 1, &ignored)) {
         buffer_format(text, "%s · ", duration_text(span_length(trace->captured)).text);
-        contents_describe_window(text, &all, trace->captured);
+        contents_describe_window(
+            text, &all, (struct span){trace->captured.start_ns, trace->captured.end_ns + 1});
         selection_free(&all);
     }
     add_item(handoff, "Captured");
@@ -124,9 +125,11 @@ static void add_figures(struct handoff *handoff, const struct shelved *item,
         struct contents contents =
             contents_of_iteration(handoff->iterations, run.first, view->selection);
         describe_iteration(handoff, run.first);
-        buffer_format(text, " · launched %s, GPU busy %s",
-                      number_of(contents.kernels, "kernel").text,
-                      duration_text(contents.busy_ns).text);
+        if (contents.operations ||
+            iteration_event(handoff->iterations, run.first).profile->facts.rows[EVENT_CALL])
+            buffer_format(text, " · launched %s, GPU busy %s",
+                          number_of(contents.kernels, "kernel").text,
+                          duration_text(contents.busy_ns).text);
     } else if (run.count) {
         buffer_format(text, "%u to %u", run.first, run.first + run.count - 1);
     }

@@ -91,6 +91,14 @@ bool database_has_table(const struct database *database, const char *table)
                      table, NULL);
 }
 
+bool database_has_view(const struct database *database, const char *name)
+{
+    return finds_row(database,
+                     "SELECT 1 FROM sqlite_master WHERE type IN ('view', 'table') AND rootpage = 0 "
+                     "AND name = ?1 COLLATE NOCASE",
+                     name, NULL);
+}
+
 int64_t database_count_rows(const struct database *database, const char *table)
 {
     char *sql = memory_format("SELECT count(*) FROM \"%s\"", table);

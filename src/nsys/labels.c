@@ -157,6 +157,10 @@ static void resolve_nvtx(struct resolver *resolver, const char *bytes, struct la
     label->kind = key.kind;
     label->activity = ACTIVITY_RANGE;
     label->flags = key.flags;
+    if (resolver->missing && !*inline_name) {
+        label->flags |= LABEL_NAME_MISSING;
+        label->group = label->name;
+    }
     label->range.domain = loader_keep_text(
         loader, lookup_get(&loader->domain_names, (struct lookup_key){{key.process, key.domain}}));
     label->range.category = category_name(resolver, &key);

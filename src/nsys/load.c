@@ -44,6 +44,18 @@ static void warn_of_journal(struct profile *profile, const char *path)
     free(journal);
 }
 
+static void warn_of_views(struct loader *loader)
+{
+    for (size_t i = 0; i < EVENT_TABLES; i++) {
+        if (!database_has_view(&loader->database, event_tables[i].name))
+            continue;
+        char *warning = memory_format("%s is a view or a virtual table, and so is not read",
+                                      event_tables[i].name);
+        vec_push(&loader->profile->warnings, intern_text(&loader->profile->strings, warning));
+        free(warning);
+    }
+}
+
 /* Frees all but the profile and its sources. */
 static void loader_close(struct loader *loader)
 {
@@ -78,6 +90,7 @@ static struct profile *load_export(const char *path, const char *name,
         resolve_sources(&loader, options->threads);
         close_ranges(&loader);
         warn_of_journal(loader.profile, path);
+        warn_of_views(&loader);
     }
     loader_close(&loader);
     loaded = loaded &&

@@ -34,8 +34,10 @@ static void take_string(void *context, sqlite3_stmt *row)
 static void take_thread_name(void *context, sqlite3_stmt *row)
 {
     struct loader *loader = context;
-    lookup_put(&loader->thread_names, key_of(row, 0),
-               lookup_get(&loader->text_of_id, key_of(row, 1)));
+    uint32_t name = lookup_get(&loader->text_of_id, key_of(row, 1));
+    /* A program's main thread can be recorded under the name that it had before its exec. */
+    if (name != NONE && strcmp(intern_key(&loader->texts, name), "nsys-launcher") != 0)
+        lookup_put(&loader->thread_names, key_of(row, 0), name);
 }
 
 static void take_process(void *context, sqlite3_stmt *row)

@@ -35,7 +35,10 @@ static bool check_gpus(const vec_u32 *wanted, const vec_u32 *numbers, struct err
 {
     struct buffer list = {0};
     struct interner present = {0};
-    vec_each (number, numbers) {
+    vec_u32 sorted = {0};
+    vec_append(&sorted, numbers->at, numbers->count);
+    vec_sort(&sorted, number_order);
+    vec_each (number, &sorted) {
         if (!has(&present, 0, *number))
             buffer_format(&list, "%s%u", list.count ? ", " : "GPU ", *number);
         add(&present, 0, *number);
@@ -45,6 +48,7 @@ static bool check_gpus(const vec_u32 *wanted, const vec_u32 *numbers, struct err
         if (valid && !has(&present, 0, *gpu))
             valid = error_usage(error, "the profile has no work on GPU %u; it has %s", *gpu,
                                 list.count ? list.at : "no GPU work at all");
+    vec_free(&sorted);
     intern_free(&present);
     buffer_free(&list);
     return valid;

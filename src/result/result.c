@@ -166,10 +166,16 @@ void result_measure(const struct result *result, int width, bool ascii, int *wid
 
     for (; total > width; total--) {
         int *widest = NULL;
-        for (size_t i = 0; i < result->column_count; i++)
-            if (result->columns[i].type == VALUE_TEXT &&
-                widths[i] > (widest ? *widest : NARROWEST_TEXT))
+        int most = NARROWEST_TEXT;
+        for (size_t i = 0; i < result->column_count; i++) {
+            /* Names tell the rows apart, so they keep twice the width of other text. */
+            bool is_name = widths[i] && !strcmp(result_title(result, i), "name");
+            int claim = is_name ? widths[i] / 2 : widths[i];
+            if (result->columns[i].type == VALUE_TEXT && claim > most) {
                 widest = &widths[i];
+                most = claim;
+            }
+        }
         if (!widest)
             break;
         --*widest;

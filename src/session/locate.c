@@ -199,6 +199,11 @@ void locate_folder(struct session *session)
     for (size_t i = 0; i < PLACES && !session->folder; i++)
         if (occupant_of(places[i], session) == OURSELVES)
             session->folder = memory_text(places[i]);
+    if (session->folder && occupant_of(places[PRIVATE], session) == OURSELVES &&
+        strcmp(session->folder, places[PRIVATE]) != 0)
+        vec_push(&session->warnings,
+                 memory_format("you also have a session of your own for this profile: --session %s",
+                               places[PRIVATE]));
     if (!session->folder)
         session->folder = find_orphan(session, parent);
     if (!session->folder) {

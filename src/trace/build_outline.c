@@ -326,18 +326,13 @@ static bool is_launched_by(const struct profile *profile, uint32_t node, int64_t
     return slice_span(&profile->events, profile->sides.at[event].cuda.link).end_ns <= time_ns;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 /* Preorder is the order of time, so what a crossed range still owns is a run after its subtree. */
 static void add_reaches(struct profile *profile, struct family *family, uint32_t shift)
 {
     struct outline *outline = &profile->outline;
     uint32_t limit =
         (family->headings.count > 1 ? family->headings.at[1].node : family->end) - shift;
-    vec_sort(&family->crossed, by_value);
+    vec_sort(&family->crossed, number_order);
     vec_each (crossed, &family->crossed) {
         uint32_t node = *crossed - shift;
         int64_t end_ns = slice_span(&profile->events, outline->event.at[node]).end_ns;

@@ -81,7 +81,11 @@ static void project_thread(struct projection *projection, const struct profile *
     close_to(projection, 0);
 }
 
-static void add_tracks(struct slices *slices, vec_rows *rows)
+typedef VEC(struct run) vec_runs;
+
+/* A track that holds only the odd overlap goes to `sparse`, to come after those of deeper levels.
+ */
+static void add_tracks(struct slices *slices, vec_rows *rows, vec_runs *sparse)
 {
     uint32_t *levels = memory_resize(NULL, rows->count, sizeof *levels);
     vec_u32 next = {0};
@@ -89,9 +93,13 @@ static void add_tracks(struct slices *slices, vec_rows *rows)
     rows_stack(rows, &slices->long_ns, false, levels, &next);
     size_t end = slices->item.count;
     vec_each (count, &next) {
-        vec_push(&slices->tracks, (struct run){(uint32_t)end, *count});
-        end += *count;
-        *count = vec_last(&slices->tracks)->first;
+        struct run track = {(uint32_t)end, *count};
+        if (count > next.at && track.count < rows->count / 8)
+            vec_push(sparse, track);
+        else
+            vec_push(&slices->tracks, track);
+        end += track.count;
+        *count = track.first;
     }
     vec_resize(&slices->start_ns, end);
     vec_resize(&slices->length, end);
@@ -132,7 +140,10 @@ void build_projection(struct slices *ranges, const struct profile *profile, uint
     free(uses_gpu);
     vec_free(&projection.blocks);
 
+    vec_runs sparse = {0};
     for (size_t depth = 0; depth < DEEPEST_PROJECTED; depth++)
-        add_tracks(ranges, &projection.levels[depth].rows);
+        add_tracks(ranges, &projection.levels[depth].rows, &sparse);
+    vec_append(&ranges->tracks, sparse.at, sparse.count);
+    vec_free(&sparse);
     slice_index_build(&ranges->index, ranges);
 }

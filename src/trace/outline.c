@@ -2,19 +2,13 @@
 
 enum { NODES_PER_BLOCK = 64 };
 
-/* Headings and reaches both start with their node, and are sorted by it. */
-static int by_node(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 const struct heading *outline_heading(const struct profile *profile, uint32_t node)
 {
     const struct outline *outline = &profile->outline;
     if (outline->event.at[node] != NONE)
         return NULL;
     return bsearch(&node, outline->headings.at, outline->headings.count,
-                   sizeof *outline->headings.at, by_node);
+                   sizeof *outline->headings.at, number_order);
 }
 
 void outline_add_name(struct buffer *out, const struct profile *profile, uint32_t node, bool full)
@@ -91,7 +85,7 @@ uint32_t outline_reach(const struct profile *profile, uint32_t node)
     const struct reach *reach = !outline->reaches.count
                                     ? NULL
                                     : bsearch(&node, outline->reaches.at, outline->reaches.count,
-                                              sizeof *outline->reaches.at, by_node);
+                                              sizeof *outline->reaches.at, number_order);
     return reach ? reach->end : forest_end(&outline->forest, node);
 }
 

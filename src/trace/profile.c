@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "trace/columns.h"
 
 struct profile *profile_new(void)
@@ -40,7 +41,7 @@ void profile_add_thread_name(struct buffer *out, const struct profile *profile, 
         return;
     }
     if (!*name && own->tid == process->pid)
-        name = profile_string(profile, process->name);
+        name = file_name(profile_string(profile, process->name));
     if (!*name)
         name = own->host != NONE ? "autograd" : "thread";
     buffer_format(out, "%s %u", name, own->tid);

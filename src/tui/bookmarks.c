@@ -86,6 +86,10 @@ static bool accept_name(struct viewer *viewer, const char *text, struct error *e
         add_default_name(&name, viewer);
     if (bookmark.kind == BOOKMARK_RANGE) /* an end that followed the cursor stays where it is */
         viewer_set_range(viewer, bookmark.span);
+    /* A part does not know how many iterations came before it. */
+    if (viewer->request->load.partial)
+        bookmark = (struct bookmark){
+            span_length(bookmark.span) ? BOOKMARK_RANGE : BOOKMARK_POINT, bookmark.span, {0}};
     bool saved = bookmark_save(&viewer->shelves[SHELF_BOOKMARKS], name.at, "", &bookmark,
                                state_store(viewer), error) ||
                  error_context(error, "not saved");

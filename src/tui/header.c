@@ -16,9 +16,9 @@ static void add_filter(struct buffer *out, const struct viewer *viewer, bool wit
 }
 
 /* The one at the cursor; or from far out, the slowest. Returns whether that is an outlier. */
-static bool add_iteration(struct buffer *out, const struct viewer *viewer)
+static bool add_iteration(struct buffer *out, const struct viewer *viewer, int width)
 {
-    enum { LONGEST_NAME = 28 };
+    enum { LONGEST_NAME = 28, SHORTEST_NAME = 8, FIGURES_WIDTH = 43 };
     const struct iterations *iterations = viewer->iterations;
     uint32_t index = iteration_current(viewer);
     bool is_current = index != NONE;
@@ -32,7 +32,9 @@ static bool add_iteration(struct buffer *out, const struct viewer *viewer)
     }
     struct buffer name = {0};
     iteration_add_name(&name, iterations, index);
-    buffer_add_bytes(out, name.at, text_fitting(name.at, LONGEST_NAME, viewer->theme.ascii));
+    size_t length = text_fitting(name.at, CLAMP(width - FIGURES_WIDTH, SHORTEST_NAME, LONGEST_NAME),
+                                 viewer->theme.ascii);
+    buffer_format(out, "%.*s%s", (int)length, name.at, name.at[length] ? "…" : "");
     if (is_current)
         buffer_format(out, " · %u of %zu", index + 1, iterations->all.count);
     buffer_add(out, " · ");
@@ -74,7 +76,7 @@ void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas
     int width = canvas->area.width;
     struct buffer iteration = {0};
     struct buffer filter = {0};
-    bool is_outlier = add_iteration(&iteration, viewer);
+    bool is_outlier = add_iteration(&iteration, viewer, width * 2 / 3);
     int middle = MIN(text_width(buffer_text(&iteration), ascii), width * 2 / 3);
     int spare =
         width - 1 - middle - 2 * GAP -

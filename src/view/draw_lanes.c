@@ -140,7 +140,12 @@ int view_draw_lanes(struct view *view, const struct canvas *canvas, bool focused
     int drawn = CLAMP(count - view->top, 0, canvas->area.height);
     for (int y = 0; y < drawn; y++) {
         struct canvas row = canvas_row(canvas, y);
-        draw_row(view, &view->lanes.rows.at[view->top + y], &row, view->top + y == cursor, focused);
+        struct lane_row own = view->lanes.rows.at[view->top + y];
+        /* A group that is scrolled partly out of sight keeps its head. */
+        if (y == 0 && view->top != cursor)
+            own = (struct lane_row){.spot = {lanes_head_of(&view->lanes, own.spot.lane), NONE},
+                                    .is_first = true};
+        draw_row(view, &own, &row, view->top + y == cursor, focused);
     }
     if (view->top > 0 && view->top != cursor)
         canvas_print(canvas, 0, 0, LOOK_FAINT, "↑");

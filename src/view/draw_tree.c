@@ -75,16 +75,19 @@ static void draw_title(const struct tree_view *tree, const struct canvas *canvas
         canvas_print(canvas, layout->meter - 1, 0, LOOK_FAINT, " of parent ");
 }
 
-/* The distance from its parent's start; or where that is far, the time on the profile's clock. */
+/* The distance from its parent's start; or under a long parent, the time on the profile's clock. */
 static struct word start_text(const struct tree_row *row, const struct tree_row *parent)
 {
-    if (!parent->event.profile || row->start_ns - parent->start_ns >= SECOND_NS) {
-        struct word word = duration_text_in(row->start_ns, SECOND_NS, MILLISECOND_NS / 10);
-        return strlen(word.text) < (size_t)columns[COLUMN_START].width
-                   ? word
-                   : duration_text(row->start_ns);
-    }
     struct word word;
+    if (!parent->event.profile || parent->cpu_ns >= SECOND_NS) {
+        /* Of a wall-clock time, the last digits say most. */
+        struct word clock = duration_text_in(row->start_ns, SECOND_NS, MILLISECOND_NS / 10);
+        size_t length = strlen(clock.text);
+        size_t room = (size_t)columns[COLUMN_START].width - 1;
+        snprintf(word.text, sizeof word.text, "…%.40s",
+                 clock.text + length - MIN(room - 1, length));
+        return length > room ? word : clock;
+    }
     int64_t ns = row->start_ns - parent->start_ns;
     snprintf(word.text, sizeof word.text, "%s%.40s", ns < 0 ? "" : "+", duration_text(ns).text);
     return word;

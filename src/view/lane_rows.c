@@ -58,7 +58,10 @@ static void open_heads(struct lanes *lanes, enum lane_kind kind, int most, int *
          lane = lanes->all.at[lane].end) {
         if (lanes->all.at[lane].kind == kind && lanes_is_in_scope(lanes, lane)) {
             try_opening(lanes, lane, spare);
-            most--;
+            /* A lesser thread is not opened in place of a busier one. */
+            bool is_refused =
+                lanes->all.at[lane].fold == FOLD_AS_PLANNED && !lanes->all.at[lane].planned_open;
+            most = is_refused && kind == LANE_THREAD ? 0 : most - 1;
         }
     }
 }

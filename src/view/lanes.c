@@ -171,10 +171,10 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
     const struct lane *own = &lanes->all.at[lane];
     const struct trace *trace = lanes->selection->trace;
     const struct profile *profile = trace->profiles.at[own->rank];
-    if (own->kind == LANE_THREAD && trace->profiles.count > 1)
+    if (lane_is_head(own) && trace->profiles.count > 1)
         buffer_format(out, "r%u ", own->rank);
     if (own->kind == LANE_GPU)
-        buffer_add(out, trace_gpu_name(trace, profile, own->owner).text);
+        buffer_format(out, "GPU %u", profile->gpus.at[own->owner].number);
     else if (own->kind == LANE_THREAD)
         profile_add_thread_name(out, profile, own->owner);
     else if (own->kind == LANE_STREAM)

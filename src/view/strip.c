@@ -127,7 +127,7 @@ static void draw_bar(const struct view *view, const struct canvas *canvas, int x
     const char *fill = style.background ? " " : is_range ? "─" : column->is_hidden ? "░" : "█";
     if (event_equals(sample->event, selected) && has_cursor) {
         style = canvas_look(canvas, LOOK_SELECTED);
-        fill = canvas->theme->colours ? " " : "━";
+        fill = canvas->theme->colours >= 256 ? " " : "━";
     } else if (selected.profile && (event_equals(sample->event, selected) ||
                                     event_equals(sample->event, event_link(selected)))) {
         style.attributes |= ATTRIBUTE_BOLD | ATTRIBUTE_UNDERLINE;

@@ -12,7 +12,7 @@ static const struct style looks[LOOKS][3] = {
     [LOOK_STRONG] = {{0, 0, ATTRIBUTE_BOLD}, {0, 0, ATTRIBUTE_BOLD}, {0, 0, ATTRIBUTE_BOLD}},
     [LOOK_FAINT] = {{COLOUR(244), 0, 0}},
     [LOOK_ACCENT] = {{COLOUR(32), 0, ATTRIBUTE_BOLD},
-                     {COLOUR(CYAN), 0, ATTRIBUTE_BOLD},
+                     {0, 0, ATTRIBUTE_BOLD},
                      {0, 0, ATTRIBUTE_BOLD}},
     [LOOK_WARNING] = {{COLOUR(172), 0, 0}, {COLOUR(YELLOW), 0, 0}},
     [LOOK_ERROR] = {{COLOUR(167), 0, ATTRIBUTE_BOLD},
@@ -126,7 +126,9 @@ struct style theme_bar(const struct theme *theme, struct event event, bool shade
     if (theme->colours >= 256)
         return (struct style){COLOUR(is_light ? INK_DARK : INK_LIGHT), COLOUR(hue.shades[shaded]),
                               0};
+    /* A white bar would look selected. */
+    uint8_t basic = hue.basic == WHITE ? BLUE : hue.basic;
     if (theme->colours)
-        return (struct style){COLOUR(hue.basic == BLUE ? WHITE : BLACK), COLOUR(hue.basic), 0};
+        return (struct style){COLOUR(basic == BLUE ? WHITE : BLACK), COLOUR(basic), 0};
     return (struct style){0};
 }

@@ -100,3 +100,20 @@ TEST(summary_fits_the_main_facts_on_one_line)
                 details_add_summary, &trace, event_named(trace.profiles.at[0], "gemm"));
     trace_free(&trace);
 }
+
+TEST(graph_launch_tells_how_much_it_launched)
+{
+    struct fixture fixture;
+    struct trace trace;
+    struct buffer summary = {0};
+    fixture_open(&fixture, "run.sqlite");
+    add_call(&fixture, .name = "cudaGraphLaunch", .start = 0, .end = 10, .correlation = 5);
+    add_kernel(&fixture, .name = "second", .start = 40, .end = 90, .correlation = 5);
+    add_kernel(&fixture, .name = "opening", .start = 20, .end = 30, .correlation = 5, .stream = 9);
+    add_launch(&fixture, 15, .name = "later", .start = 100, .end = 110);
+    details_add_summary(&summary, &trace,
+                        event_named(inspect_load(&fixture, &trace), "cudaGraphLaunch"));
+    assert_contains(summary.at, "launched 2 GPU operations, first opening");
+    buffer_free(&summary);
+    trace_free(&trace);
+}

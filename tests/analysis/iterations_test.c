@@ -252,3 +252,35 @@ TEST(a_step_owns_the_work_that_it_launched_also_where_that_runs_later)
                   "name"),
         "late1, beside");
 }
+
+TEST(a_step_that_never_closed_is_cut_off_and_does_not_swallow_the_later_ones)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, "run.sqlite");
+    for (int64_t i = 0; i < 6; i++) {
+        add_range(&fixture, .name = kept(memory_format("step %d", (int)i)), .start = 100 * i,
+                  .end = 100 * i + 90);
+        add_launch(&fixture, 100 * i + 10, .name = "gemm", .start = 100 * i + 20,
+                   .end = 100 * i + 50);
+    }
+    fixture_sql(&fixture, "UPDATE NVTX_EVENTS SET end = NULL WHERE text = 'step 2'");
+    fixture_close(&fixture);
+    json_t *report = json_of("report", "iterations", "run.sqlite");
+    ck_assert_uint_eq(rows_in(report), 6);
+    ck_assert_str_eq(text_at(row_at(report, 2), "status"), "cut-off");
+    for (size_t i = 0; i < 5; i++) {
+        ck_assert_int_eq(integer_at(row_at(report, i), "period_ns"), 100);
+        ck_assert_int_eq(integer_at(row_at(report, i), "kernels"), 1);
+    }
+}
+
+TEST(ranges_whose_names_are_missing_are_no_steps)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, "run.sqlite");
+    for (int64_t i = 0; i < 6; i++)
+        add_range(&fixture, .start = 100 * i, .end = 100 * i + 90);
+    fixture_sql(&fixture, "UPDATE NVTX_EVENTS SET textId = 50 + rowid %% 2");
+    fixture_close(&fixture);
+    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run.sqlite")), 0);
+}

@@ -101,3 +101,11 @@ TEST(a_cgroup_leaves_its_limit_less_what_cannot_be_reclaimed)
     write_text_file("root/job/memory.stat", "anon 1000\nfile 7000\n");
     require_equal(cgroup_memory("0::/job/step\n", "root"), 8000);
 }
+
+TEST(a_bookmark_made_in_a_part_has_no_iteration_number)
+{
+    run_well("demo", "-o", "demo.sqlite");
+    run_well("render", "demo.sqlite", "--partial", "--trim", "1.2", "1.9", "--keys", "O B Enter");
+    json_t *bookmark = row_where(json_of("bookmark", "list", "demo.sqlite"), "name", "step 12");
+    ck_assert(json_is_null(json_object_get(bookmark, "iteration")));
+}

@@ -70,3 +70,16 @@ TEST(a_read_only_session_can_be_viewed_and_says_that_it_does_not_save)
     ck_assert(!path_exists(VIEW_FILE));
     ck_assert(chmod(SESSION, 0755) == 0 && chmod(SESSION "/bookmarks", 0755) == 0);
 }
+
+TEST(a_private_session_is_named_once_one_beside_the_profile_takes_its_place)
+{
+    ck_assert_int_eq(mkdir("data", 0755), 0);
+    sample_write("data/run.sqlite");
+    chmod("data", 0555);
+    run_well("bookmark", "add", "mine", "data/run.sqlite");
+    chmod("data", 0755);
+    run_well("bookmark", "add", "theirs", "data/run.sqlite", "--session",
+             "data/run.sqlite.nsyscope");
+    assert_contains(run_well("bookmark", "list", "data/run.sqlite").err,
+                    ".local/state/nsyscope/sessions/");
+}
