@@ -107,16 +107,14 @@ char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, str
     vec_push(&candidates, memory_text(beside));
     vec_push(&candidates, namesake_profile(full));
     char *found = take_match(&candidates, entry);
-    if (!found && document_get_text(entry, "content_id", NULL)) {
-        add_folder(&candidates, parent);
-        add_folder(&candidates, full);
+    if (!found) {
+        if (document_get_text(entry, "content_id", NULL)) {
+            add_folder(&candidates, parent);
+            add_folder(&candidates, full);
+        }
+        vec_push(&candidates, memory_text(absolute));
+        found = take_match(&candidates, entry);
     }
-    vec_push(&candidates, memory_text(absolute));
-    char *elsewhere = take_match(&candidates, entry);
-    if (!found)
-        found = elsewhere;
-    else
-        free(elsewhere);
 
     if (!found) {
         char *stranger =
