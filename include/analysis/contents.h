@@ -8,6 +8,7 @@ struct contents {
     int64_t busy_ns; /* during which any of the work ran, on any GPU */
     int64_t kernels;
     int64_t operations;
+    bool is_traced; /* else the figures are unknown, not 0 */
 };
 
 /* The kept part of the work that it launched. O(that work). */

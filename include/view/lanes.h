@@ -109,6 +109,11 @@ struct band {
 /* A folded thread shows the level of its ranges that says most about `window`. */
 struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span window);
 
+static inline uint32_t lanes_level_count(const struct lanes *lanes, uint32_t lane)
+{
+    return lanes_band(lanes, (struct spot){lane, NONE}, SPAN_ALL).tracks.count;
+}
+
 /* One of them: all of it, or what the filter keeps. */
 struct track band_track(const struct band *band, uint32_t index, bool kept);
 

@@ -42,6 +42,9 @@ struct contents contents_of_iteration(const struct iterations *iterations, uint3
         until_ns = MAX(until_ns, span->end_ns);
     }
     vec_free(&gathering.spans);
+    gathering.contents.is_traced =
+        gathering.contents.operations ||
+        iteration_event(iterations, index).profile->facts.rows[EVENT_CALL];
     return gathering.contents;
 }
 

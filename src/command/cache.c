@@ -1,7 +1,6 @@
-#include <time.h>
-
-#include "command/registry.h"
 #include "nsys/cache.h"
+#include "base/date.h"
+#include "command/registry.h"
 
 static const struct column columns[] = {
     {"kind", "kind", VALUE_TEXT, false},      {"bytes", "size", VALUE_BYTES, false},
@@ -11,13 +10,12 @@ static const struct column columns[] = {
 
 static void add_row(struct result *result, const struct cache_entry *entry)
 {
-    char date[32];
-    struct tm parts;
-    time_t seconds = (time_t)(entry->used_ns / SECOND_NS);
-    bool dated = localtime_r(&seconds, &parts) && strftime(date, sizeof date, "%F %R", &parts);
+    struct word date = date_local((time_t)(entry->used_ns / SECOND_NS));
     const struct value row[LENGTH(columns)] = {
-        value_of_text(entry->kind),         value_of(entry->bytes),
-        value_of_text(dated ? date : NULL), value_of_text(entry->source),
+        value_of_text(entry->kind),
+        value_of(entry->bytes),
+        value_of_text(*date.text ? date.text : NULL),
+        value_of_text(entry->source),
         value_of_text(entry->path),
     };
     result_add_row(result, row, NULL);

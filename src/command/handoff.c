@@ -125,8 +125,7 @@ static void add_figures(struct handoff *handoff, const struct shelved *item,
         struct contents contents =
             contents_of_iteration(handoff->iterations, run.first, view->selection);
         describe_iteration(handoff, run.first);
-        if (contents.operations ||
-            iteration_event(handoff->iterations, run.first).profile->facts.rows[EVENT_CALL])
+        if (contents.is_traced)
             buffer_format(text, " · launched %s, GPU busy %s",
                           number_of(contents.kernels, "kernel").text,
                           duration_text(contents.busy_ns).text);

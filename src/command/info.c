@@ -1,5 +1,4 @@
-#include <time.h>
-
+#include "base/date.h"
 #include "command/registry.h"
 #include "result/print.h"
 
@@ -87,12 +86,10 @@ static void add_origin(struct result *result, const struct trace *trace)
     add_field(result, "schema", NULL, VALUE_TEXT,
               value_of_text(facts->schema == NONE ? NULL : profile_string(first, facts->schema)));
 
-    char date[32];
-    struct tm parts;
     time_t seconds = (time_t)(facts->start_utc_ns / SECOND_NS);
-    bool dated =
-        seconds && gmtime_r(&seconds, &parts) && strftime(date, sizeof date, "%FT%TZ", &parts);
-    add_field(result, "recorded", "recorded", VALUE_TEXT, value_of_text(dated ? date : NULL));
+    struct word date = date_utc(seconds);
+    add_field(result, "recorded", "recorded", VALUE_TEXT,
+              value_of_text(seconds && *date.text ? date.text : NULL));
 
     buffer_cut(&text, 0);
     trace_add_hardware(&text, trace);

@@ -1,6 +1,6 @@
 #include <sys/stat.h>
-#include <time.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "command/registry.h"
 #include "nsys/format.h"
@@ -37,15 +37,12 @@ static void add_entry(struct result *result, const char *folder, const char *nam
                        : session_is_folder(path) ? "session"
                                                  : NULL;
     if (kind) {
-        char date[32];
-        struct tm parts;
-        bool dated =
-            localtime_r(&status.st_mtime, &parts) && strftime(date, sizeof date, "%F %R", &parts);
+        struct word date = date_local(status.st_mtime);
         const struct value row[LENGTH(columns)] = {
             value_of_text(name),
             value_of_text(kind),
             value_if(S_ISREG(status.st_mode), status.st_size),
-            value_of_text(dated ? date : NULL),
+            value_of_text(*date.text ? date.text : NULL),
             value_of_text(path),
         };
         result_add_row(result, row, NULL);

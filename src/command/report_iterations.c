@@ -34,7 +34,6 @@ static void add_row(struct result *result, const struct request *request,
     const struct iteration *iteration = &iterations->all.at[index];
     struct event event = iteration_event(iterations, index);
     struct contents contents = contents_of_iteration(iterations, index, &request->selection);
-    bool is_traced = event.profile->facts.rows[EVENT_CALL] || contents.operations;
     struct buffer name = {0};
     struct buffer remark = {0};
     iteration_add_name(&name, iterations, index);
@@ -52,8 +51,8 @@ static void add_row(struct result *result, const struct request *request,
         value_of(iteration->span.start_ns),
         value_of(span_length(iteration->span)),
         value_if(iteration->period_ns >= 0, iteration->period_ns),
-        value_if(is_traced, contents.busy_ns),
-        value_if(is_traced, contents.kernels),
+        value_if(contents.is_traced, contents.busy_ns),
+        value_if(contents.is_traced, contents.kernels),
         value_of(iteration->outlier),
         value_of_text(statuses[iteration->status]),
         value_of_text(buffer_text(&remark)),

@@ -7,7 +7,6 @@ struct share {
     struct source_key key;
     size_t batch;
     vec_rows *rows;
-    uint32_t source;
 };
 
 typedef VEC(struct share) vec_shares;

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "shelf_files.h"
@@ -172,14 +172,10 @@ bool shelf_add(struct shelf *shelf, const char *name, const json_t *content, str
                           : NULL;
     if (!checked)
         return false;
-    char now[32] = "";
-    struct tm parts;
-    time_t seconds = time(NULL);
-    if (gmtime_r(&seconds, &parts))
-        strftime(now, sizeof now, "%FT%TZ", &parts);
+    struct word now = date_utc(time(NULL));
     json_t *document = session_new_document(shelf->session);
     json_object_update_new(document, json_pack("{sosssoss}", "name", checked, "note", "", "author",
-                                               author(), "created", now));
+                                               author(), "created", now.text));
     document_overlay(document, content);
     return change(shelf, NULL, document, "adding", error);
 }

@@ -142,7 +142,7 @@ static void clear(struct viewer *viewer)
 {
     struct scope *scope = &viewer->scope;
     if (span_exists(viewer_range(viewer))) {
-        viewer->has_range[0] = viewer->has_range[1] = false;
+        viewer_set_range(viewer, SPAN_NONE);
     } else if (scope->filter || scope->min_duration_ns) {
         scope_set_filter(scope, NULL);
         scope->min_duration_ns = 0;

@@ -3,17 +3,12 @@
 
 enum { MOST_PROJECTED_ROWS = 3, MOST_RANGE_ROWS = 8, MOST_OPEN_ROWS = 64 };
 
-static uint32_t levels_of(const struct lanes *lanes, uint32_t lane)
-{
-    return lanes_band(lanes, (struct spot){lane, NONE}, SPAN_ALL).tracks.count;
-}
-
 static int rows_of(const struct lanes *lanes, uint32_t lane)
 {
     const struct lane *own = &lanes->all.at[lane];
     if (own->end || own->fold != FOLD_OPEN)
         return own->planned_rows;
-    uint32_t levels = levels_of(lanes, lane);
+    uint32_t levels = lanes_level_count(lanes, lane);
     return (int)MIN(levels, (uint32_t)MOST_OPEN_ROWS);
 }
 
@@ -80,7 +75,7 @@ static void deepen(struct lanes *lanes, enum lane_kind kind, int rows, int most_
         struct lane *own = &lanes->all.at[lane];
         most_lanes -= own->kind == kind;
         if (own->kind == kind && own->fold != FOLD_OPEN && own->planned_rows < rows &&
-            (uint32_t)own->planned_rows < levels_of(lanes, lane)) {
+            (uint32_t)own->planned_rows < lanes_level_count(lanes, lane)) {
             own->planned_rows++;
             --*spare;
         }

@@ -223,7 +223,7 @@ void view_toggle_fold(struct view *view)
     if (index == NONE)
         return;
     struct lane *lane = &lanes->all.at[index];
-    uint32_t levels = lanes_band(lanes, (struct spot){index, NONE}, SPAN_ALL).tracks.count;
+    uint32_t levels = lanes_level_count(lanes, index);
     if (lane->end) {
         lane->fold = lanes_is_open(lanes, index, NONE) ? FOLD_CLOSED : FOLD_OPEN;
     } else if (lane->fold == FOLD_OPEN || levels > (uint32_t)lane->planned_rows) {

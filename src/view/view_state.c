@@ -107,7 +107,7 @@ static void restore_cursor(struct view *view, const json_t *state)
     cursor->event = NO_EVENT;
     if (lane == NONE || !lanes_is_in_scope(&view->lanes, lane))
         return;
-    uint32_t levels = lanes_band(&view->lanes, (struct spot){lane, NONE}, SPAN_ALL).tracks.count;
+    uint32_t levels = lanes_level_count(&view->lanes, lane);
     cursor->spot = (struct spot){lane, level >= 0 && level < levels ? (uint32_t)level : NONE};
     cursor->event = restore_event(json_object_get(state, "selection"), view->selection->trace);
     if (cursor->event.profile)
