@@ -166,12 +166,13 @@ void result_measure(const struct result *result, int width, bool ascii, int *wid
 
     for (; total > width; total--) {
         int *widest = NULL;
-        int most = NARROWEST_TEXT;
+        int most = 0;
         for (size_t i = 0; i < result->column_count; i++) {
             /* Names tell the rows apart, so they keep twice the width of other text. */
             bool is_name = widths[i] && !strcmp(result_title(result, i), "name");
             int claim = is_name ? widths[i] / 2 : widths[i];
-            if (result->columns[i].type == VALUE_TEXT && claim > most) {
+            if (result->columns[i].type == VALUE_TEXT && widths[i] > NARROWEST_TEXT &&
+                claim > most) {
                 widest = &widths[i];
                 most = claim;
             }

@@ -147,6 +147,21 @@ static int draw_line(const struct table_view *table, const struct canvas *canvas
     return canvas->area.width;
 }
 
+/* Where there is still no room for the bars, the figures after theirs go, from the right. */
+static void make_room_for_meter(struct table_view *table, int room)
+{
+    const struct result *result = &table->result;
+    for (size_t i = 0; i < result->column_count; i++)
+        room -= table->widths[i] ? table->widths[i] + COLUMN_GAP : 0;
+    for (int i = (int)result->column_count - 1; i > table->meter_column && room < -COLUMN_GAP;
+         i--) {
+        if (table->widths[i] && result->columns[i].type != VALUE_TEXT) {
+            room += table->widths[i] + COLUMN_GAP;
+            table->widths[i] = 0;
+        }
+    }
+}
+
 void table_view_draw(struct table_view *table, const struct canvas *canvas, bool focused)
 {
     const struct result *result = &table->result;
@@ -156,6 +171,8 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
         int room = canvas->area.width - 2 * MARGIN -
                    (table->meter_column >= 0 ? MIN(METER_WIDTH, canvas->area.width / 8) : 0);
         result_measure(result, room, canvas->theme->ascii, table->widths);
+        if (table->meter_column >= 0)
+            make_room_for_meter(table, room);
     }
     struct buffer title = {0};
     buffer_add(&title, table->title);

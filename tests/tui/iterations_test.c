@@ -98,3 +98,19 @@ TEST(an_unnumbered_step_in_which_one_rank_stalls_is_still_one_iteration)
     ck_assert_int_eq(integer_at(row_at(report, 12), "kernels"),
                      integer_at(row_at(report, 5), "kernels"));
 }
+
+TEST(the_list_keeps_its_bars_in_80_columns_with_long_names)
+{
+    struct fixture fixture;
+    struct driver driver;
+    fixture_open(&fixture, SAMPLE);
+    for (int i = 0; i < 6; i++)
+        add_range(
+            &fixture, .name = kept(memory_format("a rather long name for training step %d", i)),
+            .start = SAMPLE_NS(i ? 500 + 20 * i : 0), .end = SAMPLE_NS(i ? 515 + 20 * i : 15));
+    fixture_close(&fixture);
+    driver_open(&driver, WORDS(SAMPLE));
+    viewer_resize(&driver.viewer, 80, 24);
+    assert_contains(line_with(driver_press(&driver, "i"), "warm-up"), "████████");
+    driver_close(&driver);
+}
