@@ -30,7 +30,8 @@ struct subset {
 struct selection {
     const struct trace *trace;
     VEC(struct subset) subsets; /* by rank */
-    int64_t count;              /* of kept events */
+    int64_t count;      /* of kept events; of the background's only where no other is kept */
+    bool is_background; /* which is then so */
     vec_text notes;
 };
 
@@ -48,6 +49,26 @@ static inline const struct subset *selection_subset(const struct selection *sele
 static inline bool subset_has(const struct subset *subset, uint32_t event)
 {
     return bits_has(subset->events.kept.at, event);
+}
+
+/* The first kept event of a run from `event` on, or NONE. */
+static inline uint32_t subset_next(const struct subset *subset, struct run events, uint32_t event)
+{
+    uint32_t end = events.first + events.count;
+    return event < end && subset_has(subset, event)
+               ? event
+               : bits_first(subset->events.kept.at, event, end);
+}
+
+/* Gives `id` each kept event of a run in turn. The run is evaluated many times. */
+#define subset_each(id, subset, events)                                            \
+    for (uint32_t(id) = subset_next(subset, events, (events).first); (id) != NONE; \
+         (id) = subset_next(subset, events, (id) + 1))
+
+/* How much of an event lies in the scope's window. */
+static inline int64_t subset_time_of(const struct subset *subset, uint32_t event)
+{
+    return span_overlap(event_span((struct event){subset->profile, event}), subset->window);
 }
 
 /* The kept part of a track of events, of a GPU's union, and of its projected ranges. */

@@ -14,6 +14,9 @@ void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t count);
 void buffer_add_character(struct buffer *buffer, uint32_t code_point);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF(2);
 
+/* `units` of the last of `decimals` places: 1250 and 3 give "1.250". Far quicker than a format. */
+void buffer_add_decimal(struct buffer *buffer, int64_t units, int decimals);
+
 /* Adds `separator` unless the buffer is empty. */
 void buffer_separate(struct buffer *buffer, const char *separator);
 

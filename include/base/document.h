@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 enum document_status {
@@ -32,6 +33,12 @@ void document_overlay(json_t *document, const json_t *changes);
 
 /* A JSON string from any bytes, or null from NULL. */
 json_t *document_text(const char *text);
+
+/* Adds any bytes as a JSON string. It is ASCII, so that nothing in it can drive a terminal. */
+void document_add_text(struct buffer *out, const char *text);
+
+/* The same for any value. Releases it. */
+void document_add(struct buffer *out, json_t *json, size_t flags);
 
 /* The member `key` if it is a string, else `otherwise`. */
 const char *document_get_text(const json_t *object, const char *key, const char *otherwise);

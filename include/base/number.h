@@ -31,10 +31,22 @@ bool number_parse(const char *text, int64_t *value);
 /* Reads "500MB", "1.5 GiB", "20g" or a number of bytes. */
 bool number_parse_bytes(const char *text, int64_t *bytes);
 
+/* Reads "0.5", "1.2e15" or "312T", with k, M, G, B (a billion too), T, P or E for powers of 1000.
+ */
+bool number_parse_real(const char *text, double *value);
+
 /* For sorting or searching uint32_t, or structs that start with one. */
 static inline int number_order(const void *a, const void *b)
 {
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* The nearest whole number that there is. */
+static inline int64_t number_rounded(double real)
+{
+    return real >= 0x1p63   ? INT64_MAX
+           : real > -0x1p63 ? (int64_t)(real + (real < 0 ? -0.5 : 0.5))
+                            : INT64_MIN;
 }
 
 /* Adds without wrapping around. */

@@ -44,6 +44,9 @@ void text_add_clean(struct buffer *out, const char *text, bool ascii);
 /* Adds `text` with invalid UTF-8 replaced by U+FFFD and nothing else changed. */
 void text_add_valid(struct buffer *out, const char *text);
 
+/* Whether the bytes are all printable ASCII, and none is `special` or `other`. */
+bool text_is_plain(const char *text, size_t length, char special, char other);
+
 /* Skips white space, no-break spaces and a byte order mark. */
 const char *text_skip_spaces(const char *text);
 

@@ -12,8 +12,9 @@ enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN };
 struct printer {
     FILE *stream;
     enum format format;
-    int width;  /* of a table */
-    bool ascii; /* in a table */
+    int width;             /* of a table */
+    bool ascii;            /* in a table */
+    bool may_drop_columns; /* of a table that is too wide */
     bool begun;
     struct buffer line;
 };

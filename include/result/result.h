@@ -1,6 +1,9 @@
 /* What a command returns: typed rows, named figures and notes. It knows no output format. */
 #pragma once
 
+#include <math.h>
+#include <stdio.h>
+
 #include "base/buffer.h"
 #include "base/duration.h"
 
@@ -13,11 +16,20 @@ enum value_type {
     VALUE_BYTES,
     VALUE_SHARE, /* a real from 0 to 1 */
     VALUE_FLAG,
+    VALUE_RATE, /* bytes a second */
+    VALUE_REAL,
+    VALUE_CHART, /* a few characters that draw something, and are never cut */
+    /* Reals with the decimals that `nsys stats` gives them. */
+    VALUE_TENTHS,
+    VALUE_MEAN_DURATION,
+    VALUE_MEGABYTES,
+    VALUE_ANY, /* each value says which type it has */
 };
 
 /* A zeroed value is unknown. */
 struct value {
     bool known;
+    uint8_t type; /* only under VALUE_ANY */
     union {
         int64_t integer;
         double real;
@@ -54,8 +66,30 @@ static inline struct value value_of_share(int64_t part, int64_t whole)
     return (struct value){.known = whole > 0, .real = whole > 0 ? (double)part / (double)whole : 0};
 }
 
+static inline struct value value_of_real(double real)
+{
+    return (struct value){.known = isfinite(real), .real = real};
+}
+
+/* Bytes a second. Unknown without either. */
+static inline struct value value_of_rate(int64_t bytes, int64_t ns)
+{
+    double rate = ns > 0 ? (double)bytes * 1e9 / (double)ns : -1;
+    return rate >= 0 && rate < 1e18 ? value_of((int64_t)rate) : UNKNOWN;
+}
+
+static inline enum value_type value_type_of(enum value_type type, struct value value)
+{
+    return type == VALUE_ANY ? (enum value_type)value.type : type;
+}
+
+static inline bool value_type_is_text(enum value_type type)
+{
+    return type == VALUE_TEXT || type == VALUE_CHART;
+}
+
 struct column {
-    const char *key;   /* in JSON and CSV */
+    const char *key;   /* in JSON and CSV; NULL leaves the column out of those */
     const char *title; /* for people; NULL leaves the column out of their formats */
     enum value_type type;
     bool indents; /* its value is how far people see the first text column indented */
@@ -88,9 +122,12 @@ struct result {
     bool show_ranks;    /* people see the column "rank", which one file has no use for */
     struct buffer page; /* finished text, which stands in for all of the above */
     vec_text owned;
+    VEC(struct column) own_columns; /* where they are not known until the command runs */
+    bool is_written; /* the command has written to `stream` itself, and has only notes to add */
 
     /* Set by the front end before the command runs. */
     size_t limit;
+    FILE *stream; /* for a command that writes a file format of its own; or NULL */
     /* Takes each row in place of `cells`, so that none is held. False stops the command. */
     bool (*sink)(void *context, const struct result *result, const struct value *row);
     void *sink_context;
@@ -102,6 +139,9 @@ void result_free(struct result *result);
 
 /* The columns must outlive the result. */
 void result_set_columns(struct result *result, const struct column *columns, size_t count);
+
+/* Adds one of the result's own, called `name` for all. A name that is taken gets a number. */
+void result_add_column(struct result *result, const char *name, enum value_type type);
 
 /* Whether the next row would be kept. If not, it counts as left out and need not be made. */
 bool result_wants_row(struct result *result);
@@ -133,7 +173,16 @@ void value_add_readable(struct buffer *out, enum value_type type, struct value v
 void result_add_readable(struct buffer *out, const struct result *result, const struct value *row,
                          size_t column);
 
-/* Fills in each column's width, 0 for a hidden one, narrowing text so that a line fits `width`. */
-void result_measure(const struct result *result, int width, bool ascii, int *widths);
+/* By one column, with unknown values last. Rows that are equal there stay in their order. */
+void result_sort(struct result *result, size_t column, bool descending);
 
-enum { COLUMN_GAP = 2 };
+/*
+ * Fills in each column's width, 0 for a hidden one, narrowing text so that a line fits `width`. If
+ * it `may_drop` them, the last columns give way to names, and their widths are DROPPED.
+ */
+void result_measure(const struct result *result, int width, bool ascii, bool may_drop, int *widths);
+
+/* Text is aligned left, and all else right. */
+bool result_aligns_left(const struct result *result, size_t column);
+
+enum { COLUMN_GAP = 2, DROPPED = -1 };

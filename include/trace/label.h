@@ -15,6 +15,9 @@ enum event_kind {
     EVENT_RANGE,
     EVENT_MARK,
     EVENT_CALL,
+    EVENT_OS, /* a call into the C library or pthreads */
+    EVENT_MPI,
+    EVENT_OVERHEAD, /* what the profiler or the driver did on a thread */
     EVENT_KINDS,
 };
 
@@ -29,6 +32,17 @@ enum activity {
     ACTIVITY_RANGE,
 };
 
+/* What a call is there for, as far as that can hold up a GPU. */
+enum purpose {
+    PURPOSE_OTHER,
+    PURPOSE_SYNC,
+    PURPOSE_COPY, /* also a memset, and also an asynchronous one */
+    PURPOSE_ALLOCATION,
+    PURPOSE_LOADING, /* of a module, or compiling one */
+    PURPOSE_STREAM_WAIT,
+    PURPOSE_PROFILER,
+};
+
 enum label_flag {
     LABEL_START_END = 1 << 0,    /* a start/end range, not a push/pop one */
     LABEL_CROSS_THREAD = 1 << 1, /* ended on another thread, so it owns work only by inference */
@@ -38,6 +52,7 @@ enum label_flag {
     LABEL_HAS_OP_ID = 1 << 5,
     LABEL_WRAPPER = 1 << 6,      /* the backtrace row around a call */
     LABEL_NAME_MISSING = 1 << 7, /* its name only says which string that is */
+    LABEL_ASYNC = 1 << 8,        /* a call that is named so */
 };
 
 enum payload_kind {
@@ -46,7 +61,8 @@ enum payload_kind {
     PAYLOAD_SIGNED,
     PAYLOAD_REAL,
     PAYLOAD_TEXT,
-    PAYLOAD_BINARY, /* the value is its size */
+    PAYLOAD_BINARY,  /* the value is its size */
+    PAYLOAD_MESSAGE, /* binary data that gives the size of a message, which is the value */
 };
 
 /* CUPTI's numbers. */
@@ -91,6 +107,8 @@ struct label {
         } range;
         struct {
             int64_t result;
+            int64_t bytes;    /* of an MPI message; negative where unknown */
+            uint32_t purpose; /* enum purpose */
         } call;
     };
 };
@@ -113,6 +131,19 @@ static inline bool kind_is_gpu_work(enum event_kind kind)
 {
     return kind <= EVENT_GRAPH;
 }
+
+/* The entry of NCCL's payloads that holds the size of a message. */
+#define MESSAGE_SIZE_ENTRY "Message size [bytes]"
+
+/* Whether it is a copy with pageable memory at either end. */
+static inline bool label_is_pageable(const struct label *label)
+{
+    return label->kind == EVENT_COPY &&
+           (label->memory.source == MEMORY_PAGEABLE || label->memory.target == MEMORY_PAGEABLE);
+}
+
+/* In the order of enum event_kind, for a parameter's choices. */
+#define KIND_KEYS "kernel|memcpy|memset|graph|nvtx|mark|api|os|mpi|overhead"
 
 /* As in output and in --kind: "kernel", "memcpy", "nvtx". */
 const char *kind_key(enum event_kind kind);

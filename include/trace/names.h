@@ -22,6 +22,8 @@ bool name_is_step_word(const char *word, size_t length);
 
 enum activity name_kernel_activity(const char *demangled);
 enum activity name_call_activity(const char *name);
+enum purpose name_call_purpose(const char *name);
+enum purpose name_overhead_purpose(const char *name);
 
 /* PyTorch's ", seq = N" and ", op_id = N": the bytes from `at` to `end` of a range's name. */
 struct counters {

@@ -43,7 +43,13 @@ size_t outline_path(struct event event, vec_u32 *ranges);
 /* The last `most` of those, as "step 12 › forward". */
 void outline_add_path(struct buffer *out, struct event event, size_t most);
 
-/* Sets the bit of each API call inside `span`, on a thread and on its guests. */
+/* All of them as scripts get them, "step 12 > forward". Leaves them in `ranges`. */
+void outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges);
+
+/* The same for a range, with its own name last. */
+void outline_add_path_to(struct buffer *out, struct event range);
+
+/* Sets the bit of each call inside `span`, on a thread and on its guests. */
 void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
                        struct span span);
 

@@ -1,6 +1,6 @@
 /*
  * One file's events, indexed and immutable. An event is a slice of `events`; GPU work comes first,
- * then ranges and marks, then API calls. Nothing in the columns is a pointer. Times in them are on
+ * then ranges and marks, then calls. Nothing in the columns is a pointer. Times in them are on
  * the file's own clock, and the functions here add `offset_ns`.
  */
 #pragma once
@@ -13,8 +13,25 @@
 #include "trace/label.h"
 #include "trace/track.h"
 
-/* What a track holds, in the order of the events. */
-enum role { ROLE_WORK, ROLE_RANGES, ROLE_MARKS, ROLE_CALLS, ROLES };
+/*
+ * What a track holds, in the order of the events. The roles after ROLE_CALLS are the background:
+ * they say what a thread was waiting for, and have no part in a profile's extent or its outline.
+ */
+enum role {
+    ROLE_WORK,
+    ROLE_RANGES,
+    ROLE_MARKS,
+    ROLE_CALLS,
+    ROLE_OS,
+    ROLE_MPI,
+    ROLE_OVERHEAD,
+    ROLES
+};
+
+static inline enum role kind_role(enum event_kind kind)
+{
+    return kind_is_gpu_work(kind) ? ROLE_WORK : (enum role)(ROLE_RANGES + kind - EVENT_RANGE);
+}
 
 struct track_owner {
     uint32_t role;
@@ -37,9 +54,17 @@ struct thread {
     struct run tracks[ROLES]; /* none for ROLE_WORK */
 };
 
+/* Whether it has no CUDA call and no NVTX event. */
+static inline bool thread_is_background(const struct thread *thread)
+{
+    return !thread->tracks[ROLE_RANGES].count && !thread->tracks[ROLE_MARKS].count &&
+           !thread->tracks[ROLE_CALLS].count;
+}
+
 struct stream {
     uint32_t process;
     uint32_t gpu;
+    uint32_t ordinal; /* of the GPU, as its process counts them */
     uint32_t context;
     uint32_t id;
     struct run tracks;
@@ -51,6 +76,21 @@ struct device {
     uint32_t name;
     uint32_t multiprocessors;
     int64_t memory_bytes;
+    uint32_t major; /* of its compute capability */
+    struct {
+        uint32_t warps;
+        uint32_t blocks;
+        uint32_t registers;
+        uint32_t shared_bytes;
+    } most; /* on one multiprocessor */
+};
+
+/* The hardware counters that are read, of those that nsys samples. Each is a percentage. */
+enum metric { METRIC_SM, METRIC_TENSOR, METRIC_DRAM, METRICS };
+
+struct sample_point {
+    int64_t time_ns;
+    int64_t sum; /* of the values of its series, up to and with its own */
 };
 
 /* The streams of a GPU that has many are shown as its busiest few and one row for the rest. */
@@ -66,6 +106,7 @@ struct gpu {
     struct run streams; /* busiest first */
     struct span span;
     int64_t counts[EVENT_GRAPH + 1];
+    struct run series[METRICS]; /* in the profile's samples */
 };
 
 struct gpu_overlay {
@@ -131,7 +172,9 @@ struct profile_facts {
     struct span captured;     /* the same, less the far ends of ranges that dwarf the rest */
     struct span whole_extent; /* of the file, where only a part of it is loaded; else SPAN_NONE */
     uint32_t role_end[ROLES];
-    uint32_t exporter; /* these two are strings, or NONE */
+    uint32_t main_tracks; /* how many come before those of the background; all, if there are only
+                             those */
+    uint32_t exporter;    /* these two are strings, or NONE */
     uint32_t schema;
     uint32_t is_demo;
 };
@@ -150,6 +193,7 @@ struct profile {
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */
     struct outline outline;
+    VEC(struct sample_point) samples;
     vec_u32 warnings; /* strings */
 
     char *path; /* as the user gave it */
@@ -201,6 +245,22 @@ static inline struct run profile_events_of(const struct profile *profile, struct
     const struct run *first = &profile->events.tracks.at[tracks.first];
     const struct run *last = first + tracks.count - 1;
     return (struct run){first->first, last->first + last->count - first->first};
+}
+
+/* The tracks of all of a GPU's streams. */
+static inline struct run profile_gpu_tracks(const struct profile *profile, uint32_t gpu)
+{
+    struct run streams = profile->gpus.at[gpu].streams;
+    struct run first = profile->streams.at[streams.first].tracks;
+    struct run last = profile->streams.at[streams.first + streams.count - 1].tracks;
+    return (struct run){first.first, last.first + last.count - first.first};
+}
+
+/* All events of one role. */
+static inline struct run profile_role_events(const struct profile *profile, enum role role)
+{
+    uint32_t first = role ? profile->facts.role_end[role - 1] : 0;
+    return (struct run){first, profile->facts.role_end[role] - first};
 }
 
 /* "python3 4127": the thread's name, or else its process's, and its id. */

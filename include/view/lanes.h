@@ -12,10 +12,14 @@ enum lane_kind {
     LANE_STREAM,
     LANE_MORE_STREAMS, /* stands for the less busy streams, and unfolds them */
     LANE_COPIES,
-    LANE_THREAD,
-    LANE_RANGES,
+    LANE_METRIC, /* and one more kind for each further metric */
+    LANE_THREAD = LANE_METRIC + METRICS,
+    LANE_RANGES, /* from here on, in the order of the roles */
     LANE_MARKS,
     LANE_CALLS,
+    LANE_OS,
+    LANE_MPI,
+    LANE_OVERHEAD,
     LANE_KINDS,
 };
 
@@ -29,6 +33,7 @@ struct lane {
     uint32_t parent; /* the lane that folds it away, or NONE for a head */
     uint32_t end;    /* of a head's group */
     enum fold fold;
+    bool is_minor; /* a thread with nothing but OS calls and overhead, beside others with more */
     bool planned_open;
     int planned_rows;
 };
@@ -51,7 +56,7 @@ struct lanes {
     const struct selection *selection;
     VEC(struct lane) all;
     VEC(struct lane_row) rows;
-    bool hidden[LANE_KINDS];
+    bool hidden[LANE_KINDS]; /* LANE_THREAD: those with nothing but OS calls and overhead */
 };
 
 /* The selection must stay at its address. It may be rebuilt there. */
@@ -79,6 +84,14 @@ static inline bool lane_is_on_gpu(const struct lane *lane)
     return lane->kind < LANE_THREAD;
 }
 
+/* METRICS for a lane that draws events. */
+static inline enum metric lane_metric(const struct lane *lane)
+{
+    return lane->kind >= LANE_METRIC && lane->kind < LANE_THREAD
+               ? (enum metric)(lane->kind - LANE_METRIC)
+               : METRICS;
+}
+
 static inline const struct subset *lane_subset(const struct lanes *lanes, const struct lane *lane)
 {
     return &lanes->selection->subsets.at[lane->rank];
@@ -98,7 +111,7 @@ struct spot lanes_home_of(const struct lanes *lanes, struct event event);
 /* "GPU 0", "stream 7", "python 4127". */
 void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane);
 
-/* The tracks that one row draws. */
+/* The tracks that one row draws. A metric has none. */
 struct band {
     const struct subset *subset;
     enum { BAND_EVENTS, BAND_UNION, BAND_PROJECTED } source;

@@ -167,6 +167,8 @@ static void describe_call(struct sheet *sheet, const struct trace *trace, struct
     if (result)
         buffer_format(&sheet->text, "error %" PRId64, result);
     finish(sheet, "returned", false);
+    if (event_label(call)->call.bytes >= 0)
+        add(sheet, "size", number_bytes(event_label(call)->call.bytes).text);
     struct event work = event_link(call);
     if (work.profile) {
         add_launched(&sheet->text, call);
@@ -207,11 +209,13 @@ static const char *kind_title(const struct label *label)
         [EVENT_KERNEL] = "kernel",      [EVENT_COPY] = "copy",
         [EVENT_MEMSET] = "memset",      [EVENT_GRAPH] = "CUDA graph, traced whole",
         [EVENT_MARK] = "NVTX mark",     [EVENT_RANGE] = "NVTX push/pop range",
-        [EVENT_CALL] = "CUDA API call",
+        [EVENT_CALL] = "CUDA API call", [EVENT_OS] = "OS runtime call",
+        [EVENT_MPI] = "MPI call",       [EVENT_OVERHEAD] = "profiler or driver overhead",
     };
     if (label->flags & LABEL_START_END)
         return "NVTX start/end range";
-    return label->activity == ACTIVITY_NCCL ? "NCCL kernel" : titles[label->kind];
+    return label->kind == EVENT_KERNEL && label->activity == ACTIVITY_NCCL ? "NCCL kernel"
+                                                                           : titles[label->kind];
 }
 
 static void describe_path(struct sheet *sheet, struct event event)
@@ -251,7 +255,7 @@ void details_of(vec_details *details, const struct trace *trace, struct event ev
 
     if (event_is_gpu_work(event))
         describe_work(&sheet, trace, event);
-    else if (label->kind == EVENT_CALL)
+    else if (label->kind >= EVENT_CALL)
         describe_call(&sheet, trace, event);
     else
         describe_annotation(&sheet, event);

@@ -220,6 +220,19 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     return sifted;
 }
 
+static int64_t count_kept(const struct selection *selection, enum role last)
+{
+    int64_t count = 0;
+    vec_each (subset, &selection->subsets)
+        count += bits_count(subset->events.kept.at, 0, subset->profile->facts.role_end[last]);
+    return count;
+}
+
+static size_t tracks_that_count(const struct selection *selection, const struct profile *profile)
+{
+    return selection->is_background ? profile->events.tracks.count : profile->facts.main_tracks;
+}
+
 bool selection_init(struct selection *selection, const struct trace *trace,
                     const struct scope *scope, int threads, struct error *error)
 {
@@ -237,9 +250,11 @@ bool selection_init(struct selection *selection, const struct trace *trace,
             selection_free(selection);
             return false;
         }
-        selection->count +=
-            bits_count(subset->events.kept.at, 0, (uint32_t)subset->profile->events.item.count);
     }
+    selection->count = count_kept(selection, ROLE_CALLS);
+    selection->is_background = !selection->count;
+    if (selection->is_background)
+        selection->count = count_kept(selection, ROLES - 1);
     return true;
 }
 
@@ -296,7 +311,7 @@ struct span selection_extent(const struct selection *selection)
 {
     struct span extent = SPAN_NONE;
     vec_each (subset, &selection->subsets) {
-        for (uint32_t i = 0; i < subset->profile->events.tracks.count; i++) {
+        for (uint32_t i = 0; i < tracks_that_count(selection, subset->profile); i++) {
             struct track track = subset_track(subset, i);
             extent = span_union(extent, track_extent(&track));
         }
@@ -311,7 +326,7 @@ struct event selection_step(const struct selection *selection, struct event from
     if (from.profile)
         time_ns = event_span(from).start_ns;
     vec_each (subset, &selection->subsets) {
-        for (uint32_t i = 0; i < subset->profile->events.tracks.count; i++) {
+        for (uint32_t i = 0; i < tracks_that_count(selection, subset->profile); i++) {
             struct track track = subset_track(subset, i);
             uint32_t at = track_seek(&track, time_ns);
             while (from.profile && at < track.end &&

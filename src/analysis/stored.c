@@ -147,9 +147,8 @@ static struct run tracks_for(const json_t *object, const struct profile *profile
         kind_is_gpu_work(kind) ? restore_stream(object, profile) : restore_thread(object, profile);
     if (owner == NONE)
         return (struct run){0};
-    return kind_is_gpu_work(kind)
-               ? profile->streams.at[owner].tracks
-               : profile->threads.at[owner].tracks[ROLE_RANGES + kind - EVENT_RANGE];
+    return kind_is_gpu_work(kind) ? profile->streams.at[owner].tracks
+                                  : profile->threads.at[owner].tracks[kind_role(kind)];
 }
 
 /* Of the events there with one span, the `*twin`th; or if `wanted` is among them, which it is. */

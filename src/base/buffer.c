@@ -36,6 +36,22 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
     free(text);
 }
 
+void buffer_add_decimal(struct buffer *buffer, int64_t units, int decimals)
+{
+    char text[32];
+    char *end = text + sizeof text;
+    char *at = end;
+    uint64_t rest = units < 0 ? 0 - (uint64_t)units : (uint64_t)units;
+    for (int place = 0; rest || place <= decimals; place++, rest /= 10) {
+        if (place == decimals && place)
+            *--at = '.';
+        *--at = (char)('0' + rest % 10);
+    }
+    if (units < 0)
+        *--at = '-';
+    buffer_add_bytes(buffer, at, (size_t)(end - at));
+}
+
 void buffer_separate(struct buffer *buffer, const char *separator)
 {
     if (buffer->count)

@@ -124,3 +124,28 @@ json_t *document_member(json_t *object, const char *key)
         json_object_set_new(object, key, json_object());
     return json_object_get(object, key);
 }
+
+static int take_bytes(const char *bytes, size_t count, void *out)
+{
+    buffer_add_bytes(out, bytes, count);
+    return 0;
+}
+
+void document_add(struct buffer *out, json_t *json, size_t flags)
+{
+    if (json_dump_callback(json, take_bytes, out, flags | JSON_ENSURE_ASCII | JSON_ENCODE_ANY) != 0)
+        memory_exhausted();
+    json_decref(json);
+}
+
+void document_add_text(struct buffer *out, const char *text)
+{
+    size_t length = strlen(text);
+    if (!text_is_plain(text, length, '"', '\\')) {
+        document_add(out, document_text(text), 0);
+        return;
+    }
+    buffer_add(out, "\"");
+    buffer_add_bytes(out, text, length);
+    buffer_add(out, "\"");
+}

@@ -3,9 +3,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/text.h"
 
 #include "base/memory.h"
 
@@ -91,4 +94,24 @@ bool number_parse(const char *text, int64_t *value)
     while (isspace((unsigned char)*end))
         end++;
     return *end == '\0';
+}
+
+bool number_parse_real(const char *text, double *value)
+{
+    static const struct {
+        const char *unit;
+        double factor;
+    } units[] = {{"", 1},    {"k", 1e3},  {"M", 1e6},  {"G", 1e9},
+                 {"B", 1e9}, {"T", 1e12}, {"P", 1e15}, {"E", 1e18}};
+    const char *start = text_skip_spaces(text);
+    char *end = NULL;
+    double number = strtod(start, &end);
+    char *unit = text_trimmed(end);
+    bool valid = false;
+    for (size_t i = 0; !valid && end > start && i < LENGTH(units); i++) {
+        *value = number * units[i].factor;
+        valid = text_same(unit, units[i].unit) && isfinite(*value) && !strpbrk(start, "xX");
+    }
+    free(unit);
+    return valid;
 }

@@ -262,3 +262,21 @@ bool text_split(const char *text, vec_text *words)
     }
     return true;
 }
+
+bool text_is_plain(const char *text, size_t length, char special, char other)
+{
+    /* Whole blocks without a branch, which the compiler turns into vector instructions. */
+    enum { BLOCK = 16 };
+    uint8_t odd[BLOCK] = {0};
+    char last[BLOCK];
+    size_t whole = length - length % BLOCK;
+    memset(last, 'a', sizeof last);
+    memcpy(last, text + whole, length - whole);
+    for (size_t at = 0; at <= whole; at += BLOCK) {
+        const char *block = at < whole ? text + at : last;
+        for (size_t i = 0; i < BLOCK; i++)
+            odd[i] |= (uint8_t)(((uint8_t)(block[i] - ' ') > '~' - ' ') | (block[i] == special) |
+                                (block[i] == other));
+    }
+    return !memcmp(odd, (uint8_t[BLOCK]){0}, BLOCK);
+}

@@ -77,14 +77,20 @@ static bool open_output(struct output *output, const struct request *request, st
     if (!open_file(output, request, error))
         return false;
     struct winsize size;
-    if (ioctl(fileno(output->printer.stream), TIOCGWINSZ, &size) == 0 && size.ws_col)
+    if (ioctl(fileno(output->printer.stream), TIOCGWINSZ, &size) == 0 && size.ws_col) {
         output->printer.width = size.ws_col;
+        output->printer.may_drop_columns = true;
+    }
 
     bool is_table = output->printer.format == FORMAT_TABLE;
     int64_t limit = request_integer(request, "limit", is_table ? TABLE_ROWS : 0);
     result->limit = limit ? (size_t)limit : SIZE_MAX;
     result->sink = is_table ? NULL : stream_row;
     result->sink_context = output;
+    result->stream = output->printer.stream;
+    static char large[1 << 16];
+    if (!isatty(fileno(result->stream)))
+        setvbuf(result->stream, large, _IOFBF, sizeof large);
     return true;
 }
 
@@ -94,7 +100,7 @@ static bool close_output(struct output *output, struct result *result, struct er
         result_note(result, "%s left out; --limit 0 prints all",
                     number_of((int64_t)result->rows_left_out, "more row").text);
     printer_finish(&output->printer, result);
-    if (output->printer.format == FORMAT_CSV ||
+    if (output->printer.format == FORMAT_CSV || result->is_written ||
         (result->page.count && output->printer.format != FORMAT_JSON))
         vec_each (note, &result->notes)
             complain("nsyscope: ", *note);

@@ -100,6 +100,23 @@ static void add_origin(struct result *result, const struct trace *trace)
     buffer_free(&text);
 }
 
+/* Those with CUDA or NVTX events. */
+static void count_actors(const struct profile *profile, int64_t *processes, int64_t *threads)
+{
+    vec_bits active = {0};
+    bits_init(&active, profile->processes.count);
+    vec_each (stream, &profile->streams)
+        bits_set(active.at, stream->process);
+    vec_each (thread, &profile->threads) {
+        if (!thread_is_background(thread)) {
+            bits_set(active.at, thread->process);
+            ++*threads;
+        }
+    }
+    *processes += bits_count(active.at, 0, (uint32_t)profile->processes.count);
+    vec_free(&active);
+}
+
 static void add_counts(struct result *result, const struct trace *trace)
 {
     static const struct column counts[EVENT_KINDS] = {
@@ -110,6 +127,9 @@ static void add_counts(struct result *result, const struct trace *trace)
         [EVENT_RANGE] = {"nvtx_range", "NVTX ranges", VALUE_COUNT, false},
         [EVENT_MARK] = {"nvtx_mark", "NVTX marks", VALUE_COUNT, false},
         [EVENT_CALL] = {"api", "CUDA API calls", VALUE_COUNT, false},
+        [EVENT_OS] = {"os", "OS runtime calls", VALUE_COUNT, false},
+        [EVENT_MPI] = {"mpi", "MPI calls", VALUE_COUNT, false},
+        [EVENT_OVERHEAD] = {.key = "overhead", .type = VALUE_COUNT},
     };
     int64_t rows[EVENT_KINDS] = {0};
     int64_t odd = 0;
@@ -120,13 +140,15 @@ static void add_counts(struct result *result, const struct trace *trace)
             rows[kind] += (*profile)->facts.rows[kind];
         for (size_t i = 0; i < ODDITIES; i++)
             odd += (*profile)->facts.odd[i];
-        threads += (int64_t)(*profile)->threads.count;
-        processes += (int64_t)(*profile)->processes.count;
+        count_actors(*profile, &processes, &threads);
     }
     add_field(result, "processes", "processes", VALUE_COUNT, value_of(processes));
     add_field(result, "threads", "threads", VALUE_COUNT, value_of(threads));
-    for (size_t kind = 0; kind < EVENT_KINDS; kind++)
-        result_add_field(result, "counts", counts[kind], value_of(rows[kind]));
+    for (size_t kind = 0; kind < EVENT_KINDS; kind++) {
+        struct column column = counts[kind];
+        column.title = kind <= EVENT_CALL || rows[kind] ? column.title : NULL;
+        result_add_field(result, "counts", column, value_of(rows[kind]));
+    }
     add_field(result, "odd_rows", odd ? "odd rows" : NULL, VALUE_COUNT, value_of(odd));
 }
 

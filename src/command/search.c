@@ -69,6 +69,22 @@ static void add_row(struct result *result, struct event event, struct scratch *s
     result_add_row(result, row, &(struct place){profile->rank, event.id, span});
 }
 
+enum { MAIN_KINDS = (1U << (EVENT_CALL + 1)) - 1 };
+
+static void mention_background(struct result *result, const struct request *request,
+                               const char *pattern)
+{
+    struct search search;
+    struct error ignored;
+    if (!search_init(&search, &request->selection, pattern, request->scope.regex,
+                     ~(unsigned)MAIN_KINDS, &ignored))
+        return;
+    if (search.count)
+        result_note(result, "--kind os,mpi,overhead finds %s",
+                    number_of(search.count, "event").text);
+    search_free(&search);
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *pattern = request_text(request, "pattern", "");
@@ -78,7 +94,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             kinds |= (unsigned)argument->integer;
     struct search search;
     if (!search_init(&search, &request->selection, pattern, request->scope.regex,
-                     kinds ? kinds : ~0U, error))
+                     kinds ? kinds : MAIN_KINDS, error))
         return false;
     struct scratch scratch = {0};
     result_set_columns(result, columns, LENGTH(columns));
@@ -89,6 +105,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     result->rows_left_out = (size_t)search.count - result->row_count;
     if (!search.count)
         result_note(result, "nothing in scope matches '%s'", pattern);
+    if (!search.count && !kinds)
+        mention_background(result, request, pattern);
     buffer_free(&scratch.name);
     buffer_free(&scratch.path);
     vec_free(&scratch.ranges);
@@ -107,10 +125,10 @@ const struct command search_command = {
              .type = PARAMETER_WORD,
              .placeholder = "PATTERN",
              .help = "part of a name, in any case; '' for all"},
-            /* In the order of enum event_kind. */
+
             {.name = "kind",
              .type = PARAMETER_CHOICES,
-             .placeholder = "kernel|memcpy|memset|graph|nvtx|mark|api",
+             .placeholder = KIND_KEYS,
              .help = "only those kinds, with commas between"},
             {0},
         },

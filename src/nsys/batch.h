@@ -34,7 +34,7 @@ struct source_key {
 enum { KERNEL_DEMANGLED, KERNEL_SHORT, KERNEL_SHAPE, KERNEL_VALUES = KERNEL_SHAPE + 10 };
 enum { MEMORY_BYTES, MEMORY_DIRECTION, MEMORY_SOURCE, MEMORY_TARGET, MEMORY_VALUE, MEMORY_VALUES };
 enum { GRAPH_ID, GRAPH_VALUES };
-enum { CALL_NAME, CALL_CLASS, CALL_RESULT, CALL_VALUES };
+enum { CALL_NAME, CALL_CLASS, CALL_RESULT, CALL_VALUES }; /* for MPI the last is the size */
 
 /* An NVTX key is this, then the inline name, and then a NUL and any inline JSON payload. */
 struct nvtx_key {
@@ -62,6 +62,15 @@ struct naming {
     int64_t text_id;
     char *text;
 };
+
+/* Where the binary payloads of one schema hold the size of a message. */
+struct message_layout {
+    int64_t domain;
+    int64_t schema;
+    int64_t offset;
+};
+
+typedef VEC(struct message_layout) vec_message_layouts;
 
 struct batch;
 struct part;
@@ -92,6 +101,7 @@ struct batch {
     bool is_claimed;
     bool is_large;           /* of the table, so that it is the same however that is split */
     const struct part *part; /* or NULL, for all rows */
+    const vec_message_layouts *layouts;
 
     struct interner label_keys;
     struct interner source_keys;
@@ -123,11 +133,12 @@ struct batch {
 
 typedef VEC(struct batch) vec_batches;
 
-enum { EVENT_TABLES = 6 };
+enum { EVENT_TABLES = 13 };
 extern const struct event_table event_tables[EVENT_TABLES];
 
 /* Reads all event tables, into batches in the order of their rows. Refuses what would not fit in
  * memory. */
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  struct part *part, const struct load_options *options, struct error *error);
+                  const vec_message_layouts *layouts, struct part *part,
+                  const struct load_options *options, struct error *error);
 void batches_free(vec_batches *batches);

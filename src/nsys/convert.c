@@ -100,13 +100,21 @@ static bool run_nsys(const char *nsys, const char *report, const char *export,
                      struct progress *progress, struct error *error)
 {
     char *input = memory_format("%s%s", *report == '-' ? "./" : "", report);
-    const char *const arguments[] = {nsys,   "export",  "--type", "sqlite",   "--force-overwrite",
-                                     "true", "--quiet", "true",   "--output", export,
-                                     input,  NULL};
+    /* Payloads hold NCCL's message sizes. An nsys from before that flag refuses it by name. */
+    const char *arguments[] = {
+        nsys,      "export", "--type",   "sqlite", "--force-overwrite",    "true",
+        "--quiet", "true",   "--output", export,   "--include-blobs=true", input,
+        NULL};
     struct buffer output = {0};
     int status = 0;
     progress_begin(progress, "converting with nsys", 0);
     bool converted = process_run(arguments, progress, &output, &status, error);
+    if (converted && status != 0 && strstr(buffer_text(&output), "include-blobs")) {
+        arguments[LENGTH(arguments) - 3] = input;
+        arguments[LENGTH(arguments) - 2] = NULL;
+        buffer_cut(&output, 0);
+        converted = process_run(arguments, progress, &output, &status, error);
+    }
     /* A report that is too new fails, and yet leaves a sound file without events. */
     if (converted && (status != 0 || !is_whole_export(export))) {
         char *complaint = complaint_in(buffer_text(&output));

@@ -64,6 +64,8 @@ bool database_failed(const struct database *database, struct error *error)
     const char *reason = sqlite3_errmsg(database->connection);
     if (cause == SQLITE_NOMEM)
         memory_exhausted();
+    if (cause == SQLITE_INTERRUPT)
+        return error_cancelled(error);
     if (cause != SQLITE_CORRUPT && cause != SQLITE_NOTADB)
         return error_failed(error, "cannot read %s: %s", database->name, reason);
     error_set(error, ERROR_FAILED, "%s is corrupt: %s", database->name, reason);
@@ -175,9 +177,28 @@ bool database_add_columns(const struct database *database, struct buffer *sql, c
     return complete;
 }
 
+static int is_cancelled(void *progress)
+{
+    return progress_cancelled(progress);
+}
+
+void database_watch(const struct database *database, struct progress *progress)
+{
+    enum { STEPS_BETWEEN_LOOKS = 1000 };
+    sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, is_cancelled, progress);
+}
+
 bool database_each_row(const struct database *database, const char *table, const char *columns,
                        void (*take)(void *context, sqlite3_stmt *row), void *context,
                        struct error *error)
+{
+    return database_each_row_where(database, table, columns, "1", take, context, error);
+}
+
+bool database_each_row_where(const struct database *database, const char *table,
+                             const char *columns, const char *condition,
+                             void (*take)(void *context, sqlite3_stmt *row), void *context,
+                             struct error *error)
 {
     if (!database_has_table(database, table))
         return true;
@@ -185,7 +206,7 @@ bool database_each_row(const struct database *database, const char *table, const
     sqlite3_stmt *query = NULL;
     buffer_add(&sql, "SELECT ");
     bool read = database_add_columns(database, &sql, table, columns, error);
-    buffer_format(&sql, " FROM \"%s\"", table);
+    buffer_format(&sql, " FROM \"%s\" WHERE %s", table, condition);
     if (read) {
         int outcome = sqlite3_prepare_v2(database->connection, sql.at, -1, &query, NULL);
         while (query && (outcome = sqlite3_step(query)) == SQLITE_ROW)

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/progress.h"
 
 struct database {
     sqlite3 *connection;
@@ -37,6 +38,15 @@ bool database_add_columns(const struct database *database, struct buffer *sql, c
 bool database_each_row(const struct database *database, const char *table, const char *columns,
                        void (*take)(void *context, sqlite3_stmt *row), void *context,
                        struct error *error);
+
+/* The same for the rows that meet a condition in SQL. */
+bool database_each_row_where(const struct database *database, const char *table,
+                             const char *columns, const char *condition,
+                             void (*take)(void *context, sqlite3_stmt *row), void *context,
+                             struct error *error);
+
+/* From now on, cancelling `progress` stops a query. */
+void database_watch(const struct database *database, struct progress *progress);
 
 /* Turns the connection's last failure into an error, and returns false. */
 bool database_failed(const struct database *database, struct error *error);

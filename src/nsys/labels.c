@@ -113,12 +113,28 @@ static void resolve_graph(struct resolver *resolver, const int64_t *values, stru
 static void resolve_call(struct resolver *resolver, const int64_t *values, struct label *label)
 {
     const char *name = need_string(resolver, values[CALL_NAME]);
+    bool is_async = strstr(name, "Async");
+    label->call.purpose = name_call_purpose(name);
     label->full_name = keep(resolver, name);
     label->name = label->group =
         intern(&resolver->loader->profile->strings, name, name_call_length(name));
     label->activity = (uint8_t)name_call_activity(name);
-    label->flags = values[CALL_CLASS] == CLASS_BACKTRACE ? LABEL_WRAPPER : 0;
+    label->flags =
+        (values[CALL_CLASS] == CLASS_BACKTRACE ? LABEL_WRAPPER : 0) | (is_async ? LABEL_ASYNC : 0);
     label->call.result = values[CALL_RESULT] == ABSENT ? 0 : values[CALL_RESULT];
+    label->call.bytes = -1;
+}
+
+static void resolve_background(struct resolver *resolver, const int64_t *values,
+                               struct label *label)
+{
+    const char *name = find_string(resolver->loader, values[CALL_NAME]);
+    name = name ? name : "Unknown";
+    name_plainly(resolver, label, name);
+    label->activity = label->kind == EVENT_MPI ? ACTIVITY_NCCL : ACTIVITY_CALL;
+    label->call.bytes = MAX(values[CALL_RESULT], -1);
+    label->call.purpose =
+        label->kind == EVENT_OVERHEAD ? name_overhead_purpose(name) : PURPOSE_OTHER;
 }
 
 static uint32_t category_name(struct resolver *resolver, const struct nvtx_key *key)
@@ -179,9 +195,10 @@ static uint32_t resolve_key(struct resolver *resolver, const struct batch *batch
 {
     static void (*const resolvers[EVENT_KINDS])(struct resolver *, const int64_t *,
                                                 struct label *) = {
-        [EVENT_KERNEL] = resolve_kernel, [EVENT_COPY] = resolve_memory,
-        [EVENT_MEMSET] = resolve_memory, [EVENT_GRAPH] = resolve_graph,
-        [EVENT_CALL] = resolve_call,
+        [EVENT_KERNEL] = resolve_kernel,  [EVENT_COPY] = resolve_memory,
+        [EVENT_MEMSET] = resolve_memory,  [EVENT_GRAPH] = resolve_graph,
+        [EVENT_CALL] = resolve_call,      [EVENT_OS] = resolve_background,
+        [EVENT_MPI] = resolve_background, [EVENT_OVERHEAD] = resolve_background,
     };
     const char *key = intern_key(&batch->label_keys, id);
     struct label label;

@@ -23,7 +23,7 @@ static bool count_rows(struct loader *loader, struct error *error)
         }
         for (size_t odd = 0; odd < ODDITIES; odd++)
             facts->odd[odd] += batch->odd[odd];
-        if (batch->part)
+        if (batch->part && batch->table->kind <= EVENT_CALL)
             facts->whole_extent = span_union(facts->whole_extent,
                                              (struct span){batch->earliest_ns, batch->latest_ns});
     }
@@ -66,6 +66,7 @@ static void loader_close(struct loader *loader)
         lookup_free(lookups[i]);
     intern_free(&loader->texts);
     vec_free(&loader->adapters);
+    vec_free(&loader->message_layouts);
     batches_free(&loader->batches);
     database_close(&loader->database);
 }
@@ -79,7 +80,7 @@ static struct profile *load_export(const char *path, const char *name,
     bool loaded = database_open(&loader.database, path, name, error) &&
                   database_check_export(&loader.database, error) && read_metadata(&loader, error) &&
                   (!options->partial || part_init(&part, &loader, options, error)) &&
-                  batches_read(&loader.batches, &loader.database, path,
+                  batches_read(&loader.batches, &loader.database, path, &loader.message_layouts,
                                options->partial ? &part : NULL, options, error);
     part_free(&part);
     if (loaded) {
@@ -91,6 +92,7 @@ static struct profile *load_export(const char *path, const char *name,
         close_ranges(&loader);
         warn_of_journal(loader.profile, path);
         warn_of_views(&loader);
+        loaded = read_metrics(&loader, options, error);
     }
     loader_close(&loader);
     loaded = loaded &&

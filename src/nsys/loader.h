@@ -57,6 +57,7 @@ struct loader {
     struct lookup domain_names;   /* by process key and domain */
     struct lookup category_names; /* by those and the category */
 
+    vec_message_layouts message_layouts;
     VEC(struct adapter) adapters;
     enum numbering numbering;
     struct lookup machine_ids; /* by pid and CUDA ordinal */
@@ -83,3 +84,6 @@ enum numbering choose_numbering(const vec_sightings *sightings);
 void resolve_sources(struct loader *loader, int threads);
 
 void close_ranges(struct loader *loader);
+
+/* Reads the samples of the GPUs that did work, once those are known. */
+bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error);

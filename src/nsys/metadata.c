@@ -48,15 +48,25 @@ static void take_process(void *context, sqlite3_stmt *row)
                add_text(loader, database_text(row, 1)));
 }
 
+/* The row goes on with the columns of struct device, from `first`. */
+static void read_figures(struct device *device, sqlite3_stmt *row, int first)
+{
+    uint32_t *const limits[] = {&device->major, &device->most.warps, &device->most.blocks,
+                                &device->most.registers, &device->most.shared_bytes};
+    device->multiprocessors = (uint32_t)database_integer(row, first, 0);
+    device->memory_bytes = database_integer(row, first + 1, 0);
+    for (int i = 0; i < (int)LENGTH(limits); i++)
+        *limits[i] = (uint32_t)database_integer(row, first + 2 + i, 0);
+}
+
 static void take_adapter(void *context, sqlite3_stmt *row)
 {
     struct loader *loader = context;
     vec_push(&loader->adapters,
              (struct adapter){database_integer(row, 0, ABSENT), database_integer(row, 1, ABSENT),
                               *database_text(row, 2) != '\0'});
-    vec_push(&loader->profile->devices,
-             (struct device){keep_column(loader, row, 3), (uint32_t)database_integer(row, 4, 0),
-                             database_integer(row, 5, 0)});
+    vec_push(&loader->profile->devices, (struct device){.name = keep_column(loader, row, 3)});
+    read_figures(vec_last(&loader->profile->devices), row, 4);
 }
 
 /* The 2020 schema keeps a GPU's figures in a table of their own. */
@@ -66,10 +76,8 @@ static void take_old_figures(void *context, sqlite3_stmt *row)
     for (size_t i = 0; i < loader->adapters.count; i++) {
         struct device *device = &loader->profile->devices.at[i];
         if (loader->adapters.at[i].id == database_integer(row, 0, ABSENT) &&
-            !device->multiprocessors) {
-            device->multiprocessors = (uint32_t)database_integer(row, 1, 0);
-            device->memory_bytes = database_integer(row, 2, 0);
-        }
+            !device->multiprocessors)
+            read_figures(device, row, 1);
     }
 }
 
@@ -80,6 +88,22 @@ static void take_cuda_device(void *context, sqlite3_stmt *row)
         &loader->machine_ids,
         (struct lookup_key){{database_integer(row, 0, ABSENT), database_integer(row, 1, ABSENT)}},
         (uint32_t)database_integer(row, 2, NONE));
+}
+
+static void take_payload_entry(void *context, sqlite3_stmt *row)
+{
+    enum { TYPE_UINT64 = 18, TYPE_SIZE = 22, MOST_LAYOUTS = 256 };
+    vec_message_layouts *layouts = &((struct loader *)context)->message_layouts;
+    int64_t type = database_integer(row, 3, 0);
+    struct message_layout layout = {database_integer(row, 0, 0), database_integer(row, 1, 0),
+                                    database_integer(row, 4, 0)};
+    bool is_wanted = !strcmp(database_text(row, 2), MESSAGE_SIZE_ENTRY) && layout.offset >= 0 &&
+                     (type == TYPE_SIZE || type == TYPE_UINT64) && layouts->count < MOST_LAYOUTS;
+    /* Each process registers them anew. */
+    vec_each (known, layouts)
+        is_wanted = is_wanted && (known->domain != layout.domain || known->schema != layout.schema);
+    if (is_wanted)
+        vec_push(layouts, layout);
 }
 
 static int64_t time_in(sqlite3_stmt *row, int column)
@@ -140,9 +164,16 @@ bool read_metadata(struct loader *loader, struct error *error)
         {"StringIds", "id! value!", take_string},
         {"ThreadNames", "globalTid nameId", take_thread_name},
         {"PROCESSES", "globalPid name", take_process},
-        {"TARGET_INFO_GPU", "id|deviceId cuDevice busLocation name smCount totalMemory",
+        {"TARGET_INFO_GPU",
+         "id|deviceId cuDevice busLocation name smCount totalMemory computeMajor maxWarpsPerSm "
+         "maxBlocksPerSm maxRegistersPerSm maxShmemPerSm",
          take_adapter},
-        {"TARGET_INFO_CUDA_GPU", "deviceId numMultiprocessors globalMemorySize", take_old_figures},
+        {"TARGET_INFO_CUDA_GPU",
+         "deviceId numMultiprocessors globalMemorySize computeCapabilityMajor "
+         "maxWarpsPerMultiprocessor maxBlocksPerMultiprocessor maxRegistersPerMultiprocessor "
+         "maxSharedMemoryPerMultiprocessor",
+         take_old_figures},
+        {"NVTX_PAYLOAD_SCHEMA_ENTRIES", "domainId schemaId name type offset", take_payload_entry},
         {"TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId", take_cuda_device},
         {"ANALYSIS_DETAILS", "duration startTime stopTime", take_capture},
         {"TARGET_INFO_SESSION_START_TIME", "utcEpochNs", take_start_time},

@@ -183,7 +183,25 @@ void take_nvtx(struct batch *batch, sqlite3_value **values)
     }
 }
 
-static void read_payload(sqlite3_value **values, struct nvtx_key *key, union side *side)
+/* A binary payload starts with four 64-bit numbers: its domain, schema, size and offset. */
+static int64_t message_size(const struct batch *batch, sqlite3_value *payload)
+{
+    const char *bytes = sqlite3_value_blob(payload);
+    int64_t room = sqlite3_value_bytes(payload) - (int64_t)sizeof(int64_t);
+    int64_t head[4];
+    int64_t size = -1;
+    if (room < (int64_t)sizeof head)
+        return size;
+    memcpy(head, bytes, sizeof head);
+    vec_each (layout, batch->layouts)
+        if (layout->domain == head[0] && layout->schema == head[1] && head[3] >= 0 &&
+            head[3] <= room - layout->offset)
+            memcpy(&size, bytes + head[3] + layout->offset, sizeof size);
+    return size;
+}
+
+static void read_payload(const struct batch *batch, sqlite3_value **values, struct nvtx_key *key,
+                         union side *side)
 {
     int column = UINT64;
     while (column < MORE_VALUES && sqlite3_value_type(values[column]) == SQLITE_NULL)
@@ -198,8 +216,9 @@ static void read_payload(sqlite3_value **values, struct nvtx_key *key, union sid
         key->payload_kind = PAYLOAD_TEXT;
         key->json_id = rare_integer(values[JSON_ID]);
     } else if (column == BINARY) {
-        key->payload_kind = PAYLOAD_BINARY;
-        side->integer = sqlite3_value_bytes(values[column]);
+        int64_t size = message_size(batch, values[column]);
+        key->payload_kind = size < 0 ? PAYLOAD_BINARY : PAYLOAD_MESSAGE;
+        side->integer = size < 0 ? sqlite3_value_bytes(values[column]) : size;
     }
 }
 
@@ -245,7 +264,7 @@ void take_more_nvtx(struct batch *batch, sqlite3_value **values)
         key.flags |= LABEL_CROSS_THREAD;
         key.end_tid = (uint32_t)(end_thread & ID_MASK);
     }
-    read_payload(values, &key, &pending->row.side);
+    read_payload(batch, values, &key, &pending->row.side);
     if ((key.flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)) &&
         (key.payload_kind || key.text_id != ABSENT))
         restore_counters(batch, &key, counters);

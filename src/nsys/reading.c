@@ -19,10 +19,11 @@ enum {
 /* The peak while a profile is indexed; tests/bench measures it. */
 enum { BYTES_PER_EVENT = 48 };
 
+/* With which a table is read, where they are read in turn. */
 static enum role role_of(const struct batch *batch)
 {
     enum event_kind kind = batch->table->kind;
-    return kind_is_gpu_work(kind) ? ROLE_WORK : kind == EVENT_CALL ? ROLE_CALLS : ROLE_RANGES;
+    return kind_role(kind) <= ROLE_CALLS ? kind_role(kind) : ROLE_RANGES;
 }
 
 bool reading_take_rowids(struct reading *reading, struct batch *batch, int64_t *first,
@@ -69,6 +70,7 @@ static struct batch *claim(struct reading *reading)
     half->stride = largest->stride;
     half->is_large = largest->is_large;
     half->part = largest->part;
+    half->layouts = largest->layouts;
     largest->last_rowid = middle;
     return half;
 }
@@ -174,7 +176,8 @@ static bool check_outcome(const struct reading *reading, struct error *error)
 }
 
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  struct part *part, const struct load_options *options, struct error *error)
+                  const vec_message_layouts *layouts, struct part *part,
+                  const struct load_options *options, struct error *error)
 {
     struct reading reading = {
         .batches = batches,
@@ -193,6 +196,8 @@ bool batches_read(vec_batches *batches, const struct database *database, const c
     for (size_t i = 0; i < EVENT_TABLES; i++)
         if (database_has_table(database, event_tables[i].name))
             rows = number_add(rows, add_table(batches, database, &event_tables[i], part));
+    vec_each (batch, batches)
+        batch->layouts = layouts;
     if (!part && !check_memory(database, rows, reading.most_rows, error))
         return false;
 

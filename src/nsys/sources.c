@@ -162,6 +162,7 @@ static void add_source(struct loader *loader, const struct source_key *key,
     if (key->role == ROLE_WORK)
         vec_push(&profile->streams,
                  (struct stream){.process = process,
+                                 .ordinal = (uint32_t)key->device,
                                  .context = key->context == ABSENT ? NONE : (uint32_t)key->context,
                                  .id = (uint32_t)key->stream});
     else if (!before || before->role == ROLE_WORK || before->owner != key->owner)

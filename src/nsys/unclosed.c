@@ -101,10 +101,10 @@ void close_ranges(struct loader *loader)
     vec_each (label, &loader->profile->labels)
         any = any || (label->flags & LABEL_UNCLOSED);
 
-    /* Those without an end last as long as anything in the file. */
+    /* Those without an end last as long as any CUDA or NVTX event. */
     int64_t latest_ns = INT64_MIN;
     vec_each (source, &loader->sources)
-        for (size_t i = 0; any && i < source->rows.count; i++)
+        for (size_t i = 0; any && source->role <= ROLE_CALLS && i < source->rows.count; i++)
             latest_ns = MAX(latest_ns, end_of(&closer, &source->rows.at[i]));
     vec_each (source, &loader->sources) {
         for (size_t i = 0; any && i < source->rows.count; i++) {

@@ -1,17 +1,23 @@
 /* RFC 4180, with LF line ends. An unknown value is an empty cell. */
-#include <inttypes.h>
 
 #include "base/text.h"
 #include "formats.h"
 
-static void add_text(struct buffer *out, const char *text)
+/* A spreadsheet would take it for a formula, also after spaces. */
+static bool is_formula(const char *text)
+{
+    char first = text[strspn(text, " ")];
+    return first && strchr("=+-@\t\r", first);
+}
+
+static void add_odd_text(struct buffer *out, const char *text)
 {
     /* Line breaks and tabs are data. Any other control character could drive a terminal. */
     struct buffer valid = {0};
     struct buffer cell = {0};
     text_add_valid(&valid, text);
-    if (*text && strchr("=+-@\t\r", *text))
-        buffer_add(&cell, "'"); /* a spreadsheet would take it for a formula */
+    if (is_formula(text))
+        buffer_add(&cell, "'");
     for (const char *c = buffer_text(&valid); *c; c++) {
         uint8_t byte = (uint8_t)*c;
         if (byte == 0xC2 && (uint8_t)c[1] < 0xA0)
@@ -29,30 +35,43 @@ static void add_text(struct buffer *out, const char *text)
     buffer_free(&cell);
 }
 
-static void add_header(struct buffer *out, const struct result *result)
+static void add_text(struct buffer *out, const char *text)
 {
-    for (size_t i = 0; i < result->column_count; i++) {
-        add_text(out, result->columns[i].key);
-        buffer_add(out, i + 1 < result->column_count ? "," : "\n");
+    size_t length = strlen(text);
+    if (is_formula(text) || !text_is_plain(text, length, '"', '"')) {
+        add_odd_text(out, text);
+        return;
     }
+    size_t quotes = memchr(text, ',', length) != NULL;
+    buffer_add_bytes(out, "\"", quotes);
+    buffer_add_bytes(out, text, length);
+    buffer_add_bytes(out, "\"", quotes);
 }
 
+/* The header where `row` is NULL. */
 static void add_row(struct buffer *out, const struct result *result, const struct value *row,
                     bool is_first)
 {
     (void)is_first;
+    size_t cells = 0;
     for (size_t i = 0; i < result->column_count; i++) {
-        enum value_type type = result->columns[i].type;
-        if (row[i].known && type == VALUE_TEXT)
+        const struct column *column = &result->columns[i];
+        if (!column->key)
+            continue;
+        buffer_add_bytes(out, ",", cells++ > 0);
+        if (!row)
+            add_text(out, column->key);
+        else if (row[i].known && value_type_of(column->type, row[i]) == VALUE_TEXT)
             add_text(out, row[i].text);
-        else if (row[i].known && type == VALUE_SHARE)
-            buffer_format(out, "%.6g", row[i].real);
-        else if (row[i].known && type == VALUE_FLAG)
-            buffer_add(out, row[i].integer ? "true" : "false");
         else if (row[i].known)
-            buffer_format(out, "%" PRId64, row[i].integer);
-        buffer_add(out, i + 1 < result->column_count ? "," : "\n");
+            value_add_exact(out, column->type, row[i]);
     }
+    buffer_add_bytes(out, "\n", cells > 0);
+}
+
+static void add_header(struct buffer *out, const struct result *result)
+{
+    add_row(out, result, NULL, true);
 }
 
 static void add_nothing(struct buffer *out, const struct result *result)

@@ -14,5 +14,8 @@ extern const struct format_parts csv_parts;
 extern const struct format_parts json_parts;
 extern const struct format_parts markdown_parts;
 
+/* A known value that is no text, as CSV and JSON both write it. */
+void value_add_exact(struct buffer *out, enum value_type type, struct value value);
+
 void table_print(struct printer *printer, const struct result *result);
 void printer_flush(struct printer *printer);

@@ -12,28 +12,13 @@ static json_t *to_json(enum value_type type, struct value value)
     case VALUE_TEXT:
         return document_text(value.text);
     case VALUE_SHARE:
+    case VALUE_REAL:
         return json_real(value.real);
     case VALUE_FLAG:
         return json_boolean(value.integer);
     default:
         return json_integer(value.integer);
     }
-}
-
-static int take_bytes(const char *bytes, size_t count, void *out)
-{
-    buffer_add_bytes(out, bytes, count);
-    return 0;
-}
-
-/* Releases `json`. */
-static void add_json(struct buffer *out, json_t *json, size_t flags)
-{
-    /* ASCII only, so that no C1 control or bidirectional mark reaches a terminal. */
-    if (json_dump_callback(json, take_bytes, out,
-                           flags | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9)) != 0)
-        memory_exhausted();
-    json_decref(json);
 }
 
 static void add_opening(struct buffer *out, const struct result *result)
@@ -45,12 +30,22 @@ static void add_opening(struct buffer *out, const struct result *result)
 static void add_row(struct buffer *out, const struct result *result, const struct value *row,
                     bool is_first)
 {
-    json_t *object = json_object();
-    for (size_t i = 0; i < result->column_count; i++)
-        json_object_set_new_nocheck(object, result->columns[i].key,
-                                    to_json(result->columns[i].type, row[i]));
-    buffer_add(out, is_first ? "\n" : ",\n");
-    add_json(out, object, 0);
+    buffer_add(out, is_first ? "\n{" : ",\n{");
+    for (size_t i = 0, members = 0; i < result->column_count; i++) {
+        const struct column *column = &result->columns[i];
+        if (!column->key)
+            continue;
+        buffer_add(out, members++ ? ", " : "");
+        document_add_text(out, column->key);
+        buffer_add(out, ": ");
+        if (!row[i].known)
+            buffer_add(out, "null");
+        else if (value_type_of(column->type, row[i]) == VALUE_TEXT)
+            document_add_text(out, row[i].text);
+        else
+            value_add_exact(out, column->type, row[i]);
+    }
+    buffer_add(out, "}");
 }
 
 static void add_closing(struct buffer *out, const struct result *result)
@@ -58,8 +53,9 @@ static void add_closing(struct buffer *out, const struct result *result)
     json_t *rest = json_object();
     json_t *notes = json_array();
     vec_each (field, &result->fields)
-        json_object_set_new(field->group ? document_member(rest, field->group) : rest,
-                            field->column.key, to_json(field->column.type, field->value));
+        if (field->column.key)
+            json_object_set_new(field->group ? document_member(rest, field->group) : rest,
+                                field->column.key, to_json(field->column.type, field->value));
     if (result->page.count)
         json_object_set_new(rest, "text", document_text(result->page.at));
     vec_each (note, &result->notes)
@@ -68,7 +64,7 @@ static void add_closing(struct buffer *out, const struct result *result)
         json_array_append_new(notes, document_text(*warning));
     json_object_set_new(rest, "notes", notes);
     buffer_add(out, result->row_count ? "\n], " : "], ");
-    add_json(out, rest, JSON_EMBED);
+    document_add(out, rest, JSON_EMBED | JSON_REAL_PRECISION(9));
     buffer_add(out, "}\n");
 }
 

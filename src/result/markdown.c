@@ -45,13 +45,20 @@ static void add_fields(struct buffer *out, const struct result *result)
 
 static void add_header(struct buffer *out, const struct result *result)
 {
-    for (size_t i = 0; i < result->column_count; i++)
-        if (result_title(result, i))
-            buffer_format(out, "| %s ", result_title(result, i));
+    for (size_t i = 0; i < result->column_count; i++) {
+        if (result_title(result, i)) {
+            buffer_add(out, "| ");
+            markdown_add_text(out, result_title(result, i));
+            buffer_add(out, " ");
+        }
+    }
     buffer_add(out, "|\n");
     for (size_t i = 0; i < result->column_count; i++)
         if (result_title(result, i))
-            buffer_add(out, result->columns[i].type == VALUE_TEXT ? "|---" : "|--:");
+            buffer_add(out, value_type_is_text(result->columns[i].type) ||
+                                    result->columns[i].type == VALUE_ANY
+                                ? "|---"
+                                : "|--:");
     buffer_add(out, "|\n");
 }
 

@@ -6,6 +6,40 @@ static const struct format_parts *const parts[] = {
     [FORMAT_MARKDOWN] = &markdown_parts,
 };
 
+/* With a point or an exponent, so that a reader takes it for a real. */
+static void add_real(struct buffer *out, double real, int digits)
+{
+    size_t before = out->count;
+    buffer_format(out, "%.*g", digits, real);
+    if (!strpbrk(out->at + before, ".e"))
+        buffer_add(out, ".0");
+}
+
+void value_add_exact(struct buffer *out, enum value_type type, struct value value)
+{
+    switch (value_type_of(type, value)) {
+    case VALUE_FLAG:
+        buffer_add(out, value.integer ? "true" : "false");
+        break;
+    case VALUE_SHARE:
+    case VALUE_REAL:
+        add_real(out, value.real, type == VALUE_ANY ? 15 : 9);
+        break;
+    case VALUE_TENTHS:
+    case VALUE_MEAN_DURATION:
+        if (fabs(value.real) < 1e17)
+            buffer_add_decimal(out, number_rounded(value.real * 10), 1);
+        else
+            buffer_format(out, "%.1f", value.real);
+        break;
+    case VALUE_MEGABYTES:
+        buffer_add_decimal(out, number_rounded(value.real * 1000), 3);
+        break;
+    default:
+        buffer_add_decimal(out, value.integer, 0);
+    }
+}
+
 void printer_flush(struct printer *printer)
 {
     fwrite(buffer_text(&printer->line), 1, printer->line.count, printer->stream);
@@ -24,6 +58,8 @@ bool printer_add_row(struct printer *printer, const struct result *result, const
 
 void printer_finish(struct printer *printer, const struct result *result)
 {
+    if (result->is_written)
+        return;
     if (result->page.count && printer->format != FORMAT_JSON) {
         buffer_add(&printer->line, result->page.at);
     } else if (printer->format == FORMAT_TABLE) {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { DEEPEST_INDENT = 24, NARROWEST_TEXT = 12 };
+enum { DEEPEST_INDENT = 24 };
 
 void result_init(struct result *result)
 {
@@ -15,6 +15,7 @@ void result_free(struct result *result)
 {
     vec_free(&result->cells);
     vec_free(&result->places);
+    vec_free(&result->own_columns);
     vec_free(&result->fields);
     vec_text_free(&result->notes);
     vec_text_free(&result->warnings);
@@ -29,9 +30,30 @@ void result_set_columns(struct result *result, const struct column *columns, siz
     result->column_count = count;
 }
 
+static size_t find_column(const struct result *result, const char *key)
+{
+    size_t i = 0;
+    while (i < result->column_count &&
+           !(result->columns[i].key && !strcmp(result->columns[i].key, key)))
+        i++;
+    return i;
+}
+
+void result_add_column(struct result *result, const char *name, enum value_type type)
+{
+    char *key = memory_text(name);
+    for (int number = 2; find_column(result, key) < result->column_count; number++) {
+        free(key);
+        key = memory_format("%s_%d", name, number);
+    }
+    vec_push(&result->owned, key);
+    vec_push(&result->own_columns, (struct column){key, key, type, false});
+    result_set_columns(result, result->own_columns.at, result->own_columns.count);
+}
+
 static struct value keep(struct result *result, enum value_type type, struct value value)
 {
-    if (type == VALUE_TEXT && value.known) {
+    if (value_type_is_text(value_type_of(type, value)) && value.known) {
         vec_push(&result->owned, memory_text(value.text));
         value.text = *vec_last(&result->owned);
     }
@@ -81,16 +103,14 @@ void result_warn(struct result *result, const char *warning)
 
 struct value result_value(const struct result *result, size_t row, const char *key)
 {
-    for (size_t i = 0; i < result->column_count; i++)
-        if (!strcmp(result->columns[i].key, key))
-            return result_row(result, row)[i];
-    return UNKNOWN;
+    size_t column = find_column(result, key);
+    return column < result->column_count ? result_row(result, row)[column] : UNKNOWN;
 }
 
 const char *result_title(const struct result *result, size_t column)
 {
     const struct column *own = &result->columns[column];
-    return result->show_ranks && !strcmp(own->key, "rank") ? own->key : own->title;
+    return result->show_ranks && own->key && !strcmp(own->key, "rank") ? own->key : own->title;
 }
 
 void value_add_readable(struct buffer *out, enum value_type type, struct value value)
@@ -99,8 +119,10 @@ void value_add_readable(struct buffer *out, enum value_type type, struct value v
         buffer_add(out, "–");
         return;
     }
-    switch (type) {
+    switch (value_type_of(type, value)) {
     case VALUE_TEXT:
+    case VALUE_CHART:
+    case VALUE_ANY:
         buffer_add(out, value.text);
         break;
     case VALUE_ID:
@@ -124,6 +146,25 @@ void value_add_readable(struct buffer *out, enum value_type type, struct value v
     case VALUE_FLAG:
         buffer_add(out, value.integer ? "yes" : "");
         break;
+    case VALUE_RATE:
+        buffer_format(out, "%s/s", number_bytes(value.integer).text);
+        break;
+    case VALUE_REAL:
+        buffer_format(out, "%.*g",
+                      type == VALUE_ANY         ? 15
+                      : fabs(value.real) < 1000 ? 3
+                                                : 6,
+                      value.real);
+        break;
+    case VALUE_TENTHS:
+        buffer_format(out, "%.1f", value.real);
+        break;
+    case VALUE_MEAN_DURATION:
+        buffer_add(out, duration_text(number_rounded(value.real)).text);
+        break;
+    case VALUE_MEGABYTES:
+        buffer_add(out, number_bytes(number_rounded(value.real * 1e6)).text);
+        break;
     }
 }
 
@@ -142,43 +183,4 @@ void result_add_readable(struct buffer *out, const struct result *result, const 
     else
         buffer_format(out, "%*s", 2 * (int)indent, "");
     value_add_readable(out, result->columns[column].type, row[column]);
-}
-
-void result_measure(const struct result *result, int width, bool ascii, int *widths)
-{
-    struct buffer text = {0};
-    int total = -COLUMN_GAP;
-    for (size_t i = 0; i < result->column_count; i++) {
-        const char *title = result_title(result, i);
-        bool says_something = false;
-        widths[i] = title ? text_width(title, ascii) : 0;
-        for (size_t row = 0; title && row < result->row_count; row++) {
-            buffer_cut(&text, 0);
-            result_add_readable(&text, result, result_row(result, row), i);
-            int own = text_width(buffer_text(&text), ascii);
-            widths[i] = MAX(widths[i], own);
-            says_something = says_something || own > 0;
-        }
-        widths[i] = says_something ? widths[i] : 0;
-        total += widths[i] ? widths[i] + COLUMN_GAP : 0;
-    }
-    buffer_free(&text);
-
-    for (; total > width; total--) {
-        int *widest = NULL;
-        int most = 0;
-        for (size_t i = 0; i < result->column_count; i++) {
-            /* Names tell the rows apart, so they keep twice the width of other text. */
-            bool is_name = widths[i] && !strcmp(result_title(result, i), "name");
-            int claim = is_name ? widths[i] / 2 : widths[i];
-            if (result->columns[i].type == VALUE_TEXT && widths[i] > NARROWEST_TEXT &&
-                claim > most) {
-                widest = &widths[i];
-                most = claim;
-            }
-        }
-        if (!widest)
-            break;
-        --*widest;
-    }
 }

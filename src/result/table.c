@@ -48,21 +48,28 @@ static bool print_fields(struct printer *printer, const struct result *result)
     return width > 0;
 }
 
-static void print_rows(struct printer *printer, const struct result *result)
+/* Adds to `dropped` the titles of the columns that did not fit. */
+static void print_rows(struct printer *printer, const struct result *result, struct buffer *dropped)
 {
     int *widths = memory_zeroed(result->column_count, sizeof *widths);
     struct buffer text = {0};
-    result_measure(result, printer->width, printer->ascii, widths);
+    result_measure(result, printer->width, printer->ascii, printer->may_drop_columns, widths);
+    for (size_t i = 0; i < result->column_count; i++) {
+        if (widths[i] == DROPPED) {
+            buffer_separate(dropped, ", ");
+            buffer_add(dropped, result_title(result, i));
+        }
+    }
     for (size_t line = 0; line <= result->row_count; line++) {
         for (size_t i = 0; i < result->column_count; i++) {
-            if (!widths[i])
+            if (widths[i] <= 0)
                 continue;
             buffer_cut(&text, 0);
             if (line == 0)
                 buffer_add(&text, result_title(result, i));
             else
                 result_add_readable(&text, result, result_row(result, line - 1), i);
-            add_cell(printer, buffer_text(&text), widths[i], result->columns[i].type != VALUE_TEXT);
+            add_cell(printer, buffer_text(&text), widths[i], !result_aligns_left(result, i));
         }
         end_line(printer);
     }
@@ -72,18 +79,25 @@ static void print_rows(struct printer *printer, const struct result *result)
 
 void table_print(struct printer *printer, const struct result *result)
 {
+    struct buffer dropped = {0};
     bool printed = print_fields(printer, result);
     if (result->row_count) {
         if (printed)
             end_line(printer);
-        print_rows(printer, result);
+        print_rows(printer, result, &dropped);
         printed = true;
     }
-    if (printed && result->notes.count)
+    if (printed && (result->notes.count || dropped.count))
         end_line(printer);
     vec_each (note, &result->notes) {
         buffer_add(&printer->line, printed ? "note: " : "");
         text_add_clean(&printer->line, *note, printer->ascii);
         end_line(printer);
     }
+    if (dropped.count) {
+        buffer_add(&printer->line, "note: a wider terminal, or another --format, also has: ");
+        text_add_clean(&printer->line, dropped.at, printer->ascii);
+        end_line(printer);
+    }
+    buffer_free(&dropped);
 }

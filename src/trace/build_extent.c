@@ -21,7 +21,7 @@ static struct span core_of(const struct profile *profile, int64_t from_ns)
     struct span core = SPAN_NONE;
     int64_t earliest_end_ns = INT64_MAX;
     int64_t latest_start_ns = INT64_MIN;
-    for (uint32_t i = 0; i < profile->events.tracks.count; i++) {
+    for (uint32_t i = 0; i < profile->facts.main_tracks; i++) {
         struct track whole = profile_track(profile, i);
         struct track track = track_within(&whole, (struct span){from_ns, SPAN_ALL.end_ns});
         if (track.first == track.end)
@@ -47,7 +47,7 @@ static struct span widen(const struct profile *profile, struct span core)
     int64_t slack_ns = span_length(core);
     struct span near = {MAX(core.start_ns - slack_ns, -TIME_LIMIT_NS),
                         MIN(core.end_ns + slack_ns, TIME_LIMIT_NS)};
-    for (uint32_t i = 0; i < profile->events.tracks.count; i++) {
+    for (uint32_t i = 0; i < profile->facts.main_tracks; i++) {
         struct track track = profile_track(profile, i);
         uint32_t first = track_seek(&track, near.start_ns);
         if (first < track.end)
@@ -62,7 +62,7 @@ static struct span widen(const struct profile *profile, struct span core)
 void build_extent(struct profile *profile)
 {
     struct span extent = SPAN_NONE;
-    for (uint32_t i = 0; i < profile->events.tracks.count; i++) {
+    for (uint32_t i = 0; i < profile->facts.main_tracks; i++) {
         struct track track = profile_track(profile, i);
         extent = span_union(extent, track_extent(&track));
     }

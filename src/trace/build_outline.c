@@ -49,7 +49,7 @@ static void reader_peek(struct reader *reader)
         ++*call;
 
     reader->role = ROLES;
-    for (enum role role = ROLE_RANGES; role < ROLES; role++) {
+    for (enum role role = ROLE_RANGES; role <= ROLE_CALLS; role++) {
         if (reader->next[role] == reader->events[role].count)
             continue;
         uint32_t event = reader->events[role].at[reader->next[role]];

@@ -120,9 +120,7 @@ void build_projection(struct slices *ranges, const struct profile *profile, uint
     struct run streams = profile->gpus.at[gpu].streams;
     const struct stream *first = &profile->streams.at[streams.first];
     const struct stream *last = first + streams.count - 1;
-    struct run work = profile_events_of(
-        profile, (struct run){first->tracks.first,
-                              last->tracks.first + last->tracks.count - first->tracks.first});
+    struct run work = profile_events_of(profile, profile_gpu_tracks(profile, gpu));
 
     bool *uses_gpu = memory_zeroed(profile->processes.count, sizeof *uses_gpu);
     for (const struct stream *stream = first; stream <= last; stream++)

@@ -38,6 +38,18 @@ static void drop_wrappers(const struct profile *profile, vec_rows *rows)
     rows->count = kept;
 }
 
+/* An MPI wait has a row for each of its requests. */
+static void drop_repeats(vec_rows *rows)
+{
+    size_t kept = 0;
+    vec_each (row, rows) {
+        const struct row *last = kept ? &rows->at[kept - 1] : NULL;
+        if (!last || last->start_ns != row->start_ns || last->item != row->item)
+            rows->at[kept++] = *row;
+    }
+    rows->count = kept;
+}
+
 static void stack_source(void *context, size_t index)
 {
     struct layout *layout = context;
@@ -47,6 +59,8 @@ static void stack_source(void *context, size_t index)
     rows_sort(&source->rows, long_ns);
     if (source->role == ROLE_CALLS)
         drop_wrappers(layout->profile, &source->rows);
+    if (source->role == ROLE_MPI)
+        drop_repeats(&source->rows);
     if (source->role == ROLE_WORK)
         vec_each (row, &source->rows)
             placing->busy_ns = number_add(placing->busy_ns, length_unpack(long_ns, row->length));
@@ -127,6 +141,8 @@ static uint32_t lay_out_tracks(struct layout *layout)
         }
         for (size_t role = source->role; role < ROLES; role++)
             profile->facts.role_end[role] = events;
+        if (source->role <= ROLE_CALLS || !profile->facts.role_end[ROLE_CALLS])
+            profile->facts.main_tracks = (uint32_t)profile->events.tracks.count;
     }
     free(unsorted);
     return events;
@@ -154,7 +170,7 @@ void build_tracks(struct build *build, vec_sources *sources)
     parallel_for(build->threads, layout.placings.count, scatter_source, &layout);
 
     vec_each (placing, &layout.placings) {
-        if (placing->source->role == ROLE_WORK)
+        if (placing->source->role == ROLE_WORK || placing->source->role > ROLE_CALLS)
             vec_free(&placing->order);
         else
             build->orders[placing->source->owner].events[placing->source->role] = placing->order;

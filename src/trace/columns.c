@@ -37,6 +37,7 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->streams);
     ADD(&columns, profile->devices);
     ADD(&columns, profile->gpus);
+    ADD(&columns, profile->samples);
     ADD(&columns, profile->warnings);
     add_slices(&columns, &profile->events);
     ADD(&columns, profile->sides);

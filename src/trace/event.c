@@ -62,6 +62,18 @@ uint32_t event_correlation(struct event event)
     return is_cuda(event) ? event.profile->sides.at[event.id].cuda.correlation : NONE;
 }
 
+int64_t event_message_bytes(struct event range)
+{
+    static const char member[] = "\"" MESSAGE_SIZE_ENTRY "\":";
+    const struct label *label = event_label(range);
+    if (label->range.payload_kind == PAYLOAD_MESSAGE)
+        return range.profile->sides.at[range.id].integer;
+    const char *json = strstr(profile_string(range.profile, label->range.payload_text), member);
+    char *end = NULL;
+    int64_t bytes = json ? strtoll(json + strlen(member), &end, 10) : -1;
+    return json && end > json + strlen(member) ? bytes : -1;
+}
+
 bool event_add_payload(struct buffer *out, struct event event)
 {
     const struct label *label = event_label(event);
@@ -79,6 +91,9 @@ bool event_add_payload(struct buffer *out, struct event event)
         return true;
     case PAYLOAD_TEXT:
         buffer_add(out, profile_string(event.profile, label->range.payload_text));
+        return true;
+    case PAYLOAD_MESSAGE:
+        buffer_format(out, "a message of %s", number_bytes(side.integer).text);
         return true;
     case PAYLOAD_BINARY:
         buffer_format(out, "%s of binary data", number_bytes(side.integer).text);

@@ -5,9 +5,10 @@
 const char *kind_key(enum event_kind kind)
 {
     static const char *const keys[] = {
-        [EVENT_KERNEL] = "kernel", [EVENT_COPY] = "memcpy", [EVENT_MEMSET] = "memset",
-        [EVENT_GRAPH] = "graph",   [EVENT_RANGE] = "nvtx",  [EVENT_MARK] = "mark",
-        [EVENT_CALL] = "api",
+        [EVENT_KERNEL] = "kernel",     [EVENT_COPY] = "memcpy", [EVENT_MEMSET] = "memset",
+        [EVENT_GRAPH] = "graph",       [EVENT_RANGE] = "nvtx",  [EVENT_MARK] = "mark",
+        [EVENT_CALL] = "api",          [EVENT_OS] = "os",       [EVENT_MPI] = "mpi",
+        [EVENT_OVERHEAD] = "overhead",
     };
     return keys[kind];
 }

@@ -216,6 +216,58 @@ enum activity name_call_activity(const char *name)
     return strstr(name, "Launch") ? ACTIVITY_LAUNCH : ACTIVITY_CALL;
 }
 
+struct sign {
+    const char *part;
+    enum purpose purpose;
+};
+
+/* The last sign's part is empty, and so is in every name. */
+static enum purpose purpose_by(const struct sign *sign, const char *name)
+{
+    while (!strstr(name, sign->part))
+        sign++;
+    return sign->purpose;
+}
+
+enum purpose name_call_purpose(const char *name)
+{
+    static const struct sign signs[] = {
+        {"Synchronize", PURPOSE_SYNC},
+        {"StreamWaitEvent", PURPOSE_STREAM_WAIT},
+        {"Graph", PURPOSE_OTHER},
+        {"Memcpy", PURPOSE_COPY},
+        {"Memset", PURPOSE_COPY},
+        {"Malloc", PURPOSE_ALLOCATION},
+        {"Alloc", PURPOSE_ALLOCATION},
+        {"Free", PURPOSE_ALLOCATION},
+        {"HostRegister", PURPOSE_ALLOCATION},
+        {"HostUnregister", PURPOSE_ALLOCATION},
+        {"MemCreate", PURPOSE_ALLOCATION},
+        {"MemRelease", PURPOSE_ALLOCATION},
+        {"MemMap", PURPOSE_ALLOCATION},
+        {"MemUnmap", PURPOSE_ALLOCATION},
+        {"MemSetAccess", PURPOSE_ALLOCATION},
+        {"ModuleLoad", PURPOSE_LOADING},
+        {"LibraryLoad", PURPOSE_LOADING},
+        {"cuLink", PURPOSE_LOADING},
+        {"", PURPOSE_OTHER},
+    };
+    return purpose_by(signs, name);
+}
+
+enum purpose name_overhead_purpose(const char *name)
+{
+    /* CUPTI also reports what the driver would do without any profiler. */
+    static const struct sign signs[] = {
+        {"Function Loading", PURPOSE_LOADING},
+        {"Module Loading", PURPOSE_LOADING},
+        {"Compiler", PURPOSE_LOADING},
+        {"Command Buffer", PURPOSE_OTHER},
+        {"", PURPOSE_PROFILER},
+    };
+    return purpose_by(signs, name);
+}
+
 /* Takes only numbers that print back as they were written, so the name can be rebuilt. */
 static inline __attribute__((always_inline)) bool take_counter(const char **at, const char *end,
                                                                const char *prefix, uint32_t *value)
@@ -238,10 +290,14 @@ static inline __attribute__((always_inline)) bool take_counter(const char **at, 
 
 void name_add_counters(struct buffer *out, uint32_t flags, union side side)
 {
-    if (flags & LABEL_HAS_SEQ)
-        buffer_format(out, ", seq = %u", side.counters.seq);
-    if (flags & LABEL_HAS_OP_ID)
-        buffer_format(out, ", op_id = %u", side.counters.op_id);
+    if (flags & LABEL_HAS_SEQ) {
+        buffer_add(out, ", seq = ");
+        buffer_add_decimal(out, side.counters.seq, 0);
+    }
+    if (flags & LABEL_HAS_OP_ID) {
+        buffer_add(out, ", op_id = ");
+        buffer_add_decimal(out, side.counters.op_id, 0);
+    }
 }
 
 struct counters name_find_counters(const char *name, size_t length)

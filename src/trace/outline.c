@@ -47,19 +47,25 @@ struct event outline_range_around(const struct profile *profile, uint32_t thread
     return node == NONE ? NO_EVENT : outline_event(profile, node);
 }
 
+static void add_inside(vec_bits *events, const struct profile *profile, struct run tracks,
+                       struct span span)
+{
+    for (uint32_t i = 0; i < tracks.count; i++) {
+        struct track track = profile_track(profile, tracks.first + i);
+        uint32_t first = track_seek(&track, span.start_ns);
+        uint32_t end = track_seek(&track, span.end_ns + 1);
+        end -= end > first && track_span(&track, end - 1).end_ns > span.end_ns;
+        bits_set_run(events->at, first, end);
+    }
+}
+
 void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
                        struct span span)
 {
     const struct thread *own = &profile->threads.at[host];
     for (const struct thread *thread = own; thread;) {
-        struct run tracks = thread->tracks[ROLE_CALLS];
-        for (uint32_t i = 0; i < tracks.count; i++) {
-            struct track track = profile_track(profile, tracks.first + i);
-            uint32_t first = track_seek(&track, span.start_ns);
-            uint32_t end = track_seek(&track, span.end_ns + 1);
-            end -= end > first && track_span(&track, end - 1).end_ns > span.end_ns;
-            bits_set_run(events->at, first, end);
-        }
+        for (enum role role = ROLE_CALLS; role < ROLES; role++)
+            add_inside(events, profile, thread->tracks[role], span);
         uint32_t next = thread == own ? own->guest : thread->next_guest;
         thread = next == NONE ? NULL : &profile->threads.at[next];
     }
@@ -138,6 +144,24 @@ void outline_add_path(struct buffer *out, struct event event, size_t most)
         buffer_add(out, i ? " › " : "");
         event_add_shown_name(out, event_in(event.profile, ranges.at[i]), false);
     }
+    vec_free(&ranges);
+}
+
+void outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges)
+{
+    outline_path(event, ranges);
+    vec_each (range, ranges) {
+        buffer_add(out, range > ranges->at ? " > " : "");
+        buffer_add(out, event_name((struct event){event.profile, *range}));
+    }
+}
+
+void outline_add_path_to(struct buffer *out, struct event range)
+{
+    vec_u32 ranges = {0};
+    outline_add_plain_path(out, range, &ranges);
+    buffer_add(out, ranges.count ? " > " : "");
+    buffer_add(out, event_name(range));
     vec_free(&ranges);
 }
 

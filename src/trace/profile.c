@@ -65,7 +65,7 @@ static void add_absences(vec_text *notes, const struct profile *profile)
                 "only a part is loaded (--partial), so iterations are counted from its start"));
         return;
     }
-    if (!profile->events.start_ns.count) {
+    if (!profile->facts.role_end[ROLE_MPI]) {
         vec_push(notes, memory_text("no events: record them with nsys profile -t cuda,nvtx"));
         return;
     }

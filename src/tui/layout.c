@@ -21,6 +21,12 @@ void viewer_apply_settings(struct viewer *viewer)
     lanes->hidden[LANE_RANGES] = choice[SETTING_THREAD_RANGES] == CHOICE_OFF;
     lanes->hidden[LANE_MARKS] = choice[SETTING_MARKS] == CHOICE_OFF;
     lanes->hidden[LANE_CALLS] = choice[SETTING_CALLS] == CHOICE_OFF;
+    lanes->hidden[LANE_OS] = choice[SETTING_OS] == CHOICE_OFF;
+    lanes->hidden[LANE_MPI] = choice[SETTING_MPI] == CHOICE_OFF;
+    lanes->hidden[LANE_OVERHEAD] = choice[SETTING_OVERHEAD] == EXTRA_OFF;
+    lanes->hidden[LANE_THREAD] = choice[SETTING_MINOR_THREADS] == EXTRA_OFF;
+    for (int metric = 0; metric < METRICS; metric++)
+        lanes->hidden[LANE_METRIC + metric] = choice[SETTING_METRICS] == CHOICE_OFF;
     struct spot *spot = &viewer->view.cursor.spot;
     if (spot->lane != NONE && lanes->hidden[lanes->all.at[spot->lane].kind])
         *spot = (struct spot){lanes_head_of(lanes, spot->lane), NONE};

@@ -52,7 +52,7 @@ static int draw_details(const struct viewer *viewer, const struct canvas *canvas
     return y + top + (column > 0);
 }
 
-static int height(const struct viewer *viewer, int width)
+static int height(struct viewer *viewer, int width)
 {
     struct canvas nowhere = {NULL, &viewer->theme, {0, 0, width, 0}};
     return 1 + draw_details(viewer, &nowhere, 0);

@@ -18,10 +18,9 @@ void list_draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
     table_view_draw(&viewer->results, canvas, focused);
 }
 
-int list_height(const struct viewer *viewer, int width)
+int list_height(struct viewer *viewer, int width)
 {
-    (void)width;
-    return table_view_height(&viewer->results);
+    return table_view_height(&viewer->results, width, viewer->theme.ascii);
 }
 
 void list_visit(struct viewer *viewer, bool is_chosen)

@@ -41,7 +41,7 @@ struct pane {
     /* These two may be NULL. The pointer is relative to the pane; the height is that for all of it.
      */
     void (*point)(struct viewer *viewer, struct pointer pointer);
-    int (*height)(const struct viewer *viewer, int width);
+    int (*height)(struct viewer *viewer, int width);
     /* For a list: the user has moved to a row, or has chosen it. */
     void (*visit)(struct viewer *viewer, size_t row, bool is_chosen);
 };
@@ -184,7 +184,7 @@ void results_show(struct viewer *viewer, const struct pane *pane, struct result 
 void list_draw(struct viewer *viewer, const struct canvas *canvas, bool focused);
 bool list_act(struct viewer *viewer, enum action action);
 void list_point(struct viewer *viewer, struct pointer pointer);
-int list_height(const struct viewer *viewer, int width);
+int list_height(struct viewer *viewer, int width);
 void list_visit(struct viewer *viewer, bool is_chosen);
 #define LIST_OPERATIONS \
     .draw = list_draw, .act = list_act, .point = list_point, .height = list_height

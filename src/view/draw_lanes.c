@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "strip.h"
+#include "trace/metric.h"
 
 /* What an open head says in place of a strip. */
 static void describe_head(struct buffer *out, const struct lanes *lanes, const struct lane *lane)
@@ -28,8 +29,8 @@ static void describe_head(struct buffer *out, const struct lanes *lanes, const s
     }
 }
 
-/* At the gutter's right: a GPU's busy share in the window, whatever the filter, or how many levels
- * have no row. */
+/* At the gutter's right: a GPU's busy share or a metric's mean in the window, whatever the filter,
+ * or how many levels have no row. */
 static struct word badge_of(const struct view *view, const struct lane_row *row)
 {
     const struct lane *lane = &view->lanes.all.at[row->spot.lane];
@@ -40,6 +41,10 @@ static struct word badge_of(const struct view *view, const struct lane_row *row)
         struct span window = view->viewport.window;
         word = number_percent((double)track_occupancy(&work, window).covered_ns /
                               (double)span_length(window));
+    } else if (lane_metric(lane) != METRICS) {
+        struct metric_mean mean = metric_mean(lane_subset(&view->lanes, lane)->profile, lane->owner,
+                                              lane_metric(lane), view->viewport.window);
+        word = mean.samples ? number_percent(mean.share) : word;
     } else if (row->levels_above && row->levels_below) {
         snprintf(word.text, sizeof word.text, "↑%u ↓%u", row->levels_above, row->levels_below);
     } else if (row->levels_above || row->levels_below) {
@@ -128,6 +133,8 @@ static void draw_row(const struct view *view, const struct lane_row *row,
                          has_cursor ? "┃" : "│");
         canvas_print(&strip, x, 0, LOOK_FAINT, buffer_text(&text));
         buffer_free(&text);
+    } else if (lane_metric(lane) != METRICS) {
+        strip_draw_metric(view, lane, &strip, has_cursor);
     } else {
         strip_draw(view, &band, &strip, has_cursor);
     }

@@ -12,6 +12,13 @@ static int rows_of(const struct lanes *lanes, uint32_t lane)
     return (int)MIN(levels, (uint32_t)MOST_OPEN_ROWS);
 }
 
+static bool head_shows(const struct lanes *lanes, uint32_t head, uint32_t cursor)
+{
+    const struct lane *own = &lanes->all.at[head];
+    return lanes_is_in_scope(lanes, head) &&
+           (!own->is_minor || !lanes->hidden[LANE_THREAD] || (cursor >= head && cursor < own->end));
+}
+
 /* The next lane that shows after `lane`, which does. */
 static uint32_t next_shown(const struct lanes *lanes, uint32_t lane, uint32_t cursor)
 {
@@ -19,9 +26,9 @@ static uint32_t next_shown(const struct lanes *lanes, uint32_t lane, uint32_t cu
         lane = lanes->all.at[lane].end - 1;
     for (lane++; lane < lanes->all.count; lane++) {
         const struct lane *own = &lanes->all.at[lane];
-        if (lane_is_head(own) && !lanes_is_in_scope(lanes, lane))
+        if (lane_is_head(own) && !head_shows(lanes, lane, cursor))
             lane = own->end - 1;
-        else if (!lanes->hidden[own->kind] || lane == cursor)
+        else if (lane_is_head(own) || !lanes->hidden[own->kind] || lane == cursor)
             return lane;
     }
     return NONE;
@@ -51,7 +58,7 @@ static void open_heads(struct lanes *lanes, enum lane_kind kind, int most, int *
 {
     for (uint32_t lane = 0; most > 0 && *spare > 0 && lane < lanes->all.count;
          lane = lanes->all.at[lane].end) {
-        if (lanes->all.at[lane].kind == kind && lanes_is_in_scope(lanes, lane)) {
+        if (lanes->all.at[lane].kind == kind && head_shows(lanes, lane, NONE)) {
             try_opening(lanes, lane, spare);
             /* A lesser thread is not opened in place of a busier one. */
             bool is_refused =
@@ -92,7 +99,7 @@ int lanes_plan(struct lanes *lanes, int height)
     int spare = height;
     int threads = 0;
     for (uint32_t lane = 0; lane < lanes->all.count; lane = lanes->all.at[lane].end)
-        if (lanes_is_in_scope(lanes, lane) &&
+        if (head_shows(lanes, lane, NONE) &&
             (lanes->all.at[lane].kind == LANE_GPU || threads++ < MIN(THREADS_IN_SIGHT, height / 5)))
             spare -= rows_between(lanes, lane, lanes->all.at[lane].end);
 

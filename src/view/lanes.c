@@ -1,6 +1,8 @@
 /* Which lanes there are, and what each draws. */
 #include "view/lanes.h"
 
+#include "trace/metric.h"
+
 static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner,
                          uint32_t parent)
 {
@@ -26,14 +28,20 @@ static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t
         lanes->all.at[parent].end = (uint32_t)lanes->all.count;
     if (profile->gpus.at[gpu].counts[EVENT_COPY])
         add_lane(lanes, LANE_COPIES, rank, gpu, head);
+    for (int metric = 0; metric < METRICS; metric++)
+        if (profile->gpus.at[gpu].series[metric].count)
+            add_lane(lanes, (enum lane_kind)(LANE_METRIC + metric), rank, gpu, head);
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }
 
 static void add_thread(struct lanes *lanes, const struct profile *profile, uint32_t thread)
 {
+    const struct thread *own = &profile->threads.at[thread];
     uint32_t head = add_lane(lanes, LANE_THREAD, profile->rank, thread, NONE);
+    lanes->all.at[head].is_minor = thread_is_background(own) && !own->tracks[ROLE_MPI].count &&
+                                   profile->facts.role_end[ROLE_CALLS];
     for (int role = ROLE_RANGES; role < ROLES; role++)
-        if (profile->threads.at[thread].tracks[role].count)
+        if (own->tracks[role].count)
             add_lane(lanes, (enum lane_kind)(LANE_RANGES + role - ROLE_RANGES), profile->rank,
                      thread, head);
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
@@ -49,7 +57,7 @@ struct ranked_thread {
 static int weight_of(const struct profile *profile, const struct thread *thread)
 {
     uint64_t events = 0;
-    for (int role = ROLE_RANGES; role < ROLES; role++)
+    for (int role = ROLE_RANGES; role <= ROLE_CALLS; role++)
         events +=
             thread->tracks[role].count ? profile_events_of(profile, thread->tracks[role]).count : 0;
     uint64_t operations = thread->operations;
@@ -133,14 +141,13 @@ uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t ran
 
 struct spot lanes_home_of(const struct lanes *lanes, struct event event)
 {
-    static const enum lane_kind kinds[] = {[ROLE_WORK] = LANE_STREAM,
-                                           [ROLE_RANGES] = LANE_RANGES,
-                                           [ROLE_MARKS] = LANE_MARKS,
-                                           [ROLE_CALLS] = LANE_CALLS};
+
     const struct profile *profile = event.profile;
     uint32_t track = slices_track_of(&profile->events, event.id);
     struct track_owner own = profile->owners.at[track];
-    struct spot spot = {lanes_find(lanes, kinds[own.role], profile->rank, own.owner), NONE};
+    enum lane_kind kind =
+        own.role == ROLE_WORK ? LANE_STREAM : LANE_RANGES + own.role - ROLE_RANGES;
+    struct spot spot = {lanes_find(lanes, kind, profile->rank, own.owner), NONE};
     if (own.role == ROLE_RANGES || lanes->all.at[spot.lane].fold == FOLD_OPEN)
         spot.level = track - lanes_band(lanes, spot, SPAN_ALL).tracks.first;
     return spot;
@@ -165,8 +172,9 @@ static void add_stream_name(struct buffer *out, const struct profile *profile, u
 void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane)
 {
     static const char *const names[LANE_KINDS] = {
-        [LANE_PROJECTED] = "NVTX", [LANE_COPIES] = "copies",  [LANE_RANGES] = "NVTX",
-        [LANE_MARKS] = "marks",    [LANE_CALLS] = "CUDA API",
+        [LANE_PROJECTED] = "NVTX", [LANE_COPIES] = "copies",     [LANE_RANGES] = "NVTX",
+        [LANE_MARKS] = "marks",    [LANE_CALLS] = "CUDA API",    [LANE_OS] = "OS calls",
+        [LANE_MPI] = "MPI",        [LANE_OVERHEAD] = "overhead",
     };
     const struct lane *own = &lanes->all.at[lane];
     const struct trace *trace = lanes->selection->trace;
@@ -182,7 +190,8 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
     else if (own->kind == LANE_MORE_STREAMS)
         buffer_format(out, "%u more", own->end - lane - 1);
     else
-        buffer_add(out, names[own->kind]);
+        buffer_add(out,
+                   lane_metric(own) == METRICS ? names[own->kind] : metric_name(lane_metric(own)));
 }
 
 struct track band_track(const struct band *band, uint32_t index, bool kept)
@@ -215,8 +224,10 @@ static struct run folded_thread_tracks(struct band *band, const struct thread *t
                                        struct span window)
 {
     band->tracks = thread->tracks[ROLE_RANGES];
-    if (!band->tracks.count)
-        return thread->tracks[thread->tracks[ROLE_CALLS].count ? ROLE_CALLS : ROLE_MARKS];
+    static const enum role others[] = {ROLE_CALLS, ROLE_MARKS, ROLE_MPI, ROLE_OS, ROLE_OVERHEAD};
+    for (size_t i = 0; !band->tracks.count && i < LENGTH(others); i++)
+        if (thread->tracks[others[i]].count)
+            return thread->tracks[others[i]];
     uint32_t level = 0;
     for (; level + 1 < band->tracks.count && band_level_is_backdrop(band, level, window); level++) {
         struct track deeper = band_track(band, level + 1, false);
@@ -237,6 +248,8 @@ struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span 
     } else if (lane->kind == LANE_PROJECTED) {
         band.source = BAND_PROJECTED;
         band.tracks.count = (uint32_t)profile->overlays[lane->owner].ranges.tracks.count;
+    } else if (lane_metric(lane) != METRICS) {
+        band.tracks.count = 0;
     } else if (lane_is_on_gpu(lane)) {
         band.source = BAND_UNION;
         band.tracks = (struct run){lane->kind == LANE_GPU      ? UNION_ALL

@@ -1,5 +1,7 @@
 #include "strip.h"
 
+#include "trace/metric.h"
+
 enum { NARROWEST_BAR = 3, MOST_TRACKS_IN_A_ROW = 64 };
 
 /* A band's tracks that have something in a window, each cut down to it. */
@@ -175,11 +177,35 @@ static void draw_height(const struct view *view, const struct canvas *canvas, in
                     height_character(column->share));
 }
 
+static void draw_cursor(const struct view *view, const struct canvas *canvas, bool is_strong)
+{
+    int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
+    if (is_strong)
+        canvas_fill(canvas, cursor, 0, 1,
+                    canvas_look(canvas, view->cursor.event.profile ? LOOK_SELECTED : LOOK_STRONG),
+                    "┃");
+    else if (canvas_is_blank(canvas, cursor, 0))
+        canvas_fill(canvas, cursor, 0, 1, canvas_look(canvas, LOOK_FAINT), "│");
+}
+
+void strip_draw_metric(const struct view *view, const struct lane *lane,
+                       const struct canvas *canvas, bool has_cursor)
+{
+    const struct profile *profile = lane_subset(&view->lanes, lane)->profile;
+    for (int x = 0; x < view->viewport.columns; x++) {
+        struct metric_mean mean = metric_mean(profile, lane->owner, lane_metric(lane),
+                                              viewport_column(&view->viewport, x));
+        if (mean.share > 0)
+            canvas_fill(canvas, x, 0, 1, theme_activity(canvas->theme, ACTIVITY_LAUNCH),
+                        height_character(mean.share));
+    }
+    draw_cursor(view, canvas, has_cursor);
+}
+
 void strip_draw(const struct view *view, const struct band *band, const struct canvas *canvas,
                 bool has_cursor)
 {
     int count = view->viewport.columns;
-    int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
     struct column *columns = memory_zeroed((size_t)count, sizeof *columns);
     sample_columns(columns, &view->viewport, band);
     bool shows_selection = false;
@@ -200,11 +226,6 @@ void strip_draw(const struct view *view, const struct band *band, const struct c
             draw_height(view, canvas, x, column);
         }
     }
-    if (has_cursor && !shows_selection)
-        canvas_fill(canvas, cursor, 0, 1,
-                    canvas_look(canvas, view->cursor.event.profile ? LOOK_SELECTED : LOOK_STRONG),
-                    "┃");
-    else if (canvas_is_blank(canvas, cursor, 0))
-        canvas_fill(canvas, cursor, 0, 1, canvas_look(canvas, LOOK_FAINT), "│");
+    draw_cursor(view, canvas, has_cursor && !shows_selection);
     free(columns);
 }

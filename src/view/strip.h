@@ -17,3 +17,7 @@ struct sample band_sample(const struct band *band, struct span column, bool kept
 /* `canvas` is the row without its name. */
 void strip_draw(const struct view *view, const struct band *band, const struct canvas *canvas,
                 bool has_cursor);
+
+/* The same for a lane of samples: each cell's height is their mean. */
+void strip_draw_metric(const struct view *view, const struct lane *lane,
+                       const struct canvas *canvas, bool has_cursor);

@@ -1,12 +1,13 @@
 #include "view/table_view.h"
 
-enum { MARGIN = 2, METER_WIDTH = 24 };
+enum { MARGIN = 2, METER_WIDTH = 24, SPILL_LINES = 2 };
 
 void table_view_set(struct table_view *table, struct result *result, const char *title)
 {
     char *own_title = memory_text(title);
     table_view_free(table);
-    *table = (struct table_view){.result = *result, .title = own_title, .meter_column = -1};
+    *table = (struct table_view){
+        .result = *result, .title = own_title, .meter_column = -1, .sorted_by = -1};
     result_init(result);
     result = &table->result;
     size_t kept = 0;
@@ -47,19 +48,47 @@ static int fixed_lines(const struct table_view *table)
     return 1 + (!table->result.fields.count && table->result.row_count);
 }
 
-int table_view_height(const struct table_view *table)
-{
-    return fixed_lines(table) + MAX(line_count(table), 1);
-}
-
 void table_view_meter(struct table_view *table, const char *key)
 {
     const struct result *result = &table->result;
     for (size_t i = 0; i < result->column_count; i++)
-        if (!strcmp(result->columns[i].key, key))
+        if (result->columns[i].key && !strcmp(result->columns[i].key, key))
             table->meter_column = (int)i;
     for (size_t row = 0; row < result->row_count; row++)
         table->meter_most = MAX(table->meter_most, result_value(result, row, key).integer);
+}
+
+static void sort_rows(struct table_view *table)
+{
+    result_sort(&table->result, (size_t)table->sorted_by, table->descending);
+    table_view_go_to_row(table, 0);
+}
+
+void table_view_sort_by_next(struct table_view *table)
+{
+    const struct result *result = &table->result;
+    for (size_t step = 1; step <= result->column_count && result->row_count; step++) {
+        size_t i = ((size_t)table->sorted_by + step) % result->column_count;
+        if (result_title(result, i) && result->columns[i].type != VALUE_CHART &&
+            (!table->widths || table->widths[i])) {
+            enum value_type type = result->columns[i].type;
+            table->sorted_by = (int)i;
+            table->descending =
+                !result_aligns_left(result, i) && type != VALUE_ID && type != VALUE_TIME;
+            sort_rows(table);
+            return;
+        }
+    }
+}
+
+void table_view_reverse(struct table_view *table)
+{
+    if (table->sorted_by < 0) {
+        table_view_sort_by_next(table);
+        return;
+    }
+    table->descending = !table->descending;
+    sort_rows(table);
 }
 
 void table_view_step(struct table_view *table, int lines)
@@ -91,15 +120,19 @@ static int draw_cells(const struct table_view *table, const struct canvas *canva
     struct buffer text = {0};
     int x = MARGIN;
     for (size_t i = 0; i < result->column_count; i++) {
-        if (!table->widths[i])
+        if (table->widths[i] <= 0)
             continue;
         buffer_cut(&text, 0);
         if (row)
             result_add_readable(&text, result, row, i);
         else
             buffer_add(&text, result_title(result, i));
-        struct style style = canvas_look(canvas, row && row[i].known ? LOOK_PLAIN : LOOK_FAINT);
-        if (result->columns[i].type == VALUE_TEXT)
+        struct style style = canvas_look(canvas, row && row[i].known                  ? LOOK_PLAIN
+                                                 : !row && (int)i == table->sorted_by ? LOOK_ACCENT
+                                                                                      : LOOK_FAINT);
+        if (row && result->columns[i].type == VALUE_CHART)
+            style = theme_activity(canvas->theme, ACTIVITY_COMPUTE);
+        if (result_aligns_left(result, i))
             canvas_text(canvas, x, 0, table->widths[i], style, buffer_text(&text));
         else
             canvas_print_right(canvas, x + table->widths[i], 0, style, buffer_text(&text));
@@ -162,20 +195,72 @@ static void make_room_for_meter(struct table_view *table, int room)
     }
 }
 
+static void measure(struct table_view *table, int width, bool ascii)
+{
+    const struct result *result = &table->result;
+    bool has_meter = table->meter_column >= 0;
+    if (table->measured_width == width && table->widths)
+        return;
+    table->measured_width = width;
+    table->widths = memory_resize(table->widths, result->column_count, sizeof *table->widths);
+    int room = width - 2 * MARGIN - (has_meter ? MIN(METER_WIDTH, width / 8) : 0);
+    result_measure(result, room, ascii, !has_meter, table->widths);
+    if (has_meter)
+        make_room_for_meter(table, room);
+}
+
+static bool has_dropped(const struct table_view *table)
+{
+    for (size_t i = 0; i < table->result.column_count; i++)
+        if (table->widths[i] == DROPPED)
+            return true;
+    return false;
+}
+
+int table_view_height(struct table_view *table, int width, bool ascii)
+{
+    measure(table, width, ascii);
+    return fixed_lines(table) + MAX(line_count(table), 1) + (has_dropped(table) ? SPILL_LINES : 0);
+}
+
+/* What the current row has in the columns that did not fit. */
+static void draw_spill(const struct table_view *table, const struct canvas *canvas)
+{
+    const struct result *result = &table->result;
+    int row = table_view_row(table);
+    struct buffer text = {0};
+    for (size_t i = 0, x = MARGIN, y = 0; row >= 0 && i < result->column_count; i++) {
+        const struct value *values = result_row(result, (size_t)row);
+        if (table->widths[i] != DROPPED || !values[i].known)
+            continue;
+        buffer_cut(&text, 0);
+        result_add_readable(&text, result, values, i);
+        size_t width = strlen(result_title(result, i)) +
+                       (size_t)text_width(buffer_text(&text), canvas->theme->ascii);
+        if (x > MARGIN && x + width + 1 >= (size_t)canvas->area.width &&
+            y + 1 < (size_t)canvas->area.height) {
+            x = MARGIN;
+            y++;
+        }
+        if (!text.count)
+            continue;
+        int at = canvas_print(canvas, (int)x, (int)y,
+                              (int)i == table->sorted_by ? LOOK_ACCENT : LOOK_FAINT,
+                              result_title(result, i));
+        x = (size_t)canvas_print(canvas, at + 1, (int)y, LOOK_PLAIN, text.at) + COLUMN_GAP;
+    }
+    buffer_free(&text);
+}
+
 void table_view_draw(struct table_view *table, const struct canvas *canvas, bool focused)
 {
     const struct result *result = &table->result;
-    if (table->measured_width != canvas->area.width || !table->widths) {
-        table->measured_width = canvas->area.width;
-        table->widths = memory_resize(table->widths, result->column_count, sizeof *table->widths);
-        int room = canvas->area.width - 2 * MARGIN -
-                   (table->meter_column >= 0 ? MIN(METER_WIDTH, canvas->area.width / 8) : 0);
-        result_measure(result, room, canvas->theme->ascii, table->widths);
-        if (table->meter_column >= 0)
-            make_room_for_meter(table, room);
-    }
+    measure(table, canvas->area.width, canvas->theme->ascii);
     struct buffer title = {0};
     buffer_add(&title, table->title);
+    if (table->sorted_by >= 0)
+        buffer_format(&title, " · %s %s", result_title(result, (size_t)table->sorted_by),
+                      table->descending ? "↓" : "↑");
     if (table_view_row(table) >= 0 && !result->fields.count)
         buffer_format(&title, " · %s of %s", number_count(table_view_row(table) + 1).text,
                       number_count((int64_t)(result->row_count + result->rows_left_out)).text);
@@ -183,7 +268,12 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
     buffer_free(&title);
 
     int fixed = fixed_lines(table);
-    int height = canvas->area.height - fixed;
+    int spill = has_dropped(table) ? CLAMP(canvas->area.height - fixed - 3, 0, SPILL_LINES) : 0;
+    int height = canvas->area.height - fixed - spill;
+    struct canvas below =
+        canvas_part(canvas, (struct area){0, fixed + MIN(height, line_count(table)),
+                                          canvas->area.width, spill});
+    draw_spill(table, &below);
     struct canvas titles = canvas_row(canvas, 1);
     if (fixed > 1)
         draw_cells(table, &titles, NULL);

@@ -14,6 +14,12 @@ static const char *const lane_kinds[LANE_KINDS] = {
     [LANE_RANGES] = "nvtx",
     [LANE_MARKS] = "marks",
     [LANE_CALLS] = "api",
+    [LANE_OS] = "os",
+    [LANE_MPI] = "mpi",
+    [LANE_OVERHEAD] = "overhead",
+    [LANE_METRIC + METRIC_SM] = "sm_active",
+    [LANE_METRIC + METRIC_TENSOR] = "tensor_active",
+    [LANE_METRIC + METRIC_DRAM] = "dram",
 };
 
 static const char *const tree_orders[TREE_ORDERS] = {"time", "first", "cpu",

@@ -1,0 +1,19 @@
+/* Sorting millions of things by a number or by a text, in time that grows with their count. */
+#pragma once
+
+#include "base/intern.h"
+
+struct keyed {
+    int64_t key;
+    uint32_t item;
+};
+
+typedef VEC(struct keyed) vec_keyed;
+
+/* Ascending, and equal keys stay in their order. */
+void sort_keyed(struct keyed *items, size_t count);
+
+void sort_numbers(int64_t *numbers, size_t count);
+
+/* For each text, how many of the others come before it by their bytes. */
+vec_u32 sort_places_of_texts(const struct interner *texts);

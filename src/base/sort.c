@@ -1,0 +1,117 @@
+#include "base/sort.h"
+
+enum { FEW = 48, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+static void insert_each(struct keyed *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        struct keyed moved = items[i];
+        size_t to = i;
+        for (; to && items[to - 1].key > moved.key; to--)
+            items[to] = items[to - 1];
+        items[to] = moved;
+    }
+}
+
+/* A radix sort from the lowest digit, of the keys less the least. Digits that all share are free.
+ */
+void sort_keyed(struct keyed *items, size_t count)
+{
+    if (count <= FEW) {
+        insert_each(items, count);
+        return;
+    }
+    int64_t least = items[0].key;
+    bool is_sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        least = MIN(least, items[i].key);
+        is_sorted = is_sorted && items[i - 1].key <= items[i].key;
+    }
+    if (is_sorted)
+        return;
+    uint64_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        used |= (uint64_t)items[i].key - (uint64_t)least;
+
+    struct keyed *spare = memory_resize(NULL, count, sizeof *spare);
+    struct keyed *from = items;
+    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+        if (!((used >> shift) % DIGITS))
+            continue;
+        struct keyed *to = from == items ? spare : items;
+        size_t next[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            next[(((uint64_t)from[i].key - (uint64_t)least) >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            next[digit] += next[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[next[(((uint64_t)from[i].key - (uint64_t)least) >> shift) % DIGITS]++] = from[i];
+        from = to;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+    free(spare);
+}
+
+void sort_numbers(int64_t *numbers, size_t count)
+{
+    struct keyed few[FEW];
+    struct keyed *items = count <= FEW ? few : memory_resize(NULL, count, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] = (struct keyed){numbers[i], 0};
+    sort_keyed(items, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = items[i].key;
+    if (items != few)
+        free(items);
+}
+
+enum { BYTES_PER_KEY = 7 };
+
+/* Seven bytes from `at` on, the first the highest, with zeroes past the end. */
+static int64_t key_at(const struct interner *texts, uint32_t id, size_t at)
+{
+    const char *text = intern_key(texts, id);
+    size_t size = intern_size(texts, id);
+    int64_t key = 0;
+    for (size_t i = at; i < at + BYTES_PER_KEY; i++)
+        key = key << 8 | (i < size ? (uint8_t)text[i] : 0);
+    return key;
+}
+
+vec_u32 sort_places_of_texts(const struct interner *texts)
+{
+    /* Runs of texts that are equal up to `at`, and still to be sorted from there. */
+    struct tie {
+        size_t first;
+        size_t count;
+        size_t at;
+    };
+    VEC(struct tie) ties = {0};
+    uint32_t count = intern_count(texts);
+    struct keyed *items = memory_zeroed(count, sizeof *items);
+    for (uint32_t id = 0; id < count; id++)
+        items[id].item = id;
+    vec_push(&ties, (struct tie){0, count, 0});
+    while (ties.count) {
+        struct tie tie = ties.at[--ties.count];
+        struct keyed *run = items + tie.first;
+        for (size_t i = 0; i < tie.count; i++)
+            run[i].key = key_at(texts, run[i].item, tie.at);
+        sort_keyed(run, tie.count);
+        for (size_t first = 0, end = 0; first < tie.count; first = end) {
+            while (end < tie.count && run[end].key == run[first].key)
+                end++;
+            if (end - first > 1 && run[first].key % DIGITS)
+                vec_push(&ties,
+                         (struct tie){tie.first + first, end - first, tie.at + BYTES_PER_KEY});
+        }
+    }
+    vec_u32 places = {0};
+    vec_zeroed(&places, count);
+    for (uint32_t place = 0; place < count; place++)
+        places.at[items[place].item] = place;
+    vec_free(&ties);
+    free(items);
+    return places;
+}
