@@ -25,6 +25,12 @@ bool scope_equals(const struct scope *a, const struct scope *b);
 
 /* Whether it leaves anything out, apart from its window and its iterations. */
 bool scope_is_filtered(const struct scope *scope);
+/* Whether it picks events by name, range or duration, and not just by where and when they ran. */
+static inline bool scope_picks_events(const struct scope *scope)
+{
+    return scope->filter || scope->nvtx.count || scope->min_duration_ns;
+}
+
 void scope_drop_time(struct scope *scope);
 
 /* Takes from `other` each part of the filter that `scope` has not. */

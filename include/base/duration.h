@@ -35,9 +35,32 @@ static inline struct span span_union(struct span a, struct span b)
     return (struct span){MIN(a.start_ns, b.start_ns), MAX(a.end_ns, b.end_ns)};
 }
 
+/* Where they do not meet, it does not exist. */
+static inline struct span span_common(struct span a, struct span b)
+{
+    return (struct span){MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns)};
+}
+
 static inline int64_t span_overlap(struct span a, struct span b)
 {
-    return span_length((struct span){MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns)});
+    return span_length(span_common(a, b));
+}
+
+/* The length of a union of spans that come in order of start. A zeroed one is empty. */
+struct coverage {
+    bool has_begun;
+    int64_t until_ns;
+    int64_t total_ns;
+};
+
+/* Returns the part that was not covered yet. */
+static inline struct span coverage_add(struct coverage *coverage, struct span span)
+{
+    if (coverage->has_begun)
+        span = (struct span){MAX(span.start_ns, coverage->until_ns),
+                             MAX(span.end_ns, coverage->until_ns)};
+    *coverage = (struct coverage){true, span.end_ns, coverage->total_ns + span_length(span)};
+    return span;
 }
 
 /* Whether `event` shows in `window`. An event of no length shows at its start. */

@@ -7,20 +7,23 @@
 #include "analysis/selection.h"
 #include "nsys/cache.h"
 #include "nsys/load.h"
+#include "nsys/query.h"
 #include "result/result.h"
 #include "session/shelf.h"
 
 enum parameter_type {
     PARAMETER_FLAG,
     PARAMETER_INTEGER,
+    PARAMETER_AMOUNT, /* above 0: 0.5, 1.2e15, 7B */
     PARAMETER_TEXT,
     PARAMETER_CHOICE,  /* one of the placeholder's "a|b|c" */
     PARAMETER_CHOICES, /* several of them, with commas; the value has a bit for each */
     PARAMETER_DURATION,
-    PARAMETER_TIME,    /* a bare number is seconds */
-    PARAMETER_SPAN,    /* two times */
-    PARAMETER_NUMBERS, /* 0,2-3 */
-    PARAMETER_WORD,    /* no flag: a required word before the profiles */
+    PARAMETER_TIME,      /* a bare number is seconds */
+    PARAMETER_SPAN,      /* two times */
+    PARAMETER_NUMBERS,   /* 0,2-3 */
+    PARAMETER_WORD,      /* no flag: a required word before the profiles */
+    PARAMETER_LAST_WORD, /* no flag: a word after them */
 };
 
 /* Lists of these end with a zeroed one. */
@@ -30,9 +33,22 @@ struct parameter {
     const char *placeholder;
     const char *help;
     char letter;
-    int64_t least; /* of an integer */
+    bool is_optional; /* of a last word */
+    int64_t least;    /* of an integer */
     int64_t most;
 };
+
+static inline bool parameter_is_flag(const struct parameter *parameter)
+{
+    return parameter->type != PARAMETER_WORD && parameter->type != PARAMETER_LAST_WORD;
+}
+
+/* For a command that reads one file of a job, through request_open_export(). */
+#define FILE_RANK_PARAMETER                                            \
+    {                                                                  \
+        .name = "rank", .type = PARAMETER_INTEGER, .placeholder = "N", \
+        .help = "which file of a job", .most = INT32_MAX               \
+    }
 
 /* Decides which front ends may offer a command. */
 enum effect {
@@ -65,6 +81,7 @@ struct argument {
     const struct parameter *parameter;
     char *text;
     int64_t integer;
+    double real;
     struct span span;
     vec_u32 numbers;
 };
@@ -119,6 +136,10 @@ const struct argument *request_find(const struct request *request, const char *n
 const char *request_text(const struct request *request, const char *name, const char *otherwise);
 int64_t request_integer(const struct request *request, const char *name, int64_t otherwise);
 
+/* The bits of all that was given for a PARAMETER_CHOICES. */
+unsigned request_choices(const struct request *request, const char *name);
+double request_real(const struct request *request, const char *name, double otherwise);
+
 /* As if --session had been given. */
 void request_set_session(struct request *request, const char *folder);
 
@@ -128,6 +149,10 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
 /* Its problems become warnings of `result`, if there is one. The session is open. */
 bool request_open_shelf(const struct request *request, struct shelf *shelf, enum shelf_kind kind,
                         struct result *result, struct error *error);
+
+/* One of the open session's files, for the caller to close. NULL on failure. */
+struct export_file *request_open_export(const struct request *request, struct result *result,
+                                        struct error *error);
 
 /* Found when they are first asked for, by the session's marker if it has one. NULL on failure. */
 const struct iterations *request_iterations(struct request *request, struct error *error);

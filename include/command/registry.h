@@ -9,7 +9,32 @@
     X(tree) \
     X(search) \
     X(report) \
+    X(report_summary) \
     X(report_iterations) \
+    X(report_gaps) \
+    X(report_overlap) \
+    X(report_kernels) \
+    X(report_nvtx) \
+    X(report_nccl) \
+    X(report_copies) \
+    X(report_syncs) \
+    X(report_launches) \
+    X(report_calls) \
+    X(report_metrics) \
+    X(report_mfu) \
+    X(report_cuda_gpu_kern_sum) \
+    X(report_cuda_api_sum) \
+    X(report_cuda_gpu_mem_time_sum) \
+    X(report_cuda_gpu_mem_size_sum) \
+    X(report_nvtx_sum) \
+    X(report_nvtx_gpu_proj_sum) \
+    X(report_nvtx_kern_sum) \
+    X(report_cuda_kern_exec_sum) \
+    X(export_perfetto) \
+    X(export_csv) \
+    X(export_json) \
+    X(schema) \
+    X(sql) \
     X(bookmark_add) \
     X(bookmark_list) \
     X(bookmark_note) \

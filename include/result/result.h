@@ -107,6 +107,7 @@ struct place {
     uint32_t rank;
     uint32_t event; /* or NONE */
     struct span span;
+    uint32_t gpu; /* for a stretch of one GPU's time, its index in the rank; else NONE */
 };
 
 struct result {

@@ -54,6 +54,12 @@ static inline const char *event_name(struct event event)
     return profile_string(event.profile, event_label(event)->name);
 }
 
+/* With "#" for the numbers that count something; "" for no event. */
+static inline const char *event_merged_name(struct event event)
+{
+    return event.profile ? profile_string(event.profile, event_label(event)->group) : "";
+}
+
 /* The name as it was recorded, PyTorch's counters included. */
 void event_add_full_name(struct buffer *out, struct event event);
 

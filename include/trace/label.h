@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/number.h"
 
 enum event_kind {
     EVENT_KERNEL,
@@ -147,6 +146,9 @@ static inline bool label_is_pageable(const struct label *label)
 
 /* As in output and in --kind: "kernel", "memcpy", "nvtx". */
 const char *kind_key(enum event_kind kind);
+
+/* A grid or a block as "64x2x1", held in `text`. NULL where it was not recorded. */
+const char *shape_text(struct word *text, const uint32_t shape[3]);
 
 /* "Host-to-Device", as NVIDIA's tools spell it; and "pinned". NULL for a number not known here. */
 const char *copy_direction_name(uint32_t direction);

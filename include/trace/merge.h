@@ -2,7 +2,7 @@
  * empty. */
 #pragma once
 
-#include "trace/track.h"
+#include "trace/profile.h"
 
 struct merge_head {
     int64_t start_ns;
@@ -20,6 +20,10 @@ struct merge {
 
 /* `kept` stands in for the track's own filter. Equal starts go by `tag`, and then by slice. */
 void merge_add(struct merge *merge, const struct track *track, const uint64_t *kept, uint32_t tag);
+
+/* The events of a run of tracks that touch a window. Each one's tag is its track's number. */
+void merge_add_tracks(struct merge *merge, const struct profile *profile, struct run tracks,
+                      struct span window, const uint64_t *kept);
 
 /* False at the end. */
 bool merge_next(struct merge *merge, uint32_t *slice, uint32_t *tag);

@@ -40,11 +40,15 @@ bool outline_is_inferred(const struct profile *profile, uint32_t node);
 /* The ranges around an event, outermost first. Returns how many lead that are inferred owners. */
 size_t outline_path(struct event event, vec_u32 *ranges);
 
+/* The innermost of those that is not one of PyTorch's operators, or else the outermost; or no
+ * event. */
+struct event outline_users_range(struct event event);
+
 /* The last `most` of those, as "step 12 › forward". */
 void outline_add_path(struct buffer *out, struct event event, size_t most);
 
-/* All of them as scripts get them, "step 12 > forward". Leaves them in `ranges`. */
-void outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges);
+/* All of them as scripts get them, "step 12 > forward". Does what outline_path() does too. */
+size_t outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges);
 
 /* The same for a range, with its own name last. */
 void outline_add_path_to(struct buffer *out, struct event range);

@@ -177,6 +177,7 @@ struct profile_facts {
     uint32_t exporter;    /* these two are strings, or NONE */
     uint32_t schema;
     uint32_t is_demo;
+    uint32_t has_nvtx_table; /* also an empty one */
 };
 
 struct profile {

@@ -1,6 +1,7 @@
 /* Where the viewer is: its window, its lanes and the one cursor that all panes share. */
 #pragma once
 
+#include "analysis/gaps.h"
 #include "view/grid.h"
 #include "view/lanes.h"
 #include "view/viewport.h"
@@ -71,6 +72,17 @@ const char *view_follow_link(struct view *view);
 
 /* The selection; or else the range that the lane's thread, or its GPU's, is in at the cursor. */
 struct event view_context(const struct view *view);
+
+/* The gap at the cursor, on its lane's GPU or on one that its thread feeds. */
+bool view_gap(const struct view *view, struct gap *gap);
+
+/* That GPU's gap that has most of `span`. */
+bool view_largest_gap(const struct view *view, struct span span, struct gap *largest);
+
+/* To the middle of a stretch of a GPU's time, with nothing selected; and if `fit`, with all of it
+ * in view. */
+void view_go_to_stretch(struct view *view, uint32_t rank, uint32_t gpu, struct span stretch,
+                        bool fit);
 
 /* A moment or a stretch that the ruler and the overview point out. */
 struct marker {

@@ -13,9 +13,7 @@ static void gather(void *context, struct event work)
     const struct subset *subset = selection_subset(gathering->selection, work.profile);
     if (!subset_has(subset, work.id))
         return;
-    struct span span = event_span(work);
-    span = (struct span){MAX(span.start_ns, subset->window.start_ns),
-                         MIN(span.end_ns, subset->window.end_ns)};
+    struct span span = span_common(event_span(work), subset->window);
     gathering->contents.operations++;
     gathering->contents.kernels += event_kind(work) == EVENT_KERNEL;
     gathering->is_sorted &=
@@ -35,12 +33,10 @@ struct contents contents_of_iteration(const struct iterations *iterations, uint3
     iteration_each_work(iterations, index, gather, &gathering);
     if (!gathering.is_sorted)
         vec_sort(&gathering.spans, by_start);
-    int64_t until_ns = SPAN_ALL.start_ns;
-    vec_each (span, &gathering.spans) {
-        gathering.contents.busy_ns +=
-            span_length((struct span){MAX(span->start_ns, until_ns), span->end_ns});
-        until_ns = MAX(until_ns, span->end_ns);
-    }
+    struct coverage busy = {0};
+    vec_each (span, &gathering.spans)
+        coverage_add(&busy, *span);
+    gathering.contents.busy_ns = busy.total_ns;
     vec_free(&gathering.spans);
     gathering.contents.is_traced =
         gathering.contents.operations ||

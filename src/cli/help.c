@@ -22,7 +22,7 @@ static void print_parameters(const char *title, const struct parameter *paramete
         struct buffer name = {0};
         if (each->letter)
             buffer_format(&name, "-%c, ", each->letter);
-        if (each->type != PARAMETER_WORD)
+        if (parameter_is_flag(each))
             buffer_format(&name, "--%s ", each->name);
         buffer_add(&name, each->placeholder ? each->placeholder : "");
         print_entry(name.at, each->help);
@@ -56,7 +56,8 @@ void help_print_overview(const struct command *const front_ends[])
          "\n"
          "Commands:");
     for (const struct command *const *each = registry; *each; each++)
-        print_entry((*each)->name, (*each)->summary);
+        if (!strstr((*each)->summary, "as nsys stats"))
+            print_entry((*each)->name, (*each)->summary);
     for (const struct command *const *each = front_ends; *each; each++)
         print_entry((*each)->name, (*each)->summary);
     print_lists(front_ends[0]);
@@ -77,6 +78,10 @@ void help_print_command(const struct command *command)
     for (const struct parameter *each = command->parameters; each && each->name; each++)
         if (each->type == PARAMETER_WORD)
             printf(" %s", each->placeholder);
-    printf("%s [flags]\n\n%s\n", inputs[command->input], command->summary);
+    printf("%s", inputs[command->input]);
+    for (const struct parameter *each = command->parameters; each && each->name; each++)
+        if (each->type == PARAMETER_LAST_WORD)
+            printf(each->is_optional ? " [%s]" : " %s", each->placeholder);
+    printf(" [flags]\n\n%s\n", command->summary);
     print_lists(command);
 }

@@ -29,7 +29,7 @@ void bookmarks_tabulate(struct result *result, const struct shelf *shelf)
             value_of_text(document_get_text(item->document, "created", NULL)),
             value_of_text(document_get_text(item->document, "note", "")),
         };
-        result_add_row(result, row, &(struct place){0, NONE, bookmark.span});
+        result_add_row(result, row, &(struct place){0, NONE, bookmark.span, NONE});
     }
 }
 

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "command/registry.h"
@@ -10,7 +11,8 @@ enum { MOST_NUMBERS = 65536 };
 
 static bool is_flag(const char *word)
 {
-    return word[0] == '-' && word[1];
+    /* A query may start with a comment, which has a space or a line's end before any "=". */
+    return word[0] == '-' && word[1] && !isspace((unsigned char)word[strcspn(word, "= \t\r\n")]);
 }
 
 static const struct parameter *find_flag(const struct command *command, const char *word)
@@ -22,7 +24,7 @@ static const struct parameter *find_flag(const struct command *command, const ch
             bool named = word[1] == '-' ? strlen(each->name) == length - 2 &&
                                               !strncasecmp(each->name, word + 2, length - 2)
                                         : length == 2 && word[1] == each->letter;
-            if (named && each->type != PARAMETER_WORD)
+            if (named && parameter_is_flag(each))
                 return each;
         }
     }
@@ -122,6 +124,10 @@ static bool parse_value(struct argument *argument, const char *second, struct er
     switch (argument->parameter->type) {
     case PARAMETER_INTEGER:
         return parse_integer(argument, error);
+    case PARAMETER_AMOUNT:
+        return (number_parse_real(argument->text, &argument->real) && argument->real > 0) ||
+               error_usage(error, "'%s' is not a number above 0, such as %s", argument->text,
+                           argument->parameter->placeholder);
     case PARAMETER_CHOICE:
     case PARAMETER_CHOICES:
         return parse_choices(argument, error);
@@ -230,6 +236,25 @@ static bool take_word(struct request *request, const char *word, struct error *e
     return true;
 }
 
+/* It was taken for a path, and is one if there is such a file. */
+static bool take_last_word(struct request *request, struct error *error)
+{
+    const struct parameter *parameter = request->command->parameters;
+    while (parameter && parameter->name && parameter->type != PARAMETER_LAST_WORD)
+        parameter++;
+    if (!parameter || !parameter->name)
+        return true;
+    vec_text *paths = &request->paths;
+    size_t least = request->session || request_find(request, "session") ? 1 : 2;
+    bool is_there = paths->count >= least && access(*vec_last(paths), F_OK) != 0;
+    if (is_there)
+        vec_push(&request->arguments,
+                 (struct argument){.parameter = parameter, .text = paths->at[--paths->count]});
+    return is_there || parameter->is_optional || request_find(request, "help") ||
+           error_usage(error, "%s needs a profile, and then %s", request->command->name,
+                       parameter->placeholder);
+}
+
 static void apply_shared(struct request *request, const struct argument *argument)
 {
     struct scope *scope = &request->scope;
@@ -269,6 +294,8 @@ bool request_parse(struct request *request, size_t count, char *const words[], s
                                                  : parse_flag(request, word, &rest, error)))
             return false;
     }
+    if (!take_last_word(request, error))
+        return false;
     vec_each (argument, &request->arguments)
         apply_shared(request, argument);
     const struct parameter *missing = missing_word(request);

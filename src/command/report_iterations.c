@@ -57,7 +57,8 @@ static void add_row(struct result *result, const struct request *request,
         value_of_text(statuses[iteration->status]),
         value_of_text(buffer_text(&remark)),
     };
-    result_add_row(result, row, &(struct place){event.profile->rank, event.id, iteration->span});
+    result_add_row(result, row,
+                   &(struct place){event.profile->rank, event.id, iteration->span, NONE});
     buffer_free(&name);
     buffer_free(&remark);
 }
@@ -117,7 +118,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command report_iterations_command = {
     .name = "report iterations",
-    .summary = "each step's length, period and GPU work, and which are slow",
+    .summary = "each step's period and GPU work, and which are slow",
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .run = run,

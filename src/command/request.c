@@ -71,6 +71,21 @@ int64_t request_integer(const struct request *request, const char *name, int64_t
     return argument ? argument->integer : otherwise;
 }
 
+unsigned request_choices(const struct request *request, const char *name)
+{
+    unsigned bits = 0;
+    vec_each (argument, &request->arguments)
+        if (!strcmp(argument->parameter->name, name))
+            bits |= (unsigned)argument->integer;
+    return bits;
+}
+
+double request_real(const struct request *request, const char *name, double otherwise)
+{
+    const struct argument *argument = request_find(request, name);
+    return argument ? argument->real : otherwise;
+}
+
 void request_set_session(struct request *request, const char *folder)
 {
     vec_push(&request->arguments,
@@ -110,6 +125,22 @@ bool request_open_shelf(const struct request *request, struct shelf *shelf, enum
     for (size_t i = 0; result && i < shelf->problems.count; i++)
         result_warn(result, shelf->problems.at[i]);
     return true;
+}
+
+struct export_file *request_open_export(const struct request *request, struct result *result,
+                                        struct error *error)
+{
+    size_t count = request->session->profiles.count;
+    size_t rank = (size_t)request_integer(request, "rank", 0);
+    if (rank >= count) {
+        error_set(error, ERROR_USAGE, "there is no rank %zu; the files are 0 to %zu", rank,
+                  count - 1);
+        return NULL;
+    }
+    const char *path = request->session->profiles.at[rank].path;
+    if (count > 1)
+        result_note(result, "this is of %s alone; --rank picks another file", path);
+    return export_open(path, &request->load, error);
 }
 
 bool request_find_iterations(struct request *request, const char *marker, bool regex,

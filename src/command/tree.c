@@ -45,7 +45,7 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
             value_of(rank),
         };
         result_add_row(result, values,
-                       &(struct place){rank, row.event.id, {row.start_ns, row.start_ns}});
+                       &(struct place){rank, row.event.id, {row.start_ns, row.start_ns}, NONE});
     }
     buffer_free(&name);
 }

@@ -155,17 +155,18 @@ static void push(struct rank *rank)
     think(rank, 3 * US);
 }
 
-static void pop_in(struct rank *rank, int64_t domain, const char *name)
+static void pop_in(struct rank *rank, int64_t domain, const char *name, const char *payload)
 {
     think(rank, 2 * US);
     rank->depth--;
-    writer_row(&rank->run->writer, WRITE_NVTX, name, rank->open_ns[rank->depth], rank->host_ns,
-               TYPE_PUSH_POP, rank->tid, domain);
+    const int64_t row[] = {rank->open_ns[rank->depth], rank->host_ns, TYPE_PUSH_POP, rank->tid,
+                           domain};
+    writer_add(&rank->run->writer, WRITE_NVTX, row, LENGTH(row), name, payload);
 }
 
 static void pop(struct rank *rank, const char *name)
 {
-    pop_in(rank, 0, name);
+    pop_in(rank, 0, name, NULL);
 }
 
 static void pop_numbered(struct rank *rank, const char *name, int64_t number)
@@ -271,7 +272,7 @@ static void reduce_gradients(struct run_state *run)
         push(rank);
         think(rank, 60 * US);
         call(rank, "cuLaunchKernelEx", 0);
-        pop_in(rank, NCCL_DOMAIN, "ncclAllReduce");
+        pop_in(rank, NCCL_DOMAIN, "ncclAllReduce", "{\"" MESSAGE_SIZE_ENTRY "\":201326592}");
         pop(rank, "nccl:all_reduce");
         starts_ns[i] = MAX(MAX(rank->host_ns, rank->compute_ns), rank->nccl_ns) + 5 * US;
         last_ns = MAX(last_ns, starts_ns[i]);

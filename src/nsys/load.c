@@ -92,6 +92,7 @@ static struct profile *load_export(const char *path, const char *name,
         close_ranges(&loader);
         warn_of_journal(loader.profile, path);
         warn_of_views(&loader);
+        loader.profile->facts.has_nvtx_table = database_has_table(&loader.database, "NVTX_EVENTS");
         loaded = read_metrics(&loader, options, error);
     }
     loader_close(&loader);

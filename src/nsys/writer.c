@@ -21,7 +21,7 @@ static const struct {
          "int64Value INTEGER, doubleValue REAL, uint32Value INTEGER, int32Value INTEGER, "
          "floatValue REAL, jsonTextId INTEGER, jsonText TEXT, binaryData TEXT",
          "?1, ?2, ?3, NULL, NULL, NULL, ?6, ?4, NULL, NULL, ?5, NULL, NULL, NULL, NULL, "
-         "NULL, NULL, NULL, NULL, NULL"},
+         "NULL, NULL, NULL, ?7, NULL"},
     [WRITE_CALL] = {"CUPTI_ACTIVITY_KIND_RUNTIME",
                     "start INTEGER NOT NULL, end INTEGER NOT NULL, eventClass INTEGER NOT NULL, "
                     "globalTid INTEGER, correlationId INTEGER, nameId INTEGER NOT NULL, "
@@ -50,11 +50,13 @@ static const struct {
     [WRITE_THREAD] = {"ThreadNames", "nameId INTEGER NOT NULL, priority INTEGER, globalTid INTEGER",
                       "?2, 20, ?1"},
     [WRITE_PROCESS] = {"PROCESSES", "globalPid INTEGER, pid INTEGER, name TEXT", "?1, ?2, ?3"},
-    [WRITE_GPU] =
-        {"TARGET_INFO_GPU",
-         "id INTEGER NOT NULL, name TEXT, busLocation TEXT, cuDevice INTEGER, "
-         "totalMemory INTEGER, smCount INTEGER, computeMajor INTEGER, computeMinor INTEGER",
-         "?1, ?2, printf('0000:%02x:00.0', ?1 + 1), ?1, 80000000000, 132, 9, 0"},
+    [WRITE_GPU] = {"TARGET_INFO_GPU",
+                   "id INTEGER NOT NULL, name TEXT, busLocation TEXT, cuDevice INTEGER, "
+                   "totalMemory INTEGER, smCount INTEGER, computeMajor INTEGER, computeMinor "
+                   "INTEGER, maxWarpsPerSm INTEGER, maxBlocksPerSm INTEGER, maxRegistersPerSm "
+                   "INTEGER, maxShmemPerSm INTEGER",
+                   "?1, ?2, printf('0000:%02x:00.0', ?1 + 1), ?1, 80000000000, 132, 9, 0, 64, 32, "
+                   "65536, 233472"},
     [WRITE_CUDA_DEVICE] = {"TARGET_INFO_CUDA_DEVICE",
                            "gpuId INTEGER, cudaId INTEGER NOT NULL, pid INTEGER NOT NULL",
                            "?3, ?2, ?1"},
@@ -116,7 +118,7 @@ void writer_add(struct writer *writer, enum written_table table, const int64_t *
                                               : sqlite3_bind_int64(insert, at, numbers[i]));
     if (text)
         note(writer, sqlite3_bind_text(insert, at++, text, -1, SQLITE_STATIC));
-    if (second_text)
+    if (at <= sqlite3_bind_parameter_count(insert))
         note(writer, sqlite3_bind_text(insert, at, second_text, -1, SQLITE_STATIC));
     note(writer, sqlite3_step(insert));
     sqlite3_reset(insert);

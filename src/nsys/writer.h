@@ -11,7 +11,7 @@
 
 enum written_table {
     WRITE_STRING,  /* id, value */
-    WRITE_NVTX,    /* start, end, eventType, globalTid, domainId, text */
+    WRITE_NVTX,    /* start, end, eventType, globalTid, domainId, text, jsonText */
     WRITE_CALL,    /* start, end, globalTid, correlationId, nameId */
     WRITE_KERNEL,  /* GPU, then demangledName, shortName, gridX, gridY, blockX, registers, shared */
     WRITE_COPY,    /* GPU, then bytes, copyKind, srcKind, dstKind */

@@ -1,5 +1,7 @@
 #include "trace/label.h"
 
+#include <stdio.h>
+
 #include "base/memory.h"
 
 const char *kind_key(enum event_kind kind)
@@ -11,6 +13,12 @@ const char *kind_key(enum event_kind kind)
         [EVENT_OVERHEAD] = "overhead",
     };
     return keys[kind];
+}
+
+const char *shape_text(struct word *text, const uint32_t shape[3])
+{
+    snprintf(text->text, sizeof text->text, "%ux%ux%u", shape[0], shape[1], shape[2]);
+    return shape[0] == NONE || shape[1] == NONE || shape[2] == NONE ? NULL : text->text;
 }
 
 const char *copy_direction_name(uint32_t direction)

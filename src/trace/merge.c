@@ -41,6 +41,16 @@ void merge_add(struct merge *merge, const struct track *track, const uint64_t *k
         swap(&heap[at], &heap[(at - 1) / 2]);
 }
 
+void merge_add_tracks(struct merge *merge, const struct profile *profile, struct run tracks,
+                      struct span window, const uint64_t *kept)
+{
+    for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
+        struct track whole = profile_track(profile, number);
+        struct track part = track_within(&whole, window);
+        merge_add(merge, &part, kept, number);
+    }
+}
+
 bool merge_next(struct merge *merge, uint32_t *slice, uint32_t *tag)
 {
     struct merge_head *heap = merge->heap.at;

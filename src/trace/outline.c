@@ -1,5 +1,7 @@
 #include "trace/outline.h"
 
+#include "base/text.h"
+
 enum { NODES_PER_BLOCK = 64 };
 
 const struct heading *outline_heading(const struct profile *profile, uint32_t node)
@@ -133,6 +135,22 @@ size_t outline_path(struct event event, vec_u32 *ranges)
     return inferred;
 }
 
+struct event outline_users_range(struct event event)
+{
+    const struct profile *profile = event.profile;
+    struct event found = NO_EVENT;
+    for (uint32_t node = outline_node_for(event); node != NONE;
+         node = forest_parent(&profile->outline.forest, node)) {
+        struct event range = outline_event(profile, node);
+        if (!range.profile || range.id == event.id || event_kind(range) != EVENT_RANGE)
+            continue;
+        found = range;
+        if (!text_starts_with(event_name(range), "aten::"))
+            break;
+    }
+    return found;
+}
+
 void outline_add_path(struct buffer *out, struct event event, size_t most)
 {
     vec_u32 ranges = {0};
@@ -147,13 +165,14 @@ void outline_add_path(struct buffer *out, struct event event, size_t most)
     vec_free(&ranges);
 }
 
-void outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges)
+size_t outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges)
 {
-    outline_path(event, ranges);
+    size_t inferred = outline_path(event, ranges);
     vec_each (range, ranges) {
         buffer_add(out, range > ranges->at ? " > " : "");
         buffer_add(out, event_name((struct event){event.profile, *range}));
     }
+    return inferred;
 }
 
 void outline_add_path_to(struct buffer *out, struct event range)

@@ -42,6 +42,12 @@
     X(NEXT_ITERATION, "next-iteration", "the next iteration") \
     X(SLOWEST,        "slowest",        "the slowest, then on") \
     X(ITERATIONS,     "iterations",     "list them") \
+    SECTION("Answers") \
+    X(WHY_IDLE,       "why-idle",       "why the GPU is idle") \
+    X(NEXT_GAP,       "next-gap",       "largest gap, then on") \
+    X(REPORTS,        "reports",        "choose a report") \
+    X(SCHEMA,         "schema",         "the export's tables") \
+    X(REVERSE,        "reverse",        "list: reverse the sort") \
     SECTION("Bookmarks") \
     X(BOOKMARK,       "bookmark",       "save a bookmark") \
     X(BOOKMARKS,      "bookmarks",      "list them") \
@@ -57,8 +63,8 @@
     SECTION("Panes") \
     X(SWITCH_PANE,    "switch-pane",    "go to the other pane") \
     X(MAXIMISE,       "maximise",       "this pane alone") \
-    X(TREE_MODE,      "tree-mode",      "merge the tree, or not") \
-    X(SORT,           "sort",           "sort the merged tree") \
+    X(TREE_MODE,      "tree-mode",      "merge; list: other rows") \
+    X(SORT,           "sort",           "sort the tree or list") \
     X(FULL_NAMES,     "full-names",     "full demangled names") \
     X(TIME_MODE,      "time-mode",      "clock or relative time") \
     X(CONFIG,         "config",         "settings") \
@@ -111,17 +117,12 @@ static inline bool action_opens_prompt(enum action action)
 static inline bool action_jumps(enum action action)
 {
     static const bool jumps[ACTION_COUNT] = {
-        [ACTION_START] = true,
-        [ACTION_END] = true,
-        [ACTION_FIT_ALL] = true,
-        [ACTION_FIT_SELECTION] = true,
-        [ACTION_FOLLOW_LINK] = true,
-        [ACTION_NEXT_MATCH] = true,
-        [ACTION_PREVIOUS_MATCH] = true,
-        [ACTION_PREVIOUS_ITERATION] = true,
-        [ACTION_NEXT_ITERATION] = true,
-        [ACTION_SLOWEST] = true,
-        [ACTION_PREVIOUS_BOOKMARK] = true,
+        [ACTION_START] = true,          [ACTION_END] = true,
+        [ACTION_FIT_ALL] = true,        [ACTION_FIT_SELECTION] = true,
+        [ACTION_FOLLOW_LINK] = true,    [ACTION_NEXT_MATCH] = true,
+        [ACTION_PREVIOUS_MATCH] = true, [ACTION_PREVIOUS_ITERATION] = true,
+        [ACTION_NEXT_ITERATION] = true, [ACTION_SLOWEST] = true,
+        [ACTION_NEXT_GAP] = true,       [ACTION_PREVIOUS_BOOKMARK] = true,
         [ACTION_NEXT_BOOKMARK] = true,
     };
     return jumps[action];

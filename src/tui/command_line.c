@@ -1,10 +1,9 @@
 /* The : prompt. A line is a time, a scope flag without its dashes, a command, or an action. */
 #include <ctype.h>
+#include <strings.h>
 
 #include "command/registry.h"
 #include "viewer.h"
-
-enum { MOST_ROWS = 10000 };
 
 /* The scope flags, read as a command reads them. */
 static const struct command scope_reader = {.name = "the prompt", .input = INPUT_PATHS};
@@ -65,31 +64,6 @@ static bool clear_part(struct scope *scope, const char *name)
     return true;
 }
 
-/* What a command has changed in the session shows at once. */
-static void catch_up(struct viewer *viewer, const struct request *request)
-{
-    const struct session *session = request->session;
-    viewer_poll(viewer);
-    if (!request_find(request, "marker") ||
-        (*request_text(request, "marker", "") && !request->iterations->all.count))
-        return;
-    const char *marker =
-        *request_text(request, "marker", "") ? request->iterations->basis : session->marker;
-    iterations_find_anew(viewer, marker, request->scope.regex);
-}
-
-static bool check_local(const struct request *request, struct error *error)
-{
-    const char *name = request->command->name;
-    if (request->paths.count || request_find(request, "session"))
-        return error_usage(error, "here %s runs on the open profile; quote a value with spaces",
-                           name);
-    return (!request_find(request, "output") && !request_find(request, "format")) ||
-           error_usage(error,
-                       "here the result goes to the screen; run nsyscope %s in a shell for a file",
-                       name);
-}
-
 /* A time scope is a place to go to, and the rest is a filter. */
 static bool apply_scope(struct viewer *viewer, const struct request *request, struct error *error)
 {
@@ -139,37 +113,14 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
         request.scope.regex = !request.scope.regex;
     else if (words->count > 1 || !is_cleared)
         set = request_parse(&request, words->count, words->at, error) &&
-              check_local(&request, error) && request_open(&request, error);
+              listing_check_local(&request, error) && request_open(&request, error);
     if (set) {
-        catch_up(viewer, &request);
+        listing_catch_up(viewer, &request);
         state_note_jump(viewer);
         set = apply_scope(viewer, &request, error);
     }
     request_free(&request);
     return set;
-}
-
-bool command_line_run(struct viewer *viewer, const struct command *command, size_t count,
-                      char *const words[], const char *title, struct error *error)
-{
-    struct request request;
-    struct result result;
-    request_borrow(&request, command, viewer->request);
-    result_init(&result);
-    scope_copy(&request.scope, &viewer->scope);
-    bool ran = request_parse(&request, count, words, error) && check_local(&request, error);
-    int64_t limit = request_integer(&request, "limit", 0);
-    result.limit = limit ? (size_t)limit : MOST_ROWS;
-    ran = ran && request_run(&request, &result, error);
-    if (ran)
-        catch_up(viewer, &request);
-    if (ran && command->effect == EFFECT_WRITES_SESSION)
-        viewer_say(viewer, "%s", result.notes.count ? result.notes.at[0] : "done");
-    else if (ran)
-        results_show(viewer, &results_pane, &result, title);
-    result_free(&result);
-    request_free(&request);
-    return ran;
 }
 
 static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
@@ -179,11 +130,15 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
     const struct parameter *parameter = scope_parameter(words->at[0] + strspn(words->at[0], "-"));
     enum action action =
         !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
-    /* Alone, these two are the actions, which ask for the rest. */
-    bool asks = action == ACTION_SEARCH || action == ACTION_BOOKMARK;
+    /* Alone, these are the actions, which ask for the rest. */
+    bool asks = action == ACTION_SEARCH || action == ACTION_BOOKMARK || action == ACTION_SCHEMA;
+    if (command == &report_command && words->count == 1) {
+        viewer_act(viewer, ACTION_REPORTS);
+        return true;
+    }
     if (command && is_offered(command) && !asks)
-        return command_line_run(viewer, command, words->count - used, words->at + used, line,
-                                error);
+        return listing_run(viewer, command, words->count - used, words->at + used, &viewer->scope,
+                           line, error);
     if (parameter && !asks)
         return set_scope(viewer, parameter, words, error);
     if (action == ACTION_COUNT)
@@ -199,6 +154,9 @@ static bool accept_line(struct viewer *viewer, const char *text, struct error *e
     bool done = true;
     if (isdigit((unsigned char)line[strspn(line, "+-.")]))
         done = go_to_time(viewer, line, error);
+    else if (!strncasecmp(line, "sql ", 4) && isalpha((unsigned char)*text_skip_spaces(line + 4)))
+        done = listing_run(viewer, &sql_command, 1, (char *[]){line + 4}, &viewer->scope, line,
+                           error); /* it needs no quotes */
     else if (!text_split(line, &words))
         done = error_usage(error, "a quote is not closed");
     else if (words.count)
@@ -221,7 +179,7 @@ static void suggest_flags(const struct command *command, vec_text *words)
     const struct parameter *lists[] = {command->parameters, scope_parameters};
     for (size_t i = 0; i < LENGTH(lists); i++)
         for (const struct parameter *each = lists[i]; each && each->name; each++)
-            if (each->type != PARAMETER_WORD)
+            if (parameter_is_flag(each))
                 vec_push(words, memory_format("--%s", each->name));
 }
 

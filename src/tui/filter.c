@@ -114,7 +114,8 @@ static bool accept_search(struct viewer *viewer, const char *text, struct error 
 {
     char *words[] = {memory_text("--"), memory_text(text)};
     char *title = memory_format("search: %s", text);
-    bool ran = command_line_run(viewer, &search_command, LENGTH(words), words, title, error);
+    bool ran =
+        listing_run(viewer, &search_command, LENGTH(words), words, &viewer->scope, title, error);
     if (ran) {
         const struct result *found = &viewer->results.result;
         int row = 0;
@@ -174,7 +175,7 @@ bool filter_act(struct viewer *viewer, enum action action)
         return true;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
-        if (scope->filter || scope->min_duration_ns || scope->nvtx.count)
+        if (scope_picks_events(scope))
             go_to_match(viewer, viewer->view.cursor.event, action == ACTION_NEXT_MATCH);
         else
             viewer_warn(viewer, "there is no filter; %s sets one",

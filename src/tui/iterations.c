@@ -161,6 +161,6 @@ const struct pane iterations_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS,
+    LIST_OPERATIONS(list_act),
     .visit = show_row,
 };

@@ -1,6 +1,6 @@
 /* All that is known of the selection. It follows the cursor, which the other pane goes on moving.
  */
-#include "analysis/details.h"
+
 #include "viewer.h"
 
 enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };
@@ -21,20 +21,17 @@ static int draw_wrapped(const struct canvas *canvas, int x, int y, int width, co
 }
 
 /* Short details stand side by side. Returns how many lines they all take. */
-static int draw_details(const struct viewer *viewer, const struct canvas *canvas, int top)
+static int draw_details(const struct canvas *canvas, const vec_details *details, int top)
 {
-    struct event event = view_context(&viewer->view);
-    if (!event.profile) {
+    if (!details->count) {
         canvas_print(canvas, MARGIN, 0, LOOK_FAINT, "nothing is selected");
         return 1;
     }
-    vec_details details = {0};
-    details_of(&details, viewer->trace, event);
     int width = canvas->area.width - MARGIN;
     int across = CLAMP((width + 24) / SHORT_DETAIL_WIDTH, 1, 3);
     int y = -top;
     int column = 0;
-    vec_each (detail, &details) {
+    vec_each (detail, details) {
         bool alone = detail->is_long ||
                      text_width(detail->text, canvas->theme->ascii) >= width / across - TITLE_WIDTH;
         if (column && (alone || column == across)) {
@@ -48,40 +45,71 @@ static int draw_details(const struct viewer *viewer, const struct canvas *canvas
         y = alone ? next : y;
         column += !alone;
     }
-    details_free(&details);
     return y + top + (column > 0);
+}
+
+static int lines_of(const struct viewer *viewer, int width, const vec_details *details)
+{
+    struct canvas nowhere = {NULL, &viewer->theme, {0, 0, width, 0}};
+    return 1 + draw_details(&nowhere, details, 0);
+}
+
+int details_height(const struct viewer *viewer, int width, vec_details *details)
+{
+    int lines = lines_of(viewer, width, details);
+    details_free(details);
+    return lines;
+}
+
+void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused,
+                  const char *title, const char *subject, vec_details *details)
+{
+    struct canvas body =
+        canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height});
+    int hidden = lines_of(viewer, canvas->area.width, details) - canvas->area.height;
+    viewer->details_top = CLAMP(viewer->details_top, 0, hidden);
+
+    struct buffer text = {0};
+    buffer_add(&text, title);
+    if (hidden > viewer->details_top)
+        buffer_format(&text, " · %s below (%s)",
+                      number_of(hidden - viewer->details_top, "line").text,
+                      viewer_key_for(viewer, focused ? ACTION_DOWN : ACTION_SWITCH_PANE).text);
+    if (subject)
+        buffer_format(&text, " · %s", subject);
+    canvas_title(canvas, text.at, focused);
+    buffer_free(&text);
+    draw_details(&body, details, viewer->details_top);
+    details_free(details);
+}
+
+static vec_details details_at_cursor(const struct viewer *viewer)
+{
+    vec_details details = {0};
+    struct event event = view_context(&viewer->view);
+    if (event.profile)
+        details_of(&details, viewer->trace, event);
+    return details;
 }
 
 static int height(struct viewer *viewer, int width)
 {
-    struct canvas nowhere = {NULL, &viewer->theme, {0, 0, width, 0}};
-    return 1 + draw_details(viewer, &nowhere, 0);
+    vec_details details = details_at_cursor(viewer);
+    return details_height(viewer, width, &details);
 }
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     struct event event = view_context(&viewer->view);
-    struct canvas body =
-        canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height});
-    int hidden = height(viewer, canvas->area.width) - canvas->area.height;
-    viewer->details_top = CLAMP(viewer->details_top, 0, hidden);
-
-    struct buffer title = {0};
-    buffer_add(&title, "details");
-    if (hidden > viewer->details_top)
-        buffer_format(&title, " · %s below (%s)",
-                      number_of(hidden - viewer->details_top, "line").text,
-                      viewer_key_for(viewer, focused ? ACTION_DOWN : ACTION_SWITCH_PANE).text);
-    if (event.profile) {
-        buffer_add(&title, " · ");
-        event_add_shown_name(&title, event, false);
-    }
-    canvas_title(canvas, title.at, focused);
-    buffer_free(&title);
-    draw_details(viewer, &body, viewer->details_top);
+    vec_details details = details_at_cursor(viewer);
+    struct buffer name = {0};
+    if (event.profile)
+        event_add_shown_name(&name, event, false);
+    details_draw(viewer, canvas, focused, "details", name.at, &details);
+    buffer_free(&name);
 }
 
-static bool act(struct viewer *viewer, enum action action)
+bool details_act(struct viewer *viewer, enum action action)
 {
     int rows = viewer_rows_for(action, viewer->areas[viewer->panel_slot].height - 2);
     viewer->details_top = (int)CLAMP((int64_t)viewer->details_top + rows, 0, INT32_MAX / 2);
@@ -101,6 +129,6 @@ const struct pane details_pane = {
             {0},
         },
     .draw = draw,
-    .act = act,
+    .act = details_act,
     .height = height,
 };

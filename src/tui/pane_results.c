@@ -50,32 +50,52 @@ void list_point(struct viewer *viewer, struct pointer pointer)
     }
 }
 
+/* A row that is a stretch of time is shown whole once it is chosen. */
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
     const struct result *result = &viewer->results.result;
+    struct view *view = &viewer->view;
     if (result->places.count) {
         struct place place = result->places.at[row];
         struct event event = event_in(viewer->trace->profiles.at[place.rank], place.event);
-        if (!event.profile || !view_select_in_scope(&viewer->view, event)) {
-            view_go_to_time(&viewer->view, place.span.start_ns);
-            view_pick(&viewer->view);
+        if (place.gpu != NONE) {
+            view_go_to_stretch(view, place.rank, place.gpu, place.span, is_chosen);
+        } else if (!event.profile || !view_select_in_scope(view, event)) {
+            view_go_to_time(view, place.span.start_ns);
+            view_pick(view);
         }
     }
     if (is_chosen)
         viewer_close(viewer);
 }
 
+bool list_act_on_rows(struct viewer *viewer, enum action action)
+{
+    if (action == ACTION_TREE_MODE) {
+        listing_next_variant(viewer);
+    } else if (action == ACTION_SORT) {
+        table_view_sort_by_next(&viewer->results);
+    } else if (action == ACTION_REVERSE) {
+        table_view_reverse(&viewer->results);
+    } else {
+        return list_act(viewer, action);
+    }
+    return true;
+}
+
 const struct pane results_pane = {
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
-            {ACTION_UP, ACTION_DOWN, "move"},
             {ACTION_DETAILS, ACTION_NONE, "go there"},
-            {ACTION_FIT_SELECTION, ACTION_NONE, "fit"},
+            {ACTION_SORT, ACTION_REVERSE, "sort"},
+            {ACTION_TREE_MODE, ACTION_NONE, "other rows"},
+            {ACTION_REPORTS, ACTION_NONE, "reports"},
             {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
+            {ACTION_FIT_SELECTION, ACTION_NONE, "fit"},
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS,
+    LIST_OPERATIONS(list_act_on_rows),
     .visit = visit,
 };

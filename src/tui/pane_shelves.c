@@ -246,7 +246,7 @@ const struct pane bookmarks_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS,
+    LIST_OPERATIONS(list_act),
     .visit = visit,
 };
 
@@ -262,6 +262,6 @@ const struct pane filters_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS,
+    LIST_OPERATIONS(list_act),
     .visit = visit,
 };

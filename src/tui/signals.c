@@ -20,10 +20,21 @@ static struct {
     char sequence[256];
     struct termios modes;
     volatile sig_atomic_t can_rescue;
+    _Atomic(struct progress *) to_cancel;
 } state;
+
+void signals_cancel_with(struct progress *progress)
+{
+    state.to_cancel = progress;
+}
 
 static void send_byte(int number)
 {
+    struct progress *progress = state.to_cancel;
+    if (progress && (number == SIGINT || number == SIGTERM || number == SIGHUP))
+        progress->cancelled = true;
+    if (progress && number == SIGINT)
+        return;
     int saved = errno;
     unsigned char byte = (unsigned char)number;
     ssize_t ignored = write(state.pipe[1], &byte, 1); /* a full pipe wakes the loop as well */

@@ -4,11 +4,17 @@
 #include <stdbool.h>
 #include <termios.h>
 
+#include "base/progress.h"
+
 /* Returns the end of the pipe to read, or -1. A byte is a signal's number, or 0 from
  * signals_wake(). */
 int signals_begin(void);
 void signals_end(void);
 void signals_wake(void);
+
+/* While the loop is not listening, C-c cancels this instead, as does a request to end. NULL stops
+ * that. */
+void signals_cancel_with(struct progress *progress);
 
 /* What a crash, or running out of memory, writes to the terminal and sets it to. */
 void signals_set_rescue(const char *sequence, const struct termios *modes);

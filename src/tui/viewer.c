@@ -68,6 +68,7 @@ void viewer_free(struct viewer *viewer)
     scope_free(&viewer->applied);
     scope_free(&viewer->before_prompt);
     table_view_free(&viewer->results);
+    listing_free(&viewer->listing);
     prompt_free(&viewer->prompt);
     buffer_free(&viewer->message);
     vec_text_free(&viewer->notes);
@@ -214,7 +215,8 @@ static void dispatch(struct viewer *viewer, enum action action)
         return;
     /* The timeline's and the tree's own actions work from any pane. */
     if (!act_on_panes(viewer, action) && !filter_act(viewer, action) &&
-        !iterations_act(viewer, action) && !bookmarks_act(viewer, action) &&
+        !iterations_act(viewer, action) && !gaps_act(viewer, action) &&
+        !reports_act(viewer, action) && !bookmarks_act(viewer, action) &&
         !shelves_act(viewer, action) && !timeline_pane.act(viewer, action))
         tree_pane.act(viewer, action);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/idleness.h"
 #include "command/command.h"
 #include "keymap.h"
 #include "prompt.h"
@@ -50,6 +51,9 @@ extern const struct pane timeline_pane;
 extern const struct pane tree_pane;
 extern const struct pane details_pane;
 extern const struct pane results_pane;
+extern const struct pane why_pane;
+extern const struct pane reports_pane;
+extern const struct pane schema_pane;
 extern const struct pane iterations_pane;
 extern const struct pane bookmarks_pane;
 extern const struct pane filters_pane;
@@ -66,6 +70,15 @@ struct display {
     int colours;
     bool ascii;
     bool is_terminal; /* else neither the view nor the settings are saved */
+};
+
+/* The command whose result a list shows, so that it can be run again for other rows. */
+struct listing {
+    const struct command *command;
+    vec_text words;
+    struct scope scope;
+    char *title;
+    int variant; /* which choice of its first parameter with choices was last asked for, or -1 */
 };
 
 struct viewer {
@@ -116,6 +129,11 @@ struct viewer {
     int overlay_line;
     int details_top;
     struct table_view results;
+    struct listing listing;
+    int report_row;       /* in the list of reports */
+    int schema_row;       /* in the list of tables */
+    struct gap shown_gap; /* the one last gone to for its size, and its place in that order */
+    int64_t shown_gap_place;
     int drag_x; /* or -1 */
 
     struct prompt prompt;
@@ -178,6 +196,19 @@ int timeline_head_height(const struct viewer *viewer, int height);
 void tree_follow_cursor(struct viewer *viewer);
 void tree_set_order(struct viewer *viewer, enum tree_order order);
 
+/* pane_details.c: for a pane of details. Drawing frees them. */
+int details_height(const struct viewer *viewer, int width, vec_details *details);
+void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused,
+                  const char *title, const char *subject, vec_details *details);
+bool details_act(struct viewer *viewer, enum action action);
+
+/* pane_why.c */
+bool gaps_act(struct viewer *viewer, enum action action);
+
+/* pane_reports.c and pane_schema.c */
+bool reports_act(struct viewer *viewer, enum action action);
+void schema_show(struct viewer *viewer, const char *table);
+
 /* pane_results.c. Shows the result in a list pane, and takes it over. */
 void results_show(struct viewer *viewer, const struct pane *pane, struct result *result,
                   const char *title);
@@ -186,8 +217,10 @@ bool list_act(struct viewer *viewer, enum action action);
 void list_point(struct viewer *viewer, struct pointer pointer);
 int list_height(struct viewer *viewer, int width);
 void list_visit(struct viewer *viewer, bool is_chosen);
-#define LIST_OPERATIONS \
-    .draw = list_draw, .act = list_act, .point = list_point, .height = list_height
+bool list_act_on_rows(struct viewer *viewer,
+                      enum action action); /* also sorts, and asks for other rows */
+#define LIST_OPERATIONS(acting) \
+    .draw = list_draw, .act = (acting), .point = list_point, .height = list_height
 
 /* iterations.c. The current one is that of the cursor; NONE from far out, with nothing selected. */
 bool iterations_act(struct viewer *viewer, enum action action);
@@ -219,7 +252,14 @@ void viewer_stand_on(struct viewer *viewer, const char *bookmark);
 const struct shelved *
 viewer_bookmark(const struct viewer *viewer); /* NULL once the cursor has left it */
 
+/* listing.c. Runs a command on the open profile, in `scope`, and lists its rows. C-c stops it. */
+bool listing_run(struct viewer *viewer, const struct command *command, size_t count,
+                 char *const words[], const struct scope *scope, const char *title,
+                 struct error *error);
+void listing_next_variant(struct viewer *viewer);
+void listing_free(struct listing *listing);
+bool listing_check_local(const struct request *request, struct error *error);
+void listing_catch_up(struct viewer *viewer, const struct request *request);
+
 /* command_line.c */
-bool command_line_run(struct viewer *viewer, const struct command *command, size_t count,
-                      char *const words[], const char *title, struct error *error);
 extern const struct question command_question;

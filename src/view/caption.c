@@ -1,7 +1,38 @@
-#include "analysis/details.h"
+#include "analysis/idleness.h"
+#include "trace/metric.h"
 #include "view/view.h"
 
 enum { MOST_RANGES = 32 };
+
+static void describe_metric(struct buffer *out, const struct view *view, const struct lane *lane)
+{
+    struct span column =
+        viewport_column(&view->viewport, viewport_column_of(&view->viewport, view->cursor.time_ns));
+    struct metric_mean mean = metric_mean(lane_subset(&view->lanes, lane)->profile, lane->owner,
+                                          lane_metric(lane), column);
+    if (mean.samples)
+        buffer_format(out, "%s in %s", number_percent(mean.share).text,
+                      number_of(mean.samples, "sample").text);
+    else
+        buffer_add(out, "not sampled here");
+}
+
+/* Where all of the GPU is idle, and not just the lane. */
+static void add_cause(struct buffer *out, const struct view *view, struct span lane_gap)
+{
+    struct gap gap;
+    if (!view_gap(view, &gap))
+        return;
+    struct explainer explainer;
+    struct gap_account account;
+    explainer_init(&explainer, gap.next.profile);
+    gap_explain(&explainer, &gap, &account);
+    explainer_free(&explainer);
+    if (span_length(gap.whole) != span_length(lane_gap))
+        buffer_format(out, ", the GPU for %s", duration_text(span_length(gap.whole)).text);
+    buffer_add(out, " · ");
+    gap_add_summary(out, &account);
+}
 
 static void describe_gap(struct caption *caption, const struct view *view)
 {
@@ -23,7 +54,9 @@ static void describe_gap(struct caption *caption, const struct view *view)
     }
     const struct lane *lane = &lanes->all.at[cursor->spot.lane];
     const char *word = lane_is_on_gpu(lane) && !lane_is_stack(lane) ? "idle" : "nothing";
-    if (!span_exists(gap))
+    if (lane_metric(lane) != METRICS)
+        describe_metric(&caption->facts, view, lane);
+    else if (!span_exists(gap))
         buffer_add(&caption->facts, "busy");
     else if (gap.start_ns == SPAN_ALL.start_ns)
         buffer_format(&caption->facts, "%s so far", word);
@@ -31,6 +64,8 @@ static void describe_gap(struct caption *caption, const struct view *view)
         buffer_format(&caption->facts, "%s from here on", word);
     else
         buffer_format(&caption->facts, "%s for %s", word, duration_text(span_length(gap)).text);
+    if (lane_is_on_gpu(lane))
+        add_cause(&caption->facts, view, gap);
     buffer_format(&caption->facts, " · at %s",
                   duration_text_in(cursor->time_ns, SECOND_NS, MICROSECOND_NS).text);
 

@@ -27,9 +27,13 @@ static void check_counts(const struct profile *profile)
         [EVENT_GRAPH] = {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "1"},
         [EVENT_RANGE] = {"NVTX_EVENTS", "eventType IN (59, 60)"},
         [EVENT_MARK] = {"NVTX_EVENTS", "eventType = 34"},
+        [EVENT_OS] = {"OSRT_API", "1"},
+        [EVENT_MPI] = {"MPI_P2P_EVENTS", "1"},
+        [EVENT_OVERHEAD] = {"PROFILER_OVERHEAD", "1"},
         [EVENT_CALL] = {"CUPTI_ACTIVITY_KIND_RUNTIME", "eventClass != 67"},
     };
-    int64_t loaded[EVENT_KINDS] = {0};
+    int64_t loaded[EVENT_KINDS] = {
+        [EVENT_OVERHEAD] = -count_rows(profile->path, "CUPTI_ACTIVITY_KIND_OVERHEAD", "1")};
     for (uint32_t id = 0; id < inspect_count(profile); id++)
         loaded[event_kind((struct event){profile, id})]++;
     for (size_t kind = 0; kind < EVENT_KINDS; kind++)

@@ -1,0 +1,17 @@
+/* Which collective an NCCL kernel carries. Its own name misleads, so the ranges around it come
+ * first. */
+#pragma once
+
+#include "trace/outline.h"
+
+enum collective_source { NAMED_BY_PYTORCH, NAMED_BY_NCCL, NAMED_BY_KERNEL };
+
+struct collective {
+    struct word name; /* "AllReduce", "AllToAll"; "unknown" */
+    enum collective_source source;
+    const char *
+        context; /* "compiled" under torch.compile's ranges, else "eager"; NULL without PyTorch's */
+    int64_t bytes; /* negative where unknown */
+};
+
+struct collective collective_of(struct event kernel);

@@ -1,0 +1,92 @@
+/*
+ * Why a GPU is idle. A gap is a time with no work on any of its streams. It is explained by
+ * following the work that ends it back to its launch; nsyscope-figures(7) has the rules.
+ */
+#pragma once
+
+#include "analysis/stretch.h"
+
+struct gap {
+    struct span span; /* the part in scope */
+    struct span whole;
+    struct event before; /* the work that ends at its start, and the work that ends it */
+    struct event next;
+};
+
+/* The gaps of one GPU that touch a stretch, in order. */
+struct gap_walk {
+    const struct profile *profile;
+    struct track work;
+    uint32_t slice;
+    struct span stretch;
+};
+
+struct gap_walk gap_walk_begin(const struct profile *profile, uint32_t gpu, struct span stretch);
+bool gap_walk_next(struct gap_walk *walk, struct gap *gap);
+
+/* Up to REASON_LAUNCH, the host had not launched the work yet. */
+enum reason {
+    REASON_HOST_CODE, /* in no call that is known to block */
+    REASON_SYNC,
+    REASON_PAGEABLE_COPY,
+    REASON_BLOCKING_COPY,
+    REASON_ALLOCATION,
+    REASON_LOADING,
+    REASON_MPI,
+    REASON_OS_WAIT,
+    REASON_LAUNCH,
+    REASON_STREAM,
+    REASON_PROFILER,
+    REASON_UNKNOWN,
+    REASONS,
+};
+
+struct reason_words {
+    const char *cause;      /* "host", "launch", "stream", "profiler" or "unknown" */
+    const char *blocked_in; /* for the host: "sync", "os_wait"; or NULL */
+    const char *phrase;     /* for people */
+};
+
+const struct reason_words *reason_words(enum reason reason);
+
+/* How a CUDA call holds up its thread; REASON_HOST_CODE for one that is not known to. */
+enum reason reason_of_call(struct event call);
+
+static inline bool reason_waits_for_gpu(enum reason reason)
+{
+    return reason >= REASON_SYNC && reason <= REASON_BLOCKING_COPY;
+}
+
+struct gap_part {
+    int64_t ns;
+    struct event call; /* that took most of it in one piece, or no event */
+    int64_t call_ns;
+};
+
+struct gap_account {
+    struct gap_part parts[REASONS]; /* they add up to the gap */
+    enum reason largest;
+    struct event
+        drained_by; /* the call in which the host was waiting for the GPU when it ran dry */
+};
+
+/* Remembers where it last looked, so that gaps in order of time cost O(1) each. */
+struct explainer {
+    const struct profile *profile;
+    uint32_t *hints;   /* for each track */
+    uint32_t *feeders; /* for each process, the thread that launches most */
+    uint32_t wrapped;  /* the range that was last asked about, and its outermost wrapper */
+    uint32_t wrapper;
+};
+
+void explainer_init(struct explainer *explainer, const struct profile *profile);
+void explainer_free(struct explainer *explainer);
+
+void gap_explain(struct explainer *explainer, const struct gap *gap, struct gap_account *account);
+
+/*
+ * The launching thread's innermost range that covers more than half of the gap; or else the one
+ * that covers most; or no event. A range that merely wraps it stands in for it, as the user's own
+ * does for a library's.
+ */
+struct event gap_range(struct explainer *explainer, const struct gap *gap);

@@ -1,0 +1,43 @@
+/* Measurements in numbered groups, and what can be said of each group's. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/number.h"
+
+/* With a count of 0, the rest means nothing. */
+struct statistics {
+    int64_t count;
+    int64_t total;
+    int64_t least;
+    int64_t most;
+    int64_t p95; /* the least value that 95% of them do not exceed */
+    double mean;
+    double median;    /* of an even count, the mean of the middle two */
+    double deviation; /* of a sample, and 0 for one value */
+    const int64_t *sorted;
+};
+
+/* Sorts the values, and goes on pointing at them. */
+struct statistics statistics_of(int64_t *values, size_t count);
+
+/* A row of bars over equal ratios from the least value to the most. */
+void statistics_add_histogram(struct buffer *out, const struct statistics *statistics);
+
+/* A bar for each amount, as high as its share of the largest; a dot for nothing. */
+void statistics_add_bars(struct buffer *out, const int64_t *amounts, size_t count);
+
+/* A zeroed one is empty. Add all values first, and then ask. */
+struct series {
+    vec_u32 groups;
+    vec_i64 values;
+    VEC(size_t) firsts; /* of each group, once the values are in their order */
+};
+
+static inline void series_add(struct series *series, uint32_t group, int64_t value)
+{
+    vec_push(&series->groups, group);
+    vec_push(&series->values, value);
+}
+
+struct statistics series_statistics(struct series *series, uint32_t group);
+void series_free(struct series *series);

@@ -1,0 +1,97 @@
+/* One gap in words. */
+#include "analysis/idleness.h"
+
+static void add_reason(struct buffer *out, enum reason reason, struct event call)
+{
+    buffer_add(out, reason_words(reason)->phrase);
+    if (call.profile)
+        buffer_format(out, " (%s%.60s)", reason == REASON_HOST_CODE ? "longest in " : "",
+                      event_name(call));
+}
+
+void gap_add_summary(struct buffer *out, const struct gap_account *account)
+{
+    enum reason reason = account->largest;
+    buffer_add(out, reason < REASON_LAUNCH     ? "nothing was launched: "
+                    : reason == REASON_UNKNOWN ? "cause "
+                                               : "");
+    add_reason(out, reason, reason == REASON_HOST_CODE ? NO_EVENT : account->parts[reason].call);
+}
+
+static void finish(vec_details *details, const char *title, struct buffer *text)
+{
+    if (text->count)
+        vec_push(details, (struct detail){title, buffer_take(text), true});
+}
+
+static void add_parts(vec_details *details, const struct gap *gap, struct gap_account account)
+{
+    struct buffer text = {0};
+    for (const char *title = "because"; account.parts[account.largest].ns; title = "") {
+        struct gap_part *part = &account.parts[account.largest];
+        buffer_format(&text, "%4s  %s  ",
+                      number_percent((double)part->ns / (double)span_length(gap->span)).text,
+                      duration_text(part->ns).text);
+        add_reason(&text, account.largest, part->call);
+        if (account.largest == REASON_UNKNOWN)
+            buffer_add(&text, event_link(gap->next).profile
+                                  ? ": it was launched, and the profile does not show what held it"
+                                  : ": the launch of the next work is not in this file");
+        finish(details, title, &text);
+        part->ns = 0;
+        for (enum reason reason = 0; reason < REASONS; reason++)
+            if (account.parts[reason].ns > account.parts[account.largest].ns)
+                account.largest = reason;
+    }
+}
+
+static void add_next(struct buffer *out, const struct gap *gap)
+{
+    struct event launch = event_link(gap->next);
+    buffer_format(out, "%.60s on stream %u", event_name(gap->next), event_stream(gap->next)->id);
+    if (!launch.profile)
+        return;
+    int64_t into_ns = event_span(launch).start_ns - gap->whole.start_ns;
+    buffer_add(out, ", launched by ");
+    profile_add_thread_name(out, launch.profile, event_thread(launch));
+    buffer_format(out, " %s %s the gap", duration_text(llabs(into_ns)).text,
+                  into_ns < 0 ? "before" : "into");
+}
+
+void gap_details(vec_details *details, const struct trace *trace, const struct gap *gap)
+{
+    enum { MOST_RANGES = 16 };
+    const struct profile *profile = gap->next.profile;
+    struct buffer text = {0};
+    struct explainer explainer;
+    struct gap_account account;
+    explainer_init(&explainer, profile);
+    gap_explain(&explainer, gap, &account);
+    struct event range = gap_range(&explainer, gap);
+    explainer_free(&explainer);
+
+    buffer_format(&text, "%s for %s from %s",
+                  trace_gpu_name(trace, profile, event_stream(gap->next)->gpu).text,
+                  duration_text(span_length(gap->span)).text,
+                  duration_text_in(gap->span.start_ns, SECOND_NS, MICROSECOND_NS).text);
+    finish(details, "idle", &text);
+    if (range.profile) {
+        outline_add_path(&text, range, MOST_RANGES);
+        buffer_separate(&text, " › ");
+        event_add_shown_name(&text, range, false);
+        buffer_format(&text, " (%s of the gap)",
+                      number_percent((double)span_overlap(event_span(range), gap->span) /
+                                     (double)span_length(gap->span))
+                          .text);
+    }
+    finish(details, "host is in", &text);
+    add_parts(details, gap, account);
+    if (account.drained_by.profile)
+        buffer_format(&text, "%s, so nothing was queued behind it", event_name(account.drained_by));
+    finish(details, "began in", &text);
+    add_next(&text, gap);
+    finish(details, "ended by", &text);
+    if (account.largest == REASON_HOST_CODE && !profile->facts.rows[EVENT_OS])
+        buffer_add(&text, "OS waits were not traced; nsys profile -t cuda,nvtx,osrt records them");
+    finish(details, "note", &text);
+}

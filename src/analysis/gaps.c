@@ -1,0 +1,288 @@
+#include "analysis/gaps.h"
+
+/* Launched work that waits longer than this on an idle GPU is waiting for something else. */
+#define LONGEST_LATENCY_NS (30 * MICROSECOND_NS)
+
+struct gap_walk gap_walk_begin(const struct profile *profile, uint32_t gpu, struct span stretch)
+{
+    struct track work = profile_union(profile, gpu, UNION_ALL);
+    uint32_t slice = track_seek(&work, stretch.start_ns);
+    return (struct gap_walk){profile, work, MAX(slice, work.first + 1), stretch};
+}
+
+bool gap_walk_next(struct gap_walk *walk, struct gap *gap)
+{
+    const uint32_t *events = walk->work.slices->item.at;
+    while (walk->slice < walk->work.end) {
+        uint32_t next = walk->slice++;
+        struct span whole = {track_span(&walk->work, next - 1).end_ns,
+                             track_span(&walk->work, next).start_ns};
+        if (whole.start_ns >= walk->stretch.end_ns)
+            break;
+        if (span_overlap(whole, walk->stretch)) {
+            *gap = (struct gap){span_common(whole, walk->stretch),
+                                whole,
+                                {walk->profile, events[next - 1]},
+                                {walk->profile, events[next]}};
+            return true;
+        }
+    }
+    return false;
+}
+
+const struct reason_words *reason_words(enum reason reason)
+{
+    static const struct reason_words words[REASONS] = {
+        [REASON_HOST_CODE] = {"host", NULL, "host code"},
+        [REASON_SYNC] = {"host", "sync", "host in a sync"},
+        [REASON_PAGEABLE_COPY] = {"host", "pageable_copy", "host in a pageable copy"},
+        [REASON_BLOCKING_COPY] = {"host", "blocking_copy", "host in a blocking copy"},
+        [REASON_ALLOCATION] = {"host", "allocation", "host allocating or freeing"},
+        [REASON_LOADING] = {"host", "module_loading", "host loading a module"},
+        [REASON_MPI] = {"host", "mpi", "host in MPI"},
+        [REASON_OS_WAIT] = {"host", "os_wait", "host in an OS wait"},
+        [REASON_LAUNCH] = {"launch", NULL, "launch latency"},
+        [REASON_STREAM] = {"stream", NULL, "waiting for another stream"},
+        [REASON_PROFILER] = {"profiler", NULL, "profiler overhead"},
+        [REASON_UNKNOWN] = {"unknown", NULL, "unknown"},
+    };
+    return &words[reason];
+}
+
+enum reason reason_of_call(struct event call)
+{
+    static const enum reason reasons[] = {[PURPOSE_SYNC] = REASON_SYNC,
+                                          [PURPOSE_ALLOCATION] = REASON_ALLOCATION,
+                                          [PURPOSE_LOADING] = REASON_LOADING,
+                                          [PURPOSE_PROFILER] = REASON_PROFILER};
+    const struct label *label = event_label(call);
+    struct event work = event_link(call);
+    if (label->call.purpose != PURPOSE_COPY)
+        return reasons[label->call.purpose];
+    if (!work.profile || event_kind(work) != EVENT_COPY)
+        return REASON_HOST_CODE;
+    if (label_is_pageable(event_label(work)))
+        return REASON_PAGEABLE_COPY;
+    bool returns_at_once = (label->flags & LABEL_ASYNC) ||
+                           event_label(work)->memory.direction == COPY_DEVICE_TO_DEVICE;
+    return returns_at_once ? REASON_HOST_CODE : REASON_BLOCKING_COPY;
+}
+
+void explainer_init(struct explainer *explainer, const struct profile *profile)
+{
+    *explainer =
+        (struct explainer){profile, memory_zeroed(profile->events.tracks.count, sizeof(uint32_t)),
+                           memory_zeroed(profile->processes.count, sizeof(uint32_t)), NONE, NONE};
+    for (size_t i = 0; i < profile->processes.count; i++)
+        explainer->feeders[i] = NONE;
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.at[i];
+        uint32_t *feeder = &explainer->feeders[thread->process];
+        if (thread->operations > (*feeder == NONE ? 0 : profile->threads.at[*feeder].operations))
+            *feeder = i;
+    }
+}
+
+void explainer_free(struct explainer *explainer)
+{
+    free(explainer->hints);
+    free(explainer->feeders);
+    *explainer = (struct explainer){0};
+}
+
+/* The track's event at a time, if any. Lowers `*until_ns` to when that answer next changes. */
+static struct event event_at(struct explainer *explainer, uint32_t number, int64_t time_ns,
+                             int64_t *until_ns)
+{
+    struct track track = profile_track(explainer->profile, number);
+    struct track near = track;
+    uint32_t hint = explainer->hints[number];
+    if (hint > track.first && track_span(&track, hint - 1).start_ns <= time_ns) {
+        near.first = near.end = hint;
+        for (uint32_t step = 1;
+             near.end < track.end && track_span(&track, near.end).start_ns <= time_ns; step *= 2) {
+            near.first = near.end;
+            near.end += MIN(step, track.end - near.end);
+        }
+    }
+    uint32_t later = explainer->hints[number] = track_seek(&near, time_ns + 1);
+    if (later > track.first && track_span(&track, later - 1).end_ns > time_ns) {
+        *until_ns = MIN(*until_ns, track_span(&track, later - 1).end_ns);
+        return (struct event){explainer->profile, later - 1};
+    }
+    if (later < track.end)
+        *until_ns = MIN(*until_ns, track_span(&track, later).start_ns);
+    return NO_EVENT;
+}
+
+struct doing {
+    enum reason reason;
+    struct event call;
+};
+
+/* The most telling of a thread's calls: an OS wait inside a CUDA call is that call's business. */
+static struct doing doing_at(struct explainer *explainer, uint32_t thread, struct event launch,
+                             int64_t time_ns, int64_t *until_ns)
+{
+    static const enum role roles[] = {ROLE_OVERHEAD, ROLE_CALLS, ROLE_MPI, ROLE_OS};
+    struct doing doing = {REASON_HOST_CODE, NO_EVENT};
+    for (size_t i = 0; i < LENGTH(roles) && !doing.call.profile; i++) {
+        struct run tracks = explainer->profile->threads.at[thread].tracks[roles[i]];
+        for (uint32_t n = 0; n < tracks.count; n++) {
+            struct event call = event_at(explainer, tracks.first + n, time_ns, until_ns);
+            if (!call.profile)
+                continue;
+            enum reason reason = roles[i] == ROLE_OS    ? REASON_OS_WAIT
+                                 : roles[i] == ROLE_MPI ? REASON_MPI
+                                                        : reason_of_call(call);
+            if (reason != REASON_HOST_CODE)
+                return (struct doing){reason, call};
+            if (event_equals(call, launch))
+                doing = (struct doing){REASON_LAUNCH, call};
+            else if (roles[i] == ROLE_CALLS && !doing.call.profile)
+                doing.call = call;
+        }
+    }
+    return doing;
+}
+
+/* An autograd thread with nothing to do is waiting for its main thread, which has the real story.
+ */
+static struct doing family_doing_at(struct explainer *explainer, uint32_t thread,
+                                    struct event launch, int64_t time_ns, int64_t *until_ns)
+{
+    struct doing own = doing_at(explainer, thread, launch, time_ns, until_ns);
+    uint32_t host = explainer->profile->threads.at[thread].host;
+    if (host == NONE || (own.call.profile && own.reason != REASON_OS_WAIT))
+        return own;
+    struct doing theirs = doing_at(explainer, host, NO_EVENT, time_ns, until_ns);
+    return own.reason == REASON_OS_WAIT || theirs.reason != REASON_OS_WAIT ? theirs : own;
+}
+
+static void add_part(struct gap_account *account, struct doing doing, int64_t ns)
+{
+    struct gap_part *part = &account->parts[doing.reason];
+    part->ns += ns;
+    if (ns > part->call_ns) {
+        part->call = doing.call;
+        part->call_ns = ns;
+    }
+}
+
+/* The call that made the work's stream wait for an event, since that stream's previous launch. */
+static struct event wait_before(struct event work, struct event launch)
+{
+    enum { MOST_CALLS = 64 };
+    const struct profile *profile = work.profile;
+    uint32_t first = profile->events.tracks.at[slices_track_of(&profile->events, launch.id)].first;
+    for (uint32_t id = launch.id; id-- > first && launch.id - id <= MOST_CALLS;) {
+        struct event call = {profile, id};
+        struct event other = event_link(call);
+        if (event_label(call)->call.purpose == PURPOSE_STREAM_WAIT)
+            return call;
+        if (other.profile && event_stream(other) == event_stream(work))
+            break;
+    }
+    return NO_EVENT;
+}
+
+static struct doing why_queued(const struct gap *gap, struct event launch)
+{
+    int64_t launched_ns = event_span(launch).end_ns;
+    if (gap->whole.end_ns - MAX(launched_ns, gap->whole.start_ns) > LONGEST_LATENCY_NS) {
+        struct event wait = wait_before(gap->next, launch);
+        return (struct doing){wait.profile ? REASON_STREAM : REASON_UNKNOWN, wait};
+    }
+    bool was_held =
+        launched_ns <= gap->whole.start_ns && event_stream(gap->before) != event_stream(gap->next);
+    return was_held ? (struct doing){REASON_STREAM, NO_EVENT}
+                    : (struct doing){REASON_LAUNCH, launch};
+}
+
+void gap_explain(struct explainer *explainer, const struct gap *gap, struct gap_account *account)
+{
+    struct event launch = event_link(gap->next);
+    *account = (struct gap_account){.largest = REASON_UNKNOWN};
+    if (!launch.profile) {
+        account->parts[REASON_UNKNOWN].ns = span_length(gap->span);
+        return;
+    }
+    int64_t launched_ns = CLAMP(event_span(launch).end_ns, gap->span.start_ns, gap->span.end_ns);
+    uint32_t thread = launched_ns > gap->span.start_ns ? event_thread(launch) : NONE;
+    for (int64_t at_ns = gap->span.start_ns, until_ns = 0; at_ns < launched_ns; at_ns = until_ns) {
+        until_ns = launched_ns;
+        struct doing doing = family_doing_at(explainer, thread, launch, at_ns, &until_ns);
+        if (reason_waits_for_gpu(doing.reason) &&
+            event_span(doing.call).start_ns < gap->whole.start_ns)
+            account->drained_by = doing.call;
+        add_part(account, doing, until_ns - at_ns);
+    }
+    if (launched_ns < gap->span.end_ns)
+        add_part(account, why_queued(gap, launch), gap->span.end_ns - launched_ns);
+    for (enum reason reason = 0; reason < REASONS; reason++)
+        if (account->parts[reason].ns > account->parts[account->largest].ns)
+            account->largest = reason;
+}
+
+struct candidate {
+    struct event range;
+    int64_t covered_ns;
+    int64_t length_ns;
+};
+
+/* Whatever covers more than half of the gap covers its middle. */
+static void consider_thread(struct explainer *explainer, uint32_t thread, struct span gap,
+                            bool by_middle, struct candidate *best)
+{
+    const struct profile *profile = explainer->profile;
+    struct run tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
+    int64_t half_ns = span_length(gap) / 2;
+    for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
+        int64_t until_ns = 0;
+        struct track track = profile_track(profile, number);
+        struct event range = by_middle
+                                 ? event_at(explainer, number, gap.start_ns + half_ns, &until_ns)
+                                 : event_in(profile, track_occupancy(&track, gap).longest);
+        if (!range.profile)
+            continue;
+        int64_t covered_ns = span_overlap(event_span(range), gap);
+        struct candidate own = {range, MIN(covered_ns, half_ns + 1),
+                                span_length(event_span(range))};
+        if (own.covered_ns > best->covered_ns ||
+            (own.covered_ns == best->covered_ns && own.length_ns <= best->length_ns))
+            *best = own;
+    }
+}
+
+/* A wrapper lasts at most a tenth longer, and launches nothing else. */
+static uint32_t outermost_wrapper(const struct profile *profile, uint32_t range)
+{
+    const struct outline *outline = &profile->outline;
+    struct tally all = tally_all(profile);
+    int64_t length_ns = slice_length(&profile->events, range);
+    for (uint32_t node = outline->node.at[range];;) {
+        uint32_t parent = forest_parent(&outline->forest, node);
+        uint32_t outer = outline->event.at[parent];
+        if (outer == NONE || slice_length(&profile->events, outer) - length_ns > length_ns / 10 ||
+            tally_of(&all, parent).operations != tally_of(&all, node).operations)
+            return outline->event.at[node];
+        node = parent;
+    }
+}
+
+struct event gap_range(struct explainer *explainer, const struct gap *gap)
+{
+    const struct profile *profile = explainer->profile;
+    uint32_t launcher = event_thread(gap->next);
+    if (launcher == NONE)
+        launcher = explainer->feeders[event_stream(gap->next)->process];
+    struct candidate best = {NO_EVENT, 0, -1};
+    for (int attempt = 0; attempt < 2 && best.covered_ns <= span_length(gap->span) / 2; attempt++)
+        for (uint32_t thread = launcher; thread != NONE; thread = profile->threads.at[thread].host)
+            consider_thread(explainer, thread, gap->span, !attempt, &best);
+    if (best.range.profile && best.range.id != explainer->wrapped) {
+        explainer->wrapped = best.range.id;
+        explainer->wrapper = outermost_wrapper(profile, best.range.id);
+    }
+    return best.range.profile ? (struct event){profile, explainer->wrapper} : NO_EVENT;
+}

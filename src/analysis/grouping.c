@@ -1,0 +1,93 @@
+#include "analysis/grouping.h"
+
+#include "analysis/label_names.h"
+
+uint32_t grouping_find(struct grouping *grouping, const void *key, size_t size)
+{
+    uint32_t group = intern(&grouping->keys, key, size);
+    if (group == grouping->groups.count)
+        vec_push(&grouping->groups, (struct group){0});
+    return group;
+}
+
+struct group *grouping_add(struct grouping *grouping, uint32_t group, struct event event,
+                           int64_t value, int64_t counted)
+{
+    struct group *own = &grouping->groups.at[group];
+    if (!own->count++ || value > own->largest_value) {
+        own->largest = event;
+        own->largest_value = value;
+    }
+    own->total = number_add(own->total, counted);
+    series_add(&grouping->values, group, value);
+    return own;
+}
+
+static void add_measured(struct grouping *grouping, uint32_t group, const struct subset *subset,
+                         struct event event, enum measure measure)
+{
+    int64_t value = measure == MEASURE_BYTES ? event_label(event)->memory.bytes
+                                             : subset_time_of(subset, event.id);
+    if (measure == MEASURE_TIME)
+        grouping_add_time(grouping, group, subset, event.id);
+    else
+        grouping_add(grouping, group, event, value, value);
+}
+
+static struct run events_of_kinds(const struct profile *profile, unsigned kinds)
+{
+    struct run first =
+        profile_role_events(profile, kind_role((enum event_kind)__builtin_ctz(kinds)));
+    struct run last =
+        profile_role_events(profile, kind_role((enum event_kind)(31 - __builtin_clz(kinds))));
+    return (struct run){first.first, last.first + last.count - first.first};
+}
+
+void grouping_add_kinds(struct grouping *grouping, const struct selection *selection,
+                        unsigned kinds, void (*add_key)(struct buffer *key, struct event event),
+                        enum measure measure)
+{
+    struct label_names names = label_names_new(&grouping->keys, selection->trace, add_key);
+    vec_each (subset, &selection->subsets) {
+        struct run events = events_of_kinds(subset->profile, kinds);
+        subset_each (id, subset, events) {
+            struct event event = {subset->profile, id};
+            const struct label *label = event_label(event);
+            if (!(kinds >> label->kind & 1) ||
+                (measure == MEASURE_BYTES && label->memory.bytes < 0))
+                continue;
+            uint32_t group = label_names_id(&names, event);
+            if (group == grouping->groups.count)
+                vec_push(&grouping->groups, (struct group){0});
+            add_measured(grouping, group, subset, event, measure);
+        }
+    }
+    label_names_free(&names);
+}
+
+vec_keyed grouping_by_total(const struct grouping *grouping)
+{
+    vec_keyed order = {0};
+    for (uint32_t i = 0; i < grouping->groups.count; i++)
+        vec_push(&order, (struct keyed){-grouping->groups.at[i].count, i});
+    sort_keyed(order.at, order.count);
+    vec_each (each, &order)
+        each->key = -grouping->groups.at[each->item].total;
+    sort_keyed(order.at, order.count);
+    return order;
+}
+
+int64_t grouping_total(const struct grouping *grouping)
+{
+    int64_t total = 0;
+    vec_each (group, &grouping->groups)
+        total = number_add(total, group->total);
+    return total;
+}
+
+void grouping_free(struct grouping *grouping)
+{
+    intern_free(&grouping->keys);
+    vec_free(&grouping->groups);
+    series_free(&grouping->values);
+}

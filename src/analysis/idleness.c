@@ -1,0 +1,139 @@
+#include "analysis/idleness.h"
+
+bool gap_filter_init(struct gap_filter *filter, const struct trace *trace,
+                     const struct scope *scope, int threads, struct error *error)
+{
+    const struct scope names = {
+        .nvtx = scope->nvtx, .filter = scope->filter, .regex = scope->regex};
+    *filter = (struct gap_filter){.scope = scope};
+    return (!names.filter && !names.nvtx.count) ||
+           selection_init(&filter->named, trace, &names, threads, error);
+}
+
+void gap_filter_free(struct gap_filter *filter)
+{
+    selection_free(&filter->named);
+}
+
+static bool is_named(const struct gap_filter *filter, struct explainer *explainer,
+                     const struct gap *gap)
+{
+    const struct subset *subset = selection_subset(&filter->named, explainer->profile);
+    if (subset_has(subset, gap->next.id))
+        return true;
+    const struct outline *outline = &explainer->profile->outline;
+    struct event range = gap_range(explainer, gap);
+    for (uint32_t node = range.profile ? outline->node.at[range.id] : NONE;
+         node != NONE && outline->event.at[node] != NONE;
+         node = forest_parent(&outline->forest, node))
+        if (subset_has(subset, outline->event.at[node]))
+            return true;
+    return false;
+}
+
+bool gap_filter_next(const struct gap_filter *filter, struct explainer *explainer,
+                     struct gap_walk *walk, struct gap *gap)
+{
+    while (gap_walk_next(walk, gap))
+        if (span_length(gap->whole) >= filter->scope->min_duration_ns &&
+            (!filter->named.subsets.count || is_named(filter, explainer, gap)))
+            return true;
+    return false;
+}
+
+void idle_total_add(struct idle_total *total, const struct gap *gap, int64_t ns, struct event event)
+{
+    total->ns += ns;
+    total->gaps += ns > 0;
+    if (ns > total->largest_ns) {
+        total->largest = *gap;
+        total->largest_ns = ns;
+        total->event = event;
+    }
+}
+
+static void add_to_name(struct idleness *idleness, struct interner *names, const struct gap *gap,
+                        int64_t ns, struct event range)
+{
+    uint32_t name = range.profile ? event_label(range)->group : NONE;
+    uint32_t id = intern(names, &name, sizeof name);
+    if (id == idleness->by_range.count)
+        vec_push(&idleness->by_range, (struct idle_total){0});
+    idle_total_add(&idleness->by_range.at[id], gap, ns, range);
+}
+
+/* The gap's range gets the part that it covers, and each range around it what it covers beyond. */
+static void share_among_ranges(struct idleness *idleness, struct interner *names,
+                               const struct gap *gap, struct event range)
+{
+    int64_t given_ns = 0;
+    while (range.profile && given_ns < span_length(gap->span)) {
+        int64_t covered_ns = span_overlap(event_span(range), gap->span);
+        if (covered_ns > given_ns)
+            add_to_name(idleness, names, gap, covered_ns - given_ns, range);
+        given_ns = MAX(given_ns, covered_ns);
+        const struct outline *outline = &range.profile->outline;
+        if (given_ns < span_length(gap->span))
+            range = outline_event(range.profile,
+                                  forest_parent(&outline->forest, outline->node.at[range.id]));
+    }
+    if (given_ns < span_length(gap->span))
+        add_to_name(idleness, names, gap, span_length(gap->span) - given_ns, NO_EVENT);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct idle_total *first = a;
+    const struct idle_total *second = b;
+    int order = COMPARE(second->ns, first->ns);
+    return order ? order : COMPARE(first->largest.span.start_ns, second->largest.span.start_ns);
+}
+
+void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct gap_filter *filter)
+{
+    struct span stretch = stretch_in_time(on, filter->scope);
+    struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, stretch);
+    struct interner names = {0};
+    struct explainer explainer;
+    explainer_init(&explainer, on.subset->profile);
+    *idleness = (struct idleness){.span_ns = span_length(stretch)};
+    for (struct gap gap; gap_filter_next(filter, &explainer, &walk, &gap);) {
+        struct gap_account account;
+        gap_explain(&explainer, &gap, &account);
+        idle_total_add(&idleness->whole, &gap, span_length(gap.span), NO_EVENT);
+        for (enum reason reason = 0; reason < REASONS; reason++)
+            idle_total_add(&idleness->by_reason[reason], &gap, account.parts[reason].ns,
+                           account.parts[reason].call);
+        share_among_ranges(idleness, &names, &gap, gap_range(&explainer, &gap));
+    }
+    vec_sort(&idleness->by_range, largest_first);
+    explainer_free(&explainer);
+    intern_free(&names);
+}
+
+void idleness_free(struct idleness *idleness)
+{
+    vec_free(&idleness->by_range);
+}
+
+void idleness_describe(struct buffer *out, const struct idleness *idleness)
+{
+    double idle = (double)idleness->whole.ns;
+    if (!idleness->whole.ns) {
+        buffer_add(out, "has no gap in scope");
+        return;
+    }
+    enum reason top = 0;
+    for (enum reason reason = 0; reason < REASONS; reason++)
+        top = idleness->by_reason[reason].ns > idleness->by_reason[top].ns ? reason : top;
+    buffer_format(out, "is idle for %s (%s of %s); the largest cause is %s (%s)",
+                  duration_text(idleness->whole.ns).text,
+                  number_percent(idle / (double)idleness->span_ns).text,
+                  duration_text(idleness->span_ns).text, reason_words(top)->phrase,
+                  number_percent((double)idleness->by_reason[top].ns / idle).text);
+    struct event range = idleness->by_range.at[0].event;
+    if (range.profile)
+        buffer_format(out, ", and the largest range '%.80s' (%s)",
+                      profile_string(range.profile, event_label(range)->group),
+                      number_percent((double)idleness->by_range.at[0].ns / idle).text);
+}

@@ -1,0 +1,31 @@
+#include "analysis/label_names.h"
+
+struct label_names label_names_new(struct interner *texts, const struct trace *trace,
+                                   void (*add_text)(struct buffer *out, struct event event))
+{
+    struct label_names names = {.texts = texts, .add_text = add_text};
+    vec_zeroed(&names.ids, trace->profiles.count);
+    for (size_t rank = 0; rank < trace->profiles.count; rank++)
+        vec_zeroed(&names.ids.at[rank], trace->profiles.at[rank]->labels.count);
+    return names;
+}
+
+void label_names_free(struct label_names *names)
+{
+    vec_each (ids, &names->ids)
+        vec_free(ids);
+    vec_free(&names->ids);
+    buffer_free(&names->text);
+}
+
+uint32_t label_names_id(struct label_names *names, struct event event)
+{
+    uint32_t *known =
+        &names->ids.at[event.profile->rank].at[event.profile->events.item.at[event.id]];
+    if (!*known || (event_label(event)->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID))) {
+        buffer_cut(&names->text, 0);
+        names->add_text(&names->text, event);
+        *known = intern(names->texts, buffer_text(&names->text), names->text.count) + 1;
+    }
+    return *known - 1;
+}

@@ -1,0 +1,47 @@
+#include "analysis/launches.h"
+
+#include "trace/merge.h"
+
+bool launch_of(struct event work, const struct stream *stream, struct launch *launch)
+{
+    struct event call = event_link(work);
+    if (!call.profile)
+        return false;
+    struct span waiting = {event_span(call).end_ns, event_span(work).start_ns};
+    *launch =
+        (struct launch){.call_ns = span_length(event_span(call)), .delay_ns = span_length(waiting)};
+    for (uint32_t i = 0; launch->delay_ns && i < stream->tracks.count; i++) {
+        struct track track = profile_track(work.profile, stream->tracks.first + i);
+        struct track ahead = track_within(&track, waiting);
+        launch->depth += ahead.end - ahead.first;
+    }
+    return true;
+}
+
+void launches_add_runs(vec_tiny_runs *runs, const struct subset *subset,
+                       const struct stream *stream)
+{
+    enum { SHORTEST_RUN = 10 };
+    const int64_t longest_pause_ns = MILLISECOND_NS;
+    struct tiny_run run = {0};
+    struct merge merge = {0};
+    merge_add_tracks(&merge, subset->profile, stream->tracks, subset->window, NULL);
+    for (uint32_t id = 0, track = 0, more = true; more;) {
+        more = merge_next(&merge, &id, &track);
+        struct event work = {subset->profile, id};
+        bool is_tiny = more && kernel_is_tiny(work) && subset_has(subset, id);
+        struct span span = is_tiny ? span_common(event_span(work), subset->window) : SPAN_NONE;
+        if (!is_tiny || span.start_ns - run.span.end_ns > longest_pause_ns) {
+            if (run.kernels >= SHORTEST_RUN)
+                vec_push(runs, run);
+            run.kernels = 0;
+        }
+        if (!is_tiny)
+            continue;
+        if (!run.kernels++)
+            run = (struct tiny_run){work, {span.start_ns, span.start_ns}, 1, 0};
+        run.busy_ns += span_length((struct span){MAX(span.start_ns, run.span.end_ns), span.end_ns});
+        run.span = span_union(run.span, span);
+    }
+    merge_free(&merge);
+}

@@ -1,0 +1,95 @@
+#include "analysis/range_totals.h"
+
+struct open_range {
+    uint32_t depth;
+    uint32_t group;
+    struct work before;
+};
+
+struct totalling {
+    struct grouping *grouping;
+    struct buffer key;
+    uint32_t *groups;     /* of each label, plus one */
+    struct series starts; /* with `ends`, the spans of each group, for their union */
+    struct series ends;
+};
+
+static uint32_t group_of(struct totalling *totalling, struct event range)
+{
+    const struct label *label = event_label(range);
+    uint32_t *known = &totalling->groups[range.profile->events.item.at[range.id]];
+    if (!*known) {
+        buffer_cut(&totalling->key, 0);
+        buffer_add(&totalling->key, profile_string(range.profile, label->group));
+        buffer_add_bytes(&totalling->key, "", 1);
+        buffer_add(&totalling->key, profile_string(range.profile, label->range.domain));
+        *known = grouping_find(totalling->grouping, totalling->key.at, totalling->key.count) + 1;
+    }
+    return *known - 1;
+}
+
+static void add_work(struct group *group, struct work work)
+{
+    group->sums[RANGE_GPU_NS] =
+        number_add(group->sums[RANGE_GPU_NS], (int64_t)MIN(work.gpu_ns, (uint64_t)INT64_MAX));
+    group->sums[RANGE_KERNELS] += work.kernels;
+}
+
+/* A range's work is what the running sum of the outline gains between its start and its end. */
+static void add_subset(struct totalling *totalling, const struct subset *subset)
+{
+    const struct profile *profile = subset->profile;
+    const struct outline *outline = &profile->outline;
+    struct grouping *grouping = totalling->grouping;
+    struct tally tally = subset_tally(subset);
+    struct work sum = {0};
+    VEC(struct open_range) open = {0};
+    totalling->groups = memory_zeroed(profile->labels.count, sizeof *totalling->groups);
+    for (uint32_t node = 0; node <= outline->event.count; node++) {
+        bool is_end = node == outline->event.count;
+        uint32_t depth = is_end ? 0 : outline->forest.depth.at[node];
+        uint32_t id = is_end ? NONE : outline->event.at[node];
+        while (open.count && vec_last(&open)->depth >= depth) {
+            const struct open_range *closed = &open.at[--open.count];
+            add_work(&grouping->groups.at[closed->group],
+                     (struct work){.gpu_ns = sum.gpu_ns - closed->before.gpu_ns,
+                                   .kernels = sum.kernels - closed->before.kernels});
+        }
+        if (id < profile->facts.role_end[ROLE_WORK]) {
+            if (bits_has(tally.kept, node))
+                work_add(&sum, tally_leaf(&tally, id));
+        } else if (id < profile->facts.role_end[ROLE_RANGES] && subset_has(subset, id)) {
+            struct event range = {profile, id};
+            struct span inside = span_common(event_span(range), subset->window);
+            uint32_t number = group_of(totalling, range);
+            struct group *group = grouping_add_time(grouping, number, subset, id);
+            series_add(&totalling->starts, number, inside.start_ns);
+            series_add(&totalling->ends, number, inside.end_ns);
+            if (outline->reaches.count)
+                add_work(group, tally_between(&tally, forest_end(&outline->forest, node),
+                                              outline_reach(profile, node)));
+            vec_push(&open, (struct open_range){depth, number, sum});
+        }
+    }
+    vec_free(&open);
+    free(totalling->groups);
+}
+
+void range_totals(struct grouping *grouping, const struct selection *selection)
+{
+    struct totalling totalling = {.grouping = grouping};
+    vec_each (subset, &selection->subsets)
+        add_subset(&totalling, subset);
+    /* Starts and ends that are sorted apart, and paired anew, cover the same time. */
+    for (uint32_t group = 0; group < grouping->groups.count; group++) {
+        struct statistics starts = series_statistics(&totalling.starts, group);
+        struct statistics ends = series_statistics(&totalling.ends, group);
+        struct coverage covered = {0};
+        for (int64_t i = 0; i < starts.count; i++)
+            coverage_add(&covered, (struct span){starts.sorted[i], ends.sorted[i]});
+        grouping->groups.at[group].sums[RANGE_COVERED_NS] = covered.total_ns;
+    }
+    series_free(&totalling.starts);
+    series_free(&totalling.ends);
+    buffer_free(&totalling.key);
+}

@@ -1,0 +1,99 @@
+#include "analysis/statistics.h"
+
+#include <math.h>
+
+#include "base/sort.h"
+
+struct statistics statistics_of(int64_t *values, size_t count)
+{
+    if (!count)
+        return (struct statistics){0};
+    sort_numbers(values, count);
+    size_t lower = (count - 1) / 2;
+    size_t upper = count / 2;
+    struct statistics statistics = {
+        .count = (int64_t)count,
+        .least = values[0],
+        .most = values[count - 1],
+        .p95 = values[(count * 95 + 99) / 100 - 1],
+        .median = ((double)values[lower] + (double)values[upper]) / 2,
+        .sorted = values,
+    };
+    double above_least = 0;
+    for (size_t i = 0; i < count; i++) {
+        statistics.total = number_add(statistics.total, values[i]);
+        above_least += (double)values[i] - (double)values[0];
+    }
+    statistics.mean = (double)values[0] + above_least / (double)count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += ((double)values[i] - statistics.mean) * ((double)values[i] - statistics.mean);
+    statistics.deviation = count > 1 ? sqrt(squares / (double)(count - 1)) : 0;
+    return statistics;
+}
+
+void statistics_add_bars(struct buffer *out, const int64_t *amounts, size_t count)
+{
+    enum { HEIGHTS = 8 };
+    int64_t most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = MAX(most, amounts[i]);
+    for (size_t i = 0; i < count; i++) {
+        double height = amounts[i] > 0 ? ceil(HEIGHTS * (double)amounts[i] / (double)most) : 0;
+        buffer_add_character(out, height > 0 ? U'▁' + (uint32_t)height - 1 : U'·');
+    }
+}
+
+void statistics_add_histogram(struct buffer *out, const struct statistics *statistics)
+{
+    enum { BINS = 12 };
+    int64_t counts[BINS] = {0};
+    double least = (double)MAX(statistics->least, 1);
+    double ratio = (double)MAX(statistics->most, 1) / least;
+    int64_t at = 0;
+    for (int bin = 0; bin < BINS; bin++) {
+        double top = least * pow(ratio, (bin + 1.0) / BINS);
+        for (; at < statistics->count && (bin + 1 == BINS || (double)statistics->sorted[at] <= top);
+             at++)
+            counts[bin]++;
+    }
+    statistics_add_bars(out, counts, BINS);
+}
+
+/* A counting sort. */
+static void gather(struct series *series)
+{
+    size_t groups = 0;
+    vec_each (group, &series->groups)
+        groups = MAX(groups, (size_t)*group + 1);
+    vec_zeroed(&series->firsts, groups + 2);
+    size_t *next = series->firsts.at + 1;
+    vec_each (group, &series->groups)
+        next[*group + 1]++;
+    for (size_t group = 0; group < groups; group++)
+        next[group + 1] += next[group];
+    vec_i64 gathered = {0};
+    vec_zeroed(&gathered, series->values.count);
+    for (size_t i = 0; i < series->values.count; i++)
+        gathered.at[next[series->groups.at[i]]++] = series->values.at[i];
+    vec_free(&series->groups);
+    vec_free(&series->values);
+    series->values = gathered;
+}
+
+struct statistics series_statistics(struct series *series, uint32_t group)
+{
+    if (!series->firsts.count)
+        gather(series);
+    if ((size_t)group + 2 >= series->firsts.count)
+        return (struct statistics){0};
+    size_t first = series->firsts.at[group];
+    return statistics_of(series->values.at + first, series->firsts.at[group + 1] - first);
+}
+
+void series_free(struct series *series)
+{
+    vec_free(&series->groups);
+    vec_free(&series->values);
+    vec_free(&series->firsts);
+}

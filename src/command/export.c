@@ -1,0 +1,140 @@
+#include "base/text.h"
+#include "command/bookmark.h"
+#include "command/registry.h"
+#include "export/events.h"
+#include "export/perfetto.h"
+#include "result/print.h"
+
+static bool check_request(const struct request *request, const char *format, struct error *error)
+{
+    const char *given = request_text(request, "format", format);
+    return text_same(given, format) ||
+           error_usage(error, "%s cannot write --format %s", request->command->name, given);
+}
+
+struct sheet {
+    struct printer printer;
+    struct progress *progress;
+};
+
+static bool print_row(void *context, const struct result *result, const struct value *row)
+{
+    struct sheet *sheet = context;
+    progress_advance(sheet->progress, 1);
+    return !progress_cancelled(sheet->progress) && printer_add_row(&sheet->printer, result, row);
+}
+
+static bool write_rows(struct request *request, struct result *result, enum format format,
+                       struct error *error)
+{
+    struct sheet sheet = {{.stream = result->stream, .format = format}, request->load.progress};
+    unsigned kinds = request_choices(request, "kind");
+    struct search search;
+    if (!check_request(request, format == FORMAT_CSV ? "csv" : "json", error) ||
+        !search_init(&search, &request->selection, "", false, kinds ? kinds : ~0U, error))
+        return false;
+    int64_t limit = request_integer(request, "limit", 0);
+    struct result rows = {
+        .limit = limit ? (size_t)limit : SIZE_MAX, .sink = print_row, .sink_context = &sheet};
+    if (request_find(request, "output"))
+        progress_begin(sheet.progress, "writing", search.count);
+    export_rows(&rows, &search, true);
+    trace_add_notes(&rows.notes, request->trace);
+    printer_finish(&sheet.printer, &rows);
+    result->is_written = true;
+    result->rows_left_out = rows.rows_left_out;
+    if (!search.count)
+        result_note(result, "no event is in scope");
+    result_free(&rows);
+    search_free(&search);
+    return true;
+}
+
+static bool run_csv(struct request *request, struct result *result, struct error *error)
+{
+    return write_rows(request, result, FORMAT_CSV, error);
+}
+
+static bool run_json(struct request *request, struct result *result, struct error *error)
+{
+    return write_rows(request, result, FORMAT_JSON, error);
+}
+
+static bool run_perfetto(struct request *request, struct result *result, struct error *error)
+{
+    const struct scope *scope = &request->scope;
+    struct shelf shelf;
+    VEC(struct annotation) bookmarks = {0};
+    if (request_integer(request, "limit", 0))
+        return error_usage(
+            error,
+            "export perfetto has no rows to --limit; give a scope, such as --iteration or --trim");
+    if (!check_request(request, "json", error))
+        return false;
+    struct span window = scope->trimmed        ? scope->window
+                         : scope->picked.count ? selection_extent(&request->selection)
+                                               : SPAN_ALL;
+    struct error problem;
+    bool has_shelf = request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, &problem);
+    for (size_t i = 0; has_shelf && i < shelf.items.count; i++) {
+        const struct shelved *item = &shelf.items.at[i];
+        struct span span = bookmark_of(item).span;
+        if (span_touches(span, window))
+            vec_push(&bookmarks,
+                     (struct annotation){item->name, document_get_text(item->document, "note", ""),
+                                         span});
+    }
+    struct perfetto_export export = {.selection = &request->selection,
+                                     .bookmarks = bookmarks.at,
+                                     .bookmark_count = bookmarks.count,
+                                     .progress = request->load.progress};
+    if (request_find(request, "output"))
+        progress_begin(export.progress, "writing", request->selection.count);
+    perfetto_write(result->stream, &export);
+    result->is_written = true;
+    if (!export.events)
+        result_note(result, "no event is in scope");
+    if (export.origin_ns)
+        result_note(result,
+                    "time 0 in the file is %s of the profile, as Perfetto cannot hold such times; "
+                    "each event has its own start_ns",
+                    duration_text_exact(export.origin_ns).text);
+    vec_free(&bookmarks);
+    if (has_shelf)
+        shelf_close(&shelf);
+    return true;
+}
+
+static const struct parameter row_parameters[] = {
+    {.name = "kind",
+     .type = PARAMETER_CHOICES,
+     .placeholder = KIND_KEYS,
+     .help = "only those kinds, with commas between"},
+    {0},
+};
+
+const struct command export_perfetto_command = {
+    .name = "export perfetto",
+    .summary = "the events as Chrome trace JSON, for Perfetto",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_PROFILES,
+    .run = run_perfetto,
+};
+
+const struct command export_csv_command = {
+    .name = "export csv",
+    .summary = "a flat row for each event, with its NVTX path",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_PROFILES,
+    .parameters = row_parameters,
+    .run = run_csv,
+};
+
+const struct command export_json_command = {
+    .name = "export json",
+    .summary = "the same rows as JSON",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_PROFILES,
+    .parameters = row_parameters,
+    .run = run_json,
+};

@@ -1,0 +1,185 @@
+#include "analysis/breakdown.h"
+#include "reports.h"
+
+enum { BY_KIND, BY_COPY };
+enum { BYTES, SIZED_NS, EXPOSED_NS };
+enum { PERIODS = 10 };
+
+static const struct column columns[] = {
+    RANK_COLUMN,
+    GPU_COLUMN,
+    {"direction", "direction", VALUE_TEXT, false},
+    {"memory", "memory", VALUE_TEXT, false},
+    {"count", "count", VALUE_COUNT, false},
+    {"bytes", "size", VALUE_BYTES, false},
+    {"total_ns", "total", VALUE_DURATION, false},
+    {"bytes_per_second", "bandwidth", VALUE_RATE, false},
+    {"exposed_ns", "exposed", VALUE_DURATION, false},
+    {"median_ns", "median", VALUE_DURATION, false},
+    {"max_ns", "max", VALUE_DURATION, false},
+    {NULL, "over time", VALUE_CHART, false},
+    {"pattern", "pattern", VALUE_TEXT, false},
+    {"per_second", "a second", VALUE_REAL, false},
+};
+
+static const struct column copy_columns[] = {
+    RANK_COLUMN,
+    GPU_COLUMN,
+    {"direction", "direction", VALUE_TEXT, false},
+    {"memory", "memory", VALUE_TEXT, false},
+    {"bytes", "size", VALUE_BYTES, false},
+    {"duration_ns", "duration", VALUE_DURATION, false},
+    {"bytes_per_second", "bandwidth", VALUE_RATE, false},
+    {"start_ns", "start", VALUE_TIME, false},
+    {"stream", "stream", VALUE_ID, false},
+    {"nvtx", "in", VALUE_TEXT, false},
+};
+
+/* The kind of its host end, or of its source where both are on a device. */
+static uint32_t telling_memory(const struct label *label)
+{
+    if (label_is_pageable(label))
+        return MEMORY_PAGEABLE;
+    return label->memory.source == MEMORY_DEVICE ? label->memory.target : label->memory.source;
+}
+
+#define KIND_VALUES(copy)                                                        \
+    value_of((copy).profile->rank), value_of_gpu_of(copy),                       \
+        value_of_text(copy_direction_name(event_label(copy)->memory.direction)), \
+        value_of_text(memory_kind_name(telling_memory(event_label(copy))))
+
+struct history {
+    int64_t span_ns;
+    int64_t bytes[PERIODS];
+};
+
+struct gathering {
+    struct gpu_scope on;
+    struct span stretch;
+    struct grouping grouping;
+    VEC(struct history) histories; /* of each group */
+    VEC(struct event) copies;
+};
+
+static void take(void *context, struct event copy, int64_t exposed_ns)
+{
+    struct gathering *gathering = context;
+    const struct label *label = event_label(copy);
+    if (label->kind != EVENT_COPY)
+        return;
+    const uint32_t key[] = {copy.profile->rank, gathering->on.gpu, label->memory.direction,
+                            telling_memory(label)};
+    uint32_t number = grouping_find(&gathering->grouping, key, sizeof key);
+    struct group *group =
+        grouping_add_time(&gathering->grouping, number, gathering->on.subset, copy.id);
+    if (number == gathering->histories.count)
+        vec_push(&gathering->histories,
+                 (struct history){.span_ns = span_length(gathering->stretch)});
+    vec_push(&gathering->copies, copy);
+    group->sums[EXPOSED_NS] += exposed_ns;
+    if (label->memory.bytes < 0)
+        return;
+    group->sums[BYTES] = number_add(group->sums[BYTES], label->memory.bytes);
+    group->sums[SIZED_NS] =
+        number_add(group->sums[SIZED_NS], MAX(span_length(event_span(copy)), 1));
+    int64_t period = (event_span(copy).start_ns - gathering->stretch.start_ns) /
+                     (span_length(gathering->stretch) / PERIODS + 1);
+    int64_t *bytes = &gathering->histories.at[number].bytes[CLAMP(period, 0, PERIODS - 1)];
+    *bytes = number_add(*bytes, label->memory.bytes);
+}
+
+static const char *pattern_of(const struct history *history, int64_t bytes)
+{
+    if (!bytes)
+        return NULL;
+    if ((double)history->bytes[0] + (double)history->bytes[1] >= 0.8 * (double)bytes)
+        return "start-up";
+    for (size_t i = 0; i < PERIODS; i++)
+        if (history->bytes[i] > bytes / 2)
+            return "spike";
+    return "steady";
+}
+
+static void add_kinds(struct result *result, struct gathering *gathering)
+{
+    vec_keyed order = grouping_by_total(&gathering->grouping);
+    struct buffer chart = {0};
+    vec_each (each, &order) {
+        const struct group *group = &gathering->grouping.groups.at[each->item];
+        const struct history *history = &gathering->histories.at[each->item];
+        struct statistics times = series_statistics(&gathering->grouping.values, each->item);
+        buffer_cut(&chart, 0);
+        statistics_add_bars(&chart, history->bytes, PERIODS);
+        const struct value row[LENGTH(columns)] = {
+            KIND_VALUES(group->largest),
+            value_of(group->count),
+            value_if(group->sums[SIZED_NS], group->sums[BYTES]),
+            value_of(group->total),
+            value_of_rate(group->sums[BYTES], group->sums[SIZED_NS]),
+            value_of(group->sums[EXPOSED_NS]),
+            value_of_median(&times),
+            value_of(times.most),
+            value_of_text(chart.at),
+            value_of_text(pattern_of(history, group->sums[BYTES])),
+            history->span_ns ? value_of_real(1e9 * (double)group->count / (double)history->span_ns)
+                             : UNKNOWN,
+        };
+        report_add_row(result, row, place_of(group->largest));
+    }
+    buffer_free(&chart);
+    vec_free(&order);
+}
+
+static void add_copies(struct result *result, const struct gathering *gathering)
+{
+    vec_keyed order = {0};
+    struct buffer path = {0};
+    for (uint32_t i = 0; i < gathering->copies.count; i++)
+        vec_push(&order, (struct keyed){-event_label(gathering->copies.at[i])->memory.bytes, i});
+    sort_keyed(order.at, order.count);
+    vec_each (each, &order) {
+        struct event copy = gathering->copies.at[each->item];
+        struct span span = event_span(copy);
+        if (!result_wants_row(result))
+            continue;
+        const struct value row[LENGTH(copy_columns)] = {
+            KIND_VALUES(copy),           value_if(each->key <= 0, -each->key),
+            value_of(span_length(span)), value_of_rate(-each->key, span_length(span)),
+            value_of(span.start_ns),     value_of(event_stream(copy)->id),
+            value_of_path(&path, copy),
+        };
+        report_add_row(result, row, place_of(copy));
+    }
+    buffer_free(&path);
+    vec_free(&order);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    struct gathering gathering = {0};
+    vec_gpus gpus = selection_gpus(&request->selection);
+    vec_each (on, &gpus) {
+        gathering.on = *on;
+        gathering.stretch = stretch_in_time(*on, &request->scope);
+        breakdown_each_exposed(*on, ACTIVITY_COPY, take, &gathering);
+    }
+    if (request_integer(request, "by", BY_KIND) == BY_COPY) {
+        report_begin(result, request, copy_columns);
+        add_copies(result, &gathering);
+    } else {
+        report_begin(result, request, columns);
+        add_kinds(result, &gathering);
+    }
+    report_explain_no_rows(result, request, KIND(EVENT_COPY));
+    vec_free(&gpus);
+    vec_free(&gathering.histories);
+    vec_free(&gathering.copies);
+    grouping_free(&gathering.grouping);
+    return true;
+}
+
+const struct command report_copies_command = REPORT(
+    "copies", "copies by direction and memory, with bandwidth",
+    .parameters = REPORT_BY("kind|copy", "a row for each kind, or for each copy from the largest"),
+    .run = run);

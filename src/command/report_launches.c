@@ -1,0 +1,193 @@
+#include "analysis/launches.h"
+#include "reports.h"
+
+enum { BY_STREAM, BY_KERNEL, BY_RUN };
+enum { TINY, RUNS, RUN_IDLE_NS };
+
+#define LAUNCH_COLUMNS                                                                        \
+    {"count", "count", VALUE_COUNT, false}, {"median_ns", "runs for", VALUE_DURATION, false}, \
+        {"call_median_ns", "call", VALUE_DURATION, false},                                    \
+        {"delay_median_ns", "delay", VALUE_DURATION, false},                                  \
+        {"depth_median", "queue", VALUE_COUNT, false}, {"tiny", "tiny", VALUE_COUNT, false},  \
+        {"delay_p95_ns", "delay p95", VALUE_DURATION, false},                                 \
+        {"depth_max", "queue max", VALUE_COUNT, false},                                       \
+        {"total_ns", "GPU total", VALUE_DURATION, false},                                     \
+        {"call_total_ns", "call total", VALUE_DURATION, false},                               \
+    {                                                                                         \
+        .key = "without_launch", .type = VALUE_COUNT                                          \
+    }
+
+static const struct column stream_columns[] = {
+    RANK_COLUMN,
+    GPU_COLUMN,
+    {"stream", "stream", VALUE_ID, false},
+    LAUNCH_COLUMNS,
+    {"runs", "tiny runs", VALUE_COUNT, false},
+    {"run_idle_ns", "idle in them", VALUE_DURATION, false},
+};
+
+static const struct column kernel_columns[] = {
+    {.key = "name", .type = VALUE_TEXT},
+    {"short_name", "name", VALUE_TEXT, false},
+    LAUNCH_COLUMNS,
+};
+
+static const struct column run_columns[] = {
+    RANK_COLUMN,
+    GPU_COLUMN,
+    {"stream", "stream", VALUE_ID, false},
+    {"start_ns", "start", VALUE_TIME, false},
+    {"kernels", "kernels", VALUE_COUNT, false},
+    {"duration_ns", "length", VALUE_DURATION, false},
+    {"busy_ns", "busy", VALUE_DURATION, false},
+    {"idle_ns", "between", VALUE_DURATION, false},
+    {"nvtx", "first is in", VALUE_TEXT, false},
+};
+
+struct gathering {
+    bool by_kernel;
+    struct grouping grouping;
+    struct series calls;
+    struct series delays;
+    struct series depths;
+    vec_tiny_runs runs;
+};
+
+static void add_stream(struct gathering *gathering, const struct subset *subset, uint32_t index)
+{
+    const struct profile *profile = subset->profile;
+    const struct stream *stream = &profile->streams.at[index];
+    struct grouping *grouping = &gathering->grouping;
+    struct run events = profile_events_of(profile, stream->tracks);
+    struct group *group = NULL;
+    subset_each (id, subset, events) {
+        struct event work = {profile, id};
+        const char *name = profile_string(profile, event_label(work)->full_name);
+        const uint32_t key[] = {profile->rank, index};
+        struct launch launch;
+        if (gathering->by_kernel && event_kind(work) != EVENT_KERNEL)
+            continue;
+        uint32_t number = gathering->by_kernel ? grouping_find(grouping, name, strlen(name))
+                                               : grouping_find(grouping, key, sizeof key);
+        group = grouping_add_time(grouping, number, subset, id);
+        group->sums[TINY] += kernel_is_tiny(work);
+        if (!launch_of(work, stream, &launch))
+            continue;
+        series_add(&gathering->calls, number, launch.call_ns);
+        series_add(&gathering->delays, number, launch.delay_ns);
+        series_add(&gathering->depths, number, launch.depth);
+    }
+    if (!group || gathering->by_kernel)
+        return;
+    size_t first = gathering->runs.count;
+    launches_add_runs(&gathering->runs, subset, stream);
+    for (size_t i = first; i < gathering->runs.count; i++) {
+        group->sums[RUNS]++;
+        group->sums[RUN_IDLE_NS] +=
+            span_length(gathering->runs.at[i].span) - gathering->runs.at[i].busy_ns;
+    }
+}
+
+static void add_group(struct result *result, struct gathering *gathering, uint32_t number)
+{
+    const struct group *group = &gathering->grouping.groups.at[number];
+    struct event work = group->largest;
+    struct statistics times = series_statistics(&gathering->grouping.values, number);
+    struct statistics calls = series_statistics(&gathering->calls, number);
+    struct statistics delays = series_statistics(&gathering->delays, number);
+    struct statistics depths = series_statistics(&gathering->depths, number);
+    struct value row[LENGTH(stream_columns)] = {
+        value_of(work.profile->rank),
+        value_of_gpu_of(work),
+        value_of(event_stream(work)->id),
+        value_of(group->count),
+        value_of_median(&times),
+        value_of_median(&calls),
+        value_of_median(&delays),
+        value_of_median(&depths),
+        value_of(group->sums[TINY]),
+        value_if(delays.count, delays.p95),
+        value_if(depths.count, depths.most),
+        value_of(group->total),
+        value_if(calls.count, calls.total),
+        value_of(group->count - calls.count),
+        value_of(group->sums[RUNS]),
+        value_of(group->sums[RUN_IDLE_NS]),
+    };
+    if (gathering->by_kernel) {
+        row[1] = value_of_text(intern_key(&gathering->grouping.keys, number));
+        row[2] = value_of_text(event_name(work));
+    }
+    report_add_row(result, row + gathering->by_kernel, place_of(work));
+}
+
+static void add_runs(struct result *result, const vec_tiny_runs *runs)
+{
+    vec_keyed order = {0};
+    struct buffer path = {0};
+    for (uint32_t i = 0; i < runs->count; i++)
+        vec_push(&order, (struct keyed){runs->at[i].busy_ns - span_length(runs->at[i].span), i});
+    sort_keyed(order.at, order.count);
+    vec_each (each, &order) {
+        const struct tiny_run *own = &runs->at[each->item];
+        if (!result_wants_row(result))
+            continue;
+        const struct value row[LENGTH(run_columns)] = {
+            value_of(own->first.profile->rank),
+            value_of_gpu_of(own->first),
+            value_of(event_stream(own->first)->id),
+            value_of(own->span.start_ns),
+            value_of(own->kernels),
+            value_of(span_length(own->span)),
+            value_of(own->busy_ns),
+            value_of(-each->key),
+            value_of_path(&path, own->first),
+        };
+        report_add_row(result, row, place_of(own->first));
+    }
+    vec_free(&order);
+    buffer_free(&path);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    int64_t by = request_integer(request, "by", BY_STREAM);
+    struct gathering gathering = {.by_kernel = by == BY_KERNEL};
+    vec_each (subset, &request->selection.subsets)
+        for (uint32_t stream = 0; stream < subset->profile->streams.count; stream++)
+            add_stream(&gathering, subset, stream);
+    vec_keyed order = grouping_by_total(&gathering.grouping);
+    if (by == BY_KERNEL)
+        report_begin(result, request, kernel_columns);
+    else if (by == BY_STREAM)
+        report_begin(result, request, stream_columns);
+    else
+        report_begin(result, request, run_columns);
+    if (by == BY_RUN)
+        add_runs(result, &gathering.runs);
+    for (size_t i = 0; by != BY_RUN && i < order.count; i++)
+        add_group(result, &gathering, order.at[i].item);
+
+    if (!order.count)
+        report_explain_no_rows(result, request, by == BY_KERNEL ? KIND(EVENT_KERNEL) : GPU_WORK);
+    else if (by == BY_RUN)
+        result_note(result, "%s: ten or more kernels in a row, each under 10 µs",
+                    number_of((int64_t)gathering.runs.count, "run").text);
+    else
+        result_note(result, "times and the queue are medians, and tiny is under 10 µs; a delay "
+                            "behind a long queue costs nothing");
+    vec_free(&order);
+    vec_free(&gathering.runs);
+    series_free(&gathering.calls);
+    series_free(&gathering.delays);
+    series_free(&gathering.depths);
+    grouping_free(&gathering.grouping);
+    return true;
+}
+
+const struct command report_launches_command =
+    REPORT("launches", "launch delay, queue depth, runs of tiny kernels",
+           .parameters = REPORT_BY("stream|kernel|run",
+                                   "a row for each stream, kernel name, or run of tiny kernels"),
+           .run = run);

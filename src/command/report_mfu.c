@@ -1,0 +1,182 @@
+/* Model FLOPs utilisation. A trace holds no FLOPs, so they are the user's. */
+
+#include "analysis/hardware.h"
+#include "reports.h"
+#include "trace/merge.h"
+
+enum { PER_ITERATION, PER_SCOPE };
+enum { ELAPSED, KERNEL_UNION, KERNEL_SUM, BASES };
+
+static const struct column columns[] = {
+    {"basis", "basis", VALUE_TEXT, false},          {"time_ns", "time", VALUE_DURATION, false},
+    {"tflops", "TFLOP/s a GPU", VALUE_REAL, false}, {"mfu", "MFU", VALUE_SHARE, false},
+    {NULL, "time in which", VALUE_TEXT, false},
+};
+
+/* Summed over GPUs. */
+struct times {
+    double ns[BASES];
+    int64_t turns; /* how often the FLOPs were done */
+    int64_t gpus;
+};
+
+/* Where names pick the work, time elapses only from the first of it to the last. */
+static bool add_stretch(struct times *times, struct gpu_scope on, struct span stretch, bool by_name)
+{
+    const struct profile *profile = on.subset->profile;
+    struct coverage kernels = {0};
+    struct span work = SPAN_NONE;
+    struct merge merge = {0};
+    merge_add_tracks(&merge, profile, profile_gpu_tracks(profile, on.gpu), stretch,
+                     on.subset->events.kept.at);
+    for (uint32_t id = 0, track = 0; merge_next(&merge, &id, &track);) {
+        struct event event = {profile, id};
+        struct span span = span_common(event_span(event), stretch);
+        work = span_union(work, span);
+        if (event_label(event)->activity == ACTIVITY_COMPUTE) {
+            coverage_add(&kernels, span);
+            times->ns[KERNEL_SUM] += (double)span_length(span);
+        }
+    }
+    merge_free(&merge);
+    times->ns[ELAPSED] += (double)span_length(by_name ? work : stretch);
+    times->ns[KERNEL_UNION] += (double)kernels.total_ns;
+    return span_exists(work);
+}
+
+/* Only whole, steady iterations that have a period, unless the user picked them. */
+static void add_iterations(struct times *times, struct gpu_scope on, const struct scope *scope,
+                           const struct iterations *iterations, struct run run)
+{
+    vec_i64 bounds = stretch_bounds(iterations, run, on.subset->profile, on.gpu);
+    int64_t turns = 0;
+    for (uint32_t i = 0; i < run.count; i++) {
+        const struct iteration *iteration = &iterations->all.at[run.first + i];
+        struct span stretch = {bounds.at[i], bounds.at[i + 1]};
+        bool is_steady = iteration->status == ITERATION_STEADY && iteration->period_ns >= 0;
+        if ((is_steady || scope->picked.count) && span_length(stretch) &&
+            span_contains(on.subset->window, stretch))
+            turns += add_stretch(times, on, stretch, scope_picks_events(scope));
+    }
+    times->turns = MAX(times->turns, turns);
+    times->gpus += turns > 0;
+    vec_free(&bounds);
+}
+
+static double peak_of(const struct request *request, const vec_gpus *gpus)
+{
+    double peak = request_real(request, "peak-tflops", 0) * 1e12;
+    for (size_t i = 0; !request_find(request, "peak-tflops") && i < gpus->count; i++) {
+        double own =
+            hardware_peak_flops(profile_gpu_model(gpus->at[i].subset->profile, gpus->at[i].gpu));
+        peak = !i || own == peak ? own : 0;
+    }
+    return peak;
+}
+
+static void add_rows(struct result *result, const struct times *times, double flops, double peak)
+{
+    static const char *const bases[BASES][2] = {
+        {"elapsed", "the GPUs had this to do"},
+        {"kernel_union", "a compute kernel ran"},
+        {"kernel_sum", "each compute kernel ran, added up"}};
+    bool is_impossible = false;
+    for (size_t i = 0; i < BASES; i++) {
+        double rate = times->ns[i] > 0 ? flops * (double)times->turns * 1e9 / times->ns[i] : NAN;
+        is_impossible = is_impossible || (peak > 0 && rate > peak);
+        const struct value row[LENGTH(columns)] = {
+            value_of_text(bases[i][0]),
+            value_of(number_rounded(times->ns[i] / (double)times->turns / (double)times->gpus)),
+            value_of_real(rate / 1e12),
+            peak > 0 && rate <= peak ? value_of_real(rate / peak) : UNKNOWN,
+            value_of_text(bases[i][1]),
+        };
+        result_add_row(result, row, NULL);
+    }
+    if (peak > 0)
+        result_note(
+            result,
+            "MFU is of a peak of %.4g TFLOP/s for each GPU; the built-in ones are for dense BF16",
+            peak / 1e12);
+    else
+        result_note(
+            result,
+            "MFU is unknown, as the peak of this hardware is: give --peak-tflops for one GPU");
+    if (is_impossible)
+        result_note(result, "an MFU above 100%% is impossible, and is left unknown: check the "
+                            "FLOPs, --per and the peak");
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    double estimate =
+        6 * request_real(request, "parameters", 0) * request_real(request, "tokens", 0);
+    double flops = request_real(request, "flops", estimate);
+    const struct iterations *iterations = request_iterations(request, error);
+    struct run picked = {0};
+    if (!iterations)
+        return false;
+    if (!request_find(request, "parameters") != !request_find(request, "tokens") ||
+        (estimate > 0 && request_find(request, "flops")))
+        return error_usage(error, "give either --flops, or both --parameters and --tokens");
+    report_begin(result, request, columns);
+    if (flops <= 0) {
+        result_note(result, "a capture has no FLOPs: give those of one iteration with --flops "
+                            "1.2e15, or --parameters 7B --tokens 65536");
+        return true;
+    }
+    bool per_iteration =
+        request_integer(request, "per", iterations->all.count ? PER_ITERATION : PER_SCOPE) ==
+        PER_ITERATION;
+    if (per_iteration && !report_iterations_in_scope(request, result, &picked, error))
+        return false;
+    vec_gpus gpus = selection_gpus(&request->selection);
+    struct times times = {.turns = !per_iteration};
+    vec_each (on, &gpus) {
+        struct span stretch = stretch_in_scope(*on, &request->scope);
+        if (per_iteration)
+            add_iterations(&times, *on, &request->scope, iterations, picked);
+        else if (span_exists(stretch))
+            times.gpus += add_stretch(&times, *on, stretch, false);
+    }
+    if (times.gpus) {
+        result_note(result, "%s%.4g FLOPs for %s, on %s together",
+                    estimate > 0 ? "an estimated 6 × parameters × tokens = " : "", flops,
+                    per_iteration ? "each iteration" : "all the work in scope",
+                    number_of(times.gpus, "GPU").text);
+        if (per_iteration)
+            result_note(result, "a time is the mean of %s",
+                        number_of(times.turns, "iteration").text);
+        add_rows(result, &times, flops, peak_of(request, &gpus));
+    }
+    report_explain_no_rows(result, request, GPU_WORK);
+    vec_free(&gpus);
+    return true;
+}
+
+const struct command report_mfu_command =
+    REPORT("mfu", "model FLOPs utilisation, from FLOPs that you supply",
+           .parameters =
+               (const struct parameter[]){
+                   {.name = "flops",
+                    .type = PARAMETER_AMOUNT,
+                    .placeholder = "1.2e15",
+                    .help = "of all GPUs in scope together; 1200T works too"},
+                   {.name = "parameters",
+                    .type = PARAMETER_AMOUNT,
+                    .placeholder = "7B",
+                    .help = "with --tokens: estimate the FLOPs as 6 x both"},
+                   {.name = "tokens",
+                    .type = PARAMETER_AMOUNT,
+                    .placeholder = "65536",
+                    .help = "that those GPUs train on together"},
+                   {.name = "per",
+                    .type = PARAMETER_CHOICE,
+                    .placeholder = "iteration|scope",
+                    .help = "what the FLOPs are of; an iteration, where there are any"},
+                   {.name = "peak-tflops",
+                    .type = PARAMETER_AMOUNT,
+                    .placeholder = "989",
+                    .help = "of one GPU; dense BF16 for the models that are known"},
+                   {0}},
+           .run = run);

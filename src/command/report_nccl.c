@@ -1,0 +1,124 @@
+#include "analysis/breakdown.h"
+#include "analysis/collective.h"
+#include "reports.h"
+
+static const struct column columns[] = {
+    RANK_COLUMN,
+    GPU_COLUMN,
+    {"stream", "stream", VALUE_ID, false},
+    {"collective", "collective", VALUE_TEXT, false},
+    {"count", "count", VALUE_COUNT, false},
+    {"total_ns", "total", VALUE_DURATION, false},
+    {"exposed_ns", "exposed", VALUE_DURATION, false},
+    {"median_ns", "median", VALUE_DURATION, false},
+    {"bytes", "size", VALUE_BYTES, false},
+    {"bytes_per_second", "bandwidth", VALUE_RATE, false},
+    {"p95_ns", "p95", VALUE_DURATION, false},
+    {"max_ns", "max", VALUE_DURATION, false},
+    {"slow", "slow", VALUE_COUNT, false},
+    {"context", "context", VALUE_TEXT, false},
+    {"source", "named by", VALUE_TEXT, false},
+};
+
+enum { EXPOSED_NS, SIZED_BYTES, SIZED_NS };
+
+struct gathering {
+    const struct subset *subset;
+    struct grouping grouping;
+    struct buffer key;
+    int64_t unsized;
+};
+
+static void take(void *context, struct event kernel, int64_t exposed_ns)
+{
+    struct gathering *gathering = context;
+    struct collective collective = collective_of(kernel);
+    buffer_cut(&gathering->key, 0);
+    buffer_format(&gathering->key, "%u %td %s %d %s", kernel.profile->rank,
+                  event_stream(kernel) - kernel.profile->streams.at, collective.name.text,
+                  collective.source, collective.context ? collective.context : "");
+    uint32_t number = grouping_find(&gathering->grouping, gathering->key.at, gathering->key.count);
+    struct group *group =
+        grouping_add_time(&gathering->grouping, number, gathering->subset, kernel.id);
+    group->sums[EXPOSED_NS] += exposed_ns;
+    gathering->unsized += collective.bytes < 0;
+    if (collective.bytes >= 0) {
+        group->sums[SIZED_BYTES] = number_add(group->sums[SIZED_BYTES], collective.bytes);
+        group->sums[SIZED_NS] += MAX(span_length(event_span(kernel)), 1);
+    }
+}
+
+static void add_row(struct result *result, struct grouping *grouping, uint32_t number)
+{
+    static const char *const sources[] = {[NAMED_BY_PYTORCH] = "pytorch_range",
+                                          [NAMED_BY_NCCL] = "nccl_range",
+                                          [NAMED_BY_KERNEL] = "kernel_name"};
+    const struct group *group = &grouping->groups.at[number];
+    struct statistics times = series_statistics(&grouping->values, number);
+    struct collective collective = collective_of(group->largest);
+    int64_t slow = 0;
+    while (slow < times.count && (double)times.sorted[times.count - 1 - slow] > 3 * times.mean)
+        slow++;
+    const struct value row[LENGTH(columns)] = {
+        value_of(group->largest.profile->rank),
+        value_of_gpu_of(group->largest),
+        value_of(event_stream(group->largest)->id),
+        value_of_text(collective.name.text),
+        value_of(group->count),
+        value_of(group->total),
+        value_of(group->sums[EXPOSED_NS]),
+        value_of_median(&times),
+        value_if(group->sums[SIZED_NS], group->sums[SIZED_BYTES]),
+        value_of_rate(group->sums[SIZED_BYTES], group->sums[SIZED_NS]),
+        value_of(times.p95),
+        value_of(times.most),
+        value_of(slow),
+        value_of_text(collective.context),
+        value_of_text(sources[collective.source]),
+    };
+    report_add_row(result, row, place_of(group->largest));
+}
+
+static bool has_nccl(const struct trace *trace)
+{
+    vec_each (profile, &trace->profiles)
+        vec_each (label, &(*profile)->labels)
+            if (label->kind == EVENT_KERNEL && label->activity == ACTIVITY_NCCL)
+                return true;
+    return false;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    struct gathering gathering = {0};
+    vec_gpus gpus = selection_gpus(&request->selection);
+    vec_each (on, &gpus) {
+        gathering.subset = on->subset;
+        breakdown_each_exposed(*on, ACTIVITY_NCCL, take, &gathering);
+    }
+    vec_keyed order = grouping_by_total(&gathering.grouping);
+    report_begin(result, request, columns);
+    vec_each (each, &order)
+        add_row(result, &gathering.grouping, each->item);
+    if (order.count)
+        result_note(result, "a kernel's time includes waiting for its peers; exposed time has no "
+                            "compute beside it");
+    else if (has_nccl(request->trace))
+        result_note(result, "no NCCL kernel is in scope");
+    else
+        result_note(result, "the capture has no NCCL kernels");
+    if (gathering.unsized)
+        result_note(result,
+                    "no size is recorded for %s: sizes need NCCL's own NVTX ranges, and nsys "
+                    "export --include-blobs=true",
+                    number_of(gathering.unsized, "kernel").text);
+    vec_free(&order);
+    vec_free(&gpus);
+    grouping_free(&gathering.grouping);
+    buffer_free(&gathering.key);
+    return true;
+}
+
+const struct command report_nccl_command =
+    REPORT("nccl", "collectives: time, exposed time, size, bandwidth", .run = run);

@@ -1,0 +1,77 @@
+#include "analysis/range_totals.h"
+#include "reports.h"
+
+static const struct column columns[] = {
+    {"name", "name", VALUE_TEXT, false},          {"count", "count", VALUE_COUNT, false},
+    {"total_ns", "CPU", VALUE_DURATION, false},   {"share", "share", VALUE_SHARE, false},
+    {"gpu_ns", "GPU", VALUE_DURATION, false},     {"median_ns", "median", VALUE_DURATION, false},
+    {NULL, "histogram", VALUE_CHART, false},      {"p95_ns", "p95", VALUE_DURATION, false},
+    {"min_ns", "min", VALUE_DURATION, false},     {"max_ns", "max", VALUE_DURATION, false},
+    {.key = "mean_ns", .type = VALUE_DURATION},   {"kernels", "kernels", VALUE_COUNT, false},
+    {"outliers", "outliers", VALUE_COUNT, false}, {"domain", "domain", VALUE_TEXT, false},
+};
+
+/* Above the upper quartile by 1.5 times the quartiles' distance, and 1.5 times the median. */
+static int64_t count_outliers(const struct statistics *times)
+{
+    double lower = (double)times->sorted[(times->count - 1) / 4];
+    double upper = (double)times->sorted[times->count * 3 / 4];
+    double limit = MAX(upper + 1.5 * (upper - lower), 1.5 * times->median);
+    int64_t count = 0;
+    while (count < times->count && (double)times->sorted[times->count - 1 - count] > limit)
+        count++;
+    return count;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+
+    struct grouping grouping = {0};
+    struct buffer histogram = {0};
+    range_totals(&grouping, &request->selection);
+    vec_keyed order = grouping_by_total(&grouping);
+    int64_t whole_ns = report_span_ns(request);
+    report_begin(result, request, columns);
+    vec_each (each, &order) {
+        const struct group *group = &grouping.groups.at[each->item];
+        const struct profile *profile = group->largest.profile;
+        if (!result_wants_row(result))
+            continue;
+        struct statistics times = series_statistics(&grouping.values, each->item);
+        bool is_traced = profile->facts.rows[EVENT_CALL];
+        const char *name = event_merged_name(group->largest);
+        buffer_cut(&histogram, 0);
+        statistics_add_histogram(&histogram, &times);
+        const struct value row[LENGTH(columns)] = {
+            value_of_text(*name ? name : "(unnamed)"),
+            value_of(group->count),
+            value_of(group->total),
+            value_of_share(group->sums[RANGE_COVERED_NS], whole_ns),
+            value_if(is_traced, group->sums[RANGE_GPU_NS]),
+            value_of_median(&times),
+            value_of_text(histogram.at),
+            value_of(times.p95),
+            value_of(times.least),
+            value_of(times.most),
+            value_of(number_rounded(times.mean)),
+            value_if(is_traced, group->sums[RANGE_KERNELS]),
+            value_of(count_outliers(&times)),
+            value_of_text(profile_string(profile, event_label(group->largest)->range.domain)),
+        };
+        report_add_row(result, row, place_of(group->largest));
+    }
+    if (order.count)
+        result_note(result,
+                    "a share is the part of %s in which such a range was open; ranges nest, so "
+                    "shares do not add up",
+                    duration_text(whole_ns).text);
+    report_explain_no_rows(result, request, KIND(EVENT_RANGE));
+    vec_free(&order);
+    buffer_free(&histogram);
+    grouping_free(&grouping);
+    return true;
+}
+
+const struct command report_nvtx_command =
+    REPORT("nvtx", "time by NVTX range, and the GPU work that it launched", .run = run);

@@ -1,0 +1,124 @@
+#include "analysis/breakdown.h"
+#include "reports.h"
+
+enum { BY_GPU, BY_ITERATION };
+
+/* The first two are for iterations. */
+static const struct column columns[] = {
+    {"iteration", "index", VALUE_ID, false},
+    {"name", "name", VALUE_TEXT, false},
+    RANK_COLUMN,
+    GPU_COLUMN,
+    {.key = "start_ns", .type = VALUE_TIME},
+    {"span_ns", "span", VALUE_DURATION, false},
+    {.key = "busy_ns", .type = VALUE_DURATION},
+    {"compute_ns", "compute", VALUE_DURATION, false},
+    {"exposed_nccl_ns", "+ NCCL", VALUE_DURATION, false},
+    {"exposed_copy_ns", "+ copies", VALUE_DURATION, false},
+    {"idle_ns", "+ idle", VALUE_DURATION, false},
+    {"bound", "mostly", VALUE_TEXT, false},
+    {"nccl_ns", "all NCCL", VALUE_DURATION, false},
+    {"overlap_ns", "hidden", VALUE_DURATION, false},
+    {"overlap_share", "share", VALUE_SHARE, false},
+    {"copy_ns", "all copies", VALUE_DURATION, false},
+    {.key = "left_out_ns", .type = VALUE_DURATION},
+};
+
+enum { ITERATION_COLUMNS = 2 };
+
+/* Returns how much of the time went to work that is out of scope. */
+static int64_t add_row(struct result *result, struct gpu_scope on, struct span stretch,
+                       uint32_t index, const char *name)
+{
+    struct breakdown parts = breakdown_of(on, stretch);
+    int64_t overlap_ns = parts.nccl_ns - parts.exposed_nccl_ns;
+    const struct value row[LENGTH(columns)] = {
+        value_of(index),
+        value_of_text(name),
+        value_of(on.subset->profile->rank),
+        value_of_gpu(on),
+        value_of(stretch.start_ns),
+        value_of(parts.span_ns),
+        value_of(parts.busy_ns),
+        value_of(parts.compute_ns),
+        value_of(parts.exposed_nccl_ns),
+        value_of(parts.exposed_copy_ns),
+        value_of(parts.idle_ns),
+        value_of_text(breakdown_bound(&parts)),
+        value_of(parts.nccl_ns),
+        value_of(overlap_ns),
+        value_of_share(overlap_ns, parts.nccl_ns),
+        value_of(parts.copy_ns),
+        value_of(parts.left_out_ns),
+    };
+    report_add_row(result, row + (name ? 0 : ITERATION_COLUMNS), place_on(on, stretch));
+    return parts.left_out_ns;
+}
+
+static int64_t add_iterations(struct result *result, const vec_gpus *gpus,
+                              const struct iterations *iterations, struct run run)
+{
+    int64_t left_out_ns = 0;
+    struct buffer name = {0};
+    vec_i64 *bounds = memory_zeroed(gpus->count, sizeof *bounds);
+    for (size_t i = 0; i < gpus->count; i++)
+        bounds[i] = stretch_bounds(iterations, run, gpus->at[i].subset->profile, gpus->at[i].gpu);
+    for (uint32_t n = 0; n < run.count; n++) {
+        buffer_cut(&name, 0);
+        iteration_add_name(&name, iterations, run.first + n);
+        for (size_t i = 0; i < gpus->count; i++) {
+            struct span stretch = span_common((struct span){bounds[i].at[n], bounds[i].at[n + 1]},
+                                              gpus->at[i].subset->window);
+            if (span_length(stretch) && result_wants_row(result))
+                left_out_ns += add_row(result, gpus->at[i], stretch, run.first + n, name.at);
+        }
+    }
+    if (iterations->is_threaded)
+        result_note(result, "threads loop side by side, so a row is the GPU's time until the next "
+                            "iteration of any");
+    for (size_t i = 0; i < gpus->count; i++)
+        vec_free(&bounds[i]);
+    free(bounds);
+    buffer_free(&name);
+    return left_out_ns;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    bool by_iteration = request_integer(request, "by", BY_GPU) == BY_ITERATION;
+    struct run picked = {0};
+    const struct iterations *iterations =
+        by_iteration ? report_iterations_in_scope(request, result, &picked, error) : NULL;
+    if (by_iteration && !iterations)
+        return false;
+    vec_gpus gpus = selection_gpus(&request->selection);
+    int64_t left_out_ns = 0;
+    report_begin(result, request, columns);
+    if (iterations) {
+        left_out_ns = add_iterations(result, &gpus, iterations, picked);
+    } else {
+        result_set_columns(result, columns + ITERATION_COLUMNS,
+                           LENGTH(columns) - ITERATION_COLUMNS);
+        vec_each (on, &gpus) {
+            struct span stretch = stretch_in_scope(*on, &request->scope);
+            if (span_exists(stretch))
+                left_out_ns += add_row(result, *on, stretch, 0, NULL);
+        }
+    }
+    if (result->row_count)
+        result_note(
+            result,
+            "compute, the NCCL and copies that nothing hides, and idle time add up to the span");
+    if (left_out_ns)
+        result_note(result, "so does %s of work that the scope leaves out, which is not idle time",
+                    duration_text(left_out_ns).text);
+    if (!iterations || picked.count)
+        report_explain_no_rows(result, request, GPU_WORK);
+    vec_free(&gpus);
+    return true;
+}
+
+const struct command report_overlap_command =
+    REPORT("overlap", "compute, exposed NCCL and copies, and idle time",
+           .parameters = REPORT_BY("gpu|iteration", "a row for each GPU, or for each step on it"),
+           .run = run);

@@ -1,0 +1,93 @@
+#include "analysis/breakdown.h"
+#include "analysis/idleness.h"
+#include "reports.h"
+
+static const struct column columns[] = {
+    RANK_COLUMN,
+    GPU_COLUMN,
+    {"span_ns", "span", VALUE_DURATION, false},
+    {"bound", "mostly", VALUE_TEXT, false},
+    {"compute_share", "compute", VALUE_SHARE, false},
+    {"nccl_share", "NCCL", VALUE_SHARE, false},
+    {"copy_share", "copies", VALUE_SHARE, false},
+    {"idle_share", "idle", VALUE_SHARE, false},
+    {"top_work", "most time in", VALUE_TEXT, false},
+    {"top_work_share", "share", VALUE_SHARE, false},
+};
+
+/* The name with the largest sum of time on a GPU, and that as a share of all its work's. */
+static uint32_t top_work(struct gpu_scope on, struct value *share)
+{
+    const struct profile *profile = on.subset->profile;
+    struct run events = profile_events_of(profile, profile_gpu_tracks(profile, on.gpu));
+    int64_t *totals = memory_zeroed(intern_count(&profile->strings), sizeof *totals);
+    int64_t all_ns = 0;
+    uint32_t top = NONE;
+    subset_each (id, on.subset, events) {
+        uint32_t name = event_label((struct event){profile, id})->name;
+        totals[name] = number_add(totals[name], subset_time_of(on.subset, id));
+        all_ns = number_add(all_ns, subset_time_of(on.subset, id));
+        top = top == NONE || totals[name] > totals[top] ? name : top;
+    }
+    *share = top == NONE ? UNKNOWN : value_of_share(totals[top], all_ns);
+    free(totals);
+    return top;
+}
+
+static void add_gpu(struct result *result, const struct request *request, struct gpu_scope on,
+                    const struct gap_filter *filter)
+{
+    const struct profile *profile = on.subset->profile;
+    struct span stretch = stretch_in_scope(on, &request->scope);
+    if (!span_exists(stretch))
+        return;
+    struct breakdown parts = breakdown_of(on, stretch);
+    struct value share;
+    uint32_t top = top_work(on, &share);
+    const struct value row[LENGTH(columns)] = {
+        value_of(profile->rank),
+        value_of_gpu(on),
+        value_of(parts.span_ns),
+        value_of_text(breakdown_bound(&parts)),
+        value_of_share(parts.compute_ns, parts.span_ns),
+        value_of_share(parts.exposed_nccl_ns, parts.span_ns),
+        value_of_share(parts.exposed_copy_ns, parts.span_ns),
+        value_of_share(parts.idle_ns, parts.span_ns),
+        value_of_text(top == NONE ? NULL : profile_string(profile, top)),
+        share,
+    };
+    report_add_row(result, row, place_on(on, stretch));
+    if (parts.idle_ns < parts.span_ns / 20)
+        return;
+    struct idleness idleness;
+    struct buffer text = {0};
+    idleness_of(&idleness, on, filter);
+    idleness_describe(&text, &idleness);
+    result_note(result, "%s %s", trace_gpu_name(request->trace, profile, on.gpu).text, text.at);
+    buffer_free(&text);
+    idleness_free(&idleness);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct gap_filter filter;
+    const struct iterations *iterations = request_iterations(request, error);
+    if (!iterations ||
+        !gap_filter_init(&filter, request->trace, &request->scope, request->load.threads, error))
+        return false;
+    vec_gpus gpus = selection_gpus(&request->selection);
+    report_begin(result, request, columns);
+    vec_each (on, &gpus)
+        add_gpu(result, request, *on, &filter);
+    if (iterations->median_period_ns >= 0)
+        result_note(result, "the profile has %s, with a median period of %s",
+                    number_of((int64_t)iterations->all.count, "iteration").text,
+                    duration_text(iterations->median_period_ns).text);
+    report_explain_no_rows(result, request, GPU_WORK);
+    vec_free(&gpus);
+    gap_filter_free(&filter);
+    return true;
+}
+
+const struct command report_summary_command =
+    REPORT("summary", "what bounds each GPU, and why it idles", .run = run);

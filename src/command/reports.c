@@ -1,0 +1,70 @@
+#include "reports.h"
+
+struct value value_of_path(struct buffer *text, struct event event)
+{
+    vec_u32 ranges = {0};
+    buffer_cut(text, 0);
+    outline_add_plain_path(text, event, &ranges);
+    vec_free(&ranges);
+    return value_of_text(event_thread(event) == NONE ? NULL : buffer_text(text));
+}
+
+int64_t report_span_ns(const struct request *request)
+{
+    const struct scope *scope = &request->scope;
+    struct span whole = scope->picked.count ? SPAN_NONE : request->trace->extent;
+    for (uint32_t i = 0; i < scope->picked.count; i++)
+        whole = span_union(whole, iteration_window(scope->iterations, scope->picked.first + i));
+    return span_overlap(whole, scope->trimmed ? scope->window : SPAN_ALL);
+}
+
+void report_explain_no_rows(struct result *result, const struct request *request, unsigned kinds)
+{
+    static const struct {
+        const char *what;
+        const char *trace;
+    } words[EVENT_KINDS] = {
+        [EVENT_KERNEL] = {"kernels", "cuda"},
+        [EVENT_COPY] = {"copies", "cuda"},
+        [EVENT_RANGE] = {"NVTX ranges", "nvtx"},
+        [EVENT_CALL] = {"CUDA API calls", "cuda"},
+        [EVENT_OS] = {"OS runtime calls", "osrt"},
+        [EVENT_MPI] = {"MPI calls", "mpi"},
+        [EVENT_OVERHEAD] = {"overhead records", "cuda"},
+    };
+    if (result->row_count || result->rows_left_out)
+        return;
+    int64_t rows = 0;
+    bool traced_cuda = false;
+    vec_each (profile, &request->trace->profiles) {
+        traced_cuda = traced_cuda || (*profile)->facts.rows[EVENT_CALL];
+        for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+            rows += kinds >> kind & 1 ? (*profile)->facts.rows[kind] : 0;
+    }
+    size_t first = (size_t)__builtin_ctz(kinds);
+    const char *what = kinds == GPU_WORK ? "GPU work" : words[first].what;
+    if (rows)
+        result_note(result, "the capture has %s, but nothing for this report is in scope", what);
+    else if (traced_cuda && !strcmp(words[first].trace, "cuda"))
+        result_note(result, "the capture has no %s, though CUDA was traced", what);
+    else
+        result_note(result, "the capture has no %s: add %s to the list of nsys profile -t", what,
+                    words[first].trace);
+}
+
+const struct iterations *report_iterations_in_scope(struct request *request, struct result *result,
+                                                    struct run *run, struct error *error)
+{
+    const struct iterations *iterations = request_iterations(request, error);
+    if (!iterations)
+        return NULL;
+    *run = request->scope.picked.count ? request->scope.picked
+                                       : (struct run){0, (uint32_t)iterations->all.count};
+    if (!run->count) {
+        struct buffer reason = {0};
+        iterations_describe(&reason, iterations, request->trace);
+        result_note(result, "%s", reason.at);
+        buffer_free(&reason);
+    }
+    return iterations;
+}

@@ -1,0 +1,84 @@
+/* What the reports share. */
+#pragma once
+
+#include "analysis/grouping.h"
+#include "analysis/stretch.h"
+#include "command/registry.h"
+
+#define RANK_COLUMN                     \
+    {                                   \
+        .key = "rank", .type = VALUE_ID \
+    }
+#define GPU_COLUMN                    \
+    {                                 \
+        "gpu", "GPU", VALUE_ID, false \
+    }
+#define KIND(kind) (1U << (kind))
+
+/* A report that reads the profiles in scope. The rest of the descriptor may follow its summary. */
+#define REPORT(word, ...)                                                        \
+    {                                                                            \
+        .name = "report " word, .effect = EFFECT_READS, .input = INPUT_PROFILES, \
+        .summary = __VA_ARGS__                                                   \
+    }
+
+/* The one parameter of most: what a row stands for. The first choice is the default. */
+#define REPORT_BY(choices, what)                                                            \
+    (const struct parameter[])                                                              \
+    {                                                                                       \
+        {.name = "by", .type = PARAMETER_CHOICE, .placeholder = (choices), .help = (what)}, \
+        {                                                                                   \
+            0                                                                               \
+        }                                                                                   \
+    }
+
+#define report_begin(result, request, columns)             \
+    (result_set_columns(result, columns, LENGTH(columns)), \
+     (void)((result)->show_ranks = (request)->trace->profiles.count > 1))
+
+static inline struct place place_of(struct event event)
+{
+    return (struct place){event.profile->rank, event.id, event_span(event), NONE};
+}
+
+static inline struct place place_on(struct gpu_scope on, struct span span)
+{
+    return (struct place){on.subset->profile->rank, NONE, span, on.gpu};
+}
+
+static inline void report_add_row(struct result *result, const struct value *row,
+                                  struct place place)
+{
+    result_add_row(result, row, &place);
+}
+
+static inline struct value value_of_gpu(struct gpu_scope on)
+{
+    return value_of(on.subset->profile->gpus.at[on.gpu].number);
+}
+
+static inline struct value value_of_gpu_of(struct event work)
+{
+    return value_of(work.profile->gpus.at[event_stream(work)->gpu].number);
+}
+
+static inline struct value value_of_median(const struct statistics *statistics)
+{
+    return value_if(statistics->count, number_rounded(statistics->median));
+}
+
+/* The path of the ranges around an event, held in `text`. Unknown for work without a launch. */
+struct value value_of_path(struct buffer *text, struct event event);
+
+/* How long the scope lasts: the profile, or its iterations, within the window. */
+int64_t report_span_ns(const struct request *request);
+
+/* Where there are no rows: says whether the capture lacks events of those kinds, or only the scope.
+ */
+void report_explain_no_rows(struct result *result, const struct request *request, unsigned kinds);
+
+/* The iterations in scope. NULL on failure. Where there are none, a note says why. */
+const struct iterations *report_iterations_in_scope(struct request *request, struct result *result,
+                                                    struct run *run, struct error *error);
+
+#define GPU_WORK (KIND(EVENT_KERNEL) | KIND(EVENT_COPY) | KIND(EVENT_MEMSET) | KIND(EVENT_GRAPH))

@@ -1,0 +1,198 @@
+#include "base/text.h"
+#include "command/registry.h"
+
+enum { SHOW_TABLES, SHOW_COLUMNS, SHOW_LINKS, SHOW_EXAMPLES };
+
+static const struct column table_columns[] = {
+    {"table", "name", VALUE_TEXT, false},        {"rows", "rows", VALUE_COUNT, false},
+    {"description", "holds", VALUE_TEXT, false}, {.key = "columns", .type = VALUE_TEXT},
+    {.key = "references", .type = VALUE_TEXT},
+};
+
+#define COLUMN_COLUMNS(table_title)                                                        \
+    {"table", table_title, VALUE_TEXT, false}, {"column", "name", VALUE_TEXT, false},      \
+        {"type", "type", VALUE_TEXT, false}, {"description", "holds", VALUE_TEXT, false},  \
+        {NULL, "refers to", VALUE_TEXT, false}, {.key = "references", .type = VALUE_TEXT}, \
+    {                                                                                      \
+        .key = "referenced_column", .type = VALUE_TEXT                                     \
+    }
+
+static const struct column own_columns[] = {COLUMN_COLUMNS(NULL)};
+static const struct column all_columns[] = {COLUMN_COLUMNS("table")};
+
+static const struct column link_columns[] = {
+    {"table", "name", VALUE_TEXT, false},
+    {"column", "column", VALUE_TEXT, false},
+    {"references", "refers to", VALUE_TEXT, false},
+    {"referenced_column", "column", VALUE_TEXT, false},
+};
+
+static const struct column example_columns[] = {
+    {"title", "name", VALUE_TEXT, false},
+    {.key = "table", .type = VALUE_TEXT},
+    {"query", "query", VALUE_TEXT, false},
+};
+
+static void add_table(struct result *result, const struct schema_table *table)
+{
+    struct buffer names = {0};
+    struct buffer links = {0};
+    vec_each (column, &table->columns) {
+        buffer_separate(&names, ", ");
+        buffer_add(&names, column->name);
+        if (column->table) {
+            buffer_separate(&links, ", ");
+            buffer_format(&links, "%s -> %s(%s)", column->name, column->table, column->column);
+        }
+    }
+    const struct value row[LENGTH(table_columns)] = {
+        value_of_text(table->name),
+        value_of(table->rows),
+        value_of_text(table->description ? table->description : ""),
+        value_of_text(buffer_text(&names)),
+        value_of_text(buffer_text(&links)),
+    };
+    result_add_row(result, row, NULL);
+    buffer_free(&names);
+    buffer_free(&links);
+}
+
+static void add_columns(struct result *result, const struct schema_table *table, bool links_only)
+{
+    vec_each (column, &table->columns) {
+        char *link = column->table ? memory_format("%s(%s)", column->table, column->column)
+                                   : memory_text("");
+        const struct value row[LENGTH(all_columns)] = {
+            value_of_text(table->name),
+            value_of_text(column->name),
+            value_of_text(column->type),
+            value_of_text(column->description ? column->description : ""),
+            value_of_text(link),
+            value_of_text(column->table),
+            value_of_text(column->column),
+        };
+        if (!links_only)
+            result_add_row(result, row, NULL);
+        else if (column->table)
+            result_add_row(result, (const struct value[]){row[0], row[1], row[5], row[6]}, NULL);
+        free(link);
+    }
+}
+
+/* By its whole name, or else by the end or a part of it that only one has. */
+static const struct schema_table *find_table(const struct schema *schema, const char *typed,
+                                             struct error *error)
+{
+    char *name = text_trimmed(typed);
+    const struct schema_table *found = NULL;
+    const struct schema_table *ending = NULL;
+    struct buffer candidates = {0};
+    size_t parts = 0;
+    size_t endings = 0;
+    vec_each (table, &schema->tables) {
+        const char *part = strcasestr(table->name, name);
+        if (!part)
+            continue;
+        parts++;
+        found = table;
+        buffer_format(&candidates, "%s%s", candidates.count ? ", " : "", table->name);
+        if (strlen(part) == strlen(name) && endings != SIZE_MAX) {
+            ending = table;
+            endings = part == table->name ? SIZE_MAX : endings + 1;
+        }
+    }
+    found = endings == 1 || endings == SIZE_MAX ? ending : parts == 1 ? found : NULL;
+    if (!found && parts)
+        error_set(error, ERROR_USAGE, "'%s' could be any of: %s", name, candidates.at);
+    else if (!found)
+        error_set(error, ERROR_USAGE,
+                  "the export has no table '%s', and no file has that name; schema alone lists its "
+                  "tables",
+                  name);
+    buffer_free(&candidates);
+    free(name);
+    return found;
+}
+
+static void add_examples(struct result *result, const struct schema *schema,
+                         const struct schema_table *only, bool as_notes)
+{
+    vec_each (example, &schema->examples) {
+        if (only && !text_same(example->table, only->name))
+            continue;
+        if (as_notes)
+            result_note(result, "%s: %s", example->title, example->sql);
+        else
+            result_add_row(result,
+                           (const struct value[]){value_of_text(example->title),
+                                                  value_of_text(example->table),
+                                                  value_of_text(example->sql)},
+                           NULL);
+    }
+}
+
+static void add_rows(struct result *result, const struct schema *schema,
+                     const struct schema_table *only, int64_t show)
+{
+    if (show == SHOW_EXAMPLES) {
+        result_set_columns(result, example_columns, LENGTH(example_columns));
+        add_examples(result, schema, only, false);
+        return;
+    }
+    if (show == SHOW_TABLES)
+        result_set_columns(result, table_columns, LENGTH(table_columns));
+    else if (show == SHOW_LINKS)
+        result_set_columns(result, link_columns, LENGTH(link_columns));
+    else
+        result_set_columns(result, only ? own_columns : all_columns, LENGTH(all_columns));
+    vec_each (table, &schema->tables) {
+        if (only && table != only)
+            continue;
+        if (show == SHOW_TABLES)
+            add_table(result, table);
+        else
+            add_columns(result, table, show == SHOW_LINKS);
+    }
+    if (only && show == SHOW_COLUMNS) {
+        result_note(result, "%s has %s. %s", only->name, number_of(only->rows, "row").text,
+                    only->description ? only->description : "");
+        add_examples(result, schema, only, true);
+    } else if (show == SHOW_TABLES) {
+        result_note(result, "name a TABLE for its columns, or --show columns, links or examples");
+    }
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    const char *name = request_text(request, "table", NULL);
+    int64_t show = request_integer(request, "show", name ? SHOW_COLUMNS : SHOW_TABLES);
+    struct export_file *file = request_open_export(request, result, error);
+    struct schema schema = {0};
+    const struct schema_table *only = NULL;
+    bool read = file && schema_read(&schema, file, show == SHOW_TABLES || name, error) &&
+                (!name || (only = find_table(&schema, name, error)));
+    if (read)
+        add_rows(result, &schema, only, show);
+    schema_free(&schema);
+    export_close(file);
+    return read;
+}
+
+const struct command schema_command = {
+    .name = "schema",
+    .summary = "tables, columns, links and example queries",
+    .effect = EFFECT_READS,
+    .input = INPUT_SESSION,
+    .parameters = (const struct parameter[]){{.name = "table",
+                                              .type = PARAMETER_LAST_WORD,
+                                              .is_optional = true,
+                                              .placeholder = "TABLE",
+                                              .help = "only that one, by its name or a part of it"},
+                                             {.name = "show",
+                                              .type = PARAMETER_CHOICE,
+                                              .placeholder = "tables|columns|links|examples",
+                                              .help = "what the rows are"},
+                                             FILE_RANK_PARAMETER,
+                                             {0}},
+    .run = run,
+};

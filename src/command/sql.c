@@ -1,0 +1,64 @@
+#include "command/registry.h"
+
+struct answer {
+    struct result *result;
+    VEC(struct value) row;
+    bool has_more;
+};
+
+static void take_column(void *context, const char *name)
+{
+    struct answer *answer = context;
+    result_add_column(answer->result, name, VALUE_ANY);
+    vec_push(&answer->row, UNKNOWN);
+}
+
+static bool take_row(void *context, const struct query_cell *cells)
+{
+    static const enum value_type types[] = {
+        [CELL_INTEGER] = VALUE_ID, [CELL_REAL] = VALUE_REAL, [CELL_TEXT] = VALUE_TEXT};
+    struct answer *answer = context;
+    answer->has_more = answer->result->row_count == answer->result->limit;
+    if (answer->has_more)
+        return false;
+    for (size_t i = 0; i < answer->row.count; i++) {
+        const struct query_cell *cell = &cells[i];
+        answer->row.at[i] = cell->type == CELL_INTEGER ? value_of(cell->integer)
+                            : cell->type == CELL_REAL  ? value_of_real(cell->real)
+                                                       : value_of_text(cell->text);
+        answer->row.at[i].type = (uint8_t)types[cell->type];
+    }
+    result_add_row(answer->result, answer->row.at, NULL);
+    return !answer->result->stopped;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct export_file *file = request_open_export(request, result, error);
+    struct answer answer = {.result = result};
+    bool ran = file && query_run(file, request_text(request, "query", ""),
+                                 (struct query_reader){take_column, take_row, &answer}, error);
+    if (answer.has_more)
+        result_note(result, "more rows were left out; --limit 0 gives all");
+    else if (ran && !result->row_count)
+        result_note(result, "the query gave no rows");
+    vec_free(&answer.row);
+    export_close(file);
+    return ran;
+}
+
+const struct command sql_command = {
+    .name = "sql",
+    .summary = "one read-only query on the export",
+    .effect = EFFECT_READS,
+    .input = INPUT_SESSION,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "query",
+             .type = PARAMETER_LAST_WORD,
+             .placeholder = "QUERY",
+             .help = "one SELECT, in quotes; schema --show examples has some"},
+            FILE_RANK_PARAMETER,
+            {0}},
+    .run = run,
+};

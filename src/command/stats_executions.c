@@ -1,0 +1,122 @@
+/* cuda_kern_exec_sum: the call, the queue and the kernel of each launch, and all three together. */
+#include "stats.h"
+
+static const struct column columns[] = {
+    {"PID", NULL, VALUE_ID, false},
+    {"TID", "thread", VALUE_ID, false},
+    {"DevId", "device", VALUE_ID, false},
+    {"Count", "count", VALUE_COUNT, false},
+    {"QCount", "queued", VALUE_COUNT, false},
+#define MEANS_ONLY(key, title)                              \
+    {key "Avg (ns)", title, VALUE_MEAN_DURATION, false},    \
+        {key "Med (ns)", NULL, VALUE_MEAN_DURATION, false}, \
+        {key "Min (ns)", NULL, VALUE_DURATION, false},      \
+        {key "Max (ns)", NULL, VALUE_DURATION, false},      \
+    {                                                       \
+        key "StdDev (ns)", NULL, VALUE_MEAN_DURATION, false \
+    }
+    MEANS_ONLY("T", "mean"),
+    MEANS_ONLY("A", "call"),
+    MEANS_ONLY("Q", "queue"),
+    MEANS_ONLY("K", "kernel"),
+    {"API Name", "launched by", VALUE_TEXT, false},
+    {"Kernel Name", "name", VALUE_TEXT, false},
+};
+
+enum { CALL, QUEUE, KERNEL, PARTS };
+
+struct key {
+    uint32_t rank;
+    uint32_t thread;
+    uint32_t device;
+    uint32_t call;
+    uint32_t kernel;
+};
+
+struct gathering {
+    struct grouping wholes;
+    struct series parts[PARTS];
+    struct interner texts;
+    struct label_names calls;
+    struct label_names kernels;
+};
+
+static void add_launch(struct gathering *gathering, const struct subset *subset,
+                       struct event kernel, struct event launch)
+{
+    struct key key = {kernel.profile->rank, event_thread(launch), event_stream(kernel)->ordinal,
+                      label_names_id(&gathering->calls, launch),
+                      label_names_id(&gathering->kernels, kernel)};
+    uint32_t group = grouping_find(&gathering->wholes, &key, sizeof key);
+    struct span call = event_span(launch);
+    struct span work = event_span(kernel);
+    int64_t whole_ns = MAX(call.end_ns, work.end_ns) - call.start_ns;
+    grouping_add(&gathering->wholes, group, kernel, whole_ns, whole_ns);
+    series_add(&gathering->parts[CALL], group, span_length(call));
+    series_add(&gathering->parts[KERNEL], group, subset_time_of(subset, kernel.id));
+    if (work.start_ns >= call.end_ns)
+        series_add(&gathering->parts[QUEUE], group, work.start_ns - call.end_ns);
+}
+
+static void add_row(struct result *result, struct gathering *gathering, uint32_t group)
+{
+    struct event longest = gathering->wholes.groups.at[group].largest;
+    struct key key;
+    memcpy(&key, intern_key(&gathering->wholes.keys, group), sizeof key);
+    const struct thread *thread = &longest.profile->threads.at[key.thread];
+    struct statistics wholes = series_statistics(&gathering->wholes.values, group);
+    struct statistics parts[PARTS];
+    for (size_t part = 0; part < PARTS; part++)
+        parts[part] = series_statistics(&gathering->parts[part], group);
+    const struct value row[LENGTH(columns)] = {
+        value_of_id(longest.profile->processes.at[thread->process].pid),
+        value_of_id(thread->tid),
+        value_of(key.device),
+        value_of(wholes.count),
+        value_of(parts[QUEUE].count),
+        SPREAD_VALUES(wholes),
+        SPREAD_VALUES(parts[CALL]),
+        SPREAD_VALUES(parts[QUEUE]),
+        SPREAD_VALUES(parts[KERNEL]),
+        value_of_text(intern_key(&gathering->texts, key.call)),
+        value_of_text(intern_key(&gathering->texts, key.kernel)),
+    };
+    report_add_row(result, row, place_of(longest));
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    struct gathering gathering = {0};
+    gathering.calls = label_names_new(&gathering.texts, request->trace, stats_add_call_name);
+    gathering.kernels = label_names_new(&gathering.texts, request->trace, event_add_full_name);
+    vec_each (subset, &request->selection.subsets) {
+        struct run events = profile_role_events(subset->profile, ROLE_WORK);
+        subset_each (id, subset, events) {
+            struct event work = {subset->profile, id};
+            struct event launch = event_link(work);
+            if (event_kind(work) == EVENT_KERNEL && launch.profile)
+                add_launch(&gathering, subset, work, launch);
+        }
+    }
+    vec_keyed order = grouping_by_total(&gathering.wholes);
+    vec_each (each, &order)
+        each->key = number_rounded(10 * (double)each->key /
+                                   (double)gathering.wholes.groups.at[each->item].count);
+    sort_keyed(order.at, order.count);
+    report_begin(result, request, columns);
+    vec_each (each, &order)
+        add_row(result, &gathering, each->item);
+    report_explain_no_rows(result, request, KIND(EVENT_KERNEL));
+    vec_free(&order);
+    for (size_t part = 0; part < PARTS; part++)
+        series_free(&gathering.parts[part]);
+    label_names_free(&gathering.calls);
+    label_names_free(&gathering.kernels);
+    intern_free(&gathering.texts);
+    grouping_free(&gathering.wholes);
+    return true;
+}
+
+const struct command report_cuda_kern_exec_sum_command =
+    REPORT("cuda_kern_exec_sum", "as nsys stats: call, queue and kernel time", .run = run);

@@ -1,0 +1,132 @@
+/* nvtx_gpu_proj_sum: each range from the first start to the last end of the work that it launched.
+ */
+#include "analysis/direct.h"
+#include "stats.h"
+
+static const struct column columns[] = {
+    {"Range", "name", VALUE_TEXT, false},
+    {"Style", NULL, VALUE_TEXT, false},
+    {"Total Proj Time (ns)", "on GPU", VALUE_DURATION, false},
+    {"Total Range Time (ns)", "on CPU", VALUE_DURATION, false},
+    {"Range Instances", "count", VALUE_COUNT, false},
+    SPREAD_COLUMNS("Proj ", ""),
+    {"Total GPU Ops", "operations", VALUE_COUNT, false},
+    {"Avg GPU Ops", "each", VALUE_TENTHS, false},
+    {"Avg Range Lvl", "level", VALUE_TENTHS, false},
+    {"Avg Num Child", "children", VALUE_TENTHS, false},
+};
+
+/* A range that owns work. */
+struct instance {
+    struct span projection;
+    uint32_t range;
+    uint32_t operations;
+    uint32_t level;
+    uint32_t children;
+};
+
+typedef VEC(struct instance) vec_instances;
+
+/* Its parent is the shortest range around it, and so is among the owners of the same work. */
+static void add_instance(vec_instances *instances, struct owner *const *owners, size_t index)
+{
+    const struct owner *parent = NULL;
+    for (size_t i = 0; i < index; i++)
+        if (span_contains(owners[i]->span, owners[index]->span) &&
+            (!parent || span_length(owners[i]->span) <= span_length(parent->span)))
+            parent = owners[i];
+    struct instance instance = {.projection = SPAN_NONE, .range = owners[index]->range};
+    if (parent) {
+        instances->at[parent->tag].children++;
+        instance.level = instances->at[parent->tag].level + 1;
+    }
+    owners[index]->tag = (uint32_t)instances->count;
+    vec_push(instances, instance);
+}
+
+static void take(void *context, const struct ownership *ownership)
+{
+    vec_instances *instances = context;
+    for (size_t i = 0; i < ownership->count; i++) {
+        if (ownership->owners[i]->tag == NONE)
+            add_instance(instances, ownership->owners, i);
+        struct instance *instance = &instances->at[ownership->owners[i]->tag];
+        instance->projection = span_union(instance->projection, event_span(ownership->work));
+        instance->operations++;
+    }
+}
+
+struct sums {
+    int64_t range_ns;
+    int64_t operations;
+    int64_t levels;
+    int64_t children;
+};
+
+typedef VEC(struct sums) vec_sums;
+
+static void add_subset(struct grouping *grouping, vec_sums *all, struct label_names *names,
+                       const struct subset *subset)
+{
+    vec_instances instances = {0};
+    direct_each(subset, take, &instances);
+    vec_each (instance, &instances) {
+        struct event range = {subset->profile, instance->range};
+        int64_t projected_ns = span_overlap(instance->projection, subset->window);
+        uint32_t group = label_names_id(names, range);
+        if (group == all->count) {
+            vec_push(&grouping->groups, (struct group){0});
+            vec_push(all, (struct sums){0});
+        }
+        grouping_add(grouping, group, range, projected_ns, projected_ns);
+        struct sums *sums = &all->at[group];
+        sums->range_ns = number_add(sums->range_ns, subset_time_of(subset, range.id));
+        sums->operations += instance->operations;
+        sums->levels += instance->level;
+        sums->children += instance->children;
+    }
+    vec_free(&instances);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    struct grouping grouping = {0};
+    vec_sums all = {0};
+    struct label_names names = label_names_new(&grouping.keys, request->trace, stats_add_range_key);
+    vec_each (subset, &request->selection.subsets)
+        add_subset(&grouping, &all, &names, subset);
+    vec_keyed order = grouping_by_total(&grouping);
+    report_begin(result, request, columns);
+    vec_each (each, &order) {
+        if (!result_wants_row(result))
+            continue;
+        const struct sums *sums = &all.at[each->item];
+        struct event range = grouping.groups.at[each->item].largest;
+        struct statistics times = series_statistics(&grouping.values, each->item);
+        double count = (double)times.count;
+        const struct value row[LENGTH(columns)] = {
+            value_of_text(intern_key(&grouping.keys, each->item)),
+            value_of_text(stats_range_style(range)),
+            value_of(times.total),
+            value_of(sums->range_ns),
+            value_of(times.count),
+            SPREAD_VALUES(times),
+            value_of(sums->operations),
+            value_of_real((double)sums->operations / count),
+            value_of_real((double)sums->levels / count),
+            value_of_real((double)sums->children / count),
+        };
+        report_add_row(result, row, place_of(range));
+    }
+    report_explain_no_rows(result, request,
+                           trace_has_ranges(request->trace) ? GPU_WORK : KIND(EVENT_RANGE));
+    vec_free(&order);
+    vec_free(&all);
+    label_names_free(&names);
+    grouping_free(&grouping);
+    return true;
+}
+
+const struct command report_nvtx_gpu_proj_sum_command =
+    REPORT("nvtx_gpu_proj_sum", "as nsys stats: NVTX ranges projected onto the GPU", .run = run);

@@ -1,0 +1,199 @@
+/* nvtx_kern_sum: each kernel under every range that owns it. */
+#include "analysis/direct.h"
+#include "stats.h"
+
+static const struct column columns[] = {
+    {"NVTX Range", "name", VALUE_TEXT, false},
+    {"Style", NULL, VALUE_TEXT, false},
+    {"PID", NULL, VALUE_ID, false},
+    {"TID", "thread", VALUE_ID, false},
+    {"NVTX Inst", "ranges", VALUE_COUNT, false},
+    {"Kern Inst", "kernels", VALUE_COUNT, false},
+    {"Total Time (ns)", "total", VALUE_DURATION, false},
+    SPREAD_COLUMNS("", ""),
+    {"Kernel Name", "name", VALUE_TEXT, false},
+};
+
+/* One kernel under one range, or under none. */
+struct pair {
+    uint32_t name;   /* the range's, or NONE */
+    uint32_t thread; /* an index into `threads`, by two, plus whether it is a start/end range */
+    uint32_t kernel_name;
+    uint32_t range; /* its order on its thread */
+    uint32_t kernel;
+};
+
+struct launcher {
+    const struct subset *subset;
+    uint32_t pid;
+    uint32_t tid;
+};
+
+struct gathering {
+    struct interner range_texts;
+    struct interner kernel_texts;
+    struct label_names range_names;
+    struct label_names kernel_names;
+    VEC(struct launcher)
+    threads; /* by rank, process and thread; first in each rank, one for no launch */
+    uint32_t first_thread;
+    VEC(struct pair) pairs;
+};
+
+static void take(void *context, const struct ownership *ownership)
+{
+    struct gathering *gathering = context;
+    if (event_kind(ownership->work) != EVENT_KERNEL)
+        return;
+    uint32_t thread =
+        2 * (gathering->first_thread + (ownership->thread == NONE ? 0 : ownership->thread + 1));
+    struct pair pair = {NONE, thread, label_names_id(&gathering->kernel_names, ownership->work), 0,
+                        ownership->work.id};
+    if (!ownership->count)
+        vec_push(&gathering->pairs, pair);
+    for (size_t i = 0; i < ownership->count; i++) {
+        struct owner *owner = ownership->owners[i];
+        struct event range = {ownership->work.profile, owner->range};
+        if (owner->tag == NONE)
+            owner->tag = label_names_id(&gathering->range_names, range);
+        pair.name = owner->tag;
+        pair.thread = thread + !!(event_label(range)->flags & LABEL_START_END);
+        pair.range = owner->order;
+        vec_push(&gathering->pairs, pair);
+    }
+}
+
+/* A run of the sorted pairs. */
+struct line {
+    uint32_t first;
+    uint32_t count;
+};
+
+static void add_row(struct result *result, const struct gathering *gathering,
+                    const struct keyed *order, struct line line, vec_i64 *times)
+{
+    const struct pair *first = &gathering->pairs.at[order[line.first].item];
+    const struct launcher *launcher = &gathering->threads.at[first->thread / 2];
+    struct event longest = {launcher->subset->profile, first->kernel};
+    int64_t ranges = 0;
+    int64_t kernels = 0;
+    times->count = 0;
+    /* They are in the order of their launches, so a range that is not the latest has been seen. */
+    for (uint32_t i = 0, latest_range = 0, last_kernel = NONE; i < line.count; i++) {
+        const struct pair *pair = &gathering->pairs.at[order[line.first + i].item];
+        ranges += pair->range > latest_range;
+        kernels += pair->kernel != last_kernel;
+        latest_range = MAX(latest_range, pair->range);
+        last_kernel = pair->kernel;
+        vec_push(times, subset_time_of(launcher->subset, pair->kernel));
+        if (*vec_last(times) > subset_time_of(launcher->subset, longest.id))
+            longest.id = pair->kernel;
+    }
+    struct statistics statistics = statistics_of(times->at, times->count);
+    bool has_range = first->name != NONE;
+    const struct value row[LENGTH(columns)] = {
+        value_of_text(has_range ? intern_key(&gathering->range_texts, first->name) : NULL),
+        value_of_text(!has_range          ? NULL
+                      : first->thread % 2 ? "StartEnd"
+                                          : "PushPop"),
+        value_of_id(launcher->pid),
+        value_of_id(launcher->tid),
+        value_of(ranges),
+        value_of(kernels),
+        value_of(statistics.total),
+        SPREAD_VALUES(statistics),
+        value_of_text(intern_key(&gathering->kernel_texts, first->kernel_name)),
+    };
+    report_add_row(result, row, place_of(longest));
+}
+
+struct scratch {
+    VEC(struct line) lines;
+    vec_keyed by_total;
+    vec_i64 times;
+};
+
+/* The pairs of one range name and thread: a row for each kernel, the largest total first. */
+static void add_rows(struct result *result, const struct gathering *gathering, struct keyed *order,
+                     uint32_t count, struct scratch *scratch)
+{
+    const struct pair *pairs = gathering->pairs.at;
+    const struct subset *subset = gathering->threads.at[pairs[order->item].thread / 2].subset;
+    for (uint32_t i = 0; i < count; i++)
+        order[i].key =
+            2 * (int64_t)pairs[order[i].item].kernel_name + pairs[order[i].item].thread % 2;
+    sort_keyed(order, count);
+    scratch->lines.count = scratch->by_total.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!i || order[i].key != order[i - 1].key) {
+            vec_push(&scratch->by_total, (struct keyed){0, (uint32_t)scratch->lines.count});
+            vec_push(&scratch->lines, (struct line){i, 0});
+        }
+        vec_last(&scratch->lines)->count++;
+        int64_t *key = &vec_last(&scratch->by_total)->key;
+        *key = number_add(*key, -subset_time_of(subset, pairs[order[i].item].kernel));
+    }
+    sort_keyed(scratch->by_total.at, scratch->by_total.count);
+    vec_each (each, &scratch->by_total)
+        if (result_wants_row(result))
+            add_row(result, gathering, order, scratch->lines.at[each->item], &scratch->times);
+}
+
+static void add_all_rows(struct result *result, const struct gathering *gathering)
+{
+    vec_u32 places = sort_places_of_texts(&gathering->range_texts);
+    struct scratch scratch = {0};
+    vec_keyed order = {0};
+    for (uint32_t i = 0; i < gathering->pairs.count; i++) {
+        const struct pair *pair = &gathering->pairs.at[i];
+        int64_t place = pair->name == NONE ? 0 : (int64_t)places.at[pair->name] + 1;
+        vec_push(&order,
+                 (struct keyed){place * (int64_t)gathering->threads.count + pair->thread / 2, i});
+    }
+    sort_keyed(order.at, order.count);
+    for (uint32_t first = 0, end = 0; first < order.count; first = end) {
+        while (end < order.count && order.at[end].key == order.at[first].key)
+            end++;
+        add_rows(result, gathering, order.at + first, end - first, &scratch);
+    }
+    vec_free(&scratch.lines);
+    vec_free(&scratch.by_total);
+    vec_free(&scratch.times);
+    vec_free(&order);
+    vec_free(&places);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    struct gathering gathering = {0};
+    gathering.range_names =
+        label_names_new(&gathering.range_texts, request->trace, stats_add_range_name);
+    gathering.kernel_names =
+        label_names_new(&gathering.kernel_texts, request->trace, event_add_full_name);
+    vec_each (subset, &request->selection.subsets) {
+        const struct profile *profile = subset->profile;
+        gathering.first_thread = (uint32_t)gathering.threads.count;
+        vec_push(&gathering.threads, (struct launcher){subset, NONE, NONE});
+        vec_each (thread, &profile->threads)
+            vec_push(
+                &gathering.threads,
+                (struct launcher){subset, profile->processes.at[thread->process].pid, thread->tid});
+        if (profile->facts.has_nvtx_table)
+            direct_each(subset, take, &gathering);
+    }
+    report_begin(result, request, columns);
+    add_all_rows(result, &gathering);
+    report_explain_no_rows(result, request,
+                           KIND(trace_has_ranges(request->trace) ? EVENT_KERNEL : EVENT_RANGE));
+    label_names_free(&gathering.range_names);
+    label_names_free(&gathering.kernel_names);
+    intern_free(&gathering.range_texts);
+    intern_free(&gathering.kernel_texts);
+    vec_free(&gathering.threads);
+    vec_free(&gathering.pairs);
+    return true;
+}
+
+const struct command report_nvtx_kern_sum_command =
+    REPORT("nvtx_kern_sum", "as nsys stats: kernels by NVTX range", .run = run);

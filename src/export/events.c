@@ -1,0 +1,116 @@
+#include "export/events.h"
+
+static const struct column columns[] = {
+    {"kind", "kind", VALUE_TEXT, false},
+    {.key = "name", .type = VALUE_TEXT},
+    {"short_name", "name", VALUE_TEXT, false},
+    {"start_ns", "start", VALUE_TIME, false},
+    {"duration_ns", "duration", VALUE_DURATION, false},
+    {"gpu", "GPU", VALUE_ID, false},
+    {"stream", "stream", VALUE_ID, false},
+    {.key = "nvtx", .type = VALUE_TEXT},
+    {"inner_nvtx", "in", VALUE_TEXT, false},
+    {.key = "inferred", .type = VALUE_FLAG},
+    {.key = "correlation_id", .type = VALUE_ID},
+    {"linked_name", "launch or work", VALUE_TEXT, false},
+    {.key = "linked_start_ns", .type = VALUE_TIME},
+    {.key = "linked_duration_ns", .type = VALUE_DURATION},
+    {.key = "pid", .type = VALUE_ID},
+    {.key = "tid", .type = VALUE_ID},
+    {.key = "rank", .type = VALUE_ID},
+    {.key = "end_ns", .type = VALUE_TIME},
+    {.key = "bytes", .type = VALUE_BYTES},
+    {.key = "grid", .type = VALUE_TEXT},
+    {.key = "block", .type = VALUE_TEXT},
+    {.key = "domain", .type = VALUE_TEXT},
+    {.key = "payload", .type = VALUE_TEXT},
+};
+
+enum { DETAIL_COLUMNS = 6 };
+
+struct scratch {
+    struct buffer name;
+    struct buffer path;
+    struct buffer payload;
+    struct word shapes[2];
+    vec_u32 ranges;
+};
+
+static void fill_details(struct value *values, struct event event, struct scratch *scratch)
+{
+    const struct label *label = event_label(event);
+    bool is_kernel = label->kind == EVENT_KERNEL;
+    int64_t bytes = label->kind == EVENT_COPY || label->kind == EVENT_MEMSET ? label->memory.bytes
+                    : label->kind == EVENT_MPI                               ? label->call.bytes
+                                                                             : -1;
+    buffer_cut(&scratch->payload, 0);
+    bool has_payload = event_add_payload(&scratch->payload, event);
+    const struct value details[DETAIL_COLUMNS] = {
+        value_of(event_span(event).end_ns),
+        value_if(bytes >= 0, bytes),
+        value_of_text(is_kernel ? shape_text(&scratch->shapes[0], label->kernel.grid) : NULL),
+        value_of_text(is_kernel ? shape_text(&scratch->shapes[1], label->kernel.block) : NULL),
+        value_of_text(label->activity == ACTIVITY_RANGE
+                          ? profile_string(event.profile, label->range.domain)
+                          : NULL),
+        value_of_text(has_payload ? buffer_text(&scratch->payload) : NULL),
+    };
+    memcpy(values, details, sizeof details);
+}
+
+static void add_row(struct result *result, struct event event, struct scratch *scratch)
+{
+    const struct profile *profile = event.profile;
+    struct event link = event_link(event);
+    struct event work = event_is_gpu_work(event) ? event : link;
+    const struct stream *stream = work.profile ? event_stream(work) : NULL;
+    uint32_t thread = event_thread(event);
+    uint32_t process = stream ? stream->process : profile->threads.at[thread].process;
+
+    buffer_cut(&scratch->name, 0);
+    buffer_cut(&scratch->path, 0);
+    event_add_full_name(&scratch->name, event);
+    size_t inferred = outline_add_plain_path(&scratch->path, event, &scratch->ranges);
+    const char *inner = scratch->ranges.count
+                            ? event_name((struct event){profile, *vec_last(&scratch->ranges)})
+                            : "";
+    struct span span = event_span(event);
+    struct span linked = link.profile ? event_span(link) : span;
+    struct value row[LENGTH(columns)] = {
+        value_of_text(kind_key(event_kind(event))),
+        value_of_text(buffer_text(&scratch->name)),
+        value_of_text(event_name(event)),
+        value_of(span.start_ns),
+        value_of(span_length(span)),
+        stream ? value_of(profile->gpus.at[stream->gpu].number) : UNKNOWN,
+        stream ? value_of(stream->id) : UNKNOWN,
+        value_of_text(thread == NONE ? NULL : buffer_text(&scratch->path)),
+        value_of_text(thread == NONE ? NULL : inner),
+        value_of(inferred > 0),
+        value_of_id(event_correlation(event)),
+        value_of_text(link.profile ? event_name(link) : NULL),
+        value_if(link.profile, linked.start_ns),
+        value_if(link.profile, span_length(linked)),
+        value_of_id(profile->processes.at[process].pid),
+        value_of_id(thread == NONE ? NONE : profile->threads.at[thread].tid),
+        value_of(profile->rank),
+    };
+    if (result->column_count == LENGTH(columns))
+        fill_details(row + LENGTH(columns) - DETAIL_COLUMNS, event, scratch);
+    result_add_row(result, row, &(struct place){profile->rank, event.id, span, NONE});
+}
+
+void export_rows(struct result *result, struct search *search, bool with_details)
+{
+    struct scratch scratch = {0};
+    result_set_columns(result, columns, LENGTH(columns) - (with_details ? 0 : DETAIL_COLUMNS));
+    result->show_ranks = search->selection->subsets.count > 1;
+    for (struct event event; result->row_count < result->limit && !result->stopped &&
+                             (event = search_next(search)).profile;)
+        add_row(result, event, &scratch);
+    result->rows_left_out = (size_t)search->count - result->row_count;
+    buffer_free(&scratch.name);
+    buffer_free(&scratch.path);
+    buffer_free(&scratch.payload);
+    vec_free(&scratch.ranges);
+}

@@ -1,0 +1,147 @@
+/* An export describes its tables in comments in their CREATE statements, which SQLite keeps. */
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "export_file.h"
+
+/* The comment on the line that starts with `word`; or with no word, the first on a line of its own.
+ */
+static char *comment_for(const char *create, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *line = strchr(create, '\n'); line; line = strchr(line + 1, '\n')) {
+        const char *start = line + 1 + strspn(line + 1, " \t");
+        size_t room = strcspn(start, "\n");
+        const char *comment = memmem(start, room, "--", 2);
+        bool is_its = length
+                          ? !strncmp(start, word, length) && isspace((unsigned char)start[length])
+                          : comment == start;
+        if (is_its && comment)
+            return memory_text_part(comment + 2, (size_t)(start + room - comment) - 2);
+        if (!length && room)
+            break;
+    }
+    return NULL;
+}
+
+static char *description_or(const char *own, const char *otherwise)
+{
+    char *trimmed = text_trimmed(own ? own : "");
+    if (!*trimmed)
+        memory_replace_text(&trimmed, otherwise);
+    return trimmed;
+}
+
+/* "REFERENCES StringIds(id) -- Kernel function name". Returns what follows the reference. */
+static const char *read_reference(struct schema_column *column, const char *comment)
+{
+    const char *word = comment ? strstr(comment, "REFERENCES ") : NULL;
+    const char *table = word ? word + strlen("REFERENCES ") : NULL;
+    const char *open = table ? strchr(table, '(') : NULL;
+    const char *close = open ? strchr(open, ')') : NULL;
+    if (!close)
+        return comment;
+    column->table = memory_text_part(table, (size_t)(open - table));
+    column->column = memory_text_part(open + 1, (size_t)(close - open) - 1);
+    const char *rest = strstr(close, "--");
+    return rest ? rest + 2 : word == text_skip_spaces(comment) ? NULL : comment;
+}
+
+static void add_column(struct schema_table *table, const struct database *database,
+                       const char *create, const char *name, const char *type)
+{
+    const struct known_column *known = schema_known_column(name);
+    struct schema_column column = {.name = memory_text(name), .type = memory_text(type)};
+    char *comment = comment_for(create, name);
+    column.description =
+        description_or(read_reference(&column, comment), known ? known->description : NULL);
+    free(comment);
+    if (!column.table && known && known->table && strcasecmp(known->table, table->name) != 0) {
+        column.table = memory_text(known->table);
+        column.column = memory_text(known->column);
+    }
+    if (column.table && !database_has_column(database, column.table, column.column)) {
+        memory_replace_text(&column.table, NULL);
+        memory_replace_text(&column.column, NULL);
+    }
+    vec_push(&table->columns, column);
+}
+
+static void add_table(struct schema *schema, const struct database *database, const char *name,
+                      const char *create)
+{
+    char *comment = comment_for(create, "");
+    struct schema_table table = {.name = memory_text(name),
+                                 .description =
+                                     description_or(comment, schema_table_description(name)),
+                                 .rows = -1};
+    sqlite3_stmt *columns = NULL;
+    sqlite3_prepare_v2(database->connection, "SELECT name, type FROM pragma_table_info(?1)", -1,
+                       &columns, NULL);
+    sqlite3_bind_text(columns, 1, name, -1, SQLITE_STATIC);
+    while (sqlite3_step(columns) == SQLITE_ROW)
+        add_column(&table, database, create, database_text(columns, 0), database_text(columns, 1));
+    sqlite3_finalize(columns);
+    vec_push(&schema->tables, table);
+    free(comment);
+}
+
+static bool count_rows_of(struct schema_table *table, const struct database *database,
+                          struct error *error)
+{
+    char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table->name);
+    sqlite3_stmt *query = NULL;
+    sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
+    bool counted = (query && sqlite3_step(query) == SQLITE_ROW) || database_failed(database, error);
+    table->rows = counted ? sqlite3_column_int64(query, 0) : -1;
+    sqlite3_finalize(query);
+    sqlite3_free(sql);
+    return counted;
+}
+
+bool schema_read(struct schema *schema, struct export_file *file, bool count_rows,
+                 struct error *error)
+{
+    const struct database *database = &file->database;
+    sqlite3_stmt *query = NULL;
+    *schema = (struct schema){0};
+    sqlite3_prepare_v2(database->connection,
+                       "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND rootpage > 0 "
+                       "ORDER BY name COLLATE NOCASE",
+                       -1, &query, NULL);
+    int outcome = SQLITE_ERROR;
+    while (query && (outcome = sqlite3_step(query)) == SQLITE_ROW)
+        add_table(schema, database, database_text(query, 0), database_text(query, 1));
+    bool read = outcome == SQLITE_DONE || database_failed(database, error);
+    sqlite3_finalize(query);
+    vec_each (table, &schema->tables)
+        read = read && (!count_rows || count_rows_of(table, database, error));
+    for (const struct schema_example *example = schema_examples; read && example->sql; example++) {
+        if (sqlite3_prepare_v2(database->connection, example->sql, -1, &query, NULL) == SQLITE_OK)
+            vec_push(&schema->examples, *example);
+        sqlite3_finalize(query);
+    }
+    read = read && (!progress_cancelled(file->progress) || error_cancelled(error));
+    if (!read)
+        schema_free(schema);
+    return read;
+}
+
+void schema_free(struct schema *schema)
+{
+    vec_each (table, &schema->tables) {
+        vec_each (column, &table->columns) {
+            free(column->name);
+            free(column->type);
+            free(column->description);
+            free(column->table);
+            free(column->column);
+        }
+        vec_free(&table->columns);
+        free(table->name);
+        free(table->description);
+    }
+    vec_free(&schema->tables);
+    vec_free(&schema->examples);
+}

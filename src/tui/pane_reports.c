@@ -1,0 +1,105 @@
+/* The list of reports. One runs over what the user is looking at. */
+#include "command/registry.h"
+#include "viewer.h"
+
+/* The marked range; or else the iterations shown; or else the window, unless that is everything. */
+static void take_time(const struct viewer *viewer, struct scope *scope, struct buffer *words)
+{
+    struct span range = viewer_range(viewer);
+    struct span window = viewer->view.viewport.window;
+    struct run shown = iterations_shown(viewer);
+    scope_copy(scope, &viewer->applied);
+    if (span_length(range)) {
+        buffer_format(words, "the marked %s", duration_text(span_length(range)).text);
+    } else if (shown.count) {
+        scope->iterations = viewer->iterations;
+        scope->picked = shown;
+        iteration_add_name(words, viewer->iterations, shown.first);
+        if (shown.count > 1)
+            buffer_format(words, " and %u more", shown.count - 1);
+    } else if (span_contains(window, viewer->trace->captured) ||
+               !span_exists(viewer->trace->captured)) {
+        buffer_add(words, "the whole profile");
+    } else {
+        range = window;
+        buffer_format(words, "the window's %s", duration_text(span_length(range)).text);
+    }
+    scope->trimmed = span_length(range) > 0;
+    scope->window = range;
+    if (scope_is_filtered(scope))
+        buffer_add(words, ", filtered");
+}
+
+static void open_list(struct viewer *viewer)
+{
+    struct request request;
+    struct result result;
+    struct error error;
+    struct scope scope = {0};
+    struct buffer title = {0};
+    buffer_add(&title, "reports on ");
+    take_time(viewer, &scope, &title);
+    request_borrow(&request, &report_command, viewer->request);
+    result_init(&result);
+    if (request_run(&request, &result, &error)) {
+        results_show(viewer, &reports_pane, &result, title.at);
+        table_view_go_to_row(&viewer->results, viewer->report_row);
+    }
+    result_free(&result);
+    request_free(&request);
+    scope_free(&scope);
+    buffer_free(&title);
+}
+
+bool reports_act(struct viewer *viewer, enum action action)
+{
+    if (action != ACTION_REPORTS && action != ACTION_SCHEMA)
+        return false;
+    if (viewer->panel == (action == ACTION_REPORTS ? &reports_pane : &schema_pane))
+        viewer_close(viewer);
+    else if (action == ACTION_REPORTS)
+        open_list(viewer);
+    else
+        schema_show(viewer, NULL);
+    return true;
+}
+
+static void visit(struct viewer *viewer, size_t row, bool is_chosen)
+{
+    static char first_word[] = "report";
+    viewer->report_row = (int)row;
+    if (!is_chosen)
+        return;
+    char *words[] = {first_word,
+                     memory_text(result_value(&viewer->results.result, row, "name").text)};
+    size_t used = 0;
+    struct scope scope = {0};
+    struct buffer title = {0};
+    struct error error;
+    buffer_format(&title, "%s of ", words[1]);
+    take_time(viewer, &scope, &title);
+    const struct command *command = registry_find(registry, LENGTH(words), words, &used);
+    if (command == &report_mfu_command)
+        prompt_open(&viewer->prompt, &command_question, "report mfu --flops ");
+    else if (!listing_run(viewer, command, 0, NULL, &scope, title.at, &error))
+        viewer_fail(viewer, &error);
+    viewer->prompt.is_offer = false;
+    free(words[1]);
+    scope_free(&scope);
+    buffer_free(&title);
+}
+
+const struct pane reports_pane = {
+    .context = CONTEXT_LIST,
+    .hints =
+        (const struct hint[]){
+            {ACTION_UP, ACTION_DOWN, "move"},
+            {ACTION_DETAILS, ACTION_NONE, "run it"},
+            {ACTION_SCHEMA, ACTION_NONE, "tables and SQL"},
+            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
+            {ACTION_QUIT, ACTION_NONE, "close"},
+            {0},
+        },
+    LIST_OPERATIONS(list_act),
+    .visit = visit,
+};
