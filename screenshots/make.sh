@@ -89,7 +89,9 @@ xterm -geometry "${columns}x$rows" -fa 'DejaVu Sans Mono' -fs 11 -tn xterm-256co
 await "the demo to open" screen_has "slowest: step 12"
 
 picture slow-step "slowest 1 of" O
-picture iterations "iterations · 13 of 40" i
+picture why-idle "gap 1 by size" W
+picture report "kernels of step 12" q O r Down Down Down Down Enter
+picture iterations "iterations · 13 of 40" q i
 picture kernel-details "details · flash_bwd_kernel" q :1.49s Enter /flash_bwd Enter :filter Enter \
     f - - - - Enter
 picture merged-tree "▪ flash_fwd_kernel" q O t v T Down Down Down Right Down Right Down Right \

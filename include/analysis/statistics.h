@@ -39,5 +39,8 @@ static inline void series_add(struct series *series, uint32_t group, int64_t val
     vec_push(&series->values, value);
 }
 
+/* The first question does this. After it, threads may ask about different groups at once. */
+void series_close(struct series *series);
+
 struct statistics series_statistics(struct series *series, uint32_t group);
 void series_free(struct series *series);

@@ -9,8 +9,21 @@ struct buffer {
     size_t capacity;
 };
 
-void buffer_add(struct buffer *buffer, const char *text);
-void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t count);
+static inline void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t count)
+{
+    if (!count)
+        return;
+    vec_reserve(buffer, buffer->count + count + 1);
+    char *end = buffer->at + buffer->count;
+    buffer->count += count;
+    memcpy(end, bytes, count);
+    end[count] = '\0';
+}
+
+static inline void buffer_add(struct buffer *buffer, const char *text)
+{
+    buffer_add_bytes(buffer, text, strlen(text));
+}
 void buffer_add_character(struct buffer *buffer, uint32_t code_point);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF(2);
 

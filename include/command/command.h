@@ -73,6 +73,7 @@ struct command {
     const char *summary;
     enum effect effect;
     enum input input;
+    bool reads_work_only;               /* no call, range or link has a part in its answer */
     const struct parameter *parameters; /* or NULL */
     bool (*run)(struct request *request, struct result *result, struct error *error);
 };

@@ -12,6 +12,9 @@ struct load_options {
     struct progress *progress;
     int64_t memory_bytes; /* that may be used; 0 for what the machine allows */
 
+    /* Without a cached index, only the GPU work need be read. It is then not cached. */
+    bool work_suffices;
+
     /* Only that window of those GPUs, with its launches and the ranges around them. It is not
      * cached. */
     bool partial;

@@ -3,23 +3,29 @@
 
 #include <stdio.h>
 
+#include "base/progress.h"
 #include "result/result.h"
 
 enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN };
+
+enum { PRINTER_BATCH_BYTES = 1 << 16 };
 
 #define FORMAT_NAMES "table|csv|json|markdown"
 
 struct printer {
     FILE *stream;
     enum format format;
-    int width;             /* of a table */
-    bool ascii;            /* in a table */
-    bool may_drop_columns; /* of a table that is too wide */
+    int width;                       /* of a table */
+    bool ascii;                      /* in a table */
+    bool may_drop_columns;           /* of a table that is too wide */
+    size_t batch_bytes;              /* how much may wait before it is written */
+    const struct progress *progress; /* cancelling it stops the rows; or NULL */
     bool begun;
     struct buffer line;
 };
 
-/* Prints one row as it is made, for any format but the table. False once the stream has failed. */
+/* Prints one row as it is made, for any format but the table. False once the stream has failed, or
+ * on cancelling. */
 bool printer_add_row(struct printer *printer, const struct result *result, const struct value *row);
 
 /* Prints all that is left. Notes have no place in CSV, and are left to the caller. */

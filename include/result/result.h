@@ -132,6 +132,7 @@ struct result {
     /* Takes each row in place of `cells`, so that none is held. False stops the command. */
     bool (*sink)(void *context, const struct result *result, const struct value *row);
     void *sink_context;
+    struct printer *printer; /* that the sink feeds, where rows may go to it directly; or NULL */
     bool stopped;
 };
 
@@ -149,6 +150,14 @@ bool result_wants_row(struct result *result);
 
 /* Copies one value for each column. `place` may be NULL. */
 void result_add_row(struct result *result, const struct value *row, const struct place *place);
+
+/*
+ * Has `make` add the rows of each of a number of pieces, which follow one another. Where all rows
+ * are being streamed, several pieces are made and formatted at once, each into a result of its own.
+ */
+void result_add_pieces(struct result *result, int threads, size_t count,
+                       void (*make)(void *context, size_t piece, struct result *result),
+                       void *context);
 
 void result_add_field(struct result *result, const char *group, struct column column,
                       struct value value);

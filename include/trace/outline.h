@@ -19,6 +19,15 @@ static inline struct event outline_member(const struct profile *profile, uint32_
     return (struct event){profile, profile->outline.event.at[node]};
 }
 
+/* The range that a node is in, or NONE. It spares the long way back to a thread's heading. */
+static inline uint32_t outline_parent(const struct profile *profile, uint32_t node)
+{
+    const struct outline *outline = &profile->outline;
+    uint32_t parent =
+        outline->forest.depth.at[node] > 1 ? forest_parent(&outline->forest, node) : NONE;
+    return parent == NONE || outline->event.at[parent] == NONE ? NONE : parent;
+}
+
 /* NULL for any other node. */
 const struct heading *outline_heading(const struct profile *profile, uint32_t node);
 

@@ -270,5 +270,6 @@ void profile_add_thread_name(struct buffer *out, const struct profile *profile, 
 /* NULL where the export does not say. */
 const char *profile_gpu_model(const struct profile *profile, uint32_t gpu);
 
-/* What the capture lacks and which rows made no sense, as sentences. */
-void profile_add_notes(vec_text *notes, const struct profile *profile);
+/* What the capture lacks and which rows made no sense, as sentences; or only what bears on GPU work
+ * by itself. */
+void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_work_only);

@@ -23,4 +23,4 @@ struct word trace_gpu_name(const struct trace *trace, const struct profile *prof
 void trace_add_hardware(struct buffer *out, const struct trace *trace);
 
 /* Each profile's notes, with the file's name where there are several. */
-void trace_add_notes(vec_text *notes, const struct trace *trace);
+void trace_add_notes(vec_text *notes, const struct trace *trace, bool of_work_only);

@@ -261,9 +261,10 @@ static uint32_t outermost_wrapper(const struct profile *profile, uint32_t range)
     struct tally all = tally_all(profile);
     int64_t length_ns = slice_length(&profile->events, range);
     for (uint32_t node = outline->node.at[range];;) {
-        uint32_t parent = forest_parent(&outline->forest, node);
-        uint32_t outer = outline->event.at[parent];
-        if (outer == NONE || slice_length(&profile->events, outer) - length_ns > length_ns / 10 ||
+        uint32_t parent = outline_parent(profile, node);
+        if (parent == NONE ||
+            slice_length(&profile->events, outline->event.at[parent]) - length_ns >
+                length_ns / 10 ||
             tally_of(&all, parent).operations != tally_of(&all, node).operations)
             return outline->event.at[node];
         node = parent;

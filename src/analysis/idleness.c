@@ -23,9 +23,8 @@ static bool is_named(const struct gap_filter *filter, struct explainer *explaine
         return true;
     const struct outline *outline = &explainer->profile->outline;
     struct event range = gap_range(explainer, gap);
-    for (uint32_t node = range.profile ? outline->node.at[range.id] : NONE;
-         node != NONE && outline->event.at[node] != NONE;
-         node = forest_parent(&outline->forest, node))
+    for (uint32_t node = range.profile ? outline->node.at[range.id] : NONE; node != NONE;
+         node = outline_parent(range.profile, node))
         if (subset_has(subset, outline->event.at[node]))
             return true;
     return false;
@@ -72,10 +71,10 @@ static void share_among_ranges(struct idleness *idleness, struct interner *names
         if (covered_ns > given_ns)
             add_to_name(idleness, names, gap, covered_ns - given_ns, range);
         given_ns = MAX(given_ns, covered_ns);
-        const struct outline *outline = &range.profile->outline;
-        if (given_ns < span_length(gap->span))
-            range = outline_event(range.profile,
-                                  forest_parent(&outline->forest, outline->node.at[range.id]));
+        uint32_t parent = given_ns < span_length(gap->span)
+                              ? outline_parent(range.profile, outline_node_for(range))
+                              : NONE;
+        range = parent == NONE ? NO_EVENT : outline_member(range.profile, parent);
     }
     if (given_ns < span_length(gap->span))
         add_to_name(idleness, names, gap, span_length(gap->span) - given_ns, NO_EVENT);

@@ -61,8 +61,10 @@ void statistics_add_histogram(struct buffer *out, const struct statistics *stati
 }
 
 /* A counting sort. */
-static void gather(struct series *series)
+void series_close(struct series *series)
 {
+    if (series->firsts.count)
+        return;
     size_t groups = 0;
     vec_each (group, &series->groups)
         groups = MAX(groups, (size_t)*group + 1);
@@ -83,8 +85,7 @@ static void gather(struct series *series)
 
 struct statistics series_statistics(struct series *series, uint32_t group)
 {
-    if (!series->firsts.count)
-        gather(series);
+    series_close(series);
     if ((size_t)group + 2 >= series->firsts.count)
         return (struct statistics){0};
     size_t first = series->firsts.at[group];

@@ -3,21 +3,6 @@
 #include <ctype.h>
 #include <unistr.h>
 
-void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t count)
-{
-    if (!count)
-        return;
-    vec_reserve(buffer, buffer->count + count + 1);
-    memcpy(buffer->at + buffer->count, bytes, count);
-    buffer->count += count;
-    buffer->at[buffer->count] = '\0';
-}
-
-void buffer_add(struct buffer *buffer, const char *text)
-{
-    buffer_add_bytes(buffer, text, strlen(text));
-}
-
 void buffer_add_character(struct buffer *buffer, uint32_t code_point)
 {
     uint8_t bytes[6];
@@ -38,18 +23,24 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 
 void buffer_add_decimal(struct buffer *buffer, int64_t units, int decimals)
 {
-    char text[32];
-    char *end = text + sizeof text;
+    enum { ROOM = 32 };
+    char text[2 * ROOM] = "";
+    char *end = text + ROOM;
     char *at = end;
     uint64_t rest = units < 0 ? 0 - (uint64_t)units : (uint64_t)units;
-    for (int place = 0; rest || place <= decimals; place++, rest /= 10) {
-        if (place == decimals && place)
-            *--at = '.';
+    for (int place = 0; place < decimals; place++, rest /= 10)
         *--at = (char)('0' + rest % 10);
-    }
+    if (decimals)
+        *--at = '.';
+    do
+        *--at = (char)('0' + rest % 10);
+    while (rest /= 10);
     if (units < 0)
         *--at = '-';
-    buffer_add_bytes(buffer, at, (size_t)(end - at));
+    /* A copy of a fixed size is no call. */
+    vec_reserve(buffer, buffer->count + ROOM);
+    memcpy(buffer->at + buffer->count, at, ROOM);
+    buffer->count += (size_t)(end - at);
 }
 
 void buffer_separate(struct buffer *buffer, const char *separator)

@@ -1,5 +1,7 @@
 #include "base/sort.h"
 
+#include <endian.h>
+
 enum { FEW = 48, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 static void insert_each(struct keyed *items, size_t count)
@@ -71,12 +73,13 @@ enum { BYTES_PER_KEY = 7 };
 /* Seven bytes from `at` on, the first the highest, with zeroes past the end. */
 static int64_t key_at(const struct interner *texts, uint32_t id, size_t at)
 {
-    const char *text = intern_key(texts, id);
     size_t size = intern_size(texts, id);
-    int64_t key = 0;
-    for (size_t i = at; i < at + BYTES_PER_KEY; i++)
-        key = key << 8 | (i < size ? (uint8_t)text[i] : 0);
-    return key;
+    uint64_t key = 0;
+    if (at + sizeof key <= size)
+        memcpy(&key, intern_key(texts, id) + at, sizeof key);
+    else if (at < size)
+        memcpy(&key, intern_key(texts, id) + at, size - at);
+    return (int64_t)(be64toh(key) >> DIGIT_BITS);
 }
 
 vec_u32 sort_places_of_texts(const struct interner *texts)

@@ -42,8 +42,7 @@ static bool stream_row(void *context, const struct result *result, const struct 
 {
     struct output *output = context;
     watcher_hide(&output->watcher);
-    return !progress_cancelled(&output->watcher.progress) &&
-           printer_add_row(&output->printer, result, row);
+    return printer_add_row(&output->printer, result, row);
 }
 
 static bool open_file(struct output *output, const struct request *request, struct error *error)
@@ -72,6 +71,7 @@ static bool open_output(struct output *output, const struct request *request, st
         .stream = stdout,
         .format = (enum format)request_integer(request, "format", FORMAT_TABLE),
         .width = PIPED_TABLE_WIDTH,
+        .progress = &output->watcher.progress,
         .ascii = request_find(request, "ascii") || !text_locale_is_utf8(),
     };
     if (!open_file(output, request, error))
@@ -87,10 +87,9 @@ static bool open_output(struct output *output, const struct request *request, st
     result->limit = limit ? (size_t)limit : SIZE_MAX;
     result->sink = is_table ? NULL : stream_row;
     result->sink_context = output;
+    result->printer = is_table ? NULL : &output->printer;
     result->stream = output->printer.stream;
-    static char large[1 << 16];
-    if (!isatty(fileno(result->stream)))
-        setvbuf(result->stream, large, _IOFBF, sizeof large);
+    output->printer.batch_bytes = isatty(fileno(result->stream)) ? 0 : PRINTER_BATCH_BYTES;
     return true;
 }
 

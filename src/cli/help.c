@@ -56,8 +56,8 @@ void help_print_overview(const struct command *const front_ends[])
          "\n"
          "Commands:");
     for (const struct command *const *each = registry; *each; each++)
-        if (!strstr((*each)->summary, "as nsys stats"))
-            print_entry((*each)->name, (*each)->summary);
+
+        print_entry((*each)->name, (*each)->summary);
     for (const struct command *const *each = front_ends; *each; each++)
         print_entry((*each)->name, (*each)->summary);
     print_lists(front_ends[0]);

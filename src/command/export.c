@@ -21,13 +21,17 @@ static bool print_row(void *context, const struct result *result, const struct v
 {
     struct sheet *sheet = context;
     progress_advance(sheet->progress, 1);
-    return !progress_cancelled(sheet->progress) && printer_add_row(&sheet->printer, result, row);
+    return printer_add_row(&sheet->printer, result, row);
 }
 
 static bool write_rows(struct request *request, struct result *result, enum format format,
                        struct error *error)
 {
-    struct sheet sheet = {{.stream = result->stream, .format = format}, request->load.progress};
+    struct sheet sheet = {{.stream = result->stream,
+                           .format = format,
+                           .batch_bytes = PRINTER_BATCH_BYTES,
+                           .progress = request->load.progress},
+                          request->load.progress};
     unsigned kinds = request_choices(request, "kind");
     struct search search;
     if (!check_request(request, format == FORMAT_CSV ? "csv" : "json", error) ||
@@ -39,7 +43,7 @@ static bool write_rows(struct request *request, struct result *result, enum form
     if (request_find(request, "output"))
         progress_begin(sheet.progress, "writing", search.count);
     export_rows(&rows, &search, true);
-    trace_add_notes(&rows.notes, request->trace);
+    trace_add_notes(&rows.notes, request->trace, false);
     printer_finish(&sheet.printer, &rows);
     result->is_written = true;
     result->rows_left_out = rows.rows_left_out;

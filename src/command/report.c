@@ -21,7 +21,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command report_command = {
     .name = "report",
-    .summary = "the list of reports, with the eight of nsys stats",
+    .summary = "the list of reports",
     .effect = EFFECT_READS,
     .input = INPUT_NONE,
     .run = run,

@@ -43,7 +43,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of(times.least),
             value_of(times.most),
         };
-        report_add_row(result, row, place_of(group->largest));
+        report_add_event_row(result, row, group->largest);
     }
     if (order.count)
         result_note(result, "a share is of %s, the sum of these calls over all threads",

@@ -124,7 +124,7 @@ static void add_kinds(struct result *result, struct gathering *gathering)
             history->span_ns ? value_of_real(1e9 * (double)group->count / (double)history->span_ns)
                              : UNKNOWN,
         };
-        report_add_row(result, row, place_of(group->largest));
+        report_add_event_row(result, row, group->largest);
     }
     buffer_free(&chart);
     vec_free(&order);
@@ -148,7 +148,7 @@ static void add_copies(struct result *result, const struct gathering *gathering)
             value_of(span.start_ns),     value_of(event_stream(copy)->id),
             value_of_path(&path, copy),
         };
-        report_add_row(result, row, place_of(copy));
+        report_add_event_row(result, row, copy);
     }
     buffer_free(&path);
     vec_free(&order);

@@ -51,7 +51,7 @@ static bool finish_row(struct result *result, struct value *row, struct event ke
                  (int64_t)label->kernel.static_shared_bytes + label->kernel.dynamic_shared_bytes),
     };
     memcpy(row + result->column_count - CONFIG_VALUES, config, sizeof config);
-    report_add_row(result, row, place_of(kernel));
+    report_add_event_row(result, row, kernel);
     return residency.limiter != NULL;
 }
 

@@ -118,7 +118,7 @@ static void add_group(struct result *result, struct gathering *gathering, uint32
         row[1] = value_of_text(intern_key(&gathering->grouping.keys, number));
         row[2] = value_of_text(event_name(work));
     }
-    report_add_row(result, row + gathering->by_kernel, place_of(work));
+    report_add_event_row(result, row + gathering->by_kernel, work);
 }
 
 static void add_runs(struct result *result, const vec_tiny_runs *runs)
@@ -143,7 +143,7 @@ static void add_runs(struct result *result, const vec_tiny_runs *runs)
             value_of(-each->key),
             value_of_path(&path, own->first),
         };
-        report_add_row(result, row, place_of(own->first));
+        report_add_event_row(result, row, own->first);
     }
     vec_free(&order);
     buffer_free(&path);

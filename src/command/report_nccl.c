@@ -76,7 +76,7 @@ static void add_row(struct result *result, struct grouping *grouping, uint32_t n
         value_of_text(collective.context),
         value_of_text(sources[collective.source]),
     };
-    report_add_row(result, row, place_of(group->largest));
+    report_add_event_row(result, row, group->largest);
 }
 
 static bool has_nccl(const struct trace *trace)

@@ -59,7 +59,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of(count_outliers(&times)),
             value_of_text(profile_string(profile, event_label(group->largest)->range.domain)),
         };
-        report_add_row(result, row, place_of(group->largest));
+        report_add_event_row(result, row, group->largest);
     }
     if (order.count)
         result_note(result,

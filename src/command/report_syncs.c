@@ -72,13 +72,15 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of_id(profile->processes.at[thread->process].pid),
             value_of_id(thread->tid),
         };
-        report_add_row(result, row, place_of(group->largest));
+        report_add_event_row(result, row, group->largest);
     }
     if (order.count)
         result_note(result,
                     "a share is of one thread's %s; a wait costs only where the GPU then runs dry, "
                     "which report gaps shows",
                     duration_text(whole_ns).text);
+    else if (request->trace->profiles.at[0]->facts.rows[EVENT_CALL])
+        result_note(result, "no call waits for the GPU, of the CUDA calls in scope");
     else
         report_explain_no_rows(result, request, KIND(EVENT_CALL));
     vec_free(&order);

@@ -36,11 +36,6 @@
     (result_set_columns(result, columns, LENGTH(columns)), \
      (void)((result)->show_ranks = (request)->trace->profiles.count > 1))
 
-static inline struct place place_of(struct event event)
-{
-    return (struct place){event.profile->rank, event.id, event_span(event), NONE};
-}
-
 static inline struct place place_on(struct gpu_scope on, struct span span)
 {
     return (struct place){on.subset->profile->rank, NONE, span, on.gpu};
@@ -50,6 +45,16 @@ static inline void report_add_row(struct result *result, const struct value *row
                                   struct place place)
 {
     result_add_row(result, row, &place);
+}
+
+/* Rows that are streamed have no use for a place. */
+static inline void report_add_event_row(struct result *result, const struct value *row,
+                                        struct event event)
+{
+    result_add_row(result, row,
+                   result->sink
+                       ? NULL
+                       : &(struct place){event.profile->rank, event.id, event_span(event), NONE});
 }
 
 static inline struct value value_of_gpu(struct gpu_scope on)

@@ -254,8 +254,20 @@ static bool choose_part(struct request *request, struct error *error)
     return true;
 }
 
+/* Any other scope is checked against, or found from, all of the events. */
+static bool work_suffices(const struct request *request)
+{
+    static const char *const needy[] = {"trim",         "iteration", "nvtx",   "bookmark",
+                                        "named-filter", "marker",    "partial"};
+    bool suffices = request->command->reads_work_only && request->paths.count == 1;
+    for (size_t i = 0; i < LENGTH(needy); i++)
+        suffices = suffices && !request_find(request, needy[i]);
+    return suffices;
+}
+
 static bool load_trace(struct request *request, struct error *error)
 {
+    request->load.work_suffices = work_suffices(request);
     bool loaded = (!request_find(request, "partial") || choose_part(request, error)) &&
                   nsys_load_trace(&request->own_trace, &request->paths, &request->load, error);
     request->load.gpus = (vec_u32){0};
@@ -306,6 +318,6 @@ bool request_run(struct request *request, struct result *result, struct error *e
         if (selects)
             result_note(result, "%s", *note);
     if (selects && command->effect == EFFECT_READS && !result->page.count)
-        trace_add_notes(&result->notes, request->trace);
+        trace_add_notes(&result->notes, request->trace, command->reads_work_only);
     return true;
 }

@@ -4,6 +4,9 @@
 #include "analysis/label_names.h"
 #include "reports.h"
 
+/* With PyTorch's counters in the names, a report can have millions of rows. */
+enum { ROWS_PER_PIECE = 2048 };
+
 /* Mean, median, least, most and deviation, with `key` before each key and `title` before each
  * title. */
 #define SPREAD_COLUMNS(key, title)                                       \

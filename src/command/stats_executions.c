@@ -81,7 +81,7 @@ static void add_row(struct result *result, struct gathering *gathering, uint32_t
         value_of_text(intern_key(&gathering->texts, key.call)),
         value_of_text(intern_key(&gathering->texts, key.kernel)),
     };
-    report_add_row(result, row, place_of(longest));
+    report_add_event_row(result, row, longest);
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)

@@ -88,25 +88,26 @@ static void add_subset(struct grouping *grouping, vec_sums *all, struct label_na
     vec_free(&instances);
 }
 
-static bool run(struct request *request, struct result *result, struct error *error)
+struct table {
+    struct grouping *grouping;
+    const vec_sums *sums;
+    vec_keyed order;
+};
+
+static void add_piece(void *context, size_t piece, struct result *result)
 {
-    (void)error;
-    struct grouping grouping = {0};
-    vec_sums all = {0};
-    struct label_names names = label_names_new(&grouping.keys, request->trace, stats_add_range_key);
-    vec_each (subset, &request->selection.subsets)
-        add_subset(&grouping, &all, &names, subset);
-    vec_keyed order = grouping_by_total(&grouping);
-    report_begin(result, request, columns);
-    vec_each (each, &order) {
+    const struct table *table = context;
+    for (size_t i = piece * ROWS_PER_PIECE;
+         i < MIN((piece + 1) * ROWS_PER_PIECE, table->order.count); i++) {
+        uint32_t group = table->order.at[i].item;
         if (!result_wants_row(result))
             continue;
-        const struct sums *sums = &all.at[each->item];
-        struct event range = grouping.groups.at[each->item].largest;
-        struct statistics times = series_statistics(&grouping.values, each->item);
+        const struct sums *sums = &table->sums->at[group];
+        struct event range = table->grouping->groups.at[group].largest;
+        struct statistics times = series_statistics(&table->grouping->values, group);
         double count = (double)times.count;
         const struct value row[LENGTH(columns)] = {
-            value_of_text(intern_key(&grouping.keys, each->item)),
+            value_of_text(intern_key(&table->grouping->keys, group)),
             value_of_text(stats_range_style(range)),
             value_of(times.total),
             value_of(sums->range_ns),
@@ -117,11 +118,26 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of_real((double)sums->levels / count),
             value_of_real((double)sums->children / count),
         };
-        report_add_row(result, row, place_of(range));
+        report_add_event_row(result, row, range);
     }
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    (void)error;
+    struct grouping grouping = {0};
+    vec_sums all = {0};
+    struct label_names names = label_names_new(&grouping.keys, request->trace, stats_add_range_key);
+    vec_each (subset, &request->selection.subsets)
+        add_subset(&grouping, &all, &names, subset);
+    struct table table = {&grouping, &all, grouping_by_total(&grouping)};
+    series_close(&grouping.values);
+    report_begin(result, request, columns);
+    result_add_pieces(result, request->load.threads, table.order.count / ROWS_PER_PIECE + 1,
+                      add_piece, &table);
     report_explain_no_rows(result, request,
                            trace_has_ranges(request->trace) ? GPU_WORK : KIND(EVENT_RANGE));
-    vec_free(&order);
+    vec_free(&table.order);
     vec_free(&all);
     label_names_free(&names);
     grouping_free(&grouping);

@@ -21,6 +21,7 @@ struct pair {
     uint32_t kernel_name;
     uint32_t range; /* its order on its thread */
     uint32_t kernel;
+    int64_t ns;
 };
 
 struct launcher {
@@ -38,6 +39,8 @@ struct gathering {
     threads; /* by rank, process and thread; first in each rank, one for no launch */
     uint32_t first_thread;
     VEC(struct pair) pairs;
+    vec_keyed order; /* of the pairs, by range name and thread */
+    vec_u32 pieces;  /* where in that order each piece of the rows starts, and the last ends */
 };
 
 static void take(void *context, const struct ownership *ownership)
@@ -47,8 +50,13 @@ static void take(void *context, const struct ownership *ownership)
         return;
     uint32_t thread =
         2 * (gathering->first_thread + (ownership->thread == NONE ? 0 : ownership->thread + 1));
-    struct pair pair = {NONE, thread, label_names_id(&gathering->kernel_names, ownership->work), 0,
-                        ownership->work.id};
+    struct pair pair = {
+        NONE,
+        thread,
+        label_names_id(&gathering->kernel_names, ownership->work),
+        0,
+        ownership->work.id,
+        subset_time_of(gathering->threads.at[thread / 2].subset, ownership->work.id)};
     if (!ownership->count)
         vec_push(&gathering->pairs, pair);
     for (size_t i = 0; i < ownership->count; i++) {
@@ -74,7 +82,7 @@ static void add_row(struct result *result, const struct gathering *gathering,
 {
     const struct pair *first = &gathering->pairs.at[order[line.first].item];
     const struct launcher *launcher = &gathering->threads.at[first->thread / 2];
-    struct event longest = {launcher->subset->profile, first->kernel};
+    const struct pair *longest = first;
     int64_t ranges = 0;
     int64_t kernels = 0;
     times->count = 0;
@@ -85,9 +93,8 @@ static void add_row(struct result *result, const struct gathering *gathering,
         kernels += pair->kernel != last_kernel;
         latest_range = MAX(latest_range, pair->range);
         last_kernel = pair->kernel;
-        vec_push(times, subset_time_of(launcher->subset, pair->kernel));
-        if (*vec_last(times) > subset_time_of(launcher->subset, longest.id))
-            longest.id = pair->kernel;
+        vec_push(times, pair->ns);
+        longest = pair->ns > longest->ns ? pair : longest;
     }
     struct statistics statistics = statistics_of(times->at, times->count);
     bool has_range = first->name != NONE;
@@ -104,7 +111,7 @@ static void add_row(struct result *result, const struct gathering *gathering,
         SPREAD_VALUES(statistics),
         value_of_text(intern_key(&gathering->kernel_texts, first->kernel_name)),
     };
-    report_add_row(result, row, place_of(longest));
+    report_add_event_row(result, row, (struct event){launcher->subset->profile, longest->kernel});
 }
 
 struct scratch {
@@ -118,7 +125,7 @@ static void add_rows(struct result *result, const struct gathering *gathering, s
                      uint32_t count, struct scratch *scratch)
 {
     const struct pair *pairs = gathering->pairs.at;
-    const struct subset *subset = gathering->threads.at[pairs[order->item].thread / 2].subset;
+
     for (uint32_t i = 0; i < count; i++)
         order[i].key =
             2 * (int64_t)pairs[order[i].item].kernel_name + pairs[order[i].item].thread % 2;
@@ -131,7 +138,7 @@ static void add_rows(struct result *result, const struct gathering *gathering, s
         }
         vec_last(&scratch->lines)->count++;
         int64_t *key = &vec_last(&scratch->by_total)->key;
-        *key = number_add(*key, -subset_time_of(subset, pairs[order[i].item].kernel));
+        *key = number_add(*key, -pairs[order[i].item].ns);
     }
     sort_keyed(scratch->by_total.at, scratch->by_total.count);
     vec_each (each, &scratch->by_total)
@@ -139,27 +146,41 @@ static void add_rows(struct result *result, const struct gathering *gathering, s
             add_row(result, gathering, order, scratch->lines.at[each->item], &scratch->times);
 }
 
-static void add_all_rows(struct result *result, const struct gathering *gathering)
+static void add_piece(void *context, size_t piece, struct result *result)
 {
-    vec_u32 places = sort_places_of_texts(&gathering->range_texts);
+    enum { AHEAD = 8 };
+    const struct gathering *gathering = context;
+    struct keyed *order = gathering->order.at;
+    uint32_t last = gathering->pieces.at[piece + 1];
     struct scratch scratch = {0};
-    vec_keyed order = {0};
-    for (uint32_t i = 0; i < gathering->pairs.count; i++) {
-        const struct pair *pair = &gathering->pairs.at[i];
-        int64_t place = pair->name == NONE ? 0 : (int64_t)places.at[pair->name] + 1;
-        vec_push(&order,
-                 (struct keyed){place * (int64_t)gathering->threads.count + pair->thread / 2, i});
-    }
-    sort_keyed(order.at, order.count);
-    for (uint32_t first = 0, end = 0; first < order.count; first = end) {
-        while (end < order.count && order.at[end].key == order.at[first].key)
+    for (uint32_t first = gathering->pieces.at[piece], end = first; first < last; first = end) {
+        while (end < last && order[end].key == order[first].key)
             end++;
-        add_rows(result, gathering, order.at + first, end - first, &scratch);
+        if (end + AHEAD < last)
+            __builtin_prefetch(&gathering->pairs.at[order[end + AHEAD].item]);
+        add_rows(result, gathering, order + first, end - first, &scratch);
     }
     vec_free(&scratch.lines);
     vec_free(&scratch.by_total);
     vec_free(&scratch.times);
-    vec_free(&order);
+}
+
+static void put_in_order(struct gathering *gathering)
+{
+    vec_u32 places = sort_places_of_texts(&gathering->range_texts);
+    vec_keyed *order = &gathering->order;
+    for (uint32_t i = 0; i < gathering->pairs.count; i++) {
+        const struct pair *pair = &gathering->pairs.at[i];
+        int64_t place = pair->name == NONE ? 0 : (int64_t)places.at[pair->name] + 1;
+        vec_push(order,
+                 (struct keyed){place * (int64_t)gathering->threads.count + pair->thread / 2, i});
+    }
+    sort_keyed(order->at, order->count);
+    vec_push(&gathering->pieces, 0);
+    for (uint32_t i = 1; i <= order->count; i++)
+        if (i == order->count || (i - *vec_last(&gathering->pieces) >= ROWS_PER_PIECE &&
+                                  order->at[i].key != order->at[i - 1].key))
+            vec_push(&gathering->pieces, i);
     vec_free(&places);
 }
 
@@ -183,7 +204,9 @@ static bool run(struct request *request, struct result *result, struct error *er
             direct_each(subset, take, &gathering);
     }
     report_begin(result, request, columns);
-    add_all_rows(result, &gathering);
+    put_in_order(&gathering);
+    result_add_pieces(result, request->load.threads, gathering.pieces.count - 1, add_piece,
+                      &gathering);
     report_explain_no_rows(result, request,
                            KIND(trace_has_ranges(request->trace) ? EVENT_KERNEL : EVENT_RANGE));
     label_names_free(&gathering.range_names);
@@ -192,6 +215,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     intern_free(&gathering.kernel_texts);
     vec_free(&gathering.threads);
     vec_free(&gathering.pairs);
+    vec_free(&gathering.order);
+    vec_free(&gathering.pieces);
     return true;
 }
 

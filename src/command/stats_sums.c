@@ -39,7 +39,7 @@ static void add_size_row(struct result *result, const struct statistics *bytes, 
         value_of_real((double)bytes->least / 1e6), value_of_real((double)bytes->most / 1e6),
         value_of_real(bytes->deviation / 1e6),     value_of_text(name),
     };
-    report_add_row(result, row, place_of(largest));
+    report_add_event_row(result, row, largest);
 }
 
 static void add_time_row(struct result *result, const struct statistics *times, const char *name,
@@ -53,7 +53,7 @@ static void add_time_row(struct result *result, const struct statistics *times, 
         value_of_text(event_kind(largest) == EVENT_RANGE ? stats_range_style(largest) : name),
         value_of_text(name),
     };
-    report_add_row(result, row, place_of(largest));
+    report_add_event_row(result, row, largest);
 }
 
 static bool sum_up(struct request *request, struct result *result, unsigned kinds,
@@ -89,14 +89,15 @@ static bool sum_up(struct request *request, struct result *result, unsigned kind
 
 #define MEMORY_KINDS (KIND(EVENT_COPY) | KIND(EVENT_MEMSET))
 
-#define STATS_SUM(word, summary, columns, ...)                                                  \
+#define STATS_SUM(word, summary, columns, kinds, ...)                                           \
     static bool run_##word(struct request *request, struct result *result, struct error *error) \
     {                                                                                           \
         (void)error;                                                                            \
         report_begin(result, request, columns);                                                 \
-        return sum_up(request, result, __VA_ARGS__);                                            \
+        return sum_up(request, result, kinds, __VA_ARGS__);                                     \
     }                                                                                           \
-    const struct command report_##word##_command = REPORT(#word, summary, .run = run_##word)
+    const struct command report_##word##_command = REPORT(                                      \
+        #word, summary, .reads_work_only = (kinds) == KIND(EVENT_KERNEL), .run = run_##word)
 
 STATS_SUM(cuda_gpu_kern_sum, "as nsys stats: time by kernel", kernel_columns, KIND(EVENT_KERNEL),
           event_add_full_name, MEASURE_TIME_INSIDE);

@@ -93,7 +93,7 @@ static struct profile *load_export(const char *path, const char *name,
         warn_of_journal(loader.profile, path);
         warn_of_views(&loader);
         loader.profile->facts.has_nvtx_table = database_has_table(&loader.database, "NVTX_EVENTS");
-        loaded = read_metrics(&loader, options, error);
+        loaded = options->work_suffices || read_metrics(&loader, options, error);
     }
     loader_close(&loader);
     loaded = loaded &&
@@ -128,7 +128,18 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
         (uses_index && !identity_read(&before, path, error)))
         return NULL;
     struct profile *profile = uses_index ? index_open(path, &before) : NULL;
-    if (!profile && (profile = load_afresh(path, format, options, error)) && uses_index) {
+    /* What to say of a file without kernels depends on what else it has. */
+    struct load_options all = *options;
+    all.work_suffices = false;
+    if (!profile && options->work_suffices && format == NSYS_EXPORT) {
+        if (!(profile = load_afresh(path, format, options, error)))
+            return NULL;
+        if (!profile->facts.rows[EVENT_KERNEL]) {
+            profile_free(profile);
+            profile = NULL;
+        }
+    }
+    if (!profile && (profile = load_afresh(path, format, &all, error)) && uses_index) {
         /* A file that changed while it was read has no one identity. */
         profile->wants_caching =
             identity_read(&after, path, error) && identity_equals(&before, &after);

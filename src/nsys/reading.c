@@ -194,7 +194,8 @@ bool batches_read(vec_batches *batches, const struct database *database, const c
     vec_zeroed(batches, EVENT_TABLES + BATCHES_PER_THREAD * (size_t)threads);
     batches->count = 0;
     for (size_t i = 0; i < EVENT_TABLES; i++)
-        if (database_has_table(database, event_tables[i].name))
+        if (database_has_table(database, event_tables[i].name) &&
+            (!options->work_suffices || kind_is_gpu_work(event_tables[i].kind)))
             rows = number_add(rows, add_table(batches, database, &event_tables[i], part));
     vec_each (batch, batches)
         batch->layouts = layouts;

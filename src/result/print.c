@@ -52,8 +52,10 @@ bool printer_add_row(struct printer *printer, const struct result *result, const
         parts[printer->format]->begin(&printer->line, result);
     parts[printer->format]->row(&printer->line, result, row, !printer->begun);
     printer->begun = true;
+    if (printer->line.count < printer->batch_bytes)
+        return true;
     printer_flush(printer);
-    return !ferror(printer->stream);
+    return !ferror(printer->stream) && !progress_cancelled(printer->progress);
 }
 
 void printer_finish(struct printer *printer, const struct result *result)

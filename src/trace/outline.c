@@ -115,12 +115,11 @@ bool outline_is_inferred(const struct profile *profile, uint32_t node)
 size_t outline_path(struct event event, vec_u32 *ranges)
 {
     const struct profile *profile = event.profile;
-    const struct forest *forest = &profile->outline.forest;
     uint32_t thread = event_thread(event);
     size_t inferred = 0;
     ranges->count = 0;
     for (uint32_t node = outline_node_for(event); node != NONE;
-         node = forest_parent(forest, node)) {
+         node = outline_parent(profile, node)) {
         struct event range = outline_event(profile, node);
         if (!range.profile || range.id == event.id || event_kind(range) != EVENT_RANGE)
             continue;
@@ -140,7 +139,7 @@ struct event outline_users_range(struct event event)
     const struct profile *profile = event.profile;
     struct event found = NO_EVENT;
     for (uint32_t node = outline_node_for(event); node != NONE;
-         node = forest_parent(&profile->outline.forest, node)) {
+         node = outline_parent(profile, node)) {
         struct event range = outline_event(profile, node);
         if (!range.profile || range.id == event.id || event_kind(range) != EVENT_RANGE)
             continue;

@@ -55,7 +55,7 @@ const char *profile_gpu_model(const struct profile *profile, uint32_t gpu)
     return *name ? name : NULL;
 }
 
-static void add_absences(vec_text *notes, const struct profile *profile)
+static void add_absences(vec_text *notes, const struct profile *profile, bool of_work_only)
 {
     const int64_t *rows = profile->facts.rows;
     if (span_exists(profile->facts.whole_extent)) {
@@ -76,12 +76,12 @@ static void add_absences(vec_text *notes, const struct profile *profile)
         vec_push(notes, memory_text("no kernels ran while nsys profile -t cuda was recording"));
     else if (!rows[EVENT_KERNEL])
         vec_push(notes, memory_text("no kernels: record them with nsys profile -t cuda,nvtx"));
-    if (!rows[EVENT_RANGE])
+    if (!rows[EVENT_RANGE] && !of_work_only)
         vec_push(notes, memory_text("no NVTX ranges: record them with nsys profile -t cuda,nvtx "
                                     "(PyTorch: --pytorch autograd-nvtx)"));
 }
 
-void profile_add_notes(vec_text *notes, const struct profile *profile)
+void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_work_only)
 {
     static const char *const oddities[] = {
         [ODD_NO_TIME] = "left out for a start or end that is missing or not a time",
@@ -98,7 +98,9 @@ void profile_add_notes(vec_text *notes, const struct profile *profile)
                      memory_format("%s %s", number_of(facts->odd[i], "row").text, oddities[i]));
     vec_each (warning, &profile->warnings)
         vec_push(notes, memory_text(profile_string(profile, *warning)));
-    add_absences(notes, profile);
+    add_absences(notes, profile, of_work_only);
+    if (of_work_only)
+        return;
     if (facts->unclosed_ranges)
         vec_push(notes, memory_format("%s never closed, and cut where recording ended",
                                       number_of(facts->unclosed_ranges, "NVTX range").text));

@@ -84,11 +84,11 @@ void trace_add_hardware(struct buffer *out, const struct trace *trace)
     buffer_add(out, text_starts_with(model, "NVIDIA ") ? model + strlen("NVIDIA ") : model);
 }
 
-void trace_add_notes(vec_text *notes, const struct trace *trace)
+void trace_add_notes(vec_text *notes, const struct trace *trace, bool of_work_only)
 {
     vec_each (profile, &trace->profiles) {
         size_t first = notes->count;
-        profile_add_notes(notes, *profile);
+        profile_add_notes(notes, *profile, of_work_only);
         for (size_t i = first; trace->profiles.count > 1 && i < notes->count; i++) {
             char *note = notes->at[i];
             notes->at[i] = memory_format("%s: %s", file_name((*profile)->path), note);

@@ -2,12 +2,11 @@
 
 uint32_t slices_track_of(const struct slices *slices, uint32_t slice)
 {
-    uint32_t low = 0;
-    for (uint32_t high = (uint32_t)slices->tracks.count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(slices->tracks.at[middle].first <= slice ? &low : &high) = middle;
-    }
-    return low;
+    /* Without a branch that could be guessed wrong. */
+    const struct run *low = slices->tracks.at;
+    for (size_t count = slices->tracks.count; count > 1; count -= count / 2)
+        low += (low[count / 2].first <= slice) * (count / 2);
+    return (uint32_t)(low - slices->tracks.at);
 }
 
 static uint32_t longer(const struct slices *slices, uint32_t a, uint32_t b)

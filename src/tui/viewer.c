@@ -12,7 +12,7 @@ static void mention_notes(struct viewer *viewer)
         vec_each (note, lists[i])
             vec_push(&viewer->notes, memory_text(*note));
     bool is_urgent = viewer->notes.count > 0;
-    trace_add_notes(&viewer->notes, viewer->trace);
+    trace_add_notes(&viewer->notes, viewer->trace, false);
     if (viewer->notes.count && (is_urgent || !viewer->message.count))
         viewer_warn(viewer, viewer->notes.count > 1 && !is_urgent ? "%s (:info has more)" : "%s",
                     viewer->notes.at[0]);

@@ -58,3 +58,16 @@ TEST(sum_stops_at_the_limits)
     require_equal(number_add(INT64_MIN, -1), INT64_MIN);
     require_equal(number_add(INT64_MAX, INT64_MIN), -1);
 }
+
+TEST(an_amount_is_read_as_people_type_it)
+{
+    static const char *const same[] = {"7e9", "7B", "7 g", " 7000M ", "0.007T", "7000000000"};
+    static const char *const wrong[] = {"", "B", "7 bananas", "nan", "inf", "0x10", "1e999", "7,5"};
+    double value = 0;
+    for (size_t i = 0; i < LENGTH(same); i++) {
+        ck_assert(number_parse_real(same[i], &value));
+        ck_assert_double_eq_tol(value, 7e9, 1);
+    }
+    for (size_t i = 0; i < LENGTH(wrong); i++)
+        ck_assert_msg(!number_parse_real(wrong[i], &value), "'%s'", wrong[i]);
+}

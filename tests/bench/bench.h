@@ -44,4 +44,7 @@ struct terminal_costs measure_terminal(const char *program, const char *profile)
  */
 void measure_shapes(const char *program, int64_t size);
 
+/* Prints how much faster than `nsys stats` the reports are, without a cache. */
+void measure_stats(const char *program, const char *profile, int repeats);
+
 _Noreturn void bench_fail(const char *what, const char *why);

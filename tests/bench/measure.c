@@ -40,6 +40,7 @@ struct cost run_program(const char *const arguments[])
     pid_t child = fork();
     if (child == 0) {
         dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        dup2(open("messages.txt", O_WRONLY | O_CREAT | O_TRUNC, 0666), STDERR_FILENO);
         execvp(arguments[0], (char *const *)arguments);
         _exit(127);
     }
@@ -48,6 +49,7 @@ struct cost run_program(const char *const arguments[])
     if (child < 0 || wait4(child, &status, 0, &usage) < 0)
         bench_fail(arguments[0], strerror(errno));
     if (status != 0)
-        bench_fail(arguments[0], "it failed");
+        bench_fail(arguments[0],
+                   "it failed; what it said is in messages.txt, in the benchmark's folder");
     return (struct cost){seconds_now() - start, 1024.0 * (double)usage.ru_maxrss};
 }

@@ -62,6 +62,13 @@ TEST(a_report_is_converted_once_and_then_read_from_the_cache)
     ck_assert_uint_eq(matches_of("*.sqlite"), 0);
 }
 
+TEST(payloads_are_asked_for_unless_nsys_is_too_old_for_that)
+{
+    prepare("case $3 in --include-blobs*) echo \"unrecognised option '$3'\"; exit 1; esac");
+    run_well("info", REPORT);
+    ck_assert_uint_eq(runs_of_nsys(), 2);
+}
+
 TEST(a_report_that_has_changed_is_converted_again)
 {
     prepare("");

@@ -45,20 +45,11 @@ static void check_counts(const struct profile *profile)
 
 CORPUS_TEST(every_real_export_loads_with_all_of_its_rows)
 {
-    static const char *const names[] = {
-        "a100-schema-2020",     "api-only",
-        "cloverleaf-no-nvtx",   "cupy-steps",
-        "h100-2gpu-copy-bound", "mnist-baseline",
-        "mnist-optimised",      "mpi-nested-api-2022",
-        "nccl-2gpu-after",      "nccl-2gpu-before",
-        "nvtx-edge-cases",      "nvtx-only-2022",
-        "tensorrt-inference",   "windows-streams-2022",
-    };
-    for (size_t i = 0; i < LENGTH(names); i++) {
+    for (const char *const *name = corpus_names; *name; name++) {
         struct trace trace;
-        const struct profile *profile = load_corpus(&trace, names[i]);
+        const struct profile *profile = load_corpus(&trace, *name);
         check_counts(profile);
-        require_equal(profile->facts.unclosed_ranges > 0, !strcmp(names[i], "nvtx-edge-cases"));
+        require_equal(profile->facts.unclosed_ranges > 0, !strcmp(*name, "nvtx-edge-cases"));
         trace_free(&trace);
     }
 }

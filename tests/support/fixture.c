@@ -31,6 +31,9 @@ static const char schema[] =
     " endGlobalTid, textId, domainId, uint64Value, int64Value, doubleValue, uint32Value, "
     "int32Value,"
     " floatValue, jsonTextId, jsonText, binaryData);"
+    "CREATE TABLE OSRT_API (start, end, globalTid, nameId);"
+    "CREATE TABLE PROFILER_OVERHEAD (start, end, globalTid, nameId);"
+    "CREATE TABLE MPI_COLLECTIVES_EVENTS (start, end, globalTid, textId, size);"
     "CREATE TABLE ThreadNames (nameId, priority, globalTid);"
     "CREATE TABLE PROCESSES (globalPid, pid, name);"
     "CREATE TABLE TARGET_INFO_GPU (id, name, busLocation, cuDevice, totalMemory, smCount);"
@@ -141,7 +144,7 @@ void fixture_add(struct fixture *fixture, enum event_kind kind, struct fixture_r
 {
     row.pid = row.pid ? row.pid : FIXTURE_PID;
     row.tid = row.tid ? row.tid : row.pid;
-    int64_t name = kind == EVENT_KERNEL || kind == EVENT_CALL
+    int64_t name = kind == EVENT_KERNEL || kind >= EVENT_CALL
                        ? fixture_string(fixture, row.name ? row.name : "unnamed")
                        : 0;
     if (kind == EVENT_KERNEL)
@@ -159,6 +162,14 @@ void fixture_add(struct fixture *fixture, enum event_kind kind, struct fixture_r
             "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME (start, end, globalTid, correlationId, nameId)"
             " VALUES (%" PRId64 ", %" PRId64 ", %" PRId64 ", nullif(%" PRId64 ", 0), %" PRId64 ")",
             row.start, row.end, fixture_global_tid(row.pid, row.tid), row.correlation, name);
+    else if (kind > EVENT_CALL)
+        fixture_sql(fixture,
+                    "INSERT INTO %s VALUES (%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "%s)",
+                    kind == EVENT_OS    ? "OSRT_API"
+                    : kind == EVENT_MPI ? "MPI_COLLECTIVES_EVENTS"
+                                        : "PROFILER_OVERHEAD",
+                    row.start, row.end, fixture_global_tid(row.pid, row.tid), name,
+                    kind == EVENT_MPI ? ", 4096" : "");
     else
         add_nvtx(fixture, row.type ? row.type : kind == EVENT_MARK ? 34 : 59, &row);
 }

@@ -58,6 +58,11 @@ void fixture_add(struct fixture *fixture, enum event_kind kind, struct fixture_r
 #define add_mark(fixture, ...) fixture_add(fixture, EVENT_MARK, (struct fixture_row){__VA_ARGS__})
 #define add_call(fixture, ...) fixture_add(fixture, EVENT_CALL, (struct fixture_row){__VA_ARGS__})
 
+#define add_os(fixture, ...) fixture_add(fixture, EVENT_OS, (struct fixture_row){__VA_ARGS__})
+#define add_mpi(fixture, ...) fixture_add(fixture, EVENT_MPI, (struct fixture_row){__VA_ARGS__})
+#define add_overhead(fixture, ...) \
+    fixture_add(fixture, EVENT_OVERHEAD, (struct fixture_row){__VA_ARGS__})
+
 /* The kernel in `row`, and a cudaLaunchKernel of 1 ns at `launch_ns` on the row's thread. */
 void fixture_launch(struct fixture *fixture, int64_t launch_ns, struct fixture_row row);
 

@@ -71,7 +71,7 @@ void inspect_add_outline(struct buffer *out, const struct trace *trace)
 void inspect_add_notes(struct buffer *out, const struct trace *trace)
 {
     vec_text notes = {0};
-    trace_add_notes(&notes, trace);
+    trace_add_notes(&notes, trace, false);
     vec_each (note, &notes)
         buffer_format(out, "%s\n", *note);
     vec_text_free(&notes);

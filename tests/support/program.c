@@ -201,3 +201,27 @@ const char *column_of(const json_t *result, const char *key)
     }
     return kept(buffer_take(&text));
 }
+
+double real_at(const json_t *object, const char *key)
+{
+    ck_assert_msg(json_is_real(json_object_get(object, key)), "'%s' is no real", key);
+    return json_real_value(json_object_get(object, key));
+}
+
+int64_t sum_of(const json_t *result, const char *key)
+{
+    int64_t sum = 0;
+    size_t index = 0;
+    const json_t *row = NULL;
+    json_array_foreach (json_object_get(result, "rows"), index, row) {
+        if (!json_is_integer(json_object_get(row, key)))
+            ck_abort_msg("row %zu has no whole number '%s'", index, key);
+        sum += json_integer_value(json_object_get(row, key));
+    }
+    return sum;
+}
+
+bool is_unknown(const json_t *object, const char *key)
+{
+    return json_is_null(json_object_get(object, key));
+}

@@ -40,6 +40,10 @@ json_t *row_where(const json_t *result, const char *key, const char *text);
 int64_t integer_at(const json_t *object, const char *key);
 const char *text_at(const json_t *object, const char *key);
 
+double real_at(const json_t *object, const char *key);
+int64_t sum_of(const json_t *result, const char *key);
+bool is_unknown(const json_t *object, const char *key);
+
 /* A key's value in each row, with ", " between them; and the notes, a line for each. */
 const char *column_of(const json_t *result, const char *key);
 const char *text_of_notes(const json_t *result);

@@ -118,3 +118,21 @@ int main(int count, char *words[])
     printf("%d passed, %d failed, %d skipped\n", run - failed, failed, skipped);
     return failed || !(run + skipped) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
+
+const char *const corpus_names[] = {
+    "a100-schema-2020",
+    "api-only",
+    "cloverleaf-no-nvtx",
+    "cupy-steps",
+    "h100-2gpu-copy-bound",
+    "mnist-baseline",
+    "mnist-optimised",
+    "mpi-nested-api-2022",
+    "nccl-2gpu-after",
+    "nccl-2gpu-before",
+    "nvtx-edge-cases",
+    "nvtx-only-2022",
+    "tensorrt-inference",
+    "windows-streams-2022",
+    NULL,
+};

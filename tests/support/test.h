@@ -30,6 +30,9 @@ void test_register(const char *file, const TTest *test, const char *needs);
 /* The path of a corpus export, named without its suffix. Valid until the next call. */
 const char *corpus_path(const char *name);
 
+/* The names of all of them, and a NULL. */
+extern const char *const corpus_names[];
+
 void test_assert_contains(const char *file, int line, const char *text, const char *part,
                           bool wanted);
 

@@ -44,6 +44,38 @@ TEST(quitting_gives_back_the_terminal_as_it_was)
     assert_ends_sanely(pty, 0);
 }
 
+#define ENDLESS_QUERY \
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
+
+TEST(control_c_stops_an_endless_query_in_the_viewer_and_in_a_shell)
+{
+    struct pty *pty = view_sample(NULL);
+    pty_send(pty, ":sql " ENDLESS_QUERY);
+    pty_wait_for(pty, "count(*) FROM n");
+    pty_press(pty, "Enter");
+    pty_listen(pty, 500);
+    pty_press(pty, "C-c");
+    pty_wait_for(pty, "cancelled");
+    pty_press(pty, "C-g");
+    pty_quit(pty);
+
+    pty = start_on_pty("sql", SAMPLE, ENDLESS_QUERY);
+    pty_listen(pty, 500);
+    pty_press(pty, "C-c");
+    ck_assert_int_eq(pty_wait_for_exit(pty), 128 + SIGINT);
+    pty_free(pty);
+}
+
+TEST(a_table_too_wide_for_the_terminal_names_the_columns_that_it_drops)
+{
+    sample_write(SAMPLE);
+    struct pty *pty =
+        pty_start((struct pty_options){.width = 70}, WORDS("report", "kernels", SAMPLE));
+    pty_wait_for_line(pty, "wgrad", "60.0 ms");
+    pty_wait_for(pty, "a wider terminal, or another --format, also has: ");
+    pty_free(pty);
+}
+
 TEST(control_c_cancels_a_prompt_and_otherwise_quits)
 {
     struct pty *pty = view_sample(NULL);

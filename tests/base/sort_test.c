@@ -1,0 +1,48 @@
+#include "base/sort.h"
+
+#include "support/inspect.h"
+
+TEST(sorting_by_key_is_ascending_and_stable_for_any_keys)
+{
+    static const int64_t spreads[] = {3, 1000, INT64_C(1) << 40};
+    for (unsigned seed = 0; seed < 60; seed++) {
+        struct random random = random_seeded(seed);
+        vec_keyed items = {0};
+        vec_i64 keys = {0};
+        for (uint32_t i = 0; i < seed * seed; i++) {
+            int64_t key = random_between(&random, -spreads[seed % 3], spreads[seed % 3]);
+            vec_push(&keys, seed % 5 || i > 1 ? key : i ? INT64_MIN : INT64_MAX);
+            vec_push(&items, (struct keyed){*vec_last(&keys), i});
+        }
+        sort_keyed(items.at, items.count);
+        for (size_t i = 0; i < items.count; i++) {
+            require_equal(items.at[i].key, keys.at[items.at[i].item]);
+            require(!i || items.at[i - 1].key < items.at[i].key ||
+                    (items.at[i - 1].key == items.at[i].key &&
+                     items.at[i - 1].item < items.at[i].item));
+        }
+        vec_free(&items);
+        vec_free(&keys);
+    }
+}
+
+TEST(texts_are_placed_as_strcmp_would_order_them)
+{
+    struct random random = random_seeded(1);
+    struct interner texts = {0};
+    for (int i = 0; i < 500; i++) {
+        char text[40] = "";
+        for (int64_t at = 0, length = random_between(&random, 0, 30); at < length; at++)
+            text[at] = "ab\xe9"[random_between(&random, 0, at < 13 ? i % 2 : 2)];
+        intern_text(&texts, text);
+    }
+    vec_u32 places = sort_places_of_texts(&texts);
+    for (uint32_t id = 0; id < intern_count(&texts); id++) {
+        uint32_t before = 0;
+        for (uint32_t other = 0; other < intern_count(&texts); other++)
+            before += strcmp(intern_key(&texts, other), intern_key(&texts, id)) < 0;
+        require_equal(places.at[id], before);
+    }
+    vec_free(&places);
+    intern_free(&texts);
+}
