@@ -34,7 +34,7 @@ struct statistics statistics_of(int64_t *values, size_t count)
 
 void statistics_add_bars(struct buffer *out, const int64_t *amounts, size_t count)
 {
-    enum { HEIGHTS = 8 };
+    enum { HEIGHTS = 7 }; /* so that those of neighbouring rows do not touch */
     int64_t most = 0;
     for (size_t i = 0; i < count; i++)
         most = MAX(most, amounts[i]);

@@ -36,7 +36,7 @@ TEST(a_histogram_has_equal_ratios_and_hides_no_value)
     for (size_t i = 0; i < 100; i++)
         values[i] = 1;
     struct statistics statistics = statistics_of(values, LENGTH(values));
-    assert_adds("█····▁·····▁", statistics_add_histogram, &statistics);
+    assert_adds("▇····▁·····▁", statistics_add_histogram, &statistics);
 }
 
 static struct residency residency_of(const struct device *device, uint32_t threads,
