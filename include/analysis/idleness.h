@@ -38,13 +38,21 @@ struct idleness {
     struct idle_total whole;
     struct idle_total by_reason[REASONS];
     VEC(struct idle_total) by_range; /* by merged name, the largest first */
+    struct interner names;           /* numbers those, until they are sorted */
 };
 
 void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct gap_filter *filter);
+/* The same in steps, from a zeroed one with its span: add each gap with its account and its range.
+ */
+void idleness_add(struct idleness *idleness, const struct gap *gap,
+                  const struct gap_account *account, struct event range);
+void idleness_finish(struct idleness *idleness);
+
 void idleness_free(struct idleness *idleness);
 
-/* "idle 12.0 s (97%), most of it host in an OS wait (91%), in 'Data loading' (70%)". */
-void idleness_describe(struct buffer *out, const struct idleness *idleness);
+/* "is idle for 12.0 s (97% of 12.4 s); the largest cause is ...". `is_part` where the scope picks
+ * gaps. */
+void idleness_describe(struct buffer *out, const struct idleness *idleness, bool is_part);
 
 /* "nothing was launched: host in an OS wait (poll)". */
 void gap_add_summary(struct buffer *out, const struct gap_account *account);

@@ -89,6 +89,9 @@ static inline int64_t iteration_pace_ns(const struct iteration *iteration)
     return iteration->period_ns >= 0 ? iteration->period_ns : span_length(iteration->span);
 }
 
+/* The periods of a run, if over a tenth of them lies between its iterations; else SPAN_NONE. */
+struct span iterations_leave_time(const struct iterations *iterations, struct run run);
+
 /* Sets the bits of the events that a turn holds or launched, whenever those ran. */
 void turn_add_events(vec_bits *events, const struct turn *turn);
 

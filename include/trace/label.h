@@ -65,7 +65,7 @@ enum payload_kind {
 };
 
 /* CUPTI's numbers. */
-enum { MEMORY_PAGEABLE = 0, MEMORY_PINNED = 1, MEMORY_DEVICE = 2 };
+enum { MEMORY_PAGEABLE = 0, MEMORY_PINNED = 1, MEMORY_DEVICE = 2, MEMORY_MANAGED = 4 };
 enum { COPY_HOST_TO_DEVICE = 1, COPY_DEVICE_TO_HOST = 2, COPY_DEVICE_TO_DEVICE = 8 };
 
 /* Strings are ids in the profile's strings. Whatever was not recorded is NONE. */

@@ -14,6 +14,7 @@ struct table_view {
     int sorted_by; /* a column, or -1 */
     bool descending;
     int *widths;
+    vec_text note_lines; /* the notes, wrapped to that width */
     int measured_width;
 };
 

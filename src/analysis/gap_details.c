@@ -5,7 +5,7 @@ static void add_reason(struct buffer *out, enum reason reason, struct event call
 {
     buffer_add(out, reason_words(reason)->phrase);
     if (call.profile)
-        buffer_format(out, " (%s%.60s)", reason == REASON_HOST_CODE ? "longest in " : "",
+        buffer_format(out, " (%s%.60s)", reason == REASON_HOST_CODE ? "with calls such as " : "",
                       event_name(call));
 }
 
@@ -54,7 +54,7 @@ static void add_next(struct buffer *out, const struct gap *gap)
     int64_t into_ns = event_span(launch).start_ns - gap->whole.start_ns;
     buffer_add(out, ", launched by ");
     profile_add_thread_name(out, launch.profile, event_thread(launch));
-    buffer_format(out, " %s %s the gap", duration_text(llabs(into_ns)).text,
+    buffer_format(out, ", %s %s the gap", duration_text(llabs(into_ns)).text,
                   into_ns < 0 ? "before" : "into");
 }
 

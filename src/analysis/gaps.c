@@ -3,6 +3,9 @@
 /* Launched work that waits longer than this on an idle GPU is waiting for something else. */
 #define LONGEST_LATENCY_NS (30 * MICROSECOND_NS)
 
+/* A launch call that takes longer than this was held up. */
+#define LONGEST_LAUNCH_NS (50 * MICROSECOND_NS)
+
 struct gap_walk gap_walk_begin(const struct profile *profile, uint32_t gpu, struct span stretch)
 {
     struct track work = profile_union(profile, gpu, UNION_ALL);
@@ -41,6 +44,7 @@ const struct reason_words *reason_words(enum reason reason)
         [REASON_LOADING] = {"host", "module_loading", "host loading a module"},
         [REASON_MPI] = {"host", "mpi", "host in MPI"},
         [REASON_OS_WAIT] = {"host", "os_wait", "host in an OS wait"},
+        [REASON_SLOW_LAUNCH] = {"host", "launch_call", "host in a slow launch"},
         [REASON_LAUNCH] = {"launch", NULL, "launch latency"},
         [REASON_STREAM] = {"stream", NULL, "waiting for another stream"},
         [REASON_PROFILER] = {"profiler", NULL, "profiler overhead"},
@@ -59,13 +63,16 @@ enum reason reason_of_call(struct event call)
     struct event work = event_link(call);
     if (label->call.purpose != PURPOSE_COPY)
         return reasons[label->call.purpose];
-    if (!work.profile || event_kind(work) != EVENT_COPY)
+    if (!work.profile)
         return REASON_HOST_CODE;
-    if (label_is_pageable(event_label(work)))
+    const struct label *done = event_label(work);
+    if (label_is_pageable(done))
         return REASON_PAGEABLE_COPY;
-    bool returns_at_once = (label->flags & LABEL_ASYNC) ||
-                           event_label(work)->memory.direction == COPY_DEVICE_TO_DEVICE;
-    return returns_at_once ? REASON_HOST_CODE : REASON_BLOCKING_COPY;
+    bool involves_host = done->kind == EVENT_COPY ? done->memory.direction != COPY_DEVICE_TO_DEVICE
+                                                  : done->kind == EVENT_MEMSET &&
+                                                        (done->memory.target == MEMORY_PINNED ||
+                                                         done->memory.target == MEMORY_MANAGED);
+    return involves_host && !(label->flags & LABEL_ASYNC) ? REASON_BLOCKING_COPY : REASON_HOST_CODE;
 }
 
 void explainer_init(struct explainer *explainer, const struct profile *profile)
@@ -138,7 +145,10 @@ static struct doing doing_at(struct explainer *explainer, uint32_t thread, struc
             if (reason != REASON_HOST_CODE)
                 return (struct doing){reason, call};
             if (event_equals(call, launch))
-                doing = (struct doing){REASON_LAUNCH, call};
+                doing = (struct doing){span_length(event_span(call)) > LONGEST_LAUNCH_NS
+                                           ? REASON_SLOW_LAUNCH
+                                           : REASON_LAUNCH,
+                                       call};
             else if (roles[i] == ROLE_CALLS && !doing.call.profile)
                 doing.call = call;
         }

@@ -51,25 +51,24 @@ void idle_total_add(struct idle_total *total, const struct gap *gap, int64_t ns,
     }
 }
 
-static void add_to_name(struct idleness *idleness, struct interner *names, const struct gap *gap,
-                        int64_t ns, struct event range)
+static void add_to_name(struct idleness *idleness, const struct gap *gap, int64_t ns,
+                        struct event range)
 {
     uint32_t name = range.profile ? event_label(range)->group : NONE;
-    uint32_t id = intern(names, &name, sizeof name);
+    uint32_t id = intern(&idleness->names, &name, sizeof name);
     if (id == idleness->by_range.count)
         vec_push(&idleness->by_range, (struct idle_total){0});
     idle_total_add(&idleness->by_range.at[id], gap, ns, range);
 }
 
 /* The gap's range gets the part that it covers, and each range around it what it covers beyond. */
-static void share_among_ranges(struct idleness *idleness, struct interner *names,
-                               const struct gap *gap, struct event range)
+static void share_among_ranges(struct idleness *idleness, const struct gap *gap, struct event range)
 {
     int64_t given_ns = 0;
     while (range.profile && given_ns < span_length(gap->span)) {
         int64_t covered_ns = span_overlap(event_span(range), gap->span);
         if (covered_ns > given_ns)
-            add_to_name(idleness, names, gap, covered_ns - given_ns, range);
+            add_to_name(idleness, gap, covered_ns - given_ns, range);
         given_ns = MAX(given_ns, covered_ns);
         uint32_t parent = given_ns < span_length(gap->span)
                               ? outline_parent(range.profile, outline_node_for(range))
@@ -77,7 +76,7 @@ static void share_among_ranges(struct idleness *idleness, struct interner *names
         range = parent == NONE ? NO_EVENT : outline_member(range.profile, parent);
     }
     if (given_ns < span_length(gap->span))
-        add_to_name(idleness, names, gap, span_length(gap->span) - given_ns, NO_EVENT);
+        add_to_name(idleness, gap, span_length(gap->span) - given_ns, NO_EVENT);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -88,26 +87,38 @@ static int largest_first(const void *a, const void *b)
     return order ? order : COMPARE(first->largest.span.start_ns, second->largest.span.start_ns);
 }
 
+void idleness_add(struct idleness *idleness, const struct gap *gap,
+                  const struct gap_account *account, struct event range)
+{
+    idle_total_add(&idleness->whole, gap, span_length(gap->span), NO_EVENT);
+    for (enum reason reason = 0; reason < REASONS; reason++)
+        if (account->parts[reason].ns)
+            idle_total_add(&idleness->by_reason[reason], gap, account->parts[reason].ns,
+                           account->parts[reason].call);
+    share_among_ranges(idleness, gap, range);
+}
+
+void idleness_finish(struct idleness *idleness)
+{
+    vec_sort(&idleness->by_range, largest_first);
+    intern_free(&idleness->names);
+}
+
 void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct gap_filter *filter)
 {
     struct span stretch = stretch_in_time(on, filter->scope);
     struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, stretch);
-    struct interner names = {0};
+
     struct explainer explainer;
     explainer_init(&explainer, on.subset->profile);
     *idleness = (struct idleness){.span_ns = span_length(stretch)};
     for (struct gap gap; gap_filter_next(filter, &explainer, &walk, &gap);) {
         struct gap_account account;
         gap_explain(&explainer, &gap, &account);
-        idle_total_add(&idleness->whole, &gap, span_length(gap.span), NO_EVENT);
-        for (enum reason reason = 0; reason < REASONS; reason++)
-            idle_total_add(&idleness->by_reason[reason], &gap, account.parts[reason].ns,
-                           account.parts[reason].call);
-        share_among_ranges(idleness, &names, &gap, gap_range(&explainer, &gap));
+        idleness_add(idleness, &gap, &account, gap_range(&explainer, &gap));
     }
-    vec_sort(&idleness->by_range, largest_first);
+    idleness_finish(idleness);
     explainer_free(&explainer);
-    intern_free(&names);
 }
 
 void idleness_free(struct idleness *idleness)
@@ -115,7 +126,7 @@ void idleness_free(struct idleness *idleness)
     vec_free(&idleness->by_range);
 }
 
-void idleness_describe(struct buffer *out, const struct idleness *idleness)
+void idleness_describe(struct buffer *out, const struct idleness *idleness, bool is_part)
 {
     double idle = (double)idleness->whole.ns;
     if (!idleness->whole.ns) {
@@ -125,7 +136,8 @@ void idleness_describe(struct buffer *out, const struct idleness *idleness)
     enum reason top = 0;
     for (enum reason reason = 0; reason < REASONS; reason++)
         top = idleness->by_reason[reason].ns > idleness->by_reason[top].ns ? reason : top;
-    buffer_format(out, "is idle for %s (%s of %s); the largest cause is %s (%s)",
+    buffer_format(out, "%s %s (%s of %s); the largest cause is %s (%s)",
+                  is_part ? "has gaps in scope of" : "is idle for",
                   duration_text(idleness->whole.ns).text,
                   number_percent(idle / (double)idleness->span_ns).text,
                   duration_text(idleness->span_ns).text, reason_words(top)->phrase,

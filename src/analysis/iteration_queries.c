@@ -179,3 +179,16 @@ struct span iteration_window(const struct iterations *iterations, uint32_t index
     iteration_each_work(iterations, index, extend, &window);
     return window;
 }
+
+struct span iterations_leave_time(const struct iterations *iterations, struct run run)
+{
+    struct span periods = SPAN_NONE;
+    int64_t between_ns = 0;
+    for (const struct iteration *each = iterations->all.at + run.first;
+         each < iterations->all.at + run.first + run.count; each++) {
+        periods = span_union(periods, (struct span){each->span.start_ns,
+                                                    each->span.start_ns + iteration_pace_ns(each)});
+        between_ns = number_add(between_ns, MAX(each->period_ns - span_length(each->span), 0));
+    }
+    return between_ns > span_length(periods) / 10 ? periods : SPAN_NONE;
+}

@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
@@ -15,7 +16,18 @@ static volatile sig_atomic_t caught;
 
 static void cancel(int number)
 {
+    /* A later interrupt ends the program at once. `timeout` sends two together, and those are one.
+     */
+    static volatile time_t first_seconds;
     struct progress *progress = interrupted;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (!caught) {
+        first_seconds = now.tv_sec;
+    } else if (now.tv_sec > first_seconds + 1) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
     caught = number;
     if (progress)
         progress->cancelled = true;
@@ -46,8 +58,8 @@ void watcher_start(struct watcher *watcher, bool show)
 {
     memset(watcher, 0, sizeof *watcher);
     interrupted = &watcher->progress;
-    /* A second interrupt ends the program at once. One that nohup ignores stays ignored. */
-    struct sigaction action = {.sa_handler = cancel, .sa_flags = (int)SA_RESETHAND};
+    /* A signal that nohup ignores stays ignored. */
+    struct sigaction action = {.sa_handler = cancel};
     for (size_t i = 0; i < LENGTH(interrupts); i++) {
         struct sigaction before;
         if (sigaction(interrupts[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
@@ -76,5 +88,7 @@ int watcher_stop(struct watcher *watcher)
 {
     watcher_hide(watcher);
     interrupted = NULL;
+    if (caught)
+        signal(caught, SIG_DFL);
     return caught;
 }

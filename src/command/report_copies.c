@@ -50,6 +50,7 @@ static uint32_t telling_memory(const struct label *label)
 
 struct history {
     int64_t span_ns;
+    bool is_whole; /* all of the GPU's time */
     int64_t bytes[PERIODS];
 };
 
@@ -74,7 +75,10 @@ static void take(void *context, struct event copy, int64_t exposed_ns)
         grouping_add_time(&gathering->grouping, number, gathering->on.subset, copy.id);
     if (number == gathering->histories.count)
         vec_push(&gathering->histories,
-                 (struct history){.span_ns = span_length(gathering->stretch)});
+                 (struct history){.span_ns = span_length(gathering->stretch),
+                                  .is_whole =
+                                      span_length(gathering->stretch) ==
+                                      span_length(copy.profile->gpus.at[gathering->on.gpu].span)});
     vec_push(&gathering->copies, copy);
     group->sums[EXPOSED_NS] += exposed_ns;
     if (label->memory.bytes < 0)
@@ -92,7 +96,8 @@ static const char *pattern_of(const struct history *history, int64_t bytes)
 {
     if (!bytes)
         return NULL;
-    if ((double)history->bytes[0] + (double)history->bytes[1] >= 0.8 * (double)bytes)
+    if (history->is_whole &&
+        (double)history->bytes[0] + (double)history->bytes[1] >= 0.8 * (double)bytes)
         return "start-up";
     for (size_t i = 0; i < PERIODS; i++)
         if (history->bytes[i] > bytes / 2)

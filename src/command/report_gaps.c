@@ -14,6 +14,7 @@ static const struct column gap_columns[] = {
     {NULL, "cause", VALUE_TEXT, false},
     {.key = "cause_ns", .type = VALUE_DURATION},
     {.key = "nvtx", .type = VALUE_TEXT},
+    {.key = "nvtx_ns", .type = VALUE_DURATION},
     {NULL, "host is in", VALUE_TEXT, false},
     {"call", "call", VALUE_TEXT, false},
     {"next", "ended by", VALUE_TEXT, false},
@@ -24,9 +25,10 @@ static const struct column gap_columns[] = {
 static void add_inner_names(struct buffer *out, struct event range)
 {
     struct event parent = outline_users_range(range);
-    if (parent.profile)
+    if (parent.profile) {
         event_add_shown_name(out, parent, false);
-    buffer_separate(out, " > ");
+        buffer_add(out, " > ");
+    }
     event_add_shown_name(out, range, false);
 }
 
@@ -37,8 +39,12 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
     struct buffer inner = {0};
     gap_explain(explainer, gap, &account);
     struct event range = gap_range(explainer, gap);
+    int64_t covered_ns = range.profile ? span_overlap(event_span(range), gap->span) : 0;
     if (range.profile) {
         outline_add_path_to(&path, range);
+        if (covered_ns <= span_length(gap->span) / 2)
+            buffer_format(&inner, "for %s: ",
+                          number_percent((double)covered_ns / (double)span_length(gap->span)).text);
         add_inner_names(&inner, range);
     }
     const struct reason_words *words = reason_words(account.largest);
@@ -53,6 +59,7 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
         value_of_text(words->phrase),
         value_of(part->ns),
         value_of_text(buffer_text(&path)),
+        value_of(covered_ns),
         value_of_text(buffer_text(&inner)),
         value_of_text(part->call.profile ? event_name(part->call) : ""),
         value_of_text(event_name(gap->next)),
@@ -188,7 +195,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         idleness_of(&idleness, on, &filter);
         if (by != BY_GAP)
             (by == BY_CAUSE ? add_causes : add_ranges)(result, on, &idleness);
-        idleness_describe(&text, &idleness);
+        idleness_describe(&text, &idleness, scope_picks_events(&request->scope));
         if (i < MOST_DESCRIBED)
             result_note(result, "%s %s",
                         trace_gpu_name(request->trace, on.subset->profile, on.gpu).text, text.at);

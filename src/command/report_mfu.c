@@ -101,7 +101,7 @@ static void add_rows(struct result *result, const struct times *times, double fl
     else
         result_note(
             result,
-            "MFU is unknown, as the peak of this hardware is: give --peak-tflops for one GPU");
+            "this GPU's peak is not known, and so nor is the MFU; give it with --peak-tflops");
     if (is_impossible)
         result_note(result, "an MFU above 100%% is impossible, and is left unknown: check the "
                             "FLOPs, --per and the peak");

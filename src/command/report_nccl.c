@@ -105,7 +105,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "a kernel's time includes waiting for its peers; exposed time has no "
                             "compute beside it");
     else if (has_nccl(request->trace))
-        result_note(result, "no NCCL kernel is in scope");
+        result_note(result, "no NCCL kernel is in scope; --filter goes by a kernel's own name, and "
+                            "--nvtx by the ranges around it");
     else
         result_note(result, "the capture has no NCCL kernels");
     if (gathering.unsized)

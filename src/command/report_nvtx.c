@@ -2,13 +2,20 @@
 #include "reports.h"
 
 static const struct column columns[] = {
-    {"name", "name", VALUE_TEXT, false},          {"count", "count", VALUE_COUNT, false},
-    {"total_ns", "CPU", VALUE_DURATION, false},   {"share", "share", VALUE_SHARE, false},
-    {"gpu_ns", "GPU", VALUE_DURATION, false},     {"median_ns", "median", VALUE_DURATION, false},
-    {NULL, "histogram", VALUE_CHART, false},      {"p95_ns", "p95", VALUE_DURATION, false},
-    {"min_ns", "min", VALUE_DURATION, false},     {"max_ns", "max", VALUE_DURATION, false},
-    {.key = "mean_ns", .type = VALUE_DURATION},   {"kernels", "kernels", VALUE_COUNT, false},
-    {"outliers", "outliers", VALUE_COUNT, false}, {"domain", "domain", VALUE_TEXT, false},
+    {"name", "name", VALUE_TEXT, false},
+    {"count", "count", VALUE_COUNT, false},
+    {"total_ns", "CPU", VALUE_DURATION, false},
+    {"share", "share", VALUE_SHARE, false},
+    {"median_ns", "median", VALUE_DURATION, false},
+    {NULL, "histogram", VALUE_CHART, false},
+    {"gpu_ns", "GPU", VALUE_DURATION, false},
+    {"p95_ns", "p95", VALUE_DURATION, false},
+    {"min_ns", "min", VALUE_DURATION, false},
+    {"max_ns", "max", VALUE_DURATION, false},
+    {.key = "mean_ns", .type = VALUE_DURATION},
+    {"kernels", "kernels", VALUE_COUNT, false},
+    {"outliers", "outliers", VALUE_COUNT, false},
+    {"domain", "domain", VALUE_TEXT, false},
 };
 
 /* Above the upper quartile by 1.5 times the quartiles' distance, and 1.5 times the median. */
@@ -31,7 +38,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct buffer histogram = {0};
     range_totals(&grouping, &request->selection);
     vec_keyed order = grouping_by_total(&grouping);
-    int64_t whole_ns = report_span_ns(request);
+    int64_t whole_ns = report_span_ns(request, NULL);
     report_begin(result, request, columns);
     vec_each (each, &order) {
         const struct group *group = &grouping.groups.at[each->item];
@@ -48,9 +55,9 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of(group->count),
             value_of(group->total),
             value_of_share(group->sums[RANGE_COVERED_NS], whole_ns),
-            value_if(is_traced, group->sums[RANGE_GPU_NS]),
             value_of_median(&times),
             value_of_text(histogram.at),
+            value_if(is_traced, group->sums[RANGE_GPU_NS]),
             value_of(times.p95),
             value_of(times.least),
             value_of(times.most),
@@ -66,6 +73,10 @@ static bool run(struct request *request, struct result *result, struct error *er
                     "a share is the part of %s in which such a range was open; ranges nest, so "
                     "shares do not add up",
                     duration_text(whole_ns).text);
+    if (order.count && request->scope.min_duration_ns)
+        result_note(result,
+                    "the GPU's figures count only work that lasts the minimum duration too");
+    report_mention_between(result, request);
     report_explain_no_rows(result, request, KIND(EVENT_RANGE));
     vec_free(&order);
     buffer_free(&histogram);

@@ -110,7 +110,9 @@ static bool run(struct request *request, struct result *result, struct error *er
             result,
             "compute, the NCCL and copies that nothing hides, and idle time add up to the span");
     if (left_out_ns)
-        result_note(result, "so does %s of work that the scope leaves out, which is not idle time",
+        result_note(result,
+                    "with them goes the work that the scope leaves out, which is not idle time: %s "
+                    "over all rows",
                     duration_text(left_out_ns).text);
     if (!iterations || picked.count)
         report_explain_no_rows(result, request, GPU_WORK);

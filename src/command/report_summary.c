@@ -57,12 +57,12 @@ static void add_gpu(struct result *result, const struct request *request, struct
         share,
     };
     report_add_row(result, row, place_on(on, stretch));
-    if (parts.idle_ns < parts.span_ns / 20)
+    if (parts.idle_ns < parts.span_ns / 20 || scope_picks_events(&request->scope))
         return;
     struct idleness idleness;
     struct buffer text = {0};
     idleness_of(&idleness, on, filter);
-    idleness_describe(&text, &idleness);
+    idleness_describe(&text, &idleness, false);
     result_note(result, "%s %s", trace_gpu_name(request->trace, profile, on.gpu).text, text.at);
     buffer_free(&text);
     idleness_free(&idleness);

@@ -50,7 +50,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_each (subset, &request->selection.subsets)
         for (uint32_t thread = 0; thread < subset->profile->threads.count; thread++)
             add_thread(&grouping, subset, thread);
-    int64_t whole_ns = report_span_ns(request);
+
     vec_keyed order = grouping_by_total(&grouping);
     report_begin(result, request, columns);
     vec_each (each, &order) {
@@ -64,7 +64,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of_text(event_merged_name(outline_users_range(group->largest))),
             value_of(group->count),
             value_of(group->total),
-            value_of_share(group->total, whole_ns),
+            value_of_share(group->total, report_span_ns(request, profile)),
             value_of_median(&times),
             value_of(times.p95),
             value_of(times.most),
@@ -75,14 +75,13 @@ static bool run(struct request *request, struct result *result, struct error *er
         report_add_event_row(result, row, group->largest);
     }
     if (order.count)
-        result_note(result,
-                    "a share is of one thread's %s; a wait costs only where the GPU then runs dry, "
-                    "which report gaps shows",
-                    duration_text(whole_ns).text);
+        result_note(result, "a share is of one thread's time; a wait costs only where the GPU then "
+                            "runs dry, which report gaps shows");
     else if (request->trace->profiles.at[0]->facts.rows[EVENT_CALL])
         result_note(result, "no call waits for the GPU, of the CUDA calls in scope");
     else
         report_explain_no_rows(result, request, KIND(EVENT_CALL));
+    report_mention_between(result, request);
     vec_free(&order);
     grouping_free(&grouping);
     return true;

@@ -9,10 +9,25 @@ struct value value_of_path(struct buffer *text, struct event event)
     return value_of_text(event_thread(event) == NONE ? NULL : buffer_text(text));
 }
 
-int64_t report_span_ns(const struct request *request)
+void report_mention_between(struct result *result, const struct request *request)
 {
     const struct scope *scope = &request->scope;
-    struct span whole = scope->picked.count ? SPAN_NONE : request->trace->extent;
+    struct span periods =
+        scope->picked.count ? iterations_leave_time(scope->iterations, scope->picked) : SPAN_NONE;
+    if (span_exists(periods))
+        result_note(result,
+                    "much of the time from step to step lies between them, and so is in no "
+                    "iteration; --trim %s %s has it too",
+                    duration_text_exact(periods.start_ns).text,
+                    duration_text_exact(periods.end_ns).text);
+}
+
+int64_t report_span_ns(const struct request *request, const struct profile *profile)
+{
+    const struct scope *scope = &request->scope;
+    struct span whole = scope->picked.count ? SPAN_NONE
+                        : profile           ? profile_shift(profile, profile->facts.extent)
+                                            : request->trace->extent;
     for (uint32_t i = 0; i < scope->picked.count; i++)
         whole = span_union(whole, iteration_window(scope->iterations, scope->picked.first + i));
     return span_overlap(whole, scope->trimmed ? scope->window : SPAN_ALL);
@@ -47,6 +62,8 @@ void report_explain_no_rows(struct result *result, const struct request *request
         result_note(result, "the capture has %s, but nothing for this report is in scope", what);
     else if (traced_cuda && !strcmp(words[first].trace, "cuda"))
         result_note(result, "the capture has no %s, though CUDA was traced", what);
+    else if (first < EVENT_CALL) /* the profile's own notes go on to say how to record those */
+        result_note(result, "the capture has no %s to report on", what);
     else
         result_note(result, "the capture has no %s: add %s to the list of nsys profile -t", what,
                     words[first].trace);

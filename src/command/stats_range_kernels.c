@@ -6,12 +6,12 @@ static const struct column columns[] = {
     {"NVTX Range", "name", VALUE_TEXT, false},
     {"Style", NULL, VALUE_TEXT, false},
     {"PID", NULL, VALUE_ID, false},
-    {"TID", "thread", VALUE_ID, false},
-    {"NVTX Inst", "ranges", VALUE_COUNT, false},
-    {"Kern Inst", "kernels", VALUE_COUNT, false},
+    {"TID", NULL, VALUE_ID, false},
+    {"NVTX Inst", NULL, VALUE_COUNT, false},
+    {"Kern Inst", "count", VALUE_COUNT, false},
     {"Total Time (ns)", "total", VALUE_DURATION, false},
     SPREAD_COLUMNS("", ""),
-    {"Kernel Name", "name", VALUE_TEXT, false},
+    {"Kernel Name", "kernel name", VALUE_TEXT, false},
 };
 
 /* One kernel under one range, or under none. */

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "result/result.h"
 
-enum { NARROWEST_TEXT = 12, NAME_WORTH_A_COLUMN = 28 };
+enum { NARROWEST_TEXT = 12, NAME_WORTH_A_COLUMN = 24 };
 
 bool result_aligns_left(const struct result *result, size_t column)
 {
@@ -33,7 +33,8 @@ static int natural_width(const struct result *result, size_t column, bool ascii)
 /* Names tell the rows apart, so they keep more of their width than other text. */
 static bool is_name(const struct result *result, size_t column)
 {
-    return !strcmp(result_title(result, column), "name");
+    const char *title = result_title(result, column);
+    return !strcmp(title, "name") || !strcmp(title, "kernel name");
 }
 
 static bool can_narrow(const struct result *result, size_t column)

@@ -19,7 +19,7 @@ void schema_show(struct viewer *viewer, const char *table)
     run_on(viewer, &schema_command, table);
     if (table || viewer->panel != &schema_pane)
         return;
-    vec_text_free(&viewer->results.result.notes);
+    vec_text_free(&viewer->results.result.notes); /* they are about flags */
     table_view_go_to_row(&viewer->results, viewer->schema_row);
 }
 

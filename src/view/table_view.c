@@ -28,6 +28,7 @@ void table_view_free(struct table_view *table)
     result_free(&table->result);
     free(table->title);
     free(table->widths);
+    vec_text_free(&table->note_lines);
     *table = (struct table_view){0};
 }
 
@@ -40,7 +41,9 @@ static int first_row_line(const struct table_view *table)
 
 static int line_count(const struct table_view *table)
 {
-    return first_row_line(table) + (int)(table->result.row_count + table->result.notes.count);
+    return first_row_line(table) +
+           (int)(table->result.row_count +
+                 (table->widths ? table->note_lines.count : table->result.notes.count));
 }
 
 static int fixed_lines(const struct table_view *table)
@@ -167,7 +170,7 @@ static int draw_line(const struct table_view *table, const struct canvas *canvas
         draw_cells(table, canvas, NULL);
     } else if ((size_t)row >= result->row_count) {
         canvas_print(canvas, MARGIN, 0, result->page.count ? LOOK_PLAIN : LOOK_WARNING,
-                     result->notes.at[(size_t)row - result->row_count]);
+                     table->note_lines.at[(size_t)row - result->row_count]);
     } else {
         const struct value *values = result_row(result, (size_t)row);
         int x = draw_cells(table, canvas, values);
@@ -195,6 +198,22 @@ static void make_room_for_meter(struct table_view *table, int room)
     }
 }
 
+/* The lines of a page stay as they are. */
+static void wrap_notes(struct table_view *table, int width, bool ascii)
+{
+    vec_text_free(&table->note_lines);
+    vec_each (note, &table->result.notes) {
+        const char *rest = *note;
+        do {
+            size_t length =
+                table->result.page.count ? strlen(rest) : text_wrapping(rest, MAX(width, 1), ascii);
+            vec_push(&table->note_lines, memory_text_part(rest, length));
+            rest += length;
+        } while (*rest);
+    }
+    table_view_step(table, 0);
+}
+
 static void measure(struct table_view *table, int width, bool ascii)
 {
     const struct result *result = &table->result;
@@ -207,6 +226,7 @@ static void measure(struct table_view *table, int width, bool ascii)
     result_measure(result, room, ascii, !has_meter, table->widths);
     if (has_meter)
         make_room_for_meter(table, room);
+    wrap_notes(table, width - MARGIN - 1, ascii);
 }
 
 static bool has_dropped(const struct table_view *table)
@@ -270,10 +290,7 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
     int fixed = fixed_lines(table);
     int spill = has_dropped(table) ? CLAMP(canvas->area.height - fixed - 3, 0, SPILL_LINES) : 0;
     int height = canvas->area.height - fixed - spill;
-    struct canvas below =
-        canvas_part(canvas, (struct area){0, fixed + MIN(height, line_count(table)),
-                                          canvas->area.width, spill});
-    draw_spill(table, &below);
+
     struct canvas titles = canvas_row(canvas, 1);
     if (fixed > 1)
         draw_cells(table, &titles, NULL);
@@ -283,8 +300,13 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
         table->top = table->line - height / 2;
     table->top = CLAMP(table->top, table->line - height + 1, table->line);
     table->top = CLAMP(table->top, 0, line_count(table) - height);
+    /* It goes between the rows and the notes. */
+    int spill_y = CLAMP(first_row_line(table) + (int)result->row_count - table->top, 0, height);
+    struct canvas below =
+        canvas_part(canvas, (struct area){0, fixed + spill_y, canvas->area.width, spill});
+    draw_spill(table, &below);
     for (int y = 0; y < height && table->top + y < line_count(table); y++) {
-        struct canvas row = canvas_row(canvas, fixed + y);
+        struct canvas row = canvas_row(canvas, fixed + y + (y < spill_y ? 0 : spill));
         int width = draw_line(table, &row, table->top + y);
         if (table->top + y == table->line)
             canvas_select_row(&row, width, focused);

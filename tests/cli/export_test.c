@@ -1,11 +1,12 @@
 #include <math.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "cli/sample.h"
 #include "support/inspect.h"
-#include "support/program.h"
+#include "support/pty.h"
 
 static int64_t nanoseconds(const json_t *event, const char *key)
 {
@@ -122,6 +123,26 @@ TEST(any_name_is_valid_in_every_export_and_no_formula_in_a_sheet)
     ck_assert_str_eq(text_at(kernel, "nvtx"), "=cmd|'/c calc'!A1");
     ck_assert(json_is_array(json_object_get(
         program_json(run_well("export", "perfetto", "odd.sqlite")), "traceEvents")));
+}
+
+TEST(two_signals_at_once_still_leave_no_half_written_file)
+{
+    vec_text names = {0};
+    struct error error;
+    sample_write(SAMPLE);
+    ck_assert(file_make_folder("out", 0777, &error));
+    struct pty *pty = start_on_pty(
+        "sql", SAMPLE,
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n", "-o",
+        "out/rows");
+    while (!names.count && file_list_all("out", &names, &error))
+        pty_listen(pty, 10);
+    vec_text_free(&names);
+    for (int i = 0; i < 20; i++)
+        pty_signal(pty, SIGTERM);
+    ck_assert_int_eq(pty_wait_for_exit(pty), 128 + SIGTERM);
+    pty_free(pty);
+    ck_assert(file_list_all("out", &names, &error) && !names.count);
 }
 
 TEST(an_export_that_fails_leaves_the_old_file_and_nothing_else)

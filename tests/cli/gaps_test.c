@@ -65,7 +65,7 @@ TEST(an_os_wait_inside_a_cuda_call_is_that_calls)
     ck_assert_str_eq(text_at(launched_late(&fixture), "blocked_in"), "allocation");
 }
 
-TEST(staging_a_pageable_copy_holds_the_host_and_a_pinned_one_does_not)
+TEST(a_long_copy_call_is_staging_only_for_pageable_memory)
 {
     for (int memory = MEMORY_PAGEABLE; memory <= MEMORY_PINNED; memory++) {
         struct fixture fixture;
@@ -75,7 +75,7 @@ TEST(staging_a_pageable_copy_holds_the_host_and_a_pinned_one_does_not)
         add_copy(&fixture, .start = US(1000), .end = US(1100), .correlation = 5);
         fixture_sql(&fixture, "UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET srcKind = %d", memory);
         ck_assert_pstr_eq(json_string_value(json_object_get(only_gap(&fixture), "blocked_in")),
-                          memory ? NULL : "pageable_copy");
+                          memory ? "launch_call" : "pageable_copy");
     }
 }
 

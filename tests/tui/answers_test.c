@@ -12,7 +12,7 @@ TEST(the_largest_gaps_come_in_turn_with_their_cause)
     assert_contains(screen, "GPU 0 for 50.0 ms from 1.070000 s");
     assert_contains(screen, "nothing was launched: host code");
     assert_contains(line_with(screen, "ended by"),
-                    "gemm on stream 7, launched by trainer 100 42.0 ms into the gap");
+                    "gemm on stream 7, launched by trainer 100, 42.0 ms into the gap");
     assert_contains(driver_press(&driver, "W"), "GPU 0 for 50.0 ms from 1.170000 s");
     assert_contains(driver_press(&driver, "W"), "GPU 0 for 16.0 ms from 1.034000 s");
     assert_lacks(driver_press(&driver, "w"), "─ why idle");
