@@ -7,7 +7,8 @@
 struct label_names {
     struct interner *texts; /* borrowed */
     void (*add_text)(struct buffer *out, struct event event);
-    VEC(vec_u32) ids; /* by rank, of each label, plus one */
+    VEC(vec_u32) ids;      /* by rank, of each label, plus one */
+    bool ignores_counters; /* the text is the same whatever they are */
     struct buffer text;
 };
 

@@ -42,6 +42,14 @@ void scope_set_filter(struct scope *scope, const char *text);
 /* Fails for a GPU, a rank or a window that the trace does not have, and says what it has. */
 bool scope_check(const struct scope *scope, const struct trace *trace, struct error *error);
 
+/* Whether an iteration is steady, has a period, and lies with all of that in the scope. */
+bool iteration_counts(const struct iterations *iterations, uint32_t index,
+                      const struct scope *scope);
+
+/* The flags that give this scope, each after a space, for a shell. `with_lanes` includes GPUs and
+ * ranks. */
+void scope_add_flags(struct buffer *out, const struct scope *scope, bool with_lanes);
+
 /* Whether `number` is among `chosen`, or none is chosen. */
 bool scope_allows(const vec_u32 *chosen, uint32_t number);
 

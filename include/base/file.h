@@ -33,6 +33,9 @@ bool file_write(const char *path, const char *content, size_t size, struct error
 /* The same for a file that must be new. Fails with errno EEXIST where it is not. */
 bool file_create(const char *path, const char *content, size_t size, struct error *error);
 
+/* The copy appears whole or not at all. */
+bool file_copy(const char *from, const char *to, mode_t mode, struct error *error);
+
 /* Syncs that too. */
 bool file_remove(const char *path, struct error *error);
 
@@ -59,6 +62,15 @@ const char *file_name(const char *path);
 
 /* The part before it, or ".". The caller frees it. */
 char *file_folder(const char *path);
+
+/* An absolute path without links, as far as it exists. The caller frees it. */
+char *file_full_path(const char *path);
+
+/* The way from one absolute path, a folder's, to another. The caller frees it. */
+char *file_relative_path(const char *folder, const char *target);
+
+/* Whether a file could be made there, once its missing folders are. */
+bool file_can_make_in(const char *folder);
 
 const char *file_temporary_folder(void);
 

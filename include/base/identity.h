@@ -20,5 +20,8 @@ struct identity {
 
 bool identity_read(struct identity *identity, const char *path, struct error *error);
 
+/* A hash of every byte, for where a sample is not proof enough. False where it cannot be read. */
+bool identity_hash_whole(const char *path, uint64_t *hash);
+
 /* Whether it is the very same file, unchanged. */
 bool identity_equals(const struct identity *a, const struct identity *b);

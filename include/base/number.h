@@ -22,6 +22,8 @@ struct word number_count(int64_t count);  /* 1,204 */
 struct word number_bytes(int64_t bytes);  /* 4.19 MB, in powers of 1000 */
 struct word number_percent(double share); /* 58%; 0% and 100% only where that is exact */
 
+struct word number_change(double share); /* +5.2%, -0.04%, 0% */
+
 /* "1 kernel", "1,204 kernels". The noun is short, and its plural takes an s or turns y to ies. */
 struct word number_of(int64_t count, const char *noun);
 

@@ -8,6 +8,20 @@
 /* The executable that `name` stands for, by PATH unless it has a slash; to be freed, or NULL. */
 char *process_find(const char *name);
 
+struct process_options {
+    const char *folder;       /* or NULL, for this one's */
+    char *const *environment; /* likewise */
+    int grace_ms;             /* how long it has, after SIGINT, before cancelling kills it */
+    void (*take)(void *context, const char *bytes,
+                 size_t count); /* all that it prints, as it comes; or NULL */
+    void *context;
+};
+
+/* As below, with options. */
+bool process_run_with(const char *const arguments[], const struct process_options *options,
+                      const struct progress *progress, struct buffer *output, int *status,
+                      struct error *error);
+
 /*
  * Runs a program with no input, and keeps the end of what it prints in `output`. `status` is its
  * exit code, or 128 and the signal that ended it. Cancelling ends it and all that it started.

@@ -14,7 +14,8 @@
 enum parameter_type {
     PARAMETER_FLAG,
     PARAMETER_INTEGER,
-    PARAMETER_AMOUNT, /* above 0: 0.5, 1.2e15, 7B */
+    PARAMETER_AMOUNT,  /* above 0: 0.5, 1.2e15, 7B */
+    PARAMETER_PERCENT, /* 3 or 3%; the value is a share */
     PARAMETER_TEXT,
     PARAMETER_CHOICE,  /* one of the placeholder's "a|b|c" */
     PARAMETER_CHOICES, /* several of them, with commas; the value has a bit for each */
@@ -55,6 +56,7 @@ enum effect {
     EFFECT_READS,
     EFFECT_WRITES_SESSION,
     EFFECT_WRITES_FILES,
+    EFFECT_RUNS_PROGRAMS, /* the user's own, and so only from their shell */
     EFFECT_TAKES_TERMINAL,
 };
 
@@ -64,6 +66,7 @@ enum input {
     INPUT_SESSION,  /* of the profiles, which are not loaded */
     INPUT_PROFILES, /* loaded, and selected by the scope flags, before the command runs */
     INPUT_PATHS,    /* takes the scope flags, and opens what it needs itself */
+    INPUT_ANY,      /* no profile, or some, which it opens itself; no scope */
 };
 
 struct request;
@@ -71,6 +74,7 @@ struct request;
 struct command {
     const char *name; /* one word or two */
     const char *summary;
+    const char *usage; /* the words after the name, where the input does not tell them; or NULL */
     enum effect effect;
     enum input input;
     bool reads_work_only;               /* no call, range or link has a part in its answer */
@@ -91,6 +95,7 @@ struct request {
     const struct command *command;
     VEC(struct argument) arguments;
     vec_text paths;
+    vec_text program; /* the words after "--", for a command that runs programs */
     struct scope scope;
     struct load_options load;
 
@@ -147,6 +152,9 @@ void request_set_session(struct request *request, const char *folder);
 /* Sets `*is_lost` where it fails because the session's profile cannot be found. */
 bool request_open_session(struct request *request, bool *is_lost, struct error *error);
 
+/* Fails where the usual folder of the open session is another profile's. */
+bool request_check_session(const struct request *request, struct error *error);
+
 /* Its problems become warnings of `result`, if there is one. The session is open. */
 bool request_open_shelf(const struct request *request, struct shelf *shelf, enum shelf_kind kind,
                         struct result *result, struct error *error);
@@ -164,6 +172,13 @@ bool request_find_iterations(struct request *request, const char *marker, bool r
 
 /* Opens the session, loads the profiles, completes the scope from the session, and checks it. */
 bool request_open(struct request *request, struct error *error);
+
+/*
+ * Opens other profiles, which it takes over, in the scope and with the marker of one that is open.
+ * The caller frees `other`, also on failure.
+ */
+bool request_open_alike(struct request *other, const struct request *open, vec_text *paths,
+                        struct error *error);
 
 /* Undoes that, so that other paths can be opened. An index that is being cached is finished first.
  */

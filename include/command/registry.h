@@ -8,7 +8,17 @@
     X(info) \
     X(tree) \
     X(search) \
-    X(report) \
+    X(doctor) \
+    X(diagnose) \
+    X(propose) \
+    X(profile) \
+    X(diff) \
+    X(decide) \
+    X(review) \
+    X(baseline_save) \
+    X(baseline_list) \
+    X(baseline_remove) \
+X(report) \
     X(report_summary) \
     X(report_iterations) \
     X(report_gaps) \

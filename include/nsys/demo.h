@@ -14,5 +14,10 @@ enum {
 /* Whether the file is such an export. */
 bool nsys_is_demo(const char *path);
 
-/* The same `steps` always give the same events. */
-bool demo_write(const char *path, int64_t steps, struct progress *progress, struct error *error);
+struct demo {
+    int64_t steps;
+    bool is_tuned; /* its batches are fetched ahead, so that no step waits for one */
+};
+
+/* The same settings always give the same events. */
+bool demo_write(const char *path, struct demo demo, struct progress *progress, struct error *error);

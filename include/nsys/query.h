@@ -12,6 +12,18 @@ struct export_file *export_open(const char *path, const struct load_options *opt
                                 struct error *error);
 void export_close(struct export_file *file);
 
+/* One of the profiler's own warnings or errors. */
+struct diagnostic {
+    bool is_error;
+    char *text;
+};
+
+typedef VEC(struct diagnostic) vec_diagnostics;
+
+/* Each text once. The caller frees them. */
+bool export_diagnostics(struct export_file *file, vec_diagnostics *diagnostics,
+                        struct error *error);
+
 struct schema_column {
     char *name;
     char *type;

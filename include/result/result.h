@@ -19,6 +19,10 @@ enum value_type {
     VALUE_RATE, /* bytes a second */
     VALUE_REAL,
     VALUE_CHART, /* a few characters that draw something, and are never cut */
+    VALUE_DELTA, /* a duration and a share that people see with their signs */
+    VALUE_CHANGE,
+    VALUE_PROSE, /* text that a table wraps, on lines of its own below the row */
+    VALUE_CODE,  /* the same, unwrapped, so that it can be copied to a shell */
     /* Reals with the decimals that `nsys stats` gives them. */
     VALUE_TENTHS,
     VALUE_MEAN_DURATION,
@@ -83,9 +87,14 @@ static inline enum value_type value_type_of(enum value_type type, struct value v
     return type == VALUE_ANY ? (enum value_type)value.type : type;
 }
 
+static inline bool value_type_is_long(enum value_type type)
+{
+    return type == VALUE_PROSE || type == VALUE_CODE;
+}
+
 static inline bool value_type_is_text(enum value_type type)
 {
-    return type == VALUE_TEXT || type == VALUE_CHART;
+    return type == VALUE_TEXT || type == VALUE_CHART || value_type_is_long(type);
 }
 
 struct column {
@@ -120,13 +129,18 @@ struct result {
     VEC(struct field) fields;
     vec_text notes;
     vec_text warnings;  /* notes about something wrong, which go to standard error */
+    bool wraps_last;    /* a table wraps its last column, where it would cut it */
     bool show_ranks;    /* people see the column "rank", which one file has no use for */
     struct buffer page; /* finished text, which stands in for all of the above */
     vec_text owned;
     VEC(struct column) own_columns; /* where they are not known until the command runs */
     bool is_written; /* the command has written to `stream` itself, and has only notes to add */
 
+    bool fails; /* a gate did not pass, or a check found an error */
+
     /* Set by the front end before the command runs. */
+    bool is_for_people; /* so rows that hardly matter may be left out, with a note */
+    void (*echo)(const char *bytes, size_t count); /* what another program prints; or NULL */
     size_t limit;
     FILE *stream; /* for a command that writes a file format of its own; or NULL */
     /* Takes each row in place of `cells`, so that none is held. False stops the command. */
@@ -173,7 +187,7 @@ static inline const struct value *result_row(const struct result *result, size_t
 /* Unknown where there is no column with that key. */
 struct value result_value(const struct result *result, size_t row, const char *key);
 
-/* NULL for a column that people do not see. */
+/* NULL for a column that people do not see as one. */
 const char *result_title(const struct result *result, size_t column);
 
 /* A value as people read it, not yet cleaned for a terminal. */

@@ -52,6 +52,28 @@ bool session_set_marker(struct session *session, const char *marker, bool regex,
 /* Takes in a marker that another process has set, and says whether there was one. */
 bool session_refresh_marker(struct session *session);
 
+/* A document by its path in the session, for the caller to release; NULL where there is none that
+ * can be used. Adds to `warnings`. */
+json_t *session_read(const struct session *session, const char *name, vec_text *warnings);
+
+/* Sets the keys of `changes` there, and keeps any others. Unless it `may_replace`, fails with errno
+ * EEXIST where the file is. */
+bool session_write(const struct session *session, const char *name, const json_t *changes,
+                   bool may_replace, struct error *error);
+
+/* Sets "profiles" to those `of` another session, so that they can be found from this one's folder
+ * after a move. */
+void session_record_profiles(const struct session *session, const struct session *of,
+                             json_t *document);
+bool session_find_profiles(const struct session *session, const json_t *document, vec_text *paths,
+                           struct error *error);
+
+/* A new object with "author" and "created". */
+json_t *session_signature(void);
+
+/* The session's folder if it exists, or else its first profile, as a word for a shell. */
+void session_add_word(struct buffer *out, const struct session *session);
+
 /* The view that was last left, for the caller to release; or NULL. Adds to the warnings. */
 json_t *session_read_view(struct session *session);
 

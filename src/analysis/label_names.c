@@ -22,7 +22,8 @@ uint32_t label_names_id(struct label_names *names, struct event event)
 {
     uint32_t *known =
         &names->ids.at[event.profile->rank].at[event.profile->events.item.at[event.id]];
-    if (!*known || (event_label(event)->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID))) {
+    if (!*known || (!names->ignores_counters &&
+                    (event_label(event)->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)))) {
         buffer_cut(&names->text, 0);
         names->add_text(&names->text, event);
         *known = intern(names->texts, buffer_text(&names->text), names->text.count) + 1;

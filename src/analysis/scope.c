@@ -175,3 +175,47 @@ void scope_describe(struct buffer *out, const struct scope *scope)
         add_numbers(out, &scope->gpus);
     }
 }
+
+bool iteration_counts(const struct iterations *iterations, uint32_t index,
+                      const struct scope *scope)
+{
+    const struct iteration *own = &iterations->all.at[index];
+    struct span period = {own->span.start_ns, own->span.start_ns + own->period_ns};
+    return own->status == ITERATION_STEADY && own->period_ns >= 0 &&
+           (!scope->picked.count || index - scope->picked.first < scope->picked.count) &&
+           (!scope->trimmed || span_contains(scope->window, period));
+}
+
+static void add_numbers_flag(struct buffer *out, const char *flag, const vec_u32 *numbers)
+{
+    vec_each (number, numbers)
+        buffer_format(out, "%s%u", number == numbers->at ? flag : ",", *number);
+}
+
+static void add_text_flag(struct buffer *out, const char *flag, const char *text)
+{
+    buffer_add(out, flag);
+    buffer_add_shell_word(out, text);
+}
+
+void scope_add_flags(struct buffer *out, const struct scope *scope, bool with_lanes)
+{
+    if (with_lanes) {
+        add_numbers_flag(out, " --gpu ", &scope->gpus);
+        add_numbers_flag(out, " --rank ", &scope->ranks);
+    }
+    if (scope->trimmed)
+        buffer_format(out, " --trim %s %s", duration_text_exact(scope->window.start_ns).text,
+                      duration_text_exact(scope->window.end_ns).text);
+    if (scope->picked.count)
+        buffer_format(out, " --iteration %u-%u", scope->picked.first,
+                      scope->picked.first + scope->picked.count - 1);
+    vec_each (name, &scope->nvtx)
+        add_text_flag(out, " --nvtx ", *name);
+    if (scope->filter)
+        add_text_flag(out, " --filter ", scope->filter);
+    if (scope->regex)
+        buffer_add(out, " --regex");
+    if (scope->min_duration_ns)
+        buffer_format(out, " --min-duration %lldns", (long long)scope->min_duration_ns);
+}

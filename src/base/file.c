@@ -327,3 +327,64 @@ char *file_user_folder(enum user_folder which)
     const char *home = getenv("HOME");
     return home && *home ? memory_format("%s/%s/nsyscope", home, folders[which].in_home) : NULL;
 }
+
+bool file_copy(const char *from, const char *to, mode_t mode, struct error *error)
+{
+    FILE *source = fopen(from, "rbe");
+    struct draft draft = {0};
+    if (!source)
+        return error_failed(error, "cannot read %s: %s", from, strerror(errno));
+    bool copied = draft_open(&draft, to, mode, error);
+    char block[1 << 16];
+    for (size_t size = 0; copied && (size = fread(block, 1, sizeof block, source)) &&
+                          fwrite(block, 1, size, draft.stream) == size;)
+        continue;
+    copied =
+        copied &&
+        (!ferror(source) || error_failed(error, "cannot read %s: %s", from, strerror(errno))) &&
+        draft_commit(&draft, error);
+    draft_discard(&draft);
+    fclose(source);
+    return copied;
+}
+
+bool file_can_make_in(const char *folder)
+{
+    char *path = memory_text(folder);
+    while (access(path, F_OK) != 0 && strcmp(path, ".") != 0 && strcmp(path, "/") != 0) {
+        char *parent = file_folder(path);
+        free(path);
+        path = parent;
+    }
+    bool can = file_is_folder(path) && file_is_writable(path);
+    free(path);
+    return can;
+}
+
+char *file_full_path(const char *path)
+{
+    char *full = realpath(path, NULL);
+    if (full)
+        return full;
+    char *parent = file_folder(path);
+    char *real = realpath(parent, NULL);
+    full = real ? memory_format("%s/%s", strcmp(real, "/") ? real : "", file_name(path))
+                : memory_text(path);
+    free(real);
+    free(parent);
+    return full;
+}
+
+char *file_relative_path(const char *folder, const char *target)
+{
+    char *from = memory_format("%s/", folder);
+    size_t common = 0;
+    for (size_t i = 0; from[i] && from[i] == target[i]; i++)
+        common = from[i] == '/' ? i + 1 : common;
+    struct buffer path = {0};
+    for (const char *c = from + common; *c; c++)
+        buffer_add(&path, *c == '/' ? "../" : "");
+    buffer_add(&path, target + common);
+    free(from);
+    return buffer_take(&path);
+}

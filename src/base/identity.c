@@ -66,3 +66,17 @@ bool identity_read(struct identity *identity, const char *path, struct error *er
         close(descriptor);
     return read;
 }
+
+bool identity_hash_whole(const char *path, uint64_t *hash)
+{
+    char block[1 << 16];
+    FILE *file = fopen(path, "rbe");
+    *hash = 0;
+    if (!file)
+        return false;
+    for (size_t size = 0; (size = fread(block, 1, sizeof block, file));)
+        *hash = XXH3_64bits_withSeed(block, size, *hash);
+    bool is_whole = !ferror(file);
+    fclose(file);
+    return is_whole;
+}

@@ -115,3 +115,16 @@ bool number_parse_real(const char *text, double *value)
     free(unit);
     return valid;
 }
+
+struct word number_change(double share)
+{
+    struct word word = {"0%"};
+    double percent = CLAMP(100 * share, -1e18, 1e18);
+    if (fabs(percent) >= 0.005)
+        snprintf(word.text, sizeof word.text, "%+.*f%%",
+                 fabs(percent) < 0.095   ? 2
+                 : fabs(percent) < 99.95 ? 1
+                                         : 0,
+                 percent);
+    return word;
+}

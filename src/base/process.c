@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/date.h"
 #include "base/file.h"
 
 enum { KEPT_OUTPUT = 8192, CANCEL_CHECK_MS = 50 };
@@ -35,13 +36,17 @@ char *process_find(const char *name)
 }
 
 /* Returns an errno value. The child leads a process group, so that all of it can be ended. */
-static int spawn(const char *const arguments[], int output, pid_t *child)
+static int spawn(const char *const arguments[], const struct process_options *options, int output,
+                 pid_t *child)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+
+    if (options->folder)
+        posix_spawn_file_actions_addchdir_np(&files, options->folder);
 
     posix_spawnattr_t attributes;
     sigset_t signals;
@@ -55,14 +60,16 @@ static int spawn(const char *const arguments[], int output, pid_t *child)
 
     char *const *unchanged = NULL; /* posix_spawn() predates const, and does not write to them */
     memcpy(&unchanged, &arguments, sizeof unchanged);
-    int cause = posix_spawn(child, arguments[0], &files, &attributes, unchanged, environ);
+    int cause = posix_spawn(child, arguments[0], &files, &attributes, unchanged,
+                            options->environment ? options->environment : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return cause;
 }
 
 /* Waits a moment for output, and says whether any came. Sets `*descriptor` to -1 at its end. */
-static bool collect(int *descriptor, int wait_ms, struct buffer *output)
+static bool collect(int *descriptor, int wait_ms, const struct process_options *options,
+                    struct buffer *output)
 {
     struct pollfd readable = {.fd = *descriptor, .events = POLLIN};
     char block[4096];
@@ -73,6 +80,8 @@ static bool collect(int *descriptor, int wait_ms, struct buffer *output)
         *descriptor = -1;
         return false;
     }
+    if (options->take)
+        options->take(options->context, block, (size_t)size);
     if (output->count > 2 * (size_t)KEPT_OUTPUT) {
         memmove(output->at, output->at + output->count - KEPT_OUTPUT, KEPT_OUTPUT);
         buffer_cut(output, KEPT_OUTPUT);
@@ -84,11 +93,19 @@ static bool collect(int *descriptor, int wait_ms, struct buffer *output)
 bool process_run(const char *const arguments[], const struct progress *progress,
                  struct buffer *output, int *status, struct error *error)
 {
+    return process_run_with(arguments, &(struct process_options){0}, progress, output, status,
+                            error);
+}
+
+bool process_run_with(const char *const arguments[], const struct process_options *options,
+                      const struct progress *progress, struct buffer *output, int *status,
+                      struct error *error)
+{
     int ends[2];
     pid_t child = 0;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_failed(error, "cannot run %s: %s", arguments[0], strerror(errno));
-    int cause = spawn(arguments, ends[1], &child);
+    int cause = spawn(arguments, options, ends[1], &child);
     close(ends[1]);
     if (cause) {
         close(ends[0]);
@@ -98,13 +115,19 @@ bool process_run(const char *const arguments[], const struct progress *progress,
     int open_end = ends[0];
     int outcome = 0;
     pid_t ended = 0;
-    while ((ended = waitpid(child, &outcome, WNOHANG)) == 0) {
-        if (progress_cancelled(progress))
+    for (int64_t deadline_ms = 0; (ended = waitpid(child, &outcome, WNOHANG)) == 0;) {
+        if (progress_cancelled(progress) && !deadline_ms) {
+            deadline_ms = date_steady_ms() + options->grace_ms;
+            kill(-child, options->grace_ms ? SIGINT : SIGKILL);
+        } else if (deadline_ms && date_steady_ms() >= deadline_ms) {
             kill(-child, SIGKILL);
-        collect(&open_end, CANCEL_CHECK_MS, output);
+        }
+        collect(&open_end, CANCEL_CHECK_MS, options, output);
     }
     cause = errno;
-    for (int blocks = 0; blocks < 32 && collect(&open_end, 0, output);)
+    if (progress_cancelled(progress))
+        kill(-child, SIGKILL); /* what it left behind */
+    for (int blocks = 0; blocks < 32 && collect(&open_end, 0, options, output);)
         blocks++;
     close(ends[0]);
 

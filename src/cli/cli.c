@@ -45,6 +45,11 @@ static bool stream_row(void *context, const struct result *result, const struct 
     return printer_add_row(&output->printer, result, row);
 }
 
+static void echo(const char *bytes, size_t count)
+{
+    fwrite(bytes, 1, count, stderr);
+}
+
 static bool open_file(struct output *output, const struct request *request, struct error *error)
 {
     const struct argument *file = request_find(request, "output");
@@ -87,6 +92,8 @@ static bool open_output(struct output *output, const struct request *request, st
     result->limit = limit ? (size_t)limit : SIZE_MAX;
     result->sink = is_table ? NULL : stream_row;
     result->sink_context = output;
+    result->is_for_people = is_table || output->printer.format == FORMAT_MARKDOWN;
+    result->echo = echo;
     result->printer = is_table ? NULL : &output->printer;
     result->stream = output->printer.stream;
     output->printer.batch_bytes = isatty(fileno(result->stream)) ? 0 : PRINTER_BATCH_BYTES;
@@ -109,7 +116,12 @@ static bool close_output(struct output *output, struct result *result, struct er
     return !output->draft.stream || draft_commit(&output->draft, error);
 }
 
-static bool execute(struct request *request, int *signal_number, struct error *error)
+struct ending {
+    int signal_number; /* that cancelled, or 0 */
+    bool fails;
+};
+
+static bool execute(struct request *request, struct ending *ending, struct error *error)
 {
     struct output output = {0};
     struct result result;
@@ -127,7 +139,7 @@ static bool execute(struct request *request, int *signal_number, struct error *e
     fflush(stdout);
     cache_writer_finish(&request->cache_writer,
                         is_interactive || progress_cancelled(&output.watcher.progress));
-    *signal_number = watcher_stop(&output.watcher);
+    *ending = (struct ending){watcher_stop(&output.watcher), result.fails};
     request->load.progress = NULL;
     draft_discard(&output.draft);
     buffer_free(&output.printer.line);
@@ -177,7 +189,7 @@ static bool parse(struct request *request, bool *named, size_t count, char *cons
 }
 
 static bool dispatch(size_t count, char *const words[], const struct command *const front_ends[],
-                     int *signal_number, struct error *error)
+                     struct ending *ending, struct error *error)
 {
     if (count && (!strcmp(words[0], "--version") || !strcmp(words[0], "-V"))) {
         puts("nsyscope " NSYSCOPE_VERSION);
@@ -194,7 +206,7 @@ static bool dispatch(size_t count, char *const words[], const struct command *co
             help_print_overview(front_ends);
         done = true;
     } else if (done) {
-        done = execute(&request, signal_number, error);
+        done = execute(&request, ending, error);
     }
     request_free(&request);
     return done;
@@ -203,12 +215,13 @@ static bool dispatch(size_t count, char *const words[], const struct command *co
 int cli_run(size_t count, char *const words[], const struct command *const front_ends[])
 {
     struct error error;
-    int signal_number = 0;
+    struct ending ending = {0};
     signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
-    bool done = dispatch(count, words, front_ends, &signal_number, &error);
+    bool done = dispatch(count, words, front_ends, &ending, &error);
     if (done && (fflush(stdout) != 0 || ferror(stdout)))
         done = error_failed(&error, "cannot write the output: %s", strerror(errno));
-    if (signal_number)
-        raise(signal_number); /* a shell must see that it was interrupted, to leave its loop */
-    return done ? 0 : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED : report(&error);
+    if (ending.signal_number)
+        raise(
+            ending.signal_number); /* a shell must see that it was interrupted, to leave its loop */
+    return done ? ending.fails : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED : report(&error);
 }

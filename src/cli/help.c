@@ -61,7 +61,8 @@ void help_print_overview(const struct command *const front_ends[])
     for (const struct command *const *each = front_ends; *each; each++)
         print_entry((*each)->name, (*each)->summary);
     print_lists(front_ends[0]);
-    puts("\nExit codes: 0 done, 2 wrong usage, 3 an input or output failed, 130 cancelled.\n"
+    puts("\nExit codes: 0 done, 1 a gate or check failed, 2 wrong usage, 3 an input or\n"
+         "output failed, 130 cancelled.\n"
          "The manual is nsyscope(1).");
 }
 
@@ -73,7 +74,13 @@ void help_print_command(const struct command *command)
         [INPUT_PROFILES] = " PROFILE...",
         [INPUT_PATHS] = " PROFILE...",
         [INPUT_SESSION] = " PROFILE...",
+        [INPUT_ANY] = " [PROFILE...]",
     };
+    if (command->usage) {
+        printf("usage: nsyscope %s %s\n\n%s\n", command->name, command->usage, command->summary);
+        print_lists(command);
+        return;
+    }
     printf("usage: nsyscope %s", command->name);
     for (const struct parameter *each = command->parameters; each && each->name; each++)
         if (each->type == PARAMETER_WORD)

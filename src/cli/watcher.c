@@ -2,9 +2,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <time.h>
+
 #include <unistd.h>
 
+#include "base/date.h"
 #include "base/parallel.h"
 #include "parts.h"
 
@@ -18,13 +19,11 @@ static void cancel(int number)
 {
     /* A later interrupt ends the program at once. `timeout` sends two together, and those are one.
      */
-    static volatile time_t first_seconds;
+    static _Atomic(int64_t) first_ms;
     struct progress *progress = interrupted;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
     if (!caught) {
-        first_seconds = now.tv_sec;
-    } else if (now.tv_sec > first_seconds + 1) {
+        first_ms = date_steady_ms();
+    } else if (date_steady_ms() > first_ms + 1000) {
         signal(number, SIG_DFL);
         raise(number);
     }

@@ -1,8 +1,11 @@
 /* A Markdown note of the session, which stands on its own in an issue or a chat. */
+#include <ctype.h>
+
 #include "analysis/contents.h"
 #include "analysis/stored.h"
 #include "base/file.h"
 #include "command/bookmark.h"
+#include "command/loop.h"
 #include "command/registry.h"
 #include "result/print.h"
 
@@ -90,6 +93,11 @@ static void add_profile(struct handoff *handoff)
         describe_iteration(handoff, iterations->by_pace.at[0]);
     }
     add_item(handoff, "Iterations");
+    struct rounds rounds;
+    rounds_open(&rounds, handoff->request->session);
+    loop_add_words(text, json_object_get(rounds.run, "command"));
+    add_item(handoff, "Run");
+    rounds_close(&rounds);
     add_command(handoff, NULL);
 }
 
@@ -196,6 +204,47 @@ static void add_bookmark(struct handoff *handoff, const struct shelved *item)
     scope_free(&scope);
 }
 
+static void add_details(struct handoff *handoff, vec_details *details)
+{
+    vec_each (detail, details) {
+        char *title =
+            memory_format("%c%s", toupper((unsigned char)*detail->title), detail->title + 1);
+        buffer_add(&handoff->text, detail->text);
+        add_item(handoff, title);
+        free(title);
+    }
+    details_free(details);
+}
+
+static void add_loop(struct handoff *handoff, const struct rounds *rounds)
+{
+    const json_t *findings = loop_findings(rounds);
+    vec_details details = {0};
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        buffer_format(handoff->page, "\n## Finding %zu: ", i + 1);
+        markdown_add_text(handoff->page, document_get_text(finding, "title", ""));
+        buffer_add(handoff->page, "\n\n");
+        loop_describe_finding(&details, rounds->session, finding);
+        add_details(handoff, &details);
+    }
+    vec_each (round, &rounds->all) {
+        buffer_format(handoff->page, "\n## Round %lld: %s\n\n", (long long)round->number,
+                      loop_round_state(round));
+        loop_describe_round(&details, round);
+        add_details(handoff, &details);
+    }
+    if (!findings && !rounds->all.count)
+        return;
+    struct buffer next = {0};
+    buffer_add(handoff->page, "\n## Next\n");
+    loop_add_next(&next, rounds);
+    text_add_clean(&handoff->text, next.at, false);
+    buffer_add(&handoff->text, "\n");
+    add_block(handoff, "sh");
+    buffer_free(&next);
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct handoff handoff = {&result->page,
@@ -214,6 +263,10 @@ static bool run(struct request *request, struct result *result, struct error *er
             add_bookmark(&handoff, item);
     if (!shelf.items.count)
         buffer_add(handoff.page, "\nThere are no bookmarks yet.\n");
+    struct rounds rounds = {0};
+    if (!chosen && loop_open(&rounds, request, result, error))
+        add_loop(&handoff, &rounds);
+    rounds_close(&rounds);
     buffer_free(&handoff.text);
     shelf_close(&shelf);
     return true;

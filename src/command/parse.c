@@ -108,6 +108,20 @@ static bool parse_integer(struct argument *argument, struct error *error)
            error_usage(error, "%s is above the limit of %" PRId64, argument->text, parameter->most);
 }
 
+static bool parse_percent(struct argument *argument, struct error *error)
+{
+    char *text = text_trimmed(argument->text);
+    size_t length = strlen(text);
+    if (length && text[length - 1] == '%')
+        text[--length] = '\0';
+    bool valid = length && !isalpha((unsigned char)text[length - 1]) &&
+                 number_parse_real(text, &argument->real) && argument->real >= 0;
+    argument->real /= 100;
+    free(text);
+    return valid ||
+           error_usage(error, "'%s' is not a percentage, such as 3 or 2.5%%", argument->text);
+}
+
 static bool parse_span(struct argument *argument, const char *end, struct error *error)
 {
     struct span *span = &argument->span;
@@ -128,6 +142,8 @@ static bool parse_value(struct argument *argument, const char *second, struct er
         return (number_parse_real(argument->text, &argument->real) && argument->real > 0) ||
                error_usage(error, "'%s' is not a number above 0, such as %s", argument->text,
                            argument->parameter->placeholder);
+    case PARAMETER_PERCENT:
+        return parse_percent(argument, error);
     case PARAMETER_CHOICE:
     case PARAMETER_CHOICES:
         return parse_choices(argument, error);
@@ -174,7 +190,8 @@ static char *take_value(const struct parameter *parameter, const char *attached,
     }
     bool is_time = parameter->type == PARAMETER_DURATION || parameter->type == PARAMETER_TIME ||
                    parameter->type == PARAMETER_SPAN;
-    if (!is_time || !words->left || !is_unit(*words->at))
+    if (!words->left || !(parameter->type == PARAMETER_PERCENT ? !strcmp(*words->at, "%")
+                                                               : is_time && is_unit(*words->at)))
         return memory_text(value);
     words->left--;
     return memory_format("%s %s", value, *words->at++);
@@ -290,6 +307,8 @@ bool request_parse(struct request *request, size_t count, char *const words[], s
         rest.left--;
         if (!flags_ended && !strcmp(word, "--"))
             flags_ended = true;
+        else if (flags_ended && request->command->effect == EFFECT_RUNS_PROGRAMS)
+            vec_push(&request->program, memory_text(word));
         else if (!(flags_ended || !is_flag(word) ? take_word(request, word, error)
                                                  : parse_flag(request, word, &rest, error)))
             return false;

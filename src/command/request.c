@@ -34,6 +34,7 @@ void request_free(struct request *request)
         vec_free(&argument->numbers);
     }
     vec_free(&request->arguments);
+    vec_text_free(&request->program);
     vec_text_free(&request->paths);
     scope_free(&request->scope);
     request_close(request);
@@ -113,15 +114,21 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
     return true;
 }
 
+bool request_check_session(const struct request *request, struct error *error)
+{
+    const struct session *session = request->session;
+    if (!session->is_astray || session != &request->own_session)
+        return true;
+    error_set(error, ERROR_FAILED, "%s", session->warnings.at[0]);
+    return error_hint(error, "move that folder away, or give --session DIR for this profile");
+}
+
 bool request_open_shelf(const struct request *request, struct shelf *shelf, enum shelf_kind kind,
                         struct result *result, struct error *error)
 {
-    const struct session *session = request->session;
-    if (session->is_astray && session == &request->own_session) {
-        error_set(error, ERROR_FAILED, "%s", session->warnings.at[0]);
-        return error_hint(error, "move that folder away, or give --session DIR for this profile");
-    }
-    shelf_open(shelf, session, kind);
+    if (!request_check_session(request, error))
+        return false;
+    shelf_open(shelf, request->session, kind);
     for (size_t i = 0; result && i < shelf->problems.count; i++)
         result_warn(result, shelf->problems.at[i]);
     return true;
@@ -295,6 +302,32 @@ bool request_open(struct request *request, struct error *error)
            (!bookmark || take_shelved(request, SHELF_BOOKMARKS, bookmark, error)) &&
            (!iteration || take_iterations(request, iteration, error)) &&
            scope_check(&request->scope, request->trace, error);
+}
+
+bool request_open_alike(struct request *other, const struct request *open, vec_text *paths,
+                        struct error *error)
+{
+    const struct session *model = open->session;
+    const char *iteration = request_text(open, "iteration", NULL);
+    struct run picked = open->scope.picked;
+    bool is_lost = false;
+    request_init(other, open->command);
+    other->load = open->load;
+    other->paths = *paths;
+    *paths = (vec_text){0};
+    if (open->load.partial)
+        return error_usage(error, "two runs cannot be compared with --partial; use --trim alone");
+    scope_copy(&other->scope, &open->scope);
+    if (!request_open_session(other, &is_lost, error) || !load_trace(other, error) ||
+        (model->marker &&
+         !request_find_iterations(other, model->marker, model->marker_is_regex, error)))
+        return false;
+    char *numbers = memory_format("%u-%u", picked.first, picked.first + picked.count - 1);
+    bool opened =
+        (!picked.count || take_iterations(other, iteration ? iteration : numbers, error)) &&
+        scope_check(&other->scope, other->trace, error);
+    free(numbers);
+    return opened || error_context(error, "%s", other->paths.at[0]);
 }
 
 bool request_run(struct request *request, struct result *result, struct error *error)

@@ -11,6 +11,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cache_files.h"
+#include "nsys/capture.h"
 #include "nsys/format.h"
 
 /* NULL where there is no usable cache. The key is the report's content id and its time. */
@@ -46,15 +47,10 @@ static bool cannot_convert(const char *report, const char *reason, struct error 
 
 static char *find_nsys(const char *report, struct error *error)
 {
-    const char *chosen = getenv("NSYSCOPE_NSYS");
-    char *nsys = process_find(chosen && *chosen ? chosen : "nsys");
-    if (!nsys) {
-        char *reason = chosen && *chosen
-                           ? memory_format("NSYSCOPE_NSYS (%s) is not a program", chosen)
-                           : memory_text("none is on PATH");
-        cannot_convert(report, reason, error);
-        free(reason);
-    }
+    struct error reason;
+    char *nsys = nsys_find(&reason);
+    if (!nsys)
+        cannot_convert(report, reason.message, error);
     return nsys;
 }
 
@@ -96,8 +92,8 @@ static char *complaint_in(const char *output)
     return text;
 }
 
-static bool run_nsys(const char *nsys, const char *report, const char *export,
-                     struct progress *progress, struct error *error)
+bool conversion_run(const char *nsys, const char *report, const char *export,
+                    struct progress *progress, struct error *error)
 {
     char *input = memory_format("%s%s", *report == '-' ? "./" : "", report);
     /* Payloads hold NCCL's message sizes. An nsys from before that flag refuses it by name. */
@@ -161,7 +157,7 @@ bool conversion_get(struct conversion *conversion, const char *report,
         error_set_hint(error, "nsyscope info converts it and keeps the export");
     }
     bool converted = nsys && make_scratch(conversion, cached, error) &&
-                     run_nsys(nsys, report, conversion->export, options->progress, error);
+                     conversion_run(nsys, report, conversion->export, options->progress, error);
     if (converted && cached)
         keep_in_cache(conversion, cached);
     free(nsys);

@@ -11,5 +11,9 @@ struct conversion {
 bool conversion_get(struct conversion *conversion, const char *report,
                     const struct load_options *options, struct error *error);
 
+/* Runs `nsys export`. What it leaves after a failure is of no use. */
+bool conversion_run(const char *nsys, const char *report, const char *export,
+                    struct progress *progress, struct error *error);
+
 /* An export that proved `unreadable` leaves the cache, so that the next try converts again. */
 void conversion_release(struct conversion *conversion, bool unreadable);

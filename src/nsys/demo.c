@@ -124,6 +124,7 @@ struct run_state {
     struct writer writer;
     struct rank ranks[RANKS];
     unsigned short random[3];
+    struct demo demo;
     int64_t slowdown; /* of the host, while it warms up */
 };
 
@@ -241,7 +242,7 @@ static void begin_step(struct rank *rank, int64_t step)
     bool stalled = step == DEMO_STALLED_STEP && rank->number == 0;
     push(rank);
     push(rank);
-    think(rank, stalled ? 71000 * US : 3000 * US);
+    think(rank, rank->run->demo.is_tuned ? 120 * US : stalled ? 71000 * US : 3000 * US);
     pop(rank, "next batch");
     push(rank);
     copy(rank, 50331648, COPY_HOST_TO_DEVICE);
@@ -323,9 +324,9 @@ static void begin_rank(struct run_state *run, int64_t number)
                NCCL_DOMAIN);
 }
 
-bool demo_write(const char *path, int64_t steps, struct progress *progress, struct error *error)
+bool demo_write(const char *path, struct demo demo, struct progress *progress, struct error *error)
 {
-    struct run_state run = {.random = {2, 0, 26}};
+    struct run_state run = {.random = {2, demo.is_tuned, 26}, .demo = demo};
     if (!writer_open(&run.writer, path, error))
         return false;
     writer_add(&run.writer, WRITE_METADATA, NULL, 0, "EXPORT_PRODUCT_NAME", DEMO_PRODUCT_NAME);
@@ -333,8 +334,8 @@ bool demo_write(const char *path, int64_t steps, struct progress *progress, stru
     for (int64_t number = 0; number < RANKS; number++)
         begin_rank(&run, number);
 
-    progress_begin(progress, "simulating", steps);
-    for (int64_t step = 0; step < steps && !progress_cancelled(progress); step++) {
+    progress_begin(progress, "simulating", demo.steps);
+    for (int64_t step = 0; step < demo.steps && !progress_cancelled(progress); step++) {
         run.slowdown = step == 0 ? 3 : 1;
         for (size_t i = 0; i < RANKS; i++)
             begin_step(&run.ranks[i], step);

@@ -39,6 +39,26 @@ void export_close(struct export_file *file)
     free(file);
 }
 
+static void take_diagnostic(void *context, sqlite3_stmt *row)
+{
+    enum { SEVERITY_WARNING = 2, SEVERITY_ERROR = 3, MOST_DIAGNOSTICS = 50 };
+    vec_diagnostics *diagnostics = context;
+    int64_t severity = database_integer(row, 0, 0);
+    bool is_new = (severity == SEVERITY_WARNING || severity == SEVERITY_ERROR) &&
+                  diagnostics->count < MOST_DIAGNOSTICS;
+    vec_each (known, diagnostics)
+        is_new = is_new && strcmp(known->text, database_text(row, 1)) != 0;
+    if (is_new)
+        vec_push(diagnostics, (struct diagnostic){severity == SEVERITY_ERROR,
+                                                  memory_text(database_text(row, 1))});
+}
+
+bool export_diagnostics(struct export_file *file, vec_diagnostics *diagnostics, struct error *error)
+{
+    return database_each_row(&file->database, "DIAGNOSTIC_EVENT", "severity text", take_diagnostic,
+                             diagnostics, error);
+}
+
 static bool is_one_of(const char *word, const char *const words[], size_t count)
 {
     for (size_t i = 0; word && i < count; i++)

@@ -61,7 +61,7 @@ static void add_row(struct buffer *out, const struct result *result, const struc
         buffer_add_bytes(out, ",", cells++ > 0);
         if (!row)
             add_text(out, column->key);
-        else if (row[i].known && value_type_of(column->type, row[i]) == VALUE_TEXT)
+        else if (row[i].known && value_type_is_text(value_type_of(column->type, row[i])))
             add_text(out, row[i].text);
         else if (row[i].known)
             value_add_exact(out, column->type, row[i]);

@@ -8,9 +8,10 @@ static json_t *to_json(enum value_type type, struct value value)
 {
     if (!value.known)
         return json_null();
-    switch (type) {
-    case VALUE_TEXT:
+    if (value_type_is_text(type))
         return document_text(value.text);
+    switch (type) {
+    case VALUE_CHANGE:
     case VALUE_SHARE:
     case VALUE_REAL:
         return json_real(value.real);
@@ -40,7 +41,7 @@ static void add_row(struct buffer *out, const struct result *result, const struc
         buffer_add(out, ": ");
         if (!row[i].known)
             buffer_add(out, "null");
-        else if (value_type_of(column->type, row[i]) == VALUE_TEXT)
+        else if (value_type_is_text(value_type_of(column->type, row[i])))
             document_add_text(out, row[i].text);
         else
             value_add_exact(out, column->type, row[i]);

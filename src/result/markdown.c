@@ -43,18 +43,24 @@ static void add_fields(struct buffer *out, const struct result *result)
         buffer_add(out, "\n");
 }
 
+static const char *title_of(const struct result *result, size_t column)
+{
+    const struct column *own = &result->columns[column];
+    return value_type_is_long(own->type) ? own->title : result_title(result, column);
+}
+
 static void add_header(struct buffer *out, const struct result *result)
 {
     for (size_t i = 0; i < result->column_count; i++) {
-        if (result_title(result, i)) {
+        if (title_of(result, i)) {
             buffer_add(out, "| ");
-            markdown_add_text(out, result_title(result, i));
+            markdown_add_text(out, title_of(result, i));
             buffer_add(out, " ");
         }
     }
     buffer_add(out, "|\n");
     for (size_t i = 0; i < result->column_count; i++)
-        if (result_title(result, i))
+        if (title_of(result, i))
             buffer_add(out, value_type_is_text(result->columns[i].type) ||
                                     result->columns[i].type == VALUE_ANY
                                 ? "|---"
@@ -69,7 +75,7 @@ static void add_row(struct buffer *out, const struct result *result, const struc
     if (is_first)
         add_header(out, result);
     for (size_t i = 0; i < result->column_count; i++) {
-        if (!result_title(result, i))
+        if (!title_of(result, i))
             continue;
         buffer_cut(&text, 0);
         result_add_readable(&text, result, row, i);

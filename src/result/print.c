@@ -22,6 +22,7 @@ void value_add_exact(struct buffer *out, enum value_type type, struct value valu
         buffer_add(out, value.integer ? "true" : "false");
         break;
     case VALUE_SHARE:
+    case VALUE_CHANGE:
     case VALUE_REAL:
         add_real(out, value.real, type == VALUE_ANY ? 15 : 9);
         break;

@@ -110,6 +110,8 @@ struct value result_value(const struct result *result, size_t row, const char *k
 const char *result_title(const struct result *result, size_t column)
 {
     const struct column *own = &result->columns[column];
+    if (value_type_is_long(own->type))
+        return NULL;
     return result->show_ranks && own->key && !strcmp(own->key, "rank") ? own->key : own->title;
 }
 
@@ -122,6 +124,8 @@ void value_add_readable(struct buffer *out, enum value_type type, struct value v
     switch (value_type_of(type, value)) {
     case VALUE_TEXT:
     case VALUE_CHART:
+    case VALUE_PROSE:
+    case VALUE_CODE:
     case VALUE_ANY:
         buffer_add(out, value.text);
         break;
@@ -133,6 +137,12 @@ void value_add_readable(struct buffer *out, enum value_type type, struct value v
         break;
     case VALUE_DURATION:
         buffer_add(out, duration_text(value.integer).text);
+        break;
+    case VALUE_DELTA:
+        buffer_format(out, "%s%s", value.integer > 0 ? "+" : "", duration_text(value.integer).text);
+        break;
+    case VALUE_CHANGE:
+        buffer_add(out, number_change(value.real).text);
         break;
     case VALUE_TIME:
         buffer_add(out, duration_text_in(value.integer, SECOND_NS, MICROSECOND_NS).text);

@@ -8,7 +8,8 @@ struct ordering {
 
 static double number_in(enum value_type type, struct value value)
 {
-    bool is_real = type == VALUE_SHARE || type == VALUE_REAL || type >= VALUE_TENTHS;
+    bool is_real =
+        type == VALUE_SHARE || type == VALUE_REAL || type == VALUE_CHANGE || type >= VALUE_TENTHS;
     return is_real ? value.real : (double)value.integer;
 }
 

@@ -28,6 +28,45 @@ static void end_line(struct printer *printer)
     printer_flush(printer);
 }
 
+/* The rest of a line that is `indent` cells long so far, and as many more as it takes. */
+static void print_wrapped(struct printer *printer, int indent, const char *text, bool wraps)
+{
+    enum { WIDEST = 100, NARROWEST = 20 };
+    int width = MAX(MIN(printer->width, WIDEST) - indent, NARROWEST);
+    do {
+        size_t length = wraps ? text_wrapping(text, width, printer->ascii) : strlen(text);
+        char *part = memory_text_part(text, length);
+        text_add_clean(&printer->line, part, printer->ascii);
+        end_line(printer);
+        free(part);
+        text += length;
+        buffer_format(&printer->line, "%*s", *text ? indent : 0, "");
+    } while (*text);
+}
+
+/* Says whether the row has any long values. */
+static bool print_below(struct printer *printer, const struct result *result,
+                        const struct value *row)
+{
+    enum { MARGIN = 3 };
+    int width = 0;
+    bool printed = false;
+    for (size_t i = 0; i < result->column_count; i++)
+        if (value_type_is_long(result->columns[i].type) && result->columns[i].title)
+            width = MAX(width, (int)strlen(result->columns[i].title));
+    for (size_t i = 0; i < result->column_count; i++) {
+        const struct column *column = &result->columns[i];
+        if (!value_type_is_long(column->type) || !column->title || !row[i].known)
+            continue;
+        buffer_format(&printer->line, "%*s", MARGIN, "");
+        add_cell(printer, column->title, width, false);
+        print_wrapped(printer, MARGIN + width + COLUMN_GAP, row[i].text,
+                      column->type == VALUE_PROSE);
+        printed = true;
+    }
+    return printed;
+}
+
 static bool print_fields(struct printer *printer, const struct result *result)
 {
     int width = 0;
@@ -40,9 +79,9 @@ static bool print_fields(struct printer *printer, const struct result *result)
         struct buffer text = {0};
         value_add_readable(&text, field->column.type, field->value);
         add_cell(printer, field->column.title, width, false);
-        text_add_clean(&printer->line, field->value.known ? buffer_text(&text) : "unknown",
-                       printer->ascii);
-        end_line(printer);
+        print_wrapped(printer, width + COLUMN_GAP,
+                      field->value.known ? buffer_text(&text) : "unknown",
+                      field->column.type == VALUE_PROSE);
         buffer_free(&text);
     }
     return width > 0;
@@ -60,7 +99,11 @@ static void print_rows(struct printer *printer, const struct result *result, str
             buffer_add(dropped, result_title(result, i));
         }
     }
+    size_t last = result->column_count;
+    while (last && widths[--last] <= 0)
+        ;
     for (size_t line = 0; line <= result->row_count; line++) {
+        int indent = 0;
         for (size_t i = 0; i < result->column_count; i++) {
             if (widths[i] <= 0)
                 continue;
@@ -69,9 +112,15 @@ static void print_rows(struct printer *printer, const struct result *result, str
                 buffer_add(&text, result_title(result, i));
             else
                 result_add_readable(&text, result, result_row(result, line - 1), i);
+            if (i == last && result->wraps_last)
+                break;
             add_cell(printer, buffer_text(&text), widths[i], !result_aligns_left(result, i));
+            indent += widths[i] + COLUMN_GAP;
         }
-        end_line(printer);
+        print_wrapped(printer, indent, result->wraps_last ? buffer_text(&text) : "", true);
+        if (line && print_below(printer, result, result_row(result, line - 1)) &&
+            line < result->row_count)
+            end_line(printer);
     }
     buffer_free(&text);
     free(widths);

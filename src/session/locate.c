@@ -25,34 +25,6 @@ bool manifest_names_others(const json_t *manifest, const struct session *session
     return others;
 }
 
-char *full_path(const char *path)
-{
-    char *full = realpath(path, NULL);
-    if (full)
-        return full;
-    char *parent = file_folder(path);
-    char *real = realpath(parent, NULL);
-    full = real ? memory_format("%s/%s", strcmp(real, "/") ? real : "", file_name(path))
-                : memory_text(path);
-    free(real);
-    free(parent);
-    return full;
-}
-
-char *relative_path(const char *folder, const char *target)
-{
-    char *from = memory_format("%s/", folder);
-    size_t common = 0;
-    for (size_t i = 0; from[i] && from[i] == target[i]; i++)
-        common = from[i] == '/' ? i + 1 : common;
-    struct buffer path = {0};
-    for (const char *c = from + common; *c; c++)
-        buffer_add(&path, *c == '/' ? "../" : "");
-    buffer_add(&path, target + common);
-    free(from);
-    return buffer_take(&path);
-}
-
 char *namesake_profile(const char *folder)
 {
     if (!file_has_suffix(folder, SESSION_SUFFIX))
@@ -91,7 +63,7 @@ static char *take_match(vec_text *candidates, const json_t *entry)
     char *found = NULL;
     vec_each (path, candidates)
         if (!found && is_profile(*path, entry))
-            found = full_path(*path);
+            found = file_full_path(*path);
     vec_text_free(candidates);
     return found;
 }
@@ -100,7 +72,7 @@ static char *take_match(vec_text *candidates, const json_t *entry)
 char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, struct error *error)
 {
     const char *absolute = document_get_text(entry, "absolute_path", "");
-    char *full = full_path(folder);
+    char *full = file_full_path(folder);
     char *parent = file_folder(full);
     char *beside = memory_format("%s/%s", full, document_get_text(entry, "relative_path", ""));
     vec_text candidates = {0};
@@ -117,8 +89,8 @@ char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, str
     }
 
     if (!found) {
-        char *stranger =
-            full_path(access(beside, F_OK) == 0 && !file_is_folder(beside) ? beside : absolute);
+        char *stranger = file_full_path(
+            access(beside, F_OK) == 0 && !file_is_folder(beside) ? beside : absolute);
         struct buffer word = {0};
         buffer_add_shell_word(&word, folder);
         *is_lost = true;

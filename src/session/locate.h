@@ -20,6 +20,5 @@ char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, str
 /* The profile that the folder's name points to, or NULL. */
 char *namesake_profile(const char *folder);
 
-/* An absolute path without links, as far as it exists. */
-char *full_path(const char *path);
-char *relative_path(const char *folder, const char *target);
+/* A folder in the session. Whoever may write in the session may write in it. */
+bool session_make_folder(const struct session *session, const char *folder, struct error *error);

@@ -1,9 +1,11 @@
 #include <errno.h>
 #include <inttypes.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "locate.h"
@@ -11,7 +13,7 @@
 bool session_is_folder(const char *path)
 {
     char *manifest = memory_format("%s/session.json", path);
-    char *full = full_path(path);
+    char *full = file_full_path(path);
     bool is_session = file_is_folder(path) &&
                       (access(manifest, F_OK) == 0 || file_has_suffix(full, SESSION_SUFFIX));
     free(full);
@@ -132,18 +134,17 @@ void session_close(struct session *session)
     *session = (struct session){0};
 }
 
-/* Returns whether that changed the manifest. */
-static bool record_profiles(const struct session *session, json_t *manifest)
+void session_record_profiles(const struct session *session, const struct session *of,
+                             json_t *document)
 {
-    json_t *before = json_deep_copy(manifest);
-    char *folder = full_path(session->folder);
-    if (!json_is_array(json_object_get(manifest, "profiles")))
-        json_object_set_new(manifest, "profiles", json_array());
-    json_t *entries = json_object_get(manifest, "profiles");
-    for (size_t i = 0; i < session->profiles.count; i++) {
-        const struct session_profile *profile = &session->profiles.at[i];
-        char *absolute = full_path(profile->path);
-        char *relative = relative_path(folder, absolute);
+    char *folder = file_full_path(session->folder);
+    if (!json_is_array(json_object_get(document, "profiles")))
+        json_object_set_new(document, "profiles", json_array());
+    json_t *entries = json_object_get(document, "profiles");
+    for (size_t i = 0; i < of->profiles.count; i++) {
+        const struct session_profile *profile = &of->profiles.at[i];
+        char *absolute = file_full_path(profile->path);
+        char *relative = file_relative_path(folder, absolute);
         if (i == json_array_size(entries))
             json_array_append_new(entries, json_object());
         json_object_update_new(json_array_get(entries, i),
@@ -154,9 +155,36 @@ static bool record_profiles(const struct session *session, json_t *manifest)
         free(relative);
         free(absolute);
     }
+    free(folder);
+}
+
+bool session_find_profiles(const struct session *session, const json_t *document, vec_text *paths,
+                           struct error *error)
+{
+    const json_t *entries = json_object_get(document, "profiles");
+    bool is_lost = false;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        char *path = locate_profile(session->folder, entry, &is_lost, error);
+        if (!path) {
+            error_set(error, ERROR_FAILED,
+                      "the run after is lost or has been written over: it was %s",
+                      document_get_text(entry, "absolute_path", "not recorded"));
+            return error_hint(error, "name it: nsyscope diff BEFORE AFTER");
+        }
+        vec_push(paths, path);
+    }
+    return paths->count ||
+           error_failed(error, "the session does not say which profile the run after is");
+}
+
+/* Returns whether that changed the manifest. */
+static bool record_profiles(const struct session *session, json_t *manifest)
+{
+    json_t *before = json_deep_copy(manifest);
+    session_record_profiles(session, session, manifest);
     bool changed = !json_equal(before, manifest);
     json_decref(before);
-    free(folder);
     return changed;
 }
 
@@ -257,47 +285,98 @@ json_t *session_new_document(const struct session *session)
     return json_pack("{siss}", "version", SESSION_VERSION, "profile_id", session->id);
 }
 
-json_t *session_read_view(struct session *session)
+json_t *session_read(const struct session *session, const char *name, vec_text *warnings)
 {
     if (!session->folder)
         return NULL;
-    char *path = memory_format("%s/view.json", session->folder);
-    json_t *view = NULL;
+    char *path = memory_format("%s/%s", session->folder, name);
+    json_t *document = NULL;
     struct error problem;
-    enum document_status status = document_read(path, SESSION_VERSION, &view, &problem);
+    enum document_status status = document_read(path, SESSION_VERSION, &document, &problem);
     if (status == DOCUMENT_DAMAGED || status == DOCUMENT_NEWER)
-        vec_push(&session->warnings, memory_format("%s; it is left as it is", problem.message));
+        vec_push(warnings, memory_format("%s; it is left as it is", problem.message));
     free(path);
-    if (session_owns(session, view))
-        return view;
-    json_decref(view);
+    if (session_owns(session, document))
+        return document;
+    json_decref(document);
     return NULL;
+}
+
+bool session_make_folder(const struct session *session, const char *folder, struct error *error)
+{
+    struct stat own;
+    bool made = file_is_folder(folder);
+    if (!made && (made = file_make_folder(folder, 0777, error)) && stat(session->folder, &own) == 0)
+        chmod(folder, own.st_mode & 07777);
+    return made && (file_is_writable(folder) || error_failed(error, "%s is read-only", folder));
+}
+
+bool session_write(const struct session *session, const char *name, const json_t *changes,
+                   bool may_replace, struct error *error)
+{
+    if (!session_prepare(session, error))
+        return false;
+    char *path = memory_format("%s/%s", session->folder, name);
+    char *folder = file_folder(path);
+    json_t *document = NULL;
+    enum document_status status =
+        may_replace ? document_read(path, SESSION_VERSION, &document, error) : DOCUMENT_MISSING;
+    bool written = (status == DOCUMENT_READ || status == DOCUMENT_MISSING) &&
+                   session_make_folder(session, folder, error);
+    errno = 0;
+    if (written) {
+        document = document ? document : session_new_document(session);
+        json_object_set_new(document, "profile_id", json_string(session->id));
+        document_overlay(document, changes);
+        written = (may_replace ? document_write : document_create)(path, document, error);
+    }
+    int cause = errno;
+    json_decref(document);
+    free(folder);
+    free(path);
+    errno = cause;
+    return written;
+}
+
+json_t *session_read_view(struct session *session)
+{
+    return session_read(session, "view.json", &session->warnings);
 }
 
 bool session_write_view(const struct session *session, const json_t *view, struct error *error)
 {
-    if (!session_prepare(session, error))
-        return false;
-    char *path = memory_format("%s/view.json", session->folder);
-    json_t *document = NULL;
-    enum document_status status = document_read(path, SESSION_VERSION, &document, error);
-    bool written = status == DOCUMENT_READ || status == DOCUMENT_MISSING;
-    if (written) {
-        document = document ? document : session_new_document(session);
-        json_object_set_new(document, "profile_id", json_string(session->id));
-        document_overlay(document, view);
-        written = document_write(path, document, error);
+    return session_write(session, "view.json", view, true, error);
+}
+
+static json_t *author(void)
+{
+    static const char *const variables[] = {"NSYSCOPE_AUTHOR", "USER", "LOGNAME"};
+    for (size_t i = 0; i < LENGTH(variables); i++) {
+        const char *name = getenv(variables[i]);
+        if (name && *name)
+            return document_text(name);
     }
-    json_decref(document);
-    free(path);
-    return written;
+    const struct passwd *account = getpwuid(getuid());
+    return account ? document_text(account->pw_name) : json_sprintf("uid %u", (unsigned)getuid());
+}
+
+json_t *session_signature(void)
+{
+    return json_pack("{soss}", "author", author(), "created", date_utc(time(NULL)).text);
+}
+
+void session_add_word(struct buffer *out, const struct session *session)
+{
+    buffer_add_shell_word(out, session->folder && file_is_folder(session->folder)
+                                   ? session->folder
+                                   : session->profiles.at[0].path);
 }
 
 void session_add_command(struct buffer *out, const struct session *session, const char *bookmark)
 {
-    char *folder = full_path(session->folder && file_is_folder(session->folder)
-                                 ? session->folder
-                                 : session->profiles.at[0].path);
+    char *folder = file_full_path(session->folder && file_is_folder(session->folder)
+                                      ? session->folder
+                                      : session->profiles.at[0].path);
     buffer_add(out, "nsyscope ");
     buffer_add_shell_word(out, folder);
     if (bookmark) {

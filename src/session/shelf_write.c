@@ -1,14 +1,13 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "base/date.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "locate.h"
 #include "shelf_files.h"
 
 enum { LONGEST_SLUG = 40, MOST_ATTEMPTS = 100 };
@@ -43,17 +42,10 @@ static bool check_free(const struct shelf *shelf, const char *name, const struct
                        shelf_noun(shelf), holder->name);
 }
 
-/* Whoever may write in the session may write in its folders. */
 static bool make_folder(const struct shelf *shelf, struct error *error)
 {
     char *folder = shelf_path(shelf, NULL);
-    struct stat session;
-    bool made = file_is_folder(folder);
-    if (!made && (made = file_make_folder(folder, 0777, error)) &&
-        stat(shelf->session->folder, &session) == 0)
-        chmod(folder, session.st_mode & 07777);
-    if (made && !file_is_writable(folder))
-        made = error_failed(error, "%s is read-only", folder);
+    bool made = session_make_folder(shelf->session, folder, error);
     free(folder);
     return made;
 }
@@ -153,18 +145,6 @@ static bool check_note(const char *note, struct error *error)
            error_usage(error, "a note can be at most %d bytes long", LONGEST_NOTE);
 }
 
-static json_t *author(void)
-{
-    static const char *const variables[] = {"NSYSCOPE_AUTHOR", "USER", "LOGNAME"};
-    for (size_t i = 0; i < LENGTH(variables); i++) {
-        const char *name = getenv(variables[i]);
-        if (name && *name)
-            return document_text(name);
-    }
-    const struct passwd *account = getpwuid(getuid());
-    return account ? document_text(account->pw_name) : json_sprintf("uid %u", (unsigned)getuid());
-}
-
 bool shelf_add(struct shelf *shelf, const char *name, const json_t *content, struct error *error)
 {
     json_t *checked = check_note(document_get_text(content, "note", ""), error)
@@ -172,10 +152,10 @@ bool shelf_add(struct shelf *shelf, const char *name, const json_t *content, str
                           : NULL;
     if (!checked)
         return false;
-    struct word now = date_utc(time(NULL));
+
     json_t *document = session_new_document(shelf->session);
-    json_object_update_new(document, json_pack("{sosssoss}", "name", checked, "note", "", "author",
-                                               author(), "created", now.text));
+    json_object_update_new(document, json_pack("{soss}", "name", checked, "note", ""));
+    json_object_update_new(document, session_signature());
     document_overlay(document, content);
     return change(shelf, NULL, document, "adding", error);
 }

@@ -18,7 +18,7 @@ static char *undo_folder(const struct shelf *shelf)
     if (!shelf->session->folder)
         return NULL;
     char *state = file_user_folder(FOLDER_STATE);
-    char *session = full_path(shelf->session->folder);
+    char *session = file_full_path(shelf->session->folder);
     char *folder =
         state ? memory_format("%s/undo/%.16s-%016" PRIx64 "-%ss", state, shelf->session->id,
                               (uint64_t)XXH3_64bits(session, strlen(session)), shelf_noun(shelf))

@@ -48,7 +48,14 @@
     X(REPORTS,        "reports",        "choose a report") \
     X(SCHEMA,         "schema",         "the export's tables") \
     X(REVERSE,        "reverse",        "list: reverse the sort") \
-    SECTION("Bookmarks") \
+    SECTION("From finding to fix") \
+    X(FINDINGS,       "findings",       "diagnose; list findings") \
+    X(PROPOSE,        "propose",        "propose a change") \
+    X(COMPARE,        "compare",        "diff with the run after") \
+    X(ACCEPT_CHANGE,  "accept-change",  "accept the change") \
+    X(REJECT_CHANGE,  "reject-change",  "reject it") \
+    X(REVIEW,         "review",         "the rounds so far") \
+SECTION("Bookmarks") \
     X(BOOKMARK,       "bookmark",       "save a bookmark") \
     X(BOOKMARKS,      "bookmarks",      "list them") \
     X(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark") \
@@ -110,7 +117,8 @@ static inline bool action_opens_prompt(enum action action)
 {
     return action == ACTION_FILTER || action == ACTION_MIN_DURATION || action == ACTION_COMMAND ||
            action == ACTION_SEARCH || action == ACTION_BOOKMARK || action == ACTION_NOTE ||
-           action == ACTION_SAVE_FILTER;
+           action == ACTION_SAVE_FILTER ||
+           (action >= ACTION_PROPOSE && action <= ACTION_REJECT_CHANGE);
 }
 
 /* Whether it goes so far that jump-back should return from it. */

@@ -88,8 +88,8 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     if (first)
         canvas_title(canvas, "", false);
     struct caption caption;
-    struct span range = viewer_range(viewer);
-    caption_init(&caption, &viewer->view);
+    struct span range = viewer->compare ? SPAN_NONE : viewer_range(viewer);
+    caption_init(&caption, viewer_shown_view(viewer));
     if (span_exists(range)) {
         buffer_cut(&caption.path, 0);
         buffer_format(&caption.path, "range %s · ", duration_text(span_length(range)).text);

@@ -12,7 +12,7 @@ static bool check_target(const char *path, struct error *error)
            error_usage(error, "--output: %s is a profile, and nsyscope never writes to one", path);
 }
 
-static bool view_in_scratch(struct request *request, int64_t steps, struct result *result,
+static bool view_in_scratch(struct request *request, struct demo demo, struct result *result,
                             struct error *error)
 {
     char *folder = memory_format("%s/nsyscope-demo-XXXXXX", file_temporary_folder());
@@ -25,7 +25,7 @@ static bool view_in_scratch(struct request *request, int64_t steps, struct resul
     vec_push(&request->paths, memory_format("%s/demo.sqlite", folder));
     request->load.use_cache = false;
     request->is_scratch = true;
-    bool viewed = demo_write(request->paths.at[0], steps, request->load.progress, error) &&
+    bool viewed = demo_write(request->paths.at[0], demo, request->load.progress, error) &&
                   view_command.run(request, result, error);
     file_remove_tree(folder);
     free(folder);
@@ -35,12 +35,14 @@ static bool view_in_scratch(struct request *request, int64_t steps, struct resul
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *path = request_text(request, "output", NULL);
-    int64_t steps = request_integer(request, "steps", DEMO_STEPS);
+    struct demo demo = {.steps = request_integer(request, "steps", DEMO_STEPS),
+                        .is_tuned = request_find(request, "tuned") != NULL};
     if (!path)
-        return view_in_scratch(request, steps, result, error);
-    if (!check_target(path, error) || !demo_write(path, steps, request->load.progress, error))
+        return view_in_scratch(request, demo, result, error);
+    if (!check_target(path, error) || !demo_write(path, demo, request->load.progress, error))
         return false;
-    result_note(result, "wrote %s, a simulated run of %s", path, number_of(steps, "step").text);
+    result_note(result, "wrote %s, a simulated run of %s", path,
+                number_of(demo.steps, "step").text);
     return true;
 }
 
@@ -62,6 +64,9 @@ const struct command demo_command = {
              .help = "how many training steps; 40 unless told",
              .least = 1,
              .most = 1000000},
+            {.name = "tuned",
+             .type = PARAMETER_FLAG,
+             .help = "the same run, with its data loader mended"},
             KEYMAP_PARAMETER,
             {0},
         },

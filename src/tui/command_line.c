@@ -11,7 +11,7 @@ static const struct command scope_reader = {.name = "the prompt", .input = INPUT
 static bool is_offered(const struct command *command)
 {
     return (command->input == INPUT_PROFILES || command->input == INPUT_SESSION ||
-            command == &report_command) &&
+            command == &report_command || command == &diff_command || command == &doctor_command) &&
            (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
 }
 
@@ -131,11 +131,14 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
     enum action action =
         !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
     /* Alone, these are the actions, which ask for the rest. */
-    bool asks = action == ACTION_SEARCH || action == ACTION_BOOKMARK || action == ACTION_SCHEMA;
+    bool asks = action == ACTION_SEARCH || action == ACTION_BOOKMARK || action == ACTION_SCHEMA ||
+                action == ACTION_PROPOSE;
     if (command == &report_command && words->count == 1) {
         viewer_act(viewer, ACTION_REPORTS);
         return true;
     }
+    if (command && loop_has_pane(command) && !asks)
+        return loop_run_here(viewer, command, words->count - used, words->at + used, error);
     if (command && is_offered(command) && !asks)
         return listing_run(viewer, command, words->count - used, words->at + used, &viewer->scope,
                            line, error);

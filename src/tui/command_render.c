@@ -93,6 +93,7 @@ const struct command render_command = {
              .placeholder = "'Tab + /gemm Enter'",
              .help = "key names as in tmux; other words are typed"},
             {.name = "color", .type = PARAMETER_FLAG, .help = "with 256 colours"},
+            COMPARE_PARAMETER,
             KEYMAP_PARAMETER,
             {0},
         },

@@ -140,6 +140,6 @@ const struct command view_command = {
     .summary = "the timeline and the tree; the default command",
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_PATHS,
-    .parameters = (const struct parameter[]){KEYMAP_PARAMETER, {0}},
+    .parameters = (const struct parameter[]){COMPARE_PARAMETER, KEYMAP_PARAMETER, {0}},
     .run = run,
 };

@@ -76,7 +76,7 @@ void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas
     int width = canvas->area.width;
     struct buffer iteration = {0};
     struct buffer filter = {0};
-    bool is_outlier = add_iteration(&iteration, viewer, width * 2 / 3);
+    bool is_outlier = !viewer->compare && add_iteration(&iteration, viewer, width * 2 / 3);
     int middle = MIN(text_width(buffer_text(&iteration), ascii), width * 2 / 3);
     int spare =
         width - 1 - middle - 2 * GAP -

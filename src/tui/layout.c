@@ -41,7 +41,9 @@ const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot)
 
 const struct pane *viewer_active_pane(const struct viewer *viewer)
 {
-    return viewer->overlay ? viewer->overlay : viewer_pane(viewer, viewer->focus);
+    return viewer->overlay   ? viewer->overlay
+           : viewer->compare ? &diff_pane
+                             : viewer_pane(viewer, viewer->focus);
 }
 
 void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot)
@@ -60,6 +62,8 @@ bool viewer_close(struct viewer *viewer)
 {
     if (viewer->overlay)
         viewer->overlay = NULL;
+    else if (viewer->compare)
+        compare_close(viewer);
     else if (viewer->panel)
         viewer_close_panel(viewer);
     else
@@ -76,12 +80,12 @@ static int header_height(const struct viewer *viewer)
 static int foot_height(const struct viewer *viewer)
 {
     int height = viewer->height;
-    if ((viewer->panel == &details_pane || viewer->panel == &why_pane) && height < 30)
+    if ((viewer->compare || (viewer->panel && viewer->panel->act == details_act)) && height < 30)
         height = MIN(height, 15); /* it says all that the second line does */
     return height >= 30 ? 4 : height >= 16 ? 3 : height >= 8 ? 2 : height >= 2;
 }
 
-static struct area body_of(const struct viewer *viewer)
+struct area viewer_body(const struct viewer *viewer)
 {
     int top = header_height(viewer);
     return (struct area){0, top, viewer->width, viewer->height - top - foot_height(viewer)};
@@ -124,7 +128,7 @@ void viewer_lay_out(struct viewer *viewer)
 {
     static const int tree_percent[] = {[SIZE_MEDIUM] = 40, [SIZE_LARGE] = 55, [SIZE_SMALL] = 30};
     const int *choice = viewer->settings.choice;
-    struct area body = body_of(viewer);
+    struct area body = viewer_body(viewer);
     bool alone = viewer->maximised || choice[SETTING_LAYOUT] == LAYOUT_ONE_PANE || body.height < 8;
     if (alone && (!viewer->panel || viewer->panel_slot == viewer->focus)) {
         viewer->areas[SLOT_TIMELINE] = viewer->areas[SLOT_TREE] = (struct area){0};
@@ -156,11 +160,14 @@ void viewer_draw(struct viewer *viewer, struct grid *grid)
     viewer_lay_out(viewer);
     grid_reset(grid, viewer->width, viewer->height);
     struct canvas screen = canvas_of(grid, &viewer->theme);
-    struct area body = body_of(viewer);
+    struct area body = viewer_body(viewer);
 
     struct canvas part = canvas_part(&screen, (struct area){0, 0, body.width, body.y});
     chrome_draw_header(viewer, &part);
-    for (enum slot slot = 0; slot < SLOTS; slot++) {
+    part = canvas_part(&screen, body);
+    if (viewer->compare)
+        diff_pane.draw(viewer, &part, !viewer->overlay);
+    for (enum slot slot = 0; slot < SLOTS && !viewer->compare; slot++) {
         part = canvas_part(&screen, viewer->areas[slot]);
         if (part.area.height > 0)
             viewer_pane(viewer, slot)

@@ -38,6 +38,7 @@ static const struct {
     {"↑2 ↓3", ACTIVITY_CALL, "more NVTX levels"},
     {"×2", ACTIVITY_CALL, "kernels overlap"},
     {"◆ !", ACTIVITY_COPY, "bookmark; slow iteration"},
+    {"1 2", ACTIVITY_COPY, "a finding's worst case"},
 };
 
 /* Text that flows down one column and on into the next. */

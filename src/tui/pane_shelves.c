@@ -74,6 +74,7 @@ bool viewer_poll(struct viewer *viewer)
     }
     if (changed)
         shelves_changed(viewer);
+    changed |= rounds_poll(viewer);
     struct session *session = viewer->request->session;
     if (!session_refresh_marker(session))
         return changed;

@@ -1,3 +1,4 @@
+#include "analysis/stored.h"
 #include "command/bookmark.h"
 #include "viewer.h"
 
@@ -25,6 +26,11 @@ static void add_markers(vec_markers *markers, const struct viewer *viewer)
         if (iterations->all.at[iterations->by_pace.at[i]].outlier)
             vec_push(markers,
                      (struct marker){iterations->all.at[iterations->by_pace.at[i]].span, "!"});
+    static const char *const digits[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"};
+    struct span window;
+    for (size_t i = LENGTH(digits); i-- > 0;)
+        if (restore_span(json_array_get(loop_findings(&viewer->rounds), i), &window))
+            vec_push(markers, (struct marker){window, digits[i]});
     vec_each (item, &viewer->shelves[SHELF_BOOKMARKS].items)
         vec_push(markers, (struct marker){bookmark_of(item).span, "◆"});
 }
@@ -69,9 +75,8 @@ static void go_to_end(struct view *view, bool last)
     view_pick(view);
 }
 
-static bool move(struct viewer *viewer, enum action action)
+static bool move(struct view *view, enum action action)
 {
-    struct view *view = &viewer->view;
     int columns = view->viewport.columns;
     int step = MAX(columns / COLUMNS_PER_STEP, 1);
     int page = MAX(columns * 3 / 4, 1);
@@ -99,9 +104,8 @@ static bool move(struct viewer *viewer, enum action action)
     }
 }
 
-static bool act(struct viewer *viewer, enum action action)
+bool timeline_act_on(struct viewer *viewer, struct view *view, enum action action)
 {
-    struct view *view = &viewer->view;
     const char *problem = NULL;
     switch (action) {
     case ACTION_NEXT_EVENT:
@@ -115,7 +119,7 @@ static bool act(struct viewer *viewer, enum action action)
         view_zoom(view, action == ACTION_ZOOM_IN ? 1 / zoom_step : zoom_step);
         break;
     case ACTION_FIT_SELECTION:
-        if (span_length(viewer_range(viewer)))
+        if (view == &viewer->view && span_length(viewer_range(viewer)))
             view_fit(view, viewer_range(viewer));
         else if (view->cursor.event.profile)
             view_fit(view, view->cursor.span);
@@ -134,11 +138,16 @@ static bool act(struct viewer *viewer, enum action action)
         view_toggle_fold(view);
         break;
     default:
-        return move(viewer, action);
+        return move(view, action);
     }
     if (problem)
         viewer_warn(viewer, "%s", problem);
     return true;
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    return timeline_act_on(viewer, &viewer->view, action);
 }
 
 static void press(struct viewer *viewer, struct pointer pointer)
@@ -195,6 +204,7 @@ const struct pane timeline_pane = {
             {ACTION_SLOWEST, ACTION_NONE, "slowest"},
             {ACTION_WHY_IDLE, ACTION_NONE, "why idle"},
             {ACTION_FILTER, ACTION_NONE, "filter"},
+            {ACTION_FINDINGS, ACTION_NONE, "findings"},
             {ACTION_REPORTS, ACTION_NONE, "reports"},
             {ACTION_BOOKMARK, ACTION_NONE, "bookmark"},
             {ACTION_SWITCH_PANE, ACTION_NONE, "tree"},

@@ -1,6 +1,7 @@
 /* The viewer's event loop. Idle, it sleeps; and it takes all pending input before it draws. */
 #include <time.h>
 
+#include "base/date.h"
 #include "screens.h"
 
 enum { POLL_MS = 1000, SETTLE_MS = 500 };
@@ -38,13 +39,6 @@ static void show(struct screens *screens, struct viewer *viewer)
     viewer->repaint = false;
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* When to look for what others have saved, and when to save the view; 0 for nothing to save. */
 struct chores {
     int64_t poll_ms;
@@ -57,7 +51,7 @@ static bool do_chores(struct chores *chores, struct viewer *viewer)
 {
     struct error error;
     bool changed = false;
-    if (chores->save_ms && now_ms() >= chores->save_ms) {
+    if (chores->save_ms && date_steady_ms() >= chores->save_ms) {
         bool failed = !state_save(viewer, &error);
         changed = failed && !chores->has_failed;
         if (changed)
@@ -65,9 +59,9 @@ static bool do_chores(struct chores *chores, struct viewer *viewer)
         chores->has_failed = failed;
         chores->save_ms = 0;
     }
-    if (now_ms() >= chores->poll_ms) {
+    if (date_steady_ms() >= chores->poll_ms) {
         changed |= viewer_poll(viewer);
-        chores->poll_ms = now_ms() + POLL_MS;
+        chores->poll_ms = date_steady_ms() + POLL_MS;
     }
     return changed;
 }
@@ -76,12 +70,13 @@ static bool do_chores(struct chores *chores, struct viewer *viewer)
 static bool take_input(struct screens *screens, struct viewer *viewer, struct chores *chores)
 {
     int64_t due_ms = chores->save_ms ? MIN(chores->save_ms, chores->poll_ms) : chores->poll_ms;
-    struct input_event event = terminal_next(screens->terminal, (int)MAX(due_ms - now_ms(), 0));
+    struct input_event event =
+        terminal_next(screens->terminal, (int)MAX(due_ms - date_steady_ms(), 0));
     if (event.kind == GOT_NOTHING)
         return false;
     for (; event.kind != GOT_NOTHING && !viewer->quit; event = terminal_next(screens->terminal, 0))
         handle(screens, viewer, event);
-    chores->save_ms = now_ms() + SETTLE_MS;
+    chores->save_ms = date_steady_ms() + SETTLE_MS;
     return true;
 }
 
@@ -92,7 +87,7 @@ static void save_new_filter(struct viewer *viewer, struct chores *chores, struct
     if (viewer->prompt.question || scope_equals(&viewer->scope, saved))
         return;
     scope_copy(saved, &viewer->scope);
-    chores->save_ms = now_ms();
+    chores->save_ms = date_steady_ms();
     do_chores(chores, viewer);
 }
 
@@ -100,7 +95,8 @@ bool screen_view(struct screens *screens, struct request *request, struct error 
 {
     struct viewer viewer;
     struct scope saved = {0};
-    struct chores chores = {.poll_ms = now_ms() + POLL_MS, .save_ms = now_ms() + SETTLE_MS};
+    struct chores chores = {.poll_ms = date_steady_ms() + POLL_MS,
+                            .save_ms = date_steady_ms() + SETTLE_MS};
     if (!viewer_init(&viewer, request, &screens->keymap, terminal_display(screens->terminal),
                      error))
         return false;

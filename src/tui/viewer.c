@@ -7,7 +7,8 @@ static void mention_notes(struct viewer *viewer)
 {
     vec_text *lists[] = {&viewer->request->session->warnings,
                          &viewer->shelves[SHELF_BOOKMARKS].problems,
-                         &viewer->shelves[SHELF_FILTERS].problems, &viewer->selection.notes};
+                         &viewer->shelves[SHELF_FILTERS].problems, &viewer->rounds.problems,
+                         &viewer->selection.notes};
     for (size_t i = 0; i < LENGTH(lists); i++)
         vec_each (note, lists[i])
             vec_push(&viewer->notes, memory_text(*note));
@@ -46,6 +47,8 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     shelf_open(&viewer->shelves[SHELF_BOOKMARKS], request->session, SHELF_BOOKMARKS);
     shelf_open(&viewer->shelves[SHELF_FILTERS], request->session, SHELF_FILTERS);
 
+    rounds_open(&viewer->rounds, request->session);
+
     struct error problem;
     bool is_configured = settings_load(&viewer->settings, &problem);
     viewer_apply_settings(viewer);
@@ -56,11 +59,17 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     mention_notes(viewer);
     if (!is_configured)
         viewer_fail(viewer, &problem);
-    return true;
+    const struct argument *after = request_find(request, "compare");
+    if (!after || compare_open(viewer, 1, &after->text, error))
+        return true;
+    viewer_free(viewer);
+    return false;
 }
 
 void viewer_free(struct viewer *viewer)
 {
+    compare_close(viewer);
+    rounds_close(&viewer->rounds);
     tree_view_free(&viewer->tree);
     view_free(&viewer->view);
     selection_free(&viewer->selection);
@@ -213,11 +222,16 @@ static void dispatch(struct viewer *viewer, enum action action)
     if (viewer_active_pane(viewer)->act(viewer, action) || act_on_program(viewer, action) ||
         viewer->overlay)
         return;
+    if (loop_act(viewer, action))
+        return;
     /* The timeline's and the tree's own actions work from any pane. */
-    if (!act_on_panes(viewer, action) && !filter_act(viewer, action) &&
-        !iterations_act(viewer, action) && !gaps_act(viewer, action) &&
-        !reports_act(viewer, action) && !bookmarks_act(viewer, action) &&
-        !shelves_act(viewer, action) && !timeline_pane.act(viewer, action))
+    if (viewer->compare)
+        viewer_warn(viewer, "that is not for the diff; %s closes it",
+                    viewer_key_for(viewer, ACTION_QUIT).text);
+    else if (!act_on_panes(viewer, action) && !filter_act(viewer, action) &&
+             !iterations_act(viewer, action) && !gaps_act(viewer, action) &&
+             !reports_act(viewer, action) && !bookmarks_act(viewer, action) &&
+             !shelves_act(viewer, action) && !timeline_pane.act(viewer, action))
         tree_pane.act(viewer, action);
 }
 
@@ -310,7 +324,10 @@ void viewer_point(struct viewer *viewer, struct pointer pointer)
     buffer_cut(&viewer->message, 0);
     if (viewer->overlay)
         point_in(viewer, viewer->overlay, pointer);
-    for (enum slot slot = 0; slot < SLOTS && !viewer->overlay; slot++) {
+    else if (viewer->compare)
+        point_in(viewer, &diff_pane,
+                 (struct pointer){pointer.kind, pointer.x, pointer.y - viewer_body(viewer).y});
+    for (enum slot slot = 0; slot < SLOTS && !viewer->overlay && !viewer->compare; slot++) {
         struct area area = viewer->areas[slot];
         if (is_dragging ? slot != SLOT_TIMELINE : !area_holds(area, pointer.x, pointer.y))
             continue;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/idleness.h"
-#include "command/command.h"
+#include "command/loop.h"
 #include "keymap.h"
 #include "prompt.h"
 #include "session/shelf.h"
@@ -54,6 +54,10 @@ extern const struct pane results_pane;
 extern const struct pane why_pane;
 extern const struct pane reports_pane;
 extern const struct pane schema_pane;
+extern const struct pane findings_pane;
+extern const struct pane evidence_pane;
+extern const struct pane round_pane;
+extern const struct pane diff_pane;
 extern const struct pane iterations_pane;
 extern const struct pane bookmarks_pane;
 extern const struct pane filters_pane;
@@ -114,6 +118,10 @@ struct viewer {
     char *bookmark;          /* the one last gone to or made, with the cursor that it had */
     struct cursor bookmark_cursor;
     char *edited; /* the name of the item that the prompt is about */
+    struct rounds rounds;
+    bool has_own_findings;   /* which the session could not keep */
+    size_t finding;          /* the one last chosen */
+    struct compare *compare; /* while the diff takes the place of the panes; else NULL */
     json_t *jumps;
     json_t *saved_state;
 
@@ -169,12 +177,14 @@ int viewer_rows_for(enum action action, int page);
 
 /* layout.c */
 void viewer_lay_out(struct viewer *viewer);
+struct area viewer_body(const struct viewer *viewer);
 void viewer_apply_settings(struct viewer *viewer);
 const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot);
 const struct pane *viewer_active_pane(const struct viewer *viewer);
 void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot);
 void viewer_close_panel(struct viewer *viewer);
-bool viewer_close(struct viewer *viewer); /* an overlay or a panel; false if there is none */
+bool viewer_close(
+    struct viewer *viewer); /* an overlay, the diff or a panel; false if there is none */
 
 /* header.c, and chrome.c for the lines at the foot. */
 void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas);
@@ -191,6 +201,7 @@ bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct e
 
 /* pane_timeline.c: how many of the pane's rows the overview and the ruler take. */
 int timeline_head_height(const struct viewer *viewer, int height);
+bool timeline_act_on(struct viewer *viewer, struct view *view, enum action action);
 
 /* pane_tree.c */
 void tree_follow_cursor(struct viewer *viewer);
@@ -204,6 +215,26 @@ bool details_act(struct viewer *viewer, enum action action);
 
 /* pane_why.c */
 bool gaps_act(struct viewer *viewer, enum action action);
+
+/* pane_findings.c. The current finding is NULL where there are none. */
+const json_t *findings_current(const struct viewer *viewer);
+void findings_fill(struct viewer *viewer);
+void findings_show(struct viewer *viewer);
+bool findings_diagnose(struct viewer *viewer, const struct scope *scope, size_t count,
+                       char *const words[], struct error *error);
+
+/* pane_round.c. The loop's commands have panes of their own, and are not listed as others are. */
+bool loop_act(struct viewer *viewer, enum action action);
+bool loop_has_pane(const struct command *command);
+bool loop_run_here(struct viewer *viewer, const struct command *command, size_t count,
+                   char *const words[], struct error *error);
+bool rounds_poll(struct viewer *viewer);
+
+/* pane_diff.c. The words are those of the diff command, less the run before. */
+bool compare_open(struct viewer *viewer, size_t count, char *const words[], struct error *error);
+void compare_ask(struct viewer *viewer);
+void compare_close(struct viewer *viewer);
+const struct view *viewer_shown_view(const struct viewer *viewer);
 
 /* pane_reports.c and pane_schema.c */
 bool reports_act(struct viewer *viewer, enum action action);

@@ -11,7 +11,8 @@
 static void write_demo(const char *path, int64_t steps)
 {
     struct error error;
-    ck_assert_msg(demo_write(path, steps, NULL, &error), "%s", error.message);
+    ck_assert_msg(demo_write(path, (struct demo){.steps = steps}, NULL, &error), "%s",
+                  error.message);
 }
 
 static struct identity identity_of(const char *path)
@@ -74,7 +75,7 @@ TEST(cancelled_demo_leaves_no_file)
 {
     struct progress progress = {.cancelled = true};
     struct error error;
-    ck_assert(!demo_write("demo.sqlite", 2, &progress, &error));
+    ck_assert(!demo_write("demo.sqlite", (struct demo){.steps = 2}, &progress, &error));
     require_equal(error.kind, ERROR_CANCELLED);
     char *folder = realpath(".", NULL);
     ck_assert_int_eq(rmdir(folder), 0);

@@ -60,7 +60,7 @@ TEST(a_part_that_is_not_there_gets_what_the_whole_file_has)
 TEST(a_profile_that_would_not_fit_is_refused_and_a_part_of_it_opens)
 {
     struct error error;
-    ck_assert(demo_write("demo.sqlite", 100, NULL, &error));
+    ck_assert(demo_write("demo.sqlite", (struct demo){.steps = 100}, NULL, &error));
     struct load_options options = {.threads = 2, .memory_bytes = 200000};
     ck_assert_ptr_null(nsys_load("demo.sqlite", &options, &error));
     assert_contains(error.message, "estimated");

@@ -12,7 +12,7 @@ enum { STEPS = 600 };
 static void write_demo(void)
 {
     struct error error;
-    ck_assert(demo_write("demo.sqlite", STEPS, NULL, &error));
+    ck_assert(demo_write("demo.sqlite", (struct demo){.steps = STEPS}, NULL, &error));
 }
 
 TEST(every_column_is_the_same_for_any_number_of_threads)

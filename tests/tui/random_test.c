@@ -80,7 +80,7 @@ static void wander(const char *const words[], unsigned seed, int steps)
 TEST(random_use_of_the_demo_keeps_the_view_sound)
 {
     struct error error;
-    ck_assert(demo_write("demo.sqlite", 5, NULL, &error));
+    ck_assert(demo_write("demo.sqlite", (struct demo){.steps = 5}, NULL, &error));
     wander(WORDS("demo.sqlite"), 1, 3000);
 }
 

@@ -1,0 +1,68 @@
+/* Two runs side by side. nsyscope-loop(7) has the rules. */
+#pragma once
+
+#include "analysis/findings.h"
+#include "analysis/statistics.h"
+
+enum side_name { BEFORE, AFTER, SIDES };
+
+/* A run, in its scope. */
+struct compared {
+    const struct selection *selection;
+    const struct scope *scope;
+    const struct iterations *iterations;
+};
+
+/* A change of a mean, as a share of what it was: 0.05 is 5% more. Any of these may be NAN. */
+struct change {
+    double share;
+    double low; /* its 95% confidence interval */
+    double high;
+};
+
+struct change change_between(const struct statistics *before, const struct statistics *after);
+
+enum trend {
+    TREND_UNKNOWN,
+    TREND_SAME,
+    TREND_FASTER,
+    TREND_SLOWER,
+    TREND_NEW,
+    TREND_GONE,
+    TREND_FEWER,
+    TREND_MORE
+};
+
+/* "slower", "fewer"; NULL for TREND_UNKNOWN. */
+const char *trend_name(enum trend trend);
+
+struct difference {
+    enum figure figure;
+    struct event example[SIDES]; /* of a kernel or a range: the longest; or no event */
+    double ns[SIDES];    /* in each step, or in all where there are none; NAN where unknown */
+    double calls[SIDES]; /* likewise */
+    struct statistics each[SIDES]; /* of the steps, or of the calls; without their values */
+    struct change change;          /* of those */
+    enum trend trend;
+};
+
+struct comparison {
+    bool has_steps;       /* on both sides */
+    vec_u32 steps[SIDES]; /* the indexes of those that count */
+    vec_text obstacles;   /* why the runs are not comparable */
+    vec_text cautions;
+    VEC(struct difference)
+    differences; /* FIGURE_STEP first; kernels and ranges last, by the size of their change */
+    enum trend verdict; /* TREND_UNKNOWN is inconclusive */
+    char *reason;       /* for that */
+};
+
+struct comparing {
+    struct compared sides[SIDES];
+    bool is_same_file;
+    bool assumes_comparable; /* obstacles become cautions */
+    double least_change;     /* below which step time is the same */
+};
+
+void comparison_make(struct comparison *comparison, const struct comparing *comparing);
+void comparison_free(struct comparison *comparison);

@@ -1,0 +1,59 @@
+/* What is wrong with a run, costliest first. nsyscope-loop(7) has the rules. */
+#pragma once
+
+#include "analysis/selection.h"
+
+/* The figures of a comparison that a finding can be about. All are times, and less is better. */
+enum figure {
+    FIGURE_STEP,
+    FIGURE_BUSY,
+    FIGURE_COMPUTE,
+    FIGURE_NCCL,
+    FIGURE_COPY,
+    FIGURE_IDLE,
+    FIGURE_OUTSIDE,
+    FIGURE_RUN,
+    FIGURE_KERNEL, /* these two go with a name */
+    FIGURE_RANGE,
+    FIGURES,
+};
+
+/* "exposed_nccl", and "exposed NCCL". */
+const char *figure_key(enum figure figure);
+const char *figure_name(enum figure figure);
+
+struct finding {
+    struct buffer id; /* from the rule, what it is about and the GPU; never from a figure */
+    const char *rule;
+    const struct profile *profile;
+    uint32_t gpu;    /* an index, or NONE */
+    int64_t cost_ns; /* no other finding on that GPU counts any of it */
+    int64_t span_ns; /* that it is a part of */
+    int64_t gain_ns; /* the most that mending it could save; and of that, in each steady step */
+    int64_t step_gain_ns; /* negative without steps */
+    struct span window;   /* the worst case of it */
+    bool is_minor;
+    struct buffer title;
+    struct buffer evidence;
+    struct buffer advice;
+    const char *
+        report; /* with its flags: what reproduces the evidence, on that GPU unless `is_job_wide` */
+    bool is_job_wide;
+    enum figure figure; /* that must fall */
+    struct buffer figure_subject;
+};
+
+typedef VEC(struct finding) vec_findings;
+
+struct diagnosing {
+    const struct selection *selection;
+    const struct scope *scope;
+    const struct iterations *iterations;
+    double least_share; /* of its span, below which a finding is minor */
+    int threads;
+};
+
+/* Fails only for a bad pattern. */
+bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing,
+                   struct error *error);
+void findings_free(vec_findings *findings);

@@ -1,0 +1,38 @@
+/* Two open requests, compared: for the diff command and the viewer's diff alike. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "command/loop.h"
+
+struct diff {
+    struct request *sides[SIDES];
+    struct comparison comparison;
+    double gate; /* a share, or NAN */
+    bool is_same_file;
+};
+
+/* Selects each side's scope, and compares them by the flags of the first. */
+bool diff_make(struct diff *diff, struct request *before, struct request *after,
+               struct error *error);
+
+/* "faster: a step takes 117 ms, from 154 ms (-24.0%; 95% interval -26.1% to -21.9%)". */
+void diff_add_summary(struct buffer *out, const struct diff *diff);
+const char *diff_verdict(const struct diff *diff);
+bool diff_passes(const struct diff *diff);
+
+/* Whether the figure has fallen that a proposal said must. Nothing where there is no proposal. */
+void diff_add_metric(struct buffer *out, const struct diff *diff, const struct round *round);
+
+/* Keeps it in the current round, or a new one; but not if the last round has decided on that run.
+ */
+bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *error);
+
+/* The table of changes: with `most_names`, only so many kernels and ranges that show; else all.
+ * In a row's place, the index of its difference stands for the event. */
+void diff_add_rows(struct result *result, const struct diff *diff, size_t most_names);
+bool diff_shows(const struct diff *diff, const struct difference *difference);
+void diff_add_name(struct buffer *out, const struct diff *diff, const struct difference *difference,
+                   bool in_full);
+
+/* The iterations side by side. */
+void diff_add_steps(struct result *result, const struct diff *diff);

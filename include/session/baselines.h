@@ -1,0 +1,22 @@
+/* Named runs to compare against. Each is a session directory with a copy of its profiles inside. */
+#pragma once
+
+#include "session/session.h"
+
+#define BASELINE_PREFIX "baseline:"
+
+/* $NSYSCOPE_BASELINES, or one in the user's state folder; to be freed. */
+char *baselines_folder(struct error *error);
+
+/* The folder of a baseline that exists, by its name in any case; to be freed. */
+char *baseline_find(const char *name, struct error *error);
+
+bool baseline_is(const struct session *session);
+
+/* Copies a session's profiles, and keeps its marker. */
+bool baseline_save(const char *name, const struct session *session, const char *note,
+                   bool may_replace, struct error *error);
+
+/* Of each: "name", "note", "source", "bytes", "author" and "created". The caller releases the
+ * array. */
+json_t *baselines_list(vec_text *problems, struct error *error);

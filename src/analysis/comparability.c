@@ -1,0 +1,184 @@
+/* Whether a difference in time between two runs can be put down to a change in the program. */
+#include <math.h>
+
+#include "analysis/stretch.h"
+#include "measured.h"
+
+static const char *const side_words[SIDES] = {"before", "after"};
+
+static const struct trace *trace_of(const struct measured *side)
+{
+    return side->run->selection->trace;
+}
+
+static int64_t rows_of(const struct measured *side, enum event_kind kind)
+{
+    int64_t rows = 0;
+    vec_each (profile, &trace_of(side)->profiles)
+        rows += (*profile)->facts.rows[kind];
+    return rows;
+}
+
+/* The first model of one side that the other has not; or NULL. Sets `*is_known` to false if any is
+ * not recorded. */
+static const char *model_only_in(const struct measured *side, const struct measured *other,
+                                 bool *is_known)
+{
+    vec_gpus own = selection_gpus(side->run->selection);
+    vec_gpus theirs = selection_gpus(other->run->selection);
+    const char *found = NULL;
+    vec_each (on, &own) {
+        const char *model = profile_gpu_model(on->subset->profile, on->gpu);
+        bool is_shared = !model || !theirs.count;
+        *is_known = *is_known && model;
+        vec_each (their, &theirs) {
+            const char *name = profile_gpu_model(their->subset->profile, their->gpu);
+            is_shared = is_shared || !name || !strcmp(name, model);
+        }
+        found = found || is_shared ? found : model;
+    }
+    vec_free(&own);
+    vec_free(&theirs);
+    return found;
+}
+
+static void check_hardware(struct comparison *comparison, const struct measured sides[SIDES])
+{
+    bool is_known = true;
+    const char *models[SIDES] = {model_only_in(&sides[BEFORE], &sides[AFTER], &is_known),
+                                 model_only_in(&sides[AFTER], &sides[BEFORE], &is_known)};
+    if (models[BEFORE] || models[AFTER])
+        vec_push(&comparison->obstacles, memory_format("the hardware differs: %s before, %s after",
+                                                       models[BEFORE] ? models[BEFORE] : "no other",
+                                                       models[AFTER] ? models[AFTER] : "no other"));
+    if (!is_known)
+        vec_push(
+            &comparison->cautions,
+            memory_text("the GPU's model is not recorded in both, so the hardware is not checked"));
+    if (sides[BEFORE].working_gpus != sides[AFTER].working_gpus && sides[BEFORE].working_gpus &&
+        sides[AFTER].working_gpus)
+        vec_push(&comparison->obstacles,
+                 memory_format("the hardware differs: %s worked before, and %zu after",
+                               number_of((int64_t)sides[BEFORE].working_gpus, "GPU").text,
+                               sides[AFTER].working_gpus));
+}
+
+static double calls_in(const struct measured *side, const struct grouping *grouping)
+{
+    double count = 0;
+    vec_each (group, &grouping->groups)
+        count += (double)group->count;
+    return count / side->turns;
+}
+
+static void check_tracing(struct comparison *comparison, const struct measured sides[SIDES])
+{
+    static const struct {
+        enum event_kind kind;
+        const char *what;
+    } traces[] = {{EVENT_CALL, "CUDA calls"},
+                  {EVENT_RANGE, "NVTX ranges"},
+                  {EVENT_OS, "OS calls"},
+                  {EVENT_MPI, "MPI calls"}};
+    for (size_t i = 0; i < LENGTH(traces); i++) {
+        bool has_before = rows_of(&sides[BEFORE], traces[i].kind);
+        if (has_before != !!rows_of(&sides[AFTER], traces[i].kind))
+            vec_push(traces[i].kind <= EVENT_CALL ? &comparison->obstacles : &comparison->cautions,
+                     memory_format("the tracing differs: only the run %s has %s",
+                                   side_words[has_before ? BEFORE : AFTER], traces[i].what));
+    }
+    /* A range for each operator slows the host a good deal. */
+    double ranges[SIDES] = {calls_in(&sides[BEFORE], &sides[BEFORE].ranges),
+                            calls_in(&sides[AFTER], &sides[AFTER].ranges)};
+    if (fmax(ranges[BEFORE], ranges[AFTER]) > 100 + 5 * fmin(ranges[BEFORE], ranges[AFTER]) &&
+        fmin(ranges[BEFORE], ranges[AFTER]) > 0)
+        vec_push(&comparison->obstacles,
+                 memory_format("the tracing differs: %.0f NVTX ranges%s before, and %.0f after",
+                               ranges[BEFORE], comparison->has_steps ? " a step" : "",
+                               ranges[AFTER]));
+    const struct profile *first = trace_of(&sides[BEFORE])->profiles.at[0];
+    const struct profile *second = trace_of(&sides[AFTER])->profiles.at[0];
+    if (strcmp(profile_string(first, first->facts.exporter),
+               profile_string(second, second->facts.exporter)) != 0 ||
+        strcmp(profile_string(first, first->facts.schema),
+               profile_string(second, second->facts.schema)) != 0)
+        vec_push(&comparison->cautions,
+                 memory_text("the two were exported by different versions of nsys"));
+}
+
+static void check_steps(struct comparison *comparison, const struct measured sides[SIDES])
+{
+    const struct iterations *first = sides[BEFORE].run->iterations;
+    const struct iterations *second = sides[AFTER].run->iterations;
+    size_t counts[SIDES] = {comparison->steps[BEFORE].count, comparison->steps[AFTER].count};
+    if (!comparison->has_steps && (counts[BEFORE] > 1 || counts[AFTER] > 1))
+        vec_push(&comparison->obstacles,
+                 memory_format(
+                     "the run %s has %s, and the other has too few to compare",
+                     side_words[counts[AFTER] > 1],
+                     number_of((int64_t)MAX(counts[BEFORE], counts[AFTER]), "steady step").text));
+    bool by_kernels = first->method == METHOD_KERNELS && second->method == METHOD_KERNELS;
+    if (comparison->has_steps && !by_kernels && strcmp(first->basis, second->basis) != 0)
+        vec_push(&comparison->obstacles,
+                 memory_format("a step is '%s' before, and '%s' after; name it with --marker",
+                               first->basis, second->basis));
+}
+
+/* Steps stand for equal work, unless they hardly resemble each other. Without them, the calls must
+ * be the same. */
+static void check_work(struct comparison *comparison, const struct measured sides[SIDES])
+{
+    double kernels[SIDES] = {calls_in(&sides[BEFORE], &sides[BEFORE].kernels),
+                             calls_in(&sides[AFTER], &sides[AFTER].kernels)};
+    bool has_kernels = kernels[BEFORE] > 0 || kernels[AFTER] > 0;
+    double all_ns[SIDES] = {0};
+    double shared_ns[SIDES] = {0};
+    double unmatched_ns = 0;
+    vec_each (each, &comparison->differences) {
+        if (each->figure != (has_kernels ? FIGURE_KERNEL : FIGURE_RANGE))
+            continue;
+        for (size_t side = 0; side < SIDES; side++) {
+            all_ns[side] += each->ns[side];
+            shared_ns[side] += each->calls[!side] > 0 ? each->ns[side] : 0;
+            unmatched_ns += each->calls[side] > each->calls[!side]
+                                ? each->ns[side] * (1 - each->calls[!side] / each->calls[side])
+                                : 0;
+        }
+    }
+    double ratio =
+        has_kernels ? fmin(kernels[BEFORE], kernels[AFTER]) / fmax(kernels[BEFORE], kernels[AFTER])
+                    : 1;
+    double unmatched = unmatched_ns / fmax(fmax(all_ns[BEFORE], all_ns[AFTER]), 1);
+    bool are_strangers =
+        shared_ns[BEFORE] < all_ns[BEFORE] / 2 && shared_ns[AFTER] < all_ns[AFTER] / 2;
+    if (ratio == 0)
+        vec_push(&comparison->obstacles, memory_format("the run %s has no kernels in scope",
+                                                       side_words[kernels[BEFORE] > 0]));
+    else if (!comparison->has_steps && unmatched > 0.02)
+        vec_push(&comparison->obstacles,
+                 memory_format("the amount of work differs, and there are no steps to measure it "
+                               "by: calls worth %s of the time have no counterpart",
+                               number_percent(fmin(unmatched, 1)).text));
+    else if (comparison->has_steps && ratio < 0.9)
+        vec_push(
+            ratio < 0.6 ? &comparison->obstacles : &comparison->cautions,
+            memory_format("the amount of work differs: %.4g kernels a step before, and %.4g after",
+                          kernels[BEFORE], kernels[AFTER]));
+    else if (are_strangers)
+        vec_push(&comparison->obstacles,
+                 memory_format(
+                     "the work differs: most of the time is in %s that the other run does not have",
+                     has_kernels ? "kernels" : "ranges"));
+}
+
+void comparability_check(struct comparison *comparison, const struct measured sides[SIDES])
+{
+    for (size_t side = 0; side < SIDES; side++)
+        if (!sides[side].run->selection->count)
+            vec_push(&comparison->obstacles,
+                     memory_format("the run %s has no events in scope", side_words[side]));
+    check_hardware(comparison, sides);
+    check_work(comparison, sides);
+    check_tracing(comparison, sides);
+    check_steps(comparison, sides);
+}

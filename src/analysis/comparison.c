@@ -1,0 +1,171 @@
+#include <math.h>
+
+#include "measured.h"
+
+enum { FEWEST_STEPS = 2 };
+
+/* A part that changes by less than this is the same. */
+static const double least_part_change = 0.02;
+
+/* A change as large as this, and yet within the noise, leaves the question open. */
+static const double large_change = 0.1;
+
+static enum trend trend_of(struct change change, double least)
+{
+    bool is_noise = change.low <= 0 && change.high >= 0;
+    if (isnan(change.share))
+        return TREND_UNKNOWN;
+    return is_noise || change.share == 0 || fabs(change.share) < least ? TREND_SAME
+           : change.share > 0                                          ? TREND_SLOWER
+                                                                       : TREND_FASTER;
+}
+
+static void add_figure(struct comparison *comparison, struct measured sides[SIDES],
+                       enum figure figure, double least)
+{
+    struct difference difference = {.figure = figure, .calls = {NAN, NAN}};
+    for (size_t side = 0; side < SIDES; side++) {
+        struct statistics *each = &difference.each[side];
+        *each = statistics_of(sides[side].figures[figure].at, sides[side].figures[figure].count);
+        each->sorted = NULL;
+        difference.ns[side] = each->count ? each->mean : NAN;
+    }
+    difference.change = change_between(&difference.each[BEFORE], &difference.each[AFTER]);
+    difference.trend = trend_of(difference.change, least);
+    if (difference.ns[BEFORE] == 0 && !isnan(difference.ns[AFTER]))
+        difference.trend = difference.ns[AFTER] > 0 ? TREND_NEW : TREND_SAME;
+    if (difference.each[BEFORE].count || difference.each[AFTER].count)
+        vec_push(&comparison->differences, difference);
+}
+
+/* The time of a call decides. A total that changes only with the number of calls is no speed-up. */
+static enum trend trend_of_calls(const struct difference *difference)
+{
+    const double *calls = difference->calls;
+    if (calls[BEFORE] == 0 || calls[AFTER] == 0)
+        return calls[BEFORE] == 0 ? TREND_NEW : TREND_GONE;
+    enum trend trend = trend_of(difference->change,
+                                isnan(difference->change.low) ? large_change : least_part_change);
+    if (trend > TREND_SAME || fabs(calls[AFTER] / calls[BEFORE] - 1) < 0.05)
+        return trend > TREND_SAME ? trend : TREND_SAME;
+    return calls[AFTER] > calls[BEFORE] ? TREND_MORE : TREND_FEWER;
+}
+
+static void add_names(struct comparison *comparison, const struct measured sides[SIDES],
+                      struct grouping *const groupings[SIDES], enum figure figure)
+{
+    for (size_t side = 0; side < SIDES; side++) {
+        const struct interner *keys = &groupings[side]->keys;
+        for (uint32_t own = 0; own < intern_count(keys); own++) {
+            uint32_t groups[SIDES];
+            groups[side] = own;
+            groups[!side] =
+                intern_find(&groupings[!side]->keys, intern_key(keys, own), intern_size(keys, own));
+            if (side == AFTER && groups[BEFORE] != NONE)
+                continue;
+            struct difference difference = {.figure = figure};
+            for (size_t each = 0; each < SIDES; each++) {
+                if (groups[each] == NONE)
+                    continue;
+                difference.each[each] = series_statistics(&groupings[each]->values, groups[each]);
+                difference.each[each].sorted = NULL;
+                difference.example[each] = groupings[each]->groups.at[groups[each]].largest;
+                difference.ns[each] = (double)difference.each[each].total / sides[each].turns;
+                difference.calls[each] = (double)difference.each[each].count / sides[each].turns;
+            }
+            difference.change = change_between(&difference.each[BEFORE], &difference.each[AFTER]);
+            difference.trend = trend_of_calls(&difference);
+            vec_push(&comparison->differences, difference);
+        }
+    }
+}
+
+static void sort_names(struct comparison *comparison, size_t first)
+{
+    size_t count = comparison->differences.count - first;
+    struct difference *all = comparison->differences.at + first;
+    struct difference *sorted = memory_zeroed(count, sizeof *sorted);
+    struct keyed *order = memory_zeroed(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (struct keyed){-number_rounded(fabs(all[i].ns[AFTER] - all[i].ns[BEFORE])), i};
+    sort_keyed(order, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = all[order[i].item];
+    memcpy(all, sorted, count * sizeof *all);
+    free(sorted);
+    free(order);
+}
+
+static void judge(struct comparison *comparison, const struct comparing *comparing)
+{
+    struct difference *step = comparison->differences.at;
+    if (comparing->is_same_file || comparing->assumes_comparable) {
+        vec_each (obstacle, &comparison->obstacles)
+            vec_push(&comparison->cautions,
+                     memory_format("taken to be comparable, though %s", *obstacle));
+        vec_text_free(&comparison->obstacles);
+    }
+    comparison->verdict = step->trend <= TREND_SLOWER ? step->trend : TREND_UNKNOWN;
+    if (comparing->is_same_file) {
+        comparison->verdict = TREND_SAME;
+    } else if (comparison->obstacles.count) {
+        comparison->reason = memory_text(comparison->obstacles.at[0]);
+    } else if (comparison->verdict == TREND_UNKNOWN) {
+        comparison->reason = memory_text("the run before takes no time");
+    } else if (step->trend == TREND_SAME && fabs(step->change.share) >= large_change) {
+        comparison->reason = memory_format(
+            "the steps vary too much to tell a change of %+.0f%% from noise; capture more of them",
+            100 * step->change.share);
+    }
+    if (comparison->reason)
+        comparison->verdict = step->trend = TREND_UNKNOWN;
+    vec_each (each, &comparison->differences)
+        if (comparison->obstacles.count && each->figure < FIGURE_KERNEL)
+            each->trend = TREND_UNKNOWN;
+}
+
+void comparison_make(struct comparison *comparison, const struct comparing *comparing)
+{
+    struct measured sides[SIDES];
+    *comparison = (struct comparison){0};
+    for (size_t side = 0; side < SIDES; side++) {
+        const struct compared *run = &comparing->sides[side];
+        for (uint32_t i = 0; i < run->iterations->all.count; i++)
+            if (iteration_counts(run->iterations, i, run->scope))
+                vec_push(&comparison->steps[side], i);
+    }
+    /* One step that the user has picked is compared as a step, though without an interval. */
+    size_t fewest = comparing->sides[BEFORE].scope->picked.count ? 1 : FEWEST_STEPS;
+    comparison->has_steps =
+        comparison->steps[BEFORE].count >= fewest && comparison->steps[AFTER].count >= fewest;
+    for (size_t side = 0; side < SIDES; side++)
+        measured_take(&sides[side], &comparing->sides[side],
+                      comparison->has_steps ? &comparison->steps[side] : NULL);
+
+    for (enum figure figure = 0; figure < FIGURE_KERNEL; figure++)
+        add_figure(comparison, sides, figure,
+                   figure == FIGURE_STEP ? comparing->least_change : least_part_change);
+    size_t first_name = comparison->differences.count;
+    add_names(comparison, sides,
+              (struct grouping *const[]){&sides[BEFORE].kernels, &sides[AFTER].kernels},
+              FIGURE_KERNEL);
+    add_names(comparison, sides,
+              (struct grouping *const[]){&sides[BEFORE].ranges, &sides[AFTER].ranges},
+              FIGURE_RANGE);
+    sort_names(comparison, first_name);
+    comparability_check(comparison, sides);
+    judge(comparison, comparing);
+    for (size_t side = 0; side < SIDES; side++)
+        measured_free(&sides[side]);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    for (size_t side = 0; side < SIDES; side++)
+        vec_free(&comparison->steps[side]);
+    vec_text_free(&comparison->obstacles);
+    vec_text_free(&comparison->cautions);
+    vec_free(&comparison->differences);
+    free(comparison->reason);
+    *comparison = (struct comparison){0};
+}

@@ -1,0 +1,17 @@
+/* cudaMemcpy and cudaMemset, which hold the host until they are done. */
+#include "rules.h"
+
+void rule_blocking_copies(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_BLOCKING_COPY);
+    struct finding *finding = finding_add(diagnosis, ledger, "blocking-copies", "", &cost);
+    if (!finding)
+        return;
+    buffer_format(&finding->title, "waits while the host is blocked in %.60s",
+                  event_name(cost.event));
+    finding_add_range(&finding->title, cost.event);
+    finding_add_idle_by(&finding->evidence, ledger, REASON_BLOCKING_COPY);
+    buffer_add(&finding->advice,
+               "Use cudaMemcpyAsync and cudaMemsetAsync on the stream that needs the data "
+               "(non_blocking=True in PyTorch), and wait only where the host reads it.");
+}

@@ -1,0 +1,29 @@
+/* Idle time that is not the host's, or that the profile cannot explain. */
+#include "rules.h"
+
+void rule_idle(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_UNEXPLAINED);
+    struct finding *finding = finding_add(diagnosis, ledger, "idle", "", &cost);
+    if (!finding)
+        return;
+    const struct idle_total *reasons = ledger->idleness.by_reason;
+    bool is_stream = reasons[REASON_STREAM].ns > reasons[REASON_UNKNOWN].ns;
+    buffer_add(&finding->title, is_stream ? "is idle while its work waits for another stream"
+                                          : "is idle for a reason that the profile does not show");
+    finding_add_idle_by(&finding->evidence, ledger, is_stream ? REASON_STREAM : REASON_UNKNOWN);
+    buffer_format(&finding->evidence, " The longest lasts %s.",
+                  duration_text(span_length(cost.worst)).text);
+    if (is_stream)
+        buffer_add(&finding->advice,
+                   "Look at what records the event that the work waits for, often on another GPU; "
+                   "start that earlier, or give this stream work that does not depend on it.");
+    else if (!event_link(reasons[REASON_UNKNOWN].largest.next).profile)
+        buffer_add(&finding->advice,
+                   "The launches are not in this file. Profile again with -t cuda,nvtx,osrt, and "
+                   "do not cut the export between a launch and its work.");
+    else
+        buffer_add(&finding->advice,
+                   "The work was launched and did not start. Check whether another process shares "
+                   "the GPU, and whether managed memory is being migrated.");
+}

@@ -1,0 +1,23 @@
+/* Copies from or to pageable memory, which the driver stages, and which block even when they are
+ * Async. */
+#include "rules.h"
+
+void rule_pageable(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_PAGEABLE);
+    struct finding *finding = finding_add(diagnosis, ledger, "pageable-copies", "", &cost);
+    if (!finding)
+        return;
+    int64_t staging_ns = MIN(ledger->idleness.by_reason[REASON_PAGEABLE_COPY].ns, cost.ns);
+    finding->report = "copies";
+    finding->figure = staging_ns > cost.ns / 2 ? FIGURE_IDLE : FIGURE_COPY;
+    buffer_add(&finding->title, "waits for copies with pageable memory");
+    finding_add_range(&finding->title, cost.event);
+    buffer_format(&finding->evidence,
+                  "They run for %s with no kernel beside them, and the GPU waits another %s for "
+                  "the host to stage them.",
+                  duration_text(cost.ns - staging_ns).text, duration_text(staging_ns).text);
+    buffer_add(&finding->advice,
+               "Pin the host's buffers (pin_memory=True, cudaHostAlloc), and copy with "
+               "non_blocking=True, so that the copies run at full speed beside the kernels.");
+}

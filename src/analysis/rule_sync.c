@@ -1,0 +1,25 @@
+/* The host waits for the GPU to finish, and the GPU then waits for the host. */
+#include "rules.h"
+
+void rule_sync(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_SYNC);
+    struct finding *finding = finding_add(diagnosis, ledger, "sync", "", &cost);
+    if (!finding)
+        return;
+    finding->report = "gaps";
+    finding->window = span_union(cost.worst, event_span(cost.event));
+    buffer_format(&finding->title, "runs dry after %.60s", event_name(cost.event));
+    finding_add_range(&finding->title, cost.event);
+    buffer_format(&finding->evidence,
+                  "The host waits for the GPU, so nothing is queued when the GPU finishes. %s of "
+                  "the gaps that begin so could have been spent while it waited. "
+                  "One lasts %s, after a wait of %s.",
+                  duration_text(cost.ns).text, duration_text(span_length(cost.worst)).text,
+                  duration_text(span_length(event_span(cost.event))).text);
+    buffer_add(
+        &finding->advice,
+        "Remove the wait, or make it rarer: keep values on the GPU instead of calling .item(), "
+        ".cpu() or synchronize() each time, "
+        "log every N steps, and order streams with events. report syncs lists every such call.");
+}

@@ -1,0 +1,93 @@
+#include "base/file.h"
+#include "command/loop.h"
+#include "command/registry.h"
+#include "session/baselines.h"
+
+#define NAME_PARAMETER                                                 \
+    {                                                                  \
+        .name = "name", .type = PARAMETER_WORD, .placeholder = "NAME", \
+        .help = "the baseline's name"                                  \
+    }
+
+static bool run_save(struct request *request, struct result *result, struct error *error)
+{
+    const char *name = request_text(request, "name", "");
+    if (!baseline_save(name, request->session, request_text(request, "note", ""),
+                       request_find(request, "replace") != NULL, error))
+        return false;
+    char *folder = baseline_find(name, error);
+    if (folder)
+        result_note(result, "kept in %s; compare with nsyscope diff " BASELINE_PREFIX "%s PROFILE",
+                    folder, file_name(folder));
+    free(folder);
+    return folder != NULL;
+}
+
+static bool run_list(struct request *request, struct result *result, struct error *error)
+{
+    static const struct column columns[] = {
+        {"name", "name", VALUE_TEXT, false},     {"bytes", "size", VALUE_BYTES, false},
+        {"created", "saved", VALUE_TEXT, false}, {"author", "by", VALUE_TEXT, false},
+        {"note", "note", VALUE_TEXT, false},     {"source", "from", VALUE_TEXT, false},
+    };
+    (void)request;
+    json_t *all = baselines_list(&result->warnings, error);
+    if (!all)
+        return false;
+    result_set_columns(result, columns, LENGTH(columns));
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        struct value row[LENGTH(columns)];
+        for (size_t c = 0; c < LENGTH(columns); c++)
+            row[c] = (columns[c].type == VALUE_TEXT ? loop_text : loop_integer)(
+                json_array_get(all, i), columns[c].key);
+        result_add_row(result, row, NULL);
+    }
+    if (!json_array_size(all))
+        result_note(result, "there are none; nsyscope baseline save NAME PROFILE keeps one");
+    json_decref(all);
+    return true;
+}
+
+static bool run_remove(struct request *request, struct result *result, struct error *error)
+{
+    char *folder = baseline_find(request_text(request, "name", ""), error);
+    if (!folder)
+        return false;
+    file_remove_tree(folder);
+    bool removed = !file_is_folder(folder) || error_failed(error, "cannot remove %s", folder);
+    result_note(result, "removed %s", folder);
+    free(folder);
+    return removed;
+}
+
+const struct command baseline_save_command = {
+    .name = "baseline save",
+    .summary = "keep a copy of a run, to diff against as baseline:NAME",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_SESSION,
+    .parameters =
+        (const struct parameter[]){
+            NAME_PARAMETER,
+            {.name = "note", .type = PARAMETER_TEXT, .placeholder = "TEXT", .help = "what it is"},
+            {.name = "replace", .type = PARAMETER_FLAG, .help = "in place of one of that name"},
+            {0},
+        },
+    .run = run_save,
+};
+
+const struct command baseline_list_command = {
+    .name = "baseline list",
+    .summary = "list them",
+    .effect = EFFECT_READS,
+    .input = INPUT_NONE,
+    .run = run_list,
+};
+
+const struct command baseline_remove_command = {
+    .name = "baseline remove",
+    .summary = "remove one, with its copy of the profile",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_NONE,
+    .parameters = (const struct parameter[]){NAME_PARAMETER, {0}},
+    .run = run_remove,
+};

@@ -1,0 +1,104 @@
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "command/loop.h"
+#include "command/registry.h"
+
+static bool read_decision(const struct request *request, bool *accepts, struct error *error)
+{
+    char *word = text_trimmed(request_text(request, "decision", ""));
+    *accepts = text_same(word, "accept");
+    bool valid = *accepts || text_same(word, "reject") ||
+                 error_usage(error, "decide needs accept or reject, and not '%s'", word);
+    free(word);
+    return valid;
+}
+
+static bool check_round(const struct rounds *rounds, struct error *error)
+{
+    const struct round *current = rounds_current(rounds);
+    const struct round *last = rounds_last(rounds);
+    if (current && current->stages[STAGE_DIFF])
+        return true;
+    struct buffer word = {0};
+    session_add_word(&word, rounds->session);
+    if (last && last->stages[STAGE_DECISION])
+        error_set(error, ERROR_USAGE,
+                  "round %" PRId64 " is %s already, and a decision is never changed", last->number,
+                  loop_round_state(last));
+    else
+        error_set(error, ERROR_USAGE, "a decision rests on a diff, and this round has none yet");
+    error_set_hint(error, "nsyscope review %s says what comes next", word.at);
+    buffer_free(&word);
+    return false;
+}
+
+static bool record(struct rounds *rounds, bool accepts, const char *reason, struct error *error)
+{
+    json_t *decision =
+        json_pack("{sssosO}", "decision", accepts ? "accept" : "reject", "reason",
+                  document_text(reason), "diff", rounds_current(rounds)->stages[STAGE_DIFF]);
+    bool added = rounds_add(rounds, STAGE_DECISION, decision, error);
+    json_decref(decision);
+    return added &&
+           (rounds_last(rounds) || error_failed(error, "the decision cannot be read back"));
+}
+
+static void describe(struct result *result, const struct rounds *rounds, bool accepts)
+{
+    const struct round *round = rounds_last(rounds);
+    const json_t *decision = round->stages[STAGE_DECISION];
+    const json_t *diff = json_object_get(decision, "diff");
+    const char *verdict = document_get_text(diff, "verdict", "inconclusive");
+    const struct field fields[] = {
+        {NULL, {"round", "round", VALUE_ID, false}, value_of(round->number)},
+        {NULL, {"decision", "decision", VALUE_TEXT, false}, loop_text(decision, "decision")},
+        {NULL, {"reason", "reason", VALUE_PROSE, false}, loop_text(decision, "reason")},
+        {NULL, {"author", "by", VALUE_TEXT, false}, loop_text(decision, "author")},
+        {NULL, {"created", "when", VALUE_TEXT, false}, loop_text(decision, "created")},
+        {NULL, {.key = "verdict", .type = VALUE_TEXT}, value_of_text(verdict)},
+        {NULL, {"diff", "diff", VALUE_PROSE, false}, loop_text(diff, "summary")},
+    };
+    for (size_t i = 0; i < LENGTH(fields); i++)
+        result_add_field(result, NULL, fields[i].column, fields[i].value);
+    loop_add_next_field(result, rounds);
+    if (accepts && strcmp(verdict, "faster") != 0)
+        result_note(result, "accepted, though the diff says '%s'", verdict);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct rounds rounds = {0};
+    bool accepts = false;
+    char *reason = text_trimmed(request_text(request, "reason", ""));
+    bool decided =
+        read_decision(request, &accepts, error) &&
+        (*reason || error_usage(error, "decide needs --reason TEXT, for whoever reads it later")) &&
+        loop_open(&rounds, request, result, error) && check_round(&rounds, error) &&
+        record(&rounds, accepts, reason, error);
+    if (decided)
+        describe(result, &rounds, accepts);
+    rounds_close(&rounds);
+    free(reason);
+    return decided;
+}
+
+const struct command decide_command = {
+    .name = "decide",
+    .summary = "accept or reject the change, on the last diff",
+    .effect = EFFECT_WRITES_SESSION,
+    .input = INPUT_SESSION,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "decision",
+             .type = PARAMETER_WORD,
+             .placeholder = "accept|reject",
+             .help = "whether the change stays"},
+            {.name = "reason",
+             .type = PARAMETER_TEXT,
+             .placeholder = "TEXT",
+             .help = "why; required"},
+            {0},
+        },
+    .run = run,
+};

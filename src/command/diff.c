@@ -1,0 +1,190 @@
+#include "command/diff.h"
+
+#include <strings.h>
+
+#include "base/file.h"
+#include "command/registry.h"
+#include "session/baselines.h"
+
+enum { MOST_NAMES = 10 };
+
+/* Leaves the run before in the request. */
+static bool split_paths(struct request *request, vec_text *after, struct error *error)
+{
+    vec_text words = request->paths;
+    size_t middle = 0;
+    while (middle < words.count && strcasecmp(words.at[middle], "vs") != 0)
+        middle++;
+    bool has_vs = middle < words.count;
+    bool valid = has_vs ? middle && middle + 1 < words.count : words.count <= 2;
+    if (!valid)
+        error_set(error, ERROR_USAGE,
+                  "diff takes BEFORE AFTER; for jobs of several files, BEFORE... vs AFTER...");
+    request->paths = (vec_text){0};
+    for (size_t i = 0; valid && i < words.count; i++)
+        if (i != middle)
+            valid = loop_add_path(i < (has_vs ? middle : 1) ? &request->paths : after, words.at[i],
+                                  error);
+    vec_text_free(&words);
+    return valid;
+}
+
+static void add_side(struct result *result, const struct diff *diff, enum side_name side)
+{
+    const char *group = side == BEFORE ? "before" : "after";
+    const struct request *own = diff->sides[side];
+    const struct comparison *comparison = &diff->comparison;
+    const struct statistics *steps = &comparison->differences.at[0].each[side];
+    struct buffer text = {0};
+    buffer_add(&text, own->paths.at[0]);
+    if (own->paths.count > 1)
+        buffer_format(&text, " and %zu more", own->paths.count - 1);
+    if (comparison->has_steps)
+        buffer_format(&text, " · %s, from %s to %s", number_of(steps->count, "steady step").text,
+                      duration_text(steps->least).text, duration_text(steps->most).text);
+    result_add_field(result, NULL, (struct column){NULL, group, VALUE_TEXT, false},
+                     value_of_text(text.at));
+    result_add_field(result, group, (struct column){.key = "path", .type = VALUE_TEXT},
+                     value_of_text(own->paths.at[0]));
+    result_add_field(result, group, (struct column){.key = "steps", .type = VALUE_COUNT},
+                     value_of((int64_t)comparison->steps[side].count));
+    result_add_field(result, group, (struct column){.key = "step_ns", .type = VALUE_DURATION},
+                     value_if(comparison->has_steps, number_rounded(steps->mean)));
+    buffer_free(&text);
+}
+
+static void add_fields(struct result *result, const struct diff *diff, const struct round *round)
+{
+    const struct comparison *comparison = &diff->comparison;
+    struct buffer summary = {0};
+    struct buffer metric = {0};
+    struct buffer gate = {0};
+    diff_add_summary(&summary, diff);
+    diff_add_metric(&metric, diff, round);
+    if (!isnan(diff->gate))
+        buffer_format(&gate, "%s, at %g%%", diff_passes(diff) ? "passed" : "FAILED",
+                      100 * diff->gate);
+    const struct field fields[] = {
+        {NULL, {.key = "verdict", .type = VALUE_TEXT}, value_of_text(diff_verdict(diff))},
+        {NULL, {.key = "reason", .type = VALUE_TEXT}, value_of_text(comparison->reason)},
+        {NULL, {"summary", "verdict", VALUE_PROSE, false}, value_of_text(summary.at)},
+        {NULL,
+         {.key = "change", .type = VALUE_CHANGE},
+         comparison->obstacles.count ? UNKNOWN
+                                     : value_of_real(comparison->differences.at[0].change.share)},
+        {NULL, {NULL, gate.at ? "gate" : NULL, VALUE_TEXT, false}, value_of_text(gate.at)},
+        {NULL, {.key = "gate_passed", .type = VALUE_FLAG}, value_if(gate.at, diff_passes(diff))},
+        {NULL,
+         {"metric", metric.at ? "metric" : NULL, VALUE_PROSE, false},
+         value_of_text(metric.at)},
+    };
+    for (size_t i = 0; i < LENGTH(fields); i++)
+        result_add_field(result, NULL, fields[i].column, fields[i].value);
+    add_side(result, diff, BEFORE);
+    add_side(result, diff, AFTER);
+    buffer_free(&summary);
+    buffer_free(&metric);
+    buffer_free(&gate);
+}
+
+static void add_notes(struct result *result, const struct diff *diff)
+{
+    const struct comparison *comparison = &diff->comparison;
+    for (size_t i = 1; i < comparison->obstacles.count; i++)
+        result_note(result, "also, %s", comparison->obstacles.at[i]);
+    if (comparison->obstacles.count)
+        result_note(result,
+                    "if that is the very change to be judged, --assume-comparable gives a verdict");
+    vec_each (caution, &comparison->cautions)
+        result_note(result, "%s", *caution);
+    if (!comparison->has_steps && !comparison->reason && !diff->is_same_file)
+        result_note(result,
+                    "with one figure for each run, the noise is unknown; mark the steps with NVTX");
+    for (size_t side = 0; side < SIDES; side++) {
+        vec_each (note, &diff->sides[side]->selection.notes)
+            result_note(result, "%s: %s", side == BEFORE ? "before" : "after", *note);
+        vec_each (warning, &diff->sides[side]->session->warnings)
+            result_warn(result, *warning);
+    }
+}
+
+/* A baseline is shared by many changes, and so has no rounds. */
+static void record(struct result *result, struct rounds *rounds, const struct diff *diff)
+{
+    struct error problem;
+    struct buffer next = {0};
+    if (baseline_is(rounds->session))
+        return;
+    if (request_check_session(diff->sides[BEFORE], &problem) &&
+        diff_record(rounds, diff, &problem)) {
+        loop_add_next(&next, rounds);
+        if (isnan(diff->gate))
+            result_note(result, "next: %s", next.at);
+    } else {
+        error_set_context(&problem, "the diff is not kept");
+        result_warn(result, problem.message);
+    }
+    buffer_free(&next);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct request after = {0};
+    struct rounds rounds = {0};
+    struct diff diff = {0};
+    vec_text paths = {0};
+    bool is_lost = false;
+    bool made =
+        split_paths(request, &paths, error) && request_open_session(request, &is_lost, error);
+    if (made)
+        rounds_open(&rounds, request->session);
+    made = made && (paths.count || loop_find_after(&rounds, &paths, error)) &&
+           request_open(request, error) && request_open_alike(&after, request, &paths, error) &&
+           diff_make(&diff, request, &after, error);
+    if (made) {
+        add_fields(result, &diff, rounds_current(&rounds));
+        if (request_integer(request, "by", 0))
+            diff_add_steps(result, &diff);
+        else
+            diff_add_rows(result, &diff,
+                          result->is_for_people && !request_find(request, "all") ? MOST_NAMES : 0);
+        add_notes(result, &diff);
+        record(result, &rounds, &diff);
+        result->fails = !diff_passes(&diff);
+    }
+    comparison_free(&diff.comparison);
+    rounds_close(&rounds);
+    request_free(&after);
+    vec_text_free(&paths);
+    return made;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "what changed between two runs, and a verdict on step time",
+    .usage = "BEFORE AFTER [flags]\n"
+             "       nsyscope diff BEFORE... vs AFTER...   for jobs of several files\n"
+             "       nsyscope diff baseline:NAME AFTER\n"
+             "       nsyscope diff SESSION                 against its last run after",
+    .effect = EFFECT_WRITES_SESSION,
+    .input = INPUT_PATHS,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "gate",
+             .type = PARAMETER_PERCENT,
+             .placeholder = "PERCENT",
+             .help = "exit 1 if slower by more than that, or inconclusive"},
+            {.name = "by",
+             .type = PARAMETER_CHOICE,
+             .placeholder = "name|iteration",
+             .help = "what a row is"},
+            {.name = "all",
+             .type = PARAMETER_FLAG,
+             .help = "also the kernels and ranges that hardly changed"},
+            {.name = "assume-comparable",
+             .type = PARAMETER_FLAG,
+             .help = "give a verdict though hardware, tracing or work differ"},
+            {0},
+        },
+    .run = run,
+};

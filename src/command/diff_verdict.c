@@ -1,0 +1,178 @@
+/* Making a comparison, putting its verdict in words, and keeping that. */
+#include "base/file.h"
+#include "base/text.h"
+#include "command/diff.h"
+
+static const double noise_floor = 0.02;
+
+/* An id is of samples only, and two runs of one program can agree in those. */
+static bool are_same_files(const struct session *a, const struct session *b)
+{
+    bool same = !strcmp(a->id, b->id) && a->profiles.count == b->profiles.count;
+    for (size_t i = 0; same && i < a->profiles.count; i++) {
+        const char *paths[SIDES] = {a->profiles.at[i].path, b->profiles.at[i].path};
+        uint64_t hashes[SIDES] = {0};
+        same =
+            file_is_same(paths[BEFORE], paths[AFTER]) ||
+            (identity_hash_whole(paths[BEFORE], &hashes[BEFORE]) &&
+             identity_hash_whole(paths[AFTER], &hashes[AFTER]) && hashes[BEFORE] == hashes[AFTER]);
+    }
+    return same;
+}
+
+bool diff_make(struct diff *diff, struct request *before, struct request *after,
+               struct error *error)
+{
+    *diff = (struct diff){.sides = {before, after},
+                          .gate = request_real(before, "gate", NAN),
+                          .is_same_file = are_same_files(before->session, after->session)};
+    struct comparing comparing = {.is_same_file = diff->is_same_file,
+                                  .assumes_comparable =
+                                      request_find(before, "assume-comparable") != NULL,
+                                  .least_change = fmin(noise_floor, diff->gate)};
+    for (size_t side = 0; side < SIDES; side++) {
+        struct request *own = diff->sides[side];
+        if (!request_iterations(own, error) ||
+            !selection_init(&own->selection, own->trace, &own->scope, own->load.threads, error))
+            return false;
+        comparing.sides[side] = (struct compared){&own->selection, &own->scope, own->iterations};
+    }
+    progress_begin(before->load.progress, NULL, 0);
+    comparison_make(&diff->comparison, &comparing);
+    return true;
+}
+
+const char *diff_verdict(const struct diff *diff)
+{
+    const char *name = trend_name(diff->comparison.verdict);
+    return name ? name : "inconclusive";
+}
+
+bool diff_passes(const struct diff *diff)
+{
+    const struct comparison *comparison = &diff->comparison;
+    return isnan(diff->gate) || (comparison->verdict != TREND_UNKNOWN &&
+                                 (comparison->verdict != TREND_SLOWER ||
+                                  comparison->differences.at[0].change.share <= diff->gate));
+}
+
+static void add_change(struct buffer *out, const struct difference *difference)
+{
+    struct change change = difference->change;
+    buffer_format(out, "%s before, %s after",
+                  duration_text(number_rounded(difference->ns[BEFORE])).text,
+                  duration_text(number_rounded(difference->ns[AFTER])).text);
+    if (difference->figure >= FIGURE_KERNEL || isnan(change.share))
+        return;
+    buffer_format(out, " (%s", number_change(change.share).text);
+    if (!isnan(change.low))
+        buffer_format(out, "; 95%% interval %s to %s", number_change(change.low).text,
+                      number_change(change.high).text);
+    buffer_add(out, ")");
+}
+
+void diff_add_summary(struct buffer *out, const struct diff *diff)
+{
+    const struct comparison *comparison = &diff->comparison;
+    buffer_format(out, "%s: ", diff_verdict(diff));
+    if (comparison->reason) {
+        buffer_add(out, comparison->reason);
+        return;
+    }
+    buffer_add(out,
+               comparison->has_steps ? "a step takes " : "there are no steps, and the work takes ");
+    add_change(out, comparison->differences.at);
+    vec_each (whole, &comparison->differences)
+        if (whole->figure == FIGURE_RUN && comparison->verdict == TREND_FASTER &&
+            whole->trend == TREND_SLOWER) {
+            buffer_add(out, ". But the whole run is longer: ");
+            add_change(out, whole);
+        }
+}
+
+void diff_add_metric(struct buffer *out, const struct diff *diff, const struct round *round)
+{
+    const json_t *finding =
+        round ? json_object_get(round->stages[STAGE_PROPOSAL], "finding") : NULL;
+    struct buffer name = {0};
+    vec_each (each, &diff->comparison.differences) {
+        if (out->count ||
+            strcmp(figure_key(each->figure), document_get_text(finding, "metric", "")) != 0 ||
+            isnan(each->ns[BEFORE] + each->ns[AFTER]) || diff->comparison.obstacles.count)
+            continue;
+        buffer_cut(&name, 0);
+        diff_add_name(&name, diff, each, true);
+        if (each->figure >= FIGURE_KERNEL &&
+            strcmp(buffer_text(&name), document_get_text(finding, "metric_name", "")) != 0)
+            continue;
+        bool fell = each->ns[AFTER] < each->ns[BEFORE] && each->trend > TREND_SAME;
+        diff_add_name(out, diff, each, false);
+        buffer_add(out, fell ? " fell, as proposed: " : " was to fall, and did not: ");
+        add_change(out, each);
+    }
+    buffer_free(&name);
+}
+
+static json_t *store_real(double real)
+{
+    return isfinite(real) ? json_real(round(real * 1e6) / 1e6) : json_null();
+}
+
+static json_t *store_ns(double ns)
+{
+    return isnan(ns) ? json_null() : json_integer(number_rounded(ns));
+}
+
+static json_t *store_rows(const struct diff *diff)
+{
+    enum { MOST_ROWS = 30 };
+    json_t *rows = json_array();
+    struct buffer name = {0};
+    vec_each (each, &diff->comparison.differences) {
+        if (!diff_shows(diff, each) || json_array_size(rows) == MOST_ROWS)
+            continue;
+        buffer_cut(&name, 0);
+        diff_add_name(&name, diff, each, false);
+        json_array_append_new(
+            rows, json_pack("{ss so ss? so so so so so}", "kind", figure_key(each->figure), "name",
+                            document_text(buffer_text(&name)), "trend", trend_name(each->trend),
+                            "before_ns", store_ns(each->ns[BEFORE]), "after_ns",
+                            store_ns(each->ns[AFTER]), "change", store_real(each->change.share),
+                            "change_low", store_real(each->change.low), "change_high",
+                            store_real(each->change.high)));
+    }
+    buffer_free(&name);
+    return rows;
+}
+
+bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *error)
+{
+    const struct session *after = diff->sides[AFTER]->session;
+    const struct round *last = rounds_last(rounds);
+    if (last && last->stages[STAGE_DECISION] &&
+        !strcmp(document_get_text(last->stages[STAGE_DIFF], "after_id", ""), after->id))
+        return true;
+    if (!session_prepare(rounds->session, error))
+        return false;
+    struct buffer summary = {0};
+    struct buffer metric = {0};
+    struct buffer scope = {0};
+    json_t *cautions = json_array();
+    diff_add_summary(&summary, diff);
+    diff_add_metric(&metric, diff, rounds_current(rounds));
+    scope_add_flags(&scope, &diff->sides[BEFORE]->scope, true);
+    vec_each (caution, &diff->comparison.cautions)
+        json_array_append_new(cautions, document_text(*caution));
+    json_t *document =
+        json_pack("{ss ss so so so so so}", "after_id", after->id, "verdict", diff_verdict(diff),
+                  "summary", document_text(summary.at), "metric", document_text(metric.at), "scope",
+                  document_text(text_skip_spaces(buffer_text(&scope))), "cautions", cautions,
+                  "rows", store_rows(diff));
+    session_record_profiles(rounds->session, after, document);
+    bool recorded = rounds_add(rounds, STAGE_DIFF, document, error);
+    json_decref(document);
+    buffer_free(&summary);
+    buffer_free(&metric);
+    buffer_free(&scope);
+    return recorded;
+}

@@ -1,0 +1,176 @@
+/* The checks of the machine, and of whether a profile opens at all. */
+#include "doctor.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "command/registry.h"
+#include "nsys/capture.h"
+#include "session/rounds.h"
+
+static const struct column columns[] = {
+    {"check", "check", VALUE_CHART, false},
+    {"status", "status", VALUE_CHART, false},
+    {"message", "message", VALUE_TEXT, false},
+    {"fix", "fix", VALUE_PROSE, false},
+};
+
+void doctor_say(struct doctor *doctor, const char *check, enum status status, const char *fix,
+                const char *format, ...)
+{
+    static const char *const names[] = {"ok", "warning", "error"};
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = memory_vformat(format, arguments);
+    va_end(arguments);
+    char *message = doctor->file ? memory_format("%s: %s", doctor->file, text) : memory_text(text);
+    const struct value row[LENGTH(columns)] = {value_of_text(check), value_of_text(names[status]),
+                                               value_of_text(message),
+                                               value_of_text(status ? fix : NULL)};
+    result_add_row(doctor->result, row, NULL);
+    doctor->worst = MAX(doctor->worst, status);
+    free(message);
+    free(text);
+}
+
+static void check_nsys(struct doctor *doctor)
+{
+    struct error problem;
+    char *nsys = nsys_find(&problem);
+    char *version = nsys ? nsys_version(nsys, doctor->request->load.progress, &problem) : NULL;
+    if (version)
+        doctor_say(doctor, "nsys", STATUS_OK, NULL, "%s, at %s", version, nsys);
+    else
+        doctor_say(doctor, "nsys", STATUS_WARNING,
+                   "Only profile and .nsys-rep files need it. Load its module, or set "
+                   "NSYSCOPE_NSYS to the program.",
+                   "%s", problem.message);
+    free(version);
+    free(nsys);
+}
+
+static void check_terminal(struct doctor *doctor)
+{
+    const char *term = getenv("TERM");
+    if (!term || !*term || !strcmp(term, "dumb"))
+        doctor_say(doctor, "terminal", isatty(STDIN_FILENO) ? STATUS_WARNING : STATUS_OK,
+                   "export TERM=xterm-256color",
+                   "there is none for the viewer; commands need none");
+    else if (!text_locale_is_utf8())
+        doctor_say(doctor, "terminal", STATUS_WARNING,
+                   "export LANG=C.UTF-8, and unset LC_ALL if it is set",
+                   "%s, in ASCII: the locale is not UTF-8", term);
+    else
+        doctor_say(doctor, "terminal", STATUS_OK, NULL, "%s, in UTF-8", term);
+}
+
+static void check_cache(struct doctor *doctor)
+{
+    char *folder = file_user_folder(FOLDER_CACHE);
+    struct error problem;
+    int64_t limit = 0;
+    if (!cache_limit(&limit, &problem))
+        doctor_say(doctor, "cache", STATUS_WARNING, "export NSYSCOPE_CACHE_LIMIT=20GB", "%s",
+                   problem.message);
+    else if (!folder || !file_can_make_in(folder))
+        doctor_say(doctor, "cache", STATUS_WARNING, "Set XDG_CACHE_HOME to a folder of your own.",
+                   "%s cannot be written, so each open reads the whole file",
+                   folder ? folder : "it");
+    else
+        doctor_say(doctor, "cache", STATUS_OK, NULL, "%s, up to %s", folder,
+                   number_bytes(limit).text);
+    free(folder);
+}
+
+static void check_state_folder(struct doctor *doctor)
+{
+    char *folder = file_user_folder(FOLDER_STATE);
+    if (folder && file_can_make_in(folder))
+        doctor_say(doctor, "session", STATUS_OK, NULL, "beside each profile, or else in %s",
+                   folder);
+    else
+        doctor_say(doctor, "session", STATUS_WARNING,
+                   "Set XDG_STATE_HOME to a folder of your own, or give --session DIR.",
+                   "a profile in a read-only folder has nowhere to keep one");
+    free(folder);
+}
+
+static void check_session(struct doctor *doctor)
+{
+    const struct session *session = doctor->request->session;
+    struct rounds rounds;
+    struct shelf shelves[2];
+    rounds_open(&rounds, session);
+    shelf_open(&shelves[0], session, SHELF_BOOKMARKS);
+    shelf_open(&shelves[1], session, SHELF_FILTERS);
+    const vec_text *lists[] = {&session->warnings, &rounds.problems, &shelves[0].problems,
+                               &shelves[1].problems};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        vec_each (problem, lists[i])
+            doctor_say(doctor, "session", STATUS_WARNING,
+                       "Mend it or move it away, or give --session DIR.", "%s", *problem);
+    if (session->folder && file_can_make_in(session->folder))
+        doctor_say(doctor, "session", STATUS_OK, NULL, "%s", session->folder);
+    else
+        doctor_say(doctor, "session", STATUS_WARNING, "Give --session DIR for one of your own.",
+                   "%s cannot be written", session->folder ? session->folder : "it");
+    shelf_close(&shelves[0]);
+    shelf_close(&shelves[1]);
+    rounds_close(&rounds);
+}
+
+/* A file that is there and does not open is something found, and no failure of the command. */
+static bool check_profiles(struct doctor *doctor, struct error *error)
+{
+    struct request *request = doctor->request;
+    if (!request_open(request, error)) {
+        bool is_found = error->kind == ERROR_FAILED;
+        vec_each (path, &request->paths)
+            is_found = is_found && access(*path, F_OK) == 0;
+        if (is_found)
+            doctor_say(doctor, "file", STATUS_ERROR,
+                       *error->hint ? error->hint
+                                    : "Export it again: nsys export --type sqlite REPORT",
+                       "%s", error->message);
+        return is_found;
+    }
+    check_session(doctor);
+    vec_each (profile, &request->trace->profiles) {
+        doctor->file = request->trace->profiles.count > 1 ? file_name((*profile)->path) : NULL;
+        doctor_check_profile(doctor, *profile);
+    }
+    doctor->file = NULL;
+    doctor_check_iterations(doctor);
+    return true;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct doctor doctor = {.request = request, .result = result};
+    result_set_columns(result, columns, LENGTH(columns));
+    result->wraps_last = true;
+    check_nsys(&doctor);
+    check_terminal(&doctor);
+    check_cache(&doctor);
+    if (!request->session && !request->paths.count && !request_find(request, "session"))
+        check_state_folder(&doctor);
+    else if (!check_profiles(&doctor, error))
+        return false;
+    result->fails =
+        doctor.worst >= (request_find(request, "strict") ? STATUS_WARNING : STATUS_ERROR);
+    return true;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "check this machine and a capture, with a fix for each problem",
+    .effect = EFFECT_READS,
+    .input = INPUT_ANY,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "strict", .type = PARAMETER_FLAG, .help = "exit 1 for a warning too"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,20 @@
+/* What the checks of the machine and of a profile share. */
+#pragma once
+
+#include "command/command.h"
+
+enum status { STATUS_OK, STATUS_WARNING, STATUS_ERROR };
+
+struct doctor {
+    struct request *request;
+    struct result *result;
+    const char *file; /* that is being checked, where there are several */
+    enum status worst;
+};
+
+/* `fix` is for a problem, and is dropped where the status is ok. */
+void doctor_say(struct doctor *doctor, const char *check, enum status status, const char *fix,
+                const char *format, ...) PRINTF(5);
+
+void doctor_check_profile(struct doctor *doctor, const struct profile *profile);
+void doctor_check_iterations(struct doctor *doctor);

@@ -1,0 +1,209 @@
+/* Whether a capture can bear the conclusions that are drawn from it. */
+#include "doctor.h"
+
+#include "base/text.h"
+
+#define TRACE_FIX "nsys profile -t cuda,nvtx,osrt"
+
+static void check_schema(struct doctor *doctor, const struct profile *profile)
+{
+    const struct profile_facts *facts = &profile->facts;
+    const char *again = "Export it again: nsys export --type sqlite REPORT";
+    int64_t odd = 0;
+    for (size_t i = 0; i < ODDITIES; i++)
+        odd += facts->odd[i];
+    doctor_say(doctor, "schema", STATUS_OK, NULL, "version %s, from %s",
+               facts->schema == NONE ? "unknown" : profile_string(profile, facts->schema),
+               facts->exporter == NONE ? "an unknown exporter"
+                                       : profile_string(profile, facts->exporter));
+    vec_each (warning, &profile->warnings)
+        doctor_say(doctor, "schema", STATUS_WARNING, again, "%s",
+                   profile_string(profile, *warning));
+    if (odd)
+        doctor_say(doctor, "rows", STATUS_WARNING, again,
+                   "%s with values that make no sense; info lists them",
+                   number_of(odd, "row").text);
+}
+
+static void check_traced(struct doctor *doctor, const struct profile *profile)
+{
+    static const char *const nouns[EVENT_OVERHEAD] = {
+        [EVENT_KERNEL] = "kernel",  [EVENT_COPY] = "copy",        [EVENT_MEMSET] = "memset",
+        [EVENT_GRAPH] = "graph",    [EVENT_RANGE] = "NVTX range", [EVENT_MARK] = "mark",
+        [EVENT_CALL] = "CUDA call", [EVENT_OS] = "OS call",       [EVENT_MPI] = "MPI call"};
+    const int64_t *rows = profile->facts.rows;
+    struct buffer text = {0};
+    for (size_t kind = 0; kind < LENGTH(nouns); kind++)
+        if (rows[kind])
+            buffer_format(&text, "%s%s", text.count ? ", " : "",
+                          number_of(rows[kind], nouns[kind]).text);
+    if (text.count)
+        doctor_say(doctor, "traced", STATUS_OK, NULL, "%s, over %s", text.at,
+                   duration_text(span_length(profile->facts.captured)).text);
+    else
+        doctor_say(doctor, "traced", STATUS_ERROR, TRACE_FIX, "nothing");
+    if (text.count && !rows[EVENT_KERNEL] && !rows[EVENT_GRAPH])
+        doctor_say(doctor, "kernels", STATUS_WARNING,
+                   TRACE_FIX ", over a time when the GPU works. For workers that are forked, add "
+                             "--trace-fork-before-exec=true.",
+                   "there are none, so nothing can be said of the GPU's computing");
+    if (rows[EVENT_GRAPH])
+        doctor_say(doctor, "graphs", STATUS_WARNING, "nsys profile --cuda-graph-trace=node",
+                   "%s traced as a whole, without the kernels inside",
+                   number_of(rows[EVENT_GRAPH], "CUDA graph").text);
+    buffer_free(&text);
+}
+
+static void check_launches(struct doctor *doctor, const struct profile *profile)
+{
+    int64_t all = profile->facts.role_end[ROLE_WORK];
+    int64_t without = profile->facts.without_launch;
+    if (without)
+        doctor_say(doctor, "launches", without > all / 100 ? STATUS_WARNING : STATUS_OK,
+                   "Start the capture before that work is launched: synchronise before "
+                   "cudaProfilerStart or the capture range.",
+                   "%s of %s have no launch call, and so no range and no cause",
+                   number_count(without).text, number_of(all, "GPU operation").text);
+    else if (all)
+        doctor_say(doctor, "launches", STATUS_OK, NULL, "all GPU work has its launch call");
+}
+
+static void check_nvtx(struct doctor *doctor, const struct profile *profile)
+{
+    const struct profile_facts *facts = &profile->facts;
+    if (!facts->rows[EVENT_RANGE])
+        doctor_say(doctor, "nvtx", STATUS_WARNING,
+                   "Put ranges around each step and its stages, as nsyscope-capture(7) shows, and "
+                   "trace with -t cuda,nvtx.",
+                   "there are no ranges, so time cannot be put down to code");
+    else if (facts->unclosed_ranges)
+        doctor_say(doctor, "nvtx", STATUS_WARNING,
+                   "Pop each range that is pushed, and end the capture between steps.",
+                   "%s never closed", number_of(facts->unclosed_ranges, "range").text);
+    else
+        doctor_say(doctor, "nvtx", STATUS_OK, NULL, "all ranges are closed");
+}
+
+/* Only what falls between the first GPU work and the last can have slowed that work. */
+static void check_overhead(struct doctor *doctor, const struct profile *profile)
+{
+    struct span work = SPAN_NONE;
+    vec_each (gpu, &profile->gpus)
+        work = span_union(work, profile_shift(profile, gpu->span));
+    work = span_exists(work) ? work : profile_shift(profile, profile->facts.captured);
+    struct run events = profile_role_events(profile, ROLE_OVERHEAD);
+    int64_t *threads_ns = memory_zeroed(profile->threads.count, sizeof *threads_ns);
+    int64_t most_ns = 0;
+    for (uint32_t id = events.first; id < events.first + events.count; id++) {
+        struct event event = {profile, id};
+        uint32_t thread = event_thread(event);
+        if (event_label(event)->call.purpose == PURPOSE_PROFILER &&
+            !thread_is_background(&profile->threads.at[thread])) {
+            threads_ns[thread] =
+                number_add(threads_ns[thread], span_overlap(event_span(event), work));
+            most_ns = MAX(most_ns, threads_ns[thread]);
+        }
+    }
+    free(threads_ns);
+    double share = MIN((double)most_ns / (double)MAX(span_length(work), 1), 1);
+    if (!events.count)
+        doctor_say(doctor, "overhead", STATUS_OK, NULL,
+                   "unknown: the profiler recorded none of its own time");
+    else
+        doctor_say(doctor, "overhead",
+                   share > 0.2 && profile->gpus.count ? STATUS_ERROR
+                   : share > 0.1                      ? STATUS_WARNING
+                                                      : STATUS_OK,
+                   "Trace less (-t cuda,nvtx --sample=none --cpuctxsw=none), and capture a few "
+                   "steps after the warm-up.",
+                   "the profiler's own records take %s of a working thread's time",
+                   number_percent(share).text);
+}
+
+static bool tells_of_loss(const char *text)
+{
+    static const char *const signs[] = {"dropped", "were lost", "was lost", "overflow",
+                                        "buffer is full"};
+    for (size_t i = 0; i < LENGTH(signs); i++)
+        if (strcasestr(text, signs[i]))
+            return true;
+    return false;
+}
+
+/* nsys says these of every process that made no use of something that it was told to trace. */
+static bool is_routine(const char *text)
+{
+    return (text_starts_with(text, "No ") && strstr(text, " collected")) ||
+           strstr(text, "might have been collected") ||
+           strstr(text, "might have not been started") ||
+           text_starts_with(text, "Scheduling information is absent");
+}
+
+static const char *fix_for(const char *text)
+{
+    if (strstr(text, "driver version"))
+        return "Use an nsys that is at least as new as the driver.";
+    if (strstr(text, "NVTX"))
+        return "Mend the program's NVTX calls; the ranges that it names may be missing.";
+    return "nsys status --environment says what this machine allows; drop the option that it "
+           "names.";
+}
+
+static void check_diagnostics(struct doctor *doctor, const struct profile *profile)
+{
+    enum { MOST_SHOWN = 10 };
+    vec_diagnostics diagnostics = {0};
+    struct error problem;
+    struct export_file *file = export_open(profile->path, &doctor->request->load, &problem);
+    bool is_read = file && export_diagnostics(file, &diagnostics, &problem);
+    int64_t count = 0;
+    vec_each (each, &diagnostics) {
+        if (tells_of_loss(each->text) && strcasestr(each->text, "sampling"))
+            doctor_say(doctor, "dropped", STATUS_WARNING,
+                       "nsys profile --sample=none --cpuctxsw=none; nsyscope reads no CPU samples.",
+                       "%s", each->text);
+        else if (tells_of_loss(each->text))
+            doctor_say(doctor, "dropped", STATUS_ERROR,
+                       "Capture fewer steps, trace less, or set --cuda-flush-interval=100.", "%s",
+                       each->text);
+        else if (!is_routine(each->text) && count < MOST_SHOWN)
+            doctor_say(doctor, "diagnostics", STATUS_WARNING, fix_for(each->text), "nsys %s: %s",
+                       each->is_error ? "reports an error" : "warns", each->text);
+        count += tells_of_loss(each->text) || !is_routine(each->text);
+        free(each->text);
+    }
+    if (!is_read)
+        doctor_say(doctor, "diagnostics", STATUS_WARNING,
+                   "Export it again: nsys export --type sqlite REPORT", "%s", problem.message);
+    else if (!count)
+        doctor_say(doctor, "diagnostics", STATUS_OK, NULL,
+                   "the file reports no dropped events or other trouble");
+    vec_free(&diagnostics);
+    if (file)
+        export_close(file);
+}
+
+void doctor_check_profile(struct doctor *doctor, const struct profile *profile)
+{
+    check_schema(doctor, profile);
+    check_traced(doctor, profile);
+    check_diagnostics(doctor, profile);
+    check_overhead(doctor, profile);
+    check_launches(doctor, profile);
+    check_nvtx(doctor, profile);
+}
+
+void doctor_check_iterations(struct doctor *doctor)
+{
+    struct error problem;
+    struct buffer text = {0};
+    const struct iterations *iterations = request_iterations(doctor->request, &problem);
+    if (iterations)
+        iterations_describe(&text, iterations, doctor->request->trace);
+    doctor_say(doctor, "iterations",
+               iterations && iterations->by_pace.count >= 3 ? STATUS_OK : STATUS_WARNING,
+               "Capture five steps or more, each in a range such as 'step 7'; or name the range "
+               "with --marker.",
+               "%s", iterations ? text.at : problem.message);
+    buffer_free(&text);
+}

@@ -1,0 +1,385 @@
+/* Runs the user's program under nsys, as the first run of a session or as a run after. */
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "command/loop.h"
+#include "command/registry.h"
+#include "nsys/capture.h"
+#include "session/run.h"
+
+struct profiling {
+    struct request *request;
+    struct result *result;
+    struct rounds rounds; /* of the session that this is a run after in, if there is one */
+    struct capture capture;
+    char *path; /* of the export, as the user would type it */
+    char *nsys;
+    char *version;
+    bool is_recalled;
+};
+
+static void add_words(vec_text *words, const json_t *array)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *word = json_string_value(json_array_get(array, i));
+        vec_push(words, memory_text(word ? word : ""));
+    }
+}
+
+static bool has_secret(const vec_text *words)
+{
+    vec_each (word, words)
+        if (strstr(*word, RUN_SECRET))
+            return true;
+    return false;
+}
+
+/* A variable that is set now comes first: setting it may be the very change that is being tried. */
+static bool take_recorded(struct capture *capture, const json_t *run, struct error *error)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    add_words(&capture->command, json_object_get(run, "command"));
+    add_words(&capture->options, json_object_get(run, "nsys_options"));
+    memory_replace_text(&capture->range, document_get_text(run, "capture_range", NULL));
+    memory_replace_text(&capture->folder, document_get_text(run, "folder", "."));
+    json_object_foreach (json_object_get(run, "environment"), name, value) {
+        if (run_keeps_variable(name) && json_is_string(value) && !getenv(name))
+            vec_push(&capture->environment, memory_format("%s=%s", name, json_string_value(value)));
+    }
+    if (!capture->command.count)
+        error_set(error, ERROR_USAGE, "the session has no recorded run");
+    else if (has_secret(&capture->command) || has_secret(&capture->options))
+        error_set(error, ERROR_USAGE,
+                  "the recorded run had a secret in its arguments, which was not kept");
+    else if (!file_is_folder(capture->folder))
+        error_set(error, ERROR_FAILED, "the recorded run's folder, %s, is not here",
+                  capture->folder);
+    else
+        return true;
+    return error_hint(error, "give the command: nsyscope profile PROFILE -- COMMAND");
+}
+
+static bool take_flags(struct capture *capture, const struct request *request, struct error *error)
+{
+    if (request_find(request, "nsys"))
+        vec_text_free(&capture->options);
+    vec_each (argument, &request->arguments)
+        if (!strcmp(argument->parameter->name, "nsys") &&
+            !text_split(argument->text, &capture->options))
+            return error_usage(error, "--nsys: a quote is not closed");
+    if (request_find(request, "capture-range")) {
+        free(capture->range);
+        capture->range = text_trimmed(request_text(request, "capture-range", ""));
+    }
+    if (capture->range && !*capture->range)
+        memory_replace_text(&capture->range, NULL);
+    return true;
+}
+
+static bool plan_run(struct profiling *profiling, struct error *error)
+{
+    struct request *request = profiling->request;
+    struct capture *capture = &profiling->capture;
+    const char *folder = request_text(request, "session", NULL);
+    char *manifest = memory_format("%s/session.json", folder ? folder : ".");
+    bool again = request_find(request, "again") != NULL;
+    bool is_after = again || request->paths.count || (folder && access(manifest, F_OK) == 0);
+    free(manifest);
+    if (again == (request->program.count > 0))
+        return error_usage(
+            error,
+            again ? "--again repeats the recorded command; leave it out to run another"
+                  : "profile needs a command after --, as in: nsyscope profile -- python train.py");
+    if (is_after && !loop_open(&profiling->rounds, request, profiling->result, error))
+        return false;
+    capture->folder = file_full_path(".");
+    vec_each (word, &request->program)
+        vec_push(&capture->command, memory_text(*word));
+    for (char **variable = environ; *variable; variable++)
+        vec_push(&capture->environment, memory_text(*variable));
+    return (!again || take_recorded(capture, loop_run(&profiling->rounds), error)) &&
+           take_flags(capture, request, error);
+}
+
+static bool is_taken(const char *stem)
+{
+    static const char *const suffixes[] = {".sqlite", ".nsys-rep", ".log", ".sqlite.nsyscope"};
+    bool taken = false;
+    for (size_t i = 0; i < LENGTH(suffixes); i++) {
+        char *path = memory_format("%s%s", stem, suffixes[i]);
+        taken = taken || access(path, F_OK) == 0;
+        free(path);
+    }
+    return taken;
+}
+
+static char *without_suffix(const char *path)
+{
+    bool has = file_has_suffix(path, ".sqlite") || file_has_suffix(path, ".nsys-rep");
+    return memory_text_part(path, has ? (size_t)(strrchr(path, '.') - path) : strlen(path));
+}
+
+/* run1, run2, ... here; or for a run after, NAME-after1, ... beside the run before. */
+static char *free_stem(const struct session *session)
+{
+    const char *before = session ? session->profiles.at[0].path : "run";
+    char *folder = file_folder(before);
+    char *base = without_suffix(file_is_writable(folder) ? before : file_name(before));
+    char *stem = NULL;
+    for (int number = 1; !stem || is_taken(stem); number++) {
+        free(stem);
+        stem = memory_format("%s%s%d", base, session ? "-after" : "", number);
+    }
+    free(base);
+    free(folder);
+    return stem;
+}
+
+static bool plan_output(struct profiling *profiling, struct error *error)
+{
+    const char *chosen = request_text(profiling->request, "output", NULL);
+    char *stem = chosen ? without_suffix(chosen) : free_stem(profiling->rounds.session);
+    profiling->path = memory_format("%s.sqlite", stem);
+    profiling->capture.export = file_full_path(profiling->path);
+    char *folder = file_folder(profiling->capture.export);
+    bool valid = (*file_name(stem) && !file_is_folder(stem)) ||
+                 error_usage(error, "--output: '%s' is not a file's name", stem);
+    valid =
+        valid && (file_is_folder(folder) || error_failed(error, "there is no folder %s", folder));
+    free(folder);
+    free(stem);
+    return valid;
+}
+
+/* Nothing is run whose result could not be recorded. */
+static bool check_session(const struct profiling *profiling, struct error *error)
+{
+    const struct session *session = profiling->rounds.session;
+    const char *folder =
+        session ? session->folder : request_text(profiling->request, "session", NULL);
+    return !folder || file_can_make_in(folder) ||
+           error_failed(error, "the session %s cannot be written to; give --session DIR", folder);
+}
+
+/* The words are shown as they are recorded, without secrets. */
+static bool add_command_line(struct buffer *out, const struct profiling *profiling,
+                             struct error *error)
+{
+    vec_text words = {0};
+    bool is_redacted = false;
+    bool made = capture_command_line(&profiling->capture,
+                                     profiling->nsys ? profiling->nsys : "nsys", &words, error);
+    json_t *safe = run_store_words(&words, environ, &is_redacted);
+    char *here = file_full_path(".");
+    size_t own = 0;
+    while (environ[own])
+        own++;
+    if (strcmp(here, profiling->capture.folder) != 0) {
+        buffer_add(out, "cd ");
+        buffer_add_shell_word(out, profiling->capture.folder);
+        buffer_add(out, " && ");
+    }
+    for (size_t i = own; i < profiling->capture.environment.count; i++) {
+        const char *variable = profiling->capture.environment.at[i];
+        buffer_add_bytes(out, variable, strcspn(variable, "=") + 1);
+        buffer_add_shell_word(out, strchr(variable, '=') + 1);
+        buffer_add(out, " ");
+    }
+    buffer_add(out, profiling->capture.range ? CAPTURE_ANY_RANGE " " : "");
+    loop_add_words(out, safe);
+    free(here);
+    json_decref(safe);
+    vec_text_free(&words);
+    return made;
+}
+
+static void announce(const struct profiling *profiling, const char *line)
+{
+    const json_t *run =
+        request_find(profiling->request, "again") ? loop_run(&profiling->rounds) : NULL;
+    struct buffer text = {0};
+    char *lines[] = {run ? memory_format("repeating the run that %s recorded at %s",
+                                         document_get_text(run, "author", "someone"),
+                                         document_get_text(run, "created", "an unknown time"))
+                         : NULL,
+                     memory_text(line)};
+    for (size_t i = !run; i < LENGTH(lines); i++) {
+        buffer_add(&text, "nsyscope: ");
+        text_add_clean(&text, lines[i], !text_locale_is_utf8());
+        buffer_add(&text, "\n");
+        free(lines[i]);
+    }
+    if (profiling->result->echo)
+        profiling->result->echo(text.at, text.count);
+    buffer_free(&text);
+}
+
+static bool capture(struct profiling *profiling, const char *line, struct error *error)
+{
+    const struct capture *own = &profiling->capture;
+    bool caches = request_find(profiling->request, "cached") && profiling->request->load.use_cache;
+    char *key = caches ? capture_key(own, profiling->version, error) : NULL;
+    if (caches && !key)
+        return false;
+    profiling->is_recalled = key && capture_recall(own, key);
+    bool done =
+        profiling->is_recalled || access(own->export, F_OK) != 0 ||
+        error_usage(
+            error, "%s is there already, and nsyscope never writes over a profile; give another -o",
+            profiling->path);
+    if (done && !profiling->is_recalled) {
+        announce(profiling, line);
+        done = capture_run(own, profiling->nsys, error);
+    }
+    if (done && key && !profiling->is_recalled)
+        capture_keep(own, key);
+    free(key);
+    return done;
+}
+
+static json_t *store_run(struct profiling *profiling)
+{
+    struct capture *own = &profiling->capture;
+    bool is_redacted = false;
+    json_t *run = session_signature();
+    vec_push(&own->environment, NULL);
+    json_object_update_new(run, json_pack("{so so so so so so}", "command",
+                                          run_store_words(&own->command, environ, &is_redacted),
+                                          "folder", document_text(own->folder), "nsys_version",
+                                          document_text(profiling->version), "nsys_options",
+                                          run_store_words(&own->options, environ, &is_redacted),
+                                          "capture_range", document_text(own->range), "environment",
+                                          run_store_environment(own->environment.at)));
+    own->environment.count--;
+    if (is_redacted)
+        result_note(profiling->result,
+                    "an argument looks like a secret and is not recorded, so --again cannot repeat "
+                    "this run; pass it in the environment");
+    return run;
+}
+
+/* A run after gets a session of its own too, so that the loop can go on from it. */
+static bool record(struct profiling *profiling, struct request *made, struct error *error)
+{
+    struct rounds *rounds = &profiling->rounds;
+    json_t *run = store_run(profiling);
+    struct error problem;
+    bool recorded = request_check_session(made, &problem) &&
+                    session_write(made->session, RUN_FILE, run, true, &problem);
+    if (rounds->session) {
+        json_t *after = json_pack("{sssO}", "after_id", made->session->id, "run", run);
+        recorded = session_prepare(rounds->session, error);
+        if (recorded)
+            session_record_profiles(rounds->session, made->session, after);
+        recorded = recorded && rounds_add(rounds, STAGE_AFTER, after, error);
+        json_decref(after);
+    } else if (recorded) {
+        rounds_open(rounds, made->session);
+    } else {
+        *error = problem;
+    }
+    json_decref(run);
+    return recorded || error_context(error, "%s is captured, but not recorded", profiling->path);
+}
+
+static bool open_and_record(struct profiling *profiling, struct error *error)
+{
+    struct result *result = profiling->result;
+    const char *folder = request_text(profiling->request, "session", NULL);
+    struct request made;
+    request_init(&made, &profile_command);
+    made.load = profiling->request->load;
+    vec_push(&made.paths, memory_text(profiling->path));
+    if (folder && !profiling->rounds.session)
+        request_set_session(&made, folder);
+    bool recorded = request_open(&made, error) && record(profiling, &made, error);
+    if (recorded) {
+        const struct field fields[] = {
+            {NULL, {"profile", "profile", VALUE_CODE, false}, value_of_text(profiling->path)},
+            {NULL,
+             {"session", "session", VALUE_CODE, false},
+             value_of_text(profiling->rounds.session->folder)},
+            {NULL, {"nsys_version", "nsys", VALUE_TEXT, false}, value_of_text(profiling->version)},
+            {NULL, {.key = "cached", .type = VALUE_FLAG}, value_of(profiling->is_recalled)},
+        };
+        for (size_t i = 0; i < LENGTH(fields); i++)
+            result_add_field(result, NULL, fields[i].column, fields[i].value);
+        loop_add_next_field(result, &profiling->rounds);
+        trace_add_notes(&result->notes, made.trace, false);
+    }
+    if (profiling->is_recalled)
+        result_note(result, "nothing has changed, so nothing was run: this is the cached result");
+    rounds_close(&profiling->rounds);
+    request_free(&made);
+    return recorded;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct error missing;
+    struct profiling profiling = {
+        .request = request,
+        .result = result,
+        .capture = {.progress = request->load.progress, .echo = result->echo},
+        .nsys = nsys_find(&missing)};
+    struct buffer line = {0};
+    bool done = plan_run(&profiling, error) && plan_output(&profiling, error) &&
+                add_command_line(&line, &profiling, error);
+    if (done && request_find(request, "dry-run")) {
+        text_add_clean(&result->page, line.at, false);
+        buffer_add(&result->page, "\n");
+    } else if (done && !profiling.nsys) {
+        error_set(error, ERROR_FAILED, "profile needs nsys, and %s", missing.message);
+        done = error_hint(error, "load its module, or set NSYSCOPE_NSYS to the program");
+    } else if (done) {
+        done = check_session(&profiling, error) &&
+               (profiling.version = nsys_version(profiling.nsys, request->load.progress, error)) &&
+               capture(&profiling, line.at, error) && open_and_record(&profiling, error);
+    }
+    buffer_free(&line);
+    rounds_close(&profiling.rounds);
+    capture_free(&profiling.capture);
+    free(profiling.path);
+    free(profiling.nsys);
+    free(profiling.version);
+    return done;
+}
+
+const struct command profile_command = {
+    .name = "profile",
+    .summary = "run a program under nsys, export it, and record the run",
+    .usage =
+        "[flags] -- COMMAND...           start a session\n"
+        "       nsyscope profile --again PROFILE [flags]         repeat its run, as the run after\n"
+        "       nsyscope profile PROFILE [flags] -- COMMAND...   another command as that",
+    .effect = EFFECT_RUNS_PROGRAMS,
+    .input = INPUT_ANY,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "output",
+             .type = PARAMETER_TEXT,
+             .placeholder = "FILE",
+             .help = "the export; its report and log go beside it",
+             .letter = 'o'},
+            {.name = "again",
+             .type = PARAMETER_FLAG,
+             .help = "show the recorded run, and repeat it"},
+            {.name = "capture-range",
+             .type = PARAMETER_TEXT,
+             .placeholder = "NAME",
+             .help = "record only the first NVTX range of that name"},
+            {.name = "nsys",
+             .type = PARAMETER_TEXT,
+             .placeholder = "'OPTIONS'",
+             .help = "more options for nsys profile"},
+            {.name = "cached",
+             .type = PARAMETER_FLAG,
+             .help = "reuse the result of an identical run"},
+            {.name = "dry-run", .type = PARAMETER_FLAG, .help = "only print the nsys command"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,173 @@
+#include <strings.h>
+
+#include "base/text.h"
+#include "command/loop.h"
+#include "command/registry.h"
+
+/* By its number, its id, or the start of one id. Adds the ids that it could mean to `meant`. */
+static json_t *find(const json_t *findings, const char *word, struct buffer *meant)
+{
+    int64_t number = 0;
+    json_t *found = NULL;
+    size_t matches = 0;
+    buffer_cut(meant, 0);
+    if (number_parse(word + (*word == '#'), &number))
+        return number > 0 ? json_array_get(findings, (size_t)number - 1) : NULL;
+    for (size_t i = 0; *word && i < json_array_size(findings); i++) {
+        const char *id = document_get_text(json_array_get(findings, i), "id", "");
+        if (!strcasecmp(id, word))
+            return json_array_get(findings, i);
+        if (!strncasecmp(id, word, strlen(word))) {
+            found = json_array_get(findings, i);
+            buffer_format(meant, "%s%s", matches++ ? ", " : "", id);
+        }
+    }
+    return matches == 1 ? found : NULL;
+}
+
+static bool refuse(const json_t *findings, const char *word, const struct buffer *meant,
+                   struct error *error)
+{
+    struct buffer all = {0};
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        buffer_format(&all, "%s%zu %s", i ? ", " : "", i + 1,
+                      document_get_text(json_array_get(findings, i), "id", ""));
+    if (meant->count)
+        error_set(error, ERROR_USAGE, "'%s' could be any of %s", word, meant->at);
+    else
+        error_set(error, ERROR_USAGE, "there is no finding '%s'; diagnose found %s", word,
+                  all.count ? all.at : "none");
+    buffer_free(&all);
+    return false;
+}
+
+static json_t *diagnose(struct request *request, struct error *error)
+{
+    bool opened = request_open(request, error) &&
+                  selection_init(&request->selection, request->trace, &request->scope,
+                                 request->load.threads, error);
+    return opened ? loop_diagnose(request, error) : NULL;
+}
+
+/* A number is one in the list that the user last saw. An id may come from any diagnosis. */
+static json_t *choose(struct request *request, const struct rounds *rounds, struct error *error)
+{
+    char *word = text_trimmed(request_text(request, "finding", ""));
+    const json_t *findings = loop_findings(rounds);
+    struct buffer meant = {0};
+    json_t *finding = json_incref(find(findings, word, &meant));
+    int64_t number = 0;
+    bool tries_anew = !finding && !meant.count && (!findings || !number_parse(word, &number));
+    json_t *fresh = tries_anew ? diagnose(request, error) : NULL;
+    if (fresh) {
+        finding = json_incref(find(json_object_get(fresh, "findings"), word, &meant));
+        findings = findings ? findings : json_object_get(fresh, "findings");
+    }
+    if (!finding && (fresh || !tries_anew))
+        refuse(findings, word, &meant, error);
+    if (finding && fresh && !loop_keep_findings(request->session, fresh, error)) {
+        json_decref(finding);
+        finding = NULL;
+    }
+    json_decref(fresh);
+    buffer_free(&meant);
+    free(word);
+    return finding;
+}
+
+static void describe(struct result *result, const struct rounds *rounds)
+{
+    static const struct column columns[] = {
+        {"round", "round", VALUE_ID, false},
+        {"title", "finding", VALUE_TEXT, false},
+        {.key = "finding", .type = VALUE_TEXT},
+        {.key = "gain_ns", .type = VALUE_DURATION},
+        {.key = "step_gain_ns", .type = VALUE_DURATION},
+        {.key = "metric", .type = VALUE_TEXT},
+        {"change", "change", VALUE_PROSE, false},
+        {NULL, "gain", VALUE_PROSE, false},
+        {NULL, "metric", VALUE_PROSE, false},
+        {"verify", "verify", VALUE_CODE, false},
+        {"run", "it runs", VALUE_CODE, false},
+    };
+    const struct round *round = rounds_last(rounds);
+    const json_t *finding = json_object_get(round->stages[STAGE_PROPOSAL], "finding");
+    struct buffer texts[4] = {0};
+    loop_add_gain(&texts[0], finding);
+    loop_add_metric(&texts[1], finding);
+    loop_add_next(&texts[2], rounds);
+    loop_add_words(&texts[3], json_object_get(loop_run(rounds), "command"));
+    const struct value row[LENGTH(columns)] = {
+        value_of(round->number),
+        loop_text(finding, "title"),
+        loop_text(finding, "id"),
+        loop_integer(finding, "gain_ns"),
+        loop_integer(finding, "step_gain_ns"),
+        loop_text(finding, "metric"),
+        loop_text(round->stages[STAGE_PROPOSAL], "change"),
+        value_of_text(texts[0].at),
+        value_of_text(texts[1].at),
+        value_of_text(texts[2].at),
+        value_of_text(texts[3].at),
+    };
+    result_set_columns(result, columns, LENGTH(columns));
+    result_add_row(result, row, NULL);
+    result_note(result, "make the change first. A run that is captured some other way goes to "
+                        "nsyscope diff BEFORE AFTER");
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        buffer_free(&texts[i]);
+}
+
+/* Saying the same again starts no new round. */
+static bool record(struct rounds *rounds, json_t *finding, const char *text, struct error *error)
+{
+    const struct round *current = rounds_current(rounds);
+    const json_t *standing = current && !strcmp(loop_round_state(current), "proposed")
+                                 ? current->stages[STAGE_PROPOSAL]
+                                 : NULL;
+    json_t *proposal = json_pack(
+        "{sosO}", "change", document_text(*text ? text : document_get_text(finding, "advice", "")),
+        "finding", finding);
+    bool recorded =
+        (json_equal(json_object_get(standing, "change"), json_object_get(proposal, "change")) &&
+         json_equal(json_object_get(standing, "finding"), finding)) ||
+        rounds_add(rounds, STAGE_PROPOSAL, proposal, error);
+    json_decref(proposal);
+    return recorded &&
+           (rounds_last(rounds) || error_failed(error, "the proposal cannot be read back"));
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct rounds rounds;
+    char *text = text_trimmed(request_text(request, "text", ""));
+    json_t *finding =
+        loop_open(&rounds, request, result, error) ? choose(request, &rounds, error) : NULL;
+    bool proposed = finding && record(&rounds, finding, text, error);
+    if (proposed)
+        describe(result, &rounds);
+    json_decref(finding);
+    rounds_close(&rounds);
+    free(text);
+    return proposed;
+}
+
+const struct command propose_command = {
+    .name = "propose",
+    .summary = "a change to try, the most it can gain, and how to verify it",
+    .effect = EFFECT_WRITES_SESSION,
+    .input = INPUT_SESSION,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "finding",
+             .type = PARAMETER_WORD,
+             .placeholder = "FINDING",
+             .help = "its number or id, from diagnose"},
+            {.name = "text",
+             .type = PARAMETER_TEXT,
+             .placeholder = "TEXT",
+             .help = "your own change, in place of the advice"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,70 @@
+#include "command/loop.h"
+#include "command/registry.h"
+
+static const struct column columns[] = {
+    {"round", "round", VALUE_ID, false},       {"state", "state", VALUE_TEXT, false},
+    {"verdict", "verdict", VALUE_TEXT, false}, {"step_change", "step time", VALUE_CHANGE, false},
+    {"finding", "finding", VALUE_TEXT, false}, {"change", "change", VALUE_PROSE, false},
+    {"after", "run after", VALUE_CODE, false}, {"diff", "diff", VALUE_PROSE, false},
+    {"moved", "moved", VALUE_PROSE, false},    {.key = "decision", .type = VALUE_TEXT},
+    {"reason", "reason", VALUE_PROSE, false},  {"author", "by", VALUE_CODE, false},
+    {"created", "when", VALUE_CODE, false},
+};
+
+static void add_round(struct result *result, const struct round *round)
+{
+    const json_t *proposal = round->stages[STAGE_PROPOSAL];
+    const json_t *decision = round->stages[STAGE_DECISION];
+    const json_t *diff = decision ? json_object_get(decision, "diff") : round->stages[STAGE_DIFF];
+    const json_t *after = diff ? diff : round->stages[STAGE_AFTER];
+    const json_t *latest = decision ? decision : after ? after : proposal;
+    const struct value row[LENGTH(columns)] = {
+        value_of(round->number),
+        value_of_text(loop_round_state(round)),
+        loop_text(diff, "verdict"),
+        loop_real(json_array_get(json_object_get(diff, "rows"), 0), "change"),
+        loop_text(json_object_get(proposal, "finding"), "id"),
+        loop_text(proposal, "change"),
+        loop_text(json_array_get(json_object_get(after, "profiles"), 0), "absolute_path"),
+        loop_text(diff, "summary"),
+        loop_text(diff, "metric"),
+        loop_text(decision, "decision"),
+        loop_text(decision, "reason"),
+        loop_text(latest, "author"),
+        loop_text(latest, "created"),
+    };
+    result_add_row(result, row, NULL);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct rounds rounds;
+    if (!loop_open(&rounds, request, result, error))
+        return false;
+    struct buffer command = {0};
+    loop_add_words(&command, json_object_get(loop_run(&rounds), "command"));
+    result_add_field(result, NULL, (struct column){"state", "state", VALUE_TEXT, false},
+                     value_of_text(loop_state(&rounds)));
+    result_add_field(
+        result, NULL,
+        (struct column){"findings", rounds.findings ? "findings" : NULL, VALUE_COUNT, false},
+        value_if(rounds.findings, (int64_t)json_array_size(loop_findings(&rounds))));
+    result_add_field(result, NULL,
+                     (struct column){"run", command.count ? "run" : NULL, VALUE_CODE, false},
+                     value_of_text(command.at));
+    loop_add_next_field(result, &rounds);
+    result_set_columns(result, columns, LENGTH(columns));
+    vec_each (round, &rounds.all)
+        add_round(result, round);
+    buffer_free(&command);
+    rounds_close(&rounds);
+    return true;
+}
+
+const struct command review_command = {
+    .name = "review",
+    .summary = "the rounds so far, and the next command",
+    .effect = EFFECT_READS,
+    .input = INPUT_SESSION,
+    .run = run,
+};

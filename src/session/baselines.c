@@ -1,0 +1,173 @@
+#include "session/baselines.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+enum { LONGEST_NAME = 100 };
+
+#define DESCRIPTION "baseline.json"
+
+char *baselines_folder(struct error *error)
+{
+    const char *chosen = getenv("NSYSCOPE_BASELINES");
+    char *state = file_user_folder(FOLDER_STATE);
+    char *folder = chosen && *chosen ? memory_text(chosen)
+                   : state           ? memory_format("%s/baselines", state)
+                                     : NULL;
+    if (!folder)
+        error_set(error, ERROR_FAILED,
+                  "there is nowhere to keep baselines; set NSYSCOPE_BASELINES to a folder");
+    free(state);
+    return folder;
+}
+
+static bool list_names(const char *folder, vec_text *names, struct error *error)
+{
+    return !file_is_folder(folder) || file_list(folder, names, error);
+}
+
+char *baseline_find(const char *typed, struct error *error)
+{
+    char *folder = baselines_folder(error);
+    char *name = text_trimmed(typed);
+    char *found = NULL;
+    vec_text names = {0};
+    struct buffer all = {0};
+    if (folder && list_names(folder, &names, error)) {
+        vec_each (each, &names) {
+            char *description = memory_format("%s/%s/" DESCRIPTION, folder, *each);
+            if (access(description, F_OK) == 0) {
+                found = found || strcasecmp(*each, name) != 0 ? found : file_folder(description);
+                buffer_format(&all, "%s%s", all.count ? ", " : "", *each);
+            }
+            free(description);
+        }
+        if (!found)
+            error_set(error, ERROR_USAGE, "there is no baseline '%s'; %s has %s", name, folder,
+                      all.count ? all.at : "none");
+    }
+    buffer_free(&all);
+    vec_text_free(&names);
+    free(name);
+    free(folder);
+    return found;
+}
+
+bool baseline_is(const struct session *session)
+{
+    char *description = session->folder ? memory_format("%s/" DESCRIPTION, session->folder) : NULL;
+    bool is = description && access(description, F_OK) == 0;
+    free(description);
+    return is;
+}
+
+static bool check_name(const char *name, struct error *error)
+{
+    bool valid = isalnum((unsigned char)*name) && strlen(name) <= LONGEST_NAME;
+    for (const char *c = name; *c; c++)
+        valid = valid && (isalnum((unsigned char)*c) || strchr("._-", *c));
+    return valid || error_usage(error,
+                                "'%s' is no name for a baseline: use up to %d letters, digits, "
+                                "'.', '_' and '-', and start with a letter or digit",
+                                name, LONGEST_NAME);
+}
+
+static bool fill(const char *folder, const char *name, const struct session *source,
+                 const char *note, struct error *error)
+{
+    struct session own = {0};
+    vec_text paths = {0};
+    bool is_lost = false;
+    bool filled = true;
+    int64_t bytes = 0;
+    vec_each (profile, &source->profiles) {
+        size_t rank = (size_t)(profile - source->profiles.at);
+        vec_push(&paths, memory_format("%s/%s.%zu%s", folder, name, rank,
+                                       file_has_suffix(profile->path, ".nsys-rep") ? ".nsys-rep"
+                                                                                   : ".sqlite"));
+        filled = filled && file_copy(profile->path, *vec_last(&paths), 0666, error);
+        bytes += profile->identity.size;
+    }
+    char *origin = file_full_path(source->profiles.at[0].path);
+    json_t *description = json_pack("{sososI}", "note", document_text(note), "source",
+                                    document_text(origin), "bytes", (json_int_t)bytes);
+    json_object_update_new(description, session_signature());
+    filled = filled && session_open(&own, &paths, folder, &is_lost, error) &&
+             session_write(&own, DESCRIPTION, description, false, error) &&
+             (!source->marker ||
+              session_set_marker(&own, source->marker, source->marker_is_regex, error));
+    json_decref(description);
+    session_close(&own);
+    vec_text_free(&paths);
+    free(origin);
+    return filled;
+}
+
+/* Afterwards `draft` is the baseline that was replaced, if any. */
+static bool put_in_place(const char *draft, const char *place, bool replaces, struct error *error)
+{
+    char *aside = memory_format("%s.old", draft);
+    bool is_aside = replaces && rename(place, aside) == 0;
+    bool placed = rename(draft, place) == 0 ||
+                  error_failed(error, "cannot write %s: %s", place, strerror(errno));
+    if (is_aside)
+        rename(aside, placed ? draft : place);
+    free(aside);
+    return placed;
+}
+
+bool baseline_save(const char *typed, const struct session *session, const char *note,
+                   bool may_replace, struct error *error)
+{
+    struct error ignored;
+    char *name = text_trimmed(typed);
+    char *folder = check_name(name, error) ? baselines_folder(error) : NULL;
+    char *old = folder ? baseline_find(name, &ignored) : NULL;
+    bool saved =
+        folder &&
+        (!old || may_replace ||
+         error_usage(error, "there is a baseline '%s' already; --replace replaces it", name)) &&
+        file_make_folder(folder, 0777, error);
+    if (saved) {
+        char *draft = memory_format("%s/.%s.%ld", folder, name, (long)getpid());
+        char *place = old ? memory_text(old) : memory_format("%s/%s", folder, name);
+        saved = file_make_folder(draft, 0777, error) && fill(draft, name, session, note, error) &&
+                put_in_place(draft, place, old != NULL, error);
+        file_remove_tree(draft);
+        free(place);
+        free(draft);
+    }
+    free(old);
+    free(folder);
+    free(name);
+    return saved;
+}
+
+json_t *baselines_list(vec_text *problems, struct error *error)
+{
+    char *folder = baselines_folder(error);
+    vec_text names = {0};
+    json_t *all = folder && list_names(folder, &names, error) ? json_array() : NULL;
+    vec_each (name, &names) {
+        char *path = memory_format("%s/%s/" DESCRIPTION, folder, *name);
+        json_t *description = NULL;
+        struct error problem;
+        if (document_read(path, SESSION_VERSION, &description, &problem) == DOCUMENT_DAMAGED)
+            vec_push(problems, memory_text(problem.message));
+        if (description) {
+            json_object_set_new(description, "name", document_text(*name));
+            json_array_append_new(all, description);
+        }
+        free(path);
+    }
+    vec_text_free(&names);
+    free(folder);
+    return all;
+}

@@ -1,0 +1,128 @@
+#include "session/rounds.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/number.h"
+
+static const char *const stage_names[STAGES] = {"proposal", "after", "diff", "decision"};
+
+static char *stage_file(int64_t number, enum stage stage)
+{
+    return memory_format("rounds/%" PRId64 "-%s.json", number, stage_names[stage]);
+}
+
+static void read_round(struct rounds *rounds, int64_t number)
+{
+    struct round round = {.number = number};
+    bool any = false;
+    for (enum stage stage = 0; stage < STAGES; stage++) {
+        char *name = stage_file(number, stage);
+        round.stages[stage] = session_read(rounds->session, name, &rounds->problems);
+        any = any || round.stages[stage];
+        free(name);
+    }
+    if (any)
+        vec_push(&rounds->all, round);
+}
+
+void rounds_open(struct rounds *rounds, const struct session *session)
+{
+    *rounds = (struct rounds){.session = session};
+    if (!session->folder)
+        return;
+    rounds->findings = session_read(session, FINDINGS_FILE, &rounds->problems);
+    rounds->run = session_read(session, RUN_FILE, &rounds->problems);
+    char *folder = memory_format("%s/rounds", session->folder);
+    vec_text names = {0};
+    struct error problem;
+    if (file_is_folder(folder) && !file_list(folder, &names, &problem))
+        vec_push(&rounds->problems, memory_text(problem.message));
+    vec_each (name, &names) {
+        int64_t number = strtoll(*name, NULL, 10);
+        if (number > rounds->highest && number < INT32_MAX) {
+            rounds->highest = number;
+            read_round(rounds, number);
+        }
+    }
+    vec_text_free(&names);
+    free(folder);
+}
+
+void rounds_close(struct rounds *rounds)
+{
+    vec_each (round, &rounds->all)
+        for (size_t stage = 0; stage < STAGES; stage++)
+            json_decref(round->stages[stage]);
+    vec_free(&rounds->all);
+    json_decref(rounds->findings);
+    json_decref(rounds->run);
+    vec_text_free(&rounds->problems);
+    *rounds = (struct rounds){0};
+}
+
+const struct round *rounds_current(const struct rounds *rounds)
+{
+    const struct round *last = rounds_last(rounds);
+    return last && last->number == rounds->highest && !last->stages[STAGE_DECISION] ? last : NULL;
+}
+
+/* Whether two documents name the same profiles. */
+static bool share_profiles(const json_t *a, const json_t *b)
+{
+    return !strcmp(document_get_text(a, "after_id", ""), document_get_text(b, "after_id", ""));
+}
+
+static bool belongs_in(const struct round *round, enum stage stage, const json_t *content)
+{
+    if (!round || stage == STAGE_PROPOSAL)
+        return false;
+    const json_t *after =
+        round->stages[STAGE_DIFF] ? round->stages[STAGE_DIFF] : round->stages[STAGE_AFTER];
+    return stage == STAGE_DECISION || !after ||
+           (stage == STAGE_DIFF && share_profiles(after, content));
+}
+
+static bool write_stage(const struct rounds *rounds, int64_t number, enum stage stage,
+                        const json_t *document, bool may_replace, struct error *error)
+{
+    char *name = stage_file(number, stage);
+    bool written = session_write(rounds->session, name, document, may_replace, error);
+    int cause = errno;
+    free(name);
+    errno = cause;
+    return written;
+}
+
+bool rounds_add(struct rounds *rounds, enum stage stage, const json_t *content, struct error *error)
+{
+    enum { MOST_ATTEMPTS = 100 };
+    const struct session *session = rounds->session;
+    const struct round *current = rounds_current(rounds);
+    json_t *document = session_signature();
+    document_overlay(document, content);
+    bool added = false;
+    if (belongs_in(current, stage, content)) {
+        added = write_stage(rounds, current->number, stage, document, stage == STAGE_DIFF, error);
+        if (!added && errno == EEXIST)
+            error_set(error, ERROR_FAILED,
+                      "someone else has just added the %s of round %" PRId64
+                      "; see nsyscope review",
+                      stage_names[stage], current->number);
+    } else {
+        /* Of two people who start a round at once, one gets the next number. */
+        int64_t number = rounds->highest + 1;
+        while (!(added = write_stage(rounds, number, stage, document, false, error)) &&
+               errno == EEXIST && number < rounds->highest + MOST_ATTEMPTS)
+            number++;
+        /* A further try at one proposal is a round of its own, with a copy of it. */
+        if (added && stage != STAGE_PROPOSAL && current && current->stages[STAGE_PROPOSAL])
+            added = write_stage(rounds, number, STAGE_PROPOSAL, current->stages[STAGE_PROPOSAL],
+                                false, error);
+    }
+    json_decref(document);
+    rounds_close(rounds);
+    rounds_open(rounds, session);
+    return added;
+}

@@ -1,0 +1,310 @@
+/* The diff: two timelines, one above the other, and the table of changes. It takes the whole body.
+ */
+#include <unistd.h>
+
+#include "command/diff.h"
+#include "command/registry.h"
+#include "signals.h"
+#include "view/pair.h"
+#include "viewer.h"
+
+enum { MOST_NAMES = 200, PART_TABLE = SIDES, PARTS };
+
+struct compare {
+    struct request sides[SIDES];
+    struct diff diff;
+    struct view_pair pair;
+    bool has_pair;
+    struct table_view table;
+    int focus; /* a side, or PART_TABLE */
+    struct area areas[PARTS];
+};
+
+static void compare_free(struct compare *compare)
+{
+    if (!compare)
+        return;
+    if (compare->has_pair)
+        pair_free(&compare->pair);
+    table_view_free(&compare->table);
+    comparison_free(&compare->diff.comparison);
+    for (size_t side = 0; side < SIDES; side++)
+        request_free(&compare->sides[side]);
+    free(compare);
+}
+
+void compare_close(struct viewer *viewer)
+{
+    compare_free(viewer->compare);
+    viewer->compare = NULL;
+}
+
+const struct view *viewer_shown_view(const struct viewer *viewer)
+{
+    const struct compare *compare = viewer->compare;
+    if (!compare)
+        return &viewer->view;
+    const struct view *views = compare->pair.views;
+    return &views[compare->focus == PART_TABLE
+                      ? !views[BEFORE].cursor.event.profile && views[AFTER].cursor.event.profile
+                      : compare->focus];
+}
+
+static bool load(struct compare *compare, struct viewer *viewer, size_t count, char *const words[],
+                 struct error *error)
+{
+    struct request *before = &compare->sides[BEFORE];
+    struct progress progress = {0};
+    vec_text paths = {0};
+    request_borrow(before, &diff_command, viewer->request);
+    scope_copy(&before->scope, &viewer->applied);
+    before->load.progress = &progress;
+    bool loaded = request_parse(before, count, words, error);
+    vec_each (word, &before->paths)
+        loaded = loaded && loop_add_path(&paths, *word, error);
+    signals_cancel_with(&progress);
+    loaded = loaded && (paths.count || loop_find_after(&viewer->rounds, &paths, error)) &&
+             request_open(before, error) &&
+             request_open_alike(&compare->sides[AFTER], before, &paths, error) &&
+             diff_make(&compare->diff, before, &compare->sides[AFTER], error);
+    signals_cancel_with(NULL);
+    before->load.progress = compare->sides[AFTER].load.progress = NULL;
+    vec_text_free(&paths);
+    return loaded;
+}
+
+/* The iteration that the user was on; or else of each run, the step that is nearest its mean. */
+static void align(struct compare *compare, uint32_t current)
+{
+    const struct comparison *comparison = &compare->diff.comparison;
+    uint32_t chosen[SIDES] = {current, current};
+    bool is_in_both = current < compare->sides[BEFORE].iterations->all.count &&
+                      current < compare->sides[AFTER].iterations->all.count;
+    for (size_t side = 0; side < SIDES && !is_in_both && comparison->has_steps; side++) {
+        double least = INFINITY;
+        vec_each (step, &comparison->steps[side]) {
+            double off = fabs((double)compare->sides[side].iterations->all.at[*step].period_ns -
+                              comparison->differences.at[0].ns[side]);
+            chosen[side] = off < least ? *step : chosen[side];
+            least = fmin(off, least);
+        }
+    }
+    if (is_in_both || comparison->has_steps)
+        pair_align(&compare->pair, chosen);
+}
+
+static void fill_table(struct compare *compare, const struct viewer *viewer)
+{
+    struct result result;
+    struct buffer summary = {0};
+    struct buffer metric = {0};
+    result_init(&result);
+    diff_add_summary(&summary, &compare->diff);
+    diff_add_metric(&metric, &compare->diff, rounds_current(&viewer->rounds));
+    result_note(&result, "%s", summary.at);
+    if (metric.count)
+        result_note(&result, "%s", metric.at);
+    vec_each (caution, &compare->diff.comparison.cautions)
+        result_note(&result, "%s", *caution);
+    diff_add_rows(&result, &compare->diff,
+                  request_find(&compare->sides[BEFORE], "all") ? 0 : MOST_NAMES);
+    table_view_set(&compare->table, &result, summary.at);
+    buffer_free(&summary);
+    buffer_free(&metric);
+}
+
+/* A diff that was made with flags in a shell stays the one that a decision rests on. */
+static void record(struct viewer *viewer, bool replaces)
+{
+    const struct round *current = rounds_current(&viewer->rounds);
+    const json_t *kept = current ? current->stages[STAGE_DIFF] : NULL;
+    struct error error;
+    if ((replaces || strcmp(document_get_text(kept, "after_id", ""),
+                            viewer->compare->sides[AFTER].session->id) != 0) &&
+        !diff_record(&viewer->rounds, &viewer->compare->diff, &error)) {
+        error_set_context(&error, "the diff is not kept");
+        viewer_fail(viewer, &error);
+    }
+}
+
+bool compare_open(struct viewer *viewer, size_t count, char *const words[], struct error *error)
+{
+    struct compare *compare = memory_zeroed(1, sizeof *compare);
+    viewer_poll(viewer);
+    if (!load(compare, viewer, count, words, error)) {
+        compare_free(compare);
+        return false;
+    }
+    struct request *sides = compare->sides;
+    pair_init(
+        &compare->pair,
+        (const struct selection *const[]){&sides[BEFORE].selection, &sides[AFTER].selection},
+        (const struct iterations *const[]){sides[BEFORE].iterations, sides[AFTER].iterations});
+    compare->has_pair = true;
+    for (size_t side = 0; side < SIDES; side++)
+        memcpy(compare->pair.views[side].lanes.hidden, viewer->view.lanes.hidden,
+               sizeof viewer->view.lanes.hidden);
+    align(compare, iteration_current(viewer));
+    fill_table(compare, viewer);
+    compare->focus = PART_TABLE;
+    compare_close(viewer);
+    viewer->compare = compare;
+    record(viewer, count > 0);
+    return true;
+}
+
+static bool accept_after(struct viewer *viewer, const char *text, struct error *error)
+{
+    vec_text words = {0};
+    char *path = text_trimmed(text);
+    const char *home = getenv("HOME");
+    if (home && text_starts_with(path, "~/"))
+        vec_push(&words, memory_format("%s%s", home, path + 1));
+    else if (access(path, F_OK) == 0)
+        vec_push(&words, memory_text(path));
+    bool opened =
+        (words.count || text_split(path, &words) || error_usage(error, "a quote is not closed")) &&
+        (!words.count || compare_open(viewer, words.count, words.at, error));
+    vec_text_free(&words);
+    free(path);
+    return opened;
+}
+
+static const struct question after_question = {
+    .label = "compare with: ",
+    .hint = "the profile of the run after, or baseline:NAME",
+    .accept = accept_after,
+};
+
+void compare_ask(struct viewer *viewer)
+{
+    struct error error;
+    viewer_poll(viewer);
+    if (compare_open(viewer, 0, NULL, &error))
+        return;
+    prompt_open(&viewer->prompt, &after_question, "");
+    if (error.kind != ERROR_USAGE)
+        viewer_fail(viewer, &error);
+}
+
+static void lay_out(struct compare *compare, struct area body, bool is_alone)
+{
+    int table = body.height < 12
+                    ? body.height / 3
+                    : MIN(body.height * 2 / 5, (int)compare->table.result.row_count + 2);
+    int each = (body.height - table) / 2;
+    compare->areas[BEFORE] = (struct area){0, 0, body.width, each};
+    compare->areas[AFTER] = (struct area){0, each, body.width, each};
+    compare->areas[PART_TABLE] = (struct area){0, 2 * each, body.width, body.height - 2 * each};
+    if (is_alone && compare->focus == PART_TABLE) {
+        compare->areas[BEFORE].height = compare->areas[AFTER].height = 0;
+        compare->areas[PART_TABLE] = (struct area){0, 0, body.width, body.height};
+    } else if (is_alone) {
+        compare->areas[BEFORE].height = compare->areas[AFTER].y = body.height / 2;
+        compare->areas[AFTER].height = body.height - body.height / 2;
+        compare->areas[PART_TABLE].height = 0;
+    }
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    struct compare *compare = viewer->compare;
+    lay_out(compare, canvas->area, viewer->maximised);
+    for (int part = 0; part < PARTS; part++) {
+        struct canvas own = canvas_part(canvas, compare->areas[part]);
+        if (own.area.height > 0 && part == PART_TABLE)
+            table_view_draw(&compare->table, &own, focused && compare->focus == part);
+        else if (own.area.height > 0)
+            pair_draw(&compare->pair, (enum side_name)part, &own,
+                      focused && compare->focus == part);
+    }
+}
+
+/* The place of a row holds the index of its difference, and so survives sorting. */
+static void show_row(struct compare *compare)
+{
+    int row = table_view_row(&compare->table);
+    if (row >= 0)
+        pair_select_like(&compare->pair, compare->diff.comparison.differences
+                                             .at[compare->table.result.places.at[row].event]
+                                             .example);
+}
+
+static bool act_on_table(struct compare *compare, enum action action)
+{
+    int rows = viewer_rows_for(action, compare->areas[PART_TABLE].height - 3);
+    if (action == ACTION_SORT)
+        table_view_sort_by_next(&compare->table);
+    else if (action == ACTION_REVERSE)
+        table_view_reverse(&compare->table);
+    else if (action == ACTION_DETAILS)
+        show_row(compare);
+    else if (rows && compare->focus == PART_TABLE)
+        table_view_step(&compare->table, rows);
+    else
+        return false;
+    return true;
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    struct compare *compare = viewer->compare;
+    enum side_name side = viewer_shown_view(viewer) == &compare->pair.views[AFTER] ? AFTER : BEFORE;
+    if (action == ACTION_SWITCH_PANE) {
+        compare->focus = (compare->focus + 1) % PARTS;
+    } else if (action == ACTION_MAXIMISE) {
+        viewer->maximised = !viewer->maximised;
+    } else if (action == ACTION_NEXT_ITERATION || action == ACTION_PREVIOUS_ITERATION) {
+        if (!pair_step(&compare->pair, action == ACTION_NEXT_ITERATION))
+            viewer_warn(viewer, "there is no such iteration in both runs");
+    } else if (action == ACTION_COMPARE) {
+        compare_close(viewer);
+    } else if (!act_on_table(compare, action)) {
+        if (!timeline_act_on(viewer, &compare->pair.views[side], action))
+            return false;
+        pair_follow(&compare->pair, side);
+    }
+    return true;
+}
+
+static void point(struct viewer *viewer, struct pointer pointer)
+{
+    struct compare *compare = viewer->compare;
+    for (int part = 0; part < PARTS && pointer.kind == POINTER_PRESS; part++)
+        if (area_holds(compare->areas[part], pointer.x, pointer.y))
+            compare->focus = part;
+    if (pointer.kind != POINTER_PRESS)
+        return;
+    int y = pointer.y - compare->areas[compare->focus].y;
+    if (compare->focus == PART_TABLE) {
+        table_view_point(&compare->table, y);
+        return;
+    }
+    struct view *view = &compare->pair.views[compare->focus];
+    if (pointer.x >= view->gutter)
+        view_go_to_time(view, viewport_column(&view->viewport, pointer.x - view->gutter).start_ns);
+    if (y >= PAIR_HEAD_ROWS)
+        view_go_to_row(view, view->top + y - PAIR_HEAD_ROWS);
+    view_pick(view);
+    pair_follow(&compare->pair, (enum side_name)compare->focus);
+}
+
+const struct pane diff_pane = {
+    .context = CONTEXT_LIST,
+    .hints =
+        (const struct hint[]){
+            {ACTION_PREVIOUS_ITERATION, ACTION_NEXT_ITERATION, "step"},
+            {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
+            {ACTION_DETAILS, ACTION_NONE, "show row"},
+            {ACTION_ACCEPT_CHANGE, ACTION_NONE, "accept"},
+            {ACTION_REJECT_CHANGE, ACTION_NONE, "reject"},
+            {ACTION_SWITCH_PANE, ACTION_NONE, "pane"},
+            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
+            {ACTION_SORT, ACTION_REVERSE, "sort"},
+            {ACTION_QUIT, ACTION_NONE, "close"},
+            {0},
+        },
+    .draw = draw,
+    .act = act,
+    .point = point,
+};
