@@ -1,6 +1,6 @@
 # Tests, linters and screenshots. Included by the Makefile.
 
-.PHONY: test test-threads run-tests bench lint lint-format lint-layers lint-docs format screenshots
+.PHONY: test test-nsys test-threads run-tests bench lint lint-format lint-layers lint-docs format screenshots
 
 TEST_PACKAGES = check vterm
 TEST_SOURCES := $(sort $(filter-out tests/bench/%,$(wildcard tests/*.c tests/*/*.c)))
@@ -8,6 +8,7 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 # Tests may reach the headers that a module keeps to itself, as "MODULE/NAME.h".
 TEST_LANGUAGE = -Itests -Isrc $(call package_flags,$(TEST_PACKAGES))
 SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZED = BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZE)'
 # The calls that tests/support/faults.c can make fail.
 WRAPPED = fflush fsync link mkdir open64 rename renameat2 unlink
 
@@ -23,7 +24,11 @@ run-tests: $(BUILD)/run-tests $(BUILD)/nsyscope
 	@NSYSCOPE_PROGRAM=$(abspath $(BUILD)/nsyscope) NSYSCOPE_SOURCE=$(CURDIR) $(LAUNCHER) $< $(ONLY)
 
 test: | $(AFTER_DEPS)
-	@$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZE)' run-tests
+	@$(MAKE) $(SANITIZED) run-tests
+
+test-nsys: | $(AFTER_DEPS)
+	@$(MAKE) $(SANITIZED) $(BUILD)/asan/run-tests $(BUILD)/asan/nsyscope
+	@sh tests/real_nsys.sh $(BUILD)
 
 # The tests of what runs on several threads.
 test-threads: | $(AFTER_DEPS)

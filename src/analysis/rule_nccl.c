@@ -13,11 +13,12 @@ void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
     finding->report = "overlap";
     finding->figure = FIGURE_NCCL;
     buffer_add(&finding->title, "waits for NCCL with no compute beside it");
-    buffer_format(&finding->evidence,
-                  "%s of its %s in NCCL is exposed. The worst is %s, exposed for %s; a kernel's "
-                  "time includes waiting for the other ranks.",
-                  duration_text(parts->exposed_nccl_ns).text, duration_text(parts->nccl_ns).text,
-                  longest.name.text, duration_text(cost.worst_ns).text);
+    buffer_format(
+        &finding->evidence,
+        "%s of its %s in NCCL is exposed. The worst is %s, exposed for %s in one piece; a kernel's "
+        "time includes waiting for the other ranks.",
+        duration_text(parts->exposed_nccl_ns).text, duration_text(parts->nccl_ns).text,
+        longest.name.text, duration_text(cost.worst_ns).text);
     buffer_add(&finding->advice,
                parts->exposed_nccl_ns == parts->nccl_ns
                    ? "None of it overlaps. Issue the collectives early and asynchronously, on "

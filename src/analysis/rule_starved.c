@@ -32,6 +32,21 @@ static int64_t idle_in(const struct ledger *ledger, struct event range)
     return 0;
 }
 
+static void add_advice(struct buffer *out, const char *range)
+{
+    if (is_data_loader(range))
+        buffer_add(out, "Have the next batch ready before it is needed. For a PyTorch DataLoader, "
+                        "raise num_workers and prefetch_factor, "
+                        "and set pin_memory and persistent_workers; or move decoding and "
+                        "augmentation to the GPU or ahead of time.");
+    else
+        buffer_format(out,
+                      "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "
+                      "before it, move it to another thread or process, "
+                      "or do it less often. NVTX ranges inside it would show which part is slow.",
+                      range);
+}
+
 static void add_range(struct diagnosis *diagnosis, struct ledger *ledger, const struct cost *cost)
 {
     const char *name = event_merged_name(cost->event);
@@ -49,21 +64,12 @@ static void add_range(struct diagnosis *diagnosis, struct ledger *ledger, const 
         finding_add_range(&finding->evidence, cost->drained_by);
         buffer_add(&finding->evidence, ", so no work was queued to cover them.");
     }
-    if (is_data_loader(name))
-        buffer_add(&finding->advice, "Have the next batch ready before it is needed. For a PyTorch "
-                                     "DataLoader, raise num_workers and prefetch_factor, "
-                                     "and set pin_memory and persistent_workers; or move decoding "
-                                     "and augmentation to the GPU or ahead of time.");
-    else
-        buffer_format(&finding->advice,
-                      "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "
-                      "before it, move it to another thread or process, "
-                      "or do it less often. NVTX ranges inside it would show which part is slow.",
-                      name);
+    add_advice(&finding->advice, name);
 }
 
 void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
 {
+    struct cost largest = {0};
     vec_each (cost, &ledger->costs) {
         if (cost->account == ACCOUNT_HOST_RANGE &&
             cost_matters(diagnosis, cost, ledger->parts.span_ns) &&
@@ -72,6 +78,7 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
             cost->is_taken = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {
             cost->account = ACCOUNT_HOST;
+            largest = cost->ns > largest.ns ? *cost : largest;
         }
     }
     struct cost rest = ledger_take(ledger, ACCOUNT_HOST);
@@ -79,16 +86,24 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
     if (!finding)
         return;
     bool has_ranges = finding->profile->facts.rows[EVENT_RANGE];
-    buffer_add(&finding->title,
-               has_ranges ? "waits for the host, in no one range" : "waits for the host");
+    const char *mostly_in = largest.ns > rest.ns / 2 ? event_merged_name(largest.event) : NULL;
+    buffer_add(&finding->title, "waits for the host");
+    if (mostly_in)
+        buffer_format(&finding->title, ", mostly in '%.60s'", mostly_in);
+    else if (has_ranges)
+        buffer_add(&finding->title, ", in no one range");
     buffer_format(
         &finding->evidence,
         "It is idle for %s in all, and for %s of that the next work was launched too late. ",
         duration_text(ledger->idleness.whole.ns).text, duration_text(rest.ns).text);
     finding_add_idle_by(&finding->evidence, ledger, largest_host_reason(ledger));
-    buffer_add(&finding->advice,
-               has_ranges ? "Give the GPU more work for each step of the host: use a larger batch, "
-                            "or cut the host's cost with torch.compile or CUDA graphs."
-                          : "Put NVTX ranges around the stages of the loop and profile again, to "
-                            "see what the host is doing; then overlap that with the GPU's work.");
+    if (mostly_in)
+        add_advice(&finding->advice, mostly_in);
+    else
+        buffer_add(&finding->advice,
+                   has_ranges
+                       ? "Give the GPU more work for each step of the host: use a larger batch, "
+                         "or cut the host's cost with torch.compile or CUDA graphs."
+                       : "Put NVTX ranges around the stages of the loop and profile again, to "
+                         "see what the host is doing; then overlap that with the GPU's work.");
 }

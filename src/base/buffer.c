@@ -53,7 +53,8 @@ void buffer_add_shell_word(struct buffer *buffer, const char *word)
 {
     bool plain = *word != '\0';
     for (const char *c = word; *c; c++)
-        plain = plain && (isalnum((unsigned char)*c) || strchr("_-+./:,@%", *c));
+        plain = plain && (isalnum((unsigned char)*c) || strchr("_-+./:,@%", *c) ||
+                          (*c == '=' && *word == '-'));
     if (plain) {
         buffer_add(buffer, word);
         return;

@@ -107,7 +107,7 @@ void diff_add_metric(struct buffer *out, const struct diff *diff, const struct r
             continue;
         bool fell = each->ns[AFTER] < each->ns[BEFORE] && each->trend > TREND_SAME;
         diff_add_name(out, diff, each, false);
-        buffer_add(out, fell ? " fell, as proposed: " : " was to fall, and did not: ");
+        buffer_add(out, fell ? " fell, as proposed: " : " was to fall, and has not clearly: ");
         add_change(out, each);
     }
     buffer_free(&name);

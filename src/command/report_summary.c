@@ -79,11 +79,12 @@ static bool run(struct request *request, struct result *result, struct error *er
     report_begin(result, request, columns);
     vec_each (on, &gpus)
         add_gpu(result, request, *on, &filter);
+    report_explain_no_rows(result, request, GPU_WORK);
     if (iterations->median_period_ns >= 0)
         result_note(result, "the profile has %s, with a median period of %s",
                     number_of((int64_t)iterations->all.count, "iteration").text,
                     duration_text(iterations->median_period_ns).text);
-    report_explain_no_rows(result, request, GPU_WORK);
+
     vec_free(&gpus);
     gap_filter_free(&filter);
     return true;

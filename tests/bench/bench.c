@@ -15,6 +15,7 @@ struct figures {
     struct cost first;
     double later;
     double iterations;
+    double diagnose;
     struct viewer_costs viewer;
 };
 
@@ -38,7 +39,7 @@ static char *yardstick_query(const char *profile)
 /* The runs take turns, so that a slow minute of the machine slows the yardstick too. */
 static struct figures measure_opens(const char *program, const char *profile, int repeats)
 {
-    enum { YARDSTICK, FIRST, PEAK, LATER, ITERATIONS, KINDS };
+    enum { YARDSTICK, FIRST, PEAK, LATER, ITERATIONS, DIAGNOSE, KINDS };
     vec_samples samples[KINDS] = {0};
     char *query = yardstick_query(profile);
     RUN(program, "render", profile, "--session", "session");
@@ -48,6 +49,8 @@ static struct figures measure_opens(const char *program, const char *profile, in
         vec_push(&samples[FIRST], first.seconds);
         vec_push(&samples[PEAK], first.peak_bytes);
         vec_push(&samples[LATER], RUN(program, "render", profile, "--session", "session").seconds);
+        vec_push(&samples[DIAGNOSE],
+                 RUN(program, "diagnose", profile, "--session", "diagnosed", "--no-cache").seconds);
         vec_push(&samples[ITERATIONS], RUN(program, "report", "iterations", profile, "--session",
                                            "session", "--format", "json")
                                            .seconds);
@@ -57,12 +60,11 @@ static struct figures measure_opens(const char *program, const char *profile, in
         medians[i] = quantile(&samples[i], 0.5);
         vec_free(&samples[i]);
     }
+    file_remove_tree("diagnosed");
     free(query);
-    return (struct figures){medians[YARDSTICK],
-                            {medians[FIRST], medians[PEAK]},
-                            medians[LATER],
-                            medians[ITERATIONS],
-                            {.events = 0}};
+    return (struct figures){medians[YARDSTICK], {medians[FIRST], medians[PEAK]},
+                            medians[LATER],     medians[ITERATIONS],
+                            medians[DIAGNOSE],  {.events = 0}};
 }
 
 static void print_line(const char *what, const char *value, double figure, double target,
@@ -96,6 +98,7 @@ static void print_figures(const char *profile, const struct figures *large,
     print_time("changing the minimum duration", large->viewer.min_duration, large, 0.1);
     print_time("opening the merged tree", large->viewer.merged, large, 0.5);
     print_time("report iterations", large->iterations, large, 0.5);
+    print_time("diagnose, on a first open", large->diagnose, large, 4);
     print_line("sent for a pan", "", terminal.pan / 1000, 6, "kB");
     print_line("sent while idle", "", terminal.idle, 0, "bytes");
 }

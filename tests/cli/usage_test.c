@@ -32,7 +32,7 @@ static void assert_has_help(const struct command *command, const char *overview)
     struct parameter_lists all = command_parameters(command);
     for (const struct parameter *const *list = all.lists; *list; list++)
         for (const struct parameter *each = *list; each->name; each++)
-            if (each->type != PARAMETER_WORD)
+            if (parameter_is_flag(each))
                 assert_contains(help, kept(memory_format("--%s", each->name)));
 }
 

@@ -108,7 +108,7 @@ TEST(a_keymap_may_have_a_byte_order_mark_crlf_comments_and_any_case)
                             "unbind global q");
     struct keymap keymap = load("mine");
     ck_assert_int_eq(keymap_action(&keymap, CONTEXT_TIMELINE, 'x'), ACTION_ZOOM_IN);
-    ck_assert_int_eq(keymap_action(&keymap, CONTEXT_TIMELINE, 'X'), ACTION_NONE);
+    ck_assert_int_eq(keymap_action(&keymap, CONTEXT_TIMELINE, 'X'), ACTION_REJECT_CHANGE);
     ck_assert_int_eq(keymap_action(&keymap, CONTEXT_TREE, '#'), ACTION_SORT);
     ck_assert_int_eq(keymap_action(&keymap, CONTEXT_TIMELINE, 'q'), ACTION_NONE);
     keymap_free(&keymap);

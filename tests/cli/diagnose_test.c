@@ -1,0 +1,139 @@
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/training.h"
+
+static const struct {
+    enum fault fault;
+    const char *rule;
+    const char *words;
+    int64_t enough_us;
+    int64_t too_little_us;
+} cases[] = {
+    {FAULT_LOADER, "starved", "in 'data loader'", 400, 220},
+    {FAULT_HOST, "starved", "in 'step #'", 400, 220},
+    {FAULT_TINY_KERNELS, "launch-bound", "small kernels", 500, 250},
+    {FAULT_SYNC, "sync", "cudaStreamSynchronize", 400, 220},
+    {FAULT_BLOCKING_COPY, "blocking-copies", "cudaMemcpy", 400, 220},
+    {FAULT_PAGEABLE, "pageable-copies", "pageable", 400, 220},
+    {FAULT_COPIES, "copies", "Host-to-Device", 400, 220},
+    {FAULT_ALLOCATION, "allocation", "cudaMalloc", 400, 220},
+    {FAULT_LOADING, "module-loading", "modules", 400, 220},
+    {FAULT_PROFILER, "profiler", "data flush", 400, 220},
+    {FAULT_NCCL, "exposed-nccl", "NCCL", 400, 220},
+    {FAULT_UNEXPLAINED, "idle", "does not show", 400, 220},
+    {FAULT_KERNEL, "dominant-kernel", "forward", 1200, 800},
+    {FAULT_IMBALANCE, "imbalance", "GPU 1 has less to compute than GPU 0", 2000, 220},
+    {FAULT_OUTLIER, "outliers", "'step 12'", 9000, 1500},
+};
+
+TEST(a_healthy_run_has_no_findings)
+{
+    write_training("run.sqlite", .noise = 0.05);
+    const json_t *result = json_of("diagnose", "run.sqlite");
+    ck_assert_uint_eq(rows_in(result), 0);
+    assert_contains(text_of_notes(result), "no findings");
+}
+
+TEST(each_rule_finds_its_fault_and_not_a_near_miss)
+{
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        const char *path = kept(memory_format("%zu.sqlite", i));
+        write_training(path, .fault = cases[i].fault, .fault_us = cases[i].enough_us);
+        const json_t *result = json_of("diagnose", path);
+        ck_assert_str_eq(column_of(result, "rule"), cases[i].rule);
+        assert_contains(text_at(row_at(result, 0), "title"), cases[i].words);
+        ck_assert_int_lt(integer_at(row_at(result, 0), "start_ns"),
+                         integer_at(row_at(result, 0), "end_ns"));
+
+        /* The command that it gives for its evidence runs, and has rows. */
+        vec_text words = {0};
+        ck_assert(text_split(text_at(row_at(result, 0), "command"), &words));
+        vec_push(&words, memory_text("--format=json"));
+        vec_push(&words, NULL);
+        ck_assert_uint_gt(
+            rows_in(program_json(program_expect(0, (const char *const *)words.at + 1))), 0);
+        vec_text_free(&words);
+
+        path = kept(memory_format("near%zu.sqlite", i));
+        write_training(path, .fault = cases[i].fault, .fault_us = cases[i].too_little_us);
+        ck_assert_str_eq(column_of(json_of("diagnose", path), "rule"), "");
+    }
+}
+
+TEST(lateness_outside_any_range_is_host_bound)
+{
+    for (int64_t us = 220; us <= 400; us += 180) {
+        struct fixture fixture;
+        const char *path = kept(memory_format("%d.sqlite", (int)us));
+        fixture_open(&fixture, path);
+        for (int64_t i = 0; i < 20; i++)
+            add_launch(&fixture, US(i * (9000 + us)), .name = "only",
+                       .start = US(i * (9000 + us) + 1), .end = US(i * (9000 + us) + 9001));
+        fixture_close(&fixture);
+        ck_assert_str_eq(column_of(json_of("diagnose", path), "id"),
+                         us == 400 ? "host-bound-gpu0" : "");
+    }
+}
+
+TEST(a_finding_costs_what_was_planted_and_keeps_its_id_at_another_size)
+{
+    write_training("a.sqlite", .fault = FAULT_LOADER, .fault_us = 2000);
+    write_training("b.sqlite", .fault = FAULT_LOADER, .fault_us = 5000, .steps = 9);
+    const json_t *finding = row_at(json_of("diagnose", "a.sqlite"), 0);
+    ck_assert_int_eq(integer_at(finding, "cost_ns"), 19 * US(2000));
+    ck_assert_int_eq(integer_at(finding, "gpu"), 0);
+    ck_assert_str_eq(text_at(finding, "id"), "starved-data-loader-gpu0");
+    assert_contains(text_at(finding, "advice"), "num_workers");
+    ck_assert_str_eq(column_of(json_of("diagnose", "b.sqlite"), "id"), "starved-data-loader-gpu0");
+}
+
+TEST(findings_that_cannot_be_kept_are_still_given)
+{
+    write_training("run.sqlite", .fault = FAULT_LOADER, .fault_us = 2000);
+    write_text_file("run.sqlite.nsyscope/findings.json", "{\"version\": 99, \"mine\": 1}");
+    struct program_outcome run = run_well("diagnose", "run.sqlite");
+    assert_contains(run.out, "data loader");
+    assert_contains(run.err, "not kept");
+    assert_contains(text_of_file("run.sqlite.nsyscope/findings.json"), "mine");
+}
+
+static const json_t *diagnosis_of(const char *name, const char *least)
+{
+    return json_of("diagnose", corpus_path(name), "--session", name, "--min-share", least);
+}
+
+CORPUS_TEST(real_profiles_get_their_known_findings)
+{
+    assert_contains(text_at(row_at(diagnosis_of("mnist-baseline", "3"), 0), "title"),
+                    "Data loading");
+    const json_t *result = diagnosis_of("h100-2gpu-copy-bound", "3 %");
+    ck_assert_str_eq(column_of(result, "id"),
+                     "copies-host-to-device-gpu0, copies-host-to-device-gpu1");
+    assert_lacks(column_of(result, "title"), "idle");
+    ck_assert_uint_eq(rows_in(diagnosis_of("tensorrt-inference", "3")), 0);
+    assert_contains(text_of_notes(diagnosis_of("nvtx-only-2022", "3")), "not diagnosed");
+}
+
+CORPUS_TEST(no_time_is_counted_twice)
+{
+    for (const char *const *name = corpus_names; *name; name++) {
+        const json_t *findings = diagnosis_of(*name, "0");
+        const json_t *gpus = json_of("report", "overlap", corpus_path(*name));
+        for (size_t g = 0; g < rows_in(gpus); g++) {
+            int64_t costs_ns[2] = {0}; /* of all but kernels, and of those */
+            for (size_t i = 0; i < rows_in(findings); i++) {
+                const json_t *finding = row_at(findings, i);
+                if (!is_unknown(finding, "gpu") &&
+                    integer_at(finding, "gpu") == integer_at(row_at(gpus, g), "gpu"))
+                    costs_ns[!strcmp(text_at(finding, "rule"), "dominant-kernel")] +=
+                        integer_at(finding, "cost_ns");
+                ck_assert(!i || integer_at(finding, "cost_ns") <=
+                                    integer_at(row_at(findings, i - 1), "cost_ns"));
+            }
+            int64_t compute_ns = integer_at(row_at(gpus, g), "compute_ns");
+            ck_assert_int_le(costs_ns[0], integer_at(row_at(gpus, g), "span_ns") - compute_ns);
+            ck_assert_int_le(costs_ns[1], compute_ns);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+/* A loop that keeps its GPU busy with three kernels of 3 ms a step, but for one planted fault. */
+#pragma once
+
+#include "support/fixture.h"
+#include "support/program.h"
+
+#define US(us) (MICROSECOND_NS * (us))
+
+enum fault {
+    FAULT_NONE,
+    FAULT_LOADER,
+    FAULT_HOST,
+    FAULT_TINY_KERNELS,
+    FAULT_SYNC,
+    FAULT_BLOCKING_COPY,
+    FAULT_PAGEABLE,
+    FAULT_COPIES,
+    FAULT_ALLOCATION,
+    FAULT_LOADING,
+    FAULT_PROFILER,
+    FAULT_NCCL,
+    FAULT_UNEXPLAINED,
+    FAULT_KERNEL,
+    FAULT_IMBALANCE,
+    FAULT_OUTLIER,
+};
+
+struct training {
+    enum fault fault;
+    int64_t fault_us; /* in each step; for an outlier, in one */
+    int steps;        /* 20 unless told */
+    double slowdown;  /* of the kernels, as a share */
+    double noise;     /* each kernel is within that share of its time */
+    unsigned seed;
+};
+
+void training_write(const char *path, struct training training);
+
+#define write_training(path, ...) training_write(path, (struct training){__VA_ARGS__})
+
+/* An nsys whose report is the export that the program leaves in the file "captured". */
+void stand_in_for_profiler(void);
