@@ -96,3 +96,6 @@ picture kernel-details "details · flash_bwd_kernel" q :1.49s Enter /flash_bwd E
     f - - - - Enter
 picture merged-tree "▪ flash_fwd_kernel" q O t v T Down Down Down Right Down Right Down Right \
     Down Down Right Down Down Down Right Down
+"$program" demo --tuned -o tuned.sqlite >/dev/null
+picture finding "finding 2" T v t 0 ! Down Enter
+picture diff "before · demo.sqlite" c tuned.sqlite Enter

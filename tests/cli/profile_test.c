@@ -50,8 +50,8 @@ TEST(again_repeats_the_run_in_its_folder_with_its_variables)
     unsetenv("OMP_NUM_THREADS");
     write_program("echo \"threads $OMP_NUM_THREADS, $1\"; cp quick.sqlite captured");
     ck_assert(mkdir("elsewhere", 0777) == 0 && chdir("elsewhere") == 0);
-    output_of("review", "../first.sqlite");
-    output_of("render", "../first.sqlite", "--keys", ": profile Space --again Enter");
+    run_well("review", "../first.sqlite");
+    run_well("render", "../first.sqlite", "--keys", ": profile Space --again Enter");
     ck_assert_str_eq(text_of_file("../runs"), "ran\n");
 
     struct program_outcome run = run_well("profile", "--again", "../first.sqlite");
