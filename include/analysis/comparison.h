@@ -61,6 +61,7 @@ struct comparing {
     struct compared sides[SIDES];
     bool is_same_file;
     bool assumes_comparable; /* obstacles become cautions */
+    double open_change;      /* from which a slowdown that may be noise leaves the question open */
     double least_change;     /* below which step time is the same */
 };
 

@@ -22,6 +22,10 @@ struct grouping {
 /* The number of the group with that key, which is made if it is new. */
 uint32_t grouping_find(struct grouping *grouping, const void *key, size_t size);
 
+/* The group of a number that has been handed out. */
+__attribute__((returns_nonnull)) const struct group *grouping_at(const struct grouping *grouping,
+                                                                 uint32_t group);
+
 struct group *grouping_add(struct grouping *grouping, uint32_t group, struct event event,
                            int64_t value, int64_t counted);
 

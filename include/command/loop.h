@@ -24,7 +24,7 @@ static inline json_t *loop_findings(const struct rounds *rounds)
 /* The command that reproduces a stored finding's evidence. */
 void loop_add_check(struct buffer *out, const struct session *session, const json_t *finding);
 
-/* "new", "diagnosed", "proposed", "profiled", "compared", "accepted" or "rejected". */
+/* "new", "diagnosed", "proposed", "profiled", "compared", "accepted", "rejected" or "unclear". */
 const char *loop_state(const struct rounds *rounds);
 const char *loop_round_state(const struct round *round);
 

@@ -9,12 +9,12 @@
 char *baselines_folder(struct error *error);
 
 /* The folder of a baseline that exists, by its name in any case; to be freed. */
-char *baseline_find(const char *name, struct error *error);
+char *baseline_find(const char *typed, struct error *error);
 
 bool baseline_is(const struct session *session);
 
 /* Copies a session's profiles, and keeps its marker. */
-bool baseline_save(const char *name, const struct session *session, const char *note,
+bool baseline_save(const char *typed, const struct session *session, const char *note,
                    bool may_replace, struct error *error);
 
 /* Of each: "name", "note", "source", "bytes", "author" and "created". The caller releases the

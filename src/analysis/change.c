@@ -31,7 +31,7 @@ struct change change_between(const struct statistics *before, const struct stati
         margin = student_t(freedom > 9.999 ? fmax(freedom, 10) : freedom) * sqrt(first + second) /
                  before->mean;
     }
-    change.low = change.share - margin;
+    change.low = fmax(change.share - margin, -1);
     change.high = change.share + margin;
     return change;
 }

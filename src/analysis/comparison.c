@@ -112,9 +112,10 @@ static void judge(struct comparison *comparison, const struct comparing *compari
         comparison->reason = memory_text(comparison->obstacles.at[0]);
     } else if (comparison->verdict == TREND_UNKNOWN) {
         comparison->reason = memory_text("the run before takes no time");
-    } else if (step->trend == TREND_SAME && fabs(step->change.share) >= large_change) {
+    } else if (step->trend == TREND_SAME && (fabs(step->change.share) >= large_change ||
+                                             step->change.share > comparing->open_change)) {
         comparison->reason = memory_format(
-            "the steps vary too much to tell a change of %+.0f%% from noise; capture more of them",
+            "the steps vary too much to tell a change of %+.1f%% from noise; capture more of them",
             100 * step->change.share);
     }
     if (comparison->reason)

@@ -91,3 +91,8 @@ void grouping_free(struct grouping *grouping)
     vec_free(&grouping->groups);
     series_free(&grouping->values);
 }
+
+const struct group *grouping_at(const struct grouping *grouping, uint32_t group)
+{
+    return grouping->groups.at + group;
+}

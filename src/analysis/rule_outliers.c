@@ -47,7 +47,7 @@ void rule_outliers(struct diagnosis *diagnosis)
     vec_each (explained_ns, &diagnosis->explained_ns)
         cost.ns = MIN(cost.ns, excess_ns - *explained_ns);
     /* A remainder is the noise of what has been explained. */
-    if (slowest == NONE || cost.ns <= excess_ns / 4)
+    if (steps < 3 || cost.ns <= excess_ns / 4)
         return;
 
     const struct iteration *worst = &iterations->all.at[slowest];

@@ -55,10 +55,13 @@ static void add_range(struct diagnosis *diagnosis, struct ledger *ledger, const 
     finding->report = "gaps --by range";
     buffer_format(&finding->title, "waits for the host in '%.60s'", name);
     buffer_format(&finding->evidence,
-                  "It is idle for %s (%s of its time) while the host is in that range. The next "
-                  "launch was late in %s; the worst lasts %s.",
-                  duration_text(idle_ns).text, ledger_share(ledger, idle_ns).text,
-                  number_of(cost->count, "gap").text, duration_text(span_length(cost->worst)).text);
+                  "It is idle for %s (%s of its time) while the host is in that range",
+                  duration_text(idle_ns).text, ledger_share(ledger, idle_ns).text);
+    if (cost->ns < idle_ns - idle_ns / 20)
+        buffer_format(&finding->evidence, ", of which %s has no other cause",
+                      duration_text(cost->ns).text);
+    buffer_format(&finding->evidence, ". The next launch was late in %s, by up to %s.",
+                  number_of(cost->count, "gap").text, duration_text(cost->worst_ns).text);
     if (cost->drained > cost->count / 2) {
         buffer_format(&finding->evidence, " Most began in %s", event_name(cost->drained_by));
         finding_add_range(&finding->evidence, cost->drained_by);
@@ -96,7 +99,8 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
         &finding->evidence,
         "It is idle for %s in all, and for %s of that the next work was launched too late. ",
         duration_text(ledger->idleness.whole.ns).text, duration_text(rest.ns).text);
-    finding_add_idle_by(&finding->evidence, ledger, largest_host_reason(ledger));
+    buffer_format(&finding->evidence, "The largest cause is \"%s\".",
+                  reason_words(largest_host_reason(ledger))->phrase);
     if (mostly_in)
         add_advice(&finding->advice, mostly_in);
     else

@@ -25,7 +25,7 @@ static void print_parameters(const char *title, const struct parameter *paramete
         if (parameter_is_flag(each))
             buffer_format(&name, "--%s ", each->name);
         buffer_add(&name, each->placeholder ? each->placeholder : "");
-        print_entry(name.at, each->help);
+        print_entry(buffer_text(&name), each->help);
         buffer_free(&name);
     }
 }

@@ -49,7 +49,7 @@ static void describe(struct result *result, const struct rounds *rounds, bool ac
     const struct round *round = rounds_last(rounds);
     const json_t *decision = round->stages[STAGE_DECISION];
     const json_t *diff = json_object_get(decision, "diff");
-    const char *verdict = document_get_text(diff, "verdict", "inconclusive");
+    const char *verdict = document_get_text(diff, "verdict", NULL);
     const struct field fields[] = {
         {NULL, {"round", "round", VALUE_ID, false}, value_of(round->number)},
         {NULL, {"decision", "decision", VALUE_TEXT, false}, loop_text(decision, "decision")},
@@ -62,7 +62,7 @@ static void describe(struct result *result, const struct rounds *rounds, bool ac
     for (size_t i = 0; i < LENGTH(fields); i++)
         result_add_field(result, NULL, fields[i].column, fields[i].value);
     loop_add_next_field(result, rounds);
-    if (accepts && strcmp(verdict, "faster") != 0)
+    if (accepts && verdict && strcmp(verdict, "faster") != 0)
         result_note(result, "accepted, though the diff says '%s'", verdict);
 }
 

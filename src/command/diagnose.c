@@ -97,12 +97,14 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     vec_each (finding, findings)
         minor += finding->is_minor;
     vec_each (on, &gpus) {
-        has_work = has_work || span_length(stretch_in_scope(*on, &request->scope));
+        const int64_t *counts = on->subset->profile->gpus.at[on->gpu].counts;
+        has_work = has_work || (span_length(stretch_in_scope(*on, &request->scope)) &&
+                                counts[EVENT_KERNEL] + counts[EVENT_GRAPH]);
         has_calls = has_calls || on->subset->profile->facts.rows[EVENT_CALL];
     }
     vec_free(&gpus);
     add_note(notes, !has_work,
-             json_string("not diagnosed: there is no GPU work in scope, and most rules need it"));
+             json_string("not diagnosed: there are no kernels in scope, and most rules need them"));
     add_note(notes, has_work && minor == findings->count,
              json_sprintf("no findings: nothing that the rules know takes %s of a GPU's time",
                           least.text));
@@ -110,7 +112,7 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
              json_string("not checked, as no CUDA calls were traced: why a GPU waits"));
     add_note(notes, request->iterations->by_pace.count < 3,
              json_string("not checked, as there are too few iterations: outliers among them"));
-    add_note(notes, minor,
+    add_note(notes, has_work && minor,
              json_sprintf("%s below %s left out; diagnose --min-share 0 lists all",
                           number_of((int64_t)minor, "finding").text, least.text));
     return notes;
@@ -141,6 +143,8 @@ json_t *loop_diagnose(struct request *request, struct error *error)
         if (!finding->is_minor)
             json_array_append_new(stored, store_finding(request, finding, step_ns));
     scope_add_flags(&scope, &request->scope, true);
+    for (size_t i = 0; scope.count && i < json_array_size(stored); i++)
+        json_object_set_new(json_array_get(stored, i), "scope", document_text(scope.at + 1));
     json_t *document =
         json_pack("{sososo}", "scope", document_text(text_skip_spaces(buffer_text(&scope))),
                   "findings", stored, "notes", store_notes(request, &findings, least_share));

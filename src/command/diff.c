@@ -36,7 +36,10 @@ static void add_side(struct result *result, const struct diff *diff, enum side_n
     const struct comparison *comparison = &diff->comparison;
     const struct statistics *steps = &comparison->differences.at[0].each[side];
     struct buffer text = {0};
-    buffer_add(&text, own->paths.at[0]);
+    if (baseline_is(own->session))
+        buffer_format(&text, BASELINE_PREFIX "%s", file_name(own->session->folder));
+    else
+        buffer_add(&text, own->paths.at[0]);
     if (own->paths.count > 1)
         buffer_format(&text, " and %zu more", own->paths.count - 1);
     if (comparison->has_steps)
@@ -97,6 +100,10 @@ static void add_notes(struct result *result, const struct diff *diff)
                     "if that is the very change to be judged, --assume-comparable gives a verdict");
     vec_each (caution, &comparison->cautions)
         result_note(result, "%s", *caution);
+    if (diff_passes(diff) && !diff->is_same_file &&
+        comparison->differences.at[0].change.high > diff->gate)
+        result_note(result, "the interval reaches past the gate, so a regression of that size is "
+                            "not ruled out; more steps would narrow it");
     if (!comparison->has_steps && !comparison->reason && !diff->is_same_file)
         result_note(result,
                     "with one figure for each run, the noise is unknown; mark the steps with NVTX");

@@ -58,7 +58,18 @@ void diff_add_name(struct buffer *out, const struct diff *diff, const struct dif
         buffer_add(out, figure_name(difference->figure));
 }
 
-static void add_difference(struct result *result, const struct diff *diff,
+/* Kernels of one short name differ in their template arguments. */
+static void tell_apart(struct buffer *name, struct interner *taken)
+{
+    size_t length = name->count;
+    for (int number = 2; intern_find(taken, name->at, name->count) != NONE; number++) {
+        buffer_cut(name, length);
+        buffer_format(name, " (%d)", number);
+    }
+    intern(taken, name->at, name->count);
+}
+
+static void add_difference(struct result *result, const struct diff *diff, struct interner *names,
                            const struct difference *difference)
 {
     const struct statistics *each = difference->each;
@@ -72,6 +83,7 @@ static void add_difference(struct result *result, const struct diff *diff,
                        : figure >= FIGURE_COMPUTE && figure <= FIGURE_COPY ? "  "
                                                                            : "");
     diff_add_name(&shown, diff, difference, false);
+    tell_apart(&shown, names);
     add_calls(&calls, difference->calls);
     const struct value row[LENGTH(columns)] = {
         value_of_text(figure_key(figure)),
@@ -116,11 +128,12 @@ void diff_add_rows(struct result *result, const struct diff *diff, size_t most_n
 {
     size_t shown[FIGURES] = {0};
     int64_t left_out = 0;
+    struct interner names = {0};
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (difference, &diff->comparison.differences) {
         if (!most_names ||
             (diff_shows(diff, difference) && shown[difference->figure]++ < most_names))
-            add_difference(result, diff, difference);
+            add_difference(result, diff, &names, difference);
         else
             left_out += difference->figure >= FIGURE_KERNEL;
     }
@@ -129,6 +142,7 @@ void diff_add_rows(struct result *result, const struct diff *diff, size_t most_n
                               "the change; calls and \"in all\" are a step's"
                             : "the times of kernels and ranges are means of a call; ± is the 95%% "
                               "interval of the change");
+    intern_free(&names);
     if (left_out)
         result_note(
             result,

@@ -29,6 +29,7 @@ bool diff_make(struct diff *diff, struct request *before, struct request *after,
     struct comparing comparing = {.is_same_file = diff->is_same_file,
                                   .assumes_comparable =
                                       request_find(before, "assume-comparable") != NULL,
+                                  .open_change = diff->gate,
                                   .least_change = fmin(noise_floor, diff->gate)};
     for (size_t side = 0; side < SIDES; side++) {
         struct request *own = diff->sides[side];
@@ -74,7 +75,12 @@ static void add_change(struct buffer *out, const struct difference *difference)
 void diff_add_summary(struct buffer *out, const struct diff *diff)
 {
     const struct comparison *comparison = &diff->comparison;
-    buffer_format(out, "%s: ", diff_verdict(diff));
+    const struct difference *longer = NULL;
+    vec_each (whole, &comparison->differences)
+        if (whole->figure == FIGURE_RUN && comparison->verdict == TREND_FASTER &&
+            whole->trend == TREND_SLOWER)
+            longer = whole;
+    buffer_format(out, "%s%s: ", diff_verdict(diff), longer ? ", in a longer run" : "");
     if (comparison->reason) {
         buffer_add(out, comparison->reason);
         return;
@@ -82,12 +88,18 @@ void diff_add_summary(struct buffer *out, const struct diff *diff)
     buffer_add(out,
                comparison->has_steps ? "a step takes " : "there are no steps, and the work takes ");
     add_change(out, comparison->differences.at);
-    vec_each (whole, &comparison->differences)
-        if (whole->figure == FIGURE_RUN && comparison->verdict == TREND_FASTER &&
-            whole->trend == TREND_SLOWER) {
-            buffer_add(out, ". But the whole run is longer: ");
-            add_change(out, whole);
-        }
+    if (longer) {
+        buffer_add(out, ". But the whole run is longer: ");
+        add_change(out, longer);
+    }
+    struct buffer flags = {0};
+    scope_add_flags(&flags, &diff->sides[BEFORE]->scope, true);
+    buffer_add(&flags, request_find(diff->sides[BEFORE], "assume-comparable")
+                           ? " --assume-comparable"
+                           : "");
+    if (flags.count)
+        buffer_format(out, ". That is with%s", flags.at);
+    buffer_free(&flags);
 }
 
 void diff_add_metric(struct buffer *out, const struct diff *diff, const struct round *round)
@@ -105,9 +117,11 @@ void diff_add_metric(struct buffer *out, const struct diff *diff, const struct r
         if (each->figure >= FIGURE_KERNEL &&
             strcmp(buffer_text(&name), document_get_text(finding, "metric_name", "")) != 0)
             continue;
-        bool fell = each->ns[AFTER] < each->ns[BEFORE] && each->trend > TREND_SAME;
+        bool fell = each->ns[AFTER] < each->ns[BEFORE];
         diff_add_name(out, diff, each, false);
-        buffer_add(out, fell ? " fell, as proposed: " : " was to fall, and has not clearly: ");
+        buffer_add(out, each->trend <= TREND_SAME ? " was to fall, and has not clearly moved: "
+                        : fell                    ? " fell, as proposed: "
+                                                  : " was to fall, and rose: ");
         add_change(out, each);
     }
     buffer_free(&name);

@@ -158,6 +158,8 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
     bool is_read = file && export_diagnostics(file, &diagnostics, &problem);
     int64_t count = 0;
     vec_each (each, &diagnostics) {
+        for (char *c = each->text; (c = strpbrk(c, "\t\r\n"));)
+            *c = ' ';
         if (tells_of_loss(each->text) && strcasestr(each->text, "sampling"))
             doctor_say(doctor, "dropped", STATUS_WARNING,
                        "nsys profile --sample=none --cpuctxsw=none; nsyscope reads no CPU samples.",

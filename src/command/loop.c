@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "base/text.h"
 #include "session/baselines.h"
 
 bool loop_open(struct rounds *rounds, struct request *request, struct result *result,
@@ -13,6 +14,11 @@ bool loop_open(struct rounds *rounds, struct request *request, struct result *re
     if (!request_open_session(request, &is_lost, error) || !request_check_session(request, error))
         return false;
     rounds_open(rounds, request->session);
+    vec_each (round, &rounds->all)
+        if (!strcmp(loop_round_state(round), "unclear"))
+            vec_push(&rounds->problems,
+                     memory_format("the decision of round %lld is neither accept nor reject",
+                                   (long long)round->number));
     vec_each (problem, &rounds->problems)
         result_warn(result, *problem);
     return true;
@@ -38,11 +44,12 @@ struct value loop_real(const json_t *object, const char *key)
 
 const char *loop_round_state(const struct round *round)
 {
+    const char *decision =
+        text_skip_spaces(document_get_text(round->stages[STAGE_DECISION], "decision", ""));
     if (round->stages[STAGE_DECISION])
-        return strcasecmp(document_get_text(round->stages[STAGE_DECISION], "decision", ""),
-                          "accept")
-                   ? "rejected"
-                   : "accepted";
+        return !strncasecmp(decision, "accept", 6)   ? "accepted"
+               : !strncasecmp(decision, "reject", 6) ? "rejected"
+                                                     : "unclear";
     return round->stages[STAGE_DIFF]    ? "compared"
            : round->stages[STAGE_AFTER] ? "profiled"
                                         : "proposed";
@@ -81,10 +88,12 @@ static bool find_after(const struct rounds *rounds, const struct round *round, v
 
 bool loop_find_after(const struct rounds *rounds, vec_text *paths, struct error *error)
 {
-    for (size_t i = rounds->all.count; i-- > 0;)
-        if (rounds->all.at[i].stages[STAGE_DIFF] || rounds->all.at[i].stages[STAGE_AFTER])
-            return find_after(rounds, &rounds->all.at[i], paths, error);
-    error_set(error, ERROR_USAGE, "the session has no run after, to compare with");
+    /* An earlier round's run says nothing of a later proposal. */
+    const struct round *last = rounds_last(rounds);
+    if (last && (last->stages[STAGE_DIFF] || last->stages[STAGE_AFTER]))
+        return find_after(rounds, last, paths, error);
+    error_set(error, ERROR_USAGE, "%s has no run after, to compare with",
+              last ? "this round" : "the session");
     return error_hint(error,
                       "name one, as in diff BEFORE AFTER, or record one with profile --again");
 }

@@ -2,6 +2,7 @@
 #include "command/loop.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 void loop_add_check(struct buffer *out, const struct session *session, const json_t *finding)
 {
@@ -33,6 +34,8 @@ void loop_add_gain(struct buffer *out, const json_t *finding)
                       duration_text(span.integer).text,
                       step.known ? ", none of it in the steady steps" : "");
     }
+    if (*document_get_text(finding, "scope", ""))
+        buffer_format(out, ", within %s", document_get_text(finding, "scope", ""));
 }
 
 void loop_add_metric(struct buffer *out, const json_t *finding)
@@ -41,8 +44,10 @@ void loop_add_metric(struct buffer *out, const json_t *finding)
     enum figure figure = FIGURE_STEP;
     while (figure < FIGURES && strcmp(figure_key(figure), key) != 0)
         figure++;
+    const char *name = document_get_text(finding, "metric_name", "it");
+    size_t length = text_fitting(name, 48, false);
     if (figure == FIGURE_KERNEL || figure == FIGURE_RANGE)
-        buffer_format(out, "the time in %.100s", document_get_text(finding, "metric_name", "it"));
+        buffer_format(out, "the time in %.*s%s", (int)length, name, name[length] ? "…" : "");
     else
         buffer_add(out, figure < FIGURES ? figure_name(figure) : key);
     buffer_add(out, figure == FIGURE_STEP || figure == FIGURE_RUN
@@ -122,7 +127,7 @@ void loop_describe_round(vec_details *details, const struct round *round)
         describe_proposal(details, round->stages[STAGE_PROPOSAL]);
     describe_after(details, round);
     add_member(details, "diff", diff, "summary");
-    add_member(details, "scope", diff, "scope");
+
     add_member(details, "moved", diff, "metric");
     const json_t *cautions = json_object_get(diff, "cautions");
     for (size_t i = 0; i < json_array_size(cautions); i++)

@@ -42,8 +42,7 @@ static bool take_recorded(struct capture *capture, const json_t *run, struct err
     const char *name = NULL;
     json_t *value = NULL;
     add_words(&capture->command, json_object_get(run, "command"));
-    add_words(&capture->options, json_object_get(run, "nsys_options"));
-    memory_replace_text(&capture->range, document_get_text(run, "capture_range", NULL));
+
     memory_replace_text(&capture->folder, document_get_text(run, "folder", "."));
     json_object_foreach (json_object_get(run, "environment"), name, value) {
         if (run_keeps_variable(name) && json_is_string(value) && !getenv(name))
@@ -100,13 +99,17 @@ static bool plan_run(struct profiling *profiling, struct error *error)
         vec_push(&capture->command, memory_text(*word));
     for (char **variable = environ; *variable; variable++)
         vec_push(&capture->environment, memory_text(*variable));
-    return (!again || take_recorded(capture, loop_run(&profiling->rounds), error)) &&
-           take_flags(capture, request, error);
+    /* A run after is traced as the run before was. */
+    const json_t *run = loop_run(&profiling->rounds);
+    add_words(&capture->options, json_object_get(run, "nsys_options"));
+    memory_replace_text(&capture->range, document_get_text(run, "capture_range", NULL));
+    return (!again || take_recorded(capture, run, error)) && take_flags(capture, request, error);
 }
 
 static bool is_taken(const char *stem)
 {
-    static const char *const suffixes[] = {".sqlite", ".nsys-rep", ".log", ".sqlite.nsyscope"};
+    static const char *const suffixes[] = {".sqlite", ".nsys-rep", ".profile.log",
+                                           ".sqlite.nsyscope"};
     bool taken = false;
     for (size_t i = 0; i < LENGTH(suffixes); i++) {
         char *path = memory_format("%s%s", stem, suffixes[i]);
@@ -261,6 +264,22 @@ static json_t *store_run(struct profiling *profiling)
     return run;
 }
 
+static void note_variables(struct result *result, json_t *before, json_t *after)
+{
+    json_t *both = json_object();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_update(both, before);
+    json_object_update(both, after);
+    json_object_foreach (both, name, value) {
+        if (before && !json_equal(json_object_get(before, name), json_object_get(after, name)))
+            result_note(result, "%s was %s, and is now %s", name,
+                        document_get_text(before, name, "not set"),
+                        document_get_text(after, name, "not set"));
+    }
+    json_decref(both);
+}
+
 /* A run after gets a session of its own too, so that the loop can go on from it. */
 static bool record(struct profiling *profiling, struct request *made, struct error *error)
 {
@@ -270,6 +289,8 @@ static bool record(struct profiling *profiling, struct request *made, struct err
     bool recorded = request_check_session(made, &problem) &&
                     session_write(made->session, RUN_FILE, run, true, &problem);
     if (rounds->session) {
+        note_variables(profiling->result, json_object_get(loop_run(rounds), "environment"),
+                       json_object_get(run, "environment"));
         json_t *after = json_pack("{sssO}", "after_id", made->session->id, "run", run);
         recorded = session_prepare(rounds->session, error);
         if (recorded)
@@ -308,7 +329,10 @@ static bool open_and_record(struct profiling *profiling, struct error *error)
         for (size_t i = 0; i < LENGTH(fields); i++)
             result_add_field(result, NULL, fields[i].column, fields[i].value);
         loop_add_next_field(result, &profiling->rounds);
-        trace_add_notes(&result->notes, made.trace, false);
+        const int64_t *rows = made.trace->profiles.at[0]->facts.rows;
+        if (!rows[EVENT_KERNEL] || !rows[EVENT_RANGE])
+            result_note(result, "it has no %s; nsyscope doctor says what to do",
+                        rows[EVENT_KERNEL] ? "NVTX ranges" : "kernels");
     }
     if (profiling->is_recalled)
         result_note(result, "nothing has changed, so nothing was run: this is the cached result");

@@ -32,11 +32,12 @@ static bool refuse(const json_t *findings, const char *word, const struct buffer
     for (size_t i = 0; i < json_array_size(findings); i++)
         buffer_format(&all, "%s%zu %s", i ? ", " : "", i + 1,
                       document_get_text(json_array_get(findings, i), "id", ""));
+    const char *scope = document_get_text(json_array_get(findings, 0), "scope", "");
     if (meant->count)
         error_set(error, ERROR_USAGE, "'%s' could be any of %s", word, meant->at);
     else
-        error_set(error, ERROR_USAGE, "there is no finding '%s'; diagnose found %s", word,
-                  all.count ? all.at : "none");
+        error_set(error, ERROR_USAGE, "there is no finding '%s'; diagnose%s%s found %s", word,
+                  *scope ? " " : "", scope, all.count ? all.at : "none");
     buffer_free(&all);
     return false;
 }
@@ -140,6 +141,9 @@ static bool record(struct rounds *rounds, json_t *finding, const char *text, str
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct rounds rounds;
+    if (!request->session && !request->paths.count && !request_find(request, "session"))
+        return error_usage(error,
+                           "propose needs a finding and a profile, as in: propose 1 run.sqlite");
     char *text = text_trimmed(request_text(request, "text", ""));
     json_t *finding =
         loop_open(&rounds, request, result, error) ? choose(request, &rounds, error) : NULL;
@@ -156,7 +160,8 @@ const struct command propose_command = {
     .name = "propose",
     .summary = "a change to try, the most it can gain, and how to verify it",
     .effect = EFFECT_WRITES_SESSION,
-    .input = INPUT_SESSION,
+    .usage = "FINDING PROFILE... [flags]",
+    .input = INPUT_ANY,
     .parameters =
         (const struct parameter[]){
             {.name = "finding",

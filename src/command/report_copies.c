@@ -110,7 +110,7 @@ static void add_kinds(struct result *result, struct gathering *gathering)
     vec_keyed order = grouping_by_total(&gathering->grouping);
     struct buffer chart = {0};
     vec_each (each, &order) {
-        const struct group *group = &gathering->grouping.groups.at[each->item];
+        const struct group *group = grouping_at(&gathering->grouping, each->item);
         const struct history *history = &gathering->histories.at[each->item];
         struct statistics times = series_statistics(&gathering->grouping.values, each->item);
         buffer_cut(&chart, 0);

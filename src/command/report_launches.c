@@ -90,7 +90,7 @@ static void add_stream(struct gathering *gathering, const struct subset *subset,
 
 static void add_group(struct result *result, struct gathering *gathering, uint32_t number)
 {
-    const struct group *group = &gathering->grouping.groups.at[number];
+    const struct group *group = grouping_at(&gathering->grouping, number);
     struct event work = group->largest;
     struct statistics times = series_statistics(&gathering->grouping.values, number);
     struct statistics calls = series_statistics(&gathering->calls, number);

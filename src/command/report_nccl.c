@@ -53,7 +53,7 @@ static void add_row(struct result *result, struct grouping *grouping, uint32_t n
     static const char *const sources[] = {[NAMED_BY_PYTORCH] = "pytorch_range",
                                           [NAMED_BY_NCCL] = "nccl_range",
                                           [NAMED_BY_KERNEL] = "kernel_name"};
-    const struct group *group = &grouping->groups.at[number];
+    const struct group *group = grouping_at(grouping, number);
     struct statistics times = series_statistics(&grouping->values, number);
     struct collective collective = collective_of(group->largest);
     int64_t slow = 0;

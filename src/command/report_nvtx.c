@@ -21,8 +21,10 @@ static const struct column columns[] = {
 /* Above the upper quartile by 1.5 times the quartiles' distance, and 1.5 times the median. */
 static int64_t count_outliers(const struct statistics *times)
 {
-    double lower = (double)times->sorted[(times->count - 1) / 4];
-    double upper = (double)times->sorted[times->count * 3 / 4];
+    int64_t quartiles[] = {times->sorted[(times->count - 1) / 4],
+                           times->sorted[times->count * 3 / 4]};
+    double lower = (double)quartiles[0];
+    double upper = (double)quartiles[1];
     double limit = MAX(upper + 1.5 * (upper - lower), 1.5 * times->median);
     int64_t count = 0;
     while (count < times->count && (double)times->sorted[times->count - 1 - count] > limit)

@@ -54,7 +54,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_keyed order = grouping_by_total(&grouping);
     report_begin(result, request, columns);
     vec_each (each, &order) {
-        const struct group *group = &grouping.groups.at[each->item];
+        const struct group *group = grouping_at(&grouping, each->item);
         const struct profile *profile = group->largest.profile;
         const struct thread *thread = &profile->threads.at[event_thread(group->largest)];
         struct statistics times = series_statistics(&grouping.values, each->item);

@@ -74,7 +74,7 @@ static void add_subset(struct grouping *grouping, vec_sums *all, struct label_na
         struct event range = {subset->profile, instance->range};
         int64_t projected_ns = span_overlap(instance->projection, subset->window);
         uint32_t group = label_names_id(names, range);
-        if (group == all->count) {
+        while (group >= all->count) {
             vec_push(&grouping->groups, (struct group){0});
             vec_push(all, (struct sums){0});
         }

@@ -194,7 +194,7 @@ static bool export_report(const struct capture *capture, const char *nsys, const
 bool capture_run(const struct capture *capture, const char *nsys, struct error *error)
 {
     char *report = beside_export(capture, ".nsys-rep");
-    char *log_path = beside_export(capture, ".log");
+    char *log_path = beside_export(capture, ".profile.log");
     FILE *log = NULL;
     bool done = false;
     if (access(report, F_OK) == 0)

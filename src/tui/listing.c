@@ -69,7 +69,7 @@ static void show(struct viewer *viewer, const struct listing *listing,
 static bool run(struct viewer *viewer, struct listing *listing, struct error *error)
 {
     const struct parameter *variants = variants_of(listing->command);
-    struct progress progress = {0};
+    struct progress progress = {.cancelled = false};
     struct request request;
     struct result result;
     vec_text words = {0};

@@ -54,7 +54,7 @@ static bool load(struct compare *compare, struct viewer *viewer, size_t count, c
                  struct error *error)
 {
     struct request *before = &compare->sides[BEFORE];
-    struct progress progress = {0};
+    struct progress progress = {.cancelled = false};
     vec_text paths = {0};
     request_borrow(before, &diff_command, viewer->request);
     scope_copy(&before->scope, &viewer->applied);
@@ -73,24 +73,32 @@ static bool load(struct compare *compare, struct viewer *viewer, size_t count, c
     return loaded;
 }
 
-/* The iteration that the user was on; or else of each run, the step that is nearest its mean. */
+/* How far a step is from its run's mean; infinitely for one that does not count. */
+static double distance(const struct compare *compare, enum side_name side, uint32_t index)
+{
+    const struct request *own = &compare->sides[side];
+    return index < own->iterations->all.count &&
+                   iteration_counts(own->iterations, index, &own->scope)
+               ? fabs((double)own->iterations->all.at[index].period_ns -
+                      compare->diff.comparison.differences.at[0].ns[side])
+               : INFINITY;
+}
+
+/* On the iteration that the user was on; or else on the one that is nearest both runs' means. */
 static void align(struct compare *compare, uint32_t current)
 {
     const struct comparison *comparison = &compare->diff.comparison;
-    uint32_t chosen[SIDES] = {current, current};
-    bool is_in_both = current < compare->sides[BEFORE].iterations->all.count &&
-                      current < compare->sides[AFTER].iterations->all.count;
-    for (size_t side = 0; side < SIDES && !is_in_both && comparison->has_steps; side++) {
-        double least = INFINITY;
-        vec_each (step, &comparison->steps[side]) {
-            double off = fabs((double)compare->sides[side].iterations->all.at[*step].period_ns -
-                              comparison->differences.at[0].ns[side]);
-            chosen[side] = off < least ? *step : chosen[side];
-            least = fmin(off, least);
-        }
+    size_t shared = MIN(compare->sides[BEFORE].iterations->all.count,
+                        compare->sides[AFTER].iterations->all.count);
+    uint32_t chosen = current < shared ? current : 0;
+    double least = INFINITY;
+    for (uint32_t i = 0; current >= shared && comparison->has_steps && i < shared; i++) {
+        double off = distance(compare, BEFORE, i) + distance(compare, AFTER, i);
+        chosen = off < least ? i : chosen;
+        least = fmin(off, least);
     }
-    if (is_in_both || comparison->has_steps)
-        pair_align(&compare->pair, chosen);
+    if (shared)
+        pair_align(&compare->pair, (const uint32_t[]){chosen, chosen});
 }
 
 static void fill_table(struct compare *compare, const struct viewer *viewer)

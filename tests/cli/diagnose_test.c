@@ -88,6 +88,13 @@ TEST(a_finding_costs_what_was_planted_and_keeps_its_id_at_another_size)
     ck_assert_str_eq(column_of(json_of("diagnose", "b.sqlite"), "id"), "starved-data-loader-gpu0");
 }
 
+TEST(one_step_alone_is_no_outlier)
+{
+    write_training("a.sqlite", .fault = FAULT_OUTLIER, .fault_us = 9000);
+    assert_lacks(column_of(json_of("diagnose", "a.sqlite", "--iteration", "12"), "rule"),
+                 "outliers");
+}
+
 TEST(findings_that_cannot_be_kept_are_still_given)
 {
     write_training("run.sqlite", .fault = FAULT_LOADER, .fault_us = 2000);

@@ -52,6 +52,16 @@ TEST(a_regression_inside_the_gate_passes_and_no_gate_never_fails)
     ck_assert_str_eq(verdict_of("b.sqlite", "VS", "a.sqlite"), "faster");
 }
 
+TEST(a_slowdown_past_the_gate_does_not_pass_for_being_noisy)
+{
+    write_training("a.sqlite", .noise = 0.8, .steps = 8);
+    write_training("b.sqlite", .noise = 0.8, .steps = 8, .slowdown = 0.05);
+    ck_assert_str_eq(verdict_of("a.sqlite", "b.sqlite"), "same");
+    assert_contains(program_expect(1, WORDS("diff", "a.sqlite", "b.sqlite", "--gate", "3")).out,
+                    "inconclusive");
+    assert_contains(output_of("diff", "a.sqlite", "b.sqlite", "--gate", "6"), "not ruled out");
+}
+
 /* The textbook case: means of 10 and 12, variances of 2.5, five values each, and so t = 2.306. */
 TEST(the_interval_is_welchs)
 {

@@ -34,7 +34,7 @@ TEST(a_dry_run_prints_the_command_and_does_nothing)
     assert_contains(line, " -t cuda,mpi --output ");
     assert_contains(line, "/a b' python train.py --lr '1 e' -o --help\n");
     assert_lacks(line, "--trace");
-    ck_assert(!exists("a b.log"));
+    ck_assert(!exists("a b.profile.log"));
     assert_contains(complaint_of(3, "profile", "--", "true"), "needs nsys");
     assert_contains(complaint_of(2, "profile", "./train"), "after --");
 }
@@ -58,6 +58,9 @@ TEST(again_repeats_the_run_in_its_folder_with_its_variables)
     assert_contains(run.err, "OMP_NUM_THREADS=7 ");
     assert_contains(run.err, "./train x\nthreads 7, x\n");
     ck_assert(exists("../first-after1.sqlite"));
+    setenv("OMP_NUM_THREADS", "8", 1);
+    assert_contains(output_of("profile", "--again", "../first.sqlite"),
+                    "OMP_NUM_THREADS was 7, and is now 8");
     ck_assert_str_eq(text_at(json_of("diff", "../first.sqlite"), "verdict"), "faster");
 }
 
@@ -84,7 +87,7 @@ TEST(a_failed_run_keeps_its_log_and_leaves_the_session)
     const char *before = output_of("review", "run1.sqlite");
     write_program("echo out of memory; exit 7");
     assert_contains(complaint_of(3, "profile", "--again", "run1.sqlite"), "exit status 7");
-    assert_contains(text_of_file("run1-after1.log"), "out of memory");
+    assert_contains(text_of_file("run1-after1.profile.log"), "out of memory");
     ck_assert(!exists("run1-after1.sqlite"));
     ck_assert_str_eq(output_of("review", "run1.sqlite"), before);
     assert_contains(complaint_of(2, "profile", "-o", "slow.sqlite", "--", "./train"),
@@ -101,7 +104,8 @@ TEST(an_interrupted_run_ends_the_program_and_leaves_no_session)
         ck_assert(freopen("errors", "w", stderr));
         program_exec(WORDS("profile", "--", "./train"));
     }
-    while (!exists("pid") || !exists("run1.log") || !strstr(text_of_file("run1.log"), "begun"))
+    while (!exists("pid") || !exists("run1.profile.log") ||
+           !strstr(text_of_file("run1.profile.log"), "begun"))
         usleep(10000);
     int status = 0;
     ck_assert(kill(child, SIGINT) == 0 && waitpid(child, &status, 0) == child);
@@ -137,6 +141,12 @@ TEST(a_cached_result_serves_until_anything_changes)
     ck_assert(is_recalled("config"));
 }
 
+static void use_real_nsys(void)
+{
+    const char *path = getenv("NSYSCOPE_REAL_NSYS");
+    setenv("NSYSCOPE_NSYS", path ? path : "", 1);
+}
+
 static void build_with_nvtx(const char *pause_us)
 {
     write_text_file(
@@ -161,7 +171,7 @@ static void build_with_nvtx(const char *pause_us)
 
 TEST_NEEDING(the_real_nsys_captures_a_range_and_runs_again, "NSYSCOPE_REAL_NSYS")
 {
-    setenv("NSYSCOPE_NSYS", getenv("NSYSCOPE_REAL_NSYS"), 1);
+    use_real_nsys();
     build_with_nvtx("60000");
     run_well("profile", "-o", "50%", "--capture-range", "measured", "--nsys", "-t nvtx", "--",
              "./steps");
@@ -174,7 +184,7 @@ TEST_NEEDING(the_real_nsys_captures_a_range_and_runs_again, "NSYSCOPE_REAL_NSYS"
 
 TEST_NEEDING(the_real_nsys_takes_the_defaults_and_reports_a_failure, "NSYSCOPE_REAL_NSYS")
 {
-    setenv("NSYSCOPE_NSYS", getenv("NSYSCOPE_REAL_NSYS"), 1);
+    use_real_nsys();
     build_with_nvtx("1000");
     assert_lacks(output_of("profile", "--cached", "--", "./steps"), "nothing was run");
     assert_contains(output_of("profile", "--cached", "--", "./steps"), "nothing was run");

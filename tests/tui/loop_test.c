@@ -51,6 +51,7 @@ TEST(the_whole_loop_goes_through_one_session)
     ck_assert_int_eq(integer_at(proposal, "step_gain_ns"), US(3000));
     ck_assert_str_eq(text_at(proposal, "run"), "cp next captured");
     ck_assert_int_eq(integer_at(row_at(json_of("propose", "1", "run1.sqlite"), 0), "round"), 2);
+    assert_contains(complaint_of(2, "diff", "run1.sqlite"), "this round has no run after");
     copy_file("quick.sqlite", "next");
     run_well("profile", "--again", "--session", "run1.sqlite.nsyscope");
     assert_contains(output_of("diff", "run1.sqlite", "--gate", "3"), "GPU idle fell, as proposed");
@@ -88,6 +89,20 @@ TEST(the_loop_goes_on_after_its_folder_has_moved)
     ck_assert_str_eq(text_at(json_of("diff", "there/a.sqlite.nsyscope"), "verdict"), "faster");
     write_training("there/b.sqlite", .slowdown = 1);
     assert_contains(complaint_of(3, "diff", "there/a.sqlite"), "written over");
+}
+
+TEST(a_decision_shows_the_scope_of_its_diff_and_is_never_misread)
+{
+    write_runs();
+    run_well("diff", "run1.sqlite", "quick.sqlite", "--iteration", "3-5");
+    assert_contains(text_at(json_of("decide", "reject", "run1.sqlite", "--reason", "no"), "diff"),
+                    "--iteration 3-5");
+    write_text_file("run1.sqlite.nsyscope/rounds/1-decision.json",
+                    "\xef\xbb\xbf{\"version\": 1,\r\n\"decision\": \" Accepted\"}");
+    assert_state("accepted");
+    write_text_file("run1.sqlite.nsyscope/rounds/1-decision.json",
+                    "{\"version\": 1, \"decision\": \"maybe\"}");
+    assert_contains(run_well("review", "run1.sqlite").err, "neither accept nor reject");
 }
 
 TEST(a_damaged_round_is_named_and_never_written_over)
