@@ -99,3 +99,6 @@ picture merged-tree "▪ flash_fwd_kernel" q O t v T Down Down Down Right Down R
 "$program" demo --tuned -o tuned.sqlite >/dev/null
 picture finding "finding 2" T v t 0 ! Down Enter
 picture diff "before · demo.sqlite" c tuned.sqlite Enter
+on_tmux respawn-pane -k "$program" demo --ranks 8
+await "the job to open" screen_has "r7 GPU"
+picture ranks "in step" M Enter M

@@ -3,7 +3,7 @@
 set -eu
 
 debian="build-essential pkg-config libncurses-dev ncurses-bin libsqlite3-dev libunistring-dev
-    libjansson-dev libpcre2-dev libxxhash-dev check libvterm-dev sqlite3
+    libjansson-dev libpcre2-dev libxxhash-dev check libvterm-dev sqlite3 openmpi-bin
     clang-format clang-tidy mandoc shellcheck $*"
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
@@ -16,9 +16,9 @@ make deps installs packages only on Debian and Ubuntu. Elsewhere, install these 
 
   Fedora, RHEL, Rocky  gcc make pkgconf ncurses ncurses-devel sqlite-devel libunistring-devel
                        jansson-devel pcre2-devel xxhash-devel
-                       for the tests: check-devel libvterm-devel libasan libubsan libtsan sqlite
+                       for the tests: check-devel libvterm-devel libasan libubsan libtsan sqlite openmpi
   Arch                 base-devel ncurses sqlite libunistring jansson pcre2 xxhash
-                       for the tests: check libvterm
+                       for the tests: check libvterm openmpi
 
 make lint also needs clang-format, clang-tidy, mandoc and shellcheck.
 END

@@ -39,7 +39,8 @@ struct finding {
     const char *
         report; /* with its flags: what reproduces the evidence, on that GPU unless `is_job_wide` */
     bool is_job_wide;
-    enum figure figure; /* that must fall */
+    bool is_others_cost; /* its GPU is the cause, and the time is that of the others */
+    enum figure figure;  /* that must fall */
     struct buffer figure_subject;
 };
 

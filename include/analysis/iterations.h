@@ -42,6 +42,7 @@ typedef VEC(struct turn) vec_turns;
 struct iterations {
     enum iteration_method method;
     char *basis;               /* the name or the pattern that they were found by */
+    bool is_regex;             /* that is, of a marker */
     VEC(struct iteration) all; /* by start */
     vec_turns turns;
     vec_u32 by_pace;          /* the steady ones, slowest first */

@@ -8,6 +8,7 @@
 struct scope {
     vec_u32 gpus; /* by number; none for all */
     vec_u32 ranks;
+    bool ranks_are_places; /* in the order of the paths, as a filter that does not say has them */
     bool trimmed;
     struct span window;
     const struct iterations *iterations; /* borrowed, where any are picked */
@@ -52,6 +53,11 @@ void scope_add_flags(struct buffer *out, const struct scope *scope, bool with_la
 
 /* Whether `number` is among `chosen`, or none is chosen. */
 bool scope_allows(const vec_u32 *chosen, uint32_t number);
+
+static inline bool scope_has_file(const struct scope *scope, const struct profile *profile)
+{
+    return scope_allows(&scope->ranks, scope->ranks_are_places ? profile->rank : profile->number);
+}
 
 /* "gemm · ≥ 50 µs · GPU 0"; nothing for a scope that keeps everything. Leaves out the window. */
 void scope_describe(struct buffer *out, const struct scope *scope);

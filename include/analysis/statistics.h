@@ -26,6 +26,9 @@ void statistics_add_histogram(struct buffer *out, const struct statistics *stati
 /* A bar for each amount, as high as its share of the largest; a dot for nothing. */
 void statistics_add_bars(struct buffer *out, const int64_t *amounts, size_t count);
 
+/* The same for one amount, on a scale that many rows share. */
+const char *heat_character(int64_t amount, int64_t most);
+
 /* A zeroed one is empty. Add all values first, and then ask. */
 struct series {
     vec_u32 groups;

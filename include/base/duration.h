@@ -35,6 +35,11 @@ static inline struct span span_union(struct span a, struct span b)
     return (struct span){MIN(a.start_ns, b.start_ns), MAX(a.end_ns, b.end_ns)};
 }
 
+static inline struct span span_shifted(struct span span, int64_t ns)
+{
+    return span_exists(span) ? (struct span){span.start_ns + ns, span.end_ns + ns} : span;
+}
+
 /* Where they do not meet, it does not exist. */
 static inline struct span span_common(struct span a, struct span b)
 {

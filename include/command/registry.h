@@ -26,7 +26,8 @@ X(report) \
     X(report_kernels) \
     X(report_nvtx) \
     X(report_nccl) \
-    X(report_copies) \
+    X(report_ranks) \
+X(report_copies) \
     X(report_syncs) \
     X(report_launches) \
     X(report_calls) \
@@ -40,9 +41,11 @@ X(report) \
     X(report_nvtx_gpu_proj_sum) \
     X(report_nvtx_kern_sum) \
     X(report_cuda_kern_exec_sum) \
-    X(export_perfetto) \
+    X(digest) \
+X(export_perfetto) \
     X(export_csv) \
     X(export_json) \
+    X(export_sqlite) \
     X(schema) \
     X(sql) \
     X(bookmark_add) \

@@ -26,6 +26,6 @@ struct load_options {
 struct profile *nsys_load(const char *path, const struct load_options *options,
                           struct error *error);
 
-/* The files of one job, in the order of their ranks. */
+/* The files of one job. An empty profile stands in for one that fails, unless all do. */
 bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct load_options *options,
                      struct error *error);

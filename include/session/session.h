@@ -15,6 +15,7 @@ enum { SESSION_VERSION = 1 };
 struct session_profile {
     char *path;
     struct identity identity;
+    bool is_lost; /* one of a job's that cannot be read; its content id is as recorded, or empty */
 };
 
 struct session {

@@ -11,6 +11,7 @@
 #include "base/mapping.h"
 #include "trace/forest.h"
 #include "trace/label.h"
+#include "trace/origin.h"
 #include "trace/track.h"
 
 /*
@@ -171,6 +172,7 @@ struct profile_facts {
     struct span extent;       /* from the first event to the last; SPAN_NONE without events */
     struct span captured;     /* the same, less the far ends of ranges that dwarf the rest */
     struct span whole_extent; /* of the file, where only a part of it is loaded; else SPAN_NONE */
+    struct launched launched;
     uint32_t role_end[ROLES];
     uint32_t main_tracks; /* how many come before those of the background; all, if there are only
                              those */
@@ -197,9 +199,13 @@ struct profile {
     VEC(struct sample_point) samples;
     vec_u32 warnings; /* strings */
 
-    char *path; /* as the user gave it */
-    uint32_t rank;
+    char *path;      /* as the user gave it */
+    char *failure;   /* why the file could not be read, where this stands in for it; else NULL */
+    uint32_t rank;   /* its index in the trace, which is the natural order of the paths */
+    uint32_t number; /* the rank that people see */
     int64_t offset_ns;
+    int64_t refinement_ns; /* the part of that which comes from collectives, and not from the start
+                              time */
     struct mapping *mapping; /* that the columns lie in, or NULL */
     bool wants_caching;
     struct identity identity; /* of the file as it was read; only where it wants caching */
@@ -207,6 +213,8 @@ struct profile {
 
 struct profile *profile_new(void);
 void profile_free(struct profile *profile);
+
+struct file_origin profile_origin(const struct profile *profile);
 
 /* "" for NONE. */
 static inline const char *profile_string(const struct profile *profile, uint32_t id)
@@ -216,9 +224,7 @@ static inline const char *profile_string(const struct profile *profile, uint32_t
 
 static inline struct span profile_shift(const struct profile *profile, struct span span)
 {
-    return span_exists(span)
-               ? (struct span){span.start_ns + profile->offset_ns, span.end_ns + profile->offset_ns}
-               : span;
+    return span_shifted(span, profile->offset_ns);
 }
 
 static inline struct track profile_track(const struct profile *profile, uint32_t number)

@@ -8,10 +8,18 @@ struct trace {
     struct span extent;
     struct span captured;
     struct span whole_extent; /* of the files: wider than `extent` where only a part is loaded */
+    struct settlement settlement;
+    vec_text warnings; /* of ranks that are missing or cannot be read */
 };
 
-/* Takes the profile over, as the next rank, and sets every rank's clock offset. */
+/* Takes the profile over, and settles every file's rank and clock anew. */
 void trace_add(struct trace *trace, struct profile *profile);
+
+/* Shifts each file further, by its entry. */
+void trace_refine(struct trace *trace, const int64_t *refinements_ns);
+
+/* The first that could be read. */
+const struct profile *trace_first(const struct trace *trace);
 void trace_free(struct trace *trace);
 
 bool trace_has_ranges(const struct trace *trace);

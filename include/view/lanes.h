@@ -32,6 +32,8 @@ struct lane {
     uint32_t owner;  /* a stream for LANE_STREAM; else the group's GPU or thread */
     uint32_t parent; /* the lane that folds it away, or NONE for a head */
     uint32_t end;    /* of a head's group */
+    uint32_t leader; /* for a head in a job: the GPU's head that folds its whole rank; else NONE */
+    uint32_t rank_end; /* of a leader: the end of its rank's lanes */
     enum fold fold;
     bool is_minor; /* a thread with nothing but OS calls and overhead, beside others with more */
     bool planned_open;

@@ -60,7 +60,7 @@ static void name_finding(struct finding *finding, const struct diagnosis *diagno
     buffer_add(&finding->id, finding->rule);
     add_slug(&finding->id, subject);
     if (finding->gpu != NONE && diagnosis->diagnosing->selection->subsets.count > 1)
-        buffer_format(&finding->id, "-rank%u", finding->profile->rank);
+        buffer_format(&finding->id, "-rank%u", finding->profile->number);
     if (finding->gpu != NONE)
         buffer_format(&finding->id, "-gpu%u", finding->profile->gpus.at[finding->gpu].number);
     /* Names can differ by case alone. */
@@ -147,6 +147,7 @@ bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing, 
     vec_zeroed(&diagnosis.ledgers, filling.gpus.count);
     vec_zeroed(&diagnosis.explained_ns, filling.gpus.count);
     parallel_for(diagnosing->threads, filling.gpus.count, fill_ledger, &filling);
+    rule_straggler(&diagnosis);
     for (size_t i = 0; i < LENGTH(rules); i++)
         vec_each (ledger, &diagnosis.ledgers)
             rules[i](&diagnosis, ledger);

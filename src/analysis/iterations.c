@@ -48,6 +48,7 @@ static bool find_marked_loop(struct iterations *iterations, const struct trace *
 {
     iterations->method = METHOD_MARKER;
     iterations->basis = memory_text(marker);
+    iterations->is_regex = regex;
     vec_each (each, &trace->profiles) {
         const struct profile *profile = *each;
         const struct outline *outline = &profile->outline;

@@ -249,3 +249,22 @@ struct cost ledger_take(struct ledger *ledger, enum account account)
     }
     return sum;
 }
+
+void ledger_draw(struct cost *sum, struct ledger *ledger, enum account account, int64_t ns,
+                 int64_t *largest_ns)
+{
+    vec_each (cost, &ledger->costs) {
+        if (cost->account != account || sum->ns >= ns || !cost->ns)
+            continue;
+        struct cost part = *cost;
+        part.ns = MIN(cost->ns, ns - sum->ns);
+        part.in_steps_ns =
+            number_rounded((double)cost->in_steps_ns * (double)part.ns / (double)cost->ns);
+        part.in_outliers_ns =
+            number_rounded((double)cost->in_outliers_ns * (double)part.ns / (double)cost->ns);
+        cost->ns -= part.ns;
+        cost->in_steps_ns -= part.in_steps_ns;
+        cost->in_outliers_ns -= part.in_outliers_ns;
+        cost_merge(sum, &part, largest_ns);
+    }
+}

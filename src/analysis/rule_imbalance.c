@@ -3,26 +3,6 @@
 
 static const double least_difference = 0.15;
 
-/* Moves up to `ns` from an account's costs, each of which keeps its proportions. */
-static void draw_from(struct cost *sum, struct ledger *ledger, enum account account, int64_t ns,
-                      int64_t *largest_ns)
-{
-    vec_each (cost, &ledger->costs) {
-        if (cost->account != account || sum->ns >= ns || !cost->ns)
-            continue;
-        struct cost part = *cost;
-        part.ns = MIN(cost->ns, ns - sum->ns);
-        part.in_steps_ns =
-            number_rounded((double)cost->in_steps_ns * (double)part.ns / (double)cost->ns);
-        part.in_outliers_ns =
-            number_rounded((double)cost->in_outliers_ns * (double)part.ns / (double)cost->ns);
-        cost->ns -= part.ns;
-        cost->in_steps_ns -= part.in_steps_ns;
-        cost->in_outliers_ns -= part.in_outliers_ns;
-        cost_merge(sum, &part, largest_ns);
-    }
-}
-
 void rule_imbalance(struct diagnosis *diagnosis, struct ledger *ledger)
 {
     static const enum account waits[] = {ACCOUNT_NCCL, ACCOUNT_UNEXPLAINED, ACCOUNT_SYNC,
@@ -34,13 +14,14 @@ void rule_imbalance(struct diagnosis *diagnosis, struct ledger *ledger)
         mean_ns += (double)other->parts.compute_ns / (double)diagnosis->ledgers.count;
     }
     int64_t less_ns = busiest->parts.compute_ns - ledger->parts.compute_ns;
-    if ((double)less_ns < least_difference * (double)busiest->parts.compute_ns ||
+    if (diagnosis->has_straggler ||
+        (double)less_ns < least_difference * (double)busiest->parts.compute_ns ||
         !cost_matters(diagnosis, &(struct cost){.ns = less_ns}, ledger->parts.span_ns))
         return;
     struct cost cost = {0};
     int64_t largest_ns = 0;
     for (size_t i = 0; i < LENGTH(waits); i++)
-        draw_from(&cost, ledger, waits[i], less_ns, &largest_ns);
+        ledger_draw(&cost, ledger, waits[i], less_ns, &largest_ns);
     struct finding *finding = finding_add(diagnosis, ledger, "imbalance", "", &cost);
     if (!finding)
         return;

@@ -27,13 +27,15 @@ struct diagnosis {
     VEC(struct ledger) ledgers;
     vec_i64 explained_ns; /* for each ledger: how much of the outliers' excess its findings hold */
     vec_findings *findings;
+    bool has_straggler;
 };
 
 #define DECLARE_RULE(name) void rule_##name(struct diagnosis *diagnosis, struct ledger *ledger);
 RULES(DECLARE_RULE)
 #undef DECLARE_RULE
 
-/* This one is about the job as a whole, and comes last. */
+/* These are about the job as a whole, and come first and last. */
+void rule_straggler(struct diagnosis *diagnosis);
 void rule_outliers(struct diagnosis *diagnosis);
 
 /*

@@ -72,8 +72,10 @@ void scope_fill_in(struct scope *scope, const struct scope *other)
         scope->min_duration_ns = other->min_duration_ns;
     if (!scope->gpus.count)
         vec_append(&scope->gpus, other->gpus.at, other->gpus.count);
-    if (!scope->ranks.count)
+    if (!scope->ranks.count) {
         vec_append(&scope->ranks, other->ranks.at, other->ranks.count);
+        scope->ranks_are_places = other->ranks_are_places;
+    }
     for (size_t i = scope->nvtx.count ? other->nvtx.count : 0; i < other->nvtx.count; i++)
         vec_push(&scope->nvtx, memory_text(other->nvtx.at[i]));
 }
@@ -104,7 +106,7 @@ static bool check_gpus(const struct scope *scope, const struct trace *trace, str
     vec_u32 present = {0};
     vec_each (profile, &trace->profiles)
         vec_each (gpu, &(*profile)->gpus)
-            if (scope_allows(&scope->ranks, (*profile)->rank) &&
+            if (scope_has_file(scope, *profile) &&
                 !(present.count && scope_allows(&present, gpu->number)))
                 vec_push(&present, gpu->number);
     bool valid = true;
@@ -133,17 +135,34 @@ static bool check_window(struct span window, struct span extent, struct error *e
         duration_text_exact(extent.start_ns).text, duration_text_exact(extent.end_ns).text);
 }
 
+static bool check_ranks(const struct scope *scope, const struct trace *trace, struct error *error)
+{
+    vec_u32 present = {0};
+    struct buffer list = {0};
+    bool valid = true;
+    vec_each (profile, &trace->profiles)
+        vec_push(&present, scope->ranks_are_places ? (*profile)->rank : (*profile)->number);
+    vec_sort(&present, number_order);
+    numbers_add_runs(&list, &present);
+    vec_each (rank, &scope->ranks) {
+        if (!valid || scope_allows(&present, *rank))
+            continue;
+        valid = present.count > 1
+                    ? error_usage(error, "there is no rank %u; the files are ranks %s", *rank,
+                                  buffer_text(&list))
+                    : error_usage(error,
+                                  "there is no rank %u; one file is rank 0, and --gpu picks among "
+                                  "its processes",
+                                  *rank);
+    }
+    buffer_free(&list);
+    vec_free(&present);
+    return valid;
+}
+
 bool scope_check(const struct scope *scope, const struct trace *trace, struct error *error)
 {
-    size_t ranks = trace->profiles.count;
-    vec_each (rank, &scope->ranks) {
-        if (*rank >= ranks && ranks == 1)
-            return error_usage(error, "there is no rank %u; one file is rank 0", *rank);
-        if (*rank >= ranks)
-            return error_usage(error, "there is no rank %u; the files are ranks 0 to %zu", *rank,
-                               ranks - 1);
-    }
-    return check_gpus(scope, trace, error) &&
+    return check_ranks(scope, trace, error) && check_gpus(scope, trace, error) &&
            (!scope->trimmed || check_window(scope->window, trace->whole_extent, error));
 }
 

@@ -20,7 +20,7 @@ static void choose_lanes(struct subset *subset, const struct scope *scope)
     const struct profile *profile = subset->profile;
     bits_init(&subset->gpus, profile->gpus.count);
     bits_init(&subset->threads, profile->threads.count);
-    if (!scope_allows(&scope->ranks, profile->rank))
+    if (!scope_has_file(scope, profile))
         return;
     for (size_t i = 0; i < profile->gpus.count; i++)
         if (scope_allows(&scope->gpus, profile->gpus.at[i].number))
@@ -244,7 +244,7 @@ bool selection_init(struct selection *selection, const struct trace *trace,
         subset->window = scope->trimmed ? scope->window : SPAN_ALL;
         subset->filtered = scope->gpus.count || scope->trimmed || scope->picked.count ||
                            scope->nvtx.count || scope->filter || scope->min_duration_ns ||
-                           !scope_allows(&scope->ranks, (uint32_t)rank);
+                           !scope_has_file(scope, subset->profile);
         choose_lanes(subset, scope);
         if (subset->filtered && !sift(subset, scope, threads, &selection->notes, error)) {
             selection_free(selection);

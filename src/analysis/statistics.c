@@ -98,3 +98,9 @@ void series_free(struct series *series)
     vec_free(&series->values);
     vec_free(&series->firsts);
 }
+
+const char *heat_character(int64_t amount, int64_t most)
+{
+    static const char *const bars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇"};
+    return bars[CLAMP(number_rounded(7 * (double)amount / (double)MAX(most, 1)), 0, 7)];
+}

@@ -54,6 +54,7 @@ void store_filter(json_t *object, const struct scope *scope)
     json_object_set_new(object, "nvtx", nvtx);
     json_object_set_new(object, "gpus", numbers_of(&scope->gpus));
     json_object_set_new(object, "ranks", numbers_of(&scope->ranks));
+    json_object_set_new(object, "ranks_as_shown", json_boolean(!scope->ranks_are_places));
 }
 
 static void restore_numbers(const json_t *array, vec_u32 *numbers)
@@ -80,6 +81,8 @@ void restore_filter(const json_t *object, struct scope *scope)
             vec_push(&scope->nvtx, text_trimmed(json_string_value(name)));
     restore_numbers(json_object_get(object, "gpus"), &scope->gpus);
     restore_numbers(json_object_get(object, "ranks"), &scope->ranks);
+    scope->ranks_are_places =
+        scope->ranks.count && !json_is_true(json_object_get(object, "ranks_as_shown"));
 }
 
 void store_thread(json_t *object, const struct profile *profile, uint32_t thread)
@@ -183,7 +186,7 @@ json_t *store_event(struct event event)
     json_t *object = json_pack("{sssosI}", "kind", kind_key(event_kind(event)), "name",
                                document_text(name), "rank", (json_int_t)profile->rank);
     free(name);
-    store_span(object, event_span(event));
+    store_span(object, span_shifted(event_span(event), -profile->refinement_ns));
     if (event_is_gpu_work(event))
         store_stream(object, profile, (uint32_t)(event_stream(event) - profile->streams.at));
     else
@@ -204,6 +207,7 @@ struct event restore_event(const json_t *object, const struct trace *trace)
     struct span span = {0};
     if (!profile || kind == EVENT_KINDS || !restore_span(object, &span))
         return NO_EVENT;
+    span = span_shifted(span, profile->refinement_ns);
     uint32_t twin = restore_id(object, "twin", 0);
     struct event event =
         event_in(profile, find_twin(profile, tracks_for(object, profile, kind), span, NONE, &twin));

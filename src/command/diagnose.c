@@ -23,7 +23,7 @@ static json_t *store_report(const struct request *request, const struct finding 
     if (is_of_gpu)
         buffer_format(&line, " --gpu %u", finding->profile->gpus.at[finding->gpu].number);
     if (is_of_gpu && request->trace->profiles.count > 1)
-        buffer_format(&line, " --rank %u", finding->profile->rank);
+        buffer_format(&line, " --rank %u", finding->profile->number);
     scope_add_flags(&line, &request->scope, !is_of_gpu);
     text_split(line.at, &words);
     vec_each (word, &words)
@@ -54,11 +54,12 @@ static json_t *store_finding(const struct request *request, const struct finding
         (json_int_t)finding->gain_ns, "step_gain_ns",
         store_if(finding->step_gain_ns >= 0, finding->step_gain_ns), "step_ns",
         store_if(step_ns >= 0, step_ns), "rank",
-        store_if(has_gpu, has_gpu ? finding->profile->rank : 0), "gpu",
-        store_if(has_gpu, has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0), "evidence",
-        document_text(finding->evidence.at), "advice", document_text(finding->advice.at), "report",
-        store_report(request, finding), "metric", figure_key(finding->figure), "metric_name",
-        document_text(finding->figure_subject.at));
+        store_if(has_gpu, has_gpu ? finding->profile->number : 0), "gpu",
+        store_if(has_gpu && !finding->is_others_cost,
+                 has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0),
+        "evidence", document_text(finding->evidence.at), "advice",
+        document_text(finding->advice.at), "report", store_report(request, finding), "metric",
+        figure_key(finding->figure), "metric_name", document_text(finding->figure_subject.at));
     store_span(object, finding->window);
     free(title);
     return object;
@@ -169,14 +170,17 @@ bool loop_keep_findings(const struct session *session, const json_t *findings, s
     return written;
 }
 
-/* People need not read the same advice for each GPU. */
-static struct word earlier_advice(const json_t *findings, size_t index)
+/* People need not read the same advice for each GPU, nor from the third on the same evidence. */
+static struct word earlier_advice(const json_t *findings, size_t index, size_t *count)
 {
     const json_t *advice = json_object_get(json_array_get(findings, index), "advice");
     struct word word = {""};
-    for (size_t i = index; i-- > 0;)
-        if (json_equal(json_object_get(json_array_get(findings, i), "advice"), advice))
+    for (size_t i = index; i-- > 0;) {
+        if (json_equal(json_object_get(json_array_get(findings, i), "advice"), advice)) {
             snprintf(word.text, sizeof word.text, "As for %zu.", i + 1);
+            ++*count;
+        }
+    }
     return word;
 }
 
@@ -184,10 +188,11 @@ static void add_row(struct result *result, const struct request *request, const 
                     size_t index)
 {
     const json_t *finding = json_array_get(findings, index);
-    struct word earlier = earlier_advice(findings, index);
+    size_t alike = 0;
+    struct word earlier = earlier_advice(findings, index, &alike);
     struct buffer check = {0};
     loop_add_check(&check, request->session, finding);
-    const struct value row[LENGTH(columns)] = {
+    struct value row[LENGTH(columns)] = {
         value_of((int64_t)index + 1),
         loop_integer(finding, "cost_ns"),
         value_of_share(loop_integer(finding, "cost_ns").integer,
@@ -204,6 +209,8 @@ static void add_row(struct result *result, const struct request *request, const 
         value_of_text(check.at),
         loop_text(finding, "id"),
     };
+    for (size_t i = 0; result->is_for_people && alike > 1 && i < LENGTH(columns); i++)
+        row[i].known = row[i].known && !value_type_is_long(columns[i].type);
     result_add_row(result, row, NULL);
     buffer_free(&check);
 }

@@ -110,6 +110,8 @@ static void add_notes(struct result *result, const struct diff *diff)
     for (size_t side = 0; side < SIDES; side++) {
         vec_each (note, &diff->sides[side]->selection.notes)
             result_note(result, "%s: %s", side == BEFORE ? "before" : "after", *note);
+        vec_each (warning, &diff->sides[side]->trace->warnings)
+            result_warn(result, *warning);
         vec_each (warning, &diff->sides[side]->session->warnings)
             result_warn(result, *warning);
     }

@@ -136,9 +136,13 @@ static bool check_profiles(struct doctor *doctor, struct error *error)
         return is_found;
     }
     check_session(doctor);
+    vec_each (warning, &request->trace->warnings)
+        doctor_say(doctor, "ranks", STATUS_WARNING,
+                   "Give every rank's file; export again one that does not open.", "%s", *warning);
     vec_each (profile, &request->trace->profiles) {
         doctor->file = request->trace->profiles.count > 1 ? file_name((*profile)->path) : NULL;
-        doctor_check_profile(doctor, *profile);
+        if (!(*profile)->failure)
+            doctor_check_profile(doctor, *profile);
     }
     doctor->file = NULL;
     doctor_check_iterations(doctor);

@@ -1,3 +1,4 @@
+#include "analysis/job.h"
 #include "base/date.h"
 #include "command/registry.h"
 #include "result/print.h"
@@ -48,7 +49,7 @@ static void add_gpu(struct result *result, const struct subset *subset, uint32_t
     int64_t kernels = 0;
     count_work(subset, number, &streams, &kernels);
     const struct value row[LENGTH(columns)] = {
-        value_of(profile->rank),
+        value_of(profile->number),
         value_of(gpu->number),
         value_of_text(profile_gpu_model(profile, number)),
         value_if(device.memory_bytes > 0, device.memory_bytes),
@@ -71,7 +72,7 @@ static void add_field(struct result *result, const char *key, const char *title,
 
 static void add_origin(struct result *result, const struct trace *trace)
 {
-    const struct profile *first = trace->profiles.at[0];
+    const struct profile *first = trace_first(trace);
     const struct profile_facts *facts = &first->facts;
     struct buffer text = {0};
     buffer_add(&text, first->path);
@@ -97,6 +98,18 @@ static void add_origin(struct result *result, const struct trace *trace)
         buffer_format(&text, " (the machine has %s)",
                       profile_string(first, first->devices.at[0].name));
     add_field(result, "hardware", "hardware", VALUE_TEXT, value_of_text(text.at));
+    struct job job = {0};
+    struct error ignored;
+    if (trace->profiles.count > 1 &&
+        job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, &ignored)) {
+        buffer_cut(&text, 0);
+        job_describe_clocks(&text, &job);
+        add_field(result, "ranks_by", "ranks by", VALUE_TEXT,
+                  value_of_text(trace->settlement.variable ? trace->settlement.variable
+                                                           : "the order of the files"));
+        add_field(result, "alignment", "clocks", VALUE_PROSE, value_of_text(text.at));
+    }
+    job_free(&job);
     buffer_free(&text);
 }
 

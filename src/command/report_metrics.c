@@ -24,7 +24,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         for (enum metric metric = 0; metric < METRICS && span_exists(stretch); metric++) {
             struct metric_mean mean = metric_mean(profile, on->gpu, metric, stretch);
             const struct value row[LENGTH(columns)] = {
-                value_of(profile->rank),           value_of_gpu(*on),
+                value_of(profile->number),         value_of_gpu(*on),
                 value_of_text(metric_key(metric)), value_of_text(metric_name(metric)),
                 value_of_real(mean.share),         value_of(mean.samples),
                 value_of(span_length(stretch)),

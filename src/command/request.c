@@ -1,4 +1,5 @@
 /* From a parsed request to an open session, a loaded trace and a selection. */
+#include "analysis/job.h"
 #include "analysis/stored.h"
 #include "base/machine.h"
 #include "base/text.h"
@@ -102,10 +103,13 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
         return true;
     if (!request->paths.count && !folder)
         return error_usage(error, "%s needs a profile", request->command->name);
-    vec_each (path, &request->paths)
-        if (!(request->paths.count == 1 && session_is_folder(*path)) &&
-            !nsys_identify(*path, &format, error))
-            return false;
+    /* Of a job, one file that opens is enough. The error is that of the first. */
+    bool is_any = !request->paths.count ||
+                  (request->paths.count == 1 && session_is_folder(request->paths.at[0]));
+    for (size_t i = request->paths.count; !is_any && i-- > 0;)
+        is_any = nsys_identify(request->paths.at[i], &format, error);
+    if (!is_any)
+        return false;
     if (!session_open(&request->own_session, &request->paths, folder, is_lost, error)) {
         session_close(&request->own_session);
         return false;
@@ -279,6 +283,7 @@ static bool load_trace(struct request *request, struct error *error)
                   nsys_load_trace(&request->own_trace, &request->paths, &request->load, error);
     request->load.gpus = (vec_u32){0};
     if (loaded) {
+        job_refine_clocks(&request->own_trace);
         request->trace = &request->own_trace;
         cache_writer_start(&request->cache_writer, request->trace);
     }
@@ -347,6 +352,8 @@ bool request_run(struct request *request, struct result *result, struct error *e
     if (selects || command->input == INPUT_SESSION)
         vec_each (warning, &request->session->warnings)
             result_warn(result, *warning);
+    for (size_t i = 0; selects && i < request->trace->warnings.count; i++)
+        result_warn(result, request->trace->warnings.at[i]);
     vec_each (note, &request->selection.notes)
         if (selects)
             result_note(result, "%s", *note);

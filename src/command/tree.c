@@ -42,7 +42,7 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
             value_if(row.work_known, row.work.kernels),
             value_of_text(kind_of(&row)),
             value_of(row.inferred),
-            value_of(rank),
+            value_of(tree->subset->profile->number),
         };
         result_add_row(result, values,
                        &(struct place){rank, row.event.id, {row.start_ns, row.start_ns}, NONE});

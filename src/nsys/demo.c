@@ -9,7 +9,8 @@
 #include "trace/label.h"
 #include "writer.h"
 
-enum { RANKS = 2, LAYERS = 6, FIRST_PID = 4127, AUTOGRAD_TID = 40, NCCL_DOMAIN = 1, DEEPEST = 8 };
+enum { PAIR = 2, RANKS_ON_A_HOST = 4 };
+enum { LAYERS = 6, FIRST_PID = 4127, AUTOGRAD_TID = 40, NCCL_DOMAIN = 1, DEEPEST = 8 };
 enum { COMPUTE_STREAM = 7, NCCL_STREAM = 21 };
 enum { TYPE_PUSH_POP = 59, TYPE_DOMAIN = 75 };
 
@@ -110,8 +111,11 @@ static const struct kernel all_reduce = {
 
 struct rank {
     struct run_state *run;
+    struct writer *writer;
     int64_t number;
-    int64_t tid; /* of the thread that is running */
+    int64_t gpu;
+    int64_t zero_ns; /* when its file's clock begins */
+    int64_t tid;     /* of the thread that is running */
     int64_t host_ns;
     int64_t compute_ns; /* when each stream is free */
     int64_t nccl_ns;
@@ -121,8 +125,8 @@ struct rank {
 };
 
 struct run_state {
-    struct writer writer;
-    struct rank ranks[RANKS];
+    VEC(struct writer) writers;
+    VEC(struct rank) ranks;
     unsigned short random[3];
     struct demo demo;
     int64_t slowdown; /* of the host, while it warms up */
@@ -160,9 +164,9 @@ static void pop_in(struct rank *rank, int64_t domain, const char *name, const ch
 {
     think(rank, 2 * US);
     rank->depth--;
-    const int64_t row[] = {rank->open_ns[rank->depth], rank->host_ns, TYPE_PUSH_POP, rank->tid,
-                           domain};
-    writer_add(&rank->run->writer, WRITE_NVTX, row, LENGTH(row), name, payload);
+    const int64_t row[] = {rank->open_ns[rank->depth] - rank->zero_ns,
+                           rank->host_ns - rank->zero_ns, TYPE_PUSH_POP, rank->tid, domain};
+    writer_add(rank->writer, WRITE_NVTX, row, LENGTH(row), name, payload);
 }
 
 static void pop(struct rank *rank, const char *name)
@@ -180,12 +184,12 @@ static void pop_numbered(struct rank *rank, const char *name, int64_t number)
 /* A call that returns no sooner than `until_ns`. */
 static void call(struct rank *rank, const char *name, int64_t until_ns)
 {
-    struct writer *writer = &rank->run->writer;
+    struct writer *writer = rank->writer;
     int64_t start_ns = rank->host_ns;
     rank->host_ns = MAX(rank->host_ns, until_ns) + about(rank, 9 * US);
     rank->correlation++;
-    writer_row(writer, WRITE_CALL, NULL, start_ns, rank->host_ns, rank->tid, rank->correlation,
-               writer_string(writer, name));
+    writer_row(writer, WRITE_CALL, NULL, start_ns - rank->zero_ns, rank->host_ns - rank->zero_ns,
+               rank->tid, rank->correlation, writer_string(writer, name));
 }
 
 /* When the work that was just launched runs on the compute stream. */
@@ -199,12 +203,13 @@ static struct span enqueue(struct rank *rank, int64_t ns)
 static void add_kernel(struct rank *rank, const struct kernel *kernel, int64_t stream,
                        struct span span)
 {
-    struct writer *writer = &rank->run->writer;
+    struct writer *writer = rank->writer;
     int64_t full = writer_string(writer, kernel->full ? kernel->full : kernel->base);
     int64_t base = writer_string(writer, kernel->base);
-    writer_row(writer, WRITE_KERNEL, NULL, span.start_ns, span.end_ns, rank->number, stream,
-               rank->correlation, global_pid(rank), full, base, kernel->grid[0], kernel->grid[1],
-               kernel->block, kernel->registers, kernel->shared);
+    writer_row(writer, WRITE_KERNEL, NULL, span.start_ns - rank->zero_ns,
+               span.end_ns - rank->zero_ns, rank->gpu, stream, rank->correlation, global_pid(rank),
+               full, base, kernel->grid[0], kernel->grid[1], kernel->block, kernel->registers,
+               kernel->shared);
 }
 
 static void run_block(struct rank *rank, const struct block *block)
@@ -232,17 +237,27 @@ static void copy(struct rank *rank, int64_t bytes, int64_t direction)
     bool up = direction == COPY_HOST_TO_DEVICE;
     call(rank, "cudaMemcpyAsync_v3020", 0);
     struct span span = enqueue(rank, 2 * US + bytes / 24); /* 24 GB/s */
-    writer_row(&rank->run->writer, WRITE_COPY, NULL, span.start_ns, span.end_ns, rank->number,
-               COMPUTE_STREAM, rank->correlation, global_pid(rank), bytes, direction,
-               up ? MEMORY_PINNED : MEMORY_DEVICE, up ? MEMORY_DEVICE : MEMORY_PINNED);
+    writer_row(rank->writer, WRITE_COPY, NULL, span.start_ns - rank->zero_ns,
+               span.end_ns - rank->zero_ns, rank->gpu, COMPUTE_STREAM, rank->correlation,
+               global_pid(rank), bytes, direction, up ? MEMORY_PINNED : MEMORY_DEVICE,
+               up ? MEMORY_DEVICE : MEMORY_PINNED);
+}
+
+static int64_t batch_ns(const struct rank *rank, int64_t step)
+{
+    const struct demo *demo = &rank->run->demo;
+    if (demo->is_tuned)
+        return 120 * US;
+    if (demo->ranks)
+        return rank->number == demo->straggler ? 15000 * US : 3000 * US;
+    return step == DEMO_STALLED_STEP && rank->number == 0 ? 71000 * US : 3000 * US;
 }
 
 static void begin_step(struct rank *rank, int64_t step)
 {
-    bool stalled = step == DEMO_STALLED_STEP && rank->number == 0;
     push(rank);
     push(rank);
-    think(rank, rank->run->demo.is_tuned ? 120 * US : stalled ? 71000 * US : 3000 * US);
+    think(rank, batch_ns(rank, step));
     pop(rank, "next batch");
     push(rank);
     copy(rank, 50331648, COPY_HOST_TO_DEVICE);
@@ -264,10 +279,10 @@ static void begin_step(struct rank *rank, int64_t step)
 
 static void reduce_gradients(struct run_state *run)
 {
-    int64_t starts_ns[RANKS];
+    int64_t starts_ns[DEMO_MOST_RANKS];
     int64_t last_ns = 0;
-    for (size_t i = 0; i < RANKS; i++) {
-        struct rank *rank = &run->ranks[i];
+    for (size_t i = 0; i < run->ranks.count; i++) {
+        struct rank *rank = &run->ranks.at[i];
         run_block(rank, &backward);
         push(rank);
         push(rank);
@@ -278,10 +293,11 @@ static void reduce_gradients(struct run_state *run)
         starts_ns[i] = MAX(MAX(rank->host_ns, rank->compute_ns), rank->nccl_ns) + 5 * US;
         last_ns = MAX(last_ns, starts_ns[i]);
     }
-    int64_t end_ns = last_ns + about(run->ranks, all_reduce.us * US);
-    for (size_t i = 0; i < RANKS; i++) {
-        add_kernel(&run->ranks[i], &all_reduce, NCCL_STREAM, (struct span){starts_ns[i], end_ns});
-        run->ranks[i].nccl_ns = end_ns;
+    int64_t end_ns = last_ns + about(run->ranks.at, all_reduce.us * US);
+    for (size_t i = 0; i < run->ranks.count; i++) {
+        struct rank *rank = &run->ranks.at[i];
+        rank->nccl_ns = end_ns + (run->demo.ranks ? nrand48(run->random) % (12 * US) : 0);
+        add_kernel(rank, &all_reduce, NCCL_STREAM, (struct span){starts_ns[i], rank->nccl_ns});
     }
 }
 
@@ -296,8 +312,9 @@ static void end_step(struct rank *rank, int64_t step)
     push(rank);
     call(rank, "cudaMemsetAsync_v3020", 0);
     struct span span = enqueue(rank, 420 * US);
-    writer_row(&rank->run->writer, WRITE_MEMSET, NULL, span.start_ns, span.end_ns, rank->number,
-               COMPUTE_STREAM, rank->correlation, global_pid(rank), 1208000000);
+    writer_row(rank->writer, WRITE_MEMSET, NULL, span.start_ns - rank->zero_ns,
+               span.end_ns - rank->zero_ns, rank->gpu, COMPUTE_STREAM, rank->correlation,
+               global_pid(rank), 1208000000);
     pop(rank, "zero_grad");
 
     push(rank);
@@ -308,45 +325,97 @@ static void end_step(struct rank *rank, int64_t step)
     think(rank, 150 * US);
 }
 
+/* Its capture begins at its own moment, which its host's clock gets wrong by a few milliseconds. */
+static void place_in_job(struct rank *rank)
+{
+    int64_t host = rank->number / RANKS_ON_A_HOST;
+    char *name = memory_format("simulated-host-%lld", (long long)host);
+    char *variables = memory_format("RANK=%lld;WORLD_SIZE=%lld", (long long)rank->number,
+                                    (long long)rank->run->demo.ranks);
+    rank->gpu = rank->number % RANKS_ON_A_HOST;
+    rank->zero_ns = (rank->number * 53 % 152) * 1000 * US;
+    rank->host_ns = (160000 + 30 * rank->gpu) * US;
+    writer_row(rank->writer, WRITE_START_TIME, NULL,
+               INT64_C(1790000000) * SECOND_NS + rank->zero_ns + (host * 7300 % 19000) * US);
+    writer_add(rank->writer, WRITE_SYSTEM, NULL, 0, "Hostname", name);
+    writer_add(rank->writer, WRITE_SYSTEM, NULL, 0, "DeviceEnvironment", variables);
+    free(variables);
+    free(name);
+}
+
 static void begin_rank(struct run_state *run, int64_t number)
 {
-    struct writer *writer = &run->writer;
-    struct rank *rank = &run->ranks[number];
-    *rank = (struct rank){.run = run, .number = number, .host_ns = (2000 + 300 * number) * US};
+    struct writer *writer = &run->writers.at[run->demo.ranks ? number : 0];
+    struct rank *rank = &run->ranks.at[number];
+    *rank = (struct rank){.run = run,
+                          .writer = writer,
+                          .number = number,
+                          .gpu = number,
+                          .host_ns = (2000 + 300 * number) * US};
+    if (run->demo.ranks)
+        place_in_job(rank);
+    char autograd[32];
+    snprintf(autograd, sizeof autograd, "pt_autograd_%d", (int)rank->gpu);
     rank->tid = main_tid(rank);
-    writer_row(writer, WRITE_GPU, "Simulated GPU", number);
+    writer_row(writer, WRITE_GPU, "Simulated GPU", rank->gpu);
     writer_row(writer, WRITE_PROCESS, "python", global_pid(rank), FIRST_PID + number);
-    writer_row(writer, WRITE_CUDA_DEVICE, NULL, FIRST_PID + number, number, number);
+    writer_row(writer, WRITE_CUDA_DEVICE, NULL, FIRST_PID + number, rank->gpu, rank->gpu);
     writer_row(writer, WRITE_THREAD, NULL, rank->tid, writer_string(writer, "python"));
     writer_row(writer, WRITE_THREAD, NULL, rank->tid + AUTOGRAD_TID,
-               writer_string(writer, number ? "pt_autograd_1" : "pt_autograd_0"));
-    writer_row(writer, WRITE_NVTX, "NCCL", rank->host_ns, WRITE_NULL, TYPE_DOMAIN, rank->tid,
-               NCCL_DOMAIN);
+               writer_string(writer, autograd));
+    writer_row(writer, WRITE_NVTX, "NCCL", rank->host_ns - rank->zero_ns, WRITE_NULL, TYPE_DOMAIN,
+               rank->tid, NCCL_DOMAIN);
+}
+
+char *demo_rank_path(const char *folder, int64_t rank)
+{
+    return memory_format("%s/rank%lld.sqlite", folder, (long long)rank);
+}
+
+static void simulate(struct run_state *run, struct progress *progress)
+{
+    vec_zeroed(&run->ranks, run->demo.ranks ? (size_t)run->demo.ranks : PAIR);
+    vec_each (writer, &run->writers) {
+        writer_add(writer, WRITE_METADATA, NULL, 0, "EXPORT_PRODUCT_NAME", DEMO_PRODUCT_NAME);
+        writer_add(writer, WRITE_METADATA, NULL, 0, "EXPORT_SCHEMA_VERSION", "3.20.2");
+    }
+    for (size_t number = 0; number < run->ranks.count; number++)
+        begin_rank(run, (int64_t)number);
+
+    progress_begin(progress, "simulating", run->demo.steps);
+    for (int64_t step = 0; step < run->demo.steps && !progress_cancelled(progress); step++) {
+        run->slowdown = step == 0 ? 3 : 1;
+        vec_each (rank, &run->ranks)
+            begin_step(rank, step);
+        for (int layer = 0; layer < LAYERS; layer++)
+            reduce_gradients(run);
+        vec_each (rank, &run->ranks)
+            end_step(rank, step);
+        progress_advance(progress, 1);
+    }
+    for (size_t i = 0; i < run->writers.count; i++)
+        writer_row(&run->writers.at[i], WRITE_CAPTURE, NULL,
+                   run->ranks.at[i].host_ns - run->ranks.at[i].zero_ns + 2000 * US);
+    vec_free(&run->ranks);
 }
 
 bool demo_write(const char *path, struct demo demo, struct progress *progress, struct error *error)
 {
     struct run_state run = {.random = {2, demo.is_tuned, 26}, .demo = demo};
-    if (!writer_open(&run.writer, path, error))
-        return false;
-    writer_add(&run.writer, WRITE_METADATA, NULL, 0, "EXPORT_PRODUCT_NAME", DEMO_PRODUCT_NAME);
-    writer_add(&run.writer, WRITE_METADATA, NULL, 0, "EXPORT_SCHEMA_VERSION", "3.20.2");
-    for (int64_t number = 0; number < RANKS; number++)
-        begin_rank(&run, number);
-
-    progress_begin(progress, "simulating", demo.steps);
-    for (int64_t step = 0; step < demo.steps && !progress_cancelled(progress); step++) {
-        run.slowdown = step == 0 ? 3 : 1;
-        for (size_t i = 0; i < RANKS; i++)
-            begin_step(&run.ranks[i], step);
-        for (int layer = 0; layer < LAYERS; layer++)
-            reduce_gradients(&run);
-        for (size_t i = 0; i < RANKS; i++)
-            end_step(&run.ranks[i], step);
-        progress_advance(progress, 1);
+    bool written = true;
+    vec_reserve(&run.writers, (size_t)MAX(demo.ranks, 1));
+    for (int64_t i = 0; written && i < MAX(demo.ranks, 1); i++) {
+        char *own = demo.ranks ? demo_rank_path(path, i) : memory_text(path);
+        written = writer_open(&run.writers.at[i], own, error);
+        run.writers.count += written;
+        free(own);
     }
-    writer_row(&run.writer, WRITE_CAPTURE, NULL, run.ranks[0].host_ns + 2000 * US);
+    if (written)
+        simulate(&run, progress);
     if (progress_cancelled(progress))
-        error_set(error, ERROR_CANCELLED, "cancelled");
-    return writer_close(&run.writer, !progress_cancelled(progress), error);
+        written = error_cancelled(error);
+    vec_each (writer, &run.writers)
+        written = writer_close(writer, written, error);
+    vec_free(&run.writers);
+    return written;
 }

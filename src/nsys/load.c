@@ -150,16 +150,31 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
     return profile;
 }
 
+static struct profile *stand_in_for(const char *path, const struct error *error)
+{
+    struct profile *profile = profile_new();
+    vec_sources none = {0};
+    profile_build(profile, &none, 1, NULL);
+    profile->path = memory_text(path);
+    profile->failure = memory_text(error->message);
+    return profile;
+}
+
 bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct load_options *options,
                      struct error *error)
 {
+    size_t failures = 0;
     vec_each (path, paths) {
-        struct profile *profile = nsys_load(*path, options, error);
-        if (!profile) {
+        struct error problem;
+        struct profile *profile = nsys_load(*path, options, &problem);
+        bool is_fatal = !profile && problem.kind != ERROR_FAILED;
+        if (!profile && (!failures++ || is_fatal))
+            *error = problem;
+        if (is_fatal || failures == paths->count) {
             trace_free(trace);
             return false;
         }
-        trace_add(trace, profile);
+        trace_add(trace, profile ? profile : stand_in_for(*path, &problem));
     }
     return true;
 }

@@ -1,4 +1,7 @@
 /* The small tables: strings, names, hardware and clocks. */
+#include <ctype.h>
+#include <xxhash.h>
+
 #include "loader.h"
 #include "nsys/demo.h"
 #include "writer.h"
@@ -140,6 +143,38 @@ static void take_setting(void *context, sqlite3_stmt *row)
         facts->is_demo = !strcmp(database_text(row, 1), DEMO_PRODUCT_NAME);
 }
 
+/* NAME=3 or NAME="3", up to the end or a semicolon. */
+static void read_variable(const char *text, const char *name, uint32_t *value, uint32_t added)
+{
+    size_t length = strlen(name);
+    if (strncmp(text, name, length) != 0 || text[length] != '=' || *value)
+        return;
+    const char *digits = text + length + 1 + (text[length + 1] == '"');
+    char *end = NULL;
+    unsigned long number = strtoul(digits, &end, 10);
+    if (isdigit((unsigned char)*digits) && strchr("\";", *end) && number < MOST_RANKS)
+        *value = (uint32_t)number + added;
+}
+
+/* Of the environment, only a launcher's numbers are kept; and of the host's name, only a hash. */
+static void take_environment(void *context, sqlite3_stmt *row)
+{
+    struct launched *launched = &((struct loader *)context)->profile->facts.launched;
+    const char *name = database_text(row, 0);
+    const char *text = database_text(row, 1);
+    bool is_list = !strcmp(name, "DeviceEnvironment");
+    if (!strcmp(name, "Hostname") && *text)
+        launched->host = XXH3_64bits(text, strlen(text)) | 1;
+    if (!is_list && strcmp(name, "PROCESS_0:ENVIRONMENT_VARIABLE") != 0)
+        return;
+    for (; text; text = is_list && strchr(text, ';') ? strchr(text, ';') + 1 : NULL) {
+        for (size_t i = 0; i < LAUNCHERS; i++) {
+            read_variable(text, launchers[i].rank, &launched->ranks[i], 1);
+            read_variable(text, launchers[i].size, &launched->sizes[i], 0);
+        }
+    }
+}
+
 bool nsys_is_demo(const char *path)
 {
     struct loader loader = {.profile = profile_new()};
@@ -177,6 +212,8 @@ bool read_metadata(struct loader *loader, struct error *error)
         {"TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId", take_cuda_device},
         {"ANALYSIS_DETAILS", "duration startTime stopTime", take_capture},
         {"TARGET_INFO_SESSION_START_TIME", "utcEpochNs", take_start_time},
+        {"META_DATA_CAPTURE", "name value", take_environment},
+        {"TARGET_INFO_SYSTEM_ENV", "name value", take_environment},
         {"META_DATA_EXPORT", "name value", take_setting},
         {"EXPORT_META_DATA", "name value", take_setting},
     };

@@ -66,6 +66,7 @@ static const struct {
                        "1 << 48, ?1, 0, ?1"},
     [WRITE_START_TIME] = {"TARGET_INFO_SESSION_START_TIME",
                           "utcEpochNs INTEGER, utcTime TEXT, localTime TEXT", "?1, NULL, NULL"},
+    [WRITE_SYSTEM] = {"TARGET_INFO_SYSTEM_ENV", "name TEXT NOT NULL, value TEXT", "?1, ?2"},
     [WRITE_METADATA] = {"META_DATA_EXPORT", "name TEXT NOT NULL, value TEXT", "?1, ?2"},
 };
 

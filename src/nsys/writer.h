@@ -23,6 +23,7 @@ enum written_table {
     WRITE_CAPTURE,     /* duration */
     WRITE_START_TIME,  /* utcEpochNs */
     WRITE_METADATA,    /* name, value */
+    WRITE_SYSTEM,      /* name, value */
     WRITTEN_TABLES,
 }; /* GPU stands for: start, end, deviceId, streamId, correlationId, globalPid */
 

@@ -151,17 +151,30 @@ static char *find_orphan(const struct session *session, const char *parent)
     return found;
 }
 
+static char *stem_of(const struct session *session)
+{
+    const char *first = session->profiles.at[0].path;
+    return session->profiles.count > 1 ? memory_format("%s+%zu", first, session->profiles.count - 1)
+                                       : memory_text(first);
+}
+
+char *locate_usual_folder(const struct session *session)
+{
+    char *stem = stem_of(session);
+    char *folder = memory_format("%s" SESSION_SUFFIX, stem);
+    free(stem);
+    return folder;
+}
+
 void locate_folder(struct session *session)
 {
     enum { USUAL, APART, PRIVATE, PLACES };
     const char *first = session->profiles.at[0].path;
     char *parent = file_folder(first);
     char *state = file_user_folder(FOLDER_STATE);
-    char *stem = session->profiles.count > 1
-                     ? memory_format("%s+%zu", first, session->profiles.count - 1)
-                     : memory_text(first);
+    char *stem = stem_of(session);
     char *places[PLACES] = {
-        [USUAL] = memory_format("%s" SESSION_SUFFIX, stem),
+        [USUAL] = locate_usual_folder(session),
         [APART] = memory_format("%s.%.8s" SESSION_SUFFIX, stem, session->id),
         [PRIVATE] =
             state ? memory_format("%s/sessions/%s" SESSION_SUFFIX, state, session->id) : NULL,

@@ -22,3 +22,6 @@ char *namesake_profile(const char *folder);
 
 /* A folder in the session. Whoever may write in the session may write in it. */
 bool session_make_folder(const struct session *session, const char *folder, struct error *error);
+
+/* The first place that is looked in, to be freed. */
+char *locate_usual_folder(const struct session *session);

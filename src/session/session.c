@@ -35,11 +35,17 @@ static bool find_profiles(const char *folder, vec_text *paths, bool *is_lost, st
     enum document_status status = read_manifest(folder, &manifest, error);
     const json_t *entries = json_object_get(manifest, "profiles");
     bool found = true;
+    size_t gone = 0;
     for (size_t i = 0; found && i < json_array_size(entries); i++) {
+        const char *absolute = document_get_text(json_array_get(entries, i), "absolute_path", "");
         char *path = locate_profile(folder, json_array_get(entries, i), is_lost, error);
-        if ((found = path != NULL))
-            vec_push(paths, path);
+        /* A job opens without a rank that is gone, but never with another file in its place. */
+        found =
+            path || (++gone < json_array_size(entries) && *absolute && access(absolute, F_OK) != 0);
+        if (found)
+            vec_push(paths, path ? path : memory_text(absolute));
     }
+    *is_lost = *is_lost && !found;
     char *namesake = found && !paths->count ? namesake_profile(folder) : NULL;
     if (namesake) {
         vec_push(paths, namesake);
@@ -54,15 +60,40 @@ static bool find_profiles(const char *folder, vec_text *paths, bool *is_lost, st
     return found;
 }
 
+/* A rank that is gone is taken to be the one that the session was made with. */
+static void recall_lost(struct session *session)
+{
+    char *usual = locate_usual_folder(session);
+    json_t *manifest = NULL;
+    struct error ignored;
+    read_manifest(session->folder ? session->folder : usual, &manifest, &ignored);
+    vec_each (profile, &session->profiles) {
+        const json_t *entry = json_array_get(json_object_get(manifest, "profiles"),
+                                             (size_t)(profile - session->profiles.at));
+        if (profile->is_lost)
+            snprintf(profile->identity.content, sizeof profile->identity.content, "%s",
+                     document_get_text(entry, "content_id", ""));
+    }
+    json_decref(manifest);
+    free(usual);
+}
+
 static bool identify_profiles(struct session *session, const vec_text *paths, struct error *error)
 {
     struct buffer ids = {0};
-    bool identified = true;
-    for (size_t i = 0; identified && i < paths->count; i++) {
-        vec_push(&session->profiles, (struct session_profile){.path = memory_text(paths->at[i])});
-        identified = identity_read(&vec_last(&session->profiles)->identity, paths->at[i], error);
-        buffer_add(&ids, vec_last(&session->profiles)->identity.content);
+    size_t lost = 0;
+    vec_each (path, paths) {
+        struct session_profile profile = {.path = memory_text(*path)};
+        profile.is_lost = !identity_read(&profile.identity, *path, error);
+        lost += profile.is_lost;
+        vec_push(&session->profiles, profile);
     }
+    if (lost == paths->count)
+        return false;
+    if (lost)
+        recall_lost(session);
+    vec_each (profile, &session->profiles)
+        buffer_add(&ids, profile->identity.content);
     XXH128_hash_t hash = XXH3_128bits(ids.at, ids.count);
     if (paths->count == 1)
         snprintf(session->id, sizeof session->id, "%s", buffer_text(&ids));
@@ -70,7 +101,7 @@ static bool identify_profiles(struct session *session, const vec_text *paths, st
         snprintf(session->id, sizeof session->id, "%016" PRIx64 "%016" PRIx64,
                  (uint64_t)hash.high64, (uint64_t)hash.low64);
     buffer_free(&ids);
-    return identified;
+    return true;
 }
 
 static bool take_manifest(struct session *session, struct error *error)
@@ -147,11 +178,12 @@ void session_record_profiles(const struct session *session, const struct session
         char *relative = file_relative_path(folder, absolute);
         if (i == json_array_size(entries))
             json_array_append_new(entries, json_object());
-        json_object_update_new(json_array_get(entries, i),
-                               json_pack("{sssIsoso}", "content_id", profile->identity.content,
-                                         "bytes", (json_int_t)profile->identity.size,
-                                         "relative_path", document_text(relative), "absolute_path",
-                                         document_text(absolute)));
+        if (!profile->is_lost || !json_object_size(json_array_get(entries, i)))
+            json_object_update_new(json_array_get(entries, i),
+                                   json_pack("{sssIsoso}", "content_id", profile->identity.content,
+                                             "bytes", (json_int_t)profile->identity.size,
+                                             "relative_path", document_text(relative),
+                                             "absolute_path", document_text(absolute)));
         free(relative);
         free(absolute);
     }

@@ -28,7 +28,20 @@ void profile_free(struct profile *profile)
     mapping_close(profile->mapping);
     free(profile->overlays);
     free(profile->path);
+    free(profile->failure);
     free(profile);
+}
+
+struct file_origin profile_origin(const struct profile *profile)
+{
+    const struct profile_facts *facts = &profile->facts;
+    /* An export with --ts-normalize is on the wall clock already. */
+    return (struct file_origin){
+        .path = profile->path ? profile->path : "",
+        .launched = facts->launched,
+        .start_utc_ns = facts->extent.end_ns < facts->start_utc_ns ? facts->start_utc_ns : 0,
+        .place = profile->rank,
+        .is_unread = profile->failure != NULL};
 }
 
 void profile_add_thread_name(struct buffer *out, const struct profile *profile, uint32_t thread)
@@ -91,6 +104,8 @@ void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_w
         [ODD_NO_STREAM] = "left out for a missing device or stream",
         [ODD_CORRELATION] = "not linked, for a correlation id outside CUPTI's 32 bits",
     };
+    if (profile->failure)
+        return;
     const struct profile_facts *facts = &profile->facts;
     for (size_t i = 0; i < ODDITIES; i++)
         if (facts->odd[i])

@@ -5,24 +5,11 @@
 #include "base/file.h"
 #include "base/text.h"
 
-/* Files that began further apart are no one job, and stay on their own clocks. */
-#define FURTHEST_START_NS (3600 * SECOND_NS)
-
-static void align(struct trace *trace)
+static void measure(struct trace *trace)
 {
-    struct span starts = SPAN_NONE;
-    bool all_known = true;
-    vec_each (profile, &trace->profiles) {
-        int64_t utc_ns = (*profile)->facts.start_utc_ns;
-        /* An export with --ts-normalize is on the wall clock already. */
-        all_known = all_known && utc_ns > 0 && (*profile)->facts.extent.end_ns < utc_ns;
-        starts = span_union(starts, (struct span){utc_ns, utc_ns});
-    }
-    bool aligned = all_known && span_length(starts) <= FURTHEST_START_NS;
     trace->extent = trace->captured = trace->whole_extent = SPAN_NONE;
     vec_each (each, &trace->profiles) {
-        struct profile *profile = *each;
-        profile->offset_ns = aligned ? profile->facts.start_utc_ns - starts.start_ns : 0;
+        const struct profile *profile = *each;
         trace->extent = span_union(trace->extent, profile_shift(profile, profile->facts.extent));
         trace->whole_extent = span_union(span_union(trace->whole_extent, trace->extent),
                                          profile_shift(profile, profile->facts.whole_extent));
@@ -35,11 +22,49 @@ void trace_add(struct trace *trace, struct profile *profile)
 {
     profile->rank = (uint32_t)trace->profiles.count;
     vec_push(&trace->profiles, profile);
-    align(trace);
+    size_t count = trace->profiles.count;
+    struct file_origin *origins = memory_zeroed(count, sizeof *origins);
+    struct buffer missing = {0};
+    for (size_t i = 0; i < count; i++)
+        origins[i] = profile_origin(trace->profiles.at[i]);
+    trace->settlement = origins_settle(origins, count);
+    vec_text_free(&trace->warnings);
+    for (size_t i = 0; i < count; i++) {
+        struct profile *each = trace->profiles.at[i];
+        each->number = count > 1 ? origins[i].number : 0;
+        each->offset_ns = origins[i].offset_ns;
+        if (each->failure)
+            vec_push(&trace->warnings,
+                     memory_format("rank %u is left out: %s", each->number, each->failure));
+    }
+    if (count > 1)
+        origins_add_missing(&missing, origins, count, trace->settlement);
+    if (missing.count)
+        vec_push(&trace->warnings, buffer_take(&missing));
+    free(origins);
+    measure(trace);
+}
+
+void trace_refine(struct trace *trace, const int64_t *refinements_ns)
+{
+    vec_each (each, &trace->profiles) {
+        (*each)->refinement_ns = refinements_ns[(*each)->rank];
+        (*each)->offset_ns += (*each)->refinement_ns;
+    }
+    measure(trace);
+}
+
+const struct profile *trace_first(const struct trace *trace)
+{
+    vec_each (profile, &trace->profiles)
+        if (!(*profile)->failure)
+            return *profile;
+    return trace->profiles.at[0];
 }
 
 void trace_free(struct trace *trace)
 {
+    vec_text_free(&trace->warnings);
     vec_each (profile, &trace->profiles)
         profile_free(*profile);
     vec_free(&trace->profiles);
@@ -58,7 +83,7 @@ struct word trace_gpu_name(const struct trace *trace, const struct profile *prof
     struct word word;
     uint32_t number = profile->gpus.at[gpu].number;
     if (trace->profiles.count > 1)
-        snprintf(word.text, sizeof word.text, "rank %u GPU %u", profile->rank, number);
+        snprintf(word.text, sizeof word.text, "rank %u GPU %u", profile->number, number);
     else
         snprintf(word.text, sizeof word.text, "GPU %u", number);
     return word;

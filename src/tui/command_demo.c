@@ -12,6 +12,18 @@ static bool check_target(const char *path, struct error *error)
            error_usage(error, "--output: %s is a profile, and nsyscope never writes to one", path);
 }
 
+static bool write_demo(struct request *request, const char *path, struct demo demo,
+                       struct error *error)
+{
+    bool is_free = true;
+    for (int64_t rank = 0; is_free && rank < MAX(demo.ranks, 1); rank++) {
+        vec_push(&request->paths, demo.ranks ? demo_rank_path(path, rank) : memory_text(path));
+        is_free = check_target(*vec_last(&request->paths), error);
+    }
+    return is_free && (!demo.ranks || file_make_folder(path, 0777, error)) &&
+           demo_write(path, demo, request->load.progress, error);
+}
+
 static bool view_in_scratch(struct request *request, struct demo demo, struct result *result,
                             struct error *error)
 {
@@ -22,12 +34,13 @@ static bool view_in_scratch(struct request *request, struct demo demo, struct re
         free(folder);
         return false;
     }
-    vec_push(&request->paths, memory_format("%s/demo.sqlite", folder));
+    char *path = memory_format(demo.ranks ? "%s" : "%s/demo.sqlite", folder);
     request->load.use_cache = false;
     request->is_scratch = true;
-    bool viewed = demo_write(request->paths.at[0], demo, request->load.progress, error) &&
-                  view_command.run(request, result, error);
+    bool viewed =
+        write_demo(request, path, demo, error) && view_command.run(request, result, error);
     file_remove_tree(folder);
+    free(path);
     free(folder);
     return viewed;
 }
@@ -36,13 +49,22 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     const char *path = request_text(request, "output", NULL);
     struct demo demo = {.steps = request_integer(request, "steps", DEMO_STEPS),
-                        .is_tuned = request_find(request, "tuned") != NULL};
+                        .is_tuned = request_find(request, "tuned") != NULL,
+                        .ranks = request_integer(request, "ranks", 0)};
+    demo.straggler = request_find(request, "balanced")
+                         ? -1
+                         : request_integer(request, "straggler", demo.ranks * 2 / 3);
+    if (!demo.ranks && (request_find(request, "straggler") || request_find(request, "balanced")))
+        return error_usage(error, "--straggler and --balanced are for a job; give --ranks N too");
+    if (demo.ranks && demo.straggler >= demo.ranks)
+        return error_usage(error, "--straggler: the ranks are 0 to %lld",
+                           (long long)demo.ranks - 1);
     if (!path)
         return view_in_scratch(request, demo, result, error);
-    if (!check_target(path, error) || !demo_write(path, demo, request->load.progress, error))
+    if (!write_demo(request, path, demo, error))
         return false;
-    result_note(result, "wrote %s, a simulated run of %s", path,
-                number_of(demo.steps, "step").text);
+    result_note(result, "wrote %s%s, a simulated run of %s", path,
+                demo.ranks ? "/rank*.sqlite" : "", number_of(demo.steps, "step").text);
     return true;
 }
 
@@ -67,6 +89,18 @@ const struct command demo_command = {
             {.name = "tuned",
              .type = PARAMETER_FLAG,
              .help = "the same run, with its data loader mended"},
+            {.name = "ranks",
+             .type = PARAMETER_INTEGER,
+             .placeholder = "N",
+             .help = "a job with a file for each; -o is then a folder",
+             .least = 2,
+             .most = DEMO_MOST_RANKS},
+            {.name = "straggler",
+             .type = PARAMETER_INTEGER,
+             .placeholder = "RANK",
+             .help = "whose data loader is slow; 5 of 8 unless told",
+             .most = DEMO_MOST_RANKS},
+            {.name = "balanced", .type = PARAMETER_FLAG, .help = "a job without one"},
             KEYMAP_PARAMETER,
             {0},
         },

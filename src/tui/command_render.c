@@ -1,5 +1,6 @@
 /* The viewer without a terminal. */
 #include "commands.h"
+#include "heat.h"
 #include "viewer.h"
 
 enum { LARGEST_SIDE = 2000 };
@@ -48,6 +49,28 @@ static void press_keys(struct viewer *viewer, struct grid *grid, const char *key
     free(words);
 }
 
+static bool render_digests(struct request *request, const struct keymap *keymap,
+                           struct display display, struct grid *grid, struct error *error)
+{
+    struct job_heat heat;
+    struct theme theme = {.colours = display.colours, .ascii = display.ascii};
+    char *words = memory_text(request_text(request, "keys", ""));
+    char *rest = words;
+    bool opened = heat_open(&heat, request, error);
+    uint32_t key = 0;
+    for (const char *word = NULL; opened && (word = strsep(&rest, " \t\r\n"));)
+        if (key_parse(word, &key))
+            heat_act(&heat.map, keymap_action(keymap, CONTEXT_LIST, key), display.height - 8);
+    grid_reset(grid, display.width, display.height);
+    struct canvas canvas = canvas_of(grid, &theme);
+    canvas_print(&canvas, 1, 0, LOOK_STRONG, request->paths.at[0]);
+    if (opened)
+        heat_draw_alone(&heat, &canvas, keymap, NULL);
+    heat_free(&heat);
+    free(words);
+    return opened;
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     bool coloured = request_find(request, "color") != NULL;
@@ -56,22 +79,25 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct keymap keymap = {0};
     struct viewer viewer;
     struct grid grid = {0};
+    bool is_digests = request_has_digests(request);
     request->load.may_run_nsys = false;
     bool opened = parse_size(request_text(request, "size", "120x36"), &display.width,
                              &display.height, error) &&
                   keymap_load(&keymap, request_text(request, "keymap", NULL), error) &&
-                  request_open(request, error) &&
-                  viewer_init(&viewer, request, &keymap, display, error);
+                  (is_digests ? render_digests(request, &keymap, display, &grid, error)
+                              : request_open(request, error) &&
+                                    viewer_init(&viewer, request, &keymap, display, error));
     progress_begin(request->load.progress, NULL, 0);
-    if (opened) {
+    if (opened && !is_digests) {
 
         viewer_draw(&viewer, &grid);
         vec_each (argument, &request->arguments)
             if (!strcmp(argument->parameter->name, "keys"))
                 press_keys(&viewer, &grid, argument->text);
-        grid_add_text(&result->page, &grid, coloured);
         viewer_free(&viewer);
     }
+    if (opened)
+        grid_add_text(&result->page, &grid, coloured);
     grid_free(&grid);
     keymap_free(&keymap);
     return opened;

@@ -43,7 +43,7 @@ static void choose_and_view(struct screens *screens, struct request *request,
 }
 
 static bool take_terminal(struct request *request, struct result *result, bool is_listing,
-                          struct error *error)
+                          struct job_heat *heat, struct error *error)
 {
     struct screens screens = {.is_choosing = is_listing};
     bool viewed = keymap_load(&screens.keymap, request_text(request, "keymap", NULL), error) &&
@@ -51,7 +51,9 @@ static bool take_terminal(struct request *request, struct result *result, bool i
     if (viewed) {
         struct display display = terminal_display(screens.terminal);
         screens.theme = (struct theme){.colours = display.colours, .ascii = display.ascii};
-        if (is_listing)
+        if (heat)
+            screen_digests(&screens, request, heat);
+        else if (is_listing)
             choose_and_view(&screens, request, result);
         else
             viewed = open_and_view(&screens, request, error) || screens.has_quit;
@@ -116,6 +118,15 @@ static bool open_session(struct request *request, struct error *error)
     return opened;
 }
 
+static bool view_digests(struct request *request, struct result *result, struct error *error)
+{
+    struct job_heat heat;
+    bool viewed =
+        heat_open(&heat, request, error) && take_terminal(request, result, true, &heat, error);
+    heat_free(&heat);
+    return viewed;
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *first = request->paths.count ? request->paths.at[0] : ".";
@@ -126,13 +137,18 @@ static bool run(struct request *request, struct result *result, struct error *er
         if (!request->paths.count)
             vec_push(&request->paths, memory_text("."));
     }
-    if (!terminal_is_there() || request_find(request, "format") || request_find(request, "output"))
+    bool prints =
+        !terminal_is_there() || request_find(request, "format") || request_find(request, "output");
+    if (is_folder && request_has_digests(request))
+        return prints ? run_instead(&report_ranks_command, request, result, error)
+                      : view_digests(request, result, error);
+    if (prints)
         return run_instead(is_folder ? &list_command : &info_command, request, result, error);
     if (!is_folder)
-        return open_session(request, error) && take_terminal(request, result, false, error);
+        return open_session(request, error) && take_terminal(request, result, false, NULL, error);
     result->limit = SIZE_MAX;
     return list_command.run(request, result, error) &&
-           (!result->row_count || take_terminal(request, result, true, error));
+           (!result->row_count || take_terminal(request, result, true, NULL, error));
 }
 
 const struct command view_command = {

@@ -7,7 +7,8 @@ enum { MOST_IN_WINDOW = 4 };
 
 void iterations_find_anew(struct viewer *viewer, const char *marker, bool regex)
 {
-    compare_close(viewer); /* it holds their indexes */
+    compare_close(viewer); /* these two hold their indexes */
+    ranks_forget(viewer);
     struct error error;
     if (!request_find_iterations(viewer->request, marker, regex, &error))
         viewer_fail(viewer, &error);

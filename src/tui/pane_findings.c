@@ -52,7 +52,9 @@ void findings_fill(struct viewer *viewer)
 static void go_to_finding(struct viewer *viewer, bool fits)
 {
     const json_t *finding = findings_current(viewer);
-    const struct profile *profile = restore_profile(finding, viewer->trace);
+    const struct profile *profile = NULL;
+    vec_each (each, &viewer->trace->profiles)
+        profile = (*each)->number == loop_integer(finding, "rank").integer ? *each : profile;
     uint32_t gpu = profile ? restore_gpu(finding, profile) : NONE;
     struct span window;
     if (!restore_span(finding, &window))

@@ -211,6 +211,7 @@ const struct pane timeline_pane = {
             {ACTION_DETAILS, ACTION_NONE, "details"},
             {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},
             {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
+            {ACTION_RANKS, ACTION_NONE, "ranks"},
             {ACTION_TOGGLE_FOLD, ACTION_NONE, "fold"},
             {ACTION_QUIT, ACTION_NONE, "quit"},
             {ACTION_HELP, ACTION_NONE, "help"},

@@ -1,7 +1,7 @@
-/* The three things that the terminal shows in turn: a folder's profiles, progress, and the viewer.
- */
+/* What the terminal shows in turn: a folder's profiles or digests, progress, and the viewer. */
 #pragma once
 
+#include "heat.h"
 #include "terminal.h"
 
 struct screens {
@@ -21,6 +21,8 @@ struct canvas screens_begin_frame(struct screens *screens, const char *title);
 /* Lets the user choose a row of the `list` command's result. Returns its path, or NULL to quit. */
 const char *screen_choose(struct screens *screens, struct table_view *profiles,
                           const struct error *problem);
+
+void screen_digests(struct screens *screens, const struct request *request, struct job_heat *heat);
 
 /* Opens the request on another thread. Quitting cancels it. */
 bool screen_load(struct screens *screens, struct request *request, struct error *error);

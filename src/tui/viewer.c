@@ -5,10 +5,12 @@ enum { WHEEL_ROWS = 3 };
 /* The first thing that is wrong with the session or the profile, unless something has been said. */
 static void mention_notes(struct viewer *viewer)
 {
-    vec_text *lists[] = {&viewer->request->session->warnings,
-                         &viewer->shelves[SHELF_BOOKMARKS].problems,
-                         &viewer->shelves[SHELF_FILTERS].problems, &viewer->rounds.problems,
-                         &viewer->selection.notes};
+    const vec_text *lists[] = {&viewer->trace->warnings,
+                               &viewer->request->session->warnings,
+                               &viewer->shelves[SHELF_BOOKMARKS].problems,
+                               &viewer->shelves[SHELF_FILTERS].problems,
+                               &viewer->rounds.problems,
+                               &viewer->selection.notes};
     for (size_t i = 0; i < LENGTH(lists); i++)
         vec_each (note, lists[i])
             vec_push(&viewer->notes, memory_text(*note));
@@ -69,6 +71,7 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
 void viewer_free(struct viewer *viewer)
 {
     compare_close(viewer);
+    ranks_forget(viewer);
     rounds_close(&viewer->rounds);
     tree_view_free(&viewer->tree);
     view_free(&viewer->view);
@@ -219,7 +222,8 @@ static bool act_on_panes(struct viewer *viewer, enum action action)
 
 static void dispatch(struct viewer *viewer, enum action action)
 {
-    if (viewer_active_pane(viewer)->act(viewer, action) || act_on_program(viewer, action) ||
+    if ((!viewer->overlay && !viewer->compare && ranks_act(viewer, action)) ||
+        viewer_active_pane(viewer)->act(viewer, action) || act_on_program(viewer, action) ||
         viewer->overlay)
         return;
     if (loop_act(viewer, action))

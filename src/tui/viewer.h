@@ -57,6 +57,7 @@ extern const struct pane schema_pane;
 extern const struct pane findings_pane;
 extern const struct pane evidence_pane;
 extern const struct pane round_pane;
+extern const struct pane ranks_pane;
 extern const struct pane diff_pane;
 extern const struct pane iterations_pane;
 extern const struct pane bookmarks_pane;
@@ -122,6 +123,7 @@ struct viewer {
     bool has_own_findings;   /* which the session could not keep */
     size_t finding;          /* the one last chosen */
     struct compare *compare; /* while the diff takes the place of the panes; else NULL */
+    struct job_heat *heat;   /* made when it is first needed */
     json_t *jumps;
     json_t *saved_state;
 
@@ -229,6 +231,10 @@ bool loop_has_pane(const struct command *command);
 bool loop_run_here(struct viewer *viewer, const struct command *command, size_t count,
                    char *const words[], struct error *error);
 bool rounds_poll(struct viewer *viewer);
+
+/* pane_ranks.c */
+bool ranks_act(struct viewer *viewer, enum action action);
+void ranks_forget(struct viewer *viewer);
 
 /* pane_diff.c. The words are those of the diff command, less the run before. */
 bool compare_open(struct viewer *viewer, size_t count, char *const words[], struct error *error);

@@ -79,7 +79,7 @@ static void draw_gutter(const struct view *view, const struct lane_row *row,
                         const struct canvas *canvas, bool is_open, enum look look)
 {
     const struct lane *lane = &view->lanes.all.at[row->spot.lane];
-    int x = 1;
+    int x = 1 + (view->lanes.all.at[lanes_head_of(&view->lanes, row->spot.lane)].leader != NONE);
     for (const struct lane *at = lane; !lane_is_head(at); at = &view->lanes.all.at[at->parent])
         x += at == lane && !lane->end ? 3 : 1;
     if (lane->end) {

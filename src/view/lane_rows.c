@@ -15,7 +15,9 @@ static int rows_of(const struct lanes *lanes, uint32_t lane)
 static bool head_shows(const struct lanes *lanes, uint32_t head, uint32_t cursor)
 {
     const struct lane *own = &lanes->all.at[head];
-    return lanes_is_in_scope(lanes, head) &&
+    bool is_folded = own->leader != NONE && !lanes_is_open(lanes, own->leader, cursor) &&
+                     lanes_is_in_scope(lanes, own->leader);
+    return !is_folded && lanes_is_in_scope(lanes, head) &&
            (!own->is_minor || !lanes->hidden[LANE_THREAD] || (cursor >= head && cursor < own->end));
 }
 
@@ -48,7 +50,7 @@ static void try_opening(struct lanes *lanes, uint32_t lane, int *spare)
     if (own->fold != FOLD_AS_PLANNED || own->planned_open)
         return;
     own->planned_open = true;
-    int added = rows_between(lanes, lane, own->end) - 1;
+    int added = rows_between(lanes, lane, MAX(own->end, own->rank_end)) - 1;
     own->planned_open = added <= *spare;
     *spare -= own->planned_open ? added : 0;
 }

@@ -1,13 +1,16 @@
 /* Which lanes there are, and what each draws. */
 #include "view/lanes.h"
 
+#include "analysis/digest.h"
+#include "base/sort.h"
 #include "trace/metric.h"
 
 static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner,
                          uint32_t parent)
 {
     vec_push(&lanes->all,
-             (struct lane){.kind = kind, .rank = rank, .owner = owner, .parent = parent});
+             (struct lane){
+                 .kind = kind, .rank = rank, .owner = owner, .parent = parent, .leader = NONE});
     return (uint32_t)lanes->all.count - 1;
 }
 
@@ -79,29 +82,104 @@ static int busiest_first(const void *a, const void *b)
     return order ? order : COMPARE(first->thread, second->thread);
 }
 
+typedef VEC(struct ranked_thread) vec_hosts;
+
+static void list_hosts(vec_hosts *hosts, const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        if (profile->threads.at[i].host == NONE)
+            vec_push(hosts, (struct ranked_thread){weight_of(profile, &profile->threads.at[i]),
+                                                   profile->rank, i});
+}
+
+static void add_host(struct lanes *lanes, const struct profile *profile, uint32_t thread)
+{
+    add_thread(lanes, profile, thread);
+    for (uint32_t guest = profile->threads.at[thread].guest; guest != NONE;
+         guest = profile->threads.at[guest].next_guest)
+        add_thread(lanes, profile, guest);
+}
+
+/* Of `ranks`, the GPU that a process used most; or the first. */
+static uint32_t gpu_of_process(const struct profile *profile, const vec_u32 *ranks,
+                               uint32_t process)
+{
+    const struct stream *busiest = NULL;
+    vec_each (stream, &profile->streams)
+        if (stream->process == process && scope_allows(ranks, stream->gpu) &&
+            (!busiest || stream->busy_ns > busiest->busy_ns))
+            busiest = stream;
+    return busiest ? busiest->gpu : ranks->at[0];
+}
+
+/* Each rank's GPU leads its threads. GPUs that are no ranks go with the first. */
+static void add_ranks(struct lanes *lanes, const struct profile *profile, const vec_u32 *ranks)
+{
+    vec_hosts hosts = {0};
+    list_hosts(&hosts, profile);
+    vec_sort(&hosts, busiest_first);
+    vec_each (gpu, ranks) {
+        uint32_t leader = (uint32_t)lanes->all.count;
+        add_gpu(lanes, profile, *gpu);
+        for (uint32_t other = 0; gpu == ranks->at && other < profile->gpus.count; other++)
+            if (!scope_allows(ranks, other))
+                add_gpu(lanes, profile, other);
+        vec_each (host, &hosts)
+            if (ranks->count == 1 ||
+                gpu_of_process(profile, ranks, profile->threads.at[host->thread].process) == *gpu)
+                add_host(lanes, profile, host->thread);
+        lanes->all.at[leader].rank_end = (uint32_t)lanes->all.count;
+        for (uint32_t head = lanes->all.at[leader].end; head < lanes->all.count;
+             head = lanes->all.at[head].end)
+            lanes->all.at[head].leader = leader;
+    }
+    for (size_t i = 0; !ranks->count && i < hosts.count; i++)
+        add_host(lanes, profile, hosts.at[i].thread);
+    vec_free(&hosts);
+}
+
+/* The GPUs of a small machine are better side by side, with all threads below them. */
+static void add_by_kind(struct lanes *lanes, const struct profile *profile)
+{
+    vec_hosts hosts = {0};
+    for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
+        add_gpu(lanes, profile, gpu);
+    list_hosts(&hosts, profile);
+    vec_sort(&hosts, busiest_first);
+    vec_each (host, &hosts)
+        add_host(lanes, profile, host->thread);
+    vec_free(&hosts);
+}
+
+static bool has_many_processes(const struct profile *profile, const vec_u32 *ranks)
+{
+    const struct stream *first =
+        ranks->count > 2 ? &profile->streams.at[profile->gpus.at[ranks->at[0]].streams.first]
+                         : NULL;
+    return first &&
+           first->process !=
+               profile->streams.at[profile->gpus.at[*vec_last(ranks)].streams.first].process;
+}
+
 void lanes_init(struct lanes *lanes, const struct selection *selection)
 {
     const struct trace *trace = selection->trace;
-    VEC(struct ranked_thread) hosts = {0};
+    vec_keyed order = {0};
     *lanes = (struct lanes){.selection = selection};
-    vec_each (each, &trace->profiles) {
-        const struct profile *profile = *each;
-        for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
-            add_gpu(lanes, profile, gpu);
-        for (uint32_t i = 0; i < profile->threads.count; i++)
-            if (profile->threads.at[i].host == NONE)
-                vec_push(&hosts, (struct ranked_thread){weight_of(profile, &profile->threads.at[i]),
-                                                        profile->rank, i});
+    vec_each (profile, &trace->profiles)
+        vec_push(&order, (struct keyed){(*profile)->number, (*profile)->rank});
+    sort_keyed(order.at, order.count);
+    vec_each (each, &order) {
+        const struct profile *profile = trace->profiles.at[each->item];
+        vec_u32 ranks =
+            order.count > 1 || profile->gpus.count > 2 ? digest_choose_gpus(profile) : (vec_u32){0};
+        if (order.count > 1 || has_many_processes(profile, &ranks))
+            add_ranks(lanes, profile, &ranks);
+        else
+            add_by_kind(lanes, profile);
+        vec_free(&ranks);
     }
-    vec_sort(&hosts, busiest_first);
-    vec_each (host, &hosts) {
-        const struct profile *profile = trace->profiles.at[host->rank];
-        add_thread(lanes, profile, host->thread);
-        for (uint32_t guest = profile->threads.at[host->thread].guest; guest != NONE;
-             guest = profile->threads.at[guest].next_guest)
-            add_thread(lanes, profile, guest);
-    }
-    vec_free(&hosts);
+    vec_free(&order);
 }
 
 void lanes_free(struct lanes *lanes)
@@ -121,7 +199,7 @@ bool lanes_is_open(const struct lanes *lanes, uint32_t lane, uint32_t cursor_lan
 {
     const struct lane *own = &lanes->all.at[lane];
     return (own->fold == FOLD_AS_PLANNED ? own->planned_open : own->fold == FOLD_OPEN) ||
-           (cursor_lane > lane && cursor_lane < own->end);
+           (cursor_lane > lane && cursor_lane < MAX(own->end, own->rank_end));
 }
 
 bool lanes_is_in_scope(const struct lanes *lanes, uint32_t lane)
@@ -180,7 +258,7 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
     const struct trace *trace = lanes->selection->trace;
     const struct profile *profile = trace->profiles.at[own->rank];
     if (lane_is_head(own) && trace->profiles.count > 1)
-        buffer_format(out, "r%u ", own->rank);
+        buffer_format(out, "r%u ", profile->number);
     if (own->kind == LANE_GPU)
         buffer_format(out, "GPU %u", profile->gpus.at[own->owner].number);
     else if (own->kind == LANE_THREAD)

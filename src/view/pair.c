@@ -2,11 +2,6 @@
 
 #include "base/file.h"
 
-static struct span shifted(struct span span, int64_t ns)
-{
-    return (struct span){span.start_ns + ns, span.end_ns + ns};
-}
-
 /* Each may go as far as the other, so that the two never slip. */
 static void share_bounds(struct view_pair *pair)
 {
@@ -14,18 +9,18 @@ static void share_bounds(struct view_pair *pair)
     for (size_t side = 0; side < SIDES; side++) {
         struct span extent = pair->views[side].selection->trace->extent;
         if (span_exists(extent))
-            both = span_union(both, shifted((struct span){extent.start_ns, extent.end_ns + 1},
-                                            -pair->origin_ns[side]));
+            both = span_union(both, span_shifted((struct span){extent.start_ns, extent.end_ns + 1},
+                                                 -pair->origin_ns[side]));
     }
     for (size_t side = 0; side < SIDES; side++)
-        pair->views[side].viewport.bounds = shifted(both, pair->origin_ns[side]);
+        pair->views[side].viewport.bounds = span_shifted(both, pair->origin_ns[side]);
 }
 
 static void show_from_origins(struct view_pair *pair, int64_t length_ns)
 {
     struct view *before = &pair->views[BEFORE];
     share_bounds(pair);
-    view_show(before, shifted((struct span){0, MAX(length_ns, 1)}, pair->origin_ns[BEFORE]));
+    view_show(before, span_shifted((struct span){0, MAX(length_ns, 1)}, pair->origin_ns[BEFORE]));
     view_go_to_time(before, pair->origin_ns[BEFORE]);
     before->cursor.event = pair->views[AFTER].cursor.event = NO_EVENT;
     pair_follow(pair, BEFORE);
@@ -93,7 +88,7 @@ void pair_follow(struct view_pair *pair, enum side_name leader)
     const struct view *first = &pair->views[leader];
     struct view *other = &pair->views[!leader];
     int64_t offset_ns = pair->origin_ns[!leader] - pair->origin_ns[leader];
-    other->viewport.window = shifted(first->viewport.window, offset_ns);
+    other->viewport.window = span_shifted(first->viewport.window, offset_ns);
     other->cursor.time_ns = first->cursor.time_ns + offset_ns;
     other->cursor.event = NO_EVENT;
 }

@@ -159,9 +159,17 @@ int main(int count, char *words[])
     size_t sizes = profiles[1] ? 2 : 1;
     for (size_t i = 0; i < sizes; i++)
         figures[i] = measure_opens(program, profiles[i], (int)repeats);
+    int64_t steps = CLAMP(events / 325000, 2, 40);
+    struct cost merges[] = {measure_merge(program, steps, (int)repeats),
+                            measure_merge(program, 10 * steps, (int)repeats)};
     for (size_t i = 0; i < sizes; i++)
         figures[i].viewer = measure_viewer(profiles[i], (int)repeats);
     print_figures(profiles[0], &figures[0], measure_terminal(program, profiles[0]), (int)repeats);
+    printf("\n1,024 digests of %d steps, and of ten times as many:\n", (int)steps);
+    print_time("report ranks", merges[0].seconds, &figures[0], 2);
+    print_time("report ranks, ten times the steps", merges[1].seconds, &figures[0], 2);
+    print_line("its peak memory grows", number_bytes((int64_t)merges[1].peak_bytes).text,
+               merges[1].peak_bytes / merges[0].peak_bytes, 1.1, "times");
     if (sizes > 1)
         print_growth(&figures[1], &figures[0]);
     measure_stats(program, profiles[sizes - 1], (int)repeats);

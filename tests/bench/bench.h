@@ -48,3 +48,6 @@ void measure_shapes(const char *program, int64_t size);
 void measure_stats(const char *program, const char *profile, int repeats);
 
 _Noreturn void bench_fail(const char *what, const char *why);
+
+/* `report ranks` on the digests of 1,024 ranks of that many steps. */
+struct cost measure_merge(const char *program, int64_t steps, int repeats);

@@ -6,23 +6,14 @@
 
 #define verdict_of(...) text_at(json_of("diff", __VA_ARGS__), "verdict")
 
-static void change(const char *path, const char *sql)
-{
-    sqlite3 *database = NULL;
-    ck_assert_int_eq(sqlite3_open(path, &database), SQLITE_OK);
-    ck_assert_msg(sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK, "%s",
-                  sqlite3_errmsg(database));
-    sqlite3_close(database);
-}
-
 static void write_doubled(const char *from, const char *to)
 {
     copy_file(from, to);
-    change(to, "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET start = 2 * start, end = 2 * end;"
-               "UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET start = 2 * start, end = 2 * end;"
-               "UPDATE CUPTI_ACTIVITY_KIND_MEMSET SET start = 2 * start, end = 2 * end;"
-               "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET start = 2 * start, end = 2 * end;"
-               "UPDATE NVTX_EVENTS SET start = 2 * start, end = 2 * end");
+    change_export(to, "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET start = 2 * start, end = 2 * end;"
+                      "UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET start = 2 * start, end = 2 * end;"
+                      "UPDATE CUPTI_ACTIVITY_KIND_MEMSET SET start = 2 * start, end = 2 * end;"
+                      "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET start = 2 * start, end = 2 * end;"
+                      "UPDATE NVTX_EVENTS SET start = 2 * start, end = 2 * end");
 }
 
 TEST(noise_passes_the_gate_and_five_percent_does_not)
@@ -105,11 +96,11 @@ TEST(runs_that_are_not_comparable_are_inconclusive_and_fail_the_gate)
         {"DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid % 3", "amount of work"},
     };
     write_training("a.sqlite", .seed = 1);
-    change("a.sqlite", "INSERT INTO TARGET_INFO_GPU (id, name) VALUES (0, 'A100')");
+    change_export("a.sqlite", "INSERT INTO TARGET_INFO_GPU (id, name) VALUES (0, 'A100')");
     for (size_t i = 0; i < LENGTH(cases); i++) {
         const char *path = kept(memory_format("%zu.sqlite", i));
         copy_file("a.sqlite", path);
-        change(path, cases[i][0]);
+        change_export(path, "%s", cases[i][0]);
         const json_t *result = program_json(
             program_expect(1, WORDS("diff", "a.sqlite", path, "--gate", "50", "--format", "json")));
         ck_assert_str_eq(text_at(result, "verdict"), "inconclusive");

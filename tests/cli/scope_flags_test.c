@@ -35,7 +35,7 @@ TEST(several_files_are_the_ranks_of_one_job)
     const json_t *second = json_of("info", "a.sqlite", "b.sqlite", "--rank", "1");
     ck_assert_uint_eq(rows_in(second), 2);
     ck_assert_int_eq(integer_at(row_at(second, 0), "rank"), 1);
-    assert_contains(complaint_of(2, "info", "a.sqlite", "b.sqlite", "--rank", "2"), "0 to 1");
+    assert_contains(complaint_of(2, "info", "a.sqlite", "b.sqlite", "--rank", "2"), "ranks 0-1");
 }
 
 TEST(trim_keeps_a_window_in_any_unit)

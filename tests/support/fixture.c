@@ -184,3 +184,17 @@ void fixture_launch(struct fixture *fixture, int64_t launch_ns, struct fixture_r
              .correlation = row.correlation, .pid = row.pid, .tid = row.tid);
     fixture_add(fixture, EVENT_KERNEL, row);
 }
+
+void change_export(const char *path, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = memory_vformat(format, arguments);
+    va_end(arguments);
+    sqlite3 *database = NULL;
+    ck_assert_int_eq(sqlite3_open(path, &database), SQLITE_OK);
+    ck_assert_msg(sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK, "%s",
+                  sqlite3_errmsg(database));
+    sqlite3_close(database);
+    free(sql);
+}

@@ -68,3 +68,6 @@ void fixture_launch(struct fixture *fixture, int64_t launch_ns, struct fixture_r
 
 #define add_launch(fixture, launch_ns, ...) \
     fixture_launch(fixture, launch_ns, (struct fixture_row){__VA_ARGS__})
+
+/* Runs statements on an export that is closed. */
+void change_export(const char *path, const char *format, ...) PRINTF(2);

@@ -1,0 +1,96 @@
+/*
+ * All that is needed of one file to compare it with the other ranks of its job. The full files and
+ * the stored digests both go through this, and so give the same figures. Times are on the file's
+ * own clock. nsyscope-ranks(7) has the format.
+ */
+#pragma once
+
+#include "analysis/selection.h"
+#include "base/document.h"
+
+enum { DIGEST_VERSION = 1, DIGEST_NAME_BYTES = 56 };
+
+#define DIGEST_SUFFIX ".digest"
+
+/* An NCCL kernel. They are in order of their ends, which is what the ranks have in common. */
+struct digest_call {
+    struct span span;
+    uint32_t signature; /* a hash of the kernel's short name */
+    uint32_t event;     /* only in a digest that was just made */
+};
+
+enum time_use { USE_COMPUTE, USE_NCCL, USE_COPY, USE_IDLE, USES };
+
+/* One iteration on one GPU. The first record of a GPU is its whole capture. */
+struct digest_step {
+    struct span span;
+    int64_t ns[USES]; /* NCCL and copies as far as they are exposed */
+    int64_t status;   /* enum iteration_status */
+    char name[DIGEST_NAME_BYTES];
+    char idle_in[DIGEST_NAME_BYTES]; /* the range that has most of the idle time; or empty */
+};
+
+/* A GPU that takes part in the job. */
+struct digest_gpu {
+    uint32_t number;
+    uint32_t index;  /* in its profile; only in a digest that was just made */
+    size_t calls_at; /* in the body */
+    size_t calls;
+    size_t steps_at;
+    size_t steps;
+    json_t *idle_ns; /* these two are objects: its largest times by name, as means of a step */
+    json_t *kernel_ns;
+};
+
+struct digest {
+    struct file_origin origin;
+    char *path;        /* of the profile */
+    json_t *source;    /* what tells whether the profile has changed; or NULL */
+    uint32_t job_size; /* how many files it was digested among */
+    VEC(struct digest_gpu) gpus;
+
+    struct buffer body; /* in memory; or else: */
+    char *file;
+    size_t body_at;
+    size_t file_bytes;
+    uint64_t inode;
+    bool has_changed; /* since it was read */
+    char *mapped;
+    int users;
+};
+
+struct digesting {
+    bool calls_only;
+    const char *marker; /* or NULL */
+    bool regex;
+    struct span window; /* on the trace's clock; the steps' figures are of the part in it */
+    int threads;
+};
+
+/* Fails only for a bad marker. */
+bool digest_make(struct digest *digest, const struct profile *profile,
+                 const struct digesting *digesting, struct error *error);
+void digest_free(struct digest *digest);
+
+/* The indexes of a profile's GPUs that count as ranks. */
+vec_u32 digest_choose_gpus(const struct profile *profile);
+
+bool digest_write(const struct digest *digest, const char *file, struct error *error);
+
+/* Checks all of the file, and keeps only its header. Free it either way. */
+bool digest_read(struct digest *digest, const char *file, struct error *error);
+
+/* Whether a folder has any, by their names. */
+bool digest_folder_has_any(const char *folder);
+
+/* A GPU's records, valid until they are put back. There are none if the file has changed. */
+struct digest_records {
+    struct digest *digest;
+    const struct digest_call *calls;
+    size_t call_count;
+    const struct digest_step *steps;
+    size_t step_count;
+};
+
+struct digest_records digest_take(struct digest *digest, const struct digest_gpu *gpu);
+void digest_put_back(struct digest_records *records);

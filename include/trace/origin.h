@@ -1,0 +1,49 @@
+/* Where a file stands in a job: which rank it is, and when its clock began. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/number.h"
+
+enum { LAUNCHERS = 4, MOST_RANKS = 1 << 20 };
+
+/* The variables by which a launcher tells a task its rank, and how many there are. */
+struct launcher_variables {
+    const char *rank;
+    const char *size;
+};
+
+extern const struct launcher_variables launchers[LAUNCHERS];
+
+/* What a capture recorded of those. All zero where it recorded nothing. */
+struct launched {
+    uint32_t ranks[LAUNCHERS]; /* each plus 1 */
+    uint32_t sizes[LAUNCHERS];
+    uint64_t host; /* a hash of its name */
+};
+
+struct file_origin {
+    const char *path;
+    struct launched launched;
+    int64_t start_utc_ns; /* 0 where it is of no use */
+    uint32_t place;       /* in the natural order of the job's paths */
+    bool is_unread;
+
+    uint32_t number; /* these two are settled */
+    int64_t offset_ns;
+};
+
+struct settlement {
+    const char *variable; /* that numbered the ranks; NULL for the order of the paths */
+    uint32_t size;        /* of the job, as far as it is known */
+    bool by_start;        /* else no clock is shifted */
+};
+
+/* Numbers the files, and shifts them to the clock of the one that began first. */
+struct settlement origins_settle(struct file_origin *origins, size_t count);
+
+/* A sentence on the ranks that have no file; or nothing. */
+void origins_add_missing(struct buffer *out, const struct file_origin *origins, size_t count,
+                         struct settlement settlement);
+
+/* Ascending numbers as "0-2, 5", cut short where that is long. */
+void numbers_add_runs(struct buffer *out, const vec_u32 *numbers);

@@ -1,0 +1,183 @@
+/* Each task of a launcher digests its share of the files. They never talk to each other. */
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "analysis/digest.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "command/registry.h"
+
+static const struct column columns[] = {
+    {"profile", "profile", VALUE_TEXT, false},
+    {"status", "status", VALUE_TEXT, false},
+    {"bytes", "size", VALUE_BYTES, false},
+    {"digest", "digest", VALUE_TEXT, false},
+};
+
+struct share {
+    const char *variable; /* or NULL, for all files */
+    int64_t task;
+    int64_t tasks;
+};
+
+/* A batch script has Slurm's variables too, but is no task among others. */
+static bool is_slurm_task(void)
+{
+    const char *step = getenv("SLURM_STEP_ID") ? getenv("SLURM_STEP_ID") : getenv("SLURM_STEPID");
+    int64_t number = 0;
+    return !getenv("SLURM_JOB_ID") ||
+           (step && number_parse(step, &number) && number >= 0 && number < INT32_MAX);
+}
+
+/* The innermost launcher comes first: mpirun or torchrun may run under srun. */
+static bool find_share(struct share *share, struct error *error)
+{
+    static const struct launcher_variables order[] = {
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {"PMI_RANK", "PMI_SIZE"},
+        {"RANK", "WORLD_SIZE"},
+        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+        {"SLURM_PROCID", "SLURM_NTASKS"}};
+    for (size_t i = 0; i < LENGTH(order); i++) {
+        const char *task = getenv(order[i].rank);
+        const char *tasks = getenv(order[i].size);
+        if (!task || !tasks || (text_starts_with(order[i].rank, "SLURM") && !is_slurm_task()))
+            continue;
+        share->variable = order[i].rank;
+        return (number_parse(task, &share->task) && number_parse(tasks, &share->tasks) &&
+                share->task >= 0 && share->task < share->tasks) ||
+               error_usage(error, "%s=%s and %s=%s make no sense together; --all ignores them",
+                           order[i].rank, task, order[i].size, tasks);
+    }
+    return true;
+}
+
+struct making {
+    struct request *request;
+    const char *folder;
+    struct digesting digesting;
+    size_t failures;
+};
+
+static bool make(const struct making *making, size_t place, const char *path, json_t *source,
+                 const char *file, struct error *error)
+{
+
+    struct profile *profile =
+        nsys_load(making->request->paths.at[place], &making->request->load, error);
+    struct digest digest = {0};
+    bool made = profile && digest_make(&digest, profile, &making->digesting, error);
+    if (made) {
+        memory_replace_text(&digest.path, path);
+        digest.source = json_incref(source);
+        digest.origin.place = (uint32_t)place;
+        digest.job_size = (uint32_t)making->request->paths.count;
+        made = digest_write(&digest, file, error);
+    }
+    digest_free(&digest);
+    profile_free(profile);
+    return made;
+}
+
+/* False only where going on is of no use. */
+static bool digest_one(struct making *making, size_t place, struct result *result,
+                       struct error *error)
+{
+    const char *given = making->request->paths.at[place];
+    char *path = file_full_path(given);
+    char *file = memory_format("%s/%.200s.%08" PRIx32 DIGEST_SUFFIX, making->folder,
+                               file_name(path) + strspn(file_name(path), "."),
+                               (uint32_t)XXH3_64bits(path, strlen(path)));
+    struct identity identity = {0};
+    struct digest kept = {0};
+    struct error problem;
+    bool done = identity_read(&identity, given, &problem);
+    json_t *source = json_pack(
+        "{sssIsIsosb}", "content_id", identity.content, "bytes", (json_int_t)identity.size,
+        "modified_ns", (json_int_t)identity.modified_ns, "marker",
+        document_text(making->digesting.marker), "marker_is_regex", making->digesting.regex);
+    bool is_fresh = done && digest_read(&kept, file, &problem) && json_equal(kept.source, source);
+    digest_free(&kept);
+    done = done && (is_fresh || make(making, place, path, source, file, &problem));
+    struct stat status;
+    bool is_there = done && stat(file, &status) == 0;
+    const struct value row[LENGTH(columns)] = {value_of_text(given),
+                                               value_of_text(!done      ? "failed"
+                                                             : is_fresh ? "kept"
+                                                                        : "made"),
+                                               value_if(is_there, is_there ? status.st_size : 0),
+                                               value_of_text(done ? file : NULL)};
+    result_add_row(result, row, NULL);
+    if (!done && (!making->failures++ || problem.kind != ERROR_FAILED))
+        *error = problem;
+    if (!done)
+        result_warn(result, problem.message);
+    json_decref(source);
+    free(file);
+    free(path);
+    return done || problem.kind == ERROR_FAILED;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    char *marker = text_trimmed(request_text(request, "marker", ""));
+    struct share share = {NULL, 0, 1};
+    struct making making = {request,
+                            request_text(request, "output", NULL),
+                            {.marker = *marker ? marker : NULL,
+                             .regex = *marker && request->scope.regex,
+                             .window = SPAN_ALL,
+                             .threads = request->load.threads},
+                            0};
+    bool done = (request->paths.count && making.folder) ||
+                error_usage(error, "digest needs profiles, and -o DIR");
+    done = done &&
+           (!request_find(request, "partial") ||
+            error_usage(error, "a digest is of a whole profile, so there is no --partial")) &&
+           (request_find(request, "all") || find_share(&share, error)) &&
+           file_make_folder(making.folder, 0777, error);
+    size_t own = 0;
+    file_sort_naturally(&request->paths);
+    result_set_columns(result, columns, LENGTH(columns));
+    for (size_t place = (size_t)share.task; done && place < request->paths.count;
+         place += (size_t)share.tasks, own++)
+        done = digest_one(&making, place, result, error);
+    if (share.variable)
+        result_note(result, "task %" PRId64 " of %" PRId64 ", by %s, has %zu of the %s%s",
+                    share.task, share.tasks, share.variable, own,
+                    number_of((int64_t)request->paths.count, "file").text,
+                    own ? "" : "; --all takes every one");
+    free(marker);
+    /* The others stand, but a launcher must see that this task's share is not whole. */
+    if (done && making.failures > 1)
+        error_set_hint(error, "%zu more of its files failed too", making.failures - 1);
+    return done && !making.failures;
+}
+
+const struct command digest_command = {
+    .name = "digest",
+    .summary = "a small summary of each rank, for report ranks DIR",
+    .usage = "PROFILE... -o DIR [flags]\n       srun nsyscope digest ...   or mpirun: each task "
+             "takes its share",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_ANY,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "output",
+             .type = PARAMETER_TEXT,
+             .placeholder = "DIR",
+             .help = "where the digests go",
+             .letter = 'o'},
+            {.name = "marker",
+             .type = PARAMETER_TEXT,
+             .placeholder = "PATTERN",
+             .help = "the ranges that are iterations"},
+            {.name = "regex", .type = PARAMETER_FLAG, .help = "that is a PCRE2 regular expression"},
+            {.name = "all",
+             .type = PARAMETER_FLAG,
+             .help = "take every file, also under a launcher"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,205 @@
+/* Which events go into a cut, and the session that goes with it. */
+#include <sys/stat.h>
+
+#include "analysis/stored.h"
+#include "base/file.h"
+#include "command/bookmark.h"
+#include "command/registry.h"
+#include "nsys/cut.h"
+#include "nsys/format.h"
+
+struct choice {
+    vec_bits kept;
+    vec_bits whole;
+};
+
+/* A range that a launch before the window lies in must go on holding it. */
+static void add_around(struct choice *choice, struct event event, bool is_early, vec_u32 *path)
+{
+    path->count = 0;
+    outline_path(event, path);
+    vec_each (range, path) {
+        bits_set(choice->kept.at, *range);
+        if (is_early)
+            bits_set(choice->whole.at, *range);
+    }
+}
+
+static void choose(struct choice *choice, const struct subset *subset)
+{
+    const struct profile *profile = subset->profile;
+    struct run all = {0, (uint32_t)profile->events.item.count};
+    vec_u32 path = {0};
+    bits_init(&choice->kept, all.count);
+    bits_init(&choice->whole, all.count);
+    subset_each (id, subset, all) {
+        struct event event = {profile, id};
+        struct event launch = event_is_gpu_work(event) ? event_link(event) : NO_EVENT;
+        bits_set(choice->kept.at, id);
+        if (launch.profile) {
+            bits_set(choice->kept.at, launch.id);
+            add_around(choice, event, event_span(launch).end_ns <= subset->window.start_ns, &path);
+        }
+    }
+    vec_free(&path);
+}
+
+/* In a job, a view names files by their places and times by their clocks, and neither survives a
+ * cut. */
+static json_t *bookmark_for_cut(const struct shelved *item, bool is_job, int64_t zero_ns)
+{
+    json_t *copy = json_deep_copy(item->document);
+    json_t *filter = json_object_get(json_object_get(copy, "view"), "filter");
+    json_object_del(copy, "profile_id");
+    json_object_del(copy, "last_iteration");
+    json_object_del(filter, "gpus");
+    json_object_del(filter, "ranks");
+    store_span(copy, span_shifted(bookmark_of(item).span, -zero_ns));
+    if (is_job)
+        json_object_set_new(copy, "view", json_pack("{sO?}", "filter", filter));
+    return copy;
+}
+
+static bool copy_session(const struct request *request, struct result *result, vec_text *paths,
+                         int64_t zero_ns, struct error *error)
+{
+    const struct session *source = request->session;
+    struct span window =
+        request->scope.trimmed ? request->scope.window : selection_extent(&request->selection);
+    struct session session = {0};
+    struct shelf shelf = {0};
+    struct error problem;
+    bool is_lost = false;
+    int64_t count = 0;
+    bool has_shelf = request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, &problem);
+    bool copied = session_open(&session, paths, NULL, &is_lost, error) &&
+                  (!source->marker ||
+                   session_set_marker(&session, source->marker, source->marker_is_regex, error));
+    vec_each (item, &shelf.items) {
+        if (!copied || !span_touches(bookmark_of(item).span, window))
+            continue;
+        json_t *copy = bookmark_for_cut(item, source->profiles.count > 1, zero_ns);
+        char *name = memory_format("bookmarks/%s", file_name(item->file));
+        copied = session_write(&session, name, copy, true, error);
+        count++;
+        json_decref(copy);
+        free(name);
+    }
+    if (copied && count)
+        result_note(result, "%s has %s, with notes and authors", session.folder,
+                    number_of(count, "bookmark").text);
+    if (has_shelf)
+        shelf_close(&shelf);
+    session_close(&session);
+    return copied;
+}
+
+static char *path_for(const struct request *request, const struct profile *profile)
+{
+    const char *path = request_text(request, "output", "");
+    size_t stem = strlen(path) - (file_has_suffix(path, ".sqlite") ? strlen(".sqlite") : 0);
+    return request->trace->profiles.count == 1 || request->scope.ranks.count == 1
+               ? memory_text(path)
+               : memory_format("%.*s.rank%u.sqlite", (int)stem, path, profile->number);
+}
+
+static bool is_cut(const struct request *request, const struct subset *subset)
+{
+    struct run all = {0, (uint32_t)subset->profile->events.item.count};
+    return scope_has_file(&request->scope, subset->profile) && subset_next(subset, all, 0) != NONE;
+}
+
+static void explain(struct result *result, const struct request *request, const vec_text *left_out)
+{
+    struct buffer names = {0};
+    vec_each (name, left_out)
+        buffer_format(&names, "%s%s", names.count ? ", " : "", *name);
+    result_note(result, "left out: the environment, command lines, program output, and the names "
+                        "of the host, user and processes");
+    if (names.count)
+        result_note(result, "tables left out: %s", names.at);
+    result_note(result,
+                "kept: the names of kernels, threads and ranges, and the payloads of ranges");
+    if (request->scope.trimmed)
+        result_note(result, "events that cross the window's edges are clipped to it; launches from "
+                            "before it are kept");
+    buffer_free(&names);
+}
+
+static bool write_cut(const struct request *request, struct result *result,
+                      const struct subset *subset, const char *path, vec_text *left_out,
+                      struct error *error)
+{
+    struct choice choice = {0};
+    struct stat status;
+    choose(&choice, subset);
+    struct cut cut = {subset->profile,
+                      choice.kept.at,
+                      choice.whole.at,
+                      span_shifted(subset->window, -subset->profile->offset_ns),
+                      {0},
+                      0};
+    bool written = cut_write(&cut, path, &request->load, error);
+    if (written) {
+        bool has_size = stat(path, &status) == 0;
+        const struct value row[] = {value_of_text(path), value_of(cut.rows),
+                                    value_if(has_size, has_size ? status.st_size : 0)};
+        result_add_row(result, row, NULL);
+    }
+    vec_text_free(left_out);
+    *left_out = cut.left_out;
+    vec_free(&choice.kept);
+    vec_free(&choice.whole);
+    return written;
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    static const struct column columns[] = {{"path", "wrote", VALUE_TEXT, false},
+                                            {"events", "events", VALUE_COUNT, false},
+                                            {"bytes", "size", VALUE_BYTES, false}};
+    vec_text paths = {0};
+    vec_text left_out = {0};
+    int64_t zero_ns = INT64_MAX;
+    bool done = (*request_text(request, "output", "") &&
+                 strcmp(request_text(request, "output", ""), "-") != 0) ||
+                error_usage(error, "export sqlite needs -o FILE");
+    vec_each (subset, &request->selection.subsets) {
+        if (!done || !is_cut(request, subset))
+            continue;
+        vec_push(&paths, path_for(request, subset->profile));
+        zero_ns = MIN(zero_ns, subset->profile->offset_ns);
+        done = !nsys_is_profile(*vec_last(&paths)) ||
+               error_usage(error, "--output: %s is a profile, and nsyscope never writes to one",
+                           *vec_last(&paths));
+    }
+    done = done &&
+           (paths.count || error_usage(error, "no event is in scope, so there is nothing to cut"));
+    result_set_columns(result, columns, LENGTH(columns));
+    size_t next = 0;
+    vec_each (subset, &request->selection.subsets)
+        if (done && next < paths.count && is_cut(request, subset))
+            done = write_cut(request, result, subset, paths.at[next++], &left_out, error);
+    done = done && copy_session(request, result, &paths, zero_ns, error);
+    explain(result, request, &left_out);
+    vec_text_free(&left_out);
+    vec_text_free(&paths);
+    return done;
+}
+
+const struct command export_sqlite_command = {
+    .name = "export sqlite",
+    .summary = "a small export of the scope, without the environment, to share",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_PROFILES,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "output",
+             .type = PARAMETER_TEXT,
+             .placeholder = "FILE",
+             .help = "the cut; for a job, FILE.rankN.sqlite",
+             .letter = 'o'},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,114 @@
+#include "command/ranks.h"
+
+#include "base/file.h"
+
+bool request_has_digests(const struct request *request)
+{
+    return !request->session && request->paths.count == 1 &&
+           digest_folder_has_any(request->paths.at[0]);
+}
+
+static bool pick_steps(struct request *request, const struct job *job, struct error *error)
+{
+    const char *text = request_text(request, "iteration", NULL);
+    char *copy = memory_text(text ? text : "");
+    char *rest = copy;
+    const char *from = strsep(&rest, "-");
+    int64_t first = 0;
+    int64_t last = 0;
+    bool valid = !text || (number_parse(from, &first) && number_parse(rest ? rest : from, &last) &&
+                           job->has_iterations && first >= 0 && first <= last &&
+                           last < (int64_t)job->steps.count);
+    free(copy);
+    if (text && valid)
+        request->scope.picked = (struct run){(uint32_t)first, (uint32_t)(last - first + 1)};
+    return valid ||
+           (job->has_iterations
+                ? error_usage(error, "--iteration: of digests it takes N or N-M, from 0 to %zu",
+                              job->steps.count - 1)
+                : error_usage(error, "--iteration: the digests have no iterations"));
+}
+
+static bool open_digests(struct request *request, struct job *job, struct error *error)
+{
+    static const char *const needy[] = {"trim",   "bookmark", "named-filter",
+                                        "marker", "session",  "partial"};
+    for (size_t i = 0; i < LENGTH(needy); i++)
+        if (request_find(request, needy[i]))
+            return error_usage(error, "--%s needs the profiles, and not their digests", needy[i]);
+    return job_of_folder(job, request->paths.at[0], request->load.progress, error) &&
+           pick_steps(request, job, error);
+}
+
+/* Here a rank may be one of a file's GPUs, so the scope's are checked against the job's. */
+static bool open_profiles(struct request *request, struct job *job, struct error *error)
+{
+    struct scope *scope = &request->scope;
+    vec_u32 ranks = scope->ranks;
+    scope->ranks = (vec_u32){0};
+    const struct iterations *iterations =
+        request_open(request, error) ? request_iterations(request, error) : NULL;
+    vec_free(&scope->ranks);
+    scope->ranks = ranks;
+    if (!iterations)
+        return false;
+    progress_begin(request->load.progress, NULL, 0);
+    struct digesting digesting = {.marker = iterations->method == METHOD_MARKER ? iterations->basis
+                                                                                : NULL,
+                                  .regex = iterations->is_regex,
+                                  .window = scope->trimmed ? scope->window : SPAN_ALL,
+                                  .threads = request->load.threads};
+    if (!job_of_trace(job, request->trace, &digesting, error))
+        return false;
+    job->progress = request->load.progress;
+    vec_text_free(&job->warnings);
+    vec_each (warning, &request->trace->warnings)
+        vec_push(&job->warnings, memory_text(*warning));
+    return true;
+}
+
+static bool check_ranks(const struct request *request, const struct job *job, struct error *error)
+{
+    vec_u32 present = {0};
+    struct buffer list = {0};
+    bool valid = true;
+    vec_each (member, &job->members)
+        vec_push(&present, member->rank);
+    numbers_add_runs(&list, &present);
+    vec_each (rank, &request->scope.ranks)
+        valid = valid && (scope_allows(&present, *rank) ||
+                          error_usage(error, "there is no rank %u; the ranks are %s", *rank,
+                                      buffer_text(&list)));
+    buffer_free(&list);
+    vec_free(&present);
+    return valid;
+}
+
+bool request_open_job(struct request *request, struct job *job, struct run *steps,
+                      struct error *error)
+{
+    *job = (struct job){0};
+    bool is_folder = !request->session && request->paths.count == 1 &&
+                     file_is_folder(request->paths.at[0]) &&
+                     !session_is_folder(request->paths.at[0]);
+    if (!(is_folder ? open_digests(request, job, error) : open_profiles(request, job, error)) ||
+        !check_ranks(request, job, error))
+        return false;
+    *steps = job_steps_in(job, &request->scope);
+    return true;
+}
+
+void job_add_verdict(struct buffer *out, const struct job *job, const struct verdict *verdict)
+{
+    bool has_meetings = false;
+    for (size_t i = 0; i < job->members.count; i++)
+        has_meetings = has_meetings || verdict->totals[i].has_meetings;
+    if (verdict->straggler != SIZE_MAX) {
+        buffer_format(out, "rank %u. ", job->members.at[verdict->straggler].rank);
+        verdict_add_evidence(out, verdict);
+    } else {
+        buffer_add(out, has_meetings
+                            ? "none: no rank is last so often that the others lose 2% of their time"
+                            : "unknown, without matched collectives");
+    }
+}

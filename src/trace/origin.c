@@ -1,0 +1,137 @@
+#include "trace/origin.h"
+
+#include <ctype.h>
+
+#include "base/duration.h"
+#include "base/file.h"
+
+/* Files that began further apart are no one job, and stay on their own clocks. */
+#define FURTHEST_START_NS (3600 * SECOND_NS)
+
+const struct launcher_variables launchers[LAUNCHERS] = {
+    {"RANK", "WORLD_SIZE"},
+    {"SLURM_PROCID", "SLURM_NTASKS"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"}};
+
+static bool has(const vec_u32 *sorted, uint32_t number)
+{
+    return sorted->count &&
+           bsearch(&number, sorted->at, sorted->count, sizeof number, number_order);
+}
+
+/* Only a variable that tells all the files apart will do. A file that was not read fills a hole. */
+static bool number_by(struct file_origin *origins, size_t count, size_t launcher)
+{
+    vec_u32 taken = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!origins[i].is_unread)
+            vec_push(&taken, origins[i].launched.ranks[launcher] - 1);
+    vec_sort(&taken, number_order);
+    bool serves = taken.count && *vec_last(&taken) < MOST_RANKS;
+    for (size_t i = 1; i < taken.count; i++)
+        serves = serves && taken.at[i] != taken.at[i - 1];
+    uint32_t hole = 0;
+    for (size_t i = 0; serves && i < count; i++) {
+        while (has(&taken, hole))
+            hole++;
+        origins[i].number = origins[i].is_unread ? hole++ : origins[i].launched.ranks[launcher] - 1;
+    }
+    vec_free(&taken);
+    return serves;
+}
+
+static bool shift_by_starts(struct file_origin *origins, size_t count)
+{
+    struct span starts = SPAN_NONE;
+    for (size_t i = 0; i < count; i++)
+        if (!origins[i].is_unread)
+            starts =
+                span_union(starts, (struct span){origins[i].start_utc_ns, origins[i].start_utc_ns});
+    bool shifts =
+        span_exists(starts) && starts.start_ns > 0 && span_length(starts) <= FURTHEST_START_NS;
+    for (size_t i = 0; i < count; i++)
+        origins[i].offset_ns =
+            shifts && !origins[i].is_unread ? origins[i].start_utc_ns - starts.start_ns : 0;
+    return shifts;
+}
+
+struct settlement origins_settle(struct file_origin *origins, size_t count)
+{
+    struct settlement settlement = {.by_start = shift_by_starts(origins, count)};
+    size_t launcher = 0;
+    while (launcher < LAUNCHERS && !number_by(origins, count, launcher))
+        launcher++;
+    settlement.variable = launcher < LAUNCHERS ? launchers[launcher].rank : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (settlement.variable)
+            settlement.size = MAX(settlement.size,
+                                  MIN(origins[i].launched.sizes[launcher], (uint32_t)MOST_RANKS));
+        else
+            origins[i].number = origins[i].place;
+        settlement.size = MAX(settlement.size, origins[i].number + 1);
+    }
+    return settlement;
+}
+
+void numbers_add_runs(struct buffer *out, const vec_u32 *numbers)
+{
+    enum { MOST_RUNS = 12 };
+    size_t runs = 0;
+    for (size_t i = 0, last = 0; i < numbers->count && runs <= MOST_RUNS; i = last + 1, runs++) {
+        for (last = i; last + 1 < numbers->count && numbers->at[last + 1] == numbers->at[last] + 1;)
+            last++;
+        buffer_add(out, i ? ", " : "");
+        if (runs == MOST_RUNS)
+            buffer_format(out, "and %zu more", numbers->count - i);
+        else if (last > i)
+            buffer_format(out, "%u-%u", numbers->at[i], numbers->at[last]);
+        else
+            buffer_format(out, "%u", numbers->at[i]);
+    }
+}
+
+/* The 3 of "rank3.sqlite" or "run_rank_3.nsys-rep"; or NONE. */
+static uint32_t number_in_name(const char *path)
+{
+    const char *word = strcasestr(file_name(path), "rank");
+    const char *digits = word ? word + strlen("rank") : "";
+    digits += strspn(digits, "_-.");
+    unsigned long number = isdigit((unsigned char)*digits) ? strtoul(digits, NULL, 10) : NONE;
+    return number < MOST_RANKS ? (uint32_t)number : NONE;
+}
+
+static vec_u32 holes_in(vec_u32 *present, uint32_t from, uint32_t end)
+{
+    vec_u32 holes = {0};
+    vec_sort(present, number_order);
+    for (uint32_t number = from; number < end; number++)
+        if (!has(present, number))
+            vec_push(&holes, number);
+    return holes;
+}
+
+void origins_add_missing(struct buffer *out, const struct file_origin *origins, size_t count,
+                         struct settlement settlement)
+{
+    vec_u32 present = {0};
+    for (size_t i = 0; i < count; i++)
+        vec_push(&present, origins[i].number);
+    vec_u32 holes = holes_in(&present, 0, settlement.size);
+    bool by_names = !holes.count && !settlement.variable;
+    for (size_t i = 0; by_names && i < count; i++)
+        by_names = (present.at[i] = number_in_name(origins[i].path)) != NONE;
+    if (by_names && count) {
+        vec_sort(&present, number_order);
+        holes = holes_in(&present, present.at[0], *vec_last(&present));
+    }
+    if (holes.count) {
+        buffer_add(out, by_names ? "by the files' names, " : "");
+        buffer_add(out, holes.count > 1 ? "ranks " : "rank ");
+        numbers_add_runs(out, &holes);
+        buffer_add(out, holes.count > 1 ? " are missing" : " is missing");
+        buffer_add(out, by_names ? "; the rest are numbered in order" : "");
+    }
+    vec_free(&holes);
+    vec_free(&present);
+}

@@ -1,0 +1,184 @@
+/* The heat map of ranks, and going from a collective to the rank that it waited for. */
+#include "command/registry.h"
+#include "heat.h"
+#include "viewer.h"
+
+const struct hint heat_hints[] = {
+    {ACTION_DETAILS, ACTION_NONE, "go there"},
+    {ACTION_PAN_LEFT, ACTION_PAN_RIGHT, "step"},
+    {ACTION_UP, ACTION_DOWN, "rank"},
+    {ACTION_TREE_MODE, ACTION_NONE, "other figure"},
+    {ACTION_SLOWEST, ACTION_NONE, "worst"},
+    {ACTION_QUIT, ACTION_NONE, "close"},
+    {0},
+};
+
+bool heat_open(struct job_heat *heat, struct request *request, struct error *error)
+{
+    struct run steps;
+    struct verdict verdict;
+    struct buffer text = {0};
+    *heat = (struct job_heat){0};
+    if (!request_open_job(request, &heat->job, &steps, error))
+        return false;
+    if (!heat->job.members.count || !steps.count)
+        return error_usage(error, "there is no GPU work, and so no rank to show");
+    job_judge(&verdict, &heat->job, steps);
+    job_add_verdict(&text, &heat->job, &verdict);
+    heat_map_init(&heat->map, &heat->job, steps, text.at);
+    heat->job.progress = NULL;
+    verdict_free(&verdict);
+    buffer_free(&text);
+    return true;
+}
+
+void heat_free(struct job_heat *heat)
+{
+    heat_map_free(&heat->map);
+    job_free(&heat->job);
+}
+
+bool heat_act(struct heat_map *map, enum action action, int page)
+{
+    enum { ALL = INT32_MAX / 2, PAGE_OF_STEPS = 20 };
+    static const int columns[ACTION_COUNT] = {[ACTION_PAN_LEFT] = -1,
+                                              [ACTION_PAN_RIGHT] = 1,
+                                              [ACTION_PREVIOUS_ITERATION] = -1,
+                                              [ACTION_NEXT_ITERATION] = 1,
+                                              [ACTION_PAGE_LEFT] = -PAGE_OF_STEPS,
+                                              [ACTION_PAGE_RIGHT] = PAGE_OF_STEPS};
+    int rows = viewer_rows_for(action, page);
+    if (action == ACTION_TREE_MODE)
+        map->heat = (map->heat + 1) % HEATS;
+    else if (action == ACTION_SLOWEST)
+        heat_map_go_to_worst(map);
+    else if (rows || columns[action])
+        heat_map_move(map, columns[action], rows);
+    else
+        return false;
+    return true;
+}
+
+void heat_draw_alone(struct job_heat *heat, const struct canvas *canvas,
+                     const struct keymap *keymap, const char *problem)
+{
+    int height = canvas->area.height;
+    struct canvas part = canvas_part(canvas, (struct area){0, 1, canvas->area.width, height - 4});
+    struct buffer clocks = {0};
+    heat_map_draw(&heat->map, &part, true);
+    job_describe_clocks(&clocks, &heat->job);
+    canvas_print(canvas, canvas_print(canvas, 1, height - 3, LOOK_FAINT, "clocks: "), height - 3,
+                 LOOK_FAINT, clocks.at);
+    if (problem || heat->job.warnings.count)
+        canvas_print(canvas, 1, height - 2, LOOK_WARNING,
+                     problem ? problem : heat->job.warnings.at[0]);
+    part = canvas_row(canvas, height - 1);
+    chrome_draw_hints(&part, keymap, CONTEXT_LIST, heat_hints);
+    buffer_free(&clocks);
+}
+
+void ranks_forget(struct viewer *viewer)
+{
+    if (viewer->panel == &ranks_pane)
+        viewer_close_panel(viewer);
+    if (viewer->heat)
+        heat_free(viewer->heat);
+    free(viewer->heat);
+    viewer->heat = NULL;
+}
+
+static bool prepare(struct viewer *viewer, struct error *error)
+{
+    struct request request;
+    if (viewer->heat)
+        return true;
+    request_borrow(&request, &report_ranks_command, viewer->request);
+    viewer->heat = memory_zeroed(1, sizeof *viewer->heat);
+    bool opened = heat_open(viewer->heat, &request, error);
+    request_free(&request);
+    if (!opened)
+        ranks_forget(viewer);
+    return opened;
+}
+
+static void go_to_cell(struct viewer *viewer)
+{
+    const struct heat_map *map = &viewer->heat->map;
+    const struct member *member = &map->job->members.at[map->row];
+    const struct heat_cell *cell = heat_map_cell(map, map->column, map->row);
+    struct event late = event_in(viewer->trace->profiles.at[member->file], cell->event);
+    view_go_to_stretch(&viewer->view, member->file, member->gpu->index, cell->span, false);
+    view_fit(&viewer->view, span_common(cell->span, viewer->view.viewport.bounds));
+    if (late.profile && map->heat == HEAT_LATE)
+        view_select_in_scope(&viewer->view, late);
+}
+
+/* On the rank that was last, the link is the launch, as for any kernel. */
+static bool follow_collective(struct viewer *viewer)
+{
+    struct event kernel = viewer->view.cursor.event;
+    struct meeting meeting;
+    struct error ignored;
+    if (!kernel.profile || !event_is_gpu_work(kernel) ||
+        event_label(kernel)->activity != ACTIVITY_NCCL || !prepare(viewer, &ignored) ||
+        !job_find_meeting(&viewer->heat->job, kernel, &meeting))
+        return false;
+    const struct member *member = &viewer->heat->job.members.at[meeting.last];
+    struct event last = {viewer->trace->profiles.at[member->file], meeting.last_event};
+    if (event_equals(last, kernel) || !view_select_in_scope(&viewer->view, last))
+        return false;
+    viewer_say(viewer, "rank %u arrived last, %s later; %s again goes to its launch", member->rank,
+               duration_text(meeting.last_ns - event_span(kernel).start_ns).text,
+               viewer_key_for(viewer, ACTION_FOLLOW_LINK).text);
+    return true;
+}
+
+bool ranks_act(struct viewer *viewer, enum action action)
+{
+    struct error error;
+    if (action != ACTION_RANKS)
+        return action == ACTION_FOLLOW_LINK && follow_collective(viewer);
+    if (viewer->panel == &ranks_pane) {
+        viewer_close(viewer);
+    } else if (prepare(viewer, &error)) {
+        state_note_jump(viewer);
+        viewer_open_panel(viewer, &ranks_pane, SLOT_TREE);
+        viewer->focus = SLOT_TREE;
+    } else {
+        viewer_fail(viewer, &error);
+    }
+    return true;
+}
+
+static bool act(struct viewer *viewer, enum action action)
+{
+    if (action != ACTION_DETAILS)
+        return heat_act(&viewer->heat->map, action, viewer->areas[SLOT_TREE].height - 4);
+    go_to_cell(viewer);
+    viewer_close(viewer);
+    return true;
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    heat_map_draw(&viewer->heat->map, canvas, focused);
+}
+
+static void point(struct viewer *viewer, struct pointer pointer)
+{
+    if (pointer.kind == POINTER_PRESS)
+        heat_map_point(&viewer->heat->map, pointer.x, pointer.y);
+}
+
+static int height(struct viewer *viewer, int width)
+{
+    (void)width;
+    return heat_map_height(&viewer->heat->map);
+}
+
+const struct pane ranks_pane = {.context = CONTEXT_LIST,
+                                .hints = heat_hints,
+                                .draw = draw,
+                                .act = act,
+                                .point = point,
+                                .height = height};

@@ -1,0 +1,41 @@
+/* The heat map of a folder of digests. A cell opens its rank's profile, if that is in reach. */
+#include "heat.h"
+#include "screens.h"
+
+static bool open_cell(struct screens *screens, const struct request *outer,
+                      const struct heat_map *map, struct error *error)
+{
+    const struct member *member = &map->job->members.at[map->row];
+    struct span span = heat_map_cell(map, map->column, map->row)->span;
+    struct request request;
+    request_init(&request, outer->command);
+    request.load = outer->load;
+    vec_push(&request.paths, memory_text(member->digest->path));
+    request.scope.trimmed = true;
+    request.scope.window = span_shifted(span, -member_offset_ns(map->job, member));
+    bool viewed = screen_load(screens, &request, error) && screen_view(screens, &request, error);
+    cache_writer_finish(&request.cache_writer, true);
+    request_free(&request);
+    return viewed || error->kind == ERROR_CANCELLED;
+}
+
+void screen_digests(struct screens *screens, const struct request *request, struct job_heat *heat)
+{
+    struct error problem;
+    bool failed = false;
+    while (!terminal_is_ending(screens->terminal)) {
+        struct canvas canvas = screens_begin_frame(screens, request->paths.at[0]);
+        heat_draw_alone(heat, &canvas, &screens->keymap, failed ? problem.message : NULL);
+        terminal_show(screens->terminal, &screens->grid, false);
+        struct input_event event = terminal_next(screens->terminal, -1);
+        enum action action = event.kind == GOT_KEY
+                                 ? keymap_action(&screens->keymap, CONTEXT_LIST, event.key)
+                                 : ACTION_NONE;
+        if (event.kind == GOT_INTERRUPT || event.kind == GOT_END || action == ACTION_QUIT ||
+            action == ACTION_EXIT)
+            return;
+        failed = action == ACTION_DETAILS ? !open_cell(screens, request, &heat->map, &problem)
+                                          : failed && !action;
+        heat_act(&heat->map, action, screens->grid.height - 8);
+    }
+}
