@@ -17,21 +17,23 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
 
-PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash
+PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw
+NANOPB ?= $(firstword $(foreach name,nanopb_generator.py nanopb_generator,$(shell command -v $(name))))
 # Expanded when a recipe runs, so that `make deps` can come first on the same command line.
 package_flags = $(filter-out -D%,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
 package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iinclude \
+	-isystem $(BUILD)/proto -iquote src/ncu \
 	$(call package_flags,$(PACKAGES))
 WARNINGS = -Wall -Wextra
 # Reading an export is a few hundred million calls into SQLite.
 TUNING = -fno-plt
-LIBS = $(call package_libs,$(PACKAGES)) -lunistring -lm -pthread
+LIBS = $(call package_libs,$(PACKAGES)) -lprotobuf-nanopb -lunistring -lm -pthread
 
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 KEYMAPS := $(sort $(wildcard keymaps/*))
 MANUALS := $(sort $(wildcard man/*.[157]))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/layout.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/layout.o $(BUILD)/report.pb.o
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL))$(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
@@ -48,8 +50,8 @@ deps:
 	@sh src/deps.sh
 
 libraries: | $(AFTER_DEPS)
-	@$(PKG_CONFIG) --exists $(PACKAGES) 2>/dev/null || \
-		{ echo "Libraries are missing ($(PACKAGES)): run make deps" >&2; exit 1; }
+	@$(PKG_CONFIG) --exists $(PACKAGES) 2>/dev/null && [ -n "$(NANOPB)" ] || \
+		{ echo "Libraries are missing ($(PACKAGES) nanopb): run make deps" >&2; exit 1; }
 
 $(BUILD)/nsyscope: $(OBJECTS)
 	@echo "  link  $@"
@@ -68,6 +70,17 @@ $(BUILD)/embedded.c: src/tui/embed.sh src/tui/fallback.ti $(KEYMAPS) | libraries
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c
 	@$(COMPILE) -Isrc/tui
+
+PROTO = $(BUILD)/proto/report.pb.h
+
+$(PROTO): src/ncu/report.proto src/ncu/report.options | libraries
+	@mkdir -p $(@D)
+	@$(NANOPB) -q -I src/ncu -f src/ncu/report.options -D $(@D) report.proto
+
+$(filter $(BUILD)/src/ncu/%,$(OBJECTS)): $(PROTO)
+
+$(BUILD)/report.pb.o: $(PROTO) src/ncu/wire.h
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(PROTO:.h=.c)
 
 # A cached index is used only by a program that was built from the same code for making one.
 $(BUILD)/layout.c: $(sort $(wildcard $(foreach m,base trace nsys,include/$(m)/*.h src/$(m)/*.[ch])))

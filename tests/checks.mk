@@ -54,7 +54,7 @@ LINTED := $(sort $(SOURCES) $(wildcard tests/*.c tests/*/*.c))
 HEADERS := $(sort $(wildcard include/*/*.h src/*/*.h tests/*.h tests/*/*.h))
 SCRIPTS := .ci/run $(wildcard src/*.sh src/*/*.sh tests/*.sh tests/*/*.sh screenshots/*.sh)
 
-$(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | libraries
+$(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(PROTO)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(if $(filter tests/%,$<),$(TEST_LANGUAGE)) >$@.log 2>&1 || \
 		{ cat $@.log; exit 1; }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/kernel_sheet.h"
 #include "analysis/selection.h"
 #include "nsys/cache.h"
 #include "nsys/load.h"
@@ -77,7 +78,8 @@ struct command {
     const char *usage; /* the words after the name, where the input does not tell them; or NULL */
     enum effect effect;
     enum input input;
-    bool reads_work_only;               /* no call, range or link has a part in its answer */
+    bool takes_reports;   /* of Nsight Compute, beside the profiles or in their place */
+    bool reads_work_only; /* no call, range or link has a part in its answer */
     const struct parameter *parameters; /* or NULL */
     bool (*run)(struct request *request, struct result *result, struct error *error);
 };
@@ -95,16 +97,20 @@ struct request {
     const struct command *command;
     VEC(struct argument) arguments;
     vec_text paths;
+    vec_text reports; /* those of the paths that are Nsight Compute's, once the session is open */
     vec_text program; /* the words after "--", for a command that runs programs */
     struct scope scope;
     struct load_options load;
 
-    bool is_scratch; /* the profile is about to be deleted, and its session with it */
+    bool is_reports_only; /* the session is theirs, and the trace is empty */
+    bool is_scratch;      /* the profile is about to be deleted, and its session with it */
 
     /* Each is NULL until it is opened. It is then the request's own, or a lender's. */
     struct session *session;
     const struct trace *trace;
     const struct iterations *iterations;
+    const struct launch_set *launches;
+    struct launch_set own_launches;
     struct session own_session;
     struct trace own_trace;
     struct iterations own_iterations;
@@ -162,6 +168,13 @@ bool request_open_shelf(const struct request *request, struct shelf *shelf, enum
 /* One of the open session's files, for the caller to close. NULL on failure. */
 struct export_file *request_open_export(const struct request *request, struct result *result,
                                         struct error *error);
+
+/* Puts a folder's reports in its place, if it has those and no profiles. */
+void request_expand_reports(struct request *request);
+
+/* The reports that were named, and those that the session has attached. It may be empty; NULL on
+ * failure. */
+const struct launch_set *request_launches(struct request *request, struct error *error);
 
 /* Found when they are first asked for, by the session's marker if it has one. NULL on failure. */
 const struct iterations *request_iterations(struct request *request, struct error *error);

@@ -42,6 +42,18 @@ X(report_copies) \
     X(report_nvtx_kern_sum) \
     X(report_cuda_kern_exec_sum) \
     X(digest) \
+    X(ncu_summary) \
+    X(ncu_details) \
+    X(ncu_diff) \
+    X(ncu_rules) \
+    X(ncu_roofline) \
+    X(ncu_source) \
+    X(ncu_metrics) \
+    X(ncu_sections) \
+    X(ncu_link) \
+    X(ncu_attach) \
+    X(ncu_stats) \
+    X(ncu_bench) \
 X(export_perfetto) \
     X(export_csv) \
     X(export_json) \

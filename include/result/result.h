@@ -136,9 +136,12 @@ struct result {
     VEC(struct column) own_columns; /* where they are not known until the command runs */
     bool is_written; /* the command has written to `stream` itself, and has only notes to add */
 
-    bool fails; /* a gate did not pass, or a check found an error */
+    int exit_code; /* 1 where a gate did not pass or a check found an error; 3 where a part failed
+                    */
 
     /* Set by the front end before the command runs. */
+    int page_width; /* for a command that draws a page in place of a table; else 0 */
+    bool ascii;
     bool is_for_people; /* so rows that hardly matter may be left out, with a note */
     void (*echo)(const char *bytes, size_t count); /* what another program prints; or NULL */
     size_t limit;
@@ -158,6 +161,9 @@ void result_set_columns(struct result *result, const struct column *columns, siz
 
 /* Adds one of the result's own, called `name` for all. A name that is taken gets a number. */
 void result_add_column(struct result *result, const char *name, enum value_type type);
+
+/* From people, before any row is added. */
+void result_hide_column(struct result *result, const char *key);
 
 /* Whether the next row would be kept. If not, it counts as left out and need not be made. */
 bool result_wants_row(struct result *result);

@@ -32,6 +32,9 @@ typedef VEC(struct source) vec_sources;
 bool profile_build(struct profile *profile, vec_sources *sources, int threads,
                    struct progress *progress);
 
+/* One with no events, that is ready to be queried. */
+struct profile *profile_new_empty(const char *path);
+
 void sources_free(vec_sources *sources);
 
 /* The union tracks of one GPU, over the events in `kept`. */

@@ -94,6 +94,8 @@ static bool open_output(struct output *output, const struct request *request, st
     result->sink_context = output;
     result->is_for_people = is_table || output->printer.format == FORMAT_MARKDOWN;
     result->echo = echo;
+    result->page_width = is_table ? MIN(output->printer.width, 110) : 0;
+    result->ascii = output->printer.ascii;
     result->printer = is_table ? NULL : &output->printer;
     result->stream = output->printer.stream;
     output->printer.batch_bytes = isatty(fileno(result->stream)) ? 0 : PRINTER_BATCH_BYTES;
@@ -118,7 +120,7 @@ static bool close_output(struct output *output, struct result *result, struct er
 
 struct ending {
     int signal_number; /* that cancelled, or 0 */
-    bool fails;
+    int exit_code;
 };
 
 static bool execute(struct request *request, struct ending *ending, struct error *error)
@@ -139,7 +141,7 @@ static bool execute(struct request *request, struct ending *ending, struct error
     fflush(stdout);
     cache_writer_finish(&request->cache_writer,
                         is_interactive || progress_cancelled(&output.watcher.progress));
-    *ending = (struct ending){watcher_stop(&output.watcher), result.fails};
+    *ending = (struct ending){watcher_stop(&output.watcher), result.exit_code};
     request->load.progress = NULL;
     draft_discard(&output.draft);
     buffer_free(&output.printer.line);
@@ -223,5 +225,7 @@ int cli_run(size_t count, char *const words[], const struct command *const front
     if (ending.signal_number)
         raise(
             ending.signal_number); /* a shell must see that it was interrupted, to leave its loop */
-    return done ? ending.fails : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED : report(&error);
+    return done                            ? ending.exit_code
+           : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED
+                                           : report(&error);
 }

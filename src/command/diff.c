@@ -159,7 +159,7 @@ static bool run(struct request *request, struct result *result, struct error *er
                           result->is_for_people && !request_find(request, "all") ? MOST_NAMES : 0);
         add_notes(result, &diff);
         record(result, &rounds, &diff);
-        result->fails = !diff_passes(&diff);
+        result->exit_code = !diff_passes(&diff);
     }
     comparison_free(&diff.comparison);
     rounds_close(&rounds);

@@ -109,7 +109,8 @@ static bool digest_one(struct making *making, size_t place, struct result *resul
                                                value_if(is_there, is_there ? status.st_size : 0),
                                                value_of_text(done ? file : NULL)};
     result_add_row(result, row, NULL);
-    if (!done && (!making->failures++ || problem.kind != ERROR_FAILED))
+    making->failures += !done;
+    if (!done)
         *error = problem;
     if (!done)
         result_warn(result, problem.message);
@@ -150,9 +151,8 @@ static bool run(struct request *request, struct result *result, struct error *er
                     own ? "" : "; --all takes every one");
     free(marker);
     /* The others stand, but a launcher must see that this task's share is not whole. */
-    if (done && making.failures > 1)
-        error_set_hint(error, "%zu more of its files failed too", making.failures - 1);
-    return done && !making.failures;
+    result->exit_code = making.failures ? ERROR_FAILED : 0;
+    return done;
 }
 
 const struct command digest_command = {

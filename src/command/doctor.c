@@ -161,7 +161,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         check_state_folder(&doctor);
     else if (!check_profiles(&doctor, error))
         return false;
-    result->fails =
+    result->exit_code =
         doctor.worst >= (request_find(request, "strict") ? STATUS_WARNING : STATUS_ERROR);
     return true;
 }

@@ -17,6 +17,8 @@ static const char *kind_of(const char *path)
     static const char *const suffixes[] = {".nsys-rep", ".qdrep", ".sqlite"};
     enum nsys_format format = NSYS_EXPORT;
     struct error ignored;
+    if (ncu_is_report(path))
+        return "ncu";
     if (nsys_identify(path, &format, &ignored))
         return format == NSYS_REPORT ? "report" : nsys_is_export(path) ? "export" : NULL;
     for (size_t i = 0; i < LENGTH(suffixes); i++)

@@ -6,6 +6,7 @@
 #include "command/bookmark.h"
 #include "command/command.h"
 #include "nsys/format.h"
+#include "trace/build.h"
 
 void request_init(struct request *request, const struct command *command)
 {
@@ -24,6 +25,8 @@ void request_borrow(struct request *request, const struct command *command,
         .session = lender->session,
         .trace = lender->trace,
         .iterations = lender->iterations,
+        .launches = lender->launches,
+        .is_reports_only = lender->is_reports_only,
     };
     request->load.progress = NULL;
 }
@@ -47,6 +50,9 @@ void request_close(struct request *request)
     selection_free(&request->selection);
     iterations_free(&request->own_iterations);
     trace_free(&request->own_trace);
+    launch_set_free(&request->own_launches);
+    vec_text_free(&request->reports);
+    request->launches = NULL;
     session_close(&request->own_session);
     request->session = NULL;
     request->trace = NULL;
@@ -94,6 +100,32 @@ void request_set_session(struct request *request, const char *folder)
              (struct argument){.parameter = session_parameters, .text = memory_text(folder)});
 }
 
+static void set_reports_aside(struct request *request)
+{
+    vec_text given = request->paths;
+    request->paths = (vec_text){0};
+    vec_each (path, &given)
+        vec_push(ncu_is_report(*path) ? &request->reports : &request->paths, *path);
+    vec_free(&given);
+    if (!request->paths.count) {
+        request->paths = request->reports;
+        request->reports = (vec_text){0};
+    }
+}
+
+static bool check_reports(struct request *request, struct error *error)
+{
+    const struct command *command = request->command;
+    request->is_reports_only = ncu_is_report(request->paths.at[0]);
+    if (command->takes_reports || (command->input == INPUT_SESSION && !request->reports.count) ||
+        !(request->is_reports_only || request->reports.count))
+        return true;
+    error_set(
+        error, ERROR_FAILED, "%s is an Nsight Compute report, and %s takes Nsight Systems profiles",
+        request->is_reports_only ? request->paths.at[0] : request->reports.at[0], command->name);
+    return error_hint(error, "nsyscope ncu summary reads it");
+}
+
 bool request_open_session(struct request *request, bool *is_lost, struct error *error)
 {
     const char *folder = request_text(request, "session", NULL);
@@ -103,14 +135,17 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
         return true;
     if (!request->paths.count && !folder)
         return error_usage(error, "%s needs a profile", request->command->name);
+    set_reports_aside(request);
     /* Of a job, one file that opens is enough. The error is that of the first. */
     bool is_any = !request->paths.count ||
                   (request->paths.count == 1 && session_is_folder(request->paths.at[0]));
     for (size_t i = request->paths.count; !is_any && i-- > 0;)
-        is_any = nsys_identify(request->paths.at[i], &format, error);
+        is_any = ncu_is_report(request->paths.at[i]) ||
+                 nsys_identify(request->paths.at[i], &format, error);
     if (!is_any)
         return false;
-    if (!session_open(&request->own_session, &request->paths, folder, is_lost, error)) {
+    if (!session_open(&request->own_session, &request->paths, folder, is_lost, error) ||
+        !check_reports(request, error)) {
         session_close(&request->own_session);
         return false;
     }
@@ -278,6 +313,11 @@ static bool work_suffices(const struct request *request)
 
 static bool load_trace(struct request *request, struct error *error)
 {
+    if (request->is_reports_only) {
+        trace_add(&request->own_trace, profile_new_empty(request->paths.at[0]));
+        request->trace = &request->own_trace;
+        return true;
+    }
     request->load.work_suffices = work_suffices(request);
     bool loaded = (!request_find(request, "partial") || choose_part(request, error)) &&
                   nsys_load_trace(&request->own_trace, &request->paths, &request->load, error);

@@ -135,6 +135,7 @@ bool nsys_is_profile(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
            take_sample(path, &sample, &ignored) &&
            (!memcmp(sample.head, sqlite_magic, sizeof sqlite_magic) ||
+            !memcmp(sample.head, "NVR", 4) || file_has_suffix(path, ".ncu-repz") ||
             !memcmp(sample.head, report_magic, strlen(report_magic)));
 }
 

@@ -152,10 +152,7 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
 
 static struct profile *stand_in_for(const char *path, const struct error *error)
 {
-    struct profile *profile = profile_new();
-    vec_sources none = {0};
-    profile_build(profile, &none, 1, NULL);
-    profile->path = memory_text(path);
+    struct profile *profile = profile_new_empty(path);
     profile->failure = memory_text(error->message);
     return profile;
 }

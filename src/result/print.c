@@ -7,10 +7,14 @@ static const struct format_parts *const parts[] = {
 };
 
 /* With a point or an exponent, so that a reader takes it for a real. */
-static void add_real(struct buffer *out, double real, int digits)
+static void add_real(struct buffer *out, double real, bool is_exact)
 {
     size_t before = out->count;
-    buffer_format(out, "%.*g", digits, real);
+    buffer_format(out, "%.*g", is_exact ? 15 : 9, real);
+    if (is_exact && strtod(out->at + before, NULL) != real) {
+        buffer_cut(out, before);
+        buffer_format(out, "%.17g", real);
+    }
     if (!strpbrk(out->at + before, ".e"))
         buffer_add(out, ".0");
 }
@@ -24,7 +28,7 @@ void value_add_exact(struct buffer *out, enum value_type type, struct value valu
     case VALUE_SHARE:
     case VALUE_CHANGE:
     case VALUE_REAL:
-        add_real(out, value.real, type == VALUE_ANY ? 15 : 9);
+        add_real(out, value.real, type == VALUE_ANY);
         break;
     case VALUE_TENTHS:
     case VALUE_MEAN_DURATION:

@@ -51,6 +51,16 @@ void result_add_column(struct result *result, const char *name, enum value_type 
     result_set_columns(result, result->own_columns.at, result->own_columns.count);
 }
 
+void result_hide_column(struct result *result, const char *key)
+{
+    if (!result->own_columns.count)
+        vec_append(&result->own_columns, result->columns, result->column_count);
+    result->columns = result->own_columns.at;
+    size_t index = find_column(result, key);
+    if (index < result->own_columns.count)
+        result->own_columns.at[index].title = NULL;
+}
+
 static struct value keep(struct result *result, enum value_type type, struct value value)
 {
     if (value_type_is_text(value_type_of(type, value)) && value.known) {

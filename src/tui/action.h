@@ -46,7 +46,8 @@
     X(WHY_IDLE,       "why-idle",       "why the GPU is idle") \
     X(NEXT_GAP,       "next-gap",       "largest gap, then on") \
     X(REPORTS,        "reports",        "choose a report") \
-    X(RANKS,          "ranks",          "heat map of ranks") \
+    X(KERNEL_REPORT,  "kernel-report",  "ncu report, or command") \
+X(RANKS,          "ranks",          "heat map of ranks") \
 X(SCHEMA,         "schema",         "the export's tables") \
     X(REVERSE,        "reverse",        "list: reverse the sort") \
     SECTION("From finding to fix") \

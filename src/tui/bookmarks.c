@@ -54,7 +54,9 @@ static void add_default_name(struct buffer *out, const struct viewer *viewer)
     struct bookmark bookmark = here(viewer);
     struct event event = view_context(&viewer->view);
     struct buffer name = {0};
-    if (bookmark.kind == BOOKMARK_ITERATION)
+    if (viewer->kernels)
+        kernels_add_place(&name, viewer);
+    else if (bookmark.kind == BOOKMARK_ITERATION)
         iteration_add_name(&name, viewer->iterations, bookmark.iterations.first);
     else if (bookmark.kind == BOOKMARK_RANGE)
         buffer_add(&name, duration_text(span_length(bookmark.span)).text);
@@ -62,7 +64,7 @@ static void add_default_name(struct buffer *out, const struct viewer *viewer)
         event_add_shown_name(&name, event, false);
     buffer_cut(&name, text_fitting(buffer_text(&name), LONGEST_DEFAULT, false));
     text_add_clean(out, buffer_text(&name), false);
-    if (bookmark.kind != BOOKMARK_ITERATION)
+    if (bookmark.kind != BOOKMARK_ITERATION && !viewer->kernels)
         buffer_format(out, "%s%s", out->count ? " at " : "",
                       duration_text_in(bookmark.span.start_ns, SECOND_NS, MILLISECOND_NS).text);
 

@@ -88,8 +88,9 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     if (first)
         canvas_title(canvas, "", false);
     struct caption caption;
-    struct span range = viewer->compare ? SPAN_NONE : viewer_range(viewer);
+    struct span range = viewer->compare || viewer->kernels ? SPAN_NONE : viewer_range(viewer);
     caption_init(&caption, viewer_shown_view(viewer));
+    kernels_fill_caption(viewer, &caption);
     if (span_exists(range)) {
         buffer_cut(&caption.path, 0);
         buffer_format(&caption.path, "range %s · ", duration_text(span_length(range)).text);

@@ -2,13 +2,18 @@
 
 #include "base/file.h"
 #include "commands.h"
+#include "ncu/writer.h"
 #include "nsys/demo.h"
 #include "nsys/format.h"
+#include "terminal.h"
 
 /* An earlier demo may be written over. A real profile never is. */
 static bool check_target(const char *path, struct error *error)
 {
-    return !nsys_is_profile(path) || nsys_is_demo(path) ||
+    struct ncu_report *report = ncu_is_report(path) ? ncu_open(path, error) : NULL;
+    bool is_demo = report ? report->is_demo : nsys_is_demo(path);
+    ncu_close(report);
+    return !nsys_is_profile(path) || is_demo ||
            error_usage(error, "--output: %s is a profile, and nsyscope never writes to one", path);
 }
 
@@ -37,8 +42,13 @@ static bool view_in_scratch(struct request *request, struct demo demo, struct re
     char *path = memory_format(demo.ranks ? "%s" : "%s/demo.sqlite", folder);
     request->load.use_cache = false;
     request->is_scratch = true;
-    bool viewed =
-        write_demo(request, path, demo, error) && view_command.run(request, result, error);
+    char *report = memory_format("%s/demo.ncu-rep", folder);
+    bool viewed = (request_find(request, "ncu") || write_demo(request, path, demo, error)) &&
+                  ncu_write_demo(report, error);
+    vec_push(&request->paths, report);
+    if ((!terminal_is_there() || request_find(request, "format")) && request->paths.count > 1)
+        free(request->paths.at[--request->paths.count]);
+    viewed = viewed && view_command.run(request, result, error);
     file_remove_tree(folder);
     free(path);
     free(folder);
@@ -61,6 +71,10 @@ static bool run(struct request *request, struct result *result, struct error *er
                            (long long)demo.ranks - 1);
     if (!path)
         return view_in_scratch(request, demo, result, error);
+    if (request_find(request, "ncu")) {
+        result_note(result, "wrote %s, a simulated Nsight Compute report", path);
+        return check_target(path, error) && ncu_write_demo(path, error);
+    }
     if (!write_demo(request, path, demo, error))
         return false;
     result_note(result, "wrote %s%s, a simulated run of %s", path,
@@ -73,6 +87,7 @@ const struct command demo_command = {
     .summary = "open a simulated two-GPU training run",
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_NONE,
+    .takes_reports = true,
     .parameters =
         (const struct parameter[]){
             {.name = "output",
@@ -89,6 +104,7 @@ const struct command demo_command = {
             {.name = "tuned",
              .type = PARAMETER_FLAG,
              .help = "the same run, with its data loader mended"},
+            {.name = "ncu", .type = PARAMETER_FLAG, .help = "only its Nsight Compute report"},
             {.name = "ranks",
              .type = PARAMETER_INTEGER,
              .placeholder = "N",

@@ -12,7 +12,8 @@ static bool is_offered(const struct command *command)
 {
     return (command->input == INPUT_PROFILES || command->input == INPUT_SESSION ||
             command == &report_command || command == &report_ranks_command ||
-            loop_has_pane(command) || command == &doctor_command) &&
+            command == &ncu_stats_command || loop_has_pane(command) ||
+            command == &doctor_command) &&
            (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
 }
 

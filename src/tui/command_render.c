@@ -80,6 +80,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct viewer viewer;
     struct grid grid = {0};
     bool is_digests = request_has_digests(request);
+    request_expand_reports(request);
     request->load.may_run_nsys = false;
     bool opened = parse_size(request_text(request, "size", "120x36"), &display.width,
                              &display.height, error) &&
@@ -108,6 +109,7 @@ const struct command render_command = {
     .summary = "the viewer's screen as text, after some keys",
     .effect = EFFECT_READS,
     .input = INPUT_PATHS,
+    .takes_reports = true,
     .parameters =
         (const struct parameter[]){
             {.name = "size",

@@ -129,6 +129,7 @@ static bool view_digests(struct request *request, struct result *result, struct 
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
+    request_expand_reports(request);
     const char *first = request->paths.count ? request->paths.at[0] : ".";
     bool is_folder = request->paths.count ? request->paths.count == 1 && file_is_folder(first)
                                           : !request_find(request, "session");
@@ -143,7 +144,10 @@ static bool run(struct request *request, struct result *result, struct error *er
         return prints ? run_instead(&report_ranks_command, request, result, error)
                       : view_digests(request, result, error);
     if (prints)
-        return run_instead(is_folder ? &list_command : &info_command, request, result, error);
+        return run_instead(is_folder              ? &list_command
+                           : ncu_is_report(first) ? &ncu_summary_command
+                                                  : &info_command,
+                           request, result, error);
     if (!is_folder)
         return open_session(request, error) && take_terminal(request, result, false, NULL, error);
     result->limit = SIZE_MAX;
@@ -156,6 +160,7 @@ const struct command view_command = {
     .summary = "the timeline and the tree; the default command",
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_PATHS,
+    .takes_reports = true,
     .parameters = (const struct parameter[]){COMPARE_PARAMETER, KEYMAP_PARAMETER, {0}},
     .run = run,
 };

@@ -36,7 +36,7 @@ const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot)
 {
     if (viewer->panel && viewer->panel_slot == slot)
         return viewer->panel;
-    return slot == SLOT_TREE ? &tree_pane : &timeline_pane;
+    return viewer->kernels ? &kernels_pane : slot == SLOT_TREE ? &tree_pane : &timeline_pane;
 }
 
 const struct pane *viewer_active_pane(const struct viewer *viewer)
@@ -66,6 +66,8 @@ bool viewer_close(struct viewer *viewer)
         compare_close(viewer);
     else if (viewer->panel)
         viewer_close_panel(viewer);
+    else if (viewer->kernels && !viewer->request->is_reports_only)
+        kernels_close(viewer);
     else
         return false;
     return true;
@@ -130,7 +132,13 @@ void viewer_lay_out(struct viewer *viewer)
     const int *choice = viewer->settings.choice;
     struct area body = viewer_body(viewer);
     bool alone = viewer->maximised || choice[SETTING_LAYOUT] == LAYOUT_ONE_PANE || body.height < 8;
-    if (alone && (!viewer->panel || viewer->panel_slot == viewer->focus)) {
+    if (viewer->kernels) {
+        int lower =
+            viewer->panel ? MIN(viewer->panel->height(viewer, body.width), body.height / 2) : 0;
+        viewer->areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, body.height - lower};
+        viewer->areas[SLOT_TREE] =
+            (struct area){0, body.y + body.height - lower, body.width, lower};
+    } else if (alone && (!viewer->panel || viewer->panel_slot == viewer->focus)) {
         viewer->areas[SLOT_TIMELINE] = viewer->areas[SLOT_TREE] = (struct area){0};
         viewer->areas[viewer->focus] = body;
         plan_timeline(viewer, body.width, body.height);
@@ -163,7 +171,8 @@ void viewer_draw(struct viewer *viewer, struct grid *grid)
     struct area body = viewer_body(viewer);
 
     struct canvas part = canvas_part(&screen, (struct area){0, 0, body.width, body.y});
-    chrome_draw_header(viewer, &part);
+    if (!viewer->kernels)
+        chrome_draw_header(viewer, &part);
     part = canvas_part(&screen, body);
     if (viewer->compare)
         diff_pane.draw(viewer, &part, !viewer->overlay);
@@ -173,6 +182,9 @@ void viewer_draw(struct viewer *viewer, struct grid *grid)
             viewer_pane(viewer, slot)
                 ->draw(viewer, &part, slot == viewer->focus && !viewer->overlay);
     }
+    part = canvas_part(&screen, (struct area){0, 0, body.width, body.y});
+    if (viewer->kernels)
+        kernels_draw_header(viewer, &part);
     part = canvas_part(&screen,
                        (struct area){0, body.y + body.height, body.width, foot_height(viewer)});
     chrome_draw_foot(viewer, &part);

@@ -87,8 +87,10 @@ static vec_details details_at_cursor(const struct viewer *viewer)
 {
     vec_details details = {0};
     struct event event = view_context(&viewer->view);
-    if (event.profile)
+    if (event.profile) {
         details_of(&details, viewer->trace, event);
+        kernels_add_detail(viewer, &details, event);
+    }
     return details;
 }
 

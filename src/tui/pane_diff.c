@@ -137,6 +137,8 @@ static void record(struct viewer *viewer, bool replaces)
 
 bool compare_open(struct viewer *viewer, size_t count, char *const words[], struct error *error)
 {
+    if (viewer->request->is_reports_only)
+        return error_usage(error, "there is no timeline here to compare");
     struct compare *compare = memory_zeroed(1, sizeof *compare);
     viewer_poll(viewer);
     if (!load(compare, viewer, count, words, error)) {
@@ -155,6 +157,7 @@ bool compare_open(struct viewer *viewer, size_t count, char *const words[], stru
     align(compare, iteration_current(viewer));
     fill_table(compare, viewer);
     compare->focus = PART_TABLE;
+    kernels_close(viewer);
     compare_close(viewer);
     viewer->compare = compare;
     record(viewer, count > 0);

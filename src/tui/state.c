@@ -51,6 +51,7 @@ json_t *state_store(struct viewer *viewer)
     view_store(&viewer->view, state);
     store_filter(document_member(state, "filter"), &viewer->applied);
     json_object_set_new(state, "iterations", store_iterations(viewer));
+    json_object_set_new(state, "ncu", kernels_store(viewer));
     json_t *range = viewer->has_range[0] && viewer->has_range[1] ? json_object() : json_null();
     store_span(range, viewer_range(viewer));
     json_object_update_new(
@@ -94,6 +95,7 @@ static void restore_panes(struct viewer *viewer, const json_t *state)
     viewer->maximised = json_is_true(json_object_get(state, "maximised"));
     viewer_open_panel(viewer, document_get_text(state, "details", NULL) ? &details_pane : NULL,
                       slot_named(state, "details"));
+    kernels_restore(viewer, json_object_get(state, "ncu"));
 }
 
 void state_restore(struct viewer *viewer, const json_t *state)

@@ -15,7 +15,11 @@ static void mention_notes(struct viewer *viewer)
         vec_each (note, lists[i])
             vec_push(&viewer->notes, memory_text(*note));
     bool is_urgent = viewer->notes.count > 0;
-    trace_add_notes(&viewer->notes, viewer->trace, false);
+    vec_each (report, &viewer->launches->reports)
+        vec_each (warning, &(*report)->warnings)
+            vec_push(&viewer->notes, memory_text(*warning));
+    if (!viewer->request->is_reports_only)
+        trace_add_notes(&viewer->notes, viewer->trace, false);
     if (viewer->notes.count && (is_urgent || !viewer->message.count))
         viewer_warn(viewer, viewer->notes.count > 1 && !is_urgent ? "%s (:info has more)" : "%s",
                     viewer->notes.at[0]);
@@ -38,8 +42,9 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     scope_copy(&viewer->scope, &request->scope);
     scope_drop_time(&viewer->scope); /* here that is only where the view starts */
     scope_copy(&viewer->applied, &viewer->scope);
-    if (!viewer->iterations || !selection_init(&viewer->selection, viewer->trace, &viewer->scope,
-                                               request->load.threads, error)) {
+    if (!viewer->iterations || !(viewer->launches = request_launches(request, error)) ||
+        !selection_init(&viewer->selection, viewer->trace, &viewer->scope, request->load.threads,
+                        error)) {
         viewer_free(viewer);
         return false;
     }
@@ -56,6 +61,7 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     viewer_apply_settings(viewer);
     viewer_resize(viewer, display.width, display.height);
     view_keep_planned_folds(&viewer->view);
+    kernels_restore(viewer, NULL);
     state_begin(viewer);
     viewer->saved_state = state_store(viewer);
     mention_notes(viewer);
@@ -72,6 +78,7 @@ void viewer_free(struct viewer *viewer)
 {
     compare_close(viewer);
     ranks_forget(viewer);
+    kernels_close(viewer);
     rounds_close(&viewer->rounds);
     tree_view_free(&viewer->tree);
     view_free(&viewer->view);
@@ -146,7 +153,9 @@ static void copy_selection(struct viewer *viewer)
     const struct cursor *cursor = &viewer->view.cursor;
     struct buffer text = {0};
     struct buffer raw = {0};
-    if (!shelves_add_command(&raw, viewer) && cursor->event.profile)
+    if (!shelves_add_command(&raw, viewer) && kernels_current_name(viewer))
+        buffer_add(&raw, kernels_current_name(viewer));
+    else if (!raw.count && cursor->event.profile)
         event_add_shown_name(&raw, cursor->event, true);
     /* Cleaned, since a paste into a shell must not carry a name's control characters. */
     text_add_clean(&text, raw.count ? raw.at : duration_text_exact(cursor->time_ns).text, false);
@@ -220,12 +229,32 @@ static bool act_on_panes(struct viewer *viewer, enum action action)
     }
 }
 
+/* What goes on working while a report's pages are open. */
+static void act_beside_report(struct viewer *viewer, enum action action)
+{
+    bool is_general = action == ACTION_COMMAND || action == ACTION_COPY ||
+                      (action == ACTION_SWITCH_PANE && viewer->panel);
+    bool is_of_time = action == ACTION_RANGE_START || action == ACTION_RANGE_END ||
+                      action == ACTION_SAVE_FILTER || action == ACTION_FILTERS;
+    if (is_general)
+        act_on_panes(viewer, action);
+    else if (action != ACTION_CLEAR &&
+             (is_of_time || (!bookmarks_act(viewer, action) && !shelves_act(viewer, action))))
+        viewer_warn(viewer, "that is not for this page");
+}
+
 static void dispatch(struct viewer *viewer, enum action action)
 {
-    if ((!viewer->overlay && !viewer->compare && ranks_act(viewer, action)) ||
+    bool follows_links = !viewer->overlay && !viewer->compare;
+    if ((follows_links &&
+         (kernels_act(viewer, action) || (!viewer->kernels && ranks_act(viewer, action)))) ||
         viewer_active_pane(viewer)->act(viewer, action) || act_on_program(viewer, action) ||
         viewer->overlay)
         return;
+    if (viewer->kernels) {
+        act_beside_report(viewer, action);
+        return;
+    }
     if (loop_act(viewer, action))
         return;
     /* The timeline's and the tree's own actions work from any pane. */

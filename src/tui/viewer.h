@@ -58,6 +58,7 @@ extern const struct pane findings_pane;
 extern const struct pane evidence_pane;
 extern const struct pane round_pane;
 extern const struct pane ranks_pane;
+extern const struct pane kernels_pane;
 extern const struct pane diff_pane;
 extern const struct pane iterations_pane;
 extern const struct pane bookmarks_pane;
@@ -123,7 +124,10 @@ struct viewer {
     bool has_own_findings;   /* which the session could not keep */
     size_t finding;          /* the one last chosen */
     struct compare *compare; /* while the diff takes the place of the panes; else NULL */
-    struct job_heat *heat;   /* made when it is first needed */
+    const struct launch_set *launches;
+    struct kernel_view
+        *kernels;          /* while a report's pages take the place of both panes; else NULL */
+    struct job_heat *heat; /* made when it is first needed */
     json_t *jumps;
     json_t *saved_state;
 
@@ -231,6 +235,18 @@ bool loop_has_pane(const struct command *command);
 bool loop_run_here(struct viewer *viewer, const struct command *command, size_t count,
                    char *const words[], struct error *error);
 bool rounds_poll(struct viewer *viewer);
+
+/* kernel_state.c. Restoring from NULL closes the pages, or where there is nothing else, opens the
+ * first. */
+bool kernels_act(struct viewer *viewer, enum action action);
+void kernels_close(struct viewer *viewer);
+json_t *kernels_store(const struct viewer *viewer);
+void kernels_restore(struct viewer *viewer, const json_t *stored);
+void kernels_add_detail(const struct viewer *viewer, vec_details *details, struct event event);
+void kernels_fill_caption(const struct viewer *viewer, struct caption *caption);
+void kernels_draw_header(const struct viewer *viewer, const struct canvas *canvas);
+void kernels_add_place(struct buffer *out, const struct viewer *viewer);
+const char *kernels_current_name(const struct viewer *viewer); /* or NULL */
 
 /* pane_ranks.c */
 bool ranks_act(struct viewer *viewer, enum action action);

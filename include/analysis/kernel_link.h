@@ -1,0 +1,21 @@
+/* From a kernel on the timeline to a launch in an Nsight Compute report. */
+#pragma once
+
+#include "analysis/kernel_sheet.h"
+#include "trace/event.h"
+
+struct kernel_link {
+    uint32_t launch; /* or NONE */
+    const char
+        *differs; /* for a loose match: "grid or block", "template arguments" or both; else NULL */
+};
+
+struct kernel_link kernel_link_find(const struct launch_set *set, struct event kernel);
+
+/* "memory-bound, by launch 2 of run.ncu-rep (a loose match: its grid or block differs)". */
+void kernel_link_describe(struct buffer *out, const struct launch_set *set,
+                          struct kernel_link link);
+
+/* The ncu command that would profile that very launch, up to the program's own words. O(GPU work).
+ */
+void kernel_add_ncu_command(struct buffer *out, struct event kernel);

@@ -1,0 +1,58 @@
+/* What the ncu commands share with each other and with the viewer. */
+#pragma once
+
+#include "command/command.h"
+
+#define REPORTS_FILE "reports.json"
+
+#define LAUNCH_PARAMETERS                                                                         \
+    {.name = "launch",                                                                            \
+     .type = PARAMETER_NUMBERS,                                                                   \
+     .placeholder = "0,2-3",                                                                      \
+     .help = "only those launches"},                                                              \
+        {.name = "filter",                                                                        \
+         .type = PARAMETER_TEXT,                                                                  \
+         .placeholder = "PATTERN",                                                                \
+         .help = "only kernels whose name or NVTX path has it"},                                  \
+    {                                                                                             \
+        .name = "regex", .type = PARAMETER_FLAG, .help = "patterns are PCRE2 regular expressions" \
+    }
+
+#define BASELINE_PARAMETER                                                         \
+    {                                                                              \
+        .name = "baseline", .type = PARAMETER_TEXT, .placeholder = "N|REPORT[:N]", \
+        .help = "a launch to compare with, of these reports or another"            \
+    }
+
+#define NCU_PAGE(word, ...)                                                                 \
+    {                                                                                       \
+        .name = "ncu " word, .usage = "REPORT... | FOLDER [flags]", .effect = EFFECT_READS, \
+        .input = INPUT_ANY, .takes_reports = true, .summary = __VA_ARGS__                   \
+    }
+
+/* The launches that a request's flags pick. */
+struct picked_launches {
+    const struct launch_set *set;
+    vec_u32 numbers;
+    struct ncu_launch *baseline; /* or NULL */
+    struct launch_set others;    /* where that is from another report */
+};
+
+/* Adds the reports' warnings, and a note where none is picked. Free them either way. */
+bool launches_pick(struct picked_launches *picked, struct request *request, struct result *result,
+                   struct error *error);
+void launches_unpick(struct picked_launches *picked);
+
+/* By --filter or another flag's text; one that matches all where it is not given. NULL on failure.
+ */
+struct pattern *request_pattern(const struct request *request, const char *flag,
+                                struct error *error);
+bool launch_matches(const struct ncu_launch *launch, struct pattern *pattern);
+
+struct rounds;
+
+/* The whole command that profiles that launch, with the session's recorded run if it has one. */
+void kernel_add_command(struct buffer *out, struct event kernel, const struct rounds *rounds);
+
+#define NCU_SKIP_CAVEAT \
+    "--launch-skip counts from the capture's start, so add any launches before that"

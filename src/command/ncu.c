@@ -1,0 +1,164 @@
+#include "command/ncu.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "nsys/format.h"
+
+/* One that has gone is a warning: the profile is of use without it. */
+static void add_attached(struct request *request)
+{
+    struct session *session = request->session;
+    json_t *document = session_read(session, REPORTS_FILE, &session->warnings);
+    const json_t *entries = json_object_get(document, "reports");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        char *beside =
+            memory_format("%s/%s", session->folder, document_get_text(entry, "relative_path", "?"));
+        char *path = file_full_path(
+            access(beside, F_OK) == 0 ? beside : document_get_text(entry, "absolute_path", beside));
+        struct error problem;
+        if (!launch_set_add(&request->own_launches, path, &problem))
+            vec_push(&session->warnings,
+                     memory_format("an attached report is left out: %s", problem.message));
+        free(path);
+        free(beside);
+    }
+    json_decref(document);
+}
+
+const struct launch_set *request_launches(struct request *request, struct error *error)
+{
+    bool has_session = request->session || request_find(request, "session");
+    bool is_lost = false;
+    if (request->launches)
+        return request->launches;
+    vec_each (path, &request->paths)
+        has_session = has_session || session_is_folder(*path) ||
+                      (nsys_is_profile(*path) && !ncu_is_report(*path) &&
+                       !file_has_suffix(*path, ".ncu-repz"));
+    if (has_session && !request_open_session(request, &is_lost, error))
+        return NULL;
+    const vec_text *paths =
+        !has_session || request->is_reports_only ? &request->paths : &request->reports;
+    vec_each (path, paths)
+        if (!launch_set_add(&request->own_launches, *path, error))
+            return NULL;
+    if (has_session)
+        add_attached(request);
+    return request->launches = &request->own_launches;
+}
+
+void request_expand_reports(struct request *request)
+{
+    const char *folder = request->paths.count ? request->paths.at[0] : ".";
+    vec_text names = {0};
+    vec_text reports = {0};
+    struct error ignored;
+    bool is_theirs = request->paths.count <= 1 && !request_find(request, "session") &&
+                     file_is_folder(folder) && !session_is_folder(folder) &&
+                     file_list(folder, &names, &ignored) &&
+                     ncu_list_folder(folder, &reports, &ignored) && reports.count;
+    vec_each (name, &names) {
+        char *path = memory_format("%s/%s", folder, *name);
+        is_theirs = is_theirs && (!nsys_is_profile(path) || ncu_is_report(path));
+        free(path);
+    }
+    vec_text_free(is_theirs ? &request->paths : &reports);
+    if (is_theirs)
+        request->paths = reports;
+    vec_text_free(&names);
+}
+
+struct pattern *request_pattern(const struct request *request, const char *flag,
+                                struct error *error)
+{
+    char *text = text_trimmed(request_text(request, flag, ""));
+    struct pattern *pattern =
+        pattern_new(text, request->scope.regex ? PATTERN_REGEX : PATTERN_SUBSTRING, error);
+    free(text);
+    return pattern;
+}
+
+bool launch_matches(const struct ncu_launch *launch, struct pattern *pattern)
+{
+    bool matches = pattern_matches(pattern, launch->name);
+    vec_each (range, &launch->ranges)
+        matches = matches || pattern_matches(pattern, range->name);
+    return matches;
+}
+
+static bool check_number(const struct launch_set *set, int64_t number, struct error *error)
+{
+    size_t count = set->launches.count;
+    return (number >= 0 && (size_t)number < count) ||
+           (count ? error_usage(error, "there is no launch %lld; they are 0 to %zu",
+                                (long long)number, count - 1)
+                  : error_usage(error, "the report has no launches"));
+}
+
+static bool pick_baseline(struct picked_launches *picked, const char *text, struct error *error)
+{
+    const struct launch_set *set = picked->set;
+    char *path = memory_text(text);
+    char *colon = strrchr(path, ':');
+    int64_t number = 0;
+    bool found = true;
+    if (!number_parse(text, &number)) {
+        if (colon && access(path, F_OK) != 0 && number_parse(colon + 1, &number))
+            *colon = '\0';
+        set = &picked->others;
+        found = launch_set_add(&picked->others, path, error);
+    }
+    found = found && check_number(set, number, error);
+    picked->baseline = found ? set->launches.at[number] : NULL;
+    free(path);
+    return found || error_context(error, "--baseline");
+}
+
+bool launches_pick(struct picked_launches *picked, struct request *request, struct result *result,
+                   struct error *error)
+{
+    const struct argument *numbers = request_find(request, "launch");
+    const char *baseline = request_text(request, "baseline", NULL);
+    *picked = (struct picked_launches){.set = request_launches(request, error)};
+    if (!picked->set)
+        return false;
+    if (!picked->set->reports.count)
+        return error_usage(
+            error,
+            request->session
+                ? "the profile has no Nsight Compute report; %s needs one, or nsyscope ncu attach"
+                : "%s needs a report",
+            request->command->name);
+    for (size_t i = 0; numbers && i < numbers->numbers.count; i++)
+        if (!check_number(picked->set, numbers->numbers.at[i], error))
+            return false;
+    struct pattern *pattern = request_pattern(request, "filter", error);
+    for (uint32_t i = 0; pattern && i < picked->set->launches.count; i++)
+        if ((!numbers || scope_allows(&numbers->numbers, i)) &&
+            launch_matches(picked->set->launches.at[i], pattern))
+            vec_push(&picked->numbers, i);
+    bool done = pattern && pattern_finished(pattern, error) &&
+                (!baseline || pick_baseline(picked, baseline, error));
+    pattern_free(pattern);
+    vec_each (report, &picked->set->reports) {
+        vec_each (warning, &(*report)->warnings)
+            result_warn(result, *warning);
+        if ((*report)->is_demo && report == picked->set->reports.at)
+            result_note(result, "this is a simulated report: its figures are made up");
+    }
+    if (!picked->numbers.count)
+        result_note(result, picked->set->launches.count
+                                ? "no launch matches"
+                                : "the report has no launches: ncu profiled no kernel");
+    return done;
+}
+
+void launches_unpick(struct picked_launches *picked)
+{
+    vec_free(&picked->numbers);
+    launch_set_free(&picked->others);
+}

@@ -1,0 +1,310 @@
+/* A sweep under the user's ncu: a process and a report for each run of each configuration. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/expression.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "command/registry.h"
+#include "ncu_stats.h"
+
+enum { GRACE_MS = 5000 };
+
+struct sweep {
+    struct request *request;
+    struct result *result;
+    struct benchmark benchmark;
+    json_t *configurations;
+    vec_text start; /* the words of ncu, up to the report's name */
+    char *folder;
+    json_t *finished; /* the content of BENCH_FILE */
+    int64_t failures;
+};
+
+struct naming {
+    vec_text metrics;
+    const json_t *parameters;
+};
+
+static bool note_name(void *context, const char *name, double *value)
+{
+    struct naming *naming = context;
+    const char *parameter = document_get_text(naming->parameters, name, NULL);
+    bool is_new = !parameter;
+    *value = 1;
+    vec_each (metric, &naming->metrics)
+        is_new = is_new && strcmp(*metric, name) != 0;
+    if (is_new)
+        vec_push(&naming->metrics, memory_text(name));
+    return parameter ? number_parse_real(parameter, value) : strchr(name, '_') != NULL;
+}
+
+/* Those that expressions name are collected too, and a mistake in one is found before anything
+ * runs. */
+static char *list_metrics(const struct sweep *sweep, struct error *error)
+{
+    struct naming naming = {.parameters = json_array_get(sweep->configurations, 0)};
+    struct buffer list = {0};
+    bool valid = true;
+    double value = 0;
+    vec_each (measure, &sweep->benchmark.measures) {
+        if (!measure->expression)
+            note_name(&naming, measure->name, &value);
+        else if (valid &&
+                 !expression_evaluate(measure->expression, note_name, &naming, &value, error))
+            valid = error_context(error, "--derive %s", measure->name);
+    }
+    vec_each (metric, &naming.metrics)
+        buffer_format(&list, "%s%s", list.count ? "," : "", *metric);
+    vec_text_free(&naming.metrics);
+    if (!valid)
+        buffer_free(&list);
+    return valid ? buffer_take(&list) : NULL;
+}
+
+/* Each of the user's options replaces the default of its name. */
+static bool plan_words(struct sweep *sweep, const char *program, struct error *error)
+{
+    static const char *const defaults[][2] = {
+        {"--cache-control", "all"}, {"--clock-control", "none"}, {"--replay-mode", "kernel"}};
+    vec_text own = {0};
+    char *metrics = list_metrics(sweep, error);
+    bool valid = metrics && (text_split(request_text(sweep->request, "ncu", ""), &own) ||
+                             error_usage(error, "--ncu: a quote is not closed"));
+    vec_push(&sweep->start, memory_text(program));
+    vec_push(&sweep->start, memory_text("--nvtx"));
+    vec_push(&sweep->start, memory_text("--metrics"));
+    vec_push(&sweep->start, metrics ? metrics : memory_text(""));
+    for (size_t i = 0; i < LENGTH(defaults); i++) {
+        bool is_replaced = false;
+        vec_each (word, &own)
+            is_replaced = is_replaced || text_starts_with(*word, defaults[i][0]);
+        for (size_t n = 0; !is_replaced && n < 2; n++)
+            vec_push(&sweep->start, memory_text(defaults[i][n]));
+    }
+    vec_append(&sweep->start, own.at, own.count);
+    vec_push(&sweep->start, memory_text("--export"));
+    vec_free(&own);
+    return valid;
+}
+
+static char *filled_in(const char *word, const json_t *parameters)
+{
+    struct buffer out = {0};
+    for (const char *at = word; *at;) {
+        char *name =
+            *at == '{' && strchr(at, '}') ? memory_text_part(at + 1, strcspn(at, "}") - 1) : NULL;
+        const char *value = name ? document_get_text(parameters, name, NULL) : NULL;
+        buffer_add_bytes(&out, value ? value : at, value ? strlen(value) : 1);
+        at += value ? strlen(name) + 2 : 1;
+        free(name);
+    }
+    return buffer_take(&out);
+}
+
+static vec_text words_for(const struct sweep *sweep, const json_t *parameters, const char *report)
+{
+    vec_text words = {0};
+    struct buffer pattern = {0};
+    vec_each (word, &sweep->start)
+        vec_push(&words, memory_text(*word));
+    for (const char *c = report; *c; c++)
+        buffer_add_bytes(&pattern, *c == '%' ? "%%" : c, *c == '%' ? 2 : 1);
+    vec_push(&words, buffer_take(&pattern));
+    vec_each (word, &sweep->request->program)
+        vec_push(&words, filled_in(*word, parameters));
+    return words;
+}
+
+static void take_output(void *log, const char *bytes, size_t count)
+{
+    fwrite(bytes, 1, count, log);
+}
+
+static void tell(const struct sweep *sweep, const char *line)
+{
+    struct buffer text = {0};
+    text_add_clean(&text, line, sweep->result->ascii);
+    buffer_add(&text, "\n");
+    if (sweep->result->echo)
+        sweep->result->echo(text.at, text.count);
+    buffer_free(&text);
+}
+
+static bool run_once(const struct sweep *sweep, const json_t *parameters, const char *report,
+                     struct error *error)
+{
+    vec_text words = words_for(sweep, parameters, report);
+    char *log_path = memory_format("%.*s.log", (int)(strlen(report) - strlen(".ncu-rep")), report);
+    FILE *log = fopen(log_path, "we");
+    struct buffer end = {0};
+    const char *const *arguments = NULL;
+    int status = 0;
+    vec_push(&words, NULL);
+    memcpy(&arguments, &words.at, sizeof arguments);
+    bool ran =
+        (log || error_failed(error, "cannot write %s: %s", log_path, strerror(errno))) &&
+        process_run_with(
+            arguments,
+            &(struct process_options){.grace_ms = GRACE_MS, .take = take_output, .context = log},
+            sweep->request->load.progress, &end, &status, error) &&
+        (status == 0 || error_failed(error, "exit status %d; see %s", status, log_path)) &&
+        (ncu_is_report(report) || error_failed(error, "ncu profiled no kernel; see %s", log_path));
+    if (log)
+        fclose(log);
+    buffer_free(&end);
+    vec_text_free(&words);
+    free(log_path);
+    return ran;
+}
+
+/* A configuration counts once all its runs are done. False only where the sweep cannot go on. */
+static bool run_configuration(struct sweep *sweep, size_t index, struct error *error)
+{
+    json_t *parameters = json_array_get(sweep->configurations, index);
+    int64_t runs = request_integer(sweep->request, "runs", 1);
+    json_t *done = json_array();
+    struct buffer label = {0};
+    bool ran = true;
+    configuration_add_label(&label, parameters);
+    for (int64_t run = 0; ran && run < runs; run++) {
+        char *report =
+            memory_format("%s/%zu-%lld.ncu-rep", sweep->folder, index + 1, (long long)run + 1);
+        char *line =
+            memory_format("[%lld/%lld] %s%srun %lld", (long long)index * runs + run + 1,
+                          (long long)json_array_size(sweep->configurations) * runs,
+                          buffer_text(&label), label.count ? ", " : "", (long long)run + 1);
+        tell(sweep, line);
+        ran = run_once(sweep, parameters, report, error);
+        json_array_append_new(
+            done, json_pack("{sssO}", "report", file_name(report), "parameters", parameters));
+        free(line);
+        free(report);
+    }
+    char *path = memory_format("%s/" BENCH_FILE, sweep->folder);
+    bool goes_on = ran || error->kind != ERROR_CANCELLED;
+    if (ran) {
+        json_array_extend(json_object_get(sweep->finished, "runs"), done);
+        goes_on = document_write(path, sweep->finished, error);
+    } else if (goes_on) {
+        error_set_context(error, "%s failed", label.count ? label.at : "the run");
+        result_warn(sweep->result, error->message);
+        sweep->failures++;
+    }
+    free(path);
+    json_decref(done);
+    buffer_free(&label);
+    return goes_on;
+}
+
+static bool choose_folder(struct sweep *sweep, struct error *error)
+{
+    const char *chosen = request_text(sweep->request, "keep", NULL);
+    vec_text names = {0};
+    for (int number = 1; !sweep->folder || (!chosen && access(sweep->folder, F_OK) == 0);
+         number++) {
+        free(sweep->folder);
+        sweep->folder = chosen ? memory_text(chosen) : memory_format("ncu-bench%d", number);
+    }
+    bool is_free =
+        !file_is_folder(sweep->folder) ||
+        (file_list(sweep->folder, &names, error) &&
+         (!names.count ||
+          error_usage(error, "--keep: %s is not empty, and nsyscope never writes over a report",
+                      sweep->folder)));
+    vec_text_free(&names);
+    return is_free;
+}
+
+static void add_dry_run(const struct sweep *sweep)
+{
+    for (size_t i = 0; i < json_array_size(sweep->configurations); i++) {
+        char *report = memory_format("%s/%zu-1.ncu-rep", sweep->folder, i + 1);
+        vec_text words = words_for(sweep, json_array_get(sweep->configurations, i), report);
+        struct buffer line = {0};
+        vec_each (word, &words) {
+            buffer_separate(&line, " ");
+            buffer_add_shell_word(&line, *word);
+        }
+        text_add_clean(&sweep->result->page, buffer_text(&line), false);
+        buffer_add(&sweep->result->page, "\n");
+        buffer_free(&line);
+        vec_text_free(&words);
+        free(report);
+    }
+}
+
+static bool run_all(struct sweep *sweep, struct error *error)
+{
+    size_t count = json_array_size(sweep->configurations);
+    bool done = file_make_folder(sweep->folder, 0777, error);
+    for (size_t i = 0; done && i < count; i++)
+        done = run_configuration(sweep, i, error);
+    if (!done || sweep->failures == (int64_t)count)
+        return false;
+    sweep->result->exit_code = sweep->failures ? ERROR_FAILED : 0;
+    done = stats_add_sweep(&sweep->benchmark, sweep->folder, sweep->result, error) &&
+           stats_add_rows(sweep->result, &sweep->benchmark, sweep->request, error);
+    result_note(sweep->result, "the reports are in %s, which nsyscope ncu stats reads",
+                sweep->folder);
+    return done ||
+           error_context(error, "the runs are kept for nsyscope ncu stats %s", sweep->folder);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    const char *chosen = getenv("NSYSCOPE_NCU");
+    char *program = process_find(chosen && *chosen ? chosen : "ncu");
+    struct sweep sweep = {request, result,
+                          .finished = json_pack("{sis[]}", "version", BENCH_VERSION, "runs")};
+    bool done =
+        (request->program.count ||
+         error_usage(
+             error,
+             "ncu bench needs a command after --, as in: --param n=512,1024 -- ./gemm {n}")) &&
+        stats_prepare(&sweep.benchmark, &sweep.configurations, request, METRIC_DURATION, error);
+    sweep.configurations = sweep.configurations ? sweep.configurations : json_pack("[{}]");
+    done = done && plan_words(&sweep, program ? program : "ncu", error) &&
+           choose_folder(&sweep, error);
+    if (done && request_find(request, "dry-run"))
+        add_dry_run(&sweep);
+    else if (done)
+        done = (program ||
+                error_failed(
+                    error,
+                    "ncu bench needs ncu; put it on PATH, or set NSYSCOPE_NCU to the program")) &&
+               run_all(&sweep, error);
+    benchmark_free(&sweep.benchmark);
+    json_decref(sweep.configurations);
+    json_decref(sweep.finished);
+    vec_text_free(&sweep.start);
+    free(sweep.folder);
+    free(program);
+    return done;
+}
+
+const struct command ncu_bench_command = {
+    .name = "ncu bench",
+    .summary = "run a sweep under ncu, and chart it",
+    .usage = "[--runs N] [--param n=512,1024] [flags] -- COMMAND {n}",
+    .effect = EFFECT_RUNS_PROGRAMS,
+    .input = INPUT_NONE,
+    .parameters =
+        (const struct parameter[]){
+            STATS_PARAMETERS,
+            {.name = "keep",
+             .type = PARAMETER_TEXT,
+             .placeholder = "DIR",
+             .help = "where the reports go; ncu-bench1 unless told"},
+            {.name = "ncu",
+             .type = PARAMETER_TEXT,
+             .placeholder = "'OPTIONS'",
+             .help = "more options for ncu"},
+            {.name = "dry-run",
+             .type = PARAMETER_FLAG,
+             .help = "only print each configuration's command"},
+            {0},
+        },
+    .run = run,
+};

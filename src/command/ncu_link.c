@@ -1,0 +1,147 @@
+/* Reports beside a profile: which of its kernels they explain, and keeping them with its session.
+ */
+#include "analysis/kernel_link.h"
+#include "base/file.h"
+#include "command/loop.h"
+#include "command/ncu.h"
+#include "reports.h"
+
+static const struct column columns[] = {
+    {"name", "kernel", VALUE_TEXT, false},        {"total_ns", "total", VALUE_DURATION, false},
+    {"count", "calls", VALUE_COUNT, false},       {"grid", "grid", VALUE_TEXT, false},
+    {.key = "block", .type = VALUE_TEXT},         {"launch", "launch", VALUE_ID, false},
+    {"match", "match", VALUE_TEXT, false},        {"bound", "verdict", VALUE_TEXT, false},
+    {"command", "profile it", VALUE_CODE, false},
+};
+
+void kernel_add_command(struct buffer *out, struct event kernel, const struct rounds *rounds)
+{
+    const json_t *words = json_object_get(loop_run(rounds), "command");
+    kernel_add_ncu_command(out, kernel);
+    buffer_add(out, words ? " " : " COMMAND");
+    loop_add_words(out, words);
+}
+
+static struct word shape_of(const uint32_t sides[3])
+{
+    return launch_shape((const uint64_t[]){sides[0], sides[1], sides[2]});
+}
+
+static void add_key(struct buffer *key, struct event kernel)
+{
+    event_add_full_name(key, kernel);
+    buffer_format(key, " %s %s", shape_of(event_label(kernel)->kernel.grid).text,
+                  shape_of(event_label(kernel)->kernel.block).text);
+}
+
+static void add_row(struct result *result, const struct launch_set *set,
+                    const struct rounds *rounds, const struct group *group)
+{
+    const struct label *label = event_label(group->largest);
+    struct kernel_link link = kernel_link_find(set, group->largest);
+    struct word shapes[] = {shape_of(label->kernel.grid), shape_of(label->kernel.block)};
+    struct buffer command = {0};
+    bool is_linked = link.launch != NONE;
+    if (!is_linked || link.differs)
+        kernel_add_command(&command, group->largest, rounds);
+    const struct value row[LENGTH(columns)] = {
+        value_of_text(event_name(group->largest)),
+        value_of(group->total),
+        value_of(group->count),
+        value_of_text(label->kernel.grid[0] == NONE ? NULL : shapes[0].text),
+        value_of_text(label->kernel.block[0] == NONE ? NULL : shapes[1].text),
+        value_of_id(link.launch),
+        value_of_text(!is_linked     ? NULL
+                      : link.differs ? "loose"
+                                     : "exact"),
+        value_of_text(is_linked ? launch_bound(set->launches.at[link.launch]) : NULL),
+        value_of_text(command.at)};
+    report_add_event_row(result, row, group->largest);
+    buffer_free(&command);
+}
+
+static bool run_link(struct request *request, struct result *result, struct error *error)
+{
+    const struct launch_set *set = request_launches(request, error);
+    struct grouping grouping = {0};
+    struct rounds rounds;
+    if (!set)
+        return false;
+    rounds_open(&rounds, request->session);
+    grouping_add_kinds(&grouping, &request->selection, KIND(EVENT_KERNEL), add_key, MEASURE_TIME);
+    vec_keyed order = grouping_by_total(&grouping);
+    result_set_columns(result, columns, LENGTH(columns));
+    vec_each (each, &order)
+        if (result_wants_row(result))
+            add_row(result, set, &rounds, grouping_at(&grouping, each->item));
+    if (order.count)
+        result_note(result, "a command is for the longest call; " NCU_SKIP_CAVEAT);
+    report_explain_no_rows(result, request, KIND(EVENT_KERNEL));
+    vec_free(&order);
+    grouping_free(&grouping);
+    rounds_close(&rounds);
+    return true;
+}
+
+static bool run_attach(struct request *request, struct result *result, struct error *error)
+{
+    bool clears = request_find(request, "clear") != NULL;
+    if (request->is_reports_only || (!clears && !request->reports.count))
+        return error_usage(error,
+                           "ncu attach needs a profile and reports, or a profile and --clear");
+    struct launch_set given = {0};
+    bool kept = true;
+    vec_each (path, &request->reports)
+        kept = kept && launch_set_add(&given, *path, error);
+    kept =
+        kept && request_check_session(request, error) && session_prepare(request->session, error);
+    json_t *old =
+        kept && !clears ? session_read(request->session, REPORTS_FILE, &result->warnings) : NULL;
+    json_t *entries = json_array();
+    json_array_extend(entries, json_object_get(old, "reports"));
+    for (size_t i = 0; kept && i < given.reports.count; i++) {
+        char *folder = file_full_path(request->session->folder);
+        char *absolute = file_full_path(given.reports.at[i]->path);
+        char *relative = file_relative_path(folder, absolute);
+        for (size_t n = json_array_size(entries); n-- > 0;)
+            if (!strcmp(document_get_text(json_array_get(entries, n), "relative_path", ""),
+                        relative))
+                json_array_remove(entries, n);
+        json_array_append_new(entries, json_pack("{soso}", "relative_path", document_text(relative),
+                                                 "absolute_path", document_text(absolute)));
+        free(relative);
+        free(absolute);
+        free(folder);
+    }
+    json_t *document = json_pack("{so}", "reports", entries);
+    kept = kept && session_write(request->session, REPORTS_FILE, document, true, error);
+    result_note(result, "the session has %s",
+                number_of((int64_t)json_array_size(entries), "report").text);
+    json_decref(document);
+    json_decref(old);
+    launch_set_free(&given);
+    return kept;
+}
+
+const struct command ncu_link_command = {
+    .name = "ncu link",
+    .summary = "a profile's kernels with their verdicts, or the ncu command for each",
+    .usage = "PROFILE... [REPORT...] [flags]",
+    .effect = EFFECT_READS,
+    .input = INPUT_PROFILES,
+    .takes_reports = true,
+    .run = run_link,
+};
+
+const struct command ncu_attach_command = {
+    .name = "ncu attach",
+    .summary = "keep reports with a profile's session",
+    .usage = "PROFILE... REPORT... [flags]",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_SESSION,
+    .takes_reports = true,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "clear", .type = PARAMETER_FLAG, .help = "first drop those that it has"}, {0}},
+    .run = run_attach,
+};

@@ -1,0 +1,58 @@
+/* What `ncu stats` and `ncu bench` share. */
+#pragma once
+
+#include "analysis/benchmark.h"
+#include "command/command.h"
+
+/* In a folder of `ncu bench`: which report is a run of which configuration. */
+#define BENCH_FILE "bench.json"
+
+enum { BENCH_VERSION = 1, MOST_CONFIGURATIONS = 10000 };
+
+#define STATS_PARAMETERS                                                             \
+    {.name = "param",                                                                \
+     .type = PARAMETER_TEXT,                                                         \
+     .placeholder = "n=512,1024",                                                    \
+     .help = "a parameter's values; repeat for all combinations, the last fastest"}, \
+        {.name = "runs",                                                             \
+         .type = PARAMETER_INTEGER,                                                  \
+         .placeholder = "N",                                                         \
+         .help = "of each configuration",                                            \
+         .least = 1,                                                                 \
+         .most = 100000},                                                            \
+        {.name = "metric",                                                           \
+         .type = PARAMETER_TEXT,                                                     \
+         .placeholder = "A,B",                                                       \
+         .help = "what to measure; the duration unless told"},                       \
+        {.name = "derive",                                                           \
+         .type = PARAMETER_TEXT,                                                     \
+         .placeholder = "NAME[UNIT]=EXPRESSION",                                     \
+         .help = "a figure from metrics and parameters"},                            \
+        {.name = "normalize",                                                        \
+         .type = PARAMETER_TEXT,                                                     \
+         .placeholder = "ANNOTATION",                                                \
+         .help = "give means as ratios to that one's"},                              \
+        {.name = "combine",                                                          \
+         .type = PARAMETER_CHOICE,                                                   \
+         .placeholder = "sum|max|min|mean",                                          \
+         .help = "how several kernels of one run add up"},                           \
+        {.name = "ignore",                                                           \
+         .type = PARAMETER_TEXT,                                                     \
+         .placeholder = "KERNEL",                                                    \
+         .help = "leave that function out; repeatable"},                             \
+    {                                                                                \
+        .name = "annotation", .type = PARAMETER_TEXT, .placeholder = "RANGE",        \
+        .help = "only that NVTX range; repeatable"                                   \
+    }
+
+/* Reads those flags. `*configurations` is NULL without --param, and else the caller's to release.
+ */
+bool stats_prepare(struct benchmark *benchmark, json_t **configurations,
+                   const struct request *request, const char *usual_metrics, struct error *error);
+
+/* Adds the reports that a folder's BENCH_FILE lists. */
+bool stats_add_sweep(struct benchmark *benchmark, const char *folder, struct result *result,
+                     struct error *error);
+
+bool stats_add_rows(struct result *result, const struct benchmark *benchmark,
+                    const struct request *request, struct error *error);

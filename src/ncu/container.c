@@ -1,0 +1,271 @@
+/* A report is a header and blocks, each a length and a message; a block's payload is more of those.
+ */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/file.h"
+#include "decode.h"
+
+#define LARGEST_REPORT ((size_t)16 << 30)
+
+enum { OLDEST_VERSION = 7, MAGIC_BYTES = 4, SAMPLE_BYTES = 1 << 18 };
+
+static const char magic[] = "NVR";
+static const char zstd_magic[] = "\x28\xb5\x2f\xfd";
+
+static bool starts_with(const struct buffer *content, const char *start)
+{
+    return content->count >= MAGIC_BYTES && !memcmp(content->at, start, MAGIC_BYTES);
+}
+
+/* Stops at `limit`. Returns what zstd last said: 0 at the end of a frame. */
+static size_t unpack(struct buffer *content, size_t limit)
+{
+    ZSTD_DStream *stream = ZSTD_createDStream();
+    ZSTD_inBuffer input = {content->at, content->count, 0};
+    struct buffer plain = {0};
+    size_t said = 0;
+    for (bool is_full = true; stream && !ZSTD_isError(said) &&
+                              (input.pos < input.size || (is_full && said)) &&
+                              plain.count < limit;) {
+        vec_reserve(&plain, plain.count + ZSTD_DStreamOutSize());
+        ZSTD_outBuffer output = {plain.at, plain.capacity, plain.count};
+        said = ZSTD_decompressStream(stream, &output, &input);
+        plain.count = output.pos;
+        is_full = output.pos == output.size;
+    }
+    ZSTD_freeDStream(stream);
+    buffer_free(content);
+    *content = plain;
+    return said;
+}
+
+bool ncu_is_report(const char *path)
+{
+    struct buffer head = {0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    vec_reserve(&head, (size_t)SAMPLE_BYTES);
+    ssize_t count = descriptor < 0 ? 0 : pread(descriptor, head.at, MAGIC_BYTES, 0);
+    head.count = (size_t)MAX(count, 0);
+    if (starts_with(&head, zstd_magic)) {
+        count = pread(descriptor, head.at, SAMPLE_BYTES, 0);
+        head.count = (size_t)MAX(count, 0);
+        unpack(&head, MAGIC_BYTES);
+    }
+    bool is = starts_with(&head, magic);
+    if (descriptor >= 0)
+        close(descriptor);
+    buffer_free(&head);
+    return is;
+}
+
+bool ncu_list_folder(const char *folder, vec_text *paths, struct error *error)
+{
+    vec_text names = {0};
+    bool listed = file_list(folder, &names, error);
+    vec_each (name, &names) {
+        char *path =
+            memory_format("%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", *name);
+        if (ncu_is_report(path))
+            vec_push(paths, path);
+        else
+            free(path);
+    }
+    vec_text_free(&names);
+    return listed;
+}
+
+static bool take_frame(struct bytes *rest, struct bytes *frame)
+{
+    uint32_t size = 0;
+    if (rest->size < sizeof size)
+        return false;
+    for (size_t i = 0; i < sizeof size; i++)
+        size |= (uint32_t)rest->at[i] << (8 * i);
+    if (size > rest->size - sizeof size)
+        return false;
+    *frame = (struct bytes){rest->at + sizeof size, size};
+    *rest = (struct bytes){frame->at + size, rest->size - sizeof size - size};
+    return true;
+}
+
+struct owner {
+    char *host;
+    uint64_t pid;
+};
+
+struct reading {
+    struct ncu_report *report;
+    VEC(struct owner) owners;
+    bool is_truncated;
+};
+
+/* A block without a process joins the first that has results. */
+static size_t owner_of(struct reading *reading, const nvr_BlockHeader *header)
+{
+    struct owner own = {wire_text(header->process.host), header->process.pid};
+    size_t index = 0;
+    while (index < reading->owners.count && header->has_process &&
+           (reading->owners.at[index].pid != own.pid ||
+            strcmp(reading->owners.at[index].host, own.host) != 0))
+        index++;
+    if (index == reading->owners.count)
+        vec_push(&reading->owners, own);
+    else
+        free(own.host);
+    return index;
+}
+
+static void read_session(struct ncu_report *report, const nvr_Session *session)
+{
+    vec_each (each, &session->versions.all) {
+        nvr_Version version = {0};
+        report->is_demo |= wire_decode(*each, nvr_Version_fields, &version) &&
+                           version.what.last.size == strlen(NCU_DEMO_NAME) &&
+                           !memcmp(version.what.last.at, NCU_DEMO_NAME, strlen(NCU_DEMO_NAME));
+    }
+}
+
+/* In a payload that is cut short, the entries that are whole count. */
+static bool read_payload(struct reading *reading, const nvr_BlockHeader *header,
+                         struct bytes payload)
+{
+    struct ncu_report *report = reading->report;
+    const uint64_t counts[NCU_KINDS] = {header->kernels, header->ranges, header->lists,
+                                        header->graphs};
+    struct bytes frame;
+    for (uint64_t i = 0; i < header->sources; i++) {
+        if (!take_frame(&payload, &frame))
+            return reading->is_truncated;
+        vec_push(&report->sources, frame);
+    }
+    for (enum ncu_kind kind = 0; kind < NCU_KINDS; kind++) {
+        size_t process = counts[kind] ? owner_of(reading, header) : 0;
+        for (uint64_t i = 0; i < counts[kind]; i++) {
+            if (!take_frame(&payload, &frame))
+                return reading->is_truncated;
+            struct ncu_launch launch = {.report = report,
+                                        .kind = kind,
+                                        .pid = reading->owners.at[process].pid,
+                                        .encoded = frame,
+                                        .process = process,
+                                        .place = report->launches.count};
+            vec_push(&report->launches, launch);
+            if (!launch_read_head(vec_last(&report->launches)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_block(struct reading *reading, struct bytes *rest)
+{
+    nvr_BlockHeader header = {0};
+    struct bytes frame;
+    reading->is_truncated = !take_frame(rest, &frame);
+    if (reading->is_truncated)
+        return true;
+    bool sound = wire_decode(frame, nvr_BlockHeader_fields, &header);
+    if (sound) {
+        size_t size = MIN(header.payload_bytes, rest->size);
+        reading->is_truncated = size < header.payload_bytes;
+        vec_each (text, &header.strings.text.all)
+            vec_push(&reading->report->strings, wire_text((struct wire_field){.last = *text}));
+        read_session(reading->report, &header.session);
+        sound = read_payload(reading, &header, (struct bytes){rest->at, size});
+        *rest = (struct bytes){rest->at + size, rest->size - size};
+    }
+    wire_release(nvr_BlockHeader_fields, &header);
+    return sound;
+}
+
+static int in_ncus_order(const void *a, const void *b, void *context)
+{
+    const struct ncu_launch *first = a;
+    const struct ncu_launch *second = b;
+    const struct owner *owners = context;
+    int order = strcmp(owners[first->process].host, owners[second->process].host);
+    order = order ? order : COMPARE(first->pid, second->pid);
+    return order ? order : COMPARE(first->place, second->place);
+}
+
+static bool read_blocks(struct ncu_report *report, struct bytes rest, bool is_cut,
+                        struct error *error)
+{
+    struct reading reading = {.report = report};
+    bool sound = true;
+    while (sound && rest.size && !reading.is_truncated) {
+        size_t at = report->content.count - rest.size;
+        sound = read_block(&reading, &rest) ||
+                error_failed(error, "%s is corrupt: the block at byte %s cannot be decoded",
+                             report->path, number_count((int64_t)at).text);
+    }
+    is_cut = is_cut || reading.is_truncated;
+    if (sound && is_cut && !report->launches.count)
+        sound = error_failed(error, "%s is truncated or corrupt before its first whole launch",
+                             report->path);
+    if (sound && is_cut)
+        vec_push(
+            &report->warnings,
+            memory_format("%s is truncated; it has %s whole, and may lack some of their metrics",
+                          report->path,
+                          report->launches.count == 1 ? "1 launch" : "the launches that are"));
+    if (sound && report->launches.count > 1)
+        qsort_r(report->launches.at, report->launches.count, sizeof *report->launches.at,
+                in_ncus_order, reading.owners.at);
+    vec_each (owner, &reading.owners)
+        free(owner->host);
+    vec_free(&reading.owners);
+    return sound;
+}
+
+static bool read_content(struct ncu_report *report, struct error *error)
+{
+    struct buffer *content = &report->content;
+    size_t said = starts_with(content, zstd_magic) ? unpack(content, LARGEST_REPORT) : 0;
+    if (ZSTD_isError(said))
+        return error_failed(error, "%s is corrupt: %s", report->path, ZSTD_getErrorName(said));
+    if (content->count >= LARGEST_REPORT)
+        return error_failed(error, "%s unpacks to more than the limit of 16 GiB", report->path);
+    if (!starts_with(content, magic))
+        return error_failed(error, "%s is %s", report->path,
+                            said ? "truncated before its first launch"
+                                 : "not an Nsight Compute report");
+    struct bytes rest = {(const uint8_t *)content->at + MAGIC_BYTES, content->count - MAGIC_BYTES};
+    struct bytes frame;
+    nvr_FileHeader header = {0};
+    if (!take_frame(&rest, &frame) || !wire_decode(frame, nvr_FileHeader_fields, &header))
+        return error_failed(error, "%s is truncated or corrupt in its header", report->path);
+    if (header.version != OLDEST_VERSION)
+        vec_push(&report->warnings,
+                 memory_format("%s has format version %" PRIu64 ", and is read as if that were %d",
+                               report->path, header.version, OLDEST_VERSION));
+    return read_blocks(report, rest, said != 0, error);
+}
+
+struct ncu_report *ncu_open(const char *path, struct error *error)
+{
+    struct ncu_report *report = memory_zeroed(1, sizeof *report);
+    report->path = memory_text(path);
+    if (file_read(path, LARGEST_REPORT, &report->content, error) && read_content(report, error))
+        return report;
+    ncu_close(report);
+    return NULL;
+}
+
+void ncu_close(struct ncu_report *report)
+{
+    if (!report)
+        return;
+    vec_each (launch, &report->launches)
+        launch_free(launch);
+    vec_free(&report->launches);
+    vec_free(&report->sources);
+    vec_text_free(&report->strings);
+    vec_text_free(&report->warnings);
+    buffer_free(&report->content);
+    free(report->path);
+    free(report);
+}

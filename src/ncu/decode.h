@@ -1,0 +1,11 @@
+#pragma once
+
+#include "report.pb.h"
+
+#define NCU_DEMO_NAME "nsyscope demo"
+
+/* What opening reads of a launch. False where it is corrupt. */
+bool launch_read_head(struct ncu_launch *launch);
+void launch_free(struct ncu_launch *launch);
+
+bool nvtx_read(struct ncu_launch *launch, struct bytes encoded, uint64_t thread);

@@ -1,0 +1,73 @@
+/* The NVTX ranges that a launch was in. */
+#include "decode.h"
+
+struct nesting {
+    struct ncu_launch *launch;
+    nvr_Nvtx state;
+    bool sound;
+};
+
+static void find_domain(const struct nesting *nesting, uint64_t id, nvr_Domain *domain)
+{
+    vec_each (each, &nesting->state.domains.all) {
+        if (wire_decode(*each, nvr_Domain_fields, domain) && domain->id == id)
+            return;
+        wire_release(nvr_Domain_fields, domain);
+        *domain = (nvr_Domain){0};
+    }
+}
+
+static char *name_of(struct wire_field name, const nvr_Label *label, const nvr_Domain *domain)
+{
+    enum { REGISTERED = 3 };
+    for (size_t i = 0; label->type == REGISTERED && i < domain->strings.all.count; i++) {
+        nvr_Handle string = {0};
+        if (wire_decode(domain->strings.all.at[i], nvr_Handle_fields, &string) &&
+            string.handle == label->handle)
+            return wire_text(string.text);
+    }
+    return wire_text(name.last.size ? name : label->text);
+}
+
+static void add_ranges(struct nesting *nesting, struct bytes encoded, bool is_start_end)
+{
+    nvr_Ranges ranges = {0};
+    nvr_Domain domain = {0};
+    nesting->sound &= wire_decode(encoded, nvr_Ranges_fields, &ranges);
+    find_domain(nesting, ranges.domain, &domain);
+    bool is_default =
+        nesting->state.has_default_domain && ranges.domain == nesting->state.default_domain;
+    vec_each (each, &ranges.ranges.all) {
+        nvr_Push push = {0};
+        nvr_Span span = {0};
+        nesting->sound &= is_start_end ? wire_decode(*each, nvr_Span_fields, &span)
+                                       : wire_decode(*each, nvr_Push_fields, &push);
+        char *name = is_start_end ? name_of(span.name, &span.attributes.label, &domain)
+                                  : name_of(push.name, &push.attributes.label, &domain);
+        vec_push(&nesting->launch->ranges,
+                 (struct ncu_range){wire_text(is_default ? wire_of("") : domain.name), name,
+                                    is_start_end});
+    }
+    wire_release(nvr_Domain_fields, &domain);
+    wire_release(nvr_Ranges_fields, &ranges);
+}
+
+bool nvtx_read(struct ncu_launch *launch, struct bytes encoded, uint64_t thread)
+{
+    enum { PROCESS_WIDE = 1 };
+    struct nesting nesting = {.launch = launch};
+    nesting.sound = wire_decode(encoded, nvr_Nvtx_fields, &nesting.state);
+    vec_each (each, &nesting.state.threads.all) {
+        nvr_Thread own = {0};
+        nesting.sound &= wire_decode(*each, nvr_Thread_fields, &own);
+        for (size_t i = 0; (own.thread == thread || nesting.state.scope == PROCESS_WIDE) &&
+                           i < own.stacks.all.count;
+             i++)
+            add_ranges(&nesting, own.stacks.all.at[i], false);
+        wire_release(nvr_Thread_fields, &own);
+    }
+    vec_each (each, &nesting.state.spans.all)
+        add_ranges(&nesting, *each, true);
+    wire_release(nvr_Nvtx_fields, &nesting.state);
+    return nesting.sound;
+}

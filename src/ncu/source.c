@@ -1,0 +1,184 @@
+#include "ncu/source.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "decode.h"
+#include "lines.h"
+
+#define STALLS "smsp__pcsamp_warps_issue_stalled_"
+
+enum column { COLUMN_SAMPLES = MOST_STALL_REASONS, COLUMN_EXECUTED };
+
+struct counting {
+    struct ncu_source *source;
+    struct interner addresses;
+    int column; /* a stall reason, or one of the above */
+    bool has_any;
+};
+
+static void count(void *context, struct ncu_value key, struct ncu_value value)
+{
+    struct counting *counting = context;
+    struct ncu_source *source = counting->source;
+    if (key.type != NCU_WHOLE || !isfinite(value.real))
+        return;
+    uint32_t index = intern(&counting->addresses, &key.whole, sizeof key.whole);
+    if (index == source->instructions.count)
+        vec_push(&source->instructions, (struct ncu_instruction){.address = key.whole,
+                                                                 .offset = key.whole,
+                                                                 .function = NONE,
+                                                                 .file = NONE,
+                                                                 .sass = NONE});
+    struct ncu_instruction *own = &source->instructions.at[index];
+    counting->has_any = true;
+    if (counting->column == COLUMN_EXECUTED) {
+        own->executed += value.real;
+    } else {
+        own->samples += value.real;
+        if (counting->column < MOST_STALL_REASONS)
+            own->stalls[counting->column] += value.real;
+    }
+}
+
+static bool count_metric(struct counting *counting, const struct ncu_metric *metric, int column)
+{
+    counting->column = column;
+    counting->has_any = false;
+    ncu_each_instance(metric, count, counting);
+    return counting->has_any;
+}
+
+/* Each sample has one reason, so their sum is the number of samples. */
+static void count_all(struct ncu_source *source, struct ncu_launch *launch)
+{
+    struct counting counting = {.source = source};
+    for (size_t i = ncu_seek(launch, STALLS);
+         i < launch->metrics.count && text_starts_with(launch->metrics.at[i].name, STALLS); i++) {
+        const char *reason = launch->metrics.at[i].name + strlen(STALLS);
+        if (file_has_suffix(reason, "_not_issued"))
+            continue;
+        source->has_samples |=
+            count_metric(&counting, &launch->metrics.at[i], (int)source->reasons.count);
+        if (source->reasons.count < MOST_STALL_REASONS)
+            vec_push(&source->reasons, memory_text(reason));
+    }
+    source->has_samples =
+        source->has_samples ||
+        count_metric(&counting, ncu_find(launch, "smsp__pcsamp_sample_buffer"), COLUMN_SAMPLES);
+    source->has_executed =
+        count_metric(&counting, ncu_find(launch, "inst_executed"), COLUMN_EXECUTED);
+    intern_free(&counting.addresses);
+}
+
+static int by_address(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+struct function {
+    uint64_t address;
+    uint32_t name;
+};
+
+static void take_first_address(void *context, struct ncu_value key, struct ncu_value value)
+{
+    uint64_t *address = context;
+    (void)key;
+    *address = *address ? *address : value.whole;
+}
+
+static void place_in_functions(struct ncu_source *source, struct ncu_launch *launch,
+                               const vec_bytes *encoded)
+{
+    VEC(struct function) functions = {0};
+    uint64_t entry = 0;
+    vec_each (each, encoded) {
+        nvr_Function own = {0};
+        if (!wire_decode(*each, nvr_Function_fields, &own) || !own.address)
+            continue;
+        char *symbol = wire_text(own.symbol);
+        vec_push(&functions, (struct function){own.address, intern_text(&source->texts, symbol)});
+        free(symbol);
+    }
+    ncu_each_instance(ncu_find(launch, "launch__function_pcs"), take_first_address, &entry);
+    if (!functions.count && source->instructions.count)
+        vec_push(&functions, (struct function){entry ? entry : source->instructions.at[0].address,
+                                               intern_text(&source->texts, launch->mangled)});
+    vec_sort(&functions, by_address);
+    size_t next = 0;
+    vec_each (instruction, &source->instructions) {
+        while (next < functions.count && functions.at[next].address <= instruction->address)
+            next++;
+        if (next) {
+            instruction->function = functions.at[next - 1].name;
+            instruction->offset = instruction->address - functions.at[next - 1].address;
+        }
+    }
+    vec_free(&functions);
+}
+
+void ncu_source_read(struct ncu_source *source, struct ncu_launch *launch)
+{
+    nvr_Source own = {0};
+    *source = (struct ncu_source){0};
+    count_all(source, launch);
+    vec_sort(&source->instructions, by_address);
+    vec_each (each, &launch->report->sources) {
+        if (wire_decode(*each, nvr_Source_fields, &own) && own.reference == launch->source)
+            break;
+        wire_release(nvr_Source_fields, &own);
+        own = (nvr_Source){0};
+    }
+    place_in_functions(source, launch, &own.functions.functions.all);
+    source->cubin = own.cubin.last;
+    vec_append(&source->files, own.files.files.all.at, own.files.files.all.count);
+    wire_release(nvr_Source_fields, &own);
+    if (source->cubin.size)
+        lines_fill(source);
+}
+
+void ncu_source_free(struct ncu_source *source)
+{
+    vec_free(&source->instructions);
+    vec_free(&source->files);
+    vec_text_free(&source->reasons);
+    intern_free(&source->texts);
+}
+
+static char *line_of(struct bytes text, uint32_t line)
+{
+    const uint8_t *end = text.at + text.size;
+    const uint8_t *at = text.at;
+    for (uint32_t number = 1; at && number < line; number++) {
+        at = memchr(at, '\n', (size_t)(end - at));
+        at = at ? at + 1 : NULL;
+    }
+    if (!at || at == end)
+        return NULL;
+    const uint8_t *stop = memchr(at, '\n', (size_t)(end - at));
+    char *raw = memory_text_part((const char *)at, (size_t)((stop ? stop : end) - at));
+    for (char *tab = raw; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    char *trimmed = text_trimmed(raw);
+    free(raw);
+    return trimmed;
+}
+
+/* By its whole path, or else by its name alone. */
+char *ncu_source_line(const struct ncu_source *source, uint32_t file, uint32_t line)
+{
+    const char *wanted = intern_key(&source->texts, file);
+    struct bytes text = {0};
+    vec_each (each, &source->files) {
+        nvr_File own = {0};
+        wire_decode(*each, nvr_File_fields, &own);
+        char *path = wire_text(own.path);
+        if (own.text.last.size &&
+            (!strcmp(path, wanted) || (!text.size && !strcmp(file_name(path), file_name(wanted)))))
+            text = own.text.last;
+        free(path);
+    }
+    return text.size ? line_of(text, line) : NULL;
+}

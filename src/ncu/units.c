@@ -1,0 +1,81 @@
+/* A metric is named [prefix]unit__counter[.rollup[.suffix]], and its words tell what it counts. */
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "ncu/report.h"
+
+struct naming {
+    const char *pattern;
+    const char *unit;
+};
+
+/* The first that fits. These units are complete. */
+static const struct naming whole_units[] = {
+    {"*.*pct*", "%"},
+    {"*_pct", "%"},
+    {"*_pct.*", "%"},
+    {"launch__occupancy_limit_*", "block"},
+    {"launch__block_dim_*", "block"},
+    {"launch__registers_per_thread*", "register/thread"},
+    {"launch__shared_mem_per_block*", "byte/block"},
+    {"launch__shared_mem_config_size", "byte"},
+    {"launch__thread_count", "thread"},
+    {"launch__*", ""},
+    {"device__*", ""},
+    {"nvlink__*", ""},
+    {"numa__*", ""},
+    {"c2clink__*", ""},
+    {"*wavefronts*", ""},
+    {"*conflicts*", ""},
+    {"*per_opcode*", ""},
+    {"l1tex__t_requests*", ""},
+    {"smsp__average_warp_latency_per_inst_*", "cycle"},
+    {"smsp__average_warps_active_per_inst_executed*", "cycle"},
+    {"smsp__thread_inst_executed*.ratio", ""},
+    {"memory_l[12]_*", "sectors"},
+    {"derived__*_x2", "thread"},
+    {"profiler__replayer_passes*", "pass"},
+};
+
+/* And these take a rate. */
+static const struct naming base_units[] = {
+    {"*time*", "ns"},
+    {"*bytes*", "byte"},
+    {"*sectors*", "sector"},
+    {"*requests*", "request"},
+    {"*cycles*", "cycle"},
+    {"*inst_*", "inst"},
+    {"*average_warps_issue_stalled*", "inst"},
+    {"*warps*", "warp"},
+};
+
+static const char *first_fit(const struct naming *namings, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!fnmatch(namings[i].pattern, name, 0))
+            return namings[i].unit;
+    return NULL;
+}
+
+struct word ncu_unit(const char *metric)
+{
+    const char *start = strstr(metric, "__");
+    while (start && start > metric && !strchr(":.", start[-1]))
+        start--;
+    const char *name = start ? start : metric;
+    const char *whole = first_fit(whole_units, LENGTH(whole_units), name);
+    const char *base = whole ? NULL : first_fit(base_units, LENGTH(base_units), name);
+    bool is_per_second = base && strstr(name, ".per_second");
+    bool is_per_cycle = base && strcmp(base, "warp") != 0 &&
+                        (strstr(name, ".per_cycle_") || strstr(name, ".peak_sustained"));
+    struct word word = {"hz"};
+    if (!is_per_second || strcmp(base, "cycle") != 0)
+        snprintf(word.text, sizeof word.text, "%s%s",
+                 whole  ? whole
+                 : base ? base
+                        : "",
+                 is_per_second  ? "/s"
+                 : is_per_cycle ? "/cycle"
+                                : "");
+    return word;
+}

@@ -1,0 +1,123 @@
+#include <math.h>
+
+#include "view/kernel_pages.h"
+
+enum { MARGIN = 2, VALUE_WIDTH = 13, BASELINE_WIDTH = 23, WIDEST_BAR = 30, WIDEST_TEXT = 110 };
+
+struct columns {
+    int label;
+    int baseline; /* its width, or 0 */
+};
+
+static int draw_wrapped(const struct canvas *canvas, int x, int y, enum look look, const char *text)
+{
+    int width = MAX(MIN(canvas->area.width - 1, WIDEST_TEXT) - x, 8);
+    do {
+        size_t length = text_wrapping(text, width, canvas->theme->ascii);
+        char *line = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
+        if (y >= 0 && y < canvas->area.height)
+            canvas_print(canvas, x, y, look, line);
+        free(line);
+        text += length;
+        y++;
+    } while (*text);
+    return y;
+}
+
+static void draw_number(const struct sheet_line *line, const struct canvas *canvas,
+                        struct columns columns)
+{
+    static const char *const spelled[] = {"block", "cycle/inst", "sample"};
+    int x = MARGIN + columns.label + VALUE_WIDTH;
+    canvas_print_right(canvas, x, 0,
+                       canvas_look(canvas, line->is_marked ? LOOK_WARNING : LOOK_STRONG),
+                       metric_text(line->value, line->unit.text).text);
+    if (!isnan(line->baseline)) {
+        canvas_print_right(canvas, x + VALUE_WIDTH, 0, canvas_look(canvas, LOOK_FAINT),
+                           metric_text(line->baseline, line->unit.text).text);
+        double change = (line->value - line->baseline) / fabs(line->baseline);
+        if (line->value != line->baseline)
+            canvas_print_right(canvas, x + BASELINE_WIDTH, 0,
+                               canvas_look(canvas, fabs(change) < 0.05 ? LOOK_FAINT : LOOK_ACCENT),
+                               isfinite(change) ? number_change(change).text : "new");
+    }
+    x += columns.baseline + 2;
+    int width = MIN(canvas->area.width - x - 2, WIDEST_BAR);
+    if (!isnan(line->bar) && width > 0) {
+        canvas_fill(canvas, x, 0, width, canvas_look(canvas, LOOK_HIDDEN), "·");
+        canvas_meter(
+            canvas, x, 0, width,
+            theme_activity(canvas->theme, line->is_marked ? ACTIVITY_COPY : ACTIVITY_COMPUTE),
+            line->bar);
+        x += width + 2;
+    }
+    for (size_t i = 0; i < LENGTH(spelled); i++)
+        if (line->is_marked && !strcmp(line->unit.text, spelled[i]))
+            canvas_print(canvas, x, 0, LOOK_FAINT,
+                         (const char *const[]){"blocks an SM: the limit", "cycles an instruction",
+                                               "samples"}[i]);
+}
+
+static int draw_figure(const struct sheet_line *line, const struct canvas *canvas, int y,
+                       struct columns columns)
+{
+    bool shows = y >= 0 && y < canvas->area.height;
+    int x = MARGIN + columns.label;
+    if (shows)
+        canvas_text(canvas, MARGIN, y, columns.label - 1, canvas_look(canvas, LOOK_PLAIN),
+                    line->label);
+    if (!line->text) {
+        struct canvas row = shows ? canvas_row(canvas, y) : *canvas;
+        if (shows)
+            draw_number(line, &row, columns);
+        return y + 1;
+    }
+    return draw_wrapped(canvas,
+                        x + MAX(VALUE_WIDTH - text_width(line->text, canvas->theme->ascii), 0), y,
+                        LOOK_STRONG, line->text);
+}
+
+static int draw_line(const struct sheet_line *line, const struct canvas *canvas, int y,
+                     struct columns columns)
+{
+    static const enum look looks[] = {
+        [LINE_TEXT] = LOOK_PLAIN, [LINE_LEAD] = LOOK_ACCENT, [LINE_LACK] = LOOK_FAINT};
+    if (line->kind == LINE_HEADING && y >= 0 && y < canvas->area.height) {
+        struct canvas row = canvas_row(canvas, y);
+        canvas_title(&row, "", false);
+        canvas_print(&row,
+                     canvas_print(&row, canvas_print(&row, 1, 0, LOOK_PLAIN, " "), 0, LOOK_STRONG,
+                                  line->label),
+                     0, LOOK_PLAIN, " ");
+    }
+    if (line->kind == LINE_HEADING)
+        return y + 1;
+    y = line->kind == LINE_FIGURE ? draw_figure(line, canvas, y, columns)
+                                  : draw_wrapped(canvas, MARGIN, y, looks[line->kind], line->text);
+    if (line->text && line->baseline_text && strcmp(line->text, line->baseline_text) != 0) {
+        char *text = memory_format("baseline: %s", line->baseline_text);
+        y = draw_wrapped(canvas, MARGIN + (line->kind == LINE_FIGURE ? columns.label : 0), y,
+                         LOOK_FAINT, text);
+        free(text);
+    }
+    return y;
+}
+
+int sheet_draw(const vec_sheet *sheet, const struct canvas *canvas, int top)
+{
+    struct columns columns = {0};
+    int y = -top;
+    vec_each (line, sheet) {
+        if (line->kind == LINE_FIGURE)
+            columns.label = MAX(columns.label, text_width(line->label, canvas->theme->ascii) + 1);
+        columns.baseline = isnan(line->baseline) ? columns.baseline : BASELINE_WIDTH;
+    }
+    columns.label = MIN(columns.label,
+                        CLAMP(canvas->area.width - columns.baseline - 2 * VALUE_WIDTH - 4, 16, 38));
+    vec_each (line, sheet) {
+        y += line > sheet->at && (line->kind == LINE_HEADING ||
+                                  (line->kind == LINE_LEAD && line[-1].kind == LINE_TEXT));
+        y = draw_line(line, canvas, y, columns);
+    }
+    return y + top;
+}
