@@ -102,3 +102,6 @@ picture diff "before · demo.sqlite" c tuned.sqlite Enter
 on_tmux respawn-pane -k "$program" demo --ranks 8
 await "the job to open" screen_has "r7 GPU"
 picture ranks "in step" M Enter M
+on_tmux respawn-pane -k "$program" demo --ncu
+await "the report to open" screen_has "layer_norm_kernel"
+picture ncu "Speed of light" Down Down Enter

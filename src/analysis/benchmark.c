@@ -129,8 +129,8 @@ static bool add_run(struct trial *trial, struct run_items *run, struct error *er
             return error_context(error, "--derive %s", each->name);
         if (!each->expression && !measure_run(run, each->name, &value))
             return run->items->launch
-                       ? error_usage(error, "%s has no metric %s; ncu --metrics collects it",
-                                     run->items->launch->report->path, each->name)
+                       ? error_usage(error, "there is no metric %s; ncu --metrics collects it",
+                                     each->name)
                        : error_usage(error, "a range has cpu_ns, gpu_ns and kernels, and no %s",
                                      each->name);
         vec_push(&trial->values, value);
@@ -186,7 +186,7 @@ static bool add_annotation(struct gathering *gathering, uint32_t annotation, str
         (!items->at->launch && length > 1))
         return error_usage(
             error, "'%s' has %zu %s, which do not make %s of %zu each; check --param and --runs",
-            name, items->count, items->at->launch ? "launches" : "ranges",
+            name, items->count, items->at->launch ? "launches in this file" : "ranges",
             number_of((int64_t)MAX(known, 1), "configuration").text, MAX(runs, 1));
     if (length > 1 && benchmark->combining == COMBINE_NEVER) {
         error_set(error, ERROR_USAGE, "'%s' launches %zu kernels in a run, %s first", name, length,
@@ -263,13 +263,14 @@ bool benchmark_add_report(struct benchmark *benchmark, struct ncu_report *report
     vec_each (launch, &report->launches) {
         const char *annotation = is_pythons   ? python_annotation(launch)
                                  : has_ranges ? own_annotation(benchmark, launch)
-                                              : launch->function;
+                                 : has_text(&benchmark->chosen, launch->function) ? launch->function
+                                                                                  : launch->name;
         benchmark->dropped += !annotation;
         if (annotation && !has_text(&benchmark->ignored, launch->function) &&
             !has_text(&benchmark->ignored, launch->name))
             gather(&gathering, annotation, (struct item){.launch = launch});
     }
-    return finish(&gathering, error);
+    return finish(&gathering, error) || error_context(error, "%s", report->path);
 }
 
 bool benchmark_add_ranges(struct benchmark *benchmark, const struct selection *selection,

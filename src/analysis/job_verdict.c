@@ -77,7 +77,7 @@ static void explain(struct verdict *verdict, const struct job *job, size_t usual
                            ? largest_excess(gpus[0]->idle_ns, gpus[1]->idle_ns, &named_ns)
                            : largest_excess(gpus[0]->kernel_ns, gpus[1]->kernel_ns, &named_ns);
     name = named_ns >= most_ns / 2 ? name : NULL;
-    if (most_ns <= 0) {
+    if (most_ns <= verdict->lost_ns / verdict->steps / 4) {
         buffer_add(&verdict->cause, "its own figures do not show why");
     } else if (verdict->is_host_bound) {
         buffer_format(&verdict->cause, "its GPU is idle for %s more%s", duration_text(most_ns).text,

@@ -401,12 +401,13 @@ void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch)
     ncu_decode(launch);
     add_heading(sheet, "Recommendations");
     vec_each (advice, &launch->advice) {
-        sheet_add_text(sheet, LINE_LEAD, "",
-                       isfinite(advice->speedup)
-                           ? memory_format("%s · an estimated %.0f%% of %s", advice->headline,
-                                           advice->speedup,
-                                           advice->is_global ? "its time" : "one unit's")
-                           : memory_text(advice->headline));
+        sheet_add_text(
+            sheet, LINE_LEAD, "",
+            isfinite(advice->speedup)
+                ? memory_format("%s · could save an estimated %.0f%% of %s", advice->headline,
+                                advice->speedup,
+                                advice->is_global ? "the time" : "one hardware unit's work")
+                : memory_text(advice->headline));
         sheet_add_text(sheet, LINE_TEXT, "", memory_text(advice->text));
     }
     if (!launch->advice.count)

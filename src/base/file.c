@@ -383,7 +383,8 @@ char *file_relative_path(const char *folder, const char *target)
         common = from[i] == '/' ? i + 1 : common;
     struct buffer path = {0};
     for (const char *c = from + common; *c; c++)
-        buffer_add(&path, *c == '/' ? "../" : "");
+        if (*c == '/')
+            buffer_add(&path, "../");
     buffer_add(&path, target + common);
     free(from);
     return buffer_take(&path);

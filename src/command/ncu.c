@@ -126,6 +126,11 @@ bool launches_pick(struct picked_launches *picked, struct request *request, stru
     *picked = (struct picked_launches){.set = request_launches(request, error)};
     if (!picked->set)
         return false;
+    if (request->session)
+        vec_each (warning, &request->session->warnings)
+            result_warn(result, *warning);
+    if (!picked->set->reports.count && result->warnings.count)
+        return error_failed(error, "%s", *vec_last(&result->warnings));
     if (!picked->set->reports.count)
         return error_usage(
             error,

@@ -150,7 +150,8 @@ static bool run_once(const struct sweep *sweep, const json_t *parameters, const 
             &(struct process_options){.grace_ms = GRACE_MS, .take = take_output, .context = log},
             sweep->request->load.progress, &end, &status, error) &&
         (status == 0 || error_failed(error, "exit status %d; see %s", status, log_path)) &&
-        (ncu_is_report(report) || error_failed(error, "ncu profiled no kernel; see %s", log_path));
+        (ncu_is_report(report) ||
+         error_failed(error, "ncu left no report, as when no kernel runs; see %s", log_path));
     if (log)
         fclose(log);
     buffer_free(&end);
@@ -189,8 +190,10 @@ static bool run_configuration(struct sweep *sweep, size_t index, struct error *e
         goes_on = document_write(path, sweep->finished, error);
     } else if (goes_on) {
         error_set_context(error, "%s failed", label.count ? label.at : "the run");
-        result_warn(sweep->result, error->message);
+        json_array_append_new(json_object_get(sweep->finished, "failures"),
+                              document_text(error->message));
         sweep->failures++;
+        goes_on = document_write(path, sweep->finished, error);
     }
     free(path);
     json_decref(done);
@@ -215,6 +218,25 @@ static bool choose_folder(struct sweep *sweep, struct error *error)
                       sweep->folder)));
     vec_text_free(&names);
     return is_free;
+}
+
+/* Braces may be the program's own, so this is only a warning. */
+static void warn_of_unused(const struct sweep *sweep)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_array_get(sweep->configurations, 0), name, value) {
+        char *placeholder = memory_format("{%s}", name);
+        char *line = memory_format(
+            "warning: the command has no %s, so --param %s does not change it", placeholder, name);
+        bool is_used = false;
+        vec_each (word, &sweep->request->program)
+            is_used = is_used || strstr(*word, placeholder);
+        if (!is_used)
+            tell(sweep, line);
+        free(line);
+        free(placeholder);
+    }
 }
 
 static void add_dry_run(const struct sweep *sweep)
@@ -256,8 +278,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     const char *chosen = getenv("NSYSCOPE_NCU");
     char *program = process_find(chosen && *chosen ? chosen : "ncu");
-    struct sweep sweep = {request, result,
-                          .finished = json_pack("{sis[]}", "version", BENCH_VERSION, "runs")};
+    struct sweep sweep = {
+        request, result,
+        .finished = json_pack("{sis[]s[]}", "version", BENCH_VERSION, "runs", "failures")};
     bool done =
         (request->program.count ||
          error_usage(
@@ -267,6 +290,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     sweep.configurations = sweep.configurations ? sweep.configurations : json_pack("[{}]");
     done = done && plan_words(&sweep, program ? program : "ncu", error) &&
            choose_folder(&sweep, error);
+    if (done)
+        warn_of_unused(&sweep);
     if (done && request_find(request, "dry-run"))
         add_dry_run(&sweep);
     else if (done)

@@ -30,6 +30,16 @@ static struct value value_from(struct ncu_value value, struct buffer *room)
     return plain;
 }
 
+static void round_for_people(const struct listing *listing, struct value *value)
+{
+    if (!listing->result->is_for_people || !value->known || value->type != VALUE_REAL)
+        return;
+    if (fabs(value->real) >= 1000 && fabs(value->real) < 1e18)
+        *value = (struct value){true, VALUE_COUNT, .integer = number_rounded(value->real)};
+    else
+        value->real = round(value->real * 1000) / 1000;
+}
+
 static void add_row(const struct listing *listing, const char *section, const char *label,
                     struct value key, struct ncu_value value)
 {
@@ -44,15 +54,13 @@ static void add_row(const struct listing *listing, const char *section, const ch
     row[count++] = value_of_text(listing->metric->name);
     row[count++] = value_of_text(unit.text);
     row[count++] = value_from(value, &rooms[0]);
-    if (listing->result->is_for_people && row[count - 1].known && row[count - 1].type == VALUE_REAL)
-        row[count - 1].real = round(value.real * 1000) / 1000;
+    round_for_people(listing, &row[count - 1]);
     if (listing->has_instances)
         row[count++] = key;
     const struct ncu_metric *other =
         listing->baseline && !key.known ? ncu_find(listing->baseline, listing->metric->name) : NULL;
     row[count] = other ? value_from(other->value, &rooms[1]) : UNKNOWN;
-    if (listing->result->is_for_people && row[count].known && row[count].type == VALUE_REAL)
-        row[count].real = round(row[count].real * 1000) / 1000;
+    round_for_people(listing, &row[count]);
     row[count + 1] =
         value_of_real(other ? (value.real - other->value.real) / fabs(other->value.real) : NAN);
     result_add_row(listing->result, row, NULL);
@@ -115,6 +123,8 @@ static void add_columns(const struct listing *listing, size_t launches)
         if (all[i].is_there)
             result_add_column(result, all[i].name, all[i].type);
     result_hide_column(result, "Kernel");
+    if (listing->baseline) /* which leaves room for the names on a narrow screen */
+        result_hide_column(result, "Unit");
     if (launches == 1)
         result_hide_column(result, "Launch");
     if (listing->has_sections)

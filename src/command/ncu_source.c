@@ -78,8 +78,9 @@ static void add_row(const struct listing *listing, const struct ncu_instruction 
     const char *text = listing->by_line ? line : text_at(source, own->sass);
     if (!listing->by_line)
         buffer_format(&texts[0], "%04" PRIx64 "%s", own->offset, own->line ? " " : "");
-    if (own->line)
-        buffer_format(&texts[0], "%s:%u", file_name(text_at(source, own->file)), own->line);
+    if (own->line) /* With an address, there is seldom room for the file's name. */
+        buffer_format(&texts[0], "%s:%u",
+                      listing->by_line ? file_name(text_at(source, own->file)) : "", own->line);
     add_stalls(&texts[1], &texts[2], source, own);
     const struct value row[LENGTH(columns)] = {
         value_of(listing->number),

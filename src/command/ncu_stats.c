@@ -143,6 +143,10 @@ bool stats_add_sweep(struct benchmark *benchmark, const char *folder, struct res
     json_t *sweep = NULL;
     bool added = document_read(path, BENCH_VERSION, &sweep, error) == DOCUMENT_READ;
     const json_t *runs = json_object_get(sweep, "runs");
+    const json_t *failures = json_object_get(sweep, "failures");
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        if (json_is_string(json_array_get(failures, i)))
+            result_warn(result, json_string_value(json_array_get(failures, i)));
     for (size_t i = 0; added && i < json_array_size(runs); i++) {
         json_t *only = json_pack("[O?]", json_object_get(json_array_get(runs, i), "parameters"));
         char *report = memory_format(

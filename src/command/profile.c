@@ -353,7 +353,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     bool done = plan_run(&profiling, error) && plan_output(&profiling, error) &&
                 add_command_line(&line, &profiling, error);
     if (done && request_find(request, "dry-run")) {
-        text_add_clean(&result->page, line.at, false);
+        text_add_clean(&result->page, buffer_text(&line), false);
         buffer_add(&result->page, "\n");
     } else if (done && !profiling.nsys) {
         error_set(error, ERROR_FAILED, "profile needs nsys, and %s", missing.message);
@@ -361,7 +361,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     } else if (done) {
         done = check_session(&profiling, error) &&
                (profiling.version = nsys_version(profiling.nsys, request->load.progress, error)) &&
-               capture(&profiling, line.at, error) && open_and_record(&profiling, error);
+               capture(&profiling, buffer_text(&line), error) && open_and_record(&profiling, error);
     }
     buffer_free(&line);
     rounds_close(&profiling.rounds);

@@ -107,8 +107,9 @@ void job_add_verdict(struct buffer *out, const struct job *job, const struct ver
         buffer_format(out, "rank %u. ", job->members.at[verdict->straggler].rank);
         verdict_add_evidence(out, verdict);
     } else {
-        buffer_add(out, has_meetings
-                            ? "none: no rank is last so often that the others lose 2% of their time"
-                            : "unknown, without matched collectives");
+        buffer_add(out, has_meetings ? "none costs the others 2% of their time"
+                                     : "unknown, without matched collectives");
+        if (has_meetings && job->warnings.count)
+            buffer_format(out, "; but %s", job->warnings.at[0]);
     }
 }

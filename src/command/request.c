@@ -100,12 +100,20 @@ void request_set_session(struct request *request, const char *folder)
              (struct argument){.parameter = session_parameters, .text = memory_text(folder)});
 }
 
+/* So that one that is lost or damaged is not taken for a rank. */
+static bool is_meant_as_report(const char *path)
+{
+    return ncu_is_report(path) ||
+           ((file_has_suffix(path, ".ncu-rep") || file_has_suffix(path, ".ncu-repz")) &&
+            !nsys_is_profile(path));
+}
+
 static void set_reports_aside(struct request *request)
 {
     vec_text given = request->paths;
     request->paths = (vec_text){0};
     vec_each (path, &given)
-        vec_push(ncu_is_report(*path) ? &request->reports : &request->paths, *path);
+        vec_push(is_meant_as_report(*path) ? &request->reports : &request->paths, *path);
     vec_free(&given);
     if (!request->paths.count) {
         request->paths = request->reports;
@@ -233,7 +241,7 @@ static bool take_bookmark_time(struct request *request, const struct shelved *it
 {
     struct scope *scope = &request->scope;
     struct bookmark bookmark = bookmark_of(item);
-    if (scope->trimmed || request_find(request, "iteration"))
+    if (scope->trimmed || request_find(request, "iteration") || request->is_reports_only)
         return true;
     if (bookmark.kind == BOOKMARK_ITERATION) {
         if (!(scope->iterations = request_iterations(request, error)))

@@ -39,7 +39,12 @@ static const struct naming whole_units[] = {
 
 /* And these take a rate. */
 static const struct naming base_units[] = {
-    {"*time*", "ns"},
+    {"*_time_*", "ns"},
+    {"*writeback_active*", "cycle"},
+    {"*avg_thread_executed*", "thread"},
+    {"*ctas_launched*", "block"},
+    {"*_samples", "sample"},
+    {"*_passes", "pass"},
     {"*bytes*", "byte"},
     {"*sectors*", "sector"},
     {"*requests*", "request"},

@@ -141,8 +141,11 @@ static struct wire_field encode_nvtx(vec_bytes *kept, const struct written_launc
     }
     struct wire_field set = keep(kept, nvr_Ranges_fields, &(nvr_Ranges){true, id, {.all = ranges}});
     nvr_Nvtx state = {
-        .domains = keep(kept, nvr_Domain_fields,
-                        &(nvr_Domain){.has_id = true, .id = id, .name = wire_of(launch->domain)}),
+        .domains = keep(
+            kept, nvr_Domain_fields,
+            &(nvr_Domain){.has_id = true,
+                          .id = id,
+                          .name = wire_of(launch->domain ? launch->domain : "<default domain>")}),
         .has_default_domain = true};
     if (launch->is_start_end)
         state.spans = set;
@@ -164,6 +167,12 @@ void ncu_write_launch(struct ncu_writer *writer, struct written_launch launch)
     nvr_Kernel kernel = {.has_thread = true,
                          .thread = 1,
                          .has_call = true,
+                         .has_program = true,
+                         .has_id = true,
+                         .has_dimensions = true,
+                         .dimensions = 3,
+                         .has_offset = true,
+                         .offset = {true, 0, true, 0, true, 0},
                          .mangled = wire_of(function),
                          .function = wire_of(function),
                          .demangled = wire_of(launch.name),

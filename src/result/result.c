@@ -108,6 +108,9 @@ void result_note(struct result *result, const char *format, ...)
 
 void result_warn(struct result *result, const char *warning)
 {
+    vec_each (given, &result->warnings)
+        if (!strcmp(*given, warning))
+            return;
     vec_push(&result->warnings, memory_text(warning));
 }
 

@@ -187,6 +187,12 @@ void kernels_fill_caption(const struct viewer *viewer, struct caption *caption)
         caption_free(caption);
         if (own->launch != NONE)
             describe_launch(caption, kernels_launch(viewer, own->launch), own->launch, own->loose);
+        int row = own->page == PAGE_METRICS && !own->is_stale ? table_view_row(&own->table) : -1;
+        if (row >= 0) { /* whose name the table may have cut */
+            buffer_cut(&caption->path, 0);
+            buffer_add(&caption->path,
+                       result_value(&own->table.result, (size_t)row, "Metric").text);
+        }
     } else if (link.launch != NONE) {
         const char *bound = launch_bound(kernels_launch(viewer, link.launch));
         char *facts = buffer_take(&caption->facts);

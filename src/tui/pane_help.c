@@ -71,6 +71,17 @@ static void add_line(struct flow *flow, struct style style, const char *left, co
     flow->tallest = MAX(flow->tallest, flow->y);
 }
 
+static void add_report_keys(struct flow *flow, const struct viewer *viewer)
+{
+    begin_section(flow, "In an Nsight Compute report", 0);
+    for (const struct hint *hint = kernels_pane.hints; hint->text; hint++) {
+        char *keys = memory_format("%s %s", viewer_key_for(viewer, hint->action).text,
+                                   hint->other ? viewer_key_for(viewer, hint->other).text : "");
+        add_line(flow, canvas_look(flow->canvas, LOOK_STRONG), keys, hint->text);
+        free(keys);
+    }
+}
+
 /* Returns the height of the tallest column. */
 static int draw_text(const struct viewer *viewer, const struct canvas *canvas, int scroll)
 {
@@ -78,6 +89,10 @@ static int draw_text(const struct viewer *viewer, const struct canvas *canvas, i
     int lines = ACTION_COUNT + (int)LENGTH(legend) + 16;
     struct flow flow = {
         .canvas = canvas, .column_height = (lines + columns - 1) / columns, .scroll = scroll};
+    if (viewer->kernels)
+        add_report_keys(&flow, viewer);
+    if (viewer->kernels && viewer->request->is_reports_only)
+        return flow.tallest;
     for (const struct action_entry *entry = action_entries; entry->help; entry++) {
         struct buffer keys = {0};
         int length = 1;

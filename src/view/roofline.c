@@ -30,7 +30,7 @@ static void widen(struct axes *axes, const struct roofline *roofline)
         double ridge = log10(roof->peak_flops) - log10(roofline->peak_bytes);
         double x = is_plotted(roof) ? log10(roof->intensity) : ridge;
         axes->left = fmin(axes->left, floor(fmin(ridge, x) - 0.5));
-        axes->right = fmax(axes->right, ceil(fmax(ridge, x) + 0.5));
+        axes->right = fmax(axes->right, ceil(fmax(ridge + 0.8, x + 0.5)));
         axes->top = fmax(axes->top, log10(roof->peak_flops) + 0.3);
         axes->bottom =
             fmin(axes->bottom, log10(is_plotted(roof) ? roof->flops : roof->peak_flops) - 0.7);
@@ -80,12 +80,14 @@ static void draw_points(const struct axes *axes, const struct roofline *roofline
         const struct roof *roof = &roofline->roofs[i];
         if (!is_plotted(roof))
             continue;
-        char *label = memory_format(is_baseline ? "◇ baseline %s" : "◆ %s", roof->precision);
-        canvas_text(&axes->plot, column_of(axes, log10(roof->intensity)),
-                    (int)floor(height_of(axes, log10(roof->flops))), WIDEST,
-                    is_baseline ? canvas_look(&axes->plot, LOOK_FAINT)
-                                : canvas_look(&axes->plot, LOOK_WARNING),
-                    label);
+        int x = column_of(axes, log10(roof->intensity));
+        int y = (int)floor(height_of(axes, log10(roof->flops)));
+        /* The labels go to opposite sides, so that near points stay readable. */
+        char *label = memory_format(is_baseline ? "baseline %s ◇" : "◆ %s ", roof->precision);
+        if (is_baseline)
+            canvas_print_right(&axes->plot, x + 1, y, canvas_look(&axes->plot, LOOK_FAINT), label);
+        else
+            canvas_print(&axes->plot, x, y, LOOK_WARNING, label);
         free(label);
     }
 }

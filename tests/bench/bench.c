@@ -173,6 +173,7 @@ int main(int count, char *words[])
     if (sizes > 1)
         print_growth(&figures[1], &figures[0]);
     measure_stats(program, profiles[sizes - 1], (int)repeats);
+    measure_ncu(program, (int)repeats);
     measure_shapes(program, events / 13);
     RUN(program, "cache", "clear");
     free(profiles[0]);

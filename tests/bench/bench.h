@@ -47,6 +47,12 @@ void measure_shapes(const char *program, int64_t size);
 /* Prints how much faster than `nsys stats` the reports are, without a cache. */
 void measure_stats(const char *program, const char *profile, int repeats);
 
+/* The same for `ncu`, on the report that NCU_REPORT names. */
+void measure_ncu(const char *program, int repeats);
+
+/* Frees the samples. */
+void print_comparison(const char *name, vec_samples *theirs, vec_samples *ours, double target);
+
 _Noreturn void bench_fail(const char *what, const char *why);
 
 /* `report ranks` on the digests of 1,024 ranks of that many steps. */

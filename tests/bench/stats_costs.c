@@ -6,6 +6,16 @@
 #include "base/process.h"
 #include "bench.h"
 
+void print_comparison(const char *name, vec_samples *theirs, vec_samples *ours, double target)
+{
+    double times = quantile(theirs, 0.5) / quantile(ours, 0.5);
+    printf("%-24s %8.2f s %8.3f s %6.1f times as fast, at least %g%s\n", name,
+           quantile(theirs, 0.5), quantile(ours, 0.5), times, target,
+           times >= target ? "" : "  MISSED");
+    vec_free(theirs);
+    vec_free(ours);
+}
+
 void measure_stats(const char *program, const char *profile, int repeats)
 {
     static const struct {
@@ -30,12 +40,7 @@ void measure_stats(const char *program, const char *profile, int repeats)
                                 "--no-cache", "--format", "csv")
                                 .seconds);
         }
-        double times = quantile(&theirs, 0.5) / quantile(&ours, 0.5);
-        printf("%-24s %8.2f s %8.3f s %6.1f times as fast, at least %g%s\n", reports[i].name,
-               quantile(&theirs, 0.5), quantile(&ours, 0.5), times, reports[i].target,
-               times >= reports[i].target ? "" : "  MISSED");
-        vec_free(&theirs);
-        vec_free(&ours);
+        print_comparison(reports[i].name, &theirs, &ours, reports[i].target);
     }
     unlink(copy);
     free(nsys);
