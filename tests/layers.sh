@@ -2,7 +2,7 @@
 # Holds the sources to the layers in src/README.md: a module includes only those on lower lines.
 set -eu
 
-layers='main | tui cli | command | export | view | analysis | nsys ncu session | trace result | base'
+layers='main | tui cli mcp web | ask | command | export | view | analysis | nsys ncu session | trace result | base'
 
 # shellcheck disable=SC2016 # the $ is awk's
 find src include -name '*.[ch]' | sort | xargs awk -v layers="$layers" '
