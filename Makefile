@@ -17,7 +17,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
 
-PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw
+PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent
 NANOPB ?= $(firstword $(foreach name,nanopb_generator.py nanopb_generator,$(shell command -v $(name))))
 # Expanded when a recipe runs, so that `make deps` can come first on the same command line.
 package_flags = $(filter-out -D%,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
@@ -32,8 +32,9 @@ LIBS = $(call package_libs,$(PACKAGES)) -lprotobuf-nanopb -lunistring -lm -pthre
 
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 KEYMAPS := $(sort $(wildcard keymaps/*))
+PAGE := $(sort $(wildcard src/export/page/*))
 MANUALS := $(sort $(wildcard man/*.[157]))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/layout.o $(BUILD)/report.pb.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/,embedded.o page.o layout.o report.pb.o)
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL))$(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
@@ -64,12 +65,19 @@ $(BUILD)/%.o: %.c Makefile | libraries
 	@echo "  cc    $<"
 	@$(COMPILE)
 
-$(BUILD)/embedded.c: src/tui/embed.sh src/tui/fallback.ti $(KEYMAPS) | libraries
+$(BUILD)/embedded.c: src/tui/embed.sh src/tui/fallback.ti $(KEYMAPS) src/embed.sh | libraries
 	@mkdir -p $(@D)
-	@sh $^ >$@
+	@sh $(filter-out src/embed.sh,$^) >$@
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c
 	@$(COMPILE) -Isrc/tui
+
+$(BUILD)/page.c: src/embed.sh $(PAGE)
+	@mkdir -p $(@D)
+	@{ echo '#include "export/page.h"'; echo 'const struct page_file page_files[] ='; sh $^; } >$@
+
+$(BUILD)/page.o: $(BUILD)/page.c | libraries
+	@$(COMPILE)
 
 PROTO = $(BUILD)/proto/report.pb.h
 

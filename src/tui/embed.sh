@@ -2,11 +2,6 @@
 # Writes the C source that embedded.h declares: embed.sh TERMINFO_SOURCE KEYMAP...
 set -eu
 
-bytes() {
-    od -An -v -tx1 | sed "s/ \([0-9a-f][0-9a-f]\)/'\\\\x\1',/g"
-    echo 0
-}
-
 compiled=$(tic -0 -Q2 -q -I "$1" | tr -d ' \t\n')
 case $compiled in
 b64:*) ;;
@@ -16,10 +11,5 @@ shift
 
 echo '#include "embedded.h"'
 echo "const char embedded_terminfo[] = \"$compiled\";"
-echo 'const struct embedded_file embedded_keymaps[] = {'
-for keymap; do
-    echo "{\"${keymap##*/}\", (const char[]){"
-    bytes <"$keymap"
-    echo '}},'
-done
-echo '{0}};'
+echo 'const struct embedded_file embedded_keymaps[] ='
+sh "${0%/*}/../embed.sh" "$@"
