@@ -95,12 +95,15 @@ struct argument {
 
 struct request {
     const struct command *command;
+    const struct command *const
+        *front_ends; /* those outside the registry; set by the command line */
     VEC(struct argument) arguments;
     vec_text paths;
     vec_text reports; /* those of the paths that are Nsight Compute's, once the session is open */
     vec_text program; /* the words after "--", for a command that runs programs */
     struct scope scope;
     struct load_options load;
+    const char *root; /* see confine.h */
 
     bool is_reports_only; /* the session is theirs, and the trace is empty */
     bool is_scratch;      /* the profile is about to be deleted, and its session with it */
@@ -182,6 +185,9 @@ const struct iterations *request_iterations(struct request *request, struct erro
 /* Finds them anew, at the same address. */
 bool request_find_iterations(struct request *request, const char *marker, bool regex,
                              struct error *error);
+
+/* Takes in a marker that another process has set. For a request that stays open. */
+void request_refresh(struct request *request);
 
 /* Opens the session, loads the profiles, completes the scope from the session, and checks it. */
 bool request_open(struct request *request, struct error *error);

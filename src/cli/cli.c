@@ -180,6 +180,7 @@ static bool parse(struct request *request, bool *named, size_t count, char *cons
     const struct command *command = find(front_ends, count - first, words + first, &used);
     *named = command != NULL;
     request_init(request, command ? command : front_ends[0]);
+    request->front_ends = front_ends;
     vec_text rest = {0};
     vec_append(&rest, words, first);
     vec_append(&rest, words + first + used, count - first - used);

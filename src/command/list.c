@@ -2,6 +2,7 @@
 
 #include "base/date.h"
 #include "base/file.h"
+#include "command/confine.h"
 #include "command/registry.h"
 #include "nsys/format.h"
 
@@ -27,14 +28,16 @@ static const char *kind_of(const char *path)
     return file_has_suffix(path, ".qdstrm") ? "unfinished" : NULL;
 }
 
-static void add_entry(struct result *result, const char *folder, const char *name)
+static void add_entry(struct result *result, const struct request *request, const char *folder,
+                      const char *name)
 {
     char *path =
         !strcmp(folder, ".")
             ? memory_text(name)
             : memory_format("%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", name);
     struct stat status;
-    const char *kind = stat(path, &status) != 0  ? NULL
+    struct error ignored;
+    const char *kind = !confine_path(request, path, 0, &ignored) || stat(path, &status) != 0 ? NULL
                        : S_ISREG(status.st_mode) ? kind_of(path)
                        : session_is_folder(path) ? "session"
                                                  : NULL;
@@ -60,7 +63,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         return false;
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (name, &names)
-        add_entry(result, folder, *name);
+        add_entry(result, request, folder, *name);
     if (!result->row_count)
         result_note(result,
                     "no profiles in %s; nsyscope demo opens a sample, and nsyscope --help "

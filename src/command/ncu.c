@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "command/confine.h"
 #include "nsys/format.h"
 
 /* One that has gone is a warning: the profile is of use without it. */
@@ -20,7 +21,8 @@ static void add_attached(struct request *request)
         char *path = file_full_path(
             access(beside, F_OK) == 0 ? beside : document_get_text(entry, "absolute_path", beside));
         struct error problem;
-        if (!launch_set_add(&request->own_launches, path, &problem))
+        if (!confine_path(request, path, 1, &problem) ||
+            !launch_set_add(&request->own_launches, path, &problem))
             vec_push(&session->warnings,
                      memory_format("an attached report is left out: %s", problem.message));
         free(path);
@@ -99,7 +101,8 @@ static bool check_number(const struct launch_set *set, int64_t number, struct er
                   : error_usage(error, "the report has no launches"));
 }
 
-static bool pick_baseline(struct picked_launches *picked, const char *text, struct error *error)
+static bool pick_baseline(struct picked_launches *picked, const struct request *request,
+                          const char *text, struct error *error)
 {
     const struct launch_set *set = picked->set;
     char *path = memory_text(text);
@@ -110,7 +113,8 @@ static bool pick_baseline(struct picked_launches *picked, const char *text, stru
         if (colon && access(path, F_OK) != 0 && number_parse(colon + 1, &number))
             *colon = '\0';
         set = &picked->others;
-        found = launch_set_add(&picked->others, path, error);
+        found =
+            confine_path(request, path, 1, error) && launch_set_add(&picked->others, path, error);
     }
     found = found && check_number(set, number, error);
     picked->baseline = found ? set->launches.at[number] : NULL;
@@ -147,7 +151,7 @@ bool launches_pick(struct picked_launches *picked, struct request *request, stru
             launch_matches(picked->set->launches.at[i], pattern))
             vec_push(&picked->numbers, i);
     bool done = pattern && pattern_finished(pattern, error) &&
-                (!baseline || pick_baseline(picked, baseline, error));
+                (!baseline || pick_baseline(picked, request, baseline, error));
     pattern_free(pattern);
     vec_each (report, &picked->set->reports) {
         vec_each (warning, &(*report)->warnings)

@@ -317,9 +317,9 @@ bool stats_add_rows(struct result *result, const struct benchmark *benchmark,
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *first = request->paths.count ? request->paths.at[0] : "";
-    bool is_timeline = request->trace || !request->paths.count ||
+    bool is_timeline = (request->trace && !request->is_reports_only) || !request->paths.count ||
                        (nsys_is_profile(first) && !ncu_is_report(first)) ||
-                       session_is_folder(first);
+                       (session_is_folder(first) && !request->is_reports_only);
     struct benchmark benchmark = {0};
     json_t *configurations = NULL;
     bool done = stats_prepare(&benchmark, &configurations, request,

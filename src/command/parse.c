@@ -259,7 +259,7 @@ static bool take_last_word(struct request *request, struct error *error)
     const struct parameter *parameter = request->command->parameters;
     while (parameter && parameter->name && parameter->type != PARAMETER_LAST_WORD)
         parameter++;
-    if (!parameter || !parameter->name)
+    if (!parameter || !parameter->name || request_find(request, parameter->name))
         return true;
     vec_text *paths = &request->paths;
     size_t least = request->session || request_find(request, "session") ? 1 : 2;

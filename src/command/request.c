@@ -1,10 +1,12 @@
 /* From a parsed request to an open session, a loaded trace and a selection. */
 #include "analysis/job.h"
 #include "analysis/stored.h"
+#include "base/file.h"
 #include "base/machine.h"
 #include "base/text.h"
 #include "command/bookmark.h"
 #include "command/command.h"
+#include "command/confine.h"
 #include "nsys/format.h"
 #include "trace/build.h"
 
@@ -22,6 +24,7 @@ void request_borrow(struct request *request, const struct command *command,
     *request = (struct request){
         .command = command,
         .load = lender->load,
+        .root = lender->root,
         .session = lender->session,
         .trace = lender->trace,
         .iterations = lender->iterations,
@@ -153,7 +156,7 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
     if (!is_any)
         return false;
     if (!session_open(&request->own_session, &request->paths, folder, is_lost, error) ||
-        !check_reports(request, error)) {
+        !confine_session(request, &request->own_session, error) || !check_reports(request, error)) {
         session_close(&request->own_session);
         return false;
     }
@@ -357,6 +360,14 @@ bool request_open(struct request *request, struct error *error)
            scope_check(&request->scope, request->trace, error);
 }
 
+void request_refresh(struct request *request)
+{
+    struct session *session = request->session;
+    struct error ignored;
+    if (session_refresh_marker(session) && request->trace)
+        request_find_iterations(request, session->marker, session->marker_is_regex, &ignored);
+}
+
 bool request_open_alike(struct request *other, const struct request *open, vec_text *paths,
                         struct error *error)
 {
@@ -366,6 +377,7 @@ bool request_open_alike(struct request *other, const struct request *open, vec_t
     bool is_lost = false;
     request_init(other, open->command);
     other->load = open->load;
+    other->root = open->root;
     other->paths = *paths;
     *paths = (vec_text){0};
     if (open->load.partial)

@@ -1,0 +1,16 @@
+/* What the files behind command/call.h share. */
+#pragma once
+
+#include "command/call.h"
+
+/* The parameter that a program may give under that key, or NULL. */
+const struct parameter *call_parameter(const struct command *command, bool has_paths,
+                                       const char *key);
+
+struct page_of_rows {
+    size_t offset;
+    size_t limit;
+    size_t most_bytes;
+};
+
+json_t *call_answer(const struct result *result, struct page_of_rows page, struct error *error);

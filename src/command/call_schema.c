@@ -1,0 +1,111 @@
+/* Which commands and parameters programs get, and their JSON Schema. */
+#include "call_parts.h"
+
+bool command_is_callable(const struct command *command)
+{
+    return command->effect <= EFFECT_WRITES_SESSION && command->input != INPUT_NONE;
+}
+
+char *command_call_name(const struct command *command)
+{
+    char *name = memory_text(command->name);
+    for (char *space = name; (space = strchr(space, ' '));)
+        *space = '_';
+    return name;
+}
+
+const struct command *command_called(const struct command *const commands[], const char *name)
+{
+    for (; *commands; commands++) {
+        char *own = command_call_name(*commands);
+        bool is_it = !strcmp(own, name) && command_is_callable(*commands);
+        free(own);
+        if (is_it)
+            return *commands;
+    }
+    return NULL;
+}
+
+/* Keys can reach the viewer's prompt, and from there any command. */
+static bool is_offered(const struct parameter *list, const struct parameter *parameter,
+                       bool has_paths)
+{
+    static const char *const withheld[] = {"keys", "keymap", "compare", "color", "output"};
+    for (size_t i = 0; i < LENGTH(withheld); i++)
+        if (!strcmp(parameter->name, withheld[i]))
+            return false;
+    return list != load_parameters && list != output_parameters &&
+           (has_paths || (list != session_parameters && strcmp(parameter->name, "marker") != 0));
+}
+
+const struct parameter *call_parameter(const struct command *command, bool has_paths,
+                                       const char *key)
+{
+    struct parameter_lists all = command_parameters(command);
+    for (const struct parameter **list = all.lists; *list; list++)
+        for (const struct parameter *each = *list; each->name; each++)
+            if (!strcmp(each->name, key) && is_offered(*list, each, has_paths))
+                return each;
+    return NULL;
+}
+
+static json_t *choices_of(const char *placeholder)
+{
+    json_t *choices = json_array();
+    for (const char *at = placeholder; *at; at += *at == '|') {
+        json_array_append_new(choices, json_stringn(at, strcspn(at, "|")));
+        at += strcspn(at, "|");
+    }
+    return choices;
+}
+
+static json_t *schema_of(const struct parameter *parameter)
+{
+    const char *help = parameter->help ? parameter->help : parameter->name;
+    if (parameter->type == PARAMETER_FLAG || parameter->type == PARAMETER_INTEGER)
+        return json_pack("{ssss}", "type",
+                         parameter->type == PARAMETER_FLAG ? "boolean" : "integer", "description",
+                         help);
+    if (parameter->type == PARAMETER_CHOICE)
+        return json_pack("{ssssso}", "type", "string", "description", help, "enum",
+                         choices_of(parameter->placeholder));
+    char *text = memory_format("%s (%s)", help, parameter->placeholder);
+    json_t *schema = parameter->type == PARAMETER_SPAN || strstr(help, "repeat")
+                         ? json_pack("{sss{ss}ss}", "type", "array", "items", "type", "string",
+                                     "description", text)
+                         : json_pack("{ssss}", "type", "string", "description", text);
+    free(text);
+    return schema;
+}
+
+json_t *command_schema(const struct command *command, bool has_paths)
+{
+    json_t *properties = json_object();
+    json_t *required = json_array();
+    struct parameter_lists all = command_parameters(command);
+    if (has_paths)
+        json_object_set_new(
+            properties, "paths",
+            json_pack("{sss{ss}ss}", "type", "array", "items", "type", "string", "description",
+                      command->input == INPUT_FOLDER
+                          ? "one folder"
+                          : "a profile, a job's files, an ncu report, or a session directory"));
+    if (has_paths && command->input != INPUT_FOLDER)
+        json_array_append_new(required, json_string("paths"));
+    for (const struct parameter **list = all.lists; *list; list++) {
+        for (const struct parameter *each = *list; each->name; each++) {
+            if (!is_offered(*list, each, has_paths) || json_object_get(properties, each->name))
+                continue;
+            json_object_set_new(properties, each->name, schema_of(each));
+            if (!parameter_is_flag(each) && !each->is_optional)
+                json_array_append_new(required, json_string(each->name));
+        }
+    }
+    json_object_update_new(properties,
+                           json_pack("{s{sssisiss}s{sssiss}}", "limit", "type", "integer",
+                                     "minimum", 1, "maximum", CALL_MOST_ROWS, "description",
+                                     "the most rows; 50 unless told", "offset", "type", "integer",
+                                     "minimum", 0, "description", "an answer's next_offset"));
+    return json_pack("{sssososb}", "type", "object", "properties", properties, "required", required,
+                     "additionalProperties", false);
+}

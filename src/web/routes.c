@@ -1,0 +1,165 @@
+/* The page's files for anyone, as they hold no data; and the commands for the token's holder. */
+#include <event2/buffer.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "command/registry.h"
+#include "export/page.h"
+#include "site.h"
+
+enum { UNAUTHORIZED = 401, FORBIDDEN = 403, UNPROCESSABLE = 422 };
+
+static void send_text(struct evhttp_request *exchange, int status, const char *type,
+                      const char *text)
+{
+    const char *const headers[][2] = {
+        {"Content-Type", type},
+        {"Content-Security-Policy",
+         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+         "img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Referrer-Policy", "no-referrer"},
+        {"Cache-Control", "no-store"}};
+    for (size_t i = 0; i < LENGTH(headers); i++)
+        evhttp_add_header(evhttp_request_get_output_headers(exchange), headers[i][0],
+                          headers[i][1]);
+    evbuffer_add(evhttp_request_get_output_buffer(exchange), text, strlen(text));
+    evhttp_send_reply(exchange, status, NULL, NULL);
+}
+
+/* Takes over `body`. */
+static void send_json(struct evhttp_request *exchange, int status, json_t *body)
+{
+    struct buffer text = {0};
+    document_add(&text, body, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    send_text(exchange, status, "application/json", buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void refuse(struct evhttp_request *exchange, int status, const char *message,
+                   const char *hint)
+{
+    send_json(exchange, status,
+              json_pack("{soso}", "error", document_text(message), "hint", document_text(hint)));
+}
+
+static void send_file(struct evhttp_request *exchange, const char *name)
+{
+    const struct page_file *file = page_files;
+    while (file->name && strcmp(file->name, *name ? name : "index.html") != 0)
+        file++;
+    if (!file->name)
+        refuse(exchange, HTTP_NOTFOUND, "there is no such page", "");
+    else
+        send_text(exchange, HTTP_OK,
+                  file_has_suffix(file->name, ".js")    ? "text/javascript; charset=utf-8"
+                  : file_has_suffix(file->name, ".css") ? "text/css; charset=utf-8"
+                                                        : "text/html; charset=utf-8",
+                  file->text);
+}
+
+static json_t *list_commands(const struct site *site)
+{
+    const struct command *const *lists[] = {registry, site->host.lender->front_ends};
+    json_t *commands = json_array();
+    for (size_t i = 0; i < LENGTH(lists); i++) {
+        for (const struct command *const *each = lists[i]; *each; each++) {
+            char *name = command_call_name(*each);
+            if (command_is_callable(*each) && (*each)->input != INPUT_FOLDER)
+                json_array_append_new(commands, json_pack("{sssssbso}", "name", name, "summary",
+                                                          (*each)->summary, "writes",
+                                                          (*each)->effect != EFFECT_READS, "schema",
+                                                          command_schema(*each, false)));
+            free(name);
+        }
+    }
+    return json_pack("{so}", "commands", commands);
+}
+
+/* Files are replaced and never changed, so each change shows in an inode number or a time. */
+static void add_states(struct buffer *out, const char *folder, int depth)
+{
+    vec_text names = {0};
+    struct error ignored;
+    file_list(folder, &names, &ignored);
+    vec_each (name, &names) {
+        char *path = memory_format("%s/%s", folder, *name);
+        struct stat status = {0};
+        bool is_there = strcmp(*name, "view.json") != 0 && stat(path, &status) == 0;
+        if (is_there && S_ISDIR(status.st_mode) && depth)
+            add_states(out, path, depth - 1);
+        else if (is_there)
+            buffer_format(out, "%s %llu %lld.%ld\n", path, (unsigned long long)status.st_ino,
+                          (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+        free(path);
+    }
+    vec_text_free(&names);
+}
+
+static json_t *stamp_of(const struct request *request)
+{
+    struct buffer states = {0};
+    if (request->session->folder)
+        add_states(&states, request->session->folder, 1);
+    json_t *stamp = json_sprintf(
+        "%016llx", (unsigned long long)XXH3_64bits(buffer_text(&states), states.count));
+    buffer_free(&states);
+    return json_pack("{soso}", "stamp", stamp, "title",
+                     document_text(file_name(request->paths.at[0])));
+}
+
+static void run_command(struct site *site, struct evhttp_request *exchange,
+                        const struct command *command)
+{
+    struct evbuffer *body = evhttp_request_get_input_buffer(exchange);
+    size_t size = evbuffer_get_length(body);
+    json_error_t problem;
+    struct error error = {0};
+    json_t *arguments = size
+                            ? json_loadb((const char *)evbuffer_pullup(body, -1), size, 0, &problem)
+                            : json_object();
+    json_t *answer = arguments ? host_call(&site->host, command, arguments, &error) : NULL;
+    if (!arguments)
+        refuse(exchange, HTTP_BADREQUEST, "the body is not a JSON object", problem.text);
+    else if (!answer)
+        refuse(exchange, error.kind == ERROR_USAGE ? HTTP_BADREQUEST : UNPROCESSABLE, error.message,
+               error.hint);
+    else
+        send_json(exchange, HTTP_OK, answer);
+    json_decref(arguments);
+}
+
+static void answer_call(struct site *site, struct evhttp_request *exchange, const char *name)
+{
+    struct request *request = site->host.lender;
+    const struct command *command = command_called(registry, name);
+    command = command ? command : command_called(request->front_ends, name);
+    if (!strcmp(name, "stamp")) {
+        request_refresh(request);
+        send_json(exchange, HTTP_OK, stamp_of(request));
+    } else if (!strcmp(name, "commands")) {
+        send_json(exchange, HTTP_OK, list_commands(site));
+    } else if (!command) {
+        refuse(exchange, HTTP_NOTFOUND, "there is no such command", "/api/commands lists them");
+    } else if (evhttp_request_get_command(exchange) != EVHTTP_REQ_POST) {
+        refuse(exchange, HTTP_BADMETHOD, "a command needs POST", "");
+    } else {
+        run_command(site, exchange, command);
+    }
+}
+
+void routes_answer(struct evhttp_request *exchange, void *site)
+{
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(exchange));
+    if (!guard_knows_host(site, exchange))
+        refuse(exchange, FORBIDDEN, "the Host or the Origin is not this server's", "");
+    else if (!path || !text_starts_with(path, "/api/"))
+        send_file(exchange, path && *path ? path + 1 : "");
+    else if (!guard_has_token(site, exchange))
+        refuse(exchange, UNAUTHORIZED, "the token is missing or wrong",
+               "open the address that nsyscope serve printed");
+    else
+        answer_call(site, exchange, path + strlen("/api/"));
+}
