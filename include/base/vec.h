@@ -25,9 +25,16 @@ typedef VEC(char *) vec_text;
 __attribute__((returns_nonnull)) void *vec_grown(void *items, size_t *capacity, size_t wanted,
                                                  size_t size);
 
-#define vec_reserve(v, wanted)          \
-    ((void)((wanted) > (v)->capacity && \
-            ((v)->at = vec_grown((v)->at, &(v)->capacity, (wanted), sizeof *(v)->at))))
+#ifdef __clang_analyzer__ /* which cannot tell that a vector with room has items to point to */
+#define vec_lacks_room(v, wanted) (!(v)->at || (wanted) > (v)->capacity)
+#else
+#define vec_lacks_room(v, wanted) ((wanted) > (v)->capacity)
+#endif
+
+#define vec_reserve(v, wanted)                                                             \
+    (vec_lacks_room(v, wanted)                                                             \
+         ? (void)((v)->at = vec_grown((v)->at, &(v)->capacity, (wanted), sizeof *(v)->at)) \
+         : (void)0)
 
 /* New items are not initialised. */
 #define vec_resize(v, wanted) (vec_reserve(v, wanted), (void)((v)->count = (wanted)))

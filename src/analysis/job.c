@@ -213,8 +213,8 @@ void job_refine_clocks(struct trace *trace)
     if (trace->profiles.count < 2)
         return;
     int64_t *refinements_ns = memory_zeroed(trace->profiles.count, sizeof *refinements_ns);
-    job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, &ignored);
-    for (size_t i = 0; i < trace->profiles.count; i++)
+    bool is_made = job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, &ignored);
+    for (size_t i = 0; is_made && i < trace->profiles.count; i++)
         refinements_ns[i] = job.clocks[i].refinement_ns;
     trace_refine(trace, refinements_ns);
     job_free(&job);

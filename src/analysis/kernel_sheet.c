@@ -21,10 +21,10 @@ void sheet_add_text(vec_sheet *sheet, enum line_kind kind, const char *label, ch
     vec_push(sheet, (struct sheet_line){.kind = kind,
                                         .panel = panel,
                                         .label = memory_text(label),
-                                        .text = text,
                                         .value = NAN,
                                         .bar = NAN,
                                         .baseline = NAN});
+    vec_last(sheet)->text = text;
 }
 
 static void free_line(struct sheet_line *line)
@@ -33,6 +33,7 @@ static void free_line(struct sheet_line *line)
     free(line->metric);
     free(line->text);
     free(line->baseline_text);
+    *line = (struct sheet_line){0};
 }
 
 void sheet_free(vec_sheet *sheet)

@@ -79,10 +79,11 @@ static void sift_piece(void *context, size_t piece)
         uint32_t count = (uint32_t)MIN(end - first, 64);
         uint64_t long_enough = least_ns ? 0 : UINT64_MAX;
         uint64_t named = sieve->labels.count ? 0 : UINT64_MAX;
-        for (uint32_t i = 0; least_ns && i < count; i++)
-            long_enough |= (uint64_t)(slice_length(events, (uint32_t)first + i) >= least_ns) << i;
-        for (uint32_t i = 0; sieve->labels.count && i < count; i++)
-            named |= (uint64_t)bits_has(sieve->labels.at, events->item.at[first + i]) << i;
+        /* Backwards, so that each bit is shifted in by a constant. */
+        for (uint32_t i = least_ns ? count : 0; i-- > 0;)
+            long_enough = 2 * long_enough + (slice_length(events, (uint32_t)first + i) >= least_ns);
+        for (uint32_t i = sieve->labels.count ? count : 0; i-- > 0;)
+            named = 2 * named + bits_has(sieve->labels.at, events->item.at[first + i]);
         sieve->allowed.at[first / 64] &= long_enough;
         sieve->named.at[first / 64] = named;
     }
@@ -99,6 +100,27 @@ static uint32_t matched_above(const struct sieve *sieve, uint32_t node)
     return depth;
 }
 
+/* Backwards, the next shallower node after a kept one is its parent. */
+static void keep_parents(uint64_t *kept, const uint32_t *depth, uint32_t first, uint32_t end)
+{
+    uint32_t kept_depth = 0;
+    for (uint32_t word = (end - 1) / 64 + 1; word-- > first / 64;) {
+        uint32_t count = MIN(end - word * 64, 64);
+        const uint32_t *own = depth + (size_t)word * 64;
+        uint64_t rest = kept[word] << (64 - count);
+        uint64_t bits = 0;
+        if (!rest && !kept_depth)
+            continue;
+        for (uint32_t i = count; i-- > 0; rest *= 2) {
+            /* A node that is kept already counts as shallower than any. */
+            uint32_t bound = kept_depth | (uint32_t)((int64_t)rest >> 63);
+            bits = 2 * bits + (own[i] < bound);
+            kept_depth = MIN(own[i], bound);
+        }
+        kept[word] = bits;
+    }
+}
+
 /* Keeps the nodes of one piece, and those of their ancestors that lie in it. */
 static void keep_nodes(const struct sieve *sieve, uint32_t first, uint32_t end)
 {
@@ -110,7 +132,13 @@ static void keep_nodes(const struct sieve *sieve, uint32_t first, uint32_t end)
     uint64_t *kept = subset->nodes.at;
     uint32_t matched_depth = matched_above(sieve, first);
     /* Whether a node is kept cannot be guessed, so these loops do not branch on it. */
-    for (uint32_t word = first; word < end; word += 64) {
+    for (uint32_t word = first; !sieve->scope->filter && word < end; word += 64) {
+        uint64_t bits = 0;
+        for (uint32_t node = MIN(word + 64, end); node-- > word;)
+            bits = 2 * bits + (events[node] != NONE && bits_has(allowed, events[node]));
+        kept[word / 64] = bits;
+    }
+    for (uint32_t word = first; sieve->scope->filter && word < end; word += 64) {
         uint64_t bits = 0;
         for (uint32_t node = word; node < MIN(word + 64, end); node++) {
             uint32_t event = events[node];
@@ -124,16 +152,7 @@ static void keep_nodes(const struct sieve *sieve, uint32_t first, uint32_t end)
         }
         kept[word / 64] = bits;
     }
-    /* Backwards, the next shallower node after a kept one is its parent. */
-    uint32_t kept_depth = 0;
-    for (uint32_t word = (end - 1) / 64 + 1; word-- > first / 64;) {
-        uint64_t bits = kept[word];
-        for (uint32_t node = MIN(word * 64 + 64, end); node-- > word * 64;) {
-            bits |= (uint64_t)(depth[node] < kept_depth) << node % 64;
-            kept_depth = bits >> node % 64 & 1 ? depth[node] : kept_depth;
-        }
-        kept[word] = bits;
-    }
+    keep_parents(kept, depth, first, end);
     struct tally tally = subset_tally(subset);
     tally_measure(&tally, &subset->work_before, first, end);
 }

@@ -102,5 +102,6 @@ void series_free(struct series *series)
 const char *heat_character(int64_t amount, int64_t most)
 {
     static const char *const bars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇"};
-    return bars[CLAMP(number_rounded(7 * (double)amount / (double)MAX(most, 1)), 0, 7)];
+    int64_t level = number_rounded(7 * (double)amount / (double)MAX(most, 1));
+    return level <= 0 ? bars[0] : level >= 7 ? bars[7] : bars[level];
 }

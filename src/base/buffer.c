@@ -24,23 +24,28 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 void buffer_add_decimal(struct buffer *buffer, int64_t units, int decimals)
 {
     enum { ROOM = 32 };
-    char text[2 * ROOM] = "";
-    char *end = text + ROOM;
-    char *at = end;
     uint64_t rest = units < 0 ? 0 - (uint64_t)units : (uint64_t)units;
+    int digits = 1;
+    for (uint64_t next = 10; digits < 19 && rest >= next; next *= 10)
+        digits++;
+    vec_reserve(buffer, buffer->count + ROOM);
+    buffer->count +=
+        (size_t)((units < 0) + (digits > decimals ? digits : decimals + 1) + (decimals > 0));
+    char *at = buffer->at + buffer->count;
+    *at = '\0';
     for (int place = 0; place < decimals; place++, rest /= 10)
         *--at = (char)('0' + rest % 10);
     if (decimals)
         *--at = '.';
-    do
-        *--at = (char)('0' + rest % 10);
-    while (rest /= 10);
+    for (; rest >= 100; rest /= 100) {
+        *--at = (char)('0' + (unsigned)(rest % 100) % 10);
+        *--at = (char)('0' + (unsigned)(rest % 100) / 10);
+    }
+    *--at = (char)('0' + rest % 10);
+    if (rest >= 10)
+        *--at = (char)('0' + rest / 10);
     if (units < 0)
         *--at = '-';
-    /* A copy of a fixed size is no call. */
-    vec_reserve(buffer, buffer->count + ROOM);
-    memcpy(buffer->at + buffer->count, at, ROOM);
-    buffer->count += (size_t)(end - at);
 }
 
 void buffer_separate(struct buffer *buffer, const char *separator)

@@ -32,6 +32,7 @@ static bool leads_into(const char *root, const char *path)
     return does;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
 static bool check_tree(const char *root, const char *path, int depth, struct error *error)
 {
     vec_text names = {0};

@@ -266,18 +266,18 @@ static json_t *store_run(struct profiling *profiling)
 
 static void note_variables(struct result *result, json_t *before, json_t *after)
 {
-    json_t *both = json_object();
+    json_t *merged = json_object();
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_update(both, before);
-    json_object_update(both, after);
-    json_object_foreach (both, name, value) {
+    json_object_update(merged, before);
+    json_object_update(merged, after);
+    json_object_foreach (merged, name, value) {
         if (before && !json_equal(json_object_get(before, name), json_object_get(after, name)))
             result_note(result, "%s was %s, and is now %s", name,
                         document_get_text(before, name, "not set"),
                         document_get_text(after, name, "not set"));
     }
-    json_decref(both);
+    json_decref(merged);
 }
 
 /* A run after gets a session of its own too, so that the loop can go on from it. */

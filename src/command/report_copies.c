@@ -109,7 +109,8 @@ static void add_kinds(struct result *result, struct gathering *gathering)
 {
     vec_keyed order = grouping_by_total(&gathering->grouping);
     struct buffer chart = {0};
-    vec_each (each, &order) {
+    for (const struct keyed *each = order.at;
+         gathering->histories.at && each < order.at + order.count; each++) {
         const struct group *group = grouping_at(&gathering->grouping, each->item);
         const struct history *history = &gathering->histories.at[each->item];
         struct statistics times = series_statistics(&gathering->grouping.values, each->item);

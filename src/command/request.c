@@ -113,14 +113,17 @@ static bool is_meant_as_report(const char *path)
 
 static void set_reports_aside(struct request *request)
 {
-    vec_text given = request->paths;
-    request->paths = (vec_text){0};
-    vec_each (path, &given)
-        vec_push(is_meant_as_report(*path) ? &request->reports : &request->paths, *path);
-    vec_free(&given);
-    if (!request->paths.count) {
-        request->paths = request->reports;
-        request->reports = (vec_text){0};
+    vec_text *paths = &request->paths;
+    size_t profiles = 0;
+    vec_each (path, paths)
+        profiles += !is_meant_as_report(*path);
+    for (size_t i = 0; profiles && i < paths->count;) {
+        if (is_meant_as_report(paths->at[i])) {
+            vec_push(&request->reports, paths->at[i]);
+            vec_remove(paths, i);
+        } else {
+            i++;
+        }
     }
 }
 

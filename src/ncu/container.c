@@ -17,7 +17,7 @@ static const char zstd_magic[] = "\x28\xb5\x2f\xfd";
 
 static bool starts_with(const struct buffer *content, const char *start)
 {
-    return content->count >= MAGIC_BYTES && !memcmp(content->at, start, MAGIC_BYTES);
+    return content->count >= MAGIC_BYTES && !memcmp(buffer_text(content), start, MAGIC_BYTES);
 }
 
 /* Stops at `limit`. Returns what zstd last said: 0 at the end of a frame. */

@@ -33,7 +33,7 @@ static void read_listing(struct ncu_source *source, char *listing)
         key[1] = text_starts_with(start, "/*") ? strtoull(start + 2, &rest, 16) : 0;
         uint32_t place =
             rest && text_starts_with(rest, "*/") ? intern_find(&places, key, sizeof key) : NONE;
-        if (place >= indexes.count)
+        if (!rest || place >= indexes.count)
             continue;
         rest[strcspn(rest, ";")] = '\0';
         char *text = text_trimmed(rest + 2);

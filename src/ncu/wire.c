@@ -37,8 +37,7 @@ bool wire_decode(struct bytes bytes, const pb_msgdesc_t *type, void *message)
     return pb_decode_ex(&input, type, message, PB_DECODE_NOINIT);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as report.proto nests messages that are not repeated
- */
+/* NOLINTNEXTLINE(misc-no-recursion): only as deep as report.proto nests */
 void wire_release(const pb_msgdesc_t *type, void *message)
 {
     pb_field_iter_t field;

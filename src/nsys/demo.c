@@ -279,7 +279,7 @@ static void begin_step(struct rank *rank, int64_t step)
 
 static void reduce_gradients(struct run_state *run)
 {
-    int64_t starts_ns[DEMO_MOST_RANKS];
+    int64_t starts_ns[DEMO_MOST_RANKS] = {0};
     int64_t last_ns = 0;
     for (size_t i = 0; i < run->ranks.count; i++) {
         struct rank *rank = &run->ranks.at[i];

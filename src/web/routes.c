@@ -79,6 +79,7 @@ static json_t *list_commands(const struct site *site)
 }
 
 /* Files are replaced and never changed, so each change shows in an inode number or a time. */
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
 static void add_states(struct buffer *out, const char *folder, int depth)
 {
     vec_text names = {0};

@@ -50,6 +50,7 @@ static struct buffer content_of(const char *path)
     char block[4096];
     FILE *file = fopen(path, "rb");
     ck_assert_ptr_nonnull(file);
+    vec_reserve(&content, sizeof block);
     for (size_t count = sizeof block; count == sizeof block;) {
         count = fread(block, 1, sizeof block, file);
         buffer_add_bytes(&content, block, count);
