@@ -9,12 +9,13 @@
 #include "command/registry.h"
 
 static const struct column columns[] = {
-    {"launch", "launch", VALUE_ID, false},      {NULL, "where", VALUE_TEXT, false},
+    {"launch", "launch", VALUE_ID, false},      {NULL, "where", VALUE_CHART, false},
     {.key = "file", .type = VALUE_TEXT},        {.key = "line", .type = VALUE_ID},
     {.key = "function", .type = VALUE_TEXT},    {.key = "offset", .type = VALUE_ID},
     {"samples", "samples", VALUE_COUNT, false}, {"share", "share", VALUE_SHARE, false},
     {"top_stall", "mostly", VALUE_TEXT, false}, {"executed", "executed", VALUE_COUNT, false},
     {"text", "text", VALUE_TEXT, false},        {.key = "stalls", .type = VALUE_TEXT},
+    {NULL, "file", VALUE_TEXT, false},
 };
 
 /* Instructions without a line are together, as line 0. */
@@ -78,9 +79,9 @@ static void add_row(const struct listing *listing, const struct ncu_instruction 
     const char *text = listing->by_line ? line : text_at(source, own->sass);
     if (!listing->by_line)
         buffer_format(&texts[0], "%04" PRIx64 "%s", own->offset, own->line ? " " : "");
-    if (own->line) /* With an address, there is seldom room for the file's name. */
-        buffer_format(&texts[0], "%s:%u",
-                      listing->by_line ? file_name(text_at(source, own->file)) : "", own->line);
+    const char *file = own->line ? file_name(text_at(source, own->file)) : NULL;
+    if (own->line)
+        buffer_format(&texts[0], "line %u", own->line);
     add_stalls(&texts[1], &texts[2], source, own);
     const struct value row[LENGTH(columns)] = {
         value_of(listing->number),
@@ -95,8 +96,10 @@ static void add_row(const struct listing *listing, const struct ncu_instruction 
         value_if(source->has_executed, number_rounded(own->executed)),
         value_of_text(text),
         value_of_text(texts[2].at),
+        value_of_text(file),
     };
     if (pattern_matches(listing->pattern, buffer_text(&texts[0])) ||
+        (file && pattern_matches(listing->pattern, file)) ||
         (text && pattern_matches(listing->pattern, text)))
         result_add_row(listing->result, row, NULL);
     for (size_t i = 0; i < LENGTH(texts); i++)
