@@ -1,0 +1,103 @@
+#include "ask/ask.h"
+
+#include "base/text.h"
+#include "inquiry.h"
+
+enum { MOST_QUESTION_BYTES = 8000, MOST_EVIDENCE_BYTES = 12000 };
+
+static const struct column columns[] = {{"command", "evidence", VALUE_CODE, false}};
+
+static void add_field(struct result *result, const char *key, enum value_type type,
+                      struct value value)
+{
+    result_add_field(result, NULL, (struct column){.key = key, .type = type}, value);
+}
+
+static void fill(struct result *result, const struct inquiry *inquiry)
+{
+    const json_t *last = json_array_get(inquiry->earlier, json_array_size(inquiry->earlier) - 1);
+    struct buffer flagged = {0};
+    result_set_columns(result, columns, LENGTH(columns));
+    for (size_t i = 0; i < json_array_size(inquiry->evidence); i++) {
+        struct value command =
+            value_of_text(document_get_text(json_array_get(inquiry->evidence, i), "command", NULL));
+        if (result_wants_row(result))
+            result_add_row(result, &command, NULL);
+    }
+    vec_each (figure, &inquiry->flagged) {
+        buffer_separate(&flagged, "; ");
+        buffer_add(&flagged, *figure);
+    }
+    add_field(result, "question", VALUE_TEXT, value_of_text(inquiry->question));
+    add_field(result, "answer", VALUE_TEXT, value_of_text(buffer_text(&inquiry->answer)));
+    add_field(result, "answered", VALUE_FLAG, value_of(inquiry->is_answered));
+    add_field(result, "model", VALUE_TEXT, value_of_text(inquiry->model));
+    add_field(result, "flagged", VALUE_TEXT, value_of_text(buffer_text(&flagged)));
+    add_field(result, "follows", VALUE_ID,
+              value_if(last, json_integer_value(json_object_get(last, "number"))));
+    buffer_free(&flagged);
+    vec_each (warning, &inquiry->warnings)
+        result_warn(result, *warning);
+    page_write(inquiry, result);
+}
+
+static void inquiry_free(struct inquiry *inquiry)
+{
+    host_free(&inquiry->host);
+    json_decref(inquiry->earlier);
+    json_decref(inquiry->evidence);
+    free(inquiry->model);
+    free(inquiry->step);
+    buffer_free(&inquiry->answer);
+    vec_text_free(&inquiry->flagged);
+    vec_text_free(&inquiry->warnings);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    const char *question = text_skip_spaces(request_text(request, "question", ""));
+    if (!*question)
+        return error_usage(error, "the question is empty");
+    if (strlen(question) > MOST_QUESTION_BYTES)
+        return error_usage(error, "the question is longer than %d bytes", MOST_QUESTION_BYTES);
+
+    struct inquiry inquiry = {
+        .request = request,
+        .host = {.lender = request,
+                 .most_bytes = MOST_EVIDENCE_BYTES,
+                 .progress = request->load.progress},
+        .question = question,
+        .evidence = json_array(),
+    };
+    inquiry.earlier = request_find(request, "new")
+                          ? json_array()
+                          : conversation_read(request->session, &inquiry.warnings);
+    bool done = topics_answer(&inquiry, error);
+    struct error problem;
+    if (done && inquiry.is_answered && !conversation_keep(&inquiry, &problem))
+        vec_push(&inquiry.warnings, memory_format("the answer is not kept: %s", problem.message));
+    if (done)
+        fill(result, &inquiry);
+    inquiry_free(&inquiry);
+    return done;
+}
+
+const struct command ask_command = {
+    .name = "ask",
+    .summary = "answer a question from the reports, with a model if one is set",
+    .effect = EFFECT_WRITES_SESSION,
+    .input = INPUT_PROFILES,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "question",
+             .type = PARAMETER_WORD,
+             .placeholder = "QUESTION",
+             .help = "in quotes: \"why is step 12 slow?\""},
+            {.name = "new", .type = PARAMETER_FLAG, .help = "start a new conversation"},
+            {.name = "no-model",
+             .type = PARAMETER_FLAG,
+             .help = "use no model, even if one is set"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,47 @@
+/* One question on its way to an answer. */
+#pragma once
+
+#include "base/document.h"
+#include "command/call.h"
+
+struct inquiry {
+    struct request *request;
+    struct host host;
+    const char *question;
+    json_t *earlier;  /* the stored turns that it follows, oldest first */
+    json_t *evidence; /* the answers of the commands that were run */
+    char *model;      /* or NULL */
+    char *step;       /* the iterations that were meant without a model; or NULL */
+    struct buffer answer;
+    bool is_answered;
+    vec_text flagged; /* figures of the answer that are not in the evidence */
+    vec_text warnings;
+};
+
+/* evidence.c: runs a command, in the question's scope unless `arguments` say otherwise. The inquiry
+ * keeps the answer. NULL on failure. */
+json_t *evidence_gather(struct inquiry *inquiry, const struct command *command, json_t *arguments,
+                        struct error *error);
+
+/* topics.c: answers without a model. */
+bool topics_answer(struct inquiry *inquiry, struct error *error);
+
+/* step.c: the iterations that the question names, as a value of --iteration; or NULL. */
+char *step_named(const char *question, const struct iterations *iterations);
+
+/* sentence.c: `pattern` with each {key} replaced by that value of `row`. */
+void sentence_add(struct buffer *out, const char *pattern, const json_t *row);
+
+/* dialogue.c: answers with the model that the environment names. */
+bool dialogue_is_configured(void);
+bool dialogue_answer(struct inquiry *inquiry, struct error *error);
+
+/* figures.c: fills `flagged`. */
+void figures_check(struct inquiry *inquiry);
+
+/* conversation.c: this user's last turn and those that it follows, oldest first. */
+json_t *conversation_read(const struct session *session, vec_text *warnings);
+bool conversation_keep(const struct inquiry *inquiry, struct error *error);
+
+/* page.c: the answer and its evidence, safe for a terminal. */
+void page_write(const struct inquiry *inquiry, struct result *result);

@@ -1,0 +1,188 @@
+/* Without a model: the words of a question pick reports, and their first rows are the answer. */
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "command/registry.h"
+#include "inquiry.h"
+
+enum { MOST_TOPICS = 4 };
+
+static const struct topic {
+    const char *stems; /* a word of the question starts with one of these */
+    const struct command *command;
+    int rows;
+    const char *sentence;
+    const char *nothing; /* what it means that there are no rows */
+    const char *example;
+} topics[] = {
+    {"step iter batch outlier warm spike", &report_iterations_command, 3,
+     "{name} lasts {duration_ns}, with {gpu_busy_ns} of GPU work.", "No iterations were found.",
+     "which step is slowest?"},
+    {"slow bottleneck fast speed optimi improve fix wrong problem diagnos advice starv loader "
+     "dataload loading straggl",
+     &diagnose_command, 3, "{title}: {cost_ns} ({share}). {evidence} {advice}",
+     "The diagnosis has no findings.", "why is step 12 slow?"},
+    {"idle gap bubble wait stall starv loader dataload loading", &report_gaps_command, 3,
+     "GPU {gpu} is idle for {duration_ns} at {start_ns}, until {next}; the cause is '{cause}'.",
+     "No gaps in GPU work were found.", "why is the GPU idle?"},
+    {"kernel gemm matmul hot", &report_kernels_command, 5,
+     "{short_name} takes {total_ns}, {share} of kernel time; count {count}, median {median_ns}.",
+     "There are no kernels.", "which kernels take the most time?"},
+    {"nccl communic collective allreduce allgather reduce", &report_nccl_command, 4,
+     "{collective} on GPU {gpu} takes {total_ns}, of which {exposed_ns} has no compute beside it.",
+     "There are no NCCL kernels.", "how long does NCCL take?"},
+    {"overlap hidden hide exposed", &report_overlap_command, 8,
+     "GPU {gpu} has {compute_ns} of compute, and beside none of it {exposed_nccl_ns} of NCCL and "
+     "{exposed_copy_ns} of copies.",
+     "There is no GPU work.", "does communication overlap compute?"},
+    {"copy copies memcpy transfer h2d d2h pcie bandwidth pinned pageable", &report_copies_command,
+     4, "GPU {gpu} copies {bytes} {direction} ({memory}) in {total_ns}, at {bytes_per_second}.",
+     "There are no copies.", "how much time goes to copies?"},
+    {"sync blocking blocked", &report_syncs_command, 3,
+     "Thread {tid} waits {total_ns} in {name}, {share} of its time; count {count}.",
+     "No thread was seen to wait for the GPU.", "where does the host synchronise?"},
+    {"launch tiny queue latency", &report_launches_command, 3,
+     "On GPU {gpu} stream {stream}, {tiny} of {count} kernels are tiny, and the median delay after "
+     "a launch is {delay_median_ns}.",
+     "There are no launches.", "are there too many tiny launches?"},
+    {"nvtx range phase layer forward backward", &report_nvtx_command, 5,
+     "'{name}' takes {total_ns} on the host and launches {gpu_ns} of GPU work; count {count}.",
+     "There are no NVTX ranges.", "which NVTX ranges take longest?"},
+    {"api call malloc alloc", &report_calls_command, 5,
+     "{name} takes {total_ns}; count {count}, median {median_ns}.", "No calls were traced.",
+     "which API calls take longest?"},
+    {"summar overview busy utili bound idle", &report_summary_command, 8,
+     "GPU {gpu} spends {compute_share} of {span_ns} on compute, {nccl_share} on exposed NCCL and "
+     "{copy_share} on exposed copies, and is idle for {idle_share}.",
+     "There is no GPU work.", "how busy is each GPU?"},
+    {"hardware device model machine", &info_command, 8,
+     "GPU {gpu}: {name}, with {memory_bytes} and {multiprocessors} SMs.", "There is no GPU.",
+     "what hardware was this?"},
+};
+
+static bool has_stem(const char *question, const char *stems)
+{
+    for (const char *stem = stems; *stem; stem += strspn(stem, " ")) {
+        size_t length = strcspn(stem, " ");
+        for (const char *at = question; *at; at++)
+            if ((at == question || !isalnum((unsigned char)at[-1])) &&
+                !strncasecmp(at, stem, length))
+                return true;
+        stem += length;
+    }
+    return false;
+}
+
+/* "Which kernel is slowest?" is about kernels, and not about all that is slow. */
+static bool fits(const struct topic *topic, const char *question)
+{
+    if (topic->command == &diagnose_command && has_stem(question, "slowest fastest") &&
+        !has_stem(question, "why"))
+        return false;
+    return has_stem(question, topic->stems);
+}
+
+static unsigned topics_of(const char *question)
+{
+    unsigned picked = 0;
+    for (size_t i = 0, count = 0; i < LENGTH(topics) && count < MOST_TOPICS; i++) {
+        if (fits(&topics[i], question)) {
+            picked |= 1U << i;
+            count++;
+        }
+    }
+    return picked;
+}
+
+static void add_rows(struct inquiry *inquiry, const struct topic *topic, const json_t *answer)
+{
+    const json_t *rows = json_object_get(answer, "rows");
+    struct buffer *out = &inquiry->answer;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *remark = document_get_text(row, "remark", "");
+        struct buffer line = {0};
+        if (inquiry->request->trace->profiles.count > 1 && topic->command != &diagnose_command &&
+            json_is_integer(json_object_get(row, "rank")))
+            sentence_add(&line, "Rank {rank}: ", row);
+        sentence_add(&line, topic->sentence, row);
+        if (*remark)
+            buffer_format(&line, " It is marked '%s'.", remark);
+        else if (json_is_false(json_object_get(row, "outlier")))
+            buffer_add(&line, " It is not unusually slow.");
+        buffer_separate(out, "\n");
+        buffer_add(out, "- ");
+        text_add_clean(out, buffer_text(&line), false);
+        buffer_free(&line);
+    }
+}
+
+/* The notes on iterations name the median and the slowest, which their first rows do not. */
+static void state(struct inquiry *inquiry, const struct topic *topic, const json_t *answer)
+{
+    const json_t *notes = json_object_get(answer, "notes");
+    bool is_of_steps = topic->command == &report_iterations_command;
+    bool has_rows = json_array_size(json_object_get(answer, "rows"));
+    if (!is_of_steps || inquiry->step || inquiry->request->scope.picked.count)
+        add_rows(inquiry, topic, answer);
+    if (!has_rows) {
+        buffer_separate(&inquiry->answer, "\n");
+        buffer_format(&inquiry->answer, "- %s", topic->nothing);
+    }
+    for (size_t i = 0; (is_of_steps || !has_rows) && i < json_array_size(notes); i++) {
+        const char *note = json_string_value(json_array_get(notes, i));
+        if (!note || !*note || strstr(note, "left out") || text_starts_with(note, "next:"))
+            continue;
+        buffer_separate(&inquiry->answer, "\n");
+        buffer_format(&inquiry->answer, "- %c", toupper((unsigned char)*note));
+        text_add_clean(&inquiry->answer, note + 1, false);
+        buffer_add(&inquiry->answer, ".");
+    }
+}
+
+static bool consult(struct inquiry *inquiry, const struct topic *topic, struct error *error)
+{
+    json_t *arguments = json_pack("{si}", "limit", topic->rows);
+    if (inquiry->step)
+        json_object_set_new(arguments, "iteration", json_string(inquiry->step));
+    const json_t *answer = evidence_gather(inquiry, topic->command, arguments, error);
+    json_decref(arguments);
+    if (answer)
+        state(inquiry, topic, answer);
+    return answer != NULL;
+}
+
+/* "And step 13?" keeps the last subject, and "which kernels ran in it?" keeps the last step. */
+static unsigned follow_up(struct inquiry *inquiry, unsigned picked)
+{
+    size_t count = json_array_size(inquiry->earlier);
+    const char *step = document_get_text(json_array_get(inquiry->earlier, count - 1), "step", NULL);
+    const char *question = inquiry->question;
+    if (step && !inquiry->step && picked &&
+        (strcasestr(question, "in it") || strcasestr(question, "that step") ||
+         strcasestr(question, "this step") || !strncasecmp(question, "and ", 4)))
+        inquiry->step = memory_text(step);
+    while (inquiry->step && picked <= 1 && count--)
+        picked |=
+            topics_of(document_get_text(json_array_get(inquiry->earlier, count), "question", ""));
+    return inquiry->step && picked <= 1 ? topics_of("why is the step slow") : picked;
+}
+
+bool topics_answer(struct inquiry *inquiry, struct error *error)
+{
+    struct error ignored;
+    inquiry->step = step_named(inquiry->question, request_iterations(inquiry->request, &ignored));
+    unsigned picked = follow_up(inquiry, topics_of(inquiry->question));
+    for (size_t i = 0; i < LENGTH(topics); i++)
+        if ((picked >> i & 1) && !consult(inquiry, &topics[i], error))
+            return false;
+    inquiry->is_answered = picked != 0;
+    if (picked)
+        return true;
+    buffer_add(&inquiry->answer, "I cannot tell which report answers that. Without a model, which "
+                                 "nsyscope-ask(7) tells how to set, you can ask:");
+    for (size_t i = 0; i < LENGTH(topics); i++)
+        buffer_format(&inquiry->answer, "\n- %s", topics[i].example);
+    return true;
+}
