@@ -53,6 +53,14 @@ static void inquiry_free(struct inquiry *inquiry)
     vec_text_free(&inquiry->warnings);
 }
 
+/* Evidence names the profile, which a borrowed request knows only through its session. */
+static void borrow_paths(struct request *request)
+{
+    if (!request->paths.count)
+        vec_each (profile, &request->session->profiles)
+            vec_push(&request->paths, memory_text(profile->path));
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *question = text_skip_spaces(request_text(request, "question", ""));
@@ -61,6 +69,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (strlen(question) > MOST_QUESTION_BYTES)
         return error_usage(error, "the question is longer than %d bytes", MOST_QUESTION_BYTES);
 
+    borrow_paths(request);
     struct inquiry inquiry = {
         .request = request,
         .host = {.lender = request,
@@ -72,7 +81,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     inquiry.earlier = request_find(request, "new")
                           ? json_array()
                           : conversation_read(request->session, &inquiry.warnings);
-    bool done = topics_answer(&inquiry, error);
+    bool done = dialogue_is_configured() && !request_find(request, "no-model")
+                    ? dialogue_answer(&inquiry, error)
+                    : topics_answer(&inquiry, error);
     struct error problem;
     if (done && inquiry.is_answered && !conversation_keep(&inquiry, &problem))
         vec_push(&inquiry.warnings, memory_format("the answer is not kept: %s", problem.message));

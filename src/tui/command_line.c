@@ -162,6 +162,8 @@ static bool accept_line(struct viewer *viewer, const char *text, struct error *e
     else if (!strncasecmp(line, "sql ", 4) && isalpha((unsigned char)*text_skip_spaces(line + 4)))
         done = listing_run(viewer, &sql_command, 1, (char *[]){line + 4}, &viewer->scope, line,
                            error); /* it needs no quotes */
+    else if (!strcmp(line, "ask") || text_starts_with(line, "ask "))
+        done = ask_here(viewer, line + strlen("ask"), error);
     else if (!text_split(line, &words))
         done = error_usage(error, "a quote is not closed");
     else if (words.count)
@@ -204,6 +206,7 @@ static void suggest(const struct viewer *viewer, const char *before, vec_text *w
     }
     if (*before)
         return;
+    add_once(words, "ask", strlen("ask"));
     for (const struct parameter *each = scope_parameters; each->name; each++)
         add_once(words, each->name, strlen(each->name));
     for (const struct action_entry *entry = action_entries; entry->action != ACTION_ACCEPT; entry++)

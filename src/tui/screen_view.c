@@ -39,6 +39,11 @@ static void show(struct screens *screens, struct viewer *viewer)
     viewer->repaint = false;
 }
 
+static void show_now(struct viewer *viewer, void *screens)
+{
+    show(screens, viewer);
+}
+
 /* When to look for what others have saved, and when to save the view; 0 for nothing to save. */
 struct chores {
     int64_t poll_ms;
@@ -100,6 +105,8 @@ bool screen_view(struct screens *screens, struct request *request, struct error 
     if (!viewer_init(&viewer, request, &screens->keymap, terminal_display(screens->terminal),
                      error))
         return false;
+    viewer.show_now = show_now;
+    viewer.show_context = screens;
     scope_copy(&saved, &viewer.scope);
     vec_each (key, &screens->typed_ahead)
         if (!viewer.quit)

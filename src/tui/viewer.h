@@ -158,6 +158,9 @@ struct viewer {
     char *clipboard;
     bool repaint;
     bool quit;
+    /* Shows a frame before a long wait; or NULL. */
+    void (*show_now)(struct viewer *viewer, void *context);
+    void *show_context;
 };
 
 /* `request` is open, and outlives the viewer, as does the keymap. The viewer must not move. */
@@ -218,6 +221,9 @@ int details_height(const struct viewer *viewer, int width, vec_details *details)
 void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused,
                   const char *title, const char *subject, vec_details *details);
 bool details_act(struct viewer *viewer, enum action action);
+
+/* pane_ask.c: `line` is what follows :ask. */
+bool ask_here(struct viewer *viewer, const char *line, struct error *error);
 
 /* pane_why.c */
 bool gaps_act(struct viewer *viewer, enum action action);

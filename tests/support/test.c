@@ -54,9 +54,20 @@ int64_t random_between(struct random *random, int64_t low, int64_t high)
 
 static void enter_own_folder(void)
 {
-    static const char *const unset[] = {
-        "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "LC_ALL", "LC_CTYPE",
-        "NO_COLOR",        "LINES",          "COLUMNS",        "TMUX",   "STY"};
+    static const char *const unset[] = {"XDG_CONFIG_HOME",
+                                        "XDG_CACHE_HOME",
+                                        "XDG_STATE_HOME",
+                                        "LC_ALL",
+                                        "LC_CTYPE",
+                                        "NO_COLOR",
+                                        "LINES",
+                                        "COLUMNS",
+                                        "TMUX",
+                                        "STY",
+                                        "NSYSCOPE_ASK_URL",
+                                        "NSYSCOPE_ASK_API",
+                                        "NSYSCOPE_ASK_KEY",
+                                        "NSYSCOPE_ASK_KEY_FILE"};
     char folder[sizeof root + 16];
     snprintf(folder, sizeof folder, "%s/XXXXXX", root);
     ck_assert(mkdtemp(folder) && chmod(folder, 0755) == 0 && chdir(folder) == 0);

@@ -1,0 +1,114 @@
+/* :ask, and its answer. The viewer waits for it, as for any command. */
+#include "ask/ask.h"
+#include "signals.h"
+#include "viewer.h"
+
+static const char *field_text(const struct result *result, const char *key)
+{
+    vec_each (field, &result->fields)
+        if (!strcmp(field->column.key, key) && field->value.known)
+            return field->value.text;
+    return "";
+}
+
+static void add_lines(vec_details *details, const char *title, const char *text)
+{
+    for (; *text; title = "") {
+        size_t length = strcspn(text, "\n");
+        vec_push(details, (struct detail){title, memory_text_part(text, length), true});
+        text += length + (text[length] != '\0');
+    }
+}
+
+/* What is flagged comes first, so that it is never below the fold. */
+static vec_details answer_of(const struct viewer *viewer)
+{
+    const struct result *result = &viewer->results.result;
+    const char *flagged = field_text(result, "flagged");
+    vec_details details = {0};
+    if (*flagged)
+        vec_push(&details,
+                 (struct detail){"check", memory_format("not in the evidence: %s", flagged), true});
+    add_lines(&details, "answer", field_text(result, "answer"));
+    for (size_t row = 0; row < result->row_count; row++)
+        add_lines(&details, row ? "" : "evidence", result_row(result, row)->text);
+    add_lines(&details, "model", field_text(result, "model"));
+    vec_each (warning, &result->warnings)
+        add_lines(&details, "warning", *warning);
+    return details;
+}
+
+static int height(struct viewer *viewer, int width)
+{
+    vec_details details = answer_of(viewer);
+    return details_height(viewer, width, &details);
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    vec_details details = answer_of(viewer);
+    details_draw(viewer, canvas, focused, "ask", field_text(&viewer->results.result, "question"),
+                 &details);
+}
+
+static const struct pane ask_pane = {
+    .context = CONTEXT_LIST,
+    .hints =
+        (const struct hint[]){
+            {ACTION_UP, ACTION_DOWN, "scroll"},
+            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
+            {ACTION_QUIT, ACTION_NONE, "close"},
+            {0},
+        },
+    .draw = draw,
+    .act = details_act,
+    .height = height,
+};
+
+/* Flags that take no value may come first. The rest is the question, which needs no quotes. */
+static void take_line(struct request *request, const char *line)
+{
+    const struct parameter *question = ask_command.parameters;
+    line = text_skip_spaces(line);
+    for (const struct parameter *flag = question + 1; flag->name;) {
+        size_t length = strcspn(line, " ");
+        if (length == strlen(flag->name) + 2 && text_starts_with(line, "--") &&
+            text_starts_with(line + 2, flag->name)) {
+            vec_push(&request->arguments, (struct argument){.parameter = flag});
+            line = text_skip_spaces(line + length);
+            flag = question;
+        }
+        flag++;
+    }
+    vec_push(&request->arguments,
+             (struct argument){.parameter = question, .text = memory_text(line)});
+}
+
+bool ask_here(struct viewer *viewer, const char *line, struct error *error)
+{
+    struct progress progress = {.cancelled = false};
+    struct request request;
+    struct result result;
+    request_borrow(&request, &ask_command, viewer->request);
+    request.load.progress = &progress;
+    scope_copy(&request.scope, &viewer->scope);
+    take_line(&request, line);
+    result_init(&result);
+
+    signals_cancel_with(&progress);
+    viewer_say(viewer, "asking; C-c cancels");
+    if (viewer->show_now)
+        viewer->show_now(viewer, viewer->show_context);
+    bool ran = request_run(&request, &result, error);
+    signals_cancel_with(NULL);
+    buffer_cut(&viewer->message, 0);
+
+    if (ran) {
+        viewer_poll(viewer);
+        viewer->details_top = 0;
+        results_show(viewer, &ask_pane, &result, "ask");
+    }
+    result_free(&result);
+    request_free(&request);
+    return ran;
+}
