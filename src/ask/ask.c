@@ -10,7 +10,7 @@ static const struct column columns[] = {{"command", "evidence", VALUE_CODE, fals
 static void add_field(struct result *result, const char *key, enum value_type type,
                       struct value value)
 {
-    result_add_field(result, NULL, (struct column){.key = key, .type = type}, value);
+    result_add_field(result, NULL, (struct column){key, key, type, false}, value);
 }
 
 static void fill(struct result *result, const struct inquiry *inquiry)

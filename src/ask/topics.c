@@ -13,27 +13,28 @@ static const struct topic {
     const struct command *command;
     int rows;
     const char *sentence;
-    const char *nothing; /* what it means that there are no rows */
+    const char *nothing; /* what it means that there are no rows; NULL where its notes say */
     const char *example;
 } topics[] = {
     {"step iter batch outlier warm spike", &report_iterations_command, 3,
-     "{name} lasts {duration_ns}, with {gpu_busy_ns} of GPU work.", "No iterations were found.",
-     "which step is slowest?"},
+     "{name} lasts {duration_ns} and launches {gpu_busy_ns} of GPU work; its period is "
+     "{period_ns}.",
+     "No iterations were found.", "which step is slowest?"},
     {"slow bottleneck fast speed optimi improve fix wrong problem diagnos advice starv loader "
-     "dataload loading straggl",
-     &diagnose_command, 3, "{title}: {cost_ns} ({share}). {evidence} {advice}",
-     "The diagnosis has no findings.", "why is step 12 slow?"},
+     "dataload loading straggl idle wait stall bubble",
+     &diagnose_command, 3, "{title}: {cost_ns} ({share}). {evidence} {advice}", NULL,
+     "why is step 12 slow?"},
     {"idle gap bubble wait stall starv loader dataload loading", &report_gaps_command, 3,
      "GPU {gpu} is idle for {duration_ns} at {start_ns}, until {next}; the cause is '{cause}'.",
      "No gaps in GPU work were found.", "why is the GPU idle?"},
     {"kernel gemm matmul hot", &report_kernels_command, 5,
      "{short_name} takes {total_ns}, {share} of kernel time; count {count}, median {median_ns}.",
      "There are no kernels.", "which kernels take the most time?"},
-    {"nccl communic collective allreduce allgather reduce", &report_nccl_command, 4,
+    {"nccl communic collective allreduce allgather", &report_nccl_command, 4,
      "{collective} on GPU {gpu} takes {total_ns}, of which {exposed_ns} has no compute beside it.",
      "There are no NCCL kernels.", "how long does NCCL take?"},
     {"overlap hidden hide exposed", &report_overlap_command, 8,
-     "GPU {gpu} has {compute_ns} of compute, and beside none of it {exposed_nccl_ns} of NCCL and "
+     "GPU {gpu} has {compute_ns} of compute, which leaves exposed {exposed_nccl_ns} of NCCL and "
      "{exposed_copy_ns} of copies.",
      "There is no GPU work.", "does communication overlap compute?"},
     {"copy copies memcpy transfer h2d d2h pcie bandwidth pinned pageable", &report_copies_command,
@@ -56,7 +57,7 @@ static const struct topic {
      "GPU {gpu} spends {compute_share} of {span_ns} on compute, {nccl_share} on exposed NCCL and "
      "{copy_share} on exposed copies, and is idle for {idle_share}.",
      "There is no GPU work.", "how busy is each GPU?"},
-    {"hardware device model machine", &info_command, 8,
+    {"hardware machine", &info_command, 8,
      "GPU {gpu}: {name}, with {memory_bytes} and {multiprocessors} SMs.", "There is no GPU.",
      "what hardware was this?"},
 };
@@ -126,13 +127,14 @@ static void state(struct inquiry *inquiry, const struct topic *topic, const json
     bool has_rows = json_array_size(json_object_get(answer, "rows"));
     if (!is_of_steps || inquiry->step || inquiry->request->scope.picked.count)
         add_rows(inquiry, topic, answer);
-    if (!has_rows) {
+    if (!has_rows && topic->nothing) {
         buffer_separate(&inquiry->answer, "\n");
         buffer_format(&inquiry->answer, "- %s", topic->nothing);
     }
     for (size_t i = 0; (is_of_steps || !has_rows) && i < json_array_size(notes); i++) {
         const char *note = json_string_value(json_array_get(notes, i));
-        if (!note || !*note || strstr(note, "left out") || text_starts_with(note, "next:"))
+        if (!note || !*note || strstr(note, "left out") || text_starts_with(note, "next:") ||
+            strstr(buffer_text(&inquiry->answer), note + 1))
             continue;
         buffer_separate(&inquiry->answer, "\n");
         buffer_format(&inquiry->answer, "- %c", toupper((unsigned char)*note));

@@ -6,7 +6,7 @@
 static const char *field_text(const struct result *result, const char *key)
 {
     vec_each (field, &result->fields)
-        if (!strcmp(field->column.key, key) && field->value.known)
+        if (field->column.key && !strcmp(field->column.key, key) && field->value.known)
             return field->value.text;
     return "";
 }
@@ -92,6 +92,8 @@ bool ask_here(struct viewer *viewer, const char *line, struct error *error)
     request_borrow(&request, &ask_command, viewer->request);
     request.load.progress = &progress;
     scope_copy(&request.scope, &viewer->scope);
+    if (request_find(viewer->request, "session"))
+        request_set_session(&request, request_text(viewer->request, "session", ""));
     take_line(&request, line);
     result_init(&result);
 
