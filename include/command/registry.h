@@ -8,8 +8,12 @@
     X(info) \
     X(tree) \
     X(search) \
+    X(lanes) \
+    X(branches) \
+    X(event) \
     X(doctor) \
     X(diagnose) \
+    X(findings) \
     X(propose) \
     X(profile) \
     X(diff) \
@@ -58,6 +62,7 @@ X(export_perfetto) \
     X(export_csv) \
     X(export_json) \
     X(export_sqlite) \
+    X(export_html) \
     X(schema) \
     X(sql) \
     X(bookmark_add) \

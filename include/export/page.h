@@ -1,6 +1,8 @@
 /* The browser's page: the files of src/export/page, compiled in. None of them holds any data. */
 #pragma once
 
+#include "base/buffer.h"
+
 struct page_file {
     const char *name;
     const char *text;
@@ -8,3 +10,6 @@ struct page_file {
 
 /* Ends with a zeroed one. */
 extern const struct page_file page_files[];
+
+/* Adds the page as one file that needs no other. `data` is the ASCII JSON that stored.js reads. */
+void page_add_standalone(struct buffer *out, const char *data);

@@ -1,0 +1,60 @@
+#include "command/registry.h"
+#include "page_rows.h"
+
+static const struct column columns[] = {
+    {"title", "what", VALUE_TEXT, false},
+    {"text", "value", VALUE_TEXT, false},
+};
+
+static void add_field(struct result *result, const char *key, enum value_type type,
+                      struct value value)
+{
+    result_add_field(result, NULL, (struct column){.key = key, .type = type}, value);
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    const struct subset *subset = request_file(request, error);
+    int64_t id = request_integer(request, "id", -1);
+    if (!subset)
+        return false;
+    if (id < 0 || (size_t)id >= subset->profile->events.start_ns.count)
+        return error_usage(error, "--id must be an event's number, from lanes or branches");
+    struct event event = {subset->profile, (uint32_t)id};
+    struct event link = event_link(event);
+    struct buffer name = {0};
+    vec_details details = {0};
+    details_of(&details, request->trace, event);
+    result_set_columns(result, columns, LENGTH(columns));
+    result->wraps_last = true;
+    vec_each (detail, &details)
+        result_add_row(result,
+                       (struct value[]){value_of_text(detail->title), value_of_text(detail->text)},
+                       NULL);
+    event_add_shown_name(&name, event, false);
+    add_field(result, "name", VALUE_TEXT, value_of_text(buffer_text(&name)));
+    add_field(result, "start_ns", VALUE_TIME, value_of(event_span(event).start_ns));
+    add_field(result, "end_ns", VALUE_TIME, value_of(event_span(event).end_ns));
+    add_field(result, "link", VALUE_ID, value_if(link.profile, link.id));
+    buffer_free(&name);
+    details_free(&details);
+    return true;
+}
+
+const struct command event_command = {
+    .name = "event",
+    .summary = "all that is known of one event",
+    .effect = EFFECT_READS,
+    .input = INPUT_PROFILES,
+    .parameters =
+        (const struct parameter[]){
+            {.name = "id",
+             .type = PARAMETER_INTEGER,
+             .placeholder = "N",
+             .help = "its number, from lanes or branches",
+             .most = UINT32_MAX},
+            FILE_PARAMETER,
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,56 @@
+#include "command/registry.h"
+#include "page_rows.h"
+
+static const struct column columns[] = {
+    {"id", "id", VALUE_TEXT, false},
+    {"cost_ns", "cost", VALUE_DURATION, false},
+    {"share", "share", VALUE_SHARE, false},
+    {"title", "finding", VALUE_TEXT, false},
+    {.key = "start_ns", .type = VALUE_TIME},
+    {.key = "end_ns", .type = VALUE_TIME},
+    {"evidence", "evidence", VALUE_PROSE, false},
+    {"advice", "advice", VALUE_PROSE, false},
+};
+
+void findings_tabulate(struct result *result, const json_t *findings)
+{
+    result_set_columns(result, columns, LENGTH(columns));
+    result->wraps_last = true;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        struct value cost = loop_integer(finding, "cost_ns");
+        const struct value row[LENGTH(columns)] = {
+            loop_text(finding, "id"),
+            cost,
+            cost.known ? value_of_share(cost.integer, loop_integer(finding, "span_ns").integer)
+                       : UNKNOWN,
+            loop_text(finding, "title"),
+            loop_integer(finding, "start_ns"),
+            loop_integer(finding, "end_ns"),
+            loop_text(finding, "evidence"),
+            loop_text(finding, "advice"),
+        };
+        result_add_row(result, row, NULL);
+    }
+}
+
+static bool run(struct request *request, struct result *result, struct error *error)
+{
+    struct rounds rounds;
+    if (!loop_open(&rounds, request, result, error))
+        return false;
+    findings_tabulate(result, loop_findings(&rounds));
+    if (!json_array_size(loop_findings(&rounds)))
+        result_note(result, loop_findings(&rounds) ? "the last diagnosis found nothing"
+                                                   : "there has been no diagnosis yet");
+    rounds_close(&rounds);
+    return true;
+}
+
+const struct command findings_command = {
+    .name = "findings",
+    .summary = "what the last diagnosis found, without making another",
+    .effect = EFFECT_READS,
+    .input = INPUT_SESSION,
+    .run = run,
+};

@@ -1,0 +1,35 @@
+/* The rows that the browser's page asks for, which `export html` also puts in its file. */
+#pragma once
+
+#include "command/loop.h"
+
+struct lanes_query {
+    struct span window;  /* SPAN_NONE for the rows without what is in them */
+    int64_t columns;     /* 0 for every event */
+    const vec_u32 *rows; /* NULL for all */
+};
+
+void lanes_tabulate(struct result *result, const struct request *request, struct lanes_query query);
+
+/* Every row of the tree, in order of time. */
+void branches_tabulate(struct result *result, const struct selection *selection);
+
+/* `findings` is an array as findings.json has it, or NULL. */
+void findings_tabulate(struct result *result, const json_t *findings);
+
+/* Rows name a profile by its index in the job, and not by the rank that people see. */
+#define FILE_PARAMETER                                                                  \
+    {                                                                                   \
+        .name = "file", .type = PARAMETER_INTEGER, .placeholder = "N",                  \
+        .help = "the `file` of the row that named it; 0 unless told", .most = INT32_MAX \
+    }
+
+/* NULL, with an error, where the job has no such file. */
+static inline const struct subset *request_file(const struct request *request, struct error *error)
+{
+    size_t file = (size_t)request_integer(request, "file", 0);
+    if (file < request->selection.subsets.count)
+        return &request->selection.subsets.at[file];
+    error_usage(error, "--file: there is no file %zu; the first is 0", file);
+    return NULL;
+}
