@@ -6,6 +6,11 @@ debian="build-essential pkg-config libncurses-dev ncurses-bin libsqlite3-dev lib
     libjansson-dev libpcre2-dev libxxhash-dev libzstd-dev libdw-dev libevent-dev nanopb libnanopb-dev protobuf-compiler
     check libvterm-dev sqlite3 openmpi-bin curl
     clang-format clang-tidy mandoc shellcheck $*"
+# Debian's would conflict with a Node from elsewhere, and Ubuntu's Chromium is a snap.
+command -v npm >/dev/null || debian="$debian nodejs npm"
+if ! command -v chromium >/dev/null && grep -qsx ID=debian /etc/os-release; then
+    debian="$debian chromium fonts-dejavu-core"
+fi
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     if pkg-config --exists ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent check vterm 2>/dev/null &&
@@ -22,7 +27,8 @@ make deps installs packages only on Debian and Ubuntu. Elsewhere, install these 
   Arch                 base-devel ncurses sqlite libunistring jansson pcre2 xxhash zstd libelf libevent nanopb
                        for the tests: check libvterm openmpi
 
-make lint also needs clang-format, clang-tidy, mandoc and shellcheck.
+make lint also needs clang-format, clang-tidy, mandoc, shellcheck and npm.
+make test-web needs npm and chromium.
 END
     exit 1
 fi

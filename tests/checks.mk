@@ -1,6 +1,7 @@
 # Tests, linters and screenshots. Included by the Makefile.
 
-.PHONY: test test-nsys test-threads run-tests bench lint lint-format lint-layers lint-docs format screenshots
+.PHONY: test test-nsys test-threads test-web run-tests bench lint lint-format lint-layers lint-docs \
+	lint-web format screenshots
 
 TEST_PACKAGES = check vterm
 TEST_SOURCES := $(sort $(filter-out tests/bench/%,$(wildcard tests/*.c tests/*/*.c)))
@@ -35,6 +36,15 @@ test-threads: | $(AFTER_DEPS)
 	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' ONLY=threads_test \
 		LAUNCHER='TSAN_OPTIONS=halt_on_error=1 $(shell setarch -R true 2>/dev/null && echo setarch -R)' run-tests
 
+WEB_MODULES = tests/web/node_modules
+
+$(WEB_MODULES)/.package-lock.json: tests/web/package-lock.json | $(AFTER_DEPS)
+	@cd tests/web && npm ci --no-audit --no-fund --ignore-scripts
+
+# The page in headless Chromium, and MCP under its official client.
+test-web: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
+	@NSYSCOPE_PROGRAM=$(abspath $<) node --test --test-concurrency=1 $(wildcard tests/web/*.test.js)
+
 BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/bench/*.c)))
 EVENTS ?= 13000000
 REPEATS ?= 5
@@ -60,7 +70,7 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(PROTO)
 		{ cat $@.log; exit 1; }
 	@touch $@
 
-lint: lint-format lint-layers lint-docs $(LINTED:%.c=$(BUILD)/tidy/%.ok)
+lint: lint-format lint-layers lint-docs lint-web $(LINTED:%.c=$(BUILD)/tidy/%.ok)
 	@$(MAKE) BUILD=$(BUILD)/strict WARNINGS='$(STRICT)' all >/dev/null
 	@echo "lint: clean"
 
@@ -73,6 +83,10 @@ lint-layers:
 
 lint-docs: | $(AFTER_DEPS)
 	@mandoc -T lint -W warning $(MANUALS)
+
+lint-web: $(WEB_MODULES)/.package-lock.json
+	@$(WEB_MODULES)/.bin/eslint -c tests/web/eslint.config.js src/export/page $(wildcard tests/web/*.js)
+	@$(WEB_MODULES)/.bin/tsc -p tests/web
 
 format:
 	clang-format -i $(LINTED) $(HEADERS)

@@ -44,7 +44,7 @@ export async function fitSelection() {
 
 /** From GPU work to its launch call, and back. */
 export async function followLink() {
-  const { link = null } = view.selected ? await call('event', view.selected) : {};
+  const link = view.selected && (await call('event', view.selected)).link;
   if (!view.selected || link === null) return say('Select GPU work or a launch call to follow its link.');
   const linked = { file: view.selected.file, id: link };
   const { start_ns: start } = await call('event', linked);

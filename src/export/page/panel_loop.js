@@ -48,7 +48,7 @@ export function loopPanel(root) {
   const [findings, rounds] = [make('div'), make('div')];
   /** @param {string} decision */
   const decide = (decision) => act('decide', { decision, reason: reason.value }, 'The decision is recorded.');
-  const decision = make('form', { hidden: true, onsubmit: (event) => event.preventDefault() }, reason,
+  const decision = make('form', { hidden: true, onsubmit: () => false }, reason,
     button('Accept', () => decide('accept')), button('Reject', () => decide('reject')));
   function refresh() {
     loadInto(findings, async () => {

@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { MARKUP, drawn, json, linked, open, press, run, serve, shows, spot, sql } from './support.js';
+
+run('demo', '-o', 'demo.sqlite');
+run('demo', '--ncu', '-o', 'demo.ncu-rep');
+const [start, end, nameId] = sql('demo.sqlite', `SELECT start, end, demangledName FROM CUPTI_ACTIVITY_KIND_KERNEL
+  WHERE deviceId = 0 AND streamId = 7 ORDER BY end - start DESC LIMIT 1`).split('|').map(Number);
+sql('demo.sqlite', `UPDATE NVTX_EVENTS SET text = '${MARKUP}', textId = NULL
+  WHERE rowid = (SELECT rowid FROM NVTX_EVENTS ORDER BY start LIMIT 1)`);
+const address = await serve('demo.sqlite', 'demo.ncu-rep');
+const streamRow = json('lanes', 'demo.sqlite').rows.find((row) => row.name === 'stream 7').row;
+
+function near(actual, expected) {
+  assert.ok(Math.abs(actual / expected - 1) < 0.01, `${actual} is not near ${expected}`);
+}
+
+test('lanes has every kernel when zoomed in, and no more than its columns when zoomed out', () => {
+  const piecesOf = (from, to, columns) => JSON.parse(json('lanes', 'demo.sqlite', '--window', `${from}ns`, `${to}ns`,
+    '--columns', columns, '--rows', String(streamRow)).rows[0].pieces);
+  const close = piecesOf(start, start + 2e7, '8192').map(([from, length]) => `${start + from}|${length}`);
+  const kernels = sql('demo.sqlite', `SELECT start, end - start FROM CUPTI_ACTIVITY_KIND_KERNEL
+    WHERE deviceId = 0 AND streamId = 7 AND start >= ${start} AND start < ${start + 2e7}`).split('\n');
+  assert.deepEqual(kernels.filter((kernel) => !close.includes(kernel)), []);
+  assert.ok(piecesOf(0, 4.5e9, '50').length <= 51);
+  assert.throws(() => run('event', 'demo.sqlite', '--id', '4000000000'), /event's number/);
+  assert.throws(() => run('branches', 'demo.sqlite', '--node', '4000000000'), /no node/);
+  assert.throws(() => run('branches', 'demo.sqlite', '--file', '1'), /no file 1/);
+});
+
+test('the wheel, a pinch, the trackpad, a drag and the keys move the window, and a link restores it', async (t) => {
+  const page = await open(t, `${address}&start=1000000000&end=2000000000`);
+  await drawn(page);
+  const first = await linked(page);
+  const [x, y] = await spot(page, 2, 0.5);
+  await page.mouse.move(x, y);
+  await page.mouse.wheel({ deltaY: -300 });
+  const zoomed = await linked(page, first);
+  assert.ok(zoomed.length < 0.8e9);
+  near(zoomed.start + zoomed.length / 2, 1.5e9);
+  await page.mouse.wheel({ deltaX: 200 });
+  const swiped = await linked(page, zoomed);
+  assert.ok(swiped.start > zoomed.start);
+  await page.mouse.down();
+  await page.mouse.move(...await spot(page, 2, 0.25));
+  await page.mouse.up();
+  const dragged = await linked(page, swiped);
+  near(dragged.start - swiped.start, swiped.length / 4);
+  const touch = await page.createCDPSession();
+  for (const [type, reach] of [['touchStart', 100], ['touchMove', 200], ['touchEnd', 0]]) {
+    const touchPoints = reach ? [{ x: x - reach, y }, { x: x + reach, y }] : [];
+    await touch.send('Input.dispatchTouchEvent', { type, touchPoints });
+  }
+  const pinched = await linked(page, dragged);
+  near(pinched.length, dragged.length / 2);
+  await page.keyboard.press('+');
+  near((await linked(page, pinched)).length, pinched.length / 1.5);
+
+  const other = await open(t, page.url());
+  await drawn(other);
+  const caption = (each) => each.$eval('#window', (element) => element.textContent);
+  assert.equal(await caption(other), await caption(page));
+});
+
+test('a kernel is painted where it ran, with its details and its launch', async (t) => {
+  const page = await open(t, `${address}&start=${start}&end=${end}`);
+  await drawn(page);
+  const [x, y] = await spot(page, streamRow, 0.8);
+  assert.equal(await page.$eval('#lanes', (canvas, left, top) =>
+    canvas.getContext('2d').getImageData(left, top - canvas.getBoundingClientRect().top, 1, 1).data[3], x, y), 255);
+  await page.mouse.move(x, y);
+  await page.waitForSelector('#hover h3', { visible: true });
+  const name = await page.$eval('#hover h3', (element) => element.textContent);
+  assert.ok(sql('demo.sqlite', `SELECT value FROM StringIds WHERE id = ${nameId}`).includes(name));
+  await page.mouse.click(x, y);
+  await shows(page, '#details h3', name);
+  await page.keyboard.press('o');
+  await shows(page, '#details h3', 'LaunchKernel');
+});
+
+test('the tree and search lead to events, and names stay text', async (t) => {
+  const page = await open(t, address);
+  await (await page.waitForSelector('#panel-tree td::-p-text(step 12)')).click();
+  await shows(page, '#details h3', 'step 12');
+  await page.keyboard.press('F');
+  await page.keyboard.type('onerror\n');
+  await shows(page, '#panel-search tbody', MARKUP);
+  assert.equal(await page.$('img'), null);
+});
+
+test('bookmarks pass between the page and the terminal while it runs', async (t) => {
+  const page = await open(t, `${address}&start=1000000000&end=1200000000`);
+  await drawn(page);
+  await page.keyboard.press('B');
+  await page.keyboard.type('from-page\n');
+  await shows(page, '#status', 'Saved');
+  assert.deepEqual(json('bookmark', 'list', 'demo.sqlite').rows.map((row) => [row.name, row.start_ns, row.end_ns]),
+    [['from-page', 1e9, 1.2e9]]);
+  assert.match(run('render', 'demo.sqlite', '--bookmark', 'from-page'), /from-page/);
+  const before = await linked(page);
+  run('bookmark', 'add', 'from-shell', 'demo.sqlite', '--trim', '0.5', '0.75', '--filter', 'gemm', '--note', MARKUP);
+  await shows(page, '#panel-bookmarks', MARKUP);
+  await press(page, '#panel-bookmarks', 'Open');
+  await page.waitForFunction(() => location.hash.includes('gemm'));
+  const opened = await linked(page, before);
+  assert.deepEqual([opened.start, opened.length], [0.5e9, 0.25e9]);
+});
+
+test('reports, Nsight Compute, SQL and its errors are shown', async (t) => {
+  const page = await open(t, `${address}&panel=reports`);
+  await shows(page, '#panel-reports tbody', 'compute');
+  await page.select('#panel-reports [name=command]', 'report_kernels');
+  await shows(page, '#panel-reports tbody', 'gemm');
+  await page.click('#tab-kernels');
+  await shows(page, '#panel-kernels', 'memory-bound');
+  await page.click('#tab-schema');
+  await shows(page, '#panel-schema', 'NVTX_EVENTS');
+  await page.type('[name=query]', 'SELECT 6 * 7, NULL');
+  await press(page, '#panel-schema', 'Run');
+  await shows(page, '#panel-schema tbody', '42–');
+  await page.type('[name=query]', ' FROM nowhere');
+  await press(page, '#panel-schema', 'Run');
+  await shows(page, '#panel-schema .error', 'nowhere');
+});
+
+test('without the token the page says so and has no data', async (t) => {
+  const page = await open(t, address.split('#')[0]);
+  await shows(page, '#status', 'no token');
+  assert.deepEqual(page.requests.filter((url) => url.includes('/api/')), []);
+});
