@@ -5,7 +5,9 @@
 # make lint         formatting, clang-tidy, strict warnings, layers and manual pages
 # make bench        speed and memory beside their yardsticks; see tests/bench/README.md
 # make install      under PREFIX, and DESTDIR
-# make screenshots  make screenshots/ again from the demo
+# make static       build/nsyscope-static, which needs nothing of the machine that it runs on
+# make dist         that with its manual and licences, and the source, as archives in build/
+# src/README.md lists the other checks.
 
 PREFIX ?= /usr/local
 # Not every shell expands the ~ in PREFIX=~/.local.
@@ -21,7 +23,7 @@ PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent
 NANOPB ?= $(firstword $(foreach name,nanopb_generator.py nanopb_generator,$(shell command -v $(name))))
 # Expanded when a recipe runs, so that `make deps` can come first on the same command line.
 package_flags = $(filter-out -D%,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
-package_libs = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
+package_libs = $(shell $(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(1) 2>/dev/null)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iinclude \
 	-isystem $(BUILD)/proto -iquote src/ncu \
 	$(call package_flags,$(PACKAGES))
@@ -33,8 +35,9 @@ LIBS = $(call package_libs,$(PACKAGES)) -lprotobuf-nanopb -lunistring -lm -pthre
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 KEYMAPS := $(sort $(wildcard keymaps/*))
 PAGE := $(sort $(wildcard src/export/page/*))
+COMPLETIONS := $(sort $(wildcard src/cli/completion/*))
 MANUALS := $(sort $(wildcard man/*.[157]))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/,embedded.o page.o layout.o report.pb.o)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/,embedded.o page.o completion.o layout.o report.pb.o)
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL))$(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
@@ -42,7 +45,7 @@ endif
 MAKEFLAGS += --no-print-directory
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
-.PHONY: all deps libraries demo install uninstall clean
+.PHONY: all deps libraries demo static dist install install-data uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/nsyscope
@@ -58,6 +61,18 @@ $(BUILD)/nsyscope: $(OBJECTS)
 	@echo "  link  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
 
+# The linker warns of name lookups and dlopen() in the libraries, which the program never reaches.
+$(BUILD)/nsyscope-static: override LDFLAGS += -static
+$(BUILD)/nsyscope-static: $(OBJECTS)
+	@echo "  link  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -s -Wl,--gc-sections -o $@ $^ $(LIBS) $(LDLIBS) 2>$@.log || \
+		{ cat $@.log >&2; exit 1; }
+
+static: $(BUILD)/nsyscope-static
+
+dist: $(BUILD)/nsyscope-static
+	@MAKE='$(MAKE)' sh src/dist.sh $(BUILD) "$$($(CC) -dumpmachine)"
+
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(TUNING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/%.o: %.c Makefile | libraries
@@ -69,14 +84,15 @@ $(BUILD)/embedded.c: src/tui/embed.sh src/tui/fallback.ti $(KEYMAPS) src/embed.s
 	@mkdir -p $(@D)
 	@sh $(filter-out src/embed.sh,$^) >$@
 
-$(BUILD)/embedded.o: $(BUILD)/embedded.c
-	@$(COMPILE) -Isrc/tui
-
 $(BUILD)/page.c: src/embed.sh $(PAGE)
 	@mkdir -p $(@D)
-	@{ echo '#include "export/page.h"'; echo 'const struct page_file page_files[] ='; sh $^; } >$@
+	@sh $< page_files $(PAGE) >$@
 
-$(BUILD)/page.o: $(BUILD)/page.c | libraries
+$(BUILD)/completion.c: src/embed.sh $(COMPLETIONS)
+	@mkdir -p $(@D)
+	@sh $< completion_scripts $(COMPLETIONS) >$@
+
+$(addprefix $(BUILD)/,embedded.o page.o completion.o layout.o): %.o: %.c | libraries
 	@$(COMPILE)
 
 PROTO = $(BUILD)/proto/report.pb.h
@@ -95,20 +111,27 @@ $(BUILD)/layout.c: $(sort $(wildcard $(foreach m,base trace nsys,include/$(m)/*.
 	@mkdir -p $(@D)
 	@echo "const char profile_layout_id[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" >$@
 
-$(BUILD)/layout.o: $(BUILD)/layout.c | libraries
-	@$(COMPILE)
-
 demo: $(BUILD)/nsyscope
-	@$(BUILD)/nsyscope demo 
+	@$(BUILD)/nsyscope demo
 
-install: $(BUILD)/nsyscope
+BASH_COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/nsyscope
+FISH_COMPLETION = $(DESTDIR)$(PREFIX)/share/fish/vendor_completions.d/nsyscope.fish
+ZSH_COMPLETION = $(DESTDIR)$(PREFIX)/share/zsh/site-functions/_nsyscope
+
+install: $(BUILD)/nsyscope install-data
 	install -D -m 755 $< "$(DESTDIR)$(BINDIR)/nsyscope"
+
+install-data:
 	for page in $(MANUALS); do \
 		install -D -m 644 $$page "$(DESTDIR)$(MANDIR)/man$${page##*.}/$${page##*/}" || exit; done
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/keymaps" $(KEYMAPS)
+	install -D -m 644 src/cli/completion/bash "$(BASH_COMPLETION)"
+	install -D -m 644 src/cli/completion/fish "$(FISH_COMPLETION)"
+	install -D -m 644 src/cli/completion/zsh "$(ZSH_COMPLETION)"
 
 uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/nsyscope" $(KEYMAPS:%="$(DESTDIR)$(DATADIR)/%")
+	rm -f "$(DESTDIR)$(BINDIR)/nsyscope" $(KEYMAPS:%="$(DESTDIR)$(DATADIR)/%") \
+		"$(BASH_COMPLETION)" "$(FISH_COMPLETION)" "$(ZSH_COMPLETION)"
 	for page in $(MANUALS); do rm -f "$(DESTDIR)$(MANDIR)/man$${page##*.}/$${page##*/}"; done
 
 clean:

@@ -1,8 +1,10 @@
 #!/bin/sh
-# Writes the initialiser of an array of names and texts, with a zeroed end: embed.sh FILE...
+# Writes C source for an array of base/embedded.h's files: embed.sh ARRAY FILE...
 set -eu
 
-echo '{'
+echo '#include "base/embedded.h"'
+echo "const struct embedded_file $1[] = {"
+shift
 for file; do
     echo "{\"${file##*/}\", (const char[]){"
     od -An -v -tx1 <"$file" | sed "s/ \([0-9a-f][0-9a-f]\)/'\\\\x\1',/g"

@@ -1,3 +1,4 @@
+#include "ask/ask.h"
 #include "base/memory.h"
 #include "cli/cli.h"
 #include "mcp/mcp.h"
@@ -6,12 +7,9 @@
 
 int main(int argc, char *argv[])
 {
-    const struct command *front_ends[16] = {0};
-    size_t count = 0;
-    for (; tui_commands[count]; count++)
-        front_ends[count] = tui_commands[count];
-    front_ends[count++] = &mcp_command;
-    front_ends[count++] = &serve_command;
+    static const struct command *const front_ends[] = {
+        &view_command, &render_command, &demo_command,       &ask_command,
+        &mcp_command,  &serve_command,  &completion_command, NULL};
     memory_tune();
     return cli_run(argc > 0 ? (size_t)argc - 1 : 0, argv + 1, front_ends);
 }

@@ -1,10 +1,10 @@
 # Tests, linters and screenshots. Included by the Makefile.
 
-.PHONY: test test-nsys test-threads test-web run-tests bench lint lint-format lint-layers lint-docs \
-	lint-web format screenshots
+.PHONY: test test-nsys test-threads test-web test-release test-aarch64 run-tests bench lint lint-format lint-layers lint-docs \
+	lint-web format screenshots fuzz fuzzer coverage
 
 TEST_PACKAGES = check vterm
-TEST_SOURCES := $(sort $(filter-out tests/bench/%,$(wildcard tests/*.c tests/*/*.c)))
+TEST_SOURCES := $(sort $(filter-out tests/bench/% tests/fuzz/%,$(wildcard tests/*.c tests/*/*.c)))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 # Tests may reach the headers that a module keeps to itself, as "MODULE/NAME.h".
 TEST_LANGUAGE = -Itests -Isrc $(call package_flags,$(TEST_PACKAGES))
@@ -12,6 +12,7 @@ SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recove
 SANITIZED = BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZE)'
 # The calls that tests/support/faults.c can make fail.
 WRAPPED = fflush fsync link mkdir open64 rename renameat2 unlink
+WEB_MODULES = tests/web/node_modules
 
 $(TEST_OBJECTS): CPPFLAGS += $(TEST_LANGUAGE)
 
@@ -36,7 +37,22 @@ test-threads: | $(AFTER_DEPS)
 	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' ONLY=threads_test \
 		LAUNCHER='TSAN_OPTIONS=halt_on_error=1 $(shell setarch -R true 2>/dev/null && echo setarch -R)' run-tests
 
-WEB_MODULES = tests/web/node_modules
+# What `make dist` packs, where users will put it.
+test-release: dist $(BUILD)/nsyscope
+	@sh src/deps.sh zsh fish tmux git
+	@MAKE='$(MAKE)' sh tests/release.sh $(BUILD)
+
+test-aarch64: | $(AFTER_DEPS)
+	@sh src/deps.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	@MAKE='$(MAKE)' sh tests/aarch64.sh $(BUILD) $(ONLY)
+
+coverage: $(WEB_MODULES)/.package-lock.json
+	@sh src/deps.sh gcovr
+	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
+	@$(MAKE) -j1 BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' run-tests test-web
+	@gcovr -r . -f src -f include -j 2 --gcov-ignore-parse-errors --sort-uncovered --txt - \
+		--html-details $(BUILD)/coverage/index.html $(BUILD)/coverage
+	@echo "Each line is in $(BUILD)/coverage/index.html"
 
 $(WEB_MODULES)/.package-lock.json: tests/web/package-lock.json | $(AFTER_DEPS)
 	@cd tests/web && npm ci --no-audit --no-fund --ignore-scripts
@@ -58,11 +74,30 @@ $(BUILD)/run-bench: $(BENCH_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS)
 bench: $(BUILD)/run-bench $(BUILD)/nsyscope
 	@$< $(BUILD)/nsyscope $(BUILD)/bench $(EVENTS) $(REPEATS) $(if $(FILE),"$(FILE)" $(if $(SMALL),"$(SMALL)"))
 
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/fuzz/*.c)))
+FUZZ_TARGETS = export ncu session mcp digest cache keymap expression duration
+FUZZ_SECONDS ?= 600
+
+$(FUZZ_OBJECTS): CPPFLAGS += -Isrc -Itests
+
+$(BUILD)/run-fuzz: $(FUZZ_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+	@echo "  link  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=XXH3_64bits -o $@ $^ $(LIBS)
+
+fuzzer: $(BUILD)/nsyscope
+	@sh src/deps.sh clang libclang-rt-dev llvm zstd
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)' $(BUILD)/fuzz/run-fuzz
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+fuzz-%: fuzzer
+	@sh tests/fuzz/run.sh $(BUILD) $* $(FUZZ_SECONDS) $(INPUT)
+
 STRICT = -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wcast-qual -Wno-overlength-strings
 LINTED := $(sort $(SOURCES) $(wildcard tests/*.c tests/*/*.c))
 HEADERS := $(sort $(wildcard include/*/*.h src/*/*.h tests/*.h tests/*/*.h))
-SCRIPTS := .ci/run $(wildcard src/*.sh src/*/*.sh tests/*.sh tests/*/*.sh screenshots/*.sh)
+SCRIPTS := .ci/run src/cli/completion/bash $(wildcard src/*.sh src/*/*.sh tests/*.sh tests/*/*.sh screenshots/*.sh)
 
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(PROTO)
 	@mkdir -p $(@D)
@@ -95,4 +130,4 @@ screenshots: $(BUILD)/nsyscope
 	@sh src/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux
 	@sh screenshots/make.sh $<
 
--include $(TEST_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d)
+-include $(TEST_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

@@ -25,3 +25,6 @@ bool identity_hash_whole(const char *path, uint64_t *hash);
 
 /* Whether it is the very same file, unchanged. */
 bool identity_equals(const struct identity *a, const struct identity *b);
+
+/* As far as the samples tell, and whatever the times and the inode. */
+bool identity_has_same_content(const struct identity *a, const struct identity *b);

@@ -3,6 +3,8 @@
 
 #include "command/command.h"
 
+extern const struct command completion_command;
+
 /*
  * `front_ends` are the commands that other front ends bring, beside the registry's. The first of
  * them runs when the words name no command.

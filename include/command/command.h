@@ -143,6 +143,9 @@ void request_free(struct request *request);
 /* Reads the words that follow the command's name. The scope flags add to `scope`. */
 bool request_parse(struct request *request, size_t count, char *const words[], struct error *error);
 
+/* The flag that "--name", "--name=value" or "-n" stands for; or NULL. */
+const struct parameter *command_flag(const struct command *command, const char *word);
+
 /* How many of `words` are flags of `command`, or their values, before the first that is neither. */
 size_t command_skip_flags(const struct command *command, size_t count, char *const words[]);
 

@@ -2,14 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/embedded.h"
 
-struct page_file {
-    const char *name;
-    const char *text;
-};
-
-/* Ends with a zeroed one. */
-extern const struct page_file page_files[];
+extern const struct embedded_file page_files[];
 
 /* Adds the page as one file that needs no other. `data` is the ASCII JSON that stored.js reads. */
 void page_add_standalone(struct buffer *out, const char *data);

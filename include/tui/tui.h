@@ -3,5 +3,6 @@
 
 #include "command/command.h"
 
-/* The viewer first, then the other commands that need it. Ends with NULL. */
-extern const struct command *const tui_commands[];
+extern const struct command view_command;
+extern const struct command render_command;
+extern const struct command demo_command;

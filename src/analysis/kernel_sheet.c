@@ -27,13 +27,12 @@ void sheet_add_text(vec_sheet *sheet, enum line_kind kind, const char *label, ch
     vec_last(sheet)->text = text;
 }
 
-static void free_line(struct sheet_line *line)
+static void free_line(const struct sheet_line *line)
 {
     free(line->label);
     free(line->metric);
     free(line->text);
     free(line->baseline_text);
-    *line = (struct sheet_line){0};
 }
 
 void sheet_free(vec_sheet *sheet)
@@ -360,6 +359,7 @@ static void add_panel(struct making *making, const struct panel *panel)
 {
     vec_sheet *sheet = making->sheet;
     add_heading(sheet, panel->title);
+
     size_t first = sheet->count;
     if (panel->before)
         panel->before(making);
@@ -374,8 +374,9 @@ static void add_panel(struct making *making, const struct panel *panel)
         sheet_add_text(
             sheet, LINE_LACK, "",
             memory_format("not collected: ncu --section %s, or --set full", panel->section));
-    else if (lacks)
-        free_line(&sheet->at[--sheet->count]);
+    else if (sheet->count == first)
+        free(sheet->at[--sheet->count]
+                 .label); /* NOLINT(clang-analyzer-unix.Malloc): the heading's */
 }
 
 static void add_baseline(vec_sheet *sheet, size_t first, struct ncu_launch *baseline)

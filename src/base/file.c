@@ -25,13 +25,17 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
     FILE *stream = fopen(path, "re");
     if (!stream)
         return system_failed(error, "read", path);
+    struct stat status;
+    size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
     char block[4096];
-    for (size_t size = 0;
-         content->count <= limit && (size = fread(block, 1, sizeof block, stream));)
+    if (expected <= limit)
+        vec_reserve(content, content->count + expected + 1);
+    for (size_t size = 0; expected <= limit && content->count <= limit &&
+                          (size = fread(block, 1, sizeof block, stream));)
         buffer_add_bytes(content, block, size);
     bool read = !ferror(stream) || system_failed(error, "read", path);
     fclose(stream);
-    if (read && content->count > limit) {
+    if (read && MAX(content->count, expected) > limit) {
         errno = EFBIG;
         return error_failed(error, "%s is larger than the limit of %s", path,
                             number_bytes((int64_t)limit).text);
@@ -308,7 +312,7 @@ char *file_folder(const char *path)
 const char *file_temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
+    return folder && *folder ? folder : file_is_folder("/tmp") ? "/tmp" : ".";
 }
 
 char *file_user_folder(enum user_folder which)

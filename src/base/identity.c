@@ -38,11 +38,15 @@ static int64_t nanoseconds(struct timespec time)
     return (int64_t)((uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec);
 }
 
+bool identity_has_same_content(const struct identity *a, const struct identity *b)
+{
+    return !strcmp(a->content, b->content) && a->size == b->size;
+}
+
 bool identity_equals(const struct identity *a, const struct identity *b)
 {
-    return !strcmp(a->content, b->content) && a->size == b->size &&
-           a->modified_ns == b->modified_ns && a->changed_ns == b->changed_ns &&
-           a->inode == b->inode;
+    return identity_has_same_content(a, b) && a->modified_ns == b->modified_ns &&
+           a->changed_ns == b->changed_ns && a->inode == b->inode;
 }
 
 bool identity_read(struct identity *identity, const char *path, struct error *error)

@@ -149,8 +149,8 @@ static bool execute(struct request *request, struct ending *ending, struct error
     return done;
 }
 
-static const struct command *find(const struct command *const front_ends[], size_t count,
-                                  char *const words[], size_t *used)
+const struct command *cli_find(const struct command *const front_ends[], size_t count,
+                               char *const words[], size_t *used)
 {
     const struct command *command = registry_find(registry, count, words, used);
     return command ? command : registry_find(front_ends, count, words, used);
@@ -177,7 +177,7 @@ static bool parse(struct request *request, bool *named, size_t count, char *cons
 {
     size_t first = command_skip_flags(front_ends[0], count, words);
     size_t used = 0;
-    const struct command *command = find(front_ends, count - first, words + first, &used);
+    const struct command *command = cli_find(front_ends, count - first, words + first, &used);
     *named = command != NULL;
     request_init(request, command ? command : front_ends[0]);
     request->front_ends = front_ends;
@@ -196,6 +196,10 @@ static bool dispatch(size_t count, char *const words[], const struct command *co
 {
     if (count && (!strcmp(words[0], "--version") || !strcmp(words[0], "-V"))) {
         puts("nsyscope " NSYSCOPE_VERSION);
+        return true;
+    }
+    if (count && !strcmp(words[0], "--complete")) {
+        ending->exit_code = complete_words(count - 1, words + 1, front_ends);
         return true;
     }
     bool asks_help = count && !strcmp(words[0], "help");
@@ -223,9 +227,9 @@ int cli_run(size_t count, char *const words[], const struct command *const front
     bool done = dispatch(count, words, front_ends, &ending, &error);
     if (done && (fflush(stdout) != 0 || ferror(stdout)))
         done = error_failed(&error, "cannot write the output: %s", strerror(errno));
+    /* A shell must see that it was interrupted, to leave its loop. */
     if (ending.signal_number)
-        raise(
-            ending.signal_number); /* a shell must see that it was interrupted, to leave its loop */
+        raise(ending.signal_number);
     return done                            ? ending.exit_code
            : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED
                                            : report(&error);

@@ -8,7 +8,8 @@
 #include "command/confine.h"
 #include "command/registry.h"
 
-enum { MOST_OFFSET = 1000000 };
+/* Nobody can press C-c on a call, and the next one waits for it. */
+enum { MOST_OFFSET = 1000000, QUERY_SECONDS = 30 };
 
 struct call {
     struct host *host;
@@ -256,6 +257,7 @@ static json_t *run_call(struct call *call, struct error *error)
     request.root = host->root;
     request.load = host->lender ? host->lender->load : request.load;
     request.load.progress = host->progress;
+    request.load.query_seconds = QUERY_SECONDS;
     result.limit = call->page.offset + call->page.limit + 1;
     vec_each (word, &call->words)
         vec_push(&request.arguments,

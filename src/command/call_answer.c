@@ -106,6 +106,7 @@ json_t *call_answer(const struct result *result, struct page_of_rows page, struc
     if (result->places.count)
         json_object_set_new(answer, "places", places_of(result, page.offset, count));
     if (has_more)
-        json_object_set_new(answer, "next_offset", json_integer((json_int_t)(page.offset + count)));
+        json_object_set_new(answer, "next_offset",
+                            json_integer((json_int_t)page.offset + (json_int_t)count));
     return answer;
 }

@@ -15,8 +15,10 @@ static bool is_flag(const char *word)
     return word[0] == '-' && word[1] && !isspace((unsigned char)word[strcspn(word, "= \t\r\n")]);
 }
 
-static const struct parameter *find_flag(const struct command *command, const char *word)
+const struct parameter *command_flag(const struct command *command, const char *word)
 {
+    if (!is_flag(word))
+        return NULL;
     size_t length = strcspn(word, "=");
     struct parameter_lists all = command_parameters(command);
     for (const struct parameter **list = all.lists; *list; list++) {
@@ -40,7 +42,7 @@ size_t command_skip_flags(const struct command *command, size_t count, char *con
 {
     size_t at = 0;
     for (const struct parameter *flag = NULL;
-         at < count && is_flag(words[at]) && (flag = find_flag(command, words[at]));)
+         at < count && (flag = command_flag(command, words[at]));)
         at += 1 + values_of(flag) - (values_of(flag) && strchr(words[at], '='));
     return MIN(at, count);
 }
@@ -200,7 +202,7 @@ static char *take_value(const struct parameter *parameter, const char *attached,
 static bool parse_flag(struct request *request, const char *word, struct words *words,
                        struct error *error)
 {
-    const struct parameter *parameter = find_flag(request->command, word);
+    const struct parameter *parameter = command_flag(request->command, word);
     const char *equals = strchr(word, '=');
     if (!parameter)
         return error_usage(error, "%s has no flag %s", request->command->name, word);

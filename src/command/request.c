@@ -197,7 +197,15 @@ struct export_file *request_open_export(const struct request *request, struct re
                   count - 1);
         return NULL;
     }
-    const char *path = request->session->profiles.at[rank].path;
+    const struct session_profile *opened = &request->session->profiles.at[rank];
+    const char *path = opened->path;
+    struct identity now;
+    if (!identity_read(&now, path, error))
+        return NULL;
+    if (!identity_has_same_content(&now, &opened->identity)) {
+        error_set(error, ERROR_FAILED, "%s has changed since it was opened; open it again", path);
+        return NULL;
+    }
     if (count > 1)
         result_note(result, "this is of %s alone; --rank picks another file", path);
     return export_open(path, &request->load, error);

@@ -5,14 +5,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-static const char *text_of(const char *name)
-{
-    const struct page_file *file = page_files;
-    while (file->name && !text_same(file->name, name))
-        file++;
-    return file->name ? file->text : "";
-}
-
 /* A data: URL has no folder, so './NAME' becomes 'NAME', which the import map resolves. */
 static void add_module(struct buffer *out, const char *text)
 {
@@ -42,16 +34,16 @@ static void add_data(struct buffer *out, const char *data)
 
 void page_add_standalone(struct buffer *out, const char *data)
 {
-    const char *index = text_of("index.html");
+    const char *index = embedded_text(page_files, "index.html");
     const char *links = strstr(index, "<link rel=\"stylesheet\"");
     const char *separator = "";
     buffer_add_bytes(out, index, (size_t)(links - index));
     buffer_add(out,
                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:\">\n");
-    buffer_format(out, "<style>\n%s</style>\n", text_of("page.css"));
+    buffer_format(out, "<style>\n%s</style>\n", embedded_text(page_files, "page.css"));
     buffer_add(out, "<script type=\"importmap\">{\"imports\": {");
-    for (const struct page_file *file = page_files; file->name; file++) {
+    for (const struct embedded_file *file = page_files; file->name; file++) {
         if (!file_has_suffix(file->name, ".js"))
             continue;
         buffer_format(out, "%s\n\"%s\": \"", separator, file->name);

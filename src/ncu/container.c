@@ -1,11 +1,13 @@
 /* A report is a header and blocks, each a length and a message; a block's payload is more of those.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 #include "decode.h"
 
 #define LARGEST_REPORT ((size_t)16 << 30)
@@ -29,7 +31,7 @@ static size_t unpack(struct buffer *content, size_t limit)
     size_t said = 0;
     for (bool is_full = true; stream && !ZSTD_isError(said) &&
                               (input.pos < input.size || (is_full && said)) &&
-                              plain.count < limit;) {
+                              plain.count <= limit;) {
         vec_reserve(&plain, plain.count + ZSTD_DStreamOutSize());
         ZSTD_outBuffer output = {plain.at, plain.capacity, plain.count};
         said = ZSTD_decompressStream(stream, &output, &input);
@@ -221,14 +223,24 @@ static bool read_blocks(struct ncu_report *report, struct bytes rest, bool is_cu
     return sound;
 }
 
-static bool read_content(struct ncu_report *report, struct error *error)
+static bool explain_limit(struct error *error)
+{
+    return error_hint(error,
+                      "a report must fit in half of the free memory, and in 16 GiB; "
+                      "ncu --import REPORT --launch-count N --export PART makes a smaller one");
+}
+
+static bool read_content(struct ncu_report *report, size_t limit, struct error *error)
 {
     struct buffer *content = &report->content;
-    size_t said = starts_with(content, zstd_magic) ? unpack(content, LARGEST_REPORT) : 0;
+    size_t said = starts_with(content, zstd_magic) ? unpack(content, limit) : 0;
     if (ZSTD_isError(said))
         return error_failed(error, "%s is corrupt: %s", report->path, ZSTD_getErrorName(said));
-    if (content->count >= LARGEST_REPORT)
-        return error_failed(error, "%s unpacks to more than the limit of 16 GiB", report->path);
+    if (content->count > limit) {
+        error_set(error, ERROR_FAILED, "%s unpacks to more than the limit of %s", report->path,
+                  number_bytes((int64_t)limit).text);
+        return explain_limit(error);
+    }
     if (!starts_with(content, magic))
         return error_failed(error, "%s is %s", report->path,
                             said ? "truncated before its first launch"
@@ -249,7 +261,11 @@ struct ncu_report *ncu_open(const char *path, struct error *error)
 {
     struct ncu_report *report = memory_zeroed(1, sizeof *report);
     report->path = memory_text(path);
-    if (file_read(path, LARGEST_REPORT, &report->content, error) && read_content(report, error))
+    size_t limit = MIN(LARGEST_REPORT, (size_t)MAX(machine_memory(), 0) / 2);
+    bool is_read = file_read(path, limit, &report->content, error);
+    if (!is_read && errno == EFBIG)
+        explain_limit(error);
+    if (is_read && read_content(report, limit, error))
         return report;
     ncu_close(report);
     return NULL;

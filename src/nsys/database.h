@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/progress.h"
 
+enum { STEPS_BETWEEN_LOOKS = 1000 }; /* of SQLite, at whether to stop */
+
 struct database {
     sqlite3 *connection;
     const char *name; /* for messages */

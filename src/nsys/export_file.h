@@ -8,6 +8,8 @@ struct export_file {
     struct database database;
     struct conversion conversion;
     struct progress *progress;
+    int query_seconds;
+    int64_t deadline_ms;
 };
 
 /* Ours, for exports that do not describe themselves. NULL where there is none. */

@@ -124,8 +124,7 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
     struct identity before;
     struct identity after;
     bool uses_index = options->use_cache && !options->partial;
-    if (!nsys_identify(path, &format, error) ||
-        (uses_index && !identity_read(&before, path, error)))
+    if (!nsys_identify(path, &format, error) || !identity_read(&before, path, error))
         return NULL;
     struct profile *profile = uses_index ? index_open(path, &before) : NULL;
     /* What to say of a file without kernels depends on what else it has. */
@@ -139,10 +138,15 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
             profile = NULL;
         }
     }
-    if (!profile && (profile = load_afresh(path, format, &all, error)) && uses_index) {
-        /* A file that changed while it was read has no one identity. */
-        profile->wants_caching =
-            identity_read(&after, path, error) && identity_equals(&before, &after);
+    bool is_whole = !profile && (profile = load_afresh(path, format, &all, error));
+    /* Each thread opens the file for itself, so they may have read different ones. */
+    if (profile && !profile->mapping && identity_read(&after, path, error)) {
+        if (!identity_has_same_content(&before, &after)) {
+            profile_free(profile);
+            error_set(error, ERROR_FAILED, "%s changed while it was being read; try again", path);
+            return NULL;
+        }
+        profile->wants_caching = is_whole && uses_index && identity_equals(&before, &after);
         profile->identity = before;
     }
     if (profile)

@@ -1,6 +1,7 @@
 /* The user's own SQL. The connection is read-only, and a statement may do nothing but select. */
 #include <strings.h>
 
+#include "base/date.h"
 #include "base/text.h"
 #include "export_file.h"
 #include "nsys/format.h"
@@ -13,6 +14,7 @@ struct export_file *export_open(const char *path, const struct load_options *opt
     struct export_file *file = memory_zeroed(1, sizeof *file);
     enum nsys_format format = NSYS_EXPORT;
     file->progress = options->progress;
+    file->query_seconds = options->query_seconds;
     if (!nsys_identify(path, &format, error) ||
         (format != NSYS_EXPORT && !conversion_get(&file->conversion, path, options, error)) ||
         !database_open(&file->database, file->conversion.export ? file->conversion.export : path,
@@ -166,14 +168,33 @@ static bool read_rows(const struct database *database, sqlite3_stmt *query,
     return outcome == SQLITE_ROW || outcome == SQLITE_DONE || fail(database, error);
 }
 
+static bool is_overdue(const struct export_file *file)
+{
+    return file->query_seconds && date_steady_ms() > file->deadline_ms;
+}
+
+static int must_stop(void *context)
+{
+    const struct export_file *file = context;
+    return progress_cancelled(file->progress) || is_overdue(file);
+}
+
 bool query_run(struct export_file *file, const char *sql, struct query_reader reader,
                struct error *error)
 {
     const struct database *database = &file->database;
     sqlite3_stmt *query = NULL;
+    file->deadline_ms = date_steady_ms() + (int64_t)file->query_seconds * 1000;
+    sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, must_stop, file);
     sqlite3_set_authorizer(database->connection, authorise, NULL);
     bool ran = prepare(database, sql, &query, error) && read_rows(database, query, reader, error);
     sqlite3_finalize(query);
     sqlite3_set_authorizer(database->connection, NULL, NULL);
+    database_watch(database, file->progress);
+    if (!ran && error->kind == ERROR_CANCELLED && is_overdue(file)) {
+        error_set(error, ERROR_FAILED, "the query was stopped at the limit of %d s",
+                  file->query_seconds);
+        error_set_hint(error, "in a shell, nsyscope sql has no such limit");
+    }
     return ran;
 }

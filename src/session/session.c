@@ -388,7 +388,13 @@ static json_t *author(void)
         if (name && *name)
             return document_text(name);
     }
-    const struct passwd *account = getpwuid(getuid());
+    /* Not getpwuid(), which in the static program would load the libraries of another libc. */
+    FILE *accounts = fopen("/etc/passwd", "re");
+    const struct passwd *account = NULL;
+    while (accounts && (account = fgetpwent(accounts)) && account->pw_uid != getuid())
+        continue;
+    if (accounts)
+        fclose(accounts);
     return account ? document_text(account->pw_name) : json_sprintf("uid %u", (unsigned)getuid());
 }
 

@@ -1,16 +1,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "ask/ask.h"
 #include "base/file.h"
 #include "command/registry.h"
 #include "commands.h"
 #include "nsys/format.h"
 #include "screens.h"
 #include "tui/tui.h"
-
-const struct command *const tui_commands[] = {&view_command, &render_command, &demo_command,
-                                              &ask_command, NULL};
 
 static bool run_instead(const struct command *command, struct request *request,
                         struct result *result, struct error *error)

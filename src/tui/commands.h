@@ -1,11 +1,7 @@
-/* The commands that this front end brings. */
+/* Flags that this front end's commands share. */
 #pragma once
 
-#include "command/command.h"
-
-extern const struct command view_command;
-extern const struct command render_command;
-extern const struct command demo_command;
+#include "tui/tui.h"
 
 #define COMPARE_PARAMETER                                                  \
     {                                                                      \

@@ -9,7 +9,6 @@ b64:*) ;;
 esac
 shift
 
-echo '#include "embedded.h"'
+
 echo "const char embedded_terminfo[] = \"$compiled\";"
-echo 'const struct embedded_file embedded_keymaps[] ='
-sh "${0%/*}/../embed.sh" "$@"
+sh "${0%/*}/../embed.sh" embedded_keymaps "$@"

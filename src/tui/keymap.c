@@ -12,14 +12,6 @@ enum { LARGEST_KEYMAP = 1000 * 1000, MOST_WORDS = 5 };
 static const char *const context_names[CONTEXTS] = {"global", "timeline", "tree",
                                                     "list",   "saved",    "prompt"};
 
-static const char *built_in(const char *name)
-{
-    for (const struct embedded_file *file = embedded_keymaps; file->name; file++)
-        if (!strcasecmp(file->name, name))
-            return file->text;
-    return NULL;
-}
-
 static void add_built_in_names(struct buffer *out)
 {
     for (const struct embedded_file *file = embedded_keymaps; file->name; file++) {
@@ -94,7 +86,7 @@ static bool apply_line(struct keymap *keymap, char *line, const char **included,
                           : error_failed(error, "write: unbind CONTEXT KEY");
     if (strcasecmp(words[0], "include") != 0)
         return error_failed(error, "'%s' is not bind, unbind or include", words[0]);
-    *included = count == 2 ? built_in(words[1]) : NULL;
+    *included = count == 2 ? embedded_text(embedded_keymaps, words[1]) : NULL;
     struct buffer names = {0};
     add_built_in_names(&names);
     if (!*included)
@@ -136,8 +128,8 @@ static bool apply_file(struct keymap *keymap, const char *path, struct error *er
 static bool apply_choice(struct keymap *keymap, const char *choice, struct error *error)
 {
     memory_replace_text(&keymap->name, choice);
-    if (built_in(choice))
-        return keymap_apply(keymap, built_in(choice), choice, error);
+    if (embedded_text(embedded_keymaps, choice))
+        return keymap_apply(keymap, embedded_text(embedded_keymaps, choice), choice, error);
     if (strchr(choice, '/') || access(choice, F_OK) == 0)
         return apply_file(keymap, choice, error);
     struct buffer names = {0};

@@ -47,17 +47,15 @@ static void refuse(struct evhttp_request *exchange, int status, const char *mess
 
 static void send_file(struct evhttp_request *exchange, const char *name)
 {
-    const struct page_file *file = page_files;
-    while (file->name && strcmp(file->name, *name ? name : "index.html") != 0)
-        file++;
-    if (!file->name)
+    const char *text = embedded_text(page_files, *name ? name : "index.html");
+    if (!text)
         refuse(exchange, HTTP_NOTFOUND, "there is no such page", "");
     else
         send_text(exchange, HTTP_OK,
-                  file_has_suffix(file->name, ".js")    ? "text/javascript; charset=utf-8"
-                  : file_has_suffix(file->name, ".css") ? "text/css; charset=utf-8"
-                                                        : "text/html; charset=utf-8",
-                  file->text);
+                  file_has_suffix(name, ".js")    ? "text/javascript; charset=utf-8"
+                  : file_has_suffix(name, ".css") ? "text/css; charset=utf-8"
+                                                  : "text/html; charset=utf-8",
+                  text);
 }
 
 static json_t *list_commands(const struct site *site)

@@ -1,9 +1,9 @@
 /* Help, the version, and what wrong usage is told. */
 #include "base/version.h"
+#include "cli/front_ends.h"
 #include "cli/sample.h"
 #include "command/registry.h"
 #include "support/program.h"
-#include "tui/tui.h"
 
 TEST(version_names_the_program_and_its_version)
 {
@@ -41,7 +41,7 @@ TEST(every_command_has_help_that_lists_its_flags)
     const char *overview = output_of("--help");
     for (const struct command *const *each = registry; *each; each++)
         assert_has_help(*each, overview);
-    for (const struct command *const *each = tui_commands; *each; each++)
+    for (const struct command *const *each = front_end_commands; *each; each++)
         assert_has_help(*each, overview);
 }
 

@@ -1,4 +1,4 @@
-/* Seeded runs of random actions, pointer events and resizes, for the sanitizers to watch. */
+/* Seeded runs of random keys, actions, pointer events and resizes, for the sanitizers to watch. */
 #include "base/file.h"
 #include "nsys/demo.h"
 #include "tui/driver.h"
@@ -30,7 +30,11 @@ static void take_step(struct viewer *viewer, struct random *random)
         pointer.x = (int)random_between(random, 0, viewer->width + 1);
         pointer.y = (int)random_between(random, 0, viewer->height + 1);
         viewer_point(viewer, pointer);
-    } else if (choice < 45 && viewer->overlay) {
+    } else if (choice < 30) {
+        bool is_text = random_between(random, 0, 3);
+        viewer_press(viewer, (uint32_t)(is_text ? random_between(random, 1, 127)
+                                                : random_between(random, KEYCODE_UP, KEYCODE_F12)));
+    } else if (choice < 50 && viewer->overlay) {
         viewer_act(viewer, ACTION_QUIT);
     } else {
         viewer_act(viewer, (enum action)random_between(random, 1, ACTION_ACCEPT - 1));
@@ -113,7 +117,7 @@ CORPUS_TEST(random_use_of_each_real_profile_keeps_the_view_sound)
         if (!file_has_suffix(*name, ".sqlite"))
             continue;
         copy_file(kept(memory_format("%s/%s", folder, *name)), *name);
-        wander(WORDS(*name), (unsigned)(name - names.at), 400);
+        wander(WORDS(*name), (unsigned)(name - names.at), 2000);
     }
     vec_text_free(&names);
 }

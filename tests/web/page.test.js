@@ -7,22 +7,24 @@ run('demo', '--ncu', '-o', 'demo.ncu-rep');
 const [start, end, nameId] = sql('demo.sqlite', `SELECT start, end, demangledName FROM CUPTI_ACTIVITY_KIND_KERNEL
   WHERE deviceId = 0 AND streamId = 7 ORDER BY end - start DESC LIMIT 1`).split('|').map(Number);
 sql('demo.sqlite', `UPDATE NVTX_EVENTS SET text = '${MARKUP}', textId = NULL
-  WHERE rowid = (SELECT rowid FROM NVTX_EVENTS ORDER BY start LIMIT 1)`);
+  WHERE rowid = (SELECT rowid FROM NVTX_EVENTS WHERE end ORDER BY start DESC LIMIT 1)`);
 const address = await serve('demo.sqlite', 'demo.ncu-rep');
 const streamRow = json('lanes', 'demo.sqlite').rows.find((row) => row.name === 'stream 7').row;
+
+const FOLDED_LEVELS = 2;
 
 function near(actual, expected) {
   assert.ok(Math.abs(actual / expected - 1) < 0.01, `${actual} is not near ${expected}`);
 }
 
-test('lanes has every kernel when zoomed in, and no more than its columns when zoomed out', () => {
+test('lanes has every kernel when zoomed in, and at most two pieces a column when zoomed out', () => {
   const piecesOf = (from, to, columns) => JSON.parse(json('lanes', 'demo.sqlite', '--window', `${from}ns`, `${to}ns`,
     '--columns', columns, '--rows', String(streamRow)).rows[0].pieces);
   const close = piecesOf(start, start + 2e7, '8192').map(([from, length]) => `${start + from}|${length}`);
   const kernels = sql('demo.sqlite', `SELECT start, end - start FROM CUPTI_ACTIVITY_KIND_KERNEL
     WHERE deviceId = 0 AND streamId = 7 AND start >= ${start} AND start < ${start + 2e7}`).split('\n');
   assert.deepEqual(kernels.filter((kernel) => !close.includes(kernel)), []);
-  assert.ok(piecesOf(0, 4.5e9, '50').length <= 51);
+  assert.ok(piecesOf(0, 4.5e9, '50').length <= 100);
   assert.throws(() => run('event', 'demo.sqlite', '--id', '4000000000'), /event's number/);
   assert.throws(() => run('branches', 'demo.sqlite', '--node', '4000000000'), /no node/);
   assert.throws(() => run('branches', 'demo.sqlite', '--file', '1'), /no file 1/);
@@ -65,7 +67,7 @@ test('the wheel, a pinch, the trackpad, a drag and the keys move the window, and
 test('a kernel is painted where it ran, with its details and its launch', async (t) => {
   const page = await open(t, `${address}&start=${start}&end=${end}`);
   await drawn(page);
-  const [x, y] = await spot(page, streamRow, 0.8);
+  const [x, y] = await spot(page, streamRow - FOLDED_LEVELS, 0.8);
   assert.equal(await page.$eval('#lanes', (canvas, left, top) =>
     canvas.getContext('2d').getImageData(left, top - canvas.getBoundingClientRect().top, 1, 1).data[3], x, y), 255);
   await page.mouse.move(x, y);
@@ -80,8 +82,11 @@ test('a kernel is painted where it ran, with its details and its launch', async 
 
 test('the tree and search lead to events, and names stay text', async (t) => {
   const page = await open(t, address);
-  await (await page.waitForSelector('#panel-tree td::-p-text(step 12)')).click();
-  await shows(page, '#details h3', 'step 12');
+  await (await page.waitForSelector('#panel-tree td::-p-text(step 3)')).click();
+  await shows(page, '#details h3', 'step 3');
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('O');
+  await shows(page, '#status', 'step 12');
   await page.keyboard.press('F');
   await page.keyboard.type('onerror\n');
   await shows(page, '#panel-search tbody', MARKUP);

@@ -50,6 +50,11 @@ function stepIteration(direction) {
   return goToIteration((all) => all.filter((each) => (each.start_ns - from) * direction > 0).at(direction > 0 ? 0 : -1));
 }
 
+function goToSlowest() {
+  return goToIteration((all) => all.filter((each) => each.status === 'steady')
+    .sort((a, b) => b.duration_ns - a.duration_ns)[0]);
+}
+
 /** Opens a panel, with the focus on its first field. @param {string} name @param {string} [selector] */
 function enter(name, selector = 'input') {
   openPanel(name);
@@ -78,6 +83,7 @@ const BINDINGS = [
   ['Space', 'fold or unfold', () => toggleFold(shown[cursorIndex()])],
   ['o', 'from work to its launch, and back', followLink],
   ['{ }', 'to another iteration', stepIteration],
+  ['O', 'to the slowest iteration', goToSlowest],
   ['/', 'filter', () => byId('filter').focus()],
   ['Escape', 'clear the selection, then the filter', clear],
   ['F', 'search', () => enter('search')],

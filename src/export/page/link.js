@@ -35,7 +35,6 @@ function restore() {
 
 export function startLink() {
   let timer = 0;
-  restore();
   addEventListener('hashchange', () => {
     if ((new URLSearchParams(location.hash.slice(1)).get('token') ?? '') === token) restore();
     else location.reload();
@@ -45,4 +44,5 @@ export function startLink() {
     clearTimeout(timer);
     timer = setTimeout(() => history.replaceState(null, '', currentLink()), 200);
   });
+  restore();
 }

@@ -91,7 +91,7 @@ function paintStrip(context, strip, span, { width, y, selected, isPlain }) {
 function paintName(context, row, y) {
   const isHead = row.lane === row.head;
   const share = strips.get(row.row)?.share ?? null;
-  const badge = row.hidden ? `+${row.hidden} levels` : share === null ? '' : readable(share, 'share');
+  const badge = row.hidden ? `+${row.hidden} more` : share === null ? '' : readable(share, 'share');
   const middle = y + ROW_HEIGHT / 2 + 0.5;
   const x = isHead ? 20 : 32;
   const end = GUTTER - 8 - context.measureText(badge).width;

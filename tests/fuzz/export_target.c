@@ -1,0 +1,161 @@
+/* The loader and the analyses. An input is a list of edits to the small export in export.sql. */
+#include <inttypes.h>
+#include <sqlite3.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "fuzz.h"
+
+struct edit {
+    uint8_t action;
+    uint8_t column; /* among those of all tables */
+    uint8_t rows;
+    uint8_t kind;
+    uint8_t value[4];
+};
+
+static const char *const uses[] = {
+    "info",
+    "doctor",
+    "diagnose",
+    "tree",
+    "tree --merge",
+    "search e",
+    "report summary",
+    "report iterations",
+    "report gaps",
+    "report gaps --by range",
+    "report overlap --by iteration",
+    "report kernels",
+    "report nvtx",
+    "report nccl",
+    "report ranks small.sqlite",
+    "report copies",
+    "report syncs",
+    "report launches",
+    "report calls",
+    "report metrics",
+    "report mfu --flops 1e12 --peak-tflops 989",
+    "report cuda_gpu_kern_sum",
+    "report cuda_api_sum",
+    "report cuda_gpu_mem_size_sum",
+    "report nvtx_sum",
+    "report nvtx_gpu_proj_sum",
+    "report nvtx_kern_sum",
+    "report cuda_kern_exec_sum",
+    "report kernels --iteration 1 --filter e",
+    "report overlap --partial --trim 0.01 0.03",
+    "diff small.sqlite",
+    "lanes --window 0 1",
+    "export perfetto -o out.json",
+    "export csv -o out.csv",
+    "export html -o out.html",
+    "export sqlite -o out.sqlite",
+    "render --keys 'Down Down Tab Enter q f o + + - 0 G'",
+    "render --keys 'O i Down q W q t Right Down v'",
+    "render small.sqlite --keys 'M Right Enter'",
+};
+
+static void add_value(struct buffer *sql, const struct edit *edit, const char *column)
+{
+    static const char *const odd[] = {"NULL",
+                                      "''",
+                                      "'text'",
+                                      "1e308",
+                                      "-1e308",
+                                      "9e999",
+                                      "0.5",
+                                      "x''",
+                                      "x'ff001b5b324a'",
+                                      "'-0'",
+                                      "zeroblob(99)",
+                                      "'a, seq = 99999999999999999999'",
+                                      "'RANK=99999999999'"};
+    int32_t number = 0;
+    memcpy(&number, edit->value, sizeof number);
+    switch (edit->kind % 6) {
+    case 0:
+        buffer_add(sql, odd[edit->value[0] % LENGTH(odd)]);
+        break;
+    case 1:
+        buffer_format(sql, "%d", edit->value[0]);
+        break;
+    case 2:
+        buffer_format(sql, "%s + %" PRId32, column, number);
+        break;
+    case 3:
+        buffer_format(sql, "%s + %" PRId64, column, fuzz_edge(edit->value[0]));
+        break;
+    case 4:
+        buffer_format(sql, "%s * %d", column, number >> edit->value[0] % 32);
+        break;
+    default:
+        buffer_format(sql, "%" PRId64, fuzz_edge(edit->value[0]));
+    }
+}
+
+static void apply(sqlite3 *database, const struct edit *edit, const char *table, const char *column)
+{
+    struct buffer sql = {0};
+    unsigned action = edit->action % 16;
+    if (action == 0) {
+        buffer_format(&sql, "ALTER TABLE %s DROP COLUMN %s", table, column);
+    } else if (action == 1) {
+        buffer_format(&sql, "DROP TABLE %s", table);
+    } else {
+        if (action == 2) {
+            buffer_format(&sql, "DELETE FROM %s", table);
+        } else if (action == 3) {
+            buffer_format(&sql, "INSERT INTO %s SELECT * FROM %s", table, table);
+        } else {
+            buffer_format(&sql, "UPDATE %s SET %s = ", table, column);
+            add_value(&sql, edit, column);
+        }
+        /* One row, or one of every few. */
+        buffer_format(&sql, " WHERE rowid < 300 AND rowid %% %d = %d",
+                      edit->rows < 64 ? edit->rows % 8 + 1 : 192,
+                      edit->rows < 64 ? 0 : edit->rows - 64);
+    }
+    fprintf(stderr, "%s;\n", sql.at);
+    sqlite3_exec(database, sql.at, NULL, NULL, NULL);
+    buffer_free(&sql);
+}
+
+static sqlite3 *open_copy(void)
+{
+    struct buffer small = fuzz_read("small.sqlite");
+    sqlite3 *database = NULL;
+    fuzz_write("input.sqlite", small.at, small.count);
+    buffer_free(&small);
+    sqlite3_open("input.sqlite", &database);
+    sqlite3_exec(database, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
+    return database;
+}
+
+/* The first byte picks the command. */
+void fuzz_export(const uint8_t *bytes, size_t size)
+{
+    static char **names;
+    static int count;
+    if (!size)
+        return;
+    sqlite3 *database = open_copy();
+    /* Times are listed twice, to be picked more often. */
+    if (!names)
+        sqlite3_get_table(
+            database,
+            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c,"
+            " (SELECT 0 AS again UNION SELECT 1) WHERE NOT again OR c.name IN ('start', 'end')",
+            &names, &count, NULL, NULL);
+    fuzz_require(count > 0 && count <= UINT8_MAX + 1, "a byte can pick any column");
+    struct edit edit;
+    for (size_t at = 1; at + sizeof edit <= size; at += sizeof edit) {
+        memcpy(&edit, bytes + at, sizeof edit);
+        char **pair = names + 2 * (size_t)(edit.column % count + 1);
+        apply(database, &edit, pair[0], pair[1]);
+    }
+    sqlite3_close(database);
+    fuzz_command("%s input.sqlite --no-cache --threads 1", uses[*bytes % LENGTH(uses)]);
+    file_remove_tree("input.sqlite.nsyscope");
+    file_remove_tree("small.sqlite.nsyscope");
+}
