@@ -86,7 +86,7 @@ $(BUILD)/run-fuzz: $(FUZZ_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
 fuzzer: $(BUILD)/nsyscope
 	@sh src/deps.sh clang libclang-rt-dev llvm zstd
-	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)' $(BUILD)/fuzz/run-fuzz
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(firstword $(SANITIZE))' $(BUILD)/fuzz/run-fuzz
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 

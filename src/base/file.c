@@ -28,8 +28,10 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
     struct stat status;
     size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
     char block[4096];
-    if (expected <= limit)
+    if (expected && expected <= limit) {
         vec_reserve(content, content->count + expected + 1);
+        content->at[content->count] = '\0';
+    }
     for (size_t size = 0; expected <= limit && content->count <= limit &&
                           (size = fread(block, 1, sizeof block, stream));)
         buffer_add_bytes(content, block, size);

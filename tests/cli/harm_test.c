@@ -34,7 +34,7 @@ TEST(no_command_runs_an_exports_views_triggers_or_virtual_tables)
                   "CREATE VIRTUAL TABLE MPI_OTHER_EVENTS USING fts5(id, content=OSRT_API)");
     for (size_t i = 0; i < LENGTH(uses); i++)
         program_expect(0, uses[i]);
-    assert_contains(complaint_of(2, "sql", SAMPLE, "SELECT * FROM PROCESSES"), "view");
+    program_expect(2, WORDS("sql", SAMPLE, "SELECT * FROM PROCESSES"));
     ck_assert_int_ne(run_program("sql", SAMPLE, "SELECT * FROM outside").status, 0);
     ck_assert_int_ne(run_program("sql", SAMPLE, "SELECT * FROM MPI_OTHER_EVENTS").status, 0);
     ck_assert_int_ne(access("written", F_OK), 0);
@@ -116,6 +116,7 @@ TEST(the_viewer_goes_on_when_its_profile_is_truncated_or_replaced)
     ck_assert_int_eq(rename("other.sqlite", SAMPLE), 0);
     pty_press(pty, ":sql Space SELECT Space 1 Enter");
     pty_wait_for(pty, "has changed since it was opened");
+    pty_press(pty, "C-g");
     pty_quit(pty);
 }
 

@@ -84,12 +84,14 @@ TEST(the_manual_has_no_flag_that_the_program_lacks)
     static const char mark[] = "Fl -";
     struct buffer flags = {0};
     struct buffer unknown = {0};
-    buffer_add(&flags, "version complete");
+    /* Two that stand alone, and those of nsys and ncu. */
+    buffer_add(&flags, "version complete trace sample cpuctxsw cuda-graph-trace include-blobs "
+                       "include-json launch-skip");
     each_command(add_flags, &flags);
     const char *pages = all_pages();
     for (const char *at = pages; (at = strstr(at, mark));) {
         at += strlen(mark);
-        const char *flag = kept(memory_text_part(at, strcspn(at, " \n")));
+        const char *flag = kept(memory_text_part(at, strcspn(at, " =\n")));
         if (*flag && !has_word(flags.at, "", flag))
             buffer_format(&unknown, "--%s\n", flag);
     }

@@ -94,7 +94,7 @@ TEST(a_query_can_neither_change_the_export_nor_reach_another_file)
     struct identity after;
     ck_assert(identity_read(&before, SAMPLE, &(struct error){0}));
     for (size_t i = 0; i < LENGTH(queries); i++)
-        complaint_of(2, "sql", SAMPLE, queries[i]);
+        program_expect(2, WORDS("sql", SAMPLE, queries[i]));
     ck_assert(identity_read(&after, SAMPLE, &(struct error){0}) &&
               identity_equals(&before, &after));
     ck_assert_int_ne(access("other.db", F_OK), 0);

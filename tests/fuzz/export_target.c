@@ -94,31 +94,52 @@ static void add_value(struct buffer *sql, const struct edit *edit, const char *c
     }
 }
 
-static void apply(sqlite3 *database, const struct edit *edit, const char *table, const char *column)
+/* Stretches or moves all events alike, so that they stay a profile and only its sums are extreme.
+ */
+static void add_move(struct buffer *sql, const struct edit *edit)
 {
-    struct buffer sql = {0};
-    unsigned action = edit->action % 16;
-    if (action == 0) {
-        buffer_format(&sql, "ALTER TABLE %s DROP COLUMN %s", table, column);
-    } else if (action == 1) {
-        buffer_format(&sql, "DROP TABLE %s", table);
-    } else {
-        if (action == 2) {
-            buffer_format(&sql, "DELETE FROM %s", table);
-        } else if (action == 3) {
-            buffer_format(&sql, "INSERT INTO %s SELECT * FROM %s", table, table);
-        } else {
-            buffer_format(&sql, "UPDATE %s SET %s = ", table, column);
-            add_value(&sql, edit, column);
-        }
-        /* One row, or one of every few. */
-        buffer_format(&sql, " WHERE rowid < 300 AND rowid %% %d = %d",
-                      edit->rows < 64 ? edit->rows % 8 + 1 : 192,
-                      edit->rows < 64 ? 0 : edit->rows - 64);
+    static const char *const tables[] = {"NVTX_EVENTS", "OSRT_API", "CUPTI_ACTIVITY_KIND_KERNEL",
+                                         "CUPTI_ACTIVITY_KIND_MEMCPY",
+                                         "CUPTI_ACTIVITY_KIND_RUNTIME"};
+    int64_t factor = edit->kind % 2 ? 1 : ((int64_t)edit->value[1] + 1) << edit->value[2] % 29;
+    int64_t shift = edit->kind % 4 ? fuzz_edge(edit->value[0]) : 0;
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        buffer_format(sql,
+                      "UPDATE %s SET start = start * %" PRId64 " + %" PRId64
+                      ", end = end * %" PRId64 " + %" PRId64 ";\n",
+                      tables[i], factor, shift, factor, shift);
+}
+
+static void add_edit(struct buffer *sql, const struct edit *edit, const char *table,
+                     const char *column)
+{
+    enum { DROP_COLUMN, DROP_TABLE, DELETE, REPEAT, MOVE, MOVE_TOO, ACTIONS = 32 };
+    switch (edit->action % ACTIONS) {
+    case DROP_COLUMN:
+        buffer_format(sql, "ALTER TABLE %s DROP COLUMN %s", table, column);
+        return;
+    case DROP_TABLE:
+        buffer_format(sql, "DROP TABLE %s", table);
+        return;
+    case MOVE:
+    case MOVE_TOO:
+        add_move(sql, edit);
+        return;
+    case DELETE:
+        buffer_format(sql, "DELETE FROM %s", table);
+        break;
+    case REPEAT:
+        buffer_format(sql, "INSERT INTO %s SELECT * FROM %s", table, table);
+        break;
+    default:
+        buffer_format(sql, "UPDATE %s SET %s = ", table, column);
+        add_value(sql, edit, column);
     }
-    fprintf(stderr, "%s;\n", sql.at);
-    sqlite3_exec(database, sql.at, NULL, NULL, NULL);
-    buffer_free(&sql);
+    if (edit->rows % 2)
+        buffer_format(sql, " WHERE rowid = 1 + %d %% (SELECT count(*) FROM %s)", edit->rows / 2,
+                      table);
+    else
+        buffer_format(sql, " WHERE rowid < 300 AND rowid %% %d = 0", edit->rows / 2 % 3 + 1);
 }
 
 static sqlite3 *open_copy(void)
@@ -140,19 +161,23 @@ void fuzz_export(const uint8_t *bytes, size_t size)
     if (!size)
         return;
     sqlite3 *database = open_copy();
-    /* Times are listed twice, to be picked more often. */
+    /* Times are listed four times, to be picked more often. */
     if (!names)
         sqlite3_get_table(
             database,
             "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c,"
-            " (SELECT 0 AS again UNION SELECT 1) WHERE NOT again OR c.name IN ('start', 'end')",
+            " (VALUES (0), (1), (2), (3)) WHERE NOT column1 OR c.name IN ('start', 'end')",
             &names, &count, NULL, NULL);
     fuzz_require(count > 0 && count <= UINT8_MAX + 1, "a byte can pick any column");
     struct edit edit;
     for (size_t at = 1; at + sizeof edit <= size; at += sizeof edit) {
         memcpy(&edit, bytes + at, sizeof edit);
         char **pair = names + 2 * (size_t)(edit.column % count + 1);
-        apply(database, &edit, pair[0], pair[1]);
+        struct buffer sql = {0};
+        add_edit(&sql, &edit, pair[0], pair[1]);
+        fprintf(stderr, "%s;\n", sql.at);
+        sqlite3_exec(database, sql.at, NULL, NULL, NULL);
+        buffer_free(&sql);
     }
     sqlite3_close(database);
     fuzz_command("%s input.sqlite --no-cache --threads 1", uses[*bytes % LENGTH(uses)]);

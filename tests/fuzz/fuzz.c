@@ -106,6 +106,6 @@ int64_t fuzz_edge(size_t choice)
         TIME_LIMIT_NS * 2,
         INT64_MAX - 1,
     };
-    int64_t edge = edges[choice / 6 % LENGTH(edges)] + (int64_t)(choice % 3) - 1;
+    int64_t edge = edges[choice / 6 % LENGTH(edges)] + ((int64_t)(choice % 3) - 1);
     return choice % 6 < 3 ? edge : edge == INT64_MAX ? INT64_MIN : -edge;
 }

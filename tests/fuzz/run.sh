@@ -23,7 +23,7 @@ cd "$folder"
 
 alone() {
     env -i PATH="$build:$PATH" HOME="$folder" LANG=C.UTF-8 NSYSCOPE_FUZZ="$target" \
-        NSYSCOPE_NSYS=/nonexistent UBSAN_OPTIONS=print_stacktrace=1 "$@"
+        NSYSCOPE_NSYS=/nonexistent UBSAN_OPTIONS="print_stacktrace=1:halt_on_error=1:${UBSAN_OPTIONS:-}" "$@"
 }
 
 alone sh "$source/tests/fuzz/seeds.sh" "$target" "$source" >seeds.log 2>&1 || { cat seeds.log; exit 1; }
@@ -35,10 +35,10 @@ longest=16384
 [ "$target" != export ] || longest=49
 until=-max_total_time=$seconds
 [ "$seconds" -gt 0 ] || until=-runs=0
-if alone "$build/fuzz/run-fuzz" "$until" -timeout=20 -max_len=$longest -close_fd_mask=3 \
+if alone "$build/fuzz/run-fuzz" "$until" -timeout=20 -max_len=$longest -close_fd_mask=3 -print_funcs=0 -entropic=0 \
     -artifact_prefix="$build/fuzz/found/$target-" "$corpus" seeds >"$log" 2>&1; then
     echo "$target: $(tail -n 1 "$log")"
 else
-    grep -v '^#[0-9]' "$log" | tail -n 60
+    grep -v '^#[0-9]\|^INFO\|fuzzer::\|libc' "$log"
     exit 1
 fi

@@ -74,5 +74,5 @@ ncu)
     cp demo.ncu-rep seeds
     zstd -q demo.ncu-rep -o seeds/packed
     ;;
-export) for use in $(seq 40 80); do words "$(awk "BEGIN { printf \"%c\", $use }")Dab1abcd"; done ;;
+export) for use in $(seq 40 80); do words "$(awk "BEGIN { printf \"%c\", $use }")Jab1abcdDab0a~7d"; done ;;
 esac
