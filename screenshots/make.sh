@@ -18,7 +18,9 @@ cd "$HOME"
 on_tmux() { tmux -u -S "$HOME/tmux.socket" -f "$HOME/tmux.conf" "$@"; }
 
 x_server=
+web_server=
 clean_up() {
+    [ -z "$web_server" ] || kill "$web_server" 2>/dev/null || true
     on_tmux kill-server 2>/dev/null || true
     [ -z "$x_server" ] || kill "$x_server" 2>/dev/null || true
     wait
@@ -105,3 +107,12 @@ picture ranks "in step" M Enter M
 on_tmux respawn-pane -k "$program" demo --ncu
 await "the report to open" screen_has "layer_norm_kernel"
 picture ncu "Speed of light" Down Down Enter
+
+"$program" demo -o demo.sqlite >/dev/null
+"$program" diagnose demo.sqlite >/dev/null
+"$program" serve demo.sqlite >address &
+web_server=$!
+await "the server" test -s address
+node "$pictures/../tests/web/screenshot.js" "$(head -n 1 address)" frame.png
+convert frame.png +dither -colors 255 -strip "PNG8:$pictures/browser.png"
+echo "  shot  screenshots/browser.png"

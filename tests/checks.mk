@@ -40,7 +40,7 @@ test-threads: | $(AFTER_DEPS)
 # What `make dist` packs, where users will put it.
 test-release: dist $(BUILD)/nsyscope
 	@sh src/deps.sh zsh fish tmux git
-	@MAKE='$(MAKE)' sh tests/release.sh $(BUILD)
+	@MAKE='$(MAKE)' bash tests/release.sh $(BUILD)
 
 test-aarch64: | $(AFTER_DEPS)
 	@sh src/deps.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
@@ -126,7 +126,7 @@ lint-web: $(WEB_MODULES)/.package-lock.json
 format:
 	clang-format -i $(LINTED) $(HEADERS)
 
-screenshots: $(BUILD)/nsyscope
+screenshots: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
 	@sh src/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux
 	@sh screenshots/make.sh $<
 

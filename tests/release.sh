@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # What `make dist` packed, tried as a user would, and without sanitizers: release.sh BUILD
 set -eu
 

@@ -22,7 +22,7 @@
     X(baseline_save) \
     X(baseline_list) \
     X(baseline_remove) \
-X(report) \
+    X(report) \
     X(report_summary) \
     X(report_iterations) \
     X(report_gaps) \
@@ -31,7 +31,7 @@ X(report) \
     X(report_nvtx) \
     X(report_nccl) \
     X(report_ranks) \
-X(report_copies) \
+    X(report_copies) \
     X(report_syncs) \
     X(report_launches) \
     X(report_calls) \
@@ -58,7 +58,7 @@ X(report_copies) \
     X(ncu_attach) \
     X(ncu_stats) \
     X(ncu_bench) \
-X(export_perfetto) \
+    X(export_perfetto) \
     X(export_csv) \
     X(export_json) \
     X(export_sqlite) \

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { after } from 'node:test';
-import puppeteer from 'puppeteer-core';
+import { launch } from './browser.js';
 
 export const program = process.env.NSYSCOPE_PROGRAM;
 export const folder = mkdtempSync(join(tmpdir(), 'nsyscope-web-'));
@@ -15,13 +15,7 @@ export const env = { PATH: process.env.PATH, HOME: folder, LANG: 'C.UTF-8' };
 export const MARKUP = '</script><img src=x onerror=alert(1)>';
 
 const servers = [];
-const browser = await puppeteer.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-  // Its sandbox cannot start as root or in most containers, and it opens only our own pages.
-  args: ['--no-sandbox', '--disable-gpu'],
-  pipe: true,
-  defaultViewport: { width: 1400, height: 900 },
-});
+const browser = await launch(1400, 900);
 
 after(async () => {
   await browser.close();
