@@ -5,6 +5,7 @@
 void scope_copy(struct scope *copy, const struct scope *scope)
 {
     struct scope fresh = {
+        .ranks_are_places = scope->ranks_are_places,
         .trimmed = scope->trimmed,
         .window = scope->window,
         .iterations = scope->iterations,
@@ -38,6 +39,7 @@ static bool same_numbers(const vec_u32 *a, const vec_u32 *b)
 bool scope_equals(const struct scope *a, const struct scope *b)
 {
     bool same = same_numbers(&a->gpus, &b->gpus) && same_numbers(&a->ranks, &b->ranks) &&
+                (!a->ranks.count || a->ranks_are_places == b->ranks_are_places) &&
                 a->picked.first == b->picked.first && a->picked.count == b->picked.count &&
                 a->trimmed == b->trimmed &&
                 (!a->trimmed || !memcmp(&a->window, &b->window, sizeof a->window)) &&

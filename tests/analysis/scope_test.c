@@ -207,3 +207,15 @@ TEST(copy_of_a_scope_is_equal_and_described_in_one_line)
     require(!copy.filter && !scope_equals(&copy, &scope));
     scope_free(&copy);
 }
+
+TEST(ranks_that_are_places_stay_so_in_a_copy)
+{
+    struct scope places = {.ranks = LIST(uint32_t, 1), .ranks_are_places = true};
+    struct scope numbers = {.ranks = LIST(uint32_t, 1)};
+    struct profile second = {.rank = 1, .number = 3};
+    struct scope copy = {0};
+    scope_copy(&copy, &places);
+    require(scope_has_file(&copy, &second));
+    require(scope_equals(&copy, &places) && !scope_equals(&copy, &numbers));
+    scope_free(&copy);
+}
