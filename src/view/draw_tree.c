@@ -143,10 +143,11 @@ static void draw_name(const struct tree_view *tree, struct tree_place place,
         canvas_fill(canvas, x, 0, 1, theme_ink(canvas->theme, row->event, false),
                     event_is_gpu_work(row->event) ? "▪" : "◇");
 
+    const struct tree *own = &tree->trees.at[place.rank];
     struct buffer name = {0};
     if (!row->depth && tree->trees.count > 1)
-        buffer_format(&name, "rank %u · ", place.rank);
-    tree_add_name(&name, &tree->trees.at[place.rank], place.node, full_names);
+        buffer_format(&name, "rank %u · ", own->subset->profile->number);
+    tree_add_name(&name, own, place.node, full_names);
     const char *note = row->inferred ? " (inferred)"
                        : row->event.profile && (event_label(row->event)->flags & LABEL_UNCLOSED)
                            ? " (never closed)"

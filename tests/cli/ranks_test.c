@@ -146,6 +146,7 @@ TEST(ranks_come_from_the_environment_and_else_from_the_order_of_names)
     ck_assert_str_eq(column_of(json_of("info", "a.sqlite", "b9.sqlite", "--rank", "5"), "rank"),
                      "5");
     assert_contains(complaint_of(2, "info", "a.sqlite", "b9.sqlite", "--rank", "0"), "ranks 3, 5");
+    assert_contains(output_of("render", "a.sqlite", "b9.sqlite", "--rank", "5"), "rank 5 · python");
 
     /* A filter that an earlier release stored has the places of files. */
     write_text_file("s/filters/old.json",
