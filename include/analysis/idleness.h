@@ -29,9 +29,6 @@ struct idle_total {
     struct event event; /* in that gap: the call of a reason, or a range; or no event */
 };
 
-void idle_total_add(struct idle_total *total, const struct gap *gap, int64_t ns,
-                    struct event event);
-
 /* Each of the two divisions adds up to the whole. */
 struct idleness {
     int64_t span_ns;

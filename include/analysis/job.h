@@ -48,9 +48,6 @@ struct job {
     struct progress *progress;
 };
 
-/* Fill in `digests`, in the natural order of their paths, and `window`; then this does the rest. */
-void job_settle(struct job *job);
-
 /* Fails only for a bad marker. Free the job either way. */
 bool job_of_trace(struct job *job, const struct trace *trace, const struct digesting *digesting,
                   struct error *error);

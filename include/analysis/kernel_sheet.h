@@ -57,9 +57,6 @@ typedef VEC(struct sheet_line) vec_sheet;
 /* `baseline` may be NULL. */
 void sheet_add_details(vec_sheet *sheet, struct ncu_launch *launch, struct ncu_launch *baseline);
 void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch);
-
-/* Takes `text` over. */
-void sheet_add_text(vec_sheet *sheet, enum line_kind kind, const char *label, char *text);
 void sheet_free(vec_sheet *sheet);
 
 enum { PRECISIONS = 3 };

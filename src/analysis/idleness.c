@@ -40,7 +40,8 @@ bool gap_filter_next(const struct gap_filter *filter, struct explainer *explaine
     return false;
 }
 
-void idle_total_add(struct idle_total *total, const struct gap *gap, int64_t ns, struct event event)
+static void idle_total_add(struct idle_total *total, const struct gap *gap, int64_t ns,
+                           struct event event)
 {
     total->ns += ns;
     total->gaps += ns > 0;

@@ -91,7 +91,8 @@ static void list_steps(struct job *job)
         vec_push(&job->steps, (struct job_step){SPAN_ALL, ITERATION_STEADY});
 }
 
-void job_settle(struct job *job)
+/* The job has its window, and its digests in the natural order of their paths. */
+static void job_settle(struct job *job)
 {
     job->clocks = memory_zeroed(job->digests.count, sizeof *job->clocks);
     number_files(job);

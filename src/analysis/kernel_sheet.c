@@ -15,7 +15,8 @@ struct making {
     bool is_whole; /* no ranking is cut short */
 };
 
-void sheet_add_text(vec_sheet *sheet, enum line_kind kind, const char *label, char *text)
+/* Takes `text` over. */
+static void sheet_add_text(vec_sheet *sheet, enum line_kind kind, const char *label, char *text)
 {
     const char *panel = sheet->count ? vec_last(sheet)->panel : "";
     vec_push(sheet, (struct sheet_line){.kind = kind,

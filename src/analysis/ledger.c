@@ -226,7 +226,7 @@ void ledger_free(struct ledger *ledger)
     vec_free(&ledger->costs);
 }
 
-void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns)
+static void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns)
 {
     struct cost merged = part->ns > *largest_ns ? *part : *sum;
     merged.ns = sum->ns + part->ns;

@@ -57,7 +57,6 @@ void ledger_free(struct ledger *ledger);
 
 /* Takes all that is left in an account, as one cost. Its worst case is that of its largest part. */
 struct cost ledger_take(struct ledger *ledger, enum account account);
-void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns);
 
 /* Moves time from an account's costs, each of which keeps its proportions, until `sum` has `ns`. */
 void ledger_draw(struct cost *sum, struct ledger *ledger, enum account account, int64_t ns,
