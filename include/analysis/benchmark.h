@@ -1,7 +1,7 @@
 /* Statistics over repeated runs, as Nsight Python computes them. nsyscope-ncu(7) has the rules. */
 #pragma once
 
-#include "analysis/kernel_sheet.h"
+#include "analysis/launch_set.h"
 #include "analysis/selection.h"
 #include "base/document.h"
 

@@ -1,7 +1,7 @@
 /* From a kernel on the timeline to a launch in an Nsight Compute report. */
 #pragma once
 
-#include "analysis/kernel_sheet.h"
+#include "analysis/launch_set.h"
 #include "trace/event.h"
 
 struct kernel_link {

@@ -35,10 +35,3 @@ struct change change_between(const struct statistics *before, const struct stati
     change.high = change.share + margin;
     return change;
 }
-
-const char *trend_name(enum trend trend)
-{
-    static const char *const names[] = {NULL,  "same", "faster", "slower",
-                                        "new", "gone", "fewer",  "more"};
-    return names[trend];
-}

@@ -10,6 +10,13 @@ static const double least_part_change = 0.02;
 /* A change as large as this, and yet within the noise, leaves the question open. */
 static const double large_change = 0.1;
 
+const char *trend_name(enum trend trend)
+{
+    static const char *const names[] = {NULL,  "same", "faster", "slower",
+                                        "new", "gone", "fewer",  "more"};
+    return names[trend];
+}
+
 static enum trend trend_of(struct change change, double least)
 {
     bool is_noise = change.low <= 0 && change.high >= 0;

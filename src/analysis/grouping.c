@@ -10,6 +10,11 @@ uint32_t grouping_find(struct grouping *grouping, const void *key, size_t size)
     return group;
 }
 
+const struct group *grouping_at(const struct grouping *grouping, uint32_t group)
+{
+    return grouping->groups.at + group;
+}
+
 struct group *grouping_add(struct grouping *grouping, uint32_t group, struct event event,
                            int64_t value, int64_t counted)
 {
@@ -90,9 +95,4 @@ void grouping_free(struct grouping *grouping)
     intern_free(&grouping->keys);
     vec_free(&grouping->groups);
     series_free(&grouping->values);
-}
-
-const struct group *grouping_at(const struct grouping *grouping, uint32_t group)
-{
-    return grouping->groups.at + group;
 }

@@ -1,8 +1,8 @@
-/* Reports side by side, and the few things that are said of a launch everywhere. */
+#include "analysis/launch_set.h"
+
 #include <math.h>
 #include <stdio.h>
 
-#include "analysis/kernel_sheet.h"
 #include "base/duration.h"
 #include "base/file.h"
 
