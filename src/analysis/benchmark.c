@@ -56,11 +56,17 @@ static void gather(struct gathering *gathering, const char *annotation, struct i
     vec_push(&gathering->by_annotation.at[id], item);
 }
 
+/* Nsight Python launches this kernel in place of a run that has failed. */
+static bool is_failure(struct item item)
+{
+    return item.launch && strstr(item.launch->name, "dummy_kernel_failure");
+}
+
 /* False for a name that the item does not have. */
 static bool measure(struct item item, const char *name, double *value)
 {
     if (item.launch) {
-        bool has_failed = strstr(item.launch->name, "dummy_kernel_failure");
+        bool has_failed = is_failure(item);
         *value = has_failed ? NAN : ncu_number(item.launch, name);
         return has_failed || ncu_find(item.launch, name);
     }
@@ -140,9 +146,7 @@ static bool add_run(struct trial *trial, struct run_items *run, struct error *er
 
 static bool are_one_kernel(struct item a, struct item b)
 {
-    return !strcmp(a.launch->name, b.launch->name) ||
-           strstr(a.launch->name, "dummy_kernel_failure") ||
-           strstr(b.launch->name, "dummy_kernel_failure");
+    return !strcmp(a.launch->name, b.launch->name) || is_failure(a) || is_failure(b);
 }
 
 /* Without the number of runs, a run is the shortest sequence of kernels that repeats; or where all
@@ -201,8 +205,7 @@ static bool add_annotation(struct gathering *gathering, uint32_t annotation, str
     for (size_t first = 0; added && first < items->count; first += length) {
         size_t place = runs ? first / length / runs : 0;
         json_t *parameters = json_array_get(gathering->layout.configurations, place);
-        bool has_failed = items->at[first].launch &&
-                          strstr(items->at[first].launch->name, "dummy_kernel_failure");
+        bool has_failed = is_failure(items->at[first]);
         if (runs || !has_failed)
             buffer_cut(&label, 0);
         if (known)

@@ -27,6 +27,11 @@ const char *figure_name(enum figure figure)
     return figure_words[figure][1];
 }
 
+static unsigned short_hash(const char *subject)
+{
+    return (unsigned)(XXH3_64bits(subject, strlen(subject)) & 0xFFFF);
+}
+
 /* A subject that its slug does not spell out gets a hash too, so that no two share an id. */
 static void add_slug(struct buffer *id, const char *subject)
 {
@@ -42,14 +47,12 @@ static void add_slug(struct buffer *id, const char *subject)
         is_whole = is_whole && (isalnum((unsigned char)*c) || strchr(" -_#", *c));
     }
     if (!is_whole)
-        buffer_format(id, "%s%04x", id->at[id->count - 1] == '-' ? "" : "-",
-                      (unsigned)(XXH3_64bits(subject, strlen(subject)) & 0xFFFF));
+        buffer_format(id, "%s%04x", id->at[id->count - 1] == '-' ? "" : "-", short_hash(subject));
 }
 
 bool cost_matters(const struct diagnosis *diagnosis, const struct cost *cost, int64_t span_ns)
 {
-    /* `nsys analyze` reports any gap of half a second. */
-    bool has_long_gap = cost->account < ACCOUNT_PAGEABLE && cost->worst_ns > 500 * MILLISECOND_NS;
+    bool has_long_gap = cost->account < ACCOUNT_PAGEABLE && cost->worst_ns > LONG_GAP_NS;
     return cost->ns > 0 && (has_long_gap || (double)cost->ns >= diagnosis->diagnosing->least_share *
                                                                     (double)span_ns);
 }
@@ -66,8 +69,7 @@ static void name_finding(struct finding *finding, const struct diagnosis *diagno
     /* Names can differ by case alone. */
     for (const struct finding *other = diagnosis->findings->at; other < finding; other++)
         if (!strcmp(other->id.at, finding->id.at))
-            buffer_format(&finding->id, "-%04x",
-                          (unsigned)(XXH3_64bits(subject, strlen(subject)) & 0xFFFF));
+            buffer_format(&finding->id, "-%04x", short_hash(subject));
 }
 
 struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *ledger,
@@ -86,7 +88,7 @@ struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *le
                          .step_gain_ns = ledger->steps ? cost->in_steps_ns / ledger->steps : -1,
                          .window = cost->worst,
                          .is_minor = !cost_matters(diagnosis, cost, ledger->parts.span_ns),
-                         .report = BY_CAUSE,
+                         .report = "gaps --by cause",
                          .figure = FIGURE_IDLE});
     struct finding *finding = vec_last(diagnosis->findings);
     name_finding(finding, diagnosis, subject);

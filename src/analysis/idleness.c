@@ -145,7 +145,6 @@ void idleness_describe(struct buffer *out, const struct idleness *idleness, bool
                   number_percent((double)idleness->by_reason[top].ns / idle).text);
     struct event range = idleness->by_range.at[0].event;
     if (range.profile)
-        buffer_format(out, ", and the largest range '%.80s' (%s)",
-                      profile_string(range.profile, event_label(range)->group),
+        buffer_format(out, ", and the largest range '%.80s' (%s)", event_merged_name(range),
                       number_percent((double)idleness->by_range.at[0].ns / idle).text);
 }

@@ -1,4 +1,5 @@
 /* From the turns of each thread to iterations, with their periods and statistics. */
+#include "base/sort.h"
 #include "loops.h"
 #include "matcher.h"
 
@@ -82,16 +83,11 @@ static int by_iteration(const void *a, const void *b)
     return order ? order : by_start(a, b);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 /* Negative without values. Empties them. */
 static int64_t median(vec_i64 *values)
 {
     size_t count = values->count;
-    vec_sort(values, by_value);
+    sort_numbers(values->at, count);
     values->count = 0;
     return count ? values->at[(count - 1) / 2] +
                        (values->at[count / 2] - values->at[(count - 1) / 2]) / 2

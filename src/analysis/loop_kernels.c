@@ -157,6 +157,15 @@ static struct track busiest_track(const struct profile *profile, const struct gp
     return busiest;
 }
 
+/* Every GPU's loop must start with the kernel that the first one's does. */
+static bool agrees(const vec_turns *turns, const char *name)
+{
+    if (!turns->count)
+        return true;
+    struct event first = {turns->at->profile, turns->at->event};
+    return !strcmp(name, profile_string(first.profile, event_label(first)->full_name));
+}
+
 void find_kernel_loop(struct iterations *iterations, const struct trace *trace)
 {
     vec_each (each, &trace->profiles) {
@@ -164,16 +173,9 @@ void find_kernel_loop(struct iterations *iterations, const struct trace *trace)
         for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++) {
             struct track track = busiest_track(profile, &profile->gpus.at[gpu]);
             struct anchor anchor = choose_anchor(profile, &track);
-            const char *name = profile_string(profile, anchor.name);
-            if (anchor.name == NONE ||
-                (iterations->turns.count &&
-                 strcmp(name,
-                        profile_string(iterations->turns.at->profile,
-                                       event_label((struct event){iterations->turns.at->profile,
-                                                                  iterations->turns.at->event})
-                                           ->full_name)) != 0))
-                continue;
-            take_turns(&iterations->turns, profile, gpu, &track, &anchor);
+            if (anchor.name != NONE &&
+                agrees(&iterations->turns, profile_string(profile, anchor.name)))
+                take_turns(&iterations->turns, profile, gpu, &track, &anchor);
         }
     }
     if (iterations->turns.count) {

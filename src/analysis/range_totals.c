@@ -20,7 +20,7 @@ static uint32_t group_of(struct totalling *totalling, struct event range)
     uint32_t *known = &totalling->groups[range.profile->events.item.at[range.id]];
     if (!*known) {
         buffer_cut(&totalling->key, 0);
-        buffer_add(&totalling->key, profile_string(range.profile, label->group));
+        buffer_add(&totalling->key, event_merged_name(range));
         buffer_add_bytes(&totalling->key, "", 1);
         buffer_add(&totalling->key, profile_string(range.profile, label->range.domain));
         *known = grouping_find(totalling->grouping, totalling->key.at, totalling->key.count) + 1;

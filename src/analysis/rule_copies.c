@@ -20,12 +20,12 @@ void rule_copies(struct diagnosis *diagnosis, struct ledger *ledger)
             continue;
         const struct label *label = event_label(cost->event);
         const char *direction = copy_direction_name(label->memory.direction);
-        struct finding *finding =
-            finding_add(diagnosis, ledger, "copies", direction ? direction : "other", cost);
+        direction = direction ? direction : "other";
+        struct finding *finding = finding_add(diagnosis, ledger, "copies", direction, cost);
         finding->report = "copies";
         finding->figure = FIGURE_COPY;
         buffer_format(&finding->title, "spends %s of its time in %s copies",
-                      ledger_share(ledger, cost->ns).text, direction ? direction : "other");
+                      ledger_share(ledger, cost->ns).text, direction);
         buffer_format(
             &finding->evidence,
             "%s run for %s with no kernel beside them, against %s of compute. The longest takes %s",

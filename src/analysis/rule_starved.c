@@ -76,7 +76,7 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
     vec_each (cost, &ledger->costs) {
         if (cost->account == ACCOUNT_HOST_RANGE &&
             cost_matters(diagnosis, cost, ledger->parts.span_ns) &&
-            (cost->ns >= ledger->parts.span_ns / 100 || cost->worst_ns > 500 * MILLISECOND_NS)) {
+            (cost->ns >= ledger->parts.span_ns / 100 || cost->worst_ns > LONG_GAP_NS)) {
             add_range(diagnosis, ledger, cost);
             cost->is_taken = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {

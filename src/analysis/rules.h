@@ -45,6 +45,9 @@ void rule_outliers(struct diagnosis *diagnosis);
 struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *ledger,
                             const char *rule, const char *subject, const struct cost *cost);
 
+/* `nsys analyze` reports any gap of half a second. */
+#define LONG_GAP_NS (500 * MILLISECOND_NS)
+
 /* Whether it is large enough to report by itself. */
 bool cost_matters(const struct diagnosis *diagnosis, const struct cost *cost, int64_t span_ns);
 
@@ -58,5 +61,3 @@ static inline struct word ledger_share(const struct ledger *ledger, int64_t ns)
 {
     return number_percent((double)ns / (double)MAX(ledger->parts.span_ns, 1));
 }
-
-#define BY_CAUSE "gaps --by cause"

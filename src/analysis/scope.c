@@ -53,8 +53,7 @@ bool scope_equals(const struct scope *a, const struct scope *b)
 
 bool scope_is_filtered(const struct scope *scope)
 {
-    return scope->gpus.count || scope->ranks.count || scope->nvtx.count || scope->filter ||
-           scope->min_duration_ns;
+    return scope->gpus.count || scope->ranks.count || scope_picks_events(scope);
 }
 
 void scope_drop_time(struct scope *scope)

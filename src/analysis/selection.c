@@ -262,8 +262,7 @@ bool selection_init(struct selection *selection, const struct trace *trace,
         subset->profile = trace->profiles.at[rank];
         subset->window = scope->trimmed ? scope->window : SPAN_ALL;
         subset->filtered = scope->gpus.count || scope->trimmed || scope->picked.count ||
-                           scope->nvtx.count || scope->filter || scope->min_duration_ns ||
-                           !scope_has_file(scope, subset->profile);
+                           scope_picks_events(scope) || !scope_has_file(scope, subset->profile);
         choose_lanes(subset, scope);
         if (subset->filtered && !sift(subset, scope, threads, &selection->notes, error)) {
             selection_free(selection);

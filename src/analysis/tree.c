@@ -62,7 +62,7 @@ void tree_add_name(struct buffer *out, const struct tree *tree, uint32_t node, b
     if (!merged || !event.profile || event_is_gpu_work(event))
         outline_add_name(out, profile, merged ? merged->first : node, full);
     else if (merged->names_differ)
-        buffer_add(out, profile_string(profile, event_label(event)->group));
+        buffer_add(out, event_merged_name(event));
     else
         event_add_shown_name(out, event, false);
 }
