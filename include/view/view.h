@@ -32,6 +32,13 @@ struct view {
     int top;    /* the first row that shows */
 };
 
+/* The time that the cursor's column shows. */
+static inline struct span view_cursor_column(const struct view *view)
+{
+    const struct viewport *viewport = &view->viewport;
+    return viewport_column(viewport, viewport_column_of(viewport, view->cursor.time_ns));
+}
+
 void view_init(struct view *view, const struct selection *selection);
 void view_free(struct view *view);
 

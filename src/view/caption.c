@@ -6,10 +6,8 @@ enum { MOST_RANGES = 32 };
 
 static void describe_metric(struct buffer *out, const struct view *view, const struct lane *lane)
 {
-    struct span column =
-        viewport_column(&view->viewport, viewport_column_of(&view->viewport, view->cursor.time_ns));
     struct metric_mean mean = metric_mean(lane_subset(&view->lanes, lane)->profile, lane->owner,
-                                          lane_metric(lane), column);
+                                          lane_metric(lane), view_cursor_column(view));
     if (mean.samples)
         buffer_format(out, "%s in %s", number_percent(mean.share).text,
                       number_of(mean.samples, "sample").text);
@@ -43,8 +41,7 @@ static void describe_gap(struct caption *caption, const struct view *view)
     struct span gap = SPAN_ALL;
     for (uint32_t i = 0; i < band.tracks.count; i++) {
         struct track track = band_track(&band, i, false);
-        struct span own = track_gap_at(&track, cursor->time_ns);
-        gap = (struct span){MAX(gap.start_ns, own.start_ns), MIN(gap.end_ns, own.end_ns)};
+        gap = span_common(gap, track_gap_at(&track, cursor->time_ns));
     }
 
     lanes_add_name(&caption->name, lanes, head);

@@ -20,9 +20,7 @@ void view_pick(struct view *view)
     if (cursor->spot.lane == NONE || is_open_head(view))
         return;
     struct band band = cursor_band(view);
-    struct span column =
-        viewport_column(&view->viewport, viewport_column_of(&view->viewport, cursor->time_ns));
-    struct sample sample = band_sample(&band, column, true);
+    struct sample sample = band_sample(&band, view_cursor_column(view), true);
     cursor->event = sample.event;
     cursor->span = sample.span;
 }

@@ -52,7 +52,6 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
 
 struct ranked_thread {
     int weight;
-    uint32_t rank;
     uint32_t thread;
 };
 
@@ -78,18 +77,21 @@ static int busiest_first(const void *a, const void *b)
     const struct ranked_thread *first = a;
     const struct ranked_thread *second = b;
     int order = COMPARE(second->weight, first->weight);
-    order = order ? order : COMPARE(first->rank, second->rank);
     return order ? order : COMPARE(first->thread, second->thread);
 }
 
 typedef VEC(struct ranked_thread) vec_hosts;
 
-static void list_hosts(vec_hosts *hosts, const struct profile *profile)
+/* The threads that are no other's guests, the busiest first. */
+static vec_hosts hosts_of(const struct profile *profile)
 {
+    vec_hosts hosts = {0};
     for (uint32_t i = 0; i < profile->threads.count; i++)
         if (profile->threads.at[i].host == NONE)
-            vec_push(hosts, (struct ranked_thread){weight_of(profile, &profile->threads.at[i]),
-                                                   profile->rank, i});
+            vec_push(&hosts,
+                     (struct ranked_thread){weight_of(profile, &profile->threads.at[i]), i});
+    vec_sort(&hosts, busiest_first);
+    return hosts;
 }
 
 static void add_host(struct lanes *lanes, const struct profile *profile, uint32_t thread)
@@ -115,9 +117,7 @@ static uint32_t gpu_of_process(const struct profile *profile, const vec_u32 *ran
 /* Each rank's GPU leads its threads. GPUs that are no ranks go with the first. */
 static void add_ranks(struct lanes *lanes, const struct profile *profile, const vec_u32 *ranks)
 {
-    vec_hosts hosts = {0};
-    list_hosts(&hosts, profile);
-    vec_sort(&hosts, busiest_first);
+    vec_hosts hosts = hosts_of(profile);
     vec_each (gpu, ranks) {
         uint32_t leader = (uint32_t)lanes->all.count;
         add_gpu(lanes, profile, *gpu);
@@ -141,11 +141,9 @@ static void add_ranks(struct lanes *lanes, const struct profile *profile, const 
 /* The GPUs of a small machine are better side by side, with all threads below them. */
 static void add_by_kind(struct lanes *lanes, const struct profile *profile)
 {
-    vec_hosts hosts = {0};
+    vec_hosts hosts = hosts_of(profile);
     for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
         add_gpu(lanes, profile, gpu);
-    list_hosts(&hosts, profile);
-    vec_sort(&hosts, busiest_first);
     vec_each (host, &hosts)
         add_host(lanes, profile, host->thread);
     vec_free(&hosts);
@@ -219,7 +217,6 @@ uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t ran
 
 struct spot lanes_home_of(const struct lanes *lanes, struct event event)
 {
-
     const struct profile *profile = event.profile;
     uint32_t track = slices_track_of(&profile->events, event.id);
     struct track_owner own = profile->owners.at[track];

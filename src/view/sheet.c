@@ -27,7 +27,9 @@ static int draw_wrapped(const struct canvas *canvas, int x, int y, enum look loo
 static void draw_number(const struct sheet_line *line, const struct canvas *canvas,
                         struct columns columns)
 {
-    static const char *const spelled[] = {"block", "cycle/inst", "sample"};
+    static const char *const spelled[][2] = {{"block", "blocks an SM: the limit"},
+                                             {"cycle/inst", "cycles an instruction"},
+                                             {"sample", "samples"}};
     int x = MARGIN + columns.label + VALUE_WIDTH;
     canvas_print_right(canvas, x, 0,
                        canvas_look(canvas, line->is_marked ? LOOK_WARNING : LOOK_STRONG),
@@ -52,10 +54,8 @@ static void draw_number(const struct sheet_line *line, const struct canvas *canv
         x += width + 2;
     }
     for (size_t i = 0; i < LENGTH(spelled); i++)
-        if (line->is_marked && !strcmp(line->unit.text, spelled[i]))
-            canvas_print(canvas, x, 0, LOOK_FAINT,
-                         (const char *const[]){"blocks an SM: the limit", "cycles an instruction",
-                                               "samples"}[i]);
+        if (line->is_marked && !strcmp(line->unit.text, spelled[i][0]))
+            canvas_print(canvas, x, 0, LOOK_FAINT, spelled[i][1]);
 }
 
 static int draw_figure(const struct sheet_line *line, const struct canvas *canvas, int y,

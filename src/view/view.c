@@ -186,11 +186,7 @@ static bool step_to_hidden_level(struct view *view, const struct lane_row *row, 
 {
     if (!(direction < 0 ? row->levels_above : row->levels_below))
         return false;
-    struct viewport *viewport = &view->viewport;
-    struct span where =
-        direction < 0
-            ? viewport->window
-            : viewport_column(viewport, viewport_column_of(viewport, view->cursor.time_ns));
+    struct span where = direction < 0 ? view->viewport.window : view_cursor_column(view);
     struct band band = lanes_band(&view->lanes, (struct spot){row->spot.lane, NONE}, where);
     for (uint32_t level = row->spot.level; (level += (uint32_t)direction) < band.tracks.count;) {
         struct track track = band_track(&band, level, false);

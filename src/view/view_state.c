@@ -91,12 +91,10 @@ void view_store(const struct view *view, json_t *state)
 static struct span span_as_drawn(const struct view *view, struct event event)
 {
     struct band band = lanes_band(&view->lanes, view->cursor.spot, view->viewport.window);
-    struct span column =
-        viewport_column(&view->viewport, viewport_column_of(&view->viewport, view->cursor.time_ns));
     if (band.source == BAND_EVENTS)
         return event_span(event);
     struct track whole = band_track(&band, 0, true);
-    struct track track = track_within(&whole, column);
+    struct track track = track_within(&whole, view_cursor_column(view));
     for (uint32_t slice = track.first; slice < track.end; slice++)
         if (event_equals(band_event(&band, &track, slice), event))
             return track_span(&track, slice);
