@@ -1,5 +1,4 @@
-/* Which collective an NCCL kernel carries. Its own name misleads, so the ranges around it come
- * first. */
+/* Which collective an NCCL kernel carries. Its name misleads, so the ranges around it decide. */
 #pragma once
 
 #include "trace/outline.h"
@@ -9,9 +8,8 @@ enum collective_source { NAMED_BY_PYTORCH, NAMED_BY_NCCL, NAMED_BY_KERNEL };
 struct collective {
     struct word name; /* "AllReduce", "AllToAll"; "unknown" */
     enum collective_source source;
-    const char *
-        context; /* "compiled" under torch.compile's ranges, else "eager"; NULL without PyTorch's */
-    int64_t bytes; /* negative where unknown */
+    const char *context; /* "compiled" or "eager"; NULL without PyTorch's ranges */
+    int64_t bytes;       /* negative where unknown */
 };
 
 struct collective collective_of(struct event kernel);

@@ -51,8 +51,8 @@ struct comparison {
     vec_u32 steps[SIDES]; /* the indexes of those that count */
     vec_text obstacles;   /* why the runs are not comparable */
     vec_text cautions;
-    VEC(struct difference)
-    differences; /* FIGURE_STEP first; kernels and ranges last, by the size of their change */
+    /* FIGURE_STEP first; kernels and ranges last, by the size of their change. */
+    VEC(struct difference) differences;
     enum trend verdict; /* TREND_UNKNOWN is inconclusive */
     char *reason;       /* for that */
 };

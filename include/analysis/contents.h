@@ -15,8 +15,7 @@ struct contents {
 struct contents contents_of_iteration(const struct iterations *iterations, uint32_t index,
                                       const struct selection *selection);
 
-/* "1,204 GPU operations · GPU 0 busy 58% · ...", for the kept work that touches a window.
- * O(tracks). */
+/* "1,204 GPU operations · GPU 0 busy 58% · ...", of kept work touching a window. O(tracks). */
 void contents_describe_window(struct buffer *out, const struct selection *selection,
                               struct span window);
 

@@ -36,8 +36,7 @@ struct finding {
     struct buffer title;
     struct buffer evidence;
     struct buffer advice;
-    const char *
-        report; /* with its flags: what reproduces the evidence, on that GPU unless `is_job_wide` */
+    const char *report; /* with flags; shows the evidence, on that GPU unless `is_job_wide` */
     bool is_job_wide;
     bool is_others_cost; /* its GPU is the cause, and the time is that of the others */
     enum figure figure;  /* that must fall */

@@ -67,8 +67,7 @@ struct gap_part {
 struct gap_account {
     struct gap_part parts[REASONS]; /* they add up to the gap */
     enum reason largest;
-    struct event
-        drained_by; /* the call in which the host was waiting for the GPU when it ran dry */
+    struct event drained_by; /* the call in which the host waited for the GPU as it ran dry */
 };
 
 /* Remembers where it last looked, so that gaps in order of time cost O(1) each. */

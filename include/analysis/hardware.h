@@ -4,9 +4,8 @@
 #include "trace/event.h"
 
 struct residency {
-    double share; /* of a multiprocessor's warps that the kernel can keep resident */
-    const char
-        *limiter; /* "warps", "registers", "shared memory" or "blocks"; NULL where it is unknown */
+    double share;        /* of a multiprocessor's warps that the kernel can keep resident */
+    const char *limiter; /* "warps", "registers", "shared memory" or "blocks"; NULL if unknown */
 };
 
 /* Theoretical occupancy, with all of the shared memory that the driver could set aside. */

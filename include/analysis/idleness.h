@@ -39,16 +39,15 @@ struct idleness {
 };
 
 void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct gap_filter *filter);
-/* The same in steps, from a zeroed one with its span: add each gap with its account and its range.
- */
+
+/* The same in steps: zero it, set its span, add each gap, and finish. */
 void idleness_add(struct idleness *idleness, const struct gap *gap,
                   const struct gap_account *account, struct event range);
 void idleness_finish(struct idleness *idleness);
 
 void idleness_free(struct idleness *idleness);
 
-/* "is idle for 12.0 s (97% of 12.4 s); the largest cause is ...". `is_part` where the scope picks
- * gaps. */
+/* "is idle for 12.0 s (97% of 12.4 s); the largest ...". `is_part` if the scope picks gaps. */
 void idleness_describe(struct buffer *out, const struct idleness *idleness, bool is_part);
 
 /* "nothing was launched: host in an OS wait (poll)". */

@@ -1,5 +1,4 @@
-/* The turns of a profile's main loop, found without being told. nsyscope-figures(7) has the rules.
- */
+/* The turns of a profile's main loop, found unaided. nsyscope-figures(7) has the rules. */
 #pragma once
 
 #include "base/error.h"
@@ -51,8 +50,7 @@ struct iterations {
     bool is_threaded; /* threads of one process loop side by side, so periods go by thread */
 };
 
-/* `marker` may be NULL. Fails only for a bad pattern. Costs far less than a pass over the events.
- */
+/* `marker` may be NULL. Fails only for a bad pattern. Far cheaper than a pass over the events. */
 bool iterations_find(struct iterations *iterations, const struct trace *trace, const char *marker,
                      bool regex, struct error *error);
 void iterations_free(struct iterations *iterations);
@@ -64,8 +62,7 @@ void iterations_describe(struct buffer *out, const struct iterations *iterations
 /* The last that has begun by `time_ns` and is not yet over, its period included; or NONE. */
 uint32_t iterations_at(const struct iterations *iterations, int64_t time_ns);
 
-/* Where iterations overlap: the one at or shortly before `index` that holds the event, else
- * `index`. */
+/* The iteration at or just before `index` that holds the event, or `index`. */
 uint32_t iterations_holding(const struct iterations *iterations, uint32_t index,
                             struct event event);
 

@@ -98,8 +98,7 @@ struct meeting_visitor {
     void *context;
 };
 
-/* The matched collectives whose end on the reference is after the window's start, and not after its
- * end. */
+/* The matched collectives that end, on the reference, in (window.start_ns, window.end_ns]. */
 void job_each_meeting(const struct job *job, struct span window, struct meeting_visitor visitor);
 
 /* The one that an NCCL kernel is a part of, in a job of its trace. */
@@ -127,8 +126,7 @@ void job_each_step(const struct job *job, struct run steps,
                    bool (*take)(void *context, uint32_t step, const struct rank_cell *cells),
                    void *context);
 
-/* What a member did more of than the others in a step, if it was late enough to matter; or nothing.
- */
+/* What a member did more of than the others in a step, if it was late enough to matter. */
 void cell_add_cause(struct buffer *out, const struct job *job, const struct rank_cell *cells,
                     size_t member);
 

@@ -5,9 +5,8 @@
 #include "trace/event.h"
 
 struct kernel_link {
-    uint32_t launch; /* or NONE */
-    const char
-        *differs; /* for a loose match: "grid or block", "template arguments" or both; else NULL */
+    uint32_t launch;     /* or NONE */
+    const char *differs; /* "grid or block", "template arguments" or both; NULL if it is exact */
 };
 
 struct kernel_link kernel_link_find(const struct launch_set *set, struct event kernel);
@@ -16,6 +15,5 @@ struct kernel_link kernel_link_find(const struct launch_set *set, struct event k
 void kernel_link_describe(struct buffer *out, const struct launch_set *set,
                           struct kernel_link link);
 
-/* The ncu command that would profile that very launch, up to the program's own words. O(GPU work).
- */
+/* The ncu command that profiles that very launch, up to the program's own words. O(GPU work). */
 void kernel_add_ncu_command(struct buffer *out, struct event kernel);

@@ -27,8 +27,7 @@ struct word metric_text(double value, const char *unit);
 #define METRIC_MEMORY "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"
 #define METRIC_OCCUPANCY "sm__warps_active.avg.pct_of_peak_sustained_active"
 
-/* "compute-bound", "memory-bound", "latency-bound" or "balanced"; NULL without the two throughputs.
- */
+/* "compute-bound", "memory-bound", "latency-bound" or "balanced"; NULL without throughputs. */
 const char *launch_bound(struct ncu_launch *launch);
 
 /* The advice with the largest estimated gain, those for the whole kernel first; or NULL. */

@@ -19,8 +19,7 @@ struct launch {
 /* False for work without a launch. */
 bool launch_of(struct event work, const struct stream *stream, struct launch *launch);
 
-/* Tiny kernels that follow one another in a stream, with no other work and no long pause between.
- */
+/* Tiny kernels in a row on one stream, with no other work and no long pause between. */
 struct tiny_run {
     struct event first;
     struct span span;

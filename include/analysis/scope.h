@@ -26,6 +26,7 @@ bool scope_equals(const struct scope *a, const struct scope *b);
 
 /* Whether it leaves anything out, apart from its window and its iterations. */
 bool scope_is_filtered(const struct scope *scope);
+
 /* Whether it picks events by name, range or duration, and not just by where and when they ran. */
 static inline bool scope_picks_events(const struct scope *scope)
 {
@@ -47,8 +48,7 @@ bool scope_check(const struct scope *scope, const struct trace *trace, struct er
 bool iteration_counts(const struct iterations *iterations, uint32_t index,
                       const struct scope *scope);
 
-/* The flags that give this scope, each after a space, for a shell. `with_lanes` includes GPUs and
- * ranks. */
+/* This scope's flags for a shell, each after a space. `with_lanes` includes GPUs and ranks. */
 void scope_add_flags(struct buffer *out, const struct scope *scope, bool with_lanes);
 
 /* Whether `number` is among `chosen`, or none is chosen. */

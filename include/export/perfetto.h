@@ -18,12 +18,10 @@ struct perfetto_export {
     size_t bookmark_count;
     struct progress *progress;
 
-    /* What writing has done. Perfetto drops negative times, so time 0 in the file may be later or
-     * earlier. */
+    /* Set by writing. Perfetto drops negative times, so the file may count from another origin. */
     int64_t origin_ns;
     int64_t events;
 };
 
-/* Its memory grows with the depth of nesting, and not with the events. Stops once the stream has
- * failed. */
+/* Memory grows with the depth of nesting, not with the events. Stops once the stream fails. */
 void perfetto_write(FILE *stream, struct perfetto_export *export);

@@ -23,8 +23,7 @@ struct heat_map {
     enum heat heat;
     int64_t most_ns[HEATS]; /* of the steady steps */
     int64_t least_ns[HEATS];
-    int64_t shortest_ns; /* of those steps; noise must not look like heat, so a full cell is at
-                            least a tenth of it */
+    int64_t shortest_ns; /* of those; a full cell is at least a tenth of it, to hide noise */
     int column;
     int row;
     int left;

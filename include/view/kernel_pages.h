@@ -4,8 +4,7 @@
 #include "analysis/kernel_sheet.h"
 #include "view/grid.h"
 
-/* From its line `top` on. Returns how many lines all of it takes; a canvas of no height only
- * measures. */
+/* From line `top` on. Returns the height of all of it; a canvas of no height only measures. */
 int sheet_draw(const vec_sheet *sheet, const struct canvas *canvas, int top);
 
 /* `baseline` may be NULL. */

@@ -1,5 +1,4 @@
-/* What each thing looks like with 256, 8 or no colours. All of it suits dark and light terminals.
- */
+/* What each thing looks like with 256, 8 or no colours, on dark and light terminals alike. */
 #pragma once
 
 #include "trace/event.h"

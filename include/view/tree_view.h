@@ -23,8 +23,7 @@ struct tree_view {
     struct tree_place top;
 };
 
-/* Makes the rows for a selection, or makes them again. Folds are kept, and `current` is the first.
- */
+/* Makes or remakes the rows for a selection. Folds are kept, and `current` is the first row. */
 void tree_view_build(struct tree_view *tree, const struct selection *selection,
                      enum tree_order order);
 

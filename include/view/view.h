@@ -86,8 +86,7 @@ bool view_gap(const struct view *view, struct gap *gap);
 /* That GPU's gap that has most of `span`. */
 bool view_largest_gap(const struct view *view, struct span span, struct gap *largest);
 
-/* To the middle of a stretch of a GPU's time, with nothing selected; and if `fit`, with all of it
- * in view. */
+/* To the middle of a stretch of a GPU's time, with nothing selected. `fit` shows all of it. */
 void view_go_to_stretch(struct view *view, uint32_t rank, uint32_t gpu, struct span stretch,
                         bool fit);
 

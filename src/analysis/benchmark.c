@@ -149,8 +149,7 @@ static bool are_one_kernel(struct item a, struct item b)
     return !strcmp(a.launch->name, b.launch->name) || is_failure(a) || is_failure(b);
 }
 
-/* Without the number of runs, a run is the shortest sequence of kernels that repeats; or where all
- * differ, all. */
+/* A run is the shortest sequence of kernels that repeats; or where all differ, all of them. */
 static size_t guess_run_length(const struct item *items, size_t count)
 {
     enum { LONGEST_RUN = 64 };

@@ -38,8 +38,7 @@ static const char *nccl_operation(const char *name)
                : NULL;
 }
 
-/* The calls of one launch. What is sent and what is received are the same messages, so only the
- * larger counts. */
+/* The calls of one launch. Sends and receives are the same messages, so the larger sum counts. */
 struct calls {
     const char *operation;
     int64_t bytes[2]; /* received, and all else */

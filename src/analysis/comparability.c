@@ -19,8 +19,7 @@ static int64_t rows_of(const struct measured *side, enum event_kind kind)
     return rows;
 }
 
-/* The first model of one side that the other has not; or NULL. Sets `*is_known` to false if any is
- * not recorded. */
+/* The first model that only `side` has, or NULL. Clears `*is_known` if any is not recorded. */
 static const char *model_only_in(const struct measured *side, const struct measured *other,
                                  bool *is_known)
 {
@@ -124,8 +123,7 @@ static void check_steps(struct comparison *comparison, const struct measured sid
                                first->basis, second->basis));
 }
 
-/* Steps stand for equal work, unless they hardly resemble each other. Without them, the calls must
- * be the same. */
+/* Steps stand for equal work, unless they are hardly alike. Without them, the calls must match. */
 static void check_work(struct comparison *comparison, const struct measured sides[SIDES])
 {
     double kernels[SIDES] = {calls_in(&sides[BEFORE], &sides[BEFORE].kernels),

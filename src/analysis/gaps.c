@@ -156,8 +156,7 @@ static struct doing doing_at(struct explainer *explainer, uint32_t thread, struc
     return doing;
 }
 
-/* An autograd thread with nothing to do is waiting for its main thread, which has the real story.
- */
+/* An idle autograd thread is waiting for its main thread, which has the real story. */
 static struct doing family_doing_at(struct explainer *explainer, uint32_t thread,
                                     struct event launch, int64_t time_ns, int64_t *until_ns)
 {

@@ -109,7 +109,6 @@ void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct ga
 {
     struct span stretch = stretch_in_time(on, filter->scope);
     struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, stretch);
-
     struct explainer explainer;
     explainer_init(&explainer, on.subset->profile);
     *idleness = (struct idleness){.span_ns = span_length(stretch)};

@@ -62,8 +62,7 @@ static int64_t misfit_of(const struct fitting *fitting, size_t anchor, int64_t s
            (int64_t)fitted;
 }
 
-/* Tries the reference's calls outwards from where the start times put `anchor`. A further one must
- * be clearly better. */
+/* Looks outwards from where the start times put `anchor`. A further fit must be clearly better. */
 static void search(const struct fitting *fitting, size_t anchor, size_t reach, struct fit *best)
 {
     const struct digest_call *call = &fitting->own.calls[anchor];
@@ -105,8 +104,7 @@ static struct fit find_fit(const struct fitting *fitting)
     return best;
 }
 
-/* Over the whole capture, so that drift shows: the median residual, and how far 95% are from
- * `shift_ns` once it has that. */
+/* The median residual, and how far 95% are from it. Over the whole capture, so drift shows. */
 static struct file_clock polish(const struct fitting *fitting, int64_t shift_ns, int64_t least_ns)
 {
     int64_t residuals[SPREAD_SAMPLES];

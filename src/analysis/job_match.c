@@ -1,5 +1,4 @@
-/* Two kernels are one collective if they have one name, and each is the other's nearest by its end.
- */
+/* Two kernels are one collective if they have one name, and each ends nearest to the other. */
 #include "job_parts.h"
 
 enum { NEIGHBOURS = 8, PART_CALLS = 4096 };

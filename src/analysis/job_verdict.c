@@ -1,5 +1,4 @@
-/* Some rank is always last. It is a straggler only if that is its habit, and costs the others time.
- */
+/* Some rank is always last. It is a straggler only if that is a habit that costs the others. */
 #include "base/sort.h"
 #include "job_parts.h"
 

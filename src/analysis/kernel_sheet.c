@@ -1,5 +1,4 @@
-/* The panels of a launch's details. A name ending in ~e or ~a is a share of the peak, elapsed or
- * active. */
+/* The details' panels. In a name, ~e and ~a are shares of the peak: elapsed, active. */
 #include "analysis/kernel_sheet.h"
 
 #include <math.h>
@@ -81,8 +80,7 @@ static int largest_first(const void *a, const void *b)
     return order ? order : strcmp(first->label, second->label);
 }
 
-/* Sorts the lines from `first` on, keeps the largest, and gives those without a bar their share of
- * all. */
+/* Keeps the largest lines from `first` on, in order. One without a bar gets its share of all. */
 static void rank_from(struct making *making, size_t first, size_t most)
 {
     vec_sheet *sheet = making->sheet;
@@ -360,7 +358,6 @@ static void add_panel(struct making *making, const struct panel *panel)
 {
     vec_sheet *sheet = making->sheet;
     add_heading(sheet, panel->title);
-
     size_t first = sheet->count;
     if (panel->before)
         panel->before(making);

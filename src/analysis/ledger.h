@@ -33,11 +33,10 @@ struct cost {
     int64_t count;
     struct span worst;
     int64_t worst_ns;
-    struct event event; /* of the worst: a range, a call or GPU work; or no event */
-    struct event
-        drained_by; /* for a range: a call in which one of its gaps began, and how many did */
-    int64_t drained;
-    bool is_taken; /* by a finding */
+    struct event event;      /* of the worst: a range, a call or GPU work; or no event */
+    struct event drained_by; /* for a range: a call in which one of its gaps began */
+    int64_t drained;         /* how many began in such calls */
+    bool is_taken;           /* by a finding */
 };
 
 struct ledger {

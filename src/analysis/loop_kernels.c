@@ -76,8 +76,7 @@ static struct anchor try_anchor(const struct launch *launches, uint32_t count, s
     return anchor;
 }
 
-/* Of those that explain about as much, the shortest loop; and of those, the one that starts first.
- */
+/* Of those that explain about as much, the shortest loop; and then the one that starts first. */
 static bool is_better(const struct anchor *anchor, const struct anchor *best)
 {
     if (anchor->coverage > best->coverage + 0.05 || anchor->coverage < best->coverage - 0.05)
@@ -118,8 +117,7 @@ static void take_turns(vec_turns *turns, const struct profile *profile, uint32_t
 {
     size_t before = turns->count;
     uint32_t length = 0;
-    struct span usual = {
-        0}; /* what the last turn spans, had it no more kernels than the usual one */
+    struct span usual = {0}; /* of the last turn, up to the usual number of kernels */
     for (uint32_t id = track->first; id < track->end; id++) {
         const struct label *label = event_label((struct event){profile, id});
         struct span span = track_span(track, id);

@@ -1,5 +1,4 @@
-/* The ways of finding a loop. Each adds its turns, in any order, and sets the method and the basis.
- */
+/* The ways of finding a loop. Each adds its turns, in any order, and sets method and basis. */
 #pragma once
 
 #include "analysis/iterations.h"

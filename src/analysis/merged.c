@@ -128,8 +128,8 @@ static void arrange(struct merged *merged, const struct profile *profile, enum t
     struct merged_node *nodes = merged->nodes.at;
     uint32_t *sizes = memory_zeroed(count, sizeof *sizes);
     uint32_t *sorted = memory_zeroed(count, sizeof *sorted);
-    uint32_t *taken =
-        memory_zeroed(count + 1, sizeof *taken); /* by its children; the last, by roots */
+    /* The positions that each node's children have taken, and last those that the roots have. */
+    uint32_t *taken = memory_zeroed(count + 1, sizeof *taken);
     for (size_t id = count; id-- > 0;) {
         sorted[id] = (uint32_t)id;
         sizes[id]++;

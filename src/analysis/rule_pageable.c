@@ -1,5 +1,4 @@
-/* Copies from or to pageable memory, which the driver stages, and which block even when they are
- * Async. */
+/* Copies with pageable memory, which the driver stages, and which block even when Async. */
 #include "rules.h"
 
 void rule_pageable(struct diagnosis *diagnosis, struct ledger *ledger)

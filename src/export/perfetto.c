@@ -55,8 +55,7 @@ static void begin_record(struct writing *writing, const char *phase, int64_t pid
     writing->has_begun = true;
 }
 
-/* Microseconds with three decimals, written from the whole number, so that no nanosecond is lost.
- */
+/* Microseconds with three decimals, written from the integer so that no nanosecond is lost. */
 static void add_start(struct writing *writing, int64_t time_ns)
 {
     add_number(writing, ",\"ts\":", time_ns - writing->export->origin_ns, 3);
@@ -281,8 +280,7 @@ static void add_bookmarks(struct writing *writing)
     origin_free(&origin);
 }
 
-/* The profile's own, unless times are negative, or so large that a reader's doubles would round
- * them. */
+/* The profile's own, unless times are negative, or so large that doubles would round them. */
 static int64_t choose_origin(const struct perfetto_export *export)
 {
     int64_t first_ns = export->bookmark_count ? export->bookmarks->span.start_ns : INT64_MAX;

@@ -29,8 +29,7 @@ static void describe_head(struct buffer *out, const struct lanes *lanes, const s
     }
 }
 
-/* At the gutter's right: a GPU's busy share or a metric's mean in the window, whatever the filter,
- * or how many levels have no row. */
+/* At the gutter's right: an unfiltered busy share or mean, or how many levels have no row. */
 static struct word badge_of(const struct view *view, const struct lane_row *row)
 {
     const struct lane *lane = &view->lanes.all.at[row->spot.lane];

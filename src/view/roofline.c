@@ -1,5 +1,4 @@
-/* Both axes are logarithmic. A kernel lies under the slope of memory, or under the flat of compute.
- */
+/* Both axes are logarithmic. A kernel lies under the slope of memory or the flat of compute. */
 #include <math.h>
 #include <stdio.h>
 

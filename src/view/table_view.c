@@ -290,7 +290,6 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
     int fixed = fixed_lines(table);
     int spill = has_dropped(table) ? CLAMP(canvas->area.height - fixed - 3, 0, SPILL_LINES) : 0;
     int height = canvas->area.height - fixed - spill;
-
     struct canvas titles = canvas_row(canvas, 1);
     if (fixed > 1)
         draw_cells(table, &titles, NULL);

@@ -140,8 +140,8 @@ void view_pan(struct view *view, int columns)
 void view_step_columns(struct view *view, int columns)
 {
     struct viewport *viewport = &view->viewport;
-    int least = (int)(viewport->columns / (span_length(viewport->window) + 1)) +
-                1; /* to reach the next ns */
+    /* Enough to reach the next nanosecond. */
+    int least = (int)(viewport->columns / (span_length(viewport->window) + 1)) + 1;
     columns = columns < 0 ? MIN(columns, -least) : MAX(columns, least);
     int column = viewport_column_of(viewport, view->cursor.time_ns) + columns;
     int margin = viewport->columns / 8;
