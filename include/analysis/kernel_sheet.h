@@ -14,8 +14,10 @@ struct sheet_line {
     char *text;   /* of the last three kinds, or a figure that is no number */
     double value;
     struct word unit;
-    double bar;      /* a share; or NAN for none */
-    bool is_marked;  /* the busiest, or a limit that binds */
+    double bar;     /* a share; or NAN for none */
+    bool is_marked; /* the busiest, or a limit that binds */
+    bool is_ranked;
+    bool is_minor;   /* of those that are ranked: too small to show */
     double baseline; /* or NAN */
     char *baseline_text;
 };

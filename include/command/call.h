@@ -13,6 +13,8 @@ struct host {
     const char *root;       /* a real path, which no call's files may leave */
     struct request *lender; /* an open one that every call runs on; calls then name no profile */
     size_t most_bytes;      /* of an answer's rows, and of its text */
+    bool is_for_people;     /* so answers have a `table`, and pages are drawn */
+    bool keeps_nothing;     /* as in a request */
     struct progress *progress;
 
     struct request held;
@@ -34,9 +36,9 @@ const struct command *command_called(const struct command *const commands[], con
 json_t *command_schema(const struct command *command, bool has_paths);
 
 /*
- * The answer is that of --format json, with `warnings`; `columns`, each a key, title and type;
- * `text` where the command makes a page; `places` where its rows are on the timeline; `next_offset`
- * where there are more rows; and `command`, the same call for a shell. NULL on failure.
+ * The answer is that of --format json, with `warnings`; `text` where the command makes a page;
+ * `next_offset` where there are more rows; and `command`, the same call for a shell. For people it
+ * also has `table` and `places`, as nsyscope-mcp(7) describes. NULL on failure.
  */
 json_t *host_call(struct host *host, const struct command *command, json_t *arguments,
                   struct error *error);

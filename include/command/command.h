@@ -45,6 +45,13 @@ static inline bool parameter_is_flag(const struct parameter *parameter)
     return parameter->type != PARAMETER_WORD && parameter->type != PARAMETER_LAST_WORD;
 }
 
+/* Its placeholder then lists them, as "a|b|c". */
+static inline bool parameter_has_one_choice(const struct parameter *parameter)
+{
+    return parameter->type == PARAMETER_CHOICE ||
+           (parameter->type == PARAMETER_WORD && strchr(parameter->placeholder, '|'));
+}
+
 /* For a command that reads one file of a job, through request_open_export(). */
 #define FILE_RANK_PARAMETER                                            \
     {                                                                  \
@@ -105,6 +112,7 @@ struct request {
     struct load_options load;
     const char *root; /* see confine.h */
 
+    bool keeps_nothing;   /* what a command would store besides its answer is dropped */
     bool is_reports_only; /* the session is theirs, and the trace is empty */
     bool is_scratch;      /* the profile is about to be deleted, and its session with it */
 

@@ -11,7 +11,6 @@ enum { MOST_CONTRIBUTORS = 8, MOST_RANKED = 10 };
 struct making {
     vec_sheet *sheet;
     struct ncu_launch *launch;
-    bool is_whole; /* no ranking is cut short */
 };
 
 /* Takes `text` over. */
@@ -90,10 +89,9 @@ static void rank_from(struct making *making, size_t first, size_t most)
     qsort(sheet->at + first, sheet->count - first, sizeof *sheet->at, largest_first);
     for (size_t i = first; i < sheet->count; i++)
         sum += sheet->at[i].value;
-    while (!making->is_whole && sheet->count > first &&
-           (sheet->count - first > most || vec_last(sheet)->value < 0.005))
-        free_line(&sheet->at[--sheet->count]);
     for (size_t i = first; i < sheet->count; i++) {
+        sheet->at[i].is_ranked = true;
+        sheet->at[i].is_minor = i - first >= most || sheet->at[i].value < 0.005;
         sheet->at[i].bar = isnan(sheet->at[i].bar) ? sheet->at[i].value / sum : sheet->at[i].bar;
         sheet->at[i].is_marked = i == first;
     }
@@ -166,6 +164,15 @@ static void add_launch(struct making *making)
                        memory_text("no NVTX ranges: ncu --nvtx records them"));
 }
 
+static char *advice_title(const struct ncu_advice *advice)
+{
+    return isfinite(advice->speedup)
+               ? memory_format("%s · could save an estimated %.0f%% of %s", advice->headline,
+                               advice->speedup,
+                               advice->is_global ? "the time" : "one hardware unit's work")
+               : memory_text(advice->headline);
+}
+
 static void add_verdict(struct making *making)
 {
     const char *bound = launch_bound(making->launch);
@@ -178,9 +185,12 @@ static void add_verdict(struct making *making)
                 *bound == 'b'
                     ? "compute and memory are about equally busy, so both must get lighter"
                 : *bound == 'c' ? "the arithmetic units are the limit; see the pipelines"
-                : *bound == 'm' ? "the memory system is the limit; see its contributors"
+                : *bound == 'm' ? "the memory system is the limit; see its busiest part"
                 : waves < 1     ? "the grid is too small to fill the GPU"
                                 : "neither is near its peak; see the stalls and the occupancy"));
+    const struct ncu_advice *best = bound ? launch_best_advice(making->launch) : NULL;
+    if (best && isfinite(best->speedup))
+        sheet_add_text(making->sheet, LINE_LEAD, "first advice", advice_title(best));
 }
 
 static void add_pipelines(struct making *making)
@@ -377,23 +387,65 @@ static void add_panel(struct making *making, const struct panel *panel)
                  .label); /* NOLINT(clang-analyzer-unix.Malloc): the heading's */
 }
 
+static void add_panels(vec_sheet *sheet, struct ncu_launch *launch)
+{
+    for (size_t i = 0; i < LENGTH(panels); i++)
+        add_panel(&(struct making){sheet, launch}, &panels[i]);
+}
+
+/* An opcode that never ran is not listed. Its line goes after those that are, if any are. */
+static void add_absent(vec_sheet *sheet, const struct sheet_line *other)
+{
+    size_t at = sheet->count;
+    while (at && !(sheet->at[at - 1].is_ranked && !strcmp(sheet->at[at - 1].metric, other->metric)))
+        at--;
+    if (!at)
+        return;
+    struct sheet_line line = {.kind = LINE_FIGURE,
+                              .panel = other->panel,
+                              .label = memory_text(other->label),
+                              .metric = memory_text(other->metric),
+                              .unit = other->unit,
+                              .is_ranked = true,
+                              .baseline = other->value};
+    vec_push(sheet, line);
+    memmove(sheet->at + at + 1, sheet->at + at, (sheet->count - 1 - at) * sizeof line);
+    sheet->at[at] = line;
+}
+
+/* What matters in either launch is shown, since what a change removed is often its point. */
 static void add_baseline(vec_sheet *sheet, size_t first, struct ncu_launch *baseline)
 {
     vec_sheet other = {0};
-    struct making making = {&other, baseline, true};
-    for (size_t i = 0; i < LENGTH(panels); i++)
-        add_panel(&making, &panels[i]);
-    for (struct sheet_line *line = sheet->at + first; line < sheet->at + sheet->count; line++) {
-        vec_each (each, &other) {
+    add_panels(&other, baseline);
+    vec_each (each, &other) {
+        bool is_matched = false;
+        for (struct sheet_line *line = sheet->at + first; line < sheet->at + sheet->count; line++) {
             if (each->kind != line->kind || each->panel != line->panel ||
                 strcmp(each->label, line->label) != 0 ||
                 strcmp(each->unit.text, line->unit.text) != 0 || !*line->label)
                 continue;
+            is_matched = true;
             line->baseline = each->value;
+            line->is_minor = line->is_minor && each->is_minor;
             memory_replace_text(&line->baseline_text, each->text);
         }
+        if (!is_matched && each->is_ranked && !each->is_minor)
+            add_absent(sheet, each);
     }
     sheet_free(&other);
+}
+
+static void drop_minor(vec_sheet *sheet)
+{
+    size_t kept = 0;
+    vec_each (line, sheet) {
+        if (line->is_minor)
+            free_line(line);
+        else
+            sheet->at[kept++] = *line;
+    }
+    sheet->count = kept;
 }
 
 void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch)
@@ -401,13 +453,7 @@ void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch)
     ncu_decode(launch);
     add_heading(sheet, "Recommendations");
     vec_each (advice, &launch->advice) {
-        sheet_add_text(
-            sheet, LINE_LEAD, "",
-            isfinite(advice->speedup)
-                ? memory_format("%s · could save an estimated %.0f%% of %s", advice->headline,
-                                advice->speedup,
-                                advice->is_global ? "the time" : "one hardware unit's work")
-                : memory_text(advice->headline));
+        sheet_add_text(sheet, LINE_LEAD, "", advice_title(advice));
         sheet_add_text(sheet, LINE_TEXT, "", memory_text(advice->text));
     }
     if (!launch->advice.count)
@@ -418,11 +464,10 @@ void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch)
 
 void sheet_add_details(vec_sheet *sheet, struct ncu_launch *launch, struct ncu_launch *baseline)
 {
-    struct making making = {sheet, launch, false};
     size_t first = sheet->count;
-    for (size_t i = 0; i < LENGTH(panels); i++)
-        add_panel(&making, &panels[i]);
+    add_panels(sheet, launch);
     if (baseline)
         add_baseline(sheet, first, baseline);
+    drop_minor(sheet);
     sheet_add_advice(sheet, launch);
 }

@@ -19,6 +19,9 @@ void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
         "time includes waiting for the other ranks.",
         duration_text(parts->exposed_nccl_ns).text, duration_text(parts->nccl_ns).text,
         longest.name.text, duration_text(cost.worst_ns).text);
+    if (cost.ns < parts->exposed_nccl_ns - parts->exposed_nccl_ns / 20)
+        buffer_format(&finding->evidence, " %s of it is waiting, which another finding counts.",
+                      duration_text(parts->exposed_nccl_ns - cost.ns).text);
     buffer_add(&finding->advice,
                parts->exposed_nccl_ns == parts->nccl_ns
                    ? "None of it overlaps. Issue the collectives early and asynchronously, on "

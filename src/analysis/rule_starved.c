@@ -73,12 +73,13 @@ static void add_range(struct diagnosis *diagnosis, struct ledger *ledger, const 
 void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
 {
     struct cost largest = {0};
+    bool has_own = false;
     vec_each (cost, &ledger->costs) {
         if (cost->account == ACCOUNT_HOST_RANGE &&
             cost_matters(diagnosis, cost, ledger->parts.span_ns) &&
             (cost->ns >= ledger->parts.span_ns / 100 || cost->worst_ns > LONG_GAP_NS)) {
             add_range(diagnosis, ledger, cost);
-            cost->is_taken = true;
+            cost->is_taken = has_own = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {
             cost->account = ACCOUNT_HOST;
             largest = cost->ns > largest.ns ? *cost : largest;
@@ -97,8 +98,9 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
         buffer_add(&finding->title, ", in no one range");
     buffer_format(
         &finding->evidence,
-        "It is idle for %s in all, and for %s of that the next work was launched too late. ",
-        duration_text(ledger->idleness.whole.ns).text, duration_text(rest.ns).text);
+        "It is idle for %s in all, and for %s of that the next work was launched too late%s. ",
+        duration_text(ledger->idleness.whole.ns).text, duration_text(rest.ns).text,
+        has_own ? ", outside the ranges that have their own findings" : "");
     buffer_format(&finding->evidence, "The largest cause is \"%s\".",
                   reason_words(largest_host_reason(ledger))->phrase);
     if (mostly_in)

@@ -74,6 +74,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         .request = request,
         .host = {.lender = request,
                  .most_bytes = MOST_EVIDENCE_BYTES,
+                 .keeps_nothing = true,
                  .progress = request->load.progress},
         .question = question,
         .evidence = json_array(),

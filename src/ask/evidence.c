@@ -40,8 +40,7 @@ json_t *evidence_gather(struct inquiry *inquiry, const struct command *command, 
     json_decref(all);
     if (!answer)
         return NULL;
-    json_object_del(answer, "columns");
-    json_object_del(answer, "places");
+
     json_object_del(answer, "version");
     for (size_t i = 0; i < json_array_size(inquiry->evidence); i++) {
         if (json_equal(json_array_get(inquiry->evidence, i), answer)) {

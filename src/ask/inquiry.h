@@ -26,10 +26,17 @@ json_t *evidence_gather(struct inquiry *inquiry, const struct command *command, 
 /* topics.c: answers without a model. */
 bool topics_answer(struct inquiry *inquiry, struct error *error);
 
-/* step.c: the iterations that the question names, as a value of --iteration; or NULL. */
-char *step_named(const char *question, const struct iterations *iterations);
+/* mentions.c: the iterations that the question names, as a value of --iteration; or NULL. */
+char *mentioned_step(const char *question, const struct iterations *iterations);
 
-/* sentence.c: `pattern` with each {key} replaced by that value of `row`. */
+/* Negative for none. */
+int64_t mentioned_gpu(const char *question);
+
+/* The longest name of a range or a kernel that it has, to be freed; or NULL. */
+char *mentioned_name(const char *question, const struct trace *trace, bool *is_kernel);
+
+/* sentence.c: `pattern` with each {key} replaced by that value of `row`, and without
+ * each [part] whose first value is unknown. */
 void sentence_add(struct buffer *out, const char *pattern, const json_t *row);
 
 /* dialogue.c: answers with the model that the environment names. */

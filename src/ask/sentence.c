@@ -19,15 +19,25 @@ static void add_value(struct buffer *out, const char *key, const json_t *value)
         buffer_add(out, number_count(whole).text);
 }
 
+/* The first that `pattern` has; to be freed. */
+static char *key_in(const char *pattern)
+{
+    const char *start = strchr(pattern, '{') + 1;
+    return memory_text_part(start, strcspn(start, "}"));
+}
+
 void sentence_add(struct buffer *out, const char *pattern, const json_t *row)
 {
-    for (const char *open = NULL; (open = strchr(pattern, '{'));) {
-        size_t length = strcspn(open, "}");
-        char *key = memory_text_part(open + 1, length - 1);
+    for (const char *open = NULL; (open = strpbrk(pattern, "{[]"));) {
+        char *key = *open == ']' ? NULL : key_in(open);
+        const json_t *value = key ? json_object_get(row, key) : NULL;
         buffer_add_bytes(out, pattern, (size_t)(open - pattern));
-        add_value(out, key, json_object_get(row, key));
+        if (*open == '{')
+            add_value(out, key, value);
+        else if (*open == '[' && (!value || json_is_null(value)))
+            open = strchr(open, ']');
+        pattern = (*open == '{' ? strchr(open, '}') : open) + 1;
         free(key);
-        pattern = open + length + 1;
     }
     buffer_add(out, pattern);
 }

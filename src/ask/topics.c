@@ -9,23 +9,23 @@
 enum { MOST_TOPICS = 4 };
 
 static const struct topic {
-    const char *stems; /* a word of the question starts with one of these */
+    const char *stems; /* a word of the question starts with one of these; '_' is a space */
     const struct command *command;
     int rows;
     const char *sentence;
     const char *nothing; /* what it means that there are no rows; NULL where its notes say */
     const char *example;
 } topics[] = {
-    {"step iter batch outlier warm spike", &report_iterations_command, 3,
-     "{name} lasts {duration_ns} and launches {gpu_busy_ns} of GPU work; its period is "
-     "{period_ns}.",
+    {"step iter batch outlier warm spike latency", &report_iterations_command, 3,
+     "{name} lasts {duration_ns} and launches {gpu_busy_ns} of GPU work[; its period is "
+     "{period_ns}].",
      "No iterations were found.", "which step is slowest?"},
     {"slow bottleneck fast speed optimi improve fix wrong problem diagnos advice starv loader "
      "dataload loading straggl idle wait stall bubble",
-     &diagnose_command, 3, "{title}: {cost_ns} ({share}). {evidence} {advice}", NULL,
-     "why is step 12 slow?"},
+     &diagnose_command, 3, "{title}. {evidence} {advice}", NULL, "why is step 12 slow?"},
     {"idle gap bubble wait stall starv loader dataload loading", &report_gaps_command, 3,
-     "GPU {gpu} is idle for {duration_ns} at {start_ns}, until {next}; the cause is '{cause}'.",
+     "GPU {gpu} is idle for {duration_ns} at {start_ns}, until {next}; the cause is '{cause}'[, in "
+     "{call}][, with the host in '{nvtx}'].",
      "No gaps in GPU work were found.", "why is the GPU idle?"},
     {"kernel gemm matmul hot", &report_kernels_command, 5,
      "{short_name} takes {total_ns}, {share} of kernel time; count {count}, median {median_ns}.",
@@ -34,7 +34,8 @@ static const struct topic {
      "{collective} on GPU {gpu} takes {total_ns}, of which {exposed_ns} has no compute beside it.",
      "There are no NCCL kernels.", "how long does NCCL take?"},
     {"overlap hidden hide exposed", &report_overlap_command, 8,
-     "GPU {gpu} has {compute_ns} of compute, which leaves exposed {exposed_nccl_ns} of NCCL and "
+     "On GPU {gpu}, [compute hides {overlap_share} of NCCL's time; ]exposed are {exposed_nccl_ns} "
+     "of NCCL and "
      "{exposed_copy_ns} of copies.",
      "There is no GPU work.", "does communication overlap compute?"},
     {"copy copies memcpy transfer h2d d2h pcie bandwidth pinned pageable", &report_copies_command,
@@ -43,12 +44,13 @@ static const struct topic {
     {"sync blocking blocked", &report_syncs_command, 3,
      "Thread {tid} waits {total_ns} in {name}, {share} of its time; count {count}.",
      "No thread was seen to wait for the GPU.", "where does the host synchronise?"},
-    {"launch tiny queue latency", &report_launches_command, 3,
+    {"launch tiny queue", &report_launches_command, 3,
      "On GPU {gpu} stream {stream}, {tiny} of {count} kernels are tiny, and the median delay after "
      "a launch is {delay_median_ns}.",
      "There are no launches.", "are there too many tiny launches?"},
     {"nvtx range phase layer forward backward", &report_nvtx_command, 5,
-     "'{name}' takes {total_ns} on the host and launches {gpu_ns} of GPU work; count {count}.",
+     "'{name}' takes {total_ns} on the host; count {count}, median {median_ns}[, GPU time "
+     "{gpu_ns}].",
      "There are no NVTX ranges.", "which NVTX ranges take longest?"},
     {"api call malloc alloc", &report_calls_command, 5,
      "{name} takes {total_ns}; count {count}, median {median_ns}.", "No calls were traced.",
@@ -57,20 +59,26 @@ static const struct topic {
      "GPU {gpu} spends {compute_share} of {span_ns} on compute, {nccl_share} on exposed NCCL and "
      "{copy_share} on exposed copies, and is idle for {idle_share}.",
      "There is no GPU work.", "how busy is each GPU?"},
-    {"hardware machine", &info_command, 8,
+    {"hardware machine what_gpu which_gpu_is_this", &info_command, 8,
      "GPU {gpu}: {name}, with {memory_bytes} and {multiprocessors} SMs.", "There is no GPU.",
      "what hardware was this?"},
 };
 
+static bool starts_with_stem(const char *text, const char *stem)
+{
+    for (; *stem && *stem != ' '; stem++, text++)
+        if (tolower((unsigned char)*text) != (*stem == '_' ? ' ' : *stem))
+            return false;
+    return true;
+}
+
 static bool has_stem(const char *question, const char *stems)
 {
     for (const char *stem = stems; *stem; stem += strspn(stem, " ")) {
-        size_t length = strcspn(stem, " ");
         for (const char *at = question; *at; at++)
-            if ((at == question || !isalnum((unsigned char)at[-1])) &&
-                !strncasecmp(at, stem, length))
+            if ((at == question || !isalnum((unsigned char)at[-1])) && starts_with_stem(at, stem))
                 return true;
-        stem += length;
+        stem += strcspn(stem, " ");
     }
     return false;
 }
@@ -80,6 +88,8 @@ static bool fits(const struct topic *topic, const char *question)
 {
     if (topic->command == &diagnose_command && has_stem(question, "slowest fastest") &&
         !has_stem(question, "why"))
+        return false;
+    if (topic->command == &report_iterations_command && has_stem(question, "launch_latency"))
         return false;
     return has_stem(question, topic->stems);
 }
@@ -143,9 +153,14 @@ static void state(struct inquiry *inquiry, const struct topic *topic, const json
     }
 }
 
-static bool consult(struct inquiry *inquiry, const struct topic *topic, struct error *error)
+/* Takes over `arguments`. */
+static bool consult(struct inquiry *inquiry, const struct topic *topic, json_t *arguments,
+                    struct error *error)
 {
-    json_t *arguments = json_pack("{si}", "limit", topic->rows);
+    int64_t gpu = mentioned_gpu(inquiry->question);
+    json_object_update_missing_new(arguments, json_pack("{si}", "limit", topic->rows));
+    if (gpu >= 0)
+        json_object_set_new(arguments, "gpu", json_integer(gpu));
     if (inquiry->step)
         json_object_set_new(arguments, "iteration", json_string(inquiry->step));
     const json_t *answer = evidence_gather(inquiry, topic->command, arguments, error);
@@ -165,23 +180,71 @@ static unsigned follow_up(struct inquiry *inquiry, unsigned picked)
         (strcasestr(question, "in it") || strcasestr(question, "that step") ||
          strcasestr(question, "this step") || !strncasecmp(question, "and ", 4)))
         inquiry->step = memory_text(step);
+    if (!picked && count && has_stem(question, "why")) {
+        inquiry->step = inquiry->step || !step ? inquiry->step : memory_text(step);
+        if (strlen(question) < strlen("but why is that so?"))
+            return topics_of("why is it slow");
+    }
     while (inquiry->step && picked <= 1 && count--)
         picked |=
             topics_of(document_get_text(json_array_get(inquiry->earlier, count), "question", ""));
     return inquiry->step && picked <= 1 ? topics_of("why is the step slow") : picked;
 }
 
+/* The range or the kernel itself, by its name. */
+static bool consult_name(struct inquiry *inquiry, const char *name, bool is_kernel,
+                         struct error *error)
+{
+    /* Under a filter, a share would be of what that keeps. */
+    static const struct topic kernel = {
+        .command = &report_kernels_command,
+        .rows = 5,
+        .sentence = "{short_name} takes {total_ns}; count {count}, median {median_ns}.",
+        .nothing = "No such kernel is in scope."};
+    const struct topic *topic = is_kernel ? &kernel : topics;
+    while (!is_kernel && topic->command != &report_nvtx_command)
+        topic++;
+    return consult(inquiry, topic,
+                   json_pack("{sosi}", is_kernel ? "filter" : "nvtx", document_text(name), "limit",
+                             is_kernel ? topic->rows : 1),
+                   error);
+}
+
+static bool count_events(struct inquiry *inquiry, struct error *error)
+{
+    const json_t *answer = evidence_gather(inquiry, &info_command, NULL, error);
+    if (answer)
+        sentence_add(&inquiry->answer,
+                     "- The whole profile has {kernel} kernels, {memcpy} copies, {memset} memsets, "
+                     "{api} API calls and {nvtx_range} NVTX ranges.",
+                     json_object_get(answer, "counts"));
+    return answer != NULL;
+}
+
 bool topics_answer(struct inquiry *inquiry, struct error *error)
 {
+    const char *question = inquiry->question;
     struct error ignored;
-    inquiry->step = step_named(inquiry->question, request_iterations(inquiry->request, &ignored));
-    unsigned picked = follow_up(inquiry, topics_of(inquiry->question));
-    for (size_t i = 0; i < LENGTH(topics); i++)
-        if ((picked >> i & 1) && !consult(inquiry, &topics[i], error))
-            return false;
-    inquiry->is_answered = picked != 0;
-    if (picked)
+    bool is_kernel = false;
+    if (has_stem(question, "second_run other_run two_runs regress before_and_after")) {
+        buffer_add(&inquiry->answer, "A question is about one run, whose files are its ranks. To "
+                                     "compare two: nsyscope diff BEFORE AFTER");
         return true;
+    }
+    inquiry->step = mentioned_step(question, request_iterations(inquiry->request, &ignored));
+    char *name = mentioned_name(question, inquiry->request->trace, &is_kernel);
+    bool counts = !name && has_stem(question, "how_many_kernel how_many_cop how_many_event");
+    /* With a name, only "why" wants more than that one's figures. */
+    unsigned picked =
+        name && !has_stem(question, "why") ? 0 : follow_up(inquiry, topics_of(question));
+    bool done = name ? consult_name(inquiry, name, is_kernel, error)
+                     : !counts || count_events(inquiry, error);
+    for (size_t i = 0; done && i < LENGTH(topics); i++)
+        done = !(picked >> i & 1) || consult(inquiry, &topics[i], json_object(), error);
+    inquiry->is_answered = picked || name || counts;
+    free(name);
+    if (!done || inquiry->is_answered)
+        return done;
     buffer_add(&inquiry->answer, "I cannot tell which report answers that. Without a model, which "
                                  "nsyscope-ask(7) tells how to set, you can ask:");
     for (size_t i = 0; i < LENGTH(topics); i++)

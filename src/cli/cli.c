@@ -206,7 +206,10 @@ static bool dispatch(size_t count, char *const words[], const struct command *co
     bool named = false;
     struct request request;
     bool done = parse(&request, &named, count - asks_help, words + asks_help, front_ends, error);
-    if (asks_help || (done && request_find(&request, "help"))) {
+    if (count == 2 && !named && (!strcmp(words[1], "--help") || !strcmp(words[1], "-h")) &&
+        help_print_group(words[0])) {
+        done = true;
+    } else if (asks_help || (done && request_find(&request, "help"))) {
         if (named)
             help_print_command(request.command);
         else

@@ -47,7 +47,7 @@ static void offer_flags(const struct command *command, const char *typed)
 /* Returns whether a file fits too. */
 static bool offer_values(const struct parameter *parameter, const char *typed)
 {
-    bool has_choices = parameter->type == PARAMETER_CHOICE || parameter->type == PARAMETER_CHOICES;
+    bool has_choices = parameter_has_one_choice(parameter) || parameter->type == PARAMETER_CHOICES;
     for (const char *rest = parameter->placeholder; has_choices && *rest;) {
         size_t length = strcspn(rest, "|");
         offer(rest, length, typed, NULL);
@@ -86,10 +86,9 @@ bool complete_words(size_t count, char *const words[], const struct command *con
         offer_commands(front_ends, before, typed);
     }
     const struct parameter *word = command->parameters;
-    if (named && count == first + used && word && word->type == PARAMETER_WORD &&
-        strchr(word->placeholder, '|'))
-        return offer_values(
-            &(struct parameter){.type = PARAMETER_CHOICE, .placeholder = word->placeholder}, typed);
+    if (named && count == first + used && word && !parameter_is_flag(word) &&
+        parameter_has_one_choice(word))
+        return offer_values(word, typed);
     return command->input != INPUT_NONE;
 }
 

@@ -1,6 +1,7 @@
 /* --help, from the descriptors. */
 #include <stdio.h>
 
+#include "base/text.h"
 #include "command/registry.h"
 #include "parts.h"
 
@@ -64,6 +65,18 @@ void help_print_overview(const struct command *const front_ends[])
     puts("\nExit codes: 0 done, 1 a gate or check failed, 2 wrong usage, 3 an input or\n"
          "output failed, 130 cancelled.\n"
          "The manual is nsyscope(1).");
+}
+
+bool help_print_group(const char *word)
+{
+    bool any = false;
+    for (const struct command *const *each = registry; *each; each++) {
+        if (!text_starts_with((*each)->name, word) || (*each)->name[strlen(word)] != ' ')
+            continue;
+        print_entry((*each)->name, (*each)->summary);
+        any = true;
+    }
+    return any;
 }
 
 void help_print_command(const struct command *command)

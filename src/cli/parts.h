@@ -16,6 +16,9 @@ bool complete_words(size_t count, char *const words[], const struct command *con
 void help_print_overview(const struct command *const front_ends[]);
 void help_print_command(const struct command *command);
 
+/* The commands whose first word that is. False where there are none. */
+bool help_print_group(const char *word);
+
 /* Shows progress on a terminal's standard error, and turns an interrupt into a cancellation. */
 struct watcher {
     struct progress progress;

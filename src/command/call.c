@@ -9,7 +9,7 @@
 #include "command/registry.h"
 
 /* Nobody can press C-c on a call, and the next one waits for it. */
-enum { MOST_OFFSET = 1000000, QUERY_SECONDS = 30 };
+enum { MOST_OFFSET = 1000000, QUERY_SECONDS = 30, PAGE_WIDTH = 110 };
 
 struct call {
     struct host *host;
@@ -89,8 +89,14 @@ static bool take_argument(struct call *call, const char *key, const json_t *valu
         return take_count(&call->page.offset, key, value, 0, MOST_OFFSET, error);
     if (!strcmp(key, "paths") && (has_paths || call->command == &diff_command))
         return take_texts(&call->paths, key, value, error);
-    return parameter ? take_parameter(call, parameter, value, error)
-                     : error_usage(error, "%s has no argument '%s'", call->command->name, key);
+    if (parameter)
+        return take_parameter(call, parameter, value, error);
+    struct buffer keys = {0};
+    call_add_keys(&keys, call->command, has_paths);
+    error_set(error, ERROR_USAGE, "%s has no argument '%s'", call->command->name, key);
+    error_set_hint(error, "it has: %s", keys.at);
+    buffer_free(&keys);
+    return false;
 }
 
 static void copy_texts(vec_text *to, const vec_text *from)
@@ -255,6 +261,8 @@ static json_t *run_call(struct call *call, struct error *error)
     request_init(&request, call->command);
     result_init(&result);
     request.root = host->root;
+    request.keeps_nothing = host->keeps_nothing;
+    result.page_width = host->is_for_people ? PAGE_WIDTH : 0;
     request.load = host->lender ? host->lender->load : request.load;
     request.load.progress = host->progress;
     request.load.query_seconds = QUERY_SECONDS;
@@ -280,9 +288,9 @@ static json_t *run_call(struct call *call, struct error *error)
 json_t *host_call(struct host *host, const struct command *command, json_t *arguments,
                   struct error *error)
 {
-    struct call call = {
-        host, command,
-        .page = {0, CALL_USUAL_ROWS, host->most_bytes ? host->most_bytes : SIZE_MAX}};
+    struct call call = {host, command,
+                        .page = {0, CALL_USUAL_ROWS, host->most_bytes ? host->most_bytes : SIZE_MAX,
+                                 host->is_for_people}};
     const char *key = NULL;
     json_t *value = NULL;
     bool valid = !arguments || json_is_object(arguments) ||

@@ -2,40 +2,50 @@
 #include "call_parts.h"
 #include "result/print.h"
 
-static const char *const type_names[] = {[VALUE_TEXT] = "text",
-                                         [VALUE_ID] = "id",
-                                         [VALUE_COUNT] = "count",
-                                         [VALUE_DURATION] = "duration",
-                                         [VALUE_TIME] = "time",
-                                         [VALUE_BYTES] = "bytes",
-                                         [VALUE_SHARE] = "share",
-                                         [VALUE_FLAG] = "flag",
-                                         [VALUE_RATE] = "rate",
-                                         [VALUE_REAL] = "real",
-                                         [VALUE_CHART] = "text",
-                                         [VALUE_DELTA] = "duration",
-                                         [VALUE_CHANGE] = "change",
-                                         [VALUE_PROSE] = "prose",
-                                         [VALUE_CODE] = "code",
-                                         [VALUE_TENTHS] = "real",
-                                         [VALUE_MEAN_DURATION] = "duration",
-                                         [VALUE_MEGABYTES] = "real",
-                                         [VALUE_ANY] = "any"};
+static const char *look_of(const struct result *result, size_t column)
+{
+    enum value_type type = result->columns[column].type;
+    return value_type_is_long(type)             ? "below"
+           : type == VALUE_CHART                ? "chart"
+           : result_aligns_left(result, column) ? "text"
+                                                : "number";
+}
 
-static json_t *columns_of(const struct result *result)
+static json_t *facts_of(const struct result *result)
+{
+    json_t *facts = json_array();
+    vec_each (field, &result->fields) {
+        struct buffer text = {0};
+        value_add_readable(&text, field->column.type, field->value);
+        if (field->column.title)
+            json_array_append_new(facts, json_pack("[oo]", document_text(field->column.title),
+                                                   document_text(buffer_text(&text))));
+        buffer_free(&text);
+    }
+    return facts;
+}
+
+/* In the words and units of the terminal's table. */
+static json_t *table_of(const struct result *result, size_t first, size_t count)
 {
     json_t *columns = json_array();
+    struct buffer text = {0};
     for (size_t i = 0; i < result->column_count; i++) {
-        const struct column *column = &result->columns[i];
-        const char *title =
-            value_type_is_long(column->type) ? column->title : result_title(result, i);
-        if (column->key)
-            json_array_append_new(columns,
-                                  json_pack("{sososs}", "key", document_text(column->key), "title",
-                                            title ? document_text(title) : json_null(), "type",
-                                            type_names[column->type]));
+        bool is_long = value_type_is_long(result->columns[i].type);
+        const char *title = is_long ? result->columns[i].title : result_title(result, i);
+        json_t *cells = title ? json_array() : NULL;
+        for (size_t row = first; title && row < first + count; row++) {
+            buffer_cut(&text, 0);
+            if (!is_long || result_row(result, row)[i].known)
+                result_add_readable(&text, result, result_row(result, row), i);
+            json_array_append_new(cells, document_text(buffer_text(&text)));
+        }
+        if (title)
+            json_array_append_new(columns, json_pack("{sossso}", "title", document_text(title),
+                                                     "look", look_of(result, i), "cells", cells));
     }
-    return columns;
+    buffer_free(&text);
+    return json_pack("{soso}", "facts", facts_of(result), "columns", columns);
 }
 
 static json_t *places_of(const struct result *result, size_t first, size_t count)
@@ -43,12 +53,15 @@ static json_t *places_of(const struct result *result, size_t first, size_t count
     json_t *places = json_array();
     for (size_t i = first; i < MIN(first + count, result->places.count); i++) {
         const struct place *place = &result->places.at[i];
-        json_array_append_new(places, span_exists(place->span) &&
-                                              (place->span.start_ns || place->span.end_ns)
-                                          ? json_pack("{sIsIsI}", "rank", (json_int_t)place->rank,
-                                                      "start_ns", (json_int_t)place->span.start_ns,
-                                                      "end_ns", (json_int_t)place->span.end_ns)
-                                          : json_null());
+        bool is_somewhere =
+            span_exists(place->span) && (place->span.start_ns || place->span.end_ns);
+        json_array_append_new(
+            places, !is_somewhere
+                        ? json_null()
+                        : json_pack("{sIsosIsI}", "file", (json_int_t)place->rank, "event",
+                                    place->event == NONE ? json_null() : json_integer(place->event),
+                                    "start_ns", (json_int_t)place->span.start_ns, "end_ns",
+                                    (json_int_t)place->span.end_ns));
     }
     return places;
 }
@@ -102,8 +115,9 @@ json_t *call_answer(const struct result *result, struct page_of_rows page, struc
         free(text);
     }
     json_object_set_new(answer, "warnings", warnings);
-    json_object_set_new(answer, "columns", columns_of(result));
-    if (result->places.count)
+    if (page.is_for_people)
+        json_object_set_new(answer, "table", table_of(result, page.offset, count));
+    if (page.is_for_people && result->places.count)
         json_object_set_new(answer, "places", places_of(result, page.offset, count));
     if (has_more)
         json_object_set_new(answer, "next_offset",

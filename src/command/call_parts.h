@@ -7,10 +7,14 @@
 const struct parameter *call_parameter(const struct command *command, bool has_paths,
                                        const char *key);
 
+/* Their keys, with commas between. */
+void call_add_keys(struct buffer *out, const struct command *command, bool has_paths);
+
 struct page_of_rows {
     size_t offset;
     size_t limit;
     size_t most_bytes;
+    bool is_for_people;
 };
 
 json_t *call_answer(const struct result *result, struct page_of_rows page, struct error *error);

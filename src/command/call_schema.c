@@ -49,6 +49,18 @@ const struct parameter *call_parameter(const struct command *command, bool has_p
     return NULL;
 }
 
+void call_add_keys(struct buffer *out, const struct command *command, bool has_paths)
+{
+    json_t *schema = command_schema(command, has_paths);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(schema, "properties"), key, value) {
+        buffer_separate(out, ", ");
+        buffer_add(out, key);
+    }
+    json_decref(schema);
+}
+
 static json_t *choices_of(const char *placeholder)
 {
     json_t *choices = json_array();
@@ -66,7 +78,7 @@ static json_t *schema_of(const struct parameter *parameter)
         return json_pack("{ssss}", "type",
                          parameter->type == PARAMETER_FLAG ? "boolean" : "integer", "description",
                          help);
-    if (parameter->type == PARAMETER_CHOICE)
+    if (parameter_has_one_choice(parameter))
         return json_pack("{ssssso}", "type", "string", "description", help, "enum",
                          choices_of(parameter->placeholder));
     char *text = memory_format("%s (%s)", help, parameter->placeholder);
@@ -97,7 +109,8 @@ json_t *command_schema(const struct command *command, bool has_paths)
             if (!is_offered(*list, each, has_paths) || json_object_get(properties, each->name))
                 continue;
             json_object_set_new(properties, each->name, schema_of(each));
-            if (!parameter_is_flag(each) && !each->is_optional)
+            if ((!parameter_is_flag(each) && !each->is_optional) ||
+                strstr(each->help, "; required"))
                 json_array_append_new(required, json_string(each->name));
         }
     }

@@ -95,12 +95,14 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     size_t minor = 0;
     bool has_work = false;
     bool has_calls = false;
+    struct span worked = SPAN_NONE;
     vec_each (finding, findings)
         minor += finding->is_minor;
     vec_each (on, &gpus) {
         const int64_t *counts = on->subset->profile->gpus.at[on->gpu].counts;
         has_work = has_work || (span_length(stretch_in_scope(*on, &request->scope)) &&
                                 counts[EVENT_KERNEL] + counts[EVENT_GRAPH]);
+        worked = span_union(worked, stretch_in_scope(*on, &request->scope));
         has_calls = has_calls || on->subset->profile->facts.rows[EVENT_CALL];
     }
     vec_free(&gpus);
@@ -109,6 +111,14 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     add_note(notes, has_work && minor == findings->count,
              json_sprintf("no findings: nothing that the rules know takes %s of a GPU's time",
                           least.text));
+    struct span whole = selection_extent(&request->selection);
+    int64_t lead_ns = has_work && !request->scope.trimmed && !request->scope.picked.count
+                          ? worked.start_ns - whole.start_ns
+                          : 0;
+    add_note(
+        notes, lead_ns > span_length(whole) / 10,
+        json_sprintf("not counted: the %s before the first GPU work, which report nvtx includes",
+                     duration_text(lead_ns).text));
     add_note(notes, has_work && !has_calls,
              json_string("not checked, as no CUDA calls were traced: why a GPU waits"));
     add_note(notes, request->iterations->by_pace.count < 3,
@@ -222,7 +232,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct error problem;
     if (!document)
         return false;
-    bool is_kept = request_check_session(request, &problem) &&
+    bool is_kept = !request->keeps_nothing && request_check_session(request, &problem) &&
                    loop_keep_findings(request->session, document, &problem);
     result_set_columns(result, columns, LENGTH(columns));
     result->wraps_last = true;
@@ -235,7 +245,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         session_add_word(&word, request->session);
         result_note(result, "next: nsyscope propose 1 %s", word.at);
         buffer_free(&word);
-    } else if (!is_kept) {
+    } else if (!is_kept && !request->keeps_nothing) {
         error_set_context(&problem, "the findings are not kept");
         result_warn(result, problem.message);
     }

@@ -136,6 +136,16 @@ static void record(struct result *result, struct rounds *rounds, const struct di
     buffer_free(&next);
 }
 
+/* For the log of a CI job, whose report goes to a file. */
+static void warn_of_gate(struct result *result, const struct diff *diff)
+{
+    struct buffer text = {0};
+    buffer_add(&text, "the gate failed; ");
+    diff_add_summary(&text, diff);
+    result_warn(result, text.at);
+    buffer_free(&text);
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct request after = {0};
@@ -160,6 +170,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         add_notes(result, &diff);
         record(result, &rounds, &diff);
         result->exit_code = !diff_passes(&diff);
+        if (result->exit_code && request_find(request, "output"))
+            warn_of_gate(result, &diff);
     }
     comparison_free(&diff.comparison);
     rounds_close(&rounds);

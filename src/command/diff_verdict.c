@@ -75,12 +75,14 @@ static void add_change(struct buffer *out, const struct difference *difference)
 void diff_add_summary(struct buffer *out, const struct diff *diff)
 {
     const struct comparison *comparison = &diff->comparison;
-    const struct difference *longer = NULL;
+    const struct difference *against = NULL; /* the whole run, where it went the other way */
+    bool is_faster = comparison->verdict == TREND_FASTER;
     vec_each (whole, &comparison->differences)
-        if (whole->figure == FIGURE_RUN && comparison->verdict == TREND_FASTER &&
-            whole->trend == TREND_SLOWER)
-            longer = whole;
-    buffer_format(out, "%s%s: ", diff_verdict(diff), longer ? ", in a longer run" : "");
+        if (whole->figure == FIGURE_RUN && (is_faster || comparison->verdict == TREND_SLOWER) &&
+            whole->trend == (is_faster ? TREND_SLOWER : TREND_FASTER))
+            against = whole;
+    buffer_format(out, "%s%s: ", diff_verdict(diff),
+                  against && is_faster ? ", in a longer run" : "");
     if (comparison->reason) {
         buffer_add(out, comparison->reason);
         return;
@@ -88,9 +90,9 @@ void diff_add_summary(struct buffer *out, const struct diff *diff)
     buffer_add(out,
                comparison->has_steps ? "a step takes " : "there are no steps, and the work takes ");
     add_change(out, comparison->differences.at);
-    if (longer) {
-        buffer_add(out, ". But the whole run is longer: ");
-        add_change(out, longer);
+    if (against) {
+        buffer_format(out, ". But the whole run is %s: ", is_faster ? "longer" : "shorter");
+        add_change(out, against);
     }
     struct buffer flags = {0};
     scope_add_flags(&flags, &diff->sides[BEFORE]->scope, true);

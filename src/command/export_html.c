@@ -75,6 +75,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (request->selection.count > MOST_EVENTS)
         return error_usage(error, "%s are in scope, and a page holds 200,000; " SUGGESTION,
                            number_of(request->selection.count, "event").text);
+    /* What holds up a step often lies after its last event. */
+    for (uint32_t i = 0; i < request->scope.picked.count; i++)
+        window = span_union(
+            window, iteration_window(request->scope.iterations, request->scope.picked.first + i));
     if (request->scope.trimmed)
         window = request->scope.window;
     window.end_ns = MAX(window.end_ns, window.start_ns + 1);

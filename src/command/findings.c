@@ -40,9 +40,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (!loop_open(&rounds, request, result, error))
         return false;
     findings_tabulate(result, loop_findings(&rounds));
-    if (!json_array_size(loop_findings(&rounds)))
-        result_note(result, loop_findings(&rounds) ? "the last diagnosis found nothing"
-                                                   : "there has been no diagnosis yet");
+    if (loop_findings(&rounds))
+        loop_add_notes(result, rounds.findings);
+    else
+        result_note(result, "there has been no diagnosis yet");
     rounds_close(&rounds);
     return true;
 }

@@ -170,14 +170,16 @@ static void add_next_proposal(struct buffer *out, const struct rounds *rounds)
 void loop_add_next(struct buffer *out, const struct rounds *rounds)
 {
     const char *state = loop_state(rounds);
-    if (!strcmp(state, "proposed")) {
+    const char *verdict =
+        !strcmp(state, "compared")
+            ? document_get_text(rounds_last(rounds)->stages[STAGE_DIFF], "verdict", "")
+            : "";
+    if (!strcmp(state, "proposed") || !strcmp(verdict, "inconclusive")) {
         add_command(out, rounds, loop_run(rounds) ? "profile --again" : "profile",
                     loop_run(rounds) ? "" : " -- COMMAND");
     } else if (!strcmp(state, "profiled")) {
         add_command(out, rounds, "diff", "");
     } else if (!strcmp(state, "compared")) {
-        const char *verdict =
-            document_get_text(rounds_last(rounds)->stages[STAGE_DIFF], "verdict", "");
         add_command(out, rounds, strcmp(verdict, "faster") ? "decide reject" : "decide accept",
                     " --reason TEXT");
     } else if (!strcmp(state, "accepted")) {

@@ -226,8 +226,8 @@ const struct command ncu_details_command =
     NCU_PAGE("details", "what bounds a kernel: throughput, memory, stalls, occupancy",
              .parameters = with_baseline, .run = run_details);
 const struct command ncu_diff_command =
-    NCU_PAGE("diff", "the same, against the first report or launch", .parameters = with_baseline,
-             .run = run_details);
+    NCU_PAGE("diff", "a kernel's details beside those of the first report or launch",
+             .parameters = with_baseline, .run = run_details);
 const struct command ncu_rules_command =
     NCU_PAGE("rules", "the report's own recommendations",
              .parameters = (const struct parameter[]){LAUNCH_PARAMETERS, {0}}, .run = run_rules);

@@ -104,7 +104,7 @@ static void add_gaps(struct result *result, const struct request *request, const
 }
 
 #define TOTAL_COLUMNS                                                                           \
-    {"duration_ns", "idle", VALUE_DURATION, false}, {"share", "share", VALUE_SHARE, false},     \
+    {"duration_ns", "idle", VALUE_DURATION, false}, {"share", "of idle", VALUE_SHARE, false},   \
         {"gaps", "gaps", VALUE_COUNT, false}, {"largest_ns", "largest", VALUE_DURATION, false}, \
     {                                                                                           \
         "start_ns", "at", VALUE_TIME, false                                                     \

@@ -13,7 +13,7 @@ static const struct column columns[] = {
     {"span_ns", "span", VALUE_DURATION, false},
     {.key = "busy_ns", .type = VALUE_DURATION},
     {"compute_ns", "compute", VALUE_DURATION, false},
-    {"exposed_nccl_ns", "+ NCCL", VALUE_DURATION, false},
+    {"exposed_nccl_ns", "+ exposed NCCL", VALUE_DURATION, false},
     {"exposed_copy_ns", "+ copies", VALUE_DURATION, false},
     {"idle_ns", "+ idle", VALUE_DURATION, false},
     {"bound", "mostly", VALUE_TEXT, false},

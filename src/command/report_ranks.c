@@ -238,7 +238,10 @@ static void add_rows(struct reporting *reporting, const struct verdict *verdict)
     else if (!job->has_iterations)
         result_note(result, "there are no iterations, so the figures are of the whole capture");
     else if (by == BY_RANK)
-        result_note(result, "the figures are sums over %s", number_of(verdict->steps, "step").text);
+        result_note(result,
+                    "the figures are sums over %s, without any warm-up; a wait that has compute "
+                    "beside it loses no time",
+                    number_of(verdict->steps, "step").text);
     else if (by == BY_ITERATION && result->is_for_people)
         result_note(result, "--by rank adds the steps up, and has a heat map");
     if (scope_picks_events(&reporting->request->scope))

@@ -137,7 +137,7 @@ static bool check_reports(struct request *request, struct error *error)
     error_set(
         error, ERROR_FAILED, "%s is an Nsight Compute report, and %s takes Nsight Systems profiles",
         request->is_reports_only ? request->paths.at[0] : request->reports.at[0], command->name);
-    return error_hint(error, "nsyscope ncu summary reads it");
+    return error_hint(error, "nsyscope ncu summary reads it, and ncu diff compares two");
 }
 
 bool request_open_session(struct request *request, bool *is_lost, struct error *error)

@@ -100,8 +100,9 @@ static json_t *answer(struct server *server, const char *method, const json_t *p
     else if (strcmp(method, "tools/call") != 0)
         return failure(METHOD_NOT_FOUND, "there is no such method");
     else if (!(result = call_tool(server, params)))
-        return failure(INVALID_PARAMS,
-                       "tools/call needs the name of a tool, and an object of arguments");
+        return failure(
+            INVALID_PARAMS,
+            "no tool has that name, which tools/list shows; or the arguments are no object");
     if (version || is_discovery)
         json_object_update_new(result, json_pack("{ss s{so}}", "resultType", "complete", "_meta",
                                                  META "serverInfo", identity()));

@@ -18,7 +18,8 @@ static const char *const advice[][2] = {
     {"report gaps", "Use it for 'why is the GPU idle'."},
     {"search", "Use it to find single events and their times."},
     {"tree", "Set merge and a small depth for an overview."},
-    {"render", "Use it to see the timeline of a window (trim) or an iteration as a text picture."},
+    {"render",
+     "Here it takes no keys: use it to see the timeline of a window (trim) or an iteration."},
     {"sql", "Read-only SQLite. Call schema first, and prefer a report where one fits."},
     {"bookmark add", "The user sees it at once in the terminal and the browser."},
     {"ncu summary", "Start here for a .ncu-rep; its launch numbers are for the other ncu tools."},
@@ -41,13 +42,15 @@ static json_t *tool_of(const struct command *command)
     return tool;
 }
 
+/* Without those that only a canvas has a use for. */
 json_t *tools_list(const struct command *const more[])
 {
     const struct command *const *lists[] = {registry, more};
     json_t *tools = json_array();
     for (size_t i = 0; i < LENGTH(lists); i++)
         for (const struct command *const *each = lists[i]; *each; each++)
-            if (command_is_callable(*each))
+            if (command_is_callable(*each) && *each != &lanes_command &&
+                *each != &branches_command && *each != &event_command)
                 json_array_append_new(tools, tool_of(*each));
     return tools;
 }
@@ -57,9 +60,6 @@ json_t *tools_call(struct host *host, const struct command *command, json_t *arg
     struct error error = {0};
     struct buffer text = {0};
     json_t *answer = host_call(host, command, arguments, &error);
-    /* These are for drawing tables. */
-    json_object_del(answer, "columns");
-    json_object_del(answer, "places");
     if (json_is_string(json_object_get(answer, "text")) &&
         !json_array_size(json_object_get(answer, "rows")))
         buffer_add(&text, document_get_text(answer, "text", ""));
@@ -67,6 +67,10 @@ json_t *tools_call(struct host *host, const struct command *command, json_t *arg
         document_add(&text, json_incref(answer), JSON_COMPACT | JSON_REAL_PRECISION(15));
     else
         buffer_format(&text, "%s%s%s", error.message, *error.hint ? "; " : "", error.hint);
+    if (!answer && strstr(error.message, "longer than any profile"))
+        buffer_add(&text, "; a bare number is seconds, so write nanoseconds as \"1500ns\"");
+    if (!answer && strstr(error.message, "No such file"))
+        buffer_add(&text, "; the tool list names a folder's profiles");
     json_t *result = json_pack("{s[{ssso}]sbso*}", "content", "type", "text", "text",
                                document_text(buffer_text(&text)), "isError", !answer,
                                "structuredContent", answer);

@@ -95,6 +95,12 @@ bool ask_here(struct viewer *viewer, const char *line, struct error *error)
     if (request_find(viewer->request, "session"))
         request_set_session(&request, request_text(viewer->request, "session", ""));
     take_line(&request, line);
+    uint32_t current = iteration_current(viewer);
+    if (current != NONE && (strcasestr(line, "this step") || strcasestr(line, "this iteration") ||
+                            strcasestr(line, "this batch"))) {
+        request.scope.iterations = viewer->iterations;
+        request.scope.picked = (struct run){current, 1};
+    }
     result_init(&result);
 
     signals_cancel_with(&progress);

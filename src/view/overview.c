@@ -18,12 +18,15 @@ int64_t view_overview_time(const struct view *view, int width, int x)
 static void measure(const struct lanes *lanes, const struct viewport *whole, double *shares)
 {
     int counted = 0;
+    bool has_gpus = false;
+    vec_each (lane, &lanes->all)
+        has_gpus = has_gpus || (lane->kind == LANE_GPU &&
+                                lanes_is_in_scope(lanes, (uint32_t)(lane - lanes->all.at)));
     for (int x = 0; x < whole->columns; x++)
         shares[x] = -1;
     for (uint32_t lane = 0; lane < lanes->all.count; lane = lanes->all.at[lane].end) {
-        if (counted && lanes->all.at[lane].kind != LANE_GPU)
-            break;
-        if (!lanes_is_in_scope(lanes, lane))
+        if ((has_gpus ? lanes->all.at[lane].kind != LANE_GPU : counted) ||
+            !lanes_is_in_scope(lanes, lane))
             continue;
         struct band band = lanes_band(lanes, (struct spot){lane, NONE}, whole->window);
         for (int x = 0; x < whole->columns; x++) {

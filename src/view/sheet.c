@@ -2,11 +2,12 @@
 
 #include "view/kernel_pages.h"
 
-enum { MARGIN = 2, VALUE_WIDTH = 13, BASELINE_WIDTH = 23, WIDEST_BAR = 30, WIDEST_TEXT = 110 };
+enum { MARGIN = 2, VALUE_WIDTH = 13, CHANGE_WIDTH = 10, WIDEST_BAR = 30, WIDEST_TEXT = 110 };
 
 struct columns {
     int label;
-    int baseline; /* its width, or 0 */
+    int value;
+    int baseline; /* its width with the change's, or 0 */
 };
 
 static int draw_wrapped(const struct canvas *canvas, int x, int y, enum look look, const char *text)
@@ -30,16 +31,16 @@ static void draw_number(const struct sheet_line *line, const struct canvas *canv
     static const char *const spelled[][2] = {{"block", "blocks an SM: the limit"},
                                              {"cycle/inst", "cycles an instruction"},
                                              {"sample", "samples"}};
-    int x = MARGIN + columns.label + VALUE_WIDTH;
+    int x = MARGIN + columns.label + columns.value;
     canvas_print_right(canvas, x, 0,
                        canvas_look(canvas, line->is_marked ? LOOK_WARNING : LOOK_STRONG),
                        metric_text(line->value, line->unit.text).text);
     if (!isnan(line->baseline)) {
-        canvas_print_right(canvas, x + VALUE_WIDTH, 0, canvas_look(canvas, LOOK_FAINT),
+        canvas_print_right(canvas, x + columns.value, 0, canvas_look(canvas, LOOK_FAINT),
                            metric_text(line->baseline, line->unit.text).text);
         double change = (line->value - line->baseline) / fabs(line->baseline);
         if (line->value != line->baseline)
-            canvas_print_right(canvas, x + BASELINE_WIDTH, 0,
+            canvas_print_right(canvas, x + columns.baseline, 0,
                                canvas_look(canvas, fabs(change) < 0.05 ? LOOK_FAINT : LOOK_ACCENT),
                                isfinite(change) ? number_change(change).text : "new");
     }
@@ -73,8 +74,17 @@ static int draw_figure(const struct sheet_line *line, const struct canvas *canva
         return y + 1;
     }
     return draw_wrapped(canvas,
-                        x + MAX(VALUE_WIDTH - text_width(line->text, canvas->theme->ascii), 0), y,
+                        x + MAX(columns.value - text_width(line->text, canvas->theme->ascii), 0), y,
                         LOOK_STRONG, line->text);
+}
+
+static void draw_titles(const struct canvas *row, struct columns columns)
+{
+    int x = MARGIN + columns.label + columns.value + 1;
+    struct style faint = canvas_look(row, LOOK_FAINT);
+    canvas_print_right(row, x, 0, faint, " this ");
+    canvas_print_right(row, x + columns.value, 0, faint, " baseline ");
+    canvas_print_right(row, x + columns.baseline, 0, faint, " change ");
 }
 
 static int draw_line(const struct sheet_line *line, const struct canvas *canvas, int y,
@@ -89,6 +99,8 @@ static int draw_line(const struct sheet_line *line, const struct canvas *canvas,
                      canvas_print(&row, canvas_print(&row, 1, 0, LOOK_PLAIN, " "), 0, LOOK_STRONG,
                                   line->label),
                      0, LOOK_PLAIN, " ");
+        if (columns.baseline && strcmp(line->label, "Recommendations") != 0)
+            draw_titles(&row, columns);
     }
     if (line->kind == LINE_HEADING)
         return y + 1;
@@ -105,13 +117,20 @@ static int draw_line(const struct sheet_line *line, const struct canvas *canvas,
 
 int sheet_draw(const vec_sheet *sheet, const struct canvas *canvas, int top)
 {
-    struct columns columns = {0};
+    struct columns columns = {.value = VALUE_WIDTH};
+    bool has_baseline = false;
     int y = -top;
     vec_each (line, sheet) {
         if (line->kind == LINE_FIGURE)
             columns.label = MAX(columns.label, text_width(line->label, canvas->theme->ascii) + 1);
-        columns.baseline = isnan(line->baseline) ? columns.baseline : BASELINE_WIDTH;
+        has_baseline = has_baseline || !isnan(line->baseline);
+        if (line->kind == LINE_FIGURE && !line->text)
+            columns.value = MAX(
+                columns.value,
+                1 + text_width(metric_text(fmax(line->value, line->baseline), line->unit.text).text,
+                               false));
     }
+    columns.baseline = has_baseline ? columns.value + CHANGE_WIDTH : 0;
     columns.label = MIN(columns.label,
                         CLAMP(canvas->area.width - columns.baseline - 2 * VALUE_WIDTH - 4, 16, 38));
     vec_each (line, sheet) {

@@ -105,8 +105,14 @@ static json_t *stamp_of(const struct request *request)
     json_t *stamp = json_sprintf(
         "%016llx", (unsigned long long)XXH3_64bits(buffer_text(&states), states.count));
     buffer_free(&states);
-    return json_pack("{soso}", "stamp", stamp, "title",
-                     document_text(file_name(request->paths.at[0])));
+    struct buffer title = {0};
+    buffer_add(&title, file_name(request->paths.at[0]));
+    if (request->paths.count > 1)
+        buffer_format(&title, " and %zu more", request->paths.count - 1);
+    stamp = json_pack("{sososb}", "stamp", stamp, "title", document_text(title.at), "has_timeline",
+                      !request->is_reports_only);
+    buffer_free(&title);
+    return stamp;
 }
 
 static void run_command(struct site *site, struct evhttp_request *exchange,

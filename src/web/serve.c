@@ -111,6 +111,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     struct site site = {.host = {.lender = request,
                                  .most_bytes = MOST_ANSWER_BYTES,
+                                 .is_for_people = true,
                                  .progress = request->load.progress},
                         .address = request_text(request, "listen", "127.0.0.1")};
     int port = (int)request_integer(request, "port", 0);

@@ -75,3 +75,39 @@ CORPUS_TEST(a_starved_gpu_is_blamed_on_data_loading)
     copy_file(corpus_path("mnist-baseline"), "mnist.sqlite");
     assert_contains(output_of("ask", "why is the GPU idle?", "mnist.sqlite"), "'Data loading'");
 }
+
+TEST(a_question_leaves_the_sessions_findings_as_they_are)
+{
+    run_well("demo", "-o", "demo.sqlite");
+    run_well("diagnose", "demo.sqlite");
+    const char *before = text_of_file("demo.sqlite.nsyscope/findings.json");
+    run_well("ask", "why is step 12 slow?", "demo.sqlite");
+    ck_assert_str_eq(text_of_file("demo.sqlite.nsyscope/findings.json"), before);
+}
+
+TEST(a_question_is_about_what_it_names)
+{
+    static const char *const cases[][3] = {
+        {"how long is the Backward pass?", "'backward' takes 120 ms on the host; count 3",
+         "forward"},
+        {"how many times does wgrad run?", "count 3", "gemm"},
+        {"which kernels run on GPU 1?", "scatter", "wgrad"},
+        {"how many kernels are there?", "has 12 kernels", "unknown"},
+        {"what GPU is this?", "Model T", "cannot tell"},
+        {"why is step 1 slow?", "--iteration 1", "cannot tell"},
+        {"and 2?", "--iteration 2", "cannot tell"},
+        {"why?", "diagnose run.sqlite --iteration 2", "cannot tell"},
+        {"is the second run faster?", "nsyscope diff", "Evidence"},
+    };
+    sample_write(SAMPLE);
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        const char *answer = output_of("ask", cases[i][0], SAMPLE);
+        assert_contains(answer, cases[i][1]);
+        assert_lacks(answer, cases[i][2]);
+    }
+    assert_contains(
+        output_of(
+            "render", SAMPLE, "--size=120x70", "--keys",
+            "} } :ask Space which Space kernels Space are Space in Space this Space step? Enter"),
+        "--iteration 1");
+}

@@ -252,3 +252,17 @@ TEST(dragging_pans_the_window_with_the_pointer)
     ck_assert_int_eq(window_of(&driver).start_ns, tenth_ns);
     driver_close(&driver);
 }
+
+TEST(the_overview_of_a_job_has_the_work_of_every_rank)
+{
+    struct fixture fixture;
+    for (int64_t rank = 0; rank < 2; rank++) {
+        fixture_open(&fixture, rank ? "b.sqlite" : "a.sqlite");
+        add_range(&fixture, .name = "all", .start = 0, .end = 2000);
+        add_launch(&fixture, 1, .name = "work", .start = 10 + rank * 1000,
+                   .end = 1000 + rank * 1000);
+        fixture_close(&fixture);
+    }
+    const char *screen = output_of("render", "a.sqlite", "b.sqlite");
+    assert_lacks(line_with(screen, "["), "   ");
+}

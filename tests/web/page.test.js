@@ -90,7 +90,9 @@ test('the tree and search lead to events, and names stay text', async (t) => {
   await page.keyboard.press('F');
   await page.keyboard.type('onerror\n');
   await shows(page, '#panel-search tbody', MARKUP);
-  assert.equal(await page.$('img'), null);
+  await page.keyboard.press('n');
+  await shows(page, '#details h3', MARKUP);
+assert.equal(await page.$('img'), null);
 });
 
 test('bookmarks pass between the page and the terminal while it runs', async (t) => {
@@ -116,8 +118,12 @@ test('reports, Nsight Compute, SQL and its errors are shown', async (t) => {
   await shows(page, '#panel-reports tbody', 'compute');
   await page.select('#panel-reports [name=command]', 'report_kernels');
   await shows(page, '#panel-reports tbody', 'gemm');
+  await page.select('#panel-reports [name=command]', 'report_gaps');
+  await shows(page, '#panel-reports tbody', 'next batch');
   await page.click('#tab-kernels');
-  await shows(page, '#panel-kernels', 'memory-bound');
+  await shows(page, '#panel-kernels', 'layer_norm_kernel');
+  await page.select('#panel-kernels [name=command]', 'ncu_roofline');
+  await shows(page, '#panel-kernels pre', 'FLOP');
   await page.click('#tab-schema');
   await shows(page, '#panel-schema', 'NVTX_EVENTS');
   await page.type('[name=query]', 'SELECT 6 * 7, NULL');
@@ -132,4 +138,11 @@ test('without the token the page says so and has no data', async (t) => {
   const page = await open(t, address.split('#')[0]);
   await shows(page, '#status', 'no token');
   assert.deepEqual(page.requests.filter((url) => url.includes('/api/')), []);
+});
+
+test('a report alone has its pages and no timeline', async (t) => {
+  const page = await open(t, await serve('demo.ncu-rep'));
+  await shows(page, '#panel-kernels', 'memory-bound');
+  assert.equal(await page.$eval('#tabs', (tabs) => tabs.textContent), 'Nsight Compute');
+  assert.equal(await page.$('.error'), null);
 });

@@ -4,10 +4,16 @@ import { byId, facts, fill, make } from './dom.js';
 import { stepBookmark, undoBookmark } from './panel_bookmarks.js';
 import { stepMatch } from './panel_search.js';
 import { seek, shown, strips, toggleFold } from './rows.js';
-import { callForAll } from './source.js';
+import { callForAll, isServed } from './source.js';
 import { complain, say } from './status.js';
 import { scrollToRow } from './timeline.js';
 import { centre, focusTime, openPanel, pan, point, setFilter, show, view, visit, zoom } from './view.js';
+
+/** The first keys of the bindings that an exported page has no data for. */
+const SERVED_ONLY = ['o', '{', 'O', '/', 'B', 'u', 'c', 'r', 'K', 'R', ':'];
+
+/** Where the iteration starts that O last went to. @type {number | undefined} */
+let lastSlowest;
 
 function cursorIndex() {
   return Math.max(shown.findIndex((row) => row.row === view.row), 0);
@@ -38,8 +44,9 @@ function stepEvent(direction) {
 
 /** @param {(iterations: import('./source.js').Row[]) => import('./source.js').Row | undefined} choose */
 async function goToIteration(choose) {
-  const chosen = choose((await callForAll('report_iterations')).rows);
-  if (!chosen) return say('There is no such iteration.');
+  const { rows, notes } = await callForAll('report_iterations');
+  const chosen = choose(rows);
+  if (!chosen) return say(rows.length ? 'There is no further iteration.' : notes[0]);
   visit({ start: chosen.start_ns, end: chosen.start_ns + Math.max(chosen.duration_ns, chosen.period_ns) });
   return say(chosen.name);
 }
@@ -50,9 +57,16 @@ function stepIteration(direction) {
   return goToIteration((all) => all.filter((each) => (each.start_ns - from) * direction > 0).at(direction > 0 ? 0 : -1));
 }
 
+/** From one that is shown already, to the next slowest. */
 function goToSlowest() {
-  return goToIteration((all) => all.filter((each) => each.status === 'steady')
-    .sort((a, b) => b.duration_ns - a.duration_ns)[0]);
+  /** @param {import('./source.js').Row} iteration */
+  const pace = (iteration) => iteration.period_ns ?? iteration.duration_ns;
+  return goToIteration((all) => {
+    const ranked = all.filter((each) => each.status === 'steady').sort((a, b) => pace(b) - pace(a));
+    const at = view.cursor === lastSlowest ? ranked.findIndex((each) => each.start_ns === lastSlowest) : -1;
+    lastSlowest = ranked[at + 1]?.start_ns;
+    return ranked[at + 1];
+  });
 }
 
 /** Opens a panel, with the focus on its first field. @param {string} name @param {string} [selector] */
@@ -83,7 +97,7 @@ const BINDINGS = [
   ['Space', 'fold or unfold', () => toggleFold(shown[cursorIndex()])],
   ['o', 'from work to its launch, and back', followLink],
   ['{ }', 'to another iteration', stepIteration],
-  ['O', 'to the slowest iteration', goToSlowest],
+  ['O', 'to the slowest iteration, and then the next', goToSlowest],
   ['/', 'filter', () => byId('filter').focus()],
   ['Escape', 'clear the selection, then the filter', clear],
   ['F', 'search', () => enter('search')],
@@ -124,7 +138,8 @@ export function startKeys() {
 
 /** @param {HTMLElement} root */
 export function keysPanel(root) {
-  const pairs = BINDINGS.map(([keys, help]) => [make('kbd', {}, keys.replace(' ', '\u2003')), help]);
+  const pairs = BINDINGS.filter(([keys]) => isServed || !SERVED_ONLY.includes(keys.split(' ')[0]))
+    .map(([keys, help]) => [make('kbd', {}, keys.replace(' ', '\u2003')), help]);
   const half = Math.ceil(pairs.length / 2);
   fill(root, make('div', { className: 'columns narrow' }, facts(pairs.slice(0, half)), facts(pairs.slice(half))));
 }

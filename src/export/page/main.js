@@ -11,7 +11,7 @@ import { loadRows } from './rows.js';
 import { isServed, stamp } from './source.js';
 import { complain, say } from './status.js';
 import { startTimeline } from './timeline.js';
-import { announce, openPanel, setFilter, show, view, watch, windowLength } from './view.js';
+import { announce, setFilter, show, view, watch, windowLength } from './view.js';
 
 const POLL_MS = 1000;
 
@@ -54,20 +54,20 @@ async function poll(last) {
 
 async function start() {
   const session = await stamp();
-  // Nsight Compute reports can be served without a timeline.
-  const hasRows = await loadRows().catch((error) => (complain(error), null));
+  const hasRows = session.has_timeline && await loadRows();
   startHeader(session.title);
-  startPanels();
+  document.body.classList.toggle('no-timeline', !hasRows);
+  startPanels(session.has_timeline);
   startDetails();
   startKeys();
-  byId('timeline').hidden = !hasRows;
+  
   if (hasRows) {
     startTimeline();
     startGestures();
     say();
   }
   startLink();
-  if (!hasRows) openPanel('kernels');
+  
   watch(['session'], () => loadBookmarks().catch(complain));
   await loadBookmarks();
   if (isServed) setTimeout(poll, POLL_MS, session.stamp);

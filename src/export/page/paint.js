@@ -145,7 +145,7 @@ export function paintRuler(context, overview, width, height) {
   rectangle(context, '#6cb6ff30', left, 2, right - left, ROW_HEIGHT);
   Object.assign(context, { strokeStyle: tone('accent'), lineWidth: 1.5, fillStyle: tone('faint') });
   context.strokeRect(left, 2, Math.max(right - left - 1, 1), ROW_HEIGHT);
-  context.fillText('whole profile', 20, OVERVIEW_HEIGHT / 2 + 1);
+  context.fillText('overview', 20, OVERVIEW_HEIGHT / 2 + 1);
 
   const { step, times } = ticks(width);
   for (const time of times) {

@@ -2,12 +2,14 @@
 import { fill, form, loadInto, make, textField } from './dom.js';
 import { readable } from './format.js';
 import { call } from './source.js';
+import { say } from './status.js';
 import { notesOf } from './table.js';
 import { announce } from './view.js';
 
 /** @typedef {import('./source.js').Row} Row */
 
-const TITLES = ['what', 'name', 'before', 'after', 'change', '95% interval', 'in all', 'before and after, in all'];
+const TITLES = ['what', 'before', 'after', 'change', '95% interval', 'in all', 'before and after'];
+const NAMED = new Map([['kernel', 'kernel '], ['nvtx', 'range ']]);
 
 /** @param {number | null} ns @param {number} most @param {string} side */
 function meter(ns, most, side) {
@@ -16,12 +18,12 @@ function meter(ns, most, side) {
   return bar;
 }
 
-/** @param {Row} row @param {number} most */
-function line(row, most) {
+/** @param {Row} row */
+function line(row) {
+  const most = Math.max(1, row.before_ns ?? 0, row.after_ns ?? 0);
   const interval = [row.change_low, row.change_high].map((bound) => readable(bound, 'change'));
   return make('tr', {},
-    make('td', { className: 'text faint' }, row.kind.replace('_', ' ')),
-    make('td', { className: 'text', title: row.name }, row.name),
+    make('td', { className: 'text', title: row.name }, make('span', { className: 'faint' }, NAMED.get(row.kind)), row.name),
     make('td', {}, readable(row.before_each_ns, 'duration')), make('td', {}, readable(row.after_each_ns, 'duration')),
     make('td', { className: row.trend ?? '' }, row.change === null && row.trend ? row.trend : readable(row.change, 'change')),
     make('td', { className: 'faint' }, row.change_low === null ? interval[0] : interval.join(' to ')),
@@ -32,13 +34,14 @@ function line(row, most) {
 /** @param {string} path */
 async function compare(path) {
   const answer = await call('diff', { ...(path && { paths: [path] }), limit: 500 });
-  const most = Math.max(1, ...answer.rows.flatMap((row) => [row.before_ns ?? 0, row.after_ns ?? 0]));
-  const head = TITLES.map((title, i) => make('th', { className: i < 2 || i === 7 ? 'text' : '' }, title));
+  const head = TITLES.map((title, i) => make('th', { className: i % (TITLES.length - 1) ? '' : 'text' }, title));
   announce('session');
-  return [make('p', { className: `verdict ${answer.verdict}` }, answer.summary),
+  say();
+  return [make('p', { className: 'verdict' },
+    make('strong', { className: answer.verdict }, answer.verdict), answer.summary.slice(answer.verdict.length)),
     answer.metric && make('p', {}, answer.metric),
-    make('table', {}, make('thead', {}, make('tr', {}, ...head)),
-      make('tbody', {}, ...answer.rows.map((row) => line(row, most)))),
+    make('table', { className: 'changes' }, make('thead', {}, make('tr', {}, ...head)),
+      make('tbody', {}, ...answer.rows.map(line))),
     answer.next_offset && make('p', { className: 'note' }, 'nsyscope diff --all lists the rest.'), ...notesOf(answer)];
 }
 

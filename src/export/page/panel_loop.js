@@ -8,27 +8,28 @@ import { announce, openPanel, visit, watch } from './view.js';
 
 /** @typedef {import('./source.js').Row} Row */
 
-/** @param {string} name @param {Row} args @param {string} done */
+/** @param {string} name @param {Row} args @param {(answer: Row) => string} done */
 async function act(name, args, done) {
   try {
     say('Working…');
-    const { warnings = [] } = await call(name, args);
-    say([done, ...warnings].join(' '));
+    const answer = await call(name, args);
+    say([done(answer), ...answer.warnings].join(' '));
     announce('session');
   } catch (error) {
     complain(error);
   }
 }
 
-/** @param {Row} finding @param {HTMLInputElement} change */
-function findingCard({ id, title, evidence, advice, share, cost_ns: cost, start_ns: start, end_ns: end }, change) {
+/** @param {Row} finding */
+function findingCard({ id, title, evidence, advice, share, cost_ns: cost, start_ns: start, end_ns: end }) {
+  const change = textField('change', 'Your own change, in place of the advice');
   const propose = () => act('propose', { finding: id, ...(change.value && { text: change.value }) },
-    'Proposed. Make the change, profile again, and compare.');
+    ({ rows: [{ gain_ns: gain }] }) => `Proposed; it can gain at most ${readable(gain, 'duration')} in all.`);
   return make('div', { className: 'card finding' },
     make('div', { className: 'row' }, make('h3', {}, title),
       make('span', { className: 'cost' }, `${readable(cost, 'duration')} · ${readable(share, 'share')}`),
-      start !== null && button('Show', () => visit({ start, end })), isServed && button('Propose', propose)),
-    make('p', {}, evidence), make('p', { className: 'faint' }, advice));
+      start !== null && button('Show', () => visit({ start, end }))),
+    make('p', {}, evidence), make('p', { className: 'faint' }, advice), isServed && form('Propose', propose, change));
 }
 
 /** @param {Row} round */
@@ -43,17 +44,17 @@ function roundCard(round) {
 
 /** @param {HTMLElement} root */
 export function loopPanel(root) {
-  const change = textField('change', 'Your own change to propose, in place of the advice');
-  const reason = textField('reason', 'Why');
+  const reason = Object.assign(textField('reason', 'Why'), { required: true });
   const [findings, rounds] = [make('div'), make('div')];
   /** @param {string} decision */
-  const decide = (decision) => act('decide', { decision, reason: reason.value }, 'The decision is recorded.');
+  const decide = (decision) => reason.reportValidity() &&
+    act('decide', { decision, reason: reason.value }, () => 'The decision is recorded.');
   const decision = make('form', { hidden: true, onsubmit: () => false }, reason,
     button('Accept', () => decide('accept')), button('Reject', () => decide('reject')));
   function refresh() {
     loadInto(findings, async () => {
       const answer = await callForAll('findings');
-      return [...answer.rows.map((finding) => findingCard(finding, change)), ...notesOf(answer)];
+      return [...answer.rows.map(findingCard), ...notesOf(answer)];
     });
     if (!isServed) return;
     loadInto(rounds, async () => {
@@ -65,8 +66,7 @@ export function loopPanel(root) {
         ...notesOf(answer)];
     });
   }
-  const diagnose = form('Diagnose', () => act('diagnose', {}, 'Diagnosed.'), change);
-  change.onkeydown = (event) => event.key !== 'Enter';
+  const diagnose = form('Diagnose', () => act('diagnose', {}, () => 'Diagnosed.'));
   fill(root, isServed ? make('div', { className: 'columns' }, make('div', {}, diagnose, findings),
     make('div', {}, make('h2', {}, 'Rounds'), decision, rounds)) : findings);
   watch(['session'], refresh);

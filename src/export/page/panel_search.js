@@ -2,7 +2,7 @@
 import { fill, form, make, textField } from './dom.js';
 import { say } from './status.js';
 import { showAnswer } from './table.js';
-import { view } from './view.js';
+import { setFilter, view, watch } from './view.js';
 
 const pattern = textField('pattern', 'Part of a name');
 const results = make('div');
@@ -26,5 +26,13 @@ export async function stepMatch(direction) {
 
 /** @param {HTMLElement} root */
 export function searchPanel(root) {
-  fill(root, form('Search', () => (pattern.blur(), search(pattern.value)), pattern), results);
+  /** A filter could hide what is found. */
+  function submit() {
+    pattern.blur();
+    setFilter('');
+    search(pattern.value);
+  }
+  fill(root, form('Search', submit, pattern), results);
 }
+
+watch(['filter'], () => (searched = null));

@@ -12,7 +12,7 @@ import { treePanel } from './panel_tree.js';
 import { isServed } from './source.js';
 import { clamp, openPanel, view, watch } from './view.js';
 
-const PANELS = [
+let panels = [
   { name: 'tree', title: 'Tree', mount: treePanel, isStored: true },
   { name: 'search', title: 'Search', mount: searchPanel, isStored: true },
   { name: 'bookmarks', title: 'Bookmarks', mount: bookmarksPanel, isStored: true },
@@ -26,19 +26,21 @@ const PANELS = [
 ].filter((panel) => isServed || panel.isStored);
 
 function showPanel() {
-  const current = PANELS.find(({ name }) => name === view.panel) ?? PANELS[0];
+  const current = panels.find(({ name }) => name === view.panel) ?? panels[0];
   if (!byId(`panel-${current.name}`))
     current.mount(byId('panels').appendChild(make('div', { id: `panel-${current.name}` })));
-  for (const panel of PANELS) {
+  for (const panel of panels) {
     byId(`tab-${panel.name}`).ariaCurrent = String(panel === current);
     byId(`panel-${panel.name}`)?.toggleAttribute('hidden', panel !== current);
   }
   document.body.classList.remove('maximised');
 }
 
-export function startPanels() {
+/** @param {boolean} hasProfile false for Nsight Compute reports alone */
+export function startPanels(hasProfile) {
+  panels = panels.filter(({ name }) => hasProfile || name === 'kernels');
   const tabs = byId('tabs');
-  tabs.append(...PANELS.map(({ name, title }) => Object.assign(button(title, () => openPanel(name)), { id: `tab-${name}` })));
+  tabs.append(...panels.map(({ name, title }) => Object.assign(button(title, () => openPanel(name)), { id: `tab-${name}` })));
   // The bar's empty part is the handle that divides the height.
   tabs.onpointerdown = (event) => event.target === tabs && tabs.setPointerCapture(event.pointerId);
   tabs.onpointermove = (event) => {

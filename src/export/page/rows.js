@@ -34,7 +34,7 @@ export function arrangeRows() {
   shown = all.flatMap((row) => {
     const isToggled = view.toggled.has(row.lane);
     if (row.lane === row.head) {
-      const opensAtFirst = row.kind === 'gpu' ? gpus <= 4 : !row.minor && threads++ < 4;
+      const opensAtFirst = row.kind === 'gpu' ? gpus <= 4 : gpus <= 4 && !row.minor && threads++ < 4;
       isHeadOpen = opensAtFirst !== isToggled;
       return [{ ...row, isOpen: isHeadOpen }];
     }

@@ -21,7 +21,7 @@ export const call = stored ? stored.call : callServer;
 
 /** The stamp changes when the session does. @returns {Promise<Row>} */
 export async function stamp() {
-  return stored ? { stamp: '', title: stored.title } : getFromServer('stamp');
+  return stored ? { stamp: '', title: stored.title, has_timeline: true } : getFromServer('stamp');
 }
 
 /** Every page of an answer. @type {Call} */

@@ -4,12 +4,14 @@ import { duration, readable } from './format.js';
 /** @typedef {import('./source.js').Row} Row */
 /** @typedef {import('./source.js').Piece} Piece */
 
-const SEARCH_COLUMNS = [
-  { key: 'name', title: 'name', type: 'text' },
-  { key: 'start_ns', title: 'start', type: 'time' },
-  { key: 'duration_ns', title: 'duration', type: 'duration' },
-  { key: 'lane', title: 'lane', type: 'text' },
-];
+/** @param {Row[]} found */
+function tableOf(found) {
+  /** @param {string} title @param {string} key @param {string} type */
+  const column = (title, key, type) =>
+    ({ title, look: type === 'text' ? type : 'number', cells: found.map((event) => readable(event[key], type)) });
+  return { facts: [], columns: [column('name', 'name', 'text'), column('start', 'start_ns', 'time'),
+    column('duration', 'duration_ns', 'duration'), column('lane', 'lane', 'text')] };
+}
 
 /** @param {Row[]} rows @param {Row} args */
 function pageOf(rows, { offset = 0, limit = 50 }) {
@@ -28,7 +30,8 @@ export function storedSource(data) {
   for (const row of lanes.filter((each) => each.kind === 'events')) {
     const lane = `${heads.get(row.head)} ${row.name}`;
     for (const [start, length, event, , , name] of /** @type {Piece[]} */ (row.pieces))
-      events.set(`${row.file}:${event}`, { name, lane, start_ns: data.start_ns + start, duration_ns: length });
+      events.set(`${row.file}:${event}`, { name, lane, file: row.file, event, start_ns: data.start_ns + start,
+        end_ns: data.start_ns + start + length, duration_ns: length });
   }
   /** @type {Map<string, Row[]>} */
   const children = new Map();
@@ -48,12 +51,13 @@ export function storedSource(data) {
       if (!event) throw new Error('That event is outside the scope of this file.');
       const rows = [{ title: 'start', text: readable(event.start_ns, 'time') },
         { title: 'duration', text: duration(event.duration_ns) }, { title: 'lane', text: event.lane }];
-      return { ...event, end_ns: event.start_ns + event.duration_ns, link: null, rows };
+      return { ...event, link: null, rows };
     },
     search(args) {
       const part = args.pattern.toLowerCase();
       const found = [...events.values()].filter((event) => event.name.toLowerCase().includes(part));
-      return { ...pageOf(found.sort((a, b) => a.start_ns - b.start_ns), args), columns: SEARCH_COLUMNS };
+      const page = pageOf(found.sort((a, b) => a.start_ns - b.start_ns), args);
+      return { ...page, table: tableOf(page.rows), places: page.rows };
     },
   };
   return {

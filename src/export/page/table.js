@@ -1,6 +1,5 @@
 // Any command's answer: its text, or its rows and notes.
-import { button, loadInto, make } from './dom.js';
-import { readable } from './format.js';
+import { button, facts, loadInto, make } from './dom.js';
 import { call } from './source.js';
 import { complain } from './status.js';
 import { visit } from './view.js';
@@ -24,32 +23,23 @@ export function makeCurrent(line) {
   line.scrollIntoView({ block: 'nearest' });
 }
 
-/** @param {Row} column */
-function alignment({ type }) {
-  return ['text', 'any', 'chart'].includes(type) ? 'text' : '';
-}
-
-/** @param {Answer} answer @param {number} index @returns {import('./source.js').Span | null} */
-function placeOf({ rows, places }, index) {
-  const { start_ns: start, duration_ns: length } = rows[index];
-  if (places) return places[index] && { start: places[index].start_ns, end: places[index].end_ns };
-  return typeof start === 'number' && typeof length === 'number' ? { start, end: start + length } : null;
-}
-
-/** @param {Answer} answer @param {Row[]} columns @param {Row[]} below */
-function linesOf(answer, columns, below) {
-  return answer.rows.flatMap((row, index) => {
-    const place = placeOf(answer, index);
-    const line = make('tr', { className: place ? 'goes' : '' }, ...columns.map((column) => {
-      const text = readable(row[column.key], column.type);
-      return make('td', { className: alignment(column), title: text.length > 60 ? text : '' }, text);
-    }));
+/** @param {Answer} answer */
+function linesOf({ rows, table, places = [] }) {
+  /** @type {Row[]} */
+  const columns = table.columns.filter((/** @type {Row} */ { look }) => look !== 'below');
+  /** @type {Row[]} */
+  const below = table.columns.filter((/** @type {Row} */ { look }) => look === 'below');
+  return rows.flatMap((_, index) => {
+    const place = places[index];
+    const line = make('tr', { className: place ? 'goes' : '' }, ...columns.map(({ look, cells: { [index]: text } }) =>
+      make('td', { className: look, title: text.length > 60 ? text : '' }, text)));
     line.onclick = () => {
       makeCurrent(line);
-      if (place) visit(place);
+      if (!place) return;
+      visit({ start: place.start_ns, end: place.end_ns }, place.event === null ? null : { file: place.file, id: place.event });
     };
-    return [line, ...below.filter(({ key }) => row[key]).map(({ key }) =>
-      make('tr', {}, make('td', { className: 'prose', colSpan: columns.length }, row[key])))];
+    return [line, ...below.filter(({ cells }) => cells[index]).map(({ cells }) =>
+      make('tr', {}, make('td', { className: 'prose', colSpan: columns.length }, cells[index])))];
   });
 }
 
@@ -58,17 +48,14 @@ export function showAnswer(element, name, args) {
   return loadInto(element, async () => {
     let page = await call(name, { ...args, limit: PAGE_ROWS });
     if (page.text) return [make('pre', {}, page.text), ...notesOf(page)];
-    /** @type {Row[]} */
-    const titled = (page.columns ?? []).filter((/** @type {Row} */ column) => column.title && column.key);
-    const below = titled.filter(({ type }) => type === 'prose' || type === 'code');
-    const columns = titled.filter((column) => !below.includes(column));
-    const head = make('tr', {}, ...columns.map((column) => make('th', { className: alignment(column) }, column.title)));
-    const body = make('tbody', {}, ...linesOf(page, columns, below));
+    const head = make('tr', {}, ...page.table.columns.map((/** @type {Row} */ { look, title }) =>
+      look !== 'below' && make('th', { className: look }, title)));
+    const body = make('tbody', {}, ...linesOf(page));
     const more = button('More rows', async () => {
       more.hidden = true;
       try {
         page = await call(name, { ...args, limit: PAGE_ROWS, offset: page.next_offset });
-        body.append(...linesOf(page, columns, below));
+        body.append(...linesOf(page));
       } catch (error) {
         complain(error);
       }
@@ -76,7 +63,8 @@ export function showAnswer(element, name, args) {
     });
     more.hidden = !page.next_offset;
     const notes = notesOf(page);
-    return [page.rows.length ? make('table', {}, make('thead', {}, head), body)
+    if (args.filter) notes.unshift(make('p', { className: 'warning' }, `Only names that match '${args.filter}' count.`));
+    return [facts(page.table.facts), page.rows.length ? make('table', {}, make('thead', {}, head), body)
       : !notes.length && make('p', { className: 'note' }, 'No rows.'), more, ...notes];
   });
 }
