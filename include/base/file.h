@@ -1,4 +1,4 @@
-/* Files that are read whole, or that appear whole or not at all. */
+/* Paths, folders, and files that are read whole or that appear whole or not at all. */
 #pragma once
 
 #include <stdio.h>
@@ -36,7 +36,7 @@ bool file_create(const char *path, const char *content, size_t size, struct erro
 /* The copy appears whole or not at all. */
 bool file_copy(const char *from, const char *to, mode_t mode, struct error *error);
 
-/* Syncs that too. */
+/* Syncs its folder afterwards. */
 bool file_remove(const char *path, struct error *error);
 
 /* Makes the folder and its missing parents. */
