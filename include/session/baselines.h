@@ -5,9 +5,6 @@
 
 #define BASELINE_PREFIX "baseline:"
 
-/* $NSYSCOPE_BASELINES, or one in the user's state folder; to be freed. */
-char *baselines_folder(struct error *error);
-
 /* The folder of a baseline that exists, by its name in any case; to be freed. */
 char *baseline_find(const char *typed, struct error *error);
 

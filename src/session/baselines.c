@@ -14,7 +14,8 @@ enum { LONGEST_NAME = 100 };
 
 #define DESCRIPTION "baseline.json"
 
-char *baselines_folder(struct error *error)
+/* $NSYSCOPE_BASELINES, or one in the user's state folder; to be freed. */
+static char *baselines_folder(struct error *error)
 {
     const char *chosen = getenv("NSYSCOPE_BASELINES");
     char *state = file_user_folder(FOLDER_STATE);

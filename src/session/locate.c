@@ -4,28 +4,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/number.h"
+#include "manifest.h"
 
-enum document_status read_manifest(const char *folder, json_t **manifest, struct error *error)
-{
-    char *path = memory_format("%s/session.json", folder);
-    enum document_status status = document_read(path, SESSION_VERSION, manifest, error);
-    free(path);
-    return status;
-}
-
-bool manifest_names_others(const json_t *manifest, const struct session *session)
-{
-    const json_t *entries = json_object_get(manifest, "profiles");
-    bool others = json_array_size(entries) && json_array_size(entries) != session->profiles.count;
-    for (size_t i = 0; !others && i < json_array_size(entries); i++) {
-        const char *own = session->profiles.at[i].identity.content;
-        others = strcmp(document_get_text(json_array_get(entries, i), "content_id", own), own) != 0;
-    }
-    return others;
-}
-
-char *namesake_profile(const char *folder)
+char *locate_namesake(const char *folder)
 {
     if (!file_has_suffix(folder, SESSION_SUFFIX))
         return NULL;
@@ -77,7 +58,7 @@ char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, str
     char *beside = memory_format("%s/%s", full, document_get_text(entry, "relative_path", ""));
     vec_text candidates = {0};
     vec_push(&candidates, memory_text(beside));
-    vec_push(&candidates, namesake_profile(full));
+    vec_push(&candidates, locate_namesake(full));
     char *found = take_match(&candidates, entry);
     if (!found) {
         if (document_get_text(entry, "content_id", NULL)) {
@@ -119,7 +100,7 @@ static enum occupant occupant_of(const char *folder, const struct session *sessi
     struct error ignored;
     if (!folder || !file_is_folder(folder))
         return NOBODY;
-    read_manifest(folder, &manifest, &ignored);
+    manifest_read(folder, &manifest, &ignored);
     enum occupant occupant = manifest_names_others(manifest, session) ? ANOTHER : OURSELVES;
     json_decref(manifest);
     return occupant;
@@ -137,7 +118,7 @@ static char *find_orphan(const struct session *session, const char *parent)
         bool is_lost = false;
         if (found || !file_has_suffix(*path, SESSION_SUFFIX))
             continue;
-        read_manifest(*path, &manifest, &ignored);
+        manifest_read(*path, &manifest, &ignored);
         const json_t *entry = json_array_get(json_object_get(manifest, "profiles"), 0);
         char *own = entry && !manifest_names_others(manifest, session)
                         ? locate_profile(*path, entry, &is_lost, &ignored)

@@ -1,11 +1,10 @@
-#include <inttypes.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
+#include "base/duration.h"
 #include "base/file.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "documents.h"
 #include "shelf_files.h"
 
 const char *shelf_noun(const struct shelf *shelf)
@@ -55,7 +54,7 @@ static const char *flaw_in(const struct shelf *shelf, const json_t *document)
     if (!document_get_integer(document, "start_ns", &start_ns) ||
         !document_get_integer(document, "end_ns", &end_ns))
         return "its \"start_ns\" or \"end_ns\" is not a whole number";
-    if (start_ns < -(INT64_MAX / 4) || end_ns > INT64_MAX / 4)
+    if (start_ns < -TIME_LIMIT_NS || end_ns > TIME_LIMIT_NS)
         return "its times are beyond those of any profile";
     return start_ns <= end_ns ? NULL : "it ends before it starts";
 }
@@ -67,9 +66,7 @@ static void read_item(struct shelf *shelf, const char *file)
     struct error problem;
     enum document_status status = document_read(path, SESSION_VERSION, &document, &problem);
     const char *flaw = document ? flaw_in(shelf, document) : NULL;
-    if (status == DOCUMENT_DAMAGED || status == DOCUMENT_NEWER)
-        vec_push(&shelf->problems, memory_format("%s; it is left as it is", problem.message));
-    else if (flaw)
+    if (!session_warn_of(&shelf->problems, status, &problem) && flaw)
         vec_push(&shelf->problems,
                  memory_format("%s is not used, as %s; it is left as it is", path, flaw));
     if (document && !flaw)

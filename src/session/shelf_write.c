@@ -1,13 +1,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-
 #include <unistd.h>
 #include <xxhash.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "locate.h"
+#include "documents.h"
 #include "shelf_files.h"
 
 enum { LONGEST_SLUG = 40, MOST_ATTEMPTS = 100 };
@@ -67,30 +66,33 @@ static bool create(struct shelf *shelf, const json_t *document, struct error *er
     return false;
 }
 
-bool shelf_replace(struct shelf *shelf, const struct shelved *before, const json_t *after,
-                   struct error *error)
+static bool rewrite(const struct shelf *shelf, const struct shelved *before, const char *path,
+                    const json_t *after, struct error *error)
 {
-    char *path = before ? shelf_path(shelf, before->file) : NULL;
     const char *name = document_get_text(after, "name", "");
-    bool done = false;
-    if (before && before->is_newer) {
-        error_set(error, ERROR_FAILED,
-                  "%s was written by a newer nsyscope, so this one does not change it", path);
-    } else if (!session_prepare(shelf->session, error) || !make_folder(shelf, error)) {
-        done = false;
-    } else if (!before) {
-        done = create(shelf, after, error);
-    } else if (!after) {
-        done = file_remove(path, error);
-    } else if ((done =
-                    check_free(shelf, name, before, error) && document_write(path, after, error)) &&
-               strcmp(name, before->name) != 0) {
-        /* The name inside is the one that counts, so nothing is lost if the file keeps its old one.
-         */
+    if (!check_free(shelf, name, before, error) || !document_write(path, after, error))
+        return false;
+    if (strcmp(name, before->name) != 0) {
+        /* The name inside is the one that counts, so nothing is lost if this fails. */
         char *fitting = path_for(shelf, name, 0);
         renameat2(AT_FDCWD, path, AT_FDCWD, fitting, RENAME_NOREPLACE);
         free(fitting);
     }
+    return true;
+}
+
+bool shelf_replace(struct shelf *shelf, const struct shelved *before, const json_t *after,
+                   struct error *error)
+{
+    char *path = before ? shelf_path(shelf, before->file) : NULL;
+    bool done = false;
+    if (before && before->is_newer)
+        error_set(error, ERROR_FAILED,
+                  "%s was written by a newer nsyscope, so this one does not change it", path);
+    else if (session_prepare(shelf->session, error) && make_folder(shelf, error))
+        done = !before ? create(shelf, after, error)
+               : after ? rewrite(shelf, before, path, after, error)
+                       : file_remove(path, error);
     free(path);
     shelf_refresh(shelf);
     return done;

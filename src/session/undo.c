@@ -8,7 +8,6 @@
 #include <xxhash.h>
 
 #include "base/file.h"
-#include "locate.h"
 #include "shelf_files.h"
 
 enum { MOST_CHANGES = 50 };
