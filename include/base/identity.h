@@ -5,13 +5,15 @@
 
 #include "base/error.h"
 
+enum { ID_TEXT_SIZE = 33 }; /* 128 bits in hexadecimal, and a NUL */
+
 struct identity {
     /*
      * A hash of the size and of samples from all over the file, in hexadecimal. It survives a move
      * or a copy. Equal ids are strong evidence of equal files, not proof. Sessions store it, so
      * the way that it is computed never changes.
      */
-    char content[33];
+    char content[ID_TEXT_SIZE];
     int64_t size;
     int64_t modified_ns;
     int64_t changed_ns;
@@ -22,6 +24,9 @@ bool identity_read(struct identity *identity, const char *path, struct error *er
 
 /* A hash of every byte, for where a sample is not proof enough. False where it cannot be read. */
 bool identity_hash_whole(const char *path, uint64_t *hash);
+
+/* An id of the same form for bytes in memory. Sessions store these too. */
+void identity_of_bytes(char id[ID_TEXT_SIZE], const void *bytes, size_t size);
 
 /* Whether it is the very same file, unchanged. */
 bool identity_equals(const struct identity *a, const struct identity *b);

@@ -12,15 +12,13 @@ struct process_options {
     const char *folder;       /* or NULL, for this one's */
     char *const *environment; /* likewise */
     int grace_ms;             /* how long it has, after SIGINT, before cancelling kills it */
-    void (*take)(void *context, const char *bytes,
-                 size_t count); /* all that it prints, as it comes; or NULL */
+    /* Gets all that it prints, as it comes; or NULL. */
+    void (*take)(void *context, const char *bytes, size_t count);
     void *context;
 };
 
-/* As below, with options. */
-bool process_run_with(const char *const arguments[], const struct process_options *options,
-                      const struct progress *progress, struct buffer *output, int *status,
-                      struct error *error);
+/* A `take` whose context is a struct buffer. */
+void process_take_all(void *buffer, const char *bytes, size_t count);
 
 /*
  * Runs a program with no input, and keeps the end of what it prints in `output`. `status` is its
@@ -28,3 +26,8 @@ bool process_run_with(const char *const arguments[], const struct process_option
  */
 bool process_run(const char *const arguments[], const struct progress *progress,
                  struct buffer *output, int *status, struct error *error);
+
+/* The same, with options. */
+bool process_run_with(const char *const arguments[], const struct process_options *options,
+                      const struct progress *progress, struct buffer *output, int *status,
+                      struct error *error);

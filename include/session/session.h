@@ -22,7 +22,7 @@ struct session {
     char *
         folder; /* it is made when there is first something to keep; NULL where there is no place */
     VEC(struct session_profile) profiles; /* by rank */
-    char id[33];                          /* of the profiles together */
+    char id[ID_TEXT_SIZE];                /* of the profiles together */
     char *marker;                         /* or NULL */
     bool marker_is_regex;
     bool is_newer; /* written by a later version, and so only read */

@@ -38,6 +38,17 @@ static int64_t nanoseconds(struct timespec time)
     return (int64_t)((uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec);
 }
 
+static void spell(char text[ID_TEXT_SIZE], XXH128_hash_t hash)
+{
+    snprintf(text, ID_TEXT_SIZE, "%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64,
+             (uint64_t)hash.low64);
+}
+
+void identity_of_bytes(char id[ID_TEXT_SIZE], const void *bytes, size_t size)
+{
+    spell(id, XXH3_128bits(bytes, size));
+}
+
 bool identity_has_same_content(const struct identity *a, const struct identity *b)
 {
     return !strcmp(a->content, b->content) && a->size == b->size;
@@ -61,8 +72,7 @@ bool identity_read(struct identity *identity, const char *path, struct error *er
                                       .modified_ns = nanoseconds(status.st_mtim),
                                       .changed_ns = nanoseconds(status.st_ctim),
                                       .inode = status.st_ino};
-        snprintf(identity->content, sizeof identity->content, "%016" PRIx64 "%016" PRIx64,
-                 (uint64_t)hash.high64, (uint64_t)hash.low64);
+        spell(identity->content, hash);
     } else {
         error_set(error, ERROR_FAILED, "cannot read %s: %s", path, strerror(errno));
     }

@@ -90,6 +90,11 @@ static bool collect(int *descriptor, int wait_ms, const struct process_options *
     return true;
 }
 
+void process_take_all(void *buffer, const char *bytes, size_t count)
+{
+    buffer_add_bytes(buffer, bytes, count);
+}
+
 bool process_run(const char *const arguments[], const struct progress *progress,
                  struct buffer *output, int *status, struct error *error)
 {

@@ -6,11 +6,6 @@
 #include "base/text.h"
 #include "ncu/source.h"
 
-static void take_listing(void *listing, const char *bytes, size_t count)
-{
-    buffer_add_bytes(listing, bytes, count);
-}
-
 /* A function starts at ".text.NAME:", and an instruction is its offset in a comment, its text and
  * ";". */
 static void read_listing(struct ncu_source *source, char *listing)
@@ -62,7 +57,7 @@ bool ncu_source_disassemble(struct ncu_source *source, const struct progress *pr
     bool done =
         has_folder && file_write(path, (const char *)source->cubin.at, source->cubin.size, error) &&
         process_run_with((const char *const[]){program, "--print-code", path, NULL},
-                         &(struct process_options){.take = take_listing, .context = &listing},
+                         &(struct process_options){.take = process_take_all, .context = &listing},
                          progress, &end, &status, error) &&
         (status == 0 || error_failed(error, "nvdisasm failed: %.*s",
                                      (int)strcspn(buffer_text(&end), "\n"), buffer_text(&end)));

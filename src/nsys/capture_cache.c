@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "base/file.h"
 #include "base/process.h"
@@ -43,11 +42,6 @@ static bool add_content(struct keying *keying, const char *name, struct error *e
     return added && (!progress_cancelled(keying->capture->progress) || error_cancelled(error));
 }
 
-static void take_listing(void *listing, const char *bytes, size_t count)
-{
-    buffer_add_bytes(listing, bytes, count);
-}
-
 /* ldd's lines are "libc.so.6 => /lib/libc.so.6 (0x...)". It fails for a script or a static program,
  * which have none. */
 static bool add_libraries(struct keying *keying, const char *program, struct error *error)
@@ -59,7 +53,7 @@ static bool add_libraries(struct keying *keying, const char *program, struct err
     struct buffer end = {0};
     int status = 0;
     struct process_options options = {
-        .folder = keying->capture->folder, .take = take_listing, .context = &listing};
+        .folder = keying->capture->folder, .take = process_take_all, .context = &listing};
     bool added = process_run_with((const char *const[]){ldd, program, NULL}, &options,
                                   keying->capture->progress, &end, &status, error);
     char *rest = listing.at;
@@ -152,11 +146,10 @@ char *capture_key(const struct capture *capture, const char *version, struct err
             (!equals || add_content(&keying, equals + 1, error));
         free(path);
     }
-    XXH128_hash_t hash = XXH3_128bits(keying.parts.at, keying.parts.count);
+    char key[ID_TEXT_SIZE];
+    identity_of_bytes(key, keying.parts.at, keying.parts.count);
     buffer_free(&keying.parts);
-    return keyed ? memory_format("%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64,
-                                 (uint64_t)hash.low64)
-                 : NULL;
+    return keyed ? memory_text(key) : NULL;
 }
 
 static char *kept_path(const char *key)

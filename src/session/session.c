@@ -1,7 +1,5 @@
 /* Opening a session: its profiles, their id and its folder. */
-#include <inttypes.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "base/file.h"
 #include "locate.h"
@@ -91,12 +89,10 @@ static bool identify_profiles(struct session *session, const vec_text *paths, st
         recall_lost(session);
     vec_each (profile, &session->profiles)
         buffer_add(&ids, profile->identity.content);
-    XXH128_hash_t hash = XXH3_128bits(ids.at, ids.count);
     if (paths->count == 1)
         snprintf(session->id, sizeof session->id, "%s", buffer_text(&ids));
     else
-        snprintf(session->id, sizeof session->id, "%016" PRIx64 "%016" PRIx64,
-                 (uint64_t)hash.high64, (uint64_t)hash.low64);
+        identity_of_bytes(session->id, ids.at, ids.count);
     buffer_free(&ids);
     return true;
 }
