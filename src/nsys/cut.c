@@ -6,9 +6,8 @@
 
 #include <strings.h>
 
-#include "base/file.h"
-#include "base/text.h"
 #include "batch.h"
+#include "export_draft.h"
 #include "export_file.h"
 #include "trace/event.h"
 
@@ -56,8 +55,7 @@ static const char string_columns[] =
 struct cutting {
     struct cut *cut;
     struct database *source;
-    sqlite3 *target;
-    int outcome; /* of the first write that failed */
+    struct export_draft target;
     struct interner events;
     vec_u32 ids; /* of each of those */
     struct span starts;
@@ -73,12 +71,6 @@ static bool is_listed(const char *list, const char *name)
     bool listed = strstr(list, word);
     free(word);
     return listed;
-}
-
-static void note(struct cutting *cutting, int outcome)
-{
-    if (cutting->outcome == SQLITE_OK && outcome != SQLITE_DONE)
-        cutting->outcome = outcome;
 }
 
 /* What a row and its event have in common. A range that was never closed has no end to go by. */
@@ -219,19 +211,21 @@ static void copy_row(struct cutting *cutting, const struct copying *copying)
         int type = sqlite3_column_type(copying->row, i);
         int64_t time_ns = i == copying->at[START] ? copying->span.start_ns : copying->span.end_ns;
         if (is_event && (i == copying->at[START] || i == copying->at[END]) && time_ns != INT64_MAX)
-            note(cutting, sqlite3_bind_int64(copying->insert, i + 1, time_ns));
+            export_draft_note(&cutting->target,
+                              sqlite3_bind_int64(copying->insert, i + 1, time_ns));
         else if (type == SQLITE_INTEGER || type == SQLITE_FLOAT || copying->takes_text[i])
-            note(cutting,
-                 sqlite3_bind_value(copying->insert, i + 1, sqlite3_column_value(copying->row, i)));
+            export_draft_note(
+                &cutting->target,
+                sqlite3_bind_value(copying->insert, i + 1, sqlite3_column_value(copying->row, i)));
         else
-            note(cutting, sqlite3_bind_null(copying->insert, i + 1));
+            export_draft_note(&cutting->target, sqlite3_bind_null(copying->insert, i + 1));
         int64_t string = type == SQLITE_INTEGER && copying->names_string[i]
                              ? sqlite3_column_int64(copying->row, i)
                              : -1;
         if (string >= 0)
             intern(&cutting->strings, &string, sizeof string);
     }
-    note(cutting, sqlite3_step(copying->insert));
+    export_draft_note(&cutting->target, sqlite3_step(copying->insert));
     sqlite3_reset(copying->insert);
 }
 
@@ -266,9 +260,10 @@ static void declare(struct cutting *cutting, struct copying *copying, const char
     }
     sqlite3_str_appendall(create, ")");
     sqlite3_str_appendall(insert, ")");
-    note(cutting, sqlite3_exec(cutting->target, sqlite3_str_value(create), NULL, NULL, NULL));
-    note(cutting, sqlite3_prepare_v2(cutting->target, sqlite3_str_value(insert), -1,
-                                     &copying->insert, NULL));
+    export_draft_run(&cutting->target, sqlite3_str_value(create));
+    export_draft_note(&cutting->target,
+                      sqlite3_prepare_v2(cutting->target.connection, sqlite3_str_value(insert), -1,
+                                         &copying->insert, NULL));
     sqlite3_free(sqlite3_str_finish(create));
     sqlite3_free(sqlite3_str_finish(insert));
 }
@@ -288,11 +283,12 @@ static bool copy_table(struct cutting *cutting, struct safe_table table, const c
     int step = sqlite3_prepare_v2(cutting->source->connection, query, -1, &copying.row, NULL);
     if (step == SQLITE_OK) {
         declare(cutting, &copying, name);
-        while (cutting->outcome == SQLITE_OK && (step = sqlite3_step(copying.row)) == SQLITE_ROW)
+        while (cutting->target.outcome == SQLITE_OK &&
+               (step = sqlite3_step(copying.row)) == SQLITE_ROW)
             if (keeps_row(cutting, &copying))
                 copy_row(cutting, &copying);
     }
-    bool copied = step == SQLITE_DONE || cutting->outcome != SQLITE_OK ||
+    bool copied = step == SQLITE_DONE || cutting->target.outcome != SQLITE_OK ||
                   database_failed(cutting->source, error);
     vec_push(&cutting->copied, memory_text(name));
     sqlite3_finalize(copying.row);
@@ -354,30 +350,19 @@ static void add_rank(struct cutting *cutting)
                           launchers[i].rank, launched->ranks[i] - 1);
     if (sql.count) {
         buffer_add(&sql, "')");
-        note(cutting, sqlite3_exec(cutting->target, sql.at, NULL, NULL, NULL));
+        export_draft_run(&cutting->target, sql.at);
     }
     buffer_free(&sql);
 }
 
-static bool fill(struct cutting *cutting, struct export_file *file, const struct draft *draft,
-                 struct error *error)
+static bool fill(struct cutting *cutting, struct export_file *file, struct error *error)
 {
     struct schema schema = {0};
-    char *name = memory_format("%s%s", *draft->temporary == '/' ? "" : "./", draft->temporary);
-    note(cutting, sqlite3_open(name, &cutting->target));
-    note(cutting,
-         sqlite3_exec(cutting->target, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN",
-                      NULL, NULL, NULL));
     index_events(cutting);
     bool filled = schema_read(&schema, file, false, error) && copy_tables(cutting, &schema, error);
     add_rank(cutting);
-    note(cutting, sqlite3_exec(cutting->target, "COMMIT", NULL, NULL, NULL));
-    sqlite3_close(cutting->target);
     schema_free(&schema);
-    free(name);
-    return filled &&
-           (cutting->outcome == SQLITE_OK || error_failed(error, "cannot write %s: %s", draft->path,
-                                                          sqlite3_errstr(cutting->outcome)));
+    return filled;
 }
 
 bool cut_write(struct cut *cut, const char *path, const struct load_options *options,
@@ -385,13 +370,8 @@ bool cut_write(struct cut *cut, const char *path, const struct load_options *opt
 {
     struct export_file *file = export_open(cut->profile->path, options, error);
     struct cutting cutting = {.cut = cut, .source = file ? &file->database : NULL};
-    struct draft draft = {0};
-    bool written =
-        file && draft_open(&draft, path, 0666, error) &&
-        (draft.temporary ||
-         error_failed(error, "cannot write %s: an export must be a regular file", path)) &&
-        fill(&cutting, file, &draft, error) && draft_commit(&draft, error);
-    draft_discard(&draft);
+    bool written = file && export_draft_open(&cutting.target, path, error) &&
+                   export_draft_close(&cutting.target, fill(&cutting, file, error), error);
     export_close(file);
     intern_free(&cutting.events);
     intern_free(&cutting.strings);

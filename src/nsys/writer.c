@@ -70,37 +70,18 @@ static const struct {
     [WRITE_METADATA] = {"META_DATA_EXPORT", "name TEXT NOT NULL, value TEXT", "?1, ?2"},
 };
 
-static void note(struct writer *writer, int outcome)
-{
-    if (writer->outcome == SQLITE_OK && outcome != SQLITE_DONE)
-        writer->outcome = outcome;
-}
-
-static void run(struct writer *writer, const char *sql)
-{
-    note(writer, sqlite3_exec(writer->connection, sql, NULL, NULL, NULL));
-}
-
 bool writer_open(struct writer *writer, const char *path, struct error *error)
 {
     *writer = (struct writer){0};
-    if (!draft_open(&writer->draft, path, 0666, error))
+    if (!export_draft_open(&writer->draft, path, error))
         return false;
-    if (!writer->draft.temporary) {
-        draft_discard(&writer->draft);
-        return error_failed(error, "cannot write %s: an export must be a regular file", path);
-    }
-    char *name =
-        memory_format("%s%s", *writer->draft.temporary == '/' ? "" : "./", writer->draft.temporary);
-    note(writer, sqlite3_open(name, &writer->connection));
-    free(name);
-    run(writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
     for (size_t i = 0; i < WRITTEN_TABLES; i++) {
         char *create = memory_format("CREATE TABLE %s (%s)", tables[i].name, tables[i].schema);
         char *insert =
             memory_format("INSERT INTO %s VALUES (%s)", tables[i].name, tables[i].values);
-        run(writer, create);
-        note(writer, sqlite3_prepare_v2(writer->connection, insert, -1, &writer->inserts[i], NULL));
+        export_draft_run(&writer->draft, create);
+        export_draft_note(&writer->draft, sqlite3_prepare_v2(writer->draft.connection, insert, -1,
+                                                             &writer->inserts[i], NULL));
         free(create);
         free(insert);
     }
@@ -111,17 +92,19 @@ void writer_add(struct writer *writer, enum written_table table, const int64_t *
                 size_t count, const char *text, const char *second_text)
 {
     sqlite3_stmt *insert = writer->inserts[table];
-    if (writer->outcome != SQLITE_OK)
+    if (writer->draft.outcome != SQLITE_OK)
         return;
     int at = 1;
     for (size_t i = 0; i < count; i++, at++)
-        note(writer, numbers[i] == WRITE_NULL ? sqlite3_bind_null(insert, at)
+        export_draft_note(&writer->draft, numbers[i] == WRITE_NULL
+                                              ? sqlite3_bind_null(insert, at)
                                               : sqlite3_bind_int64(insert, at, numbers[i]));
     if (text)
-        note(writer, sqlite3_bind_text(insert, at++, text, -1, SQLITE_STATIC));
+        export_draft_note(&writer->draft, sqlite3_bind_text(insert, at++, text, -1, SQLITE_STATIC));
     if (at <= sqlite3_bind_parameter_count(insert))
-        note(writer, sqlite3_bind_text(insert, at, second_text, -1, SQLITE_STATIC));
-    note(writer, sqlite3_step(insert));
+        export_draft_note(&writer->draft,
+                          sqlite3_bind_text(insert, at, second_text, -1, SQLITE_STATIC));
+    export_draft_note(&writer->draft, sqlite3_step(insert));
     sqlite3_reset(insert);
 }
 
@@ -136,16 +119,8 @@ int64_t writer_string(struct writer *writer, const char *text)
 
 bool writer_close(struct writer *writer, bool keep, struct error *error)
 {
-    run(writer, "COMMIT");
     for (size_t i = 0; i < WRITTEN_TABLES; i++)
         sqlite3_finalize(writer->inserts[i]);
-    sqlite3_close(writer->connection);
     intern_free(&writer->strings);
-    if (keep && writer->outcome == SQLITE_OK)
-        return draft_commit(&writer->draft, error);
-    if (keep)
-        error_set(error, ERROR_FAILED, "cannot write %s: %s", writer->draft.path,
-                  sqlite3_errstr(writer->outcome));
-    draft_discard(&writer->draft);
-    return false;
+    return export_draft_close(&writer->draft, keep, error);
 }

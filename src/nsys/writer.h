@@ -1,14 +1,13 @@
 /* Writes an export in the schema of Nsight Systems. The first failure sticks until the end. */
 #pragma once
 
-#include <sqlite3.h>
-
-#include "base/file.h"
 #include "base/intern.h"
+#include "export_draft.h"
 
 /* In the metadata of an export that was generated, not captured. */
 #define DEMO_PRODUCT_NAME "nsyscope demo"
 
+/* With the values of a row. GPU is start, end, deviceId, streamId, correlationId, globalPid. */
 enum written_table {
     WRITE_STRING,  /* id, value */
     WRITE_NVTX,    /* start, end, eventType, globalTid, domainId, text, jsonText */
@@ -25,14 +24,12 @@ enum written_table {
     WRITE_METADATA,    /* name, value */
     WRITE_SYSTEM,      /* name, value */
     WRITTEN_TABLES,
-}; /* GPU stands for: start, end, deviceId, streamId, correlationId, globalPid */
+};
 
 struct writer {
-    struct draft draft;
-    sqlite3 *connection;
+    struct export_draft draft;
     sqlite3_stmt *inserts[WRITTEN_TABLES];
     struct interner strings;
-    int outcome;
 };
 
 bool writer_open(struct writer *writer, const char *path, struct error *error);
