@@ -1,3 +1,4 @@
+/* An export that is open for queries, and not for loading. */
 #pragma once
 
 #include "convert.h"
@@ -11,18 +12,3 @@ struct export_file {
     int query_seconds;
     int64_t deadline_ms;
 };
-
-/* Ours, for exports that do not describe themselves. NULL where there is none. */
-const char *schema_table_description(const char *table);
-
-struct known_column {
-    const char *name;
-    const char *description;
-    const char *table; /* that it refers to, or NULL */
-    const char *column;
-};
-
-const struct known_column *schema_known_column(const char *name);
-
-/* Ends with a zeroed one. */
-extern const struct schema_example schema_examples[];

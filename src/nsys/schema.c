@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "export_file.h"
+#include "schema_words.h"
 
 /* The comment on the line that starts with `word`; or with no word, the first on a line of its own.
  */

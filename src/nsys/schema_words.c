@@ -1,8 +1,8 @@
-/* What the schema explorer says where an export is silent, and its example queries. */
+#include "schema_words.h"
+
 #include <strings.h>
 
 #include "base/text.h"
-#include "export_file.h"
 
 #define KERNELS "CUPTI_ACTIVITY_KIND_KERNEL"
 #define CALLS "CUPTI_ACTIVITY_KIND_RUNTIME"

@@ -1,0 +1,58 @@
+#include "export_file.h"
+
+#include "nsys/format.h"
+
+enum { LARGEST_VALUE = 100 * 1000 * 1000 };
+
+struct export_file *export_open(const char *path, const struct load_options *options,
+                                struct error *error)
+{
+    struct export_file *file = memory_zeroed(1, sizeof *file);
+    enum nsys_format format = NSYS_EXPORT;
+    file->progress = options->progress;
+    file->query_seconds = options->query_seconds;
+    if (!nsys_identify(path, &format, error) ||
+        (format != NSYS_EXPORT && !conversion_get(&file->conversion, path, options, error)) ||
+        !database_open(&file->database, file->conversion.export ? file->conversion.export : path,
+                       path, error) ||
+        !database_check_export(&file->database, error)) {
+        export_close(file);
+        return NULL;
+    }
+    sqlite3_exec(file->database.connection, "PRAGMA cache_size = -65536; PRAGMA query_only = ON",
+                 NULL, NULL, NULL);
+    sqlite3_limit(file->database.connection, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(file->database.connection, SQLITE_LIMIT_LENGTH, LARGEST_VALUE);
+    database_watch(&file->database, options->progress);
+    progress_begin(options->progress, NULL, 0);
+    return file;
+}
+
+void export_close(struct export_file *file)
+{
+    if (!file)
+        return;
+    database_close(&file->database);
+    conversion_release(&file->conversion, false);
+    free(file);
+}
+
+static void take_diagnostic(void *context, sqlite3_stmt *row)
+{
+    enum { SEVERITY_WARNING = 2, SEVERITY_ERROR = 3, MOST_DIAGNOSTICS = 50 };
+    vec_diagnostics *diagnostics = context;
+    int64_t severity = database_integer(row, 0, 0);
+    bool is_new = (severity == SEVERITY_WARNING || severity == SEVERITY_ERROR) &&
+                  diagnostics->count < MOST_DIAGNOSTICS;
+    vec_each (known, diagnostics)
+        is_new = is_new && strcmp(known->text, database_text(row, 1)) != 0;
+    if (is_new)
+        vec_push(diagnostics, (struct diagnostic){severity == SEVERITY_ERROR,
+                                                  memory_text(database_text(row, 1))});
+}
+
+bool export_diagnostics(struct export_file *file, vec_diagnostics *diagnostics, struct error *error)
+{
+    return database_each_row(&file->database, "DIAGNOSTIC_EVENT", "severity text", take_diagnostic,
+                             diagnostics, error);
+}
