@@ -16,6 +16,11 @@ struct row {
 
 typedef VEC(struct row) vec_rows;
 
+static inline int64_t row_end(const struct row *row, const vec_i64 *long_ns)
+{
+    return row->start_ns + length_unpack(long_ns, row->length);
+}
+
 /* All rows of one stream, or of one role on one thread, in any order. */
 struct source {
     enum role role;

@@ -12,9 +12,8 @@
 
 #define LARGEST_REPORT ((size_t)16 << 30)
 
-enum { OLDEST_VERSION = 7, MAGIC_BYTES = 4, SAMPLE_BYTES = 1 << 18 };
+enum { MAGIC_BYTES = sizeof NCU_MAGIC, SAMPLE_BYTES = 1 << 18 };
 
-static const char magic[] = "NVR";
 static const char zstd_magic[] = "\x28\xb5\x2f\xfd";
 
 static bool starts_with(const struct buffer *content, const char *start)
@@ -56,7 +55,7 @@ bool ncu_is_report(const char *path)
         head.count = (size_t)MAX(count, 0);
         unpack(&head, MAGIC_BYTES);
     }
-    bool is = starts_with(&head, magic);
+    bool is = starts_with(&head, NCU_MAGIC);
     if (descriptor >= 0)
         close(descriptor);
     buffer_free(&head);
@@ -241,7 +240,7 @@ static bool read_content(struct ncu_report *report, size_t limit, struct error *
                   number_bytes((int64_t)limit).text);
         return explain_limit(error);
     }
-    if (!starts_with(content, magic))
+    if (!starts_with(content, NCU_MAGIC))
         return error_failed(error, "%s is %s", report->path,
                             said ? "truncated before its first launch"
                                  : "not an Nsight Compute report");
@@ -250,10 +249,10 @@ static bool read_content(struct ncu_report *report, size_t limit, struct error *
     nvr_FileHeader header = {0};
     if (!take_frame(&rest, &frame) || !wire_decode(frame, nvr_FileHeader_fields, &header))
         return error_failed(error, "%s is truncated or corrupt in its header", report->path);
-    if (header.version != OLDEST_VERSION)
+    if (header.version != NCU_FORMAT_VERSION)
         vec_push(&report->warnings,
                  memory_format("%s has format version %" PRIu64 ", and is read as if that were %d",
-                               report->path, header.version, OLDEST_VERSION));
+                               report->path, header.version, NCU_FORMAT_VERSION));
     return read_blocks(report, rest, said != 0, error);
 }
 

@@ -1,8 +1,12 @@
+/* What the parts that read and write a report share. */
 #pragma once
 
 #include "report.pb.h"
 
+#define NCU_MAGIC "NVR" /* with its NUL */
 #define NCU_DEMO_NAME "nsyscope demo"
+
+enum { NCU_FORMAT_VERSION = 7 };
 
 /* What opening reads of a launch. False where it is corrupt. */
 bool launch_read_head(struct ncu_launch *launch);

@@ -43,9 +43,10 @@ static void add_block(struct ncu_writer *writer, nvr_BlockHeader header, struct 
 {
     vec_bytes kept = {0};
     if (!writer->content.count) {
-        buffer_add_bytes(&writer->content, "NVR", 4);
-        add_frame(&writer->content,
-                  keep(&kept, nvr_FileHeader_fields, &(nvr_FileHeader){true, 7}).last);
+        buffer_add_bytes(&writer->content, NCU_MAGIC, sizeof NCU_MAGIC);
+        add_frame(
+            &writer->content,
+            keep(&kept, nvr_FileHeader_fields, &(nvr_FileHeader){true, NCU_FORMAT_VERSION}).last);
         header.has_session = true;
         header.session.versions =
             keep(&kept, nvr_Version_fields, &(nvr_Version){wire_of(NCU_DEMO_NAME), wire_of("1")});

@@ -9,6 +9,7 @@
 #include "batch.h"
 #include "export_draft.h"
 #include "export_file.h"
+#include "nvtx_types.h"
 #include "trace/event.h"
 
 enum keeping {
@@ -138,7 +139,6 @@ static bool has_number(const struct interner *numbers, int64_t number)
 
 static bool keeps_event(struct cutting *cutting, struct copying *copying)
 {
-    enum { TYPE_CATEGORY = 33, TYPE_THREAD = 39, TYPE_DOMAIN = 75 };
     bool is_work = kind_is_gpu_work(copying->table.kind);
     int64_t global = number_at(copying, is_work ? PID : TID, -1);
     int64_t type = number_at(copying, TYPE, 0);
@@ -153,7 +153,7 @@ static bool keeps_event(struct cutting *cutting, struct copying *copying)
                             is_work ? number_at(copying, DEVICE, 0) : 0};
     copying->span = (struct span){key.start_ns, key.end_ns};
     if (copying->table.kind == EVENT_RANGE &&
-        (type == TYPE_CATEGORY || type == TYPE_THREAD || type == TYPE_DOMAIN))
+        (type == TYPE_CATEGORY || type == TYPE_THREAD_NAME || type == TYPE_DOMAIN))
         return true;
     uint32_t found = intern_find(&cutting->events, &key, sizeof key);
     key.end_ns = INT64_MAX;

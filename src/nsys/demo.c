@@ -6,13 +6,13 @@
 #include "nsys/demo.h"
 
 #include "base/duration.h"
+#include "nvtx_types.h"
 #include "trace/label.h"
 #include "writer.h"
 
 enum { PAIR = 2, RANKS_ON_A_HOST = 4 };
 enum { LAYERS = 6, FIRST_PID = 4127, AUTOGRAD_TID = 40, NCCL_DOMAIN = 1, DEEPEST = 8 };
 enum { COMPUTE_STREAM = 7, NCCL_STREAM = 21 };
-enum { TYPE_PUSH_POP = 59, TYPE_DOMAIN = 75 };
 
 #define US MICROSECOND_NS
 

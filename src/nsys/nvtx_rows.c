@@ -4,6 +4,7 @@
  * large table that step is left out for PyTorch's operator ranges, known by their counters: PyTorch
  * makes them with nvtxRangePushA(), which takes a name and nothing else.
  */
+#include "nvtx_types.h"
 #include "row.h"
 #include "trace/names.h"
 
@@ -24,20 +25,6 @@ enum {
     JSON_ID,
     BINARY,
     MORE_VALUES
-};
-
-/* The types from 64 to 71 are the same things, imported from an NVTXT file. */
-enum nvtx_type {
-    TYPE_CATEGORY = 33,
-    TYPE_MARK = 34,
-    TYPE_THREAD_NAME = 39,
-    TYPE_PUSH_POP = 59,
-    TYPE_START_END = 60,
-    TYPE_TEXT_CATEGORY = 64,
-    TYPE_TEXT_MARK = 65,
-    TYPE_TEXT_PUSH_POP = 70,
-    TYPE_TEXT_START_END = 71,
-    TYPE_DOMAIN = 75,
 };
 
 static uint32_t small_integer(sqlite3_value *value)

@@ -46,7 +46,7 @@ static inline bool is_wanted(struct batch *batch, const struct source_key *key,
 {
     if (!batch->part)
         return true;
-    struct span span = {row->start_ns, row->start_ns + length_unpack(&batch->long_ns, row->length)};
+    struct span span = {row->start_ns, row_end(row, &batch->long_ns)};
     batch->earliest_ns = MIN(batch->earliest_ns, span.start_ns);
     span.end_ns = is_open ? TIME_LIMIT_NS : span.end_ns;
     return part_keeps(batch->part, key, span, row->side.cuda.correlation);
@@ -78,8 +78,7 @@ static inline void add_row(struct batch *batch, const struct source_key *key, co
 #define NVTX_COLUMNS "start! end! eventType! globalTid text"
 #define NVTX_MORE_COLUMNS                                                                        \
     "domainId textId category color endGlobalTid uint64Value uint32Value int64Value int32Value " \
-    "doubleValue "                                                                               \
-    "floatValue jsonText jsonTextId binaryData"
+    "doubleValue floatValue jsonText jsonTextId binaryData"
 
 void take_nvtx(struct batch *batch, sqlite3_value **values);
 void take_more_nvtx(struct batch *batch, sqlite3_value **values);

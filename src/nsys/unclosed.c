@@ -18,7 +18,7 @@ static const struct label *label_of(const struct closer *closer, const struct ro
 
 static int64_t end_of(const struct closer *closer, const struct row *row)
 {
-    return row->start_ns + length_unpack(&closer->loader->profile->events.long_ns, row->length);
+    return row_end(row, &closer->loader->profile->events.long_ns);
 }
 
 static void set_span(struct closer *closer, struct row *row, int64_t start_ns, int64_t end_ns)
@@ -90,14 +90,14 @@ void close_ranges(struct loader *loader)
 {
     struct closer closer = {.loader = loader};
     size_t labels_read = loader->profile->labels.count;
-    bool any = may_have_raw_times(loader);
+    bool has_raw_times = may_have_raw_times(loader);
     vec_each (source, &loader->sources) {
-        if (any && source->role == ROLE_RANGES) {
+        if (has_raw_times && source->role == ROLE_RANGES) {
             shift_pushes(&closer, &source->rows);
             shift_start_ends(&closer, &source->rows);
         }
     }
-    any = false;
+    bool any = false;
     vec_each (label, &loader->profile->labels)
         any = any || (label->flags & LABEL_UNCLOSED);
 

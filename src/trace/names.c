@@ -57,7 +57,7 @@ static struct piece base_name(const char *name)
     return base;
 }
 
-static const char *const launchers[] = {
+static const char *const generic_launchers[] = {
     "kernel",
     "Kernel2",
     "device_kernel",
@@ -136,7 +136,8 @@ void name_shorten_kernel(struct buffer *out, const char *demangled)
         return;
     }
     struct piece operation = {0};
-    if (piece_is_one_of(base, launchers, LENGTH(launchers)) || strstr(base.at, "lambda"))
+    if (piece_is_one_of(base, generic_launchers, LENGTH(generic_launchers)) ||
+        strstr(base.at, "lambda"))
         operation = operation_in(base.at + base.length);
     if (operation.length) {
         buffer_add_bytes(out, operation.at, operation.length);

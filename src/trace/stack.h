@@ -3,11 +3,6 @@
 
 #include "trace/build.h"
 
-static inline int64_t row_end(const struct row *row, const vec_i64 *long_ns)
-{
-    return row->start_ns + length_unpack(long_ns, row->length);
-}
-
 /* By start, the longer first, and else as they were. Close to O(n) for rows that are almost so. */
 void rows_sort(vec_rows *rows, const vec_i64 *long_ns);
 
