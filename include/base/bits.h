@@ -19,13 +19,13 @@ static inline void bits_set(uint64_t *bits, size_t index)
     bits[index / 64] |= UINT64_C(1) << (index % 64);
 }
 
-/* The bits of word number `word` that lie from `from` up to, and without, `to`, which is above it.
- */
+/* The bits of word number `word` from `from` up to, and without, `to`, which is above it. */
 static inline uint64_t bits_mask(uint32_t word, uint32_t from, uint32_t to)
 {
     return (word == from / 64 ? UINT64_MAX << from % 64 : UINT64_MAX) &
            (word == (to - 1) / 64 ? UINT64_MAX >> (63 - (to - 1) % 64) : UINT64_MAX);
 }
+
 void bits_set_run(uint64_t *bits, uint32_t from, uint32_t to);
 
 /* Here and below, NULL stands for the set of everything. */

@@ -24,6 +24,7 @@ static inline void buffer_add(struct buffer *buffer, const char *text)
 {
     buffer_add_bytes(buffer, text, strlen(text));
 }
+
 void buffer_add_character(struct buffer *buffer, uint32_t code_point);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF(2);
 

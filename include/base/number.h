@@ -21,10 +21,9 @@ struct word {
 struct word number_count(int64_t count);  /* 1,204 */
 struct word number_bytes(int64_t bytes);  /* 4.19 MB, in powers of 1000 */
 struct word number_percent(double share); /* 58%; 0% and 100% only where that is exact */
+struct word number_change(double share);  /* +5.2%, -0.04%, 0% */
 
-struct word number_change(double share); /* +5.2%, -0.04%, 0% */
-
-/* "1 kernel", "1,204 kernels". The noun is short, and its plural takes an s or turns y to ies. */
+/* "1 kernel", "1,204 kernels". The noun is short; its plural ends in s, ches or, for y, ies. */
 struct word number_of(int64_t count, const char *noun);
 
 /* Reads a whole decimal number, with any spaces around it. */
@@ -33,8 +32,7 @@ bool number_parse(const char *text, int64_t *value);
 /* Reads "500MB", "1.5 GiB", "20g" or a number of bytes. */
 bool number_parse_bytes(const char *text, int64_t *bytes);
 
-/* Reads "0.5", "1.2e15" or "312T", with k, M, G, B (a billion too), T, P or E for powers of 1000.
- */
+/* Reads "0.5", "1.2e15" or "312T", with k, M, G or B, T, P or E for powers of 1000. */
 bool number_parse_real(const char *text, double *value);
 
 /* For sorting or searching uint32_t, or structs that start with one. */

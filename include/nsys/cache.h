@@ -1,5 +1,4 @@
-/* The user's cache: each profile's index, and each report's export. Any of it may be removed at any
- * time. */
+/* The user's cache of indexes and of reports' exports. Any of it may be removed at any time. */
 #pragma once
 
 #include <pthread.h>
@@ -26,8 +25,7 @@ bool cache_remove(const struct cache_entry *entry, struct error *error);
 /* $NSYSCOPE_CACHE_LIMIT, or the default. Fails, and gives the default, where that is no size. */
 bool cache_limit(int64_t *bytes, struct error *error);
 
-/* Writes the indexes of a trace's freshly loaded profiles, on a thread of its own. Zeroed, it is
- * idle. */
+/* Writes the indexes of freshly loaded profiles, on a thread of its own. Zeroed, it is idle. */
 struct cache_writer {
     const struct trace *trace;
     struct progress progress;

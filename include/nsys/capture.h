@@ -28,13 +28,11 @@ char *nsys_find(struct error *error);
 /* "2026.1.0.0", to be freed. */
 char *nsys_version(const char *nsys, const struct progress *progress, struct error *error);
 
-/* The words of the `nsys profile` command. Fails for an option that would send the report
- * elsewhere. */
+/* The words of the `nsys profile` command. Fails for an option that moves the report. */
 bool capture_command_line(const struct capture *capture, const char *nsys, vec_text *words,
                           struct error *error);
 
-/* The export appears only if all went well, and the log stays either way. Nothing is written over.
- */
+/* The export appears only if all went well; the log stays anyway. Nothing is written over. */
 bool capture_run(const struct capture *capture, const char *nsys, struct error *error);
 
 /*

@@ -17,9 +17,8 @@ bool nsys_is_demo(const char *path);
 
 struct demo {
     int64_t steps;
-    bool is_tuned; /* its batches are fetched ahead, so that no step waits for one */
-    int64_t ranks; /* of a job with a file for each, on hosts whose clocks differ; 0 for one file of
-                      two */
+    bool is_tuned;     /* its batches are fetched ahead, so that no step waits for one */
+    int64_t ranks;     /* of a job, each with its own file and clock; 0 for one file of two */
     int64_t straggler; /* the rank of such a job whose data loader is slow; or -1 */
 };
 

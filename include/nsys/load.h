@@ -17,8 +17,7 @@ struct load_options {
     /* Without a cached index, only the GPU work need be read. It is then not cached. */
     bool work_suffices;
 
-    /* Only that window of those GPUs, with its launches and the ranges around them. It is not
-     * cached. */
+    /* Only that window of those GPUs, with its launches and the ranges around them. Not cached. */
     bool partial;
     struct span window;
     vec_u32 gpus; /* none for all; borrowed */

@@ -6,8 +6,7 @@
 
 struct export_file;
 
-/* Also for a report, which is converted as for loading. Cancelling the progress stops a query. NULL
- * on failure. */
+/* A report is converted as for loading. Cancelling the progress stops a query. NULL on failure. */
 struct export_file *export_open(const char *path, const struct load_options *options,
                                 struct error *error);
 void export_close(struct export_file *file);
@@ -55,12 +54,8 @@ bool schema_read(struct schema *schema, struct export_file *file, bool count_row
 void schema_free(struct schema *schema);
 
 struct query_cell {
-    enum {
-        CELL_NULL,
-        CELL_INTEGER,
-        CELL_REAL,
-        CELL_TEXT
-    } type; /* a blob is text, in hexadecimal */
+    /* A blob is text, in hexadecimal. */
+    enum { CELL_NULL, CELL_INTEGER, CELL_REAL, CELL_TEXT } type;
     int64_t integer;
     double real;
     const char *text;

@@ -24,8 +24,7 @@ struct printer {
     struct buffer line;
 };
 
-/* Prints one row as it is made, for any format but the table. False once the stream has failed, or
- * on cancelling. */
+/* Prints a row as it is made, in any format but the table. False on a failed stream or a cancel. */
 bool printer_add_row(struct printer *printer, const struct result *result, const struct value *row);
 
 /* Prints all that is left. Notes have no place in CSV, and are left to the caller. */

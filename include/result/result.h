@@ -136,8 +136,7 @@ struct result {
     VEC(struct column) own_columns; /* where they are not known until the command runs */
     bool is_written; /* the command has written to `stream` itself, and has only notes to add */
 
-    int exit_code; /* 1 where a gate did not pass or a check found an error; 3 where a part failed
-                    */
+    int exit_code; /* 1 for a failed gate or a check that found an error; 3 where a part failed */
 
     /* Set by the front end before the command runs. */
     int page_width; /* for a command that draws a page in place of a table; else 0 */
@@ -182,7 +181,6 @@ void result_add_pieces(struct result *result, int threads, size_t count,
 void result_add_field(struct result *result, const char *group, struct column column,
                       struct value value);
 void result_note(struct result *result, const char *format, ...) PRINTF(2);
-
 void result_warn(struct result *result, const char *warning);
 
 static inline const struct value *result_row(const struct result *result, size_t row)

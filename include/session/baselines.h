@@ -14,6 +14,5 @@ bool baseline_is(const struct session *session);
 bool baseline_save(const char *typed, const struct session *session, const char *note,
                    bool may_replace, struct error *error);
 
-/* Of each: "name", "note", "source", "bytes", "author" and "created". The caller releases the
- * array. */
+/* An array to release, with each one's name, note, source, bytes, author and created. */
 json_t *baselines_list(vec_text *problems, struct error *error);

@@ -19,15 +19,13 @@ struct session_profile {
 };
 
 struct session {
-    char *
-        folder; /* it is made when there is first something to keep; NULL where there is no place */
+    char *folder;                         /* made when first needed; NULL where there is no place */
     VEC(struct session_profile) profiles; /* by rank */
     char id[ID_TEXT_SIZE];                /* of the profiles together */
     char *marker;                         /* or NULL */
     bool marker_is_regex;
-    bool is_newer; /* written by a later version, and so only read */
-    bool
-        is_astray; /* the usual folder is another profile's, and this one has none of its own yet */
+    bool is_newer;  /* written by a later version, and so only read */
+    bool is_astray; /* the usual folder is another profile's, and this one has none yet */
     vec_text warnings;
 };
 
@@ -42,8 +40,7 @@ bool session_open(struct session *session, vec_text *paths, const char *folder, 
                   struct error *error);
 void session_close(struct session *session);
 
-/* Makes the folder and session.json if they are not there, and brings the recorded paths up to
- * date. */
+/* Makes the folder and session.json if they are not there, and updates the recorded paths. */
 bool session_prepare(const struct session *session, struct error *error);
 
 /* NULL goes back to finding iterations without one. */
@@ -53,17 +50,20 @@ bool session_set_marker(struct session *session, const char *marker, bool regex,
 /* Takes in a marker that another process has set, and says whether there was one. */
 bool session_refresh_marker(struct session *session);
 
-/* A document by its path in the session, for the caller to release; NULL where there is none that
- * can be used. Adds to `warnings`. */
+/*
+ * A document by its path in the session, for the caller to release; NULL where there is none that
+ * can be used. Adds to `warnings`.
+ */
 json_t *session_read(const struct session *session, const char *name, vec_text *warnings);
 
-/* Sets the keys of `changes` there, and keeps any others. Unless it `may_replace`, fails with errno
- * EEXIST where the file is. */
+/*
+ * Sets the keys of `changes` there, and keeps any others. Unless it `may_replace`, fails with
+ * errno EEXIST where the file is.
+ */
 bool session_write(const struct session *session, const char *name, const json_t *changes,
                    bool may_replace, struct error *error);
 
-/* Sets "profiles" to those `of` another session, so that they can be found from this one's folder
- * after a move. */
+/* Sets "profiles" to those `of` a session, to be found from this one's folder after a move. */
 void session_record_profiles(const struct session *session, const struct session *of,
                              json_t *document);
 bool session_find_profiles(const struct session *session, const json_t *document, vec_text *paths,

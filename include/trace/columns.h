@@ -1,5 +1,4 @@
-/* Every array of a profile, in a fixed order: for freeing them, and for a cache to store and map
- * them. */
+/* Every array of a profile, in a fixed order: to free them, and for a cache to store and map. */
 #pragma once
 
 #include "trace/profile.h"
@@ -33,6 +32,5 @@ static inline void column_set(struct column_ref column, struct any_vec vec)
     memcpy(column.vec, &vec, sizeof vec);
 }
 
-/* Changes with any change to the code that builds a profile. The build derives it from the sources.
- */
+/* A checksum of the code that builds a profile, which the Makefile derives from the sources. */
 extern const char profile_layout_id[];

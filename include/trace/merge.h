@@ -1,5 +1,4 @@
-/* The kept events of many tracks, in order of start, at O(log tracks) each. A zeroed merge is
- * empty. */
+/* The kept events of many tracks, in order of start, at O(log tracks) each. Zeroed, it is empty. */
 #pragma once
 
 #include "trace/profile.h"

@@ -16,8 +16,7 @@ size_t name_call_length(const char *name);
 /* The name with "#" for each number that counts something: "step 12" gives "step #". */
 void name_group(struct buffer *out, const char *name);
 
-/* Whether the `length` bytes at `word` end in a word for one turn of a loop, as "ProfilerStep"
- * does. */
+/* Whether these bytes end in a word for one turn of a loop, as "ProfilerStep" does. */
 bool name_is_step_word(const char *word, size_t length);
 
 enum activity name_kernel_activity(const char *demangled);

@@ -49,8 +49,7 @@ bool outline_is_inferred(const struct profile *profile, uint32_t node);
 /* The ranges around an event, outermost first. Returns how many lead that are inferred owners. */
 size_t outline_path(struct event event, vec_u32 *ranges);
 
-/* The innermost of those that is not one of PyTorch's operators, or else the outermost; or no
- * event. */
+/* The innermost of those that is no PyTorch operator, or else the outermost; or no event. */
 struct event outline_users_range(struct event event);
 
 /* The last `most` of those, as "step 12 › forward". */
@@ -82,8 +81,7 @@ static inline struct tally tally_all(const struct profile *profile)
     return (struct tally){profile, NULL, &profile->outline.work_before, SPAN_ALL};
 }
 
-/* Making the running sums: measure all nodes, in runs that start at multiples of 64, on any
- * threads. */
+/* Making the running sums: measure all nodes, on any threads, in runs from multiples of 64. */
 void tally_begin(const struct profile *profile, vec_work *before);
 void tally_measure(const struct tally *tally, vec_work *before, uint32_t from, uint32_t to);
 void tally_finish(vec_work *before);

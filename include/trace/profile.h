@@ -174,8 +174,7 @@ struct profile_facts {
     struct span whole_extent; /* of the file, where only a part of it is loaded; else SPAN_NONE */
     struct launched launched;
     uint32_t role_end[ROLES];
-    uint32_t main_tracks; /* how many come before those of the background; all, if there are only
-                             those */
+    uint32_t main_tracks; /* how many precede the background; all, if there is only that */
     uint32_t exporter;    /* these two are strings, or NONE */
     uint32_t schema;
     uint32_t is_demo;
@@ -204,8 +203,7 @@ struct profile {
     uint32_t rank;   /* its index in the trace, which is the natural order of the paths */
     uint32_t number; /* the rank that people see */
     int64_t offset_ns;
-    int64_t refinement_ns; /* the part of that which comes from collectives, and not from the start
-                              time */
+    int64_t refinement_ns;   /* the part of that which comes from collectives */
     struct mapping *mapping; /* that the columns lie in, or NULL */
     bool wants_caching;
     struct identity identity; /* of the file as it was read; only where it wants caching */
@@ -276,6 +274,5 @@ void profile_add_thread_name(struct buffer *out, const struct profile *profile, 
 /* NULL where the export does not say. */
 const char *profile_gpu_model(const struct profile *profile, uint32_t gpu);
 
-/* What the capture lacks and which rows made no sense, as sentences; or only what bears on GPU work
- * by itself. */
+/* Sentences on what the capture lacks and which rows made no sense; or only those on GPU work. */
 void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_work_only);

@@ -71,8 +71,7 @@ static inline struct span slice_span(const struct slices *slices, uint32_t slice
     return (struct span){start_ns, start_ns + slice_length(slices, slice)};
 }
 
-/* The number of the track that holds `slice`, where tracks are listed in the order of their slices.
- */
+/* The number of the track that holds `slice`. Tracks must be in the order of their slices. */
 uint32_t slices_track_of(const struct slices *slices, uint32_t slice);
 
 /* Fills in `index`, for the slices in its `kept`. O(n). */

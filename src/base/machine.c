@@ -11,8 +11,7 @@
 
 enum { LARGEST_FILE = 1 << 16 };
 
-/* The number that follows `key`, or that starts the file if that is "". 0 for none, and for "max".
- */
+/* The number after `key`, or with "" the first in the file. 0 for none, and for "max". */
 static int64_t read_number(const char *folder, const char *name, const char *key)
 {
     char *path = memory_format("%s/%s", folder, name);

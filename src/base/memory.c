@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
 #include <unistd.h>
 
 #include "base/error.h"
@@ -36,8 +35,10 @@ _Noreturn void memory_exhausted(void)
 void memory_tune(void)
 {
 #ifdef __GLIBC__
-    /* Left alone, glibc learns to keep large blocks after they are freed, and to reserve 64 MB of
-     * address space for each thread, which counts against ulimit -v. */
+    /*
+     * Left alone, glibc learns to keep large blocks after they are freed, and to reserve 64 MB of
+     * address space for each thread, which counts against ulimit -v.
+     */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     mallopt(M_ARENA_MAX, 1);
 #endif

@@ -8,9 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
 #include "base/memory.h"
+#include "base/text.h"
 
 struct word number_count(int64_t count)
 {

@@ -15,8 +15,7 @@ static void insert_each(struct keyed *items, size_t count)
     }
 }
 
-/* A radix sort from the lowest digit, of the keys less the least. Digits that all share are free.
- */
+/* A radix sort of the keys less the least, lowest digit first. Digits that all share are free. */
 void sort_keyed(struct keyed *items, size_t count)
 {
     if (count <= FEW) {

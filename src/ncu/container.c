@@ -1,5 +1,4 @@
-/* A report is a header and blocks, each a length and a message; a block's payload is more of those.
- */
+/* A report is a header and blocks, each a length and a message, as is all in a block's payload. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

@@ -6,8 +6,7 @@
 #include "base/text.h"
 #include "ncu/source.h"
 
-/* A function starts at ".text.NAME:", and an instruction is its offset in a comment, its text and
- * ";". */
+/* A function starts at ".text.NAME:". An instruction is a comment of its offset, text and ";". */
 static void read_listing(struct ncu_source *source, char *listing)
 {
     struct interner places = {0};

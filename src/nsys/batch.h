@@ -136,8 +136,7 @@ typedef VEC(struct batch) vec_batches;
 enum { EVENT_TABLES = 13 };
 extern const struct event_table event_tables[EVENT_TABLES];
 
-/* Reads all event tables, into batches in the order of their rows. Refuses what would not fit in
- * memory. */
+/* Reads all event tables, into batches in row order. Refuses what would not fit in memory. */
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,
                   const vec_message_layouts *layouts, struct part *part,
                   const struct load_options *options, struct error *error);

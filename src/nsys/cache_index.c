@@ -1,6 +1,6 @@
 /*
- * A profile's columns as one file, which is mapped and not parsed: a header, a table of extents,
- * the profile's path, and the columns.
+ * A profile's columns as one file, which is mapped and not parsed: a header with the profile's
+ * path, a table of extents, and the columns.
  *
  * Opening checks the header and the table, and not the columns. For those there is the seal: a
  * second file with the index's inode, size and change time, which no write can leave as they were.
@@ -91,8 +91,7 @@ static bool is_later(struct timespec a, struct timespec b)
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
-/* A seal counts only if it is younger than the index, since a write within one tick leaves no
- * trace. */
+/* A seal must be younger than the index, since a write within one tick leaves no trace. */
 static bool is_sealed(const char *seal, const struct stat *status)
 {
     struct buffer text = {0};

@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/process.h"
-
 #include "convert.h"
 
 enum { GRACE_MS = 10000 };
@@ -160,8 +159,7 @@ static bool run_profiler(const struct capture *capture, const char *nsys, FILE *
                                       &(struct log){log, capture}};
     progress_begin(capture->progress, NULL, 0);
     ran = ran && process_run_with(arguments, &options, capture->progress, &output, &status, error);
-    /* nsys passes on the program's status, also where it has itself ended it, as it does after
-     * --duration. */
+    /* nsys passes on the program's status even where it ended it itself, as after --duration. */
     bool was_ended = status == 128 + SIGTERM && (has_option(capture, "--duration", 'd') ||
                                                  has_option(capture, "--capture-range", 'c') ||
                                                  has_option(capture, "--capture-range-end", 0));

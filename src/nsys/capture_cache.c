@@ -1,5 +1,4 @@
-/* Results of earlier runs, kept among the cache's exports under a hash of all that went into them.
- */
+/* Results of earlier runs, kept among the cache's exports under a hash of all their inputs. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -42,8 +41,7 @@ static bool add_content(struct keying *keying, const char *name, struct error *e
     return added && (!progress_cancelled(keying->capture->progress) || error_cancelled(error));
 }
 
-/* ldd's lines are "libc.so.6 => /lib/libc.so.6 (0x...)". It fails for a script or a static program,
- * which have none. */
+/* ldd prints "libc.so.6 => /lib/libc.so.6 (0x...)", and fails for a script or a static program. */
 static bool add_libraries(struct keying *keying, const char *program, struct error *error)
 {
     char *ldd = process_find("ldd");

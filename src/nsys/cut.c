@@ -272,8 +272,7 @@ static bool copy_table(struct cutting *cutting, struct safe_table table, const c
                        struct error *error)
 {
     struct copying copying = {.table = table};
-    /* Most rows are spared a look. Ranges are not, as some lie on another clock, and some name
-     * domains. */
+    /* Most rows are spared a look. Not ranges: some lie on another clock, or name domains. */
     bool is_narrowed = table.keeping == KEEP_EVENTS && table.kind != EVENT_RANGE &&
                        database_has_column(cutting->source, name, "start");
     char *query = sqlite3_mprintf(
@@ -334,8 +333,7 @@ static bool copy_tables(struct cutting *cutting, const struct schema *schema, st
     return copied;
 }
 
-/* So that the cuts of a job keep their ranks. These are numbers that were parsed, not text that is
- * copied. */
+/* So that the cuts of a job keep their ranks. These are parsed numbers, not copied text. */
 static void add_rank(struct cutting *cutting)
 {
     const struct launched *launched = &cutting->cut->profile->facts.launched;

@@ -184,7 +184,6 @@ static int is_cancelled(void *progress)
 
 void database_watch(const struct database *database, struct progress *progress)
 {
-
     sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, is_cancelled, progress);
 }
 

@@ -25,9 +25,10 @@ bool database_check_export(const struct database *database, struct error *error)
 /* Stored tables only: a view or a virtual table would run the file's own code. */
 bool database_has_table(const struct database *database, const char *table);
 bool database_has_view(const struct database *database, const char *name);
-int64_t database_count_rows(const struct database *database,
-                            const char *table); /* 0 for no table */
 bool database_has_column(const struct database *database, const char *table, const char *column);
+
+/* 0 for a table that is not there. */
+int64_t database_count_rows(const struct database *database, const char *table);
 
 /*
  * Adds the space-separated `columns` as a select list, with NULL for those that the table lacks.

@@ -1,5 +1,4 @@
-/* The export's event tables, and what one row of CUDA's adds to a batch. This runs for every row.
- */
+/* The export's event tables, and what a row of CUDA's adds to a batch. This runs for every row. */
 #include "row.h"
 
 #define GPU_COLUMNS "start! end! deviceId! contextId streamId! correlationId globalPid "

@@ -73,8 +73,7 @@ bool read_metadata(struct loader *loader, struct error *error);
 /* An id in `texts` as a string of the profile. NONE stays NONE. */
 uint32_t loader_keep_text(struct loader *loader, uint32_t text);
 
-/* Turns the batches' label keys into labels, and their rows' items and lengths into the profile's.
- */
+/* Turns the batches' label keys into labels, and renumbers their rows' items and lengths. */
 void resolve_labels(struct loader *loader, int threads);
 
 struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t ordinal);

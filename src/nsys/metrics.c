@@ -1,5 +1,4 @@
-/* GPU_METRICS has a row for each counter at each sample. Four of its dozens of counters are kept.
- */
+/* GPU_METRICS has a row for each counter at each sample. Four of its dozens are kept. */
 #include "base/machine.h"
 #include "base/text.h"
 #include "loader.h"

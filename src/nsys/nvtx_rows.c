@@ -209,8 +209,7 @@ static void read_payload(const struct batch *batch, sqlite3_value **values, stru
     }
 }
 
-/* Counters are kept where a payload would be, so a range with both has them put back in its name.
- */
+/* Counters are kept where a payload would be, so a range with both gets them back in its name. */
 static void restore_counters(struct batch *batch, struct nvtx_key *key, union side counters)
 {
     struct buffer *bytes = &batch->key;
@@ -244,8 +243,7 @@ void take_more_nvtx(struct batch *batch, sqlite3_value **values)
     key.category = small_integer(values[CATEGORY]);
     if (colour != ABSENT) {
         key.flags |= LABEL_HAS_COLOUR;
-        key.colour =
-            (uint32_t)(colour & 0xFFFFFF); /* the alpha above it is often 0, and means nothing */
+        key.colour = (uint32_t)(colour & 0xFFFFFF); /* the alpha is often 0, and means nothing */
     }
     if (end_thread != ABSENT && end_thread != pending->source.owner) {
         key.flags |= LABEL_CROSS_THREAD;

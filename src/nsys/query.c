@@ -20,8 +20,7 @@ static int authorise(void *context, int action, const char *first, const char *s
                                            "index_list", "index_info",  "foreign_key_list"};
     static const char *const dangerous[] = {"load_extension", "fts3_tokenizer"};
     (void)context, (void)database, (void)trigger;
-    /* SQLite asks to update its own list of tables when it first meets json_each() or the like, and
-     * does not. */
+    /* On first meeting json_each() or the like, SQLite asks for an update that it never makes. */
     bool allowed =
         action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE ||
         (action == SQLITE_UPDATE && !strcmp(first, "sqlite_master")) ||

@@ -6,8 +6,7 @@
 #include "export_file.h"
 #include "schema_words.h"
 
-/* The comment on the line that starts with `word`; or with no word, the first on a line of its own.
- */
+/* The comment on the line that starts with `word`; or for "", the first on a line of its own. */
 static char *comment_for(const char *create, const char *word)
 {
     size_t length = strlen(word);

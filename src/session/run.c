@@ -49,8 +49,7 @@ static bool ends_with(const char *name, size_t length, const char *end)
     return length >= strlen(end) && !strncasecmp(name + length - strlen(end), end, strlen(end));
 }
 
-/* "--api-key", "HF_TOKEN" and "db.password"; but not "--max-tokens", "--tokenizer" or
- * "--eos-token". */
+/* "--api-key", "HF_TOKEN" and "db.password"; not "--max-tokens", "--tokenizer" or "--eos-token". */
 static bool names_a_secret(const char *name, size_t length)
 {
     static const char *const ends[] = {"token",       "secret",     "password",

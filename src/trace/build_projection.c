@@ -1,5 +1,4 @@
-/* Projects each range onto one GPU: from the first start to the last end of what it launched there.
- */
+/* Projects each range onto one GPU: from the first start to the last end of its work there. */
 #include "stack.h"
 #include "stages.h"
 #include "trace/outline.h"
@@ -83,8 +82,7 @@ static void project_thread(struct projection *projection, const struct profile *
 
 typedef VEC(struct run) vec_runs;
 
-/* A track that holds only the odd overlap goes to `sparse`, to come after those of deeper levels.
- */
+/* A track that holds only the odd overlap goes to `sparse`, to follow those of deeper levels. */
 static void add_tracks(struct slices *slices, vec_rows *rows, vec_runs *sparse)
 {
     uint32_t *levels = memory_resize(NULL, rows->count, sizeof *levels);

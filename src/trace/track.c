@@ -23,8 +23,7 @@ struct summary {
     uint32_t longest;
 };
 
-/* A slice's packed length above its number, complemented: the greatest is the first of the longest.
- */
+/* The packed length above the complemented number: the greatest is the first of the longest. */
 static uint64_t ranking(uint32_t length, uint32_t slice)
 {
     return (uint64_t)length << 32 | (uint32_t)~slice;
@@ -41,8 +40,7 @@ static struct summary scan_exactly(const struct slices *slices, const uint64_t *
     return summary;
 }
 
-/* Takes packed lengths at face value, and starts again in the rare case that one of them is long.
- */
+/* Takes packed lengths at face value, and starts again in the rare case that one is long. */
 static struct summary scan(const struct slices *slices, const uint64_t *kept, uint32_t from,
                            uint32_t to)
 {
