@@ -153,7 +153,8 @@ static bool keeps_event(struct cutting *cutting, struct copying *copying)
                             is_work ? number_at(copying, DEVICE, 0) : 0};
     copying->span = (struct span){key.start_ns, key.end_ns};
     if (copying->table.kind == EVENT_RANGE &&
-        (type == TYPE_CATEGORY || type == TYPE_THREAD_NAME || type == TYPE_DOMAIN))
+        (type == TYPE_CATEGORY || type == TYPE_TEXT_CATEGORY || type == TYPE_THREAD_NAME ||
+         type == TYPE_DOMAIN))
         return true;
     uint32_t found = intern_find(&cutting->events, &key, sizeof key);
     key.end_ns = INT64_MAX;

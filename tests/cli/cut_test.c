@@ -78,6 +78,16 @@ TEST(a_cut_has_the_figures_and_the_bookmarks_of_its_scope)
                                "nvtx"));
 }
 
+TEST(a_cut_keeps_the_names_of_categories_also_from_a_text_file)
+{
+    run_well("demo", "--steps", "4", "-o", "run.sqlite");
+    change_export("run.sqlite", "INSERT INTO NVTX_EVENTS (start, eventType, category, text) VALUES "
+                                "(0, 33, 1, 'named by a call'), (0, 64, 2, 'named in NVTXT')");
+    run_well("export", "sqlite", "run.sqlite", "--iteration", "2", "-o", "cut.sqlite");
+    ck_assert(holds("cut.sqlite", "named by a call"));
+    ck_assert(holds("cut.sqlite", "named in NVTXT"));
+}
+
 TEST(the_cuts_of_a_job_keep_their_ranks)
 {
     write_job("--straggler", "4");
