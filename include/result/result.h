@@ -97,6 +97,12 @@ static inline bool value_type_is_text(enum value_type type)
     return type == VALUE_TEXT || type == VALUE_CHART || value_type_is_long(type);
 }
 
+static inline bool value_type_is_real(enum value_type type)
+{
+    return type == VALUE_SHARE || type == VALUE_REAL || type == VALUE_CHANGE ||
+           type == VALUE_TENTHS || type == VALUE_MEAN_DURATION || type == VALUE_MEGABYTES;
+}
+
 struct column {
     const char *key;   /* in JSON and CSV; NULL leaves the column out of those */
     const char *title; /* for people; NULL leaves the column out of their formats */

@@ -4,22 +4,16 @@
 
 enum { OUTPUT_VERSION = 1 };
 
-static json_t *to_json(enum value_type type, struct value value)
+static json_t *to_json(enum value_type declared, struct value value)
 {
+    enum value_type type = value_type_of(declared, value);
     if (!value.known)
         return json_null();
     if (value_type_is_text(type))
         return document_text(value.text);
-    switch (type) {
-    case VALUE_CHANGE:
-    case VALUE_SHARE:
-    case VALUE_REAL:
+    if (value_type_is_real(type))
         return json_real(value.real);
-    case VALUE_FLAG:
-        return json_boolean(value.integer);
-    default:
-        return json_integer(value.integer);
-    }
+    return type == VALUE_FLAG ? json_boolean(value.integer) : json_integer(value.integer);
 }
 
 static void add_opening(struct buffer *out, const struct result *result)

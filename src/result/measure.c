@@ -17,9 +17,11 @@ bool result_aligns_left(const struct result *result, size_t column)
 static int natural_width(const struct result *result, size_t column, bool ascii)
 {
     const char *title = result_title(result, column);
+    if (!title)
+        return 0;
     struct buffer text = {0};
     int width = 0;
-    for (size_t row = 0; title && row < result->row_count; row++) {
+    for (size_t row = 0; row < result->row_count; row++) {
         buffer_cut(&text, 0);
         result_add_readable(&text, result, result_row(result, row), column);
         int own = text_width(buffer_text(&text), ascii);

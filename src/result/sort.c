@@ -8,9 +8,7 @@ struct ordering {
 
 static double number_in(enum value_type type, struct value value)
 {
-    bool is_real =
-        type == VALUE_SHARE || type == VALUE_REAL || type == VALUE_CHANGE || type >= VALUE_TENTHS;
-    return is_real ? value.real : (double)value.integer;
+    return value_type_is_real(type) ? value.real : (double)value.integer;
 }
 
 static int in_order(const void *a, const void *b, void *context)

@@ -176,6 +176,37 @@ TEST(fields_and_notes_are_printed_without_any_row)
                        " \"gpu\": null, \"notes\": [\"no rows\"]}");
 }
 
+TEST(json_field_of_each_real_type_is_a_real)
+{
+    static const enum value_type types[] = {VALUE_SHARE,  VALUE_REAL,          VALUE_CHANGE,
+                                            VALUE_TENTHS, VALUE_MEAN_DURATION, VALUE_MEGABYTES,
+                                            VALUE_ANY};
+    for (size_t i = 0; i < LENGTH(types); i++) {
+        struct result result;
+        struct buffer text = {0};
+        result_init(&result);
+        result_add_field(&result, NULL, (struct column){.key = "half", .type = types[i]},
+                         (struct value){.known = true, .type = VALUE_REAL, .real = 0.5});
+        add_printed(&text, &result, (struct printer){.format = FORMAT_JSON});
+        assert_contains(buffer_text(&text), "\"half\": 0.5,");
+        buffer_free(&text);
+    }
+}
+
+TEST(table_leaves_out_a_hidden_column_of_any_type)
+{
+    struct result result;
+    struct buffer text = {0};
+    result_init(&result);
+    result_add_column(&result, "shown", VALUE_COUNT);
+    result_add_column(&result, "hidden", VALUE_ANY);
+    result_hide_column(&result, "hidden");
+    result_add_row(&result, (struct value[]){value_of(7), UNKNOWN}, NULL);
+    add_printed(&text, &result, (struct printer){.format = FORMAT_TABLE, .width = 40});
+    ck_assert_str_eq(buffer_text(&text), "shown\n    7\n");
+    buffer_free(&text);
+}
+
 static bool print_row(void *printer, const struct result *result, const struct value *row)
 {
     return printer_add_row(printer, result, row);
