@@ -155,6 +155,8 @@ TEST(the_least_recently_used_index_makes_room)
     setenv("NSYSCOPE_CACHE_LIMIT",
            kept(memory_format("%ld B", (long)size_of(only_index()) * 5 / 2)), 1);
     run_well("info", "b.sqlite");
+    /* Uses within one tick of the file system's clock have no order. */
+    nanosleep(&(struct timespec){.tv_nsec = 20 * MILLISECOND_NS}, NULL);
     run_well("info", "a.sqlite");
     run_well("info", "c.sqlite");
     ck_assert(opens_from_cache("a.sqlite") && !opens_from_cache("b.sqlite") &&
