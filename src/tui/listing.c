@@ -110,6 +110,8 @@ bool listing_run(struct viewer *viewer, const struct command *command, size_t co
     for (size_t i = 0; i < count; i++)
         vec_push(&listing.words, memory_text(words[i]));
     scope_copy(&listing.scope, scope);
+    if (scope->picked.count)
+        listing.iterations = bookmark_of_iterations(scope->iterations, scope->picked);
     bool ran = run(viewer, &listing, error);
     if (ran && command->effect == EFFECT_READS) {
         listing_free(&viewer->listing);
@@ -127,6 +129,11 @@ void listing_next_variant(struct viewer *viewer)
     struct error error;
     if (!variants) {
         viewer_warn(viewer, "this list has only one kind of row");
+        return;
+    }
+    listing->scope.picked = bookmark_find_iterations(&listing->iterations, viewer->iterations);
+    if (listing->iterations.kind == BOOKMARK_ITERATION && !listing->scope.picked.count) {
+        viewer_warn(viewer, "the marker has changed the iterations; run the report again");
         return;
     }
     int count = 1;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/idleness.h"
+#include "command/bookmark.h"
 #include "command/loop.h"
 #include "keymap.h"
 #include "prompt.h"
@@ -83,6 +84,7 @@ struct listing {
     const struct command *command;
     vec_text words;
     struct scope scope;
+    struct bookmark iterations; /* those of the scope by time, as a marker changes their numbers */
     char *title;
     int variant; /* which choice of its first parameter with choices was last asked for, or -1 */
 };
