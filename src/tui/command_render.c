@@ -39,14 +39,21 @@ static void press_word(struct viewer *viewer, struct grid *grid, const char *wor
     viewer_draw(viewer, grid);
 }
 
-static void press_keys(struct viewer *viewer, struct grid *grid, const char *keys)
+/* The words of every --keys, in order. */
+static vec_text key_words(const struct request *request)
 {
-    char *words = memory_text(keys);
-    char *rest = words;
-    for (const char *word = NULL; !viewer->quit && (word = strsep(&rest, " \t\r\n"));)
-        if (*word)
-            press_word(viewer, grid, word);
-    free(words);
+    vec_text words = {0};
+    vec_each (argument, &request->arguments) {
+        if (strcmp(argument->parameter->name, "keys") != 0)
+            continue;
+        char *copy = memory_text(argument->text);
+        char *rest = copy;
+        for (const char *word = NULL; (word = strsep(&rest, " \t\r\n"));)
+            if (*word)
+                vec_push(&words, memory_text(word));
+        free(copy);
+    }
+    return words;
 }
 
 static bool render_digests(struct request *request, const struct keymap *keymap,
@@ -54,12 +61,11 @@ static bool render_digests(struct request *request, const struct keymap *keymap,
 {
     struct job_heat heat;
     struct theme theme = {.colours = display.colours, .ascii = display.ascii};
-    char *words = memory_text(request_text(request, "keys", ""));
-    char *rest = words;
+    vec_text words = key_words(request);
     bool opened = heat_open(&heat, request, error);
     uint32_t key = 0;
-    for (const char *word = NULL; opened && (word = strsep(&rest, " \t\r\n"));)
-        if (key_parse(word, &key))
+    vec_each (word, &words)
+        if (opened && key_parse(*word, &key))
             heat_act(&heat.map, keymap_action(keymap, CONTEXT_LIST, key), display.height - 8);
     grid_reset(grid, display.width, display.height);
     struct canvas canvas = canvas_of(grid, &theme);
@@ -67,7 +73,7 @@ static bool render_digests(struct request *request, const struct keymap *keymap,
     if (opened)
         heat_draw_alone(&heat, &canvas, keymap, NULL);
     heat_free(&heat);
-    free(words);
+    vec_text_free(&words);
     return opened;
 }
 
@@ -90,11 +96,11 @@ static bool run(struct request *request, struct result *result, struct error *er
                                     viewer_init(&viewer, request, &keymap, display, error));
     progress_begin(request->load.progress, NULL, 0);
     if (opened && !is_digests) {
-
+        vec_text words = key_words(request);
         viewer_draw(&viewer, &grid);
-        vec_each (argument, &request->arguments)
-            if (!strcmp(argument->parameter->name, "keys"))
-                press_keys(&viewer, &grid, argument->text);
+        for (size_t i = 0; i < words.count && !viewer.quit; i++)
+            press_word(&viewer, &grid, words.at[i]);
+        vec_text_free(&words);
         viewer_free(&viewer);
     }
     if (opened)

@@ -34,6 +34,7 @@ TEST(digests_give_the_figures_of_the_full_files)
     assert_contains(text_at(json_of("report", "ranks", "d"), "cause"), "next batch");
     assert_contains(output_of("render", "d"), "rank 4 · step");
     assert_contains(output_of("render", "d", "--keys", "Up v"), "rank 3 · step");
+    assert_contains(output_of("render", "d", "--keys", "Up", "--keys", "Up"), "rank 2 · step");
     assert_contains(complaint_of(2, "report", "ranks", "d", "--trim", "1", "2"),
                     "needs the profiles");
 }
