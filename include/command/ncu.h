@@ -47,7 +47,6 @@ void launches_unpick(struct picked_launches *picked);
  */
 struct pattern *request_pattern(const struct request *request, const char *flag,
                                 struct error *error);
-bool launch_matches(const struct ncu_launch *launch, struct pattern *pattern);
 
 struct rounds;
 

@@ -84,7 +84,7 @@ struct pattern *request_pattern(const struct request *request, const char *flag,
     return pattern;
 }
 
-bool launch_matches(const struct ncu_launch *launch, struct pattern *pattern)
+static bool launch_matches(const struct ncu_launch *launch, struct pattern *pattern)
 {
     bool matches = pattern_matches(pattern, launch->name);
     vec_each (range, &launch->ranges)

@@ -10,8 +10,6 @@ struct job_heat {
     struct heat_map map;
 };
 
-extern const struct hint heat_hints[];
-
 /* Free it either way. It must not move. */
 bool heat_open(struct job_heat *heat, struct request *request, struct error *error);
 void heat_free(struct job_heat *heat);

@@ -5,6 +5,8 @@
 
 enum { MOST_IN_WINDOW = 4 };
 
+static const struct pane iterations_pane;
+
 void iterations_find_anew(struct viewer *viewer, const char *marker, bool regex)
 {
     compare_close(viewer); /* these two hold their indexes */
@@ -151,7 +153,7 @@ static void show_row(struct viewer *viewer, size_t row, bool is_chosen)
         viewer_close(viewer);
 }
 
-const struct pane iterations_pane = {
+static const struct pane iterations_pane = {
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){

@@ -99,7 +99,8 @@ static bool apply_line(struct keymap *keymap, char *line, const char **included,
 
 /* Only built-in keymaps can be included, and they include none. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-bool keymap_apply(struct keymap *keymap, const char *text, const char *origin, struct error *error)
+static bool apply_text(struct keymap *keymap, const char *text, const char *origin,
+                       struct error *error)
 {
     bool applied = true;
     for (int number = 1; applied && *text; number++) {
@@ -107,7 +108,7 @@ bool keymap_apply(struct keymap *keymap, const char *text, const char *origin, s
         char *line = memory_text_part(text, length);
         const char *included = NULL;
         applied = (apply_line(keymap, line, &included, error) &&
-                   (!included || keymap_apply(keymap, included, "include", error))) ||
+                   (!included || apply_text(keymap, included, "include", error))) ||
                   error_context(error, "%s: line %d", origin, number);
         free(line);
         text += length;
@@ -120,7 +121,7 @@ static bool apply_file(struct keymap *keymap, const char *path, struct error *er
 {
     struct buffer text = {0};
     bool applied = file_read_text(path, LARGEST_KEYMAP, &text, error) &&
-                   keymap_apply(keymap, buffer_text(&text), path, error);
+                   apply_text(keymap, buffer_text(&text), path, error);
     buffer_free(&text);
     return applied;
 }
@@ -129,7 +130,7 @@ static bool apply_choice(struct keymap *keymap, const char *choice, struct error
 {
     memory_replace_text(&keymap->name, choice);
     if (embedded_text(embedded_keymaps, choice))
-        return keymap_apply(keymap, embedded_text(embedded_keymaps, choice), choice, error);
+        return apply_text(keymap, embedded_text(embedded_keymaps, choice), choice, error);
     if (strchr(choice, '/') || access(choice, F_OK) == 0)
         return apply_file(keymap, choice, error);
     struct buffer names = {0};

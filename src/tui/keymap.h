@@ -32,9 +32,6 @@ struct keymap {
 bool keymap_load(struct keymap *keymap, const char *choice, struct error *error);
 void keymap_free(struct keymap *keymap);
 
-/* Applies the lines of a keymap. `origin` names it in messages. */
-bool keymap_apply(struct keymap *keymap, const char *text, const char *origin, struct error *error);
-
 enum action keymap_action(const struct keymap *keymap, enum context context, uint32_t key);
 
 /* The `index`th key that does `action` in `context`, the context's own first; or NONE. */

@@ -3,7 +3,9 @@
 #include "heat.h"
 #include "viewer.h"
 
-const struct hint heat_hints[] = {
+static const struct pane ranks_pane;
+
+static const struct hint hints[] = {
     {ACTION_DETAILS, ACTION_NONE, "go there"},
     {ACTION_PAN_LEFT, ACTION_PAN_RIGHT, "step"},
     {ACTION_UP, ACTION_DOWN, "rank"},
@@ -40,7 +42,7 @@ void heat_free(struct job_heat *heat)
 
 bool heat_act(struct heat_map *map, enum action action, int page)
 {
-    enum { ALL = INT32_MAX / 2, PAGE_OF_STEPS = 20 };
+    enum { PAGE_OF_STEPS = 20 };
     static const int columns[ACTION_COUNT] = {[ACTION_PAN_LEFT] = -1,
                                               [ACTION_PAN_RIGHT] = 1,
                                               [ACTION_PREVIOUS_ITERATION] = -1,
@@ -73,7 +75,7 @@ void heat_draw_alone(struct job_heat *heat, const struct canvas *canvas,
         canvas_print(canvas, 1, height - 2, LOOK_WARNING,
                      problem ? problem : heat->job.warnings.at[0]);
     part = canvas_row(canvas, height - 1);
-    chrome_draw_hints(&part, keymap, CONTEXT_LIST, heat_hints);
+    chrome_draw_hints(&part, keymap, CONTEXT_LIST, hints);
     buffer_free(&clocks);
 }
 
@@ -176,9 +178,9 @@ static int height(struct viewer *viewer, int width)
     return heat_map_height(&viewer->heat->map);
 }
 
-const struct pane ranks_pane = {.context = CONTEXT_LIST,
-                                .hints = heat_hints,
-                                .draw = draw,
-                                .act = act,
-                                .point = point,
-                                .height = height};
+static const struct pane ranks_pane = {.context = CONTEXT_LIST,
+                                       .hints = hints,
+                                       .draw = draw,
+                                       .act = act,
+                                       .point = point,
+                                       .height = height};

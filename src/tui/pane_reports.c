@@ -2,6 +2,8 @@
 #include "command/registry.h"
 #include "viewer.h"
 
+static const struct pane reports_pane;
+
 /* The marked range; or else the iterations shown; or else the window, unless that is everything. */
 static void take_time(const struct viewer *viewer, struct scope *scope, struct buffer *words)
 {
@@ -91,7 +93,7 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
     buffer_free(&title);
 }
 
-const struct pane reports_pane = {
+static const struct pane reports_pane = {
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){

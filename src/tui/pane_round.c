@@ -2,6 +2,8 @@
 #include "command/registry.h"
 #include "viewer.h"
 
+static const struct pane round_pane;
+
 static bool are_same(const json_t *a, const json_t *b)
 {
     return a == b || json_equal(a, b);
@@ -209,7 +211,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
     free(title);
 }
 
-const struct pane round_pane = {
+static const struct pane round_pane = {
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){

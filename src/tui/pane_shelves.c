@@ -4,6 +4,9 @@
 #include "command/filters.h"
 #include "viewer.h"
 
+static const struct pane bookmarks_pane;
+static const struct pane filters_pane;
+
 static bool is_listing(const struct viewer *viewer)
 {
     return viewer->panel == &bookmarks_pane || viewer->panel == &filters_pane;
@@ -234,7 +237,7 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
     scope_free(&scope);
 }
 
-const struct pane bookmarks_pane = {
+static const struct pane bookmarks_pane = {
     .context = CONTEXT_SAVED,
     .hints =
         (const struct hint[]){
@@ -251,7 +254,7 @@ const struct pane bookmarks_pane = {
     .visit = visit,
 };
 
-const struct pane filters_pane = {
+static const struct pane filters_pane = {
     .context = CONTEXT_SAVED,
     .hints =
         (const struct hint[]){

@@ -1,6 +1,8 @@
 /* Why the GPU is idle at the cursor, and going from gap to gap by size. */
 #include "viewer.h"
 
+static const struct pane why_pane;
+
 static vec_details explanation(const struct viewer *viewer)
 {
     vec_details details = {0};
@@ -122,7 +124,7 @@ bool gaps_act(struct viewer *viewer, enum action action)
     return true;
 }
 
-const struct pane why_pane = {
+static const struct pane why_pane = {
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){

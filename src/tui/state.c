@@ -98,7 +98,7 @@ static void restore_panes(struct viewer *viewer, const json_t *state)
     kernels_restore(viewer, json_object_get(state, "ncu"));
 }
 
-void state_restore(struct viewer *viewer, const json_t *state)
+static void restore(struct viewer *viewer, const json_t *state)
 {
     restore_filter_of(viewer, state);
     view_restore(&viewer->view, state);
@@ -155,7 +155,7 @@ bool state_jump_back(struct viewer *viewer)
         const json_t *state = json_array_get(viewer->jumps, count - 1);
         jumped = !json_equal(state, now); /* a jump that went nowhere is none */
         if (jumped)
-            state_restore(viewer, state);
+            restore(viewer, state);
         json_array_remove(viewer->jumps, count - 1);
     }
     json_decref(now);
@@ -194,6 +194,6 @@ void state_begin(struct viewer *viewer)
     else if (scope->nvtx.count && span_exists(selection_extent(&viewer->selection)))
         view_fit(&viewer->view, selection_extent(&viewer->selection));
     else if (left && !scope_is_filtered(scope))
-        state_restore(viewer, left);
+        restore(viewer, left);
     json_decref(left);
 }

@@ -52,18 +52,11 @@ extern const struct pane timeline_pane;
 extern const struct pane tree_pane;
 extern const struct pane details_pane;
 extern const struct pane results_pane;
-extern const struct pane why_pane;
-extern const struct pane reports_pane;
 extern const struct pane schema_pane;
 extern const struct pane findings_pane;
 extern const struct pane evidence_pane;
-extern const struct pane round_pane;
-extern const struct pane ranks_pane;
 extern const struct pane kernels_pane;
 extern const struct pane diff_pane;
-extern const struct pane iterations_pane;
-extern const struct pane bookmarks_pane;
-extern const struct pane filters_pane;
 extern const struct pane help_pane;
 extern const struct pane config_pane;
 
@@ -303,7 +296,6 @@ bool viewer_poll(struct viewer *viewer);
 
 /* state.c. Saving writes view.json, if the view has changed since it was opened or last saved. */
 json_t *state_store(struct viewer *viewer);
-void state_restore(struct viewer *viewer, const json_t *state);
 void state_begin(struct viewer *viewer);
 bool state_save(struct viewer *viewer, struct error *error);
 void state_note_jump(struct viewer *viewer);
