@@ -178,8 +178,7 @@ struct export_file *request_open_export(const struct request *request, struct re
 /* Puts a folder's reports in its place, if it has those and no profiles. */
 void request_expand_reports(struct request *request);
 
-/* The reports that were named, and those that the session has attached. It may be empty; NULL on
- * failure. */
+/* The reports that were named or are attached to the session, if any. NULL on failure. */
 const struct launch_set *request_launches(struct request *request, struct error *error);
 
 /* Found when they are first asked for, by the session's marker if it has one. NULL on failure. */
@@ -202,8 +201,7 @@ bool request_open(struct request *request, struct error *error);
 bool request_open_alike(struct request *other, const struct request *open, vec_text *paths,
                         struct error *error);
 
-/* Undoes that, so that other paths can be opened. An index that is being cached is finished first.
- */
+/* Undoes request_open(), so that other paths can be opened. Waits for the cache. */
 void request_close(struct request *request);
 
 bool request_run(struct request *request, struct result *result, struct error *error);

@@ -23,8 +23,7 @@ bool diff_passes(const struct diff *diff);
 /* Whether the figure has fallen that a proposal said must. Nothing where there is no proposal. */
 void diff_add_metric(struct buffer *out, const struct diff *diff, const struct round *round);
 
-/* Keeps it in the current round, or a new one; but not if the last round has decided on that run.
- */
+/* Keeps it in the current round, or a new one; unless the last round has decided on that run. */
 bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *error);
 
 /* The table of changes: with `most_names`, only so many kernels and ranges that show; else all.

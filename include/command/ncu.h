@@ -43,8 +43,7 @@ bool launches_pick(struct picked_launches *picked, struct request *request, stru
                    struct error *error);
 void launches_unpick(struct picked_launches *picked);
 
-/* By --filter or another flag's text; one that matches all where it is not given. NULL on failure.
- */
+/* From a flag's text; it matches all where that is not given. NULL on failure. */
 struct pattern *request_pattern(const struct request *request, const char *flag,
                                 struct error *error);
 

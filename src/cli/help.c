@@ -56,7 +56,6 @@ void help_print_overview(const struct command *const front_ends[])
          "\n"
          "Commands:");
     for (const struct command *const *each = registry; *each; each++)
-
         print_entry((*each)->name, (*each)->summary);
     for (const struct command *const *each = front_ends; *each; each++)
         print_entry((*each)->name, (*each)->summary);

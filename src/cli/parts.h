@@ -9,8 +9,7 @@
 const struct command *cli_find(const struct command *const front_ends[], size_t count,
                                char *const words[], size_t *used);
 
-/* Prints what the last of `words` could become, with a tab before any help. True if a file fits
- * too. */
+/* Prints what the last word could become, with a tab before any help. True if a file fits too. */
 bool complete_words(size_t count, char *const words[], const struct command *const front_ends[]);
 
 void help_print_overview(const struct command *const front_ends[]);

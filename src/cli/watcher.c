@@ -17,8 +17,7 @@ static volatile sig_atomic_t caught;
 
 static void cancel(int number)
 {
-    /* A later interrupt ends the program at once. `timeout` sends two together, and those are one.
-     */
+    /* A later interrupt ends the program at once. The two that `timeout` sends count as one. */
     static _Atomic(int64_t) first_ms;
     struct progress *progress = interrupted;
     if (!caught) {

@@ -138,7 +138,6 @@ json_t *loop_diagnose(struct request *request, struct error *error)
         return NULL;
     int64_t step_ns = mean_period_ns(iterations, &request->scope);
     json_t *stored = json_array();
-
     struct buffer scope = {0};
     vec_each (finding, &findings)
         if (!finding->is_minor)

@@ -63,7 +63,6 @@ struct making {
 static bool make(const struct making *making, size_t place, const char *path, json_t *source,
                  const char *file, struct error *error)
 {
-
     struct profile *profile =
         nsys_load(making->request->paths.at[place], &making->request->load, error);
     struct digest digest = {0};

@@ -44,8 +44,7 @@ static void choose(struct choice *choice, const struct subset *subset)
     vec_free(&path);
 }
 
-/* In a job, a view names files by their places and times by their clocks, and neither survives a
- * cut. */
+/* In a job, a view holds places of files and times on their clocks, which a cut changes. */
 static json_t *bookmark_for_cut(const struct shelved *item, bool is_job, int64_t zero_ns)
 {
     json_t *copy = json_deep_copy(item->document);

@@ -127,7 +127,6 @@ void loop_describe_round(vec_details *details, const struct round *round)
         describe_proposal(details, round->stages[STAGE_PROPOSAL]);
     describe_after(details, round);
     add_member(details, "diff", diff, "summary");
-
     add_member(details, "moved", diff, "metric");
     const json_t *cautions = json_object_get(diff, "cautions");
     for (size_t i = 0; i < json_array_size(cautions); i++)

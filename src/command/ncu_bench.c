@@ -40,8 +40,7 @@ static bool note_name(void *context, const char *name, double *value)
     return parameter ? number_parse_real(parameter, value) : strchr(name, '_') != NULL;
 }
 
-/* Those that expressions name are collected too, and a mistake in one is found before anything
- * runs. */
+/* Includes those that expressions name, so a mistake in one is found before anything runs. */
 static char *list_metrics(const struct sweep *sweep, struct error *error)
 {
     struct naming naming = {.parameters = json_array_get(sweep->configurations, 0)};

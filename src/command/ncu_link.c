@@ -1,5 +1,4 @@
-/* Reports beside a profile: which of its kernels they explain, and keeping them with its session.
- */
+/* Reports beside a profile: which kernels they explain, and keeping them with its session. */
 #include "analysis/kernel_link.h"
 #include "base/file.h"
 #include "command/loop.h"

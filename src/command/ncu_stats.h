@@ -45,8 +45,7 @@ enum { BENCH_VERSION = 1, MOST_CONFIGURATIONS = 10000 };
         .help = "only that NVTX range; repeatable"                                   \
     }
 
-/* Reads those flags. `*configurations` is NULL without --param, and else the caller's to release.
- */
+/* Reads those flags. The caller releases `*configurations`, which is NULL without --param. */
 bool stats_prepare(struct benchmark *benchmark, json_t **configurations,
                    const struct request *request, const char *usual_metrics, struct error *error);
 

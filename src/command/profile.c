@@ -42,7 +42,6 @@ static bool take_recorded(struct capture *capture, const json_t *run, struct err
     const char *name = NULL;
     json_t *value = NULL;
     add_words(&capture->command, json_object_get(run, "command"));
-
     memory_replace_text(&capture->folder, document_get_text(run, "folder", "."));
     json_object_foreach (json_object_get(run, "environment"), name, value) {
         if (run_keeps_variable(name) && json_is_string(value) && !getenv(name))

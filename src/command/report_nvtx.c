@@ -35,7 +35,6 @@ static int64_t count_outliers(const struct statistics *times)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
-
     struct grouping grouping = {0};
     struct buffer histogram = {0};
     range_totals(&grouping, &request->selection);

@@ -84,7 +84,6 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "the profile has %s, with a median period of %s",
                     number_of((int64_t)iterations->all.count, "iteration").text,
                     duration_text(iterations->median_period_ns).text);
-
     vec_free(&gpus);
     gap_filter_free(&filter);
     return true;

@@ -45,7 +45,6 @@ static void add_thread(struct grouping *grouping, const struct subset *subset, u
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
-
     struct grouping grouping = {0};
     vec_each (subset, &request->selection.subsets)
         for (uint32_t thread = 0; thread < subset->profile->threads.count; thread++)

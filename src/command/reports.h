@@ -75,16 +75,13 @@ static inline struct value value_of_median(const struct statistics *statistics)
 /* The path of the ranges around an event, held in `text`. Unknown for work without a launch. */
 struct value value_of_path(struct buffer *text, struct event event);
 
-/* How long the scope lasts: the extent of one file or of all (NULL), or its iterations, within the
- * window. */
+/* The length of the iterations in scope, or else of one file or all (NULL); within the window. */
 int64_t report_span_ns(const struct request *request, const struct profile *profile);
 
-/* For a report on the host: says so where much of the iterations' periods lies between them, and so
- * out of scope. */
+/* For a report on the host: says so where much time lies between the iterations in scope. */
 void report_mention_between(struct result *result, const struct request *request);
 
-/* Where there are no rows: says whether the capture lacks events of those kinds, or only the scope.
- */
+/* Without rows: says whether the capture lacks events of those kinds, or only the scope does. */
 void report_explain_no_rows(struct result *result, const struct request *request, unsigned kinds);
 
 /* The iterations in scope. NULL on failure. Where there are none, a note says why. */

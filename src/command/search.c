@@ -45,7 +45,6 @@ const struct command search_command = {
              .type = PARAMETER_WORD,
              .placeholder = "PATTERN",
              .help = "part of a name, in any case; '' for all"},
-
             {.name = "kind",
              .type = PARAMETER_CHOICES,
              .placeholder = KIND_KEYS,

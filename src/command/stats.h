@@ -7,8 +7,7 @@
 /* With PyTorch's counters in the names, a report can have millions of rows. */
 enum { ROWS_PER_PIECE = 2048 };
 
-/* Mean, median, least, most and deviation, with `key` before each key and `title` before each
- * title. */
+/* Mean, median, least, most and deviation. `key` and `title` are prefixes. */
 #define SPREAD_COLUMNS(key, title)                                       \
     {key "Avg (ns)", title "mean", VALUE_MEAN_DURATION, false},          \
         {key "Med (ns)", title "median", VALUE_MEAN_DURATION, false},    \

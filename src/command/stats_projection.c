@@ -1,5 +1,4 @@
-/* nvtx_gpu_proj_sum: each range from the first start to the last end of the work that it launched.
- */
+/* nvtx_gpu_proj_sum: each range, from the first start to the last end of its GPU work. */
 #include "analysis/direct.h"
 #include "stats.h"
 

@@ -1,5 +1,4 @@
-/* The viewer's scope: the filter as it is typed, the minimum duration, and going from match to
- * match. */
+/* The viewer's scope: the filter as it is typed, the minimum duration, and the matches. */
 #include "command/registry.h"
 #include "viewer.h"
 

@@ -1,5 +1,4 @@
-/* Keys, and their names as tmux spells them. A key is a character or one of these, with modifiers.
- */
+/* Keys, named as in tmux. A key is a character or one of these, with modifiers. */
 #pragma once
 
 #include "base/number.h"

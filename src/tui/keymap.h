@@ -1,5 +1,4 @@
-/* From keys to actions. keymaps/default is the only place that binds a key; others go on top of it.
- */
+/* From keys to actions. Only keymaps/default binds a key; other keymaps go on top of it. */
 #pragma once
 
 #include "action.h"

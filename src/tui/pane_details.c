@@ -1,6 +1,4 @@
-/* All that is known of the selection. It follows the cursor, which the other pane goes on moving.
- */
-
+/* All that is known of the selection. It follows the cursor, which the other pane moves. */
 #include "viewer.h"
 
 enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };

@@ -1,5 +1,4 @@
-/* The diff: two timelines, one above the other, and the table of changes. It takes the whole body.
- */
+/* The diff, which takes the whole body: two timelines, and the table of changes. */
 #include <unistd.h>
 
 #include "command/diff.h"

@@ -1,5 +1,4 @@
-/* The export's tables. A table opens to its columns, a link leads to its table, and an example
- * runs. */
+/* The export's tables. One opens to its columns, a link leads to its table, an example runs. */
 #include "command/registry.h"
 #include "viewer.h"
 

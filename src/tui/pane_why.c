@@ -78,8 +78,7 @@ static void go_to_next_largest(struct viewer *viewer)
                viewer_key_for(viewer, ACTION_NEXT_GAP).text);
 }
 
-/* The gap that the user means: the one before selected work, or the largest under another
- * selection. */
+/* The gap before selected work, or the largest under any other selection. */
 static void go_to_meant_gap(struct viewer *viewer)
 {
     struct view *view = &viewer->view;

@@ -74,8 +74,7 @@ static bool cancels(struct screens *screens, struct input_event event)
     return false;
 }
 
-/* Indexing looks up only between its stages, which on a huge profile is too long to wait to quit.
- */
+/* Indexing sees a cancellation only between its stages, which on a huge profile are long. */
 static void leave_if_indexing(struct screens *screens, const struct loading *loading)
 {
     const char *stage = loading->progress.stage;

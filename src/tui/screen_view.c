@@ -85,8 +85,7 @@ static bool take_input(struct screens *screens, struct viewer *viewer, struct ch
     return true;
 }
 
-/* A filter is on disk by the time that the header shows it. Where the view is can wait for a pause.
- */
+/* A filter is on disk before the header shows it. The rest of the view can wait for a pause. */
 static void save_new_filter(struct viewer *viewer, struct chores *chores, struct scope *saved)
 {
     if (viewer->prompt.question || scope_equals(&viewer->scope, saved))

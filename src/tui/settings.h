@@ -1,5 +1,4 @@
-/* What the config panel changes, kept in the user's config.json. Each setting is one of a few
- * words. */
+/* What the config panel changes, kept in config.json. Each setting is one of a few words. */
 #pragma once
 
 #include "base/error.h"

@@ -6,14 +6,12 @@
 
 #include "base/progress.h"
 
-/* Returns the end of the pipe to read, or -1. A byte is a signal's number, or 0 from
- * signals_wake(). */
+/* Returns the pipe's end to read, or -1. A byte is a signal's number, or 0 for a wake. */
 int signals_begin(void);
 void signals_end(void);
 void signals_wake(void);
 
-/* While the loop is not listening, C-c cancels this instead, as does a request to end. NULL stops
- * that. */
+/* For while the loop is not listening: C-c or a request to end cancels this, until it is NULL. */
 void signals_cancel_with(struct progress *progress);
 
 /* What a crash, or running out of memory, writes to the terminal and sets it to. */

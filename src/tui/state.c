@@ -5,8 +5,7 @@
 
 enum { MOST_JUMPS = 100 };
 
-/* The iterations that the window is fitted to. By their times, as a marker changes their numbers.
- */
+/* The iterations that the window is fitted to: by time, as a marker changes their numbers. */
 static json_t *store_iterations(const struct viewer *viewer)
 {
     struct run run = iterations_shown(viewer);

@@ -76,8 +76,7 @@ static void define(const char *sequence, uint32_t key, int modifiers)
     define_key(sequence, FIRST_OWN_KEY + (int)(key - KEYCODE_UP) * 8 + modifiers);
 }
 
-/* What xterm and its kin send, whatever the description says: under tmux, screen or SSH it is often
- * wrong. */
+/* What xterm and its kin send. Under tmux, screen or SSH the description is often wrong. */
 static void define_keys(void)
 {
     static const char letters[] = "ABCDHF"; /* in the order of the key codes */

@@ -53,7 +53,6 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     tree_view_open_start(&viewer->tree);
     shelf_open(&viewer->shelves[SHELF_BOOKMARKS], request->session, SHELF_BOOKMARKS);
     shelf_open(&viewer->shelves[SHELF_FILTERS], request->session, SHELF_FILTERS);
-
     rounds_open(&viewer->rounds, request->session);
 
     struct error problem;

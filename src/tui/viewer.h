@@ -40,8 +40,7 @@ struct pane {
     void (*draw)(struct viewer *viewer, const struct canvas *canvas, bool focused);
     /* False leaves the action to the viewer as a whole. */
     bool (*act)(struct viewer *viewer, enum action action);
-    /* These two may be NULL. The pointer is relative to the pane; the height is that for all of it.
-     */
+    /* These two may be NULL. The pointer is relative to the pane; the height shows all of it. */
     void (*point)(struct viewer *viewer, struct pointer pointer);
     int (*height)(struct viewer *viewer, int width);
     /* For a list: the user has moved to a row, or has chosen it. */
@@ -105,9 +104,8 @@ struct viewer {
 
     struct run shown_iterations; /* for as long as the window is `shown_window` */
     struct span shown_window;
-    uint32_t slowest_shown; /* a place in the order of pace */
-    struct event
-        slowest_event; /* what that selected; with the cursor moved on, the order starts again */
+    uint32_t slowest_shown;     /* a place in the order of pace */
+    struct event slowest_event; /* what that selected; once it is left, the order starts again */
     bool has_range[2]; /* its start and its end; the cursor stands in for one that is not set */
     int64_t range_ns[2];
 
@@ -116,12 +114,11 @@ struct viewer {
     struct cursor bookmark_cursor;
     char *edited; /* the name of the item that the prompt is about */
     struct rounds rounds;
-    bool has_own_findings;   /* which the session could not keep */
-    size_t finding;          /* the one last chosen */
-    struct compare *compare; /* while the diff takes the place of the panes; else NULL */
+    bool has_own_findings;       /* which the session could not keep */
+    size_t finding;              /* the one last chosen */
+    struct compare *compare;     /* while the diff takes the place of the panes; else NULL */
+    struct kernel_view *kernels; /* likewise, for the pages of a report */
     const struct launch_set *launches;
-    struct kernel_view
-        *kernels;          /* while a report's pages take the place of both panes; else NULL */
     struct job_heat *heat; /* made when it is first needed */
     json_t *jumps;
     json_t *saved_state;
@@ -129,7 +126,6 @@ struct viewer {
     int width;
     int height;
     struct area areas[SLOTS];
-
     enum slot focus;
     bool maximised;
     const struct pane *panel;
@@ -187,8 +183,9 @@ const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot);
 const struct pane *viewer_active_pane(const struct viewer *viewer);
 void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot);
 void viewer_close_panel(struct viewer *viewer);
-bool viewer_close(
-    struct viewer *viewer); /* an overlay, the diff or a panel; false if there is none */
+
+/* Closes an overlay, the diff, a panel or a report's pages. False if there is none. */
+bool viewer_close(struct viewer *viewer);
 
 /* header.c, and chrome.c for the lines at the foot. */
 void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas);
@@ -237,8 +234,7 @@ bool loop_run_here(struct viewer *viewer, const struct command *command, size_t 
                    char *const words[], struct error *error);
 bool rounds_poll(struct viewer *viewer);
 
-/* kernel_state.c. Restoring from NULL closes the pages, or where there is nothing else, opens the
- * first. */
+/* kernel_state.c. Restoring from NULL closes the pages, or without a timeline opens the first. */
 bool kernels_act(struct viewer *viewer, enum action action);
 void kernels_close(struct viewer *viewer);
 json_t *kernels_store(const struct viewer *viewer);
@@ -271,8 +267,7 @@ bool list_act(struct viewer *viewer, enum action action);
 void list_point(struct viewer *viewer, struct pointer pointer);
 int list_height(struct viewer *viewer, int width);
 void list_visit(struct viewer *viewer, bool is_chosen);
-bool list_act_on_rows(struct viewer *viewer,
-                      enum action action); /* also sorts, and asks for other rows */
+bool list_act_on_rows(struct viewer *viewer, enum action action); /* also sorts, and varies */
 #define LIST_OPERATIONS(acting) \
     .draw = list_draw, .act = (acting), .point = list_point, .height = list_height
 
@@ -302,8 +297,9 @@ void state_note_jump(struct viewer *viewer);
 bool state_jump_back(struct viewer *viewer);
 void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
 void viewer_stand_on(struct viewer *viewer, const char *bookmark);
-const struct shelved *
-viewer_bookmark(const struct viewer *viewer); /* NULL once the cursor has left it */
+
+/* The one stood on; NULL once the cursor has left it. */
+const struct shelved *viewer_bookmark(const struct viewer *viewer);
 
 /* listing.c. Runs a command on the open profile, in `scope`, and lists its rows. C-c stops it. */
 bool listing_run(struct viewer *viewer, const struct command *command, size_t count,
