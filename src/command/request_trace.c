@@ -1,0 +1,202 @@
+/* Loading a request's trace, and completing its scope from the session. */
+#include "analysis/job.h"
+#include "analysis/stored.h"
+#include "base/text.h"
+#include "command/bookmark.h"
+#include "command/command.h"
+#include "trace/build.h"
+
+bool request_find_iterations(struct request *request, const char *marker, bool regex,
+                             struct error *error)
+{
+    struct iterations found;
+    if (!iterations_find(&found, request->trace, marker, regex, error))
+        return false;
+    iterations_free(&request->own_iterations);
+    request->own_iterations = found;
+    request->iterations = &request->own_iterations;
+    return true;
+}
+
+const struct iterations *request_iterations(struct request *request, struct error *error)
+{
+    const struct session *session = request->session;
+    if (!request->iterations &&
+        !request_find_iterations(request, session->marker, session->marker_is_regex, error))
+        error_set_context(error, "the session's marker (--marker '' drops it)");
+    return request->iterations;
+}
+
+/* One that matches nothing is not kept. Where it cannot be kept, it still holds for this run. */
+static bool take_marker(struct request *request, const char *typed, struct error *error)
+{
+    struct session *session = request->session;
+    char *marker = text_trimmed(typed);
+    struct error problem;
+    bool found =
+        request_find_iterations(request, *marker ? marker : NULL, request->scope.regex, error);
+    bool changes = strcmp(marker, session->marker ? session->marker : "") != 0 ||
+                   (*marker && request->scope.regex != session->marker_is_regex);
+    if (found && changes && (!*marker || request->iterations->all.count) &&
+        !session_set_marker(session, *marker ? marker : NULL, request->scope.regex, &problem))
+        vec_push(&session->warnings, memory_format("the marker is not kept: %s", problem.message));
+    free(marker);
+    return found;
+}
+
+/* The part of the scope that says when. A point has the window that it was seen in. */
+static bool take_bookmark_time(struct request *request, const struct shelved *item,
+                               struct error *error)
+{
+    struct scope *scope = &request->scope;
+    struct bookmark bookmark = bookmark_of(item);
+    if (scope->trimmed || request_find(request, "iteration") || request->is_reports_only)
+        return true;
+    if (bookmark.kind == BOOKMARK_ITERATION) {
+        if (!(scope->iterations = request_iterations(request, error)))
+            return false;
+        scope->picked = bookmark_find_iterations(&bookmark, scope->iterations);
+    }
+    scope->window = bookmark.span;
+    scope->trimmed =
+        bookmark.kind == BOOKMARK_POINT
+            ? restore_span(json_object_get(json_object_get(item->document, "view"), "window"),
+                           &scope->window)
+            : !scope->picked.count;
+    return true;
+}
+
+/* What the flags say themselves comes before what is stored. */
+static bool take_shelved(struct request *request, enum shelf_kind kind, const char *name,
+                         struct error *error)
+{
+    struct shelf shelf;
+    if (!request_open_shelf(request, &shelf, kind, NULL, error))
+        return false;
+    const struct shelved *item = shelf_find(&shelf, name, error);
+    bool taken = item && (kind == SHELF_FILTERS || take_bookmark_time(request, item, error));
+    if (taken) {
+        struct scope stored = {0};
+        restore_filter(json_object_get(kind == SHELF_FILTERS
+                                           ? item->document
+                                           : json_object_get(item->document, "view"),
+                                       "filter"),
+                       &stored);
+        scope_fill_in(&request->scope, &stored);
+        scope_free(&stored);
+    }
+    shelf_close(&shelf);
+    return taken;
+}
+
+static bool take_iterations(struct request *request, const char *text, struct error *error)
+{
+    struct scope *scope = &request->scope;
+    if (!(scope->iterations = request_iterations(request, error)))
+        return false;
+    if (scope->iterations->all.count)
+        return iterations_pick(scope->iterations, text, &scope->picked, error);
+    struct buffer reason = {0};
+    iterations_describe(&reason, scope->iterations, request->trace);
+    error_set(error, ERROR_USAGE, "--iteration: %s", reason.at);
+    buffer_free(&reason);
+    return false;
+}
+
+static bool choose_part(struct request *request, struct error *error)
+{
+    const struct scope *scope = &request->scope;
+    if (!scope->trimmed && !scope->gpus.count)
+        return error_usage(error, "--partial needs --trim or --gpu, to say which part");
+    if (request_find(request, "iteration"))
+        return error_usage(
+            error, "--partial cannot count iterations, as it does not load those before its part");
+    request->load.partial = true;
+    request->load.window = scope->trimmed ? scope->window : SPAN_ALL;
+    request->load.gpus = scope->gpus;
+    return true;
+}
+
+/* Any other scope is checked against, or found from, all of the events. */
+static bool work_suffices(const struct request *request)
+{
+    static const char *const needy[] = {"trim",         "iteration", "nvtx",   "bookmark",
+                                        "named-filter", "marker",    "partial"};
+    bool suffices = request->command->reads_work_only && request->paths.count == 1;
+    for (size_t i = 0; i < LENGTH(needy); i++)
+        suffices = suffices && !request_find(request, needy[i]);
+    return suffices;
+}
+
+static bool load_trace(struct request *request, struct error *error)
+{
+    if (request->is_reports_only) {
+        trace_add(&request->own_trace, profile_new_empty(request->paths.at[0]));
+        request->trace = &request->own_trace;
+        return true;
+    }
+    request->load.work_suffices = work_suffices(request);
+    bool loaded = (!request_find(request, "partial") || choose_part(request, error)) &&
+                  nsys_load_trace(&request->own_trace, &request->paths, &request->load, error);
+    request->load.gpus = (vec_u32){0};
+    if (loaded) {
+        job_refine_clocks(&request->own_trace);
+        request->trace = &request->own_trace;
+        cache_writer_start(&request->cache_writer, request->trace);
+    }
+    return loaded;
+}
+
+bool request_open(struct request *request, struct error *error)
+{
+    bool is_lost = false;
+    if (!request_open_session(request, &is_lost, error))
+        return false;
+    if (!request->trace && !load_trace(request, error))
+        return false;
+
+    const char *marker = request_text(request, "marker", NULL);
+    const char *filter = request_text(request, "named-filter", NULL);
+    const char *bookmark = request_text(request, "bookmark", NULL);
+    const char *iteration = request_text(request, "iteration", NULL);
+    return (!marker || take_marker(request, marker, error)) &&
+           (!filter || take_shelved(request, SHELF_FILTERS, filter, error)) &&
+           (!bookmark || take_shelved(request, SHELF_BOOKMARKS, bookmark, error)) &&
+           (!iteration || take_iterations(request, iteration, error)) &&
+           scope_check(&request->scope, request->trace, error);
+}
+
+void request_refresh(struct request *request)
+{
+    struct session *session = request->session;
+    struct error ignored;
+    if (session_refresh_marker(session) && request->trace)
+        request_find_iterations(request, session->marker, session->marker_is_regex, &ignored);
+}
+
+bool request_open_alike(struct request *other, const struct request *open, vec_text *paths,
+                        struct error *error)
+{
+    const struct session *model = open->session;
+    const char *iteration = request_text(open, "iteration", NULL);
+    struct run picked = open->scope.picked;
+    bool is_lost = false;
+    request_init(other, open->command);
+    other->load = open->load;
+    other->root = open->root;
+    other->paths = *paths;
+    *paths = (vec_text){0};
+    if (open->load.partial)
+        return error_usage(error, "two runs cannot be compared with --partial; use --trim alone");
+    scope_copy(&other->scope, &open->scope);
+    if (!request_open_session(other, &is_lost, error) || !load_trace(other, error) ||
+        (model->marker &&
+         !request_find_iterations(other, model->marker, model->marker_is_regex, error)))
+        return false;
+    char *numbers = memory_format("%u-%u", picked.first, picked.first + picked.count - 1);
+    bool opened =
+        (!picked.count || take_iterations(other, iteration ? iteration : numbers, error)) &&
+        scope_check(&other->scope, other->trace, error);
+    free(numbers);
+    return opened || error_context(error, "%s", other->paths.at[0]);
+}
