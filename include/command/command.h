@@ -161,7 +161,7 @@ double request_real(const struct request *request, const char *name, double othe
 /* As if --session had been given. */
 void request_set_session(struct request *request, const char *folder);
 
-/* Sets `*is_lost` where it fails because the session's profile cannot be found. */
+/* `is_lost`, unless NULL, is set where the session's profile cannot be found. */
 bool request_open_session(struct request *request, bool *is_lost, struct error *error);
 
 /* Fails where the usual folder of the open session is another profile's. */
@@ -181,6 +181,9 @@ void request_expand_reports(struct request *request);
 /* The reports that were named or are attached to the session, if any. NULL on failure. */
 const struct launch_set *request_launches(struct request *request, struct error *error);
 
+/* Fails for a time outside the extent of the open trace, which has events. */
+bool request_check_time(const struct request *request, int64_t time_ns, struct error *error);
+
 /* Found when they are first asked for, by the session's marker if it has one. NULL on failure. */
 const struct iterations *request_iterations(struct request *request, struct error *error);
 
@@ -193,6 +196,9 @@ void request_refresh(struct request *request);
 
 /* Opens the session, loads the profiles, completes the scope from the session, and checks it. */
 bool request_open(struct request *request, struct error *error);
+
+/* Makes the selection of an open request from its scope. */
+bool request_select(struct request *request, struct error *error);
 
 /*
  * Opens other profiles, which it takes over, in the scope and with the marker of one that is open.

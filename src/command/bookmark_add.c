@@ -6,15 +6,11 @@ static bool choose(struct bookmark *bookmark, const struct request *request, str
 {
     const struct scope *scope = &request->scope;
     const struct argument *at = request_find(request, "at");
-    struct span extent = request->trace->extent;
     *bookmark = (struct bookmark){.kind = BOOKMARK_RANGE, .span = request->trace->captured};
-    if (!span_exists(extent))
+    if (!span_exists(request->trace->extent))
         return error_usage(error, "the profile has no events to mark");
-    if (at && (at->integer < extent.start_ns || at->integer > extent.end_ns))
-        return error_usage(error, "--at: %s is outside the profile, which runs from %s to %s",
-                           duration_text_exact(at->integer).text,
-                           duration_text_exact(extent.start_ns).text,
-                           duration_text_exact(extent.end_ns).text);
+    if (at && !request_check_time(request, at->integer, error))
+        return error_context(error, "--at");
     if (at)
         *bookmark = (struct bookmark){.kind = BOOKMARK_POINT, .span = {at->integer, at->integer}};
     else if (scope->trimmed)

@@ -133,7 +133,6 @@ static bool hold(struct host *host, const struct request *request, struct error 
         .name = "it", .input = INPUT_PATHS, .takes_reports = true};
     char *key = key_of(host, request);
     bool is_held = host->held_key && !strcmp(key, host->held_key);
-    bool is_lost = false;
     free(key);
     if (is_held) {
         request_refresh(&host->held);
@@ -146,7 +145,7 @@ static bool hold(struct host *host, const struct request *request, struct error 
     copy_texts(&host->held.paths, &request->paths);
     if (request_find(request, "session"))
         request_set_session(&host->held, request_text(request, "session", ""));
-    if (!request_open_session(&host->held, &is_lost, error))
+    if (!request_open_session(&host->held, NULL, error))
         return false;
     host->held_key = key_of(host, request);
     return true;

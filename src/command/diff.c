@@ -142,9 +142,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct rounds rounds = {0};
     struct diff diff = {0};
     vec_text paths = {0};
-    bool is_lost = false;
-    bool made =
-        split_paths(request, &paths, error) && request_open_session(request, &is_lost, error);
+    bool made = split_paths(request, &paths, error) && request_open_session(request, NULL, error);
     if (made)
         rounds_open(&rounds, request->session);
     made = made && (paths.count || loop_find_after(&rounds, &paths, error)) &&

@@ -33,8 +33,7 @@ bool diff_make(struct diff *diff, struct request *before, struct request *after,
                                   .least_change = fmin(noise_floor, diff->gate)};
     for (size_t side = 0; side < SIDES; side++) {
         struct request *own = diff->sides[side];
-        if (!request_iterations(own, error) ||
-            !selection_init(&own->selection, own->trace, &own->scope, own->load.threads, error))
+        if (!request_iterations(own, error) || !request_select(own, error))
             return false;
         comparing.sides[side] = (struct compared){&own->selection, &own->scope, own->iterations};
     }

@@ -9,9 +9,8 @@
 bool loop_open(struct rounds *rounds, struct request *request, struct result *result,
                struct error *error)
 {
-    bool is_lost = false;
     *rounds = (struct rounds){0};
-    if (!request_open_session(request, &is_lost, error) || !request_check_session(request, error))
+    if (!request_open_session(request, NULL, error) || !request_check_session(request, error))
         return false;
     rounds_open(rounds, request->session);
     vec_each (round, &rounds->all)

@@ -326,9 +326,7 @@ static bool run(struct request *request, struct result *result, struct error *er
                               is_timeline ? "gpu_ns,cpu_ns" : METRIC_DURATION, error);
     struct layout layout = {configurations, request_integer(request, "runs", 0)};
     if (is_timeline)
-        done = done && request_open(request, error) &&
-               selection_init(&request->selection, request->trace, &request->scope,
-                              request->load.threads, error) &&
+        done = done && request_open(request, error) && request_select(request, error) &&
                benchmark_add_ranges(&benchmark, &request->selection, layout, error);
     else if (scope_is_filtered(&request->scope) || request->scope.trimmed)
         done = error_usage(error, "the scope flags are for timelines; of a report, --annotation "

@@ -44,9 +44,7 @@ static bool refuse(const json_t *findings, const char *word, const struct buffer
 
 static json_t *diagnose(struct request *request, struct error *error)
 {
-    bool opened = request_open(request, error) &&
-                  selection_init(&request->selection, request->trace, &request->scope,
-                                 request->load.threads, error);
+    bool opened = request_open(request, error) && request_select(request, error);
     return opened ? loop_diagnose(request, error) : NULL;
 }
 

@@ -99,12 +99,9 @@ bool request_run(struct request *request, struct result *result, struct error *e
 {
     const struct command *command = request->command;
     bool selects = command->input == INPUT_PROFILES;
-    bool is_lost = false;
-    if (command->input == INPUT_SESSION && !request_open_session(request, &is_lost, error))
+    if (command->input == INPUT_SESSION && !request_open_session(request, NULL, error))
         return false;
-    if (selects && !(request_open(request, error) &&
-                     selection_init(&request->selection, request->trace, &request->scope,
-                                    request->load.threads, error)))
+    if (selects && !(request_open(request, error) && request_select(request, error)))
         return false;
     progress_begin(request->load.progress, NULL, 0);
     if (!command->run(request, result, error))

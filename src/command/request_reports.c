@@ -32,14 +32,13 @@ static void add_attached(struct request *request)
 const struct launch_set *request_launches(struct request *request, struct error *error)
 {
     bool has_session = request->session || request_find(request, "session");
-    bool is_lost = false;
     if (request->launches)
         return request->launches;
     vec_each (path, &request->paths)
         has_session = has_session || session_is_folder(*path) ||
                       (nsys_is_profile(*path) && !ncu_is_report(*path) &&
                        !file_has_suffix(*path, ".ncu-repz"));
-    if (has_session && !request_open_session(request, &is_lost, error))
+    if (has_session && !request_open_session(request, NULL, error))
         return NULL;
     const vec_text *paths =
         !has_session || request->is_reports_only ? &request->paths : &request->reports;

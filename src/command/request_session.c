@@ -45,6 +45,8 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
 {
     const char *folder = request_text(request, "session", NULL);
     enum nsys_format format = NSYS_EXPORT;
+    bool ignored = false;
+    is_lost = is_lost ? is_lost : &ignored;
     *is_lost = false;
     if (request->session)
         return true;

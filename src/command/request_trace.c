@@ -149,8 +149,7 @@ static bool load_trace(struct request *request, struct error *error)
 
 bool request_open(struct request *request, struct error *error)
 {
-    bool is_lost = false;
-    if (!request_open_session(request, &is_lost, error))
+    if (!request_open_session(request, NULL, error))
         return false;
     if (!request->trace && !load_trace(request, error))
         return false;
@@ -164,6 +163,21 @@ bool request_open(struct request *request, struct error *error)
            (!bookmark || take_shelved(request, SHELF_BOOKMARKS, bookmark, error)) &&
            (!iteration || take_iterations(request, iteration, error)) &&
            scope_check(&request->scope, request->trace, error);
+}
+
+bool request_select(struct request *request, struct error *error)
+{
+    return selection_init(&request->selection, request->trace, &request->scope,
+                          request->load.threads, error);
+}
+
+bool request_check_time(const struct request *request, int64_t time_ns, struct error *error)
+{
+    struct span extent = request->trace->extent;
+    return (time_ns >= extent.start_ns && time_ns <= extent.end_ns) ||
+           error_usage(error, "%s is outside the profile, which runs from %s to %s",
+                       duration_text_exact(time_ns).text, duration_text_exact(extent.start_ns).text,
+                       duration_text_exact(extent.end_ns).text);
 }
 
 void request_refresh(struct request *request)
@@ -180,7 +194,6 @@ bool request_open_alike(struct request *other, const struct request *open, vec_t
     const struct session *model = open->session;
     const char *iteration = request_text(open, "iteration", NULL);
     struct run picked = open->scope.picked;
-    bool is_lost = false;
     request_init(other, open->command);
     other->load = open->load;
     other->root = open->root;
@@ -189,7 +202,7 @@ bool request_open_alike(struct request *other, const struct request *open, vec_t
     if (open->load.partial)
         return error_usage(error, "two runs cannot be compared with --partial; use --trim alone");
     scope_copy(&other->scope, &open->scope);
-    if (!request_open_session(other, &is_lost, error) || !load_trace(other, error) ||
+    if (!request_open_session(other, NULL, error) || !load_trace(other, error) ||
         (model->marker &&
          !request_find_iterations(other, model->marker, model->marker_is_regex, error)))
         return false;

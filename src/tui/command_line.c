@@ -28,18 +28,14 @@ static const struct parameter *scope_parameter(const char *name)
 static bool go_to_time(struct viewer *viewer, const char *text, struct error *error)
 {
     int64_t time_ns = 0;
-    struct span extent = viewer->trace->extent;
     if (!duration_parse(text, SECOND_NS, &time_ns, error))
         return false;
     if (*text == '+')
         time_ns += viewer->view.cursor.time_ns;
-    if (!span_exists(extent))
+    if (!span_exists(viewer->trace->extent))
         return error_usage(error, "the profile has no events");
-    if (time_ns < extent.start_ns || time_ns > extent.end_ns)
-        return error_usage(error, "%s is outside the profile, which runs from %s to %s",
-                           duration_text_exact(time_ns).text,
-                           duration_text_exact(extent.start_ns).text,
-                           duration_text_exact(extent.end_ns).text);
+    if (!request_check_time(viewer->request, time_ns, error))
+        return false;
     state_note_jump(viewer);
     view_go_to_time(&viewer->view, time_ns);
     view_pick(&viewer->view);

@@ -106,8 +106,7 @@ static bool open_session(struct request *request, struct error *error)
     struct error lost = opened ? (struct error){0} : *error;
     struct error ignored;
     while (is_lost && !opened && ask_for_profile(request, folder, error)) {
-        bool is_lost_again = false;
-        if ((opened = request_open_session(request, &is_lost_again, error)))
+        if ((opened = request_open_session(request, NULL, error)))
             session_prepare(request->session, &ignored); /* so that it is found the next time */
     }
     if (is_lost && !opened)

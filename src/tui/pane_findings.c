@@ -88,8 +88,7 @@ bool findings_diagnose(struct viewer *viewer, const struct scope *scope, size_t 
     scope_copy(&request.scope, scope);
     bool opened = request_parse(&request, count, words, error) &&
                   listing_check_local(&request, error) && request_open(&request, error) &&
-                  selection_init(&request.selection, request.trace, &request.scope,
-                                 request.load.threads, error);
+                  request_select(&request, error);
     json_t *findings = opened ? loop_diagnose(&request, error) : NULL;
     if (findings) {
         listing_catch_up(viewer, &request);
