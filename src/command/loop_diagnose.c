@@ -1,0 +1,161 @@
+/* Diagnosing, and findings as the session stores them. */
+#include "analysis/stored.h"
+#include "analysis/stretch.h"
+#include "base/text.h"
+#include "command/loop.h"
+
+static json_t *store_report(const struct request *request, const struct finding *finding)
+{
+    struct buffer line = {0};
+    vec_text words = {0};
+    json_t *array = json_array();
+    bool is_of_gpu = finding->gpu != NONE && !finding->is_job_wide;
+    buffer_add(&line, finding->report);
+    if (is_of_gpu)
+        buffer_format(&line, " --gpu %u", finding->profile->gpus.at[finding->gpu].number);
+    if (is_of_gpu && request->trace->profiles.count > 1)
+        buffer_format(&line, " --rank %u", finding->profile->number);
+    scope_add_flags(&line, &request->scope, !is_of_gpu);
+    text_split(line.at, &words);
+    vec_each (word, &words)
+        json_array_append_new(array, document_text(*word));
+    vec_text_free(&words);
+    buffer_free(&line);
+    return array;
+}
+
+static json_t *store_if(bool known, int64_t value)
+{
+    return known ? json_integer(value) : json_null();
+}
+
+static json_t *store_finding(const struct request *request, const struct finding *finding,
+                             int64_t step_ns)
+{
+    bool has_gpu = finding->gpu != NONE;
+    char *title =
+        has_gpu ? memory_format("%s %s",
+                                trace_gpu_name(request->trace, finding->profile, finding->gpu).text,
+                                finding->title.at)
+                : memory_text(finding->title.at);
+    json_t *object = json_pack(
+        "{so ss so sI sI sI so so so so so so so ss so}", "id", document_text(finding->id.at),
+        "rule", finding->rule, "title", document_text(title), "cost_ns",
+        (json_int_t)finding->cost_ns, "span_ns", (json_int_t)finding->span_ns, "gain_ns",
+        (json_int_t)finding->gain_ns, "step_gain_ns",
+        store_if(finding->step_gain_ns >= 0, finding->step_gain_ns), "step_ns",
+        store_if(step_ns >= 0, step_ns), "rank",
+        store_if(has_gpu, has_gpu ? finding->profile->number : 0), "gpu",
+        store_if(has_gpu && !finding->is_others_cost,
+                 has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0),
+        "evidence", document_text(finding->evidence.at), "advice",
+        document_text(finding->advice.at), "report", store_report(request, finding), "metric",
+        figure_key(finding->figure), "metric_name", document_text(finding->figure_subject.at));
+    store_span(object, finding->window);
+    free(title);
+    return object;
+}
+
+static int64_t mean_period_ns(const struct iterations *iterations, const struct scope *scope)
+{
+    int64_t sum_ns = 0;
+    int64_t count = 0;
+    for (uint32_t i = 0; i < iterations->all.count; i++) {
+        if (iteration_counts(iterations, i, scope)) {
+            sum_ns = number_add(sum_ns, iterations->all.at[i].period_ns);
+            count++;
+        }
+    }
+    return count ? sum_ns / count : -1;
+}
+
+static void add_note(json_t *notes, bool applies, json_t *note)
+{
+    if (applies)
+        json_array_append(notes, note);
+    json_decref(note);
+}
+
+/* A rule that had nothing to go on must not pass for one that found nothing. */
+static json_t *store_notes(const struct request *request, const vec_findings *findings,
+                           double least_share)
+{
+    vec_gpus gpus = selection_gpus(&request->selection);
+    struct word least = number_percent(least_share);
+    json_t *notes = json_array();
+    size_t minor = 0;
+    bool has_work = false;
+    bool has_calls = false;
+    vec_each (finding, findings)
+        minor += finding->is_minor;
+    vec_each (on, &gpus) {
+        const int64_t *counts = on->subset->profile->gpus.at[on->gpu].counts;
+        has_work = has_work || (span_length(stretch_in_scope(*on, &request->scope)) &&
+                                counts[EVENT_KERNEL] + counts[EVENT_GRAPH]);
+        has_calls = has_calls || on->subset->profile->facts.rows[EVENT_CALL];
+    }
+    vec_free(&gpus);
+    add_note(notes, !has_work,
+             json_string("not diagnosed: there are no kernels in scope, and most rules need them"));
+    add_note(notes, has_work && minor == findings->count,
+             json_sprintf("no findings: nothing that the rules know takes %s of a GPU's time",
+                          least.text));
+    add_note(notes, has_work && !has_calls,
+             json_string("not checked, as no CUDA calls were traced: why a GPU waits"));
+    add_note(notes, request->iterations->by_pace.count < 3,
+             json_string("not checked, as there are too few iterations: outliers among them"));
+    add_note(notes, has_work && minor,
+             json_sprintf("%s below %s left out; diagnose --min-share 0 lists all",
+                          number_of((int64_t)minor, "finding").text, least.text));
+    return notes;
+}
+
+void loop_add_notes(struct result *result, const json_t *findings)
+{
+    const json_t *notes = json_object_get(findings, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        if (json_is_string(json_array_get(notes, i)))
+            result_note(result, "%s", json_string_value(json_array_get(notes, i)));
+}
+
+json_t *loop_diagnose(struct request *request, struct error *error)
+{
+    double least_share = request_real(request, "min-share", 0.03);
+    const struct iterations *iterations = request_iterations(request, error);
+    struct diagnosing diagnosing = {&request->selection, &request->scope, iterations, least_share,
+                                    request->load.threads};
+    vec_findings findings = {0};
+    if (!iterations || !findings_find(&findings, &diagnosing, error))
+        return NULL;
+    int64_t step_ns = mean_period_ns(iterations, &request->scope);
+    json_t *stored = json_array();
+    struct buffer scope = {0};
+    vec_each (finding, &findings)
+        if (!finding->is_minor)
+            json_array_append_new(stored, store_finding(request, finding, step_ns));
+    scope_add_flags(&scope, &request->scope, true);
+    for (size_t i = 0; scope.count && i < json_array_size(stored); i++)
+        json_object_set_new(json_array_get(stored, i), "scope", document_text(scope.at + 1));
+    json_t *document =
+        json_pack("{sososo}", "scope", document_text(text_skip_spaces(buffer_text(&scope))),
+                  "findings", stored, "notes", store_notes(request, &findings, least_share));
+    buffer_free(&scope);
+    findings_free(&findings);
+    return document;
+}
+
+bool loop_keep_findings(const struct session *session, const json_t *findings, struct error *error)
+{
+    vec_text ignored = {0};
+    json_t *kept = session_read(session, FINDINGS_FILE, &ignored);
+    json_t *signed_findings = session_signature();
+    document_overlay(signed_findings, findings);
+    bool written =
+        (json_equal(json_object_get(kept, "findings"), json_object_get(findings, "findings")) &&
+         json_equal(json_object_get(kept, "scope"), json_object_get(findings, "scope"))) ||
+        session_write(session, FINDINGS_FILE, signed_findings, true, error);
+    json_decref(signed_findings);
+    json_decref(kept);
+    vec_text_free(&ignored);
+    return written;
+}
