@@ -82,7 +82,7 @@ static int header_height(const struct viewer *viewer)
 static int foot_height(const struct viewer *viewer)
 {
     int height = viewer->height;
-    if ((viewer->compare || (viewer->panel && viewer->panel->act == details_act)) && height < 30)
+    if ((viewer->compare || (viewer->panel && viewer->panel->describe)) && height < 30)
         height = MIN(height, 15); /* it says all that the second line does */
     return height >= 30 ? 4 : height >= 16 ? 3 : height >= 8 ? 2 : height >= 2;
 }

@@ -38,17 +38,9 @@ static vec_details answer_of(const struct viewer *viewer)
     return details;
 }
 
-static int height(struct viewer *viewer, int width)
-{
-    vec_details details = answer_of(viewer);
-    return details_height(viewer, width, &details);
-}
-
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    vec_details details = answer_of(viewer);
-    details_draw(viewer, canvas, focused, "ask", field_text(&viewer->results.result, "question"),
-                 &details);
+    details_draw(viewer, canvas, focused, "ask", field_text(&viewer->results.result, "question"));
 }
 
 static const struct pane ask_pane = {
@@ -61,8 +53,7 @@ static const struct pane ask_pane = {
             {0},
         },
     .draw = draw,
-    .act = details_act,
-    .height = height,
+    DETAILS_OPERATIONS(answer_of),
 };
 
 /* Flags that take no value may come first. The rest is the question, which needs no quotes. */

@@ -139,18 +139,11 @@ static vec_details evidence(const struct viewer *viewer)
     return details;
 }
 
-static int height(struct viewer *viewer, int width)
-{
-    vec_details details = evidence(viewer);
-    return details_height(viewer, width, &details);
-}
-
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    vec_details details = evidence(viewer);
     char *title = memory_format("finding %zu", viewer->finding + 1);
     details_draw(viewer, canvas, focused, title,
-                 document_get_text(findings_current(viewer), "title", NULL), &details);
+                 document_get_text(findings_current(viewer), "title", NULL));
     free(title);
 }
 
@@ -166,6 +159,5 @@ const struct pane evidence_pane = {
             {0},
         },
     .draw = draw,
-    .act = details_act,
-    .height = height,
+    DETAILS_OPERATIONS(evidence),
 };

@@ -194,20 +194,13 @@ static vec_details story(const struct viewer *viewer)
     return details;
 }
 
-static int height(struct viewer *viewer, int width)
-{
-    vec_details details = story(viewer);
-    return details_height(viewer, width, &details);
-}
-
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     const struct round *last = rounds_last(&viewer->rounds);
-    vec_details details = story(viewer);
     char *title =
         last ? memory_format("round %lld · %s", (long long)last->number, loop_round_state(last))
              : memory_text("no round yet");
-    details_draw(viewer, canvas, focused, title, NULL, &details);
+    details_draw(viewer, canvas, focused, title, NULL);
     free(title);
 }
 
@@ -225,6 +218,5 @@ static const struct pane round_pane = {
             {0},
         },
     .draw = draw,
-    .act = details_act,
-    .height = height,
+    DETAILS_OPERATIONS(story),
 };

@@ -19,16 +19,9 @@ static vec_details explanation(const struct viewer *viewer)
     return details;
 }
 
-static int height(struct viewer *viewer, int width)
-{
-    vec_details details = explanation(viewer);
-    return details_height(viewer, width, &details);
-}
-
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    vec_details details = explanation(viewer);
-    details_draw(viewer, canvas, focused, "why idle", NULL, &details);
+    details_draw(viewer, canvas, focused, "why idle", NULL);
 }
 
 /* Longer first, then earlier, then by rank and event: no two gaps are equal. */
@@ -133,6 +126,5 @@ static const struct pane why_pane = {
             {0},
         },
     .draw = draw,
-    .act = details_act,
-    .height = height,
+    DETAILS_OPERATIONS(explanation),
 };

@@ -45,6 +45,8 @@ struct pane {
     int (*height)(struct viewer *viewer, int width);
     /* For a list: the user has moved to a row, or has chosen it. */
     void (*visit)(struct viewer *viewer, size_t row, bool is_chosen);
+    /* For a panel of details: those that it shows now, for the caller to free. */
+    vec_details (*describe)(const struct viewer *viewer);
 };
 
 extern const struct pane timeline_pane;
@@ -208,11 +210,13 @@ bool timeline_act_on(struct viewer *viewer, struct view *view, enum action actio
 void tree_follow_cursor(struct viewer *viewer);
 void tree_set_order(struct viewer *viewer, enum tree_order order);
 
-/* pane_details.c: for a pane of details. Drawing frees them. */
-int details_height(const struct viewer *viewer, int width, vec_details *details);
+/* details.c: for a panel that has `describe`. */
+int details_height(struct viewer *viewer, int width);
 void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused,
-                  const char *title, const char *subject, vec_details *details);
+                  const char *title, const char *subject);
 bool details_act(struct viewer *viewer, enum action action);
+#define DETAILS_OPERATIONS(describing) \
+    .act = details_act, .height = details_height, .describe = (describing)
 
 /* pane_ask.c: `line` is what follows :ask. */
 bool ask_here(struct viewer *viewer, const char *line, struct error *error);
