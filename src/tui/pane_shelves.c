@@ -65,26 +65,6 @@ void shelves_changed(struct viewer *viewer)
     free(name);
 }
 
-bool viewer_poll(struct viewer *viewer)
-{
-    bool changed = false;
-    for (size_t i = 0; i < LENGTH(viewer->shelves); i++) {
-        struct shelf *shelf = &viewer->shelves[i];
-        size_t problems = shelf->problems.count;
-        changed |= shelf_refresh(shelf);
-        if (shelf->problems.count > problems)
-            viewer_warn(viewer, "%s", *vec_last(&shelf->problems));
-    }
-    if (changed)
-        shelves_changed(viewer);
-    changed |= rounds_poll(viewer);
-    struct session *session = viewer->request->session;
-    if (!session_refresh_marker(session))
-        return changed;
-    iterations_find_anew(viewer, session->marker, session->marker_is_regex);
-    return true;
-}
-
 static void open_list(struct viewer *viewer, const struct pane *pane)
 {
     if (viewer->panel == pane) {

@@ -27,12 +27,8 @@ const char *screen_choose(struct screens *screens, struct table_view *profiles,
 {
     for (;;) {
         draw(screens, profiles, problem);
-        struct input_event event = terminal_next(screens->terminal, -1);
-        enum action action = event.kind == GOT_KEY
-                                 ? keymap_action(&screens->keymap, CONTEXT_LIST, event.key)
-                                 : ACTION_NONE;
-        if (event.kind == GOT_INTERRUPT || event.kind == GOT_END || action == ACTION_QUIT ||
-            action == ACTION_EXIT)
+        enum action action = ACTION_NONE;
+        if (!screens_next_action(screens, &action))
             return NULL;
         if (action == ACTION_DETAILS && table_view_row(profiles) >= 0)
             return result_value(&profiles->result, (size_t)table_view_row(profiles), "path").text;

@@ -27,12 +27,8 @@ void screen_digests(struct screens *screens, const struct request *request, stru
         struct canvas canvas = screens_begin_frame(screens, request->paths.at[0]);
         heat_draw_alone(heat, &canvas, &screens->keymap, failed ? problem.message : NULL);
         terminal_show(screens->terminal, &screens->grid, false);
-        struct input_event event = terminal_next(screens->terminal, -1);
-        enum action action = event.kind == GOT_KEY
-                                 ? keymap_action(&screens->keymap, CONTEXT_LIST, event.key)
-                                 : ACTION_NONE;
-        if (event.kind == GOT_INTERRUPT || event.kind == GOT_END || action == ACTION_QUIT ||
-            action == ACTION_EXIT)
+        enum action action = ACTION_NONE;
+        if (!screens_next_action(screens, &action))
             return;
         failed = action == ACTION_DETAILS ? !open_cell(screens, request, &heat->map, &problem)
                                           : failed && !action;

@@ -7,19 +7,6 @@
 
 enum { REFRESH_MS = 100, METER_WIDTH = 40 };
 
-struct canvas screens_begin_frame(struct screens *screens, const char *title)
-{
-    int width = 0;
-    int height = 0;
-    terminal_size(screens->terminal, &width, &height);
-    grid_reset(&screens->grid, width, height);
-    struct canvas canvas = canvas_of(&screens->grid, &screens->theme);
-    canvas_fill(&canvas, 0, 0, width, canvas_look(&canvas, LOOK_BAR), " ");
-    int x = canvas_print(&canvas, 1, 0, LOOK_BAR_STRONG, "nsyscope");
-    canvas_print(&canvas, canvas_print(&canvas, x, 0, LOOK_BAR, " · "), 0, LOOK_BAR, title);
-    return canvas;
-}
-
 struct loading {
     struct request *request;
     struct error *error;

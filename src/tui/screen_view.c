@@ -8,10 +8,8 @@ enum { POLL_MS = 1000, SETTLE_MS = 500 };
 
 static void fit_terminal(struct screens *screens, struct viewer *viewer)
 {
-    int width = 0;
-    int height = 0;
-    terminal_size(screens->terminal, &width, &height);
-    viewer_resize(viewer, width, height);
+    struct display display = terminal_display(screens->terminal);
+    viewer_resize(viewer, display.width, display.height);
 }
 
 static void handle(struct screens *screens, struct viewer *viewer, struct input_event event)

@@ -18,6 +18,9 @@ struct screens {
 /* Blanks the grid at the terminal's size, and draws a header. */
 struct canvas screens_begin_frame(struct screens *screens, const char *title);
 
+/* Waits for input, and reads a key as a list does. False where the user leaves. */
+bool screens_next_action(struct screens *screens, enum action *action);
+
 /* Lets the user choose a row of the `list` command's result. Returns its path, or NULL to quit. */
 const char *screen_choose(struct screens *screens, struct table_view *profiles,
                           const struct error *problem);

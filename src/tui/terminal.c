@@ -193,15 +193,9 @@ bool terminal_is_ending(const struct terminal *terminal)
 struct display terminal_display(const struct terminal *terminal)
 {
     struct display display = terminal->display;
-    terminal_size(terminal, &display.width, &display.height);
+    display.width = CLAMP(COLS, 1, LARGEST_SIDE);
+    display.height = CLAMP(LINES, 1, LARGEST_SIDE);
     return display;
-}
-
-void terminal_size(const struct terminal *terminal, int *width, int *height)
-{
-    (void)terminal;
-    *width = CLAMP(COLS, 1, LARGEST_SIDE);
-    *height = CLAMP(LINES, 1, LARGEST_SIDE);
 }
 
 static void put_cell(int x, int y, const struct cell *cell)

@@ -16,7 +16,6 @@ int terminal_close(struct terminal *terminal);
 
 bool terminal_is_ending(const struct terminal *terminal);
 struct display terminal_display(const struct terminal *terminal);
-void terminal_size(const struct terminal *terminal, int *width, int *height);
 void terminal_show(struct terminal *terminal, const struct grid *grid, bool repaint);
 void terminal_use_mouse(struct terminal *terminal, bool on);
 

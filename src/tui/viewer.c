@@ -147,6 +147,26 @@ int viewer_rows_for(enum action action, int page)
     return rows[action];
 }
 
+bool viewer_poll(struct viewer *viewer)
+{
+    bool changed = false;
+    for (size_t i = 0; i < LENGTH(viewer->shelves); i++) {
+        struct shelf *shelf = &viewer->shelves[i];
+        size_t problems = shelf->problems.count;
+        changed |= shelf_refresh(shelf);
+        if (shelf->problems.count > problems)
+            viewer_warn(viewer, "%s", *vec_last(&shelf->problems));
+    }
+    if (changed)
+        shelves_changed(viewer);
+    changed |= rounds_poll(viewer);
+    struct session *session = viewer->request->session;
+    if (!session_refresh_marker(session))
+        return changed;
+    iterations_find_anew(viewer, session->marker, session->marker_is_regex);
+    return true;
+}
+
 static void copy_selection(struct viewer *viewer)
 {
     const struct cursor *cursor = &viewer->view.cursor;

@@ -167,6 +167,9 @@ void viewer_point(struct viewer *viewer, struct pointer pointer);
 void viewer_act(struct viewer *viewer, enum action action);
 void viewer_draw(struct viewer *viewer, struct grid *grid);
 
+/* Takes in what others have saved, and says whether there was any. */
+bool viewer_poll(struct viewer *viewer);
+
 void viewer_say(struct viewer *viewer, const char *format, ...) PRINTF(2);
 void viewer_warn(struct viewer *viewer, const char *format, ...) PRINTF(2);
 void viewer_fail(struct viewer *viewer, const struct error *error);
@@ -287,11 +290,10 @@ bool bookmarks_act(struct viewer *viewer, enum action action);
 struct span viewer_range(const struct viewer *viewer);
 void viewer_set_range(struct viewer *viewer, struct span range);
 
-/* pane_shelves.c. Polling takes in what others have saved, and says whether there was any. */
+/* pane_shelves.c */
 bool shelves_act(struct viewer *viewer, enum action action);
 void shelves_changed(struct viewer *viewer);
 bool shelves_add_command(struct buffer *out, struct viewer *viewer);
-bool viewer_poll(struct viewer *viewer);
 
 /* state.c. Saving writes view.json, if the view has changed since it was opened or last saved. */
 json_t *state_store(struct viewer *viewer);

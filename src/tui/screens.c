@@ -1,0 +1,22 @@
+/* What the screens outside the viewer share. */
+#include "screens.h"
+
+struct canvas screens_begin_frame(struct screens *screens, const char *title)
+{
+    struct display display = terminal_display(screens->terminal);
+    grid_reset(&screens->grid, display.width, display.height);
+    struct canvas canvas = canvas_of(&screens->grid, &screens->theme);
+    canvas_fill(&canvas, 0, 0, display.width, canvas_look(&canvas, LOOK_BAR), " ");
+    int x = canvas_print(&canvas, 1, 0, LOOK_BAR_STRONG, "nsyscope");
+    canvas_print(&canvas, canvas_print(&canvas, x, 0, LOOK_BAR, " · "), 0, LOOK_BAR, title);
+    return canvas;
+}
+
+bool screens_next_action(struct screens *screens, enum action *action)
+{
+    struct input_event event = terminal_next(screens->terminal, -1);
+    *action = event.kind == GOT_KEY ? keymap_action(&screens->keymap, CONTEXT_LIST, event.key)
+                                    : ACTION_NONE;
+    return event.kind != GOT_INTERRUPT && event.kind != GOT_END && *action != ACTION_QUIT &&
+           *action != ACTION_EXIT;
+}
