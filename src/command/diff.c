@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "command/registry.h"
+#include "fields.h"
 #include "session/baselines.h"
 
 enum { MOST_NAMES = 10 };
@@ -45,8 +46,7 @@ static void add_side(struct result *result, const struct diff *diff, enum side_n
     if (comparison->has_steps)
         buffer_format(&text, " · %s, from %s to %s", number_of(steps->count, "steady step").text,
                       duration_text(steps->least).text, duration_text(steps->most).text);
-    result_add_field(result, NULL, (struct column){NULL, group, VALUE_TEXT, false},
-                     value_of_text(text.at));
+    field_add(result, NULL, group, VALUE_TEXT, value_of_text(text.at));
     result_add_field(result, group, (struct column){.key = "path", .type = VALUE_TEXT},
                      value_of_text(own->paths.at[0]));
     result_add_field(result, group, (struct column){.key = "steps", .type = VALUE_COUNT},
@@ -67,22 +67,16 @@ static void add_fields(struct result *result, const struct diff *diff, const str
     if (!isnan(diff->gate))
         buffer_format(&gate, "%s, at %g%%", diff_passes(diff) ? "passed" : "FAILED",
                       100 * diff->gate);
-    const struct field fields[] = {
-        {NULL, {.key = "verdict", .type = VALUE_TEXT}, value_of_text(diff_verdict(diff))},
-        {NULL, {.key = "reason", .type = VALUE_TEXT}, value_of_text(comparison->reason)},
-        {NULL, {"summary", "verdict", VALUE_PROSE, false}, value_of_text(summary.at)},
-        {NULL,
-         {.key = "change", .type = VALUE_CHANGE},
-         comparison->obstacles.count ? UNKNOWN
-                                     : value_of_real(comparison->differences.at[0].change.share)},
-        {NULL, {NULL, gate.at ? "gate" : NULL, VALUE_TEXT, false}, value_of_text(gate.at)},
-        {NULL, {.key = "gate_passed", .type = VALUE_FLAG}, value_if(gate.at, diff_passes(diff))},
-        {NULL,
-         {"metric", metric.at ? "metric" : NULL, VALUE_PROSE, false},
-         value_of_text(metric.at)},
-    };
-    for (size_t i = 0; i < LENGTH(fields); i++)
-        result_add_field(result, NULL, fields[i].column, fields[i].value);
+    field_add(result, "verdict", NULL, VALUE_TEXT, value_of_text(diff_verdict(diff)));
+    field_add(result, "reason", NULL, VALUE_TEXT, value_of_text(comparison->reason));
+    field_add(result, "summary", "verdict", VALUE_PROSE, value_of_text(summary.at));
+    field_add(result, "change", NULL, VALUE_CHANGE,
+              comparison->obstacles.count
+                  ? UNKNOWN
+                  : value_of_real(comparison->differences.at[0].change.share));
+    field_add(result, NULL, gate.at ? "gate" : NULL, VALUE_TEXT, value_of_text(gate.at));
+    field_add(result, "gate_passed", NULL, VALUE_FLAG, value_if(gate.at, diff_passes(diff)));
+    field_add(result, "metric", metric.at ? "metric" : NULL, VALUE_PROSE, value_of_text(metric.at));
     add_side(result, diff, BEFORE);
     add_side(result, diff, AFTER);
     buffer_free(&summary);

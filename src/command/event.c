@@ -1,16 +1,11 @@
 #include "command/registry.h"
+#include "fields.h"
 #include "page_rows.h"
 
 static const struct column columns[] = {
     {"title", "what", VALUE_TEXT, false},
     {"text", "value", VALUE_TEXT, false},
 };
-
-static void add_field(struct result *result, const char *key, enum value_type type,
-                      struct value value)
-{
-    result_add_field(result, NULL, (struct column){.key = key, .type = type}, value);
-}
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
@@ -32,10 +27,10 @@ static bool run(struct request *request, struct result *result, struct error *er
                        (struct value[]){value_of_text(detail->title), value_of_text(detail->text)},
                        NULL);
     event_add_shown_name(&name, event, false);
-    add_field(result, "name", VALUE_TEXT, value_of_text(buffer_text(&name)));
-    add_field(result, "start_ns", VALUE_TIME, value_of(event_span(event).start_ns));
-    add_field(result, "end_ns", VALUE_TIME, value_of(event_span(event).end_ns));
-    add_field(result, "link", VALUE_ID, value_if(link.profile, link.id));
+    field_add(result, "name", NULL, VALUE_TEXT, value_of_text(buffer_text(&name)));
+    field_add(result, "start_ns", NULL, VALUE_TIME, value_of(event_span(event).start_ns));
+    field_add(result, "end_ns", NULL, VALUE_TIME, value_of(event_span(event).end_ns));
+    field_add(result, "link", NULL, VALUE_ID, value_if(link.profile, link.id));
     buffer_free(&name);
     details_free(&details);
     return true;

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "fields.h"
 #include "session/baselines.h"
 
 bool loop_open(struct rounds *rounds, struct request *request, struct result *result,
@@ -190,7 +191,6 @@ void loop_add_next_field(struct result *result, const struct rounds *rounds)
 {
     struct buffer next = {0};
     loop_add_next(&next, rounds);
-    result_add_field(result, NULL, (struct column){"next", "next", VALUE_CODE, false},
-                     value_of_text(next.at));
+    field_add(result, "next", "next", VALUE_CODE, value_of_text(next.at));
     buffer_free(&next);
 }

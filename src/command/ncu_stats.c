@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "command/registry.h"
+#include "fields.h"
 #include "nsys/format.h"
 
 enum { BAR_WIDTH = 20 };
@@ -278,9 +279,8 @@ bool stats_add_rows(struct result *result, const struct benchmark *benchmark,
         result_hide_column(result, "metric");
     if (intern_count(&benchmark->labels) == 1 && !*intern_key(&benchmark->labels, 0))
         result_hide_column(result, "configuration");
-    result_add_field(
-        result, NULL, (struct column){.key = "normalized_against", .type = VALUE_TEXT},
-        value_of_text(against == NONE ? NULL : intern_key(&benchmark->annotations, against)));
+    field_add(result, "normalized_against", NULL, VALUE_TEXT,
+              value_of_text(against == NONE ? NULL : intern_key(&benchmark->annotations, against)));
     for (size_t measure = 0; measure < benchmark->measures.count; measure++) {
         struct tabulating table = {benchmark,
                                    against,

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "command/registry.h"
+#include "fields.h"
 #include "profile.h"
 #include "session/run.h"
 
@@ -169,16 +170,11 @@ static bool open_and_record(struct profiling *profiling, struct error *error)
         request_set_session(&made, folder);
     bool recorded = request_open(&made, error) && record(profiling, &made, error);
     if (recorded) {
-        const struct field fields[] = {
-            {NULL, {"profile", "profile", VALUE_CODE, false}, value_of_text(profiling->path)},
-            {NULL,
-             {"session", "session", VALUE_CODE, false},
-             value_of_text(profiling->rounds.session->folder)},
-            {NULL, {"nsys_version", "nsys", VALUE_TEXT, false}, value_of_text(profiling->version)},
-            {NULL, {.key = "cached", .type = VALUE_FLAG}, value_of(profiling->is_recalled)},
-        };
-        for (size_t i = 0; i < LENGTH(fields); i++)
-            result_add_field(result, NULL, fields[i].column, fields[i].value);
+        field_add(result, "profile", "profile", VALUE_CODE, value_of_text(profiling->path));
+        field_add(result, "session", "session", VALUE_CODE,
+                  value_of_text(profiling->rounds.session->folder));
+        field_add(result, "nsys_version", "nsys", VALUE_TEXT, value_of_text(profiling->version));
+        field_add(result, "cached", NULL, VALUE_FLAG, value_of(profiling->is_recalled));
         loop_add_next_field(result, &profiling->rounds);
         const int64_t *rows = made.trace->profiles.at[0]->facts.rows;
         if (!rows[EVENT_KERNEL] || !rows[EVENT_RANGE])

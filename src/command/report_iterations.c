@@ -1,5 +1,6 @@
 #include "analysis/contents.h"
 #include "command/registry.h"
+#include "fields.h"
 
 static const struct column columns[] = {
     {"index", "index", VALUE_ID, false},
@@ -75,14 +76,11 @@ static void add_summary(struct result *result, const struct iterations *iteratio
         int64_t ns;
     } medians[] = {{"median_period_ns", iterations->median_period_ns},
                    {"median_duration_ns", iterations->median_duration_ns}};
-    result_add_field(result, NULL, (struct column){.key = "method", .type = VALUE_TEXT},
-                     value_of_text(methods[iterations->method]));
-    result_add_field(result, NULL, (struct column){.key = "marker", .type = VALUE_TEXT},
-                     value_of_text(iterations->basis));
+    field_add(result, "method", NULL, VALUE_TEXT, value_of_text(methods[iterations->method]));
+    field_add(result, "marker", NULL, VALUE_TEXT, value_of_text(iterations->basis));
     for (size_t i = 0; i < LENGTH(medians); i++)
-        result_add_field(result, NULL,
-                         (struct column){.key = medians[i].key, .type = VALUE_DURATION},
-                         value_if(medians[i].ns >= 0, medians[i].ns));
+        field_add(result, medians[i].key, NULL, VALUE_DURATION,
+                  value_if(medians[i].ns >= 0, medians[i].ns));
 
     struct buffer text = {0};
     iterations_describe(&text, iterations, trace);

@@ -1,5 +1,6 @@
 #include "analysis/statistics.h"
 #include "command/ranks.h"
+#include "fields.h"
 #include "reports.h"
 
 enum by { BY_ITERATION, BY_RANK, BY_COLLECTIVE };
@@ -180,6 +181,7 @@ static void add_meeting(void *context, const struct meeting *meeting)
 static void add_fields(struct reporting *reporting, const struct verdict *verdict)
 {
     const struct job *job = &reporting->job;
+    struct result *result = reporting->result;
     bool is_found = verdict->straggler != SIZE_MAX;
     struct buffer texts[4] = {0};
     job_add_verdict(&texts[0], job, verdict);
@@ -189,24 +191,18 @@ static void add_fields(struct reporting *reporting, const struct verdict *verdic
                                            : "the order of the GPUs");
     job_describe_clocks(&texts[2], job);
     job_describe_matching(&texts[3], job);
-    const struct field fields[] = {
-        {NULL, {"summary", "straggler", VALUE_PROSE, false}, value_of_text(texts[0].at)},
-        {NULL,
-         {.key = "straggler", .type = VALUE_ID},
-         value_if(is_found, is_found ? job->members.at[verdict->straggler].rank : 0)},
-        {NULL, {.key = "cause", .type = VALUE_TEXT}, value_of_text(verdict->cause.at)},
-        {NULL, {.key = "lost_ns", .type = VALUE_DURATION}, value_if(is_found, verdict->lost_ns)},
-        {NULL, {NULL, "ranks", VALUE_PROSE, false}, value_of_text(texts[1].at)},
-        {NULL, {"alignment", "clocks", VALUE_PROSE, false}, value_of_text(texts[2].at)},
-        {NULL,
-         {.key = "uncertainty_ns", .type = VALUE_DURATION},
-         value_if(job_uncertainty_ns(job) >= 0, job_uncertainty_ns(job))},
-        {NULL, {"matching", "collectives", VALUE_PROSE, false}, value_of_text(texts[3].at)},
-        {NULL, {.key = "matched", .type = VALUE_COUNT}, value_of(job->matched)},
-        {NULL, {.key = "confident", .type = VALUE_FLAG}, value_of(job->is_confident)},
-    };
-    for (size_t i = 0; i < LENGTH(fields); i++)
-        result_add_field(reporting->result, NULL, fields[i].column, fields[i].value);
+    field_add(result, "summary", "straggler", VALUE_PROSE, value_of_text(texts[0].at));
+    field_add(result, "straggler", NULL, VALUE_ID,
+              value_if(is_found, is_found ? job->members.at[verdict->straggler].rank : 0));
+    field_add(result, "cause", NULL, VALUE_TEXT, value_of_text(verdict->cause.at));
+    field_add(result, "lost_ns", NULL, VALUE_DURATION, value_if(is_found, verdict->lost_ns));
+    field_add(result, NULL, "ranks", VALUE_PROSE, value_of_text(texts[1].at));
+    field_add(result, "alignment", "clocks", VALUE_PROSE, value_of_text(texts[2].at));
+    field_add(result, "uncertainty_ns", NULL, VALUE_DURATION,
+              value_if(job_uncertainty_ns(job) >= 0, job_uncertainty_ns(job)));
+    field_add(result, "matching", "collectives", VALUE_PROSE, value_of_text(texts[3].at));
+    field_add(result, "matched", NULL, VALUE_COUNT, value_of(job->matched));
+    field_add(result, "confident", NULL, VALUE_FLAG, value_of(job->is_confident));
     for (size_t i = 0; i < LENGTH(texts); i++)
         buffer_free(&texts[i]);
 }

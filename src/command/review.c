@@ -1,5 +1,6 @@
 #include "command/loop.h"
 #include "command/registry.h"
+#include "fields.h"
 
 static const struct column columns[] = {
     {"round", "round", VALUE_ID, false},       {"state", "state", VALUE_TEXT, false},
@@ -43,15 +44,10 @@ static bool run(struct request *request, struct result *result, struct error *er
         return false;
     struct buffer command = {0};
     loop_add_words(&command, json_object_get(loop_run(&rounds), "command"));
-    result_add_field(result, NULL, (struct column){"state", "state", VALUE_TEXT, false},
-                     value_of_text(loop_state(&rounds)));
-    result_add_field(
-        result, NULL,
-        (struct column){"findings", rounds.findings ? "findings" : NULL, VALUE_COUNT, false},
-        value_if(rounds.findings, (int64_t)json_array_size(loop_findings(&rounds))));
-    result_add_field(result, NULL,
-                     (struct column){"run", command.count ? "run" : NULL, VALUE_CODE, false},
-                     value_of_text(command.at));
+    field_add(result, "state", "state", VALUE_TEXT, value_of_text(loop_state(&rounds)));
+    field_add(result, "findings", rounds.findings ? "findings" : NULL, VALUE_COUNT,
+              value_if(rounds.findings, (int64_t)json_array_size(loop_findings(&rounds))));
+    field_add(result, "run", command.count ? "run" : NULL, VALUE_CODE, value_of_text(command.at));
     loop_add_next_field(result, &rounds);
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (round, &rounds.all)
