@@ -1,13 +1,11 @@
-#include "analysis/tree.h"
 #include "command/registry.h"
 #include "page_rows.h"
+#include "tree_rows.h"
 
 static const struct column columns[] = {
-    {"node", "node", VALUE_ID, false},        {.key = "parent", .type = VALUE_ID},
-    {.key = "file", .type = VALUE_ID},        {.key = "event", .type = VALUE_ID},
-    {"name", "name", VALUE_TEXT, false},      {"count", "count", VALUE_COUNT, false},
-    {"start_ns", "start", VALUE_TIME, false}, {"cpu_ns", "CPU", VALUE_DURATION, false},
-    {"gpu_ns", "GPU", VALUE_DURATION, false}, {"kernels", "kernels", VALUE_COUNT, false},
+    {"node", "node", VALUE_ID, false},     {.key = "parent", .type = VALUE_ID},
+    {.key = "file", .type = VALUE_ID},     {.key = "event", .type = VALUE_ID},
+    {"name", "name", VALUE_TEXT, false},   TREE_COLUMNS,
     {"opens", "opens", VALUE_FLAG, false},
 };
 
@@ -24,11 +22,7 @@ static void add_row(struct result *result, const struct tree *tree, uint32_t nod
         value_of(tree->subset->profile->rank),
         value_if(row.event.profile, row.event.id),
         value_of_text(buffer_text(&name)),
-        value_of(row.count),
-        value_of(row.start_ns),
-        value_if(row.cpu_ns >= 0, row.cpu_ns),
-        value_if(row.work_known, (int64_t)row.work.gpu_ns),
-        value_if(row.work_known, row.work.kernels),
+        TREE_VALUES(row),
         value_of(bits_first(tree->kept, node + 1, forest_end(tree->forest, node)) != NONE),
     };
     result_add_row(result, values, NULL);

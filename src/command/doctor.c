@@ -129,10 +129,8 @@ static bool check_profiles(struct doctor *doctor, struct error *error)
         vec_each (path, &request->paths)
             is_found = is_found && access(*path, F_OK) == 0;
         if (is_found)
-            doctor_say(doctor, "file", STATUS_ERROR,
-                       *error->hint ? error->hint
-                                    : "Export it again: nsys export --type sqlite REPORT",
-                       "%s", error->message);
+            doctor_say(doctor, "file", STATUS_ERROR, *error->hint ? error->hint : EXPORT_FIX, "%s",
+                       error->message);
         return is_found;
     }
     check_session(doctor);

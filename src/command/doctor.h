@@ -3,6 +3,8 @@
 
 #include "command/command.h"
 
+#define EXPORT_FIX "Export it again: nsys export --type sqlite REPORT"
+
 enum status { STATUS_OK, STATUS_WARNING, STATUS_ERROR };
 
 struct doctor {

@@ -8,7 +8,6 @@
 static void check_schema(struct doctor *doctor, const struct profile *profile)
 {
     const struct profile_facts *facts = &profile->facts;
-    const char *again = "Export it again: nsys export --type sqlite REPORT";
     int64_t odd = 0;
     for (size_t i = 0; i < ODDITIES; i++)
         odd += facts->odd[i];
@@ -17,10 +16,10 @@ static void check_schema(struct doctor *doctor, const struct profile *profile)
                facts->exporter == NONE ? "an unknown exporter"
                                        : profile_string(profile, facts->exporter));
     vec_each (warning, &profile->warnings)
-        doctor_say(doctor, "schema", STATUS_WARNING, again, "%s",
+        doctor_say(doctor, "schema", STATUS_WARNING, EXPORT_FIX, "%s",
                    profile_string(profile, *warning));
     if (odd)
-        doctor_say(doctor, "rows", STATUS_WARNING, again,
+        doctor_say(doctor, "rows", STATUS_WARNING, EXPORT_FIX,
                    "%s with values that make no sense; info lists them",
                    number_of(odd, "row").text);
 }
@@ -175,8 +174,7 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
         free(each->text);
     }
     if (!is_read)
-        doctor_say(doctor, "diagnostics", STATUS_WARNING,
-                   "Export it again: nsys export --type sqlite REPORT", "%s", problem.message);
+        doctor_say(doctor, "diagnostics", STATUS_WARNING, EXPORT_FIX, "%s", problem.message);
     else if (!count)
         doctor_say(doctor, "diagnostics", STATUS_OK, NULL,
                    "the file reports no dropped events or other trouble");

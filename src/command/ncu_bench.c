@@ -265,8 +265,8 @@ static bool run_all(struct sweep *sweep, struct error *error)
     if (!done || sweep->failures == (int64_t)count)
         return false;
     sweep->result->exit_code = sweep->failures ? ERROR_FAILED : 0;
-    done = stats_add_sweep(&sweep->benchmark, sweep->folder, sweep->result, error) &&
-           stats_add_rows(sweep->result, &sweep->benchmark, sweep->request, error);
+    done = ncu_stats_add_sweep(&sweep->benchmark, sweep->folder, sweep->result, error) &&
+           ncu_stats_add_rows(sweep->result, &sweep->benchmark, sweep->request, error);
     result_note(sweep->result, "the reports are in %s, which nsyscope ncu stats reads",
                 sweep->folder);
     return done ||
@@ -285,7 +285,7 @@ static bool run(struct request *request, struct result *result, struct error *er
          error_usage(
              error,
              "ncu bench needs a command after --, as in: --param n=512,1024 -- ./gemm {n}")) &&
-        stats_prepare(&sweep.benchmark, &sweep.configurations, request, METRIC_DURATION, error);
+        ncu_stats_prepare(&sweep.benchmark, &sweep.configurations, request, METRIC_DURATION, error);
     sweep.configurations = sweep.configurations ? sweep.configurations : json_pack("[{}]");
     done = done && plan_words(&sweep, program ? program : "ncu", error) &&
            choose_folder(&sweep, error);

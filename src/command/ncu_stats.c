@@ -92,8 +92,9 @@ static bool add_derived(struct benchmark *benchmark, const char *text, struct er
     return valid || error_usage(error, "--derive: '%s' is not NAME=EXPRESSION", text);
 }
 
-bool stats_prepare(struct benchmark *benchmark, json_t **configurations,
-                   const struct request *request, const char *usual_metrics, struct error *error)
+bool ncu_stats_prepare(struct benchmark *benchmark, json_t **configurations,
+                       const struct request *request, const char *usual_metrics,
+                       struct error *error)
 {
     vec_text metrics = {0};
     bool valid = true;
@@ -137,8 +138,8 @@ static bool add_reports(struct benchmark *benchmark, const char *path, struct la
     return added;
 }
 
-bool stats_add_sweep(struct benchmark *benchmark, const char *folder, struct result *result,
-                     struct error *error)
+bool ncu_stats_add_sweep(struct benchmark *benchmark, const char *folder, struct result *result,
+                         struct error *error)
 {
     char *path = memory_format("%s/" BENCH_FILE, folder);
     json_t *sweep = NULL;
@@ -266,8 +267,8 @@ static bool find_annotation(const struct benchmark *benchmark, const char *typed
     return *found != NONE;
 }
 
-bool stats_add_rows(struct result *result, const struct benchmark *benchmark,
-                    const struct request *request, struct error *error)
+bool ncu_stats_add_rows(struct result *result, const struct benchmark *benchmark,
+                        const struct request *request, struct error *error)
 {
     uint32_t against = NONE;
     size_t annotations = intern_count(&benchmark->annotations);
@@ -322,8 +323,8 @@ static bool run(struct request *request, struct result *result, struct error *er
                        (session_is_folder(first) && !request->is_reports_only);
     struct benchmark benchmark = {0};
     json_t *configurations = NULL;
-    bool done = stats_prepare(&benchmark, &configurations, request,
-                              is_timeline ? "gpu_ns,cpu_ns" : METRIC_DURATION, error);
+    bool done = ncu_stats_prepare(&benchmark, &configurations, request,
+                                  is_timeline ? "gpu_ns,cpu_ns" : METRIC_DURATION, error);
     struct layout layout = {configurations, request_integer(request, "runs", 0)};
     if (is_timeline)
         done = done && request_open(request, error) && request_select(request, error) &&
@@ -334,11 +335,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     for (size_t i = 0; done && !is_timeline && i < request->paths.count; i++) {
         char *sweep = memory_format("%s/" BENCH_FILE, request->paths.at[i]);
         done = access(sweep, F_OK) == 0
-                   ? stats_add_sweep(&benchmark, request->paths.at[i], result, error)
+                   ? ncu_stats_add_sweep(&benchmark, request->paths.at[i], result, error)
                    : add_reports(&benchmark, request->paths.at[i], layout, result, error);
         free(sweep);
     }
-    done = done && stats_add_rows(result, &benchmark, request, error);
+    done = done && ncu_stats_add_rows(result, &benchmark, request, error);
     json_decref(configurations);
     benchmark_free(&benchmark);
     return done;

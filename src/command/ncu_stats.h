@@ -46,12 +46,13 @@ enum { BENCH_VERSION = 1, MOST_CONFIGURATIONS = 10000 };
     }
 
 /* Reads those flags. The caller releases `*configurations`, which is NULL without --param. */
-bool stats_prepare(struct benchmark *benchmark, json_t **configurations,
-                   const struct request *request, const char *usual_metrics, struct error *error);
+bool ncu_stats_prepare(struct benchmark *benchmark, json_t **configurations,
+                       const struct request *request, const char *usual_metrics,
+                       struct error *error);
 
 /* Adds the reports that a folder's BENCH_FILE lists. */
-bool stats_add_sweep(struct benchmark *benchmark, const char *folder, struct result *result,
-                     struct error *error);
+bool ncu_stats_add_sweep(struct benchmark *benchmark, const char *folder, struct result *result,
+                         struct error *error);
 
-bool stats_add_rows(struct result *result, const struct benchmark *benchmark,
-                    const struct request *request, struct error *error);
+bool ncu_stats_add_rows(struct result *result, const struct benchmark *benchmark,
+                        const struct request *request, struct error *error);

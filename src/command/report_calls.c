@@ -30,15 +30,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_each (each, &order) {
         const struct group *group = &grouping.groups.at[each->item];
         struct statistics times = series_statistics(&grouping.values, each->item);
-        buffer_cut(&histogram, 0);
-        statistics_add_histogram(&histogram, &times);
         const struct value row[LENGTH(columns)] = {
             value_of_text(event_name(group->largest)),
             value_of(group->count),
             value_of(group->total),
             value_of_share(group->total, total_ns),
             value_of_median(&times),
-            value_of_text(histogram.at),
+            value_of_histogram(&histogram, &times),
             value_of(times.p95),
             value_of(times.least),
             value_of(times.most),

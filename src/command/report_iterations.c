@@ -1,6 +1,6 @@
 #include "analysis/contents.h"
-#include "command/registry.h"
 #include "fields.h"
+#include "reports.h"
 
 static const struct column columns[] = {
     {"index", "index", VALUE_ID, false},
@@ -114,10 +114,5 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_iterations_command = {
-    .name = "report iterations",
-    .summary = "each step's period and GPU work, and which are slow",
-    .effect = EFFECT_READS,
-    .input = INPUT_PROFILES,
-    .run = run,
-};
+const struct command report_iterations_command =
+    REPORT("iterations", "each step's period and GPU work, and which are slow", .run = run);

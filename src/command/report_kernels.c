@@ -78,8 +78,6 @@ static bool add_groups(struct result *result, const struct request *request, boo
         if (!result_wants_row(result))
             continue;
         struct statistics times = series_statistics(&grouping.values, each->item);
-        buffer_cut(&histogram, 0);
-        statistics_add_histogram(&histogram, &times);
         struct value row[LENGTH(columns)] = {
             value_of_text(intern_key(&grouping.keys, each->item)),
             value_of_text(event_name(group->largest)),
@@ -87,7 +85,7 @@ static bool add_groups(struct result *result, const struct request *request, boo
             value_of(group->total),
             value_of_share(group->total, total_ns),
             value_of_median(&times),
-            value_of_text(histogram.at),
+            value_of_histogram(&histogram, &times),
             value_of(times.p95),
             value_of(times.least),
             value_of(times.most),

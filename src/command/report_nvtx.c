@@ -49,15 +49,13 @@ static bool run(struct request *request, struct result *result, struct error *er
         struct statistics times = series_statistics(&grouping.values, each->item);
         bool is_traced = profile->facts.rows[EVENT_CALL];
         const char *name = event_merged_name(group->largest);
-        buffer_cut(&histogram, 0);
-        statistics_add_histogram(&histogram, &times);
         const struct value row[LENGTH(columns)] = {
             value_of_text(*name ? name : "(unnamed)"),
             value_of(group->count),
             value_of(group->total),
             value_of_share(group->sums[RANGE_COVERED_NS], whole_ns),
             value_of_median(&times),
-            value_of_text(histogram.at),
+            value_of_histogram(&histogram, &times),
             value_if(is_traced, group->sums[RANGE_GPU_NS]),
             value_of(times.p95),
             value_of(times.least),

@@ -72,6 +72,14 @@ static inline struct value value_of_median(const struct statistics *statistics)
     return value_if(statistics->count, number_rounded(statistics->median));
 }
 
+/* Held in `text`. */
+static inline struct value value_of_histogram(struct buffer *text, const struct statistics *times)
+{
+    buffer_cut(text, 0);
+    statistics_add_histogram(text, times);
+    return value_of_text(text->at);
+}
+
 /* The path of the ranges around an event, held in `text`. Unknown for work without a launch. */
 struct value value_of_path(struct buffer *text, struct event event);
 

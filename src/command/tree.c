@@ -1,14 +1,10 @@
-#include "analysis/tree.h"
 #include "command/registry.h"
+#include "tree_rows.h"
 
 static const struct column columns[] = {
     {.key = "depth", .type = VALUE_ID, .indents = true},
     {"name", "name", VALUE_TEXT, false},
-    {"count", "count", VALUE_COUNT, false},
-    {"start_ns", "start", VALUE_TIME, false},
-    {"cpu_ns", "CPU", VALUE_DURATION, false},
-    {"gpu_ns", "GPU", VALUE_DURATION, false},
-    {"kernels", "kernels", VALUE_COUNT, false},
+    TREE_COLUMNS,
     {.key = "kind", .type = VALUE_TEXT},
     {"inferred", "inferred", VALUE_FLAG, false},
     {.key = "rank", .type = VALUE_ID},
@@ -33,16 +29,9 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
         buffer_cut(&name, 0);
         tree_add_name(&name, tree, node, full);
         const struct value values[LENGTH(columns)] = {
-            value_of(row.depth),
-            value_of_text(buffer_text(&name)),
-            value_of(row.count),
-            value_of(row.start_ns),
-            value_if(row.cpu_ns >= 0, row.cpu_ns),
-            value_if(row.work_known, (int64_t)row.work.gpu_ns),
-            value_if(row.work_known, row.work.kernels),
-            value_of_text(kind_of(&row)),
-            value_of(row.inferred),
-            value_of(tree->subset->profile->number),
+            value_of(row.depth),    value_of_text(buffer_text(&name)),
+            TREE_VALUES(row),       value_of_text(kind_of(&row)),
+            value_of(row.inferred), value_of(tree->subset->profile->number),
         };
         result_add_row(result, values,
                        &(struct place){rank, row.event.id, {row.start_ns, row.start_ns}, NONE});
