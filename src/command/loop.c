@@ -4,14 +4,14 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "fields.h"
 #include "session/baselines.h"
 
 bool loop_open(struct rounds *rounds, struct request *request, struct result *result,
                struct error *error)
 {
-    bool is_lost = false;
     *rounds = (struct rounds){0};
-    if (!request_open_session(request, &is_lost, error) || !request_check_session(request, error))
+    if (!request_open_session(request, NULL, error) || !request_check_session(request, error))
         return false;
     rounds_open(rounds, request->session);
     vec_each (round, &rounds->all)
@@ -193,7 +193,6 @@ void loop_add_next_field(struct result *result, const struct rounds *rounds)
 {
     struct buffer next = {0};
     loop_add_next(&next, rounds);
-    result_add_field(result, NULL, (struct column){"next", "next", VALUE_CODE, false},
-                     value_of_text(next.at));
+    field_add(result, "next", "next", VALUE_CODE, value_of_text(next.at));
     buffer_free(&next);
 }

@@ -45,14 +45,14 @@ enum { BENCH_VERSION = 1, MOST_CONFIGURATIONS = 10000 };
         .help = "only that NVTX range; repeatable"                                   \
     }
 
-/* Reads those flags. `*configurations` is NULL without --param, and else the caller's to release.
- */
-bool stats_prepare(struct benchmark *benchmark, json_t **configurations,
-                   const struct request *request, const char *usual_metrics, struct error *error);
+/* Reads those flags. The caller releases `*configurations`, which is NULL without --param. */
+bool ncu_stats_prepare(struct benchmark *benchmark, json_t **configurations,
+                       const struct request *request, const char *usual_metrics,
+                       struct error *error);
 
 /* Adds the reports that a folder's BENCH_FILE lists. */
-bool stats_add_sweep(struct benchmark *benchmark, const char *folder, struct result *result,
-                     struct error *error);
+bool ncu_stats_add_sweep(struct benchmark *benchmark, const char *folder, struct result *result,
+                         struct error *error);
 
-bool stats_add_rows(struct result *result, const struct benchmark *benchmark,
-                    const struct request *request, struct error *error);
+bool ncu_stats_add_rows(struct result *result, const struct benchmark *benchmark,
+                        const struct request *request, struct error *error);

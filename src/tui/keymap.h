@@ -1,5 +1,4 @@
-/* From keys to actions. keymaps/default is the only place that binds a key; others go on top of it.
- */
+/* From keys to actions. Only keymaps/default binds a key; other keymaps go on top of it. */
 #pragma once
 
 #include "action.h"
@@ -31,9 +30,6 @@ struct keymap {
 /* `choice` is a built-in name or a file; NULL for the user's own file, if there is one. */
 bool keymap_load(struct keymap *keymap, const char *choice, struct error *error);
 void keymap_free(struct keymap *keymap);
-
-/* Applies the lines of a keymap. `origin` names it in messages. */
-bool keymap_apply(struct keymap *keymap, const char *text, const char *origin, struct error *error);
 
 enum action keymap_action(const struct keymap *keymap, enum context context, uint32_t key);
 

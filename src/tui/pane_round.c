@@ -2,6 +2,8 @@
 #include "command/registry.h"
 #include "viewer.h"
 
+static const struct pane round_pane;
+
 static bool are_same(const json_t *a, const json_t *b)
 {
     return a == b || json_equal(a, b);
@@ -192,24 +194,17 @@ static vec_details story(const struct viewer *viewer)
     return details;
 }
 
-static int height(struct viewer *viewer, int width)
-{
-    vec_details details = story(viewer);
-    return details_height(viewer, width, &details);
-}
-
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     const struct round *last = rounds_last(&viewer->rounds);
-    vec_details details = story(viewer);
     char *title =
         last ? memory_format("round %lld · %s", (long long)last->number, loop_round_state(last))
              : memory_text("no round yet");
-    details_draw(viewer, canvas, focused, title, NULL, &details);
+    details_draw(viewer, canvas, focused, title, NULL);
     free(title);
 }
 
-const struct pane round_pane = {
+static const struct pane round_pane = {
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -223,6 +218,5 @@ const struct pane round_pane = {
             {0},
         },
     .draw = draw,
-    .act = details_act,
-    .height = height,
+    DETAILS_OPERATIONS(story),
 };

@@ -4,6 +4,9 @@
 #include "command/filters.h"
 #include "viewer.h"
 
+static const struct pane bookmarks_pane;
+static const struct pane filters_pane;
+
 static bool is_listing(const struct viewer *viewer)
 {
     return viewer->panel == &bookmarks_pane || viewer->panel == &filters_pane;
@@ -60,26 +63,6 @@ void shelves_changed(struct viewer *viewer)
                      : memory_text(result_value(&viewer->results.result, (size_t)row, "name").text);
     fill(viewer, name, row);
     free(name);
-}
-
-bool viewer_poll(struct viewer *viewer)
-{
-    bool changed = false;
-    for (size_t i = 0; i < LENGTH(viewer->shelves); i++) {
-        struct shelf *shelf = &viewer->shelves[i];
-        size_t problems = shelf->problems.count;
-        changed |= shelf_refresh(shelf);
-        if (shelf->problems.count > problems)
-            viewer_warn(viewer, "%s", *vec_last(&shelf->problems));
-    }
-    if (changed)
-        shelves_changed(viewer);
-    changed |= rounds_poll(viewer);
-    struct session *session = viewer->request->session;
-    if (!session_refresh_marker(session))
-        return changed;
-    iterations_find_anew(viewer, session->marker, session->marker_is_regex);
-    return true;
 }
 
 static void open_list(struct viewer *viewer, const struct pane *pane)
@@ -234,7 +217,7 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
     scope_free(&scope);
 }
 
-const struct pane bookmarks_pane = {
+static const struct pane bookmarks_pane = {
     .context = CONTEXT_SAVED,
     .hints =
         (const struct hint[]){
@@ -251,7 +234,7 @@ const struct pane bookmarks_pane = {
     .visit = visit,
 };
 
-const struct pane filters_pane = {
+static const struct pane filters_pane = {
     .context = CONTEXT_SAVED,
     .hints =
         (const struct hint[]){

@@ -1,6 +1,8 @@
 /* Why the GPU is idle at the cursor, and going from gap to gap by size. */
 #include "viewer.h"
 
+static const struct pane why_pane;
+
 static vec_details explanation(const struct viewer *viewer)
 {
     vec_details details = {0};
@@ -17,16 +19,9 @@ static vec_details explanation(const struct viewer *viewer)
     return details;
 }
 
-static int height(struct viewer *viewer, int width)
-{
-    vec_details details = explanation(viewer);
-    return details_height(viewer, width, &details);
-}
-
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    vec_details details = explanation(viewer);
-    details_draw(viewer, canvas, focused, "why idle", NULL, &details);
+    details_draw(viewer, canvas, focused, "why idle", NULL);
 }
 
 /* Longer first, then earlier, then by rank and event: no two gaps are equal. */
@@ -76,8 +71,7 @@ static void go_to_next_largest(struct viewer *viewer)
                viewer_key_for(viewer, ACTION_NEXT_GAP).text);
 }
 
-/* The gap that the user means: the one before selected work, or the largest under another
- * selection. */
+/* The gap before selected work, or the largest under any other selection. */
 static void go_to_meant_gap(struct viewer *viewer)
 {
     struct view *view = &viewer->view;
@@ -122,7 +116,7 @@ bool gaps_act(struct viewer *viewer, enum action action)
     return true;
 }
 
-const struct pane why_pane = {
+static const struct pane why_pane = {
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -132,6 +126,5 @@ const struct pane why_pane = {
             {0},
         },
     .draw = draw,
-    .act = details_act,
-    .height = height,
+    DETAILS_OPERATIONS(explanation),
 };

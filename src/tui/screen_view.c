@@ -8,10 +8,8 @@ enum { POLL_MS = 1000, SETTLE_MS = 500 };
 
 static void fit_terminal(struct screens *screens, struct viewer *viewer)
 {
-    int width = 0;
-    int height = 0;
-    terminal_size(screens->terminal, &width, &height);
-    viewer_resize(viewer, width, height);
+    struct display display = terminal_display(screens->terminal);
+    viewer_resize(viewer, display.width, display.height);
 }
 
 static void handle(struct screens *screens, struct viewer *viewer, struct input_event event)
@@ -85,8 +83,7 @@ static bool take_input(struct screens *screens, struct viewer *viewer, struct ch
     return true;
 }
 
-/* A filter is on disk by the time that the header shows it. Where the view is can wait for a pause.
- */
+/* A filter is on disk before the header shows it. The rest of the view can wait for a pause. */
 static void save_new_filter(struct viewer *viewer, struct chores *chores, struct scope *saved)
 {
     if (viewer->prompt.question || scope_equals(&viewer->scope, saved))

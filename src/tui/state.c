@@ -5,8 +5,7 @@
 
 enum { MOST_JUMPS = 100 };
 
-/* The iterations that the window is fitted to. By their times, as a marker changes their numbers.
- */
+/* The iterations that the window is fitted to: by time, as a marker changes their numbers. */
 static json_t *store_iterations(const struct viewer *viewer)
 {
     struct run run = iterations_shown(viewer);
@@ -98,7 +97,7 @@ static void restore_panes(struct viewer *viewer, const json_t *state)
     kernels_restore(viewer, json_object_get(state, "ncu"));
 }
 
-void state_restore(struct viewer *viewer, const json_t *state)
+static void restore(struct viewer *viewer, const json_t *state)
 {
     restore_filter_of(viewer, state);
     view_restore(&viewer->view, state);
@@ -155,7 +154,7 @@ bool state_jump_back(struct viewer *viewer)
         const json_t *state = json_array_get(viewer->jumps, count - 1);
         jumped = !json_equal(state, now); /* a jump that went nowhere is none */
         if (jumped)
-            state_restore(viewer, state);
+            restore(viewer, state);
         json_array_remove(viewer->jumps, count - 1);
     }
     json_decref(now);
@@ -194,6 +193,6 @@ void state_begin(struct viewer *viewer)
     else if (scope->nvtx.count && span_exists(selection_extent(&viewer->selection)))
         view_fit(&viewer->view, selection_extent(&viewer->selection));
     else if (left && !scope_is_filtered(scope))
-        state_restore(viewer, left);
+        restore(viewer, left);
     json_decref(left);
 }

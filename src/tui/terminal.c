@@ -76,8 +76,7 @@ static void define(const char *sequence, uint32_t key, int modifiers)
     define_key(sequence, FIRST_OWN_KEY + (int)(key - KEYCODE_UP) * 8 + modifiers);
 }
 
-/* What xterm and its kin send, whatever the description says: under tmux, screen or SSH it is often
- * wrong. */
+/* What xterm and its kin send. Under tmux, screen or SSH the description is often wrong. */
 static void define_keys(void)
 {
     static const char letters[] = "ABCDHF"; /* in the order of the key codes */
@@ -194,15 +193,9 @@ bool terminal_is_ending(const struct terminal *terminal)
 struct display terminal_display(const struct terminal *terminal)
 {
     struct display display = terminal->display;
-    terminal_size(terminal, &display.width, &display.height);
+    display.width = CLAMP(COLS, 1, LARGEST_SIDE);
+    display.height = CLAMP(LINES, 1, LARGEST_SIDE);
     return display;
-}
-
-void terminal_size(const struct terminal *terminal, int *width, int *height)
-{
-    (void)terminal;
-    *width = CLAMP(COLS, 1, LARGEST_SIDE);
-    *height = CLAMP(LINES, 1, LARGEST_SIDE);
 }
 
 static void put_cell(int x, int y, const struct cell *cell)

@@ -53,7 +53,6 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     tree_view_open_start(&viewer->tree);
     shelf_open(&viewer->shelves[SHELF_BOOKMARKS], request->session, SHELF_BOOKMARKS);
     shelf_open(&viewer->shelves[SHELF_FILTERS], request->session, SHELF_FILTERS);
-
     rounds_open(&viewer->rounds, request->session);
 
     struct error problem;
@@ -146,6 +145,26 @@ int viewer_rows_for(enum action action, int page)
         [ACTION_UP] = -1,          [ACTION_DOWN] = 1,     [ACTION_PAGE_UP] = -page,
         [ACTION_PAGE_DOWN] = page, [ACTION_START] = -ALL, [ACTION_END] = ALL};
     return rows[action];
+}
+
+bool viewer_poll(struct viewer *viewer)
+{
+    bool changed = false;
+    for (size_t i = 0; i < LENGTH(viewer->shelves); i++) {
+        struct shelf *shelf = &viewer->shelves[i];
+        size_t problems = shelf->problems.count;
+        changed |= shelf_refresh(shelf);
+        if (shelf->problems.count > problems)
+            viewer_warn(viewer, "%s", *vec_last(&shelf->problems));
+    }
+    if (changed)
+        shelves_changed(viewer);
+    changed |= rounds_poll(viewer);
+    struct session *session = viewer->request->session;
+    if (!session_refresh_marker(session))
+        return changed;
+    iterations_find_anew(viewer, session->marker, session->marker_is_regex);
+    return true;
 }
 
 static void copy_selection(struct viewer *viewer)

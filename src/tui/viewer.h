@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/idleness.h"
+#include "command/bookmark.h"
 #include "command/loop.h"
 #include "keymap.h"
 #include "prompt.h"
@@ -39,30 +40,24 @@ struct pane {
     void (*draw)(struct viewer *viewer, const struct canvas *canvas, bool focused);
     /* False leaves the action to the viewer as a whole. */
     bool (*act)(struct viewer *viewer, enum action action);
-    /* These two may be NULL. The pointer is relative to the pane; the height is that for all of it.
-     */
+    /* These two may be NULL. The pointer is relative to the pane; the height shows all of it. */
     void (*point)(struct viewer *viewer, struct pointer pointer);
     int (*height)(struct viewer *viewer, int width);
     /* For a list: the user has moved to a row, or has chosen it. */
     void (*visit)(struct viewer *viewer, size_t row, bool is_chosen);
+    /* For a panel of details: those that it shows now, for the caller to free. */
+    vec_details (*describe)(const struct viewer *viewer);
 };
 
 extern const struct pane timeline_pane;
 extern const struct pane tree_pane;
 extern const struct pane details_pane;
 extern const struct pane results_pane;
-extern const struct pane why_pane;
-extern const struct pane reports_pane;
 extern const struct pane schema_pane;
 extern const struct pane findings_pane;
 extern const struct pane evidence_pane;
-extern const struct pane round_pane;
-extern const struct pane ranks_pane;
 extern const struct pane kernels_pane;
 extern const struct pane diff_pane;
-extern const struct pane iterations_pane;
-extern const struct pane bookmarks_pane;
-extern const struct pane filters_pane;
 extern const struct pane help_pane;
 extern const struct pane config_pane;
 
@@ -83,6 +78,7 @@ struct listing {
     const struct command *command;
     vec_text words;
     struct scope scope;
+    struct bookmark iterations; /* those of the scope by time, as a marker changes their numbers */
     char *title;
     int variant; /* which choice of its first parameter with choices was last asked for, or -1 */
 };
@@ -110,9 +106,8 @@ struct viewer {
 
     struct run shown_iterations; /* for as long as the window is `shown_window` */
     struct span shown_window;
-    uint32_t slowest_shown; /* a place in the order of pace */
-    struct event
-        slowest_event; /* what that selected; with the cursor moved on, the order starts again */
+    uint32_t slowest_shown;     /* a place in the order of pace */
+    struct event slowest_event; /* what that selected; once it is left, the order starts again */
     bool has_range[2]; /* its start and its end; the cursor stands in for one that is not set */
     int64_t range_ns[2];
 
@@ -121,12 +116,11 @@ struct viewer {
     struct cursor bookmark_cursor;
     char *edited; /* the name of the item that the prompt is about */
     struct rounds rounds;
-    bool has_own_findings;   /* which the session could not keep */
-    size_t finding;          /* the one last chosen */
-    struct compare *compare; /* while the diff takes the place of the panes; else NULL */
+    bool has_own_findings;       /* which the session could not keep */
+    size_t finding;              /* the one last chosen */
+    struct compare *compare;     /* while the diff takes the place of the panes; else NULL */
+    struct kernel_view *kernels; /* likewise, for the pages of a report */
     const struct launch_set *launches;
-    struct kernel_view
-        *kernels;          /* while a report's pages take the place of both panes; else NULL */
     struct job_heat *heat; /* made when it is first needed */
     json_t *jumps;
     json_t *saved_state;
@@ -134,7 +128,6 @@ struct viewer {
     int width;
     int height;
     struct area areas[SLOTS];
-
     enum slot focus;
     bool maximised;
     const struct pane *panel;
@@ -174,6 +167,9 @@ void viewer_point(struct viewer *viewer, struct pointer pointer);
 void viewer_act(struct viewer *viewer, enum action action);
 void viewer_draw(struct viewer *viewer, struct grid *grid);
 
+/* Takes in what others have saved, and says whether there was any. */
+bool viewer_poll(struct viewer *viewer);
+
 void viewer_say(struct viewer *viewer, const char *format, ...) PRINTF(2);
 void viewer_warn(struct viewer *viewer, const char *format, ...) PRINTF(2);
 void viewer_fail(struct viewer *viewer, const struct error *error);
@@ -192,8 +188,9 @@ const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot);
 const struct pane *viewer_active_pane(const struct viewer *viewer);
 void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot);
 void viewer_close_panel(struct viewer *viewer);
-bool viewer_close(
-    struct viewer *viewer); /* an overlay, the diff or a panel; false if there is none */
+
+/* Closes an overlay, the diff, a panel or a report's pages. False if there is none. */
+bool viewer_close(struct viewer *viewer);
 
 /* header.c, and chrome.c for the lines at the foot. */
 void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas);
@@ -216,11 +213,13 @@ bool timeline_act_on(struct viewer *viewer, struct view *view, enum action actio
 void tree_follow_cursor(struct viewer *viewer);
 void tree_set_order(struct viewer *viewer, enum tree_order order);
 
-/* pane_details.c: for a pane of details. Drawing frees them. */
-int details_height(const struct viewer *viewer, int width, vec_details *details);
+/* details.c: for a panel that has `describe`. */
+int details_height(struct viewer *viewer, int width);
 void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused,
-                  const char *title, const char *subject, vec_details *details);
+                  const char *title, const char *subject);
 bool details_act(struct viewer *viewer, enum action action);
+#define DETAILS_OPERATIONS(describing) \
+    .act = details_act, .height = details_height, .describe = (describing)
 
 /* pane_ask.c: `line` is what follows :ask. */
 bool ask_here(struct viewer *viewer, const char *line, struct error *error);
@@ -242,8 +241,7 @@ bool loop_run_here(struct viewer *viewer, const struct command *command, size_t 
                    char *const words[], struct error *error);
 bool rounds_poll(struct viewer *viewer);
 
-/* kernel_state.c. Restoring from NULL closes the pages, or where there is nothing else, opens the
- * first. */
+/* kernel_state.c. Restoring from NULL closes the pages, or without a timeline opens the first. */
 bool kernels_act(struct viewer *viewer, enum action action);
 void kernels_close(struct viewer *viewer);
 json_t *kernels_store(const struct viewer *viewer);
@@ -276,8 +274,7 @@ bool list_act(struct viewer *viewer, enum action action);
 void list_point(struct viewer *viewer, struct pointer pointer);
 int list_height(struct viewer *viewer, int width);
 void list_visit(struct viewer *viewer, bool is_chosen);
-bool list_act_on_rows(struct viewer *viewer,
-                      enum action action); /* also sorts, and asks for other rows */
+bool list_act_on_rows(struct viewer *viewer, enum action action); /* also sorts, and varies */
 #define LIST_OPERATIONS(acting) \
     .draw = list_draw, .act = (acting), .point = list_point, .height = list_height
 
@@ -293,23 +290,22 @@ bool bookmarks_act(struct viewer *viewer, enum action action);
 struct span viewer_range(const struct viewer *viewer);
 void viewer_set_range(struct viewer *viewer, struct span range);
 
-/* pane_shelves.c. Polling takes in what others have saved, and says whether there was any. */
+/* pane_shelves.c */
 bool shelves_act(struct viewer *viewer, enum action action);
 void shelves_changed(struct viewer *viewer);
 bool shelves_add_command(struct buffer *out, struct viewer *viewer);
-bool viewer_poll(struct viewer *viewer);
 
 /* state.c. Saving writes view.json, if the view has changed since it was opened or last saved. */
 json_t *state_store(struct viewer *viewer);
-void state_restore(struct viewer *viewer, const json_t *state);
 void state_begin(struct viewer *viewer);
 bool state_save(struct viewer *viewer, struct error *error);
 void state_note_jump(struct viewer *viewer);
 bool state_jump_back(struct viewer *viewer);
 void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
 void viewer_stand_on(struct viewer *viewer, const char *bookmark);
-const struct shelved *
-viewer_bookmark(const struct viewer *viewer); /* NULL once the cursor has left it */
+
+/* The one stood on; NULL once the cursor has left it. */
+const struct shelved *viewer_bookmark(const struct viewer *viewer);
 
 /* listing.c. Runs a command on the open profile, in `scope`, and lists its rows. C-c stops it. */
 bool listing_run(struct viewer *viewer, const struct command *command, size_t count,
