@@ -186,6 +186,13 @@ void result_add_pieces(struct result *result, int threads, size_t count,
 
 void result_add_field(struct result *result, const char *group, struct column column,
                       struct value value);
+/* At the top level. One without a key is only for people, and one without a title for programs. */
+static inline void result_add_figure(struct result *result, const char *key, const char *title,
+                                     enum value_type type, struct value value)
+{
+    result_add_field(result, NULL, (struct column){key, title, type, false}, value);
+}
+
 void result_note(struct result *result, const char *format, ...) PRINTF(2);
 void result_warn(struct result *result, const char *warning);
 

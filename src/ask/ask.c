@@ -7,12 +7,6 @@ enum { MOST_QUESTION_BYTES = 8000, MOST_EVIDENCE_BYTES = 12000 };
 
 static const struct column columns[] = {{"command", "evidence", VALUE_CODE, false}};
 
-static void add_field(struct result *result, const char *key, enum value_type type,
-                      struct value value)
-{
-    result_add_field(result, NULL, (struct column){key, key, type, false}, value);
-}
-
 static void fill(struct result *result, const struct inquiry *inquiry)
 {
     const json_t *last = json_array_get(inquiry->earlier, json_array_size(inquiry->earlier) - 1);
@@ -28,13 +22,15 @@ static void fill(struct result *result, const struct inquiry *inquiry)
         buffer_separate(&flagged, "; ");
         buffer_add(&flagged, *figure);
     }
-    add_field(result, "question", VALUE_TEXT, value_of_text(inquiry->question));
-    add_field(result, "answer", VALUE_TEXT, value_of_text(buffer_text(&inquiry->answer)));
-    add_field(result, "answered", VALUE_FLAG, value_of(inquiry->is_answered));
-    add_field(result, "model", VALUE_TEXT, value_of_text(inquiry->model));
-    add_field(result, "flagged", VALUE_TEXT, value_of_text(buffer_text(&flagged)));
-    add_field(result, "follows", VALUE_ID,
-              value_if(last, json_integer_value(json_object_get(last, "number"))));
+    result_add_figure(result, "question", "question", VALUE_TEXT, value_of_text(inquiry->question));
+    result_add_figure(result, "answer", "answer", VALUE_TEXT,
+                      value_of_text(buffer_text(&inquiry->answer)));
+    result_add_figure(result, "answered", "answered", VALUE_FLAG, value_of(inquiry->is_answered));
+    result_add_figure(result, "model", "model", VALUE_TEXT, value_of_text(inquiry->model));
+    result_add_figure(result, "flagged", "flagged", VALUE_TEXT,
+                      value_of_text(buffer_text(&flagged)));
+    result_add_figure(result, "follows", "follows", VALUE_ID,
+                      value_if(last, json_integer_value(json_object_get(last, "number"))));
     buffer_free(&flagged);
     vec_each (warning, &inquiry->warnings)
         result_warn(result, *warning);

@@ -140,7 +140,7 @@ static bool execute(struct request *request, struct ending *ending, struct error
     bool is_interactive = request->command->effect == EFFECT_TAKES_TERMINAL;
     fflush(stdout);
     cache_writer_finish(&request->cache_writer,
-                        is_interactive || progress_cancelled(&output.watcher.progress));
+                        is_interactive || watcher_is_interrupted(&output.watcher));
     *ending = (struct ending){watcher_stop(&output.watcher), result.exit_code};
     request->load.progress = NULL;
     draft_discard(&output.draft);

@@ -26,7 +26,10 @@ struct watcher {
     int wake[2];
 };
 
-void watcher_start(struct watcher *watcher, bool show);
+void watcher_start(struct watcher *watcher, bool is_headless);
+
+/* A closed pipe cancels too, but nobody is in a hurry then. */
+bool watcher_is_interrupted(const struct watcher *watcher);
 
 /* Clears the progress line for good, before anything else is printed. */
 void watcher_hide(struct watcher *watcher);

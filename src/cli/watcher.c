@@ -11,7 +11,7 @@
 
 enum { QUIET_MS = 300, REFRESH_MS = 100 };
 
-static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
+static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 static _Atomic(struct progress *) interrupted;
 static volatile sig_atomic_t caught;
 
@@ -52,7 +52,7 @@ static void *show_progress(void *context)
     return NULL;
 }
 
-void watcher_start(struct watcher *watcher, bool show)
+void watcher_start(struct watcher *watcher, bool is_headless)
 {
     memset(watcher, 0, sizeof *watcher);
     interrupted = &watcher->progress;
@@ -60,10 +60,11 @@ void watcher_start(struct watcher *watcher, bool show)
     struct sigaction action = {.sa_handler = cancel};
     for (size_t i = 0; i < LENGTH(interrupts); i++) {
         struct sigaction before;
-        if (sigaction(interrupts[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        if ((is_headless || interrupts[i] != SIGPIPE) &&
+            sigaction(interrupts[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(interrupts[i], &action, NULL);
     }
-    if (!show || !isatty(STDERR_FILENO) || pipe2(watcher->wake, O_CLOEXEC) != 0)
+    if (!is_headless || !isatty(STDERR_FILENO) || pipe2(watcher->wake, O_CLOEXEC) != 0)
         return;
     watcher->shown = parallel_start(&watcher->thread, show_progress, watcher);
     if (!watcher->shown) {
@@ -80,6 +81,11 @@ void watcher_hide(struct watcher *watcher)
     pthread_join(watcher->thread, NULL);
     close(watcher->wake[0]);
     watcher->shown = false;
+}
+
+bool watcher_is_interrupted(const struct watcher *watcher)
+{
+    return watcher->progress.cancelled && caught != SIGPIPE;
 }
 
 int watcher_stop(struct watcher *watcher)

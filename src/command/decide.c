@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "command/loop.h"
 #include "command/registry.h"
-#include "fields.h"
 
 static bool read_decision(const struct request *request, bool *accepts, struct error *error)
 {
@@ -51,13 +50,13 @@ static void describe(struct result *result, const struct rounds *rounds, bool ac
     const json_t *decision = round->stages[STAGE_DECISION];
     const json_t *diff = json_object_get(decision, "diff");
     const char *verdict = document_get_text(diff, "verdict", NULL);
-    field_add(result, "round", "round", VALUE_ID, value_of(round->number));
-    field_add(result, "decision", "decision", VALUE_TEXT, loop_text(decision, "decision"));
-    field_add(result, "reason", "reason", VALUE_PROSE, loop_text(decision, "reason"));
-    field_add(result, "author", "by", VALUE_TEXT, loop_text(decision, "author"));
-    field_add(result, "created", "when", VALUE_TEXT, loop_text(decision, "created"));
-    field_add(result, "verdict", NULL, VALUE_TEXT, value_of_text(verdict));
-    field_add(result, "diff", "diff", VALUE_PROSE, loop_text(diff, "summary"));
+    result_add_figure(result, "round", "round", VALUE_ID, value_of(round->number));
+    result_add_figure(result, "decision", "decision", VALUE_TEXT, loop_text(decision, "decision"));
+    result_add_figure(result, "reason", "reason", VALUE_PROSE, loop_text(decision, "reason"));
+    result_add_figure(result, "author", "by", VALUE_TEXT, loop_text(decision, "author"));
+    result_add_figure(result, "created", "when", VALUE_TEXT, loop_text(decision, "created"));
+    result_add_figure(result, "verdict", NULL, VALUE_TEXT, value_of_text(verdict));
+    result_add_figure(result, "diff", "diff", VALUE_PROSE, loop_text(diff, "summary"));
     loop_add_next_field(result, rounds);
     if (accepts && verdict && strcmp(verdict, "faster") != 0)
         result_note(result, "accepted, though the diff says '%s'", verdict);

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "command/registry.h"
-#include "fields.h"
 #include "session/baselines.h"
 
 enum { MOST_NAMES = 10 };
@@ -46,7 +45,7 @@ static void add_side(struct result *result, const struct diff *diff, enum side_n
     if (comparison->has_steps)
         buffer_format(&text, " · %s, from %s to %s", number_of(steps->count, "steady step").text,
                       duration_text(steps->least).text, duration_text(steps->most).text);
-    field_add(result, NULL, group, VALUE_TEXT, value_of_text(text.at));
+    result_add_figure(result, NULL, group, VALUE_TEXT, value_of_text(text.at));
     result_add_field(result, group, (struct column){.key = "path", .type = VALUE_TEXT},
                      value_of_text(own->paths.at[0]));
     result_add_field(result, group, (struct column){.key = "steps", .type = VALUE_COUNT},
@@ -67,16 +66,18 @@ static void add_fields(struct result *result, const struct diff *diff, const str
     if (!isnan(diff->gate))
         buffer_format(&gate, "%s, at %g%%", diff_passes(diff) ? "passed" : "FAILED",
                       100 * diff->gate);
-    field_add(result, "verdict", NULL, VALUE_TEXT, value_of_text(diff_verdict(diff)));
-    field_add(result, "reason", NULL, VALUE_TEXT, value_of_text(comparison->reason));
-    field_add(result, "summary", "verdict", VALUE_PROSE, value_of_text(summary.at));
-    field_add(result, "change", NULL, VALUE_CHANGE,
-              comparison->obstacles.count
-                  ? UNKNOWN
-                  : value_of_real(comparison->differences.at[0].change.share));
-    field_add(result, NULL, gate.at ? "gate" : NULL, VALUE_TEXT, value_of_text(gate.at));
-    field_add(result, "gate_passed", NULL, VALUE_FLAG, value_if(gate.at, diff_passes(diff)));
-    field_add(result, "metric", metric.at ? "metric" : NULL, VALUE_PROSE, value_of_text(metric.at));
+    result_add_figure(result, "verdict", NULL, VALUE_TEXT, value_of_text(diff_verdict(diff)));
+    result_add_figure(result, "reason", NULL, VALUE_TEXT, value_of_text(comparison->reason));
+    result_add_figure(result, "summary", "verdict", VALUE_PROSE, value_of_text(summary.at));
+    result_add_figure(result, "change", NULL, VALUE_CHANGE,
+                      comparison->obstacles.count
+                          ? UNKNOWN
+                          : value_of_real(comparison->differences.at[0].change.share));
+    result_add_figure(result, NULL, gate.at ? "gate" : NULL, VALUE_TEXT, value_of_text(gate.at));
+    result_add_figure(result, "gate_passed", NULL, VALUE_FLAG,
+                      value_if(gate.at, diff_passes(diff)));
+    result_add_figure(result, "metric", metric.at ? "metric" : NULL, VALUE_PROSE,
+                      value_of_text(metric.at));
     add_side(result, diff, BEFORE);
     add_side(result, diff, AFTER);
     buffer_free(&summary);

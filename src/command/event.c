@@ -1,5 +1,4 @@
 #include "command/registry.h"
-#include "fields.h"
 #include "page_rows.h"
 
 static const struct column columns[] = {
@@ -27,10 +26,10 @@ static bool run(struct request *request, struct result *result, struct error *er
                        (struct value[]){value_of_text(detail->title), value_of_text(detail->text)},
                        NULL);
     event_add_shown_name(&name, event, false);
-    field_add(result, "name", NULL, VALUE_TEXT, value_of_text(buffer_text(&name)));
-    field_add(result, "start_ns", NULL, VALUE_TIME, value_of(event_span(event).start_ns));
-    field_add(result, "end_ns", NULL, VALUE_TIME, value_of(event_span(event).end_ns));
-    field_add(result, "link", NULL, VALUE_ID, value_if(link.profile, link.id));
+    result_add_figure(result, "name", NULL, VALUE_TEXT, value_of_text(buffer_text(&name)));
+    result_add_figure(result, "start_ns", NULL, VALUE_TIME, value_of(event_span(event).start_ns));
+    result_add_figure(result, "end_ns", NULL, VALUE_TIME, value_of(event_span(event).end_ns));
+    result_add_figure(result, "link", NULL, VALUE_ID, value_if(link.profile, link.id));
     buffer_free(&name);
     details_free(&details);
     return true;

@@ -1,7 +1,6 @@
 #include "analysis/job.h"
 #include "base/date.h"
 #include "command/registry.h"
-#include "fields.h"
 #include "result/print.h"
 
 static const struct column columns[] = {
@@ -73,36 +72,37 @@ static void add_origin(struct result *result, const struct trace *trace)
     buffer_add(&text, first->path);
     if (trace->profiles.count > 1)
         buffer_format(&text, " and %zu more", trace->profiles.count - 1);
-    field_add(result, "profile", "profile", VALUE_TEXT, value_of_text(text.at));
-    field_add(result, "demo", facts->is_demo ? "simulated demo" : NULL, VALUE_FLAG,
-              value_of(facts->is_demo));
-    field_add(
+    result_add_figure(result, "profile", "profile", VALUE_TEXT, value_of_text(text.at));
+    result_add_figure(result, "demo", facts->is_demo ? "simulated demo" : NULL, VALUE_FLAG,
+                      value_of(facts->is_demo));
+    result_add_figure(
         result, "exporter", "nsys version", VALUE_TEXT,
         value_of_text(facts->exporter == NONE ? NULL : profile_string(first, facts->exporter)));
-    field_add(result, "schema", NULL, VALUE_TEXT,
-              value_of_text(facts->schema == NONE ? NULL : profile_string(first, facts->schema)));
+    result_add_figure(
+        result, "schema", NULL, VALUE_TEXT,
+        value_of_text(facts->schema == NONE ? NULL : profile_string(first, facts->schema)));
 
     time_t seconds = (time_t)(facts->start_utc_ns / SECOND_NS);
     struct word date = date_utc(seconds);
-    field_add(result, "recorded", "recorded", VALUE_TEXT,
-              value_of_text(seconds && *date.text ? date.text : NULL));
+    result_add_figure(result, "recorded", "recorded", VALUE_TEXT,
+                      value_of_text(seconds && *date.text ? date.text : NULL));
 
     buffer_cut(&text, 0);
     trace_add_hardware(&text, trace);
     if (!first->gpus.count && first->devices.count)
         buffer_format(&text, " (the machine has %s)",
                       profile_string(first, first->devices.at[0].name));
-    field_add(result, "hardware", "hardware", VALUE_TEXT, value_of_text(text.at));
+    result_add_figure(result, "hardware", "hardware", VALUE_TEXT, value_of_text(text.at));
     struct job job = {0};
     struct error ignored;
     if (trace->profiles.count > 1 &&
         job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, &ignored)) {
         buffer_cut(&text, 0);
         job_describe_clocks(&text, &job);
-        field_add(result, "ranks_by", "ranks by", VALUE_TEXT,
-                  value_of_text(trace->settlement.variable ? trace->settlement.variable
-                                                           : "the order of the files"));
-        field_add(result, "alignment", "clocks", VALUE_PROSE, value_of_text(text.at));
+        result_add_figure(result, "ranks_by", "ranks by", VALUE_TEXT,
+                          value_of_text(trace->settlement.variable ? trace->settlement.variable
+                                                                   : "the order of the files"));
+        result_add_figure(result, "alignment", "clocks", VALUE_PROSE, value_of_text(text.at));
     }
     job_free(&job);
     buffer_free(&text);
@@ -150,14 +150,14 @@ static void add_counts(struct result *result, const struct trace *trace)
             odd += (*profile)->facts.odd[i];
         count_actors(*profile, &processes, &threads);
     }
-    field_add(result, "processes", "processes", VALUE_COUNT, value_of(processes));
-    field_add(result, "threads", "threads", VALUE_COUNT, value_of(threads));
+    result_add_figure(result, "processes", "processes", VALUE_COUNT, value_of(processes));
+    result_add_figure(result, "threads", "threads", VALUE_COUNT, value_of(threads));
     for (size_t kind = 0; kind < EVENT_KINDS; kind++) {
         struct column column = counts[kind];
         column.title = kind <= EVENT_CALL || rows[kind] ? column.title : NULL;
         result_add_field(result, "counts", column, value_of(rows[kind]));
     }
-    field_add(result, "odd_rows", odd ? "odd rows" : NULL, VALUE_COUNT, value_of(odd));
+    result_add_figure(result, "odd_rows", odd ? "odd rows" : NULL, VALUE_COUNT, value_of(odd));
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
@@ -166,9 +166,12 @@ static bool run(struct request *request, struct result *result, struct error *er
     const struct trace *trace = request->trace;
     bool any = span_exists(trace->extent);
     add_origin(result, trace);
-    field_add(result, "start_ns", "first event", VALUE_TIME, value_if(any, trace->extent.start_ns));
-    field_add(result, "end_ns", "last event", VALUE_TIME, value_if(any, trace->extent.end_ns));
-    field_add(result, "span_ns", "span", VALUE_DURATION, value_if(any, span_length(trace->extent)));
+    result_add_figure(result, "start_ns", "first event", VALUE_TIME,
+                      value_if(any, trace->extent.start_ns));
+    result_add_figure(result, "end_ns", "last event", VALUE_TIME,
+                      value_if(any, trace->extent.end_ns));
+    result_add_figure(result, "span_ns", "span", VALUE_DURATION,
+                      value_if(any, span_length(trace->extent)));
     add_counts(result, trace);
 
     if (request_integer(request, "format", FORMAT_TABLE) == FORMAT_CSV)

@@ -1,5 +1,4 @@
 #include "command/registry.h"
-#include "fields.h"
 #include "page_rows.h"
 #include "trace/metric.h"
 #include "view/pieces.h"
@@ -106,7 +105,7 @@ static void add_row(struct result *result, const struct lanes *lanes, uint32_t r
 
 static void add_time(struct result *result, const char *key, bool known, int64_t ns)
 {
-    field_add(result, key, NULL, VALUE_TIME, value_if(known, ns));
+    result_add_figure(result, key, NULL, VALUE_TIME, value_if(known, ns));
 }
 
 void lanes_tabulate(struct result *result, const struct request *request, struct lanes_query query)
@@ -133,8 +132,8 @@ void lanes_tabulate(struct result *result, const struct request *request, struct
     add_time(result, "origin_ns", span_exists(query.window), query.window.start_ns);
     add_time(result, "scope_start_ns", scope->trimmed, scope->window.start_ns);
     add_time(result, "scope_end_ns", scope->trimmed, scope->window.end_ns);
-    field_add(result, "filter", NULL, VALUE_TEXT, value_of_text(scope->filter));
-    field_add(result, "regex", NULL, VALUE_FLAG, value_of(scope->regex));
+    result_add_figure(result, "filter", NULL, VALUE_TEXT, value_of_text(scope->filter));
+    result_add_figure(result, "regex", NULL, VALUE_FLAG, value_of(scope->regex));
     lanes_free(&lanes);
 }
 

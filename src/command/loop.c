@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "fields.h"
 #include "session/baselines.h"
 
 bool loop_open(struct rounds *rounds, struct request *request, struct result *result,
@@ -193,6 +192,6 @@ void loop_add_next_field(struct result *result, const struct rounds *rounds)
 {
     struct buffer next = {0};
     loop_add_next(&next, rounds);
-    field_add(result, "next", "next", VALUE_CODE, value_of_text(next.at));
+    result_add_figure(result, "next", "next", VALUE_CODE, value_of_text(next.at));
     buffer_free(&next);
 }

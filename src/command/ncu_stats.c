@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "command/registry.h"
-#include "fields.h"
 #include "nsys/format.h"
 
 enum { BAR_WIDTH = 20 };
@@ -280,8 +279,9 @@ bool ncu_stats_add_rows(struct result *result, const struct benchmark *benchmark
         result_hide_column(result, "metric");
     if (intern_count(&benchmark->labels) == 1 && !*intern_key(&benchmark->labels, 0))
         result_hide_column(result, "configuration");
-    field_add(result, "normalized_against", NULL, VALUE_TEXT,
-              value_of_text(against == NONE ? NULL : intern_key(&benchmark->annotations, against)));
+    result_add_figure(
+        result, "normalized_against", NULL, VALUE_TEXT,
+        value_of_text(against == NONE ? NULL : intern_key(&benchmark->annotations, against)));
     for (size_t measure = 0; measure < benchmark->measures.count; measure++) {
         struct tabulating table = {benchmark,
                                    against,

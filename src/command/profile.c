@@ -5,7 +5,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "command/registry.h"
-#include "fields.h"
 #include "profile.h"
 #include "session/run.h"
 
@@ -170,11 +169,12 @@ static bool open_and_record(struct profiling *profiling, struct error *error)
         request_set_session(&made, folder);
     bool recorded = request_open(&made, error) && record(profiling, &made, error);
     if (recorded) {
-        field_add(result, "profile", "profile", VALUE_CODE, value_of_text(profiling->path));
-        field_add(result, "session", "session", VALUE_CODE,
-                  value_of_text(profiling->rounds.session->folder));
-        field_add(result, "nsys_version", "nsys", VALUE_TEXT, value_of_text(profiling->version));
-        field_add(result, "cached", NULL, VALUE_FLAG, value_of(profiling->is_recalled));
+        result_add_figure(result, "profile", "profile", VALUE_CODE, value_of_text(profiling->path));
+        result_add_figure(result, "session", "session", VALUE_CODE,
+                          value_of_text(profiling->rounds.session->folder));
+        result_add_figure(result, "nsys_version", "nsys", VALUE_TEXT,
+                          value_of_text(profiling->version));
+        result_add_figure(result, "cached", NULL, VALUE_FLAG, value_of(profiling->is_recalled));
         loop_add_next_field(result, &profiling->rounds);
         const int64_t *rows = made.trace->profiles.at[0]->facts.rows;
         if (!rows[EVENT_KERNEL] || !rows[EVENT_RANGE])

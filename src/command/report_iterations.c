@@ -1,5 +1,4 @@
 #include "analysis/contents.h"
-#include "fields.h"
 #include "reports.h"
 
 static const struct column columns[] = {
@@ -76,11 +75,12 @@ static void add_summary(struct result *result, const struct iterations *iteratio
         int64_t ns;
     } medians[] = {{"median_period_ns", iterations->median_period_ns},
                    {"median_duration_ns", iterations->median_duration_ns}};
-    field_add(result, "method", NULL, VALUE_TEXT, value_of_text(methods[iterations->method]));
-    field_add(result, "marker", NULL, VALUE_TEXT, value_of_text(iterations->basis));
+    result_add_figure(result, "method", NULL, VALUE_TEXT,
+                      value_of_text(methods[iterations->method]));
+    result_add_figure(result, "marker", NULL, VALUE_TEXT, value_of_text(iterations->basis));
     for (size_t i = 0; i < LENGTH(medians); i++)
-        field_add(result, medians[i].key, NULL, VALUE_DURATION,
-                  value_if(medians[i].ns >= 0, medians[i].ns));
+        result_add_figure(result, medians[i].key, NULL, VALUE_DURATION,
+                          value_if(medians[i].ns >= 0, medians[i].ns));
 
     struct buffer text = {0};
     iterations_describe(&text, iterations, trace);

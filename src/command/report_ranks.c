@@ -1,6 +1,5 @@
 #include "analysis/statistics.h"
 #include "command/ranks.h"
-#include "fields.h"
 #include "reports.h"
 
 enum by { BY_ITERATION, BY_RANK, BY_COLLECTIVE };
@@ -191,18 +190,19 @@ static void add_fields(struct reporting *reporting, const struct verdict *verdic
                                            : "the order of the GPUs");
     job_describe_clocks(&texts[2], job);
     job_describe_matching(&texts[3], job);
-    field_add(result, "summary", "straggler", VALUE_PROSE, value_of_text(texts[0].at));
-    field_add(result, "straggler", NULL, VALUE_ID,
-              value_if(is_found, is_found ? job->members.at[verdict->straggler].rank : 0));
-    field_add(result, "cause", NULL, VALUE_TEXT, value_of_text(verdict->cause.at));
-    field_add(result, "lost_ns", NULL, VALUE_DURATION, value_if(is_found, verdict->lost_ns));
-    field_add(result, NULL, "ranks", VALUE_PROSE, value_of_text(texts[1].at));
-    field_add(result, "alignment", "clocks", VALUE_PROSE, value_of_text(texts[2].at));
-    field_add(result, "uncertainty_ns", NULL, VALUE_DURATION,
-              value_if(job_uncertainty_ns(job) >= 0, job_uncertainty_ns(job)));
-    field_add(result, "matching", "collectives", VALUE_PROSE, value_of_text(texts[3].at));
-    field_add(result, "matched", NULL, VALUE_COUNT, value_of(job->matched));
-    field_add(result, "confident", NULL, VALUE_FLAG, value_of(job->is_confident));
+    result_add_figure(result, "summary", "straggler", VALUE_PROSE, value_of_text(texts[0].at));
+    result_add_figure(result, "straggler", NULL, VALUE_ID,
+                      value_if(is_found, is_found ? job->members.at[verdict->straggler].rank : 0));
+    result_add_figure(result, "cause", NULL, VALUE_TEXT, value_of_text(verdict->cause.at));
+    result_add_figure(result, "lost_ns", NULL, VALUE_DURATION,
+                      value_if(is_found, verdict->lost_ns));
+    result_add_figure(result, NULL, "ranks", VALUE_PROSE, value_of_text(texts[1].at));
+    result_add_figure(result, "alignment", "clocks", VALUE_PROSE, value_of_text(texts[2].at));
+    result_add_figure(result, "uncertainty_ns", NULL, VALUE_DURATION,
+                      value_if(job_uncertainty_ns(job) >= 0, job_uncertainty_ns(job)));
+    result_add_figure(result, "matching", "collectives", VALUE_PROSE, value_of_text(texts[3].at));
+    result_add_figure(result, "matched", NULL, VALUE_COUNT, value_of(job->matched));
+    result_add_figure(result, "confident", NULL, VALUE_FLAG, value_of(job->is_confident));
     for (size_t i = 0; i < LENGTH(texts); i++)
         buffer_free(&texts[i]);
 }

@@ -1,6 +1,5 @@
 #include "command/loop.h"
 #include "command/registry.h"
-#include "fields.h"
 
 static const struct column columns[] = {
     {"round", "round", VALUE_ID, false},       {"state", "state", VALUE_TEXT, false},
@@ -44,10 +43,11 @@ static bool run(struct request *request, struct result *result, struct error *er
         return false;
     struct buffer command = {0};
     loop_add_words(&command, json_object_get(loop_run(&rounds), "command"));
-    field_add(result, "state", "state", VALUE_TEXT, value_of_text(loop_state(&rounds)));
-    field_add(result, "findings", rounds.findings ? "findings" : NULL, VALUE_COUNT,
-              value_if(rounds.findings, (int64_t)json_array_size(loop_findings(&rounds))));
-    field_add(result, "run", command.count ? "run" : NULL, VALUE_CODE, value_of_text(command.at));
+    result_add_figure(result, "state", "state", VALUE_TEXT, value_of_text(loop_state(&rounds)));
+    result_add_figure(result, "findings", rounds.findings ? "findings" : NULL, VALUE_COUNT,
+                      value_if(rounds.findings, (int64_t)json_array_size(loop_findings(&rounds))));
+    result_add_figure(result, "run", command.count ? "run" : NULL, VALUE_CODE,
+                      value_of_text(command.at));
     loop_add_next_field(result, &rounds);
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (round, &rounds.all)

@@ -109,5 +109,5 @@ TEST(a_question_is_about_what_it_names)
         output_of(
             "render", SAMPLE, "--size=120x70", "--keys",
             "} } :ask Space which Space kernels Space are Space in Space this Space step? Enter"),
-        "--iteration 1");
+        "--iteration 2");
 }
