@@ -383,8 +383,8 @@ static void add_panel(struct making *making, const struct panel *panel)
             sheet, LINE_LACK, "",
             memory_format("not collected: ncu --section %s, or --set full", panel->section));
     else if (sheet->count == first)
-        free(sheet->at[--sheet->count]
-                 .label); /* NOLINT(clang-analyzer-unix.Malloc): the heading's */
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the heading's, which is freed only here */
+        free(sheet->at[--sheet->count].label);
 }
 
 static void add_panels(vec_sheet *sheet, struct ncu_launch *launch)

@@ -1,4 +1,5 @@
 /* Files that nsyscope or ncu wrote, after damage or an edit. Each input is then put to use. */
+#include <elf.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -6,6 +7,7 @@
 
 #include "base/file.h"
 #include "fuzz.h"
+#include "ncu/writer.h"
 #include "nsys/cache_files.h"
 
 #define PICK(choices) (choices)[fuzz_pick(bytes, size, LENGTH(choices))]
@@ -164,6 +166,19 @@ void fuzz_digest(const uint8_t *bytes, size_t size)
     fuzz_command("%s digests", PICK(uses));
 }
 
+static void write_report_around(struct bytes cubin)
+{
+    struct ncu_writer writer = {0};
+    struct error error;
+    ncu_write_source(&writer, cubin, "k", "/src/k.cu", "first\nsecond\nthird\n");
+    ncu_write_instances(&writer, "smsp__pcsamp_sample_buffer", NULL, (const double[]){1, 2, 7}, 3);
+    ncu_write_instances(&writer, "smsp__pcsamp_warps_issue_stalled_barrier", NULL,
+                        (const double[]){1, 2, 7}, 3);
+    ncu_write_launch(&writer, (struct written_launch){.name = "k()", .function = "k"});
+    fuzz_require(ncu_write_file(&writer, "input.ncu-rep", &error), error.message);
+}
+
+/* An input is a report, or the ELF file inside one. */
 void fuzz_ncu(const uint8_t *bytes, size_t size)
 {
     static const char *const uses[] = {
@@ -181,6 +196,11 @@ void fuzz_ncu(const uint8_t *bytes, size_t size)
         "ncu link small.sqlite",
         "render --keys 'Down Enter Right Right Right Right'",
     };
+    if (size > SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG)) {
+        write_report_around((struct bytes){bytes, size});
+        fuzz_command("ncu source input.ncu-rep");
+        return;
+    }
     fuzz_write("input.ncu-rep", bytes, size);
     fuzz_command("%s input.ncu-rep", PICK(uses));
 }

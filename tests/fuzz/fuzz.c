@@ -40,9 +40,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     return 0;
 }
 
-/* Most changes to bytes leave no JSON, and so get no further than jansson. */
+/* Into a run of a digest's records, which are words counted from its end. */
+static size_t put_edges(uint8_t *bytes, size_t size, unsigned seed)
+{
+    size_t word = 1 + (size_t)rand_r(&seed) % (size / sizeof(int64_t));
+    for (size_t left = 1 + (size_t)rand_r(&seed) % 2; left && word; left--, word--) {
+        int64_t edge = fuzz_edge((size_t)rand_r(&seed));
+        memcpy(bytes + size - word * sizeof edge, &edge, sizeof edge);
+    }
+    return size;
+}
+
+/* Most changes to bytes leave no JSON, and make no extreme number. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed)
 {
+    if (target()->run == fuzz_digest && size >= sizeof(int64_t) && seed % 5 < 3)
+        return put_edges(bytes, size, seed);
     size_t changed = target()->has_json && seed % 3 ? fuzz_mutate_json(bytes, size, most, seed) : 0;
     return changed ? changed : LLVMFuzzerMutate(bytes, size, most);
 }

@@ -72,6 +72,8 @@ digest)
     ;;
 ncu)
     cp demo.ncu-rep seeds
+    printf '%s\n' '.file 1 "/src/k.cu"' '.section .text.k,"ax"' '.type k,%function' k: '.loc 1 3' nop \
+        '.balign 32' '.loc 1 2' nop '.size k,.-k' | as --gdwarf-4 -o seeds/cubin
     zstd -q demo.ncu-rep -o seeds/packed
     ;;
 export) for use in $(seq 40 80); do words "$(awk "BEGIN { printf \"%c\", $use }")Jab1abcdDab0a~7d"; done ;;
