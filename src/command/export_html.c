@@ -65,8 +65,26 @@ static void write_data(FILE *data, struct request *request, struct span window,
     result_free(&rows);
 }
 
+/* A step that is slow for what comes after its range must not lose that. */
+static bool take_in_pauses(struct request *request, struct error *error)
+{
+    struct scope *scope = &request->scope;
+    struct span periods = scope->picked.count && !scope->trimmed
+                              ? iterations_leave_time(scope->iterations, scope->picked)
+                              : SPAN_NONE;
+    if (!span_exists(periods))
+        return true;
+    scope->picked = (struct run){0};
+    scope->window = periods;
+    scope->trimmed = true;
+    selection_free(&request->selection);
+    return request_select(request, error);
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
+    if (!take_in_pauses(request, error))
+        return false;
     struct span window = selection_extent(&request->selection);
     if (request_find(request, "format") || request_integer(request, "limit", 0))
         return error_usage(error, "export html takes neither --format nor --limit");
@@ -75,10 +93,6 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (request->selection.count > MOST_EVENTS)
         return error_usage(error, "%s are in scope, and a page holds 200,000; " SUGGESTION,
                            number_of(request->selection.count, "event").text);
-    /* What holds up a step often lies after its last event. */
-    for (uint32_t i = 0; i < request->scope.picked.count; i++)
-        window = span_union(
-            window, iteration_window(request->scope.iterations, request->scope.picked.first + i));
     if (request->scope.trimmed)
         window = request->scope.window;
     window.end_ns = MAX(window.end_ns, window.start_ns + 1);

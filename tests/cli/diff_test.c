@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analysis/comparison.h"
+#include "cli/sample.h"
 #include "cli/training.h"
 
 #define verdict_of(...) text_at(json_of("diff", __VA_ARGS__), "verdict")
@@ -172,4 +173,16 @@ CORPUS_TEST(the_real_pairs_get_their_known_verdicts)
     ck_assert_double_eq_tol((double)integer_at(row_where(result, "kind", "step"), "after_ns"),
                             117.0e6, 0.1e6);
     assert_contains(text_at(result, "summary"), "the whole run is longer");
+}
+
+TEST(a_failed_gate_says_so_beside_its_file_and_an_inconclusive_diff_asks_for_a_new_run)
+{
+    run_well("demo", "-o", "slow.sqlite");
+    run_well("demo", "--tuned", "-o", "fast.sqlite");
+    assert_contains(
+        complaint_of(1, "diff", "fast.sqlite", "slow.sqlite", "--gate", "1", "-o", "comment.md"),
+        "the gate failed; slower");
+    sample_write(SAMPLE);
+    assert_contains(line_with(output_of("diff", SAMPLE, "slow.sqlite"), "next:"),
+                    "nsyscope profile");
 }

@@ -165,3 +165,10 @@ TEST(an_export_that_fails_leaves_the_old_file_and_nothing_else)
         vec_text_free(&names);
     }
 }
+
+CORPUS_TEST(a_page_of_one_step_has_the_stall_after_it)
+{
+    copy_file(corpus_path("mnist-baseline"), "mnist.sqlite");
+    assert_contains(output_of("export", "html", "mnist.sqlite", "--iteration", "56"),
+                    "\"name\": \"Data loading\"");
+}

@@ -272,3 +272,21 @@ TEST(a_timelines_kernels_are_linked_with_reports)
     assert_contains(complaint_of(3, "ncu", "attach", "d.sqlite", "typo.ncu-rep"), "typo.ncu-rep");
     assert_lacks(complaint_of(3, "ncu", "link", "d.sqlite", "typo.ncu-rep"), "rank");
 }
+
+TEST(a_diff_shows_what_mattered_only_in_the_baseline)
+{
+    static const char *const opcodes[] = {"FFMA", "DFMA"};
+    for (size_t after = 0; after < 2; after++) {
+        struct ncu_writer writer = {0};
+        ncu_write_number(&writer, "sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_active",
+                         after ? 0 : 86);
+        ncu_write_instances(&writer, "sass__inst_executed_per_opcode", opcodes,
+                            (const double[]){5, 900}, 2 - after);
+        write_kernel(&writer, "k", 1000, 1, 1);
+        finish(&writer, after ? "after.ncu-rep" : "before.ncu-rep");
+    }
+    json_t *diff = json_of("ncu", "diff", "before.ncu-rep", "after.ncu-rep");
+    ck_assert_double_eq(real_at(row_where(diff, "label", "fp64, cycles"), "baseline"), 86);
+    ck_assert_double_eq(real_at(row_where(diff, "label", "DFMA"), "change"), -1);
+    assert_lacks(output_of("ncu", "details", "after.ncu-rep"), "fp64");
+}

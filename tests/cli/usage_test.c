@@ -92,3 +92,9 @@ TEST(a_message_never_carries_an_escape_byte_of_a_path)
     assert_lacks(complaint, "\033");
     assert_contains(complaint, "b.sqlite");
 }
+
+TEST(help_on_a_first_word_lists_its_commands)
+{
+    assert_contains(output_of("ncu", "--help"), "ncu roofline");
+    assert_lacks(output_of("bookmark", "-h"), "ncu");
+}

@@ -121,7 +121,7 @@ void fuzz_cache(const uint8_t *bytes, size_t size)
     bool goes_past = size % 6;
     struct buffer index = {0};
     buffer_add_bytes(&index, pristine.at, pristine.count);
-    if (goes_past)
+    if (goes_past && index.at)
         memset(index.at + FRONT_CHECKSUM_AT, 0, sizeof(uint64_t));
     patch(&index, bytes, size);
     unlink(found.gl_pathv[0]);
