@@ -1,6 +1,6 @@
 # Tests, linters and screenshots. Included by the Makefile.
 
-.PHONY: test test-nsys test-threads test-web test-release test-aarch64 run-tests bench lint lint-format lint-layers lint-docs \
+.PHONY: test test-nsys test-threads test-web test-release test-aarch64 run-tests run-web-tests bench lint lint-format lint-layers lint-docs \
 	lint-web format screenshots fuzz fuzzer coverage
 
 TEST_PACKAGES = check vterm
@@ -49,7 +49,7 @@ test-aarch64: | $(AFTER_DEPS)
 coverage: $(WEB_MODULES)/.package-lock.json
 	@sh src/deps.sh gcovr
 	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
-	@$(MAKE) -j1 BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' run-tests test-web
+	@$(MAKE) -j1 BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' run-tests run-web-tests
 	@gcovr -r . -f src -f include -j 2 --gcov-ignore-parse-errors --sort-uncovered --txt - \
 		--html-details $(BUILD)/coverage/index.html $(BUILD)/coverage
 	@echo "Each line is in $(BUILD)/coverage/index.html"
@@ -58,7 +58,10 @@ $(WEB_MODULES)/.package-lock.json: tests/web/package-lock.json | $(AFTER_DEPS)
 	@cd tests/web && npm ci --no-audit --no-fund --ignore-scripts
 
 # The page in headless Chromium, and MCP under its official client.
-test-web: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
+test-web: | $(AFTER_DEPS)
+	@$(MAKE) $(SANITIZED) run-web-tests
+
+run-web-tests: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
 	@NSYSCOPE_PROGRAM=$(abspath $<) node --test --test-concurrency=1 $(wildcard tests/web/*.test.js)
 
 BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/bench/*.c)))

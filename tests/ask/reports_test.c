@@ -111,3 +111,12 @@ TEST(a_question_is_about_what_it_names)
             "} } :ask Space which Space kernels Space are Space in Space this Space step? Enter"),
         "--iteration 2");
 }
+
+TEST(a_window_and_nested_ranges_reach_the_evidence)
+{
+    sample_write(SAMPLE);
+    const char *out = output_of("ask", "which kernels?", SAMPLE, "--trim", "1.1", "1.2", "--nvtx",
+                                "step", "--nvtx", "back.*", "--regex");
+    assert_contains(out, "wgrad takes 20.0 ms");
+    assert_lacks(out, "gemm");
+}

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "cli/job.h"
+#include "support/pty.h"
 
 #define statuses_of(...) column_of(json_of("digest", JOB, "-o", "d", __VA_ARGS__), "status")
 
@@ -111,4 +112,16 @@ CORPUS_TEST(a_real_file_and_its_digest_agree)
         ck_assert_str_eq(output_of("report", "ranks", *name, "--format", "json"),
                          output_of("report", "ranks", corpus_path(*name), "--format", "json"));
     }
+}
+
+TEST(a_folder_of_digests_opens_as_a_heat_map)
+{
+    write_job("--straggler", "4");
+    run_well("digest", JOB, "-o", "d");
+    struct pty *pty = start_on_pty("d");
+    pty_wait_for(pty, "▸rank 4");
+    pty_press(pty, "Up v");
+    pty_wait_for(pty, "▸rank 3");
+    pty_wait_until_gone(pty, "─ late in all");
+    pty_quit(pty);
 }

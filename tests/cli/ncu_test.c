@@ -290,3 +290,29 @@ TEST(a_diff_shows_what_mattered_only_in_the_baseline)
     ck_assert_double_eq(real_at(row_where(diff, "label", "DFMA"), "change"), -1);
     assert_lacks(output_of("ncu", "details", "after.ncu-rep"), "fp64");
 }
+
+TEST(instructions_get_their_text_from_nvdisasm)
+{
+    write_sampled("a.ncu-rep", (struct bytes){(const uint8_t *)"code", 4});
+    write_text_file("nvdisasm", "#!/bin/sh\necho '.text.other:\n /*0020*/ EXIT ;\n.text.k:\n "
+                                "/*0020*/  BAR.SYNC 0x0 ; /* 0x1 */'\n");
+    ck_assert_int_eq(chmod("nvdisasm", 0755), 0);
+    setenv("PATH", getenv("HOME"), 1);
+    const char *page = output_of("ncu", "source", "a.ncu-rep");
+    assert_contains(line_with(page, "BAR.SYNC 0x0"), "70%");
+    assert_lacks(page, "EXIT");
+}
+
+TEST(recommendations_are_rows_and_the_best_comes_first_in_the_details)
+{
+    struct ncu_writer writer = {0};
+    ncu_write_advice(&writer, "Small thing", "Hardly worth it.", 2);
+    ncu_write_advice(&writer, "Bank conflicts", "Pad the tile.", 87);
+    write_kernel(&writer, "k", 1000, 10, 90);
+    finish(&writer, "a.ncu-rep");
+    json_t *rules = json_of("ncu", "rules", "a.ncu-rep");
+    ck_assert_double_eq(
+        real_at(row_where(rules, "headline", "Bank conflicts"), "estimated_speedup"), 0.87);
+    assert_contains(line_with(output_of("ncu", "details", "a.ncu-rep"), "could save"),
+                    "Bank conflicts");
+}

@@ -231,3 +231,15 @@ TEST(a_report_is_the_same_with_or_without_a_cache_and_on_any_number_of_threads)
     }
     ck_assert_uint_gt(rows_in(json_of("report", "nvtx_kern_sum", SAMPLE)), 7000);
 }
+
+TEST(copies_are_listed_one_by_one_from_the_largest)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, "copies.sqlite");
+    add_copy(&fixture, .start = 0, .end = 1000, .bytes = 500, .type = 1);
+    add_copy(&fixture, .start = 2000, .end = 3000, .bytes = 4000, .type = 2);
+    fixture_close(&fixture);
+    json_t *copies = json_of("report", "copies", "copies.sqlite", "--by", "copy");
+    ck_assert_str_eq(column_of(copies, "start_ns"), "2000, 0");
+    ck_assert_str_eq(column_of(copies, "bytes_per_second"), "4000000000, 500000000");
+}

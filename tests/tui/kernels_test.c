@@ -53,3 +53,14 @@ TEST(any_key_is_safe_in_a_report)
         ck_assert_str_ne(output_of("render", "d.ncu-rep", "--size", *size, "--keys", keys.at), "");
     buffer_free(&keys);
 }
+
+TEST(a_filter_on_the_details_keeps_the_headings_of_what_matches)
+{
+    struct driver driver;
+    run_well("demo", "--ncu", "-o", "d.ncu-rep");
+    driver_open(&driver, WORDS("d.ncu-rep"));
+    const char *screen = driver_press(&driver, "Enter /registers Enter");
+    assert_contains(screen, "─ Launch ");
+    assert_lacks(screen, "Speed of light");
+    driver_close(&driver);
+}

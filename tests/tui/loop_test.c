@@ -151,3 +151,16 @@ TEST(findings_are_shown_where_the_session_cannot_keep_them)
     assert_contains(driver_press(&driver, "Enter"), "num_workers");
     driver_close(&driver);
 }
+
+TEST(a_row_of_the_diff_selects_its_range_in_both_runs)
+{
+    struct driver driver;
+    run_well("demo", "-o", "a.sqlite");
+    run_well("demo", "--tuned", "-o", "b.sqlite");
+    driver_open(&driver, WORDS("a.sqlite", "--compare", "b.sqlite"));
+    const char *first = line_with(driver_screen(&driver), "after · b.sqlite");
+    ck_assert_str_ne(line_with(driver_press(&driver, "}"), "after · b.sqlite"), first);
+    assert_contains(line_with(driver_press(&driver, "{ t G"), "› "), "next batch");
+    assert_contains(line_with(driver_press(&driver, "Enter"), "next batch · "), "ms");
+    driver_close(&driver);
+}
