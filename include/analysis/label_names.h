@@ -9,6 +9,8 @@ struct label_names {
     void (*add_text)(struct buffer *out, struct event event);
     VEC(vec_u32) ids;      /* by rank, of each label, plus one */
     bool ignores_counters; /* the text is the same whatever they are */
+    bool
+        allows_twins; /* equal texts may get different numbers, which is quicker where few repeat */
     struct buffer text;
 };
 

@@ -13,6 +13,9 @@ struct interner {
 uint32_t intern(struct interner *interner, const void *key, size_t size);
 uint32_t intern_text(struct interner *interner, const char *text);
 
+/* A new number, whether or not the key has one. It spares a hash, and is never found. */
+uint32_t intern_append(struct interner *interner, const void *key, size_t size);
+
 /* The key's id, or NONE. */
 uint32_t intern_find(const struct interner *interner, const void *key, size_t size);
 

@@ -15,5 +15,5 @@ void sort_keyed(struct keyed *items, size_t count);
 
 void sort_numbers(int64_t *numbers, size_t count);
 
-/* For each text, how many of the others come before it by their bytes. */
+/* For each text, how many of the others come before it by their bytes. Equal ones share a place. */
 vec_u32 sort_places_of_texts(const struct interner *texts);

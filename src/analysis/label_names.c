@@ -26,7 +26,9 @@ uint32_t label_names_id(struct label_names *names, struct event event)
                     (event_label(event)->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)))) {
         buffer_cut(&names->text, 0);
         names->add_text(&names->text, event);
-        *known = intern(names->texts, buffer_text(&names->text), names->text.count) + 1;
+        *known = (names->allows_twins ? intern_append : intern)(
+                     names->texts, buffer_text(&names->text), names->text.count) +
+                 1;
     }
     return *known - 1;
 }

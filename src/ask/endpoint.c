@@ -3,7 +3,7 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <stdio.h>
+
 #include <strings.h>
 
 #include "base/file.h"
@@ -15,7 +15,7 @@ enum { USUAL_TIMEOUT_S = 120, MOST_TIMEOUT_S = 3600, MOST_KEY_BYTES = 8192, SHOR
 static const char *setting(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *text_skip_spaces(value) ? text_skip_spaces(value) : NULL;
 }
 
 static bool is_one_word(const char *text)
@@ -38,9 +38,9 @@ static bool take_protocol(struct endpoint *endpoint, const char *url, struct err
     const char *name = setting("NSYSCOPE_ASK_API");
     bool looks_anthropic =
         !strcasecmp(endpoint->host, "api.anthropic.com") || file_has_suffix(url, "/messages");
-    if (name ? !strcmp(name, anthropic_protocol.name) : looks_anthropic)
+    if (name ? !strcasecmp(name, anthropic_protocol.name) : looks_anthropic)
         endpoint->protocol = &anthropic_protocol;
-    else if (!name || !strcmp(name, openai_protocol.name))
+    else if (!name || !strcasecmp(name, openai_protocol.name))
         endpoint->protocol = &openai_protocol;
     return endpoint->protocol || error_usage(error, "NSYSCOPE_ASK_API must be openai or anthropic");
 }
@@ -76,15 +76,15 @@ static bool take_key(struct endpoint *endpoint, struct error *error)
 {
     const char *path = setting("NSYSCOPE_ASK_KEY_FILE");
     const char *key = setting("NSYSCOPE_ASK_KEY");
-    char line[MOST_KEY_BYTES] = "";
-    if (path) {
-        FILE *file = fopen(path, "re");
-        if (!file)
-            return error_failed(error, "cannot read NSYSCOPE_ASK_KEY_FILE: %s", strerror(errno));
-        key = fgets(line, sizeof line, file) ? line : "";
-        fclose(file);
+    struct buffer text = {0};
+    if (path && !file_read_text(path, MOST_KEY_BYTES, &text, error)) {
+        buffer_free(&text);
+        /* Not its path, which may be the key in the wrong variable. */
+        return error_failed(error, "cannot read NSYSCOPE_ASK_KEY_FILE: %s", strerror(errno));
     }
-    endpoint->key = key ? text_trimmed(key) : NULL;
+    buffer_cut(&text, strcspn(buffer_text(&text), "\n"));
+    endpoint->key = path || key ? text_trimmed(path ? buffer_text(&text) : key) : NULL;
+    buffer_free(&text);
     return !endpoint->key || (*endpoint->key && is_one_word(endpoint->key)) ||
            error_usage(error, "the key in NSYSCOPE_ASK_KEY%s must be one word of ASCII",
                        path ? "_FILE" : "");

@@ -43,18 +43,22 @@ static void grow_slots(struct interner *interner)
     free(old);
 }
 
+uint32_t intern_append(struct interner *interner, const void *key, size_t size)
+{
+    vec_append(&interner->bytes, key, size);
+    vec_push(&interner->bytes, '\0');
+    vec_push(&interner->ends, interner->bytes.count);
+    return intern_count(interner) - 1;
+}
+
 uint32_t intern(struct interner *interner, const void *key, size_t size)
 {
     if (2 * interner->ends.count >= interner->slots.count)
         grow_slots(interner);
     uint32_t hash = (uint32_t)XXH3_64bits(key, size);
     uint64_t *slot = find_slot(interner, key, size, hash);
-    if (!*slot) {
-        vec_append(&interner->bytes, key, size);
-        vec_push(&interner->bytes, '\0');
-        vec_push(&interner->ends, interner->bytes.count);
-        *slot = (uint64_t)hash << 32 | interner->ends.count;
-    }
+    if (!*slot)
+        *slot = (uint64_t)hash << 32 | (intern_append(interner, key, size) + 1);
     return slot_id(*slot);
 }
 

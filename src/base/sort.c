@@ -2,7 +2,7 @@
 
 #include <endian.h>
 
-enum { FEW = 48, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { FEW = 48, MANY = 1 << 14, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, WIDE_DIGIT_BITS = 11 };
 
 static void insert_each(struct keyed *items, size_t count)
 {
@@ -36,17 +36,19 @@ void sort_keyed(struct keyed *items, size_t count)
 
     struct keyed *spare = memory_resize(NULL, count, sizeof *spare);
     struct keyed *from = items;
-    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
-        if (!((used >> shift) % DIGITS))
-            continue;
+    int bits = count < MANY ? DIGIT_BITS : WIDE_DIGIT_BITS;
+    size_t mask = ((size_t)1 << bits) - 1;
+    for (int shift = 0; shift < 64 && used >> shift; shift += bits) {
+        shift += __builtin_ctzll(used >> shift);
         struct keyed *to = from == items ? spare : items;
-        size_t next[DIGITS + 1] = {0};
+        size_t next[(1 << WIDE_DIGIT_BITS) + 1];
+        memset(next, 0, (mask + 2) * sizeof *next);
         for (size_t i = 0; i < count; i++)
-            next[(((uint64_t)from[i].key - (uint64_t)least) >> shift) % DIGITS + 1]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
+            next[((((uint64_t)from[i].key - (uint64_t)least) >> shift) & mask) + 1]++;
+        for (size_t digit = 1; digit <= mask; digit++)
             next[digit] += next[digit - 1];
         for (size_t i = 0; i < count; i++)
-            to[next[(((uint64_t)from[i].key - (uint64_t)least) >> shift) % DIGITS]++] = from[i];
+            to[next[(((uint64_t)from[i].key - (uint64_t)least) >> shift) & mask]++] = from[i];
         from = to;
     }
     if (from != items)
@@ -67,7 +69,7 @@ void sort_numbers(int64_t *numbers, size_t count)
         free(items);
 }
 
-enum { BYTES_PER_KEY = 7 };
+enum { BYTES_PER_KEY = 7, TWIN = -1 };
 
 /* Seven bytes from `at` on, the first the highest, with zeroes past the end. */
 static int64_t key_at(const struct interner *texts, uint32_t id, size_t at)
@@ -79,6 +81,13 @@ static int64_t key_at(const struct interner *texts, uint32_t id, size_t at)
     else if (at < size)
         memcpy(&key, intern_key(texts, id) + at, size - at);
     return (int64_t)(be64toh(key) >> DIGIT_BITS);
+}
+
+/* All but the first of equal texts, whose keys are of no more use. */
+static void mark_twins(struct keyed *equal, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        equal[i].key = TWIN;
 }
 
 vec_u32 sort_places_of_texts(const struct interner *texts)
@@ -107,12 +116,15 @@ vec_u32 sort_places_of_texts(const struct interner *texts)
             if (end - first > 1 && run[first].key % DIGITS)
                 vec_push(&ties,
                          (struct tie){tie.first + first, end - first, tie.at + BYTES_PER_KEY});
+            else
+                mark_twins(run + first, end - first);
         }
     }
     vec_u32 places = {0};
     vec_zeroed(&places, count);
     for (uint32_t place = 0; place < count; place++)
-        places.at[items[place].item] = place;
+        places.at[items[place].item] =
+            items[place].key == TWIN ? places.at[items[place - 1].item] : place;
     vec_free(&ties);
     free(items);
     return places;

@@ -190,6 +190,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct gathering gathering = {0};
     gathering.range_names =
         label_names_new(&gathering.range_texts, request->trace, stats_add_range_name);
+    gathering.range_names.allows_twins = true; /* sorting brings them together */
     gathering.kernel_names =
         label_names_new(&gathering.kernel_texts, request->trace, event_add_full_name);
     vec_each (subset, &request->selection.subsets) {

@@ -9,7 +9,7 @@ TEST(sorting_by_key_is_ascending_and_stable_for_any_keys)
         struct random random = random_seeded(seed);
         vec_keyed items = {0};
         vec_i64 keys = {0};
-        for (uint32_t i = 0; i < seed * seed; i++) {
+        for (uint32_t i = 0; i < (seed < 56 ? seed * seed : 20000); i++) {
             int64_t key = random_between(&random, -spreads[seed % 3], spreads[seed % 3]);
             vec_push(&keys, seed % 5 || i > 1 ? key : i ? INT64_MIN : INT64_MAX);
             vec_push(&items, (struct keyed){*vec_last(&keys), i});
@@ -43,6 +43,19 @@ TEST(texts_are_placed_as_strcmp_would_order_them)
             before += strcmp(intern_key(&texts, other), intern_key(&texts, id)) < 0;
         require_equal(places.at[id], before);
     }
+    vec_free(&places);
+    intern_free(&texts);
+}
+
+TEST(equal_texts_share_a_place)
+{
+    static const char *const words[] = {"a long name", "b", "a long name", "a long", "b", ""};
+    static const uint32_t right[] = {2, 4, 2, 1, 4, 0};
+    struct interner texts = {0};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        intern_append(&texts, words[i], strlen(words[i]));
+    vec_u32 places = sort_places_of_texts(&texts);
+    ck_assert_mem_eq(places.at, right, sizeof right);
     vec_free(&places);
     intern_free(&texts);
 }
