@@ -19,6 +19,8 @@ struct host {
 
     struct request held;
     char *held_key;
+    struct scope drawn_scope; /* of the last `lanes` on the lender */
+    struct selection drawn;
 };
 
 void host_free(struct host *host);

@@ -111,6 +111,8 @@ void host_free(struct host *host)
     free(host->held_key);
     host->held = (struct request){0};
     host->held_key = NULL;
+    selection_free(&host->drawn);
+    scope_free(&host->drawn_scope);
 }
 
 static void add_state(struct buffer *key, const char *path)
@@ -252,6 +254,27 @@ static json_t *command_line(const struct call *call, const struct request *reque
     return text;
 }
 
+/* A canvas asks for each frame under one filter, and selecting takes a pass over all events. */
+static bool run_request(struct host *host, struct request *request, struct result *result,
+                        struct error *error)
+{
+    if (request->command != &lanes_command || !host->lender || request_find(request, "iteration") ||
+        request_find(request, "bookmark") || request_find(request, "named-filter") ||
+        !request->scope.filter)
+        return request_run(request, result, error);
+    if (scope_equals(&host->drawn_scope, &request->scope))
+        request->selection = host->drawn;
+    else
+        selection_free(&host->drawn);
+    scope_free(&host->drawn_scope);
+    bool ran = request_run(request, result, error);
+    host->drawn = request->selection;
+    request->selection = (struct selection){0};
+    if (ran)
+        scope_copy(&host->drawn_scope, &request->scope);
+    return ran;
+}
+
 static json_t *run_call(struct call *call, struct error *error)
 {
     struct host *host = call->host;
@@ -272,7 +295,7 @@ static json_t *run_call(struct call *call, struct error *error)
     bool ready = request_parse(&request, call->flags.count, call->flags.at, error) &&
                  place_call(call, &request, error);
     json_t *line = command_line(call, &request);
-    json_t *answer = ready && request_run(&request, &result, error)
+    json_t *answer = ready && run_request(host, &request, &result, error)
                          ? call_answer(&result, call->page, error)
                          : NULL;
     json_object_set_new(answer, "command", line);

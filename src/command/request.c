@@ -101,7 +101,8 @@ bool request_run(struct request *request, struct result *result, struct error *e
     bool selects = command->input == INPUT_PROFILES;
     if (command->input == INPUT_SESSION && !request_open_session(request, NULL, error))
         return false;
-    if (selects && !(request_open(request, error) && request_select(request, error)))
+    if (selects && !(request_open(request, error) &&
+                     (request->selection.subsets.count || request_select(request, error))))
         return false;
     progress_begin(request->load.progress, NULL, 0);
     if (!command->run(request, result, error))

@@ -100,6 +100,7 @@ static bool serve(struct site *site, int listener, int port, struct error *error
         event_base_dispatch(base);
         evconnlistener_enable(evhttp_bound_socket_get_listener(bound));
     }
+    host_free(&site->host);
     if (http)
         evhttp_free(http);
     if (base)

@@ -126,7 +126,7 @@ TEST(the_key_is_in_no_argument_list_session_or_output)
 {
     sample_write(SAMPLE);
     mock_serve("openai", OPENAI_SAYS("It is " MOCK_KEY " \\u001b[2J"));
-    write_text_file("key", MOCK_KEY "\n");
+    write_text_file("key", "\xef\xbb\xbf" MOCK_KEY " \r\n");
     write_text_file(".curlrc", "trace-ascii = trace\n");
     write_text_file("curl",
                     kept(memory_format("#!/bin/sh\necho \"$@\" >arguments\nexec %s \"$@\"\n",

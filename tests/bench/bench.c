@@ -94,6 +94,7 @@ static void print_figures(const char *profile, const struct figures *large,
     print_line("peak memory", number_bytes((int64_t)large->first.peak_bytes).text,
                large->first.peak_bytes / large->viewer.events, 48, "bytes/event");
     print_time("key to frame, 99th percentile", large->viewer.frame, large, 0.01);
+    print_time("a browser's frame, 95th percentile", large->viewer.canvas, large, 0.02);
     print_time("changing the filter", large->viewer.filter, large, 0.1);
     print_time("changing the minimum duration", large->viewer.min_duration, large, 0.1);
     print_time("opening the merged tree", large->viewer.merged, large, 0.5);
@@ -111,6 +112,7 @@ static void print_growth(const struct figures *small, const struct figures *larg
     print_line("first open", "", large->first.seconds / small->first.seconds, 12, "times");
     print_line("peak memory", "", large->first.peak_bytes / small->first.peak_bytes, 12, "times");
     print_line("key to frame", "", large->viewer.frame / small->viewer.frame, 2, "times");
+    print_line("a browser's frame", "", large->viewer.canvas / small->viewer.canvas, 2, "times");
 }
 
 static char *full_path_of(const char *path)

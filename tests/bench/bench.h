@@ -28,6 +28,7 @@ struct viewer_costs {
     double filter; /* the slowest of several, each as its median */
     double min_duration;
     double merged;
+    double canvas; /* the answer to a browser's frame; 95th percentile */
 };
 
 struct viewer_costs measure_viewer(const char *profile, int repeats);

@@ -1,5 +1,7 @@
 /* What a key costs, from its arrival to a finished grid. */
 #include "bench.h"
+#include "command/call.h"
+#include "command/registry.h"
 #include "tui/commands.h"
 #include "tui/viewer.h"
 
@@ -67,6 +69,34 @@ static double frame_time(struct rig *rig)
     return seconds;
 }
 
+static double canvas_time(struct request *request)
+{
+    struct host host = {.lender = request, .is_for_people = true};
+    struct span all = request->trace->extent;
+    vec_samples samples = {0};
+    struct error error;
+    for (int64_t step = 0; step < (int64_t)ZOOMS * 4; step++) {
+        int64_t length_ns = MAX(span_length(all) >> (step / 4), 1000);
+        int64_t start_ns =
+            all.start_ns + span_length(all) / 2 - length_ns / 2 + length_ns / 16 * (step % 4);
+        json_t *arguments =
+            json_pack("{s[oo]sissss}", "window", json_sprintf("%lldns", (long long)start_ns),
+                      json_sprintf("%lldns", (long long)start_ns + length_ns), "columns", 700,
+                      "rows", "0-29", "filter", "e");
+        double start = seconds_now();
+        json_t *answer = host_call(&host, &lanes_command, arguments, &error);
+        vec_push(&samples, seconds_now() - start);
+        if (!answer)
+            bench_fail("lanes", error.message);
+        json_decref(answer);
+        json_decref(arguments);
+    }
+    double seconds = quantile(&samples, 0.95);
+    vec_free(&samples);
+    host_free(&host);
+    return seconds;
+}
+
 struct viewer_costs measure_viewer(const char *profile, int repeats)
 {
     static struct rig rig;
@@ -88,6 +118,7 @@ struct viewer_costs measure_viewer(const char *profile, int repeats)
     costs.merged = slowest(&rig, (const char *const[]){"v", NULL}, "v", repeats);
     press(&rig, "0");
     costs.frame = frame_time(&rig);
+    costs.canvas = canvas_time(&rig.request);
 
     viewer_free(&rig.viewer);
     grid_free(&rig.grid);

@@ -146,3 +146,14 @@ test('a report alone has its pages and no timeline', async (t) => {
   assert.equal(await page.$eval('#tabs', (tabs) => tabs.textContent), 'Nsight Compute');
   assert.equal(await page.$('.error'), null);
 });
+
+test('frames under a filter are those of the shell, whatever came before them', async () => {
+  const [base, token] = address.split('#token=');
+  for (const [filter, from] of [['gemm', '1'], ['gemm', '2'], ['(', '1'], ['flash', '1'], ['gemm', '1']]) {
+    const body = JSON.stringify({ filter, regex: true, window: [from, '3'], rows: String(streamRow) });
+    const answer = await fetch(`${base}api/lanes`, { method: 'POST', body, headers: { Authorization: `Bearer ${token}` } });
+    const { rows } = await answer.json();
+    assert.deepEqual(rows, filter === '(' ? undefined
+      : json('lanes', 'demo.sqlite', '--filter', filter, '--window', from, '3', '--rows', String(streamRow)).rows);
+  }
+});
