@@ -33,7 +33,8 @@ struct run {
 };
 
 struct slice_index {
-    vec_bits kept; /* empty where all are */
+    vec_i64 start_ns; /* of each block, so that a search touches few pages; not under a filter */
+    vec_bits kept;    /* empty where all are */
     VEC(uint64_t) covered_ns;
     vec_u32 longest;
 };
@@ -122,6 +123,7 @@ uint32_t track_previous(const struct track *track, uint32_t slice);
 struct span track_extent(const struct track *track);
 
 struct occupancy {
+    uint32_t rest; /* no slice before this one reaches past the window */
     int64_t covered_ns;
     uint32_t longest;   /* the slice that covers most, the first of equals; NONE if none touches */
     int64_t longest_ns; /* how much of the window it covers */

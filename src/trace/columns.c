@@ -11,6 +11,7 @@ static void add_slices(vec_columns *columns, struct slices *slices)
     ADD(columns, slices->tracks);
     ADD(columns, slices->index.covered_ns);
     ADD(columns, slices->index.longest);
+    ADD(columns, slices->index.start_ns);
 }
 
 static void add_outline(vec_columns *columns, struct outline *outline)

@@ -74,6 +74,10 @@ void slice_index_build(struct slice_index *index, const struct slices *slices)
         index->covered_ns.at[block + 1] = index->covered_ns.at[block] + summary.covered_ns;
         index->longest.at[blocks + block] = summary.longest;
     }
+    if (index == &slices->index)
+        vec_resize(&index->start_ns, blocks);
+    for (size_t block = 0; block < index->start_ns.count; block++)
+        index->start_ns.at[block] = slices->start_ns.at[block * SLICES_PER_BLOCK];
     uint32_t *tree = index->longest.at;
     for (size_t node = blocks; node-- > 1;)
         tree[node] = longer(slices, tree[2 * node], tree[2 * node + 1]);
@@ -81,6 +85,7 @@ void slice_index_build(struct slice_index *index, const struct slices *slices)
 
 void slice_index_free(struct slice_index *index)
 {
+    vec_free(&index->start_ns);
     vec_free(&index->kept);
     vec_free(&index->covered_ns);
     vec_free(&index->longest);
@@ -121,26 +126,50 @@ static struct summary summarise(const struct track *track, uint32_t from, uint32
     return whole;
 }
 
+/* The first of those times that is not before `wanted_ns`, or `end`. No branch has to be guessed.
+ */
+static uint32_t search(const int64_t *times_ns, uint32_t first, uint32_t end, int64_t wanted_ns)
+{
+    if (first >= end)
+        return first;
+    for (uint32_t count = end - first; count > 1; count -= count / 2)
+        first += (times_ns[first + count / 2] < wanted_ns) * (count / 2);
+    return first + (times_ns[first] < wanted_ns);
+}
+
 uint32_t track_seek(const struct track *track, int64_t time_ns)
 {
-    const int64_t *start_ns = track->slices->start_ns.at;
+    enum { TIMES_PER_LINE = 8 };
+    const struct slices *slices = track->slices;
     int64_t wanted_ns = time_ns - track->offset_ns;
-    uint32_t low = track->first;
-    for (uint32_t high = track->end; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (start_ns[middle] < wanted_ns)
-            low = middle + 1;
-        else
-            high = middle;
+    uint32_t first = track->first;
+    uint32_t end = track->end;
+    uint32_t low = (first + SLICES_PER_BLOCK - 1) / SLICES_PER_BLOCK;
+    uint32_t high = (uint32_t)MIN(end / SLICES_PER_BLOCK, slices->index.start_ns.count);
+    if (low < high) {
+        uint32_t block = search(slices->index.start_ns.at, low, high, wanted_ns);
+        first = block > low ? (block - 1) * SLICES_PER_BLOCK : first;
+        end = block < high ? block * SLICES_PER_BLOCK : end;
+        /* They are rarely in the processor's cache, and each probe would wait for its own. */
+        for (uint32_t slice = first; slice < MIN(end, first + SLICES_PER_BLOCK);
+             slice += TIMES_PER_LINE) {
+            __builtin_prefetch(&slices->start_ns.at[slice]);
+            __builtin_prefetch(&slices->length.at[slice]);
+        }
     }
-    return low;
+    return search(slices->start_ns.at, first, end, wanted_ns);
 }
 
 struct track track_within(const struct track *track, struct span window)
 {
     struct track part = *track;
     part.end = track_seek(track, window.end_ns);
-    part.first = track_seek(&part, window.start_ns);
+    /* A sweep's track starts where the last window ended, so look there first. */
+    bool is_near =
+        part.end - part.first > 2 && track_span(track, part.first + 1).start_ns >= window.start_ns;
+    struct track head = part;
+    head.end = is_near ? part.first + 1 : part.end;
+    part.first = track_seek(&head, window.start_ns);
     if (part.first > track->first && track_span(track, part.first - 1).end_ns > window.start_ns)
         part.first--;
     return part;
@@ -187,7 +216,7 @@ struct occupancy track_occupancy(const struct track *track, struct span window)
 {
     /* Only the first and the last slice can stick out of the window. */
     struct track part = track_within(track, window);
-    struct occupancy occupancy = {.longest = NONE};
+    struct occupancy occupancy = {.rest = part.end - (part.end > track->first), .longest = NONE};
     uint32_t count = part.end - part.first;
     if (count > 0)
         add_edge(&occupancy, track, part.first, window);

@@ -24,17 +24,20 @@ static void layers_init(struct layers *layers, const struct band *band, struct s
     }
 }
 
-static struct sample layers_sample(const struct layers *layers, struct span column)
+/* Columns come from left to right, so what lies before this one is dropped. */
+static struct sample layers_sample(struct layers *layers, struct span column)
 {
     struct sample sample = {.event = NO_EVENT};
     for (size_t i = 0; i < layers->count; i++) {
-        const struct track *track = &layers->tracks[i];
+        struct track *track = &layers->tracks[i];
+
         struct occupancy own = track_occupancy(track, column);
         sample.covered_ns = MIN(sample.covered_ns + own.covered_ns, span_length(column));
         if (own.longest != NONE && (!sample.event.profile || own.longest_ns > sample.own_ns))
             sample = (struct sample){band_event(layers->band, track, own.longest),
                                      track_span(track, own.longest), own.longest_ns,
                                      sample.covered_ns, own.longest % 2};
+        track->first = own.rest;
     }
     return sample;
 }
