@@ -30,7 +30,7 @@ export PKG_CONFIG_SYSROOT_DIR="$root" PKG_CONFIG_LIBDIR="$root/usr/lib/aarch64-l
 "${MAKE:-make}" BUILD="$build" CC=aarch64-linux-gnu-gcc LDFLAGS="-static -L$root/usr/lib/aarch64-linux-gnu" \
     CFLAGS="-O2 -isystem $root/usr/include -isystem $root/usr/include/aarch64-linux-gnu" static "$build/run-tests"
 
-printf '#!/bin/sh\nexec qemu-aarch64 "%s" "$@"\n' "$build/nsyscope-static" >"$build/emulated"
+printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$(command -v qemu-aarch64)" "$build/nsyscope-static" >"$build/emulated"
 chmod +x "$build/emulated"
 for only; do
     echo "$only"

@@ -10,7 +10,8 @@ HOME=$(mktemp -d)
 export HOME LANG=C.UTF-8
 unset XDG_CONFIG_HOME XDG_CACHE_HOME XDG_STATE_HOME LC_ALL TMUX MAKEFLAGS MAKELEVEL NSYSCOPE_ASK_URL
 on_tmux() { tmux -S "$HOME/tmux.socket" -f /dev/null "$@"; }
-trap 'on_tmux kill-server 2>/dev/null; rm -rf "$HOME"' EXIT
+# The shells write their histories as they end.
+trap 'on_tmux kill-server 2>/dev/null || true; sleep 1; rm -rf "$HOME" || true' EXIT
 cd "$HOME"
 
 fail() {

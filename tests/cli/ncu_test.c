@@ -297,7 +297,7 @@ TEST(instructions_get_their_text_from_nvdisasm)
     write_text_file("nvdisasm", "#!/bin/sh\necho '.text.other:\n /*0020*/ EXIT ;\n.text.k:\n "
                                 "/*0020*/  BAR.SYNC 0x0 ; /* 0x1 */'\n");
     ck_assert_int_eq(chmod("nvdisasm", 0755), 0);
-    setenv("PATH", getenv("HOME"), 1);
+    setenv("PATH", kept(file_full_path(".")), 1);
     const char *page = output_of("ncu", "source", "a.ncu-rep");
     assert_contains(line_with(page, "BAR.SYNC 0x0"), "70%");
     assert_lacks(page, "EXIT");
