@@ -4,13 +4,17 @@ set -eu
 
 debian="build-essential pkg-config libncurses-dev ncurses-bin libsqlite3-dev libunistring-dev
     libjansson-dev libpcre2-dev libxxhash-dev libzstd-dev libdw-dev libevent-dev nanopb libnanopb-dev protobuf-compiler
+    libelf-dev libbz2-dev liblzma-dev zlib1g-dev
     check libvterm-dev sqlite3 openmpi-bin curl
-    clang-format clang-tidy mandoc shellcheck $*"
-# Debian's would conflict with a Node from elsewhere, and Ubuntu's Chromium is a snap.
-command -v npm >/dev/null || debian="$debian nodejs npm"
-if ! command -v chromium >/dev/null && grep -qsx ID=debian /etc/os-release; then
-    debian="$debian chromium fonts-dejavu-core"
-fi
+    clang-format clang-tidy mandoc shellcheck"
+for package; do
+    case $package in
+    # Debian's would conflict with a Node from elsewhere, and Ubuntu's Chromium is a snap.
+    npm) command -v npm >/dev/null || debian="$debian nodejs npm" ;;
+    chromium) command -v chromium >/dev/null || ! grep -qsx ID=debian /etc/os-release || debian="$debian chromium" ;;
+    *) debian="$debian $package" ;;
+    esac
+done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     if pkg-config --exists ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent check vterm 2>/dev/null &&

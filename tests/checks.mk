@@ -47,7 +47,7 @@ test-aarch64: | $(AFTER_DEPS)
 	@MAKE='$(MAKE)' sh tests/aarch64.sh $(BUILD) $(ONLY)
 
 coverage: $(WEB_MODULES)/.package-lock.json
-	@sh src/deps.sh gcovr
+	@sh src/deps.sh gcovr chromium
 	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
 	@$(MAKE) -j1 BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' run-tests run-web-tests
 	@gcovr -r . -f src -f include -j 2 --gcov-ignore-parse-errors --sort-uncovered --txt - \
@@ -55,10 +55,12 @@ coverage: $(WEB_MODULES)/.package-lock.json
 	@echo "Each line is in $(BUILD)/coverage/index.html"
 
 $(WEB_MODULES)/.package-lock.json: tests/web/package-lock.json | $(AFTER_DEPS)
+	@sh src/deps.sh npm
 	@cd tests/web && npm ci --no-audit --no-fund --ignore-scripts
 
 # The page in headless Chromium, and MCP under its official client.
 test-web: | $(AFTER_DEPS)
+	@sh src/deps.sh chromium fonts-dejavu-core
 	@$(MAKE) $(SANITIZED) run-web-tests
 
 run-web-tests: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
@@ -130,7 +132,7 @@ format:
 	clang-format -i $(LINTED) $(HEADERS)
 
 screenshots: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
-	@sh src/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux
+	@sh src/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux chromium
 	@sh screenshots/make.sh $<
 
 -include $(TEST_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)
