@@ -11,12 +11,13 @@ struct compared {
     const struct selection *selection;
     const struct scope *scope;
     const struct iterations *iterations;
+    const char *flaw; /* why the capture cannot be trusted; or NULL */
 };
 
 /* A change of a mean, as a share of what it was: 0.05 is 5% more. Any of these may be NAN. */
 struct change {
     double share;
-    double low; /* its 95% confidence interval */
+    double low; /* its 99% confidence interval */
     double high;
 };
 
@@ -36,6 +37,12 @@ enum trend {
 /* "slower", "fewer"; NULL for TREND_UNKNOWN. */
 const char *trend_name(enum trend trend);
 
+/* Whether a verdict rules out a slowdown of more than the share `gate`. */
+static inline bool verdict_passes(enum trend verdict, struct change change, double gate)
+{
+    return verdict == TREND_SLOWER ? change.high <= gate : verdict != TREND_UNKNOWN;
+}
+
 struct difference {
     enum figure figure;
     struct event example[SIDES]; /* of a kernel or a range: the longest; or no event */
@@ -53,16 +60,15 @@ struct comparison {
     vec_text cautions;
     /* FIGURE_STEP first; kernels and ranges last, by the size of their change. */
     VEC(struct difference) differences;
-    enum trend verdict; /* TREND_UNKNOWN is inconclusive */
-    char *reason;       /* for that */
+    enum trend verdict;   /* TREND_UNKNOWN is inconclusive */
+    char *reason;         /* for that */
+    int64_t steps_needed; /* in each run, where too few of them leave the question open; else 0 */
 };
 
 struct comparing {
     struct compared sides[SIDES];
-    bool is_same_file;
     bool assumes_comparable; /* obstacles become cautions */
-    double open_change;      /* from which a slowdown that may be noise leaves the question open */
-    double least_change;     /* below which step time is the same */
+    double tolerance;        /* the share that `same` rules out */
 };
 
 void comparison_make(struct comparison *comparison, const struct comparing *comparing);

@@ -61,8 +61,7 @@ struct digest {
 
 struct digesting {
     bool calls_only;
-    const char *marker; /* or NULL */
-    bool regex;
+    struct step_rule rule;
     struct span window; /* on the trace's clock; the steps' figures are of the part in it */
     int threads;
 };

@@ -10,8 +10,20 @@ struct gap {
     struct span span; /* the part in scope */
     struct span whole;
     struct event before; /* the work that ends at its start, and the work that ends it */
-    struct event next;
+    struct event next;   /* at the edge of a cut, one of the two is no event */
 };
+
+/* Work beside the gap, which tells its profile, process and GPU. */
+static inline struct event gap_neighbour(const struct gap *gap)
+{
+    return gap->next.profile ? gap->next : gap->before;
+}
+
+/* The call that launched the work that ends it; or no event. */
+static inline struct event gap_launch(const struct gap *gap)
+{
+    return gap->next.profile ? event_link(gap->next) : NO_EVENT;
+}
 
 /* The gaps of one GPU that touch a stretch, in order. */
 struct gap_walk {
@@ -19,6 +31,7 @@ struct gap_walk {
     struct track work;
     uint32_t slice;
     struct span stretch;
+    struct span known;
 };
 
 struct gap_walk gap_walk_begin(const struct profile *profile, uint32_t gpu, struct span stretch);
@@ -74,7 +87,7 @@ struct gap_account {
 struct explainer {
     const struct profile *profile;
     uint32_t *hints;   /* for each track */
-    uint32_t *feeders; /* for each process, the thread that launches most */
+    uint32_t *feeders; /* for each process, the thread that launches most, or its host */
     uint32_t wrapped;  /* the range that was last asked about, and its outermost wrapper */
     uint32_t wrapper;
 };

@@ -26,6 +26,7 @@ struct file_clock {
 struct job_step {
     struct span span;
     enum iteration_status status;
+    char name[DIGEST_NAME_BYTES];
 };
 
 typedef VEC(struct digest) vec_digests;
@@ -37,6 +38,7 @@ struct job {
     VEC(struct member) members; /* by rank */
     size_t reference;           /* the member with most collectives */
     VEC(struct job_step) steps; /* where there are no iterations, one for the whole capture */
+    vec_step_names names;       /* of those, where there are iterations */
     bool has_iterations;
     struct span window; /* collectives that end outside it do not count */
 

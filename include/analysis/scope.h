@@ -44,6 +44,10 @@ void scope_set_filter(struct scope *scope, const char *text);
 /* Fails for a GPU, a rank or a window that the trace does not have, and says what it has. */
 bool scope_check(const struct scope *scope, const struct trace *trace, struct error *error);
 
+/* Whether it is picked, and touches the window. */
+bool iteration_in_scope(const struct iterations *iterations, uint32_t index,
+                        const struct scope *scope);
+
 /* Whether an iteration is steady, has a period, and lies with all of that in the scope. */
 bool iteration_counts(const struct iterations *iterations, uint32_t index,
                       const struct scope *scope);

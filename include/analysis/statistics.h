@@ -20,6 +20,15 @@ struct statistics {
 /* Sorts the values, and goes on pointing at them. */
 struct statistics statistics_of(int64_t *values, size_t count);
 
+/* Sorts the values. Of an even count, it is halfway between the middle two; of none, -1. */
+int64_t median_of(int64_t *values, size_t count);
+
+/* The least value that `percent` of them do not exceed. There is one. */
+static inline int64_t statistics_percentile(const struct statistics *statistics, int64_t percent)
+{
+    return statistics->sorted[(statistics->count * percent + 99) / 100 - 1];
+}
+
 /* A row of bars over equal ratios from the least value to the most. */
 void statistics_add_histogram(struct buffer *out, const struct statistics *statistics);
 

@@ -1,6 +1,6 @@
 /*
  * Which stretch of a GPU's time a question is about. It never reaches past the GPU's first and last
- * work, since the profile cannot tell whether anything was due then.
+ * work, since the profile cannot tell whether anything was due then; except in a cut, which can.
  */
 #pragma once
 
@@ -18,12 +18,16 @@ typedef VEC(struct gpu_scope) vec_gpus;
 vec_gpus selection_gpus(const struct selection *selection);
 
 /*
- * Where each of a run of iterations begins on a GPU, and then where the last ends. An iteration
- * begins when the host begins it, but no sooner than the GPU is done with earlier work. So the
- * stretches between the bounds leave nothing out, however far the host runs ahead.
+ * A step's time on a GPU. It begins when the host begins the step, but no sooner than the GPU is
+ * done with earlier work, and it ends where the next step's begins. So the stretches of a loop
+ * leave nothing out, however far the host runs ahead. The last of a loop ends with its own work.
  */
-vec_i64 stretch_bounds(const struct iterations *iterations, struct run run,
-                       const struct profile *profile, uint32_t gpu);
+struct span stretch_of_step(const struct iterations *iterations, uint32_t index,
+                            const struct profile *profile, uint32_t gpu);
+
+/* The same for each of a run of steps. They follow one another. The caller frees them. */
+vec_spans stretches_of_steps(const struct iterations *iterations, struct run run,
+                             const struct profile *profile, uint32_t gpu);
 
 /* What the scope's window and iterations leave of the GPU's time. It may not exist. */
 struct span stretch_in_time(struct gpu_scope on, const struct scope *scope);

@@ -11,16 +11,17 @@ enum bookmark_kind { BOOKMARK_POINT, BOOKMARK_RANGE, BOOKMARK_ITERATION };
 struct bookmark {
     enum bookmark_kind kind;
     struct span span;
-    struct run iterations; /* none where it has none */
+    struct value first; /* the numbers of its steps, where it has any that have numbers */
+    struct value last;
 };
 
 struct bookmark bookmark_of(const struct shelved *item);
 const char *bookmark_kind_name(enum bookmark_kind kind);
 
-/* One for a run of iterations. */
+/* One for a run of iterations. It holds their whole periods. */
 struct bookmark bookmark_of_iterations(const struct iterations *iterations, struct run run);
 
-/* Its iterations as they are numbered now, which a new marker may have changed; or none. */
+/* Its iterations, found by their times; none where another marker has changed those. */
 struct run bookmark_find_iterations(const struct bookmark *bookmark,
                                     const struct iterations *iterations);
 
@@ -35,5 +36,5 @@ bool bookmark_save(struct shelf *shelf, const char *name, const char *note,
 void bookmark_show(struct view *view, const struct shelved *item,
                    const struct iterations *iterations);
 
-/* Shows a run of iterations, with the first one's range selected. */
+/* Shows a run of iterations, with the first one's range selected, or else its first work. */
 void iterations_show(struct view *view, const struct iterations *iterations, struct run run);

@@ -196,8 +196,15 @@ bool request_check_time(const struct request *request, int64_t time_ns, struct e
 const struct iterations *request_iterations(struct request *request, struct error *error);
 
 /* Finds them anew, at the same address. */
-bool request_find_iterations(struct request *request, const char *marker, bool regex,
-                             struct error *error);
+bool request_find_iterations(struct request *request, struct step_rule rule, struct error *error);
+
+static inline struct step_rule session_step_rule(const struct session *session)
+{
+    return (struct step_rule){session->marker, session->marker_is_regex};
+}
+
+/* The first error that `doctor` finds in the open profiles, for the caller to free; or NULL. */
+char *request_find_flaw(struct request *request);
 
 /* Takes in a marker that another process has set. For a request that stays open. */
 void request_refresh(struct request *request);
@@ -209,10 +216,11 @@ bool request_open(struct request *request, struct error *error);
 bool request_select(struct request *request, struct error *error);
 
 /*
- * Opens other profiles, which it takes over, in the scope and with the marker of one that is open.
+ * Opens other profiles, which it takes over, in the scope of one that is open, and finds their
+ * steps by its rule.
  * The caller frees `other`, also on failure.
  */
-bool request_open_alike(struct request *other, const struct request *open, vec_text *paths,
+bool request_open_alike(struct request *other, struct request *open, vec_text *paths,
                         struct error *error);
 
 /* Undoes request_open(), so that other paths can be opened. Waits for the cache. */

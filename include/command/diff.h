@@ -8,14 +8,13 @@ struct diff {
     struct request *sides[SIDES];
     struct comparison comparison;
     double gate; /* a share, or NAN */
-    bool is_same_file;
 };
 
 /* Selects each side's scope, and compares them by the flags of the first. */
 bool diff_make(struct diff *diff, struct request *before, struct request *after,
                struct error *error);
 
-/* "faster: a step takes 117 ms, from 154 ms (-24.0%; 95% interval -26.1% to -21.9%)". */
+/* "faster: a step takes 117 ms, from 154 ms (-24.0%; 99% interval -26.1% to -21.9%)". */
 void diff_add_summary(struct buffer *out, const struct diff *diff);
 const char *diff_verdict(const struct diff *diff);
 bool diff_passes(const struct diff *diff);
@@ -32,6 +31,9 @@ void diff_add_rows(struct result *result, const struct diff *diff, size_t most_n
 bool diff_shows(const struct diff *diff, const struct difference *difference);
 void diff_add_name(struct buffer *out, const struct diff *diff, const struct difference *difference,
                    bool in_full);
+
+/* How many places later a step is in the run after: by its number where both have those, else 0. */
+int64_t diff_step_shift(const struct diff *diff);
 
 /* The iterations side by side. */
 void diff_add_steps(struct result *result, const struct diff *diff);

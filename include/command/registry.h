@@ -25,6 +25,7 @@
     X(report) \
     X(report_summary) \
     X(report_iterations) \
+    X(report_step) \
     X(report_gaps) \
     X(report_overlap) \
     X(report_kernels) \

@@ -6,9 +6,11 @@
 
 struct cut {
     const struct profile *profile;
-    const uint64_t *kept;  /* a bit for each event */
-    const uint64_t *whole; /* those of them whose starts are not moved to the window's */
-    struct span window;    /* on the profile's own clock; what touches it is clipped to it */
+    const uint64_t *kept;     /* a bit for each event */
+    const uint64_t *whole;    /* those of them whose starts are not moved to the window's */
+    struct span window;       /* on the profile's own clock; what touches it is clipped to it */
+    const struct span *known; /* for each GPU, the time that the cut stands for; on that clock */
+    const char *steps;        /* for the profile's `cut_steps`; or NULL */
 
     vec_text left_out; /* filled in: the tables that are not copied */
     int64_t rows;

@@ -115,6 +115,11 @@ struct field {
     const char *group; /* the JSON object that holds it, or NULL for the top level */
     struct column column;
     struct value value;
+    enum {
+        FIELD_MEMBER,
+        FIELD_LIST,
+        FIELD_ITEM
+    } place; /* those two make `group` a list of objects */
 };
 
 /* Where a row is on the timeline, for the viewer to go to. */
@@ -192,6 +197,12 @@ static inline void result_add_figure(struct result *result, const char *key, con
 {
     result_add_field(result, NULL, (struct column){key, title, type, false}, value);
 }
+
+/* A top-level list for programs, and then each object in it. The columns must outlive the result.
+ */
+void result_add_list(struct result *result, const char *key);
+void result_add_item(struct result *result, const char *list, const struct column *columns,
+                     const struct value *values, size_t count);
 
 void result_note(struct result *result, const char *format, ...) PRINTF(2);
 void result_warn(struct result *result, const char *warning);

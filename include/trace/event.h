@@ -83,3 +83,14 @@ int64_t event_message_bytes(struct event range);
 
 /* Adds an NVTX event's payload, if it has one. */
 bool event_add_payload(struct buffer *out, struct event event);
+
+/* When GPU work's launch call began; its own start where it has none. */
+static inline int64_t event_launch_ns(struct event work)
+{
+    uint32_t call = work.profile->sides.at[work.id].cuda.link;
+    return work.profile->events.start_ns.at[call == NONE ? work.id : call] +
+           work.profile->offset_ns;
+}
+
+/* Of a run of the profile's `launched`, the first that is launched at `time_ns` or later. */
+uint32_t launched_seek(const struct profile *profile, struct run launched, int64_t time_ns);

@@ -40,6 +40,10 @@ enum purpose {
     PURPOSE_LOADING, /* of a module, or compiling one */
     PURPOSE_STREAM_WAIT,
     PURPOSE_PROFILER,
+    PURPOSE_LAUNCH, /* of a kernel or a graph */
+    PURPOSE_BEGIN_CAPTURE,
+    PURPOSE_END_CAPTURE,
+    PURPOSES,
 };
 
 enum label_flag {
@@ -49,9 +53,10 @@ enum label_flag {
     LABEL_HAS_COLOUR = 1 << 3,
     LABEL_HAS_SEQ = 1 << 4,
     LABEL_HAS_OP_ID = 1 << 5,
-    LABEL_WRAPPER = 1 << 6,      /* the backtrace row around a call */
-    LABEL_NAME_MISSING = 1 << 7, /* its name only says which string that is */
-    LABEL_ASYNC = 1 << 8,        /* a call that is named so */
+    LABEL_WRAPPER = 1 << 6,       /* the backtrace row around a call */
+    LABEL_NAME_MISSING = 1 << 7,  /* its name only says which string that is */
+    LABEL_ASYNC = 1 << 8,         /* a call that is named so */
+    LABEL_WAITS_FOR_ALL = 1 << 9, /* a sync of the whole device */
 };
 
 enum payload_kind {

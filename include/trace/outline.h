@@ -1,7 +1,8 @@
 /*
  * Which ranges own which GPU work. Each piece of work is one leaf, under the ranges that were open
- * on the launching thread for the whole of its launch call, whenever the GPU ran it. The work of an
- * autograd thread also hangs, by inference, under the ranges that its main thread was in.
+ * on the launching thread for the whole of its launch call, whenever the GPU ran it. Work that
+ * another thread launches outside ranges of its own hangs, by inference, under those that the main
+ * thread was in. So do the ranges of an autograd thread.
  */
 #pragma once
 

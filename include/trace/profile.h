@@ -42,6 +42,9 @@ struct track_owner {
 struct process {
     uint32_t pid; /* NONE where the rows name no process */
     uint32_t name;
+    struct run
+        launched;    /* its work in the profile's `launched`, where no launch call is recorded */
+    struct run lost; /* in the profile's `lost_ns` */
 };
 
 struct thread {
@@ -51,7 +54,9 @@ struct thread {
     uint32_t host;            /* the thread in whose ranges it works by inference, or NONE */
     uint32_t guest;           /* the first thread whose host it is, or NONE */
     uint32_t next_guest;      /* of its own host, or NONE */
-    uint32_t operations;      /* how much GPU work it launched */
+    uint32_t is_autograd;     /* its own ranges lie under its host's too */
+    uint32_t operations;      /* how much GPU work it launched, */
+    uint32_t first_launched;  /* and where that begins in the profile's `launched` */
     struct run tracks[ROLES]; /* none for ROLE_WORK */
 };
 
@@ -60,6 +65,11 @@ static inline bool thread_is_background(const struct thread *thread)
 {
     return !thread->tracks[ROLE_RANGES].count && !thread->tracks[ROLE_MARKS].count &&
            !thread->tracks[ROLE_CALLS].count;
+}
+
+static inline struct run thread_launched(const struct thread *thread)
+{
+    return (struct run){thread->first_launched, thread->operations};
 }
 
 struct stream {
@@ -105,7 +115,8 @@ struct gpu {
     uint32_t number;
     uint32_t device;    /* or NONE */
     struct run streams; /* busiest first */
-    struct span span;
+    struct span span;   /* from its first work to its last */
+    struct span known;  /* the same; but a cut also knows the idle time at its edges */
     int64_t counts[EVENT_GRAPH + 1];
     struct run series[METRICS]; /* in the profile's samples */
 };
@@ -167,16 +178,21 @@ struct profile_facts {
     int64_t odd[ODDITIES];
     int64_t unclosed_ranges;
     int64_t without_launch;
-    int64_t start_utc_ns;     /* the wall clock at time 0, or 0 */
-    int64_t capture_ns;       /* how long recording lasted, or 0 */
-    struct span extent;       /* from the first event to the last; SPAN_NONE without events */
-    struct span captured;     /* the same, less the far ends of ranges that dwarf the rest */
+    int64_t launches;       /* calls that launch a kernel or a graph */
+    int64_t clock_error_ns; /* by how much the GPU's clock is late, where the calls contradict it */
+    int64_t start_utc_ns;   /* the wall clock at time 0, or 0 */
+    int64_t capture_ns;     /* how long recording lasted, or 0 */
+    struct span extent;     /* from the first event to the last; SPAN_NONE without events */
+    struct span captured;   /* the same, less the far ends of ranges that dwarf the rest */
     struct span whole_extent; /* of the file, where only a part of it is loaded; else SPAN_NONE */
     struct launched launched;
     uint32_t role_end[ROLES];
     uint32_t main_tracks; /* how many precede the background; all, if there is only that */
     uint32_t exporter;    /* these two are strings, or NONE */
     uint32_t schema;
+    uint32_t cut_steps;    /* a string: the steps that a cut was made of, as JSON; or NONE */
+    uint32_t is_work_only; /* its calls and ranges were not read */
+    uint32_t is_excerpt;   /* a cut or a part, in which a launch may lack its work by choice */
     uint32_t is_demo;
     uint32_t has_nvtx_table; /* also an empty one */
 };
@@ -195,6 +211,8 @@ struct profile {
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */
     struct outline outline;
+    vec_u32 launched; /* GPU work by thread, and then in the order of its launch calls */
+    vec_i64 lost_ns;  /* the starts of launches whose work is not recorded, by process */
     VEC(struct sample_point) samples;
     vec_u32 warnings; /* strings */
 

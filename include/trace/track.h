@@ -32,6 +32,9 @@ struct run {
     uint32_t count;
 };
 
+typedef VEC(struct run) vec_runs;
+typedef VEC(struct span) vec_spans;
+
 struct slice_index {
     vec_i64 start_ns; /* of each block, so that a search touches few pages; not under a filter */
     vec_bits kept;    /* empty where all are */

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/stretch.h"
+#include "base/text.h"
 #include "measured.h"
 
 static const char *const side_words[SIDES] = {"before", "after"};
@@ -19,6 +20,14 @@ static int64_t rows_of(const struct measured *side, enum event_kind kind)
     return rows;
 }
 
+/* Newer drivers put the maker's name before the model's. */
+static bool is_same_model(const char *a, const char *b)
+{
+    static const char maker[] = "NVIDIA ";
+    return text_same(a + (text_starts_with(a, maker) ? strlen(maker) : 0),
+                     b + (text_starts_with(b, maker) ? strlen(maker) : 0));
+}
+
 /* The first model that only `side` has, or NULL. Clears `*is_known` if any is not recorded. */
 static const char *model_only_in(const struct measured *side, const struct measured *other,
                                  bool *is_known)
@@ -32,7 +41,7 @@ static const char *model_only_in(const struct measured *side, const struct measu
         *is_known = *is_known && model;
         vec_each (their, &theirs) {
             const char *name = profile_gpu_model(their->subset->profile, their->gpu);
-            is_shared = is_shared || !name || !strcmp(name, model);
+            is_shared = is_shared || !name || is_same_model(name, model);
         }
         found = found || is_shared ? found : model;
     }
@@ -116,14 +125,38 @@ static void check_steps(struct comparison *comparison, const struct measured sid
                      "the run %s has %s, and the other has too few to compare",
                      side_words[counts[AFTER] > 1],
                      number_of((int64_t)MAX(counts[BEFORE], counts[AFTER]), "steady step").text));
-    bool by_kernels = first->method == METHOD_KERNELS && second->method == METHOD_KERNELS;
-    if (comparison->has_steps && !by_kernels && strcmp(first->basis, second->basis) != 0)
+    if (comparison->has_steps &&
+        (first->method == METHOD_KERNELS) != (second->method == METHOD_KERNELS))
         vec_push(&comparison->obstacles,
                  memory_format("a step is '%s' before, and '%s' after; name it with --marker",
                                first->basis, second->basis));
 }
 
-/* Steps stand for equal work, unless they are hardly alike. Without them, the calls must match. */
+/*
+ * Steps that were found in the launches may be different loops of the two runs. They are if all
+ * that both runs launch comes several times as often in one.
+ */
+static void check_loops(struct comparison *comparison, const struct measured sides[SIDES])
+{
+    double all_ns = 0;
+    double scaled_ns[SIDES] = {0};
+    if (!comparison->has_steps || sides[BEFORE].run->iterations->method != METHOD_KERNELS)
+        return;
+    vec_each (each, &comparison->differences) {
+        all_ns += each->figure == FIGURE_KERNEL ? each->ns[BEFORE] : 0;
+        for (size_t side = 0; side < SIDES && each->figure == FIGURE_KERNEL; side++)
+            if (each->calls[!side] > 0 && each->calls[side] > 1.8 * each->calls[!side])
+                scaled_ns[side] += each->ns[BEFORE];
+    }
+    if (fmax(scaled_ns[BEFORE], scaled_ns[AFTER]) > 0.8 * all_ns)
+        vec_push(
+            &comparison->obstacles,
+            memory_format("a step of the run %s is several of the other's; name a kernel that runs "
+                          "once in a step with --marker",
+                          side_words[scaled_ns[AFTER] > scaled_ns[BEFORE]]));
+}
+
+/* Steps stand for equal work, whatever they launch. Without them, the calls must match. */
 static void check_work(struct comparison *comparison, const struct measured sides[SIDES])
 {
     double kernels[SIDES] = {calls_in(&sides[BEFORE], &sides[BEFORE].kernels),
@@ -149,7 +182,11 @@ static void check_work(struct comparison *comparison, const struct measured side
     double unmatched = unmatched_ns / fmax(fmax(all_ns[BEFORE], all_ns[AFTER]), 1);
     bool are_strangers =
         shared_ns[BEFORE] < all_ns[BEFORE] / 2 && shared_ns[AFTER] < all_ns[AFTER] / 2;
-    if (ratio == 0)
+    if (!has_kernels)
+        vec_push(
+            &comparison->obstacles,
+            memory_text("neither run has kernels or graphs in scope, so no GPU work was measured"));
+    else if (ratio == 0)
         vec_push(&comparison->obstacles, memory_format("the run %s has no kernels in scope",
                                                        side_words[kernels[BEFORE] > 0]));
     else if (!comparison->has_steps && unmatched > 0.02)
@@ -158,15 +195,13 @@ static void check_work(struct comparison *comparison, const struct measured side
                                "by: calls worth %s of the time have no counterpart",
                                number_percent(fmin(unmatched, 1)).text));
     else if (comparison->has_steps && ratio < 0.9)
-        vec_push(
-            ratio < 0.6 ? &comparison->obstacles : &comparison->cautions,
-            memory_format("the amount of work differs: %.4g kernels a step before, and %.4g after",
-                          kernels[BEFORE], kernels[AFTER]));
+        vec_push(&comparison->cautions,
+                 memory_format("the work differs: %.4g kernels a step before, and %.4g after",
+                               kernels[BEFORE], kernels[AFTER]));
     else if (are_strangers)
-        vec_push(&comparison->obstacles,
-                 memory_format(
-                     "the work differs: most of the time is in %s that the other run does not have",
-                     has_kernels ? "kernels" : "ranges"));
+        vec_push(comparison->has_steps ? &comparison->cautions : &comparison->obstacles,
+                 memory_text("the work differs: most of the time is in kernels that the other run "
+                             "does not have"));
 }
 
 void comparability_check(struct comparison *comparison, const struct measured sides[SIDES])
@@ -177,6 +212,12 @@ void comparability_check(struct comparison *comparison, const struct measured si
                      memory_format("the run %s has no events in scope", side_words[side]));
     check_hardware(comparison, sides);
     check_work(comparison, sides);
+    for (size_t side = 0; side < SIDES; side++)
+        if (sides[side].run->flaw)
+            vec_push(&comparison->obstacles,
+                     memory_format("the capture %s is not sound: %s", side_words[side],
+                                   sides[side].run->flaw));
     check_tracing(comparison, sides);
     check_steps(comparison, sides);
+    check_loops(comparison, sides);
 }

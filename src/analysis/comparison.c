@@ -1,14 +1,16 @@
 #include <math.h>
 
 #include "measured.h"
+#include "step_change.h"
 
 enum { FEWEST_STEPS = 2 };
 
 /* A part that changes by less than this is the same. */
 static const double least_part_change = 0.02;
 
-/* A change as large as this, and yet within the noise, leaves the question open. */
+/* Where the noise is unknown, only a change as large as this counts; and a gain must be larger. */
 static const double large_change = 0.1;
+static const double large_gain = 0.25;
 
 const char *trend_name(enum trend trend)
 {
@@ -28,7 +30,7 @@ static enum trend trend_of(struct change change, double least)
 }
 
 static void add_figure(struct comparison *comparison, struct measured sides[SIDES],
-                       enum figure figure, double least)
+                       enum figure figure)
 {
     struct difference difference = {.figure = figure, .calls = {NAN, NAN}};
     for (size_t side = 0; side < SIDES; side++) {
@@ -38,7 +40,7 @@ static void add_figure(struct comparison *comparison, struct measured sides[SIDE
         difference.ns[side] = each->count ? each->mean : NAN;
     }
     difference.change = change_between(&difference.each[BEFORE], &difference.each[AFTER]);
-    difference.trend = trend_of(difference.change, least);
+    difference.trend = trend_of(difference.change, least_part_change);
     if (difference.ns[BEFORE] == 0 && !isnan(difference.ns[AFTER]))
         difference.trend = difference.ns[AFTER] > 0 ? TREND_NEW : TREND_SAME;
     if (difference.each[BEFORE].count || difference.each[AFTER].count)
@@ -103,30 +105,65 @@ static void sort_names(struct comparison *comparison, size_t first)
     free(order);
 }
 
-static void judge(struct comparison *comparison, const struct comparing *comparing)
+static void judge_steps(struct comparison *comparison, const struct comparing *comparing)
 {
     struct difference *step = comparison->differences.at;
-    if (comparing->is_same_file || comparing->assumes_comparable) {
+    struct pairing pairing = {
+        {comparing->sides[BEFORE].iterations, comparing->sides[AFTER].iterations},
+        {&comparison->steps[BEFORE], &comparison->steps[AFTER]},
+        {0}};
+    pairing_make(&pairing);
+    struct step_change change = step_change_of(&pairing, comparing->tolerance);
+    for (size_t side = 0; side < SIDES && !isnan(change.ns[side]); side++)
+        step->ns[side] = step->each[side].mean = change.ns[side];
+    step->change = change.change;
+    comparison->verdict = change.verdict;
+    comparison->reason = change.reason;
+    comparison->steps_needed = change.steps_needed;
+    vec_append(&comparison->cautions, change.cautions.at, change.cautions.count);
+    vec_free(&change.cautions);
+    pairing_free(&pairing);
+}
+
+/* One figure of each run has no interval, so it is never the same unless it is equal. */
+static void judge_once(struct comparison *comparison, const struct comparing *comparing)
+{
+    double share = comparison->differences.at[0].change.share;
+    if (share == 0)
+        comparison->verdict = TREND_SAME;
+    else if (share >= fmax(large_change, comparing->tolerance))
+        comparison->verdict = TREND_SLOWER;
+    else if (share <= -large_gain)
+        comparison->verdict = TREND_FASTER;
+    else if (isnan(share))
+        comparison->reason = memory_text("the run before takes no time");
+    else
+        comparison->reason = memory_format("one figure of each run cannot tell a change of %s from "
+                                           "noise; compare 5 steps or more, "
+                                           "each in an NVTX range",
+                                           number_change(share).text);
+    comparison->steps_needed = comparison->reason ? 5 : 0;
+}
+
+static void judge(struct comparison *comparison, const struct comparing *comparing)
+{
+    if (comparing->assumes_comparable) {
         vec_each (obstacle, &comparison->obstacles)
             vec_push(&comparison->cautions,
                      memory_format("taken to be comparable, though %s", *obstacle));
         vec_text_free(&comparison->obstacles);
     }
-    comparison->verdict = step->trend <= TREND_SLOWER ? step->trend : TREND_UNKNOWN;
-    if (comparing->is_same_file) {
-        comparison->verdict = TREND_SAME;
-    } else if (comparison->obstacles.count) {
-        comparison->reason = memory_text(comparison->obstacles.at[0]);
-    } else if (comparison->verdict == TREND_UNKNOWN) {
-        comparison->reason = memory_text("the run before takes no time");
-    } else if (step->trend == TREND_SAME && (fabs(step->change.share) >= large_change ||
-                                             step->change.share > comparing->open_change)) {
-        comparison->reason = memory_format(
-            "the steps vary too much to tell a change of %+.1f%% from noise; capture more of them",
-            100 * step->change.share);
+    if (comparison->has_steps &&
+        MAX(comparison->steps[BEFORE].count, comparison->steps[AFTER].count) > 1)
+        judge_steps(comparison, comparing);
+    else
+        judge_once(comparison, comparing);
+    if (comparison->obstacles.count) {
+        memory_replace_text(&comparison->reason, comparison->obstacles.at[0]);
+        comparison->verdict = TREND_UNKNOWN;
+        comparison->steps_needed = 0;
     }
-    if (comparison->reason)
-        comparison->verdict = step->trend = TREND_UNKNOWN;
+    comparison->differences.at[0].trend = comparison->verdict;
     vec_each (each, &comparison->differences)
         if (comparison->obstacles.count && each->figure < FIGURE_KERNEL)
             each->trend = TREND_UNKNOWN;
@@ -151,8 +188,7 @@ void comparison_make(struct comparison *comparison, const struct comparing *comp
                       comparison->has_steps ? &comparison->steps[side] : NULL);
 
     for (enum figure figure = 0; figure < FIGURE_KERNEL; figure++)
-        add_figure(comparison, sides, figure,
-                   figure == FIGURE_STEP ? comparing->least_change : least_part_change);
+        add_figure(comparison, sides, figure);
     size_t first_name = comparison->differences.count;
     add_names(comparison, sides,
               (struct grouping *const[]){&sides[BEFORE].kernels, &sides[AFTER].kernels},

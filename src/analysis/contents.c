@@ -86,11 +86,11 @@ void contents_describe_window(struct buffer *out, const struct selection *select
 void contents_describe_pace(struct buffer *out, const struct iterations *iterations, uint32_t index)
 {
     const struct iteration *iteration = &iterations->all.at[index];
+    int64_t median_ns = iteration_kind(iterations, index)->median_period_ns;
     int64_t pace_ns = iteration_pace_ns(iteration);
     buffer_format(out, "%s%s", iteration->period_ns < 0 ? "≥ " : "", duration_text(pace_ns).text);
     if (iteration->status != ITERATION_STEADY)
         buffer_add(out, iteration->status == ITERATION_WARM_UP ? " · warm-up" : " · cut off");
-    else if (iterations->median_period_ns > 0 && (iteration->period_ns >= 0 || iteration->outlier))
-        buffer_format(out, " · %.1f× median",
-                      (double)pace_ns / (double)iterations->median_period_ns);
+    else if (median_ns > 0 && (iteration->period_ns >= 0 || iteration->outlier))
+        buffer_format(out, " · %.1f× median", (double)pace_ns / (double)median_ns);
 }

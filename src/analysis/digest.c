@@ -175,16 +175,16 @@ static void add_steps(struct stepping *stepping, struct digest_gpu *gpu,
 {
     const struct profile *profile = stepping->on.subset->profile;
     uint32_t count = (uint32_t)iterations->all.count;
-    vec_i64 bounds = stretch_bounds(iterations, (struct run){0, count}, profile, gpu->index);
+    vec_spans stretches =
+        stretches_of_steps(iterations, (struct run){0, count}, profile, gpu->index);
     struct buffer name = {0};
     int64_t counted = 0;
     gpu->steps_at = stepping->digest->body.count;
     gpu->steps = 1 + count;
-    add_step(stepping, (struct digest_step){.span = profile->gpus.at[gpu->index].span}, !count,
+    add_step(stepping, (struct digest_step){.span = profile->gpus.at[gpu->index].known}, !count,
              !count);
     for (uint32_t i = 0; i < count; i++) {
-        struct digest_step step = {.span = {bounds.at[i], bounds.at[i + 1]},
-                                   .status = iterations->all.at[i].status};
+        struct digest_step step = {.span = stretches.at[i], .status = iterations->all.at[i].status};
         bool counts = step.status == ITERATION_STEADY && span_overlap(step.span, stepping->window);
         buffer_cut(&name, 0);
         iteration_add_name(&name, iterations, i);
@@ -195,7 +195,7 @@ static void add_steps(struct stepping *stepping, struct digest_gpu *gpu,
     gpu->idle_ns = store_sums(&stepping->idle, profile, counted);
     gpu->kernel_ns = store_sums(&stepping->kernels, profile, counted);
     buffer_free(&name);
-    vec_free(&bounds);
+    vec_free(&stretches);
 }
 
 static bool add_all_steps(struct digest *digest, struct profile *alone,
@@ -210,7 +210,7 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
     struct selection all;
     struct stepping stepping = {.digest = digest, .window = window};
     struct by_name *sums[] = {&stepping.own_idle, &stepping.idle, &stepping.kernels};
-    if (!iterations_find(&iterations, &trace, digesting->marker, digesting->regex, error))
+    if (!iterations_find(&iterations, &trace, digesting->rule, digesting->threads, error))
         return false;
     selection_init(&all, &trace, &(struct scope){0}, digesting->threads, error);
     explainer_init(&stepping.explainer, alone);

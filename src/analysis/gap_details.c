@@ -34,7 +34,7 @@ static void add_parts(vec_details *details, const struct gap *gap, struct gap_ac
                       duration_text(part->ns).text);
         add_reason(&text, account.largest, part->call);
         if (account.largest == REASON_UNKNOWN)
-            buffer_add(&text, event_link(gap->next).profile
+            buffer_add(&text, gap_launch(gap).profile
                                   ? ": it was launched, and the profile does not show what held it"
                                   : ": the launch of the next work is not in this file");
         finish(details, title, &text);
@@ -47,7 +47,11 @@ static void add_parts(vec_details *details, const struct gap *gap, struct gap_ac
 
 static void add_next(struct buffer *out, const struct gap *gap)
 {
-    struct event launch = event_link(gap->next);
+    struct event launch = gap_launch(gap);
+    if (!gap->next.profile) {
+        buffer_add(out, "the end of this cut");
+        return;
+    }
     buffer_format(out, "%.60s on stream %u", event_name(gap->next), event_stream(gap->next)->id);
     if (!launch.profile)
         return;
@@ -61,7 +65,7 @@ static void add_next(struct buffer *out, const struct gap *gap)
 void gap_details(vec_details *details, const struct trace *trace, const struct gap *gap)
 {
     enum { MOST_RANGES = 16 };
-    const struct profile *profile = gap->next.profile;
+    const struct profile *profile = gap_neighbour(gap).profile;
     struct buffer text = {0};
     struct explainer explainer;
     struct gap_account account;
@@ -71,7 +75,7 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
     explainer_free(&explainer);
 
     buffer_format(&text, "%s for %s from %s",
-                  trace_gpu_name(trace, profile, event_stream(gap->next)->gpu).text,
+                  trace_gpu_name(trace, profile, event_stream(gap_neighbour(gap))->gpu).text,
                   duration_text(span_length(gap->span)).text,
                   duration_text_in(gap->span.start_ns, SECOND_NS, MICROSECOND_NS).text);
     finish(details, "idle", &text);

@@ -9,24 +9,26 @@
 struct gap_walk gap_walk_begin(const struct profile *profile, uint32_t gpu, struct span stretch)
 {
     struct track work = profile_union(profile, gpu, UNION_ALL);
-    uint32_t slice = track_seek(&work, stretch.start_ns);
-    return (struct gap_walk){profile, work, MAX(slice, work.first + 1), stretch};
+    return (struct gap_walk){profile, work, track_seek(&work, stretch.start_ns), stretch,
+                             profile_shift(profile, profile->gpus.at[gpu].known)};
 }
 
 bool gap_walk_next(struct gap_walk *walk, struct gap *gap)
 {
     const uint32_t *events = walk->work.slices->item.at;
-    while (walk->slice < walk->work.end) {
+    while (walk->slice <= walk->work.end && walk->work.first < walk->work.end) {
         uint32_t next = walk->slice++;
-        struct span whole = {track_span(&walk->work, next - 1).end_ns,
-                             track_span(&walk->work, next).start_ns};
+        bool has_before = next > walk->work.first;
+        bool has_next = next < walk->work.end;
+        struct span whole = {
+            has_before ? track_span(&walk->work, next - 1).end_ns : walk->known.start_ns,
+            has_next ? track_span(&walk->work, next).start_ns : walk->known.end_ns};
         if (whole.start_ns >= walk->stretch.end_ns)
             break;
         if (span_overlap(whole, walk->stretch)) {
-            *gap = (struct gap){span_common(whole, walk->stretch),
-                                whole,
-                                {walk->profile, events[next - 1]},
-                                {walk->profile, events[next]}};
+            *gap = (struct gap){span_common(whole, walk->stretch), whole,
+                                event_in(walk->profile, has_before ? events[next - 1] : NONE),
+                                event_in(walk->profile, has_next ? events[next] : NONE)};
             return true;
         }
     }
@@ -55,10 +57,10 @@ const struct reason_words *reason_words(enum reason reason)
 
 enum reason reason_of_call(struct event call)
 {
-    static const enum reason reasons[] = {[PURPOSE_SYNC] = REASON_SYNC,
-                                          [PURPOSE_ALLOCATION] = REASON_ALLOCATION,
-                                          [PURPOSE_LOADING] = REASON_LOADING,
-                                          [PURPOSE_PROFILER] = REASON_PROFILER};
+    static const enum reason reasons[PURPOSES] = {[PURPOSE_SYNC] = REASON_SYNC,
+                                                  [PURPOSE_ALLOCATION] = REASON_ALLOCATION,
+                                                  [PURPOSE_LOADING] = REASON_LOADING,
+                                                  [PURPOSE_PROFILER] = REASON_PROFILER};
     const struct label *label = event_label(call);
     struct event work = event_link(call);
     if (label->call.purpose != PURPOSE_COPY)
@@ -87,6 +89,11 @@ void explainer_init(struct explainer *explainer, const struct profile *profile)
         uint32_t *feeder = &explainer->feeders[thread->process];
         if (thread->operations > (*feeder == NONE ? 0 : profile->threads.at[*feeder].operations))
             *feeder = i;
+    }
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        uint32_t *feeder = &explainer->feeders[i];
+        if (*feeder != NONE && profile->threads.at[*feeder].host != NONE)
+            *feeder = profile->threads.at[*feeder].host;
     }
 }
 
@@ -202,22 +209,32 @@ static struct doing why_queued(const struct gap *gap, struct event launch)
         struct event wait = wait_before(gap->next, launch);
         return (struct doing){wait.profile ? REASON_STREAM : REASON_UNKNOWN, wait};
     }
-    bool was_held =
-        launched_ns <= gap->whole.start_ns && event_stream(gap->before) != event_stream(gap->next);
+    bool was_held = launched_ns <= gap->whole.start_ns && gap->before.profile &&
+                    event_stream(gap->before) != event_stream(gap->next);
     return was_held ? (struct doing){REASON_STREAM, NO_EVENT}
                     : (struct doing){REASON_LAUNCH, launch};
 }
 
+/* The thread that launched the next work; or where that is not known, its process's main one. */
+static uint32_t awaited_thread(const struct explainer *explainer, const struct gap *gap)
+{
+    struct event launch = gap_launch(gap);
+    return launch.profile ? event_thread(launch)
+                          : explainer->feeders[event_stream(gap_neighbour(gap))->process];
+}
+
 void gap_explain(struct explainer *explainer, const struct gap *gap, struct gap_account *account)
 {
-    struct event launch = event_link(gap->next);
+    struct event launch = gap_launch(gap);
     *account = (struct gap_account){.largest = REASON_UNKNOWN};
-    if (!launch.profile) {
+    if (!launch.profile && (gap->next.profile || awaited_thread(explainer, gap) == NONE)) {
         account->parts[REASON_UNKNOWN].ns = span_length(gap->span);
         return;
     }
-    int64_t launched_ns = CLAMP(event_span(launch).end_ns, gap->span.start_ns, gap->span.end_ns);
-    uint32_t thread = launched_ns > gap->span.start_ns ? event_thread(launch) : NONE;
+    int64_t launched_ns = gap->span.end_ns;
+    if (launch.profile)
+        launched_ns = CLAMP(event_span(launch).end_ns, gap->span.start_ns, gap->span.end_ns);
+    uint32_t thread = launched_ns > gap->span.start_ns ? awaited_thread(explainer, gap) : NONE;
     for (int64_t at_ns = gap->span.start_ns, until_ns = 0; at_ns < launched_ns; at_ns = until_ns) {
         until_ns = launched_ns;
         struct doing doing = family_doing_at(explainer, thread, launch, at_ns, &until_ns);
@@ -283,9 +300,7 @@ static uint32_t outermost_wrapper(const struct profile *profile, uint32_t range)
 struct event gap_range(struct explainer *explainer, const struct gap *gap)
 {
     const struct profile *profile = explainer->profile;
-    uint32_t launcher = event_thread(gap->next);
-    if (launcher == NONE)
-        launcher = explainer->feeders[event_stream(gap->next)->process];
+    uint32_t launcher = awaited_thread(explainer, gap);
     struct candidate best = {NO_EVENT, 0, -1};
     for (int attempt = 0; attempt < 2 && best.covered_ns <= span_length(gap->span) / 2; attempt++)
         for (uint32_t thread = launcher; thread != NONE; thread = profile->threads.at[thread].host)

@@ -19,7 +19,7 @@ static bool is_named(const struct gap_filter *filter, struct explainer *explaine
                      const struct gap *gap)
 {
     const struct subset *subset = selection_subset(&filter->named, explainer->profile);
-    if (subset_has(subset, gap->next.id))
+    if (gap->next.profile && subset_has(subset, gap->next.id))
         return true;
     const struct outline *outline = &explainer->profile->outline;
     struct event range = gap_range(explainer, gap);

@@ -1,36 +1,96 @@
-/* Questions about iterations that have been found. */
+/* Questions about steps that have been found. */
+#include <ctype.h>
+
 #include "analysis/iterations.h"
 #include "base/text.h"
 
-void iterations_describe(struct buffer *out, const struct iterations *iterations,
-                         const struct trace *trace)
+const char *iteration_method_key(enum iteration_method method)
 {
-    static const char *const methods[] = {
-        [METHOD_NUMBERED] = "the numbered NVTX ranges",
-        [METHOD_REPEATING] = "the repeating NVTX ranges that start with",
-        [METHOD_KERNELS] =
-            "a repeating sequence of kernels, as there are no NVTX ranges; it starts with",
-        [METHOD_MARKER] = "the NVTX ranges that match the marker",
-    };
-    if (iterations->all.count)
-        buffer_format(out, "iterations come from %s '%s'", methods[iterations->method],
-                      iterations->basis);
-    else if (iterations->method == METHOD_MARKER)
-        buffer_format(out, "no iterations: no NVTX range matches the marker '%s'",
-                      iterations->basis);
-    else if (trace_has_ranges(trace))
-        buffer_add(out, "no iterations: no NVTX range looks like a step; name one with --marker");
-    else
-        buffer_add(out,
-                   "no iterations: there are no NVTX ranges, and no sequence of kernels repeats");
+    static const char *const keys[METHODS] = {[METHOD_NUMBERED] = "numbered_nvtx",
+                                              [METHOD_REPEATING] = "repeating_nvtx",
+                                              [METHOD_KERNELS] = "kernel_sequence",
+                                              [METHOD_MARKER] = "marker"};
+    return keys[method];
 }
 
-uint32_t iterations_before(const struct iterations *iterations, int64_t time_ns)
+const char *iteration_status_key(enum iteration_status status)
+{
+    static const char *const keys[] = {[ITERATION_STEADY] = "steady",
+                                       [ITERATION_WARM_UP] = "warm-up",
+                                       [ITERATION_CUT_OFF] = "cut-off"};
+    return keys[status];
+}
+
+void iterations_add_rule(struct buffer *out, const struct iterations *iterations)
+{
+    static const char *const methods[METHODS] = {
+        [METHOD_NUMBERED] = "the numbered NVTX ranges",
+        [METHOD_REPEATING] = "the repeating NVTX ranges that start with",
+        [METHOD_KERNELS] = "a repeating sequence of launches that starts with",
+        [METHOD_MARKER] = "the marker",
+    };
+    buffer_format(out, "%s '%s'", methods[iterations->method], iterations->basis);
+}
+
+void iterations_describe(struct buffer *out, const struct iterations *iterations)
+{
+    if (iterations->all.count) {
+        buffer_add(out, "iterations come from ");
+        iterations_add_rule(out, iterations);
+    } else if (iterations->method == METHOD_MARKER) {
+        buffer_format(out, "no iterations: no range, call or kernel matches the marker '%s'",
+                      iterations->basis);
+    } else {
+        buffer_format(out,
+                      "no iterations: no range looks like a step, and %s. Put an NVTX range such "
+                      "as 'step 7' around each step, or name a range, call or kernel with --marker",
+                      iterations->remark ? iterations->remark : "no sequence of launches repeats");
+    }
+}
+
+void iteration_add_label(struct buffer *out, const struct iterations *iterations, uint32_t index)
+{
+    const struct step_name *name = &iterations->names.at[index];
+    iteration_add_name(out, iterations, index);
+    if (name->text && !(iterations->has_own_numbers && name->number >= 0))
+        buffer_format(out, " (%s)", iteration_key(iterations, index).text);
+}
+
+char *iterations_pattern(const struct iterations *iterations)
+{
+    struct buffer pattern = {0};
+    if (!iterations->all.count || !iterations->names.at[0].text)
+        return NULL;
+    for (size_t id = 0; id < iterations->kinds.count; id++) {
+        uint32_t family = iterations->kinds.at[id].family;
+        if (id && family == iterations->kinds.at[id - 1].family)
+            continue;
+        buffer_add(&pattern, id ? "|" : "^(?:");
+        /* A "#" stands for a number, or for itself. */
+        for (const char *c = intern_key(&iterations->texts, family); *c; c++) {
+            if (*c == '#')
+                buffer_add(&pattern, "(?:#|\\d++)");
+            else
+                buffer_format(&pattern, ispunct((unsigned char)*c) ? "\\%c" : "%c", *c);
+        }
+    }
+    buffer_add(&pattern, ")$");
+    return buffer_take(&pattern);
+}
+
+int64_t iterations_median_ns(const struct iterations *iterations)
+{
+    return iterations->kinds.count ? iterations->kinds.at[iterations->main_kind].median_period_ns
+                                   : -1;
+}
+
+static uint32_t count_before(const struct iterations *iterations, int64_t time_ns, bool on_gpu)
 {
     uint32_t low = 0;
     for (uint32_t high = (uint32_t)iterations->all.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (iterations->all.at[middle].span.start_ns < time_ns)
+        const struct iteration *step = &iterations->all.at[middle];
+        if ((on_gpu ? step->paced_ns : step->span.start_ns) < time_ns)
             low = middle + 1;
         else
             high = middle;
@@ -38,157 +98,166 @@ uint32_t iterations_before(const struct iterations *iterations, int64_t time_ns)
     return low;
 }
 
-uint32_t iterations_at(const struct iterations *iterations, int64_t time_ns)
+uint32_t iterations_before(const struct iterations *iterations, int64_t time_ns)
 {
-    uint32_t begun = iterations_before(iterations, time_ns + 1);
+    return count_before(iterations, time_ns, false);
+}
+
+uint32_t iterations_at(const struct iterations *iterations, int64_t time_ns, bool on_gpu)
+{
+    uint32_t begun = count_before(iterations, time_ns + 1, on_gpu);
     if (!begun)
         return NONE;
-    const struct iteration *last = &iterations->all.at[begun - 1];
-    return begun < iterations->all.count || time_ns <= last->span.end_ns ? begun - 1 : NONE;
+    bool is_over = time_ns > iterations_extent(iterations, (struct run){begun - 1, 1}).end_ns;
+    return is_over ? NONE : begun - 1;
 }
 
-uint32_t iterations_holding(const struct iterations *iterations, uint32_t index, struct event event)
+uint32_t iterations_owner(const struct iterations *iterations, struct event event)
 {
-    enum { MOST_ABREAST = 64 };
-    uint32_t node = outline_node_for(event);
-    for (uint32_t back = 0; back <= MIN(index, (uint32_t)MOST_ABREAST); back++) {
-        struct run turns = iterations->all.at[index - back].turns;
-        for (uint32_t i = 0; i < turns.count; i++) {
-            const struct turn *turn = &iterations->turns.at[turns.first + i];
-            if (turn->profile == event.profile && node >= turn->first_node && node < turn->end_node)
-                return index - back;
+    enum { MOST_ABREAST = 256 };
+    const struct profile *profile = event.profile;
+    bool is_work = event_is_gpu_work(event);
+    int64_t time_ns = is_work ? event_launch_ns(event) : event_span(event).start_ns;
+    uint32_t thread = event_thread(event);
+    uint32_t process = is_work ? event_stream(event)->process : profile->threads.at[thread].process;
+    const struct turn *latest = NULL;
+    uint32_t begun = iterations_before(iterations, time_ns + 1);
+    for (uint32_t index = begun; index-- > 0 && begun - index <= MOST_ABREAST;) {
+        struct run turns = iterations->all.at[index].turns;
+        for (const struct turn *turn = iterations->turns.at + turns.first;
+             turn < iterations->turns.at + turns.first + turns.count; turn++) {
+            if (turn->profile != profile || turn->process != process ||
+                turn->span.start_ns > time_ns)
+                continue;
+            if (turn->thread == thread)
+                return time_ns < turn->until_ns ? index : NONE;
+            if (!latest || turn->span.start_ns > latest->span.start_ns)
+                latest = turn;
         }
     }
-    return index;
-}
-
-void iteration_add_name(struct buffer *out, const struct iterations *iterations, uint32_t index)
-{
-    if (iterations->method == METHOD_KERNELS)
-        buffer_format(out, "iteration %u", index);
-    else
-        event_add_shown_name(out, iteration_event(iterations, index), false);
-}
-
-static bool pick_by_name(const struct iterations *iterations, const char *text, struct run *picked,
-                         struct error *error)
-{
-    struct buffer name = {0};
-    *picked = (struct run){0};
-    for (uint32_t i = 0; i < iterations->all.count; i++) {
-        buffer_cut(&name, 0);
-        iteration_add_name(&name, iterations, i);
-        if (text_same(name.at, text) && !picked->count++)
-            picked->first = i;
-    }
-    buffer_cut(&name, 0);
-    iteration_add_name(&name, iterations, 0);
-    if (picked->count > 1)
-        error_set(error, ERROR_USAGE,
-                  "%u iterations are named '%s'; give one by its number, such as %u", picked->count,
-                  text, picked->first);
-    else if (!picked->count)
-        error_set(error, ERROR_USAGE,
-                  "no iteration is named '%s'; there are 0 to %zu, and the first is '%s'", text,
-                  iterations->all.count - 1, name.at);
-    buffer_free(&name);
-    return picked->count == 1;
+    return latest && thread != NONE && time_ns < latest->until_ns ? latest->iteration : NONE;
 }
 
 bool iterations_pick(const struct iterations *iterations, const char *text, struct run *picked,
                      struct error *error)
 {
-    char *trimmed = text_trimmed(text);
-    char *numbers = memory_text(trimmed);
-    char *dash = *numbers ? strchr(numbers + 1, '-') : NULL;
-    int64_t first = 0;
-    int64_t last = 0;
-    if (dash)
-        *dash = '\0';
-    bool found = false;
-    if (!number_parse(numbers, &first) || !number_parse(dash ? dash + 1 : numbers, &last))
-        found = pick_by_name(iterations, trimmed, picked, error);
-    else if ((found = first >= 0 && first <= last && (uint64_t)last < iterations->all.count))
-        *picked = (struct run){(uint32_t)first, (uint32_t)(last - first + 1)};
-    else
-        error_set(error, ERROR_USAGE, "there is no iteration %s; the profile has 0 to %zu", trimmed,
-                  iterations->all.count - 1);
-    free(numbers);
-    free(trimmed);
-    return found;
-}
-
-static void turn_each_work(const struct turn *turn, void (*take)(void *context, struct event work),
-                           void *context)
-{
-    const struct profile *profile = turn->profile;
-    if (turn->first_node != NONE) {
-        for (uint32_t node = turn->first_node; node < turn->end_node; node++)
-            if (profile->outline.event.at[node] < profile->facts.role_end[ROLE_WORK])
-                take(context, outline_member(profile, node));
-        return;
-    }
-    struct run streams = profile->gpus.at[turn->lane].streams;
-    for (uint32_t i = 0; i < streams.count; i++) {
-        struct run tracks = profile->streams.at[streams.first + i].tracks;
-        for (uint32_t n = 0; n < tracks.count; n++) {
-            struct track track = profile_track(profile, tracks.first + n);
-            uint32_t end = track_seek(&track, turn->next_ns);
-            for (uint32_t id = track_seek(&track, turn->span.start_ns); id < end; id++)
-                take(context, (struct event){profile, id});
-        }
-    }
+    char *word = text_trimmed(text);
+    bool is_slowest = text_same(word, "slowest");
+    bool is_typical = text_same(word, "typical");
+    free(word);
+    if (!is_slowest && !is_typical)
+        return step_names_pick(&iterations->names, text, picked, error);
+    if (!iterations->by_pace.count)
+        return error_usage(error, "no iteration is %s, as all are warm-up or cut off",
+                           is_slowest ? "the slowest" : "typical");
+    uint32_t typical = iterations->kinds.at[iterations->main_kind].typical;
+    *picked = (struct run){is_slowest || typical == NONE ? iterations->by_pace.at[0] : typical, 1};
+    return true;
 }
 
 void iteration_each_work(const struct iterations *iterations, uint32_t index,
                          void (*take)(void *context, struct event work), void *context)
 {
     struct run turns = iterations->all.at[index].turns;
-    for (uint32_t i = 0; i < turns.count; i++)
-        turn_each_work(&iterations->turns.at[turns.first + i], take, context);
+    for (const struct turn *turn = iterations->turns.at + turns.first;
+         turn < iterations->turns.at + turns.first + turns.count; turn++) {
+        for (uint32_t n = 0; n < turn->launches.count; n++) {
+            struct run launches = iterations->launches.at[turn->launches.first + n];
+            for (uint32_t i = launches.first; i < launches.first + launches.count; i++)
+                take(context, (struct event){turn->profile, turn->profile->launched.at[i]});
+        }
+    }
 }
 
-static void add_with_launch(void *events, struct event work)
+struct span iterations_extent(const struct iterations *iterations, struct run run)
 {
-    bits_set(events, work.id);
-    if (event_link(work).profile)
-        bits_set(events, event_link(work).id);
+    struct span extent = SPAN_NONE;
+    for (const struct iteration *step = iterations->all.at + run.first;
+         step < iterations->all.at + run.first + run.count; step++) {
+        int64_t end_ns = MAX(step->until_ns, step->paced_ns + iteration_pace_ns(step));
+        extent =
+            span_union(extent, (struct span){step->span.start_ns, MAX(end_ns, step->span.end_ns)});
+        extent.end_ns = MAX(extent.end_ns, step->work.span.end_ns);
+    }
+    return extent;
 }
 
-void turn_add_events(vec_bits *events, const struct turn *turn)
+struct span iterations_window(const struct iterations *iterations, struct run run)
 {
-    turn_each_work(turn, add_with_launch, events->at);
-    if (turn->first_node == NONE)
-        return;
-    for (uint32_t node = turn->first_node; node < turn->end_node; node++)
-        bits_set(events->at, turn->profile->outline.event.at[node]);
-    outline_add_calls(events, turn->profile, turn->lane, turn->span);
-}
-
-static void extend(void *window, struct event work)
-{
-    struct span *span = window;
-    span->end_ns = MAX(span->end_ns, event_span(work).end_ns);
-}
-
-struct span iteration_window(const struct iterations *iterations, uint32_t index)
-{
-    const struct iteration *iteration = &iterations->all.at[index];
-    struct span window = iteration->span;
-    window.end_ns = MAX(window.end_ns, window.start_ns + iteration->period_ns);
-    iteration_each_work(iterations, index, extend, &window);
+    const struct iteration *first = &iterations->all.at[run.first];
+    struct span window = iterations_extent(iterations, run);
+    if (first->paced_ns - window.start_ns > 2 * (window.end_ns - first->paced_ns))
+        window.start_ns = first->paced_ns;
     return window;
 }
 
-struct span iterations_leave_time(const struct iterations *iterations, struct run run)
+/* A CUDA call goes by its start, as its work does. Anything else must lie inside. */
+static void add_on_thread(vec_bits *events, const struct profile *profile, uint32_t thread,
+                          struct span owned)
 {
-    struct span periods = SPAN_NONE;
-    int64_t between_ns = 0;
-    for (const struct iteration *each = iterations->all.at + run.first;
-         each < iterations->all.at + run.first + run.count; each++) {
-        periods = span_union(periods, (struct span){each->span.start_ns,
-                                                    each->span.start_ns + iteration_pace_ns(each)});
-        between_ns = number_add(between_ns, MAX(each->period_ns - span_length(each->span), 0));
+    for (enum role role = ROLE_RANGES; role < ROLES; role++) {
+        struct run tracks = profile->threads.at[thread].tracks[role];
+        for (uint32_t i = 0; i < tracks.count; i++) {
+            struct track track = profile_track(profile, tracks.first + i);
+            uint32_t first = track_seek(&track, owned.start_ns);
+            uint32_t end = track_seek(&track, owned.end_ns);
+            end -= role != ROLE_CALLS && end > first &&
+                   track_span(&track, end - 1).end_ns > owned.end_ns;
+            bits_set_run(events->at, first, end);
+        }
     }
-    return between_ns > span_length(periods) / 10 ? periods : SPAN_NONE;
+}
+
+struct profile_events {
+    vec_bits *events;
+    const struct profile *profile;
+};
+
+static void add_work(void *context, struct event work)
+{
+    const struct profile_events *adding = context;
+    if (work.profile == adding->profile)
+        bits_set(adding->events->at, work.id);
+}
+
+/* Spans come in order of start. */
+static void add_span(vec_spans *spans, struct span span)
+{
+    if (spans->count && span.start_ns <= vec_last(spans)->end_ns)
+        *vec_last(spans) = span_union(*vec_last(spans), span);
+    else
+        vec_push(spans, span);
+}
+
+void iterations_add_events(vec_bits *events, const struct iterations *iterations, struct run run,
+                           const struct profile *profile)
+{
+    vec_spans *of_thread = memory_zeroed(profile->threads.count, sizeof *of_thread);
+    vec_spans *of_process = memory_zeroed(profile->processes.count, sizeof *of_process);
+    bool *has_steps = memory_zeroed(profile->threads.count, sizeof *has_steps);
+    vec_each (turn, &iterations->turns) {
+        if (turn->profile != profile || turn->thread == NONE)
+            continue;
+        has_steps[turn->thread] = true;
+        if (turn->iteration - run.first >= run.count)
+            continue;
+        add_span(&of_thread[turn->thread], (struct span){turn->span.start_ns, turn->until_ns});
+        add_span(&of_process[turn->process], (struct span){turn->span.start_ns, turn->until_ns});
+        bits_set(events->at, turn->event);
+    }
+    for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
+        const vec_spans *spans = has_steps[thread]
+                                     ? &of_thread[thread]
+                                     : &of_process[profile->threads.at[thread].process];
+        vec_each (span, spans)
+            add_on_thread(events, profile, thread, *span);
+        vec_free(&of_thread[thread]);
+    }
+    for (uint32_t i = run.first; i < run.first + run.count; i++)
+        iteration_each_work(iterations, i, add_work, &(struct profile_events){events, profile});
+    for (size_t process = 0; process < profile->processes.count; process++)
+        vec_free(&of_process[process]);
+    free(of_thread);
+    free(of_process);
+    free(has_steps);
 }

@@ -67,7 +67,8 @@ static void extend_steps(struct job *job, const struct member *member)
     }
     for (size_t i = 1; i < records.step_count; i = i + 1 == first ? last : i + 1) {
         struct job_step step = {span_shifted(records.steps[i].span, offset_ns),
-                                (enum iteration_status)records.steps[i].status};
+                                (enum iteration_status)records.steps[i].status, ""};
+        memcpy(step.name, records.steps[i].name, sizeof step.name);
         if (i < first)
             job->steps.at[i - 1] = step;
         else if (i >= last)
@@ -87,8 +88,14 @@ static void list_steps(struct job *job)
         span->start_ns = job->steps.at[i - 1].span.end_ns;
         span->end_ns = MAX(span->end_ns, span->start_ns);
     }
+    vec_each (step, &job->steps)
+        vec_push(&job->names, (struct step_name){.text = step->name,
+                                                 .weight_ns = step->status == ITERATION_STEADY
+                                                                  ? span_length(step->span)
+                                                                  : 0});
+    step_names_number(&job->names);
     if (!job->has_iterations)
-        vec_push(&job->steps, (struct job_step){SPAN_ALL, ITERATION_STEADY});
+        vec_push(&job->steps, (struct job_step){SPAN_ALL, ITERATION_STEADY, ""});
 }
 
 /* The job has its window, and its digests in the natural order of their paths. */
@@ -202,6 +209,7 @@ void job_free(struct job *job)
     vec_free(&job->digests);
     vec_free(&job->members);
     vec_free(&job->steps);
+    vec_free(&job->names);
     vec_text_free(&job->warnings);
     free(job->clocks);
     *job = (struct job){0};

@@ -126,8 +126,12 @@ struct run job_steps_in(const struct job *job, const struct scope *scope)
 {
     struct run run = {0};
     for (uint32_t i = 0; i < job->steps.count; i++) {
+        struct span span = job->steps.at[i].span;
+        uint32_t index = i;
+        if (scope->iterations && job->has_iterations)
+            index = iterations_at(scope->iterations, span.start_ns + span_length(span) / 2, true);
         bool is_picked = !scope->picked.count || !job->has_iterations ||
-                         i - scope->picked.first < scope->picked.count;
+                         index - scope->picked.first < scope->picked.count;
         if (is_picked && span_touches(job->steps.at[i].span, job->window))
             run = (struct run){run.count ? run.first : i, run.count + 1};
     }

@@ -7,21 +7,23 @@ struct booking {
     const struct iterations *iterations;
     const struct scope *scope;
     struct interner keys;
-    vec_i64 bounds;
-    uint32_t iteration; /* where the last entry fell */
-    size_t run;         /* the first that is not over */
+    vec_spans stretches; /* of all steps */
+    uint32_t iteration;  /* where the last entry fell */
+    size_t run;          /* the first that is not over */
 };
 
 static const struct iteration *step_at(struct booking *booking, int64_t time_ns)
 {
-    const int64_t *bounds = booking->bounds.at;
-    size_t count = booking->iterations->all.count;
-    if (!count || time_ns < bounds[0] || time_ns >= bounds[count])
+    const struct span *stretches = booking->stretches.at;
+    size_t count = booking->stretches.count;
+    if (!count || time_ns < stretches[0].start_ns || time_ns >= stretches[count - 1].end_ns)
         return NULL;
-    while (time_ns < bounds[booking->iteration])
+    while (time_ns < stretches[booking->iteration].start_ns)
         booking->iteration--;
-    while (time_ns >= bounds[booking->iteration + 1])
+    while (time_ns >= stretches[booking->iteration].end_ns)
         booking->iteration++;
+    if (time_ns < stretches[booking->iteration].start_ns)
+        return NULL;
     return iteration_counts(booking->iterations, booking->iteration, booking->scope)
                ? &booking->iterations->all.at[booking->iteration]
                : NULL;
@@ -109,7 +111,7 @@ static void book_gap(struct booking *booking, const struct gap *gap,
         [REASON_PROFILER] = ACCOUNT_PROFILER,
         [REASON_UNKNOWN] = ACCOUNT_UNEXPLAINED,
     };
-    struct event launch = event_link(gap->next);
+    struct event launch = gap_launch(gap);
     bool was_queued = launch.profile && event_span(launch).end_ns <= gap->whole.start_ns;
     const struct tiny_run *run = run_around(booking, gap->span);
     int64_t late_ns = 0;
@@ -195,7 +197,7 @@ void ledger_fill(struct ledger *ledger, struct gpu_scope on, const struct gap_fi
     struct run streams = profile->gpus.at[on.gpu].streams;
     struct run all = {0, (uint32_t)iterations->all.count};
     struct booking booking = {ledger, iterations, filter->scope,
-                              .bounds = stretch_bounds(iterations, all, profile, on.gpu)};
+                              .stretches = stretches_of_steps(iterations, all, profile, on.gpu)};
     *ledger = (struct ledger){.on = on,
                               .stretch = span_union(stretch_in_time(on, filter->scope),
                                                     stretch_in_scope(on, filter->scope))};
@@ -216,7 +218,7 @@ void ledger_fill(struct ledger *ledger, struct gpu_scope on, const struct gap_fi
         breakdown_each_exposed(on, ACTIVITY_COPY, book_exposed, &booking);
     book_kernels(&booking);
     intern_free(&booking.keys);
-    vec_free(&booking.bounds);
+    vec_free(&booking.stretches);
 }
 
 void ledger_free(struct ledger *ledger)

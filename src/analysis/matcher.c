@@ -105,29 +105,44 @@ bool match_counters(vec_bits *events, const struct profile *profile, const struc
 
 static bool is_empty(const vec_bits *bits)
 {
-    return bits_first(bits->at, 0, (uint32_t)MIN(bits->count * 64, NONE)) == NONE;
+    return !bits->count || bits_first(bits->at, 0, (uint32_t)MIN(bits->count * 64, NONE)) == NONE;
 }
 
-bool match_ranges(vec_bits *ranges, const struct profile *profile, const char *text, bool regex,
-                  struct error *error)
+bool match_role(vec_bits *matches, const struct profile *profile, enum role role, const char *text,
+                bool regex, enum match_closeness closeness, struct error *error)
 {
+    static const enum pattern_kind kinds[] = {PATTERN_WHOLE, PATTERN_NUMBERED, PATTERN_SUBSTRING};
     const uint32_t *role_end = profile->facts.role_end;
+    enum pattern_kind how = regex ? PATTERN_REGEX : kinds[closeness];
+    bits_init(matches, role == ROLE_RANGES ? role_end[ROLE_MARKS] : profile->labels.count);
+    if (regex && closeness != MATCH_WHOLE)
+        return true;
+    if (role == ROLE_CALLS)
+        return add_matching(matches, profile, text, how, EVENT_CALL, error);
+    if (role == ROLE_WORK)
+        return add_matching(matches, profile, text, how, EVENT_KERNEL, error) &&
+               add_matching(matches, profile, text, how, EVENT_GRAPH, error);
     vec_bits labels = {0};
     bits_init(&labels, profile->labels.count);
-    bits_init(ranges, role_end[ROLE_MARKS]);
-    bool valid = true;
-    static const enum pattern_kind attempts[] = {PATTERN_WHOLE, PATTERN_NUMBERED,
-                                                 PATTERN_SUBSTRING};
-    for (size_t i = 0; valid && i < (regex ? 1 : LENGTH(attempts)) && is_empty(ranges); i++) {
-        enum pattern_kind how = regex ? PATTERN_REGEX : attempts[i];
-        valid = add_matching(&labels, profile, text, how, EVENT_RANGE, error) &&
-                (!names_counters(text) || add_rebuilt(ranges, profile, text, how, error));
-        uint32_t end = is_empty(&labels) ? 0 : role_end[ROLE_RANGES];
-        for (uint32_t id = role_end[ROLE_WORK]; id < end; id++)
-            if (bits_has(labels.at, profile->events.item.at[id]))
-                bits_set(ranges->at, id);
-    }
+    bool valid = add_matching(&labels, profile, text, how, EVENT_RANGE, error) &&
+                 (!names_counters(text) || add_rebuilt(matches, profile, text, how, error));
+    uint32_t end = is_empty(&labels) ? 0 : role_end[ROLE_RANGES];
+    for (uint32_t id = role_end[ROLE_WORK]; id < end; id++)
+        if (bits_has(labels.at, profile->events.item.at[id]))
+            bits_set(matches->at, id);
     vec_free(&labels);
+    return valid;
+}
+
+static bool match_ranges(vec_bits *ranges, const struct profile *profile, const char *text,
+                         bool regex, struct error *error)
+{
+    bool valid = true;
+    for (enum match_closeness closeness = 0;
+         valid && closeness < MATCH_CLOSENESSES && is_empty(ranges); closeness++) {
+        vec_free(ranges);
+        valid = match_role(ranges, profile, ROLE_RANGES, text, regex, closeness, error);
+    }
     return valid;
 }
 
@@ -136,8 +151,12 @@ static uint32_t add_innermost(vec_bits *inside, const struct profile *profile, u
                               uint32_t *added_end)
 {
     uint32_t reach = outline_reach(profile, node);
-    for (uint32_t at = MAX(node, *added_end); at < reach; at++)
-        bits_set(inside->at, profile->outline.event.at[at]);
+    for (uint32_t at = MAX(node, *added_end); at < reach; at++) {
+        struct event member = outline_member(profile, at);
+        bits_set(inside->at, member.id);
+        if (event_is_gpu_work(member))
+            bits_set(inside->at, event_link(member).id);
+    }
     *added_end = MAX(reach, *added_end);
     struct event range = outline_member(profile, node);
     outline_add_calls(inside, profile, event_thread(range), event_span(range));

@@ -12,12 +12,15 @@ bool match_counters(vec_bits *events, const struct profile *profile, const struc
                     struct error *error);
 
 /*
- * Sets a bit for each range that `text` names. A whole name comes first, so that "Batch 5" is not
- * "Batch 57"; then a name with a counter after it, so that "step" is not "optimizer.step"; then any
- * part.
+ * The ways in which a text can name something, to be tried in turn. A whole name comes first, so
+ * that "Batch 5" is not "Batch 57"; then a name with a counter after it, so that "step" is not
+ * "optimizer.step"; then any part. A regular expression is tried once, as the first.
  */
-bool match_ranges(vec_bits *ranges, const struct profile *profile, const char *text, bool regex,
-                  struct error *error);
+enum match_closeness { MATCH_WHOLE, MATCH_NUMBERED, MATCH_PART, MATCH_CLOSENESSES };
+
+/* Sets a bit for each range that `text` names; or for calls and GPU work, for each label. */
+bool match_role(vec_bits *matches, const struct profile *profile, enum role role, const char *text,
+                bool regex, enum match_closeness closeness, struct error *error);
 
 /* Clears the events that are not, or were not launched, inside the scope's nested ranges. */
 bool keep_inside_ranges(vec_bits *events, const struct profile *profile, const struct scope *scope,

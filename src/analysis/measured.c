@@ -40,20 +40,19 @@ static struct span add_gpu(struct measured *measured, struct gpu_scope on, const
                            int64_t *busy_ns)
 {
     const struct iterations *iterations = measured->run->iterations;
-    vec_i64 bounds =
-        stretch_bounds(iterations, (struct run){0, steps ? (uint32_t)iterations->all.count : 0},
-                       on.subset->profile, on.gpu);
+    vec_spans stretches =
+        stretches_of_steps(iterations, (struct run){0, steps ? (uint32_t)iterations->all.count : 0},
+                           on.subset->profile, on.gpu);
     struct span whole = SPAN_NONE;
     for (size_t turn = 0; turn < (size_t)measured->turns; turn++) {
         struct span stretch =
-            steps ? (struct span){bounds.at[steps->at[turn]], bounds.at[steps->at[turn] + 1]}
-                  : stretch_in_scope(on, measured->run->scope);
+            steps ? stretches.at[steps->at[turn]] : stretch_in_scope(on, measured->run->scope);
         struct breakdown parts = breakdown_of(on, stretch);
         add_parts(measured, turn, &parts);
         *busy_ns += parts.busy_ns;
         whole = span_union(whole, stretch);
     }
-    vec_free(&bounds);
+    vec_free(&stretches);
     return whole;
 }
 
@@ -94,12 +93,15 @@ void measured_take(struct measured *measured, const struct compared *run, const 
     struct span captured =
         span_common(trace->captured, run->scope->trimmed ? run->scope->window : SPAN_ALL);
     struct span loop = steps ? SPAN_NONE : SPAN_ALL;
+    struct span paced = SPAN_NONE;
+    int64_t in_steps_ns = 0;
     *measured = (struct measured){.run = run, .turns = steps ? (double)steps->count : 1};
     for (size_t i = 0; steps && i < steps->count; i++) {
         const struct iteration *step = &run->iterations->all.at[steps->at[i]];
         vec_push(&measured->figures[FIGURE_STEP], step->period_ns);
-        loop = span_union(
-            loop, (struct span){step->span.start_ns, step->span.start_ns + step->period_ns});
+        loop = span_union(loop, (struct span){step->span.start_ns, step->until_ns});
+        in_steps_ns = number_add(in_steps_ns, step->period_ns);
+        paced = span_union(paced, (struct span){step->paced_ns, step->paced_ns + step->period_ns});
     }
     struct span work = add_gpus(measured, steps);
     if (!steps) {
@@ -108,7 +110,7 @@ void measured_take(struct measured *measured, const struct compared *run, const 
                  span_length(measured->kernels.groups.count ? work : kept));
     } else if (!run->scope->picked.count) {
         vec_push(&measured->figures[FIGURE_OUTSIDE],
-                 span_length(captured) - span_overlap(loop, captured));
+                 span_length(captured) - MIN(span_overlap(paced, captured), in_steps_ns));
     }
     if (!run->scope->picked.count)
         vec_push(&measured->figures[FIGURE_RUN], span_length(captured));

@@ -18,7 +18,7 @@ void rule_idle(struct diagnosis *diagnosis, struct ledger *ledger)
         buffer_add(&finding->advice,
                    "Look at what records the event that the work waits for, often on another GPU; "
                    "start that earlier, or give this stream work that does not depend on it.");
-    else if (!event_link(reasons[REASON_UNKNOWN].largest.next).profile)
+    else if (!gap_launch(&reasons[REASON_UNKNOWN].largest).profile)
         buffer_add(&finding->advice,
                    "The launches are not in this file. Profile again with -t cuda,nvtx,osrt, and "
                    "do not cut the export between a launch and its work.");

@@ -1,29 +1,17 @@
 /* Steps that take far longer than the rest, for a reason that no other finding holds. */
+#include "analysis/step_contrast.h"
 #include "rules.h"
 
-static void add_longest_gap(struct buffer *out, const struct diagnosis *diagnosis,
-                            struct span window)
+static void add_cause(struct buffer *out, const struct diagnosing *diagnosing, uint32_t index)
 {
-    struct gap longest = {0};
-    vec_each (ledger, &diagnosis->ledgers) {
-        struct gap_walk walk = gap_walk_begin(ledger->on.subset->profile, ledger->on.gpu, window);
-        for (struct gap gap; gap_walk_next(&walk, &gap);)
-            if (span_length(gap.span) > span_length(longest.span))
-                longest = gap;
-    }
-    if (!longest.next.profile || span_length(longest.span) < span_length(window) / 5)
+    struct step_contrast contrast;
+    uint32_t partner = step_contrast_partner(diagnosing->iterations, index);
+    if (partner == NONE)
         return;
-    struct explainer explainer;
-    explainer_init(&explainer, longest.next.profile);
-    struct event range = gap_range(&explainer, &longest);
-    explainer_free(&explainer);
-    buffer_format(out, " In it, %s has a gap of %s",
-                  trace_gpu_name(diagnosis->diagnosing->selection->trace, longest.next.profile,
-                                 event_stream(longest.next)->gpu)
-                      .text,
-                  duration_text(span_length(longest.span)).text);
-    buffer_format(out, range.profile ? " while the host is in '%.60s'." : "%s.",
-                  event_merged_name(range));
+    step_contrast_make(&contrast, diagnosing->selection, diagnosing->iterations, index, partner);
+    buffer_add(out, " ");
+    step_contrast_describe(out, &contrast, diagnosing->selection->trace);
+    step_contrast_free(&contrast);
 }
 
 void rule_outliers(struct diagnosis *diagnosis)
@@ -39,9 +27,11 @@ void rule_outliers(struct diagnosis *diagnosis)
             continue;
         steps++;
         span_ns = number_add(span_ns, iteration->period_ns);
-        slowest = slowest == NONE ? *index : slowest;
+        slowest = slowest == NONE && iteration->outlier ? *index : slowest;
         cost.count += iteration->outlier;
-        cost.ns += iteration->outlier ? iteration->period_ns - iterations->median_period_ns : 0;
+        cost.ns += iteration->outlier
+                       ? iteration->period_ns - iteration_kind(iterations, *index)->median_period_ns
+                       : 0;
     }
     int64_t excess_ns = cost.ns;
     vec_each (explained_ns, &diagnosis->explained_ns)
@@ -59,7 +49,7 @@ void rule_outliers(struct diagnosis *diagnosis)
         .span_ns = span_ns,
         .gain_ns = cost.ns,
         .step_gain_ns = cost.ns / steps,
-        .window = {worst->span.start_ns, worst->span.start_ns + worst->period_ns},
+        .window = {worst->paced_ns, worst->paced_ns + worst->period_ns},
         .is_minor = (double)cost.ns < diagnosis->diagnosing->least_share / 3 * (double)span_ns,
         .report = "iterations",
         .is_job_wide = true,
@@ -71,15 +61,14 @@ void rule_outliers(struct diagnosis *diagnosis)
                   cost.count > 1 ? "are" : "is");
     iteration_add_name(&finding.title, iterations, slowest);
     buffer_add(&finding.title, "'");
-    buffer_format(&finding.evidence,
-                  "It takes %s against a median of %s, and the outliers exceed that by %s in all.",
-                  duration_text(worst->period_ns).text,
-                  duration_text(iterations->median_period_ns).text, duration_text(excess_ns).text);
-    add_longest_gap(&finding.evidence, diagnosis, finding.window);
+    buffer_format(&finding.evidence, "They exceed the median of %s by %s in all.",
+                  duration_text(iteration_kind(iterations, slowest)->median_period_ns).text,
+                  duration_text(excess_ns).text);
+    add_cause(&finding.evidence, diagnosis->diagnosing, slowest);
     buffer_format(&finding.advice,
-                  "Compare it with a usual step (report nvtx --iteration %u). Look for "
+                  "Compare it with a typical step (report step --iteration %s). Look for "
                   "checkpoints, evaluation, logging, garbage collection or a recompilation, "
                   "and move that off the loop or make it rarer.",
-                  slowest);
+                  iteration_key(iterations, slowest).text);
     vec_push(diagnosis->findings, finding);
 }

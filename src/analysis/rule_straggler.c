@@ -75,11 +75,10 @@ void rule_straggler(struct diagnosis *diagnosis)
         communicating += ledger->parts.nccl_ns > 0;
     if (communicating < 2 || scope_picks_events(diagnosing->scope))
         return;
-    struct digesting digesting = {
-        .marker = iterations->method == METHOD_MARKER ? iterations->basis : NULL,
-        .regex = iterations->is_regex,
-        .window = diagnosing->scope->trimmed ? diagnosing->scope->window : SPAN_ALL,
-        .threads = diagnosing->threads};
+    struct digesting digesting = {.rule = iterations_rule(iterations),
+                                  .window = diagnosing->scope->trimmed ? diagnosing->scope->window
+                                                                       : SPAN_ALL,
+                                  .threads = diagnosing->threads};
     struct job job;
     struct verdict verdict;
     struct error ignored;

@@ -196,11 +196,21 @@ void scope_describe(struct buffer *out, const struct scope *scope)
     }
 }
 
+bool iteration_in_scope(const struct iterations *iterations, uint32_t index,
+                        const struct scope *scope)
+{
+    const struct iteration *own = &iterations->all.at[index];
+    struct span whole = {own->span.start_ns,
+                         MAX(own->span.end_ns, own->paced_ns + iteration_pace_ns(own))};
+    return (!scope->picked.count || index - scope->picked.first < scope->picked.count) &&
+           (!scope->trimmed || span_touches(whole, scope->window));
+}
+
 bool iteration_counts(const struct iterations *iterations, uint32_t index,
                       const struct scope *scope)
 {
     const struct iteration *own = &iterations->all.at[index];
-    struct span period = {own->span.start_ns, own->span.start_ns + own->period_ns};
+    struct span period = {own->paced_ns, own->paced_ns + own->period_ns};
     return own->status == ITERATION_STEADY && own->period_ns >= 0 &&
            (!scope->picked.count || index - scope->picked.first < scope->picked.count) &&
            (!scope->trimmed || span_contains(scope->window, period));
@@ -228,8 +238,8 @@ void scope_add_flags(struct buffer *out, const struct scope *scope, bool with_la
         buffer_format(out, " --trim %s %s", duration_text_exact(scope->window.start_ns).text,
                       duration_text_exact(scope->window.end_ns).text);
     if (scope->picked.count)
-        buffer_format(out, " --iteration %u-%u", scope->picked.first,
-                      scope->picked.first + scope->picked.count - 1);
+        buffer_format(out, " --iteration %s",
+                      step_names_key(&scope->iterations->names, scope->picked).text);
     vec_each (name, &scope->nvtx)
         add_text_flag(out, " --nvtx ", *name);
     if (scope->filter)

@@ -57,13 +57,9 @@ static void allow_lanes(struct sieve *sieve)
 static void allow_iterations(struct sieve *sieve)
 {
     const struct profile *profile = sieve->subset->profile;
-    const struct iterations *iterations = sieve->scope->iterations;
-    struct run picked = sieve->scope->picked;
     vec_bits inside = {0};
     bits_init(&inside, profile->events.item.count);
-    vec_each (turn, &iterations->turns)
-        if (turn->profile == profile && turn->iteration - picked.first < picked.count)
-            turn_add_events(&inside, turn);
+    iterations_add_events(&inside, sieve->scope->iterations, sieve->scope->picked, profile);
     for (size_t word = 0; word < inside.count; word++)
         sieve->allowed.at[word] &= inside.at[word];
     vec_free(&inside);

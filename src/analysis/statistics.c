@@ -32,6 +32,14 @@ struct statistics statistics_of(int64_t *values, size_t count)
     return statistics;
 }
 
+int64_t median_of(int64_t *values, size_t count)
+{
+    if (!count)
+        return -1;
+    sort_numbers(values, count);
+    return values[(count - 1) / 2] + (values[count / 2] - values[(count - 1) / 2]) / 2;
+}
+
 void statistics_add_bars(struct buffer *out, const int64_t *amounts, size_t count)
 {
     enum { HEIGHTS = 7 }; /* so that those of neighbouring rows do not touch */

@@ -23,45 +23,64 @@ static void extend(void *context, struct event work)
         reach->span = span_union(reach->span, event_span(work));
 }
 
-static int64_t bound_of(const struct iterations *iterations, uint32_t index,
-                        const struct profile *profile, uint32_t gpu)
+/* From where a step begins on a GPU, to where it would end if no step followed. */
+static struct span reach_of(const struct iterations *iterations, uint32_t index,
+                            const struct profile *profile, uint32_t gpu)
 {
-    bool is_end = index == iterations->all.count;
-    struct span host = iterations->all.at[index - is_end].span;
+    const struct iteration *step = &iterations->all.at[index];
     struct reach_on_gpu work = {
         profile, profile_events_of(profile, profile_gpu_tracks(profile, gpu)), SPAN_NONE};
-    iteration_each_work(iterations, index - is_end, extend, &work);
-    if (is_end)
-        return span_union(host, work.span).end_ns;
+    iteration_each_work(iterations, index, extend, &work);
+    int64_t end_ns = step->period_ns < 0 ? MAX(step->span.end_ns, step->until_ns)
+                                         : step->paced_ns + step->period_ns;
     if (!span_exists(work.span))
-        return host.start_ns;
+        return (struct span){step->paced_ns, end_ns};
     struct track all = profile_union(profile, gpu, UNION_ALL);
     struct span gap = track_gap_at(&all, work.span.start_ns - 1);
-    return span_exists(gap) ? CLAMP(host.start_ns, gap.start_ns, work.span.start_ns)
-                            : work.span.start_ns;
+    return (struct span){span_exists(gap)
+                             ? CLAMP(step->span.start_ns, gap.start_ns, work.span.start_ns)
+                             : work.span.start_ns,
+                         MAX(end_ns, work.span.end_ns)};
 }
 
-vec_i64 stretch_bounds(const struct iterations *iterations, struct run run,
-                       const struct profile *profile, uint32_t gpu)
+vec_spans stretches_of_steps(const struct iterations *iterations, struct run run,
+                             const struct profile *profile, uint32_t gpu)
 {
-    struct span left = profile_shift(profile, profile->gpus.at[gpu].span);
-    vec_i64 bounds = {0};
-    for (uint32_t i = 0; run.count && i <= run.count; i++) {
-        int64_t bound_ns = bound_of(iterations, run.first + i, profile, gpu);
-        left.start_ns = CLAMP(bound_ns, left.start_ns, left.end_ns);
-        vec_push(&bounds, left.start_ns);
+    struct span left = profile_shift(profile, profile->gpus.at[gpu].known);
+    struct span next = run.count ? reach_of(iterations, run.first, profile, gpu) : SPAN_NONE;
+    vec_spans stretches = {0};
+    for (uint32_t i = run.first; i < run.first + run.count; i++) {
+        struct span own = next;
+        if (i + 1 < iterations->all.count) {
+            next = reach_of(iterations, i + 1, profile, gpu);
+            own.end_ns = iterations->all.at[i].period_ns < 0 ? MIN(own.end_ns, next.start_ns)
+                                                             : next.start_ns;
+        }
+        own.start_ns = CLAMP(own.start_ns, left.start_ns, left.end_ns);
+        own.end_ns = left.start_ns = CLAMP(own.end_ns, own.start_ns, left.end_ns);
+        vec_push(&stretches, own);
     }
-    return bounds;
+    return stretches;
+}
+
+struct span stretch_of_step(const struct iterations *iterations, uint32_t index,
+                            const struct profile *profile, uint32_t gpu)
+{
+    vec_spans one = stretches_of_steps(iterations, (struct run){index, 1}, profile, gpu);
+    struct span stretch = one.count ? one.at[0] : SPAN_NONE;
+    vec_free(&one);
+    return stretch;
 }
 
 struct span stretch_in_time(struct gpu_scope on, const struct scope *scope)
 {
     const struct profile *profile = on.subset->profile;
-    struct span stretch = profile_shift(profile, profile->gpus.at[on.gpu].span);
-    vec_i64 bounds = stretch_bounds(scope->iterations, scope->picked, profile, on.gpu);
-    if (bounds.count)
-        stretch = (struct span){bounds.at[0], *vec_last(&bounds)};
-    vec_free(&bounds);
+    struct span stretch = profile_shift(profile, profile->gpus.at[on.gpu].known);
+    struct run picked = scope->picked;
+    if (picked.count)
+        stretch = span_union(
+            stretch_of_step(scope->iterations, picked.first, profile, on.gpu),
+            stretch_of_step(scope->iterations, picked.first + picked.count - 1, profile, on.gpu));
     return span_common(stretch, on.subset->window);
 }
 

@@ -27,7 +27,7 @@ json_t *evidence_gather(struct inquiry *inquiry, const struct command *command, 
 bool topics_answer(struct inquiry *inquiry, struct error *error);
 
 /* mentions.c: the iterations that the question names, as a value of --iteration; or NULL. */
-char *mentioned_step(const char *question, const struct iterations *iterations);
+char *mentioned_step(const char *question);
 
 /* Negative for none. */
 int64_t mentioned_gpu(const char *question);

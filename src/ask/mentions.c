@@ -5,24 +5,6 @@
 #include "base/text.h"
 #include "inquiry.h"
 
-/* People say the number in a step's name, which is its index only where the names start at 0. */
-static long long index_of(long long number, const struct iterations *iterations)
-{
-    long long index = -1;
-    struct buffer name = {0};
-    for (uint32_t i = 0; index < 0 && iterations && i < iterations->all.count; i++) {
-        buffer_cut(&name, 0);
-        iteration_add_name(&name, iterations, i);
-        size_t start = name.count;
-        while (start && isdigit((unsigned char)name.at[start - 1]))
-            start--;
-        if (start < name.count && strtoll(name.at + start, NULL, 10) == number)
-            index = i;
-    }
-    buffer_free(&name);
-    return index < 0 ? number : index;
-}
-
 /* Where the number after one of the nouns starts; or NULL. */
 static const char *number_after_noun(const char *text)
 {
@@ -38,7 +20,7 @@ static const char *number_after_noun(const char *text)
     return NULL;
 }
 
-char *mentioned_step(const char *question, const struct iterations *iterations)
+char *mentioned_step(const char *question)
 {
     bool goes_on = !strncasecmp(question, "and ", 4) && isdigit((unsigned char)question[4]);
     const char *digits = goes_on ? question + 4 : NULL;
@@ -47,11 +29,11 @@ char *mentioned_step(const char *question, const struct iterations *iterations)
     if (!digits)
         return NULL;
     char *rest = NULL;
-    long long first = index_of(strtoll(digits, &rest, 10), iterations);
+    long long first = strtoll(digits, &rest, 10);
     size_t joint = *rest == '-' ? 1 : !strncasecmp(rest, " to ", 4) ? 4 : 0;
     if (!joint || !isdigit((unsigned char)rest[joint]))
         return memory_format("%lld", first);
-    return memory_format("%lld-%lld", first, index_of(strtoll(rest + joint, NULL, 10), iterations));
+    return memory_format("%lld-%lld", first, strtoll(rest + joint, NULL, 10));
 }
 
 int64_t mentioned_gpu(const char *question)

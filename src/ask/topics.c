@@ -170,6 +170,23 @@ static bool consult(struct inquiry *inquiry, const struct topic *topic, json_t *
     return answer != NULL;
 }
 
+/* Why the step that is meant, or else the slowest, differs from a typical one. */
+static bool contrast_step(struct inquiry *inquiry, struct error *error)
+{
+    json_t *arguments = json_pack("{si}", "limit", 5);
+    if (inquiry->step)
+        json_object_set_new(arguments, "iteration", json_string(inquiry->step));
+    const json_t *answer = evidence_gather(inquiry, &report_step_command, arguments, error);
+    const char *summary = document_get_text(answer, "summary", NULL);
+    json_decref(arguments);
+    if (summary) {
+        buffer_separate(&inquiry->answer, "\n");
+        buffer_add(&inquiry->answer, "- ");
+        text_add_clean(&inquiry->answer, summary, false);
+    }
+    return answer != NULL;
+}
+
 /* "And step 13?" keeps the last subject, and "which kernels ran in it?" keeps the last step. */
 static unsigned follow_up(struct inquiry *inquiry, unsigned picked)
 {
@@ -224,14 +241,13 @@ static bool count_events(struct inquiry *inquiry, struct error *error)
 bool topics_answer(struct inquiry *inquiry, struct error *error)
 {
     const char *question = inquiry->question;
-    struct error ignored;
     bool is_kernel = false;
     if (has_stem(question, "second_run other_run two_runs regress before_and_after")) {
         buffer_add(&inquiry->answer, "A question is about one run, whose files are its ranks. To "
                                      "compare two: nsyscope diff BEFORE AFTER");
         return true;
     }
-    inquiry->step = mentioned_step(question, request_iterations(inquiry->request, &ignored));
+    inquiry->step = mentioned_step(question);
     char *name = mentioned_name(question, inquiry->request->trace, &is_kernel);
     bool counts = !name && has_stem(question, "how_many_kernel how_many_cop how_many_event");
     /* With a name, only "why" wants more than that one's figures. */
@@ -239,6 +255,9 @@ bool topics_answer(struct inquiry *inquiry, struct error *error)
         name && !has_stem(question, "why") ? 0 : follow_up(inquiry, topics_of(question));
     bool done = name ? consult_name(inquiry, name, is_kernel, error)
                      : !counts || count_events(inquiry, error);
+    bool is_of_step = inquiry->step || inquiry->request->scope.picked.count || (picked & 1);
+    if (done && is_of_step && (picked & topics_of("why is it slow")))
+        done = contrast_step(inquiry, error);
     for (size_t i = 0; done && i < LENGTH(topics); i++)
         done = !(picked >> i & 1) || consult(inquiry, &topics[i], json_object(), error);
     inquiry->is_answered = picked || name || counts;

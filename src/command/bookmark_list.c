@@ -24,7 +24,7 @@ void bookmarks_tabulate(struct result *result, const struct shelf *shelf)
             value_of(bookmark.span.start_ns),
             value_of(bookmark.span.end_ns),
             value_of(span_length(bookmark.span)),
-            value_if(bookmark.iterations.count, bookmark.iterations.first),
+            bookmark.first,
             value_of_text(document_get_text(item->document, "author", NULL)),
             value_of_text(document_get_text(item->document, "created", NULL)),
             value_of_text(document_get_text(item->document, "note", "")),

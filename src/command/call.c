@@ -299,9 +299,10 @@ static json_t *run_call(struct call *call, struct error *error)
                          ? call_answer(&result, call->page, error)
                          : NULL;
     json_object_set_new(answer, "command", line);
-    if (request_find(&request, "marker") && request.trace && request.trace == host->held.trace)
-        request_find_iterations(&host->held, request.session->marker,
-                                request.session->marker_is_regex, &(struct error){0});
+    struct request *keeper = host->lender ? host->lender : &host->held;
+    if (request_find(&request, "keep-marker") && !request.keeps_nothing && request.trace &&
+        request.trace == keeper->trace)
+        request_find_iterations(keeper, session_step_rule(request.session), &(struct error){0});
     result_free(&result);
     request_free(&request);
     return answer;

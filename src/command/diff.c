@@ -78,6 +78,13 @@ static void add_fields(struct result *result, const struct diff *diff, const str
                       value_if(gate.at, diff_passes(diff)));
     result_add_figure(result, "metric", metric.at ? "metric" : NULL, VALUE_PROSE,
                       value_of_text(metric.at));
+    result_add_figure(result, "steps_needed", NULL, VALUE_COUNT,
+                      value_if(comparison->steps_needed, comparison->steps_needed));
+    buffer_cut(&summary, 0);
+    if (comparison->has_steps)
+        iterations_add_rule(&summary, diff->sides[BEFORE]->iterations);
+    result_add_figure(result, "step_rule", summary.count ? "steps from" : NULL, VALUE_TEXT,
+                      value_of_text(summary.count ? summary.at : NULL));
     add_side(result, diff, BEFORE);
     add_side(result, diff, AFTER);
     buffer_free(&summary);
@@ -95,13 +102,10 @@ static void add_notes(struct result *result, const struct diff *diff)
                     "if that is the very change to be judged, --assume-comparable gives a verdict");
     vec_each (caution, &comparison->cautions)
         result_note(result, "%s", *caution);
-    if (diff_passes(diff) && !diff->is_same_file &&
-        comparison->differences.at[0].change.high > diff->gate)
-        result_note(result, "the interval reaches past the gate, so a regression of that size is "
-                            "not ruled out; more steps would narrow it");
-    if (!comparison->has_steps && !comparison->reason && !diff->is_same_file)
+    if (comparison->differences.at[0].change.share != 0 && !comparison->reason &&
+        isnan(comparison->differences.at[0].change.low))
         result_note(result,
-                    "with one figure for each run, the noise is unknown; mark the steps with NVTX");
+                    "with one figure for each run, the noise is unknown; compare several steps");
     for (size_t side = 0; side < SIDES; side++) {
         vec_each (note, &diff->sides[side]->selection.notes)
             result_note(result, "%s: %s", side == BEFORE ? "before" : "after", *note);
@@ -187,7 +191,7 @@ const struct command diff_command = {
             {.name = "gate",
              .type = PARAMETER_PERCENT,
              .placeholder = "PERCENT",
-             .help = "exit 1 if slower by more than that, or inconclusive"},
+             .help = "exit 1 unless a slowdown of more than that is ruled out"},
             {.name = "by",
              .type = PARAMETER_CHOICE,
              .placeholder = "name|iteration",

@@ -1,5 +1,6 @@
 /* A comparison as tables. */
 #include "command/diff.h"
+#include "reports.h"
 
 static const struct column columns[] = {
     {.key = "kind", .type = VALUE_TEXT},
@@ -138,9 +139,9 @@ void diff_add_rows(struct result *result, const struct diff *diff, size_t most_n
             left_out += difference->figure >= FIGURE_KERNEL;
     }
     result_note(result, diff->comparison.has_steps
-                            ? "times are means of a step, or of a call; ± is the 95%% interval of "
+                            ? "times are means of a step, or of a call; ± is the 99%% interval of "
                               "the change; calls and \"in all\" are a step's"
-                            : "the times of kernels and ranges are means of a call; ± is the 95%% "
+                            : "the times of kernels and ranges are means of a call; ± is the 99%% "
                               "interval of the change");
     intern_free(&names);
     if (left_out)
@@ -153,6 +154,24 @@ void diff_add_rows(struct result *result, const struct diff *diff, size_t most_n
 static bool counts(const vec_u32 *steps, uint32_t index)
 {
     return steps->count && bsearch(&index, steps->at, steps->count, sizeof index, number_order);
+}
+
+int64_t diff_step_shift(const struct diff *diff)
+{
+    const struct iterations *before = diff->sides[BEFORE]->iterations;
+    const struct iterations *after = diff->sides[AFTER]->iterations;
+    for (size_t i = 0, n = 0; before->has_own_numbers && after->has_own_numbers &&
+                              i < before->all.count && n < after->all.count;) {
+        const struct step_name *first = &before->names.at[i];
+        const struct step_name *second = &after->names.at[n];
+        if (first->is_bare && second->is_bare && first->number == second->number)
+            return (int64_t)n - (int64_t)i;
+        if (!first->is_bare || (second->is_bare && first->number < second->number))
+            i++;
+        else
+            n++;
+    }
+    return 0;
 }
 
 void diff_add_steps(struct result *result, const struct diff *diff)
@@ -169,29 +188,37 @@ void diff_add_steps(struct result *result, const struct diff *diff)
     };
     const struct iterations *sides[SIDES] = {diff->sides[BEFORE]->iterations,
                                              diff->sides[AFTER]->iterations};
+    const int64_t counts_of[SIDES] = {(int64_t)sides[BEFORE]->all.count,
+                                      (int64_t)sides[AFTER]->all.count};
     struct run picked = diff->sides[BEFORE]->scope.picked;
-    uint32_t end = picked.count ? picked.first + picked.count
-                                : (uint32_t)MAX(sides[BEFORE]->all.count, sides[AFTER]->all.count);
+    int64_t shift = picked.count ? (int64_t)diff->sides[AFTER]->scope.picked.first - picked.first
+                                 : diff_step_shift(diff);
+    int64_t end = picked.count ? (int64_t)picked.first + picked.count
+                               : MAX(counts_of[BEFORE], counts_of[AFTER] - shift);
     struct buffer name = {0};
     result_set_columns(result, step_columns, LENGTH(step_columns));
-    for (uint32_t i = picked.count ? picked.first : 0; i < end; i++) {
+    for (int64_t i = picked.count ? (int64_t)picked.first : MIN(-shift, 0); i < end; i++) {
+        const uint32_t at[SIDES] = {
+            i >= 0 && i < counts_of[BEFORE] ? (uint32_t)i : NONE,
+            i + shift >= 0 && i + shift < counts_of[AFTER] ? (uint32_t)(i + shift) : NONE};
+        size_t named = at[BEFORE] == NONE;
         struct value ns[SIDES] = {0};
         for (size_t side = 0; side < SIDES; side++)
-            if (i < sides[side]->all.count && sides[side]->all.at[i].period_ns >= 0)
-                ns[side] = value_of(sides[side]->all.at[i].period_ns);
+            if (at[side] != NONE && sides[side]->all.at[at[side]].period_ns >= 0)
+                ns[side] = value_of(sides[side]->all.at[at[side]].period_ns);
         bool has_both = ns[BEFORE].known && ns[AFTER].known;
         int64_t delta_ns = ns[AFTER].integer - ns[BEFORE].integer;
         buffer_cut(&name, 0);
-        iteration_add_name(&name, sides[i >= sides[BEFORE]->all.count], i);
+        iteration_add_name(&name, sides[named], at[named]);
         const struct value row[LENGTH(step_columns)] = {
-            value_of(i),
+            value_of_step(&sides[named]->names, at[named]),
             value_of_text(buffer_text(&name)),
             ns[BEFORE],
             ns[AFTER],
             value_if(has_both, delta_ns),
             value_of_share(delta_ns, has_both ? ns[BEFORE].integer : 0),
-            value_of(counts(&diff->comparison.steps[BEFORE], i)),
-            value_of(counts(&diff->comparison.steps[AFTER], i)),
+            value_of(counts(&diff->comparison.steps[BEFORE], at[BEFORE])),
+            value_of(counts(&diff->comparison.steps[AFTER], at[AFTER])),
         };
         result_add_row(result, row, NULL);
     }

@@ -1,44 +1,32 @@
 /* Making a comparison, putting its verdict in words, and keeping that. */
-#include "base/file.h"
 #include "base/text.h"
 #include "command/diff.h"
 
-static const double noise_floor = 0.02;
-
-/* An id is of samples only, and two runs of one program can agree in those. */
-static bool are_same_files(const struct session *a, const struct session *b)
-{
-    bool same = !strcmp(a->id, b->id) && a->profiles.count == b->profiles.count;
-    for (size_t i = 0; same && i < a->profiles.count; i++) {
-        const char *paths[SIDES] = {a->profiles.at[i].path, b->profiles.at[i].path};
-        uint64_t hashes[SIDES] = {0};
-        same =
-            file_is_same(paths[BEFORE], paths[AFTER]) ||
-            (identity_hash_whole(paths[BEFORE], &hashes[BEFORE]) &&
-             identity_hash_whole(paths[AFTER], &hashes[AFTER]) && hashes[BEFORE] == hashes[AFTER]);
-    }
-    return same;
-}
+/* What `same` rules out where there is no gate. */
+static const double usual_tolerance = 0.05;
 
 bool diff_make(struct diff *diff, struct request *before, struct request *after,
                struct error *error)
 {
-    *diff = (struct diff){.sides = {before, after},
-                          .gate = request_real(before, "gate", NAN),
-                          .is_same_file = are_same_files(before->session, after->session)};
-    struct comparing comparing = {.is_same_file = diff->is_same_file,
-                                  .assumes_comparable =
+    *diff = (struct diff){.sides = {before, after}, .gate = request_real(before, "gate", NAN)};
+    struct comparing comparing = {.assumes_comparable =
                                       request_find(before, "assume-comparable") != NULL,
-                                  .open_change = diff->gate,
-                                  .least_change = fmin(noise_floor, diff->gate)};
+                                  .tolerance = isnan(diff->gate) ? usual_tolerance : diff->gate};
+    char *flaws[SIDES] = {NULL, NULL};
+    for (size_t side = 0; side < SIDES; side++)
+        if (!request_iterations(diff->sides[side], error) ||
+            !request_select(diff->sides[side], error))
+            return false;
+    progress_begin(before->load.progress, NULL, 0);
     for (size_t side = 0; side < SIDES; side++) {
         struct request *own = diff->sides[side];
-        if (!request_iterations(own, error) || !request_select(own, error))
-            return false;
-        comparing.sides[side] = (struct compared){&own->selection, &own->scope, own->iterations};
+        flaws[side] = request_find_flaw(own);
+        comparing.sides[side] =
+            (struct compared){&own->selection, &own->scope, own->iterations, flaws[side]};
     }
-    progress_begin(before->load.progress, NULL, 0);
     comparison_make(&diff->comparison, &comparing);
+    for (size_t side = 0; side < SIDES; side++)
+        free(flaws[side]);
     return true;
 }
 
@@ -51,9 +39,8 @@ const char *diff_verdict(const struct diff *diff)
 bool diff_passes(const struct diff *diff)
 {
     const struct comparison *comparison = &diff->comparison;
-    return isnan(diff->gate) || (comparison->verdict != TREND_UNKNOWN &&
-                                 (comparison->verdict != TREND_SLOWER ||
-                                  comparison->differences.at[0].change.share <= diff->gate));
+    return isnan(diff->gate) ||
+           verdict_passes(comparison->verdict, comparison->differences.at[0].change, diff->gate);
 }
 
 static void add_change(struct buffer *out, const struct difference *difference)
@@ -66,7 +53,7 @@ static void add_change(struct buffer *out, const struct difference *difference)
         return;
     buffer_format(out, " (%s", number_change(change.share).text);
     if (!isnan(change.low))
-        buffer_format(out, "; 95%% interval %s to %s", number_change(change.low).text,
+        buffer_format(out, "; 99%% interval %s to %s", number_change(change.low).text,
                       number_change(change.high).text);
     buffer_add(out, ")");
 }

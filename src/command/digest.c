@@ -92,10 +92,11 @@ static bool digest_one(struct making *making, size_t place, struct result *resul
     struct digest kept = {0};
     struct error problem;
     bool done = identity_read(&identity, given, &problem);
-    json_t *source = json_pack(
-        "{sssIsIsosb}", "content_id", identity.content, "bytes", (json_int_t)identity.size,
-        "modified_ns", (json_int_t)identity.modified_ns, "marker",
-        document_text(making->digesting.marker), "marker_is_regex", making->digesting.regex);
+    json_t *source =
+        json_pack("{sssIsIsosbsi}", "content_id", identity.content, "bytes",
+                  (json_int_t)identity.size, "modified_ns", (json_int_t)identity.modified_ns,
+                  "marker", document_text(making->digesting.rule.marker), "marker_is_regex",
+                  making->digesting.rule.is_regex, "step_rules", STEP_RULES);
     bool is_fresh = done && digest_read(&kept, file, &problem) && json_equal(kept.source, source);
     digest_free(&kept);
     done = done && (is_fresh || make(making, place, path, source, file, &problem));
@@ -125,8 +126,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct share share = {NULL, 0, 1};
     struct making making = {request,
                             request_text(request, "output", NULL),
-                            {.marker = *marker ? marker : NULL,
-                             .regex = *marker && request->scope.regex,
+                            {.rule = {*marker ? marker : NULL, *marker && request->scope.regex},
                              .window = SPAN_ALL,
                              .threads = request->load.threads},
                             0};
@@ -171,7 +171,7 @@ const struct command digest_command = {
             {.name = "marker",
              .type = PARAMETER_TEXT,
              .placeholder = "PATTERN",
-             .help = "the ranges that are iterations"},
+             .help = "the range, call or kernel that begins a step"},
             {.name = "regex", .type = PARAMETER_FLAG, .help = "that is a PCRE2 regular expression"},
             {.name = "all",
              .type = PARAMETER_FLAG,

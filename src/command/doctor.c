@@ -28,7 +28,10 @@ void doctor_say(struct doctor *doctor, const char *check, enum status status, co
     const struct value row[LENGTH(columns)] = {value_of_text(check), value_of_text(names[status]),
                                                value_of_text(message),
                                                value_of_text(status ? fix : NULL)};
-    result_add_row(doctor->result, row, NULL);
+    if (doctor->result)
+        result_add_row(doctor->result, row, NULL);
+    else if (status == STATUS_ERROR && !doctor->flaw)
+        doctor->flaw = memory_text(message);
     doctor->worst = MAX(doctor->worst, status);
     free(message);
     free(text);
@@ -137,12 +140,7 @@ static bool check_profiles(struct doctor *doctor, struct error *error)
     vec_each (warning, &request->trace->warnings)
         doctor_say(doctor, "ranks", STATUS_WARNING,
                    "Give every rank's file; export again one that does not open.", "%s", *warning);
-    vec_each (profile, &request->trace->profiles) {
-        doctor->file = request->trace->profiles.count > 1 ? file_name((*profile)->path) : NULL;
-        if (!(*profile)->failure)
-            doctor_check_profile(doctor, *profile);
-    }
-    doctor->file = NULL;
+    doctor_check_trace(doctor);
     doctor_check_iterations(doctor);
     return true;
 }

@@ -9,8 +9,9 @@ enum status { STATUS_OK, STATUS_WARNING, STATUS_ERROR };
 
 struct doctor {
     struct request *request;
-    struct result *result;
-    const char *file; /* that is being checked, where there are several */
+    struct result *result; /* NULL where only `flaw` is wanted */
+    char *flaw;            /* the first error, without a result */
+    const char *file;      /* that is being checked, where there are several */
     enum status worst;
 };
 
@@ -18,5 +19,5 @@ struct doctor {
 void doctor_say(struct doctor *doctor, const char *check, enum status status, const char *fix,
                 const char *format, ...) PRINTF(5);
 
-void doctor_check_profile(struct doctor *doctor, const struct profile *profile);
+void doctor_check_trace(struct doctor *doctor);
 void doctor_check_iterations(struct doctor *doctor);

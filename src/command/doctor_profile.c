@@ -1,7 +1,9 @@
 /* Whether a capture can bear the conclusions that are drawn from it. */
 #include "doctor.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "trace/soundness.h"
 
 #define TRACE_FIX "nsys profile -t cuda,nvtx,osrt"
 
@@ -65,6 +67,27 @@ static void check_launches(struct doctor *doctor, const struct profile *profile)
                    number_count(without).text, number_of(all, "GPU operation").text);
     else if (all)
         doctor_say(doctor, "launches", STATUS_OK, NULL, "all GPU work has its launch call");
+}
+
+static void check_records(struct doctor *doctor, const struct profile *profile)
+{
+    struct buffer text = {0};
+    profile_describe_clock(&text, profile);
+    if (text.count)
+        doctor_say(
+            doctor, "clock", STATUS_ERROR,
+            "Capture again, with the newest nsys; on a virtual machine or WSL, set "
+            "CuptiUseRawGpuTimestamps=false in the file that nsys -z names. Durations still hold.",
+            "%s", text.at);
+    buffer_cut(&text, 0);
+    profile_describe_loss(&text, profile);
+    if (text.count)
+        doctor_say(
+            doctor, "lost", profile_lost_much(profile) ? STATUS_ERROR : STATUS_OK,
+            "Capture fewer steps, or set --cuda-flush-interval=100; and let the program exit "
+            "normally, or call cudaProfilerStop.",
+            "%s", text.at);
+    buffer_free(&text);
 }
 
 static void check_nvtx(struct doctor *doctor, const struct profile *profile)
@@ -183,14 +206,33 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
         export_close(file);
 }
 
-void doctor_check_profile(struct doctor *doctor, const struct profile *profile)
+static void check_profile(struct doctor *doctor, const struct profile *profile)
 {
     check_schema(doctor, profile);
     check_traced(doctor, profile);
+    check_records(doctor, profile);
     check_diagnostics(doctor, profile);
     check_overhead(doctor, profile);
     check_launches(doctor, profile);
     check_nvtx(doctor, profile);
+}
+
+void doctor_check_trace(struct doctor *doctor)
+{
+    const struct trace *trace = doctor->request->trace;
+    vec_each (profile, &trace->profiles) {
+        doctor->file = trace->profiles.count > 1 ? file_name((*profile)->path) : NULL;
+        if (!(*profile)->failure)
+            check_profile(doctor, *profile);
+    }
+    doctor->file = NULL;
+}
+
+char *request_find_flaw(struct request *request)
+{
+    struct doctor doctor = {.request = request};
+    doctor_check_trace(&doctor);
+    return doctor.flaw;
 }
 
 void doctor_check_iterations(struct doctor *doctor)
@@ -199,7 +241,7 @@ void doctor_check_iterations(struct doctor *doctor)
     struct buffer text = {0};
     const struct iterations *iterations = request_iterations(doctor->request, &problem);
     if (iterations)
-        iterations_describe(&text, iterations, doctor->request->trace);
+        iterations_describe(&text, iterations);
     doctor_say(doctor, "iterations",
                iterations && iterations->by_pace.count >= 3 ? STATUS_OK : STATUS_WARNING,
                "Capture five steps or more, each in a range such as 'step 7'; or name the range "

@@ -65,26 +65,8 @@ static void write_data(FILE *data, struct request *request, struct span window,
     result_free(&rows);
 }
 
-/* A step that is slow for what comes after its range must not lose that. */
-static bool take_in_pauses(struct request *request, struct error *error)
-{
-    struct scope *scope = &request->scope;
-    struct span periods = scope->picked.count && !scope->trimmed
-                              ? iterations_leave_time(scope->iterations, scope->picked)
-                              : SPAN_NONE;
-    if (!span_exists(periods))
-        return true;
-    scope->picked = (struct run){0};
-    scope->window = periods;
-    scope->trimmed = true;
-    selection_free(&request->selection);
-    return request_select(request, error);
-}
-
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    if (!take_in_pauses(request, error))
-        return false;
     struct span window = selection_extent(&request->selection);
     if (request_find(request, "format") || request_integer(request, "limit", 0))
         return error_usage(error, "export html takes neither --format nor --limit");
@@ -95,6 +77,8 @@ static bool run(struct request *request, struct result *result, struct error *er
                            number_of(request->selection.count, "event").text);
     if (request->scope.trimmed)
         window = request->scope.window;
+    else if (request->scope.picked.count)
+        window = iterations_extent(request->scope.iterations, request->scope.picked);
     window.end_ns = MAX(window.end_ns, window.start_ns + 1);
 
     char *text = NULL;

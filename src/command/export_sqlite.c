@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "analysis/stored.h"
+#include "analysis/stretch.h"
 #include "base/file.h"
 #include "command/bookmark.h"
 #include "command/registry.h"
@@ -50,7 +51,6 @@ static json_t *bookmark_for_cut(const struct shelved *item, bool is_job, int64_t
     json_t *copy = json_deep_copy(item->document);
     json_t *filter = json_object_get(json_object_get(copy, "view"), "filter");
     json_object_del(copy, "profile_id");
-    json_object_del(copy, "last_iteration");
     json_object_del(filter, "gpus");
     json_object_del(filter, "ranks");
     store_span(copy, span_shifted(bookmark_of(item).span, -zero_ns));
@@ -125,6 +125,19 @@ static void explain(struct result *result, const struct request *request, const 
     buffer_free(&names);
 }
 
+/* Of each GPU, the time that the cut stands for. One that picks events by name stands for none. */
+static struct span *known_spans(const struct subset *subset, const struct scope *scope)
+{
+    const struct profile *profile = subset->profile;
+    struct span *known = memory_zeroed(profile->gpus.count, sizeof *known);
+    for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
+        known[gpu] = scope_picks_events(scope)
+                         ? SPAN_NONE
+                         : span_shifted(stretch_in_time((struct gpu_scope){subset, gpu}, scope),
+                                        -profile->offset_ns);
+    return known;
+}
+
 static bool write_cut(const struct request *request, struct result *result,
                       const struct subset *subset, const char *path, vec_text *left_out,
                       struct error *error)
@@ -132,12 +145,17 @@ static bool write_cut(const struct request *request, struct result *result,
     struct choice choice = {0};
     struct stat status;
     choose(&choice, subset);
-    struct cut cut = {subset->profile,
-                      choice.kept.at,
-                      choice.whole.at,
-                      span_shifted(subset->window, -subset->profile->offset_ns),
-                      {0},
-                      0};
+    const struct scope *scope = &request->scope;
+    struct span *known = known_spans(subset, scope);
+    char *steps = scope->picked.count && !scope->trimmed && !scope_picks_events(scope)
+                      ? iterations_record(scope->iterations, scope->picked, subset->profile)
+                      : NULL;
+    struct cut cut = {.profile = subset->profile,
+                      .kept = choice.kept.at,
+                      .whole = choice.whole.at,
+                      .window = span_shifted(subset->window, -subset->profile->offset_ns),
+                      .known = known,
+                      .steps = steps};
     bool written = cut_write(&cut, path, &request->load, error);
     if (written) {
         bool has_size = stat(path, &status) == 0;
@@ -147,6 +165,8 @@ static bool write_cut(const struct request *request, struct result *result,
     }
     vec_text_free(left_out);
     *left_out = cut.left_out;
+    free(known);
+    free(steps);
     vec_free(&choice.kept);
     vec_free(&choice.whole);
     return written;

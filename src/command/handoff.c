@@ -55,8 +55,8 @@ static void add_command(struct handoff *handoff, const char *bookmark)
 
 static void describe_iteration(struct handoff *handoff, uint32_t index)
 {
-    iteration_add_name(&handoff->text, handoff->iterations, index);
-    buffer_format(&handoff->text, " (index %u) · period ", index);
+    iteration_add_label(&handoff->text, handoff->iterations, index);
+    buffer_add(&handoff->text, " · period ");
     contents_describe_pace(&handoff->text, handoff->iterations, index);
 }
 
@@ -86,10 +86,10 @@ static void add_profile(struct handoff *handoff)
         selection_free(&all);
     }
     add_item(handoff, "Captured");
-    if (iterations->by_pace.count && iterations->median_period_ns >= 0) {
+    if (iterations->by_pace.count && iterations_median_ns(iterations) >= 0) {
         buffer_format(text, "%s, median period %s; the slowest is ",
                       number_count((int64_t)iterations->all.count).text,
-                      duration_text(iterations->median_period_ns).text);
+                      duration_text(iterations_median_ns(iterations)).text);
         describe_iteration(handoff, iterations->by_pace.at[0]);
     }
     add_item(handoff, "Iterations");
@@ -138,7 +138,9 @@ static void add_figures(struct handoff *handoff, const struct shelved *item,
                           number_of(contents.kernels, "kernel").text,
                           duration_text(contents.busy_ns).text);
     } else if (run.count) {
-        buffer_format(text, "%u to %u", run.first, run.first + run.count - 1);
+        iteration_add_label(text, handoff->iterations, run.first);
+        buffer_add(text, " to ");
+        iteration_add_label(text, handoff->iterations, run.first + run.count - 1);
     }
     add_item(handoff, "Iteration");
     scope_describe(text, scope);

@@ -16,6 +16,10 @@ static json_t *store_report(const struct request *request, const struct finding 
     if (is_of_gpu && request->trace->profiles.count > 1)
         buffer_format(&line, " --rank %u", finding->profile->number);
     scope_add_flags(&line, &request->scope, !is_of_gpu);
+    if (request_find(request, "marker")) {
+        buffer_add(&line, " --marker ");
+        buffer_add_shell_word(&line, request_text(request, "marker", ""));
+    }
     text_split(line.at, &words);
     vec_each (word, &words)
         json_array_append_new(array, document_text(*word));
@@ -52,6 +56,7 @@ static json_t *store_finding(const struct request *request, const struct finding
         document_text(finding->advice.at), "report", store_report(request, finding), "metric",
         figure_key(finding->figure), "metric_name", document_text(finding->figure_subject.at));
     store_span(object, finding->window);
+    json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
     free(title);
     return object;
 }

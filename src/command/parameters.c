@@ -15,7 +15,7 @@ const struct parameter scope_parameters[] = {
     {.name = "iteration",
      .type = PARAMETER_TEXT,
      .placeholder = "N|N-M|NAME",
-     .help = "keep what those iterations launched; the first is 0"},
+     .help = "keep what those steps own; also first, last, slowest, typical"},
     {.name = "nvtx",
      .type = PARAMETER_TEXT,
      .placeholder = "RANGE",
@@ -40,7 +40,8 @@ const struct parameter scope_parameters[] = {
     {.name = "marker",
      .type = PARAMETER_TEXT,
      .placeholder = "PATTERN",
-     .help = "the ranges that are iterations; kept in the session"},
+     .help = "the range, call or kernel that begins a step"},
+    {.name = "keep-marker", .type = PARAMETER_FLAG, .help = "store --marker in the session"},
     {0},
 };
 

@@ -11,22 +11,12 @@ bool request_has_digests(const struct request *request)
 static bool pick_steps(struct request *request, const struct job *job, struct error *error)
 {
     const char *text = request_text(request, "iteration", NULL);
-    char *copy = memory_text(text ? text : "");
-    char *rest = copy;
-    const char *from = strsep(&rest, "-");
-    int64_t first = 0;
-    int64_t last = 0;
-    bool valid = !text || (number_parse(from, &first) && number_parse(rest ? rest : from, &last) &&
-                           job->has_iterations && first >= 0 && first <= last &&
-                           last < (int64_t)job->steps.count);
-    free(copy);
-    if (text && valid)
-        request->scope.picked = (struct run){(uint32_t)first, (uint32_t)(last - first + 1)};
-    return valid ||
-           (job->has_iterations
-                ? error_usage(error, "--iteration: of digests it takes N or N-M, from 0 to %zu",
-                              job->steps.count - 1)
-                : error_usage(error, "--iteration: the digests have no iterations"));
+    if (!text)
+        return true;
+    if (!job->has_iterations)
+        return error_usage(error, "--iteration: the digests have no iterations");
+    return step_names_pick(&job->names, text, &request->scope.picked, error) ||
+           error_context(error, "--iteration, of digests");
 }
 
 static bool open_digests(struct request *request, struct job *job, struct error *error)
@@ -53,9 +43,7 @@ static bool open_profiles(struct request *request, struct job *job, struct error
     if (!iterations)
         return false;
     progress_begin(request->load.progress, NULL, 0);
-    struct digesting digesting = {.marker = iterations->method == METHOD_MARKER ? iterations->basis
-                                                                                : NULL,
-                                  .regex = iterations->is_regex,
+    struct digesting digesting = {.rule = iterations_rule(iterations),
                                   .window = scope->trimmed ? scope->window : SPAN_ALL,
                                   .threads = request->load.threads};
     if (!job_of_trace(job, request->trace, &digesting, error))

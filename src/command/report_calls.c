@@ -46,7 +46,6 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (order.count)
         result_note(result, "a share is of %s, the sum of these calls over all threads",
                     duration_text(total_ns).text);
-    report_mention_between(result, request);
     report_explain_no_rows(result, request, kind);
     vec_free(&order);
     buffer_free(&histogram);

@@ -51,7 +51,7 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
     const struct gap_part *part = &account.parts[account.largest];
     const struct value row[LENGTH(gap_columns)] = {
         value_of(explainer->profile->number),
-        value_of_gpu_of(gap->next),
+        value_of_gpu_of(gap_neighbour(gap)),
         value_of(gap->span.start_ns),
         value_of(span_length(gap->span)),
         value_of_text(words->cause),
@@ -62,12 +62,12 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
         value_of(covered_ns),
         value_of_text(buffer_text(&inner)),
         value_of_text(part->call.profile ? event_name(part->call) : ""),
-        value_of_text(event_name(gap->next)),
+        value_of_text(gap->next.profile ? event_name(gap->next) : NULL),
         value_of_text(account.drained_by.profile ? event_name(account.drained_by) : ""),
     };
-    report_add_row(
-        result, row,
-        (struct place){explainer->profile->rank, NONE, gap->span, event_stream(gap->next)->gpu});
+    report_add_row(result, row,
+                   (struct place){explainer->profile->rank, NONE, gap->span,
+                                  event_stream(gap_neighbour(gap))->gpu});
     buffer_free(&path);
     buffer_free(&inner);
 }
@@ -94,7 +94,7 @@ static void add_gaps(struct result *result, const struct request *request, const
     report_begin(result, request, gap_columns);
     vec_each (each, &order)
         if (result_wants_row(result))
-            add_gap(result, &explainers[gaps.at[each->item].next.profile->rank],
+            add_gap(result, &explainers[gap_neighbour(&gaps.at[each->item]).profile->rank],
                     &gaps.at[each->item]);
     for (size_t rank = 0; rank < trace->profiles.count; rank++)
         explainer_free(&explainers[rank]);

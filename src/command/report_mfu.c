@@ -48,11 +48,11 @@ static bool add_stretch(struct times *times, struct gpu_scope on, struct span st
 static void add_iterations(struct times *times, struct gpu_scope on, const struct scope *scope,
                            const struct iterations *iterations, struct run run)
 {
-    vec_i64 bounds = stretch_bounds(iterations, run, on.subset->profile, on.gpu);
+    vec_spans stretches = stretches_of_steps(iterations, run, on.subset->profile, on.gpu);
     int64_t turns = 0;
     for (uint32_t i = 0; i < run.count; i++) {
         const struct iteration *iteration = &iterations->all.at[run.first + i];
-        struct span stretch = {bounds.at[i], bounds.at[i + 1]};
+        struct span stretch = stretches.at[i];
         bool is_steady = iteration->status == ITERATION_STEADY && iteration->period_ns >= 0;
         if ((is_steady || scope->picked.count) && span_length(stretch) &&
             span_contains(on.subset->window, stretch))
@@ -60,7 +60,7 @@ static void add_iterations(struct times *times, struct gpu_scope on, const struc
     }
     times->turns = MAX(times->turns, turns);
     times->gpus += turns > 0;
-    vec_free(&bounds);
+    vec_free(&stretches);
 }
 
 static double peak_of(const struct request *request, const vec_gpus *gpus)

@@ -75,7 +75,6 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (order.count && request->scope.min_duration_ns)
         result_note(result,
                     "the GPU's figures count only work that lasts the minimum duration too");
-    report_mention_between(result, request);
     report_explain_no_rows(result, request, KIND(EVENT_RANGE));
     vec_free(&order);
     buffer_free(&histogram);

@@ -98,7 +98,7 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
             !result_wants_row(reporting->result))
             continue;
         struct value row[LENGTH(step_columns)] = {
-            value_if(job->has_iterations, step),
+            job->has_iterations ? value_of_step(&job->names, step) : UNKNOWN,
             value_of_text(job->has_iterations ? cell->own.name : NULL)};
         fill_values(row + 2, &job->members.at[i], cell);
         buffer_cut(&reporting->text, 0);

@@ -80,10 +80,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_each (on, &gpus)
         add_gpu(result, request, *on, &filter);
     report_explain_no_rows(result, request, GPU_WORK);
-    if (iterations->median_period_ns >= 0)
+    if (iterations_median_ns(iterations) >= 0)
         result_note(result, "the profile has %s, with a median period of %s",
                     number_of((int64_t)iterations->all.count, "iteration").text,
-                    duration_text(iterations->median_period_ns).text);
+                    duration_text(iterations_median_ns(iterations)).text);
     vec_free(&gpus);
     gap_filter_free(&filter);
     return true;

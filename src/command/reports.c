@@ -9,27 +9,14 @@ struct value value_of_path(struct buffer *text, struct event event)
     return value_of_text(event_thread(event) == NONE ? NULL : buffer_text(text));
 }
 
-void report_mention_between(struct result *result, const struct request *request)
-{
-    const struct scope *scope = &request->scope;
-    struct span periods =
-        scope->picked.count ? iterations_leave_time(scope->iterations, scope->picked) : SPAN_NONE;
-    if (span_exists(periods))
-        result_note(result,
-                    "much of the time from step to step lies between them, and so is in no "
-                    "iteration; --trim %s %s has it too",
-                    duration_text_exact(periods.start_ns).text,
-                    duration_text_exact(periods.end_ns).text);
-}
-
 int64_t report_span_ns(const struct request *request, const struct profile *profile)
 {
     const struct scope *scope = &request->scope;
     struct span whole = scope->picked.count ? SPAN_NONE
                         : profile           ? profile_shift(profile, profile->facts.extent)
                                             : request->trace->extent;
-    for (uint32_t i = 0; i < scope->picked.count; i++)
-        whole = span_union(whole, iteration_window(scope->iterations, scope->picked.first + i));
+    if (scope->picked.count)
+        whole = iterations_extent(scope->iterations, scope->picked);
     return span_overlap(whole, scope->trimmed ? scope->window : SPAN_ALL);
 }
 
@@ -79,7 +66,7 @@ const struct iterations *report_iterations_in_scope(struct request *request, str
                                        : (struct run){0, (uint32_t)iterations->all.count};
     if (!run->count) {
         struct buffer reason = {0};
-        iterations_describe(&reason, iterations, request->trace);
+        iterations_describe(&reason, iterations);
         result_note(result, "%s", reason.at);
         buffer_free(&reason);
     }

@@ -67,6 +67,12 @@ static inline struct value value_of_gpu_of(struct event work)
     return value_of(work.profile->gpus.at[event_stream(work)->gpu].number);
 }
 
+/* Unknown for a step that goes by its name alone. */
+static inline struct value value_of_step(const vec_step_names *names, uint32_t index)
+{
+    return value_if(names->at[index].number >= 0, names->at[index].number);
+}
+
 static inline struct value value_of_median(const struct statistics *statistics)
 {
     return value_if(statistics->count, number_rounded(statistics->median));
@@ -85,9 +91,6 @@ struct value value_of_path(struct buffer *text, struct event event);
 
 /* The length of the iterations in scope, or else of one file or all (NULL); within the window. */
 int64_t report_span_ns(const struct request *request, const struct profile *profile);
-
-/* For a report on the host: says so where much time lies between the iterations in scope. */
-void report_mention_between(struct result *result, const struct request *request);
 
 /* Without rows: says whether the capture lacks events of those kinds, or only the scope does. */
 void report_explain_no_rows(struct result *result, const struct request *request, unsigned kinds);

@@ -6,11 +6,10 @@
 #include "command/command.h"
 #include "trace/build.h"
 
-bool request_find_iterations(struct request *request, const char *marker, bool regex,
-                             struct error *error)
+bool request_find_iterations(struct request *request, struct step_rule rule, struct error *error)
 {
     struct iterations found;
-    if (!iterations_find(&found, request->trace, marker, regex, error))
+    if (!iterations_find(&found, request->trace, rule, request->load.threads, error))
         return false;
     iterations_free(&request->own_iterations);
     request->own_iterations = found;
@@ -20,26 +19,38 @@ bool request_find_iterations(struct request *request, const char *marker, bool r
 
 const struct iterations *request_iterations(struct request *request, struct error *error)
 {
-    const struct session *session = request->session;
     if (!request->iterations &&
-        !request_find_iterations(request, session->marker, session->marker_is_regex, error))
-        error_set_context(error, "the session's marker (--marker '' drops it)");
+        !request_find_iterations(request, session_step_rule(request->session), error))
+        error_set_context(error, "the session's marker (--marker '' --keep-marker drops it)");
     return request->iterations;
 }
 
-/* One that matches nothing is not kept. Where it cannot be kept, it still holds for this run. */
-static bool take_marker(struct request *request, const char *typed, struct error *error)
+/* One that matches nothing is not kept. Where it cannot be kept, it still holds for this command.
+ */
+static void keep_marker(struct request *request, struct step_rule rule)
 {
     struct session *session = request->session;
-    char *marker = text_trimmed(typed);
     struct error problem;
-    bool found =
-        request_find_iterations(request, *marker ? marker : NULL, request->scope.regex, error);
-    bool changes = strcmp(marker, session->marker ? session->marker : "") != 0 ||
-                   (*marker && request->scope.regex != session->marker_is_regex);
-    if (found && changes && (!*marker || request->iterations->all.count) &&
-        !session_set_marker(session, *marker ? marker : NULL, request->scope.regex, &problem))
+    bool changes =
+        strcmp(rule.marker ? rule.marker : "", session->marker ? session->marker : "") != 0 ||
+        (rule.marker && rule.is_regex != session->marker_is_regex);
+    if (rule.marker && !request->iterations->all.count)
+        vec_push(&session->warnings, memory_text("the marker is not kept, as it matches nothing"));
+    else if (changes && !session_set_marker(session, rule.marker, rule.is_regex, &problem))
         vec_push(&session->warnings, memory_format("the marker is not kept: %s", problem.message));
+}
+
+static bool take_marker(struct request *request, struct error *error)
+{
+    const char *typed = request_text(request, "marker", NULL);
+    bool keeps = request_find(request, "keep-marker");
+    if (!typed)
+        return !keeps || error_usage(error, "--keep-marker needs --marker, to say what to keep");
+    char *marker = text_trimmed(typed);
+    struct step_rule rule = {*marker ? marker : NULL, request->scope.regex};
+    bool found = request_find_iterations(request, rule, error);
+    if (found && keeps && !request->keeps_nothing)
+        keep_marker(request, rule);
     free(marker);
     return found;
 }
@@ -97,7 +108,7 @@ static bool take_iterations(struct request *request, const char *text, struct er
     if (scope->iterations->all.count)
         return iterations_pick(scope->iterations, text, &scope->picked, error);
     struct buffer reason = {0};
-    iterations_describe(&reason, scope->iterations, request->trace);
+    iterations_describe(&reason, scope->iterations);
     error_set(error, ERROR_USAGE, "--iteration: %s", reason.at);
     buffer_free(&reason);
     return false;
@@ -154,11 +165,10 @@ bool request_open(struct request *request, struct error *error)
     if (!request->trace && !load_trace(request, error))
         return false;
 
-    const char *marker = request_text(request, "marker", NULL);
     const char *filter = request_text(request, "named-filter", NULL);
     const char *bookmark = request_text(request, "bookmark", NULL);
     const char *iteration = request_text(request, "iteration", NULL);
-    return (!marker || take_marker(request, marker, error)) &&
+    return take_marker(request, error) &&
            (!filter || take_shelved(request, SHELF_FILTERS, filter, error)) &&
            (!bookmark || take_shelved(request, SHELF_BOOKMARKS, bookmark, error)) &&
            (!iteration || take_iterations(request, iteration, error)) &&
@@ -185,14 +195,44 @@ void request_refresh(struct request *request)
     struct session *session = request->session;
     struct error ignored;
     if (session_refresh_marker(session) && request->trace)
-        request_find_iterations(request, session->marker, session->marker_is_regex, &ignored);
+        request_find_iterations(request, session_step_rule(session), &ignored);
 }
 
-bool request_open_alike(struct request *other, const struct request *open, vec_text *paths,
+static bool has_main_family_of(const struct iterations *iterations, const struct iterations *model)
+{
+    const char *family = intern_key(&model->texts, model->kinds.at[model->main_kind].family);
+    vec_each (kind, &iterations->kinds)
+        if (!strcmp(intern_key(&iterations->texts, kind->family), family))
+            return true;
+    return false;
+}
+
+/* Where the other run's own ranges suggest other steps, it is cut at the model's ranges. */
+static bool find_iterations_alike(struct request *other, const struct iterations *model,
+                                  struct error *error)
+{
+    if (!request_find_iterations(other, iterations_rule(model), error))
+        return false;
+    char *pattern = model->method == METHOD_MARKER ? NULL : iterations_pattern(model);
+    struct iterations found = {0};
+    struct error ignored;
+    if (pattern && !has_main_family_of(other->iterations, model) &&
+        iterations_find(&found, other->trace, (struct step_rule){pattern, true},
+                        other->load.threads, &ignored) &&
+        found.all.count && found.names.at[0].text) {
+        iterations_free(&other->own_iterations);
+        other->own_iterations = found;
+    } else {
+        iterations_free(&found);
+    }
+    free(pattern);
+    return true;
+}
+
+bool request_open_alike(struct request *other, struct request *open, vec_text *paths,
                         struct error *error)
 {
-    const struct session *model = open->session;
-    const char *iteration = request_text(open, "iteration", NULL);
+    const struct iterations *model = request_iterations(open, error);
     struct run picked = open->scope.picked;
     request_init(other, open->command);
     other->load = open->load;
@@ -202,14 +242,12 @@ bool request_open_alike(struct request *other, const struct request *open, vec_t
     if (open->load.partial)
         return error_usage(error, "two runs cannot be compared with --partial; use --trim alone");
     scope_copy(&other->scope, &open->scope);
-    if (!request_open_session(other, NULL, error) || !load_trace(other, error) ||
-        (model->marker &&
-         !request_find_iterations(other, model->marker, model->marker_is_regex, error)))
+    if (!model || !request_open_session(other, NULL, error) || !load_trace(other, error) ||
+        !find_iterations_alike(other, model, error))
         return false;
-    char *numbers = memory_format("%u-%u", picked.first, picked.first + picked.count - 1);
-    bool opened =
-        (!picked.count || take_iterations(other, iteration ? iteration : numbers, error)) &&
-        scope_check(&other->scope, other->trace, error);
-    free(numbers);
+    struct word key = picked.count ? step_names_key(&model->names, picked) : (struct word){""};
+    bool opened = (!picked.count ||
+                   take_iterations(other, request_text(open, "iteration", key.text), error)) &&
+                  scope_check(&other->scope, other->trace, error);
     return opened || error_context(error, "%s", other->paths.at[0]);
 }

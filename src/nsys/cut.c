@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "batch.h"
+#include "cut_record.h"
 #include "export_draft.h"
 #include "export_file.h"
 #include "nvtx_types.h"
@@ -325,7 +326,7 @@ static bool copy_tables(struct cutting *cutting, const struct schema *schema, st
                                    strcspn(safe->name, "*") + !strchr(safe->name, '*')))
                 copied = copy_table(cutting, *safe, table->name, error);
     vec_each (table, &schema->tables) {
-        bool is_copied = false;
+        bool is_copied = cut_record_has_table(table->name);
         vec_each (name, &cutting->copied)
             is_copied = is_copied || !strcasecmp(*name, table->name);
         if (!is_copied)
@@ -360,6 +361,7 @@ static bool fill(struct cutting *cutting, struct export_file *file, struct error
     index_events(cutting);
     bool filled = schema_read(&schema, file, false, error) && copy_tables(cutting, &schema, error);
     add_rank(cutting);
+    cut_record_write(&cutting->target, cutting->cut);
     schema_free(&schema);
     return filled;
 }

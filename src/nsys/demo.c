@@ -1,7 +1,8 @@
 /*
- * Each rank has a host clock and a clock for each stream. The host runs ahead of the GPU, as it
- * does in PyTorch, until it waits for the loss. Ranks go through a step together, since an
- * all-reduce ends for all of them only after the last has begun.
+ * Each rank has a host clock and a clock for each stream. The host runs steps ahead of the GPU, as
+ * it does in PyTorch, until it reads the loss; and the backward pass comes from a thread without a
+ * name. Ranks go through a step together, since an all-reduce ends for all of them only after the
+ * last has begun.
  */
 #include "nsys/demo.h"
 
@@ -12,6 +13,7 @@
 
 enum { PAIR = 2, RANKS_ON_A_HOST = 4 };
 enum { LAYERS = 6, FIRST_PID = 4127, AUTOGRAD_TID = 40, NCCL_DOMAIN = 1, DEEPEST = 8 };
+enum { STEPS_A_LOG = 4 }; /* a job reads its loss in every step */
 enum { COMPUTE_STREAM = 7, NCCL_STREAM = 21 };
 
 #define US MICROSECOND_NS
@@ -250,7 +252,7 @@ static int64_t batch_ns(const struct rank *rank, int64_t step)
         return 120 * US;
     if (demo->ranks)
         return rank->number == demo->straggler ? 15000 * US : 3000 * US;
-    return step == DEMO_STALLED_STEP && rank->number == 0 ? 71000 * US : 3000 * US;
+    return step == DEMO_STALLED_STEP && rank->number == 0 ? 88000 * US : 20000 * US;
 }
 
 static void begin_step(struct rank *rank, int64_t step)
@@ -317,10 +319,13 @@ static void end_step(struct rank *rank, int64_t step)
                global_pid(rank), 1208000000);
     pop(rank, "zero_grad");
 
-    push(rank);
-    copy(rank, 4, COPY_DEVICE_TO_HOST);
-    call(rank, "cudaStreamSynchronize_v3020", rank->compute_ns);
-    pop(rank, "loss.item");
+    const struct demo *demo = &rank->run->demo;
+    if (demo->ranks || (step + 1) % STEPS_A_LOG == 0 || step + 1 == demo->steps) {
+        push(rank);
+        copy(rank, 4, COPY_DEVICE_TO_HOST);
+        call(rank, "cudaStreamSynchronize_v3020", rank->compute_ns);
+        pop(rank, "loss.item");
+    }
     pop_numbered(rank, "step", step);
     think(rank, 150 * US);
 }
@@ -354,15 +359,11 @@ static void begin_rank(struct run_state *run, int64_t number)
                           .host_ns = (2000 + 300 * number) * US};
     if (run->demo.ranks)
         place_in_job(rank);
-    char autograd[32];
-    snprintf(autograd, sizeof autograd, "pt_autograd_%d", (int)rank->gpu);
     rank->tid = main_tid(rank);
     writer_row(writer, WRITE_GPU, "Simulated GPU", rank->gpu);
     writer_row(writer, WRITE_PROCESS, "python", global_pid(rank), FIRST_PID + number);
     writer_row(writer, WRITE_CUDA_DEVICE, NULL, FIRST_PID + number, rank->gpu, rank->gpu);
     writer_row(writer, WRITE_THREAD, NULL, rank->tid, writer_string(writer, "python"));
-    writer_row(writer, WRITE_THREAD, NULL, rank->tid + AUTOGRAD_TID,
-               writer_string(writer, autograd));
     writer_row(writer, WRITE_NVTX, "NCCL", rank->host_ns - rank->zero_ns, WRITE_NULL, TYPE_DOMAIN,
                rank->tid, NCCL_DOMAIN);
 }

@@ -113,14 +113,15 @@ static void resolve_graph(struct resolver *resolver, const int64_t *values, stru
 static void resolve_call(struct resolver *resolver, const int64_t *values, struct label *label)
 {
     const char *name = need_string(resolver, values[CALL_NAME]);
+    bool waits_for_all = strstr(name, "DeviceSynchronize") || strstr(name, "CtxSynchronize");
     bool is_async = strstr(name, "Async");
     label->call.purpose = name_call_purpose(name);
     label->full_name = keep(resolver, name);
     label->name = label->group =
         intern(&resolver->loader->profile->strings, name, name_call_length(name));
     label->activity = (uint8_t)name_call_activity(name);
-    label->flags =
-        (values[CALL_CLASS] == CLASS_BACKTRACE ? LABEL_WRAPPER : 0) | (is_async ? LABEL_ASYNC : 0);
+    label->flags = (values[CALL_CLASS] == CLASS_BACKTRACE ? LABEL_WRAPPER : 0) |
+                   (is_async ? LABEL_ASYNC : 0) | (waits_for_all ? LABEL_WAITS_FOR_ALL : 0);
     label->call.result = values[CALL_RESULT] == ABSENT ? 0 : values[CALL_RESULT];
     label->call.bytes = -1;
 }

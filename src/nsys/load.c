@@ -93,7 +93,10 @@ static struct profile *load_export(const char *path, const char *name,
         warn_of_journal(loader.profile, path);
         warn_of_views(&loader);
         loader.profile->facts.has_nvtx_table = database_has_table(&loader.database, "NVTX_EVENTS");
-        loaded = options->work_suffices || read_metrics(&loader, options, error);
+        loader.profile->facts.is_excerpt = options->partial;
+        loader.profile->facts.is_work_only = options->work_suffices;
+        loaded = (options->work_suffices || read_metrics(&loader, options, error)) &&
+                 (options->partial || read_cut_record(&loader, error));
     }
     loader_close(&loader);
     loaded = loaded &&

@@ -86,3 +86,6 @@ void close_ranges(struct loader *loader);
 
 /* Reads the samples of the GPUs that did work, once those are known. */
 bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error);
+
+/* Reads what a cut knows of its edges and its steps, once the streams are known. */
+bool read_cut_record(struct loader *loader, struct error *error);

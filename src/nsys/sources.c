@@ -127,7 +127,9 @@ static void number_gpus(struct profile *profile, const struct sighting *sighting
         uint32_t number = sighting_number(&sightings[i], numbering);
         profile->streams.at[i].gpu = number;
         if (lookup_get(&places, (struct lookup_key){{number}}) == NONE)
-            vec_push(&profile->gpus, (struct gpu){.number = number, .device = sightings[i].device});
+            vec_push(
+                &profile->gpus,
+                (struct gpu){.number = number, .device = sightings[i].device, .known = SPAN_NONE});
         lookup_put(&places, (struct lookup_key){{number}}, 0);
     }
     vec_sort(&profile->gpus, by_number);
@@ -156,7 +158,8 @@ static void add_source(struct loader *loader, const struct source_key *key,
     int64_t own = process_of(key);
     if (!before || process_of(before) != own)
         vec_push(&profile->processes,
-                 (struct process){low_id(own), name_in(loader, &loader->process_names, own)});
+                 (struct process){.pid = low_id(own),
+                                  .name = name_in(loader, &loader->process_names, own)});
     uint32_t process = (uint32_t)profile->processes.count - 1;
 
     if (key->role == ROLE_WORK)

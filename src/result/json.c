@@ -43,14 +43,29 @@ static void add_row(struct buffer *out, const struct result *result, const struc
     buffer_add(out, "}");
 }
 
+static void add_field(json_t *top, const struct field *field)
+{
+    json_t *list = field->group ? json_object_get(top, field->group) : NULL;
+    if (field->place == FIELD_LIST)
+        json_object_set_new(top, field->group, json_array());
+    else if (field->place == FIELD_ITEM)
+        json_array_append_new(list, json_object());
+    if (!field->column.key)
+        return;
+    json_t *holder = top;
+    if (json_is_array(list))
+        holder = json_array_get(list, json_array_size(list) - 1);
+    else if (field->group)
+        holder = document_member(top, field->group);
+    json_object_set_new(holder, field->column.key, to_json(field->column.type, field->value));
+}
+
 static void add_closing(struct buffer *out, const struct result *result)
 {
     json_t *rest = json_object();
     json_t *notes = json_array();
     vec_each (field, &result->fields)
-        if (field->column.key)
-            json_object_set_new(field->group ? document_member(rest, field->group) : rest,
-                                field->column.key, to_json(field->column.type, field->value));
+        add_field(rest, field);
     if (result->page.count)
         json_object_set_new(rest, "text", document_text(result->page.at));
     vec_each (note, &result->notes)

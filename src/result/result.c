@@ -95,7 +95,8 @@ void result_add_row(struct result *result, const struct value *row, const struct
 void result_add_field(struct result *result, const char *group, struct column column,
                       struct value value)
 {
-    vec_push(&result->fields, (struct field){group, column, keep(result, column.type, value)});
+    vec_push(&result->fields,
+             (struct field){group, column, keep(result, column.type, value), FIELD_MEMBER});
 }
 
 void result_note(struct result *result, const char *format, ...)
@@ -206,4 +207,19 @@ void result_add_readable(struct buffer *out, const struct result *result, const 
     else
         buffer_format(out, "%*s", 2 * (int)indent, "");
     value_add_readable(out, result->columns[column].type, row[column]);
+}
+
+void result_add_list(struct result *result, const char *key)
+{
+    vec_push(&result->fields, (struct field){.group = key, .place = FIELD_LIST});
+}
+
+void result_add_item(struct result *result, const char *list, const struct column *columns,
+                     const struct value *values, size_t count)
+{
+    vec_push(&result->fields, (struct field){.group = list, .place = FIELD_ITEM});
+    for (size_t i = 0; i < count; i++)
+        result_add_field(result, list,
+                         (struct column){.key = columns[i].key, .type = columns[i].type},
+                         values[i]);
 }

@@ -1,5 +1,6 @@
 #include "session/rounds.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 
@@ -13,6 +14,42 @@ static char *stage_file(int64_t number, enum stage stage)
     return memory_format("rounds/%" PRId64 "-%s.json", number, stage_names[stage]);
 }
 
+/* Puts "@" before the number that follows `flag` in a string. */
+static void mark_position(json_t *string, const char *flag)
+{
+    const char *text = json_string_value(string);
+    const char *found = text ? strstr(text, flag) : NULL;
+    if (!found || !isdigit((unsigned char)found[strlen(flag)]))
+        return;
+    char *marked =
+        memory_format("%.*s%s@%s", (int)(found - text), text, flag, found + strlen(flag));
+    json_string_set(string, marked);
+    free(marked);
+}
+
+/* A finding without "step_rules" names steps by their positions, which now take an "@". */
+static bool migrate_finding(json_t *finding)
+{
+    json_t *words = json_object_get(finding, "report");
+    if (!json_is_object(finding) || json_object_get(finding, "step_rules"))
+        return false;
+    mark_position(json_object_get(finding, "scope"), "--iteration ");
+    for (size_t i = 1; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i - 1));
+        if (word && !strcmp(word, "--iteration"))
+            mark_position(json_array_get(words, i), "");
+    }
+    return true;
+}
+
+static void migrate_findings(json_t *document)
+{
+    json_t *findings = json_object_get(document, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (migrate_finding(json_array_get(findings, i)))
+            mark_position(json_object_get(document, "scope"), "--iteration ");
+}
+
 static void read_round(struct rounds *rounds, int64_t number)
 {
     struct round round = {.number = number};
@@ -23,6 +60,7 @@ static void read_round(struct rounds *rounds, int64_t number)
         any = any || round.stages[stage];
         free(name);
     }
+    migrate_finding(json_object_get(round.stages[STAGE_PROPOSAL], "finding"));
     if (any)
         vec_push(&rounds->all, round);
 }
@@ -33,6 +71,7 @@ void rounds_open(struct rounds *rounds, const struct session *session)
     if (!session->folder)
         return;
     rounds->findings = session_read(session, FINDINGS_FILE, &rounds->problems);
+    migrate_findings(rounds->findings);
     rounds->run = session_read(session, RUN_FILE, &rounds->problems);
     char *folder = memory_format("%s/rounds", session->folder);
     vec_text names = {0};

@@ -22,6 +22,7 @@ static void build_gpu(struct profile *profile, uint32_t number)
                 gpu->counts[event_kind((struct event){profile, id})]++;
         }
     }
+    gpu->known = span_union(gpu->known, gpu->span);
     unions_build(&profile->overlays[number].unions, profile, number, NULL);
 }
 
@@ -60,14 +61,16 @@ static void free_orders(struct build *build)
             vec_free(&build->orders[thread].events[role]);
     free(build->orders);
     build->orders = NULL;
+    free(build->lenders);
+    build->lenders = NULL;
     vec_free(&build->next_work);
 }
 
 bool profile_build(struct profile *profile, vec_sources *sources, int threads,
                    struct progress *progress)
 {
-    static void (*const stages[])(struct build *) = {build_links, build_hosts, build_outline,
-                                                     free_orders, build_summaries};
+    static void (*const stages[])(struct build *) = {
+        build_links, build_soundness, build_hosts, build_outline, free_orders, build_summaries};
     struct build build = {
         .profile = profile,
         .threads = threads,

@@ -66,10 +66,12 @@ void build_extent(struct profile *profile)
         struct track track = profile_track(profile, i);
         extent = span_union(extent, track_extent(&track));
     }
+    vec_each (gpu, &profile->gpus)
+        extent = span_union(extent, gpu->known);
     /* Time 0 is the start of the capture. */
     struct span core = core_of(profile, extent.end_ns > 0 ? 0 : SPAN_ALL.start_ns);
     vec_each (gpu, &profile->gpus)
-        core = span_union(core, gpu->span);
+        core = span_union(core, gpu->known);
     profile->facts.extent = extent;
     profile->facts.captured = span_length(core) > 0 ? widen(profile, core) : extent;
 }

@@ -1,6 +1,7 @@
 /*
- * Finds autograd threads. PyTorch launches the backward pass from one while the main thread waits
- * in its own ranges, so by thread alone a training step would lose most of its work.
+ * Finds the threads that work for their process's main thread. PyTorch launches the backward pass
+ * from one while the main thread waits in its own ranges, so by thread alone those ranges would
+ * lose most of their work.
  */
 #include "base/text.h"
 #include "stages.h"
@@ -54,42 +55,94 @@ static bool is_known_autograd(const struct build *build, size_t thread)
             has_autograd_ranges(profile, &build->orders[thread].events[ROLE_RANGES]));
 }
 
-/* A process's first thread, or where that has no ranges, the one with most. */
-static size_t claim_to_be_main(const struct build *build, size_t thread)
+static size_t count_ranges(const struct build *build, uint32_t thread)
 {
-    const struct thread *own = &build->profile->threads.at[thread];
-    size_t ranges = build->orders[thread].events[ROLE_RANGES].count;
-    if (!ranges || is_known_autograd(build, thread))
-        return 0;
-    return own->tid == build->profile->processes.at[own->process].pid ? SIZE_MAX : ranges;
+    return thread == NONE ? 0 : build->orders[thread].events[ROLE_RANGES].count;
+}
+
+/* Of one process, the threads that could be its main one; each may be NONE. */
+struct claimants {
+    uint32_t first;
+    uint32_t most_ranges;
+};
+
+/* The first thread, unless it has no ranges, or another has ten times its ranges and its work. */
+static uint32_t choose_main(const struct build *build, struct claimants claimants)
+{
+    const struct thread *threads = build->profile->threads.at;
+    if (claimants.first == NONE)
+        return claimants.most_ranges;
+    bool is_outdone =
+        count_ranges(build, claimants.most_ranges) / 10 > count_ranges(build, claimants.first) &&
+        threads[claimants.most_ranges].operations / 10 > threads[claimants.first].operations;
+    return is_outdone ? claimants.most_ranges : claimants.first;
+}
+
+/* Whether a thread's outermost ranges contain a span. Spans must come in order of start. */
+static bool is_inside(const struct track *outermost, uint32_t *slice, struct span span)
+{
+    while (*slice < outermost->end && track_span(outermost, *slice).end_ns < span.end_ns)
+        ++*slice;
+    return *slice < outermost->end && track_span(outermost, *slice).start_ns <= span.start_ns;
+}
+
+/* Whether a thread launches anything outside its own ranges, and inside those of `main_thread`. */
+static bool borrows_ranges(const struct build *build, uint32_t thread, uint32_t main_thread)
+{
+    const struct profile *profile = build->profile;
+    struct track own =
+        profile_track(profile, profile->threads.at[thread].tracks[ROLE_RANGES].first);
+    struct track theirs =
+        profile_track(profile, profile->threads.at[main_thread].tracks[ROLE_RANGES].first);
+    uint32_t own_slice = own.first;
+    uint32_t their_slice = theirs.first;
+    vec_each (call, &build->orders[thread].events[ROLE_CALLS]) {
+        struct span span = slice_span(&profile->events, *call);
+        if (profile->sides.at[*call].cuda.link == NONE || is_inside(&own, &own_slice, span))
+            continue;
+        their_slice = MAX(track_seek(&theirs, span.start_ns + 1), theirs.first + 1) - 1;
+        if (is_inside(&theirs, &their_slice, span))
+            return true;
+    }
+    return false;
+}
+
+static void place_thread(struct build *build, uint32_t index, uint32_t main_thread)
+{
+    struct profile *profile = build->profile;
+    struct thread *thread = &profile->threads.at[index];
+    thread->host = thread->guest = thread->next_guest = build->lenders[index] = NONE;
+    if (main_thread == NONE || main_thread == index)
+        return;
+    thread->is_autograd =
+        is_known_autograd(build, index) ||
+        (thread->operations && launches_in_backward(profile, &profile->threads.at[main_thread],
+                                                    &build->orders[index].events[ROLE_CALLS]));
+    if (thread->is_autograd || (thread->operations && !count_ranges(build, index)))
+        thread->host = build->lenders[index] = main_thread;
+    else if (thread->operations && borrows_ranges(build, index, main_thread))
+        build->lenders[index] = main_thread;
 }
 
 void build_hosts(struct build *build)
 {
     struct profile *profile = build->profile;
-    struct {
-        size_t claim;
-        uint32_t thread;
-    } *mains = memory_zeroed(profile->processes.count, sizeof *mains);
+    struct claimants *all = memory_zeroed(profile->processes.count, sizeof *all);
+    build->lenders = memory_zeroed(profile->threads.count, sizeof *build->lenders);
+    for (size_t i = 0; i < profile->processes.count; i++)
+        all[i] = (struct claimants){NONE, NONE};
     for (uint32_t i = 0; i < profile->threads.count; i++) {
-        uint32_t process = profile->threads.at[i].process;
-        size_t claim = claim_to_be_main(build, i);
-        if (claim > mains[process].claim) {
-            mains[process].claim = claim;
-            mains[process].thread = i;
-        }
+        const struct thread *thread = &profile->threads.at[i];
+        struct claimants *own = &all[thread->process];
+        if (!count_ranges(build, i) || is_known_autograd(build, i))
+            continue;
+        if (thread->tid == profile->processes.at[thread->process].pid)
+            own->first = i;
+        if (count_ranges(build, i) > count_ranges(build, own->most_ranges))
+            own->most_ranges = i;
     }
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        struct thread *thread = &profile->threads.at[i];
-        uint32_t host = mains[thread->process].claim ? mains[thread->process].thread : i;
-        bool is_guest =
-            host != i &&
-            (is_known_autograd(build, i) ||
-             (thread->operations && launches_in_backward(profile, &profile->threads.at[host],
-                                                         &build->orders[i].events[ROLE_CALLS])));
-        thread->host = is_guest ? host : NONE;
-        thread->guest = thread->next_guest = NONE;
-    }
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        place_thread(build, i, choose_main(build, all[profile->threads.at[i].process]));
     for (uint32_t i = (uint32_t)profile->threads.count; i-- > 0;) {
         struct thread *thread = &profile->threads.at[i];
         if (thread->host != NONE) {
@@ -97,5 +150,5 @@ void build_hosts(struct build *build)
             profile->threads.at[thread->host].guest = i;
         }
     }
-    free(mains);
+    free(all);
 }

@@ -1,5 +1,6 @@
-/* Joins GPU work to its launch call, by process and correlation id. */
+/* Joins GPU work to its launch call, by process and correlation id, and lists it in that order. */
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "stages.h"
 #include "trace/event.h"
 
@@ -91,12 +92,56 @@ static void link_process(void *context, size_t process)
     }
 }
 
+static void list_launched(void *context, size_t thread)
+{
+    const struct build *build = context;
+    const struct profile *profile = build->profile;
+    uint32_t next = profile->threads.at[thread].first_launched;
+    vec_each (call, &build->orders[thread].events[ROLE_CALLS])
+        for (uint32_t work = profile->sides.at[*call].cuda.link; work != NONE;
+             work = build->next_work.at[work])
+            profile->launched.at[next++] = work;
+}
+
+/* A process that has no launch call at all is taken to launch its work as that starts. */
+static void list_unlaunched(struct profile *profile)
+{
+    bool *has_launches = memory_zeroed(profile->processes.count, sizeof *has_launches);
+    vec_keyed *lists = memory_zeroed(profile->processes.count, sizeof *lists);
+    vec_each (thread, &profile->threads)
+        has_launches[thread->process] |= thread->operations > 0;
+    vec_each (stream, &profile->streams) {
+        struct run events = profile_events_of(profile, stream->tracks);
+        for (uint32_t id = events.first;
+             !has_launches[stream->process] && id < events.first + events.count; id++)
+            vec_push(&lists[stream->process], (struct keyed){profile->events.start_ns.at[id], id});
+    }
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        sort_keyed(lists[i].at, lists[i].count);
+        profile->processes.at[i].launched =
+            (struct run){(uint32_t)profile->launched.count, (uint32_t)lists[i].count};
+        vec_each (work, &lists[i])
+            vec_push(&profile->launched, work->item);
+        vec_free(&lists[i]);
+    }
+    free(lists);
+    free(has_launches);
+}
+
 void build_links(struct build *build)
 {
     struct profile *profile = build->profile;
+    uint32_t launched = 0;
     vec_resize(&build->next_work, profile->facts.role_end[ROLE_WORK]);
     parallel_for(build->threads, profile->processes.count, link_process, build);
-    profile->facts.without_launch = profile->facts.role_end[ROLE_WORK];
-    vec_each (thread, &profile->threads)
-        profile->facts.without_launch -= thread->operations;
+    vec_each (thread, &profile->threads) {
+        thread->first_launched = launched;
+        launched += thread->operations;
+    }
+    profile->facts.without_launch = profile->facts.role_end[ROLE_WORK] - launched;
+    vec_resize(&profile->launched, launched);
+    parallel_for(build->threads, profile->threads.count, list_launched, build);
+    /* Without its launches, the work of a profile that was read for its sums needs no order. */
+    if (!profile->facts.is_work_only)
+        list_unlaunched(profile);
 }

@@ -1,7 +1,7 @@
 /*
  * One sweep over each thread's ranges, marks and launches, in order of time, writes the outline in
  * preorder. A parent is the range that opened last among those that contain the child. A thread's
- * guests (its autograd threads) are swept with it, a whole subtree at a time.
+ * guests are swept with it: their bare launches, and an autograd thread's whole subtrees.
  */
 #include "base/parallel.h"
 #include "stages.h"
@@ -173,7 +173,9 @@ static void graft(struct sweep *sweep, vec_open *open, struct guest *guest, vec_
     struct span span = guest->reader.span;
     while (open->count && vec_last(open)->span.end_ns < span.start_ns)
         open->count--;
-    if (open->count && span_contains(open->at[0].span, span)) {
+    bool may_move = guest->reader.role == ROLE_CALLS ||
+                    sweep->build->profile->threads.at[guest->reader.thread].is_autograd;
+    if (may_move && open->count && span_contains(open->at[0].span, span)) {
         take_subtree(sweep, &guest->reader, 1 + open->count, spare);
     } else {
         vec_push(&guest->left_over, guest->reader);
@@ -200,31 +202,45 @@ static void drop_if_empty(struct sweep *sweep)
     }
 }
 
-static struct guest *earliest_guest(struct guest *guests, size_t count, const struct reader *host)
+static int64_t next_start_ns(const struct reader *reader)
 {
-    struct guest *earliest = NULL;
-    int64_t start_ns = host->role == ROLES ? INT64_MAX : host->span.start_ns;
-    for (size_t i = 0; i < count; i++) {
-        if (guests[i].reader.role != ROLES && guests[i].reader.span.start_ns < start_ns) {
-            earliest = &guests[i];
-            start_ns = earliest->reader.span.start_ns;
-        }
+    return reader->role == ROLES ? INT64_MAX : reader->span.start_ns;
+}
+
+/* Restores a heap, whose first guest is the one with the earliest event, from `at` down. */
+static void sift_guest(struct guest **heap, size_t count, size_t at)
+{
+    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
+        if (child + 1 < count &&
+            next_start_ns(&heap[child + 1]->reader) < next_start_ns(&heap[child]->reader))
+            child++;
+        struct guest *parent = heap[at];
+        if (next_start_ns(&parent->reader) <= next_start_ns(&heap[child]->reader))
+            return;
+        heap[at] = heap[child];
+        heap[child] = parent;
     }
-    return earliest;
 }
 
 static void sweep_host(struct sweep *sweep, struct guest *guests, size_t count, vec_open *spare)
 {
     struct reader host = reader_start(sweep->build, sweep->family->threads.at[0]);
+    struct guest **heap = memory_zeroed(count, sizeof *heap);
     vec_open open = {0};
     vec_u32 outside = {0};
+    for (size_t i = count; i-- > 0;) {
+        heap[i] = &guests[i];
+        sift_guest(heap, count, i);
+    }
     add_heading(sweep, HEADING_THREAD, host.thread);
-    for (struct guest *guest = NULL;
-         (guest = earliest_guest(guests, count, &host)) || host.role != ROLES;) {
-        if (guest) {
-            graft(sweep, &open, guest, spare);
+    for (;;) {
+        if (count && next_start_ns(&heap[0]->reader) < next_start_ns(&host)) {
+            graft(sweep, &open, heap[0], spare);
+            sift_guest(heap, count, 0);
             continue;
         }
+        if (host.role == ROLES)
+            break;
         close_ranges(sweep, &open, &host);
         if (host.role == ROLE_CALLS && !open.count) {
             vec_push(&outside, host.event);
@@ -236,6 +252,7 @@ static void sweep_host(struct sweep *sweep, struct guest *guests, size_t count, 
     add_outside(sweep, host.thread, &outside);
     drop_if_empty(sweep);
     vec_free(&open);
+    free(heap);
 }
 
 static void sweep_family(struct sweep *sweep)
@@ -298,12 +315,13 @@ static size_t make_room(struct families *families)
 {
     const struct profile *profile = families->build->profile;
     vec_zeroed(&families->all, profile->threads.count + 1);
+    const uint32_t *lenders = families->build->lenders;
     for (uint32_t i = 0; i < profile->threads.count; i++)
-        if (profile->threads.at[i].host == NONE)
+        if (lenders[i] == NONE)
             vec_push(&families->all.at[i].threads, i);
     for (uint32_t i = 0; i < profile->threads.count; i++)
-        if (profile->threads.at[i].host != NONE)
-            vec_push(&families->all.at[profile->threads.at[i].host].threads, i);
+        if (lenders[i] != NONE)
+            vec_push(&families->all.at[lenders[i]].threads, i);
 
     size_t nodes = 0;
     vec_each (family, &families->all) {

@@ -80,8 +80,6 @@ static void project_thread(struct projection *projection, const struct profile *
     close_to(projection, 0);
 }
 
-typedef VEC(struct run) vec_runs;
-
 /* A track that holds only the odd overlap goes to `sparse`, to follow those of deeper levels. */
 static void add_tracks(struct slices *slices, vec_rows *rows, vec_runs *sparse)
 {

@@ -42,6 +42,8 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->warnings);
     add_slices(&columns, &profile->events);
     ADD(&columns, profile->sides);
+    ADD(&columns, profile->launched);
+    ADD(&columns, profile->lost_ns);
     add_outline(&columns, &profile->outline);
     for (size_t gpu = 0; profile->overlays && gpu < profile->gpus.count; gpu++) {
         add_slices(&columns, &profile->overlays[gpu].unions);

@@ -102,3 +102,24 @@ bool event_add_payload(struct buffer *out, struct event event)
         return false;
     }
 }
+
+uint32_t launched_seek(const struct profile *profile, struct run launched, int64_t time_ns)
+{
+    uint32_t low = launched.first;
+    uint32_t high = launched.first + launched.count;
+    /* The answer is mostly near the start, so look there first. */
+    for (uint32_t reach = 1; reach < high - low; reach *= 2) {
+        if (event_launch_ns((struct event){profile, profile->launched.at[low + reach]}) >= time_ns)
+            high = low + reach;
+        else
+            low += reach;
+    }
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (event_launch_ns((struct event){profile, profile->launched.at[middle]}) < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

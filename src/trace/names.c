@@ -235,6 +235,11 @@ enum purpose name_call_purpose(const char *name)
     static const struct sign signs[] = {
         {"Synchronize", PURPOSE_SYNC},
         {"StreamWaitEvent", PURPOSE_STREAM_WAIT},
+        {"BeginCapture", PURPOSE_BEGIN_CAPTURE},
+        {"EndCapture", PURPOSE_END_CAPTURE},
+        {"GraphLaunch", PURPOSE_LAUNCH},
+        {"LaunchKernel", PURPOSE_LAUNCH},
+        {"LaunchCooperativeKernel", PURPOSE_LAUNCH},
         {"Graph", PURPOSE_OTHER},
         {"Memcpy", PURPOSE_COPY},
         {"Memset", PURPOSE_COPY},

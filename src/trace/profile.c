@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "trace/columns.h"
+#include "trace/soundness.h"
 
 struct profile *profile_new(void)
 {
@@ -9,6 +10,7 @@ struct profile *profile_new(void)
         .captured = SPAN_NONE,
         .whole_extent = SPAN_NONE,
         .exporter = NONE,
+        .cut_steps = NONE,
         .schema = NONE,
     };
     return profile;
@@ -56,7 +58,7 @@ void profile_add_thread_name(struct buffer *out, const struct profile *profile, 
     if (!*name && own->tid == process->pid)
         name = file_name(profile_string(profile, process->name));
     if (!*name)
-        name = own->host != NONE ? "autograd" : "thread";
+        name = own->is_autograd ? "autograd" : "thread";
     buffer_format(out, "%s %u", name, own->tid);
 }
 
@@ -94,6 +96,19 @@ static void add_absences(vec_text *notes, const struct profile *profile, bool of
                                     "(PyTorch: --pytorch autograd-nvtx)"));
 }
 
+static void add_flaws(vec_text *notes, const struct profile *profile)
+{
+    struct buffer text = {0};
+    profile_describe_clock(&text, profile);
+    if (profile_lost_much(profile)) {
+        buffer_separate(&text, "; and ");
+        profile_describe_loss(&text, profile);
+    }
+    if (text.count)
+        vec_push(notes, memory_format("broken capture: %s", text.at));
+    buffer_free(&text);
+}
+
 void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_work_only)
 {
     static const char *const oddities[] = {
@@ -107,6 +122,7 @@ void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_w
     if (profile->failure)
         return;
     const struct profile_facts *facts = &profile->facts;
+    add_flaws(notes, profile);
     for (size_t i = 0; i < ODDITIES; i++)
         if (facts->odd[i])
             vec_push(notes,

@@ -11,12 +11,14 @@ struct thread_order {
 struct build {
     struct profile *profile;
     int threads;
+    uint32_t *lenders; /* for each thread, the one whose ranges hold its bare launches; or NONE */
     struct thread_order *orders; /* one for each thread */
     vec_u32 next_work;           /* for GPU work, the next of the same launch, or NONE */
 };
 
 void build_tracks(struct build *build, vec_sources *sources);
 void build_links(struct build *build);
+void build_soundness(struct build *build);
 void build_hosts(struct build *build);
 void build_outline(struct build *build);
 void build_projection(struct slices *ranges, const struct profile *profile, uint32_t gpu);

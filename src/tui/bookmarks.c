@@ -31,22 +31,34 @@ static void mark_range(struct viewer *viewer, bool is_end)
     viewer->range_ns[is_end] = takes_end ? cursor->span.end_ns : cursor->time_ns;
 }
 
-/* The range if there is one; else the iterations that the window was fitted to; else the cursor. */
-static struct bookmark here(const struct viewer *viewer)
+/* The iterations that the window was fitted to, or the one whose range is selected. */
+static struct run iterations_meant(const struct viewer *viewer)
 {
-    const struct cursor *cursor = &viewer->view.cursor;
-    struct span range = viewer_range(viewer);
     struct run run = iterations_shown(viewer);
     uint32_t current = iteration_current(viewer);
-    if (span_length(range))
-        return (struct bookmark){BOOKMARK_RANGE, range, {0}};
-    if (!run.count && current != NONE &&
-        event_equals(cursor->event, iteration_event(viewer->iterations, current)))
+    if (!run.count && current != NONE && viewer->iterations->names.at[current].text &&
+        event_equals(viewer->view.cursor.event, iteration_event(viewer->iterations, current)))
         run = (struct run){current, 1};
+    return run;
+}
+
+/* The range if there is one; else those iterations; else the cursor. */
+static struct bookmark here(const struct viewer *viewer)
+{
+    int64_t time_ns = viewer->view.cursor.time_ns;
+    struct span range = viewer_range(viewer);
+    struct run run = iterations_meant(viewer);
+    uint32_t current = iteration_current(viewer);
+    if (span_length(range))
+        return (struct bookmark){.kind = BOOKMARK_RANGE, .span = range};
     if (run.count)
         return bookmark_of_iterations(viewer->iterations, run);
-    return (struct bookmark){
-        BOOKMARK_POINT, {cursor->time_ns, cursor->time_ns}, {current, current != NONE}};
+    struct bookmark point = {0};
+    if (current != NONE)
+        point = bookmark_of_iterations(viewer->iterations, (struct run){current, 1});
+    point.kind = BOOKMARK_POINT;
+    point.span = (struct span){time_ns, time_ns};
+    return point;
 }
 
 static void add_default_name(struct buffer *out, const struct viewer *viewer)
@@ -57,7 +69,7 @@ static void add_default_name(struct buffer *out, const struct viewer *viewer)
     if (viewer->kernels)
         kernels_add_place(&name, viewer);
     else if (bookmark.kind == BOOKMARK_ITERATION)
-        iteration_add_name(&name, viewer->iterations, bookmark.iterations.first);
+        iteration_add_label(&name, viewer->iterations, iterations_meant(viewer).first);
     else if (bookmark.kind == BOOKMARK_RANGE)
         buffer_add(&name, duration_text(span_length(bookmark.span)).text);
     else if (event.profile)
@@ -90,8 +102,9 @@ static bool accept_name(struct viewer *viewer, const char *text, struct error *e
         viewer_set_range(viewer, bookmark.span);
     /* A part does not know how many iterations came before it. */
     if (viewer->request->load.partial)
-        bookmark = (struct bookmark){
-            span_length(bookmark.span) ? BOOKMARK_RANGE : BOOKMARK_POINT, bookmark.span, {0}};
+        bookmark =
+            (struct bookmark){.kind = span_length(bookmark.span) ? BOOKMARK_RANGE : BOOKMARK_POINT,
+                              .span = bookmark.span};
     bool saved = bookmark_save(&viewer->shelves[SHELF_BOOKMARKS], name.at, "", &bookmark,
                                state_store(viewer), error) ||
                  error_context(error, "not saved");

@@ -17,10 +17,16 @@ static bool is_offered(const struct command *command)
            (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
 }
 
+/* A marker that is set here is always kept. */
+static bool is_prompt_word(const struct parameter *parameter)
+{
+    return strcmp(parameter->name, "keep-marker") != 0;
+}
+
 static const struct parameter *scope_parameter(const char *name)
 {
     for (const struct parameter *each = scope_parameters; each->name; each++)
-        if (text_same(each->name, name))
+        if (text_same(each->name, name) && is_prompt_word(each))
             return each;
     return NULL;
 }
@@ -79,7 +85,7 @@ static bool apply_scope(struct viewer *viewer, const struct request *request, st
     else if (scope->picked.count)
         iteration_go_to(viewer, scope->picked);
     else if (request_find(request, "marker"))
-        iterations_describe(&method, request->iterations, viewer->trace);
+        iterations_describe(&method, request->iterations);
     if (method.count || viewer->selection.notes.count)
         viewer_say(viewer, "%s", method.count ? method.at : viewer->selection.notes.at[0]);
     buffer_free(&method);
@@ -105,6 +111,8 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
     }
     if (words->count == 1 && !strcmp(parameter->name, "marker"))
         vec_push(words, memory_text(""));
+    if (!strcmp(parameter->name, "marker"))
+        vec_push(words, memory_text("--keep-marker"));
 
     bool set = true;
     if (parameter->type == PARAMETER_FLAG && words->count == 1)
@@ -204,7 +212,8 @@ static void suggest(const struct viewer *viewer, const char *before, vec_text *w
         return;
     add_once(words, "ask", strlen("ask"));
     for (const struct parameter *each = scope_parameters; each->name; each++)
-        add_once(words, each->name, strlen(each->name));
+        if (is_prompt_word(each))
+            add_once(words, each->name, strlen(each->name));
     for (const struct action_entry *entry = action_entries; entry->action != ACTION_ACCEPT; entry++)
         if (entry->name)
             add_once(words, entry->name, strlen(entry->name));

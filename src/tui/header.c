@@ -35,8 +35,15 @@ static bool add_iteration(struct buffer *out, const struct viewer *viewer, int w
     size_t length = text_fitting(name.at, CLAMP(width - FIGURES_WIDTH, SHORTEST_NAME, LONGEST_NAME),
                                  viewer->theme.ascii);
     buffer_format(out, "%.*s%s", (int)length, name.at, name.at[length] ? "…" : "");
-    if (is_current)
+    const struct step_name *own = &iterations->names.at[index];
+    bool shows_number = iterations->has_own_numbers && own->number >= 0 && !name.at[length];
+    if (own->text && !shows_number)
+        buffer_format(out, " (%s)", iteration_key(iterations, index).text);
+    /* Beside a number that counts from 0, a place such as "4 of 10" would confuse. */
+    if (is_current && shows_number)
         buffer_format(out, " · %u of %zu", index + 1, iterations->all.count);
+    else if (is_current)
+        buffer_format(out, " · %s", number_of((int64_t)iterations->all.count, "step").text);
     buffer_add(out, " · ");
     contents_describe_pace(out, iterations, index);
     buffer_free(&name);

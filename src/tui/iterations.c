@@ -7,12 +7,12 @@ enum { MOST_IN_WINDOW = 4 };
 
 static const struct pane iterations_pane;
 
-void iterations_find_anew(struct viewer *viewer, const char *marker, bool regex)
+void iterations_find_anew(struct viewer *viewer, struct step_rule rule)
 {
     compare_close(viewer); /* these two hold their indexes */
     ranks_forget(viewer);
     struct error error;
-    if (!request_find_iterations(viewer->request, marker, regex, &error))
+    if (!request_find_iterations(viewer->request, rule, &error))
         viewer_fail(viewer, &error);
     viewer->shown_iterations = (struct run){0};
     if (viewer->panel == &iterations_pane)
@@ -35,22 +35,20 @@ struct run iterations_shown(const struct viewer *viewer)
     return stays ? viewer->shown_iterations : (struct run){0};
 }
 
-/* GPU work is in the iteration that launched it, whenever it ran. */
+/* An event is in the step that owns it, whenever it ran. Else the cursor's lane says whose clock
+ * counts. */
 static uint32_t iteration_of_cursor(const struct viewer *viewer)
 {
-    const struct iterations *iterations = viewer->iterations;
     const struct cursor *cursor = &viewer->view.cursor;
-    struct event event = cursor->event;
-    struct event launch = event.profile && event_is_gpu_work(event) ? event_link(event) : NO_EVENT;
-    bool goes_by_launch = launch.profile && iterations->method != METHOD_KERNELS;
-    if (goes_by_launch)
-        event = launch;
-    bool is_projected =
-        event.profile && viewer->view.lanes.all.at[cursor->spot.lane].kind == LANE_PROJECTED;
-    bool goes_by_event = is_projected || goes_by_launch;
-    uint32_t index =
-        iterations_at(iterations, goes_by_event ? event_span(event).start_ns : cursor->time_ns);
-    return event.profile && index != NONE ? iterations_holding(iterations, index, event) : index;
+    const struct lanes *lanes = &viewer->view.lanes;
+    uint32_t owner =
+        cursor->event.profile ? iterations_owner(viewer->iterations, cursor->event) : NONE;
+    bool on_gpu = cursor->spot.lane != NONE &&
+                  lanes->all.at[lanes_head_of(lanes, cursor->spot.lane)].kind == LANE_GPU;
+    if (owner != NONE || (cursor->event.profile && event_is_gpu_work(cursor->event) &&
+                          event_link(cursor->event).profile))
+        return owner;
+    return iterations_at(viewer->iterations, cursor->time_ns, on_gpu);
 }
 
 uint32_t iteration_current(const struct viewer *viewer)
@@ -62,7 +60,7 @@ uint32_t iteration_current(const struct viewer *viewer)
     const struct iteration *iteration = &viewer->iterations->all.at[index];
     int64_t own_ns =
         iteration_pace_ns(iteration) / (iteration->status == ITERATION_STEADY ? 1 : MOST_IN_WINDOW);
-    int64_t pace_ns = MAX(own_ns, viewer->iterations->median_period_ns);
+    int64_t pace_ns = MAX(own_ns, iterations_median_ns(viewer->iterations));
     return span_length(viewer->view.viewport.window) / MOST_IN_WINDOW <= pace_ns ? index : NONE;
 }
 
@@ -94,8 +92,8 @@ static void go_to_slowest(struct viewer *viewer)
     viewer->slowest_shown = goes_on ? (viewer->slowest_shown + 1) % (uint32_t)by_pace->count : 0;
     iteration_go_to(viewer, (struct run){by_pace->at[viewer->slowest_shown], 1});
     viewer->slowest_event = viewer->view.cursor.event;
-    viewer_say(viewer, "slowest %u of %s, from start to start; %s again for the next",
-               viewer->slowest_shown + 1, number_count((int64_t)by_pace->count).text,
+    viewer_say(viewer, "slowest %u of %s; %s again for the next", viewer->slowest_shown + 1,
+               number_count((int64_t)by_pace->count).text,
                viewer_key_for(viewer, ACTION_SLOWEST).text);
 }
 
@@ -113,7 +111,7 @@ static void open_list(struct viewer *viewer)
         table_view_meter(&viewer->results, "period_ns");
         table_view_go_to_row(&viewer->results, current == NONE ? 0 : (int)current);
         struct buffer method = {0};
-        iterations_describe(&method, viewer->iterations, viewer->trace);
+        iterations_describe(&method, viewer->iterations);
         viewer_say(viewer, "%s", method.at);
         buffer_free(&method);
     }
@@ -127,7 +125,7 @@ bool iterations_act(struct viewer *viewer, enum action action)
         return false;
     if (!viewer->iterations->all.count) {
         struct buffer reason = {0};
-        iterations_describe(&reason, viewer->iterations, viewer->trace);
+        iterations_describe(&reason, viewer->iterations);
         viewer_warn(viewer, "%s", reason.at);
         buffer_free(&reason);
     } else if (action == ACTION_ITERATIONS && viewer->panel == &iterations_pane) {

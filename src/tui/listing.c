@@ -7,14 +7,10 @@ enum { MOST_ROWS = 10000 };
 
 void listing_catch_up(struct viewer *viewer, const struct request *request)
 {
-    const struct session *session = request->session;
     viewer_poll(viewer);
-    if (!request_find(request, "marker") ||
-        (*request_text(request, "marker", "") && !request->iterations->all.count))
-        return;
-    const char *marker =
-        *request_text(request, "marker", "") ? request->iterations->basis : session->marker;
-    iterations_find_anew(viewer, marker, request->scope.regex);
+    if (request_find(request, "keep-marker") &&
+        (!*request_text(request, "marker", "") || request->iterations->all.count))
+        iterations_find_anew(viewer, iterations_rule(request->iterations));
 }
 
 bool listing_check_local(const struct request *request, struct error *error)

@@ -87,17 +87,22 @@ static double distance(const struct compare *compare, enum side_name side, uint3
 static void align(struct compare *compare, uint32_t current)
 {
     const struct comparison *comparison = &compare->diff.comparison;
-    size_t shared = MIN(compare->sides[BEFORE].iterations->all.count,
-                        compare->sides[AFTER].iterations->all.count);
-    uint32_t chosen = current < shared ? current : 0;
+    int64_t shift = diff_step_shift(&compare->diff);
+    int64_t first = MAX(-shift, 0);
+    int64_t end = MIN((int64_t)compare->sides[BEFORE].iterations->all.count,
+                      (int64_t)compare->sides[AFTER].iterations->all.count - shift);
+    bool stays = current >= first && current < end;
+    int64_t chosen = stays ? current : first;
     double least = INFINITY;
-    for (uint32_t i = 0; current >= shared && comparison->has_steps && i < shared; i++) {
-        double off = distance(compare, BEFORE, i) + distance(compare, AFTER, i);
+    for (int64_t i = first; !stays && comparison->has_steps && i < end; i++) {
+        double off = distance(compare, BEFORE, (uint32_t)i) +
+                     distance(compare, AFTER, (uint32_t)(i + shift));
         chosen = off < least ? i : chosen;
         least = fmin(off, least);
     }
-    if (shared)
-        pair_align(&compare->pair, (const uint32_t[]){chosen, chosen});
+    if (first < end)
+        pair_align(&compare->pair,
+                   (const uint32_t[]){(uint32_t)chosen, (uint32_t)(chosen + shift)});
 }
 
 static void fill_table(struct compare *compare, const struct viewer *viewer)

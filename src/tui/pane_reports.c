@@ -15,9 +15,8 @@ static void take_time(const struct viewer *viewer, struct scope *scope, struct b
         buffer_format(words, "the marked %s", duration_text(span_length(range)).text);
     } else if (shown.count) {
         scope->iterations = viewer->iterations;
-        /* A step that is slow for what comes after its range must not lose that. */
-        range = iterations_leave_time(viewer->iterations, shown);
-        scope->picked = span_exists(range) ? (struct run){0} : shown;
+        scope->picked = shown;
+        range = SPAN_NONE;
         iteration_add_name(words, viewer->iterations, shown.first);
         if (shown.count > 1)
             buffer_format(words, " and %u more", shown.count - 1);

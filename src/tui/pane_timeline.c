@@ -25,7 +25,9 @@ static void add_markers(vec_markers *markers, const struct viewer *viewer)
     for (size_t i = 0; i < MIN(iterations->by_pace.count, (size_t)MOST_OUTLIERS_MARKED); i++)
         if (iterations->all.at[iterations->by_pace.at[i]].outlier)
             vec_push(markers,
-                     (struct marker){iterations->all.at[iterations->by_pace.at[i]].span, "!"});
+                     (struct marker){
+                         iterations_window(iterations, (struct run){iterations->by_pace.at[i], 1}),
+                         "!"});
     static const char *const digits[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"};
     struct span window;
     for (size_t i = LENGTH(digits); i-- > 0;)

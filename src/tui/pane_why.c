@@ -53,8 +53,9 @@ static void go_to_next_largest(struct viewer *viewer)
 {
     struct gap here;
     struct gap next;
-    bool goes_on =
-        view_gap(&viewer->view, &here) && event_equals(here.next, viewer->shown_gap.next);
+    bool goes_on = view_gap(&viewer->view, &here) &&
+                   event_equals(here.next, viewer->shown_gap.next) &&
+                   event_equals(here.before, viewer->shown_gap.before);
     goes_on = goes_on && find_largest(viewer, &here, &next);
     if (!goes_on && !find_largest(viewer, NULL, &next)) {
         viewer_warn(viewer, "no GPU in scope is idle between its first work and its last");
@@ -92,8 +93,9 @@ static void go_to_meant_gap(struct viewer *viewer)
     if (is_there && !cursor->event.profile)
         return;
     state_note_jump(viewer);
-    view_go_to_stretch(view, gap.next.profile->rank, event_stream(gap.next)->gpu,
-                       span_common(gap.whole, window), false);
+    view_go_to_stretch(view, gap_neighbour(&gap).profile->rank,
+                       event_stream(gap_neighbour(&gap))->gpu, span_common(gap.whole, window),
+                       false);
 }
 
 bool gaps_act(struct viewer *viewer, enum action action)

@@ -20,11 +20,8 @@ static struct bookmark stored_iterations(const json_t *state)
 {
     const json_t *object = json_object_get(state, "iterations");
     struct span span = {0};
-    int64_t count = 0;
-    bool valid = restore_span(object, &span) && document_get_integer(object, "count", &count) &&
-                 count > 0 && count < NONE;
-    return valid ? (struct bookmark){BOOKMARK_ITERATION, span, {0, (uint32_t)count}}
-                 : (struct bookmark){0};
+    bool is_there = restore_span(object, &span);
+    return (struct bookmark){.kind = is_there ? BOOKMARK_ITERATION : BOOKMARK_POINT, .span = span};
 }
 
 static void restore_iterations(struct viewer *viewer, struct bookmark fitted)

@@ -163,7 +163,7 @@ bool viewer_poll(struct viewer *viewer)
     struct session *session = viewer->request->session;
     if (!session_refresh_marker(session))
         return changed;
-    iterations_find_anew(viewer, session->marker, session->marker_is_regex);
+    iterations_find_anew(viewer, session_step_rule(session));
     return true;
 }
 

@@ -280,7 +280,7 @@ bool list_act_on_rows(struct viewer *viewer, enum action action); /* also sorts,
 
 /* iterations.c. The current one is that of the cursor; NONE from far out, with nothing selected. */
 bool iterations_act(struct viewer *viewer, enum action action);
-void iterations_find_anew(struct viewer *viewer, const char *marker, bool regex);
+void iterations_find_anew(struct viewer *viewer, struct step_rule rule);
 void iteration_go_to(struct viewer *viewer, struct run run);
 uint32_t iteration_current(const struct viewer *viewer);
 struct run iterations_shown(const struct viewer *viewer);

@@ -23,7 +23,7 @@ static void add_cause(struct buffer *out, const struct view *view, struct span l
         return;
     struct explainer explainer;
     struct gap_account account;
-    explainer_init(&explainer, gap.next.profile);
+    explainer_init(&explainer, gap_neighbour(&gap).profile);
     gap_explain(&explainer, &gap, &account);
     explainer_free(&explainer);
     if (span_length(gap.whole) != span_length(lane_gap))

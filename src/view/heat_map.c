@@ -161,11 +161,15 @@ void heat_map_draw(struct heat_map *map, const struct canvas *canvas, bool focus
                       number_of(map->steps.count, "step").text);
     canvas_title(canvas, title, focused);
     free(title);
-    for (int i = 0; map->job->has_iterations && i < columns; i++) {
-        uint32_t step = map->steps.first + (uint32_t)(map->left + i);
-        if (step % (map->cell_width > 1 ? 5 : 10) == 0)
-            canvas_print(canvas, GUTTER + i * map->cell_width, 1, LOOK_FAINT,
-                         number_count(step).text);
+    for (int i = 0, free_from = 0; map->job->has_iterations && i < columns; i++) {
+        const struct step_name *name =
+            &map->job->names.at[map->steps.first + (uint32_t)(map->left + i)];
+        int distance = map->cell_width > 1 ? 5 : 10;
+        if (name->is_bare && name->number % distance == 0 && i * map->cell_width >= free_from) {
+            free_from = 1 - GUTTER +
+                        canvas_print(canvas, GUTTER + i * map->cell_width, 1, LOOK_FAINT,
+                                     number_count(name->number).text);
+        }
     }
     for (int i = 0; i < rows; i++) {
         struct canvas line = canvas_row(canvas, HEAD_ROWS + i);

@@ -63,7 +63,8 @@ void pair_align(struct view_pair *pair, const uint32_t iterations[SIDES])
 {
     int64_t length_ns = 0;
     for (size_t side = 0; side < SIDES; side++) {
-        struct span window = iteration_window(pair->iterations[side], iterations[side]);
+        struct span window =
+            iterations_window(pair->iterations[side], (struct run){iterations[side], 1});
         pair->aligned[side] = iterations[side];
         pair->origin_ns[side] = window.start_ns;
         length_ns = MAX(length_ns, span_length(window));
@@ -117,11 +118,11 @@ void pair_select_like(struct view_pair *pair, const struct event examples[SIDES]
     enum side_name leader = examples[BEFORE].profile ? BEFORE : AFTER;
     for (size_t side = 0; side < SIDES; side++)
         if (examples[side].profile)
-            found[side] =
-                first_like(&pair->views[side], examples[side],
-                           pair->aligned[side] == NONE
-                               ? pair->views[side].viewport.window
-                               : iteration_window(pair->iterations[side], pair->aligned[side]));
+            found[side] = first_like(&pair->views[side], examples[side],
+                                     pair->aligned[side] == NONE
+                                         ? pair->views[side].viewport.window
+                                         : iterations_window(pair->iterations[side],
+                                                             (struct run){pair->aligned[side], 1}));
     if (!found[leader].profile || !view_select_in_scope(&pair->views[leader], found[leader]))
         return;
     pair_follow(pair, leader);

@@ -10,6 +10,7 @@ TEST(a_slow_step_is_explained_by_commands_that_run_again)
     assert_contains(text_at(answer, "answer"), "GPU 0 waits for the host in 'next batch'");
     ck_assert(is_unknown(answer, "model"));
     ck_assert_str_eq(column_of(answer, "command"),
+                     "nsyscope report step demo.sqlite --iteration 12, "
                      "nsyscope report iterations demo.sqlite --iteration 12, "
                      "nsyscope diagnose demo.sqlite --iteration 12");
     assert_contains(output_of("diagnose", "demo.sqlite", "--iteration", "12"), "'next batch'");

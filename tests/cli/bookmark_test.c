@@ -11,7 +11,7 @@ TEST(a_bookmark_saves_the_scope_that_is_given)
     ck_assert_str_eq(column_of(list, "name"), "window, slow, point");
     ck_assert_str_eq(column_of(list, "kind"), "range, iteration, point");
     ck_assert_str_eq(column_of(list, "start_ns"), "1020000000, 1100000000, 1250000000");
-    ck_assert_str_eq(column_of(list, "end_ns"), "1200000000, 1190000000, 1250000000");
+    ck_assert_str_eq(column_of(list, "end_ns"), "1200000000, 1200000000, 1250000000");
     ck_assert_str_eq(column_of(list, "iteration"), "null, 1, null");
     ck_assert_str_eq(column_of(list, "author"), "ada, ada, ada");
     ck_assert_str_eq(column_of(json_of("search", "", SAMPLE, "--bookmark", "WINDOW"), "start_ns"),

@@ -131,16 +131,20 @@ TEST(demo_writes_a_labelled_export_of_two_gpus)
         query_integer("demo.sqlite", "SELECT count(*) FROM CUPTI_ACTIVITY_KIND_KERNEL"));
 }
 
-TEST(demo_has_one_stalled_step)
+TEST(demo_has_one_stalled_step_a_host_that_runs_ahead_and_a_nameless_autograd_thread)
 {
     run_well("demo", "-o", "demo.sqlite");
-    const json_t *tree = json_of("tree", "demo.sqlite", "--depth", "1");
-    const json_t *longest = row_where(tree, "name", "step 1");
-    for (int step = 1; step < DEMO_STEPS; step++) {
-        const json_t *row = row_where(tree, "name", kept(memory_format("step %d", step)));
-        longest = integer_at(row, "cpu_ns") > integer_at(longest, "cpu_ns") ? row : longest;
-    }
-    ck_assert_str_eq(text_at(longest, "name"), kept(memory_format("step %d", DEMO_STALLED_STEP)));
+    const json_t *steps = json_of("report", "iterations", "demo.sqlite", "--limit", "0");
+    for (size_t step = 0; step < DEMO_STEPS; step++)
+        ck_assert(json_is_true(json_object_get(row_at(steps, step), "outlier")) ==
+                  (step == DEMO_STALLED_STEP));
+    ck_assert_int_gt(integer_at(row_at(steps, 7), "latency_ns"),
+                     2 * integer_at(row_at(steps, 7), "period_ns"));
+    ck_assert_int_eq(
+        query_integer("demo.sqlite",
+                      "SELECT count(DISTINCT globalTid) FROM CUPTI_ACTIVITY_KIND_RUNTIME "
+                      "WHERE globalTid NOT IN (SELECT globalTid FROM ThreadNames)"),
+        2);
 }
 
 TEST(list_knows_profiles_by_their_content)

@@ -130,12 +130,11 @@ TEST_NEEDING(the_real_nsys_reads_a_cut, "NSYSCOPE_REAL_NSYS")
     buffer_free(&output);
 }
 
-/* A cut begins with the late rank's first work, so its wait before that is not in it. */
-TEST(a_small_excess_is_not_given_as_the_cause_of_a_straggler)
+TEST(a_cut_keeps_the_wait_before_its_first_work)
 {
     run_well("demo", "--ranks", "2", "--straggler", "1", "--steps", "14", "-o", "job");
     run_well("export", "sqlite", "job/rank0.sqlite", "job/rank1.sqlite", "--iteration", "12", "-o",
              "cut.sqlite");
     assert_contains(output_of("report", "ranks", "cut.rank0.sqlite", "cut.rank1.sqlite"),
-                    "do not show why");
+                    "host in 'next batch'");
 }

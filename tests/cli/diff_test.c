@@ -48,21 +48,23 @@ TEST(a_slowdown_past_the_gate_does_not_pass_for_being_noisy)
 {
     write_training("a.sqlite", .noise = 0.8, .steps = 8);
     write_training("b.sqlite", .noise = 0.8, .steps = 8, .slowdown = 0.05);
-    ck_assert_str_eq(verdict_of("a.sqlite", "b.sqlite"), "same");
-    assert_contains(program_expect(1, WORDS("diff", "a.sqlite", "b.sqlite", "--gate", "3")).out,
-                    "inconclusive");
-    assert_contains(output_of("diff", "a.sqlite", "b.sqlite", "--gate", "6"), "not ruled out");
+    const json_t *result = json_of("diff", "a.sqlite", "b.sqlite");
+    ck_assert_str_eq(text_at(result, "verdict"), "inconclusive");
+    ck_assert_int_gt(integer_at(result, "steps_needed"), 8);
+    assert_contains(program_expect(1, WORDS("diff", "a.sqlite", "b.sqlite", "--gate", "6")).out,
+                    "does not rule out 6%");
+    ck_assert_str_eq(verdict_of("a.sqlite", "a.sqlite", "--gate", "0"), "same");
 }
 
-/* The textbook case: means of 10 and 12, variances of 2.5, five values each, and so t = 2.306. */
+/* The textbook case: means of 10 and 12, variances of 2.5, five values each, and so t = 3.355. */
 TEST(the_interval_is_welchs)
 {
     int64_t first[] = {8, 9, 10, 11, 12};
     int64_t second[] = {10, 11, 12, 13, 14};
     struct statistics sides[] = {statistics_of(first, 5), statistics_of(second, 5)};
     struct change change = change_between(&sides[0], &sides[1]);
-    ck_assert_double_eq_tol(change.low, 0.2 - 0.2306, 1e-4);
-    ck_assert_double_eq_tol(change.high, 0.2 + 0.2306, 1e-4);
+    ck_assert_double_eq_tol(change.low, 0.2 - 0.3355, 1e-4);
+    ck_assert_double_eq_tol(change.high, 0.2 + 0.3355, 1e-4);
 }
 
 TEST(kernels_and_ranges_are_new_gone_or_changed_by_the_call)
@@ -94,7 +96,7 @@ TEST(runs_that_are_not_comparable_are_inconclusive_and_fail_the_gate)
         {"DELETE FROM CUPTI_ACTIVITY_KIND_RUNTIME", "tracing differs"},
         {"UPDATE TARGET_INFO_GPU SET name = 'H100'", "hardware differs"},
         {"UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = rowid % 2", "hardware differs"},
-        {"DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid % 3", "amount of work"},
+        {"DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid % 3", "was not recorded"},
     };
     write_training("a.sqlite", .seed = 1);
     change_export("a.sqlite", "INSERT INTO TARGET_INFO_GPU (id, name) VALUES (0, 'A100')");
@@ -127,12 +129,15 @@ TEST(a_baseline_outlives_its_profile)
     ck_assert_int_eq(access("b.sqlite", F_OK), 0);
 }
 
-CORPUS_TEST(a_profile_against_itself_is_the_same)
+CORPUS_TEST(a_sound_profile_with_gpu_work_against_itself_is_the_same)
 {
-    for (const char *const *name = corpus_names; *name; name++)
-        ck_assert_str_eq(
-            verdict_of(corpus_path(*name), corpus_path(*name), "--session", *name, "--gate", "0"),
-            "same");
+    for (const char *const *name = corpus_names; *name; name++) {
+        bool has_work = sum_of(json_of("report", "kernels", corpus_path(*name), "--session", *name),
+                               "count") > 0;
+        bool is_sound = !run_program("doctor", corpus_path(*name), "--session", *name).status;
+        ck_assert_str_eq(verdict_of(corpus_path(*name), corpus_path(*name), "--session", *name),
+                         has_work && is_sound ? "same" : "inconclusive");
+    }
 }
 
 CORPUS_TEST(doubling_every_time_is_slower_and_the_reverse_is_faster)

@@ -1,10 +1,8 @@
 /* A loop that keeps its GPU busy with three kernels of 3 ms a step, but for one planted fault. */
 #pragma once
 
-#include "support/fixture.h"
 #include "support/program.h"
-
-#define US(us) (MICROSECOND_NS * (us))
+#include "support/sim.h"
 
 enum fault {
     FAULT_NONE,

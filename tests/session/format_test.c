@@ -49,7 +49,8 @@ TEST(a_damaged_manifest_and_view_are_reported_and_left)
     session_write_sample();
     write_text_file(MANIFEST, "{\"vers");
     assert_contains(run_well("bookmark", "add", "new", SESSION).err, "session.json:1");
-    assert_contains(run_well("tree", SAMPLE, "--marker", "forward").err, "the marker is not kept");
+    assert_contains(run_well("tree", SAMPLE, "--marker", "forward", "--keep-marker").err,
+                    "the marker is not kept");
     ck_assert_str_eq(bookmark_names(SESSION), "new, slow");
     ck_assert_str_eq(text_of_file(MANIFEST), "{\"vers");
 
@@ -111,7 +112,7 @@ TEST(unknown_keys_survive_every_rewrite)
     set_in_file(MANIFEST, "ticket", "\"PERF-12\"");
     set_in_file(VIEW_FILE, "filter", "{\"ticket\": \"PERF-12\"}");
     set_in_file(bookmark_file("slow"), "ticket", "[\"PERF-12\"]");
-    run_well("tree", SAMPLE, "--marker", "forward");
+    run_well("tree", SAMPLE, "--marker", "forward", "--keep-marker");
     run_well("bookmark", "note", "slow", "changed", SAMPLE);
     run_well("bookmark", "rename", "slow", "quick", SAMPLE);
     run_well("bookmark", "remove", "quick", SAMPLE);
@@ -129,7 +130,8 @@ TEST(a_newer_session_is_read_and_never_written)
     const char *manifest = text_of_file(MANIFEST);
     assert_contains(complaint_of(3, "bookmark", "add", "new", SAMPLE), "newer");
     assert_contains(complaint_of(3, "bookmark", "remove", "slow", SAMPLE), "newer");
-    assert_contains(run_well("tree", SAMPLE, "--marker", "forward").err, "not kept");
+    assert_contains(run_well("tree", SAMPLE, "--marker", "forward", "--keep-marker").err,
+                    "not kept");
     ck_assert(!leave_view("+"));
     ck_assert_str_eq(bookmark_names(SESSION), "slow");
     ck_assert_str_eq(text_of_file(MANIFEST), manifest);

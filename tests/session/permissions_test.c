@@ -56,7 +56,8 @@ TEST(a_read_only_session_can_be_viewed_and_says_that_it_does_not_save)
     ck_assert(chmod(SESSION "/bookmarks", 0555) == 0 && chmod(SESSION, 0555) == 0);
     assert_contains(complaint_of(3, "bookmark", "add", "new", SAMPLE), "read-only");
     assert_contains(complaint_of(3, "bookmark", "remove", "slow", SAMPLE), "read-only");
-    struct program_outcome marked = run_well("report", "iterations", SAMPLE, "--marker", "forward");
+    struct program_outcome marked =
+        run_well("report", "iterations", SAMPLE, "--marker", "forward", "--keep-marker");
     assert_contains(marked.out, "forward");
     assert_contains(marked.err, "the marker is not kept");
 

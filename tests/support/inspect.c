@@ -153,6 +153,9 @@ void fixture_add_random_run(struct fixture *fixture, unsigned seed, bool cross)
         }
         for (; thread.open_ns.count; thread.serial++)
             end_range(&thread, cross);
+        if (thread.tid != thread.pid)
+            add_range(fixture, .name = i < 2 ? "whole of one" : "whole of two", .start = -1,
+                      .end = thread.now_ns + 100, .pid = thread.pid, .tid = thread.tid);
         vec_free(&thread.open_ns);
     }
 }

@@ -57,6 +57,7 @@ void select_or_fail(struct selection *selection, const struct trace *trace, stru
 /*
  * Two processes of two threads, with ranges, marks, and launches onto five streams of two GPUs.
  * Many times are equal, and correlation ids repeat between the processes. Each range has a name of
- * its own: "load", "train" or "save", and a number. Ranges nest unless they may `cross`.
+ * its own: "load", "train" or "save", and a number. One more is around all of each second
+ * thread, so that no owner is inferred. Ranges nest unless they may `cross`.
  */
 void fixture_add_random_run(struct fixture *fixture, unsigned seed, bool cross);

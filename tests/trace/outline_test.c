@@ -179,13 +179,16 @@ TEST(autograd_thread_is_known_by_launching_during_backward)
     trace_free(&trace);
 }
 
-TEST(ordinary_thread_keeps_its_own_work)
+TEST(ordinary_thread_keeps_the_work_of_its_own_ranges_and_lends_the_rest)
 {
     struct fixture fixture;
     struct trace trace;
     open_with_worker(&fixture, "backward");
     add_launch(&fixture, 5, .name = "prefetch", .start = 6, .end = 9, .tid = WORKER);
-    require_equal(work_of_range(inspect_load(&fixture, &trace), "step").operations, 0);
+    add_range(&fixture, .name = "stage", .start = 4, .end = 7, .tid = WORKER);
+    const struct profile *profile = inspect_load(&fixture, &trace);
+    assert_path(event_named(profile, "prefetch"), "stage");
+    require_equal(work_of_range(profile, "step").operations, 1);
     trace_free(&trace);
 }
 

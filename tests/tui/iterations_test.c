@@ -59,7 +59,7 @@ TEST(a_marker_typed_at_the_prompt_holds_at_once_and_is_kept)
 {
     struct driver driver;
     driver_open_sample(&driver, "} } :marker Space backward Enter");
-    assert_contains(header_after(&driver, "O"), "backward · 1 of 3");
+    assert_contains(header_after(&driver, "O"), "backward (0) · 3 steps");
     assert_contains(text_of_file(SAMPLE ".nsyscope/session.json"), "\"backward\"");
     assert_contains(header_after(&driver, ":marker Space '' Enter O"), "step 0");
     driver_close(&driver);
@@ -68,7 +68,7 @@ TEST(a_marker_typed_at_the_prompt_holds_at_once_and_is_kept)
 TEST(a_report_on_an_iteration_is_not_run_again_once_a_marker_has_replaced_that)
 {
     struct driver driver;
-    driver_open_sample(&driver, ":iteration Space 2 Enter r Down Down Down Enter");
+    driver_open_sample(&driver, ":iteration Space 2 Enter r Down Down Down Down Enter");
     assert_contains(driver_press(&driver, "v"), "overlap of step 2 · by iteration");
     assert_contains(driver_press(&driver, ":marker Space step Space 1 Enter v"),
                     "run the report again");
@@ -94,9 +94,9 @@ TEST(a_marker_that_a_script_sets_shows_without_a_restart)
 {
     struct driver driver;
     driver_open_sample(&driver, "");
-    run_well("report", "iterations", SAMPLE, "--marker", "backward");
+    run_well("report", "iterations", SAMPLE, "--marker", "backward", "--keep-marker");
     ck_assert(viewer_poll(&driver.viewer));
-    assert_contains(driver_press(&driver, "}"), "backward · 1 of 3");
+    assert_contains(driver_press(&driver, "}"), "backward (0) · 3 steps");
     driver_close(&driver);
 }
 

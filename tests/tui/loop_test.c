@@ -161,7 +161,7 @@ TEST(a_row_of_the_diff_selects_its_range_in_both_runs)
     const char *first = line_with(driver_screen(&driver), "after · b.sqlite");
     ck_assert_str_ne(line_with(driver_press(&driver, "}"), "after · b.sqlite"), first);
     assert_contains(
-        line_with(driver_press(&driver, "{ Down Down Down Down Down Down Down Down Down"), "› "),
+        line_with(driver_press(&driver, "{ Down Down Down Down Down Down Down Down"), "› "),
         "next batch");
     assert_contains(line_with(driver_press(&driver, "Enter"), "next batch · "), "ms");
     driver_close(&driver);

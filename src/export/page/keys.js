@@ -47,24 +47,22 @@ async function goToIteration(choose) {
   const { rows, notes } = await callForAll('report_iterations');
   const chosen = choose(rows);
   if (!chosen) return say(rows.length ? 'There is no further iteration.' : notes[0]);
-  visit({ start: chosen.start_ns, end: chosen.start_ns + Math.max(chosen.duration_ns, chosen.period_ns) });
+  visit({ start: chosen.window_start_ns, end: chosen.window_end_ns });
   return say(chosen.name);
 }
 
 /** @param {1 | -1} direction */
 function stepIteration(direction) {
   const from = view.cursor ?? -direction * Infinity;
-  return goToIteration((all) => all.filter((each) => (each.start_ns - from) * direction > 0).at(direction > 0 ? 0 : -1));
+  return goToIteration((all) => all.filter((each) => (each.window_start_ns - from) * direction > 0).at(direction > 0 ? 0 : -1));
 }
 
 /** From one that is shown already, to the next slowest. */
 function goToSlowest() {
-  /** @param {import('./source.js').Row} iteration */
-  const pace = (iteration) => iteration.period_ns ?? iteration.duration_ns;
   return goToIteration((all) => {
-    const ranked = all.filter((each) => each.status === 'steady').sort((a, b) => pace(b) - pace(a));
-    const at = view.cursor === lastSlowest ? ranked.findIndex((each) => each.start_ns === lastSlowest) : -1;
-    lastSlowest = ranked[at + 1]?.start_ns;
+    const ranked = all.filter((each) => each.slowness_rank).sort((a, b) => a.slowness_rank - b.slowness_rank);
+    const at = view.cursor === lastSlowest ? ranked.findIndex((each) => each.window_start_ns === lastSlowest) : -1;
+    lastSlowest = ranked[at + 1]?.window_start_ns;
     return ranked[at + 1];
   });
 }

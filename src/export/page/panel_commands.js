@@ -10,7 +10,7 @@ import { filterArguments, view } from './view.js';
 
 /** What the page sets by other means, or has no use for. */
 const LEFT_OUT = ['limit', 'offset', 'paths', 'rank', 'trim', 'nvtx', 'filter', 'regex', 'min-duration', 'bookmark',
-  'named-filter', 'marker', 'session', 'no-cache', 'partial', 'threads'];
+  'named-filter', 'marker', 'keep-marker', 'session', 'no-cache', 'partial', 'threads'];
 
 /** @param {string} name @param {Row} schema */
 function fieldFor(name, schema) {

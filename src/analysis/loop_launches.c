@@ -1,0 +1,386 @@
+/* Finds the steps in what each thread launched, where no range marks them. */
+#include "launch_sequence.h"
+#include "loops.h"
+#include "trace/range_names.h"
+
+enum { FEWEST_REPEATS = 3, FEWEST_OF_ONE_KERNEL = 10, MOST_LOOPS = 16, DEEPEST = 6 };
+
+/* Of a thread's GPU time: what its loops must hold together, and what each must. */
+static const double most_share = 0.5;
+static const double least_share = 0.1;
+
+/* A loop, with one of its repeats to stand for it, and the loop inside that. */
+struct nest {
+    vec_runs repeats;
+    struct run body;
+    struct launch_traits traits;
+    anchor inner_mark;
+    vec_runs inner;
+};
+
+static void nest_free(struct nest *nest)
+{
+    vec_free(&nest->repeats);
+    vec_free(&nest->inner);
+}
+
+static struct run extent_of(const vec_runs *repeats)
+{
+    struct run last = *vec_last(repeats);
+    return (struct run){repeats->at[0].first, last.first + last.count - repeats->at[0].first};
+}
+
+static struct nest nest_of(const struct launch_sequence *launches, struct run part, anchor mark)
+{
+    const struct sequence *sequence = &launches->sequence;
+    struct nest nest = {0};
+    if (mark.count)
+        nest.repeats = repeats_cut(sequence, part, mark);
+    if (!nest.repeats.count)
+        return nest;
+    nest.body = repeats_typical(&nest.repeats);
+    nest.traits = launch_sequence_traits(launches, nest.body);
+    nest.inner_mark = repeats_find(sequence, nest.body, FEWEST_REPEATS, most_share);
+    if (nest.inner_mark.count)
+        nest.inner = repeats_cut(sequence, nest.body, nest.inner_mark);
+    return nest;
+}
+
+static bool lengths_vary(const struct nest *nest)
+{
+    size_t near = 0;
+    vec_each (repeat, &nest->repeats)
+        near += 4 * (uint64_t)repeat->count >= 3 * (uint64_t)nest->body.count &&
+                4 * (uint64_t)repeat->count <= 5 * (uint64_t)nest->body.count;
+    return 4 * near < 3 * nest->repeats.count;
+}
+
+/* Whether the outer loop is only a chore that comes every so many steps, such as logging. */
+static bool is_chore(const struct launch_sequence *launches, const struct nest *outer,
+                     const struct nest *inner)
+{
+    int64_t inside_ns = 0;
+    vec_each (repeat, &outer->inner)
+        inside_ns += launch_sequence_traits(launches, *repeat).compute_ns;
+    double extra = 1 - (double)inside_ns / (double)MAX(outer->traits.compute_ns, 1);
+    struct launch_traits own = inner->traits;
+    bool has_layers = inner->inner.count;
+    bool may_be_layer = own.has_product && !own.graphs;
+    if (inside_ns == outer->traits.compute_ns && (has_layers || own.waits || own.graphs))
+        return true;
+    if (inside_ns == outer->traits.compute_ns && own.kernels > 1 && !may_be_layer)
+        return true;
+    if (has_layers && own.waits && own.uploads)
+        return true;
+    return extra < (may_be_layer ? 0.005 : 0.02) &&
+           (own.waits || (lengths_vary(outer) && (has_layers || !may_be_layer)));
+}
+
+static struct nest outermost_loop(const struct launch_sequence *launches, struct run part)
+{
+    const struct sequence *sequence = &launches->sequence;
+    struct nest nest = nest_of(launches, part, repeats_find(sequence, part, 2, most_share));
+    /* Two equal halves are two passes only if each has its layers. */
+    if (nest.repeats.count == 2 && !nest.inner.count) {
+        nest_free(&nest);
+        nest = nest_of(launches, part, repeats_find(sequence, part, FEWEST_REPEATS, most_share));
+    }
+    if (!nest.repeats.count)
+        nest = nest_of(launches, part, repeats_find(sequence, part, FEWEST_REPEATS, least_share));
+    for (int depth = 0; depth < DEEPEST && nest.inner.count; depth++) {
+        struct nest inner = nest_of(launches, part, nest.inner_mark);
+        bool goes_in =
+            inner.repeats.count > nest.repeats.count && is_chore(launches, &nest, &inner);
+        nest_free(goes_in ? &nest : &inner);
+        if (!goes_in)
+            break;
+        nest = inner;
+    }
+    return nest;
+}
+
+/* The names of the ranges of layers that begin while a part is launched. */
+static vec_u32 layers_named_in(const struct launch_sequence *launches, struct run part)
+{
+    enum { MOST_READ = 10000 };
+    const struct profile *profile = launches->profile;
+    struct run tracks = profile->threads.at[launches->thread].tracks[ROLE_RANGES];
+    struct event before = launch_sequence_last(launches, (struct run){0, part.first});
+    struct event last = launch_sequence_last(launches, part);
+    vec_u32 names = {0};
+    for (uint32_t n = 0, read = 0; before.profile && last.profile && n < tracks.count; n++) {
+        struct track track = profile_track(profile, tracks.first + n);
+        uint32_t end = track_seek(&track, event_launch_ns(last) + 1);
+        for (uint32_t id = track_seek(&track, event_launch_ns(before) + 1);
+             id < end && read < MOST_READ; id++, read++)
+            if (range_name_is_layer(event_name((struct event){profile, id})))
+                vec_push(&names, event_label((struct event){profile, id})->name);
+    }
+    vec_sort(&names, number_order);
+    return names;
+}
+
+/* Whether each repeat has one layer's range, or those of another layer than the repeat before. */
+static bool is_named_as_layers(const struct launch_sequence *launches, const struct nest *nest)
+{
+    if (launches->thread == NONE || nest->repeats.count < 3)
+        return false;
+    const struct run *middle = &nest->repeats.at[nest->repeats.count / 2];
+    vec_u32 first = layers_named_in(launches, middle[0]);
+    vec_u32 second = layers_named_in(launches, middle[1]);
+    bool differ = first.count && second.count;
+    vec_each (name, &first)
+        differ = differ && !bsearch(name, second.at, second.count, sizeof *name, number_order);
+    bool is_layer = differ || (first.count == 1 && second.count == 1 && !nest->inner.count &&
+                               !nest->traits.waits);
+    vec_free(&first);
+    vec_free(&second);
+    return is_layer;
+}
+
+/* One pass launches its first kernels, its layers and its last kernels without ever waiting. */
+static bool is_single_pass(const struct launch_sequence *launches, const struct nest *nest)
+{
+    enum { MOST_LAYERS = 256 };
+    struct run loop = extent_of(&nest->repeats);
+    uint32_t end = loop.first + loop.count;
+    if (nest->traits.waits || nest->traits.uploads || nest->traits.graphs ||
+        !nest->traits.has_product || nest->inner.count || nest->repeats.count > MOST_LAYERS ||
+        !loop.first || end == launches->sequence.tokens.count)
+        return false;
+    return launch_sequence_traits(launches, (struct run){loop.first - 1, 1}).kernels &&
+           launch_sequence_traits(launches, (struct run){end, 1}).kernels;
+}
+
+/* What is found on one thread. */
+struct finding {
+    const struct launch_sequence *launches;
+    vec_turns turns;
+    int64_t weight_ns;
+    vec_u32 starts; /* a place in each loop */
+    size_t layers;
+    char *remark;
+    struct event mark; /* the first work of the heaviest loop */
+    int64_t mark_ns;
+};
+
+/* The first kernel or graph of a repeat. */
+static struct event first_compute(const struct launch_sequence *launches, struct run part)
+{
+    struct run one = {part.first, 1};
+    while (one.first + 1 < part.first + part.count &&
+           !launch_sequence_traits(launches, one).kernels)
+        one.first++;
+    return launch_sequence_first(launches, one);
+}
+
+static void describe_inner(struct finding *finding, const struct nest *nest)
+{
+    const struct launch_sequence *launches = finding->launches;
+    memory_replace_text(&finding->remark, NULL);
+    finding->layers = 0;
+    if (!nest->inner.count || nest->inner.count > nest->traits.kernels)
+        return;
+    struct run body = repeats_typical(&nest->inner);
+    struct launch_traits traits = launch_sequence_traits(launches, body);
+    struct event first = first_compute(launches, body);
+    bool has_ends =
+        launch_sequence_traits(launches, extent_of(&nest->inner)).kernels < nest->traits.kernels;
+    finding->layers = has_ends && !traits.waits && nest->traits.waits <= 2 ? nest->inner.count : 0;
+    finding->remark =
+        nest->traits.graphs >= FEWEST_REPEATS
+            ? memory_format(
+                  "each has an inner loop of %s; --marker cudaGraphLaunch makes those the steps",
+                  number_of(nest->traits.graphs, "graph launch").text)
+            : memory_format("each has an inner loop of %s, each with %s, among them '%.80s'",
+                            number_of((int64_t)nest->inner.count, "repeat").text,
+                            number_of(traits.kernels, "kernel").text, event_name(first));
+}
+
+static void take_loop(struct finding *finding, const struct nest *nest)
+{
+    const struct launch_sequence *launches = finding->launches;
+    struct event mark = first_compute(launches, nest->body);
+    int64_t weight_ns = 0;
+    for (size_t i = 0; i < nest->repeats.count; i++) {
+        struct run repeat = nest->repeats.at[i];
+        struct event first = launch_sequence_first(launches, repeat);
+        if (!first.profile)
+            continue;
+        struct turn turn = turn_of_launches(first, launch_sequence_last(launches, repeat));
+        turn.family = (uint32_t)finding->starts.count;
+        turn.ends_loop = i + 1 == nest->repeats.count ||
+                         nest->repeats.at[i + 1].first > repeat.first + repeat.count;
+        if (turn.ends_loop && 10 * (uint64_t)launch_sequence_traits(launches, repeat).kernels <
+                                  9 * (uint64_t)nest->traits.kernels)
+            turn.status = ITERATION_CUT_OFF;
+        vec_push(&finding->turns, turn);
+        weight_ns += sequence_weight(&launches->sequence, repeat);
+    }
+    finding->weight_ns += weight_ns;
+    if (weight_ns >= finding->mark_ns) {
+        finding->mark = mark;
+        finding->mark_ns = weight_ns;
+        describe_inner(finding, nest);
+    }
+    vec_push(&finding->starts, nest->body.first);
+}
+
+/* Loops are named by their order in time, which another run of the program shares. */
+static void name_loops(struct finding *finding, struct interner *texts)
+{
+    uint32_t families[MOST_LOOPS] = {0};
+    for (size_t i = 0; i < finding->starts.count; i++) {
+        size_t earlier = 0;
+        vec_each (start, &finding->starts)
+            earlier += *start < finding->starts.at[i];
+        char *name = memory_format("loop %zu", earlier + 1);
+        families[i] = intern_text(texts, name);
+        free(name);
+    }
+    vec_each (turn, &finding->turns)
+        turn->family = families[turn->family];
+}
+
+static bool are_steps(struct finding *finding, const struct nest *nest)
+{
+    struct launch_traits traits = nest->traits;
+    if (!traits.kernels ||
+        (nest->body.count == 1 && !traits.graphs && nest->repeats.count < FEWEST_OF_ONE_KERNEL))
+        return false;
+    if (!is_named_as_layers(finding->launches, nest) && !is_single_pass(finding->launches, nest))
+        return true;
+    if (!finding->remark && !finding->starts.count)
+        finding->remark = memory_format("%s of kernels look like the layers of one pass",
+                                        number_of((int64_t)nest->repeats.count, "repeat").text);
+    return false;
+}
+
+/* After a loop, it looks for others in what that leaves. */
+static void search_thread(struct finding *finding, struct interner *texts)
+{
+    const struct sequence *sequence = &finding->launches->sequence;
+    double all_ns = (double)*vec_last(&sequence->before);
+    vec_runs parts = {0};
+    vec_push(&parts, (struct run){0, (uint32_t)sequence->tokens.count});
+    for (size_t i = 0; i < MIN(parts.count, (size_t)MOST_LOOPS); i++) {
+        struct run part = parts.at[i];
+        struct nest nest = outermost_loop(finding->launches, part);
+        uint32_t from = part.first;
+        for (size_t n = 0; nest.repeats.count && n <= nest.repeats.count; n++) {
+            uint32_t to =
+                n < nest.repeats.count ? nest.repeats.at[n].first : part.first + part.count;
+            if ((double)sequence_weight(sequence, (struct run){from, to - from}) >
+                least_share * all_ns)
+                vec_push(&parts, (struct run){from, to - from});
+            from = n < nest.repeats.count ? to + nest.repeats.at[n].count : to;
+        }
+        if (nest.repeats.count &&
+            (double)sequence_weight(sequence, extent_of(&nest.repeats)) >= least_share * all_ns &&
+            are_steps(finding, &nest))
+            take_loop(finding, &nest);
+        nest_free(&nest);
+    }
+    if ((double)finding->weight_ns < most_share * all_ns)
+        finding->turns.count = 0;
+    name_loops(finding, texts);
+    vec_free(&parts);
+}
+
+struct searching {
+    struct loop *loop;
+    struct interner *texts;
+    int64_t most_ns; /* that the loops of one thread hold */
+    size_t layers;
+};
+
+/* Keeps the thread's loop unless it differs from the `model`, which may be NULL. Gives its mark. */
+static const char *add_thread(struct searching *searching, const struct profile *profile,
+                              uint32_t thread, struct run launched, const char *model)
+{
+    struct launch_sequence launches;
+    struct finding finding = {.launches = &launches};
+    struct loop *loop = searching->loop;
+    launch_sequence_init(&launches, profile, thread, launched);
+    search_thread(&finding, searching->texts);
+    const char *mark = finding.turns.count ? event_name(finding.mark) : NULL;
+    if (mark && (!model || !strcmp(mark, model)))
+        vec_append(&loop->turns, finding.turns.at, finding.turns.count);
+    if (mark && !model && finding.weight_ns >= searching->most_ns) {
+        loop->method = METHOD_KERNELS;
+        loop->per_thread = finding.turns.count;
+        searching->most_ns = finding.weight_ns;
+        searching->layers = finding.layers;
+        memory_replace_text(&loop->basis, mark);
+        memory_replace_text(&loop->remark, finding.remark);
+    } else if (!loop->turns.count && !finding.starts.count && !loop->remark) {
+        memory_replace_text(&loop->remark, finding.remark);
+    }
+    free(finding.remark);
+    vec_free(&finding.turns);
+    vec_free(&finding.starts);
+    launch_sequence_free(&launches);
+    return mark;
+}
+
+/*
+ * A process's first thread leads, as an autograd thread launches more but only the middle of a
+ * step. Other threads have steps of their own if they run the same loop.
+ */
+static void add_process(struct searching *searching, const struct profile *profile,
+                        uint32_t process, struct run threads)
+{
+    enum { LEAST_PART = 20 };
+    const struct thread *all = profile->threads.at;
+    uint64_t operations = 0;
+    uint32_t lead = NONE;
+    for (uint32_t i = threads.first; i < threads.first + threads.count; i++) {
+        operations += all[i].operations;
+        if (all[i].operations && (lead == NONE || all[i].operations > all[lead].operations))
+            lead = i;
+    }
+    if (lead == NONE) {
+        add_thread(searching, profile, NONE, profile->processes.at[process].launched, NULL);
+        return;
+    }
+    uint32_t first = lead;
+    for (uint32_t i = threads.first; i < threads.first + threads.count; i++)
+        if (all[i].tid == profile->processes.at[process].pid &&
+            LEAST_PART * (uint64_t)all[i].operations >= operations)
+            first = i;
+    const char *mark = add_thread(searching, profile, first, thread_launched(&all[first]), NULL);
+    if (!mark && first != lead) {
+        first = lead;
+        mark = add_thread(searching, profile, lead, thread_launched(&all[lead]), NULL);
+    }
+    for (uint32_t i = threads.first; mark && i < threads.first + threads.count; i++)
+        if (i != first && LEAST_PART * (uint64_t)all[i].operations >= operations &&
+            !all[i].is_autograd)
+            add_thread(searching, profile, i, thread_launched(&all[i]), mark);
+}
+
+size_t find_launch_loop(struct loop *loop, const struct trace *trace, struct interner *texts)
+{
+    struct searching searching = {loop, texts, 0, 0};
+    int64_t most_ns = 0;
+    vec_each (each, &trace->profiles)
+        vec_each (stream, &(*each)->streams)
+            most_ns = MAX(most_ns, stream->busy_ns);
+    vec_each (each, &trace->profiles) {
+        const struct profile *profile = *each;
+        bool *matters = memory_zeroed(profile->processes.count, sizeof *matters);
+        struct run threads = {0};
+        vec_each (stream, &profile->streams)
+            matters[stream->process] |= stream->busy_ns >= most_ns / 20;
+        for (uint32_t process = 0; process < profile->processes.count; process++) {
+            threads = (struct run){threads.first + threads.count, 0};
+            while (threads.first + threads.count < profile->threads.count &&
+                   profile->threads.at[threads.first + threads.count].process == process)
+                threads.count++;
+            if (matters[process])
+                add_process(&searching, profile, process, threads);
+        }
+        free(matters);
+    }
+    return searching.layers;
+}

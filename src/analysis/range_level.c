@@ -1,0 +1,112 @@
+#include "range_level.h"
+
+/* This runs on every open, so a thread that shows no sign of a loop is not read to its end. */
+enum { MOST_FAMILIES = 2000, MOST_PASSED_OVER = 100000 };
+
+struct member {
+    uint32_t name;
+    uint32_t kernels;
+    double weight;
+};
+
+struct level {
+    struct range_reader *reader;
+    vec_families families;
+    struct interner keys;
+    VEC(struct member) lasts; /* of each family */
+    size_t passed_over;       /* since the last range that could be a step */
+};
+
+static enum range_role role_of(struct range_reader *reader, struct event range)
+{
+    const struct label *label = event_label(range);
+    size_t id = (size_t)(label - reader->profile->labels.at);
+    if (!reader->families[id]) {
+        struct buffer family = {0};
+        range_name_add_family(&family, event_name(range));
+        reader->families[id] = 1 + intern_text(reader->texts, buffer_text(&family));
+        reader->roles[id] = (uint8_t)range_role_of(reader->profile, label);
+        buffer_free(&family);
+    }
+    return reader->roles[id];
+}
+
+static void add_range(struct level *level, uint32_t node, enum range_role role)
+{
+    struct range_reader *reader = level->reader;
+    struct event range = outline_member(reader->profile, node);
+    uint32_t text = reader->families[reader->profile->events.item.at[range.id]] - 1;
+    uint32_t name = event_label(range)->name;
+    uint32_t id = intern(&level->keys, &text, sizeof text);
+    if (id == level->families.count) {
+        vec_push(&level->families,
+                 (struct range_family){.text = text,
+                                       .role = role,
+                                       .extent = SPAN_NONE,
+                                       .first_name = name,
+                                       .has_numbers = strpbrk(event_name(range), "0123456789")});
+        vec_push(&level->lasts, (struct member){.name = name, .weight = -1});
+    }
+    struct range_family *family = &level->families.at[id];
+    struct tally tally = tally_all(reader->profile);
+    struct work work = tally_of(&tally, node);
+    struct member *last = &level->lasts.at[id];
+    struct member own = {name, work.kernels,
+                         reader->weighs_time ? (double)span_length(event_span(range))
+                                             : (double)work.gpu_ns};
+    if (name == family->first_name && last->name != name) {
+        family->distance = family->distance ? family->distance : family->nodes.count;
+        bool is_regular = family->nodes.count == (family->restarts + 1) * family->distance;
+        family->restarts = is_regular ? family->restarts + 1 : 0;
+    }
+    vec_push(&family->nodes, node);
+    family->extent = span_union(family->extent, event_span(range));
+    family->weight += own.weight;
+    family->kernels += work.kernels;
+    family->names_vary |= name != family->first_name;
+    family->alike += own.kernels == last->kernels && own.weight <= 2 * last->weight &&
+                     last->weight <= 2 * own.weight;
+    *last = own;
+    level->passed_over = 0;
+    reader->has_own_ranges |= role != RANGE_MODEL;
+}
+
+static void add_children(struct level *level, uint32_t parent)
+{
+    struct range_reader *reader = level->reader;
+    const struct profile *profile = reader->profile;
+    uint32_t end = forest_end(&profile->outline.forest, parent);
+    for (uint32_t node = parent + 1;
+         node < end && reader->budget && level->families.count < MOST_FAMILIES &&
+         level->passed_over < MOST_PASSED_OVER;
+         reader->budget--) {
+        struct event range = outline_event(profile, node);
+        bool is_range =
+            range.profile && !event_is_gpu_work(range) && event_kind(range) == EVENT_RANGE;
+        enum range_role role = is_range ? role_of(reader, range) : RANGE_OPERATOR;
+        level->passed_over += is_range;
+        if (role < RANGE_OPERATOR || role == RANGE_MODEL)
+            add_range(level, node, role);
+        if (role == RANGE_PROFILER || (range.profile && !is_range))
+            node++;
+        else
+            node = loop_next_sibling(profile, node);
+    }
+}
+
+vec_families range_level_read(struct range_reader *reader, const uint32_t *parents, size_t count)
+{
+    struct level level = {.reader = reader};
+    for (size_t i = 0; i < count; i++)
+        add_children(&level, parents[i]);
+    intern_free(&level.keys);
+    vec_free(&level.lasts);
+    return level.families;
+}
+
+void range_level_free(vec_families *families)
+{
+    vec_each (family, families)
+        vec_free(&family->nodes);
+    vec_free(families);
+}

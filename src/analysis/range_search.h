@@ -1,0 +1,26 @@
+/* Finds the steps among one thread's ranges, from the outermost inwards. */
+#pragma once
+
+#include "range_level.h"
+
+struct range_steps {
+    vec_turns turns;
+    double weight;
+    int64_t kernels;
+    /* The rest is of the heaviest family that is no warm-up. */
+    double most_weight;
+    enum range_role role;
+    uint32_t text;
+    bool is_numbered;
+    bool is_cycle;
+    const char *name; /* of its first range */
+};
+
+/* `weight` is that of the whole thread. Calls of whole models count only if it `takes_models`. */
+struct range_steps range_steps_find(struct range_reader *reader, uint32_t heading, double weight,
+                                    bool takes_models);
+
+static inline bool role_names_step(enum range_role role)
+{
+    return role == RANGE_STEP || role == RANGE_SUBSTEP;
+}

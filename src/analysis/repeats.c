@@ -1,0 +1,332 @@
+#include "repeats.h"
+
+#include "analysis/statistics.h"
+#include "base/sort.h"
+
+enum { MOST_SAMPLED = 1 << 17, CONTEXT = 16, PAIRS_TRIED = 32, WIDEST_RATIO = 8 };
+
+static uint32_t end_of(struct run run)
+{
+    return run.first + run.count;
+}
+
+static bool are_equal(const uint32_t *tokens, uint32_t a, uint32_t b, uint32_t count)
+{
+    return !memcmp(tokens + a, tokens + b, count * sizeof *tokens);
+}
+
+/* Whether three quarters of the tokens around two places agree. */
+static bool look_alike(const uint32_t *tokens, struct run part, uint32_t a, uint32_t b)
+{
+    uint32_t back = MIN(a - part.first, (uint32_t)CONTEXT);
+    uint32_t count = back + MIN(end_of(part) - b, (uint32_t)CONTEXT);
+    uint32_t same = 0;
+    for (uint32_t i = 0; i < count; i++)
+        same += tokens[a - back + i] == tokens[b - back + i];
+    return count >= CONTEXT / 2 && 4 * same >= 3 * count;
+}
+
+/* Whether the piece that starts at one occurrence is like the piece before it. */
+static bool repeats_the_last(const uint32_t *tokens, struct run part, const struct keyed *place)
+{
+    uint32_t length = place[0].item - place[-1].item;
+    bool is_same = place[0].item + length <= end_of(part) &&
+                   are_equal(tokens, place[-1].item, place[0].item, length);
+    return (is_same && length > 1) || look_alike(tokens, part, place[-1].item, place[0].item);
+}
+
+static uint32_t median_distance(const struct keyed *places, uint32_t count)
+{
+    vec_i64 distances = {0};
+    for (uint32_t i = 1; i < count; i++)
+        vec_push(&distances, places[i].item - places[i - 1].item);
+    int64_t median = median_of(distances.at, distances.count);
+    vec_free(&distances);
+    return (uint32_t)MAX(median, 1);
+}
+
+/* Two occurrences are a loop only if a whole piece is there twice. */
+static bool is_there_twice(const uint32_t *tokens, struct run part, uint32_t a, uint32_t b)
+{
+    uint32_t same = 0;
+    while (b + same < end_of(part) && same < b - a && tokens[a + same] == tokens[b + same])
+        same++;
+    for (uint32_t back = 1;
+         a - part.first >= back && tokens[a - back] == tokens[b - back] && same < b - a; back++)
+        same++;
+    return same == b - a;
+}
+
+/* The share of the weight that an anchor's loop holds; 0 where it marks none. */
+static double judge(const struct sequence *sequence, struct run part, const struct keyed *places,
+                    uint32_t count)
+{
+    const uint32_t *tokens = sequence->tokens.at;
+    /* A first repeat often does more than the others. */
+    uint32_t first = count > 3 ? 2 : 1;
+    uint32_t tried = MIN(count - first, (uint32_t)PAIRS_TRIED);
+    uint32_t alike = 0;
+    for (uint64_t i = 0; i < tried; i++)
+        alike += repeats_the_last(tokens, part, &places[first + i * (count - first) / tried]);
+    if (4 * alike < 3 * tried ||
+        (count == 2 && !is_there_twice(tokens, part, places[0].item, places[1].item)))
+        return 0;
+    uint64_t usual = median_distance(places, count);
+    uint32_t regular = 0;
+    double weight = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        struct run piece = {places[i - 1].item, places[i].item - places[i - 1].item};
+        if (piece.count <= WIDEST_RATIO * usual && WIDEST_RATIO * (uint64_t)piece.count >= usual) {
+            regular++;
+            weight += (double)sequence_weight(sequence, piece);
+        }
+    }
+    if (4 * (uint64_t)regular < 3 * (uint64_t)(count - 1))
+        return 0;
+    return weight * (regular + 1) / regular / (double)MAX(sequence_weight(sequence, part), 1);
+}
+
+struct candidate {
+    anchor mark; /* at its first occurrence */
+    const struct keyed *places;
+    uint32_t count;
+};
+
+typedef VEC(struct candidate) vec_candidates;
+
+static int rarest_first(const void *a, const void *b)
+{
+    const struct candidate *first = a;
+    const struct candidate *second = b;
+    if (first->count != second->count)
+        return COMPARE(first->count, second->count);
+    return first->mark.count != second->mark.count ? COMPARE(first->mark.count, second->mark.count)
+                                                   : COMPARE(first->mark.first, second->mark.first);
+}
+
+/* Lists the places of all runs of one length by their content. The candidates point into that. */
+static vec_keyed add_candidates(vec_candidates *candidates, const struct sequence *sequence,
+                                struct run part, uint32_t length, uint32_t fewest)
+{
+    const uint32_t *tokens = sequence->tokens.at;
+    struct interner contents = {0};
+    vec_keyed places = {0};
+    for (uint32_t at = part.first; at + length <= end_of(part); at++)
+        if (tokens[at] != sequence->pause)
+            vec_push(&places,
+                     (struct keyed){intern(&contents, tokens + at, length * sizeof *tokens), at});
+    sort_keyed(places.at, places.count);
+    for (uint32_t i = 0, count = 0; i < places.count; i += count) {
+        for (count = 1; i + count < places.count && places.at[i + count].key == places.at[i].key;)
+            count++;
+        if (count >= fewest)
+            vec_push(candidates,
+                     (struct candidate){{places.at[i].item, length}, &places.at[i], count});
+    }
+    intern_free(&contents);
+    return places;
+}
+
+/*
+ * Steps that swap the order of their kernels, as a solver's sweeps do, repeat only in pairs.
+ * Returns into how many parts with nearly equal contents a piece could be divided.
+ */
+static uint32_t count_equal_parts(const struct sequence *sequence, struct run piece)
+{
+    enum { MOST_PARTS = 6 };
+    uint32_t *counts = memory_zeroed(sequence->kinds, sizeof *counts);
+    uint32_t parts = MOST_PARTS;
+    for (uint32_t at = piece.first; at < end_of(piece); at++)
+        counts[sequence->tokens.at[at]]++;
+    for (; parts > 1; parts--) {
+        uint64_t divisible = 0;
+        for (uint32_t token = 0; token < sequence->kinds; token++)
+            divisible += counts[token] % parts ? 0 : counts[token];
+        if (piece.count % parts == 0 && 10 * divisible >= 9 * (uint64_t)piece.count)
+            break;
+    }
+    free(counts);
+    return parts;
+}
+
+static struct run middle_piece(const struct candidate *loop, uint32_t later)
+{
+    const struct keyed *place = &loop->places[MIN((loop->count - 1) / 2 + later, loop->count - 2)];
+    return (struct run){place[0].item, place[1].item - place[0].item};
+}
+
+static bool is_near(uint64_t length, uint64_t usual)
+{
+    return 4 * length >= 3 * usual && 4 * length <= 5 * usual;
+}
+
+/* Its first occurrence, or a later one if set-up uses the anchor too. */
+static uint32_t first_in_loop(const struct candidate *loop)
+{
+    const struct keyed *place = loop->places;
+    uint32_t usual = middle_piece(loop, 0).count;
+    while (place < loop->places + MIN(loop->count - 2, 2) &&
+           !is_near(place[1].item - place[0].item, usual))
+        place++;
+    return place->item;
+}
+
+/* The anchors that may stand for one loop. */
+struct rivals {
+    uint64_t fewest;
+    uint64_t most;
+    uint32_t length; /* that their pieces have; 0 for any */
+};
+
+/*
+ * An anchor may be missing from the first or the last repeats. So of those that occur about equally
+ * often and hold about as much, this takes the one that begins first, and then the commonest.
+ */
+static const struct candidate *choose_among(const struct sequence *sequence, struct run part,
+                                            const vec_candidates *candidates, struct rivals rivals,
+                                            double share)
+{
+    const struct candidate *best = NULL;
+    double best_share = 0;
+    vec_each (each, candidates) {
+        if (each->count < rivals.fewest || each->count > rivals.most ||
+            (rivals.length && (middle_piece(each, 0).count != rivals.length ||
+                               middle_piece(each, 1).count != rivals.length)) ||
+            (best && first_in_loop(each) >= first_in_loop(best) + (each->count > best->count)))
+            continue;
+        double own = judge(sequence, part, each->places, each->count);
+        if (own >= share && own >= best_share - 0.15) {
+            best = each;
+            best_share = MAX(MIN(own, 1), best_share);
+        }
+    }
+    return best;
+}
+
+anchor repeats_find(const struct sequence *sequence, struct run part, uint32_t fewest, double share)
+{
+    vec_candidates candidates = {0};
+    vec_keyed places[3];
+    const struct candidate *found = NULL;
+    if (part.count > MOST_SAMPLED)
+        part = (struct run){part.first + (part.count - MOST_SAMPLED) / 2, MOST_SAMPLED};
+    for (size_t i = 0; i < LENGTH(places); i++)
+        places[i] = add_candidates(&candidates, sequence, part, 1U << i, fewest);
+    vec_sort(&candidates, rarest_first);
+    vec_each (each, &candidates)
+        if (!found && judge(sequence, part, each->places, each->count) >= share)
+            found = each;
+    if (found) {
+        uint64_t count = found->count;
+        struct run piece = middle_piece(found, 0);
+        uint32_t parts = count_equal_parts(sequence, piece);
+        struct rivals finer = {count * parts - 1, (count + 2) * parts, piece.count / parts};
+        struct rivals alike = {count, count + MIN(count - 1, 4), 0};
+        found = parts > 1 ? choose_among(sequence, part, &candidates, finer, share) : NULL;
+        if (!found)
+            found = choose_among(sequence, part, &candidates, alike, share);
+    }
+    anchor mark = found ? found->mark : (anchor){0};
+    for (size_t i = 0; i < LENGTH(places); i++)
+        vec_free(&places[i]);
+    vec_free(&candidates);
+    return mark;
+}
+
+/* How many tokens before two places agree, up to `most`. */
+static uint32_t agree_before(const uint32_t *tokens, uint32_t a, uint32_t b, uint32_t most)
+{
+    uint32_t same = 0;
+    while (same < most && tokens[a - same - 1] == tokens[b - same - 1])
+        same++;
+    return same;
+}
+
+/* The last repeat goes on while it has the loop's tokens, and no longer than the others. */
+static struct run last_repeat(const struct sequence *sequence, const vec_runs *others, size_t first,
+                              struct run rest)
+{
+    vec_bits used = {0};
+    uint32_t longest = 0;
+    uint32_t count = 0;
+    bits_init(&used, sequence->kinds);
+    for (size_t i =
+             MAX(first + (others->count - first > 2), others->count - MIN(others->count, 64));
+         i < others->count; i++) {
+        longest = MAX(longest, others->at[i].count);
+        for (uint32_t at = others->at[i].first; at < end_of(others->at[i]); at++)
+            bits_set(used.at, sequence->tokens.at[at]);
+    }
+    while (count < MIN(rest.count, longest) &&
+           bits_has(used.at, sequence->tokens.at[rest.first + count]))
+        count++;
+    vec_free(&used);
+    return (struct run){rest.first, MAX(count, 1)};
+}
+
+/* Adds the repeats of one unbroken run of occurrences, which lies within `room`. */
+static void cut_run(vec_runs *repeats, const struct sequence *sequence, struct run room,
+                    const struct keyed *places, uint32_t count)
+{
+    const uint32_t *tokens = sequence->tokens.at;
+    size_t first = repeats->count;
+    /* The anchor need not be a repeat's first token: that is where the first two stop to agree. */
+    uint32_t lead =
+        agree_before(tokens, places[0].item, places[1].item,
+                     MIN(places[0].item - room.first, places[1].item - places[0].item - 1));
+    uint32_t start = places[0].item - lead;
+    for (uint32_t i = 1; i < count; i++) {
+        uint32_t next =
+            places[i].item - agree_before(tokens, places[1].item, places[i].item,
+                                          MIN(lead, places[i].item - places[i - 1].item - 1));
+        vec_push(repeats, (struct run){start, next - start});
+        start = next;
+    }
+    struct run last =
+        last_repeat(sequence, repeats, first, (struct run){start, end_of(room) - start});
+    if (3 * (uint64_t)last.count > vec_last(repeats)->count)
+        vec_push(repeats, last);
+}
+
+vec_runs repeats_cut(const struct sequence *sequence, struct run part, anchor mark)
+{
+    const uint32_t *tokens = sequence->tokens.at;
+    vec_keyed places = {0};
+    vec_runs repeats = {0};
+    for (uint32_t at = part.first; at + mark.count <= end_of(part); at++)
+        if (tokens[at] == tokens[mark.first] && are_equal(tokens, at, mark.first, mark.count))
+            vec_push(&places, (struct keyed){0, at});
+    uint64_t usual = median_distance(places.at, (uint32_t)places.count);
+    for (uint32_t first = 0, end = 0; first < places.count; first = end) {
+        for (end = first + 1; end < places.count && places.at[end].item - places.at[end - 1].item <=
+                                                        WIDEST_RATIO * usual;)
+            end++;
+        /* Set-up and what follows the loop may use the anchor too. */
+        uint32_t last = end - 1;
+        while (first < last && !repeats_the_last(tokens, part, &places.at[first + 1]) &&
+               !is_near(places.at[first + 1].item - places.at[first].item, usual))
+            first++;
+        while (last > first && !repeats_the_last(tokens, part, &places.at[last]) &&
+               !is_near(places.at[last].item - places.at[last - 1].item, usual))
+            last--;
+        uint32_t from = repeats.count ? end_of(*vec_last(&repeats)) : part.first;
+        uint32_t to = last + 1 < places.count ? places.at[last + 1].item : end_of(part);
+        if (last > first)
+            cut_run(&repeats, sequence, (struct run){from, to - from}, places.at + first,
+                    last - first + 1);
+    }
+    vec_free(&places);
+    return repeats;
+}
+
+struct run repeats_typical(const vec_runs *repeats)
+{
+    vec_keyed order = {0};
+    for (uint32_t i = 0; i < repeats->count; i++)
+        vec_push(&order, (struct keyed){repeats->at[i].count, i});
+    sort_keyed(order.at, order.count);
+    struct run typical =
+        order.count ? repeats->at[order.at[order.count / 2].item] : (struct run){0};
+    vec_free(&order);
+    return typical;
+}

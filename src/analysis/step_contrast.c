@@ -1,0 +1,299 @@
+#include "analysis/step_contrast.h"
+
+#include "analysis/breakdown.h"
+#include "analysis/gaps.h"
+#include "base/sort.h"
+#include "trace/range_names.h"
+
+const char *part_kind_key(enum part_kind kind)
+{
+    static const char *const keys[] = {"kernel", "copy", "range", "wait"};
+    return keys[kind];
+}
+
+uint32_t step_contrast_partner(const struct iterations *iterations, uint32_t index)
+{
+    uint32_t kind = iterations->all.at[index].kind;
+    /* A burst is set against the quick steps of its cycle, and a warm-up against any steady step.
+     */
+    const uint32_t kinds[] = {iterations->kinds.at[kind].launches, kind, iterations->main_kind};
+    for (size_t i = 0; i < LENGTH(kinds); i++) {
+        const struct step_kind *own = &iterations->kinds.at[kinds[i]];
+        uint32_t best = NONE;
+        int64_t least_ns = INT64_MAX;
+        if (own->typical != NONE && own->typical != index)
+            return own->typical;
+        vec_each (other, &iterations->by_pace) {
+            const struct iteration *step = &iterations->all.at[*other];
+            int64_t off_ns = step->period_ns < 0 || !*other
+                                 ? INT64_MAX - 1
+                                 : llabs(step->period_ns - own->median_period_ns);
+            if (*other != index && step->kind == kinds[i] && off_ns < least_ns) {
+                best = *other;
+                least_ns = off_ns;
+            }
+        }
+        if (best != NONE)
+            return best;
+    }
+    return NONE;
+}
+
+struct booking {
+    struct step_contrast *contrast;
+    struct interner keys;
+    struct buffer key;
+    size_t side;
+};
+
+static void book(struct booking *booking, enum part_kind kind, const char *name, int64_t ns,
+                 struct event event)
+{
+    struct step_contrast *contrast = booking->contrast;
+    if (ns <= 0)
+        return;
+    buffer_cut(&booking->key, 0);
+    buffer_add(&booking->key, part_kind_key(kind));
+    if (kind == PART_RANGE)
+        range_name_add_family(&booking->key, name);
+    else
+        buffer_add(&booking->key, name);
+    uint32_t id = intern_text(&booking->keys, booking->key.at);
+    if (id == contrast->parts.count)
+        vec_push(&contrast->parts,
+                 (struct step_part){.kind = kind, .name = *name ? name : "(unnamed)"});
+    struct step_part *part = &contrast->parts.at[id];
+    part->ns[booking->side] = number_add(part->ns[booking->side], ns);
+    if (ns > part->example_ns && (!booking->side || !part->ns[0])) {
+        part->example = event;
+        part->example_ns = ns;
+    }
+}
+
+static void book_work(void *context, struct event work, int64_t exposed_ns)
+{
+    book(context, event_label(work)->activity == ACTIVITY_COPY ? PART_COPY : PART_KERNEL,
+         event_name(work), exposed_ns, work);
+}
+
+/* Time in which the host was merely late goes to its range, and from there outwards. */
+static void book_lateness(struct booking *booking, const struct gap *gap, struct event range,
+                          int64_t ns)
+{
+    int64_t given_ns = 0;
+    while (range.profile && given_ns < ns) {
+        int64_t covered_ns = MIN(span_overlap(event_span(range), gap->span), ns);
+        book(booking, PART_RANGE, event_merged_name(range), covered_ns - given_ns, range);
+        given_ns = MAX(given_ns, covered_ns);
+        uint32_t parent =
+            given_ns < ns ? outline_parent(range.profile, outline_node_for(range)) : NONE;
+        range = parent == NONE ? NO_EVENT : outline_member(range.profile, parent);
+    }
+    book(booking, PART_WAIT, "host code outside any range", ns - given_ns, NO_EVENT);
+}
+
+static void book_gaps(struct booking *booking, struct span stretch)
+{
+    struct gpu_scope on = booking->contrast->on;
+    struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, stretch);
+    struct explainer explainer;
+    explainer_init(&explainer, walk.profile);
+    for (struct gap gap; gap_walk_next(&walk, &gap);) {
+        struct gap_account account;
+        struct event range = gap_range(&explainer, &gap);
+        int64_t late_ns = 0;
+        gap_explain(&explainer, &gap, &account);
+        for (enum reason reason = 0; reason < REASONS; reason++) {
+            const struct gap_part *part = &account.parts[reason];
+            bool names_call =
+                part->call.profile && (reason < REASON_SLOW_LAUNCH || reason == REASON_PROFILER);
+            if (reason == REASON_HOST_CODE || (reason == REASON_OS_WAIT && range.profile))
+                late_ns += part->ns;
+            else
+                book(booking, PART_WAIT,
+                     names_call ? event_name(part->call) : reason_words(reason)->phrase, part->ns,
+                     part->call);
+        }
+        book_lateness(booking, &gap, range, late_ns);
+    }
+    explainer_free(&explainer);
+}
+
+static struct span stretch_of(const struct step_contrast *contrast, struct gpu_scope on,
+                              size_t side)
+{
+    return stretch_of_step(contrast->iterations, contrast->steps[side], on.subset->profile, on.gpu);
+}
+
+static void book_gpu(struct booking *booking)
+{
+    struct step_contrast *contrast = booking->contrast;
+    struct span stretch = stretch_of(contrast, contrast->on, booking->side);
+    struct subset all = {.profile = contrast->on.subset->profile, .window = stretch};
+    contrast->ns[booking->side] = span_length(stretch);
+    if (!span_length(stretch))
+        return;
+    for (enum activity activity = ACTIVITY_COMPUTE; activity <= ACTIVITY_COPY; activity++)
+        breakdown_each_exposed((struct gpu_scope){&all, contrast->on.gpu}, activity, book_work,
+                               booking);
+    book_gaps(booking, stretch);
+}
+
+/* Without GPU work, each moment of the step's thread goes to its innermost range. */
+static void book_host(struct booking *booking)
+{
+    const struct iterations *iterations = booking->contrast->iterations;
+    const struct iteration *step = &iterations->all.at[booking->contrast->steps[booking->side]];
+    const struct turn *turn = &iterations->turns.at[step->turns.first];
+    struct span left = {turn->span.start_ns, turn->span.start_ns + iteration_pace_ns(step)};
+    struct run tracks = turn->thread == NONE
+                            ? (struct run){0}
+                            : turn->profile->threads.at[turn->thread].tracks[ROLE_RANGES];
+    vec_i64 edges = {0};
+    booking->contrast->ns[booking->side] = span_length(left);
+    for (uint32_t i = 0; i < tracks.count; i++) {
+        struct track whole = profile_track(turn->profile, tracks.first + i);
+        struct track track = track_within(&whole, left);
+        for (uint32_t id = track.first; id < track.end; id++) {
+            vec_push(&edges, track_span(&track, id).start_ns);
+            vec_push(&edges, MIN(track_span(&track, id).end_ns, left.end_ns));
+        }
+    }
+    vec_push(&edges, left.end_ns);
+    sort_numbers(edges.at, edges.count);
+    vec_each (edge_ns, &edges) {
+        if (*edge_ns <= left.start_ns)
+            continue;
+        struct span piece = {left.start_ns, *edge_ns};
+        struct event range =
+            tracks.count ? outline_range_around(turn->profile, turn->thread, piece) : NO_EVENT;
+        book(booking, range.profile ? PART_RANGE : PART_WAIT,
+             range.profile ? event_merged_name(range) : "host code outside any range",
+             span_length(piece), range);
+        left.start_ns = *edge_ns;
+    }
+    vec_free(&edges);
+}
+
+/*
+ * GPUs that work together all take longer, and all but one only wait. That one is the GPU whose own
+ * work grew; or where none's did, the one that did not spend the time in communication.
+ */
+static struct gpu_scope choose_gpu(const struct step_contrast *contrast,
+                                   const struct selection *selection)
+{
+    vec_gpus gpus = selection_gpus(selection);
+    struct gpu_scope best = {0};
+    double most = 0;
+    int64_t most_busy_ns = 0;
+    struct breakdown(*parts)[2] = memory_zeroed(gpus.count, sizeof *parts);
+    const struct iteration *all = contrast->iterations->all.at;
+    double sign =
+        iteration_pace_ns(&all[contrast->steps[0]]) < iteration_pace_ns(&all[contrast->steps[1]])
+            ? -1
+            : 1;
+    for (size_t i = 0; i < gpus.count; i++) {
+        struct subset whole = {.profile = gpus.at[i].subset->profile, .window = SPAN_ALL};
+        for (size_t side = 0; side < 2; side++) {
+            parts[i][side] = breakdown_of((struct gpu_scope){&whole, gpus.at[i].gpu},
+                                          stretch_of(contrast, gpus.at[i], side));
+            most_busy_ns = MAX(most_busy_ns, parts[i][side].busy_ns);
+        }
+    }
+    for (size_t i = 0; i < gpus.count; i++) {
+        const struct breakdown *own = parts[i];
+        double work = (double)(own[0].compute_ns + own[0].exposed_copy_ns - own[1].compute_ns -
+                               own[1].exposed_copy_ns);
+        double score = sign * (2 * work + (double)(own[0].idle_ns - own[1].idle_ns));
+        if (MAX(own[0].busy_ns, own[1].busy_ns) > most_busy_ns / 100 &&
+            (!best.subset || score > most)) {
+            best = gpus.at[i];
+            most = score;
+        }
+    }
+    free(parts);
+    vec_free(&gpus);
+    return best;
+}
+
+static int64_t delta_of(const struct step_part *part)
+{
+    return part->ns[0] - part->ns[1];
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    int order = COMPARE(llabs(delta_of(b)), llabs(delta_of(a)));
+    return order ? order
+                 : strcmp(((const struct step_part *)a)->name, ((const struct step_part *)b)->name);
+}
+
+void step_contrast_make(struct step_contrast *contrast, const struct selection *selection,
+                        const struct iterations *iterations, uint32_t index, uint32_t against)
+{
+    struct booking booking = {.contrast = contrast};
+    *contrast = (struct step_contrast){.iterations = iterations, .steps = {index, against}};
+    contrast->on = choose_gpu(contrast, selection);
+    for (booking.side = 0; booking.side < 2; booking.side++) {
+        if (contrast->on.subset)
+            book_gpu(&booking);
+        else
+            book_host(&booking);
+    }
+    vec_sort(&contrast->parts, largest_first);
+    intern_free(&booking.keys);
+    buffer_free(&booking.key);
+}
+
+void step_contrast_free(struct step_contrast *contrast)
+{
+    vec_free(&contrast->parts);
+}
+
+static void add_part(struct buffer *out, const struct step_contrast *contrast,
+                     const struct step_part *part, const char *gpu)
+{
+    struct word size = duration_text(llabs(delta_of(part)));
+    const char *more = delta_of(part) > 0 ? "more" : "less";
+    if (!contrast->on.subset)
+        buffer_format(out,
+                      part->kind == PART_RANGE ? " The host spends %s %s in '%.60s'."
+                                               : " The host spends %s %s in %s.",
+                      size.text, more, part->name);
+    else if (part->kind == PART_RANGE)
+        buffer_format(out, " %s is idle for %s %s while the host is in '%.60s'.", gpu, size.text,
+                      more, part->name);
+    else if (part->kind == PART_WAIT)
+        buffer_format(out, " %s waits %s %s for %.60s.", gpu, size.text, more, part->name);
+    else
+        buffer_format(out, " %s spends %s %s in %.60s.", gpu, size.text, more, part->name);
+}
+
+void step_contrast_describe(struct buffer *out, const struct step_contrast *contrast,
+                            const struct trace *trace)
+{
+    enum { MOST_NAMED = 2 };
+    const struct iterations *iterations = contrast->iterations;
+    int64_t delta_ns = contrast->ns[0] - contrast->ns[1];
+    struct word gpu = {""};
+    if (contrast->on.subset)
+        gpu = trace_gpu_name(trace, contrast->on.subset->profile, contrast->on.gpu);
+    iteration_add_label(out, iterations, contrast->steps[0]);
+    buffer_format(out, " takes %s, ", duration_text(contrast->ns[0]).text);
+    bool is_alike = llabs(delta_ns) <= contrast->ns[1] / 50;
+    if (is_alike)
+        buffer_add(out, "about as long as ");
+    else
+        buffer_format(out, "%s %s than ", duration_text(llabs(delta_ns)).text,
+                      delta_ns > 0 ? "more" : "less");
+    iteration_add_label(out, iterations, contrast->steps[1]);
+    buffer_add(out, ".");
+    size_t named = 0;
+    vec_each (part, &contrast->parts) {
+        if (is_alike || named == MOST_NAMED || (delta_of(part) > 0) != (delta_ns > 0) ||
+            (named && llabs(delta_of(part)) < llabs(delta_ns) / 5))
+            continue;
+        named++;
+        add_part(out, contrast, part, gpu.text);
+    }
+}
