@@ -53,6 +53,9 @@ static struct thread_steps search_thread(struct range_reader *reader, const stru
     found.share = MIN(found.steps.weight / MAX(whole, 1), 1);
     found.weight =
         has_work && reader->weighs_time ? found.share * process_ns / 2 : found.steps.weight;
+    /* A thread that only copies is a loader, whatever its ranges are called. */
+    if (!reader->weighs_time && !found.steps.kernels && !profile->facts.rows[EVENT_GRAPH])
+        found.weight /= 1000;
     return found;
 }
 

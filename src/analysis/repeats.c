@@ -127,31 +127,9 @@ static vec_keyed add_candidates(vec_candidates *candidates, const struct sequenc
     return places;
 }
 
-/*
- * Steps that swap the order of their kernels, as a solver's sweeps do, repeat only in pairs.
- * Returns into how many parts with nearly equal contents a piece could be divided.
- */
-static uint32_t count_equal_parts(const struct sequence *sequence, struct run piece)
+static struct run piece_of(const struct candidate *loop, uint32_t index)
 {
-    enum { MOST_PARTS = 6 };
-    uint32_t *counts = memory_zeroed(sequence->kinds, sizeof *counts);
-    uint32_t parts = MOST_PARTS;
-    for (uint32_t at = piece.first; at < end_of(piece); at++)
-        counts[sequence->tokens.at[at]]++;
-    for (; parts > 1; parts--) {
-        uint64_t divisible = 0;
-        for (uint32_t token = 0; token < sequence->kinds; token++)
-            divisible += counts[token] % parts ? 0 : counts[token];
-        if (piece.count % parts == 0 && 10 * divisible >= 9 * (uint64_t)piece.count)
-            break;
-    }
-    free(counts);
-    return parts;
-}
-
-static struct run middle_piece(const struct candidate *loop, uint32_t later)
-{
-    const struct keyed *place = &loop->places[MIN((loop->count - 1) / 2 + later, loop->count - 2)];
+    const struct keyed *place = &loop->places[index];
     return (struct run){place[0].item, place[1].item - place[0].item};
 }
 
@@ -164,41 +142,73 @@ static bool is_near(uint64_t length, uint64_t usual)
 static uint32_t first_in_loop(const struct candidate *loop)
 {
     const struct keyed *place = loop->places;
-    uint32_t usual = middle_piece(loop, 0).count;
+    uint32_t usual = piece_of(loop, (loop->count - 1) / 2).count;
     while (place < loop->places + MIN(loop->count - 2, 2) &&
            !is_near(place[1].item - place[0].item, usual))
         place++;
     return place->item;
 }
 
-/* The anchors that may stand for one loop. */
-struct rivals {
-    uint64_t fewest;
-    uint64_t most;
-    uint32_t length; /* that their pieces have; 0 for any */
-};
+/* Whether nine in ten of its pieces are about equally long. */
+static bool is_even(const struct candidate *loop, uint32_t usual)
+{
+    uint64_t near = 0;
+    for (uint32_t i = 0; i + 1 < loop->count; i++)
+        near += is_near(piece_of(loop, i).count, usual);
+    return 10 * near >= 9 * (uint64_t)(loop->count - 1);
+}
+
+/*
+ * Whether a rare anchor only stands in for other tokens in some repeats of a finer loop, as a kernel
+ * for another shape does, or a solver's sweeps in the other order. A real outer loop adds tokens.
+ */
+static bool only_varies(const struct candidate *rare, const struct candidate *fine, uint32_t usual)
+{
+    uint32_t slack = is_even(rare, median_distance(rare->places, rare->count)) ? 0 : usual / 25;
+    uint32_t longer = 0;
+    uint32_t inside = 0;
+    for (uint32_t i = 0, piece = 0; i < rare->count; i++) {
+        uint32_t first = rare->places[i].item;
+        bool is_longer = false;
+        while (piece + 1 < fine->count && fine->places[piece + 1].item <= first)
+            piece++;
+        for (uint32_t n = piece; n + 1 < fine->count && fine->places[n].item < first + rare->mark.count; n++)
+            is_longer = is_longer || piece_of(fine, n).count > usual + slack;
+        inside += piece + 1 < fine->count && fine->places[piece].item <= first;
+        longer += is_longer;
+    }
+    return 2 * longer < inside;
+}
+
+/* The next finer loop with even repeats, if `rare` is only a variation of it; else `rare`. */
+static const struct candidate *refine(const struct sequence *sequence, struct run part,
+                                      const vec_candidates *candidates, const struct candidate *rare)
+{
+    double share = MIN(judge(sequence, part, rare->places, rare->count), 1) - 0.15;
+    vec_each (each, candidates) {
+        if (2 * (uint64_t)each->count < 3 * (uint64_t)rare->count + 1)
+            continue;
+        uint32_t usual = median_distance(each->places, each->count);
+        if (is_even(each, usual) && judge(sequence, part, each->places, each->count) >= MAX(share, 0.1))
+            return only_varies(rare, each, usual) ? each : rare;
+    }
+    return rare;
+}
 
 /*
  * An anchor may be missing from the first or the last repeats. So of those that occur about equally
- * often and hold about as much, this takes the one that begins first, and then the commonest.
+ * often, this takes the one that begins first, and then the commonest.
  */
 static const struct candidate *choose_among(const struct sequence *sequence, struct run part,
-                                            const vec_candidates *candidates, struct rivals rivals,
-                                            double share)
+                                            const vec_candidates *candidates, uint32_t count, double share)
 {
     const struct candidate *best = NULL;
-    double best_share = 0;
     vec_each (each, candidates) {
-        if (each->count < rivals.fewest || each->count > rivals.most ||
-            (rivals.length && (middle_piece(each, 0).count != rivals.length ||
-                               middle_piece(each, 1).count != rivals.length)) ||
+        if (each->count < count || each->count > count + MIN(count - 1, 4) ||
             (best && first_in_loop(each) >= first_in_loop(best) + (each->count > best->count)))
             continue;
-        double own = judge(sequence, part, each->places, each->count);
-        if (own >= share && own >= best_share - 0.15) {
+        if (judge(sequence, part, each->places, each->count) >= share)
             best = each;
-            best_share = MAX(MIN(own, 1), best_share);
-        }
     }
     return best;
 }
@@ -216,16 +226,12 @@ anchor repeats_find(const struct sequence *sequence, struct run part, uint32_t f
     vec_each (each, &candidates)
         if (!found && judge(sequence, part, each->places, each->count) >= share)
             found = each;
-    if (found) {
-        uint64_t count = found->count;
-        struct run piece = middle_piece(found, 0);
-        uint32_t parts = count_equal_parts(sequence, piece);
-        struct rivals finer = {count * parts - 1, (count + 2) * parts, piece.count / parts};
-        struct rivals alike = {count, count + MIN(count - 1, 4), 0};
-        found = parts > 1 ? choose_among(sequence, part, &candidates, finer, share) : NULL;
-        if (!found)
-            found = choose_among(sequence, part, &candidates, alike, share);
+    for (const struct candidate *coarser = NULL; found != coarser;) {
+        coarser = found;
+        found = refine(sequence, part, &candidates, coarser);
     }
+    const struct candidate *first = found ? choose_among(sequence, part, &candidates, found->count, share) : NULL;
+    found = first ? first : found;
     anchor mark = found ? found->mark : (anchor){0};
     for (size_t i = 0; i < LENGTH(places); i++)
         vec_free(&places[i]);

@@ -69,6 +69,17 @@ static bool starts_with_any(const char *name, const char *const starts[], size_t
 
 #define STARTS_WITH_ANY(name, starts) starts_with_any(name, starts, LENGTH(starts))
 
+/* As PyTorch names the members of a list of modules: "transformer.h.3". */
+static bool is_module_path(const char *name)
+{
+    for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
+        size_t digits = strspn(dot + 1, "0123456789");
+        if (digits && dot > name && isalpha((unsigned char)dot[-1]) && strchr(".", dot[1 + digits]))
+            return true;
+    }
+    return false;
+}
+
 static enum range_role role_by_words(const char *name)
 {
     bool is_of_layer = has_word(name, layer_words) || has_word(name, operation_words);
@@ -84,7 +95,9 @@ static enum range_role role_by_words(const char *name)
         return RANGE_LAYER;
     if (has_word(name, weak_step_words))
         return RANGE_STEP;
-    return has_word(name, round_words) ? RANGE_ROUND : RANGE_PLAIN;
+    if (has_word(name, round_words))
+        return RANGE_ROUND;
+    return is_module_path(name) ? RANGE_LAYER : RANGE_PLAIN;
 }
 
 enum range_role range_role_of(const struct profile *profile, const struct label *label)
@@ -108,7 +121,7 @@ enum range_role range_role_of(const struct profile *profile, const struct label 
 
 bool range_name_is_layer(const char *name)
 {
-    return has_word(name, layer_words) && (strpbrk(name, "0123456789") || !has_word(name, "norm "));
+    return is_module_path(name) || (has_word(name, layer_words) && !has_word(name, "norm "));
 }
 
 bool range_name_is_warm_up(const char *name)

@@ -34,11 +34,11 @@ static void check_counts(const struct profile *profile)
     };
     int64_t loaded[EVENT_KINDS] = {
         [EVENT_OVERHEAD] = -count_rows(profile->path, "CUPTI_ACTIVITY_KIND_OVERHEAD", "1")};
-    for (const char *const *table =
-             (const char *const[]){"MPI_COLLECTIVES_EVENTS", "MPI_START_WAIT_EVENTS",
-                                   "MPI_OTHER_EVENTS", NULL};
-         *table; table++)
-        loaded[EVENT_MPI] -= count_rows(profile->path, *table, "1");
+    /* A wait has a row for each of its requests. */
+    loaded[EVENT_MPI] =
+        -count_rows(profile->path, "MPI_COLLECTIVES_EVENTS", "1") -
+        count_rows(profile->path, "MPI_START_WAIT_EVENTS",
+                   "rowid IN (SELECT min(rowid) FROM MPI_START_WAIT_EVENTS GROUP BY start, globalTid)");
     for (uint32_t id = 0; id < inspect_count(profile); id++)
         loaded[event_kind((struct event){profile, id})]++;
     for (size_t kind = 0; kind < EVENT_KINDS; kind++)
