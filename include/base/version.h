@@ -1,3 +1,3 @@
 #pragma once
 
-#define NSYSCOPE_VERSION "0.1.0"
+#define NSYSCOPE_VERSION "0.2.0"

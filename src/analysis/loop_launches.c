@@ -3,7 +3,13 @@
 #include "loops.h"
 #include "trace/range_names.h"
 
-enum { FEWEST_REPEATS = 3, FEWEST_OF_ONE_KERNEL = 10, FEWEST_IN_A_LAYER = 8, MOST_LOOPS = 16, DEEPEST = 6 };
+enum {
+    FEWEST_REPEATS = 3,
+    FEWEST_OF_ONE_KERNEL = 10,
+    FEWEST_IN_A_LAYER = 8,
+    MOST_LOOPS = 16,
+    DEEPEST = 6
+};
 
 /* Of a thread's GPU time: what its loops must hold together, and what each must. */
 static const double most_share = 0.5;
@@ -73,7 +79,8 @@ static bool is_chore(const struct launch_sequence *launches, const struct nest *
     if (has_layers && own.waits && own.uploads)
         return true;
     return extra < (may_be_layer ? 0.005 : 0.02) &&
-           (own.waits || (!may_be_layer && own.kernels < FEWEST_IN_A_LAYER) || (lengths_vary(outer) && (has_layers || !may_be_layer)));
+           (own.waits || (!may_be_layer && own.kernels < FEWEST_IN_A_LAYER) ||
+            (lengths_vary(outer) && (has_layers || !may_be_layer)));
 }
 
 static struct nest outermost_loop(const struct launch_sequence *launches, struct run part)

@@ -15,12 +15,14 @@ static bool are_equal(const uint32_t *tokens, uint32_t a, uint32_t b, uint32_t c
     return !memcmp(tokens + a, tokens + b, count * sizeof *tokens);
 }
 
-/* Whether three quarters of the tokens around two places agree. */
+/* Whether many tokens after two places agree, or three quarters of those around them. */
 static bool look_alike(const uint32_t *tokens, struct run part, uint32_t a, uint32_t b)
 {
     uint32_t back = MIN(a - part.first, (uint32_t)CONTEXT);
     uint32_t count = back + MIN(end_of(part) - b, (uint32_t)CONTEXT);
     uint32_t same = 0;
+    if (b + 2 * CONTEXT <= end_of(part) && are_equal(tokens, a, b, 2 * CONTEXT))
+        return true;
     for (uint32_t i = 0; i < count; i++)
         same += tokens[a - back + i] == tokens[b - back + i];
     return count >= CONTEXT / 2 && 4 * same >= 3 * count;
@@ -159,8 +161,9 @@ static bool is_even(const struct candidate *loop, uint32_t usual)
 }
 
 /*
- * Whether a rare anchor only stands in for other tokens in some repeats of a finer loop, as a kernel
- * for another shape does, or a solver's sweeps in the other order. A real outer loop adds tokens.
+ * Whether a rare anchor only stands in for other tokens in some repeats of a finer loop, as a
+ * kernel for another shape does, or a solver's sweeps in the other order. A real outer loop adds
+ * tokens.
  */
 static bool only_varies(const struct candidate *rare, const struct candidate *fine, uint32_t usual)
 {
@@ -172,7 +175,8 @@ static bool only_varies(const struct candidate *rare, const struct candidate *fi
         bool is_longer = false;
         while (piece + 1 < fine->count && fine->places[piece + 1].item <= first)
             piece++;
-        for (uint32_t n = piece; n + 1 < fine->count && fine->places[n].item < first + rare->mark.count; n++)
+        for (uint32_t n = piece;
+             n + 1 < fine->count && fine->places[n].item < first + rare->mark.count; n++)
             is_longer = is_longer || piece_of(fine, n).count > usual + slack;
         inside += piece + 1 < fine->count && fine->places[piece].item <= first;
         longer += is_longer;
@@ -182,14 +186,16 @@ static bool only_varies(const struct candidate *rare, const struct candidate *fi
 
 /* The next finer loop with even repeats, if `rare` is only a variation of it; else `rare`. */
 static const struct candidate *refine(const struct sequence *sequence, struct run part,
-                                      const vec_candidates *candidates, const struct candidate *rare)
+                                      const vec_candidates *candidates,
+                                      const struct candidate *rare)
 {
     double share = MIN(judge(sequence, part, rare->places, rare->count), 1) - 0.15;
     vec_each (each, candidates) {
         if (2 * (uint64_t)each->count < 3 * (uint64_t)rare->count + 1)
             continue;
         uint32_t usual = median_distance(each->places, each->count);
-        if (is_even(each, usual) && judge(sequence, part, each->places, each->count) >= MAX(share, 0.1))
+        if (is_even(each, usual) &&
+            judge(sequence, part, each->places, each->count) >= MAX(share, 0.1))
             return only_varies(rare, each, usual) ? each : rare;
     }
     return rare;
@@ -200,7 +206,8 @@ static const struct candidate *refine(const struct sequence *sequence, struct ru
  * often, this takes the one that begins first, and then the commonest.
  */
 static const struct candidate *choose_among(const struct sequence *sequence, struct run part,
-                                            const vec_candidates *candidates, uint32_t count, double share)
+                                            const vec_candidates *candidates, uint32_t count,
+                                            double share)
 {
     const struct candidate *best = NULL;
     vec_each (each, candidates) {
@@ -230,7 +237,8 @@ anchor repeats_find(const struct sequence *sequence, struct run part, uint32_t f
         coarser = found;
         found = refine(sequence, part, &candidates, coarser);
     }
-    const struct candidate *first = found ? choose_among(sequence, part, &candidates, found->count, share) : NULL;
+    const struct candidate *first =
+        found ? choose_among(sequence, part, &candidates, found->count, share) : NULL;
     found = first ? first : found;
     anchor mark = found ? found->mark : (anchor){0};
     for (size_t i = 0; i < LENGTH(places); i++)

@@ -37,8 +37,9 @@ static void check_counts(const struct profile *profile)
     /* A wait has a row for each of its requests. */
     loaded[EVENT_MPI] =
         -count_rows(profile->path, "MPI_COLLECTIVES_EVENTS", "1") -
-        count_rows(profile->path, "MPI_START_WAIT_EVENTS",
-                   "rowid IN (SELECT min(rowid) FROM MPI_START_WAIT_EVENTS GROUP BY start, globalTid)");
+        count_rows(
+            profile->path, "MPI_START_WAIT_EVENTS",
+            "rowid IN (SELECT min(rowid) FROM MPI_START_WAIT_EVENTS GROUP BY start, globalTid)");
     for (uint32_t id = 0; id < inspect_count(profile); id++)
         loaded[event_kind((struct event){profile, id})]++;
     for (size_t kind = 0; kind < EVENT_KINDS; kind++)
