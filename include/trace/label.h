@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/number.h"
+#include "trace/kernel_class.h"
 
 enum event_kind {
     EVENT_KERNEL,
@@ -23,7 +24,7 @@ enum event_kind {
 /* What its colour says. */
 enum activity {
     ACTIVITY_COMPUTE,
-    ACTIVITY_NCCL,
+    ACTIVITY_NCCL, /* all communication */
     ACTIVITY_COPY,
     ACTIVITY_SYNC,
     ACTIVITY_LAUNCH,
@@ -89,6 +90,7 @@ struct label {
             uint32_t static_shared_bytes;
             uint32_t dynamic_shared_bytes;
             uint32_t local_bytes;
+ struct kernel_class class;
         } kernel;
         struct {
             int64_t bytes; /* negative where unknown */

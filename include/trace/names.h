@@ -4,12 +4,6 @@
 #include "base/buffer.h"
 #include "trace/label.h"
 
-/*
- * A kernel's name without its return type, namespaces, template and call arguments. Where what is
- * left is a library's generic launcher, the operation in its template arguments leads.
- */
-void name_shorten_kernel(struct buffer *out, const char *demangled);
-
 /* The length of an API call's name without suffixes such as _v7000 and _ptsz. */
 size_t name_call_length(const char *name);
 
@@ -19,7 +13,6 @@ void name_group(struct buffer *out, const char *name);
 /* Whether these bytes end in a word for one turn of a loop, as "ProfilerStep" does. */
 bool name_is_step_word(const char *word, size_t length);
 
-enum activity name_kernel_activity(const char *demangled);
 enum activity name_call_activity(const char *name);
 enum purpose name_call_purpose(const char *name);
 enum purpose name_overhead_purpose(const char *name);

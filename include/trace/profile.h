@@ -186,6 +186,7 @@ struct profile_facts {
     struct span captured;   /* the same, less the far ends of ranges that dwarf the rest */
     struct span whole_extent; /* of the file, where only a part of it is loaded; else SPAN_NONE */
     struct launched launched;
+    uint64_t family_rules; /* the id of those that its kernels were sorted by */
     uint32_t role_end[ROLES];
     uint32_t main_tracks; /* how many precede the background; all, if there is only that */
     uint32_t exporter;    /* these two are strings, or NONE */

@@ -1,5 +1,6 @@
 #include "analysis/grouping.h"
 
+#include "analysis/exclusive.h"
 #include "analysis/label_names.h"
 
 uint32_t grouping_find(struct grouping *grouping, const void *key, size_t size)
@@ -33,7 +34,7 @@ static void add_measured(struct grouping *grouping, uint32_t group, const struct
 {
     int64_t value = measure == MEASURE_BYTES ? event_label(event)->memory.bytes
                                              : subset_time_of(subset, event.id);
-    if (measure == MEASURE_TIME)
+    if (measure == MEASURE_TIME || measure == MEASURE_WORK)
         grouping_add_time(grouping, group, subset, event.id);
     else
         grouping_add(grouping, group, event, value, value);
@@ -55,6 +56,9 @@ void grouping_add_kinds(struct grouping *grouping, const struct selection *selec
     struct label_names names = label_names_new(&grouping->keys, selection->trace, add_key);
     vec_each (subset, &selection->subsets) {
         struct run events = events_of_kinds(subset->profile, kinds);
+        struct exclusive exclusive = {0};
+        if (measure == MEASURE_WORK)
+            exclusive_init(&exclusive, subset);
         subset_each (id, subset, events) {
             struct event event = {subset->profile, id};
             const struct label *label = event_label(event);
@@ -65,7 +69,11 @@ void grouping_add_kinds(struct grouping *grouping, const struct selection *selec
             if (group == grouping->groups.count)
                 vec_push(&grouping->groups, (struct group){0});
             add_measured(grouping, group, subset, event, measure);
+            int64_t *sum_ns = &grouping->groups.at[group].sums[0];
+            if (measure == MEASURE_WORK)
+                *sum_ns = number_add(*sum_ns, exclusive_ns(&exclusive, id));
         }
+        exclusive_free(&exclusive);
     }
     label_names_free(&names);
 }

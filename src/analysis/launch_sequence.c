@@ -101,16 +101,6 @@ struct event launch_sequence_last(const struct launch_sequence *launches, struct
                                : NONE);
 }
 
-static bool is_product(const char *name)
-{
-    static const char *const signs[] = {"gemm", "gemv",  "matmul", "nvjet", "cutlass",  "conv",
-                                        "xmma", "flash", "fmha",   "attn",  "attention"};
-    for (size_t i = 0; i < LENGTH(signs); i++)
-        if (strcasestr(name, signs[i]))
-            return true;
-    return false;
-}
-
 struct launch_traits launch_sequence_traits(const struct launch_sequence *launches, struct run part)
 {
     struct launch_traits traits = {0};
@@ -131,7 +121,7 @@ struct launch_traits launch_sequence_traits(const struct launch_sequence *launch
             traits.kernels++;
             traits.compute_ns =
                 number_add(traits.compute_ns, sequence_weight(&launches->sequence, one));
-            traits.has_product = traits.has_product || is_product(event_name(work));
+            traits.has_product = traits.has_product || (label->kind == EVENT_KERNEL && family_multiplies(label->kernel.class.family));
         }
     }
     return traits;

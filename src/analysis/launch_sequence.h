@@ -27,7 +27,7 @@ struct launch_traits {
     uint32_t kernels;
     int64_t compute_ns;
     uint32_t graphs;
-    bool has_product; /* a kernel that is named as those of a neural network's layers are */
+    bool has_product; /* a matrix product, a convolution or attention */
     uint32_t waits;   /* for the GPU, or for a copy from it */
     bool uploads;
 };

@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "loader.h"
+#include "trace/kernel_names.h"
 #include "trace/names.h"
 
 enum { CLASS_BACKTRACE = 67 };
@@ -13,7 +14,8 @@ struct resolver {
     struct buffer text;
     struct buffer spare;
     bool missing; /* the label in hand names a string that is not there */
-    struct lookup short_names;
+    struct classifier *classifier;
+    struct lookup first_labels; /* of each kernel's name */
 };
 
 static uint32_t keep(struct resolver *resolver, const char *text)
@@ -52,6 +54,32 @@ static void name_plainly(struct resolver *resolver, struct label *label, const c
     label->name = label->full_name = label->group = keep(resolver, name);
 }
 
+static uint32_t keep_spelled(struct resolver *resolver, uint32_t name, void (*add)(struct buffer *out, const char *name))
+{
+    buffer_cut(&resolver->spare, 0);
+    add(&resolver->spare, profile_string(resolver->loader->profile, name));
+    return keep(resolver, buffer_text(&resolver->spare));
+}
+
+/* What follows from a kernel's name. One name comes with many grids. */
+static void describe_kernel(struct resolver *resolver, struct label *label)
+{
+    const struct profile *profile = resolver->loader->profile;
+    struct lookup_key key = {{label->full_name}};
+    uint32_t first = lookup_get(&resolver->first_labels, key);
+    if (first != NONE) {
+        memcpy(label, &profile->labels.at[first], sizeof *label);
+        return;
+    }
+    lookup_put(&resolver->first_labels, key, (uint32_t)profile->labels.count);
+    label->kernel.class = classifier_class_of(resolver->classifier, profile_string(profile, label->full_name));
+    label->activity = label->kernel.class.family == FAMILY_COMMUNICATION ? ACTIVITY_NCCL : ACTIVITY_COMPUTE;
+    if (!resolver->missing) {
+        label->name = keep_spelled(resolver, label->full_name, kernel_name_add_short);
+        label->group = keep_spelled(resolver, label->full_name, kernel_name_add_identity);
+    }
+}
+
 static void resolve_kernel(struct resolver *resolver, const int64_t *values, struct label *label)
 {
     const char *base = find_string(resolver->loader, values[KERNEL_SHORT]);
@@ -59,18 +87,7 @@ static void resolve_kernel(struct resolver *resolver, const int64_t *values, str
                            ? base
                            : need_string(resolver, values[KERNEL_DEMANGLED]);
     name_plainly(resolver, label, resolver->missing && base ? base : full);
-    label->activity =
-        (uint8_t)name_kernel_activity(profile_string(resolver->loader->profile, label->name));
-
-    /* One name comes with many grids. */
-    struct lookup_key key = {{label->full_name}};
-    if (!resolver->missing && (label->name = lookup_get(&resolver->short_names, key)) == NONE) {
-        buffer_cut(&resolver->spare, 0);
-        name_shorten_kernel(&resolver->spare, full);
-        label->name = keep(resolver, buffer_text(&resolver->spare));
-        lookup_put(&resolver->short_names, key, label->name);
-    }
-
+    describe_kernel(resolver, label);
     const int64_t *shape = values + KERNEL_SHAPE;
     for (size_t axis = 0; axis < 3; axis++) {
         label->kernel.grid[axis] = small(shape[axis]);
@@ -261,13 +278,13 @@ static void renumber(void *context, size_t index)
     to->batch->odd[ODD_MISSING_STRING] = missing;
 }
 
-void resolve_labels(struct loader *loader, int threads)
+void resolve_labels(struct loader *loader, const struct family_rules *rules, int threads)
 {
     vec_each (batch, &loader->batches)
         vec_each (naming, &batch->namings)
             take_naming(loader, naming);
 
-    struct resolver resolver = {.loader = loader};
+    struct resolver resolver = {.loader = loader, .classifier = classifier_new(rules)};
     vec_i64 *long_ns = &loader->profile->events.long_ns;
     VEC(struct renumbering) renumberings = {0};
     vec_each (batch, &loader->batches) {
@@ -290,7 +307,8 @@ void resolve_labels(struct loader *loader, int threads)
     }
     vec_free(&renumberings);
     intern_free(&resolver.labels);
-    lookup_free(&resolver.short_names);
+    lookup_free(&resolver.first_labels);
+ classifier_free(resolver.classifier);
     buffer_free(&resolver.text);
     buffer_free(&resolver.spare);
 }

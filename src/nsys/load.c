@@ -56,6 +56,32 @@ static void warn_of_views(struct loader *loader)
     }
 }
 
+static void name_events(struct loader *loader, int threads)
+{
+    struct profile *profile = loader->profile;
+    struct family_rules rules;
+    family_rules_load(&rules);
+    resolve_labels(loader, &rules, threads);
+    profile->facts.family_rules = rules.id;
+    if (rules.problem)
+        vec_push(&profile->warnings, intern_text(&profile->strings, rules.problem));
+    family_rules_free(&rules);
+}
+
+/* An index holds the kernels' families, so one that was made under other rules is of no use. */
+static struct profile *open_index(const char *path, const struct identity *identity)
+{
+    struct profile *profile = index_open(path, identity);
+    struct family_rules rules;
+    family_rules_load(&rules);
+    if (profile && profile->facts.family_rules != rules.id) {
+        profile_free(profile);
+        profile = NULL;
+    }
+    family_rules_free(&rules);
+    return profile;
+}
+
 /* Frees all but the profile and its sources. */
 static void loader_close(struct loader *loader)
 {
@@ -84,7 +110,7 @@ static struct profile *load_export(const char *path, const char *name,
                                options->partial ? &part : NULL, options, error);
     part_free(&part);
     if (loaded) {
-        resolve_labels(&loader, options->threads);
+        name_events(&loader, options->threads);
         loaded = count_rows(&loader, error);
     }
     if (loaded) {
@@ -129,7 +155,7 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
     bool uses_index = options->use_cache && !options->partial;
     if (!nsys_identify(path, &format, error) || !identity_read(&before, path, error))
         return NULL;
-    struct profile *profile = uses_index ? index_open(path, &before) : NULL;
+    struct profile *profile = uses_index ? open_index(path, &before) : NULL;
     /* What to say of a file without kernels depends on what else it has. */
     struct load_options all = *options;
     all.work_suffices = false;

@@ -2,11 +2,10 @@
 
 #include <strings.h>
 
-#include "base/document.h"
+#include "base/config.h"
 #include "base/file.h"
 #include "base/text.h"
 
-enum { CONFIG_VERSION = 1 };
 
 const struct setting_entry setting_entries[SETTINGS] = {
     [SETTING_OVERVIEW] = {"overview", "Overview strip", {"on", "off"}},
@@ -27,14 +26,6 @@ const struct setting_entry setting_entries[SETTINGS] = {
     [SETTING_TREE_SIZE] = {"tree_size", "Tree size", {"medium", "large", "small"}},
     [SETTING_MOUSE] = {"mouse", "Mouse", {"on", "off"}},
 };
-
-static char *config_path(void)
-{
-    char *folder = file_user_folder(FOLDER_CONFIG);
-    char *path = folder ? memory_format("%s/config.json", folder) : NULL;
-    free(folder);
-    return path;
-}
 
 /* People write true for "on", and 8 for "8". */
 static char *word_of(const json_t *value)
@@ -70,8 +61,7 @@ bool settings_load(struct settings *settings, struct error *error)
 {
     char *path = config_path();
     json_t *document = NULL;
-    bool loaded =
-        !path || document_read(path, CONFIG_VERSION, &document, error) != DOCUMENT_DAMAGED;
+    bool loaded = config_read(&document, error) != DOCUMENT_DAMAGED;
     const char *key = NULL;
     const json_t *value = NULL;
     json_object_foreach (document, key, value)

@@ -1,3 +1,4 @@
+#include "trace/kernel_names.h"
 #include "trace/names.h"
 
 #include "support/inspect.h"
@@ -12,12 +13,12 @@ TEST(kernel_name_loses_its_type_namespaces_and_arguments)
         {"void cut_short<float, std::array<", "cut_short"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
-        assert_adds(cases[i][1], name_shorten_kernel, cases[i][0]);
+        assert_adds(cases[i][1], kernel_name_add_short, cases[i][0]);
 }
 
 TEST(generic_launcher_is_led_by_its_operation)
 {
-    assert_adds("GeluFunctor vectorized_elementwise_kernel", name_shorten_kernel,
+    assert_adds("GeluFunctor vectorized_elementwise_kernel", kernel_name_add_short,
                 "void at::native::vectorized_elementwise_kernel<(int)4, "
                 "at::native::GeluFunctor<float>, std::array<char *, (unsigned long)2>>(int, T2)");
 }
@@ -26,7 +27,7 @@ TEST(kernel_name_that_is_no_signature_stays_whole)
 {
     static const char *const names[] = {"triton_poi_fused_add_0", "Conv_12 + Relu_13", "", "<(>"};
     for (size_t i = 0; i < LENGTH(names); i++)
-        assert_adds(names[i], name_shorten_kernel, names[i]);
+        assert_adds(names[i], kernel_name_add_short, names[i]);
 }
 
 TEST(call_name_loses_version_and_per_thread_suffixes)
@@ -65,8 +66,7 @@ TEST(numbers_that_name_stay_in_a_group)
 
 TEST(activity_is_told_from_the_name)
 {
-    require_equal(name_kernel_activity("ncclDevKernel_AllReduce"), ACTIVITY_NCCL);
-    require_equal(name_kernel_activity("gemm"), ACTIVITY_COMPUTE);
+    
     require_equal(name_call_activity("cudaStreamSynchronize"), ACTIVITY_SYNC);
     require_equal(name_call_activity("cudaMemsetAsync"), ACTIVITY_COPY);
     require_equal(name_call_activity("cuLaunchKernelEx"), ACTIVITY_LAUNCH);

@@ -1,0 +1,12 @@
+/* The user's config.json. */
+#pragma once
+
+#include "base/document.h"
+
+enum { CONFIG_VERSION = 1 };
+
+/* NULL for a user without a home. The caller frees it. */
+char *config_path(void);
+
+/* As document_read() does. */
+enum document_status config_read(json_t **config, struct error *error);

@@ -1,0 +1,27 @@
+/* The parts of a kernel's name. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+struct name_part {
+    const char *at;
+    size_t length;
+};
+
+/* Of "void at::native::reduce_kernel<512, Op>(T1)". A name that is no signature is all `function`. */
+struct kernel_name {
+    struct name_part scope;     /* "at::native::" */
+    struct name_part function;  /* "reduce_kernel" */
+    struct name_part arguments; /* "<512, Op>" */
+    bool is_launcher;           /* a library's, which runs the operation in its arguments */
+};
+
+struct kernel_name kernel_name_split(const char *demangled);
+
+/* Its function's name, led by the operation where that is a launcher. */
+void kernel_name_add_short(struct buffer *out, const char *demangled);
+
+/* The whole name, with "#" for a counter that a compiler appended: "triton_poi_fused_add_#". */
+void kernel_name_add_identity(struct buffer *out, const char *demangled);

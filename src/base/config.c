@@ -1,0 +1,21 @@
+#include "base/config.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+char *config_path(void)
+{
+    char *folder = file_user_folder(FOLDER_CONFIG);
+    char *path = folder ? memory_format("%s/config.json", folder) : NULL;
+    free(folder);
+    return path;
+}
+
+enum document_status config_read(json_t **config, struct error *error)
+{
+    char *path = config_path();
+    enum document_status status =
+        path ? document_read(path, CONFIG_VERSION, config, error) : DOCUMENT_MISSING;
+    free(path);
+    return status;
+}
