@@ -1,4 +1,5 @@
-/* Which collective an NCCL kernel carries. Its name misleads, so the ranges around it decide. */
+/* Which collective a communication kernel carries. Its name misleads, so the ranges around it
+ * decide. */
 #pragma once
 
 #include "trace/outline.h"

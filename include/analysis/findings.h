@@ -1,4 +1,4 @@
-/* What is wrong with a run, costliest first. nsyscope-loop(7) has the rules. */
+/* What is wrong with a run, the steady steps first. nsyscope-loop(7) has the rules. */
 #pragma once
 
 #include "analysis/selection.h"
@@ -22,17 +22,32 @@ enum figure {
 const char *figure_key(enum figure figure);
 const char *figure_name(enum figure figure);
 
+/* A run without steady steps is all PHASE_RUN. Start-up includes the warm-up. */
+enum phase { PHASE_RUN, PHASE_STEADY, PHASE_START_UP, PHASE_ONE_OFF, PHASES };
+
+const char *phase_key(enum phase phase);
+
+#define USUAL_LEAST_SHARE 0.03
+
 struct finding {
     struct buffer id; /* from the rule, what it is about and the GPU; never from a figure */
     const char *rule;
     const struct profile *profile;
-    uint32_t gpu;    /* an index, or NONE */
-    int64_t cost_ns; /* no other finding on that GPU counts any of it */
-    int64_t span_ns; /* that it is a part of */
-    int64_t gain_ns; /* the most that mending it could save; and of that, in each steady step */
-    int64_t step_gain_ns; /* negative without steps */
-    struct span window;   /* the worst case of it */
-    bool is_minor;
+    uint32_t gpu;  /* an index, or NONE; of several, the one that the figures are for */
+    uint32_t gpus; /* how many have it */
+    enum phase phase;
+    struct span stretch; /* from the phase's first moment to its last, */
+    int64_t phase_ns;    /* and its length without the holes */
+    struct run picked;   /* from the first steady step to the last, */
+    int64_t steps;       /* and how many of those are steady; 0 in other phases */
+    int64_t cost_ns;     /* no other finding on that GPU counts any of it */
+    int64_t span_ns;     /* that it is a part of */
+    int64_t gain_ns;     /* the most that mending it could save */
+    double weight;       /* of its cost in the order; under 1 where most of that is needed work */
+    struct span window;  /* the worst case of it */
+    bool leads;          /* whatever its cost */
+    bool is_minor;       /* by the share that was asked for */
+    bool is_slight;      /* by the usual one */
     struct buffer title;
     struct buffer evidence;
     struct buffer advice;
@@ -56,4 +71,5 @@ struct diagnosing {
 /* Fails only for a bad pattern. */
 bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing,
                    struct error *error);
+void finding_free(struct finding *finding);
 void findings_free(vec_findings *findings);

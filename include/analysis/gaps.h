@@ -50,13 +50,19 @@ enum reason {
     REASON_SLOW_LAUNCH,
     REASON_LAUNCH,
     REASON_STREAM,
+    REASON_GRAPH, /* between two nodes of one replay */
+    REASON_MIGRATION,
     REASON_PROFILER,
+    REASON_UNRECORDED, /* the capture lost work there, or its clock is wrong */
     REASON_UNKNOWN,
     REASONS,
 };
 
+/* Serving one page fault after another leaves pauses up to this long. */
+#define MIGRATION_PAUSE_NS (300 * MICROSECOND_NS)
+
 struct reason_words {
-    const char *cause;      /* "host", "launch", "stream", "profiler" or "unknown" */
+    const char *cause;      /* as in output: "host", "launch", "unknown" */
     const char *blocked_in; /* for the host: "sync", "os_wait"; or NULL */
     const char *phrase;     /* for people */
 };

@@ -41,7 +41,7 @@ static inline struct group *grouping_add_time(struct grouping *grouping, uint32_
 enum measure {
     MEASURE_TIME,        /* as grouping_add_time() does */
     MEASURE_TIME_INSIDE, /* the part in the window is the value too */
-    MEASURE_WORK, /* as MEASURE_TIME, with the exclusive time in the first of the sums */
+    MEASURE_WORK,        /* as MEASURE_TIME, with the exclusive time in the first of the sums */
     MEASURE_BYTES,
 };
 

@@ -42,6 +42,7 @@ enum trait {
     TRAIT_MOMENT,    /* an operation that is rare outside an optimiser's update */
     TRAIT_FUSED,     /* a whole optimiser's update */
     TRAIT_CAST,      /* to another type */
+    TRAIT_RESHAPE,   /* a copy that only transposes, pads or joins */
     TRAIT_TRANSFORM, /* between NCHW and NHWC */
 };
 

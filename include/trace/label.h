@@ -90,7 +90,7 @@ struct label {
             uint32_t static_shared_bytes;
             uint32_t dynamic_shared_bytes;
             uint32_t local_bytes;
- struct kernel_class class;
+            struct kernel_class class;
         } kernel;
         struct {
             int64_t bytes; /* negative where unknown */

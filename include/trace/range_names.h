@@ -26,3 +26,6 @@ bool range_name_is_warm_up(const char *name);
 
 /* The name with "#" for every number. Ranges that agree in this are one family. */
 void range_name_add_family(struct buffer *out, const char *name);
+
+/* Whether it names the loading of a batch, as "DataLoader" does and "input_layernorm" does not. */
+bool range_name_is_loader(const char *name);

@@ -18,6 +18,22 @@ static const char *operation_in(const char *name)
     return NULL;
 }
 
+/* Other libraries spell them with underscores, or have words of their own. */
+static const char *kernel_operation(const char *name)
+{
+    static const char *const words[][2] = {
+        {"all_reduce", "AllReduce"},   {"cross_device_reduce", "AllReduce"},
+        {"rdxn", "AllReduce"},         {"all_gather", "AllGather"},
+        {"fcollect", "AllGather"},     {"reduce_scatter", "ReduceScatter"},
+        {"notify", "Barrier"},         {"barrier", "Barrier"},
+        {"sync_on_stream", "Barrier"}, {"dispatch", "Dispatch"},
+        {"combine", "Combine"}};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (strcasestr(name, words[i][0]))
+            return words[i][1];
+    return operation_in(name);
+}
+
 /* "nccl:all_to_all", "nccl:_reduce_scatter_base" and "nccl:all_gather_into_tensor_coalesced". */
 static const char *pytorch_operation(const char *name)
 {
@@ -109,7 +125,7 @@ struct collective collective_of(struct event kernel)
     vec_free(&path);
     const char *name = by_pytorch        ? by_pytorch
                        : calls.operation ? calls.operation
-                                         : operation_in(event_name(kernel));
+                                         : kernel_operation(event_name(kernel));
     collective.source = by_pytorch        ? NAMED_BY_PYTORCH
                         : calls.operation ? NAMED_BY_NCCL
                                           : NAMED_BY_KERNEL;

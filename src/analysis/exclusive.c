@@ -16,7 +16,8 @@ void exclusive_init(struct exclusive *exclusive, const struct subset *subset)
         merge_add_tracks(&merge, profile, stream->tracks, subset->window, NULL);
         for (uint32_t id = 0, track = 0; merge_next(&merge, &id, &track);) {
             struct span span = span_common(event_span((struct event){profile, id}), subset->window);
-            exclusive->hidden_ns.at[id] = span_length(span) - span_length(coverage_add(&covered, span));
+            exclusive->hidden_ns.at[id] =
+                span_length(span) - span_length(coverage_add(&covered, span));
         }
         merge_free(&merge);
     }

@@ -8,7 +8,7 @@ static const char *const figure_words[FIGURES][2] = {
     [FIGURE_STEP] = {"step", "step time"},
     [FIGURE_BUSY] = {"busy", "GPU busy"},
     [FIGURE_COMPUTE] = {"compute", "compute"},
-    [FIGURE_NCCL] = {"exposed_nccl", "exposed NCCL"},
+    [FIGURE_NCCL] = {"exposed_nccl", "exposed communication"},
     [FIGURE_COPY] = {"exposed_copy", "exposed copies"},
     [FIGURE_IDLE] = {"idle", "GPU idle"},
     [FIGURE_OUTSIDE] = {"outside_steps", "outside the steps"},
@@ -50,26 +50,22 @@ static void add_slug(struct buffer *id, const char *subject)
         buffer_format(id, "%s%04x", id->at[id->count - 1] == '-' ? "" : "-", short_hash(subject));
 }
 
-bool cost_matters(const struct diagnosis *diagnosis, const struct cost *cost, int64_t span_ns)
+bool cost_reaches(const struct cost *cost, const struct ledger *ledger, double share)
 {
     bool has_long_gap = cost->account < ACCOUNT_PAGEABLE && cost->worst_ns > LONG_GAP_NS;
-    return cost->ns > 0 && (has_long_gap || (double)cost->ns >= diagnosis->diagnosing->least_share *
-                                                                    (double)span_ns);
+    return cost->ns > 0 && (has_long_gap || (double)cost->ns >= share * (double)ledger->whole_ns);
 }
 
-static void name_finding(struct finding *finding, const struct diagnosis *diagnosis,
-                         const char *subject)
+static void name_finding(struct finding *finding, struct diagnosis *diagnosis, const char *subject)
 {
     buffer_add(&finding->id, finding->rule);
     add_slug(&finding->id, subject);
-    if (finding->gpu != NONE && diagnosis->diagnosing->selection->subsets.count > 1)
-        buffer_format(&finding->id, "-rank%u", finding->profile->number);
-    if (finding->gpu != NONE)
-        buffer_format(&finding->id, "-gpu%u", finding->profile->gpus.at[finding->gpu].number);
     /* Names can differ by case alone. */
-    for (const struct finding *other = diagnosis->findings->at; other < finding; other++)
-        if (!strcmp(other->id.at, finding->id.at))
-            buffer_format(&finding->id, "-%04x", short_hash(subject));
+    uint32_t known = intern(&diagnosis->subjects, finding->id.at, finding->id.count);
+    if (known == diagnosis->subject_names.count)
+        vec_push(&diagnosis->subject_names, memory_text(subject));
+    else if (strcmp(diagnosis->subject_names.at[known], subject) != 0)
+        buffer_format(&finding->id, "-%04x", short_hash(subject));
 }
 
 struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *ledger,
@@ -77,101 +73,126 @@ struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *le
 {
     if (cost->ns <= 0)
         return NULL;
-    vec_push(
-        diagnosis->findings,
-        (struct finding){.rule = rule,
-                         .profile = ledger->on.subset->profile,
-                         .gpu = ledger->on.gpu,
-                         .cost_ns = cost->ns,
-                         .span_ns = ledger->parts.span_ns,
-                         .gain_ns = cost->ns,
-                         .step_gain_ns = ledger->steps ? cost->in_steps_ns / ledger->steps : -1,
-                         .window = cost->worst,
-                         .is_minor = !cost_matters(diagnosis, cost, ledger->parts.span_ns),
-                         .report = "gaps --by cause",
-                         .figure = FIGURE_IDLE});
+    vec_push(diagnosis->findings,
+             (struct finding){.rule = rule,
+                              .profile = ledger->on.subset->profile,
+                              .gpu = ledger->on.gpu,
+                              .gpus = 1,
+                              .phase = ledger->phase,
+                              .stretch = ledger->stretch,
+                              .phase_ns = ledger->parts.span_ns,
+                              .steps = ledger->steps,
+                              .cost_ns = cost->ns,
+                              .span_ns = ledger->whole_ns,
+                              .gain_ns = cost->ns,
+                              .weight = 1,
+                              .window = cost->worst,
+                              .is_minor =
+                                  !cost_reaches(cost, ledger, diagnosis->diagnosing->least_share),
+                              .is_slight = !cost_reaches(cost, ledger, USUAL_LEAST_SHARE),
+                              .report = "gaps --by cause",
+                              .figure = FIGURE_IDLE});
     struct finding *finding = vec_last(diagnosis->findings);
     name_finding(finding, diagnosis, subject);
-    if (!finding->is_minor && ledger->outliers && ledger->steps > ledger->outliers) {
-        int64_t usual_ns =
-            (cost->in_steps_ns - cost->in_outliers_ns) / (ledger->steps - ledger->outliers);
-        diagnosis->explained_ns.at[ledger - diagnosis->ledgers.at] +=
+    if (!finding->is_slight && ledger->outliers && ledger->steps > ledger->outliers) {
+        int64_t usual_ns = (cost->ns - cost->in_outliers_ns) / (ledger->steps - ledger->outliers);
+        diagnosis->explained_ns.at[ledger - diagnosis->ledgers[PHASE_STEADY].at] +=
             MAX(cost->in_outliers_ns - usual_ns * ledger->outliers, 0);
     }
     return finding;
 }
 
-void finding_add_range(struct buffer *out, struct event event)
+struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct ledger *ledger,
+                                    const char *rule, const char *subject, const struct cost *cost)
 {
-    struct event range = event.profile ? outline_users_range(event) : NO_EVENT;
-    if (range.profile)
-        buffer_format(out, " in '%.60s'", event_merged_name(range));
-}
-
-void finding_add_idle_by(struct buffer *out, const struct ledger *ledger, enum reason reason)
-{
-    const struct idle_total *total = &ledger->idleness.by_reason[reason];
-    buffer_format(out, "The cause \"%s\" has %s in %s.", reason_words(reason)->phrase,
-                  duration_text(total->ns).text, number_of(total->gaps, "gap").text);
+    /* Where a kernel merely stands in a slow step, it does not explain it. */
+    struct cost own = *cost;
+    own.in_outliers_ns = cost->account == ACCOUNT_JUMPS ? cost->in_outliers_ns : 0;
+    struct finding *finding = finding_add(diagnosis, ledger, rule, subject, &own);
+    if (finding) {
+        finding->report = "kernels --by function";
+        finding->figure = FIGURE_COMPUTE;
+    }
+    return finding;
 }
 
 struct filling {
     struct diagnosis *diagnosis;
     vec_gpus gpus;
-    struct gap_filter filter;
+    struct ledger_source source;
 };
 
-static void fill_ledger(void *context, size_t index)
+static void fill_ledgers(void *context, size_t index)
 {
     struct filling *filling = context;
-    ledger_fill(&filling->diagnosis->ledgers.at[index], filling->gpus.at[index], &filling->filter,
-                filling->diagnosis->diagnosing->iterations);
+    struct ledger *ledgers[PHASES];
+    for (enum phase phase = 0; phase < PHASES; phase++)
+        ledgers[phase] = &filling->diagnosis->ledgers[phase].at[index];
+    ledgers_fill(ledgers, filling->gpus.at[index], &filling->source);
 }
 
-static int costliest_first(const void *a, const void *b)
+static void apply_rules(struct diagnosis *diagnosis)
 {
-    const struct finding *first = a;
-    const struct finding *second = b;
-    int order = COMPARE(second->cost_ns, first->cost_ns);
-    return order ? order : strcmp(first->id.at, second->id.at);
+#define LIST_RULE(name) rule_##name,
+    static void (*const rules[])(struct diagnosis *, struct ledger *) = {RULES(LIST_RULE)};
+    rule_capture(diagnosis);
+    rule_straggler(diagnosis);
+    for (enum phase phase = 0; phase < PHASES; phase++)
+        for (size_t i = 0; i < LENGTH(rules); i++)
+            vec_each (ledger, &diagnosis->ledgers[phase])
+                rules[i](diagnosis, ledger);
+    rule_outliers(diagnosis);
 }
 
 bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing, struct error *error)
 {
-#define LIST_RULE(name) rule_##name,
-    static void (*const rules[])(struct diagnosis *, struct ledger *) = {RULES(LIST_RULE)};
-    struct diagnosis diagnosis = {.diagnosing = diagnosing, .findings = findings};
-    struct filling filling = {.diagnosis = &diagnosis};
-    if (!gap_filter_init(&filling.filter, diagnosing->selection->trace, diagnosing->scope,
+    struct gap_filter filter;
+    if (!gap_filter_init(&filter, diagnosing->selection->trace, diagnosing->scope,
                          diagnosing->threads, error))
         return false;
-    filling.gpus = selection_gpus(diagnosing->selection);
-    vec_zeroed(&diagnosis.ledgers, filling.gpus.count);
+    struct diagnosis diagnosis = {
+        .diagnosing = diagnosing, .habits = habits_of(diagnosing->selection), .findings = findings};
+    struct filling filling = {&diagnosis,
+                              selection_gpus(diagnosing->selection),
+                              {&filter, diagnosing->iterations, &diagnosis.habits,
+                               phases_steady_steps(diagnosing->iterations, diagnosing->scope)}};
+    const vec_u32 *steady = &filling.source.steady;
+    diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
+    for (enum phase phase = 0; phase < PHASES; phase++)
+        vec_zeroed(&diagnosis.ledgers[phase], filling.gpus.count);
     vec_zeroed(&diagnosis.explained_ns, filling.gpus.count);
-    parallel_for(diagnosing->threads, filling.gpus.count, fill_ledger, &filling);
-    rule_straggler(&diagnosis);
-    for (size_t i = 0; i < LENGTH(rules); i++)
-        vec_each (ledger, &diagnosis.ledgers)
-            rules[i](&diagnosis, ledger);
-    rule_outliers(&diagnosis);
-    vec_sort(findings, costliest_first);
-    vec_each (ledger, &diagnosis.ledgers)
-        ledger_free(ledger);
-    vec_free(&diagnosis.ledgers);
+    parallel_for(diagnosing->threads, filling.gpus.count, fill_ledgers, &filling);
+    apply_rules(&diagnosis);
+    vec_each (finding, findings)
+        if (finding->phase == PHASE_STEADY && steady->count)
+            finding->picked = (struct run){steady->at[0], *vec_last(steady) + 1 - steady->at[0]};
+    findings_settle(findings, diagnosing);
+    for (enum phase phase = 0; phase < PHASES; phase++) {
+        vec_each (ledger, &diagnosis.ledgers[phase])
+            ledger_free(ledger);
+        vec_free(&diagnosis.ledgers[phase]);
+    }
     vec_free(&diagnosis.explained_ns);
+    intern_free(&diagnosis.subjects);
+    vec_text_free(&diagnosis.subject_names);
     vec_free(&filling.gpus);
-    gap_filter_free(&filling.filter);
+    vec_free(&filling.source.steady);
+    gap_filter_free(&filter);
     return true;
+}
+
+void finding_free(struct finding *finding)
+{
+    buffer_free(&finding->id);
+    buffer_free(&finding->title);
+    buffer_free(&finding->evidence);
+    buffer_free(&finding->advice);
+    buffer_free(&finding->figure_subject);
 }
 
 void findings_free(vec_findings *findings)
 {
-    vec_each (finding, findings) {
-        buffer_free(&finding->id);
-        buffer_free(&finding->title);
-        buffer_free(&finding->evidence);
-        buffer_free(&finding->advice);
-        buffer_free(&finding->figure_subject);
-    }
+    vec_each (finding, findings)
+        finding_free(finding);
     vec_free(findings);
 }

@@ -12,9 +12,9 @@ static void add_reason(struct buffer *out, enum reason reason, struct event call
 void gap_add_summary(struct buffer *out, const struct gap_account *account)
 {
     enum reason reason = account->largest;
-    buffer_add(out, reason < REASON_LAUNCH     ? "nothing was launched: "
-                    : reason == REASON_UNKNOWN ? "cause "
-                                               : "");
+    buffer_add(out, reason < REASON_LAUNCH        ? "nothing was launched: "
+                    : reason >= REASON_UNRECORDED ? "cause "
+                                                  : "");
     add_reason(out, reason, reason == REASON_HOST_CODE ? NO_EVENT : account->parts[reason].call);
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/gaps.h"
 
+#include "trace/soundness.h"
+
 /* Launched work that waits longer than this on an idle GPU is waiting for something else. */
 #define LONGEST_LATENCY_NS (30 * MICROSECOND_NS)
 
@@ -49,6 +51,9 @@ const struct reason_words *reason_words(enum reason reason)
         [REASON_SLOW_LAUNCH] = {"host", "launch_call", "host in a slow launch"},
         [REASON_LAUNCH] = {"launch", NULL, "launch latency"},
         [REASON_STREAM] = {"stream", NULL, "waiting for another stream"},
+        [REASON_GRAPH] = {"graph", NULL, "inside a CUDA graph"},
+        [REASON_MIGRATION] = {"migration", NULL, "migration of managed memory"},
+        [REASON_UNRECORDED] = {"unknown", NULL, "unknown, as the capture is broken"},
         [REASON_PROFILER] = {"profiler", NULL, "profiler overhead"},
         [REASON_UNKNOWN] = {"unknown", NULL, "unknown"},
     };
@@ -205,6 +210,8 @@ static struct event wait_before(struct event work, struct event launch)
 static struct doing why_queued(const struct gap *gap, struct event launch)
 {
     int64_t launched_ns = event_span(launch).end_ns;
+    if (gap->before.profile && event_equals(event_link(gap->before), launch))
+        return (struct doing){REASON_GRAPH, launch};
     if (gap->whole.end_ns - MAX(launched_ns, gap->whole.start_ns) > LONGEST_LATENCY_NS) {
         struct event wait = wait_before(gap->next, launch);
         return (struct doing){wait.profile ? REASON_STREAM : REASON_UNKNOWN, wait};
@@ -223,12 +230,40 @@ static uint32_t awaited_thread(const struct explainer *explainer, const struct g
                           : explainer->feeders[event_stream(gap_neighbour(gap))->process];
 }
 
+/* Whether work that is not recorded may have run in the gap, or the gap is at the wrong time. */
+static bool is_unrecorded(const struct gap *gap)
+{
+    const struct profile *profile = gap_neighbour(gap).profile;
+    if (profile->facts.clock_error_ns)
+        return true;
+    if (!profile->lost_ns.count || !gap->before.profile)
+        return false;
+    struct span launches = {event_launch_ns(gap->before),
+                            gap->next.profile ? event_launch_ns(gap->next) : gap->whole.end_ns};
+    return process_lost_work_in(profile, event_stream(gap_neighbour(gap))->process, launches);
+}
+
+/* The reason for all of a gap, where what the host did has no part in it; else REASONS. */
+static enum reason whole_reason(const struct explainer *explainer, const struct gap *gap)
+{
+    bool is_for_migration = gap->next.profile && event_is_migration(gap->next);
+    if (is_unrecorded(gap))
+        return REASON_UNRECORDED;
+    if (is_for_migration && span_length(gap->whole) <= MIGRATION_PAUSE_NS)
+        return REASON_MIGRATION;
+    if (!gap_launch(gap).profile &&
+        ((gap->next.profile && !is_for_migration) || awaited_thread(explainer, gap) == NONE))
+        return REASON_UNKNOWN;
+    return REASONS;
+}
+
 void gap_explain(struct explainer *explainer, const struct gap *gap, struct gap_account *account)
 {
     struct event launch = gap_launch(gap);
-    *account = (struct gap_account){.largest = REASON_UNKNOWN};
-    if (!launch.profile && (gap->next.profile || awaited_thread(explainer, gap) == NONE)) {
-        account->parts[REASON_UNKNOWN].ns = span_length(gap->span);
+    enum reason only = whole_reason(explainer, gap);
+    *account = (struct gap_account){.largest = only == REASONS ? REASON_UNKNOWN : only};
+    if (only != REASONS) {
+        account->parts[only].ns = span_length(gap->span);
         return;
     }
     int64_t launched_ns = gap->span.end_ns;

@@ -193,7 +193,7 @@ void job_describe_matching(struct buffer *out, const struct job *job)
     if (job->members.count < 2)
         buffer_add(out, "there are no two ranks to match");
     else if (!job->members.at[job->reference].gpu->calls)
-        buffer_add(out, "no rank has NCCL kernels, so there are none to match");
+        buffer_add(out, "no rank has communication kernels, so there are none to match");
     else if (job->is_confident)
         buffer_format(out, "%s of the %s that all ranks captured are matched",
                       number_count(job->matched).text, number_count(job->comparable).text);

@@ -121,7 +121,9 @@ struct launch_traits launch_sequence_traits(const struct launch_sequence *launch
             traits.kernels++;
             traits.compute_ns =
                 number_add(traits.compute_ns, sequence_weight(&launches->sequence, one));
-            traits.has_product = traits.has_product || (label->kind == EVENT_KERNEL && family_multiplies(label->kernel.class.family));
+            traits.has_product =
+                traits.has_product ||
+                (label->kind == EVENT_KERNEL && family_multiplies(label->kernel.class.family));
         }
     }
     return traits;

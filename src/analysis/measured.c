@@ -56,12 +56,17 @@ static struct span add_gpu(struct measured *measured, struct gpu_scope on, const
     return whole;
 }
 
+static void add_identity(struct buffer *out, struct event work)
+{
+    buffer_add(out, event_merged_name(work));
+}
+
 /* A figure of the GPUs is their mean. Returns the time from the first work of any to the last. */
 static struct span add_gpus(struct measured *measured, const vec_u32 *steps)
 {
     vec_gpus gpus = selection_gpus(measured->run->selection);
-    struct label_names names = label_names_new(
-        &measured->kernels.keys, measured->run->selection->trace, event_add_full_name);
+    struct label_names names =
+        label_names_new(&measured->kernels.keys, measured->run->selection->trace, add_identity);
     int64_t *busy_ns = memory_zeroed(gpus.count, sizeof *busy_ns);
     int64_t most_ns = 0;
     struct span all = SPAN_NONE;

@@ -11,7 +11,9 @@ void rule_blocking_copies(struct diagnosis *diagnosis, struct ledger *ledger)
                   event_name(cost.event));
     finding_add_range(&finding->title, cost.event);
     finding_add_idle_by(&finding->evidence, ledger, REASON_BLOCKING_COPY);
-    buffer_add(&finding->advice,
-               "Use cudaMemcpyAsync and cudaMemsetAsync on the stream that needs the data "
-               "(non_blocking=True in PyTorch), and wait only where the host reads it.");
+    finding_advise(finding, diagnosis,
+                   (struct advice){"Copy and fill asynchronously, on the stream that needs the "
+                                   "data, and wait only where the host reads it.",
+                                   {[FRAMEWORK_NONE] = "Use cudaMemcpyAsync and cudaMemsetAsync.",
+                                    [FRAMEWORK_PYTORCH] = "Pass non_blocking=True."}});
 }

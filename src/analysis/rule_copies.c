@@ -9,7 +9,7 @@ static const char *advice_for(uint32_t direction)
     if (direction == COPY_DEVICE_TO_HOST)
         return "Download less, or behind the kernels: reduce results on the GPU first, and copy on "
                "a stream of its own while the next work runs.";
-    return "Avoid the copies: work in place, use views instead of clone() or contiguous(), or move "
+    return "Avoid the copies: work in place, use views or swap pointers, or move "
            "them to a stream of their own.";
 }
 
@@ -24,13 +24,11 @@ void rule_copies(struct diagnosis *diagnosis, struct ledger *ledger)
         struct finding *finding = finding_add(diagnosis, ledger, "copies", direction, cost);
         finding->report = "copies";
         finding->figure = FIGURE_COPY;
-        buffer_format(&finding->title, "spends %s of its time in %s copies",
-                      ledger_share(ledger, cost->ns).text, direction);
+        buffer_format(&finding->title, "waits for %s copies that no kernel hides", direction);
         buffer_format(
-            &finding->evidence,
-            "%s run for %s with no kernel beside them, against %s of compute. The longest takes %s",
-            number_of(cost->count, "copy").text, duration_text(cost->ns).text,
-            duration_text(ledger->parts.compute_ns).text,
+            &finding->evidence, "They take %s, in %s, against %s of compute. The longest takes %s",
+            ledger_time(ledger, cost->ns).text, ledger_count(ledger, cost->count, "copy").text,
+            ledger_time(ledger, ledger->parts.compute_ns).text,
             duration_text(span_length(cost->worst)).text);
         if (label->memory.bytes >= 0)
             buffer_format(&finding->evidence, " for %s", number_bytes(label->memory.bytes).text);

@@ -25,5 +25,5 @@ void rule_idle(struct diagnosis *diagnosis, struct ledger *ledger)
     else
         buffer_add(&finding->advice,
                    "The work was launched and did not start. Check whether another process shares "
-                   "the GPU, and whether managed memory is being migrated.");
+                   "the GPU, and whether the stream waits for a host function.");
 }

@@ -4,36 +4,77 @@
 
 static const double dominant_share = 0.4;
 
+static void explain(struct finding *finding, const struct diagnosis *diagnosis, struct event kernel)
+{
+    struct kernel_class class = event_label(kernel)->kernel.class;
+    const char *name = event_name(kernel);
+    /* FlashAttention-2's kernels have these names, and use Ampere's instructions on any GPU. */
+    bool is_older = diagnosis->habits.generation >= 9 &&
+                    (!strncmp(name, "flash_fwd_", strlen("flash_fwd_")) ||
+                     !strncmp(name, "flash_bwd_dq", strlen("flash_bwd_dq")));
+    if (class.family == FAMILY_ATTENTION && is_older) {
+        buffer_format(&finding->title,
+                      "is bound by attention, in a kernel made for older GPUs (%.60s)", name);
+        buffer_add(
+            &finding->evidence,
+            " This is FlashAttention-2, which does not use the instructions that Hopper added.");
+        finding_advise(
+            finding, diagnosis,
+            (struct advice){"Try an attention kernel that is made for this GPU: cuDNN's, or a "
+                            "later FlashAttention.",
+                            {[FRAMEWORK_PYTORCH] =
+                                 "For scaled_dot_product_attention, choose cuDNN with "
+                                 "torch.nn.attention.sdpa_kernel(SDPBackend.CUDNN_ATTENTION)."}});
+    } else if (class.family == FAMILY_ATTENTION) {
+        buffer_format(&finding->title,
+                      "is bound by the length of its sequences, in attention (%.60s)", name);
+        buffer_add(&finding->advice,
+                   "It is already fused, so give it less to do: no padding, a causal or windowed "
+                   "mask, fewer key and value heads, or a narrower type.");
+    } else if (class.trait == TRAIT_VECTOR) {
+        buffer_format(&finding->title, "is bound by reading a matrix for each vector (%.60s)",
+                      name);
+        buffer_add(&finding->advice,
+                   "A product with one vector runs at the speed of memory. Multiply several "
+                   "vectors at once, or store the matrix in a narrower type.");
+    } else {
+        buffer_format(&finding->title, "is bound by one kernel, %.60s", name);
+        buffer_add(&finding->advice, "Find whether memory, arithmetic or latency limits it, with "
+                                     "Nsight Compute; nsyscope ncu link gives the command.");
+    }
+}
+
 void rule_kernel(struct diagnosis *diagnosis, struct ledger *ledger)
 {
-    const struct cost *largest = NULL;
+    struct cost *largest = NULL;
     size_t names = 0;
     vec_each (cost, &ledger->costs) {
-        names += cost->account == ACCOUNT_KERNEL;
-        if (cost->account == ACCOUNT_KERNEL && (!largest || cost->ns > largest->ns))
+        names += cost->account >= ACCOUNT_JUMPS;
+        if (cost->account == ACCOUNT_KERNEL && event_kind(cost->event) == EVENT_KERNEL &&
+            (!largest || cost->ns > largest->ns))
             largest = cost;
     }
-    if (names < 2 || !largest ||
-        (double)largest->ns < dominant_share * (double)ledger->parts.span_ns)
+    if (names < 2 || !largest || (double)largest->ns < dominant_share * (double)ledger->whole_ns)
         return;
-    const char *name = event_name(largest->event);
-    struct finding *finding = finding_add(diagnosis, ledger, "dominant-kernel", name, largest);
+    /* A library's product is the work itself, which rule_compute() states. */
+    struct kernel_class class = event_label(largest->event)->kernel.class;
+    if (class.family != FAMILY_ATTENTION && family_multiplies(class.family) &&
+        class.trait != TRAIT_VECTOR)
+        return;
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "dominant-kernel",
+                                                  event_name(largest->event), largest);
     struct residency residency = kernel_residency(largest->event);
+    largest->is_taken = true;
+    finding->weight = 0.4;
     finding->report = "kernels";
     finding->figure = FIGURE_KERNEL;
     event_add_full_name(&finding->figure_subject, largest->event);
-    buffer_format(&finding->title, "spends %s of its time in %.60s",
-                  ledger_share(ledger, largest->ns).text, name);
     buffer_format(
-        &finding->evidence,
-        "It fills %s of the GPU's time, in %s of up to %s. Only a part of that can be saved.",
-        duration_text(largest->ns).text, number_of(largest->count, "call").text,
+        &finding->evidence, "It takes %s, in %s of up to %s. Only a part of that can be saved.",
+        ledger_time(ledger, largest->ns).text, ledger_count(ledger, largest->count, "call").text,
         duration_text(span_length(largest->worst)).text);
-    if (residency.limiter && residency.share < 1)
+    if (residency.limiter && residency.share < 1 && class.family == FAMILY_OTHER)
         buffer_format(&finding->evidence, " Its theoretical occupancy is %s, limited by %s.",
                       number_percent(residency.share).text, residency.limiter);
-    buffer_add(
-        &finding->advice,
-        "Find what bounds it with Nsight Compute (ncu --set full -k NAME -c 1). For a library's "
-        "kernel, try a newer version, a lower precision or shapes in multiples of 64.");
+    explain(finding, diagnosis, largest->event);
 }

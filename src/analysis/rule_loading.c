@@ -9,7 +9,7 @@ void rule_loading(struct diagnosis *diagnosis, struct ledger *ledger)
         return;
     buffer_add(&finding->title, "waits for modules to be loaded or compiled");
     finding_add_idle_by(&finding->evidence, ledger, REASON_LOADING);
-    buffer_add(&finding->advice, cost.in_steps_ns > cost.ns / 2
+    buffer_add(&finding->advice, ledger->steps
                                      ? "It happens in steady steps, so look for shapes that change "
                                        "and force a new compilation, and pad them to a few sizes."
                                      : "Warm up before the part that you time, and build for this "

@@ -12,22 +12,29 @@ void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
     struct collective longest = collective_of(cost.event);
     finding->report = "overlap";
     finding->figure = FIGURE_NCCL;
-    buffer_add(&finding->title, "waits for NCCL with no compute beside it");
+    buffer_add(&finding->title, "waits for communication with no compute beside it");
     buffer_format(
         &finding->evidence,
-        "%s of its %s in NCCL is exposed. The worst is %s, exposed for %s in one piece; a kernel's "
+        "It communicates for %s, of which %s is exposed. The worst is %s, exposed for %s in one "
+        "piece; a kernel's "
         "time includes waiting for the other ranks.",
-        duration_text(parts->exposed_nccl_ns).text, duration_text(parts->nccl_ns).text,
-        longest.name.text, duration_text(cost.worst_ns).text);
+        ledger_time(ledger, parts->nccl_ns).text,
+        number_percent((double)parts->exposed_nccl_ns / (double)MAX(parts->nccl_ns, 1)).text,
+        strcmp(longest.name.text, "unknown") != 0 ? longest.name.text : event_name(cost.event),
+        duration_text(cost.worst_ns).text);
     if (cost.ns < parts->exposed_nccl_ns - parts->exposed_nccl_ns / 20)
         buffer_format(&finding->evidence, " %s of it is waiting, which another finding counts.",
-                      duration_text(parts->exposed_nccl_ns - cost.ns).text);
-    buffer_add(&finding->advice,
-               parts->exposed_nccl_ns == parts->nccl_ns
-                   ? "None of it overlaps. Issue the collectives early and asynchronously, on "
-                     "their own stream (async_op=True, or prefetching in FSDP), and wait only "
-                     "where the result is needed."
-                   : "Hide the rest, or send less: try smaller buckets so that the last one ends "
-                     "sooner, communicate in BF16, or accumulate gradients over several steps. "
-                     "If one rank is late, mend that first.");
+                      ledger_time(ledger, parts->exposed_nccl_ns - cost.ns).text);
+    struct advice advice = {
+        "Hide the rest, or send less, as in a narrower type. If one rank is late, mend that first.",
+        {[FRAMEWORK_PYTORCH] = "For gradients, try smaller buckets so that the last one ends "
+                               "sooner, or accumulate over several steps."}};
+    if (parts->exposed_nccl_ns == parts->nccl_ns)
+        advice = (struct advice){
+            "None of it overlaps. Issue it early, on a stream of its own, and wait only where the "
+            "result is "
+            "needed. Where the next kernel needs it at once, send less or use fewer GPUs in the "
+            "group.",
+            {[FRAMEWORK_PYTORCH] = "Collectives take async_op=True, and FSDP can prefetch."}};
+    finding_advise(finding, diagnosis, advice);
 }

@@ -37,7 +37,7 @@ void rule_outliers(struct diagnosis *diagnosis)
     vec_each (explained_ns, &diagnosis->explained_ns)
         cost.ns = MIN(cost.ns, excess_ns - *explained_ns);
     /* A remainder is the noise of what has been explained. */
-    if (steps < 3 || cost.ns <= excess_ns / 4)
+    if (steps < 3 || diagnosis->is_broken || cost.ns <= excess_ns / 4)
         return;
 
     const struct iteration *worst = &iterations->all.at[slowest];
@@ -48,7 +48,10 @@ void rule_outliers(struct diagnosis *diagnosis)
         .cost_ns = cost.ns,
         .span_ns = span_ns,
         .gain_ns = cost.ns,
-        .step_gain_ns = cost.ns / steps,
+        .gpus = 1,
+        .phase = PHASE_STEADY,
+        .steps = steps,
+        .weight = 1,
         .window = {worst->paced_ns, worst->paced_ns + worst->period_ns},
         .is_minor = (double)cost.ns < diagnosis->diagnosing->least_share / 3 * (double)span_ns,
         .report = "iterations",

@@ -15,8 +15,14 @@ void rule_pageable(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(&finding->evidence,
                   "They run for %s with no kernel beside them, and the GPU waits another %s for "
                   "the host to stage them.",
-                  duration_text(cost.ns - staging_ns).text, duration_text(staging_ns).text);
-    buffer_add(&finding->advice,
-               "Pin the host's buffers (pin_memory=True, cudaHostAlloc), and copy with "
-               "non_blocking=True, so that the copies run at full speed beside the kernels.");
+                  ledger_time(ledger, cost.ns - staging_ns).text,
+                  ledger_time(ledger, staging_ns).text);
+    finding_advise(
+        finding, diagnosis,
+        (struct advice){"Pin the host's buffers and copy asynchronously, so that the copies run at "
+                        "full speed beside the kernels.",
+                        {[FRAMEWORK_NONE] = "Use cudaMallocHost and cudaMemcpyAsync.",
+                         [FRAMEWORK_TENSORRT] = "Use cudaMallocHost and cudaMemcpyAsync.",
+                         [FRAMEWORK_CUPY] = "cupyx.empty_pinned makes such an array.",
+                         [FRAMEWORK_PYTORCH] = "Use pin_memory=True and non_blocking=True."}});
 }

@@ -1,73 +1,128 @@
 /* The GPU has nothing to do because the host is late: in one range, or a little in many. */
-#include <strings.h>
-
 #include "rules.h"
+#include "trace/range_names.h"
 
-static bool is_data_loader(const char *name)
+/* What the host was mostly doing. */
+enum doing { DOING_LOADING, DOING_BLOCKED, DOING_LAUNCHING, DOING_UNSEEN };
+
+static enum doing doing_of(const struct cost *cost, struct event range)
 {
-    static const char *const signs[] = {"loader", "load_data",  "load data",  "dataset",  "fetch",
-                                        "reader", "next batch", "next_batch", "get_batch"};
-    for (size_t i = 0; i < LENGTH(signs); i++)
-        if (strcasestr(name, signs[i]))
-            return true;
-    return !strncasecmp(name, "data", 4) || !strncasecmp(name, "input", 5);
+    if (range.profile && range_name_is_loader(event_merged_name(range)))
+        return DOING_LOADING;
+    if (cost->in_short_gaps_ns > cost->ns / 2)
+        return DOING_LAUNCHING;
+    return cost->blocked.ns > cost->ns / 2 ? DOING_BLOCKED : DOING_UNSEEN;
 }
 
-static enum reason largest_host_reason(const struct ledger *ledger)
+static void add_to_title(struct buffer *out, const struct cost *cost, struct event range)
 {
-    static const enum reason others[] = {REASON_OS_WAIT, REASON_MPI, REASON_SLOW_LAUNCH,
-                                         REASON_LAUNCH};
-    const struct idle_total *totals = ledger->idleness.by_reason;
-    enum reason largest = REASON_HOST_CODE;
-    for (size_t i = 0; i < LENGTH(others); i++)
-        largest = totals[others[i]].ns > totals[largest].ns ? others[i] : largest;
-    return largest;
+    switch (doing_of(cost, range)) {
+    case DOING_LOADING:
+        buffer_add(out, ", which loads data");
+        break;
+    case DOING_BLOCKED:
+        buffer_format(out, ", which is held up in %.60s", event_name(cost->blocked.call));
+        break;
+    case DOING_LAUNCHING:
+        buffer_add(out, ", which launches more slowly than the kernels run");
+        break;
+    case DOING_UNSEEN:
+        buffer_add(out, range.profile ? ", which does work of its own"
+                                      : ", in code that the capture does not show");
+        break;
+    }
 }
 
-static int64_t idle_in(const struct ledger *ledger, struct event range)
+static void add_doing(struct buffer *out, const struct ledger *ledger, const struct cost *cost)
 {
-    vec_each (total, &ledger->idleness.by_range)
-        if (total->event.profile && event_label(total->event)->group == event_label(range)->group)
-            return total->ns;
-    return 0;
+    buffer_format(out, " The next launch is late in %s, by up to %s.",
+                  ledger_count(ledger, cost->count, "gap").text,
+                  duration_text(cost->worst_ns).text);
+    if (cost->in_short_gaps_ns > cost->ns / 4)
+        buffer_format(out, " %s of the time is in short gaps from one launch to the next.",
+                      number_percent((double)cost->in_short_gaps_ns / (double)cost->ns).text);
+    if (cost->blocked.ns > cost->ns / 4)
+        buffer_format(out, " For %s of it the host is in calls, the longest being %.60s.",
+                      number_percent(MIN((double)cost->blocked.ns / (double)cost->ns, 1)).text,
+                      event_name(cost->blocked.call));
+    else if (cost->in_short_gaps_ns <= cost->ns / 2)
+        buffer_add(out,
+                   ledger->on.subset->profile->facts.rows[EVENT_OS]
+                       ? " The host is in no recorded call there, so it is running its own code."
+                       : " No call is recorded there, and OS calls were not traced.");
+    if (cost->drained > cost->count / 2) {
+        buffer_format(out, " Most gaps begin in %s", event_name(cost->drained_by));
+        finding_add_range(out, cost->drained_by);
+        buffer_add(out, ", so no work is queued to cover them.");
+    }
 }
 
-static void add_advice(struct buffer *out, const char *range)
+static void advise_loading(struct finding *finding, const struct diagnosis *diagnosis,
+                           const struct cost *cost)
 {
-    if (is_data_loader(range))
-        buffer_add(out, "Have the next batch ready before it is needed. For a PyTorch DataLoader, "
-                        "raise num_workers and prefetch_factor, "
-                        "and set pin_memory and persistent_workers; or move decoding and "
-                        "augmentation to the GPU or ahead of time.");
-    else
-        buffer_format(out,
-                      "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "
-                      "before it, move it to another thread or process, "
-                      "or do it less often. NVTX ranges inside it would show which part is slow.",
-                      range);
+    bool waits_for_workers = cost->blocked.ns > cost->ns / 2 &&
+                             event_kind(cost->blocked.call) == EVENT_OS &&
+                             !strstr(event_name(cost->blocked.call), "read");
+    struct advice advice = {
+        "Have the next batch ready before it is needed: load it in other processes, and decode and "
+        "augment ahead of time or on the GPU.",
+        {[FRAMEWORK_PYTORCH] =
+             "Raise the DataLoader's num_workers, and set persistent_workers=True.",
+         [FRAMEWORK_TENSORFLOW] = "In tf.data, use num_parallel_calls and prefetch()."}};
+    if (waits_for_workers)
+        advice.what =
+            "The host waits for others to deliver the batch, so they are too few or too slow. Add "
+            "workers and CPU cores, or decode and augment ahead of time or on the GPU.";
+    finding_advise(finding, diagnosis, advice);
+}
+
+static void advise(struct finding *finding, const struct diagnosis *diagnosis,
+                   const struct cost *cost, struct event range)
+{
+    enum doing doing = doing_of(cost, range);
+    if (doing == DOING_LOADING) {
+        advise_loading(finding, diagnosis, cost);
+    } else if (doing == DOING_LAUNCHING) {
+        finding_advise_on_launches(finding, diagnosis);
+    } else if (doing == DOING_BLOCKED && event_kind(cost->blocked.call) == EVENT_MPI) {
+        buffer_add(&finding->advice,
+                   "Overlap the messages with kernels: launch the work that does not need them "
+                   "first, and use MPI's non-blocking calls. If a peer is late, mend that rank.");
+    } else if (doing == DOING_BLOCKED) {
+        buffer_format(&finding->advice,
+                      "Take %.60s off the GPU's path: queue the next GPU work before it, move it "
+                      "to another thread, or do it less often.",
+                      event_name(cost->blocked.call));
+    } else {
+        if (range.profile)
+            buffer_format(
+                &finding->advice,
+                "Take the host's work in '%.60s' off the GPU's path: queue the next GPU "
+                "work before it, move it to another thread or process, or do it less often. ",
+                event_merged_name(range));
+        buffer_format(&finding->advice,
+                      "To see what the host runs, put NVTX ranges around its stages, or profile "
+                      "again with %s%s.",
+                      finding->profile->facts.rows[EVENT_OS] ? "" : "-t cuda,nvtx,osrt and ",
+                      diagnosis->habits.framework &&
+                              diagnosis->habits.framework != FRAMEWORK_TENSORRT
+                          ? "--python-sampling=true"
+                          : "--sample=process-tree");
+    }
 }
 
 static void add_range(struct diagnosis *diagnosis, struct ledger *ledger, const struct cost *cost)
 {
     const char *name = event_merged_name(cost->event);
     struct finding *finding = finding_add(diagnosis, ledger, "starved", name, cost);
-    int64_t idle_ns = idle_in(ledger, cost->event);
     finding->report = "gaps --by range";
     buffer_format(&finding->title, "waits for the host in '%.60s'", name);
+    add_to_title(&finding->title, cost, cost->event);
     buffer_format(&finding->evidence,
-                  "It is idle for %s (%s of its time) while the host is in that range",
-                  duration_text(idle_ns).text, ledger_share(ledger, idle_ns).text);
-    if (cost->ns < idle_ns - idle_ns / 20)
-        buffer_format(&finding->evidence, ", of which %s has no other cause",
-                      duration_text(cost->ns).text);
-    buffer_format(&finding->evidence, ". The next launch was late in %s, by up to %s.",
-                  number_of(cost->count, "gap").text, duration_text(cost->worst_ns).text);
-    if (cost->drained > cost->count / 2) {
-        buffer_format(&finding->evidence, " Most began in %s", event_name(cost->drained_by));
-        finding_add_range(&finding->evidence, cost->drained_by);
-        buffer_add(&finding->evidence, ", so no work was queued to cover them.");
-    }
-    add_advice(&finding->advice, name);
+                  "It is idle for %s while the host is in that range, with no other cause.",
+                  ledger_time(ledger, cost->ns).text);
+    add_doing(&finding->evidence, ledger, cost);
+    advise(finding, diagnosis, cost, cost->event);
 }
 
 void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
@@ -75,9 +130,9 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
     struct cost largest = {0};
     bool has_own = false;
     vec_each (cost, &ledger->costs) {
-        if (cost->account == ACCOUNT_HOST_RANGE &&
-            cost_matters(diagnosis, cost, ledger->parts.span_ns) &&
-            (cost->ns >= ledger->parts.span_ns / 100 || cost->worst_ns > LONG_GAP_NS)) {
+        if (cost->account == ACCOUNT_HOST_RANGE && cost_reaches(cost, ledger, USUAL_LEAST_SHARE) &&
+            (cost->in_short_gaps_ns <= cost->ns / 2 ||
+             range_name_is_loader(event_merged_name(cost->event)))) {
             add_range(diagnosis, ledger, cost);
             cost->is_taken = has_own = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {
@@ -89,27 +144,18 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
     struct finding *finding = finding_add(diagnosis, ledger, "host-bound", "", &rest);
     if (!finding)
         return;
-    bool has_ranges = finding->profile->facts.rows[EVENT_RANGE];
-    const char *mostly_in = largest.ns > rest.ns / 2 ? event_merged_name(largest.event) : NULL;
+    struct event mostly_in = largest.ns > rest.ns / 2 ? largest.event : NO_EVENT;
     buffer_add(&finding->title, "waits for the host");
-    if (mostly_in)
-        buffer_format(&finding->title, ", mostly in '%.60s'", mostly_in);
-    else if (has_ranges)
-        buffer_add(&finding->title, ", in no one range");
+    if (mostly_in.profile)
+        buffer_format(&finding->title, ", mostly in '%.60s'", event_merged_name(mostly_in));
+    add_to_title(&finding->title, &rest, mostly_in);
     buffer_format(
-        &finding->evidence,
-        "It is idle for %s in all, and for %s of that the next work was launched too late%s. ",
-        duration_text(ledger->idleness.whole.ns).text, duration_text(rest.ns).text,
+        &finding->evidence, "It is idle for %s, and for %s the next work was launched too late%s.",
+        ledger_time(ledger, ledger->idleness.whole.ns).text, ledger_time(ledger, rest.ns).text,
         has_own ? ", outside the ranges that have their own findings" : "");
-    buffer_format(&finding->evidence, "The largest cause is \"%s\".",
-                  reason_words(largest_host_reason(ledger))->phrase);
-    if (mostly_in)
-        add_advice(&finding->advice, mostly_in);
-    else
-        buffer_add(&finding->advice,
-                   has_ranges
-                       ? "Give the GPU more work for each step of the host: use a larger batch, "
-                         "or cut the host's cost with torch.compile or CUDA graphs."
-                       : "Put NVTX ranges around the stages of the loop and profile again, to "
-                         "see what the host is doing; then overlap that with the GPU's work.");
+    if (!mostly_in.profile && largest.ns > rest.ns / 10)
+        buffer_format(&finding->evidence, " The range with most of that is '%.60s', with %s.",
+                      event_merged_name(largest.event), ledger_time(ledger, largest.ns).text);
+    add_doing(&finding->evidence, ledger, &rest);
+    advise(finding, diagnosis, &rest, mostly_in);
 }

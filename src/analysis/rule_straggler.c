@@ -4,7 +4,7 @@
 
 static struct ledger *ledger_of(struct diagnosis *diagnosis, const struct member *member)
 {
-    vec_each (ledger, &diagnosis->ledgers)
+    vec_each (ledger, &diagnosis->ledgers[diagnosis->main_phase])
         if (ledger->on.subset->profile->rank == member->file &&
             ledger->on.gpu == member->gpu->index)
             return ledger;
@@ -28,12 +28,10 @@ static struct cost take_waiting(struct diagnosis *diagnosis, const struct job *j
                         verdict->totals[i].wait_ns),
                     &largest_ns);
         mean.ns += own.ns;
-        mean.in_steps_ns += own.ns;
         mean.in_outliers_ns += own.in_outliers_ns;
         waiting++;
     }
     mean.ns /= MAX(waiting, 1);
-    mean.in_steps_ns /= MAX(waiting, 1);
     mean.in_outliers_ns /= MAX(waiting, 1);
     mean.worst =
         (struct span){late->worst.first_ns, MAX(late->worst.span.end_ns, late->worst.last_ns)};
@@ -71,9 +69,9 @@ void rule_straggler(struct diagnosis *diagnosis)
     const struct diagnosing *diagnosing = diagnosis->diagnosing;
     const struct iterations *iterations = diagnosing->iterations;
     size_t communicating = 0;
-    vec_each (ledger, &diagnosis->ledgers)
+    vec_each (ledger, &diagnosis->ledgers[diagnosis->main_phase])
         communicating += ledger->parts.nccl_ns > 0;
-    if (communicating < 2 || scope_picks_events(diagnosing->scope))
+    if (communicating < 2 || diagnosis->is_broken || scope_picks_events(diagnosing->scope))
         return;
     struct digesting digesting = {.rule = iterations_rule(iterations),
                                   .window = diagnosing->scope->trimmed ? diagnosing->scope->window

@@ -12,14 +12,18 @@ void rule_sync(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(&finding->title, "runs dry after %.60s", event_name(cost.event));
     finding_add_range(&finding->title, cost.event);
     buffer_format(&finding->evidence,
-                  "The host waits for the GPU, so nothing is queued when the GPU finishes. %s of "
-                  "the gaps that begin so could have been spent while it waited. "
-                  "One lasts %s, after a wait of %s.",
-                  duration_text(cost.ns).text, duration_text(span_length(cost.worst)).text,
+                  "The host waits for the GPU, so nothing is queued when the GPU finishes. Without "
+                  "the waits, "
+                  "%s of these gaps would be covered. One lasts %s, after a wait of %s.",
+                  ledger_time(ledger, cost.ns).text, duration_text(span_length(cost.worst)).text,
                   duration_text(span_length(event_span(cost.event))).text);
-    buffer_add(
-        &finding->advice,
-        "Remove the wait, or make it rarer: keep values on the GPU instead of calling .item(), "
-        ".cpu() or synchronize() each time, "
-        "log every N steps, and order streams with events. report syncs lists every such call.");
+    finding_advise(
+        finding, diagnosis,
+        (struct advice){
+            "Remove the wait, or make it rarer: keep values on the GPU, read them every N steps, "
+            "and order streams with events.",
+            {[FRAMEWORK_PYTORCH] = "Look for .item(), .cpu(), synchronize(), and tensors in an if.",
+             [FRAMEWORK_JAX] = "Look for block_until_ready(), and arrays that are printed or "
+                               "turned into NumPy's.",
+             [FRAMEWORK_CUPY] = "Look for .get(), asnumpy(), and arrays in an if."}});
 }

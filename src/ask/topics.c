@@ -32,10 +32,11 @@ static const struct topic {
      "There are no kernels.", "which kernels take the most time?"},
     {"nccl communic collective allreduce allgather", &report_nccl_command, 4,
      "{collective} on GPU {gpu} takes {total_ns}, of which {exposed_ns} has no compute beside it.",
-     "There are no NCCL kernels.", "how long does NCCL take?"},
+     "There are no communication kernels.", "how long does NCCL take?"},
     {"overlap hidden hide exposed", &report_overlap_command, 8,
-     "On GPU {gpu}, [compute hides {overlap_share} of NCCL's time; ]exposed are {exposed_nccl_ns} "
-     "of NCCL and "
+     "On GPU {gpu}, [compute hides {overlap_share} of the communication; ]exposed are "
+     "{exposed_nccl_ns} "
+     "of communication and "
      "{exposed_copy_ns} of copies.",
      "There is no GPU work.", "does communication overlap compute?"},
     {"copy copies memcpy transfer h2d d2h pcie bandwidth pinned pageable", &report_copies_command,
@@ -56,7 +57,8 @@ static const struct topic {
      "{name} takes {total_ns}; count {count}, median {median_ns}.", "No calls were traced.",
      "which API calls take longest?"},
     {"summar overview busy utili bound idle", &report_summary_command, 8,
-     "GPU {gpu} spends {compute_share} of {span_ns} on compute, {nccl_share} on exposed NCCL and "
+     "GPU {gpu} spends {compute_share} of {span_ns} on compute, {nccl_share} on exposed "
+     "communication and "
      "{copy_share} on exposed copies, and is idle for {idle_share}.",
      "There is no GPU work.", "how busy is each GPU?"},
     {"hardware machine what_gpu which_gpu_is_this", &info_command, 8,

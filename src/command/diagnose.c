@@ -2,16 +2,25 @@
 #include "reports.h"
 
 static const struct column columns[] = {
-    {"number", "#", VALUE_ID, false},         {"cost_ns", "cost", VALUE_DURATION, false},
-    {"share", "share", VALUE_SHARE, false},   {"title", "finding", VALUE_TEXT, false},
-    {.key = "rule", .type = VALUE_TEXT},      RANK_COLUMN,
-    {.key = "gpu", .type = VALUE_ID},         {.key = "start_ns", .type = VALUE_TIME},
-    {.key = "end_ns", .type = VALUE_TIME},    {"evidence", "evidence", VALUE_PROSE, false},
-    {"advice", "advice", VALUE_PROSE, false}, {"command", "check", VALUE_CODE, false},
+    {"number", "#", VALUE_ID, false},
+    {"cost_ns", "cost", VALUE_DURATION, false},
+    {"step_cost_ns", "per step", VALUE_DURATION, false},
+    {"share", "share", VALUE_SHARE, false},
+    {"title", "finding", VALUE_TEXT, false},
+    {.key = "rule", .type = VALUE_TEXT},
+    RANK_COLUMN,
+    {.key = "gpu", .type = VALUE_ID},
+    {.key = "start_ns", .type = VALUE_TIME},
+    {.key = "end_ns", .type = VALUE_TIME},
+    {"evidence", "evidence", VALUE_PROSE, false},
+    {"advice", "advice", VALUE_PROSE, false},
+    {"command", "check", VALUE_CODE, false},
     {"id", "id", VALUE_CODE, false},
+    {.key = "phase", .type = VALUE_TEXT},
+    {.key = "gpus", .type = VALUE_COUNT},
 };
 
-/* People need not read the same advice for each GPU, nor from the third on the same evidence. */
+/* People need not read the same advice twice, nor from the third on the same evidence. */
 static struct word earlier_advice(const json_t *findings, size_t index, size_t *count)
 {
     const json_t *advice = json_object_get(json_array_get(findings, index), "advice");
@@ -36,6 +45,7 @@ static void add_row(struct result *result, const struct request *request, const 
     struct value row[LENGTH(columns)] = {
         value_of((int64_t)index + 1),
         loop_integer(finding, "cost_ns"),
+        loop_integer(finding, "step_cost_ns"),
         value_of_share(loop_integer(finding, "cost_ns").integer,
                        loop_integer(finding, "span_ns").integer),
         loop_text(finding, "title"),
@@ -49,6 +59,8 @@ static void add_row(struct result *result, const struct request *request, const 
                                                : loop_text(finding, "advice"),
         value_of_text(check.at),
         loop_text(finding, "id"),
+        loop_text(finding, "phase"),
+        loop_integer(finding, "gpus"),
     };
     for (size_t i = 0; result->is_for_people && alike > 1 && i < LENGTH(columns); i++)
         row[i].known = row[i].known && !value_type_is_long(columns[i].type);

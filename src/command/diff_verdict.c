@@ -1,6 +1,7 @@
 /* Making a comparison, putting its verdict in words, and keeping that. */
 #include "base/text.h"
 #include "command/diff.h"
+#include "trace/kernel_names.h"
 
 /* What `same` rules out where there is no gate. */
 static const double usual_tolerance = 0.05;
@@ -100,10 +101,15 @@ void diff_add_metric(struct buffer *out, const struct diff *diff, const struct r
             strcmp(figure_key(each->figure), document_get_text(finding, "metric", "")) != 0 ||
             isnan(each->ns[BEFORE] + each->ns[AFTER]) || diff->comparison.obstacles.count)
             continue;
+        const char *subject = document_get_text(finding, "metric_name", "");
         buffer_cut(&name, 0);
-        diff_add_name(&name, diff, each, true);
+        if (each->figure == FIGURE_KERNEL)
+            kernel_name_add_identity(&name, subject);
+        else
+            buffer_add(&name, subject);
         if (each->figure >= FIGURE_KERNEL &&
-            strcmp(buffer_text(&name), document_get_text(finding, "metric_name", "")) != 0)
+            strcmp(buffer_text(&name),
+                   event_merged_name(each->example[!each->example[BEFORE].profile])) != 0)
             continue;
         bool fell = each->ns[AFTER] < each->ns[BEFORE];
         diff_add_name(out, diff, each, false);

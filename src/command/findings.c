@@ -4,6 +4,7 @@
 static const struct column columns[] = {
     {"id", "id", VALUE_TEXT, false},
     {"cost_ns", "cost", VALUE_DURATION, false},
+    {"step_cost_ns", "per step", VALUE_DURATION, false},
     {"share", "share", VALUE_SHARE, false},
     {"title", "finding", VALUE_TEXT, false},
     {.key = "start_ns", .type = VALUE_TIME},
@@ -22,6 +23,7 @@ void findings_tabulate(struct result *result, const json_t *findings)
         const struct value row[LENGTH(columns)] = {
             loop_text(finding, "id"),
             cost,
+            loop_integer(finding, "step_cost_ns"),
             cost.known ? value_of_share(cost.integer, loop_integer(finding, "span_ns").integer)
                        : UNKNOWN,
             loop_text(finding, "title"),

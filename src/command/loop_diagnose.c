@@ -4,6 +4,21 @@
 #include "base/text.h"
 #include "command/loop.h"
 
+/* The request's, narrowed to the finding's phase. It borrows from the request's. */
+static struct scope scope_of(const struct request *request, const struct finding *finding)
+{
+    struct scope scope = request->scope;
+    if (finding->phase == PHASE_STEADY && finding->gpu != NONE && !scope.picked.count &&
+        !scope.trimmed) {
+        scope.iterations = request->iterations;
+        scope.picked = finding->picked;
+    } else if (finding->phase > PHASE_STEADY) {
+        scope.trimmed = true;
+        scope.window = finding->stretch;
+    }
+    return scope;
+}
+
 static json_t *store_report(const struct request *request, const struct finding *finding)
 {
     struct buffer line = {0};
@@ -15,7 +30,8 @@ static json_t *store_report(const struct request *request, const struct finding 
         buffer_format(&line, " --gpu %u", finding->profile->gpus.at[finding->gpu].number);
     if (is_of_gpu && request->trace->profiles.count > 1)
         buffer_format(&line, " --rank %u", finding->profile->number);
-    scope_add_flags(&line, &request->scope, !is_of_gpu);
+    struct scope scope = scope_of(request, finding);
+    scope_add_flags(&line, &scope, !is_of_gpu);
     if (request_find(request, "marker")) {
         buffer_add(&line, " --marker ");
         buffer_add_shell_word(&line, request_text(request, "marker", ""));
@@ -33,22 +49,36 @@ static json_t *store_if(bool known, int64_t value)
     return known ? json_integer(value) : json_null();
 }
 
+static char *title_of(const struct request *request, const struct finding *finding, size_t all_gpus)
+{
+    static const char *const leads[PHASES] = {"", "", "At start-up, ", "Outside the steps, "};
+    const char *lead = leads[finding->phase];
+    const char *each = *lead ? "each" : "Each";
+    if (finding->gpu == NONE)
+        return memory_text(finding->title.at);
+    if (finding->gpus == 1)
+        return memory_format("%s%s %s", lead,
+                             trace_gpu_name(request->trace, finding->profile, finding->gpu).text,
+                             finding->title.at);
+    if (finding->gpus == all_gpus)
+        return memory_format("%s%s GPU %s", lead, each, finding->title.at);
+    return memory_format("%s%s of %u GPUs %s", lead, each, finding->gpus, finding->title.at);
+}
+
 static json_t *store_finding(const struct request *request, const struct finding *finding,
-                             int64_t step_ns)
+                             size_t all_gpus)
 {
     bool has_gpu = finding->gpu != NONE;
-    char *title =
-        has_gpu ? memory_format("%s %s",
-                                trace_gpu_name(request->trace, finding->profile, finding->gpu).text,
-                                finding->title.at)
-                : memory_text(finding->title.at);
+    bool has_steps = finding->phase != PHASE_RUN;
+    int64_t steps = MAX(finding->steps, 1);
+    char *title = title_of(request, finding, all_gpus);
     json_t *object = json_pack(
         "{so ss so sI sI sI so so so so so so so ss so}", "id", document_text(finding->id.at),
         "rule", finding->rule, "title", document_text(title), "cost_ns",
         (json_int_t)finding->cost_ns, "span_ns", (json_int_t)finding->span_ns, "gain_ns",
         (json_int_t)finding->gain_ns, "step_gain_ns",
-        store_if(finding->step_gain_ns >= 0, finding->step_gain_ns), "step_ns",
-        store_if(step_ns >= 0, step_ns), "rank",
+        store_if(has_steps, finding->steps ? finding->gain_ns / steps : 0), "step_ns",
+        store_if(finding->steps, finding->span_ns / steps), "rank",
         store_if(has_gpu, has_gpu ? finding->profile->number : 0), "gpu",
         store_if(has_gpu && !finding->is_others_cost,
                  has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0),
@@ -56,22 +86,13 @@ static json_t *store_finding(const struct request *request, const struct finding
         document_text(finding->advice.at), "report", store_report(request, finding), "metric",
         figure_key(finding->figure), "metric_name", document_text(finding->figure_subject.at));
     store_span(object, finding->window);
+    json_object_set_new(object, "phase", json_string(phase_key(finding->phase)));
+    json_object_set_new(object, "step_cost_ns", store_if(finding->steps, finding->cost_ns / steps));
+    json_object_set_new(object, "gpus",
+                        store_if(has_gpu && !finding->is_others_cost, finding->gpus));
     json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
     free(title);
     return object;
-}
-
-static int64_t mean_period_ns(const struct iterations *iterations, const struct scope *scope)
-{
-    int64_t sum_ns = 0;
-    int64_t count = 0;
-    for (uint32_t i = 0; i < iterations->all.count; i++) {
-        if (iteration_counts(iterations, i, scope)) {
-            sum_ns = number_add(sum_ns, iterations->all.at[i].period_ns);
-            count++;
-        }
-    }
-    return count ? sum_ns / count : -1;
 }
 
 static void add_note(json_t *notes, bool applies, json_t *note)
@@ -107,6 +128,15 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     add_note(notes, has_work && minor == findings->count,
              json_sprintf("no findings: nothing that the rules know takes %s of a GPU's time",
                           least.text));
+    const struct finding *steady = NULL;
+    vec_each (finding, findings)
+        steady = !steady && !finding->is_minor && finding->steps ? finding : steady;
+    if (steady)
+        json_array_append_new(notes,
+                              json_sprintf("a finding with a cost per step is about the %s, of %s "
+                                           "on average; the others' shares are of the whole run",
+                                           number_of(steady->steps, "steady step").text,
+                                           duration_text(steady->span_ns / steady->steps).text));
     struct span whole = request->trace->captured;
     int64_t lead_ns = has_work && !request->scope.trimmed && !request->scope.picked.count &&
                               !scope_picks_events(&request->scope)
@@ -118,7 +148,8 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     add_note(notes, has_work && !has_calls,
              json_string("not checked, as no CUDA calls were traced: why a GPU waits"));
     add_note(notes, request->iterations->by_pace.count < 3,
-             json_string("not checked, as there are too few iterations: outliers among them"));
+             json_string("not checked, as there are too few iterations: outliers, and a shared or "
+                         "throttled GPU"));
     add_note(notes, has_work && minor,
              json_sprintf("%s below %s left out; diagnose --min-share 0 lists all",
                           number_of((int64_t)minor, "finding").text, least.text));
@@ -135,19 +166,19 @@ void loop_add_notes(struct result *result, const json_t *findings)
 
 json_t *loop_diagnose(struct request *request, struct error *error)
 {
-    double least_share = request_real(request, "min-share", 0.03);
+    double least_share = request_real(request, "min-share", USUAL_LEAST_SHARE);
     const struct iterations *iterations = request_iterations(request, error);
     struct diagnosing diagnosing = {&request->selection, &request->scope, iterations, least_share,
                                     request->load.threads};
     vec_findings findings = {0};
     if (!iterations || !findings_find(&findings, &diagnosing, error))
         return NULL;
-    int64_t step_ns = mean_period_ns(iterations, &request->scope);
+    vec_gpus gpus = selection_gpus(&request->selection);
     json_t *stored = json_array();
     struct buffer scope = {0};
     vec_each (finding, &findings)
         if (!finding->is_minor)
-            json_array_append_new(stored, store_finding(request, finding, step_ns));
+            json_array_append_new(stored, store_finding(request, finding, gpus.count));
     scope_add_flags(&scope, &request->scope, true);
     for (size_t i = 0; scope.count && i < json_array_size(stored); i++)
         json_object_set_new(json_array_get(stored, i), "scope", document_text(scope.at + 1));
@@ -155,6 +186,7 @@ json_t *loop_diagnose(struct request *request, struct error *error)
         json_pack("{sososo}", "scope", document_text(text_skip_spaces(buffer_text(&scope))),
                   "findings", stored, "notes", store_notes(request, &findings, least_share));
     buffer_free(&scope);
+    vec_free(&gpus);
     findings_free(&findings);
     return document;
 }

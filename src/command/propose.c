@@ -4,6 +4,15 @@
 #include "command/loop.h"
 #include "command/registry.h"
 
+/* Whether `word` is the id that one GPU would have for a finding on several. */
+static bool is_one_of(const json_t *finding, const char *word)
+{
+    const char *id = document_get_text(finding, "id", "");
+    size_t length = strlen(id);
+    return loop_integer(finding, "gpus").integer > 1 && !strncasecmp(id, word, length) &&
+           (text_starts_with(word + length, "-gpu") || text_starts_with(word + length, "-rank"));
+}
+
 /* By its number, its id, or the start of one id. Adds the ids that it could mean to `meant`. */
 static json_t *find(const json_t *findings, const char *word, struct buffer *meant)
 {
@@ -15,7 +24,7 @@ static json_t *find(const json_t *findings, const char *word, struct buffer *mea
         return number > 0 ? json_array_get(findings, (size_t)number - 1) : NULL;
     for (size_t i = 0; *word && i < json_array_size(findings); i++) {
         const char *id = document_get_text(json_array_get(findings, i), "id", "");
-        if (!strcasecmp(id, word))
+        if (!strcasecmp(id, word) || is_one_of(json_array_get(findings, i), word))
             return json_array_get(findings, i);
         if (!strncasecmp(id, word, strlen(word))) {
             found = json_array_get(findings, i);

@@ -11,7 +11,7 @@ enum { BY_NAME, BY_CONFIG, BY_LAUNCH, BY_FAMILY, BY_FUNCTION };
     {"occupancy_limiter", "limit", VALUE_TEXT, false}, \
     {"grid", "grid", VALUE_TEXT, false}, \
     {"block", "block", VALUE_TEXT, false}, \
-    {"registers", "registers", VALUE_COUNT, false}, \
+    {"registers", "regs", VALUE_COUNT, false}, \
     {"shared_bytes", "shared", VALUE_BYTES, false}, \
     {"family", "family", VALUE_TEXT, false}, \
     {.key = "tensor_cores", .type = VALUE_FLAG}, \
@@ -25,7 +25,7 @@ static const struct column columns[] = {
     {"count", "count", VALUE_COUNT, false},     {"total_ns", "total", VALUE_DURATION, false},
     {"share", "share", VALUE_SHARE, false},     {"median_ns", "median", VALUE_DURATION, false},
     {NULL, "histogram", VALUE_CHART, false},    {"p95_ns", "p95", VALUE_DURATION, false},
-    {"min_ns", "min", VALUE_DURATION, false},   {"max_ns", "max", VALUE_DURATION, false},
+    {.key = "min_ns", .type = VALUE_DURATION},  {"max_ns", "max", VALUE_DURATION, false},
     {.key = "mean_ns", .type = VALUE_DURATION}, KERNEL_COLUMNS,
 };
 
@@ -42,19 +42,16 @@ static const struct column launch_columns[] = {
 };
 
 static const struct column family_columns[] = {
-    {"name", "family", VALUE_TEXT, false},
-    {"count", "count", VALUE_COUNT, false},
-    {"total_ns", "total", VALUE_DURATION, false},
-    {"share", "share", VALUE_SHARE, false},
-    {"median_ns", "median", VALUE_DURATION, false},
-    {"max_ns", "max", VALUE_DURATION, false},
-    {"longest", "longest", VALUE_TEXT, false},
-    {.key = "family", .type = VALUE_TEXT},
+    {"name", "family", VALUE_TEXT, false},           {"count", "count", VALUE_COUNT, false},
+    {"total_ns", "total", VALUE_DURATION, false},    {"share", "share", VALUE_SHARE, false},
+    {"median_ns", "median", VALUE_DURATION, false},  {"max_ns", "max", VALUE_DURATION, false},
+    {"longest", "longest", VALUE_TEXT, false},       {.key = "family", .type = VALUE_TEXT},
     {.key = "exclusive_ns", .type = VALUE_DURATION},
 };
 
 /* Fills in the last of a row's values, and adds it. Returns whether its occupancy is known. */
-static bool finish_row(struct result *result, struct value *row, struct event kernel, int64_t exclusive_ns)
+static bool finish_row(struct result *result, struct value *row, struct event kernel,
+                       int64_t exclusive_ns)
 {
     const struct label *label = event_label(kernel);
     struct residency residency = kernel_residency(kernel);
@@ -92,7 +89,9 @@ static void add_function(struct buffer *key, struct event kernel)
 
 static void add_family(struct buffer *key, struct event work)
 {
-    buffer_add(key, event_kind(work) == EVENT_GRAPH ? "graph" : family_key(event_label(work)->kernel.class.family));
+    buffer_add(key, event_kind(work) == EVENT_GRAPH
+                        ? "graph"
+                        : family_key(event_label(work)->kernel.class.family));
 }
 
 /* The groups by their exclusive time, and the sum of that. */
@@ -107,22 +106,27 @@ static vec_keyed order_groups(const struct grouping *grouping, int64_t *exclusiv
     return order;
 }
 
-static void explain_shares(struct result *result, const struct grouping *grouping, int64_t exclusive_ns, const char *remark)
+static void explain_shares(struct result *result, const struct grouping *grouping,
+                           int64_t exclusive_ns, const char *remark)
 {
     int64_t hidden_ns = grouping_total(grouping) - exclusive_ns;
     if (grouping->groups.count)
-        result_note(result, "a share is of %s, the sum of these kernels over all GPUs and streams%s",
+        result_note(result,
+                    "a share is of %s, the sum of these kernels over all GPUs and streams%s",
                     duration_text(exclusive_ns).text, remark);
     if (hidden_ns > exclusive_ns / 200)
-        result_note(result, "kernels overlap on their stream for %s, as with dependent launch; shares and "
-                    "exclusive_ns count that once, for the earlier kernel", duration_text(hidden_ns).text);
+        result_note(result,
+                    "kernels overlap on their stream for %s, as with dependent launch; shares and "
+                    "exclusive_ns count that once, for the earlier kernel",
+                    duration_text(hidden_ns).text);
 }
 
 static void add_families(struct result *result, const struct request *request)
 {
     struct grouping grouping = {0};
     int64_t total_ns = 0;
-    grouping_add_kinds(&grouping, &request->selection, KIND(EVENT_KERNEL) | KIND(EVENT_GRAPH), add_family, MEASURE_WORK);
+    grouping_add_kinds(&grouping, &request->selection, KIND(EVENT_KERNEL) | KIND(EVENT_GRAPH),
+                       add_family, MEASURE_WORK);
     vec_keyed order = order_groups(&grouping, &total_ns);
     report_begin(result, request, family_columns);
     vec_each (each, &order) {
@@ -144,15 +148,18 @@ static void add_families(struct result *result, const struct request *request)
     }
     explain_shares(result, &grouping, total_ns, "");
     if (order.count)
-        result_note(result, "families are told from names; kernel_families in config.json adds your own rules");
+        result_note(
+            result,
+            "families are told from names; kernel_families in config.json adds your own rules");
     vec_free(&order);
     grouping_free(&grouping);
 }
 
 static bool add_groups(struct result *result, const struct request *request, int64_t by)
 {
-    static void (*const keys[])(struct buffer *, struct event) = {
-        [BY_NAME] = event_add_full_name, [BY_CONFIG] = add_name_and_config, [BY_FUNCTION] = add_function};
+    static void (*const keys[])(struct buffer *, struct event) = {[BY_NAME] = event_add_full_name,
+                                                                  [BY_CONFIG] = add_name_and_config,
+                                                                  [BY_FUNCTION] = add_function};
     struct grouping grouping = {0};
     struct buffer histogram = {0};
     bool has_limits = false;
@@ -167,7 +174,8 @@ static bool add_groups(struct result *result, const struct request *request, int
         struct statistics times = series_statistics(&grouping.values, each->item);
         struct value row[LENGTH(columns)] = {
             value_of_text(intern_key(&grouping.keys, each->item)),
-            value_of_text(by == BY_FUNCTION ? intern_key(&grouping.keys, each->item) : event_name(group->largest)),
+            value_of_text(by == BY_FUNCTION ? intern_key(&grouping.keys, each->item)
+                                            : event_name(group->largest)),
             value_of(group->count),
             value_of(group->total),
             value_of_share(group->sums[0], total_ns),
@@ -180,7 +188,8 @@ static bool add_groups(struct result *result, const struct request *request, int
         };
         has_limits |= finish_row(result, row, group->largest, group->sums[0]);
     }
-    explain_shares(result, &grouping, total_ns, by == BY_CONFIG ? "" : "; the configuration is the longest launch's");
+    explain_shares(result, &grouping, total_ns,
+                   by == BY_CONFIG ? "" : "; the configuration is the longest launch's");
     vec_free(&order);
     buffer_free(&histogram);
     grouping_free(&grouping);
@@ -205,9 +214,9 @@ static bool add_launches(struct result *result, const struct request *request)
             vec_push(&order,
                      (struct keyed){-span_length(event_span(kernel)), (uint32_t)kernels.count});
             vec_push(&kernels, kernel);
- vec_push(&exclusives_ns, exclusive_ns(&exclusive, id));
+            vec_push(&exclusives_ns, exclusive_ns(&exclusive, id));
         }
- exclusive_free(&exclusive);
+        exclusive_free(&exclusive);
     }
     sort_keyed(order.at, order.count);
     report_begin(result, request, launch_columns);
@@ -228,7 +237,7 @@ static bool add_launches(struct result *result, const struct request *request)
         has_limits |= finish_row(result, row, kernel, exclusives_ns.at[each->item]);
     }
     vec_free(&kernels);
- vec_free(&exclusives_ns);
+    vec_free(&exclusives_ns);
     vec_free(&order);
     buffer_free(&path);
     return has_limits;
@@ -243,8 +252,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         report_explain_no_rows(result, request, KIND(EVENT_KERNEL) | KIND(EVENT_GRAPH));
         return true;
     }
-    bool has_limits = by == BY_LAUNCH ? add_launches(result, request)
-                                      : add_groups(result, request, by);
+    bool has_limits =
+        by == BY_LAUNCH ? add_launches(result, request) : add_groups(result, request, by);
     if (result->row_count)
         result_note(result,
                     has_limits
@@ -254,8 +263,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_kernels_command = REPORT(
-    "kernels", "time by kernel, its spread and its occupancy",
-    .parameters = REPORT_BY("name|config|launch|family|function",
-                            "a row for each name, configuration, launch, family of work, or function with all its template variants"),
-    .run = run);
+const struct command report_kernels_command =
+    REPORT("kernels", "time by kernel, its spread and its occupancy",
+           .parameters = REPORT_BY("name|config|launch|family|function",
+                                   "a row for each name, configuration, launch, family of work, or "
+                                   "function with all its template variants"),
+           .run = run);

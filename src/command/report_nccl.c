@@ -105,10 +105,12 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "a kernel's time includes waiting for its peers; exposed time has no "
                             "compute beside it");
     else if (has_nccl(request->trace))
-        result_note(result, "no NCCL kernel is in scope; --filter goes by a kernel's own name, and "
-                            "--nvtx by the ranges around it");
+        result_note(
+            result,
+            "no communication kernel is in scope; --filter goes by a kernel's own name, and "
+            "--nvtx by the ranges around it");
     else
-        result_note(result, "the capture has no NCCL kernels");
+        result_note(result, "the capture has no communication kernels");
     if (gathering.unsized)
         result_note(result,
                     "no size is recorded for %s: sizes need NCCL's own NVTX ranges, and nsys "

@@ -13,11 +13,11 @@ static const struct column columns[] = {
     {"span_ns", "span", VALUE_DURATION, false},
     {.key = "busy_ns", .type = VALUE_DURATION},
     {"compute_ns", "compute", VALUE_DURATION, false},
-    {"exposed_nccl_ns", "+ exposed NCCL", VALUE_DURATION, false},
+    {"exposed_nccl_ns", "+ exposed comm.", VALUE_DURATION, false},
     {"exposed_copy_ns", "+ copies", VALUE_DURATION, false},
     {"idle_ns", "+ idle", VALUE_DURATION, false},
     {"bound", "mostly", VALUE_TEXT, false},
-    {"nccl_ns", "all NCCL", VALUE_DURATION, false},
+    {"nccl_ns", "all comm.", VALUE_DURATION, false},
     {"overlap_ns", "hidden", VALUE_DURATION, false},
     {"overlap_share", "share", VALUE_SHARE, false},
     {"copy_ns", "all copies", VALUE_DURATION, false},
@@ -107,9 +107,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         }
     }
     if (result->row_count)
-        result_note(
-            result,
-            "compute, the NCCL and copies that nothing hides, and idle time add up to the span");
+        result_note(result, "compute, the communication and copies that nothing hides, and idle "
+                            "time add up to the span");
     if (left_out_ns)
         result_note(result,
                     "with them goes the work that the scope leaves out, which is not idle time: %s "
@@ -122,6 +121,6 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command report_overlap_command =
-    REPORT("overlap", "compute, exposed NCCL and copies, and idle time",
+    REPORT("overlap", "compute, exposed communication and copies, and idle time",
            .parameters = REPORT_BY("gpu|iteration", "a row for each GPU, or for each step on it"),
            .run = run);

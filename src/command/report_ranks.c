@@ -9,7 +9,7 @@ enum { CHART_COLUMNS = 40 };
     {"rank", "rank", VALUE_ID, false}, {.key = "gpu", .type = VALUE_ID},                         \
         {.key = "start_ns", .type = VALUE_TIME}, {.key = "span_ns", .type = VALUE_DURATION},     \
         {"compute_ns", "compute", VALUE_DURATION, false},                                        \
-        {"exposed_nccl_ns", "exp. NCCL", VALUE_DURATION, false},                                 \
+        {"exposed_nccl_ns", "exp. comm.", VALUE_DURATION, false},                                \
         {.key = "exposed_copy_ns", .type = VALUE_DURATION},                                      \
         {"idle_ns", "idle", VALUE_DURATION, false}, {.key = "collectives", .type = VALUE_COUNT}, \
         {"times_last", "last", VALUE_COUNT, false},                                              \

@@ -8,7 +8,7 @@ static const struct column columns[] = {
     {"span_ns", "span", VALUE_DURATION, false},
     {"bound", "mostly", VALUE_TEXT, false},
     {"compute_share", "compute", VALUE_SHARE, false},
-    {"nccl_share", "NCCL", VALUE_SHARE, false},
+    {"nccl_share", "comm.", VALUE_SHARE, false},
     {"copy_share", "copies", VALUE_SHARE, false},
     {"idle_share", "idle", VALUE_SHARE, false},
     {"top_work", "most time in", VALUE_TEXT, false},

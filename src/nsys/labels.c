@@ -54,7 +54,8 @@ static void name_plainly(struct resolver *resolver, struct label *label, const c
     label->name = label->full_name = label->group = keep(resolver, name);
 }
 
-static uint32_t keep_spelled(struct resolver *resolver, uint32_t name, void (*add)(struct buffer *out, const char *name))
+static uint32_t keep_spelled(struct resolver *resolver, uint32_t name,
+                             void (*add)(struct buffer *out, const char *name))
 {
     buffer_cut(&resolver->spare, 0);
     add(&resolver->spare, profile_string(resolver->loader->profile, name));
@@ -72,8 +73,10 @@ static void describe_kernel(struct resolver *resolver, struct label *label)
         return;
     }
     lookup_put(&resolver->first_labels, key, (uint32_t)profile->labels.count);
-    label->kernel.class = classifier_class_of(resolver->classifier, profile_string(profile, label->full_name));
-    label->activity = label->kernel.class.family == FAMILY_COMMUNICATION ? ACTIVITY_NCCL : ACTIVITY_COMPUTE;
+    label->kernel.class =
+        classifier_class_of(resolver->classifier, profile_string(profile, label->full_name));
+    label->activity =
+        label->kernel.class.family == FAMILY_COMMUNICATION ? ACTIVITY_NCCL : ACTIVITY_COMPUTE;
     if (!resolver->missing) {
         label->name = keep_spelled(resolver, label->full_name, kernel_name_add_short);
         label->group = keep_spelled(resolver, label->full_name, kernel_name_add_identity);
@@ -308,7 +311,7 @@ void resolve_labels(struct loader *loader, const struct family_rules *rules, int
     vec_free(&renumberings);
     intern_free(&resolver.labels);
     lookup_free(&resolver.first_labels);
- classifier_free(resolver.classifier);
+    classifier_free(resolver.classifier);
     buffer_free(&resolver.text);
     buffer_free(&resolver.spare);
 }

@@ -9,22 +9,26 @@
 
 #define RULES_KEY "kernel_families"
 
-static bool read_family(const char *pattern, const json_t *value, enum kernel_family *family, struct error *error)
+static bool read_family(const char *pattern, const json_t *value, enum kernel_family *family,
+                        struct error *error)
 {
     char *word = text_trimmed(json_is_string(value) ? json_string_value(value) : "");
     struct buffer keys = {0};
-    for (*family = 0; *family < FAMILY_COUNT && strcasecmp(word, family_key(*family)) != 0; ++*family) {
+    for (*family = 0; *family < FAMILY_COUNT && strcasecmp(word, family_key(*family)) != 0;
+         ++*family) {
         buffer_separate(&keys, ", ");
         buffer_add(&keys, family_key(*family));
     }
-    bool is_known = *family < FAMILY_COUNT ||
-                    error_failed(error, "the family of \"%s\" must be one of: %s", pattern, keys.at);
+    bool is_known =
+        *family < FAMILY_COUNT ||
+        error_failed(error, "the family of \"%s\" must be one of: %s", pattern, keys.at);
     buffer_free(&keys);
     free(word);
     return is_known;
 }
 
-static bool add_rule(struct family_rules *rules, const char *pattern, const json_t *value, struct error *error)
+static bool add_rule(struct family_rules *rules, const char *pattern, const json_t *value,
+                     struct error *error)
 {
     struct family_rule rule = {0};
     char *text = text_trimmed(pattern);
@@ -43,8 +47,9 @@ static bool add_rules(struct family_rules *rules, json_t *object, struct error *
 {
     const char *pattern = NULL;
     const json_t *value = NULL;
-    bool are_read = json_is_object(object) ||
-                    error_failed(error, "it must be an object, as in {\"my_allreduce\": \"communication\"}");
+    bool are_read =
+        json_is_object(object) ||
+        error_failed(error, "it must be an object, as in {\"my_allreduce\": \"communication\"}");
     json_object_foreach (object, pattern, value)
         are_read = add_rule(rules, pattern, value, error) && are_read;
     return are_read;
@@ -62,7 +67,8 @@ void family_rules_load(struct family_rules *rules)
         if (!strcasecmp(key, RULES_KEY))
             are_read = add_rules(rules, value, &error) && are_read;
     if (!are_read) {
-        rules->problem = memory_format("not all of " RULES_KEY " in config.json is used: %s", error.message);
+        rules->problem =
+            memory_format("not all of " RULES_KEY " in config.json is used: %s", error.message);
         rules->id = XXH3_64bits_withSeed(rules->problem, strlen(rules->problem), rules->id);
     }
     json_decref(config);

@@ -1,9 +1,9 @@
 #include <ctype.h>
 
 #include "base/memory.h"
-#include "trace/track.h"
 #include "kernel_table.h"
 #include "trace/kernel_names.h"
+#include "trace/track.h"
 
 #define FAMILY_WORDS(name, key, phrase) {key, phrase},
 static const char *const family_words[FAMILY_COUNT][2] = {FAMILIES(FAMILY_WORDS)};
@@ -18,7 +18,8 @@ const char *family_phrase(enum kernel_family family)
     return family_words[family][1];
 }
 
-/* Text, with a bit for each pair of neighbours in it. Those rule out most words without a search. */
+/* Text, with a bit for each pair of neighbours in it. Those rule out most words without a search.
+ */
 struct hashed {
     const char *at;
     size_t length;
@@ -46,7 +47,8 @@ static struct hashed hashed_of(const char *text, size_t length)
 {
     struct hashed hashed = {text, length, 0};
     for (size_t i = 1; i < length; i++)
-        hashed.pairs |= UINT64_C(1) << (((unsigned char)text[i - 1] * 7U + (unsigned char)text[i]) % 64);
+        hashed.pairs |= UINT64_C(1)
+                        << (((unsigned char)text[i - 1] * 7U + (unsigned char)text[i]) % 64);
     return hashed;
 }
 
@@ -146,6 +148,7 @@ struct kernel_class classifier_class_of(struct classifier *classifier, const cha
     }
     struct kernel_class class = {.family = (uint8_t)row.value, .trait = (uint8_t)row.trait};
     if (family_multiplies(class.family) && class.trait != TRAIT_VECTOR)
-        class.arithmetic = (uint8_t)first_match(classifier, &classifier->arithmetics, whole, whole).value;
+        class.arithmetic =
+            (uint8_t)first_match(classifier, &classifier->arithmetics, whole, whole).value;
     return class;
 }

@@ -150,21 +150,23 @@ struct kernel_name kernel_name_split(const char *demangled)
     bool is_signature = strpbrk(demangled, "<(") || strstr(demangled, "::");
     struct name_part base = is_signature ? base_name(demangled) : (struct name_part){0};
     if (!base.length)
-        return (struct kernel_name){{demangled, 0}, {demangled, strlen(demangled)}, {demangled, 0}, false};
+        return (struct kernel_name){
+            {demangled, 0}, {demangled, strlen(demangled)}, {demangled, 0}, false};
     const char *after = base.at + base.length;
     const char *end = *after == '<' ? skip_brackets(after) : after;
-    return (struct kernel_name){
-        .scope = scope_before(demangled, base.at),
-        .function = base,
-        .arguments = {after, end ? (size_t)(end - after) : strlen(after)},
-        .is_launcher = is_one_of(base, generic_launchers, LENGTH(generic_launchers)) ||
-                       strstr(base.at, "lambda")};
+    return (struct kernel_name){.scope = scope_before(demangled, base.at),
+                                .function = base,
+                                .arguments = {after, end ? (size_t)(end - after) : strlen(after)},
+                                .is_launcher =
+                                    is_one_of(base, generic_launchers, LENGTH(generic_launchers)) ||
+                                    strstr(base.at, "lambda")};
 }
 
 void kernel_name_add_short(struct buffer *out, const char *demangled)
 {
     struct kernel_name name = kernel_name_split(demangled);
-    struct name_part operation = name.is_launcher ? operation_in(name.arguments.at) : (struct name_part){0};
+    struct name_part operation =
+        name.is_launcher ? operation_in(name.arguments.at) : (struct name_part){0};
     if (operation.length) {
         buffer_add_bytes(out, operation.at, operation.length);
         buffer_add(out, " ");

@@ -1,7 +1,8 @@
 #include "kernel_table.h"
 
-const char wrapper_words[] = "^kernel$ ^kernel2$ ^device_kernel$ ^cuda_parallel_launch ^_kernel_agent$ "
-                             "^static_kernel$";
+const char wrapper_words[] =
+    "^kernel$ ^kernel2$ ^device_kernel$ ^cuda_parallel_launch ^_kernel_agent$ "
+    "^static_kernel$";
 
 #define PYTORCH_ELEMENTWISE "elementwise_kernel"
 #define MULTI_TENSOR "^multi_tensor_apply"
@@ -14,20 +15,27 @@ const struct kernel_row family_rows[] = {
     {FAMILY_COMMUNICATION, TRAIT_NONE,
      "^nvshmemi_ ^alltoall_on_stream_kernel ^broadcast_on_stream_kernel ^fcollect_on_stream_kernel "
      "^rdxn_on_stream_kernel ^reducescatter_on_stream_kernel ^barrier_on_stream_kernel "
-     "^sync_on_stream_kernel", NULL},
-    {FAMILY_COMMUNICATION, TRAIT_NONE, "^cross_device_reduce_ ^all_reduce_one_shot ^all_reduce_two_shot", NULL},
+     "^sync_on_stream_kernel",
+     NULL},
+    {FAMILY_COMMUNICATION, TRAIT_NONE,
+     "^cross_device_reduce_ ^all_reduce_one_shot ^all_reduce_two_shot", NULL},
     {FAMILY_LAYOUT, TRAIT_NONE, "_epilogue _prologue", "::deep_ep::"},
     {FAMILY_COMMUNICATION, TRAIT_NONE,
-     "^dispatch ^combine ^notify_ ^cached_notify ^barrier ^hybrid_dispatch ^hybrid_combine ^device_sync",
+     "^dispatch ^combine ^notify_ ^cached_notify ^barrier ^hybrid_dispatch ^hybrid_combine "
+     "^device_sync",
      "::deep_ep:: ::ep:: ::hybrid_ep::"},
     {FAMILY_COMMUNICATION, TRAIT_NONE,
      "allreduce_fusion_kernel ^oneshotallreduce ^twoshotallreduce ^moealltoall ^moea2adispatch "
-     "^moea2acombine", NULL},
+     "^moea2acombine",
+     NULL},
     {FAMILY_COMMUNICATION, TRAIT_NONE, "^userbuffers_ ^kuserbuffers_", NULL},
-    {FAMILY_COMMUNICATION, TRAIT_NONE, "^multimem_ ^one_shot_all_reduce ^two_shot_all_reduce", NULL},
-    {FAMILY_COMMUNICATION, TRAIT_NONE, "^barrier_kernel _signal_kernel ^alltoallv", "::symmetric_memory:: ::nvshmem_extension::"},
+    {FAMILY_COMMUNICATION, TRAIT_NONE, "^multimem_ ^one_shot_all_reduce ^two_shot_all_reduce",
+     NULL},
+    {FAMILY_COMMUNICATION, TRAIT_NONE, "^barrier_kernel _signal_kernel ^alltoallv",
+     "::symmetric_memory:: ::nvshmem_extension::"},
 
-    /* Inductor's prefix says what a kernel is. The rest of the name lists the operators it came from. */
+    /* Inductor's prefix says what a kernel is. The rest of the name lists the operators it came
+       from. */
     {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^triton_poi_", NULL},
     {FAMILY_REDUCTION, TRAIT_COMPILED, "^triton_red_ ^triton_per_ ^triton_spl_", NULL},
     {FAMILY_OPTIMIZER, TRAIT_COMPILED, "^triton_for_", NULL},
@@ -36,41 +44,55 @@ const struct kernel_row family_rows[] = {
     {FAMILY_GEMM, TRAIT_COMPILED, "^triton_tem_ ^triton_mm ^triton_bmm ^gemm_fusion", NULL},
 
     /* XLA's and TensorRT's generated kernels. */
-    {FAMILY_LAYOUT, TRAIT_COMPILED, "_transpose_fusion _concatenate_fusion _slice_fusion _pad_fusion ^wrapped_transpose", NULL},
+    {FAMILY_LAYOUT, TRAIT_COMPILED,
+     "_transpose_fusion _concatenate_fusion _slice_fusion _pad_fusion ^wrapped_transpose", NULL},
     {FAMILY_REDUCTION, TRAIT_COMPILED, "_reduce_fusion ^wrapped_reduce", NULL},
     {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^loop_ ^input_ ^wrapped_", "_fusion ^wrapped_"},
     {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^generatednativepointwise", NULL},
 
     /* PyTorch's launchers. */
-    {FAMILY_LAYOUT, TRAIT_CAST, PYTORCH_ELEMENTWISE, "float16_copy_kernel tofloat32_copy_kernel float8_copy_kernel"},
+    {FAMILY_LAYOUT, TRAIT_CAST, PYTORCH_ELEMENTWISE,
+     "float16_copy_kernel tofloat32_copy_kernel float8_copy_kernel"},
     {FAMILY_LAYOUT, TRAIT_CAST, "^unrolled_elementwise_kernel", "direct_copy_kernel"},
-    {FAMILY_LAYOUT, TRAIT_NONE, PYTORCH_ELEMENTWISE, "direct_copy_kernel copy_device_to_device"},
-    {FAMILY_LAYOUT, TRAIT_NONE, "^index_elementwise_kernel ^_scatter_gather_elementwise_kernel", NULL},
+    {FAMILY_LAYOUT, TRAIT_RESHAPE, PYTORCH_ELEMENTWISE, "direct_copy_kernel copy_device_to_device"},
+    {FAMILY_LAYOUT, TRAIT_NONE, "^index_elementwise_kernel ^_scatter_gather_elementwise_kernel",
+     NULL},
     {FAMILY_ELEMENTWISE, TRAIT_FILL, PYTORCH_ELEMENTWISE, "fillfunctor"},
     {FAMILY_ELEMENTWISE, TRAIT_SOFTMAX, PYTORCH_ELEMENTWISE, ":exp_kernel"},
     {FAMILY_ELEMENTWISE, TRAIT_LOSS, PYTORCH_ELEMENTWISE, ":log_kernel"},
     {FAMILY_ELEMENTWISE, TRAIT_MOMENT, PYTORCH_ELEMENTWISE, ":sqrt_kernel addcdiv"},
     {FAMILY_ELEMENTWISE, TRAIT_NONE, PYTORCH_ELEMENTWISE, NULL},
     {FAMILY_REDUCTION, TRAIT_SUM, "::native::^reduce_kernel$", NULL},
-    {FAMILY_OPTIMIZER, TRAIT_FUSED, MULTI_TENSOR, "fusedadam fusedsgd adamfunctor adamcapturable adagrad lambstage sgdfunctor lionfunctor novograd"},
+    {FAMILY_OPTIMIZER, TRAIT_FUSED, MULTI_TENSOR,
+     "fusedadam fusedsgd adamfunctor adamcapturable adagrad lambstage sgdfunctor lionfunctor "
+     "novograd"},
     {FAMILY_OPTIMIZER, TRAIT_MOMENT, MULTI_TENSOR, "pointwiseop lerpfunctor :sqrt<"},
     {FAMILY_REDUCTION, TRAIT_NONE, MULTI_TENSOR, "normfunctor"},
     {FAMILY_LAYOUT, TRAIT_NONE, MULTI_TENSOR, ":copy< copyfunctor"},
     {FAMILY_OPTIMIZER, TRAIT_NONE, MULTI_TENSOR, NULL},
-    {FAMILY_OPTIMIZER, TRAIT_FUSED, "adam_ adamw applyadam ^lamb_cuda ^koptimizer ^kpreconditionoptimizer applymomentum", NULL},
+    {FAMILY_OPTIMIZER, TRAIT_FUSED,
+     "adam_ adamw applyadam ^lamb_cuda ^koptimizer ^kpreconditionoptimizer applymomentum", NULL},
 
     /* cuDNN's attention is named like a convolution, and its pooling like a product. */
-    {FAMILY_LAYOUT, TRAIT_NONE, "reshape_and_cache concat_and_cache append_paged_kv appendpagedkv", NULL},
+    {FAMILY_LAYOUT, TRAIT_NONE, "reshape_and_cache concat_and_cache append_paged_kv appendpagedkv",
+     NULL},
     {FAMILY_ATTENTION, TRAIT_NONE,
      "flash_fwd flash_bwd flashattn flash_attn flashattention fmha _sdpa_ attention ^_attn_ _mha_ "
      "^kernel_mha withpagedkvcache withraggedkvcache withkvcache mergestate ^flash_mla "
-     "^_fwd_grouped_kernel_stage ^_fwd_kernel_stage", NULL},
-    {FAMILY_LAYOUT, TRAIT_TRANSFORM, "nchwtonhwc nhwctonchw nchwtofoldednhwc ncdhwtondhwc ndhwctoncdhw tensortransformgeneric", NULL},
+     "^_fwd_grouped_kernel_stage ^_fwd_kernel_stage",
+     NULL},
+    {FAMILY_LAYOUT, TRAIT_TRANSFORM,
+     "nchwtonhwc nhwctonchw nchwtofoldednhwc ncdhwtondhwc ndhwctoncdhw tensortransformgeneric",
+     NULL},
     {FAMILY_REDUCTION, TRAIT_NONE, "pool_ pool2d pool3d pooling maxpool avgpool", NULL},
     {FAMILY_CONVOLUTION, TRAIT_NONE,
-     "fprop dgrad wgrad convol conv1d conv2d conv3d conv_depthwise ^conv_ ^conv$ _conv_ _conv$ implicit_gemm "
-     "implicitgemm winograd scudnn hcudnn 884cudnn 688cudnn 816cudnn im2col col2im", NULL},
-    {FAMILY_CONVOLUTION, TRAIT_NONE, "^fft2d_ ::dse:: ^pointwise_mult_and_sum_complex ^flip_filter", NULL},
+     "fprop dgrad wgrad convol conv1d conv2d conv3d conv_depthwise ^conv_ ^conv$ _conv_ _conv$ "
+     "implicit_gemm "
+     "implicitgemm winograd scudnn hcudnn 884cudnn 688cudnn 816cudnn im2col col2im "
+     "^computeoffsetskernel",
+     NULL},
+    {FAMILY_CONVOLUTION, TRAIT_NONE, "^fft2d_ ::dse:: ^pointwise_mult_and_sum_complex ^flip_filter",
+     NULL},
     {FAMILY_GEMM, TRAIT_VECTOR, "gemv gemmk1 gemmsn_", NULL},
     {FAMILY_GEMM, TRAIT_NONE, "gemm ^nvjet_ matmul ^marlin ^fused_moe_kernel splitkreduce", NULL},
 
@@ -78,20 +100,31 @@ const struct kernel_row family_rows[] = {
     {FAMILY_REDUCTION, TRAIT_LOSS, "softmax", "logsoftmax"},
     {FAMILY_REDUCTION, TRAIT_SOFTMAX, "softmax", NULL},
     {FAMILY_REDUCTION, TRAIT_NONE,
-     "_norm ^norm norm_ layernorm rmsnorm batchnorm groupnorm instancenorm ^bn_ ^ln_ moments gammabeta "
-     "cucomputegradinput reduce reduction _scan ^scan devicescan parallelscan scanagent scanbykey cumsum "
-     "radixsort mergesort bitonicsort topk argmax histogram ^dot_kernel ^nrm2 ^asum ^cupy_sum ^cupy_max$ "
-     "^cupy_min$ ^cupy_mean", NULL},
+     "_norm ^norm norm_ layernorm rmsnorm batchnorm groupnorm instancenorm ^bn_ ^ln_ moments "
+     "gammabeta "
+     "cucomputegradinput reduce reduction _scan ^scan devicescan parallelscan scanagent scanbykey "
+     "cumsum "
+     "radixsort mergesort bitonicsort topk argmax histogram ^dot_kernel ^nrm2 ^asum ^cupy_sum "
+     "^cupy_max$ "
+     "^cupy_min$ ^cupy_mean",
+     NULL},
     {FAMILY_LAYOUT, TRAIT_CAST, "^converttensor ^cast_ _cast_ quant_kernel quantize", NULL},
+    {FAMILY_LAYOUT, TRAIT_RESHAPE,
+     "transpose permut reformat padding ^pad$ _pad$ ^pad_ _pad_ _pad1d _pad2d foldednhwc catarray "
+     "concat "
+     "chunk_cat split_with_sizes ^cupy_copy",
+     NULL},
     {FAMILY_LAYOUT, TRAIT_NONE,
-     "transpose permut reformat padding ^pad$ _pad$ ^pad_ _pad_ _pad1d _pad2d foldednhwc catarray concat "
-     "chunk_cat split_with_sizes ^copy _copy gather scatter indexselect index_select embedding "
-     "^roll_ ^slice", NULL},
-    {FAMILY_ELEMENTWISE, TRAIT_FILL, "^fill ^memset ^cupy_fill ^settensor uninitialized_fill", NULL},
+     "^copy _copy gather scatter indexselect index_select indexing_backward embedding ^roll_ "
+     "^slice ^naiveslice",
+     NULL},
+    {FAMILY_ELEMENTWISE, TRAIT_FILL, "^fill ^memset ^cupy_fill ^settensor uninitialized_fill",
+     NULL},
     {FAMILY_ELEMENTWISE, TRAIT_NONE,
      "elementwise pointwise eltwise dropout act_and_mul silu gelu relu swiglu activation rotary "
      "_rope ^rope axpy ^scal_kernel ^scale ^op_generic_tensor upsample resize triu_tril ^cupy_ "
-     "^eigenmetakernel biasnhwc biasnchw unary_transform_f binary_transform_f devicetransform", NULL},
+     "^eigenmetakernel biasnhwc biasnchw unary_transform_f binary_transform_f devicetransform",
+     NULL},
     {0},
 };
 
@@ -111,7 +144,9 @@ const struct kernel_row arithmetic_rows[] = {
     {ARITHMETIC_TF32, TRAIT_NONE, "s1688", NULL},
     {ARITHMETIC_UNKNOWN, TRAIT_NONE, "_sss_", "^nvjet"},
     {ARITHMETIC_NARROW, TRAIT_NONE,
-     "^nvjet_ tensorop _tensor1 _tensor8 _tensor6 h884 s884 h1688 16816 16832 i8816 wmma gmma hmma imma "
-     "flash_fwd flash_bwd flashattn fmha _sdpa_ ::deep_gemm:: ^marlin", NULL},
+     "^nvjet_ tensorop _tensor1 _tensor8 _tensor6 h884 s884 h1688 16816 16832 i8816 wmma gmma hmma "
+     "imma "
+     "flash_fwd flash_bwd flashattn fmha _sdpa_ ::deep_gemm:: ^marlin",
+     NULL},
     {0},
 };

@@ -7,7 +7,7 @@
 #include "trace/kernel_class.h"
 
 struct kernel_row {
-    int value;        /* an enum kernel_family, or an enum arithmetic */
+    int value; /* an enum kernel_family, or an enum arithmetic */
     enum trait trait;
     const char *any;  /* words, of which one must occur */
     const char *also; /* the same, in the name with all its template arguments; or NULL */

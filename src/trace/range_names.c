@@ -141,3 +141,24 @@ void range_name_add_family(struct buffer *out, const char *name)
         at += length;
     }
 }
+
+bool range_name_is_loader(const char *name)
+{
+    static const char *const signs[] = {
+        "loader",   "loaddata",  "dataload",        "dataset",       "nextbatch",
+        "getbatch", "loadbatch", "fetchbatch",      "fetchdata",     "datafetch",
+        "readdata", "getdata",   "iteratorgetnext", "inputpipeline", "datawait"};
+    static const char *const others[] = {"weight", "model", "checkpoint"};
+    char letters[128];
+    size_t length = 0;
+    bool is_loader = false;
+    for (; *name && length + 1 < sizeof letters; name++)
+        if (isalpha((unsigned char)*name))
+            letters[length++] = (char)tolower((unsigned char)*name);
+    letters[length] = '\0';
+    for (size_t i = 0; i < LENGTH(signs); i++)
+        is_loader = is_loader || strstr(letters, signs[i]);
+    for (size_t i = 0; i < LENGTH(others); i++)
+        is_loader = is_loader && !strstr(letters, others[i]);
+    return is_loader || !strcmp(letters, "data");
+}

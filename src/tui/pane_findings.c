@@ -4,8 +4,11 @@
 #include "viewer.h"
 
 static const struct column columns[] = {
-    {"number", "#", VALUE_ID, false},       {"cost_ns", "cost", VALUE_DURATION, false},
-    {"share", "share", VALUE_SHARE, false}, {"title", "finding", VALUE_TEXT, false},
+    {"number", "#", VALUE_ID, false},
+    {"cost_ns", "cost", VALUE_DURATION, false},
+    {"step_cost_ns", "per step", VALUE_DURATION, false},
+    {"share", "share", VALUE_SHARE, false},
+    {"title", "finding", VALUE_TEXT, false},
     {"state", "state", VALUE_CHART, false},
 };
 
@@ -35,6 +38,7 @@ void findings_fill(struct viewer *viewer)
         const struct value row[LENGTH(columns)] = {
             value_of((int64_t)i + 1),
             loop_integer(finding, "cost_ns"),
+            loop_integer(finding, "step_cost_ns"),
             value_of_share(loop_integer(finding, "cost_ns").integer,
                            loop_integer(finding, "span_ns").integer),
             loop_text(finding, "title"),

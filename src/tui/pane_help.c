@@ -30,7 +30,7 @@ static const struct {
     const char *meaning;
 } legend[] = {
     {"███", ACTIVITY_COMPUTE, "compute (blues, greens)"},
-    {"███", ACTIVITY_NCCL, "NCCL"},
+    {"███", ACTIVITY_NCCL, "communication"},
     {"███", ACTIVITY_COPY, "copy or memset"},
     {"███", ACTIVITY_SYNC, "waiting for the GPU"},
     {"▁▄█", ACTIVITY_COMPUTE, "how busy; blank is idle"},

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-
 const struct setting_entry setting_entries[SETTINGS] = {
     [SETTING_OVERVIEW] = {"overview", "Overview strip", {"on", "off"}},
     [SETTING_GPU_RANGES] = {"gpu_nvtx", "NVTX lanes on GPUs", {"on", "off"}},

@@ -66,7 +66,7 @@ TEST(numbers_that_name_stay_in_a_group)
 
 TEST(activity_is_told_from_the_name)
 {
-    
+
     require_equal(name_call_activity("cudaStreamSynchronize"), ACTIVITY_SYNC);
     require_equal(name_call_activity("cudaMemsetAsync"), ACTIVITY_COPY);
     require_equal(name_call_activity("cuLaunchKernelEx"), ACTIVITY_LAUNCH);

@@ -1,0 +1,85 @@
+/* Phrases that the rules share. */
+#include <stdio.h>
+
+#include "rules.h"
+
+struct word ledger_time(const struct ledger *ledger, int64_t ns)
+{
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%.20s%s", duration_text(ns / MAX(ledger->steps, 1)).text,
+             ledger->steps ? " a step" : "");
+    return word;
+}
+
+struct word ledger_count(const struct ledger *ledger, int64_t count, const char *noun)
+{
+    struct word word;
+    if (ledger->steps < 2)
+        return number_of(count, noun);
+    if (count >= ledger->steps)
+        snprintf(word.text, sizeof word.text, "%.24s a step",
+                 number_of((count + ledger->steps / 2) / ledger->steps, noun).text);
+    else
+        snprintf(word.text, sizeof word.text, "%.20s in %.20s", number_of(count, noun).text,
+                 number_of(ledger->steps, "step").text);
+    return word;
+}
+
+void finding_advise(struct finding *finding, const struct diagnosis *diagnosis,
+                    struct advice advice)
+{
+    const char *const parts[] = {advice.what, advice.how[diagnosis->habits.framework]};
+    for (size_t i = 0; i < LENGTH(parts); i++) {
+        if (parts[i]) {
+            buffer_separate(&finding->advice, " ");
+            buffer_add(&finding->advice, parts[i]);
+        }
+    }
+}
+
+void finding_add_range(struct buffer *out, struct event event)
+{
+    struct event range = event.profile ? outline_users_range(event) : NO_EVENT;
+    if (range.profile)
+        buffer_format(out, " in '%.60s'", event_merged_name(range));
+}
+
+void finding_add_idle_by(struct buffer *out, const struct ledger *ledger, enum reason reason)
+{
+    const struct idle_total *total = &ledger->idleness.by_reason[reason];
+    buffer_format(out, "The cause \"%s\" has %s, in %s.", reason_words(reason)->phrase,
+                  ledger_time(ledger, total->ns).text,
+                  ledger_count(ledger, total->gaps, "gap").text);
+}
+
+void finding_add_kernels(struct buffer *out, const struct ledger *ledger, const struct cost *cost)
+{
+    buffer_separate(out, " ");
+    buffer_format(out, "They take %s, in %s; the largest part is %.80s",
+                  ledger_time(ledger, cost->ns).text,
+                  ledger_count(ledger, cost->count, "kernel").text, event_name(cost->event));
+    finding_add_range(out, cost->event);
+    buffer_add(out, ".");
+}
+
+void finding_advise_on_launches(struct finding *finding, const struct diagnosis *diagnosis)
+{
+    const struct habits *habits = &diagnosis->habits;
+    struct advice advice = {
+        "Launch fewer, larger kernels: use a larger batch, fuse them, or replay them as a CUDA "
+        "graph.",
+        {[FRAMEWORK_PYTORCH] =
+             habits->compiles
+                 ? "The model is compiled, so try mode=\"reduce-overhead\", and look for graph "
+                   "breaks with TORCH_LOGS=graph_breaks."
+                 : "torch.compile fuses, and with mode=\"reduce-overhead\" also makes the graphs.",
+         [FRAMEWORK_JAX] = "Put the whole step under one jax.jit.",
+         [FRAMEWORK_TENSORFLOW] = "Put the whole step under tf.function(jit_compile=True).",
+         [FRAMEWORK_CUPY] = "cupy.fuse joins elementwise operations."}};
+    if (habits->uses_graphs)
+        advice =
+            (struct advice){.what = "The program already has CUDA graphs, and these launches lie "
+                                    "between their replays. "
+                                    "Capture more in each graph, or give each launch more work."};
+    finding_advise(finding, diagnosis, advice);
+}

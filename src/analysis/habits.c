@@ -1,0 +1,88 @@
+#include "habits.h"
+
+#include "base/text.h"
+
+static enum framework framework_of(const struct label *label, const char *name)
+{
+    static const struct {
+        enum event_kind kind;
+        enum framework framework;
+        const char *part;
+    } signs[] = {
+        {EVENT_KERNEL, FRAMEWORK_TENSORRT, "nvinfer1::"},
+        {EVENT_KERNEL, FRAMEWORK_TENSORRT, "kernel_trt"},
+        {EVENT_KERNEL, FRAMEWORK_TENSORRT, "__myl_"},
+        {EVENT_KERNEL, FRAMEWORK_TENSORRT, "generatedNativePointwise"},
+        {EVENT_RANGE, FRAMEWORK_TENSORRT, "ExecutionContext::"},
+        {EVENT_KERNEL, FRAMEWORK_PYTORCH, "at::native::"},
+        {EVENT_KERNEL, FRAMEWORK_PYTORCH, "triton_poi_"},
+        {EVENT_RANGE, FRAMEWORK_PYTORCH, "aten::"},
+        {EVENT_RANGE, FRAMEWORK_PYTORCH, "ProfilerStep#"},
+        {EVENT_RANGE, FRAMEWORK_PYTORCH, "DataLoader"},
+        {EVENT_RANGE, FRAMEWORK_JAX, "hlo_module=jit_"},
+        {EVENT_KERNEL, FRAMEWORK_TENSORFLOW, "tensorflow::"},
+        {EVENT_KERNEL, FRAMEWORK_CUPY, "cupy_"},
+    };
+    for (size_t i = 0; i < LENGTH(signs); i++)
+        if (signs[i].kind == label->kind && strstr(name, signs[i].part))
+            return signs[i].framework;
+    return FRAMEWORK_NONE;
+}
+
+/* The oldest GPU that can run a library's kernel. */
+static unsigned generation_of(const char *name)
+{
+    static const struct {
+        const char *start;
+        unsigned generation;
+    } signs[] = {{"sm100_", 10},     {"nvjet_", 9}, {"sm90_", 9},   {"sm8", 8},    {"ampere_", 8},
+                 {"cutlass_80_", 8}, {"sm7", 7},    {"turing_", 7}, {"volta_", 7}, {"maxwell_", 5}};
+    for (size_t i = 0; i < LENGTH(signs); i++)
+        if (text_starts_with(name, signs[i].start))
+            return signs[i].generation;
+    return 0;
+}
+
+static void add_label(struct habits *habits, const struct profile *profile,
+                      const struct label *label)
+{
+    const char *name = profile_string(profile, label->full_name);
+    habits->framework = MAX(habits->framework, framework_of(label, name));
+    habits->uses_graphs |=
+        label->kind == EVENT_GRAPH || (label->kind == EVENT_CALL && strstr(name, "GraphLaunch"));
+    habits->prefetches |= label->kind == EVENT_CALL && strstr(name, "MemPrefetch");
+    if (label->kind != EVENT_KERNEL)
+        return;
+    struct kernel_class class = label->kernel.class;
+    habits->generation =
+        MAX(habits->generation, generation_of(profile_string(profile, label->name)));
+    habits->is_model |= class.family == FAMILY_ATTENTION ||
+                        (class.family == FAMILY_CONVOLUTION && class.arithmetic);
+    habits->compiles |= class.trait == TRAIT_COMPILED;
+    habits->fuses_attention |= class.family == FAMILY_ATTENTION;
+    habits->fuses_optimizer |= class.family == FAMILY_OPTIMIZER &&
+                               (class.trait == TRAIT_FUSED || class.trait == TRAIT_COMPILED);
+}
+
+struct habits habits_of(const struct selection *selection)
+{
+    struct habits habits = {0};
+    unsigned recorded = 0;
+    vec_each (subset, &selection->subsets) {
+        const struct profile *profile = subset->profile;
+        vec_bits seen = {0};
+        bits_init(&seen, intern_count(&profile->strings));
+        vec_each (label, &profile->labels) {
+            if (!bits_has(seen.at, label->full_name))
+                add_label(&habits, profile, label);
+            bits_set(seen.at, label->full_name);
+        }
+        vec_free(&seen);
+        vec_each (gpu, &profile->gpus)
+            recorded =
+                MAX(recorded, gpu->device == NONE ? 0 : profile->devices.at[gpu->device].major);
+    }
+    habits.generation = recorded ? recorded : habits.generation;
+    habits.is_model |= habits.framework > FRAMEWORK_CUPY;
+    return habits;
+}

@@ -1,0 +1,29 @@
+/* What a program is made with and already does, so that advice fits it. */
+#pragma once
+
+#include "analysis/selection.h"
+
+/* Where there are signs of several, the later one runs the model. */
+enum framework {
+    FRAMEWORK_NONE,
+    FRAMEWORK_CUPY,
+    FRAMEWORK_TENSORFLOW,
+    FRAMEWORK_JAX,
+    FRAMEWORK_PYTORCH,
+    FRAMEWORK_TENSORRT,
+    FRAMEWORKS,
+};
+
+struct habits {
+    enum framework framework;
+    unsigned
+        generation; /* the major compute capability, by the export or by kernels' names; or 0 */
+    bool is_model;  /* a neural network */
+    bool compiles;
+    bool uses_graphs;
+    bool fuses_attention;
+    bool fuses_optimizer;
+    bool prefetches; /* managed memory */
+};
+
+struct habits habits_of(const struct selection *selection);

@@ -1,0 +1,135 @@
+/* Gives each part of each gap to an account. */
+#include "booking.h"
+
+/* A host that launches one operation after another leaves gaps no longer than this. */
+#define SHORT_GAP_NS (200 * MICROSECOND_NS)
+
+struct explained {
+    struct gap gap;
+    struct gap_account account;
+    struct event range;
+    const struct tiny_run *run; /* around it, or NULL */
+};
+
+static bool launches_work(struct event range)
+{
+    struct tally all = tally_all(range.profile);
+    return tally_of(&all, outline_node_for(range)).operations > 0;
+}
+
+static uint32_t name_of(struct event range)
+{
+    return range.profile ? event_label(range)->group : NONE;
+}
+
+/* Adds what the host did, for the `ns` that the cost has of the `late_ns` in this gap. */
+static void add_doing(struct cost *cost, const struct explained *own, int64_t ns, int64_t late_ns)
+{
+    static const enum reason reasons[] = {REASON_OS_WAIT, REASON_MPI, REASON_SLOW_LAUNCH,
+                                          REASON_HOST_CODE};
+    if (!cost)
+        return;
+    for (size_t i = 0; i < LENGTH(reasons); i++) {
+        const struct gap_part *part = &own->account.parts[reasons[i]];
+        int64_t held_ns = reasons[i] == REASON_HOST_CODE ? part->call_ns : part->ns;
+        if (!part->call.profile)
+            continue;
+        cost->blocked.ns += number_rounded((double)held_ns * (double)ns / (double)late_ns);
+        if (part->call_ns > cost->blocked.call_ns) {
+            cost->blocked.call = part->call;
+            cost->blocked.call_ns = part->call_ns;
+        }
+    }
+    cost->in_short_gaps_ns += span_length(own->gap.whole) <= SHORT_GAP_NS ? ns : 0;
+    if (own->account.drained_by.profile) {
+        cost->drained_by = own->account.drained_by;
+        cost->drained++;
+    }
+}
+
+/*
+ * Time in which the host was simply late. After a sync, as much of it as the host had spent waiting
+ * is the sync's fault, unless the host was in a stage of its own, such as a data loader.
+ */
+static void book_lateness(struct booking *booking, const struct explained *own, int64_t late_ns)
+{
+    struct event drained_by = own->account.drained_by;
+    struct event range = own->range;
+    struct span span = own->gap.span;
+    int64_t ns = late_ns;
+    if (drained_by.profile && (!range.profile || launches_work(range))) {
+        int64_t hidden_ns = MIN(ns, own->gap.whole.start_ns - event_span(drained_by).start_ns);
+        book(booking, ACCOUNT_SYNC, name_of(outline_users_range(drained_by)), span, hidden_ns,
+             drained_by);
+        ns -= hidden_ns;
+    }
+    int64_t in_range_ns = range.profile ? MIN(ns, span_overlap(event_span(range), span)) : 0;
+    add_doing(book(booking, ACCOUNT_HOST_RANGE, name_of(range), span, in_range_ns, range), own,
+              in_range_ns, late_ns);
+    add_doing(book(booking, ACCOUNT_HOST, 0, span, ns - in_range_ns, NO_EVENT), own,
+              ns - in_range_ns, late_ns);
+}
+
+static void book_gap(struct booking *booking, const struct explained *own)
+{
+    /* ACCOUNT_HOST_RANGE, which is 0, stands for lateness. */
+    static const enum account accounts[REASONS] = {
+        [REASON_SYNC] = ACCOUNT_SYNC,
+        [REASON_PAGEABLE_COPY] = ACCOUNT_PAGEABLE,
+        [REASON_BLOCKING_COPY] = ACCOUNT_BLOCKING_COPY,
+        [REASON_ALLOCATION] = ACCOUNT_ALLOCATION,
+        [REASON_LOADING] = ACCOUNT_LOADING,
+        [REASON_STREAM] = ACCOUNT_UNEXPLAINED,
+        [REASON_GRAPH] = ACCOUNT_GRAPH_GAPS,
+        [REASON_MIGRATION] = ACCOUNT_MIGRATION,
+        [REASON_PROFILER] = ACCOUNT_PROFILER,
+        [REASON_UNRECORDED] = ACCOUNT_UNRECORDED,
+        [REASON_UNKNOWN] = ACCOUNT_UNEXPLAINED,
+    };
+    const struct gap *gap = &own->gap;
+    struct event launch = gap_launch(gap);
+    bool was_queued = launch.profile && event_span(launch).end_ns <= gap->whole.start_ns;
+    int64_t late_ns = 0;
+    for (enum reason reason = 0; reason < REASONS; reason++) {
+        const struct gap_part *part = &own->account.parts[reason];
+        if (!part->ns || !accounts[reason]) {
+            late_ns += part->ns;
+            continue;
+        }
+        book(booking, accounts[reason],
+             reason == REASON_SYNC ? name_of(outline_users_range(part->call)) : 0, gap->span,
+             part->ns, part->call);
+    }
+    if (own->run && !own->account.drained_by.profile)
+        book(booking, ACCOUNT_TINY_KERNELS, 0, gap->span, late_ns, own->run->first);
+    else if (was_queued)
+        book(booking, ACCOUNT_LATENCY, 0, gap->span, late_ns, NO_EVENT);
+    else if (late_ns)
+        book_lateness(booking, own, late_ns);
+}
+
+void book_gaps(struct booking *booking, enum phase phase, const vec_spans *spans)
+{
+    struct ledger *ledger = booking->ledgers[phase];
+    const vec_tiny_runs *runs = &ledger->runs;
+    size_t run = 0;
+    struct explainer explainer;
+    explainer_init(&explainer, booking->on.subset->profile);
+    vec_each (span, spans) {
+        struct gap_walk walk = gap_walk_begin(explainer.profile, booking->on.gpu, *span);
+        for (struct explained own;
+             gap_filter_next(booking->source->filter, &explainer, &walk, &own.gap);) {
+            while (run < runs->count && runs->at[run].span.end_ns < own.gap.span.end_ns)
+                run++;
+            bool is_in_run =
+                run < runs->count && runs->at[run].span.start_ns <= own.gap.span.start_ns;
+            own.run = is_in_run ? &runs->at[run] : NULL;
+            own.range = gap_range(&explainer, &own.gap);
+            gap_explain(&explainer, &own.gap, &own.account);
+            idleness_add(&ledger->idleness, &own.gap, &own.account, own.range);
+            book_gap(booking, &own);
+        }
+    }
+    idleness_finish(&ledger->idleness);
+    explainer_free(&explainer);
+}

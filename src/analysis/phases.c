@@ -1,0 +1,106 @@
+#include "phases.h"
+
+const char *phase_key(enum phase phase)
+{
+    static const char *const keys[PHASES] = {"run", "steady", "start-up", "one-off"};
+    return keys[phase];
+}
+
+/* Whether the steps have under a tenth of both the GPUs' work and the time. */
+static bool are_marginal(const struct iterations *iterations)
+{
+    const struct profile *profile = iteration_event(iterations, 0).profile;
+    struct span worked = SPAN_NONE;
+    double all_ns = 0;
+    vec_each (gpu, &profile->gpus)
+        worked = span_union(worked, gpu->span);
+    for (enum step_share share = 0; share < SHARES; share++)
+        all_ns += share == SHARE_NO_LAUNCH ? 0 : (double)iterations->shares_ns[share];
+    struct span loop =
+        iterations_extent(iterations, (struct run){0, (uint32_t)iterations->all.count});
+    return (double)iterations->shares_ns[SHARE_STEPS] < all_ns / 10 &&
+           span_length(loop) < span_length(worked) / 10;
+}
+
+vec_u32 phases_steady_steps(const struct iterations *iterations, const struct scope *scope)
+{
+    vec_u32 steps = {0};
+    bool is_narrowed = scope->picked.count || scope->trimmed;
+    if (!iterations->all.count || (!is_narrowed && are_marginal(iterations)))
+        return steps;
+    for (uint32_t i = 0; i < iterations->all.count; i++)
+        if (iteration_counts(iterations, i, scope))
+            vec_push(&steps, i);
+    /* The last of a loop lacks the pause before the next step, so it counts only where it is alone.
+     */
+    uint32_t last = (uint32_t)iterations->all.count - 1;
+    if (!steps.count && !is_narrowed && iterations->all.at[last].status == ITERATION_STEADY)
+        vec_push(&steps, last);
+    return steps;
+}
+
+static void add_period(struct phases *phases, struct span span, enum phase phase, uint32_t step)
+{
+    if (span_length(span))
+        vec_push(&phases->periods, (struct period){span, phase, step});
+}
+
+static void add_outside(struct phases *phases, struct span span, int64_t warm_ns)
+{
+    int64_t split_ns = CLAMP(warm_ns, span.start_ns, span.end_ns);
+    add_period(phases, (struct span){span.start_ns, split_ns}, PHASE_START_UP, NONE);
+    add_period(phases, (struct span){split_ns, span.end_ns}, PHASE_ONE_OFF, NONE);
+}
+
+void phases_divide(struct phases *phases, struct gpu_scope on, struct span stretch,
+                   const struct iterations *iterations, const vec_u32 *steady)
+{
+    *phases = (struct phases){0};
+    if (!steady->count || !span_length(stretch)) {
+        vec_push(&phases->periods,
+                 (struct period){stretch, steady->count ? PHASE_STEADY : PHASE_RUN, NONE});
+        return;
+    }
+    vec_spans stretches = stretches_of_steps(iterations, (struct run){0, *vec_last(steady) + 1},
+                                             on.subset->profile, on.gpu);
+    size_t first = 0;
+    while (iterations->all.at[first].status != ITERATION_STEADY)
+        first++;
+    int64_t warm_ns = stretches.at[first].start_ns;
+    int64_t done_ns = stretch.start_ns;
+    vec_each (step, steady) {
+        struct span own = span_common(stretches.at[*step], stretch);
+        if (!span_length(own))
+            continue;
+        add_outside(phases, (struct span){done_ns, own.start_ns}, warm_ns);
+        add_period(phases, own, PHASE_STEADY, *step);
+        done_ns = own.end_ns;
+    }
+    add_outside(phases, (struct span){done_ns, stretch.end_ns}, warm_ns);
+    vec_free(&stretches);
+}
+
+const struct period *phases_at(struct phases *phases, struct span span)
+{
+    const struct period *periods = phases->periods.at;
+    int64_t time_ns = span.start_ns + span_length(span) / 2;
+    while (phases->hint && time_ns < periods[phases->hint].span.start_ns)
+        phases->hint--;
+    while (phases->hint + 1 < phases->periods.count && time_ns >= periods[phases->hint].span.end_ns)
+        phases->hint++;
+    return &periods[phases->hint];
+}
+
+vec_spans phases_spans(const struct phases *phases, enum phase phase)
+{
+    vec_spans spans = {0};
+    vec_each (period, &phases->periods) {
+        if (period->phase != phase || !span_length(period->span))
+            continue;
+        if (spans.count && vec_last(&spans)->end_ns == period->span.start_ns)
+            vec_last(&spans)->end_ns = period->span.end_ns;
+        else
+            vec_push(&spans, period->span);
+    }
+    return spans;
+}

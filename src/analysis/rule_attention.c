@@ -1,0 +1,25 @@
+/* Attention as two products with a softmax between them, which writes all its scores to memory. */
+#include "rules.h"
+
+void rule_attention(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_ATTENTION);
+    struct finding *finding =
+        finding_add_compute(diagnosis, ledger, "unfused-attention", "", &cost);
+    if (!finding)
+        return;
+    buffer_add(&finding->title, "runs attention that is not fused");
+    buffer_add(&finding->evidence,
+               "A softmax, with its scaling and mask, runs as separate kernels between two matrix "
+               "products, and no fused attention kernel runs.");
+    finding_add_kernels(&finding->evidence, ledger, &cost);
+    finding_advise(
+        finding, diagnosis,
+        (struct advice){
+            "Use a fused attention kernel, which never writes the scores to memory.",
+            {[FRAMEWORK_NONE] = "FlashAttention and cuDNN have them.",
+             [FRAMEWORK_PYTORCH] = "Call torch.nn.functional.scaled_dot_product_attention, best "
+                                   "with BF16 or FP16 inputs.",
+             [FRAMEWORK_JAX] =
+                 "Call jax.nn.dot_product_attention with implementation=\"cudnn\"."}});
+}

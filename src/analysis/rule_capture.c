@@ -1,0 +1,57 @@
+/* A capture whose GPU records cannot be believed. Its holes are charged to no other rule. */
+#include "rules.h"
+#include "trace/soundness.h"
+
+static void add_flaw(struct buffer *out, const struct profile *profile,
+                     void (*describe)(struct buffer *, const struct profile *))
+{
+    struct buffer flaw = {0};
+    describe(&flaw, profile);
+    if (flaw.count) {
+        buffer_separate(out, ", and ");
+        buffer_add(out, flaw.at);
+    }
+    buffer_free(&flaw);
+}
+
+static void add_finding(struct diagnosis *diagnosis, size_t gpu)
+{
+    struct ledger whole = diagnosis->ledgers[PHASE_RUN].at[gpu];
+    const struct profile *profile = whole.on.subset->profile;
+    struct cost cost = {.account = ACCOUNT_UNRECORDED};
+    int64_t largest_ns = 0;
+    for (enum phase phase = 0; phase < PHASES; phase++) {
+        struct cost part = ledger_take(&diagnosis->ledgers[phase].at[gpu], ACCOUNT_UNRECORDED);
+        cost_merge(&cost, &part, &largest_ns);
+        whole.stretch = span_union(whole.stretch, diagnosis->ledgers[phase].at[gpu].stretch);
+    }
+    bool is_broken = profile_is_broken(profile);
+    int64_t holes_ns = cost.ns;
+    if (is_broken && !holes_ns)
+        cost = (struct cost){.ns = 1, .worst = whole.stretch};
+    struct finding *finding = finding_add(diagnosis, &whole, "broken-capture", "", &cost);
+    if (!finding)
+        return;
+    struct buffer flaws = {0};
+    add_flaw(&flaws, profile, profile_describe_clock);
+    add_flaw(&flaws, profile, profile_describe_loss);
+    diagnosis->is_broken |= is_broken;
+    finding->cost_ns = holes_ns;
+    finding->gain_ns = 0;
+    finding->leads = is_broken;
+    finding->is_minor &= !is_broken;
+    buffer_format(&finding->title, "has a broken capture: %s", buffer_text(&flaws));
+    buffer_format(&finding->evidence,
+                  "So %s that looks idle has no known cause, and is not charged to the program. "
+                  "The lengths of the recorded kernels still hold.",
+                  duration_text(holes_ns).text);
+    buffer_add(&finding->advice,
+               "Profile again before you change the program; nsyscope doctor says how.");
+    buffer_free(&flaws);
+}
+
+void rule_capture(struct diagnosis *diagnosis)
+{
+    for (size_t gpu = 0; gpu < diagnosis->ledgers[PHASE_RUN].count; gpu++)
+        add_finding(diagnosis, gpu);
+}

@@ -1,0 +1,69 @@
+/* For a GPU that mostly computes: which families bound it, and what would have to get faster. */
+#include "base/sort.h"
+#include "rules.h"
+
+enum { GRAPHS = FAMILY_COUNT, MOST_NAMED = 3 };
+
+static const char *phrase_of(uint32_t part)
+{
+    return part == GRAPHS ? "CUDA graphs whose kernels were not traced"
+                          : family_phrase((enum kernel_family)part);
+}
+
+static void advise(struct finding *finding, const struct ledger *ledger, struct keyed top)
+{
+    if (top.item == GRAPHS) {
+        buffer_add(&finding->advice,
+                   "The work already is a graph, so only its kernels can get faster. To see them, "
+                   "profile again with --cuda-graph-trace=node.");
+        return;
+    }
+    buffer_format(
+        &finding->advice,
+        "The %s would have to get faster: at twice the speed, %s would save at most %s (%s).",
+        phrase_of(top.item), top.item == FAMILY_ATTENTION ? "it" : "they",
+        ledger_time(ledger, -top.key / 2).text, ledger_share(ledger, -top.key / 2).text);
+    if (!family_multiplies((enum kernel_family)top.item))
+        buffer_add(
+            &finding->advice,
+            " Nsight Compute shows what limits the largest; nsyscope ncu link gives the command.");
+    else if (ledger->narrow_ns > -top.key / 2)
+        buffer_add(&finding->advice,
+                   " Tensor cores already run that in 16 bits or fewer, so what is left is 8 bits, "
+                   "larger batches, sizes in multiples of 64, or a smaller model.");
+}
+
+void rule_compute(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct keyed parts[FAMILY_COUNT + 1] = {[GRAPHS] = {-ledger->graphs_ns, GRAPHS}};
+    if (ledger->phase != diagnosis->main_phase ||
+        ledger->parts.compute_ns < ledger->parts.span_ns / 3 * 2)
+        return;
+    for (uint32_t family = 0; family < FAMILY_COUNT; family++)
+        parts[family] = (struct keyed){-ledger->families_ns[family], family};
+    sort_keyed(parts, LENGTH(parts));
+    struct cost cost = ledger_take(ledger, ACCOUNT_KERNEL);
+    int64_t left_ns = cost.ns;
+    if (!left_ns)
+        cost = (struct cost){.ns = parts[0].key < 0, .worst = ledger->stretch};
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "compute-bound", "", &cost);
+    if (!finding)
+        return;
+    finding->cost_ns = finding->gain_ns = left_ns;
+    finding->is_minor = false;
+    finding->weight = 0.1;
+    finding->report = "kernels --by family";
+    buffer_add(&finding->title, "is bound by compute:");
+    for (size_t i = 0; i < MOST_NAMED && (!i || -parts[i].key > ledger->whole_ns / 20); i++)
+        buffer_format(&finding->title, "%s %s %s", i ? "," : "", phrase_of(parts[i].item),
+                      ledger_share(ledger, -parts[i].key).text);
+    buffer_format(&finding->evidence, "It computes for %s, %s of its time.",
+                  ledger_time(ledger, ledger->parts.compute_ns).text,
+                  ledger_share(ledger, ledger->parts.compute_ns).text);
+    if (left_ns < ledger->parts.compute_ns - ledger->parts.compute_ns / 20)
+        buffer_format(&finding->evidence, " The cost here is the %s that no other finding holds.",
+                      ledger_time(ledger, left_ns).text);
+    if (cost.event.profile && event_kind(cost.event) == EVENT_KERNEL)
+        buffer_format(&finding->evidence, " Its largest part is %.80s.", event_name(cost.event));
+    advise(finding, ledger, parts[0]);
+}

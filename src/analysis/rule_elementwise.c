@@ -1,0 +1,24 @@
+/* Formulas that run as one kernel for each operation. */
+#include "rules.h"
+
+void rule_elementwise(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_ELEMENTWISE);
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "elementwise-runs", "", &cost);
+    if (!finding)
+        return;
+    buffer_add(&finding->title, "runs chains of elementwise kernels that are not fused");
+    buffer_add(&finding->evidence, "Four or more in a row each read and write whole tensors.");
+    finding_add_kernels(&finding->evidence, ledger, &cost);
+    finding_advise(
+        finding, diagnosis,
+        (struct advice){
+            "Fuse each chain into one kernel, which passes over memory once.",
+            {[FRAMEWORK_PYTORCH] = diagnosis->habits.compiles
+                                       ? "Other parts are already compiled; "
+                                         "TORCH_LOGS=graph_breaks shows why these are not."
+                                       : "torch.compile does that.",
+             [FRAMEWORK_JAX] = "Put them under jax.jit.",
+             [FRAMEWORK_TENSORFLOW] = "Put them under tf.function(jit_compile=True).",
+             [FRAMEWORK_CUPY] = "Use cupy.fuse or an ElementwiseKernel."}});
+}

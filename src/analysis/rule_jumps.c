@@ -1,0 +1,25 @@
+/* Equal launches that take unequal times, as on a GPU that is shared or throttled. */
+#include "rules.h"
+
+void rule_jumps(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_JUMPS);
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "unsteady-gpu", "", &cost);
+    if (!finding)
+        return;
+    finding->report = "kernels --by config";
+    buffer_add(&finding->title,
+               "seems to be shared or throttled: equal launches take unequal times");
+    buffer_format(
+        &finding->evidence,
+        "%s are over a quarter slower than the same launch in other steps, with no other "
+        "kernel of this program beside them. One of %.80s takes %s, where it usually takes %s.",
+        ledger_count(ledger, cost.count, "kernel").text, event_name(cost.event),
+        duration_text(span_length(cost.worst)).text,
+        duration_text(span_length(cost.worst) - cost.worst_ns).text);
+    buffer_add(
+        &finding->advice,
+        "While it runs, look for other processes with nvidia-smi, and for power or thermal limits "
+        "with "
+        "nvidia-smi -q -d PERFORMANCE. If there are none, that kernel's work depends on its data.");
+}

@@ -1,0 +1,65 @@
+/* Kernels that compute nothing, and only rewrite tensors in another layout or type. */
+#include "rules.h"
+
+static void add_transforms(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_TRANSFORM);
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "layout", "channels", &cost);
+    if (!finding)
+        return;
+    buffer_add(&finding->title, "changes tensors' layout between NCHW and NHWC");
+    buffer_add(&finding->evidence, "Convolutions on tensor cores need the channels last, so "
+                                   "kernels convert their inputs and results.");
+    finding_add_kernels(&finding->evidence, ledger, &cost);
+    finding_advise(
+        finding, diagnosis,
+        (struct advice){
+            "Keep the weights and activations in the channels_last (NHWC) layout throughout.",
+            {[FRAMEWORK_PYTORCH] =
+                 "Call .to(memory_format=torch.channels_last) on the model and on its input.",
+             [FRAMEWORK_TENSORRT] =
+                 "Give the engine's inputs, outputs and plugins such a format."}});
+}
+
+static void add_copies(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost casts = ledger_take(ledger, ACCOUNT_CAST);
+    struct cost copies = ledger_take(ledger, ACCOUNT_RESHAPE);
+    struct cost cost = {0};
+    int64_t largest_ns = 0;
+    cost_merge(&cost, &casts, &largest_ns);
+    cost_merge(&cost, &copies, &largest_ns);
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "layout", "copies", &cost);
+    if (!finding)
+        return;
+    bool casts_much = casts.ns > cost.ns / 4;
+    bool copies_much = copies.ns > cost.ns / 4;
+    buffer_format(&finding->title, "runs kernels that only %s%s%s tensors",
+                  casts_much ? "cast" : "", casts_much && copies_much ? ", " : "",
+                  copies_much ? "copy, transpose or pad" : "");
+    finding_add_kernels(&finding->evidence, ledger, &cost);
+    if (casts.ns && copies.ns)
+        buffer_format(&finding->evidence, " Casts are %s of that.",
+                      number_percent((double)casts.ns / (double)cost.ns).text);
+    if (casts_much)
+        finding_advise(finding, diagnosis,
+                       (struct advice){.what = "Keep weights and activations in one type, so that "
+                                               "they are not converted at each use."});
+    if (copies_much)
+        finding_advise(
+            finding, diagnosis,
+            (struct advice){
+                "Have each kernel write the layout that the next one reads.",
+                {[FRAMEWORK_PYTORCH] =
+                     "Look for contiguous(), cat(), and reshape() after a transpose.",
+                 [FRAMEWORK_TENSORRT] =
+                     "Fold padding and slicing into the convolutions when you export the model."}});
+    if (diagnosis->habits.framework == FRAMEWORK_PYTORCH && !diagnosis->habits.compiles)
+        buffer_add(&finding->advice, " torch.compile folds most of them into their neighbours.");
+}
+
+void rule_layout(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    add_transforms(diagnosis, ledger);
+    add_copies(diagnosis, ledger);
+}

@@ -1,0 +1,86 @@
+/* Products, convolutions and attention that miss the tensor cores, or use them with wide types. */
+#include "rules.h"
+
+static struct advice narrow_advice(const struct habits *habits)
+{
+    /* BF16 came with the eighth generation. */
+    bool has_bf16 = habits->generation != 7;
+    return (struct advice){
+        has_bf16 ? "Compute them in BF16 or FP16, and check the accuracy."
+                 : "Compute them in FP16, and check the accuracy.",
+        {[FRAMEWORK_PYTORCH] =
+             has_bf16
+                 ? "Run the model under torch.autocast(\"cuda\", dtype=torch.bfloat16)."
+                 : "Run the model under torch.autocast(\"cuda\"), with a GradScaler for training.",
+         [FRAMEWORK_TENSORRT] = "Convert the model to FP16, and build the engine again.",
+         [FRAMEWORK_JAX] =
+             "Give the layers that type as their dtype, and keep the parameters in float32.",
+         [FRAMEWORK_TENSORFLOW] =
+             "Set a mixed-precision policy with keras.mixed_precision.set_global_policy."}};
+}
+
+static void advise_fp32(struct finding *finding, const struct diagnosis *diagnosis)
+{
+    const struct habits *habits = &diagnosis->habits;
+    if (habits->is_model || habits->generation == 7)
+        finding_advise(finding, diagnosis, narrow_advice(habits));
+    if (habits->generation == 7)
+        return;
+    finding_advise(
+        finding, diagnosis,
+        (struct advice){
+            habits->is_model
+                ? "Or keep FP32 data and allow TF32, which the tensor cores run."
+                : "If a mantissa of 10 bits is enough, allow TF32, which the tensor cores run.",
+            {[FRAMEWORK_NONE] =
+                 "In cuBLAS that is cublasSetMathMode with CUBLAS_TF32_TENSOR_OP_MATH.",
+             [FRAMEWORK_CUPY] = "Set CUPY_TF32=1.",
+             [FRAMEWORK_PYTORCH] = "That is torch.set_float32_matmul_precision(\"high\").",
+             [FRAMEWORK_JAX] =
+                 "That is the default, unless jax_default_matmul_precision is \"highest\"."}});
+}
+
+static void add_finding(struct diagnosis *diagnosis, struct ledger *ledger, enum account account,
+                        const char *subject)
+{
+    struct cost cost = ledger_take(ledger, account);
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "precision", subject, &cost);
+    if (!finding)
+        return;
+    const char *what = family_phrase(event_label(cost.event)->kernel.class.family);
+    bool is_mixed = ledger->narrow_ns > cost.ns / 4;
+    finding_add_kernels(&finding->evidence, ledger, &cost);
+    if (!diagnosis->habits.generation)
+        buffer_add(&finding->evidence,
+                   " The export does not say whether this GPU has tensor cores.");
+    if (account == ACCOUNT_HALF) {
+        buffer_format(&finding->title, "runs 16-bit %s without tensor cores", what);
+        buffer_add(&finding->advice,
+                   "The library fell back to plain kernels. Pad their sizes and channels to "
+                   "multiples of 8, and use a type that this GPU's tensor cores have.");
+        return;
+    }
+    buffer_format(&finding->title,
+                  account == ACCOUNT_FP32 ? "runs %s in FP32, without tensor cores"
+                                          : "runs %s in TF32, where 16 bits are usual",
+                  what);
+    if (is_mixed)
+        buffer_format(
+            &finding->advice,
+            "Other products already run in 16 bits or fewer, for %s. Find why these are left "
+            "out, and give them that type too if the accuracy allows.",
+            ledger_time(ledger, ledger->narrow_ns).text);
+    else if (account == ACCOUNT_FP32)
+        advise_fp32(finding, diagnosis);
+    else
+        finding_advise(finding, diagnosis, narrow_advice(&diagnosis->habits));
+    /* Tensor cores run 16-bit types twice as fast as TF32. */
+    finding->weight = account == ACCOUNT_TF32 ? 0.5 : 1;
+}
+
+void rule_precision(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    add_finding(diagnosis, ledger, ACCOUNT_FP32, "fp32");
+    add_finding(diagnosis, ledger, ACCOUNT_TF32, "tf32");
+    add_finding(diagnosis, ledger, ACCOUNT_HALF, "16-bit");
+}

@@ -1,0 +1,27 @@
+/* Kernels with too few blocks to reach all multiprocessors, and nothing beside them. */
+#include "kernel_uses.h"
+#include "rules.h"
+
+void rule_small_grids(struct diagnosis *diagnosis, struct ledger *ledger)
+{
+    struct cost cost = ledger_take(ledger, ACCOUNT_SMALL_GRID);
+    struct finding *finding = finding_add_compute(diagnosis, ledger, "small-grids", "", &cost);
+    if (!finding)
+        return;
+    const struct profile *profile = finding->profile;
+    const struct label *kernel = event_label(cost.event);
+    finding->report = "kernels --by config";
+    buffer_add(&finding->title, "runs kernels that are too small to fill it");
+    buffer_format(&finding->evidence,
+                  "They have blocks for at most half of its %u multiprocessors, and nothing runs "
+                  "beside them.",
+                  profile->devices.at[profile->gpus.at[finding->gpu].device].multiprocessors);
+    finding_add_kernels(&finding->evidence, ledger, &cost);
+    buffer_format(&finding->evidence, " That has %s.",
+                  number_of((int64_t)kernel_blocks(kernel), "block").text);
+    buffer_add(&finding->advice, kernel->kernel.class.family == FAMILY_OTHER
+                                     ? "Divide the work among more blocks, or run independent "
+                                       "launches side by side on several streams."
+                                     : "Give each launch more work with a larger batch, or run "
+                                       "independent launches side by side on several streams.");
+}
