@@ -68,11 +68,12 @@ static vec_classes list_classes(const struct group *group, uint32_t *class_of)
         series_add(&series[1], class_of[i], iteration_pace_ns(step));
         series_add(&series[2], class_of[i], step->work.operations);
     }
-    for (uint32_t id = 0; id < intern_count(&keys); id++) {
+    vec_zeroed(&classes, intern_count(&keys));
+    for (uint32_t id = 0; id < classes.count; id++) {
         struct statistics gpu = series_statistics(&series[0], id);
-        vec_push(&classes, (struct launch_class){gpu.count, gpu.median,
-                                                 series_statistics(&series[1], id).median,
-                                                 series_statistics(&series[2], id).median, NONE});
+        classes.at[id] =
+            (struct launch_class){gpu.count, gpu.median, series_statistics(&series[1], id).median,
+                                  series_statistics(&series[2], id).median, NONE};
     }
     for (size_t i = 0; i < LENGTH(series); i++)
         series_free(&series[i]);

@@ -68,6 +68,7 @@ static bool take_turns(const struct range_family *a, const struct range_family *
 }
 
 /* Whether its ranges only wrap a loop of steps. A few of them tell. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
 static bool only_wraps(const struct choice *choice, const struct range_family *family)
 {
     struct range_reader *reader = choice->search.reader;
@@ -182,6 +183,7 @@ static bool is_named_loop(const struct choice *choice, const struct range_family
 }
 
 /* Ranges that are called steps are the steps, unless others around them launch more. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
 static void take_named(struct choice *choice)
 {
     const struct range_family *all = choice->families.at;
@@ -249,6 +251,7 @@ static uint32_t outer_counter(const struct choice *choice, uint32_t inner)
     return inner;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
 static void take_unnamed(struct choice *choice, uint32_t main)
 {
     const struct range_family *all = choice->families.at;
@@ -283,6 +286,7 @@ static void take_unnamed(struct choice *choice, uint32_t main)
     vec_free(&members);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
 static struct range_steps search_in(struct search search, const uint32_t *parents, size_t count)
 {
     struct choice choice = {.search = search};

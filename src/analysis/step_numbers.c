@@ -31,7 +31,8 @@ static struct name_numbers numbers_in(const char *name)
 struct family_counter {
     struct name_numbers last;
     size_t members;
-    size_t place; /* of the number that rises; SIZE_MAX until that is known */
+    size_t place; /* of the number that rises */
+    bool has_place;
     bool fails;
     int64_t weight_ns;
 };
@@ -45,8 +46,9 @@ static void count_in(struct family_counter *family, const struct step_name *name
             continue;
         changes++;
         family->fails |=
-            own.at[i] < family->last.at[i] || (family->place != SIZE_MAX && family->place != i);
+            own.at[i] < family->last.at[i] || (family->has_place && family->place != i);
         family->place = i;
+        family->has_place = true;
     }
     family->fails |= !own.count || (family->members++ && changes != 1);
     family->last = own;
@@ -60,20 +62,30 @@ static int64_t number_of_name(const struct family_counter *family, const char *n
     return numbers_in(name).at[family->members == 1 ? 0 : family->place];
 }
 
+/* Sets each name's family, counted from 0, and returns how many families there are. */
+static size_t sort_into_families(uint32_t *family_of, const vec_step_names *names)
+{
+    struct interner keys = {0};
+    struct buffer key = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        buffer_cut(&key, 0);
+        range_name_add_family(&key, names->at[i].text ? names->at[i].text : "");
+        family_of[i] = intern_text(&keys, buffer_text(&key));
+    }
+    size_t count = intern_count(&keys);
+    intern_free(&keys);
+    buffer_free(&key);
+    return count;
+}
+
 bool step_names_number(vec_step_names *names)
 {
     VEC(struct family_counter) families = {0};
     vec_u32 family_of = {0};
-    struct interner keys = {0};
-    struct buffer key = {0};
-    vec_each (name, names) {
-        buffer_cut(&key, 0);
-        range_name_add_family(&key, name->text ? name->text : "");
-        vec_push(&family_of, intern_text(&keys, buffer_text(&key)));
-        if (*vec_last(&family_of) == families.count)
-            vec_push(&families, (struct family_counter){.place = SIZE_MAX});
-        count_in(&families.at[*vec_last(&family_of)], name);
-    }
+    vec_zeroed(&family_of, names->count);
+    vec_zeroed(&families, sort_into_families(family_of.at, names));
+    for (size_t i = 0; i < names->count; i++)
+        count_in(&families.at[family_of.at[i]], &names->at[i]);
     uint32_t heaviest = 0;
     for (uint32_t i = 1; i < families.count; i++)
         if (families.at[i].weight_ns > families.at[heaviest].weight_ns)
@@ -94,8 +106,6 @@ bool step_names_number(vec_step_names *names)
     }
     vec_free(&families);
     vec_free(&family_of);
-    intern_free(&keys);
-    buffer_free(&key);
     return are_own;
 }
 

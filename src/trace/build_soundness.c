@@ -67,6 +67,21 @@ static uint32_t awaited_work(const struct audit *audit, uint32_t call, uint32_t 
     return blocks ? work : NONE;
 }
 
+/* Work cannot start before its launch, so where it seems to, the clocks differ. */
+static void check_start(struct audit *audit, uint32_t call, uint32_t work)
+{
+    int64_t early_ns = span_of(audit, call).start_ns - span_of(audit, work).start_ns;
+    audit->early_checks++;
+    if (early_ns > SKEW_NS)
+        vec_push(&audit->early_ns, early_ns);
+}
+
+static void close_captures(struct audit *audit, int64_t end_ns)
+{
+    for (size_t i = audit->captures.count; i-- > 0 && audit->captures.at[i].end_ns == INT64_MAX;)
+        audit->captures.at[i].end_ns = end_ns;
+}
+
 /* A launch at the end of a capture lacks its work as a matter of course, unless a wait for it
  * returned. */
 static void audit_thread(struct audit *audit, const vec_u32 *calls)
@@ -81,10 +96,7 @@ static void audit_thread(struct audit *audit, const vec_u32 *calls)
         uint32_t work = link_of(audit, call);
         if (purpose == PURPOSE_LAUNCH && work != NONE &&
             audit->launches++ % LAUNCHES_A_CHECK == 0) {
-            int64_t early_ns = span_of(audit, call).start_ns - span_of(audit, work).start_ns;
-            audit->early_checks++;
-            if (early_ns > SKEW_NS)
-                vec_push(&audit->early_ns, early_ns);
+            check_start(audit, call, work);
         } else if (purpose == PURPOSE_LAUNCH && work == NONE && !label->call.result &&
                    !(label->flags & LABEL_WRAPPER) && !has_twin(audit, calls, i)) {
             vec_push(&audit->lost, (struct keyed){span_of(audit, call).start_ns, call});
@@ -94,9 +106,7 @@ static void audit_thread(struct audit *audit, const vec_u32 *calls)
         } else if (purpose == PURPOSE_END_CAPTURE && capture_ns == INT64_MIN) {
             vec_push(&audit->captures, (struct span){INT64_MIN, span_of(audit, call).end_ns});
         } else if (purpose == PURPOSE_END_CAPTURE) {
-            for (struct span *open = vec_last(&audit->captures);
-                 open >= audit->captures.at && open->end_ns == INT64_MAX; open--)
-                open->end_ns = span_of(audit, call).end_ns;
+            close_captures(audit, span_of(audit, call).end_ns);
         } else if (purpose == PURPOSE_SYNC || purpose == PURPOSE_COPY) {
             uint32_t awaited = label->call.result ? NONE : awaited_work(audit, call, last_launch);
             if (awaited != NONE)
