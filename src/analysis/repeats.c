@@ -28,13 +28,40 @@ static bool look_alike(const uint32_t *tokens, struct run part, uint32_t a, uint
     return count >= CONTEXT / 2 && 4 * same >= 3 * count;
 }
 
+/*
+ * Whether two pieces agree in most places, and the first token that differs is nowhere in the other
+ * piece. So do passes that choose their kernels by the input's shape, and random tokens do not.
+ */
+static bool differ_by_variants(const uint32_t *tokens, uint32_t a, uint32_t b, uint32_t length)
+{
+    enum { MOST_COMPARED = 512 };
+    uint32_t count = MIN(length, (uint32_t)MOST_COMPARED);
+    uint32_t replaced = NONE;
+    uint32_t same = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (tokens[a + i] == tokens[b + i])
+            same++;
+        else if (replaced == NONE)
+            replaced = tokens[a + i];
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (tokens[b + i] == replaced)
+            return false;
+    return count >= CONTEXT / 2 && 2 * same > count;
+}
+
 /* Whether the piece that starts at one occurrence is like the piece before it. */
 static bool repeats_the_last(const uint32_t *tokens, struct run part, const struct keyed *place)
 {
     uint32_t length = place[0].item - place[-1].item;
-    bool is_same = place[0].item + length <= end_of(part) &&
-                   are_equal(tokens, place[-1].item, place[0].item, length);
-    return (is_same && length > 1) || look_alike(tokens, part, place[-1].item, place[0].item);
+    uint32_t end = place[0].item + length;
+    if (end <= end_of(part) && length > 1 &&
+        are_equal(tokens, place[-1].item, place[0].item, length))
+        return true;
+    if (look_alike(tokens, part, place[-1].item, place[0].item))
+        return true;
+    return end < end_of(part) && tokens[end] == tokens[place[0].item] &&
+           differ_by_variants(tokens, place[-1].item, place[0].item, length);
 }
 
 static uint32_t median_distance(const struct keyed *places, uint32_t count)

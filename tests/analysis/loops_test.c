@@ -92,6 +92,76 @@ TEST(a_chore_every_tenth_pass_makes_no_outer_loop)
     ck_assert_uint_eq(rows_in(steps_of(&sim)), 40);
 }
 
+TEST(a_solver_that_checks_its_residual_every_twentieth_step_has_all_its_steps)
+{
+    struct sim sim;
+    sim_open(&sim, RUN);
+    sim_kernel(&sim, "init", MS(1));
+    for (int step = 0; step < 200; step++) {
+        sim_kernel(&sim, "jacobi", US(200));
+        sim_kernel(&sim, "halo", US(10));
+        if (step % 20 == 19) {
+            sim_kernel(&sim, "norm", US(20));
+            sim_copy(&sim, COPY_DEVICE_TO_HOST, US(2));
+            sim_sync(&sim);
+        }
+    }
+    const json_t *result = steps_of(&sim);
+    assert_steady(result, 200, 1);
+    for (size_t step = 0; step < 200; step++)
+        ck_assert_int_eq(integer_at(row_at(result, step), "kernels"), step % 20 == 19 ? 3 : 2);
+    ck_assert_int_eq(integer_at(json_object_get(result, "gpu_time"), "start_up_ns"), MS(1));
+}
+
+TEST(passes_whose_kernels_change_with_the_inputs_shape_are_one_kind_of_step)
+{
+    enum { PASSES = 30, LAYERS = 6 };
+    for (unsigned seed = 0; seed < 12; seed++) {
+        struct random random = random_seeded(seed);
+        struct sim sim;
+        sim_open(&sim, RUN);
+        for (int pass = 0; pass < PASSES; pass++) {
+            int64_t tokens = random_between(&random, 50, 200);
+            const char *gemm = kept(memory_format("gemm_%d", 16 << random_between(&random, 0, 4)));
+            sim_kernel(&sim, "embedding", US(tokens) / 2);
+            for (int layer = 0; layer < LAYERS; layer++) {
+                sim_kernel(&sim, "norm", US(tokens) / 5);
+                sim_kernel(&sim, gemm, US(2 * tokens));
+                sim_kernel(&sim, "attention", US(tokens));
+            }
+            sim_kernel(&sim, "head", US(3 * tokens));
+            sim_sync(&sim);
+        }
+        const json_t *result = steps_of(&sim);
+        ck_assert_uint_eq(rows_in(result), PASSES);
+        ck_assert_uint_eq(kinds_in(result), 1);
+        for (size_t pass = 0; pass < PASSES; pass++)
+            ck_assert_int_eq(integer_at(row_at(result, pass), "kernels"), 3 * LAYERS + 2);
+    }
+}
+
+TEST(a_loader_threads_numbered_batches_are_no_steps_and_its_copies_belong_to_the_steps)
+{
+    enum { STEPS = 20, LOADER = FIXTURE_PID + 1 };
+    struct sim sim;
+    sim_open(&sim, RUN);
+    for (int step = 0; step < STEPS; step++) {
+        sim_stage(&sim, "forward", "gemm", MS(2));
+        sim.tid = LOADER;
+        sim_push(&sim, "batch %d", step + 2);
+        sim_copy(&sim, COPY_HOST_TO_DEVICE, MS(3));
+        sim_pop(&sim);
+        sim.tid = 0;
+        sim_stage(&sim, "backward", "wgrad", MS(3));
+        sim_sync(&sim);
+    }
+    const json_t *result = steps_of(&sim);
+    assert_steady(result, STEPS, 1);
+    ck_assert_uint_eq(count_where(result, "name", "forward"), STEPS);
+    ck_assert_int_eq(sum_of(result, "gpu_busy_ns"), STEPS * MS(8));
+    ck_assert_double_eq(real_at(result, "coverage"), 1);
+}
+
 TEST(time_steps_are_the_steps_though_their_solver_takes_more_or_fewer_turns)
 {
     struct random random = random_seeded(3);
