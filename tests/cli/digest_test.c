@@ -2,10 +2,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/digest.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "cli/job.h"
 #include "support/pty.h"
+#include "support/sim.h"
 
 #define statuses_of(...) column_of(json_of("digest", JOB, "-o", "d", __VA_ARGS__), "status")
 
@@ -38,6 +40,73 @@ TEST(digests_give_the_figures_of_the_full_files)
     assert_contains(output_of("render", "d", "--keys", "Up", "--keys", "Up"), "rank 2 · step");
     assert_contains(complaint_of(2, "report", "ranks", "d", "--trim", "1", "2"),
                     "needs the profiles");
+}
+
+#define steps_in(...) column_of(json_of("report", "ranks", __VA_ARGS__), "iteration")
+
+/* Two ranks run the steps 100 to 105, and each is as many milliseconds long as its number. */
+static void write_resumed_job(void)
+{
+    for (int rank = 0; rank < 2; rank++) {
+        struct sim sim;
+        sim_open(&sim, kept(memory_format("%d.sqlite", rank)));
+        sim.now_ns += US(rank);
+        for (int step = 100; step < 106; step++) {
+            sim_push(&sim, "step %d", step);
+            sim_kernel(&sim, "gemm", MS(step));
+            sim_kernel(&sim, "ncclDevKernel_AllReduce_Sum_f32_RING_LL", MS(1));
+            sim_sync(&sim);
+            sim_pop(&sim);
+        }
+        sim_close(&sim);
+    }
+}
+
+TEST(steps_have_their_own_numbers_in_the_ranks_report_of_files_and_of_digests)
+{
+    static const char *const picks[] = {"102", "@2", "step 102"};
+    write_resumed_job();
+    run_well("digest", "0.sqlite", "1.sqlite", "-o", "d");
+    for (size_t i = 0; i < LENGTH(picks); i++) {
+        const json_t *results[] = {
+            json_of("report", "ranks", "0.sqlite", "1.sqlite", "--iteration", picks[i]),
+            json_of("report", "ranks", "d", "--iteration", picks[i])};
+        for (size_t source = 0; source < LENGTH(results); source++) {
+            ck_assert_str_eq(column_of(results[source], "iteration"), "102, 102");
+            ck_assert_int_eq(sum_of(results[source], "compute_ns"), 2 * MS(102));
+        }
+    }
+    ck_assert_str_eq(steps_in("d", "--iteration", "103-104"), "103, 103, 104, 104");
+    assert_contains(complaint_of(2, "report", "ranks", "d", "--iteration", "2"), "100 to 105");
+    assert_contains(output_of("render", "d"), " · step 10");
+}
+
+/* The records have not changed; only the header's source lacks the edition of the rules. */
+static void store_as_first_release(const char *path)
+{
+    struct digest digest = {0};
+    struct error error;
+    ck_assert(digest_read(&digest, path, &error));
+    ck_assert_int_eq(json_object_del(digest.source, "step_rules"), 0);
+    struct buffer file = {0};
+    ck_assert(file_read(path, digest.file_bytes + 1, &file, &error));
+    buffer_add_bytes(&digest.body, file.at + digest.body_at,
+                     file.count - digest.body_at - sizeof(uint64_t));
+    ck_assert(digest_write(&digest, path, &error));
+    buffer_free(&file);
+    digest_free(&digest);
+}
+
+TEST(digests_of_the_first_release_open_and_are_made_again_on_request)
+{
+    write_resumed_job();
+    const json_t *made = json_of("digest", "0.sqlite", "1.sqlite", "-o", "d");
+    for (size_t rank = 0; rank < 2; rank++)
+        store_as_first_release(text_at(row_at(made, rank), "digest"));
+    ck_assert_int_eq(sum_of(json_of("report", "ranks", "d", "--iteration", "104"), "compute_ns"),
+                     2 * MS(104));
+    ck_assert_str_eq(column_of(json_of("digest", "0.sqlite", "1.sqlite", "-o", "d"), "status"),
+                     "made, made");
 }
 
 TEST(a_balanced_job_has_no_straggler_in_its_digests)
