@@ -9,6 +9,7 @@ struct summing {
     const struct job *job;
     struct verdict *verdict;
     bool takes_any;
+    int64_t *most_idle_ns; /* of each member, in one step */
 };
 
 static bool add_step(void *context, uint32_t step, const struct rank_cell *cells)
@@ -36,6 +37,10 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
             *sums[n] = number_add(*sums[n], parts[n]);
         for (size_t use = 0; use < USES; use++)
             total->own.ns[use] = number_add(total->own.ns[use], cell->own.ns[use]);
+        if (cell->own.ns[USE_IDLE] > summing->most_idle_ns[i]) {
+            summing->most_idle_ns[i] = cell->own.ns[USE_IDLE];
+            memcpy(total->own.idle_in, cell->own.idle_in, sizeof total->own.idle_in);
+        }
         total->has_meetings |= cell->has_meetings;
         total->worst = cell->worst.lead_ns > total->worst.lead_ns ? cell->worst : total->worst;
     }
@@ -76,6 +81,10 @@ static void explain(struct verdict *verdict, const struct job *job, size_t usual
                            ? largest_excess(gpus[0]->idle_ns, gpus[1]->idle_ns, &named_ns)
                            : largest_excess(gpus[0]->kernel_ns, gpus[1]->kernel_ns, &named_ns);
     name = named_ns >= most_ns / 2 ? name : NULL;
+    /* Those are means of the whole capture, in which the stall of a few picked steps is lost. */
+    const char *stalled_in = verdict->totals[verdict->straggler].own.idle_in;
+    if (!name && verdict->is_host_bound && *stalled_in)
+        name = stalled_in;
     if (most_ns <= verdict->lost_ns / verdict->steps / 4) {
         buffer_add(&verdict->cause, "its own figures do not show why");
     } else if (verdict->is_host_bound) {
@@ -123,7 +132,8 @@ static void find_straggler(struct verdict *verdict, const struct job *job)
 
 void job_judge(struct verdict *verdict, const struct job *job, struct run steps)
 {
-    struct summing summing = {job, verdict, false};
+    struct summing summing = {job, verdict, false,
+                              memory_zeroed(job->members.count, sizeof(int64_t))};
     *verdict =
         (struct verdict){.totals = memory_zeroed(job->members.count, sizeof *verdict->totals),
                          .straggler = SIZE_MAX};
@@ -131,6 +141,11 @@ void job_judge(struct verdict *verdict, const struct job *job, struct run steps)
     summing.takes_any = true;
     if (!verdict->steps)
         job_each_step(job, steps, add_step, &summing);
+    /* One step's range stands for all only where that step has most of the idle time. */
+    for (size_t i = 0; i < job->members.count; i++)
+        if (summing.most_idle_ns[i] <= verdict->totals[i].own.ns[USE_IDLE] / 2)
+            verdict->totals[i].own.idle_in[0] = '\0';
+    free(summing.most_idle_ns);
     find_straggler(verdict, job);
 }
 

@@ -49,6 +49,14 @@ TEST(the_planted_straggler_is_found_with_its_cause)
     assert_contains(text_at(finding, "evidence"), "next batch");
 }
 
+TEST(a_stall_in_one_picked_step_is_named_though_the_runs_means_hide_it)
+{
+    run_well("demo", "-o", "demo.sqlite");
+    const json_t *result = json_of("report", "ranks", "demo.sqlite", "--iteration", "12");
+    ck_assert_int_eq(integer_at(result, "straggler"), 0);
+    assert_contains(text_at(result, "cause"), "while the host is in 'next batch'");
+}
+
 TEST(a_balanced_job_has_none)
 {
     write_job("--balanced");
