@@ -287,7 +287,8 @@ void step_contrast_describe(struct buffer *out, const struct step_contrast *cont
         buffer_format(out, "%s %s than ", duration_text(llabs(delta_ns)).text,
                       delta_ns > 0 ? "more" : "less");
     iteration_add_label(out, iterations, contrast->steps[1]);
-    buffer_add(out, ".");
+    bool is_typical = iteration_kind(iterations, contrast->steps[1])->typical == contrast->steps[1];
+    buffer_add(out, is_typical ? ", a typical one." : ".");
     size_t named = 0;
     vec_each (part, &contrast->parts) {
         if (is_alike || named == MOST_NAMED || (delta_of(part) > 0) != (delta_ns > 0) ||

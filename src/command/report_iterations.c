@@ -248,10 +248,13 @@ static void add_summary(struct result *result, const struct iterations *iteratio
         buffer_cut(&text, 0);
         if (iterations->kinds.count > 1)
             buffer_format(&text, " of the kind '%s'", kind->name);
-        buffer_format(&text, " is %s; the slowest is ", duration_text(kind->median_period_ns).text);
-        iteration_add_label(&text, iterations, iterations->by_pace.at[0]);
-        buffer_add(&text, ", ");
-        contents_describe_pace(&text, iterations, iterations->by_pace.at[0]);
+        buffer_format(&text, " is %s", duration_text(kind->median_period_ns).text);
+        if (iterations->by_pace.count > 1) {
+            buffer_add(&text, "; the slowest is ");
+            iteration_add_label(&text, iterations, iterations->by_pace.at[0]);
+            buffer_add(&text, ", ");
+            contents_describe_pace(&text, iterations, iterations->by_pace.at[0]);
+        }
         result_note(result, "the median period of %s%s", number_of(kind->steady, "steady one").text,
                     text.at);
         mention_bursts(result, iterations);
