@@ -92,14 +92,14 @@ await "the demo to open" screen_has "slowest: step 12"
 
 picture slow-step "slowest 1 of" O
 picture why-idle "gap 1 by size" W
-picture report "kernels of step 12" q O r Down Down Down Down Enter
+picture report "kernels of step 12" q O r Down Down Down Down Down Enter
 picture iterations "iterations · 13 of 40" q i
-picture kernel-details "details · flash_bwd_kernel" q :1.49s Enter /flash_bwd Enter :filter Enter \
+picture kernel-details "details · flash_bwd_kernel" q :1.57s Enter /flash_bwd Enter :filter Enter \
     f - - - - Enter
 picture merged-tree "▪ flash_fwd_kernel" q O t v T Down Down Down Right Down Right Down Right \
     Down Down Right Down Down Down Right Down
 "$program" demo --tuned -o tuned.sqlite >/dev/null
-picture finding "finding 2" T v t 0 ! Down Enter
+picture finding "finding 1" T v t 0 ! Enter
 picture diff "before · demo.sqlite" c tuned.sqlite Enter
 on_tmux respawn-pane -k "$program" demo --ranks 8
 await "the job to open" screen_has "r7 GPU"
