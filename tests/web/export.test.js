@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { test } from 'node:test';
-import { MARKUP, drawn, folder, open, run, shows, spot, sql } from './support.js';
+import { MARKUP, drawn, folder, json, open, run, shows, spot, sql } from './support.js';
 
 run('demo', '-o', 'demo.sqlite');
 
@@ -16,7 +16,11 @@ test('an exported page works offline, with what is in scope, as text', async (t)
   await drawn(page);
   await shows(page, '#panel-tree', 'step 12');
   assert.doesNotMatch(await page.$eval('#panel-tree', (element) => element.textContent), /step 30/);
-  await page.mouse.click(...await spot(page, 1, 0.55));
+  const steps = json('report', 'iterations', 'demo.sqlite', '--iteration', '10-14').rows;
+  const [start, end] = [steps[0].start_ns, steps[4].window_end_ns];
+  // Step 12 begins with its stall, so its work is at the end of its period.
+  const working = steps[2].window_end_ns - steps[2].period_ns / 4;
+  await page.mouse.click(...await spot(page, 1, (working - start) / (end - start)));
   await shows(page, '#details h3', 'step 12');
   await page.keyboard.press('F');
   await page.keyboard.type('onerror\n');
