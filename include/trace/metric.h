@@ -18,3 +18,11 @@ struct metric_mean {
  */
 struct metric_mean metric_mean(const struct profile *profile, uint32_t gpu, enum metric metric,
                                struct span window);
+
+/*
+ * The mean of the samples that were taken during the slices of a track, within a window. A slice
+ * between two samples adds nothing. O(slices × log samples).
+ */
+struct metric_mean metric_mean_during(const struct profile *profile, uint32_t gpu,
+                                      enum metric metric, const struct track *track,
+                                      struct span window);

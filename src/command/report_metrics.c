@@ -11,6 +11,43 @@ static const struct column columns[] = {
     {"span_ns", "over", VALUE_DURATION, false},
 };
 
+static int64_t covered_ns(const struct track *track, struct span window)
+{
+    int64_t total_ns = 0;
+    for (uint32_t slice = track_next(track, track->first); slice != NONE;
+         slice = track_next(track, slice + 1))
+        total_ns += span_overlap(track_span(track, slice), window);
+    return total_ns;
+}
+
+static void add_gpu(struct result *result, struct gpu_scope on, const struct scope *scope)
+{
+    const struct profile *profile = on.subset->profile;
+    struct span stretch = stretch_in_scope(on, scope);
+    if (!span_exists(stretch) || !profile->samples.count)
+        return;
+    bool follows_work = scope_picks_events(scope);
+    struct track all_work = subset_union(on.subset, on.gpu, UNION_ALL);
+    struct track work = track_within(&all_work, stretch);
+    int64_t over_ns = follows_work ? covered_ns(&work, stretch) : span_length(stretch);
+    for (enum metric metric = 0; metric < METRICS; metric++) {
+        struct metric_mean mean = follows_work
+                                      ? metric_mean_during(profile, on.gpu, metric, &work, stretch)
+                                      : metric_mean(profile, on.gpu, metric, stretch);
+        const struct value row[LENGTH(columns)] = {
+            value_of(profile->number),
+            value_of_gpu(on),
+            value_of_text(metric_key(metric)),
+            value_of_text(metric_name(metric)),
+            mean.samples ? value_of_real(mean.share) : value_if(false, 0),
+            value_of(mean.samples),
+            value_of(over_ns),
+        };
+        if (mean.samples || (follows_work && profile->gpus.at[on.gpu].series[metric].count))
+            report_add_row(result, row, place_on(on, stretch));
+    }
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
@@ -18,25 +55,21 @@ static bool run(struct request *request, struct result *result, struct error *er
     bool has_samples = false;
     report_begin(result, request, columns);
     vec_each (on, &gpus) {
-        const struct profile *profile = on->subset->profile;
-        struct span stretch = stretch_in_scope(*on, &request->scope);
-        has_samples = has_samples || profile->samples.count;
-        for (enum metric metric = 0; metric < METRICS && span_exists(stretch); metric++) {
-            struct metric_mean mean = metric_mean(profile, on->gpu, metric, stretch);
-            const struct value row[LENGTH(columns)] = {
-                value_of(profile->number),         value_of_gpu(*on),
-                value_of_text(metric_key(metric)), value_of_text(metric_name(metric)),
-                value_of_real(mean.share),         value_of(mean.samples),
-                value_of(span_length(stretch)),
-            };
-            if (mean.samples)
-                report_add_row(result, row, place_on(*on, stretch));
-        }
+        has_samples = has_samples || on->subset->profile->samples.count;
+        add_gpu(result, *on, &request->scope);
     }
-    if (!result->row_count)
-        result_note(result, has_samples ? "no sample is in scope"
-                                        : "the capture has no GPU metrics: nsys profile "
-                                          "--gpu-metrics-devices cuda-visible records them");
+    bool follows_work = scope_picks_events(&request->scope);
+    if (!has_samples)
+        result_note(result, "the capture has no GPU metrics: nsys profile "
+                            "--gpu-metrics-devices cuda-visible records them");
+    else if (!result->row_count)
+        result_note(result, follows_work ? "no sampled GPU has work in scope; --nvtx picks the "
+                                           "work of a range"
+                                         : "no sample is in scope");
+    else if (follows_work)
+        result_note(result, "the means are of the samples taken while the work in scope ran, and "
+                            "unknown where there is none; a sample is of the whole GPU, with "
+                            "whatever else ran since the sample before");
     vec_free(&gpus);
     return true;
 }

@@ -25,6 +25,11 @@ static uint32_t count_until(const struct sample_point *points, uint32_t count, i
     return low;
 }
 
+static int64_t sum_before(const struct sample_point *points, uint32_t end)
+{
+    return end ? points[end - 1].sum : 0;
+}
+
 struct metric_mean metric_mean(const struct profile *profile, uint32_t gpu, enum metric metric,
                                struct span window)
 {
@@ -37,6 +42,29 @@ struct metric_mean metric_mean(const struct profile *profile, uint32_t gpu, enum
     end += end == first && first > 0 && first < series.count;
     if (end <= first)
         return (struct metric_mean){0};
-    int64_t sum = points[end - 1].sum - (first ? points[first - 1].sum : 0);
+    int64_t sum = sum_before(points, end) - sum_before(points, first);
     return (struct metric_mean){end - first, (double)sum / (100.0 * (end - first))};
+}
+
+struct metric_mean metric_mean_during(const struct profile *profile, uint32_t gpu,
+                                      enum metric metric, const struct track *track,
+                                      struct span window)
+{
+    struct run series = profile->gpus.at[gpu].series[metric];
+    if (!series.count)
+        return (struct metric_mean){0};
+    const struct sample_point *points = profile->samples.at + series.first;
+    uint32_t samples = 0;
+    int64_t sum = 0;
+    for (uint32_t slice = track_next(track, track->first); slice != NONE;
+         slice = track_next(track, slice + 1)) {
+        struct span span = span_common(track_span(track, slice), window);
+        uint32_t first = count_until(points, series.count, span.start_ns - profile->offset_ns);
+        uint32_t end = count_until(points, series.count, span.end_ns - profile->offset_ns);
+        if (end <= first)
+            continue;
+        samples += end - first;
+        sum += sum_before(points, end) - sum_before(points, first);
+    }
+    return (struct metric_mean){samples, samples ? (double)sum / (100.0 * samples) : 0};
 }
