@@ -10,14 +10,21 @@ static inline bool kernel_is_tiny(struct event work)
     return event_kind(work) == EVENT_KERNEL && span_length(event_span(work)) < TINY_KERNEL_NS;
 }
 
+/* One call, however much work it starts. The first of that to run stands for the rest. */
 struct launch {
     int64_t call_ns;
     int64_t delay_ns; /* from the end of the call to the start of the work, and never negative */
     int64_t depth;    /* how much work was ahead of it in its stream when the call ended */
 };
 
-/* False for work without a launch. */
-bool launch_of(struct event work, const struct stream *stream, struct launch *launch);
+/* `first` is the first work of its launch call, and lies in `stream`. */
+struct launch launch_of(struct event first, const struct stream *stream);
+
+/*
+ * In the profile's `launched` from `from` on, the next run of two or more operations that share a
+ * call, as a graph's nodes do. It is empty where there is none.
+ */
+struct run launches_next_shared(const struct profile *profile, uint32_t from);
 
 /* Tiny kernels in a row on one stream, with no other work and no long pause between. */
 struct tiny_run {

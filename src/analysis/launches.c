@@ -2,20 +2,36 @@
 
 #include "trace/merge.h"
 
-bool launch_of(struct event work, const struct stream *stream, struct launch *launch)
+struct launch launch_of(struct event first, const struct stream *stream)
 {
-    struct event call = event_link(work);
-    if (!call.profile)
-        return false;
-    struct span waiting = {event_span(call).end_ns, event_span(work).start_ns};
-    *launch =
-        (struct launch){.call_ns = span_length(event_span(call)), .delay_ns = span_length(waiting)};
-    for (uint32_t i = 0; launch->delay_ns && i < stream->tracks.count; i++) {
-        struct track track = profile_track(work.profile, stream->tracks.first + i);
+    struct span call = event_span(event_link(first));
+    struct span waiting = {call.end_ns, event_span(first).start_ns};
+    struct launch launch = {.call_ns = span_length(call), .delay_ns = span_length(waiting)};
+    for (uint32_t i = 0; launch.delay_ns && i < stream->tracks.count; i++) {
+        struct track track = profile_track(first.profile, stream->tracks.first + i);
         struct track ahead = track_within(&track, waiting);
-        launch->depth += ahead.end - ahead.first;
+        launch.depth += ahead.end - ahead.first;
     }
-    return true;
+    return launch;
+}
+
+static uint32_t call_at(const struct profile *profile, uint32_t position)
+{
+    return profile->sides.at[profile->launched.at[position]].cuda.link;
+}
+
+struct run launches_next_shared(const struct profile *profile, uint32_t from)
+{
+    uint32_t count = (uint32_t)profile->launched.count;
+    for (uint32_t first = from; first + 1 < count; first++) {
+        uint32_t call = call_at(profile, first);
+        uint32_t end = first + 1;
+        while (call != NONE && end < count && call_at(profile, end) == call)
+            end++;
+        if (end - first > 1)
+            return (struct run){first, end - first};
+    }
+    return (struct run){count, 0};
 }
 
 void launches_add_runs(vec_tiny_runs *runs, const struct subset *subset,

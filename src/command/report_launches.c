@@ -44,38 +44,104 @@ static const struct column run_columns[] = {
     {"nvtx", "first is in", VALUE_TEXT, false},
 };
 
+struct call_sums {
+    int64_t total_ns;
+    int64_t operations; /* that have a call */
+    struct event last;  /* the call that entered the medians last */
+};
+
 struct gathering {
     bool by_kernel;
     struct grouping grouping;
+    VEC(struct call_sums) call_sums; /* of each group */
     struct series calls;
     struct series delays;
     struct series depths;
     vec_tiny_runs runs;
+    bool has_shared_calls;
 };
 
-static void add_stream(struct gathering *gathering, const struct subset *subset, uint32_t index)
+static bool has_row(const struct gathering *gathering, struct event work)
+{
+    return !gathering->by_kernel || event_kind(work) == EVENT_KERNEL;
+}
+
+static uint32_t group_of(struct gathering *gathering, struct event work,
+                         const struct stream *stream)
+{
+    const struct profile *profile = work.profile;
+    const char *name = profile_string(profile, event_label(work)->full_name);
+    const uint32_t key[] = {profile->rank, (uint32_t)(stream - profile->streams.at)};
+    uint32_t number = gathering->by_kernel ? grouping_find(&gathering->grouping, name, strlen(name))
+                                           : grouping_find(&gathering->grouping, key, sizeof key);
+    if (number == gathering->call_sums.count)
+        vec_push(&gathering->call_sums, (struct call_sums){0});
+    return number;
+}
+
+/* Adds one operation of a call, which bears `share_ns` of the call's time. */
+static void add_launch(struct gathering *gathering, uint32_t number, struct event call,
+                       struct launch launch, int64_t share_ns)
+{
+    struct call_sums *sums = &gathering->call_sums.at[number];
+    sums->total_ns = number_add(sums->total_ns, share_ns);
+    sums->operations++;
+    if (event_equals(sums->last, call))
+        return;
+    sums->last = call;
+    series_add(&gathering->calls, number, launch.call_ns);
+    series_add(&gathering->delays, number, launch.delay_ns);
+    series_add(&gathering->depths, number, launch.depth);
+}
+
+/* Adds the calls that launched several operations, and sets the bits of those in `shared`. */
+static void add_shared_calls(struct gathering *gathering, const struct subset *subset,
+                             vec_bits *shared)
 {
     const struct profile *profile = subset->profile;
-    const struct stream *stream = &profile->streams.at[index];
-    struct grouping *grouping = &gathering->grouping;
+    vec_u32 kept = {0};
+    for (struct run run = launches_next_shared(profile, 0); run.count;
+         run = launches_next_shared(profile, run.first + run.count)) {
+        kept.count = 0;
+        for (uint32_t i = 0; i < run.count; i++) {
+            struct event work = {profile, profile->launched.at[run.first + i]};
+            bits_set(shared->at, work.id);
+            if (subset_has(subset, work.id) && has_row(gathering, work))
+                vec_push(&kept, work.id);
+        }
+        struct event first = {profile, profile->launched.at[run.first]};
+        struct launch launch = launch_of(first, event_stream(first));
+        int64_t left_ns = launch.call_ns;
+        for (size_t i = 0; i < kept.count; i++) {
+            struct event work = {profile, kept.at[i]};
+            int64_t share_ns = left_ns / (int64_t)(kept.count - i);
+            left_ns -= share_ns;
+            add_launch(gathering, group_of(gathering, work, event_stream(work)), event_link(work),
+                       launch, share_ns);
+            gathering->has_shared_calls = true;
+        }
+    }
+    vec_free(&kept);
+}
+
+static void add_stream(struct gathering *gathering, const struct subset *subset,
+                       const struct stream *stream, const vec_bits *shared)
+{
+    const struct profile *profile = subset->profile;
     struct run events = profile_events_of(profile, stream->tracks);
     struct group *group = NULL;
     subset_each (id, subset, events) {
         struct event work = {profile, id};
-        const char *name = profile_string(profile, event_label(work)->full_name);
-        const uint32_t key[] = {profile->rank, index};
-        struct launch launch;
-        if (gathering->by_kernel && event_kind(work) != EVENT_KERNEL)
+        if (!has_row(gathering, work))
             continue;
-        uint32_t number = gathering->by_kernel ? grouping_find(grouping, name, strlen(name))
-                                               : grouping_find(grouping, key, sizeof key);
-        group = grouping_add_time(grouping, number, subset, id);
+        uint32_t number = group_of(gathering, work, stream);
+        group = grouping_add_time(&gathering->grouping, number, subset, id);
         group->sums[TINY] += kernel_is_tiny(work);
-        if (!launch_of(work, stream, &launch))
+        struct event call = event_link(work);
+        if (!call.profile || bits_has(shared->at, id))
             continue;
-        series_add(&gathering->calls, number, launch.call_ns);
-        series_add(&gathering->delays, number, launch.delay_ns);
-        series_add(&gathering->depths, number, launch.depth);
+        struct launch launch = launch_of(work, stream);
+        add_launch(gathering, number, call, launch, launch.call_ns);
     }
     if (!group || gathering->by_kernel)
         return;
@@ -88,9 +154,20 @@ static void add_stream(struct gathering *gathering, const struct subset *subset,
     }
 }
 
+static void add_subset(struct gathering *gathering, const struct subset *subset)
+{
+    vec_bits shared = {0};
+    bits_init(&shared, subset->profile->facts.role_end[ROLE_WORK]);
+    add_shared_calls(gathering, subset, &shared);
+    vec_each (stream, &subset->profile->streams)
+        add_stream(gathering, subset, stream, &shared);
+    vec_free(&shared);
+}
+
 static void add_group(struct result *result, struct gathering *gathering, uint32_t number)
 {
     const struct group *group = grouping_at(&gathering->grouping, number);
+    const struct call_sums *sums = &gathering->call_sums.at[number];
     struct event work = group->largest;
     struct statistics times = series_statistics(&gathering->grouping.values, number);
     struct statistics calls = series_statistics(&gathering->calls, number);
@@ -109,8 +186,8 @@ static void add_group(struct result *result, struct gathering *gathering, uint32
         value_if(delays.count, delays.p95),
         value_if(depths.count, depths.most),
         value_of(group->total),
-        value_if(calls.count, calls.total),
-        value_of(group->count - calls.count),
+        value_if(calls.count, sums->total_ns),
+        value_of(group->count - sums->operations),
         value_of(group->sums[RUNS]),
         value_of(group->sums[RUN_IDLE_NS]),
     };
@@ -154,9 +231,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     (void)error;
     int64_t by = request_integer(request, "by", BY_STREAM);
     struct gathering gathering = {.by_kernel = by == BY_KERNEL};
+    vec_reserve(&gathering.call_sums, 1);
     vec_each (subset, &request->selection.subsets)
-        for (uint32_t stream = 0; stream < subset->profile->streams.count; stream++)
-            add_stream(&gathering, subset, stream);
+        add_subset(&gathering, subset);
     vec_keyed order = grouping_by_total(&gathering.grouping);
     if (by == BY_KERNEL)
         report_begin(result, request, kernel_columns);
@@ -177,7 +254,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     else
         result_note(result, "times and the queue are medians, and tiny is under 10 µs; a delay "
                             "behind a long queue costs nothing");
+    if (by != BY_RUN && gathering.has_shared_calls)
+        result_note(result, "a graph's launch counts once: its delay and queue are its first "
+                            "node's, and its nodes share its time in the call total");
     vec_free(&order);
+    vec_free(&gathering.call_sums);
     vec_free(&gathering.runs);
     series_free(&gathering.calls);
     series_free(&gathering.delays);
