@@ -23,6 +23,8 @@ struct subset {
     struct slice_index events;
     /* The tree also keeps what lies inside a range whose name matches, and every ancestor. */
     vec_bits nodes;
+    /* The links of trace/replay.h whose ranges are in scope by their names, whatever their time. */
+    vec_bits capture_links;
     vec_work work_before;
     struct gpu_subset *overlays;
 };

@@ -32,7 +32,7 @@ struct tree_row {
     struct event event; /* the longest of those merged; no event for a heading */
     int64_t count;
     int64_t start_ns; /* of the first */
-    int64_t cpu_ns;   /* negative but for ranges */
+    int64_t cpu_ns;   /* negative but for ranges, and for capture ranges under a replay */
     struct work work;
     bool work_known; /* not where no launch was recorded at all */
     bool inferred;

@@ -11,7 +11,7 @@ struct row {
     int64_t start_ns;
     uint32_t length; /* packed against the profile's `events.long_ns` */
     uint32_t item;
-    union side side;
+    union side side; /* the link of GPU work is one of the profile's node sites, or NONE */
 };
 
 typedef VEC(struct row) vec_rows;

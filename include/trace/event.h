@@ -36,6 +36,14 @@ static inline bool event_is_gpu_work(struct event event)
     return event.id < event.profile->facts.role_end[ROLE_WORK];
 }
 
+/* A move of managed memory, which the driver makes with no launch call: CUPTI's kinds 11 to 13. */
+static inline bool event_is_migration(struct event event)
+{
+    const struct label *label = event_label(event);
+    return label->kind == EVENT_COPY && label->memory.direction >= 11 &&
+           label->memory.direction <= 13;
+}
+
 static inline struct span event_span(struct event event)
 {
     return profile_shift(event.profile, slice_span(&event.profile->events, event.id));

@@ -47,10 +47,16 @@ uint32_t outline_reach(const struct profile *profile, uint32_t node);
 /* Whether the node belongs to its parent by inference, and not by thread and time. */
 bool outline_is_inferred(const struct profile *profile, uint32_t node);
 
-/* The ranges around an event, outermost first. Returns how many lead that are inferred owners. */
+/*
+ * The ranges around an event, outermost first; for a replayed node, its capture ranges follow.
+ * Returns how many lead that are inferred owners.
+ */
 size_t outline_path(struct event event, vec_u32 *ranges);
 
-/* The innermost of those that is no PyTorch operator, or else the outermost; or no event. */
+/*
+ * The innermost of those that is no PyTorch operator, or else the outermost; or no event. It is
+ * never a capture range.
+ */
 struct event outline_users_range(struct event event);
 
 /* The last `most` of those, as "step 12 › forward". */

@@ -162,6 +162,26 @@ struct outline {
     vec_work work_before; /* each block of 64 nodes */
 };
 
+/* Where the program made a node of a CUDA graph. */
+struct node_site {
+    int64_t time_ns;
+    uint32_t thread; /* or NONE */
+};
+
+/* One link of a chain of ranges that were open as a node was made, from the innermost outwards. */
+struct capture_link {
+    uint32_t range;
+    uint32_t outer;       /* an earlier link, or NONE */
+    struct work replayed; /* all the work whose chain has this link */
+};
+
+/* See trace/replay.h. All is empty where the file does not say where nodes were made. */
+struct replays {
+    VEC(struct node_site) sites; /* only until the profile is built */
+    vec_u32 innermost;           /* of GPU work: its site until then, and then its link; or NONE */
+    VEC(struct capture_link) links;
+};
+
 /* Rows that make no sense. */
 enum oddity {
     ODD_NO_TIME,
@@ -178,6 +198,7 @@ struct profile_facts {
     int64_t odd[ODDITIES];
     int64_t unclosed_ranges;
     int64_t without_launch;
+    int64_t migrations;     /* those of them that move managed memory, and so never have one */
     int64_t launches;       /* calls that launch a kernel or a graph */
     int64_t clock_error_ns; /* by how much the GPU's clock is late, where the calls contradict it */
     int64_t start_utc_ns;   /* the wall clock at time 0, or 0 */
@@ -211,6 +232,7 @@ struct profile {
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */
     struct outline outline;
+    struct replays replays;
     vec_u32 launched; /* GPU work by thread, and then in the order of its launch calls */
     vec_i64 lost_ns;  /* the starts of launches whose work is not recorded, by process */
     VEC(struct sample_point) samples;
@@ -291,6 +313,14 @@ void profile_add_thread_name(struct buffer *out, const struct profile *profile, 
 
 /* NULL where the export does not say. */
 const char *profile_gpu_model(const struct profile *profile, uint32_t gpu);
+
+/* The newest version of the export's schema that real files are known to have. */
+enum { KNOWN_SCHEMA_MAJOR = 3, KNOWN_SCHEMA_MINOR = 29 };
+
+enum schema_age { SCHEMA_KNOWN, SCHEMA_NEWER_MINOR, SCHEMA_NEWER_MAJOR };
+
+/* A file that gives no version counts as known, since only old ones give none. */
+enum schema_age profile_schema_age(const struct profile *profile);
 
 /* Sentences on what the capture lacks and which rows made no sense; or only those on GPU work. */
 void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_work_only);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "trace/replay.h"
+
 struct sheet {
     vec_details *details;
     struct buffer text;
@@ -55,16 +57,27 @@ static void add_size(struct buffer *out, struct event work)
         buffer_format(out, " at %s/s", number_bytes((int64_t)rate).text);
 }
 
+static void add_amount(struct buffer *out, struct work work)
+{
+    buffer_format(out, "%s on the GPU in %s", duration_text((int64_t)work.gpu_ns).text,
+                  number_of(work.kernels, "kernel").text);
+    if (work.operations > work.kernels)
+        buffer_format(out, " and %s", number_of(work.operations - work.kernels, "other op").text);
+}
+
 static void add_work(struct buffer *out, struct event range)
 {
     struct tally tally = tally_all(range.profile);
     struct work work = tally_of(&tally, outline_node_for(range));
+    struct work replayed = replay_work_of(range);
+    if (replayed.operations) {
+        buffer_add(out, "captured graph nodes that ran for ");
+        add_amount(out, replayed);
+        buffer_add(out, work.operations ? "; launched " : "");
+    }
     if (work.operations)
-        buffer_format(out, "%s on the GPU in %s", duration_text((int64_t)work.gpu_ns).text,
-                      number_of(work.kernels, "kernel").text);
-    if (work.operations > work.kernels)
-        buffer_format(out, " and %s", number_of(work.operations - work.kernels, "other op").text);
-    if (!work.operations)
+        add_amount(out, work);
+    else if (!replayed.operations)
         buffer_add(out, range.profile->facts.rows[EVENT_CALL] ? "launched no GPU work"
                                                               : "GPU work was not traced");
 }
@@ -155,6 +168,8 @@ static void describe_work(struct sheet *sheet, const struct trace *trace, struct
         profile_add_thread_name(&sheet->text, work.profile, event_thread(launch));
         buffer_format(&sheet->text, ", %s before it started",
                       duration_text(event_span(work).start_ns - event_span(launch).start_ns).text);
+    } else if (event_is_migration(work)) {
+        buffer_add(&sheet->text, "none: the driver migrated managed memory");
     } else {
         buffer_add(&sheet->text, "not in this file");
     }
@@ -227,6 +242,10 @@ static void describe_path(struct sheet *sheet, struct event event)
     if (inferred)
         buffer_format(&sheet->text, "  (inferred down to %s)",
                       event_name((struct event){event.profile, ranges.at[inferred - 1]}));
+    uint32_t links[MOST_CAPTURE_RANGES];
+    if (replay_chain(event, links))
+        buffer_format(&sheet->text, "  (from %s on, at the graph's capture)",
+                      event_name(replay_range(event.profile, links[0])));
     if (!ranges.count && event_is_gpu_work(event))
         buffer_add(&sheet->text, event_link(event).profile ? "outside any range" : "unknown");
     finish(sheet, "NVTX", true);

@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "trace/names.h"
 #include "trace/outline.h"
+#include "trace/replay.h"
 
 struct matcher {
     const struct profile *profile;
@@ -146,16 +147,46 @@ static bool match_ranges(vec_bits *ranges, const struct profile *profile, const 
     return valid;
 }
 
+/* Adds work and its launch. The first `outside` links of its chain lie around the scope. */
+static void add_work(vec_bits *inside, vec_bits *links, struct event work, size_t outside)
+{
+    struct event launch = event_link(work);
+    bits_set(inside->at, work.id);
+    if (launch.profile)
+        bits_set(inside->at, launch.id);
+    if (replay_link(work.profile, work.id) == NONE)
+        return;
+    uint32_t chain[MOST_CAPTURE_RANGES];
+    size_t count = replay_chain(work, chain);
+    for (size_t i = outside; i < count; i++)
+        bits_set(links->at, chain[i]);
+}
+
+/* Adds a replayed node if its capture ranges have, in order, all of the `wanted` that are left. */
+static void add_if_captured(vec_bits *inside, vec_bits *links, struct event work,
+                            const vec_bits *ranges, size_t wanted)
+{
+    uint32_t chain[MOST_CAPTURE_RANGES];
+    size_t count = replay_chain(work, chain);
+    size_t matched = 0;
+    for (size_t i = 0; i < count && matched < wanted; i++) {
+        matched += bits_has(ranges[matched].at, replay_range(work.profile, chain[i]).id);
+        if (matched == wanted)
+            add_work(inside, links, work, i);
+    }
+}
+
 /* Adds a range to `inside`, with all that it owns. Returns the end of its subtree. */
-static uint32_t add_innermost(vec_bits *inside, const struct profile *profile, uint32_t node,
-                              uint32_t *added_end)
+static uint32_t add_innermost(vec_bits *inside, vec_bits *links, const struct profile *profile,
+                              uint32_t node, uint32_t *added_end)
 {
     uint32_t reach = outline_reach(profile, node);
     for (uint32_t at = MAX(node, *added_end); at < reach; at++) {
         struct event member = outline_member(profile, at);
-        bits_set(inside->at, member.id);
         if (event_is_gpu_work(member))
-            bits_set(inside->at, event_link(member).id);
+            add_work(inside, links, member, 0);
+        else
+            bits_set(inside->at, member.id);
     }
     *added_end = MAX(reach, *added_end);
     struct event range = outline_member(profile, node);
@@ -163,8 +194,8 @@ static uint32_t add_innermost(vec_bits *inside, const struct profile *profile, u
     return forest_end(&profile->outline.forest, node);
 }
 
-bool keep_inside_ranges(vec_bits *events, const struct profile *profile, const struct scope *scope,
-                        vec_text *notes, struct error *error)
+bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile *profile,
+                        const struct scope *scope, vec_text *notes, struct error *error)
 {
     size_t wanted = scope->nvtx.count;
     vec_bits *ranges = memory_zeroed(wanted, sizeof *ranges);
@@ -185,12 +216,15 @@ bool keep_inside_ranges(vec_bits *events, const struct profile *profile, const s
         uint32_t event = profile->outline.event.at[node];
         while (matched && node >= ends[matched - 1])
             matched--;
+        if (replay_link(profile, event) != NONE)
+            add_if_captured(&inside, links, (struct event){profile, event}, ranges + matched,
+                            wanted - matched);
         if (event == NONE || !bits_has(ranges[matched].at, event))
             node++;
         else if (matched + 1 < wanted)
             ends[matched++] = outline_reach(profile, node++);
         else
-            node = add_innermost(&inside, profile, node, &added_end);
+            node = add_innermost(&inside, links, profile, node, &added_end);
     }
     for (size_t word = 0; word < events->count; word++)
         events->at[word] &= inside.at[word];

@@ -22,6 +22,9 @@ enum match_closeness { MATCH_WHOLE, MATCH_NUMBERED, MATCH_PART, MATCH_CLOSENESSE
 bool match_role(vec_bits *matches, const struct profile *profile, enum role role, const char *text,
                 bool regex, enum match_closeness closeness, struct error *error);
 
-/* Clears the events that are not, or were not launched, inside the scope's nested ranges. */
-bool keep_inside_ranges(vec_bits *events, const struct profile *profile, const struct scope *scope,
-                        vec_text *notes, struct error *error);
+/*
+ * Clears the events that are not, or were not launched or captured, inside the scope's nested
+ * ranges. Sets the bit of each capture link that is the innermost of those, or lies inside it.
+ */
+bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile *profile,
+                        const struct scope *scope, vec_text *notes, struct error *error);

@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include "trace/replay.h"
+
 struct path_key {
     uint32_t parent;
     uint32_t kind; /* EVENT_KINDS for a heading */
@@ -19,11 +21,25 @@ static struct path_key key_of(const struct profile *profile, uint32_t parent, ui
                              kind_is_gpu_work(label->kind) ? NONE : label->range.domain};
 }
 
-uint32_t merged_child(const struct merged *merged, const struct profile *profile, uint32_t parent,
-                      uint32_t outline_node)
+static uint32_t child_of(const struct merged *merged, const struct profile *profile,
+                         uint32_t parent, uint32_t outline_node)
 {
     struct path_key key = key_of(profile, parent, outline_node);
     return intern_find(&merged->paths, &key, sizeof key);
+}
+
+uint32_t merged_find(const struct merged *merged, const struct profile *profile,
+                     uint32_t outline_node)
+{
+    const struct forest *forest = &profile->outline.forest;
+    uint32_t id = NONE;
+    for (uint32_t depth = 0; depth < forest->depth.at[outline_node]; depth++)
+        id = child_of(merged, profile, id, forest_ancestor(forest, outline_node, depth));
+    uint32_t links[MOST_CAPTURE_RANGES];
+    size_t count = replay_chain(outline_member(profile, outline_node), links);
+    for (size_t i = 0; i < count; i++)
+        id = child_of(merged, profile, id, outline_node_for(replay_range(profile, links[i])));
+    return child_of(merged, profile, id, outline_node);
 }
 
 static uint32_t enter(struct merged *merged, const struct profile *profile, uint32_t parent,
@@ -39,6 +55,7 @@ static uint32_t enter(struct merged *merged, const struct profile *profile, uint
                                      .parent = parent,
                                      .first = node,
                                      .longest = node,
+                                     .first_replayed = NONE,
                                      .name = event.profile ? event_label(event)->name : NONE,
                                      .key = XXH3_64bits_withSeed(&key, sizeof key, seed),
                                  });
@@ -57,11 +74,37 @@ static void add_instance(struct merged_node *into, const struct tally *tally, ui
         work_add(&into->work, tally_leaf(tally, event.id));
     else
         into->cpu_ns = number_add(into->cpu_ns, length_ns);
+    into->has_cpu_time = true;
     into->names_differ |= event_label(event)->name != into->name;
     if (length_ns > into->longest_ns) {
         into->longest = node;
         into->longest_ns = length_ns;
     }
+}
+
+/*
+ * Enters the capture ranges of replayed work below `parent`, and returns the innermost. A range
+ * counts once for each replay; `last_launches` has the launch, plus 2, that each link last had.
+ */
+static uint32_t enter_capture_ranges(struct merged *merged, const struct profile *profile,
+                                     uint32_t parent, uint32_t node, uint32_t *last_launches)
+{
+    struct event work = outline_member(profile, node);
+    uint32_t launch = event_link(work).id + 2;
+    uint32_t links[MOST_CAPTURE_RANGES];
+    size_t count = replay_chain(work, links);
+    for (size_t i = 0; i < count; i++) {
+        struct event range = replay_range(profile, links[i]);
+        size_t known = merged->nodes.count;
+        parent = enter(merged, profile, parent, outline_node_for(range));
+        struct merged_node *own = &merged->nodes.at[parent];
+        if (parent == known)
+            own->first_replayed = node;
+        own->count += last_launches[links[i]] != launch;
+        own->names_differ |= event_label(range)->name != own->name;
+        last_launches[links[i]] = launch;
+    }
+    return parent;
 }
 
 static void gather(struct merged *merged, const struct subset *subset)
@@ -72,12 +115,16 @@ static void gather(struct merged *merged, const struct subset *subset)
     uint32_t end = forest_size(&outline->forest);
     size_t reach = 0;
     vec_u32 path = {0};
+    uint32_t *last_launches = memory_zeroed(profile->replays.links.count, sizeof *last_launches);
     vec_push(&path, NONE); /* the roots' parent */
     for (uint32_t node = 0; node < end; node++) {
         if (!bits_has(tally.kept, node) && (node = bits_first(tally.kept, node, end)) == NONE)
             break;
         path.count = outline->forest.depth.at[node] + 1;
-        uint32_t id = enter(merged, profile, *vec_last(&path), node);
+        uint32_t parent = *vec_last(&path);
+        if (replay_link(profile, outline->event.at[node]) != NONE)
+            parent = enter_capture_ranges(merged, profile, parent, node, last_launches);
+        uint32_t id = enter(merged, profile, parent, node);
         vec_push(&path, id);
         add_instance(&merged->nodes.at[id], &tally, node);
         while (reach < outline->reaches.count && outline->reaches.at[reach].node < node)
@@ -88,6 +135,7 @@ static void gather(struct merged *merged, const struct subset *subset)
                                    outline->reaches.at[reach].end));
     }
     vec_free(&path);
+    free(last_launches);
 
     for (size_t id = merged->nodes.count; id-- > 0;) {
         struct merged_node *own = &merged->nodes.at[id];
@@ -149,10 +197,12 @@ static void arrange(struct merged *merged, const struct profile *profile, enum t
     vec_zeroed(&merged->forest.depth, count);
     vec_zeroed(&merged->node_at, count);
     for (uint32_t id = 0; id < count; id++) {
-        if (nodes[id].parent != NONE)
-            nodes[id].position += nodes[nodes[id].parent].position + 1;
-        merged->forest.depth.at[nodes[id].position] =
-            profile->outline.forest.depth.at[nodes[id].first];
+        uint32_t *depth = merged->forest.depth.at;
+        if (nodes[id].parent != NONE) {
+            uint32_t above = nodes[nodes[id].parent].position;
+            nodes[id].position += above + 1;
+            depth[nodes[id].position] = depth[above] + 1;
+        }
         merged->node_at.at[nodes[id].position] = id;
     }
     forest_index(&merged->forest);

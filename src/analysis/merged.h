@@ -1,4 +1,7 @@
-/* The outline with siblings of one name made one node, so that 10,000 steps are one row. */
+/*
+ * The outline with siblings of one name made one node, so that 10,000 steps are one row. A replayed
+ * node of a graph hangs below its capture ranges, and those below the ranges around the replay.
+ */
 #pragma once
 
 #include "analysis/tree.h"
@@ -8,7 +11,9 @@ struct merged_node {
     uint32_t first; /* these two are nodes of the outline */
     uint32_t longest;
     uint32_t name;
+    uint32_t first_replayed; /* the node that starts it, where a replay does; else NONE */
     bool names_differ;
+    bool has_cpu_time; /* not if it only stands for capture ranges under replays */
     int64_t longest_ns;
     int64_t count;
     int64_t cpu_ns;
@@ -28,6 +33,6 @@ struct merged {
 struct merged *merged_new(const struct subset *subset, enum tree_order order);
 void merged_free(struct merged *merged);
 
-/* The child of `parent` (NONE for the roots) that a node of the outline is merged into, or NONE. */
-uint32_t merged_child(const struct merged *merged, const struct profile *profile, uint32_t parent,
-                      uint32_t outline_node);
+/* The node that a kept node of the outline is merged into. */
+uint32_t merged_find(const struct merged *merged, const struct profile *profile,
+                     uint32_t outline_node);

@@ -1,5 +1,7 @@
 #include "analysis/range_totals.h"
 
+#include "trace/replay.h"
+
 struct open_range {
     uint32_t depth;
     uint32_t group;
@@ -35,6 +37,28 @@ static void add_work(struct group *group, struct work work)
     group->sums[RANGE_KERNELS] += work.kernels;
 }
 
+/* `replayed` has the kept work of each link that is the innermost of its chain. */
+static void add_replays(struct totalling *totalling, const struct subset *subset,
+                        struct work *replayed)
+{
+    const struct profile *profile = subset->profile;
+    for (uint32_t link = (uint32_t)profile->replays.links.count; link-- > 0;) {
+        uint32_t outer = profile->replays.links.at[link].outer;
+        if (outer != NONE)
+            work_add(&replayed[outer], replayed[link]);
+    }
+    for (uint32_t link = 0; link < profile->replays.links.count; link++) {
+        if (!replayed[link].operations || !bits_has(subset->capture_links.at, link))
+            continue;
+        struct event range = replay_range(profile, link);
+        uint32_t number = group_of(totalling, range);
+        struct group *group = &totalling->grouping->groups.at[number];
+        if (!group->count)
+            group->largest = range;
+        add_work(group, replayed[link]);
+    }
+}
+
 /* A range's work is what the running sum of the outline gains between its start and its end. */
 static void add_subset(struct totalling *totalling, const struct subset *subset)
 {
@@ -44,6 +68,7 @@ static void add_subset(struct totalling *totalling, const struct subset *subset)
     struct tally tally = subset_tally(subset);
     struct work sum = {0};
     VEC(struct open_range) open = {0};
+    struct work *replayed = memory_zeroed(profile->replays.links.count, sizeof *replayed);
     totalling->groups = memory_zeroed(profile->labels.count, sizeof *totalling->groups);
     for (uint32_t node = 0; node <= outline->event.count; node++) {
         bool is_end = node == outline->event.count;
@@ -56,8 +81,12 @@ static void add_subset(struct totalling *totalling, const struct subset *subset)
                                    .kernels = sum.kernels - closed->before.kernels});
         }
         if (id < profile->facts.role_end[ROLE_WORK]) {
-            if (bits_has(tally.kept, node))
-                work_add(&sum, tally_leaf(&tally, id));
+            if (!bits_has(tally.kept, node))
+                continue;
+            struct work work = tally_leaf(&tally, id);
+            work_add(&sum, work);
+            if (replay_link(profile, id) != NONE)
+                work_add(&replayed[replay_link(profile, id)], work);
         } else if (id < profile->facts.role_end[ROLE_RANGES] && subset_has(subset, id)) {
             struct event range = {profile, id};
             struct span inside = span_common(event_span(range), subset->window);
@@ -71,6 +100,8 @@ static void add_subset(struct totalling *totalling, const struct subset *subset)
             vec_push(&open, (struct open_range){depth, number, sum});
         }
     }
+    add_replays(totalling, subset, replayed);
+    free(replayed);
     vec_free(&open);
     free(totalling->groups);
 }

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "matcher.h"
 #include "trace/build.h"
+#include "trace/replay.h"
 
 /* A multiple of 64, so that threads write different words. */
 enum { EVENTS_PER_PIECE = 1 << 18 };
@@ -10,9 +11,10 @@ enum { EVENTS_PER_PIECE = 1 << 18 };
 struct sieve {
     const struct scope *scope;
     struct subset *subset;
-    vec_bits labels;  /* those whose name matches; empty without a filter */
-    vec_bits allowed; /* events that pass all but the filter */
-    vec_bits named;   /* events that pass the filter */
+    vec_bits labels;      /* those whose name matches; empty without a filter */
+    vec_bits allowed;     /* events that pass all but the filter */
+    vec_bits named;       /* events that pass the filter */
+    vec_bits named_links; /* capture links with such a range in their chain */
 };
 
 static void choose_lanes(struct subset *subset, const struct scope *scope)
@@ -85,6 +87,38 @@ static void sift_piece(void *context, size_t piece)
     }
 }
 
+static void sift_links(struct sieve *sieve)
+{
+    struct subset *subset = sieve->subset;
+    const struct profile *profile = subset->profile;
+    vec_bits inside = subset->capture_links;
+    bits_init(&subset->capture_links, profile->replays.links.count);
+    bits_init(&sieve->named_links, profile->replays.links.count);
+    for (uint32_t i = 0; i < profile->replays.links.count; i++) {
+        const struct capture_link *link = &profile->replays.links.at[i];
+        bool is_named = bits_has(sieve->named.at, link->range);
+        if (is_named || (link->outer != NONE && bits_has(sieve->named_links.at, link->outer)))
+            bits_set(sieve->named_links.at, i);
+        if (is_named && (!sieve->scope->nvtx.count || bits_has(inside.at, i)) &&
+            slice_length(&profile->events, link->range) >= sieve->scope->min_duration_ns)
+            bits_set(subset->capture_links.at, i);
+    }
+    vec_free(&inside);
+}
+
+/* The tree keeps what was captured in a range that the filter names, as it does what lies in it. */
+static void keep_replays(const struct sieve *sieve, uint32_t first, uint32_t end)
+{
+    const struct profile *profile = sieve->subset->profile;
+    for (uint32_t node = first; node < end; node++) {
+        uint32_t event = profile->outline.event.at[node];
+        uint32_t link = replay_link(profile, event);
+        if (link != NONE && bits_has(sieve->named_links.at, link) &&
+            bits_has(sieve->allowed.at, event))
+            bits_set(sieve->subset->nodes.at, node);
+    }
+}
+
 /* The depth of the outermost ancestor whose name matches, or NONE. */
 static uint32_t matched_above(const struct sieve *sieve, uint32_t node)
 {
@@ -148,6 +182,8 @@ static void keep_nodes(const struct sieve *sieve, uint32_t first, uint32_t end)
         }
         kept[word / 64] = bits;
     }
+    if (sieve->scope->filter && profile_has_replays(subset->profile))
+        keep_replays(sieve, first, end);
     keep_parents(kept, depth, first, end);
     struct tally tally = subset_tally(subset);
     tally_measure(&tally, &subset->work_before, first, end);
@@ -200,6 +236,7 @@ static void summarise(struct sieve *sieve, int threads)
     bits_init(&subset->events.kept, profile->events.item.count);
     for (size_t word = 0; word < sieve->allowed.count; word++)
         subset->events.kept.at[word] = sieve->allowed.at[word] & sieve->named.at[word];
+    sift_links(sieve);
     bits_init(&subset->nodes, nodes);
     tally_begin(profile, &subset->work_before);
     subset->overlays = memory_zeroed(profile->gpus.count, sizeof *subset->overlays);
@@ -220,9 +257,10 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     if (scope->picked.count)
         allow_iterations(&sieve);
     bits_init(&sieve.named, events);
-    bool sifted =
-        (!scope->filter || match_labels(&sieve.labels, profile, scope, error)) &&
-        (!scope->nvtx.count || keep_inside_ranges(&sieve.allowed, profile, scope, notes, error));
+    bits_init(&subset->capture_links, profile->replays.links.count);
+    bool sifted = (!scope->filter || match_labels(&sieve.labels, profile, scope, error)) &&
+                  (!scope->nvtx.count || keep_inside_ranges(&sieve.allowed, &subset->capture_links,
+                                                            profile, scope, notes, error));
     if (sifted) {
         parallel_for(threads, events / EVENTS_PER_PIECE + 1, sift_piece, &sieve);
         sifted = !scope->filter || match_counters(&sieve.named, profile, scope, error);
@@ -232,6 +270,7 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     vec_free(&sieve.labels);
     vec_free(&sieve.allowed);
     vec_free(&sieve.named);
+    vec_free(&sieve.named_links);
     return sifted;
 }
 
@@ -284,6 +323,7 @@ void selection_free(struct selection *selection)
         vec_free(&subset->gpus);
         vec_free(&subset->threads);
         vec_free(&subset->nodes);
+        vec_free(&subset->capture_links);
         vec_free(&subset->work_before);
     }
     vec_free(&selection->subsets);

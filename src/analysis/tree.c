@@ -38,18 +38,20 @@ struct tree_row tree_row(const struct tree *tree, uint32_t node)
     const struct profile *profile = subset->profile;
     const struct merged_node *merged = tree->merged ? merged_at(tree, node) : NULL;
     uint32_t first = merged ? merged->first : node;
+    uint32_t earliest = merged && merged->first_replayed != NONE ? merged->first_replayed : first;
     struct tally tally = subset_tally(subset);
     struct tree_row row = {
         .depth = tree->forest->depth.at[node],
         .event = outline_event(profile, merged ? merged->longest : node),
         .count = merged ? merged->count : 1,
-        .start_ns = start_of(subset, first),
+        .start_ns = start_of(subset, earliest),
         .cpu_ns = -1,
         .work = merged ? merged->work : tally_of(&tally, node),
         .inferred = outline_is_inferred(profile, first),
     };
     row.work_known = profile->facts.rows[EVENT_CALL] > 0 || row.work.operations > 0;
-    if (row.event.profile && event_kind(row.event) == EVENT_RANGE)
+    if (row.event.profile && event_kind(row.event) == EVENT_RANGE &&
+        (!merged || merged->has_cpu_time))
         row.cpu_ns = merged ? merged->cpu_ns : span_overlap(event_span(row.event), subset->window);
     return row;
 }
@@ -75,10 +77,7 @@ uint32_t tree_find(const struct tree *tree, uint32_t outline_node)
         outline_node = forest_parent(forest, outline_node);
     if (!tree->merged || outline_node == NONE)
         return outline_node;
-    uint32_t id = NONE;
-    for (uint32_t depth = 0; depth <= forest->depth.at[outline_node]; depth++)
-        id = merged_child(tree->merged, profile, id, forest_ancestor(forest, outline_node, depth));
-    return tree->merged->nodes.at[id].position;
+    return tree->merged->nodes.at[merged_find(tree->merged, profile, outline_node)].position;
 }
 
 uint32_t tree_outline_node(const struct tree *tree, uint32_t node)

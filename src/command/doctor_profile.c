@@ -10,20 +10,38 @@
 static void check_schema(struct doctor *doctor, const struct profile *profile)
 {
     const struct profile_facts *facts = &profile->facts;
-    int64_t odd = 0;
-    for (size_t i = 0; i < ODDITIES; i++)
-        odd += facts->odd[i];
-    doctor_say(doctor, "schema", STATUS_OK, NULL, "version %s, from %s",
-               facts->schema == NONE ? "unknown" : profile_string(profile, facts->schema),
-               facts->exporter == NONE ? "an unknown exporter"
-                                       : profile_string(profile, facts->exporter));
+    const char *version =
+        facts->schema == NONE ? "unknown" : profile_string(profile, facts->schema);
+    const char *exporter =
+        facts->exporter == NONE ? "an unknown exporter" : profile_string(profile, facts->exporter);
+    if (profile_schema_age(profile) == SCHEMA_KNOWN)
+        doctor_say(doctor, "schema", STATUS_OK, NULL, "version %s, from %s", version, exporter);
+    else
+        doctor_say(doctor, "schema", STATUS_WARNING,
+                   "Use a newer nsyscope, or check the totals against nsys stats.",
+                   "version %s, from %s, is newer than %d.%d, the last that nsyscope knows, so "
+                   "figures may be misread",
+                   version, exporter, KNOWN_SCHEMA_MAJOR, KNOWN_SCHEMA_MINOR);
     vec_each (warning, &profile->warnings)
         doctor_say(doctor, "schema", STATUS_WARNING, EXPORT_FIX, "%s",
                    profile_string(profile, *warning));
-    if (odd)
+}
+
+static void check_rows(struct doctor *doctor, const struct profile *profile)
+{
+    const int64_t *odd = profile->facts.odd;
+    int64_t untimed = odd[ODD_NO_TIME] + odd[ODD_BACKWARDS];
+    int64_t others = -untimed;
+    for (size_t i = 0; i < ODDITIES; i++)
+        others += odd[i];
+    if (untimed)
+        doctor_say(doctor, "rows", STATUS_WARNING,
+                   "Capture again, and synchronise before the capture or the program ends.",
+                   "%s with no usable time, and so in no figure", number_of(untimed, "row").text);
+    if (others)
         doctor_say(doctor, "rows", STATUS_WARNING, EXPORT_FIX,
                    "%s with values that make no sense; info lists them",
-                   number_of(odd, "row").text);
+                   number_of(others, "row").text);
 }
 
 static void check_traced(struct doctor *doctor, const struct profile *profile)
@@ -57,14 +75,20 @@ static void check_traced(struct doctor *doctor, const struct profile *profile)
 
 static void check_launches(struct doctor *doctor, const struct profile *profile)
 {
-    int64_t all = profile->facts.role_end[ROLE_WORK];
-    int64_t without = profile->facts.without_launch;
+    int64_t migrations = profile->facts.migrations;
+    int64_t all = profile->facts.role_end[ROLE_WORK] - migrations;
+    int64_t without = profile->facts.without_launch - migrations;
     if (without)
         doctor_say(doctor, "launches", without > all / 100 ? STATUS_WARNING : STATUS_OK,
                    "Start the capture before that work is launched: synchronise before "
                    "cudaProfilerStart or the capture range.",
                    "%s of %s have no launch call, and so no range and no cause",
                    number_count(without).text, number_of(all, "GPU operation").text);
+    else if (migrations)
+        doctor_say(
+            doctor, "launches", STATUS_OK, NULL,
+            "all GPU work has its launch call, but for %s of managed memory, which need none",
+            number_of(migrations, "migration").text);
     else if (all)
         doctor_say(doctor, "launches", STATUS_OK, NULL, "all GPU work has its launch call");
 }
@@ -76,8 +100,8 @@ static void check_records(struct doctor *doctor, const struct profile *profile)
     if (text.count)
         doctor_say(
             doctor, "clock", STATUS_ERROR,
-            "Capture again, with the newest nsys; on a virtual machine or WSL, set "
-            "CuptiUseRawGpuTimestamps=false in the file that nsys -z names. Durations still hold.",
+            "Capture again, with the newest nsys and driver. Until then, trust no figure that "
+            "sets GPU work against calls, such as launch delays and the causes of gaps.",
             "%s", text.at);
     buffer_cut(&text, 0);
     profile_describe_loss(&text, profile);
@@ -209,6 +233,7 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
 static void check_profile(struct doctor *doctor, const struct profile *profile)
 {
     check_schema(doctor, profile);
+    check_rows(doctor, profile);
     check_traced(doctor, profile);
     check_records(doctor, profile);
     check_diagnostics(doctor, profile);

@@ -8,13 +8,14 @@
 #include "command/registry.h"
 #include "nsys/cut.h"
 #include "nsys/format.h"
+#include "trace/replay.h"
 
 struct choice {
     vec_bits kept;
     vec_bits whole;
 };
 
-/* A range that a launch before the window lies in must go on holding it. */
+/* A range that a launch or a capture before the window lies in must go on holding it. */
 static void add_around(struct choice *choice, struct event event, bool is_early, vec_u32 *path)
 {
     path->count = 0;
@@ -24,6 +25,10 @@ static void add_around(struct choice *choice, struct event event, bool is_early,
         if (is_early)
             bits_set(choice->whole.at, *range);
     }
+    uint32_t links[MOST_CAPTURE_RANGES];
+    size_t count = replay_chain(event, links);
+    for (size_t i = 0; i < count; i++)
+        bits_set(choice->whole.at, replay_range(event.profile, links[i]).id);
 }
 
 static void choose(struct choice *choice, const struct subset *subset)

@@ -1,5 +1,6 @@
 #include "analysis/range_totals.h"
 #include "reports.h"
+#include "trace/replay.h"
 
 static const struct column columns[] = {
     {"name", "name", VALUE_TEXT, false},
@@ -55,14 +56,14 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of(group->total),
             value_of_share(group->sums[RANGE_COVERED_NS], whole_ns),
             value_of_median(&times),
-            value_of_histogram(&histogram, &times),
+            times.count ? value_of_histogram(&histogram, &times) : value_of_text(NULL),
             value_if(is_traced, group->sums[RANGE_GPU_NS]),
-            value_of(times.p95),
-            value_of(times.least),
-            value_of(times.most),
-            value_of(number_rounded(times.mean)),
+            value_if(times.count, times.p95),
+            value_if(times.count, times.least),
+            value_if(times.count, times.most),
+            value_if(times.count, number_rounded(times.mean)),
             value_if(is_traced, group->sums[RANGE_KERNELS]),
-            value_of(count_outliers(&times)),
+            value_of(times.count ? count_outliers(&times) : 0),
             value_of_text(profile_string(profile, event_label(group->largest)->range.domain)),
         };
         report_add_event_row(result, row, group->largest);
@@ -72,6 +73,12 @@ static bool run(struct request *request, struct result *result, struct error *er
                     "a share is the part of %s in which such a range was open; ranges nest, so "
                     "shares do not add up",
                     duration_text(whole_ns).text);
+    bool has_replays = false;
+    vec_each (subset, &request->selection.subsets)
+        has_replays = has_replays || profile_has_replays(subset->profile);
+    if (order.count && has_replays)
+        result_note(result, "a CUDA graph's replayed nodes count in the ranges around the replay, "
+                            "and in those that were open when it was captured");
     if (order.count && request->scope.min_duration_ns)
         result_note(result,
                     "the GPU's figures count only work that lasts the minimum duration too");

@@ -1,4 +1,5 @@
 #include "command/registry.h"
+#include "trace/replay.h"
 #include "tree_rows.h"
 
 static const struct column columns[] = {
@@ -8,6 +9,7 @@ static const struct column columns[] = {
     {.key = "kind", .type = VALUE_TEXT},
     {"inferred", "inferred", VALUE_FLAG, false},
     {.key = "rank", .type = VALUE_ID},
+    {"captured_in", "captured in", VALUE_TEXT, false},
 };
 
 static const char *kind_of(const struct tree_row *row)
@@ -18,6 +20,7 @@ static const char *kind_of(const struct tree_row *row)
 static void add_rows(struct result *result, const struct tree *tree, int64_t deepest, bool full)
 {
     struct buffer name = {0};
+    struct buffer captured = {0};
     uint32_t rank = tree->subset->profile->rank;
     uint32_t end = forest_size(tree->forest);
     for (uint32_t node = 0; !result->stopped && (node = bits_first(tree->kept, node, end)) != NONE;
@@ -28,15 +31,23 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
         struct tree_row row = tree_row(tree, node);
         buffer_cut(&name, 0);
         tree_add_name(&name, tree, node, full);
+        buffer_cut(&captured, 0);
+        if (row.event.profile)
+            replay_add_path(&captured, row.event);
         const struct value values[LENGTH(columns)] = {
-            value_of(row.depth),    value_of_text(buffer_text(&name)),
-            TREE_VALUES(row),       value_of_text(kind_of(&row)),
-            value_of(row.inferred), value_of(tree->subset->profile->number),
+            value_of(row.depth),
+            value_of_text(buffer_text(&name)),
+            TREE_VALUES(row),
+            value_of_text(kind_of(&row)),
+            value_of(row.inferred),
+            value_of(tree->subset->profile->number),
+            value_of_text(captured.count ? captured.at : NULL),
         };
         result_add_row(result, values,
                        &(struct place){rank, row.event.id, {row.start_ns, row.start_ns}, NONE});
     }
     buffer_free(&name);
+    buffer_free(&captured);
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
@@ -45,7 +56,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     enum tree_order order = request_find(request, "merge") || request_find(request, "sort")
                                 ? TREE_BY_FIRST + (int)request_integer(request, "sort", 0)
                                 : TREE_IN_TIME;
-    result_set_columns(result, columns, LENGTH(columns));
+    /* The merged tree has rows for capture ranges, so only that in time needs the last column. */
+    bool names_captures = false;
+    vec_each (subset, &request->selection.subsets)
+        names_captures |= order == TREE_IN_TIME && profile_has_replays(subset->profile);
+    result_set_columns(result, columns, LENGTH(columns) - !names_captures);
     result->show_ranks = request->trace->profiles.count > 1;
     vec_each (subset, &request->selection.subsets) {
         struct tree tree;

@@ -48,6 +48,11 @@ static bool prepare(const struct database *database, struct feed *feed, sqlite3_
                   feed->batch->stride ? "_rowid_ BETWEEN ?1 AND ?2 AND " : "",
                   table->more_columns ? "CASE WHEN take(" : "take(");
     bool prepared = database_add_columns(database, &sql, table->name, table->columns, error);
+    if (batch_reads_nodes(feed->batch)) {
+        buffer_add(&sql, ", ");
+        prepared =
+            prepared && database_add_columns(database, &sql, table->name, "graphNodeId", error);
+    }
     if (table->more_columns) {
         buffer_add(&sql, ") THEN take_more(");
         prepared = prepared &&

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "database.h"
+#include "graph_nodes.h"
 #include "nsys/load.h"
 #include "trace/build.h"
 
@@ -72,6 +73,12 @@ struct message_layout {
 
 typedef VEC(struct message_layout) vec_message_layouts;
 
+/* What rows refer to in other tables. It is read first, and all threads share it. */
+struct references {
+    vec_message_layouts layouts;
+    struct graph_nodes nodes;
+};
+
 struct batch;
 struct part;
 
@@ -101,7 +108,7 @@ struct batch {
     bool is_claimed;
     bool is_large;           /* of the table, so that it is the same however that is split */
     const struct part *part; /* or NULL, for all rows */
-    const vec_message_layouts *layouts;
+    const struct references *references;
 
     struct interner label_keys;
     struct interner source_keys;
@@ -133,11 +140,17 @@ struct batch {
 
 typedef VEC(struct batch) vec_batches;
 
+/* Whether its rows have graphNodeId after their table's columns. Other files are spared it. */
+static inline bool batch_reads_nodes(const struct batch *batch)
+{
+    return batch->references->nodes.sites && batch->table->kind < EVENT_GRAPH;
+}
+
 enum { EVENT_TABLES = 13 };
 extern const struct event_table event_tables[EVENT_TABLES];
 
 /* Reads all event tables, into batches in row order. Refuses what would not fit in memory. */
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  const vec_message_layouts *layouts, struct part *part,
+                  const struct references *references, struct part *part,
                   const struct load_options *options, struct error *error);
 void batches_free(vec_batches *batches);

@@ -20,6 +20,7 @@ enum keeping {
     KEEP_PROCESSES, /* and their processes */
     KEEP_SETTINGS,
     KEEP_SAMPLES,
+    KEEP_NODES, /* of graphs: those that kept work ran, and their originals */
     KEEP_STRINGS,
 };
 
@@ -46,6 +47,7 @@ static const struct safe_table safe_tables[] = {
     {"META_DATA_EXPORT", KEEP_SETTINGS, 0, " name value "},
     {"EXPORT_META_DATA", KEEP_SETTINGS, 0, " name value "},
     {"GPU_METRICS", KEEP_SAMPLES, 0, ""},
+    {GRAPH_NODE_TABLE, KEEP_NODES, 0, ""},
     {"ThreadNames", KEEP_THREADS, 0, ""},
     {"PROCESSES", KEEP_PROCESSES, 0, ""},
     {"StringIds", KEEP_STRINGS, 0, " value "},
@@ -64,6 +66,8 @@ struct cutting {
     int64_t raw_start_ns;
     struct interner strings;
     struct interner actors; /* threads and processes */
+    struct graph_nodes nodes;
+    vec_bits kept_nodes;
     vec_text copied;
 };
 
@@ -115,7 +119,7 @@ static void index_events(struct cutting *cutting)
     }
 }
 
-enum { START, END, TID, PID, STREAM, DEVICE, TYPE, ID, NAME, TIME, ROLES_OF_COLUMNS };
+enum { START, END, TID, PID, STREAM, DEVICE, TYPE, ID, NAME, TIME, NODE, ROLES_OF_COLUMNS };
 
 struct copying {
     struct safe_table table;
@@ -136,6 +140,19 @@ static int64_t number_at(const struct copying *copying, int role, int64_t otherw
 static bool has_number(const struct interner *numbers, int64_t number)
 {
     return intern_find(numbers, &number, sizeof number) != NONE;
+}
+
+static uint32_t node_of_row(const struct cutting *cutting, const struct copying *copying, int owner)
+{
+    return graph_nodes_find(&cutting->nodes, process_key(number_at(copying, owner, ABSENT)),
+                            number_at(copying, NODE, 0));
+}
+
+static void keep_node(struct cutting *cutting, uint32_t node)
+{
+    for (; node != NONE && !bits_has(cutting->kept_nodes.at, node);
+         node = cutting->nodes.all.at[node].original)
+        bits_set(cutting->kept_nodes.at, node);
 }
 
 static bool keeps_event(struct cutting *cutting, struct copying *copying)
@@ -174,6 +191,8 @@ static bool keeps_event(struct cutting *cutting, struct copying *copying)
     const int64_t actors[] = {global, global & ~(int64_t)ID_MASK};
     for (size_t i = 0; i < LENGTH(actors); i++)
         intern(&cutting->actors, &actors[i], sizeof actors[i]);
+    if (is_work)
+        keep_node(cutting, node_of_row(cutting, copying, PID));
     cutting->cut->rows++;
     return true;
 }
@@ -199,6 +218,10 @@ static bool keeps_row(struct cutting *cutting, struct copying *copying)
     case KEEP_SAMPLES:
         return number_at(copying, TIME, 0) >= window.start_ns &&
                number_at(copying, TIME, 0) <= window.end_ns;
+    case KEEP_NODES: {
+        uint32_t node = node_of_row(cutting, copying, TID);
+        return node != NONE && bits_has(cutting->kept_nodes.at, node);
+    }
     case KEEP_STRINGS:
         return has_number(&cutting->strings, number_at(copying, ID, -1));
     default:
@@ -233,9 +256,9 @@ static void copy_row(struct cutting *cutting, const struct copying *copying)
 
 static void declare(struct cutting *cutting, struct copying *copying, const char *name)
 {
-    static const char *const roles[] = {"start",    "end",      "globalTid", "globalPid",
-                                        "streamId", "deviceId", "eventType", "id",
-                                        "name",     "timestamp"};
+    static const char *const roles[] = {"start",    "end",       "globalTid",  "globalPid",
+                                        "streamId", "deviceId",  "eventType",  "id",
+                                        "name",     "timestamp", "graphNodeId"};
     int count = sqlite3_column_count(copying->row);
     sqlite3_str *create = sqlite3_str_new(NULL);
     sqlite3_str *insert = sqlite3_str_new(NULL);
@@ -252,7 +275,8 @@ static void declare(struct cutting *cutting, struct copying *copying, const char
             copying->at[role] = strcasecmp(column, roles[role]) ? copying->at[role] : i;
         copying->takes_text[i] = is_listed(copying->table.texts, column);
         copying->names_string[i] =
-            (copying->table.keeping == KEEP_EVENTS || copying->table.keeping == KEEP_THREADS) &&
+            (copying->table.keeping == KEEP_EVENTS || copying->table.keeping == KEEP_THREADS ||
+             copying->table.keeping == KEEP_NODES) &&
             is_listed(string_columns, column);
         sqlite3_str_appendf(create, "%s\"%w\" %s%s", i ? ", " : "", column,
                             declared && is_listed(" INTEGER TEXT REAL BLOB ", declared) ? declared
@@ -359,6 +383,9 @@ static bool fill(struct cutting *cutting, struct export_file *file, struct error
 {
     struct schema schema = {0};
     index_events(cutting);
+    if (!graph_nodes_read(&cutting->nodes, cutting->source, error))
+        return false;
+    bits_init(&cutting->kept_nodes, cutting->nodes.all.count);
     bool filled = schema_read(&schema, file, false, error) && copy_tables(cutting, &schema, error);
     add_rank(cutting);
     cut_record_write(&cutting->target, cutting->cut);
@@ -377,6 +404,8 @@ bool cut_write(struct cut *cut, const char *path, const struct load_options *opt
     intern_free(&cutting.events);
     intern_free(&cutting.strings);
     intern_free(&cutting.actors);
+    graph_nodes_free(&cutting.nodes);
+    vec_free(&cutting.kept_nodes);
     vec_free(&cutting.ids);
     vec_text_free(&cutting.copied);
     return written;

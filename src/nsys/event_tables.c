@@ -20,6 +20,28 @@ static uint32_t label_of_values(struct batch *batch, sqlite3_value **values, siz
     return intern(&batch->label_keys, key, count * sizeof *key);
 }
 
+/*
+ * CUPTI gives 0 for both times where it could not measure them. An export has that as 0, or as a
+ * time before the capture if it was moved to the capture's clock like any other.
+ */
+static bool read_cuda_span(struct batch *batch, sqlite3_value **values, struct row *row)
+{
+    if (!read_span(batch, values[START], values[END], row))
+        return false;
+    if (row->length || row->start_ns > 0)
+        return true;
+    batch->odd[ODD_NO_TIME]++;
+    return false;
+}
+
+static uint32_t site_of(const struct batch *batch, int64_t process, sqlite3_value *node_id)
+{
+    const struct graph_nodes *nodes = &batch->references->nodes;
+    int64_t id = sqlite3_value_int64(node_id);
+    uint32_t node = id ? graph_nodes_find(nodes, process, id) : NONE;
+    return node == NONE ? NONE : nodes->all.at[node].site;
+}
+
 static void take_work(struct batch *batch, sqlite3_value **values)
 {
     static const size_t details[] = {[EVENT_KERNEL] = KERNEL_VALUES,
@@ -33,11 +55,14 @@ static void take_work(struct batch *batch, sqlite3_value **values)
     batch->counts[batch->table->kind]++;
     if (key.device == ABSENT || key.stream == ABSENT) {
         batch->odd[ODD_NO_STREAM]++;
-    } else if (read_span(batch, values[START], values[END], &row)) {
+    } else if (read_cuda_span(batch, values, &row)) {
         row.side = cuda_side(batch, values[CORRELATION]);
         if (!is_wanted(batch, &key, &row, false))
             return;
-        row.item = label_of_values(batch, values + GPU_DETAILS, details[batch->table->kind]);
+        size_t count = details[batch->table->kind];
+        row.item = label_of_values(batch, values + GPU_DETAILS, count);
+        if (batch_reads_nodes(batch))
+            row.side.cuda.link = site_of(batch, key.owner, values[GPU_DETAILS + count]);
         add_row(batch, &key, &row);
     }
 }
@@ -49,7 +74,7 @@ static void take_call(struct batch *batch, sqlite3_value **values)
 {
     struct row row;
     batch->counts[EVENT_CALL]++;
-    if (read_span(batch, values[START], values[END], &row)) {
+    if (read_cuda_span(batch, values, &row)) {
         row.side = cuda_side(batch, values[CALL_CORRELATION]);
         struct source_key key = {.role = ROLE_CALLS, .owner = integer(values[CALL_THREAD])};
         if (!is_wanted(batch, &key, &row, false))

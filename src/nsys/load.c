@@ -66,7 +66,8 @@ static void loader_close(struct loader *loader)
         lookup_free(lookups[i]);
     intern_free(&loader->texts);
     vec_free(&loader->adapters);
-    vec_free(&loader->message_layouts);
+    vec_free(&loader->references.layouts);
+    graph_nodes_free(&loader->references.nodes);
     batches_free(&loader->batches);
     database_close(&loader->database);
 }
@@ -80,7 +81,9 @@ static struct profile *load_export(const char *path, const char *name,
     bool loaded = database_open(&loader.database, path, name, error) &&
                   database_check_export(&loader.database, error) && read_metadata(&loader, error) &&
                   (!options->partial || part_init(&part, &loader, options, error)) &&
-                  batches_read(&loader.batches, &loader.database, path, &loader.message_layouts,
+                  (options->work_suffices ||
+                   graph_nodes_read(&loader.references.nodes, &loader.database, error)) &&
+                  batches_read(&loader.batches, &loader.database, path, &loader.references,
                                options->partial ? &part : NULL, options, error);
     part_free(&part);
     if (loaded) {
@@ -89,6 +92,8 @@ static struct profile *load_export(const char *path, const char *name,
     }
     if (loaded) {
         resolve_sources(&loader, options->threads);
+        resolve_node_sites(&loader);
+        drop_unstarted_work(&loader);
         close_ranges(&loader);
         warn_of_journal(loader.profile, path);
         warn_of_views(&loader);

@@ -57,7 +57,7 @@ struct loader {
     struct lookup domain_names;   /* by process key and domain */
     struct lookup category_names; /* by those and the category */
 
-    vec_message_layouts message_layouts;
+    struct references references;
     VEC(struct adapter) adapters;
     enum numbering numbering;
     struct lookup machine_ids; /* by pid and CUDA ordinal */
@@ -81,6 +81,12 @@ enum numbering choose_numbering(const vec_sightings *sightings);
 
 /* Makes processes, threads, GPUs and streams, and joins the batches' rows into their sources. */
 void resolve_sources(struct loader *loader, int threads);
+
+/* Gives the profile the time and thread of each graph node's site, once the threads are known. */
+void resolve_node_sites(struct loader *loader);
+
+/* Leaves out the work whose start was not recorded. */
+void drop_unstarted_work(struct loader *loader);
 
 void close_ranges(struct loader *loader);
 

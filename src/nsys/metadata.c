@@ -96,7 +96,7 @@ static void take_cuda_device(void *context, sqlite3_stmt *row)
 static void take_payload_entry(void *context, sqlite3_stmt *row)
 {
     enum { TYPE_UINT64 = 18, TYPE_SIZE = 22, MOST_LAYOUTS = 256 };
-    vec_message_layouts *layouts = &((struct loader *)context)->message_layouts;
+    vec_message_layouts *layouts = &((struct loader *)context)->references.layouts;
     int64_t type = database_integer(row, 3, 0);
     struct message_layout layout = {database_integer(row, 0, 0), database_integer(row, 1, 0),
                                     database_integer(row, 4, 0)};

@@ -180,7 +180,7 @@ static int64_t message_size(const struct batch *batch, sqlite3_value *payload)
     if (room < (int64_t)sizeof head)
         return size;
     memcpy(head, bytes, sizeof head);
-    vec_each (layout, batch->layouts)
+    vec_each (layout, &batch->references->layouts)
         if (layout->domain == head[0] && layout->schema == head[1] && head[3] >= 0 &&
             head[3] <= room - layout->offset)
             memcpy(&size, bytes + head[3] + layout->offset, sizeof size);

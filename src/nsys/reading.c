@@ -70,7 +70,7 @@ static struct batch *claim(struct reading *reading)
     half->stride = largest->stride;
     half->is_large = largest->is_large;
     half->part = largest->part;
-    half->layouts = largest->layouts;
+    half->references = largest->references;
     largest->last_rowid = middle;
     return half;
 }
@@ -176,7 +176,7 @@ static bool check_outcome(const struct reading *reading, struct error *error)
 }
 
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  const vec_message_layouts *layouts, struct part *part,
+                  const struct references *references, struct part *part,
                   const struct load_options *options, struct error *error)
 {
     struct reading reading = {
@@ -198,7 +198,7 @@ bool batches_read(vec_batches *batches, const struct database *database, const c
             (!options->work_suffices || kind_is_gpu_work(event_tables[i].kind)))
             rows = number_add(rows, add_table(batches, database, &event_tables[i], part));
     vec_each (batch, batches)
-        batch->layouts = layouts;
+        batch->references = references;
     if (!part && !check_memory(database, rows, reading.most_rows, error))
         return false;
 

@@ -221,3 +221,23 @@ void resolve_sources(struct loader *loader, int threads)
     vec_free(&joining.shares);
     vec_free(&joining.firsts);
 }
+
+void resolve_node_sites(struct loader *loader)
+{
+    struct profile *profile = loader->profile;
+    if (!loader->references.nodes.sites)
+        return;
+    struct lookup threads = {0};
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.at[i];
+        uint32_t pid = profile->processes.at[thread->process].pid;
+        lookup_put(&threads, (struct lookup_key){{pid, thread->tid}}, i);
+    }
+    vec_each (node, &loader->references.nodes.all) {
+        struct lookup_key key = {{low_id(process_key(node->global_tid)), low_id(node->global_tid)}};
+        if (!node->original_id)
+            vec_push(&profile->replays.sites,
+                     (struct node_site){node->time_ns, lookup_get(&threads, key)});
+    }
+    lookup_free(&threads);
+}

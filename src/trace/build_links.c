@@ -47,6 +47,8 @@ static void link_stream(struct build *build, const struct launches *launches,
         union side *side = &profile->sides.at[work];
         uint32_t call =
             side->cuda.correlation == NONE ? NONE : *slot_for(launches, side->cuda.correlation) - 1;
+        if (profile->replays.innermost.count)
+            profile->replays.innermost.at[work] = side->cuda.link;
         side->cuda.link = call;
         if (call == NONE)
             continue;
@@ -128,17 +130,28 @@ static void list_unlaunched(struct profile *profile)
     free(has_launches);
 }
 
+static void count_migrations(struct profile *profile)
+{
+    for (uint32_t id = 0; id < profile->facts.role_end[ROLE_WORK]; id++)
+        profile->facts.migrations += profile->sides.at[id].cuda.link == NONE &&
+                                     event_is_migration((struct event){profile, id});
+}
+
 void build_links(struct build *build)
 {
     struct profile *profile = build->profile;
     uint32_t launched = 0;
     vec_resize(&build->next_work, profile->facts.role_end[ROLE_WORK]);
+    if (profile->replays.sites.count)
+        vec_resize(&profile->replays.innermost, profile->facts.role_end[ROLE_WORK]);
     parallel_for(build->threads, profile->processes.count, link_process, build);
     vec_each (thread, &profile->threads) {
         thread->first_launched = launched;
         launched += thread->operations;
     }
     profile->facts.without_launch = profile->facts.role_end[ROLE_WORK] - launched;
+    if (profile->facts.without_launch)
+        count_migrations(profile);
     vec_resize(&profile->launched, launched);
     parallel_for(build->threads, profile->threads.count, list_launched, build);
     /* Without its launches, the work of a profile that was read for its sums needs no order. */

@@ -45,6 +45,9 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->launched);
     ADD(&columns, profile->lost_ns);
     add_outline(&columns, &profile->outline);
+    ADD(&columns, profile->replays.sites);
+    ADD(&columns, profile->replays.innermost);
+    ADD(&columns, profile->replays.links);
     for (size_t gpu = 0; profile->overlays && gpu < profile->gpus.count; gpu++) {
         add_slices(&columns, &profile->overlays[gpu].unions);
         add_slices(&columns, &profile->overlays[gpu].ranges);

@@ -1,6 +1,7 @@
 #include "trace/outline.h"
 
 #include "base/text.h"
+#include "trace/replay.h"
 
 enum { NODES_PER_BLOCK = 64 };
 
@@ -131,6 +132,10 @@ size_t outline_path(struct event event, vec_u32 *ranges)
         ranges->at[i] = ranges->at[ranges->count - 1 - i];
         ranges->at[ranges->count - 1 - i] = inner;
     }
+    uint32_t links[MOST_CAPTURE_RANGES];
+    size_t captured = replay_chain(event, links);
+    for (size_t i = 0; i < captured; i++)
+        vec_push(ranges, replay_range(profile, links[i]).id);
     return inferred;
 }
 

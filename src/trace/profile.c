@@ -70,6 +70,18 @@ const char *profile_gpu_model(const struct profile *profile, uint32_t gpu)
     return *name ? name : NULL;
 }
 
+enum schema_age profile_schema_age(const struct profile *profile)
+{
+    char *rest = NULL;
+    long major = strtol(profile_string(profile, profile->facts.schema), &rest, 10);
+    long minor = *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+    if (major > KNOWN_SCHEMA_MAJOR)
+        return SCHEMA_NEWER_MAJOR;
+    if (major == KNOWN_SCHEMA_MAJOR && minor > KNOWN_SCHEMA_MINOR)
+        return SCHEMA_NEWER_MINOR;
+    return SCHEMA_KNOWN;
+}
+
 static void add_absences(vec_text *notes, const struct profile *profile, bool of_work_only)
 {
     const int64_t *rows = profile->facts.rows;
@@ -123,6 +135,10 @@ void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_w
         return;
     const struct profile_facts *facts = &profile->facts;
     add_flaws(notes, profile);
+    if (profile_schema_age(profile) == SCHEMA_NEWER_MAJOR)
+        vec_push(notes, memory_format("the export's schema, %.40s, is newer than nsyscope knows, "
+                                      "so figures may be misread",
+                                      profile_string(profile, facts->schema)));
     for (size_t i = 0; i < ODDITIES; i++)
         if (facts->odd[i])
             vec_push(notes,
@@ -135,7 +151,9 @@ void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_w
     if (facts->unclosed_ranges)
         vec_push(notes, memory_format("%s never closed, and cut where recording ended",
                                       number_of(facts->unclosed_ranges, "NVTX range").text));
-    if (facts->without_launch)
-        vec_push(notes, memory_format("%s with no launch call in the file, and so in no range",
-                                      number_of(facts->without_launch, "GPU operation").text));
+    if (facts->without_launch > facts->migrations)
+        vec_push(notes,
+                 memory_format(
+                     "%s with no launch call in the file, and so in no range",
+                     number_of(facts->without_launch - facts->migrations, "GPU operation").text));
 }

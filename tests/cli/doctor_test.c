@@ -39,6 +39,71 @@ TEST(each_flaw_of_a_capture_is_named_with_its_fix)
     assert_lacks(column_of(result, "message"), "OpenGL");
 }
 
+TEST(work_without_a_usable_time_is_left_out_with_a_warning)
+{
+    static const int64_t times[][2] = {{0, 0}, {-MS(5000), -MS(5000)}, {0, MS(60003)}};
+    for (size_t i = 0; i < LENGTH(times); i++) {
+        struct fixture fixture;
+        fixture_open(&fixture, "run.sqlite");
+        add_launch(&fixture, MS(59999), .name = "first", .start = MS(60000), .end = MS(60001));
+        add_kernel(&fixture, .name = "untimed", .start = times[i][0], .end = times[i][1]);
+        add_launch(&fixture, MS(60002), .name = "last", .start = MS(60003), .end = MS(60004));
+        fixture_close(&fixture);
+        const json_t *result = json_of("doctor", "run.sqlite", "--no-cache");
+        ck_assert_str_eq(status_of(result, "rows"), "warning");
+        assert_contains(text_at(row_where(result, "check", "rows"), "message"),
+                        "1 row with no usable time");
+        ck_assert_int_eq(
+            sum_of(json_of("report", "overlap", "run.sqlite", "--no-cache"), "span_ns"), MS(4));
+    }
+}
+
+TEST(work_may_truly_start_at_zero)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, "run.sqlite");
+    add_kernel(&fixture, .name = "first", .start = 0, .end = MS(5));
+    add_kernel(&fixture, .name = "dependent", .start = MS(4), .end = MS(6));
+    fixture_close(&fixture);
+    assert_lacks(column_of(json_of("doctor", "run.sqlite"), "check"), "rows");
+}
+
+TEST(only_a_schema_newer_than_any_known_is_a_warning)
+{
+    static const char *const versions[][2] = {{"2.99.0", "ok"},
+                                              {"3.4.0", "ok"},
+                                              {"3.29.7", "ok"},
+                                              {"3.100.0", "warning"},
+                                              {"4.0.0", "warning"}};
+    for (size_t i = 0; i < LENGTH(versions); i++) {
+        write_training("run.sqlite", .seed = 1);
+        change_export("run.sqlite",
+                      "CREATE TABLE META_DATA_EXPORT AS SELECT 'EXPORT_SCHEMA_VERSION' name, "
+                      "'%s' value",
+                      versions[i][0]);
+        ck_assert_str_eq(status_of(json_of("doctor", "run.sqlite", "--no-cache"), "schema"),
+                         versions[i][1]);
+    }
+    assert_contains(text_of_notes(json_of("info", "run.sqlite")), "may be misread");
+}
+
+TEST(migrations_of_managed_memory_need_no_launch)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, "run.sqlite");
+    add_launch(&fixture, 0, .name = "update", .start = US(10), .end = US(20));
+    for (int64_t kind = 11; kind <= 13; kind++)
+        add_copy(&fixture, .start = US(10 * kind), .end = US(10 * kind + 5), .type = kind);
+    fixture_close(&fixture);
+    ck_assert_str_eq(status_of(json_of("doctor", "run.sqlite"), "launches"), "ok");
+    assert_lacks(text_of_notes(json_of("info", "run.sqlite")), "no launch call");
+    change_export("run.sqlite",
+                  "UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET copyKind = 10 WHERE copyKind = 11");
+    const json_t *result = json_of("doctor", "run.sqlite", "--no-cache");
+    ck_assert_str_eq(status_of(result, "launches"), "warning");
+    assert_contains(text_at(row_where(result, "check", "launches"), "message"), "1 of 2 ");
+}
+
 TEST(a_file_that_does_not_open_is_an_error_found)
 {
     write_text_file("broken.sqlite", "not a database at all");

@@ -1,0 +1,140 @@
+/* Gives each replayed node of a graph its chain of capture ranges, in one pass over the outline. */
+#include "stages.h"
+#include "trace/outline.h"
+#include "trace/replay.h"
+
+/* The ranges that were open at one site, and the chain that its last replay got. */
+struct site_ranges {
+    struct run ranges; /* innermost first */
+    uint64_t left_out; /* a bit for each of them */
+    uint32_t link;
+    bool is_known;
+};
+
+struct chains {
+    struct profile *profile;
+    struct site_ranges *sites;
+    vec_u32 ranges;
+    uint32_t *name_of_label; /* numbers the pairs of merged name and domain */
+    uint32_t *owned_end;     /* by that number: the end of what such ranges own so far */
+    struct interner links;
+};
+
+static void number_names(struct chains *chains)
+{
+    const struct profile *profile = chains->profile;
+    struct interner names = {0};
+    chains->name_of_label = memory_zeroed(profile->labels.count, sizeof *chains->name_of_label);
+    for (size_t i = 0; i < profile->labels.count; i++) {
+        const struct label *label = &profile->labels.at[i];
+        if (label->kind != EVENT_RANGE)
+            continue;
+        const uint32_t key[] = {label->group, label->range.domain};
+        chains->name_of_label[i] = intern(&names, key, sizeof key);
+    }
+    chains->owned_end = memory_zeroed(intern_count(&names), sizeof *chains->owned_end);
+    intern_free(&names);
+}
+
+static uint32_t *owned_end_of(const struct chains *chains, uint32_t range)
+{
+    return &chains->owned_end[chains->name_of_label[chains->profile->events.item.at[range]]];
+}
+
+/* As for a launch, a thread that is in no range of its own is in those of its host. */
+static struct run find_ranges(struct chains *chains, const struct node_site *site)
+{
+    const struct profile *profile = chains->profile;
+    struct run ranges = {(uint32_t)chains->ranges.count, 0};
+    if (site->thread == NONE)
+        return ranges;
+    struct span moment = {site->time_ns, site->time_ns};
+    uint32_t host = profile->threads.at[site->thread].host;
+    struct event range = outline_range_around(profile, site->thread, moment);
+    if (!range.profile && host != NONE)
+        range = outline_range_around(profile, host, moment);
+    for (uint32_t node = range.profile ? outline_node_for(range) : NONE;
+         node != NONE && ranges.count < MOST_CAPTURE_RANGES; node = outline_parent(profile, node)) {
+        vec_push(&chains->ranges, profile->outline.event.at[node]);
+        ranges.count++;
+    }
+    return ranges;
+}
+
+static uint32_t make_chain(struct chains *chains, struct run ranges, uint64_t left_out)
+{
+    struct replays *replays = &chains->profile->replays;
+    uint32_t link = NONE;
+    for (uint32_t i = ranges.count; i-- > 0;) {
+        if (left_out >> i & 1)
+            continue;
+        const uint32_t key[] = {chains->ranges.at[ranges.first + i], link};
+        link = intern(&chains->links, key, sizeof key);
+        if (link == replays->links.count)
+            vec_push(&replays->links, (struct capture_link){.range = key[0], .outer = key[1]});
+    }
+    return link;
+}
+
+static uint32_t chain_for(struct chains *chains, uint32_t site, uint32_t node)
+{
+    struct site_ranges *own = &chains->sites[site];
+    bool is_new = !own->is_known;
+    if (is_new)
+        own->ranges = find_ranges(chains, &chains->profile->replays.sites.at[site]);
+    uint64_t left_out = 0;
+    for (uint32_t i = 0; i < own->ranges.count; i++)
+        if (*owned_end_of(chains, chains->ranges.at[own->ranges.first + i]) > node)
+            left_out |= UINT64_C(1) << i;
+    if (is_new || own->left_out != left_out)
+        own->link = make_chain(chains, own->ranges, left_out);
+    own->left_out = left_out;
+    own->is_known = true;
+    return own->link;
+}
+
+static void link_nodes(struct chains *chains)
+{
+    struct profile *profile = chains->profile;
+    struct replays *replays = &profile->replays;
+    struct tally all = tally_all(profile);
+    for (uint32_t node = 0; node < profile->outline.event.count; node++) {
+        uint32_t event = profile->outline.event.at[node];
+        if (event < replays->innermost.count && replays->innermost.at[event] != NONE) {
+            uint32_t link = chain_for(chains, replays->innermost.at[event], node);
+            replays->innermost.at[event] = link;
+            if (link != NONE)
+                work_add(&replays->links.at[link].replayed, tally_leaf(&all, event));
+        } else if (event >= profile->facts.role_end[ROLE_WORK] &&
+                   event < profile->facts.role_end[ROLE_RANGES]) {
+            uint32_t *end = owned_end_of(chains, event);
+            uint32_t reach = outline_reach(profile, node);
+            *end = MAX(*end, reach);
+        }
+    }
+    for (size_t i = replays->links.count; i-- > 0;) {
+        const struct capture_link *link = &replays->links.at[i];
+        if (link->outer != NONE)
+            work_add(&replays->links.at[link->outer].replayed, link->replayed);
+    }
+}
+
+void build_replays(struct build *build)
+{
+    struct replays *replays = &build->profile->replays;
+    if (!replays->sites.count)
+        return;
+    struct chains chains = {.profile = build->profile,
+                            .sites = memory_zeroed(replays->sites.count, sizeof *chains.sites)};
+    vec_reserve(&chains.ranges, replays->sites.count);
+    number_names(&chains);
+    link_nodes(&chains);
+    vec_free(&replays->sites);
+    if (!replays->links.count)
+        vec_free(&replays->innermost);
+    free(chains.sites);
+    free(chains.name_of_label);
+    free(chains.owned_end);
+    vec_free(&chains.ranges);
+    intern_free(&chains.links);
+}
