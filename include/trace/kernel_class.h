@@ -6,7 +6,7 @@
 
 /* clang-format off */
 #define FAMILIES(X) \
-    X(OTHER, "other", "other kernels") \
+    X(OTHER, "other", "custom kernels") \
     X(GEMM, "gemm", "matrix products") \
     X(CONVOLUTION, "convolution", "convolutions") \
     X(ATTENTION, "attention", "attention") \

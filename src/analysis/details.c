@@ -122,6 +122,16 @@ static void add_launched(struct buffer *out, struct event call)
 
 static void describe_kernel(struct sheet *sheet, const struct label *label)
 {
+    static const char *const arithmetics[] = {"",
+                                              ", in FP64 without tensor cores",
+                                              ", in FP32 without tensor cores",
+                                              ", in 16 bits without tensor cores",
+                                              ", in FP64 on tensor cores",
+                                              ", in TF32 on tensor cores",
+                                              ", on tensor cores"};
+    buffer_format(&sheet->text, "%s%s", family_key(label->kernel.class.family),
+                  arithmetics[label->kernel.class.arithmetic]);
+    finish(sheet, "family", false);
     add_shape(&sheet->text, label->kernel.grid);
     finish(sheet, "grid", false);
     add_shape(&sheet->text, label->kernel.block);
@@ -229,7 +239,7 @@ static const char *kind_title(const struct label *label)
     };
     if (label->flags & LABEL_START_END)
         return "NVTX start/end range";
-    return label->kind == EVENT_KERNEL && label->activity == ACTIVITY_NCCL ? "NCCL kernel"
+    return label->kind == EVENT_KERNEL && label->activity == ACTIVITY_NCCL ? "communication kernel"
                                                                            : titles[label->kind];
 }
 

@@ -20,8 +20,7 @@ struct word ledger_count(const struct ledger *ledger, int64_t count, const char 
         snprintf(word.text, sizeof word.text, "%.24s a step",
                  number_of((count + ledger->steps / 2) / ledger->steps, noun).text);
     else
-        snprintf(word.text, sizeof word.text, "%.20s in %.20s", number_of(count, noun).text,
-                 number_of(ledger->steps, "step").text);
+        snprintf(word.text, sizeof word.text, "%.24s in all", number_of(count, noun).text);
     return word;
 }
 

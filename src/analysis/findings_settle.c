@@ -42,9 +42,8 @@ static int as_listed(const void *a, const void *b)
     const struct finding *second = b;
     int order = COMPARE(second->leads, first->leads);
     order = order ? order : COMPARE(is_outside(first), is_outside(second));
-    order = order ? order
-                  : COMPARE(second->weight * (double)second->cost_ns,
-                            first->weight * (double)first->cost_ns);
+    order =
+        order ? order : COMPARE(second->weight * share_of(second), first->weight * share_of(first));
     order = order ? order : strcmp(first->id.at, second->id.at);
     return order ? order : COMPARE(first->phase, second->phase);
 }
@@ -72,7 +71,9 @@ static void drop_habits(vec_findings *findings)
         if (!is_outside(finding))
             steady = finding;
         else if (steady && !strcmp(steady->id.at, finding->id.at) && !by_gpu(steady, finding) &&
-                 (double)finding->cost_ns < 2 * share_of(steady) * (double)finding->phase_ns)
+                 (double)finding->cost_ns <
+                     2 * share_of(steady) *
+                         (double)MAX(finding->phase_ns, steady->span_ns / MAX(steady->steps, 1)))
             finding->gpus = 0;
     }
     drop_joined(findings);

@@ -129,7 +129,7 @@ void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns)
     merged.ns = sum->ns + part->ns;
     merged.blocked = part->blocked.call_ns > sum->blocked.call_ns ? part->blocked : sum->blocked;
     merged.blocked.ns = sum->blocked.ns + part->blocked.ns;
-    merged.in_short_gaps_ns = sum->in_short_gaps_ns + part->in_short_gaps_ns;
+    merged.in_launching_ns = sum->in_launching_ns + part->in_launching_ns;
     merged.drained = sum->drained + part->drained;
     merged.drained_by = part->drained > sum->drained ? part->drained_by : sum->drained_by;
     merged.in_outliers_ns = sum->in_outliers_ns + part->in_outliers_ns;
@@ -161,11 +161,11 @@ void ledger_draw(struct cost *sum, struct ledger *ledger, enum account account, 
         part.ns = MIN(cost->ns, ns - sum->ns);
         double share = (double)part.ns / (double)cost->ns;
         part.in_outliers_ns = number_rounded((double)cost->in_outliers_ns * share);
-        part.in_short_gaps_ns = number_rounded((double)cost->in_short_gaps_ns * share);
+        part.in_launching_ns = number_rounded((double)cost->in_launching_ns * share);
         part.blocked.ns = number_rounded((double)cost->blocked.ns * share);
         cost->ns -= part.ns;
         cost->in_outliers_ns -= part.in_outliers_ns;
-        cost->in_short_gaps_ns -= part.in_short_gaps_ns;
+        cost->in_launching_ns -= part.in_launching_ns;
         cost->blocked.ns -= part.blocked.ns;
         cost_merge(sum, &part, largest_ns);
     }

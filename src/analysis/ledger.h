@@ -48,12 +48,12 @@ struct cost {
     int64_t count;
     struct span worst;
     int64_t worst_ns;
-    struct event event;       /* of the worst: a range, a call or GPU work; or no event */
-    struct event drained_by;  /* for a late host: a call in which one of its gaps began, */
-    int64_t drained;          /* and how many began in such calls; */
-    struct gap_part blocked;  /* its time in calls that held it up, */
-    int64_t in_short_gaps_ns; /* and that between launches which follow one another */
-    bool is_taken;            /* by a finding */
+    struct event event;      /* of the worst: a range, a call or GPU work; or no event */
+    struct event drained_by; /* for a late host: a call in which one of its gaps began, */
+    int64_t drained;         /* and how many began in such calls; */
+    struct gap_part blocked; /* its time in calls that held it up, */
+    int64_t in_launching_ns; /* and that between launches which follow one another */
+    bool is_taken;           /* by a finding */
 };
 
 struct ledger {

@@ -1,8 +1,11 @@
 /* Gives each part of each gap to an account. */
 #include "booking.h"
+#include "trace/range_names.h"
 
-/* A host that launches one operation after another leaves gaps no longer than this. */
+/* A host that launches one operation after another leaves gaps no longer than this; or than the
+ * second, inside the range of an operator. */
 #define SHORT_GAP_NS (200 * MICROSECOND_NS)
+#define OPERATOR_GAP_NS (2 * MILLISECOND_NS)
 
 struct explained {
     struct gap gap;
@@ -40,7 +43,11 @@ static void add_doing(struct cost *cost, const struct explained *own, int64_t ns
             cost->blocked.call_ns = part->call_ns;
         }
     }
-    cost->in_short_gaps_ns += span_length(own->gap.whole) <= SHORT_GAP_NS ? ns : 0;
+    int64_t gap_ns = span_length(own->gap.whole);
+    if (gap_ns <= SHORT_GAP_NS ||
+        (gap_ns <= OPERATOR_GAP_NS && own->range.profile &&
+         range_role_of(own->range.profile, event_label(own->range)) == RANGE_OPERATOR))
+        cost->in_launching_ns += ns;
     if (own->account.drained_by.profile) {
         cost->drained_by = own->account.drained_by;
         cost->drained++;

@@ -15,11 +15,11 @@ void rule_attention(struct diagnosis *diagnosis, struct ledger *ledger)
     finding_add_kernels(&finding->evidence, ledger, &cost);
     finding_advise(
         finding, diagnosis,
-        (struct advice){
-            "Use a fused attention kernel, which never writes the scores to memory.",
-            {[FRAMEWORK_NONE] = "FlashAttention and cuDNN have them.",
-             [FRAMEWORK_PYTORCH] = "Call torch.nn.functional.scaled_dot_product_attention, best "
-                                   "with BF16 or FP16 inputs.",
-             [FRAMEWORK_JAX] =
-                 "Call jax.nn.dot_product_attention with implementation=\"cudnn\"."}});
+        (struct advice){"Use a fused attention kernel, which never writes the scores to memory.",
+                        {[FRAMEWORK_NONE] = "FlashAttention and cuDNN have them.",
+                         [FRAMEWORK_PYTORCH] =
+                             "Call torch.nn.functional.scaled_dot_product_attention, best "
+                             "with BF16 or FP16 inputs.",
+                         [FRAMEWORK_JAX] =
+                             "Call jax.nn.dot_product_attention with implementation=\"cudnn\"."}});
 }

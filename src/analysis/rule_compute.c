@@ -51,7 +51,7 @@ void rule_compute(struct diagnosis *diagnosis, struct ledger *ledger)
         return;
     finding->cost_ns = finding->gain_ns = left_ns;
     finding->is_minor = false;
-    finding->weight = 0.1;
+    finding->weight = USUAL_LEAST_SHARE; /* so it follows all that are listed by default */
     finding->report = "kernels --by family";
     buffer_add(&finding->title, "is bound by compute:");
     for (size_t i = 0; i < MOST_NAMED && (!i || -parts[i].key > ledger->whole_ns / 20); i++)

@@ -1,6 +1,8 @@
 /* Idle time that is not the host's, or that the profile cannot explain. */
 #include "rules.h"
 
+#define HANDOVER_NS (20 * MICROSECOND_NS)
+
 void rule_idle(struct diagnosis *diagnosis, struct ledger *ledger)
 {
     struct cost cost = ledger_take(ledger, ACCOUNT_UNEXPLAINED);
@@ -14,7 +16,12 @@ void rule_idle(struct diagnosis *diagnosis, struct ledger *ledger)
     finding_add_idle_by(&finding->evidence, ledger, is_stream ? REASON_STREAM : REASON_UNKNOWN);
     buffer_format(&finding->evidence, " The longest lasts %s.",
                   duration_text(span_length(cost.worst)).text);
-    if (is_stream)
+    if (is_stream && cost.ns / cost.count < HANDOVER_NS)
+        buffer_add(&finding->advice, "Each handover from one stream to another costs microseconds, "
+                                     "and these kernels are too "
+                                     "short for that. Put kernels that depend on each other in one "
+                                     "stream, or make them larger.");
+    else if (is_stream)
         buffer_add(&finding->advice,
                    "Look at what records the event that the work waits for, often on another GPU; "
                    "start that earlier, or give this stream work that does not depend on it.");

@@ -19,7 +19,7 @@ void rule_small_grids(struct diagnosis *diagnosis, struct ledger *ledger)
     finding_add_kernels(&finding->evidence, ledger, &cost);
     buffer_format(&finding->evidence, " That has %s.",
                   number_of((int64_t)kernel_blocks(kernel), "block").text);
-    buffer_add(&finding->advice, kernel->kernel.class.family == FAMILY_OTHER
+    buffer_add(&finding->advice, !diagnosis->habits.is_model
                                      ? "Divide the work among more blocks, or run independent "
                                        "launches side by side on several streams."
                                      : "Give each launch more work with a larger batch, or run "

@@ -1,17 +1,45 @@
 /* The GPU has nothing to do because the host is late: in one range, or a little in many. */
+#include "base/text.h"
 #include "rules.h"
 #include "trace/range_names.h"
 
 /* What the host was mostly doing. */
-enum doing { DOING_LOADING, DOING_BLOCKED, DOING_LAUNCHING, DOING_UNSEEN };
+enum doing {
+    DOING_LOADING,
+    DOING_AWAITING_LOADER,
+    DOING_LAUNCHING,
+    DOING_BLOCKED,
+    DOING_MESSAGES,
+    DOING_OWN_WORK
+};
+
+static bool is_file_call(struct event call)
+{
+    static const char *const parts[] = {"read",  "write", "open",  "stat", "sync",
+                                        "flush", "close", "fgets", "fput"};
+    const char *name = event_name(call);
+    for (size_t i = 0;
+         event_kind(call) == EVENT_OS && !text_starts_with(name, "pthread") && i < LENGTH(parts);
+         i++)
+        if (strstr(name, parts[i]))
+            return true;
+    return false;
+}
 
 static enum doing doing_of(const struct cost *cost, struct event range)
 {
-    if (range.profile && range_name_is_loader(event_merged_name(range)))
-        return DOING_LOADING;
-    if (cost->in_short_gaps_ns > cost->ns / 2)
+    struct event call = cost->blocked.ns > cost->ns / 2 ? cost->blocked.call : NO_EVENT;
+    if (range_name_is_loader(event_merged_name(range)))
+        return call.profile && event_kind(call) == EVENT_OS && !is_file_call(call)
+                   ? DOING_AWAITING_LOADER
+                   : DOING_LOADING;
+    if (call.profile && event_kind(call) == EVENT_MPI)
+        return DOING_MESSAGES;
+    if (cost->in_launching_ns > cost->ns / 2)
         return DOING_LAUNCHING;
-    return cost->blocked.ns > cost->ns / 2 ? DOING_BLOCKED : DOING_UNSEEN;
+    if (call.profile)
+        return DOING_BLOCKED;
+    return text_starts_with(event_merged_name(range), "MPI_") ? DOING_MESSAGES : DOING_OWN_WORK;
 }
 
 static void add_to_title(struct buffer *out, const struct cost *cost, struct event range)
@@ -20,13 +48,18 @@ static void add_to_title(struct buffer *out, const struct cost *cost, struct eve
     case DOING_LOADING:
         buffer_add(out, ", which loads data");
         break;
-    case DOING_BLOCKED:
-        buffer_format(out, ", which is held up in %.60s", event_name(cost->blocked.call));
+    case DOING_AWAITING_LOADER:
+        buffer_add(out, ", which waits for its loader's workers");
         break;
     case DOING_LAUNCHING:
         buffer_add(out, ", which launches more slowly than the kernels run");
         break;
-    case DOING_UNSEEN:
+    case DOING_BLOCKED:
+    case DOING_MESSAGES:
+        if (cost->blocked.ns > cost->ns / 2)
+            buffer_format(out, ", which is held up in %.60s", event_name(cost->blocked.call));
+        break;
+    case DOING_OWN_WORK:
         buffer_add(out, range.profile ? ", which does work of its own"
                                       : ", in code that the capture does not show");
         break;
@@ -38,14 +71,14 @@ static void add_doing(struct buffer *out, const struct ledger *ledger, const str
     buffer_format(out, " The next launch is late in %s, by up to %s.",
                   ledger_count(ledger, cost->count, "gap").text,
                   duration_text(cost->worst_ns).text);
-    if (cost->in_short_gaps_ns > cost->ns / 4)
+    if (cost->in_launching_ns > cost->ns / 4)
         buffer_format(out, " %s of the time is in short gaps from one launch to the next.",
-                      number_percent((double)cost->in_short_gaps_ns / (double)cost->ns).text);
+                      number_percent((double)cost->in_launching_ns / (double)cost->ns).text);
     if (cost->blocked.ns > cost->ns / 4)
         buffer_format(out, " For %s of it the host is in calls, the longest being %.60s.",
                       number_percent(MIN((double)cost->blocked.ns / (double)cost->ns, 1)).text,
                       event_name(cost->blocked.call));
-    else if (cost->in_short_gaps_ns <= cost->ns / 2)
+    else if (cost->in_launching_ns <= cost->ns / 2)
         buffer_add(out,
                    ledger->on.subset->profile->facts.rows[EVENT_OS]
                        ? " The host is in no recorded call there, so it is running its own code."
@@ -57,57 +90,80 @@ static void add_doing(struct buffer *out, const struct ledger *ledger, const str
     }
 }
 
-static void advise_loading(struct finding *finding, const struct diagnosis *diagnosis,
-                           const struct cost *cost)
+static void advise_on_call(struct buffer *out, struct event call)
 {
-    bool waits_for_workers = cost->blocked.ns > cost->ns / 2 &&
-                             event_kind(cost->blocked.call) == EVENT_OS &&
-                             !strstr(event_name(cost->blocked.call), "read");
-    struct advice advice = {
-        "Have the next batch ready before it is needed: load it in other processes, and decode and "
-        "augment ahead of time or on the GPU.",
-        {[FRAMEWORK_PYTORCH] =
-             "Raise the DataLoader's num_workers, and set persistent_workers=True.",
-         [FRAMEWORK_TENSORFLOW] = "In tf.data, use num_parallel_calls and prefetch()."}};
-    if (waits_for_workers)
-        advice.what =
-            "The host waits for others to deliver the batch, so they are too few or too slow. Add "
-            "workers and CPU cores, or decode and augment ahead of time or on the GPU.";
-    finding_advise(finding, diagnosis, advice);
+    const char *name = event_name(call);
+    if (event_kind(call) == EVENT_CALL && event_label(call)->call.purpose == PURPOSE_LAUNCH)
+        buffer_add(out,
+                   "A launch that takes so long is usually a kernel's first, which loads its code. "
+                   "Launch each "
+                   "kernel once before the part that you time, or set CUDA_MODULE_LOADING=EAGER.");
+    else if (is_file_call(call))
+        buffer_format(out,
+                      "The host reads or writes a file or a pipe (%.60s). Do that in another "
+                      "thread while kernels "
+                      "run, on faster storage, or less often.",
+                      name);
+    else if (event_kind(call) == EVENT_OS)
+        buffer_format(out,
+                      "In %.60s the host waits for another thread, a process, a timer or the "
+                      "driver. Find which, "
+                      "and start its work earlier, or queue the next GPU work before the wait.",
+                      name);
+    else
+        buffer_format(out, "Call %.60s once before the loop, or queue the next GPU work before it.",
+                      name);
+}
+
+static void advise_on_own_work(struct finding *finding, const struct habits *habits,
+                               struct event range)
+{
+    bool runs_python =
+        habits->framework != FRAMEWORK_NONE && habits->framework != FRAMEWORK_TENSORRT;
+    if (range.profile)
+        buffer_format(&finding->advice,
+                      "Take the host's work in '%.60s' off the GPU's path: queue the next GPU "
+                      "work before it, move it to another thread or process, or do it less often. ",
+                      event_merged_name(range));
+    buffer_format(&finding->advice,
+                  "To see what the host runs, put NVTX ranges around its stages, or profile "
+                  "again with %s%s.",
+                  finding->profile->facts.rows[EVENT_OS] ? "" : "-t cuda,nvtx,osrt and ",
+                  runs_python ? "--python-sampling=true" : "--sample=process-tree");
 }
 
 static void advise(struct finding *finding, const struct diagnosis *diagnosis,
                    const struct cost *cost, struct event range)
 {
-    enum doing doing = doing_of(cost, range);
-    if (doing == DOING_LOADING) {
-        advise_loading(finding, diagnosis, cost);
-    } else if (doing == DOING_LAUNCHING) {
+    struct advice loader = {
+        "Have the next batch ready before it is needed: load it in other processes, and decode and "
+        "augment ahead of time or on the GPU.",
+        {[FRAMEWORK_PYTORCH] = "Raise the DataLoader's num_workers.",
+         [FRAMEWORK_TENSORFLOW] = "In tf.data, use num_parallel_calls and prefetch()."}};
+    switch (doing_of(cost, range)) {
+    case DOING_AWAITING_LOADER:
+        loader.what = "The loader already has workers, but too few or too slow ones. Add workers "
+                      "and CPU cores, or "
+                      "decode and augment ahead of time or on the GPU.";
+        finding_advise(finding, diagnosis, loader);
+        break;
+    case DOING_LOADING:
+        finding_advise(finding, diagnosis, loader);
+        break;
+    case DOING_LAUNCHING:
         finding_advise_on_launches(finding, diagnosis);
-    } else if (doing == DOING_BLOCKED && event_kind(cost->blocked.call) == EVENT_MPI) {
+        break;
+    case DOING_MESSAGES:
         buffer_add(&finding->advice,
                    "Overlap the messages with kernels: launch the work that does not need them "
-                   "first, and use MPI's non-blocking calls. If a peer is late, mend that rank.");
-    } else if (doing == DOING_BLOCKED) {
-        buffer_format(&finding->advice,
-                      "Take %.60s off the GPU's path: queue the next GPU work before it, move it "
-                      "to another thread, or do it less often.",
-                      event_name(cost->blocked.call));
-    } else {
-        if (range.profile)
-            buffer_format(
-                &finding->advice,
-                "Take the host's work in '%.60s' off the GPU's path: queue the next GPU "
-                "work before it, move it to another thread or process, or do it less often. ",
-                event_merged_name(range));
-        buffer_format(&finding->advice,
-                      "To see what the host runs, put NVTX ranges around its stages, or profile "
-                      "again with %s%s.",
-                      finding->profile->facts.rows[EVENT_OS] ? "" : "-t cuda,nvtx,osrt and ",
-                      diagnosis->habits.framework &&
-                              diagnosis->habits.framework != FRAMEWORK_TENSORRT
-                          ? "--python-sampling=true"
-                          : "--sample=process-tree");
+                   "before you wait for them. If a peer is late, mend that rank.");
+        break;
+    case DOING_BLOCKED:
+        advise_on_call(&finding->advice, cost->blocked.call);
+        break;
+    case DOING_OWN_WORK:
+        advise_on_own_work(finding, &diagnosis->habits, range);
+        break;
     }
 }
 
@@ -131,8 +187,7 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
     bool has_own = false;
     vec_each (cost, &ledger->costs) {
         if (cost->account == ACCOUNT_HOST_RANGE && cost_reaches(cost, ledger, USUAL_LEAST_SHARE) &&
-            (cost->in_short_gaps_ns <= cost->ns / 2 ||
-             range_name_is_loader(event_merged_name(cost->event)))) {
+            doing_of(cost, cost->event) != DOING_LAUNCHING) {
             add_range(diagnosis, ledger, cost);
             cost->is_taken = has_own = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {

@@ -99,6 +99,20 @@ static struct run_means measure_run(const struct pairing *pairing, size_t side)
     return sum;
 }
 
+/* Very noisy times are skewed, and Welch's interval is then too narrow; so it grows with its own
+ * width. */
+static struct change change_of_steps(struct mean before, struct mean after)
+{
+    struct change change = change_of_means(before, after);
+    if (isnan(change.high))
+        return change;
+    double margin =
+        (change.high - change.share) * (1 + sqrt(before.variance + after.variance) / before.value);
+    return (struct change){.share = change.share,
+                           .low = fmax(change.share - margin, -1),
+                           .high = change.share + margin};
+}
+
 static enum trend verdict_of(struct change change, double tolerance)
 {
     bool is_clear = change.low > 0 || change.high < 0;
@@ -119,8 +133,8 @@ static bool pauses_grew(const struct run_means runs[SIDES], double tolerance, do
 
 static bool counts_in_full(const struct run_means runs[SIDES], double tolerance)
 {
-    struct change full = change_of_means(runs[BEFORE].full, runs[AFTER].full);
-    struct change plain = change_of_means(runs[BEFORE].plain, runs[AFTER].plain);
+    struct change full = change_of_steps(runs[BEFORE].full, runs[AFTER].full);
+    struct change plain = change_of_steps(runs[BEFORE].plain, runs[AFTER].plain);
     enum trend in_full = verdict_of(full, tolerance);
     enum trend without = verdict_of(plain, tolerance);
     bool has_bursts = runs[BEFORE].has_bursts || runs[AFTER].has_bursts;
@@ -288,7 +302,7 @@ struct step_change step_change_of(const struct pairing *pairing, double toleranc
         result.verdict = TREND_SAME;
         return result;
     }
-    result.change = change_of_means(means[BEFORE], means[AFTER]);
+    result.change = change_of_steps(means[BEFORE], means[AFTER]);
     result.verdict = verdict_of(result.change, tolerance);
     if (!in_full)
         vec_push(&result.cautions,

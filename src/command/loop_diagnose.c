@@ -132,11 +132,11 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     vec_each (finding, findings)
         steady = !steady && !finding->is_minor && finding->steps ? finding : steady;
     if (steady)
-        json_array_append_new(notes,
-                              json_sprintf("a finding with a cost per step is about the %s, of %s "
-                                           "on average; the others' shares are of the whole run",
-                                           number_of(steady->steps, "steady step").text,
-                                           duration_text(steady->span_ns / steady->steps).text));
+        json_array_append_new(
+            notes,
+            json_sprintf("a share is of the %s, of %s on average; outside them, of the whole run",
+                         number_of(steady->steps, "steady step").text,
+                         duration_text(steady->span_ns / steady->steps).text));
     struct span whole = request->trace->captured;
     int64_t lead_ns = has_work && !request->scope.trimmed && !request->scope.picked.count &&
                               !scope_picks_events(&request->scope)

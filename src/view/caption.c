@@ -96,6 +96,8 @@ void caption_init(struct caption *caption, const struct view *view)
     size_t inferred = outline_path(event, &ranges);
     if (ranges.count)
         buffer_add(&caption->path, "in ");
+    else if (event_is_migration(event))
+        buffer_add(&caption->path, "a migration of managed memory");
     else if (event_is_gpu_work(event))
         buffer_add(&caption->path, event_link(event).profile ? "launched outside any range"
                                                              : "its launch is not in this file");

@@ -115,3 +115,16 @@ void stand_in_for_profiler(void)
                       "[ \"$verb\" = export ] && exec cp \"$last\" \"$out\"\n"
                       "\"$@\" && mv captured \"$out.nsys-rep\"");
 }
+
+const char *faults_in(const json_t *diagnosis)
+{
+    struct buffer rules = {0};
+    for (size_t i = 0; i < rows_in(diagnosis); i++) {
+        const char *rule = text_at(row_at(diagnosis, i), "rule");
+        if (strcmp(rule, "compute-bound") != 0) {
+            buffer_separate(&rules, ", ");
+            buffer_add(&rules, rule);
+        }
+    }
+    return kept(buffer_take(&rules));
+}

@@ -38,3 +38,6 @@ void training_write(const char *path, struct training training);
 
 /* An nsys whose report is the export that the program leaves in the file "captured". */
 void stand_in_for_profiler(void);
+
+/* The rules of a diagnosis, but for the statement of what bounds the compute. */
+const char *faults_in(const json_t *diagnosis);

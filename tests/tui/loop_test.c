@@ -30,7 +30,7 @@ TEST(the_whole_loop_goes_through_one_session)
     ck_assert(viewer_poll(&driver.viewer));
     assert_contains(line_with(driver_screen(&driver), "["), "1");
     assert_contains(driver_press(&driver, "!"), "waits for the host in 'data loader'");
-    assert_contains(driver_press(&driver, "Enter"), "num_workers");
+    assert_contains(driver_press(&driver, "Enter"), "Have the next batch ready");
     ck_assert_int_lt(span_length(driver.viewer.view.viewport.window), US(9000));
     assert_contains(driver_press(&driver, "Y"), "rests on a diff");
     assert_contains(driver_press(&driver, "p --fewer Space workers Enter"), "round 1 · proposed");
@@ -148,7 +148,7 @@ TEST(findings_are_shown_where_the_session_cannot_keep_them)
     driver_open(&driver, WORDS("run1.sqlite"));
     assert_contains(driver_press(&driver, "!"), "not kept");
     viewer_poll(&driver.viewer);
-    assert_contains(driver_press(&driver, "Enter"), "num_workers");
+    assert_contains(driver_press(&driver, "Enter"), "Have the next batch ready");
     driver_close(&driver);
 }
 
