@@ -39,6 +39,7 @@ TEST(kernel_is_described_with_its_shape_launch_path_and_full_name)
                    "duration: 1.50 µs (1,500 ns)\n"
                    "correlation: 42\n"
                    "on: GPU 0 stream 7\n"
+                   "family: gemm\n"
                    "grid: 64×2×1\n"
                    "block: 128×1×1\n"
                    "registers: 32 per thread\n"
