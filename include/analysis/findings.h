@@ -38,7 +38,7 @@ struct finding {
     enum phase phase;
     struct span stretch; /* from the phase's first moment to its last, */
     int64_t phase_ns;    /* and its length without the holes */
-    struct run picked;   /* from the first steady step to the last, */
+    struct run picked;   /* from the first steady step to the last, or the one that stalls, */
     int64_t steps;       /* and how many of those are steady; 0 in other phases */
     int64_t cost_ns;     /* no other finding on that GPU counts any of it */
     int64_t span_ns;     /* that it is a part of */

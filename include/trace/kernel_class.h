@@ -40,6 +40,8 @@ enum trait {
     TRAIT_SUM,       /* a plain reduction, as a part of a larger formula */
     TRAIT_FILL,      /* it reads nothing */
     TRAIT_MOMENT,    /* an operation that is rare outside an optimiser's update */
+    TRAIT_ROOT,      /* a square root, which an update has and much else too */
+    TRAIT_RAGGED,    /* a product whose size depends on the data, as an expert's does */
     TRAIT_FUSED,     /* a whole optimiser's update */
     TRAIT_CAST,      /* to another type */
     TRAIT_RESHAPE,   /* a copy that only transposes, pads or joins */

@@ -24,5 +24,5 @@ struct kernel_name kernel_name_split(const char *demangled);
 /* Its function's name, led by the operation where that is a launcher. */
 void kernel_name_add_short(struct buffer *out, const char *demangled);
 
-/* The whole name, with "#" for a counter that a compiler appended: "triton_poi_fused_add_#". */
+/* The whole name, less the counters that a compiler appended, as to "triton_poi_fused_add_7". */
 void kernel_name_add_identity(struct buffer *out, const char *demangled);

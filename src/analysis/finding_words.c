@@ -27,7 +27,13 @@ struct word ledger_count(const struct ledger *ledger, int64_t count, const char 
 void finding_advise(struct finding *finding, const struct diagnosis *diagnosis,
                     struct advice advice)
 {
-    const char *const parts[] = {advice.what, advice.how[diagnosis->habits.framework]};
+    const char *const ways[FRAMEWORKS] = {[FRAMEWORK_NONE] = advice.how.plain,
+                                          [FRAMEWORK_CUPY] = advice.how.cupy,
+                                          [FRAMEWORK_TENSORFLOW] = advice.how.tensorflow,
+                                          [FRAMEWORK_JAX] = advice.how.jax,
+                                          [FRAMEWORK_PYTORCH] = advice.how.pytorch,
+                                          [FRAMEWORK_TENSORRT] = advice.how.tensorrt};
+    const char *const parts[] = {advice.what, ways[diagnosis->habits.framework]};
     for (size_t i = 0; i < LENGTH(parts); i++) {
         if (parts[i]) {
             buffer_separate(&finding->advice, " ");
@@ -67,18 +73,17 @@ void finding_advise_on_launches(struct finding *finding, const struct diagnosis 
     struct advice advice = {
         "Launch fewer, larger kernels: use a larger batch, fuse them, or replay them as a CUDA "
         "graph.",
-        {[FRAMEWORK_PYTORCH] =
+        {.pytorch =
              habits->compiles
                  ? "The model is compiled, so try mode=\"reduce-overhead\", and look for graph "
                    "breaks with TORCH_LOGS=graph_breaks."
                  : "torch.compile fuses, and with mode=\"reduce-overhead\" also makes the graphs.",
-         [FRAMEWORK_JAX] = "Put the whole step under one jax.jit.",
-         [FRAMEWORK_TENSORFLOW] = "Put the whole step under tf.function(jit_compile=True).",
-         [FRAMEWORK_CUPY] = "cupy.fuse joins elementwise operations."}};
+         .jax = "Put the whole step under one jax.jit.",
+         .tensorflow = "Put the whole step under tf.function(jit_compile=True).",
+         .cupy = "cupy.fuse joins elementwise operations."}};
     if (habits->uses_graphs)
-        advice =
-            (struct advice){.what = "The program already has CUDA graphs, and these launches lie "
-                                    "between their replays. "
-                                    "Capture more in each graph, or give each launch more work."};
+        advice = (struct advice){
+            .what = "The program already has CUDA graphs, and these launches lie outside them. "
+                    "Capture more in each graph, or give each launch more work."};
     finding_advise(finding, diagnosis, advice);
 }

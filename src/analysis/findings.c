@@ -94,10 +94,17 @@ struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *le
                               .figure = FIGURE_IDLE});
     struct finding *finding = vec_last(diagnosis->findings);
     name_finding(finding, diagnosis, subject);
-    if (!finding->is_slight && ledger->outliers && ledger->steps > ledger->outliers) {
-        int64_t usual_ns = (cost->ns - cost->in_outliers_ns) / (ledger->steps - ledger->outliers);
-        diagnosis->explained_ns.at[ledger - diagnosis->ledgers[PHASE_STEADY].at] +=
+    if (!finding->is_slight && cost->in_outliers_ns) {
+        int64_t usual_ns =
+            (cost->ns - cost->in_outliers_ns) / MAX(ledger->steps - ledger->outliers, 1);
+        diagnosis->explained_ns.at[ledger - diagnosis->ledgers[ledger->phase].at] +=
             MAX(cost->in_outliers_ns - usual_ns * ledger->outliers, 0);
+    }
+    if (ledger->phase == PHASE_ONE_OFF && cost->in_outliers_ns > cost->ns / 2) {
+        uint32_t step = iterations_at(diagnosis->diagnosing->iterations,
+                                      cost->worst.start_ns + span_length(cost->worst) / 2, true);
+        finding->picked = (struct run){
+            step, step != NONE && diagnosis->diagnosing->iterations->all.at[step].outlier};
     }
     return finding;
 }
@@ -157,6 +164,7 @@ bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing, 
                               {&filter, diagnosing->iterations, &diagnosis.habits,
                                phases_steady_steps(diagnosing->iterations, diagnosing->scope)}};
     const vec_u32 *steady = &filling.source.steady;
+    diagnosis.has_rare_stalls = phases_stalls_are_rare(diagnosing->iterations, steady);
     diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
     for (enum phase phase = 0; phase < PHASES; phase++)
         vec_zeroed(&diagnosis.ledgers[phase], filling.gpus.count);

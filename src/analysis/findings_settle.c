@@ -70,7 +70,8 @@ static void drop_habits(vec_findings *findings)
     vec_each (finding, findings) {
         if (!is_outside(finding))
             steady = finding;
-        else if (steady && !strcmp(steady->id.at, finding->id.at) && !by_gpu(steady, finding) &&
+        else if (steady && !finding->picked.count && !strcmp(steady->id.at, finding->id.at) &&
+                 !by_gpu(steady, finding) &&
                  (double)finding->cost_ns <
                      2 * share_of(steady) *
                          (double)MAX(finding->phase_ns, steady->span_ns / MAX(steady->steps, 1)))

@@ -21,12 +21,15 @@ static enum framework framework_of(const struct label *label, const char *name)
         {EVENT_RANGE, FRAMEWORK_PYTORCH, "DataLoader"},
         {EVENT_RANGE, FRAMEWORK_JAX, "hlo_module=jit_"},
         {EVENT_KERNEL, FRAMEWORK_TENSORFLOW, "tensorflow::"},
+        {EVENT_KERNEL, FRAMEWORK_TENSORFLOW, "_GPU_DT_"},
         {EVENT_KERNEL, FRAMEWORK_CUPY, "cupy_"},
     };
     for (size_t i = 0; i < LENGTH(signs); i++)
         if (signs[i].kind == label->kind && strstr(name, signs[i].part))
             return signs[i].framework;
-    return FRAMEWORK_NONE;
+    bool is_xla = text_starts_with(name, "wrapped_") ||
+                  (text_starts_with(name, "loop_") && strstr(name, "_fusion"));
+    return label->kind == EVENT_KERNEL && is_xla ? FRAMEWORK_JAX : FRAMEWORK_NONE;
 }
 
 /* The oldest GPU that can run a library's kernel. */
@@ -43,10 +46,21 @@ static unsigned generation_of(const char *name)
     return 0;
 }
 
+static bool has_any(const char *name, const char *const parts[])
+{
+    while (*parts && !strcasestr(name, *parts))
+        parts++;
+    return *parts;
+}
+
 static void add_label(struct habits *habits, const struct profile *profile,
                       const struct label *label)
 {
+    static const char *const training[] = {"backward", "bwd", "_dgrad", "_wgrad", "optimi", NULL};
+    static const char *const narrow[] = {"e4m3", "e5m2", "e2m1", "fp8", "fp4",
+                                         "int8", "i8i8", "_qq",  "_oo", NULL};
     const char *name = profile_string(profile, label->full_name);
+    habits->trains = habits->trains || has_any(name, training);
     habits->framework = MAX(habits->framework, framework_of(label, name));
     habits->uses_graphs |=
         label->kind == EVENT_GRAPH || (label->kind == EVENT_CALL && strstr(name, "GraphLaunch"));
@@ -58,6 +72,7 @@ static void add_label(struct habits *habits, const struct profile *profile,
         MAX(habits->generation, generation_of(profile_string(profile, label->name)));
     habits->is_model |= class.family == FAMILY_ATTENTION ||
                         (class.family == FAMILY_CONVOLUTION && class.arithmetic);
+    habits->has_8_bits |= family_multiplies(class.family) && has_any(name, narrow);
     habits->compiles |= class.trait == TRAIT_COMPILED;
     habits->fuses_attention |= class.family == FAMILY_ATTENTION;
     habits->fuses_optimizer |= class.family == FAMILY_OPTIMIZER &&
@@ -78,11 +93,19 @@ struct habits habits_of(const struct selection *selection)
             bits_set(seen.at, label->full_name);
         }
         vec_free(&seen);
-        vec_each (gpu, &profile->gpus)
-            recorded =
-                MAX(recorded, gpu->device == NONE ? 0 : profile->devices.at[gpu->device].major);
+        vec_each (thread, &profile->threads)
+            habits.trains |= thread->is_autograd;
+        vec_each (gpu, &profile->gpus) {
+            if (gpu->device == NONE)
+                continue;
+            const struct device *device = &profile->devices.at[gpu->device];
+            recorded = MAX(recorded, device->major);
+            habits.lacks_tensor_cores |=
+                strstr(profile_string(profile, device->name), "GTX") != NULL;
+        }
     }
     habits.generation = recorded ? recorded : habits.generation;
+    habits.lacks_tensor_cores |= habits.generation && habits.generation < 7;
     habits.is_model |= habits.framework > FRAMEWORK_CUPY;
     return habits;
 }

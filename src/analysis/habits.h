@@ -7,8 +7,8 @@
 enum framework {
     FRAMEWORK_NONE,
     FRAMEWORK_CUPY,
-    FRAMEWORK_TENSORFLOW,
     FRAMEWORK_JAX,
+    FRAMEWORK_TENSORFLOW,
     FRAMEWORK_PYTORCH,
     FRAMEWORK_TENSORRT,
     FRAMEWORKS,
@@ -16,9 +16,12 @@ enum framework {
 
 struct habits {
     enum framework framework;
+    bool lacks_tensor_cores;
     unsigned
         generation; /* the major compute capability, by the export or by kernels' names; or 0 */
     bool is_model;  /* a neural network */
+    bool trains;
+    bool has_8_bits; /* or fewer, in a product */
     bool compiles;
     bool uses_graphs;
     bool fuses_attention;

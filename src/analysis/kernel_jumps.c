@@ -27,8 +27,9 @@ static void add_step(vec_keyed *launches, const struct kernel_uses *uses, struct
     for (uint32_t i = step.first; i < step.first + step.count; i++) {
         const struct kernel_use *use = &uses->all.at[i];
         const uint32_t place[] = {label_of(uses, i), counts[label_of(uses, i)]++};
-        /* The work of attention depends on the lengths of its sequences. */
-        if (use->ns >= SHORTEST_NS && !use->has_company && use->class.family != FAMILY_ATTENTION)
+        /* The work of attention and of experts depends on the data. */
+        if (use->ns >= SHORTEST_NS && !use->has_company && use->class.family != FAMILY_ATTENTION &&
+            use->class.trait != TRAIT_RAGGED)
             vec_push(launches,
                      (struct keyed){
                          (int64_t)(XXH3_64bits_withSeed(place, sizeof place, shape) >> 24), i});

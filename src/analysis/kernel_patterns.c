@@ -43,11 +43,12 @@ static bool is_softmax(struct chain chain)
     bool has_sum = false;
     for (uint32_t i = 0; i < chain.count && chain.count <= LONGEST_SOFTMAX; i++) {
         struct kernel_class class = use_at(chain, i)->class;
-        if (class.trait == TRAIT_LOSS || (!is_pass(class) && class.trait != TRAIT_SOFTMAX))
+        if (class.trait == TRAIT_LOSS ||
+            (!is_pass(class) && class.trait != TRAIT_SOFTMAX && class.trait != TRAIT_COMPILED))
             return false;
         has_softmax |= class.trait == TRAIT_SOFTMAX && class.family == FAMILY_REDUCTION;
         has_exponential |= class.trait == TRAIT_SOFTMAX;
-        has_sum |= class.trait == TRAIT_SUM;
+        has_sum |= class.family == FAMILY_REDUCTION;
     }
     return has_softmax || (has_exponential && has_sum);
 }
@@ -74,7 +75,7 @@ static void mark_run(struct chain run, const struct habits *habits)
     bool varies = false;
     for (uint32_t i = 0; i < run.count; i++) {
         struct kernel_class class = use_at(run, i)->class;
-        if (class.trait == TRAIT_MOMENT) {
+        if (class.trait == TRAIT_MOMENT || (class.trait == TRAIT_ROOT && habits->trains)) {
             moments.first = moments.count++ ? moments.first : i;
             last = i;
         }
@@ -121,19 +122,27 @@ static void mark_between(struct chain chain, const struct habits *habits)
 
 static void mark_chain(struct chain chain, const struct habits *habits)
 {
+    struct chain site = {0};
+    uint32_t sites = 0;
     for (uint32_t first = 0, end = 0; first < chain.count; first = end + 1) {
         for (end = first;
              end < chain.count && !family_multiplies(use_at(chain, end)->class.family);)
             end++;
         struct chain between = part_of(chain, first, end);
-        bool is_attention = !habits->fuses_attention && first && end < chain.count &&
-                            use_at(chain, first - 1)->class.family == FAMILY_GEMM &&
-                            use_at(chain, end)->class.family == FAMILY_GEMM && is_softmax(between);
-        for (uint32_t i = 0; is_attention && i < between.count; i++)
-            use_at(between, i)->account = ACCOUNT_ATTENTION;
-        if (!is_attention)
+        if (habits->fuses_attention || !first || end == chain.count ||
+            use_at(chain, first - 1)->class.family != FAMILY_GEMM ||
+            use_at(chain, end)->class.family != FAMILY_GEMM || !is_softmax(between)) {
             mark_between(between, habits);
+            continue;
+        }
+        for (uint32_t i = 0; i < between.count; i++)
+            use_at(between, i)->account = ACCOUNT_ATTENTION;
+        site = between;
+        sites++;
     }
+    /* One bare softmax is as likely a classifier's. */
+    if (sites == 1 && site.count == 1)
+        use_at(site, 0)->account = ACCOUNT_KERNEL;
 }
 
 uint64_t kernel_blocks(const struct label *kernel)
@@ -144,15 +153,15 @@ uint64_t kernel_blocks(const struct label *kernel)
     return (uint64_t)MIN(blocks, 1e18);
 }
 
-/* What its class alone says. GPUs before the seventh generation have no tensor cores. */
+/* What its class alone says. */
 static enum account account_of(struct kernel_class class, const struct habits *habits)
 {
     static const enum account of_arithmetic[] = {[ARITHMETIC_FP32] = ACCOUNT_FP32,
                                                  [ARITHMETIC_HALF] = ACCOUNT_HALF,
                                                  [ARITHMETIC_TF32] = ACCOUNT_TF32,
                                                  [ARITHMETIC_NARROW] = 0};
-    bool has_cores = !habits->generation || habits->generation >= 7;
-    if (of_arithmetic[class.arithmetic] && has_cores &&
+
+    if (of_arithmetic[class.arithmetic] && !habits->lacks_tensor_cores &&
         (class.arithmetic != ARITHMETIC_TF32 || habits->is_model))
         return of_arithmetic[class.arithmetic];
     switch (class.trait) {

@@ -96,7 +96,7 @@ void ledgers_fill(struct ledger *const ledgers[PHASES], struct gpu_scope on,
         add_parts(&all, ledger->parts);
     }
     vec_each (period, &booking.phases.periods) {
-        if (period->step != NONE) {
+        if (period->step != NONE && period->phase == PHASE_STEADY) {
             ledgers[PHASE_STEADY]->steps++;
             ledgers[PHASE_STEADY]->outliers += source->iterations->all.at[period->step].outlier;
         }

@@ -39,6 +39,27 @@ vec_u32 phases_steady_steps(const struct iterations *iterations, const struct sc
     return steps;
 }
 
+static bool are_rare(size_t stalls, const vec_u32 *steady)
+{
+    return stalls <= 2 && 5 * stalls <= steady->count;
+}
+
+/* Where ranks are out of step, one GPU can stall in a step whose period is the usual one. */
+static bool stalls_alone(const struct iterations *iterations, uint32_t step, struct span stretch)
+{
+    int64_t median_ns = iteration_kind(iterations, step)->median_period_ns;
+    return !iterations->all.at[step].outlier && median_ns > 0 &&
+           span_length(stretch) / 3 > median_ns;
+}
+
+bool phases_stalls_are_rare(const struct iterations *iterations, const vec_u32 *steady)
+{
+    size_t stalls = 0;
+    vec_each (step, steady)
+        stalls += iterations->all.at[*step].outlier;
+    return are_rare(stalls, steady);
+}
+
 static void add_period(struct phases *phases, struct span span, enum phase phase, uint32_t step)
 {
     if (span_length(span))
@@ -68,12 +89,18 @@ void phases_divide(struct phases *phases, struct gpu_scope on, struct span stret
         first++;
     int64_t warm_ns = stretches.at[first].start_ns;
     int64_t done_ns = stretch.start_ns;
+    bool has_rare_outliers = phases_stalls_are_rare(iterations, steady);
+    size_t own_stalls = 0;
+    vec_each (step, steady)
+        own_stalls += stalls_alone(iterations, *step, stretches.at[*step]);
     vec_each (step, steady) {
         struct span own = span_common(stretches.at[*step], stretch);
         if (!span_length(own))
             continue;
         add_outside(phases, (struct span){done_ns, own.start_ns}, warm_ns);
-        add_period(phases, own, PHASE_STEADY, *step);
+        bool is_one_off = (has_rare_outliers && iterations->all.at[*step].outlier) ||
+                          (are_rare(own_stalls, steady) && stalls_alone(iterations, *step, own));
+        add_period(phases, own, is_one_off ? PHASE_ONE_OFF : PHASE_STEADY, *step);
         done_ns = own.end_ns;
     }
     add_outside(phases, (struct span){done_ns, stretch.end_ns}, warm_ns);

@@ -7,7 +7,7 @@
 struct period {
     struct span span;
     enum phase phase;
-    uint32_t step; /* for a steady one; else NONE */
+    uint32_t step; /* for a steady one or a stall; else NONE */
 };
 
 /* They follow one another without a hole. */
@@ -18,6 +18,9 @@ struct phases {
 
 /* The steady steps in scope; none where one-off work is the run. The caller frees them. */
 vec_u32 phases_steady_steps(const struct iterations *iterations, const struct scope *scope);
+
+/* Whether the outliers among them are so few that they are one-off work. */
+bool phases_stalls_are_rare(const struct iterations *iterations, const vec_u32 *steady);
 
 /* Without steady steps, the whole stretch is one period of PHASE_RUN. */
 void phases_divide(struct phases *phases, struct gpu_scope on, struct span stretch,

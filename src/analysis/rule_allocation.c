@@ -16,8 +16,8 @@ void rule_allocation(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_add(&finding->title, repeats ? ", again and again" : "");
     finding_add_idle_by(&finding->evidence, ledger, REASON_ALLOCATION);
     struct advice advice = {"Allocate once and reuse the buffers.",
-                            {[FRAMEWORK_NONE] = "Or take them from a pool, with cudaMallocAsync.",
-                             [FRAMEWORK_PYTORCH] =
+                            {.plain = "Or take them from a pool, with cudaMallocAsync.",
+                             .pytorch =
                                  "Drop empty_cache() from the loop, keep shapes fixed, and try "
                                  "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."}};
     if (!repeats)

@@ -9,17 +9,15 @@ void rule_attention(struct diagnosis *diagnosis, struct ledger *ledger)
     if (!finding)
         return;
     buffer_add(&finding->title, "runs attention that is not fused");
-    buffer_add(&finding->evidence,
-               "A softmax, with its scaling and mask, runs as separate kernels between two matrix "
-               "products, and no fused attention kernel runs.");
+    buffer_add(&finding->evidence, "A softmax runs in kernels of its own between two matrix "
+                                   "products, and no fused attention kernel runs.");
     finding_add_kernels(&finding->evidence, ledger, &cost);
     finding_advise(
         finding, diagnosis,
-        (struct advice){"Use a fused attention kernel, which never writes the scores to memory.",
-                        {[FRAMEWORK_NONE] = "FlashAttention and cuDNN have them.",
-                         [FRAMEWORK_PYTORCH] =
-                             "Call torch.nn.functional.scaled_dot_product_attention, best "
-                             "with BF16 or FP16 inputs.",
-                         [FRAMEWORK_JAX] =
-                             "Call jax.nn.dot_product_attention with implementation=\"cudnn\"."}});
+        (struct advice){
+            "Use a fused attention kernel, which never writes the scores to memory.",
+            {.plain = "FlashAttention and cuDNN have them.",
+             .pytorch = "Call torch.nn.functional.scaled_dot_product_attention, best with BF16 or "
+                        "FP16 inputs.",
+             .jax = "Call jax.nn.dot_product_attention with implementation=\"cudnn\"."}});
 }

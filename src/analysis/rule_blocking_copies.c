@@ -14,6 +14,6 @@ void rule_blocking_copies(struct diagnosis *diagnosis, struct ledger *ledger)
     finding_advise(finding, diagnosis,
                    (struct advice){"Copy and fill asynchronously, on the stream that needs the "
                                    "data, and wait only where the host reads it.",
-                                   {[FRAMEWORK_NONE] = "Use cudaMemcpyAsync and cudaMemsetAsync.",
-                                    [FRAMEWORK_PYTORCH] = "Pass non_blocking=True."}});
+                                   {.plain = "Use cudaMemcpyAsync and cudaMemsetAsync.",
+                                    .pytorch = "Pass non_blocking=True."}});
 }

@@ -40,13 +40,18 @@ static void add_finding(struct diagnosis *diagnosis, size_t gpu)
     finding->gain_ns = 0;
     finding->leads = is_broken;
     finding->is_minor &= !is_broken;
-    buffer_format(&finding->title, "has a broken capture: %s", buffer_text(&flaws));
-    buffer_format(&finding->evidence,
-                  "So %s that looks idle has no known cause, and is not charged to the program. "
-                  "The lengths of the recorded kernels still hold.",
-                  duration_text(holes_ns).text);
+    buffer_format(&finding->title, "has %s: %s",
+                  is_broken ? "a broken capture" : "gaps of unknown cause", buffer_text(&flaws));
+    if (holes_ns)
+        buffer_format(
+            &finding->evidence,
+            "So %s that looks idle has no known cause, and is not charged to the program. ",
+            duration_text(holes_ns).text);
+    buffer_add(&finding->evidence, "The lengths of the recorded kernels still hold.");
     buffer_add(&finding->advice,
-               "Profile again before you change the program; nsyscope doctor says how.");
+               is_broken
+                   ? "Profile again before you change the program; nsyscope doctor says how."
+                   : "This is no fault of the program, and the rest of the capture is sound.");
     buffer_free(&flaws);
 }
 

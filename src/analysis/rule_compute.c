@@ -10,7 +10,28 @@ static const char *phrase_of(uint32_t part)
                           : family_phrase((enum kernel_family)part);
 }
 
-static void advise(struct finding *finding, const struct ledger *ledger, struct keyed top)
+/* Of the kernels that no finding holds, with their template variants joined. */
+static void add_largest(struct buffer *out, const struct ledger *ledger)
+{
+    const struct profile *profile = ledger->on.subset->profile;
+    int64_t *sums_ns = memory_zeroed(intern_count(&profile->strings), sizeof *sums_ns);
+    uint32_t largest = NONE;
+    vec_each (cost, &ledger->costs) {
+        if (cost->account != ACCOUNT_KERNEL || cost->is_taken ||
+            event_kind(cost->event) != EVENT_KERNEL)
+            continue;
+        uint32_t name = event_label(cost->event)->name;
+        sums_ns[name] += cost->ns;
+        largest = largest == NONE || sums_ns[name] > sums_ns[largest] ? name : largest;
+    }
+    if (largest != NONE && sums_ns[largest] > ledger->whole_ns / 20)
+        buffer_format(out, " The largest kernel in that is %.80s, with %s.",
+                      profile_string(profile, largest), ledger_time(ledger, sums_ns[largest]).text);
+    free(sums_ns);
+}
+
+static void advise(struct finding *finding, const struct habits *habits,
+                   const struct ledger *ledger, struct keyed top)
 {
     if (top.item == GRAPHS) {
         buffer_add(&finding->advice,
@@ -28,9 +49,10 @@ static void advise(struct finding *finding, const struct ledger *ledger, struct 
             &finding->advice,
             " Nsight Compute shows what limits the largest; nsyscope ncu link gives the command.");
     else if (ledger->narrow_ns > -top.key / 2)
-        buffer_add(&finding->advice,
-                   " Tensor cores already run that in 16 bits or fewer, so what is left is 8 bits, "
-                   "larger batches, sizes in multiples of 64, or a smaller model.");
+        buffer_format(&finding->advice,
+                      " Tensor cores already run that in a narrow type, so what is left is "
+                      "%slarger batches, sizes in multiples of 64, or a smaller model.",
+                      habits->has_8_bits ? "" : "8 bits, ");
 }
 
 void rule_compute(struct diagnosis *diagnosis, struct ledger *ledger)
@@ -42,13 +64,17 @@ void rule_compute(struct diagnosis *diagnosis, struct ledger *ledger)
     for (uint32_t family = 0; family < FAMILY_COUNT; family++)
         parts[family] = (struct keyed){-ledger->families_ns[family], family};
     sort_keyed(parts, LENGTH(parts));
+    struct buffer largest = {0};
+    add_largest(&largest, ledger);
     struct cost cost = ledger_take(ledger, ACCOUNT_KERNEL);
     int64_t left_ns = cost.ns;
     if (!left_ns)
         cost = (struct cost){.ns = parts[0].key < 0, .worst = ledger->stretch};
     struct finding *finding = finding_add_compute(diagnosis, ledger, "compute-bound", "", &cost);
-    if (!finding)
+    if (!finding) {
+        buffer_free(&largest);
         return;
+    }
     finding->cost_ns = finding->gain_ns = left_ns;
     finding->is_minor = false;
     finding->weight = USUAL_LEAST_SHARE; /* so it follows all that are listed by default */
@@ -63,7 +89,7 @@ void rule_compute(struct diagnosis *diagnosis, struct ledger *ledger)
     if (left_ns < ledger->parts.compute_ns - ledger->parts.compute_ns / 20)
         buffer_format(&finding->evidence, " The cost here is the %s that no other finding holds.",
                       ledger_time(ledger, left_ns).text);
-    if (cost.event.profile && event_kind(cost.event) == EVENT_KERNEL)
-        buffer_format(&finding->evidence, " Its largest part is %.80s.", event_name(cost.event));
-    advise(finding, ledger, parts[0]);
+    buffer_add(&finding->evidence, buffer_text(&largest));
+    buffer_free(&largest);
+    advise(finding, &diagnosis->habits, ledger, parts[0]);
 }

@@ -12,13 +12,12 @@ void rule_elementwise(struct diagnosis *diagnosis, struct ledger *ledger)
     finding_add_kernels(&finding->evidence, ledger, &cost);
     finding_advise(
         finding, diagnosis,
-        (struct advice){
-            "Fuse each chain into one kernel, which passes over memory once.",
-            {[FRAMEWORK_PYTORCH] = diagnosis->habits.compiles
-                                       ? "Other parts are already compiled; "
-                                         "TORCH_LOGS=graph_breaks shows why these are not."
-                                       : "torch.compile does that.",
-             [FRAMEWORK_JAX] = "Put them under jax.jit.",
-             [FRAMEWORK_TENSORFLOW] = "Put them under tf.function(jit_compile=True).",
-             [FRAMEWORK_CUPY] = "Use cupy.fuse or an ElementwiseKernel."}});
+        (struct advice){"Fuse each chain into one kernel, which passes over memory once.",
+                        {.pytorch = diagnosis->habits.compiles
+                                        ? "Other parts are already compiled; "
+                                          "TORCH_LOGS=graph_breaks shows why these are not."
+                                        : "torch.compile does that.",
+                         .jax = "Put them under jax.jit.",
+                         .tensorflow = "Put them under tf.function(jit_compile=True).",
+                         .cupy = "Use cupy.fuse or an ElementwiseKernel."}});
 }

@@ -12,14 +12,12 @@ void rule_jumps(struct diagnosis *diagnosis, struct ledger *ledger)
                "seems to be shared or throttled: equal launches take unequal times");
     buffer_format(
         &finding->evidence,
-        "%s are over a quarter slower than the same launch in other steps, with no other "
-        "kernel of this program beside them. One of %.80s takes %s, where it usually takes %s.",
-        ledger_count(ledger, cost.count, "kernel").text, event_name(cost.event),
+        "In %s, a launch is over a quarter slower than the same one in other steps, with no other "
+        "kernel of this program beside it. One of %.80s takes %s, where it usually takes %s.",
+        number_of(cost.count, "case").text, event_name(cost.event),
         duration_text(span_length(cost.worst)).text,
         duration_text(span_length(cost.worst) - cost.worst_ns).text);
-    buffer_add(
-        &finding->advice,
-        "While it runs, look for other processes with nvidia-smi, and for power or thermal limits "
-        "with "
-        "nvidia-smi -q -d PERFORMANCE. If there are none, that kernel's work depends on its data.");
+    buffer_add(&finding->advice, "While it runs, look for other processes with nvidia-smi, and for "
+                                 "power or thermal limits with nvidia-smi -q -d PERFORMANCE. If "
+                                 "there are none, that kernel's work depends on its data.");
 }

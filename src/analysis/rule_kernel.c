@@ -18,13 +18,13 @@ static void explain(struct finding *finding, const struct diagnosis *diagnosis, 
         buffer_add(
             &finding->evidence,
             " This is FlashAttention-2, which does not use the instructions that Hopper added.");
-        finding_advise(
-            finding, diagnosis,
-            (struct advice){"Try an attention kernel that is made for this GPU: cuDNN's, or a "
-                            "later FlashAttention.",
-                            {[FRAMEWORK_PYTORCH] =
-                                 "For scaled_dot_product_attention, choose cuDNN with "
-                                 "torch.nn.attention.sdpa_kernel(SDPBackend.CUDNN_ATTENTION)."}});
+        buffer_add(&finding->advice, "Try an attention kernel that is made for this GPU: cuDNN's, "
+                                     "or a later FlashAttention.");
+        if (strstr(profile_string(kernel.profile, event_label(kernel)->full_name),
+                   "pytorch_flash::"))
+            buffer_add(
+                &finding->advice,
+                " Choose cuDNN's with torch.nn.attention.sdpa_kernel(SDPBackend.CUDNN_ATTENTION).");
     } else if (class.family == FAMILY_ATTENTION) {
         buffer_format(&finding->title,
                       "is bound by the length of its sequences, in attention (%.60s)", name);
@@ -65,14 +65,15 @@ void rule_kernel(struct diagnosis *diagnosis, struct ledger *ledger)
                                                   event_name(largest->event), largest);
     struct residency residency = kernel_residency(largest->event);
     largest->is_taken = true;
-    finding->weight = 0.4;
+    finding->weight = 0.5;
     finding->report = "kernels";
     finding->figure = FIGURE_KERNEL;
     event_add_full_name(&finding->figure_subject, largest->event);
-    buffer_format(
-        &finding->evidence, "It takes %s, in %s of up to %s. Only a part of that can be saved.",
-        ledger_time(ledger, largest->ns).text, ledger_count(ledger, largest->count, "call").text,
-        duration_text(span_length(largest->worst)).text);
+    buffer_format(&finding->evidence,
+                  "It takes %s, in %s; the longest adds %s. Only a part of that can be saved.",
+                  ledger_time(ledger, largest->ns).text,
+                  ledger_count(ledger, largest->count, "call").text,
+                  duration_text(largest->worst_ns).text);
     if (residency.limiter && residency.share < 1 && class.family == FAMILY_OTHER)
         buffer_format(&finding->evidence, " Its theoretical occupancy is %s, limited by %s.",
                       number_percent(residency.share).text, residency.limiter);

@@ -15,10 +15,9 @@ static void add_transforms(struct diagnosis *diagnosis, struct ledger *ledger)
         finding, diagnosis,
         (struct advice){
             "Keep the weights and activations in the channels_last (NHWC) layout throughout.",
-            {[FRAMEWORK_PYTORCH] =
+            {.pytorch =
                  "Call .to(memory_format=torch.channels_last) on the model and on its input.",
-             [FRAMEWORK_TENSORRT] =
-                 "Give the engine's inputs, outputs and plugins such a format."}});
+             .tensorrt = "Give the engine's inputs, outputs and plugins such a format."}});
 }
 
 static void add_copies(struct diagnosis *diagnosis, struct ledger *ledger)
@@ -50,9 +49,8 @@ static void add_copies(struct diagnosis *diagnosis, struct ledger *ledger)
             finding, diagnosis,
             (struct advice){
                 "Have each kernel write the layout that the next one reads.",
-                {[FRAMEWORK_PYTORCH] =
-                     "Look for contiguous(), cat(), and reshape() after a transpose.",
-                 [FRAMEWORK_TENSORRT] =
+                {.pytorch = "Look for contiguous(), cat(), and reshape() after a transpose.",
+                 .tensorrt =
                      "Fold padding and slicing into the convolutions when you export the model."}});
     if (diagnosis->habits.framework == FRAMEWORK_PYTORCH && !diagnosis->habits.compiles)
         buffer_add(&finding->advice, " torch.compile folds most of them into their neighbours.");

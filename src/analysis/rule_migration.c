@@ -17,18 +17,18 @@ void rule_migration(struct diagnosis *diagnosis, struct ledger *ledger)
     finding->report = "copies";
     finding->figure = FIGURE_STEP;
     buffer_add(&finding->title, "waits for page migrations of managed memory");
-    buffer_format(
-        &finding->evidence,
-        "With no kernel beside them, pages move to the GPU for %s and away from it for %s, "
-        "with %s between them.",
-        ledger_time(ledger, ns[0] + ns[2]).text, ledger_time(ledger, ns[1]).text,
-        ledger_time(ledger, ledger->idleness.by_reason[REASON_MIGRATION].ns).text);
+    buffer_format(&finding->evidence,
+                  "With no kernel beside them, pages move to the GPU for %s and away from it for "
+                  "%s, with %s between them.",
+                  ledger_time(ledger, ns[0] + ns[2]).text, ledger_time(ledger, ns[1]).text,
+                  ledger_time(ledger, ledger->idleness.by_reason[REASON_MIGRATION].ns).text);
     if (ns[3])
         buffer_format(&finding->evidence, " Kernels run for %s while page faults are served.",
                       ledger_time(ledger, ns[3]).text);
     if (ns[1] && ledger->steps)
-        buffer_add(&finding->advice, "The host touches the data in the loop, which pulls its pages "
-                                     "back; keep that work on the GPU, or do it less often. ");
+        buffer_add(&finding->advice,
+                   "Pages leave the GPU in the loop. If the host touches them, keep that work on "
+                   "the GPU; if they do not fit, work on a part at a time. ");
     buffer_add(&finding->advice, diagnosis->habits.prefetches
                                      ? "The program already prefetches, so cover the other arrays "
                                        "too, and do it earlier on a stream of its own."

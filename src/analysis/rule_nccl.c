@@ -1,5 +1,6 @@
 /* Communication that no compute hides. */
 #include "analysis/collective.h"
+#include "base/text.h"
 #include "rules.h"
 
 void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
@@ -16,8 +17,7 @@ void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(
         &finding->evidence,
         "It communicates for %s, of which %s is exposed. The worst is %s, exposed for %s in one "
-        "piece; a kernel's "
-        "time includes waiting for the other ranks.",
+        "piece; a kernel's time includes waiting for the other ranks.",
         ledger_time(ledger, parts->nccl_ns).text,
         number_percent((double)parts->exposed_nccl_ns / (double)MAX(parts->nccl_ns, 1)).text,
         strcmp(longest.name.text, "unknown") != 0 ? longest.name.text : event_name(cost.event),
@@ -27,14 +27,15 @@ void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
                       ledger_time(ledger, parts->exposed_nccl_ns - cost.ns).text);
     struct advice advice = {
         "Hide the rest, or send less, as in a narrower type. If one rank is late, mend that first.",
-        {[FRAMEWORK_PYTORCH] = "For gradients, try smaller buckets so that the last one ends "
-                               "sooner, or accumulate over several steps."}};
+        {.pytorch = "For gradients, try smaller buckets so that the last one ends sooner, or "
+                    "accumulate over several steps."}};
     if (parts->exposed_nccl_ns == parts->nccl_ns)
-        advice = (struct advice){
-            "None of it overlaps. Issue it early, on a stream of its own, and wait only where the "
-            "result is "
-            "needed. Where the next kernel needs it at once, send less or use fewer GPUs in the "
-            "group.",
-            {[FRAMEWORK_PYTORCH] = "Collectives take async_op=True, and FSDP can prefetch."}};
+        advice =
+            (struct advice){"None of it overlaps. Issue it early, on a stream of its own, and wait "
+                            "only where the result is needed. Where the next kernel needs it at "
+                            "once, send less or use fewer GPUs in the group.",
+                            {.pytorch = "Collectives take async_op=True, and FSDP can prefetch."}};
+    if (!diagnosis->habits.trains || !text_starts_with(event_name(cost.event), "nccl"))
+        advice.how.pytorch = NULL;
     finding_advise(finding, diagnosis, advice);
 }

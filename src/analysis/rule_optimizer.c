@@ -17,9 +17,8 @@ void rule_optimizer(struct diagnosis *diagnosis, struct ledger *ledger)
     finding_advise(
         finding, diagnosis,
         (struct advice){"Do the whole update in one kernel, which reads each tensor once.",
-                        {[FRAMEWORK_PYTORCH] =
-                             "Pass fused=True to torch.optim's Adam, AdamW or SGD; for an "
-                             "optimiser of your own, put its step under torch.compile.",
-                         [FRAMEWORK_JAX] = "Put the update inside the jitted step.",
-                         [FRAMEWORK_TENSORFLOW] = "Compile the step with jit_compile=True."}});
+                        {.pytorch = "Pass fused=True to torch.optim's Adam, AdamW or SGD; for an "
+                                    "optimiser of your own, put its step under torch.compile.",
+                         .jax = "Put the update inside the jitted step.",
+                         .tensorflow = "Compile the step with jit_compile=True."}});
 }

@@ -21,8 +21,8 @@ void rule_pageable(struct diagnosis *diagnosis, struct ledger *ledger)
         finding, diagnosis,
         (struct advice){"Pin the host's buffers and copy asynchronously, so that the copies run at "
                         "full speed beside the kernels.",
-                        {[FRAMEWORK_NONE] = "Use cudaMallocHost and cudaMemcpyAsync.",
-                         [FRAMEWORK_TENSORRT] = "Use cudaMallocHost and cudaMemcpyAsync.",
-                         [FRAMEWORK_CUPY] = "cupyx.empty_pinned makes such an array.",
-                         [FRAMEWORK_PYTORCH] = "Use pin_memory=True and non_blocking=True."}});
+                        {.plain = "Use cudaMallocHost and cudaMemcpyAsync.",
+                         .tensorrt = "Use cudaMallocHost and cudaMemcpyAsync.",
+                         .cupy = "cupyx.empty_pinned makes such an array.",
+                         .pytorch = "Use pin_memory=True and non_blocking=True."}});
 }

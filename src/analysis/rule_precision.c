@@ -8,18 +8,17 @@ static struct advice narrow_advice(const struct habits *habits)
     return (struct advice){
         has_bf16 ? "Compute them in BF16 or FP16, and check the accuracy."
                  : "Compute them in FP16, and check the accuracy.",
-        {[FRAMEWORK_PYTORCH] =
+        {.pytorch =
              has_bf16
                  ? "Run the model under torch.autocast(\"cuda\", dtype=torch.bfloat16)."
                  : "Run the model under torch.autocast(\"cuda\"), with a GradScaler for training.",
-         [FRAMEWORK_TENSORRT] = "Convert the model to FP16, and build the engine again.",
-         [FRAMEWORK_JAX] =
-             "Give the layers that type as their dtype, and keep the parameters in float32.",
-         [FRAMEWORK_TENSORFLOW] =
+         .tensorrt = "Convert the model to FP16, and build the engine again.",
+         .jax = "Give the layers that type as their dtype, and keep the parameters in float32.",
+         .tensorflow =
              "Set a mixed-precision policy with keras.mixed_precision.set_global_policy."}};
 }
 
-static void advise_fp32(struct finding *finding, const struct diagnosis *diagnosis)
+static void advise_fp32(struct finding *finding, const struct diagnosis *diagnosis, bool convolves)
 {
     const struct habits *habits = &diagnosis->habits;
     if (habits->is_model || habits->generation == 7)
@@ -32,12 +31,14 @@ static void advise_fp32(struct finding *finding, const struct diagnosis *diagnos
             habits->is_model
                 ? "Or keep FP32 data and allow TF32, which the tensor cores run."
                 : "If a mantissa of 10 bits is enough, allow TF32, which the tensor cores run.",
-            {[FRAMEWORK_NONE] =
-                 "In cuBLAS that is cublasSetMathMode with CUBLAS_TF32_TENSOR_OP_MATH.",
-             [FRAMEWORK_CUPY] = "Set CUPY_TF32=1.",
-             [FRAMEWORK_PYTORCH] = "That is torch.set_float32_matmul_precision(\"high\").",
-             [FRAMEWORK_JAX] =
-                 "That is the default, unless jax_default_matmul_precision is \"highest\"."}});
+            {.plain = convolves
+                          ? "cuDNN does so unless its math type is CUDNN_FMA_MATH."
+                          : "In cuBLAS that is cublasSetMathMode with CUBLAS_TF32_TENSOR_OP_MATH.",
+             .cupy = "Set CUPY_TF32=1.",
+             .pytorch = convolves ? "That is torch.backends.cudnn.allow_tf32; if it is on, pad the "
+                                    "channels to multiples of 8."
+                                  : "That is torch.set_float32_matmul_precision(\"high\").",
+             .jax = "That is the default, unless jax_default_matmul_precision is \"highest\"."}});
 }
 
 static void add_finding(struct diagnosis *diagnosis, struct ledger *ledger, enum account account,
@@ -65,13 +66,13 @@ static void add_finding(struct diagnosis *diagnosis, struct ledger *ledger, enum
                                           : "runs %s in TF32, where 16 bits are usual",
                   what);
     if (is_mixed)
-        buffer_format(
-            &finding->advice,
-            "Other products already run in 16 bits or fewer, for %s. Find why these are left "
-            "out, and give them that type too if the accuracy allows.",
-            ledger_time(ledger, ledger->narrow_ns).text);
+        buffer_format(&finding->advice,
+                      "Other products already run in 16 bits or fewer, for %s. Find why these are "
+                      "left out, and give them that type too if the accuracy allows.",
+                      ledger_time(ledger, ledger->narrow_ns).text);
     else if (account == ACCOUNT_FP32)
-        advise_fp32(finding, diagnosis);
+        advise_fp32(finding, diagnosis,
+                    event_label(cost.event)->kernel.class.family == FAMILY_CONVOLUTION);
     else
         finding_advise(finding, diagnosis, narrow_advice(&diagnosis->habits));
     /* Tensor cores run 16-bit types twice as fast as TF32. */

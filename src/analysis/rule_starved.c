@@ -95,21 +95,19 @@ static void advise_on_call(struct buffer *out, struct event call)
     const char *name = event_name(call);
     if (event_kind(call) == EVENT_CALL && event_label(call)->call.purpose == PURPOSE_LAUNCH)
         buffer_add(out,
-                   "A launch that takes so long is usually a kernel's first, which loads its code. "
-                   "Launch each "
-                   "kernel once before the part that you time, or set CUDA_MODULE_LOADING=EAGER.");
+                   "The driver does one-time work in such a launch, as when it loads code or maps "
+                   "managed memory. Launch each kernel once before the part that you time.");
     else if (is_file_call(call))
         buffer_format(out,
                       "The host reads or writes a file or a pipe (%.60s). Do that in another "
-                      "thread while kernels "
-                      "run, on faster storage, or less often.",
+                      "thread while kernels run, on faster storage, or less often.",
                       name);
     else if (event_kind(call) == EVENT_OS)
-        buffer_format(out,
-                      "In %.60s the host waits for another thread, a process, a timer or the "
-                      "driver. Find which, "
-                      "and start its work earlier, or queue the next GPU work before the wait.",
-                      name);
+        buffer_format(
+            out,
+            "In %.60s the host waits for another thread, a process, a timer or the driver. Find "
+            "which, and start its work earlier, or queue the next GPU work before the wait.",
+            name);
     else
         buffer_format(out, "Call %.60s once before the loop, or queue the next GPU work before it.",
                       name);
@@ -122,29 +120,27 @@ static void advise_on_own_work(struct finding *finding, const struct habits *hab
         habits->framework != FRAMEWORK_NONE && habits->framework != FRAMEWORK_TENSORRT;
     if (range.profile)
         buffer_format(&finding->advice,
-                      "Take the host's work in '%.60s' off the GPU's path: queue the next GPU "
-                      "work before it, move it to another thread or process, or do it less often. ",
+                      "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "
+                      "before it, move it to another thread or process, or do it less often. ",
                       event_merged_name(range));
-    buffer_format(&finding->advice,
-                  "To see what the host runs, put NVTX ranges around its stages, or profile "
-                  "again with %s%s.",
-                  finding->profile->facts.rows[EVENT_OS] ? "" : "-t cuda,nvtx,osrt and ",
-                  runs_python ? "--python-sampling=true" : "--sample=process-tree");
+    buffer_format(
+        &finding->advice,
+        "To see what the host runs, put NVTX ranges around its stages, or profile again with %s%s.",
+        finding->profile->facts.rows[EVENT_OS] ? "" : "-t cuda,nvtx,osrt and ",
+        runs_python ? "--python-sampling=true" : "--sample=process-tree");
 }
 
 static void advise(struct finding *finding, const struct diagnosis *diagnosis,
                    const struct cost *cost, struct event range)
 {
-    struct advice loader = {
-        "Have the next batch ready before it is needed: load it in other processes, and decode and "
-        "augment ahead of time or on the GPU.",
-        {[FRAMEWORK_PYTORCH] = "Raise the DataLoader's num_workers.",
-         [FRAMEWORK_TENSORFLOW] = "In tf.data, use num_parallel_calls and prefetch()."}};
+    struct advice loader = {"Have the next batch ready before it is needed: load it in other "
+                            "processes, and decode and augment ahead of time or on the GPU.",
+                            {.pytorch = "Raise the DataLoader's num_workers.",
+                             .tensorflow = "In tf.data, use num_parallel_calls and prefetch()."}};
     switch (doing_of(cost, range)) {
     case DOING_AWAITING_LOADER:
         loader.what = "The loader already has workers, but too few or too slow ones. Add workers "
-                      "and CPU cores, or "
-                      "decode and augment ahead of time or on the GPU.";
+                      "and CPU cores, or decode and augment ahead of time or on the GPU.";
         finding_advise(finding, diagnosis, loader);
         break;
     case DOING_LOADING:

@@ -22,8 +22,8 @@ void rule_sync(struct diagnosis *diagnosis, struct ledger *ledger)
         (struct advice){
             "Remove the wait, or make it rarer: keep values on the GPU, read them every N steps, "
             "and order streams with events.",
-            {[FRAMEWORK_PYTORCH] = "Look for .item(), .cpu(), synchronize(), and tensors in an if.",
-             [FRAMEWORK_JAX] = "Look for block_until_ready(), and arrays that are printed or "
-                               "turned into NumPy's.",
-             [FRAMEWORK_CUPY] = "Look for .get(), asnumpy(), and arrays in an if."}});
+            {.pytorch = "Look for .item(), .cpu(), synchronize(), and tensors in an if.",
+             .jax = "Look for block_until_ready(), and arrays that are printed or "
+                    "turned into NumPy's.",
+             .cupy = "Look for .get(), asnumpy(), and arrays in an if."}});
 }

@@ -42,6 +42,7 @@ struct diagnosis {
     vec_findings *findings;
     struct interner subjects; /* of the findings, by their ids */
     vec_text subject_names;
+    bool has_rare_stalls; /* so that the outliers are one-off work */
     bool has_straggler;
     bool is_broken; /* the capture */
 };
@@ -79,7 +80,14 @@ bool cost_reaches(const struct cost *cost, const struct ledger *ledger, double s
  */
 struct advice {
     const char *what;
-    const char *how[FRAMEWORKS];
+    struct {
+        const char *plain; /* for a program with none */
+        const char *cupy;
+        const char *tensorflow;
+        const char *jax;
+        const char *pytorch;
+        const char *tensorrt;
+    } how;
 };
 
 void finding_advise(struct finding *finding, const struct diagnosis *diagnosis,

@@ -8,8 +8,10 @@
 static struct scope scope_of(const struct request *request, const struct finding *finding)
 {
     struct scope scope = request->scope;
-    if (finding->phase == PHASE_STEADY && finding->gpu != NONE && !scope.picked.count &&
-        !scope.trimmed) {
+    bool is_narrowed = scope.picked.count || scope.trimmed;
+    if (finding->gpu == NONE || (finding->phase == PHASE_STEADY && is_narrowed))
+        return scope;
+    if (finding->picked.count) {
         scope.iterations = request->iterations;
         scope.picked = finding->picked;
     } else if (finding->phase > PHASE_STEADY) {
@@ -51,18 +53,27 @@ static json_t *store_if(bool known, int64_t value)
 
 static char *title_of(const struct request *request, const struct finding *finding, size_t all_gpus)
 {
-    static const char *const leads[PHASES] = {"", "", "At start-up, ", "Outside the steps, "};
-    const char *lead = leads[finding->phase];
-    const char *each = *lead ? "each" : "Each";
+    static const char *const leads[PHASES] = {"", "", "At start-up, ",
+                                              "Outside the steady steps, "};
+    struct buffer title = {0};
     if (finding->gpu == NONE)
         return memory_text(finding->title.at);
+    if (finding->phase == PHASE_ONE_OFF && finding->picked.count) {
+        buffer_add(&title, "In ");
+        iteration_add_label(&title, request->iterations, finding->picked.first);
+        buffer_add(&title, ", ");
+    } else {
+        buffer_add(&title, leads[finding->phase]);
+    }
+    const char *each = title.count ? "each" : "Each";
     if (finding->gpus == 1)
-        return memory_format("%s%s %s", lead,
-                             trace_gpu_name(request->trace, finding->profile, finding->gpu).text,
-                             finding->title.at);
-    if (finding->gpus == all_gpus)
-        return memory_format("%s%s GPU %s", lead, each, finding->title.at);
-    return memory_format("%s%s of %u GPUs %s", lead, each, finding->gpus, finding->title.at);
+        buffer_add(&title, trace_gpu_name(request->trace, finding->profile, finding->gpu).text);
+    else if (finding->gpus == all_gpus)
+        buffer_format(&title, "%s GPU", each);
+    else
+        buffer_format(&title, "%s of %u GPUs", each, finding->gpus);
+    buffer_format(&title, " %s", finding->title.at);
+    return buffer_take(&title);
 }
 
 static json_t *store_finding(const struct request *request, const struct finding *finding,

@@ -24,6 +24,7 @@ struct hashed {
     const char *at;
     size_t length;
     uint64_t pairs;
+    bool stands_free[2]; /* of a word: no letter may precede it, or follow it */
 };
 
 struct compiled_row {
@@ -45,7 +46,7 @@ struct classifier {
 
 static struct hashed hashed_of(const char *text, size_t length)
 {
-    struct hashed hashed = {text, length, 0};
+    struct hashed hashed = {.at = text, .length = length};
     for (size_t i = 1; i < length; i++)
         hashed.pairs |= UINT64_C(1)
                         << (((unsigned char)text[i - 1] * 7U + (unsigned char)text[i]) % 64);
@@ -57,7 +58,10 @@ static struct run add_words(struct classifier *classifier, const char *words)
     struct run added = {(uint32_t)classifier->words.count, 0};
     for (const char *at = words; at && *at; added.count++) {
         size_t length = strcspn(at, " ");
-        vec_push(&classifier->words, hashed_of(at, length));
+        const bool marks[] = {at[0] == '~', at[length - 1] == '~'};
+        struct hashed word = hashed_of(at + marks[0], length - marks[0] - marks[1]);
+        memcpy(word.stands_free, marks, sizeof marks);
+        vec_push(&classifier->words, word);
         at += length + (at[length] == ' ');
     }
     return added;
@@ -92,11 +96,23 @@ void classifier_free(struct classifier *classifier)
     free(classifier);
 }
 
+/* The text begins with no letter, and ends in a NUL. */
+static bool has_word(struct hashed text, const struct hashed *word)
+{
+    const char *end = text.at + text.length;
+    for (const char *at = text.at; (at = memmem(at, (size_t)(end - at), word->at, word->length));
+         at++)
+        if (!(word->stands_free[0] && isalpha((unsigned char)at[-1])) &&
+            !(word->stands_free[1] && isalpha((unsigned char)at[word->length])))
+            return true;
+    return false;
+}
+
 static bool has_any(const struct classifier *classifier, struct hashed text, struct run words)
 {
     for (uint32_t i = words.first; i < words.first + words.count; i++) {
         const struct hashed *word = &classifier->words.at[i];
-        if (!(word->pairs & ~text.pairs) && memmem(text.at, text.length, word->at, word->length))
+        if (!(word->pairs & ~text.pairs) && has_word(text, word))
             return true;
     }
     return false;
@@ -112,13 +128,31 @@ static struct kernel_row first_match(const struct classifier *classifier, const 
     return (struct kernel_row){0};
 }
 
+/* Of a name that is still mangled, its scopes and function, each of which follows its length. */
+static void add_unmangled(struct buffer *out, const char *name)
+{
+    if (name[0] != '_' || name[1] != 'Z')
+        return;
+    bool is_nested = name[2] == 'N';
+    for (name += 2 + is_nested; isdigit((unsigned char)*name) && (is_nested || !out->count);) {
+        char *after = NULL;
+        size_t length = strtoul(name, &after, 10);
+        length = strnlen(after, length);
+        buffer_separate(out, "::");
+        buffer_add_bytes(out, after, length);
+        name = after + length;
+    }
+    /* The rest holds the template arguments. */
+    if (out->count)
+        buffer_format(out, "<%s>", name);
+}
+
 /* Writes a name as the table has them, and gives its length without the template arguments. */
 static size_t spell(struct buffer *out, const char *demangled)
 {
-    /* Of a name that is still mangled, the function follows its length. */
-    if (demangled[0] == '_' && demangled[1] == 'Z')
-        demangled += 2 + strspn(demangled + 2, "0123456789");
-    struct kernel_name name = kernel_name_split(demangled);
+    struct buffer plain = {0};
+    add_unmangled(&plain, demangled);
+    struct kernel_name name = kernel_name_split(plain.count ? plain.at : demangled);
     buffer_cut(out, 0);
     buffer_add(out, "::");
     buffer_add_bytes(out, name.scope.at, name.scope.length);
@@ -128,6 +162,7 @@ static size_t spell(struct buffer *out, const char *demangled)
     buffer_add_bytes(out, name.arguments.at, name.arguments.length);
     for (size_t i = 0; i < out->count; i++)
         out->at[i] = (char)tolower((unsigned char)out->at[i]);
+    buffer_free(&plain);
     return out->count - name.arguments.length;
 }
 
@@ -140,7 +175,8 @@ struct kernel_class classifier_class_of(struct classifier *classifier, const cha
         first_match(classifier, &classifier->families,
                     has_any(classifier, function, classifier->wrappers) ? whole : function, whole);
     vec_each (rule, &classifier->rules->all) {
-        if (pattern_matches(rule->pattern, demangled)) {
+        if (pattern_matches(rule->pattern, demangled) ||
+            pattern_matches(rule->pattern, kernel_name_split(demangled).function.at)) {
             row.trait = row.value == (int)rule->family ? row.trait : TRAIT_NONE;
             row.value = (int)rule->family;
             break;

@@ -162,11 +162,31 @@ struct kernel_name kernel_name_split(const char *demangled)
                                     strstr(base.at, "lambda")};
 }
 
+/* The function in which the first lambda of the arguments is written, as in "<solve(int)::[lambda".
+ */
+static struct name_part lambda_home(struct name_part arguments)
+{
+    const char *at = memmem(arguments.at, arguments.length, "::[lambda", strlen("::[lambda"));
+    int depth = 0;
+    while (at && at > arguments.at && (depth || strchr(">)", at[-1]))) {
+        at--;
+        depth += (strchr(">)", *at) != NULL) - (strchr("<(", *at) != NULL);
+    }
+    struct name_part home = {at, 0};
+    for (; at && home.at > arguments.at && is_word_character(home.at[-1]); home.length++)
+        home.at--;
+    return is_one_of(home, scaffolding, LENGTH(scaffolding)) ? (struct name_part){0} : home;
+}
+
 void kernel_name_add_short(struct buffer *out, const char *demangled)
 {
     struct kernel_name name = kernel_name_split(demangled);
-    struct name_part operation =
-        name.is_launcher ? operation_in(name.arguments.at) : (struct name_part){0};
+    struct name_part operation = {0};
+    /* RAJA's and AMReX's launchers list their own policies before the user's lambda. */
+    if (name.is_launcher && !memmem(name.scope.at, name.scope.length, "at::", strlen("at::")))
+        operation = lambda_home(name.arguments);
+    if (name.is_launcher && !operation.length)
+        operation = operation_in(name.arguments.at);
     if (operation.length) {
         buffer_add_bytes(out, operation.at, operation.length);
         buffer_add(out, " ");
@@ -176,13 +196,15 @@ void kernel_name_add_short(struct buffer *out, const char *demangled)
 
 void kernel_name_add_identity(struct buffer *out, const char *demangled)
 {
+    /* Inductor's names begin with the first, and XLA's have the others. */
+    bool is_generated = text_starts_with(demangled, "triton_") ||
+                        text_starts_with(demangled, "wrapped_") || strstr(demangled, "fusion");
     size_t length = strlen(demangled);
-    size_t stem = length;
-    while (stem && isdigit((unsigned char)demangled[stem - 1]))
-        stem--;
-    /* Inductor's names begin so, and XLA's have that word. */
-    bool is_generated = text_starts_with(demangled, "triton_") || strstr(demangled, "fusion");
-    bool counts = is_generated && stem && stem < length && strchr("_.", demangled[stem - 1]);
-    buffer_add_bytes(out, demangled, counts ? stem : length);
-    buffer_add(out, counts ? "#" : "");
+    for (size_t stem = length; is_generated; length = --stem) {
+        while (stem && isdigit((unsigned char)demangled[stem - 1]))
+            stem--;
+        if (!stem || stem == length || !strchr("_.", demangled[stem - 1]))
+            break;
+    }
+    buffer_add_bytes(out, demangled, length);
 }

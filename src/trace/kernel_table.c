@@ -1,8 +1,7 @@
 #include "kernel_table.h"
 
 const char wrapper_words[] =
-    "^kernel$ ^kernel2$ ^device_kernel$ ^cuda_parallel_launch ^_kernel_agent$ "
-    "^static_kernel$";
+    "^kernel$ ^kernel2$ ^device_kernel$ ^cuda_parallel_launch ^_kernel_agent$ ^static_kernel$";
 
 #define PYTORCH_ELEMENTWISE "elementwise_kernel"
 #define MULTI_TENSOR "^multi_tensor_apply"
@@ -21,33 +20,39 @@ const struct kernel_row family_rows[] = {
      "^cross_device_reduce_ ^all_reduce_one_shot ^all_reduce_two_shot", NULL},
     {FAMILY_LAYOUT, TRAIT_NONE, "_epilogue _prologue", "::deep_ep::"},
     {FAMILY_COMMUNICATION, TRAIT_NONE,
-     "^dispatch ^combine ^notify_ ^cached_notify ^barrier ^hybrid_dispatch ^hybrid_combine "
-     "^device_sync",
+     "^dispatch$ ^dispatch_impl ^dispatch_kernel ^combine$ ^combine_impl ^combine_kernel ^notify_ "
+     "^cached_notify ^barrier ^hybrid_dispatch ^hybrid_combine ^device_sync",
      "::deep_ep:: ::ep:: ::hybrid_ep::"},
     {FAMILY_COMMUNICATION, TRAIT_NONE,
-     "allreduce_fusion_kernel ^oneshotallreduce ^twoshotallreduce ^moealltoall ^moea2adispatch "
-     "^moea2acombine",
+     "allreduce_fusion_kernel shotallreduce shot_allreduce shot_all_reduce ::mscclpp:: "
+     "^moealltoall ^moea2adispatch ^moea2acombine",
      NULL},
     {FAMILY_COMMUNICATION, TRAIT_NONE, "^userbuffers_ ^kuserbuffers_", NULL},
-    {FAMILY_COMMUNICATION, TRAIT_NONE, "^multimem_ ^one_shot_all_reduce ^two_shot_all_reduce",
-     NULL},
+    {FAMILY_COMMUNICATION, TRAIT_NONE, "^multimem_", NULL},
     {FAMILY_COMMUNICATION, TRAIT_NONE, "^barrier_kernel _signal_kernel ^alltoallv",
      "::symmetric_memory:: ::nvshmem_extension::"},
 
     /* Inductor's prefix says what a kernel is. The rest of the name lists the operators it came
        from. */
     {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^triton_poi_", NULL},
+    {FAMILY_REDUCTION, TRAIT_LOSS, "^triton_red_ ^triton_per_", "log_softmax"},
+    {FAMILY_REDUCTION, TRAIT_SOFTMAX, "^triton_red_ ^triton_per_", "softmax"},
     {FAMILY_REDUCTION, TRAIT_COMPILED, "^triton_red_ ^triton_per_ ^triton_spl_", NULL},
     {FAMILY_OPTIMIZER, TRAIT_COMPILED, "^triton_for_", NULL},
-    {FAMILY_ATTENTION, TRAIT_COMPILED, "^triton_tem_", "attention"},
+    {FAMILY_ATTENTION, TRAIT_COMPILED, "^triton_tem_", "flex_attention flex_decoding"},
     {FAMILY_CONVOLUTION, TRAIT_COMPILED, "^triton_tem_", "convolution"},
     {FAMILY_GEMM, TRAIT_COMPILED, "^triton_tem_ ^triton_mm ^triton_bmm ^gemm_fusion", NULL},
 
-    /* XLA's and TensorRT's generated kernels. */
+    /* XLA's, TensorFlow's and TensorRT's generated kernels. */
     {FAMILY_LAYOUT, TRAIT_COMPILED,
-     "_transpose_fusion _concatenate_fusion _slice_fusion _pad_fusion ^wrapped_transpose", NULL},
+     "_transpose_fusion _concatenate_fusion _slice_fusion _pad_fusion _gather_fusion "
+     "_scatter_fusion ^wrapped_transpose",
+     NULL},
     {FAMILY_REDUCTION, TRAIT_COMPILED, "_reduce_fusion ^wrapped_reduce", NULL},
-    {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^loop_ ^input_ ^wrapped_", "_fusion ^wrapped_"},
+    {FAMILY_LAYOUT, TRAIT_CAST, "^loop_convert_fusion ^wrapped_convert ^cast_gpu_dt_", NULL},
+    {FAMILY_ELEMENTWISE, TRAIT_SOFTMAX, "^loop_exponential_fusion ^wrapped_exponential", NULL},
+    {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^loop_ ^input_", "_fusion"},
+    {FAMILY_ELEMENTWISE, TRAIT_NONE, "^wrapped_ _gpu_dt_", NULL},
     {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^generatednativepointwise", NULL},
 
     /* PyTorch's launchers. */
@@ -60,7 +65,8 @@ const struct kernel_row family_rows[] = {
     {FAMILY_ELEMENTWISE, TRAIT_FILL, PYTORCH_ELEMENTWISE, "fillfunctor"},
     {FAMILY_ELEMENTWISE, TRAIT_SOFTMAX, PYTORCH_ELEMENTWISE, ":exp_kernel"},
     {FAMILY_ELEMENTWISE, TRAIT_LOSS, PYTORCH_ELEMENTWISE, ":log_kernel"},
-    {FAMILY_ELEMENTWISE, TRAIT_MOMENT, PYTORCH_ELEMENTWISE, ":sqrt_kernel addcdiv"},
+    {FAMILY_ELEMENTWISE, TRAIT_MOMENT, PYTORCH_ELEMENTWISE, "addcdiv"},
+    {FAMILY_ELEMENTWISE, TRAIT_ROOT, PYTORCH_ELEMENTWISE, ":sqrt_kernel"},
     {FAMILY_ELEMENTWISE, TRAIT_NONE, PYTORCH_ELEMENTWISE, NULL},
     {FAMILY_REDUCTION, TRAIT_SUM, "::native::^reduce_kernel$", NULL},
     {FAMILY_OPTIMIZER, TRAIT_FUSED, MULTI_TENSOR,
@@ -69,6 +75,7 @@ const struct kernel_row family_rows[] = {
     {FAMILY_OPTIMIZER, TRAIT_MOMENT, MULTI_TENSOR, "pointwiseop lerpfunctor :sqrt<"},
     {FAMILY_REDUCTION, TRAIT_NONE, MULTI_TENSOR, "normfunctor"},
     {FAMILY_LAYOUT, TRAIT_NONE, MULTI_TENSOR, ":copy< copyfunctor"},
+    {FAMILY_ELEMENTWISE, TRAIT_NONE, MULTI_TENSOR, "~scalefunctor non_finite_check"},
     {FAMILY_OPTIMIZER, TRAIT_NONE, MULTI_TENSOR, NULL},
     {FAMILY_OPTIMIZER, TRAIT_FUSED,
      "adam_ adamw applyadam ^lamb_cuda ^koptimizer ^kpreconditionoptimizer applymomentum", NULL},
@@ -79,56 +86,59 @@ const struct kernel_row family_rows[] = {
     {FAMILY_ATTENTION, TRAIT_NONE,
      "flash_fwd flash_bwd flashattn flash_attn flashattention fmha _sdpa_ attention ^_attn_ _mha_ "
      "^kernel_mha withpagedkvcache withraggedkvcache withkvcache mergestate ^flash_mla "
-     "^_fwd_grouped_kernel_stage ^_fwd_kernel_stage",
+     "^compute_dot_do_o ^_fwd_grouped_kernel_stage ^_fwd_kernel_stage",
      NULL},
     {FAMILY_LAYOUT, TRAIT_TRANSFORM,
-     "nchwtonhwc nhwctonchw nchwtofoldednhwc ncdhwtondhwc ndhwctoncdhw tensortransformgeneric",
+     "nchwtonhwc nhwctonchw nchwtofoldednhwc ncdhwtondhwc ndhwctoncdhw tensortransformgeneric "
+     "^swapdimension1and2",
      NULL},
     {FAMILY_REDUCTION, TRAIT_NONE, "pool_ pool2d pool3d pooling maxpool avgpool", NULL},
     {FAMILY_CONVOLUTION, TRAIT_NONE,
-     "fprop dgrad wgrad convol conv1d conv2d conv3d conv_depthwise ^conv_ ^conv$ _conv_ _conv$ "
-     "implicit_gemm "
+     "~fprop ~dgrad ~wgrad convol conv1d conv2d conv3d conv_depthwise ^conv_ ^conv$ implicit_gemm "
      "implicitgemm winograd scudnn hcudnn 884cudnn 688cudnn 816cudnn im2col col2im "
      "^computeoffsetskernel",
      NULL},
     {FAMILY_CONVOLUTION, TRAIT_NONE, "^fft2d_ ::dse:: ^pointwise_mult_and_sum_complex ^flip_filter",
      NULL},
-    {FAMILY_GEMM, TRAIT_VECTOR, "gemv gemmk1 gemmsn_", NULL},
-    {FAMILY_GEMM, TRAIT_NONE, "gemm ^nvjet_ matmul ^marlin ^fused_moe_kernel splitkreduce", NULL},
+    {FAMILY_GEMM, TRAIT_VECTOR, "gemv gemmk1 gemmsn_ ^mul_mat_vec", NULL},
+    {FAMILY_GEMM, TRAIT_RAGGED, "gemm matmul ^marlin ^fused_moe_kernel ^bmm_",
+     "moe group ^bmm_e ^bmm_bfloat16_e"},
+    {FAMILY_GEMM, TRAIT_NONE,
+     "gemm ^nvjet_ matmul ^marlin ^bmm_ ^mul_mat ::weight_only:: ^_lora_ splitkreduce", NULL},
 
     {FAMILY_REDUCTION, TRAIT_LOSS, "nll_loss cross_entropy xentropy logsoftmax log_softmax", NULL},
     {FAMILY_REDUCTION, TRAIT_LOSS, "softmax", "logsoftmax"},
     {FAMILY_REDUCTION, TRAIT_SOFTMAX, "softmax", NULL},
     {FAMILY_REDUCTION, TRAIT_NONE,
-     "_norm ^norm norm_ layernorm rmsnorm batchnorm groupnorm instancenorm ^bn_ ^ln_ moments "
-     "gammabeta "
-     "cucomputegradinput reduce reduction _scan ^scan devicescan parallelscan scanagent scanbykey "
-     "cumsum "
-     "radixsort mergesort bitonicsort topk argmax histogram ^dot_kernel ^nrm2 ^asum ^cupy_sum "
-     "^cupy_max$ "
-     "^cupy_min$ ^cupy_mean",
-     NULL},
-    {FAMILY_LAYOUT, TRAIT_CAST, "^converttensor ^cast_ _cast_ quant_kernel quantize", NULL},
-    {FAMILY_LAYOUT, TRAIT_RESHAPE,
-     "transpose permut reformat padding ^pad$ _pad$ ^pad_ _pad_ _pad1d _pad2d foldednhwc catarray "
-     "concat "
-     "chunk_cat split_with_sizes ^cupy_copy",
+     "_norm~ ^norm~ norm_ normkernel layernorm rmsnorm batchnorm groupnorm instancenorm ^bn_ ^ln_ "
+     "moments gammabeta cucomputegradinput ^biasgrad ^amax_ ^moe_sum _gpu__red reduce reduction "
+     "_scan ^scan devicescan parallelscan scanagent scanbykey cumsum radixsort mergesort "
+     "bitonicsort topk argmax histogram ^dot_kernel ^nrm2 ^asum ^cupy_sum ^cupy_max$ ^cupy_min$ "
+     "^cupy_mean",
      NULL},
     {FAMILY_LAYOUT, TRAIT_NONE,
-     "^copy _copy gather scatter indexselect index_select indexing_backward embedding ^roll_ "
-     "^slice ^naiveslice",
+     "_quant~ quantize ^cvt_fp ^cast_transpose ::transformer_engine::^cast_", NULL},
+    {FAMILY_LAYOUT, TRAIT_CAST, "^converttensor ^cast_kernel", NULL},
+    {FAMILY_LAYOUT, TRAIT_RESHAPE,
+     "transpose permut reformat padding ^pad$ _pad$ ^pad_ _pad_ _pad1d _pad2d foldednhwc catarray "
+     "concat chunk_cat split_with_sizes ^cupy_copy ^shuffleintensor",
+     NULL},
+    {FAMILY_LAYOUT, TRAIT_NONE,
+     "^copy _copy gather~ gatherop scatter~ indexselect index_select indexing_backward embedding "
+     "^roll_ ^slice ^naiveslice",
      NULL},
     {FAMILY_ELEMENTWISE, TRAIT_FILL, "^fill ^memset ^cupy_fill ^settensor uninitialized_fill",
      NULL},
     {FAMILY_ELEMENTWISE, TRAIT_NONE,
-     "elementwise pointwise eltwise dropout act_and_mul silu gelu relu swiglu activation rotary "
-     "_rope ^rope axpy ^scal_kernel ^scale ^op_generic_tensor upsample resize triu_tril ^cupy_ "
-     "^eigenmetakernel biasnhwc biasnchw unary_transform_f binary_transform_f devicetransform",
+     "elementwise pointwise eltwise dropout act_and_mul silu gelu ~relu leakyrelu swiglu gated_act "
+     "^unary_kernel ^transform_kernel activation rotary _rope ^rope axpy ^scal_kernel ^scale "
+     "^op_generic_tensor upsample resize triu_tril ^cupy_ ^eigenmetakernel biasnhwc biasnchw "
+     "unary_transform_f binary_transform_f devicetransform",
      NULL},
     {0},
 };
 
-#define HALF_TYPES "f16 fp16 half"
+#define HALF_TYPES "f16 fp16 float16 half"
 #define PLAIN_CORES "simt ffma sgemm cgemm scudnn _engine"
 
 const struct kernel_row arithmetic_rows[] = {
@@ -145,8 +155,7 @@ const struct kernel_row arithmetic_rows[] = {
     {ARITHMETIC_UNKNOWN, TRAIT_NONE, "_sss_", "^nvjet"},
     {ARITHMETIC_NARROW, TRAIT_NONE,
      "^nvjet_ tensorop _tensor1 _tensor8 _tensor6 h884 s884 h1688 16816 16832 i8816 wmma gmma hmma "
-     "imma "
-     "flash_fwd flash_bwd flashattn fmha _sdpa_ ::deep_gemm:: ^marlin",
+     "imma flash_fwd flash_bwd flashattn fmha _sdpa_ ::deep_gemm:: ^marlin",
      NULL},
     {0},
 };

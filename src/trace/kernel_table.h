@@ -1,6 +1,7 @@
 /*
  * The table of kernel families. Names are matched in lower case, as "::scope::^function$", with
- * the template arguments after that where they are the function.
+ * the template arguments after that where they are the function. A "~" at either end of a word
+ * means that no letter may stand there.
  */
 #pragma once
 

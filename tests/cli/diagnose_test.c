@@ -42,13 +42,13 @@ TEST(each_rule_finds_its_fault_and_not_a_near_miss)
         write_training(path, .fault = cases[i].fault, .fault_us = cases[i].enough_us);
         const json_t *result = json_of("diagnose", path);
         ck_assert_str_eq(faults_in(result), cases[i].rule);
-        assert_contains(text_at(row_at(result, 0), "title"), cases[i].words);
-        ck_assert_int_lt(integer_at(row_at(result, 0), "start_ns"),
-                         integer_at(row_at(result, 0), "end_ns"));
+        const json_t *finding = row_where(result, "rule", cases[i].rule);
+        assert_contains(text_at(finding, "title"), cases[i].words);
+        ck_assert_int_lt(integer_at(finding, "start_ns"), integer_at(finding, "end_ns"));
 
         /* The command that it gives for its evidence runs, and has rows. */
         vec_text words = {0};
-        ck_assert(text_split(text_at(row_at(result, 0), "command"), &words));
+        ck_assert(text_split(text_at(finding, "command"), &words));
         vec_push(&words, memory_text("--format=json"));
         vec_push(&words, NULL);
         ck_assert_uint_gt(

@@ -24,8 +24,7 @@ TEST(kernels_add_up_by_family_and_by_function)
     ck_assert(is_unknown(row_at(families, 0), "family"));
     ck_assert_double_eq_tol(real_at(row_at(families, 1), "share"), 0.25, 1e-9);
     const json_t *functions = json_of("report", "kernels", "run.sqlite", "--by", "function");
-    ck_assert_str_eq(column_of(functions, "name"),
-                     "my_gemm, ring_exchange, triton_poi_fused_add_#");
+    ck_assert_str_eq(column_of(functions, "name"), "my_gemm, ring_exchange, triton_poi_fused_add");
     ck_assert_int_eq(integer_at(row_at(functions, 0), "total_ns"), MS(5));
 }
 

@@ -31,6 +31,34 @@ TEST(start_up_comes_after_the_steady_steps_however_large_it_is)
     ck_assert(is_unknown(row_at(result, 2), "step_cost_ns"));
 }
 
+TEST(one_stall_is_no_cost_of_the_steady_step_and_many_are)
+{
+    for (int stalls = 1; stalls <= 4; stalls += 3) {
+        struct sim sim;
+        const char *path = kept(memory_format("%d.sqlite", stalls));
+        sim_open(&sim, path);
+        for (int step = 0; step < 31; step++) {
+            sim_push(&sim, "step %d", step);
+            sim_kernel(&sim, "solve", MS(10));
+            sim_sync(&sim);
+            if (step == 12 || (stalls > 1 && (step == 15 || step == 23 || step == 28))) {
+                sim_push(&sim, "save");
+                sim.now_ns += MS(300);
+                sim_pop(&sim);
+            }
+            sim_pop(&sim);
+        }
+        sim_close(&sim);
+        const json_t *result = json_of("diagnose", path);
+        const json_t *finding = row_where(result, "rule", "starved");
+        ck_assert_str_eq(faults_in(result), "starved");
+        ck_assert_str_eq(text_at(finding, "phase"), stalls == 1 ? "one-off" : "steady");
+        assert_contains(text_at(finding, "title"),
+                        stalls == 1 ? "In step 12, GPU 0 waits" : "GPU 0 waits");
+        ck_assert_int_eq(integer_at(finding, "cost_ns") / MS(1), 300 * (int64_t)stalls);
+    }
+}
+
 TEST(a_range_that_only_sounds_like_a_loader_gets_no_advice_on_loaders)
 {
     static const char *const names[] = {"input_layernorm", "DataParallel.forward", "prefetch",

@@ -2,12 +2,13 @@
  * not. */
 #include "cli/training.h"
 
-#define TORCH(operation) \
-    "void at::native::vectorized_elementwise_kernel<(int)4, at::native::" operation ">(int)"
-#define FOREACH(functor) "void at::native::multi_tensor_apply_kernel<List, " functor ">(int)"
-#define ADD TORCH("CUDAFunctor_add<float>")
-#define MUL TORCH("MulFunctor<float>")
-#define SQRT TORCH("sqrt_kernel_cuda")
+#define ADD "at::native::elementwise_kernel<CUDAFunctor_add>"
+#define MUL "at::native::elementwise_kernel<MulFunctor>"
+#define SQRT "at::native::elementwise_kernel<at::native::sqrt_kernel_cuda>"
+#define CAST "at::native::elementwise_kernel<bfloat16_copy_kernel_cuda>"
+#define SCALE_ALL "at::native::multi_tensor_apply_kernel<BinaryOpScalarFunctor>"
+#define UPDATE_ALL "at::native::multi_tensor_apply_kernel<PointwiseOpScalarFunctor>"
+#define FUSED_ADAM "at::native::multi_tensor_apply_kernel<FusedAdamMathFunctor>"
 #define SOFTMAX "void softmax_warp_forward<float>(float *)"
 #define FP32 "ampere_sgemm_128x64_tn"
 #define TF32 "sm80_xmma_gemm_f32f32_tf32f32_f32_nn_n_tensor16x8x8"
@@ -54,6 +55,8 @@ TEST(products_in_fp32_get_the_advice_of_their_framework)
     result = diagnosis_of(BF16, ADD, FP32);
     assert_first(result, "precision-fp32-gpu0", MS(1), "already run in 16 bits");
     assert_lacks(column_of(result, "advice"), "autocast");
+    assert_first(diagnosis_of("ampere_scudnn_128x32", ADD), "precision-fp32-gpu0", MS(1),
+                 "cudnn.allow_tf32");
     assert_first(diagnosis_of(TF32, ADD, TF32), "precision-tf32-gpu0", MS(2), "bfloat16");
     assert_first(diagnosis_of("ampere_fp16_sgemm_fp16_nn", ADD), "precision-16-bit-gpu0", MS(1),
                  "multiples of 8");
@@ -73,7 +76,7 @@ TEST(layout_changes_and_casts_are_found_and_lookups_are_not)
 {
     assert_first(diagnosis_of("nchwToNhwcKernel", CONVOLUTION, CONVOLUTION, "nhwcToNchwKernel"),
                  "layout-channels-gpu0", MS(2), "channels_last");
-    const json_t *result = diagnosis_of(TORCH("bfloat16_copy_kernel_cuda"), BF16, BF16);
+    const json_t *result = diagnosis_of(CAST, BF16, BF16);
     assert_first(result, "layout-copies-gpu0", MS(1), "one type");
     assert_lacks(
         column_of(diagnosis_of("nhwcAddPaddingKernel", CONVOLUTION, CONVOLUTION), "advice"),
@@ -87,6 +90,7 @@ TEST(a_softmax_between_products_is_attention_unless_it_is_a_loss_or_a_router)
                  "scaled_dot_product_attention");
     ck_assert_str_eq(faults_in(diagnosis_of(BF16, SOFTMAX, "nll_loss_forward_kernel", BF16)), "");
     ck_assert_str_eq(faults_in(diagnosis_of(BF16, BF16, SOFTMAX)), "");
+    ck_assert_str_eq(faults_in(diagnosis_of(BF16, SOFTMAX, BF16)), "");
     ck_assert_str_eq(faults_in(diagnosis_of("flash_fwd_kernel", BF16, SOFTMAX, BF16)), "");
 }
 
@@ -104,14 +108,13 @@ TEST(a_chain_of_elementwise_kernels_is_found_unless_it_is_short_or_compiled)
 
 TEST(an_optimiser_is_found_unless_it_is_fused)
 {
-    assert_first(diagnosis_of(BF16, MUL, SQRT, MUL, SQRT, MUL, SQRT, MUL, SQRT),
+    assert_lacks(faults_in(diagnosis_of(BF16, MUL, SQRT, MUL, SQRT, MUL, SQRT, MUL, SQRT)),
+                 "optimizer");
+    assert_first(diagnosis_of("norm_backward", MUL, SQRT, MUL, SQRT, MUL, SQRT, MUL, SQRT),
                  "unfused-optimizer-gpu0", MS(8), "fused=True");
-    assert_first(
-        diagnosis_of(BF16, FOREACH("BinaryOpScalarFunctor"), FOREACH("PointwiseOpScalarFunctor")),
-        "unfused-optimizer-gpu0", MS(2), "fused=True");
-    ck_assert_str_eq(faults_in(diagnosis_of(BF16, BF16, FOREACH("BinaryOpScalarFunctor"),
-                                            FOREACH("FusedAdamMathFunctor"))),
-                     "");
+    assert_first(diagnosis_of(BF16, SCALE_ALL, UPDATE_ALL), "unfused-optimizer-gpu0", MS(2),
+                 "fused=True");
+    ck_assert_str_eq(faults_in(diagnosis_of(BF16, BF16, SCALE_ALL, FUSED_ADAM)), "");
     assert_lacks(faults_in(diagnosis_of(SQRT, BF16, SQRT, BF16, SQRT, BF16, SQRT, BF16)),
                  "optimizer");
 }

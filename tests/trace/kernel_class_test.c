@@ -57,6 +57,16 @@ TEST(kernels_of_each_library_get_their_family)
                    "int)::[lambda()]>(int)"},
         {"optimizer", "void at::native::<unnamed>::multi_tensor_apply_kernel<List<4>, "
                       "FusedAdamMathFunctor<float>>(T1)"},
+        {"communication", "_ZN4vllm26cross_device_reduce_1stageI6__halfLi2EEEvPNS_8RankDataE"},
+        {"communication", "void tensorrt_llm::kernels::twoshot_allreduce_kernel<(int)8>(T1 *)"},
+        {"elementwise", "Mul_GPU_DT_FLOAT_DT_FLOAT_kernel"},
+        {"layout", "loop_convert_fusion_3"},
+        {"other", "computeFieldGradient(double *)"},
+        {"other", "ray_cast_kernel(float *)"},
+        {"other", "rayleigh_scattering"},
+        {"other", "calc_normals_45_gpu"},
+        {"other", "cardiac::ep::combine_currents(double *)"},
+        {"other", "_ZN99short"},
         {"other", ""},
         {"other", "broken<(("},
     };
@@ -74,6 +84,8 @@ TEST(a_product_says_how_it_is_computed)
         {ARITHMETIC_FP32, "ampere_sgemm_128x64_tn"},
         {ARITHMETIC_FP32, "sm80_xmma_gemm_f32f32_f32f32_f32_tn_n_tilesize64x256x8_ffma_aligna4"},
         {ARITHMETIC_FP32, "ampere_scudnn_128x32_relu_small_nn_v1"},
+        {ARITHMETIC_HALF,
+         "void implicit_convolve_sgemm<__nv_bfloat16, __nv_bfloat16, (int)1024>(int)"},
         {ARITHMETIC_HALF, "volta_fp16_sgemm_fp16_128x64_nn"},
         {ARITHMETIC_TF32, "sm80_xmma_gemm_f32f32_tf32f32_f32_nn_n_tilesize128x128x16_tensor16x8x8"},
         {ARITHMETIC_TF32,
@@ -95,9 +107,10 @@ TEST(a_product_says_how_it_is_computed)
 TEST(only_a_compilers_counter_is_no_part_of_a_kernels_identity)
 {
     static const char *const cases[][2] = {
-        {"triton_poi_fused_add_7", "triton_poi_fused_add_#"},
-        {"loop_add_fusion_12", "loop_add_fusion_#"},
-        {"fusion.3", "fusion.#"},
+        {"triton_poi_fused_add_7", "triton_poi_fused_add"},
+        {"loop_add_fusion_12", "loop_add_fusion"},
+        {"fusion.3", "fusion"},
+        {"gemm_fusion_dot_9_0", "gemm_fusion_dot"},
         {"ampere_sgemm_128x64", "ampere_sgemm_128x64"},
         {"stage_2", "stage_2"},
         {"12", "12"},
@@ -108,4 +121,14 @@ TEST(only_a_compilers_counter_is_no_part_of_a_kernels_identity)
         ck_assert_str_eq(buffer_text(&identity), cases[i][1]);
         buffer_free(&identity);
     }
+}
+
+TEST(a_launcher_of_lambdas_is_named_for_the_function_that_has_the_lambda)
+{
+    struct buffer name = {0};
+    kernel_name_add_short(
+        &name, "void RAJA::forall_cuda_kernel<RAJA::exec<(int)256>, RAJA::numeric_iterator<long>, "
+               "lulesh::CalcForce(Domain *, int)::[lambda(int) (instance 1)]>(T3)");
+    ck_assert_str_eq(buffer_text(&name), "CalcForce forall_cuda_kernel");
+    buffer_free(&name);
 }
