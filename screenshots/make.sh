@@ -99,7 +99,7 @@ picture kernel-details "details · flash_bwd_kernel" q :1.57s Enter /flash_bwd E
 picture merged-tree "▪ flash_fwd_kernel" q O t v T Down Down Down Right Down Right Down Right \
     Down Down Right Down Down Down Right Down
 "$program" demo --tuned -o tuned.sqlite >/dev/null
-picture finding "finding 1" T v t 0 ! Enter
+picture finding "finding 2" T v t 0 ! Down Enter
 picture diff "before · demo.sqlite" c tuned.sqlite Enter
 on_tmux respawn-pane -k "$program" demo --ranks 8
 await "the job to open" screen_has "r7 GPU"

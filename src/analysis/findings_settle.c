@@ -80,7 +80,7 @@ static void drop_habits(vec_findings *findings)
     drop_joined(findings);
 }
 
-/* The GPU that has most of a finding stands for all that have at least a third as much. */
+/* The GPU that has most of a finding stands for all that have a third as much, or a usual share. */
 static void join_gpus(vec_findings *findings, const struct trace *trace)
 {
     vec_sort(findings, by_id_phase_and_share);
@@ -89,7 +89,7 @@ static void join_gpus(vec_findings *findings, const struct trace *trace)
         for (end = first + 1; end < findings->count; end++) {
             struct finding *other = &findings->at[end];
             if (strcmp(other->id.at, worst->id.at) != 0 || other->phase != worst->phase ||
-                3 * share_of(other) < share_of(worst))
+                (other->is_slight && 3 * share_of(other) < share_of(worst)))
                 break;
             other->gpus = 0;
             worst->gpus++;
