@@ -25,7 +25,14 @@ static enum range_role role_of(struct range_reader *reader, struct event range)
         struct buffer family = {0};
         range_name_add_family(&family, event_name(range));
         reader->families[id] = 1 + intern_text(reader->texts, buffer_text(&family));
-        reader->roles[id] = (uint8_t)range_role_of(reader->profile, label);
+        /* A million numbered steps have a label each, and one role. */
+        const struct label *last = reader->last_label;
+        size_t last_id = last ? (size_t)(last - reader->profile->labels.at) : 0;
+        bool is_alike = last && reader->families[last_id] == reader->families[id] &&
+                        last->flags == label->flags && last->range.domain == label->range.domain;
+        reader->roles[id] =
+            is_alike ? reader->roles[last_id] : (uint8_t)range_role_of(reader->profile, label);
+        reader->last_label = label;
         buffer_free(&family);
     }
     return reader->roles[id];

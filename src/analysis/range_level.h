@@ -28,6 +28,7 @@ struct range_reader {
     bool weighs_time;
     size_t budget; /* of nodes that may still be read */
     bool has_own_ranges;
+    const struct label *last_label; /* that was given a role; or NULL */
 };
 
 typedef VEC(struct range_family) vec_families;

@@ -6,8 +6,7 @@
 
 enum { GUTTER = 11, HEAD_ROWS = 2, FOOT_ROWS = 2, WIDEST_CELL = 4 };
 
-static const char *const heat_names[HEATS] = {"late in all", "compute", "exposed comm.",
-                                              "idle"};
+static const char *const heat_names[HEATS] = {"late in all", "compute", "exposed comm.", "idle"};
 
 static bool take_step(void *context, uint32_t step, const struct rank_cell *cells)
 {

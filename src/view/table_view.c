@@ -145,6 +145,14 @@ static int draw_cells(const struct table_view *table, const struct canvas *canva
     return x;
 }
 
+static void draw_titles(const struct table_view *table, const struct canvas *canvas)
+{
+    int x = draw_cells(table, canvas, NULL);
+    if (table->meter_column >= 0)
+        canvas_print(canvas, x, 0, LOOK_FAINT,
+                     result_title(&table->result, (size_t)table->meter_column));
+}
+
 static void draw_field(const struct result *result, const struct canvas *canvas,
                        const struct field *field)
 {
@@ -167,7 +175,7 @@ static int draw_line(const struct table_view *table, const struct canvas *canvas
     if ((size_t)line < result->fields.count) {
         draw_field(result, canvas, &result->fields.at[line]);
     } else if (row < 0) {
-        draw_cells(table, canvas, NULL);
+        draw_titles(table, canvas);
     } else if ((size_t)row >= result->row_count) {
         canvas_print(canvas, MARGIN, 0, result->page.count ? LOOK_PLAIN : LOOK_WARNING,
                      table->note_lines.at[(size_t)row - result->row_count]);
@@ -292,7 +300,7 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
     int height = canvas->area.height - fixed - spill;
     struct canvas titles = canvas_row(canvas, 1);
     if (fixed > 1)
-        draw_cells(table, &titles, NULL);
+        draw_titles(table, &titles);
     if (!line_count(table))
         canvas_print(&titles, MARGIN, 0, LOOK_FAINT, "no rows");
     if (table->line < table->top - 1 || table->line > table->top + height)

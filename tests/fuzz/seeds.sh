@@ -58,7 +58,7 @@ session)
         [ -z "$decision" ] || nsyscope decide "$decision" session --reason 'too little'
     done
     cp "$source/tests/session/fixtures/version-1/view.json" session
-    echo '{"version": 1, "mouse": "off", "layout": "side by side"}' >session/config.json
+    echo '{"version": 1, "mouse": "off", "layout": "side by side", "kernel_families": {"^gemm": "layout"}}' >session/config.json
     mv session pristine
     for file in pristine/*.json pristine/*/*.json; do
         words "$(echo "${file#*/}" && cat "$file")"
