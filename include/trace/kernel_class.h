@@ -81,6 +81,9 @@ struct family_rules {
 void family_rules_load(struct family_rules *rules);
 void family_rules_free(struct family_rules *rules);
 
+/* That of the rules in force. */
+uint64_t family_rules_id(void);
+
 /* One thread uses each. */
 struct classifier;
 

@@ -58,6 +58,7 @@ struct making {
     const char *folder;
     struct digesting digesting;
     size_t failures;
+    uint64_t family_rules;
 };
 
 static bool make(const struct making *making, size_t place, const char *path, json_t *source,
@@ -97,6 +98,9 @@ static bool digest_one(struct making *making, size_t place, struct result *resul
                   (json_int_t)identity.size, "modified_ns", (json_int_t)identity.modified_ns,
                   "marker", document_text(making->digesting.rule.marker), "marker_is_regex",
                   making->digesting.rule.is_regex, "step_rules", STEP_RULES);
+    if (making->family_rules)
+        json_object_set_new(source, "family_rules",
+                            json_sprintf("%016" PRIx64, making->family_rules));
     bool is_fresh = done && digest_read(&kept, file, &problem) && json_equal(kept.source, source);
     digest_free(&kept);
     done = done && (is_fresh || make(making, place, path, source, file, &problem));
@@ -129,7 +133,8 @@ static bool run(struct request *request, struct result *result, struct error *er
                             {.rule = {*marker ? marker : NULL, *marker && request->scope.regex},
                              .window = SPAN_ALL,
                              .threads = request->load.threads},
-                            0};
+                            0,
+                            family_rules_id()};
     bool done = (request->paths.count && making.folder) ||
                 error_usage(error, "digest needs profiles, and -o DIR");
     done = done &&

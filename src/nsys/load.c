@@ -72,13 +72,10 @@ static void name_events(struct loader *loader, int threads)
 static struct profile *open_index(const char *path, const struct identity *identity)
 {
     struct profile *profile = index_open(path, identity);
-    struct family_rules rules;
-    family_rules_load(&rules);
-    if (profile && profile->facts.family_rules != rules.id) {
+    if (profile && profile->facts.family_rules != family_rules_id()) {
         profile_free(profile);
-        profile = NULL;
+        return NULL;
     }
-    family_rules_free(&rules);
     return profile;
 }
 

@@ -81,3 +81,11 @@ void family_rules_free(struct family_rules *rules)
     vec_free(&rules->all);
     free(rules->problem);
 }
+
+uint64_t family_rules_id(void)
+{
+    struct family_rules rules;
+    family_rules_load(&rules);
+    family_rules_free(&rules);
+    return rules.id;
+}

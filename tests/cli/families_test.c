@@ -88,3 +88,12 @@ CORPUS_TEST(under_a_tenth_of_a_models_kernel_time_has_no_family)
                       real_at(row_at(result, row), "share") < 0.1);
     }
 }
+
+TEST(a_digest_is_made_anew_under_other_rules)
+{
+    write_run();
+    run_well("digest", "run.sqlite", "-o", "digests");
+    assert_contains(output_of("digest", "run.sqlite", "-o", "digests"), "kept");
+    write_text_file(CONFIG, "{\"version\": 1, \"kernel_families\": {\"ring\": \"communication\"}}");
+    assert_contains(output_of("digest", "run.sqlite", "-o", "digests"), "made");
+}
