@@ -33,8 +33,9 @@ struct finding {
     struct buffer id; /* from the rule, what it is about and the GPU; never from a figure */
     const char *rule;
     const struct profile *profile;
-    uint32_t gpu;  /* an index, or NONE; of several, the one that the figures are for */
-    uint32_t gpus; /* how many have it */
+    uint32_t gpu;    /* an index, or NONE; of several, the one that the figures are for */
+    uint32_t gpus;   /* how many have it */
+    bool stands_out; /* that one has three times as much as any other */
     enum phase phase;
     struct span stretch; /* from the phase's first moment to its last, */
     int64_t phase_ns;    /* and its length without the holes */

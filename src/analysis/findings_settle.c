@@ -95,6 +95,7 @@ static void join_gpus(vec_findings *findings, const struct trace *trace)
             worst->gpus++;
         }
         const struct finding *least = &findings->at[end - 1];
+        worst->stands_out = worst->gpus > 1 && share_of(worst) > 3 * share_of(worst + 1);
         if (worst->gpus > 1)
             buffer_format(&worst->evidence,
                           " These figures are for %s, which has the most; %s has the least, %s.",

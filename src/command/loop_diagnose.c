@@ -66,7 +66,7 @@ static char *title_of(const struct request *request, const struct finding *findi
         buffer_add(&title, leads[finding->phase]);
     }
     const char *each = title.count ? "each" : "Each";
-    if (finding->gpus == 1)
+    if (finding->gpus == 1 || finding->stands_out)
         buffer_add(&title, trace_gpu_name(request->trace, finding->profile, finding->gpu).text);
     else if (finding->gpus == all_gpus)
         buffer_format(&title, "%s GPU", each);
