@@ -16,7 +16,8 @@ bool file_read_text(const char *path, size_t limit, struct buffer *text, struct 
 /* A file that is written under a temporary name, and takes its own when it is complete. */
 struct draft {
     char *path;
-    char *temporary; /* NULL where `path` is a device or a pipe, which is written in place */
+    char *temporary; /* NULL where `path` is a device, a pipe or a descriptor, which is written in
+                        place */
     FILE *stream;
     bool is_exclusive; /* committing then fails, with errno EEXIST, where `path` exists */
 };
@@ -41,6 +42,10 @@ bool file_remove(const char *path, struct error *error);
 
 /* Makes the folder and its missing parents. */
 bool file_make_folder(const char *path, mode_t mode, struct error *error);
+
+/* Closes a folder of ours to those who cannot read `model`. A model that is not there changes
+ * nothing. */
+bool file_limit_readers(const char *folder, const char *model, struct error *error);
 
 /* The names in a folder that do not start with a dot, in natural order. */
 bool file_list(const char *folder, vec_text *names, struct error *error);

@@ -56,7 +56,7 @@ static inline bool parameter_has_one_choice(const struct parameter *parameter)
 #define FILE_RANK_PARAMETER                                            \
     {                                                                  \
         .name = "rank", .type = PARAMETER_INTEGER, .placeholder = "N", \
-        .help = "which file of a job", .most = INT32_MAX               \
+        .help = "the rank whose file is read", .most = INT32_MAX       \
     }
 
 /* Decides which front ends may offer a command. */

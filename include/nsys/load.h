@@ -12,7 +12,8 @@ struct load_options {
     struct progress *progress;
     int64_t memory_bytes; /* that may be used; 0 for what the machine allows */
 
-    int query_seconds; /* after which the user's SQL is stopped; 0 for never */
+    int query_seconds;      /* after which the user's SQL is stopped; 0 for never */
+    bool withholds_secrets; /* from that SQL: the recorded environment, command line and output */
 
     /* Without a cached index, only the GPU work need be read. It is then not cached. */
     bool work_suffices;

@@ -120,3 +120,16 @@ bool file_can_make_in(const char *folder)
     free(path);
     return can;
 }
+
+bool file_limit_readers(const char *folder, const char *model, struct error *error)
+{
+    struct stat own;
+    struct stat theirs;
+    if (stat(model, &theirs) != 0 || stat(folder, &own) != 0 || (theirs.st_mode & S_IROTH))
+        return true;
+    bool keeps_group = (theirs.st_mode & S_IRGRP) && (own.st_gid == theirs.st_gid ||
+                                                      chown(folder, (uid_t)-1, theirs.st_gid) == 0);
+    mode_t mode = own.st_mode & 07777 & ~(mode_t)(S_IRWXO | (keeps_group ? 0 : S_IRWXG));
+    return mode == (own.st_mode & 07777) || chmod(folder, mode) == 0 ||
+           file_failed(error, "protect", folder);
+}

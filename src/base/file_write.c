@@ -1,10 +1,12 @@
 /* Files that appear whole or not at all. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "file_system.h"
 
 /* The name is unique across the hosts that share a folder, and hidden from file_list(). */
@@ -26,17 +28,55 @@ static int create_temporary(struct draft *draft, mode_t mode)
     return descriptor;
 }
 
+/* A descriptor of ours that `path` stands for, as /dev/stdout does; or -1. */
+static int descriptor_named(const char *path, const struct stat *status)
+{
+    enum { MOST_DESCRIPTORS = 256 };
+    struct stat own;
+    bool may_name = text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
+                    text_starts_with(path, "/proc/");
+    for (int descriptor = STDOUT_FILENO; may_name && descriptor < MOST_DESCRIPTORS; descriptor++)
+        if (fstat(descriptor, &own) == 0 && own.st_dev == status->st_dev &&
+            own.st_ino == status->st_ino && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            return descriptor;
+    return -1;
+}
+
+/* What a chain of symbolic links leads to, whether or not that exists. NULL for a loop. */
+static char *follow_links(const char *path)
+{
+    enum { MOST_LINKS = 40 };
+    char target[PATH_MAX] = "";
+    char *at = memory_text(path);
+    ssize_t size = 0;
+    for (int links = 0; at && (size = readlink(at, target, sizeof target - 1)) > 0; links++) {
+        char *folder = file_folder(at);
+        target[size] = '\0';
+        free(at);
+        at = target[0] == '/' ? memory_text(target) : memory_format("%s/%s", folder, target);
+        free(folder);
+        if (links == MOST_LINKS)
+            memory_replace_text(&at, NULL);
+    }
+    return at;
+}
+
 bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error *error)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    bool special = exists && !S_ISREG(old.st_mode);
-    /* Write through a symbolic link, as an editor does. */
-    *draft = (struct draft){.path = exists && !special ? realpath(path, NULL) : NULL};
-    if (!draft->path)
-        draft->path = memory_text(path);
-
-    int descriptor = special ? open(path, O_WRONLY | O_CLOEXEC) : create_temporary(draft, mode);
+    int shared = exists ? descriptor_named(path, &old) : -1;
+    bool special = exists && (shared >= 0 || !S_ISREG(old.st_mode));
+    int descriptor = -1;
+    *draft = (struct draft){.path = special ? memory_text(path) : follow_links(path)};
+    if (shared >= 0)
+        descriptor = fcntl(shared, F_DUPFD_CLOEXEC, 0);
+    else if (special)
+        descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    else if (draft->path)
+        descriptor = create_temporary(draft, mode);
+    else
+        errno = ELOOP;
     if (descriptor < 0) {
         file_failed(error, "write", path);
         draft_discard(draft);

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "command/output.h"
 #include "command/registry.h"
 #include "nsys/format.h"
 #include "parts.h"
@@ -60,10 +61,7 @@ static bool open_file(struct output *output, const struct request *request, stru
             return true;
     if (!file || !strcmp(file->text, "-"))
         return true;
-    if (nsys_is_profile(file->text))
-        return error_usage(error, "--output: %s is a profile, and nsyscope never writes to one",
-                           file->text);
-    if (!draft_open(&output->draft, file->text, 0666, error))
+    if (!output_check(file->text, error) || !draft_open(&output->draft, file->text, 0666, error))
         return false;
     output->printer.stream = output->draft.stream;
     return true;

@@ -288,6 +288,7 @@ static json_t *run_call(struct call *call, struct error *error)
     request.load = host->lender ? host->lender->load : request.load;
     request.load.progress = host->progress;
     request.load.query_seconds = QUERY_SECONDS;
+    request.load.withholds_secrets = true;
     result.limit = call->page.offset + call->page.limit + 1;
     vec_each (word, &call->words)
         vec_push(&request.arguments,

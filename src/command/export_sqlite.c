@@ -5,6 +5,7 @@
 #include "analysis/stretch.h"
 #include "base/file.h"
 #include "command/bookmark.h"
+#include "command/output.h"
 #include "command/registry.h"
 #include "nsys/cut.h"
 #include "nsys/format.h"
@@ -193,9 +194,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             continue;
         vec_push(&paths, path_for(request, subset->profile));
         zero_ns = MIN(zero_ns, subset->profile->offset_ns);
-        done = !nsys_is_profile(*vec_last(&paths)) ||
-               error_usage(error, "--output: %s is a profile, and nsyscope never writes to one",
-                           *vec_last(&paths));
+        done = output_check(*vec_last(&paths), error);
     }
     done = done &&
            (paths.count || error_usage(error, "no event is in scope, so there is nothing to cut"));

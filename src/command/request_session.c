@@ -1,4 +1,6 @@
 /* From a request's paths to its session, and what is opened through that. */
+#include <inttypes.h>
+
 #include "base/file.h"
 #include "command/command.h"
 #include "command/confine.h"
@@ -90,17 +92,48 @@ bool request_open_shelf(const struct request *request, struct shelf *shelf, enum
     return true;
 }
 
+/* The place of the file that has a rank, as the loader would number them. */
+static bool find_rank(const struct request *request, int64_t rank, size_t *place,
+                      struct error *error)
+{
+    size_t count = request->session->profiles.count;
+    struct file_origin *origins = memory_zeroed(count, sizeof *origins);
+    vec_u32 ranks = {0};
+    struct buffer known = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct error ignored;
+        origins[i] = (struct file_origin){.path = request->session->profiles.at[i].path,
+                                          .place = (uint32_t)i};
+        struct export_file *file = export_open(origins[i].path, &request->load, &ignored);
+        origins[i].is_unread = !file || !export_read_launched(file, &origins[i].launched, &ignored);
+        export_close(file);
+    }
+    origins_settle(origins, count);
+    *place = count;
+    for (size_t i = 0; i < count; i++) {
+        *place = origins[i].number == rank ? i : *place;
+        vec_push(&ranks, origins[i].number);
+    }
+    vec_sort(&ranks, number_order);
+    numbers_add_runs(&known, &ranks);
+    bool is_found =
+        *place < count || error_usage(error, "there is no rank %" PRId64 "; the files have %s",
+                                      rank, buffer_text(&known));
+    buffer_free(&known);
+    vec_free(&ranks);
+    free(origins);
+    return is_found;
+}
+
 struct export_file *request_open_export(const struct request *request, struct result *result,
                                         struct error *error)
 {
     size_t count = request->session->profiles.count;
-    size_t rank = (size_t)request_integer(request, "rank", 0);
-    if (rank >= count) {
-        error_set(error, ERROR_USAGE, "there is no rank %zu; the files are 0 to %zu", rank,
-                  count - 1);
+    size_t place = 0;
+    if (request_find(request, "rank") &&
+        !find_rank(request, request_integer(request, "rank", 0), &place, error))
         return NULL;
-    }
-    const struct session_profile *opened = &request->session->profiles.at[rank];
+    const struct session_profile *opened = &request->session->profiles.at[place];
     const char *path = opened->path;
     struct identity now;
     if (!identity_read(&now, path, error))

@@ -11,6 +11,7 @@ struct export_file *export_open(const char *path, const struct load_options *opt
     enum nsys_format format = NSYS_EXPORT;
     file->progress = options->progress;
     file->query_seconds = options->query_seconds;
+    file->withholds_secrets = options->withholds_secrets;
     if (!nsys_identify(path, &format, error) ||
         (format != NSYS_EXPORT && !conversion_get(&file->conversion, path, options, error)) ||
         !database_open(&file->database, file->conversion.export ? file->conversion.export : path,

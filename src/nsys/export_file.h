@@ -10,5 +10,6 @@ struct export_file {
     struct conversion conversion;
     struct progress *progress;
     int query_seconds;
+    bool withholds_secrets;
     int64_t deadline_ms;
 };

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <xxhash.h>
 
+#include "export_file.h"
 #include "loader.h"
 #include "nsys/demo.h"
 #include "writer.h"
@@ -187,6 +188,18 @@ bool nsys_is_demo(const char *path)
     intern_free(&loader.texts);
     profile_free(loader.profile);
     return is_demo;
+}
+
+bool export_read_launched(struct export_file *file, struct launched *launched, struct error *error)
+{
+    struct loader loader = {.profile = profile_new()};
+    bool is_read = database_each_row(&file->database, "META_DATA_CAPTURE", "name value",
+                                     take_environment, &loader, error) &&
+                   database_each_row(&file->database, "TARGET_INFO_SYSTEM_ENV", "name value",
+                                     take_environment, &loader, error);
+    *launched = loader.profile->facts.launched;
+    profile_free(loader.profile);
+    return is_read;
 }
 
 bool read_metadata(struct loader *loader, struct error *error)

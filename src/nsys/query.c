@@ -4,6 +4,7 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "export_file.h"
+#include "withheld.h"
 
 static bool is_one_of(const char *word, const char *const words[], size_t count)
 {
@@ -19,7 +20,10 @@ static int authorise(void *context, int action, const char *first, const char *s
     static const char *const listings[] = {"table_info", "table_xinfo", "table_list",
                                            "index_list", "index_info",  "foreign_key_list"};
     static const char *const dangerous[] = {"load_extension", "fts3_tokenizer"};
-    (void)context, (void)database, (void)trigger;
+    const struct export_file *file = context;
+    (void)trigger;
+    if (action == SQLITE_READ && file->withholds_secrets && withheld_is_original(database, first))
+        return SQLITE_IGNORE;
     /* On first meeting json_each() or the like, SQLite asks for an update that it never makes. */
     bool allowed =
         action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE ||
@@ -129,8 +133,9 @@ bool query_run(struct export_file *file, const char *sql, struct query_reader re
     sqlite3_stmt *query = NULL;
     file->deadline_ms = date_steady_ms() + (int64_t)file->query_seconds * 1000;
     sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, must_stop, file);
-    sqlite3_set_authorizer(database->connection, authorise, NULL);
-    bool ran = prepare(database, sql, &query, error) && read_rows(database, query, reader, error);
+    bool ran = !file->withholds_secrets || withheld_hide(database, sql, error);
+    sqlite3_set_authorizer(database->connection, authorise, file);
+    ran = ran && prepare(database, sql, &query, error) && read_rows(database, query, reader, error);
     sqlite3_finalize(query);
     sqlite3_set_authorizer(database->connection, NULL, NULL);
     database_watch(database, file->progress);

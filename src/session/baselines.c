@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "documents.h"
 
 enum { LONGEST_NAME = 100 };
 
@@ -93,7 +94,9 @@ static bool fill(const char *folder, const char *name, const struct session *sou
         vec_push(&paths, memory_format("%s/%s.%zu%s", folder, name, rank,
                                        file_has_suffix(profile->path, ".nsys-rep") ? ".nsys-rep"
                                                                                    : ".sqlite"));
-        filled = filled && file_copy(profile->path, *vec_last(&paths), 0666, error);
+        struct stat status;
+        mode_t others = stat(profile->path, &status) == 0 ? status.st_mode & 0066 : 0;
+        filled = filled && file_copy(profile->path, *vec_last(&paths), 0600 | others, error);
         bytes += profile->identity.size;
     }
     char *origin = file_full_path(source->profiles.at[0].path);
@@ -139,7 +142,9 @@ bool baseline_save(const char *typed, const struct session *session, const char 
     if (saved) {
         char *draft = memory_format("%s/.%s.%ld", folder, name, (long)getpid());
         char *place = old ? memory_text(old) : memory_format("%s/%s", folder, name);
-        saved = file_make_folder(draft, 0777, error) && fill(draft, name, session, note, error) &&
+        saved = file_make_folder(draft, 0777, error) &&
+                session_limit_readers(session, draft, error) &&
+                fill(draft, name, session, note, error) &&
                 put_in_place(draft, place, old != NULL, error);
         file_remove_tree(draft);
         free(place);

@@ -110,3 +110,11 @@ json_t *session_signature(void)
 {
     return json_pack("{soss}", "author", author(), "created", date_utc(time(NULL)).text);
 }
+
+bool session_limit_readers(const struct session *session, const char *folder, struct error *error)
+{
+    vec_each (profile, &session->profiles)
+        if (!file_limit_readers(folder, profile->path, error))
+            return false;
+    return true;
+}

@@ -8,3 +8,6 @@ bool session_warn_of(vec_text *warnings, enum document_status status, const stru
 
 /* A folder in the session. Whoever may write in the session may write in it. */
 bool session_make_folder(const struct session *session, const char *folder, struct error *error);
+
+/* Closes a new folder to all who cannot read each of the session's profiles. */
+bool session_limit_readers(const struct session *session, const char *folder, struct error *error);

@@ -125,7 +125,9 @@ static bool check_writable(const struct session *session, struct error *error)
 /* `marker` is what to set, or NULL to change only what has moved. */
 static bool manifest_write(const struct session *session, const json_t *marker, struct error *error)
 {
-    if (!check_writable(session, error) || !file_make_folder(session->folder, 0777, error))
+    bool is_new = session->folder && !file_is_folder(session->folder);
+    if (!check_writable(session, error) || !file_make_folder(session->folder, 0777, error) ||
+        (is_new && !session_limit_readers(session, session->folder, error)))
         return false;
     char *path = memory_format("%s/" MANIFEST_FILE, session->folder);
     json_t *manifest = NULL;

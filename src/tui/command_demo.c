@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "base/file.h"
+#include "command/output.h"
 #include "commands.h"
 #include "ncu/writer.h"
 #include "nsys/demo.h"
@@ -13,8 +14,7 @@ static bool check_target(const char *path, struct error *error)
     struct ncu_report *report = ncu_is_report(path) ? ncu_open(path, error) : NULL;
     bool is_demo = report ? report->is_demo : nsys_is_demo(path);
     ncu_close(report);
-    return !nsys_is_profile(path) || is_demo ||
-           error_usage(error, "--output: %s is a profile, and nsyscope never writes to one", path);
+    return (is_demo && file_is_writable(path)) || output_check(path, error);
 }
 
 static bool write_demo(struct request *request, const char *path, struct demo demo,

@@ -99,3 +99,19 @@ TEST(a_query_can_neither_change_the_export_nor_reach_another_file)
               identity_equals(&before, &after));
     ck_assert_int_ne(access("other.db", F_OK), 0);
 }
+
+TEST(the_rank_of_a_query_is_the_rank_and_not_a_files_place)
+{
+    run_well("demo", "--ranks", "3", "--steps", "3", "-o", "job");
+    change_export("job/rank2.sqlite", "INSERT INTO StringIds VALUES (987654, 'two')");
+    const char *query = "SELECT value FROM StringIds WHERE id = 987654";
+    ck_assert_str_eq(
+        column_of(json_of("sql", "job/rank1.sqlite", "job/rank2.sqlite", query, "--rank", "2"),
+                  "value"),
+        "two");
+    ck_assert_uint_eq(
+        rows_in(json_of("sql", "job/rank1.sqlite", "job/rank2.sqlite", query, "--rank", "1")), 0);
+    assert_contains(
+        complaint_of(2, "schema", "job/rank1.sqlite", "job/rank2.sqlite", "--rank", "0"),
+        "the files have 1");
+}
