@@ -153,7 +153,8 @@ void iterations_add_rule(struct buffer *out, const struct iterations *iterations
 /* That, or why there are none and how to mark them, as a sentence. */
 void iterations_describe(struct buffer *out, const struct iterations *iterations);
 
-/* The median period of the main kind; negative where there is none. */
+/* The median period of the main kind; negative where there is none. Where its steps come in bursts,
+ * the quick and the slow ones' medians are weighed by their numbers. */
 int64_t iterations_median_ns(const struct iterations *iterations);
 
 /* The last to begin by `time_ns` on the host, or on the GPU, if it is not over by then; or NONE. */

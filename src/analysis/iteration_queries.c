@@ -80,8 +80,16 @@ char *iterations_pattern(const struct iterations *iterations)
 
 int64_t iterations_median_ns(const struct iterations *iterations)
 {
-    return iterations->kinds.count ? iterations->kinds.at[iterations->main_kind].median_period_ns
-                                   : -1;
+    double sum_ns = 0;
+    double steps = 0;
+    vec_each (kind, &iterations->kinds) {
+        if (kind->launches == iterations->kinds.at[iterations->main_kind].launches &&
+            kind->median_period_ns >= 0) {
+            sum_ns += (double)kind->median_period_ns * kind->steady;
+            steps += kind->steady;
+        }
+    }
+    return steps > 0 ? number_rounded(sum_ns / steps) : -1;
 }
 
 static uint32_t count_before(const struct iterations *iterations, int64_t time_ns, bool on_gpu)

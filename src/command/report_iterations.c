@@ -236,8 +236,9 @@ static void add_summary(struct result *result, const struct iterations *iteratio
     result_add_figure(result, "method", NULL, VALUE_TEXT,
                       value_of_text(iteration_method_key(iterations->method)));
     result_add_figure(result, "marker", NULL, VALUE_TEXT, value_of_text(iterations->basis));
-    result_add_figure(result, "median_period_ns", NULL, VALUE_DURATION,
-                      value_if(kind->median_period_ns >= 0, kind->median_period_ns));
+    result_add_figure(
+        result, "median_period_ns", NULL, VALUE_DURATION,
+        value_if(iterations_median_ns(iterations) >= 0, iterations_median_ns(iterations)));
     result_add_figure(result, "median_duration_ns", NULL, VALUE_DURATION,
                       value_if(kind->median_duration_ns >= 0, kind->median_duration_ns));
     iterations_describe(&text, iterations);

@@ -188,3 +188,16 @@ TEST(report_step_goes_by_the_hosts_ranges_where_no_gpu_work_was_traced)
     ck_assert_str_eq(text_at(row, "name"), "load");
     ck_assert_int_eq(integer_at(row, "delta_ns"), MS(29));
 }
+
+TEST(the_period_of_steps_in_bursts_is_that_of_neither_part)
+{
+    struct sim sim;
+    sim_open(&sim, "run.sqlite");
+    for (int step = 0; step < 40; step++) {
+        sim_stage(&sim, kept(memory_format("step %d", step)), "solve", MS(1));
+        sim.now_ns += step % 2 ? MS(190) : MS(10);
+    }
+    sim_close(&sim);
+    const json_t *result = json_of("report", "iterations", "run.sqlite");
+    ck_assert_double_eq_tol((double)integer_at(result, "median_period_ns"), 100e6, 5e6);
+}
