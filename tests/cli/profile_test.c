@@ -179,7 +179,10 @@ TEST_NEEDING(the_real_nsys_captures_a_range_and_runs_again, "NSYSCOPE_REAL_NSYS"
     ck_assert_uint_eq(rows_in(json_of("search", "set-up", "50%.sqlite")), 0);
     build_with_nvtx("2000");
     run_well("profile", "--again", "50%.sqlite");
-    ck_assert_str_eq(text_at(json_of("diff", "50%.sqlite"), "verdict"), "faster");
+    /* The program has no GPU work. */
+    ck_assert_str_eq(text_at(json_of("diff", "50%.sqlite"), "verdict"), "inconclusive");
+    ck_assert_str_eq(text_at(json_of("diff", "50%.sqlite", "--assume-comparable"), "verdict"),
+                     "faster");
 }
 
 TEST_NEEDING(the_real_nsys_takes_the_defaults_and_reports_a_failure, "NSYSCOPE_REAL_NSYS")
