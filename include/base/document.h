@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/folder_lock.h"
 
 enum document_status {
     DOCUMENT_READ,
@@ -24,6 +25,10 @@ bool document_write(const char *path, const json_t *document, struct error *erro
 
 /* Fails with errno EEXIST where the file is there already. */
 bool document_create(const char *path, const json_t *document, struct error *error);
+
+/* Either of those, for the holder of the lock on the file's folder. */
+bool document_write_locked(const struct folder_lock *lock, const char *path, const json_t *document,
+                           bool is_exclusive, struct error *error);
 
 /*
  * Sets the keys of `changes`, which may be NULL, and keeps the others, also in nested objects. One

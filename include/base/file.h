@@ -25,6 +25,10 @@ struct draft {
 /* `mode` is for a new file, less the umask. A file that is replaced keeps its own. */
 bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error *error);
 
+/* The same, with the temporary file in `folder`, which must be on the file system of `path`. */
+bool draft_open_in(struct draft *draft, const char *folder, const char *path, mode_t mode,
+                   struct error *error);
+
 /* Syncs and renames. The draft is gone afterwards, whatever the outcome. */
 bool draft_commit(struct draft *draft, struct error *error);
 void draft_discard(struct draft *draft);
@@ -36,9 +40,6 @@ bool file_create(const char *path, const char *content, size_t size, struct erro
 
 /* The copy appears whole or not at all. */
 bool file_copy(const char *from, const char *to, mode_t mode, struct error *error);
-
-/* Syncs its folder afterwards. */
-bool file_remove(const char *path, struct error *error);
 
 /* Makes the folder and its missing parents. */
 bool file_make_folder(const char *path, mode_t mode, struct error *error);

@@ -1,7 +1,7 @@
 /* Knows a profile by its content. */
 #pragma once
 
-#include "base/error.h"
+#include "base/identity.h"
 
 enum nsys_format {
     NSYS_EXPORT, /* SQLite */
@@ -16,3 +16,6 @@ bool nsys_is_profile(const char *path);
 
 /* Whether a SQLite file has any of an export's tables. */
 bool nsys_is_export(const char *path);
+
+/* identity_read() for all that a reader sees, which includes the changes in an export's WAL. */
+bool nsys_read_identity(struct identity *identity, const char *path, struct error *error);

@@ -1,7 +1,8 @@
 /*
  * The session directory: what people keep about a profile, as JSON that they can read and commit.
  * Several people write to it at once, over NFS, so each thing is a file of its own that appears
- * whole, and nothing is locked. nsyscope-session(5) has the format.
+ * whole. A file that is read, changed and written back is changed under its folder's lock.
+ * nsyscope-session(5) has the format.
  */
 #pragma once
 
@@ -12,10 +13,14 @@
 
 enum { SESSION_VERSION = 1 };
 
+/* Sets an id that all exports of one capture share. False for a file that has none. */
+typedef bool capture_identifier(const char *path, char id[ID_TEXT_SIZE]);
+
 struct session_profile {
     char *path;
     struct identity identity;
-    bool is_lost; /* one of a job's that cannot be read; its content id is as recorded, or empty */
+    char id[ID_TEXT_SIZE]; /* the content id of the export that the session was made with */
+    bool is_lost;          /* one of a job's that cannot be read; its id is as recorded, or empty */
 };
 
 struct session {
@@ -24,8 +29,10 @@ struct session {
     char id[ID_TEXT_SIZE];                /* of the profiles together */
     char *marker;                         /* or NULL */
     bool marker_is_regex;
-    bool is_newer;  /* written by a later version, and so only read */
-    bool is_astray; /* the usual folder is another profile's, and this one has none yet */
+    bool is_newer;     /* written by a later version, and so only read */
+    bool is_astray;    /* the usual folder is another profile's, and this one has none yet */
+    bool is_anonymous; /* it is made to be handed on, and so records no absolute path */
+    capture_identifier *identify_capture;
     vec_text warnings;
 };
 
@@ -36,8 +43,8 @@ bool session_is_folder(const char *path);
  * session directory, it is replaced by that session's profiles. Writes nothing.
  * Sets `*is_lost` where it fails because they cannot be found.
  */
-bool session_open(struct session *session, vec_text *paths, const char *folder, bool *is_lost,
-                  struct error *error);
+bool session_open(struct session *session, vec_text *paths, const char *folder,
+                  capture_identifier *identify_capture, bool *is_lost, struct error *error);
 void session_close(struct session *session);
 
 /* Makes the folder and session.json if they are not there, and updates the recorded paths. */
@@ -62,6 +69,11 @@ json_t *session_read(const struct session *session, const char *name, vec_text *
  */
 bool session_write(const struct session *session, const char *name, const json_t *changes,
                    bool may_replace, struct error *error);
+
+/* Lets `edit` change a document, or a new one, while no other process can. */
+bool session_edit(const struct session *session, const char *name,
+                  void (*edit)(json_t *document, void *context), void *context,
+                  struct error *error);
 
 /* Sets "profiles" to those `of` a session, to be found from this one's folder after a move. */
 void session_record_profiles(const struct session *session, const struct session *of,

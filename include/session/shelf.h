@@ -1,6 +1,7 @@
 /*
  * A session's named things, its bookmarks or its filters: a folder with one file for each. Every
- * change reads the folder first, is on disk when it returns, and can be undone by the same user.
+ * change is made under the folder's lock, is on disk when it returns, and can be undone by the same
+ * user. A change that would destroy a note which its author has not seen fails.
  */
 #pragma once
 
@@ -17,12 +18,18 @@ struct shelved {
     bool is_newer;
 };
 
+static inline const char *shelved_note(const struct shelved *item)
+{
+    return document_get_text(item->document, "note", "");
+}
+
 struct shelf {
     const struct session *session;
     enum shelf_kind kind;
     VEC(struct shelved) items; /* by "start_ns", and then by name */
     vec_text problems;         /* files that were left out, and why */
     uint64_t signature;
+    struct folder_lock lock;
     bool can_undo; /* the last change made through this shelf was recorded for that */
 };
 
@@ -40,7 +47,12 @@ const struct shelved *shelf_find(const struct shelf *shelf, const char *name, st
 /* `content` gets the name, the author and the time. Fails where the name is taken. */
 bool shelf_add(struct shelf *shelf, const char *name, const json_t *content, struct error *error);
 bool shelf_rename(struct shelf *shelf, const char *name, const char *new_name, struct error *error);
-bool shelf_annotate(struct shelf *shelf, const char *name, const char *note, struct error *error);
+
+/* Replaces `seen_note`, which must not point into the shelf. Fails where the item has another. */
+bool shelf_annotate(struct shelf *shelf, const char *name, const char *seen_note, const char *note,
+                    struct error *error);
+
+/* Fails where the item's note is no longer the one that the shelf last read. */
 bool shelf_remove(struct shelf *shelf, const char *name, struct error *error);
 
 /*

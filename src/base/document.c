@@ -43,13 +43,15 @@ enum document_status document_read(const char *path, int version, json_t **docum
     return DOCUMENT_NEWER;
 }
 
-static bool store(const char *path, const json_t *document, bool is_new, struct error *error)
+static bool store(const struct folder_lock *lock, const char *path, const json_t *document,
+                  bool is_new, struct error *error)
 {
     char *json = json_dumps(document, JSON_INDENT(2));
     if (!json)
         memory_exhausted();
     char *text = memory_format("%s\n", json);
-    bool written = (is_new ? file_create : file_write)(path, text, strlen(text), error);
+    bool written = lock ? folder_lock_write(lock, path, text, is_new, error)
+                        : (is_new ? file_create : file_write)(path, text, strlen(text), error);
     int cause = errno;
     free(text);
     free(json);
@@ -57,14 +59,20 @@ static bool store(const char *path, const json_t *document, bool is_new, struct 
     return written;
 }
 
+bool document_write_locked(const struct folder_lock *lock, const char *path, const json_t *document,
+                           bool is_exclusive, struct error *error)
+{
+    return store(lock, path, document, is_exclusive, error);
+}
+
 bool document_write(const char *path, const json_t *document, struct error *error)
 {
-    return store(path, document, false, error);
+    return store(NULL, path, document, false, error);
 }
 
 bool document_create(const char *path, const json_t *document, struct error *error)
 {
-    return store(path, document, true, error);
+    return store(NULL, path, document, true, error);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */

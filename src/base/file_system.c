@@ -27,14 +27,6 @@ void file_sync_folder_of(const char *path)
     free(folder);
 }
 
-bool file_remove(const char *path, struct error *error)
-{
-    if (unlink(path) != 0)
-        return file_failed(error, "remove", path);
-    file_sync_folder_of(path);
-    return true;
-}
-
 bool file_make_folder(const char *path, mode_t mode, struct error *error)
 {
     char *partial = memory_format("%s/", path);

@@ -10,9 +10,9 @@
 #include "file_system.h"
 
 /* The name is unique across the hosts that share a folder, and hidden from file_list(). */
-static int create_temporary(struct draft *draft, mode_t mode)
+static int create_temporary(struct draft *draft, const char *chosen_folder, mode_t mode)
 {
-    char *folder = file_folder(draft->path);
+    char *folder = chosen_folder ? memory_text(chosen_folder) : file_folder(draft->path);
     int descriptor = -1;
     for (int tries = 0; descriptor < 0 && tries < 100 && (!tries || errno == EEXIST); tries++) {
         struct timespec now;
@@ -63,6 +63,12 @@ static char *follow_links(const char *path)
 
 bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error *error)
 {
+    return draft_open_in(draft, NULL, path, mode, error);
+}
+
+bool draft_open_in(struct draft *draft, const char *folder, const char *path, mode_t mode,
+                   struct error *error)
+{
     struct stat old;
     bool exists = stat(path, &old) == 0;
     int shared = exists ? descriptor_named(path, &old) : -1;
@@ -74,7 +80,7 @@ bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error
     else if (special)
         descriptor = open(path, O_WRONLY | O_CLOEXEC);
     else if (draft->path)
-        descriptor = create_temporary(draft, mode);
+        descriptor = create_temporary(draft, folder, mode);
     else
         errno = ELOOP;
     if (descriptor < 0) {

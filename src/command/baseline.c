@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "command/loop.h"
 #include "command/registry.h"
+#include "nsys/copy.h"
 #include "session/baselines.h"
 
 #define NAME_PARAMETER                                                 \
@@ -9,11 +10,20 @@
         .help = "the baseline's name"                                  \
     }
 
+static bool copy_without_secrets(const void *options, const char *from, const char *to, mode_t mode,
+                                 struct error *error)
+{
+    return nsys_copy_without_secrets(from, to, mode, options, error);
+}
+
 static bool run_save(struct request *request, struct result *result, struct error *error)
 {
     const char *name = request_text(request, "name", "");
-    if (!baseline_save(name, request->session, request_text(request, "note", ""),
-                       request_find(request, "replace") != NULL, error))
+    struct baseline_recipe recipe = {.note = request_text(request, "note", ""),
+                                     .may_replace = request_find(request, "replace") != NULL,
+                                     .copy = copy_without_secrets,
+                                     .context = &request->load};
+    if (!baseline_save(name, request->session, &recipe, error))
         return false;
     char *folder = baseline_find(name, error);
     if (folder)

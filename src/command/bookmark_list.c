@@ -27,7 +27,7 @@ void bookmarks_tabulate(struct result *result, const struct shelf *shelf)
             bookmark.first,
             value_of_text(document_get_text(item->document, "author", NULL)),
             value_of_text(document_get_text(item->document, "created", NULL)),
-            value_of_text(document_get_text(item->document, "note", "")),
+            value_of_text(shelved_note(item)),
         };
         result_add_row(result, row, &(struct place){0, NONE, bookmark.span, NONE});
     }

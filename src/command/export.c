@@ -84,9 +84,7 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
         const struct shelved *item = &shelf.items.at[i];
         struct span span = bookmark_of(item).span;
         if (span_touches(span, window))
-            vec_push(&bookmarks,
-                     (struct annotation){item->name, document_get_text(item->document, "note", ""),
-                                         span});
+            vec_push(&bookmarks, (struct annotation){item->name, shelved_note(item), span});
     }
     struct perfetto_export export = {.selection = &request->selection,
                                      .bookmarks = bookmarks.at,

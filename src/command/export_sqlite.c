@@ -57,6 +57,7 @@ static json_t *bookmark_for_cut(const struct shelved *item, bool is_job, int64_t
     json_t *copy = json_deep_copy(item->document);
     json_t *filter = json_object_get(json_object_get(copy, "view"), "filter");
     json_object_del(copy, "profile_id");
+    json_object_del(copy, "author");
     json_object_del(filter, "gpus");
     json_object_del(filter, "ranks");
     store_span(copy, span_shifted(bookmark_of(item).span, -zero_ns));
@@ -77,9 +78,10 @@ static bool copy_session(const struct request *request, struct result *result, v
     bool is_lost = false;
     int64_t count = 0;
     bool has_shelf = request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, &problem);
-    bool copied = session_open(&session, paths, NULL, &is_lost, error) &&
-                  (!source->marker ||
-                   session_set_marker(&session, source->marker, source->marker_is_regex, error));
+    bool copied = session_open(&session, paths, NULL, source->identify_capture, &is_lost, error);
+    session.is_anonymous = true;
+    copied = copied && (!source->marker || session_set_marker(&session, source->marker,
+                                                              source->marker_is_regex, error));
     vec_each (item, &shelf.items) {
         if (!copied || !span_touches(bookmark_of(item).span, window))
             continue;
@@ -91,7 +93,7 @@ static bool copy_session(const struct request *request, struct result *result, v
         free(name);
     }
     if (copied && count)
-        result_note(result, "%s has %s, with notes and authors", session.folder,
+        result_note(result, "%s has %s, with notes but without authors", session.folder,
                     number_of(count, "bookmark").text);
     if (has_shelf)
         shelf_close(&shelf);

@@ -82,25 +82,22 @@ static bool run_link(struct request *request, struct result *result, struct erro
     return true;
 }
 
-static bool run_attach(struct request *request, struct result *result, struct error *error)
+struct attachment {
+    const struct session *session;
+    struct launch_set given;
+    bool clears;
+    size_t count; /* of all that are attached afterwards */
+};
+
+static void attach(json_t *document, void *context)
 {
-    bool clears = request_find(request, "clear") != NULL;
-    if (request->is_reports_only || (!clears && !request->reports.count))
-        return error_usage(error,
-                           "ncu attach needs a profile and reports, or a profile and --clear");
-    struct launch_set given = {0};
-    bool kept = true;
-    vec_each (path, &request->reports)
-        kept = kept && launch_set_add(&given, *path, error);
-    kept =
-        kept && request_check_session(request, error) && session_prepare(request->session, error);
-    json_t *old =
-        kept && !clears ? session_read(request->session, REPORTS_FILE, &result->warnings) : NULL;
+    struct attachment *attachment = context;
+    char *folder = file_full_path(attachment->session->folder);
     json_t *entries = json_array();
-    json_array_extend(entries, json_object_get(old, "reports"));
-    for (size_t i = 0; kept && i < given.reports.count; i++) {
-        char *folder = file_full_path(request->session->folder);
-        char *absolute = file_full_path(given.reports.at[i]->path);
+    if (!attachment->clears)
+        json_array_extend(entries, json_object_get(document, "reports"));
+    vec_each (report, &attachment->given.reports) {
+        char *absolute = file_full_path((*report)->path);
         char *relative = file_relative_path(folder, absolute);
         for (size_t n = json_array_size(entries); n-- > 0;)
             if (!strcmp(document_get_text(json_array_get(entries, n), "relative_path", ""),
@@ -110,15 +107,26 @@ static bool run_attach(struct request *request, struct result *result, struct er
                                                  "absolute_path", document_text(absolute)));
         free(relative);
         free(absolute);
-        free(folder);
     }
-    json_t *document = json_pack("{so}", "reports", entries);
-    kept = kept && session_write(request->session, REPORTS_FILE, document, true, error);
-    result_note(result, "the session has %s",
-                number_of((int64_t)json_array_size(entries), "report").text);
-    json_decref(document);
-    json_decref(old);
-    launch_set_free(&given);
+    attachment->count = json_array_size(entries);
+    json_object_set_new(document, "reports", entries);
+    free(folder);
+}
+
+static bool run_attach(struct request *request, struct result *result, struct error *error)
+{
+    struct attachment attachment = {.session = request->session,
+                                    .clears = request_find(request, "clear") != NULL};
+    if (request->is_reports_only || (!attachment.clears && !request->reports.count))
+        return error_usage(error,
+                           "ncu attach needs a profile and reports, or a profile and --clear");
+    bool kept = true;
+    vec_each (path, &request->reports)
+        kept = kept && launch_set_add(&attachment.given, *path, error);
+    kept = kept && request_check_session(request, error) &&
+           session_edit(request->session, REPORTS_FILE, attach, &attachment, error);
+    result_note(result, "the session has %s", number_of((int64_t)attachment.count, "report").text);
+    launch_set_free(&attachment.given);
     return kept;
 }
 

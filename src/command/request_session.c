@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "command/command.h"
 #include "command/confine.h"
+#include "nsys/capture_id.h"
 #include "nsys/format.h"
 
 /* So that one that is lost or damaged is not taken for a rank. */
@@ -63,7 +64,8 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
                  nsys_identify(request->paths.at[i], &format, error);
     if (!is_any)
         return false;
-    if (!session_open(&request->own_session, &request->paths, folder, is_lost, error) ||
+    if (!session_open(&request->own_session, &request->paths, folder, nsys_identify_capture,
+                      is_lost, error) ||
         !confine_session(request, &request->own_session, error) || !check_reports(request, error)) {
         session_close(&request->own_session);
         return false;

@@ -1,6 +1,21 @@
 /* The commands that change one bookmark or named filter, and need no trace. */
 #include "command/registry.h"
 
+static bool replace_note(struct shelf *shelf, const char *name, const char *note,
+                         struct buffer *done, struct error *error)
+{
+    const struct shelved *item = shelf_find(shelf, name, error);
+    if (!item)
+        return false;
+    char *old = memory_text(shelved_note(item));
+    bool is_replaced = shelf_annotate(shelf, name, old, note, error);
+    buffer_format(done, "saved the note on '%s'", name);
+    if (!strstr(note, old))
+        buffer_format(done, ", in place of: %s", old);
+    free(old);
+    return is_replaced;
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const struct command *command = request->command;
@@ -16,8 +31,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         changed = shelf_rename(&shelf, name, request_text(request, "new-name", ""), error);
         buffer_format(&done, "renamed '%s' to '%s'", name, request_text(request, "new-name", ""));
     } else if (command == &bookmark_note_command) {
-        changed = shelf_annotate(&shelf, name, request_text(request, "text", ""), error);
-        buffer_format(&done, "saved the note on '%s'", name);
+        changed = replace_note(&shelf, name, request_text(request, "text", ""), &done, error);
     } else if (command == &bookmark_remove_command || command == &filters_remove_command) {
         changed = shelf_remove(&shelf, name, error);
         buffer_format(&done, "removed '%s'; %s", name,

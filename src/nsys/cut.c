@@ -359,24 +359,13 @@ static bool copy_tables(struct cutting *cutting, const struct schema *schema, st
     return copied;
 }
 
-/* So that the cuts of a job keep their ranks. These are parsed numbers, not copied text. */
+/* The cuts of a job keep their ranks. Without the job's size, they miss no rank that was left out.
+ */
 static void add_rank(struct cutting *cutting)
 {
-    const struct launched *launched = &cutting->cut->profile->facts.launched;
-    struct buffer sql = {0};
-    for (size_t i = 0; i < LAUNCHERS; i++)
-        if (launched->ranks[i])
-            buffer_format(&sql, "%s%s=%u;",
-                          sql.count
-                              ? ""
-                              : "CREATE TABLE TARGET_INFO_SYSTEM_ENV (name TEXT, value TEXT); "
-                                "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('DeviceEnvironment', '",
-                          launchers[i].rank, launched->ranks[i] - 1);
-    if (sql.count) {
-        buffer_add(&sql, "')");
-        export_draft_run(&cutting->target, sql.at);
-    }
-    buffer_free(&sql);
+    struct launched launched = cutting->cut->profile->facts.launched;
+    memset(launched.sizes, 0, sizeof launched.sizes);
+    export_draft_add_launched(&cutting->target, &launched);
 }
 
 static bool fill(struct cutting *cutting, struct export_file *file, struct error *error)
@@ -398,7 +387,7 @@ bool cut_write(struct cut *cut, const char *path, const struct load_options *opt
 {
     struct export_file *file = export_open(cut->profile->path, options, error);
     struct cutting cutting = {.cut = cut, .source = file ? &file->database : NULL};
-    bool written = file && export_draft_open(&cutting.target, path, error) &&
+    bool written = file && export_draft_open(&cutting.target, path, 0666, error) &&
                    export_draft_close(&cutting.target, fill(&cutting, file, error), error);
     export_close(file);
     intern_free(&cutting.events);

@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <pthread.h>
 #include <strings.h>
+#include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/number.h"
 
 static void configure_library(void)
@@ -12,9 +14,30 @@ static void configure_library(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
-/* "immutable" takes no lock and makes no side file, so a read-only folder or NFS is fine. */
+static bool has_side_file(const char *path, const char *suffix)
+{
+    struct stat status;
+    char *side = database_side_file(path, suffix);
+    bool has = stat(side, &status) == 0 && status.st_size > 0;
+    free(side);
+    return has;
+}
+
+char *database_side_file(const char *path, const char *suffix)
+{
+    char *full = file_full_path(path);
+    char *side = memory_format("%s%s", full, suffix);
+    free(full);
+    return side;
+}
+
+/*
+ * Neither way of opening takes a lock or makes a file, so a read-only folder or NFS is fine.
+ * "immutable" is blind to the files in which a writer keeps its changes.
+ */
 static char *read_only_uri(const char *path)
 {
+    bool has_writer = has_side_file(path, WAL_SUFFIX) || has_side_file(path, "-journal");
     struct buffer uri = {0};
     buffer_add(&uri, *path == '/' ? "file://" : "file:./");
     for (const char *c = path; *c; c++) {
@@ -23,7 +46,7 @@ static char *read_only_uri(const char *path)
         else
             buffer_format(&uri, "%%%02X", (unsigned char)*c);
     }
-    buffer_add(&uri, "?mode=ro&immutable=1");
+    buffer_add(&uri, has_writer ? "?mode=ro&vfs=unix-none" : "?mode=ro&immutable=1");
     return buffer_take(&uri);
 }
 
@@ -42,14 +65,24 @@ bool database_open(struct database *database, const char *path, const char *name
     if (outcome != SQLITE_OK)
         return database_failed(database, error);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    database_distrust(database);
+    /*
+     * In the exclusive mode, the index of a WAL is kept in memory and not in a file.
+     * Each page is read once, so a page cache that fits the processor's is the quickest.
+     */
+    return sqlite3_exec(database->connection,
+                        "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = 16;"
+                        " SELECT count(*) FROM sqlite_master",
+                        NULL, NULL, NULL) == SQLITE_OK ||
+           database_failed(database, error);
+}
+
+void database_distrust(const struct database *database)
+{
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    /* Each page is read once, so a page cache that fits the processor's is the quickest. */
-    return sqlite3_exec(database->connection,
-                        "PRAGMA cache_size = 16; SELECT count(*) FROM sqlite_master", NULL, NULL,
-                        NULL) == SQLITE_OK ||
-           database_failed(database, error);
 }
 
 void database_close(struct database *database)
@@ -66,6 +99,12 @@ bool database_failed(const struct database *database, struct error *error)
         memory_exhausted();
     if (cause == SQLITE_INTERRUPT)
         return error_cancelled(error);
+    if (sqlite3_extended_errcode(database->connection) == SQLITE_READONLY_ROLLBACK) {
+        error_set(error, ERROR_FAILED, "%s is half changed: a -journal file lies beside it",
+                  database->name);
+        return error_hint(error, "wait for the program that is writing it; if that has died, "
+                                 "open the file once with sqlite3 to take the change back");
+    }
     if (cause != SQLITE_CORRUPT && cause != SQLITE_NOTADB)
         return error_failed(error, "cannot read %s: %s", database->name, reason);
     error_set(error, ERROR_FAILED, "%s is corrupt: %s", database->name, reason);
@@ -77,7 +116,8 @@ static bool finds_row(const struct database *database, const char *sql, const ch
 {
     sqlite3_stmt *query = NULL;
     sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
-    sqlite3_bind_text(query, 1, first, -1, SQLITE_STATIC);
+    if (first)
+        sqlite3_bind_text(query, 1, first, -1, SQLITE_STATIC);
     if (second)
         sqlite3_bind_text(query, 2, second, -1, SQLITE_STATIC);
     bool found = sqlite3_step(query) == SQLITE_ROW;
@@ -99,6 +139,12 @@ bool database_has_view(const struct database *database, const char *name)
                      "SELECT 1 FROM sqlite_master WHERE type IN ('view', 'table') AND rootpage = 0 "
                      "AND name = ?1 COLLATE NOCASE",
                      name, NULL);
+}
+
+bool database_has_free_pages(const struct database *database)
+{
+    return finds_row(database, "SELECT 1 FROM pragma_freelist_count WHERE freelist_count", NULL,
+                     NULL);
 }
 
 int64_t database_count_rows(const struct database *database, const char *table)

@@ -14,10 +14,21 @@ struct database {
     const char *name; /* for messages */
 };
 
-/* Close it whether or not this succeeds. One thread at a time may use it. */
+#define WAL_SUFFIX "-wal"
+
+/* Where SQLite keeps the file that has this suffix after the database's name; to be freed. */
+char *database_side_file(const char *path, const char *suffix);
+
+/*
+ * Sees the changes that a writer has committed to a WAL. Close it whether or not this succeeds.
+ * One thread at a time may use it.
+ */
 bool database_open(struct database *database, const char *path, const char *name,
                    struct error *error);
 void database_close(struct database *database);
+
+/* Keeps a connection from running the file's own views and triggers. */
+void database_distrust(const struct database *database);
 
 /* Fails, with what the database holds instead, unless it has some of an export's tables. */
 bool database_check_export(const struct database *database, struct error *error);
@@ -26,6 +37,8 @@ bool database_check_export(const struct database *database, struct error *error)
 bool database_has_table(const struct database *database, const char *table);
 bool database_has_view(const struct database *database, const char *name);
 bool database_has_column(const struct database *database, const char *table, const char *column);
+
+bool database_has_free_pages(const struct database *database);
 
 /* 0 for a table that is not there. */
 int64_t database_count_rows(const struct database *database, const char *table);

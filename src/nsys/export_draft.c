@@ -5,10 +5,11 @@ void export_draft_run(struct export_draft *draft, const char *sql)
     export_draft_note(draft, sqlite3_exec(draft->connection, sql, NULL, NULL, NULL));
 }
 
-bool export_draft_open(struct export_draft *draft, const char *path, struct error *error)
+bool export_draft_open(struct export_draft *draft, const char *path, mode_t mode,
+                       struct error *error)
 {
     *draft = (struct export_draft){0};
-    if (!draft_open(&draft->file, path, 0666, error))
+    if (!draft_open(&draft->file, path, mode, error))
         return false;
     const char *temporary = draft->file.temporary;
     if (!temporary) {
@@ -16,10 +17,33 @@ bool export_draft_open(struct export_draft *draft, const char *path, struct erro
         return error_failed(error, "cannot write %s: an export must be a regular file", path);
     }
     char *name = memory_format("%s%s", *temporary == '/' ? "" : "./", temporary);
-    export_draft_note(draft, sqlite3_open(name, &draft->connection));
+    /* Nobody else knows the file, and Lustre may have no locks to give. */
+    export_draft_note(
+        draft, sqlite3_open_v2(name, &draft->connection, SQLITE_OPEN_READWRITE, "unix-none"));
     free(name);
-    export_draft_run(draft, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+    export_draft_run(draft, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;"
+                            " PRAGMA synchronous = OFF; BEGIN");
     return true;
+}
+
+void export_draft_add_launched(struct export_draft *draft, const struct launched *launched)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < LAUNCHERS; i++) {
+        if (launched->ranks[i])
+            buffer_format(&list, "%s=%u;", launchers[i].rank, launched->ranks[i] - 1);
+        if (launched->sizes[i])
+            buffer_format(&list, "%s=%u;", launchers[i].size, launched->sizes[i]);
+    }
+    char *sql = memory_format(
+        "CREATE TABLE IF NOT EXISTS TARGET_INFO_SYSTEM_ENV (name TEXT, value TEXT);"
+        "DELETE FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'DeviceEnvironment';"
+        "INSERT INTO TARGET_INFO_SYSTEM_ENV (name, value) VALUES ('DeviceEnvironment', '%s')",
+        buffer_text(&list));
+    if (list.count)
+        export_draft_run(draft, sql);
+    free(sql);
+    buffer_free(&list);
 }
 
 bool export_draft_close(struct export_draft *draft, bool keep, struct error *error)

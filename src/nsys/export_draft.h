@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "base/file.h"
+#include "trace/origin.h"
 
 struct export_draft {
     struct draft file;
@@ -12,7 +13,8 @@ struct export_draft {
 };
 
 /* There is nothing to close where this fails. */
-bool export_draft_open(struct export_draft *draft, const char *path, struct error *error);
+bool export_draft_open(struct export_draft *draft, const char *path, mode_t mode,
+                       struct error *error);
 
 /* Takes what a call into SQLite returned. */
 static inline void export_draft_note(struct export_draft *draft, int outcome)
@@ -22,6 +24,9 @@ static inline void export_draft_note(struct export_draft *draft, int outcome)
 }
 
 void export_draft_run(struct export_draft *draft, const char *sql);
+
+/* Records a launcher's variables as the environment. They are parsed numbers, not copied text. */
+void export_draft_add_launched(struct export_draft *draft, const struct launched *launched);
 
 /*
  * Puts the file in place, or if `keep` is false or anything failed, leaves nothing. Finalise its

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -147,4 +148,21 @@ bool nsys_is_export(const char *path)
                      database_check_export(&database, &ignored);
     database_close(&database);
     return is_export;
+}
+
+bool nsys_read_identity(struct identity *identity, const char *path, struct error *error)
+{
+    if (!identity_read(identity, path, error))
+        return false;
+    struct identity wal;
+    struct error ignored;
+    char *wal_path = database_side_file(path, WAL_SUFFIX);
+    if (identity_read(&wal, wal_path, &ignored) && wal.size) {
+        char *both =
+            memory_format("%s %s %" PRId64, identity->content, wal.content, wal.modified_ns);
+        identity_of_bytes(identity->content, both, strlen(both));
+        free(both);
+    }
+    free(wal_path);
+    return true;
 }

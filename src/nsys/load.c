@@ -1,7 +1,5 @@
 #include "nsys/load.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "cache_files.h"
 #include "convert.h"
@@ -30,18 +28,6 @@ static bool count_rows(struct loader *loader, struct error *error)
     return total <= MOST_EVENTS ||
            error_failed(error, "%s has %s events, and the limit is %s", loader->database.name,
                         number_count(total).text, number_count(MOST_EVENTS).text);
-}
-
-static void warn_of_journal(struct profile *profile, const char *path)
-{
-    char *journal = memory_format("%s-wal", path);
-    struct stat status;
-    if (stat(journal, &status) == 0 && status.st_size > 0)
-        vec_push(&profile->warnings,
-                 intern_text(&profile->strings,
-                             "another program has changes to this file pending in a -wal file; "
-                             "they were not read"));
-    free(journal);
 }
 
 static void warn_of_views(struct loader *loader)
@@ -118,7 +104,6 @@ static struct profile *load_export(const char *path, const char *name,
         resolve_node_sites(&loader);
         drop_unstarted_work(&loader);
         close_ranges(&loader);
-        warn_of_journal(loader.profile, path);
         warn_of_views(&loader);
         loader.profile->facts.has_nvtx_table = database_has_table(&loader.database, "NVTX_EVENTS");
         loader.profile->facts.is_excerpt = options->partial;
@@ -155,7 +140,7 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
     struct identity before;
     struct identity after;
     bool uses_index = options->use_cache && !options->partial;
-    if (!nsys_identify(path, &format, error) || !identity_read(&before, path, error))
+    if (!nsys_identify(path, &format, error) || !nsys_read_identity(&before, path, error))
         return NULL;
     struct profile *profile = uses_index ? open_index(path, &before) : NULL;
     /* What to say of a file without kernels depends on what else it has. */
@@ -171,7 +156,7 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
     }
     bool is_whole = !profile && (profile = load_afresh(path, format, &all, error));
     /* Each thread opens the file for itself, so they may have read different ones. */
-    if (profile && !profile->mapping && identity_read(&after, path, error)) {
+    if (profile && !profile->mapping && nsys_read_identity(&after, path, error)) {
         if (!identity_has_same_content(&before, &after)) {
             profile_free(profile);
             error_set(error, ERROR_FAILED, "%s changed while it was being read; try again", path);

@@ -34,16 +34,29 @@ static void add_strings(sqlite3_str *sql, const struct database *database)
                                    " WHERE id IN (SELECT contentId FROM main.ProcessStreams);");
 }
 
-bool withheld_hide(const struct database *database, const char *query, struct error *error)
+static bool has_settings(const struct database *database, const char *table)
 {
-    sqlite3_str *sql = sqlite3_str_new(NULL);
+    return database_has_column(database, table, "name") &&
+           database_has_column(database, table, "value");
+}
+
+static bool run(const struct database *database, sqlite3_str *sql, struct error *error)
+{
+    bool has_run =
+        sqlite3_exec(database->connection, sqlite3_str_value(sql), NULL, NULL, NULL) == SQLITE_OK ||
+        database_failed(database, error);
+    sqlite3_free(sqlite3_str_finish(sql));
+    return has_run;
+}
+
+static void add_copies(sqlite3_str *sql, const struct database *database, bool with_strings)
+{
     sqlite3_str_appendall(
         sql,
         "PRAGMA query_only = OFF; PRAGMA temp_store = MEMORY; CREATE TEMP TABLE private (text);");
     for (size_t i = 0; i < LENGTH(settings); i++) {
         const char *table = settings[i];
-        if (!database_has_column(database, table, "name") ||
-            !database_has_column(database, table, "value"))
+        if (!has_settings(database, table))
             continue;
         sqlite3_str_appendf(sql, "CREATE TEMP TABLE %s AS SELECT * FROM main.%s;", table, table);
         sqlite3_str_appendf(sql, "INSERT INTO temp.private SELECT value FROM temp.%s WHERE %s;",
@@ -51,13 +64,41 @@ bool withheld_hide(const struct database *database, const char *query, struct er
         sqlite3_str_appendf(sql, "UPDATE temp.%s SET value = " WITHHELD " WHERE %s;", table,
                             IS_PRIVATE);
     }
-    /* There can be millions, so only a query that names them pays for the copy. */
-    if (strcasestr(query, "StringIds") && database_has_table(database, "StringIds"))
+    if (with_strings)
         add_strings(sql, database);
-    sqlite3_str_appendall(sql, "DROP TABLE temp.private; PRAGMA query_only = ON");
-    bool is_hidden =
-        sqlite3_exec(database->connection, sqlite3_str_value(sql), NULL, NULL, NULL) == SQLITE_OK ||
-        database_failed(database, error);
-    sqlite3_free(sqlite3_str_finish(sql));
-    return is_hidden;
+    sqlite3_str_appendall(sql, "DROP TABLE temp.private;");
+}
+
+bool withheld_hide(const struct database *database, const char *query, struct error *error)
+{
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    /* There can be millions of strings, so only a query that names them pays for the copy. */
+    add_copies(sql, database,
+               strcasestr(query, "StringIds") && database_has_table(database, "StringIds"));
+    sqlite3_str_appendall(sql, "PRAGMA query_only = ON");
+    return run(database, sql, error);
+}
+
+/* Dropping or emptying a table wipes its pages. An update would leave text in their unused parts.
+ */
+bool withheld_erase(const struct database *copy, struct error *error)
+{
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    bool has_strings = database_has_table(copy, "StringIds");
+    sqlite3_str_appendall(sql, "PRAGMA secure_delete = ON;");
+    add_copies(sql, copy, has_strings);
+    for (size_t i = 0; i < LENGTH(settings); i++)
+        if (has_settings(copy, settings[i]))
+            sqlite3_str_appendf(sql,
+                                "DROP TABLE main.%s; CREATE TABLE main.%s AS SELECT * FROM temp.%s;"
+                                "DROP TABLE temp.%s;",
+                                settings[i], settings[i], settings[i], settings[i]);
+    if (has_strings)
+        sqlite3_str_appendall(
+            sql, "DELETE FROM main.StringIds;"
+                 "INSERT OR IGNORE INTO main.StringIds (id, value) SELECT * FROM temp.StringIds;");
+    /* Pages that another program freed may hold anything. */
+    if (database_has_free_pages(copy))
+        sqlite3_str_appendall(sql, "PRAGMA temp_store = FILE; VACUUM");
+    return run(copy, sql, error);
 }

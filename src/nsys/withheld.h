@@ -1,4 +1,4 @@
-/* Keeps a capture's secrets from queries that a model or a page makes. */
+/* Keeps a capture's secrets from queries that a model or a page makes, and from copies. */
 #pragma once
 
 #include "database.h"
@@ -8,3 +8,6 @@ bool withheld_hide(const struct database *database, const char *query, struct er
 
 /* Whether a table that a query reads is one of those originals. */
 bool withheld_is_original(const char *database, const char *table);
+
+/* Takes them out of a copy for good, also out of its unused bytes. */
+bool withheld_erase(const struct database *copy, struct error *error);

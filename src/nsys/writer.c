@@ -73,7 +73,7 @@ static const struct {
 bool writer_open(struct writer *writer, const char *path, struct error *error)
 {
     *writer = (struct writer){0};
-    if (!export_draft_open(&writer->draft, path, error))
+    if (!export_draft_open(&writer->draft, path, 0666, error))
         return false;
     for (size_t i = 0; i < WRITTEN_TABLES; i++) {
         char *create = memory_format("CREATE TABLE %s (%s)", tables[i].name, tables[i].schema);

@@ -81,8 +81,20 @@ static bool check_name(const char *name, struct error *error)
                                 name, LONGEST_NAME);
 }
 
+/* Adds the copy's size to `*bytes`. */
+static bool copy_profile(const struct baseline_recipe *recipe, const char *from, const char *to,
+                         int64_t *bytes, struct error *error)
+{
+    struct stat status;
+    mode_t others = stat(from, &status) == 0 ? status.st_mode & 0066 : 0;
+    if (!recipe->copy(recipe->context, from, to, 0600 | others, error))
+        return false;
+    *bytes += stat(to, &status) == 0 ? status.st_size : 0;
+    return true;
+}
+
 static bool fill(const char *folder, const char *name, const struct session *source,
-                 const char *note, struct error *error)
+                 const struct baseline_recipe *recipe, struct error *error)
 {
     struct session own = {0};
     vec_text paths = {0};
@@ -91,19 +103,15 @@ static bool fill(const char *folder, const char *name, const struct session *sou
     int64_t bytes = 0;
     vec_each (profile, &source->profiles) {
         size_t rank = (size_t)(profile - source->profiles.at);
-        vec_push(&paths, memory_format("%s/%s.%zu%s", folder, name, rank,
-                                       file_has_suffix(profile->path, ".nsys-rep") ? ".nsys-rep"
-                                                                                   : ".sqlite"));
-        struct stat status;
-        mode_t others = stat(profile->path, &status) == 0 ? status.st_mode & 0066 : 0;
-        filled = filled && file_copy(profile->path, *vec_last(&paths), 0600 | others, error);
-        bytes += profile->identity.size;
+        vec_push(&paths, memory_format("%s/%s.%zu.sqlite", folder, name, rank));
+        filled = filled && copy_profile(recipe, profile->path, *vec_last(&paths), &bytes, error);
     }
     char *origin = file_full_path(source->profiles.at[0].path);
-    json_t *description = json_pack("{sososI}", "note", document_text(note), "source",
+    json_t *description = json_pack("{sososI}", "note", document_text(recipe->note), "source",
                                     document_text(origin), "bytes", (json_int_t)bytes);
     json_object_update_new(description, session_signature());
-    filled = filled && session_open(&own, &paths, folder, &is_lost, error) &&
+    filled = filled &&
+             session_open(&own, &paths, folder, source->identify_capture, &is_lost, error) &&
              session_write(&own, DESCRIPTION, description, false, error) &&
              (!source->marker ||
               session_set_marker(&own, source->marker, source->marker_is_regex, error));
@@ -127,8 +135,8 @@ static bool put_in_place(const char *draft, const char *place, bool replaces, st
     return placed;
 }
 
-bool baseline_save(const char *typed, const struct session *session, const char *note,
-                   bool may_replace, struct error *error)
+bool baseline_save(const char *typed, const struct session *session,
+                   const struct baseline_recipe *recipe, struct error *error)
 {
     struct error ignored;
     char *name = text_trimmed(typed);
@@ -136,17 +144,22 @@ bool baseline_save(const char *typed, const struct session *session, const char 
     char *old = folder ? baseline_find(name, &ignored) : NULL;
     bool saved =
         folder &&
-        (!old || may_replace ||
+        (!old || recipe->may_replace ||
          error_usage(error, "there is a baseline '%s' already; --replace replaces it", name)) &&
         file_make_folder(folder, 0777, error);
     if (saved) {
-        char *draft = memory_format("%s/.%s.%ld", folder, name, (long)getpid());
+        char *scratch = memory_format("%s/.%s.XXXXXX", folder, name);
+        bool has_scratch = mkdtemp(scratch) ||
+                           error_failed(error, "cannot write in %s: %s", folder, strerror(errno));
+        char *draft = memory_format("%s/new", scratch);
         char *place = old ? memory_text(old) : memory_format("%s/%s", folder, name);
-        saved = file_make_folder(draft, 0777, error) &&
+        saved = has_scratch && file_make_folder(draft, 0777, error) &&
                 session_limit_readers(session, draft, error) &&
-                fill(draft, name, session, note, error) &&
+                fill(draft, name, session, recipe, error) &&
                 put_in_place(draft, place, old != NULL, error);
-        file_remove_tree(draft);
+        if (has_scratch)
+            file_remove_tree(scratch);
+        free(scratch);
         free(place);
         free(draft);
     }

@@ -78,6 +78,30 @@ bool session_write(const struct session *session, const char *name, const json_t
     return written;
 }
 
+bool session_edit(const struct session *session, const char *name,
+                  void (*edit)(json_t *document, void *context), void *context, struct error *error)
+{
+    struct folder_lock lock;
+    if (!session_prepare(session, error) || !folder_lock_take(&lock, session->folder, error))
+        return false;
+    char *path = memory_format("%s/%s", session->folder, name);
+    json_t *document = NULL;
+    enum document_status status = document_read(path, SESSION_VERSION, &document, error);
+    bool is_written = status == DOCUMENT_READ || status == DOCUMENT_MISSING;
+    if (is_written) {
+        if (!document || !session_owns(session, document)) {
+            json_decref(document);
+            document = session_new_document(session);
+        }
+        edit(document, context);
+        is_written = document_write_locked(&lock, path, document, false, error);
+    }
+    folder_lock_release(&lock);
+    json_decref(document);
+    free(path);
+    return is_written;
+}
+
 json_t *session_read_view(struct session *session)
 {
     return session_read(session, "view.json", &session->warnings);

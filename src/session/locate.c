@@ -39,34 +39,40 @@ static void add_folder(vec_text *paths, const char *folder)
     vec_text_free(&names);
 }
 
-static char *take_match(vec_text *candidates, const json_t *entry)
+/* The very file comes before another export of its capture. Frees the candidates. */
+static char *take_match(vec_text *candidates, const json_t *entry, const struct session *session)
 {
     char *found = NULL;
     vec_each (path, candidates)
         if (!found && is_profile(*path, entry))
+            found = file_full_path(*path);
+    vec_each (path, candidates)
+        if (!found && *path && manifest_entry_has_capture(entry, session, *path))
             found = file_full_path(*path);
     vec_text_free(candidates);
     return found;
 }
 
 /* A copy that travelled with the session comes before the original, which may still be in reach. */
-char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, struct error *error)
+char *locate_profile(const struct session *session, const char *folder, const json_t *entry,
+                     bool *is_lost, struct error *error)
 {
     const char *absolute = document_get_text(entry, "absolute_path", "");
+    const char *relative = document_get_text(entry, "relative_path", "");
     char *full = file_full_path(folder);
     char *parent = file_folder(full);
-    char *beside = memory_format("%s/%s", full, document_get_text(entry, "relative_path", ""));
+    char *beside = memory_format("%s/%s", full, relative);
     vec_text candidates = {0};
     vec_push(&candidates, memory_text(beside));
     vec_push(&candidates, locate_namesake(full));
-    char *found = take_match(&candidates, entry);
+    char *found = take_match(&candidates, entry, session);
     if (!found) {
         if (document_get_text(entry, "content_id", NULL)) {
             add_folder(&candidates, parent);
             add_folder(&candidates, full);
         }
         vec_push(&candidates, memory_text(absolute));
-        found = take_match(&candidates, entry);
+        found = take_match(&candidates, entry, session);
     }
 
     if (!found) {
@@ -75,13 +81,13 @@ char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, str
         struct buffer word = {0};
         buffer_add_shell_word(&word, folder);
         *is_lost = true;
-        if (*absolute && access(stranger, F_OK) == 0)
+        if ((*absolute || *relative) && access(stranger, F_OK) == 0 && !file_is_folder(stranger))
             error_set(error, ERROR_FAILED,
                       "%s is now a different profile from the one that the session %s was made for",
                       stranger, folder);
         else
             error_set(error, ERROR_FAILED, "the profile of the session %s is lost: it was %s",
-                      folder, absolute);
+                      folder, *absolute ? absolute : relative);
         error_set_hint(error, "say where it is: nsyscope PROFILE --session %s", word.at);
         buffer_free(&word);
         free(stranger);
@@ -101,12 +107,12 @@ static enum occupant occupant_of(const char *folder, const struct session *sessi
     if (!folder || !file_is_folder(folder))
         return NOBODY;
     manifest_read(folder, &manifest, &ignored);
-    enum occupant occupant = manifest_names_others(manifest, session) ? ANOTHER : OURSELVES;
+    enum occupant occupant = manifest_fits(manifest, session) ? OURSELVES : ANOTHER;
     json_decref(manifest);
     return occupant;
 }
 
-/* A session beside the profile that lists its content, and has no other copy to belong to. */
+/* A session in `parent` that lists the profile, and has no other copy of it to belong to. */
 static char *find_orphan(const struct session *session, const char *parent)
 {
     vec_text paths = {0};
@@ -120,8 +126,8 @@ static char *find_orphan(const struct session *session, const char *parent)
             continue;
         manifest_read(*path, &manifest, &ignored);
         const json_t *entry = json_array_get(json_object_get(manifest, "profiles"), 0);
-        char *own = entry && !manifest_names_others(manifest, session)
-                        ? locate_profile(*path, entry, &is_lost, &ignored)
+        char *own = entry && manifest_fits(manifest, session)
+                        ? locate_profile(session, *path, entry, &is_lost, &ignored)
                         : NULL;
         if (own && file_is_same(own, session->profiles.at[0].path))
             found = memory_text(*path);
@@ -170,6 +176,12 @@ void locate_folder(struct session *session)
                                places[PRIVATE]));
     if (!session->folder)
         session->folder = find_orphan(session, parent);
+    /* A private session is named after an id that another export of its capture does not have. */
+    if (!session->folder && state) {
+        char *sessions = file_folder(places[PRIVATE]);
+        session->folder = find_orphan(session, sessions);
+        free(sessions);
+    }
     if (!session->folder) {
         session->is_astray = occupant_of(places[USUAL], session) == ANOTHER;
         memory_replace_text(&session->folder, places[!file_is_writable(parent) ? PRIVATE

@@ -8,8 +8,10 @@
 /* Sets the session's `folder`, and `is_astray`, for profiles that came without one. */
 void locate_folder(struct session *session);
 
-/* The path of the profile that a manifest's `entry` describes, to be freed. NULL with an error. */
-char *locate_profile(const char *folder, const json_t *entry, bool *is_lost, struct error *error);
+/* The path of the profile that an `entry` in `folder` describes, to be freed. NULL with an error.
+ */
+char *locate_profile(const struct session *session, const char *folder, const json_t *entry,
+                     bool *is_lost, struct error *error);
 
 /* The profile that the folder's name points to, or NULL. */
 char *locate_namesake(const char *folder);

@@ -1,7 +1,5 @@
 #include "manifest.h"
 
-#include <errno.h>
-
 #include "base/file.h"
 #include "documents.h"
 
@@ -13,15 +11,62 @@ enum document_status manifest_read(const char *folder, json_t **manifest, struct
     return status;
 }
 
-bool manifest_names_others(const json_t *manifest, const struct session *session)
+bool manifest_entry_has_capture(const json_t *entry, const struct session *session,
+                                const char *path)
+{
+    char id[ID_TEXT_SIZE];
+    const char *recorded = document_get_text(entry, "capture_id", NULL);
+    return recorded && session->identify_capture(path, id) && !strcmp(id, recorded);
+}
+
+static bool lists_profiles(const json_t *manifest, const struct session *session, bool by_capture)
 {
     const json_t *entries = json_object_get(manifest, "profiles");
-    bool others = json_array_size(entries) && json_array_size(entries) != session->profiles.count;
-    for (size_t i = 0; !others && i < json_array_size(entries); i++) {
-        const char *own = session->profiles.at[i].identity.content;
-        others = strcmp(document_get_text(json_array_get(entries, i), "content_id", own), own) != 0;
+    if (json_array_size(entries) && json_array_size(entries) != session->profiles.count)
+        return false;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const struct session_profile *profile = &session->profiles.at[i];
+        if (strcmp(document_get_text(entry, "content_id", profile->id), profile->id) != 0 &&
+            !(by_capture && manifest_entry_has_capture(entry, session, profile->path)))
+            return false;
     }
-    return others;
+    return true;
+}
+
+bool manifest_fits(const json_t *manifest, const struct session *session)
+{
+    return lists_profiles(manifest, session, true);
+}
+
+/* An open session has the ids of its manifest, so any other ids are those of a new owner. */
+static bool has_new_owner(const json_t *manifest, const struct session *session)
+{
+    return !lists_profiles(manifest, session, false);
+}
+
+void session_derive_id(struct session *session)
+{
+    struct buffer ids = {0};
+    vec_each (profile, &session->profiles)
+        buffer_add(&ids, profile->id);
+    if (session->profiles.count == 1)
+        snprintf(session->id, sizeof session->id, "%s", buffer_text(&ids));
+    else
+        identity_of_bytes(session->id, ids.at, ids.count);
+    buffer_free(&ids);
+}
+
+/* Each stored document has the id that the session was made with, so that id never changes. */
+static void take_ids(struct session *session, const json_t *manifest)
+{
+    const json_t *entries = json_object_get(manifest, "profiles");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const char *id = document_get_text(json_array_get(entries, i), "content_id", NULL);
+        if (id)
+            snprintf(session->profiles.at[i].id, ID_TEXT_SIZE, "%s", id);
+    }
+    session_derive_id(session);
 }
 
 /* Returns whether that changed the session's. */
@@ -44,8 +89,11 @@ bool manifest_take(struct session *session, struct error *error)
     session_warn_of(&session->warnings, status, &problem);
     session->is_newer = status == DOCUMENT_NEWER;
     take_marker(session, manifest);
-    bool is_ours = !manifest_names_others(manifest, session);
-    if (!is_ours) {
+    bool is_ours = manifest_fits(manifest, session);
+    if (is_ours) {
+        take_ids(session, manifest);
+        session->is_anonymous = json_is_true(json_object_get(manifest, "anonymous"));
+    } else {
         error_set(error, ERROR_FAILED, "the session %s was made for a different profile than %s",
                   session->folder, session->profiles.at[0].path);
         error_set_hint(error, "its own was %s; give another --session for this one",
@@ -61,7 +109,7 @@ bool session_refresh_marker(struct session *session)
     json_t *manifest = NULL;
     struct error ignored;
     if (!session->folder || manifest_read(session->folder, &manifest, &ignored) != DOCUMENT_READ ||
-        manifest_names_others(manifest, session)) {
+        has_new_owner(manifest, session)) {
         json_decref(manifest);
         return false;
     }
@@ -70,29 +118,52 @@ bool session_refresh_marker(struct session *session)
     return changed;
 }
 
+/* The file may have been written over since it was opened, and then it says nothing of it. */
+static void record_capture(json_t *entry, const struct session *of,
+                           const struct session_profile *profile)
+{
+    char id[ID_TEXT_SIZE];
+    struct identity now;
+    struct error ignored;
+    if (of->identify_capture(profile->path, id) && identity_read(&now, profile->path, &ignored) &&
+        identity_has_same_content(&now, &profile->identity))
+        json_object_set_new(entry, "capture_id", json_string(id));
+}
+
+static void record_profile(json_t *entry, const struct session *session, const struct session *of,
+                           const struct session_profile *profile)
+{
+    char *folder = file_full_path(session->folder);
+    char *absolute = file_full_path(profile->path);
+    char *relative = file_relative_path(folder, absolute);
+    if (strcmp(document_get_text(entry, "content_id", ""), profile->id) != 0)
+        json_object_del(entry, "capture_id");
+    json_object_set_new(entry, "content_id", json_string(profile->id));
+    if (!json_object_get(entry, "bytes") || !strcmp(profile->id, profile->identity.content))
+        json_object_set_new(entry, "bytes", json_integer(profile->identity.size));
+    if (!json_object_get(entry, "capture_id"))
+        record_capture(entry, of, profile);
+    json_object_set_new(entry, "relative_path", document_text(relative));
+    if (!session->is_anonymous)
+        json_object_set_new(entry, "absolute_path", document_text(absolute));
+    free(relative);
+    free(absolute);
+    free(folder);
+}
+
 void session_record_profiles(const struct session *session, const struct session *of,
                              json_t *document)
 {
-    char *folder = file_full_path(session->folder);
     if (!json_is_array(json_object_get(document, "profiles")))
         json_object_set_new(document, "profiles", json_array());
     json_t *entries = json_object_get(document, "profiles");
     for (size_t i = 0; i < of->profiles.count; i++) {
-        const struct session_profile *profile = &of->profiles.at[i];
-        char *absolute = file_full_path(profile->path);
-        char *relative = file_relative_path(folder, absolute);
         if (i == json_array_size(entries))
             json_array_append_new(entries, json_object());
-        if (!profile->is_lost || !json_object_size(json_array_get(entries, i)))
-            json_object_update_new(json_array_get(entries, i),
-                                   json_pack("{sssIsoso}", "content_id", profile->identity.content,
-                                             "bytes", (json_int_t)profile->identity.size,
-                                             "relative_path", document_text(relative),
-                                             "absolute_path", document_text(absolute)));
-        free(relative);
-        free(absolute);
+        json_t *entry = json_array_get(entries, i);
+        if (!of->profiles.at[i].is_lost || !json_object_size(entry))
+            record_profile(entry, session, of, &of->profiles.at[i]);
     }
-    free(folder);
 }
 
 /* Returns whether that changed the manifest. */
@@ -122,38 +193,61 @@ static bool check_writable(const struct session *session, struct error *error)
         "its owner can share it with chmod -R g+w, or give --session DIR for one of your own");
 }
 
-/* `marker` is what to set, or NULL to change only what has moved. */
+/*
+ * Reads the manifest, and sets `*changed` to what it should become; or to NULL where it is up to
+ * date. `marker` is what to set, or NULL to change only what has moved.
+ */
+static bool plan_change(const struct session *session, const json_t *marker, json_t **changed,
+                        struct error *error)
+{
+    json_t *manifest = NULL;
+    enum document_status status = manifest_read(session->folder, &manifest, error);
+    bool is_sound = status == DOCUMENT_READ || (status == DOCUMENT_DAMAGED && !marker);
+    *changed = NULL;
+    if (status == DOCUMENT_MISSING) {
+        manifest = json_pack("{si}", "version", SESSION_VERSION);
+        if (session->is_anonymous)
+            json_object_set_new(manifest, "anonymous", json_true());
+        is_sound = true;
+    }
+    if (is_sound && manifest && has_new_owner(manifest, session)) {
+        is_sound = error_failed(error, "the session %s now belongs to a different profile",
+                                session->folder);
+    } else if (is_sound && manifest && (record_profiles(session, manifest) || marker)) {
+        document_overlay(manifest, marker);
+        *changed = json_incref(manifest);
+    }
+    json_decref(manifest);
+    return is_sound;
+}
+
+static bool change_under_lock(const struct session *session, const json_t *marker,
+                              struct error *error)
+{
+    struct folder_lock lock;
+    json_t *changed = NULL;
+    char *path = memory_format("%s/" MANIFEST_FILE, session->folder);
+    bool is_written = folder_lock_take(&lock, session->folder, error) &&
+                      plan_change(session, marker, &changed, error) &&
+                      (!changed || document_write_locked(&lock, path, changed, false, error));
+    folder_lock_release(&lock);
+    json_decref(changed);
+    free(path);
+    return is_written;
+}
+
 static bool manifest_write(const struct session *session, const json_t *marker, struct error *error)
 {
     bool is_new = session->folder && !file_is_folder(session->folder);
+    json_t *changed = NULL;
     if (!check_writable(session, error) || !file_make_folder(session->folder, 0777, error) ||
-        (is_new && !session_limit_readers(session, session->folder, error)))
+        (is_new && !session_limit_readers(session, session->folder, error)) ||
+        !plan_change(session, marker, &changed, error))
         return false;
-    char *path = memory_format("%s/" MANIFEST_FILE, session->folder);
-    json_t *manifest = NULL;
-    enum document_status status = document_read(path, SESSION_VERSION, &manifest, error);
-    if (status == DOCUMENT_MISSING) {
-        manifest = json_pack("{si}", "version", SESSION_VERSION);
-        record_profiles(session, manifest);
-        bool created = document_create(path, manifest, error);
-        bool lost_race = !created && errno == EEXIST;
-        json_decref(manifest);
-        manifest = NULL;
-        if (created || lost_race)
-            status = document_read(path, SESSION_VERSION, &manifest, error);
-    }
-
-    bool written = status == DOCUMENT_READ || (status == DOCUMENT_DAMAGED && !marker);
-    if (status == DOCUMENT_READ && manifest_names_others(manifest, session)) {
-        written = error_failed(error, "the session %s now belongs to a different profile",
-                               session->folder);
-    } else if (status == DOCUMENT_READ && (record_profiles(session, manifest) || marker)) {
-        document_overlay(manifest, marker);
-        written = document_write(path, manifest, error);
-    }
-    json_decref(manifest);
-    free(path);
-    return written;
+    /* Most saves leave the manifest as it is, and so take no lock. */
+    bool is_due = changed != NULL;
+    json_decref(changed);
+    return !is_due || change_under_lock(session, marker, error);
 }
 
 bool session_prepare(const struct session *session, struct error *error)

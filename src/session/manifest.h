@@ -8,8 +8,18 @@
 /* As document_read() reads. */
 enum document_status manifest_read(const char *folder, json_t **manifest, struct error *error);
 
-/* Whether the manifest lists other profiles than the session's. One that lists none does not. */
-bool manifest_names_others(const json_t *manifest, const struct session *session);
+/*
+ * Whether the manifest lists the session's profiles, or other exports of the same captures. One
+ * that lists none fits all.
+ */
+bool manifest_fits(const json_t *manifest, const struct session *session);
 
-/* Sets the session's marker and `is_newer` from its folder. Fails where that is another's. */
+/* Whether the file is an export of the capture that a manifest's `entry` describes. */
+bool manifest_entry_has_capture(const json_t *entry, const struct session *session,
+                                const char *path);
+
+/* Sets the session's id from those of its profiles. */
+void session_derive_id(struct session *session);
+
+/* Sets the session's ids, marker and `is_newer` from its folder. Fails where that is another's. */
 bool manifest_take(struct session *session, struct error *error);

@@ -143,7 +143,8 @@ bool rounds_add(struct rounds *rounds, enum stage stage, const json_t *content, 
     document_overlay(document, content);
     bool added = false;
     if (belongs_in(current, stage, content)) {
-        added = write_stage(rounds, current->number, stage, document, stage == STAGE_DIFF, error);
+        bool is_repeated = stage == STAGE_DIFF && current->stages[STAGE_DIFF];
+        added = write_stage(rounds, current->number, stage, document, is_repeated, error);
         if (!added && errno == EEXIST)
             error_set(error, ERROR_FAILED,
                       "someone else has just added the %s of round %" PRId64

@@ -24,8 +24,10 @@ static char *without_last_slashes(const char *path)
     return memory_text_part(path, length);
 }
 
-static bool find_profiles(const char *folder, vec_text *paths, bool *is_lost, struct error *error)
+static bool find_profiles(const struct session *session, vec_text *paths, bool *is_lost,
+                          struct error *error)
 {
+    const char *folder = session->folder;
     json_t *manifest = NULL;
     enum document_status status = manifest_read(folder, &manifest, error);
     const json_t *entries = json_object_get(manifest, "profiles");
@@ -33,7 +35,7 @@ static bool find_profiles(const char *folder, vec_text *paths, bool *is_lost, st
     size_t gone = 0;
     for (size_t i = 0; found && i < json_array_size(entries); i++) {
         const char *absolute = document_get_text(json_array_get(entries, i), "absolute_path", "");
-        char *path = locate_profile(folder, json_array_get(entries, i), is_lost, error);
+        char *path = locate_profile(session, folder, json_array_get(entries, i), is_lost, error);
         /* A job opens without a rank that is gone, but never with another file in its place. */
         found =
             path || (++gone < json_array_size(entries) && *absolute && access(absolute, F_OK) != 0);
@@ -66,7 +68,7 @@ static void recall_lost(struct session *session)
         const json_t *entry = json_array_get(json_object_get(manifest, "profiles"),
                                              (size_t)(profile - session->profiles.at));
         if (profile->is_lost)
-            snprintf(profile->identity.content, sizeof profile->identity.content, "%s",
+            snprintf(profile->id, sizeof profile->id, "%s",
                      document_get_text(entry, "content_id", ""));
     }
     json_decref(manifest);
@@ -75,11 +77,11 @@ static void recall_lost(struct session *session)
 
 static bool identify_profiles(struct session *session, const vec_text *paths, struct error *error)
 {
-    struct buffer ids = {0};
     size_t lost = 0;
     vec_each (path, paths) {
         struct session_profile profile = {.path = memory_text(*path)};
         profile.is_lost = !identity_read(&profile.identity, *path, error);
+        memcpy(profile.id, profile.identity.content, sizeof profile.id);
         lost += profile.is_lost;
         vec_push(&session->profiles, profile);
     }
@@ -87,20 +89,14 @@ static bool identify_profiles(struct session *session, const vec_text *paths, st
         return false;
     if (lost)
         recall_lost(session);
-    vec_each (profile, &session->profiles)
-        buffer_add(&ids, profile->identity.content);
-    if (paths->count == 1)
-        snprintf(session->id, sizeof session->id, "%s", buffer_text(&ids));
-    else
-        identity_of_bytes(session->id, ids.at, ids.count);
-    buffer_free(&ids);
+    session_derive_id(session);
     return true;
 }
 
-bool session_open(struct session *session, vec_text *paths, const char *folder, bool *is_lost,
-                  struct error *error)
+bool session_open(struct session *session, vec_text *paths, const char *folder,
+                  capture_identifier *identify_capture, bool *is_lost, struct error *error)
 {
-    *session = (struct session){0};
+    *session = (struct session){.identify_capture = identify_capture};
     *is_lost = false;
     if (paths->count == 1 && session_is_folder(paths->at[0])) {
         if (folder && !file_is_same(folder, paths->at[0]))
@@ -114,7 +110,7 @@ bool session_open(struct session *session, vec_text *paths, const char *folder, 
         return error_failed(error, "the session %s is not a folder", session->folder);
     if (paths->count)
         file_sort_naturally(paths);
-    else if (!session->folder || !find_profiles(session->folder, paths, is_lost, error))
+    else if (!session->folder || !find_profiles(session, paths, is_lost, error))
         return session->folder ? false : error_usage(error, "no profile was given");
     if (!identify_profiles(session, paths, error))
         return false;
@@ -141,7 +137,7 @@ bool session_find_profiles(const struct session *session, const json_t *document
     bool is_lost = false;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        char *path = locate_profile(session->folder, entry, &is_lost, error);
+        char *path = locate_profile(session, session->folder, entry, &is_lost, error);
         if (!path) {
             error_set(error, ERROR_FAILED,
                       "the run after is lost or has been written over: it was %s",

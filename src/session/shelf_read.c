@@ -59,7 +59,8 @@ static const char *flaw_in(const struct shelf *shelf, const json_t *document)
     return start_ns <= end_ns ? NULL : "it ends before it starts";
 }
 
-static void read_item(struct shelf *shelf, const char *file)
+/* False where the file has gone since it was listed. */
+static bool read_item(struct shelf *shelf, const char *file)
 {
     char *path = shelf_path(shelf, file);
     json_t *document = NULL;
@@ -76,6 +77,7 @@ static void read_item(struct shelf *shelf, const char *file)
                                   json_incref(document), status == DOCUMENT_NEWER});
     json_decref(document);
     free(path);
+    return status != DOCUMENT_MISSING;
 }
 
 static int item_order(const void *a, const void *b)
@@ -106,10 +108,9 @@ static uint64_t signature_of(const struct shelf *shelf, const vec_text *files)
     return signature;
 }
 
-bool shelf_refresh(struct shelf *shelf)
+/* Clears `*is_whole` where a file has gone meanwhile, as one does that is being renamed. */
+static bool read_if_changed(struct shelf *shelf, bool *is_whole)
 {
-    if (!shelf->session->folder)
-        return false;
     char *folder = shelf_path(shelf, NULL);
     vec_text files = {0};
     struct error problem;
@@ -122,12 +123,24 @@ bool shelf_refresh(struct shelf *shelf)
         if (!listed)
             vec_push(&shelf->problems, memory_text(problem.message));
         vec_each (file, &files)
-            if (file_has_suffix(*file, ".json"))
-                read_item(shelf, *file);
+            if (file_has_suffix(*file, ".json") && !read_item(shelf, *file))
+                *is_whole = false;
         vec_sort(&shelf->items, item_order);
     }
     vec_text_free(&files);
     free(folder);
+    return changed;
+}
+
+bool shelf_refresh(struct shelf *shelf)
+{
+    enum { MOST_READINGS = 5 };
+    bool changed = false;
+    bool is_whole = !shelf->session->folder;
+    for (int reading = 0; !is_whole && reading < MOST_READINGS; reading++) {
+        is_whole = true;
+        changed |= read_if_changed(shelf, &is_whole);
+    }
     return changed;
 }
 

@@ -11,7 +11,7 @@
 
 enum { LONGEST_SLUG = 40, MOST_ATTEMPTS = 100 };
 
-/* The name decides the file, so that of two people who add one name at once, one is told. */
+/* The hash tells apart names that differ only in what a file name cannot hold. */
 static char *path_for(const struct shelf *shelf, const char *name, int attempt)
 {
     struct buffer file = {0};
@@ -41,23 +41,34 @@ static bool check_free(const struct shelf *shelf, const char *name, const struct
                        shelf_noun(shelf), holder->name);
 }
 
-static bool make_folder(const struct shelf *shelf, struct error *error)
+bool shelf_lock(struct shelf *shelf, struct error *error)
 {
+    if (!session_prepare(shelf->session, error))
+        return false;
     char *folder = shelf_path(shelf, NULL);
-    bool made = session_make_folder(shelf->session, folder, error);
+    bool is_locked = session_make_folder(shelf->session, folder, error) &&
+                     folder_lock_take(&shelf->lock, folder, error);
     free(folder);
-    return made;
+    /* NFS may answer stat() from its cache, but it asks the server when a file is opened. */
+    shelf->signature = 0;
+    shelf_refresh(shelf);
+    return is_locked;
 }
 
-static bool create(struct shelf *shelf, const json_t *document, struct error *error)
+void shelf_unlock(struct shelf *shelf)
+{
+    folder_lock_release(&shelf->lock);
+    shelf_refresh(shelf);
+}
+
+static bool create(const struct shelf *shelf, const json_t *document, struct error *error)
 {
     const char *name = document_get_text(document, "name", "");
+    if (!check_free(shelf, name, NULL, error))
+        return false;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        shelf_refresh(shelf);
-        if (!check_free(shelf, name, NULL, error))
-            return false;
         char *path = path_for(shelf, name, attempt);
-        bool created = document_create(path, document, error);
+        bool created = document_write_locked(&shelf->lock, path, document, true, error);
         bool is_taken = !created && errno == EEXIST;
         free(path);
         if (!is_taken)
@@ -70,7 +81,8 @@ static bool rewrite(const struct shelf *shelf, const struct shelved *before, con
                     const json_t *after, struct error *error)
 {
     const char *name = document_get_text(after, "name", "");
-    if (!check_free(shelf, name, before, error) || !document_write(path, after, error))
+    if (!check_free(shelf, name, before, error) ||
+        !document_write_locked(&shelf->lock, path, after, false, error))
         return false;
     if (strcmp(name, before->name) != 0) {
         /* The name inside is the one that counts, so nothing is lost if this fails. */
@@ -81,24 +93,25 @@ static bool rewrite(const struct shelf *shelf, const struct shelved *before, con
     return true;
 }
 
-bool shelf_replace(struct shelf *shelf, const struct shelved *before, const json_t *after,
+bool shelf_replace(const struct shelf *shelf, const struct shelved *before, const json_t *after,
                    struct error *error)
 {
-    char *path = before ? shelf_path(shelf, before->file) : NULL;
+    if (!before)
+        return create(shelf, after, error);
+    char *path = shelf_path(shelf, before->file);
     bool done = false;
-    if (before && before->is_newer)
+    if (before->is_newer)
         error_set(error, ERROR_FAILED,
                   "%s was written by a newer nsyscope, so this one does not change it", path);
-    else if (session_prepare(shelf->session, error) && make_folder(shelf, error))
-        done = !before ? create(shelf, after, error)
-               : after ? rewrite(shelf, before, path, after, error)
-                       : file_remove(path, error);
+    else if (after)
+        done = rewrite(shelf, before, path, after, error);
+    else
+        done = folder_lock_remove(&shelf->lock, path, error);
     free(path);
-    shelf_refresh(shelf);
     return done;
 }
 
-static bool change(struct shelf *shelf, const struct shelved *before, json_t *after,
+static bool change(struct shelf *shelf, const struct shelved *before, const json_t *after,
                    const char *verb, struct error *error)
 {
     char *what = memory_format("%s '%s'", verb,
@@ -109,7 +122,6 @@ static bool change(struct shelf *shelf, const struct shelved *before, json_t *af
     if (note && !done)
         unlink(note);
     shelf->can_undo = note && done;
-    json_decref(after);
     free(note);
     free(what);
     return done;
@@ -159,35 +171,71 @@ bool shelf_add(struct shelf *shelf, const char *name, const json_t *content, str
     json_object_update_new(document, json_pack("{soss}", "name", checked, "note", ""));
     json_object_update_new(document, session_signature());
     document_overlay(document, content);
-    return change(shelf, NULL, document, "adding", error);
+    bool is_added = shelf_lock(shelf, error) && change(shelf, NULL, document, "adding", error);
+    shelf_unlock(shelf);
+    json_decref(document);
+    return is_added;
 }
 
-/* Takes `value` over. */
-static bool set_key(struct shelf *shelf, const char *name, const char *key, json_t *value,
-                    const char *verb, struct error *error)
+/* A change to one item. */
+struct edit {
+    const char *verb;
+    const char *key; /* to set to `value`; NULL to remove the item */
+    json_t *value;
+    const char *seen_note; /* that the edit would destroy; NULL where it keeps the note */
+};
+
+static bool apply(struct shelf *shelf, const char *name, const struct edit *edit,
+                  struct error *error)
 {
-    shelf_refresh(shelf);
     const struct shelved *item = shelf_find(shelf, name, error);
-    json_t *after = item ? json_deep_copy(item->document) : NULL;
-    json_object_set_new(after, key, value);
-    return item && change(shelf, item, after, verb, error);
+    if (!item)
+        return error_failed(error, "someone has just renamed or removed the %s '%s'",
+                            shelf_noun(shelf), name);
+    const char *note = shelved_note(item);
+    if (edit->seen_note && strcmp(note, edit->seen_note) != 0)
+        return error_failed(error, "someone has just changed the note on '%s' to: %s", name, note);
+    json_t *after = edit->key ? json_deep_copy(item->document) : NULL;
+    if (after)
+        json_object_set(after, edit->key, edit->value);
+    bool is_changed = change(shelf, item, after, edit->verb, error);
+    json_decref(after);
+    return is_changed;
+}
+
+/* Releases the edit's value. A name that was never there makes no session. */
+static bool edit_item(struct shelf *shelf, const char *name, struct edit edit, struct error *error)
+{
+    bool is_changed = shelf_find(shelf, name, error) && shelf_lock(shelf, error) &&
+                      apply(shelf, name, &edit, error);
+    shelf_unlock(shelf);
+    json_decref(edit.value);
+    return is_changed;
 }
 
 bool shelf_rename(struct shelf *shelf, const char *name, const char *new_name, struct error *error)
 {
     json_t *checked = checked_name(shelf, new_name, error);
-    return checked && set_key(shelf, name, "name", checked, "renaming", error);
+    return checked &&
+           edit_item(shelf, name, (struct edit){"renaming", "name", checked, NULL}, error);
 }
 
-bool shelf_annotate(struct shelf *shelf, const char *name, const char *note, struct error *error)
+bool shelf_annotate(struct shelf *shelf, const char *name, const char *seen_note, const char *note,
+                    struct error *error)
 {
     return check_note(note, error) &&
-           set_key(shelf, name, "note", document_text(note), "the note on", error);
+           edit_item(shelf, name,
+                     (struct edit){"the note on", "note", document_text(note), seen_note}, error);
 }
 
 bool shelf_remove(struct shelf *shelf, const char *name, struct error *error)
 {
-    shelf_refresh(shelf);
     const struct shelved *item = shelf_find(shelf, name, error);
-    return item && change(shelf, item, NULL, "removing", error);
+    if (!item)
+        return false;
+    char *seen_note = memory_text(shelved_note(item));
+    bool is_removed =
+        edit_item(shelf, name, (struct edit){.verb = "removing", .seen_note = seen_note}, error);
+    free(seen_note);
+    return is_removed;
 }

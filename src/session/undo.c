@@ -116,18 +116,22 @@ bool shelf_undo(struct shelf *shelf, struct buffer *done, struct error *error)
 {
     char *folder = undo_folder(shelf);
     vec_text notes = list_notes(folder);
-    bool undone =
-        notes.count || error_usage(error, "there is no change to a %s to undo", shelf_noun(shelf));
+    bool undone = !notes.count || shelf_lock(shelf, error);
+    /* Another undo of this user's may have run while this one waited. */
+    vec_text_free(&notes);
+    notes = list_notes(folder);
+    if (undone && !notes.count)
+        undone = error_usage(error, "there is no change to a %s to undo", shelf_noun(shelf));
     if (undone) {
         json_t *note = NULL;
         bool is_spent = true;
-        shelf_refresh(shelf);
         undone = document_read(*vec_last(&notes), SESSION_VERSION, &note, error) == DOCUMENT_READ &&
                  apply_note(shelf, note, &is_spent, done, error);
         if (is_spent)
             unlink(*vec_last(&notes));
         json_decref(note);
     }
+    shelf_unlock(shelf);
     vec_text_free(&notes);
     free(folder);
     return undone;

@@ -6,6 +6,7 @@
 
 static const struct pane bookmarks_pane;
 static const struct pane filters_pane;
+static const struct question note_question;
 
 static bool is_listing(const struct viewer *viewer)
 {
@@ -85,11 +86,32 @@ static bool conclude(struct viewer *viewer, bool done, struct error *error)
     return done || error_context(error, "not saved");
 }
 
+/* Puts a colleague's note and what was typed on one line, for the user to confirm. */
+static void offer_both(struct viewer *viewer, const char *theirs, const char *typed)
+{
+    const char *added = typed;
+    if (text_starts_with(typed, viewer->edited_note))
+        added = text_skip_spaces(typed + strlen(viewer->edited_note));
+    char *both = memory_format("%s%s%s", theirs, *theirs && *added ? " / " : "", added);
+    memory_replace_text(&viewer->edited_note, theirs);
+    prompt_open(&viewer->prompt, &note_question, both);
+    viewer->prompt.is_offer = false;
+    free(both);
+}
+
 static bool accept_note(struct viewer *viewer, const char *text, struct error *error)
 {
+    struct shelf *shelf = active_shelf(viewer);
+    struct error ignored;
     viewer_say(viewer, "saved the note on '%s'", viewer->edited);
-    return conclude(viewer, shelf_annotate(active_shelf(viewer), viewer->edited, text, error),
-                    error);
+    if (shelf_annotate(shelf, viewer->edited, viewer->edited_note, text, error))
+        return conclude(viewer, true, error);
+    const struct shelved *item = shelf_find(shelf, viewer->edited, &ignored);
+    if (item && strcmp(shelved_note(item), viewer->edited_note) != 0) {
+        offer_both(viewer, shelved_note(item), text);
+        error_set(error, ERROR_FAILED, "someone changed this note meanwhile; Enter saves both");
+    }
+    return conclude(viewer, false, error);
 }
 
 static bool accept_new_name(struct viewer *viewer, const char *text, struct error *error)
@@ -132,7 +154,8 @@ static void change_item(struct viewer *viewer, enum action action)
     if (action == ACTION_RENAME) {
         prompt_open(&viewer->prompt, &rename_question, item->name);
     } else if (action == ACTION_NOTE) {
-        prompt_open(&viewer->prompt, &note_question, document_get_text(item->document, "note", ""));
+        memory_replace_text(&viewer->edited_note, shelved_note(item));
+        prompt_open(&viewer->prompt, &note_question, viewer->edited_note);
         viewer->prompt.is_offer = false; /* a note is added to */
     } else if (conclude(viewer, shelf_remove(active_shelf(viewer), viewer->edited, &error),
                         &error)) {
@@ -197,7 +220,7 @@ bool shelves_act(struct viewer *viewer, enum action action)
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
     const struct shelved *item = active_item(viewer);
-    const char *note = item ? document_get_text(item->document, "note", "") : "";
+    const char *note = item ? shelved_note(item) : "";
     struct scope scope = {0};
     struct error error;
     (void)row;

@@ -96,6 +96,7 @@ void viewer_free(struct viewer *viewer)
     json_decref(viewer->saved_state);
     free(viewer->bookmark);
     free(viewer->edited);
+    free(viewer->edited_note);
     free(viewer->clipboard);
 }
 

@@ -114,7 +114,8 @@ struct viewer {
     struct shelf shelves[2]; /* by shelf_kind */
     char *bookmark;          /* the one last gone to or made, with the cursor that it had */
     struct cursor bookmark_cursor;
-    char *edited; /* the name of the item that the prompt is about */
+    char *edited;      /* the name of the item that the prompt is about */
+    char *edited_note; /* its note, as the user was shown it */
     struct rounds rounds;
     bool has_own_findings;       /* which the session could not keep */
     size_t finding;              /* the one last chosen */

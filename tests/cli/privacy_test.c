@@ -1,9 +1,11 @@
 #include <sys/stat.h>
 
 #include "base/document.h"
+#include "base/file.h"
 #include "cli/training.h"
 #include "command/call.h"
 #include "command/registry.h"
+#include "session/folder.h"
 
 static unsigned mode_of(const char *path)
 {
@@ -31,6 +33,60 @@ TEST(a_session_and_a_baseline_are_closed_to_those_who_cannot_read_the_profile)
     }
 }
 
+static void write_with_secrets(void)
+{
+    write_training("run.sqlite", .steps = 3);
+    change_export(
+        "run.sqlite",
+        "CREATE TABLE META_DATA_CAPTURE (name, value);"
+        "CREATE TABLE TARGET_INFO_SYSTEM_ENV (name, nameEnum NOT NULL, value);"
+        "CREATE TABLE ProcessStreams (contentId); INSERT INTO ProcessStreams VALUES (902);"
+        "INSERT INTO META_DATA_CAPTURE VALUES ('PROCESS_0:ENVIRONMENT_VARIABLE', 'A=secret1'), "
+        "('PROCESS_0:ARGUMENT_2', 'secret2'), ('RATE_HZ', '1000');"
+        "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('DeviceEnvironment', 1, 'B=secret3;RANK=4');"
+        "INSERT INTO StringIds VALUES (900, 'env A=secret1 run'), (901, 'B=secret3'), (902, "
+        "'token: secret4'), (903, 'size=8')");
+}
+
+static bool has_bytes(const char *path, const char *text)
+{
+    struct buffer content = {0};
+    struct error error;
+    ck_assert_msg(file_read(path, 1 << 30, &content, &error), "%s", error.message);
+    bool has = memmem(content.at, content.count, text, strlen(text)) != NULL;
+    buffer_free(&content);
+    return has;
+}
+
+TEST(a_baseline_has_the_events_and_the_rank_but_no_byte_of_the_environment)
+{
+    static const char copy[] = "baselines/main/main.0.sqlite";
+    setenv("NSYSCOPE_BASELINES", "baselines", 1);
+    write_with_secrets();
+    change_export("run.sqlite", "PRAGMA secure_delete = OFF; CREATE TABLE scrap AS SELECT "
+                                "hex(zeroblob(9000)) || 'secret5'; DROP TABLE scrap");
+    ck_assert(has_bytes("run.sqlite", "secret5"));
+    run_well("baseline", "save", "main", "run.sqlite");
+    ck_assert(!has_bytes(copy, "secret"));
+    ck_assert(has_bytes(copy, "RANK=4"));
+    ck_assert_str_eq(output_of("export", "csv", copy), output_of("export", "csv", "run.sqlite"));
+    ck_assert_str_eq(text_at(json_of("diff", "baseline:main", "run.sqlite"), "verdict"), "same");
+}
+
+TEST(the_session_of_a_cut_names_no_author_and_no_folder_even_after_it_was_viewed)
+{
+    setenv("NSYSCOPE_AUTHOR", "somebody", 1);
+    session_write_sample();
+    run_well("export", "sqlite", SAMPLE, "-o", "cut.sqlite");
+    run_well("bookmark", "note", "slow", "checked", "cut.sqlite");
+    ck_assert_str_eq(column_of(json_of("bookmark", "list", "cut.sqlite.nsyscope"), "note"),
+                     "checked");
+    assert_lacks(text_of_file("cut.sqlite.nsyscope/session.json"), getenv("HOME"));
+    const char *bookmark =
+        kept(memory_format("cut.sqlite.nsyscope/bookmarks/%s", file_name(bookmark_file("slow"))));
+    assert_lacks(text_of_file(bookmark), "somebody");
+}
+
 static const char *answer_to(const char *query)
 {
     struct host host = {.most_bytes = 1 << 20};
@@ -55,17 +111,7 @@ TEST(a_model_gets_no_environment_command_line_or_output_and_the_shell_does)
         "SELECT * FROM stringids",
         "SELECT * FROM \"main\".[StringIds]",
         "WITH StringIds AS (SELECT * FROM main.StringIds) SELECT * FROM StringIds"};
-    write_training("run.sqlite", .steps = 3);
-    change_export(
-        "run.sqlite",
-        "CREATE TABLE META_DATA_CAPTURE (name, value); CREATE TABLE TARGET_INFO_SYSTEM_ENV (name, "
-        "value);"
-        "CREATE TABLE ProcessStreams (contentId); INSERT INTO ProcessStreams VALUES (902);"
-        "INSERT INTO META_DATA_CAPTURE VALUES ('PROCESS_0:ENVIRONMENT_VARIABLE', 'A=secret1'), "
-        "('PROCESS_0:ARGUMENT_2', 'secret2'), ('RATE_HZ', '1000');"
-        "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('DeviceEnvironment', 'B=secret3;C=4');"
-        "INSERT INTO StringIds VALUES (900, 'env A=secret1 run'), (901, 'B=secret3'), (902, "
-        "'token: secret4'), (903, 'size=8')");
+    write_with_secrets();
     for (size_t i = 0; i < LENGTH(queries); i++) {
         assert_lacks(answer_to(queries[i]), "secret");
         assert_contains(output_of("sql", "run.sqlite", queries[i]), "secret");

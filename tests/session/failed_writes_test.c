@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "nsys/capture_id.h"
 #include "session/folder.h"
 #include "session/shelf.h"
 #include "support/faults.h"
@@ -21,8 +22,9 @@ static void open_sample(struct opened *opened)
     struct error error;
     bool is_lost = false;
     vec_push(&paths, memory_text(SAMPLE));
-    ck_assert_msg(session_open(&opened->session, &paths, NULL, &is_lost, &error), "%s",
-                  error.message);
+    ck_assert_msg(
+        session_open(&opened->session, &paths, NULL, nsys_identify_capture, &is_lost, &error), "%s",
+        error.message);
     shelf_open(&opened->shelf, &opened->session, SHELF_BOOKMARKS);
     vec_text_free(&paths);
 }
@@ -66,7 +68,7 @@ static bool make_change(struct opened *opened, enum change change, struct error 
     case RENAME:
         return shelf_rename(&opened->shelf, "a", "z", error);
     case NOTE:
-        return shelf_annotate(&opened->shelf, "a", "fresh", error);
+        return shelf_annotate(&opened->shelf, "a", "old", "fresh", error);
     case REMOVE:
         return shelf_remove(&opened->shelf, "a", error);
     case UNDO:

@@ -204,3 +204,51 @@ TEST(of_two_events_alike_the_selected_one_is_resumed)
         driver_close(&driver);
     }
 }
+
+static const char *stored_note(void)
+{
+    return column_of(json_of("bookmark", "list", SAMPLE), "note");
+}
+
+TEST(a_note_that_a_colleague_saved_during_an_edit_is_offered_with_the_typed_one)
+{
+    struct driver driver;
+    session_write_sample();
+    driver_open(&driver, WORDS(SAMPLE));
+    driver_press(&driver, "' e Space mine");
+    run_well("bookmark", "note", "slow", "theirs", SAMPLE);
+    viewer_poll(&driver.viewer);
+    const char *screen = driver_press(&driver, "Enter");
+    assert_contains(screen, "someone changed this note");
+    assert_contains(screen, "note: theirs / mine");
+    ck_assert_str_eq(stored_note(), "theirs");
+    driver_press(&driver, "Enter");
+    ck_assert_str_eq(stored_note(), "theirs / mine");
+    driver_close(&driver);
+}
+
+TEST(a_bookmark_is_not_removed_with_a_note_that_was_never_on_screen)
+{
+    struct driver driver;
+    session_write_sample();
+    driver_open(&driver, WORDS(SAMPLE));
+    driver_press(&driver, "'");
+    run_well("bookmark", "note", "slow", "theirs", SAMPLE);
+    assert_contains(driver_press(&driver, "x"), "changed the note on 'slow' to: theirs");
+    ck_assert_str_eq(stored_note(), "theirs");
+    driver_close(&driver);
+}
+
+TEST(a_note_for_a_bookmark_that_was_renamed_meanwhile_stays_at_the_prompt)
+{
+    struct driver driver;
+    session_write_sample();
+    driver_open(&driver, WORDS(SAMPLE));
+    driver_press(&driver, "' e Space mine");
+    run_well("bookmark", "rename", "slow", "fast", SAMPLE);
+    const char *screen = driver_press(&driver, "Enter");
+    assert_contains(screen, "not saved");
+    assert_contains(screen, "note: look here mine");
+    ck_assert_str_eq(bookmark_names(SAMPLE), "fast");
+    driver_close(&driver);
+}
