@@ -1,12 +1,14 @@
 /* Each task of a launcher digests its share of the files. They never talk to each other. */
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "analysis/digest.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "command/registry.h"
+#include "nsys/format.h"
 
 static const struct column columns[] = {
     {"profile", "profile", VALUE_TEXT, false},
@@ -21,28 +23,44 @@ struct share {
     int64_t tasks;
 };
 
+/* A task's input is a pipe or nothing. A shell that such a launcher started has the variables too.
+ */
+static bool is_task(void)
+{
+    return !isatty(STDIN_FILENO);
+}
+
+/* People export RANK and WORLD_SIZE by hand, and containers keep them. Only torchrun sets this. */
+static bool is_torchrun_task(void)
+{
+    return getenv("TORCHELASTIC_RUN_ID") != NULL;
+}
+
 /* A batch script has Slurm's variables too, but is no task among others. */
 static bool is_slurm_task(void)
 {
     const char *step = getenv("SLURM_STEP_ID") ? getenv("SLURM_STEP_ID") : getenv("SLURM_STEPID");
     int64_t number = 0;
-    return !getenv("SLURM_JOB_ID") ||
-           (step && number_parse(step, &number) && number >= 0 && number < INT32_MAX);
+    bool is_in_step = step && number_parse(step, &number) && number >= 0 && number < INT32_MAX;
+    return is_in_step && is_task();
 }
 
 /* The innermost launcher comes first: mpirun or torchrun may run under srun. */
 static bool find_share(struct share *share, struct error *error)
 {
-    static const struct launcher_variables order[] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"RANK", "WORLD_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-        {"SLURM_PROCID", "SLURM_NTASKS"}};
+    static const struct {
+        const char *rank;
+        const char *size;
+        bool (*has_launched)(void);
+    } order[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", is_task},
+                 {"PMI_RANK", "PMI_SIZE", is_task},
+                 {"RANK", "WORLD_SIZE", is_torchrun_task},
+                 {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", is_slurm_task},
+                 {"SLURM_PROCID", "SLURM_NTASKS", is_slurm_task}};
     for (size_t i = 0; i < LENGTH(order); i++) {
         const char *task = getenv(order[i].rank);
         const char *tasks = getenv(order[i].size);
-        if (!task || !tasks || (text_starts_with(order[i].rank, "SLURM") && !is_slurm_task()))
+        if (!task || !tasks || !order[i].has_launched())
             continue;
         share->variable = order[i].rank;
         return (number_parse(task, &share->task) && number_parse(tasks, &share->tasks) &&
@@ -92,7 +110,7 @@ static bool digest_one(struct making *making, size_t place, struct result *resul
     struct identity identity = {0};
     struct digest kept = {0};
     struct error problem;
-    bool done = identity_read(&identity, given, &problem);
+    bool done = nsys_read_identity(&identity, given, &problem);
     json_t *source =
         json_pack("{sssIsIsosbsi}", "content_id", identity.content, "bytes",
                   (json_int_t)identity.size, "modified_ns", (json_int_t)identity.modified_ns,

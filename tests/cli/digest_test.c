@@ -151,7 +151,28 @@ TEST(each_task_of_slurm_takes_its_share_but_a_batch_script_all)
     ck_assert_str_eq(statuses_of("--no-cache"), "made, kept, made, made, made, kept");
     setenv("RANK", "4", 1);
     setenv("WORLD_SIZE", "4", 1);
+    setenv("TORCHELASTIC_RUN_ID", "none", 1);
     assert_contains(complaint_of(2, "digest", JOB, "-o", "d"), "RANK=4");
+}
+
+TEST(variables_that_no_launcher_set_for_this_command_leave_no_file_out)
+{
+    write_job("--balanced");
+    setenv("RANK", "0", 1);
+    setenv("WORLD_SIZE", "4", 1);
+    setenv("SLURM_PROCID", "0", 1);
+    setenv("SLURM_NTASKS", "4", 1);
+    ck_assert_uint_eq(rows_in(json_of("digest", JOB, "-o", "d")), 6);
+
+    /* The shell of srun --pty. */
+    setenv("SLURM_STEP_ID", "0", 1);
+    struct pty *pty = start_on_pty("digest", JOB, "-o", "e");
+    ck_assert_int_eq(pty_wait_for_exit(pty), 0);
+    pty_free(pty);
+    ck_assert_uint_eq(rows_in(json_of("report", "ranks", "e", "--by", "rank")), 6);
+
+    setenv("TORCHELASTIC_RUN_ID", "none", 1);
+    ck_assert_uint_eq(rows_in(json_of("digest", JOB, "-o", "d")), 2);
 }
 
 TEST(the_tasks_of_open_mpi_share_the_files)
