@@ -54,6 +54,9 @@ struct job {
 bool job_of_trace(struct job *job, const struct trace *trace, const struct digesting *digesting,
                   struct error *error);
 
+/* Takes over the digests, which are in the natural order of their paths. */
+void job_of_digests(struct job *job, vec_digests digests);
+
 /* Those that cannot be read become warnings, unless none can. */
 bool job_of_folder(struct job *job, const char *folder, struct progress *progress,
                    struct error *error);

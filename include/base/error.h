@@ -17,6 +17,7 @@ enum error_kind {
 
 struct error {
     enum error_kind kind;
+    bool is_out_of_memory; /* the input is sound, but would not fit */
     char message[1024];
     char hint[1024];
 };

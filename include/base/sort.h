@@ -17,3 +17,6 @@ void sort_numbers(int64_t *numbers, size_t count);
 
 /* For each text, how many of the others come before it by their bytes. Equal ones share a place. */
 vec_u32 sort_places_of_texts(const struct interner *texts);
+
+/* How many of the sorted numbers are less than `limit`. */
+size_t numbers_before(const int64_t *sorted, size_t count, int64_t limit);

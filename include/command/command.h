@@ -77,6 +77,13 @@ enum input {
     INPUT_ANY,      /* no profile, or some, which it opens itself; no scope */
 };
 
+/* What a command makes of --partial. */
+enum part_use {
+    PART_LACKS,    /* something that its figures need, so the whole profile is loaded */
+    PART_SUFFICES, /* its figures are those of the whole profile */
+    PART_IS_SHOWN, /* as a part, with the steps that are found in it */
+};
+
 struct request;
 
 struct command {
@@ -87,6 +94,7 @@ struct command {
     enum input input;
     bool takes_reports;   /* of Nsight Compute, beside the profiles or in their place */
     bool reads_work_only; /* no call, range or link has a part in its answer */
+    enum part_use part;
     const struct parameter *parameters; /* or NULL */
     bool (*run)(struct request *request, struct result *result, struct error *error);
 };

@@ -18,10 +18,13 @@ struct load_options {
     /* Without a cached index, only the GPU work need be read. It is then not cached. */
     bool work_suffices;
 
-    /* Only that window of those GPUs, with its launches and the ranges around them. Not cached. */
+    /* Only what figures about that window of those GPUs need. Not cached. */
     bool partial;
+    bool samples_whole; /* and a few launches from all over, which show what each thread is for */
     struct span window;
     vec_u32 gpus; /* none for all; borrowed */
+    const int64_t
+        *offsets_ns; /* of a job's files, from their own clocks to the window's; or NULL */
 };
 
 /* An export, or a report that nsys converts first. NULL on failure. */

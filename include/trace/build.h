@@ -40,6 +40,9 @@ bool profile_build(struct profile *profile, vec_sources *sources, int threads,
 /* One with no events, that is ready to be queried. */
 struct profile *profile_new_empty(const char *path);
 
+/* An empty one that stands in for a file of a job which cannot be read. */
+struct profile *profile_new_failed(const char *path, const char *failure);
+
 void sources_free(vec_sources *sources);
 
 /* The union tracks of one GPU, over the events in `kept`. */

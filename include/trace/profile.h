@@ -205,7 +205,7 @@ struct profile_facts {
     int64_t capture_ns;     /* how long recording lasted, or 0 */
     struct span extent;     /* from the first event to the last; SPAN_NONE without events */
     struct span captured;   /* the same, less the far ends of ranges that dwarf the rest */
-    struct span whole_extent; /* of the file, where only a part of it is loaded; else SPAN_NONE */
+    struct span left_out;   /* the extent of the events that a part did not load; else SPAN_NONE */
     struct launched launched;
     uint64_t family_rules; /* the id of those that its kernels were sorted by */
     uint32_t role_end[ROLES];
@@ -214,7 +214,7 @@ struct profile_facts {
     uint32_t schema;
     uint32_t cut_steps;    /* a string: the steps that a cut was made of, as JSON; or NONE */
     uint32_t is_work_only; /* its calls and ranges were not read */
-    uint32_t is_excerpt;   /* a cut or a part, in which a launch may lack its work by choice */
+    uint32_t is_excerpt;   /* a cut, in which a launch may lack its work by choice */
     uint32_t is_demo;
     uint32_t has_nvtx_table; /* also an empty one */
 };

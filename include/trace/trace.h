@@ -8,6 +8,7 @@ struct trace {
     struct span extent;
     struct span captured;
     struct span whole_extent; /* of the files: wider than `extent` where only a part is loaded */
+    vec_u32 part_gpus;        /* the numbers of those that a part was loaded for; none for all */
     struct settlement settlement;
     vec_text warnings; /* of ranks that are missing or cannot be read */
 };

@@ -123,6 +123,12 @@ bool job_of_trace(struct job *job, const struct trace *trace, const struct diges
     return true;
 }
 
+void job_of_digests(struct job *job, vec_digests digests)
+{
+    *job = (struct job){.window = SPAN_ALL, .digests = digests};
+    job_settle(job);
+}
+
 static int by_path(const void *a, const void *b)
 {
     const struct digest *first = a;

@@ -120,6 +120,7 @@ const struct command export_perfetto_command = {
     .summary = "the events as Chrome trace JSON, for Perfetto",
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
+    .part = PART_SUFFICES,
     .run = run_perfetto,
 };
 
@@ -129,6 +130,7 @@ const struct command export_csv_command = {
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
     .parameters = row_parameters,
+    .part = PART_SUFFICES,
     .run = run_csv,
 };
 
@@ -138,5 +140,6 @@ const struct command export_json_command = {
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
     .parameters = row_parameters,
+    .part = PART_SUFFICES,
     .run = run_json,
 };

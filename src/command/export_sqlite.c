@@ -226,5 +226,6 @@ const struct command export_sqlite_command = {
              .letter = 'o'},
             {0},
         },
+    .part = PART_SUFFICES,
     .run = run,
 };

@@ -70,6 +70,7 @@ const struct command filters_save_command = {
                                               .placeholder = "NAME",
                                               .help = "what to call it"},
                                              {0}},
+    .part = PART_SUFFICES,
     .run = run,
 };
 

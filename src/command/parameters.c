@@ -55,7 +55,7 @@ const struct parameter session_parameters[] = {
 
 const struct parameter load_parameters[] = {
     {.name = "no-cache", .type = PARAMETER_FLAG, .help = "neither read nor write the cache"},
-    {.name = "partial", .type = PARAMETER_FLAG, .help = "load only what --trim and --gpu keep"},
+    {.name = "partial", .type = PARAMETER_FLAG, .help = "load only what --trim and --gpu need"},
     {.name = "threads",
      .type = PARAMETER_INTEGER,
      .placeholder = "N",

@@ -60,4 +60,4 @@ const struct command report_calls_command =
                                                      .placeholder = "api|os|mpi|overhead",
                                                      .help = "which calls"},
                                                     {0}},
-           .run = run);
+           .part = PART_SUFFICES, .run = run);

@@ -188,4 +188,4 @@ static bool run(struct request *request, struct result *result, struct error *er
 const struct command report_copies_command = REPORT(
     "copies", "copies by direction and memory, with bandwidth",
     .parameters = REPORT_BY("kind|copy", "a row for each kind, or for each copy from the largest"),
-    .run = run);
+    .part = PART_SUFFICES, .run = run);

@@ -213,4 +213,4 @@ const struct command report_gaps_command =
     REPORT("gaps", "why each GPU is idle: by gap, cause or range",
            .parameters = REPORT_BY("gap|cause|range",
                                    "a row for each gap, or totals that add up to the idle time"),
-           .run = run);
+           .part = PART_SUFFICES, .run = run);

@@ -268,4 +268,4 @@ const struct command report_kernels_command =
            .parameters = REPORT_BY("name|config|launch|family|function",
                                    "a row for each name, configuration, launch, family of work, or "
                                    "function with all its template variants"),
-           .run = run);
+           .part = PART_SUFFICES, .run = run);

@@ -75,4 +75,5 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command report_metrics_command =
-    REPORT("metrics", "the mean of the sampled SM, tensor and DRAM activity", .run = run);
+    REPORT("metrics", "the mean of the sampled SM, tensor and DRAM activity", .part = PART_SUFFICES,
+           .run = run);

@@ -123,5 +123,5 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_nccl_command =
-    REPORT("nccl", "collectives: time, exposed time, size, bandwidth", .run = run);
+const struct command report_nccl_command = REPORT(
+    "nccl", "collectives: time, exposed time, size, bandwidth", .part = PART_SUFFICES, .run = run);

@@ -90,4 +90,5 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command report_nvtx_command =
-    REPORT("nvtx", "time by NVTX range, and the GPU work that it launched", .run = run);
+    REPORT("nvtx", "time by NVTX range, and the GPU work that it launched", .part = PART_SUFFICES,
+           .run = run);

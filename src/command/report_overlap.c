@@ -123,4 +123,4 @@ static bool run(struct request *request, struct result *result, struct error *er
 const struct command report_overlap_command =
     REPORT("overlap", "compute, exposed communication and copies, and idle time",
            .parameters = REPORT_BY("gpu|iteration", "a row for each GPU, or for each step on it"),
-           .run = run);
+           .part = PART_SUFFICES, .run = run);

@@ -71,16 +71,17 @@ static void add_gpu(struct result *result, const struct request *request, struct
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct gap_filter filter;
-    const struct iterations *iterations = request_iterations(request, error);
-    if (!iterations ||
-        !gap_filter_init(&filter, request->trace, &request->scope, request->load.threads, error))
+    const struct iterations *iterations = NULL;
+    if (!request->load.partial && !(iterations = request_iterations(request, error)))
+        return false;
+    if (!gap_filter_init(&filter, request->trace, &request->scope, request->load.threads, error))
         return false;
     vec_gpus gpus = selection_gpus(&request->selection);
     report_begin(result, request, columns);
     vec_each (on, &gpus)
         add_gpu(result, request, *on, &filter);
     report_explain_no_rows(result, request, GPU_WORK);
-    if (iterations_median_ns(iterations) >= 0)
+    if (iterations && iterations_median_ns(iterations) >= 0)
         result_note(result, "the profile has %s, with a median period of %s",
                     number_of((int64_t)iterations->all.count, "iteration").text,
                     duration_text(iterations_median_ns(iterations)).text);
@@ -90,4 +91,4 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command report_summary_command =
-    REPORT("summary", "what bounds each GPU, and why it idles", .run = run);
+    REPORT("summary", "what bounds each GPU, and why it idles", .part = PART_SUFFICES, .run = run);

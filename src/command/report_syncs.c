@@ -86,4 +86,4 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command report_syncs_command =
-    REPORT("syncs", "where threads wait for the GPU", .run = run);
+    REPORT("syncs", "where threads wait for the GPU", .part = PART_SUFFICES, .run = run);

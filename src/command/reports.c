@@ -12,9 +12,9 @@ struct value value_of_path(struct buffer *text, struct event event)
 int64_t report_span_ns(const struct request *request, const struct profile *profile)
 {
     const struct scope *scope = &request->scope;
-    struct span whole = scope->picked.count ? SPAN_NONE
-                        : profile           ? profile_shift(profile, profile->facts.extent)
-                                            : request->trace->extent;
+    struct span whole = request->trace->whole_extent;
+    if (profile)
+        whole = profile_shift(profile, span_union(profile->facts.extent, profile->facts.left_out));
     if (scope->picked.count)
         whole = iterations_extent(scope->iterations, scope->picked);
     return span_overlap(whole, scope->trimmed ? scope->window : SPAN_ALL);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "command/bookmark.h"
 #include "command/command.h"
+#include "request_part.h"
 #include "trace/build.h"
 
 bool request_find_iterations(struct request *request, struct step_rule rule, struct error *error)
@@ -19,6 +20,8 @@ bool request_find_iterations(struct request *request, struct step_rule rule, str
 
 const struct iterations *request_iterations(struct request *request, struct error *error)
 {
+    if (!request_check_steps(request, error))
+        return NULL;
     if (!request->iterations &&
         !request_find_iterations(request, session_step_rule(request->session), error))
         error_set_context(error, "the session's marker (--marker '' --keep-marker drops it)");
@@ -114,20 +117,6 @@ static bool take_iterations(struct request *request, const char *text, struct er
     return false;
 }
 
-static bool choose_part(struct request *request, struct error *error)
-{
-    const struct scope *scope = &request->scope;
-    if (!scope->trimmed && !scope->gpus.count)
-        return error_usage(error, "--partial needs --trim or --gpu, to say which part");
-    if (request_find(request, "iteration"))
-        return error_usage(
-            error, "--partial cannot count iterations, as it does not load those before its part");
-    request->load.partial = true;
-    request->load.window = scope->trimmed ? scope->window : SPAN_ALL;
-    request->load.gpus = scope->gpus;
-    return true;
-}
-
 /* Any other scope is checked against, or found from, all of the events. */
 static bool work_suffices(const struct request *request)
 {
@@ -147,20 +136,27 @@ static bool load_trace(struct request *request, struct error *error)
         return true;
     }
     request->load.work_suffices = work_suffices(request);
-    bool loaded = (!request_find(request, "partial") || choose_part(request, error)) &&
-                  nsys_load_trace(&request->own_trace, &request->paths, &request->load, error);
-    request->load.gpus = (vec_u32){0};
-    if (loaded) {
+    if (request_find(request, "partial") && !request_choose_part(request, error))
+        return false;
+    if (request->load.partial) {
+        if (!request_load_part(request, error))
+            return false;
+    } else {
+        if (!nsys_load_trace(&request->own_trace, &request->paths, &request->load, error))
+            return false;
         job_refine_clocks(&request->own_trace);
-        request->trace = &request->own_trace;
-        cache_writer_start(&request->cache_writer, request->trace);
     }
-    return loaded;
+    request->trace = &request->own_trace;
+    cache_writer_start(&request->cache_writer, request->trace);
+    return true;
 }
 
 bool request_open(struct request *request, struct error *error)
 {
     if (!request_open_session(request, NULL, error))
+        return false;
+    bool borrows_part = request->trace && request->load.partial;
+    if (borrows_part && !request_keep_to_part(request, error))
         return false;
     if (!request->trace && !load_trace(request, error))
         return false;
@@ -239,8 +235,6 @@ bool request_open_alike(struct request *other, struct request *open, vec_text *p
     other->root = open->root;
     other->paths = *paths;
     *paths = (vec_text){0};
-    if (open->load.partial)
-        return error_usage(error, "two runs cannot be compared with --partial; use --trim alone");
     scope_copy(&other->scope, &open->scope);
     if (!model || !request_open_session(other, NULL, error) || !load_trace(other, error) ||
         !find_iterations_alike(other, model, error))

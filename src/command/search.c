@@ -51,5 +51,6 @@ const struct command search_command = {
              .help = "only those kinds, with commas between"},
             {0},
         },
+    .part = PART_SUFFICES,
     .run = run,
 };

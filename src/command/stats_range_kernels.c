@@ -221,5 +221,5 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_nvtx_kern_sum_command =
-    REPORT("nvtx_kern_sum", "as nsys stats: kernels by NVTX range", .run = run);
+const struct command report_nvtx_kern_sum_command = REPORT(
+    "nvtx_kern_sum", "as nsys stats: kernels by NVTX range", .part = PART_SUFFICES, .run = run);

@@ -96,8 +96,9 @@ static bool sum_up(struct request *request, struct result *result, unsigned kind
         report_begin(result, request, columns);                                                 \
         return sum_up(request, result, kinds, __VA_ARGS__);                                     \
     }                                                                                           \
-    const struct command report_##word##_command = REPORT(                                      \
-        #word, summary, .reads_work_only = (kinds) == KIND(EVENT_KERNEL), .run = run_##word)
+    const struct command report_##word##_command =                                              \
+        REPORT(#word, summary, .reads_work_only = (kinds) == KIND(EVENT_KERNEL),                \
+               .part = PART_SUFFICES, .run = run_##word)
 
 STATS_SUM(cuda_gpu_kern_sum, "as nsys stats: time by kernel", kernel_columns, KIND(EVENT_KERNEL),
           event_add_full_name, MEASURE_TIME_INSIDE);

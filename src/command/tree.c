@@ -94,5 +94,6 @@ const struct command tree_command = {
              .help = "demangled kernels, and PyTorch's counters"},
             {0},
         },
+    .part = PART_SUFFICES,
     .run = run,
 };

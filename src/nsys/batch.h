@@ -117,7 +117,7 @@ struct batch {
     VEC(struct naming) namings;
     int64_t counts[EVENT_KINDS];
     int64_t odd[ODDITIES];
-    int64_t earliest_ns; /* only for a part */
+    struct span left_out; /* the extent of the rows that a part turned away */
     int64_t latest_ns;
     int64_t kept; /* since that was last reported */
 

@@ -77,7 +77,8 @@ static void take_call(struct batch *batch, sqlite3_value **values)
     if (read_cuda_span(batch, values, &row)) {
         row.side = cuda_side(batch, values[CALL_CORRELATION]);
         struct source_key key = {.role = ROLE_CALLS, .owner = integer(values[CALL_THREAD])};
-        if (!is_wanted(batch, &key, &row, false))
+        if (!is_wanted(batch, &key, &row, false) &&
+            !part_keeps_name(batch->part, integer(values[CALL_DETAILS + CALL_NAME])))
             return;
         row.item = label_of_values(batch, values + CALL_DETAILS, CALL_VALUES);
         add_row(batch, &key, &row);

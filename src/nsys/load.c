@@ -21,9 +21,8 @@ static bool count_rows(struct loader *loader, struct error *error)
         }
         for (size_t odd = 0; odd < ODDITIES; odd++)
             facts->odd[odd] += batch->odd[odd];
-        if (batch->part && batch->table->kind <= EVENT_CALL)
-            facts->whole_extent = span_union(facts->whole_extent,
-                                             (struct span){batch->earliest_ns, batch->latest_ns});
+        if (batch->table->kind <= EVENT_CALL)
+            facts->left_out = span_union(facts->left_out, batch->left_out);
     }
     return total <= MOST_EVENTS ||
            error_failed(error, "%s has %s events, and the limit is %s", loader->database.name,
@@ -89,9 +88,9 @@ static struct profile *load_export(const char *path, const char *name,
     progress_begin(options->progress, "reading names", 0);
     bool loaded = database_open(&loader.database, path, name, error) &&
                   database_check_export(&loader.database, error) && read_metadata(&loader, error) &&
-                  (!options->partial || part_init(&part, &loader, options, error)) &&
                   (options->work_suffices ||
                    graph_nodes_read(&loader.references.nodes, &loader.database, error)) &&
+                  (!options->partial || part_init(&part, &loader, options, error)) &&
                   batches_read(&loader.batches, &loader.database, path, &loader.references,
                                options->partial ? &part : NULL, options, error);
     part_free(&part);
@@ -106,10 +105,9 @@ static struct profile *load_export(const char *path, const char *name,
         close_ranges(&loader);
         warn_of_views(&loader);
         loader.profile->facts.has_nvtx_table = database_has_table(&loader.database, "NVTX_EVENTS");
-        loader.profile->facts.is_excerpt = options->partial;
         loader.profile->facts.is_work_only = options->work_suffices;
         loaded = (options->work_suffices || read_metrics(&loader, options, error)) &&
-                 (options->partial || read_cut_record(&loader, error));
+                 read_cut_record(&loader, error);
     }
     loader_close(&loader);
     loaded = loaded &&
@@ -170,20 +168,16 @@ struct profile *nsys_load(const char *path, const struct load_options *options, 
     return profile;
 }
 
-static struct profile *stand_in_for(const char *path, const struct error *error)
-{
-    struct profile *profile = profile_new_empty(path);
-    profile->failure = memory_text(error->message);
-    return profile;
-}
-
 bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct load_options *options,
                      struct error *error)
 {
     size_t failures = 0;
     vec_each (path, paths) {
         struct error problem;
-        struct profile *profile = nsys_load(*path, options, &problem);
+        struct load_options own = *options;
+        if (options->offsets_ns && options->window.start_ns != SPAN_ALL.start_ns)
+            own.window = span_shifted(options->window, -options->offsets_ns[path - paths->at]);
+        struct profile *profile = nsys_load(*path, &own, &problem);
         bool is_fatal = !profile && problem.kind != ERROR_FAILED;
         if (!profile && (!failures++ || is_fatal))
             *error = problem;
@@ -191,7 +185,7 @@ bool nsys_load_trace(struct trace *trace, const vec_text *paths, const struct lo
             trace_free(trace);
             return false;
         }
-        trace_add(trace, profile ? profile : stand_in_for(*path, &problem));
+        trace_add(trace, profile ? profile : profile_new_failed(*path, problem.message));
     }
     return true;
 }

@@ -34,7 +34,7 @@ struct sighting {
 typedef VEC(struct sighting) vec_sightings;
 
 /* By CUDA ordinal where those are one to one with devices. Every rank may call its own GPU 0. */
-enum numbering { NUMBERING_UNKNOWN, NUMBER_BY_ORDINAL, NUMBER_BY_MACHINE };
+enum numbering { NUMBER_BY_ORDINAL, NUMBER_BY_MACHINE };
 
 static inline uint32_t sighting_number(const struct sighting *sighting, enum numbering numbering)
 {
@@ -59,7 +59,6 @@ struct loader {
 
     struct references references;
     VEC(struct adapter) adapters;
-    enum numbering numbering;
     struct lookup machine_ids; /* by pid and CUDA ordinal */
     struct {
         int64_t duration_ns;

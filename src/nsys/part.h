@@ -1,6 +1,15 @@
 /*
- * Loading only a window or some GPUs. The tables are read in turn: the GPU work in the part, then
- * the calls in it or that launched that work, then the ranges that reach over any of those.
+ * Loading only a window, or only the processes of some GPUs, so that figures about that part are
+ * those of the whole file. That takes a little more than the part itself:
+ *
+ * - each GPU's last work before the window and its first after it, which bound the gaps at its
+ * edges;
+ * - the launch of all that work, with the calls just before it, which may make its stream wait;
+ * - the work of each call that is kept, wherever it runs;
+ * - the ranges around each call that is kept, and around the capture of each graph node;
+ * - the calls that begin and end a graph's capture, as launches between those have no work.
+ *
+ * So the GPU work is surveyed first, and the tables are then read in turn: calls, work, ranges.
  */
 #pragma once
 
@@ -11,13 +20,17 @@ struct loader;
 
 struct part {
     struct span window;
-    struct span with_launches; /* the window, widened to the launches of its work */
-    struct interner devices;   /* (process, device) pairs that are left out */
+    struct interner devices;   /* (process, device) pairs */
+    vec_spans device_windows;  /* of each: the time in which its work is kept */
     struct interner processes; /* that are left out */
-    struct interner launches;  /* (process, correlation) pairs */
+    struct interner launches;  /* (process, block of correlation ids) of the calls to keep */
+    struct interner calls;     /* (process, correlation id) of the calls that were kept */
+    vec_i64 capture_names;     /* the string ids of those calls */
+    vec_i64 moments_ns;        /* sorted; the ranges that are open at any of them are kept */
+    struct span raw_times;     /* in which a range ends that was never closed; see unclosed.c */
 };
 
-/* Learns which devices there are, and so which to leave out. Fails for a GPU that is not there. */
+/* The loader has read the metadata and the graph nodes. Free the part either way. */
 bool part_init(struct part *part, struct loader *loader, const struct load_options *options,
                struct error *error);
 void part_free(struct part *part);
@@ -26,5 +39,14 @@ void part_free(struct part *part);
 bool part_keeps(const struct part *part, const struct source_key *key, struct span span,
                 uint32_t correlation);
 
-/* Takes in what the batches of one role kept, before those of the next are read. */
-void part_learn(struct part *part, const struct batch *batch);
+/* Whether calls of this name are kept wherever they lie. */
+static inline bool part_keeps_name(const struct part *part, int64_t name_id)
+{
+    vec_each (each, &part->capture_names)
+        if (*each == name_id)
+            return true;
+    return false;
+}
+
+/* Takes in the calls that were kept, before the work and the ranges are read. */
+void part_learn_calls(struct part *part, const vec_batches *batches);

@@ -44,7 +44,7 @@ static struct batch *add_batch(vec_batches *batches, const struct event_table *t
     batch->table = table;
     batch->first_rowid = batch->next_rowid = first;
     batch->last_rowid = last;
-    batch->earliest_ns = INT64_MAX;
+    batch->left_out = SPAN_NONE;
     batch->latest_ns = INT64_MIN;
     return batch;
 }
@@ -133,18 +133,18 @@ static bool check_memory(const struct database *database, int64_t rows, int64_t 
               "%s has %s events, which need an estimated %s of memory, and %s is available",
               database->name, number_count(rows).text, number_bytes(rows * BYTES_PER_EVENT).text,
               number_bytes(most_rows * BYTES_PER_EVENT).text);
+    error->is_out_of_memory = true;
     return error_hint(error, "load a part of it: --partial with --trim START END, or with --gpu N");
 }
 
 static void read_in_turn(struct reading *reading, struct part *part, int threads)
 {
-    static const enum role turns[] = {ROLE_WORK, ROLE_CALLS, ROLE_RANGES};
+    static const enum role turns[] = {ROLE_CALLS, ROLE_WORK, ROLE_RANGES};
     for (size_t i = 0; i < LENGTH(turns); i++) {
         reading->role = turns[i];
         parallel_for(threads, (size_t)threads, work, reading);
-        vec_each (batch, reading->batches)
-            if (role_of(batch) == turns[i])
-                part_learn(part, batch);
+        if (turns[i] == ROLE_CALLS)
+            part_learn_calls(part, reading->batches);
     }
 }
 

@@ -40,16 +40,18 @@ static inline bool read_span(struct batch *batch, sqlite3_value *start, sqlite3_
     return true;
 }
 
-/* Sees every row, so that a part knows the extent of the whole. */
+/* Notes the rows that it turns away, so that a part knows the extent of the whole. */
 static inline bool is_wanted(struct batch *batch, const struct source_key *key,
                              const struct row *row, bool is_open)
 {
     if (!batch->part)
         return true;
     struct span span = {row->start_ns, row_end(row, &batch->long_ns)};
-    batch->earliest_ns = MIN(batch->earliest_ns, span.start_ns);
-    span.end_ns = is_open ? TIME_LIMIT_NS : span.end_ns;
-    return part_keeps(batch->part, key, span, row->side.cuda.correlation);
+    struct span reach = {span.start_ns, is_open ? TIME_LIMIT_NS : span.end_ns};
+    if (part_keeps(batch->part, key, reach, row->side.cuda.correlation))
+        return true;
+    batch->left_out = span_union(batch->left_out, span);
+    return false;
 }
 
 static inline bool same_source(const struct source_key *a, const struct source_key *b)

@@ -214,8 +214,7 @@ void resolve_sources(struct loader *loader, int threads)
     }
     vec_push(&joining.firsts, joining.shares.count);
     if (sightings.count)
-        number_gpus(loader->profile, sightings.at,
-                    loader->numbering ? loader->numbering : choose_numbering(&sightings));
+        number_gpus(loader->profile, sightings.at, choose_numbering(&sightings));
     parallel_for(threads, loader->sources.count, join_shares, &joining);
     vec_free(&sightings);
     vec_free(&joining.shares);

@@ -103,6 +103,8 @@ void close_ranges(struct loader *loader)
 
     /* Those without an end last as long as any CUDA or NVTX event. */
     int64_t latest_ns = INT64_MIN;
+    if (span_exists(loader->profile->facts.left_out))
+        latest_ns = loader->profile->facts.left_out.end_ns;
     vec_each (source, &loader->sources)
         for (size_t i = 0; any && source->role <= ROLE_CALLS && i < source->rows.count; i++)
             latest_ns = MAX(latest_ns, end_of(&closer, &source->rows.at[i]));

@@ -97,3 +97,10 @@ struct profile *profile_new_empty(const char *path)
     profile->path = memory_text(path);
     return profile;
 }
+
+struct profile *profile_new_failed(const char *path, const char *failure)
+{
+    struct profile *profile = profile_new_empty(path);
+    profile->failure = memory_text(failure);
+    return profile;
+}

@@ -8,7 +8,7 @@ struct profile *profile_new(void)
     profile->facts = (struct profile_facts){
         .extent = SPAN_NONE,
         .captured = SPAN_NONE,
-        .whole_extent = SPAN_NONE,
+        .left_out = SPAN_NONE,
         .exporter = NONE,
         .cut_steps = NONE,
         .schema = NONE,
@@ -85,14 +85,7 @@ enum schema_age profile_schema_age(const struct profile *profile)
 static void add_absences(vec_text *notes, const struct profile *profile, bool of_work_only)
 {
     const int64_t *rows = profile->facts.rows;
-    if (span_exists(profile->facts.whole_extent)) {
-        vec_push(
-            notes,
-            memory_text(
-                "only a part is loaded (--partial), so iterations are counted from its start"));
-        return;
-    }
-    if (!profile->facts.role_end[ROLE_MPI]) {
+    if (!profile->facts.role_end[ROLE_MPI] && !span_exists(profile->facts.left_out)) {
         vec_push(notes, memory_text("no events: record them with nsys profile -t cuda,nvtx"));
         return;
     }
@@ -146,6 +139,11 @@ void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_w
     vec_each (warning, &profile->warnings)
         vec_push(notes, memory_text(profile_string(profile, *warning)));
     add_absences(notes, profile, of_work_only);
+    if (span_exists(facts->left_out)) {
+        vec_push(notes, memory_text("only a part is loaded (--partial), so the roles of threads "
+                                    "and the capture's flaws are judged from a sample"));
+        return;
+    }
     if (of_work_only)
         return;
     if (facts->unclosed_ranges)

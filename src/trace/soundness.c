@@ -1,17 +1,16 @@
 #include "trace/soundness.h"
 
+#include "base/sort.h"
+
 bool process_lost_work_in(const struct profile *profile, uint32_t process, struct span span)
 {
     struct run lost = profile->processes.at[process].lost;
-    uint32_t end = lost.first + lost.count;
-    for (uint32_t high = end; lost.first < high;) {
-        uint32_t middle = lost.first + (high - lost.first) / 2;
-        if (profile->lost_ns.at[middle] + profile->offset_ns < span.start_ns)
-            lost.first = middle + 1;
-        else
-            high = middle;
-    }
-    return lost.first < end && profile->lost_ns.at[lost.first] + profile->offset_ns < span.end_ns;
+    if (!lost.count)
+        return false;
+    const int64_t *lost_ns = profile->lost_ns.at + lost.first;
+    size_t next =
+        numbers_before(lost_ns, lost.count, number_add(span.start_ns, -profile->offset_ns));
+    return next < lost.count && lost_ns[next] + profile->offset_ns < span.end_ns;
 }
 
 void profile_describe_clock(struct buffer *out, const struct profile *profile)

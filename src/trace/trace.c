@@ -12,7 +12,7 @@ static void measure(struct trace *trace)
         const struct profile *profile = *each;
         trace->extent = span_union(trace->extent, profile_shift(profile, profile->facts.extent));
         trace->whole_extent = span_union(span_union(trace->whole_extent, trace->extent),
-                                         profile_shift(profile, profile->facts.whole_extent));
+                                         profile_shift(profile, profile->facts.left_out));
         trace->captured =
             span_union(trace->captured, profile_shift(profile, profile->facts.captured));
     }
@@ -64,6 +64,7 @@ const struct profile *trace_first(const struct trace *trace)
 
 void trace_free(struct trace *trace)
 {
+    vec_free(&trace->part_gpus);
     vec_text_free(&trace->warnings);
     vec_each (profile, &trace->profiles)
         profile_free(*profile);

@@ -6,7 +6,8 @@
 #include "viewer.h"
 
 /* The scope flags, read as a command reads them. */
-static const struct command scope_reader = {.name = "the prompt", .input = INPUT_PATHS};
+static const struct command scope_reader = {
+    .name = "the prompt", .input = INPUT_PATHS, .part = PART_IS_SHOWN};
 
 static bool is_offered(const struct command *command)
 {

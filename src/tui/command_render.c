@@ -131,5 +131,6 @@ const struct command render_command = {
             KEYMAP_PARAMETER,
             {0},
         },
+    .part = PART_IS_SHOWN,
     .run = run,
 };

@@ -159,5 +159,6 @@ const struct command view_command = {
     .input = INPUT_PATHS,
     .takes_reports = true,
     .parameters = (const struct parameter[]){COMPARE_PARAMETER, KEYMAP_PARAMETER, {0}},
+    .part = PART_IS_SHOWN,
     .run = run,
 };

@@ -1,60 +1,146 @@
 #include "base/file.h"
 #include "base/machine.h"
+#include "base/text.h"
 #include "cli/sample.h"
+#include "cli/training.h"
+#include "command/registry.h"
 #include "nsys/demo.h"
 #include "nsys/load.h"
 #include "support/inspect.h"
 #include "support/program.h"
 
-static void assert_same_rows(const char *path, const char *first, const char *second,
-                             const char *third)
+static json_t *figures_of(const char *const words[])
 {
-    json_t *whole = json_of("search", "", path, "--kind", "kernel,memcpy,memset", "--no-cache",
-                            first, second, third);
-    json_t *part = json_of("search", "", path, "--kind", "kernel,memcpy,memset", "--partial", first,
-                           second, third);
-    ck_assert_uint_gt(rows_in(whole), 0);
-    ck_assert_uint_eq(rows_in(part), rows_in(whole));
-    for (size_t i = 0; i < rows_in(whole); i++)
-        ck_assert_msg(json_equal(row_at(whole, i), row_at(part, i)), "row %zu, %s", i,
-                      text_at(row_at(whole, i), "name"));
+    json_t *figures = program_json(program_expect(0, words));
+    json_object_del(figures, "notes");
+    json_object_del(figures, "warnings");
+    return figures;
 }
 
-TEST(a_part_has_its_work_with_the_same_launches_and_ranges_as_the_whole)
+/* `command` and `scope` are words with spaces between them. */
+static void assert_same_figures(const char *command, const char *scope)
 {
-    run_well("demo", "-o", "demo.sqlite");
-    assert_same_rows("demo.sqlite", "--trim", "1.75s", "1.76s");
-    assert_same_rows("demo.sqlite", "--gpu", "1", "--regex");
+    const char *words[32] = {0};
+    size_t count = 0;
+    char *line = kept(memory_format("%s %s --format json", command, scope));
+    while (line)
+        words[count++] = strsep(&line, " ");
+    json_t *whole = figures_of(words);
+    words[count] = "--partial";
+    json_t *part = figures_of(words);
+    for (size_t i = 0; i < rows_in(whole) && i < rows_in(part); i++)
+        ck_assert_msg(json_equal(row_at(whole, i), row_at(part, i)), "%s %s, row %zu: %.900s",
+                      command, scope, i, kept(json_dumps(row_at(part, i), 0)));
+    ck_assert_msg(json_equal(whole, part), "%s %s", command, scope);
+}
+
+static void assert_all_reports_agree(const char *scope)
+{
+    for (const struct command *const *each = registry; *each; each++)
+        if ((*each)->part == PART_SUFFICES && text_starts_with((*each)->name, "report "))
+            assert_same_figures((*each)->name, scope);
+    assert_same_figures("tree", scope);
+    assert_same_figures("search e", scope);
+}
+
+TEST(every_report_gives_the_figures_of_the_whole_from_any_window)
+{
+    unsigned seed = 16;
+    run_well("demo", "--steps", "12", "-o", "demo.sqlite");
+    for (int i = 0; i < 2; i++) {
+        int start_us = 300000 + rand_r(&seed) % 600000;
+        assert_all_reports_agree(
+            kept(memory_format("demo.sqlite --trim %dus %dus", start_us,
+                               start_us + 1 + rand_r(&seed) % (i ? 90000 : 3000))));
+    }
+    assert_same_figures("search e", "demo.sqlite --gpu 1");
+    assert_same_figures("report overlap", "demo.sqlite --gpu 1");
+}
+
+TEST(a_gap_that_crosses_the_window_is_in_the_part_with_its_cause)
+{
+    write_training("run.sqlite", .fault = FAULT_LOADER, .fault_us = 20000);
+    const json_t *gap = row_at(json_of("report", "gaps", "run.sqlite"), 0);
+    int64_t start_ns = integer_at(gap, "start_ns") + MS(1);
+    const json_t *inside =
+        json_of("report", "gaps", "run.sqlite", "--partial", "--trim",
+                duration_text_exact(start_ns).text, duration_text_exact(start_ns + MS(5)).text);
+    ck_assert_uint_eq(rows_in(inside), 1);
+    ck_assert_int_eq(integer_at(row_at(inside, 0), "duration_ns"), MS(5));
+    ck_assert_str_eq(text_at(row_at(inside, 0), "nvtx"), text_at(gap, "nvtx"));
+    ck_assert_str_eq(text_at(row_at(inside, 0), "next"), text_at(gap, "next"));
+}
+
+#define JOB "j/rank0.sqlite j/rank1.sqlite j/rank2.sqlite j/rank3.sqlite"
+
+TEST(the_part_of_a_job_has_its_clocks_its_ranks_and_its_straggler)
+{
+    run_well("demo", "--ranks", "4", "--steps", "12", "--straggler", "2", "-o", "j");
+    assert_same_figures("report overlap", JOB " --trim 0.6 0.7");
+    assert_same_figures("report nccl", JOB " --trim 0.6 0.7 --rank 3");
+    assert_same_figures("report ranks", JOB " --trim 0.4 0.9");
+    assert_same_figures("report ranks", JOB " --gpu 0");
+}
+
+TEST(a_command_that_a_part_would_mislead_loads_the_whole_or_is_refused)
+{
+    run_well("demo", "--steps", "12", "-o", "demo.sqlite");
+    assert_same_figures("report iterations", "demo.sqlite --trim 0.5 0.9");
+    assert_same_figures("report kernels", "demo.sqlite --gpu 0 --iteration 5");
+    assert_contains(run_well("info", "demo.sqlite", "--partial", "--gpu", "0").err,
+                    "whole profile was loaded");
+    assert_contains(complaint_of(2, "report", "overlap", "--by", "iteration", "demo.sqlite",
+                                 "--partial", "--gpu", "0"),
+                    "without --partial");
+    assert_contains(
+        output_of("render", "demo.sqlite", "--partial", "--trim", "0.5", "0.9", "--keys", "!"),
+        "needs more of the profile");
+}
+
+TEST(a_part_writes_no_index)
+{
+    sample_write(SAMPLE);
+    run_well("report", "kernels", SAMPLE, "--partial", "--gpu", "0");
     ck_assert(!file_is_folder(".cache"));
 }
 
 CORPUS_TEST(a_part_of_a_real_profile_agrees_with_the_whole)
 {
-    assert_same_rows(corpus_path("mnist-baseline"), "--trim", "3.606s", "3.609s");
-    assert_same_rows(corpus_path("nccl-2gpu-before"), "--gpu", "1", "--regex");
+    static const char *const scopes[][2] = {{"mnist-baseline", "--trim 11.5 11.6"},
+                                            {"cupy-steps", "--trim 1319ms 1321ms"},
+                                            {"nvtx-edge-cases", "--trim 113ms 115ms"},
+                                            {"h100-2gpu-copy-bound", "--trim 155.722 155.723"},
+                                            {"nccl-2gpu-before", "--gpu 1"}};
+    for (size_t i = 0; i < LENGTH(scopes); i++) {
+        const char *scope = kept(memory_format("%s %s", corpus_path(scopes[i][0]), scopes[i][1]));
+        assert_same_figures("report gaps", scope);
+        assert_same_figures("report syncs", scope);
+        assert_same_figures("tree", scope);
+    }
 }
 
-TEST(a_part_loads_nothing_that_it_does_not_need)
+TEST(a_narrow_part_is_a_small_share_of_the_events)
 {
     struct error error;
-    sample_write(SAMPLE);
-    struct load_options options = {
-        .threads = 1, .partial = true, .window = {SAMPLE_NS(160), SAMPLE_NS(165)}};
-    struct profile *profile = nsys_load(SAMPLE, &options, &error);
-    /* wgrad, its launch, "backward" and the step. */
-    require_equal(profile->facts.role_end[ROLE_WORK], 1);
-    require_equal(inspect_count(profile), 4);
-    require_equal(profile->facts.rows[EVENT_KERNEL], 4 * SAMPLE_STEPS);
-    profile_free(profile);
+    ck_assert(demo_write("demo.sqlite", (struct demo){.steps = 100}, NULL, &error));
+    struct load_options options = {.threads = 2};
+    struct profile *whole = nsys_load("demo.sqlite", &options, &error);
+    options.partial = true;
+    options.window = (struct span){MS(3000), MS(3010)};
+    struct profile *part = nsys_load("demo.sqlite", &options, &error);
+    ck_assert_int_lt(inspect_count(part), inspect_count(whole) / 20);
+    require_equal(part->facts.rows[EVENT_KERNEL], whole->facts.rows[EVENT_KERNEL]);
+    profile_free(part);
+    profile_free(whole);
 }
 
 TEST(a_part_that_is_not_there_gets_what_the_whole_file_has)
 {
     sample_write(SAMPLE);
-    assert_contains(complaint_of(2, "info", SAMPLE, "--partial", "--trim", "5", "6"),
+    assert_contains(complaint_of(2, "tree", SAMPLE, "--partial", "--trim", "5", "6"),
                     "1s to 1.29s");
-    assert_contains(complaint_of(2, "info", SAMPLE, "--partial", "--gpu", "4"), "GPU 0, 1");
-    assert_contains(complaint_of(2, "info", SAMPLE, "--partial"), "--trim or --gpu");
+    assert_contains(complaint_of(2, "tree", SAMPLE, "--partial", "--gpu", "4"), "GPU 0, 1");
+    assert_contains(complaint_of(2, "tree", SAMPLE, "--partial"), "--trim or --gpu");
 }
 
 TEST(a_profile_that_would_not_fit_is_refused_and_a_part_of_it_opens)
