@@ -6,6 +6,7 @@
 
 #include "analysis/kernel_sheet.h"
 #include "analysis/selection.h"
+#include "base/counted.h"
 #include "nsys/cache.h"
 #include "nsys/load.h"
 #include "nsys/query.h"
@@ -120,9 +121,10 @@ struct request {
     struct load_options load;
     const char *root; /* see confine.h */
 
-    bool keeps_nothing;   /* what a command would store besides its answer is dropped */
-    bool is_reports_only; /* the session is theirs, and the trace is empty */
-    bool is_scratch;      /* the profile is about to be deleted, and its session with it */
+    bool keeps_nothing;         /* what a command would store besides its answer is dropped */
+    bool is_reports_only;       /* the session is theirs, and the trace is empty */
+    bool is_scratch;            /* the profile is about to be deleted, and its session with it */
+    const char *scratch_folder; /* which holds them then */
 
     /* Each is NULL until it is opened. It is then the request's own, or a lender's. */
     struct session *session;
@@ -135,6 +137,10 @@ struct request {
     struct iterations own_iterations;
     struct cache_writer cache_writer;
     struct selection selection;
+
+    /* See loan.h. */
+    struct counted *shared_iterations;
+    const struct launch_set *lent_launches; /* another thread's: only its paths may be read */
 };
 
 /* The lists that commands share. */

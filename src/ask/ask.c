@@ -82,6 +82,8 @@ static bool run(struct request *request, struct result *result, struct error *er
                     ? dialogue_answer(&inquiry, error)
                     : topics_answer(&inquiry, error);
     struct error problem;
+    if (done && progress_cancelled(request->load.progress))
+        done = error_cancelled(error);
     if (done && inquiry.is_answered && !conversation_keep(&inquiry, &problem))
         vec_push(&inquiry.warnings, memory_format("the answer is not kept: %s", problem.message));
     if (done)

@@ -1,6 +1,7 @@
 #include "base/mapping.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -15,6 +16,8 @@ static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE};
 /* A handler can reach nothing else. */
 static struct mapping *guarded;
 static struct sigaction before[LENGTH(faults)];
+/* One thread may load a profile while another closes one. */
+static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
 
 struct mapping *mapping_open(const char *path)
 {
@@ -41,11 +44,13 @@ void mapping_close(struct mapping *mapping)
 {
     if (!mapping)
         return;
+    pthread_mutex_lock(&changing);
     struct mapping **link = &guarded;
     while (*link && *link != mapping)
         link = &(*link)->next;
     if (*link)
         *link = mapping->next;
+    pthread_mutex_unlock(&changing);
     munmap(mapping->bytes, mapping->size);
     close(mapping->descriptor);
     free(mapping->path);
@@ -82,6 +87,7 @@ static void on_fault(int number, siginfo_t *cause, void *context)
 void mapping_guard(struct mapping *mapping)
 {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    pthread_mutex_lock(&changing);
     for (size_t i = 0; i < LENGTH(faults); i++) {
         struct sigaction old;
         if (sigaction(faults[i], &action, &old) == 0 && old.sa_sigaction != on_fault)
@@ -89,4 +95,5 @@ void mapping_guard(struct mapping *mapping)
     }
     mapping->next = guarded;
     guarded = mapping;
+    pthread_mutex_unlock(&changing);
 }

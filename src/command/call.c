@@ -178,6 +178,7 @@ static bool lend(struct request *lender, struct request *request, struct error *
     request->iterations = needs_trace ? request_iterations(lender, &ignored) : lender->iterations;
     request->is_reports_only = lender->is_reports_only;
     request->launches = lender->launches;
+    request->lent_launches = lender->lent_launches;
     vec_text_free(&request->paths);
     copy_texts(&request->paths, &lender->paths);
     copy_texts(&request->reports, &lender->reports);

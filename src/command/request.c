@@ -21,6 +21,7 @@ void request_borrow(struct request *request, const struct command *command,
         .trace = lender->trace,
         .iterations = lender->iterations,
         .launches = lender->launches,
+        .lent_launches = lender->lent_launches,
         .is_reports_only = lender->is_reports_only,
     };
     request->load.progress = NULL;
@@ -44,6 +45,8 @@ void request_close(struct request *request)
     cache_writer_finish(&request->cache_writer, false);
     selection_free(&request->selection);
     iterations_free(&request->own_iterations);
+    counted_drop(request->shared_iterations);
+    request->shared_iterations = NULL;
     trace_free(&request->own_trace);
     launch_set_free(&request->own_launches);
     vec_text_free(&request->reports);
@@ -104,6 +107,8 @@ bool request_run(struct request *request, struct result *result, struct error *e
     if (selects && !(request_open(request, error) &&
                      (request->selection.subsets.count || request_select(request, error))))
         return false;
+    if (progress_cancelled(request->load.progress))
+        return error_cancelled(error);
     progress_begin(request->load.progress, NULL, 0);
     if (!command->run(request, result, error))
         return false;

@@ -29,11 +29,21 @@ static void add_attached(struct request *request)
     json_decref(document);
 }
 
+static const struct launch_set *open_anew(struct request *request, struct error *error)
+{
+    vec_each (report, &request->lent_launches->reports)
+        if (!launch_set_add(&request->own_launches, (*report)->path, error))
+            return NULL;
+    return request->launches = &request->own_launches;
+}
+
 const struct launch_set *request_launches(struct request *request, struct error *error)
 {
     bool has_session = request->session || request_find(request, "session");
     if (request->launches)
         return request->launches;
+    if (request->lent_launches)
+        return open_anew(request, error);
     vec_each (path, &request->paths)
         has_session = has_session || session_is_folder(*path) ||
                       (nsys_is_profile(*path) && !ncu_is_report(*path) &&

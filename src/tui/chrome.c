@@ -1,5 +1,8 @@
 /* The lines at the foot: what is under the cursor, and the keys that matter now. */
+#include <inttypes.h>
+
 #include "analysis/contents.h"
+#include "base/date.h"
 #include "viewer.h"
 
 static bool add_keys(struct buffer *out, const struct keymap *keymap, enum context context,
@@ -81,6 +84,54 @@ static void draw_message(const struct viewer *viewer, const struct canvas *canva
     canvas_print(canvas, 1, last, viewer->message_look, text);
 }
 
+/* What follows a running task's title: how far it is, and for how long it has run. */
+static void add_progress(struct buffer *out, const struct task *task)
+{
+    const char *stage = task->progress.stage;
+    double share = progress_share(&task->progress);
+    int64_t tenths = (date_steady_ms() - task->started_ms) / 100;
+    if (task->has_ended)
+        return;
+    buffer_format(out, " · %" PRId64 ".%d s", tenths / 10, (int)(tenths % 10));
+    if (stage)
+        buffer_format(out, " · %s", stage);
+    if (stage && share >= 0)
+        buffer_format(out, " %.0f%%", 100 * share);
+}
+
+/* The key that stops the task, where it would not close a prompt or an overlay. */
+static struct word stop_key(const struct viewer *viewer)
+{
+    struct word key = viewer_key_for(viewer, ACTION_CLEAR);
+    if (viewer->prompt.question || !tasks_stoppable(&viewer->tasks))
+        return (struct word){""};
+    return *key.text && !viewer->overlay ? key : (struct word){"C-c"};
+}
+
+static void draw_task(const struct viewer *viewer, const struct task *task,
+                      const struct canvas *canvas)
+{
+    static const char stops[] = " stops it";
+    bool ascii = canvas->theme->ascii;
+    struct word key = stop_key(viewer);
+    struct buffer progress = {0};
+    add_progress(&progress, task);
+    int end = canvas->area.width - 1;
+    canvas_fill(canvas, 0, 0, canvas->area.width, canvas_look(canvas, LOOK_BAR), " ");
+    if (*key.text) {
+        end -= text_width(key.text, ascii) + (int)strlen(stops);
+        canvas_print(canvas, canvas_print(canvas, end, 0, LOOK_BAR_ALERT, key.text), 0, LOOK_BAR,
+                     stops);
+        end -= 2;
+    }
+    struct canvas left = canvas_part(canvas, (struct area){0, 0, MAX(end, 0), 1});
+    int x = canvas_print(&left, 1, 0, LOOK_BAR, task->has_ended ? "ready: " : "running: ");
+    int room = MAX(end - x - text_width(buffer_text(&progress), ascii), (end - x) / 3);
+    x += canvas_text(&left, x, 0, room, canvas_look(canvas, LOOK_BAR_STRONG), task->title);
+    canvas_print(&left, x, 0, LOOK_BAR, buffer_text(&progress));
+    buffer_free(&progress);
+}
+
 void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
 {
     int height = canvas->area.height;
@@ -114,6 +165,11 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
                     question->toggle_regex && viewer->scope.regex ? "regex: " : question->label);
     else
         chrome_draw_hints(&row, viewer->keymap, pane->context, pane->hints);
+    /* A running task takes the line of the keys, or above a prompt that of a message. */
+    const struct task *task = tasks_front(&viewer->tasks);
+    row = canvas_row(canvas, question ? height - 2 : height - 1);
+    if (task && task->is_shown && height > (question != NULL))
+        draw_task(viewer, task, &row);
     if (viewer->message.count && (height > 1 || !question))
         draw_message(viewer, canvas, first, MAX(height - 2, 0));
 }

@@ -42,6 +42,7 @@ static bool view_in_scratch(struct request *request, struct demo demo, struct re
     char *path = memory_format(demo.ranks ? "%s" : "%s/demo.sqlite", folder);
     request->load.use_cache = false;
     request->is_scratch = true;
+    request->scratch_folder = folder;
     char *report = memory_format("%s/demo.ncu-rep", folder);
     bool viewed = (request_find(request, "ncu") || write_demo(request, path, demo, error)) &&
                   ncu_write_demo(report, error);

@@ -69,23 +69,42 @@ static bool clear_part(struct scope *scope, const char *name)
     return true;
 }
 
-/* A time scope is a place to go to, and the rest is a filter. */
-static bool apply_scope(struct viewer *viewer, const struct request *request, struct error *error)
+struct scope_task {
+    struct task task;
+    struct request request;
+    struct rows rows;
+};
+
+static bool open_scope(void *context, struct error *error)
 {
+    struct scope_task *own = context;
+    struct request *request = &own->request;
+    return request_open(request, error) && (request_find(request, "bookmark") ||
+                                            rows_make(&own->rows, request, &request->scope, error));
+}
+
+/* A time scope is a place to go to, and the rest is a filter. */
+static bool apply_scope(struct viewer *viewer, void *context, struct error *error)
+{
+    struct scope_task *own = context;
+    struct request *request = &own->request;
     const struct scope *scope = &request->scope;
     const char *bookmark = request_text(request, "bookmark", NULL);
-    const struct shelved *item =
-        bookmark ? shelf_find(&viewer->shelves[SHELF_BOOKMARKS], bookmark, error) : NULL;
+    listing_catch_up(viewer, request);
+    state_note_jump(viewer);
+    if (bookmark) {
+        const struct shelved *item = shelf_find(&viewer->shelves[SHELF_BOOKMARKS], bookmark, error);
+        if (item)
+            state_show_bookmark(viewer, item, true);
+        return item != NULL;
+    }
     struct buffer method = {0};
-    if (item)
-        state_show_bookmark(viewer, item, true);
-    else if (!filter_set_scope(viewer, scope, error))
-        return false;
-    else if (scope->trimmed)
+    rows_take(viewer, &own->rows);
+    if (scope->trimmed)
         view_show(&viewer->view, scope->window);
-    else if (scope->picked.count)
+    else if (scope->picked.count && request->iterations == viewer->iterations)
         iteration_go_to(viewer, scope->picked);
-    else if (request_find(request, "marker"))
+    else if (request_find(request, "marker") && !viewer->message.count)
         iterations_describe(&method, request->iterations);
     if (method.count || viewer->selection.notes.count)
         viewer_say(viewer, "%s", method.count ? method.at : viewer->selection.notes.at[0]);
@@ -93,13 +112,25 @@ static bool apply_scope(struct viewer *viewer, const struct request *request, st
     return true;
 }
 
-static bool set_scope(struct viewer *viewer, const struct parameter *parameter, vec_text *words,
-                      struct error *error)
+static void release_scope(void *context)
 {
-    struct request request;
-    request_borrow(&request, &scope_reader, viewer->request);
-    scope_copy(&request.scope, &viewer->scope);
-    bool is_cleared = clear_part(&request.scope, parameter->name);
+    struct scope_task *own = context;
+    rows_free(&own->rows);
+    request_free(&own->request);
+}
+
+static const struct task_kind scope_kind = {TASK_CHANGE, open_scope, apply_scope, release_scope,
+                                            NULL};
+
+static bool set_scope(struct viewer *viewer, const struct parameter *parameter, const char *line,
+                      vec_text *words, struct error *error)
+{
+    struct scope_task *own = task_new(viewer, &scope_kind, sizeof *own, line);
+    struct request *request = &own->request;
+    task_lend(&own->task, request, &scope_reader);
+    rows_init(&own->rows, viewer, viewer->tree.order);
+    scope_copy(&request->scope, &viewer->scope);
+    bool is_cleared = clear_part(&request->scope, parameter->name);
     free(words->at[0]);
     words->at[0] = memory_format("--%s", parameter->name);
     /* One name needs no quotes. */
@@ -115,19 +146,15 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
     if (!strcmp(parameter->name, "marker"))
         vec_push(words, memory_text("--keep-marker"));
 
-    bool set = true;
+    bool parsed = true;
     if (parameter->type == PARAMETER_FLAG && words->count == 1)
-        request.scope.regex = !request.scope.regex;
+        request->scope.regex = !request->scope.regex;
     else if (words->count > 1 || !is_cleared)
-        set = request_parse(&request, words->count, words->at, error) &&
-              listing_check_local(&request, error) && request_open(&request, error);
-    if (set) {
-        listing_catch_up(viewer, &request);
-        state_note_jump(viewer);
-        set = apply_scope(viewer, &request, error);
-    }
-    request_free(&request);
-    return set;
+        parsed = listing_parse(request, words->count, words->at, error);
+    if (parsed)
+        return task_start(viewer, &own->task, error);
+    task_free(&own->task);
+    return false;
 }
 
 static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
@@ -150,7 +177,7 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
         return listing_run(viewer, command, words->count - used, words->at + used, &viewer->scope,
                            line, error);
     if (parameter && !asks)
-        return set_scope(viewer, parameter, words, error);
+        return set_scope(viewer, parameter, line, words, error);
     if (action == ACTION_COUNT)
         return error_usage(error, "there is no command '%s'; Tab lists them", words->at[0]);
     viewer_act(viewer, action);

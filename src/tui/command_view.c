@@ -15,11 +15,6 @@ static bool run_instead(const struct command *command, struct request *request,
     return request_run(request, result, error);
 }
 
-static bool open_and_view(struct screens *screens, struct request *request, struct error *error)
-{
-    return screen_load(screens, request, error) && screen_view(screens, request, error);
-}
-
 /* A profile that does not open leads back to the list, with the reason. */
 static void choose_and_view(struct screens *screens, struct request *request,
                             struct result *listing)
@@ -33,7 +28,7 @@ static void choose_and_view(struct screens *screens, struct request *request,
         request_close(request);
         vec_text_free(&request->paths);
         vec_push(&request->paths, memory_text(path));
-        if (open_and_view(screens, request, &problem) || terminal_is_ending(screens->terminal))
+        if (screen_view(screens, request, &problem) || terminal_is_ending(screens->terminal))
             break;
         failed = problem.kind != ERROR_CANCELLED;
     }
@@ -54,7 +49,7 @@ static bool take_terminal(struct request *request, struct result *result, bool i
         else if (is_listing)
             choose_and_view(&screens, request, result);
         else
-            viewed = open_and_view(&screens, request, error) || screens.has_quit;
+            viewed = screen_view(&screens, request, error) || screens.has_quit;
         int ending = terminal_close(screens.terminal);
         if (ending) /* the command line cleans up, and then passes it on */
             raise(ending);

@@ -2,37 +2,10 @@
 #include "command/registry.h"
 #include "viewer.h"
 
-bool filter_refresh(struct viewer *viewer, struct error *error)
-{
-    if (!viewer->scope_changed)
-        return true;
-    viewer->scope_changed = false;
-    struct selection fresh;
-    if (!selection_init(&fresh, viewer->trace, &viewer->scope, viewer->request->load.threads,
-                        error))
-        return false;
-    struct event row = tree_view_event(&viewer->tree);
-    tree_view_drop_rows(&viewer->tree);
-    selection_free(&viewer->selection);
-    viewer->selection = fresh;
-    scope_copy(&viewer->applied, &viewer->scope);
-    tree_view_build(&viewer->tree, &viewer->selection, viewer->tree.order);
-    tree_view_reveal(&viewer->tree, row);
-    viewer_lay_out(viewer);
-    return true;
-}
-
 bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct error *error)
 {
-    if (!scope_check(scope, viewer->trace, error))
-        return false;
-    scope_copy(&viewer->scope, scope);
-    scope_drop_time(&viewer->scope);
-    viewer->scope_changed = true;
-    if (filter_refresh(viewer, error))
-        return true;
-    scope_copy(&viewer->scope, &viewer->applied);
-    return false;
+    return scope_check(scope, viewer->trace, error) &&
+           rows_set(viewer, scope, viewer->tree.order, error);
 }
 
 static void go_to_match(struct viewer *viewer, struct event from, bool forward)
@@ -56,24 +29,32 @@ static void change_filter(struct viewer *viewer, const char *text)
     viewer->scope_changed = true;
 }
 
+void filter_seek_match(struct viewer *viewer)
+{
+    struct event selected = viewer->view.cursor.event;
+    if (selected.profile &&
+        subset_has(selection_subset(&viewer->selection, selected.profile), selected.id))
+        return;
+    go_to_match(viewer, NO_EVENT, true);
+    if (!event_equals(selected, viewer->view.cursor.event)) {
+        viewer->details_top = 0;
+        tree_follow_cursor(viewer);
+    }
+}
+
 static bool accept_filter(struct viewer *viewer, const char *text, struct error *error)
 {
-    scope_set_filter(&viewer->scope, text);
-    viewer->scope_changed = !scope_equals(&viewer->scope, &viewer->applied);
-    if (!filter_refresh(viewer, error))
-        return false;
-    struct event selected = viewer->view.cursor.event;
-    if (viewer->scope.filter &&
-        !(selected.profile &&
-          subset_has(selection_subset(&viewer->selection, selected.profile), selected.id)))
-        go_to_match(viewer, NO_EVENT, true);
-    return true;
+    change_filter(viewer, text);
+    viewer->can_undo_change = true;
+    viewer->seeks_match = viewer->scope.filter != NULL;
+    return rows_follow(viewer, error);
 }
 
 static void cancel_filter(struct viewer *viewer)
 {
-    scope_copy(&viewer->scope, &viewer->before_prompt);
-    viewer->scope_changed = !scope_equals(&viewer->scope, &viewer->applied);
+    scope_copy(&viewer->scope, &viewer->before_change);
+    viewer->scope_changed = true;
+    viewer->can_undo_change = false;
 }
 
 static void toggle_regex(struct viewer *viewer)
@@ -89,9 +70,10 @@ static bool accept_duration(struct viewer *viewer, const char *text, struct erro
         return false;
     if (ns < 0)
         return error_usage(error, "a duration cannot be negative");
+    scope_copy(&viewer->before_change, &viewer->scope);
     viewer->scope.min_duration_ns = ns;
-    viewer->scope_changed = true;
-    return filter_refresh(viewer, error);
+    viewer->scope_changed = viewer->can_undo_change = true;
+    return rows_follow(viewer, error);
 }
 
 static const struct question filter_question = {
@@ -109,21 +91,23 @@ static const struct question duration_question = {
     .accept = accept_duration,
 };
 
+static void go_to_row_at_cursor(struct viewer *viewer)
+{
+    const struct result *found = &viewer->results.result;
+    int row = 0;
+    while ((size_t)row + 1 < found->places.count &&
+           found->places.at[row].span.start_ns < viewer->view.cursor.time_ns)
+        row++;
+    table_view_go_to_row(&viewer->results, row);
+    list_visit(viewer, false);
+}
+
 static bool accept_search(struct viewer *viewer, const char *text, struct error *error)
 {
     char *words[] = {memory_text("--"), memory_text(text)};
     char *title = memory_format("search: %s", text);
-    bool ran =
-        listing_run(viewer, &search_command, LENGTH(words), words, &viewer->scope, title, error);
-    if (ran) {
-        const struct result *found = &viewer->results.result;
-        int row = 0;
-        while ((size_t)row + 1 < found->places.count &&
-               found->places.at[row].span.start_ns < viewer->view.cursor.time_ns)
-            row++;
-        table_view_go_to_row(&viewer->results, row);
-        list_visit(viewer, false);
-    }
+    bool ran = listing_run_then(viewer, &search_command, LENGTH(words), words, &viewer->scope,
+                                title, go_to_row_at_cursor, error);
     free(words[0]);
     free(words[1]);
     free(title);
@@ -157,7 +141,7 @@ bool filter_act(struct viewer *viewer, enum action action)
     const struct scope *scope = &viewer->scope;
     switch (action) {
     case ACTION_FILTER:
-        scope_copy(&viewer->before_prompt, scope);
+        scope_copy(&viewer->before_change, scope);
         prompt_open(&viewer->prompt, &filter_question, scope->filter ? scope->filter : "");
         return true;
     case ACTION_SEARCH:

@@ -7,13 +7,65 @@ enum { MOST_IN_WINDOW = 4 };
 
 static const struct pane iterations_pane;
 
-void iterations_find_anew(struct viewer *viewer, struct step_rule rule)
+struct iterations_task {
+    struct task task;
+    struct request request;
+    struct result result;
+};
+
+static void release(void *context)
 {
+    struct iterations_task *own = context;
+    result_free(&own->result);
+    request_free(&own->request);
+}
+
+static struct task *task_for(struct viewer *viewer, const struct task_kind *kind)
+{
+    struct iterations_task *own = task_new(viewer, kind, sizeof *own, "iterations");
+    task_lend(&own->task, &own->request, &report_iterations_command);
+    result_init(&own->result);
+    return &own->task;
+}
+
+static bool find_by_marker(void *context, struct error *error)
+{
+    struct request *request = &((struct iterations_task *)context)->request;
+    return request_find_iterations(request, session_step_rule(request->session), error);
+}
+
+static bool take_found(struct viewer *viewer, void *context, struct error *error)
+{
+    (void)error;
+    iterations_take(viewer, &((struct iterations_task *)context)->request.own_iterations);
+    return true;
+}
+
+static const struct task_kind marker_kind = {TASK_UPKEEP, find_by_marker, take_found, release,
+                                             NULL};
+
+void iterations_follow_marker(struct viewer *viewer)
+{
+    struct error error;
+    if (!task_start(viewer, task_for(viewer, &marker_kind), &error))
+        viewer_fail(viewer, &error);
+}
+
+void iterations_take(struct viewer *viewer, struct iterations *found)
+{
+    struct task *older = tasks_find_kind(&viewer->tasks, &marker_kind);
+    struct task *answer = tasks_find_role(&viewer->tasks, TASK_ANSWER);
+    if (older)
+        task_stop(older);
+    if (answer) {
+        task_stop(answer);
+        typing_forget(viewer);
+        viewer_warn(viewer, "cancelled, as the marker has changed the steps: %s", answer->title);
+    }
     compare_close(viewer); /* these two hold their indexes */
     ranks_forget(viewer);
-    struct error error;
-    if (!request_find_iterations(viewer->request, rule, &error))
-        viewer_fail(viewer, &error);
+    request_share_iterations(viewer->request, found);
+    viewer->iterations = viewer->request->iterations;
     viewer->shown_iterations = (struct run){0};
     if (viewer->panel == &iterations_pane)
         viewer_close_panel(viewer);
@@ -97,26 +149,35 @@ static void go_to_slowest(struct viewer *viewer)
                viewer_key_for(viewer, ACTION_SLOWEST).text);
 }
 
+static bool tabulate(void *context, struct error *error)
+{
+    struct iterations_task *own = context;
+    return request_run(&own->request, &own->result, error);
+}
+
+static bool show_list(struct viewer *viewer, void *context, struct error *error)
+{
+    struct result *result = &((struct iterations_task *)context)->result;
+    uint32_t current = iteration_of_cursor(viewer);
+    struct buffer method = {0};
+    (void)error;
+    vec_text_free(&result->notes);
+    results_show(viewer, &iterations_pane, result, "iterations");
+    table_view_meter(&viewer->results, "period_ns");
+    table_view_go_to_row(&viewer->results, current == NONE ? 0 : (int)current);
+    iterations_describe(&method, viewer->iterations);
+    viewer_say(viewer, "%s", method.at);
+    buffer_free(&method);
+    return true;
+}
+
+static const struct task_kind list_kind = {TASK_ANSWER, tabulate, show_list, release, NULL};
+
 static void open_list(struct viewer *viewer)
 {
-    struct request request;
-    struct result result;
     struct error error;
-    uint32_t current = iteration_of_cursor(viewer);
-    request_borrow(&request, &report_iterations_command, viewer->request);
-    result_init(&result);
-    if (request_run(&request, &result, &error)) {
-        vec_text_free(&result.notes);
-        results_show(viewer, &iterations_pane, &result, "iterations");
-        table_view_meter(&viewer->results, "period_ns");
-        table_view_go_to_row(&viewer->results, current == NONE ? 0 : (int)current);
-        struct buffer method = {0};
-        iterations_describe(&method, viewer->iterations);
-        viewer_say(viewer, "%s", method.at);
-        buffer_free(&method);
-    }
-    result_free(&result);
-    request_free(&request);
+    if (!task_start(viewer, task_for(viewer, &list_kind), &error))
+        viewer_fail(viewer, &error);
 }
 
 bool iterations_act(struct viewer *viewer, enum action action)

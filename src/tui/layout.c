@@ -162,9 +162,7 @@ void viewer_resize(struct viewer *viewer, int width, int height)
 
 void viewer_draw(struct viewer *viewer, struct grid *grid)
 {
-    struct error error;
-    if (!filter_refresh(viewer, &error))
-        viewer_fail(viewer, &error);
+    viewer_follow_scope(viewer);
     viewer_lay_out(viewer);
     grid_reset(grid, viewer->width, viewer->height);
     struct canvas screen = canvas_of(grid, &viewer->theme);

@@ -1,16 +1,44 @@
 /* Commands that are run from the viewer, on what it has open. */
 #include "command/registry.h"
-#include "signals.h"
 #include "viewer.h"
 
 enum { MOST_ROWS = 10000 };
 
-void listing_catch_up(struct viewer *viewer, const struct request *request)
+struct listing_task {
+    struct task task;
+    struct listing listing;
+    struct request request;
+    struct result result;
+    void (*when_listed)(struct viewer *viewer);
+};
+
+bool listing_parse(struct request *request, size_t count, char *const words[], struct error *error)
+{
+    request->keeps_nothing = true;
+    return request_parse(request, count, words, error) && listing_check_local(request, error);
+}
+
+/* One that the session cannot keep still holds in this viewer. */
+static void keep_marker(struct viewer *viewer, struct request *request)
+{
+    struct session *session = viewer->request->session;
+    struct step_rule rule = iterations_rule(request->iterations);
+    struct error problem;
+    bool changes =
+        strcmp(rule.marker ? rule.marker : "", session->marker ? session->marker : "") != 0 ||
+        (rule.marker && rule.is_regex != session->marker_is_regex);
+    if (changes && !session_set_marker(session, rule.marker, rule.is_regex, &problem))
+        viewer_warn(viewer, "the marker is not kept: %s", problem.message);
+    iterations_take(viewer, &request->own_iterations);
+    request->iterations = viewer->iterations;
+}
+
+void listing_catch_up(struct viewer *viewer, struct request *request)
 {
     viewer_poll(viewer);
-    if (request_find(request, "keep-marker") &&
-        (!*request_text(request, "marker", "") || request->iterations->all.count))
-        iterations_find_anew(viewer, iterations_rule(request->iterations));
+    if (request_find(request, "keep-marker") && request->iterations == &request->own_iterations &&
+        (!*text_skip_spaces(request_text(request, "marker", "")) || request->iterations->all.count))
+        keep_marker(viewer, request);
 }
 
 bool listing_check_local(const struct request *request, struct error *error)
@@ -62,12 +90,63 @@ static void show(struct viewer *viewer, const struct listing *listing,
     free(title);
 }
 
-static bool run(struct viewer *viewer, struct listing *listing, struct error *error)
+static bool work(void *own, struct error *error)
 {
+    struct listing_task *listing = own;
+    return request_run(&listing->request, &listing->result, error);
+}
+
+static bool finish(struct viewer *viewer, void *context, struct error *error)
+{
+    struct listing_task *own = context;
+    (void)error;
+    listing_catch_up(viewer, &own->request);
+    if (own->listing.command->effect == EFFECT_WRITES_SESSION) {
+        viewer_say(viewer, "%s", own->result.notes.count ? own->result.notes.at[0] : "done");
+        return true;
+    }
+    show(viewer, &own->listing, &own->request, &own->result);
+    listing_free(&viewer->listing);
+    viewer->listing = own->listing;
+    own->listing = (struct listing){0};
+    if (own->when_listed)
+        own->when_listed(viewer);
+    return true;
+}
+
+static void release(void *context)
+{
+    struct listing_task *own = context;
+    listing_free(&own->listing);
+    result_free(&own->result);
+    request_free(&own->request);
+}
+
+static const struct task_kind reading_kind = {TASK_ANSWER, work, finish, release, NULL};
+static const struct task_kind writing_kind = {TASK_CHANGE, work, finish, release, NULL};
+
+static struct listing_task *task_for(struct viewer *viewer, const struct command *command,
+                                     size_t count, char *const words[], const struct scope *scope,
+                                     const char *title)
+{
+    bool reads = command->effect == EFFECT_READS;
+    struct listing_task *own =
+        task_new(viewer, reads ? &reading_kind : &writing_kind, sizeof *own, title);
+    own->task.can_stop = reads; /* stopping would not take back what it has written */
+    own->listing = (struct listing){.command = command, .title = memory_text(title), .variant = -1};
+    for (size_t i = 0; i < count; i++)
+        vec_push(&own->listing.words, memory_text(words[i]));
+    scope_copy(&own->listing.scope, scope);
+    if (scope->picked.count)
+        own->listing.iterations = bookmark_of_iterations(scope->iterations, scope->picked);
+    result_init(&own->result);
+    return own;
+}
+
+static bool start(struct viewer *viewer, struct listing_task *own, struct error *error)
+{
+    const struct listing *listing = &own->listing;
     const struct parameter *variants = variants_of(listing->command);
-    struct progress progress = {.cancelled = false};
-    struct request request;
-    struct result result;
     vec_text words = {0};
     vec_each (word, &listing->words)
         vec_push(&words, memory_text(*word));
@@ -75,47 +154,33 @@ static bool run(struct viewer *viewer, struct listing *listing, struct error *er
         vec_push(&words, memory_format("--%s", variants->name));
         vec_push(&words, choice_at(variants->placeholder, listing->variant));
     }
-    request_borrow(&request, listing->command, viewer->request);
-    request.load.progress = &progress;
-    result_init(&result);
-    scope_copy(&request.scope, &listing->scope);
-    bool ran = request_parse(&request, words.count, words.at, error) &&
-               listing_check_local(&request, error);
-    int64_t limit = request_integer(&request, "limit", 0);
-    result.limit = limit ? (size_t)limit : MOST_ROWS;
-    signals_cancel_with(&progress);
-    ran = ran && request_run(&request, &result, error);
-    signals_cancel_with(NULL);
-    if (ran)
-        listing_catch_up(viewer, &request);
-    if (ran && listing->command->effect == EFFECT_WRITES_SESSION)
-        viewer_say(viewer, "%s", result.notes.count ? result.notes.at[0] : "done");
-    else if (ran)
-        show(viewer, listing, &request, &result);
-    result_free(&result);
-    request_free(&request);
+    task_lend(&own->task, &own->request, listing->command);
+    scope_copy(&own->request.scope, &listing->scope);
+    bool parsed = listing_parse(&own->request, words.count, words.at, error);
     vec_text_free(&words);
-    return ran;
+    if (!parsed) {
+        task_free(&own->task);
+        return false;
+    }
+    int64_t limit = request_integer(&own->request, "limit", 0);
+    own->result.limit = limit ? (size_t)limit : MOST_ROWS;
+    return task_start(viewer, &own->task, error);
+}
+
+bool listing_run_then(struct viewer *viewer, const struct command *command, size_t count,
+                      char *const words[], const struct scope *scope, const char *title,
+                      void (*when_listed)(struct viewer *viewer), struct error *error)
+{
+    struct listing_task *own = task_for(viewer, command, count, words, scope, title);
+    own->when_listed = when_listed;
+    return start(viewer, own, error);
 }
 
 bool listing_run(struct viewer *viewer, const struct command *command, size_t count,
                  char *const words[], const struct scope *scope, const char *title,
                  struct error *error)
 {
-    struct listing listing = {.command = command, .title = memory_text(title), .variant = -1};
-    for (size_t i = 0; i < count; i++)
-        vec_push(&listing.words, memory_text(words[i]));
-    scope_copy(&listing.scope, scope);
-    if (scope->picked.count)
-        listing.iterations = bookmark_of_iterations(scope->iterations, scope->picked);
-    bool ran = run(viewer, &listing, error);
-    if (ran && command->effect == EFFECT_READS) {
-        listing_free(&viewer->listing);
-        viewer->listing = listing;
-    } else {
-        listing_free(&listing);
-    }
-    return ran;
+    return listing_run_then(viewer, command, count, words, scope, title, NULL, error);
 }
 
 void listing_next_variant(struct viewer *viewer)
@@ -127,6 +192,7 @@ void listing_next_variant(struct viewer *viewer)
         viewer_warn(viewer, "this list has only one kind of row");
         return;
     }
+    listing->scope.iterations = listing->scope.iterations ? viewer->iterations : NULL;
     listing->scope.picked = bookmark_find_iterations(&listing->iterations, viewer->iterations);
     if (listing->iterations.kind == BOOKMARK_ITERATION && !listing->scope.picked.count) {
         viewer_warn(viewer, "the marker has changed the iterations; run the report again");
@@ -135,7 +201,11 @@ void listing_next_variant(struct viewer *viewer)
     int count = 1;
     for (const char *c = variants->placeholder; *c; c++)
         count += *c == '|';
+    /* The list counts on also past rows that fail, or that the user does not wait for. */
     listing->variant = (MAX(listing->variant, 0) + 1) % count;
-    if (!run(viewer, listing, &error))
+    struct listing_task *own = task_for(viewer, listing->command, listing->words.count,
+                                        listing->words.at, &listing->scope, listing->title);
+    own->listing.variant = listing->variant;
+    if (!start(viewer, own, &error))
         viewer_fail(viewer, &error);
 }

@@ -1,6 +1,5 @@
-/* :ask, and its answer. The viewer waits for it, as for any command. */
+/* :ask, and its answer. */
 #include "ask/ask.h"
-#include "signals.h"
 #include "viewer.h"
 
 static const char *field_text(const struct result *result, const char *key)
@@ -75,39 +74,54 @@ static void take_line(struct request *request, const char *line)
              (struct argument){.parameter = question, .text = memory_text(line)});
 }
 
-bool ask_here(struct viewer *viewer, const char *line, struct error *error)
-{
-    struct progress progress = {.cancelled = false};
+struct ask_task {
+    struct task task;
     struct request request;
     struct result result;
-    request_borrow(&request, &ask_command, viewer->request);
-    request.load.progress = &progress;
-    scope_copy(&request.scope, &viewer->scope);
+};
+
+static bool work(void *context, struct error *error)
+{
+    struct ask_task *own = context;
+    return request_run(&own->request, &own->result, error);
+}
+
+static bool finish(struct viewer *viewer, void *context, struct error *error)
+{
+    struct ask_task *own = context;
+    (void)error;
+    viewer_poll(viewer);
+    viewer->details_top = 0;
+    results_show(viewer, &ask_pane, &own->result, "ask");
+    return true;
+}
+
+static void release(void *context)
+{
+    struct ask_task *own = context;
+    result_free(&own->result);
+    request_free(&own->request);
+}
+
+static const struct task_kind ask_kind = {TASK_ANSWER, work, finish, release, NULL};
+
+bool ask_here(struct viewer *viewer, const char *line, struct error *error)
+{
+    char *title = memory_format("ask%s", line);
+    struct ask_task *own = task_new(viewer, &ask_kind, sizeof *own, title);
+    struct request *request = &own->request;
+    free(title);
+    task_lend(&own->task, request, &ask_command);
+    scope_copy(&request->scope, &viewer->scope);
     if (request_find(viewer->request, "session"))
-        request_set_session(&request, request_text(viewer->request, "session", ""));
-    take_line(&request, line);
+        request_set_session(request, request_text(viewer->request, "session", ""));
+    take_line(request, line);
     uint32_t current = iteration_current(viewer);
     if (current != NONE && (strcasestr(line, "this step") || strcasestr(line, "this iteration") ||
                             strcasestr(line, "this batch"))) {
-        request.scope.iterations = viewer->iterations;
-        request.scope.picked = (struct run){current, 1};
+        request->scope.iterations = viewer->iterations;
+        request->scope.picked = (struct run){current, 1};
     }
-    result_init(&result);
-
-    signals_cancel_with(&progress);
-    viewer_say(viewer, "asking; C-c cancels");
-    if (viewer->show_now)
-        viewer->show_now(viewer, viewer->show_context);
-    bool ran = request_run(&request, &result, error);
-    signals_cancel_with(NULL);
-    buffer_cut(&viewer->message, 0);
-
-    if (ran) {
-        viewer_poll(viewer);
-        viewer->details_top = 0;
-        results_show(viewer, &ask_pane, &result, "ask");
-    }
-    result_free(&result);
-    request_free(&request);
-    return ran;
+    result_init(&own->result);
+    return task_start(viewer, &own->task, error);
 }

@@ -3,7 +3,6 @@
 
 #include "command/diff.h"
 #include "command/registry.h"
-#include "signals.h"
 #include "view/pair.h"
 #include "viewer.h"
 
@@ -27,6 +26,7 @@ static void compare_free(struct compare *compare)
         pair_free(&compare->pair);
     table_view_free(&compare->table);
     comparison_free(&compare->diff.comparison);
+    cache_writer_finish(&compare->sides[AFTER].cache_writer, true);
     for (size_t side = 0; side < SIDES; side++)
         request_free(&compare->sides[side]);
     free(compare);
@@ -47,29 +47,6 @@ const struct view *viewer_shown_view(const struct viewer *viewer)
     return &views[compare->focus == PART_TABLE
                       ? !views[BEFORE].cursor.event.profile && views[AFTER].cursor.event.profile
                       : compare->focus];
-}
-
-static bool load(struct compare *compare, struct viewer *viewer, size_t count, char *const words[],
-                 struct error *error)
-{
-    struct request *before = &compare->sides[BEFORE];
-    struct progress progress = {.cancelled = false};
-    vec_text paths = {0};
-    request_borrow(before, &diff_command, viewer->request);
-    scope_copy(&before->scope, &viewer->applied);
-    before->load.progress = &progress;
-    bool loaded = request_parse(before, count, words, error);
-    vec_each (word, &before->paths)
-        loaded = loaded && loop_add_path(&paths, *word, error);
-    signals_cancel_with(&progress);
-    loaded = loaded && (paths.count || loop_find_after(&viewer->rounds, &paths, error)) &&
-             request_open(before, error) &&
-             request_open_alike(&compare->sides[AFTER], before, &paths, error) &&
-             diff_make(&compare->diff, before, &compare->sides[AFTER], error);
-    signals_cancel_with(NULL);
-    before->load.progress = compare->sides[AFTER].load.progress = NULL;
-    vec_text_free(&paths);
-    return loaded;
 }
 
 /* How far a step is from its run's mean; infinitely for one that does not count. */
@@ -139,17 +116,32 @@ static void record(struct viewer *viewer, bool replaces)
     }
 }
 
-bool compare_open(struct viewer *viewer, size_t count, char *const words[], struct error *error)
+struct compare_task {
+    struct task task;
+    struct compare *compare;
+    vec_text paths; /* of the run after */
+    bool has_words;
+};
+
+static bool work(void *context, struct error *error)
 {
-    if (viewer->request->is_reports_only)
-        return error_usage(error, "there is no timeline here to compare");
-    struct compare *compare = memory_zeroed(1, sizeof *compare);
-    viewer_poll(viewer);
-    if (!load(compare, viewer, count, words, error)) {
-        compare_free(compare);
-        return false;
-    }
+    struct compare_task *own = context;
+    struct request *sides = own->compare->sides;
+    return request_open(&sides[BEFORE], error) &&
+           request_open_alike(&sides[AFTER], &sides[BEFORE], &own->paths, error) &&
+           diff_make(&own->compare->diff, &sides[BEFORE], &sides[AFTER], error);
+}
+
+static bool finish(struct viewer *viewer, void *context, struct error *error)
+{
+    struct compare_task *own = context;
+    struct compare *compare = own->compare;
     struct request *sides = compare->sides;
+    (void)error;
+    /* The diff outlasts the task, with its session and its progress. */
+    own->compare = NULL;
+    sides[BEFORE].session = viewer->request->session;
+    sides[BEFORE].load.progress = sides[AFTER].load.progress = NULL;
     pair_init(
         &compare->pair,
         (const struct selection *const[]){&sides[BEFORE].selection, &sides[AFTER].selection},
@@ -164,8 +156,37 @@ bool compare_open(struct viewer *viewer, size_t count, char *const words[], stru
     kernels_close(viewer);
     compare_close(viewer);
     viewer->compare = compare;
-    record(viewer, count > 0);
+    record(viewer, own->has_words);
     return true;
+}
+
+static void release(void *context)
+{
+    struct compare_task *own = context;
+    compare_free(own->compare);
+    vec_text_free(&own->paths);
+}
+
+static const struct task_kind compare_kind = {TASK_ANSWER, work, finish, release, NULL};
+
+bool compare_open(struct viewer *viewer, size_t count, char *const words[], struct error *error)
+{
+    if (viewer->request->is_reports_only)
+        return error_usage(error, "there is no timeline here to compare");
+    viewer_poll(viewer);
+    struct compare_task *own = task_new(viewer, &compare_kind, sizeof *own, diff_command.name);
+    own->compare = memory_zeroed(1, sizeof *own->compare);
+    own->has_words = count > 0;
+    struct request *before = &own->compare->sides[BEFORE];
+    task_lend(&own->task, before, &diff_command);
+    scope_copy(&before->scope, &viewer->applied);
+    bool is_ready = request_parse(before, count, words, error);
+    vec_each (word, &before->paths)
+        is_ready = is_ready && loop_add_path(&own->paths, *word, error);
+    if (is_ready && (own->paths.count || loop_find_after(&viewer->rounds, &own->paths, error)))
+        return task_start(viewer, &own->task, error);
+    task_free(&own->task);
+    return false;
 }
 
 static bool accept_after(struct viewer *viewer, const char *text, struct error *error)

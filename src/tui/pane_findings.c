@@ -82,30 +82,60 @@ void findings_show(struct viewer *viewer)
     viewer->focus = SLOT_TREE;
 }
 
+struct diagnose_task {
+    struct task task;
+    bool is_of_all; /* with no scope and no flags */
+    struct request request;
+    json_t *findings;
+};
+
+static bool work(void *context, struct error *error)
+{
+    struct diagnose_task *own = context;
+    if (request_open(&own->request, error) && request_select(&own->request, error))
+        own->findings = loop_diagnose(&own->request, error);
+    return own->findings != NULL;
+}
+
 /* Findings that cannot be kept are still shown. */
+static bool finish(struct viewer *viewer, void *context, struct error *error)
+{
+    struct diagnose_task *own = context;
+    listing_catch_up(viewer, &own->request);
+    viewer->has_own_findings = !loop_keep_findings(viewer->request->session, own->findings, error);
+    if (viewer->has_own_findings)
+        viewer_warn(viewer, "the findings are not kept: %s", error->message);
+    json_decref(viewer->rounds.findings);
+    viewer->rounds.findings = json_incref(own->findings);
+    viewer->finding = 0;
+    findings_show(viewer);
+    return true;
+}
+
+static void release(void *context)
+{
+    struct diagnose_task *own = context;
+    json_decref(own->findings);
+    request_free(&own->request);
+}
+
+static const struct task_kind diagnose_kind = {TASK_ANSWER, work, finish, release, NULL};
+
 bool findings_diagnose(struct viewer *viewer, const struct scope *scope, size_t count,
                        char *const words[], struct error *error)
 {
-    struct request request;
-    struct error problem;
-    request_borrow(&request, &diagnose_command, viewer->request);
-    scope_copy(&request.scope, scope);
-    bool opened = request_parse(&request, count, words, error) &&
-                  listing_check_local(&request, error) && request_open(&request, error) &&
-                  request_select(&request, error);
-    json_t *findings = opened ? loop_diagnose(&request, error) : NULL;
-    if (findings) {
-        listing_catch_up(viewer, &request);
-        viewer->has_own_findings = !loop_keep_findings(request.session, findings, &problem);
-        if (viewer->has_own_findings)
-            viewer_warn(viewer, "the findings are not kept: %s", problem.message);
-        json_decref(viewer->rounds.findings);
-        viewer->rounds.findings = findings;
-        viewer->finding = 0;
-        findings_show(viewer);
-    }
-    request_free(&request);
-    return findings != NULL;
+    bool is_of_all = !count && !scope_is_filtered(scope);
+    struct diagnose_task *own = (void *)tasks_find_kind(&viewer->tasks, &diagnose_kind);
+    if (own && own->is_of_all && is_of_all)
+        return true; /* pressing the key again does not start it over */
+    own = task_new(viewer, &diagnose_kind, sizeof *own, diagnose_command.name);
+    own->is_of_all = is_of_all;
+    task_lend(&own->task, &own->request, &diagnose_command);
+    scope_copy(&own->request.scope, scope);
+    if (listing_parse(&own->request, count, words, error))
+        return task_start(viewer, &own->task, error);
+    task_free(&own->task);
+    return false;
 }
 
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)

@@ -89,20 +89,6 @@ void ranks_forget(struct viewer *viewer)
     viewer->heat = NULL;
 }
 
-static bool prepare(struct viewer *viewer, struct error *error)
-{
-    struct request request;
-    if (viewer->heat)
-        return true;
-    request_borrow(&request, &report_ranks_command, viewer->request);
-    viewer->heat = memory_zeroed(1, sizeof *viewer->heat);
-    bool opened = heat_open(viewer->heat, &request, error);
-    request_free(&request);
-    if (!opened)
-        ranks_forget(viewer);
-    return opened;
-}
-
 static void go_to_cell(struct viewer *viewer)
 {
     const struct heat_map *map = &viewer->heat->map;
@@ -116,14 +102,11 @@ static void go_to_cell(struct viewer *viewer)
 }
 
 /* On the rank that was last, the link is the launch, as for any kernel. */
-static bool follow_collective(struct viewer *viewer)
+static bool go_to_last_rank(struct viewer *viewer)
 {
     struct event kernel = viewer->view.cursor.event;
     struct meeting meeting;
-    struct error ignored;
-    if (!kernel.profile || !event_is_gpu_work(kernel) ||
-        event_label(kernel)->activity != ACTIVITY_NCCL || !prepare(viewer, &ignored) ||
-        !job_find_meeting(&viewer->heat->job, kernel, &meeting))
+    if (!viewer->heat || !kernel.profile || !job_find_meeting(&viewer->heat->job, kernel, &meeting))
         return false;
     const struct member *member = &viewer->heat->job.members.at[meeting.last];
     struct event last = {viewer->trace->profiles.at[member->file], meeting.last_event};
@@ -135,20 +118,105 @@ static bool follow_collective(struct viewer *viewer)
     return true;
 }
 
-bool ranks_act(struct viewer *viewer, enum action action)
+struct heat_task {
+    struct task task;
+    struct request request;
+    struct job_heat *heat;
+    bool is_open;
+};
+
+static bool make_heat(void *context, struct error *error)
+{
+    struct heat_task *own = context;
+    own->is_open = heat_open(own->heat, &own->request, error);
+    return own->is_open;
+}
+
+/* A kernel's link works without a heat map too. */
+static bool try_heat(void *context, struct error *error)
+{
+    make_heat(context, error);
+    return true;
+}
+
+static void take_heat(struct viewer *viewer, struct heat_task *own)
+{
+    if (own->is_open && !viewer->heat) {
+        viewer->heat = own->heat;
+        own->heat = NULL;
+    }
+}
+
+static void open_map(struct viewer *viewer)
+{
+    state_note_jump(viewer);
+    viewer_open_panel(viewer, &ranks_pane, SLOT_TREE);
+    viewer->focus = SLOT_TREE;
+}
+
+static bool finish_map(struct viewer *viewer, void *own, struct error *error)
+{
+    (void)error;
+    take_heat(viewer, own);
+    open_map(viewer);
+    return true;
+}
+
+static bool finish_link(struct viewer *viewer, void *context, struct error *error)
+{
+    struct heat_task *own = context;
+    (void)error;
+    if (own->request.iterations == viewer->iterations)
+        take_heat(viewer, own);
+    if (!go_to_last_rank(viewer))
+        timeline_pane.act(viewer, ACTION_FOLLOW_LINK);
+    return true;
+}
+
+static void release(void *context)
+{
+    struct heat_task *own = context;
+    if (own->heat)
+        heat_free(own->heat);
+    free(own->heat);
+    request_free(&own->request);
+}
+
+static const struct task_kind map_kind = {TASK_ANSWER, make_heat, finish_map, release, NULL};
+static const struct task_kind link_kind = {TASK_CHANGE, try_heat, finish_link, release, NULL};
+
+static void start(struct viewer *viewer, const struct task_kind *kind)
 {
     struct error error;
+    struct heat_task *own = task_new(viewer, kind, sizeof *own, "match the ranks");
+    task_lend(&own->task, &own->request, &report_ranks_command);
+    own->heat = memory_zeroed(1, sizeof *own->heat);
+    if (!task_start(viewer, &own->task, &error))
+        viewer_fail(viewer, &error);
+}
+
+static bool follow_collective(struct viewer *viewer)
+{
+    struct event kernel = viewer->view.cursor.event;
+    if (!kernel.profile || !event_is_gpu_work(kernel) ||
+        event_label(kernel)->activity != ACTIVITY_NCCL)
+        return false;
+    if (viewer->heat)
+        return go_to_last_rank(viewer);
+    start(viewer, &link_kind);
+    return true;
+}
+
+bool ranks_act(struct viewer *viewer, enum action action)
+{
     if (action != ACTION_RANKS)
         return action == ACTION_FOLLOW_LINK && follow_collective(viewer);
-    if (viewer->panel == &ranks_pane) {
+    if (viewer->panel == &ranks_pane)
         viewer_close(viewer);
-    } else if (prepare(viewer, &error)) {
-        state_note_jump(viewer);
-        viewer_open_panel(viewer, &ranks_pane, SLOT_TREE);
-        viewer->focus = SLOT_TREE;
-    } else {
-        viewer_fail(viewer, &error);
-    }
+    else if (viewer->heat)
+        open_map(viewer);
+    else if (!tasks_find_kind(&viewer->tasks, &map_kind))
+        start(viewer, &map_kind);
     return true;
 }
 

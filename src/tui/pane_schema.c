@@ -2,24 +2,28 @@
 #include "command/registry.h"
 #include "viewer.h"
 
-static void run_on(struct viewer *viewer, const struct command *command, const char *word)
+static void run_on(struct viewer *viewer, const struct command *command, const char *word,
+                   void (*when_listed)(struct viewer *viewer))
 {
     struct error error;
     char *own = word ? memory_text(word) : NULL;
     char *title = word ? memory_format("%s %s", command->name, word) : memory_text(command->name);
-    if (!listing_run(viewer, command, word != NULL, &own, &viewer->applied, title, &error))
+    if (!listing_run_then(viewer, command, word != NULL, &own, &viewer->applied, title, when_listed,
+                          &error))
         viewer_fail(viewer, &error);
     free(own);
     free(title);
 }
 
-void schema_show(struct viewer *viewer, const char *table)
+static void go_to_last_table(struct viewer *viewer)
 {
-    run_on(viewer, &schema_command, table);
-    if (table || viewer->panel != &schema_pane)
-        return;
     vec_text_free(&viewer->results.result.notes); /* they are about flags */
     table_view_go_to_row(&viewer->results, viewer->schema_row);
+}
+
+void schema_show(struct viewer *viewer, const char *table)
+{
+    run_on(viewer, &schema_command, table, table ? NULL : go_to_last_table);
 }
 
 static bool act(struct viewer *viewer, enum action action)
@@ -41,7 +45,7 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
     if (is_table && viewer->results.sorted_by < 0)
         viewer->schema_row = (int)row;
     if (is_chosen && query.known)
-        run_on(viewer, &sql_command, query.text);
+        run_on(viewer, &sql_command, query.text, NULL);
     else if (is_chosen && table.known)
         schema_show(viewer, table.text);
     else if (query.known || description.known)

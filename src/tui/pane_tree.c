@@ -5,20 +5,12 @@ void tree_follow_cursor(struct viewer *viewer)
     tree_view_reveal(&viewer->tree, view_context(&viewer->view));
 }
 
-void tree_set_order(struct viewer *viewer, enum tree_order order)
+static void ask_for_order(struct viewer *viewer, enum tree_order order)
 {
-    struct tree_view *tree = &viewer->tree;
-    struct event event =
-        viewer->view.cursor.event.profile ? viewer->view.cursor.event : tree_view_event(tree);
-    bool is_first_merge = order != TREE_IN_TIME && !viewer->has_merged;
-    tree_view_build(tree, &viewer->selection, order);
-    if (is_first_merge)
-        tree_view_open_start(tree);
-    tree_view_reveal(tree, event);
-    if (order != TREE_IN_TIME) {
-        viewer->merged_order = order;
-        viewer->has_merged = true;
-    }
+    scope_copy(&viewer->before_change, &viewer->scope);
+    viewer->wanted_order = order;
+    viewer->can_undo_change = true;
+    viewer_follow_scope(viewer);
 }
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
@@ -68,16 +60,16 @@ static bool act(struct viewer *viewer, enum action action)
 {
     enum tree_order order = viewer->tree.order;
     if (action == ACTION_TREE_MODE)
-        tree_set_order(viewer, order == TREE_IN_TIME ? viewer->merged_order : TREE_IN_TIME);
+        ask_for_order(viewer, order == TREE_IN_TIME ? viewer->merged_order : TREE_IN_TIME);
     else if (action == ACTION_SORT)
-        tree_set_order(viewer, order == TREE_IN_TIME     ? TREE_BY_CPU
-                               : order + 1 < TREE_ORDERS ? order + 1
-                                                         : TREE_BY_FIRST);
+        ask_for_order(viewer, order == TREE_IN_TIME     ? TREE_BY_CPU
+                              : order + 1 < TREE_ORDERS ? order + 1
+                                                        : TREE_BY_FIRST);
     else
         return move(viewer, action);
     if (viewer->areas[SLOT_TREE].height == 0 || viewer_pane(viewer, SLOT_TREE) != &tree_pane)
         viewer_say(viewer, "the tree, which is out of sight, is now %s",
-                   viewer->tree.order == TREE_IN_TIME ? "in order" : "merged");
+                   viewer->wanted_order == TREE_IN_TIME ? "in order" : "merged");
     return true;
 }
 

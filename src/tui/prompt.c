@@ -132,8 +132,15 @@ static void accept(struct viewer *viewer)
     const struct question *question = prompt->question;
     char *text = memory_text(buffer_text(&prompt->line));
     struct error error;
+    size_t tasks_before = viewer->tasks.all.count;
     prompt->question = NULL;
-    if (!question->accept(viewer, text, &error)) {
+    bool is_accepted = question->accept(viewer, text, &error);
+    if (viewer->tasks.all.count > tasks_before) {
+        struct task *task = *vec_last(&viewer->tasks.all);
+        task->question = task->kind->role == TASK_UPKEEP ? NULL : question;
+        task->line = memory_text(text);
+    }
+    if (!is_accepted) {
         prompt->question = question;
         viewer_fail(viewer, &error);
     } else if (*text) {

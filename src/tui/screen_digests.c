@@ -13,7 +13,7 @@ static bool open_cell(struct screens *screens, const struct request *outer,
     vec_push(&request.paths, memory_text(member->digest->path));
     request.scope.trimmed = true;
     request.scope.window = span_shifted(span, -member_offset_ns(map->job, member));
-    bool viewed = screen_load(screens, &request, error) && screen_view(screens, &request, error);
+    bool viewed = screen_view(screens, &request, error);
     cache_writer_finish(&request.cache_writer, true);
     request_free(&request);
     return viewed || error->kind == ERROR_CANCELLED;
@@ -23,6 +23,7 @@ void screen_digests(struct screens *screens, const struct request *request, stru
 {
     struct error problem;
     bool failed = false;
+    screens->is_in_map = true;
     while (!terminal_is_ending(screens->terminal)) {
         struct canvas canvas = screens_begin_frame(screens, request->paths.at[0]);
         heat_draw_alone(heat, &canvas, &screens->keymap, failed ? problem.message : NULL);

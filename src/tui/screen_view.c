@@ -4,7 +4,9 @@
 #include "base/date.h"
 #include "screens.h"
 
-enum { POLL_MS = 1000, SETTLE_MS = 500 };
+enum { POLL_MS = 1000, SETTLE_MS = 500, TICK_MS = 100, LAST_WAIT_MS = 300 };
+/* A task that ends between these two shows no sign of running, which would only flicker. */
+enum { FRAME_MS = 40, SLOW_MS = 200 };
 
 static void fit_terminal(struct screens *screens, struct viewer *viewer)
 {
@@ -22,7 +24,9 @@ static void handle(struct screens *screens, struct viewer *viewer, struct input_
         fit_terminal(screens, viewer);
     else if (event.kind == GOT_INTERRUPT && viewer->prompt.question)
         prompt_act(viewer, ACTION_CANCEL);
-    else if (event.kind == GOT_INTERRUPT || event.kind == GOT_END)
+    else if (event.kind == GOT_INTERRUPT)
+        viewer->quit = !viewer_stop_task(viewer);
+    else if (event.kind == GOT_END)
         viewer->quit = true;
 }
 
@@ -35,11 +39,6 @@ static void show(struct screens *screens, struct viewer *viewer)
         terminal_copy(screens->terminal, viewer->clipboard);
     memory_replace_text(&viewer->clipboard, NULL);
     viewer->repaint = false;
-}
-
-static void show_now(struct viewer *viewer, void *screens)
-{
-    show(screens, viewer);
 }
 
 /* When to look for what others have saved, and when to save the view; 0 for nothing to save. */
@@ -73,13 +72,14 @@ static bool do_chores(struct chores *chores, struct viewer *viewer)
 static bool take_input(struct screens *screens, struct viewer *viewer, struct chores *chores)
 {
     int64_t due_ms = chores->save_ms ? MIN(chores->save_ms, chores->poll_ms) : chores->poll_ms;
+    if (tasks_front(&viewer->tasks))
+        due_ms = MIN(due_ms, date_steady_ms() + TICK_MS);
     struct input_event event =
         terminal_next(screens->terminal, (int)MAX(due_ms - date_steady_ms(), 0));
     if (event.kind == GOT_NOTHING)
         return false;
     for (; event.kind != GOT_NOTHING && !viewer->quit; event = terminal_next(screens->terminal, 0))
         handle(screens, viewer, event);
-    chores->save_ms = date_steady_ms() + SETTLE_MS;
     return true;
 }
 
@@ -93,27 +93,47 @@ static void save_new_filter(struct viewer *viewer, struct chores *chores, struct
     do_chores(chores, viewer);
 }
 
+/* The threads of stopped tasks read the trace, so it cannot be freed before they have ended. */
+static void end_tasks(struct screens *screens, struct viewer *viewer)
+{
+    bool goes_back = screens->is_in_map;
+    while (!tasks_end(&viewer->tasks, LAST_WAIT_MS)) {
+        if (goes_back && !terminal_is_ending(screens->terminal)) {
+            struct input_event event = terminal_next(screens->terminal, 0);
+            goes_back = event.kind != GOT_INTERRUPT;
+            continue;
+        }
+        cache_writer_finish(&viewer->request->cache_writer, true);
+        screens_leave(screens, viewer->request, 0);
+    }
+}
+
 bool screen_view(struct screens *screens, struct request *request, struct error *error)
 {
     struct viewer viewer;
-    struct scope saved = {0};
-    struct chores chores = {.poll_ms = date_steady_ms() + POLL_MS,
-                            .save_ms = date_steady_ms() + SETTLE_MS};
-    if (!viewer_init(&viewer, request, &screens->keymap, terminal_display(screens->terminal),
-                     error))
+    if (!screen_load(screens, request, &viewer, error))
         return false;
-    viewer.show_now = show_now;
-    viewer.show_context = screens;
+    struct scope saved = {0};
+    struct chores chores = {.poll_ms = date_steady_ms() + POLL_MS};
+    viewer.tasks = (struct tasks){.wake = terminal_wake, .frame_ms = FRAME_MS, .slow_ms = SLOW_MS};
+    fit_terminal(screens, &viewer);
     scope_copy(&saved, &viewer.scope);
     vec_each (key, &screens->typed_ahead)
         if (!viewer.quit)
             viewer_press(&viewer, *key);
-    for (bool changed = true; !viewer.quit;) {
+    for (bool has_input = true; !viewer.quit; has_input = take_input(screens, &viewer, &chores)) {
+        bool changed = do_chores(&chores, &viewer);
+        if (viewer_catch_up(&viewer) || has_input) {
+            changed = true;
+            chores.save_ms = date_steady_ms() + SETTLE_MS;
+        }
         save_new_filter(&viewer, &chores, &saved);
-        if (changed)
+        if (viewer.quit)
+            break;
+        /* A running task's time goes on. */
+        const struct task *task = tasks_front(&viewer.tasks);
+        if (changed || (task && task->is_shown))
             show(screens, &viewer);
-        changed = take_input(screens, &viewer, &chores);
-        changed |= !viewer.quit && do_chores(&chores, &viewer);
     }
     struct error problem;
     if (!state_save(&viewer, &problem) && !chores.has_failed)
@@ -121,6 +141,7 @@ bool screen_view(struct screens *screens, struct request *request, struct error 
     scope_free(&saved);
     if (viewer.clipboard)
         terminal_copy(screens->terminal, viewer.clipboard);
+    end_tasks(screens, &viewer);
     viewer_free(&viewer);
     return true;
 }

@@ -1,6 +1,11 @@
 /* What the screens outside the viewer share. */
 #include "screens.h"
 
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
 struct canvas screens_begin_frame(struct screens *screens, const char *title)
 {
     struct display display = terminal_display(screens->terminal);
@@ -10,6 +15,24 @@ struct canvas screens_begin_frame(struct screens *screens, const char *title)
     int x = canvas_print(&canvas, 1, 0, LOOK_BAR_STRONG, "nsyscope");
     canvas_print(&canvas, canvas_print(&canvas, x, 0, LOOK_BAR, " · "), 0, LOOK_BAR, title);
     return canvas;
+}
+
+_Noreturn void screens_leave(struct screens *screens, const struct request *request, int status)
+{
+    int ending = terminal_close(screens->terminal);
+    vec_each (warning, &screens->warnings) {
+        struct buffer line = {0};
+        text_add_clean(&line, *warning, !text_locale_is_utf8());
+        fprintf(stderr, "nsyscope: warning: %s\n", buffer_text(&line));
+        buffer_free(&line);
+    }
+    if (request->scratch_folder)
+        file_remove_tree(request->scratch_folder);
+    if (ending) {
+        signal(ending, SIG_DFL);
+        raise(ending);
+    }
+    _exit(status);
 }
 
 bool screens_next_action(struct screens *screens, enum action *action)

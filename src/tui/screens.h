@@ -10,6 +10,7 @@ struct screens {
     struct grid grid;
     struct theme theme;
     bool is_choosing;    /* a cancelled load leads back to the list */
+    bool is_in_map;      /* and so does quitting the viewer, to the heat map */
     bool has_quit;       /* the load was cancelled by a key, which is no failure */
     vec_u32 typed_ahead; /* while loading */
     vec_text warnings;   /* for when the screen is gone */
@@ -27,7 +28,15 @@ const char *screen_choose(struct screens *screens, struct table_view *profiles,
 
 void screen_digests(struct screens *screens, const struct request *request, struct job_heat *heat);
 
-/* Opens the request on another thread. Quitting cancels it. */
-bool screen_load(struct screens *screens, struct request *request, struct error *error);
+/*
+ * Ends the program from here, for when a thread that cannot be stopped in time still reads the
+ * request. `status` counts unless a signal has asked for the end.
+ */
+_Noreturn void screens_leave(struct screens *screens, const struct request *request, int status);
 
+/* Opens the request, and the viewer on it, on another thread. Quitting cancels that. */
+bool screen_load(struct screens *screens, struct request *request, struct viewer *viewer,
+                 struct error *error);
+
+/* Loads the request, and runs the viewer until it is quit. */
 bool screen_view(struct screens *screens, struct request *request, struct error *error);

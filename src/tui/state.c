@@ -32,20 +32,20 @@ static void restore_iterations(struct viewer *viewer, struct bookmark fitted)
 
 json_t *state_store(struct viewer *viewer)
 {
-    struct error ignored;
     json_t *state = json_object();
     /* As the next frame will have it, but for a list, which is no part of the view. */
     const struct pane *panel = viewer->panel;
     bool has_details = panel == &details_pane;
     enum slot focus = panel && !has_details ? SLOT_TIMELINE : viewer->focus;
-    filter_refresh(viewer, &ignored);
     viewer_lay_out(viewer);
     view_arrange(&viewer->view);
     if (!panel)
         tree_view_scroll(&viewer->tree, viewer->areas[SLOT_TREE].height - 1);
 
     view_store(&viewer->view, state);
-    store_filter(document_member(state, "filter"), &viewer->applied);
+    /* A filter that is being typed may not be valid. One that was accepted may not show yet. */
+    store_filter(document_member(state, "filter"),
+                 viewer->prompt.question ? &viewer->applied : &viewer->scope);
     json_object_set_new(state, "iterations", store_iterations(viewer));
     json_object_set_new(state, "ncu", kernels_store(viewer));
     json_t *range = viewer->has_range[0] && viewer->has_range[1] ? json_object() : json_null();
@@ -80,8 +80,9 @@ static void restore_panes(struct viewer *viewer, const json_t *state)
 {
     const json_t *tree = json_object_get(state, "tree");
     struct span range = {0};
+    struct error ignored;
     if (tree && tree_order_stored(tree) != viewer->tree.order)
-        tree_set_order(viewer, tree_order_stored(tree));
+        rows_set(viewer, &viewer->applied, tree_order_stored(tree), &ignored);
     if (!tree_view_restore(&viewer->tree, tree))
         tree_follow_cursor(viewer);
     viewer->tree_led = true;

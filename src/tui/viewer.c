@@ -1,5 +1,7 @@
 #include "viewer.h"
 
+#include "base/date.h"
+
 enum { WHEEL_ROWS = 3 };
 
 /* The first thing that is wrong with the session or the profile, unless something has been said. */
@@ -39,18 +41,13 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
         .drag_x = -1,
         .jumps = json_array(),
     };
-    scope_copy(&viewer->scope, &request->scope);
-    scope_drop_time(&viewer->scope); /* here that is only where the view starts */
-    scope_copy(&viewer->applied, &viewer->scope);
+    /* Here the scope's time is only where the view starts. */
     if (!viewer->iterations || !(viewer->launches = request_launches(request, error)) ||
-        !selection_init(&viewer->selection, viewer->trace, &viewer->scope, request->load.threads,
-                        error)) {
+        !rows_set(viewer, &request->scope, TREE_IN_TIME, error)) {
         viewer_free(viewer);
         return false;
     }
     view_init(&viewer->view, &viewer->selection);
-    tree_view_build(&viewer->tree, &viewer->selection, TREE_IN_TIME);
-    tree_view_open_start(&viewer->tree);
     shelf_open(&viewer->shelves[SHELF_BOOKMARKS], request->session, SHELF_BOOKMARKS);
     shelf_open(&viewer->shelves[SHELF_FILTERS], request->session, SHELF_FILTERS);
     rounds_open(&viewer->rounds, request->session);
@@ -75,16 +72,19 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
 
 void viewer_free(struct viewer *viewer)
 {
+    while (!tasks_end(&viewer->tasks, INT32_MAX))
+        continue;
+    vec_free(&viewer->held_keys);
     compare_close(viewer);
     ranks_forget(viewer);
     kernels_close(viewer);
     rounds_close(&viewer->rounds);
     tree_view_free(&viewer->tree);
     view_free(&viewer->view);
-    selection_free(&viewer->selection);
+    counted_drop(viewer->shared_selection);
     scope_free(&viewer->scope);
     scope_free(&viewer->applied);
-    scope_free(&viewer->before_prompt);
+    scope_free(&viewer->before_change);
     table_view_free(&viewer->results);
     listing_free(&viewer->listing);
     prompt_free(&viewer->prompt);
@@ -164,7 +164,7 @@ bool viewer_poll(struct viewer *viewer)
     struct session *session = viewer->request->session;
     if (!session_refresh_marker(session))
         return changed;
-    iterations_find_anew(viewer, session_step_rule(session));
+    iterations_follow_marker(viewer);
     return true;
 }
 
@@ -291,9 +291,7 @@ static void dispatch(struct viewer *viewer, enum action action)
 /* Whatever moves the cursor, the tree follows, unless it was the tree. */
 static struct cursor begin_movement(struct viewer *viewer)
 {
-    struct error error;
-    if (!filter_refresh(viewer, &error))
-        viewer_fail(viewer, &error);
+    viewer_follow_scope(viewer);
     viewer_lay_out(viewer);
     viewer->tree_led = false;
     return viewer->view.cursor;
@@ -318,12 +316,28 @@ void viewer_act(struct viewer *viewer, enum action action)
     end_movement(viewer, &before);
 }
 
+bool viewer_catch_up(struct viewer *viewer)
+{
+    bool changed = false;
+    /* Each can make work for the others: a result frees keys, and a key takes back a change. */
+    for (bool goes_on = true; goes_on; changed |= goes_on) {
+        struct cursor before = begin_movement(viewer);
+        goes_on = tasks_collect(viewer);
+        end_movement(viewer, &before);
+        goes_on |= typing_release(viewer);
+    }
+    struct task *task = tasks_front(&viewer->tasks);
+    if (task && date_steady_ms() - task->started_ms >= viewer->tasks.slow_ms)
+        task->is_shown = true;
+    return typing_release(viewer) || changed;
+}
+
 static enum context context_of(const struct viewer *viewer)
 {
     return viewer->prompt.question ? CONTEXT_PROMPT : viewer_active_pane(viewer)->context;
 }
 
-static void press(struct viewer *viewer, uint32_t key)
+void viewer_take_key(struct viewer *viewer, uint32_t key)
 {
     enum context context = context_of(viewer);
     enum action action = keymap_action(viewer->keymap, context, key);
@@ -352,10 +366,10 @@ void viewer_press(struct viewer *viewer, uint32_t key)
     uint32_t plain = key & ~(uint32_t)MODIFIER_META;
     if (plain != key && key_is_text(plain) &&
         !keymap_action(viewer->keymap, context_of(viewer), key)) {
-        press(viewer, KEYCODE_ESCAPE);
+        typing_add(viewer, KEYCODE_ESCAPE);
         key = plain;
     }
-    press(viewer, key);
+    typing_add(viewer, key);
 }
 
 static void point_in(struct viewer *viewer, const struct pane *pane, struct pointer pointer)
@@ -375,6 +389,7 @@ void viewer_point(struct viewer *viewer, struct pointer pointer)
     struct cursor before = begin_movement(viewer);
     bool is_dragging = viewer->drag_x >= 0 && pointer.kind != POINTER_PRESS;
     buffer_cut(&viewer->message, 0);
+    typing_forget(viewer);
     if (viewer->overlay)
         point_in(viewer, viewer->overlay, pointer);
     else if (viewer->compare)

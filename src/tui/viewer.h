@@ -11,6 +11,7 @@
 #include "prompt.h"
 #include "session/shelf.h"
 #include "settings.h"
+#include "task.h"
 #include "view/table_view.h"
 #include "view/tree_view.h"
 #include "view/view.h"
@@ -83,6 +84,16 @@ struct listing {
     int variant; /* which choice of its first parameter with choices was last asked for, or -1 */
 };
 
+/* A selection and the tree's rows for it, while they are made away from the viewer. */
+struct rows {
+    struct scope scope;
+    enum tree_order order;
+    struct counted *kept; /* the viewer's selection, which serves if the filter is the same */
+    struct counted *made;
+    bool is_selected_anew;
+    struct tree_view tree;
+};
+
 struct viewer {
     struct request *request;
     const struct trace *trace;
@@ -95,9 +106,13 @@ struct viewer {
 
     struct scope scope; /* as the user wants it */
     struct scope applied;
-    struct scope before_prompt;
+    struct scope before_change; /* what a cancelled prompt or a stopped change goes back to */
     bool scope_changed;
-    struct selection selection;
+    bool can_undo_change;
+    bool seeks_match; /* once the scope is applied */
+    enum tree_order wanted_order;
+    struct counted *shared_selection;
+    struct selection selection; /* a copy that points into that */
     struct view view;
     struct tree_view tree;
     enum tree_order merged_order;
@@ -144,6 +159,8 @@ struct viewer {
     int64_t shown_gap_place;
     int drag_x; /* or -1 */
 
+    struct tasks tasks;
+    vec_u32 held_keys; /* which wait for a task */
     struct prompt prompt;
     struct buffer message; /* until the next key */
     enum look message_look;
@@ -152,14 +169,13 @@ struct viewer {
     char *clipboard;
     bool repaint;
     bool quit;
-    /* Shows a frame before a long wait; or NULL. */
-    void (*show_now)(struct viewer *viewer, void *context);
-    void *show_context;
 };
 
 /* `request` is open, and outlives the viewer, as does the keymap. The viewer must not move. */
 bool viewer_init(struct viewer *viewer, struct request *request, const struct keymap *keymap,
                  struct display display, struct error *error);
+
+/* Waits for the threads of its tasks. */
 void viewer_free(struct viewer *viewer);
 
 void viewer_resize(struct viewer *viewer, int width, int height);
@@ -167,6 +183,12 @@ void viewer_press(struct viewer *viewer, uint32_t key);
 void viewer_point(struct viewer *viewer, struct pointer pointer);
 void viewer_act(struct viewer *viewer, enum action action);
 void viewer_draw(struct viewer *viewer, struct grid *grid);
+
+/*
+ * For the event loop, before a frame: takes in the tasks that have ended, and the keys that waited
+ * for them. Returns whether the screen has changed.
+ */
+bool viewer_catch_up(struct viewer *viewer);
 
 /* Takes in what others have saved, and says whether there was any. */
 bool viewer_poll(struct viewer *viewer);
@@ -199,8 +221,31 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas);
 void chrome_draw_hints(const struct canvas *canvas, const struct keymap *keymap,
                        enum context context, const struct hint *hints);
 
-/* filter.c. The selection follows `scope` lazily, so keys that arrive together cost one pass. */
-bool filter_refresh(struct viewer *viewer, struct error *error);
+/* typing.c. Adding a key gives it to viewer_take_key(), now or once a task has ended. */
+void typing_add(struct viewer *viewer, uint32_t key);
+bool typing_release(struct viewer *viewer); /* whether any key has acted */
+void typing_forget(struct viewer *viewer);  /* the user has turned to something else */
+bool typing_may_be_text(const struct keymap *keymap, const vec_u32 *held); /* the next key */
+void viewer_take_key(struct viewer *viewer, uint32_t key);
+bool viewer_stop_task(struct viewer *viewer); /* false if the user can stop none */
+
+/* rows.c. Only rows_make() may run in a task's work. Free the rows also after they are taken. */
+void rows_init(struct rows *rows, const struct viewer *viewer, enum tree_order order);
+bool rows_make(struct rows *rows, const struct request *request, const struct scope *scope,
+               struct error *error);
+void rows_take(struct viewer *viewer, struct rows *rows); /* and the user wants no others */
+void rows_free(struct rows *rows);
+
+/* All four at once, on the viewer's thread. */
+bool rows_set(struct viewer *viewer, const struct scope *scope, enum tree_order order,
+              struct error *error);
+
+/* Starts a task for `scope` and `wanted_order`, if they have changed. The second shows failure. */
+bool rows_follow(struct viewer *viewer, struct error *error);
+void viewer_follow_scope(struct viewer *viewer);
+
+/* filter.c. Seeking goes to a match, unless the cursor is on one. */
+void filter_seek_match(struct viewer *viewer);
 bool filter_act(struct viewer *viewer, enum action action);
 
 /* Takes `scope` as the viewer's, or fails and leaves the old one. */
@@ -212,7 +257,6 @@ bool timeline_act_on(struct viewer *viewer, struct view *view, enum action actio
 
 /* pane_tree.c */
 void tree_follow_cursor(struct viewer *viewer);
-void tree_set_order(struct viewer *viewer, enum tree_order order);
 
 /* details.c: for a panel that has `describe`. */
 int details_height(struct viewer *viewer, int width);
@@ -281,7 +325,8 @@ bool list_act_on_rows(struct viewer *viewer, enum action action); /* also sorts,
 
 /* iterations.c. The current one is that of the cursor; NONE from far out, with nothing selected. */
 bool iterations_act(struct viewer *viewer, enum action action);
-void iterations_find_anew(struct viewer *viewer, struct step_rule rule);
+void iterations_follow_marker(struct viewer *viewer); /* the session's, which has changed */
+void iterations_take(struct viewer *viewer, struct iterations *found);
 void iteration_go_to(struct viewer *viewer, struct run run);
 uint32_t iteration_current(const struct viewer *viewer);
 struct run iterations_shown(const struct viewer *viewer);
@@ -308,14 +353,20 @@ void viewer_stand_on(struct viewer *viewer, const char *bookmark);
 /* The one stood on; NULL once the cursor has left it. */
 const struct shelved *viewer_bookmark(const struct viewer *viewer);
 
-/* listing.c. Runs a command on the open profile, in `scope`, and lists its rows. C-c stops it. */
+/* listing.c. Runs a command as a task, on the open profile and in `scope`, and lists its rows. */
 bool listing_run(struct viewer *viewer, const struct command *command, size_t count,
                  char *const words[], const struct scope *scope, const char *title,
                  struct error *error);
+bool listing_run_then(struct viewer *viewer, const struct command *command, size_t count,
+                      char *const words[], const struct scope *scope, const char *title,
+                      void (*when_listed)(struct viewer *viewer), struct error *error);
 void listing_next_variant(struct viewer *viewer);
 void listing_free(struct listing *listing);
 bool listing_check_local(const struct request *request, struct error *error);
-void listing_catch_up(struct viewer *viewer, const struct request *request);
+
+/* For a task's request, before its work and after. A marker to keep is kept only afterwards. */
+bool listing_parse(struct request *request, size_t count, char *const words[], struct error *error);
+void listing_catch_up(struct viewer *viewer, struct request *request);
 
 /* command_line.c */
 extern const struct question command_question;

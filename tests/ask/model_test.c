@@ -176,11 +176,11 @@ TEST(the_viewer_cancels_a_question_and_shows_the_next_answer)
     struct pty *pty = start_on_pty(SAMPLE);
     pty_wait_for(pty, "GPU 0");
     pty_send(pty, ":ask what's slow?\r");
-    pty_wait_for(pty, "C-c cancels");
+    pty_wait_for_line(pty, "running: ask what's slow?", "asking the model");
     pty_wait_for_file(pty, "mock-1-0.head");
     pty_press(pty, "C-c");
     pty_wait_for(pty, "cancelled");
-    pty_press(pty, "Enter");
+    pty_press(pty, ": Up Enter");
     pty_wait_for(pty, "Mostly wgrad");
     pty_wait_for(pty, "not in the evidence: 41 ms");
     pty_wait_for_line(pty, "evidence  ", "nsyscope report kernels run.sqlite");

@@ -1,0 +1,100 @@
+/*
+ * Work that may outlast a frame. A task's `work` runs on a thread of its own while the viewer takes
+ * keys, and its `finish` runs on the viewer's thread afterwards. A task that is stopped is never
+ * finished, so whatever it shows or stores belongs in `finish`. Nobody waits for its thread.
+ *
+ * `work` never sees the viewer. It may use:
+ * - its own struct, which the viewer's thread leaves alone until the work has ended;
+ * - the trace, which never changes;
+ * - requests from task_lend(), which change nothing that the viewer reads;
+ * - a `struct counted` that it holds, which nobody changes, and which the viewer may replace.
+ * SQLite connections are opened by the command that uses them, and so are never shared.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "command/loan.h"
+
+struct viewer;
+struct question;
+
+enum task_role {
+    /* The viewer takes keys meanwhile. The next answer replaces it, and it waits for a prompt. */
+    TASK_ANSWER,
+    /* It changes what later keys act on, so they wait for it. */
+    TASK_CHANGE,
+    /* Nobody asked for it: it does not show, and only the next of its kind stops it. */
+    TASK_UPKEEP,
+};
+
+/* Each `own` is a struct that begins with a `struct task`. */
+struct task_kind {
+    enum task_role role;
+    bool (*work)(void *own, struct error *error);
+    bool (*finish)(struct viewer *viewer, void *own, struct error *error);
+    void (*release)(void *own);          /* frees its parts, however it has ended */
+    void (*undo)(struct viewer *viewer); /* when the user stops it; or NULL */
+};
+
+struct task {
+    const struct task_kind *kind;
+    struct loan loan;
+    struct progress progress;
+    struct error error;
+    bool has_worked;
+    atomic_bool has_ended;
+    void (*wake)(void);
+
+    /* The rest is for the viewer's thread. */
+    pthread_t thread;
+    bool has_thread;
+    char *title;
+    int64_t started_ms;
+    bool can_stop;   /* by the user */
+    bool is_shown;   /* as running */
+    bool is_awaited; /* the user has not turned to anything else since it began */
+    /* The prompt that started it, which a failure opens again while the task is awaited. */
+    const struct question *question;
+    char *line;
+};
+
+struct tasks {
+    VEC(struct task *) all; /* the oldest first, with the stopped ones whose threads go on */
+    /* Ends the event loop's wait, from any thread. While it is NULL, starting a task waits. */
+    void (*wake)(void);
+    int frame_ms; /* how long starting a task waits for its end */
+    int slow_ms;  /* from when the screen says that it runs */
+};
+
+/* Returns `size` zeroed bytes that begin with the task. Start it, or give it to task_free(). */
+void *task_new(struct viewer *viewer, const struct task_kind *kind, size_t size, const char *title);
+void task_free(struct task *task);
+
+/* Makes `request` one that runs on what the viewer has open, and that stops with the task. */
+void task_lend(struct task *task, struct request *request, const struct command *command);
+
+/*
+ * Takes the task over, and waits for about a frame. Work that has ended by then is finished here,
+ * and its failure is returned. A later failure is shown by tasks_collect().
+ */
+bool task_start(struct viewer *viewer, struct task *task, struct error *error);
+
+/* Returns at once. */
+void task_stop(struct task *task);
+
+/* These two find the newest that is neither stopped nor finished; or NULL. */
+struct task *tasks_find_kind(const struct tasks *tasks, const struct task_kind *kind);
+struct task *tasks_find_role(const struct tasks *tasks, enum task_role role);
+
+/* The one that the user waits for; or NULL. */
+struct task *tasks_front(const struct tasks *tasks);
+
+/* The one that the user would stop now; or NULL. */
+struct task *tasks_stoppable(const struct tasks *tasks);
+
+/* Finishes or frees the tasks whose work has ended. Returns whether it finished any. */
+bool tasks_collect(struct viewer *viewer);
+
+/* Stops all, and frees those that end within `wait_ms`. Returns whether that is all of them. */
+bool tasks_end(struct tasks *tasks, int wait_ms);

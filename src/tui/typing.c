@@ -1,0 +1,103 @@
+/*
+ * Keys while a task runs. A key that comes before the screen says so was meant for the task's
+ * result, and waits for it. A later key acts on what the screen shows, unless the task is a change.
+ * The keys that stop the task or end the program never wait.
+ */
+#include "viewer.h"
+
+static enum action action_of(const struct viewer *viewer, uint32_t key)
+{
+    return keymap_action(viewer->keymap, viewer_active_pane(viewer)->context, key);
+}
+
+/* Whether it does the same before the task's end as after it. */
+static bool needs_no_result(const struct task *task, enum action action)
+{
+    bool is_of_time = action >= ACTION_PAN_LEFT && action <= ACTION_FOLLOW_LINK;
+    return action == ACTION_HELP || action == ACTION_REDRAW ||
+           (is_of_time && task->kind->role == TASK_ANSWER);
+}
+
+static bool must_wait(const struct viewer *viewer, uint32_t key)
+{
+    const struct task *task = tasks_front(&viewer->tasks);
+    if (!task || viewer->prompt.question || viewer->overlay)
+        return false;
+    if (task->kind->role == TASK_ANSWER && !task->is_awaited)
+        return false;
+    return !task->is_shown || !needs_no_result(task, action_of(viewer, key));
+}
+
+bool typing_release(struct viewer *viewer)
+{
+    vec_u32 *held = &viewer->held_keys;
+    bool has_released = false;
+    while (held->count && !viewer->quit) {
+        uint32_t key = held->at[0];
+        if (!viewer->prompt.question)
+            viewer_follow_scope(viewer);
+        if (!held->count || must_wait(viewer, key))
+            break;
+        vec_remove(held, 0);
+        viewer_take_key(viewer, key);
+        has_released = true;
+    }
+    return has_released;
+}
+
+bool typing_may_be_text(const struct keymap *keymap, const vec_u32 *held)
+{
+    vec_each (key, held)
+        if (action_opens_prompt(keymap_action(keymap, CONTEXT_TIMELINE, *key)))
+            return true;
+    return false;
+}
+
+bool viewer_stop_task(struct viewer *viewer)
+{
+    struct task *task = tasks_stoppable(&viewer->tasks);
+    if (!task)
+        return false;
+    task_stop(task);
+    if (task->kind->undo)
+        task->kind->undo(viewer);
+    viewer->held_keys.count = 0;
+    viewer_say(viewer, "cancelled: %.*s", (int)text_fitting(task->title, viewer->width - 13, false),
+               task->title);
+    return true;
+}
+
+void typing_forget(struct viewer *viewer)
+{
+    viewer->held_keys.count = 0;
+    vec_each (task, &viewer->tasks.all)
+        (*task)->is_awaited = false;
+}
+
+/* Whether a new key goes ahead of the task and of the keys that wait for it. */
+static bool acts_at_once(const struct viewer *viewer, const struct task *task, enum action action)
+{
+    bool is_first = !viewer->held_keys.count;
+    if (action == ACTION_EXIT && !typing_may_be_text(viewer->keymap, &viewer->held_keys))
+        return true;
+    return task->is_shown &&
+           (task->kind->role == TASK_ANSWER || (is_first && action == ACTION_QUIT));
+}
+
+void typing_add(struct viewer *viewer, uint32_t key)
+{
+    if (!viewer->prompt.question)
+        viewer_follow_scope(viewer);
+    const struct task *task = tasks_front(&viewer->tasks);
+    enum action action = action_of(viewer, key);
+    bool is_on_panes = !viewer->prompt.question && !viewer->overlay;
+    if (is_on_panes && action == ACTION_CLEAR && viewer_stop_task(viewer))
+        return;
+    if (is_on_panes && task && acts_at_once(viewer, task, action)) {
+        typing_forget(viewer);
+        viewer_take_key(viewer, key);
+    } else {
+        vec_push(&viewer->held_keys, key);
+        typing_release(viewer);
+    }
+}
