@@ -11,7 +11,6 @@ char *process_find(const char *name);
 struct process_options {
     const char *folder;       /* or NULL, for this one's */
     char *const *environment; /* likewise */
-    int grace_ms;             /* how long it has, after SIGINT, before cancelling kills it */
     /* Gets all that it prints, as it comes; or NULL. */
     void (*take)(void *context, const char *bytes, size_t count);
     void *context;
@@ -31,3 +30,21 @@ bool process_run(const char *const arguments[], const struct progress *progress,
 bool process_run_with(const char *const arguments[], const struct process_options *options,
                       const struct progress *progress, struct buffer *output, int *status,
                       struct error *error);
+
+struct profiler_ending {
+    int status;       /* as from process_run() */
+    bool was_stopped; /* by an interrupt, while its program still ran */
+};
+
+/*
+ * Runs nsys or ncu, under progress_hold_interrupts(), and lets it write its report however long
+ * that takes. An interrupt or a warning goes to the program under it, and a repeated interrupt
+ * kills that program. One more gives up on the profiler, which fails as cancelled. `tell`, unless
+ * NULL, gets a line about each. No other thread may wait for a child meanwhile.
+ */
+bool process_run_profiler(const char *const arguments[], const struct process_options *options,
+                          struct progress *progress, void (*tell)(const char *bytes, size_t count),
+                          struct profiler_ending *ending, struct error *error);
+
+/* The words of a vector as an argument list, which is valid until the vector changes. */
+const char *const *process_arguments(vec_text *words);

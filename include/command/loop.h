@@ -37,6 +37,15 @@ void loop_add_next_field(struct result *result, const struct rounds *rounds);
 /* The recorded run that `profile --again` repeats; or NULL. */
 const json_t *loop_run(const struct rounds *rounds);
 
+/* Whether this user recorded that run, so that `profile --again` repeats it without asking. */
+bool loop_owns_run(const struct rounds *rounds);
+
+/* What may be shared of a run's command, whoever recorded it, as a line for a shell. */
+void loop_add_run_command(struct buffer *out, const json_t *run);
+
+/* Adds "was interrupted" or "failed with exit status 7" for a run that did, and says whether. */
+bool loop_add_run_fault(struct buffer *out, const json_t *run);
+
 /* A stored array of words, as a line for a shell. */
 void loop_add_words(struct buffer *out, const json_t *words);
 

@@ -154,6 +154,7 @@ struct result {
     bool ascii;
     bool is_for_people; /* so rows that hardly matter may be left out, with a note */
     void (*echo)(const char *bytes, size_t count); /* what another program prints; or NULL */
+    bool (*confirm)(const char *question); /* asks the user for a yes; NULL where nobody is there */
     size_t limit;
     FILE *stream; /* for a command that writes a file format of its own; or NULL */
     /* Takes each row in place of `cells`, so that none is held. False stops the command. */

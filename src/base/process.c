@@ -8,10 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/date.h"
 #include "base/file.h"
+#include "base/leftovers.h"
+#include "child.h"
 
-enum { KEPT_OUTPUT = 8192, CANCEL_CHECK_MS = 50 };
+enum { KEPT_OUTPUT = 8192 };
 
 static bool is_executable(const char *path)
 {
@@ -67,27 +68,72 @@ static int spawn(const char *const arguments[], const struct process_options *op
     return cause;
 }
 
-/* Waits a moment for output, and says whether any came. Sets `*descriptor` to -1 at its end. */
-static bool collect(int *descriptor, int wait_ms, const struct process_options *options,
-                    struct buffer *output)
+bool child_start(struct child *child, const char *const arguments[],
+                 const struct process_options *options, struct buffer *output, struct error *error)
 {
-    struct pollfd readable = {.fd = *descriptor, .events = POLLIN};
-    char block[4096];
-    if (poll(&readable, 1, *descriptor < 0 ? 1 : wait_ms) <= 0)
-        return false;
-    ssize_t size = read(*descriptor, block, sizeof block);
-    if (size <= 0) {
-        *descriptor = -1;
-        return false;
+    int ends[2];
+    *child = (struct child){.options = options, .output = output};
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_failed(error, "cannot run %s: %s", arguments[0], strerror(errno));
+    int cause = spawn(arguments, options, ends[1], &child->id);
+    close(ends[1]);
+    if (cause) {
+        close(ends[0]);
+        return error_failed(error, "cannot run %s: %s", arguments[0], strerror(cause));
     }
-    if (options->take)
-        options->take(options->context, block, (size_t)size);
+    child->pipe = ends[0];
+    leftovers_add_group(child->id);
+    return true;
+}
+
+static void keep_end(struct buffer *output, const char *bytes, size_t count)
+{
     if (output->count > 2 * (size_t)KEPT_OUTPUT) {
         memmove(output->at, output->at + output->count - KEPT_OUTPUT, KEPT_OUTPUT);
         buffer_cut(output, KEPT_OUTPUT);
     }
-    buffer_add_bytes(output, block, (size_t)size);
+    buffer_add_bytes(output, bytes, count);
+}
+
+bool child_collect(struct child *child, int wait_ms)
+{
+    struct pollfd readable = {.fd = child->is_silent ? -1 : child->pipe, .events = POLLIN};
+    char block[4096];
+    if (poll(&readable, 1, child->is_silent ? 1 : wait_ms) <= 0)
+        return false;
+    ssize_t size = read(child->pipe, block, sizeof block);
+    if (size <= 0) {
+        child->is_silent = true;
+        return false;
+    }
+    if (child->options->take)
+        child->options->take(child->options->context, block, (size_t)size);
+    if (child->output)
+        keep_end(child->output, block, (size_t)size);
     return true;
+}
+
+void child_close(struct child *child)
+{
+    /* Something that it left running may print for ever. */
+    for (int blocks = 0; blocks < 32 && child_collect(child, 0);)
+        blocks++;
+    close(child->pipe);
+    leftovers_drop_group(child->id);
+}
+
+int child_status(int outcome)
+{
+    return WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome);
+}
+
+const char *const *process_arguments(vec_text *words)
+{
+    const char *const *arguments = NULL;
+    vec_push(words, NULL);
+    words->count--;
+    memcpy(&arguments, &words->at, sizeof arguments);
+    return arguments;
 }
 
 void process_take_all(void *buffer, const char *bytes, size_t count)
@@ -106,40 +152,25 @@ bool process_run_with(const char *const arguments[], const struct process_option
                       const struct progress *progress, struct buffer *output, int *status,
                       struct error *error)
 {
-    int ends[2];
-    pid_t child = 0;
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_failed(error, "cannot run %s: %s", arguments[0], strerror(errno));
-    int cause = spawn(arguments, options, ends[1], &child);
-    close(ends[1]);
-    if (cause) {
-        close(ends[0]);
-        return error_failed(error, "cannot run %s: %s", arguments[0], strerror(cause));
-    }
-
-    int open_end = ends[0];
+    struct child child;
+    if (!child_start(&child, arguments, options, output, error))
+        return false;
     int outcome = 0;
     pid_t ended = 0;
-    for (int64_t deadline_ms = 0; (ended = waitpid(child, &outcome, WNOHANG)) == 0;) {
-        if (progress_cancelled(progress) && !deadline_ms) {
-            deadline_ms = date_steady_ms() + options->grace_ms;
-            kill(-child, options->grace_ms ? SIGINT : SIGKILL);
-        } else if (deadline_ms && date_steady_ms() >= deadline_ms) {
-            kill(-child, SIGKILL);
-        }
-        collect(&open_end, CANCEL_CHECK_MS, options, output);
+    while ((ended = waitpid(child.id, &outcome, WNOHANG)) == 0) {
+        if (progress_cancelled(progress))
+            kill(-child.id, SIGKILL);
+        child_collect(&child, CHILD_CHECK_MS);
     }
-    cause = errno;
+    int cause = errno;
     if (progress_cancelled(progress))
-        kill(-child, SIGKILL); /* what it left behind */
-    for (int blocks = 0; blocks < 32 && collect(&open_end, 0, options, output);)
-        blocks++;
-    close(ends[0]);
+        kill(-child.id, SIGKILL); /* what it left behind */
+    child_close(&child);
 
     if (progress_cancelled(progress))
         return error_cancelled(error);
     if (ended < 0)
         return error_failed(error, "lost track of %s: %s", arguments[0], strerror(cause));
-    *status = WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome);
+    *status = child_status(outcome);
     return true;
 }

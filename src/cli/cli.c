@@ -1,9 +1,11 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
-
+#include <strings.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -36,19 +38,38 @@ static int report(const struct error *error)
 struct output {
     struct printer printer;
     struct draft draft;
-    struct watcher watcher;
+    struct progress_line progress_line;
 };
 
 static bool stream_row(void *context, const struct result *result, const struct value *row)
 {
     struct output *output = context;
-    watcher_hide(&output->watcher);
+    progress_line_hide(&output->progress_line);
     return printer_add_row(&output->printer, result, row);
 }
 
+/* After an interrupt, a reader that has stalled must not hold up a capture, whose log has it all.
+ */
 static void echo(const char *bytes, size_t count)
 {
-    fwrite(bytes, 1, count, stderr);
+    struct pollfd writable = {.fd = STDERR_FILENO, .events = POLLOUT};
+    if (!watcher_has_interrupt() || poll(&writable, 1, 0) > 0)
+        fwrite(bytes, 1, count, stderr);
+}
+
+static bool confirm(const char *question)
+{
+    char line[16] = "";
+    tcflush(STDIN_FILENO, TCIFLUSH); /* what was typed ahead is no answer */
+    fprintf(stderr, "%s [y/N] ", question);
+    if (!fgets(line, sizeof line, stdin))
+        fputc('\n', stderr);
+    return !strcasecmp(line, "y\n") || !strcasecmp(line, "yes\n");
+}
+
+static bool can_confirm(void)
+{
+    return isatty(STDERR_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
 static bool open_file(struct output *output, const struct request *request, struct error *error)
@@ -74,7 +95,7 @@ static bool open_output(struct output *output, const struct request *request, st
         .stream = stdout,
         .format = (enum format)request_integer(request, "format", FORMAT_TABLE),
         .width = PIPED_TABLE_WIDTH,
-        .progress = &output->watcher.progress,
+        .progress = request->load.progress,
         .ascii = request_find(request, "ascii") || !text_locale_is_utf8(),
     };
     if (!open_file(output, request, error))
@@ -92,6 +113,7 @@ static bool open_output(struct output *output, const struct request *request, st
     result->sink_context = output;
     result->is_for_people = is_table || output->printer.format == FORMAT_MARKDOWN;
     result->echo = echo;
+    result->confirm = can_confirm() ? confirm : NULL;
     result->page_width = is_table ? MIN(output->printer.width, 110) : 0;
     result->ascii = output->printer.ascii;
     result->printer = is_table ? NULL : &output->printer;
@@ -117,33 +139,47 @@ static bool close_output(struct output *output, struct result *result, struct er
 }
 
 struct ending {
-    int signal_number; /* that cancelled, or 0 */
+    int signal_number; /* that the program is to die of, or 0 */
     int exit_code;
 };
 
-static bool execute(struct request *request, struct ending *ending, struct error *error)
+static bool execute(struct request *request, struct watcher *watcher, struct ending *ending,
+                    struct error *error)
 {
     struct output output = {0};
     struct result result;
     result_init(&result);
-    watcher_start(&output.watcher, request->command->effect != EFFECT_TAKES_TERMINAL);
-    request->load.progress = &output.watcher.progress;
+    bool is_interactive = request->command->effect == EFFECT_TAKES_TERMINAL;
+    request->load.progress = &watcher->progress;
+    if (!is_interactive)
+        progress_line_show(&output.progress_line, &watcher->progress);
     bool done =
         open_output(&output, request, &result, error) && request_run(request, &result, error);
-    watcher_hide(&output.watcher);
-    if (done && progress_cancelled(&output.watcher.progress))
+    progress_line_hide(&output.progress_line);
+    if (done && progress_cancelled(&watcher->progress))
         done = error_cancelled(error);
     done = done && close_output(&output, &result, error);
     /* The answer does not wait for the cache, and nor does someone who has quit the viewer. */
-    bool is_interactive = request->command->effect == EFFECT_TAKES_TERMINAL;
     fflush(stdout);
-    cache_writer_finish(&request->cache_writer,
-                        is_interactive || watcher_is_interrupted(&output.watcher));
-    *ending = (struct ending){watcher_stop(&output.watcher), result.exit_code};
-    request->load.progress = NULL;
+    cache_writer_finish(&request->cache_writer, is_interactive || watcher_is_interrupted(watcher));
+    ending->exit_code = result.exit_code;
     draft_discard(&output.draft);
     buffer_free(&output.printer.line);
     result_free(&result);
+    return done;
+}
+
+/* Frees the request, as that may take long too. */
+static bool execute_watched(struct request *request, struct ending *ending, struct error *error)
+{
+    struct watcher watcher;
+    watcher_start(&watcher, request->command->effect != EFFECT_TAKES_TERMINAL);
+    bool done = execute(request, &watcher, ending, error);
+    request_free(request);
+    /* A command that went on after an interrupt has to say what it kept. */
+    if (!done && watcher.progress.interrupt && error->kind != ERROR_CANCELLED)
+        report(error);
+    ending->signal_number = watcher_stop(&watcher);
     return done;
 }
 
@@ -214,7 +250,7 @@ static bool dispatch(size_t count, char *const words[], const struct command *co
             help_print_overview(front_ends);
         done = true;
     } else if (done) {
-        done = execute(&request, ending, error);
+        return execute_watched(&request, ending, error);
     }
     request_free(&request);
     return done;
@@ -226,11 +262,11 @@ int cli_run(size_t count, char *const words[], const struct command *const front
     struct ending ending = {0};
     signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
     bool done = dispatch(count, words, front_ends, &ending, &error);
-    if (done && (fflush(stdout) != 0 || ferror(stdout)))
-        done = error_failed(&error, "cannot write the output: %s", strerror(errno));
     /* A shell must see that it was interrupted, to leave its loop. */
     if (ending.signal_number)
-        raise(ending.signal_number);
+        watcher_die_of(ending.signal_number);
+    if (done && (fflush(stdout) != 0 || ferror(stdout)))
+        done = error_failed(&error, "cannot write the output: %s", strerror(errno));
     return done                            ? ending.exit_code
            : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED
                                            : report(&error);

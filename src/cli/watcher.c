@@ -1,98 +1,147 @@
-#include <fcntl.h>
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-
 #include <unistd.h>
 
 #include "base/date.h"
+#include "base/leftovers.h"
 #include "base/parallel.h"
 #include "parts.h"
 
-enum { QUIET_MS = 300, REFRESH_MS = 100 };
+enum {
+    DEADLINE_MS = 500, /* from an interrupt to the end of the program */
+    REPEAT_MS = 1000,  /* two interrupts within this count as one, as `timeout` sends two */
+    CHECK_MS = 10,
+};
 
-static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-static _Atomic(struct progress *) interrupted;
-static volatile sig_atomic_t caught;
+/* A command that takes the terminal has its own handling of all but the first three. */
+static const int watched[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2, SIGQUIT, SIGXCPU};
+enum { ALWAYS_WATCHED = 3 };
 
-static void cancel(int number)
+static _Atomic(struct watcher *) running;
+
+void watcher_die_of(int signal_number)
 {
-    /* A later interrupt ends the program at once. The two that `timeout` sends count as one. */
-    static _Atomic(int64_t) first_ms;
-    struct progress *progress = interrupted;
-    if (!caught) {
-        first_ms = date_steady_ms();
-    } else if (date_steady_ms() > first_ms + 1000) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-    caught = number;
-    if (progress)
-        progress->cancelled = true;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal_number);
+    signal(signal_number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(signal_number);
+    _exit(128 + signal_number); /* the first process of a container does not die of a signal */
 }
 
-static void *show_progress(void *context)
+/* A scheduler may send SIGINT and then SIGTERM, and a lost terminal sends SIGHUP more than once. */
+static bool is_deliberate(const struct watcher *watcher, int number)
+{
+    if (date_steady_ms() <= watcher->caught_ms + REPEAT_MS)
+        return false;
+    return number == SIGINT || (number == SIGTERM && watcher->caught == SIGTERM);
+}
+
+static void hold(struct watcher *watcher, int number)
+{
+    struct progress *progress = &watcher->progress;
+    if (number == SIGPIPE)
+        return;
+    if (number == SIGUSR1 || number == SIGUSR2) {
+        progress->warning = number;
+    } else if (!watcher->caught) {
+        watcher->caught_ms = date_steady_ms();
+        watcher->caught = number;
+        progress->interrupt = number;
+    } else if (is_deliberate(watcher, number)) {
+        watcher->caught_ms = date_steady_ms();
+        /* Work that has not heeded the last one is stuck. */
+        if (progress->cancelled)
+            progress->must_finish = false;
+        progress->cancelled = true;
+    }
+}
+
+static void cancel(struct watcher *watcher, int number)
+{
+    if (!watcher_is_interrupted(watcher)) {
+        watcher->caught_ms = date_steady_ms();
+        watcher->caught = number;
+    } else if (!watcher->has_thread && is_deliberate(watcher, number)) {
+        watcher_die_of(number);
+    }
+    watcher->progress.cancelled = true;
+}
+
+static void take_signal(int number)
+{
+    struct watcher *watcher = running;
+    int saved = errno;
+    if (!watcher)
+        return;
+    if (watcher->progress.must_finish)
+        hold(watcher, number);
+    else
+        cancel(watcher, number);
+    sem_post(&watcher->wake);
+    errno = saved;
+}
+
+/* It has a thread of its own, as the command may be deep in a computation or a blocked write. */
+static void *keep_deadline(void *context)
 {
     struct watcher *watcher = context;
-    struct pollfd stop = {.fd = watcher->wake[0], .events = POLLIN};
-    int width = 0;
-    for (int wait_ms = QUIET_MS; poll(&stop, 1, wait_ms) == 0; wait_ms = REFRESH_MS) {
-        const char *stage = watcher->progress.stage;
-        double share = progress_share(&watcher->progress);
-        char line[80] = "";
-        if (stage)
-            snprintf(line, sizeof line, "%s... %.8s", stage,
-                     share < 0 ? "" : number_percent(share).text);
-        width = MAX(width, (int)strlen(line));
-        if (width)
-            fprintf(stderr, "\r%-*s\r", width, line);
+    while (!watcher->is_stopping && !watcher_is_interrupted(watcher))
+        sem_wait(&watcher->wake);
+    int64_t deadline_ms = date_steady_ms() + DEADLINE_MS;
+    while (!watcher->is_stopping) {
+        if (watcher->progress.must_finish) {
+            deadline_ms = date_steady_ms() + DEADLINE_MS;
+        } else if (date_steady_ms() >= deadline_ms) {
+            leftovers_clear();
+            watcher_die_of(watcher->caught);
+        }
+        poll(NULL, 0, CHECK_MS);
     }
-    if (width)
-        fprintf(stderr, "\r%*s\r", width, "");
     return NULL;
+}
+
+static void replace_handler(int number, void (*old)(int), void (*new)(int))
+{
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == old)
+        sigaction(number, &(struct sigaction){.sa_handler = new}, NULL);
 }
 
 void watcher_start(struct watcher *watcher, bool is_headless)
 {
     memset(watcher, 0, sizeof *watcher);
-    interrupted = &watcher->progress;
+    sem_init(&watcher->wake, 0, 0);
+    watcher->has_thread = parallel_start(&watcher->thread, keep_deadline, watcher);
+    running = watcher;
     /* A signal that nohup ignores stays ignored. */
-    struct sigaction action = {.sa_handler = cancel};
-    for (size_t i = 0; i < LENGTH(interrupts); i++) {
-        struct sigaction before;
-        if ((is_headless || interrupts[i] != SIGPIPE) &&
-            sigaction(interrupts[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(interrupts[i], &action, NULL);
-    }
-    if (!is_headless || !isatty(STDERR_FILENO) || pipe2(watcher->wake, O_CLOEXEC) != 0)
-        return;
-    watcher->shown = parallel_start(&watcher->thread, show_progress, watcher);
-    if (!watcher->shown) {
-        close(watcher->wake[0]);
-        close(watcher->wake[1]);
-    }
-}
-
-void watcher_hide(struct watcher *watcher)
-{
-    if (!watcher->shown)
-        return;
-    close(watcher->wake[1]);
-    pthread_join(watcher->thread, NULL);
-    close(watcher->wake[0]);
-    watcher->shown = false;
+    for (size_t i = 0; i < (is_headless ? LENGTH(watched) : ALWAYS_WATCHED); i++)
+        replace_handler(watched[i], SIG_DFL, take_signal);
 }
 
 bool watcher_is_interrupted(const struct watcher *watcher)
 {
-    return watcher->progress.cancelled && caught != SIGPIPE;
+    return watcher->caught && watcher->caught != SIGPIPE;
+}
+
+bool watcher_has_interrupt(void)
+{
+    const struct watcher *watcher = running;
+    return watcher && watcher_is_interrupted(watcher);
 }
 
 int watcher_stop(struct watcher *watcher)
 {
-    watcher_hide(watcher);
-    interrupted = NULL;
-    if (caught)
-        signal(caught, SIG_DFL);
-    return caught;
+    for (size_t i = 0; i < LENGTH(watched); i++)
+        replace_handler(watched[i], take_signal, SIG_DFL);
+    running = NULL;
+    watcher->is_stopping = true;
+    sem_post(&watcher->wake);
+    if (watcher->has_thread)
+        pthread_join(watcher->thread, NULL);
+    sem_destroy(&watcher->wake);
+    /* A warning that could not be passed on has become the interrupt. */
+    return watcher->caught ? watcher->caught : watcher->progress.interrupt;
 }

@@ -95,8 +95,10 @@ static void add_profile(struct handoff *handoff)
     add_item(handoff, "Iterations");
     struct rounds rounds;
     rounds_open(&rounds, handoff->request->session);
-    loop_add_words(text, json_object_get(rounds.run, "command"));
+    loop_add_run_command(text, rounds.run);
     add_item(handoff, "Run");
+    loop_add_run_fault(text, rounds.run);
+    add_item(handoff, "The run");
     rounds_close(&rounds);
     add_command(handoff, NULL);
 }

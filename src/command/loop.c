@@ -174,8 +174,10 @@ void loop_add_next(struct buffer *out, const struct rounds *rounds)
             ? document_get_text(rounds_last(rounds)->stages[STAGE_DIFF], "verdict", "")
             : "";
     if (!strcmp(state, "proposed") || !strcmp(verdict, "inconclusive")) {
-        add_command(out, rounds, loop_run(rounds) ? "profile --again" : "profile",
-                    loop_run(rounds) ? "" : " -- COMMAND");
+        if (loop_owns_run(rounds))
+            add_command(out, rounds, "profile --again", "");
+        else
+            add_command(out, rounds, "profile", " -- COMMAND");
     } else if (!strcmp(state, "profiled")) {
         add_command(out, rounds, "diff", "");
     } else if (!strcmp(state, "compared")) {

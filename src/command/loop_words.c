@@ -3,6 +3,41 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "session/run.h"
+
+bool loop_owns_run(const struct rounds *rounds)
+{
+    json_t *own = run_find_own(loop_run(rounds));
+    bool owns = own != NULL;
+    json_decref(own);
+    return owns;
+}
+
+void loop_add_run_command(struct buffer *out, const json_t *run)
+{
+    vec_text words = {0};
+    vec_text shared = {0};
+    run_get_words(&words, run, "command");
+    run_share_words(&shared, &words, true);
+    vec_each (word, &shared) {
+        buffer_add(out, word > shared.at ? " " : "");
+        buffer_add_shell_word(out, *word);
+    }
+    vec_text_free(&shared);
+    vec_text_free(&words);
+}
+
+bool loop_add_run_fault(struct buffer *out, const json_t *run)
+{
+    struct value status = loop_integer(run, "exit_status");
+    if (json_is_true(json_object_get(run, "interrupted")))
+        buffer_add(out, "was interrupted");
+    else if (status.known && status.integer)
+        buffer_format(out, "failed with exit status %lld", (long long)status.integer);
+    else
+        return false;
+    return true;
+}
 
 void loop_add_check(struct buffer *out, const struct session *session, const json_t *finding)
 {
@@ -106,16 +141,20 @@ static void describe_after(vec_details *details, const struct round *round)
     const json_t *after =
         round->stages[STAGE_AFTER] ? round->stages[STAGE_AFTER] : round->stages[STAGE_DIFF];
     const json_t *profiles = json_object_get(after, "profiles");
-    const json_t *command = json_object_get(json_object_get(after, "run"), "command");
+    const json_t *run = json_object_get(after, "run");
     struct buffer text = {0};
     if (json_array_size(profiles))
         buffer_add(&text, file_name(document_get_text(json_array_get(profiles, 0), "absolute_path",
                                                       "unknown")));
     if (json_array_size(profiles) > 1)
         buffer_format(&text, " and %zu more", json_array_size(profiles) - 1);
-    buffer_add(&text, command ? ", from " : "");
-    loop_add_words(&text, command);
+    buffer_add(&text, json_object_get(run, "command") ? ", from " : "");
+    loop_add_run_command(&text, run);
     add_detail(details, "run after", &text);
+    buffer_add(&text, "the run after ");
+    if (loop_add_run_fault(&text, run))
+        add_detail(details, "caution", &text);
+    buffer_free(&text);
 }
 
 void loop_describe_round(vec_details *details, const struct round *round)

@@ -1,5 +1,7 @@
 /* A sweep under the user's ncu: a process and a report for each run of each configuration. */
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/expression.h"
@@ -9,8 +11,6 @@
 #include "command/registry.h"
 #include "ncu_stats.h"
 
-enum { GRACE_MS = 5000 };
-
 struct sweep {
     struct request *request;
     struct result *result;
@@ -18,6 +18,7 @@ struct sweep {
     json_t *configurations;
     vec_text start; /* the words of ncu, up to the report's name */
     char *folder;
+    int number;       /* in its name, unless --keep gave that */
     json_t *finished; /* the content of BENCH_FILE */
     int64_t failures;
 };
@@ -131,32 +132,59 @@ static void tell(const struct sweep *sweep, const char *line)
     buffer_free(&text);
 }
 
+/* The log holds whatever the program prints, so it is for its owner alone. */
+static FILE *create_log(const char *path, struct error *error)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    FILE *log = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!log && errno == EEXIST)
+        error_set(error, ERROR_USAGE, "%s belongs to another sweep; give another --keep", path);
+    else if (!log)
+        error_set(error, ERROR_FAILED, "cannot write %s: %s", path, strerror(errno));
+    return log;
+}
+
+/* A run that ends badly does not count, as it may lack launches. */
+static bool check_run(struct profiler_ending ending, const char *report, const char *log,
+                      struct error *error)
+{
+    bool has_report = ncu_is_report(report);
+    if (ending.was_stopped)
+        error_set(error, ERROR_FAILED, "interrupted");
+    else if (ending.status)
+        error_set(error, ERROR_FAILED, "exit status %d", ending.status);
+    else if (!has_report)
+        error_set(error, ERROR_FAILED, "ncu left no report, as when no kernel runs");
+    else
+        return true;
+    struct error reason = *error;
+    return error_failed(error, "%s; see %s%s%s", reason.message, log, has_report ? " and " : "",
+                        has_report ? report : "");
+}
+
 static bool run_once(const struct sweep *sweep, const json_t *parameters, const char *report,
                      struct error *error)
 {
     vec_text words = words_for(sweep, parameters, report);
     char *log_path = memory_format("%.*s.log", (int)(strlen(report) - strlen(".ncu-rep")), report);
-    FILE *log = fopen(log_path, "we");
-    struct buffer end = {0};
-    const char *const *arguments = NULL;
-    int status = 0;
-    vec_push(&words, NULL);
-    memcpy(&arguments, &words.at, sizeof arguments);
+    FILE *log = create_log(log_path, error);
+    struct process_options options = {.take = take_output, .context = log};
+    struct profiler_ending ending = {0};
     bool ran =
-        (log || error_failed(error, "cannot write %s: %s", log_path, strerror(errno))) &&
-        process_run_with(
-            arguments,
-            &(struct process_options){.grace_ms = GRACE_MS, .take = take_output, .context = log},
-            sweep->request->load.progress, &end, &status, error) &&
-        (status == 0 || error_failed(error, "exit status %d; see %s", status, log_path)) &&
-        (ncu_is_report(report) ||
-         error_failed(error, "ncu left no report, as when no kernel runs; see %s", log_path));
+        log &&
+        process_run_profiler(process_arguments(&words), &options, sweep->request->load.progress,
+                             sweep->result->echo, &ending, error) &&
+        check_run(ending, report, log_path, error);
     if (log)
         fclose(log);
-    buffer_free(&end);
     vec_text_free(&words);
     free(log_path);
     return ran;
+}
+
+static bool is_interrupted(const struct sweep *sweep)
+{
+    return sweep->request->load.progress->interrupt != 0;
 }
 
 /* A configuration counts once all its runs are done. False only where the sweep cannot go on. */
@@ -169,6 +197,10 @@ static bool run_configuration(struct sweep *sweep, size_t index, struct error *e
     bool ran = true;
     configuration_add_label(&label, parameters);
     for (int64_t run = 0; ran && run < runs; run++) {
+        if (is_interrupted(sweep)) {
+            ran = error_failed(error, "interrupted before run %lld", (long long)run + 1);
+            break;
+        }
         char *report =
             memory_format("%s/%zu-%lld.ncu-rep", sweep->folder, index + 1, (long long)run + 1);
         char *line =
@@ -183,7 +215,7 @@ static bool run_configuration(struct sweep *sweep, size_t index, struct error *e
         free(report);
     }
     char *path = memory_format("%s/" BENCH_FILE, sweep->folder);
-    bool goes_on = ran || error->kind != ERROR_CANCELLED;
+    bool goes_on = ran || error->kind == ERROR_FAILED;
     if (ran) {
         json_array_extend(json_object_get(sweep->finished, "runs"), done);
         goes_on = document_write(path, sweep->finished, error);
@@ -200,23 +232,43 @@ static bool run_configuration(struct sweep *sweep, size_t index, struct error *e
     return goes_on;
 }
 
+static void take_next_folder(struct sweep *sweep)
+{
+    do {
+        free(sweep->folder);
+        sweep->folder = memory_format("ncu-bench%d", ++sweep->number);
+    } while (access(sweep->folder, F_OK) == 0);
+}
+
 static bool choose_folder(struct sweep *sweep, struct error *error)
 {
     const char *chosen = request_text(sweep->request, "keep", NULL);
     vec_text names = {0};
-    for (int number = 1; !sweep->folder || (!chosen && access(sweep->folder, F_OK) == 0);
-         number++) {
-        free(sweep->folder);
-        sweep->folder = chosen ? memory_text(chosen) : memory_format("ncu-bench%d", number);
+    if (!chosen) {
+        take_next_folder(sweep);
+        return true;
     }
-    bool is_free =
-        !file_is_folder(sweep->folder) ||
-        (file_list(sweep->folder, &names, error) &&
-         (!names.count ||
-          error_usage(error, "--keep: %s is not empty, and nsyscope never writes over a report",
-                      sweep->folder)));
+    sweep->folder = memory_text(chosen);
+    bool is_free = !file_is_folder(chosen) || file_list(chosen, &names, error);
+    if (names.count)
+        is_free = error_usage(
+            error, "--keep: %s is not empty, and nsyscope never writes over a report", chosen);
     vec_text_free(&names);
     return is_free;
+}
+
+/* Of two sweeps that start at once, one makes the folder and the other takes the next name. */
+static bool make_folder(struct sweep *sweep, struct error *error)
+{
+    if (request_find(sweep->request, "keep"))
+        return file_make_folder(sweep->folder, 0777, error);
+    while (mkdir(sweep->folder, 0777) != 0) {
+        if (errno != EEXIST)
+            return error_failed(error, "cannot create the folder %s: %s", sweep->folder,
+                                strerror(errno));
+        take_next_folder(sweep);
+    }
+    return true;
 }
 
 /* Braces may be the program's own, so this is only a warning. */
@@ -256,13 +308,30 @@ static void add_dry_run(const struct sweep *sweep)
     }
 }
 
-static bool run_all(struct sweep *sweep, struct error *error)
+static bool run_configurations(struct sweep *sweep, struct error *error)
 {
     size_t count = json_array_size(sweep->configurations);
-    bool done = file_make_folder(sweep->folder, 0777, error);
-    for (size_t i = 0; done && i < count; i++)
+    bool done = make_folder(sweep, error);
+    for (size_t i = 0; done && i < count && !is_interrupted(sweep); i++)
         done = run_configuration(sweep, i, error);
-    if (!done || sweep->failures == (int64_t)count)
+    if (!is_interrupted(sweep))
+        return done && sweep->failures < (int64_t)count;
+    error_set(error, ERROR_FAILED, "the sweep was interrupted; its reports and logs are in %s",
+              sweep->folder);
+    if (json_array_size(json_object_get(sweep->finished, "runs")))
+        error_set_hint(error, "nsyscope ncu stats %s reads the configurations that were finished",
+                       sweep->folder);
+    return false;
+}
+
+static bool run_all(struct sweep *sweep, struct error *error)
+{
+    struct progress *progress = sweep->request->load.progress;
+    if (!progress_hold_interrupts(progress))
+        return error_cancelled(error);
+    bool done = run_configurations(sweep, error);
+    progress_release_interrupts(progress);
+    if (!done)
         return false;
     sweep->result->exit_code = sweep->failures ? ERROR_FAILED : 0;
     done = ncu_stats_add_sweep(&sweep->benchmark, sweep->folder, sweep->result, error) &&

@@ -18,7 +18,7 @@ void kernel_add_command(struct buffer *out, struct event kernel, const struct ro
     const json_t *words = json_object_get(loop_run(rounds), "command");
     kernel_add_ncu_command(out, kernel);
     buffer_add(out, words ? " " : " COMMAND");
-    loop_add_words(out, words);
+    loop_add_run_command(out, loop_run(rounds));
 }
 
 static struct word shape_of(const uint32_t sides[3])

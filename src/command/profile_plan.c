@@ -1,4 +1,5 @@
 /* What `profile` is to run, and where its export goes. */
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -6,28 +7,12 @@
 #include "profile.h"
 #include "session/run.h"
 
-static void add_words(vec_text *words, const json_t *array)
-{
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const char *word = json_string_value(json_array_get(array, i));
-        vec_push(words, memory_text(word ? word : ""));
-    }
-}
-
-static bool has_secret(const vec_text *words)
-{
-    vec_each (word, words)
-        if (strstr(*word, RUN_SECRET))
-            return true;
-    return false;
-}
-
 /* A variable that is set now comes first: setting it may be the very change that is being tried. */
 static bool take_recorded(struct capture *capture, const json_t *run, struct error *error)
 {
     const char *name = NULL;
     json_t *value = NULL;
-    add_words(&capture->command, json_object_get(run, "command"));
+    run_get_words(&capture->command, run, "command");
     memory_replace_text(&capture->folder, document_get_text(run, "folder", "."));
     json_object_foreach (json_object_get(run, "environment"), name, value) {
         if (run_keeps_variable(name) && json_is_string(value) && !getenv(name))
@@ -35,9 +20,10 @@ static bool take_recorded(struct capture *capture, const json_t *run, struct err
     }
     if (!capture->command.count)
         error_set(error, ERROR_USAGE, "the session has no recorded run");
-    else if (has_secret(&capture->command) || has_secret(&capture->options))
+    else if (run_withholds(&capture->command))
         error_set(error, ERROR_USAGE,
-                  "the recorded run had a secret in its arguments, which was not kept");
+                  "the session withholds arguments of its run that could be secret, and you have "
+                  "no record of your own of that run");
     else if (!file_is_folder(capture->folder))
         error_set(error, ERROR_FAILED, "the recorded run's folder, %s, is not here",
                   capture->folder);
@@ -84,24 +70,24 @@ static bool plan_run(struct profiling *profiling, struct error *error)
         vec_push(&capture->command, memory_text(*word));
     for (char **variable = environ; *variable; variable++)
         vec_push(&capture->environment, memory_text(*variable));
+    json_t *own = run_find_own(loop_run(&profiling->rounds));
+    const json_t *run = own ? own : loop_run(&profiling->rounds);
     /* A run after is traced as the run before was. */
-    const json_t *run = loop_run(&profiling->rounds);
-    add_words(&capture->options, json_object_get(run, "nsys_options"));
+    run_get_words(&capture->options, run, "nsys_options");
     memory_replace_text(&capture->range, document_get_text(run, "capture_range", NULL));
-    return (!again || take_recorded(capture, run, error)) && take_flags(capture, request, error);
-}
-
-static bool is_taken(const char *stem)
-{
-    static const char *const suffixes[] = {".sqlite", ".nsys-rep", ".profile.log",
-                                           ".sqlite.nsyscope"};
-    bool taken = false;
-    for (size_t i = 0; i < LENGTH(suffixes); i++) {
-        char *path = memory_format("%s%s", stem, suffixes[i]);
-        taken = taken || access(path, F_OK) == 0;
-        free(path);
+    /* Options can name a program to run, as a command does. */
+    bool takes_options = capture->options.count && !request_find(request, "nsys");
+    profiling->needs_agreement = !own && (again || takes_options);
+    bool planned =
+        (!again || take_recorded(capture, run, error)) && take_flags(capture, request, error);
+    json_decref(own);
+    if (planned && takes_options && run_withholds(&capture->options)) {
+        error_set(error, ERROR_USAGE,
+                  "the session withholds options of nsys that could be secret, and you have no "
+                  "record of your own of its run");
+        return error_hint(error, "give the options: --nsys 'OPTIONS'");
     }
-    return taken;
+    return planned;
 }
 
 static char *without_suffix(const char *path)
@@ -110,33 +96,45 @@ static char *without_suffix(const char *path)
     return memory_text_part(path, has ? (size_t)(strrchr(path, '.') - path) : strlen(path));
 }
 
-/* run1, run2, ... here; or for a run after, NAME-after1, ... beside the run before. */
-static char *free_stem(const struct session *session)
+static void set_stem(struct profiling *profiling, const char *stem)
 {
+    free(profiling->path);
+    free(profiling->capture.export);
+    profiling->path = memory_format("%s.sqlite", stem);
+    profiling->capture.export = file_full_path(profiling->path);
+}
+
+/* run1, run2, ... here; or for a run after, NAME-after1, ... beside the run before. */
+static void take_next_name(struct profiling *profiling)
+{
+    const struct session *session = profiling->rounds.session;
     const char *before = session ? session->profiles.at[0].path : "run";
     char *folder = file_folder(before);
     char *base = without_suffix(file_is_writable(folder) ? before : file_name(before));
-    char *stem = NULL;
-    for (int number = 1; !stem || is_taken(stem); number++) {
+    do {
+        char *stem = memory_format("%s%s%d", base, session ? "-after" : "", ++profiling->number);
+        set_stem(profiling, stem);
         free(stem);
-        stem = memory_format("%s%s%d", base, session ? "-after" : "", number);
-    }
+    } while (capture_name_is_used(profiling->path));
     free(base);
     free(folder);
-    return stem;
 }
 
-static bool plan_output(struct profiling *profiling, struct error *error)
+static bool take_chosen_name(struct profiling *profiling, const char *chosen, struct error *error)
 {
-    const char *chosen = request_text(profiling->request, "output", NULL);
-    char *stem = chosen ? without_suffix(chosen) : free_stem(profiling->rounds.session);
-    profiling->path = memory_format("%s.sqlite", stem);
-    profiling->capture.export = file_full_path(profiling->path);
+    char *stem = without_suffix(chosen);
+    set_stem(profiling, stem);
     char *folder = file_folder(profiling->capture.export);
-    bool valid = (*file_name(stem) && !file_is_folder(stem)) ||
-                 error_usage(error, "--output: '%s' is not a file's name", stem);
-    valid =
-        valid && (file_is_folder(folder) || error_failed(error, "there is no folder %s", folder));
+    bool valid = false;
+    if (!*file_name(stem) || file_is_folder(stem))
+        error_set(error, ERROR_USAGE, "--output: '%s' is not a file's name", stem);
+    else if (!file_is_folder(folder))
+        error_set(error, ERROR_FAILED, "there is no folder %s", folder);
+    else if (!file_has_suffix(profiling->capture.export, ".sqlite"))
+        error_set(error, ERROR_USAGE, "--output: %s is a link to %s; give another -o",
+                  profiling->path, profiling->capture.export);
+    else
+        valid = true;
     free(folder);
     free(stem);
     return valid;
@@ -144,5 +142,22 @@ static bool plan_output(struct profiling *profiling, struct error *error)
 
 bool profiling_plan(struct profiling *profiling, struct error *error)
 {
-    return plan_run(profiling, error) && plan_output(profiling, error);
+    const char *chosen = request_text(profiling->request, "output", NULL);
+    if (!plan_run(profiling, error))
+        return false;
+    if (chosen)
+        return take_chosen_name(profiling, chosen, error);
+    take_next_name(profiling);
+    return true;
+}
+
+bool profiling_reserve(struct profiling *profiling, struct error *error)
+{
+    bool is_chosen = request_find(profiling->request, "output") != NULL;
+    while (!capture_reserve(&profiling->capture, !is_chosen, error)) {
+        if (is_chosen || errno != EEXIST)
+            return false;
+        take_next_name(profiling);
+    }
+    return true;
 }

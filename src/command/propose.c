@@ -104,7 +104,7 @@ static void describe(struct result *result, const struct rounds *rounds)
     loop_add_gain(&texts[0], finding);
     loop_add_metric(&texts[1], finding);
     loop_add_next(&texts[2], rounds);
-    loop_add_words(&texts[3], json_object_get(loop_run(rounds), "command"));
+    loop_add_run_command(&texts[3], loop_run(rounds));
     const struct value row[LENGTH(columns)] = {
         value_of(round->number),
         loop_text(finding, "title"),

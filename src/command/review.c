@@ -36,13 +36,27 @@ static void add_round(struct result *result, const struct round *round)
     result_add_row(result, row, NULL);
 }
 
+static void note_faults(struct result *result, const struct rounds *rounds)
+{
+    struct buffer fault = {0};
+    if (loop_add_run_fault(&fault, rounds->run))
+        result_note(result, "the run before %s", fault.at);
+    vec_each (round, &rounds->all) {
+        buffer_cut(&fault, 0);
+        if (loop_add_run_fault(&fault, json_object_get(round->stages[STAGE_AFTER], "run")))
+            result_note(result, "the run after of round %lld %s", (long long)round->number,
+                        fault.at);
+    }
+    buffer_free(&fault);
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct rounds rounds;
     if (!loop_open(&rounds, request, result, error))
         return false;
     struct buffer command = {0};
-    loop_add_words(&command, json_object_get(loop_run(&rounds), "command"));
+    loop_add_run_command(&command, loop_run(&rounds));
     result_add_figure(result, "state", "state", VALUE_TEXT, value_of_text(loop_state(&rounds)));
     result_add_figure(result, "findings", rounds.findings ? "findings" : NULL, VALUE_COUNT,
                       value_if(rounds.findings, (int64_t)json_array_size(loop_findings(&rounds))));
@@ -52,6 +66,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (round, &rounds.all)
         add_round(result, round);
+    note_faults(result, &rounds);
     buffer_free(&command);
     rounds_close(&rounds);
     return true;

@@ -1,14 +1,11 @@
 #include "nsys/capture.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "base/file.h"
+#include "base/number.h"
 #include "base/process.h"
-#include "convert.h"
-
-enum { GRACE_MS = 10000 };
+#include "capture_files.h"
 
 void capture_free(struct capture *capture)
 {
@@ -18,7 +15,15 @@ void capture_free(struct capture *capture)
     free(capture->range);
     free(capture->folder);
     free(capture->export);
+    if (capture->log)
+        fclose(capture->log);
     *capture = (struct capture){0};
+}
+
+void capture_outcome_free(struct capture_outcome *outcome)
+{
+    vec_text_free(&outcome->reports);
+    vec_text_free(&outcome->broken);
 }
 
 char *nsys_find(struct error *error)
@@ -70,16 +75,9 @@ static bool has_option(const struct capture *capture, const char *option, char l
     return false;
 }
 
-/* The export's path with another suffix. */
-static char *beside_export(const struct capture *capture, const char *suffix)
-{
-    return memory_format("%.*s%s", (int)(strlen(capture->export) - strlen(".sqlite")),
-                         capture->export, suffix);
-}
-
 static void add_output(vec_text *words, const struct capture *capture)
 {
-    char *report = beside_export(capture, "");
+    char *report = capture_path(capture->export, "");
     struct buffer pattern = {0};
     for (const char *c = report; *c; c++)
         buffer_add_bytes(&pattern, *c == '%' ? "%%" : c, *c == '%' ? 2 : 1);
@@ -125,93 +123,117 @@ bool capture_command_line(const struct capture *capture, const char *nsys, vec_t
     return true;
 }
 
-struct log {
-    FILE *file;
+struct run_output {
     const struct capture *capture;
+    struct buffer line;
+    vec_text strays; /* the files in its temporary folder that nsys has spoken of */
 };
+
+/* As in "Generating '/tmp/nsys-report-ae0b.qdstrm'". */
+static void note_stray(struct run_output *output)
+{
+    const char *line = buffer_text(&output->line);
+    const char *name = strstr(line, "/nsys-report-");
+    const char *path = strchr(line, '/');
+    if (name)
+        vec_push(&output->strays,
+                 memory_text_part(path, (size_t)(name - path) + strcspn(name, "'\" ")));
+}
 
 static void take_output(void *context, const char *bytes, size_t count)
 {
-    const struct log *log = context;
-    fwrite(bytes, 1, count, log->file);
-    fflush(log->file);
-    if (log->capture->echo)
-        log->capture->echo(bytes, count);
+    enum { LONGEST_LINE = 8192 };
+    struct run_output *output = context;
+    fwrite(bytes, 1, count, output->capture->log);
+    fflush(output->capture->log);
+    if (output->capture->echo)
+        output->capture->echo(bytes, count);
+    for (const char *c = bytes; c < bytes + count; c++) {
+        if (*c == '\n' || *c == '\r') {
+            note_stray(output);
+            buffer_cut(&output->line, 0);
+        } else if (output->line.count < LONGEST_LINE) {
+            buffer_add_bytes(&output->line, c, 1);
+        }
+    }
 }
 
-static bool run_profiler(const struct capture *capture, const char *nsys, FILE *log,
-                         struct error *error)
+static bool run_profiler(struct run_output *output, const char *nsys,
+                         struct capture_outcome *outcome, struct error *error)
 {
     static char any_range[] = CAPTURE_ANY_RANGE;
+    const struct capture *capture = output->capture;
     vec_text words = {0};
     vec_text environment = {0};
-    struct buffer output = {0};
-    int status = 0;
+    struct profiler_ending ending = {0};
     if (capture->range)
         vec_push(&environment, any_range);
     vec_append(&environment, capture->environment.at, capture->environment.count);
     vec_push(&environment, NULL);
-    bool ran = capture_command_line(capture, nsys, &words, error);
-    vec_push(&words, NULL);
-    const char *const *arguments = NULL;
-    memcpy(&arguments, &words.at, sizeof arguments);
-    struct process_options options = {capture->folder, environment.at, GRACE_MS, take_output,
-                                      &(struct log){log, capture}};
+    struct process_options options = {capture->folder, environment.at, take_output, output};
     progress_begin(capture->progress, NULL, 0);
-    ran = ran && process_run_with(arguments, &options, capture->progress, &output, &status, error);
+    bool ran = capture_command_line(capture, nsys, &words, error) &&
+               process_run_profiler(process_arguments(&words), &options, capture->progress,
+                                    capture->echo, &ending, error);
     /* nsys passes on the program's status even where it ended it itself, as after --duration. */
-    bool was_ended = status == 128 + SIGTERM && (has_option(capture, "--duration", 'd') ||
-                                                 has_option(capture, "--capture-range", 'c') ||
-                                                 has_option(capture, "--capture-range-end", 0));
-    ran = ran && (status == 0 || was_ended ||
-                  error_failed(error, "the run failed with exit status %d", status));
-    buffer_free(&output);
+    bool may_end_it = has_option(capture, "--duration", 'd') ||
+                      has_option(capture, "--capture-range", 'c') ||
+                      has_option(capture, "--capture-range-end", 0);
+    if (may_end_it && ending.status == 128 + SIGTERM && !ending.was_stopped)
+        ending.status = 0;
+    outcome->status = ending.status;
+    outcome->was_stopped = ending.was_stopped;
     vec_free(&environment);
     vec_text_free(&words);
     return ran;
 }
 
-static bool export_report(const struct capture *capture, const char *nsys, const char *report,
-                          struct error *error)
+void capture_add_paths(struct buffer *out, const vec_text *paths, size_t first)
 {
-    if (access(report, F_OK) != 0)
-        return capture->range
-                   ? error_failed(error,
-                                  "nsys wrote no report; did the program reach the range '%s'?",
-                                  capture->range)
-                   : error_failed(error, "nsys wrote no report");
-    char *partial = beside_export(capture, ".sqlite.partial");
-    bool exported = conversion_run(nsys, report, partial, capture->progress, error) &&
-                    (rename(partial, capture->export) == 0 ||
-                     error_failed(error, "cannot write %s: %s", capture->export, strerror(errno)));
-    unlink(partial);
-    free(partial);
-    return exported;
+    enum { MOST_NAMED = 4 };
+    size_t end = MIN(paths->count, first + MOST_NAMED);
+    for (size_t i = first; i < end; i++)
+        buffer_format(out, "%s%s", i > first ? ", " : "", paths->at[i]);
+    if (end < paths->count)
+        buffer_format(out, " and %zu more", paths->count - end);
 }
 
-bool capture_run(const struct capture *capture, const char *nsys, struct error *error)
+static void explain_failure(const struct capture *capture, const struct capture_outcome *outcome,
+                            struct error *error)
 {
-    char *report = beside_export(capture, ".nsys-rep");
-    char *log_path = beside_export(capture, ".profile.log");
-    FILE *log = NULL;
-    bool done = false;
-    if (access(report, F_OK) == 0)
-        error_set(error, ERROR_USAGE,
-                  "%s is there already, and nsyscope never writes over a profile; give another -o",
-                  report);
-    else if (!(log = fopen(log_path, "ae")))
-        error_set(error, ERROR_FAILED, "cannot write %s: %s", log_path, strerror(errno));
-    else if (!(done = run_profiler(capture, nsys, log, error) &&
-                      export_report(capture, nsys, report, error)))
-        error_set_hint(error, "its log is %s; the session is as it was", log_path);
-    /* What a failed run recorded is kept, out of the next try's way. */
-    char *failed = beside_export(capture, ".failed.nsys-rep");
-    if (log && !done)
-        rename(report, failed);
-    if (log)
-        fclose(log);
-    free(failed);
-    free(log_path);
-    free(report);
-    return done;
+    struct buffer hint = {0};
+    char *log = capture_path(capture->export, CAPTURE_LOG);
+    if (error->kind == ERROR_CANCELLED)
+        error_set(error, ERROR_FAILED, "gave up on nsys before there was an export");
+    else if (outcome->was_stopped)
+        error_set_context(error, "the run was interrupted");
+    else if (outcome->status)
+        error_set_context(error, "the run failed with exit status %d", outcome->status);
+    if (outcome->reports.count) {
+        buffer_add(&hint, "kept, for any command to open: ");
+        capture_add_paths(&hint, &outcome->reports, 0);
+        buffer_add(&hint, "; ");
+    }
+    if (outcome->broken.count) {
+        buffer_add(&hint, "kept, though unfinished: ");
+        capture_add_paths(&hint, &outcome->broken, 0);
+        buffer_add(&hint, "; ");
+    }
+    error_set_hint(error, "%sits log is %s; the session is as it was", buffer_text(&hint), log);
+    buffer_free(&hint);
+    free(log);
+}
+
+bool capture_run(const struct capture *capture, const char *nsys, struct capture_outcome *outcome,
+                 struct error *error)
+{
+    struct run_output output = {.capture = capture};
+    struct error reason;
+    bool ran = run_profiler(&output, nsys, outcome, error);
+    bool exported = capture_export(capture, nsys, &output.strays, outcome, ran ? error : &reason);
+    if (!exported)
+        explain_failure(capture, outcome, error);
+    buffer_free(&output.line);
+    vec_text_free(&output.strays);
+    return exported;
 }

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/identity.h"
+#include "base/leftovers.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "cache_files.h"
@@ -74,6 +75,7 @@ static bool make_scratch(struct conversion *conversion, const char *cached, stru
     if (!conversion->scratch)
         return error_failed(error, "cannot make a folder for the export in %s: %s",
                             file_temporary_folder(), strerror(errno));
+    leftovers_add_path(conversion->scratch);
     conversion->export = memory_format("%s/export.partial", conversion->scratch);
     return true;
 }
@@ -170,7 +172,7 @@ void conversion_release(struct conversion *conversion, bool unreadable)
     if (conversion->export && unreadable)
         unlink(conversion->export);
     if (conversion->scratch)
-        file_remove_tree(conversion->scratch);
+        leftovers_remove_path(conversion->scratch);
     free(conversion->export);
     free(conversion->scratch);
     *conversion = (struct conversion){0};

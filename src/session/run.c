@@ -1,10 +1,12 @@
 #include "session/run.h"
 
-#include <ctype.h>
-#include <strings.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
-#include "base/number.h"
-#include "base/text.h"
+#include "base/file.h"
+#include "session/session.h"
 
 bool run_keeps_variable(const char *name)
 {
@@ -32,94 +34,128 @@ bool run_keeps_variable(const char *name)
     return false;
 }
 
-json_t *run_store_environment(char *const environment[])
+json_t *run_store_environment(const vec_text *environment)
 {
     json_t *object = json_object();
-    for (; *environment; environment++) {
-        char *name = memory_text_part(*environment, strcspn(*environment, "="));
-        if (run_keeps_variable(name) && strchr(*environment, '='))
-            json_object_set_new(object, name, document_text(strchr(*environment, '=') + 1));
+    vec_each (variable, environment) {
+        char *name = memory_text_part(*variable, strcspn(*variable, "="));
+        if (run_keeps_variable(name) && strchr(*variable, '='))
+            json_object_set_new(object, name, document_text(strchr(*variable, '=') + 1));
         free(name);
     }
     return object;
 }
 
-static bool ends_with(const char *name, size_t length, const char *end)
+void run_get_words(vec_text *words, const json_t *run, const char *key)
 {
-    return length >= strlen(end) && !strncasecmp(name + length - strlen(end), end, strlen(end));
+    const json_t *array = json_object_get(run, key);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *word = json_string_value(json_array_get(array, i));
+        vec_push(words, memory_text(word ? word : ""));
+    }
 }
 
-/* "--api-key", "HF_TOKEN" and "db.password"; not "--max-tokens", "--tokenizer" or "--eos-token". */
-static bool names_a_secret(const char *name, size_t length)
-{
-    static const char *const ends[] = {"token",       "secret",     "password",
-                                       "passwd",      "passphrase", "credential",
-                                       "credentials", "auth",       "key"};
-    static const char *const harmless[] = {"eos",   "bos",  "pad",   "unk",    "mask",
-                                           "sep",   "cls",  "stop",  "per",    "sort",
-                                           "label", "text", "input", "output", "metric"};
-    for (size_t i = 0; i < LENGTH(ends); i++) {
-        if (!ends_with(name, length, ends[i]))
-            continue;
-        length -= strlen(ends[i]);
-        length -= length && !isalnum((unsigned char)name[length - 1]);
-        for (size_t n = 0; n < LENGTH(harmless); n++)
-            if (ends_with(name, length, harmless[n]))
-                return false;
-        return true;
-    }
-    return false;
-}
-
-/* How long the secret is that starts at `at`, or 0. */
-static size_t secret_length(const char *word, const char *at, char *const environment[])
-{
-    enum { SHORTEST_SECRET = 8, SHORTEST_TOKEN = 20 };
-    static const char *const prefixes[] = {"hf_",    "sk-",   "ghp_", "gho_",  "github_pat_",
-                                           "glpat-", "xoxb-", "AKIA", "nvapi-"};
-    size_t value = strcspn(at, " \t\r\n&;");
-    if (at > word && (at[-1] == '=' || at[-1] == ' ')) {
-        const char *name = at - 1;
-        while (name > word && (isalnum((unsigned char)name[-1]) || strchr("_-.", name[-1])))
-            name--;
-        if ((at[-1] == '=' || *name == '-') && names_a_secret(name, (size_t)(at - 1 - name)))
-            return value;
-    }
-    size_t user = strcspn(at, "@/ ");
-    if (at - word >= 3 && !strncmp(at - 3, "://", 3) && at[user] == '@')
-        return user;
-    size_t token = strspn(at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
-    for (size_t i = 0; i < LENGTH(prefixes) && (at == word || strchr(" =:\"'", at[-1])); i++)
-        if (text_starts_with(at, prefixes[i]) && token >= SHORTEST_TOKEN && token == value &&
-            strcspn(at, "0123456789") < token)
-            return token;
-    for (; *environment; environment++) {
-        const char *equals = strchr(*environment, '=');
-        if (equals && equals[1] == *at && strlen(equals + 1) >= SHORTEST_SECRET &&
-            names_a_secret(*environment, (size_t)(equals - *environment)) &&
-            text_starts_with(at, equals + 1))
-            return strlen(equals + 1);
-    }
-    return 0;
-}
-
-json_t *run_store_words(const vec_text *words, char *const environment[], bool *has_secret)
+void run_set_words(json_t *run, const char *key, const vec_text *words)
 {
     json_t *array = json_array();
-    struct buffer safe = {0};
     vec_each (word, words) {
-        const char *flag = word > words->at ? word[-1] : "";
-        bool is_value = *flag == '-' && !strchr(flag, '=') && names_a_secret(flag, strlen(flag)) &&
-                        !text_starts_with(*word, "--");
-        buffer_cut(&safe, 0);
-        for (const char *at = *word; *at;) {
-            size_t length = is_value ? strlen(at) : secret_length(*word, at, environment);
-            buffer_add_bytes(&safe, length ? RUN_SECRET : at, length ? strlen(RUN_SECRET) : 1);
-            *has_secret = *has_secret || length;
-            at += MAX(length, 1);
-        }
-        json_array_append_new(array, document_text(buffer_text(&safe)));
+        /* JSON cannot hold bytes that are not UTF-8, and other bytes would be another command. */
+        json_t *string = json_string(*word);
+        json_array_append_new(array, string ? string : json_string(RUN_WITHHELD));
     }
-    buffer_free(&safe);
-    return array;
+    json_object_set_new(run, key, array);
+}
+
+static void share_member(json_t *run, const char *key, bool is_command)
+{
+    vec_text words = {0};
+    vec_text shared = {0};
+    run_get_words(&words, run, key);
+    run_share_words(&shared, &words, is_command);
+    run_set_words(run, key, &shared);
+    vec_text_free(&shared);
+    vec_text_free(&words);
+}
+
+json_t *run_share(const json_t *whole)
+{
+    json_t *shared = json_deep_copy(whole);
+    share_member(shared, "command", true);
+    share_member(shared, "nsys_options", false);
+    /* The id tells apart runs that differ only in what is withheld, and says nothing of that. */
+    struct {
+        struct timespec now;
+        char random[16];
+    } unique = {0};
+    char id[ID_TEXT_SIZE];
+    if (getrandom(unique.random, sizeof unique.random, GRND_NONBLOCK) < 0)
+        clock_gettime(CLOCK_REALTIME, &unique.now);
+    identity_of_bytes(id, &unique, sizeof unique);
+    json_object_set_new(shared, "run_id", json_string(id));
+    return shared;
+}
+
+void run_fingerprint(char id[ID_TEXT_SIZE], const json_t *run)
+{
+    static const char *const keys[] = {"run_id", "command",       "nsys_options",
+                                       "folder", "capture_range", "environment"};
+    json_t *members = json_array();
+    struct buffer text = {0};
+    for (size_t i = 0; i < LENGTH(keys); i++) {
+        json_t *member = json_object_get(run, keys[i]);
+        json_array_append(members, member ? member : json_null());
+    }
+    document_add(&text, members, JSON_SORT_KEYS);
+    identity_of_bytes(id, text.at, text.count);
+    buffer_free(&text);
+}
+
+/* To be freed; NULL for a user without a home. */
+static char *own_path(const json_t *shared)
+{
+    char id[ID_TEXT_SIZE];
+    char *state = file_user_folder(FOLDER_STATE);
+    run_fingerprint(id, shared);
+    char *path = state ? memory_format("%s/runs/%s.json", state, id) : NULL;
+    free(state);
+    return path;
+}
+
+bool run_keep_own(const json_t *shared, const json_t *whole, struct error *error)
+{
+    char *path = own_path(shared);
+    if (!path)
+        return error_failed(error, "neither HOME nor XDG_STATE_HOME is set");
+    char *folder = file_folder(path);
+    struct draft draft;
+    bool kept = file_make_folder(folder, 0700, error) && draft_open(&draft, path, 0600, error);
+    if (kept) {
+        json_t *document = json_pack("{si}", "version", SESSION_VERSION);
+        document_overlay(document, whole);
+        json_dumpf(document, draft.stream, JSON_INDENT(2));
+        fputc('\n', draft.stream);
+        kept = draft_commit(&draft, error);
+        json_decref(document);
+    }
+    free(folder);
+    free(path);
+    return kept;
+}
+
+static bool is_ours_alone(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+json_t *run_find_own(const json_t *shared)
+{
+    char *path = shared ? own_path(shared) : NULL;
+    json_t *whole = NULL;
+    struct error ignored;
+    if (path && is_ours_alone(path))
+        document_read(path, SESSION_VERSION, &whole, &ignored);
+    free(path);
+    return whole;
 }

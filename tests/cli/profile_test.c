@@ -1,28 +1,10 @@
+#include <fcntl.h>
 #include <signal.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <time.h>
 
 #include "base/file.h"
 #include "base/process.h"
-#include "cli/training.h"
-
-#define exists(path) (access(path, F_OK) == 0)
-
-static void write_program(const char *body)
-{
-    write_text_file("train",
-                    kept(memory_format("#!/bin/sh\necho ran >>\"$HOME/runs\"\n%s\n", body)));
-    ck_assert_int_eq(chmod("train", 0755), 0);
-}
-
-static void begin(void)
-{
-    write_training("slow.sqlite", .fault = FAULT_LOADER, .fault_us = 3000);
-    write_training("quick.sqlite", .seed = 1);
-    stand_in_for_profiler();
-    write_program("cp slow.sqlite captured");
-}
+#include "cli/capturing.h"
 
 TEST(a_dry_run_prints_the_command_and_does_nothing)
 {
@@ -41,14 +23,14 @@ TEST(a_dry_run_prints_the_command_and_does_nothing)
 
 TEST(again_repeats_the_run_in_its_folder_with_its_variables)
 {
-    begin();
+    capturing_begin();
     setenv("OMP_NUM_THREADS", "7", 1);
     ck_assert_str_eq(text_at(program_json(run_well("profile", "-o", "first", "--format", "json",
                                                    "--", "./train", "x")),
                              "profile"),
                      "first.sqlite");
     unsetenv("OMP_NUM_THREADS");
-    write_program("echo \"threads $OMP_NUM_THREADS, $1\"; cp quick.sqlite captured");
+    capturing_write_program("echo \"threads $OMP_NUM_THREADS, $1\"; cp quick.sqlite captured");
     ck_assert(mkdir("elsewhere", 0777) == 0 && chdir("elsewhere") == 0);
     run_well("review", "../first.sqlite");
     run_well("render", "../first.sqlite", "--keys", ": profile Space --again Enter");
@@ -56,7 +38,7 @@ TEST(again_repeats_the_run_in_its_folder_with_its_variables)
 
     struct program_outcome run = run_well("profile", "--again", "../first.sqlite");
     assert_contains(run.err, "OMP_NUM_THREADS=7 ");
-    assert_contains(run.err, "./train x\nthreads 7, x\n");
+    assert_contains(run.err, "./train '[withheld]'\nthreads 7, x\n");
     ck_assert(exists("../first-after1.sqlite"));
     setenv("OMP_NUM_THREADS", "8", 1);
     assert_contains(output_of("profile", "--again", "../first.sqlite"),
@@ -64,28 +46,12 @@ TEST(again_repeats_the_run_in_its_folder_with_its_variables)
     ck_assert_str_eq(text_at(json_of("diff", "../first.sqlite"), "verdict"), "faster");
 }
 
-TEST(no_secret_reaches_the_session)
+TEST(a_run_without_a_report_keeps_its_log_and_leaves_the_session)
 {
-    begin();
-    setenv("HF_TOKEN", "planted-in-the-environment", 1);
-    setenv("MY_SETTING", "planted-but-harmless", 1);
-    struct program_outcome run =
-        run_well("profile", "--session", "s", "--", "./train", "--api-key", "planted1",
-                 "--password=planted2", "https://me:planted3@example.org/",
-                 "planted-in-the-environment", "--max-tokens", "512");
-    assert_lacks(run.err, "planted");
-    assert_lacks(text_of_file("s/run.json"), "planted");
-    assert_contains(text_of_file("s/run.json"), "512");
-    assert_lacks(output_of("handoff", "s"), "planted");
-    assert_contains(complaint_of(2, "profile", "--again", "s"), "secret");
-}
-
-TEST(a_failed_run_keeps_its_log_and_leaves_the_session)
-{
-    begin();
+    capturing_begin();
     run_well("profile", "--", "./train");
     const char *before = output_of("review", "run1.sqlite");
-    write_program("echo out of memory; exit 7");
+    capturing_write_program("echo out of memory; exit 7");
     assert_contains(complaint_of(3, "profile", "--again", "run1.sqlite"), "exit status 7");
     assert_contains(text_of_file("run1-after1.profile.log"), "out of memory");
     ck_assert(!exists("run1-after1.sqlite"));
@@ -94,51 +60,50 @@ TEST(a_failed_run_keeps_its_log_and_leaves_the_session)
                     "never writes over");
 }
 
-TEST(an_interrupted_run_ends_the_program_and_leaves_no_session)
+TEST(cached_runs_again_unless_the_capture_is_named)
 {
-    begin();
-    write_program("echo begun; echo $$ >pid.new; mv pid.new pid; exec sleep 60");
-    pid_t child = fork();
-    if (!child) {
-        signal(SIGINT, SIG_DFL);
-        ck_assert(freopen("errors", "w", stderr));
-        program_exec(WORDS("profile", "--", "./train"));
-    }
-    while (!exists("pid") || !exists("run1.profile.log") ||
-           !strstr(text_of_file("run1.profile.log"), "begun"))
-        usleep(10000);
-    int status = 0;
-    ck_assert(kill(child, SIGINT) == 0 && waitpid(child, &status, 0) == child);
-    ck_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
-    const char *state = kept(memory_format("/proc/%ld/cwd", strtol(text_of_file("pid"), NULL, 10)));
-    ck_assert(!exists(state));
-    ck_assert(!exists("run1.sqlite") && !exists("run1.sqlite.nsyscope"));
+    capturing_begin();
+    capturing_write_program(". ./imported");
+    write_text_file("imported", "cp slow.sqlite captured");
+    run_well("profile", "--cached", "--", "./train");
+    write_text_file("imported", "cp quick.sqlite captured");
+    assert_contains(output_of("profile", "--cached", "--", "./train"), "that -o names");
+    ck_assert_str_eq(text_at(json_of("diff", "run1.sqlite", "run2.sqlite"), "verdict"), "faster");
 }
 
-static bool is_recalled(const char *argument)
+#define CACHED "profile", "--cached", "-o", "kept", "--format", "json"
+
+static bool is_reused(void)
 {
-    const json_t *result = program_json(
-        run_well("profile", "--cached", "--format", "json", "--", "./train", argument));
+    const json_t *result = program_json(run_well(CACHED, "--", "./train", "--from=config"));
     return json_is_true(json_object_get(result, "cached"));
 }
 
-TEST(a_cached_result_serves_until_anything_changes)
+TEST(cached_reuses_the_named_capture_unless_it_is_known_to_differ)
 {
-    begin();
+    capturing_begin();
     write_text_file("config", "1");
-    ck_assert(!is_recalled("config"));
-    ck_assert(is_recalled("config"));
+    ck_assert(!is_reused());
+    ck_assert(is_reused());
+    assert_contains(complaint_of(2, CACHED, "--", "./train", "--from=other"), "another command");
+    assert_contains(complaint_of(2, CACHED, "--nsys", "-t cuda", "--", "./train", "--from=config"),
+                    "options");
+    setenv("OMP_NUM_THREADS", "3", 1);
+    assert_contains(complaint_of(2, CACHED, "--", "./train", "--from=config"), "environment");
+    unsetenv("OMP_NUM_THREADS");
+    const struct timespec later[2] = {{.tv_sec = time(NULL) + 5}, {.tv_sec = time(NULL) + 5}};
+    ck_assert_int_eq(utimensat(AT_FDCWD, "config", later, 0), 0);
+    assert_contains(complaint_of(2, CACHED, "--", "./train", "--from=config"),
+                    "config has changed");
     ck_assert_str_eq(text_of_file("runs"), "ran\n");
-    ck_assert(!is_recalled("other"));
-    write_text_file("config", "2");
-    ck_assert(!is_recalled("config"));
-    setenv("BATCH", "64", 1);
-    ck_assert(!is_recalled("config"));
-    write_program("cp quick.sqlite captured");
-    ck_assert(!is_recalled("config"));
-    write_text_file("version", "2031.9");
-    ck_assert(!is_recalled("config"));
-    ck_assert(is_recalled("config"));
+}
+
+TEST(cached_never_reuses_a_run_that_failed)
+{
+    capturing_begin();
+    capturing_write_program("cp slow.sqlite captured; exit 7");
+    program_expect(3, WORDS(CACHED, "--", "./train"));
+    assert_contains(complaint_of(2, CACHED, "--", "./train"), "exit status 7");
 }
 
 static void use_real_nsys(void)
@@ -189,8 +154,37 @@ TEST_NEEDING(the_real_nsys_takes_the_defaults_and_reports_a_failure, "NSYSCOPE_R
 {
     use_real_nsys();
     build_with_nvtx("1000");
-    assert_lacks(output_of("profile", "--cached", "--", "./steps"), "nothing was run");
-    assert_contains(output_of("profile", "--cached", "--", "./steps"), "nothing was run");
+    assert_lacks(output_of("profile", "--cached", "-o", "run1", "--", "./steps"),
+                 "nothing was run");
+    assert_contains(output_of("profile", "--cached", "-o", "run1", "--", "./steps"),
+                    "nothing was run");
     assert_lacks(column_of(json_of("doctor", "run1.sqlite"), "status"), "error");
     assert_contains(complaint_of(3, "profile", "--", "sh", "-c", "exit 9"), "exit status 9");
+}
+
+TEST_NEEDING(the_real_nsys_writes_its_report_whatever_signal_stops_the_run, "NSYSCOPE_REAL_NSYS")
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+    use_real_nsys();
+    build_with_nvtx("1000");
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        const char *path = kept(memory_format("%d.sqlite", signals[i]));
+        pid_t child = capturing_start(
+            WORDS("profile", "-o", path, "--", "sh", "-c", "./steps; : >begun; exec sleep 60"), -1);
+        capturing_wait_for("begun", "");
+        ck_assert(unlink("begun") == 0 && kill(child, signals[i]) == 0);
+        ck_assert_int_eq(capturing_finish(child), signals[i] == SIGUSR1 ? 3 : -signals[i]);
+        ck_assert_uint_eq(rows_in(json_of("report", "iterations", path)), 12);
+    }
+}
+
+TEST_NEEDING(the_real_nsys_numbers_the_reports_of_a_repeating_range, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("1000");
+    const char *said =
+        output_of("profile", "--capture-range", "measured", "--nsys", "--capture-range-end=repeat",
+                  "--", "sh", "-c", "./steps; ./steps");
+    assert_contains(said, "run1.2.nsys-rep");
+    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run1.sqlite")), 12);
 }

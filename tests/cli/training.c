@@ -107,13 +107,26 @@ void training_write(const char *path, struct training training)
 void stand_in_for_profiler(void)
 {
     stand_in_for_nsys("verb=$1\n"
-                      "[ \"$verb\" = --version ] && { cat \"$HOME/version\" 2>/dev/null || echo "
-                      "version 2031.1; exit 0; }\n"
+                      "[ \"$verb\" = --version ] && { echo version 2031.1; exit 0; }\n"
                       "for last; do :; done\n"
                       "while [ \"$1\" != --output ] && [ \"$1\" != -o ]; do shift; done\n"
                       "out=$2; shift 2\n"
-                      "[ \"$verb\" = export ] && exec cp \"$last\" \"$out\"\n"
-                      "\"$@\" && mv captured \"$out.nsys-rep\"");
+                      "[ \"$verb\" = export ] && { [ ! -e \"$HOME/no-export\" ] && cat \"$last\" "
+                      ">\"$out\"; exit; }\n"
+                      "echo $$ >\"$HOME/nsys.pid\"\n"
+                      "trap 'kill -INT -$program' INT; trap 'kill -TERM -$program' TERM\n"
+                      "setsid env --default-signal \"$@\" & program=$!\n"
+                      "wait $program; status=$?\n"
+                      "while kill -0 $program 2>/dev/null; do wait $program; status=$?; done\n"
+                      "trap 'exit 0' INT TERM\n"
+                      ": >\"$HOME/writing\"\n"
+                      "while [ -e \"$HOME/slow\" ]; do sleep 0.05; done\n"
+                      "for file in captured captured.*; do\n"
+                      "  suffix=${file#captured}\n"
+                      "  case $suffix in *.qdstrm) ;; *) suffix=$suffix.nsys-rep ;; esac\n"
+                      "  [ -e \"$file\" ] && chmod 664 \"$file\" && mv \"$file\" \"$out$suffix\"\n"
+                      "done\n"
+                      "exit $status");
 }
 
 const char *faults_in(const json_t *diagnosis)

@@ -36,7 +36,13 @@ void training_write(const char *path, struct training training);
 
 #define write_training(path, ...) training_write(path, (struct training){__VA_ARGS__})
 
-/* An nsys whose report is the export that the program leaves in the file "captured". */
+/*
+ * An nsys whose report is the export that the program leaves in the file "captured"; likewise
+ * "captured.1" for a repeating range, and "captured.qdstrm". As the real one does, it runs the
+ * program in a session of its own, passes SIGINT and SIGTERM on, drops the report if they come
+ * after the program's end, and ignores the umask. In $HOME, it makes "writing" at that end and then
+ * waits while "slow" exists, and it cannot export while "no-export" does.
+ */
 void stand_in_for_profiler(void);
 
 /* The rules of a diagnosis, but for the statement of what bounds the compute. */

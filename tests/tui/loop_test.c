@@ -49,7 +49,7 @@ TEST(the_whole_loop_goes_through_one_session)
     const json_t *proposal = row_at(json_of("propose", "Starved", "run1.sqlite"), 0);
     ck_assert_int_eq(integer_at(proposal, "round"), 2);
     ck_assert_int_eq(integer_at(proposal, "step_gain_ns"), US(3000));
-    ck_assert_str_eq(text_at(proposal, "run"), "cp next captured");
+    ck_assert_str_eq(text_at(proposal, "run"), "cp '[withheld]' '[withheld]'");
     ck_assert_int_eq(integer_at(row_at(json_of("propose", "1", "run1.sqlite"), 0), "round"), 2);
     assert_contains(complaint_of(2, "diff", "run1.sqlite"), "this round has no run after");
     copy_file("quick.sqlite", "next");
