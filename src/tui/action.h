@@ -36,7 +36,7 @@
     X(SEARCH,         "search",         "list what matches") \
     X(SAVE_FILTER,    "save-filter",    "name the filter") \
     X(FILTERS,        "filters",        "list named filters") \
-    X(CLEAR,          "clear",          "close; clear the filter") \
+    X(CLEAR,          "clear",          "stop, close, or clear") \
     SECTION("Iterations") \
     X(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration") \
     X(NEXT_ITERATION, "next-iteration", "the next iteration") \

@@ -166,9 +166,9 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     else
         chrome_draw_hints(&row, viewer->keymap, pane->context, pane->hints);
     /* A running task takes the line of the keys, or above a prompt that of a message. */
-    const struct task *task = tasks_front(&viewer->tasks);
+    const struct task *task = tasks_shown(&viewer->tasks);
     row = canvas_row(canvas, question ? height - 2 : height - 1);
-    if (task && task->is_shown && height > (question != NULL))
+    if (task && height > (question != NULL))
         draw_task(viewer, task, &row);
     if (viewer->message.count && (height > 1 || !question))
         draw_message(viewer, canvas, first, MAX(height - 2, 0));

@@ -4,8 +4,13 @@
 
 bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct error *error)
 {
-    return scope_check(scope, viewer->trace, error) &&
-           rows_set(viewer, scope, viewer->tree.order, error);
+    if (!scope_check(scope, viewer->trace, error))
+        return false;
+    scope_copy(&viewer->before_change, &viewer->scope);
+    scope_copy(&viewer->scope, scope);
+    scope_drop_time(&viewer->scope);
+    viewer->scope_changed = viewer->can_undo_change = true;
+    return rows_follow(viewer, error);
 }
 
 static void go_to_match(struct viewer *viewer, struct event from, bool forward)

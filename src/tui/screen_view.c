@@ -130,9 +130,7 @@ bool screen_view(struct screens *screens, struct request *request, struct error 
         save_new_filter(&viewer, &chores, &saved);
         if (viewer.quit)
             break;
-        /* A running task's time goes on. */
-        const struct task *task = tasks_front(&viewer.tasks);
-        if (changed || (task && task->is_shown))
+        if (changed || tasks_shown(&viewer.tasks)) /* a running task's time goes on */
             show(screens, &viewer);
     }
     struct error problem;

@@ -3,8 +3,6 @@
 #include "command/bookmark.h"
 #include "viewer.h"
 
-enum { MOST_JUMPS = 100 };
-
 /* The iterations that the window is fitted to: by time, as a marker changes their numbers. */
 static json_t *store_iterations(const struct viewer *viewer)
 {
@@ -64,7 +62,9 @@ static void restore_filter_of(struct viewer *viewer, const json_t *state)
     struct scope scope = {0};
     struct error error;
     restore_filter(json_object_get(state, "filter"), &scope);
-    if (!scope_equals(&scope, &viewer->applied) && !filter_set_scope(viewer, &scope, &error)) {
+    if (!scope_equals(&scope, &viewer->applied) &&
+        !(scope_check(&scope, viewer->trace, &error) &&
+          rows_set(viewer, &scope, viewer->tree.order, &error))) {
         error_set_context(&error, "the saved filter is not used");
         viewer_fail(viewer, &error);
     }
@@ -95,7 +95,7 @@ static void restore_panes(struct viewer *viewer, const json_t *state)
     kernels_restore(viewer, json_object_get(state, "ncu"));
 }
 
-static void restore(struct viewer *viewer, const json_t *state)
+void state_restore(struct viewer *viewer, const json_t *state)
 {
     restore_filter_of(viewer, state);
     view_restore(&viewer->view, state);
@@ -103,7 +103,7 @@ static void restore(struct viewer *viewer, const json_t *state)
     restore_panes(viewer, state);
 }
 
-void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter)
+void state_restore_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter)
 {
     const json_t *state = json_object_get(item->document, "view");
     const char *note = document_get_text(item->document, "note", "");
@@ -132,33 +132,6 @@ const struct shelved *viewer_bookmark(const struct viewer *viewer)
                   : NULL;
 }
 
-void state_note_jump(struct viewer *viewer)
-{
-    json_t *state = state_store(viewer);
-    size_t count = json_array_size(viewer->jumps);
-    if (count && json_equal(state, json_array_get(viewer->jumps, count - 1)))
-        json_decref(state);
-    else
-        json_array_append_new(viewer->jumps, state);
-    if (count >= MOST_JUMPS)
-        json_array_remove(viewer->jumps, 0);
-}
-
-bool state_jump_back(struct viewer *viewer)
-{
-    json_t *now = state_store(viewer);
-    bool jumped = false;
-    for (size_t count = json_array_size(viewer->jumps); count && !jumped; count--) {
-        const json_t *state = json_array_get(viewer->jumps, count - 1);
-        jumped = !json_equal(state, now); /* a jump that went nowhere is none */
-        if (jumped)
-            restore(viewer, state);
-        json_array_remove(viewer->jumps, count - 1);
-    }
-    json_decref(now);
-    return jumped;
-}
-
 bool state_save(struct viewer *viewer, struct error *error)
 {
     json_t *state = state_store(viewer);
@@ -183,7 +156,7 @@ void state_begin(struct viewer *viewer)
         name ? shelf_find(&viewer->shelves[SHELF_BOOKMARKS], name, &ignored) : NULL;
     json_t *left = session_read_view(request->session);
     if (item && !request_find(request, "trim") && !request_find(request, "iteration"))
-        state_show_bookmark(viewer, item, false);
+        state_restore_bookmark(viewer, item, false);
     else if (scope->trimmed)
         view_show(&viewer->view, scope->window);
     else if (scope->picked.count)
@@ -191,6 +164,6 @@ void state_begin(struct viewer *viewer)
     else if (scope->nvtx.count && span_exists(selection_extent(&viewer->selection)))
         view_fit(&viewer->view, selection_extent(&viewer->selection));
     else if (left && !scope_is_filtered(scope))
-        restore(viewer, left);
+        state_restore(viewer, left);
     json_decref(left);
 }

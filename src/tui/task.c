@@ -88,7 +88,7 @@ bool task_start(struct viewer *viewer, struct task *task, struct error *error)
         work(task);
         signals_cancel_with(NULL);
     }
-    if (!join(task, viewer->tasks.frame_ms)) {
+    if (viewer->tasks.frame_ms < 0 || !join(task, viewer->tasks.frame_ms)) {
         vec_push(&viewer->tasks.all, task);
         return true;
     }
@@ -122,6 +122,14 @@ struct task *tasks_front(const struct tasks *tasks)
 {
     struct task *change = tasks_find_role(tasks, TASK_CHANGE);
     return change ? change : tasks_find_role(tasks, TASK_ANSWER);
+}
+
+const struct task *tasks_shown(const struct tasks *tasks)
+{
+    const struct task *task = tasks_front(tasks);
+    if (task && !task->is_shown)
+        task = tasks_find_role(tasks, TASK_ANSWER);
+    return task && task->is_shown ? task : NULL;
 }
 
 struct task *tasks_stoppable(const struct tasks *tasks)

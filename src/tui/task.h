@@ -63,7 +63,7 @@ struct tasks {
     VEC(struct task *) all; /* the oldest first, with the stopped ones whose threads go on */
     /* Ends the event loop's wait, from any thread. While it is NULL, starting a task waits. */
     void (*wake)(void);
-    int frame_ms; /* how long starting a task waits for its end */
+    int frame_ms; /* how long starting a task waits for its end; if negative, it does not look */
     int slow_ms;  /* from when the screen says that it runs */
 };
 
@@ -89,6 +89,9 @@ struct task *tasks_find_role(const struct tasks *tasks, enum task_role role);
 
 /* The one that the user waits for; or NULL. */
 struct task *tasks_front(const struct tasks *tasks);
+
+/* The one that the screen shows as running; or NULL. */
+const struct task *tasks_shown(const struct tasks *tasks);
 
 /* The one that the user would stop now; or NULL. */
 struct task *tasks_stoppable(const struct tasks *tasks);

@@ -1,7 +1,7 @@
 /*
  * Keys while a task runs. A key that comes before the screen says so was meant for the task's
  * result, and waits for it. A later key acts on what the screen shows, unless the task is a change.
- * The keys that stop the task or end the program never wait.
+ * A key that stops the task or ends the program does not wait for its end.
  */
 #include "viewer.h"
 
@@ -18,18 +18,38 @@ static bool needs_no_result(const struct task *task, enum action action)
            (is_of_time && task->kind->role == TASK_ANSWER);
 }
 
+static bool is_on_panes(const struct viewer *viewer)
+{
+    return !viewer->prompt.question && !viewer->overlay;
+}
+
 static bool must_wait(const struct viewer *viewer, uint32_t key)
 {
     const struct task *task = tasks_front(&viewer->tasks);
-    if (!task || viewer->prompt.question || viewer->overlay)
+    if (!task || !is_on_panes(viewer))
         return false;
     if (task->kind->role == TASK_ANSWER && !task->is_awaited)
         return false;
     return !task->is_shown || !needs_no_result(task, action_of(viewer, key));
 }
 
+/* Whether a held key asks to stop the task: one after a key that opens a prompt is for that. */
+static bool holds_stop(const struct viewer *viewer)
+{
+    vec_each (key, &viewer->held_keys) {
+        enum action action = action_of(viewer, *key);
+        if (action == ACTION_CLEAR || action_opens_prompt(action))
+            return action == ACTION_CLEAR;
+    }
+    return false;
+}
+
 bool typing_release(struct viewer *viewer)
 {
+    const struct task *task = tasks_front(&viewer->tasks);
+    if (task && task->is_shown && is_on_panes(viewer) && holds_stop(viewer) &&
+        viewer_stop_task(viewer))
+        return true;
     vec_u32 *held = &viewer->held_keys;
     bool has_released = false;
     while (held->count && !viewer->quit) {
@@ -90,10 +110,12 @@ void typing_add(struct viewer *viewer, uint32_t key)
         viewer_follow_scope(viewer);
     const struct task *task = tasks_front(&viewer->tasks);
     enum action action = action_of(viewer, key);
-    bool is_on_panes = !viewer->prompt.question && !viewer->overlay;
-    if (is_on_panes && action == ACTION_CLEAR && viewer_stop_task(viewer))
+    bool is_for_task = task && is_on_panes(viewer);
+    /* After other keys that wait, Escape may be meant for the result, if that comes soon. */
+    if (is_for_task && action == ACTION_CLEAR && (task->is_shown || !viewer->held_keys.count) &&
+        viewer_stop_task(viewer))
         return;
-    if (is_on_panes && task && acts_at_once(viewer, task, action)) {
+    if (is_for_task && acts_at_once(viewer, task, action)) {
         typing_forget(viewer);
         viewer_take_key(viewer, key);
     } else {

@@ -248,7 +248,7 @@ void viewer_follow_scope(struct viewer *viewer);
 void filter_seek_match(struct viewer *viewer);
 bool filter_act(struct viewer *viewer, enum action action);
 
-/* Takes `scope` as the viewer's, or fails and leaves the old one. */
+/* Asks for `scope` as the viewer's, or fails and leaves the old one. */
 bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct error *error);
 
 /* pane_timeline.c: how many of the pane's rows the overview and the ruler take. */
@@ -345,13 +345,17 @@ bool shelves_add_command(struct buffer *out, struct viewer *viewer);
 json_t *state_store(struct viewer *viewer);
 void state_begin(struct viewer *viewer);
 bool state_save(struct viewer *viewer, struct error *error);
-void state_note_jump(struct viewer *viewer);
-bool state_jump_back(struct viewer *viewer);
-void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
+void state_restore(struct viewer *viewer, const json_t *state);
+void state_restore_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
 void viewer_stand_on(struct viewer *viewer, const char *bookmark);
 
 /* The one stood on; NULL once the cursor has left it. */
 const struct shelved *viewer_bookmark(const struct viewer *viewer);
+
+/* jumps.c */
+void state_note_jump(struct viewer *viewer);
+bool state_jump_back(struct viewer *viewer);
+void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
 
 /* listing.c. Runs a command as a task, on the open profile and in `scope`, and lists its rows. */
 bool listing_run(struct viewer *viewer, const struct command *command, size_t count,

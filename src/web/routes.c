@@ -115,25 +115,41 @@ static json_t *stamp_of(const struct request *request)
     return stamp;
 }
 
+void routes_reply(struct queued_call *call)
+{
+    const struct error *error = &call->error;
+    if (call->answer)
+        send_json(call->exchange, HTTP_OK, call->answer);
+    else
+        refuse(call->exchange, error->kind == ERROR_USAGE ? HTTP_BADREQUEST : UNPROCESSABLE,
+               error->message, error->hint);
+}
+
+/* What the timeline asks for as the user moves takes a frame, and must not wait in the queue. */
+static bool is_of_frame(const struct command *command)
+{
+    return command == &lanes_command || command == &event_command;
+}
+
 static void run_command(struct site *site, struct evhttp_request *exchange,
                         const struct command *command)
 {
     struct evbuffer *body = evhttp_request_get_input_buffer(exchange);
     size_t size = evbuffer_get_length(body);
     json_error_t problem;
-    struct error error = {0};
     json_t *arguments = size
                             ? json_loadb((const char *)evbuffer_pullup(body, -1), size, 0, &problem)
                             : json_object();
-    json_t *answer = arguments ? host_call(&site->host, command, arguments, &error) : NULL;
-    if (!arguments)
+    struct queued_call call = {.exchange = exchange, .command = command, .arguments = arguments};
+    if (!arguments) {
         refuse(exchange, HTTP_BADREQUEST, "the body is not a JSON object", problem.text);
-    else if (!answer)
-        refuse(exchange, error.kind == ERROR_USAGE ? HTTP_BADREQUEST : UNPROCESSABLE, error.message,
-               error.hint);
-    else
-        send_json(exchange, HTTP_OK, answer);
-    json_decref(arguments);
+    } else if (is_of_frame(command)) {
+        call.answer = host_call(&site->host, command, arguments, &call.error);
+        routes_reply(&call);
+        json_decref(arguments);
+    } else {
+        calls_add(&site->calls, call);
+    }
 }
 
 static void answer_call(struct site *site, struct evhttp_request *exchange, const char *name)

@@ -1,4 +1,4 @@
-/* One thread and one event loop, so a client that is slow to send or to read holds up no other. */
+/* One event loop, so a client that is slow to send or to read holds up no other. */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <event2/event.h>
@@ -82,8 +82,9 @@ static bool serve(struct site *site, int listener, int port, struct error *error
 {
     struct event_base *base = event_base_new();
     struct evhttp *http = base ? evhttp_new(base) : NULL;
+    bool takes_calls = http && calls_open(&site->calls, base, &site->host, routes_reply);
     struct evhttp_bound_socket *bound =
-        http ? evhttp_accept_socket_with_handle(http, listener) : NULL;
+        takes_calls ? evhttp_accept_socket_with_handle(http, listener) : NULL;
     if (bound) {
         evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_POST);
         evhttp_set_max_headers_size(http, MOST_HEADER_BYTES);
@@ -101,8 +102,10 @@ static bool serve(struct site *site, int listener, int port, struct error *error
         evconnlistener_enable(evhttp_bound_socket_get_listener(bound));
     }
     host_free(&site->host);
-    if (http)
+    if (http) {
+        calls_close(&site->calls);
         evhttp_free(http);
+    }
     if (base)
         event_base_free(base);
     return bound || error_failed(error, "cannot start the server");

@@ -3,6 +3,7 @@
 
 #include "cli/sample.h"
 #include "support/pty.h"
+#include "support/queries.h"
 
 /* Returns once the first frame is whole, and the program waits for a key. */
 static struct pty *view_sample(const char *term)
@@ -44,9 +45,6 @@ TEST(quitting_gives_back_the_terminal_as_it_was)
     assert_ends_sanely(pty, 0);
 }
 
-#define ENDLESS_QUERY \
-    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
-
 TEST(control_c_stops_an_endless_query_in_the_viewer_and_in_a_shell)
 {
     struct pty *pty = view_sample(NULL);
@@ -56,7 +54,6 @@ TEST(control_c_stops_an_endless_query_in_the_viewer_and_in_a_shell)
     pty_listen(pty, 500);
     pty_press(pty, "C-c");
     pty_wait_for(pty, "cancelled");
-    pty_press(pty, "C-g");
     pty_quit(pty);
 
     pty = start_on_pty("sql", SAMPLE, ENDLESS_QUERY);

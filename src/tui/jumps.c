@@ -1,0 +1,109 @@
+/* Going to a stored view: back from a jump, or to a bookmark. A task makes its rows first. */
+#include "analysis/stored.h"
+#include "view/view_state.h"
+#include "viewer.h"
+
+enum { MOST_JUMPS = 100 };
+
+struct jump_task {
+    struct task task;
+    struct scope scope;
+    struct rows rows;
+    bool has_rows;
+    json_t *state;
+    struct shelved bookmark; /* a copy, as the shelf may be read again; zeroed for jumping back */
+    bool with_filter;
+};
+
+/* Restoring the view says why a filter cannot be used, and goes on without it. */
+static bool work(void *context, struct error *error)
+{
+    struct jump_task *own = context;
+    const struct request *request = &own->task.loan.lender;
+    own->has_rows = scope_check(&own->scope, request->trace, error) &&
+                    rows_make(&own->rows, request, &own->scope, error);
+    return true;
+}
+
+static bool finish(struct viewer *viewer, void *context, struct error *error)
+{
+    struct jump_task *own = context;
+    (void)error;
+    if (own->has_rows)
+        rows_take(viewer, &own->rows);
+    if (own->bookmark.name) {
+        state_restore_bookmark(viewer, &own->bookmark, own->with_filter);
+    } else {
+        state_restore(viewer, own->state);
+        json_array_remove(viewer->jumps, json_array_size(viewer->jumps) - 1);
+    }
+    return true;
+}
+
+static void release(void *context)
+{
+    struct jump_task *own = context;
+    scope_free(&own->scope);
+    rows_free(&own->rows);
+    json_decref(own->state);
+    json_decref(own->bookmark.document);
+    free(own->bookmark.name);
+}
+
+static const struct task_kind jump_kind = {TASK_CHANGE, work, finish, release, NULL};
+
+static void jump(struct viewer *viewer, json_t *state, const struct shelved *item, bool with_filter)
+{
+    const json_t *tree = json_object_get(state, "tree");
+    struct jump_task *own =
+        task_new(viewer, &jump_kind, sizeof *own, item ? "go to the bookmark" : "jump back");
+    own->state = json_incref(state);
+    own->with_filter = with_filter;
+    if (item)
+        own->bookmark = (struct shelved){.name = memory_text(item->name),
+                                         .document = json_incref(item->document)};
+    if (with_filter)
+        restore_filter(json_object_get(state, "filter"), &own->scope);
+    else
+        scope_copy(&own->scope, &viewer->applied);
+    enum tree_order order = tree ? tree_order_stored(tree) : viewer->tree.order;
+    rows_init(&own->rows, viewer, order);
+
+    struct error error;
+    if (order == viewer->tree.order && scope_equals(&own->scope, &viewer->applied)) {
+        finish(viewer, own, &error);
+        task_free(&own->task);
+    } else if (!task_start(viewer, &own->task, &error)) {
+        viewer_fail(viewer, &error);
+    }
+}
+
+void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter)
+{
+    jump(viewer, json_object_get(item->document, "view"), item, with_filter);
+}
+
+void state_note_jump(struct viewer *viewer)
+{
+    json_t *state = state_store(viewer);
+    size_t count = json_array_size(viewer->jumps);
+    if (count && json_equal(state, json_array_get(viewer->jumps, count - 1)))
+        json_decref(state);
+    else
+        json_array_append_new(viewer->jumps, state);
+    if (count >= MOST_JUMPS)
+        json_array_remove(viewer->jumps, 0);
+}
+
+bool state_jump_back(struct viewer *viewer)
+{
+    json_t *now = state_store(viewer);
+    size_t count = json_array_size(viewer->jumps);
+    /* A jump that went nowhere is none. */
+    while (count && json_equal(json_array_get(viewer->jumps, count - 1), now))
+        json_array_remove(viewer->jumps, --count);
+    json_decref(now);
+    if (count)
+        jump(viewer, json_array_get(viewer->jumps, count - 1), NULL, true);
+    return count > 0;
+}
