@@ -75,10 +75,6 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct error problem;
     if (!document)
         return false;
-    if (progress_cancelled(request->load.progress)) {
-        json_decref(document);
-        return error_cancelled(error);
-    }
     bool is_kept = !request->keeps_nothing && request_check_session(request, &problem) &&
                    loop_keep_findings(request->session, document, &problem);
     result_set_columns(result, columns, LENGTH(columns));

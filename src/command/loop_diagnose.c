@@ -184,6 +184,11 @@ json_t *loop_diagnose(struct request *request, struct error *error)
     vec_findings findings = {0};
     if (!iterations || !findings_find(&findings, &diagnosing, error))
         return NULL;
+    if (progress_cancelled(request->load.progress)) {
+        findings_free(&findings);
+        error_set(error, ERROR_CANCELLED, "cancelled");
+        return NULL;
+    }
     vec_gpus gpus = selection_gpus(&request->selection);
     json_t *stored = json_array();
     struct buffer scope = {0};

@@ -157,6 +157,12 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
     return false;
 }
 
+static void show_review(struct viewer *viewer)
+{
+    viewer->panel = NULL; /* or the action would close it */
+    loop_act(viewer, ACTION_REVIEW);
+}
+
 static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
 {
     size_t used = 0;
@@ -171,6 +177,9 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
         viewer_act(viewer, ACTION_REPORTS);
         return true;
     }
+    if (command == &propose_command && !asks) /* it diagnoses, unless the finding is stored */
+        return listing_run_then(viewer, command, words->count - used, words->at + used,
+                                &(struct scope){0}, line, show_review, error);
     if (command && loop_has_pane(command) && !asks)
         return loop_run_here(viewer, command, words->count - used, words->at + used, error);
     if (command && is_offered(command) && !asks)

@@ -9,7 +9,7 @@ struct listing_task {
     struct listing listing;
     struct request request;
     struct result result;
-    void (*when_listed)(struct viewer *viewer);
+    void (*when_done)(struct viewer *viewer);
 };
 
 bool listing_parse(struct request *request, size_t count, char *const words[], struct error *error)
@@ -101,16 +101,16 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
     struct listing_task *own = context;
     (void)error;
     listing_catch_up(viewer, &own->request);
-    if (own->listing.command->effect == EFFECT_WRITES_SESSION) {
+    if (own->listing.command->effect == EFFECT_READS) {
+        show(viewer, &own->listing, &own->request, &own->result);
+        listing_free(&viewer->listing);
+        viewer->listing = own->listing;
+        own->listing = (struct listing){0};
+    } else if (!own->when_done) {
         viewer_say(viewer, "%s", own->result.notes.count ? own->result.notes.at[0] : "done");
-        return true;
     }
-    show(viewer, &own->listing, &own->request, &own->result);
-    listing_free(&viewer->listing);
-    viewer->listing = own->listing;
-    own->listing = (struct listing){0};
-    if (own->when_listed)
-        own->when_listed(viewer);
+    if (own->when_done)
+        own->when_done(viewer);
     return true;
 }
 
@@ -132,7 +132,8 @@ static struct listing_task *task_for(struct viewer *viewer, const struct command
     bool reads = command->effect == EFFECT_READS;
     struct listing_task *own =
         task_new(viewer, reads ? &reading_kind : &writing_kind, sizeof *own, title);
-    own->task.can_stop = reads; /* stopping would not take back what it has written */
+    /* Stopping would not take back what is written. A proposal's long part is a diagnosis first. */
+    own->task.can_stop = reads || command == &propose_command;
     own->listing = (struct listing){.command = command, .title = memory_text(title), .variant = -1};
     for (size_t i = 0; i < count; i++)
         vec_push(&own->listing.words, memory_text(words[i]));
@@ -169,10 +170,10 @@ static bool start(struct viewer *viewer, struct listing_task *own, struct error 
 
 bool listing_run_then(struct viewer *viewer, const struct command *command, size_t count,
                       char *const words[], const struct scope *scope, const char *title,
-                      void (*when_listed)(struct viewer *viewer), struct error *error)
+                      void (*when_done)(struct viewer *viewer), struct error *error)
 {
     struct listing_task *own = task_for(viewer, command, count, words, scope, title);
-    own->when_listed = when_listed;
+    own->when_done = when_done;
     return start(viewer, own, error);
 }
 

@@ -3,12 +3,12 @@
 #include "viewer.h"
 
 static void run_on(struct viewer *viewer, const struct command *command, const char *word,
-                   void (*when_listed)(struct viewer *viewer))
+                   void (*when_done)(struct viewer *viewer))
 {
     struct error error;
     char *own = word ? memory_text(word) : NULL;
     char *title = word ? memory_format("%s %s", command->name, word) : memory_text(command->name);
-    if (!listing_run_then(viewer, command, word != NULL, &own, &viewer->applied, title, when_listed,
+    if (!listing_run_then(viewer, command, word != NULL, &own, &viewer->applied, title, when_done,
                           &error))
         viewer_fail(viewer, &error);
     free(own);

@@ -363,7 +363,7 @@ bool listing_run(struct viewer *viewer, const struct command *command, size_t co
                  struct error *error);
 bool listing_run_then(struct viewer *viewer, const struct command *command, size_t count,
                       char *const words[], const struct scope *scope, const char *title,
-                      void (*when_listed)(struct viewer *viewer), struct error *error);
+                      void (*when_done)(struct viewer *viewer), struct error *error);
 void listing_next_variant(struct viewer *viewer);
 void listing_free(struct listing *listing);
 bool listing_check_local(const struct request *request, struct error *error);

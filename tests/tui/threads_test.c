@@ -103,6 +103,17 @@ TEST(a_command_replaces_the_one_that_runs)
     driver_close(&driver);
 }
 
+TEST(a_proposal_that_must_diagnose_first_runs_beside_the_viewer)
+{
+    struct driver driver;
+    open_training(&driver, NEVER_MS);
+    driver_press(&driver, ":propose Space 1 Enter");
+    show_running(&driver);
+    assert_contains(line_with(driver_screen(&driver), "propose 1"), "Esc stops it");
+    assert_contains(settle(&driver), "round 1 · proposed");
+    driver_close(&driver);
+}
+
 TEST(a_marker_that_is_stopped_is_not_kept)
 {
     struct driver driver;
