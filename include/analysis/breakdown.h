@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/stretch.h"
+#include "trace/merge.h"
 
 /* Compute, the two exposed times, what is left out and idle time add up to the span. */
 struct breakdown {
@@ -16,8 +17,33 @@ struct breakdown {
     int64_t idle_ns;         /* with no work at all */
 };
 
-/* O(the work in the stretch). */
+/* O(the GPU's tracks and the work in the stretch). For many stretches, use a sweep. */
 struct breakdown breakdown_of(struct gpu_scope on, struct span stretch);
+
+/* Compute hides NCCL, and both hide copies. */
+enum { BREAKDOWN_CLASSES = ACTIVITY_COPY + 1 };
+
+/* How far some of the work reaches, and how much of the current stretch it covers. */
+struct cover {
+    int64_t until_ns;
+    int64_t ns;
+};
+
+/*
+ * Breaks down one stretch after another. Where each begins after the last has ended, all of them
+ * together cost O(the work), however many stretches an operation spans. Set `on`, and zero the
+ * rest.
+ */
+struct breakdown_sweep {
+    struct gpu_scope on;
+    struct merge merge;
+    bool has_begun;
+    int64_t until_ns;
+    struct cover covers[1 + 3 * BREAKDOWN_CLASSES];
+};
+
+struct breakdown breakdown_next(struct breakdown_sweep *sweep, struct span stretch);
+void breakdown_sweep_free(struct breakdown_sweep *sweep);
 
 /* "compute", "communication", "copies", "idle" or "mixed"; NULL for too short a span. */
 const char *breakdown_bound(const struct breakdown *breakdown);

@@ -96,6 +96,7 @@ struct explainer {
     uint32_t *feeders; /* for each process, the thread that launches most, or its host */
     uint32_t wrapped;  /* the range that was last asked about, and its outermost wrapper */
     uint32_t wrapper;
+    vec_u32 found; /* the events that the last question was about */
 };
 
 void explainer_init(struct explainer *explainer, const struct profile *profile);

@@ -10,7 +10,8 @@
  */
 struct gap_filter {
     const struct scope *scope;
-    struct selection named; /* without subsets where the scope has no names */
+    struct selection named;    /* without subsets where the scope has no names */
+    VEC(vec_bits) named_nodes; /* by rank: the nodes that those keep, and all below them */
 };
 
 bool gap_filter_init(struct gap_filter *filter, const struct trace *trace,

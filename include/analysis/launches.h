@@ -17,8 +17,22 @@ struct launch {
     int64_t depth;    /* how much work was ahead of it in its stream when the call ended */
 };
 
-/* `first` is the first work of its launch call, and lies in `stream`. */
-struct launch launch_of(struct event first, const struct stream *stream);
+/*
+ * For each stream that has much work abreast, its starts and its ends, sorted apart and placed as
+ * its events are. The work in a span is then what starts before its end, less what is over by its
+ * start.
+ */
+struct queues {
+    vec_i64 starts_ns;
+    vec_i64 ends_ns;
+};
+
+void queues_init(struct queues *queues, const struct profile *profile);
+void queues_free(struct queues *queues);
+
+/* `first` is the first work of its launch call, and lies in `stream`. O(log n). */
+struct launch launch_of(const struct queues *queues, struct event first,
+                        const struct stream *stream);
 
 /*
  * In the profile's `launched` from `from` on, the next run of two or more operations that share a

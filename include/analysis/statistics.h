@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/number.h"
+#include "base/sort.h"
 
 /* With a count of 0, the rest means nothing. */
 struct statistics {
@@ -19,6 +20,9 @@ struct statistics {
 
 /* Sorts the values, and goes on pointing at them. */
 struct statistics statistics_of(int64_t *values, size_t count);
+
+/* The same for keys that each count as often as their item says. `sorted` is then NULL. */
+struct statistics statistics_of_repeats(struct keyed *values, size_t count);
 
 /* Sorts the values. Of an even count, it is halfway between the middle two; of none, -1. */
 int64_t median_of(int64_t *values, size_t count);

@@ -34,3 +34,12 @@ struct span stretch_in_time(struct gpu_scope on, const struct scope *scope);
 
 /* The same, but only from the first to the last kept work where names or durations pick that. */
 struct span stretch_in_scope(struct gpu_scope on, const struct scope *scope);
+
+/*
+ * Calls `take` with each kept compute operation that runs in the stretches, and for how long it
+ * does. They are in order, and do not overlap. O(log stretches) for an operation, however many of
+ * them it spans.
+ */
+void stretches_each_compute(struct gpu_scope on, const vec_spans *stretches,
+                            void (*take)(void *context, struct event work, int64_t ns),
+                            void *context);

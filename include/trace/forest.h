@@ -11,6 +11,7 @@
 struct forest {
     vec_u32 depth;
     vec_u32 shallowest[2]; /* of each 64 nodes, and of each 4,096 */
+    vec_u32 parent;        /* only in a deep forest, where walks up are long; else empty */
 };
 
 /* Call once `depth` is complete. */
@@ -27,6 +28,10 @@ uint32_t forest_end(const struct forest *forest, uint32_t node);
 
 /* NONE for a root. */
 uint32_t forest_parent(const struct forest *forest, uint32_t node);
+
+/* Fills `ancestors` with the node's, from its parent up to the one at `depth`. */
+void forest_ancestors(const struct forest *forest, uint32_t node, uint32_t depth,
+                      vec_u32 *ancestors);
 
 /* The ancestor at `depth`, or the node itself where it is no deeper. */
 uint32_t forest_ancestor(const struct forest *forest, uint32_t node, uint32_t depth);

@@ -24,6 +24,12 @@ void merge_add(struct merge *merge, const struct track *track, const uint64_t *k
 void merge_add_tracks(struct merge *merge, const struct profile *profile, struct run tracks,
                       struct span window, const uint64_t *kept);
 
+/* When the next event starts; INT64_MAX at the end. */
+static inline int64_t merge_next_ns(const struct merge *merge)
+{
+    return merge->heap.count ? merge->heap.at->start_ns : INT64_MAX;
+}
+
 /* False at the end. */
 bool merge_next(struct merge *merge, uint32_t *slice, uint32_t *tag);
 void merge_free(struct merge *merge);

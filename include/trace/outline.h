@@ -48,8 +48,8 @@ uint32_t outline_reach(const struct profile *profile, uint32_t node);
 bool outline_is_inferred(const struct profile *profile, uint32_t node);
 
 /*
- * The ranges around an event, outermost first; for a replayed node, its capture ranges follow.
- * Returns how many lead that are inferred owners.
+ * The ranges around an event, outermost first, within the limit on depth; for a replayed node, its
+ * capture ranges follow. Returns how many lead that are inferred owners.
  */
 size_t outline_path(struct event event, vec_u32 *ranges);
 
@@ -62,15 +62,27 @@ struct event outline_users_range(struct event event);
 /* The last `most` of those, as "step 12 › forward". */
 void outline_add_path(struct buffer *out, struct event event, size_t most);
 
-/* All of them as scripts get them, "step 12 > forward". Does what outline_path() does too. */
+/*
+ * All of them as scripts get them, "step 12 > forward", after "... > " where the limit on depth
+ * leaves some out. Does what outline_path() does too.
+ */
 size_t outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges);
 
 /* The same for a range, with its own name last. */
 void outline_add_path_to(struct buffer *out, struct event range);
 
-/* Sets the bit of each call inside `span`, on a thread and on its guests. */
+/*
+ * Sets the bit of every range around an event, however deep, but not of its capture ranges. It
+ * stops at a range that is set already, so nothing else may set a range's bit in `ranges`.
+ */
+void outline_set_around(vec_bits *ranges, struct event event);
+
+/*
+ * Sets the bit of each call inside one of the spans, on a thread and on its guests. The spans'
+ * starts must rise, and their ends too.
+ */
 void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
-                       struct span span);
+                       const vec_spans *spans);
 
 /* The innermost range that a thread is in for all of `span`. */
 struct event outline_range_around(const struct profile *profile, uint32_t thread, struct span span);

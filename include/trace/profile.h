@@ -15,6 +15,19 @@
 #include "trace/track.h"
 
 /*
+ * The limit on depth, which nsyscope-figures(7) states. Where a thread has more ranges or calls
+ * open at once, what would list or weigh them all for each event takes only the INNERMOST_TAKEN
+ * that began last. It would else grow with the square of the depth.
+ */
+enum { DEPTH_LIMIT = 512, INNERMOST_TAKEN = 64 };
+
+/* How many are taken, of that many that are open. */
+static inline size_t depth_taken(size_t depth)
+{
+    return depth > DEPTH_LIMIT ? INNERMOST_TAKEN : depth;
+}
+
+/*
  * What a track holds, in the order of the events. The roles after ROLE_CALLS are the background:
  * they say what a thread was waiting for, and have no part in a profile's extent or its outline.
  */
@@ -162,6 +175,18 @@ struct outline {
     vec_work work_before; /* each block of 64 nodes */
 };
 
+struct pileup {
+    uint32_t first_track;
+    struct run places; /* in `events` */
+};
+
+/* See trace/pileup.h. All is empty in most profiles. */
+struct pileups {
+    VEC(struct pileup) all; /* in the order of their tracks */
+    vec_u32 events;
+    vec_i64 latest_end_ns;
+};
+
 /* Where the program made a node of a CUDA graph. */
 struct node_site {
     int64_t time_ns;
@@ -233,6 +258,7 @@ struct profile {
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */
     struct outline outline;
+    struct pileups pileups;
     struct replays replays;
     vec_u32 launched; /* GPU work by thread, and then in the order of its launch calls */
     vec_i64 lost_ns;  /* the starts of launches whose work is not recorded, by process */

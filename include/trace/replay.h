@@ -10,7 +10,7 @@
 #include "trace/event.h"
 
 /* A chain has the innermost of the ranges that were open, up to this many. */
-enum { MOST_CAPTURE_RANGES = 64 };
+enum { MOST_CAPTURE_RANGES = INNERMOST_TAKEN };
 
 static inline bool profile_has_replays(const struct profile *profile)
 {

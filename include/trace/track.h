@@ -105,6 +105,9 @@ static inline struct span track_span(const struct track *track, uint32_t slice)
     return (struct span){span.start_ns + track->offset_ns, span.end_ns + track->offset_ns};
 }
 
+/* The first of those sorted times that is not before `wanted_ns`; or `end`. */
+uint32_t times_seek(const int64_t *times_ns, uint32_t first, uint32_t end, int64_t wanted_ns);
+
 /* The first slice, kept or not, that starts at `time_ns` or later; or the track's end. */
 uint32_t track_seek(const struct track *track, int64_t time_ns);
 
@@ -124,6 +127,23 @@ uint32_t track_previous(const struct track *track, uint32_t slice);
 
 /* From the first kept slice to the end of the last; SPAN_NONE without any. */
 struct span track_extent(const struct track *track);
+
+/* What a slice must do to be in a span. */
+enum inside {
+    INSIDE_STARTS,  /* start in it, before its end */
+    INSIDE_LIES,    /* start so, and end by its end */
+    INSIDE_OR_ENDS, /* the same, or be a moment at its very end */
+};
+
+/*
+ * Sets the bit of each slice, kept or not, that is in one of the spans. Their starts must rise, and
+ * their ends too. It takes O(log n) for each slice or for each span, whichever are fewer.
+ */
+void track_set_inside(uint64_t *bits, const struct track *track, const vec_spans *spans,
+                      enum inside rule);
+
+/* How many of the spans, which are in order of start, have begun by `time_ns`. */
+size_t spans_begun(const vec_spans *spans, int64_t time_ns);
 
 struct occupancy {
     uint32_t rest; /* no slice before this one reaches past the window */

@@ -34,6 +34,7 @@ struct lane {
     uint32_t end;    /* of a head's group */
     uint32_t leader; /* for a head in a job: the GPU's head that folds its whole rank; else NONE */
     uint32_t rank_end; /* of a leader: the end of its rank's lanes */
+    uint32_t twin;     /* of a stream: the last other one of its GPU with the same id; or NONE */
     enum fold fold;
     bool is_minor; /* a thread with nothing but OS calls and overhead, beside others with more */
     bool planned_open;

@@ -120,25 +120,16 @@ struct stepping {
     struct gpu_scope on;
     struct span window;
     struct explainer explainer;
+    struct breakdown_sweep sweep;
+    vec_spans counted;       /* the stretches of the steps that count */
     struct by_name own_idle; /* of one step */
     struct by_name idle;     /* these two of all that count */
     struct by_name kernels;
 };
 
-static void add_kernels(struct stepping *stepping, struct span stretch)
+static void add_kernel(void *context, struct event work, int64_t ns)
 {
-    const struct profile *profile = stepping->on.subset->profile;
-    struct run tracks = profile_gpu_tracks(profile, stepping->on.gpu);
-    for (uint32_t i = 0; i < tracks.count; i++) {
-        struct track whole = profile_track(profile, tracks.first + i);
-        struct track track = track_within(&whole, stretch);
-        for (uint32_t id = track.first; id < track.end; id++) {
-            const struct label *label = event_label((struct event){profile, id});
-            if (label->activity == ACTIVITY_COMPUTE)
-                add_time(&stepping->kernels, label->name,
-                         span_overlap(track_span(&track, id), stretch));
-        }
-    }
+    add_time(context, event_label(work)->name, ns);
 }
 
 static void add_step(struct stepping *stepping, struct digest_step step, bool is_explained,
@@ -146,7 +137,7 @@ static void add_step(struct stepping *stepping, struct digest_step step, bool is
 {
     const struct profile *profile = stepping->on.subset->profile;
     struct span stretch = span_common(step.span, stepping->window);
-    struct breakdown parts = breakdown_of(stepping->on, stretch);
+    struct breakdown parts = breakdown_next(&stepping->sweep, stretch);
     struct gap_walk walk = gap_walk_begin(profile, stepping->on.gpu, stretch);
     step.ns[USE_COMPUTE] = parts.compute_ns;
     step.ns[USE_NCCL] = parts.exposed_nccl_ns;
@@ -165,7 +156,7 @@ static void add_step(struct stepping *stepping, struct digest_step step, bool is
     for (size_t i = 0; counts && i < order.count; i++)
         add_time(&stepping->idle, order.at[i].item, -order.at[i].key);
     if (counts && span_exists(stretch))
-        add_kernels(stepping, stretch);
+        vec_push(&stepping->counted, stretch);
     vec_free(&order);
     buffer_add_bytes(&stepping->digest->body, (const char *)&step, sizeof step);
 }
@@ -181,6 +172,7 @@ static void add_steps(struct stepping *stepping, struct digest_gpu *gpu,
     int64_t counted = 0;
     gpu->steps_at = stepping->digest->body.count;
     gpu->steps = 1 + count;
+    stepping->sweep = (struct breakdown_sweep){.on = stepping->on};
     add_step(stepping, (struct digest_step){.span = profile->gpus.at[gpu->index].known}, !count,
              !count);
     for (uint32_t i = 0; i < count; i++) {
@@ -192,8 +184,11 @@ static void add_steps(struct stepping *stepping, struct digest_gpu *gpu,
         add_step(stepping, step, true, counts);
         counted += counts;
     }
+    stretches_each_compute(stepping->on, &stepping->counted, add_kernel, &stepping->kernels);
     gpu->idle_ns = store_sums(&stepping->idle, profile, counted);
     gpu->kernel_ns = store_sums(&stepping->kernels, profile, counted);
+    breakdown_sweep_free(&stepping->sweep);
+    vec_free(&stepping->counted);
     buffer_free(&name);
     vec_free(&stretches);
 }

@@ -1,5 +1,6 @@
 #include "analysis/gaps.h"
 
+#include "trace/pileup.h"
 #include "trace/soundness.h"
 
 /* Launched work that waits longer than this on an idle GPU is waiting for something else. */
@@ -84,9 +85,13 @@ enum reason reason_of_call(struct event call)
 
 void explainer_init(struct explainer *explainer, const struct profile *profile)
 {
-    *explainer =
-        (struct explainer){profile, memory_zeroed(profile->events.tracks.count, sizeof(uint32_t)),
-                           memory_zeroed(profile->processes.count, sizeof(uint32_t)), NONE, NONE};
+    *explainer = (struct explainer){
+        .profile = profile,
+        .hints = memory_zeroed(profile->events.tracks.count, sizeof(uint32_t)),
+        .feeders = memory_zeroed(profile->processes.count, sizeof(uint32_t)),
+        .wrapped = NONE,
+        .wrapper = NONE,
+    };
     for (size_t i = 0; i < profile->processes.count; i++)
         explainer->feeders[i] = NONE;
     for (uint32_t i = 0; i < profile->threads.count; i++) {
@@ -106,6 +111,7 @@ void explainer_free(struct explainer *explainer)
 {
     free(explainer->hints);
     free(explainer->feeders);
+    vec_free(&explainer->found);
     *explainer = (struct explainer){0};
 }
 
@@ -134,6 +140,35 @@ static struct event event_at(struct explainer *explainer, uint32_t number, int64
     return NO_EVENT;
 }
 
+/* The same for the tracks of one role of a thread. The answer lasts until the next question. */
+static const vec_u32 *events_at(struct explainer *explainer, struct run tracks, int64_t time_ns,
+                                int64_t *until_ns)
+{
+    vec_u32 *found = &explainer->found;
+    found->count = 0;
+    if (!tracks_pile_up(tracks)) {
+        for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
+            struct event event = event_at(explainer, number, time_ns, until_ns);
+            if (event.profile)
+                vec_push(found, event.id);
+        }
+        return found;
+    }
+    int64_t next_ns =
+        pileup_touching(explainer->profile, tracks, (struct span){time_ns, time_ns + 1}, found);
+    size_t open = 0;
+    *until_ns = MIN(*until_ns, next_ns);
+    vec_each (id, found) {
+        int64_t end_ns = event_span((struct event){explainer->profile, *id}).end_ns;
+        if (end_ns > time_ns) {
+            *until_ns = MIN(*until_ns, end_ns);
+            found->at[open++] = *id;
+        }
+    }
+    found->count = open;
+    return found;
+}
+
 struct doing {
     enum reason reason;
     struct event call;
@@ -147,10 +182,11 @@ static struct doing doing_at(struct explainer *explainer, uint32_t thread, struc
     struct doing doing = {REASON_HOST_CODE, NO_EVENT};
     for (size_t i = 0; i < LENGTH(roles) && !doing.call.profile; i++) {
         struct run tracks = explainer->profile->threads.at[thread].tracks[roles[i]];
-        for (uint32_t n = 0; n < tracks.count; n++) {
-            struct event call = event_at(explainer, tracks.first + n, time_ns, until_ns);
-            if (!call.profile)
-                continue;
+        if (!tracks.count)
+            continue;
+        const vec_u32 *calls = events_at(explainer, tracks, time_ns, until_ns);
+        vec_each (id, calls) {
+            struct event call = {explainer->profile, *id};
             enum reason reason = roles[i] == ROLE_OS    ? REASON_OS_WAIT
                                  : roles[i] == ROLE_MPI ? REASON_MPI
                                                         : reason_of_call(call);
@@ -291,6 +327,24 @@ struct candidate {
     int64_t length_ns;
 };
 
+/* The ranges that may cover most of a gap. The answer lasts until the next question. */
+static const vec_u32 *ranges_in(struct explainer *explainer, struct run tracks, struct span gap)
+{
+    vec_u32 *found = &explainer->found;
+    if (tracks_pile_up(tracks)) {
+        pileup_touching(explainer->profile, tracks, gap, found);
+        return found;
+    }
+    found->count = 0;
+    for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
+        struct track track = profile_track(explainer->profile, number);
+        uint32_t longest = track_occupancy(&track, gap).longest;
+        if (longest != NONE)
+            vec_push(found, longest);
+    }
+    return found;
+}
+
 /* Whatever covers more than half of the gap covers its middle. */
 static void consider_thread(struct explainer *explainer, uint32_t thread, struct span gap,
                             bool by_middle, struct candidate *best)
@@ -298,14 +352,12 @@ static void consider_thread(struct explainer *explainer, uint32_t thread, struct
     const struct profile *profile = explainer->profile;
     struct run tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
     int64_t half_ns = span_length(gap) / 2;
-    for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
-        int64_t until_ns = 0;
-        struct track track = profile_track(profile, number);
-        struct event range = by_middle
-                                 ? event_at(explainer, number, gap.start_ns + half_ns, &until_ns)
-                                 : event_in(profile, track_occupancy(&track, gap).longest);
-        if (!range.profile)
-            continue;
+    int64_t until_ns = 0;
+    const vec_u32 *ranges = by_middle
+                                ? events_at(explainer, tracks, gap.start_ns + half_ns, &until_ns)
+                                : ranges_in(explainer, tracks, gap);
+    vec_each (id, ranges) {
+        struct event range = {profile, *id};
         int64_t covered_ns = span_overlap(event_span(range), gap);
         struct candidate own = {range, MIN(covered_ns, half_ns + 1),
                                 span_length(event_span(range))};
@@ -321,15 +373,17 @@ static uint32_t outermost_wrapper(const struct profile *profile, uint32_t range)
     const struct outline *outline = &profile->outline;
     struct tally all = tally_all(profile);
     int64_t length_ns = slice_length(&profile->events, range);
-    for (uint32_t node = outline->node.at[range];;) {
+    uint32_t node = outline->node.at[range];
+    for (size_t left = depth_taken(outline->forest.depth.at[node]); left > 1; left--) {
         uint32_t parent = outline_parent(profile, node);
         if (parent == NONE ||
             slice_length(&profile->events, outline->event.at[parent]) - length_ns >
                 length_ns / 10 ||
             tally_of(&all, parent).operations != tally_of(&all, node).operations)
-            return outline->event.at[node];
+            break;
         node = parent;
     }
+    return outline->event.at[node];
 }
 
 struct event gap_range(struct explainer *explainer, const struct gap *gap)

@@ -1,33 +1,56 @@
 #include "analysis/idleness.h"
 
+/* The nodes of the outline that the subset keeps, or that lie in a range that it keeps. */
+static vec_bits nodes_in_kept(const struct subset *subset)
+{
+    const struct outline *outline = &subset->profile->outline;
+    vec_bits nodes = {0};
+    bits_init(&nodes, outline->event.count);
+    for (uint32_t node = 0; node < outline->event.count;) {
+        uint32_t event = outline->event.at[node];
+        if (event == NONE || !subset_has(subset, event)) {
+            node++;
+            continue;
+        }
+        uint32_t end = forest_end(&outline->forest, node);
+        bits_set_run(nodes.at, node, end);
+        node = end;
+    }
+    return nodes;
+}
+
 bool gap_filter_init(struct gap_filter *filter, const struct trace *trace,
                      const struct scope *scope, int threads, struct error *error)
 {
     const struct scope names = {
         .nvtx = scope->nvtx, .filter = scope->filter, .regex = scope->regex};
     *filter = (struct gap_filter){.scope = scope};
-    return (!names.filter && !names.nvtx.count) ||
-           selection_init(&filter->named, trace, &names, threads, error);
+    if (!names.filter && !names.nvtx.count)
+        return true;
+    if (!selection_init(&filter->named, trace, &names, threads, error))
+        return false;
+    vec_each (subset, &filter->named.subsets)
+        vec_push(&filter->named_nodes, nodes_in_kept(subset));
+    return true;
 }
 
 void gap_filter_free(struct gap_filter *filter)
 {
     selection_free(&filter->named);
+    vec_each (nodes, &filter->named_nodes)
+        vec_free(nodes);
+    vec_free(&filter->named_nodes);
 }
 
 static bool is_named(const struct gap_filter *filter, struct explainer *explainer,
                      const struct gap *gap)
 {
-    const struct subset *subset = selection_subset(&filter->named, explainer->profile);
-    if (gap->next.profile && subset_has(subset, gap->next.id))
+    const struct profile *profile = explainer->profile;
+    if (gap->next.profile && subset_has(selection_subset(&filter->named, profile), gap->next.id))
         return true;
-    const struct outline *outline = &explainer->profile->outline;
     struct event range = gap_range(explainer, gap);
-    for (uint32_t node = range.profile ? outline->node.at[range.id] : NONE; node != NONE;
-         node = outline_parent(range.profile, node))
-        if (subset_has(subset, outline->event.at[node]))
-            return true;
-    return false;
+    return range.profile &&
+           bits_has(filter->named_nodes.at[profile->rank].at, profile->outline.node.at[range.id]);
 }
 
 bool gap_filter_next(const struct gap_filter *filter, struct explainer *explainer,

@@ -201,17 +201,14 @@ struct span iterations_window(const struct iterations *iterations, struct run ru
 
 /* A CUDA call goes by its start, as its work does. Anything else must lie inside. */
 static void add_on_thread(vec_bits *events, const struct profile *profile, uint32_t thread,
-                          struct span owned)
+                          const vec_spans *owned)
 {
     for (enum role role = ROLE_RANGES; role < ROLES; role++) {
         struct run tracks = profile->threads.at[thread].tracks[role];
         for (uint32_t i = 0; i < tracks.count; i++) {
             struct track track = profile_track(profile, tracks.first + i);
-            uint32_t first = track_seek(&track, owned.start_ns);
-            uint32_t end = track_seek(&track, owned.end_ns);
-            end -= role != ROLE_CALLS && end > first &&
-                   track_span(&track, end - 1).end_ns > owned.end_ns;
-            bits_set_run(events->at, first, end);
+            track_set_inside(events->at, &track, owned,
+                             role == ROLE_CALLS ? INSIDE_STARTS : INSIDE_LIES);
         }
     }
 }
@@ -257,8 +254,7 @@ void iterations_add_events(vec_bits *events, const struct iterations *iterations
         const vec_spans *spans = has_steps[thread]
                                      ? &of_thread[thread]
                                      : &of_process[profile->threads.at[thread].process];
-        vec_each (span, spans)
-            add_on_thread(events, profile, thread, *span);
+        add_on_thread(events, profile, thread, spans);
         vec_free(&of_thread[thread]);
     }
     for (uint32_t i = run.first; i < run.first + run.count; i++)

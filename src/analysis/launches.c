@@ -1,13 +1,53 @@
 #include "analysis/launches.h"
 
+#include "base/sort.h"
 #include "trace/merge.h"
 
-struct launch launch_of(struct event first, const struct stream *stream)
+/* Up to this many tracks, it is quicker to search each than to sort their work. */
+enum { FEW_TRACKS = 8 };
+
+void queues_init(struct queues *queues, const struct profile *profile)
+{
+    *queues = (struct queues){0};
+    vec_each (stream, &profile->streams) {
+        if (stream->tracks.count <= FEW_TRACKS)
+            continue;
+        struct run work = profile_events_of(profile, stream->tracks);
+        vec_resize(&queues->starts_ns, profile->facts.role_end[ROLE_WORK]);
+        vec_resize(&queues->ends_ns, profile->facts.role_end[ROLE_WORK]);
+        for (uint32_t id = work.first; id < work.first + work.count; id++) {
+            struct span span = event_span((struct event){profile, id});
+            queues->starts_ns.at[id] = span.start_ns;
+            /* Work of no length is still ahead at its start. */
+            queues->ends_ns.at[id] = MAX(span.end_ns, span.start_ns + 1);
+        }
+        sort_numbers(queues->starts_ns.at + work.first, work.count);
+        sort_numbers(queues->ends_ns.at + work.first, work.count);
+    }
+}
+
+void queues_free(struct queues *queues)
+{
+    vec_free(&queues->starts_ns);
+    vec_free(&queues->ends_ns);
+}
+
+struct launch launch_of(const struct queues *queues, struct event first,
+                        const struct stream *stream)
 {
     struct span call = event_span(event_link(first));
     struct span waiting = {call.end_ns, event_span(first).start_ns};
     struct launch launch = {.call_ns = span_length(call), .delay_ns = span_length(waiting)};
-    for (uint32_t i = 0; launch.delay_ns && i < stream->tracks.count; i++) {
+    if (!launch.delay_ns)
+        return launch;
+    if (stream->tracks.count > FEW_TRACKS) {
+        struct run work = profile_events_of(first.profile, stream->tracks);
+        uint32_t end = work.first + work.count;
+        launch.depth = times_seek(queues->starts_ns.at, work.first, end, waiting.end_ns) -
+                       times_seek(queues->ends_ns.at, work.first, end, waiting.start_ns + 1);
+        return launch;
+    }
+    for (uint32_t i = 0; i < stream->tracks.count; i++) {
         struct track track = profile_track(first.profile, stream->tracks.first + i);
         struct track ahead = track_within(&track, waiting);
         launch.depth += ahead.end - ahead.first;

@@ -87,10 +87,12 @@ void ledgers_fill(struct ledger *const ledgers[PHASES], struct gpu_scope on,
         struct ledger *ledger = ledgers[phase];
         *ledger = (struct ledger){.on = on, .phase = phase, .stretch = SPAN_NONE};
         spans[phase] = phases_spans(&booking.phases, phase);
+        struct breakdown_sweep sweep = {.on = on};
         vec_each (span, &spans[phase]) {
-            add_parts(&ledger->parts, breakdown_of(on, *span));
+            add_parts(&ledger->parts, breakdown_next(&sweep, *span));
             ledger->stretch = span_union(ledger->stretch, *span);
         }
+        breakdown_sweep_free(&sweep);
         ledger->idleness.span_ns = ledger->parts.span_ns;
         ledger->whole_ns = phase == PHASE_STEADY ? ledger->parts.span_ns : span_length(stretch);
         add_parts(&all, ledger->parts);

@@ -42,6 +42,14 @@ bool find_recorded_loop(struct loop *loop, vec_i64 *numbers, const struct trace 
  */
 uint32_t loop_next_sibling(const struct profile *profile, uint32_t node);
 
+/* A range with what it launched. One that never closed ends where that next sibling begins. */
+struct loop_range {
+    struct span span;
+    struct work work;
+};
+
+struct loop_range loop_range_of(const struct profile *profile, uint32_t node);
+
 /* A turn that is one range, but for its family. */
 struct turn turn_of_range(const struct profile *profile, uint32_t node);
 

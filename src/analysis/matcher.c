@@ -1,6 +1,7 @@
 #include "matcher.h"
 
 #include "base/pattern.h"
+#include "base/sort.h"
 #include "trace/names.h"
 #include "trace/outline.h"
 #include "trace/replay.h"
@@ -176,7 +177,7 @@ static void add_if_captured(vec_bits *inside, vec_bits *links, struct event work
     }
 }
 
-/* Adds a range to `inside`, with all that it owns. Returns the end of its subtree. */
+/* Adds a range to `inside`, with the nodes that it owns. Returns the end of its subtree. */
 static uint32_t add_innermost(vec_bits *inside, vec_bits *links, const struct profile *profile,
                               uint32_t node, uint32_t *added_end)
 {
@@ -189,9 +190,26 @@ static uint32_t add_innermost(vec_bits *inside, vec_bits *links, const struct pr
             bits_set(inside->at, member.id);
     }
     *added_end = MAX(reach, *added_end);
-    struct event range = outline_member(profile, node);
-    outline_add_calls(inside, profile, event_thread(range), event_span(range));
     return forest_end(&profile->outline.forest, node);
+}
+
+/* Adds the calls inside the spans of a thread's ranges, which it frees. */
+static void add_calls(vec_bits *inside, const struct profile *profile, uint32_t thread,
+                      vec_spans *spans)
+{
+    vec_keyed order = {0};
+    vec_spans rising = {0};
+    for (uint32_t i = 0; i < spans->count; i++)
+        vec_push(&order, (struct keyed){spans->at[i].start_ns, i});
+    sort_keyed(order.at, order.count);
+    vec_each (each, &order)
+        if (!rising.count || spans->at[each->item].end_ns > vec_last(&rising)->end_ns)
+            vec_push(&rising, spans->at[each->item]);
+    if (rising.count)
+        outline_add_calls(inside, profile, thread, &rising);
+    vec_free(&order);
+    vec_free(&rising);
+    vec_free(spans);
 }
 
 bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile *profile,
@@ -212,6 +230,7 @@ bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile 
 
     size_t matched = 0;
     uint32_t added_end = 0;
+    vec_spans *spans = memory_zeroed(profile->threads.count, sizeof *spans);
     for (uint32_t node = 0; valid && node < profile->outline.event.count;) {
         uint32_t event = profile->outline.event.at[node];
         while (matched && node >= ends[matched - 1])
@@ -219,13 +238,20 @@ bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile 
         if (replay_link(profile, event) != NONE)
             add_if_captured(&inside, links, (struct event){profile, event}, ranges + matched,
                             wanted - matched);
-        if (event == NONE || !bits_has(ranges[matched].at, event))
+        if (event == NONE || !bits_has(ranges[matched].at, event)) {
             node++;
-        else if (matched + 1 < wanted)
+        } else if (matched + 1 < wanted) {
             ends[matched++] = outline_reach(profile, node++);
-        else
+        } else {
+            struct event range = {profile, event};
+            vec_spans *own = &spans[event_thread(range)];
+            vec_push(own, event_span(range));
             node = add_innermost(&inside, links, profile, node, &added_end);
+        }
     }
+    for (uint32_t thread = 0; thread < profile->threads.count; thread++)
+        add_calls(&inside, profile, thread, &spans[thread]);
+    free(spans);
     for (size_t word = 0; word < events->count; word++)
         events->at[word] &= inside.at[word];
 

@@ -44,14 +44,16 @@ static struct span add_gpu(struct measured *measured, struct gpu_scope on, const
         stretches_of_steps(iterations, (struct run){0, steps ? (uint32_t)iterations->all.count : 0},
                            on.subset->profile, on.gpu);
     struct span whole = SPAN_NONE;
+    struct breakdown_sweep sweep = {.on = on};
     for (size_t turn = 0; turn < (size_t)measured->turns; turn++) {
         struct span stretch =
             steps ? stretches.at[steps->at[turn]] : stretch_in_scope(on, measured->run->scope);
-        struct breakdown parts = breakdown_of(on, stretch);
+        struct breakdown parts = breakdown_next(&sweep, stretch);
         add_parts(measured, turn, &parts);
         *busy_ns += parts.busy_ns;
         whole = span_union(whole, stretch);
     }
+    breakdown_sweep_free(&sweep);
     vec_free(&stretches);
     return whole;
 }

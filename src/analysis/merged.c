@@ -31,10 +31,12 @@ static uint32_t child_of(const struct merged *merged, const struct profile *prof
 uint32_t merged_find(const struct merged *merged, const struct profile *profile,
                      uint32_t outline_node)
 {
-    const struct forest *forest = &profile->outline.forest;
+    vec_u32 ancestors = {0};
     uint32_t id = NONE;
-    for (uint32_t depth = 0; depth < forest->depth.at[outline_node]; depth++)
-        id = child_of(merged, profile, id, forest_ancestor(forest, outline_node, depth));
+    forest_ancestors(&profile->outline.forest, outline_node, 0, &ancestors);
+    while (ancestors.count)
+        id = child_of(merged, profile, id, ancestors.at[--ancestors.count]);
+    vec_free(&ancestors);
     uint32_t links[MOST_CAPTURE_RANGES];
     size_t count = replay_chain(outline_member(profile, outline_node), links);
     for (size_t i = 0; i < count; i++)

@@ -55,11 +55,11 @@ static void add_range(struct level *level, uint32_t node, enum range_role role)
         vec_push(&level->lasts, (struct member){.name = name, .weight = -1});
     }
     struct range_family *family = &level->families.at[id];
-    struct tally tally = tally_all(reader->profile);
-    struct work work = tally_of(&tally, node);
+    struct loop_range itself = loop_range_of(reader->profile, node);
+    struct work work = itself.work;
     struct member *last = &level->lasts.at[id];
     struct member own = {name, work.kernels,
-                         reader->weighs_time ? (double)span_length(event_span(range))
+                         reader->weighs_time ? (double)span_length(itself.span)
                                              : (double)work.gpu_ns};
     if (name == family->first_name && last->name != name) {
         family->distance = family->distance ? family->distance : family->nodes.count;
@@ -67,7 +67,7 @@ static void add_range(struct level *level, uint32_t node, enum range_role role)
         family->restarts = is_regular ? family->restarts + 1 : 0;
     }
     vec_push(&family->nodes, node);
-    family->extent = span_union(family->extent, event_span(range));
+    family->extent = span_union(family->extent, itself.span);
     family->weight += own.weight;
     family->kernels += work.kernels;
     family->names_vary |= name != family->first_name;
@@ -82,7 +82,7 @@ static void add_children(struct level *level, uint32_t parent)
 {
     struct range_reader *reader = level->reader;
     const struct profile *profile = reader->profile;
-    uint32_t end = forest_end(&profile->outline.forest, parent);
+    uint32_t end = loop_next_sibling(profile, parent);
     for (uint32_t node = parent + 1;
          node < end && reader->budget && level->families.count < MOST_FAMILIES &&
          level->passed_over < MOST_PASSED_OVER;

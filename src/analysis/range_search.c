@@ -72,7 +72,6 @@ static bool take_turns(const struct range_family *a, const struct range_family *
 static bool only_wraps(const struct choice *choice, const struct range_family *family)
 {
     struct range_reader *reader = choice->search.reader;
-    struct tally tally = tally_all(reader->profile);
     size_t count = MIN(family->nodes.count, (size_t)PROBED);
     uint32_t probed[PROBED];
     struct search search = choice->search;
@@ -84,12 +83,10 @@ static bool only_wraps(const struct choice *choice, const struct range_family *f
     search.needs_names = family->role == RANGE_STEP;
     for (size_t i = 0; i < count; i++) {
         probed[i] = family->nodes.at[(2 * i + 1) * family->nodes.count / (2 * count)];
-        struct work work = tally_of(&tally, probed[i]);
-        kernels += work.kernels;
+        struct loop_range range = loop_range_of(reader->profile, probed[i]);
+        kernels += range.work.kernels;
         search.weight +=
-            reader->weighs_time
-                ? (double)span_length(event_span(outline_member(reader->profile, probed[i])))
-                : (double)work.gpu_ns;
+            reader->weighs_time ? (double)span_length(range.span) : (double)range.work.gpu_ns;
     }
     struct range_steps inner = search_in(search, probed, count);
     size_t each = inner.turns.count / MAX(count, 1);

@@ -16,26 +16,28 @@ static void add_flaw(struct buffer *out, const struct profile *profile,
 
 static void add_finding(struct diagnosis *diagnosis, size_t gpu)
 {
-    struct ledger whole = diagnosis->ledgers[PHASE_RUN].at[gpu];
-    const struct profile *profile = whole.on.subset->profile;
+    const struct ledger *run = &diagnosis->ledgers[PHASE_RUN].at[gpu];
+    const struct profile *profile = run->on.subset->profile;
+    struct span whole = SPAN_NONE;
     struct cost cost = {.account = ACCOUNT_UNRECORDED};
     int64_t largest_ns = 0;
     for (enum phase phase = 0; phase < PHASES; phase++) {
         struct cost part = ledger_take(&diagnosis->ledgers[phase].at[gpu], ACCOUNT_UNRECORDED);
         cost_merge(&cost, &part, &largest_ns);
-        whole.stretch = span_union(whole.stretch, diagnosis->ledgers[phase].at[gpu].stretch);
+        whole = span_union(whole, diagnosis->ledgers[phase].at[gpu].stretch);
     }
     bool is_broken = profile_is_broken(profile);
     int64_t holes_ns = cost.ns;
     if (is_broken && !holes_ns)
-        cost = (struct cost){.ns = 1, .worst = whole.stretch};
-    struct finding *finding = finding_add(diagnosis, &whole, "broken-capture", "", &cost);
+        cost = (struct cost){.ns = 1, .worst = whole};
+    struct finding *finding = finding_add(diagnosis, run, "broken-capture", "", &cost);
     if (!finding)
         return;
     struct buffer flaws = {0};
     add_flaw(&flaws, profile, profile_describe_clock);
     add_flaw(&flaws, profile, profile_describe_loss);
     diagnosis->is_broken |= is_broken;
+    finding->stretch = whole;
     finding->cost_ns = holes_ns;
     finding->gain_ns = 0;
     finding->leads = is_broken;

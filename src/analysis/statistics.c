@@ -32,6 +32,45 @@ struct statistics statistics_of(int64_t *values, size_t count)
     return statistics;
 }
 
+/* The value that has `place` others before it, with repeats counted. */
+static int64_t repeat_at(const struct keyed *values, int64_t place)
+{
+    for (; place >= values->item; values++)
+        place -= values->item;
+    return values->key;
+}
+
+struct statistics statistics_of_repeats(struct keyed *values, size_t count)
+{
+    struct statistics statistics = {0};
+    if (!count)
+        return statistics;
+    sort_keyed(values, count);
+    statistics.least = values[0].key;
+    statistics.most = values[count - 1].key;
+    double above_least = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t sum = 0;
+        if (__builtin_mul_overflow(values[i].key, values[i].item, &sum))
+            sum = values[i].key < 0 ? INT64_MIN : INT64_MAX;
+        statistics.count += values[i].item;
+        statistics.total = number_add(statistics.total, sum);
+        above_least += ((double)values[i].key - (double)statistics.least) * values[i].item;
+    }
+    int64_t all = statistics.count;
+    statistics.p95 = repeat_at(values, (all * 95 + 99) / 100 - 1);
+    statistics.median =
+        ((double)repeat_at(values, (all - 1) / 2) + (double)repeat_at(values, all / 2)) / 2;
+    statistics.mean = (double)statistics.least + above_least / (double)all;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double off = (double)values[i].key - statistics.mean;
+        squares += off * off * values[i].item;
+    }
+    statistics.deviation = all > 1 ? sqrt(squares / (double)(all - 1)) : 0;
+    return statistics;
+}
+
 int64_t median_of(int64_t *values, size_t count)
 {
     if (!count)

@@ -1,6 +1,7 @@
 #include "analysis/stored.h"
 
 #include "base/text.h"
+#include "trace/pileup.h"
 
 static void store_id(json_t *object, const char *key, uint32_t id)
 {
@@ -154,25 +155,29 @@ static struct run tracks_for(const json_t *object, const struct profile *profile
                                   : profile->threads.at[owner].tracks[kind_role(kind)];
 }
 
-/* Of the events there with one span, the `*twin`th; or if `wanted` is among them, which it is. */
-static uint32_t find_twin(const struct profile *profile, struct run tracks, struct span span,
-                          uint32_t wanted, uint32_t *twin)
+/* The events of some tracks that have just that span, in the order of their ids. */
+static vec_u32 twins_of(const struct profile *profile, struct run tracks, struct span span)
 {
-    uint32_t seen = 0;
-    for (uint32_t i = 0; i < tracks.count; i++) {
-        struct track track = profile_track(profile, tracks.first + i);
-        for (uint32_t id = track_seek(&track, span.start_ns);
-             id < track.end && track_span(&track, id).start_ns == span.start_ns; id++) {
-            if (track_span(&track, id).end_ns != span.end_ns)
-                continue;
-            if (wanted == NONE ? seen == *twin : id == wanted) {
-                *twin = seen;
-                return id;
-            }
-            seen++;
+    vec_u32 twins = {0};
+    struct span first_moment = {span.start_ns, span.start_ns + 1};
+    if (tracks_pile_up(tracks) && profile->owners.at[tracks.first].role != ROLE_WORK) {
+        pileup_touching(profile, tracks, first_moment, &twins);
+    } else {
+        for (uint32_t i = 0; i < tracks.count; i++) {
+            struct track whole = profile_track(profile, tracks.first + i);
+            struct track track = track_within(&whole, first_moment);
+            for (uint32_t id = track.first; id < track.end; id++)
+                vec_push(&twins, id);
         }
     }
-    return NONE;
+    size_t count = 0;
+    vec_each (id, &twins) {
+        struct span own = event_span((struct event){profile, *id});
+        if (own.start_ns == span.start_ns && own.end_ns == span.end_ns)
+            twins.at[count++] = *id;
+    }
+    twins.count = count;
+    return twins;
 }
 
 json_t *store_event(struct event event)
@@ -191,9 +196,12 @@ json_t *store_event(struct event event)
         store_stream(object, profile, (uint32_t)(event_stream(event) - profile->streams.at));
     else
         store_thread(object, profile, event_thread(event));
+    vec_u32 twins =
+        twins_of(profile, tracks_for(object, profile, event_kind(event)), event_span(event));
     uint32_t twin = 0;
-    find_twin(profile, tracks_for(object, profile, event_kind(event)), event_span(event), event.id,
-              &twin);
+    vec_each (id, &twins)
+        twin += *id < event.id;
+    vec_free(&twins);
     store_id(object, "twin", twin);
     return object;
 }
@@ -209,8 +217,9 @@ struct event restore_event(const json_t *object, const struct trace *trace)
         return NO_EVENT;
     span = span_shifted(span, profile->refinement_ns);
     uint32_t twin = restore_id(object, "twin", 0);
-    struct event event =
-        event_in(profile, find_twin(profile, tracks_for(object, profile, kind), span, NONE, &twin));
+    vec_u32 twins = twins_of(profile, tracks_for(object, profile, kind), span);
+    struct event event = event_in(profile, twin < twins.count ? twins.at[twin] : NONE);
+    vec_free(&twins);
     return event.profile && event_kind(event) == kind ? event : NO_EVENT;
 }
 

@@ -95,3 +95,50 @@ struct span stretch_in_scope(struct gpu_scope on, const struct scope *scope)
            : span_exists(work)                       ? work
                                                      : stretch;
 }
+
+/* Stretches with their running length. */
+struct stretch_sums {
+    const vec_spans *stretches;
+    vec_i64 before_ns;
+    size_t last; /* the one that was found last */
+};
+
+/* How much of the stretches lies before a time. */
+static int64_t length_before(struct stretch_sums *sums, int64_t time_ns)
+{
+    const struct span *all = sums->stretches->at;
+    if (time_ns < all[sums->last].start_ns || time_ns > all[sums->last].end_ns)
+        sums->last = MAX(spans_begun(sums->stretches, time_ns), 1) - 1;
+    struct span own = all[sums->last];
+    return sums->before_ns.at[sums->last] + span_overlap(own, (struct span){own.start_ns, time_ns});
+}
+
+void stretches_each_compute(struct gpu_scope on, const vec_spans *stretches,
+                            void (*take)(void *context, struct event work, int64_t ns),
+                            void *context)
+{
+    const struct profile *profile = on.subset->profile;
+    struct run tracks = profile_gpu_tracks(profile, on.gpu);
+    struct stretch_sums sums = {.stretches = stretches};
+    struct span all = SPAN_NONE;
+    int64_t length_ns = 0;
+    vec_each (stretch, stretches) {
+        vec_push(&sums.before_ns, length_ns);
+        length_ns += span_length(*stretch);
+        all = span_union(all, *stretch);
+    }
+    for (uint32_t i = 0; sums.before_ns.count && i < tracks.count; i++) {
+        struct track whole = profile_track(profile, tracks.first + i);
+        struct track track = track_within(&whole, all);
+        for (uint32_t id = track.first; id < track.end; id++) {
+            struct event work = {profile, id};
+            if (event_label(work)->activity != ACTIVITY_COMPUTE || !subset_has(on.subset, id))
+                continue;
+            int64_t earlier_ns = length_before(&sums, event_span(work).start_ns);
+            int64_t ns = length_before(&sums, event_span(work).end_ns) - earlier_ns;
+            if (ns)
+                take(context, work, ns);
+        }
+    }
+    vec_free(&sums.before_ns);
+}

@@ -17,6 +17,26 @@ uint32_t loop_next_sibling(const struct profile *profile, uint32_t node)
     return child;
 }
 
+/* The child that takes over from a range that never closed; or NONE. */
+static uint32_t successor_of(const struct profile *profile, uint32_t node)
+{
+    if (!(event_label(outline_member(profile, node))->flags & LABEL_UNCLOSED))
+        return NONE;
+    uint32_t next = loop_next_sibling(profile, node);
+    return next < forest_end(&profile->outline.forest, node) ? next : NONE;
+}
+
+struct loop_range loop_range_of(const struct profile *profile, uint32_t node)
+{
+    struct tally all = tally_all(profile);
+    struct span span = event_span(outline_member(profile, node));
+    uint32_t next = successor_of(profile, node);
+    if (next == NONE)
+        return (struct loop_range){span, tally_of(&all, node)};
+    span.end_ns = event_span(outline_member(profile, next)).start_ns;
+    return (struct loop_range){span, tally_between(&all, node, next)};
+}
+
 struct turn turn_of_range(const struct profile *profile, uint32_t node)
 {
     struct event range = outline_member(profile, node);
@@ -33,8 +53,8 @@ struct turn turn_of_range(const struct profile *profile, uint32_t node)
         .status = is_cut_off ? ITERATION_CUT_OFF : ITERATION_STEADY,
     };
     turn.process = profile->threads.at[turn.thread].process;
-    uint32_t next = is_unclosed ? loop_next_sibling(profile, node) : NONE;
-    if (is_unclosed && next < forest_end(&profile->outline.forest, node))
+    uint32_t next = successor_of(profile, node);
+    if (next != NONE)
         turn.span.end_ns = event_span(outline_member(profile, next)).start_ns;
     return turn;
 }

@@ -58,6 +58,7 @@ struct gathering {
     struct series delays;
     struct series depths;
     vec_tiny_runs runs;
+    struct queues queues; /* of the profile that is being added */
     bool has_shared_calls;
 };
 
@@ -110,7 +111,7 @@ static void add_shared_calls(struct gathering *gathering, const struct subset *s
                 vec_push(&kept, work.id);
         }
         struct event first = {profile, profile->launched.at[run.first]};
-        struct launch launch = launch_of(first, event_stream(first));
+        struct launch launch = launch_of(&gathering->queues, first, event_stream(first));
         int64_t left_ns = launch.call_ns;
         for (size_t i = 0; i < kept.count; i++) {
             struct event work = {profile, kept.at[i]};
@@ -140,7 +141,7 @@ static void add_stream(struct gathering *gathering, const struct subset *subset,
         struct event call = event_link(work);
         if (!call.profile || bits_has(shared->at, id))
             continue;
-        struct launch launch = launch_of(work, stream);
+        struct launch launch = launch_of(&gathering->queues, work, stream);
         add_launch(gathering, number, call, launch, launch.call_ns);
     }
     if (!group || gathering->by_kernel)
@@ -158,9 +159,11 @@ static void add_subset(struct gathering *gathering, const struct subset *subset)
 {
     vec_bits shared = {0};
     bits_init(&shared, subset->profile->facts.role_end[ROLE_WORK]);
+    queues_init(&gathering->queues, subset->profile);
     add_shared_calls(gathering, subset, &shared);
     vec_each (stream, &subset->profile->streams)
         add_stream(gathering, subset, stream, &shared);
+    queues_free(&gathering->queues);
     vec_free(&shared);
 }
 

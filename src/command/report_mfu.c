@@ -1,8 +1,8 @@
 /* Model FLOPs utilisation. A trace holds no FLOPs, so they are the user's. */
 
+#include "analysis/breakdown.h"
 #include "analysis/hardware.h"
 #include "reports.h"
-#include "trace/merge.h"
 
 enum { PER_ITERATION, PER_SCOPE };
 enum { ELAPSED, KERNEL_UNION, KERNEL_SUM, BASES };
@@ -20,28 +20,33 @@ struct times {
     int64_t gpus;
 };
 
-/* Where names pick the work, time elapses only from the first of it to the last. */
-static bool add_stretch(struct times *times, struct gpu_scope on, struct span stretch, bool by_name)
+static void add_kernel(void *context, struct event work, int64_t ns)
 {
-    const struct profile *profile = on.subset->profile;
-    struct coverage kernels = {0};
-    struct span work = SPAN_NONE;
-    struct merge merge = {0};
-    merge_add_tracks(&merge, profile, profile_gpu_tracks(profile, on.gpu), stretch,
-                     on.subset->events.kept.at);
-    for (uint32_t id = 0, track = 0; merge_next(&merge, &id, &track);) {
-        struct event event = {profile, id};
-        struct span span = span_common(event_span(event), stretch);
-        work = span_union(work, span);
-        if (event_label(event)->activity == ACTIVITY_COMPUTE) {
-            coverage_add(&kernels, span);
-            times->ns[KERNEL_SUM] += (double)span_length(span);
-        }
+    struct times *times = context;
+    (void)work;
+    times->ns[KERNEL_SUM] += (double)ns;
+}
+
+/*
+ * Returns how many of the stretches have work. Where names pick the work, time elapses only from
+ * the first of it to the last.
+ */
+static int64_t add_stretches(struct times *times, struct gpu_scope on, const vec_spans *stretches,
+                             bool by_name)
+{
+    struct track kept = subset_union(on.subset, on.gpu, UNION_ALL);
+    struct breakdown_sweep sweep = {.on = on};
+    int64_t count = 0;
+    vec_each (stretch, stretches) {
+        struct track inside = track_within(&kept, *stretch);
+        struct span work = span_common(track_extent(&inside), *stretch);
+        times->ns[ELAPSED] += (double)span_length(by_name ? work : *stretch);
+        times->ns[KERNEL_UNION] += (double)breakdown_next(&sweep, *stretch).compute_ns;
+        count += span_exists(work);
     }
-    merge_free(&merge);
-    times->ns[ELAPSED] += (double)span_length(by_name ? work : stretch);
-    times->ns[KERNEL_UNION] += (double)kernels.total_ns;
-    return span_exists(work);
+    breakdown_sweep_free(&sweep);
+    stretches_each_compute(on, stretches, add_kernel, times);
+    return count;
 }
 
 /* Only whole, steady iterations that have a period, unless the user picked them. */
@@ -49,15 +54,17 @@ static void add_iterations(struct times *times, struct gpu_scope on, const struc
                            const struct iterations *iterations, struct run run)
 {
     vec_spans stretches = stretches_of_steps(iterations, run, on.subset->profile, on.gpu);
-    int64_t turns = 0;
+    vec_spans chosen = {0};
     for (uint32_t i = 0; i < run.count; i++) {
         const struct iteration *iteration = &iterations->all.at[run.first + i];
         struct span stretch = stretches.at[i];
         bool is_steady = iteration->status == ITERATION_STEADY && iteration->period_ns >= 0;
         if ((is_steady || scope->picked.count) && span_length(stretch) &&
             span_contains(on.subset->window, stretch))
-            turns += add_stretch(times, on, stretch, scope_picks_events(scope));
+            vec_push(&chosen, stretch);
     }
+    int64_t turns = add_stretches(times, on, &chosen, scope_picks_events(scope));
+    vec_free(&chosen);
     times->turns = MAX(times->turns, turns);
     times->gpus += turns > 0;
     vec_free(&stretches);
@@ -137,7 +144,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         if (per_iteration)
             add_iterations(&times, *on, &request->scope, iterations, picked);
         else if (span_exists(stretch))
-            times.gpus += add_stretch(&times, *on, stretch, false);
+            times.gpus += add_stretches(&times, *on, &(vec_spans){&stretch, 1, 0}, false);
     }
     if (times.gpus) {
         result_note(result, "%s%.4g FLOPs for %s, on %s together",

@@ -1,6 +1,7 @@
 #include "analysis/breakdown.h"
 #include "analysis/collective.h"
 #include "reports.h"
+#include "trace/replay.h"
 
 static const struct column columns[] = {
     RANK_COLUMN,
@@ -27,12 +28,28 @@ struct gathering {
     struct grouping grouping;
     struct buffer key;
     int64_t unsized;
+    struct event range; /* the innermost around the last kernel, if that alone gave `collective` */
+    struct collective collective;
 };
+
+/* The kernels of one group share their answer, which takes a walk over all of the group's calls. */
+static struct collective collective_for(struct gathering *gathering, struct event kernel)
+{
+    const struct profile *profile = kernel.profile;
+    uint32_t parent = outline_parent(profile, outline_node_for(kernel));
+    struct event range = NO_EVENT;
+    if (parent != NONE && replay_link(profile, kernel.id) == NONE)
+        range = outline_member(profile, parent);
+    if (!range.profile || !event_equals(range, gathering->range))
+        gathering->collective = collective_of(kernel);
+    gathering->range = gathering->collective.source == NAMED_BY_KERNEL ? NO_EVENT : range;
+    return gathering->collective;
+}
 
 static void take(void *context, struct event kernel, int64_t exposed_ns)
 {
     struct gathering *gathering = context;
-    struct collective collective = collective_of(kernel);
+    struct collective collective = collective_for(gathering, kernel);
     buffer_cut(&gathering->key, 0);
     buffer_format(&gathering->key, "%u %td %s %d %s", kernel.profile->rank,
                   event_stream(kernel) - kernel.profile->streams.at, collective.name.text,

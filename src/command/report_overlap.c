@@ -28,9 +28,8 @@ enum { ITERATION_COLUMNS = 2 };
 
 /* Returns how much of the time went to work that is out of scope. */
 static int64_t add_row(struct result *result, struct gpu_scope on, struct span stretch,
-                       struct value number, const char *name)
+                       struct breakdown parts, struct value number, const char *name)
 {
-    struct breakdown parts = breakdown_of(on, stretch);
     int64_t overlap_ns = parts.nccl_ns - parts.exposed_nccl_ns;
     const struct value row[LENGTH(columns)] = {
         number,
@@ -61,24 +60,31 @@ static int64_t add_iterations(struct result *result, const vec_gpus *gpus,
     int64_t left_out_ns = 0;
     struct buffer name = {0};
     vec_spans *stretches = memory_zeroed(gpus->count, sizeof *stretches);
-    for (size_t i = 0; i < gpus->count; i++)
+    struct breakdown_sweep *sweeps = memory_zeroed(gpus->count, sizeof *sweeps);
+    for (size_t i = 0; i < gpus->count; i++) {
         stretches[i] =
             stretches_of_steps(iterations, run, gpus->at[i].subset->profile, gpus->at[i].gpu);
+        sweeps[i].on = gpus->at[i];
+    }
     for (uint32_t n = 0; n < run.count; n++) {
         buffer_cut(&name, 0);
         iteration_add_name(&name, iterations, run.first + n);
         for (size_t i = 0; i < gpus->count; i++) {
             struct span stretch = span_common(stretches[i].at[n], gpus->at[i].subset->window);
             if (span_length(stretch) && result_wants_row(result))
-                left_out_ns += add_row(result, gpus->at[i], stretch,
-                                       value_of_step(&iterations->names, run.first + n), name.at);
+                left_out_ns +=
+                    add_row(result, gpus->at[i], stretch, breakdown_next(&sweeps[i], stretch),
+                            value_of_step(&iterations->names, run.first + n), name.at);
         }
     }
     if (iterations->is_threaded)
         result_note(result, "threads loop side by side, so a row is the GPU's time until the next "
                             "iteration of any");
-    for (size_t i = 0; i < gpus->count; i++)
+    for (size_t i = 0; i < gpus->count; i++) {
         vec_free(&stretches[i]);
+        breakdown_sweep_free(&sweeps[i]);
+    }
+    free(sweeps);
     free(stretches);
     buffer_free(&name);
     return left_out_ns;
@@ -103,7 +109,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         vec_each (on, &gpus) {
             struct span stretch = stretch_in_scope(*on, &request->scope);
             if (span_exists(stretch))
-                left_out_ns += add_row(result, *on, stretch, UNKNOWN, NULL);
+                left_out_ns +=
+                    add_row(result, *on, stretch, breakdown_of(*on, stretch), UNKNOWN, NULL);
         }
     }
     if (result->row_count)

@@ -15,46 +15,6 @@ static const struct column columns[] = {
     {"Avg Num Child", "children", VALUE_TENTHS, false},
 };
 
-/* A range that owns work. */
-struct instance {
-    struct span projection;
-    uint32_t range;
-    uint32_t operations;
-    uint32_t level;
-    uint32_t children;
-};
-
-typedef VEC(struct instance) vec_instances;
-
-/* Its parent is the shortest range around it, and so is among the owners of the same work. */
-static void add_instance(vec_instances *instances, struct owner *const *owners, size_t index)
-{
-    const struct owner *parent = NULL;
-    for (size_t i = 0; i < index; i++)
-        if (span_contains(owners[i]->span, owners[index]->span) &&
-            (!parent || span_length(owners[i]->span) <= span_length(parent->span)))
-            parent = owners[i];
-    struct instance instance = {.projection = SPAN_NONE, .range = owners[index]->range};
-    if (parent) {
-        instances->at[parent->tag].children++;
-        instance.level = instances->at[parent->tag].level + 1;
-    }
-    owners[index]->tag = (uint32_t)instances->count;
-    vec_push(instances, instance);
-}
-
-static void take(void *context, const struct ownership *ownership)
-{
-    vec_instances *instances = context;
-    for (size_t i = 0; i < ownership->count; i++) {
-        if (ownership->owners[i]->tag == NONE)
-            add_instance(instances, ownership->owners, i);
-        struct instance *instance = &instances->at[ownership->owners[i]->tag];
-        instance->projection = span_union(instance->projection, event_span(ownership->work));
-        instance->operations++;
-    }
-}
-
 struct sums {
     int64_t range_ns;
     int64_t operations;
@@ -67,11 +27,10 @@ typedef VEC(struct sums) vec_sums;
 static void add_subset(struct grouping *grouping, vec_sums *all, struct label_names *names,
                        const struct subset *subset)
 {
-    vec_instances instances = {0};
-    direct_each(subset, take, &instances);
+    vec_projections instances = direct_projections_of(subset);
     vec_each (instance, &instances) {
         struct event range = {subset->profile, instance->range};
-        int64_t projected_ns = span_overlap(instance->projection, subset->window);
+        int64_t projected_ns = span_overlap(instance->span, subset->window);
         uint32_t group = label_names_id(names, range);
         while (group >= all->count) {
             vec_push(&grouping->groups, (struct group){0});

@@ -2,6 +2,7 @@
 
 #include "base/document.h"
 #include "base/file.h"
+#include "nesting.h"
 #include "trace/merge.h"
 
 /* The export's own ids have 24 bits, so those that are made up here lie above them. */
@@ -16,19 +17,13 @@ struct writing {
     int64_t next_id;
 };
 
-/* The slices of one of Perfetto's threads must nest. Those that would not go to a further one. */
-struct shelf_of_slices {
-    int64_t tid;
-    vec_i64 open_ends;
-};
-
 /* A thread or a stream. */
 struct origin {
     int64_t pid;
     int64_t first_tid; /* or negative, for one that is made up */
     const char *name;
-    bool nests;
-    VEC(struct shelf_of_slices) shelves;
+    struct nesting nesting;
+    vec_i64 tids; /* of each row of the nesting */
 };
 
 static void add_number(struct writing *writing, const char *key, int64_t number, int decimals)
@@ -70,35 +65,24 @@ static void add_naming(struct writing *writing, const char *what, int64_t pid, i
     buffer_add(&writing->out, "}}");
 }
 
-/* Spans come in order of start. */
+/* The slices of one of Perfetto's threads must nest. Those that would not go to a further one. */
 static int64_t place(struct writing *writing, struct origin *origin, struct span span)
 {
-    vec_each (shelf, &origin->shelves) {
-        vec_i64 *ends = &shelf->open_ends;
-        while (ends->count && *vec_last(ends) <= span.start_ns)
-            ends->count--;
-        if (!ends->count || (origin->nests && span.end_ns <= *vec_last(ends))) {
-            vec_push(ends, span.end_ns);
-            return shelf->tid;
-        }
-    }
-    bool is_first = !origin->shelves.count;
-    struct shelf_of_slices shelf = {.tid = is_first && origin->first_tid >= 0 ? origin->first_tid
-                                                                              : writing->next_id++};
-    char *name = is_first ? memory_text(origin->name)
-                          : memory_format("%s (%zu)", origin->name, origin->shelves.count + 1);
-    add_naming(writing, "thread_name", origin->pid, shelf.tid, name);
+    size_t row = nesting_place(&origin->nesting, span);
+    if (row < origin->tids.count)
+        return origin->tids.at[row];
+    int64_t tid = !row && origin->first_tid >= 0 ? origin->first_tid : writing->next_id++;
+    char *name = row ? memory_format("%s (%zu)", origin->name, row + 1) : memory_text(origin->name);
+    add_naming(writing, "thread_name", origin->pid, tid, name);
     free(name);
-    vec_push(&shelf.open_ends, span.end_ns);
-    vec_push(&origin->shelves, shelf);
-    return shelf.tid;
+    vec_push(&origin->tids, tid);
+    return tid;
 }
 
 static void origin_free(struct origin *origin)
 {
-    vec_each (shelf, &origin->shelves)
-        vec_free(&shelf->open_ends);
-    vec_free(&origin->shelves);
+    nesting_free(&origin->nesting);
+    vec_free(&origin->tids);
 }
 
 /* Leaves its "args" open. Returns its thread. */
@@ -257,7 +241,7 @@ static void add_threads(struct writing *writing, const struct subset *subset)
                                 .first_tid =
                                     is_alone && thread->tid != NONE ? (int64_t)thread->tid : -1,
                                 .name = name.at,
-                                .nests = true};
+                                .nesting.nests = true};
         add_events(writing, &origin, subset, &merge);
     }
     buffer_free(&name);
@@ -267,7 +251,7 @@ static void add_bookmarks(struct writing *writing)
 {
     const struct perfetto_export *export = writing->export;
     struct origin origin = {
-        .pid = writing->next_id++, .first_tid = -1, .name = "bookmarks", .nests = true};
+        .pid = writing->next_id++, .first_tid = -1, .name = "bookmarks", .nesting.nests = true};
     if (export->bookmark_count)
         add_naming(writing, "process_name", origin.pid, 0, "bookmarks");
     for (size_t i = 0; i < export->bookmark_count; i++) {

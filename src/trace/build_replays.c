@@ -3,6 +3,8 @@
 #include "trace/outline.h"
 #include "trace/replay.h"
 
+_Static_assert(MOST_CAPTURE_RANGES <= 64, "each capture range has a bit in one word");
+
 /* The ranges that were open at one site, and the chain that its last replay got. */
 struct site_ranges {
     struct run ranges; /* innermost first */

@@ -19,6 +19,7 @@ static void add_outline(vec_columns *columns, struct outline *outline)
     ADD(columns, outline->forest.depth);
     ADD(columns, outline->forest.shallowest[0]);
     ADD(columns, outline->forest.shallowest[1]);
+    ADD(columns, outline->forest.parent);
     ADD(columns, outline->event);
     ADD(columns, outline->node);
     ADD(columns, outline->headings);
@@ -45,6 +46,9 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->launched);
     ADD(&columns, profile->lost_ns);
     add_outline(&columns, &profile->outline);
+    ADD(&columns, profile->pileups.all);
+    ADD(&columns, profile->pileups.events);
+    ADD(&columns, profile->pileups.latest_end_ns);
     ADD(&columns, profile->replays.sites);
     ADD(&columns, profile->replays.innermost);
     ADD(&columns, profile->replays.links);

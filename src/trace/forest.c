@@ -1,6 +1,6 @@
 #include "trace/forest.h"
 
-enum { SMALL = 64, LARGE = SMALL * SMALL };
+enum { SMALL = 64, LARGE = SMALL * SMALL, DEEP = 32 };
 
 static void take_minima(vec_u32 *minima, const vec_u32 *values)
 {
@@ -13,8 +13,29 @@ static void take_minima(vec_u32 *minima, const vec_u32 *values)
     }
 }
 
+static bool is_deep(const struct forest *forest)
+{
+    vec_each (depth, &forest->depth)
+        if (*depth > DEEP)
+            return true;
+    return false;
+}
+
+static void list_parents(struct forest *forest)
+{
+    vec_resize(&forest->parent, forest->depth.count);
+    for (uint32_t node = 0; node < forest_size(forest); node++) {
+        uint32_t parent = node ? node - 1 : NONE;
+        while (parent != NONE && forest->depth.at[parent] >= forest->depth.at[node])
+            parent = forest->parent.at[parent];
+        forest->parent.at[node] = parent;
+    }
+}
+
 void forest_index(struct forest *forest)
 {
+    if (is_deep(forest))
+        list_parents(forest);
     take_minima(&forest->shallowest[0], &forest->depth);
     take_minima(&forest->shallowest[1], &forest->shallowest[0]);
 }
@@ -22,6 +43,7 @@ void forest_index(struct forest *forest)
 void forest_free(struct forest *forest)
 {
     vec_free(&forest->depth);
+    vec_free(&forest->parent);
     vec_free(&forest->shallowest[0]);
     vec_free(&forest->shallowest[1]);
 }
@@ -56,6 +78,18 @@ uint32_t forest_ancestor(const struct forest *forest, uint32_t node, uint32_t de
 
 uint32_t forest_parent(const struct forest *forest, uint32_t node)
 {
+    if (forest->parent.count)
+        return forest->parent.at[node];
     uint32_t depth = forest->depth.at[node];
     return depth ? forest_ancestor(forest, node, depth - 1) : NONE;
+}
+
+void forest_ancestors(const struct forest *forest, uint32_t node, uint32_t depth,
+                      vec_u32 *ancestors)
+{
+    ancestors->count = 0;
+    while (forest->depth.at[node] > depth) {
+        node = forest_parent(forest, node);
+        vec_push(ancestors, node);
+    }
 }

@@ -1,6 +1,7 @@
 #include "trace/outline.h"
 
 #include "base/text.h"
+#include "trace/pileup.h"
 #include "trace/replay.h"
 
 enum { NODES_PER_BLOCK = 64 };
@@ -31,6 +32,10 @@ void outline_add_name(struct buffer *out, const struct profile *profile, uint32_
 static uint32_t innermost_range(const struct profile *profile, uint32_t thread, struct span span)
 {
     struct run tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
+    if (tracks_pile_up(tracks)) {
+        uint32_t range = pileup_around(profile, tracks, span);
+        return range == NONE ? NONE : profile->outline.node.at[range];
+    }
     uint32_t innermost = NONE;
     for (uint32_t i = 0; i < tracks.count; i++) {
         struct track track = profile_track(profile, tracks.first + i);
@@ -50,25 +55,17 @@ struct event outline_range_around(const struct profile *profile, uint32_t thread
     return node == NONE ? NO_EVENT : outline_event(profile, node);
 }
 
-static void add_inside(vec_bits *events, const struct profile *profile, struct run tracks,
-                       struct span span)
-{
-    for (uint32_t i = 0; i < tracks.count; i++) {
-        struct track track = profile_track(profile, tracks.first + i);
-        uint32_t first = track_seek(&track, span.start_ns);
-        uint32_t end = track_seek(&track, span.end_ns + 1);
-        end -= end > first && track_span(&track, end - 1).end_ns > span.end_ns;
-        bits_set_run(events->at, first, end);
-    }
-}
-
 void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
-                       struct span span)
+                       const vec_spans *spans)
 {
     const struct thread *own = &profile->threads.at[host];
     for (const struct thread *thread = own; thread;) {
-        for (enum role role = ROLE_CALLS; role < ROLES; role++)
-            add_inside(events, profile, thread->tracks[role], span);
+        for (enum role role = ROLE_CALLS; role < ROLES; role++) {
+            for (uint32_t i = 0; i < thread->tracks[role].count; i++) {
+                struct track track = profile_track(profile, thread->tracks[role].first + i);
+                track_set_inside(events->at, &track, spans, INSIDE_OR_ENDS);
+            }
+        }
         uint32_t next = thread == own ? own->guest : thread->next_guest;
         thread = next == NONE ? NULL : &profile->threads.at[next];
     }
@@ -113,44 +110,77 @@ bool outline_is_inferred(const struct profile *profile, uint32_t node)
     return owner.profile && event.profile && owns_by_inference(owner, event_thread(event));
 }
 
-size_t outline_path(struct event event, vec_u32 *ranges)
+/* The node of the innermost range around an event, or NONE. */
+static uint32_t first_around(struct event event)
+{
+    const struct profile *profile = event.profile;
+    uint32_t node = outline_node_for(event);
+    if (node == NONE)
+        return NONE;
+    struct event own = outline_member(profile, node);
+    return own.id != event.id && event_kind(own) == EVENT_RANGE ? node
+                                                                : outline_parent(profile, node);
+}
+
+/* How many ranges a walk outwards from a range's node takes, with that one. */
+static size_t steps_from(const struct profile *profile, uint32_t node)
+{
+    return node == NONE ? 0 : depth_taken(profile->outline.forest.depth.at[node]);
+}
+
+struct path {
+    size_t inferred;
+    bool is_cut; /* more ranges lie around those that were taken */
+};
+
+static struct path find_path(struct event event, vec_u32 *ranges)
 {
     const struct profile *profile = event.profile;
     uint32_t thread = event_thread(event);
-    size_t inferred = 0;
+    uint32_t node = first_around(event);
     ranges->count = 0;
-    for (uint32_t node = outline_node_for(event); node != NONE;
-         node = outline_parent(profile, node)) {
-        struct event range = outline_event(profile, node);
-        if (!range.profile || range.id == event.id || event_kind(range) != EVENT_RANGE)
-            continue;
-        vec_push(ranges, range.id);
-        inferred = owns_by_inference(range, thread) ? inferred + 1 : 0;
-    }
+    for (size_t most = steps_from(profile, node); node != NONE && ranges->count < most;
+         node = outline_parent(profile, node))
+        vec_push(ranges, profile->outline.event.at[node]);
     for (size_t i = 0; i < ranges->count / 2; i++) {
         uint32_t inner = ranges->at[i];
         ranges->at[i] = ranges->at[ranges->count - 1 - i];
         ranges->at[ranges->count - 1 - i] = inner;
     }
+    struct path path = {.is_cut = node != NONE};
+    while (path.inferred < ranges->count &&
+           owns_by_inference((struct event){profile, ranges->at[path.inferred]}, thread))
+        path.inferred++;
     uint32_t links[MOST_CAPTURE_RANGES];
     size_t captured = replay_chain(event, links);
     for (size_t i = 0; i < captured; i++)
         vec_push(ranges, replay_range(profile, links[i]).id);
-    return inferred;
+    return path;
+}
+
+size_t outline_path(struct event event, vec_u32 *ranges)
+{
+    return find_path(event, ranges).inferred;
+}
+
+void outline_set_around(vec_bits *ranges, struct event event)
+{
+    const struct outline *outline = &event.profile->outline;
+    for (uint32_t node = first_around(event);
+         node != NONE && !bits_has(ranges->at, outline->event.at[node]);
+         node = outline_parent(event.profile, node))
+        bits_set(ranges->at, outline->event.at[node]);
 }
 
 struct event outline_users_range(struct event event)
 {
-    const struct profile *profile = event.profile;
     struct event found = NO_EVENT;
-    for (uint32_t node = outline_node_for(event); node != NONE;
-         node = outline_parent(profile, node)) {
-        struct event range = outline_event(profile, node);
-        if (!range.profile || range.id == event.id || event_kind(range) != EVENT_RANGE)
-            continue;
-        found = range;
-        if (!text_starts_with(event_name(range), "aten::"))
+    uint32_t node = first_around(event);
+    for (size_t left = steps_from(event.profile, node); node != NONE && left; left--) {
+        found = outline_member(event.profile, node);
+        if (!text_starts_with(event_name(found), "aten::"))
             break;
+        node = outline_parent(event.profile, node);
     }
     return found;
 }
@@ -158,12 +188,12 @@ struct event outline_users_range(struct event event)
 void outline_add_path(struct buffer *out, struct event event, size_t most)
 {
     vec_u32 ranges = {0};
-    outline_path(event, &ranges);
+    bool is_cut = find_path(event, &ranges).is_cut;
     size_t first = ranges.count - MIN(most, ranges.count);
-    if (first)
+    if (first || is_cut)
         buffer_add(out, "…");
     for (size_t i = first; i < ranges.count; i++) {
-        buffer_add(out, i ? " › " : "");
+        buffer_add(out, i || is_cut ? " › " : "");
         event_add_shown_name(out, event_in(event.profile, ranges.at[i]), false);
     }
     vec_free(&ranges);
@@ -171,12 +201,14 @@ void outline_add_path(struct buffer *out, struct event event, size_t most)
 
 size_t outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges)
 {
-    size_t inferred = outline_path(event, ranges);
+    struct path path = find_path(event, ranges);
+    if (path.is_cut)
+        buffer_add(out, "... > ");
     vec_each (range, ranges) {
         buffer_add(out, range > ranges->at ? " > " : "");
         buffer_add(out, event_name((struct event){event.profile, *range}));
     }
-    return inferred;
+    return path.inferred;
 }
 
 void outline_add_path_to(struct buffer *out, struct event range)

@@ -126,9 +126,8 @@ static struct summary summarise(const struct track *track, uint32_t from, uint32
     return whole;
 }
 
-/* The first of those times that is not before `wanted_ns`, or `end`. No branch has to be guessed.
- */
-static uint32_t search(const int64_t *times_ns, uint32_t first, uint32_t end, int64_t wanted_ns)
+/* No branch has to be guessed. */
+uint32_t times_seek(const int64_t *times_ns, uint32_t first, uint32_t end, int64_t wanted_ns)
 {
     if (first >= end)
         return first;
@@ -147,7 +146,7 @@ uint32_t track_seek(const struct track *track, int64_t time_ns)
     uint32_t low = (first + SLICES_PER_BLOCK - 1) / SLICES_PER_BLOCK;
     uint32_t high = (uint32_t)MIN(end / SLICES_PER_BLOCK, slices->index.start_ns.count);
     if (low < high) {
-        uint32_t block = search(slices->index.start_ns.at, low, high, wanted_ns);
+        uint32_t block = times_seek(slices->index.start_ns.at, low, high, wanted_ns);
         first = block > low ? (block - 1) * SLICES_PER_BLOCK : first;
         end = block < high ? block * SLICES_PER_BLOCK : end;
         /* They are rarely in the processor's cache, and each probe would wait for its own. */
@@ -157,7 +156,7 @@ uint32_t track_seek(const struct track *track, int64_t time_ns)
             __builtin_prefetch(&slices->length.at[slice]);
         }
     }
-    return search(slices->start_ns.at, first, end, wanted_ns);
+    return times_seek(slices->start_ns.at, first, end, wanted_ns);
 }
 
 struct track track_within(const struct track *track, struct span window)
@@ -192,6 +191,40 @@ struct span track_extent(const struct track *track)
                ? SPAN_NONE
                : (struct span){track_span(track, first).start_ns,
                                track_span(track, track_previous(track, track->end)).end_ns};
+}
+
+size_t spans_begun(const vec_spans *spans, int64_t time_ns)
+{
+    size_t low = 0;
+    for (size_t high = spans->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (spans->at[middle].start_ns <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void track_set_inside(uint64_t *bits, const struct track *track, const vec_spans *spans,
+                      enum inside rule)
+{
+    /* Of the spans that begin by a slice's start, the last reaches furthest, so it decides. */
+    for (struct track left = *track; left.first < left.end;) {
+        size_t begun = spans_begun(spans, track_span(&left, left.first).start_ns);
+        struct track own = left;
+        if (begun < spans->count)
+            own.end = track_seek(&left, spans->at[begun].start_ns);
+        left.first = own.end;
+        if (!begun)
+            continue;
+        int64_t end_ns = spans->at[begun - 1].end_ns;
+        own.end = track_seek(&own, end_ns + (rule == INSIDE_OR_ENDS));
+        if (rule != INSIDE_STARTS && own.end > own.first &&
+            track_span(&own, own.end - 1).end_ns > end_ns)
+            own.end--;
+        bits_set_run(bits, own.first, own.end);
+    }
 }
 
 static void add_slice(struct occupancy *occupancy, uint32_t slice, int64_t covered_ns)

@@ -74,6 +74,8 @@ static void open_heads(struct lanes *lanes, enum lane_kind kind, int most, int *
 static void deepen(struct lanes *lanes, enum lane_kind kind, int rows, int most_lanes, int *spare)
 {
     int wanted = 0;
+    if (*spare <= 0)
+        return;
     for (uint32_t lane = next_shown(lanes, NONE, NONE); lane != NONE && kind == LANE_PROJECTED;
          lane = next_shown(lanes, lane, NONE))
         wanted += lanes->all.at[lane].kind == kind && lanes->all.at[lane].planned_rows < rows;

@@ -8,10 +8,34 @@
 static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner,
                          uint32_t parent)
 {
-    vec_push(&lanes->all,
-             (struct lane){
-                 .kind = kind, .rank = rank, .owner = owner, .parent = parent, .leader = NONE});
+    vec_push(&lanes->all, (struct lane){.kind = kind,
+                                        .rank = rank,
+                                        .owner = owner,
+                                        .parent = parent,
+                                        .leader = NONE,
+                                        .twin = NONE});
     return (uint32_t)lanes->all.count - 1;
+}
+
+/* The twin of each of a GPU's streams, for the caller to free. */
+static uint32_t *find_twins(const struct profile *profile, struct run streams)
+{
+    uint32_t *twins = memory_zeroed(streams.count, sizeof *twins);
+    vec_keyed by_id = {0};
+    for (uint32_t i = streams.first; i < streams.first + streams.count; i++)
+        vec_push(&by_id, (struct keyed){profile->streams.at[i].id, i});
+    sort_keyed(by_id.at, by_id.count);
+    for (size_t i = by_id.count, last = 0; i-- > 0;) {
+        uint32_t *twin = &twins[by_id.at[i].item - streams.first];
+        if (i + 1 < by_id.count && by_id.at[i + 1].key == by_id.at[i].key) {
+            *twin = by_id.at[last].item;
+            continue;
+        }
+        last = i;
+        *twin = i && by_id.at[i - 1].key == by_id.at[i].key ? by_id.at[i - 1].item : NONE;
+    }
+    vec_free(&by_id);
+    return twins;
 }
 
 static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t gpu)
@@ -20,13 +44,16 @@ static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t
     struct run streams = profile->gpus.at[gpu].streams;
     uint32_t head = add_lane(lanes, LANE_GPU, rank, gpu, NONE);
     uint32_t parent = head;
+    uint32_t *twins = find_twins(profile, streams);
     if (profile->overlays[gpu].ranges.tracks.count)
         add_lane(lanes, LANE_PROJECTED, rank, gpu, head);
     for (uint32_t i = 0; i < streams.count; i++) {
         if (i == MAJOR_STREAMS && streams.count > MAJOR_STREAMS + 1)
             parent = add_lane(lanes, LANE_MORE_STREAMS, rank, gpu, head);
         add_lane(lanes, LANE_STREAM, rank, streams.first + i, parent);
+        vec_last(&lanes->all)->twin = twins[i];
     }
+    free(twins);
     if (parent != head)
         lanes->all.at[parent].end = (uint32_t)lanes->all.count;
     if (profile->gpus.at[gpu].counts[EVENT_COPY])
@@ -102,22 +129,30 @@ static void add_host(struct lanes *lanes, const struct profile *profile, uint32_
         add_thread(lanes, profile, guest);
 }
 
-/* Of `ranks`, the GPU that a process used most; or the first. */
-static uint32_t gpu_of_process(const struct profile *profile, const vec_u32 *ranks,
-                               uint32_t process)
+/* For each process, the one of `ranks` that it used most, or the first. The caller frees them. */
+static uint32_t *gpus_of_processes(const struct profile *profile, const vec_u32 *ranks)
 {
-    const struct stream *busiest = NULL;
-    vec_each (stream, &profile->streams)
-        if (stream->process == process && scope_allows(ranks, stream->gpu) &&
-            (!busiest || stream->busy_ns > busiest->busy_ns))
-            busiest = stream;
-    return busiest ? busiest->gpu : ranks->at[0];
+    uint32_t *gpus = memory_zeroed(profile->processes.count, sizeof *gpus);
+    int64_t *most_ns = memory_zeroed(profile->processes.count, sizeof *most_ns);
+    for (size_t i = 0; ranks->count && i < profile->processes.count; i++) {
+        gpus[i] = ranks->at[0];
+        most_ns[i] = -1;
+    }
+    vec_each (stream, &profile->streams) {
+        if (scope_allows(ranks, stream->gpu) && stream->busy_ns > most_ns[stream->process]) {
+            gpus[stream->process] = stream->gpu;
+            most_ns[stream->process] = stream->busy_ns;
+        }
+    }
+    free(most_ns);
+    return gpus;
 }
 
 /* Each rank's GPU leads its threads. GPUs that are no ranks go with the first. */
 static void add_ranks(struct lanes *lanes, const struct profile *profile, const vec_u32 *ranks)
 {
     vec_hosts hosts = hosts_of(profile);
+    uint32_t *gpus = gpus_of_processes(profile, ranks);
     vec_each (gpu, ranks) {
         uint32_t leader = (uint32_t)lanes->all.count;
         add_gpu(lanes, profile, *gpu);
@@ -125,8 +160,7 @@ static void add_ranks(struct lanes *lanes, const struct profile *profile, const 
             if (!scope_allows(ranks, other))
                 add_gpu(lanes, profile, other);
         vec_each (host, &hosts)
-            if (ranks->count == 1 ||
-                gpu_of_process(profile, ranks, profile->threads.at[host->thread].process) == *gpu)
+            if (gpus[profile->threads.at[host->thread].process] == *gpu)
                 add_host(lanes, profile, host->thread);
         lanes->all.at[leader].rank_end = (uint32_t)lanes->all.count;
         for (uint32_t head = lanes->all.at[leader].end; head < lanes->all.count;
@@ -135,6 +169,7 @@ static void add_ranks(struct lanes *lanes, const struct profile *profile, const 
     }
     for (size_t i = 0; !ranks->count && i < hosts.count; i++)
         add_host(lanes, profile, hosts.at[i].thread);
+    free(gpus);
     vec_free(&hosts);
 }
 
@@ -228,14 +263,11 @@ struct spot lanes_home_of(const struct lanes *lanes, struct event event)
     return spot;
 }
 
-static void add_stream_name(struct buffer *out, const struct profile *profile, uint32_t index)
+static void add_stream_name(struct buffer *out, const struct profile *profile,
+                            const struct lane *lane)
 {
-    const struct stream *stream = &profile->streams.at[index];
-    struct run peers = profile->gpus.at[stream->gpu].streams;
-    const struct stream *twin = NULL;
-    for (uint32_t i = peers.first; i < peers.first + peers.count; i++)
-        if (i != index && profile->streams.at[i].id == stream->id)
-            twin = &profile->streams.at[i];
+    const struct stream *stream = &profile->streams.at[lane->owner];
+    const struct stream *twin = lane->twin == NONE ? NULL : &profile->streams.at[lane->twin];
     if (!twin)
         buffer_format(out, "stream %u", stream->id);
     else if (twin->process != stream->process)
@@ -261,7 +293,7 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
     else if (own->kind == LANE_THREAD)
         profile_add_thread_name(out, profile, own->owner);
     else if (own->kind == LANE_STREAM)
-        add_stream_name(out, profile, own->owner);
+        add_stream_name(out, profile, own);
     else if (own->kind == LANE_MORE_STREAMS)
         buffer_format(out, "%u more", own->end - lane - 1);
     else

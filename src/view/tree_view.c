@@ -105,11 +105,16 @@ static struct tree_place previous(const struct tree_view *tree, struct tree_plac
             return NO_PLACE;
         own = tree_at(tree, place);
     }
-    for (; depth < own->forest->depth.at[place.node]; depth++) {
-        struct tree_place ancestor = {place.rank, forest_ancestor(own->forest, place.node, depth)};
-        if (!tree_view_is_open(tree, ancestor))
-            return ancestor;
+    vec_u32 ancestors = {0};
+    forest_ancestors(own->forest, place.node, depth, &ancestors);
+    while (ancestors.count) {
+        struct tree_place ancestor = {place.rank, ancestors.at[--ancestors.count]};
+        if (!tree_view_is_open(tree, ancestor)) {
+            place = ancestor;
+            break;
+        }
     }
+    vec_free(&ancestors);
     return place;
 }
 

@@ -1,11 +1,21 @@
 /* The interval arithmetic of the reports, against counting each nanosecond. */
 #include "analysis/breakdown.h"
-#include "analysis/direct.h"
 #include "analysis/idleness.h"
+#include "analysis/launches.h"
 #include "analysis/range_totals.h"
 #include "support/inspect.h"
 
 enum { SEEDS = 12, WINDOWS = 12, LENGTH_NS = 3000 };
+
+/* Long waits of one thread, all abreast in the middle of the run. */
+static void add_pile(struct fixture *fixture, struct random *random, enum event_kind kind)
+{
+    for (int i = 0; i < DEPTH_LIMIT + 50; i++)
+        fixture_add(fixture, kind,
+                    (struct fixture_row){.name = i % 40 ? "cudaGetDevice" : "cudaMalloc",
+                                         .start = random_between(random, 1000, 1500),
+                                         .end = random_between(random, 1501, 2000)});
+}
 
 static const struct profile *load_mixture(struct trace *trace, unsigned seed)
 {
@@ -32,6 +42,10 @@ static const struct profile *load_mixture(struct trace *trace, unsigned seed)
                     (enum event_kind[]){EVENT_RANGE, EVENT_RANGE, EVENT_CALL, EVENT_OS,
                                         EVENT_OVERHEAD}[i % 5],
                     row);
+    }
+    if (seed % 4 == 3) {
+        add_pile(&fixture, &random, EVENT_CALL);
+        add_pile(&fixture, &random, EVENT_RANGE);
     }
     return inspect_load(&fixture, trace);
 }
@@ -132,6 +146,99 @@ TEST(a_breakdown_is_that_of_each_nanosecond_and_adds_up_in_any_scope)
     in_many_scopes(check_breakdown);
 }
 
+/* In order, and some of them empty, adjacent or far apart. */
+static vec_spans random_stretches(struct random *random)
+{
+    vec_spans stretches = {0};
+    for (int64_t ns = random_between(random, -50, 50); ns < LENGTH_NS;) {
+        int64_t end_ns = ns + random_between(random, 0, 40);
+        vec_push(&stretches, (struct span){ns, end_ns});
+        ns = end_ns + random_between(random, 0, 1) * random_between(random, 0, 600);
+    }
+    return stretches;
+}
+
+static void check_sweep(struct gpu_scope on, const struct scope *scope)
+{
+    struct random random = random_seeded((unsigned)scope->window.start_ns);
+    struct breakdown_sweep sweep = {.on = on};
+    for (int round = 0; round < 2; round++) {
+        vec_spans stretches = random_stretches(&random);
+        vec_each (stretch, &stretches) {
+            struct breakdown parts = breakdown_next(&sweep, *stretch);
+            struct breakdown naive = naive_breakdown(on, *stretch);
+            require(!memcmp(&parts, &naive, sizeof parts));
+        }
+        vec_free(&stretches);
+    }
+    breakdown_sweep_free(&sweep);
+}
+
+TEST(a_sweep_breaks_down_each_stretch_as_if_it_were_the_only_one)
+{
+    in_many_scopes(check_sweep);
+}
+
+static void note_time(void *times_ns, struct event work, int64_t ns)
+{
+    ((int64_t *)times_ns)[work.id] += ns;
+}
+
+static void check_compute(struct gpu_scope on, const struct scope *scope)
+{
+    const struct profile *profile = on.subset->profile;
+    struct random random = random_seeded((unsigned)scope->window.start_ns);
+    struct run events = profile_events_of(profile, profile_gpu_tracks(profile, on.gpu));
+    vec_spans stretches = random_stretches(&random);
+    int64_t *times_ns = memory_zeroed(inspect_count(profile), sizeof *times_ns);
+    stretches_each_compute(on, &stretches, note_time, times_ns);
+    for (uint32_t id = events.first; id < events.first + events.count; id++) {
+        struct event work = {profile, id};
+        int64_t ns = 0;
+        vec_each (stretch, &stretches)
+            if (event_label(work)->activity == ACTIVITY_COMPUTE && subset_has(on.subset, id))
+                ns += span_overlap(event_span(work), *stretch);
+        require_equal(times_ns[id], ns);
+    }
+    free(times_ns);
+    vec_free(&stretches);
+}
+
+TEST(a_kernels_time_in_many_stretches_is_the_sum_of_its_time_in_each)
+{
+    in_many_scopes(check_compute);
+}
+
+TEST(a_queue_is_the_work_of_the_stream_between_the_call_and_its_own_work)
+{
+    enum { KERNELS = 300 };
+    for (unsigned seed = 0; seed < SEEDS; seed++) {
+        struct random random = random_seeded(seed);
+        struct fixture fixture;
+        struct trace trace;
+        struct queues queues;
+        fixture_open(&fixture, "queues.sqlite");
+        for (int i = 0; i < KERNELS; i++) {
+            int64_t start = random_between(&random, 100, 500);
+            int64_t length = random_between(&random, 0, i % 5 ? 2 + 20 * seed : 0);
+            add_launch(&fixture, start - random_between(&random, 1, 30), .name = "gemm",
+                       .start = start, .end = start + length, .stream = 7 + i % 2);
+        }
+        const struct profile *profile = inspect_load(&fixture, &trace);
+        queues_init(&queues, profile);
+        for (struct event work = {profile, 0}; work.id < KERNELS; work.id++) {
+            struct span waiting = {event_span(event_link(work)).end_ns, event_span(work).start_ns};
+            int64_t ahead = 0;
+            for (struct event other = {profile, 0}; other.id < KERNELS; other.id++)
+                ahead += span_length(waiting) && event_stream(other) == event_stream(work) &&
+                         span_touches(event_span(other), waiting);
+            require_equal(launch_of(&queues, work, event_stream(work)).depth, ahead);
+        }
+        queues_free(&queues);
+        trace_free(&trace);
+    }
+}
+
 TEST(idle_time_by_cause_and_by_range_adds_up_in_any_window)
 {
     in_many_scopes(check_idleness);
@@ -160,25 +267,6 @@ TEST(a_gap_is_explained_the_same_in_any_order_and_in_pieces)
         explainer_free(&running);
         trace_free(&trace);
     }
-}
-
-static void check_owners(void *seen, const struct ownership *ownership)
-{
-    const struct profile *profile = ownership->work.profile;
-    struct event launch = event_link(ownership->work);
-    struct run ranges = profile_role_events(profile, ROLE_RANGES);
-    size_t count = 0;
-    for (uint32_t id = ranges.first; launch.profile && id < ranges.first + ranges.count; id++) {
-        struct event range = {profile, id};
-        bool is_listed = false;
-        for (size_t i = 0; i < ownership->count; i++)
-            is_listed |= ownership->owners[i]->range == id;
-        require_equal(is_listed, event_thread(range) == event_thread(launch) &&
-                                     span_contains(event_span(range), event_span(launch)));
-        count += is_listed;
-    }
-    require_equal(ownership->count, count);
-    ++*(uint32_t *)seen;
 }
 
 static void check_range_totals(const struct selection *selection)
@@ -210,19 +298,16 @@ static void check_range_totals(const struct selection *selection)
     grouping_free(&grouping);
 }
 
-TEST(direct_owners_and_range_totals_are_those_of_a_search_through_all_ranges)
+TEST(range_totals_are_those_of_a_search_through_all_ranges)
 {
     for (unsigned seed = 0; seed < SEEDS; seed++) {
         struct fixture fixture;
         struct trace trace;
         struct selection selection;
-        uint32_t seen = 0;
         fixture_open(&fixture, "random.sqlite");
         fixture_add_random_run(&fixture, seed, seed % 2);
-        const struct profile *profile = inspect_load(&fixture, &trace);
+        inspect_load(&fixture, &trace);
         select_or_fail(&selection, &trace, (struct scope){0});
-        direct_each(selection.subsets.at, check_owners, &seen);
-        require_equal(seen, profile->facts.role_end[ROLE_WORK]);
         check_range_totals(&selection);
         selection_free(&selection);
         trace_free(&trace);

@@ -81,3 +81,31 @@ TEST(a_peak_is_known_only_for_the_very_model)
     ck_assert_double_eq(hardware_peak_flops("NVIDIA RTX A1000"), 0);
     ck_assert_double_eq(hardware_peak_flops(NULL), 0);
 }
+
+TEST(statistics_of_repeats_are_those_of_the_values_written_out)
+{
+    for (unsigned seed = 0; seed < 50; seed++) {
+        struct random random = random_seeded(seed);
+        vec_keyed repeats = {0};
+        vec_i64 values = {0};
+        for (unsigned i = 0; i <= seed; i++) {
+            struct keyed own = {random_between(&random, 0, 1000),
+                                (uint32_t)random_between(&random, 1, 4)};
+            vec_push(&repeats, own);
+            for (uint32_t n = 0; n < own.item; n++)
+                vec_push(&values, own.key);
+        }
+        struct statistics found = statistics_of_repeats(repeats.at, repeats.count);
+        struct statistics naive = statistics_of(values.at, values.count);
+        require_equal(found.count, naive.count);
+        require_equal(found.total, naive.total);
+        require_equal(found.least, naive.least);
+        require_equal(found.most, naive.most);
+        require_equal(found.p95, naive.p95);
+        ck_assert_double_eq_tol(found.mean, naive.mean, 1e-9);
+        ck_assert_double_eq_tol(found.median, naive.median, 1e-9);
+        ck_assert_double_eq_tol(found.deviation, naive.deviation, 1e-9);
+        vec_free(&repeats);
+        vec_free(&values);
+    }
+}

@@ -8,7 +8,7 @@
 #include "base/machine.h"
 #include "nsys/database.h"
 
-enum { DEMO_EVENTS_PER_STEP = 750 };
+enum { DEMO_EVENTS_PER_STEP = 750, FULL_EVENTS = 13000000 };
 
 struct figures {
     double yardstick;
@@ -62,9 +62,10 @@ static struct figures measure_opens(const char *program, const char *profile, in
     }
     file_remove_tree("diagnosed");
     free(query);
-    return (struct figures){medians[YARDSTICK], {medians[FIRST], medians[PEAK]},
-                            medians[LATER],     medians[ITERATIONS],
-                            medians[DIAGNOSE],  {.events = 0}};
+    return (struct figures){
+        medians[YARDSTICK], {.seconds = medians[FIRST], .peak_bytes = medians[PEAK]},
+        medians[LATER],     medians[ITERATIONS],
+        medians[DIAGNOSE],  {.events = 0}};
 }
 
 static void print_line(const char *what, const char *value, double figure, double target,
@@ -133,6 +134,37 @@ static char *make_demo(const char *program, int64_t events)
     return path;
 }
 
+/* Makes the two demo profiles, where the user has named none. */
+static void measure_profiles(const char *program, char *profiles[2], int64_t events, int repeats)
+{
+    if (!profiles[0]) {
+        profiles[0] = make_demo(program, events);
+        profiles[1] = make_demo(program, events / 10);
+    }
+
+    /* Programs first, while this one is small: a child's peak memory starts from its parent's. */
+    struct figures figures[2];
+    size_t sizes = profiles[1] ? 2 : 1;
+    for (size_t i = 0; i < sizes; i++)
+        figures[i] = measure_opens(program, profiles[i], repeats);
+    int64_t steps = CLAMP(events / 325000, 2, 40);
+    struct cost merges[] = {measure_merge(program, steps, repeats),
+                            measure_merge(program, 10 * steps, repeats)};
+    for (size_t i = 0; i < sizes; i++)
+        figures[i].viewer = measure_viewer(profiles[i], repeats);
+    print_figures(profiles[0], &figures[0], measure_terminal(program, profiles[0]), repeats);
+    printf("\n1,024 digests of %d steps, and of ten times as many:\n", (int)steps);
+    print_time("report ranks", merges[0].seconds, &figures[0], 2);
+    print_time("report ranks, ten times the steps", merges[1].seconds, &figures[0], 2);
+    print_line("its peak memory grows", number_bytes((int64_t)merges[1].peak_bytes).text,
+               merges[1].peak_bytes / merges[0].peak_bytes, 1.1, "times");
+    if (sizes > 1)
+        print_growth(&figures[1], &figures[0]);
+    measure_stats(program, profiles[sizes - 1], repeats);
+    measure_ncu(program, repeats);
+    measure_shapes(program, (double)events / FULL_EVENTS);
+}
+
 int main(int count, char *words[])
 {
     int64_t events = 0;
@@ -151,32 +183,9 @@ int main(int count, char *words[])
     setenv("XDG_CACHE_HOME", folder, 1);
     setenv("XDG_CONFIG_HOME", folder, 1);
     setenv("LC_ALL", "C.UTF-8", 1);
-    if (!profiles[0]) {
-        profiles[0] = make_demo(program, events);
-        profiles[1] = make_demo(program, events / 10);
-    }
-
-    /* Programs first, while this one is small: a child's peak memory starts from its parent's. */
-    struct figures figures[2];
-    size_t sizes = profiles[1] ? 2 : 1;
-    for (size_t i = 0; i < sizes; i++)
-        figures[i] = measure_opens(program, profiles[i], (int)repeats);
-    int64_t steps = CLAMP(events / 325000, 2, 40);
-    struct cost merges[] = {measure_merge(program, steps, (int)repeats),
-                            measure_merge(program, 10 * steps, (int)repeats)};
-    for (size_t i = 0; i < sizes; i++)
-        figures[i].viewer = measure_viewer(profiles[i], (int)repeats);
-    print_figures(profiles[0], &figures[0], measure_terminal(program, profiles[0]), (int)repeats);
-    printf("\n1,024 digests of %d steps, and of ten times as many:\n", (int)steps);
-    print_time("report ranks", merges[0].seconds, &figures[0], 2);
-    print_time("report ranks, ten times the steps", merges[1].seconds, &figures[0], 2);
-    print_line("its peak memory grows", number_bytes((int64_t)merges[1].peak_bytes).text,
-               merges[1].peak_bytes / merges[0].peak_bytes, 1.1, "times");
-    if (sizes > 1)
-        print_growth(&figures[1], &figures[0]);
-    measure_stats(program, profiles[sizes - 1], (int)repeats);
-    measure_ncu(program, (int)repeats);
-    measure_shapes(program, events / 13);
+    measure_commands(program, (double)events / FULL_EVENTS);
+    if (!getenv("ONLY_COMMANDS"))
+        measure_profiles(program, profiles, events, (int)repeats);
     RUN(program, "cache", "clear");
     free(profiles[0]);
     free(profiles[1]);

@@ -14,10 +14,14 @@ double quantile(vec_samples *samples, double share);
 struct cost {
     double seconds;
     double peak_bytes;
+    double cpu_seconds;
 };
 
 /* Runs a program with its output discarded. Ends the benchmark if it fails. */
 struct cost run_program(const char *const arguments[]);
+
+/* The same, but gives the status of wait(). SIGPROF ends the program after that much CPU time. */
+struct cost try_program(const char *const arguments[], double most_cpu_seconds, int *status);
 
 #define RUN(...) run_program((const char *const[]){__VA_ARGS__, NULL})
 
@@ -41,9 +45,26 @@ struct terminal_costs {
 
 struct terminal_costs measure_terminal(const char *program, const char *profile);
 
-/* Prints how the cost grows on exports of awkward shapes, from `size` events to four times as many.
+/*
+ * Prints how costs grow from a quarter of their size on exports of awkward shapes. With `scale` 1,
+ * the first runs the viewer on a million ranges, and the second every command on up to 200,000.
  */
-void measure_shapes(const char *program, int64_t size);
+void measure_shapes(const char *program, double scale);
+void measure_commands(const char *program, double scale);
+
+/* The words of one run of the program, which SHAPE_FILE is among. */
+struct command_line {
+    char *title;
+    vec_text words;
+};
+
+typedef VEC(struct command_line) vec_command_lines;
+
+#define SHAPE_FILE "shape.sqlite"
+
+/* One for each way to run a command of the registry on a profile that lasts `length_ns`. */
+vec_command_lines command_lines_of(int64_t length_ns);
+void command_lines_free(vec_command_lines *lines);
 
 /* Prints how much faster than `nsys stats` the reports are, without a cache. */
 void measure_stats(const char *program, const char *profile, int repeats);

@@ -62,7 +62,7 @@ struct cost measure_merge(const char *program, int64_t steps, int repeats)
         vec_push(&seconds, cost.seconds);
         vec_push(&bytes, cost.peak_bytes);
     }
-    struct cost median = {quantile(&seconds, 0.5), quantile(&bytes, 0.5)};
+    struct cost median = {.seconds = quantile(&seconds, 0.5), .peak_bytes = quantile(&bytes, 0.5)};
     file_remove_tree("digests");
     vec_free(&seconds);
     vec_free(&bytes);

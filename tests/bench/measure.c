@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -34,22 +35,35 @@ double quantile(vec_samples *samples, double share)
     return samples->at[MIN((size_t)(share * (double)samples->count), samples->count - 1)];
 }
 
-struct cost run_program(const char *const arguments[])
+struct cost try_program(const char *const arguments[], double most_cpu_seconds, int *status)
 {
     double start = seconds_now();
     pid_t child = fork();
     if (child == 0) {
         dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
         dup2(open("messages.txt", O_WRONLY | O_CREAT | O_TRUNC, 0666), STDERR_FILENO);
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)most_cpu_seconds},
+                  NULL);
         execvp(arguments[0], (char *const *)arguments);
         _exit(127);
     }
-    int status = 0;
     struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0)
+    if (child < 0 || wait4(child, status, 0, &usage) < 0)
         bench_fail(arguments[0], strerror(errno));
+    return (struct cost){
+        .seconds = seconds_now() - start,
+        .peak_bytes = 1024.0 * (double)usage.ru_maxrss,
+        .cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                       (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
+    };
+}
+
+struct cost run_program(const char *const arguments[])
+{
+    int status = 0;
+    struct cost cost = try_program(arguments, 0, &status);
     if (status != 0)
         bench_fail(arguments[0],
                    "it failed; what it said is in messages.txt, in the benchmark's folder");
-    return (struct cost){seconds_now() - start, 1024.0 * (double)usage.ru_maxrss};
+    return cost;
 }

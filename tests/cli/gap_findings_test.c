@@ -197,3 +197,24 @@ TEST(a_late_clock_comes_first_and_no_gap_is_explained)
     ck_assert_str_eq(column_of(json_of("report", "gaps", "run.sqlite", "--by", "cause"), "cause"),
                      "unknown");
 }
+
+TEST(a_hole_in_an_outlier_is_charged_to_the_broken_capture)
+{
+    struct sim sim;
+    sim_open(&sim, "run.sqlite");
+    for (int step = 0; step < 20; step++) {
+        sim_push(&sim, "step %d", step);
+        sim_kernel(&sim, "solve", MS(10));
+        for (int i = 0; step == 10 && i < 20; i++)
+            sim_kernel(&sim, "lost", MS(10));
+        sim_kernel(&sim, "solve", MS(10));
+        sim_sync(&sim);
+        sim_pop(&sim);
+    }
+    sim_close(&sim);
+    change_export("run.sqlite",
+                  "DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid BETWEEN 22 AND 41");
+    const json_t *result = json_of("diagnose", "run.sqlite");
+    ck_assert_str_eq(text_at(row_at(result, 0), "rule"), "broken-capture");
+    ck_assert_int_eq(integer_at(row_at(result, 0), "cost_ns") / MS(1), 200);
+}

@@ -6,6 +6,7 @@
 static void check_forest(const struct forest *forest, struct random *random)
 {
     vec_u32 open = {0};
+    vec_u32 ancestors = {0};
     uint32_t size = forest_size(forest);
     for (uint32_t node = 0; node <= size; node++) {
         uint32_t depth = node < size ? forest->depth.at[node] : 0;
@@ -17,8 +18,14 @@ static void check_forest(const struct forest *forest, struct random *random)
         vec_push(&open, node);
         uint32_t wanted = (uint32_t)random_between(random, 0, depth + 1);
         require_equal(forest_ancestor(forest, node, wanted), open.at[MIN(wanted, depth)]);
+        wanted = MAX(wanted, depth - MIN(depth, 5));
+        forest_ancestors(forest, node, wanted, &ancestors);
+        require_equal(ancestors.count, depth - MIN(wanted, depth));
+        for (size_t i = 0; i < ancestors.count; i++)
+            require_equal(ancestors.at[i], open.at[depth - 1 - i]);
     }
     vec_free(&open);
+    vec_free(&ancestors);
 }
 
 /* Nodes shallower than `floor` are rare, so their subtrees span many blocks. */

@@ -103,6 +103,45 @@ TEST(seek_finds_the_first_slice_that_starts_at_a_time_or_later)
     check_random_tracks(check_seek);
 }
 
+static bool naive_inside(struct span slice, struct span span, enum inside rule)
+{
+    if (rule == INSIDE_OR_ENDS)
+        return span_contains(span, slice);
+    return slice.start_ns >= span.start_ns && slice.start_ns < span.end_ns &&
+           (rule == INSIDE_STARTS || slice.end_ns <= span.end_ns);
+}
+
+static void check_inside(const struct track *track, struct random *random)
+{
+    enum inside rule = (enum inside)random_between(random, INSIDE_STARTS, INSIDE_OR_ENDS);
+    vec_spans spans = {0};
+    vec_bits bits = {0};
+    for (int i = 0; i < 30; i++) {
+        struct span span = random_window(track, random);
+        if (!spans.count ||
+            (span.start_ns >= vec_last(&spans)->start_ns && span.end_ns > vec_last(&spans)->end_ns))
+            vec_push(&spans, span);
+    }
+    bits_init(&bits, track->slices->item.count);
+    track_set_inside(bits.at, track, &spans, rule);
+    uint32_t count = 0;
+    for (uint32_t slice = track->first; slice < track->end; slice++) {
+        bool is_inside = false;
+        vec_each (span, &spans)
+            is_inside |= naive_inside(naive_span(track, slice), *span, rule);
+        require_equal(bits_has(bits.at, slice), is_inside);
+        count += is_inside;
+    }
+    require_equal(bits_count(bits.at, 0, (uint32_t)track->slices->item.count), count);
+    vec_free(&spans);
+    vec_free(&bits);
+}
+
+TEST(the_slices_inside_many_spans_are_those_inside_any_one)
+{
+    check_random_tracks(check_inside);
+}
+
 static void check_within(const struct track *track, struct random *random)
 {
     struct span window = random_window(track, random);

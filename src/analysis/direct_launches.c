@@ -1,0 +1,34 @@
+#include "direct_launches.h"
+
+static bool is_in_tree(const struct subset *subset, uint32_t event)
+{
+    return !subset->filtered || bits_has(subset->nodes.at, subset->profile->outline.node.at[event]);
+}
+
+vec_keyed *direct_launches(const struct subset *subset, bool only_kernels)
+{
+    const struct profile *profile = subset->profile;
+    size_t threads = profile->threads.count;
+    vec_keyed *launched = memory_zeroed(threads + 1, sizeof *launched);
+    for (uint32_t id = 0; id < profile->facts.role_end[ROLE_WORK]; id++) {
+        struct event work = {profile, id};
+        if (!is_in_tree(subset, id) || (only_kernels && event_kind(work) != EVENT_KERNEL))
+            continue;
+        uint32_t thread = event_thread(work);
+        vec_keyed *own = &launched[thread == NONE ? threads : thread];
+        vec_push(own, (struct keyed){event_launch_ns(work), id});
+    }
+    for (size_t thread = 0; thread < threads; thread++)
+        sort_keyed(launched[thread].at, launched[thread].count);
+    return launched;
+}
+
+struct event direct_next_range(struct merge *ranges, const struct subset *subset)
+{
+    for (uint32_t id = 0, track = 0; merge_next(ranges, &id, &track);) {
+        struct event range = {subset->profile, id};
+        if (!(event_label(range)->flags & LABEL_CROSS_THREAD) && is_in_tree(subset, id))
+            return range;
+    }
+    return NO_EVENT;
+}
