@@ -93,18 +93,28 @@ static void save_new_filter(struct viewer *viewer, struct chores *chores, struct
     do_chores(chores, viewer);
 }
 
+/* Returns false where the user would rather end the program than go back to the heat map. */
+static bool keep_waiting(struct screens *screens, struct viewer *viewer)
+{
+    if (!screens->is_in_map || terminal_is_ending(screens->terminal))
+        return false;
+    viewer_warn(viewer, "waiting for cancelled work to end; C-c quits");
+    show(screens, viewer);
+    struct input_event event;
+    do
+        event = terminal_next(screens->terminal, 0);
+    while (event.kind != GOT_NOTHING && event.kind != GOT_INTERRUPT && event.kind != GOT_END);
+    return event.kind == GOT_NOTHING;
+}
+
 /* The threads of stopped tasks read the trace, so it cannot be freed before they have ended. */
 static void end_tasks(struct screens *screens, struct viewer *viewer)
 {
-    bool goes_back = screens->is_in_map;
     while (!tasks_end(&viewer->tasks, LAST_WAIT_MS)) {
-        if (goes_back && !terminal_is_ending(screens->terminal)) {
-            struct input_event event = terminal_next(screens->terminal, 0);
-            goes_back = event.kind != GOT_INTERRUPT;
-            continue;
+        if (!keep_waiting(screens, viewer)) {
+            cache_writer_finish(&viewer->request->cache_writer, true);
+            screens_leave(screens, viewer->request, 0);
         }
-        cache_writer_finish(&viewer->request->cache_writer, true);
-        screens_leave(screens, viewer->request, 0);
     }
 }
 
