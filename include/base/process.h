@@ -14,7 +14,14 @@ struct process_options {
     /* Gets all that it prints, as it comes; or NULL. */
     void (*take)(void *context, const char *bytes, size_t count);
     void *context;
+    bool is_shielded; /* the signals that a scheduler sends to a whole job are blocked in it */
 };
+
+/*
+ * Makes the command in the last `count` words, which a shielded program will run in `folder`, get
+ * those signals again. False where that cannot be done, and the program must not be shielded.
+ */
+bool process_unshield(vec_text *words, size_t count, const char *folder);
 
 /* A `take` whose context is a struct buffer. */
 void process_take_all(void *buffer, const char *bytes, size_t count);

@@ -1,6 +1,7 @@
 /* A program that has been started, with its output in a pipe; and the processes below this one. */
 #pragma once
 
+#include <signal.h>
 #include <sys/types.h>
 
 #include "base/process.h"
@@ -18,6 +19,8 @@ struct child {
 bool child_start(struct child *child, const char *const arguments[],
                  const struct process_options *options, struct buffer *output, struct error *error);
 
+void child_add_shield(sigset_t *blocked);
+
 /* Waits that long for output, and says whether any came. */
 bool child_collect(struct child *child, int wait_ms);
 
@@ -31,6 +34,7 @@ struct descendant {
     pid_t id;
     pid_t parent;
     pid_t group;
+    char name[16];
 };
 
 typedef VEC(struct descendant) vec_descendants;

@@ -16,8 +16,10 @@ static bool read_process(const char *id, struct descendant *process)
     line[fread(line, 1, sizeof line - 1, file)] = '\0';
     fclose(file);
     char *at = strrchr(line, ')');
-    if (!at || strlen(at) < strlen(") S 1 1") || at[2] == 'Z')
+    const char *name = strchr(line, '(');
+    if (!name || !at || strlen(at) < strlen(") S 1 1") || at[2] == 'Z')
         return false;
+    snprintf(process->name, sizeof process->name, "%.*s", (int)(at - name - 1), name + 1);
     process->id = (pid_t)strtol(id, NULL, 10);
     process->parent = (pid_t)strtol(at + strlen(") S"), &at, 10);
     process->group = (pid_t)strtol(at, NULL, 10);

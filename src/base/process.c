@@ -55,6 +55,8 @@ static int spawn(const char *const arguments[], const struct process_options *op
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
                                               POSIX_SPAWN_SETSIGDEF);
     sigemptyset(&signals);
+    if (options->is_shielded)
+        child_add_shield(&signals);
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);

@@ -3,8 +3,9 @@
  *
  * nsys runs the program in a process group of its own, and passes SIGINT and SIGTERM on to it. But
  * if one of them comes after the program has ended, nsys drops what it is writing and exits with
- * 0; and SIGHUP, SIGUSR1 and SIGUSR2 kill it. So signals go straight to the program. Only a
- * profiler whose program has never been seen in a group of its own gets SIGINT itself.
+ * 0; one that comes while it starts can make it hang; and SIGHUP, SIGUSR1 and SIGUSR2 kill it. So
+ * signals go straight to the program. Only a profiler that has never been seen to make a process
+ * group gets SIGINT itself.
  */
 #include <errno.h>
 #include <signal.h>
@@ -16,7 +17,7 @@
 #include "base/file.h"
 #include "child.h"
 
-enum { LINGER_MS = 1000 };
+enum { START_MS = 2000, LINGER_MS = 1000 };
 
 struct profiler {
     struct child child;
@@ -26,7 +27,7 @@ struct profiler {
     vec_descendants strangers; /* children from before, such as a shell's >(tee log) */
     int64_t started_ms;
     int64_t next_look_ms;
-    bool has_program_group; /* its program has been seen in a group of its own */
+    bool makes_groups; /* a process of its making has been seen outside its own group */
     bool has_told;
     bool was_stopped;
 };
@@ -39,20 +40,24 @@ static void say(const struct profiler *profiler, const char *before, const char 
     free(line);
 }
 
-/* The processes that the profiler's group has started in other groups. */
+/*
+ * The processes that the profiler's group has started in other groups. One that still has its
+ * parent's name is a part of the profiler, such as its agent on the way to becoming a daemon.
+ */
 static vec_descendants find_program(struct profiler *profiler)
 {
     pid_t group = profiler->child.id;
-    vec_descendants all = descendants_of(group, &profiler->strangers);
+    vec_descendants all = descendants_of(getpid(), &profiler->strangers);
     vec_descendants program = {0};
     vec_each (process, &all) {
         const struct descendant *parent = descendants_find(&all, process->parent);
-        if (process->group != group && (!parent || parent->group == group))
+        if (process->group == group)
+            continue;
+        profiler->makes_groups = true;
+        if (parent && parent->group == group && strcmp(parent->name, process->name) != 0)
             vec_push(&program, *process);
     }
     vec_free(&all);
-    if (program.count)
-        profiler->has_program_group = true;
     return program;
 }
 
@@ -60,7 +65,7 @@ static vec_descendants find_program(struct profiler *profiler)
 static void look_for_program(struct profiler *profiler)
 {
     int64_t now_ms = date_steady_ms();
-    if (profiler->has_program_group || now_ms < profiler->next_look_ms)
+    if (profiler->makes_groups || now_ms < profiler->next_look_ms)
         return;
     vec_descendants program = find_program(profiler);
     profiler->next_look_ms = now_ms + CHILD_CHECK_MS + (now_ms - profiler->started_ms) / 4;
@@ -72,7 +77,7 @@ static void pass_warning(struct profiler *profiler, int number)
     vec_descendants program = find_program(profiler);
     vec_each (process, &program)
         kill(process->id, number);
-    if (!profiler->has_program_group && !profiler->progress->interrupt)
+    if (!profiler->makes_groups && !profiler->progress->interrupt)
         profiler->progress->interrupt = number;
     vec_free(&program);
 }
@@ -84,9 +89,11 @@ static void pass_interrupt(struct profiler *profiler)
     vec_descendants program = find_program(profiler);
     vec_each (process, &program)
         kill(-process->group, number == SIGINT ? SIGINT : SIGTERM);
-    if (!profiler->has_program_group)
+    bool asks_profiler =
+        !profiler->makes_groups && date_steady_ms() > profiler->started_ms + START_MS;
+    if (asks_profiler)
         kill(-profiler->child.id, SIGINT);
-    profiler->was_stopped = program.count || !profiler->has_program_group;
+    profiler->was_stopped = program.count || asks_profiler;
     if (!profiler->has_told && program.count)
         say(profiler, "stopping the program, and waiting for ",
             " to write its report; another Ctrl-C kills the program, or gives up if that has "
@@ -190,7 +197,9 @@ bool process_run_profiler(const char *const arguments[], const struct process_op
         if (progress->interrupt || WIFSIGNALED(outcome))
             end_the_rest(&profiler);
         child_close(&profiler.child);
-        *ending = (struct profiler_ending){child_status(outcome), profiler.was_stopped};
+        ending->status = child_status(outcome);
+        /* A signal to the whole job may end the program before it can be passed on. */
+        ending->was_stopped = profiler.was_stopped || (progress->interrupt && ending->status > 128);
     }
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     vec_free(&profiler.strangers);

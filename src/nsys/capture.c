@@ -170,11 +170,16 @@ static bool run_profiler(struct run_output *output, const char *nsys,
         vec_push(&environment, any_range);
     vec_append(&environment, capture->environment.at, capture->environment.count);
     vec_push(&environment, NULL);
-    struct process_options options = {capture->folder, environment.at, take_output, output};
     progress_begin(capture->progress, NULL, 0);
-    bool ran = capture_command_line(capture, nsys, &words, error) &&
-               process_run_profiler(process_arguments(&words), &options, capture->progress,
-                                    capture->echo, &ending, error);
+    bool ran = capture_command_line(capture, nsys, &words, error);
+    if (ran) {
+        /* Slurm signals every process of a job, and the agent of nsys dies with all it recorded. */
+        bool is_shielded = process_unshield(&words, capture->command.count, capture->folder);
+        struct process_options options = {capture->folder, environment.at, take_output, output,
+                                          is_shielded};
+        ran = process_run_profiler(process_arguments(&words), &options, capture->progress,
+                                   capture->echo, &ending, error);
+    }
     /* nsys passes on the program's status even where it ended it itself, as after --duration. */
     bool may_end_it = has_option(capture, "--duration", 'd') ||
                       has_option(capture, "--capture-range", 'c') ||

@@ -103,15 +103,16 @@ bool conversion_run(const char *nsys, const char *report, const char *export,
         nsys,      "export", "--type",   "sqlite", "--force-overwrite",    "true",
         "--quiet", "true",   "--output", export,   "--include-blobs=true", input,
         NULL};
+    struct process_options options = {.is_shielded = true};
     struct buffer output = {0};
     int status = 0;
     progress_begin(progress, "converting with nsys", 0);
-    bool converted = process_run(arguments, progress, &output, &status, error);
+    bool converted = process_run_with(arguments, &options, progress, &output, &status, error);
     if (converted && status != 0 && strstr(buffer_text(&output), "include-blobs")) {
         arguments[LENGTH(arguments) - 3] = input;
         arguments[LENGTH(arguments) - 2] = NULL;
         buffer_cut(&output, 0);
-        converted = process_run(arguments, progress, &output, &status, error);
+        converted = process_run_with(arguments, &options, progress, &output, &status, error);
     }
     /* A report that is too new fails, and yet leaves a sound file without events. */
     if (converted && (status != 0 || !is_whole_export(export))) {

@@ -60,6 +60,20 @@ TEST(an_interrupt_while_nsys_writes_does_not_reach_it_and_is_waited_out)
     ck_assert(exists("run1.sqlite.nsyscope/run.json"));
 }
 
+TEST(a_signal_to_every_process_of_the_job_does_not_end_nsys)
+{
+    capturing_begin();
+    write_text_file("slow", "");
+    pid_t child = start_program(CAPTURE BEGUN);
+    capturing_wait_for("writing", "");
+    kill((pid_t)strtol(text_of_file("nsys.pid"), NULL, 10), SIGTERM);
+    kill(child, SIGTERM);
+    capturing_wait_for("err", "waiting for nsys");
+    unlink("slow");
+    ck_assert_int_eq(capturing_finish(child), -SIGTERM);
+    ck_assert(exists("run1.sqlite"));
+}
+
 TEST(a_second_interrupt_kills_a_stubborn_program_and_still_keeps_the_capture)
 {
     capturing_begin();

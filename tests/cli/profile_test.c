@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <time.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "cli/capturing.h"
@@ -176,6 +177,28 @@ TEST_NEEDING(the_real_nsys_writes_its_report_whatever_signal_stops_the_run, "NSY
         ck_assert_int_eq(capturing_finish(child), signals[i] == SIGUSR1 ? 3 : -signals[i]);
         ck_assert_uint_eq(rows_in(json_of("report", "iterations", path)), 12);
     }
+}
+
+static void signal_tree(pid_t root, int number)
+{
+    vec_descendants all = descendants_of(root, &(vec_descendants){0});
+    kill(root, number);
+    vec_each (process, &all)
+        kill(process->id, number);
+    vec_free(&all);
+}
+
+TEST_NEEDING(the_real_nsys_outlives_a_signal_to_every_process_of_the_job, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("1000");
+    pid_t child =
+        capturing_start(WORDS("profile", "--", "sh", "-c", "./steps; : >begun; exec sleep 60"), -1);
+    capturing_wait_for("begun", "");
+    signal_tree(child, SIGTERM);
+    ck_assert_int_eq(capturing_finish(child), -SIGTERM);
+    assert_contains(text_of_file("err"), "was interrupted");
+    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run1.sqlite")), 12);
 }
 
 TEST_NEEDING(the_real_nsys_numbers_the_reports_of_a_repeating_range, "NSYSCOPE_REAL_NSYS")

@@ -106,7 +106,9 @@ void training_write(const char *path, struct training training)
 
 void stand_in_for_profiler(void)
 {
-    stand_in_for_nsys("verb=$1\n"
+    /* Unlike dash, bash leaves blocked signals blocked, as nsys does. */
+    stand_in_for_nsys("[ \"$BASH\" ] || exec bash \"$0\" \"$@\"\n"
+                      "verb=$1\n"
                       "[ \"$verb\" = --version ] && { echo version 2031.1; exit 0; }\n"
                       "for last; do :; done\n"
                       "while [ \"$1\" != --output ] && [ \"$1\" != -o ]; do shift; done\n"

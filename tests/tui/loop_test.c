@@ -71,8 +71,8 @@ TEST(the_whole_loop_goes_through_one_session)
     assert_contains(text_at(review, "next"), "run1-after2.sqlite");
     const char *note = output_of("handoff", "run1.sqlite");
     static const char *const parts[] = {
-        "cp next captured", "## Finding 1",         "## Round 1: rejected",   "--fewer workers",
-        "it starves",       "## Round 2: accepted", "a quarter \\*faster\\*", "faster: a step"};
+        "**Run**: cp ", "## Finding 1",         "## Round 1: rejected",   "--fewer workers",
+        "it starves",   "## Round 2: accepted", "a quarter \\*faster\\*", "faster: a step"};
     for (size_t i = 0; i < LENGTH(parts); i++)
         assert_contains(note, parts[i]);
 }
