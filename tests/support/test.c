@@ -1,8 +1,16 @@
-/* The runner: run-tests [TEXT] runs the tests whose file or name contains TEXT. */
+/*
+ * The runner: run-tests [TEXT...] runs the tests whose file or name contains one of the texts.
+ * NSYSCOPE_TEST_JOBS of them run at once. CK_VERBOSITY=verbose lists each with its seconds.
+ */
 #include "support/test.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -94,40 +102,107 @@ static bool resolve_corpus(void)
     return resolved;
 }
 
+/* Shared by the workers, which are processes. */
+struct tally {
+    atomic_size_t next_entry;
+    atomic_int passed;
+};
+
+static bool is_asked_for(const struct entry *entry, char *const texts[])
+{
+    for (char *const *text = texts; *text; text++)
+        if (strstr(entry->file, *text) || strstr(entry->test->name, *text))
+            return true;
+    return !*texts;
+}
+
+/* Leaves the tests to run in `entries`, and returns how many lack what they need. */
+static int choose_entries(char *const texts[])
+{
+    int skipped = 0;
+    size_t chosen = 0;
+    for (const struct entry *entry = entries; entry < entries + entry_count; entry++) {
+        if (!is_asked_for(entry, texts))
+            continue;
+        const char *given = entry->needs ? getenv(entry->needs) : "nothing needed";
+        if (given && *given) {
+            entries[chosen++] = *entry;
+        } else {
+            printf("skipped, as %s is not set: %s\n", entry->needs, entry->test->name);
+            skipped++;
+        }
+    }
+    entry_count = chosen;
+    return skipped;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static bool run_entry(const struct entry *entry)
+{
+    TCase *own = tcase_create(entry->test->name);
+    tcase_set_timeout(own, TIMEOUT_SECONDS);
+    tcase_add_checked_fixture(own, enter_own_folder, NULL);
+    tcase_add_test(own, entry->test);
+    Suite *suite = suite_create("nsyscope");
+    suite_add_tcase(suite, own);
+
+    SRunner *runner = srunner_create(suite);
+    double start = seconds_now();
+    srunner_run_all(runner, CK_SILENT);
+    bool passed = srunner_ntests_run(runner) == 1 && srunner_ntests_failed(runner) == 0;
+    const char *verbosity = getenv("CK_VERBOSITY");
+    if (verbosity && strcmp(verbosity, "verbose") == 0)
+        printf("%6.2f s  %s  %s\n", seconds_now() - start, entry->file, entry->test->name);
+    TestResult **failures = srunner_failures(runner);
+    for (int i = 0; i < srunner_ntests_failed(runner); i++)
+        printf("FAILED %s at %s:%d: %s\n", entry->test->name, tr_lfile(failures[i]),
+               tr_lno(failures[i]), tr_msg(failures[i]));
+    fflush(stdout);
+    free(failures);
+    srunner_free(runner);
+    return passed;
+}
+
+static void run_in_workers(struct tally *tally)
+{
+    const char *given = getenv("NSYSCOPE_TEST_JOBS");
+    /* Many tests wait for a program or a terminal, so there are more workers than cores. */
+    long workers = given ? strtol(given, NULL, 10) : 2L * get_nprocs();
+    fflush(stdout);
+    for (long i = 0; i < workers; i++) {
+        if (fork() != 0)
+            continue;
+        for (size_t next; (next = tally->next_entry++) < entry_count;)
+            if (run_entry(&entries[next]))
+                tally->passed++;
+        _exit(EXIT_SUCCESS);
+    }
+    while (wait(NULL) > 0)
+        continue;
+}
+
 int main(int count, char *words[])
 {
+    (void)count;
     snprintf(root, sizeof root, "%s/nsyscope-tests-XXXXXX", file_temporary_folder());
-    if (!resolve_corpus() || !mkdtemp(root) || chmod(root, 0755) != 0)
+    struct tally *tally =
+        mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (tally == MAP_FAILED || !resolve_corpus() || !mkdtemp(root) || chmod(root, 0755) != 0)
         return EXIT_FAILURE;
     check_set_max_msg_size(LONGEST_MESSAGE);
 
-    Suite *suite = suite_create("nsyscope");
-    int skipped = 0;
-    for (const struct entry *entry = entries; entry < entries + entry_count; entry++) {
-        if (count > 1 && !strstr(entry->file, words[1]) && !strstr(entry->test->name, words[1]))
-            continue;
-        const char *given = entry->needs ? getenv(entry->needs) : "nothing needed";
-        if (!given || !*given) {
-            printf("skipped, as %s is not set: %s\n", entry->needs, entry->test->name);
-            skipped++;
-            continue;
-        }
-        TCase *own = tcase_create(entry->test->name);
-        tcase_set_timeout(own, TIMEOUT_SECONDS);
-        tcase_add_checked_fixture(own, enter_own_folder, NULL);
-        tcase_add_test(own, entry->test);
-        suite_add_tcase(suite, own);
-    }
-    fflush(stdout);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int run = srunner_ntests_run(runner);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
+    int skipped = choose_entries(words + 1);
+    run_in_workers(tally);
     file_remove_tree(root);
-    printf("%d passed, %d failed, %d skipped\n", run - failed, failed, skipped);
-    return failed || !(run + skipped) ? EXIT_FAILURE : EXIT_SUCCESS;
+    int failed = (int)entry_count - tally->passed;
+    printf("%d passed, %d failed, %d skipped\n", tally->passed, failed, skipped);
+    return failed || !(entry_count || skipped) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const char *const corpus_names[] = {
