@@ -71,9 +71,6 @@ bool digest_make(struct digest *digest, const struct profile *profile,
                  const struct digesting *digesting, struct error *error);
 void digest_free(struct digest *digest);
 
-/* The indexes of a profile's GPUs that count as ranks. */
-vec_u32 digest_choose_gpus(const struct profile *profile);
-
 bool digest_write(const struct digest *digest, const char *file, struct error *error);
 
 /* Checks all of the file, and keeps only its header. Free it either way. */

@@ -3,12 +3,12 @@
 
 #include "analysis/iterations.h"
 #include "base/error.h"
+#include "trace/ranks.h"
 #include "trace/trace.h"
 
 struct scope {
     vec_u32 gpus; /* by number; none for all */
     vec_u32 ranks;
-    bool ranks_are_places; /* in the order of the paths, as a filter that does not say has them */
     bool trimmed;
     struct span window;
     const struct iterations *iterations; /* borrowed, where any are picked */
@@ -58,9 +58,15 @@ void scope_add_flags(struct buffer *out, const struct scope *scope, bool with_la
 /* Whether `number` is among `chosen`, or none is chosen. */
 bool scope_allows(const vec_u32 *chosen, uint32_t number);
 
-static inline bool scope_has_file(const struct scope *scope, const struct profile *profile)
+/* Whether it keeps any of the file's ranks. */
+bool scope_has_file(const struct scope *scope, const struct profile *profile);
+
+/* By the GPU's index in the profile. */
+static inline bool scope_has_gpu(const struct scope *scope, const struct profile *profile,
+                                 uint32_t gpu)
 {
-    return scope_allows(&scope->ranks, scope->ranks_are_places ? profile->rank : profile->number);
+    return scope_allows(&scope->gpus, profile->gpus.at[gpu].number) &&
+           scope_allows(&scope->ranks, profile_gpu_rank(profile, gpu));
 }
 
 /* "gemm · ≥ 50 µs · GPU 0"; nothing for a scope that keeps everything. Leaves out the window. */

@@ -15,7 +15,9 @@ bool restore_time(const json_t *object, const char *key, int64_t *time_ns);
 
 /* All but the window and the iterations. */
 void store_filter(json_t *object, const struct scope *scope);
-void restore_filter(const json_t *object, struct scope *scope);
+
+/* Without a trace, the ranks are left as they were stored. */
+void restore_filter(const json_t *object, const struct trace *trace, struct scope *scope);
 
 /* Who a thread, a stream or a GPU is. They give NONE where the profile has no such one. */
 void store_thread(json_t *object, const struct profile *profile, uint32_t thread);

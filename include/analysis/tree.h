@@ -41,6 +41,9 @@ struct tree_row {
 struct tree_row tree_row(const struct tree *tree, uint32_t node);
 void tree_add_name(struct buffer *out, const struct tree *tree, uint32_t node, bool full);
 
+/* The rank of a row's event, or of a heading's thread. */
+uint32_t tree_rank(const struct tree *tree, uint32_t node);
+
 /* The row for a node of the outline, or for its nearest ancestor that has one; or NONE. */
 uint32_t tree_find(const struct tree *tree, uint32_t outline_node);
 

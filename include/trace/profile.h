@@ -55,6 +55,7 @@ struct track_owner {
 struct process {
     uint32_t pid; /* NONE where the rows name no process */
     uint32_t name;
+    uint32_t rank_gpu; /* the GPU whose rank it belongs to, or NONE; see trace/ranks.h */
     struct run
         launched;    /* its work in the profile's `launched`, where no launch call is recorded */
     struct run lost; /* in the profile's `lost_ns` */
@@ -126,10 +127,11 @@ enum union_track { UNION_ALL, UNION_COPIES, UNION_MINOR_STREAMS, UNION_TRACKS };
 /* A GPU that did work. */
 struct gpu {
     uint32_t number;
-    uint32_t device;    /* or NONE */
-    struct run streams; /* busiest first */
-    struct span span;   /* from its first work to its last */
-    struct span known;  /* the same; but a cut also knows the idle time at its edges */
+    uint32_t device;     /* or NONE */
+    uint32_t rank_order; /* among the GPUs of its file that are ranks, or NONE */
+    struct run streams;  /* busiest first */
+    struct span span;    /* from its first work to its last */
+    struct span known;   /* the same; but a cut also knows the idle time at its edges */
     int64_t counts[EVENT_GRAPH + 1];
     struct run series[METRICS]; /* in the profile's samples */
 };
@@ -234,6 +236,7 @@ struct profile_facts {
     struct launched launched;
     uint64_t family_rules; /* the id of those that its kernels were sorted by */
     uint32_t role_end[ROLES];
+    uint32_t rank_gpus;   /* how many of its GPUs are ranks */
     uint32_t main_tracks; /* how many precede the background; all, if there is only that */
     uint32_t exporter;    /* these two are strings, or NONE */
     uint32_t schema;
@@ -265,10 +268,10 @@ struct profile {
     VEC(struct sample_point) samples;
     vec_u32 warnings; /* strings */
 
-    char *path;      /* as the user gave it */
-    char *failure;   /* why the file could not be read, where this stands in for it; else NULL */
-    uint32_t rank;   /* its index in the trace, which is the natural order of the paths */
-    uint32_t number; /* the rank that people see */
+    char *path;    /* as the user gave it */
+    char *failure; /* why the file could not be read, where this stands in for it; else NULL */
+    uint32_t rank; /* its index in the trace, which is the natural order of the paths */
+    uint32_t first_rank; /* see trace/ranks.h */
     int64_t offset_ns;
     int64_t refinement_ns;   /* the part of that which comes from collectives */
     struct mapping *mapping; /* that the columns lie in, or NULL */

@@ -4,7 +4,8 @@
 #include "trace/profile.h"
 
 struct trace {
-    VEC(struct profile *) profiles; /* by rank */
+    VEC(struct profile *) profiles;  /* in the natural order of their paths */
+    VEC(struct file_origin) origins; /* of each */
     struct span extent;
     struct span captured;
     struct span whole_extent; /* of the files: wider than `extent` where only a part is loaded */

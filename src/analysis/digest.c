@@ -6,42 +6,11 @@
 #include "analysis/gaps.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "trace/ranks.h"
 
 enum { MOST_NAMES = 24 };
 
 #define SHORTEST_GAP_NS (20 * MICROSECOND_NS)
-
-static bool has_nccl(const struct profile *profile, uint32_t gpu)
-{
-    struct run events = profile_events_of(profile, profile_gpu_tracks(profile, gpu));
-    for (uint32_t id = events.first; id < events.first + events.count; id++)
-        if (event_label((struct event){profile, id})->activity == ACTIVITY_NCCL)
-            return true;
-    return false;
-}
-
-static int64_t work_of(const struct profile *profile, uint32_t gpu)
-{
-    struct track work = profile_union(profile, gpu, UNION_ALL);
-    return track_occupancy(&work, SPAN_ALL).covered_ns;
-}
-
-/* A process often leaves a little work on a GPU that is not its own. */
-vec_u32 digest_choose_gpus(const struct profile *profile)
-{
-    vec_u32 chosen = {0};
-    int64_t most_ns = 0;
-    for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++) {
-        most_ns = MAX(most_ns, work_of(profile, gpu));
-        if (has_nccl(profile, gpu))
-            vec_push(&chosen, gpu);
-    }
-    bool communicates = chosen.count > 0;
-    for (uint32_t gpu = 0; !communicates && gpu < profile->gpus.count; gpu++)
-        if (work_of(profile, gpu) >= most_ns / 10)
-            vec_push(&chosen, gpu);
-    return chosen;
-}
 
 static void add_calls(struct digest *digest, struct digest_gpu *gpu, const struct profile *profile)
 {
@@ -198,9 +167,9 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
                           struct error *error)
 {
     struct trace trace = {.profiles = {&alone, 1, 0},
-                          alone->facts.extent,
-                          alone->facts.captured,
-                          alone->facts.extent};
+                          .extent = alone->facts.extent,
+                          .captured = alone->facts.captured,
+                          .whole_extent = alone->facts.extent};
     struct iterations iterations;
     struct selection all;
     struct stepping stepping = {.digest = digest, .window = window};
@@ -234,7 +203,7 @@ bool digest_make(struct digest *digest, const struct profile *profile,
     alone.offset_ns = 0;
     *digest = (struct digest){.origin = profile_origin(profile)};
     digest->origin.path = digest->path = memory_text(digest->origin.path);
-    vec_u32 chosen = digest_choose_gpus(&alone);
+    vec_u32 chosen = profile_rank_gpus(&alone);
     vec_each (index, &chosen) {
         vec_push(&digest->gpus,
                  (struct digest_gpu){.number = alone.gpus.at[*index].number, .index = *index});

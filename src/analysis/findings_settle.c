@@ -121,7 +121,7 @@ static void complete_ids(vec_findings *findings, const struct diagnosing *diagno
                 if (!is_first)
                     buffer_format(id, "-%s", phase_key(finding->phase));
                 if (has_gpu && diagnosing->selection->subsets.count > 1)
-                    buffer_format(id, "-rank%u", finding->profile->number);
+                    buffer_format(id, "-rank%u", profile_gpu_rank(finding->profile, finding->gpu));
                 if (has_gpu)
                     buffer_format(id, "-gpu%u", finding->profile->gpus.at[finding->gpu].number);
                 is_taken = intern_find(&ids, id->at, id->count) != NONE;

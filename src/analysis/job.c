@@ -12,8 +12,10 @@ static void number_files(struct job *job)
     size_t count = job->digests.count;
     struct file_origin *origins = memory_zeroed(count, sizeof *origins);
     struct buffer missing = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         origins[i] = job->digests.at[i].origin;
+        origins[i].rank_gpus = (uint32_t)job->digests.at[i].gpus.count;
+    }
     job->settlement = origins_settle(origins, count);
     for (size_t i = 0; i < count; i++) {
         job->digests.at[i].origin = origins[i];
@@ -30,15 +32,11 @@ static void number_files(struct job *job)
 /* Where a file holds a whole machine, its GPUs are the ranks, in their order. */
 static void list_members(struct job *job)
 {
-    size_t widest = 1;
-    vec_each (digest, &job->digests)
-        widest = MAX(widest, digest->gpus.count);
     vec_each (digest, &job->digests)
         vec_each (gpu, &digest->gpus)
             vec_push(&job->members,
                      (struct member){digest, gpu, (uint32_t)(digest - job->digests.at),
-                                     (uint32_t)(digest->origin.number * widest +
-                                                (size_t)(gpu - digest->gpus.at)),
+                                     digest->origin.first_rank + (uint32_t)(gpu - digest->gpus.at),
                                      false});
     vec_sort(&job->members, by_rank);
     for (size_t i = 0; i < job->members.count; i++)

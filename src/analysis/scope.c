@@ -5,7 +5,6 @@
 void scope_copy(struct scope *copy, const struct scope *scope)
 {
     struct scope fresh = {
-        .ranks_are_places = scope->ranks_are_places,
         .trimmed = scope->trimmed,
         .window = scope->window,
         .iterations = scope->iterations,
@@ -39,7 +38,6 @@ static bool same_numbers(const vec_u32 *a, const vec_u32 *b)
 bool scope_equals(const struct scope *a, const struct scope *b)
 {
     bool same = same_numbers(&a->gpus, &b->gpus) && same_numbers(&a->ranks, &b->ranks) &&
-                (!a->ranks.count || a->ranks_are_places == b->ranks_are_places) &&
                 a->picked.first == b->picked.first && a->picked.count == b->picked.count &&
                 a->trimmed == b->trimmed &&
                 (!a->trimmed || !memcmp(&a->window, &b->window, sizeof a->window)) &&
@@ -73,10 +71,8 @@ void scope_fill_in(struct scope *scope, const struct scope *other)
         scope->min_duration_ns = other->min_duration_ns;
     if (!scope->gpus.count)
         vec_append(&scope->gpus, other->gpus.at, other->gpus.count);
-    if (!scope->ranks.count) {
+    if (!scope->ranks.count)
         vec_append(&scope->ranks, other->ranks.at, other->ranks.count);
-        scope->ranks_are_places = other->ranks_are_places;
-    }
     for (size_t i = scope->nvtx.count ? other->nvtx.count : 0; i < other->nvtx.count; i++)
         vec_push(&scope->nvtx, memory_text(other->nvtx.at[i]));
 }
@@ -96,6 +92,14 @@ bool scope_allows(const vec_u32 *chosen, uint32_t number)
     return chosen->count == 0;
 }
 
+bool scope_has_file(const struct scope *scope, const struct profile *profile)
+{
+    vec_each (rank, &scope->ranks)
+        if (*rank - profile->first_rank < profile_rank_count(profile))
+            return true;
+    return scope->ranks.count == 0;
+}
+
 static void add_numbers(struct buffer *out, const vec_u32 *numbers)
 {
     for (size_t i = 0; i < numbers->count; i++)
@@ -107,7 +111,8 @@ static bool check_gpus(const struct scope *scope, const struct trace *trace, str
     vec_u32 present = {0};
     vec_each (profile, &trace->profiles)
         vec_each (gpu, &(*profile)->gpus)
-            if (scope_has_file(scope, *profile) &&
+            if (scope_allows(&scope->ranks,
+                             profile_gpu_rank(*profile, (uint32_t)(gpu - (*profile)->gpus.at))) &&
                 !(present.count && scope_allows(&present, gpu->number)))
                 vec_push(&present, gpu->number);
     bool valid = true;
@@ -116,7 +121,8 @@ static bool check_gpus(const struct scope *scope, const struct trace *trace, str
             continue;
         struct buffer list = {0};
         add_numbers(&list, &present);
-        valid = error_usage(error, "the profile has no work on GPU %u; it has %s%s", *wanted,
+        valid = error_usage(error, "%s has no work on GPU %u; it has %s%s",
+                            scope->ranks.count ? "that rank" : "the profile", *wanted,
                             present.count ? "GPU " : "no GPU work at all", buffer_text(&list));
         buffer_free(&list);
     }
@@ -136,34 +142,10 @@ static bool check_window(struct span window, struct span extent, struct error *e
         duration_text_exact(extent.start_ns).text, duration_text_exact(extent.end_ns).text);
 }
 
-static bool check_ranks(const struct scope *scope, const struct trace *trace, struct error *error)
-{
-    vec_u32 present = {0};
-    struct buffer list = {0};
-    bool valid = true;
-    vec_each (profile, &trace->profiles)
-        vec_push(&present, scope->ranks_are_places ? (*profile)->rank : (*profile)->number);
-    vec_sort(&present, number_order);
-    numbers_add_runs(&list, &present);
-    vec_each (rank, &scope->ranks) {
-        if (!valid || scope_allows(&present, *rank))
-            continue;
-        valid = present.count > 1
-                    ? error_usage(error, "there is no rank %u; the files are ranks %s", *rank,
-                                  buffer_text(&list))
-                    : error_usage(error,
-                                  "there is no rank %u; one file is rank 0, and --gpu picks among "
-                                  "its processes",
-                                  *rank);
-    }
-    buffer_free(&list);
-    vec_free(&present);
-    return valid;
-}
-
 bool scope_check(const struct scope *scope, const struct trace *trace, struct error *error)
 {
-    return check_ranks(scope, trace, error) && check_gpus(scope, trace, error) &&
+    return origins_check_ranks(trace->origins.at, trace->origins.count, &scope->ranks, error) &&
+           check_gpus(scope, trace, error) &&
            (!scope->trimmed || check_window(scope->window, trace->whole_extent, error));
 }
 

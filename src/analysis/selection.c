@@ -17,6 +17,14 @@ struct sieve {
     vec_bits named_links; /* capture links with such a range in their chain */
 };
 
+static bool has_all_ranks(const struct scope *scope, const struct profile *profile)
+{
+    for (uint32_t order = 0; order < profile_rank_count(profile); order++)
+        if (!scope_allows(&scope->ranks, profile->first_rank + order))
+            return false;
+    return true;
+}
+
 static void choose_lanes(struct subset *subset, const struct scope *scope)
 {
     const struct profile *profile = subset->profile;
@@ -24,8 +32,8 @@ static void choose_lanes(struct subset *subset, const struct scope *scope)
     bits_init(&subset->threads, profile->threads.count);
     if (!scope_has_file(scope, profile))
         return;
-    for (size_t i = 0; i < profile->gpus.count; i++)
-        if (scope_allows(&scope->gpus, profile->gpus.at[i].number))
+    for (uint32_t i = 0; i < profile->gpus.count; i++)
+        if (scope_has_gpu(scope, profile, i))
             bits_set(subset->gpus.at, i);
 
     /* A process leaves the scope with its last GPU. One that used none, such as a loader, stays. */
@@ -297,7 +305,7 @@ bool selection_init(struct selection *selection, const struct trace *trace,
         subset->profile = trace->profiles.at[rank];
         subset->window = scope->trimmed ? scope->window : SPAN_ALL;
         subset->filtered = scope->gpus.count || scope->trimmed || scope->picked.count ||
-                           scope_picks_events(scope) || !scope_has_file(scope, subset->profile);
+                           scope_picks_events(scope) || !has_all_ranks(scope, subset->profile);
         choose_lanes(subset, scope);
         if (subset->filtered && !sift(subset, scope, threads, &selection->notes, error)) {
             selection_free(selection);

@@ -55,7 +55,8 @@ void store_filter(json_t *object, const struct scope *scope)
     json_object_set_new(object, "nvtx", nvtx);
     json_object_set_new(object, "gpus", numbers_of(&scope->gpus));
     json_object_set_new(object, "ranks", numbers_of(&scope->ranks));
-    json_object_set_new(object, "ranks_as_shown", json_boolean(!scope->ranks_are_places));
+    json_object_set_new(object, "ranks_as_shown", json_true());
+    json_object_set_new(object, "ranks_are_gpus", json_true());
 }
 
 static void restore_numbers(const json_t *array, vec_u32 *numbers)
@@ -68,7 +69,25 @@ static void restore_numbers(const json_t *array, vec_u32 *numbers)
             vec_push(numbers, (uint32_t)json_integer_value(item));
 }
 
-void restore_filter(const json_t *object, struct scope *scope)
+/* A filter of version 0.1 names whole files: by their numbers, or else by their places. */
+static void turn_files_into_ranks(vec_u32 *ranks, const struct trace *trace, bool by_number)
+{
+    vec_u32 files = *ranks;
+    *ranks = (vec_u32){0};
+    vec_each (file, &files) {
+        size_t known = ranks->count;
+        vec_each (origin, &trace->origins) {
+            uint32_t name = by_number && trace->origins.count > 1 ? origin->number : origin->place;
+            for (uint32_t order = 0; name == *file && order < MAX(origin->rank_gpus, 1); order++)
+                vec_push(ranks, origin->first_rank + order);
+        }
+        if (ranks->count == known)
+            vec_push(ranks, *file * trace->settlement.ranks_per_file);
+    }
+    vec_free(&files);
+}
+
+void restore_filter(const json_t *object, const struct trace *trace, struct scope *scope)
 {
     size_t index = 0;
     const json_t *name = NULL;
@@ -82,8 +101,9 @@ void restore_filter(const json_t *object, struct scope *scope)
             vec_push(&scope->nvtx, text_trimmed(json_string_value(name)));
     restore_numbers(json_object_get(object, "gpus"), &scope->gpus);
     restore_numbers(json_object_get(object, "ranks"), &scope->ranks);
-    scope->ranks_are_places =
-        scope->ranks.count && !json_is_true(json_object_get(object, "ranks_as_shown"));
+    if (trace && !json_is_true(json_object_get(object, "ranks_are_gpus")))
+        turn_files_into_ranks(&scope->ranks, trace,
+                              json_is_true(json_object_get(object, "ranks_as_shown")));
 }
 
 void store_thread(json_t *object, const struct profile *profile, uint32_t thread)

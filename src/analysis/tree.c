@@ -89,3 +89,15 @@ uint64_t tree_key(const struct tree *tree, uint32_t node)
 {
     return tree->merged ? merged_at(tree, node)->key : node;
 }
+
+uint32_t tree_rank(const struct tree *tree, uint32_t node)
+{
+    const struct profile *profile = tree->subset->profile;
+    uint32_t first = tree_outline_node(tree, node);
+    struct event event = outline_event(profile, first);
+    if (event.profile)
+        return event_rank(event);
+    uint32_t thread = outline_heading(profile, first)->thread;
+    return thread == NONE ? profile->first_rank
+                          : profile_process_rank(profile, profile->threads.at[thread].process);
+}

@@ -107,7 +107,7 @@ static char *path_for(const struct request *request, const struct profile *profi
     size_t stem = strlen(path) - (file_has_suffix(path, ".sqlite") ? strlen(".sqlite") : 0);
     return request->trace->profiles.count == 1 || request->scope.ranks.count == 1
                ? memory_text(path)
-               : memory_format("%.*s.rank%u.sqlite", (int)stem, path, profile->number);
+               : memory_format("%.*s.rank%u.sqlite", (int)stem, path, profile->first_rank);
 }
 
 static bool is_cut(const struct request *request, const struct subset *subset)

@@ -30,7 +30,7 @@ void filters_tabulate(struct result *result, const struct shelf *shelf)
     vec_each (item, &shelf->items) {
         struct scope scope = {0};
         struct buffer keeps = {0};
-        restore_filter(json_object_get(item->document, "filter"), &scope);
+        restore_filter(json_object_get(item->document, "filter"), NULL, &scope);
         scope_describe(&keeps, &scope);
         const struct value row[LENGTH(columns)] = {
             value_of_text(item->name),

@@ -190,7 +190,8 @@ static void add_bookmark(struct handoff *handoff, const struct shelved *item)
     markdown_add_text(handoff->page, item->name);
     buffer_add(handoff->page, "\n\n");
     add_note(handoff, document_get_text(item->document, "note", ""));
-    restore_filter(json_object_get(json_object_get(item->document, "view"), "filter"), &scope);
+    restore_filter(json_object_get(json_object_get(item->document, "view"), "filter"),
+                   request->trace, &scope);
     if (selection_init(&selection, request->trace, &scope, request->load.threads, &problem)) {
         struct view view;
         view_init(&view, &selection);

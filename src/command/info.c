@@ -49,7 +49,7 @@ static void add_gpu(struct result *result, const struct subset *subset, uint32_t
     int64_t kernels = 0;
     count_work(subset, number, &streams, &kernels);
     const struct value row[LENGTH(columns)] = {
-        value_of(profile->number),
+        value_of(profile_gpu_rank(profile, number)),
         value_of(gpu->number),
         value_of_text(profile_gpu_model(profile, number)),
         value_if(device.memory_bytes > 0, device.memory_bytes),

@@ -31,7 +31,7 @@ static json_t *store_report(const struct request *request, const struct finding 
     if (is_of_gpu)
         buffer_format(&line, " --gpu %u", finding->profile->gpus.at[finding->gpu].number);
     if (is_of_gpu && request->trace->profiles.count > 1)
-        buffer_format(&line, " --rank %u", finding->profile->number);
+        buffer_format(&line, " --rank %u", profile_gpu_rank(finding->profile, finding->gpu));
     struct scope scope = scope_of(request, finding);
     scope_add_flags(&line, &scope, !is_of_gpu);
     if (request_find(request, "marker")) {
@@ -90,7 +90,7 @@ static json_t *store_finding(const struct request *request, const struct finding
         (json_int_t)finding->gain_ns, "step_gain_ns",
         store_if(has_steps, finding->steps ? finding->gain_ns / steps : 0), "step_ns",
         store_if(finding->steps, finding->span_ns / steps), "rank",
-        store_if(has_gpu, has_gpu ? finding->profile->number : 0), "gpu",
+        store_if(has_gpu, has_gpu ? profile_gpu_rank(finding->profile, finding->gpu) : 0), "gpu",
         store_if(has_gpu && !finding->is_others_cost,
                  has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0),
         "evidence", document_text(finding->evidence.at), "advice",

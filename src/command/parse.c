@@ -281,7 +281,6 @@ static void apply_shared(struct request *request, const struct argument *argumen
     if (!strcmp(name, "gpu")) {
         vec_append(&scope->gpus, argument->numbers.at, argument->numbers.count);
     } else if (!strcmp(name, "rank")) {
-        scope->ranks_are_places = false;
         vec_append(&scope->ranks, argument->numbers.at, argument->numbers.count);
     } else if (!strcmp(name, "trim")) {
         scope->trimmed = true;

@@ -30,16 +30,11 @@ static bool open_digests(struct request *request, struct job *job, struct error 
            pick_steps(request, job, error);
 }
 
-/* Here a rank may be one of a file's GPUs, so the scope's are checked against the job's. */
 static bool open_profiles(struct request *request, struct job *job, struct error *error)
 {
-    struct scope *scope = &request->scope;
-    vec_u32 ranks = scope->ranks;
-    scope->ranks = (vec_u32){0};
+    const struct scope *scope = &request->scope;
     const struct iterations *iterations =
         request_open(request, error) ? request_iterations(request, error) : NULL;
-    vec_free(&scope->ranks);
-    scope->ranks = ranks;
     if (!iterations)
         return false;
     progress_begin(request->load.progress, NULL, 0);

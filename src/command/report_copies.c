@@ -44,7 +44,7 @@ static uint32_t telling_memory(const struct label *label)
 }
 
 #define KIND_VALUES(copy)                                                        \
-    value_of((copy).profile->number), value_of_gpu_of(copy),                     \
+    value_of(event_rank(copy)), value_of_gpu_of(copy),                           \
         value_of_text(copy_direction_name(event_label(copy)->memory.direction)), \
         value_of_text(memory_kind_name(telling_memory(event_label(copy))))
 

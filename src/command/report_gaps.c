@@ -50,7 +50,7 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
     const struct reason_words *words = reason_words(account.largest);
     const struct gap_part *part = &account.parts[account.largest];
     const struct value row[LENGTH(gap_columns)] = {
-        value_of(explainer->profile->number),
+        value_of(event_rank(gap_neighbour(gap))),
         value_of_gpu_of(gap_neighbour(gap)),
         value_of(gap->span.start_ns),
         value_of(span_length(gap->span)),
@@ -134,7 +134,7 @@ static void add_causes(struct result *result, struct gpu_scope on, const struct 
         const struct idle_total *total = &idleness->by_reason[order[i].item];
         const struct reason_words *words = reason_words((enum reason)order[i].item);
         const struct value row[LENGTH(cause_columns)] = {
-            value_of(on.subset->profile->number),
+            value_of_rank(on),
             value_of_gpu(on),
             value_of_text(words->cause),
             value_of_text(words->blocked_in),
@@ -162,7 +162,7 @@ static void add_ranges(struct result *result, struct gpu_scope on, const struct 
         if (total->event.profile)
             outline_add_path_to(&path, total->event);
         const struct value row[LENGTH(range_columns)] = {
-            value_of(on.subset->profile->number),
+            value_of_rank(on),
             value_of_gpu(on),
             value_of_text(total->event.profile ? event_merged_name(total->event)
                                                : "(outside any range)"),

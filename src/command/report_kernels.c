@@ -229,7 +229,7 @@ static bool add_launches(struct result *result, const struct request *request)
             value_of_text(event_name(kernel)),
             value_of(-each->key),
             value_of(event_span(kernel).start_ns),
-            value_of(kernel.profile->number),
+            value_of(event_rank(kernel)),
             value_of_gpu_of(kernel),
             value_of(event_stream(kernel)->id),
             value_of_path(&path, kernel),

@@ -177,7 +177,7 @@ static void add_group(struct result *result, struct gathering *gathering, uint32
     struct statistics delays = series_statistics(&gathering->delays, number);
     struct statistics depths = series_statistics(&gathering->depths, number);
     struct value row[LENGTH(stream_columns)] = {
-        value_of(work.profile->number),
+        value_of(event_rank(work)),
         value_of_gpu_of(work),
         value_of(event_stream(work)->id),
         value_of(group->count),
@@ -213,7 +213,7 @@ static void add_runs(struct result *result, const vec_tiny_runs *runs)
         if (!result_wants_row(result))
             continue;
         const struct value row[LENGTH(run_columns)] = {
-            value_of(own->first.profile->number),
+            value_of(event_rank(own->first)),
             value_of_gpu_of(own->first),
             value_of(event_stream(own->first)->id),
             value_of(own->span.start_ns),

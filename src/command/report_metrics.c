@@ -35,7 +35,7 @@ static void add_gpu(struct result *result, struct gpu_scope on, const struct sco
                                       ? metric_mean_during(profile, on.gpu, metric, &work, stretch)
                                       : metric_mean(profile, on.gpu, metric, stretch);
         const struct value row[LENGTH(columns)] = {
-            value_of(profile->number),
+            value_of_rank(on),
             value_of_gpu(on),
             value_of_text(metric_key(metric)),
             value_of_text(metric_name(metric)),

@@ -77,7 +77,7 @@ static void add_row(struct result *result, struct grouping *grouping, uint32_t n
     while (slow < times.count && (double)times.sorted[times.count - 1 - slow] > 3 * times.mean)
         slow++;
     const struct value row[LENGTH(columns)] = {
-        value_of(group->largest.profile->number),
+        value_of(event_rank(group->largest)),
         value_of_gpu_of(group->largest),
         value_of(event_stream(group->largest)->id),
         value_of_text(collective.name.text),

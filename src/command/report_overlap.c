@@ -34,7 +34,7 @@ static int64_t add_row(struct result *result, struct gpu_scope on, struct span s
     const struct value row[LENGTH(columns)] = {
         number,
         value_of_text(name),
-        value_of(on.subset->profile->number),
+        value_of_rank(on),
         value_of_gpu(on),
         value_of(stretch.start_ns),
         value_of(parts.span_ns),

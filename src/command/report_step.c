@@ -40,8 +40,7 @@ static void add_fields(struct result *result, const struct step_contrast *contra
     step_contrast_describe(&text, contrast, trace);
     result_add_figure(result, "summary", "summary", VALUE_PROSE, value_of_text(text.at));
     result_add_figure(result, "rank", NULL, VALUE_ID,
-                      contrast->on.subset ? value_of(contrast->on.subset->profile->number)
-                                          : UNKNOWN);
+                      contrast->on.subset ? value_of_rank(contrast->on) : UNKNOWN);
     result_add_figure(result, "gpu", NULL, VALUE_ID,
                       contrast->on.subset ? value_of_gpu(contrast->on) : UNKNOWN);
     for (size_t side = 0; side < LENGTH(groups); side++) {

@@ -45,7 +45,7 @@ static void add_gpu(struct result *result, const struct request *request, struct
     struct value share;
     uint32_t top = top_work(on, &share);
     const struct value row[LENGTH(columns)] = {
-        value_of(profile->number),
+        value_of_rank(on),
         value_of_gpu(on),
         value_of(parts.span_ns),
         value_of_text(breakdown_bound(&parts)),

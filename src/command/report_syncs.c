@@ -58,7 +58,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         const struct thread *thread = &profile->threads.at[event_thread(group->largest)];
         struct statistics times = series_statistics(&grouping.values, each->item);
         const struct value row[LENGTH(columns)] = {
-            value_of(profile->number),
+            value_of(event_rank(group->largest)),
             value_of_text(event_name(group->largest)),
             value_of_text(event_merged_name(outline_users_range(group->largest))),
             value_of(group->count),

@@ -62,6 +62,11 @@ static inline struct value value_of_gpu(struct gpu_scope on)
     return value_of(on.subset->profile->gpus.at[on.gpu].number);
 }
 
+static inline struct value value_of_rank(struct gpu_scope on)
+{
+    return value_of(profile_gpu_rank(on.subset->profile, on.gpu));
+}
+
 static inline struct value value_of_gpu_of(struct event work)
 {
     return value_of(work.profile->gpus.at[event_stream(work)->gpu].number);

@@ -1,6 +1,5 @@
 #include "request_part.h"
 
-#include "analysis/job.h"
 #include "trace/build.h"
 
 /* These find steps, which takes the whole profile. */
@@ -31,8 +30,7 @@ bool request_choose_part(struct request *request, struct error *error)
     return true;
 }
 
-/* One file's GPU work at a time is in memory. A file that fails is left for the load to report. */
-static bool survey(struct job *job, const struct request *request, struct error *error)
+bool request_survey(const struct request *request, struct job *job, struct error *error)
 {
     struct load_options options = request->load;
     vec_digests digests = {0};
@@ -63,7 +61,7 @@ static bool load_job_part(struct request *request, struct error *error)
     struct load_options options = request->load;
     int64_t *offsets_ns = memory_zeroed(count, sizeof *offsets_ns);
     int64_t *refinements_ns = memory_zeroed(count, sizeof *refinements_ns);
-    bool is_loaded = survey(&job, request, error);
+    bool is_loaded = request_survey(request, &job, error);
     for (size_t i = 0; i < count; i++) {
         refinements_ns[i] = job.clocks[i].refinement_ns;
         offsets_ns[i] = job.digests.at[i].origin.offset_ns + refinements_ns[i];

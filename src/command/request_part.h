@@ -1,7 +1,14 @@
 /* --partial: loading no more of a request's profiles than its answer needs. */
 #pragma once
 
+#include "analysis/job.h"
 #include "command/command.h"
+
+/*
+ * The ranks and clocks of the request's files, with one file's GPU work in memory at a time. A file
+ * that cannot be read has a digest without GPUs. Free the job either way.
+ */
+bool request_survey(const struct request *request, struct job *job, struct error *error);
 
 /* Checks the flag, and sets the load options if the command's answer is the same from a part. */
 bool request_choose_part(struct request *request, struct error *error);

@@ -6,6 +6,7 @@
 #include "command/confine.h"
 #include "nsys/capture_id.h"
 #include "nsys/format.h"
+#include "request_part.h"
 
 /* So that one that is lost or damaged is not taken for a rank. */
 static bool is_meant_as_report(const char *path)
@@ -94,36 +95,24 @@ bool request_open_shelf(const struct request *request, struct shelf *shelf, enum
     return true;
 }
 
-/* The place of the file that has a rank, as the loader would number them. */
-static bool find_rank(const struct request *request, int64_t rank, size_t *place,
+/* The place of the file that has a rank. How many ranks a file has shows only in its GPU work. */
+static bool find_rank(const struct request *request, uint32_t rank, size_t *place,
                       struct error *error)
 {
-    size_t count = request->session->profiles.count;
-    struct file_origin *origins = memory_zeroed(count, sizeof *origins);
-    vec_u32 ranks = {0};
-    struct buffer known = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct error ignored;
-        origins[i] = (struct file_origin){.path = request->session->profiles.at[i].path,
-                                          .place = (uint32_t)i};
-        struct export_file *file = export_open(origins[i].path, &request->load, &ignored);
-        origins[i].is_unread = !file || !export_read_launched(file, &origins[i].launched, &ignored);
-        export_close(file);
-    }
-    origins_settle(origins, count);
-    *place = count;
-    for (size_t i = 0; i < count; i++) {
-        *place = origins[i].number == rank ? i : *place;
-        vec_push(&ranks, origins[i].number);
-    }
-    vec_sort(&ranks, number_order);
-    numbers_add_runs(&known, &ranks);
-    bool is_found =
-        *place < count || error_usage(error, "there is no rank %" PRId64 "; the files have %s",
-                                      rank, buffer_text(&known));
-    buffer_free(&known);
-    vec_free(&ranks);
-    free(origins);
+    VEC(struct file_origin) origins = {0};
+    struct job job = {0};
+    bool is_found = request->trace || request_survey(request, &job, error);
+    if (request->trace)
+        vec_append(&origins, request->trace->origins.at, request->trace->origins.count);
+    vec_each (digest, &job.digests)
+        vec_push(&origins, digest->origin);
+    vec_u32 wanted = {.at = &rank, .count = 1};
+    is_found = is_found && origins_check_ranks(origins.at, origins.count, &wanted, error);
+    vec_each (origin, &origins)
+        if (rank - origin->first_rank < MAX(origin->rank_gpus, 1))
+            *place = origin->place;
+    job_free(&job);
+    vec_free(&origins);
     return is_found;
 }
 
@@ -133,7 +122,7 @@ struct export_file *request_open_export(const struct request *request, struct re
     size_t count = request->session->profiles.count;
     size_t place = 0;
     if (request_find(request, "rank") &&
-        !find_rank(request, request_integer(request, "rank", 0), &place, error))
+        !find_rank(request, (uint32_t)request_integer(request, "rank", 0), &place, error))
         return NULL;
     const struct session_profile *opened = &request->session->profiles.at[place];
     const char *path = opened->path;

@@ -95,7 +95,7 @@ static bool take_shelved(struct request *request, enum shelf_kind kind, const ch
                                            ? item->document
                                            : json_object_get(item->document, "view"),
                                        "filter"),
-                       &stored);
+                       request->trace, &stored);
         scope_fill_in(&request->scope, &stored);
         scope_free(&stored);
     }

@@ -40,7 +40,7 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
             TREE_VALUES(row),
             value_of_text(kind_of(&row)),
             value_of(row.inferred),
-            value_of(tree->subset->profile->number),
+            value_of(tree_rank(tree, node)),
             value_of_text(captured.count ? captured.at : NULL),
         };
         result_add_row(result, values,

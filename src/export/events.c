@@ -93,7 +93,7 @@ static void add_row(struct result *result, struct event event, struct scratch *s
         value_if(link.profile, span_length(linked)),
         value_of_id(profile->processes.at[process].pid),
         value_of_id(thread == NONE ? NONE : profile->threads.at[thread].tid),
-        value_of(profile->number),
+        value_of(event_rank(event)),
     };
     if (result->column_count == LENGTH(columns))
         fill_details(row + LENGTH(columns) - DETAIL_COLUMNS, event, scratch);

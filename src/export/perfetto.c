@@ -231,7 +231,7 @@ static void add_threads(struct writing *writing, const struct subset *subset)
             pid = is_alone && process->pid != NONE ? process->pid : writing->next_id++;
             buffer_cut(&name, 0);
             if (!is_alone)
-                buffer_format(&name, "rank %u ", profile->number);
+                buffer_format(&name, "rank %u ", profile_process_rank(profile, thread->process));
             buffer_add(&name, *own ? own : "process");
             add_naming(writing, "process_name", pid, 0, name.at);
         }

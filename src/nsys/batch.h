@@ -23,6 +23,12 @@ static inline int64_t process_key(int64_t global_id)
     return global_id == ABSENT ? ABSENT : (int64_t)((uint64_t)global_id >> ID_BITS);
 }
 
+/* The pid of a process key, or the tid of a globalTid. */
+static inline uint32_t low_id(int64_t key)
+{
+    return key == ABSENT ? NONE : (uint32_t)(key & ID_MASK);
+}
+
 struct source_key {
     int64_t role;
     int64_t owner; /* a process key for GPU work, else a globalTid */

@@ -93,6 +93,8 @@ static struct profile *load_export(const char *path, const char *name,
                   (!options->partial || part_init(&part, &loader, options, error)) &&
                   batches_read(&loader.batches, &loader.database, path, &loader.references,
                                options->partial ? &part : NULL, options, error);
+    vec_gpu_uses uses = part.uses;
+    part.uses = (vec_gpu_uses){0};
     part_free(&part);
     if (loaded) {
         name_events(&loader, options->threads);
@@ -114,6 +116,9 @@ static struct profile *load_export(const char *path, const char *name,
              (profile_build(loader.profile, &loader.sources, options->threads, options->progress) ||
               error_cancelled(error));
     sources_free(&loader.sources);
+    if (loaded && options->partial)
+        profile_choose_ranks(loader.profile, &uses);
+    vec_free(&uses);
     if (loaded)
         return loader.profile;
     profile_free(loader.profile);

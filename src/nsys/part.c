@@ -54,14 +54,17 @@ struct device_survey {
     struct neighbour before;
     struct neighbour after;
     struct span any; /* of one piece of its work */
+    int64_t busy_ns;
 };
 
 struct survey {
     struct part *part;
     VEC(struct device_survey) devices;
+    struct interner kernels;  /* (index of a device, string id of a name) */
     VEC(struct pair) samples; /* the launch of every `stride`th row */
     int64_t stride;
     int64_t rows;
+    bool is_of_kernels; /* the table that is being read */
 };
 
 /* The number of rows is not known, so the stride doubles whenever there are too many samples. */
@@ -78,7 +81,7 @@ static void sample_launch(struct survey *survey, struct pair launch)
     survey->stride *= 2;
 }
 
-#define SURVEY_COLUMNS "globalPid deviceId! start! end! correlationId"
+#define SURVEY_COLUMNS "globalPid deviceId! start! end! correlationId demangledName|name|shortName"
 
 static void survey_row(void *context, sqlite3_stmt *row)
 {
@@ -96,10 +99,13 @@ static void survey_row(void *context, sqlite3_stmt *row)
         sample_launch(survey, (struct pair){process, correlation});
     uint32_t index = add(&survey->part->devices, process, device);
     if (index == survey->devices.count)
-        vec_push(
-            &survey->devices,
-            (struct device_survey){{window.start_ns, 0, false}, {window.end_ns, 0, false}, span});
+        vec_push(&survey->devices,
+                 (struct device_survey){
+                     {window.start_ns, 0, false}, {window.end_ns, 0, false}, span, 0});
     struct device_survey *own = &survey->devices.at[index];
+    own->busy_ns = number_add(own->busy_ns, span_length(span));
+    if (survey->is_of_kernels)
+        add(&survey->kernels, index, database_integer(row, 5, ABSENT));
     if (span_touches(span, window))
         want_launch(survey->part, process, correlation);
     else if (span.start_ns < window.start_ns &&
@@ -110,26 +116,53 @@ static void survey_row(void *context, sqlite3_stmt *row)
         own->after = (struct neighbour){span.start_ns, correlation, true};
 }
 
-/* A GPU has the number that it has in the whole profile. A process stays if it uses a wanted one.
- */
-static void leave_out_processes(struct part *part, struct loader *loader, const vec_u32 *wanted)
+/* A GPU has the number that it has in the whole profile. */
+static void list_uses(struct part *part, const struct survey *survey, const struct loader *loader)
 {
     vec_sightings sightings = {0};
-    struct interner kept = {0};
     for (uint32_t i = 0; i < intern_count(&part->devices); i++) {
         struct pair device = pair_at(&part->devices, i);
         vec_push(&sightings, sight_gpu(loader, device.process, device.id));
     }
     enum numbering numbering = choose_numbering(&sightings);
     for (uint32_t i = 0; i < sightings.count; i++)
+        vec_push(&part->uses, (struct gpu_use){low_id(pair_at(&part->devices, i).process),
+                                               sighting_number(&sightings.at[i], numbering),
+                                               survey->devices.at[i].busy_ns, false});
+    vec_free(&sightings);
+}
+
+static void find_communication(struct part *part, const struct survey *survey,
+                               const struct loader *loader)
+{
+    struct family_rules rules;
+    family_rules_load(&rules);
+    struct classifier *classifier = classifier_new(&rules);
+    for (uint32_t i = 0; i < intern_count(&survey->kernels); i++) {
+        struct pair kernel = pair_at(&survey->kernels, i);
+        uint32_t name = lookup_get(&loader->text_of_id, (struct lookup_key){{kernel.id}});
+        struct gpu_use *use = &part->uses.at[kernel.process];
+        if (name != NONE && !use->communicates)
+            use->communicates =
+                classifier_class_of(classifier, intern_key(&loader->texts, name)).family ==
+                FAMILY_COMMUNICATION;
+    }
+    classifier_free(classifier);
+    family_rules_free(&rules);
+}
+
+/* A process stays if it uses a wanted GPU. */
+static void leave_out_processes(struct part *part, const vec_u32 *wanted)
+{
+    struct interner kept = {0};
+    for (uint32_t i = 0; i < part->uses.count; i++)
         vec_each (gpu, wanted)
-            if (*gpu == sighting_number(&sightings.at[i], numbering))
+            if (*gpu == part->uses.at[i].gpu_number)
                 add(&kept, pair_at(&part->devices, i).process, 0);
-    for (uint32_t i = 0; wanted->count && i < sightings.count; i++)
+    for (uint32_t i = 0; wanted->count && i < part->uses.count; i++)
         if (!has(&kept, pair_at(&part->devices, i).process, 0))
             add(&part->processes, pair_at(&part->devices, i).process, 0);
     intern_free(&kept);
-    vec_free(&sightings);
 }
 
 /* A device of a process that is left out keeps a moment's work, so that the part lists every GPU.
@@ -173,11 +206,15 @@ bool part_init(struct part *part, struct loader *loader, const struct load_optio
     bool is_read = true;
     progress_begin(options->progress, "finding the part", 0);
     database_watch(&loader->database, options->progress);
-    for (size_t i = 0; is_read && i < EVENT_TABLES; i++)
+    for (size_t i = 0; is_read && i < EVENT_TABLES; i++) {
+        survey.is_of_kernels = event_tables[i].kind == EVENT_KERNEL;
         if (kind_is_gpu_work(event_tables[i].kind))
             is_read = database_each_row(&loader->database, event_tables[i].name, SURVEY_COLUMNS,
                                         survey_row, &survey, error);
-    leave_out_processes(part, loader, &options->gpus);
+    }
+    list_uses(part, &survey, loader);
+    find_communication(part, &survey, loader);
+    leave_out_processes(part, &options->gpus);
     choose_windows(part, &survey);
     for (size_t i = 0; options->samples_whole && i < survey.samples.count; i++)
         add(&part->launches, survey.samples.at[i].process,
@@ -190,6 +227,7 @@ bool part_init(struct part *part, struct loader *loader, const struct load_optio
         part->raw_times = (struct span){loader->capture.duration_ns + 1, loader->capture.stop_ns};
     vec_free(&survey.devices);
     vec_free(&survey.samples);
+    intern_free(&survey.kernels);
     return is_read;
 }
 
@@ -199,6 +237,7 @@ void part_free(struct part *part)
     intern_free(&part->processes);
     intern_free(&part->launches);
     intern_free(&part->calls);
+    vec_free(&part->uses);
     vec_free(&part->device_windows);
     vec_free(&part->moments_ns);
     vec_free(&part->capture_names);

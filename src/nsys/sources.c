@@ -140,11 +140,6 @@ static void number_gpus(struct profile *profile, const struct sighting *sighting
     lookup_free(&places);
 }
 
-static uint32_t low_id(int64_t key)
-{
-    return key == ABSENT ? NONE : (uint32_t)(key & ID_MASK);
-}
-
 static uint32_t name_in(struct loader *loader, const struct lookup *names, int64_t key)
 {
     return loader_keep_text(loader, lookup_get(names, (struct lookup_key){{key}}));

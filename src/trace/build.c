@@ -70,8 +70,8 @@ bool profile_build(struct profile *profile, vec_sources *sources, int threads,
                    struct progress *progress)
 {
     static void (*const stages[])(struct build *) = {
-        build_links, build_soundness, build_hosts,   build_outline,
-        free_orders, build_summaries, build_pileups, build_replays};
+        build_links,     build_soundness, build_hosts,   build_outline, free_orders,
+        build_summaries, build_ranks,     build_pileups, build_replays};
     struct build build = {
         .profile = profile,
         .threads = threads,

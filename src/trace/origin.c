@@ -58,7 +58,8 @@ static bool shift_by_starts(struct file_origin *origins, size_t count)
 
 struct settlement origins_settle(struct file_origin *origins, size_t count)
 {
-    struct settlement settlement = {.by_start = shift_by_starts(origins, count)};
+    struct settlement settlement = {.ranks_per_file = 1,
+                                    .by_start = shift_by_starts(origins, count)};
     size_t launcher = 0;
     while (launcher < LAUNCHERS && !number_by(origins, count, launcher))
         launcher++;
@@ -70,8 +71,32 @@ struct settlement origins_settle(struct file_origin *origins, size_t count)
         else
             origins[i].number = origins[i].place;
         settlement.size = MAX(settlement.size, origins[i].number + 1);
+        settlement.ranks_per_file = MAX(settlement.ranks_per_file, origins[i].rank_gpus);
     }
+    for (size_t i = 0; i < count; i++)
+        origins[i].first_rank = origins[i].number * settlement.ranks_per_file;
     return settlement;
+}
+
+bool origins_check_ranks(const struct file_origin *origins, size_t count, const vec_u32 *wanted,
+                         struct error *error)
+{
+    vec_u32 present = {0};
+    struct buffer list = {0};
+    bool valid = true;
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t order = 0; order < MAX(origins[i].rank_gpus, 1); order++)
+            vec_push(&present, origins[i].first_rank + order);
+    vec_sort(&present, number_order);
+    numbers_add_runs(&list, &present);
+    vec_each (rank, wanted)
+        if (valid && !has(&present, *rank))
+            valid =
+                error_usage(error, "there is no rank %u; the %s %s", *rank,
+                            present.count > 1 ? "ranks are" : "only rank is", buffer_text(&list));
+    buffer_free(&list);
+    vec_free(&present);
+    return valid;
 }
 
 void numbers_add_runs(struct buffer *out, const vec_u32 *numbers)
@@ -111,6 +136,16 @@ static vec_u32 holes_in(vec_u32 *present, uint32_t from, uint32_t end)
     return holes;
 }
 
+static void widen_to_ranks(vec_u32 *files, uint32_t ranks_per_file)
+{
+    vec_u32 ranks = {0};
+    vec_each (file, files)
+        for (uint32_t order = 0; order < ranks_per_file && ranks.count < MOST_RANKS; order++)
+            vec_push(&ranks, *file * ranks_per_file + order);
+    vec_free(files);
+    *files = ranks;
+}
+
 void origins_add_missing(struct buffer *out, const struct file_origin *origins, size_t count,
                          struct settlement settlement)
 {
@@ -125,6 +160,8 @@ void origins_add_missing(struct buffer *out, const struct file_origin *origins, 
         vec_sort(&present, number_order);
         holes = holes_in(&present, present.at[0], *vec_last(&present));
     }
+    if (!by_names)
+        widen_to_ranks(&holes, settlement.ranks_per_file);
     if (holes.count) {
         buffer_add(out, by_names ? "by the files' names, " : "");
         buffer_add(out, holes.count > 1 ? "ranks " : "rank ");

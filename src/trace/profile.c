@@ -43,6 +43,7 @@ struct file_origin profile_origin(const struct profile *profile)
         .launched = facts->launched,
         .start_utc_ns = facts->extent.end_ns < facts->start_utc_ns ? facts->start_utc_ns : 0,
         .place = profile->rank,
+        .rank_gpus = facts->rank_gpus,
         .is_unread = profile->failure != NULL};
 }
 

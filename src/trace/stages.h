@@ -23,5 +23,6 @@ void build_hosts(struct build *build);
 void build_outline(struct build *build);
 void build_projection(struct slices *ranges, const struct profile *profile, uint32_t gpu);
 void build_extent(struct profile *profile);
+void build_ranks(struct build *build);
 void build_pileups(struct build *build);
 void build_replays(struct build *build);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "trace/ranks.h"
 
 static void measure(struct trace *trace)
 {
@@ -23,25 +24,23 @@ void trace_add(struct trace *trace, struct profile *profile)
     profile->rank = (uint32_t)trace->profiles.count;
     vec_push(&trace->profiles, profile);
     size_t count = trace->profiles.count;
-    struct file_origin *origins = memory_zeroed(count, sizeof *origins);
     struct buffer missing = {0};
-    for (size_t i = 0; i < count; i++)
-        origins[i] = profile_origin(trace->profiles.at[i]);
-    trace->settlement = origins_settle(origins, count);
+    vec_push(&trace->origins, profile_origin(profile));
+    const struct file_origin *origins = trace->origins.at;
+    trace->settlement = origins_settle(trace->origins.at, count);
     vec_text_free(&trace->warnings);
     for (size_t i = 0; i < count; i++) {
         struct profile *each = trace->profiles.at[i];
-        each->number = count > 1 ? origins[i].number : 0;
+        each->first_rank = origins[i].first_rank;
         each->offset_ns = origins[i].offset_ns;
         if (each->failure)
             vec_push(&trace->warnings,
-                     memory_format("rank %u is left out: %s", each->number, each->failure));
+                     memory_format("rank %u is left out: %s", each->first_rank, each->failure));
     }
     if (count > 1)
         origins_add_missing(&missing, origins, count, trace->settlement);
     if (missing.count)
         vec_push(&trace->warnings, buffer_take(&missing));
-    free(origins);
     measure(trace);
 }
 
@@ -64,6 +63,7 @@ const struct profile *trace_first(const struct trace *trace)
 
 void trace_free(struct trace *trace)
 {
+    vec_free(&trace->origins);
     vec_free(&trace->part_gpus);
     vec_text_free(&trace->warnings);
     vec_each (profile, &trace->profiles)
@@ -84,7 +84,8 @@ struct word trace_gpu_name(const struct trace *trace, const struct profile *prof
     struct word word;
     uint32_t number = profile->gpus.at[gpu].number;
     if (trace->profiles.count > 1)
-        snprintf(word.text, sizeof word.text, "rank %u GPU %u", profile->number, number);
+        snprintf(word.text, sizeof word.text, "rank %u GPU %u", profile_gpu_rank(profile, gpu),
+                 number);
     else
         snprintf(word.text, sizeof word.text, "GPU %u", number);
     return word;

@@ -63,7 +63,7 @@ static void jump(struct viewer *viewer, json_t *state, const struct shelved *ite
         own->bookmark = (struct shelved){.name = memory_text(item->name),
                                          .document = json_incref(item->document)};
     if (with_filter)
-        restore_filter(json_object_get(state, "filter"), &own->scope);
+        restore_filter(json_object_get(state, "filter"), viewer->trace, &own->scope);
     else
         scope_copy(&own->scope, &viewer->applied);
     enum tree_order order = tree ? tree_order_stored(tree) : viewer->tree.order;

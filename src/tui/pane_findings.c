@@ -57,8 +57,10 @@ static void go_to_finding(struct viewer *viewer, bool fits)
 {
     const json_t *finding = findings_current(viewer);
     const struct profile *profile = NULL;
+    int64_t rank = loop_integer(finding, "rank").integer;
     vec_each (each, &viewer->trace->profiles)
-        profile = (*each)->number == loop_integer(finding, "rank").integer ? *each : profile;
+        if (rank >= (*each)->first_rank && rank - (*each)->first_rank < profile_rank_count(*each))
+            profile = *each;
     uint32_t gpu = profile ? restore_gpu(finding, profile) : NONE;
     struct span window;
     if (!restore_span(finding, &window))

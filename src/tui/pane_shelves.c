@@ -232,7 +232,7 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
         state_show_bookmark(viewer, item, true);
         return;
     }
-    restore_filter(json_object_get(item->document, "filter"), &scope);
+    restore_filter(json_object_get(item->document, "filter"), viewer->trace, &scope);
     if (filter_set_scope(viewer, &scope, &error))
         viewer_close(viewer);
     else

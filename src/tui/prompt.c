@@ -126,6 +126,15 @@ static void recall(struct viewer *viewer, bool older)
             at < prompt->history.count ? prompt->history.at[at].text : "");
 }
 
+/* A refused line is kept too, so that closing the prompt loses nothing that was typed. */
+static void remember(struct prompt *prompt, const struct question *question, const char *text)
+{
+    const struct past_answer *last = prompt->history.count ? vec_last(&prompt->history) : NULL;
+    bool is_repeat = last && last->question == question && !strcmp(last->text, text);
+    if (*text && !is_repeat)
+        vec_push(&prompt->history, (struct past_answer){question, memory_text(text)});
+}
+
 static void accept(struct viewer *viewer)
 {
     struct prompt *prompt = &viewer->prompt;
@@ -143,9 +152,8 @@ static void accept(struct viewer *viewer)
     if (!is_accepted) {
         prompt->question = question;
         viewer_fail(viewer, &error);
-    } else if (*text) {
-        vec_push(&prompt->history, (struct past_answer){question, memory_text(text)});
     }
+    remember(prompt, question, text);
     free(text);
 }
 

@@ -61,7 +61,7 @@ static void restore_filter_of(struct viewer *viewer, const json_t *state)
 {
     struct scope scope = {0};
     struct error error;
-    restore_filter(json_object_get(state, "filter"), &scope);
+    restore_filter(json_object_get(state, "filter"), viewer->trace, &scope);
     if (!scope_equals(&scope, &viewer->applied) &&
         !(scope_check(&scope, viewer->trace, &error) &&
           rows_set(viewer, &scope, viewer->tree.order, &error))) {

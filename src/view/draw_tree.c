@@ -146,7 +146,7 @@ static void draw_name(const struct tree_view *tree, struct tree_place place,
     const struct tree *own = &tree->trees.at[place.rank];
     struct buffer name = {0};
     if (!row->depth && tree->trees.count > 1)
-        buffer_format(&name, "rank %u · ", own->subset->profile->number);
+        buffer_format(&name, "rank %u · ", tree_rank(own, place.node));
     tree_add_name(&name, own, place.node, full_names);
     const char *note = row->inferred ? " (inferred)"
                        : row->event.profile && (event_label(row->event)->flags & LABEL_UNCLOSED)

@@ -129,30 +129,10 @@ static void add_host(struct lanes *lanes, const struct profile *profile, uint32_
         add_thread(lanes, profile, guest);
 }
 
-/* For each process, the one of `ranks` that it used most, or the first. The caller frees them. */
-static uint32_t *gpus_of_processes(const struct profile *profile, const vec_u32 *ranks)
-{
-    uint32_t *gpus = memory_zeroed(profile->processes.count, sizeof *gpus);
-    int64_t *most_ns = memory_zeroed(profile->processes.count, sizeof *most_ns);
-    for (size_t i = 0; ranks->count && i < profile->processes.count; i++) {
-        gpus[i] = ranks->at[0];
-        most_ns[i] = -1;
-    }
-    vec_each (stream, &profile->streams) {
-        if (scope_allows(ranks, stream->gpu) && stream->busy_ns > most_ns[stream->process]) {
-            gpus[stream->process] = stream->gpu;
-            most_ns[stream->process] = stream->busy_ns;
-        }
-    }
-    free(most_ns);
-    return gpus;
-}
-
 /* Each rank's GPU leads its threads. GPUs that are no ranks go with the first. */
 static void add_ranks(struct lanes *lanes, const struct profile *profile, const vec_u32 *ranks)
 {
     vec_hosts hosts = hosts_of(profile);
-    uint32_t *gpus = gpus_of_processes(profile, ranks);
     vec_each (gpu, ranks) {
         uint32_t leader = (uint32_t)lanes->all.count;
         add_gpu(lanes, profile, *gpu);
@@ -160,7 +140,8 @@ static void add_ranks(struct lanes *lanes, const struct profile *profile, const 
             if (!scope_allows(ranks, other))
                 add_gpu(lanes, profile, other);
         vec_each (host, &hosts)
-            if (gpus[profile->threads.at[host->thread].process] == *gpu)
+            if (profile_process_rank(profile, profile->threads.at[host->thread].process) ==
+                profile_gpu_rank(profile, *gpu))
                 add_host(lanes, profile, host->thread);
         lanes->all.at[leader].rank_end = (uint32_t)lanes->all.count;
         for (uint32_t head = lanes->all.at[leader].end; head < lanes->all.count;
@@ -169,7 +150,6 @@ static void add_ranks(struct lanes *lanes, const struct profile *profile, const 
     }
     for (size_t i = 0; !ranks->count && i < hosts.count; i++)
         add_host(lanes, profile, hosts.at[i].thread);
-    free(gpus);
     vec_free(&hosts);
 }
 
@@ -200,12 +180,11 @@ void lanes_init(struct lanes *lanes, const struct selection *selection)
     vec_keyed order = {0};
     *lanes = (struct lanes){.selection = selection};
     vec_each (profile, &trace->profiles)
-        vec_push(&order, (struct keyed){(*profile)->number, (*profile)->rank});
+        vec_push(&order, (struct keyed){(*profile)->first_rank, (*profile)->rank});
     sort_keyed(order.at, order.count);
     vec_each (each, &order) {
         const struct profile *profile = trace->profiles.at[each->item];
-        vec_u32 ranks =
-            order.count > 1 || profile->gpus.count > 2 ? digest_choose_gpus(profile) : (vec_u32){0};
+        vec_u32 ranks = profile_rank_gpus(profile);
         if (order.count > 1 || has_many_processes(profile, &ranks))
             add_ranks(lanes, profile, &ranks);
         else
@@ -287,7 +266,10 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
     const struct trace *trace = lanes->selection->trace;
     const struct profile *profile = trace->profiles.at[own->rank];
     if (lane_is_head(own) && trace->profiles.count > 1)
-        buffer_format(out, "r%u ", profile->number);
+        buffer_format(out, "r%u ",
+                      own->kind == LANE_GPU
+                          ? profile_gpu_rank(profile, own->owner)
+                          : profile_process_rank(profile, profile->threads.at[own->owner].process));
     if (own->kind == LANE_GPU)
         buffer_format(out, "GPU %u", profile->gpus.at[own->owner].number);
     else if (own->kind == LANE_THREAD)

@@ -176,7 +176,7 @@ TEST(scope_outside_the_trace_is_refused_with_what_the_trace_has)
         const char *message;
     } cases[] = {
         {{.gpus = LIST(uint32_t, 0, 4)}, "no work on GPU 4; it has GPU 0, 1"},
-        {{.ranks = LIST(uint32_t, 1)}, "no rank 1; one file is rank 0"},
+        {{.ranks = LIST(uint32_t, 2)}, "no rank 2; the ranks are 0-1"},
         {{.trimmed = true, .window = {SECOND_NS, 2 * SECOND_NS}},
          "1s to 2s is outside the profile, which runs from 0s to 0.00000049s"},
     };
@@ -205,17 +205,5 @@ TEST(copy_of_a_scope_is_equal_and_described_in_one_line)
     assert_adds("gemm · ≥ 50.0 µs · in step › forward · GPU 0, 2", scope_describe, &copy);
     scope_set_filter(&copy, "  ");
     require(!copy.filter && !scope_equals(&copy, &scope));
-    scope_free(&copy);
-}
-
-TEST(ranks_that_are_places_stay_so_in_a_copy)
-{
-    struct scope places = {.ranks = LIST(uint32_t, 1), .ranks_are_places = true};
-    struct scope numbers = {.ranks = LIST(uint32_t, 1)};
-    struct profile second = {.rank = 1, .number = 3};
-    struct scope copy = {0};
-    scope_copy(&copy, &places);
-    require(scope_has_file(&copy, &second));
-    require(scope_equals(&copy, &places) && !scope_equals(&copy, &numbers));
     scope_free(&copy);
 }

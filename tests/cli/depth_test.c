@@ -116,7 +116,9 @@ TEST(a_gap_under_thousands_of_overlapping_ranges_goes_to_one_of_the_last_64)
         json_of("report", "gaps", "run.sqlite", "--trim", "15000000ns", "15000300ns");
     ck_assert_str_eq(column_of(result, "nvtx"), "r14937x");
     result = json_of("diagnose", "run.sqlite");
-    ck_assert_int_eq(integer_at(row_where(result, "rule", "tiny-kernels"), "cost_ns"), 19999 * 400);
+    /* The last step has no period, so the last gap counts only up to its start. */
+    ck_assert_int_eq(integer_at(row_where(result, "rule", "launch-bound"), "cost_ns"),
+                     19998 * 400 + 100);
 }
 
 TEST(the_queue_behind_a_hundred_thousand_overlapping_kernels_is_counted_in_full)

@@ -86,7 +86,7 @@ TEST(the_manual_has_no_flag_that_the_program_lacks)
     struct buffer unknown = {0};
     /* Two that stand alone, and those of nsys and ncu. */
     buffer_add(&flags, "version complete trace sample cpuctxsw cuda-graph-trace include-blobs "
-                       "include-json launch-skip");
+                       "include-json launch-skip duration");
     each_command(add_flags, &flags);
     const char *pages = all_pages();
     for (const char *at = pages; (at = strstr(at, mark));) {

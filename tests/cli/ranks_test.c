@@ -153,7 +153,8 @@ TEST(ranks_come_from_the_environment_and_else_from_the_order_of_names)
     assert_contains(run.err, "ranks 0-1, 4 are missing");
     ck_assert_str_eq(column_of(json_of("info", "a.sqlite", "b9.sqlite", "--rank", "5"), "rank"),
                      "5");
-    assert_contains(complaint_of(2, "info", "a.sqlite", "b9.sqlite", "--rank", "0"), "ranks 3, 5");
+    assert_contains(complaint_of(2, "info", "a.sqlite", "b9.sqlite", "--rank", "0"),
+                    "ranks are 3, 5");
     assert_contains(output_of("render", "a.sqlite", "b9.sqlite", "--rank", "5"), "rank 5 · python");
 
     /* A filter that an earlier release stored has the places of files. */
@@ -200,7 +201,7 @@ TEST(the_heat_map_leads_to_the_late_rank_and_o_from_any_other)
     assert_contains(driver_press(&driver, "M"), "host in 'next batch'");
     driver_press(&driver, "Enter");
     struct event late = driver.viewer.view.cursor.event;
-    ck_assert_uint_eq(late.profile->number, 4);
+    ck_assert_uint_eq(event_rank(late), 4);
     ck_assert_int_eq(event_label(late)->activity, ACTIVITY_NCCL);
 
     struct span span = event_span(late);
@@ -208,7 +209,7 @@ TEST(the_heat_map_leads_to_the_late_rank_and_o_from_any_other)
                               ":rank Space 1 Enter :%lldns Enter /ncclDev Enter Escape Escape",
                               (long long)span.start_ns - 20000000)));
     struct event early = driver.viewer.view.cursor.event;
-    ck_assert_uint_eq(early.profile->number, 1);
+    ck_assert_uint_eq(event_rank(early), 1);
     assert_contains(driver_press(&driver, "o"), "rank 4 arrived last");
     ck_assert_int_lt(
         llabs(event_span(driver.viewer.view.cursor.event).end_ns - event_span(early).end_ns),

@@ -216,11 +216,11 @@ TEST(a_report_is_the_same_with_or_without_a_cache_and_on_any_number_of_threads)
 {
     struct fixture fixture;
     sample_open(&fixture, SAMPLE);
-    fixture_sql(&fixture,
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 7000)"
-                "INSERT INTO NVTX_EVENTS (start, end, eventType, text, globalTid) SELECT "
-                "1012000000 - i, 1012000000 + i, 59, 'op, op_id = ' || i, %" PRId64 " FROM n",
-                fixture_global_tid(FIXTURE_PID, FIXTURE_PID));
+    for (int64_t i = 0, at = 2000000000; i < 7000; i++, at += 100) {
+        add_range(&fixture, kept(memory_format("op, op_id = %" PRId64, i)), .start = at,
+                  .end = at + 90);
+        add_launch(&fixture, at + 10, "gemm", at + 20, at + 80, .correlation = 1000000 + i);
+    }
     fixture_close(&fixture);
     static const char *const names[] = {"cuda_gpu_kern_sum", "nvtx_kern_sum", "nvtx_gpu_proj_sum"};
     for (size_t i = 0; i < LENGTH(names); i++) {

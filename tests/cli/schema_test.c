@@ -113,5 +113,5 @@ TEST(the_rank_of_a_query_is_the_rank_and_not_a_files_place)
         rows_in(json_of("sql", "job/rank1.sqlite", "job/rank2.sqlite", query, "--rank", "1")), 0);
     assert_contains(
         complaint_of(2, "schema", "job/rank1.sqlite", "job/rank2.sqlite", "--rank", "0"),
-        "the files have 1");
+        "the ranks are 1-2");
 }

@@ -32,10 +32,10 @@ TEST(several_files_are_the_ranks_of_one_job)
     sample_write("a.sqlite");
     sample_write("b.sqlite");
     ck_assert_uint_eq(rows_in(json_of("info", "a.sqlite", "b.sqlite")), 4);
-    const json_t *second = json_of("info", "a.sqlite", "b.sqlite", "--rank", "1");
-    ck_assert_uint_eq(rows_in(second), 2);
-    ck_assert_int_eq(integer_at(row_at(second, 0), "rank"), 1);
-    assert_contains(complaint_of(2, "info", "a.sqlite", "b.sqlite", "--rank", "2"), "ranks 0-1");
+    const json_t *second = json_of("info", "a.sqlite", "b.sqlite", "--rank", "2,3");
+    ck_assert_str_eq(column_of(second, "rank"), "2, 3");
+    assert_contains(complaint_of(2, "info", "a.sqlite", "b.sqlite", "--rank", "4"),
+                    "ranks are 0-3");
 }
 
 TEST(trim_keeps_a_window_in_any_unit)

@@ -71,7 +71,7 @@ TEST(the_ranks_of_a_job_share_a_session_that_moves_with_them)
     run_well("bookmark", "add", "both", "job/rank10.sqlite", "job/rank2.sqlite", "--session",
              "job/notes");
     move_path("job", "moved");
-    ck_assert_str_eq(column_of(json_of("search", "other", "moved/notes"), "rank"), "1");
+    ck_assert_str_eq(column_of(json_of("search", "other", "moved/notes"), "rank"), "2");
     ck_assert_str_eq(bookmark_names("moved/notes"), "both");
     program_expect(3, WORDS("bookmark", "list", "moved/rank2.sqlite", "--session", "moved/notes"));
 }
@@ -152,5 +152,5 @@ TEST(renamed_ranks_keep_their_order_in_the_session)
     sample_write_other("b.sqlite");
     run_well("bookmark", "add", "both", "a.sqlite", "b.sqlite", "--session", "notes");
     move_path("a.sqlite", "c.sqlite");
-    ck_assert_str_eq(column_of(json_of("search", "other", "notes"), "rank"), "1");
+    ck_assert_str_eq(column_of(json_of("search", "other", "notes"), "rank"), "2");
 }

@@ -151,6 +151,15 @@ TEST(each_prompt_has_its_own_history)
     driver_close(&driver);
 }
 
+TEST(a_refused_line_is_in_the_history_once)
+{
+    struct driver driver;
+    driver_open_sample(&driver, ":1.1 Enter :nonsense Enter Enter Escape");
+    ck_assert_str_eq(line_after(&driver, ": Up"), "nonsense");
+    ck_assert_str_eq(line_after(&driver, "Up"), "1.1");
+    driver_close(&driver);
+}
+
 TEST(the_line_is_edited_by_whole_characters)
 {
     static const char *const steps[][2] = {
