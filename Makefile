@@ -34,7 +34,7 @@ LIBS = $(call package_libs,$(PACKAGES)) -lprotobuf-nanopb -lunistring -lm -pthre
 
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 KEYMAPS := $(sort $(wildcard keymaps/*))
-PAGE := $(sort $(wildcard src/export/page/*))
+PAGE := $(sort $(filter-out %.c,$(wildcard src/page/*)))
 COMPLETIONS := $(sort $(wildcard src/cli/completion/*))
 MANUALS := $(sort $(wildcard man/*.[157]))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/,embedded.o page.o completion.o layout.o report.pb.o)
@@ -51,7 +51,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 all: $(BUILD)/nsyscope
 
 deps:
-	@sh src/deps.sh
+	@sh src/tools/deps.sh
 
 libraries: | $(AFTER_DEPS)
 	@$(PKG_CONFIG) --exists $(PACKAGES) 2>/dev/null && [ -n "$(NANOPB)" ] || \
@@ -71,7 +71,7 @@ $(BUILD)/nsyscope-static: $(OBJECTS)
 static: $(BUILD)/nsyscope-static
 
 dist: $(BUILD)/nsyscope-static
-	@MAKE='$(MAKE)' sh src/dist.sh $(BUILD) "$$($(CC) -dumpmachine)"
+	@MAKE='$(MAKE)' sh src/tools/dist.sh $(BUILD) "$$($(CC) -dumpmachine)"
 
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(TUNING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -80,15 +80,15 @@ $(BUILD)/%.o: %.c Makefile | libraries
 	@echo "  cc    $<"
 	@$(COMPILE)
 
-$(BUILD)/embedded.c: src/tui/embed.sh src/tui/fallback.ti $(KEYMAPS) src/embed.sh | libraries
+$(BUILD)/embedded.c: src/tools/embed_terminal.sh src/tui/fallback.ti $(KEYMAPS) src/tools/embed.sh | libraries
 	@mkdir -p $(@D)
-	@sh $(filter-out src/embed.sh,$^) >$@
+	@sh $(filter-out src/tools/embed.sh,$^) >$@
 
-$(BUILD)/page.c: src/embed.sh $(PAGE)
+$(BUILD)/page.c: src/tools/embed.sh $(PAGE)
 	@mkdir -p $(@D)
 	@sh $< page_files $(PAGE) >$@
 
-$(BUILD)/completion.c: src/embed.sh $(COMPLETIONS)
+$(BUILD)/completion.c: src/tools/embed.sh $(COMPLETIONS)
 	@mkdir -p $(@D)
 	@sh $< completion_scripts $(COMPLETIONS) >$@
 
@@ -107,7 +107,7 @@ $(BUILD)/report.pb.o: $(PROTO) src/ncu/wire.h
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(PROTO:.h=.c)
 
 # A cached index is used only by a program that was built from the same code for making one.
-$(BUILD)/layout.c: $(sort $(wildcard $(foreach m,base trace nsys,include/$(m)/*.h src/$(m)/*.[ch])))
+$(BUILD)/layout.c: $(sort $(wildcard $(foreach m,base trace cache nsys input,include/$(m)/*.h src/$(m)/*.[ch])))
 	@mkdir -p $(@D)
 	@echo "const char profile_layout_id[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" >$@
 

@@ -7,8 +7,8 @@ mkdir -p "$1/aarch64"
 build=$(realpath "$1/aarch64")
 root=$build/root
 shift
-[ $# -gt 0 ] || set -- tests/base/ tests/trace/ tests/result/ tests/nsys/ tests/analysis/ tests/view/ \
-    tests/session/format ncu_test digest_test timeline_test
+[ $# -gt 0 ] || set -- tests/base/ tests/trace/ tests/result/ tests/nsys/ tests/cache/ tests/steps/ \
+    tests/analysis/ tests/view/ tests/session/format gate_test ncu_test digest_test timeline_test
 
 arm_apt() {
     apt-get -qq -o "Dir::State=$build/apt" -o "Dir::State::status=$build/apt/status" -o "Dir::Cache=$build/apt" \

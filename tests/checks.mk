@@ -39,15 +39,15 @@ test-threads: | $(AFTER_DEPS)
 
 # What `make dist` packs, where users will put it.
 test-release: dist $(BUILD)/nsyscope
-	@sh src/deps.sh zsh fish tmux git
+	@sh src/tools/deps.sh zsh fish tmux git
 	@MAKE='$(MAKE)' bash tests/release.sh $(BUILD)
 
 test-aarch64: | $(AFTER_DEPS)
-	@sh src/deps.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	@sh src/tools/deps.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 	@MAKE='$(MAKE)' sh tests/aarch64.sh $(BUILD) $(ONLY)
 
 coverage: $(WEB_MODULES)/.package-lock.json
-	@sh src/deps.sh gcovr chromium
+	@sh src/tools/deps.sh gcovr chromium
 	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
 	@$(MAKE) -j1 BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' run-tests run-web-tests
 	@gcovr -r . -f src -f include -j 2 --gcov-ignore-parse-errors --sort-uncovered --txt - \
@@ -55,12 +55,12 @@ coverage: $(WEB_MODULES)/.package-lock.json
 	@echo "Each line is in $(BUILD)/coverage/index.html"
 
 $(WEB_MODULES)/.package-lock.json: tests/web/package-lock.json | $(AFTER_DEPS)
-	@sh src/deps.sh npm
+	@sh src/tools/deps.sh npm
 	@cd tests/web && npm ci --no-audit --no-fund --ignore-scripts
 
 # The page in headless Chromium, and MCP under its official client.
 test-web: | $(AFTER_DEPS)
-	@sh src/deps.sh chromium fonts-dejavu-core
+	@sh src/tools/deps.sh chromium fonts-dejavu-core
 	@$(MAKE) $(SANITIZED) run-web-tests
 
 run-web-tests: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
@@ -90,7 +90,7 @@ $(BUILD)/run-fuzz: $(FUZZ_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=XXH3_64bits -o $@ $^ $(LIBS)
 
 fuzzer: $(BUILD)/nsyscope
-	@sh src/deps.sh clang libclang-rt-dev llvm zstd
+	@sh src/tools/deps.sh clang libclang-rt-dev llvm zstd
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(firstword $(SANITIZE))' $(BUILD)/fuzz/run-fuzz
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
@@ -102,7 +102,7 @@ STRICT = -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wund
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wcast-qual -Wno-overlength-strings
 LINTED := $(sort $(SOURCES) $(wildcard tests/*.c tests/*/*.c))
 HEADERS := $(sort $(wildcard include/*/*.h src/*/*.h tests/*.h tests/*/*.h))
-SCRIPTS := .ci/run src/cli/completion/bash $(wildcard src/*.sh src/*/*.sh tests/*.sh tests/*/*.sh screenshots/*.sh)
+SCRIPTS := .ci/run src/cli/completion/bash $(wildcard src/*/*.sh tests/*.sh tests/*/*.sh screenshots/*.sh)
 
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(PROTO)
 	@mkdir -p $(@D)
@@ -125,14 +125,14 @@ lint-docs: | $(AFTER_DEPS)
 	@mandoc -T lint -W warning $(MANUALS)
 
 lint-web: $(WEB_MODULES)/.package-lock.json
-	@$(WEB_MODULES)/.bin/eslint -c tests/web/eslint.config.js src/export/page $(wildcard tests/web/*.js)
+	@$(WEB_MODULES)/.bin/eslint -c tests/web/eslint.config.js src/page $(wildcard tests/web/*.js)
 	@$(WEB_MODULES)/.bin/tsc -p tests/web
 
 format:
 	clang-format -i $(LINTED) $(HEADERS)
 
 screenshots: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
-	@sh src/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux chromium
+	@sh src/tools/deps.sh xvfb xterm imagemagick fonts-dejavu-core tmux chromium
 	@sh screenshots/make.sh $<
 
 -include $(TEST_OBJECTS:.o=.d) $(BENCH_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

@@ -2,10 +2,11 @@
 # Holds the sources to the layers in src/README.md: a module includes only those on lower lines.
 set -eu
 
-layers='main | tui cli mcp web | ask | command | export | view | analysis | nsys ncu session | trace result | base'
+layers='main | tui cli mcp web | ask | command | request | view export page | diagnose | job | analysis | steps
+    | input demo | nsys ncu | cache session | trace result | base'
 
 # shellcheck disable=SC2016 # the $ is awk's
-find src include -name '*.[ch]' | sort | xargs awk -v layers="$layers" '
+find src include -name '*.[ch]' | sort | xargs awk -v layers="$(echo $layers)" '
 function fail(reason) { printf "%s:%d: %s\n", FILENAME, FNR, reason; failed = 1 }
 BEGIN {
     count = split(layers, words, " ")

@@ -1,9 +1,9 @@
 /* Statistics over repeated runs, as Nsight Python computes them. nsyscope-ncu(7) has the rules. */
 #pragma once
 
-#include "analysis/launch_set.h"
 #include "analysis/selection.h"
 #include "base/document.h"
+#include "ncu/launch_set.h"
 
 enum combining { COMBINE_NEVER, COMBINE_SUM, COMBINE_MAX, COMBINE_MIN, COMBINE_MEAN };
 

@@ -1,8 +1,8 @@
 /* What the GPUs did in a stretch of time, or for an iteration. */
 #pragma once
 
-#include "analysis/iterations.h"
 #include "analysis/selection.h"
+#include "steps/iterations.h"
 
 struct contents {
     int64_t busy_ns; /* during which any of the work ran, on any GPU */

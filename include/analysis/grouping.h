@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/selection.h"
-#include "analysis/statistics.h"
 #include "base/sort.h"
+#include "base/statistics.h"
 
 struct group {
     int64_t count;

@@ -1,8 +1,8 @@
 /* Which part of a trace a question is about. A zeroed scope is all of it. */
 #pragma once
 
-#include "analysis/iterations.h"
-#include "base/error.h"
+#include "base/document.h"
+#include "steps/iterations.h"
 #include "trace/ranks.h"
 #include "trace/trace.h"
 
@@ -71,3 +71,9 @@ static inline bool scope_has_gpu(const struct scope *scope, const struct profile
 
 /* "gemm · ≥ 50 µs · GPU 0"; nothing for a scope that keeps everything. Leaves out the window. */
 void scope_describe(struct buffer *out, const struct scope *scope);
+
+/* Sets keys in `object` for all but the window and the iterations. */
+void store_filter(json_t *object, const struct scope *scope);
+
+/* Without a trace, the ranks are left as they were stored. */
+void restore_filter(const json_t *object, const struct trace *trace, struct scope *scope);

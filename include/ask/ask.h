@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "command/command.h"
+#include "request/command.h"
 
 /*
  * Its rows are the evidence, and each has a `command`. Its fields are `question`, `answer`,

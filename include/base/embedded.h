@@ -1,4 +1,4 @@
-/* Files that are compiled in, by src/embed.sh. A list of them ends with a zeroed one. */
+/* Files that are compiled in, by src/tools/embed.sh. A list of them ends with a zeroed one. */
 #pragma once
 
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* The command line: words in, a printed result and an exit code out. */
 #pragma once
 
-#include "command/command.h"
+#include "request/command.h"
 
 extern const struct command completion_command;
 

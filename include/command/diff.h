@@ -1,8 +1,8 @@
 /* Two open requests, compared: for the diff command and the viewer's diff alike. */
 #pragma once
 
-#include "analysis/comparison.h"
-#include "command/loop.h"
+#include "command/tuning.h"
+#include "diagnose/comparison.h"
 
 struct diff {
     struct request *sides[SIDES];

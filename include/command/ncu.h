@@ -1,9 +1,7 @@
 /* What the ncu commands share with each other and with the viewer. */
 #pragma once
 
-#include "command/command.h"
-
-#define REPORTS_FILE "reports.json"
+#include "request/command.h"
 
 #define LAUNCH_PARAMETERS                                                                         \
     {.name = "launch",                                                                            \

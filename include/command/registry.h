@@ -1,7 +1,7 @@
 /* The commands that every front end has. A new one is a file in src/command and a line here. */
 #pragma once
 
-#include "command/command.h"
+#include "request/command.h"
 
 /* clang-format off */
 #define COMMANDS(X) \

@@ -43,6 +43,3 @@ void ncu_write_source(struct ncu_writer *writer, struct bytes cubin, const char 
 
 /* Frees the writer. */
 bool ncu_write_file(struct ncu_writer *writer, const char *path, struct error *error);
-
-/* Four of the demo run's kernels. */
-bool ncu_write_demo(const char *path, struct error *error);

@@ -19,3 +19,6 @@ bool nsys_is_export(const char *path);
 
 /* identity_read() for all that a reader sees, which includes the changes in an export's WAL. */
 bool nsys_read_identity(struct identity *identity, const char *path, struct error *error);
+
+/* Whether the file is an export that `nsyscope demo` wrote. */
+bool nsys_is_demo(const char *path);

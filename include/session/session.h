@@ -16,6 +16,8 @@ enum { SESSION_VERSION = 1 };
 /* Sets an id that all exports of one capture share. False for a file that has none. */
 typedef bool capture_identifier(const char *path, char id[ID_TEXT_SIZE]);
 
+#define REPORTS_FILE "reports.json"
+
 struct session_profile {
     char *path;
     struct identity identity;

@@ -1,7 +1,7 @@
 /* The terminal front end. */
 #pragma once
 
-#include "command/command.h"
+#include "request/command.h"
 
 extern const struct command view_command;
 extern const struct command render_command;

@@ -1,7 +1,7 @@
 /* A job's ranks down and its iterations across, with a cursor that starts on the worst cell. */
 #pragma once
 
-#include "analysis/job.h"
+#include "job/job.h"
 #include "view/grid.h"
 
 enum heat { HEAT_LATE, HEAT_COMPUTE, HEAT_NCCL, HEAT_IDLE, HEATS };

@@ -1,7 +1,7 @@
 /* A launch's sheet and its roofline, drawn. */
 #pragma once
 
-#include "analysis/kernel_sheet.h"
+#include "ncu/details.h"
 #include "view/grid.h"
 
 /* From line `top` on. Returns the height of all of it; a canvas of no height only measures. */

@@ -1,7 +1,7 @@
 /* Two runs' timelines that show the same stretch of an iteration, whichever of them is moved. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "diagnose/comparison.h"
 #include "view/view.h"
 
 enum { PAIR_HEAD_ROWS = 2 };

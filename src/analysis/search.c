@@ -1,6 +1,6 @@
 #include "analysis/search.h"
 
-#include "matcher.h"
+#include "trace/matcher.h"
 
 static bool find_in(vec_bits *found, const struct subset *subset, const struct scope *pattern,
                     unsigned kinds, struct error *error)
@@ -11,8 +11,9 @@ static bool find_in(vec_bits *found, const struct subset *subset, const struct s
     vec_bits rebuilt = {0};
     bits_init(found, count);
     bits_init(&rebuilt, count);
-    bool matched = !pattern->filter || (match_labels(&labels, profile, pattern, error) &&
-                                        match_counters(&rebuilt, profile, pattern, error));
+    bool matched = !pattern->filter ||
+                   (match_labels(&labels, profile, pattern->filter, pattern->regex, error) &&
+                    match_counters(&rebuilt, profile, pattern->filter, pattern->regex, error));
     for (uint32_t id = 0; matched && id < count; id++) {
         uint32_t label = profile->events.item.at[id];
         if ((bits_has(labels.at, label) || bits_has(rebuilt.at, id)) && subset_has(subset, id) &&

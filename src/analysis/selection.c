@@ -1,8 +1,8 @@
 #include "analysis/selection.h"
 
 #include "base/parallel.h"
-#include "matcher.h"
 #include "trace/build.h"
+#include "trace/matcher.h"
 #include "trace/replay.h"
 
 /* A multiple of 64, so that threads write different words. */
@@ -266,12 +266,15 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
         allow_iterations(&sieve);
     bits_init(&sieve.named, events);
     bits_init(&subset->capture_links, profile->replays.links.count);
-    bool sifted = (!scope->filter || match_labels(&sieve.labels, profile, scope, error)) &&
-                  (!scope->nvtx.count || keep_inside_ranges(&sieve.allowed, &subset->capture_links,
-                                                            profile, scope, notes, error));
+    bool sifted =
+        (!scope->filter ||
+         match_labels(&sieve.labels, profile, scope->filter, scope->regex, error)) &&
+        (!scope->nvtx.count || keep_inside_ranges(&sieve.allowed, &subset->capture_links, profile,
+                                                  &scope->nvtx, scope->regex, notes, error));
     if (sifted) {
         parallel_for(threads, events / EVENTS_PER_PIECE + 1, sift_piece, &sieve);
-        sifted = !scope->filter || match_counters(&sieve.named, profile, scope, error);
+        sifted = !scope->filter ||
+                 match_counters(&sieve.named, profile, scope->filter, scope->regex, error);
     }
     if (sifted)
         summarise(&sieve, threads);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/document.h"
-#include "command/call.h"
+#include "request/call.h"
 
 struct inquiry {
     struct request *request;

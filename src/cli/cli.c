@@ -11,10 +11,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "command/output.h"
 #include "command/registry.h"
 #include "nsys/format.h"
 #include "parts.h"
+#include "request/output.h"
 #include "result/print.h"
 
 enum { TABLE_ROWS = 100, PIPED_TABLE_WIDTH = 160 };

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "command/command.h"
+#include "request/command.h"
 
 /* As registry_find(), among all commands. */
 const struct command *cli_find(const struct command *const front_ends[], size_t count,

@@ -1,6 +1,6 @@
 #include "base/file.h"
-#include "command/loop.h"
 #include "command/registry.h"
+#include "command/tuning.h"
 #include "nsys/copy.h"
 #include "session/baselines.h"
 

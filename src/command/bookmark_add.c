@@ -1,6 +1,6 @@
-#include "analysis/stored.h"
-#include "command/bookmark.h"
 #include "command/registry.h"
+#include "request/bookmark.h"
+#include "trace/stored.h"
 
 static bool choose(struct bookmark *bookmark, const struct request *request, struct error *error)
 {

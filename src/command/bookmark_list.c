@@ -1,5 +1,5 @@
-#include "command/bookmark.h"
 #include "command/registry.h"
+#include "request/bookmark.h"
 
 static const struct column columns[] = {
     {"name", "name", VALUE_TEXT, false},

@@ -1,4 +1,4 @@
-#include "nsys/cache.h"
+#include "cache/cache.h"
 #include "base/date.h"
 #include "command/registry.h"
 

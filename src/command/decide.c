@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "command/loop.h"
 #include "command/registry.h"
+#include "command/tuning.h"
 
 static bool read_decision(const struct request *request, bool *accepts, struct error *error)
 {

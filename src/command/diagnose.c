@@ -1,4 +1,4 @@
-#include "command/loop.h"
+#include "command/tuning.h"
 #include "reports.h"
 
 static const struct column columns[] = {

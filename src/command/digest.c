@@ -4,10 +4,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "analysis/digest.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "command/registry.h"
+#include "job/digest.h"
 #include "nsys/format.h"
 
 static const struct column columns[] = {

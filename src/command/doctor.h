@@ -1,7 +1,7 @@
 /* What the checks of the machine and of a profile share. */
 #pragma once
 
-#include "command/command.h"
+#include "request/command.h"
 
 #define EXPORT_FIX "Export it again: nsys export --type sqlite REPORT"
 

@@ -1,8 +1,8 @@
 #include "base/text.h"
-#include "command/bookmark.h"
 #include "command/registry.h"
 #include "export/events.h"
 #include "export/perfetto.h"
+#include "request/bookmark.h"
 #include "result/print.h"
 
 static bool check_request(const struct request *request, const char *format, struct error *error)

@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "base/number.h"
-#include "command/bookmark.h"
 #include "command/registry.h"
-#include "export/page.h"
+#include "page/page.h"
 #include "page_rows.h"
+#include "request/bookmark.h"
 #include "result/print.h"
 
 enum { MOST_EVENTS = 200000, MOST_MEGABYTES = 64 };

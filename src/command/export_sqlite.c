@@ -1,15 +1,15 @@
 /* Which events go into a cut, and the session that goes with it. */
 #include <sys/stat.h>
 
-#include "analysis/stored.h"
 #include "analysis/stretch.h"
 #include "base/file.h"
-#include "command/bookmark.h"
-#include "command/output.h"
 #include "command/registry.h"
 #include "nsys/cut.h"
 #include "nsys/format.h"
+#include "request/bookmark.h"
+#include "request/output.h"
 #include "trace/replay.h"
+#include "trace/stored.h"
 
 struct choice {
     vec_bits kept;

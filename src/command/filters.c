@@ -1,8 +1,8 @@
 /* Named filters: saving the scope's, and listing them. */
 #include "command/filters.h"
 
-#include "analysis/stored.h"
 #include "command/registry.h"
+#include "trace/stored.h"
 
 static const struct column columns[] = {
     {"name", "name", VALUE_TEXT, false},

@@ -2,12 +2,12 @@
 #include <ctype.h>
 
 #include "analysis/contents.h"
-#include "analysis/stored.h"
 #include "base/file.h"
-#include "command/bookmark.h"
-#include "command/loop.h"
 #include "command/registry.h"
+#include "command/tuning.h"
+#include "request/bookmark.h"
 #include "result/print.h"
+#include "trace/stored.h"
 
 enum { PICTURE_WIDTH = 100, PICTURE_LANES = 16 };
 

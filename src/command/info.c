@@ -1,6 +1,6 @@
-#include "analysis/job.h"
 #include "base/date.h"
 #include "command/registry.h"
+#include "job/job.h"
 #include "result/print.h"
 
 static const struct column columns[] = {

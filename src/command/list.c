@@ -2,9 +2,9 @@
 
 #include "base/date.h"
 #include "base/file.h"
-#include "command/confine.h"
 #include "command/registry.h"
 #include "nsys/format.h"
+#include "request/confine.h"
 
 static const struct column columns[] = {
     {"name", "name", VALUE_TEXT, false},   {"kind", "kind", VALUE_TEXT, false},

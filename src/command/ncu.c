@@ -5,7 +5,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "command/confine.h"
+#include "request/confine.h"
 
 struct pattern *request_pattern(const struct request *request, const char *flag,
                                 struct error *error)

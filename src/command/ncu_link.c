@@ -1,8 +1,8 @@
 /* Reports beside a profile: which kernels they explain, and keeping them with its session. */
-#include "analysis/kernel_link.h"
 #include "base/file.h"
-#include "command/loop.h"
 #include "command/ncu.h"
+#include "command/tuning.h"
+#include "ncu/kernel_link.h"
 #include "reports.h"
 
 static const struct column columns[] = {

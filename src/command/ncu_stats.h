@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/benchmark.h"
-#include "command/command.h"
+#include "request/command.h"
 
 /* In a folder of `ncu bench`: which report is a run of which configuration. */
 #define BENCH_FILE "bench.json"

@@ -1,7 +1,7 @@
 /* The rows that the browser's page asks for, which `export html` also puts in its file. */
 #pragma once
 
-#include "command/loop.h"
+#include "command/tuning.h"
 
 struct lanes_query {
     struct span window;  /* SPAN_NONE for the rows without what is in them */

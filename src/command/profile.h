@@ -1,7 +1,7 @@
 /* What the parts of `profile` share. */
 #pragma once
 
-#include "command/loop.h"
+#include "command/tuning.h"
 #include "nsys/capture.h"
 
 struct profiling {

@@ -1,8 +1,8 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "command/loop.h"
 #include "command/registry.h"
+#include "command/tuning.h"
 
 /* Whether `word` is the id that one GPU would have for a finding on several. */
 static bool is_one_of(const json_t *finding, const char *word)

@@ -1,5 +1,5 @@
 #include "analysis/breakdown.h"
-#include "analysis/collective.h"
+#include "job/collective.h"
 #include "reports.h"
 #include "trace/replay.h"
 

@@ -1,6 +1,6 @@
-#include "analysis/statistics.h"
-#include "command/ranks.h"
+#include "base/statistics.h"
 #include "reports.h"
+#include "request/job.h"
 
 enum by { BY_ITERATION, BY_RANK, BY_COLLECTIVE };
 enum { CHART_COLUMNS = 40 };

@@ -4,6 +4,7 @@
 #include "analysis/grouping.h"
 #include "analysis/stretch.h"
 #include "command/registry.h"
+#include "request/bookmark.h"
 
 #define RANK_COLUMN                     \
     {                                   \
@@ -70,12 +71,6 @@ static inline struct value value_of_rank(struct gpu_scope on)
 static inline struct value value_of_gpu_of(struct event work)
 {
     return value_of(work.profile->gpus.at[event_stream(work)->gpu].number);
-}
-
-/* Unknown for a step that goes by its name alone. */
-static inline struct value value_of_step(const vec_step_names *names, uint32_t index)
-{
-    return value_if(names->at[index].number >= 0, names->at[index].number);
 }
 
 static inline struct value value_of_median(const struct statistics *statistics)

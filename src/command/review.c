@@ -1,5 +1,5 @@
-#include "command/loop.h"
 #include "command/registry.h"
+#include "command/tuning.h"
 
 static const struct column columns[] = {
     {"round", "round", VALUE_ID, false},       {"state", "state", VALUE_TEXT, false},

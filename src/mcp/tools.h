@@ -1,7 +1,7 @@
 /* The registry's commands as MCP tools. */
 #pragma once
 
-#include "command/call.h"
+#include "request/call.h"
 
 /* `more` are those of other front ends. */
 json_t *tools_list(const struct command *const more[]);

@@ -11,7 +11,7 @@
 #include "base/leftovers.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "cache_files.h"
+#include "cache/files.h"
 #include "nsys/capture.h"
 #include "nsys/format.h"
 

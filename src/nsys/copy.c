@@ -1,7 +1,7 @@
 #include "nsys/copy.h"
 
-#include "export_draft.h"
 #include "export_file.h"
+#include "nsys/export_draft.h"
 #include "withheld.h"
 
 static bool copy_pages(struct export_draft *draft, const struct export_file *file,

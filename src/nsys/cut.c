@@ -8,9 +8,9 @@
 
 #include "batch.h"
 #include "cut_record.h"
-#include "export_draft.h"
 #include "export_file.h"
-#include "nvtx_types.h"
+#include "nsys/export_draft.h"
+#include "nsys/nvtx_types.h"
 #include "trace/event.h"
 
 enum keeping {

@@ -1,4 +1,4 @@
-#include "export_draft.h"
+#include "nsys/export_draft.h"
 
 void export_draft_run(struct export_draft *draft, const char *sql)
 {

@@ -1,7 +1,7 @@
 #include "nsys/load.h"
 
 #include "base/file.h"
-#include "cache_files.h"
+#include "cache/files.h"
 #include "convert.h"
 #include "loader.h"
 #include "nsys/format.h"

@@ -4,8 +4,8 @@
 
 #include "export_file.h"
 #include "loader.h"
-#include "nsys/demo.h"
-#include "writer.h"
+#include "nsys/format.h"
+#include "nsys/writer.h"
 
 static uint32_t add_text(struct loader *loader, const char *text)
 {

@@ -4,7 +4,7 @@
  * large table that step is left out for PyTorch's operator ranges, known by their counters: PyTorch
  * makes them with nvtxRangePushA(), which takes a name and nothing else.
  */
-#include "nvtx_types.h"
+#include "nsys/nvtx_types.h"
 #include "row.h"
 #include "trace/names.h"
 

@@ -1,4 +1,4 @@
-#include "writer.h"
+#include "nsys/writer.h"
 
 #define GPU_SCHEMA                                                                    \
     "start INTEGER NOT NULL, end INTEGER NOT NULL, deviceId INTEGER NOT NULL, "       \

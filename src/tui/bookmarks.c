@@ -1,5 +1,5 @@
 /* Making bookmarks, the [ ] range, and going from one bookmark to another. */
-#include "command/bookmark.h"
+#include "request/bookmark.h"
 #include "viewer.h"
 
 enum { LONGEST_DEFAULT = 48 };

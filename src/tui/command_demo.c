@@ -1,11 +1,11 @@
 #include <errno.h>
 
 #include "base/file.h"
-#include "command/output.h"
 #include "commands.h"
+#include "demo/demo.h"
 #include "ncu/writer.h"
-#include "nsys/demo.h"
 #include "nsys/format.h"
+#include "request/output.h"
 #include "terminal.h"
 
 /* An earlier demo may be written over. A real profile never is. */
@@ -45,7 +45,7 @@ static bool view_in_scratch(struct request *request, struct demo demo, struct re
     request->scratch_folder = folder;
     char *report = memory_format("%s/demo.ncu-rep", folder);
     bool viewed = (request_find(request, "ncu") || write_demo(request, path, demo, error)) &&
-                  ncu_write_demo(report, error);
+                  demo_write_ncu(report, error);
     vec_push(&request->paths, report);
     if ((!terminal_is_there() || request_find(request, "format")) && request->paths.count > 1)
         free(request->paths.at[--request->paths.count]);
@@ -74,7 +74,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         return view_in_scratch(request, demo, result, error);
     if (request_find(request, "ncu")) {
         result_note(result, "wrote %s, a simulated Nsight Compute report", path);
-        return check_target(path, error) && ncu_write_demo(path, error);
+        return check_target(path, error) && demo_write_ncu(path, error);
     }
     if (!write_demo(request, path, demo, error))
         return false;

@@ -1,7 +1,7 @@
 /* A job with its heat map, for the viewer's pane and for a folder of digests alike. */
 #pragma once
 
-#include "command/ranks.h"
+#include "request/job.h"
 #include "view/heat_map.h"
 #include "viewer.h"
 

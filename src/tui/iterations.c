@@ -1,6 +1,6 @@
 /* Going from iteration to iteration, and their list. */
-#include "command/bookmark.h"
 #include "command/registry.h"
+#include "request/bookmark.h"
 #include "viewer.h"
 
 enum { MOST_IN_WINDOW = 4 };

@@ -1,5 +1,5 @@
 /* Going to a stored view: back from a jump, or to a bookmark. A task makes its rows first. */
-#include "analysis/stored.h"
+#include "trace/stored.h"
 #include "view/view_state.h"
 #include "viewer.h"
 

@@ -1,8 +1,8 @@
 /* Opening, closing and storing the pages of a report, and their link with the timeline. */
-#include "analysis/kernel_link.h"
 #include "base/file.h"
 #include "command/ncu.h"
 #include "kernels.h"
+#include "ncu/kernel_link.h"
 
 enum { MOST_WORK_TO_COUNT = 1000000 };
 

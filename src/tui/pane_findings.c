@@ -1,6 +1,6 @@
 /* The session's findings as a list, and one's evidence below the timeline that shows it. */
-#include "analysis/stored.h"
 #include "command/registry.h"
+#include "trace/stored.h"
 #include "viewer.h"
 
 static const struct column columns[] = {

@@ -1,7 +1,7 @@
 /* The lists of bookmarks and of named filters, and the changes that can be made to their items. */
-#include "analysis/stored.h"
-#include "command/bookmark.h"
 #include "command/filters.h"
+#include "request/bookmark.h"
+#include "trace/stored.h"
 #include "viewer.h"
 
 static const struct pane bookmarks_pane;

@@ -1,5 +1,5 @@
-#include "analysis/stored.h"
-#include "command/bookmark.h"
+#include "request/bookmark.h"
+#include "trace/stored.h"
 #include "viewer.h"
 
 enum { COLUMNS_PER_STEP = 50, MOST_OUTLIERS_MARKED = 20 };

@@ -1,6 +1,6 @@
 /* The whole view as a session keeps it: for bookmarks, for jumping back, and for resuming. */
-#include "analysis/stored.h"
-#include "command/bookmark.h"
+#include "request/bookmark.h"
+#include "trace/stored.h"
 #include "viewer.h"
 
 /* The iterations that the window is fitted to: by time, as a marker changes their numbers. */

@@ -14,7 +14,7 @@
 
 #include <pthread.h>
 
-#include "command/loan.h"
+#include "request/loan.h"
 
 struct viewer;
 struct question;

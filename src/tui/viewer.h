@@ -5,10 +5,10 @@
 #pragma once
 
 #include "analysis/idleness.h"
-#include "command/bookmark.h"
-#include "command/loop.h"
+#include "command/tuning.h"
 #include "keymap.h"
 #include "prompt.h"
+#include "request/bookmark.h"
 #include "session/shelf.h"
 #include "settings.h"
 #include "task.h"

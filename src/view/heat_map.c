@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "analysis/statistics.h"
+#include "base/statistics.h"
 
 enum { GUTTER = 11, HEAD_ROWS = 2, FOOT_ROWS = 2, WIDEST_CELL = 4 };
 

@@ -1,8 +1,8 @@
 /* Which lanes there are, and what each draws. */
 #include "view/lanes.h"
 
-#include "analysis/digest.h"
 #include "base/sort.h"
+#include "job/digest.h"
 #include "trace/metric.h"
 
 static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner,

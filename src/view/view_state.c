@@ -1,6 +1,6 @@
 #include "view/view_state.h"
 
-#include "analysis/stored.h"
+#include "trace/stored.h"
 
 enum { MOST_ROWS_KEPT = 100, MOST_OPEN_KEPT = 200 };
 

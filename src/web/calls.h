@@ -7,8 +7,8 @@
 #include <event2/http.h>
 #include <pthread.h>
 
-#include "command/call.h"
-#include "command/loan.h"
+#include "request/call.h"
+#include "request/loan.h"
 
 struct queued_call {
     struct evhttp_request *exchange;

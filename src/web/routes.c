@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "command/registry.h"
-#include "export/page.h"
+#include "page/page.h"
 #include "site.h"
 
 enum { UNAUTHORIZED = 401, FORBIDDEN = 403, UNPROCESSABLE = 422 };

@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "base/process.h"
-#include "cli/sample.h"
 #include "mock.h"
 #include "support/pty.h"
+#include "support/sample.h"
 
 TEST(an_openai_model_gets_results_and_its_inventions_are_flagged)
 {

@@ -1,7 +1,7 @@
 /* Questions without a model. */
 #include "base/memory.h"
-#include "cli/sample.h"
 #include "support/program.h"
+#include "support/sample.h"
 
 TEST(a_slow_step_is_explained_by_commands_that_run_again)
 {

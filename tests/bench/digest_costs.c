@@ -2,10 +2,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/digest.h"
 #include "base/file.h"
 #include "bench.h"
-#include "nsys/demo.h"
+#include "demo/demo.h"
+#include "job/digest.h"
 #include "nsys/load.h"
 
 enum { MODELS = 8, RANKS = 1024 };

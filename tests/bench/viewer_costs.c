@@ -1,7 +1,7 @@
 /* What a key costs, from its arrival to a finished grid. */
 #include "bench.h"
-#include "command/call.h"
 #include "command/registry.h"
+#include "request/call.h"
 #include "tui/commands.h"
 #include "tui/viewer.h"
 

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "base/file.h"
-#include "cli/capturing.h"
+#include "support/capturing.h"
 
 static void wait_until_full(int pipe_end)
 {

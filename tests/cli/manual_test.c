@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <glob.h>
 
-#include "cli/front_ends.h"
 #include "command/registry.h"
+#include "support/front_ends.h"
 #include "support/program.h"
 #include "tui/action.h"
 

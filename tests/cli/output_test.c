@@ -1,8 +1,8 @@
 /* --format, --limit and -o. */
 #include <unistd.h>
 
-#include "cli/sample.h"
 #include "support/program.h"
+#include "support/sample.h"
 
 enum { MANY_RANGES = 500 };
 

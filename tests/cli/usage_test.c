@@ -1,9 +1,9 @@
 /* Help, the version, and what wrong usage is told. */
 #include "base/version.h"
-#include "cli/front_ends.h"
-#include "cli/sample.h"
 #include "command/registry.h"
+#include "support/front_ends.h"
 #include "support/program.h"
+#include "support/sample.h"
 
 TEST(version_names_the_program_and_its_version)
 {

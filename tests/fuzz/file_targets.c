@@ -6,9 +6,9 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "cache/files.h"
 #include "fuzz.h"
 #include "ncu/writer.h"
-#include "nsys/cache_files.h"
 
 #define PICK(choices) (choices)[fuzz_pick(bytes, size, LENGTH(choices))]
 

@@ -8,7 +8,7 @@
 #include "base/duration.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/front_ends.h"
+#include "support/front_ends.h"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
 

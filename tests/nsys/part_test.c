@@ -1,13 +1,13 @@
 #include "base/file.h"
 #include "base/machine.h"
 #include "base/text.h"
-#include "cli/sample.h"
-#include "cli/training.h"
 #include "command/registry.h"
-#include "nsys/demo.h"
+#include "demo/demo.h"
 #include "nsys/load.h"
 #include "support/inspect.h"
 #include "support/program.h"
+#include "support/sample.h"
+#include "support/training.h"
 
 static json_t *figures_of(const char *const words[])
 {

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/identity.h"
-#include "cli/sample.h"
 #include "support/program.h"
+#include "support/sample.h"
 
 #define KERNELS "CUPTI_ACTIVITY_KIND_KERNEL"
 

@@ -1,6 +1,6 @@
 /* What runs on several threads. `make test-threads` runs this file under ThreadSanitizer. */
-#include "nsys/cache.h"
-#include "nsys/demo.h"
+#include "cache/cache.h"
+#include "demo/demo.h"
 #include "nsys/load.h"
 #include "support/inspect.h"
 #include "support/program.h"

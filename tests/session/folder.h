@@ -1,8 +1,8 @@
 /* Looking into, and tampering with, the sample's session directory. */
 #pragma once
 
-#include "cli/sample.h"
 #include "support/program.h"
+#include "support/sample.h"
 
 #define SESSION "run.sqlite.nsyscope"
 #define MANIFEST SESSION "/session.json"

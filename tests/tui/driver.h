@@ -1,8 +1,8 @@
 /* The viewer in this process, driven by keys as `render` drives it, with its state open to view. */
 #pragma once
 
-#include "cli/sample.h"
 #include "support/program.h"
+#include "support/sample.h"
 #include "tui/viewer.h"
 
 /* It must not move. */

@@ -1,8 +1,8 @@
 /* The names of keys, and the files that bind them. */
 #include "tui/keymap.h"
 
-#include "cli/sample.h"
 #include "support/program.h"
+#include "support/sample.h"
 #include "tui/embedded.h"
 
 static struct keymap load(const char *choice)

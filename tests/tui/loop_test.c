@@ -1,7 +1,7 @@
 /* From a finding to a decision in one session, by commands and by keys. */
 #include <sys/stat.h>
 
-#include "cli/training.h"
+#include "support/training.h"
 #include "tui/driver.h"
 
 #define assert_state(state) \

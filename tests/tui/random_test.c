@@ -1,6 +1,6 @@
 /* Seeded runs of random keys, actions, pointer events and resizes, for the sanitizers to watch. */
 #include "base/file.h"
-#include "nsys/demo.h"
+#include "demo/demo.h"
 #include "tui/driver.h"
 
 static void answer_prompt(struct viewer *viewer, struct random *random)

@@ -1,9 +1,9 @@
 /* The terminal: each kind of it draws and takes keys, and each way out leaves it sane. */
 #include <signal.h>
 
-#include "cli/sample.h"
 #include "support/pty.h"
 #include "support/queries.h"
+#include "support/sample.h"
 
 /* Returns once the first frame is whole, and the program waits for a key. */
 static struct pty *view_sample(const char *term)

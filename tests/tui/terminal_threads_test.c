@@ -4,9 +4,9 @@
 
 #include "ask/mock.h"
 #include "base/file.h"
-#include "cli/sample.h"
 #include "support/pty.h"
 #include "support/queries.h"
+#include "support/sample.h"
 
 static struct pty *view_sample(void)
 {

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/training.h"
-#include "nsys/demo.h"
+#include "demo/demo.h"
 #include "support/queries.h"
+#include "support/training.h"
 #include "tui/driver.h"
 
 #define FINDINGS "run.sqlite.nsyscope/findings.json"

@@ -1,8 +1,8 @@
 /* What a new user does on a terminal, from the command to one kernel. */
 #include <inttypes.h>
 
-#include "cli/sample.h"
 #include "support/pty.h"
+#include "support/sample.h"
 
 TEST(a_user_walks_from_the_whole_profile_to_a_kernel_its_launch_and_back)
 {

@@ -17,7 +17,7 @@ export default [
     },
   },
   {
-    files: ['src/export/page/*.js'],
+    files: ['src/page/*.js'],
     languageOptions: { globals: globals.browser },
     rules: {
       'no-restricted-syntax': ['error',

@@ -1,0 +1,30 @@
+/* What Nsight Compute says of one launch, as lines to show. nsyscope-ncu(7) has the rules. */
+#pragma once
+
+#include "ncu/launch_set.h"
+
+/* A lead is text that stands out, and a lack says what was not collected. */
+enum line_kind { LINE_HEADING, LINE_FIGURE, LINE_TEXT, LINE_LEAD, LINE_LACK };
+
+struct sheet_line {
+    enum line_kind kind;
+    const char *panel;
+    char *label;
+    char *metric; /* or NULL */
+    char *text;   /* of the last three kinds, or a figure that is no number */
+    double value;
+    struct word unit;
+    double bar;     /* a share; or NAN for none */
+    bool is_marked; /* the busiest, or a limit that binds */
+    bool is_ranked;
+    bool is_minor;   /* of those that are ranked: too small to show */
+    double baseline; /* or NAN */
+    char *baseline_text;
+};
+
+typedef VEC(struct sheet_line) vec_sheet;
+
+/* `baseline` may be NULL. */
+void sheet_add_details(vec_sheet *sheet, struct ncu_launch *launch, struct ncu_launch *baseline);
+void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch);
+void sheet_free(vec_sheet *sheet);

@@ -1,0 +1,46 @@
+/*
+ * Commands for programs: JSON arguments in, a bounded JSON answer out. MCP, the browser and ask all
+ * call them through a host, which keeps one profile loaded.
+ */
+#pragma once
+
+#include "request/command.h"
+
+enum { CALL_USUAL_ROWS = 50, CALL_MOST_ROWS = 10000 };
+
+struct host {
+    /* Set these, or leave them zero. */
+    const char *root;       /* a real path, which no call's files may leave */
+    struct request *lender; /* an open one that every call runs on; calls then name no profile */
+    size_t most_bytes;      /* of an answer's rows, and of its text */
+    bool is_for_people;     /* so answers have a `table`, and pages are drawn */
+    bool keeps_nothing;     /* as in a request */
+    struct progress *progress;
+
+    struct request held;
+    char *held_key;
+    struct scope drawn_scope; /* of the last `lanes` on the lender */
+    struct selection drawn;
+};
+
+void host_free(struct host *host);
+
+/* Whether it at most writes the session, and has a use for other programs. */
+bool command_is_callable(const struct command *command);
+
+/* Its name with '_' for a space. To be freed. */
+char *command_call_name(const struct command *command);
+
+/* The callable one with that name, or NULL. */
+const struct command *command_called(const struct command *const commands[], const char *name);
+
+/* The JSON Schema of its arguments: its flags and words, `limit`, `offset`, and maybe `paths`. */
+json_t *command_schema(const struct command *command, bool has_paths);
+
+/*
+ * The answer is that of --format json, with `warnings`; `text` where the command makes a page;
+ * `next_offset` where there are more rows; and `command`, the same call for a shell. For people it
+ * also has `table` and `places`, as nsyscope-mcp(7) describes. NULL on failure.
+ */
+json_t *host_call(struct host *host, const struct command *command, json_t *arguments,
+                  struct error *error);

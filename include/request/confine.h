@@ -1,0 +1,11 @@
+/* Keeps a request's files under its `root`. Without one, everything is allowed. */
+#pragma once
+
+#include "request/command.h"
+
+/* Where the path leads, with links followed; and `depth` levels of what a folder holds. */
+bool confine_path(const struct request *request, const char *path, int depth, struct error *error);
+
+/* Its folder, and the profiles that it stands for. */
+bool confine_session(const struct request *request, const struct session *session,
+                     struct error *error);

@@ -1,0 +1,224 @@
+/* Diagnosing, and findings as the session stores them. */
+#include "analysis/stretch.h"
+#include "base/text.h"
+#include "command/tuning.h"
+#include "trace/stored.h"
+
+/* The request's, narrowed to the finding's phase. It borrows from the request's. */
+static struct scope scope_of(const struct request *request, const struct finding *finding)
+{
+    struct scope scope = request->scope;
+    bool is_narrowed = scope.picked.count || scope.trimmed;
+    if (finding->gpu == NONE || (finding->phase == PHASE_STEADY && is_narrowed))
+        return scope;
+    if (finding->picked.count) {
+        scope.iterations = request->iterations;
+        scope.picked = finding->picked;
+    } else if (finding->phase > PHASE_STEADY) {
+        scope.trimmed = true;
+        scope.window = finding->stretch;
+    }
+    return scope;
+}
+
+static json_t *store_report(const struct request *request, const struct finding *finding)
+{
+    struct buffer line = {0};
+    vec_text words = {0};
+    json_t *array = json_array();
+    bool is_of_gpu = finding->gpu != NONE && !finding->is_job_wide;
+    buffer_add(&line, finding->report);
+    if (is_of_gpu)
+        buffer_format(&line, " --gpu %u", finding->profile->gpus.at[finding->gpu].number);
+    if (is_of_gpu && request->trace->profiles.count > 1)
+        buffer_format(&line, " --rank %u", profile_gpu_rank(finding->profile, finding->gpu));
+    struct scope scope = scope_of(request, finding);
+    scope_add_flags(&line, &scope, !is_of_gpu);
+    if (request_find(request, "marker")) {
+        buffer_add(&line, " --marker ");
+        buffer_add_shell_word(&line, request_text(request, "marker", ""));
+    }
+    text_split(line.at, &words);
+    vec_each (word, &words)
+        json_array_append_new(array, document_text(*word));
+    vec_text_free(&words);
+    buffer_free(&line);
+    return array;
+}
+
+static json_t *store_if(bool known, int64_t value)
+{
+    return known ? json_integer(value) : json_null();
+}
+
+static char *title_of(const struct request *request, const struct finding *finding, size_t all_gpus)
+{
+    static const char *const leads[PHASES] = {"", "", "At start-up, ",
+                                              "Outside the steady steps, "};
+    struct buffer title = {0};
+    if (finding->gpu == NONE)
+        return memory_text(finding->title.at);
+    if (finding->phase == PHASE_ONE_OFF && finding->picked.count) {
+        buffer_add(&title, "In ");
+        iteration_add_label(&title, request->iterations, finding->picked.first);
+        buffer_add(&title, ", ");
+    } else {
+        buffer_add(&title, leads[finding->phase]);
+    }
+    const char *each = title.count ? "each" : "Each";
+    if (finding->gpus == 1 || finding->stands_out)
+        buffer_add(&title, trace_gpu_name(request->trace, finding->profile, finding->gpu).text);
+    else if (finding->gpus == all_gpus)
+        buffer_format(&title, "%s GPU", each);
+    else
+        buffer_format(&title, "%s of %u GPUs", each, finding->gpus);
+    buffer_format(&title, " %s", finding->title.at);
+    return buffer_take(&title);
+}
+
+static json_t *store_finding(const struct request *request, const struct finding *finding,
+                             size_t all_gpus)
+{
+    bool has_gpu = finding->gpu != NONE;
+    bool has_steps = finding->phase != PHASE_RUN;
+    int64_t steps = MAX(finding->steps, 1);
+    char *title = title_of(request, finding, all_gpus);
+    json_t *object = json_pack(
+        "{so ss so sI sI sI so so so so so so so ss so}", "id", document_text(finding->id.at),
+        "rule", finding->rule, "title", document_text(title), "cost_ns",
+        (json_int_t)finding->cost_ns, "span_ns", (json_int_t)finding->span_ns, "gain_ns",
+        (json_int_t)finding->gain_ns, "step_gain_ns",
+        store_if(has_steps, finding->steps ? finding->gain_ns / steps : 0), "step_ns",
+        store_if(finding->steps, finding->span_ns / steps), "rank",
+        store_if(has_gpu, has_gpu ? profile_gpu_rank(finding->profile, finding->gpu) : 0), "gpu",
+        store_if(has_gpu && !finding->is_others_cost,
+                 has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0),
+        "evidence", document_text(finding->evidence.at), "advice",
+        document_text(finding->advice.at), "report", store_report(request, finding), "metric",
+        figure_key(finding->figure), "metric_name", document_text(finding->figure_subject.at));
+    store_span(object, finding->window);
+    json_object_set_new(object, "phase", json_string(phase_key(finding->phase)));
+    json_object_set_new(object, "step_cost_ns", store_if(finding->steps, finding->cost_ns / steps));
+    json_object_set_new(object, "gpus",
+                        store_if(has_gpu && !finding->is_others_cost, finding->gpus));
+    json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
+    free(title);
+    return object;
+}
+
+static void add_note(json_t *notes, bool applies, json_t *note)
+{
+    if (applies)
+        json_array_append(notes, note);
+    json_decref(note);
+}
+
+/* A rule that had nothing to go on must not pass for one that found nothing. */
+static json_t *store_notes(const struct request *request, const vec_findings *findings,
+                           double least_share)
+{
+    vec_gpus gpus = selection_gpus(&request->selection);
+    struct word least = number_percent(least_share);
+    json_t *notes = json_array();
+    size_t minor = 0;
+    bool has_work = false;
+    bool has_calls = false;
+    struct span worked = SPAN_NONE;
+    vec_each (finding, findings)
+        minor += finding->is_minor;
+    vec_each (on, &gpus) {
+        const int64_t *counts = on->subset->profile->gpus.at[on->gpu].counts;
+        has_work = has_work || (span_length(stretch_in_scope(*on, &request->scope)) &&
+                                counts[EVENT_KERNEL] + counts[EVENT_GRAPH]);
+        worked = span_union(worked, stretch_in_scope(*on, &request->scope));
+        has_calls = has_calls || on->subset->profile->facts.rows[EVENT_CALL];
+    }
+    vec_free(&gpus);
+    add_note(notes, !has_work,
+             json_string("not diagnosed: there are no kernels in scope, and most rules need them"));
+    add_note(notes, has_work && minor == findings->count,
+             json_sprintf("no findings: nothing that the rules know takes %s of a GPU's time",
+                          least.text));
+    const struct finding *steady = NULL;
+    vec_each (finding, findings)
+        steady = !steady && !finding->is_minor && finding->steps ? finding : steady;
+    if (steady)
+        json_array_append_new(
+            notes,
+            json_sprintf("a share is of the %s, of %s on average; outside them, of the whole run",
+                         number_of(steady->steps, "steady step").text,
+                         duration_text(steady->span_ns / steady->steps).text));
+    struct span whole = request->trace->captured;
+    int64_t lead_ns = has_work && !request->scope.trimmed && !request->scope.picked.count &&
+                              !scope_picks_events(&request->scope)
+                          ? worked.start_ns - whole.start_ns
+                          : 0;
+    add_note(
+        notes, lead_ns > span_length(whole) / 10,
+        json_sprintf("not counted: the %s before the first GPU work", duration_text(lead_ns).text));
+    add_note(notes, has_work && !has_calls,
+             json_string("not checked, as no CUDA calls were traced: why a GPU waits"));
+    add_note(notes, request->iterations->by_pace.count < 3,
+             json_string("not checked, as there are too few iterations: outliers, and a shared or "
+                         "throttled GPU"));
+    add_note(notes, has_work && minor,
+             json_sprintf("%s below %s left out; diagnose --min-share 0 lists all",
+                          number_of((int64_t)minor, "finding").text, least.text));
+    return notes;
+}
+
+void loop_add_notes(struct result *result, const json_t *findings)
+{
+    const json_t *notes = json_object_get(findings, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        if (json_is_string(json_array_get(notes, i)))
+            result_note(result, "%s", json_string_value(json_array_get(notes, i)));
+}
+
+json_t *loop_diagnose(struct request *request, struct error *error)
+{
+    double least_share = request_real(request, "min-share", USUAL_LEAST_SHARE);
+    const struct iterations *iterations = request_iterations(request, error);
+    struct diagnosing diagnosing = {&request->selection, &request->scope, iterations, least_share,
+                                    request->load.threads};
+    vec_findings findings = {0};
+    if (!iterations || !findings_find(&findings, &diagnosing, error))
+        return NULL;
+    if (progress_cancelled(request->load.progress)) {
+        findings_free(&findings);
+        error_set(error, ERROR_CANCELLED, "cancelled");
+        return NULL;
+    }
+    vec_gpus gpus = selection_gpus(&request->selection);
+    json_t *stored = json_array();
+    struct buffer scope = {0};
+    vec_each (finding, &findings)
+        if (!finding->is_minor)
+            json_array_append_new(stored, store_finding(request, finding, gpus.count));
+    scope_add_flags(&scope, &request->scope, true);
+    for (size_t i = 0; scope.count && i < json_array_size(stored); i++)
+        json_object_set_new(json_array_get(stored, i), "scope", document_text(scope.at + 1));
+    json_t *document =
+        json_pack("{sososo}", "scope", document_text(text_skip_spaces(buffer_text(&scope))),
+                  "findings", stored, "notes", store_notes(request, &findings, least_share));
+    buffer_free(&scope);
+    vec_free(&gpus);
+    findings_free(&findings);
+    return document;
+}
+
+bool loop_keep_findings(const struct session *session, const json_t *findings, struct error *error)
+{
+    vec_text ignored = {0};
+    json_t *kept = session_read(session, FINDINGS_FILE, &ignored);
+    json_t *signed_findings = session_signature();
+    document_overlay(signed_findings, findings);
+    bool written =
+        (json_equal(json_object_get(kept, "findings"), json_object_get(findings, "findings")) &&
+         json_equal(json_object_get(kept, "scope"), json_object_get(findings, "scope"))) ||
+        session_write(session, FINDINGS_FILE, signed_findings, true, error);
+    json_decref(signed_findings);
+    json_decref(kept);
+    vec_text_free(&ignored);
+    return written;
+}

@@ -1,0 +1,182 @@
+/* Stored findings and rounds, as people read them. */
+#include "command/tuning.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "session/run.h"
+
+bool loop_owns_run(const struct rounds *rounds)
+{
+    json_t *own = run_find_own(loop_run(rounds));
+    bool owns = own != NULL;
+    json_decref(own);
+    return owns;
+}
+
+void loop_add_run_command(struct buffer *out, const json_t *run)
+{
+    vec_text words = {0};
+    vec_text shared = {0};
+    run_get_words(&words, run, "command");
+    run_share_words(&shared, &words, true);
+    vec_each (word, &shared) {
+        buffer_add(out, word > shared.at ? " " : "");
+        buffer_add_shell_word(out, *word);
+    }
+    vec_text_free(&shared);
+    vec_text_free(&words);
+}
+
+bool loop_add_run_fault(struct buffer *out, const json_t *run)
+{
+    struct value status = loop_integer(run, "exit_status");
+    if (json_is_true(json_object_get(run, "interrupted")))
+        buffer_add(out, "was interrupted");
+    else if (status.known && status.integer)
+        buffer_format(out, "failed with exit status %lld", (long long)status.integer);
+    else
+        return false;
+    return true;
+}
+
+void loop_add_check(struct buffer *out, const struct session *session, const json_t *finding)
+{
+    const json_t *words = json_object_get(finding, "report");
+    buffer_add(out, "nsyscope report ");
+    loop_add_words(out, words);
+    buffer_add(out, " ");
+    if (session->profiles.count == 1 && !session->marker)
+        buffer_add_shell_word(out, session->profiles.at[0].path);
+    else
+        session_add_word(out, session);
+}
+
+void loop_add_gain(struct buffer *out, const json_t *finding)
+{
+    struct value all = loop_integer(finding, "gain_ns");
+    struct value step = loop_integer(finding, "step_gain_ns");
+    struct value period = loop_integer(finding, "step_ns");
+    struct value span = loop_integer(finding, "span_ns");
+    if (!all.known) {
+        buffer_add(out, "unknown");
+    } else if (step.known && step.integer > 0 && period.integer > 0) {
+        buffer_format(out, "at most %s of a step's %s (%s), and %s in all",
+                      duration_text(step.integer).text, duration_text(period.integer).text,
+                      number_percent(MIN((double)step.integer / (double)period.integer, 1)).text,
+                      duration_text(all.integer).text);
+    } else {
+        buffer_format(out, "at most %s of %s%s", duration_text(all.integer).text,
+                      duration_text(span.integer).text,
+                      step.known ? ", none of it in the steady steps" : "");
+    }
+    if (*document_get_text(finding, "scope", ""))
+        buffer_format(out, ", within %s", document_get_text(finding, "scope", ""));
+}
+
+void loop_add_metric(struct buffer *out, const json_t *finding)
+{
+    const char *key = document_get_text(finding, "metric", "");
+    enum figure figure = FIGURE_STEP;
+    while (figure < FIGURES && strcmp(figure_key(figure), key) != 0)
+        figure++;
+    const char *name = document_get_text(finding, "metric_name", "it");
+    size_t length = text_fitting(name, 48, false);
+    if (figure == FIGURE_KERNEL || figure == FIGURE_RANGE)
+        buffer_format(out, "the time in %.*s%s", (int)length, name, name[length] ? "…" : "");
+    else
+        buffer_add(out, figure < FIGURES ? figure_name(figure) : key);
+    buffer_add(out, figure == FIGURE_STEP || figure == FIGURE_RUN
+                        ? " must fall"
+                        : " must fall, and step time with it");
+}
+
+static void add_detail(vec_details *details, const char *title, struct buffer *text)
+{
+    if (text->count)
+        vec_push(details, (struct detail){title, buffer_take(text), true});
+}
+
+static void add_member(vec_details *details, const char *title, const json_t *object,
+                       const char *key)
+{
+    const char *text = document_get_text(object, key, "");
+    if (*text)
+        vec_push(details, (struct detail){title, memory_text(text), true});
+}
+
+static void add_signature(struct buffer *out, const json_t *document)
+{
+    buffer_format(out, " (%s, %s)", document_get_text(document, "author", "unknown"),
+                  document_get_text(document, "created", "at an unknown time"));
+}
+
+void loop_describe_finding(vec_details *details, const struct session *session,
+                           const json_t *finding)
+{
+    struct buffer text = {0};
+    add_member(details, "evidence", finding, "evidence");
+    add_member(details, "advice", finding, "advice");
+    loop_add_gain(&text, finding);
+    add_detail(details, "gain", &text);
+    loop_add_check(&text, session, finding);
+    add_detail(details, "check", &text);
+}
+
+static void describe_proposal(vec_details *details, const json_t *proposal)
+{
+    const json_t *finding = json_object_get(proposal, "finding");
+    struct buffer text = {0};
+    add_member(details, "finding", finding, "title");
+    buffer_add(&text, document_get_text(proposal, "change", "not recorded"));
+    add_signature(&text, proposal);
+    add_detail(details, "change", &text);
+    loop_add_gain(&text, finding);
+    add_detail(details, "gain", &text);
+    loop_add_metric(&text, finding);
+    add_detail(details, "metric", &text);
+}
+
+static void describe_after(vec_details *details, const struct round *round)
+{
+    const json_t *after =
+        round->stages[STAGE_AFTER] ? round->stages[STAGE_AFTER] : round->stages[STAGE_DIFF];
+    const json_t *profiles = json_object_get(after, "profiles");
+    const json_t *run = json_object_get(after, "run");
+    struct buffer text = {0};
+    if (json_array_size(profiles))
+        buffer_add(&text, file_name(document_get_text(json_array_get(profiles, 0), "absolute_path",
+                                                      "unknown")));
+    if (json_array_size(profiles) > 1)
+        buffer_format(&text, " and %zu more", json_array_size(profiles) - 1);
+    buffer_add(&text, json_object_get(run, "command") ? ", from " : "");
+    loop_add_run_command(&text, run);
+    add_detail(details, "run after", &text);
+    buffer_add(&text, "the run after ");
+    if (loop_add_run_fault(&text, run))
+        add_detail(details, "caution", &text);
+    buffer_free(&text);
+}
+
+void loop_describe_round(vec_details *details, const struct round *round)
+{
+    const json_t *decision = round->stages[STAGE_DECISION];
+    const json_t *diff = decision ? json_object_get(decision, "diff") : round->stages[STAGE_DIFF];
+    struct buffer text = {0};
+    if (round->stages[STAGE_PROPOSAL])
+        describe_proposal(details, round->stages[STAGE_PROPOSAL]);
+    describe_after(details, round);
+    add_member(details, "diff", diff, "summary");
+    add_member(details, "moved", diff, "metric");
+    const json_t *cautions = json_object_get(diff, "cautions");
+    for (size_t i = 0; i < json_array_size(cautions); i++)
+        if (json_is_string(json_array_get(cautions, i)))
+            vec_push(details,
+                     (struct detail){"caution",
+                                     memory_text(json_string_value(json_array_get(cautions, i))),
+                                     true});
+    if (decision) {
+        buffer_add(&text, document_get_text(decision, "reason", "no reason is recorded"));
+        add_signature(&text, decision);
+        add_detail(details, loop_round_state(round), &text);
+    }
+}

@@ -1,0 +1,90 @@
+/* One rank that the others wait for in their collectives. The cost is theirs, as a mean. */
+#include "job/job.h"
+#include "rules.h"
+
+static struct ledger *ledger_of(struct diagnosis *diagnosis, const struct member *member)
+{
+    vec_each (ledger, &diagnosis->ledgers[diagnosis->main_phase])
+        if (ledger->on.subset->profile->rank == member->file &&
+            ledger->on.gpu == member->gpu->index)
+            return ledger;
+    return NULL;
+}
+
+static struct cost take_waiting(struct diagnosis *diagnosis, const struct job *job,
+                                const struct verdict *verdict)
+{
+    const struct rank_cell *late = &verdict->totals[verdict->straggler];
+    struct cost mean = {.account = ACCOUNT_NCCL};
+    int64_t waiting = 0;
+    for (size_t i = 0; i < job->members.count; i++) {
+        struct ledger *ledger = ledger_of(diagnosis, &job->members.at[i]);
+        struct cost own = {0};
+        int64_t largest_ns = 0;
+        if (!ledger || i == verdict->straggler || !verdict->totals[i].has_meetings)
+            continue;
+        ledger_draw(&own, ledger, ACCOUNT_NCCL,
+                    MIN(verdict->totals[i].own.ns[USE_NCCL] - late->own.ns[USE_NCCL],
+                        verdict->totals[i].wait_ns),
+                    &largest_ns);
+        mean.ns += own.ns;
+        mean.in_outliers_ns += own.in_outliers_ns;
+        waiting++;
+    }
+    mean.ns /= MAX(waiting, 1);
+    mean.in_outliers_ns /= MAX(waiting, 1);
+    mean.worst =
+        (struct span){late->worst.first_ns, MAX(late->worst.span.end_ns, late->worst.last_ns)};
+    return mean;
+}
+
+static void add_finding(struct diagnosis *diagnosis, const struct job *job,
+                        const struct verdict *verdict)
+{
+    const struct member *member = &job->members.at[verdict->straggler];
+    struct ledger *ledger = ledger_of(diagnosis, member);
+    struct cost cost = ledger ? take_waiting(diagnosis, job, verdict) : (struct cost){0};
+    struct finding *finding = finding_add(diagnosis, ledger, "straggler", "", &cost);
+    if (!finding)
+        return;
+    diagnosis->has_straggler = true;
+    finding->is_minor = finding->is_minor && (double)cost.ns < diagnosis->diagnosing->least_share *
+                                                                   2 / 3 * (double)finding->span_ns;
+    finding->is_others_cost = finding->is_job_wide = true;
+    finding->report = "ranks --by rank";
+    finding->figure = FIGURE_NCCL;
+    buffer_add(&finding->title, "is a straggler: the others wait for it");
+    verdict_add_evidence(&finding->evidence, verdict);
+    buffer_add(
+        &finding->advice,
+        verdict->is_host_bound
+            ? "Mend what holds up that rank's host. Look for work that only it does, such as "
+              "logging or checkpoints; a slow disk or shard of data; or too few CPU cores."
+            : "Even out the work: batch sizes, sequence lengths or layers. If it runs the same "
+              "kernels as the others, check that GPU's clocks, cooling and links.");
+}
+
+void rule_straggler(struct diagnosis *diagnosis)
+{
+    const struct diagnosing *diagnosing = diagnosis->diagnosing;
+    const struct iterations *iterations = diagnosing->iterations;
+    size_t communicating = 0;
+    vec_each (ledger, &diagnosis->ledgers[diagnosis->main_phase])
+        communicating += ledger->parts.nccl_ns > 0;
+    if (communicating < 2 || diagnosis->is_broken || scope_picks_events(diagnosing->scope))
+        return;
+    struct digesting digesting = {.rule = iterations_rule(iterations),
+                                  .window = diagnosing->scope->trimmed ? diagnosing->scope->window
+                                                                       : SPAN_ALL,
+                                  .threads = diagnosing->threads};
+    struct job job;
+    struct verdict verdict;
+    struct error ignored;
+    if (job_of_trace(&job, diagnosing->selection->trace, &digesting, &ignored)) {
+        job_judge(&verdict, &job, job_steps_in(&job, diagnosing->scope));
+        if (verdict.straggler != SIZE_MAX)
+            add_finding(diagnosis, &job, &verdict);
+        verdict_free(&verdict);
+    }
+    job_free(&job);
+}

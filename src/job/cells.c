@@ -1,0 +1,170 @@
+/* Each rank in each step, a few steps at a time. */
+#include "stages.h"
+
+enum { PART_CELLS = 8192 };
+
+struct part {
+    const struct job *job;
+    struct run steps;
+    struct rank_cell *cells; /* a row of members for each step */
+};
+
+/* The step of the part that holds a moment, from its first; or NONE. A step holds its end. */
+static uint32_t step_at(const struct part *part, int64_t time_ns)
+{
+    const struct job_step *steps = part->job->steps.at + part->steps.first;
+    uint32_t low = 0;
+    uint32_t high = part->steps.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (steps[middle].span.end_ns < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < part->steps.count && steps[low].span.start_ns < time_ns ? low : NONE;
+}
+
+static size_t first_step_after(const struct digest_records *records, int64_t time_ns)
+{
+    size_t low = 1;
+    size_t high = records->step_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (step_middle_ns(&records->steps[middle]) <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void add_own(struct rank_cell *cell, const struct digest_step *step, int64_t offset_ns,
+                    struct span window)
+{
+    struct span span = span_shifted(step->span, offset_ns);
+    if (!cell->steps++) {
+        cell->own = *step;
+        cell->own.span = span;
+    } else {
+        cell->own.span = span_union(cell->own.span, span);
+        for (size_t use = 0; use < USES; use++)
+            cell->own.ns[use] = number_add(cell->own.ns[use], step->ns[use]);
+    }
+    cell->span_ns = number_add(cell->span_ns, span_overlap(span, window));
+}
+
+/* A rank's own step is in the job's step that holds its middle. */
+static void fill_member(const struct part *part, size_t index)
+{
+    const struct job *job = part->job;
+    const struct member *member = &job->members.at[index];
+    struct digest_records own = digest_take(member->digest, member->gpu);
+    int64_t offset_ns = member_offset_ns(job, member);
+    if (!job->has_iterations && own.step_count)
+        add_own(&part->cells[index], &own.steps[0], offset_ns, job->window);
+    for (size_t i =
+             first_step_after(&own, job->steps.at[part->steps.first].span.start_ns - offset_ns);
+         job->has_iterations && i < own.step_count; i++) {
+        uint32_t step = step_at(part, step_middle_ns(&own.steps[i]) + offset_ns);
+        if (step == NONE)
+            break;
+        add_own(&part->cells[step * job->members.count + index], &own.steps[i], offset_ns,
+                job->window);
+    }
+    digest_put_back(&own);
+}
+
+static void attend(void *context, const struct meeting *meeting,
+                   const struct attendance *attendance)
+{
+    const struct part *part = context;
+    uint32_t step = step_at(part, meeting->span.end_ns);
+    if (step == NONE)
+        return;
+    struct rank_cell *cell = &part->cells[step * part->job->members.count + attendance->member];
+    cell->has_meetings = true;
+    cell->meetings++;
+    cell->wait_ns = number_add(cell->wait_ns, attendance->wait_ns);
+    cell->transfer_ns =
+        number_add(cell->transfer_ns, span_length(attendance->span) - attendance->wait_ns);
+    if (meeting->last != attendance->member || !meeting->lead_ns)
+        return;
+    cell->times_last++;
+    cell->late_ns = number_add(cell->late_ns, meeting->lead_ns);
+    if (meeting->lead_ns > cell->worst.lead_ns)
+        cell->worst = *meeting;
+}
+
+void job_each_step(const struct job *job, struct run steps,
+                   bool (*take)(void *context, uint32_t step, const struct rank_cell *cells),
+                   void *context)
+{
+    size_t width = MAX(job->members.count, 1);
+    uint32_t most = (uint32_t)CLAMP(PART_CELLS / width, 1, MAX(steps.count, 1));
+    struct part part = {job, {steps.first, 0}, memory_zeroed(most * width, sizeof *part.cells)};
+    bool goes_on = true;
+    for (uint32_t end = steps.first + steps.count; goes_on && part.steps.first < end;
+         part.steps.first += part.steps.count) {
+        part.steps.count = MIN(most, end - part.steps.first);
+        struct span span = span_union(job->steps.at[part.steps.first].span,
+                                      job->steps.at[part.steps.first + part.steps.count - 1].span);
+        memset(part.cells, 0, most * width * sizeof *part.cells);
+        for (size_t i = 0; i < job->members.count; i++)
+            fill_member(&part, i);
+        if (job->is_confident)
+            job_each_meeting(job, span_common(span, job->window),
+                             (struct meeting_visitor){.attend = attend, .context = &part});
+        for (uint32_t i = 0; goes_on && i < part.steps.count; i++)
+            goes_on = take(context, part.steps.first + i, part.cells + i * width) &&
+                      !progress_cancelled(job->progress);
+    }
+    free(part.cells);
+}
+
+struct run job_steps_in(const struct job *job, const struct scope *scope)
+{
+    struct run run = {0};
+    for (uint32_t i = 0; i < job->steps.count; i++) {
+        struct span span = job->steps.at[i].span;
+        uint32_t index = i;
+        if (scope->iterations && job->has_iterations)
+            index = iterations_at(scope->iterations, span.start_ns + span_length(span) / 2, true);
+        bool is_picked = !scope->picked.count || !job->has_iterations ||
+                         index - scope->picked.first < scope->picked.count;
+        if (is_picked && span_touches(job->steps.at[i].span, job->window))
+            run = (struct run){run.count ? run.first : i, run.count + 1};
+    }
+    return run;
+}
+
+void cell_add_cause(struct buffer *out, const struct job *job, const struct rank_cell *cells,
+                    size_t member)
+{
+    static const enum time_use uses[] = {USE_IDLE, USE_COMPUTE, USE_COPY};
+    const struct rank_cell *own = &cells[member];
+    if (!own->steps || own->late_ns < own->span_ns / 50 || !own->late_ns)
+        return;
+    enum time_use largest = USE_IDLE;
+    double excess_ns[USES] = {0};
+    for (size_t i = 0; i < LENGTH(uses); i++) {
+        double others = 0;
+        for (size_t other = 0; other < job->members.count; other++) {
+            bool counts = other != member && cells[other].steps;
+            others += counts;
+            excess_ns[uses[i]] +=
+                counts ? (double)(own->own.ns[uses[i]] - cells[other].own.ns[uses[i]]) : 0;
+        }
+        excess_ns[uses[i]] /= MAX(others, 1);
+        largest = excess_ns[uses[i]] > excess_ns[largest] ? uses[i] : largest;
+    }
+    if (excess_ns[largest] < (double)own->span_ns / 100)
+        return;
+    if (largest == USE_IDLE && *own->own.idle_in)
+        buffer_format(out, "host in '%s'", own->own.idle_in);
+    else
+        buffer_add(out, largest == USE_IDLE   ? "idle"
+                        : largest == USE_COPY ? "copying"
+                                              : "computing");
+    buffer_format(out, ", +%s", duration_text(number_rounded(excess_ns[largest])).text);
+}

@@ -1,0 +1,230 @@
+#include "job/digest.h"
+
+#include <xxhash.h>
+
+#include "analysis/breakdown.h"
+#include "analysis/gaps.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "trace/ranks.h"
+
+enum { MOST_NAMES = 24 };
+
+#define SHORTEST_GAP_NS (20 * MICROSECOND_NS)
+
+static void add_calls(struct digest *digest, struct digest_gpu *gpu, const struct profile *profile)
+{
+    struct run events = profile_events_of(profile, profile_gpu_tracks(profile, gpu->index));
+    vec_keyed order = {0};
+    for (uint32_t id = events.first; id < events.first + events.count; id++)
+        if (event_label((struct event){profile, id})->activity == ACTIVITY_NCCL)
+            vec_push(&order, (struct keyed){event_span((struct event){profile, id}).end_ns, id});
+    sort_keyed(order.at, order.count);
+    gpu->calls_at = digest->body.count;
+    gpu->calls = order.count;
+    vec_each (each, &order) {
+        struct event kernel = {profile, each->item};
+        struct digest_call call = {
+            event_span(kernel),
+            (uint32_t)XXH3_64bits(event_name(kernel), strlen(event_name(kernel))), kernel.id};
+        buffer_add_bytes(&digest->body, (const char *)&call, sizeof call);
+    }
+    vec_free(&order);
+}
+
+/* Sums by a profile's strings. */
+struct by_name {
+    int64_t *ns;
+    vec_u32 used;
+};
+
+static void add_time(struct by_name *sums, uint32_t name, int64_t ns)
+{
+    if (ns > 0 && !sums->ns[name])
+        vec_push(&sums->used, name);
+    sums->ns[name] = number_add(sums->ns[name], ns);
+}
+
+/* Largest first. Empties the sums. */
+static vec_keyed take_sums(struct by_name *sums)
+{
+    vec_keyed order = {0};
+    vec_each (name, &sums->used) {
+        vec_push(&order, (struct keyed){-sums->ns[*name], *name});
+        sums->ns[*name] = 0;
+    }
+    sums->used.count = 0;
+    sort_keyed(order.at, order.count);
+    return order;
+}
+
+static void copy_name(char name[DIGEST_NAME_BYTES], const char *text)
+{
+    struct buffer valid = {0};
+    text_add_valid(&valid, text);
+    size_t length = MIN(valid.count, (size_t)DIGEST_NAME_BYTES - 1);
+    while (length && ((uint8_t)valid.at[length] & 0xC0) == 0x80)
+        length--;
+    memcpy(name, buffer_text(&valid), length);
+    buffer_free(&valid);
+}
+
+static json_t *store_sums(struct by_name *sums, const struct profile *profile, int64_t steps)
+{
+    vec_keyed order = take_sums(sums);
+    json_t *object = json_object();
+    for (size_t i = 0; i < MIN(order.count, (size_t)MOST_NAMES); i++) {
+        char name[DIGEST_NAME_BYTES] = "";
+        copy_name(name, profile_string(profile, order.at[i].item));
+        json_object_set_new(object, name,
+                            json_integer(json_integer_value(json_object_get(object, name)) -
+                                         order.at[i].key / MAX(steps, 1)));
+    }
+    vec_free(&order);
+    return object;
+}
+
+struct stepping {
+    struct digest *digest;
+    struct gpu_scope on;
+    struct span window;
+    struct explainer explainer;
+    struct breakdown_sweep sweep;
+    vec_spans counted;       /* the stretches of the steps that count */
+    struct by_name own_idle; /* of one step */
+    struct by_name idle;     /* these two of all that count */
+    struct by_name kernels;
+};
+
+static void add_kernel(void *context, struct event work, int64_t ns)
+{
+    add_time(context, event_label(work)->name, ns);
+}
+
+static void add_step(struct stepping *stepping, struct digest_step step, bool is_explained,
+                     bool counts)
+{
+    const struct profile *profile = stepping->on.subset->profile;
+    struct span stretch = span_common(step.span, stepping->window);
+    struct breakdown parts = breakdown_next(&stepping->sweep, stretch);
+    struct gap_walk walk = gap_walk_begin(profile, stepping->on.gpu, stretch);
+    step.ns[USE_COMPUTE] = parts.compute_ns;
+    step.ns[USE_NCCL] = parts.exposed_nccl_ns;
+    step.ns[USE_COPY] = parts.exposed_copy_ns;
+    step.ns[USE_IDLE] = parts.idle_ns;
+    for (struct gap gap; is_explained && span_exists(stretch) && gap_walk_next(&walk, &gap);) {
+        struct event range = span_length(gap.span) < SHORTEST_GAP_NS
+                                 ? NO_EVENT
+                                 : gap_range(&stepping->explainer, &gap);
+        if (range.profile)
+            add_time(&stepping->own_idle, event_label(range)->group, span_length(gap.span));
+    }
+    vec_keyed order = take_sums(&stepping->own_idle);
+    if (order.count && -order.at[0].key > parts.idle_ns / 4)
+        copy_name(step.idle_in, profile_string(profile, order.at[0].item));
+    for (size_t i = 0; counts && i < order.count; i++)
+        add_time(&stepping->idle, order.at[i].item, -order.at[i].key);
+    if (counts && span_exists(stretch))
+        vec_push(&stepping->counted, stretch);
+    vec_free(&order);
+    buffer_add_bytes(&stepping->digest->body, (const char *)&step, sizeof step);
+}
+
+static void add_steps(struct stepping *stepping, struct digest_gpu *gpu,
+                      const struct iterations *iterations)
+{
+    const struct profile *profile = stepping->on.subset->profile;
+    uint32_t count = (uint32_t)iterations->all.count;
+    vec_spans stretches =
+        stretches_of_steps(iterations, (struct run){0, count}, profile, gpu->index);
+    struct buffer name = {0};
+    int64_t counted = 0;
+    gpu->steps_at = stepping->digest->body.count;
+    gpu->steps = 1 + count;
+    stepping->sweep = (struct breakdown_sweep){.on = stepping->on};
+    add_step(stepping, (struct digest_step){.span = profile->gpus.at[gpu->index].known}, !count,
+             !count);
+    for (uint32_t i = 0; i < count; i++) {
+        struct digest_step step = {.span = stretches.at[i], .status = iterations->all.at[i].status};
+        bool counts = step.status == ITERATION_STEADY && span_overlap(step.span, stepping->window);
+        buffer_cut(&name, 0);
+        iteration_add_name(&name, iterations, i);
+        copy_name(step.name, buffer_text(&name));
+        add_step(stepping, step, true, counts);
+        counted += counts;
+    }
+    stretches_each_compute(stepping->on, &stepping->counted, add_kernel, &stepping->kernels);
+    gpu->idle_ns = store_sums(&stepping->idle, profile, counted);
+    gpu->kernel_ns = store_sums(&stepping->kernels, profile, counted);
+    breakdown_sweep_free(&stepping->sweep);
+    vec_free(&stepping->counted);
+    buffer_free(&name);
+    vec_free(&stretches);
+}
+
+static bool add_all_steps(struct digest *digest, struct profile *alone,
+                          const struct digesting *digesting, struct span window,
+                          struct error *error)
+{
+    struct trace trace = {.profiles = {&alone, 1, 0},
+                          .extent = alone->facts.extent,
+                          .captured = alone->facts.captured,
+                          .whole_extent = alone->facts.extent};
+    struct iterations iterations;
+    struct selection all;
+    struct stepping stepping = {.digest = digest, .window = window};
+    struct by_name *sums[] = {&stepping.own_idle, &stepping.idle, &stepping.kernels};
+    if (!iterations_find(&iterations, &trace, digesting->rule, digesting->threads, error))
+        return false;
+    selection_init(&all, &trace, &(struct scope){0}, digesting->threads, error);
+    explainer_init(&stepping.explainer, alone);
+    for (size_t i = 0; i < LENGTH(sums); i++)
+        sums[i]->ns = memory_zeroed(intern_count(&alone->strings), sizeof *sums[i]->ns);
+    vec_each (gpu, &digest->gpus) {
+        stepping.on = (struct gpu_scope){all.subsets.at, gpu->index};
+        add_steps(&stepping, gpu, &iterations);
+    }
+    for (size_t i = 0; i < LENGTH(sums); i++) {
+        free(sums[i]->ns);
+        vec_free(&sums[i]->used);
+    }
+    explainer_free(&stepping.explainer);
+    selection_free(&all);
+    iterations_free(&iterations);
+    return true;
+}
+
+bool digest_make(struct digest *digest, const struct profile *profile,
+                 const struct digesting *digesting, struct error *error)
+{
+    /* It borrows the columns, and is as the file would be if it were opened by itself. */
+    struct profile alone = *profile;
+    alone.rank = 0;
+    alone.offset_ns = 0;
+    *digest = (struct digest){.origin = profile_origin(profile)};
+    digest->origin.path = digest->path = memory_text(digest->origin.path);
+    vec_u32 chosen = profile_rank_gpus(&alone);
+    vec_each (index, &chosen) {
+        vec_push(&digest->gpus,
+                 (struct digest_gpu){.number = alone.gpus.at[*index].number, .index = *index});
+        add_calls(digest, vec_last(&digest->gpus), &alone);
+    }
+    vec_free(&chosen);
+    return digesting->calls_only || !digest->gpus.count ||
+           add_all_steps(digest, &alone, digesting,
+                         span_shifted(digesting->window, -profile->offset_ns), error);
+}
+
+void digest_free(struct digest *digest)
+{
+    vec_each (gpu, &digest->gpus) {
+        json_decref(gpu->idle_ns);
+        json_decref(gpu->kernel_ns);
+    }
+    vec_free(&digest->gpus);
+    buffer_free(&digest->body);
+    json_decref(digest->source);
+    free(digest->path);
+    free(digest->file);
+    *digest = (struct digest){0};
+}

@@ -1,0 +1,251 @@
+/* A stored digest: a line of JSON, the records as they lie in memory, and a checksum of both. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "job/digest.h"
+
+#define FORMAT_NAME "nsyscope digest"
+
+enum { LONGEST_HEADER = 1 << 20, ALIGNMENT = 8 };
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(struct digest_call) == 24 &&
+                   sizeof(struct digest_step) == 168,
+               "the records are the file format");
+
+static json_t *store_header(const struct digest *digest)
+{
+    const struct file_origin *origin = &digest->origin;
+    json_t *variables = json_object();
+    json_t *gpus = json_array();
+    for (size_t i = 0; i < LAUNCHERS; i++) {
+        if (origin->launched.ranks[i])
+            json_object_set_new(variables, launchers[i].rank,
+                                json_integer(origin->launched.ranks[i] - 1));
+        if (origin->launched.sizes[i])
+            json_object_set_new(variables, launchers[i].size,
+                                json_integer(origin->launched.sizes[i]));
+    }
+    vec_each (gpu, &digest->gpus)
+        json_array_append_new(
+            gpus, json_pack("{sIsIsIsIsIsOsO}", "gpu", (json_int_t)gpu->number, "calls_at",
+                            (json_int_t)gpu->calls_at, "calls", (json_int_t)gpu->calls, "steps_at",
+                            (json_int_t)gpu->steps_at, "steps", (json_int_t)gpu->steps, "idle_ns",
+                            gpu->idle_ns, "kernel_ns", gpu->kernel_ns));
+    return json_pack("{ss si so sO? sI sI sI sI so so}", "format", FORMAT_NAME, "version",
+                     DIGEST_VERSION, "path", document_text(digest->path), "source", digest->source,
+                     "place", (json_int_t)origin->place, "files", (json_int_t)digest->job_size,
+                     "start_utc_ns", (json_int_t)origin->start_utc_ns, "host",
+                     (json_int_t)origin->launched.host, "launcher", variables, "gpus", gpus);
+}
+
+bool digest_write(const struct digest *digest, const char *file, struct error *error)
+{
+    struct buffer bytes = {0};
+    document_add(&bytes, store_header(digest), JSON_COMPACT);
+    while ((bytes.count + 1) % ALIGNMENT)
+        buffer_add(&bytes, " ");
+    buffer_add(&bytes, "\n");
+    buffer_add_bytes(&bytes, digest->body.at, digest->body.count);
+    uint64_t checksum = XXH3_64bits(bytes.at, bytes.count);
+    buffer_add_bytes(&bytes, (const char *)&checksum, sizeof checksum);
+    bool written = file_write(file, bytes.at, bytes.count, error);
+    buffer_free(&bytes);
+    return written;
+}
+
+/* 0 where it is not there, or out of range. */
+static int64_t number_in(const json_t *object, const char *key, int64_t most)
+{
+    json_int_t value = json_integer_value(json_object_get(object, key));
+    return value >= 0 && value <= most ? value : 0;
+}
+
+static bool fits(size_t at, size_t count, size_t size, size_t body_bytes)
+{
+    return at % ALIGNMENT == 0 && at <= body_bytes && count <= (body_bytes - at) / size;
+}
+
+static bool take_header(struct digest *digest, const json_t *header)
+{
+    const json_t *variables = json_object_get(header, "launcher");
+    const json_t *gpus = json_object_get(header, "gpus");
+    size_t body_bytes = digest->file_bytes - digest->body_at - sizeof(uint64_t);
+    struct file_origin *origin = &digest->origin;
+    origin->path = digest->path = memory_text(document_get_text(header, "path", ""));
+    origin->place = (uint32_t)number_in(header, "place", MOST_RANKS);
+    origin->start_utc_ns = number_in(header, "start_utc_ns", TIME_LIMIT_NS);
+    origin->launched.host = (uint64_t)json_integer_value(json_object_get(header, "host"));
+    digest->job_size = (uint32_t)number_in(header, "files", MOST_RANKS);
+    digest->source = json_incref(json_object_get(header, "source"));
+    for (size_t i = 0; i < LAUNCHERS; i++) {
+        origin->launched.ranks[i] = (uint32_t)number_in(variables, launchers[i].rank, MOST_RANKS) +
+                                    !!json_object_get(variables, launchers[i].rank);
+        origin->launched.sizes[i] = (uint32_t)number_in(variables, launchers[i].size, MOST_RANKS);
+    }
+    bool valid = json_is_array(gpus);
+    for (size_t i = 0; valid && i < json_array_size(gpus); i++) {
+        const json_t *entry = json_array_get(gpus, i);
+        struct digest_gpu gpu = {.number = (uint32_t)number_in(entry, "gpu", UINT32_MAX),
+                                 .index = NONE,
+                                 .calls_at = (size_t)number_in(entry, "calls_at", INT64_MAX),
+                                 .calls = (size_t)number_in(entry, "calls", INT64_MAX),
+                                 .steps_at = (size_t)number_in(entry, "steps_at", INT64_MAX),
+                                 .steps = (size_t)number_in(entry, "steps", INT64_MAX),
+                                 .idle_ns = json_incref(json_object_get(entry, "idle_ns")),
+                                 .kernel_ns = json_incref(json_object_get(entry, "kernel_ns"))};
+        vec_push(&digest->gpus, gpu);
+        valid = gpu.steps &&
+                fits(gpu.calls_at, gpu.calls, sizeof(struct digest_call), body_bytes) &&
+                fits(gpu.steps_at, gpu.steps, sizeof(struct digest_step), body_bytes);
+    }
+    return valid;
+}
+
+/* In blocks, so that a large digest takes no more memory than a small one. */
+static bool has_its_checksum(FILE *stream, size_t size)
+{
+    char block[1 << 16];
+    XXH3_state_t state;
+    uint64_t checksum = 0;
+    XXH3_64bits_reset(&state);
+    bool is_read = fseek(stream, 0, SEEK_SET) == 0;
+    for (size_t left = size - sizeof checksum, count = 0; is_read && left; left -= count) {
+        count = MIN(left, sizeof block);
+        is_read = fread(block, 1, count, stream) == count;
+        XXH3_64bits_update(&state, block, count);
+    }
+    return is_read && fread(&checksum, sizeof checksum, 1, stream) == 1 &&
+           checksum == XXH3_64bits_digest(&state);
+}
+
+static bool is_time(int64_t ns)
+{
+    return ns >= -TIME_LIMIT_NS && ns <= TIME_LIMIT_NS;
+}
+
+/* What reads the records later trusts them, so no time may overflow, and each name must end. */
+static bool has_sound_records(FILE *stream, const struct digest *digest,
+                              const struct digest_gpu *gpu)
+{
+    struct digest_call call;
+    struct digest_step step;
+    bool sound = fseek(stream, (long)(digest->body_at + gpu->calls_at), SEEK_SET) == 0;
+    for (size_t i = 0; sound && i < gpu->calls; i++)
+        sound = fread_unlocked(&call, sizeof call, 1, stream) == 1 && is_time(call.span.start_ns) &&
+                is_time(call.span.end_ns);
+    sound = sound && fseek(stream, (long)(digest->body_at + gpu->steps_at), SEEK_SET) == 0;
+    for (size_t i = 0; sound && i < gpu->steps; i++) {
+        sound = fread_unlocked(&step, sizeof step, 1, stream) == 1 && is_time(step.span.start_ns) &&
+                is_time(step.span.end_ns) && !step.name[DIGEST_NAME_BYTES - 1] &&
+                !step.idle_in[DIGEST_NAME_BYTES - 1] && step.status >= 0 &&
+                step.status <= ITERATION_CUT_OFF;
+        for (size_t use = 0; sound && use < USES; use++)
+            sound = step.ns[use] >= 0 && step.ns[use] <= span_length(step.span);
+    }
+    return sound;
+}
+
+static bool read_stream(struct digest *digest, FILE *stream, struct error *error)
+{
+    struct buffer line = {0};
+    for (int byte = 0;
+         byte != '\n' && line.count < LONGEST_HEADER && (byte = getc_unlocked(stream)) != EOF;)
+        buffer_add_bytes(&line, (const char[]){(char)byte}, 1);
+    json_t *header = json_loadb(buffer_text(&line), line.count, 0, NULL);
+    digest->body_at = line.count;
+    bool is_read = false;
+    if (strcmp(document_get_text(header, "format", ""), FORMAT_NAME) != 0)
+        error_set(error, ERROR_FAILED, "%s is not a digest, or is damaged", digest->file);
+    else if (number_in(header, "version", INT32_MAX) != DIGEST_VERSION)
+        error_set(error, ERROR_FAILED,
+                  "%s is of version %" PRId64 ", and this nsyscope reads version %d", digest->file,
+                  number_in(header, "version", INT32_MAX), DIGEST_VERSION);
+    else {
+        is_read = line.count % ALIGNMENT == 0 &&
+                  digest->file_bytes >= line.count + sizeof(uint64_t) &&
+                  has_its_checksum(stream, digest->file_bytes) && take_header(digest, header);
+        vec_each (gpu, &digest->gpus)
+            is_read = is_read && has_sound_records(stream, digest, gpu);
+        if (!is_read)
+            error_set(error, ERROR_FAILED, "%s is damaged; nsyscope digest makes it again",
+                      digest->file);
+    }
+    json_decref(header);
+    buffer_free(&line);
+    return is_read;
+}
+
+bool digest_read(struct digest *digest, const char *file, struct error *error)
+{
+    struct stat status;
+    *digest = (struct digest){.file = memory_text(file)};
+    errno = EINVAL;
+    FILE *stream = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "re") : NULL;
+    if (!stream || fstat(fileno(stream), &status) != 0) {
+        error_set(error, ERROR_FAILED, "cannot read %s: %s", file, strerror(errno));
+        if (stream)
+            fclose(stream);
+        return false;
+    }
+    digest->file_bytes = (size_t)status.st_size;
+    digest->inode = status.st_ino;
+    bool is_read = read_stream(digest, stream, error);
+    fclose(stream);
+    return is_read;
+}
+
+bool digest_folder_has_any(const char *folder)
+{
+    vec_text names = {0};
+    struct error ignored;
+    bool any = false;
+    if (file_is_folder(folder) && file_list(folder, &names, &ignored))
+        vec_each (name, &names)
+            any = any || file_has_suffix(*name, DIGEST_SUFFIX);
+    vec_text_free(&names);
+    return any;
+}
+
+static void map_file(struct digest *digest)
+{
+    struct stat status;
+    int descriptor = open(digest->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    void *bytes = descriptor >= 0 && fstat(descriptor, &status) == 0 &&
+                          status.st_ino == digest->inode &&
+                          (size_t)status.st_size == digest->file_bytes
+                      ? mmap(NULL, digest->file_bytes, PROT_READ, MAP_PRIVATE, descriptor, 0)
+                      : MAP_FAILED;
+    digest->mapped = bytes == MAP_FAILED ? NULL : bytes;
+    digest->has_changed |= !digest->mapped;
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+struct digest_records digest_take(struct digest *digest, const struct digest_gpu *gpu)
+{
+    if (!digest->users++ && digest->file)
+        map_file(digest);
+    const char *body = digest->mapped ? digest->mapped + digest->body_at : digest->body.at;
+    if (!body)
+        return (struct digest_records){.digest = digest};
+    return (struct digest_records){digest, (const void *)(body + gpu->calls_at), gpu->calls,
+                                   (const void *)(body + gpu->steps_at), gpu->steps};
+}
+
+void digest_put_back(struct digest_records *records)
+{
+    struct digest *digest = records->digest;
+    if (!--digest->users && digest->mapped) {
+        munmap(digest->mapped, digest->file_bytes);
+        digest->mapped = NULL;
+    }
+    *records = (struct digest_records){0};
+}

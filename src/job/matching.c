@@ -1,0 +1,241 @@
+/* Two kernels are one collective if they have one name, and each ends nearest to the other. */
+#include "stages.h"
+
+enum { NEIGHBOURS = 8, PART_CALLS = 4096 };
+
+size_t calls_after(const struct digest_records *records, int64_t time_ns)
+{
+    size_t low = 0;
+    size_t high = records->call_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (records->calls[middle].span.end_ns <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct digest_call *calls_nearest(const struct digest_records *records, size_t near,
+                                        uint32_t signature, int64_t end_ns)
+{
+    const struct digest_call *calls = records->calls;
+    const struct digest_call *sides[2] = {NULL, NULL};
+    for (size_t i = 0; !sides[0] && i < MIN(near, (size_t)NEIGHBOURS); i++)
+        sides[0] = calls[near - 1 - i].signature == signature ? &calls[near - 1 - i] : NULL;
+    for (size_t i = near; !sides[1] && i < MIN(near + NEIGHBOURS, records->call_count); i++)
+        sides[1] = calls[i].signature == signature ? &calls[i] : NULL;
+    return sides[!sides[0] ||
+                 (sides[1] && sides[1]->span.end_ns - end_ns < end_ns - sides[0]->span.end_ns)];
+}
+
+struct slot {
+    struct meeting meeting;
+    size_t present;
+    double arrivals_ns; /* their sum, from the reference's */
+    int64_t first_end_ns;
+};
+
+struct matching {
+    const struct job *job;
+    struct meeting_visitor visitor;
+    struct digest_records reference;
+    int64_t reference_offset_ns;
+    size_t first; /* the part of its calls that has slots */
+    size_t count;
+    struct slot *slots;
+};
+
+static void arrive(struct slot *slot, const struct attendance *attendance)
+{
+    struct meeting *meeting = &slot->meeting;
+    int64_t start_ns = attendance->span.start_ns;
+    if (!slot->present || start_ns > meeting->last_ns) {
+        meeting->last_ns = start_ns;
+        meeting->last = attendance->member;
+        meeting->last_event = attendance->event;
+    }
+    meeting->first_ns = slot->present ? MIN(meeting->first_ns, start_ns) : start_ns;
+    slot->first_end_ns =
+        slot->present ? MIN(slot->first_end_ns, attendance->span.end_ns) : attendance->span.end_ns;
+    slot->arrivals_ns += (double)(start_ns - meeting->span.start_ns);
+    slot->present++;
+}
+
+/* No rank can be done before the last has begun; if one is, they are not in one collective. */
+static bool is_whole(const struct matching *matching, const struct slot *slot)
+{
+    return slot->present == matching->job->matched_members && slot->present > 1 &&
+           slot->meeting.last_ns <= slot->first_end_ns + 100 * MICROSECOND_NS;
+}
+
+static void visit_member(struct matching *matching, size_t index, bool is_gathering)
+{
+    const struct member *member = &matching->job->members.at[index];
+    struct digest_records own = digest_take(member->digest, member->gpu);
+    int64_t offset_ns = member_offset_ns(matching->job, member);
+    int64_t shift_ns = matching->reference_offset_ns - offset_ns;
+    size_t near =
+        calls_after(&own, matching->reference.calls[matching->first].span.end_ns + shift_ns);
+    for (size_t i = 0; i < matching->count; i++) {
+        const struct digest_call *call = &matching->reference.calls[matching->first + i];
+        struct slot *slot = &matching->slots[i];
+        int64_t end_ns = call->span.end_ns + shift_ns;
+        while (near < own.call_count && own.calls[near].span.end_ns <= end_ns)
+            near++;
+        const struct digest_call *partner = calls_nearest(&own, near, call->signature, end_ns);
+        if (!partner ||
+            llabs(partner->span.end_ns - end_ns) > call_tolerance_ns(call->span, partner->span) ||
+            calls_nearest(&matching->reference,
+                          matching->first + i + (partner->span.end_ns >= end_ns), call->signature,
+                          partner->span.end_ns - shift_ns) != call)
+            continue;
+        struct attendance attendance = {index, span_shifted(partner->span, offset_ns),
+                                        partner->event, 0};
+        attendance.wait_ns = CLAMP(slot->meeting.last_ns - attendance.span.start_ns, 0,
+                                   span_length(attendance.span));
+        if (is_gathering)
+            arrive(slot, &attendance);
+        else if (is_whole(matching, slot))
+            matching->visitor.attend(matching->visitor.context, &slot->meeting, &attendance);
+    }
+    digest_put_back(&own);
+}
+
+static void visit_part(struct matching *matching)
+{
+    const struct job *job = matching->job;
+    for (size_t i = 0; i < matching->count; i++)
+        matching->slots[i] = (struct slot){
+            .meeting.span = span_shifted(matching->reference.calls[matching->first + i].span,
+                                         matching->reference_offset_ns)};
+    for (size_t i = 0; i < job->members.count; i++)
+        if (job->members.at[i].is_matched)
+            visit_member(matching, i, true);
+    for (struct slot *slot = matching->slots; slot < matching->slots + matching->count; slot++) {
+        double last_ns = (double)(slot->meeting.last_ns - slot->meeting.span.start_ns);
+        if (is_whole(matching, slot))
+            slot->meeting.lead_ns = number_rounded(last_ns - (slot->arrivals_ns - last_ns) /
+                                                                 (double)(slot->present - 1));
+    }
+    for (size_t i = 0; matching->visitor.attend && i < job->members.count; i++)
+        if (job->members.at[i].is_matched)
+            visit_member(matching, i, false);
+    for (size_t i = 0; matching->visitor.meet && i < matching->count; i++)
+        if (is_whole(matching, &matching->slots[i]))
+            matching->visitor.meet(matching->visitor.context, &matching->slots[i].meeting);
+}
+
+void job_each_meeting(const struct job *job, struct span window, struct meeting_visitor visitor)
+{
+    if (job->matched_members < 2)
+        return;
+    const struct member *reference = &job->members.at[job->reference];
+    struct matching matching = {
+        job, visitor, .reference_offset_ns = member_offset_ns(job, reference), .count = 1};
+    /* Taken anew for each part, so that the pages of earlier parts are let go. */
+    for (bool is_first = true; matching.count && !progress_cancelled(job->progress);
+         is_first = false) {
+        matching.reference = digest_take(reference->digest, reference->gpu);
+        size_t end = calls_after(&matching.reference, window.end_ns - matching.reference_offset_ns);
+        matching.first = is_first ? calls_after(&matching.reference,
+                                                window.start_ns - matching.reference_offset_ns)
+                                  : matching.first + matching.count;
+        matching.count = end > matching.first ? MIN(end - matching.first, (size_t)PART_CALLS) : 0;
+        matching.slots = memory_zeroed(matching.count, sizeof *matching.slots);
+        if (matching.count)
+            visit_part(&matching);
+        free(matching.slots);
+        digest_put_back(&matching.reference);
+    }
+}
+
+static void count_meeting(void *count, const struct meeting *meeting)
+{
+    (void)meeting;
+    ++*(int64_t *)count;
+}
+
+void job_count_matches(struct job *job)
+{
+    const struct member *reference = &job->members.at[job->reference];
+    struct span shared = SPAN_ALL;
+    vec_each (member, &job->members) {
+        struct digest_records own = digest_take(member->digest, member->gpu);
+        if (member->is_matched && own.call_count)
+            shared = span_common(
+                shared, span_shifted((struct span){own.calls[0].span.start_ns,
+                                                   own.calls[own.call_count - 1].span.end_ns +
+                                                       250 * MICROSECOND_NS},
+                                     member_offset_ns(job, member)));
+        digest_put_back(&own);
+    }
+    struct digest_records own = digest_take(reference->digest, reference->gpu);
+    struct span on_its_clock = span_shifted(shared, -member_offset_ns(job, reference));
+    if (span_exists(shared))
+        job->comparable = (int64_t)calls_after(&own, on_its_clock.end_ns) -
+                          (int64_t)calls_after(&own, on_its_clock.start_ns);
+    digest_put_back(&own);
+    job_each_meeting(job, SPAN_ALL,
+                     (struct meeting_visitor){.meet = count_meeting, .context = &job->matched});
+    job->comparable = MAX(job->comparable, job->matched);
+    job->is_confident = job->matched >= 3 && job->matched * 5 >= job->comparable * 4 &&
+                        job->matched_members * 2 > job->members.count;
+}
+
+void job_describe_matching(struct buffer *out, const struct job *job)
+{
+    vec_u32 apart = {0};
+    vec_each (member, &job->members)
+        if (!member->is_matched)
+            vec_push(&apart, member->rank);
+    if (job->members.count < 2)
+        buffer_add(out, "there are no two ranks to match");
+    else if (!job->members.at[job->reference].gpu->calls)
+        buffer_add(out, "no rank has communication kernels, so there are none to match");
+    else if (job->is_confident)
+        buffer_format(out, "%s of the %s that all ranks captured are matched",
+                      number_count(job->matched).text, number_count(job->comparable).text);
+    else if (job->matched_members * 2 > job->members.count)
+        buffer_format(out,
+                      "they cannot be matched with confidence: only %s of %s end together on all "
+                      "ranks. Of a job with several groups, give the files of one",
+                      number_count(job->matched).text, number_count(job->comparable).text);
+    else
+        buffer_add(out, "they cannot be matched with confidence: on no clock do most ranks' end "
+                        "together. Are these one run, and one group?");
+    if (job->is_confident && apart.count) {
+        buffer_add(out, apart.count > 1 ? "; but none on ranks " : "; but none on rank ");
+        numbers_add_runs(out, &apart);
+    }
+    vec_free(&apart);
+}
+
+struct seeking {
+    const struct job *job;
+    struct event kernel;
+    struct meeting *meeting;
+    bool is_found;
+};
+
+static void seek(void *context, const struct meeting *meeting, const struct attendance *attendance)
+{
+    struct seeking *seeking = context;
+    if (attendance->event == seeking->kernel.id &&
+        seeking->job->members.at[attendance->member].file == seeking->kernel.profile->rank) {
+        *seeking->meeting = *meeting;
+        seeking->is_found = true;
+    }
+}
+
+bool job_find_meeting(const struct job *job, struct event kernel, struct meeting *meeting)
+{
+    struct seeking seeking = {job, kernel, meeting, false};
+    struct span span = event_span(kernel);
+    int64_t reach_ns = call_tolerance_ns(span, span) + 1;
+    if (job->is_confident)
+        job_each_meeting(job, (struct span){span.end_ns - reach_ns, span.end_ns + reach_ns},
+                         (struct meeting_visitor){.attend = seek, .context = &seeking});
+    return seeking.is_found;
+}

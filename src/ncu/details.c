@@ -1,0 +1,473 @@
+/* The details' panels. In a name, ~e and ~a are shares of the peak: elapsed, active. */
+#include "ncu/details.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+enum { MOST_CONTRIBUTORS = 8, MOST_RANKED = 10 };
+
+struct making {
+    vec_sheet *sheet;
+    struct ncu_launch *launch;
+};
+
+/* Takes `text` over. */
+static void sheet_add_text(vec_sheet *sheet, enum line_kind kind, const char *label, char *text)
+{
+    const char *panel = sheet->count ? vec_last(sheet)->panel : "";
+    vec_push(sheet, (struct sheet_line){.kind = kind,
+                                        .panel = panel,
+                                        .label = memory_text(label),
+                                        .value = NAN,
+                                        .bar = NAN,
+                                        .baseline = NAN});
+    vec_last(sheet)->text = text;
+}
+
+static void free_line(const struct sheet_line *line)
+{
+    free(line->label);
+    free(line->metric);
+    free(line->text);
+    free(line->baseline_text);
+}
+
+void sheet_free(vec_sheet *sheet)
+{
+    vec_each (line, sheet)
+        free_line(line);
+    vec_free(sheet);
+}
+
+static struct sheet_line *add_value(struct making *making, const char *label, const char *metric,
+                                    double value, struct word unit)
+{
+    sheet_add_text(making->sheet, LINE_FIGURE, label, NULL);
+    struct sheet_line *line = vec_last(making->sheet);
+    line->metric = metric ? memory_text(metric) : NULL;
+    line->value = value;
+    line->unit = unit;
+    line->bar = strcmp(unit.text, "%") ? NAN : value / 100;
+    return line;
+}
+
+/* The first of the space-separated names that was collected. */
+static void add_figure(struct making *making, const char *label, const char *names)
+{
+    const struct ncu_metric *metric = NULL;
+    for (const char *at = names; !metric && *at; at += strcspn(at, " "), at += *at == ' ') {
+        const char *mark = at + strcspn(at, "~ ");
+        char *name = memory_format("%.*s%s", (int)(mark - at), at,
+                                   *mark != '~'     ? ""
+                                   : mark[1] == 'e' ? ".avg.pct_of_peak_sustained_elapsed"
+                                                    : ".avg.pct_of_peak_sustained_active");
+        metric = ncu_find(making->launch, name);
+        free(name);
+    }
+    if (metric && (isfinite(metric->value.real) || metric->value.type == NCU_TEXT))
+        add_value(making, label, metric->name, metric->value.real, ncu_unit(metric->name))->text =
+            ncu_text(making->launch, metric->name);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct sheet_line *first = a;
+    const struct sheet_line *second = b;
+    int order = COMPARE(second->value, first->value);
+    return order ? order : strcmp(first->label, second->label);
+}
+
+/* Keeps the largest lines from `first` on, in order. One without a bar gets its share of all. */
+static void rank_from(struct making *making, size_t first, size_t most)
+{
+    vec_sheet *sheet = making->sheet;
+    double sum = 0;
+    if (first == sheet->count)
+        return;
+    qsort(sheet->at + first, sheet->count - first, sizeof *sheet->at, largest_first);
+    for (size_t i = first; i < sheet->count; i++)
+        sum += sheet->at[i].value;
+    for (size_t i = first; i < sheet->count; i++) {
+        sheet->at[i].is_ranked = true;
+        sheet->at[i].is_minor = i - first >= most || sheet->at[i].value < 0.005;
+        sheet->at[i].bar = isnan(sheet->at[i].bar) ? sheet->at[i].value / sum : sheet->at[i].bar;
+        sheet->at[i].is_marked = i == first;
+    }
+}
+
+static char *spaced(char *name)
+{
+    for (char *c = name; (c = strchr(c, '_'));)
+        *c = ' ';
+    return name;
+}
+
+/* Those that fit "START*END", labelled by what the star stands for. Says whether there were any. */
+static bool add_family(struct making *making, const char *start, const char *end,
+                       const char *suffix, struct word unit)
+{
+    struct ncu_launch *launch = making->launch;
+    bool any = false;
+    for (size_t i = ncu_seek(launch, start);
+         i < launch->metrics.count && text_starts_with(launch->metrics.at[i].name, start); i++) {
+        const struct ncu_metric *metric = &launch->metrics.at[i];
+        size_t length = strlen(metric->name) - strlen(start);
+        if (length <= strlen(end) || !file_has_suffix(metric->name, end) ||
+            file_has_suffix(metric->name, "_not_issued") || !isfinite(metric->value.real))
+            continue;
+        char *middle = spaced(memory_text_part(metric->name + strlen(start), length - strlen(end)));
+        char *label = memory_format("%s%s", middle, suffix);
+        add_value(making, label, metric->name, metric->value.real, unit);
+        any = true;
+        free(label);
+        free(middle);
+    }
+    return any;
+}
+
+static void add_breakdown(struct making *making, const char *of, const char *title, size_t most)
+{
+    char *name = memory_format("breakdown:%s", of);
+    char *list = ncu_text(making->launch, name);
+    char *rest = list;
+    if (list)
+        sheet_add_text(making->sheet, LINE_TEXT, "", memory_text(title));
+    size_t first = making->sheet->count;
+    for (const char *part = NULL; (part = strsep(&rest, ","));) {
+        char *label = memory_text_part(part, strcspn(part, "."));
+        if (!isnan(ncu_number(making->launch, part)))
+            add_value(making, label, part, ncu_number(making->launch, part), (struct word){"%"});
+        free(label);
+    }
+    rank_from(making, first, most);
+    free(list);
+    free(name);
+}
+
+static void add_launch(struct making *making)
+{
+    struct ncu_launch *launch = making->launch;
+    add_value(making, "name", NULL, NAN, (struct word){""})->text = memory_text(launch->name);
+    for (size_t i = 0; i < launch->ranges.count;) {
+        const struct ncu_range *first = &launch->ranges.at[i];
+        struct buffer path = {0};
+        for (; i < launch->ranges.count && !strcmp(launch->ranges.at[i].domain, first->domain); i++)
+            buffer_format(&path, "%s%s", path.count ? " › " : "", launch->ranges.at[i].name);
+        char *label = memory_format("NVTX%s%s", *first->domain ? ", " : "", first->domain);
+        add_value(making, label, NULL, NAN, (struct word){""})->text = buffer_take(&path);
+        free(label);
+    }
+    if (!launch->ranges.count)
+        sheet_add_text(making->sheet, LINE_LACK, "",
+                       memory_text("no NVTX ranges: ncu --nvtx records them"));
+}
+
+static char *advice_title(const struct ncu_advice *advice)
+{
+    return isfinite(advice->speedup)
+               ? memory_format("%s · could save an estimated %.0f%% of %s", advice->headline,
+                               advice->speedup,
+                               advice->is_global ? "the time" : "one hardware unit's work")
+               : memory_text(advice->headline);
+}
+
+static void add_verdict(struct making *making)
+{
+    const char *bound = launch_bound(making->launch);
+    double waves = ncu_number(making->launch, "launch__waves_per_multiprocessor");
+    if (bound)
+        sheet_add_text(
+            making->sheet, LINE_LEAD, "verdict",
+            memory_format(
+                "%s: %s", bound,
+                *bound == 'b'
+                    ? "compute and memory are about equally busy, so both must get lighter"
+                : *bound == 'c' ? "the arithmetic units are the limit; see the pipelines"
+                : *bound == 'm' ? "the memory system is the limit; see its busiest part"
+                : waves < 1     ? "the grid is too small to fill the GPU"
+                                : "neither is near its peak; see the stalls and the occupancy"));
+    const struct ncu_advice *best = bound ? launch_best_advice(making->launch) : NULL;
+    if (best && isfinite(best->speedup))
+        sheet_add_text(making->sheet, LINE_LEAD, "first advice", advice_title(best));
+}
+
+static void add_pipelines(struct making *making)
+{
+    static const char *const ends[] = {".avg.pct_of_peak_sustained_active",
+                                       ".avg.pct_of_peak_sustained_elapsed"};
+    size_t first = making->sheet->count;
+    for (size_t i = 0; i < LENGTH(ends) && first == making->sheet->count; i++) {
+        char *cycles = memory_format("_cycles_active%s", ends[i]);
+        add_family(making, "sm__pipe_", cycles, ", cycles", (struct word){"%"});
+        add_family(making, "sm__inst_executed_pipe_", ends[i], ", instructions",
+                   (struct word){"%"});
+        free(cycles);
+    }
+    rank_from(making, first, MOST_RANKED);
+}
+
+static void add_contributors(struct making *making)
+{
+    add_breakdown(making, METRIC_MEMORY,
+                  "The memory throughput is that of its busiest part:", MOST_CONTRIBUTORS);
+}
+
+static void add_stalls(struct making *making)
+{
+    size_t first = making->sheet->count;
+    if (!add_family(making, "smsp__average_warps_issue_stalled_", "_per_issue_active.ratio", "",
+                    (struct word){"cycle/inst"}))
+        add_family(making, "smsp__pcsamp_warps_issue_stalled_", "", "", (struct word){"sample"});
+    rank_from(making, first, MOST_RANKED);
+}
+
+static void take_opcode(void *making, struct ncu_value key, struct ncu_value value)
+{
+    if (key.type != NCU_TEXT || !isfinite(value.real))
+        return;
+    char *label = memory_text_part((const char *)key.text.at, key.text.size);
+    add_value(making, label, "sass__inst_executed_per_opcode", value.real, (struct word){"inst"});
+    free(label);
+}
+
+static void add_opcodes(struct making *making)
+{
+    size_t first = making->sheet->count;
+    ncu_each_instance(ncu_find(making->launch, "sass__inst_executed_per_opcode"), take_opcode,
+                      making);
+    rank_from(making, first, MOST_RANKED);
+}
+
+static void add_shape(struct making *making)
+{
+    for (int i = 0; making->launch->has_shape && i < 2; i++)
+        add_value(making, i ? "block" : "grid", NULL, NAN, (struct word){""})->text =
+            memory_text(launch_shape(i ? making->launch->block : making->launch->grid).text);
+}
+
+static void add_limiters(struct making *making)
+{
+    vec_sheet *sheet = making->sheet;
+    size_t first = sheet->count;
+    double least = INFINITY;
+    add_family(making, "launch__occupancy_limit_", "", ": room for", (struct word){"block"});
+    for (size_t i = first; i < sheet->count; i++)
+        least = fmin(least, sheet->at[i].value);
+    for (size_t i = first; i < sheet->count; i++)
+        sheet->at[i].is_marked = sheet->at[i].value == least;
+}
+
+struct figure_names {
+    const char *label;
+    const char *metrics;
+};
+
+static const struct panel {
+    const char *title;
+    const char *section; /* that collects it */
+    void (*before)(struct making *making);
+    void (*after)(struct making *making);
+    struct figure_names figures[14];
+} panels[] = {
+    {"Kernel", NULL, add_launch, NULL, {{"GPU", "device__attribute_display_name"}}},
+    {"Speed of light",
+     "SpeedOfLight",
+     add_verdict,
+     NULL,
+     {{"compute", "sm__throughput~e"},
+      {"memory", "gpu__compute_memory_throughput~e"},
+      {"duration", METRIC_DURATION},
+      {"cycles", "gpc__cycles_elapsed.max"},
+      {"SM clock", "gpc__cycles_elapsed.avg.per_second"},
+      {"DRAM clock", "dram__cycles_elapsed.avg.per_second"}}},
+    {"Pipelines",
+     "ComputeWorkloadAnalysis",
+     add_pipelines,
+     NULL,
+     {{"instructions a cycle", "sm__inst_executed.avg.per_cycle_active"},
+      {"issue slots busy", "sm__inst_issued~a sm__inst_issued~e"}}},
+    {"Memory",
+     "MemoryWorkloadAnalysis --section MemoryWorkloadAnalysis_Tables",
+     NULL,
+     add_contributors,
+     {{"L1 throughput", "l1tex__throughput~a l1tex__throughput~e"},
+      {"L2 throughput", "lts__throughput~e"},
+      {"DRAM throughput", "gpu__dram_throughput~e dram__throughput~e"},
+      {"L1 hit rate", "l1tex__t_sector_hit_rate.pct"},
+      {"L2 hit rate", "lts__t_sector_hit_rate.pct"},
+      {"L2 requests", "lts__t_requests.sum"},
+      {"L2 sectors", "lts__t_sectors.sum"},
+      {"DRAM bandwidth", "dram__bytes.sum.per_second"},
+      {"DRAM read", "dram__bytes_read.sum"},
+      {"DRAM written", "dram__bytes_write.sum"},
+      {"shared wavefronts", "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"},
+      {"shared bank conflicts", "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"}}},
+    {"Scheduler",
+     "SchedulerStats",
+     NULL,
+     NULL,
+     {{"active warps", "smsp__warps_active.avg.per_cycle_active"},
+      {"eligible warps", "smsp__warps_eligible.avg.per_cycle_active"},
+      {"issued a cycle", "smsp__issue_active.avg.per_cycle_active"},
+      {"lanes in use, of 32", "smsp__thread_inst_executed_per_inst_executed.ratio"}}},
+    {"Warp stalls",
+     "WarpStateStats",
+     add_stalls,
+     NULL,
+     {{"all cycles an instruction", "smsp__average_warp_latency_per_inst_issued.ratio"}}},
+    {"Instruction mix",
+     "InstructionStats",
+     add_opcodes,
+     NULL,
+     {{"all executed", "smsp__inst_executed.sum"}, {"all issued", "smsp__inst_issued.sum"}}},
+    {"Launch",
+     "LaunchStats",
+     add_shape,
+     NULL,
+     {{"threads", "launch__thread_count"},
+      {"waves an SM", "launch__waves_per_multiprocessor"},
+      {"registers a thread", "launch__registers_per_thread"},
+      {"static shared memory", "launch__shared_mem_per_block_static"},
+      {"dynamic shared memory", "launch__shared_mem_per_block_dynamic"},
+      {"driver's shared memory", "launch__shared_mem_per_block_driver"},
+      {"cluster size", "launch__cluster_size"}}},
+    {"Occupancy",
+     "Occupancy",
+     NULL,
+     add_limiters,
+     {{"theoretical", "sm__maximum_warps_per_active_cycle_pct"},
+      {"achieved", "sm__warps_active~a"},
+      {"most warps an SM", "sm__maximum_warps_avg_per_active_cycle"},
+      {"active warps an SM", "sm__warps_active.avg.per_cycle_active"}}},
+    {"Device",
+     NULL,
+     NULL,
+     NULL,
+     {{"compute capability, major", "device__attribute_compute_capability_major"},
+      {"and minor", "device__attribute_compute_capability_minor"},
+      {"multiprocessors", "device__attribute_multiprocessor_count"},
+      {"memory, bytes", "device__attribute_total_memory"},
+      {"L2, bytes", "device__attribute_l2_cache_size"},
+      {"bus, bits", "device__attribute_global_memory_bus_width"},
+      {"most warps an SM", "device__attribute_max_warps_per_multiprocessor"},
+      {"registers an SM", "device__attribute_max_registers_per_multiprocessor"},
+      {"shared memory an SM, bytes", "device__attribute_max_shared_memory_per_multiprocessor"},
+      {"most SM clock, kHz",
+       "device__attribute_max_gpu_frequency_khz device__attribute_clock_rate"}}},
+};
+
+static void add_heading(vec_sheet *sheet, const char *title)
+{
+    sheet_add_text(sheet, LINE_HEADING, title, NULL);
+    vec_last(sheet)->panel = title;
+}
+
+static void add_panel(struct making *making, const struct panel *panel)
+{
+    vec_sheet *sheet = making->sheet;
+    add_heading(sheet, panel->title);
+    size_t first = sheet->count;
+    if (panel->before)
+        panel->before(making);
+    size_t from_report = panel->before == add_shape ? sheet->count : first;
+    for (const struct figure_names *figure = panel->figures; figure->label; figure++)
+        add_figure(making, figure->label, figure->metrics);
+    if (panel->after)
+        panel->after(making);
+    bool lacks = sheet->count == from_report ||
+                 (panel->before == add_verdict && !launch_bound(making->launch));
+    if (lacks && panel->section)
+        sheet_add_text(
+            sheet, LINE_LACK, "",
+            memory_format("not collected: ncu --section %s, or --set full", panel->section));
+    else if (sheet->count == first)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the heading's, which is freed only here */
+        free(sheet->at[--sheet->count].label);
+}
+
+static void add_panels(vec_sheet *sheet, struct ncu_launch *launch)
+{
+    for (size_t i = 0; i < LENGTH(panels); i++)
+        add_panel(&(struct making){sheet, launch}, &panels[i]);
+}
+
+/* An opcode that never ran is not listed. Its line goes after those that are, if any are. */
+static void add_absent(vec_sheet *sheet, const struct sheet_line *other)
+{
+    size_t at = sheet->count;
+    while (at && !(sheet->at[at - 1].is_ranked && !strcmp(sheet->at[at - 1].metric, other->metric)))
+        at--;
+    if (!at)
+        return;
+    struct sheet_line line = {.kind = LINE_FIGURE,
+                              .panel = other->panel,
+                              .label = memory_text(other->label),
+                              .metric = memory_text(other->metric),
+                              .unit = other->unit,
+                              .is_ranked = true,
+                              .baseline = other->value};
+    vec_push(sheet, line);
+    memmove(sheet->at + at + 1, sheet->at + at, (sheet->count - 1 - at) * sizeof line);
+    sheet->at[at] = line;
+}
+
+/* What matters in either launch is shown, since what a change removed is often its point. */
+static void add_baseline(vec_sheet *sheet, size_t first, struct ncu_launch *baseline)
+{
+    vec_sheet other = {0};
+    add_panels(&other, baseline);
+    vec_each (each, &other) {
+        bool is_matched = false;
+        for (struct sheet_line *line = sheet->at + first; line < sheet->at + sheet->count; line++) {
+            if (each->kind != line->kind || each->panel != line->panel ||
+                strcmp(each->label, line->label) != 0 ||
+                strcmp(each->unit.text, line->unit.text) != 0 || !*line->label)
+                continue;
+            is_matched = true;
+            line->baseline = each->value;
+            line->is_minor = line->is_minor && each->is_minor;
+            memory_replace_text(&line->baseline_text, each->text);
+        }
+        if (!is_matched && each->is_ranked && !each->is_minor)
+            add_absent(sheet, each);
+    }
+    sheet_free(&other);
+}
+
+static void drop_minor(vec_sheet *sheet)
+{
+    size_t kept = 0;
+    vec_each (line, sheet) {
+        if (line->is_minor)
+            free_line(line);
+        else
+            sheet->at[kept++] = *line;
+    }
+    sheet->count = kept;
+}
+
+void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch)
+{
+    ncu_decode(launch);
+    add_heading(sheet, "Recommendations");
+    vec_each (advice, &launch->advice) {
+        sheet_add_text(sheet, LINE_LEAD, "", advice_title(advice));
+        sheet_add_text(sheet, LINE_TEXT, "", memory_text(advice->text));
+    }
+    if (!launch->advice.count)
+        sheet_add_text(
+            sheet, LINE_LACK, "",
+            memory_text("the report has none; ncu --set full --apply-rules yes gives all"));
+}
+
+void sheet_add_details(vec_sheet *sheet, struct ncu_launch *launch, struct ncu_launch *baseline)
+{
+    size_t first = sheet->count;
+    add_panels(sheet, launch);
+    if (baseline)
+        add_baseline(sheet, first, baseline);
+    drop_minor(sheet);
+    sheet_add_advice(sheet, launch);
+}

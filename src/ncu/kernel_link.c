@@ -1,0 +1,107 @@
+#include "ncu/kernel_link.h"
+
+#include <ctype.h>
+
+#include "base/file.h"
+
+/* A short name may have a functor's before it. */
+static const char *function_of(const struct profile *profile, const struct label *label)
+{
+    const char *name = profile_string(profile, label->name);
+    return strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+}
+
+/* The tools' demanglers differ in spaces, and in casts such as the one in "<(int)4>". */
+static const char *skip_spelling(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " ");
+        const char *end = *at == '(' ? strchr(at, ')') : NULL;
+        if (!end || !(isdigit((unsigned char)end[1]) || end[1] == '-'))
+            return at;
+        at = end + 1;
+    }
+}
+
+static bool are_spelled_alike(const char *a, const char *b)
+{
+    for (a = skip_spelling(a), b = skip_spelling(b); *a && *a == *b;
+         a = skip_spelling(a + 1), b = skip_spelling(b + 1))
+        ;
+    return *a == *b;
+}
+
+struct kernel_link kernel_link_find(const struct launch_set *set, struct event kernel)
+{
+    static const char *const differences[] = {NULL, "grid or block", "template arguments",
+                                              "template arguments, and its grid or block"};
+    const struct label *label = event_label(kernel);
+    struct kernel_link best = {NONE, NULL};
+    size_t least = LENGTH(differences);
+    for (uint32_t i = 0; label->kind == EVENT_KERNEL && least && i < set->launches.count; i++) {
+        const struct ncu_launch *launch = set->launches.at[i];
+        if (launch->kind != NCU_KERNEL ||
+            strcmp(launch->function, function_of(kernel.profile, label)) != 0)
+            continue;
+        bool has_shape = launch->has_shape;
+        for (size_t side = 0; side < 3; side++)
+            has_shape = has_shape && launch->grid[side] == label->kernel.grid[side] &&
+                        launch->block[side] == label->kernel.block[side];
+        size_t distance =
+            (are_spelled_alike(launch->name, profile_string(kernel.profile, label->full_name))
+                 ? 0U
+                 : 2U) +
+            !has_shape;
+        if (distance < least)
+            best = (struct kernel_link){i, differences[least = distance]};
+    }
+    return best;
+}
+
+void kernel_link_describe(struct buffer *out, const struct launch_set *set, struct kernel_link link)
+{
+    struct ncu_launch *launch = set->launches.at[link.launch];
+    const char *bound = launch_bound(launch);
+    buffer_format(out, "%s, by launch %u of %s", bound ? bound : "no verdict", link.launch,
+                  file_name(launch->report->path));
+    if (link.differs)
+        buffer_format(out, " (a loose match: it differs in its %s)", link.differs);
+}
+
+/* ncu counts the launches of a function in each process. */
+static int64_t earlier_launches(struct event kernel, const char *function)
+{
+    const struct profile *profile = kernel.profile;
+    uint32_t process = event_stream(kernel)->process;
+    uint32_t correlation = event_correlation(kernel);
+    vec_bits named = {0};
+    int64_t count = 0;
+    bits_init(&named, profile->labels.count);
+    for (size_t i = 0; i < profile->labels.count; i++)
+        if (profile->labels.at[i].kind == EVENT_KERNEL &&
+            !strcmp(function_of(profile, &profile->labels.at[i]), function))
+            bits_set(named.at, i);
+    vec_each (stream, &profile->streams) {
+        struct run events = profile_events_of(profile, stream->tracks);
+        for (uint32_t id = events.first;
+             stream->process == process && id < events.first + events.count; id++) {
+            struct event other = {profile, id};
+            if (bits_has(named.at, profile->events.item.at[id]))
+                count += event_correlation(other) == correlation
+                             ? event_order(other, kernel) < 0
+                             : event_correlation(other) < correlation;
+        }
+    }
+    vec_free(&named);
+    return count;
+}
+
+void kernel_add_ncu_command(struct buffer *out, struct event kernel)
+{
+    const char *function = function_of(kernel.profile, event_label(kernel));
+    buffer_add(out, "ncu --set full --import-source yes --nvtx --kernel-name ");
+    buffer_add_shell_word(out, function);
+    buffer_format(out, " --launch-skip %lld --launch-count 1 -o ",
+                  (long long)earlier_launches(kernel, function));
+    buffer_add_shell_word(out, function);
+}

@@ -1,0 +1,75 @@
+#include "request/confine.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+static bool lies_in(const char *root, const char *path)
+{
+    size_t length = strcmp(root, "/") ? strlen(root) : 0;
+    return !strncmp(path, root, length) && (!path[length] || path[length] == '/');
+}
+
+/* What does not exist yet is judged by the nearest folder above it that does. */
+static bool leads_into(const char *root, const char *path)
+{
+    char *part = memory_text(path);
+    char *real = NULL;
+    struct stat status;
+    while (!(real = realpath(part, NULL)) && lstat(part, &status) != 0 &&
+           strcmp(file_name(part), "..") != 0) {
+        char *above = file_folder(part);
+        bool is_top = !strcmp(above, part);
+        free(part);
+        part = above;
+        if (is_top)
+            break;
+    }
+    bool does = real && lies_in(root, real);
+    free(real);
+    free(part);
+    return does;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
+static bool check_tree(const char *root, const char *path, int depth, struct error *error)
+{
+    vec_text names = {0};
+    struct error ignored;
+    if (!leads_into(root, path))
+        return error_usage(error, "%s is outside the root, %s", path, root);
+    bool is_inside = true;
+    if (depth && file_is_folder(path))
+        file_list(path, &names, &ignored);
+    for (size_t i = 0; is_inside && i < names.count; i++) {
+        char *inner = memory_format("%s/%s", path, names.at[i]);
+        is_inside = check_tree(root, inner, depth - 1, error);
+        free(inner);
+    }
+    vec_text_free(&names);
+    return is_inside;
+}
+
+bool confine_path(const struct request *request, const char *path, int depth, struct error *error)
+{
+    return !request->root || check_tree(request->root, path, depth, error);
+}
+
+bool confine_session(const struct request *request, const struct session *session,
+                     struct error *error)
+{
+    if (!request->root)
+        return true;
+    vec_each (profile, &session->profiles)
+        if (!confine_path(request, profile->path, 0, error))
+            return false;
+    /* A profile in a folder that cannot be written has its session in the user's own. */
+    char *state = file_user_folder(FOLDER_STATE);
+    bool is_inside =
+        !session->folder ||
+        (state && !request_find(request, "session") && lies_in(state, session->folder)) ||
+        check_tree(request->root, session->folder, 2, error);
+    free(state);
+    return is_inside;
+}

@@ -1,0 +1,98 @@
+#include "request/job.h"
+
+#include "base/file.h"
+
+bool request_has_digests(const struct request *request)
+{
+    return !request->session && request->paths.count == 1 &&
+           digest_folder_has_any(request->paths.at[0]);
+}
+
+static bool pick_steps(struct request *request, const struct job *job, struct error *error)
+{
+    const char *text = request_text(request, "iteration", NULL);
+    if (!text)
+        return true;
+    if (!job->has_iterations)
+        return error_usage(error, "--iteration: the digests have no iterations");
+    return step_names_pick(&job->names, text, &request->scope.picked, error) ||
+           error_context(error, "--iteration, of digests");
+}
+
+static bool open_digests(struct request *request, struct job *job, struct error *error)
+{
+    static const char *const needy[] = {"trim",   "bookmark", "named-filter",
+                                        "marker", "session",  "partial"};
+    for (size_t i = 0; i < LENGTH(needy); i++)
+        if (request_find(request, needy[i]))
+            return error_usage(error, "--%s needs the profiles, and not their digests", needy[i]);
+    return job_of_folder(job, request->paths.at[0], request->load.progress, error) &&
+           pick_steps(request, job, error);
+}
+
+static bool open_profiles(struct request *request, struct job *job, struct error *error)
+{
+    const struct scope *scope = &request->scope;
+    const struct iterations *iterations =
+        request_open(request, error) ? request_iterations(request, error) : NULL;
+    if (!iterations)
+        return false;
+    progress_begin(request->load.progress, NULL, 0);
+    struct digesting digesting = {.rule = iterations_rule(iterations),
+                                  .window = scope->trimmed ? scope->window : SPAN_ALL,
+                                  .threads = request->load.threads};
+    if (!job_of_trace(job, request->trace, &digesting, error))
+        return false;
+    job->progress = request->load.progress;
+    vec_text_free(&job->warnings);
+    vec_each (warning, &request->trace->warnings)
+        vec_push(&job->warnings, memory_text(*warning));
+    return true;
+}
+
+static bool check_ranks(const struct request *request, const struct job *job, struct error *error)
+{
+    vec_u32 present = {0};
+    struct buffer list = {0};
+    bool valid = true;
+    vec_each (member, &job->members)
+        vec_push(&present, member->rank);
+    numbers_add_runs(&list, &present);
+    vec_each (rank, &request->scope.ranks)
+        valid = valid && (scope_allows(&present, *rank) ||
+                          error_usage(error, "there is no rank %u; the ranks are %s", *rank,
+                                      buffer_text(&list)));
+    buffer_free(&list);
+    vec_free(&present);
+    return valid;
+}
+
+bool request_open_job(struct request *request, struct job *job, struct run *steps,
+                      struct error *error)
+{
+    *job = (struct job){0};
+    bool is_folder = !request->session && request->paths.count == 1 &&
+                     file_is_folder(request->paths.at[0]) &&
+                     !session_is_folder(request->paths.at[0]);
+    if (!(is_folder ? open_digests(request, job, error) : open_profiles(request, job, error)) ||
+        !check_ranks(request, job, error))
+        return false;
+    *steps = job_steps_in(job, &request->scope);
+    return true;
+}
+
+void job_add_verdict(struct buffer *out, const struct job *job, const struct verdict *verdict)
+{
+    bool has_meetings = false;
+    for (size_t i = 0; i < job->members.count; i++)
+        has_meetings = has_meetings || verdict->totals[i].has_meetings;
+    if (verdict->straggler != SIZE_MAX) {
+        buffer_format(out, "rank %u. ", job->members.at[verdict->straggler].rank);
+        verdict_add_evidence(out, verdict);
+    } else {
+        buffer_add(out, has_meetings ? "none costs the others 2% of their time"
+                                     : "unknown, without matched collectives");
+        if (has_meetings && job->warnings.count)
+            buffer_format(out, "; but %s", job->warnings.at[0]);
+    }
+}

@@ -1,0 +1,81 @@
+/* The Nsight Compute reports that a request names, or that its session has attached. */
+#include <unistd.h>
+
+#include "base/file.h"
+#include "nsys/format.h"
+#include "request/confine.h"
+
+/* One that has gone is a warning: the profile is of use without it. */
+static void add_attached(struct request *request)
+{
+    struct session *session = request->session;
+    json_t *document = session_read(session, REPORTS_FILE, &session->warnings);
+    const json_t *entries = json_object_get(document, "reports");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        char *beside =
+            memory_format("%s/%s", session->folder, document_get_text(entry, "relative_path", "?"));
+        char *path = file_full_path(
+            access(beside, F_OK) == 0 ? beside : document_get_text(entry, "absolute_path", beside));
+        struct error problem;
+        if (!confine_path(request, path, 1, &problem) ||
+            !launch_set_add(&request->own_launches, path, &problem))
+            vec_push(&session->warnings,
+                     memory_format("an attached report is left out: %s", problem.message));
+        free(path);
+        free(beside);
+    }
+    json_decref(document);
+}
+
+static const struct launch_set *open_anew(struct request *request, struct error *error)
+{
+    vec_each (report, &request->lent_launches->reports)
+        if (!launch_set_add(&request->own_launches, (*report)->path, error))
+            return NULL;
+    return request->launches = &request->own_launches;
+}
+
+const struct launch_set *request_launches(struct request *request, struct error *error)
+{
+    bool has_session = request->session || request_find(request, "session");
+    if (request->launches)
+        return request->launches;
+    if (request->lent_launches)
+        return open_anew(request, error);
+    vec_each (path, &request->paths)
+        has_session = has_session || session_is_folder(*path) ||
+                      (nsys_is_profile(*path) && !ncu_is_report(*path) &&
+                       !file_has_suffix(*path, ".ncu-repz"));
+    if (has_session && !request_open_session(request, NULL, error))
+        return NULL;
+    const vec_text *paths =
+        !has_session || request->is_reports_only ? &request->paths : &request->reports;
+    vec_each (path, paths)
+        if (!launch_set_add(&request->own_launches, *path, error))
+            return NULL;
+    if (has_session)
+        add_attached(request);
+    return request->launches = &request->own_launches;
+}
+
+void request_expand_reports(struct request *request)
+{
+    const char *folder = request->paths.count ? request->paths.at[0] : ".";
+    vec_text names = {0};
+    vec_text reports = {0};
+    struct error ignored;
+    bool is_theirs = request->paths.count <= 1 && !request_find(request, "session") &&
+                     file_is_folder(folder) && !session_is_folder(folder) &&
+                     file_list(folder, &names, &ignored) &&
+                     ncu_list_folder(folder, &reports, &ignored) && reports.count;
+    vec_each (name, &names) {
+        char *path = memory_format("%s/%s", folder, *name);
+        is_theirs = is_theirs && (!nsys_is_profile(path) || ncu_is_report(path));
+        free(path);
+    }
+    vec_text_free(is_theirs ? &request->paths : &reports);
+    if (is_theirs)
+        request->paths = reports;
+    vec_text_free(&names);
+}

@@ -1,0 +1,247 @@
+/* Loading a request's trace, and completing its scope from the session. */
+#include "base/text.h"
+#include "job/job.h"
+#include "part.h"
+#include "request/bookmark.h"
+#include "request/command.h"
+#include "trace/build.h"
+#include "trace/stored.h"
+
+bool request_find_iterations(struct request *request, struct step_rule rule, struct error *error)
+{
+    struct iterations found;
+    if (!iterations_find(&found, request->trace, rule, request->load.threads, error))
+        return false;
+    iterations_free(&request->own_iterations);
+    request->own_iterations = found;
+    request->iterations = &request->own_iterations;
+    return true;
+}
+
+const struct iterations *request_iterations(struct request *request, struct error *error)
+{
+    if (!request_check_steps(request, error))
+        return NULL;
+    if (!request->iterations &&
+        !request_find_iterations(request, session_step_rule(request->session), error))
+        error_set_context(error, "the session's marker (--marker '' --keep-marker drops it)");
+    return request->iterations;
+}
+
+/* One that matches nothing is not kept. Where it cannot be kept, it still holds for this command.
+ */
+static void keep_marker(struct request *request, struct step_rule rule)
+{
+    struct session *session = request->session;
+    struct error problem;
+    bool changes =
+        strcmp(rule.marker ? rule.marker : "", session->marker ? session->marker : "") != 0 ||
+        (rule.marker && rule.is_regex != session->marker_is_regex);
+    if (rule.marker && !request->iterations->all.count)
+        vec_push(&session->warnings, memory_text("the marker is not kept, as it matches nothing"));
+    else if (changes && !session_set_marker(session, rule.marker, rule.is_regex, &problem))
+        vec_push(&session->warnings, memory_format("the marker is not kept: %s", problem.message));
+}
+
+static bool take_marker(struct request *request, struct error *error)
+{
+    const char *typed = request_text(request, "marker", NULL);
+    bool keeps = request_find(request, "keep-marker");
+    if (!typed)
+        return !keeps || error_usage(error, "--keep-marker needs --marker, to say what to keep");
+    char *marker = text_trimmed(typed);
+    struct step_rule rule = {*marker ? marker : NULL, request->scope.regex};
+    bool found = request_find_iterations(request, rule, error);
+    if (found && keeps && !request->keeps_nothing)
+        keep_marker(request, rule);
+    free(marker);
+    return found;
+}
+
+/* The part of the scope that says when. A point has the window that it was seen in. */
+static bool take_bookmark_time(struct request *request, const struct shelved *item,
+                               struct error *error)
+{
+    struct scope *scope = &request->scope;
+    struct bookmark bookmark = bookmark_of(item);
+    if (scope->trimmed || request_find(request, "iteration") || request->is_reports_only)
+        return true;
+    if (bookmark.kind == BOOKMARK_ITERATION) {
+        if (!(scope->iterations = request_iterations(request, error)))
+            return false;
+        scope->picked = bookmark_find_iterations(&bookmark, scope->iterations);
+    }
+    scope->window = bookmark.span;
+    scope->trimmed =
+        bookmark.kind == BOOKMARK_POINT
+            ? restore_span(json_object_get(json_object_get(item->document, "view"), "window"),
+                           &scope->window)
+            : !scope->picked.count;
+    return true;
+}
+
+/* What the flags say themselves comes before what is stored. */
+static bool take_shelved(struct request *request, enum shelf_kind kind, const char *name,
+                         struct error *error)
+{
+    struct shelf shelf;
+    if (!request_open_shelf(request, &shelf, kind, NULL, error))
+        return false;
+    const struct shelved *item = shelf_find(&shelf, name, error);
+    bool taken = item && (kind == SHELF_FILTERS || take_bookmark_time(request, item, error));
+    if (taken) {
+        struct scope stored = {0};
+        restore_filter(json_object_get(kind == SHELF_FILTERS
+                                           ? item->document
+                                           : json_object_get(item->document, "view"),
+                                       "filter"),
+                       request->trace, &stored);
+        scope_fill_in(&request->scope, &stored);
+        scope_free(&stored);
+    }
+    shelf_close(&shelf);
+    return taken;
+}
+
+static bool take_iterations(struct request *request, const char *text, struct error *error)
+{
+    struct scope *scope = &request->scope;
+    if (!(scope->iterations = request_iterations(request, error)))
+        return false;
+    if (scope->iterations->all.count)
+        return iterations_pick(scope->iterations, text, &scope->picked, error);
+    struct buffer reason = {0};
+    iterations_describe(&reason, scope->iterations);
+    error_set(error, ERROR_USAGE, "--iteration: %s", reason.at);
+    buffer_free(&reason);
+    return false;
+}
+
+/* Any other scope is checked against, or found from, all of the events. */
+static bool work_suffices(const struct request *request)
+{
+    static const char *const needy[] = {"trim",         "iteration", "nvtx",   "bookmark",
+                                        "named-filter", "marker",    "partial"};
+    bool suffices = request->command->reads_work_only && request->paths.count == 1;
+    for (size_t i = 0; i < LENGTH(needy); i++)
+        suffices = suffices && !request_find(request, needy[i]);
+    return suffices;
+}
+
+static bool load_trace(struct request *request, struct error *error)
+{
+    if (request->is_reports_only) {
+        trace_add(&request->own_trace, profile_new_empty(request->paths.at[0]));
+        request->trace = &request->own_trace;
+        return true;
+    }
+    request->load.work_suffices = work_suffices(request);
+    if (request_find(request, "partial") && !request_choose_part(request, error))
+        return false;
+    if (request->load.partial) {
+        if (!request_load_part(request, error))
+            return false;
+    } else {
+        if (!nsys_load_trace(&request->own_trace, &request->paths, &request->load, error))
+            return false;
+        job_refine_clocks(&request->own_trace);
+    }
+    request->trace = &request->own_trace;
+    cache_writer_start(&request->cache_writer, request->trace);
+    return true;
+}
+
+bool request_open(struct request *request, struct error *error)
+{
+    if (!request_open_session(request, NULL, error))
+        return false;
+    bool borrows_part = request->trace && request->load.partial;
+    if (borrows_part && !request_keep_to_part(request, error))
+        return false;
+    if (!request->trace && !load_trace(request, error))
+        return false;
+
+    const char *filter = request_text(request, "named-filter", NULL);
+    const char *bookmark = request_text(request, "bookmark", NULL);
+    const char *iteration = request_text(request, "iteration", NULL);
+    return take_marker(request, error) &&
+           (!filter || take_shelved(request, SHELF_FILTERS, filter, error)) &&
+           (!bookmark || take_shelved(request, SHELF_BOOKMARKS, bookmark, error)) &&
+           (!iteration || take_iterations(request, iteration, error)) &&
+           scope_check(&request->scope, request->trace, error);
+}
+
+bool request_select(struct request *request, struct error *error)
+{
+    return selection_init(&request->selection, request->trace, &request->scope,
+                          request->load.threads, error);
+}
+
+bool request_check_time(const struct request *request, int64_t time_ns, struct error *error)
+{
+    struct span extent = request->trace->extent;
+    return (time_ns >= extent.start_ns && time_ns <= extent.end_ns) ||
+           error_usage(error, "%s is outside the profile, which runs from %s to %s",
+                       duration_text_exact(time_ns).text, duration_text_exact(extent.start_ns).text,
+                       duration_text_exact(extent.end_ns).text);
+}
+
+void request_refresh(struct request *request)
+{
+    struct session *session = request->session;
+    struct error ignored;
+    if (session_refresh_marker(session) && request->trace)
+        request_find_iterations(request, session_step_rule(session), &ignored);
+}
+
+static bool has_main_family_of(const struct iterations *iterations, const struct iterations *model)
+{
+    const char *family = intern_key(&model->texts, model->kinds.at[model->main_kind].family);
+    vec_each (kind, &iterations->kinds)
+        if (!strcmp(intern_key(&iterations->texts, kind->family), family))
+            return true;
+    return false;
+}
+
+/* Where the other run's own ranges suggest other steps, it is cut at the model's ranges. */
+static bool find_iterations_alike(struct request *other, const struct iterations *model,
+                                  struct error *error)
+{
+    if (!request_find_iterations(other, iterations_rule(model), error))
+        return false;
+    char *pattern = model->method == METHOD_MARKER ? NULL : iterations_pattern(model);
+    struct iterations found = {0};
+    struct error ignored;
+    if (pattern && !has_main_family_of(other->iterations, model) &&
+        iterations_find(&found, other->trace, (struct step_rule){pattern, true},
+                        other->load.threads, &ignored) &&
+        found.all.count && found.names.at[0].text) {
+        iterations_free(&other->own_iterations);
+        other->own_iterations = found;
+    } else {
+        iterations_free(&found);
+    }
+    free(pattern);
+    return true;
+}
+
+bool request_open_alike(struct request *other, struct request *open, vec_text *paths,
+                        struct error *error)
+{
+    const struct iterations *model = request_iterations(open, error);
+    struct run picked = open->scope.picked;
+    request_init(other, open->command);
+    other->load = open->load;
+    other->root = open->root;
+    other->paths = *paths;
+    *paths = (vec_text){0};
+    scope_copy(&other->scope, &open->scope);
+    if (!model || !request_open_session(other, NULL, error) || !load_trace(other, error) ||
+        !find_iterations_alike(other, model, error))
+        return false;
+    struct word key = picked.count ? step_names_key(&model->names, picked) : (struct word){""};
+    bool opened = (!picked.count ||
+                   take_iterations(other, request_text(open, "iteration", key.text), error)) &&
+                  scope_check(&other->scope, other->trace, error);
+    return opened || error_context(error, "%s", other->paths.at[0]);
+}

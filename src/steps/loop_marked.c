@@ -1,0 +1,95 @@
+/* The steps that a marker names: ranges, or else calls, or else kernels and graphs. */
+#include "loops.h"
+#include "trace/matcher.h"
+#include "trace/range_names.h"
+
+static void add_ranges(struct loop *loop, const struct profile *profile, const vec_bits *ranges,
+                       struct interner *texts)
+{
+    const struct outline *outline = &profile->outline;
+    struct buffer family = {0};
+    for (uint32_t node = 0; node < outline->event.count;) {
+        if (outline->event.at[node] == NONE || !bits_has(ranges->at, outline->event.at[node])) {
+            node++;
+            continue;
+        }
+        vec_push(&loop->turns, turn_of_range(profile, node));
+        buffer_cut(&family, 0);
+        range_name_add_family(&family, event_name(outline_member(profile, node)));
+        vec_last(&loop->turns)->family = intern_text(texts, buffer_text(&family));
+        node = loop_next_sibling(profile, node);
+    }
+    buffer_free(&family);
+}
+
+/* As a launch does while a graph is captured, or just before the recording stops. */
+static bool launches_nothing(struct event call)
+{
+    return event_label(call)->call.purpose == PURPOSE_LAUNCH && !event_link(call).profile;
+}
+
+/* Of nested calls that match, the outer one. */
+static void add_calls(struct loop *loop, const struct profile *profile, const vec_bits *labels,
+                      uint32_t family)
+{
+    for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
+        struct run tracks = profile->threads.at[thread].tracks[ROLE_CALLS];
+        size_t before = loop->turns.count;
+        for (uint32_t n = 0; n < tracks.count && loop->turns.count == before; n++) {
+            struct track track = profile_track(profile, tracks.first + n);
+            for (uint32_t id = track.first; id < track.end; id++)
+                if (bits_has(labels->at, profile->events.item.at[id]) &&
+                    !launches_nothing((struct event){profile, id}))
+                    vec_push(&loop->turns,
+                             (struct turn){.profile = profile,
+                                           .span = track_span(&track, id),
+                                           .event = id,
+                                           .process = profile->threads.at[thread].process,
+                                           .thread = thread,
+                                           .family = family});
+        }
+    }
+}
+
+/* A graph that has the kernel many times is launched once, and so is one step. */
+static void add_work(struct loop *loop, const struct profile *profile, const vec_bits *labels,
+                     uint32_t family)
+{
+    struct event last_launch = NO_EVENT;
+    vec_each (id, &profile->launched) {
+        struct event work = {profile, *id};
+        if (!bits_has(labels->at, profile->events.item.at[*id]) ||
+            (last_launch.profile && event_equals(event_link(work), last_launch)))
+            continue;
+        last_launch = event_link(work);
+        vec_push(&loop->turns, turn_of_launches(work, work));
+        vec_last(&loop->turns)->family = family;
+    }
+}
+
+bool find_marked_loop(struct loop *loop, const struct trace *trace, struct step_rule rule,
+                      struct interner *texts, struct error *error)
+{
+    bool valid = true;
+    loop->method = METHOD_MARKER;
+    loop->basis = memory_text(rule.marker);
+    /* A whole name comes first, so that the kernel "gemm" is not the range "gemm_and_more". */
+    for (enum match_closeness closeness = 0; closeness < MATCH_CLOSENESSES; closeness++) {
+        static const enum role roles[] = {ROLE_RANGES, ROLE_CALLS, ROLE_WORK};
+        for (size_t i = 0; valid && i < LENGTH(roles) && !loop->turns.count; i++) {
+            vec_each (profile, &trace->profiles) {
+                vec_bits matches = {0};
+                valid = valid && match_role(&matches, *profile, roles[i], rule.marker,
+                                            rule.is_regex, closeness, error);
+                if (valid && roles[i] == ROLE_RANGES)
+                    add_ranges(loop, *profile, &matches, texts);
+                else if (valid && roles[i] == ROLE_CALLS)
+                    add_calls(loop, *profile, &matches, intern_text(texts, rule.marker));
+                else if (valid)
+                    add_work(loop, *profile, &matches, intern_text(texts, rule.marker));
+                vec_free(&matches);
+            }
+        }
+    }
+    return valid;
+}

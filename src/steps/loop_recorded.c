@@ -1,0 +1,113 @@
+/*
+ * The steps that a cut was made of. A single step does not repeat, and its period ends after its
+ * last event, so a cut carries what was known of its steps. Times are on the file's own clock.
+ */
+#include "loops.h"
+#include "trace/stored.h"
+
+static json_t *record_turn(const struct iterations *iterations, const struct turn *turn)
+{
+    int64_t offset_ns = turn->profile->offset_ns;
+    const struct step_name *name = &iterations->names.at[turn->iteration];
+    struct profile alone = *turn->profile;
+    alone.rank = 0;
+    alone.offset_ns = alone.refinement_ns = 0;
+    json_t *object = json_pack(
+        "{so so ss sI sI so so}", "event", store_event((struct event){&alone, turn->event}),
+        "family", document_text(intern_key(&iterations->texts, turn->family)), "status",
+        iteration_status_key(iterations->all.at[turn->iteration].status), "until_ns",
+        (json_int_t)(turn->until_ns - offset_ns), "paced_ns",
+        (json_int_t)(turn->paced_ns - offset_ns), "next_paced_ns",
+        turn->next_paced_ns == NO_TIME ? json_null()
+                                       : json_integer(turn->next_paced_ns - offset_ns),
+        "number", iterations->has_own_numbers ? json_integer(name->number) : json_null());
+    store_span(object, span_shifted(turn->span, -offset_ns));
+    return object;
+}
+
+char *iterations_record(const struct iterations *iterations, struct run run,
+                        const struct profile *profile)
+{
+    json_t *turns = json_array();
+    struct buffer text = {0};
+    vec_each (turn, &iterations->turns)
+        if (turn->profile == profile && turn->iteration - run.first < run.count)
+            json_array_append_new(turns, record_turn(iterations, turn));
+    document_add(&text,
+                 json_pack("{si ss so so}", "version", 1, "method",
+                           iteration_method_key(iterations->method), "marker",
+                           document_text(iterations->basis), "turns", turns),
+                 JSON_COMPACT);
+    return buffer_take(&text);
+}
+
+static bool restore_turn(struct turn *turn, const json_t *object, const struct profile *profile,
+                         struct interner *texts)
+{
+    struct profile alone = *profile;
+    struct profile *files = &alone;
+    alone.offset_ns = alone.refinement_ns = 0;
+    struct event event = restore_event(json_object_get(object, "event"),
+                                       &(struct trace){.profiles = {&files, 1, 0}});
+    *turn = (struct turn){.profile = profile, .event = event.id, .next_paced_ns = NO_TIME};
+    if (!event.profile || !restore_span(object, &turn->span) ||
+        !restore_time(object, "until_ns", &turn->until_ns) ||
+        !restore_time(object, "paced_ns", &turn->paced_ns) || turn->until_ns < turn->span.start_ns)
+        return false;
+    turn->thread = event_thread(event);
+    turn->process = event_is_gpu_work(event) ? event_stream(event)->process
+                                             : profile->threads.at[turn->thread].process;
+    turn->family = intern_text(texts, document_get_text(object, "family", ""));
+    for (enum iteration_status status = 0; status <= ITERATION_CUT_OFF; status++)
+        if (!strcmp(document_get_text(object, "status", ""), iteration_status_key(status)))
+            turn->status = status;
+    turn->span = profile_shift(profile, turn->span);
+    turn->until_ns += profile->offset_ns;
+    turn->paced_ns += profile->offset_ns;
+    if (restore_time(object, "next_paced_ns", &turn->next_paced_ns))
+        turn->next_paced_ns += profile->offset_ns;
+    return true;
+}
+
+static bool restore_loop(struct loop *loop, vec_i64 *numbers, const json_t *record,
+                         const struct profile *profile, struct interner *texts)
+{
+    const json_t *turns = json_object_get(record, "turns");
+    int64_t version = 0;
+    loop->method = METHOD_NONE;
+    for (enum iteration_method method = METHOD_NONE + 1; method < METHODS; method++)
+        if (!strcmp(document_get_text(record, "method", ""), iteration_method_key(method)))
+            loop->method = method;
+    memory_replace_text(&loop->basis, document_get_text(record, "marker", ""));
+    bool valid = document_get_integer(record, "version", &version) && version == 1 && loop->method;
+    for (size_t i = 0; valid && i < json_array_size(turns); i++) {
+        struct turn turn;
+        int64_t number = -1;
+        valid = restore_turn(&turn, json_array_get(turns, i), profile, texts);
+        document_get_integer(json_array_get(turns, i), "number", &number);
+        vec_push(&loop->turns, turn);
+        vec_push(numbers, number);
+    }
+    return valid;
+}
+
+bool find_recorded_loop(struct loop *loop, vec_i64 *numbers, const struct trace *trace,
+                        struct step_rule rule, struct interner *texts)
+{
+    bool valid = true;
+    vec_each (each, &trace->profiles) {
+        const struct profile *profile = *each;
+        if (!valid || profile->failure)
+            continue;
+        json_t *record = json_loads(profile_string(profile, profile->facts.cut_steps), 0, NULL);
+        valid = restore_loop(loop, numbers, record, profile, texts);
+        json_decref(record);
+    }
+    valid = valid && loop->turns.count &&
+            (!rule.marker || (loop->method == METHOD_MARKER && !strcmp(rule.marker, loop->basis)));
+    if (!valid) {
+        loop_free(loop);
+        numbers->count = 0;
+    }
+    return valid;
+}

@@ -1,0 +1,213 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <time.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "support/capturing.h"
+
+TEST(a_dry_run_prints_the_command_and_does_nothing)
+{
+    const char *line =
+        output_of("profile", "--dry-run", "--capture-range", "step 5", "--nsys", "-t cuda,mpi",
+                  "-o", "a b", "--", "python", "train.py", "--lr", "1 e", "-o", "--help");
+    assert_contains(line, "nsys profile --sample=none");
+    assert_contains(line, "'--nvtx-capture=step 5@*'");
+    assert_contains(line, " -t cuda,mpi --output ");
+    assert_contains(line, "/a b' python train.py --lr '1 e' -o --help\n");
+    assert_lacks(line, "--trace");
+    ck_assert(!exists("a b.profile.log"));
+    assert_contains(complaint_of(3, "profile", "--", "true"), "needs nsys");
+    assert_contains(complaint_of(2, "profile", "./train"), "after --");
+}
+
+TEST(again_repeats_the_run_in_its_folder_with_its_variables)
+{
+    capturing_begin();
+    setenv("OMP_NUM_THREADS", "7", 1);
+    ck_assert_str_eq(text_at(program_json(run_well("profile", "-o", "first", "--format", "json",
+                                                   "--", "./train", "x")),
+                             "profile"),
+                     "first.sqlite");
+    unsetenv("OMP_NUM_THREADS");
+    capturing_write_program("echo \"threads $OMP_NUM_THREADS, $1\"; cp quick.sqlite captured");
+    ck_assert(mkdir("elsewhere", 0777) == 0 && chdir("elsewhere") == 0);
+    run_well("review", "../first.sqlite");
+    run_well("render", "../first.sqlite", "--keys", ": profile Space --again Enter");
+    ck_assert_str_eq(text_of_file("../runs"), "ran\n");
+
+    struct program_outcome run = run_well("profile", "--again", "../first.sqlite");
+    assert_contains(run.err, "OMP_NUM_THREADS=7 ");
+    assert_contains(run.err, "./train '[withheld]'\nthreads 7, x\n");
+    ck_assert(exists("../first-after1.sqlite"));
+    setenv("OMP_NUM_THREADS", "8", 1);
+    assert_contains(output_of("profile", "--again", "../first.sqlite"),
+                    "OMP_NUM_THREADS was 7, and is now 8");
+    ck_assert_str_eq(text_at(json_of("diff", "../first.sqlite"), "verdict"), "faster");
+}
+
+TEST(a_run_without_a_report_keeps_its_log_and_leaves_the_session)
+{
+    capturing_begin();
+    run_well("profile", "--", "./train");
+    const char *before = output_of("review", "run1.sqlite");
+    capturing_write_program("echo out of memory; exit 7");
+    assert_contains(complaint_of(3, "profile", "--again", "run1.sqlite"), "exit status 7");
+    assert_contains(text_of_file("run1-after1.profile.log"), "out of memory");
+    ck_assert(!exists("run1-after1.sqlite"));
+    ck_assert_str_eq(output_of("review", "run1.sqlite"), before);
+    assert_contains(complaint_of(2, "profile", "-o", "slow.sqlite", "--", "./train"),
+                    "never writes over");
+}
+
+TEST(cached_runs_again_unless_the_capture_is_named)
+{
+    capturing_begin();
+    capturing_write_program(". ./imported");
+    write_text_file("imported", "cp slow.sqlite captured");
+    run_well("profile", "--cached", "--", "./train");
+    write_text_file("imported", "cp quick.sqlite captured");
+    assert_contains(output_of("profile", "--cached", "--", "./train"), "that -o names");
+    ck_assert_str_eq(text_at(json_of("diff", "run1.sqlite", "run2.sqlite"), "verdict"), "faster");
+}
+
+#define CACHED "profile", "--cached", "-o", "kept", "--format", "json"
+
+static bool is_reused(void)
+{
+    const json_t *result = program_json(run_well(CACHED, "--", "./train", "--from=config"));
+    return json_is_true(json_object_get(result, "cached"));
+}
+
+TEST(cached_reuses_the_named_capture_unless_it_is_known_to_differ)
+{
+    capturing_begin();
+    write_text_file("config", "1");
+    ck_assert(!is_reused());
+    ck_assert(is_reused());
+    assert_contains(complaint_of(2, CACHED, "--", "./train", "--from=other"), "another command");
+    assert_contains(complaint_of(2, CACHED, "--nsys", "-t cuda", "--", "./train", "--from=config"),
+                    "options");
+    setenv("OMP_NUM_THREADS", "3", 1);
+    assert_contains(complaint_of(2, CACHED, "--", "./train", "--from=config"), "environment");
+    unsetenv("OMP_NUM_THREADS");
+    const struct timespec later[2] = {{.tv_sec = time(NULL) + 5}, {.tv_sec = time(NULL) + 5}};
+    ck_assert_int_eq(utimensat(AT_FDCWD, "config", later, 0), 0);
+    assert_contains(complaint_of(2, CACHED, "--", "./train", "--from=config"),
+                    "config has changed");
+    ck_assert_str_eq(text_of_file("runs"), "ran\n");
+}
+
+TEST(cached_never_reuses_a_run_that_failed)
+{
+    capturing_begin();
+    capturing_write_program("cp slow.sqlite captured; exit 7");
+    program_expect(3, WORDS(CACHED, "--", "./train"));
+    assert_contains(complaint_of(2, CACHED, "--", "./train"), "exit status 7");
+}
+
+static void use_real_nsys(void)
+{
+    const char *path = getenv("NSYSCOPE_REAL_NSYS");
+    setenv("NSYSCOPE_NSYS", path ? path : "", 1);
+}
+
+static void build_with_nvtx(const char *pause_us)
+{
+    write_text_file(
+        "steps.c",
+        "#include <nvtx3/nvToolsExt.h>\n#include <stdio.h>\n#include <unistd.h>\n"
+        "int main(void) {\n  nvtxRangePushA(\"set-up\"); usleep(1000); nvtxRangePop();\n  "
+        "nvtxRangePushA(\"measured\");\n"
+        "  for (int i = 0; i < 12; i++) {\n    char name[16];\n    sprintf(name, \"step %d\", i);\n"
+        "    nvtxRangePushA(name); usleep(PAUSE); nvtxRangePop();\n  }\n  nvtxRangePop();\n}\n");
+    struct buffer output = {0};
+    struct error error;
+    int status = 0;
+    const char *include =
+        kept(memory_format("-I%s/nvtx/include", kept(file_folder(getenv("NSYSCOPE_REAL_NSYS")))));
+    ck_assert(process_run(WORDS(kept(process_find("cc")), include,
+                                kept(memory_format("-DPAUSE=%s", pause_us)), "steps.c", "-o",
+                                "steps", "-ldl"),
+                          NULL, &output, &status, &error));
+    ck_assert_msg(status == 0, "%s", buffer_text(&output));
+    buffer_free(&output);
+}
+
+TEST_NEEDING(the_real_nsys_captures_a_range_and_runs_again, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("60000");
+    run_well("profile", "-o", "50%", "--capture-range", "measured", "--nsys", "-t nvtx", "--",
+             "./steps");
+    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "50%.sqlite")), 12);
+    ck_assert_uint_eq(rows_in(json_of("search", "set-up", "50%.sqlite")), 0);
+    build_with_nvtx("2000");
+    run_well("profile", "--again", "50%.sqlite");
+    /* The program has no GPU work. */
+    ck_assert_str_eq(text_at(json_of("diff", "50%.sqlite"), "verdict"), "inconclusive");
+    ck_assert_str_eq(text_at(json_of("diff", "50%.sqlite", "--assume-comparable"), "verdict"),
+                     "faster");
+}
+
+TEST_NEEDING(the_real_nsys_takes_the_defaults_and_reports_a_failure, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("1000");
+    assert_lacks(output_of("profile", "--cached", "-o", "run1", "--", "./steps"),
+                 "nothing was run");
+    assert_contains(output_of("profile", "--cached", "-o", "run1", "--", "./steps"),
+                    "nothing was run");
+    assert_lacks(column_of(json_of("doctor", "run1.sqlite"), "status"), "error");
+    assert_contains(complaint_of(3, "profile", "--", "sh", "-c", "exit 9"), "exit status 9");
+}
+
+TEST_NEEDING(the_real_nsys_writes_its_report_whatever_signal_stops_the_run, "NSYSCOPE_REAL_NSYS")
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+    use_real_nsys();
+    build_with_nvtx("1000");
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        const char *path = kept(memory_format("%d.sqlite", signals[i]));
+        pid_t child = capturing_start(
+            WORDS("profile", "-o", path, "--", "sh", "-c", "./steps; : >begun; exec sleep 60"), -1);
+        capturing_wait_for("begun", "");
+        ck_assert(unlink("begun") == 0 && kill(child, signals[i]) == 0);
+        ck_assert_int_eq(capturing_finish(child), signals[i] == SIGUSR1 ? 3 : -signals[i]);
+        ck_assert_uint_eq(rows_in(json_of("report", "iterations", path)), 12);
+    }
+}
+
+static void signal_tree(pid_t root, int number)
+{
+    vec_descendants all = descendants_of(root, &(vec_descendants){0});
+    kill(root, number);
+    vec_each (process, &all)
+        kill(process->id, number);
+    vec_free(&all);
+}
+
+TEST_NEEDING(the_real_nsys_outlives_a_signal_to_every_process_of_the_job, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("1000");
+    pid_t child =
+        capturing_start(WORDS("profile", "--", "sh", "-c", "./steps; : >begun; exec sleep 60"), -1);
+    capturing_wait_for("begun", "");
+    signal_tree(child, SIGTERM);
+    ck_assert_int_eq(capturing_finish(child), -SIGTERM);
+    assert_contains(text_of_file("err"), "was interrupted");
+    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run1.sqlite")), 12);
+}
+
+TEST_NEEDING(the_real_nsys_numbers_the_reports_of_a_repeating_range, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("1000");
+    const char *said =
+        output_of("profile", "--capture-range", "measured", "--nsys", "--capture-range-end=repeat",
+                  "--", "sh", "-c", "./steps; ./steps");
+    assert_contains(said, "run1.2.nsys-rep");
+    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run1.sqlite")), 12);
+}
