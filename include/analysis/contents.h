@@ -20,5 +20,5 @@ void contents_describe_window(struct buffer *out, const struct selection *select
                               struct span window);
 
 /* "187 ms · 1.6× median", or why it has no such figures. */
-void contents_describe_pace(struct buffer *out, const struct iterations *iterations,
-                            uint32_t index);
+void contents_describe_period(struct buffer *out, const struct iterations *iterations,
+                              uint32_t index);

@@ -1,7 +1,7 @@
 /* All that is known of one event, in words. */
 #pragma once
 
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 #include "trace/trace.h"
 
 struct detail {

@@ -1,7 +1,7 @@
 /*
  * Direct attribution, which is all that `nsys stats` knows: work belongs to every range of the
- * launching thread that holds the whole launch call. Nothing is inferred, as it is in the outline.
- * Only the work and the ranges that the scope's tree keeps have a part in it.
+ * launching thread that holds the whole launch call. Nothing is inferred, as it is in the
+ * range_tree. Only the work and the ranges that the scope's tree keeps have a part in it.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 struct ownership {
     uint32_t range;  /* NONE for kernels that no range owns */
     uint32_t thread; /* NONE for kernels without a launch */
-    struct run kernels;
+    struct index_range kernels;
 };
 
 struct direct_owners {

@@ -38,7 +38,7 @@ struct launch launch_of(const struct queues *queues, struct event first,
  * In the profile's `launched` from `from` on, the next run of two or more operations that share a
  * call, as a graph's nodes do. It is empty where there is none.
  */
-struct run launches_next_shared(const struct profile *profile, uint32_t from);
+struct index_range launches_next_shared(const struct profile *profile, uint32_t from);
 
 /* Tiny kernels in a row on one stream, with no other work and no long pause between. */
 struct tiny_run {

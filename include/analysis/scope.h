@@ -12,7 +12,7 @@ struct scope {
     bool trimmed;
     struct span window;
     const struct iterations *iterations; /* borrowed, where any are picked */
-    struct run picked;
+    struct index_range picked;
     vec_text nvtx; /* nested ranges, outermost first */
     char *filter;  /* or NULL */
     bool regex;

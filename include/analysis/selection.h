@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/scope.h"
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 
 struct gpu_subset {
     struct slices unions;
@@ -45,7 +45,7 @@ void selection_free(struct selection *selection);
 static inline const struct subset *selection_subset(const struct selection *selection,
                                                     const struct profile *profile)
 {
-    return &selection->subsets.at[profile->rank];
+    return &selection->subsets.at[profile->file_index];
 }
 
 static inline bool subset_has(const struct subset *subset, uint32_t event)
@@ -54,7 +54,8 @@ static inline bool subset_has(const struct subset *subset, uint32_t event)
 }
 
 /* The first kept event of a run from `event` on, or NONE. */
-static inline uint32_t subset_next(const struct subset *subset, struct run events, uint32_t event)
+static inline uint32_t subset_next(const struct subset *subset, struct index_range events,
+                                   uint32_t event)
 {
     uint32_t end = events.first + events.count;
     return event < end && subset_has(subset, event)

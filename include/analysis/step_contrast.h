@@ -28,8 +28,10 @@ struct step_contrast {
     VEC(struct step_part) parts; /* those that explain most of the difference first */
 };
 
-/* The step that `index` is usually set against: the typical one of its kind, or the next best; or
- * NONE. */
+/*
+ * The step that `index` is usually set against: the typical one of its kind, or the next best; or
+ * NONE.
+ */
 uint32_t step_contrast_partner(const struct iterations *iterations, uint32_t index);
 
 void step_contrast_make(struct step_contrast *contrast, const struct selection *selection,

@@ -26,7 +26,7 @@ struct span stretch_of_step(const struct iterations *iterations, uint32_t index,
                             const struct profile *profile, uint32_t gpu);
 
 /* The same for each of a run of steps. They follow one another. The caller frees them. */
-vec_spans stretches_of_steps(const struct iterations *iterations, struct run run,
+vec_spans stretches_of_steps(const struct iterations *iterations, struct index_range run,
                              const struct profile *profile, uint32_t gpu);
 
 /* What the scope's window and iterations leave of the GPU's time. It may not exist. */

@@ -1,4 +1,4 @@
-/* One profile's outline as rows with figures: in order of time, or merged by name. */
+/* One profile's range tree as rows with figures: in order of time, or merged by name. */
 #pragma once
 
 #include "analysis/selection.h"
@@ -44,11 +44,11 @@ void tree_add_name(struct buffer *out, const struct tree *tree, uint32_t node, b
 /* The rank of a row's event, or of a heading's thread. */
 uint32_t tree_rank(const struct tree *tree, uint32_t node);
 
-/* The row for a node of the outline, or for its nearest ancestor that has one; or NONE. */
-uint32_t tree_find(const struct tree *tree, uint32_t outline_node);
+/* The row for a node of the range tree, or for its nearest ancestor that has one; or NONE. */
+uint32_t tree_find(const struct tree *tree, uint32_t source_node);
 
-/* The first node of the outline that a row stands for. */
-uint32_t tree_outline_node(const struct tree *tree, uint32_t node);
+/* The first node of the range tree that a row stands for. */
+uint32_t tree_source_node(const struct tree *tree, uint32_t node);
 
 /* A number that stands for the same row whatever the scope and the sort. */
 uint64_t tree_key(const struct tree *tree, uint32_t node);

@@ -5,8 +5,8 @@
 
 #include "base/number.h"
 
-struct word date_local(time_t seconds); /* 2026-05-26 09:58 */
-struct word date_utc(time_t seconds);   /* 2026-05-26T07:58:50Z */
+struct short_text date_local(time_t seconds); /* 2026-05-26 09:58 */
+struct short_text date_utc(time_t seconds);   /* 2026-05-26T07:58:50Z */
 
 /* A clock for timeouts, which never jumps. A signal handler may read it. */
 static inline int64_t date_steady_ms(void)

@@ -52,19 +52,19 @@ static inline int64_t span_overlap(struct span a, struct span b)
 }
 
 /* The length of a union of spans that come in order of start. A zeroed one is empty. */
-struct coverage {
+struct running_union {
     bool has_begun;
     int64_t until_ns;
     int64_t total_ns;
 };
 
 /* Returns the part that was not covered yet. */
-static inline struct span coverage_add(struct coverage *coverage, struct span span)
+static inline struct span running_union_add(struct running_union *running, struct span span)
 {
-    if (coverage->has_begun)
-        span = (struct span){MAX(span.start_ns, coverage->until_ns),
-                             MAX(span.end_ns, coverage->until_ns)};
-    *coverage = (struct coverage){true, span.end_ns, coverage->total_ns + span_length(span)};
+    if (running->has_begun)
+        span = (struct span){MAX(span.start_ns, running->until_ns),
+                             MAX(span.end_ns, running->until_ns)};
+    *running = (struct running_union){true, span.end_ns, running->total_ns + span_length(span)};
     return span;
 }
 
@@ -81,13 +81,13 @@ static inline bool span_contains(struct span outer, struct span inner)
 }
 
 /* Three significant digits and a unit: "71.2 ms". */
-struct word duration_text(int64_t ns);
+struct short_text duration_text(int64_t ns);
 
 /* A time in `unit_ns` (1, 1000, ...), with the decimals needed to tell `step_ns` apart. */
-struct word duration_text_in(int64_t ns, int64_t unit_ns, int64_t step_ns);
+struct short_text duration_text_in(int64_t ns, int64_t unit_ns, int64_t step_ns);
 
 /* A time in seconds that loses nothing, for messages and command lines: "1.482003s". */
-struct word duration_text_exact(int64_t ns);
+struct short_text duration_text_exact(int64_t ns);
 
 /* The largest power of ten, up to a second, that divides `ns`. */
 int64_t duration_resolution(int64_t ns);

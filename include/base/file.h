@@ -44,8 +44,10 @@ bool file_copy(const char *from, const char *to, mode_t mode, struct error *erro
 /* Makes the folder and its missing parents. */
 bool file_make_folder(const char *path, mode_t mode, struct error *error);
 
-/* Closes a folder of ours to those who cannot read `model`. A model that is not there changes
- * nothing. */
+/*
+ * Closes a folder of ours to those who cannot read `model`. A model that is not there changes
+ * nothing.
+ */
 bool file_limit_readers(const char *folder, const char *model, struct error *error);
 
 /* The names in a folder that do not start with a dot, in natural order. */

@@ -14,17 +14,17 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* A short string that is returned by value: `printf("%s", number_count(n).text)`. */
-struct word {
+struct short_text {
     char text[48];
 };
 
-struct word number_count(int64_t count);  /* 1,204 */
-struct word number_bytes(int64_t bytes);  /* 4.19 MB, in powers of 1000 */
-struct word number_percent(double share); /* 58%; 0% and 100% only where that is exact */
-struct word number_change(double share);  /* +5.2%, -0.04%, 0% */
+struct short_text number_count(int64_t count);  /* 1,204 */
+struct short_text number_bytes(int64_t bytes);  /* 4.19 MB, in powers of 1000 */
+struct short_text number_percent(double share); /* 58%; 0% and 100% only where that is exact */
+struct short_text number_change(double share);  /* +5.2%, -0.04%, 0% */
 
 /* "1 kernel", "1,204 kernels". The noun is short; its plural ends in s, ches or, for y, ies. */
-struct word number_of(int64_t count, const char *noun);
+struct short_text number_of(int64_t count, const char *noun);
 
 /* Reads a whole decimal number, with any spaces around it. */
 bool number_parse(const char *text, int64_t *value);

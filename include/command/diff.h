@@ -25,8 +25,10 @@ void diff_add_metric(struct buffer *out, const struct diff *diff, const struct r
 /* Keeps it in the current round, or a new one; unless the last round has decided on that run. */
 bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *error);
 
-/* The table of changes: with `most_names`, only so many kernels and ranges that show; else all.
- * In a row's place, the index of its difference stands for the event. */
+/*
+ * The table of changes: with `most_names`, only so many kernels and ranges that show; else all. In
+ * a row's place, the index of its difference stands for the event.
+ */
 void diff_add_rows(struct result *result, const struct diff *diff, size_t most_names);
 bool diff_shows(const struct diff *diff, const struct difference *difference);
 void diff_add_name(struct buffer *out, const struct diff *diff, const struct difference *difference,

@@ -7,67 +7,68 @@
 #include "session/rounds.h"
 
 /* Diagnoses what an open request has selected. Returns the content of findings.json, or NULL. */
-json_t *loop_diagnose(struct request *request, struct error *error);
+json_t *tuning_diagnose(struct request *request, struct error *error);
 
 /* Its notes: what was left out, and which rules had nothing to go on. */
-void loop_add_notes(struct result *result, const json_t *findings);
+void tuning_add_notes(struct result *result, const json_t *findings);
 
 /* Writes that to the session, unless it says the same already. */
-bool loop_keep_findings(const struct session *session, const json_t *findings, struct error *error);
+bool tuning_keep_findings(const struct session *session, const json_t *findings,
+                          struct error *error);
 
 /* The array of stored findings, which is NULL before the first diagnosis. */
-static inline json_t *loop_findings(const struct rounds *rounds)
+static inline json_t *tuning_findings(const struct rounds *rounds)
 {
     return json_object_get(rounds->findings, "findings");
 }
 
 /* The command that reproduces a stored finding's evidence. */
-void loop_add_check(struct buffer *out, const struct session *session, const json_t *finding);
+void tuning_add_check(struct buffer *out, const struct session *session, const json_t *finding);
 
 /* "new", "diagnosed", "proposed", "profiled", "compared", "accepted", "rejected" or "unclear". */
-const char *loop_state(const struct rounds *rounds);
-const char *loop_round_state(const struct round *round);
+const char *tuning_state(const struct rounds *rounds);
+const char *tuning_round_state(const struct round *round);
 
-bool loop_round_is_about(const struct round *round, const json_t *finding);
+bool tuning_round_is_about(const struct round *round, const json_t *finding);
 
 /* The command to run next. */
-void loop_add_next(struct buffer *out, const struct rounds *rounds);
-void loop_add_next_field(struct result *result, const struct rounds *rounds);
+void tuning_add_next(struct buffer *out, const struct rounds *rounds);
+void tuning_add_next_field(struct result *result, const struct rounds *rounds);
 
 /* The recorded run that `profile --again` repeats; or NULL. */
-const json_t *loop_run(const struct rounds *rounds);
+const json_t *tuning_run(const struct rounds *rounds);
 
 /* Whether this user recorded that run, so that `profile --again` repeats it without asking. */
-bool loop_owns_run(const struct rounds *rounds);
+bool tuning_owns_run(const struct rounds *rounds);
 
 /* What may be shared of a run's command, whoever recorded it, as a line for a shell. */
-void loop_add_run_command(struct buffer *out, const json_t *run);
+void tuning_add_run_command(struct buffer *out, const json_t *run);
 
 /* Adds "was interrupted" or "failed with exit status 7" for a run that did, and says whether. */
-bool loop_add_run_fault(struct buffer *out, const json_t *run);
+bool tuning_add_run_fault(struct buffer *out, const json_t *run);
 
 /* A stored array of words, as a line for a shell. */
-void loop_add_words(struct buffer *out, const json_t *words);
+void tuning_add_words(struct buffer *out, const json_t *words);
 
 /* "up to 5.2 s, or 90 ms a step" and "GPU idle must fall", of a finding. */
-void loop_add_gain(struct buffer *out, const json_t *finding);
-void loop_add_metric(struct buffer *out, const json_t *finding);
+void tuning_add_gain(struct buffer *out, const json_t *finding);
+void tuning_add_metric(struct buffer *out, const json_t *finding);
 
-void loop_describe_finding(vec_details *details, const struct session *session,
-                           const json_t *finding);
-void loop_describe_round(vec_details *details, const struct round *round);
+void tuning_describe_finding(vec_details *details, const struct session *session,
+                             const json_t *finding);
+void tuning_describe_round(vec_details *details, const struct round *round);
 
 /* Opens the rounds of a request's session, with their problems as warnings of `result`. */
-bool loop_open(struct rounds *rounds, struct request *request, struct result *result,
-               struct error *error);
+bool tuning_open(struct rounds *rounds, struct request *request, struct result *result,
+                 struct error *error);
 
 /* A member of a stored document as a value, unknown where it is not there. */
-struct value loop_text(const json_t *object, const char *key);
-struct value loop_integer(const json_t *object, const char *key);
-struct value loop_real(const json_t *object, const char *key);
+struct value tuning_text(const json_t *object, const char *key);
+struct value tuning_integer(const json_t *object, const char *key);
+struct value tuning_real(const json_t *object, const char *key);
 
 /* The profiles of the last run after, for a diff that names none. */
-bool loop_find_after(const struct rounds *rounds, vec_text *paths, struct error *error);
+bool tuning_find_after(const struct rounds *rounds, vec_text *paths, struct error *error);
 
 /* Adds the path that a word stands for: itself, or the folder of a "baseline:NAME". */
-bool loop_add_path(vec_text *paths, const char *word, struct error *error);
+bool tuning_add_path(vec_text *paths, const char *word, struct error *error);

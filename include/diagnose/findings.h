@@ -37,18 +37,18 @@ struct finding {
     uint32_t gpus;   /* how many have it */
     bool stands_out; /* that one has three times as much as any other */
     enum phase phase;
-    struct span stretch; /* from the phase's first moment to its last, */
-    int64_t phase_ns;    /* and its length without the holes */
-    struct run picked;   /* from the first steady step to the last, or the one that stalls, */
-    int64_t steps;       /* and how many of those are steady; 0 in other phases */
-    int64_t cost_ns;     /* no other finding on that GPU counts any of it */
-    int64_t span_ns;     /* that it is a part of */
-    int64_t gain_ns;     /* the most that mending it could save */
-    double weight;       /* of its cost in the order; under 1 where most of that is needed work */
-    struct span window;  /* the worst case of it */
-    bool leads;          /* whatever its cost */
-    bool is_minor;       /* by the share that was asked for */
-    bool is_slight;      /* by the usual one */
+    struct span stretch;       /* from the phase's first moment to its last, */
+    int64_t phase_ns;          /* and its length without the holes */
+    struct index_range picked; /* from the first steady step to the last, or the one that stalls, */
+    int64_t steps;             /* and how many of those are steady; 0 in other phases */
+    int64_t cost_ns;           /* no other finding on that GPU counts any of it */
+    int64_t span_ns;           /* that it is a part of */
+    int64_t gain_ns;           /* the most that mending it could save */
+    double weight;      /* of its cost in the order; under 1 where most of that is needed work */
+    struct span window; /* the worst case of it */
+    bool leads;         /* whatever its cost */
+    bool is_minor;      /* by the share that was asked for */
+    bool is_slight;     /* by the usual one */
     struct buffer title;
     struct buffer evidence;
     struct buffer advice;

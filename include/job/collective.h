@@ -1,13 +1,15 @@
-/* Which collective a communication kernel carries. Its name misleads, so the ranges around it
- * decide. */
+/*
+ * Which collective a communication kernel carries. Its name misleads, so the ranges around it
+ * decide.
+ */
 #pragma once
 
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 
 enum collective_source { NAMED_BY_PYTORCH, NAMED_BY_NCCL, NAMED_BY_KERNEL };
 
 struct collective {
-    struct word name; /* "AllReduce", "AllToAll"; "unknown" */
+    struct short_text name; /* "AllReduce", "AllToAll"; "unknown" */
     enum collective_source source;
     const char *context; /* "compiled" or "eager"; NULL without PyTorch's ranges */
     int64_t bytes;       /* negative where unknown */

@@ -78,7 +78,7 @@ void job_describe_matching(struct buffer *out, const struct job *job);
 int64_t job_uncertainty_ns(const struct job *job);
 
 /* One collective, on all matched members. Times are on the job's clock. */
-struct meeting {
+struct collective_match {
     struct span span; /* on the reference */
     int64_t first_ns; /* arrival */
     int64_t last_ns;
@@ -88,46 +88,46 @@ struct meeting {
 };
 
 /* One member's part in it. */
-struct attendance {
+struct participant {
     size_t member;
     struct span span;
     uint32_t event;
     int64_t wait_ns; /* for the last; the rest of its time is transfer */
 };
 
-/* Either function may be NULL. Each part's meetings come in order, after all their attendances. */
-struct meeting_visitor {
-    void (*attend)(void *context, const struct meeting *meeting,
-                   const struct attendance *attendance);
-    void (*meet)(void *context, const struct meeting *meeting);
+/* Either function may be NULL. Each part's matches come in order, after all their participants. */
+struct match_visitor {
+    void (*take_participant)(void *context, const struct collective_match *match,
+                             const struct participant *participant);
+    void (*take_match)(void *context, const struct collective_match *match);
     void *context;
 };
 
 /* The matched collectives that end, on the reference, in (window.start_ns, window.end_ns]. */
-void job_each_meeting(const struct job *job, struct span window, struct meeting_visitor visitor);
+void job_each_match(const struct job *job, struct span window, struct match_visitor visitor);
 
 /* The one that an NCCL kernel is a part of, in a job of its trace. */
-bool job_find_meeting(const struct job *job, struct event kernel, struct meeting *meeting);
+bool job_find_match(const struct job *job, struct event kernel, struct collective_match *match);
 
 /* The steps that touch the job's window, and are among a scope's iterations. */
-struct run job_steps_in(const struct job *job, const struct scope *scope);
+struct index_range job_steps_in(const struct job *job, const struct scope *scope);
 
 /* One rank in one step, or in several. */
 struct rank_cell {
     int64_t steps;          /* 0 where it did not capture it */
     struct digest_step own; /* with its span on the job's clock */
     int64_t span_ns;
-    bool has_meetings; /* else all that follows is unknown */
-    int64_t meetings;
+    bool has_matches; /* else all that follows is unknown */
+    int64_t matches;
     int64_t wait_ns;
     int64_t transfer_ns;
     int64_t times_last;
-    int64_t late_ns;      /* the sum of its leads */
-    struct meeting worst; /* of those in which it was last */
+    int64_t late_ns;               /* the sum of its leads */
+    struct collective_match worst; /* of those in which it was last */
 };
 
 /* Calls `take` for each step of a run, with a cell for each member, until it returns false. */
-void job_each_step(const struct job *job, struct run steps,
+void job_each_step(const struct job *job, struct index_range steps,
                    bool (*take)(void *context, uint32_t step, const struct rank_cell *cells),
                    void *context);
 
@@ -145,7 +145,7 @@ struct verdict {
 };
 
 /* Over the steady steps of a run that all ranks captured; or without any, over all of it. */
-void job_judge(struct verdict *verdict, const struct job *job, struct run steps);
+void job_judge(struct verdict *verdict, const struct job *job, struct index_range steps);
 void verdict_free(struct verdict *verdict);
 
 /* "It arrives last at 230 of 234 collectives, ..." */

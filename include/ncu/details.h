@@ -6,14 +6,14 @@
 /* A lead is text that stands out, and a lack says what was not collected. */
 enum line_kind { LINE_HEADING, LINE_FIGURE, LINE_TEXT, LINE_LEAD, LINE_LACK };
 
-struct sheet_line {
+struct ncu_details_line {
     enum line_kind kind;
     const char *panel;
     char *label;
     char *metric; /* or NULL */
     char *text;   /* of the last three kinds, or a figure that is no number */
     double value;
-    struct word unit;
+    struct short_text unit;
     double bar;     /* a share; or NAN for none */
     bool is_marked; /* the busiest, or a limit that binds */
     bool is_ranked;
@@ -22,9 +22,10 @@ struct sheet_line {
     char *baseline_text;
 };
 
-typedef VEC(struct sheet_line) vec_sheet;
+typedef VEC(struct ncu_details_line) vec_ncu_details;
 
 /* `baseline` may be NULL. */
-void sheet_add_details(vec_sheet *sheet, struct ncu_launch *launch, struct ncu_launch *baseline);
-void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch);
-void sheet_free(vec_sheet *sheet);
+void ncu_details_add_launch(vec_ncu_details *details, struct ncu_launch *launch,
+                            struct ncu_launch *baseline);
+void ncu_details_add_advice(vec_ncu_details *details, struct ncu_launch *launch);
+void ncu_details_free(vec_ncu_details *details);

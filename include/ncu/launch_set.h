@@ -17,10 +17,10 @@ void launch_set_free(struct launch_set *set);
 void launch_add_path(struct buffer *out, const struct ncu_launch *launch, const char *separator);
 
 /* "64×48×1". */
-struct word launch_shape(const uint64_t sides[3]);
+struct short_text launch_shape(const uint64_t sides[3]);
 
 /* "1.35 ms", "46.4%", "2.51 TB/s". */
-struct word metric_text(double value, const char *unit);
+struct short_text metric_text(double value, const char *unit);
 
 #define METRIC_DURATION "gpu__time_duration.sum"
 #define METRIC_COMPUTE "sm__throughput.avg.pct_of_peak_sustained_elapsed"

@@ -113,7 +113,7 @@ void ncu_each_cell(struct ncu_launch *launch,
                    void *context);
 
 /* Reports do not store units, so it goes by the name: "byte/s", "%"; "" for none. */
-struct word ncu_unit(const char *metric);
+struct short_text ncu_unit(const char *metric);
 
 /* Whether it only lists other metrics' names. */
 bool ncu_is_list(const struct ncu_metric *metric);

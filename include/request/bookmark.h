@@ -2,7 +2,7 @@
 #pragma once
 
 #include "result/result.h"
-#include "session/shelf.h"
+#include "session/named_store.h"
 #include "steps/iterations.h"
 #include "view/view_state.h"
 
@@ -21,26 +21,27 @@ struct bookmark {
     struct value last;
 };
 
-struct bookmark bookmark_of(const struct shelved *item);
+struct bookmark bookmark_of(const struct stored_item *item);
 const char *bookmark_kind_name(enum bookmark_kind kind);
 
 /* One for a run of iterations. It holds their whole periods. */
-struct bookmark bookmark_of_iterations(const struct iterations *iterations, struct run run);
+struct bookmark bookmark_of_iterations(const struct iterations *iterations, struct index_range run);
 
 /* Its iterations, found by their times; none where another marker has changed those. */
-struct run bookmark_find_iterations(const struct bookmark *bookmark,
-                                    const struct iterations *iterations);
+struct index_range bookmark_find_iterations(const struct bookmark *bookmark,
+                                            const struct iterations *iterations);
 
-/* A row for each item of the shelf, in its order. */
-void bookmarks_tabulate(struct result *result, const struct shelf *shelf);
+/* A row for each item of the store, in its order. */
+void bookmarks_tabulate(struct result *result, const struct named_store *store);
 
 /* Takes `view` over. */
-bool bookmark_save(struct shelf *shelf, const char *name, const char *note,
+bool bookmark_save(struct named_store *store, const char *name, const char *note,
                    const struct bookmark *bookmark, json_t *view, struct error *error);
 
 /* Shows what it marks, and then whatever of a view it has kept. */
-void bookmark_show(struct view *view, const struct shelved *item,
+void bookmark_show(struct view *view, const struct stored_item *item,
                    const struct iterations *iterations);
 
 /* Shows a run of iterations, with the first one's range selected, or else its first work. */
-void iterations_show(struct view *view, const struct iterations *iterations, struct run run);
+void iterations_show(struct view *view, const struct iterations *iterations,
+                     struct index_range run);

@@ -11,7 +11,7 @@
 #include "nsys/load.h"
 #include "nsys/query.h"
 #include "result/result.h"
-#include "session/shelf.h"
+#include "session/named_store.h"
 
 enum parameter_type {
     PARAMETER_FLAG,
@@ -190,8 +190,8 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
 bool request_check_session(const struct request *request, struct error *error);
 
 /* Its problems become warnings of `result`, if there is one. The session is open. */
-bool request_open_shelf(const struct request *request, struct shelf *shelf, enum shelf_kind kind,
-                        struct result *result, struct error *error);
+bool request_open_store(const struct request *request, struct named_store *store,
+                        enum named_store_kind kind, struct result *result, struct error *error);
 
 /* One of the open session's files, for the caller to close. NULL on failure. */
 struct export_file *request_open_export(const struct request *request, struct result *result,

@@ -8,7 +8,7 @@
 bool request_has_digests(const struct request *request);
 
 /* Sets `steps` to those in scope. Free the job either way. */
-bool request_open_job(struct request *request, struct job *job, struct run *steps,
+bool request_open_job(struct request *request, struct job *job, struct index_range *steps,
                       struct error *error);
 
 /* "rank 5. It arrives last at ...", or why there is none. */

@@ -124,10 +124,10 @@ struct field {
 
 /* Where a row is on the timeline, for the viewer to go to. */
 struct place {
-    uint32_t rank;
+    uint32_t file_index;
     uint32_t event; /* or NONE */
     struct span span;
-    uint32_t gpu; /* for a stretch of one GPU's time, its index in the rank; else NONE */
+    uint32_t gpu; /* for a stretch of one GPU's time, its index in the file; else NONE */
 };
 
 struct result {
@@ -186,8 +186,8 @@ void result_add_row(struct result *result, const struct value *row, const struct
  * Has `make` add the rows of each of a number of pieces, which follow one another. Where all rows
  * are being streamed, several pieces are made and formatted at once, each into a result of its own.
  */
-void result_add_pieces(struct result *result, int threads, size_t count,
-                       void (*make)(void *context, size_t piece, struct result *result),
+void result_add_chunks(struct result *result, int threads, size_t count,
+                       void (*make)(void *context, size_t chunk, struct result *result),
                        void *context);
 
 void result_add_field(struct result *result, const char *group, struct column column,
@@ -199,7 +199,8 @@ static inline void result_add_figure(struct result *result, const char *key, con
     result_add_field(result, NULL, (struct column){key, title, type, false}, value);
 }
 
-/* A top-level list for programs, and then each object in it. The columns must outlive the result.
+/*
+ * A top-level list for programs, and then each object in it. The columns must outlive the result.
  */
 void result_add_list(struct result *result, const char *key);
 void result_add_item(struct result *result, const char *list, const struct column *columns,

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "steps/numbers.h"
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 #include "trace/trace.h"
 
 enum iteration_method {
@@ -42,15 +42,15 @@ static inline uint64_t step_work_class(const struct step_work *work)
 }
 
 /* One thread's share of a step: a range, a cycle of ranges, or a run of launches. */
-struct turn {
+struct thread_step {
     const struct profile *profile;
-    struct span span;      /* on the host */
-    int64_t until_ns;      /* it owns what is launched from its start up to this */
-    int64_t paced_ns;      /* where its period begins, */
-    int64_t next_paced_ns; /* and where that ends; or NO_TIME */
+    struct span span;        /* on the host */
+    int64_t until_ns;        /* it owns what is launched from its start up to this */
+    int64_t period_start_ns; /* where its period begins, */
+    int64_t period_end_ns;   /* and where that ends; or NO_TIME */
     struct step_work work;
-    struct run launches; /* in the steps' `launches` */
-    uint32_t event;      /* its first range; or the call or the GPU work that it begins with */
+    struct index_range launches; /* in the steps' `launches` */
+    uint32_t event; /* its first range; or the call or the GPU work that it begins with */
     uint32_t process;
     uint32_t thread; /* NONE in a process that has no launch calls */
     uint32_t family; /* in the steps' `texts` */
@@ -63,10 +63,10 @@ struct turn {
 struct iteration {
     struct span span;
     int64_t until_ns;
-    int64_t paced_ns;
+    int64_t period_start_ns;
     int64_t period_ns; /* negative for the last of a loop */
     struct step_work work;
-    struct run turns;
+    struct index_range thread_steps;
     uint32_t family; /* these two are in the steps' `texts`; the parent may be "" */
     uint32_t parent;
     uint32_t kind;
@@ -103,7 +103,7 @@ struct step_rule {
     bool is_regex;
 };
 
-typedef VEC(struct turn) vec_turns;
+typedef VEC(struct thread_step) vec_thread_steps;
 
 struct iterations {
     enum iteration_method method;
@@ -112,12 +112,13 @@ struct iterations {
     char *remark;              /* on an inner loop, or on what was passed over; or NULL */
     VEC(struct iteration) all; /* by start */
     vec_step_names names;      /* of each of those */
-    vec_turns turns;
-    VEC(struct run) launches; /* runs of a profile's `launched` */
+    vec_thread_steps thread_steps;
+    VEC(struct index_range) launches; /* runs of a profile's `launched` */
     struct interner texts;
     VEC(struct step_kind) kinds;
     uint32_t main_kind; /* with the most steady steps */
-    vec_u32 by_pace;    /* the steady ones, by how much longer than their kind's median they take */
+    vec_u32
+        by_slowness; /* the steady ones, by how much longer than their kind's median they take */
     int64_t shares_ns[SHARES];
     bool has_own_numbers;
     bool is_threaded; /* threads of one process loop side by side, so periods go by thread */
@@ -135,12 +136,13 @@ static inline struct step_rule iterations_rule(const struct iterations *iteratio
                               iterations->is_regex};
 }
 
-/* A regular expression for the ranges that these steps begin with; NULL where they are no ranges.
+/*
+ * A regular expression for the ranges that these steps begin with; NULL where they are no ranges.
  */
 char *iterations_pattern(const struct iterations *iterations);
 
 /* What a cut of one file keeps of a run of steps, as JSON. The caller frees it. */
-char *iterations_record(const struct iterations *iterations, struct run run,
+char *iterations_record(const struct iterations *iterations, struct index_range run,
                         const struct profile *profile);
 
 /* As in output: "numbered_nvtx", or NULL for no method; and "warm-up". */
@@ -153,8 +155,10 @@ void iterations_add_rule(struct buffer *out, const struct iterations *iterations
 /* That, or why there are none and how to mark them, as a sentence. */
 void iterations_describe(struct buffer *out, const struct iterations *iterations);
 
-/* The median period of the main kind; negative where there is none. Where its steps come in bursts,
- * the quick and the slow ones' medians are weighed by their numbers. */
+/*
+ * The median period of the main kind; negative where there is none. Where its steps come in bursts,
+ * the quick and the slow ones' medians are weighed by their numbers.
+ */
 int64_t iterations_median_ns(const struct iterations *iterations);
 
 /* The last to begin by `time_ns` on the host, or on the GPU, if it is not over by then; or NONE. */
@@ -167,12 +171,13 @@ uint32_t iterations_owner(const struct iterations *iterations, struct event even
 uint32_t iterations_before(const struct iterations *iterations, int64_t time_ns);
 
 /* Reads what step_names_pick() does, "slowest" or "typical". Fails with what there is instead. */
-bool iterations_pick(const struct iterations *iterations, const char *text, struct run *picked,
-                     struct error *error);
+bool iterations_pick(const struct iterations *iterations, const char *text,
+                     struct index_range *picked, struct error *error);
 
 static inline struct event iteration_event(const struct iterations *iterations, uint32_t index)
 {
-    const struct turn *first = &iterations->turns.at[iterations->all.at[index].turns.first];
+    const struct thread_step *first =
+        &iterations->thread_steps.at[iterations->all.at[index].thread_steps.first];
     return (struct event){first->profile, first->event};
 }
 
@@ -186,9 +191,9 @@ static inline void iteration_add_name(struct buffer *out, const struct iteration
 void iteration_add_label(struct buffer *out, const struct iterations *iterations, uint32_t index);
 
 /* What picks it in --iteration. */
-static inline struct word iteration_key(const struct iterations *iterations, uint32_t index)
+static inline struct short_text iteration_key(const struct iterations *iterations, uint32_t index)
 {
-    return step_names_key(&iterations->names, (struct run){index, 1});
+    return step_names_key(&iterations->names, (struct index_range){index, 1});
 }
 
 static inline const struct step_kind *iteration_kind(const struct iterations *iterations,
@@ -198,11 +203,12 @@ static inline const struct step_kind *iteration_kind(const struct iterations *it
 }
 
 /* Its period; or without one, the time to the end of its range or its work, which is the least. */
-static inline int64_t iteration_pace_ns(const struct iteration *iteration)
+static inline int64_t iteration_time_ns(const struct iteration *iteration)
 {
     if (iteration->period_ns >= 0)
         return iteration->period_ns;
-    return MAX(MAX(iteration->span.end_ns, iteration->work.computed_ns) - iteration->paced_ns, 0);
+    return MAX(
+        MAX(iteration->span.end_ns, iteration->work.computed_ns) - iteration->period_start_ns, 0);
 }
 
 /* From its start to the end of its last work; negative where it has none. */
@@ -214,15 +220,16 @@ static inline int64_t iteration_latency_ns(const struct iteration *iteration)
 }
 
 /* All that a run of steps stands for: from its start, to the end of its period and of its work. */
-struct span iterations_extent(const struct iterations *iterations, struct run run);
+struct span iterations_extent(const struct iterations *iterations, struct index_range run);
 
-/* What to show of it: the same, but without the host's part where that is steps ahead of the GPU.
+/*
+ * What to show of it: the same, but without the host's part where that is steps ahead of the GPU.
  */
-struct span iterations_window(const struct iterations *iterations, struct run run);
+struct span iterations_window(const struct iterations *iterations, struct index_range run);
 
 /* Sets the bits of one profile's events that a run of steps owns. */
-void iterations_add_events(vec_bits *events, const struct iterations *iterations, struct run run,
-                           const struct profile *profile);
+void iterations_add_events(vec_bits *events, const struct iterations *iterations,
+                           struct index_range run, const struct profile *profile);
 
 /* Calls `take` with each piece of GPU work that an iteration owns. */
 void iteration_each_work(const struct iterations *iterations, uint32_t index,

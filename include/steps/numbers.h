@@ -1,4 +1,5 @@
-/* What steps are called in flags and on screens. It serves steps of profiles and of digests alike.
+/*
+ * What steps are called in flags and on screens. It serves steps of profiles and of digests alike.
  */
 #pragma once
 
@@ -25,8 +26,8 @@ bool step_names_number(vec_step_names *names);
 void step_names_add(struct buffer *out, const vec_step_names *names, uint32_t index);
 
 /* What picks a run of steps in --iteration: "12", "12-14", or by position "@3". */
-struct word step_names_key(const vec_step_names *names, struct run run);
+struct short_text step_names_key(const vec_step_names *names, struct index_range run);
 
 /* Reads those forms, "first", "last" or a name. There is a step. Fails with what there is. */
-bool step_names_pick(const vec_step_names *names, const char *text, struct run *picked,
+bool step_names_pick(const vec_step_names *names, const char *text, struct index_range *picked,
                      struct error *error);

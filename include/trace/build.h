@@ -31,7 +31,7 @@ struct source {
 typedef VEC(struct source) vec_sources;
 
 /*
- * Builds the tracks, links, outline and overlays of a profile whose strings, labels, processes,
+ * Builds the tracks, links, range tree and overlays of a profile whose strings, classes, processes,
  * threads, streams and GPUs are filled in. Frees the sources as it goes. False if it is cancelled.
  */
 bool profile_build(struct profile *profile, vec_sources *sources, int threads,

@@ -21,14 +21,14 @@ static inline bool event_equals(struct event a, struct event b)
     return a.profile == b.profile && (!a.profile || a.id == b.id);
 }
 
-static inline const struct label *event_label(struct event event)
+static inline const struct event_class *event_class_of(struct event event)
 {
-    return &event.profile->labels.at[event.profile->events.item.at[event.id]];
+    return &event.profile->classes.at[event.profile->events.item.at[event.id]];
 }
 
 static inline enum event_kind event_kind(struct event event)
 {
-    return event_label(event)->kind;
+    return event_class_of(event)->kind;
 }
 
 static inline bool event_is_gpu_work(struct event event)
@@ -39,9 +39,9 @@ static inline bool event_is_gpu_work(struct event event)
 /* A move of managed memory, which the driver makes with no launch call: CUPTI's kinds 11 to 13. */
 static inline bool event_is_migration(struct event event)
 {
-    const struct label *label = event_label(event);
-    return label->kind == EVENT_COPY && label->memory.direction >= 11 &&
-           label->memory.direction <= 13;
+    const struct event_class *event_class = event_class_of(event);
+    return event_class->kind == EVENT_COPY && event_class->memory.direction >= 11 &&
+           event_class->memory.direction <= 13;
 }
 
 static inline struct span event_span(struct event event)
@@ -53,19 +53,19 @@ static inline struct span event_span(struct event event)
 static inline int event_order(struct event a, struct event b)
 {
     int order = COMPARE(event_span(a).start_ns, event_span(b).start_ns);
-    order = order ? order : COMPARE(a.profile->rank, b.profile->rank);
+    order = order ? order : COMPARE(a.profile->file_index, b.profile->file_index);
     return order ? order : COMPARE(a.id, b.id);
 }
 
 static inline const char *event_name(struct event event)
 {
-    return profile_string(event.profile, event_label(event)->name);
+    return profile_string(event.profile, event_class_of(event)->name);
 }
 
 /* With "#" for the numbers that count something; "" for no event. */
 static inline const char *event_merged_name(struct event event)
 {
-    return event.profile ? profile_string(event.profile, event_label(event)->group) : "";
+    return event.profile ? profile_string(event.profile, event_class_of(event)->group) : "";
 }
 
 /* The name as it was recorded, PyTorch's counters included. */
@@ -101,4 +101,4 @@ static inline int64_t event_launch_ns(struct event work)
 }
 
 /* Of a run of the profile's `launched`, the first that is launched at `time_ns` or later. */
-uint32_t launched_seek(const struct profile *profile, struct run launched, int64_t time_ns);
+uint32_t launched_seek(const struct profile *profile, struct index_range launched, int64_t time_ns);

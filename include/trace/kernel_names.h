@@ -10,7 +10,8 @@ struct name_part {
     size_t length;
 };
 
-/* Of "void at::native::reduce_kernel<512, Op>(T1)". A name that is no signature is all `function`.
+/*
+ * Of "void at::native::reduce_kernel<512, Op>(T1)". A name that is no signature is all `function`.
  */
 struct kernel_name {
     struct name_part scope;     /* "at::native::" */

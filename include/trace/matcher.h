@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "trace/event.h"
 
-/* Sets a bit for each label that the filter matches. */
-bool match_labels(vec_bits *labels, const struct profile *profile, const char *filter, bool regex,
-                  struct error *error);
+/* Sets a bit for each event class that the filter matches. */
+bool match_classes(vec_bits *classes, const struct profile *profile, const char *filter, bool regex,
+                   struct error *error);
 
 /* For a filter that names PyTorch's counters, adds the ranges whose rebuilt name matches. */
 bool match_counters(vec_bits *events, const struct profile *profile, const char *filter, bool regex,
@@ -20,7 +20,7 @@ bool match_counters(vec_bits *events, const struct profile *profile, const char 
  */
 enum match_closeness { MATCH_WHOLE, MATCH_NUMBERED, MATCH_PART, MATCH_CLOSENESSES };
 
-/* Sets a bit for each range that `text` names; or for calls and GPU work, for each label. */
+/* Sets a bit for each range that `text` names; or for calls and GPU work, for each event class. */
 bool match_role(vec_bits *matches, const struct profile *profile, enum role role, const char *text,
                 bool regex, enum match_closeness closeness, struct error *error);
 

@@ -21,7 +21,7 @@ struct merge {
 void merge_add(struct merge *merge, const struct track *track, const uint64_t *kept, uint32_t tag);
 
 /* The events of a run of tracks that touch a window. Each one's tag is its track's number. */
-void merge_add_tracks(struct merge *merge, const struct profile *profile, struct run tracks,
+void merge_add_tracks(struct merge *merge, const struct profile *profile, struct index_range tracks,
                       struct span window, const uint64_t *kept);
 
 /* When the next event starts; INT64_MAX at the end. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "trace/label.h"
+#include "trace/event_class.h"
 
 /* The length of an API call's name without suffixes such as _v7000 and _ptsz. */
 size_t name_call_length(const char *name);

@@ -11,18 +11,18 @@
 
 #include "trace/profile.h"
 
-static inline bool tracks_pile_up(struct run tracks)
+static inline bool tracks_pile_up(struct index_range tracks)
 {
     return tracks.count > DEPTH_LIMIT;
 }
 
 /* The last event to start among those that contain `span`; or NONE. */
-uint32_t pileup_around(const struct profile *profile, struct run tracks, struct span span);
+uint32_t pileup_around(const struct profile *profile, struct index_range tracks, struct span span);
 
 /*
  * Fills `events`, in order of start, with all that start in the window, and before those the last
  * INNERMOST_TAKEN to start of those that reach into it. Returns the first start from the window's
  * end on, or INT64_MAX.
  */
-int64_t pileup_touching(const struct profile *profile, struct run tracks, struct span window,
-                        vec_u32 *events);
+int64_t pileup_touching(const struct profile *profile, struct index_range tracks,
+                        struct span window, vec_u32 *events);

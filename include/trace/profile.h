@@ -9,8 +9,8 @@
 #include "base/identity.h"
 #include "base/intern.h"
 #include "base/mapping.h"
+#include "trace/event_class.h"
 #include "trace/forest.h"
-#include "trace/label.h"
 #include "trace/origin.h"
 #include "trace/track.h"
 
@@ -29,7 +29,7 @@ static inline size_t depth_taken(size_t depth)
 
 /*
  * What a track holds, in the order of the events. The roles after ROLE_CALLS are the background:
- * they say what a thread was waiting for, and have no part in a profile's extent or its outline.
+ * they say what a thread was waiting for, and have no part in a profile's extent or its range_tree.
  */
 enum role {
     ROLE_WORK,
@@ -56,22 +56,22 @@ struct process {
     uint32_t pid; /* NONE where the rows name no process */
     uint32_t name;
     uint32_t rank_gpu; /* the GPU whose rank it belongs to, or NONE; see trace/ranks.h */
-    struct run
-        launched;    /* its work in the profile's `launched`, where no launch call is recorded */
-    struct run lost; /* in the profile's `lost_ns` */
+    struct index_range
+        launched; /* its work in the profile's `launched`, where no launch call is recorded */
+    struct index_range lost; /* in the profile's `lost_ns` */
 };
 
 struct thread {
     uint32_t process;
     uint32_t tid;
     uint32_t name;
-    uint32_t host;            /* the thread in whose ranges it works by inference, or NONE */
-    uint32_t guest;           /* the first thread whose host it is, or NONE */
-    uint32_t next_guest;      /* of its own host, or NONE */
-    uint32_t is_autograd;     /* its own ranges lie under its host's too */
-    uint32_t operations;      /* how much GPU work it launched, */
-    uint32_t first_launched;  /* and where that begins in the profile's `launched` */
-    struct run tracks[ROLES]; /* none for ROLE_WORK */
+    uint32_t main_thread;    /* the thread in whose ranges this one works by inference, or NONE */
+    uint32_t first_helper;   /* of the threads whose main thread this is, or NONE */
+    uint32_t next_helper;    /* of the same main thread, or NONE */
+    uint32_t is_autograd;    /* its own ranges lie under its main thread's too */
+    uint32_t operations;     /* how much GPU work it launched, */
+    uint32_t first_launched; /* and where that begins in the profile's `launched` */
+    struct index_range tracks[ROLES]; /* none for ROLE_WORK */
 };
 
 /* Whether it has no CUDA call and no NVTX event. */
@@ -81,9 +81,9 @@ static inline bool thread_is_background(const struct thread *thread)
            !thread->tracks[ROLE_CALLS].count;
 }
 
-static inline struct run thread_launched(const struct thread *thread)
+static inline struct index_range thread_launched(const struct thread *thread)
 {
-    return (struct run){thread->first_launched, thread->operations};
+    return (struct index_range){thread->first_launched, thread->operations};
 }
 
 struct stream {
@@ -92,7 +92,7 @@ struct stream {
     uint32_t ordinal; /* of the GPU, as its process counts them */
     uint32_t context;
     uint32_t id;
-    struct run tracks;
+    struct index_range tracks;
     int64_t busy_ns; /* the sum of its work */
 };
 
@@ -127,13 +127,13 @@ enum union_track { UNION_ALL, UNION_COPIES, UNION_MINOR_STREAMS, UNION_TRACKS };
 /* A GPU that did work. */
 struct gpu {
     uint32_t number;
-    uint32_t device;     /* or NONE */
-    uint32_t rank_order; /* among the GPUs of its file that are ranks, or NONE */
-    struct run streams;  /* busiest first */
-    struct span span;    /* from its first work to its last */
-    struct span known;   /* the same; but a cut also knows the idle time at its edges */
+    uint32_t device;            /* or NONE */
+    uint32_t rank_order;        /* among the GPUs of its file that are ranks, or NONE */
+    struct index_range streams; /* busiest first */
+    struct span span;           /* from its first work to its last */
+    struct span known;          /* the same; but a cut also knows the idle time at its edges */
     int64_t counts[EVENT_GRAPH + 1];
-    struct run series[METRICS]; /* in the profile's samples */
+    struct index_range series[METRICS]; /* in the profile's samples */
 };
 
 struct gpu_overlay {
@@ -168,7 +168,7 @@ struct work {
 typedef VEC(struct work) vec_work;
 
 /* Threads, their ranges and marks, and the GPU work that they launched, as one forest. */
-struct outline {
+struct range_tree {
     struct forest forest;
     vec_u32 event; /* of each node; NONE for a heading */
     vec_u32 node;  /* of each event but the calls */
@@ -179,7 +179,7 @@ struct outline {
 
 struct pileup {
     uint32_t first_track;
-    struct run places; /* in `events` */
+    struct index_range places; /* in `events` */
 };
 
 /* See trace/pileup.h. All is empty in most profiles. */
@@ -250,8 +250,8 @@ struct profile_facts {
 struct profile {
     struct profile_facts facts;
     struct interner strings;
-    VEC(struct label) labels;
-    struct slices events; /* each item is a label */
+    VEC(struct event_class) classes;
+    struct slices events; /* each item is an event class */
     VEC(union side) sides;
     VEC(struct track_owner) owners;
     VEC(struct process) processes;
@@ -260,7 +260,7 @@ struct profile {
     VEC(struct device) devices;
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */
-    struct outline outline;
+    struct range_tree range_tree;
     struct pileups pileups;
     struct replays replays;
     vec_u32 launched; /* GPU work by thread, and then in the order of its launch calls */
@@ -270,7 +270,7 @@ struct profile {
 
     char *path;    /* as the user gave it */
     char *failure; /* why the file could not be read, where this stands in for it; else NULL */
-    uint32_t rank; /* its index in the trace, which is the natural order of the paths */
+    uint32_t file_index; /* in the trace, which has the natural order of the paths */
     uint32_t first_rank; /* see trace/ranks.h */
     int64_t offset_ns;
     int64_t refinement_ns;   /* the part of that which comes from collectives */
@@ -315,27 +315,28 @@ static inline struct track profile_projection(const struct profile *profile, uin
 }
 
 /* The events of a run of one or more tracks. */
-static inline struct run profile_events_of(const struct profile *profile, struct run tracks)
+static inline struct index_range profile_events_of(const struct profile *profile,
+                                                   struct index_range tracks)
 {
-    const struct run *first = &profile->events.tracks.at[tracks.first];
-    const struct run *last = first + tracks.count - 1;
-    return (struct run){first->first, last->first + last->count - first->first};
+    const struct index_range *first = &profile->events.tracks.at[tracks.first];
+    const struct index_range *last = first + tracks.count - 1;
+    return (struct index_range){first->first, last->first + last->count - first->first};
 }
 
 /* The tracks of all of a GPU's streams. */
-static inline struct run profile_gpu_tracks(const struct profile *profile, uint32_t gpu)
+static inline struct index_range profile_gpu_tracks(const struct profile *profile, uint32_t gpu)
 {
-    struct run streams = profile->gpus.at[gpu].streams;
-    struct run first = profile->streams.at[streams.first].tracks;
-    struct run last = profile->streams.at[streams.first + streams.count - 1].tracks;
-    return (struct run){first.first, last.first + last.count - first.first};
+    struct index_range streams = profile->gpus.at[gpu].streams;
+    struct index_range first = profile->streams.at[streams.first].tracks;
+    struct index_range last = profile->streams.at[streams.first + streams.count - 1].tracks;
+    return (struct index_range){first.first, last.first + last.count - first.first};
 }
 
 /* All events of one role. */
-static inline struct run profile_role_events(const struct profile *profile, enum role role)
+static inline struct index_range profile_role_events(const struct profile *profile, enum role role)
 {
     uint32_t first = role ? profile->facts.role_end[role - 1] : 0;
-    return (struct run){first, profile->facts.role_end[role] - first};
+    return (struct index_range){first, profile->facts.role_end[role] - first};
 }
 
 /* "python3 4127": the thread's name, or else its process's, and its id. */

@@ -1,4 +1,5 @@
-/* What the name of an NVTX range says of it. This is evidence only: structure and time come first.
+/*
+ * What the name of an NVTX range says of it. This is evidence only: structure and time come first.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ enum range_role {
     RANGE_PROFILER,
 };
 
-enum range_role range_role_of(const struct profile *profile, const struct label *label);
+enum range_role range_role_of(const struct profile *profile, const struct event_class *event_class);
 
 /* Whether it is called a layer or a block, as "FSDP::pre_forward (blocks.3)" is. */
 bool range_name_is_layer(const char *name);

@@ -1,6 +1,6 @@
 /*
  * The second set of owners that a replayed node of a CUDA graph has: the ranges that were open when
- * it was captured. The outline keeps the node under the ranges around the graph's launch, so its
+ * it was captured. The range tree keeps the node under the ranges around the graph's launch, so its
  * sums count the node once. Beside it, each node has a chain of links to its capture ranges, which
  * all its replays share. A chain leaves out a range that has the merged name and domain of one
  * around the launch, so no total by name gets the node from both sides.

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/document.h"
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 #include "trace/trace.h"
 
 /* Each `store` sets its own keys in `object`, and leaves the others. */
@@ -27,6 +27,6 @@ const struct profile *restore_profile(const json_t *object, const struct trace *
 json_t *store_event(struct event event);
 struct event restore_event(const json_t *object, const struct trace *trace);
 
-/* A node of the outline, also a heading. */
+/* A node of the range tree, also a heading. */
 json_t *store_node(const struct profile *profile, uint32_t node);
 uint32_t restore_node(const json_t *object, const struct trace *trace);

@@ -27,7 +27,8 @@ void trace_free(struct trace *trace);
 bool trace_has_ranges(const struct trace *trace);
 
 /* "GPU 1", or "rank 3 GPU 1" where there are several files. */
-struct word trace_gpu_name(const struct trace *trace, const struct profile *profile, uint32_t gpu);
+struct short_text trace_gpu_name(const struct trace *trace, const struct profile *profile,
+                                 uint32_t gpu);
 
 /* "2 × H100", "2 GPUs" or "no GPU work". */
 void trace_add_hardware(struct buffer *out, const struct trace *trace);

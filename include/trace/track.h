@@ -27,12 +27,12 @@ enum { SLICES_PER_BLOCK = 64 };
 /* A packed length with this bit is an index into `long_ns`. Few slices last over two seconds. */
 #define LENGTH_IS_LONG UINT32_C(0x80000000)
 
-struct run {
+struct index_range {
     uint32_t first;
     uint32_t count;
 };
 
-typedef VEC(struct run) vec_runs;
+typedef VEC(struct index_range) vec_runs;
 typedef VEC(struct span) vec_spans;
 
 struct slice_index {
@@ -47,7 +47,7 @@ struct slices {
     vec_u32 length;
     vec_u32 item; /* what the slice stands for; its owner knows */
     vec_i64 long_ns;
-    VEC(struct run) tracks;
+    VEC(struct index_range) tracks;
     struct slice_index index;
 };
 
@@ -95,7 +95,7 @@ struct track {
 static inline struct track track_of(const struct slices *slices, const struct slice_index *index,
                                     uint32_t number, int64_t offset_ns)
 {
-    struct run run = slices->tracks.at[number];
+    struct index_range run = slices->tracks.at[number];
     return (struct track){slices, index, run.first, run.first + run.count, offset_ns};
 }
 
@@ -145,14 +145,14 @@ void track_set_inside(uint64_t *bits, const struct track *track, const vec_spans
 /* How many of the spans, which are in order of start, have begun by `time_ns`. */
 size_t spans_begun(const vec_spans *spans, int64_t time_ns);
 
-struct occupancy {
+struct coverage {
     uint32_t rest; /* no slice before this one reaches past the window */
     int64_t covered_ns;
     uint32_t longest;   /* the slice that covers most, the first of equals; NONE if none touches */
     int64_t longest_ns; /* how much of the window it covers */
 };
 
-struct occupancy track_occupancy(const struct track *track, struct span window);
+struct coverage track_coverage(const struct track *track, struct span window);
 
 /* The gap around `time_ns`, open-ended past the first or last slice; SPAN_NONE where it is busy. */
 struct span track_gap_at(const struct track *track, int64_t time_ns);

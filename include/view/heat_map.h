@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/job.h"
-#include "view/grid.h"
+#include "view/screen.h"
 
 enum heat { HEAT_LATE, HEAT_COMPUTE, HEAT_NCCL, HEAT_IDLE, HEATS };
 
@@ -16,7 +16,7 @@ struct heat_cell {
 
 struct heat_map {
     const struct job *job;
-    struct run steps;
+    struct index_range steps;
     struct heat_cell *cells; /* a run of members for each step */
     struct interner texts;
     char *verdict;
@@ -32,7 +32,7 @@ struct heat_map {
 };
 
 /* The job has members, and outlives the map. */
-void heat_map_init(struct heat_map *map, const struct job *job, struct run steps,
+void heat_map_init(struct heat_map *map, const struct job *job, struct index_range steps,
                    const char *verdict);
 void heat_map_free(struct heat_map *map);
 

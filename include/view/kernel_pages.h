@@ -1,11 +1,11 @@
-/* A launch's sheet and its roofline, drawn. */
+/* A launch's details page and its roofline, drawn. */
 #pragma once
 
 #include "ncu/details.h"
-#include "view/grid.h"
+#include "view/screen.h"
 
 /* From line `top` on. Returns the height of all of it; a canvas of no height only measures. */
-int sheet_draw(const vec_sheet *sheet, const struct canvas *canvas, int top);
+int ncu_details_draw(const vec_ncu_details *details, const struct canvas *canvas, int top);
 
 /* `baseline` may be NULL. */
 void roofline_draw(const struct roofline *roofline, const struct roofline *baseline,

@@ -28,7 +28,7 @@ enum fold { FOLD_AS_PLANNED, FOLD_OPEN, FOLD_CLOSED };
 
 struct lane {
     enum lane_kind kind;
-    uint32_t rank;
+    uint32_t file_index;
     uint32_t owner;  /* a stream for LANE_STREAM; else the group's GPU or thread */
     uint32_t parent; /* the lane that folds it away, or NONE for a head */
     uint32_t end;    /* of a head's group */
@@ -97,7 +97,7 @@ static inline enum metric lane_metric(const struct lane *lane)
 
 static inline const struct subset *lane_subset(const struct lanes *lanes, const struct lane *lane)
 {
-    return &lanes->selection->subsets.at[lane->rank];
+    return &lanes->selection->subsets.at[lane->file_index];
 }
 
 /* A lane with the cursor inside it is open, however it was folded. */
@@ -119,7 +119,7 @@ struct band {
     const struct subset *subset;
     enum { BAND_EVENTS, BAND_UNION, BAND_PROJECTED } source;
     uint32_t gpu;
-    struct run tracks;
+    struct index_range tracks;
 };
 
 /* A folded thread shows the level of its ranges that says most about `window`. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "result/result.h"
-#include "view/grid.h"
+#include "view/screen.h"
 
 struct table_view {
     struct result result;

@@ -6,10 +6,10 @@
 #pragma once
 
 #include "analysis/tree.h"
-#include "view/grid.h"
+#include "view/screen.h"
 
 struct tree_place {
-    uint32_t rank;
+    uint32_t file_index;
     uint32_t node; /* NONE for no row */
 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/gaps.h"
-#include "view/grid.h"
 #include "view/lanes.h"
+#include "view/screen.h"
 #include "view/viewport.h"
 
 struct cursor {

@@ -71,7 +71,7 @@ static bool measure(struct item item, const char *name, double *value)
         return has_failed || ncu_find(item.launch, name);
     }
     struct tally tally = subset_tally(item.subset);
-    struct work work = tally_of(&tally, outline_node_for(item.range));
+    struct work work = tally_of(&tally, range_tree_node_for(item.range));
     bool is_traced = item.range.profile->facts.rows[EVENT_CALL];
     bool is_cpu = !strcmp(name, "cpu_ns");
     bool is_gpu = !strcmp(name, "gpu_ns");
@@ -281,7 +281,7 @@ bool benchmark_add_ranges(struct benchmark *benchmark, const struct selection *s
     bool added = true;
     vec_each (subset, &selection->subsets) {
         struct gathering gathering = {.benchmark = benchmark, .layout = layout};
-        struct run ranges = profile_role_events(subset->profile, ROLE_RANGES);
+        struct index_range ranges = profile_role_events(subset->profile, ROLE_RANGES);
         vec_keyed order = {0};
         subset_each (id, subset, ranges)
             vec_push(&order,
@@ -289,7 +289,7 @@ bool benchmark_add_ranges(struct benchmark *benchmark, const struct selection *s
         sort_keyed(order.at, order.count);
         vec_each (each, &order) {
             struct event range = {subset->profile, each->item};
-            if (!(event_label(range)->flags & LABEL_UNCLOSED))
+            if (!(event_class_of(range)->flags & CLASS_UNCLOSED))
                 gather(&gathering,
                        has_text(&benchmark->chosen, event_name(range)) ? event_name(range)
                                                                        : event_merged_name(range),

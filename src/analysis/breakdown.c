@@ -21,7 +21,7 @@ static void add_work(struct breakdown_sweep *sweep, struct event work, struct sp
 {
     struct cover *covers = sweep->covers;
     struct span span = event_span(work);
-    size_t own = MIN(event_label(work)->activity, (size_t)ACTIVITY_COPY);
+    size_t own = MIN(event_class_of(work)->activity, (size_t)ACTIVITY_COPY);
     bool is_kept = subset_has(sweep->on.subset, work.id);
     if (is_kept) {
         cover(&covers[BUSY], span, stretch);
@@ -49,7 +49,7 @@ static bool advance(struct breakdown_sweep *sweep, struct span stretch, int64_t 
 struct breakdown breakdown_next(struct breakdown_sweep *sweep, struct span stretch)
 {
     const struct profile *profile = sweep->on.subset->profile;
-    struct run tracks = profile_gpu_tracks(profile, sweep->on.gpu);
+    struct index_range tracks = profile_gpu_tracks(profile, sweep->on.gpu);
     struct cover *covers = sweep->covers;
     if (!span_length(stretch))
         return (struct breakdown){0};
@@ -123,23 +123,24 @@ void breakdown_each_exposed(struct gpu_scope on, enum activity activity,
     const struct profile *profile = on.subset->profile;
     VEC(struct span) hiding = {0};
     vec_u32 own = {0};
-    struct coverage hidden = {0};
+    struct running_union hidden = {0};
     struct merge merge = {0};
     merge_add_tracks(&merge, profile, profile_gpu_tracks(profile, on.gpu), on.subset->window, NULL);
     for (uint32_t id = 0, track = 0; merge_next(&merge, &id, &track);) {
         struct event work = {profile, id};
-        if (event_label(work)->activity < activity)
-            vec_push(&hiding, coverage_add(&hidden, event_span(work)));
-        else if (event_label(work)->activity == activity && subset_has(on.subset, id))
+        if (event_class_of(work)->activity < activity)
+            vec_push(&hiding, running_union_add(&hidden, event_span(work)));
+        else if (event_class_of(work)->activity == activity && subset_has(on.subset, id))
             vec_push(&own, id);
     }
     merge_free(&merge);
 
-    struct coverage taken = {0};
+    struct running_union taken = {0};
     size_t first = 0;
     vec_each (id, &own) {
         struct event work = {profile, *id};
-        struct span part = coverage_add(&taken, span_common(event_span(work), on.subset->window));
+        struct span part =
+            running_union_add(&taken, span_common(event_span(work), on.subset->window));
         int64_t exposed_ns = span_length(part);
         while (first < hiding.count && hiding.at[first].end_ns <= part.start_ns)
             first++;

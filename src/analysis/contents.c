@@ -33,9 +33,9 @@ struct contents contents_of_iteration(const struct iterations *iterations, uint3
     iteration_each_work(iterations, index, gather, &gathering);
     if (!gathering.is_sorted)
         vec_sort(&gathering.spans, by_start);
-    struct coverage busy = {0};
+    struct running_union busy = {0};
     vec_each (span, &gathering.spans)
-        coverage_add(&busy, *span);
+        running_union_add(&busy, *span);
     gathering.contents.busy_ns = busy.total_ns;
     vec_free(&gathering.spans);
     gathering.contents.is_traced =
@@ -74,7 +74,7 @@ void contents_describe_window(struct buffer *out, const struct selection *select
             if (bits_has(subset->gpus.at, gpu) && gpus++ < MOST_GPUS)
                 buffer_format(out, " · %s busy %s",
                               trace_gpu_name(selection->trace, subset->profile, gpu).text,
-                              number_percent((double)track_occupancy(&work, window).covered_ns /
+                              number_percent((double)track_coverage(&work, window).covered_ns /
                                              (double)span_length(window))
                                   .text);
         }
@@ -83,14 +83,15 @@ void contents_describe_window(struct buffer *out, const struct selection *select
                   number_of(counts[ROLE_CALLS], "API call").text);
 }
 
-void contents_describe_pace(struct buffer *out, const struct iterations *iterations, uint32_t index)
+void contents_describe_period(struct buffer *out, const struct iterations *iterations,
+                              uint32_t index)
 {
     const struct iteration *iteration = &iterations->all.at[index];
     int64_t median_ns = iteration_kind(iterations, index)->median_period_ns;
-    int64_t pace_ns = iteration_pace_ns(iteration);
-    buffer_format(out, "%s%s", iteration->period_ns < 0 ? "≥ " : "", duration_text(pace_ns).text);
+    int64_t time_ns = iteration_time_ns(iteration);
+    buffer_format(out, "%s%s", iteration->period_ns < 0 ? "≥ " : "", duration_text(time_ns).text);
     if (iteration->status != ITERATION_STEADY)
         buffer_add(out, iteration->status == ITERATION_WARM_UP ? " · warm-up" : " · cut off");
     else if (median_ns > 0 && (iteration->period_ns >= 0 || iteration->outlier))
-        buffer_format(out, " · %.1f× median", (double)pace_ns / (double)median_ns);
+        buffer_format(out, " · %.1f× median", (double)time_ns / (double)median_ns);
 }

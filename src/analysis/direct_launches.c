@@ -2,7 +2,8 @@
 
 static bool is_in_tree(const struct subset *subset, uint32_t event)
 {
-    return !subset->filtered || bits_has(subset->nodes.at, subset->profile->outline.node.at[event]);
+    return !subset->filtered ||
+           bits_has(subset->nodes.at, subset->profile->range_tree.node.at[event]);
 }
 
 vec_keyed *direct_launches(const struct subset *subset, bool only_kernels)
@@ -27,7 +28,7 @@ struct event direct_next_range(struct merge *ranges, const struct subset *subset
 {
     for (uint32_t id = 0, track = 0; merge_next(ranges, &id, &track);) {
         struct event range = {subset->profile, id};
-        if (!(event_label(range)->flags & LABEL_CROSS_THREAD) && is_in_tree(subset, id))
+        if (!(event_class_of(range)->flags & CLASS_CROSS_THREAD) && is_in_tree(subset, id))
             return range;
     }
     return NO_EVENT;

@@ -23,7 +23,7 @@ static void give(struct sweep *sweep, struct open_range *owner)
     struct direct_owners *owners = sweep->owners;
     uint32_t kernel = (uint32_t)owners->kernels.count - 1;
     if (owner->ownership < owners->all.count) {
-        struct run *kernels = &owners->all.at[owner->ownership].kernels;
+        struct index_range *kernels = &owners->all.at[owner->ownership].kernels;
         if (kernels->first + kernels->count == kernel) {
             kernels->count++;
             return;

@@ -7,7 +7,7 @@ void exclusive_init(struct exclusive *exclusive, const struct subset *subset)
     const struct profile *profile = subset->profile;
     *exclusive = (struct exclusive){.subset = subset};
     vec_each (stream, &profile->streams) {
-        struct coverage covered = {0};
+        struct running_union covered = {0};
         struct merge merge = {0};
         if (stream->tracks.count < 2)
             continue;
@@ -17,7 +17,7 @@ void exclusive_init(struct exclusive *exclusive, const struct subset *subset)
         for (uint32_t id = 0, track = 0; merge_next(&merge, &id, &track);) {
             struct span span = span_common(event_span((struct event){profile, id}), subset->window);
             exclusive->hidden_ns.at[id] =
-                span_length(span) - span_length(coverage_add(&covered, span));
+                span_length(span) - span_length(running_union_add(&covered, span));
         }
         merge_free(&merge);
     }

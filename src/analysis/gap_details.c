@@ -80,7 +80,7 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
                   duration_text_in(gap->span.start_ns, SECOND_NS, MICROSECOND_NS).text);
     finish(details, "idle", &text);
     if (range.profile) {
-        outline_add_path(&text, range, MOST_RANGES);
+        range_tree_add_path(&text, range, MOST_RANGES);
         buffer_separate(&text, " › ");
         event_add_shown_name(&text, range, false);
         buffer_format(&text, " (%s of the gap)",

@@ -67,20 +67,21 @@ enum reason reason_of_call(struct event call)
                                                   [PURPOSE_ALLOCATION] = REASON_ALLOCATION,
                                                   [PURPOSE_LOADING] = REASON_LOADING,
                                                   [PURPOSE_PROFILER] = REASON_PROFILER};
-    const struct label *label = event_label(call);
+    const struct event_class *event_class = event_class_of(call);
     struct event work = event_link(call);
-    if (label->call.purpose != PURPOSE_COPY)
-        return reasons[label->call.purpose];
+    if (event_class->call.purpose != PURPOSE_COPY)
+        return reasons[event_class->call.purpose];
     if (!work.profile)
         return REASON_HOST_CODE;
-    const struct label *done = event_label(work);
-    if (label_is_pageable(done))
+    const struct event_class *done = event_class_of(work);
+    if (class_is_pageable(done))
         return REASON_PAGEABLE_COPY;
     bool involves_host = done->kind == EVENT_COPY ? done->memory.direction != COPY_DEVICE_TO_DEVICE
                                                   : done->kind == EVENT_MEMSET &&
                                                         (done->memory.target == MEMORY_PINNED ||
                                                          done->memory.target == MEMORY_MANAGED);
-    return involves_host && !(label->flags & LABEL_ASYNC) ? REASON_BLOCKING_COPY : REASON_HOST_CODE;
+    return involves_host && !(event_class->flags & CLASS_ASYNC) ? REASON_BLOCKING_COPY
+                                                                : REASON_HOST_CODE;
 }
 
 void explainer_init(struct explainer *explainer, const struct profile *profile)
@@ -102,8 +103,8 @@ void explainer_init(struct explainer *explainer, const struct profile *profile)
     }
     for (size_t i = 0; i < profile->processes.count; i++) {
         uint32_t *feeder = &explainer->feeders[i];
-        if (*feeder != NONE && profile->threads.at[*feeder].host != NONE)
-            *feeder = profile->threads.at[*feeder].host;
+        if (*feeder != NONE && profile->threads.at[*feeder].main_thread != NONE)
+            *feeder = profile->threads.at[*feeder].main_thread;
     }
 }
 
@@ -141,8 +142,8 @@ static struct event event_at(struct explainer *explainer, uint32_t number, int64
 }
 
 /* The same for the tracks of one role of a thread. The answer lasts until the next question. */
-static const vec_u32 *events_at(struct explainer *explainer, struct run tracks, int64_t time_ns,
-                                int64_t *until_ns)
+static const vec_u32 *events_at(struct explainer *explainer, struct index_range tracks,
+                                int64_t time_ns, int64_t *until_ns)
 {
     vec_u32 *found = &explainer->found;
     found->count = 0;
@@ -181,7 +182,7 @@ static struct doing doing_at(struct explainer *explainer, uint32_t thread, struc
     static const enum role roles[] = {ROLE_OVERHEAD, ROLE_CALLS, ROLE_MPI, ROLE_OS};
     struct doing doing = {REASON_HOST_CODE, NO_EVENT};
     for (size_t i = 0; i < LENGTH(roles) && !doing.call.profile; i++) {
-        struct run tracks = explainer->profile->threads.at[thread].tracks[roles[i]];
+        struct index_range tracks = explainer->profile->threads.at[thread].tracks[roles[i]];
         if (!tracks.count)
             continue;
         const vec_u32 *calls = events_at(explainer, tracks, time_ns, until_ns);
@@ -209,7 +210,7 @@ static struct doing family_doing_at(struct explainer *explainer, uint32_t thread
                                     struct event launch, int64_t time_ns, int64_t *until_ns)
 {
     struct doing own = doing_at(explainer, thread, launch, time_ns, until_ns);
-    uint32_t host = explainer->profile->threads.at[thread].host;
+    uint32_t host = explainer->profile->threads.at[thread].main_thread;
     if (host == NONE || (own.call.profile && own.reason != REASON_OS_WAIT))
         return own;
     struct doing theirs = doing_at(explainer, host, NO_EVENT, time_ns, until_ns);
@@ -235,7 +236,7 @@ static struct event wait_before(struct event work, struct event launch)
     for (uint32_t id = launch.id; id-- > first && launch.id - id <= MOST_CALLS;) {
         struct event call = {profile, id};
         struct event other = event_link(call);
-        if (event_label(call)->call.purpose == PURPOSE_STREAM_WAIT)
+        if (event_class_of(call)->call.purpose == PURPOSE_STREAM_WAIT)
             return call;
         if (other.profile && event_stream(other) == event_stream(work))
             break;
@@ -328,7 +329,8 @@ struct candidate {
 };
 
 /* The ranges that may cover most of a gap. The answer lasts until the next question. */
-static const vec_u32 *ranges_in(struct explainer *explainer, struct run tracks, struct span gap)
+static const vec_u32 *ranges_in(struct explainer *explainer, struct index_range tracks,
+                                struct span gap)
 {
     vec_u32 *found = &explainer->found;
     if (tracks_pile_up(tracks)) {
@@ -338,7 +340,7 @@ static const vec_u32 *ranges_in(struct explainer *explainer, struct run tracks, 
     found->count = 0;
     for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
         struct track track = profile_track(explainer->profile, number);
-        uint32_t longest = track_occupancy(&track, gap).longest;
+        uint32_t longest = track_coverage(&track, gap).longest;
         if (longest != NONE)
             vec_push(found, longest);
     }
@@ -350,7 +352,7 @@ static void consider_thread(struct explainer *explainer, uint32_t thread, struct
                             bool by_middle, struct candidate *best)
 {
     const struct profile *profile = explainer->profile;
-    struct run tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
+    struct index_range tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
     int64_t half_ns = span_length(gap) / 2;
     int64_t until_ns = 0;
     const vec_u32 *ranges = by_middle
@@ -370,20 +372,20 @@ static void consider_thread(struct explainer *explainer, uint32_t thread, struct
 /* A wrapper lasts at most a tenth longer, and launches nothing else. */
 static uint32_t outermost_wrapper(const struct profile *profile, uint32_t range)
 {
-    const struct outline *outline = &profile->outline;
+    const struct range_tree *range_tree = &profile->range_tree;
     struct tally all = tally_all(profile);
     int64_t length_ns = slice_length(&profile->events, range);
-    uint32_t node = outline->node.at[range];
-    for (size_t left = depth_taken(outline->forest.depth.at[node]); left > 1; left--) {
-        uint32_t parent = outline_parent(profile, node);
+    uint32_t node = range_tree->node.at[range];
+    for (size_t left = depth_taken(range_tree->forest.depth.at[node]); left > 1; left--) {
+        uint32_t parent = range_tree_parent(profile, node);
         if (parent == NONE ||
-            slice_length(&profile->events, outline->event.at[parent]) - length_ns >
+            slice_length(&profile->events, range_tree->event.at[parent]) - length_ns >
                 length_ns / 10 ||
             tally_of(&all, parent).operations != tally_of(&all, node).operations)
             break;
         node = parent;
     }
-    return outline->event.at[node];
+    return range_tree->event.at[node];
 }
 
 struct event gap_range(struct explainer *explainer, const struct gap *gap)
@@ -392,7 +394,8 @@ struct event gap_range(struct explainer *explainer, const struct gap *gap)
     uint32_t launcher = awaited_thread(explainer, gap);
     struct candidate best = {NO_EVENT, 0, -1};
     for (int attempt = 0; attempt < 2 && best.covered_ns <= span_length(gap->span) / 2; attempt++)
-        for (uint32_t thread = launcher; thread != NONE; thread = profile->threads.at[thread].host)
+        for (uint32_t thread = launcher; thread != NONE;
+             thread = profile->threads.at[thread].main_thread)
             consider_thread(explainer, thread, gap->span, !attempt, &best);
     if (best.range.profile && best.range.id != explainer->wrapped) {
         explainer->wrapped = best.range.id;

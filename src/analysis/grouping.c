@@ -1,7 +1,7 @@
 #include "analysis/grouping.h"
 
+#include "analysis/class_names.h"
 #include "analysis/exclusive.h"
-#include "analysis/label_names.h"
 
 uint32_t grouping_find(struct grouping *grouping, const void *key, size_t size)
 {
@@ -32,7 +32,7 @@ struct group *grouping_add(struct grouping *grouping, uint32_t group, struct eve
 static void add_measured(struct grouping *grouping, uint32_t group, const struct subset *subset,
                          struct event event, enum measure measure)
 {
-    int64_t value = measure == MEASURE_BYTES ? event_label(event)->memory.bytes
+    int64_t value = measure == MEASURE_BYTES ? event_class_of(event)->memory.bytes
                                              : subset_time_of(subset, event.id);
     if (measure == MEASURE_TIME || measure == MEASURE_WORK)
         grouping_add_time(grouping, group, subset, event.id);
@@ -40,32 +40,32 @@ static void add_measured(struct grouping *grouping, uint32_t group, const struct
         grouping_add(grouping, group, event, value, value);
 }
 
-static struct run events_of_kinds(const struct profile *profile, unsigned kinds)
+static struct index_range events_of_kinds(const struct profile *profile, unsigned kinds)
 {
-    struct run first =
+    struct index_range first =
         profile_role_events(profile, kind_role((enum event_kind)__builtin_ctz(kinds)));
-    struct run last =
+    struct index_range last =
         profile_role_events(profile, kind_role((enum event_kind)(31 - __builtin_clz(kinds))));
-    return (struct run){first.first, last.first + last.count - first.first};
+    return (struct index_range){first.first, last.first + last.count - first.first};
 }
 
 void grouping_add_kinds(struct grouping *grouping, const struct selection *selection,
                         unsigned kinds, void (*add_key)(struct buffer *key, struct event event),
                         enum measure measure)
 {
-    struct label_names names = label_names_new(&grouping->keys, selection->trace, add_key);
+    struct class_names names = class_names_new(&grouping->keys, selection->trace, add_key);
     vec_each (subset, &selection->subsets) {
-        struct run events = events_of_kinds(subset->profile, kinds);
+        struct index_range events = events_of_kinds(subset->profile, kinds);
         struct exclusive exclusive = {0};
         if (measure == MEASURE_WORK)
             exclusive_init(&exclusive, subset);
         subset_each (id, subset, events) {
             struct event event = {subset->profile, id};
-            const struct label *label = event_label(event);
-            if (!(kinds >> label->kind & 1) ||
-                (measure == MEASURE_BYTES && label->memory.bytes < 0))
+            const struct event_class *event_class = event_class_of(event);
+            if (!(kinds >> event_class->kind & 1) ||
+                (measure == MEASURE_BYTES && event_class->memory.bytes < 0))
                 continue;
-            uint32_t group = label_names_id(&names, event);
+            uint32_t group = class_names_id(&names, event);
             if (group == grouping->groups.count)
                 vec_push(&grouping->groups, (struct group){0});
             add_measured(grouping, group, subset, event, measure);
@@ -75,7 +75,7 @@ void grouping_add_kinds(struct grouping *grouping, const struct selection *selec
         }
         exclusive_free(&exclusive);
     }
-    label_names_free(&names);
+    class_names_free(&names);
 }
 
 vec_keyed grouping_by_total(const struct grouping *grouping)

@@ -7,7 +7,7 @@ static uint64_t rounded_up(uint64_t value, uint64_t unit)
     return (value + unit - 1) / unit * unit;
 }
 
-struct residency hardware_residency(const struct device *device, const struct label *kernel)
+struct occupancy hardware_occupancy(const struct device *device, const struct event_class *kernel)
 {
     enum { LARGEST_BLOCK = 1024, OLDEST_KNOWN = 7 };
     const uint32_t *block = kernel->kernel.block;
@@ -18,7 +18,7 @@ struct residency hardware_residency(const struct device *device, const struct la
         kernel->kernel.static_shared_bytes == NONE || kernel->kernel.dynamic_shared_bytes == NONE ||
         device->major < OLDEST_KNOWN || !device->most.warps || !device->most.blocks ||
         !device->most.registers || !device->most.shared_bytes)
-        return (struct residency){0};
+        return (struct occupancy){0};
 
     /* From compute capability 8, the driver keeps 1 KiB of shared memory for each block. */
     bool reserves = device->major > OLDEST_KNOWN;
@@ -44,17 +44,18 @@ struct residency hardware_residency(const struct device *device, const struct la
         least = limits[i].blocks < limits[least].blocks ? i : least;
     /* It ran, so limits that say it could not are not this GPU's. */
     if (!limits[least].blocks)
-        return (struct residency){0};
-    return (struct residency){(double)(limits[least].blocks * warps) / device->most.warps,
+        return (struct occupancy){0};
+    return (struct occupancy){(double)(limits[least].blocks * warps) / device->most.warps,
                               limits[least].name};
 }
 
-struct residency kernel_residency(struct event kernel)
+struct occupancy kernel_occupancy(struct event kernel)
 {
     const struct profile *profile = kernel.profile;
     uint32_t device = profile->gpus.at[event_stream(kernel)->gpu].device;
-    return device == NONE ? (struct residency){0}
-                          : hardware_residency(&profile->devices.at[device], event_label(kernel));
+    return device == NONE
+               ? (struct occupancy){0}
+               : hardware_occupancy(&profile->devices.at[device], event_class_of(kernel));
 }
 
 double hardware_peak_flops(const char *model)

@@ -1,18 +1,18 @@
 #include "analysis/idleness.h"
 
-/* The nodes of the outline that the subset keeps, or that lie in a range that it keeps. */
+/* The nodes of the range tree that the subset keeps, or that lie in a range that it keeps. */
 static vec_bits nodes_in_kept(const struct subset *subset)
 {
-    const struct outline *outline = &subset->profile->outline;
+    const struct range_tree *range_tree = &subset->profile->range_tree;
     vec_bits nodes = {0};
-    bits_init(&nodes, outline->event.count);
-    for (uint32_t node = 0; node < outline->event.count;) {
-        uint32_t event = outline->event.at[node];
+    bits_init(&nodes, range_tree->event.count);
+    for (uint32_t node = 0; node < range_tree->event.count;) {
+        uint32_t event = range_tree->event.at[node];
         if (event == NONE || !subset_has(subset, event)) {
             node++;
             continue;
         }
-        uint32_t end = forest_end(&outline->forest, node);
+        uint32_t end = forest_end(&range_tree->forest, node);
         bits_set_run(nodes.at, node, end);
         node = end;
     }
@@ -49,8 +49,8 @@ static bool is_named(const struct gap_filter *filter, struct explainer *explaine
     if (gap->next.profile && subset_has(selection_subset(&filter->named, profile), gap->next.id))
         return true;
     struct event range = gap_range(explainer, gap);
-    return range.profile &&
-           bits_has(filter->named_nodes.at[profile->rank].at, profile->outline.node.at[range.id]);
+    return range.profile && bits_has(filter->named_nodes.at[profile->file_index].at,
+                                     profile->range_tree.node.at[range.id]);
 }
 
 bool gap_filter_next(const struct gap_filter *filter, struct explainer *explainer,
@@ -78,7 +78,7 @@ static void idle_total_add(struct idle_total *total, const struct gap *gap, int6
 static void add_to_name(struct idleness *idleness, const struct gap *gap, int64_t ns,
                         struct event range)
 {
-    uint32_t name = range.profile ? event_label(range)->group : NONE;
+    uint32_t name = range.profile ? event_class_of(range)->group : NONE;
     uint32_t id = intern(&idleness->names, &name, sizeof name);
     if (id == idleness->by_range.count)
         vec_push(&idleness->by_range, (struct idle_total){0});
@@ -95,9 +95,9 @@ static void share_among_ranges(struct idleness *idleness, const struct gap *gap,
             add_to_name(idleness, gap, covered_ns - given_ns, range);
         given_ns = MAX(given_ns, covered_ns);
         uint32_t parent = given_ns < span_length(gap->span)
-                              ? outline_parent(range.profile, outline_node_for(range))
+                              ? range_tree_parent(range.profile, range_tree_node_for(range))
                               : NONE;
-        range = parent == NONE ? NO_EVENT : outline_member(range.profile, parent);
+        range = parent == NONE ? NO_EVENT : range_tree_member(range.profile, parent);
     }
     if (given_ns < span_length(gap->span))
         add_to_name(idleness, gap, span_length(gap->span) - given_ns, NO_EVENT);

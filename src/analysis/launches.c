@@ -12,7 +12,7 @@ void queues_init(struct queues *queues, const struct profile *profile)
     vec_each (stream, &profile->streams) {
         if (stream->tracks.count <= FEW_TRACKS)
             continue;
-        struct run work = profile_events_of(profile, stream->tracks);
+        struct index_range work = profile_events_of(profile, stream->tracks);
         vec_resize(&queues->starts_ns, profile->facts.role_end[ROLE_WORK]);
         vec_resize(&queues->ends_ns, profile->facts.role_end[ROLE_WORK]);
         for (uint32_t id = work.first; id < work.first + work.count; id++) {
@@ -41,7 +41,7 @@ struct launch launch_of(const struct queues *queues, struct event first,
     if (!launch.delay_ns)
         return launch;
     if (stream->tracks.count > FEW_TRACKS) {
-        struct run work = profile_events_of(first.profile, stream->tracks);
+        struct index_range work = profile_events_of(first.profile, stream->tracks);
         uint32_t end = work.first + work.count;
         launch.depth = times_seek(queues->starts_ns.at, work.first, end, waiting.end_ns) -
                        times_seek(queues->ends_ns.at, work.first, end, waiting.start_ns + 1);
@@ -60,7 +60,7 @@ static uint32_t call_at(const struct profile *profile, uint32_t position)
     return profile->sides.at[profile->launched.at[position]].cuda.link;
 }
 
-struct run launches_next_shared(const struct profile *profile, uint32_t from)
+struct index_range launches_next_shared(const struct profile *profile, uint32_t from)
 {
     uint32_t count = (uint32_t)profile->launched.count;
     for (uint32_t first = from; first + 1 < count; first++) {
@@ -69,9 +69,9 @@ struct run launches_next_shared(const struct profile *profile, uint32_t from)
         while (call != NONE && end < count && call_at(profile, end) == call)
             end++;
         if (end - first > 1)
-            return (struct run){first, end - first};
+            return (struct index_range){first, end - first};
     }
-    return (struct run){count, 0};
+    return (struct index_range){count, 0};
 }
 
 void launches_add_runs(vec_tiny_runs *runs, const struct subset *subset,

@@ -13,35 +13,36 @@ struct path_key {
 
 static struct path_key key_of(const struct profile *profile, uint32_t parent, uint32_t node)
 {
-    struct event event = outline_event(profile, node);
+    struct event event = range_tree_event(profile, node);
     if (!event.profile)
         return (struct path_key){parent, EVENT_KINDS, node, NONE};
-    const struct label *label = event_label(event);
-    return (struct path_key){parent, label->kind, label->group,
-                             kind_is_gpu_work(label->kind) ? NONE : label->range.domain};
+    const struct event_class *event_class = event_class_of(event);
+    return (struct path_key){parent, event_class->kind, event_class->group,
+                             kind_is_gpu_work(event_class->kind) ? NONE
+                                                                 : event_class->range.domain};
 }
 
 static uint32_t child_of(const struct merged *merged, const struct profile *profile,
-                         uint32_t parent, uint32_t outline_node)
+                         uint32_t parent, uint32_t source_node)
 {
-    struct path_key key = key_of(profile, parent, outline_node);
+    struct path_key key = key_of(profile, parent, source_node);
     return intern_find(&merged->paths, &key, sizeof key);
 }
 
 uint32_t merged_find(const struct merged *merged, const struct profile *profile,
-                     uint32_t outline_node)
+                     uint32_t source_node)
 {
     vec_u32 ancestors = {0};
     uint32_t id = NONE;
-    forest_ancestors(&profile->outline.forest, outline_node, 0, &ancestors);
+    forest_ancestors(&profile->range_tree.forest, source_node, 0, &ancestors);
     while (ancestors.count)
         id = child_of(merged, profile, id, ancestors.at[--ancestors.count]);
     vec_free(&ancestors);
     uint32_t links[MOST_CAPTURE_RANGES];
-    size_t count = replay_chain(outline_member(profile, outline_node), links);
+    size_t count = replay_chain(range_tree_member(profile, source_node), links);
     for (size_t i = 0; i < count; i++)
-        id = child_of(merged, profile, id, outline_node_for(replay_range(profile, links[i])));
-    return child_of(merged, profile, id, outline_node);
+        id = child_of(merged, profile, id, range_tree_node_for(replay_range(profile, links[i])));
+    return child_of(merged, profile, id, source_node);
 }
 
 static uint32_t enter(struct merged *merged, const struct profile *profile, uint32_t parent,
@@ -50,7 +51,7 @@ static uint32_t enter(struct merged *merged, const struct profile *profile, uint
     struct path_key key = key_of(profile, parent, node);
     uint32_t id = intern(&merged->paths, &key, sizeof key);
     if (id == merged->nodes.count) {
-        struct event event = outline_event(profile, node);
+        struct event event = range_tree_event(profile, node);
         key.parent = 0;
         uint64_t seed = parent == NONE ? 0 : merged->nodes.at[parent].key;
         vec_push(&merged->nodes, (struct merged_node){
@@ -58,7 +59,7 @@ static uint32_t enter(struct merged *merged, const struct profile *profile, uint
                                      .first = node,
                                      .longest = node,
                                      .first_replayed = NONE,
-                                     .name = event.profile ? event_label(event)->name : NONE,
+                                     .name = event.profile ? event_class_of(event)->name : NONE,
                                      .key = XXH3_64bits_withSeed(&key, sizeof key, seed),
                                  });
     }
@@ -67,7 +68,7 @@ static uint32_t enter(struct merged *merged, const struct profile *profile, uint
 
 static void add_instance(struct merged_node *into, const struct tally *tally, uint32_t node)
 {
-    struct event event = outline_event(tally->profile, node);
+    struct event event = range_tree_event(tally->profile, node);
     into->count++;
     if (!event.profile)
         return;
@@ -77,7 +78,7 @@ static void add_instance(struct merged_node *into, const struct tally *tally, ui
     else
         into->cpu_ns = number_add(into->cpu_ns, length_ns);
     into->has_cpu_time = true;
-    into->names_differ |= event_label(event)->name != into->name;
+    into->names_differ |= event_class_of(event)->name != into->name;
     if (length_ns > into->longest_ns) {
         into->longest = node;
         into->longest_ns = length_ns;
@@ -91,19 +92,19 @@ static void add_instance(struct merged_node *into, const struct tally *tally, ui
 static uint32_t enter_capture_ranges(struct merged *merged, const struct profile *profile,
                                      uint32_t parent, uint32_t node, uint32_t *last_launches)
 {
-    struct event work = outline_member(profile, node);
+    struct event work = range_tree_member(profile, node);
     uint32_t launch = event_link(work).id + 2;
     uint32_t links[MOST_CAPTURE_RANGES];
     size_t count = replay_chain(work, links);
     for (size_t i = 0; i < count; i++) {
         struct event range = replay_range(profile, links[i]);
         size_t known = merged->nodes.count;
-        parent = enter(merged, profile, parent, outline_node_for(range));
+        parent = enter(merged, profile, parent, range_tree_node_for(range));
         struct merged_node *own = &merged->nodes.at[parent];
         if (parent == known)
             own->first_replayed = node;
         own->count += last_launches[links[i]] != launch;
-        own->names_differ |= event_label(range)->name != own->name;
+        own->names_differ |= event_class_of(range)->name != own->name;
         last_launches[links[i]] = launch;
     }
     return parent;
@@ -112,9 +113,9 @@ static uint32_t enter_capture_ranges(struct merged *merged, const struct profile
 static void gather(struct merged *merged, const struct subset *subset)
 {
     const struct profile *profile = subset->profile;
-    const struct outline *outline = &profile->outline;
+    const struct range_tree *range_tree = &profile->range_tree;
     struct tally tally = subset_tally(subset);
-    uint32_t end = forest_size(&outline->forest);
+    uint32_t end = forest_size(&range_tree->forest);
     size_t reach = 0;
     vec_u32 path = {0};
     uint32_t *last_launches = memory_zeroed(profile->replays.links.count, sizeof *last_launches);
@@ -122,19 +123,19 @@ static void gather(struct merged *merged, const struct subset *subset)
     for (uint32_t node = 0; node < end; node++) {
         if (!bits_has(tally.kept, node) && (node = bits_first(tally.kept, node, end)) == NONE)
             break;
-        path.count = outline->forest.depth.at[node] + 1;
+        path.count = range_tree->forest.depth.at[node] + 1;
         uint32_t parent = *vec_last(&path);
-        if (replay_link(profile, outline->event.at[node]) != NONE)
+        if (replay_link(profile, range_tree->event.at[node]) != NONE)
             parent = enter_capture_ranges(merged, profile, parent, node, last_launches);
         uint32_t id = enter(merged, profile, parent, node);
         vec_push(&path, id);
         add_instance(&merged->nodes.at[id], &tally, node);
-        while (reach < outline->reaches.count && outline->reaches.at[reach].node < node)
+        while (reach < range_tree->reaches.count && range_tree->reaches.at[reach].node < node)
             reach++;
-        if (reach < outline->reaches.count && outline->reaches.at[reach].node == node)
+        if (reach < range_tree->reaches.count && range_tree->reaches.at[reach].node == node)
             work_add(&merged->nodes.at[id].crossed,
-                     tally_between(&tally, forest_end(&outline->forest, node),
-                                   outline->reaches.at[reach].end));
+                     tally_between(&tally, forest_end(&range_tree->forest, node),
+                                   range_tree->reaches.at[reach].end));
     }
     vec_free(&path);
     free(last_launches);

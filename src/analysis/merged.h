@@ -1,6 +1,7 @@
 /*
- * The outline with siblings of one name made one node, so that 10,000 steps are one row. A replayed
- * node of a graph hangs below its capture ranges, and those below the ranges around the replay.
+ * The range tree with siblings of one name made one node, so that 10,000 steps are one row. A
+ * replayed node of a graph hangs below its capture ranges, and those below the ranges around the
+ * replay.
  */
 #pragma once
 
@@ -8,7 +9,7 @@
 
 struct merged_node {
     uint32_t parent;
-    uint32_t first; /* these two are nodes of the outline */
+    uint32_t first; /* these two are nodes of the range tree */
     uint32_t longest;
     uint32_t name;
     uint32_t first_replayed; /* the node that starts it, where a replay does; else NONE */
@@ -33,6 +34,6 @@ struct merged {
 struct merged *merged_new(const struct subset *subset, enum tree_order order);
 void merged_free(struct merged *merged);
 
-/* The node that a kept node of the outline is merged into. */
+/* The node that a kept node of the range tree is merged into. */
 uint32_t merged_find(const struct merged *merged, const struct profile *profile,
-                     uint32_t outline_node);
+                     uint32_t source_node);

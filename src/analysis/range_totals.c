@@ -11,20 +11,20 @@ struct open_range {
 struct totalling {
     struct grouping *grouping;
     struct buffer key;
-    uint32_t *groups;     /* of each label, plus one */
+    uint32_t *groups;     /* of each event class, plus one */
     struct series starts; /* with `ends`, the spans of each group, for their union */
     struct series ends;
 };
 
 static uint32_t group_of(struct totalling *totalling, struct event range)
 {
-    const struct label *label = event_label(range);
+    const struct event_class *event_class = event_class_of(range);
     uint32_t *known = &totalling->groups[range.profile->events.item.at[range.id]];
     if (!*known) {
         buffer_cut(&totalling->key, 0);
         buffer_add(&totalling->key, event_merged_name(range));
         buffer_add_bytes(&totalling->key, "", 1);
-        buffer_add(&totalling->key, profile_string(range.profile, label->range.domain));
+        buffer_add(&totalling->key, profile_string(range.profile, event_class->range.domain));
         *known = grouping_find(totalling->grouping, totalling->key.at, totalling->key.count) + 1;
     }
     return *known - 1;
@@ -59,21 +59,21 @@ static void add_replays(struct totalling *totalling, const struct subset *subset
     }
 }
 
-/* A range's work is what the running sum of the outline gains between its start and its end. */
+/* A range's work is what the running sum of the range tree gains between its start and its end. */
 static void add_subset(struct totalling *totalling, const struct subset *subset)
 {
     const struct profile *profile = subset->profile;
-    const struct outline *outline = &profile->outline;
+    const struct range_tree *range_tree = &profile->range_tree;
     struct grouping *grouping = totalling->grouping;
     struct tally tally = subset_tally(subset);
     struct work sum = {0};
     VEC(struct open_range) open = {0};
     struct work *replayed = memory_zeroed(profile->replays.links.count, sizeof *replayed);
-    totalling->groups = memory_zeroed(profile->labels.count, sizeof *totalling->groups);
-    for (uint32_t node = 0; node <= outline->event.count; node++) {
-        bool is_end = node == outline->event.count;
-        uint32_t depth = is_end ? 0 : outline->forest.depth.at[node];
-        uint32_t id = is_end ? NONE : outline->event.at[node];
+    totalling->groups = memory_zeroed(profile->classes.count, sizeof *totalling->groups);
+    for (uint32_t node = 0; node <= range_tree->event.count; node++) {
+        bool is_end = node == range_tree->event.count;
+        uint32_t depth = is_end ? 0 : range_tree->forest.depth.at[node];
+        uint32_t id = is_end ? NONE : range_tree->event.at[node];
         while (open.count && vec_last(&open)->depth >= depth) {
             const struct open_range *closed = &open.at[--open.count];
             add_work(&grouping->groups.at[closed->group],
@@ -94,9 +94,9 @@ static void add_subset(struct totalling *totalling, const struct subset *subset)
             struct group *group = grouping_add_time(grouping, number, subset, id);
             series_add(&totalling->starts, number, inside.start_ns);
             series_add(&totalling->ends, number, inside.end_ns);
-            if (outline->reaches.count)
-                add_work(group, tally_between(&tally, forest_end(&outline->forest, node),
-                                              outline_reach(profile, node)));
+            if (range_tree->reaches.count)
+                add_work(group, tally_between(&tally, forest_end(&range_tree->forest, node),
+                                              range_tree_reach(profile, node)));
             vec_push(&open, (struct open_range){depth, number, sum});
         }
     }
@@ -115,9 +115,9 @@ void range_totals(struct grouping *grouping, const struct selection *selection)
     for (uint32_t group = 0; group < grouping->groups.count; group++) {
         struct statistics starts = series_statistics(&totalling.starts, group);
         struct statistics ends = series_statistics(&totalling.ends, group);
-        struct coverage covered = {0};
+        struct running_union covered = {0};
         for (int64_t i = 0; i < starts.count; i++)
-            coverage_add(&covered, (struct span){starts.sorted[i], ends.sorted[i]});
+            running_union_add(&covered, (struct span){starts.sorted[i], ends.sorted[i]});
         grouping->groups.at[group].sums[RANGE_COVERED_NS] = covered.total_ns;
     }
     series_free(&totalling.starts);

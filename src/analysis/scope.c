@@ -58,7 +58,7 @@ void scope_drop_time(struct scope *scope)
 {
     scope->trimmed = false;
     scope->iterations = NULL;
-    scope->picked = (struct run){0};
+    scope->picked = (struct index_range){0};
 }
 
 void scope_fill_in(struct scope *scope, const struct scope *other)
@@ -183,7 +183,7 @@ bool iteration_in_scope(const struct iterations *iterations, uint32_t index,
 {
     const struct iteration *own = &iterations->all.at[index];
     struct span whole = {own->span.start_ns,
-                         MAX(own->span.end_ns, own->paced_ns + iteration_pace_ns(own))};
+                         MAX(own->span.end_ns, own->period_start_ns + iteration_time_ns(own))};
     return (!scope->picked.count || index - scope->picked.first < scope->picked.count) &&
            (!scope->trimmed || span_touches(whole, scope->window));
 }
@@ -192,7 +192,7 @@ bool iteration_counts(const struct iterations *iterations, uint32_t index,
                       const struct scope *scope)
 {
     const struct iteration *own = &iterations->all.at[index];
-    struct span period = {own->paced_ns, own->paced_ns + own->period_ns};
+    struct span period = {own->period_start_ns, own->period_start_ns + own->period_ns};
     return own->status == ITERATION_STEADY && own->period_ns >= 0 &&
            (!scope->picked.count || index - scope->picked.first < scope->picked.count) &&
            (!scope->trimmed || span_contains(scope->window, period));

@@ -7,20 +7,20 @@ static bool find_in(vec_bits *found, const struct subset *subset, const struct s
 {
     const struct profile *profile = subset->profile;
     uint32_t count = (uint32_t)profile->events.item.count;
-    vec_bits labels = {0};
+    vec_bits classes = {0};
     vec_bits rebuilt = {0};
     bits_init(found, count);
     bits_init(&rebuilt, count);
     bool matched = !pattern->filter ||
-                   (match_labels(&labels, profile, pattern->filter, pattern->regex, error) &&
+                   (match_classes(&classes, profile, pattern->filter, pattern->regex, error) &&
                     match_counters(&rebuilt, profile, pattern->filter, pattern->regex, error));
     for (uint32_t id = 0; matched && id < count; id++) {
-        uint32_t label = profile->events.item.at[id];
-        if ((bits_has(labels.at, label) || bits_has(rebuilt.at, id)) && subset_has(subset, id) &&
-            (kinds >> profile->labels.at[label].kind & 1))
+        uint32_t event_class = profile->events.item.at[id];
+        if ((bits_has(classes.at, event_class) || bits_has(rebuilt.at, id)) &&
+            subset_has(subset, id) && (kinds >> profile->classes.at[event_class].kind & 1))
             bits_set(found->at, id);
     }
-    vec_free(&labels);
+    vec_free(&classes);
     vec_free(&rebuilt);
     return matched;
 }

@@ -6,12 +6,12 @@
 #include "trace/replay.h"
 
 /* A multiple of 64, so that threads write different words. */
-enum { EVENTS_PER_PIECE = 1 << 18 };
+enum { EVENTS_PER_CHUNK = 1 << 18 };
 
 struct sieve {
     const struct scope *scope;
     struct subset *subset;
-    vec_bits labels;      /* those whose name matches; empty without a filter */
+    vec_bits classes;     /* those whose name matches; empty without a filter */
     vec_bits allowed;     /* events that pass all but the filter */
     vec_bits named;       /* events that pass the filter */
     vec_bits named_links; /* capture links with such a range in their chain */
@@ -75,21 +75,21 @@ static void allow_iterations(struct sieve *sieve)
     vec_free(&inside);
 }
 
-static void sift_piece(void *context, size_t piece)
+static void sift_chunk(void *context, size_t chunk)
 {
     struct sieve *sieve = context;
     const struct slices *events = &sieve->subset->profile->events;
     int64_t least_ns = sieve->scope->min_duration_ns;
-    size_t end = MIN((piece + 1) * EVENTS_PER_PIECE, events->item.count);
-    for (size_t first = piece * EVENTS_PER_PIECE; first < end; first += 64) {
+    size_t end = MIN((chunk + 1) * EVENTS_PER_CHUNK, events->item.count);
+    for (size_t first = chunk * EVENTS_PER_CHUNK; first < end; first += 64) {
         uint32_t count = (uint32_t)MIN(end - first, 64);
         uint64_t long_enough = least_ns ? 0 : UINT64_MAX;
-        uint64_t named = sieve->labels.count ? 0 : UINT64_MAX;
+        uint64_t named = sieve->classes.count ? 0 : UINT64_MAX;
         /* Backwards, so that each bit is shifted in by a constant. */
         for (uint32_t i = least_ns ? count : 0; i-- > 0;)
             long_enough = 2 * long_enough + (slice_length(events, (uint32_t)first + i) >= least_ns);
-        for (uint32_t i = sieve->labels.count ? count : 0; i-- > 0;)
-            named = 2 * named + bits_has(sieve->labels.at, events->item.at[first + i]);
+        for (uint32_t i = sieve->classes.count ? count : 0; i-- > 0;)
+            named = 2 * named + bits_has(sieve->classes.at, events->item.at[first + i]);
         sieve->allowed.at[first / 64] &= long_enough;
         sieve->named.at[first / 64] = named;
     }
@@ -119,7 +119,7 @@ static void keep_replays(const struct sieve *sieve, uint32_t first, uint32_t end
 {
     const struct profile *profile = sieve->subset->profile;
     for (uint32_t node = first; node < end; node++) {
-        uint32_t event = profile->outline.event.at[node];
+        uint32_t event = profile->range_tree.event.at[node];
         uint32_t link = replay_link(profile, event);
         if (link != NONE && bits_has(sieve->named_links.at, link) &&
             bits_has(sieve->allowed.at, event))
@@ -130,11 +130,12 @@ static void keep_replays(const struct sieve *sieve, uint32_t first, uint32_t end
 /* The depth of the outermost ancestor whose name matches, or NONE. */
 static uint32_t matched_above(const struct sieve *sieve, uint32_t node)
 {
-    const struct outline *outline = &sieve->subset->profile->outline;
+    const struct range_tree *range_tree = &sieve->subset->profile->range_tree;
     uint32_t depth = NONE;
-    while ((node = forest_parent(&outline->forest, node)) != NONE)
-        if (outline->event.at[node] != NONE && bits_has(sieve->named.at, outline->event.at[node]))
-            depth = outline->forest.depth.at[node];
+    while ((node = forest_parent(&range_tree->forest, node)) != NONE)
+        if (range_tree->event.at[node] != NONE &&
+            bits_has(sieve->named.at, range_tree->event.at[node]))
+            depth = range_tree->forest.depth.at[node];
     return depth;
 }
 
@@ -163,8 +164,8 @@ static void keep_parents(uint64_t *kept, const uint32_t *depth, uint32_t first, 
 static void keep_nodes(const struct sieve *sieve, uint32_t first, uint32_t end)
 {
     struct subset *subset = sieve->subset;
-    const uint32_t *events = subset->profile->outline.event.at;
-    const uint32_t *depth = subset->profile->outline.forest.depth.at;
+    const uint32_t *events = subset->profile->range_tree.event.at;
+    const uint32_t *depth = subset->profile->range_tree.forest.depth.at;
     const uint64_t *named = sieve->named.at;
     const uint64_t *allowed = sieve->allowed.at;
     uint64_t *kept = subset->nodes.at;
@@ -200,10 +201,10 @@ static void keep_nodes(const struct sieve *sieve, uint32_t first, uint32_t end)
 /* A piece's first kept node is the one whose ancestors can lie in earlier pieces. */
 static void keep_ancestors(struct subset *subset)
 {
-    const struct forest *forest = &subset->profile->outline.forest;
-    for (size_t first = EVENTS_PER_PIECE; first < forest_size(forest); first += EVENTS_PER_PIECE) {
+    const struct forest *forest = &subset->profile->range_tree.forest;
+    for (size_t first = EVENTS_PER_CHUNK; first < forest_size(forest); first += EVENTS_PER_CHUNK) {
         uint32_t node = bits_first(subset->nodes.at, (uint32_t)first,
-                                   (uint32_t)MIN(first + EVENTS_PER_PIECE, forest_size(forest)));
+                                   (uint32_t)MIN(first + EVENTS_PER_CHUNK, forest_size(forest)));
         while (node != NONE && (node = forest_parent(forest, node)) != NONE)
             bits_set(subset->nodes.at, node);
     }
@@ -222,25 +223,25 @@ static void keep_overlays(struct subset *subset, uint32_t gpu)
 }
 
 /* The few large pieces first, and then the many small ones that fill the gaps. */
-static void summarise_piece(void *context, size_t piece)
+static void summarise_chunk(void *context, size_t chunk)
 {
     const struct sieve *sieve = context;
     const struct profile *profile = sieve->subset->profile;
-    size_t first = (piece - 1 - profile->gpus.count) * EVENTS_PER_PIECE;
-    if (piece == 0)
+    size_t first = (chunk - 1 - profile->gpus.count) * EVENTS_PER_CHUNK;
+    if (chunk == 0)
         slice_index_build(&sieve->subset->events, &profile->events);
-    else if (piece <= profile->gpus.count)
-        keep_overlays(sieve->subset, (uint32_t)piece - 1);
+    else if (chunk <= profile->gpus.count)
+        keep_overlays(sieve->subset, (uint32_t)chunk - 1);
     else
         keep_nodes(sieve, (uint32_t)first,
-                   (uint32_t)MIN(first + EVENTS_PER_PIECE, profile->outline.event.count));
+                   (uint32_t)MIN(first + EVENTS_PER_CHUNK, profile->range_tree.event.count));
 }
 
 static void summarise(struct sieve *sieve, int threads)
 {
     struct subset *subset = sieve->subset;
     const struct profile *profile = subset->profile;
-    size_t nodes = profile->outline.event.count;
+    size_t nodes = profile->range_tree.event.count;
     bits_init(&subset->events.kept, profile->events.item.count);
     for (size_t word = 0; word < sieve->allowed.count; word++)
         subset->events.kept.at[word] = sieve->allowed.at[word] & sieve->named.at[word];
@@ -249,8 +250,8 @@ static void summarise(struct sieve *sieve, int threads)
     tally_begin(profile, &subset->work_before);
     subset->overlays = memory_zeroed(profile->gpus.count, sizeof *subset->overlays);
     parallel_for(threads,
-                 1 + profile->gpus.count + (nodes + EVENTS_PER_PIECE - 1) / EVENTS_PER_PIECE,
-                 summarise_piece, sieve);
+                 1 + profile->gpus.count + (nodes + EVENTS_PER_CHUNK - 1) / EVENTS_PER_CHUNK,
+                 summarise_chunk, sieve);
     keep_ancestors(subset);
     tally_finish(&subset->work_before);
 }
@@ -268,17 +269,17 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     bits_init(&subset->capture_links, profile->replays.links.count);
     bool sifted =
         (!scope->filter ||
-         match_labels(&sieve.labels, profile, scope->filter, scope->regex, error)) &&
+         match_classes(&sieve.classes, profile, scope->filter, scope->regex, error)) &&
         (!scope->nvtx.count || keep_inside_ranges(&sieve.allowed, &subset->capture_links, profile,
                                                   &scope->nvtx, scope->regex, notes, error));
     if (sifted) {
-        parallel_for(threads, events / EVENTS_PER_PIECE + 1, sift_piece, &sieve);
+        parallel_for(threads, events / EVENTS_PER_CHUNK + 1, sift_chunk, &sieve);
         sifted = !scope->filter ||
                  match_counters(&sieve.named, profile, scope->filter, scope->regex, error);
     }
     if (sifted)
         summarise(&sieve, threads);
-    vec_free(&sieve.labels);
+    vec_free(&sieve.classes);
     vec_free(&sieve.allowed);
     vec_free(&sieve.named);
     vec_free(&sieve.named_links);

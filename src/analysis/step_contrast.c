@@ -14,7 +14,8 @@ const char *part_kind_key(enum part_kind kind)
 uint32_t step_contrast_partner(const struct iterations *iterations, uint32_t index)
 {
     uint32_t kind = iterations->all.at[index].kind;
-    /* A burst is set against the quick steps of its cycle, and a warm-up against any steady step.
+    /*
+     * A burst is set against the quick steps of its cycle, and a warm-up against any steady step.
      */
     const uint32_t kinds[] = {iterations->kinds.at[kind].launches, kind, iterations->main_kind};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
@@ -23,7 +24,7 @@ uint32_t step_contrast_partner(const struct iterations *iterations, uint32_t ind
         int64_t least_ns = INT64_MAX;
         if (own->typical != NONE && own->typical != index)
             return own->typical;
-        vec_each (other, &iterations->by_pace) {
+        vec_each (other, &iterations->by_slowness) {
             const struct iteration *step = &iterations->all.at[*other];
             int64_t off_ns = step->period_ns < 0 || !*other
                                  ? INT64_MAX - 1
@@ -72,7 +73,7 @@ static void book(struct booking *booking, enum part_kind kind, const char *name,
 
 static void book_work(void *context, struct event work, int64_t exposed_ns)
 {
-    book(context, event_label(work)->activity == ACTIVITY_COPY ? PART_COPY : PART_KERNEL,
+    book(context, event_class_of(work)->activity == ACTIVITY_COPY ? PART_COPY : PART_KERNEL,
          event_name(work), exposed_ns, work);
 }
 
@@ -86,8 +87,8 @@ static void book_lateness(struct booking *booking, const struct gap *gap, struct
         book(booking, PART_RANGE, event_merged_name(range), covered_ns - given_ns, range);
         given_ns = MAX(given_ns, covered_ns);
         uint32_t parent =
-            given_ns < ns ? outline_parent(range.profile, outline_node_for(range)) : NONE;
-        range = parent == NONE ? NO_EVENT : outline_member(range.profile, parent);
+            given_ns < ns ? range_tree_parent(range.profile, range_tree_node_for(range)) : NONE;
+        range = parent == NONE ? NO_EVENT : range_tree_member(range.profile, parent);
     }
     book(booking, PART_WAIT, "host code outside any range", ns - given_ns, NO_EVENT);
 }
@@ -144,15 +145,17 @@ static void book_host(struct booking *booking)
 {
     const struct iterations *iterations = booking->contrast->iterations;
     const struct iteration *step = &iterations->all.at[booking->contrast->steps[booking->side]];
-    const struct turn *turn = &iterations->turns.at[step->turns.first];
-    struct span left = {turn->span.start_ns, turn->span.start_ns + iteration_pace_ns(step)};
-    struct run tracks = turn->thread == NONE
-                            ? (struct run){0}
-                            : turn->profile->threads.at[turn->thread].tracks[ROLE_RANGES];
+    const struct thread_step *thread_step = &iterations->thread_steps.at[step->thread_steps.first];
+    struct span left = {thread_step->span.start_ns,
+                        thread_step->span.start_ns + iteration_time_ns(step)};
+    struct index_range tracks =
+        thread_step->thread == NONE
+            ? (struct index_range){0}
+            : thread_step->profile->threads.at[thread_step->thread].tracks[ROLE_RANGES];
     vec_i64 edges = {0};
     booking->contrast->ns[booking->side] = span_length(left);
     for (uint32_t i = 0; i < tracks.count; i++) {
-        struct track whole = profile_track(turn->profile, tracks.first + i);
+        struct track whole = profile_track(thread_step->profile, tracks.first + i);
         struct track track = track_within(&whole, left);
         for (uint32_t id = track.first; id < track.end; id++) {
             vec_push(&edges, track_span(&track, id).start_ns);
@@ -164,12 +167,13 @@ static void book_host(struct booking *booking)
     vec_each (edge_ns, &edges) {
         if (*edge_ns <= left.start_ns)
             continue;
-        struct span piece = {left.start_ns, *edge_ns};
+        struct span chunk = {left.start_ns, *edge_ns};
         struct event range =
-            tracks.count ? outline_range_around(turn->profile, turn->thread, piece) : NO_EVENT;
+            tracks.count ? range_tree_range_around(thread_step->profile, thread_step->thread, chunk)
+                         : NO_EVENT;
         book(booking, range.profile ? PART_RANGE : PART_WAIT,
              range.profile ? event_merged_name(range) : "host code outside any range",
-             span_length(piece), range);
+             span_length(chunk), range);
         left.start_ns = *edge_ns;
     }
     vec_free(&edges);
@@ -189,7 +193,7 @@ static struct gpu_scope choose_gpu(const struct step_contrast *contrast,
     struct breakdown(*parts)[2] = memory_zeroed(gpus.count, sizeof *parts);
     const struct iteration *all = contrast->iterations->all.at;
     double sign =
-        iteration_pace_ns(&all[contrast->steps[0]]) < iteration_pace_ns(&all[contrast->steps[1]])
+        iteration_time_ns(&all[contrast->steps[0]]) < iteration_time_ns(&all[contrast->steps[1]])
             ? -1
             : 1;
     for (size_t i = 0; i < gpus.count; i++) {
@@ -253,7 +257,7 @@ void step_contrast_free(struct step_contrast *contrast)
 static void add_part(struct buffer *out, const struct step_contrast *contrast,
                      const struct step_part *part, const char *gpu)
 {
-    struct word size = duration_text(llabs(delta_of(part)));
+    struct short_text size = duration_text(llabs(delta_of(part)));
     const char *more = delta_of(part) > 0 ? "more" : "less";
     if (!contrast->on.subset)
         buffer_format(out,
@@ -275,7 +279,7 @@ void step_contrast_describe(struct buffer *out, const struct step_contrast *cont
     enum { MOST_NAMED = 2 };
     const struct iterations *iterations = contrast->iterations;
     int64_t delta_ns = contrast->ns[0] - contrast->ns[1];
-    struct word gpu = {""};
+    struct short_text gpu = {""};
     if (contrast->on.subset)
         gpu = trace_gpu_name(trace, contrast->on.subset->profile, contrast->on.gpu);
     iteration_add_label(out, iterations, contrast->steps[0]);

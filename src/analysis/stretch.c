@@ -12,7 +12,7 @@ vec_gpus selection_gpus(const struct selection *selection)
 
 struct reach_on_gpu {
     const struct profile *profile;
-    struct run events;
+    struct index_range events;
     struct span span;
 };
 
@@ -32,9 +32,9 @@ static struct span reach_of(const struct iterations *iterations, uint32_t index,
         profile, profile_events_of(profile, profile_gpu_tracks(profile, gpu)), SPAN_NONE};
     iteration_each_work(iterations, index, extend, &work);
     int64_t end_ns = step->period_ns < 0 ? MAX(step->span.end_ns, step->until_ns)
-                                         : step->paced_ns + step->period_ns;
+                                         : step->period_start_ns + step->period_ns;
     if (!span_exists(work.span))
-        return (struct span){step->paced_ns, end_ns};
+        return (struct span){step->period_start_ns, end_ns};
     struct track all = profile_union(profile, gpu, UNION_ALL);
     struct span gap = track_gap_at(&all, work.span.start_ns - 1);
     return (struct span){span_exists(gap)
@@ -43,7 +43,7 @@ static struct span reach_of(const struct iterations *iterations, uint32_t index,
                          MAX(end_ns, work.span.end_ns)};
 }
 
-vec_spans stretches_of_steps(const struct iterations *iterations, struct run run,
+vec_spans stretches_of_steps(const struct iterations *iterations, struct index_range run,
                              const struct profile *profile, uint32_t gpu)
 {
     struct span left = profile_shift(profile, profile->gpus.at[gpu].known);
@@ -66,7 +66,7 @@ vec_spans stretches_of_steps(const struct iterations *iterations, struct run run
 struct span stretch_of_step(const struct iterations *iterations, uint32_t index,
                             const struct profile *profile, uint32_t gpu)
 {
-    vec_spans one = stretches_of_steps(iterations, (struct run){index, 1}, profile, gpu);
+    vec_spans one = stretches_of_steps(iterations, (struct index_range){index, 1}, profile, gpu);
     struct span stretch = one.count ? one.at[0] : SPAN_NONE;
     vec_free(&one);
     return stretch;
@@ -76,7 +76,7 @@ struct span stretch_in_time(struct gpu_scope on, const struct scope *scope)
 {
     const struct profile *profile = on.subset->profile;
     struct span stretch = profile_shift(profile, profile->gpus.at[on.gpu].known);
-    struct run picked = scope->picked;
+    struct index_range picked = scope->picked;
     if (picked.count)
         stretch = span_union(
             stretch_of_step(scope->iterations, picked.first, profile, on.gpu),
@@ -118,7 +118,7 @@ void stretches_each_compute(struct gpu_scope on, const vec_spans *stretches,
                             void *context)
 {
     const struct profile *profile = on.subset->profile;
-    struct run tracks = profile_gpu_tracks(profile, on.gpu);
+    struct index_range tracks = profile_gpu_tracks(profile, on.gpu);
     struct stretch_sums sums = {.stretches = stretches};
     struct span all = SPAN_NONE;
     int64_t length_ns = 0;
@@ -132,7 +132,7 @@ void stretches_each_compute(struct gpu_scope on, const vec_spans *stretches,
         struct track track = track_within(&whole, all);
         for (uint32_t id = track.first; id < track.end; id++) {
             struct event work = {profile, id};
-            if (event_label(work)->activity != ACTIVITY_COMPUTE || !subset_has(on.subset, id))
+            if (event_class_of(work)->activity != ACTIVITY_COMPUTE || !subset_has(on.subset, id))
                 continue;
             int64_t earlier_ns = length_before(&sums, event_span(work).start_ns);
             int64_t ns = length_before(&sums, event_span(work).end_ns) - earlier_ns;

@@ -4,7 +4,7 @@
 
 void tree_init(struct tree *tree, const struct subset *subset, enum tree_order order)
 {
-    *tree = (struct tree){subset, &subset->profile->outline.forest, subset->nodes.at, NULL};
+    *tree = (struct tree){subset, &subset->profile->range_tree.forest, subset->nodes.at, NULL};
     if (order != TREE_IN_TIME) {
         tree->merged = merged_new(subset, order);
         tree->forest = &tree->merged->forest;
@@ -27,9 +27,9 @@ static const struct merged_node *merged_at(const struct tree *tree, uint32_t nod
 static int64_t start_of(const struct subset *subset, uint32_t node)
 {
     const struct profile *profile = subset->profile;
-    while (!outline_event(profile, node).profile)
-        node = bits_first(subset->nodes.at, node + 1, forest_size(&profile->outline.forest));
-    return event_span(outline_member(profile, node)).start_ns;
+    while (!range_tree_event(profile, node).profile)
+        node = bits_first(subset->nodes.at, node + 1, forest_size(&profile->range_tree.forest));
+    return event_span(range_tree_member(profile, node)).start_ns;
 }
 
 struct tree_row tree_row(const struct tree *tree, uint32_t node)
@@ -42,12 +42,12 @@ struct tree_row tree_row(const struct tree *tree, uint32_t node)
     struct tally tally = subset_tally(subset);
     struct tree_row row = {
         .depth = tree->forest->depth.at[node],
-        .event = outline_event(profile, merged ? merged->longest : node),
+        .event = range_tree_event(profile, merged ? merged->longest : node),
         .count = merged ? merged->count : 1,
         .start_ns = start_of(subset, earliest),
         .cpu_ns = -1,
         .work = merged ? merged->work : tally_of(&tally, node),
-        .inferred = outline_is_inferred(profile, first),
+        .inferred = range_tree_is_inferred(profile, first),
     };
     row.work_known = profile->facts.rows[EVENT_CALL] > 0 || row.work.operations > 0;
     if (row.event.profile && event_kind(row.event) == EVENT_RANGE &&
@@ -60,27 +60,27 @@ void tree_add_name(struct buffer *out, const struct tree *tree, uint32_t node, b
 {
     const struct profile *profile = tree->subset->profile;
     const struct merged_node *merged = tree->merged ? merged_at(tree, node) : NULL;
-    struct event event = outline_event(profile, merged ? merged->first : node);
+    struct event event = range_tree_event(profile, merged ? merged->first : node);
     if (!merged || !event.profile || event_is_gpu_work(event))
-        outline_add_name(out, profile, merged ? merged->first : node, full);
+        range_tree_add_name(out, profile, merged ? merged->first : node, full);
     else if (merged->names_differ)
         buffer_add(out, event_merged_name(event));
     else
         event_add_shown_name(out, event, false);
 }
 
-uint32_t tree_find(const struct tree *tree, uint32_t outline_node)
+uint32_t tree_find(const struct tree *tree, uint32_t source_node)
 {
     const struct profile *profile = tree->subset->profile;
-    const struct forest *forest = &profile->outline.forest;
-    while (outline_node != NONE && !bits_has(tree->subset->nodes.at, outline_node))
-        outline_node = forest_parent(forest, outline_node);
-    if (!tree->merged || outline_node == NONE)
-        return outline_node;
-    return tree->merged->nodes.at[merged_find(tree->merged, profile, outline_node)].position;
+    const struct forest *forest = &profile->range_tree.forest;
+    while (source_node != NONE && !bits_has(tree->subset->nodes.at, source_node))
+        source_node = forest_parent(forest, source_node);
+    if (!tree->merged || source_node == NONE)
+        return source_node;
+    return tree->merged->nodes.at[merged_find(tree->merged, profile, source_node)].position;
 }
 
-uint32_t tree_outline_node(const struct tree *tree, uint32_t node)
+uint32_t tree_source_node(const struct tree *tree, uint32_t node)
 {
     return tree->merged ? merged_at(tree, node)->first : node;
 }
@@ -93,11 +93,11 @@ uint64_t tree_key(const struct tree *tree, uint32_t node)
 uint32_t tree_rank(const struct tree *tree, uint32_t node)
 {
     const struct profile *profile = tree->subset->profile;
-    uint32_t first = tree_outline_node(tree, node);
-    struct event event = outline_event(profile, first);
+    uint32_t first = tree_source_node(tree, node);
+    struct event event = range_tree_event(profile, first);
     if (event.profile)
         return event_rank(event);
-    uint32_t thread = outline_heading(profile, first)->thread;
+    uint32_t thread = range_tree_heading(profile, first)->thread;
     return thread == NONE ? profile->first_rank
                           : profile_process_rank(profile, profile->threads.at[thread].process);
 }

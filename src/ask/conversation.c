@@ -6,9 +6,9 @@
 
 enum { MOST_EARLIER_TURNS = 8, MOST_TRIES = 100 };
 
-static struct word name_of(int64_t number)
+static struct short_text name_of(int64_t number)
 {
-    struct word name;
+    struct short_text name;
     snprintf(name.text, sizeof name.text, "ask/%lld.json", (long long)number);
     return name;
 }

@@ -1,4 +1,5 @@
-/* With a model: it asks for commands and gets their results, until it answers or runs out of steps.
+/*
+ * With a model: it asks for commands and gets their results, until it answers or runs out of steps.
  */
 #include "base/text.h"
 #include "command/registry.h"
@@ -56,7 +57,8 @@ static void add_message(json_t *messages, const char *role, const char *text)
                           json_pack("{ssso}", "role", role, "content", document_text(text)));
 }
 
-/* Earlier turns go as their words alone, which holds in either protocol and keeps requests small.
+/*
+ * Earlier turns go as their words alone, which holds in either protocol and keeps requests small.
  */
 static json_t *messages_of(const struct inquiry *inquiry)
 {

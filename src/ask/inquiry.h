@@ -18,8 +18,10 @@ struct inquiry {
     vec_text warnings;
 };
 
-/* evidence.c: runs a command, in the question's scope unless `arguments` say otherwise. The inquiry
- * keeps the answer. NULL on failure. */
+/*
+ * evidence.c: runs a command, in the question's scope unless `arguments` say otherwise. The inquiry
+ * keeps the answer. NULL on failure.
+ */
 json_t *evidence_gather(struct inquiry *inquiry, const struct command *command, json_t *arguments,
                         struct error *error);
 
@@ -35,8 +37,10 @@ int64_t mentioned_gpu(const char *question);
 /* The longest name of a range or a kernel that it has, to be freed; or NULL. */
 char *mentioned_name(const char *question, const struct trace *trace, bool *is_kernel);
 
-/* sentence.c: `pattern` with each {key} replaced by that value of `row`, and without
- * each [part] whose first value is unknown. */
+/*
+ * sentence.c: `pattern` with each {key} replaced by that value of `row`, and without each [part]
+ * whose first value is unknown.
+ */
 void sentence_add(struct buffer *out, const char *pattern, const json_t *row);
 
 /* dialogue.c: answers with the model that the environment names. */

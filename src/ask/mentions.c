@@ -81,16 +81,16 @@ char *mentioned_name(const char *question, const struct trace *trace, bool *is_k
     char *identifier = identifier_in(question);
     const char *best = "";
     vec_each (profile, &trace->profiles) {
-        vec_each (label, &(*profile)->labels) {
-            if (label->kind != EVENT_RANGE && label->kind != EVENT_KERNEL)
+        vec_each (event_class, &(*profile)->classes) {
+            if (event_class->kind != EVENT_RANGE && event_class->kind != EVENT_KERNEL)
                 continue;
-            const char *name = profile_string(*profile, label->group);
-            if (label->kind == EVENT_KERNEL && identifier && strcasestr(name, identifier))
+            const char *name = profile_string(*profile, event_class->group);
+            if (event_class->kind == EVENT_KERNEL && identifier && strcasestr(name, identifier))
                 name = identifier;
             if (strlen(name) >= SHORTEST && strlen(name) > strlen(best) &&
                 has_phrase(question, name)) {
                 best = name;
-                *is_kernel = label->kind == EVENT_KERNEL;
+                *is_kernel = event_class->kind == EVENT_KERNEL;
             }
         }
     }

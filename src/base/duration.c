@@ -45,22 +45,22 @@ int64_t duration_unit(int64_t ns)
     return unit_ns;
 }
 
-struct word duration_text(int64_t ns)
+struct short_text duration_text(int64_t ns)
 {
     if (ns == 0)
-        return (struct word){"0"};
+        return (struct short_text){"0"};
     int64_t unit_ns = duration_unit(ns);
     if (unit_ns < SECOND_NS && fabs((double)ns / (double)unit_ns) >= 999.5)
         unit_ns *= 1000;
     double value = (double)ns / (double)unit_ns;
     int decimals = unit_ns == 1 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    struct word word;
+    struct short_text word;
     snprintf(word.text, sizeof word.text, "%.*f %s", decimals, value, unit_name(unit_ns));
     return word;
 }
 
 /* Integer arithmetic, since a double cannot hold the nanoseconds of a wall-clock time. */
-static struct word decimal(int64_t ns, int64_t unit_ns, int64_t step_ns)
+static struct short_text decimal(int64_t ns, int64_t unit_ns, int64_t step_ns)
 {
     uint64_t size = ns < 0 ? 0 - (uint64_t)ns : (uint64_t)ns;
     uint64_t digit = (uint64_t)unit_ns;
@@ -68,7 +68,7 @@ static struct word decimal(int64_t ns, int64_t unit_ns, int64_t step_ns)
     for (; digit > 1 && digit > (uint64_t)step_ns; digit /= 10)
         decimals++;
     size += digit / 2;
-    struct word word;
+    struct short_text word;
     int length = snprintf(word.text, sizeof word.text, "%s%" PRIu64,
                           ns < 0 && size >= digit ? "-" : "", size / (uint64_t)unit_ns);
     if (decimals)
@@ -77,9 +77,9 @@ static struct word decimal(int64_t ns, int64_t unit_ns, int64_t step_ns)
     return word;
 }
 
-struct word duration_text_in(int64_t ns, int64_t unit_ns, int64_t step_ns)
+struct short_text duration_text_in(int64_t ns, int64_t unit_ns, int64_t step_ns)
 {
-    struct word word;
+    struct short_text word;
     snprintf(word.text, sizeof word.text, "%.32s %s", decimal(ns, unit_ns, step_ns).text,
              unit_name(unit_ns));
     return word;
@@ -93,9 +93,9 @@ int64_t duration_resolution(int64_t ns)
     return step_ns;
 }
 
-struct word duration_text_exact(int64_t ns)
+struct short_text duration_text_exact(int64_t ns)
 {
-    struct word word;
+    struct short_text word;
     snprintf(word.text, sizeof word.text, "%.32ss",
              decimal(ns, SECOND_NS, duration_resolution(ns)).text);
     return word;

@@ -11,11 +11,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-struct word number_count(int64_t count)
+struct short_text number_count(int64_t count)
 {
     char digits[24];
     int length = snprintf(digits, sizeof digits, "%" PRId64, count);
-    struct word word = {0};
+    struct short_text word = {0};
     char *out = word.text;
     for (int i = 0; i < length; i++) {
         if (i > (count < 0) && (length - i) % 3 == 0)
@@ -25,7 +25,7 @@ struct word number_count(int64_t count)
     return word;
 }
 
-struct word number_bytes(int64_t bytes)
+struct short_text number_bytes(int64_t bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
     double value = (double)bytes;
@@ -33,23 +33,23 @@ struct word number_bytes(int64_t bytes)
     for (; value >= 999.5 && unit + 1 < LENGTH(units); unit++)
         value /= 1000;
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    struct word word;
+    struct short_text word;
     snprintf(word.text, sizeof word.text, "%.*f %s", decimals, value, units[unit]);
     return word;
 }
 
-struct word number_percent(double share)
+struct short_text number_percent(double share)
 {
-    struct word word;
+    struct short_text word;
     if (share > 0 && share <= 0.005)
-        return (struct word){"<1%"};
+        return (struct short_text){"<1%"};
     if (share >= 0.995 && share < 1)
-        return (struct word){">99%"};
+        return (struct short_text){">99%"};
     snprintf(word.text, sizeof word.text, "%.0f%%", 100 * share);
     return word;
 }
 
-struct word number_of(int64_t count, const char *noun)
+struct short_text number_of(int64_t count, const char *noun)
 {
     int length = (int)strlen(noun);
     const char *ending = "";
@@ -58,7 +58,7 @@ struct word number_of(int64_t count, const char *noun)
         ending = ends_in_y ? "ies" : length > 1 && !strcmp(noun + length - 2, "ch") ? "es" : "s";
         length -= ends_in_y;
     }
-    struct word word;
+    struct short_text word;
     snprintf(word.text, sizeof word.text, "%.26s %.*s%s", number_count(count).text, MIN(length, 17),
              noun, ending);
     return word;
@@ -115,9 +115,9 @@ bool number_parse_real(const char *text, double *value)
     return valid;
 }
 
-struct word number_change(double share)
+struct short_text number_change(double share)
 {
-    struct word word = {"0%"};
+    struct short_text word = {"0%"};
     double percent = CLAMP(100 * share, -1e18, 1e18);
     if (fabs(percent) >= 0.005)
         snprintf(word.text, sizeof word.text, "%+.*f%%",

@@ -18,7 +18,7 @@
 #include "cache/files.h"
 #include "trace/columns.h"
 
-enum { ALIGNMENT = 64, PIECE_BYTES = 1 << 20, LONGEST_PATH = 4096 };
+enum { ALIGNMENT = 64, CHUNK_BYTES = 1 << 20, LONGEST_PATH = 4096 };
 
 static const char magic[16] = "nsyscope index\n";
 
@@ -220,13 +220,13 @@ static bool write_columns(FILE *stream, const vec_columns *columns, uint64_t *ch
         size_t size = vec.count * column->item_size;
         for (size_t at = 0; going && at < aligned(size);) {
             const char *bytes = at < size ? (const char *)vec.at + at : padding;
-            size_t piece = at < size ? MIN(size - at, (size_t)PIECE_BYTES) : aligned(size) - size;
-            XXH3_64bits_update(hash, bytes, piece);
-            going = fwrite(bytes, 1, piece, stream) == piece && !progress_cancelled(progress);
-            at += piece;
+            size_t chunk = at < size ? MIN(size - at, (size_t)CHUNK_BYTES) : aligned(size) - size;
+            XXH3_64bits_update(hash, bytes, chunk);
+            going = fwrite(bytes, 1, chunk, stream) == chunk && !progress_cancelled(progress);
+            at += chunk;
         }
         /* Bit by bit, so that the last sync is short and quitting need not wait for it. */
-        if (going && size > 16 * (size_t)PIECE_BYTES)
+        if (going && size > 16 * (size_t)CHUNK_BYTES)
             going = fflush(stream) == 0 && fdatasync(fileno(stream)) == 0;
     }
     *checksum = XXH3_64bits_digest(hash);

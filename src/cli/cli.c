@@ -48,7 +48,8 @@ static bool stream_row(void *context, const struct result *result, const struct 
     return printer_add_row(&output->printer, result, row);
 }
 
-/* After an interrupt, a reader that has stalled must not hold up a capture, whose log has it all.
+/*
+ * After an interrupt, a reader that has stalled must not hold up a capture, whose log has it all.
  */
 static void echo(const char *bytes, size_t count)
 {

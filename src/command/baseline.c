@@ -48,7 +48,7 @@ static bool run_list(struct request *request, struct result *result, struct erro
     for (size_t i = 0; i < json_array_size(all); i++) {
         struct value row[LENGTH(columns)];
         for (size_t c = 0; c < LENGTH(columns); c++)
-            row[c] = (columns[c].type == VALUE_TEXT ? loop_text : loop_integer)(
+            row[c] = (columns[c].type == VALUE_TEXT ? tuning_text : tuning_integer)(
                 json_array_get(all, i), columns[c].key);
         result_add_row(result, row, NULL);
     }

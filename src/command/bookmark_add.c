@@ -26,9 +26,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     const char *name = request_text(request, "name", "");
     struct bookmark bookmark;
-    struct shelf shelf;
+    struct named_store store;
     if (!choose(&bookmark, request, error) ||
-        !request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, error))
+        !request_open_store(request, &store, STORE_BOOKMARKS, result, error))
         return false;
     json_t *view = json_object();
     store_filter(document_member(view, "filter"), &request->scope);
@@ -37,14 +37,14 @@ static bool run(struct request *request, struct result *result, struct error *er
         json_object_set_new(view, "cursor_ns", json_integer(bookmark.span.start_ns));
     }
     bool saved =
-        bookmark_save(&shelf, name, request_text(request, "note", ""), &bookmark, view, error);
+        bookmark_save(&store, name, request_text(request, "note", ""), &bookmark, view, error);
     if (saved) {
         struct buffer command = {0};
         session_add_command(&command, request->session, name);
         result_note(result, "saved; open it with: %s", command.at);
         buffer_free(&command);
     }
-    shelf_close(&shelf);
+    named_store_close(&store);
     return saved;
 }
 

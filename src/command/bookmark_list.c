@@ -13,10 +13,10 @@ static const struct column columns[] = {
     {"note", "note", VALUE_TEXT, false},
 };
 
-void bookmarks_tabulate(struct result *result, const struct shelf *shelf)
+void bookmarks_tabulate(struct result *result, const struct named_store *store)
 {
     result_set_columns(result, columns, LENGTH(columns));
-    vec_each (item, &shelf->items) {
+    vec_each (item, &store->items) {
         struct bookmark bookmark = bookmark_of(item);
         const struct value row[LENGTH(columns)] = {
             value_of_text(item->name),
@@ -27,7 +27,7 @@ void bookmarks_tabulate(struct result *result, const struct shelf *shelf)
             bookmark.first,
             value_of_text(document_get_text(item->document, "author", NULL)),
             value_of_text(document_get_text(item->document, "created", NULL)),
-            value_of_text(shelved_note(item)),
+            value_of_text(stored_item_note(item)),
         };
         result_add_row(result, row, &(struct place){0, NONE, bookmark.span, NONE});
     }
@@ -35,13 +35,13 @@ void bookmarks_tabulate(struct result *result, const struct shelf *shelf)
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct shelf shelf;
-    if (!request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, error))
+    struct named_store store;
+    if (!request_open_store(request, &store, STORE_BOOKMARKS, result, error))
         return false;
-    bookmarks_tabulate(result, &shelf);
-    if (!shelf.items.count)
+    bookmarks_tabulate(result, &store);
+    if (!store.items.count)
         result_note(result, "no bookmarks; B in the viewer, or nsyscope bookmark add, makes one");
-    shelf_close(&shelf);
+    named_store_close(&store);
     return true;
 }
 

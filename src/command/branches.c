@@ -19,7 +19,7 @@ static void add_row(struct result *result, const struct tree *tree, uint32_t nod
     const struct value values[LENGTH(columns)] = {
         value_of(node),
         value_of_id(forest_parent(tree->forest, node)),
-        value_of(tree->subset->profile->rank),
+        value_of(tree->subset->profile->file_index),
         value_if(row.event.profile, row.event.id),
         value_of_text(buffer_text(&name)),
         TREE_VALUES(row),

@@ -10,7 +10,7 @@ static const struct column columns[] = {
 
 static void add_row(struct result *result, const struct cache_entry *entry)
 {
-    struct word date = date_local((time_t)(entry->used_ns / SECOND_NS));
+    struct short_text date = date_local((time_t)(entry->used_ns / SECOND_NS));
     const struct value row[LENGTH(columns)] = {
         value_of_text(entry->kind),
         value_of(entry->bytes),

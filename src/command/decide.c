@@ -25,7 +25,7 @@ static bool check_round(const struct rounds *rounds, struct error *error)
     if (last && last->stages[STAGE_DECISION])
         error_set(error, ERROR_USAGE,
                   "round %" PRId64 " is %s already, and a decision is never changed", last->number,
-                  loop_round_state(last));
+                  tuning_round_state(last));
     else
         error_set(error, ERROR_USAGE, "a decision rests on a diff, and this round has none yet");
     error_set_hint(error, "nsyscope review %s says what comes next", word.at);
@@ -51,13 +51,14 @@ static void describe(struct result *result, const struct rounds *rounds, bool ac
     const json_t *diff = json_object_get(decision, "diff");
     const char *verdict = document_get_text(diff, "verdict", NULL);
     result_add_figure(result, "round", "round", VALUE_ID, value_of(round->number));
-    result_add_figure(result, "decision", "decision", VALUE_TEXT, loop_text(decision, "decision"));
-    result_add_figure(result, "reason", "reason", VALUE_PROSE, loop_text(decision, "reason"));
-    result_add_figure(result, "author", "by", VALUE_TEXT, loop_text(decision, "author"));
-    result_add_figure(result, "created", "when", VALUE_TEXT, loop_text(decision, "created"));
+    result_add_figure(result, "decision", "decision", VALUE_TEXT,
+                      tuning_text(decision, "decision"));
+    result_add_figure(result, "reason", "reason", VALUE_PROSE, tuning_text(decision, "reason"));
+    result_add_figure(result, "author", "by", VALUE_TEXT, tuning_text(decision, "author"));
+    result_add_figure(result, "created", "when", VALUE_TEXT, tuning_text(decision, "created"));
     result_add_figure(result, "verdict", NULL, VALUE_TEXT, value_of_text(verdict));
-    result_add_figure(result, "diff", "diff", VALUE_PROSE, loop_text(diff, "summary"));
-    loop_add_next_field(result, rounds);
+    result_add_figure(result, "diff", "diff", VALUE_PROSE, tuning_text(diff, "summary"));
+    tuning_add_next_field(result, rounds);
     if (accepts && verdict && strcmp(verdict, "faster") != 0)
         result_note(result, "accepted, though the diff says '%s'", verdict);
 }
@@ -70,7 +71,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     bool decided =
         read_decision(request, &accepts, error) &&
         (*reason || error_usage(error, "decide needs --reason TEXT, for whoever reads it later")) &&
-        loop_open(&rounds, request, result, error) && check_round(&rounds, error) &&
+        tuning_open(&rounds, request, result, error) && check_round(&rounds, error) &&
         record(&rounds, accepts, reason, error);
     if (decided)
         describe(result, &rounds, accepts);

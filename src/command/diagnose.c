@@ -21,10 +21,10 @@ static const struct column columns[] = {
 };
 
 /* People need not read the same advice twice, nor from the third on the same evidence. */
-static struct word earlier_advice(const json_t *findings, size_t index, size_t *count)
+static struct short_text earlier_advice(const json_t *findings, size_t index, size_t *count)
 {
     const json_t *advice = json_object_get(json_array_get(findings, index), "advice");
-    struct word word = {""};
+    struct short_text word = {""};
     for (size_t i = index; i-- > 0;) {
         if (json_equal(json_object_get(json_array_get(findings, i), "advice"), advice)) {
             snprintf(word.text, sizeof word.text, "As for %zu.", i + 1);
@@ -39,28 +39,28 @@ static void add_row(struct result *result, const struct request *request, const 
 {
     const json_t *finding = json_array_get(findings, index);
     size_t alike = 0;
-    struct word earlier = earlier_advice(findings, index, &alike);
+    struct short_text earlier = earlier_advice(findings, index, &alike);
     struct buffer check = {0};
-    loop_add_check(&check, request->session, finding);
+    tuning_add_check(&check, request->session, finding);
     struct value row[LENGTH(columns)] = {
         value_of((int64_t)index + 1),
-        loop_integer(finding, "cost_ns"),
-        loop_integer(finding, "step_cost_ns"),
-        value_of_share(loop_integer(finding, "cost_ns").integer,
-                       loop_integer(finding, "span_ns").integer),
-        loop_text(finding, "title"),
-        loop_text(finding, "rule"),
-        loop_integer(finding, "rank"),
-        loop_integer(finding, "gpu"),
-        loop_integer(finding, "start_ns"),
-        loop_integer(finding, "end_ns"),
-        loop_text(finding, "evidence"),
+        tuning_integer(finding, "cost_ns"),
+        tuning_integer(finding, "step_cost_ns"),
+        value_of_share(tuning_integer(finding, "cost_ns").integer,
+                       tuning_integer(finding, "span_ns").integer),
+        tuning_text(finding, "title"),
+        tuning_text(finding, "rule"),
+        tuning_integer(finding, "rank"),
+        tuning_integer(finding, "gpu"),
+        tuning_integer(finding, "start_ns"),
+        tuning_integer(finding, "end_ns"),
+        tuning_text(finding, "evidence"),
         result->is_for_people && *earlier.text ? value_of_text(earlier.text)
-                                               : loop_text(finding, "advice"),
+                                               : tuning_text(finding, "advice"),
         value_of_text(check.at),
-        loop_text(finding, "id"),
-        loop_text(finding, "phase"),
-        loop_integer(finding, "gpus"),
+        tuning_text(finding, "id"),
+        tuning_text(finding, "phase"),
+        tuning_integer(finding, "gpus"),
     };
     for (size_t i = 0; result->is_for_people && alike > 1 && i < LENGTH(columns); i++)
         row[i].known = row[i].known && !value_type_is_long(columns[i].type);
@@ -70,18 +70,18 @@ static void add_row(struct result *result, const struct request *request, const 
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    json_t *document = loop_diagnose(request, error);
+    json_t *document = tuning_diagnose(request, error);
     const json_t *findings = json_object_get(document, "findings");
     struct error problem;
     if (!document)
         return false;
     bool is_kept = !request->keeps_nothing && request_check_session(request, &problem) &&
-                   loop_keep_findings(request->session, document, &problem);
+                   tuning_keep_findings(request->session, document, &problem);
     result_set_columns(result, columns, LENGTH(columns));
     result->wraps_last = true;
     for (size_t i = 0; i < json_array_size(findings); i++)
         add_row(result, request, findings, i);
-    loop_add_notes(result, document);
+    tuning_add_notes(result, document);
     trace_add_notes(&result->notes, request->trace, false);
     if (is_kept && json_array_size(findings)) {
         struct buffer word = {0};

@@ -23,8 +23,8 @@ static bool split_paths(struct request *request, vec_text *after, struct error *
     request->paths = (vec_text){0};
     for (size_t i = 0; valid && i < words.count; i++)
         if (i != middle)
-            valid = loop_add_path(i < (has_vs ? middle : 1) ? &request->paths : after, words.at[i],
-                                  error);
+            valid = tuning_add_path(i < (has_vs ? middle : 1) ? &request->paths : after,
+                                    words.at[i], error);
     vec_text_free(&words);
     return valid;
 }
@@ -125,7 +125,7 @@ static void record(struct result *result, struct rounds *rounds, const struct di
         return;
     if (request_check_session(diff->sides[BEFORE], &problem) &&
         diff_record(rounds, diff, &problem)) {
-        loop_add_next(&next, rounds);
+        tuning_add_next(&next, rounds);
         if (isnan(diff->gate))
             result_note(result, "next: %s", next.at);
     } else {
@@ -154,7 +154,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     bool made = split_paths(request, &paths, error) && request_open_session(request, NULL, error);
     if (made)
         rounds_open(&rounds, request->session);
-    made = made && (paths.count || loop_find_after(&rounds, &paths, error)) &&
+    made = made && (paths.count || tuning_find_after(&rounds, &paths, error)) &&
            request_open(request, error) && request_open_alike(&after, request, &paths, error) &&
            diff_make(&diff, request, &after, error);
     if (made) {

@@ -190,7 +190,7 @@ void diff_add_steps(struct result *result, const struct diff *diff)
                                              diff->sides[AFTER]->iterations};
     const int64_t counts_of[SIDES] = {(int64_t)sides[BEFORE]->all.count,
                                       (int64_t)sides[AFTER]->all.count};
-    struct run picked = diff->sides[BEFORE]->scope.picked;
+    struct index_range picked = diff->sides[BEFORE]->scope.picked;
     int64_t shift = picked.count ? (int64_t)diff->sides[AFTER]->scope.picked.first - picked.first
                                  : diff_step_shift(diff);
     int64_t end = picked.count ? (int64_t)picked.first + picked.count

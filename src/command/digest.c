@@ -23,7 +23,8 @@ struct share {
     int64_t tasks;
 };
 
-/* A task's input is a pipe or nothing. A shell that such a launcher started has the variables too.
+/*
+ * A task's input is a pipe or nothing. A shell that such a launcher started has the variables too.
  */
 static bool is_task(void)
 {

@@ -103,12 +103,12 @@ static void check_session(struct doctor *doctor)
 {
     const struct session *session = doctor->request->session;
     struct rounds rounds;
-    struct shelf shelves[2];
+    struct named_store stores[2];
     rounds_open(&rounds, session);
-    shelf_open(&shelves[0], session, SHELF_BOOKMARKS);
-    shelf_open(&shelves[1], session, SHELF_FILTERS);
-    const vec_text *lists[] = {&session->warnings, &rounds.problems, &shelves[0].problems,
-                               &shelves[1].problems};
+    named_store_open(&stores[0], session, STORE_BOOKMARKS);
+    named_store_open(&stores[1], session, STORE_FILTERS);
+    const vec_text *lists[] = {&session->warnings, &rounds.problems, &stores[0].problems,
+                               &stores[1].problems};
     for (size_t i = 0; i < LENGTH(lists); i++)
         vec_each (problem, lists[i])
             doctor_say(doctor, "session", STATUS_WARNING,
@@ -118,8 +118,8 @@ static void check_session(struct doctor *doctor)
     else
         doctor_say(doctor, "session", STATUS_WARNING, "Give --session DIR for one of your own.",
                    "%s cannot be written", session->folder ? session->folder : "it");
-    shelf_close(&shelves[0]);
-    shelf_close(&shelves[1]);
+    named_store_close(&stores[0]);
+    named_store_close(&stores[1]);
     rounds_close(&rounds);
 }
 

@@ -137,13 +137,13 @@ static void check_overhead(struct doctor *doctor, const struct profile *profile)
     vec_each (gpu, &profile->gpus)
         work = span_union(work, profile_shift(profile, gpu->span));
     work = span_exists(work) ? work : profile_shift(profile, profile->facts.captured);
-    struct run events = profile_role_events(profile, ROLE_OVERHEAD);
+    struct index_range events = profile_role_events(profile, ROLE_OVERHEAD);
     int64_t *threads_ns = memory_zeroed(profile->threads.count, sizeof *threads_ns);
     int64_t most_ns = 0;
     for (uint32_t id = events.first; id < events.first + events.count; id++) {
         struct event event = {profile, id};
         uint32_t thread = event_thread(event);
-        if (event_label(event)->call.purpose == PURPOSE_PROFILER &&
+        if (event_class_of(event)->call.purpose == PURPOSE_PROFILER &&
             !thread_is_background(&profile->threads.at[thread])) {
             threads_ns[thread] =
                 number_add(threads_ns[thread], span_overlap(event_span(event), work));
@@ -268,7 +268,7 @@ void doctor_check_iterations(struct doctor *doctor)
     if (iterations)
         iterations_describe(&text, iterations);
     doctor_say(doctor, "iterations",
-               iterations && iterations->by_pace.count >= 3 ? STATUS_OK : STATUS_WARNING,
+               iterations && iterations->by_slowness.count >= 3 ? STATUS_OK : STATUS_WARNING,
                "Capture five steps or more, each in a range such as 'step 7'; or name the range "
                "with --marker.",
                "%s", iterations ? text.at : problem.message);

@@ -12,26 +12,26 @@ static bool check_request(const struct request *request, const char *format, str
            error_usage(error, "%s cannot write --format %s", request->command->name, given);
 }
 
-struct sheet {
+struct details {
     struct printer printer;
     struct progress *progress;
 };
 
 static bool print_row(void *context, const struct result *result, const struct value *row)
 {
-    struct sheet *sheet = context;
-    progress_advance(sheet->progress, 1);
-    return printer_add_row(&sheet->printer, result, row);
+    struct details *details = context;
+    progress_advance(details->progress, 1);
+    return printer_add_row(&details->printer, result, row);
 }
 
 static bool write_rows(struct request *request, struct result *result, enum format format,
                        struct error *error)
 {
-    struct sheet sheet = {{.stream = result->stream,
-                           .format = format,
-                           .batch_bytes = PRINTER_BATCH_BYTES,
-                           .progress = request->load.progress},
-                          request->load.progress};
+    struct details details = {{.stream = result->stream,
+                               .format = format,
+                               .batch_bytes = PRINTER_BATCH_BYTES,
+                               .progress = request->load.progress},
+                              request->load.progress};
     unsigned kinds = request_choices(request, "kind");
     struct search search;
     if (!check_request(request, format == FORMAT_CSV ? "csv" : "json", error) ||
@@ -39,12 +39,12 @@ static bool write_rows(struct request *request, struct result *result, enum form
         return false;
     int64_t limit = request_integer(request, "limit", 0);
     struct result rows = {
-        .limit = limit ? (size_t)limit : SIZE_MAX, .sink = print_row, .sink_context = &sheet};
+        .limit = limit ? (size_t)limit : SIZE_MAX, .sink = print_row, .sink_context = &details};
     if (request_find(request, "output"))
-        progress_begin(sheet.progress, "writing", search.count);
+        progress_begin(details.progress, "writing", search.count);
     export_rows(&rows, &search, true);
     trace_add_notes(&rows.notes, request->trace, false);
-    printer_finish(&sheet.printer, &rows);
+    printer_finish(&details.printer, &rows);
     result->is_written = true;
     result->rows_left_out = rows.rows_left_out;
     if (!search.count)
@@ -67,7 +67,7 @@ static bool run_json(struct request *request, struct result *result, struct erro
 static bool run_perfetto(struct request *request, struct result *result, struct error *error)
 {
     const struct scope *scope = &request->scope;
-    struct shelf shelf;
+    struct named_store store;
     VEC(struct annotation) bookmarks = {0};
     if (request_integer(request, "limit", 0))
         return error_usage(
@@ -79,12 +79,12 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
                          : scope->picked.count ? selection_extent(&request->selection)
                                                : SPAN_ALL;
     struct error problem;
-    bool has_shelf = request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, &problem);
-    for (size_t i = 0; has_shelf && i < shelf.items.count; i++) {
-        const struct shelved *item = &shelf.items.at[i];
+    bool has_store = request_open_store(request, &store, STORE_BOOKMARKS, result, &problem);
+    for (size_t i = 0; has_store && i < store.items.count; i++) {
+        const struct stored_item *item = &store.items.at[i];
         struct span span = bookmark_of(item).span;
         if (span_touches(span, window))
-            vec_push(&bookmarks, (struct annotation){item->name, shelved_note(item), span});
+            vec_push(&bookmarks, (struct annotation){item->name, stored_item_note(item), span});
     }
     struct perfetto_export export = {.selection = &request->selection,
                                      .bookmarks = bookmarks.at,
@@ -102,8 +102,8 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
                     "each event has its own start_ns",
                     duration_text_exact(export.origin_ns).text);
     vec_free(&bookmarks);
-    if (has_shelf)
-        shelf_close(&shelf);
+    if (has_store)
+        named_store_close(&store);
     return true;
 }
 

@@ -23,17 +23,17 @@ static void add_member(FILE *data, const char *key, struct result *result)
 static void tabulate_bookmarks(struct result *rows, struct request *request, struct span window,
                                struct result *result)
 {
-    struct shelf shelf;
+    struct named_store store;
     struct error problem;
-    if (!request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, &problem))
+    if (!request_open_store(request, &store, STORE_BOOKMARKS, result, &problem))
         return;
-    struct shelf in_scope = {0};
-    vec_each (item, &shelf.items)
+    struct named_store in_scope = {0};
+    vec_each (item, &store.items)
         if (span_touches(bookmark_of(item).span, window))
             vec_push(&in_scope.items, *item);
     bookmarks_tabulate(rows, &in_scope);
     vec_free(&in_scope.items);
-    shelf_close(&shelf);
+    named_store_close(&store);
 }
 
 static void write_data(FILE *data, struct request *request, struct span window,
@@ -53,10 +53,10 @@ static void write_data(FILE *data, struct request *request, struct span window,
     add_member(data, "branches", &rows);
     tabulate_bookmarks(&rows, request, window, result);
     add_member(data, "bookmarks", &rows);
-    json_t *diagnosis = loop_diagnose(request, &problem);
+    json_t *diagnosis = tuning_diagnose(request, &problem);
     findings_tabulate(&rows, json_object_get(diagnosis, "findings"));
     if (diagnosis)
-        loop_add_notes(&rows, diagnosis);
+        tuning_add_notes(&rows, diagnosis);
     else
         result_note(&rows, "%s", problem.message);
     add_member(data, "findings", &rows);

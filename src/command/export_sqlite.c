@@ -20,7 +20,7 @@ struct choice {
 static void add_around(struct choice *choice, struct event event, bool is_early, vec_u32 *path)
 {
     path->count = 0;
-    outline_path(event, path);
+    range_tree_path(event, path);
     vec_each (range, path) {
         bits_set(choice->kept.at, *range);
         if (is_early)
@@ -35,7 +35,7 @@ static void add_around(struct choice *choice, struct event event, bool is_early,
 static void choose(struct choice *choice, const struct subset *subset)
 {
     const struct profile *profile = subset->profile;
-    struct run all = {0, (uint32_t)profile->events.item.count};
+    struct index_range all = {0, (uint32_t)profile->events.item.count};
     vec_u32 path = {0};
     bits_init(&choice->kept, all.count);
     bits_init(&choice->whole, all.count);
@@ -52,7 +52,7 @@ static void choose(struct choice *choice, const struct subset *subset)
 }
 
 /* In a job, a view holds places of files and times on their clocks, which a cut changes. */
-static json_t *bookmark_for_cut(const struct shelved *item, bool is_job, int64_t zero_ns)
+static json_t *bookmark_for_cut(const struct stored_item *item, bool is_job, int64_t zero_ns)
 {
     json_t *copy = json_deep_copy(item->document);
     json_t *filter = json_object_get(json_object_get(copy, "view"), "filter");
@@ -73,16 +73,16 @@ static bool copy_session(const struct request *request, struct result *result, v
     struct span window =
         request->scope.trimmed ? request->scope.window : selection_extent(&request->selection);
     struct session session = {0};
-    struct shelf shelf = {0};
+    struct named_store store = {0};
     struct error problem;
     bool is_lost = false;
     int64_t count = 0;
-    bool has_shelf = request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, &problem);
+    bool has_store = request_open_store(request, &store, STORE_BOOKMARKS, result, &problem);
     bool copied = session_open(&session, paths, NULL, source->identify_capture, &is_lost, error);
     session.is_anonymous = true;
     copied = copied && (!source->marker || session_set_marker(&session, source->marker,
                                                               source->marker_is_regex, error));
-    vec_each (item, &shelf.items) {
+    vec_each (item, &store.items) {
         if (!copied || !span_touches(bookmark_of(item).span, window))
             continue;
         json_t *copy = bookmark_for_cut(item, source->profiles.count > 1, zero_ns);
@@ -95,8 +95,8 @@ static bool copy_session(const struct request *request, struct result *result, v
     if (copied && count)
         result_note(result, "%s has %s, with notes but without authors", session.folder,
                     number_of(count, "bookmark").text);
-    if (has_shelf)
-        shelf_close(&shelf);
+    if (has_store)
+        named_store_close(&store);
     session_close(&session);
     return copied;
 }
@@ -112,7 +112,7 @@ static char *path_for(const struct request *request, const struct profile *profi
 
 static bool is_cut(const struct request *request, const struct subset *subset)
 {
-    struct run all = {0, (uint32_t)subset->profile->events.item.count};
+    struct index_range all = {0, (uint32_t)subset->profile->events.item.count};
     return scope_has_file(&request->scope, subset->profile) && subset_next(subset, all, 0) != NONE;
 }
 

@@ -11,7 +11,7 @@ static const struct column columns[] = {
     {.key = "created", .type = VALUE_TEXT},
 };
 
-bool filters_save(struct shelf *shelf, const char *name, const struct scope *scope,
+bool filters_save(struct named_store *store, const char *name, const struct scope *scope,
                   struct error *error)
 {
     if (!scope_is_filtered(scope))
@@ -19,15 +19,15 @@ bool filters_save(struct shelf *shelf, const char *name, const struct scope *sco
             error, "there is no filter to save: set a pattern, a minimum duration, ranges or GPUs");
     json_t *content = json_object();
     store_filter(document_member(content, "filter"), scope);
-    bool saved = shelf_add(shelf, name, content, error);
+    bool saved = named_store_add(store, name, content, error);
     json_decref(content);
     return saved;
 }
 
-void filters_tabulate(struct result *result, const struct shelf *shelf)
+void filters_tabulate(struct result *result, const struct named_store *store)
 {
     result_set_columns(result, columns, LENGTH(columns));
-    vec_each (item, &shelf->items) {
+    vec_each (item, &store->items) {
         struct scope scope = {0};
         struct buffer keeps = {0};
         restore_filter(json_object_get(item->document, "filter"), NULL, &scope);
@@ -47,16 +47,16 @@ void filters_tabulate(struct result *result, const struct shelf *shelf)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *name = request_text(request, "name", NULL);
-    struct shelf shelf;
-    if (!request_open_shelf(request, &shelf, SHELF_FILTERS, result, error))
+    struct named_store store;
+    if (!request_open_store(request, &store, STORE_FILTERS, result, error))
         return false;
-    bool done = !name || filters_save(&shelf, name, &request->scope, error);
+    bool done = !name || filters_save(&store, name, &request->scope, error);
     if (!name)
-        filters_tabulate(result, &shelf);
-    if (name || !shelf.items.count)
+        filters_tabulate(result, &store);
+    if (name || !store.items.count)
         result_note(result, name ? "saved; use it with --named-filter"
                                  : "no named filters; filters save makes one");
-    shelf_close(&shelf);
+    named_store_close(&store);
     return done;
 }
 

@@ -19,18 +19,18 @@ void findings_tabulate(struct result *result, const json_t *findings)
     result->wraps_last = true;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        struct value cost = loop_integer(finding, "cost_ns");
+        struct value cost = tuning_integer(finding, "cost_ns");
         const struct value row[LENGTH(columns)] = {
-            loop_text(finding, "id"),
+            tuning_text(finding, "id"),
             cost,
-            loop_integer(finding, "step_cost_ns"),
-            cost.known ? value_of_share(cost.integer, loop_integer(finding, "span_ns").integer)
+            tuning_integer(finding, "step_cost_ns"),
+            cost.known ? value_of_share(cost.integer, tuning_integer(finding, "span_ns").integer)
                        : UNKNOWN,
-            loop_text(finding, "title"),
-            loop_integer(finding, "start_ns"),
-            loop_integer(finding, "end_ns"),
-            loop_text(finding, "evidence"),
-            loop_text(finding, "advice"),
+            tuning_text(finding, "title"),
+            tuning_integer(finding, "start_ns"),
+            tuning_integer(finding, "end_ns"),
+            tuning_text(finding, "evidence"),
+            tuning_text(finding, "advice"),
         };
         result_add_row(result, row, NULL);
     }
@@ -39,11 +39,11 @@ void findings_tabulate(struct result *result, const json_t *findings)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct rounds rounds;
-    if (!loop_open(&rounds, request, result, error))
+    if (!tuning_open(&rounds, request, result, error))
         return false;
-    findings_tabulate(result, loop_findings(&rounds));
-    if (loop_findings(&rounds))
-        loop_add_notes(result, rounds.findings);
+    findings_tabulate(result, tuning_findings(&rounds));
+    if (tuning_findings(&rounds))
+        tuning_add_notes(result, rounds.findings);
     else
         result_note(result, "there has been no diagnosis yet");
     rounds_close(&rounds);

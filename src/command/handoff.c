@@ -57,7 +57,7 @@ static void describe_iteration(struct handoff *handoff, uint32_t index)
 {
     iteration_add_label(&handoff->text, handoff->iterations, index);
     buffer_add(&handoff->text, " · period ");
-    contents_describe_pace(&handoff->text, handoff->iterations, index);
+    contents_describe_period(&handoff->text, handoff->iterations, index);
 }
 
 static void add_profile(struct handoff *handoff)
@@ -86,18 +86,18 @@ static void add_profile(struct handoff *handoff)
         selection_free(&all);
     }
     add_item(handoff, "Captured");
-    if (iterations->by_pace.count && iterations_median_ns(iterations) >= 0) {
+    if (iterations->by_slowness.count && iterations_median_ns(iterations) >= 0) {
         buffer_format(text, "%s, median period %s; the slowest is ",
                       number_count((int64_t)iterations->all.count).text,
                       duration_text(iterations_median_ns(iterations)).text);
-        describe_iteration(handoff, iterations->by_pace.at[0]);
+        describe_iteration(handoff, iterations->by_slowness.at[0]);
     }
     add_item(handoff, "Iterations");
     struct rounds rounds;
     rounds_open(&rounds, handoff->request->session);
-    loop_add_run_command(text, rounds.run);
+    tuning_add_run_command(text, rounds.run);
     add_item(handoff, "Run");
-    loop_add_run_fault(text, rounds.run);
+    tuning_add_run_fault(text, rounds.run);
     add_item(handoff, "The run");
     rounds_close(&rounds);
     add_command(handoff, NULL);
@@ -116,12 +116,12 @@ static void add_note(struct handoff *handoff, const char *note)
     }
 }
 
-static void add_figures(struct handoff *handoff, const struct shelved *item,
+static void add_figures(struct handoff *handoff, const struct stored_item *item,
                         const struct view *view, const struct scope *scope)
 {
     struct buffer *text = &handoff->text;
     struct bookmark bookmark = bookmark_of(item);
-    struct run run = bookmark_find_iterations(&bookmark, handoff->iterations);
+    struct index_range run = bookmark_find_iterations(&bookmark, handoff->iterations);
     buffer_format(text, "%s, %s", document_get_text(item->document, "author", "unknown"),
                   document_get_text(item->document, "created", "at an unknown time"));
     add_item(handoff, "By");
@@ -163,11 +163,11 @@ static void add_figures(struct handoff *handoff, const struct shelved *item,
 
 static void add_picture(struct handoff *handoff, struct view *view, struct bookmark bookmark)
 {
-    struct grid grid = {0};
+    struct screen screen = {0};
     int rows = lanes_plan(&view->lanes, PICTURE_LANES);
     view->height = MIN(rows, PICTURE_LANES);
-    grid_reset(&grid, PICTURE_WIDTH, 2 + view->height);
-    struct canvas canvas = canvas_of(&grid, &handoff->theme);
+    screen_reset(&screen, PICTURE_WIDTH, 2 + view->height);
+    struct canvas canvas = canvas_of(&screen, &handoff->theme);
     struct markers markers = {&(struct marker){bookmark.span, "◆"}, 1};
     struct canvas part = canvas_row(&canvas, 0);
     view_draw_overview(view, &part, markers);
@@ -175,12 +175,12 @@ static void add_picture(struct handoff *handoff, struct view *view, struct bookm
     view_draw_ruler(view, &part, markers);
     part = canvas_part(&canvas, (struct area){0, 2, PICTURE_WIDTH, view->height});
     view_draw_lanes(view, &part, true);
-    grid_add_text(&handoff->text, &grid, false);
+    screen_add_text(&handoff->text, &screen, false);
     add_block(handoff, "text");
-    grid_free(&grid);
+    screen_free(&screen);
 }
 
-static void add_bookmark(struct handoff *handoff, const struct shelved *item)
+static void add_bookmark(struct handoff *handoff, const struct stored_item *item)
 {
     const struct request *request = handoff->request;
     struct scope scope = {0};
@@ -223,27 +223,27 @@ static void add_details(struct handoff *handoff, vec_details *details)
 
 static void add_loop(struct handoff *handoff, const struct rounds *rounds)
 {
-    const json_t *findings = loop_findings(rounds);
+    const json_t *findings = tuning_findings(rounds);
     vec_details details = {0};
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
         buffer_format(handoff->page, "\n## Finding %zu: ", i + 1);
         markdown_add_text(handoff->page, document_get_text(finding, "title", ""));
         buffer_add(handoff->page, "\n\n");
-        loop_describe_finding(&details, rounds->session, finding);
+        tuning_describe_finding(&details, rounds->session, finding);
         add_details(handoff, &details);
     }
     vec_each (round, &rounds->all) {
         buffer_format(handoff->page, "\n## Round %lld: %s\n\n", (long long)round->number,
-                      loop_round_state(round));
-        loop_describe_round(&details, round);
+                      tuning_round_state(round));
+        tuning_describe_round(&details, round);
         add_details(handoff, &details);
     }
     if (!findings && !rounds->all.count)
         return;
     struct buffer next = {0};
     buffer_add(handoff->page, "\n## Next\n");
-    loop_add_next(&next, rounds);
+    tuning_add_next(&next, rounds);
     text_add_clean(&handoff->text, next.at, false);
     buffer_add(&handoff->text, "\n");
     add_block(handoff, "sh");
@@ -257,23 +257,23 @@ static bool run(struct request *request, struct result *result, struct error *er
                               request_iterations(request, error),
                               {.ascii = request_find(request, "ascii") != NULL},
                               {0}};
-    struct shelf shelf;
-    if (!handoff.iterations || !request_open_shelf(request, &shelf, SHELF_BOOKMARKS, result, error))
+    struct named_store store;
+    if (!handoff.iterations || !request_open_store(request, &store, STORE_BOOKMARKS, result, error))
         return false;
     const char *only = request_text(request, "bookmark", NULL);
-    const struct shelved *chosen = only ? shelf_find(&shelf, only, error) : NULL;
+    const struct stored_item *chosen = only ? named_store_find(&store, only, error) : NULL;
     add_profile(&handoff);
-    vec_each (item, &shelf.items)
+    vec_each (item, &store.items)
         if (!chosen || item == chosen)
             add_bookmark(&handoff, item);
-    if (!shelf.items.count)
+    if (!store.items.count)
         buffer_add(handoff.page, "\nThere are no bookmarks yet.\n");
     struct rounds rounds = {0};
-    if (!chosen && loop_open(&rounds, request, result, error))
+    if (!chosen && tuning_open(&rounds, request, result, error))
         add_loop(&handoff, &rounds);
     rounds_close(&rounds);
     buffer_free(&handoff.text);
-    shelf_close(&shelf);
+    named_store_close(&store);
     return true;
 }
 

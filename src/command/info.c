@@ -21,11 +21,12 @@ static void count_work(const struct subset *subset, uint32_t gpu, int64_t *strea
                        int64_t *kernels)
 {
     const struct profile *profile = subset->profile;
-    struct run own = profile->gpus.at[gpu].streams;
+    struct index_range own = profile->gpus.at[gpu].streams;
     *streams = subset->filtered ? 0 : own.count;
     *kernels = subset->filtered ? 0 : profile->gpus.at[gpu].counts[EVENT_KERNEL];
     for (uint32_t i = 0; subset->filtered && i < own.count; i++) {
-        struct run events = profile_events_of(profile, profile->streams.at[own.first + i].tracks);
+        struct index_range events =
+            profile_events_of(profile, profile->streams.at[own.first + i].tracks);
         uint32_t end = events.first + events.count;
         uint32_t id = bits_first(subset->events.kept.at, events.first, end);
         *streams += id != NONE;
@@ -44,7 +45,7 @@ static void add_gpu(struct result *result, const struct subset *subset, uint32_t
     struct span span = track_extent(&work);
     bool worked = span_exists(span);
     int64_t span_ns = worked ? span_overlap(span, subset->window) : 0;
-    int64_t busy_ns = track_occupancy(&work, subset->window).covered_ns;
+    int64_t busy_ns = track_coverage(&work, subset->window).covered_ns;
     int64_t streams = 0;
     int64_t kernels = 0;
     count_work(subset, number, &streams, &kernels);
@@ -83,7 +84,7 @@ static void add_origin(struct result *result, const struct trace *trace)
         value_of_text(facts->schema == NONE ? NULL : profile_string(first, facts->schema)));
 
     time_t seconds = (time_t)(facts->start_utc_ns / SECOND_NS);
-    struct word date = date_utc(seconds);
+    struct short_text date = date_utc(seconds);
     result_add_figure(result, "recorded", "recorded", VALUE_TEXT,
                       value_of_text(seconds && *date.text ? date.text : NULL));
 

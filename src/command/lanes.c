@@ -71,7 +71,7 @@ static struct value fill(struct buffer *out, const struct lanes *lanes, struct s
     }
     if (lane->kind == LANE_GPU) {
         struct track work = profile_union(profile, lane->owner, UNION_ALL);
-        share = value_of_share(track_occupancy(&work, query.window).covered_ns, length_ns);
+        share = value_of_share(track_coverage(&work, query.window).covered_ns, length_ns);
     }
     add_pieces(out, &pieces, query.window.start_ns, column_ns);
     vec_free(&pieces);
@@ -92,7 +92,7 @@ static void add_row(struct result *result, const struct lanes *lanes, uint32_t r
         value_of(lanes_head_of(lanes, spot.lane)),
         value_of_text(buffer_text(&name)),
         value_of_id(spot.level),
-        value_of(lane->rank),
+        value_of(lane->file_index),
         value_of_text(kind_of(lane)),
         value_of(lane->is_minor),
         share,

@@ -42,7 +42,7 @@ static void add_entry(struct result *result, const struct request *request, cons
                        : session_is_folder(path) ? "session"
                                                  : NULL;
     if (kind) {
-        struct word date = date_local(status.st_mtime);
+        struct short_text date = date_local(status.st_mtime);
         const struct value row[LENGTH(columns)] = {
             value_of_text(name),
             value_of_text(kind),

@@ -15,13 +15,13 @@ static const struct column columns[] = {
 
 void kernel_add_command(struct buffer *out, struct event kernel, const struct rounds *rounds)
 {
-    const json_t *words = json_object_get(loop_run(rounds), "command");
+    const json_t *words = json_object_get(tuning_run(rounds), "command");
     kernel_add_ncu_command(out, kernel);
     buffer_add(out, words ? " " : " COMMAND");
-    loop_add_run_command(out, loop_run(rounds));
+    tuning_add_run_command(out, tuning_run(rounds));
 }
 
-static struct word shape_of(const uint32_t sides[3])
+static struct short_text shape_of(const uint32_t sides[3])
 {
     return launch_shape((const uint64_t[]){sides[0], sides[1], sides[2]});
 }
@@ -29,16 +29,17 @@ static struct word shape_of(const uint32_t sides[3])
 static void add_key(struct buffer *key, struct event kernel)
 {
     event_add_full_name(key, kernel);
-    buffer_format(key, " %s %s", shape_of(event_label(kernel)->kernel.grid).text,
-                  shape_of(event_label(kernel)->kernel.block).text);
+    buffer_format(key, " %s %s", shape_of(event_class_of(kernel)->kernel.grid).text,
+                  shape_of(event_class_of(kernel)->kernel.block).text);
 }
 
 static void add_row(struct result *result, const struct launch_set *set,
                     const struct rounds *rounds, const struct group *group)
 {
-    const struct label *label = event_label(group->largest);
+    const struct event_class *event_class = event_class_of(group->largest);
     struct kernel_link link = kernel_link_find(set, group->largest);
-    struct word shapes[] = {shape_of(label->kernel.grid), shape_of(label->kernel.block)};
+    struct short_text shapes[] = {shape_of(event_class->kernel.grid),
+                                  shape_of(event_class->kernel.block)};
     struct buffer command = {0};
     bool is_linked = link.launch != NONE;
     if (!is_linked || link.differs)
@@ -47,8 +48,8 @@ static void add_row(struct result *result, const struct launch_set *set,
         value_of_text(event_name(group->largest)),
         value_of(group->total),
         value_of(group->count),
-        value_of_text(label->kernel.grid[0] == NONE ? NULL : shapes[0].text),
-        value_of_text(label->kernel.block[0] == NONE ? NULL : shapes[1].text),
+        value_of_text(event_class->kernel.grid[0] == NONE ? NULL : shapes[0].text),
+        value_of_text(event_class->kernel.block[0] == NONE ? NULL : shapes[1].text),
         value_of_id(link.launch),
         value_of_text(!is_linked     ? NULL
                       : link.differs ? "loose"

@@ -44,7 +44,7 @@ static void add_row(const struct listing *listing, const char *section, const ch
                     struct value key, struct ncu_value value)
 {
     struct buffer rooms[2] = {0};
-    struct word unit = ncu_unit(listing->metric->name);
+    struct short_text unit = ncu_unit(listing->metric->name);
     struct value row[12] = {value_of(listing->number), value_of_text(listing->launch->name)};
     size_t count = 2;
     if (listing->has_sections) {

@@ -5,7 +5,7 @@
 
 enum { ROOFLINE_HEIGHT = 24, MOST_PAGES = 20 };
 
-static const struct column sheet_columns[] = {
+static const struct column ncu_details_columns[] = {
     {"launch", "launch", VALUE_ID, false},       {"panel", "panel", VALUE_TEXT, false},
     {"label", "figure", VALUE_TEXT, false},      {.key = "metric", .type = VALUE_TEXT},
     {"value", "value", VALUE_REAL, false},       {"unit", "unit", VALUE_TEXT, false},
@@ -42,42 +42,43 @@ struct paging {
     struct ncu_launch *baseline;
 };
 
-/* Draws the sheet, or without one the roofline. */
-static void add_page(const struct paging *paging, const vec_sheet *sheet)
+/* Draws the details page, or without one the roofline. */
+static void add_page(const struct paging *paging, const vec_ncu_details *details)
 {
     struct result *result = paging->result;
     struct theme theme = {.ascii = result->ascii};
-    struct grid grid = {0};
+    struct screen screen = {0};
     struct roofline rooflines[] = {launch_roofline(paging->launch),
                                    paging->baseline ? launch_roofline(paging->baseline)
                                                     : (struct roofline){0}};
     int height =
-        sheet ? sheet_draw(sheet, &(struct canvas){NULL, &theme, {0, 0, result->page_width, 0}}, 0)
+        details              ? ncu_details_draw(details,
+                                                &(struct canvas){NULL, &theme, {0, 0, result->page_width, 0}}, 0)
         : rooflines[0].count ? ROOFLINE_HEIGHT
                              : 1;
-    grid_reset(&grid, result->page_width, height + 1);
-    struct canvas canvas = canvas_of(&grid, &theme);
+    screen_reset(&screen, result->page_width, height + 1);
+    struct canvas canvas = canvas_of(&screen, &theme);
     char *title = memory_format("launch %u · %s", paging->number, paging->launch->function);
     canvas_print(&canvas, 0, 0, LOOK_STRONG, title);
-    canvas = canvas_part(&canvas, (struct area){0, 1, grid.width, height});
-    if (sheet)
-        sheet_draw(sheet, &canvas, 0);
+    canvas = canvas_part(&canvas, (struct area){0, 1, screen.width, height});
+    if (details)
+        ncu_details_draw(details, &canvas, 0);
     else
         roofline_draw(&rooflines[0], &rooflines[1], &canvas);
     buffer_separate(&result->page, "\n");
-    grid_add_text(&result->page, &grid, false);
-    grid_free(&grid);
+    screen_add_text(&result->page, &screen, false);
+    screen_free(&screen);
     free(title);
 }
 
 static void add_details(const struct paging *paging)
 {
-    vec_sheet sheet = {0};
-    sheet_add_details(&sheet, paging->launch, paging->baseline);
+    vec_ncu_details details = {0};
+    ncu_details_add_launch(&details, paging->launch, paging->baseline);
     if (paging->result->page_width)
-        add_page(paging, &sheet);
-    vec_each (line, &sheet) {
-        const struct value row[LENGTH(sheet_columns)] = {
+        add_page(paging, &details);
+    vec_each (line, &details) {
+        const struct value row[LENGTH(ncu_details_columns)] = {
             value_of(paging->number),
             value_of_text(line->panel),
             value_of_text(line->label),
@@ -93,17 +94,17 @@ static void add_details(const struct paging *paging)
         if (line->kind != LINE_HEADING && !paging->result->page_width)
             result_add_row(paging->result, row, NULL);
     }
-    sheet_free(&sheet);
+    ncu_details_free(&details);
 }
 
 static void add_rules(const struct paging *paging)
 {
-    vec_sheet sheet = {0};
-    sheet_add_advice(&sheet, paging->launch);
+    vec_ncu_details details = {0};
+    ncu_details_add_advice(&details, paging->launch);
     if (paging->result->page_width)
-        add_page(paging, &sheet);
+        add_page(paging, &details);
     else if (!paging->launch->advice.count)
-        result_note(paging->result, "launch %u: %s", paging->number, vec_last(&sheet)->text);
+        result_note(paging->result, "launch %u: %s", paging->number, vec_last(&details)->text);
     vec_each (advice, &paging->launch->advice) {
         const struct value row[LENGTH(advice_columns)] = {
             value_of(paging->number),
@@ -118,7 +119,7 @@ static void add_rules(const struct paging *paging)
         if (!paging->result->page_width)
             result_add_row(paging->result, row, NULL);
     }
-    sheet_free(&sheet);
+    ncu_details_free(&details);
 }
 
 static void add_roofs(const struct paging *paging)
@@ -148,8 +149,10 @@ static void add_roofs(const struct paging *paging)
         result_note(paging->result, "launch %u: " ROOFLINE_LACK, paging->number);
 }
 
-/* In the first report: the launch of that kernel with the same place among its namesakes, or their
- * last; or else the one at the same place. */
+/*
+ * In the first report: the launch of that kernel with the same place among its namesakes, or their
+ * last; or else the one at the same place.
+ */
 static struct ncu_launch *counterpart(const struct launch_set *set, const struct ncu_launch *launch)
 {
     const struct ncu_report *first = set->reports.at[0];
@@ -204,7 +207,7 @@ static bool add_pages(struct request *request, struct result *result,
 
 static bool run_details(struct request *request, struct result *result, struct error *error)
 {
-    result_set_columns(result, sheet_columns, LENGTH(sheet_columns));
+    result_set_columns(result, ncu_details_columns, LENGTH(ncu_details_columns));
     return add_pages(request, result, add_details, error);
 }
 

@@ -202,7 +202,7 @@ static void add_row(struct result *result, const struct tabulating *table, size_
             ? exp(table->logarithms[trial->annotation] / (double)table->counts[trial->annotation])
             : NAN;
     const char *unit = table->against == NONE ? measure->unit : "";
-    struct word words[] = {metric_text(figures.relative, "%"), metric_text(geomean, unit)};
+    struct short_text words[] = {metric_text(figures.relative, "%"), metric_text(geomean, unit)};
     struct buffer texts[4] = {0};
     bool is_stable = figures.relative < 2 - 1e-9;
     buffer_format(&texts[0], "%s%s", metric_text(table->means[index], unit).text,

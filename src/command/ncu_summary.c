@@ -26,8 +26,8 @@ static void add_launch(struct result *result, const struct picked_launches *pick
     struct ncu_launch *launch = picked->set->launches.at[number];
     const struct ncu_advice *best = launch_best_advice(launch);
     double ns = ncu_number(launch, METRIC_DURATION);
-    struct word grid = launch_shape(launch->grid);
-    struct word block = launch_shape(launch->block);
+    struct short_text grid = launch_shape(launch->grid);
+    struct short_text block = launch_shape(launch->block);
     struct buffer path = {0};
     launch_add_path(&path, launch, result->is_for_people ? " › " : " > ");
     const struct value row[LENGTH(columns)] = {

@@ -24,13 +24,13 @@ static void add_figures(const struct profiling *profiling)
     result_add_figure(result, "session", "session", VALUE_CODE,
                       value_of_text(profiling->rounds.session->folder));
     result_add_figure(result, "nsys_version", "nsys", VALUE_TEXT,
-                      loop_text(profiling->run, "nsys_version"));
+                      tuning_text(profiling->run, "nsys_version"));
     result_add_figure(result, "cached", NULL, VALUE_FLAG, value_of(profiling->is_reused));
     result_add_figure(result, "exit_status", NULL, VALUE_ID,
-                      loop_integer(profiling->run, "exit_status"));
+                      tuning_integer(profiling->run, "exit_status"));
     result_add_figure(result, "interrupted", NULL, VALUE_FLAG,
                       value_of(profiling->outcome.was_stopped));
-    loop_add_next_field(result, &profiling->rounds);
+    tuning_add_next_field(result, &profiling->rounds);
     result_add_list(result, "reports");
     vec_each (report, &profiling->outcome.reports) {
         struct value path = value_of_text(*report);
@@ -44,7 +44,7 @@ static void add_outcome(const struct profiling *profiling)
     struct result *result = profiling->result;
     struct buffer text = {0};
     buffer_add(&text, "the run ");
-    if (loop_add_run_fault(&text, profiling->run)) {
+    if (tuning_add_run_fault(&text, profiling->run)) {
         buffer_format(&text, "; %s has what was captured until then", profiling->path);
         result_warn(result, text.at);
         result->exit_code = ERROR_FAILED;

@@ -63,15 +63,15 @@ static bool plan_run(struct profiling *profiling, struct error *error)
             error,
             again ? "--again repeats the recorded command; leave it out to run another"
                   : "profile needs a command after --, as in: nsyscope profile -- python train.py");
-    if (is_after && !loop_open(&profiling->rounds, request, profiling->result, error))
+    if (is_after && !tuning_open(&profiling->rounds, request, profiling->result, error))
         return false;
     capture->folder = file_full_path(".");
     vec_each (word, &request->program)
         vec_push(&capture->command, memory_text(*word));
     for (char **variable = environ; *variable; variable++)
         vec_push(&capture->environment, memory_text(*variable));
-    json_t *own = run_find_own(loop_run(&profiling->rounds));
-    const json_t *run = own ? own : loop_run(&profiling->rounds);
+    json_t *own = run_find_own(tuning_run(&profiling->rounds));
+    const json_t *run = own ? own : tuning_run(&profiling->rounds);
     /* A run after is traced as the run before was. */
     run_get_words(&capture->options, run, "nsys_options");
     memory_replace_text(&capture->range, document_get_text(run, "capture_range", NULL));

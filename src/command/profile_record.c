@@ -88,7 +88,7 @@ bool profiling_reuse(struct profiling *profiling, struct error *error)
     const char *newer = find_newer_file(&profiling->capture);
     if (!recorded)
         error_set(error, ERROR_USAGE, "its run is not recorded");
-    else if (loop_add_run_fault(&fault, recorded))
+    else if (tuning_add_run_fault(&fault, recorded))
         error_set(error, ERROR_USAGE, "its run %s", fault.at);
     else if (difference && !own)
         error_set(error, ERROR_USAGE, "its session does not show that it has this %s", difference);
@@ -139,7 +139,7 @@ static bool record_after(struct profiling *profiling, struct error *error)
 {
     struct rounds *rounds = &profiling->rounds;
     const struct session *made = profiling->made.session;
-    note_variables(profiling->result, json_object_get(loop_run(rounds), "environment"),
+    note_variables(profiling->result, json_object_get(tuning_run(rounds), "environment"),
                    json_object_get(profiling->run, "environment"));
     if (!session_prepare(rounds->session, error))
         return false;

@@ -59,7 +59,7 @@ static void tell(const struct profiling *profiling, const char *line)
 
 static void add_recording(struct buffer *out, const struct profiling *profiling)
 {
-    const json_t *run = loop_run(&profiling->rounds);
+    const json_t *run = tuning_run(&profiling->rounds);
     buffer_format(out, "the run that %s recorded at %s",
                   document_get_text(run, "author", "someone"),
                   document_get_text(run, "created", "an unknown time"));
@@ -91,7 +91,7 @@ void profiling_announce(const struct profiling *profiling)
 void profiling_agreement(char id[ID_TEXT_SIZE], const struct profiling *profiling)
 {
     enum { DIGITS = 16 };
-    run_fingerprint(id, loop_run(&profiling->rounds));
+    run_fingerprint(id, tuning_run(&profiling->rounds));
     id[DIGITS] = '\0';
 }
 

@@ -9,7 +9,7 @@ static bool is_one_of(const json_t *finding, const char *word)
 {
     const char *id = document_get_text(finding, "id", "");
     size_t length = strlen(id);
-    return loop_integer(finding, "gpus").integer > 1 && !strncasecmp(id, word, length) &&
+    return tuning_integer(finding, "gpus").integer > 1 && !strncasecmp(id, word, length) &&
            (text_starts_with(word + length, "-gpu") || text_starts_with(word + length, "-rank"));
 }
 
@@ -54,14 +54,14 @@ static bool refuse(const json_t *findings, const char *word, const struct buffer
 static json_t *diagnose(struct request *request, struct error *error)
 {
     bool opened = request_open(request, error) && request_select(request, error);
-    return opened ? loop_diagnose(request, error) : NULL;
+    return opened ? tuning_diagnose(request, error) : NULL;
 }
 
 /* A number is one in the list that the user last saw. An id may come from any diagnosis. */
 static json_t *choose(struct request *request, const struct rounds *rounds, struct error *error)
 {
     char *word = text_trimmed(request_text(request, "finding", ""));
-    const json_t *findings = loop_findings(rounds);
+    const json_t *findings = tuning_findings(rounds);
     struct buffer meant = {0};
     json_t *finding = json_incref(find(findings, word, &meant));
     int64_t number = 0;
@@ -73,7 +73,7 @@ static json_t *choose(struct request *request, const struct rounds *rounds, stru
     }
     if (!finding && (fresh || !tries_anew))
         refuse(findings, word, &meant, error);
-    if (finding && fresh && !loop_keep_findings(request->session, fresh, error)) {
+    if (finding && fresh && !tuning_keep_findings(request->session, fresh, error)) {
         json_decref(finding);
         finding = NULL;
     }
@@ -101,18 +101,18 @@ static void describe(struct result *result, const struct rounds *rounds)
     const struct round *round = rounds_last(rounds);
     const json_t *finding = json_object_get(round->stages[STAGE_PROPOSAL], "finding");
     struct buffer texts[4] = {0};
-    loop_add_gain(&texts[0], finding);
-    loop_add_metric(&texts[1], finding);
-    loop_add_next(&texts[2], rounds);
-    loop_add_run_command(&texts[3], loop_run(rounds));
+    tuning_add_gain(&texts[0], finding);
+    tuning_add_metric(&texts[1], finding);
+    tuning_add_next(&texts[2], rounds);
+    tuning_add_run_command(&texts[3], tuning_run(rounds));
     const struct value row[LENGTH(columns)] = {
         value_of(round->number),
-        loop_text(finding, "title"),
-        loop_text(finding, "id"),
-        loop_integer(finding, "gain_ns"),
-        loop_integer(finding, "step_gain_ns"),
-        loop_text(finding, "metric"),
-        loop_text(round->stages[STAGE_PROPOSAL], "change"),
+        tuning_text(finding, "title"),
+        tuning_text(finding, "id"),
+        tuning_integer(finding, "gain_ns"),
+        tuning_integer(finding, "step_gain_ns"),
+        tuning_text(finding, "metric"),
+        tuning_text(round->stages[STAGE_PROPOSAL], "change"),
         value_of_text(texts[0].at),
         value_of_text(texts[1].at),
         value_of_text(texts[2].at),
@@ -130,7 +130,7 @@ static void describe(struct result *result, const struct rounds *rounds)
 static bool record(struct rounds *rounds, json_t *finding, const char *text, struct error *error)
 {
     const struct round *current = rounds_current(rounds);
-    const json_t *standing = current && !strcmp(loop_round_state(current), "proposed")
+    const json_t *standing = current && !strcmp(tuning_round_state(current), "proposed")
                                  ? current->stages[STAGE_PROPOSAL]
                                  : NULL;
     json_t *proposal = json_pack(
@@ -153,7 +153,7 @@ static bool run(struct request *request, struct result *result, struct error *er
                            "propose needs a finding and a profile, as in: propose 1 run.sqlite");
     char *text = text_trimmed(request_text(request, "text", ""));
     json_t *finding =
-        loop_open(&rounds, request, result, error) ? choose(request, &rounds, error) : NULL;
+        tuning_open(&rounds, request, result, error) ? choose(request, &rounds, error) : NULL;
     bool proposed = finding && record(&rounds, finding, text, error);
     if (proposed)
         describe(result, &rounds);

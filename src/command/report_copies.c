@@ -36,17 +36,18 @@ static const struct column copy_columns[] = {
 };
 
 /* The kind of its host end, or of its source where both are on a device. */
-static uint32_t telling_memory(const struct label *label)
+static uint32_t telling_memory(const struct event_class *event_class)
 {
-    if (label_is_pageable(label))
+    if (class_is_pageable(event_class))
         return MEMORY_PAGEABLE;
-    return label->memory.source == MEMORY_DEVICE ? label->memory.target : label->memory.source;
+    return event_class->memory.source == MEMORY_DEVICE ? event_class->memory.target
+                                                       : event_class->memory.source;
 }
 
-#define KIND_VALUES(copy)                                                        \
-    value_of(event_rank(copy)), value_of_gpu_of(copy),                           \
-        value_of_text(copy_direction_name(event_label(copy)->memory.direction)), \
-        value_of_text(memory_kind_name(telling_memory(event_label(copy))))
+#define KIND_VALUES(copy)                                                           \
+    value_of(event_rank(copy)), value_of_gpu_of(copy),                              \
+        value_of_text(copy_direction_name(event_class_of(copy)->memory.direction)), \
+        value_of_text(memory_kind_name(telling_memory(event_class_of(copy))))
 
 struct history {
     int64_t span_ns;
@@ -65,11 +66,11 @@ struct gathering {
 static void take(void *context, struct event copy, int64_t exposed_ns)
 {
     struct gathering *gathering = context;
-    const struct label *label = event_label(copy);
-    if (label->kind != EVENT_COPY)
+    const struct event_class *event_class = event_class_of(copy);
+    if (event_class->kind != EVENT_COPY)
         return;
-    const uint32_t key[] = {copy.profile->rank, gathering->on.gpu, label->memory.direction,
-                            telling_memory(label)};
+    const uint32_t key[] = {copy.profile->file_index, gathering->on.gpu,
+                            event_class->memory.direction, telling_memory(event_class)};
     uint32_t number = grouping_find(&gathering->grouping, key, sizeof key);
     struct group *group =
         grouping_add_time(&gathering->grouping, number, gathering->on.subset, copy.id);
@@ -81,15 +82,15 @@ static void take(void *context, struct event copy, int64_t exposed_ns)
                                       span_length(copy.profile->gpus.at[gathering->on.gpu].span)});
     vec_push(&gathering->copies, copy);
     group->sums[EXPOSED_NS] += exposed_ns;
-    if (label->memory.bytes < 0)
+    if (event_class->memory.bytes < 0)
         return;
-    group->sums[BYTES] = number_add(group->sums[BYTES], label->memory.bytes);
+    group->sums[BYTES] = number_add(group->sums[BYTES], event_class->memory.bytes);
     group->sums[SIZED_NS] =
         number_add(group->sums[SIZED_NS], MAX(span_length(event_span(copy)), 1));
     int64_t period = (event_span(copy).start_ns - gathering->stretch.start_ns) /
                      (span_length(gathering->stretch) / PERIODS + 1);
     int64_t *bytes = &gathering->histories.at[number].bytes[CLAMP(period, 0, PERIODS - 1)];
-    *bytes = number_add(*bytes, label->memory.bytes);
+    *bytes = number_add(*bytes, event_class->memory.bytes);
 }
 
 static const char *pattern_of(const struct history *history, int64_t bytes)
@@ -141,7 +142,7 @@ static void add_copies(struct result *result, const struct gathering *gathering)
     vec_keyed order = {0};
     struct buffer path = {0};
     for (uint32_t i = 0; i < gathering->copies.count; i++)
-        vec_push(&order, (struct keyed){-event_label(gathering->copies.at[i])->memory.bytes, i});
+        vec_push(&order, (struct keyed){-event_class_of(gathering->copies.at[i])->memory.bytes, i});
     sort_keyed(order.at, order.count);
     vec_each (each, &order) {
         struct event copy = gathering->copies.at[each->item];

@@ -24,7 +24,7 @@ static const struct column gap_columns[] = {
 /* The innermost range is often a library's, so its parent comes with it. */
 static void add_inner_names(struct buffer *out, struct event range)
 {
-    struct event parent = outline_users_range(range);
+    struct event parent = range_tree_users_range(range);
     if (parent.profile) {
         event_add_shown_name(out, parent, false);
         buffer_add(out, " > ");
@@ -41,7 +41,7 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
     struct event range = gap_range(explainer, gap);
     int64_t covered_ns = range.profile ? span_overlap(event_span(range), gap->span) : 0;
     if (range.profile) {
-        outline_add_path_to(&path, range);
+        range_tree_add_path_to(&path, range);
         if (covered_ns <= span_length(gap->span) / 2)
             buffer_format(&inner, "for %s: ",
                           number_percent((double)covered_ns / (double)span_length(gap->span)).text);
@@ -66,7 +66,7 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
         value_of_text(account.drained_by.profile ? event_name(account.drained_by) : ""),
     };
     report_add_row(result, row,
-                   (struct place){explainer->profile->rank, NONE, gap->span,
+                   (struct place){explainer->profile->file_index, NONE, gap->span,
                                   event_stream(gap_neighbour(gap))->gpu});
     buffer_free(&path);
     buffer_free(&inner);
@@ -85,7 +85,8 @@ static void add_gaps(struct result *result, const struct request *request, const
         const struct profile *profile = on->subset->profile;
         struct gap_walk walk =
             gap_walk_begin(profile, on->gpu, stretch_in_time(*on, &request->scope));
-        for (struct gap gap; gap_filter_next(filter, &explainers[profile->rank], &walk, &gap);) {
+        for (struct gap gap;
+             gap_filter_next(filter, &explainers[profile->file_index], &walk, &gap);) {
             vec_push(&order, (struct keyed){-span_length(gap.span), (uint32_t)gaps.count});
             vec_push(&gaps, gap);
         }
@@ -94,7 +95,7 @@ static void add_gaps(struct result *result, const struct request *request, const
     report_begin(result, request, gap_columns);
     vec_each (each, &order)
         if (result_wants_row(result))
-            add_gap(result, &explainers[gap_neighbour(&gaps.at[each->item]).profile->rank],
+            add_gap(result, &explainers[gap_neighbour(&gaps.at[each->item]).profile->file_index],
                     &gaps.at[each->item]);
     for (size_t rank = 0; rank < trace->profiles.count; rank++)
         explainer_free(&explainers[rank]);
@@ -160,7 +161,7 @@ static void add_ranges(struct result *result, struct gpu_scope on, const struct 
     vec_each (total, &idleness->by_range) {
         buffer_cut(&path, 0);
         if (total->event.profile)
-            outline_add_path_to(&path, total->event);
+            range_tree_add_path_to(&path, total->event);
         const struct value row[LENGTH(range_columns)] = {
             value_of_rank(on),
             value_of_gpu(on),

@@ -51,17 +51,17 @@ static void add_step(struct result *result, const struct request *request, uint3
     const struct step_kind *kind = iteration_kind(iterations, index);
     struct event event = iteration_event(iterations, index);
     struct contents contents = contents_of_iteration(iterations, index, &request->selection);
-    struct span window = iterations_window(iterations, (struct run){index, 1});
-    struct word key = iteration_key(iterations, index);
+    struct span window = iterations_window(iterations, (struct index_range){index, 1});
+    struct short_text key = iteration_key(iterations, index);
     struct buffer name = {0};
     struct buffer remark = {0};
     iteration_add_name(&name, iterations, index);
     if (step->outlier)
         buffer_format(&remark, "slow: %.1f× median",
-                      (double)iteration_pace_ns(step) / (double)MAX(kind->median_period_ns, 1));
+                      (double)iteration_time_ns(step) / (double)MAX(kind->median_period_ns, 1));
     else if (step->status != ITERATION_STEADY)
         buffer_add(&remark, iteration_status_key(step->status));
-    else if (iterations->by_pace.count > 1 && rank == 1)
+    else if (iterations->by_slowness.count > 1 && rank == 1)
         buffer_add(&remark, "slowest");
     const struct value row[LENGTH(step_columns)] = {
         value_of_step(&iterations->names, index),
@@ -81,7 +81,8 @@ static void add_step(struct result *result, const struct request *request, uint3
         value_of(window.start_ns),
         value_of(window.end_ns),
     };
-    result_add_row(result, row, &(struct place){event.profile->rank, event.id, step->span, NONE});
+    result_add_row(result, row,
+                   &(struct place){event.profile->file_index, event.id, step->span, NONE});
     buffer_free(&name);
     buffer_free(&remark);
 }
@@ -90,8 +91,8 @@ static void add_steps(struct result *result, const struct request *request)
 {
     const struct iterations *iterations = request->iterations;
     uint32_t *ranks = memory_zeroed(iterations->all.count, sizeof *ranks);
-    for (uint32_t i = 0; i < iterations->by_pace.count; i++)
-        ranks[iterations->by_pace.at[i]] = i + 1;
+    for (uint32_t i = 0; i < iterations->by_slowness.count; i++)
+        ranks[iterations->by_slowness.at[i]] = i + 1;
     result_set_columns(result, step_columns, LENGTH(step_columns));
     if (iterations->kinds.count < 2)
         result_hide_column(result, "kind");
@@ -203,7 +204,7 @@ static bool host_runs_ahead(const struct iterations *iterations)
 {
     size_t ahead = 0;
     vec_each (step, &iterations->all)
-        ahead += step->paced_ns - step->span.start_ns > iteration_pace_ns(step) / 2;
+        ahead += step->period_start_ns - step->span.start_ns > iteration_time_ns(step) / 2;
     return 2 * ahead > iterations->all.count;
 }
 
@@ -250,11 +251,11 @@ static void add_summary(struct result *result, const struct iterations *iteratio
         if (iterations->kinds.count > 1)
             buffer_format(&text, " of the kind '%s'", kind->name);
         buffer_format(&text, " is %s", duration_text(kind->median_period_ns).text);
-        if (iterations->by_pace.count > 1) {
+        if (iterations->by_slowness.count > 1) {
             buffer_add(&text, "; the slowest is ");
-            iteration_add_label(&text, iterations, iterations->by_pace.at[0]);
+            iteration_add_label(&text, iterations, iterations->by_slowness.at[0]);
             buffer_add(&text, ", ");
-            contents_describe_pace(&text, iterations, iterations->by_pace.at[0]);
+            contents_describe_period(&text, iterations, iterations->by_slowness.at[0]);
         }
         result_note(result, "the median period of %s%s", number_of(kind->steady, "steady one").text,
                     text.at);

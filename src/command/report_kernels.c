@@ -53,33 +53,35 @@ static const struct column family_columns[] = {
 static bool finish_row(struct result *result, struct value *row, struct event kernel,
                        int64_t exclusive_ns)
 {
-    const struct label *label = event_label(kernel);
-    struct residency residency = kernel_residency(kernel);
-    struct word shapes[2];
+    const struct event_class *event_class = event_class_of(kernel);
+    struct occupancy occupancy = kernel_occupancy(kernel);
+    struct short_text shapes[2];
     const struct value config[KERNEL_VALUES] = {
-        residency.limiter ? value_of_real(residency.share) : UNKNOWN,
-        value_of_text(residency.limiter),
-        value_of_text(shape_text(&shapes[0], label->kernel.grid)),
-        value_of_text(shape_text(&shapes[1], label->kernel.block)),
-        value_of_id(label->kernel.registers),
-        value_if(label->kernel.static_shared_bytes != NONE &&
-                     label->kernel.dynamic_shared_bytes != NONE,
-                 (int64_t)label->kernel.static_shared_bytes + label->kernel.dynamic_shared_bytes),
-        value_of_text(family_key(label->kernel.class.family)),
-        value_if(label->kernel.class.arithmetic, label->kernel.class.arithmetic > ARITHMETIC_HALF),
+        occupancy.limiter ? value_of_real(occupancy.share) : UNKNOWN,
+        value_of_text(occupancy.limiter),
+        value_of_text(shape_text(&shapes[0], event_class->kernel.grid)),
+        value_of_text(shape_text(&shapes[1], event_class->kernel.block)),
+        value_of_id(event_class->kernel.registers),
+        value_if(event_class->kernel.static_shared_bytes != NONE &&
+                     event_class->kernel.dynamic_shared_bytes != NONE,
+                 (int64_t)event_class->kernel.static_shared_bytes +
+                     event_class->kernel.dynamic_shared_bytes),
+        value_of_text(family_key(event_class->kernel.class.family)),
+        value_if(event_class->kernel.class.arithmetic,
+                 event_class->kernel.class.arithmetic > ARITHMETIC_HALF),
         value_of(exclusive_ns),
     };
     memcpy(row + result->column_count - KERNEL_VALUES, config, sizeof config);
     report_add_event_row(result, row, kernel);
-    return residency.limiter != NULL;
+    return occupancy.limiter != NULL;
 }
 
 static void add_name_and_config(struct buffer *key, struct event kernel)
 {
     event_add_full_name(key, kernel);
     buffer_add_bytes(key, "", 1);
-    buffer_add_bytes(key, (const char *)&event_label(kernel)->kernel,
-                     sizeof event_label(kernel)->kernel);
+    buffer_add_bytes(key, (const char *)&event_class_of(kernel)->kernel,
+                     sizeof event_class_of(kernel)->kernel);
 }
 
 static void add_function(struct buffer *key, struct event kernel)
@@ -91,7 +93,7 @@ static void add_family(struct buffer *key, struct event work)
 {
     buffer_add(key, event_kind(work) == EVENT_GRAPH
                         ? "graph"
-                        : family_key(event_label(work)->kernel.class.family));
+                        : family_key(event_class_of(work)->kernel.class.family));
 }
 
 /* The groups by their exclusive time, and the sum of that. */
@@ -204,7 +206,7 @@ static bool add_launches(struct result *result, const struct request *request)
     struct buffer path = {0};
     bool has_limits = false;
     vec_each (subset, &request->selection.subsets) {
-        struct run work = profile_role_events(subset->profile, ROLE_WORK);
+        struct index_range work = profile_role_events(subset->profile, ROLE_WORK);
         struct exclusive exclusive;
         exclusive_init(&exclusive, subset);
         subset_each (id, subset, work) {
@@ -225,7 +227,7 @@ static bool add_launches(struct result *result, const struct request *request)
         if (!result_wants_row(result))
             continue;
         struct value row[LENGTH(launch_columns)] = {
-            value_of_text(profile_string(kernel.profile, event_label(kernel)->full_name)),
+            value_of_text(profile_string(kernel.profile, event_class_of(kernel)->full_name)),
             value_of_text(event_name(kernel)),
             value_of(-each->key),
             value_of(event_span(kernel).start_ns),

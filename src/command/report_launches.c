@@ -71,8 +71,8 @@ static uint32_t group_of(struct gathering *gathering, struct event work,
                          const struct stream *stream)
 {
     const struct profile *profile = work.profile;
-    const char *name = profile_string(profile, event_label(work)->full_name);
-    const uint32_t key[] = {profile->rank, (uint32_t)(stream - profile->streams.at)};
+    const char *name = profile_string(profile, event_class_of(work)->full_name);
+    const uint32_t key[] = {profile->file_index, (uint32_t)(stream - profile->streams.at)};
     uint32_t number = gathering->by_kernel ? grouping_find(&gathering->grouping, name, strlen(name))
                                            : grouping_find(&gathering->grouping, key, sizeof key);
     if (number == gathering->call_sums.count)
@@ -101,7 +101,7 @@ static void add_shared_calls(struct gathering *gathering, const struct subset *s
 {
     const struct profile *profile = subset->profile;
     vec_u32 kept = {0};
-    for (struct run run = launches_next_shared(profile, 0); run.count;
+    for (struct index_range run = launches_next_shared(profile, 0); run.count;
          run = launches_next_shared(profile, run.first + run.count)) {
         kept.count = 0;
         for (uint32_t i = 0; i < run.count; i++) {
@@ -129,7 +129,7 @@ static void add_stream(struct gathering *gathering, const struct subset *subset,
                        const struct stream *stream, const vec_bits *shared)
 {
     const struct profile *profile = subset->profile;
-    struct run events = profile_events_of(profile, stream->tracks);
+    struct index_range events = profile_events_of(profile, stream->tracks);
     struct group *group = NULL;
     subset_each (id, subset, events) {
         struct event work = {profile, id};

@@ -16,7 +16,7 @@ static const struct column columns[] = {
 /* Summed over GPUs. */
 struct times {
     double ns[BASES];
-    int64_t turns; /* how often the FLOPs were done */
+    int64_t thread_steps; /* how often the FLOPs were done */
     int64_t gpus;
 };
 
@@ -51,7 +51,7 @@ static int64_t add_stretches(struct times *times, struct gpu_scope on, const vec
 
 /* Only whole, steady iterations that have a period, unless the user picked them. */
 static void add_iterations(struct times *times, struct gpu_scope on, const struct scope *scope,
-                           const struct iterations *iterations, struct run run)
+                           const struct iterations *iterations, struct index_range run)
 {
     vec_spans stretches = stretches_of_steps(iterations, run, on.subset->profile, on.gpu);
     vec_spans chosen = {0};
@@ -63,10 +63,10 @@ static void add_iterations(struct times *times, struct gpu_scope on, const struc
             span_contains(on.subset->window, stretch))
             vec_push(&chosen, stretch);
     }
-    int64_t turns = add_stretches(times, on, &chosen, scope_picks_events(scope));
+    int64_t thread_steps = add_stretches(times, on, &chosen, scope_picks_events(scope));
     vec_free(&chosen);
-    times->turns = MAX(times->turns, turns);
-    times->gpus += turns > 0;
+    times->thread_steps = MAX(times->thread_steps, thread_steps);
+    times->gpus += thread_steps > 0;
     vec_free(&stretches);
 }
 
@@ -89,11 +89,13 @@ static void add_rows(struct result *result, const struct times *times, double fl
         {"kernel_sum", "each compute kernel ran, added up"}};
     bool is_impossible = false;
     for (size_t i = 0; i < BASES; i++) {
-        double rate = times->ns[i] > 0 ? flops * (double)times->turns * 1e9 / times->ns[i] : NAN;
+        double rate =
+            times->ns[i] > 0 ? flops * (double)times->thread_steps * 1e9 / times->ns[i] : NAN;
         is_impossible = is_impossible || (peak > 0 && rate > peak);
         const struct value row[LENGTH(columns)] = {
             value_of_text(bases[i][0]),
-            value_of(number_rounded(times->ns[i] / (double)times->turns / (double)times->gpus)),
+            value_of(
+                number_rounded(times->ns[i] / (double)times->thread_steps / (double)times->gpus)),
             value_of_real(rate / 1e12),
             peak > 0 && rate <= peak ? value_of_real(rate / peak) : UNKNOWN,
             value_of_text(bases[i][1]),
@@ -120,7 +122,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         6 * request_real(request, "parameters", 0) * request_real(request, "tokens", 0);
     double flops = request_real(request, "flops", estimate);
     const struct iterations *iterations = request_iterations(request, error);
-    struct run picked = {0};
+    struct index_range picked = {0};
     if (!iterations)
         return false;
     if (!request_find(request, "parameters") != !request_find(request, "tokens") ||
@@ -138,7 +140,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (per_iteration && !report_iterations_in_scope(request, result, &picked, error))
         return false;
     vec_gpus gpus = selection_gpus(&request->selection);
-    struct times times = {.turns = !per_iteration};
+    struct times times = {.thread_steps = !per_iteration};
     vec_each (on, &gpus) {
         struct span stretch = stretch_in_scope(*on, &request->scope);
         if (per_iteration)
@@ -153,7 +155,7 @@ static bool run(struct request *request, struct result *result, struct error *er
                     number_of(times.gpus, "GPU").text);
         if (per_iteration)
             result_note(result, "a time is the mean of %s",
-                        number_of(times.turns, "iteration").text);
+                        number_of(times.thread_steps, "iteration").text);
         add_rows(result, &times, flops, peak_of(request, &gpus));
     }
     report_explain_no_rows(result, request, GPU_WORK);

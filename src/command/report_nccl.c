@@ -36,10 +36,10 @@ struct gathering {
 static struct collective collective_for(struct gathering *gathering, struct event kernel)
 {
     const struct profile *profile = kernel.profile;
-    uint32_t parent = outline_parent(profile, outline_node_for(kernel));
+    uint32_t parent = range_tree_parent(profile, range_tree_node_for(kernel));
     struct event range = NO_EVENT;
     if (parent != NONE && replay_link(profile, kernel.id) == NONE)
-        range = outline_member(profile, parent);
+        range = range_tree_member(profile, parent);
     if (!range.profile || !event_equals(range, gathering->range))
         gathering->collective = collective_of(kernel);
     gathering->range = gathering->collective.source == NAMED_BY_KERNEL ? NO_EVENT : range;
@@ -51,7 +51,7 @@ static void take(void *context, struct event kernel, int64_t exposed_ns)
     struct gathering *gathering = context;
     struct collective collective = collective_for(gathering, kernel);
     buffer_cut(&gathering->key, 0);
-    buffer_format(&gathering->key, "%u %td %s %d %s", kernel.profile->rank,
+    buffer_format(&gathering->key, "%u %td %s %d %s", kernel.profile->file_index,
                   event_stream(kernel) - kernel.profile->streams.at, collective.name.text,
                   collective.source, collective.context ? collective.context : "");
     uint32_t number = grouping_find(&gathering->grouping, gathering->key.at, gathering->key.count);
@@ -99,8 +99,8 @@ static void add_row(struct result *result, struct grouping *grouping, uint32_t n
 static bool has_nccl(const struct trace *trace)
 {
     vec_each (profile, &trace->profiles)
-        vec_each (label, &(*profile)->labels)
-            if (label->kind == EVENT_KERNEL && label->activity == ACTIVITY_NCCL)
+        vec_each (event_class, &(*profile)->classes)
+            if (event_class->kind == EVENT_KERNEL && event_class->activity == ACTIVITY_NCCL)
                 return true;
     return false;
 }

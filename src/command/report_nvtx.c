@@ -64,7 +64,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_if(times.count, number_rounded(times.mean)),
             value_if(is_traced, group->sums[RANGE_KERNELS]),
             value_of(times.count ? count_outliers(&times) : 0),
-            value_of_text(profile_string(profile, event_label(group->largest)->range.domain)),
+            value_of_text(profile_string(profile, event_class_of(group->largest)->range.domain)),
         };
         report_add_event_row(result, row, group->largest);
     }

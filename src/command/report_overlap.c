@@ -55,7 +55,7 @@ static int64_t add_row(struct result *result, struct gpu_scope on, struct span s
 }
 
 static int64_t add_iterations(struct result *result, const vec_gpus *gpus,
-                              const struct iterations *iterations, struct run run)
+                              const struct iterations *iterations, struct index_range run)
 {
     int64_t left_out_ns = 0;
     struct buffer name = {0};
@@ -93,7 +93,7 @@ static int64_t add_iterations(struct result *result, const vec_gpus *gpus,
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     bool by_iteration = request_integer(request, "by", BY_GPU) == BY_ITERATION;
-    struct run picked = {0};
+    struct index_range picked = {0};
     const struct iterations *iterations =
         by_iteration ? report_iterations_in_scope(request, result, &picked, error) : NULL;
     if (by_iteration && !iterations)

@@ -50,7 +50,7 @@ struct reporting {
     const struct request *request;
     struct result *result;
     struct job job;
-    struct run steps;
+    struct index_range steps;
     struct buffer text;
     int64_t *chart; /* for each member, its most in each column */
 };
@@ -74,9 +74,9 @@ static void fill_values(struct value *values, const struct member *member,
         value_if(cell->steps, cell->own.ns[USE_NCCL]),
         value_if(cell->steps, cell->own.ns[USE_COPY]),
         value_if(cell->steps, cell->own.ns[USE_IDLE]),
-        value_if(cell->has_meetings, cell->meetings),
-        value_if(cell->has_meetings, cell->times_last),
-        value_if(cell->has_meetings, cell->late_ns),
+        value_if(cell->has_matches, cell->matches),
+        value_if(cell->has_matches, cell->times_last),
+        value_if(cell->has_matches, cell->late_ns),
     };
     memcpy(values, own, sizeof own);
 }
@@ -107,8 +107,8 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
             value_of_text(reporting->text.count || reporting->result->is_for_people
                               ? buffer_text(&reporting->text)
                               : NULL);
-        row[3 + CELL_VALUES] = value_if(cell->has_meetings, cell->wait_ns);
-        row[4 + CELL_VALUES] = value_if(cell->has_meetings, cell->transfer_ns);
+        row[3 + CELL_VALUES] = value_if(cell->has_matches, cell->wait_ns);
+        row[4 + CELL_VALUES] = value_if(cell->has_matches, cell->transfer_ns);
         add_row(reporting, row, &job->members.at[i], cell->own.span);
     }
     return !reporting->result->stopped;
@@ -144,15 +144,15 @@ static void add_ranks(struct reporting *reporting, const struct verdict *verdict
             continue;
         buffer_cut(&reporting->text, 0);
         for (size_t column = 0;
-             total->has_meetings && column < MIN(reporting->steps.count, (uint32_t)CHART_COLUMNS);
+             total->has_matches && column < MIN(reporting->steps.count, (uint32_t)CHART_COLUMNS);
              column++)
             buffer_add(&reporting->text,
                        heat_character(reporting->chart[i * CHART_COLUMNS + column],
                                       MAX(most_ns, total->span_ns / MAX(total->steps, 1) / 10)));
         fill_values(row, member, total);
         row[CELL_VALUES] = value_of_text(reporting->text.count ? reporting->text.at : NULL);
-        row[1 + CELL_VALUES] = value_if(total->has_meetings, total->wait_ns);
-        row[2 + CELL_VALUES] = value_if(total->has_meetings, total->transfer_ns);
+        row[1 + CELL_VALUES] = value_if(total->has_matches, total->wait_ns);
+        row[2 + CELL_VALUES] = value_if(total->has_matches, total->transfer_ns);
         row[3 + CELL_VALUES] = value_of(member_offset_ns(job, member));
         row[4 + CELL_VALUES] = value_if(job->clocks[member->file].uncertainty_ns >= 0,
                                         job->clocks[member->file].uncertainty_ns);
@@ -164,17 +164,17 @@ static void add_ranks(struct reporting *reporting, const struct verdict *verdict
     free(reporting->chart);
 }
 
-static void add_meeting(void *context, const struct meeting *meeting)
+static void add_match(void *context, const struct collective_match *match)
 {
     struct reporting *reporting = context;
-    const struct member *last = &reporting->job.members.at[meeting->last];
+    const struct member *last = &reporting->job.members.at[match->last];
     const struct value row[LENGTH(collective_columns)] = {
-        value_of(meeting->first_ns), value_of(meeting->last_ns - meeting->first_ns),
-        value_of(MAX(meeting->span.end_ns - meeting->last_ns, 0)), value_of(last->rank),
-        value_of(meeting->lead_ns)};
+        value_of(match->first_ns), value_of(match->last_ns - match->first_ns),
+        value_of(MAX(match->span.end_ns - match->last_ns, 0)), value_of(last->rank),
+        value_of(match->lead_ns)};
     if (is_shown(reporting, last))
         result_add_row(reporting->result, row,
-                       &(struct place){last->file, meeting->last_event, meeting->span, NONE});
+                       &(struct place){last->file, match->last_event, match->span, NONE});
 }
 
 static void add_fields(struct reporting *reporting, const struct verdict *verdict)
@@ -211,7 +211,7 @@ static void add_rows(struct reporting *reporting, const struct verdict *verdict)
 {
     struct result *result = reporting->result;
     const struct job *job = &reporting->job;
-    struct run steps = reporting->steps;
+    struct index_range steps = reporting->steps;
     enum by by = (enum by)request_integer(reporting->request, "by", BY_ITERATION);
     if (by == BY_ITERATION) {
         result_set_columns(result, step_columns, LENGTH(step_columns));
@@ -222,12 +222,12 @@ static void add_rows(struct reporting *reporting, const struct verdict *verdict)
     } else {
         result_set_columns(result, collective_columns, LENGTH(collective_columns));
         if (job->is_confident && steps.count)
-            job_each_meeting(
+            job_each_match(
                 job,
                 span_common(job->window,
                             span_union(job->steps.at[steps.first].span,
                                        job->steps.at[steps.first + steps.count - 1].span)),
-                (struct meeting_visitor){.meet = add_meeting, .context = reporting});
+                (struct match_visitor){.take_match = add_match, .context = reporting});
     }
     if (!job->members.count)
         result_note(result, "the capture has no GPU work to report on");

@@ -63,7 +63,7 @@ static void add_fields(struct result *result, const struct step_contrast *contra
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct run picked = {0};
+    struct index_range picked = {0};
     const struct iterations *iterations =
         report_iterations_in_scope(request, result, &picked, error);
     const char *other = request_text(request, "against", NULL);
@@ -75,10 +75,10 @@ static bool run(struct request *request, struct result *result, struct error *er
         return true;
     }
     uint32_t index = picked.first;
-    for (size_t i = iterations->by_pace.count; i-- > 0;)
-        if (iteration_in_scope(iterations, iterations->by_pace.at[i], &request->scope))
-            index = iterations->by_pace.at[i];
-    struct run against = {step_contrast_partner(iterations, index), 1};
+    for (size_t i = iterations->by_slowness.count; i-- > 0;)
+        if (iteration_in_scope(iterations, iterations->by_slowness.at[i], &request->scope))
+            index = iterations->by_slowness.at[i];
+    struct index_range against = {step_contrast_partner(iterations, index), 1};
     if (other && !iterations_pick(iterations, other, &against, error))
         return error_context(error, "--against");
     if (against.count > 1)

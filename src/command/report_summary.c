@@ -19,12 +19,12 @@ static const struct column columns[] = {
 static uint32_t top_work(struct gpu_scope on, struct value *share)
 {
     const struct profile *profile = on.subset->profile;
-    struct run events = profile_events_of(profile, profile_gpu_tracks(profile, on.gpu));
+    struct index_range events = profile_events_of(profile, profile_gpu_tracks(profile, on.gpu));
     int64_t *totals = memory_zeroed(intern_count(&profile->strings), sizeof *totals);
     int64_t all_ns = 0;
     uint32_t top = NONE;
     subset_each (id, on.subset, events) {
-        uint32_t name = event_label((struct event){profile, id})->name;
+        uint32_t name = event_class_of((struct event){profile, id})->name;
         totals[name] = number_add(totals[name], subset_time_of(on.subset, id));
         all_ns = number_add(all_ns, subset_time_of(on.subset, id));
         top = top == NONE || totals[name] > totals[top] ? name : top;

@@ -21,7 +21,7 @@ static const struct column columns[] = {
 static void add_thread(struct grouping *grouping, const struct subset *subset, uint32_t thread)
 {
     const struct profile *profile = subset->profile;
-    struct coverage blocked = {0};
+    struct running_union blocked = {0};
     struct merge merge = {0};
     merge_add_tracks(&merge, profile, profile->threads.at[thread].tracks[ROLE_CALLS],
                      subset->window, subset->events.kept.at);
@@ -33,11 +33,11 @@ static void add_thread(struct grouping *grouping, const struct subset *subset, u
             (blocked.has_begun && span.start_ns < blocked.until_ns &&
              span.end_ns <= blocked.until_ns))
             continue;
-        struct event range = outline_users_range(call);
-        const uint32_t key[] = {profile->rank, thread, event_label(call)->name, reason,
-                                range.profile ? event_label(range)->group : NONE};
+        struct event range = range_tree_users_range(call);
+        const uint32_t key[] = {profile->file_index, thread, event_class_of(call)->name, reason,
+                                range.profile ? event_class_of(range)->group : NONE};
         grouping_add(grouping, grouping_find(grouping, key, sizeof key), call, span_length(span),
-                     span_overlap(coverage_add(&blocked, span), subset->window));
+                     span_overlap(running_union_add(&blocked, span), subset->window));
     }
     merge_free(&merge);
 }
@@ -60,7 +60,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         const struct value row[LENGTH(columns)] = {
             value_of(event_rank(group->largest)),
             value_of_text(event_name(group->largest)),
-            value_of_text(event_merged_name(outline_users_range(group->largest))),
+            value_of_text(event_merged_name(range_tree_users_range(group->largest))),
             value_of(group->count),
             value_of(group->total),
             value_of_share(group->total, report_span_ns(request, profile)),

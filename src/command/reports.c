@@ -4,7 +4,7 @@ struct value value_of_path(struct buffer *text, struct event event)
 {
     vec_u32 ranges = {0};
     buffer_cut(text, 0);
-    outline_add_plain_path(text, event, &ranges);
+    range_tree_add_plain_path(text, event, &ranges);
     vec_free(&ranges);
     return value_of_text(event_thread(event) == NONE ? NULL : buffer_text(text));
 }
@@ -57,13 +57,13 @@ void report_explain_no_rows(struct result *result, const struct request *request
 }
 
 const struct iterations *report_iterations_in_scope(struct request *request, struct result *result,
-                                                    struct run *run, struct error *error)
+                                                    struct index_range *run, struct error *error)
 {
     const struct iterations *iterations = request_iterations(request, error);
     if (!iterations)
         return NULL;
     *run = request->scope.picked.count ? request->scope.picked
-                                       : (struct run){0, (uint32_t)iterations->all.count};
+                                       : (struct index_range){0, (uint32_t)iterations->all.count};
     if (!run->count) {
         struct buffer reason = {0};
         iterations_describe(&reason, iterations);

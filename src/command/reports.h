@@ -39,7 +39,7 @@
 
 static inline struct place place_on(struct gpu_scope on, struct span span)
 {
-    return (struct place){on.subset->profile->rank, NONE, span, on.gpu};
+    return (struct place){on.subset->profile->file_index, NONE, span, on.gpu};
 }
 
 static inline void report_add_row(struct result *result, const struct value *row,
@@ -53,9 +53,9 @@ static inline void report_add_event_row(struct result *result, const struct valu
                                         struct event event)
 {
     result_add_row(result, row,
-                   result->sink
-                       ? NULL
-                       : &(struct place){event.profile->rank, event.id, event_span(event), NONE});
+                   result->sink ? NULL
+                                : &(struct place){event.profile->file_index, event.id,
+                                                  event_span(event), NONE});
 }
 
 static inline struct value value_of_gpu(struct gpu_scope on)
@@ -97,6 +97,6 @@ void report_explain_no_rows(struct result *result, const struct request *request
 
 /* The iterations in scope. NULL on failure. Where there are none, a note says why. */
 const struct iterations *report_iterations_in_scope(struct request *request, struct result *result,
-                                                    struct run *run, struct error *error);
+                                                    struct index_range *run, struct error *error);
 
 #define GPU_WORK (KIND(EVENT_KERNEL) | KIND(EVENT_COPY) | KIND(EVENT_MEMSET) | KIND(EVENT_GRAPH))

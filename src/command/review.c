@@ -20,18 +20,18 @@ static void add_round(struct result *result, const struct round *round)
     const json_t *latest = decision ? decision : after ? after : proposal;
     const struct value row[LENGTH(columns)] = {
         value_of(round->number),
-        value_of_text(loop_round_state(round)),
-        loop_text(diff, "verdict"),
-        loop_real(json_array_get(json_object_get(diff, "rows"), 0), "change"),
-        loop_text(json_object_get(proposal, "finding"), "id"),
-        loop_text(proposal, "change"),
-        loop_text(json_array_get(json_object_get(after, "profiles"), 0), "absolute_path"),
-        loop_text(diff, "summary"),
-        loop_text(diff, "metric"),
-        loop_text(decision, "decision"),
-        loop_text(decision, "reason"),
-        loop_text(latest, "author"),
-        loop_text(latest, "created"),
+        value_of_text(tuning_round_state(round)),
+        tuning_text(diff, "verdict"),
+        tuning_real(json_array_get(json_object_get(diff, "rows"), 0), "change"),
+        tuning_text(json_object_get(proposal, "finding"), "id"),
+        tuning_text(proposal, "change"),
+        tuning_text(json_array_get(json_object_get(after, "profiles"), 0), "absolute_path"),
+        tuning_text(diff, "summary"),
+        tuning_text(diff, "metric"),
+        tuning_text(decision, "decision"),
+        tuning_text(decision, "reason"),
+        tuning_text(latest, "author"),
+        tuning_text(latest, "created"),
     };
     result_add_row(result, row, NULL);
 }
@@ -39,11 +39,11 @@ static void add_round(struct result *result, const struct round *round)
 static void note_faults(struct result *result, const struct rounds *rounds)
 {
     struct buffer fault = {0};
-    if (loop_add_run_fault(&fault, rounds->run))
+    if (tuning_add_run_fault(&fault, rounds->run))
         result_note(result, "the run before %s", fault.at);
     vec_each (round, &rounds->all) {
         buffer_cut(&fault, 0);
-        if (loop_add_run_fault(&fault, json_object_get(round->stages[STAGE_AFTER], "run")))
+        if (tuning_add_run_fault(&fault, json_object_get(round->stages[STAGE_AFTER], "run")))
             result_note(result, "the run after of round %lld %s", (long long)round->number,
                         fault.at);
     }
@@ -53,16 +53,17 @@ static void note_faults(struct result *result, const struct rounds *rounds)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct rounds rounds;
-    if (!loop_open(&rounds, request, result, error))
+    if (!tuning_open(&rounds, request, result, error))
         return false;
     struct buffer command = {0};
-    loop_add_run_command(&command, loop_run(&rounds));
-    result_add_figure(result, "state", "state", VALUE_TEXT, value_of_text(loop_state(&rounds)));
-    result_add_figure(result, "findings", rounds.findings ? "findings" : NULL, VALUE_COUNT,
-                      value_if(rounds.findings, (int64_t)json_array_size(loop_findings(&rounds))));
+    tuning_add_run_command(&command, tuning_run(&rounds));
+    result_add_figure(result, "state", "state", VALUE_TEXT, value_of_text(tuning_state(&rounds)));
+    result_add_figure(
+        result, "findings", rounds.findings ? "findings" : NULL, VALUE_COUNT,
+        value_if(rounds.findings, (int64_t)json_array_size(tuning_findings(&rounds))));
     result_add_figure(result, "run", command.count ? "run" : NULL, VALUE_CODE,
                       value_of_text(command.at));
-    loop_add_next_field(result, &rounds);
+    tuning_add_next_field(result, &rounds);
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (round, &rounds.all)
         add_round(result, round);

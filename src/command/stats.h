@@ -1,11 +1,11 @@
 /* What the reports of `nsys stats` share. Their keys are NVIDIA's column names. */
 #pragma once
 
-#include "analysis/label_names.h"
+#include "analysis/class_names.h"
 #include "reports.h"
 
 /* With PyTorch's counters in the names, a report can have millions of rows. */
-enum { ROWS_PER_PIECE = 2048 };
+enum { ROWS_PER_CHUNK = 2048 };
 
 /* Mean, median, least, most and deviation. `key` and `title` are prefixes. */
 #define SPREAD_COLUMNS(key, title)                                       \
@@ -25,13 +25,13 @@ enum { ROWS_PER_PIECE = 2048 };
 
 static inline const char *stats_range_style(struct event range)
 {
-    return event_label(range)->flags & LABEL_START_END ? "StartEnd" : "PushPop";
+    return event_class_of(range)->flags & CLASS_START_END ? "StartEnd" : "PushPop";
 }
 
 /* "domain:name". */
 static inline void stats_add_range_name(struct buffer *out, struct event range)
 {
-    buffer_add(out, profile_string(range.profile, event_label(range)->range.domain));
+    buffer_add(out, profile_string(range.profile, event_class_of(range)->range.domain));
     buffer_add(out, ":");
     event_add_full_name(out, range);
 }
@@ -48,7 +48,7 @@ static inline void stats_add_range_key(struct buffer *key, struct event range)
 static inline void stats_add_call_name(struct buffer *out, struct event call)
 {
     const size_t suffix = strlen("_v7000");
-    const char *name = profile_string(call.profile, event_label(call)->full_name);
+    const char *name = profile_string(call.profile, event_class_of(call)->full_name);
     size_t length = strlen(name);
     buffer_add_bytes(out, name,
                      length >= suffix && !strncmp(name + length - suffix, "_v", 2) ? length - suffix

@@ -37,16 +37,16 @@ struct gathering {
     struct grouping wholes;
     struct series parts[PARTS];
     struct interner texts;
-    struct label_names calls;
-    struct label_names kernels;
+    struct class_names calls;
+    struct class_names kernels;
 };
 
 static void add_launch(struct gathering *gathering, const struct subset *subset,
                        struct event kernel, struct event launch)
 {
-    struct key key = {kernel.profile->rank, event_thread(launch), event_stream(kernel)->ordinal,
-                      label_names_id(&gathering->calls, launch),
-                      label_names_id(&gathering->kernels, kernel)};
+    struct key key = {kernel.profile->file_index, event_thread(launch),
+                      event_stream(kernel)->ordinal, class_names_id(&gathering->calls, launch),
+                      class_names_id(&gathering->kernels, kernel)};
     uint32_t group = grouping_find(&gathering->wholes, &key, sizeof key);
     struct span call = event_span(launch);
     struct span work = event_span(kernel);
@@ -88,10 +88,10 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     (void)error;
     struct gathering gathering = {0};
-    gathering.calls = label_names_new(&gathering.texts, request->trace, stats_add_call_name);
-    gathering.kernels = label_names_new(&gathering.texts, request->trace, event_add_full_name);
+    gathering.calls = class_names_new(&gathering.texts, request->trace, stats_add_call_name);
+    gathering.kernels = class_names_new(&gathering.texts, request->trace, event_add_full_name);
     vec_each (subset, &request->selection.subsets) {
-        struct run events = profile_role_events(subset->profile, ROLE_WORK);
+        struct index_range events = profile_role_events(subset->profile, ROLE_WORK);
         subset_each (id, subset, events) {
             struct event work = {subset->profile, id};
             struct event launch = event_link(work);
@@ -111,8 +111,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_free(&order);
     for (size_t part = 0; part < PARTS; part++)
         series_free(&gathering.parts[part]);
-    label_names_free(&gathering.calls);
-    label_names_free(&gathering.kernels);
+    class_names_free(&gathering.calls);
+    class_names_free(&gathering.kernels);
     intern_free(&gathering.texts);
     grouping_free(&gathering.wholes);
     return true;

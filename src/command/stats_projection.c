@@ -24,14 +24,14 @@ struct sums {
 
 typedef VEC(struct sums) vec_sums;
 
-static void add_subset(struct grouping *grouping, vec_sums *all, struct label_names *names,
+static void add_subset(struct grouping *grouping, vec_sums *all, struct class_names *names,
                        const struct subset *subset)
 {
     vec_projections instances = direct_projections_of(subset);
     vec_each (instance, &instances) {
         struct event range = {subset->profile, instance->range};
         int64_t projected_ns = span_overlap(instance->span, subset->window);
-        uint32_t group = label_names_id(names, range);
+        uint32_t group = class_names_id(names, range);
         while (group >= all->count) {
             vec_push(&grouping->groups, (struct group){0});
             vec_push(all, (struct sums){0});
@@ -52,11 +52,11 @@ struct table {
     vec_keyed order;
 };
 
-static void add_piece(void *context, size_t piece, struct result *result)
+static void add_chunk(void *context, size_t chunk, struct result *result)
 {
     const struct table *table = context;
-    for (size_t i = piece * ROWS_PER_PIECE;
-         i < MIN((piece + 1) * ROWS_PER_PIECE, table->order.count); i++) {
+    for (size_t i = chunk * ROWS_PER_CHUNK;
+         i < MIN((chunk + 1) * ROWS_PER_CHUNK, table->order.count); i++) {
         uint32_t group = table->order.at[i].item;
         if (!result_wants_row(result))
             continue;
@@ -85,19 +85,19 @@ static bool run(struct request *request, struct result *result, struct error *er
     (void)error;
     struct grouping grouping = {0};
     vec_sums all = {0};
-    struct label_names names = label_names_new(&grouping.keys, request->trace, stats_add_range_key);
+    struct class_names names = class_names_new(&grouping.keys, request->trace, stats_add_range_key);
     vec_each (subset, &request->selection.subsets)
         add_subset(&grouping, &all, &names, subset);
     struct table table = {&grouping, &all, grouping_by_total(&grouping)};
     series_close(&grouping.values);
     report_begin(result, request, columns);
-    result_add_pieces(result, request->load.threads, table.order.count / ROWS_PER_PIECE + 1,
-                      add_piece, &table);
+    result_add_chunks(result, request->load.threads, table.order.count / ROWS_PER_CHUNK + 1,
+                      add_chunk, &table);
     report_explain_no_rows(result, request,
                            trace_has_ranges(request->trace) ? GPU_WORK : KIND(EVENT_RANGE));
     vec_free(&table.order);
     vec_free(&all);
-    label_names_free(&names);
+    class_names_free(&names);
     grouping_free(&grouping);
     return true;
 }

@@ -26,7 +26,7 @@ struct share {
     uint32_t thread; /* an index into `threads` */
     uint32_t range;
     bool is_start_end;
-    struct run kernels;
+    struct index_range kernels;
 };
 
 struct launcher {
@@ -40,13 +40,13 @@ typedef VEC(struct launcher) vec_launchers;
 struct table {
     struct interner range_texts;
     struct interner kernel_texts;
-    struct label_names range_names;
-    struct label_names kernel_names;
+    struct class_names range_names;
+    struct class_names kernel_names;
     vec_launchers threads; /* by rank, process and thread; first in each rank, one for no launch */
     VEC(struct kernel) kernels;
     VEC(struct share) shares;
     vec_keyed order; /* of the shares, by range name and thread */
-    vec_u32 pieces;  /* where in that order each piece of the rows starts, and the last ends */
+    vec_u32 chunks;  /* where in that order each piece of the rows starts, and the last ends */
     int64_t too_deep;
 };
 
@@ -62,7 +62,7 @@ static void add_subset(struct table *table, const struct subset *subset)
             (struct launcher){subset, profile->processes.at[thread->process].pid, thread->tid});
     struct direct_owners owners = direct_owners_of(subset);
     vec_each (id, &owners.kernels) {
-        uint32_t name = label_names_id(&table->kernel_names, (struct event){profile, *id});
+        uint32_t name = class_names_id(&table->kernel_names, (struct event){profile, *id});
         vec_push(&table->kernels, (struct kernel){subset_time_of(subset, *id), name, *id});
     }
     vec_each (own, &owners.all) {
@@ -74,8 +74,8 @@ static void add_subset(struct table *table, const struct subset *subset)
         };
         if (own->range != NONE) {
             struct event range = {profile, own->range};
-            share.name = label_names_id(&table->range_names, range);
-            share.is_start_end = event_label(range)->flags & LABEL_START_END;
+            share.name = class_names_id(&table->range_names, range);
+            share.is_start_end = event_class_of(range)->flags & CLASS_START_END;
         }
         vec_push(&table->shares, share);
     }
@@ -92,7 +92,7 @@ struct use {
 
 /* What becomes a row: the uses of one kernel name and style. */
 struct line {
-    struct run uses; /* in `by_name` */
+    struct index_range uses; /* in `by_name` */
     uint32_t ranges;
     uint32_t last_range;
 };
@@ -108,7 +108,7 @@ struct scratch {
 };
 
 /* Shares come in the order of their first kernels, so each adds uses only at the end. */
-static void add_uses(struct scratch *scratch, const struct table *table, struct run shares,
+static void add_uses(struct scratch *scratch, const struct table *table, struct index_range shares,
                      bool is_start_end)
 {
     uint32_t end = 0; /* of the kernels that have a use */
@@ -117,8 +117,8 @@ static void add_uses(struct scratch *scratch, const struct table *table, struct 
         if (share->is_start_end != is_start_end)
             continue;
         end = MAX(end, share->kernels.first);
-        struct run uses = {(uint32_t)scratch->uses.count - (end - share->kernels.first),
-                           share->kernels.count};
+        struct index_range uses = {(uint32_t)scratch->uses.count - (end - share->kernels.first),
+                                   share->kernels.count};
         for (; end < share->kernels.first + share->kernels.count; end++) {
             int64_t key = 2 * (int64_t)table->kernels.at[end].name + is_start_end;
             vec_push(&scratch->by_name, (struct keyed){key, (uint32_t)scratch->uses.count});
@@ -157,7 +157,7 @@ static void count_ranges(struct scratch *scratch)
 {
     sort_keyed(scratch->by_range.at, scratch->by_range.count);
     vec_each (share, &scratch->by_range) {
-        struct run uses = scratch->runs.at[share->item];
+        struct index_range uses = scratch->runs.at[share->item];
         for (uint32_t use = uses.first; use < uses.first + uses.count; use++) {
             struct line *line = &scratch->lines.at[scratch->uses.at[use].line];
             line->ranges += line->last_range != share->key;
@@ -198,7 +198,7 @@ static void add_row(struct result *result, const struct table *table, const stru
 }
 
 /* The shares of one range name and thread: a row for each kernel, the largest total first. */
-static void add_rows(struct result *result, const struct table *table, struct run shares,
+static void add_rows(struct result *result, const struct table *table, struct index_range shares,
                      struct scratch *scratch)
 {
     scratch->uses.count = scratch->by_name.count = scratch->by_range.count = 0;
@@ -213,19 +213,19 @@ static void add_rows(struct result *result, const struct table *table, struct ru
                     &scratch->lines.at[each->item], scratch);
 }
 
-static void add_piece(void *context, size_t piece, struct result *result)
+static void add_chunk(void *context, size_t chunk, struct result *result)
 {
     enum { AHEAD = 8 };
     const struct table *table = context;
     const struct keyed *order = table->order.at;
-    uint32_t last = table->pieces.at[piece + 1];
+    uint32_t last = table->chunks.at[chunk + 1];
     struct scratch scratch = {0};
-    for (uint32_t first = table->pieces.at[piece], end = first; first < last; first = end) {
+    for (uint32_t first = table->chunks.at[chunk], end = first; first < last; first = end) {
         while (end < last && order[end].key == order[first].key)
             end++;
         if (end + AHEAD < last)
             __builtin_prefetch(&table->shares.at[order[end + AHEAD].item]);
-        add_rows(result, table, (struct run){first, end - first}, &scratch);
+        add_rows(result, table, (struct index_range){first, end - first}, &scratch);
     }
     vec_free(&scratch.uses);
     vec_free(&scratch.by_name);
@@ -246,13 +246,13 @@ static void put_in_order(struct table *table)
         vec_push(order, (struct keyed){place * (int64_t)table->threads.count + share->thread, i});
     }
     sort_keyed(order->at, order->count);
-    vec_push(&table->pieces, 0);
+    vec_push(&table->chunks, 0);
     size_t kernels = 0;
     for (uint32_t i = 1; i <= order->count; i++) {
         kernels += table->shares.at[order->at[i - 1].item].kernels.count;
         if (i == order->count ||
-            (kernels >= ROWS_PER_PIECE && order->at[i].key != order->at[i - 1].key)) {
-            vec_push(&table->pieces, i);
+            (kernels >= ROWS_PER_CHUNK && order->at[i].key != order->at[i - 1].key)) {
+            vec_push(&table->chunks, i);
             kernels = 0;
         }
     }
@@ -263,15 +263,15 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     (void)error;
     struct table table = {0};
-    table.range_names = label_names_new(&table.range_texts, request->trace, stats_add_range_name);
+    table.range_names = class_names_new(&table.range_texts, request->trace, stats_add_range_name);
     table.range_names.allows_twins = true; /* sorting brings them together */
-    table.kernel_names = label_names_new(&table.kernel_texts, request->trace, event_add_full_name);
+    table.kernel_names = class_names_new(&table.kernel_texts, request->trace, event_add_full_name);
     vec_each (subset, &request->selection.subsets)
         if (subset->profile->facts.has_nvtx_table)
             add_subset(&table, subset);
     report_begin(result, request, columns);
     put_in_order(&table);
-    result_add_pieces(result, request->load.threads, table.pieces.count - 1, add_piece, &table);
+    result_add_chunks(result, request->load.threads, table.chunks.count - 1, add_chunk, &table);
     report_explain_no_rows(result, request,
                            KIND(trace_has_ranges(request->trace) ? EVENT_KERNEL : EVENT_RANGE));
     if (table.too_deep)
@@ -279,15 +279,15 @@ static bool run(struct request *request, struct result *result, struct error *er
                     "for %s launched in more than %d open ranges, only the innermost %d count; "
                     "report nvtx has every range's whole GPU time",
                     number_of(table.too_deep, "kernel").text, DEPTH_LIMIT, INNERMOST_TAKEN);
-    label_names_free(&table.range_names);
-    label_names_free(&table.kernel_names);
+    class_names_free(&table.range_names);
+    class_names_free(&table.kernel_names);
     intern_free(&table.range_texts);
     intern_free(&table.kernel_texts);
     vec_free(&table.threads);
     vec_free(&table.kernels);
     vec_free(&table.shares);
     vec_free(&table.order);
-    vec_free(&table.pieces);
+    vec_free(&table.chunks);
     return true;
 }
 

@@ -21,7 +21,7 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
 {
     struct buffer name = {0};
     struct buffer captured = {0};
-    uint32_t rank = tree->subset->profile->rank;
+    uint32_t rank = tree->subset->profile->file_index;
     uint32_t end = forest_size(tree->forest);
     for (uint32_t node = 0; !result->stopped && (node = bits_first(tree->kept, node, end)) != NONE;
          node = tree->forest->depth.at[node] < deepest ? node + 1

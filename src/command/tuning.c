@@ -6,15 +6,15 @@
 #include "base/text.h"
 #include "session/baselines.h"
 
-bool loop_open(struct rounds *rounds, struct request *request, struct result *result,
-               struct error *error)
+bool tuning_open(struct rounds *rounds, struct request *request, struct result *result,
+                 struct error *error)
 {
     *rounds = (struct rounds){0};
     if (!request_open_session(request, NULL, error) || !request_check_session(request, error))
         return false;
     rounds_open(rounds, request->session);
     vec_each (round, &rounds->all)
-        if (!strcmp(loop_round_state(round), "unclear"))
+        if (!strcmp(tuning_round_state(round), "unclear"))
             vec_push(&rounds->problems,
                      memory_format("the decision of round %lld is neither accept nor reject",
                                    (long long)round->number));
@@ -23,25 +23,25 @@ bool loop_open(struct rounds *rounds, struct request *request, struct result *re
     return true;
 }
 
-struct value loop_text(const json_t *object, const char *key)
+struct value tuning_text(const json_t *object, const char *key)
 {
     return value_of_text(document_get_text(object, key, NULL));
 }
 
-struct value loop_integer(const json_t *object, const char *key)
+struct value tuning_integer(const json_t *object, const char *key)
 {
     int64_t value = 0;
     bool known = document_get_integer(object, key, &value);
     return value_if(known, value);
 }
 
-struct value loop_real(const json_t *object, const char *key)
+struct value tuning_real(const json_t *object, const char *key)
 {
     const json_t *member = json_object_get(object, key);
     return json_is_number(member) ? value_of_real(json_number_value(member)) : UNKNOWN;
 }
 
-const char *loop_round_state(const struct round *round)
+const char *tuning_round_state(const struct round *round)
 {
     const char *decision =
         text_skip_spaces(document_get_text(round->stages[STAGE_DECISION], "decision", ""));
@@ -54,13 +54,13 @@ const char *loop_round_state(const struct round *round)
                                         : "proposed";
 }
 
-const char *loop_state(const struct rounds *rounds)
+const char *tuning_state(const struct rounds *rounds)
 {
     const struct round *last = rounds_last(rounds);
-    return last ? loop_round_state(last) : rounds->findings ? "diagnosed" : "new";
+    return last ? tuning_round_state(last) : rounds->findings ? "diagnosed" : "new";
 }
 
-const json_t *loop_run(const struct rounds *rounds)
+const json_t *tuning_run(const struct rounds *rounds)
 {
     const json_t *run = rounds->run;
     for (size_t i = rounds->all.count; !run && i-- > 0;)
@@ -68,7 +68,7 @@ const json_t *loop_run(const struct rounds *rounds)
     return run;
 }
 
-void loop_add_words(struct buffer *out, const json_t *words)
+void tuning_add_words(struct buffer *out, const json_t *words)
 {
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *word = json_string_value(json_array_get(words, i));
@@ -85,7 +85,7 @@ static bool find_after(const struct rounds *rounds, const struct round *round, v
     return session_find_profiles(rounds->session, after, paths, error);
 }
 
-bool loop_find_after(const struct rounds *rounds, vec_text *paths, struct error *error)
+bool tuning_find_after(const struct rounds *rounds, vec_text *paths, struct error *error)
 {
     /* An earlier round's run says nothing of a later proposal. */
     const struct round *last = rounds_last(rounds);
@@ -97,7 +97,7 @@ bool loop_find_after(const struct rounds *rounds, vec_text *paths, struct error 
                       "name one, as in diff BEFORE AFTER, or record one with profile --again");
 }
 
-bool loop_add_path(vec_text *paths, const char *word, struct error *error)
+bool tuning_add_path(vec_text *paths, const char *word, struct error *error)
 {
     size_t length = strlen(BASELINE_PREFIX);
     char *path = strncasecmp(word, BASELINE_PREFIX, length) ? memory_text(word)
@@ -107,7 +107,7 @@ bool loop_add_path(vec_text *paths, const char *word, struct error *error)
     return path != NULL;
 }
 
-bool loop_round_is_about(const struct round *round, const json_t *finding)
+bool tuning_round_is_about(const struct round *round, const json_t *finding)
 {
     return json_equal(
         json_object_get(finding, "id"),
@@ -117,7 +117,7 @@ bool loop_round_is_about(const struct round *round, const json_t *finding)
 static bool was_decided(const struct rounds *rounds, const json_t *finding)
 {
     vec_each (round, &rounds->all)
-        if (round->stages[STAGE_DECISION] && loop_round_is_about(round, finding))
+        if (round->stages[STAGE_DECISION] && tuning_round_is_about(round, finding))
             return true;
     return false;
 }
@@ -149,7 +149,7 @@ static void add_next_diagnosis(struct buffer *out, const struct rounds *rounds)
 
 static void add_next_proposal(struct buffer *out, const struct rounds *rounds)
 {
-    const json_t *findings = loop_findings(rounds);
+    const json_t *findings = tuning_findings(rounds);
     size_t index = 0;
     while (index < json_array_size(findings) &&
            was_decided(rounds, json_array_get(findings, index)))
@@ -166,15 +166,15 @@ static void add_next_proposal(struct buffer *out, const struct rounds *rounds)
     free(words);
 }
 
-void loop_add_next(struct buffer *out, const struct rounds *rounds)
+void tuning_add_next(struct buffer *out, const struct rounds *rounds)
 {
-    const char *state = loop_state(rounds);
+    const char *state = tuning_state(rounds);
     const char *verdict =
         !strcmp(state, "compared")
             ? document_get_text(rounds_last(rounds)->stages[STAGE_DIFF], "verdict", "")
             : "";
     if (!strcmp(state, "proposed") || !strcmp(verdict, "inconclusive")) {
-        if (loop_owns_run(rounds))
+        if (tuning_owns_run(rounds))
             add_command(out, rounds, "profile --again", "");
         else
             add_command(out, rounds, "profile", " -- COMMAND");
@@ -190,10 +190,10 @@ void loop_add_next(struct buffer *out, const struct rounds *rounds)
     }
 }
 
-void loop_add_next_field(struct result *result, const struct rounds *rounds)
+void tuning_add_next_field(struct result *result, const struct rounds *rounds)
 {
     struct buffer next = {0};
-    loop_add_next(&next, rounds);
+    tuning_add_next(&next, rounds);
     result_add_figure(result, "next", "next", VALUE_CODE, value_of_text(next.at));
     buffer_free(&next);
 }

@@ -118,7 +118,7 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
                            double least_share)
 {
     vec_gpus gpus = selection_gpus(&request->selection);
-    struct word least = number_percent(least_share);
+    struct short_text least = number_percent(least_share);
     json_t *notes = json_array();
     size_t minor = 0;
     bool has_work = false;
@@ -158,7 +158,7 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
         json_sprintf("not counted: the %s before the first GPU work", duration_text(lead_ns).text));
     add_note(notes, has_work && !has_calls,
              json_string("not checked, as no CUDA calls were traced: why a GPU waits"));
-    add_note(notes, request->iterations->by_pace.count < 3,
+    add_note(notes, request->iterations->by_slowness.count < 3,
              json_string("not checked, as there are too few iterations: outliers, and a shared or "
                          "throttled GPU"));
     add_note(notes, has_work && minor,
@@ -167,7 +167,7 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     return notes;
 }
 
-void loop_add_notes(struct result *result, const json_t *findings)
+void tuning_add_notes(struct result *result, const json_t *findings)
 {
     const json_t *notes = json_object_get(findings, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
@@ -175,7 +175,7 @@ void loop_add_notes(struct result *result, const json_t *findings)
             result_note(result, "%s", json_string_value(json_array_get(notes, i)));
 }
 
-json_t *loop_diagnose(struct request *request, struct error *error)
+json_t *tuning_diagnose(struct request *request, struct error *error)
 {
     double least_share = request_real(request, "min-share", USUAL_LEAST_SHARE);
     const struct iterations *iterations = request_iterations(request, error);
@@ -207,7 +207,8 @@ json_t *loop_diagnose(struct request *request, struct error *error)
     return document;
 }
 
-bool loop_keep_findings(const struct session *session, const json_t *findings, struct error *error)
+bool tuning_keep_findings(const struct session *session, const json_t *findings,
+                          struct error *error)
 {
     vec_text ignored = {0};
     json_t *kept = session_read(session, FINDINGS_FILE, &ignored);

@@ -5,15 +5,15 @@
 #include "base/text.h"
 #include "session/run.h"
 
-bool loop_owns_run(const struct rounds *rounds)
+bool tuning_owns_run(const struct rounds *rounds)
 {
-    json_t *own = run_find_own(loop_run(rounds));
+    json_t *own = run_find_own(tuning_run(rounds));
     bool owns = own != NULL;
     json_decref(own);
     return owns;
 }
 
-void loop_add_run_command(struct buffer *out, const json_t *run)
+void tuning_add_run_command(struct buffer *out, const json_t *run)
 {
     vec_text words = {0};
     vec_text shared = {0};
@@ -27,9 +27,9 @@ void loop_add_run_command(struct buffer *out, const json_t *run)
     vec_text_free(&words);
 }
 
-bool loop_add_run_fault(struct buffer *out, const json_t *run)
+bool tuning_add_run_fault(struct buffer *out, const json_t *run)
 {
-    struct value status = loop_integer(run, "exit_status");
+    struct value status = tuning_integer(run, "exit_status");
     if (json_is_true(json_object_get(run, "interrupted")))
         buffer_add(out, "was interrupted");
     else if (status.known && status.integer)
@@ -39,11 +39,11 @@ bool loop_add_run_fault(struct buffer *out, const json_t *run)
     return true;
 }
 
-void loop_add_check(struct buffer *out, const struct session *session, const json_t *finding)
+void tuning_add_check(struct buffer *out, const struct session *session, const json_t *finding)
 {
     const json_t *words = json_object_get(finding, "report");
     buffer_add(out, "nsyscope report ");
-    loop_add_words(out, words);
+    tuning_add_words(out, words);
     buffer_add(out, " ");
     if (session->profiles.count == 1 && !session->marker)
         buffer_add_shell_word(out, session->profiles.at[0].path);
@@ -51,12 +51,12 @@ void loop_add_check(struct buffer *out, const struct session *session, const jso
         session_add_word(out, session);
 }
 
-void loop_add_gain(struct buffer *out, const json_t *finding)
+void tuning_add_gain(struct buffer *out, const json_t *finding)
 {
-    struct value all = loop_integer(finding, "gain_ns");
-    struct value step = loop_integer(finding, "step_gain_ns");
-    struct value period = loop_integer(finding, "step_ns");
-    struct value span = loop_integer(finding, "span_ns");
+    struct value all = tuning_integer(finding, "gain_ns");
+    struct value step = tuning_integer(finding, "step_gain_ns");
+    struct value period = tuning_integer(finding, "step_ns");
+    struct value span = tuning_integer(finding, "span_ns");
     if (!all.known) {
         buffer_add(out, "unknown");
     } else if (step.known && step.integer > 0 && period.integer > 0) {
@@ -73,7 +73,7 @@ void loop_add_gain(struct buffer *out, const json_t *finding)
         buffer_format(out, ", within %s", document_get_text(finding, "scope", ""));
 }
 
-void loop_add_metric(struct buffer *out, const json_t *finding)
+void tuning_add_metric(struct buffer *out, const json_t *finding)
 {
     const char *key = document_get_text(finding, "metric", "");
     enum figure figure = FIGURE_STEP;
@@ -110,15 +110,15 @@ static void add_signature(struct buffer *out, const json_t *document)
                   document_get_text(document, "created", "at an unknown time"));
 }
 
-void loop_describe_finding(vec_details *details, const struct session *session,
-                           const json_t *finding)
+void tuning_describe_finding(vec_details *details, const struct session *session,
+                             const json_t *finding)
 {
     struct buffer text = {0};
     add_member(details, "evidence", finding, "evidence");
     add_member(details, "advice", finding, "advice");
-    loop_add_gain(&text, finding);
+    tuning_add_gain(&text, finding);
     add_detail(details, "gain", &text);
-    loop_add_check(&text, session, finding);
+    tuning_add_check(&text, session, finding);
     add_detail(details, "check", &text);
 }
 
@@ -130,9 +130,9 @@ static void describe_proposal(vec_details *details, const json_t *proposal)
     buffer_add(&text, document_get_text(proposal, "change", "not recorded"));
     add_signature(&text, proposal);
     add_detail(details, "change", &text);
-    loop_add_gain(&text, finding);
+    tuning_add_gain(&text, finding);
     add_detail(details, "gain", &text);
-    loop_add_metric(&text, finding);
+    tuning_add_metric(&text, finding);
     add_detail(details, "metric", &text);
 }
 
@@ -149,15 +149,15 @@ static void describe_after(vec_details *details, const struct round *round)
     if (json_array_size(profiles) > 1)
         buffer_format(&text, " and %zu more", json_array_size(profiles) - 1);
     buffer_add(&text, json_object_get(run, "command") ? ", from " : "");
-    loop_add_run_command(&text, run);
+    tuning_add_run_command(&text, run);
     add_detail(details, "run after", &text);
     buffer_add(&text, "the run after ");
-    if (loop_add_run_fault(&text, run))
+    if (tuning_add_run_fault(&text, run))
         add_detail(details, "caution", &text);
     buffer_free(&text);
 }
 
-void loop_describe_round(vec_details *details, const struct round *round)
+void tuning_describe_round(vec_details *details, const struct round *round)
 {
     const json_t *decision = round->stages[STAGE_DECISION];
     const json_t *diff = decision ? json_object_get(decision, "diff") : round->stages[STAGE_DIFF];
@@ -177,6 +177,6 @@ void loop_describe_round(vec_details *details, const struct round *round)
     if (decision) {
         buffer_add(&text, document_get_text(decision, "reason", "no reason is recorded"));
         add_signature(&text, decision);
-        add_detail(details, loop_round_state(round), &text);
+        add_detail(details, tuning_round_state(round), &text);
     }
 }

@@ -9,7 +9,7 @@
 #include "base/duration.h"
 #include "nsys/nvtx_types.h"
 #include "nsys/writer.h"
-#include "trace/label.h"
+#include "trace/event_class.h"
 
 enum { PAIR = 2, RANKS_ON_A_HOST = 4 };
 enum { LAYERS = 6, FIRST_PID = 4127, AUTOGRAD_TID = 40, NCCL_DOMAIN = 1, DEEPEST = 8 };

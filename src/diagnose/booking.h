@@ -1,17 +1,17 @@
-/* What the stages that fill one GPU's ledgers share. */
+/* What the stages that fill one GPU's time budgets share. */
 #pragma once
 
 #include "time_budget.h"
 
 struct booking {
-    struct ledger *const *ledgers;
+    struct time_budget *const *budgets;
     struct gpu_scope on;
-    const struct ledger_source *source;
+    const struct budget_source *source;
     struct phases phases;
     struct interner keys[PHASES];
 };
 
-/* Adds to the ledger of the span's phase. NULL where `ns` is nothing. */
+/* Adds to the time budget of the span's phase. NULL where `ns` is nothing. */
 struct cost *book(struct booking *booking, enum account account, uint32_t subject, struct span span,
                   int64_t ns, struct event event);
 

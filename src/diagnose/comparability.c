@@ -76,7 +76,7 @@ static double calls_in(const struct measured *side, const struct grouping *group
     double count = 0;
     vec_each (group, &grouping->groups)
         count += (double)group->count;
-    return count / side->turns;
+    return count / side->steps;
 }
 
 static void check_tracing(struct comparison *comparison, const struct measured sides[SIDES])

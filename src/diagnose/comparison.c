@@ -79,8 +79,8 @@ static void add_names(struct comparison *comparison, const struct measured sides
                 difference.each[each] = series_statistics(&groupings[each]->values, groups[each]);
                 difference.each[each].sorted = NULL;
                 difference.example[each] = groupings[each]->groups.at[groups[each]].largest;
-                difference.ns[each] = (double)difference.each[each].total / sides[each].turns;
-                difference.calls[each] = (double)difference.each[each].count / sides[each].turns;
+                difference.ns[each] = (double)difference.each[each].total / sides[each].steps;
+                difference.calls[each] = (double)difference.each[each].count / sides[each].steps;
             }
             difference.change = change_between(&difference.each[BEFORE], &difference.each[AFTER]);
             difference.trend = trend_of_calls(&difference);

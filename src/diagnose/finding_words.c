@@ -3,22 +3,22 @@
 
 #include "rules.h"
 
-struct word ledger_time(const struct ledger *ledger, int64_t ns)
+struct short_text budget_time(const struct time_budget *budget, int64_t ns)
 {
-    struct word word;
-    snprintf(word.text, sizeof word.text, "%.20s%s", duration_text(ns / MAX(ledger->steps, 1)).text,
-             ledger->steps ? " a step" : "");
+    struct short_text word;
+    snprintf(word.text, sizeof word.text, "%.20s%s", duration_text(ns / MAX(budget->steps, 1)).text,
+             budget->steps ? " a step" : "");
     return word;
 }
 
-struct word ledger_count(const struct ledger *ledger, int64_t count, const char *noun)
+struct short_text budget_count(const struct time_budget *budget, int64_t count, const char *noun)
 {
-    struct word word;
-    if (ledger->steps < 2)
+    struct short_text word;
+    if (budget->steps < 2)
         return number_of(count, noun);
-    if (count >= ledger->steps)
+    if (count >= budget->steps)
         snprintf(word.text, sizeof word.text, "%.24s a step",
-                 number_of((count + ledger->steps / 2) / ledger->steps, noun).text);
+                 number_of((count + budget->steps / 2) / budget->steps, noun).text);
     else
         snprintf(word.text, sizeof word.text, "%.24s in all", number_of(count, noun).text);
     return word;
@@ -44,25 +44,26 @@ void finding_advise(struct finding *finding, const struct diagnosis *diagnosis,
 
 void finding_add_range(struct buffer *out, struct event event)
 {
-    struct event range = event.profile ? outline_users_range(event) : NO_EVENT;
+    struct event range = event.profile ? range_tree_users_range(event) : NO_EVENT;
     if (range.profile)
         buffer_format(out, " in '%.60s'", event_merged_name(range));
 }
 
-void finding_add_idle_by(struct buffer *out, const struct ledger *ledger, enum reason reason)
+void finding_add_idle_by(struct buffer *out, const struct time_budget *budget, enum reason reason)
 {
-    const struct idle_total *total = &ledger->idleness.by_reason[reason];
+    const struct idle_total *total = &budget->idleness.by_reason[reason];
     buffer_format(out, "The cause \"%s\" has %s, in %s.", reason_words(reason)->phrase,
-                  ledger_time(ledger, total->ns).text,
-                  ledger_count(ledger, total->gaps, "gap").text);
+                  budget_time(budget, total->ns).text,
+                  budget_count(budget, total->gaps, "gap").text);
 }
 
-void finding_add_kernels(struct buffer *out, const struct ledger *ledger, const struct cost *cost)
+void finding_add_kernels(struct buffer *out, const struct time_budget *budget,
+                         const struct cost *cost)
 {
     buffer_separate(out, " ");
     buffer_format(out, "They take %s, in %s; the largest part is %.80s",
-                  ledger_time(ledger, cost->ns).text,
-                  ledger_count(ledger, cost->count, "kernel").text, event_name(cost->event));
+                  budget_time(budget, cost->ns).text,
+                  budget_count(budget, cost->count, "kernel").text, event_name(cost->event));
     finding_add_range(out, cost->event);
     buffer_add(out, ".");
 }

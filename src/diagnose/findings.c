@@ -50,10 +50,10 @@ static void add_slug(struct buffer *id, const char *subject)
         buffer_format(id, "%s%04x", id->at[id->count - 1] == '-' ? "" : "-", short_hash(subject));
 }
 
-bool cost_reaches(const struct cost *cost, const struct ledger *ledger, double share)
+bool cost_reaches(const struct cost *cost, const struct time_budget *budget, double share)
 {
     bool has_long_gap = cost->account < ACCOUNT_PAGEABLE && cost->worst_ns > LONG_GAP_NS;
-    return cost->ns > 0 && (has_long_gap || (double)cost->ns >= share * (double)ledger->whole_ns);
+    return cost->ns > 0 && (has_long_gap || (double)cost->ns >= share * (double)budget->whole_ns);
 }
 
 static void name_finding(struct finding *finding, struct diagnosis *diagnosis, const char *subject)
@@ -68,54 +68,54 @@ static void name_finding(struct finding *finding, struct diagnosis *diagnosis, c
         buffer_format(&finding->id, "-%04x", short_hash(subject));
 }
 
-struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *ledger,
+struct finding *finding_add(struct diagnosis *diagnosis, const struct time_budget *budget,
                             const char *rule, const char *subject, const struct cost *cost)
 {
     if (cost->ns <= 0)
         return NULL;
     vec_push(diagnosis->findings,
              (struct finding){.rule = rule,
-                              .profile = ledger->on.subset->profile,
-                              .gpu = ledger->on.gpu,
+                              .profile = budget->on.subset->profile,
+                              .gpu = budget->on.gpu,
                               .gpus = 1,
-                              .phase = ledger->phase,
-                              .stretch = ledger->stretch,
-                              .phase_ns = ledger->parts.span_ns,
-                              .steps = ledger->steps,
+                              .phase = budget->phase,
+                              .stretch = budget->stretch,
+                              .phase_ns = budget->parts.span_ns,
+                              .steps = budget->steps,
                               .cost_ns = cost->ns,
-                              .span_ns = ledger->whole_ns,
+                              .span_ns = budget->whole_ns,
                               .gain_ns = cost->ns,
                               .weight = 1,
                               .window = cost->worst,
                               .is_minor =
-                                  !cost_reaches(cost, ledger, diagnosis->diagnosing->least_share),
-                              .is_slight = !cost_reaches(cost, ledger, USUAL_LEAST_SHARE),
+                                  !cost_reaches(cost, budget, diagnosis->diagnosing->least_share),
+                              .is_slight = !cost_reaches(cost, budget, USUAL_LEAST_SHARE),
                               .report = "gaps --by cause",
                               .figure = FIGURE_IDLE});
     struct finding *finding = vec_last(diagnosis->findings);
     name_finding(finding, diagnosis, subject);
     if (!finding->is_slight && cost->in_outliers_ns) {
         int64_t usual_ns =
-            (cost->ns - cost->in_outliers_ns) / MAX(ledger->steps - ledger->outliers, 1);
-        diagnosis->explained_ns.at[ledger - diagnosis->ledgers[ledger->phase].at] +=
-            MAX(cost->in_outliers_ns - usual_ns * ledger->outliers, 0);
+            (cost->ns - cost->in_outliers_ns) / MAX(budget->steps - budget->outliers, 1);
+        diagnosis->explained_ns.at[budget - diagnosis->budgets[budget->phase].at] +=
+            MAX(cost->in_outliers_ns - usual_ns * budget->outliers, 0);
     }
-    if (ledger->phase == PHASE_ONE_OFF && cost->in_outliers_ns > cost->ns / 2) {
+    if (budget->phase == PHASE_ONE_OFF && cost->in_outliers_ns > cost->ns / 2) {
         uint32_t step = iterations_at(diagnosis->diagnosing->iterations,
                                       cost->worst.start_ns + span_length(cost->worst) / 2, true);
-        finding->picked = (struct run){
+        finding->picked = (struct index_range){
             step, step != NONE && diagnosis->diagnosing->iterations->all.at[step].outlier};
     }
     return finding;
 }
 
-struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct ledger *ledger,
+struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct time_budget *budget,
                                     const char *rule, const char *subject, const struct cost *cost)
 {
     /* Where a kernel merely stands in a slow step, it does not explain it. */
     struct cost own = *cost;
     own.in_outliers_ns = cost->account == ACCOUNT_JUMPS ? cost->in_outliers_ns : 0;
-    struct finding *finding = finding_add(diagnosis, ledger, rule, subject, &own);
+    struct finding *finding = finding_add(diagnosis, budget, rule, subject, &own);
     if (finding) {
         finding->report = "kernels --by function";
         finding->figure = FIGURE_COMPUTE;
@@ -126,28 +126,28 @@ struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct le
 struct filling {
     struct diagnosis *diagnosis;
     vec_gpus gpus;
-    struct ledger_source source;
+    struct budget_source source;
 };
 
-static void fill_ledgers(void *context, size_t index)
+static void fill_budgets(void *context, size_t index)
 {
     struct filling *filling = context;
-    struct ledger *ledgers[PHASES];
+    struct time_budget *budgets[PHASES];
     for (enum phase phase = 0; phase < PHASES; phase++)
-        ledgers[phase] = &filling->diagnosis->ledgers[phase].at[index];
-    ledgers_fill(ledgers, filling->gpus.at[index], &filling->source);
+        budgets[phase] = &filling->diagnosis->budgets[phase].at[index];
+    budgets_fill(budgets, filling->gpus.at[index], &filling->source);
 }
 
 static void apply_rules(struct diagnosis *diagnosis)
 {
 #define LIST_RULE(name) rule_##name,
-    static void (*const rules[])(struct diagnosis *, struct ledger *) = {RULES(LIST_RULE)};
+    static void (*const rules[])(struct diagnosis *, struct time_budget *) = {RULES(LIST_RULE)};
     rule_capture(diagnosis);
     rule_straggler(diagnosis);
     for (enum phase phase = 0; phase < PHASES; phase++)
         for (size_t i = 0; i < LENGTH(rules); i++)
-            vec_each (ledger, &diagnosis->ledgers[phase])
-                rules[i](diagnosis, ledger);
+            vec_each (budget, &diagnosis->budgets[phase])
+                rules[i](diagnosis, budget);
     rule_outliers(diagnosis);
 }
 
@@ -167,18 +167,19 @@ bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing, 
     diagnosis.has_rare_stalls = phases_stalls_are_rare(diagnosing->iterations, steady);
     diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
     for (enum phase phase = 0; phase < PHASES; phase++)
-        vec_zeroed(&diagnosis.ledgers[phase], filling.gpus.count);
+        vec_zeroed(&diagnosis.budgets[phase], filling.gpus.count);
     vec_zeroed(&diagnosis.explained_ns, filling.gpus.count);
-    parallel_for(diagnosing->threads, filling.gpus.count, fill_ledgers, &filling);
+    parallel_for(diagnosing->threads, filling.gpus.count, fill_budgets, &filling);
     apply_rules(&diagnosis);
     vec_each (finding, findings)
         if (finding->phase == PHASE_STEADY && steady->count)
-            finding->picked = (struct run){steady->at[0], *vec_last(steady) + 1 - steady->at[0]};
+            finding->picked =
+                (struct index_range){steady->at[0], *vec_last(steady) + 1 - steady->at[0]};
     findings_settle(findings, diagnosing);
     for (enum phase phase = 0; phase < PHASES; phase++) {
-        vec_each (ledger, &diagnosis.ledgers[phase])
-            ledger_free(ledger);
-        vec_free(&diagnosis.ledgers[phase]);
+        vec_each (budget, &diagnosis.budgets[phase])
+            budget_free(budget);
+        vec_free(&diagnosis.budgets[phase]);
     }
     vec_free(&diagnosis.explained_ns);
     intern_free(&diagnosis.subjects);

@@ -13,7 +13,7 @@ static bool is_outside(const struct finding *finding)
 
 static int by_gpu(const struct finding *first, const struct finding *second)
 {
-    int order = COMPARE(first->profile->rank, second->profile->rank);
+    int order = COMPARE(first->profile->file_index, second->profile->file_index);
     return order ? order : COMPARE(first->gpu, second->gpu);
 }
 
@@ -61,8 +61,10 @@ static void drop_joined(vec_findings *findings)
     findings->count = kept;
 }
 
-/* Warm-up and last steps share the steady ones' habits. That is no news unless it is twice as bad
- * there. */
+/*
+ * Warm-up and last steps share the steady ones' habits. That is no news unless it is twice as bad
+ * there.
+ */
 static void drop_habits(vec_findings *findings)
 {
     const struct finding *steady = NULL;

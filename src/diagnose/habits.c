@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static enum framework framework_of(const struct label *label, const char *name)
+static enum framework framework_of(const struct event_class *event_class, const char *name)
 {
     static const struct {
         enum event_kind kind;
@@ -25,11 +25,11 @@ static enum framework framework_of(const struct label *label, const char *name)
         {EVENT_KERNEL, FRAMEWORK_CUPY, "cupy_"},
     };
     for (size_t i = 0; i < LENGTH(signs); i++)
-        if (signs[i].kind == label->kind && strstr(name, signs[i].part))
+        if (signs[i].kind == event_class->kind && strstr(name, signs[i].part))
             return signs[i].framework;
     bool is_xla = text_starts_with(name, "wrapped_") ||
                   (text_starts_with(name, "loop_") && strstr(name, "_fusion"));
-    return label->kind == EVENT_KERNEL && is_xla ? FRAMEWORK_JAX : FRAMEWORK_NONE;
+    return event_class->kind == EVENT_KERNEL && is_xla ? FRAMEWORK_JAX : FRAMEWORK_NONE;
 }
 
 /* The oldest GPU that can run a library's kernel. */
@@ -53,23 +53,23 @@ static bool has_any(const char *name, const char *const parts[])
     return *parts;
 }
 
-static void add_label(struct habits *habits, const struct profile *profile,
-                      const struct label *label)
+static void add_class(struct habits *habits, const struct profile *profile,
+                      const struct event_class *event_class)
 {
     static const char *const training[] = {"backward", "bwd", "_dgrad", "_wgrad", "optimi", NULL};
     static const char *const narrow[] = {"e4m3", "e5m2", "e2m1", "fp8", "fp4",
                                          "int8", "i8i8", "_qq",  "_oo", NULL};
-    const char *name = profile_string(profile, label->full_name);
+    const char *name = profile_string(profile, event_class->full_name);
     habits->trains = habits->trains || has_any(name, training);
-    habits->framework = MAX(habits->framework, framework_of(label, name));
-    habits->uses_graphs |=
-        label->kind == EVENT_GRAPH || (label->kind == EVENT_CALL && strstr(name, "GraphLaunch"));
-    habits->prefetches |= label->kind == EVENT_CALL && strstr(name, "MemPrefetch");
-    if (label->kind != EVENT_KERNEL)
+    habits->framework = MAX(habits->framework, framework_of(event_class, name));
+    habits->uses_graphs |= event_class->kind == EVENT_GRAPH ||
+                           (event_class->kind == EVENT_CALL && strstr(name, "GraphLaunch"));
+    habits->prefetches |= event_class->kind == EVENT_CALL && strstr(name, "MemPrefetch");
+    if (event_class->kind != EVENT_KERNEL)
         return;
-    struct kernel_class class = label->kernel.class;
+    struct kernel_class class = event_class->kernel.class;
     habits->generation =
-        MAX(habits->generation, generation_of(profile_string(profile, label->name)));
+        MAX(habits->generation, generation_of(profile_string(profile, event_class->name)));
     habits->is_model |= class.family == FAMILY_ATTENTION ||
                         (class.family == FAMILY_CONVOLUTION && class.arithmetic);
     habits->has_8_bits |= family_multiplies(class.family) && has_any(name, narrow);
@@ -87,10 +87,10 @@ struct habits habits_of(const struct selection *selection)
         const struct profile *profile = subset->profile;
         vec_bits seen = {0};
         bits_init(&seen, intern_count(&profile->strings));
-        vec_each (label, &profile->labels) {
-            if (!bits_has(seen.at, label->full_name))
-                add_label(&habits, profile, label);
-            bits_set(seen.at, label->full_name);
+        vec_each (event_class, &profile->classes) {
+            if (!bits_has(seen.at, event_class->full_name))
+                add_class(&habits, profile, event_class);
+            bits_set(seen.at, event_class->full_name);
         }
         vec_free(&seen);
         vec_each (thread, &profile->threads)

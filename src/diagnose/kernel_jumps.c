@@ -12,21 +12,23 @@ enum { FEWEST_LAUNCHES = 5, FEWEST_JUMPS = 3 };
 
 #define SHORTEST_NS (20 * MICROSECOND_NS)
 
-static uint32_t label_of(const struct kernel_uses *uses, size_t at)
+static uint32_t class_of(const struct kernel_uses *uses, size_t at)
 {
     return uses->profile->events.item.at[uses->all.at[at].id];
 }
 
-/* Adds a key for each kernel of one step. `counts` has a 0 for each label, before and after. */
-static void add_step(vec_keyed *launches, const struct kernel_uses *uses, struct run step,
+/*
+ * Adds a key for each kernel of one step. `counts` has a 0 for each event class, before and after.
+ */
+static void add_step(vec_keyed *launches, const struct kernel_uses *uses, struct index_range step,
                      uint32_t kind, uint32_t *counts)
 {
     uint64_t shape = kind;
     for (uint32_t i = step.first; i < step.first + step.count; i++)
-        shape += XXH3_64bits(&(uint32_t){label_of(uses, i)}, sizeof(uint32_t));
+        shape += XXH3_64bits(&(uint32_t){class_of(uses, i)}, sizeof(uint32_t));
     for (uint32_t i = step.first; i < step.first + step.count; i++) {
         const struct kernel_use *use = &uses->all.at[i];
-        const uint32_t place[] = {label_of(uses, i), counts[label_of(uses, i)]++};
+        const uint32_t place[] = {class_of(uses, i), counts[class_of(uses, i)]++};
         /* The work of attention and of experts depends on the data. */
         if (use->ns >= SHORTEST_NS && !use->has_company && use->class.family != FAMILY_ATTENTION &&
             use->class.trait != TRAIT_RAGGED)
@@ -35,7 +37,7 @@ static void add_step(vec_keyed *launches, const struct kernel_uses *uses, struct
                          (int64_t)(XXH3_64bits_withSeed(place, sizeof place, shape) >> 24), i});
     }
     for (uint32_t i = step.first; i < step.first + step.count; i++)
-        counts[label_of(uses, i)] = 0;
+        counts[class_of(uses, i)] = 0;
 }
 
 static bool is_far_above(int64_t ns, int64_t usual_ns)
@@ -66,7 +68,7 @@ static void mark_jumps(struct kernel_uses *uses, const struct keyed *launches, s
 
 void kernel_uses_find_jumps(struct kernel_uses *uses, const struct iterations *iterations)
 {
-    uint32_t *counts = memory_zeroed(uses->profile->labels.count, sizeof *counts);
+    uint32_t *counts = memory_zeroed(uses->profile->classes.count, sizeof *counts);
     vec_keyed launches = {0};
     vec_i64 times = {0};
     for (uint32_t first = 0, end = 0; first < uses->all.count; first = end) {
@@ -74,7 +76,7 @@ void kernel_uses_find_jumps(struct kernel_uses *uses, const struct iterations *i
         while (end < uses->all.count && uses->all.at[end].step == step)
             end++;
         if (step != NONE)
-            add_step(&launches, uses, (struct run){first, end - first},
+            add_step(&launches, uses, (struct index_range){first, end - first},
                      iteration_kind(iterations, step)->launches, counts);
     }
     sort_keyed(launches.at, launches.count);

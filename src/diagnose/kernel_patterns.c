@@ -56,7 +56,7 @@ static bool is_softmax(struct chain chain)
 static bool is_in_optimizer_range(struct event kernel)
 {
     vec_u32 path = {0};
-    outline_path(kernel, &path);
+    range_tree_path(kernel, &path);
     bool is_inside = false;
     vec_each (range, &path) {
         const char *name = event_name((struct event){kernel.profile, *range});
@@ -69,7 +69,7 @@ static bool is_in_optimizer_range(struct event kernel)
 /* A run of passes is an optimiser's from its first square root to its last, with a margin. */
 static void mark_run(struct chain run, const struct habits *habits)
 {
-    struct run moments = {0};
+    struct index_range moments = {0};
     uint32_t last = 0;
     uint32_t plain = 0;
     bool varies = false;
@@ -80,8 +80,8 @@ static void mark_run(struct chain run, const struct habits *habits)
             last = i;
         }
         plain += class.family == FAMILY_ELEMENTWISE && class.trait != TRAIT_FILL;
-        varies |=
-            event_label(event_at(run, i))->full_name != event_label(event_at(run, 0))->full_name;
+        varies |= event_class_of(event_at(run, i))->full_name !=
+                  event_class_of(event_at(run, 0))->full_name;
     }
     uint32_t from = 0;
     uint32_t to = 0;
@@ -145,7 +145,7 @@ static void mark_chain(struct chain chain, const struct habits *habits)
         use_at(site, 0)->account = ACCOUNT_KERNEL;
 }
 
-uint64_t kernel_blocks(const struct label *kernel)
+uint64_t kernel_blocks(const struct event_class *kernel)
 {
     double blocks = 1;
     for (size_t axis = 0; axis < 3; axis++)
@@ -184,7 +184,7 @@ void kernel_uses_sort_out(struct kernel_uses *uses, const struct habits *habits,
         struct kernel_use *use = &uses->all.at[i];
         struct event kernel = {uses->profile, use->id};
         uint64_t blocks =
-            event_kind(kernel) == EVENT_KERNEL ? kernel_blocks(event_label(kernel)) : 0;
+            event_kind(kernel) == EVENT_KERNEL ? kernel_blocks(event_class_of(kernel)) : 0;
         use->account = (uint8_t)account_of(use->class, habits);
         if (use->account == ACCOUNT_KERNEL && blocks && 2 * blocks <= multiprocessors &&
             !use->has_company && !kernel_is_tiny(kernel))

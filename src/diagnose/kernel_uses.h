@@ -26,4 +26,4 @@ void kernel_uses_sort_out(struct kernel_uses *uses, const struct habits *habits,
 void kernel_uses_find_jumps(struct kernel_uses *uses, const struct iterations *iterations);
 
 /* 0 where the grid was not recorded. */
-uint64_t kernel_blocks(const struct label *kernel);
+uint64_t kernel_blocks(const struct event_class *kernel);

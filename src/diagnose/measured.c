@@ -1,7 +1,7 @@
 #include "measured.h"
 
 #include "analysis/breakdown.h"
-#include "analysis/label_names.h"
+#include "analysis/class_names.h"
 
 static void add_merged_name(struct buffer *out, struct event range)
 {
@@ -9,8 +9,8 @@ static void add_merged_name(struct buffer *out, struct event range)
 }
 
 /* Those that start in the stretch, whole: a part of a call says nothing of how long calls take. */
-static void add_events(struct grouping *grouping, struct label_names *names,
-                       const struct subset *subset, struct run events, struct span stretch)
+static void add_events(struct grouping *grouping, struct class_names *names,
+                       const struct subset *subset, struct index_range events, struct span stretch)
 {
     subset_each (id, subset, events) {
         struct event event = {subset->profile, id};
@@ -19,20 +19,20 @@ static void add_events(struct grouping *grouping, struct label_names *names,
         if (span.start_ns < stretch.start_ns || span.start_ns >= stretch.end_ns ||
             kind == EVENT_COPY || kind == EVENT_MEMSET)
             continue;
-        uint32_t group = label_names_id(names, event);
+        uint32_t group = class_names_id(names, event);
         if (group == grouping->groups.count)
             vec_push(&grouping->groups, (struct group){0});
         grouping_add(grouping, group, event, span_length(span), span_length(span));
     }
 }
 
-static void add_parts(struct measured *measured, size_t turn, const struct breakdown *parts)
+static void add_parts(struct measured *measured, size_t index, const struct breakdown *parts)
 {
-    measured->figures[FIGURE_BUSY].at[turn] += parts->busy_ns;
-    measured->figures[FIGURE_COMPUTE].at[turn] += parts->compute_ns;
-    measured->figures[FIGURE_NCCL].at[turn] += parts->exposed_nccl_ns;
-    measured->figures[FIGURE_COPY].at[turn] += parts->exposed_copy_ns;
-    measured->figures[FIGURE_IDLE].at[turn] += parts->idle_ns;
+    measured->figures[FIGURE_BUSY].at[index] += parts->busy_ns;
+    measured->figures[FIGURE_COMPUTE].at[index] += parts->compute_ns;
+    measured->figures[FIGURE_NCCL].at[index] += parts->exposed_nccl_ns;
+    measured->figures[FIGURE_COPY].at[index] += parts->exposed_copy_ns;
+    measured->figures[FIGURE_IDLE].at[index] += parts->idle_ns;
 }
 
 /* Returns the stretch that it has measured, and adds to how long the GPU was busy in it. */
@@ -40,16 +40,16 @@ static struct span add_gpu(struct measured *measured, struct gpu_scope on, const
                            int64_t *busy_ns)
 {
     const struct iterations *iterations = measured->run->iterations;
-    vec_spans stretches =
-        stretches_of_steps(iterations, (struct run){0, steps ? (uint32_t)iterations->all.count : 0},
-                           on.subset->profile, on.gpu);
+    vec_spans stretches = stretches_of_steps(
+        iterations, (struct index_range){0, steps ? (uint32_t)iterations->all.count : 0},
+        on.subset->profile, on.gpu);
     struct span whole = SPAN_NONE;
     struct breakdown_sweep sweep = {.on = on};
-    for (size_t turn = 0; turn < (size_t)measured->turns; turn++) {
+    for (size_t index = 0; index < (size_t)measured->steps; index++) {
         struct span stretch =
-            steps ? stretches.at[steps->at[turn]] : stretch_in_scope(on, measured->run->scope);
+            steps ? stretches.at[steps->at[index]] : stretch_in_scope(on, measured->run->scope);
         struct breakdown parts = breakdown_next(&sweep, stretch);
-        add_parts(measured, turn, &parts);
+        add_parts(measured, index, &parts);
         *busy_ns += parts.busy_ns;
         whole = span_union(whole, stretch);
     }
@@ -67,13 +67,13 @@ static void add_identity(struct buffer *out, struct event work)
 static struct span add_gpus(struct measured *measured, const vec_u32 *steps)
 {
     vec_gpus gpus = selection_gpus(measured->run->selection);
-    struct label_names names =
-        label_names_new(&measured->kernels.keys, measured->run->selection->trace, add_identity);
+    struct class_names names =
+        class_names_new(&measured->kernels.keys, measured->run->selection->trace, add_identity);
     int64_t *busy_ns = memory_zeroed(gpus.count, sizeof *busy_ns);
     int64_t most_ns = 0;
     struct span all = SPAN_NONE;
     for (enum figure figure = FIGURE_BUSY; gpus.count && figure <= FIGURE_IDLE; figure++)
-        vec_zeroed(&measured->figures[figure], (size_t)measured->turns);
+        vec_zeroed(&measured->figures[figure], (size_t)measured->steps);
     for (size_t i = 0; i < gpus.count; i++) {
         const struct profile *profile = gpus.at[i].subset->profile;
         struct span whole = add_gpu(measured, gpus.at[i], steps, &busy_ns[i]);
@@ -89,7 +89,7 @@ static struct span add_gpus(struct measured *measured, const vec_u32 *steps)
         vec_each (ns, &measured->figures[figure])
             *ns /= (int64_t)gpus.count;
     free(busy_ns);
-    label_names_free(&names);
+    class_names_free(&names);
     vec_free(&gpus);
     return all;
 }
@@ -102,13 +102,14 @@ void measured_take(struct measured *measured, const struct compared *run, const 
     struct span loop = steps ? SPAN_NONE : SPAN_ALL;
     struct span paced = SPAN_NONE;
     int64_t in_steps_ns = 0;
-    *measured = (struct measured){.run = run, .turns = steps ? (double)steps->count : 1};
+    *measured = (struct measured){.run = run, .steps = steps ? (double)steps->count : 1};
     for (size_t i = 0; steps && i < steps->count; i++) {
         const struct iteration *step = &run->iterations->all.at[steps->at[i]];
         vec_push(&measured->figures[FIGURE_STEP], step->period_ns);
         loop = span_union(loop, (struct span){step->span.start_ns, step->until_ns});
         in_steps_ns = number_add(in_steps_ns, step->period_ns);
-        paced = span_union(paced, (struct span){step->paced_ns, step->paced_ns + step->period_ns});
+        paced = span_union(
+            paced, (struct span){step->period_start_ns, step->period_start_ns + step->period_ns});
     }
     struct span work = add_gpus(measured, steps);
     if (!steps) {
@@ -122,12 +123,12 @@ void measured_take(struct measured *measured, const struct compared *run, const 
     if (!run->scope->picked.count)
         vec_push(&measured->figures[FIGURE_RUN], span_length(captured));
 
-    struct label_names names = label_names_new(&measured->ranges.keys, trace, add_merged_name);
+    struct class_names names = class_names_new(&measured->ranges.keys, trace, add_merged_name);
     names.ignores_counters = true;
     vec_each (subset, &run->selection->subsets)
         add_events(&measured->ranges, &names, subset,
                    profile_role_events(subset->profile, ROLE_RANGES), loop);
-    label_names_free(&names);
+    class_names_free(&names);
 }
 
 void measured_free(struct measured *measured)

@@ -6,7 +6,7 @@
 
 struct measured {
     const struct compared *run;
-    double turns;                   /* the number of steps, or 1 */
+    double steps;                   /* how many, or 1 */
     vec_i64 figures[FIGURE_KERNEL]; /* a value for each step; for the last two, one in all */
     struct grouping kernels;        /* by full name */
     struct grouping ranges;         /* by merged name */

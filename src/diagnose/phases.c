@@ -17,7 +17,7 @@ static bool are_marginal(const struct iterations *iterations)
     for (enum step_share share = 0; share < SHARES; share++)
         all_ns += share == SHARE_NO_LAUNCH ? 0 : (double)iterations->shares_ns[share];
     struct span loop =
-        iterations_extent(iterations, (struct run){0, (uint32_t)iterations->all.count});
+        iterations_extent(iterations, (struct index_range){0, (uint32_t)iterations->all.count});
     return (double)iterations->shares_ns[SHARE_STEPS] < all_ns / 10 &&
            span_length(loop) < span_length(worked) / 10;
 }
@@ -31,7 +31,8 @@ vec_u32 phases_steady_steps(const struct iterations *iterations, const struct sc
     for (uint32_t i = 0; i < iterations->all.count; i++)
         if (iteration_counts(iterations, i, scope))
             vec_push(&steps, i);
-    /* The last of a loop lacks the pause before the next step, so it counts only where it is alone.
+    /*
+     * The last of a loop lacks the pause before the next step, so it counts only where it is alone.
      */
     uint32_t last = (uint32_t)iterations->all.count - 1;
     if (!steps.count && !is_narrowed && iterations->all.at[last].status == ITERATION_STEADY)
@@ -82,8 +83,8 @@ void phases_divide(struct phases *phases, struct gpu_scope on, struct span stret
                  (struct period){stretch, steady->count ? PHASE_STEADY : PHASE_RUN, NONE});
         return;
     }
-    vec_spans stretches = stretches_of_steps(iterations, (struct run){0, *vec_last(steady) + 1},
-                                             on.subset->profile, on.gpu);
+    vec_spans stretches = stretches_of_steps(
+        iterations, (struct index_range){0, *vec_last(steady) + 1}, on.subset->profile, on.gpu);
     size_t first = 0;
     while (iterations->all.at[first].status != ITERATION_STEADY)
         first++;

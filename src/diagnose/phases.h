@@ -26,7 +26,8 @@ bool phases_stalls_are_rare(const struct iterations *iterations, const vec_u32 *
 void phases_divide(struct phases *phases, struct gpu_scope on, struct span stretch,
                    const struct iterations *iterations, const vec_u32 *steady);
 
-/* The one that a span's middle is in, or else the nearest. Spans in order of time cost O(1) each.
+/*
+ * The one that a span's middle is in, or else the nearest. Spans in order of time cost O(1) each.
  */
 const struct period *phases_at(struct phases *phases, struct span span);
 

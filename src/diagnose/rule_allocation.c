@@ -3,18 +3,18 @@
 
 enum { FEWEST_WITHOUT_STEPS = 5 };
 
-void rule_allocation(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_allocation(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_ALLOCATION);
-    struct finding *finding = finding_add(diagnosis, ledger, "allocation", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_ALLOCATION);
+    struct finding *finding = finding_add(diagnosis, budget, "allocation", "", &cost);
     if (!finding)
         return;
     bool repeats =
-        ledger->steps || (ledger->phase == PHASE_RUN && cost.count >= FEWEST_WITHOUT_STEPS);
+        budget->steps || (budget->phase == PHASE_RUN && cost.count >= FEWEST_WITHOUT_STEPS);
     buffer_format(&finding->title, "waits for %.60s", event_name(cost.event));
     finding_add_range(&finding->title, cost.event);
     buffer_add(&finding->title, repeats ? ", again and again" : "");
-    finding_add_idle_by(&finding->evidence, ledger, REASON_ALLOCATION);
+    finding_add_idle_by(&finding->evidence, budget, REASON_ALLOCATION);
     struct advice advice = {"Allocate once and reuse the buffers.",
                             {.plain = "Or take them from a pool, with cudaMallocAsync.",
                              .pytorch =

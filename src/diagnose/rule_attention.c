@@ -1,17 +1,17 @@
 /* Attention as two products with a softmax between them, which writes all its scores to memory. */
 #include "rules.h"
 
-void rule_attention(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_attention(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_ATTENTION);
+    struct cost cost = budget_take(budget, ACCOUNT_ATTENTION);
     struct finding *finding =
-        finding_add_compute(diagnosis, ledger, "unfused-attention", "", &cost);
+        finding_add_compute(diagnosis, budget, "unfused-attention", "", &cost);
     if (!finding)
         return;
     buffer_add(&finding->title, "runs attention that is not fused");
     buffer_add(&finding->evidence, "A softmax runs in kernels of its own between two matrix "
                                    "products, and no fused attention kernel runs.");
-    finding_add_kernels(&finding->evidence, ledger, &cost);
+    finding_add_kernels(&finding->evidence, budget, &cost);
     finding_advise(
         finding, diagnosis,
         (struct advice){

@@ -16,15 +16,15 @@ static void add_flaw(struct buffer *out, const struct profile *profile,
 
 static void add_finding(struct diagnosis *diagnosis, size_t gpu)
 {
-    const struct ledger *run = &diagnosis->ledgers[PHASE_RUN].at[gpu];
+    const struct time_budget *run = &diagnosis->budgets[PHASE_RUN].at[gpu];
     const struct profile *profile = run->on.subset->profile;
     struct span whole = SPAN_NONE;
     struct cost cost = {.account = ACCOUNT_UNRECORDED};
     int64_t largest_ns = 0;
     for (enum phase phase = 0; phase < PHASES; phase++) {
-        struct cost part = ledger_take(&diagnosis->ledgers[phase].at[gpu], ACCOUNT_UNRECORDED);
+        struct cost part = budget_take(&diagnosis->budgets[phase].at[gpu], ACCOUNT_UNRECORDED);
         cost_merge(&cost, &part, &largest_ns);
-        whole = span_union(whole, diagnosis->ledgers[phase].at[gpu].stretch);
+        whole = span_union(whole, diagnosis->budgets[phase].at[gpu].stretch);
     }
     bool is_broken = profile_is_broken(profile);
     int64_t holes_ns = cost.ns;
@@ -59,6 +59,6 @@ static void add_finding(struct diagnosis *diagnosis, size_t gpu)
 
 void rule_capture(struct diagnosis *diagnosis)
 {
-    for (size_t gpu = 0; gpu < diagnosis->ledgers[PHASE_RUN].count; gpu++)
+    for (size_t gpu = 0; gpu < diagnosis->budgets[PHASE_RUN].count; gpu++)
         add_finding(diagnosis, gpu);
 }

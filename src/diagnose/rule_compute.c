@@ -11,27 +11,27 @@ static const char *phrase_of(uint32_t part)
 }
 
 /* Of the kernels that no finding holds, with their template variants joined. */
-static void add_largest(struct buffer *out, const struct ledger *ledger)
+static void add_largest(struct buffer *out, const struct time_budget *budget)
 {
-    const struct profile *profile = ledger->on.subset->profile;
+    const struct profile *profile = budget->on.subset->profile;
     int64_t *sums_ns = memory_zeroed(intern_count(&profile->strings), sizeof *sums_ns);
     uint32_t largest = NONE;
-    vec_each (cost, &ledger->costs) {
+    vec_each (cost, &budget->costs) {
         if (cost->account != ACCOUNT_KERNEL || cost->is_taken ||
             event_kind(cost->event) != EVENT_KERNEL)
             continue;
-        uint32_t name = event_label(cost->event)->name;
+        uint32_t name = event_class_of(cost->event)->name;
         sums_ns[name] += cost->ns;
         largest = largest == NONE || sums_ns[name] > sums_ns[largest] ? name : largest;
     }
-    if (largest != NONE && sums_ns[largest] > ledger->whole_ns / 20)
+    if (largest != NONE && sums_ns[largest] > budget->whole_ns / 20)
         buffer_format(out, " The largest kernel in that is %.80s, with %s.",
-                      profile_string(profile, largest), ledger_time(ledger, sums_ns[largest]).text);
+                      profile_string(profile, largest), budget_time(budget, sums_ns[largest]).text);
     free(sums_ns);
 }
 
 static void advise(struct finding *finding, const struct habits *habits,
-                   const struct ledger *ledger, struct keyed top)
+                   const struct time_budget *budget, struct keyed top)
 {
     if (top.item == GRAPHS) {
         buffer_add(&finding->advice,
@@ -43,34 +43,34 @@ static void advise(struct finding *finding, const struct habits *habits,
         &finding->advice,
         "The %s would have to get faster: at twice the speed, %s would save at most %s (%s).",
         phrase_of(top.item), top.item == FAMILY_ATTENTION ? "it" : "they",
-        ledger_time(ledger, -top.key / 2).text, ledger_share(ledger, -top.key / 2).text);
+        budget_time(budget, -top.key / 2).text, budget_share(budget, -top.key / 2).text);
     if (!family_multiplies((enum kernel_family)top.item))
         buffer_add(
             &finding->advice,
             " Nsight Compute shows what limits the largest; nsyscope ncu link gives the command.");
-    else if (ledger->narrow_ns > -top.key / 2)
+    else if (budget->narrow_ns > -top.key / 2)
         buffer_format(&finding->advice,
                       " Tensor cores already run that in a narrow type, so what is left is "
                       "%slarger batches, sizes in multiples of 64, or a smaller model.",
                       habits->has_8_bits ? "" : "8 bits, ");
 }
 
-void rule_compute(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_compute(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct keyed parts[FAMILY_COUNT + 1] = {[GRAPHS] = {-ledger->graphs_ns, GRAPHS}};
-    if (ledger->phase != diagnosis->main_phase ||
-        ledger->parts.compute_ns < ledger->parts.span_ns / 3 * 2)
+    struct keyed parts[FAMILY_COUNT + 1] = {[GRAPHS] = {-budget->graphs_ns, GRAPHS}};
+    if (budget->phase != diagnosis->main_phase ||
+        budget->parts.compute_ns < budget->parts.span_ns / 3 * 2)
         return;
     for (uint32_t family = 0; family < FAMILY_COUNT; family++)
-        parts[family] = (struct keyed){-ledger->families_ns[family], family};
+        parts[family] = (struct keyed){-budget->families_ns[family], family};
     sort_keyed(parts, LENGTH(parts));
     struct buffer largest = {0};
-    add_largest(&largest, ledger);
-    struct cost cost = ledger_take(ledger, ACCOUNT_KERNEL);
+    add_largest(&largest, budget);
+    struct cost cost = budget_take(budget, ACCOUNT_KERNEL);
     int64_t left_ns = cost.ns;
     if (!left_ns)
-        cost = (struct cost){.ns = parts[0].key < 0, .worst = ledger->stretch};
-    struct finding *finding = finding_add_compute(diagnosis, ledger, "compute-bound", "", &cost);
+        cost = (struct cost){.ns = parts[0].key < 0, .worst = budget->stretch};
+    struct finding *finding = finding_add_compute(diagnosis, budget, "compute-bound", "", &cost);
     if (!finding) {
         buffer_free(&largest);
         return;
@@ -80,16 +80,16 @@ void rule_compute(struct diagnosis *diagnosis, struct ledger *ledger)
     finding->weight = USUAL_LEAST_SHARE; /* so it follows all that are listed by default */
     finding->report = "kernels --by family";
     buffer_add(&finding->title, "is bound by compute:");
-    for (size_t i = 0; i < MOST_NAMED && (!i || -parts[i].key > ledger->whole_ns / 20); i++)
+    for (size_t i = 0; i < MOST_NAMED && (!i || -parts[i].key > budget->whole_ns / 20); i++)
         buffer_format(&finding->title, "%s %s %s", i ? "," : "", phrase_of(parts[i].item),
-                      ledger_share(ledger, -parts[i].key).text);
+                      budget_share(budget, -parts[i].key).text);
     buffer_format(&finding->evidence, "It computes for %s, %s of its time.",
-                  ledger_time(ledger, ledger->parts.compute_ns).text,
-                  ledger_share(ledger, ledger->parts.compute_ns).text);
-    if (left_ns < ledger->parts.compute_ns - ledger->parts.compute_ns / 20)
+                  budget_time(budget, budget->parts.compute_ns).text,
+                  budget_share(budget, budget->parts.compute_ns).text);
+    if (left_ns < budget->parts.compute_ns - budget->parts.compute_ns / 20)
         buffer_format(&finding->evidence, " The cost here is the %s that no other finding holds.",
-                      ledger_time(ledger, left_ns).text);
+                      budget_time(budget, left_ns).text);
     buffer_add(&finding->evidence, buffer_text(&largest));
     buffer_free(&largest);
-    advise(finding, &diagnosis->habits, ledger, parts[0]);
+    advise(finding, &diagnosis->habits, budget, parts[0]);
 }

@@ -13,27 +13,28 @@ static const char *advice_for(uint32_t direction)
            "them to a stream of their own.";
 }
 
-void rule_copies(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_copies(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    vec_each (cost, &ledger->costs) {
+    vec_each (cost, &budget->costs) {
         if (cost->account != ACCOUNT_COPIES || cost->ns <= 0)
             continue;
-        const struct label *label = event_label(cost->event);
-        const char *direction = copy_direction_name(label->memory.direction);
+        const struct event_class *event_class = event_class_of(cost->event);
+        const char *direction = copy_direction_name(event_class->memory.direction);
         direction = direction ? direction : "other";
-        struct finding *finding = finding_add(diagnosis, ledger, "copies", direction, cost);
+        struct finding *finding = finding_add(diagnosis, budget, "copies", direction, cost);
         finding->report = "copies";
         finding->figure = FIGURE_COPY;
         buffer_format(&finding->title, "waits for %s copies that no kernel hides", direction);
         buffer_format(
             &finding->evidence, "They take %s, in %s, against %s of compute. The longest takes %s",
-            ledger_time(ledger, cost->ns).text, ledger_count(ledger, cost->count, "copy").text,
-            ledger_time(ledger, ledger->parts.compute_ns).text,
+            budget_time(budget, cost->ns).text, budget_count(budget, cost->count, "copy").text,
+            budget_time(budget, budget->parts.compute_ns).text,
             duration_text(span_length(cost->worst)).text);
-        if (label->memory.bytes >= 0)
-            buffer_format(&finding->evidence, " for %s", number_bytes(label->memory.bytes).text);
+        if (event_class->memory.bytes >= 0)
+            buffer_format(&finding->evidence, " for %s",
+                          number_bytes(event_class->memory.bytes).text);
         finding_add_range(&finding->evidence, cost->event);
         buffer_add(&finding->evidence, ".");
-        buffer_add(&finding->advice, advice_for(label->memory.direction));
+        buffer_add(&finding->advice, advice_for(event_class->memory.direction));
     }
 }

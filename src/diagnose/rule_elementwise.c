@@ -1,15 +1,15 @@
 /* Formulas that run as one kernel for each operation. */
 #include "rules.h"
 
-void rule_elementwise(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_elementwise(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_ELEMENTWISE);
-    struct finding *finding = finding_add_compute(diagnosis, ledger, "elementwise-runs", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_ELEMENTWISE);
+    struct finding *finding = finding_add_compute(diagnosis, budget, "elementwise-runs", "", &cost);
     if (!finding)
         return;
     buffer_add(&finding->title, "runs chains of elementwise kernels that are not fused");
     buffer_add(&finding->evidence, "Four or more in a row each read and write whole tensors.");
-    finding_add_kernels(&finding->evidence, ledger, &cost);
+    finding_add_kernels(&finding->evidence, budget, &cost);
     finding_advise(
         finding, diagnosis,
         (struct advice){"Fuse each chain into one kernel, which passes over memory once.",

@@ -3,17 +3,17 @@
 
 #define HANDOVER_NS (20 * MICROSECOND_NS)
 
-void rule_idle(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_idle(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_UNEXPLAINED);
-    struct finding *finding = finding_add(diagnosis, ledger, "idle", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_UNEXPLAINED);
+    struct finding *finding = finding_add(diagnosis, budget, "idle", "", &cost);
     if (!finding)
         return;
-    const struct idle_total *reasons = ledger->idleness.by_reason;
+    const struct idle_total *reasons = budget->idleness.by_reason;
     bool is_stream = reasons[REASON_STREAM].ns > reasons[REASON_UNKNOWN].ns;
     buffer_add(&finding->title, is_stream ? "is idle while its work waits for another stream"
                                           : "is idle for a reason that the profile does not show");
-    finding_add_idle_by(&finding->evidence, ledger, is_stream ? REASON_STREAM : REASON_UNKNOWN);
+    finding_add_idle_by(&finding->evidence, budget, is_stream ? REASON_STREAM : REASON_UNKNOWN);
     buffer_format(&finding->evidence, " The longest lasts %s.",
                   duration_text(span_length(cost.worst)).text);
     if (is_stream && cost.ns / cost.count < HANDOVER_NS)

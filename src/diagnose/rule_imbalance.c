@@ -3,32 +3,32 @@
 
 static const double least_difference = 0.15;
 
-void rule_imbalance(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_imbalance(struct diagnosis *diagnosis, struct time_budget *budget)
 {
     static const enum account waits[] = {ACCOUNT_NCCL, ACCOUNT_UNEXPLAINED, ACCOUNT_SYNC,
                                          ACCOUNT_HOST, ACCOUNT_HOST_RANGE};
-    const vec_ledgers *ledgers = &diagnosis->ledgers[ledger->phase];
-    const struct ledger *busiest = ledger;
+    const vec_budgets *budgets = &diagnosis->budgets[budget->phase];
+    const struct time_budget *busiest = budget;
     double mean_ns = 0;
-    vec_each (other, ledgers) {
+    vec_each (other, budgets) {
         busiest = other->parts.compute_ns > busiest->parts.compute_ns ? other : busiest;
-        mean_ns += (double)other->parts.compute_ns / (double)ledgers->count;
+        mean_ns += (double)other->parts.compute_ns / (double)budgets->count;
     }
-    int64_t less_ns = busiest->parts.compute_ns - ledger->parts.compute_ns;
+    int64_t less_ns = busiest->parts.compute_ns - budget->parts.compute_ns;
     if (diagnosis->has_straggler || diagnosis->is_broken ||
-        ledger->phase != diagnosis->main_phase ||
+        budget->phase != diagnosis->main_phase ||
         (double)less_ns < least_difference * (double)busiest->parts.compute_ns ||
-        !cost_reaches(&(struct cost){.ns = less_ns}, ledger, USUAL_LEAST_SHARE))
+        !cost_reaches(&(struct cost){.ns = less_ns}, budget, USUAL_LEAST_SHARE))
         return;
     struct cost cost = {0};
     int64_t largest_ns = 0;
     for (size_t i = 0; i < LENGTH(waits); i++)
-        ledger_draw(&cost, ledger, waits[i], less_ns, &largest_ns);
-    struct finding *finding = finding_add(diagnosis, ledger, "imbalance", "", &cost);
+        budget_draw(&cost, budget, waits[i], less_ns, &largest_ns);
+    struct finding *finding = finding_add(diagnosis, budget, "imbalance", "", &cost);
     if (!finding)
         return;
-    struct word other = trace_gpu_name(diagnosis->diagnosing->selection->trace,
-                                       busiest->on.subset->profile, busiest->on.gpu);
+    struct short_text other = trace_gpu_name(diagnosis->diagnosing->selection->trace,
+                                             busiest->on.subset->profile, busiest->on.gpu);
     /* At best, the work is shared evenly. */
     finding->gain_ns = MIN(cost.ns, number_rounded((double)busiest->parts.compute_ns - mean_ns));
     finding->report = "overlap";
@@ -38,10 +38,10 @@ void rule_imbalance(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(&finding->evidence,
                   "It computes for %s, and %s for %s. It has %s of exposed communication, and is "
                   "idle for %s.",
-                  ledger_time(ledger, ledger->parts.compute_ns).text, other.text,
-                  ledger_time(ledger, busiest->parts.compute_ns).text,
-                  ledger_time(ledger, ledger->parts.exposed_nccl_ns).text,
-                  ledger_time(ledger, ledger->parts.idle_ns).text);
+                  budget_time(budget, budget->parts.compute_ns).text, other.text,
+                  budget_time(budget, busiest->parts.compute_ns).text,
+                  budget_time(budget, budget->parts.exposed_nccl_ns).text,
+                  budget_time(budget, budget->parts.idle_ns).text);
     buffer_format(&finding->advice,
                   "Move work off %s: even out batch sizes, sequence lengths or pipeline stages. If "
                   "both run the same kernels, check that GPU's clocks and cooling.",

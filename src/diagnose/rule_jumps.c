@@ -1,10 +1,10 @@
 /* Equal launches that take unequal times, as on a GPU that is shared or throttled. */
 #include "rules.h"
 
-void rule_jumps(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_jumps(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_JUMPS);
-    struct finding *finding = finding_add_compute(diagnosis, ledger, "unsteady-gpu", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_JUMPS);
+    struct finding *finding = finding_add_compute(diagnosis, budget, "unsteady-gpu", "", &cost);
     if (!finding)
         return;
     finding->report = "kernels --by config";

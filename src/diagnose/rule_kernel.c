@@ -6,7 +6,7 @@ static const double dominant_share = 0.4;
 
 static void explain(struct finding *finding, const struct diagnosis *diagnosis, struct event kernel)
 {
-    struct kernel_class class = event_label(kernel)->kernel.class;
+    struct kernel_class class = event_class_of(kernel)->kernel.class;
     const char *name = event_name(kernel);
     /* FlashAttention-2's kernels have these names, and use Ampere's instructions on any GPU. */
     bool is_older = diagnosis->habits.generation >= 9 &&
@@ -20,7 +20,7 @@ static void explain(struct finding *finding, const struct diagnosis *diagnosis, 
             " This is FlashAttention-2, which does not use the instructions that Hopper added.");
         buffer_add(&finding->advice, "Try an attention kernel that is made for this GPU: cuDNN's, "
                                      "or a later FlashAttention.");
-        if (strstr(profile_string(kernel.profile, event_label(kernel)->full_name),
+        if (strstr(profile_string(kernel.profile, event_class_of(kernel)->full_name),
                    "pytorch_flash::"))
             buffer_add(
                 &finding->advice,
@@ -44,26 +44,26 @@ static void explain(struct finding *finding, const struct diagnosis *diagnosis, 
     }
 }
 
-void rule_kernel(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_kernel(struct diagnosis *diagnosis, struct time_budget *budget)
 {
     struct cost *largest = NULL;
     size_t names = 0;
-    vec_each (cost, &ledger->costs) {
+    vec_each (cost, &budget->costs) {
         names += cost->account >= ACCOUNT_JUMPS;
         if (cost->account == ACCOUNT_KERNEL && event_kind(cost->event) == EVENT_KERNEL &&
             (!largest || cost->ns > largest->ns))
             largest = cost;
     }
-    if (names < 2 || !largest || (double)largest->ns < dominant_share * (double)ledger->whole_ns)
+    if (names < 2 || !largest || (double)largest->ns < dominant_share * (double)budget->whole_ns)
         return;
     /* A library's product is the work itself, which rule_compute() states. */
-    struct kernel_class class = event_label(largest->event)->kernel.class;
+    struct kernel_class class = event_class_of(largest->event)->kernel.class;
     if (class.family != FAMILY_ATTENTION && family_multiplies(class.family) &&
         class.trait != TRAIT_VECTOR)
         return;
-    struct finding *finding = finding_add_compute(diagnosis, ledger, "dominant-kernel",
+    struct finding *finding = finding_add_compute(diagnosis, budget, "dominant-kernel",
                                                   event_name(largest->event), largest);
-    struct residency residency = kernel_residency(largest->event);
+    struct occupancy occupancy = kernel_occupancy(largest->event);
     largest->is_taken = true;
     finding->weight = 0.5;
     finding->report = "kernels";
@@ -71,11 +71,11 @@ void rule_kernel(struct diagnosis *diagnosis, struct ledger *ledger)
     event_add_full_name(&finding->figure_subject, largest->event);
     buffer_format(&finding->evidence,
                   "It takes %s, in %s; the longest adds %s. Only a part of that can be saved.",
-                  ledger_time(ledger, largest->ns).text,
-                  ledger_count(ledger, largest->count, "call").text,
+                  budget_time(budget, largest->ns).text,
+                  budget_count(budget, largest->count, "call").text,
                   duration_text(largest->worst_ns).text);
-    if (residency.limiter && residency.share < 1 && class.family == FAMILY_OTHER)
+    if (occupancy.limiter && occupancy.share < 1 && class.family == FAMILY_OTHER)
         buffer_format(&finding->evidence, " Its theoretical occupancy is %s, limited by %s.",
-                      number_percent(residency.share).text, residency.limiter);
+                      number_percent(occupancy.share).text, occupancy.limiter);
     explain(finding, diagnosis, largest->event);
 }

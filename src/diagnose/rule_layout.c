@@ -1,16 +1,16 @@
 /* Kernels that compute nothing, and only rewrite tensors in another layout or type. */
 #include "rules.h"
 
-static void add_transforms(struct diagnosis *diagnosis, struct ledger *ledger)
+static void add_transforms(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_TRANSFORM);
-    struct finding *finding = finding_add_compute(diagnosis, ledger, "layout", "channels", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_TRANSFORM);
+    struct finding *finding = finding_add_compute(diagnosis, budget, "layout", "channels", &cost);
     if (!finding)
         return;
     buffer_add(&finding->title, "changes tensors' layout between NCHW and NHWC");
     buffer_add(&finding->evidence, "Convolutions on tensor cores need the channels last, so "
                                    "kernels convert their inputs and results.");
-    finding_add_kernels(&finding->evidence, ledger, &cost);
+    finding_add_kernels(&finding->evidence, budget, &cost);
     finding_advise(
         finding, diagnosis,
         (struct advice){
@@ -20,15 +20,15 @@ static void add_transforms(struct diagnosis *diagnosis, struct ledger *ledger)
              .tensorrt = "Give the engine's inputs, outputs and plugins such a format."}});
 }
 
-static void add_copies(struct diagnosis *diagnosis, struct ledger *ledger)
+static void add_copies(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost casts = ledger_take(ledger, ACCOUNT_CAST);
-    struct cost copies = ledger_take(ledger, ACCOUNT_RESHAPE);
+    struct cost casts = budget_take(budget, ACCOUNT_CAST);
+    struct cost copies = budget_take(budget, ACCOUNT_RESHAPE);
     struct cost cost = {0};
     int64_t largest_ns = 0;
     cost_merge(&cost, &casts, &largest_ns);
     cost_merge(&cost, &copies, &largest_ns);
-    struct finding *finding = finding_add_compute(diagnosis, ledger, "layout", "copies", &cost);
+    struct finding *finding = finding_add_compute(diagnosis, budget, "layout", "copies", &cost);
     if (!finding)
         return;
     bool casts_much = casts.ns > cost.ns / 4;
@@ -36,7 +36,7 @@ static void add_copies(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(&finding->title, "runs kernels that only %s%s%s tensors",
                   casts_much ? "cast" : "", casts_much && copies_much ? ", " : "",
                   copies_much ? "copy, transpose or pad" : "");
-    finding_add_kernels(&finding->evidence, ledger, &cost);
+    finding_add_kernels(&finding->evidence, budget, &cost);
     if (casts.ns && copies.ns)
         buffer_format(&finding->evidence, " Casts are %s of that.",
                       number_percent((double)casts.ns / (double)cost.ns).text);
@@ -56,8 +56,8 @@ static void add_copies(struct diagnosis *diagnosis, struct ledger *ledger)
         buffer_add(&finding->advice, " torch.compile folds most of them into their neighbours.");
 }
 
-void rule_layout(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_layout(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    add_transforms(diagnosis, ledger);
-    add_copies(diagnosis, ledger);
+    add_transforms(diagnosis, budget);
+    add_copies(diagnosis, budget);
 }

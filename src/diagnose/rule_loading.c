@@ -1,15 +1,15 @@
 /* Modules that are loaded or compiled while the GPU waits. */
 #include "rules.h"
 
-void rule_loading(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_loading(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_LOADING);
-    struct finding *finding = finding_add(diagnosis, ledger, "module-loading", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_LOADING);
+    struct finding *finding = finding_add(diagnosis, budget, "module-loading", "", &cost);
     if (!finding)
         return;
     buffer_add(&finding->title, "waits for modules to be loaded or compiled");
-    finding_add_idle_by(&finding->evidence, ledger, REASON_LOADING);
-    buffer_add(&finding->advice, ledger->steps
+    finding_add_idle_by(&finding->evidence, budget, REASON_LOADING);
+    buffer_add(&finding->advice, budget->steps
                                      ? "It happens in steady steps, so look for shapes that change "
                                        "and force a new compilation, and pad them to a few sizes."
                                      : "Warm up before the part that you time, and build for this "

@@ -1,17 +1,17 @@
 /* Managed memory that moves between the host and the GPU while the GPU waits. */
 #include "rules.h"
 
-void rule_migration(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_migration(struct diagnosis *diagnosis, struct time_budget *budget)
 {
     int64_t ns[4] = {0}; /* to the GPU, to the host, between GPUs, and in stalled kernels */
-    vec_each (part, &ledger->costs) {
+    vec_each (part, &budget->costs) {
         if (part->account != ACCOUNT_MIGRATION || !part->event.profile)
             continue;
         bool is_copy = event_is_migration(part->event);
-        ns[is_copy ? event_label(part->event)->memory.direction - 11 : 3] += part->ns;
+        ns[is_copy ? event_class_of(part->event)->memory.direction - 11 : 3] += part->ns;
     }
-    struct cost cost = ledger_take(ledger, ACCOUNT_MIGRATION);
-    struct finding *finding = finding_add(diagnosis, ledger, "page-migration", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_MIGRATION);
+    struct finding *finding = finding_add(diagnosis, budget, "page-migration", "", &cost);
     if (!finding)
         return;
     finding->report = "copies";
@@ -20,12 +20,12 @@ void rule_migration(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(&finding->evidence,
                   "With no kernel beside them, pages move to the GPU for %s and away from it for "
                   "%s, with %s between them.",
-                  ledger_time(ledger, ns[0] + ns[2]).text, ledger_time(ledger, ns[1]).text,
-                  ledger_time(ledger, ledger->idleness.by_reason[REASON_MIGRATION].ns).text);
+                  budget_time(budget, ns[0] + ns[2]).text, budget_time(budget, ns[1]).text,
+                  budget_time(budget, budget->idleness.by_reason[REASON_MIGRATION].ns).text);
     if (ns[3])
         buffer_format(&finding->evidence, " Kernels run for %s while page faults are served.",
-                      ledger_time(ledger, ns[3]).text);
-    if (ns[1] && ledger->steps)
+                      budget_time(budget, ns[3]).text);
+    if (ns[1] && budget->steps)
         buffer_add(&finding->advice,
                    "Pages leave the GPU in the loop. If the host touches them, keep that work on "
                    "the GPU; if they do not fit, work on a part at a time. ");

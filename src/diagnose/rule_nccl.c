@@ -3,13 +3,13 @@
 #include "job/collective.h"
 #include "rules.h"
 
-void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_nccl(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_NCCL);
-    struct finding *finding = finding_add(diagnosis, ledger, "exposed-nccl", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_NCCL);
+    struct finding *finding = finding_add(diagnosis, budget, "exposed-nccl", "", &cost);
     if (!finding)
         return;
-    const struct breakdown *parts = &ledger->parts;
+    const struct breakdown *parts = &budget->parts;
     struct collective longest = collective_of(cost.event);
     finding->report = "overlap";
     finding->figure = FIGURE_NCCL;
@@ -18,13 +18,13 @@ void rule_nccl(struct diagnosis *diagnosis, struct ledger *ledger)
         &finding->evidence,
         "It communicates for %s, of which %s is exposed. The worst is %s, exposed for %s in one "
         "piece; a kernel's time includes waiting for the other ranks.",
-        ledger_time(ledger, parts->nccl_ns).text,
+        budget_time(budget, parts->nccl_ns).text,
         number_percent((double)parts->exposed_nccl_ns / (double)MAX(parts->nccl_ns, 1)).text,
         strcmp(longest.name.text, "unknown") != 0 ? longest.name.text : event_name(cost.event),
         duration_text(cost.worst_ns).text);
     if (cost.ns < parts->exposed_nccl_ns - parts->exposed_nccl_ns / 20)
         buffer_format(&finding->evidence, " %s of it is waiting, which another finding counts.",
-                      ledger_time(ledger, parts->exposed_nccl_ns - cost.ns).text);
+                      budget_time(budget, parts->exposed_nccl_ns - cost.ns).text);
     struct advice advice = {
         "Hide the rest, or send less, as in a narrower type. If one rank is late, mend that first.",
         {.pytorch = "For gradients, try smaller buckets so that the last one ends sooner, or "

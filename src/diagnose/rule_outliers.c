@@ -21,7 +21,7 @@ void rule_outliers(struct diagnosis *diagnosis)
     int64_t steps = 0;
     int64_t span_ns = 0;
     uint32_t slowest = NONE;
-    vec_each (index, &iterations->by_pace) {
+    vec_each (index, &iterations->by_slowness) {
         const struct iteration *iteration = &iterations->all.at[*index];
         if (!iteration_counts(iterations, *index, diagnosis->diagnosing->scope))
             continue;
@@ -52,7 +52,7 @@ void rule_outliers(struct diagnosis *diagnosis)
         .phase = diagnosis->has_rare_stalls ? PHASE_ONE_OFF : PHASE_STEADY,
         .steps = diagnosis->has_rare_stalls ? 0 : steps,
         .weight = 1,
-        .window = {worst->paced_ns, worst->paced_ns + worst->period_ns},
+        .window = {worst->period_start_ns, worst->period_start_ns + worst->period_ns},
         .is_minor = (double)cost.ns < diagnosis->diagnosing->least_share / 3 * (double)span_ns,
         .report = "iterations",
         .is_job_wide = true,

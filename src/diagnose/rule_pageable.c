@@ -1,13 +1,13 @@
 /* Copies with pageable memory, which the driver stages, and which block even when Async. */
 #include "rules.h"
 
-void rule_pageable(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_pageable(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_PAGEABLE);
-    struct finding *finding = finding_add(diagnosis, ledger, "pageable-copies", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_PAGEABLE);
+    struct finding *finding = finding_add(diagnosis, budget, "pageable-copies", "", &cost);
     if (!finding)
         return;
-    int64_t staging_ns = MIN(ledger->idleness.by_reason[REASON_PAGEABLE_COPY].ns, cost.ns);
+    int64_t staging_ns = MIN(budget->idleness.by_reason[REASON_PAGEABLE_COPY].ns, cost.ns);
     finding->report = "copies";
     finding->figure = staging_ns > cost.ns / 2 ? FIGURE_IDLE : FIGURE_COPY;
     buffer_add(&finding->title, "waits for copies with pageable memory");
@@ -15,8 +15,8 @@ void rule_pageable(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(&finding->evidence,
                   "They run for %s with no kernel beside them, and the GPU waits another %s for "
                   "the host to stage them.",
-                  ledger_time(ledger, cost.ns - staging_ns).text,
-                  ledger_time(ledger, staging_ns).text);
+                  budget_time(budget, cost.ns - staging_ns).text,
+                  budget_time(budget, staging_ns).text);
     finding_advise(
         finding, diagnosis,
         (struct advice){"Pin the host's buffers and copy asynchronously, so that the copies run at "

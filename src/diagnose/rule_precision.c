@@ -41,16 +41,16 @@ static void advise_fp32(struct finding *finding, const struct diagnosis *diagnos
              .jax = "That is the default, unless jax_default_matmul_precision is \"highest\"."}});
 }
 
-static void add_finding(struct diagnosis *diagnosis, struct ledger *ledger, enum account account,
-                        const char *subject)
+static void add_finding(struct diagnosis *diagnosis, struct time_budget *budget,
+                        enum account account, const char *subject)
 {
-    struct cost cost = ledger_take(ledger, account);
-    struct finding *finding = finding_add_compute(diagnosis, ledger, "precision", subject, &cost);
+    struct cost cost = budget_take(budget, account);
+    struct finding *finding = finding_add_compute(diagnosis, budget, "precision", subject, &cost);
     if (!finding)
         return;
-    const char *what = family_phrase(event_label(cost.event)->kernel.class.family);
-    bool is_mixed = ledger->narrow_ns > cost.ns / 4;
-    finding_add_kernels(&finding->evidence, ledger, &cost);
+    const char *what = family_phrase(event_class_of(cost.event)->kernel.class.family);
+    bool is_mixed = budget->narrow_ns > cost.ns / 4;
+    finding_add_kernels(&finding->evidence, budget, &cost);
     if (!diagnosis->habits.generation)
         buffer_add(&finding->evidence,
                    " The export does not say whether this GPU has tensor cores.");
@@ -69,19 +69,19 @@ static void add_finding(struct diagnosis *diagnosis, struct ledger *ledger, enum
         buffer_format(&finding->advice,
                       "Other products already run in 16 bits or fewer, for %s. Find why these are "
                       "left out, and give them that type too if the accuracy allows.",
-                      ledger_time(ledger, ledger->narrow_ns).text);
+                      budget_time(budget, budget->narrow_ns).text);
     else if (account == ACCOUNT_FP32)
         advise_fp32(finding, diagnosis,
-                    event_label(cost.event)->kernel.class.family == FAMILY_CONVOLUTION);
+                    event_class_of(cost.event)->kernel.class.family == FAMILY_CONVOLUTION);
     else
         finding_advise(finding, diagnosis, narrow_advice(&diagnosis->habits));
     /* Tensor cores run 16-bit types twice as fast as TF32. */
     finding->weight = account == ACCOUNT_TF32 ? 0.5 : 1;
 }
 
-void rule_precision(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_precision(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    add_finding(diagnosis, ledger, ACCOUNT_FP32, "fp32");
-    add_finding(diagnosis, ledger, ACCOUNT_TF32, "tf32");
-    add_finding(diagnosis, ledger, ACCOUNT_HALF, "16-bit");
+    add_finding(diagnosis, budget, ACCOUNT_FP32, "fp32");
+    add_finding(diagnosis, budget, ACCOUNT_TF32, "tf32");
+    add_finding(diagnosis, budget, ACCOUNT_HALF, "16-bit");
 }

@@ -1,14 +1,14 @@
 /* Time that the program would not have lost without the profiler. */
 #include "rules.h"
 
-void rule_profiler(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_profiler(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_PROFILER);
-    struct finding *finding = finding_add(diagnosis, ledger, "profiler", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_PROFILER);
+    struct finding *finding = finding_add(diagnosis, budget, "profiler", "", &cost);
     if (!finding)
         return;
     buffer_format(&finding->title, "waits for the profiler itself (%.60s)", event_name(cost.event));
-    finding_add_idle_by(&finding->evidence, ledger, REASON_PROFILER);
+    finding_add_idle_by(&finding->evidence, budget, REASON_PROFILER);
     buffer_add(&finding->advice,
                "This is no fault of the program. Capture fewer steps, start after warming up, and "
                "trace less: nsys profile -t cuda,nvtx -s none.");

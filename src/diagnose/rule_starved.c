@@ -66,10 +66,10 @@ static void add_to_title(struct buffer *out, const struct cost *cost, struct eve
     }
 }
 
-static void add_doing(struct buffer *out, const struct ledger *ledger, const struct cost *cost)
+static void add_doing(struct buffer *out, const struct time_budget *budget, const struct cost *cost)
 {
     buffer_format(out, " The next launch is late in %s, by up to %s.",
-                  ledger_count(ledger, cost->count, "gap").text,
+                  budget_count(budget, cost->count, "gap").text,
                   duration_text(cost->worst_ns).text);
     if (cost->in_launching_ns > cost->ns / 4)
         buffer_format(out, " %s of the time is in short gaps from one launch to the next.",
@@ -80,7 +80,7 @@ static void add_doing(struct buffer *out, const struct ledger *ledger, const str
                       event_name(cost->blocked.call));
     else if (cost->in_launching_ns <= cost->ns / 2)
         buffer_add(out,
-                   ledger->on.subset->profile->facts.rows[EVENT_OS]
+                   budget->on.subset->profile->facts.rows[EVENT_OS]
                        ? " The host is in no recorded call there, so it is running its own code."
                        : " No call is recorded there, and OS calls were not traced.");
     if (cost->drained > cost->count / 2) {
@@ -93,7 +93,7 @@ static void add_doing(struct buffer *out, const struct ledger *ledger, const str
 static void advise_on_call(struct buffer *out, struct event call)
 {
     const char *name = event_name(call);
-    if (event_kind(call) == EVENT_CALL && event_label(call)->call.purpose == PURPOSE_LAUNCH)
+    if (event_kind(call) == EVENT_CALL && event_class_of(call)->call.purpose == PURPOSE_LAUNCH)
         buffer_add(out,
                    "The driver does one-time work in such a launch, as when it loads code or maps "
                    "managed memory. Launch each kernel once before the part that you time.");
@@ -163,36 +163,37 @@ static void advise(struct finding *finding, const struct diagnosis *diagnosis,
     }
 }
 
-static void add_range(struct diagnosis *diagnosis, struct ledger *ledger, const struct cost *cost)
+static void add_range(struct diagnosis *diagnosis, struct time_budget *budget,
+                      const struct cost *cost)
 {
     const char *name = event_merged_name(cost->event);
-    struct finding *finding = finding_add(diagnosis, ledger, "starved", name, cost);
+    struct finding *finding = finding_add(diagnosis, budget, "starved", name, cost);
     finding->report = "gaps --by range";
     buffer_format(&finding->title, "waits for the host in '%.60s'", name);
     add_to_title(&finding->title, cost, cost->event);
     buffer_format(&finding->evidence,
                   "It is idle for %s while the host is in that range, with no other cause.",
-                  ledger_time(ledger, cost->ns).text);
-    add_doing(&finding->evidence, ledger, cost);
+                  budget_time(budget, cost->ns).text);
+    add_doing(&finding->evidence, budget, cost);
     advise(finding, diagnosis, cost, cost->event);
 }
 
-void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_starved(struct diagnosis *diagnosis, struct time_budget *budget)
 {
     struct cost largest = {0};
     bool has_own = false;
-    vec_each (cost, &ledger->costs) {
-        if (cost->account == ACCOUNT_HOST_RANGE && cost_reaches(cost, ledger, USUAL_LEAST_SHARE) &&
+    vec_each (cost, &budget->costs) {
+        if (cost->account == ACCOUNT_HOST_RANGE && cost_reaches(cost, budget, USUAL_LEAST_SHARE) &&
             doing_of(cost, cost->event) != DOING_LAUNCHING) {
-            add_range(diagnosis, ledger, cost);
+            add_range(diagnosis, budget, cost);
             cost->is_taken = has_own = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {
             cost->account = ACCOUNT_HOST;
             largest = cost->ns > largest.ns ? *cost : largest;
         }
     }
-    struct cost rest = ledger_take(ledger, ACCOUNT_HOST);
-    struct finding *finding = finding_add(diagnosis, ledger, "host-bound", "", &rest);
+    struct cost rest = budget_take(budget, ACCOUNT_HOST);
+    struct finding *finding = finding_add(diagnosis, budget, "host-bound", "", &rest);
     if (!finding)
         return;
     struct event mostly_in = largest.ns > rest.ns / 2 ? largest.event : NO_EVENT;
@@ -202,11 +203,11 @@ void rule_starved(struct diagnosis *diagnosis, struct ledger *ledger)
     add_to_title(&finding->title, &rest, mostly_in);
     buffer_format(
         &finding->evidence, "It is idle for %s, and for %s the next work was launched too late%s.",
-        ledger_time(ledger, ledger->idleness.whole.ns).text, ledger_time(ledger, rest.ns).text,
+        budget_time(budget, budget->idleness.whole.ns).text, budget_time(budget, rest.ns).text,
         has_own ? ", outside the ranges that have their own findings" : "");
     if (!mostly_in.profile && largest.ns > rest.ns / 10)
         buffer_format(&finding->evidence, " The range with most of that is '%.60s', with %s.",
-                      event_merged_name(largest.event), ledger_time(ledger, largest.ns).text);
-    add_doing(&finding->evidence, ledger, &rest);
+                      event_merged_name(largest.event), budget_time(budget, largest.ns).text);
+    add_doing(&finding->evidence, budget, &rest);
     advise(finding, diagnosis, &rest, mostly_in);
 }

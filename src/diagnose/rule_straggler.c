@@ -2,12 +2,12 @@
 #include "job/job.h"
 #include "rules.h"
 
-static struct ledger *ledger_of(struct diagnosis *diagnosis, const struct member *member)
+static struct time_budget *budget_of(struct diagnosis *diagnosis, const struct member *member)
 {
-    vec_each (ledger, &diagnosis->ledgers[diagnosis->main_phase])
-        if (ledger->on.subset->profile->rank == member->file &&
-            ledger->on.gpu == member->gpu->index)
-            return ledger;
+    vec_each (budget, &diagnosis->budgets[diagnosis->main_phase])
+        if (budget->on.subset->profile->file_index == member->file &&
+            budget->on.gpu == member->gpu->index)
+            return budget;
     return NULL;
 }
 
@@ -18,12 +18,12 @@ static struct cost take_waiting(struct diagnosis *diagnosis, const struct job *j
     struct cost mean = {.account = ACCOUNT_NCCL};
     int64_t waiting = 0;
     for (size_t i = 0; i < job->members.count; i++) {
-        struct ledger *ledger = ledger_of(diagnosis, &job->members.at[i]);
+        struct time_budget *budget = budget_of(diagnosis, &job->members.at[i]);
         struct cost own = {0};
         int64_t largest_ns = 0;
-        if (!ledger || i == verdict->straggler || !verdict->totals[i].has_meetings)
+        if (!budget || i == verdict->straggler || !verdict->totals[i].has_matches)
             continue;
-        ledger_draw(&own, ledger, ACCOUNT_NCCL,
+        budget_draw(&own, budget, ACCOUNT_NCCL,
                     MIN(verdict->totals[i].own.ns[USE_NCCL] - late->own.ns[USE_NCCL],
                         verdict->totals[i].wait_ns),
                     &largest_ns);
@@ -42,9 +42,9 @@ static void add_finding(struct diagnosis *diagnosis, const struct job *job,
                         const struct verdict *verdict)
 {
     const struct member *member = &job->members.at[verdict->straggler];
-    struct ledger *ledger = ledger_of(diagnosis, member);
-    struct cost cost = ledger ? take_waiting(diagnosis, job, verdict) : (struct cost){0};
-    struct finding *finding = finding_add(diagnosis, ledger, "straggler", "", &cost);
+    struct time_budget *budget = budget_of(diagnosis, member);
+    struct cost cost = budget ? take_waiting(diagnosis, job, verdict) : (struct cost){0};
+    struct finding *finding = finding_add(diagnosis, budget, "straggler", "", &cost);
     if (!finding)
         return;
     diagnosis->has_straggler = true;
@@ -69,8 +69,8 @@ void rule_straggler(struct diagnosis *diagnosis)
     const struct diagnosing *diagnosing = diagnosis->diagnosing;
     const struct iterations *iterations = diagnosing->iterations;
     size_t communicating = 0;
-    vec_each (ledger, &diagnosis->ledgers[diagnosis->main_phase])
-        communicating += ledger->parts.nccl_ns > 0;
+    vec_each (budget, &diagnosis->budgets[diagnosis->main_phase])
+        communicating += budget->parts.nccl_ns > 0;
     if (communicating < 2 || diagnosis->is_broken || scope_picks_events(diagnosing->scope))
         return;
     struct digesting digesting = {.rule = iterations_rule(iterations),

@@ -1,10 +1,10 @@
 /* The host waits for the GPU to finish, and the GPU then waits for the host. */
 #include "rules.h"
 
-void rule_sync(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_sync(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_SYNC);
-    struct finding *finding = finding_add(diagnosis, ledger, "sync", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_SYNC);
+    struct finding *finding = finding_add(diagnosis, budget, "sync", "", &cost);
     if (!finding)
         return;
     finding->report = "gaps";
@@ -15,7 +15,7 @@ void rule_sync(struct diagnosis *diagnosis, struct ledger *ledger)
                   "The host waits for the GPU, so nothing is queued when the GPU finishes. Without "
                   "the waits, "
                   "%s of these gaps would be covered. One lasts %s, after a wait of %s.",
-                  ledger_time(ledger, cost.ns).text, duration_text(span_length(cost.worst)).text,
+                  budget_time(budget, cost.ns).text, duration_text(span_length(cost.worst)).text,
                   duration_text(span_length(event_span(cost.event))).text);
     finding_advise(
         finding, diagnosis,

@@ -1,14 +1,14 @@
 /* Kernels so short that launching them takes longer than running them. */
 #include "rules.h"
 
-void rule_tiny_kernels(struct diagnosis *diagnosis, struct ledger *ledger)
+void rule_tiny_kernels(struct diagnosis *diagnosis, struct time_budget *budget)
 {
-    struct cost cost = ledger_take(ledger, ACCOUNT_TINY_KERNELS);
-    struct finding *finding = finding_add(diagnosis, ledger, "launch-bound", "", &cost);
+    struct cost cost = budget_take(budget, ACCOUNT_TINY_KERNELS);
+    struct finding *finding = finding_add(diagnosis, budget, "launch-bound", "", &cost);
     if (!finding)
         return;
-    struct tiny_run worst = ledger->runs.at[0];
-    vec_each (run, &ledger->runs)
+    struct tiny_run worst = budget->runs.at[0];
+    vec_each (run, &budget->runs)
         if (span_length(run->span) - run->busy_ns > span_length(worst.span) - worst.busy_ns)
             worst = *run;
     finding->window = worst.span;
@@ -17,7 +17,7 @@ void rule_tiny_kernels(struct diagnosis *diagnosis, struct ledger *ledger)
     buffer_format(&finding->evidence,
                   "It is idle for %s between kernels of under 10 µs. In the worst run, %s work for "
                   "%s of %s; it starts with %.60s",
-                  ledger_time(ledger, cost.ns).text, number_of(worst.kernels, "kernel").text,
+                  budget_time(budget, cost.ns).text, number_of(worst.kernels, "kernel").text,
                   duration_text(worst.busy_ns).text, duration_text(span_length(worst.span)).text,
                   event_name(worst.first));
     finding_add_range(&finding->evidence, worst.first);

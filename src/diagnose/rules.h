@@ -1,4 +1,4 @@
-/* A rule is one file, rule_NAME.c, and one line here. Each is given every ledger in turn. */
+/* A rule is one file, rule_NAME.c, and one line here. Each is given every time budget in turn. */
 #pragma once
 
 #include "time_budget.h"
@@ -31,12 +31,12 @@
     X(compute)
 /* clang-format on */
 
-typedef VEC(struct ledger) vec_ledgers;
+typedef VEC(struct time_budget) vec_budgets;
 
 struct diagnosis {
     const struct diagnosing *diagnosing;
     struct habits habits;
-    vec_ledgers ledgers[PHASES]; /* each has one for each GPU */
+    vec_budgets budgets[PHASES]; /* each has one for each GPU */
     enum phase main_phase;       /* PHASE_STEADY, or PHASE_RUN */
     vec_i64 explained_ns; /* for each GPU: how much of the outliers' excess its findings hold */
     vec_findings *findings;
@@ -47,7 +47,8 @@ struct diagnosis {
     bool is_broken; /* the capture */
 };
 
-#define DECLARE_RULE(name) void rule_##name(struct diagnosis *diagnosis, struct ledger *ledger);
+#define DECLARE_RULE(name) \
+    void rule_##name(struct diagnosis *diagnosis, struct time_budget *budget);
 RULES(DECLARE_RULE)
 #undef DECLARE_RULE
 
@@ -60,11 +61,11 @@ void rule_outliers(struct diagnosis *diagnosis);
  * Adds a finding for a cost, for the rule to word; or none, and NULL, where nothing is lost.
  * `subject` tells it from the rule's others on that GPU, and may be "".
  */
-struct finding *finding_add(struct diagnosis *diagnosis, const struct ledger *ledger,
+struct finding *finding_add(struct diagnosis *diagnosis, const struct time_budget *budget,
                             const char *rule, const char *subject, const struct cost *cost);
 
 /* The same for kernels' time, which `report kernels` shows. */
-struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct ledger *ledger,
+struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct time_budget *budget,
                                     const char *rule, const char *subject, const struct cost *cost);
 
 /* Joins those that several phases or GPUs have in common, completes their ids, and orders them. */
@@ -73,10 +74,11 @@ void findings_settle(vec_findings *findings, const struct diagnosing *diagnosing
 /* `nsys analyze` reports any gap of half a second. */
 #define LONG_GAP_NS (500 * MILLISECOND_NS)
 
-/* Whether it has that share of the ledger's time, or a long gap. */
-bool cost_reaches(const struct cost *cost, const struct ledger *ledger, double share);
+/* Whether it has that share of the time budget's time, or a long gap. */
+bool cost_reaches(const struct cost *cost, const struct time_budget *budget, double share);
 
-/* What holds for any program, and then the way to do it in this one's framework. Any may be NULL.
+/*
+ * What holds for any program, and then the way to do it in this one's framework. Any may be NULL.
  */
 struct advice {
     const char *what;
@@ -100,16 +102,17 @@ void finding_advise_on_launches(struct finding *finding, const struct diagnosis 
 void finding_add_range(struct buffer *out, struct event event);
 
 /* A sentence with one row of `report gaps --by cause`. */
-void finding_add_idle_by(struct buffer *out, const struct ledger *ledger, enum reason reason);
+void finding_add_idle_by(struct buffer *out, const struct time_budget *budget, enum reason reason);
 
 /* A sentence: "450 kernels a step take 121 ms; the largest part is NAME in 'forward'." */
-void finding_add_kernels(struct buffer *out, const struct ledger *ledger, const struct cost *cost);
+void finding_add_kernels(struct buffer *out, const struct time_budget *budget,
+                         const struct cost *cost);
 
 /* "121 ms a step" and "450 kernels a step"; outside the steady steps, the whole of it. */
-struct word ledger_time(const struct ledger *ledger, int64_t ns);
-struct word ledger_count(const struct ledger *ledger, int64_t count, const char *noun);
+struct short_text budget_time(const struct time_budget *budget, int64_t ns);
+struct short_text budget_count(const struct time_budget *budget, int64_t count, const char *noun);
 
-static inline struct word ledger_share(const struct ledger *ledger, int64_t ns)
+static inline struct short_text budget_share(const struct time_budget *budget, int64_t ns)
 {
-    return number_percent((double)ns / (double)MAX(ledger->whole_ns, 1));
+    return number_percent((double)ns / (double)MAX(budget->whole_ns, 1));
 }

@@ -31,7 +31,8 @@ static bool is_burst(const struct iterations *run, uint32_t step)
     return iteration_kind(run, step)->launches != run->all.at[step].kind;
 }
 
-/* Outliers are pauses, and so are bursts in a fifth of the steps or fewer. A cycle goes as a whole.
+/*
+ * Outliers are pauses, and so are bursts in a fifth of the steps or fewer. A cycle goes as a whole.
  */
 static void measure_kind(struct run_means *own, const struct iterations *run, const vec_u32 *steps)
 {
@@ -99,8 +100,10 @@ static struct run_means measure_run(const struct pairing *pairing, size_t side)
     return sum;
 }
 
-/* Very noisy times are skewed, and Welch's interval is then too narrow; so it grows with its own
- * width. */
+/*
+ * Very noisy times are skewed, and Welch's interval is then too narrow; so it grows with its own
+ * width.
+ */
 static struct change change_of_steps(struct mean before, struct mean after)
 {
     struct change change = change_of_means(before, after);

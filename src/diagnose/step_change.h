@@ -28,6 +28,7 @@ struct step_change {
     vec_text cautions;
 };
 
-/* `tolerance` is the share that `same` rules out. Both runs have steps. The caller frees the texts.
+/*
+ * `tolerance` is the share that `same` rules out. Both runs have steps. The caller frees the texts.
  */
 struct step_change step_change_of(const struct pairing *pairing, double tolerance);

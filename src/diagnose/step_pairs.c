@@ -93,8 +93,10 @@ static void pair_the_rest(struct pairing *pairing, const struct buckets *classes
         vec_free(&single[side]);
 }
 
-/* A step after that launches what a step before did is of that one's kind. So are its own kind's
- * odd ones. */
+/*
+ * A step after that launches what a step before did is of that one's kind. So are its own kind's
+ * odd ones.
+ */
 static void pair_by_launches(struct pairing *pairing, const struct bucket *group)
 {
     const struct iterations *const *runs = pairing->runs;

@@ -6,12 +6,12 @@ struct cost *book(struct booking *booking, enum account account, uint32_t subjec
     if (ns <= 0)
         return NULL;
     const struct period *period = phases_at(&booking->phases, span);
-    struct ledger *ledger = booking->ledgers[period->phase];
+    struct time_budget *budget = booking->budgets[period->phase];
     const uint32_t key[] = {account, subject};
     uint32_t id = intern(&booking->keys[period->phase], key, sizeof key);
-    if (id == ledger->costs.count)
-        vec_push(&ledger->costs, (struct cost){.account = account});
-    struct cost *cost = &ledger->costs.at[id];
+    if (id == budget->costs.count)
+        vec_push(&budget->costs, (struct cost){.account = account});
+    struct cost *cost = &budget->costs.at[id];
     cost->ns += ns;
     cost->count++;
     if (period->step != NONE && booking->source->iterations->all.at[period->step].outlier)
@@ -26,17 +26,17 @@ struct cost *book(struct booking *booking, enum account account, uint32_t subjec
 
 static void book_exposed(void *context, struct event work, int64_t exposed_ns)
 {
-    const struct label *label = event_label(work);
+    const struct event_class *event_class = event_class_of(work);
     enum account account = ACCOUNT_COPIES;
-    if (label->kind == EVENT_MEMSET)
+    if (event_class->kind == EVENT_MEMSET)
         return;
-    if (label->activity == ACTIVITY_NCCL)
+    if (event_class->activity == ACTIVITY_NCCL)
         account = ACCOUNT_NCCL;
     else if (event_is_migration(work))
         account = ACCOUNT_MIGRATION;
-    else if (label_is_pageable(label))
+    else if (class_is_pageable(event_class))
         account = ACCOUNT_PAGEABLE;
-    book(context, account, label->kind == EVENT_COPY ? label->memory.direction : 0,
+    book(context, account, event_class->kind == EVENT_COPY ? event_class->memory.direction : 0,
          event_span(work), exposed_ns, work);
 }
 
@@ -49,15 +49,15 @@ static int by_start(const void *a, const void *b)
 static void add_tiny_runs(struct booking *booking)
 {
     const struct profile *profile = booking->on.subset->profile;
-    struct run streams = profile->gpus.at[booking->on.gpu].streams;
+    struct index_range streams = profile->gpus.at[booking->on.gpu].streams;
     vec_tiny_runs runs = {0};
     for (uint32_t i = 0; i < streams.count; i++)
         launches_add_runs(&runs, booking->on.subset, &profile->streams.at[streams.first + i]);
     vec_sort(&runs, by_start);
     for (enum phase phase = 0; phase < PHASES; phase++)
         vec_each (run, &runs)
-            if (span_overlap(run->span, booking->ledgers[phase]->stretch))
-                vec_push(&booking->ledgers[phase]->runs, *run);
+            if (span_overlap(run->span, booking->budgets[phase]->stretch))
+                vec_push(&booking->budgets[phase]->runs, *run);
     vec_free(&runs);
 }
 
@@ -74,33 +74,33 @@ static void add_parts(struct breakdown *sum, struct breakdown part)
     sum->left_out_ns += part.left_out_ns;
 }
 
-void ledgers_fill(struct ledger *const ledgers[PHASES], struct gpu_scope on,
-                  const struct ledger_source *source)
+void budgets_fill(struct time_budget *const budgets[PHASES], struct gpu_scope on,
+                  const struct budget_source *source)
 {
     const struct scope *scope = source->filter->scope;
     struct span stretch = span_union(stretch_in_time(on, scope), stretch_in_scope(on, scope));
-    struct booking booking = {.ledgers = ledgers, .on = on, .source = source};
+    struct booking booking = {.budgets = budgets, .on = on, .source = source};
     struct breakdown all = {0};
     vec_spans spans[PHASES];
     phases_divide(&booking.phases, on, stretch, source->iterations, &source->steady);
     for (enum phase phase = 0; phase < PHASES; phase++) {
-        struct ledger *ledger = ledgers[phase];
-        *ledger = (struct ledger){.on = on, .phase = phase, .stretch = SPAN_NONE};
+        struct time_budget *budget = budgets[phase];
+        *budget = (struct time_budget){.on = on, .phase = phase, .stretch = SPAN_NONE};
         spans[phase] = phases_spans(&booking.phases, phase);
         struct breakdown_sweep sweep = {.on = on};
         vec_each (span, &spans[phase]) {
-            add_parts(&ledger->parts, breakdown_next(&sweep, *span));
-            ledger->stretch = span_union(ledger->stretch, *span);
+            add_parts(&budget->parts, breakdown_next(&sweep, *span));
+            budget->stretch = span_union(budget->stretch, *span);
         }
         breakdown_sweep_free(&sweep);
-        ledger->idleness.span_ns = ledger->parts.span_ns;
-        ledger->whole_ns = phase == PHASE_STEADY ? ledger->parts.span_ns : span_length(stretch);
-        add_parts(&all, ledger->parts);
+        budget->idleness.span_ns = budget->parts.span_ns;
+        budget->whole_ns = phase == PHASE_STEADY ? budget->parts.span_ns : span_length(stretch);
+        add_parts(&all, budget->parts);
     }
     vec_each (period, &booking.phases.periods) {
         if (period->step != NONE && period->phase == PHASE_STEADY) {
-            ledgers[PHASE_STEADY]->steps++;
-            ledgers[PHASE_STEADY]->outliers += source->iterations->all.at[period->step].outlier;
+            budgets[PHASE_STEADY]->steps++;
+            budgets[PHASE_STEADY]->outliers += source->iterations->all.at[period->step].outlier;
         }
     }
     add_tiny_runs(&booking);
@@ -118,11 +118,11 @@ void ledgers_fill(struct ledger *const ledgers[PHASES], struct gpu_scope on,
     vec_free(&booking.phases.periods);
 }
 
-void ledger_free(struct ledger *ledger)
+void budget_free(struct time_budget *budget)
 {
-    idleness_free(&ledger->idleness);
-    vec_free(&ledger->runs);
-    vec_free(&ledger->costs);
+    idleness_free(&budget->idleness);
+    vec_free(&budget->runs);
+    vec_free(&budget->costs);
 }
 
 void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns)
@@ -140,11 +140,11 @@ void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns)
     *sum = merged;
 }
 
-struct cost ledger_take(struct ledger *ledger, enum account account)
+struct cost budget_take(struct time_budget *budget, enum account account)
 {
     struct cost sum = {.account = account};
     int64_t largest_ns = 0;
-    vec_each (cost, &ledger->costs) {
+    vec_each (cost, &budget->costs) {
         if (cost->account == account && !cost->is_taken) {
             cost_merge(&sum, cost, &largest_ns);
             cost->is_taken = true;
@@ -153,10 +153,10 @@ struct cost ledger_take(struct ledger *ledger, enum account account)
     return sum;
 }
 
-void ledger_draw(struct cost *sum, struct ledger *ledger, enum account account, int64_t ns,
+void budget_draw(struct cost *sum, struct time_budget *budget, enum account account, int64_t ns,
                  int64_t *largest_ns)
 {
-    vec_each (cost, &ledger->costs) {
+    vec_each (cost, &budget->costs) {
         if (cost->account != account || sum->ns >= ns || !cost->ns)
             continue;
         struct cost part = *cost;

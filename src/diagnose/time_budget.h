@@ -56,7 +56,7 @@ struct cost {
     bool is_taken;           /* by a finding */
 };
 
-struct ledger {
+struct time_budget {
     struct gpu_scope on;
     enum phase phase;
     struct span stretch; /* from its first moment to its last */
@@ -72,8 +72,8 @@ struct ledger {
     VEC(struct cost) costs;
 };
 
-/* What all GPUs' ledgers are made from. */
-struct ledger_source {
+/* What all GPUs' time budgets are made from. */
+struct budget_source {
     const struct gap_filter *filter;
     const struct iterations *iterations;
     const struct habits *habits;
@@ -81,16 +81,16 @@ struct ledger_source {
 };
 
 /* Fills one for each phase. Kernels are booked only for the steady steps, or for the whole run. */
-void ledgers_fill(struct ledger *const ledgers[PHASES], struct gpu_scope on,
-                  const struct ledger_source *source);
-void ledger_free(struct ledger *ledger);
+void budgets_fill(struct time_budget *const budgets[PHASES], struct gpu_scope on,
+                  const struct budget_source *source);
+void budget_free(struct time_budget *budget);
 
 /* Takes all that is left in an account, as one cost. Its worst case is that of its largest part. */
-struct cost ledger_take(struct ledger *ledger, enum account account);
+struct cost budget_take(struct time_budget *budget, enum account account);
 
 /* Adds a part to a sum, whose worst case is that of the part with `*largest_ns`. */
 void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns);
 
 /* Moves time from an account's costs, each of which keeps its proportions, until `sum` has `ns`. */
-void ledger_draw(struct cost *sum, struct ledger *ledger, enum account account, int64_t ns,
+void budget_draw(struct cost *sum, struct time_budget *budget, enum account account, int64_t ns,
                  int64_t *largest_ns);

@@ -2,8 +2,10 @@
 #include "booking.h"
 #include "trace/range_names.h"
 
-/* A host that launches one operation after another leaves gaps no longer than this; or than the
- * second, inside the range of an operator. */
+/*
+ * A host that launches one operation after another leaves gaps no longer than this; or than the
+ * second, inside the range of an operator.
+ */
 #define SHORT_GAP_NS (200 * MICROSECOND_NS)
 #define OPERATOR_GAP_NS (2 * MILLISECOND_NS)
 
@@ -17,12 +19,12 @@ struct explained {
 static bool launches_work(struct event range)
 {
     struct tally all = tally_all(range.profile);
-    return tally_of(&all, outline_node_for(range)).operations > 0;
+    return tally_of(&all, range_tree_node_for(range)).operations > 0;
 }
 
 static uint32_t name_of(struct event range)
 {
-    return range.profile ? event_label(range)->group : NONE;
+    return range.profile ? event_class_of(range)->group : NONE;
 }
 
 /* Adds what the host did, for the `ns` that the cost has of the `late_ns` in this gap. */
@@ -46,7 +48,7 @@ static void add_doing(struct cost *cost, const struct explained *own, int64_t ns
     int64_t gap_ns = span_length(own->gap.whole);
     if (gap_ns <= SHORT_GAP_NS ||
         (gap_ns <= OPERATOR_GAP_NS && own->range.profile &&
-         range_role_of(own->range.profile, event_label(own->range)) == RANGE_OPERATOR))
+         range_role_of(own->range.profile, event_class_of(own->range)) == RANGE_OPERATOR))
         cost->in_launching_ns += ns;
     if (own->account.drained_by.profile) {
         cost->drained_by = own->account.drained_by;
@@ -66,7 +68,7 @@ static void book_lateness(struct booking *booking, const struct explained *own, 
     int64_t ns = late_ns;
     if (drained_by.profile && (!range.profile || launches_work(range))) {
         int64_t hidden_ns = MIN(ns, own->gap.whole.start_ns - event_span(drained_by).start_ns);
-        book(booking, ACCOUNT_SYNC, name_of(outline_users_range(drained_by)), span, hidden_ns,
+        book(booking, ACCOUNT_SYNC, name_of(range_tree_users_range(drained_by)), span, hidden_ns,
              drained_by);
         ns -= hidden_ns;
     }
@@ -104,7 +106,7 @@ static void book_gap(struct booking *booking, const struct explained *own)
             continue;
         }
         book(booking, accounts[reason],
-             reason == REASON_SYNC ? name_of(outline_users_range(part->call)) : 0, gap->span,
+             reason == REASON_SYNC ? name_of(range_tree_users_range(part->call)) : 0, gap->span,
              part->ns, part->call);
     }
     if (own->run && !own->account.drained_by.profile)
@@ -117,8 +119,8 @@ static void book_gap(struct booking *booking, const struct explained *own)
 
 void book_gaps(struct booking *booking, enum phase phase, const vec_spans *spans)
 {
-    struct ledger *ledger = booking->ledgers[phase];
-    const vec_tiny_runs *runs = &ledger->runs;
+    struct time_budget *budget = booking->budgets[phase];
+    const vec_tiny_runs *runs = &budget->runs;
     size_t run = 0;
     struct explainer explainer;
     explainer_init(&explainer, booking->on.subset->profile);
@@ -133,10 +135,10 @@ void book_gaps(struct booking *booking, enum phase phase, const vec_spans *spans
             own.run = is_in_run ? &runs->at[run] : NULL;
             own.range = gap_range(&explainer, &own.gap);
             gap_explain(&explainer, &own.gap, &own.account);
-            idleness_add(&ledger->idleness, &own.gap, &own.account, own.range);
+            idleness_add(&budget->idleness, &own.gap, &own.account, own.range);
             book_gap(booking, &own);
         }
     }
-    idleness_finish(&ledger->idleness);
+    idleness_finish(&budget->idleness);
     explainer_free(&explainer);
 }

@@ -19,22 +19,22 @@ static void gather(struct kernel_uses *uses, vec_spans *faults, struct booking *
                    enum phase phase)
 {
     struct gpu_scope on = booking->on;
-    struct coverage covered = {0};
+    struct running_union covered = {0};
     int64_t busy_until_ns = INT64_MIN;
     size_t running = SIZE_MAX; /* the use that runs until then */
     struct merge merge = {0};
     merge_add_tracks(&merge, uses->profile, profile_gpu_tracks(uses->profile, on.gpu),
-                     booking->ledgers[phase]->stretch, NULL);
+                     booking->budgets[phase]->stretch, NULL);
     for (uint32_t id = 0, track = 0; merge_next(&merge, &id, &track);) {
         struct event work = {uses->profile, id};
-        const struct label *label = event_label(work);
+        const struct event_class *event_class = event_class_of(work);
         struct span span = event_span(work);
-        if (event_is_migration(work) && label->memory.bytes < PREFETCH_BYTES)
+        if (event_is_migration(work) && event_class->memory.bytes < PREFETCH_BYTES)
             add_fault(faults, span);
-        if (label->activity == ACTIVITY_COPY)
+        if (event_class->activity == ACTIVITY_COPY)
             continue;
         const struct period *period = phases_at(&booking->phases, span);
-        bool is_listed = label->activity == ACTIVITY_COMPUTE && period->phase == phase;
+        bool is_listed = event_class->activity == ACTIVITY_COMPUTE && period->phase == phase;
         bool has_company = span.start_ns < busy_until_ns;
         if (has_company && running != SIZE_MAX)
             uses->all.at[running].has_company = true;
@@ -45,10 +45,10 @@ static void gather(struct kernel_uses *uses, vec_spans *faults, struct booking *
         if (!is_listed)
             continue;
         struct kernel_use use = {.id = id, .step = period->step, .has_company = has_company};
-        if (label->kind == EVENT_KERNEL)
-            use.class = label->kernel.class;
+        if (event_class->kind == EVENT_KERNEL)
+            use.class = event_class->kernel.class;
         if (subset_has(on.subset, id))
-            use.ns = span_overlap(coverage_add(&covered, span), on.subset->window);
+            use.ns = span_overlap(running_union_add(&covered, span), on.subset->window);
         vec_push(&uses->all, use);
     }
     merge_free(&merge);
@@ -57,12 +57,12 @@ static void gather(struct kernel_uses *uses, vec_spans *faults, struct booking *
 void book_kernels(struct booking *booking, enum phase phase)
 {
     const struct profile *profile = booking->on.subset->profile;
-    struct ledger *ledger = booking->ledgers[phase];
+    struct time_budget *budget = booking->budgets[phase];
     uint32_t device = profile->gpus.at[booking->on.gpu].device;
     struct kernel_uses uses = {.profile = profile};
     vec_spans faults = {0};
     size_t fault = 0;
-    if (!ledger->parts.compute_ns)
+    if (!budget->parts.compute_ns)
         return;
     gather(&uses, &faults, booking, phase);
     kernel_uses_sort_out(&uses, booking->source->habits,
@@ -71,7 +71,7 @@ void book_kernels(struct booking *booking, enum phase phase)
     vec_each (use, &uses.all) {
         struct event work = {profile, use->id};
         struct span span = event_span(work);
-        uint32_t name = event_label(work)->group;
+        uint32_t name = event_class_of(work)->group;
         int64_t stalled_ns = 0;
         while (fault < faults.count && faults.at[fault].end_ns <= span.start_ns)
             fault++;
@@ -82,9 +82,9 @@ void book_kernels(struct booking *booking, enum phase phase)
         book(booking, ACCOUNT_MIGRATION, NONE, span, stalled_ns, work);
         book(booking, ACCOUNT_JUMPS, name, span, jump_ns, work);
         book(booking, use->account, name, span, use->ns - stalled_ns - jump_ns, work);
-        *(event_kind(work) == EVENT_GRAPH ? &ledger->graphs_ns
-                                          : &ledger->families_ns[use->class.family]) += use->ns;
-        ledger->narrow_ns += use->class.arithmetic == ARITHMETIC_NARROW ? use->ns : 0;
+        *(event_kind(work) == EVENT_GRAPH ? &budget->graphs_ns
+                                          : &budget->families_ns[use->class.family]) += use->ns;
+        budget->narrow_ns += use->class.arithmetic == ARITHMETIC_NARROW ? use->ns : 0;
     }
     vec_free(&uses.all);
     vec_free(&faults);

@@ -32,26 +32,28 @@ struct scratch {
     struct buffer name;
     struct buffer path;
     struct buffer payload;
-    struct word shapes[2];
+    struct short_text shapes[2];
     vec_u32 ranges;
 };
 
 static void fill_details(struct value *values, struct event event, struct scratch *scratch)
 {
-    const struct label *label = event_label(event);
-    bool is_kernel = label->kind == EVENT_KERNEL;
-    int64_t bytes = label->kind == EVENT_COPY || label->kind == EVENT_MEMSET ? label->memory.bytes
-                    : label->kind == EVENT_MPI                               ? label->call.bytes
-                                                                             : -1;
+    const struct event_class *event_class = event_class_of(event);
+    bool is_kernel = event_class->kind == EVENT_KERNEL;
+    int64_t bytes = event_class->kind == EVENT_COPY || event_class->kind == EVENT_MEMSET
+                        ? event_class->memory.bytes
+                    : event_class->kind == EVENT_MPI ? event_class->call.bytes
+                                                     : -1;
     buffer_cut(&scratch->payload, 0);
     bool has_payload = event_add_payload(&scratch->payload, event);
     const struct value details[DETAIL_COLUMNS] = {
         value_of(event_span(event).end_ns),
         value_if(bytes >= 0, bytes),
-        value_of_text(is_kernel ? shape_text(&scratch->shapes[0], label->kernel.grid) : NULL),
-        value_of_text(is_kernel ? shape_text(&scratch->shapes[1], label->kernel.block) : NULL),
-        value_of_text(label->activity == ACTIVITY_RANGE
-                          ? profile_string(event.profile, label->range.domain)
+        value_of_text(is_kernel ? shape_text(&scratch->shapes[0], event_class->kernel.grid) : NULL),
+        value_of_text(is_kernel ? shape_text(&scratch->shapes[1], event_class->kernel.block)
+                                : NULL),
+        value_of_text(event_class->activity == ACTIVITY_RANGE
+                          ? profile_string(event.profile, event_class->range.domain)
                           : NULL),
         value_of_text(has_payload ? buffer_text(&scratch->payload) : NULL),
     };
@@ -70,7 +72,7 @@ static void add_row(struct result *result, struct event event, struct scratch *s
     buffer_cut(&scratch->name, 0);
     buffer_cut(&scratch->path, 0);
     event_add_full_name(&scratch->name, event);
-    size_t inferred = outline_add_plain_path(&scratch->path, event, &scratch->ranges);
+    size_t inferred = range_tree_add_plain_path(&scratch->path, event, &scratch->ranges);
     const char *inner = scratch->ranges.count
                             ? event_name((struct event){profile, *vec_last(&scratch->ranges)})
                             : "";
@@ -97,7 +99,7 @@ static void add_row(struct result *result, struct event event, struct scratch *s
     };
     if (result->column_count == LENGTH(columns))
         fill_details(row + LENGTH(columns) - DETAIL_COLUMNS, event, scratch);
-    result_add_row(result, row, &(struct place){profile->rank, event.id, span, NONE});
+    result_add_row(result, row, &(struct place){profile->file_index, event.id, span, NONE});
 }
 
 void export_rows(struct result *result, struct search *search, bool with_details)

@@ -114,22 +114,22 @@ static void add_shape(struct writing *writing, const char *key, const uint32_t s
 
 static void add_arguments(struct writing *writing, struct event event)
 {
-    const struct label *label = event_label(event);
+    const struct event_class *event_class = event_class_of(event);
     if (event_correlation(event) != NONE)
         add_number(writing, ",\"correlation_id\":", event_correlation(event), 0);
-    if (label->kind == EVENT_KERNEL) {
-        add_shape(writing, ",\"grid\":", label->kernel.grid);
-        add_shape(writing, ",\"block\":", label->kernel.block);
-    } else if ((label->kind == EVENT_COPY || label->kind == EVENT_MEMSET) &&
-               label->memory.bytes >= 0) {
-        add_number(writing, ",\"bytes\":", label->memory.bytes, 0);
-    } else if (label->activity == ACTIVITY_RANGE && label->range.domain != NONE) {
-        add_text(writing, ",\"domain\":", profile_string(event.profile, label->range.domain));
+    if (event_class->kind == EVENT_KERNEL) {
+        add_shape(writing, ",\"grid\":", event_class->kernel.grid);
+        add_shape(writing, ",\"block\":", event_class->kernel.block);
+    } else if ((event_class->kind == EVENT_COPY || event_class->kind == EVENT_MEMSET) &&
+               event_class->memory.bytes >= 0) {
+        add_number(writing, ",\"bytes\":", event_class->memory.bytes, 0);
+    } else if (event_class->activity == ACTIVITY_RANGE && event_class->range.domain != NONE) {
+        add_text(writing, ",\"domain\":", profile_string(event.profile, event_class->range.domain));
     }
     buffer_cut(&writing->text, 0);
     if (event_add_payload(&writing->text, event))
         add_text(writing, ",\"payload\":", buffer_text(&writing->text));
-    if (label->flags & LABEL_UNCLOSED)
+    if (event_class->flags & CLASS_UNCLOSED)
         buffer_add(&writing->out, ",\"unclosed\":true");
 }
 
@@ -140,7 +140,7 @@ static void add_flow(struct writing *writing, struct event at, struct event work
     bool is_end = at.id == work.id;
     begin_record(writing, is_end ? "f" : "s", pid, tid);
     add_start(writing, event_span(at).start_ns);
-    add_number(writing, ",\"id\":", (int64_t)work.profile->rank << 32 | work.id, 0);
+    add_number(writing, ",\"id\":", (int64_t)work.profile->file_index << 32 | work.id, 0);
     buffer_add(&writing->out, is_end ? ",\"bp\":\"e\"" : "");
     buffer_add(&writing->out, ",\"cat\":\"launch\",\"name\":\"launch\"}");
 }
@@ -148,7 +148,7 @@ static void add_flow(struct writing *writing, struct event at, struct event work
 static void add_event(struct writing *writing, struct origin *origin, const struct subset *subset,
                       struct event event)
 {
-    const struct outline *outline = &event.profile->outline;
+    const struct range_tree *range_tree = &event.profile->range_tree;
     buffer_cut(&writing->text, 0);
     event_add_shown_name(&writing->text, event, true);
     int64_t tid = begin_slice(writing, origin, kind_key(event_kind(event)), writing->text.at,
@@ -165,9 +165,9 @@ static void add_event(struct writing *writing, struct origin *origin, const stru
             add_flow(writing, event, event, origin->pid, tid);
         return;
     }
-    /* All that one call launched lies together in the outline. */
-    for (uint32_t node = outline->node.at[link.id]; node < outline->event.count; node++) {
-        struct event work = outline_member(event.profile, node);
+    /* All that one call launched lies together in the range tree. */
+    for (uint32_t node = range_tree->node.at[link.id]; node < range_tree->event.count; node++) {
+        struct event work = range_tree_member(event.profile, node);
         if (!event_is_gpu_work(work) || event_link(work).id != event.id)
             break;
         if (subset_has(subset, work.id))
@@ -193,7 +193,7 @@ static void add_gpu(struct writing *writing, const struct subset *subset, uint32
 {
     const struct profile *profile = subset->profile;
     const char *model = profile_gpu_model(profile, gpu);
-    struct run streams = profile->gpus.at[gpu].streams;
+    struct index_range streams = profile->gpus.at[gpu].streams;
     int64_t pid = writing->next_id++;
     char *name = memory_format("%s%s%s",
                                trace_gpu_name(writing->export->selection->trace, profile, gpu).text,

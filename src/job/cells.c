@@ -5,7 +5,7 @@ enum { PART_CELLS = 8192 };
 
 struct part {
     const struct job *job;
-    struct run steps;
+    struct index_range steps;
     struct rank_cell *cells; /* a row of members for each step */
 };
 
@@ -75,28 +75,28 @@ static void fill_member(const struct part *part, size_t index)
     digest_put_back(&own);
 }
 
-static void attend(void *context, const struct meeting *meeting,
-                   const struct attendance *attendance)
+static void take_participant(void *context, const struct collective_match *match,
+                             const struct participant *participant)
 {
     const struct part *part = context;
-    uint32_t step = step_at(part, meeting->span.end_ns);
+    uint32_t step = step_at(part, match->span.end_ns);
     if (step == NONE)
         return;
-    struct rank_cell *cell = &part->cells[step * part->job->members.count + attendance->member];
-    cell->has_meetings = true;
-    cell->meetings++;
-    cell->wait_ns = number_add(cell->wait_ns, attendance->wait_ns);
+    struct rank_cell *cell = &part->cells[step * part->job->members.count + participant->member];
+    cell->has_matches = true;
+    cell->matches++;
+    cell->wait_ns = number_add(cell->wait_ns, participant->wait_ns);
     cell->transfer_ns =
-        number_add(cell->transfer_ns, span_length(attendance->span) - attendance->wait_ns);
-    if (meeting->last != attendance->member || !meeting->lead_ns)
+        number_add(cell->transfer_ns, span_length(participant->span) - participant->wait_ns);
+    if (match->last != participant->member || !match->lead_ns)
         return;
     cell->times_last++;
-    cell->late_ns = number_add(cell->late_ns, meeting->lead_ns);
-    if (meeting->lead_ns > cell->worst.lead_ns)
-        cell->worst = *meeting;
+    cell->late_ns = number_add(cell->late_ns, match->lead_ns);
+    if (match->lead_ns > cell->worst.lead_ns)
+        cell->worst = *match;
 }
 
-void job_each_step(const struct job *job, struct run steps,
+void job_each_step(const struct job *job, struct index_range steps,
                    bool (*take)(void *context, uint32_t step, const struct rank_cell *cells),
                    void *context)
 {
@@ -113,8 +113,9 @@ void job_each_step(const struct job *job, struct run steps,
         for (size_t i = 0; i < job->members.count; i++)
             fill_member(&part, i);
         if (job->is_confident)
-            job_each_meeting(job, span_common(span, job->window),
-                             (struct meeting_visitor){.attend = attend, .context = &part});
+            job_each_match(
+                job, span_common(span, job->window),
+                (struct match_visitor){.take_participant = take_participant, .context = &part});
         for (uint32_t i = 0; goes_on && i < part.steps.count; i++)
             goes_on = take(context, part.steps.first + i, part.cells + i * width) &&
                       !progress_cancelled(job->progress);
@@ -122,9 +123,9 @@ void job_each_step(const struct job *job, struct run steps,
     free(part.cells);
 }
 
-struct run job_steps_in(const struct job *job, const struct scope *scope)
+struct index_range job_steps_in(const struct job *job, const struct scope *scope)
 {
-    struct run run = {0};
+    struct index_range run = {0};
     for (uint32_t i = 0; i < job->steps.count; i++) {
         struct span span = job->steps.at[i].span;
         uint32_t index = i;
@@ -133,7 +134,7 @@ struct run job_steps_in(const struct job *job, const struct scope *scope)
         bool is_picked = !scope->picked.count || !job->has_iterations ||
                          index - scope->picked.first < scope->picked.count;
         if (is_picked && span_touches(job->steps.at[i].span, job->window))
-            run = (struct run){run.count ? run.first : i, run.count + 1};
+            run = (struct index_range){run.count ? run.first : i, run.count + 1};
     }
     return run;
 }

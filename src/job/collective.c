@@ -37,7 +37,7 @@ static const char *kernel_operation(const char *name)
 /* "nccl:all_to_all", "nccl:_reduce_scatter_base" and "nccl:all_gather_into_tensor_coalesced". */
 static const char *pytorch_operation(const char *name)
 {
-    struct word joined = {0};
+    struct short_text joined = {0};
     size_t length = 0;
     if (!text_starts_with(name, "nccl:"))
         return NULL;
@@ -80,11 +80,11 @@ static void add_call(struct calls *calls, struct event range, const char *operat
 static void add_group(struct calls *calls, const struct profile *profile, uint32_t end)
 {
     enum { MOST_NODES = 100000 };
-    const uint32_t *depth = profile->outline.forest.depth.at;
+    const uint32_t *depth = profile->range_tree.forest.depth.at;
     int open = 1;
     for (uint32_t node = end;
          open && node-- > 0 && depth[node] >= depth[end] && end - node < MOST_NODES;) {
-        struct event range = outline_event(profile, node);
+        struct event range = range_tree_event(profile, node);
         if (!range.profile || event_kind(range) != EVENT_RANGE)
             continue;
         const char *name = event_name(range);
@@ -102,11 +102,11 @@ struct collective collective_of(struct event kernel)
     struct calls calls = {0};
     const char *by_pytorch = NULL;
     vec_u32 path = {0};
-    outline_path(kernel, &path);
+    range_tree_path(kernel, &path);
     for (size_t i = path.count; i-- > 0;) {
         struct event range = {profile, path.at[i]};
         const char *name = event_name(range);
-        uint32_t node = profile->outline.node.at[range.id];
+        uint32_t node = profile->range_tree.node.at[range.id];
         by_pytorch = by_pytorch ? by_pytorch : pytorch_operation(name);
         if (strstr(name, "CompiledF") || strstr(name, "Torch-Compiled"))
             collective.context = "compiled";

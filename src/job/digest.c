@@ -14,10 +14,10 @@ enum { MOST_NAMES = 24 };
 
 static void add_calls(struct digest *digest, struct digest_gpu *gpu, const struct profile *profile)
 {
-    struct run events = profile_events_of(profile, profile_gpu_tracks(profile, gpu->index));
+    struct index_range events = profile_events_of(profile, profile_gpu_tracks(profile, gpu->index));
     vec_keyed order = {0};
     for (uint32_t id = events.first; id < events.first + events.count; id++)
-        if (event_label((struct event){profile, id})->activity == ACTIVITY_NCCL)
+        if (event_class_of((struct event){profile, id})->activity == ACTIVITY_NCCL)
             vec_push(&order, (struct keyed){event_span((struct event){profile, id}).end_ns, id});
     sort_keyed(order.at, order.count);
     gpu->calls_at = digest->body.count;
@@ -98,7 +98,7 @@ struct stepping {
 
 static void add_kernel(void *context, struct event work, int64_t ns)
 {
-    add_time(context, event_label(work)->name, ns);
+    add_time(context, event_class_of(work)->name, ns);
 }
 
 static void add_step(struct stepping *stepping, struct digest_step step, bool is_explained,
@@ -117,7 +117,7 @@ static void add_step(struct stepping *stepping, struct digest_step step, bool is
                                  ? NO_EVENT
                                  : gap_range(&stepping->explainer, &gap);
         if (range.profile)
-            add_time(&stepping->own_idle, event_label(range)->group, span_length(gap.span));
+            add_time(&stepping->own_idle, event_class_of(range)->group, span_length(gap.span));
     }
     vec_keyed order = take_sums(&stepping->own_idle);
     if (order.count && -order.at[0].key > parts.idle_ns / 4)
@@ -136,7 +136,7 @@ static void add_steps(struct stepping *stepping, struct digest_gpu *gpu,
     const struct profile *profile = stepping->on.subset->profile;
     uint32_t count = (uint32_t)iterations->all.count;
     vec_spans stretches =
-        stretches_of_steps(iterations, (struct run){0, count}, profile, gpu->index);
+        stretches_of_steps(iterations, (struct index_range){0, count}, profile, gpu->index);
     struct buffer name = {0};
     int64_t counted = 0;
     gpu->steps_at = stepping->digest->body.count;
@@ -199,7 +199,7 @@ bool digest_make(struct digest *digest, const struct profile *profile,
 {
     /* It borrows the columns, and is as the file would be if it were opened by itself. */
     struct profile alone = *profile;
-    alone.rank = 0;
+    alone.file_index = 0;
     alone.offset_ns = 0;
     *digest = (struct digest){.origin = profile_origin(profile)};
     digest->origin.path = digest->path = memory_text(digest->origin.path);

@@ -31,7 +31,7 @@ const struct digest_call *calls_nearest(const struct digest_records *records, si
 }
 
 struct slot {
-    struct meeting meeting;
+    struct collective_match match;
     size_t present;
     double arrivals_ns; /* their sum, from the reference's */
     int64_t first_end_ns;
@@ -39,7 +39,7 @@ struct slot {
 
 struct matching {
     const struct job *job;
-    struct meeting_visitor visitor;
+    struct match_visitor visitor;
     struct digest_records reference;
     int64_t reference_offset_ns;
     size_t first; /* the part of its calls that has slots */
@@ -47,19 +47,19 @@ struct matching {
     struct slot *slots;
 };
 
-static void arrive(struct slot *slot, const struct attendance *attendance)
+static void arrive(struct slot *slot, const struct participant *participant)
 {
-    struct meeting *meeting = &slot->meeting;
-    int64_t start_ns = attendance->span.start_ns;
-    if (!slot->present || start_ns > meeting->last_ns) {
-        meeting->last_ns = start_ns;
-        meeting->last = attendance->member;
-        meeting->last_event = attendance->event;
+    struct collective_match *match = &slot->match;
+    int64_t start_ns = participant->span.start_ns;
+    if (!slot->present || start_ns > match->last_ns) {
+        match->last_ns = start_ns;
+        match->last = participant->member;
+        match->last_event = participant->event;
     }
-    meeting->first_ns = slot->present ? MIN(meeting->first_ns, start_ns) : start_ns;
-    slot->first_end_ns =
-        slot->present ? MIN(slot->first_end_ns, attendance->span.end_ns) : attendance->span.end_ns;
-    slot->arrivals_ns += (double)(start_ns - meeting->span.start_ns);
+    match->first_ns = slot->present ? MIN(match->first_ns, start_ns) : start_ns;
+    slot->first_end_ns = slot->present ? MIN(slot->first_end_ns, participant->span.end_ns)
+                                       : participant->span.end_ns;
+    slot->arrivals_ns += (double)(start_ns - match->span.start_ns);
     slot->present++;
 }
 
@@ -67,7 +67,7 @@ static void arrive(struct slot *slot, const struct attendance *attendance)
 static bool is_whole(const struct matching *matching, const struct slot *slot)
 {
     return slot->present == matching->job->matched_members && slot->present > 1 &&
-           slot->meeting.last_ns <= slot->first_end_ns + 100 * MICROSECOND_NS;
+           slot->match.last_ns <= slot->first_end_ns + 100 * MICROSECOND_NS;
 }
 
 static void visit_member(struct matching *matching, size_t index, bool is_gathering)
@@ -91,14 +91,15 @@ static void visit_member(struct matching *matching, size_t index, bool is_gather
                           matching->first + i + (partner->span.end_ns >= end_ns), call->signature,
                           partner->span.end_ns - shift_ns) != call)
             continue;
-        struct attendance attendance = {index, span_shifted(partner->span, offset_ns),
-                                        partner->event, 0};
-        attendance.wait_ns = CLAMP(slot->meeting.last_ns - attendance.span.start_ns, 0,
-                                   span_length(attendance.span));
+        struct participant participant = {index, span_shifted(partner->span, offset_ns),
+                                          partner->event, 0};
+        participant.wait_ns = CLAMP(slot->match.last_ns - participant.span.start_ns, 0,
+                                    span_length(participant.span));
         if (is_gathering)
-            arrive(slot, &attendance);
+            arrive(slot, &participant);
         else if (is_whole(matching, slot))
-            matching->visitor.attend(matching->visitor.context, &slot->meeting, &attendance);
+            matching->visitor.take_participant(matching->visitor.context, &slot->match,
+                                               &participant);
     }
     digest_put_back(&own);
 }
@@ -108,26 +109,26 @@ static void visit_part(struct matching *matching)
     const struct job *job = matching->job;
     for (size_t i = 0; i < matching->count; i++)
         matching->slots[i] = (struct slot){
-            .meeting.span = span_shifted(matching->reference.calls[matching->first + i].span,
-                                         matching->reference_offset_ns)};
+            .match.span = span_shifted(matching->reference.calls[matching->first + i].span,
+                                       matching->reference_offset_ns)};
     for (size_t i = 0; i < job->members.count; i++)
         if (job->members.at[i].is_matched)
             visit_member(matching, i, true);
     for (struct slot *slot = matching->slots; slot < matching->slots + matching->count; slot++) {
-        double last_ns = (double)(slot->meeting.last_ns - slot->meeting.span.start_ns);
+        double last_ns = (double)(slot->match.last_ns - slot->match.span.start_ns);
         if (is_whole(matching, slot))
-            slot->meeting.lead_ns = number_rounded(last_ns - (slot->arrivals_ns - last_ns) /
-                                                                 (double)(slot->present - 1));
+            slot->match.lead_ns = number_rounded(last_ns - (slot->arrivals_ns - last_ns) /
+                                                               (double)(slot->present - 1));
     }
-    for (size_t i = 0; matching->visitor.attend && i < job->members.count; i++)
+    for (size_t i = 0; matching->visitor.take_participant && i < job->members.count; i++)
         if (job->members.at[i].is_matched)
             visit_member(matching, i, false);
-    for (size_t i = 0; matching->visitor.meet && i < matching->count; i++)
+    for (size_t i = 0; matching->visitor.take_match && i < matching->count; i++)
         if (is_whole(matching, &matching->slots[i]))
-            matching->visitor.meet(matching->visitor.context, &matching->slots[i].meeting);
+            matching->visitor.take_match(matching->visitor.context, &matching->slots[i].match);
 }
 
-void job_each_meeting(const struct job *job, struct span window, struct meeting_visitor visitor)
+void job_each_match(const struct job *job, struct span window, struct match_visitor visitor)
 {
     if (job->matched_members < 2)
         return;
@@ -151,9 +152,9 @@ void job_each_meeting(const struct job *job, struct span window, struct meeting_
     }
 }
 
-static void count_meeting(void *count, const struct meeting *meeting)
+static void count_match(void *count, const struct collective_match *match)
 {
-    (void)meeting;
+    (void)match;
     ++*(int64_t *)count;
 }
 
@@ -177,8 +178,8 @@ void job_count_matches(struct job *job)
         job->comparable = (int64_t)calls_after(&own, on_its_clock.end_ns) -
                           (int64_t)calls_after(&own, on_its_clock.start_ns);
     digest_put_back(&own);
-    job_each_meeting(job, SPAN_ALL,
-                     (struct meeting_visitor){.meet = count_meeting, .context = &job->matched});
+    job_each_match(job, SPAN_ALL,
+                   (struct match_visitor){.take_match = count_match, .context = &job->matched});
     job->comparable = MAX(job->comparable, job->matched);
     job->is_confident = job->matched >= 3 && job->matched * 5 >= job->comparable * 4 &&
                         job->matched_members * 2 > job->members.count;
@@ -215,27 +216,28 @@ void job_describe_matching(struct buffer *out, const struct job *job)
 struct seeking {
     const struct job *job;
     struct event kernel;
-    struct meeting *meeting;
+    struct collective_match *match;
     bool is_found;
 };
 
-static void seek(void *context, const struct meeting *meeting, const struct attendance *attendance)
+static void seek(void *context, const struct collective_match *match,
+                 const struct participant *participant)
 {
     struct seeking *seeking = context;
-    if (attendance->event == seeking->kernel.id &&
-        seeking->job->members.at[attendance->member].file == seeking->kernel.profile->rank) {
-        *seeking->meeting = *meeting;
+    if (participant->event == seeking->kernel.id &&
+        seeking->job->members.at[participant->member].file == seeking->kernel.profile->file_index) {
+        *seeking->match = *match;
         seeking->is_found = true;
     }
 }
 
-bool job_find_meeting(const struct job *job, struct event kernel, struct meeting *meeting)
+bool job_find_match(const struct job *job, struct event kernel, struct collective_match *match)
 {
-    struct seeking seeking = {job, kernel, meeting, false};
+    struct seeking seeking = {job, kernel, match, false};
     struct span span = event_span(kernel);
     int64_t reach_ns = call_tolerance_ns(span, span) + 1;
     if (job->is_confident)
-        job_each_meeting(job, (struct span){span.end_ns - reach_ns, span.end_ns + reach_ns},
-                         (struct meeting_visitor){.attend = seek, .context = &seeking});
+        job_each_match(job, (struct span){span.end_ns - reach_ns, span.end_ns + reach_ns},
+                       (struct match_visitor){.take_participant = seek, .context = &seeking});
     return seeking.is_found;
 }

@@ -25,10 +25,10 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
     for (size_t i = 0; i < job->members.count; i++) {
         struct rank_cell *total = &summing->verdict->totals[i];
         const struct rank_cell *cell = &cells[i];
-        int64_t *sums[] = {&total->steps,   &total->span_ns,     &total->meetings,
+        int64_t *sums[] = {&total->steps,   &total->span_ns,     &total->matches,
                            &total->wait_ns, &total->transfer_ns, &total->times_last,
                            &total->late_ns};
-        const int64_t parts[] = {cell->steps,       cell->span_ns,    cell->meetings, cell->wait_ns,
+        const int64_t parts[] = {cell->steps,       cell->span_ns,    cell->matches, cell->wait_ns,
                                  cell->transfer_ns, cell->times_last, cell->late_ns};
         if (cell->steps)
             total->own.span =
@@ -41,7 +41,7 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
             summing->most_idle_ns[i] = cell->own.ns[USE_IDLE];
             memcpy(total->own.idle_in, cell->own.idle_in, sizeof total->own.idle_in);
         }
-        total->has_meetings |= cell->has_meetings;
+        total->has_matches |= cell->has_matches;
         total->worst = cell->worst.lead_ns > total->worst.lead_ns ? cell->worst : total->worst;
     }
     return true;
@@ -108,7 +108,7 @@ static void find_straggler(struct verdict *verdict, const struct job *job)
     const struct rank_cell *totals = verdict->totals;
     vec_keyed order = {0};
     for (uint32_t i = 0; i < job->members.count; i++)
-        if (totals[i].has_meetings)
+        if (totals[i].has_matches)
             vec_push(&order, (struct keyed){totals[i].late_ns, i});
     sort_keyed(order.at, order.count);
     if (order.count >= 2) {
@@ -130,7 +130,7 @@ static void find_straggler(struct verdict *verdict, const struct job *job)
     vec_free(&order);
 }
 
-void job_judge(struct verdict *verdict, const struct job *job, struct run steps)
+void job_judge(struct verdict *verdict, const struct job *job, struct index_range steps)
 {
     struct summing summing = {job, verdict, false,
                               memory_zeroed(job->members.count, sizeof(int64_t))};
@@ -160,7 +160,7 @@ void verdict_add_evidence(struct buffer *out, const struct verdict *verdict)
     const struct rank_cell *own = &verdict->totals[verdict->straggler];
     buffer_format(
         out, "It arrives last at %s of %s, by %s on average. The others lose %s (%s) to that; %s.",
-        number_count(own->times_last).text, number_of(own->meetings, "collective").text,
+        number_count(own->times_last).text, number_of(own->matches, "collective").text,
         duration_text(own->late_ns / MAX(own->times_last, 1)).text,
         duration_text(verdict->lost_ns).text,
         number_percent((double)verdict->lost_ns / (double)MAX(own->span_ns, 1)).text,

@@ -9,24 +9,25 @@
 enum { MOST_CONTRIBUTORS = 8, MOST_RANKED = 10 };
 
 struct making {
-    vec_sheet *sheet;
+    vec_ncu_details *details;
     struct ncu_launch *launch;
 };
 
 /* Takes `text` over. */
-static void sheet_add_text(vec_sheet *sheet, enum line_kind kind, const char *label, char *text)
+static void ncu_details_add_text(vec_ncu_details *details, enum line_kind kind, const char *label,
+                                 char *text)
 {
-    const char *panel = sheet->count ? vec_last(sheet)->panel : "";
-    vec_push(sheet, (struct sheet_line){.kind = kind,
-                                        .panel = panel,
-                                        .label = memory_text(label),
-                                        .value = NAN,
-                                        .bar = NAN,
-                                        .baseline = NAN});
-    vec_last(sheet)->text = text;
+    const char *panel = details->count ? vec_last(details)->panel : "";
+    vec_push(details, (struct ncu_details_line){.kind = kind,
+                                                .panel = panel,
+                                                .label = memory_text(label),
+                                                .value = NAN,
+                                                .bar = NAN,
+                                                .baseline = NAN});
+    vec_last(details)->text = text;
 }
 
-static void free_line(const struct sheet_line *line)
+static void free_line(const struct ncu_details_line *line)
 {
     free(line->label);
     free(line->metric);
@@ -34,18 +35,18 @@ static void free_line(const struct sheet_line *line)
     free(line->baseline_text);
 }
 
-void sheet_free(vec_sheet *sheet)
+void ncu_details_free(vec_ncu_details *details)
 {
-    vec_each (line, sheet)
+    vec_each (line, details)
         free_line(line);
-    vec_free(sheet);
+    vec_free(details);
 }
 
-static struct sheet_line *add_value(struct making *making, const char *label, const char *metric,
-                                    double value, struct word unit)
+static struct ncu_details_line *add_value(struct making *making, const char *label,
+                                          const char *metric, double value, struct short_text unit)
 {
-    sheet_add_text(making->sheet, LINE_FIGURE, label, NULL);
-    struct sheet_line *line = vec_last(making->sheet);
+    ncu_details_add_text(making->details, LINE_FIGURE, label, NULL);
+    struct ncu_details_line *line = vec_last(making->details);
     line->metric = metric ? memory_text(metric) : NULL;
     line->value = value;
     line->unit = unit;
@@ -73,8 +74,8 @@ static void add_figure(struct making *making, const char *label, const char *nam
 
 static int largest_first(const void *a, const void *b)
 {
-    const struct sheet_line *first = a;
-    const struct sheet_line *second = b;
+    const struct ncu_details_line *first = a;
+    const struct ncu_details_line *second = b;
     int order = COMPARE(second->value, first->value);
     return order ? order : strcmp(first->label, second->label);
 }
@@ -82,18 +83,19 @@ static int largest_first(const void *a, const void *b)
 /* Keeps the largest lines from `first` on, in order. One without a bar gets its share of all. */
 static void rank_from(struct making *making, size_t first, size_t most)
 {
-    vec_sheet *sheet = making->sheet;
+    vec_ncu_details *details = making->details;
     double sum = 0;
-    if (first == sheet->count)
+    if (first == details->count)
         return;
-    qsort(sheet->at + first, sheet->count - first, sizeof *sheet->at, largest_first);
-    for (size_t i = first; i < sheet->count; i++)
-        sum += sheet->at[i].value;
-    for (size_t i = first; i < sheet->count; i++) {
-        sheet->at[i].is_ranked = true;
-        sheet->at[i].is_minor = i - first >= most || sheet->at[i].value < 0.005;
-        sheet->at[i].bar = isnan(sheet->at[i].bar) ? sheet->at[i].value / sum : sheet->at[i].bar;
-        sheet->at[i].is_marked = i == first;
+    qsort(details->at + first, details->count - first, sizeof *details->at, largest_first);
+    for (size_t i = first; i < details->count; i++)
+        sum += details->at[i].value;
+    for (size_t i = first; i < details->count; i++) {
+        details->at[i].is_ranked = true;
+        details->at[i].is_minor = i - first >= most || details->at[i].value < 0.005;
+        details->at[i].bar =
+            isnan(details->at[i].bar) ? details->at[i].value / sum : details->at[i].bar;
+        details->at[i].is_marked = i == first;
     }
 }
 
@@ -106,7 +108,7 @@ static char *spaced(char *name)
 
 /* Those that fit "START*END", labelled by what the star stands for. Says whether there were any. */
 static bool add_family(struct making *making, const char *start, const char *end,
-                       const char *suffix, struct word unit)
+                       const char *suffix, struct short_text unit)
 {
     struct ncu_launch *launch = making->launch;
     bool any = false;
@@ -133,12 +135,13 @@ static void add_breakdown(struct making *making, const char *of, const char *tit
     char *list = ncu_text(making->launch, name);
     char *rest = list;
     if (list)
-        sheet_add_text(making->sheet, LINE_TEXT, "", memory_text(title));
-    size_t first = making->sheet->count;
+        ncu_details_add_text(making->details, LINE_TEXT, "", memory_text(title));
+    size_t first = making->details->count;
     for (const char *part = NULL; (part = strsep(&rest, ","));) {
         char *label = memory_text_part(part, strcspn(part, "."));
         if (!isnan(ncu_number(making->launch, part)))
-            add_value(making, label, part, ncu_number(making->launch, part), (struct word){"%"});
+            add_value(making, label, part, ncu_number(making->launch, part),
+                      (struct short_text){"%"});
         free(label);
     }
     rank_from(making, first, most);
@@ -149,19 +152,19 @@ static void add_breakdown(struct making *making, const char *of, const char *tit
 static void add_launch(struct making *making)
 {
     struct ncu_launch *launch = making->launch;
-    add_value(making, "name", NULL, NAN, (struct word){""})->text = memory_text(launch->name);
+    add_value(making, "name", NULL, NAN, (struct short_text){""})->text = memory_text(launch->name);
     for (size_t i = 0; i < launch->ranges.count;) {
         const struct ncu_range *first = &launch->ranges.at[i];
         struct buffer path = {0};
         for (; i < launch->ranges.count && !strcmp(launch->ranges.at[i].domain, first->domain); i++)
             buffer_format(&path, "%s%s", path.count ? " › " : "", launch->ranges.at[i].name);
         char *label = memory_format("NVTX%s%s", *first->domain ? ", " : "", first->domain);
-        add_value(making, label, NULL, NAN, (struct word){""})->text = buffer_take(&path);
+        add_value(making, label, NULL, NAN, (struct short_text){""})->text = buffer_take(&path);
         free(label);
     }
     if (!launch->ranges.count)
-        sheet_add_text(making->sheet, LINE_LACK, "",
-                       memory_text("no NVTX ranges: ncu --nvtx records them"));
+        ncu_details_add_text(making->details, LINE_LACK, "",
+                             memory_text("no NVTX ranges: ncu --nvtx records them"));
 }
 
 static char *advice_title(const struct ncu_advice *advice)
@@ -178,8 +181,8 @@ static void add_verdict(struct making *making)
     const char *bound = launch_bound(making->launch);
     double waves = ncu_number(making->launch, "launch__waves_per_multiprocessor");
     if (bound)
-        sheet_add_text(
-            making->sheet, LINE_LEAD, "verdict",
+        ncu_details_add_text(
+            making->details, LINE_LEAD, "verdict",
             memory_format(
                 "%s: %s", bound,
                 *bound == 'b'
@@ -190,19 +193,19 @@ static void add_verdict(struct making *making)
                                 : "neither is near its peak; see the stalls and the occupancy"));
     const struct ncu_advice *best = bound ? launch_best_advice(making->launch) : NULL;
     if (best && isfinite(best->speedup))
-        sheet_add_text(making->sheet, LINE_LEAD, "first advice", advice_title(best));
+        ncu_details_add_text(making->details, LINE_LEAD, "first advice", advice_title(best));
 }
 
 static void add_pipelines(struct making *making)
 {
     static const char *const ends[] = {".avg.pct_of_peak_sustained_active",
                                        ".avg.pct_of_peak_sustained_elapsed"};
-    size_t first = making->sheet->count;
-    for (size_t i = 0; i < LENGTH(ends) && first == making->sheet->count; i++) {
+    size_t first = making->details->count;
+    for (size_t i = 0; i < LENGTH(ends) && first == making->details->count; i++) {
         char *cycles = memory_format("_cycles_active%s", ends[i]);
-        add_family(making, "sm__pipe_", cycles, ", cycles", (struct word){"%"});
+        add_family(making, "sm__pipe_", cycles, ", cycles", (struct short_text){"%"});
         add_family(making, "sm__inst_executed_pipe_", ends[i], ", instructions",
-                   (struct word){"%"});
+                   (struct short_text){"%"});
         free(cycles);
     }
     rank_from(making, first, MOST_RANKED);
@@ -216,10 +219,11 @@ static void add_contributors(struct making *making)
 
 static void add_stalls(struct making *making)
 {
-    size_t first = making->sheet->count;
+    size_t first = making->details->count;
     if (!add_family(making, "smsp__average_warps_issue_stalled_", "_per_issue_active.ratio", "",
-                    (struct word){"cycle/inst"}))
-        add_family(making, "smsp__pcsamp_warps_issue_stalled_", "", "", (struct word){"sample"});
+                    (struct short_text){"cycle/inst"}))
+        add_family(making, "smsp__pcsamp_warps_issue_stalled_", "", "",
+                   (struct short_text){"sample"});
     rank_from(making, first, MOST_RANKED);
 }
 
@@ -228,13 +232,14 @@ static void take_opcode(void *making, struct ncu_value key, struct ncu_value val
     if (key.type != NCU_TEXT || !isfinite(value.real))
         return;
     char *label = memory_text_part((const char *)key.text.at, key.text.size);
-    add_value(making, label, "sass__inst_executed_per_opcode", value.real, (struct word){"inst"});
+    add_value(making, label, "sass__inst_executed_per_opcode", value.real,
+              (struct short_text){"inst"});
     free(label);
 }
 
 static void add_opcodes(struct making *making)
 {
-    size_t first = making->sheet->count;
+    size_t first = making->details->count;
     ncu_each_instance(ncu_find(making->launch, "sass__inst_executed_per_opcode"), take_opcode,
                       making);
     rank_from(making, first, MOST_RANKED);
@@ -243,20 +248,20 @@ static void add_opcodes(struct making *making)
 static void add_shape(struct making *making)
 {
     for (int i = 0; making->launch->has_shape && i < 2; i++)
-        add_value(making, i ? "block" : "grid", NULL, NAN, (struct word){""})->text =
+        add_value(making, i ? "block" : "grid", NULL, NAN, (struct short_text){""})->text =
             memory_text(launch_shape(i ? making->launch->block : making->launch->grid).text);
 }
 
 static void add_limiters(struct making *making)
 {
-    vec_sheet *sheet = making->sheet;
-    size_t first = sheet->count;
+    vec_ncu_details *details = making->details;
+    size_t first = details->count;
     double least = INFINITY;
-    add_family(making, "launch__occupancy_limit_", "", ": room for", (struct word){"block"});
-    for (size_t i = first; i < sheet->count; i++)
-        least = fmin(least, sheet->at[i].value);
-    for (size_t i = first; i < sheet->count; i++)
-        sheet->at[i].is_marked = sheet->at[i].value == least;
+    add_family(making, "launch__occupancy_limit_", "", ": room for", (struct short_text){"block"});
+    for (size_t i = first; i < details->count; i++)
+        least = fmin(least, details->at[i].value);
+    for (size_t i = first; i < details->count; i++)
+        details->at[i].is_marked = details->at[i].value == least;
 }
 
 struct figure_names {
@@ -358,69 +363,71 @@ static const struct panel {
        "device__attribute_max_gpu_frequency_khz device__attribute_clock_rate"}}},
 };
 
-static void add_heading(vec_sheet *sheet, const char *title)
+static void add_heading(vec_ncu_details *details, const char *title)
 {
-    sheet_add_text(sheet, LINE_HEADING, title, NULL);
-    vec_last(sheet)->panel = title;
+    ncu_details_add_text(details, LINE_HEADING, title, NULL);
+    vec_last(details)->panel = title;
 }
 
 static void add_panel(struct making *making, const struct panel *panel)
 {
-    vec_sheet *sheet = making->sheet;
-    add_heading(sheet, panel->title);
-    size_t first = sheet->count;
+    vec_ncu_details *details = making->details;
+    add_heading(details, panel->title);
+    size_t first = details->count;
     if (panel->before)
         panel->before(making);
-    size_t from_report = panel->before == add_shape ? sheet->count : first;
+    size_t from_report = panel->before == add_shape ? details->count : first;
     for (const struct figure_names *figure = panel->figures; figure->label; figure++)
         add_figure(making, figure->label, figure->metrics);
     if (panel->after)
         panel->after(making);
-    bool lacks = sheet->count == from_report ||
+    bool lacks = details->count == from_report ||
                  (panel->before == add_verdict && !launch_bound(making->launch));
     if (lacks && panel->section)
-        sheet_add_text(
-            sheet, LINE_LACK, "",
+        ncu_details_add_text(
+            details, LINE_LACK, "",
             memory_format("not collected: ncu --section %s, or --set full", panel->section));
-    else if (sheet->count == first)
+    else if (details->count == first)
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the heading's, which is freed only here */
-        free(sheet->at[--sheet->count].label);
+        free(details->at[--details->count].label);
 }
 
-static void add_panels(vec_sheet *sheet, struct ncu_launch *launch)
+static void add_panels(vec_ncu_details *details, struct ncu_launch *launch)
 {
     for (size_t i = 0; i < LENGTH(panels); i++)
-        add_panel(&(struct making){sheet, launch}, &panels[i]);
+        add_panel(&(struct making){details, launch}, &panels[i]);
 }
 
 /* An opcode that never ran is not listed. Its line goes after those that are, if any are. */
-static void add_absent(vec_sheet *sheet, const struct sheet_line *other)
+static void add_absent(vec_ncu_details *details, const struct ncu_details_line *other)
 {
-    size_t at = sheet->count;
-    while (at && !(sheet->at[at - 1].is_ranked && !strcmp(sheet->at[at - 1].metric, other->metric)))
+    size_t at = details->count;
+    while (at &&
+           !(details->at[at - 1].is_ranked && !strcmp(details->at[at - 1].metric, other->metric)))
         at--;
     if (!at)
         return;
-    struct sheet_line line = {.kind = LINE_FIGURE,
-                              .panel = other->panel,
-                              .label = memory_text(other->label),
-                              .metric = memory_text(other->metric),
-                              .unit = other->unit,
-                              .is_ranked = true,
-                              .baseline = other->value};
-    vec_push(sheet, line);
-    memmove(sheet->at + at + 1, sheet->at + at, (sheet->count - 1 - at) * sizeof line);
-    sheet->at[at] = line;
+    struct ncu_details_line line = {.kind = LINE_FIGURE,
+                                    .panel = other->panel,
+                                    .label = memory_text(other->label),
+                                    .metric = memory_text(other->metric),
+                                    .unit = other->unit,
+                                    .is_ranked = true,
+                                    .baseline = other->value};
+    vec_push(details, line);
+    memmove(details->at + at + 1, details->at + at, (details->count - 1 - at) * sizeof line);
+    details->at[at] = line;
 }
 
 /* What matters in either launch is shown, since what a change removed is often its point. */
-static void add_baseline(vec_sheet *sheet, size_t first, struct ncu_launch *baseline)
+static void add_baseline(vec_ncu_details *details, size_t first, struct ncu_launch *baseline)
 {
-    vec_sheet other = {0};
+    vec_ncu_details other = {0};
     add_panels(&other, baseline);
     vec_each (each, &other) {
         bool is_matched = false;
-        for (struct sheet_line *line = sheet->at + first; line < sheet->at + sheet->count; line++) {
+        for (struct ncu_details_line *line = details->at + first;
+             line < details->at + details->count; line++) {
             if (each->kind != line->kind || each->panel != line->panel ||
                 strcmp(each->label, line->label) != 0 ||
                 strcmp(each->unit.text, line->unit.text) != 0 || !*line->label)
@@ -431,43 +438,44 @@ static void add_baseline(vec_sheet *sheet, size_t first, struct ncu_launch *base
             memory_replace_text(&line->baseline_text, each->text);
         }
         if (!is_matched && each->is_ranked && !each->is_minor)
-            add_absent(sheet, each);
+            add_absent(details, each);
     }
-    sheet_free(&other);
+    ncu_details_free(&other);
 }
 
-static void drop_minor(vec_sheet *sheet)
+static void drop_minor(vec_ncu_details *details)
 {
     size_t kept = 0;
-    vec_each (line, sheet) {
+    vec_each (line, details) {
         if (line->is_minor)
             free_line(line);
         else
-            sheet->at[kept++] = *line;
+            details->at[kept++] = *line;
     }
-    sheet->count = kept;
+    details->count = kept;
 }
 
-void sheet_add_advice(vec_sheet *sheet, struct ncu_launch *launch)
+void ncu_details_add_advice(vec_ncu_details *details, struct ncu_launch *launch)
 {
     ncu_decode(launch);
-    add_heading(sheet, "Recommendations");
+    add_heading(details, "Recommendations");
     vec_each (advice, &launch->advice) {
-        sheet_add_text(sheet, LINE_LEAD, "", advice_title(advice));
-        sheet_add_text(sheet, LINE_TEXT, "", memory_text(advice->text));
+        ncu_details_add_text(details, LINE_LEAD, "", advice_title(advice));
+        ncu_details_add_text(details, LINE_TEXT, "", memory_text(advice->text));
     }
     if (!launch->advice.count)
-        sheet_add_text(
-            sheet, LINE_LACK, "",
+        ncu_details_add_text(
+            details, LINE_LACK, "",
             memory_text("the report has none; ncu --set full --apply-rules yes gives all"));
 }
 
-void sheet_add_details(vec_sheet *sheet, struct ncu_launch *launch, struct ncu_launch *baseline)
+void ncu_details_add_launch(vec_ncu_details *details, struct ncu_launch *launch,
+                            struct ncu_launch *baseline)
 {
-    size_t first = sheet->count;
-    add_panels(sheet, launch);
+    size_t first = details->count;
+    add_panels(details, launch);
     if (baseline)
-        add_baseline(sheet, first, baseline);
-    drop_minor(sheet);
-    sheet_add_advice(sheet, launch);
+        add_baseline(details, first, baseline);
+    drop_minor(details);
+    ncu_details_add_advice(details, launch);
 }

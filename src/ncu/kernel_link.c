@@ -5,9 +5,9 @@
 #include "base/file.h"
 
 /* A short name may have a functor's before it. */
-static const char *function_of(const struct profile *profile, const struct label *label)
+static const char *function_of(const struct profile *profile, const struct event_class *event_class)
 {
-    const char *name = profile_string(profile, label->name);
+    const char *name = profile_string(profile, event_class->name);
     return strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
 }
 
@@ -35,20 +35,21 @@ struct kernel_link kernel_link_find(const struct launch_set *set, struct event k
 {
     static const char *const differences[] = {NULL, "grid or block", "template arguments",
                                               "template arguments, and its grid or block"};
-    const struct label *label = event_label(kernel);
+    const struct event_class *event_class = event_class_of(kernel);
     struct kernel_link best = {NONE, NULL};
     size_t least = LENGTH(differences);
-    for (uint32_t i = 0; label->kind == EVENT_KERNEL && least && i < set->launches.count; i++) {
+    for (uint32_t i = 0; event_class->kind == EVENT_KERNEL && least && i < set->launches.count;
+         i++) {
         const struct ncu_launch *launch = set->launches.at[i];
         if (launch->kind != NCU_KERNEL ||
-            strcmp(launch->function, function_of(kernel.profile, label)) != 0)
+            strcmp(launch->function, function_of(kernel.profile, event_class)) != 0)
             continue;
         bool has_shape = launch->has_shape;
         for (size_t side = 0; side < 3; side++)
-            has_shape = has_shape && launch->grid[side] == label->kernel.grid[side] &&
-                        launch->block[side] == label->kernel.block[side];
+            has_shape = has_shape && launch->grid[side] == event_class->kernel.grid[side] &&
+                        launch->block[side] == event_class->kernel.block[side];
         size_t distance =
-            (are_spelled_alike(launch->name, profile_string(kernel.profile, label->full_name))
+            (are_spelled_alike(launch->name, profile_string(kernel.profile, event_class->full_name))
                  ? 0U
                  : 2U) +
             !has_shape;
@@ -76,13 +77,13 @@ static int64_t earlier_launches(struct event kernel, const char *function)
     uint32_t correlation = event_correlation(kernel);
     vec_bits named = {0};
     int64_t count = 0;
-    bits_init(&named, profile->labels.count);
-    for (size_t i = 0; i < profile->labels.count; i++)
-        if (profile->labels.at[i].kind == EVENT_KERNEL &&
-            !strcmp(function_of(profile, &profile->labels.at[i]), function))
+    bits_init(&named, profile->classes.count);
+    for (size_t i = 0; i < profile->classes.count; i++)
+        if (profile->classes.at[i].kind == EVENT_KERNEL &&
+            !strcmp(function_of(profile, &profile->classes.at[i]), function))
             bits_set(named.at, i);
     vec_each (stream, &profile->streams) {
-        struct run events = profile_events_of(profile, stream->tracks);
+        struct index_range events = profile_events_of(profile, stream->tracks);
         for (uint32_t id = events.first;
              stream->process == process && id < events.first + events.count; id++) {
             struct event other = {profile, id};
@@ -98,7 +99,7 @@ static int64_t earlier_launches(struct event kernel, const char *function)
 
 void kernel_add_ncu_command(struct buffer *out, struct event kernel)
 {
-    const char *function = function_of(kernel.profile, event_label(kernel));
+    const char *function = function_of(kernel.profile, event_class_of(kernel));
     buffer_add(out, "ncu --set full --import-source yes --nvtx --kernel-name ");
     buffer_add_shell_word(out, function);
     buffer_format(out, " --launch-skip %lld --launch-count 1 -o ",

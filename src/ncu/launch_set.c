@@ -47,18 +47,18 @@ void launch_add_path(struct buffer *out, const struct ncu_launch *launch, const 
         buffer_format(out, "%s%s", range == launch->ranges.at ? "" : separator, range->name);
 }
 
-struct word launch_shape(const uint64_t sides[3])
+struct short_text launch_shape(const uint64_t sides[3])
 {
-    struct word word;
+    struct short_text word;
     snprintf(word.text, sizeof word.text, "%u×%u×%u", (unsigned)sides[0], (unsigned)sides[1],
              (unsigned)sides[2]);
     return word;
 }
 
-static struct word scaled(double value, const char *unit)
+static struct short_text scaled(double value, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-    struct word word;
+    struct short_text word;
     size_t power = 0;
     for (; fabs(value) >= 999.5 && power + 1 < LENGTH(prefixes); power++)
         value /= 1000;
@@ -66,11 +66,11 @@ static struct word scaled(double value, const char *unit)
     return word;
 }
 
-struct word metric_text(double value, const char *unit)
+struct short_text metric_text(double value, const char *unit)
 {
     static const char *const scalable[][2] = {
         {"byte", "B"}, {"byte/s", "B/s"}, {"byte/block", "B"}, {"hz", "Hz"}, {"FLOP/s", "FLOP/s"}};
-    struct word word = {"–"};
+    struct short_text word = {"–"};
     if (!isfinite(value))
         return word;
     for (size_t i = 0; i < LENGTH(scalable); i++)

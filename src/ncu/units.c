@@ -62,7 +62,7 @@ static const char *first_fit(const struct naming *namings, size_t count, const c
     return NULL;
 }
 
-struct word ncu_unit(const char *metric)
+struct short_text ncu_unit(const char *metric)
 {
     const char *start = strstr(metric, "__");
     while (start && start > metric && !strchr(":.", start[-1]))
@@ -73,7 +73,7 @@ struct word ncu_unit(const char *metric)
     bool is_per_second = base && strstr(name, ".per_second");
     bool is_per_cycle = base && strcmp(base, "warp") != 0 &&
                         (strstr(name, ".per_cycle_") || strstr(name, ".peak_sustained"));
-    struct word word = {"hz"};
+    struct short_text word = {"hz"};
     if (!is_per_second || strcmp(base, "cycle") != 0)
         snprintf(word.text, sizeof word.text, "%s%s",
                  whole  ? whole

@@ -97,7 +97,7 @@ void batches_free(vec_batches *batches)
             vec_free(rows);
         vec_each (naming, &batch->namings)
             free(naming->text);
-        intern_free(&batch->label_keys);
+        intern_free(&batch->class_keys);
         intern_free(&batch->source_keys);
         vec_free(&batch->rows);
         vec_free(&batch->long_ns);

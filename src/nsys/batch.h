@@ -1,6 +1,7 @@
 /*
- * A run of one event table's rows, as one thread reads it. A batch numbers its own labels and
- * sources by their raw keys, so that threads share nothing and each distinct key is resolved once.
+ * A run of one event table's rows, as one thread reads it. A batch numbers its own event classes
+ * and sources by their raw keys, so that threads share nothing and each distinct key is resolved
+ * once.
  */
 #pragma once
 
@@ -37,7 +38,7 @@ struct source_key {
     int64_t stream;
 };
 
-/* The values of a label's key, for each table, in the order of its columns. */
+/* The values of an event class's key, for each table, in the order of its columns. */
 enum { KERNEL_DEMANGLED, KERNEL_SHORT, KERNEL_SHAPE, KERNEL_VALUES = KERNEL_SHAPE + 10 };
 enum { MEMORY_BYTES, MEMORY_DIRECTION, MEMORY_SOURCE, MEMORY_TARGET, MEMORY_VALUE, MEMORY_VALUES };
 enum { GRAPH_ID, GRAPH_VALUES };
@@ -116,7 +117,7 @@ struct batch {
     const struct part *part; /* or NULL, for all rows */
     const struct references *references;
 
-    struct interner label_keys;
+    struct interner class_keys;
     struct interner source_keys;
     VEC(vec_rows) rows; /* of each source key */
     vec_i64 long_ns;
@@ -132,7 +133,10 @@ struct batch {
         struct source_key key;
         uint32_t id_plus_one;
     } recent[16];
-    /* The labels of operator ranges, by a cheap hash of their names. Most rows find theirs here. */
+    /*
+     * The event classes of operator ranges, by a cheap hash of their names. Most rows find theirs
+     * here.
+     */
     struct known_operator {
         uint32_t id_plus_one;
         uint32_t flags;

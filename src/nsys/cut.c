@@ -105,7 +105,7 @@ static void index_events(struct cutting *cutting)
         const struct stream *stream = event_stream(event);
         const struct thread *thread = stream ? NULL : &profile->threads.at[event_thread(event)];
         enum event_kind kind = event_kind(event);
-        bool has_no_end = kind == EVENT_MARK || (event_label(event)->flags & LABEL_UNCLOSED);
+        bool has_no_end = kind == EVENT_MARK || (event_class_of(event)->flags & CLASS_UNCLOSED);
         struct event_key key = {
             kind == EVENT_MARK ? EVENT_RANGE : kind,
             span.start_ns,
@@ -359,7 +359,8 @@ static bool copy_tables(struct cutting *cutting, const struct schema *schema, st
     return copied;
 }
 
-/* The cuts of a job keep their ranks. Without the job's size, they miss no rank that was left out.
+/*
+ * The cuts of a job keep their ranks. Without the job's size, they miss no rank that was left out.
  */
 static void add_rank(struct cutting *cutting)
 {

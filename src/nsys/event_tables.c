@@ -12,12 +12,12 @@ static union side cuda_side(struct batch *batch, sqlite3_value *correlation)
     return (union side){.cuda = {id > 0 && id < NONE ? (uint32_t)id : NONE, NONE}};
 }
 
-static uint32_t label_of_values(struct batch *batch, sqlite3_value **values, size_t count)
+static uint32_t class_of_values(struct batch *batch, sqlite3_value **values, size_t count)
 {
     int64_t key[KERNEL_VALUES];
     for (size_t i = 0; i < count; i++)
         key[i] = integer(values[i]);
-    return intern(&batch->label_keys, key, count * sizeof *key);
+    return intern(&batch->class_keys, key, count * sizeof *key);
 }
 
 /*
@@ -60,7 +60,7 @@ static void take_work(struct batch *batch, sqlite3_value **values)
         if (!is_wanted(batch, &key, &row, false))
             return;
         size_t count = details[batch->table->kind];
-        row.item = label_of_values(batch, values + GPU_DETAILS, count);
+        row.item = class_of_values(batch, values + GPU_DETAILS, count);
         if (batch_reads_nodes(batch))
             row.side.cuda.link = site_of(batch, key.owner, values[GPU_DETAILS + count]);
         add_row(batch, &key, &row);
@@ -80,7 +80,7 @@ static void take_call(struct batch *batch, sqlite3_value **values)
         if (!is_wanted(batch, &key, &row, false) &&
             !part_keeps_name(batch->part, integer(values[CALL_DETAILS + CALL_NAME])))
             return;
-        row.item = label_of_values(batch, values + CALL_DETAILS, CALL_VALUES);
+        row.item = class_of_values(batch, values + CALL_DETAILS, CALL_VALUES);
         add_row(batch, &key, &row);
     }
 }
@@ -97,7 +97,7 @@ static void take_background(struct batch *batch, sqlite3_value **values)
         !read_span(batch, values[START], values[is_instant ? START : END], &row) ||
         !is_wanted(batch, &key, &row, false))
         return;
-    row.item = label_of_values(batch, values + CALL_DETAILS, CALL_VALUES);
+    row.item = class_of_values(batch, values + CALL_DETAILS, CALL_VALUES);
     add_row(batch, &key, &row);
 }
 

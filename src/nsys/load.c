@@ -7,7 +7,9 @@
 #include "nsys/format.h"
 #include "part.h"
 
-/* Events are numbered in 32 bits, and so are the nodes of the outline, which has headings too. */
+/*
+ * Events are numbered in 32 bits, and so are the nodes of the range tree, which has headings too.
+ */
 #define MOST_EVENTS INT64_C(2000000000)
 
 static bool count_rows(struct loader *loader, struct error *error)
@@ -46,7 +48,7 @@ static void name_events(struct loader *loader, int threads)
     struct profile *profile = loader->profile;
     struct family_rules rules;
     family_rules_load(&rules);
-    resolve_labels(loader, &rules, threads);
+    resolve_classes(loader, &rules, threads);
     profile->facts.family_rules = rules.id;
     if (rules.problem)
         vec_push(&profile->warnings, intern_text(&profile->strings, rules.problem));

@@ -73,7 +73,7 @@ bool read_metadata(struct loader *loader, struct error *error);
 uint32_t loader_keep_text(struct loader *loader, uint32_t text);
 
 /* Turns the batches' label keys into labels, and renumbers their rows' items and lengths. */
-void resolve_labels(struct loader *loader, const struct family_rules *rules, int threads);
+void resolve_classes(struct loader *loader, const struct family_rules *rules, int threads);
 
 struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t ordinal);
 enum numbering choose_numbering(const vec_sightings *sightings);

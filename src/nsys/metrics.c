@@ -71,7 +71,7 @@ static int by_time(const void *a, const void *b)
 }
 
 /* DRAM's reads and writes are shares of the same cycles, so those of one moment add up. */
-static struct run add_series(struct profile *profile, vec_points *points)
+static struct index_range add_series(struct profile *profile, vec_points *points)
 {
     bool is_sorted = true;
     for (size_t i = 1; i < points->count; i++)
@@ -87,7 +87,7 @@ static struct run add_series(struct profile *profile, vec_points *points)
         vec_push(&profile->samples, (struct sample_point){point->time_ns, sum});
     }
     vec_free(points);
-    return (struct run){(uint32_t)first, (uint32_t)(profile->samples.count - first)};
+    return (struct index_range){(uint32_t)first, (uint32_t)(profile->samples.count - first)};
 }
 
 bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error)

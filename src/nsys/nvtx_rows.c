@@ -61,7 +61,7 @@ static struct nvtx_key *begin_key(struct batch *batch, const char *text, size_t 
 
 static void finish_row(struct batch *batch)
 {
-    batch->pending.row.item = intern(&batch->label_keys, batch->key.at, batch->key.count);
+    batch->pending.row.item = intern(&batch->class_keys, batch->key.at, batch->key.count);
     add_row(batch, &batch->pending.source, &batch->pending.row);
 }
 
@@ -83,8 +83,8 @@ static bool is_operator(const struct batch *batch, const struct known_operator *
 {
     uint32_t id = known->id_plus_one - 1;
     return known->id_plus_one && known->flags == counters.flags &&
-           intern_size(&batch->label_keys, id) == sizeof(struct nvtx_key) + counters.at &&
-           !memcmp(intern_key(&batch->label_keys, id) + sizeof(struct nvtx_key), text, counters.at);
+           intern_size(&batch->class_keys, id) == sizeof(struct nvtx_key) + counters.at &&
+           !memcmp(intern_key(&batch->class_keys, id) + sizeof(struct nvtx_key), text, counters.at);
 }
 
 static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t flags,
@@ -119,7 +119,7 @@ static void take_annotation(struct batch *batch, enum event_kind kind, uint16_t 
         .category = NONE,
         .end_tid = NONE,
         .counters_at = counters.at,
-        .flags = (uint16_t)(flags | counters.flags | (is_open ? LABEL_UNCLOSED : 0U)),
+        .flags = (uint16_t)(flags | counters.flags | (is_open ? CLASS_UNCLOSED : 0U)),
         .kind = (uint8_t)kind,
     };
     pending->is_naming = false;
@@ -149,7 +149,7 @@ void take_nvtx(struct batch *batch, sqlite3_value **values)
         break;
     case TYPE_START_END:
     case TYPE_TEXT_START_END:
-        take_annotation(batch, EVENT_RANGE, LABEL_START_END, values);
+        take_annotation(batch, EVENT_RANGE, CLASS_START_END, values);
         break;
     case TYPE_MARK:
     case TYPE_TEXT_MARK:
@@ -218,7 +218,7 @@ static void restore_counters(struct batch *batch, struct nvtx_key *key, union si
     bytes->count = at;
     name_add_counters(bytes, key->flags, counters);
     buffer_add(bytes, tail);
-    key->flags &= (uint16_t) ~(LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
+    key->flags &= (uint16_t) ~(CLASS_HAS_SEQ | CLASS_HAS_OP_ID);
     key->counters_at = 0;
     free(tail);
 }
@@ -242,15 +242,15 @@ void take_more_nvtx(struct batch *batch, sqlite3_value **values)
     key.text_id = rare_integer(values[TEXT_ID]);
     key.category = small_integer(values[CATEGORY]);
     if (colour != ABSENT) {
-        key.flags |= LABEL_HAS_COLOUR;
+        key.flags |= CLASS_HAS_COLOUR;
         key.colour = (uint32_t)(colour & 0xFFFFFF); /* the alpha is often 0, and means nothing */
     }
     if (end_thread != ABSENT && end_thread != pending->source.owner) {
-        key.flags |= LABEL_CROSS_THREAD;
+        key.flags |= CLASS_CROSS_THREAD;
         key.end_tid = (uint32_t)(end_thread & ID_MASK);
     }
     read_payload(batch, values, &key, &pending->row.side);
-    if ((key.flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)) &&
+    if ((key.flags & (CLASS_HAS_SEQ | CLASS_HAS_OP_ID)) &&
         (key.payload_kind || key.text_id != ABSENT))
         restore_counters(batch, &key, counters);
     if (key.payload_kind == PAYLOAD_TEXT) {

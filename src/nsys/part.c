@@ -5,7 +5,8 @@
 #include "loader.h"
 #include "trace/names.h"
 
-/* A process numbers its calls in order, so a launch's block and those before it hold its prelude.
+/*
+ * A process numbers its calls in order, so a launch's block and those before it hold its prelude.
  */
 enum { CALLS_PER_BLOCK = 64, BLOCKS_BEFORE = 2, MOST_SAMPLES = 256 };
 
@@ -165,7 +166,8 @@ static void leave_out_processes(struct part *part, const vec_u32 *wanted)
     intern_free(&kept);
 }
 
-/* A device of a process that is left out keeps a moment's work, so that the part lists every GPU.
+/*
+ * A device of a process that is left out keeps a moment's work, so that the part lists every GPU.
  */
 static void choose_windows(struct part *part, const struct survey *survey)
 {

@@ -8,12 +8,12 @@
 
 struct closer {
     struct loader *loader;
-    struct lookup unclosed_labels;
+    struct lookup unclosed_classes;
 };
 
-static const struct label *label_of(const struct closer *closer, const struct row *row)
+static const struct event_class *class_of(const struct closer *closer, const struct row *row)
 {
-    return &closer->loader->profile->labels.at[row->item];
+    return &closer->loader->profile->classes.at[row->item];
 }
 
 static int64_t end_of(const struct closer *closer, const struct row *row)
@@ -25,13 +25,13 @@ static void set_span(struct closer *closer, struct row *row, int64_t start_ns, i
 {
     struct profile *profile = closer->loader->profile;
     struct lookup_key key = {{row->item}};
-    struct label label = *label_of(closer, row);
-    if (!(label.flags & LABEL_UNCLOSED) &&
-        (row->item = lookup_get(&closer->unclosed_labels, key)) == NONE) {
-        label.flags |= LABEL_UNCLOSED;
-        row->item = (uint32_t)profile->labels.count;
-        vec_push(&profile->labels, label);
-        lookup_put(&closer->unclosed_labels, key, row->item);
+    struct event_class event_class = *class_of(closer, row);
+    if (!(event_class.flags & CLASS_UNCLOSED) &&
+        (row->item = lookup_get(&closer->unclosed_classes, key)) == NONE) {
+        event_class.flags |= CLASS_UNCLOSED;
+        row->item = (uint32_t)profile->classes.count;
+        vec_push(&profile->classes, event_class);
+        lookup_put(&closer->unclosed_classes, key, row->item);
     }
     row->start_ns = start_ns;
     row->length = length_pack(&profile->events.long_ns, MAX(end_ns - start_ns, 0));
@@ -39,7 +39,7 @@ static void set_span(struct closer *closer, struct row *row, int64_t start_ns, i
 
 static bool is_closed_push(const struct closer *closer, const struct row *row)
 {
-    return !(label_of(closer, row)->flags & (LABEL_START_END | LABEL_UNCLOSED));
+    return !(class_of(closer, row)->flags & (CLASS_START_END | CLASS_UNCLOSED));
 }
 
 /*
@@ -70,7 +70,7 @@ static void shift_start_ends(struct closer *closer, vec_rows *rows)
 {
     int64_t stop_ns = closer->loader->capture.stop_ns;
     vec_each (row, rows)
-        if ((label_of(closer, row)->flags & LABEL_START_END) && end_of(closer, row) == stop_ns)
+        if ((class_of(closer, row)->flags & CLASS_START_END) && end_of(closer, row) == stop_ns)
             set_span(closer, row, row->start_ns, stop_ns - closer->loader->capture.start_ns);
 }
 
@@ -89,7 +89,7 @@ static bool may_have_raw_times(const struct loader *loader)
 void close_ranges(struct loader *loader)
 {
     struct closer closer = {.loader = loader};
-    size_t labels_read = loader->profile->labels.count;
+    size_t classes_read = loader->profile->classes.count;
     bool has_raw_times = may_have_raw_times(loader);
     vec_each (source, &loader->sources) {
         if (has_raw_times && source->role == ROLE_RANGES) {
@@ -98,8 +98,8 @@ void close_ranges(struct loader *loader)
         }
     }
     bool any = false;
-    vec_each (label, &loader->profile->labels)
-        any = any || (label->flags & LABEL_UNCLOSED);
+    vec_each (event_class, &loader->profile->classes)
+        any = any || (event_class->flags & CLASS_UNCLOSED);
 
     /* Those without an end last as long as any CUDA or NVTX event. */
     int64_t latest_ns = INT64_MIN;
@@ -111,12 +111,12 @@ void close_ranges(struct loader *loader)
     vec_each (source, &loader->sources) {
         for (size_t i = 0; any && i < source->rows.count; i++) {
             struct row *row = &source->rows.at[i];
-            if (!(label_of(&closer, row)->flags & LABEL_UNCLOSED))
+            if (!(class_of(&closer, row)->flags & CLASS_UNCLOSED))
                 continue;
             loader->profile->facts.unclosed_ranges++;
-            if (row->item < labels_read) /* those added since are for raw times */
+            if (row->item < classes_read) /* those added since are for raw times */
                 set_span(&closer, row, row->start_ns, latest_ns);
         }
     }
-    lookup_free(&closer.unclosed_labels);
+    lookup_free(&closer.unclosed_classes);
 }

@@ -79,7 +79,8 @@ bool withheld_hide(const struct database *database, const char *query, struct er
     return run(database, sql, error);
 }
 
-/* Dropping or emptying a table wipes its pages. An update would leave text in their unused parts.
+/*
+ * Dropping or emptying a table wipes its pages. An update would leave text in their unused parts.
  */
 bool withheld_erase(const struct database *copy, struct error *error)
 {

@@ -8,7 +8,7 @@ const char *bookmark_kind_name(enum bookmark_kind kind)
     return names[kind];
 }
 
-struct bookmark bookmark_of(const struct shelved *item)
+struct bookmark bookmark_of(const struct stored_item *item)
 {
     struct bookmark bookmark = {0};
     struct value *first = &bookmark.first;
@@ -24,7 +24,7 @@ struct bookmark bookmark_of(const struct shelved *item)
     return bookmark;
 }
 
-struct bookmark bookmark_of_iterations(const struct iterations *iterations, struct run run)
+struct bookmark bookmark_of_iterations(const struct iterations *iterations, struct index_range run)
 {
     return (struct bookmark){BOOKMARK_ITERATION, iterations_extent(iterations, run),
                              value_of_step(&iterations->names, run.first),
@@ -32,11 +32,11 @@ struct bookmark bookmark_of_iterations(const struct iterations *iterations, stru
 }
 
 /* A bookmark of steps ends with their periods or, if it was stored so, with their ranges. */
-struct run bookmark_find_iterations(const struct bookmark *bookmark,
-                                    const struct iterations *iterations)
+struct index_range bookmark_find_iterations(const struct bookmark *bookmark,
+                                            const struct iterations *iterations)
 {
     uint32_t first = iterations_before(iterations, bookmark->span.start_ns);
-    struct run by_ranges = {0};
+    struct index_range by_ranges = {0};
     int64_t end_ns = INT64_MIN;
     if (bookmark->kind != BOOKMARK_ITERATION || first == iterations->all.count ||
         iterations->all.at[first].span.start_ns != bookmark->span.start_ns)
@@ -44,16 +44,16 @@ struct run bookmark_find_iterations(const struct bookmark *bookmark,
     for (uint32_t i = first;
          i < iterations->all.count && iterations->all.at[i].span.start_ns <= bookmark->span.end_ns;
          i++) {
-        end_ns = MAX(end_ns, iterations_extent(iterations, (struct run){i, 1}).end_ns);
+        end_ns = MAX(end_ns, iterations_extent(iterations, (struct index_range){i, 1}).end_ns);
         if (end_ns == bookmark->span.end_ns)
-            return (struct run){first, i - first + 1};
+            return (struct index_range){first, i - first + 1};
         if (!by_ranges.count && iterations->all.at[i].span.end_ns == bookmark->span.end_ns)
-            by_ranges = (struct run){first, i - first + 1};
+            by_ranges = (struct index_range){first, i - first + 1};
     }
     return by_ranges;
 }
 
-bool bookmark_save(struct shelf *shelf, const char *name, const char *note,
+bool bookmark_save(struct named_store *store, const char *name, const char *note,
                    const struct bookmark *bookmark, json_t *view, struct error *error)
 {
     json_t *content = json_pack("{soss}", "note", document_text(note), "kind",
@@ -65,7 +65,7 @@ bool bookmark_save(struct shelf *shelf, const char *name, const char *note,
     if (bookmark->last.known && bookmark->last.integer != bookmark->first.integer)
         json_object_set_new(content, "last_iteration", json_integer(bookmark->last.integer));
     json_object_set_new(content, "view", view);
-    bool saved = shelf_add(shelf, name, content, error);
+    bool saved = named_store_add(store, name, content, error);
     json_decref(content);
     return saved;
 }
@@ -77,7 +77,7 @@ static void take_first(void *context, struct event work)
         *first = work;
 }
 
-void iterations_show(struct view *view, const struct iterations *iterations, struct run run)
+void iterations_show(struct view *view, const struct iterations *iterations, struct index_range run)
 {
     struct span window = iterations_window(iterations, run);
     const struct iteration *first = &iterations->all.at[run.first];
@@ -85,9 +85,10 @@ void iterations_show(struct view *view, const struct iterations *iterations, str
     view_fit(view, window);
     view->cursor.event = NO_EVENT;
     view_go_to_time(view, window.start_ns);
-    for (uint32_t i = 0; i < first->turns.count && !view->cursor.event.profile; i++) {
-        const struct turn *turn = &iterations->turns.at[first->turns.first + i];
-        struct event event = {turn->profile, turn->event};
+    for (uint32_t i = 0; i < first->thread_steps.count && !view->cursor.event.profile; i++) {
+        const struct thread_step *thread_step =
+            &iterations->thread_steps.at[first->thread_steps.first + i];
+        struct event event = {thread_step->profile, thread_step->event};
         if (event_span(event).start_ns >= window.start_ns)
             view_select_in_scope(view, event);
     }
@@ -97,12 +98,12 @@ void iterations_show(struct view *view, const struct iterations *iterations, str
         view_select_in_scope(view, work);
 }
 
-void bookmark_show(struct view *view, const struct shelved *item,
+void bookmark_show(struct view *view, const struct stored_item *item,
                    const struct iterations *iterations)
 {
     const json_t *state = json_object_get(item->document, "view");
     struct bookmark bookmark = bookmark_of(item);
-    struct run run = bookmark_find_iterations(&bookmark, iterations);
+    struct index_range run = bookmark_find_iterations(&bookmark, iterations);
     if (json_object_get(state, "window")) {
         view_restore(view, state);
     } else if (run.count) {

@@ -58,7 +58,7 @@ static json_t *places_of(const struct result *result, size_t first, size_t count
         json_array_append_new(
             places, !is_somewhere
                         ? json_null()
-                        : json_pack("{sIsosIsI}", "file", (json_int_t)place->rank, "event",
+                        : json_pack("{sIsosIsI}", "file", (json_int_t)place->file_index, "event",
                                     place->event == NONE ? json_null() : json_integer(place->event),
                                     "start_ns", (json_int_t)place->span.start_ns, "end_ns",
                                     (json_int_t)place->span.end_ns));

@@ -67,7 +67,7 @@ static bool check_ranks(const struct request *request, const struct job *job, st
     return valid;
 }
 
-bool request_open_job(struct request *request, struct job *job, struct run *steps,
+bool request_open_job(struct request *request, struct job *job, struct index_range *steps,
                       struct error *error)
 {
     *job = (struct job){0};
@@ -83,16 +83,16 @@ bool request_open_job(struct request *request, struct job *job, struct run *step
 
 void job_add_verdict(struct buffer *out, const struct job *job, const struct verdict *verdict)
 {
-    bool has_meetings = false;
+    bool has_matches = false;
     for (size_t i = 0; i < job->members.count; i++)
-        has_meetings = has_meetings || verdict->totals[i].has_meetings;
+        has_matches = has_matches || verdict->totals[i].has_matches;
     if (verdict->straggler != SIZE_MAX) {
         buffer_format(out, "rank %u. ", job->members.at[verdict->straggler].rank);
         verdict_add_evidence(out, verdict);
     } else {
-        buffer_add(out, has_meetings ? "none costs the others 2% of their time"
-                                     : "unknown, without matched collectives");
-        if (has_meetings && job->warnings.count)
+        buffer_add(out, has_matches ? "none costs the others 2% of their time"
+                                    : "unknown, without matched collectives");
+        if (has_matches && job->warnings.count)
             buffer_format(out, "; but %s", job->warnings.at[0]);
     }
 }

@@ -46,7 +46,7 @@ bool request_survey(const struct request *request, struct job *job, struct error
                 error_context(error, "the job's clocks and ranks need all of a file's GPU work");
         if (!profile)
             profile = profile_new_failed(request->paths.at[i], error->message);
-        profile->rank = (uint32_t)i;
+        profile->file_index = (uint32_t)i;
         digest_make(&digests.at[i], profile, &(struct digesting){.calls_only = true}, error);
         profile_free(profile);
     }

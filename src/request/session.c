@@ -84,14 +84,14 @@ bool request_check_session(const struct request *request, struct error *error)
     return error_hint(error, "move that folder away, or give --session DIR for this profile");
 }
 
-bool request_open_shelf(const struct request *request, struct shelf *shelf, enum shelf_kind kind,
-                        struct result *result, struct error *error)
+bool request_open_store(const struct request *request, struct named_store *store,
+                        enum named_store_kind kind, struct result *result, struct error *error)
 {
     if (!request_check_session(request, error))
         return false;
-    shelf_open(shelf, request->session, kind);
-    for (size_t i = 0; result && i < shelf->problems.count; i++)
-        result_warn(result, shelf->problems.at[i]);
+    named_store_open(store, request->session, kind);
+    for (size_t i = 0; result && i < store->problems.count; i++)
+        result_warn(result, store->problems.at[i]);
     return true;
 }
 

@@ -28,7 +28,8 @@ const struct iterations *request_iterations(struct request *request, struct erro
     return request->iterations;
 }
 
-/* One that matches nothing is not kept. Where it cannot be kept, it still holds for this command.
+/*
+ * One that matches nothing is not kept. Where it cannot be kept, it still holds for this command.
  */
 static void keep_marker(struct request *request, struct step_rule rule)
 {
@@ -59,7 +60,7 @@ static bool take_marker(struct request *request, struct error *error)
 }
 
 /* The part of the scope that says when. A point has the window that it was seen in. */
-static bool take_bookmark_time(struct request *request, const struct shelved *item,
+static bool take_bookmark_time(struct request *request, const struct stored_item *item,
                                struct error *error)
 {
     struct scope *scope = &request->scope;
@@ -81,17 +82,17 @@ static bool take_bookmark_time(struct request *request, const struct shelved *it
 }
 
 /* What the flags say themselves comes before what is stored. */
-static bool take_shelved(struct request *request, enum shelf_kind kind, const char *name,
-                         struct error *error)
+static bool take_stored(struct request *request, enum named_store_kind kind, const char *name,
+                        struct error *error)
 {
-    struct shelf shelf;
-    if (!request_open_shelf(request, &shelf, kind, NULL, error))
+    struct named_store store;
+    if (!request_open_store(request, &store, kind, NULL, error))
         return false;
-    const struct shelved *item = shelf_find(&shelf, name, error);
-    bool taken = item && (kind == SHELF_FILTERS || take_bookmark_time(request, item, error));
+    const struct stored_item *item = named_store_find(&store, name, error);
+    bool taken = item && (kind == STORE_FILTERS || take_bookmark_time(request, item, error));
     if (taken) {
         struct scope stored = {0};
-        restore_filter(json_object_get(kind == SHELF_FILTERS
+        restore_filter(json_object_get(kind == STORE_FILTERS
                                            ? item->document
                                            : json_object_get(item->document, "view"),
                                        "filter"),
@@ -99,7 +100,7 @@ static bool take_shelved(struct request *request, enum shelf_kind kind, const ch
         scope_fill_in(&request->scope, &stored);
         scope_free(&stored);
     }
-    shelf_close(&shelf);
+    named_store_close(&store);
     return taken;
 }
 
@@ -165,8 +166,8 @@ bool request_open(struct request *request, struct error *error)
     const char *bookmark = request_text(request, "bookmark", NULL);
     const char *iteration = request_text(request, "iteration", NULL);
     return take_marker(request, error) &&
-           (!filter || take_shelved(request, SHELF_FILTERS, filter, error)) &&
-           (!bookmark || take_shelved(request, SHELF_BOOKMARKS, bookmark, error)) &&
+           (!filter || take_stored(request, STORE_FILTERS, filter, error)) &&
+           (!bookmark || take_stored(request, STORE_BOOKMARKS, bookmark, error)) &&
            (!iteration || take_iterations(request, iteration, error)) &&
            scope_check(&request->scope, request->trace, error);
 }
@@ -229,7 +230,7 @@ bool request_open_alike(struct request *other, struct request *open, vec_text *p
                         struct error *error)
 {
     const struct iterations *model = request_iterations(open, error);
-    struct run picked = open->scope.picked;
+    struct index_range picked = open->scope.picked;
     request_init(other, open->command);
     other->load = open->load;
     other->root = open->root;
@@ -239,7 +240,8 @@ bool request_open_alike(struct request *other, struct request *open, vec_text *p
     if (!model || !request_open_session(other, NULL, error) || !load_trace(other, error) ||
         !find_iterations_alike(other, model, error))
         return false;
-    struct word key = picked.count ? step_names_key(&model->names, picked) : (struct word){""};
+    struct short_text key =
+        picked.count ? step_names_key(&model->names, picked) : (struct short_text){""};
     bool opened = (!picked.count ||
                    take_iterations(other, request_text(open, "iteration", key.text), error)) &&
                   scope_check(&other->scope, other->trace, error);

@@ -8,7 +8,8 @@
 /* Sets the session's `folder`, and `is_astray`, for profiles that came without one. */
 void locate_folder(struct session *session);
 
-/* The path of the profile that an `entry` in `folder` describes, to be freed. NULL with an error.
+/*
+ * The path of the profile that an `entry` in `folder` describes, to be freed. NULL with an error.
  */
 char *locate_profile(const struct session *session, const char *folder, const json_t *entry,
                      bool *is_lost, struct error *error);

@@ -1,5 +1,5 @@
 /*
- * Each user's last changes to a shelf, one file each. They are kept in the user's state folder and
+ * Each user's last changes to a store, one file each. They are kept in the user's state folder and
  * not in the session, so that what was removed is not handed on with it.
  */
 #include <inttypes.h>
@@ -8,19 +8,20 @@
 #include <xxhash.h>
 
 #include "base/file.h"
-#include "shelf_files.h"
+#include "store_files.h"
 
 enum { MOST_CHANGES = 50 };
 
-static char *undo_folder(const struct shelf *shelf)
+static char *undo_folder(const struct named_store *store)
 {
-    if (!shelf->session->folder)
+    if (!store->session->folder)
         return NULL;
     char *state = file_user_folder(FOLDER_STATE);
-    char *session = file_full_path(shelf->session->folder);
+    char *session = file_full_path(store->session->folder);
     char *folder =
-        state ? memory_format("%s/undo/%.16s-%016" PRIx64 "-%ss", state, shelf->session->id,
-                              (uint64_t)XXH3_64bits(session, strlen(session)), shelf_noun(shelf))
+        state ? memory_format("%s/undo/%.16s-%016" PRIx64 "-%ss", state, store->session->id,
+                              (uint64_t)XXH3_64bits(session, strlen(session)),
+                              named_store_noun(store))
               : NULL;
     free(session);
     free(state);
@@ -42,10 +43,10 @@ static vec_text list_notes(const char *folder)
     return paths;
 }
 
-char *undo_record(const struct shelf *shelf, const json_t *before, const json_t *after,
+char *undo_record(const struct named_store *store, const json_t *before, const json_t *after,
                   const char *what)
 {
-    char *folder = undo_folder(shelf);
+    char *folder = undo_folder(store);
     struct error ignored;
     if (!folder || !file_make_folder(folder, 0700, &ignored)) {
         free(folder);
@@ -71,35 +72,35 @@ char *undo_record(const struct shelf *shelf, const json_t *before, const json_t 
 }
 
 /* Makes `item`, which may be NULL, `before` again. Adds to `done` if that takes another name. */
-static bool bring_back(struct shelf *shelf, const struct shelved *item, const json_t *before,
-                       struct buffer *done, struct error *error)
+static bool bring_back(struct named_store *store, const struct stored_item *item,
+                       const json_t *before, struct buffer *done, struct error *error)
 {
     struct error ignored;
     const char *name = document_get_text(before, "name", "");
-    const struct shelved *holder = shelf_find(shelf, name, &ignored);
+    const struct stored_item *holder = named_store_find(store, name, &ignored);
     if (!item && holder && json_equal(holder->document, before))
         return true;
     json_t *document = json_deep_copy(before);
     int copy = 1;
     while (holder && holder != item) {
         json_object_set_new(document, "name", json_sprintf("%s (%d)", name, ++copy));
-        holder = shelf_find(shelf, document_get_text(document, "name", ""), &ignored);
+        holder = named_store_find(store, document_get_text(document, "name", ""), &ignored);
     }
     if (copy > 1)
         buffer_format(done, "; that name is taken, so it is now '%s (%d)'", name, copy);
-    bool brought = shelf_replace(shelf, item, document, error);
+    bool brought = named_store_replace(store, item, document, error);
     json_decref(document);
     return brought;
 }
 
 /* Sets `*is_spent` where the note can be of no more use. */
-static bool apply_note(struct shelf *shelf, const json_t *note, bool *is_spent, struct buffer *done,
-                       struct error *error)
+static bool apply_note(struct named_store *store, const json_t *note, bool *is_spent,
+                       struct buffer *done, struct error *error)
 {
     const json_t *before = json_object_get(note, "before");
     const json_t *after = json_object_get(note, "after");
-    const struct shelved *item =
-        json_is_object(after) ? shelf_find(shelf, document_get_text(after, "name", ""), error)
+    const struct stored_item *item =
+        json_is_object(after) ? named_store_find(store, document_get_text(after, "name", ""), error)
                               : NULL;
     *is_spent = true;
     if (json_is_object(after) ? !item || !json_equal(item->document, after)
@@ -107,31 +108,31 @@ static bool apply_note(struct shelf *shelf, const json_t *note, bool *is_spent, 
         return error_failed(error, "cannot undo %s: it has been changed since",
                             document_get_text(note, "what", "the last change"));
     buffer_format(done, "undid %s", document_get_text(note, "what", "the last change"));
-    *is_spent = json_is_object(before) ? bring_back(shelf, item, before, done, error)
-                                       : shelf_replace(shelf, item, NULL, error);
+    *is_spent = json_is_object(before) ? bring_back(store, item, before, done, error)
+                                       : named_store_replace(store, item, NULL, error);
     return *is_spent;
 }
 
-bool shelf_undo(struct shelf *shelf, struct buffer *done, struct error *error)
+bool named_store_undo(struct named_store *store, struct buffer *done, struct error *error)
 {
-    char *folder = undo_folder(shelf);
+    char *folder = undo_folder(store);
     vec_text notes = list_notes(folder);
-    bool undone = !notes.count || shelf_lock(shelf, error);
+    bool undone = !notes.count || named_store_lock(store, error);
     /* Another undo of this user's may have run while this one waited. */
     vec_text_free(&notes);
     notes = list_notes(folder);
     if (undone && !notes.count)
-        undone = error_usage(error, "there is no change to a %s to undo", shelf_noun(shelf));
+        undone = error_usage(error, "there is no change to a %s to undo", named_store_noun(store));
     if (undone) {
         json_t *note = NULL;
         bool is_spent = true;
         undone = document_read(*vec_last(&notes), SESSION_VERSION, &note, error) == DOCUMENT_READ &&
-                 apply_note(shelf, note, &is_spent, done, error);
+                 apply_note(store, note, &is_spent, done, error);
         if (is_spent)
             unlink(*vec_last(&notes));
         json_decref(note);
     }
-    shelf_unlock(shelf);
+    named_store_unlock(store);
     vec_text_free(&notes);
     free(folder);
     return undone;

@@ -7,7 +7,7 @@ void loop_free(struct loop *loop)
 {
     free(loop->basis);
     free(loop->remark);
-    vec_free(&loop->turns);
+    vec_free(&loop->thread_steps);
     *loop = (struct loop){0};
 }
 
@@ -30,7 +30,7 @@ static void find_unaided(struct loop *loop, const struct trace *trace, struct in
         return;
     size_t layers = find_launch_loop(&launches, trace, texts);
     if (launches_are_better(trust, loop->per_thread, launches.per_thread, layers) ||
-        !loop->turns.count) {
+        !loop->thread_steps.count) {
         loop_free(loop);
         *loop = launches;
     } else {
@@ -40,9 +40,9 @@ static void find_unaided(struct loop *loop, const struct trace *trace, struct in
 
 static int by_thread(const void *a, const void *b)
 {
-    const struct turn *first = a;
-    const struct turn *second = b;
-    const int64_t keys[][2] = {{first->profile->rank, second->profile->rank},
+    const struct thread_step *first = a;
+    const struct thread_step *second = b;
+    const int64_t keys[][2] = {{first->profile->file_index, second->profile->file_index},
                                {first->process, second->process},
                                {first->thread, second->thread},
                                {first->span.start_ns, second->span.start_ns},
@@ -53,11 +53,11 @@ static int by_thread(const void *a, const void *b)
     return 0;
 }
 
-static size_t count_on_thread(const vec_turns *turns, size_t first)
+static size_t count_on_thread(const vec_thread_steps *thread_steps, size_t first)
 {
     size_t count = 1;
-    while (first + count < turns->count &&
-           turns_share_thread(&turns->at[first], &turns->at[first + count]))
+    while (first + count < thread_steps->count &&
+           thread_steps_share_thread(&thread_steps->at[first], &thread_steps->at[first + count]))
         count++;
     return count;
 }
@@ -71,18 +71,21 @@ static void name_parents(struct iterations *iterations)
     enum { MOST_VARIANTS = 12 };
     struct interner whole = {0};
     struct buffer name = {0};
-    vec_each (turn, &iterations->turns)
-        if (turn->parent != NONE && intern_count(&whole) <= MOST_VARIANTS)
-            intern_text(&whole, event_name((struct event){turn->profile, turn->parent}));
+    vec_each (thread_step, &iterations->thread_steps)
+        if (thread_step->parent != NONE && intern_count(&whole) <= MOST_VARIANTS)
+            intern_text(&whole,
+                        event_name((struct event){thread_step->profile, thread_step->parent}));
     struct event last = NO_EVENT;
     uint32_t text = intern_text(&iterations->texts, "");
     vec_each (iteration, &iterations->all) {
-        const struct turn *turn = &iterations->turns.at[iteration->turns.first];
-        struct event parent = event_in(turn->profile, turn->parent);
+        const struct thread_step *thread_step =
+            &iterations->thread_steps.at[iteration->thread_steps.first];
+        struct event parent = event_in(thread_step->profile, thread_step->parent);
         if (!event_equals(parent, last)) {
             buffer_cut(&name, 0);
-            enum range_role role =
-                parent.profile ? range_role_of(parent.profile, event_label(parent)) : RANGE_PLAIN;
+            enum range_role role = parent.profile
+                                       ? range_role_of(parent.profile, event_class_of(parent))
+                                       : RANGE_PLAIN;
             bool is_counted = role == RANGE_ROUND || role == RANGE_STEP || role == RANGE_SUBSTEP;
             if (parent.profile && (is_counted || intern_count(&whole) > MOST_VARIANTS))
                 range_name_add_family(&name, event_name(parent));
@@ -133,16 +136,17 @@ bool iterations_find(struct iterations *iterations, const struct trace *trace,
     iterations->method = loop.method;
     iterations->basis = loop.basis;
     iterations->remark = loop.remark;
-    iterations->turns = loop.turns;
+    iterations->thread_steps = loop.thread_steps;
 
-    vec_turns *turns = &iterations->turns;
-    vec_sort(turns, by_thread);
-    for (size_t i = 0, count = 0; i < turns->count; i += count)
-        turns_bound(&turns->at[i], count = count_on_thread(turns, i), is_recorded);
-    turns_take_work(iterations, trace, threads);
-    for (size_t i = 0, count = 0; !is_recorded && i < turns->count; i += count)
-        turns_pace(&turns->at[i], count = count_on_thread(turns, i));
-    turns_join(iterations);
+    vec_thread_steps *thread_steps = &iterations->thread_steps;
+    vec_sort(thread_steps, by_thread);
+    for (size_t i = 0, count = 0; i < thread_steps->count; i += count)
+        thread_steps_bound(&thread_steps->at[i], count = count_on_thread(thread_steps, i),
+                           is_recorded);
+    thread_steps_take_work(iterations, trace, threads);
+    for (size_t i = 0, count = 0; !is_recorded && i < thread_steps->count; i += count)
+        thread_steps_set_periods(&thread_steps->at[i], count = count_on_thread(thread_steps, i));
+    thread_steps_join(iterations);
     name_parents(iterations);
     iterations_classify(iterations);
     iterations_name_kinds(iterations);
@@ -159,10 +163,10 @@ void iterations_free(struct iterations *iterations)
     free(iterations->remark);
     vec_free(&iterations->all);
     vec_free(&iterations->names);
-    vec_free(&iterations->turns);
+    vec_free(&iterations->thread_steps);
     vec_free(&iterations->launches);
     intern_free(&iterations->texts);
     vec_free(&iterations->kinds);
-    vec_free(&iterations->by_pace);
+    vec_free(&iterations->by_slowness);
     *iterations = (struct iterations){0};
 }

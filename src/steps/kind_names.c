@@ -10,7 +10,7 @@ struct kernel_times {
 static void add_kernel(void *context, struct event work)
 {
     struct kernel_times *times = context;
-    if (event_label(work)->activity == ACTIVITY_COPY)
+    if (event_class_of(work)->activity == ACTIVITY_COPY)
         return;
     uint32_t id = intern_text(&times->names, event_name(work));
     if (id == times->ns.count)

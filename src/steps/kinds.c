@@ -41,7 +41,7 @@ static uint32_t add_kind(struct iterations *iterations, const struct iteration *
 struct launch_class {
     int64_t count;
     double gpu_ns; /* medians */
-    double pace_ns;
+    double time_ns;
     double operations;
     uint32_t kind;
 };
@@ -65,7 +65,7 @@ static vec_classes list_classes(const struct group *group, uint32_t *class_of)
         if (step->status == ITERATION_CUT_OFF)
             continue;
         series_add(&series[0], class_of[i], step->work.gpu_ns);
-        series_add(&series[1], class_of[i], iteration_pace_ns(step));
+        series_add(&series[1], class_of[i], iteration_time_ns(step));
         series_add(&series[2], class_of[i], step->work.operations);
     }
     vec_zeroed(&classes, intern_count(&keys));
@@ -98,7 +98,7 @@ static void split_by_launches(const struct group *group)
         bool is_large = own->count >= FEWEST_MEMBERS && leaders.count < MOST_KINDS;
         vec_each (leader, &leaders) {
             if (ratio_of(own->gpu_ns, leader->gpu_ns) <= alike_ratio &&
-                (!is_large || ratio_of(own->pace_ns, leader->pace_ns) <= alike_ratio) &&
+                (!is_large || ratio_of(own->time_ns, leader->time_ns) <= alike_ratio) &&
                 own->kind == NONE)
                 own->kind = leader->kind;
             if (!nearest || ratio_of(own->operations, leader->operations) <
@@ -141,39 +141,39 @@ static void add_levels(const struct group *group, uint32_t kind, const vec_keyed
 static void split_by_cycle(struct group *group, uint32_t kind)
 {
     vec_u32 places = {0};
-    vec_i64 paces = {0};
+    vec_i64 times = {0};
     vec_i64 sorted = {0};
     vec_keyed bursts = {0};
     for (uint32_t i = 0; i < group->count; i++) {
         if (member(group, i)->kind == kind && member(group, i)->status == ITERATION_STEADY) {
             vec_push(&places, i);
-            vec_push(&paces, iteration_pace_ns(member(group, i)));
+            vec_push(&times, iteration_time_ns(member(group, i)));
         }
     }
     size_t periods =
-        paces.count - (paces.count && member(group, *vec_last(&places))->period_ns < 0);
-    size_t length = cycle_length(paces.at, periods);
+        times.count - (times.count && member(group, *vec_last(&places))->period_ns < 0);
+    size_t length = cycle_length(times.at, periods);
     if (length > 1) {
-        vec_append(&sorted, paces.at, paces.count);
-        struct statistics times = statistics_of(sorted.at, sorted.count);
-        double quick_ns = (double)statistics_percentile(&times, 25);
-        double slow_ns = MAX(outlier_ratio * quick_ns, quick_ns + times.mean / 4);
-        for (size_t i = 0; i < paces.count; i++)
-            if ((double)paces.at[i] > slow_ns &&
-                ((i >= length && (double)paces.at[i - length] > slow_ns) ||
-                 (i + length < paces.count && (double)paces.at[i + length] > slow_ns)))
-                vec_push(&bursts, (struct keyed){paces.at[i], places.at[i]});
+        vec_append(&sorted, times.at, times.count);
+        struct statistics spread = statistics_of(sorted.at, sorted.count);
+        double quick_ns = (double)statistics_percentile(&spread, 25);
+        double slow_ns = MAX(outlier_ratio * quick_ns, quick_ns + spread.mean / 4);
+        for (size_t i = 0; i < times.count; i++)
+            if ((double)times.at[i] > slow_ns &&
+                ((i >= length && (double)times.at[i - length] > slow_ns) ||
+                 (i + length < times.count && (double)times.at[i + length] > slow_ns)))
+                vec_push(&bursts, (struct keyed){times.at[i], places.at[i]});
         sort_keyed(bursts.at, bursts.count);
         if (bursts.count >= FEWEST_MEMBERS) {
             add_levels(group, kind, &bursts);
             /* Between frequent bursts, a step is slow only by the measure of the whole cycle. */
-            if (5 * bursts.count > paces.count)
+            if (5 * bursts.count > times.count)
                 group->least_excess_ns =
-                    MAX(group->least_excess_ns, number_rounded(times.mean / 4));
+                    MAX(group->least_excess_ns, number_rounded(spread.mean / 4));
         }
     }
     vec_free(&places);
-    vec_free(&paces);
+    vec_free(&times);
     vec_free(&sorted);
     vec_free(&bursts);
 }
@@ -215,7 +215,7 @@ static struct usual take_medians(const struct group *group, uint32_t id)
 static bool stands_out(const struct iteration *step, struct usual usual, double ratio,
                        double deviations)
 {
-    double excess_ns = (double)(iteration_pace_ns(step) - usual.median_ns);
+    double excess_ns = (double)(iteration_time_ns(step) - usual.median_ns);
     return usual.count >= FEWEST_MEMBERS && excess_ns > (ratio - 1) * (double)usual.median_ns &&
            excess_ns > deviations * (double)usual.deviation_ns;
 }
@@ -230,7 +230,7 @@ static void mark_warm_up(const struct group *group, const struct usual *usuals, 
             continue;
         if ((!stands_out(step, usual, warm_up_ratio, 3) &&
              !stands_out(step, usual, i ? 1.03 : 1.05, i ? 3 : 5)) ||
-            iteration_pace_ns(step) - usual.median_ns <= group->least_excess_ns)
+            iteration_time_ns(step) - usual.median_ns <= group->least_excess_ns)
             break;
         step->status = ITERATION_WARM_UP;
     }
@@ -255,7 +255,7 @@ static void judge_group(struct group *group)
         struct usual usual = usuals[step->kind - first];
         step->outlier = step->status == ITERATION_STEADY &&
                         stands_out(step, usual, outlier_ratio, 5) &&
-                        iteration_pace_ns(step) - usual.median_ns > group->least_excess_ns;
+                        iteration_time_ns(step) - usual.median_ns > group->least_excess_ns;
     }
     free(usuals);
 }
@@ -284,7 +284,7 @@ static int64_t excess_ns(const struct iterations *iterations, uint32_t index)
 {
     const struct iteration *step = &iterations->all.at[index];
     int64_t median_ns = iteration_kind(iterations, index)->median_period_ns;
-    return median_ns < 0 ? 0 : iteration_pace_ns(step) - median_ns;
+    return median_ns < 0 ? 0 : iteration_time_ns(step) - median_ns;
 }
 
 /* The first step's wait before its work is not seen, nor the last one's after it. */
@@ -313,7 +313,7 @@ static void rank_steps(struct iterations *iterations)
     }
     sort_keyed(order.at, order.count);
     vec_each (each, &order)
-        vec_push(&iterations->by_pace, each->item);
+        vec_push(&iterations->by_slowness, each->item);
     for (uint32_t id = 1; id < iterations->kinds.count; id++) {
         const struct step_kind *own = &iterations->kinds.at[id];
         const struct step_kind *best = &iterations->kinds.at[iterations->main_kind];

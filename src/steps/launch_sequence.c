@@ -7,11 +7,12 @@ enum { PAUSE = 0 };
 static vec_i64 list_waits(const struct profile *profile, uint32_t thread)
 {
     vec_i64 starts = {0};
-    struct run tracks =
-        thread == NONE ? (struct run){0} : profile->threads.at[thread].tracks[ROLE_CALLS];
-    struct run calls = tracks.count ? profile_events_of(profile, tracks) : (struct run){0};
+    struct index_range tracks =
+        thread == NONE ? (struct index_range){0} : profile->threads.at[thread].tracks[ROLE_CALLS];
+    struct index_range calls =
+        tracks.count ? profile_events_of(profile, tracks) : (struct index_range){0};
     for (uint32_t id = calls.first; id < calls.first + calls.count; id++)
-        if (event_label((struct event){profile, id})->activity == ACTIVITY_SYNC)
+        if (event_class_of((struct event){profile, id})->activity == ACTIVITY_SYNC)
             vec_push(&starts, profile->events.start_ns.at[id] + profile->offset_ns);
     sort_numbers(starts.at, starts.count);
     return starts;
@@ -27,7 +28,7 @@ static void add_token(struct launch_sequence *launches, uint32_t token, uint32_t
 }
 
 void launch_sequence_init(struct launch_sequence *launches, const struct profile *profile,
-                          uint32_t thread, struct run launched)
+                          uint32_t thread, struct index_range launched)
 {
     const uint32_t *work = profile->launched.at;
     uint32_t end = launched.first + launched.count;
@@ -52,14 +53,16 @@ void launch_sequence_init(struct launch_sequence *launches, const struct profile
         for (next = first; next == first || (next < end && call != NONE &&
                                              profile->sides.at[work[next]].cuda.link == call);
              next++) {
-            const struct label *label = event_label((struct event){profile, work[next]});
-            uint64_t name = label->full_name + UINT64_C(1);
+            const struct event_class *event_class =
+                event_class_of((struct event){profile, work[next]});
+            uint64_t name = event_class->full_name + UINT64_C(1);
             int64_t own_ns = slice_length(&profile->events, work[next]);
             content += name * name * name * UINT64_C(0x9E3779B97F4A7C15) + name;
-            ns = number_add(ns, label->activity == ACTIVITY_COMPUTE ? own_ns : own_ns / 1000 + 1);
+            ns = number_add(ns,
+                            event_class->activity == ACTIVITY_COMPUTE ? own_ns : own_ns / 1000 + 1);
         }
         uint32_t *known =
-            next == first + 1 ? &token_of[event_label(event)->full_name] : &(uint32_t){0};
+            next == first + 1 ? &token_of[event_class_of(event)->full_name] : &(uint32_t){0};
         if (!*known)
             *known = 1 + intern(&contents, &content, sizeof content);
         add_token(launches, *known, first, ns);
@@ -80,50 +83,51 @@ void launch_sequence_free(struct launch_sequence *launches)
     vec_free(&launches->places);
 }
 
-static struct run work_of(const struct launch_sequence *launches, struct run part)
+static struct index_range work_of(const struct launch_sequence *launches, struct index_range part)
 {
     uint32_t first = launches->places.at[part.first];
-    return (struct run){first, launches->places.at[part.first + part.count] - first};
+    return (struct index_range){first, launches->places.at[part.first + part.count] - first};
 }
 
-struct event launch_sequence_first(const struct launch_sequence *launches, struct run part)
+struct event launch_sequence_first(const struct launch_sequence *launches, struct index_range part)
 {
-    struct run work = work_of(launches, part);
+    struct index_range work = work_of(launches, part);
     return event_in(launches->profile,
                     work.count ? launches->profile->launched.at[work.first] : NONE);
 }
 
-struct event launch_sequence_last(const struct launch_sequence *launches, struct run part)
+struct event launch_sequence_last(const struct launch_sequence *launches, struct index_range part)
 {
-    struct run work = work_of(launches, part);
+    struct index_range work = work_of(launches, part);
     return event_in(launches->profile,
                     work.count ? launches->profile->launched.at[work.first + work.count - 1]
                                : NONE);
 }
 
-struct launch_traits launch_sequence_traits(const struct launch_sequence *launches, struct run part)
+struct launch_traits launch_sequence_traits(const struct launch_sequence *launches,
+                                            struct index_range part)
 {
     struct launch_traits traits = {0};
     for (uint32_t at = part.first; at < part.first + part.count; at++) {
-        struct run one = {at, 1};
+        struct index_range one = {at, 1};
         struct event work = launch_sequence_first(launches, one);
         if (!work.profile) {
             traits.waits++;
             continue;
         }
-        const struct label *label = event_label(work);
-        bool is_graph = label->kind == EVENT_GRAPH || work_of(launches, one).count > 1;
-        bool is_copy = !is_graph && label->kind == EVENT_COPY;
+        const struct event_class *event_class = event_class_of(work);
+        bool is_graph = event_class->kind == EVENT_GRAPH || work_of(launches, one).count > 1;
+        bool is_copy = !is_graph && event_class->kind == EVENT_COPY;
         traits.graphs += is_graph;
-        traits.waits += is_copy && label->memory.direction == COPY_DEVICE_TO_HOST;
-        traits.uploads |= is_copy && label->memory.direction == COPY_HOST_TO_DEVICE;
-        if (is_graph || label->kind == EVENT_KERNEL) {
+        traits.waits += is_copy && event_class->memory.direction == COPY_DEVICE_TO_HOST;
+        traits.uploads |= is_copy && event_class->memory.direction == COPY_HOST_TO_DEVICE;
+        if (is_graph || event_class->kind == EVENT_KERNEL) {
             traits.kernels++;
             traits.compute_ns =
                 number_add(traits.compute_ns, sequence_weight(&launches->sequence, one));
             traits.has_product =
-                traits.has_product ||
-                (label->kind == EVENT_KERNEL && family_multiplies(label->kernel.class.family));
+                traits.has_product || (event_class->kind == EVENT_KERNEL &&
+                                       family_multiplies(event_class->kernel.class.family));
         }
     }
     return traits;

@@ -1,4 +1,5 @@
-/* What one thread launched, as tokens: one for each launch call, and one wherever it then waited.
+/*
+ * What one thread launched, as tokens: one for each launch call, and one wherever it then waited.
  */
 #pragma once
 
@@ -15,12 +16,12 @@ struct launch_sequence {
 };
 
 void launch_sequence_init(struct launch_sequence *launches, const struct profile *profile,
-                          uint32_t thread, struct run launched);
+                          uint32_t thread, struct index_range launched);
 void launch_sequence_free(struct launch_sequence *launches);
 
 /* The first and the last work of a part; no event where it only waits. */
-struct event launch_sequence_first(const struct launch_sequence *launches, struct run part);
-struct event launch_sequence_last(const struct launch_sequence *launches, struct run part);
+struct event launch_sequence_first(const struct launch_sequence *launches, struct index_range part);
+struct event launch_sequence_last(const struct launch_sequence *launches, struct index_range part);
 
 /* What a part of the sequence has. */
 struct launch_traits {
@@ -33,4 +34,4 @@ struct launch_traits {
 };
 
 struct launch_traits launch_sequence_traits(const struct launch_sequence *launches,
-                                            struct run part);
+                                            struct index_range part);

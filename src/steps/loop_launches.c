@@ -18,7 +18,7 @@ static const double least_share = 0.1;
 /* A loop, with one of its repeats to stand for it, and the loop inside that. */
 struct nest {
     vec_runs repeats;
-    struct run body;
+    struct index_range body;
     struct launch_traits traits;
     anchor inner_mark;
     vec_runs inner;
@@ -30,13 +30,15 @@ static void nest_free(struct nest *nest)
     vec_free(&nest->inner);
 }
 
-static struct run extent_of(const vec_runs *repeats)
+static struct index_range extent_of(const vec_runs *repeats)
 {
-    struct run last = *vec_last(repeats);
-    return (struct run){repeats->at[0].first, last.first + last.count - repeats->at[0].first};
+    struct index_range last = *vec_last(repeats);
+    return (struct index_range){repeats->at[0].first,
+                                last.first + last.count - repeats->at[0].first};
 }
 
-static struct nest nest_of(const struct launch_sequence *launches, struct run part, anchor mark)
+static struct nest nest_of(const struct launch_sequence *launches, struct index_range part,
+                           anchor mark)
 {
     const struct sequence *sequence = &launches->sequence;
     struct nest nest = {0};
@@ -83,7 +85,7 @@ static bool is_chore(const struct launch_sequence *launches, const struct nest *
             (lengths_vary(outer) && (has_layers || !may_be_layer)));
 }
 
-static struct nest outermost_loop(const struct launch_sequence *launches, struct run part)
+static struct nest outermost_loop(const struct launch_sequence *launches, struct index_range part)
 {
     const struct sequence *sequence = &launches->sequence;
     struct nest nest = nest_of(launches, part, repeats_find(sequence, part, 2, most_share));
@@ -107,12 +109,12 @@ static struct nest outermost_loop(const struct launch_sequence *launches, struct
 }
 
 /* The names of the ranges of layers that begin while a part is launched. */
-static vec_u32 layers_named_in(const struct launch_sequence *launches, struct run part)
+static vec_u32 layers_named_in(const struct launch_sequence *launches, struct index_range part)
 {
     enum { MOST_READ = 10000 };
     const struct profile *profile = launches->profile;
-    struct run tracks = profile->threads.at[launches->thread].tracks[ROLE_RANGES];
-    struct event before = launch_sequence_last(launches, (struct run){0, part.first});
+    struct index_range tracks = profile->threads.at[launches->thread].tracks[ROLE_RANGES];
+    struct event before = launch_sequence_last(launches, (struct index_range){0, part.first});
     struct event last = launch_sequence_last(launches, part);
     vec_u32 names = {0};
     for (uint32_t n = 0, read = 0; before.profile && last.profile && n < tracks.count; n++) {
@@ -121,7 +123,7 @@ static vec_u32 layers_named_in(const struct launch_sequence *launches, struct ru
         for (uint32_t id = track_seek(&track, event_launch_ns(before) + 1);
              id < end && read < MOST_READ; id++, read++)
             if (range_name_is_layer(event_name((struct event){profile, id})))
-                vec_push(&names, event_label((struct event){profile, id})->name);
+                vec_push(&names, event_class_of((struct event){profile, id})->name);
     }
     vec_sort(&names, number_order);
     return names;
@@ -132,7 +134,7 @@ static bool is_named_as_layers(const struct launch_sequence *launches, const str
 {
     if (launches->thread == NONE || nest->repeats.count < 3)
         return false;
-    const struct run *middle = &nest->repeats.at[nest->repeats.count / 2];
+    const struct index_range *middle = &nest->repeats.at[nest->repeats.count / 2];
     vec_u32 first = layers_named_in(launches, middle[0]);
     vec_u32 second = layers_named_in(launches, middle[1]);
     bool differ = first.count && second.count;
@@ -149,20 +151,20 @@ static bool is_named_as_layers(const struct launch_sequence *launches, const str
 static bool is_single_pass(const struct launch_sequence *launches, const struct nest *nest)
 {
     enum { MOST_LAYERS = 256 };
-    struct run loop = extent_of(&nest->repeats);
+    struct index_range loop = extent_of(&nest->repeats);
     uint32_t end = loop.first + loop.count;
     if (nest->traits.waits || nest->traits.uploads || nest->traits.graphs ||
         !nest->traits.has_product || nest->inner.count || nest->repeats.count > MOST_LAYERS ||
         !loop.first || end == launches->sequence.tokens.count)
         return false;
-    return launch_sequence_traits(launches, (struct run){loop.first - 1, 1}).kernels &&
-           launch_sequence_traits(launches, (struct run){end, 1}).kernels;
+    return launch_sequence_traits(launches, (struct index_range){loop.first - 1, 1}).kernels &&
+           launch_sequence_traits(launches, (struct index_range){end, 1}).kernels;
 }
 
 /* What is found on one thread. */
 struct finding {
     const struct launch_sequence *launches;
-    vec_turns turns;
+    vec_thread_steps thread_steps;
     int64_t weight_ns;
     vec_u32 starts; /* a place in each loop */
     size_t layers;
@@ -172,9 +174,9 @@ struct finding {
 };
 
 /* The first kernel or graph of a repeat. */
-static struct event first_compute(const struct launch_sequence *launches, struct run part)
+static struct event first_compute(const struct launch_sequence *launches, struct index_range part)
 {
-    struct run one = {part.first, 1};
+    struct index_range one = {part.first, 1};
     while (one.first + 1 < part.first + part.count &&
            !launch_sequence_traits(launches, one).kernels)
         one.first++;
@@ -188,7 +190,7 @@ static void describe_inner(struct finding *finding, const struct nest *nest)
     finding->layers = 0;
     if (!nest->inner.count || nest->inner.count > nest->traits.kernels)
         return;
-    struct run body = repeats_typical(&nest->inner);
+    struct index_range body = repeats_typical(&nest->inner);
     struct launch_traits traits = launch_sequence_traits(launches, body);
     struct event first = first_compute(launches, body);
     bool has_ends =
@@ -210,18 +212,20 @@ static void take_loop(struct finding *finding, const struct nest *nest)
     struct event mark = first_compute(launches, nest->body);
     int64_t weight_ns = 0;
     for (size_t i = 0; i < nest->repeats.count; i++) {
-        struct run repeat = nest->repeats.at[i];
+        struct index_range repeat = nest->repeats.at[i];
         struct event first = launch_sequence_first(launches, repeat);
         if (!first.profile)
             continue;
-        struct turn turn = turn_of_launches(first, launch_sequence_last(launches, repeat));
-        turn.family = (uint32_t)finding->starts.count;
-        turn.ends_loop = i + 1 == nest->repeats.count ||
-                         nest->repeats.at[i + 1].first > repeat.first + repeat.count;
-        if (turn.ends_loop && 10 * (uint64_t)launch_sequence_traits(launches, repeat).kernels <
-                                  9 * (uint64_t)nest->traits.kernels)
-            turn.status = ITERATION_CUT_OFF;
-        vec_push(&finding->turns, turn);
+        struct thread_step thread_step =
+            thread_step_of_launches(first, launch_sequence_last(launches, repeat));
+        thread_step.family = (uint32_t)finding->starts.count;
+        thread_step.ends_loop = i + 1 == nest->repeats.count ||
+                                nest->repeats.at[i + 1].first > repeat.first + repeat.count;
+        if (thread_step.ends_loop &&
+            10 * (uint64_t)launch_sequence_traits(launches, repeat).kernels <
+                9 * (uint64_t)nest->traits.kernels)
+            thread_step.status = ITERATION_CUT_OFF;
+        vec_push(&finding->thread_steps, thread_step);
         weight_ns += sequence_weight(&launches->sequence, repeat);
     }
     finding->weight_ns += weight_ns;
@@ -245,8 +249,8 @@ static void name_loops(struct finding *finding, struct interner *texts)
         families[i] = intern_text(texts, name);
         free(name);
     }
-    vec_each (turn, &finding->turns)
-        turn->family = families[turn->family];
+    vec_each (thread_step, &finding->thread_steps)
+        thread_step->family = families[thread_step->family];
 }
 
 static bool are_steps(struct finding *finding, const struct nest *nest)
@@ -269,17 +273,17 @@ static void search_thread(struct finding *finding, struct interner *texts)
     const struct sequence *sequence = &finding->launches->sequence;
     double all_ns = (double)*vec_last(&sequence->before);
     vec_runs parts = {0};
-    vec_push(&parts, (struct run){0, (uint32_t)sequence->tokens.count});
+    vec_push(&parts, (struct index_range){0, (uint32_t)sequence->tokens.count});
     for (size_t i = 0; i < MIN(parts.count, (size_t)MOST_LOOPS); i++) {
-        struct run part = parts.at[i];
+        struct index_range part = parts.at[i];
         struct nest nest = outermost_loop(finding->launches, part);
         uint32_t from = part.first;
         for (size_t n = 0; nest.repeats.count && n <= nest.repeats.count; n++) {
             uint32_t to =
                 n < nest.repeats.count ? nest.repeats.at[n].first : part.first + part.count;
-            if ((double)sequence_weight(sequence, (struct run){from, to - from}) >
+            if ((double)sequence_weight(sequence, (struct index_range){from, to - from}) >
                 least_share * all_ns)
-                vec_push(&parts, (struct run){from, to - from});
+                vec_push(&parts, (struct index_range){from, to - from});
             from = n < nest.repeats.count ? to + nest.repeats.at[n].count : to;
         }
         if (nest.repeats.count &&
@@ -289,7 +293,7 @@ static void search_thread(struct finding *finding, struct interner *texts)
         nest_free(&nest);
     }
     if ((double)finding->weight_ns < most_share * all_ns)
-        finding->turns.count = 0;
+        finding->thread_steps.count = 0;
     name_loops(finding, texts);
     vec_free(&parts);
 }
@@ -303,28 +307,28 @@ struct searching {
 
 /* Keeps the thread's loop unless it differs from the `model`, which may be NULL. Gives its mark. */
 static const char *add_thread(struct searching *searching, const struct profile *profile,
-                              uint32_t thread, struct run launched, const char *model)
+                              uint32_t thread, struct index_range launched, const char *model)
 {
     struct launch_sequence launches;
     struct finding finding = {.launches = &launches};
     struct loop *loop = searching->loop;
     launch_sequence_init(&launches, profile, thread, launched);
     search_thread(&finding, searching->texts);
-    const char *mark = finding.turns.count ? event_name(finding.mark) : NULL;
+    const char *mark = finding.thread_steps.count ? event_name(finding.mark) : NULL;
     if (mark && (!model || !strcmp(mark, model)))
-        vec_append(&loop->turns, finding.turns.at, finding.turns.count);
+        vec_append(&loop->thread_steps, finding.thread_steps.at, finding.thread_steps.count);
     if (mark && !model && finding.weight_ns >= searching->most_ns) {
         loop->method = METHOD_KERNELS;
-        loop->per_thread = finding.turns.count;
+        loop->per_thread = finding.thread_steps.count;
         searching->most_ns = finding.weight_ns;
         searching->layers = finding.layers;
         memory_replace_text(&loop->basis, mark);
         memory_replace_text(&loop->remark, finding.remark);
-    } else if (!loop->turns.count && !finding.starts.count && !loop->remark) {
+    } else if (!loop->thread_steps.count && !finding.starts.count && !loop->remark) {
         memory_replace_text(&loop->remark, finding.remark);
     }
     free(finding.remark);
-    vec_free(&finding.turns);
+    vec_free(&finding.thread_steps);
     vec_free(&finding.starts);
     launch_sequence_free(&launches);
     return mark;
@@ -335,7 +339,7 @@ static const char *add_thread(struct searching *searching, const struct profile 
  * step. Other threads have steps of their own if they run the same loop.
  */
 static void add_process(struct searching *searching, const struct profile *profile,
-                        uint32_t process, struct run threads)
+                        uint32_t process, struct index_range threads)
 {
     enum { LEAST_PART = 20 };
     const struct thread *all = profile->threads.at;
@@ -376,11 +380,11 @@ size_t find_launch_loop(struct loop *loop, const struct trace *trace, struct int
     vec_each (each, &trace->profiles) {
         const struct profile *profile = *each;
         bool *matters = memory_zeroed(profile->processes.count, sizeof *matters);
-        struct run threads = {0};
+        struct index_range threads = {0};
         vec_each (stream, &profile->streams)
             matters[stream->process] |= stream->busy_ns >= most_ns / 20;
         for (uint32_t process = 0; process < profile->processes.count; process++) {
-            threads = (struct run){threads.first + threads.count, 0};
+            threads = (struct index_range){threads.first + threads.count, 0};
             while (threads.first + threads.count < profile->threads.count &&
                    profile->threads.at[threads.first + threads.count].process == process)
                 threads.count++;

@@ -3,13 +3,13 @@
 
 enum { MOST_NODES = 20000000 };
 
-struct thread_steps {
+struct thread_loop {
     struct range_steps steps;
     double share;  /* of its process's GPU time, or of its own time where there is none */
     double weight; /* the same in nanoseconds, to set processes against each other */
 };
 
-typedef VEC(struct thread_steps) vec_thread_steps;
+typedef VEC(struct thread_loop) vec_thread_loops;
 
 static struct span ranges_extent(const struct profile *profile, uint32_t thread)
 {
@@ -23,7 +23,7 @@ static double *weigh_processes(const struct profile *profile)
 {
     double *weights = memory_zeroed(profile->processes.count, sizeof *weights);
     struct tally tally = tally_all(profile);
-    vec_each (heading, &profile->outline.headings)
+    vec_each (heading, &profile->range_tree.headings)
         if (heading->kind == HEADING_THREAD)
             weights[profile->threads.at[heading->thread].process] +=
                 (double)tally_of(&tally, heading->node).gpu_ns;
@@ -34,8 +34,8 @@ static double *weigh_processes(const struct profile *profile)
  * A thread that launches next to nothing can still hold the steps while others launch for it. Its
  * ranges are weighed by their time, and count only if they are called steps.
  */
-static struct thread_steps search_thread(struct range_reader *reader, const struct heading *heading,
-                                         double process_ns, bool has_work, bool takes_models)
+static struct thread_loop search_thread(struct range_reader *reader, const struct heading *heading,
+                                        double process_ns, bool has_work, bool takes_models)
 {
     const struct profile *profile = reader->profile;
     struct tally tally = tally_all(profile);
@@ -44,12 +44,12 @@ static struct thread_steps search_thread(struct range_reader *reader, const stru
     reader->budget = MOST_NODES;
     double whole =
         reader->weighs_time ? (double)span_length(ranges_extent(profile, heading->thread)) : own_ns;
-    struct thread_steps found = {0};
+    struct thread_loop found = {0};
     if (has_work && process_ns == 0)
         return found;
     found.steps = range_steps_find(reader, heading->node, whole, takes_models);
     if (has_work && reader->weighs_time && !role_names_step(found.steps.role))
-        found.steps.turns.count = 0;
+        found.steps.thread_steps.count = 0;
     found.share = MIN(found.steps.weight / MAX(whole, 1), 1);
     found.weight =
         has_work && reader->weighs_time ? found.share * process_ns / 2 : found.steps.weight;
@@ -60,7 +60,7 @@ static struct thread_steps search_thread(struct range_reader *reader, const stru
 }
 
 /* Returns whether the program has ranges of its own. */
-static bool search_threads(vec_thread_steps *all, const struct trace *trace, struct interner *texts,
+static bool search_threads(vec_thread_loops *all, const struct trace *trace, struct interner *texts,
                            bool takes_models)
 {
     bool has_own_ranges = false;
@@ -69,22 +69,22 @@ static bool search_threads(vec_thread_steps *all, const struct trace *trace, str
         struct range_reader reader = {
             .profile = profile,
             .texts = texts,
-            .families = memory_zeroed(profile->labels.count, sizeof *reader.families),
-            .roles = memory_zeroed(profile->labels.count, sizeof *reader.roles)};
+            .families = memory_zeroed(profile->classes.count, sizeof *reader.families),
+            .roles = memory_zeroed(profile->classes.count, sizeof *reader.roles)};
         double *weights = weigh_processes(profile);
         bool has_work = profile->facts.role_end[ROLE_WORK] > profile->facts.without_launch;
-        vec_each (heading, &profile->outline.headings) {
+        vec_each (heading, &profile->range_tree.headings) {
             if (heading->kind != HEADING_THREAD)
                 continue;
             const struct thread *thread = &profile->threads.at[heading->thread];
             if (!thread->tracks[ROLE_RANGES].count || thread->is_autograd)
                 continue;
-            struct thread_steps found =
+            struct thread_loop found =
                 search_thread(&reader, heading, weights[thread->process], has_work, takes_models);
-            if (found.steps.turns.count)
+            if (found.steps.thread_steps.count)
                 vec_push(all, found);
             else
-                vec_free(&found.steps.turns);
+                vec_free(&found.steps.thread_steps);
         }
         has_own_ranges |= reader.has_own_ranges;
         free(weights);
@@ -95,41 +95,43 @@ static bool search_threads(vec_thread_steps *all, const struct trace *trace, str
 }
 
 /* A step's name counts for as much as eight times the work. */
-static double claim_of(const struct thread_steps *own)
+static double claim_of(const struct thread_loop *own)
 {
     return own->weight * (role_names_step(own->steps.role) ? 8 : 1);
 }
 
 /* Whether a thread's steps lie around those of another, which then only works for it. */
-static bool surrounds(const struct thread_steps *outer, const struct thread_steps *inner)
+static bool surrounds(const struct thread_loop *outer, const struct thread_loop *inner)
 {
-    const struct turn *middle = &inner->steps.turns.at[inner->steps.turns.count / 2];
-    if (outer->steps.turns.count > inner->steps.turns.count + 1 || outer->share < 0.5 ||
-        outer->steps.role == RANGE_ROUND ||
+    const struct thread_step *middle =
+        &inner->steps.thread_steps.at[inner->steps.thread_steps.count / 2];
+    if (outer->steps.thread_steps.count > inner->steps.thread_steps.count + 1 ||
+        outer->share < 0.5 || outer->steps.role == RANGE_ROUND ||
         (role_names_step(inner->steps.role) && !role_names_step(outer->steps.role)))
         return false;
-    vec_each (turn, &outer->steps.turns)
-        if (turn->profile == middle->profile && turn->process == middle->process &&
-            span_contains(turn->span, middle->span))
+    vec_each (thread_step, &outer->steps.thread_steps)
+        if (thread_step->profile == middle->profile && thread_step->process == middle->process &&
+            span_contains(thread_step->span, middle->span))
             return true;
     return false;
 }
 
 /* Another thread's steps count if they are the same, or are a loop in their own right. */
-static bool goes_with(const struct thread_steps *own, const struct thread_steps *best)
+static bool goes_with(const struct thread_loop *own, const struct thread_loop *best)
 {
-    const struct turn *turn = own->steps.turns.at;
-    const struct turn *model = best->steps.turns.at;
-    bool shares_process = turn->profile == model->profile && turn->process == model->process;
+    const struct thread_step *thread_step = own->steps.thread_steps.at;
+    const struct thread_step *model = best->steps.thread_steps.at;
+    bool shares_process =
+        thread_step->profile == model->profile && thread_step->process == model->process;
     if (own->steps.text == best->steps.text)
         return true;
     if (own->weight < best->weight / 10 || own->share < 0.5 ||
-        !turn->profile->threads.at[turn->thread].operations)
+        !thread_step->profile->threads.at[thread_step->thread].operations)
         return false;
     return !shares_process || (role_names_step(own->steps.role) && !surrounds(best, own));
 }
 
-static enum trust trust_in(const struct thread_steps *best, bool has_own_ranges)
+static enum trust trust_in(const struct thread_loop *best, bool has_own_ranges)
 {
     const struct range_steps *steps = &best->steps;
     if (role_names_step(steps->role))
@@ -145,11 +147,11 @@ static enum trust trust_in(const struct thread_steps *best, bool has_own_ranges)
 
 enum trust find_range_loop(struct loop *loop, const struct trace *trace, struct interner *texts)
 {
-    vec_thread_steps all = {0};
+    vec_thread_loops all = {0};
     bool has_own_ranges = search_threads(&all, trace, texts, false);
     if (!all.count)
         search_threads(&all, trace, texts, true);
-    const struct thread_steps *best = NULL;
+    const struct thread_loop *best = NULL;
     vec_each (each, &all)
         if ((role_names_step(each->steps.role) || each->share >= 0.25) &&
             (!best || claim_of(each) > claim_of(best)))
@@ -163,13 +165,14 @@ enum trust find_range_loop(struct loop *loop, const struct trace *trace, struct 
         loop->method = steps->is_numbered ? METHOD_NUMBERED : METHOD_REPEATING;
         loop->basis =
             memory_text(steps->is_numbered ? intern_key(texts, steps->text) : steps->name);
-        loop->per_thread = steps->turns.count;
+        loop->per_thread = steps->thread_steps.count;
     }
     vec_each (each, &all)
         if (best && goes_with(each, best))
-            vec_append(&loop->turns, each->steps.turns.at, each->steps.turns.count);
+            vec_append(&loop->thread_steps, each->steps.thread_steps.at,
+                       each->steps.thread_steps.count);
     vec_each (each, &all)
-        vec_free(&each->steps.turns);
+        vec_free(&each->steps.thread_steps);
     vec_free(&all);
     return trust;
 }

@@ -1,15 +1,20 @@
-/* The stages of iterations_find(). First come the ways of finding a loop, which each give turns. */
+/*
+ * The stages of iterations_find(). First come the ways of finding a loop, which each give thread
+ * steps.
+ */
 #pragma once
 
 #include "steps/iterations.h"
 
-/* Turns in any order, with their profile, span, event, process, thread, family and status. */
+/*
+ * Thread steps in any order, with their profile, span, event, process, thread, family and status.
+ */
 struct loop {
     enum iteration_method method;
     char *basis;
     char *remark;
-    vec_turns turns;
-    size_t per_thread; /* how many turns the thread that counts most has */
+    vec_thread_steps thread_steps;
+    size_t per_thread; /* how many thread steps the thread that counts most has */
 };
 
 void loop_free(struct loop *loop);
@@ -25,14 +30,19 @@ enum trust {
 /* Families are numbered in `texts`. */
 enum trust find_range_loop(struct loop *loop, const struct trace *trace, struct interner *texts);
 
-/* Returns how many layers each turn has: repeats that never wait, with other kernels around; or 0.
+/*
+ * Returns how many layers each thread step has: repeats that never wait, with other kernels around;
+ * or 0.
  */
 size_t find_launch_loop(struct loop *loop, const struct trace *trace, struct interner *texts);
 
 bool find_marked_loop(struct loop *loop, const struct trace *trace, struct step_rule rule,
                       struct interner *texts, struct error *error);
 
-/* The turns that cuts have recorded, with what they own and their pace; and each one's number. */
+/*
+ * The thread steps that cuts have recorded, with what they own and their periods; and each one's
+ * number.
+ */
 bool find_recorded_loop(struct loop *loop, vec_i64 *numbers, const struct trace *trace,
                         struct step_rule rule, struct interner *texts);
 
@@ -50,31 +60,32 @@ struct loop_range {
 
 struct loop_range loop_range_of(const struct profile *profile, uint32_t node);
 
-/* A turn that is one range, but for its family. */
-struct turn turn_of_range(const struct profile *profile, uint32_t node);
+/* A thread step that is one range, but for its family. */
+struct thread_step thread_step_of_range(const struct profile *profile, uint32_t node);
 
-/* A turn from the launch of one piece of GPU work to the end of the launch of another. */
-struct turn turn_of_launches(struct event first, struct event last);
+/* A thread step from the launch of one piece of GPU work to the end of the launch of another. */
+struct thread_step thread_step_of_launches(struct event first, struct event last);
 
-/* The later stages take the turns by profile, process, thread and start. */
-static inline bool turns_share_thread(const struct turn *a, const struct turn *b)
+/* The later stages take the thread steps by profile, process, thread and start. */
+static inline bool thread_steps_share_thread(const struct thread_step *a,
+                                             const struct thread_step *b)
 {
     return a->profile == b->profile && a->process == b->process && a->thread == b->thread;
 }
 
-/* Sets each turn's parent, and where its ownership ends. */
-void turns_bound(struct turn *turns, size_t count, bool is_recorded);
+/* Sets each thread step's parent, and where its ownership ends. */
+void thread_steps_bound(struct thread_step *thread_steps, size_t count, bool is_recorded);
 
-/* Gives each turn its launches and their figures, and adds up the shares. */
-void turns_take_work(struct iterations *iterations, const struct trace *trace, int threads);
+/* Gives each thread step its launches and their figures, and adds up the shares. */
+void thread_steps_take_work(struct iterations *iterations, const struct trace *trace, int threads);
 
-/* Sets the paced starts of one thread's turns. */
-void turns_pace(struct turn *turns, size_t count);
+/* Sets the periods of one thread's steps. */
+void thread_steps_set_periods(struct thread_step *thread_steps, size_t count);
 
-/* Makes the steps, and leaves the turns in their order. */
-void turns_join(struct iterations *iterations);
+/* Makes the steps, and leaves the thread steps in their order. */
+void thread_steps_join(struct iterations *iterations);
 
-/* Sets kinds, warm-up, outliers and `by_pace`, from the steps' own figures alone. */
+/* Sets kinds, warm-up, outliers and `by_slowness`, from the steps' own figures alone. */
 void iterations_classify(struct iterations *iterations);
 void iterations_name_kinds(struct iterations *iterations);
 

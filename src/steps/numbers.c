@@ -118,12 +118,12 @@ void step_names_add(struct buffer *out, const vec_step_names *names, uint32_t in
         buffer_format(out, "iteration %" PRId64, name->number);
 }
 
-struct word step_names_key(const vec_step_names *names, struct run run)
+struct short_text step_names_key(const vec_step_names *names, struct index_range run)
 {
     uint32_t last = run.first + run.count - 1;
     bool is_bare = names->at[run.first].is_bare && names->at[last].is_bare;
     const char *sign = is_bare ? "" : "@";
-    struct word key;
+    struct short_text key;
     int length = snprintf(key.text, sizeof key.text, "%s%" PRId64, sign,
                           is_bare ? names->at[run.first].number : (int64_t)run.first);
     if (run.count > 1)
@@ -142,11 +142,11 @@ static struct span bare_numbers(const vec_step_names *names)
     return numbers;
 }
 
-static bool pick_by_name(const vec_step_names *names, const char *text, struct run *picked,
+static bool pick_by_name(const vec_step_names *names, const char *text, struct index_range *picked,
                          struct error *error)
 {
     struct buffer name = {0};
-    *picked = (struct run){0};
+    *picked = (struct index_range){0};
     for (uint32_t i = 0; i < names->count; i++) {
         buffer_cut(&name, 0);
         step_names_add(&name, names, i);
@@ -158,7 +158,8 @@ static bool pick_by_name(const vec_step_names *names, const char *text, struct r
     struct span numbers = bare_numbers(names);
     if (picked->count > 1)
         error_set(error, ERROR_USAGE, "%u iterations are named '%s'; give one of them, such as %s",
-                  picked->count, text, step_names_key(names, (struct run){picked->first, 1}).text);
+                  picked->count, text,
+                  step_names_key(names, (struct index_range){picked->first, 1}).text);
     else if (!picked->count)
         error_set(error, ERROR_USAGE,
                   "no iteration is named '%s'; there are %" PRId64 " to %" PRId64
@@ -169,10 +170,10 @@ static bool pick_by_name(const vec_step_names *names, const char *text, struct r
 }
 
 static bool pick_by_number(const vec_step_names *names, int64_t first, int64_t last,
-                           struct run *picked)
+                           struct index_range *picked)
 {
     struct span numbers = bare_numbers(names);
-    *picked = (struct run){0};
+    *picked = (struct index_range){0};
     for (uint32_t i = 0; i < names->count; i++) {
         const struct step_name *name = &names->at[i];
         if (!name->is_bare || name->number < first || name->number > last)
@@ -196,13 +197,13 @@ static bool parse_numbers(const char *text, int64_t *first, int64_t *last)
     return valid;
 }
 
-static bool pick(const vec_step_names *names, const char *text, struct run *picked,
+static bool pick(const vec_step_names *names, const char *text, struct index_range *picked,
                  struct error *error)
 {
     int64_t first = 0;
     int64_t last = 0;
     if (text_same(text, "first") || text_same(text, "last")) {
-        *picked = (struct run){text_same(text, "last") ? (uint32_t)names->count - 1 : 0, 1};
+        *picked = (struct index_range){text_same(text, "last") ? (uint32_t)names->count - 1 : 0, 1};
         return true;
     }
     if (!parse_numbers(text + (*text == '@'), &first, &last))
@@ -211,7 +212,7 @@ static bool pick(const vec_step_names *names, const char *text, struct run *pick
         if (first < 0 || first > last || last >= (int64_t)names->count)
             return error_usage(error, "there is no iteration %s; the positions are @0 to @%zu",
                                text, names->count - 1);
-        *picked = (struct run){(uint32_t)first, (uint32_t)(last - first + 1)};
+        *picked = (struct index_range){(uint32_t)first, (uint32_t)(last - first + 1)};
         return true;
     }
     return pick_by_number(names, first, last, picked) ||
@@ -219,7 +220,7 @@ static bool pick(const vec_step_names *names, const char *text, struct run *pick
                        text, bare_numbers(names).start_ns, bare_numbers(names).end_ns);
 }
 
-bool step_names_pick(const vec_step_names *names, const char *text, struct run *picked,
+bool step_names_pick(const vec_step_names *names, const char *text, struct index_range *picked,
                      struct error *error)
 {
     char *trimmed = text_trimmed(text);

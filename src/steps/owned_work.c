@@ -1,4 +1,4 @@
-/* Gives each launch to the turn that owns it, or to what lies around the turns. */
+/* Gives each launch to the thread step that owns it, or to what lies around the thread steps. */
 #include <xxhash.h>
 
 #include "base/parallel.h"
@@ -6,20 +6,20 @@
 #include "loops.h"
 #include "trace/range_names.h"
 
-/* A run of one profile's `launched`, and the turn that owns it. */
+/* A run of one profile's `launched`, and the thread step that owns it. */
 struct claim {
-    uint32_t turn;
-    struct run launches;
+    uint32_t thread_step;
+    struct index_range launches;
 };
 
 struct claims {
     struct iterations *iterations;
     VEC(struct claim) all;
-    vec_keyed starts;  /* the turns of one process, in order of time */
+    vec_keyed starts;  /* the thread steps of one process, in order of time */
     struct span owned; /* from the first of those to the end of the last */
 };
 
-static void leave(struct claims *claims, const struct profile *profile, struct run launches,
+static void leave(struct claims *claims, const struct profile *profile, struct index_range launches,
                   enum step_share share)
 {
     int64_t *sum_ns = &claims->iterations->shares_ns[share];
@@ -27,7 +27,7 @@ static void leave(struct claims *claims, const struct profile *profile, struct r
         *sum_ns = number_add(*sum_ns, slice_length(&profile->events, profile->launched.at[i]));
 }
 
-/* How many of the turns start by `time_ns`. */
+/* How many of the thread steps start by `time_ns`. */
 static size_t count_begun(const struct keyed *starts, size_t count, int64_t time_ns)
 {
     size_t low = 0;
@@ -41,20 +41,20 @@ static size_t count_begun(const struct keyed *starts, size_t count, int64_t time
     return low;
 }
 
-/* Each launch goes to the last of those turns that has begun, if that still owns. */
-static void share_out(struct claims *claims, const struct profile *profile, struct run left,
+/* Each launch goes to the last of those thread steps that has begun, if that still owns. */
+static void share_out(struct claims *claims, const struct profile *profile, struct index_range left,
                       const struct keyed *starts, size_t count)
 {
     while (left.count) {
         int64_t time_ns =
             event_launch_ns((struct event){profile, profile->launched.at[left.first]});
         size_t begun = count_begun(starts, count, time_ns);
-        const struct turn *turn =
-            begun ? &claims->iterations->turns.at[starts[begun - 1].item] : NULL;
+        const struct thread_step *thread_step =
+            begun ? &claims->iterations->thread_steps.at[starts[begun - 1].item] : NULL;
         int64_t until_ns = begun < count ? starts[begun].key : INT64_MAX;
         enum step_share share = SHARE_STEPS;
-        if (turn && time_ns < turn->until_ns) {
-            until_ns = MIN(until_ns, turn->until_ns);
+        if (thread_step && time_ns < thread_step->until_ns) {
+            until_ns = MIN(until_ns, thread_step->until_ns);
         } else if (time_ns < claims->owned.start_ns) {
             share = SHARE_START_UP;
             until_ns = claims->owned.start_ns;
@@ -64,24 +64,25 @@ static void share_out(struct claims *claims, const struct profile *profile, stru
         } else {
             share = SHARE_AFTER;
         }
-        struct run part = {left.first, MAX(launched_seek(profile, left, until_ns) - left.first, 1)};
+        struct index_range part = {left.first,
+                                   MAX(launched_seek(profile, left, until_ns) - left.first, 1)};
         if (share == SHARE_STEPS)
             vec_push(&claims->all, (struct claim){starts[begun - 1].item, part});
         else
             leave(claims, profile, part, share);
-        left = (struct run){left.first + part.count, left.count - part.count};
+        left = (struct index_range){left.first + part.count, left.count - part.count};
     }
 }
 
-/* `turns` are those of the process, which lie together. Its threads come in their order. */
+/* `thread_steps` are those of the process, which lie together. Its threads come in their order. */
 static void claim_process(struct claims *claims, const struct profile *profile, uint32_t process,
-                          struct run turns, uint32_t *thread)
+                          struct index_range thread_steps, uint32_t *thread)
 {
-    const struct turn *all = claims->iterations->turns.at;
+    const struct thread_step *all = claims->iterations->thread_steps.at;
     vec_keyed own = {0};
     claims->starts.count = 0;
     claims->owned = SPAN_NONE;
-    for (uint32_t i = turns.first; i < turns.first + turns.count; i++) {
+    for (uint32_t i = thread_steps.first; i < thread_steps.first + thread_steps.count; i++) {
         vec_push(&claims->starts, (struct keyed){all[i].span.start_ns, i});
         claims->owned =
             span_union(claims->owned, (struct span){all[i].span.start_ns, all[i].until_ns});
@@ -91,13 +92,13 @@ static void claim_process(struct claims *claims, const struct profile *profile, 
     size_t next = 0;
     for (; *thread < profile->threads.count && profile->threads.at[*thread].process == process;
          ++*thread) {
-        struct run launched = thread_launched(&profile->threads.at[*thread]);
+        struct index_range launched = thread_launched(&profile->threads.at[*thread]);
         size_t first = next;
         while (next < own.count && all[own.at[next].item].thread == *thread)
             next++;
         if (next > first)
             share_out(claims, profile, launched, own.at + first, next - first);
-        else if (turns.count)
+        else if (thread_steps.count)
             share_out(claims, profile, launched, claims->starts.at, claims->starts.count);
         else
             leave(claims, profile, launched, SHARE_OTHER_PROCESSES);
@@ -110,34 +111,35 @@ static void claim_process(struct claims *claims, const struct profile *profile, 
 
 static void claim_all(struct claims *claims, const struct trace *trace)
 {
-    const vec_turns *turns = &claims->iterations->turns;
+    const vec_thread_steps *thread_steps = &claims->iterations->thread_steps;
     uint32_t next = 0;
     vec_each (each, &trace->profiles) {
         uint32_t thread = 0;
         for (uint32_t process = 0; process < (*each)->processes.count; process++) {
             uint32_t first = next;
-            while (next < turns->count && turns->at[next].profile == *each &&
-                   turns->at[next].process == process)
+            while (next < thread_steps->count && thread_steps->at[next].profile == *each &&
+                   thread_steps->at[next].process == process)
                 next++;
-            claim_process(claims, *each, process, (struct run){first, next - first}, &thread);
+            claim_process(claims, *each, process, (struct index_range){first, next - first},
+                          &thread);
         }
     }
 }
 
-/* A counting sort by turn. */
+/* A counting sort by thread step. */
 static void list_launches(struct iterations *iterations, const struct claims *claims)
 {
     uint32_t first = 0;
     vec_each (claim, &claims->all)
-        iterations->turns.at[claim->turn].launches.count++;
-    vec_each (turn, &iterations->turns) {
-        uint32_t count = turn->launches.count;
-        turn->launches = (struct run){first, 0};
+        iterations->thread_steps.at[claim->thread_step].launches.count++;
+    vec_each (thread_step, &iterations->thread_steps) {
+        uint32_t count = thread_step->launches.count;
+        thread_step->launches = (struct index_range){first, 0};
         first += count;
     }
     vec_resize(&iterations->launches, claims->all.count);
     vec_each (claim, &claims->all) {
-        struct run *own = &iterations->turns.at[claim->turn].launches;
+        struct index_range *own = &iterations->thread_steps.at[claim->thread_step].launches;
         iterations->launches.at[own->first + own->count++] = claim->launches;
     }
 }
@@ -146,59 +148,60 @@ static void list_launches(struct iterations *iterations, const struct claims *cl
 struct identities {
     struct interner names;
     VEC(uint64_t) hashes;
-    VEC(vec_u32) of_label; /* by rank; NONE for what is no kernel or graph */
+    VEC(vec_u32) of_class; /* by rank; NONE for what is no kernel or graph */
 };
 
 static void identify(struct identities *identities, const struct profile *profile)
 {
     vec_u32 ids = {0};
     struct buffer name = {0};
-    vec_resize(&ids, profile->labels.count);
-    for (size_t i = 0; i < profile->labels.count; i++) {
-        const struct label *label = &profile->labels.at[i];
+    vec_resize(&ids, profile->classes.count);
+    for (size_t i = 0; i < profile->classes.count; i++) {
+        const struct event_class *event_class = &profile->classes.at[i];
         ids.at[i] = NONE;
-        if (label->kind != EVENT_KERNEL && label->kind != EVENT_GRAPH)
+        if (event_class->kind != EVENT_KERNEL && event_class->kind != EVENT_GRAPH)
             continue;
         buffer_cut(&name, 0);
-        if (label->kind == EVENT_GRAPH)
-            buffer_add(&name, profile_string(profile, label->name));
+        if (event_class->kind == EVENT_GRAPH)
+            buffer_add(&name, profile_string(profile, event_class->name));
         else
-            range_name_add_family(&name, profile_string(profile, label->name));
+            range_name_add_family(&name, profile_string(profile, event_class->name));
         ids.at[i] = intern_text(&identities->names, buffer_text(&name));
         if (ids.at[i] == identities->hashes.count)
             vec_push(&identities->hashes, XXH3_64bits(buffer_text(&name), name.count));
     }
-    vec_push(&identities->of_label, ids);
+    vec_push(&identities->of_class, ids);
     buffer_free(&name);
 }
 
 struct measuring {
     struct iterations *iterations;
     struct identities identities;
-    size_t pieces;
+    size_t chunks;
 };
 
-/* `seen` has, for each identity, the last turn that launched it. */
-static void measure_turn(const struct measuring *measuring, uint32_t index, uint32_t *seen)
+/* `seen` has, for each identity, the last thread step that launched it. */
+static void measure_thread_step(const struct measuring *measuring, uint32_t index, uint32_t *seen)
 {
-    struct turn *turn = &measuring->iterations->turns.at[index];
-    const struct profile *profile = turn->profile;
-    const uint32_t *identities = measuring->identities.of_label.at[profile->rank].at;
+    struct thread_step *thread_step = &measuring->iterations->thread_steps.at[index];
+    const struct profile *profile = thread_step->profile;
+    const uint32_t *identities = measuring->identities.of_class.at[profile->file_index].at;
     struct step_work work = NO_STEP_WORK;
-    for (uint32_t n = 0; n < turn->launches.count; n++) {
-        struct run launches = measuring->iterations->launches.at[turn->launches.first + n];
+    for (uint32_t n = 0; n < thread_step->launches.count; n++) {
+        struct index_range launches =
+            measuring->iterations->launches.at[thread_step->launches.first + n];
         work.operations += launches.count;
         for (uint32_t i = launches.first; i < launches.first + launches.count; i++) {
             struct event event = {profile, profile->launched.at[i]};
-            const struct label *label = event_label(event);
-            uint32_t identity = identities[label - profile->labels.at];
+            const struct event_class *event_class = event_class_of(event);
+            uint32_t identity = identities[event_class - profile->classes.at];
             struct span span = event_span(event);
             work.gpu_ns = number_add(work.gpu_ns, span_length(span));
-            work.kernels += label->kind == EVENT_KERNEL;
+            work.kernels += event_class->kind == EVENT_KERNEL;
             work.span = span_union(work.span, span);
-            if (label->activity == ACTIVITY_COMPUTE)
+            if (event_class->activity == ACTIVITY_COMPUTE)
                 work.computed_ns = MAX(work.computed_ns, span.end_ns);
-            if (identity != NONE || event_launch_ns(event) <= turn->span.end_ns)
+            if (identity != NONE || event_launch_ns(event) <= thread_step->span.end_ns)
                 work.done_ns = MAX(work.done_ns, span.end_ns);
             if (identity != NONE && seen[identity] != index + 1) {
                 seen[identity] = index + 1;
@@ -206,17 +209,17 @@ static void measure_turn(const struct measuring *measuring, uint32_t index, uint
             }
         }
     }
-    turn->work = work;
+    thread_step->work = work;
 }
 
-static void measure_piece(void *context, size_t piece)
+static void measure_chunk(void *context, size_t chunk)
 {
     const struct measuring *measuring = context;
-    size_t count = measuring->iterations->turns.count;
+    size_t count = measuring->iterations->thread_steps.count;
     uint32_t *seen = memory_zeroed(measuring->identities.hashes.count, sizeof *seen);
-    for (size_t i = count * piece / measuring->pieces; i < count * (piece + 1) / measuring->pieces;
+    for (size_t i = count * chunk / measuring->chunks; i < count * (chunk + 1) / measuring->chunks;
          i++)
-        measure_turn(measuring, (uint32_t)i, seen);
+        measure_thread_step(measuring, (uint32_t)i, seen);
     free(seen);
 }
 
@@ -229,13 +232,13 @@ static int64_t all_gpu_ns(const struct trace *trace)
     return sum_ns;
 }
 
-void turns_take_work(struct iterations *iterations, const struct trace *trace, int threads)
+void thread_steps_take_work(struct iterations *iterations, const struct trace *trace, int threads)
 {
     enum { LAUNCHES_PER_THREAD = 100000 };
     struct claims claims = {.iterations = iterations};
     struct measuring measuring = {.iterations = iterations};
     size_t launches = 0;
-    if (!iterations->turns.count)
+    if (!iterations->thread_steps.count)
         return;
     claim_all(&claims, trace);
     list_launches(iterations, &claims);
@@ -243,20 +246,20 @@ void turns_take_work(struct iterations *iterations, const struct trace *trace, i
         identify(&measuring.identities, *profile);
         launches += (*profile)->launched.count;
     }
-    measuring.pieces = MIN(launches / LAUNCHES_PER_THREAD + 1, (size_t)threads);
-    parallel_for(threads, measuring.pieces, measure_piece, &measuring);
+    measuring.chunks = MIN(launches / LAUNCHES_PER_THREAD + 1, (size_t)threads);
+    parallel_for(threads, measuring.chunks, measure_chunk, &measuring);
 
     int64_t *shares_ns = iterations->shares_ns;
-    vec_each (turn, &iterations->turns)
-        shares_ns[SHARE_STEPS] = number_add(shares_ns[SHARE_STEPS], turn->work.gpu_ns);
+    vec_each (thread_step, &iterations->thread_steps)
+        shares_ns[SHARE_STEPS] = number_add(shares_ns[SHARE_STEPS], thread_step->work.gpu_ns);
     int64_t left_ns = all_gpu_ns(trace);
     for (size_t share = 0; share < SHARE_NO_LAUNCH; share++)
         left_ns -= MIN(shares_ns[share], left_ns);
     shares_ns[SHARE_NO_LAUNCH] = left_ns;
 
-    vec_each (ids, &measuring.identities.of_label)
+    vec_each (ids, &measuring.identities.of_class)
         vec_free(ids);
-    vec_free(&measuring.identities.of_label);
+    vec_free(&measuring.identities.of_class);
     vec_free(&measuring.identities.hashes);
     intern_free(&measuring.identities.names);
     vec_free(&claims.all);

@@ -98,7 +98,7 @@ static uint32_t count_before(const struct iterations *iterations, int64_t time_n
     for (uint32_t high = (uint32_t)iterations->all.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
         const struct iteration *step = &iterations->all.at[middle];
-        if ((on_gpu ? step->paced_ns : step->span.start_ns) < time_ns)
+        if ((on_gpu ? step->period_start_ns : step->span.start_ns) < time_ns)
             low = middle + 1;
         else
             high = middle;
@@ -116,7 +116,8 @@ uint32_t iterations_at(const struct iterations *iterations, int64_t time_ns, boo
     uint32_t begun = count_before(iterations, time_ns + 1, on_gpu);
     if (!begun)
         return NONE;
-    bool is_over = time_ns > iterations_extent(iterations, (struct run){begun - 1, 1}).end_ns;
+    bool is_over =
+        time_ns > iterations_extent(iterations, (struct index_range){begun - 1, 1}).end_ns;
     return is_over ? NONE : begun - 1;
 }
 
@@ -128,26 +129,28 @@ uint32_t iterations_owner(const struct iterations *iterations, struct event even
     int64_t time_ns = is_work ? event_launch_ns(event) : event_span(event).start_ns;
     uint32_t thread = event_thread(event);
     uint32_t process = is_work ? event_stream(event)->process : profile->threads.at[thread].process;
-    const struct turn *latest = NULL;
+    const struct thread_step *latest = NULL;
     uint32_t begun = iterations_before(iterations, time_ns + 1);
     for (uint32_t index = begun; index-- > 0 && begun - index <= MOST_ABREAST;) {
-        struct run turns = iterations->all.at[index].turns;
-        for (const struct turn *turn = iterations->turns.at + turns.first;
-             turn < iterations->turns.at + turns.first + turns.count; turn++) {
-            if (turn->profile != profile || turn->process != process ||
-                turn->span.start_ns > time_ns)
+        struct index_range thread_steps = iterations->all.at[index].thread_steps;
+        for (const struct thread_step *thread_step =
+                 iterations->thread_steps.at + thread_steps.first;
+             thread_step < iterations->thread_steps.at + thread_steps.first + thread_steps.count;
+             thread_step++) {
+            if (thread_step->profile != profile || thread_step->process != process ||
+                thread_step->span.start_ns > time_ns)
                 continue;
-            if (turn->thread == thread)
-                return time_ns < turn->until_ns ? index : NONE;
-            if (!latest || turn->span.start_ns > latest->span.start_ns)
-                latest = turn;
+            if (thread_step->thread == thread)
+                return time_ns < thread_step->until_ns ? index : NONE;
+            if (!latest || thread_step->span.start_ns > latest->span.start_ns)
+                latest = thread_step;
         }
     }
     return latest && thread != NONE && time_ns < latest->until_ns ? latest->iteration : NONE;
 }
 
-bool iterations_pick(const struct iterations *iterations, const char *text, struct run *picked,
-                     struct error *error)
+bool iterations_pick(const struct iterations *iterations, const char *text,
+                     struct index_range *picked, struct error *error)
 {
     char *word = text_trimmed(text);
     bool is_slowest = text_same(word, "slowest");
@@ -155,34 +158,37 @@ bool iterations_pick(const struct iterations *iterations, const char *text, stru
     free(word);
     if (!is_slowest && !is_typical)
         return step_names_pick(&iterations->names, text, picked, error);
-    if (!iterations->by_pace.count)
+    if (!iterations->by_slowness.count)
         return error_usage(error, "no iteration is %s, as all are warm-up or cut off",
                            is_slowest ? "the slowest" : "typical");
     uint32_t typical = iterations->kinds.at[iterations->main_kind].typical;
-    *picked = (struct run){is_slowest || typical == NONE ? iterations->by_pace.at[0] : typical, 1};
+    *picked = (struct index_range){
+        is_slowest || typical == NONE ? iterations->by_slowness.at[0] : typical, 1};
     return true;
 }
 
 void iteration_each_work(const struct iterations *iterations, uint32_t index,
                          void (*take)(void *context, struct event work), void *context)
 {
-    struct run turns = iterations->all.at[index].turns;
-    for (const struct turn *turn = iterations->turns.at + turns.first;
-         turn < iterations->turns.at + turns.first + turns.count; turn++) {
-        for (uint32_t n = 0; n < turn->launches.count; n++) {
-            struct run launches = iterations->launches.at[turn->launches.first + n];
+    struct index_range thread_steps = iterations->all.at[index].thread_steps;
+    for (const struct thread_step *thread_step = iterations->thread_steps.at + thread_steps.first;
+         thread_step < iterations->thread_steps.at + thread_steps.first + thread_steps.count;
+         thread_step++) {
+        for (uint32_t n = 0; n < thread_step->launches.count; n++) {
+            struct index_range launches = iterations->launches.at[thread_step->launches.first + n];
             for (uint32_t i = launches.first; i < launches.first + launches.count; i++)
-                take(context, (struct event){turn->profile, turn->profile->launched.at[i]});
+                take(context,
+                     (struct event){thread_step->profile, thread_step->profile->launched.at[i]});
         }
     }
 }
 
-struct span iterations_extent(const struct iterations *iterations, struct run run)
+struct span iterations_extent(const struct iterations *iterations, struct index_range run)
 {
     struct span extent = SPAN_NONE;
     for (const struct iteration *step = iterations->all.at + run.first;
          step < iterations->all.at + run.first + run.count; step++) {
-        int64_t end_ns = MAX(step->until_ns, step->paced_ns + iteration_pace_ns(step));
+        int64_t end_ns = MAX(step->until_ns, step->period_start_ns + iteration_time_ns(step));
         extent =
             span_union(extent, (struct span){step->span.start_ns, MAX(end_ns, step->span.end_ns)});
         extent.end_ns = MAX(extent.end_ns, step->work.span.end_ns);
@@ -190,12 +196,12 @@ struct span iterations_extent(const struct iterations *iterations, struct run ru
     return extent;
 }
 
-struct span iterations_window(const struct iterations *iterations, struct run run)
+struct span iterations_window(const struct iterations *iterations, struct index_range run)
 {
     const struct iteration *first = &iterations->all.at[run.first];
     struct span window = iterations_extent(iterations, run);
-    if (first->paced_ns - window.start_ns > 2 * (window.end_ns - first->paced_ns))
-        window.start_ns = first->paced_ns;
+    if (first->period_start_ns - window.start_ns > 2 * (window.end_ns - first->period_start_ns))
+        window.start_ns = first->period_start_ns;
     return window;
 }
 
@@ -204,7 +210,7 @@ static void add_on_thread(vec_bits *events, const struct profile *profile, uint3
                           const vec_spans *owned)
 {
     for (enum role role = ROLE_RANGES; role < ROLES; role++) {
-        struct run tracks = profile->threads.at[thread].tracks[role];
+        struct index_range tracks = profile->threads.at[thread].tracks[role];
         for (uint32_t i = 0; i < tracks.count; i++) {
             struct track track = profile_track(profile, tracks.first + i);
             track_set_inside(events->at, &track, owned,
@@ -234,21 +240,23 @@ static void add_span(vec_spans *spans, struct span span)
         vec_push(spans, span);
 }
 
-void iterations_add_events(vec_bits *events, const struct iterations *iterations, struct run run,
-                           const struct profile *profile)
+void iterations_add_events(vec_bits *events, const struct iterations *iterations,
+                           struct index_range run, const struct profile *profile)
 {
     vec_spans *of_thread = memory_zeroed(profile->threads.count, sizeof *of_thread);
     vec_spans *of_process = memory_zeroed(profile->processes.count, sizeof *of_process);
     bool *has_steps = memory_zeroed(profile->threads.count, sizeof *has_steps);
-    vec_each (turn, &iterations->turns) {
-        if (turn->profile != profile || turn->thread == NONE)
+    vec_each (thread_step, &iterations->thread_steps) {
+        if (thread_step->profile != profile || thread_step->thread == NONE)
             continue;
-        has_steps[turn->thread] = true;
-        if (turn->iteration - run.first >= run.count)
+        has_steps[thread_step->thread] = true;
+        if (thread_step->iteration - run.first >= run.count)
             continue;
-        add_span(&of_thread[turn->thread], (struct span){turn->span.start_ns, turn->until_ns});
-        add_span(&of_process[turn->process], (struct span){turn->span.start_ns, turn->until_ns});
-        bits_set(events->at, turn->event);
+        add_span(&of_thread[thread_step->thread],
+                 (struct span){thread_step->span.start_ns, thread_step->until_ns});
+        add_span(&of_process[thread_step->process],
+                 (struct span){thread_step->span.start_ns, thread_step->until_ns});
+        bits_set(events->at, thread_step->event);
     }
     for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
         const vec_spans *spans = has_steps[thread]

@@ -19,20 +19,21 @@ struct level {
 
 static enum range_role role_of(struct range_reader *reader, struct event range)
 {
-    const struct label *label = event_label(range);
-    size_t id = (size_t)(label - reader->profile->labels.at);
+    const struct event_class *event_class = event_class_of(range);
+    size_t id = (size_t)(event_class - reader->profile->classes.at);
     if (!reader->families[id]) {
         struct buffer family = {0};
         range_name_add_family(&family, event_name(range));
         reader->families[id] = 1 + intern_text(reader->texts, buffer_text(&family));
-        /* A million numbered steps have a label each, and one role. */
-        const struct label *last = reader->last_label;
-        size_t last_id = last ? (size_t)(last - reader->profile->labels.at) : 0;
+        /* A million numbered steps have an event class each, and one role. */
+        const struct event_class *last = reader->last_class;
+        size_t last_id = last ? (size_t)(last - reader->profile->classes.at) : 0;
         bool is_alike = last && reader->families[last_id] == reader->families[id] &&
-                        last->flags == label->flags && last->range.domain == label->range.domain;
-        reader->roles[id] =
-            is_alike ? reader->roles[last_id] : (uint8_t)range_role_of(reader->profile, label);
-        reader->last_label = label;
+                        last->flags == event_class->flags &&
+                        last->range.domain == event_class->range.domain;
+        reader->roles[id] = is_alike ? reader->roles[last_id]
+                                     : (uint8_t)range_role_of(reader->profile, event_class);
+        reader->last_class = event_class;
         buffer_free(&family);
     }
     return reader->roles[id];
@@ -41,9 +42,9 @@ static enum range_role role_of(struct range_reader *reader, struct event range)
 static void add_range(struct level *level, uint32_t node, enum range_role role)
 {
     struct range_reader *reader = level->reader;
-    struct event range = outline_member(reader->profile, node);
+    struct event range = range_tree_member(reader->profile, node);
     uint32_t text = reader->families[reader->profile->events.item.at[range.id]] - 1;
-    uint32_t name = event_label(range)->name;
+    uint32_t name = event_class_of(range)->name;
     uint32_t id = intern(&level->keys, &text, sizeof text);
     if (id == level->families.count) {
         vec_push(&level->families,
@@ -87,7 +88,7 @@ static void add_children(struct level *level, uint32_t parent)
          node < end && reader->budget && level->families.count < MOST_FAMILIES &&
          level->passed_over < MOST_PASSED_OVER;
          reader->budget--) {
-        struct event range = outline_event(profile, node);
+        struct event range = range_tree_event(profile, node);
         bool is_range =
             range.profile && !event_is_gpu_work(range) && event_kind(range) == EVENT_RANGE;
         enum range_role role = is_range ? role_of(reader, range) : RANGE_OPERATOR;

@@ -19,16 +19,16 @@ struct range_family {
     size_t distance;
 };
 
-/* One thread's outline, and how it is being read. */
+/* One thread's range tree, and how it is being read. */
 struct range_reader {
     const struct profile *profile;
     struct interner *texts;
-    uint32_t *families; /* for each label: 0 until it is known, then its text plus one */
-    uint8_t *roles;     /* for each label, once its family is known */
+    uint32_t *families; /* for each event class: 0 until it is known, then its text plus one */
+    uint8_t *roles;     /* for each event class, once its family is known */
     bool weighs_time;
     size_t budget; /* of nodes that may still be read */
     bool has_own_ranges;
-    const struct label *last_label; /* that was given a role; or NULL */
+    const struct event_class *last_class; /* that was given a role; or NULL */
 };
 
 typedef VEC(struct range_family) vec_families;

@@ -4,7 +4,8 @@
 
 enum { FEWEST_REPEATS = 3, FEWEST_UNLIKE = 8, DEEPEST_LEVEL = 12, PROBED = 3 };
 
-/* Shares of the thread's weight: that a loop without a step's name needs, and that is looked into.
+/*
+ * Shares of the thread's weight: that a loop without a step's name needs, and that is looked into.
  */
 static const double least_loop_share = 0.1;
 static const double least_parent_share = 0.002;
@@ -32,14 +33,15 @@ static struct range_steps search_in(struct search search, const uint32_t *parent
 
 static void steps_add(struct range_steps *sum, struct range_steps *part)
 {
-    struct range_steps both =
-        part->turns.count && (!sum->turns.count || part->most_weight > sum->most_weight) ? *part
-                                                                                         : *sum;
-    vec_append(&sum->turns, part->turns.at, part->turns.count);
-    both.turns = sum->turns;
+    struct range_steps both = part->thread_steps.count && (!sum->thread_steps.count ||
+                                                           part->most_weight > sum->most_weight)
+                                  ? *part
+                                  : *sum;
+    vec_append(&sum->thread_steps, part->thread_steps.at, part->thread_steps.count);
+    both.thread_steps = sum->thread_steps;
     both.weight = sum->weight + part->weight;
     both.kernels = sum->kernels + part->kernels;
-    vec_free(&part->turns);
+    vec_free(&part->thread_steps);
     *sum = both;
 }
 
@@ -89,8 +91,8 @@ static bool only_wraps(const struct choice *choice, const struct range_family *f
             reader->weighs_time ? (double)span_length(range.span) : (double)range.work.gpu_ns;
     }
     struct range_steps inner = search_in(search, probed, count);
-    size_t each = inner.turns.count / MAX(count, 1);
-    vec_free(&inner.turns);
+    size_t each = inner.thread_steps.count / MAX(count, 1);
+    vec_free(&inner.thread_steps);
     if (each < 2 || rank_of(inner.role) < rank_of(family->role))
         return false;
     if (rank_of(inner.role) > rank_of(family->role))
@@ -124,16 +126,16 @@ static void take_steps(struct choice *choice, const vec_u32 *members, uint32_t c
     bool by_restart = !role_names_step(first->role) && first->restarts + 1 >= FEWEST_REPEATS &&
                       first->role != RANGE_ROUND;
     vec_each (each, &order) {
-        struct turn turn = turn_of_range(profile, (uint32_t)each->key);
-        turn.family = first->text;
+        struct thread_step thread_step = thread_step_of_range(profile, (uint32_t)each->key);
+        thread_step.family = first->text;
         if (&all[each->item] == first &&
-            (!by_restart ||
-             event_label((struct event){profile, turn.event})->name == first->first_name)) {
-            vec_push(&steps.turns, turn);
-        } else if (steps.turns.count) {
-            struct turn *last = vec_last(&steps.turns);
-            last->span = span_union(last->span, turn.span);
-            last->status = MAX(last->status, turn.status);
+            (!by_restart || event_class_of((struct event){profile, thread_step.event})->name ==
+                                first->first_name)) {
+            vec_push(&steps.thread_steps, thread_step);
+        } else if (steps.thread_steps.count) {
+            struct thread_step *last = vec_last(&steps.thread_steps);
+            last->span = span_union(last->span, thread_step.span);
+            last->status = MAX(last->status, thread_step.status);
         }
     }
     steps.text = first->text;
@@ -229,7 +231,8 @@ static bool may_loop(const struct choice *choice, const struct range_family *fam
            (repeats(family) || (family->role == RANGE_ROUND && family->nodes.count > 1));
 }
 
-/* Layers repeat between a first and a last range, which then count the steps. Gives one of those.
+/*
+ * Layers repeat between a first and a last range, which then count the steps. Gives one of those.
  */
 static uint32_t outer_counter(const struct choice *choice, uint32_t inner)
 {
@@ -295,7 +298,7 @@ static struct range_steps search_in(struct search search, const uint32_t *parent
     for (uint32_t main = NONE; (main = heaviest(&choice, may_loop)) != NONE;)
         take_unnamed(&choice, main);
 
-    size_t steps = choice.steps.turns.count;
+    size_t steps = choice.steps.thread_steps.count;
     for (uint32_t i = 0; i < choice.families.count; i++) {
         const struct range_family *family = &choice.families.at[i];
         bool is_parent = choice.uses[i] == USE_PARENT;

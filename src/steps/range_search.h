@@ -4,7 +4,7 @@
 #include "range_level.h"
 
 struct range_steps {
-    vec_turns turns;
+    vec_thread_steps thread_steps;
     double weight;
     int64_t kernels;
     /* The rest is of the heaviest family that is no warm-up. */

@@ -5,7 +5,7 @@
 
 enum { MOST_SAMPLED = 1 << 17, CONTEXT = 16, PAIRS_TRIED = 32, WIDEST_RATIO = 8 };
 
-static uint32_t end_of(struct run run)
+static uint32_t end_of(struct index_range run)
 {
     return run.first + run.count;
 }
@@ -16,7 +16,7 @@ static bool are_equal(const uint32_t *tokens, uint32_t a, uint32_t b, uint32_t c
 }
 
 /* Whether many tokens after two places agree, or three quarters of those around them. */
-static bool look_alike(const uint32_t *tokens, struct run part, uint32_t a, uint32_t b)
+static bool look_alike(const uint32_t *tokens, struct index_range part, uint32_t a, uint32_t b)
 {
     uint32_t back = MIN(a - part.first, (uint32_t)CONTEXT);
     uint32_t count = back + MIN(end_of(part) - b, (uint32_t)CONTEXT);
@@ -51,7 +51,8 @@ static bool differ_by_variants(const uint32_t *tokens, uint32_t a, uint32_t b, u
 }
 
 /* Whether the piece that starts at one occurrence is like the piece before it. */
-static bool repeats_the_last(const uint32_t *tokens, struct run part, const struct keyed *place)
+static bool repeats_the_last(const uint32_t *tokens, struct index_range part,
+                             const struct keyed *place)
 {
     uint32_t length = place[0].item - place[-1].item;
     uint32_t end = place[0].item + length;
@@ -75,7 +76,7 @@ static uint32_t median_distance(const struct keyed *places, uint32_t count)
 }
 
 /* Two occurrences are a loop only if a whole piece is there twice. */
-static bool is_there_twice(const uint32_t *tokens, struct run part, uint32_t a, uint32_t b)
+static bool is_there_twice(const uint32_t *tokens, struct index_range part, uint32_t a, uint32_t b)
 {
     uint32_t same = 0;
     while (b + same < end_of(part) && same < b - a && tokens[a + same] == tokens[b + same])
@@ -87,8 +88,8 @@ static bool is_there_twice(const uint32_t *tokens, struct run part, uint32_t a, 
 }
 
 /* The share of the weight that an anchor's loop holds; 0 where it marks none. */
-static double judge(const struct sequence *sequence, struct run part, const struct keyed *places,
-                    uint32_t count)
+static double judge(const struct sequence *sequence, struct index_range part,
+                    const struct keyed *places, uint32_t count)
 {
     const uint32_t *tokens = sequence->tokens.at;
     /* A first repeat often does more than the others. */
@@ -104,10 +105,10 @@ static double judge(const struct sequence *sequence, struct run part, const stru
     uint32_t regular = 0;
     double weight = 0;
     for (uint32_t i = 1; i < count; i++) {
-        struct run piece = {places[i - 1].item, places[i].item - places[i - 1].item};
-        if (piece.count <= WIDEST_RATIO * usual && WIDEST_RATIO * (uint64_t)piece.count >= usual) {
+        struct index_range chunk = {places[i - 1].item, places[i].item - places[i - 1].item};
+        if (chunk.count <= WIDEST_RATIO * usual && WIDEST_RATIO * (uint64_t)chunk.count >= usual) {
             regular++;
-            weight += (double)sequence_weight(sequence, piece);
+            weight += (double)sequence_weight(sequence, chunk);
         }
     }
     if (4 * (uint64_t)regular < 3 * (uint64_t)(count - 1))
@@ -135,7 +136,7 @@ static int rarest_first(const void *a, const void *b)
 
 /* Lists the places of all runs of one length by their content. The candidates point into that. */
 static vec_keyed add_candidates(vec_candidates *candidates, const struct sequence *sequence,
-                                struct run part, uint32_t length, uint32_t fewest)
+                                struct index_range part, uint32_t length, uint32_t fewest)
 {
     const uint32_t *tokens = sequence->tokens.at;
     struct interner contents = {0};
@@ -156,10 +157,10 @@ static vec_keyed add_candidates(vec_candidates *candidates, const struct sequenc
     return places;
 }
 
-static struct run piece_of(const struct candidate *loop, uint32_t index)
+static struct index_range chunk_of(const struct candidate *loop, uint32_t index)
 {
     const struct keyed *place = &loop->places[index];
-    return (struct run){place[0].item, place[1].item - place[0].item};
+    return (struct index_range){place[0].item, place[1].item - place[0].item};
 }
 
 static bool is_near(uint64_t length, uint64_t usual)
@@ -171,7 +172,7 @@ static bool is_near(uint64_t length, uint64_t usual)
 static uint32_t first_in_loop(const struct candidate *loop)
 {
     const struct keyed *place = loop->places;
-    uint32_t usual = piece_of(loop, (loop->count - 1) / 2).count;
+    uint32_t usual = chunk_of(loop, (loop->count - 1) / 2).count;
     while (place < loop->places + MIN(loop->count - 2, 2) &&
            !is_near(place[1].item - place[0].item, usual))
         place++;
@@ -183,7 +184,7 @@ static bool is_even(const struct candidate *loop, uint32_t usual)
 {
     uint64_t near = 0;
     for (uint32_t i = 0; i + 1 < loop->count; i++)
-        near += is_near(piece_of(loop, i).count, usual);
+        near += is_near(chunk_of(loop, i).count, usual);
     return 10 * near >= 9 * (uint64_t)(loop->count - 1);
 }
 
@@ -197,22 +198,22 @@ static bool only_varies(const struct candidate *rare, const struct candidate *fi
     uint32_t slack = is_even(rare, median_distance(rare->places, rare->count)) ? 0 : usual / 25;
     uint32_t longer = 0;
     uint32_t inside = 0;
-    for (uint32_t i = 0, piece = 0; i < rare->count; i++) {
+    for (uint32_t i = 0, chunk = 0; i < rare->count; i++) {
         uint32_t first = rare->places[i].item;
         bool is_longer = false;
-        while (piece + 1 < fine->count && fine->places[piece + 1].item <= first)
-            piece++;
-        for (uint32_t n = piece;
+        while (chunk + 1 < fine->count && fine->places[chunk + 1].item <= first)
+            chunk++;
+        for (uint32_t n = chunk;
              n + 1 < fine->count && fine->places[n].item < first + rare->mark.count; n++)
-            is_longer = is_longer || piece_of(fine, n).count > usual + slack;
-        inside += piece + 1 < fine->count && fine->places[piece].item <= first;
+            is_longer = is_longer || chunk_of(fine, n).count > usual + slack;
+        inside += chunk + 1 < fine->count && fine->places[chunk].item <= first;
         longer += is_longer;
     }
     return 2 * longer < inside;
 }
 
 /* The next finer loop with even repeats, if `rare` is only a variation of it; else `rare`. */
-static const struct candidate *refine(const struct sequence *sequence, struct run part,
+static const struct candidate *refine(const struct sequence *sequence, struct index_range part,
                                       const vec_candidates *candidates,
                                       const struct candidate *rare)
 {
@@ -232,7 +233,8 @@ static const struct candidate *refine(const struct sequence *sequence, struct ru
  * An anchor may be missing from the first or the last repeats. So of those that occur about equally
  * often, this takes the one that begins first, and then the commonest.
  */
-static const struct candidate *choose_among(const struct sequence *sequence, struct run part,
+static const struct candidate *choose_among(const struct sequence *sequence,
+                                            struct index_range part,
                                             const vec_candidates *candidates, uint32_t count,
                                             double share)
 {
@@ -247,13 +249,14 @@ static const struct candidate *choose_among(const struct sequence *sequence, str
     return best;
 }
 
-anchor repeats_find(const struct sequence *sequence, struct run part, uint32_t fewest, double share)
+anchor repeats_find(const struct sequence *sequence, struct index_range part, uint32_t fewest,
+                    double share)
 {
     vec_candidates candidates = {0};
     vec_keyed places[3];
     const struct candidate *found = NULL;
     if (part.count > MOST_SAMPLED)
-        part = (struct run){part.first + (part.count - MOST_SAMPLED) / 2, MOST_SAMPLED};
+        part = (struct index_range){part.first + (part.count - MOST_SAMPLED) / 2, MOST_SAMPLED};
     for (size_t i = 0; i < LENGTH(places); i++)
         places[i] = add_candidates(&candidates, sequence, part, 1U << i, fewest);
     vec_sort(&candidates, rarest_first);
@@ -284,8 +287,8 @@ static uint32_t agree_before(const uint32_t *tokens, uint32_t a, uint32_t b, uin
 }
 
 /* The last repeat goes on while it has the loop's tokens, and no longer than the others. */
-static struct run last_repeat(const struct sequence *sequence, const vec_runs *others, size_t first,
-                              struct run rest)
+static struct index_range last_repeat(const struct sequence *sequence, const vec_runs *others,
+                                      size_t first, struct index_range rest)
 {
     vec_bits used = {0};
     uint32_t longest = 0;
@@ -302,11 +305,11 @@ static struct run last_repeat(const struct sequence *sequence, const vec_runs *o
            bits_has(used.at, sequence->tokens.at[rest.first + count]))
         count++;
     vec_free(&used);
-    return (struct run){rest.first, MAX(count, 1)};
+    return (struct index_range){rest.first, MAX(count, 1)};
 }
 
 /* Adds the repeats of one unbroken run of occurrences, which lies within `room`. */
-static void cut_run(vec_runs *repeats, const struct sequence *sequence, struct run room,
+static void cut_run(vec_runs *repeats, const struct sequence *sequence, struct index_range room,
                     const struct keyed *places, uint32_t count)
 {
     const uint32_t *tokens = sequence->tokens.at;
@@ -320,16 +323,16 @@ static void cut_run(vec_runs *repeats, const struct sequence *sequence, struct r
         uint32_t next =
             places[i].item - agree_before(tokens, places[1].item, places[i].item,
                                           MIN(lead, places[i].item - places[i - 1].item - 1));
-        vec_push(repeats, (struct run){start, next - start});
+        vec_push(repeats, (struct index_range){start, next - start});
         start = next;
     }
-    struct run last =
-        last_repeat(sequence, repeats, first, (struct run){start, end_of(room) - start});
+    struct index_range last =
+        last_repeat(sequence, repeats, first, (struct index_range){start, end_of(room) - start});
     if (3 * (uint64_t)last.count > vec_last(repeats)->count)
         vec_push(repeats, last);
 }
 
-vec_runs repeats_cut(const struct sequence *sequence, struct run part, anchor mark)
+vec_runs repeats_cut(const struct sequence *sequence, struct index_range part, anchor mark)
 {
     const uint32_t *tokens = sequence->tokens.at;
     vec_keyed places = {0};
@@ -353,21 +356,21 @@ vec_runs repeats_cut(const struct sequence *sequence, struct run part, anchor ma
         uint32_t from = repeats.count ? end_of(*vec_last(&repeats)) : part.first;
         uint32_t to = last + 1 < places.count ? places.at[last + 1].item : end_of(part);
         if (last > first)
-            cut_run(&repeats, sequence, (struct run){from, to - from}, places.at + first,
+            cut_run(&repeats, sequence, (struct index_range){from, to - from}, places.at + first,
                     last - first + 1);
     }
     vec_free(&places);
     return repeats;
 }
 
-struct run repeats_typical(const vec_runs *repeats)
+struct index_range repeats_typical(const vec_runs *repeats)
 {
     vec_keyed order = {0};
     for (uint32_t i = 0; i < repeats->count; i++)
         vec_push(&order, (struct keyed){repeats->at[i].count, i});
     sort_keyed(order.at, order.count);
-    struct run typical =
-        order.count ? repeats->at[order.at[order.count / 2].item] : (struct run){0};
+    struct index_range typical =
+        order.count ? repeats->at[order.at[order.count / 2].item] : (struct index_range){0};
     vec_free(&order);
     return typical;
 }

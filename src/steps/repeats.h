@@ -14,23 +14,23 @@ struct sequence {
     uint32_t pause; /* the token that stands for no work, and so marks and begins nothing */
 };
 
-static inline int64_t sequence_weight(const struct sequence *sequence, struct run part)
+static inline int64_t sequence_weight(const struct sequence *sequence, struct index_range part)
 {
     return sequence->before.at[part.first + part.count] - sequence->before.at[part.first];
 }
 
 /* The place of one of its occurrences, and its length; which is 0 for no anchor. */
-typedef struct run anchor;
+typedef struct index_range anchor;
 
 /*
  * The outermost loop that has `fewest` repeats or more and holds that share of a part's weight.
  * Only the middle of a very long part is looked at, so this takes bounded time.
  */
-anchor repeats_find(const struct sequence *sequence, struct run part, uint32_t fewest,
+anchor repeats_find(const struct sequence *sequence, struct index_range part, uint32_t fewest,
                     double share);
 
 /* The repeats of a loop, in order. What is no part of it lies outside them. O(the part). */
-vec_runs repeats_cut(const struct sequence *sequence, struct run part, anchor mark);
+vec_runs repeats_cut(const struct sequence *sequence, struct index_range part, anchor mark);
 
 /* The one of median length. There is one. */
-struct run repeats_typical(const vec_runs *repeats);
+struct index_range repeats_typical(const vec_runs *repeats);

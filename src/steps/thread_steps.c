@@ -1,18 +1,18 @@
-/* One thread's turns: making them, where each one's ownership ends, and their pace. */
+/* One thread's steps: making them, where each one's ownership ends, and their periods. */
 #include "base/statistics.h"
 #include "loops.h"
 #include "trace/range_names.h"
 
 uint32_t loop_next_sibling(const struct profile *profile, uint32_t node)
 {
-    const struct forest *forest = &profile->outline.forest;
-    struct event range = outline_event(profile, node);
+    const struct forest *forest = &profile->range_tree.forest;
+    struct event range = range_tree_event(profile, node);
     uint32_t end = forest_end(forest, node);
-    if (!range.profile || !(event_label(range)->flags & LABEL_UNCLOSED))
+    if (!range.profile || !(event_class_of(range)->flags & CLASS_UNCLOSED))
         return end;
     uint32_t child = node + 1;
     while (child < end &&
-           event_label(outline_member(profile, child))->group != event_label(range)->group)
+           event_class_of(range_tree_member(profile, child))->group != event_class_of(range)->group)
         child = forest_end(forest, child);
     return child;
 }
@@ -20,49 +20,49 @@ uint32_t loop_next_sibling(const struct profile *profile, uint32_t node)
 /* The child that takes over from a range that never closed; or NONE. */
 static uint32_t successor_of(const struct profile *profile, uint32_t node)
 {
-    if (!(event_label(outline_member(profile, node))->flags & LABEL_UNCLOSED))
+    if (!(event_class_of(range_tree_member(profile, node))->flags & CLASS_UNCLOSED))
         return NONE;
     uint32_t next = loop_next_sibling(profile, node);
-    return next < forest_end(&profile->outline.forest, node) ? next : NONE;
+    return next < forest_end(&profile->range_tree.forest, node) ? next : NONE;
 }
 
 struct loop_range loop_range_of(const struct profile *profile, uint32_t node)
 {
     struct tally all = tally_all(profile);
-    struct span span = event_span(outline_member(profile, node));
+    struct span span = event_span(range_tree_member(profile, node));
     uint32_t next = successor_of(profile, node);
     if (next == NONE)
         return (struct loop_range){span, tally_of(&all, node)};
-    span.end_ns = event_span(outline_member(profile, next)).start_ns;
+    span.end_ns = event_span(range_tree_member(profile, next)).start_ns;
     return (struct loop_range){span, tally_between(&all, node, next)};
 }
 
-struct turn turn_of_range(const struct profile *profile, uint32_t node)
+struct thread_step thread_step_of_range(const struct profile *profile, uint32_t node)
 {
-    struct event range = outline_member(profile, node);
+    struct event range = range_tree_member(profile, node);
     struct span own = slice_span(&profile->events, range.id);
-    bool is_unclosed = event_label(range)->flags & LABEL_UNCLOSED;
+    bool is_unclosed = event_class_of(range)->flags & CLASS_UNCLOSED;
     /* The profiler closes what is open when it stops. */
     bool is_cut_off = is_unclosed || (own.start_ns < 0 && own.end_ns > 0) ||
                       (profile->facts.capture_ns && own.end_ns == profile->facts.capture_ns);
-    struct turn turn = {
+    struct thread_step thread_step = {
         .profile = profile,
         .span = event_span(range),
         .event = range.id,
         .thread = event_thread(range),
         .status = is_cut_off ? ITERATION_CUT_OFF : ITERATION_STEADY,
     };
-    turn.process = profile->threads.at[turn.thread].process;
+    thread_step.process = profile->threads.at[thread_step.thread].process;
     uint32_t next = successor_of(profile, node);
     if (next != NONE)
-        turn.span.end_ns = event_span(outline_member(profile, next)).start_ns;
-    return turn;
+        thread_step.span.end_ns = event_span(range_tree_member(profile, next)).start_ns;
+    return thread_step;
 }
 
-struct turn turn_of_launches(struct event first, struct event last)
+struct thread_step thread_step_of_launches(struct event first, struct event last)
 {
     struct event end = event_link(last).profile ? event_link(last) : last;
-    return (struct turn){
+    return (struct thread_step){
         .profile = first.profile,
         .span = {event_launch_ns(first), MAX(event_span(end).end_ns, event_launch_ns(first))},
         .event = first.id,
@@ -80,15 +80,16 @@ struct enclosure {
     bool is_own[16];
 };
 
-static struct enclosure enclosure_of(const struct turn *turn)
+static struct enclosure enclosure_of(const struct thread_step *thread_step)
 {
-    struct enclosure enclosure = {.profile = turn->profile};
-    struct run tracks = turn->thread == NONE
-                            ? (struct run){0}
-                            : turn->profile->threads.at[turn->thread].tracks[ROLE_RANGES];
+    struct enclosure enclosure = {.profile = thread_step->profile};
+    struct index_range tracks =
+        thread_step->thread == NONE
+            ? (struct index_range){0}
+            : thread_step->profile->threads.at[thread_step->thread].tracks[ROLE_RANGES];
     for (; enclosure.count < MIN(tracks.count, LENGTH(enclosure.tracks)); enclosure.count++) {
         enclosure.tracks[enclosure.count] =
-            profile_track(turn->profile, tracks.first + (uint32_t)enclosure.count);
+            profile_track(thread_step->profile, tracks.first + (uint32_t)enclosure.count);
         enclosure.judged[enclosure.count] = NONE;
     }
     return enclosure;
@@ -99,11 +100,11 @@ static int64_t length_of(const struct profile *profile, uint32_t range)
     return range == NONE ? INT64_MAX : slice_length(&profile->events, range);
 }
 
-/* The shortest range around two turns that is neither of them, or NONE. */
-static uint32_t range_around(struct enclosure *enclosure, const struct turn *turn)
+/* The shortest range around two thread steps that is neither of them, or NONE. */
+static uint32_t range_around(struct enclosure *enclosure, const struct thread_step *thread_step)
 {
     const struct profile *profile = enclosure->profile;
-    struct span both = span_union(turn[0].span, turn[1].span);
+    struct span both = span_union(thread_step[0].span, thread_step[1].span);
     uint32_t found = NONE;
     for (size_t i = 0; i < enclosure->count; i++) {
         struct track *track = &enclosure->tracks[i];
@@ -111,16 +112,17 @@ static uint32_t range_around(struct enclosure *enclosure, const struct turn *tur
             track_span(track, track->first + 1).start_ns <= both.start_ns)
             track->first = track_seek(track, both.start_ns + 1) - 1;
         uint32_t range = track->first;
-        if (!span_contains(track_span(track, range), both) || range == turn->event ||
+        if (!span_contains(track_span(track, range), both) || range == thread_step->event ||
             length_of(profile, range) > length_of(profile, found))
             continue;
         if (enclosure->judged[i] != range) {
-            const struct label *label = event_label((struct event){profile, range});
+            const struct event_class *event_class = event_class_of((struct event){profile, range});
             enclosure->judged[i] = range;
             enclosure->is_own[i] =
-                range_role_of(profile, label) < RANGE_OPERATOR &&
-                !((label->flags & LABEL_UNCLOSED) &&
-                  label->group == event_label((struct event){profile, turn->event})->group);
+                range_role_of(profile, event_class) < RANGE_OPERATOR &&
+                !((event_class->flags & CLASS_UNCLOSED) &&
+                  event_class->group ==
+                      event_class_of((struct event){profile, thread_step->event})->group);
         }
         if (enclosure->is_own[i])
             found = range;
@@ -128,38 +130,42 @@ static uint32_t range_around(struct enclosure *enclosure, const struct turn *tur
     return found;
 }
 
-/* A turn's parent is the innermost range that it shares with a neighbour. */
-static void find_parents(struct turn *turns, size_t count)
+/* A thread step's parent is the innermost range that it shares with a neighbour. */
+static void find_parents(struct thread_step *thread_steps, size_t count)
 {
-    struct enclosure enclosure = enclosure_of(turns);
+    struct enclosure enclosure = enclosure_of(thread_steps);
     uint32_t before = NONE;
     for (size_t i = 0; i < count; i++) {
-        uint32_t after = i + 1 < count ? range_around(&enclosure, &turns[i]) : NONE;
-        bool is_after_inner = length_of(turns->profile, after) < length_of(turns->profile, before);
-        turns[i].parent = is_after_inner ? after : before;
+        uint32_t after = i + 1 < count ? range_around(&enclosure, &thread_steps[i]) : NONE;
+        bool is_after_inner =
+            length_of(thread_steps->profile, after) < length_of(thread_steps->profile, before);
+        thread_steps[i].parent = is_after_inner ? after : before;
         before = after;
     }
     for (size_t i = 0; i < count; i++)
-        turns[i].ends_loop |= i + 1 == count || turns[i].parent != turns[i + 1].parent;
+        thread_steps[i].ends_loop |=
+            i + 1 == count || thread_steps[i].parent != thread_steps[i + 1].parent;
 }
 
-/* Of the loop that ends with the last turn: the median time from start to start, or 0. */
-static int64_t usual_distance_ns(const struct turn *turns, size_t count)
+/* Of the loop that ends with the last thread step: the median time from start to start, or 0. */
+static int64_t usual_distance_ns(const struct thread_step *thread_steps, size_t count)
 {
     vec_i64 distances = {0};
     for (size_t i = 0; i + 1 < count; i++)
-        if (turns[i].family == turns[count - 1].family)
-            vec_push(&distances, turns[i + 1].span.start_ns - turns[i].span.start_ns);
+        if (thread_steps[i].family == thread_steps[count - 1].family)
+            vec_push(&distances, thread_steps[i + 1].span.start_ns - thread_steps[i].span.start_ns);
     int64_t median_ns = MAX(median_of(distances.at, distances.count), 0);
     vec_free(&distances);
     return median_ns;
 }
 
-/* Where the next loop begins at once, the last turn of a loop has a period like any other. */
-static void end_loop(struct turn *turns, size_t count, bool has_next)
+/*
+ * Where the next loop begins at once, the last thread step of a loop has a period like any other.
+ */
+static void end_loop(struct thread_step *thread_steps, size_t count, bool has_next)
 {
-    struct turn *last = &turns[count - 1];
-    int64_t usual_ns = usual_distance_ns(turns, count);
+    struct thread_step *last = &thread_steps[count - 1];
+    int64_t usual_ns = usual_distance_ns(thread_steps, count);
     int64_t until_ns = last->span.start_ns + usual_ns;
     if (last->parent != NONE)
         until_ns = MIN(until_ns, event_span((struct event){last->profile, last->parent}).end_ns);
@@ -171,29 +177,29 @@ static void end_loop(struct turn *turns, size_t count, bool has_next)
         last[1].span.start_ns - last->until_ns > MAX(usual_ns, span_length(last->span)) / 4;
 }
 
-void turns_bound(struct turn *turns, size_t count, bool is_recorded)
+void thread_steps_bound(struct thread_step *thread_steps, size_t count, bool is_recorded)
 {
-    find_parents(turns, count);
+    find_parents(thread_steps, count);
     for (size_t i = 0, first = 0; !is_recorded && i < count; i++) {
-        if (turns[i].ends_loop) {
-            end_loop(turns + first, i + 1 - first, i + 1 < count);
+        if (thread_steps[i].ends_loop) {
+            end_loop(thread_steps + first, i + 1 - first, i + 1 < count);
             first = i + 1;
         } else {
-            turns[i].until_ns = turns[i + 1].span.start_ns;
+            thread_steps[i].until_ns = thread_steps[i + 1].span.start_ns;
         }
     }
     for (size_t i = 0; is_recorded && i + 1 < count; i++)
-        turns[i].until_ns = MIN(turns[i].until_ns, turns[i + 1].span.start_ns);
+        thread_steps[i].until_ns = MIN(thread_steps[i].until_ns, thread_steps[i + 1].span.start_ns);
 }
 
-void turns_pace(struct turn *turns, size_t count)
+void thread_steps_set_periods(struct thread_step *thread_steps, size_t count)
 {
     int64_t computed_ns = NO_TIME;
     for (size_t i = 0; i < count; i++) {
-        turns[i].paced_ns = MAX(turns[i].span.start_ns, computed_ns);
-        turns[i].next_paced_ns = NO_TIME;
-        if (i && !turns[i - 1].ends_loop)
-            turns[i - 1].next_paced_ns = turns[i].paced_ns;
-        computed_ns = MAX(computed_ns, turns[i].work.computed_ns);
+        thread_steps[i].period_start_ns = MAX(thread_steps[i].span.start_ns, computed_ns);
+        thread_steps[i].period_end_ns = NO_TIME;
+        if (i && !thread_steps[i - 1].ends_loop)
+            thread_steps[i - 1].period_end_ns = thread_steps[i].period_start_ns;
+        computed_ns = MAX(computed_ns, thread_steps[i].work.computed_ns);
     }
 }

@@ -1,6 +1,6 @@
 #include "base/parallel.h"
 #include "stages.h"
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 
 void sources_free(vec_sources *sources)
 {
@@ -14,7 +14,7 @@ static void build_gpu(struct profile *profile, uint32_t number)
     struct gpu *gpu = &profile->gpus.at[number];
     gpu->span = SPAN_NONE;
     for (uint32_t i = 0; i < gpu->streams.count; i++) {
-        struct run tracks = profile->streams.at[gpu->streams.first + i].tracks;
+        struct index_range tracks = profile->streams.at[gpu->streams.first + i].tracks;
         for (uint32_t n = 0; n < tracks.count; n++) {
             struct track track = profile_track(profile, tracks.first + n);
             gpu->span = span_union(gpu->span, track_extent(&track));
@@ -27,20 +27,20 @@ static void build_gpu(struct profile *profile, uint32_t number)
 }
 
 /* Each piece writes its own part of the profile, and reads only what earlier stages built. */
-static void build_summary(void *context, size_t piece)
+static void build_summary(void *context, size_t chunk)
 {
     struct profile *profile = context;
     size_t gpus = profile->gpus.count;
-    if (piece < gpus) {
-        build_projection(&profile->overlays[piece].ranges, profile, (uint32_t)piece);
-    } else if (piece < 2 * gpus) {
-        build_gpu(profile, (uint32_t)(piece - gpus));
-    } else if (piece == 2 * gpus) {
+    if (chunk < gpus) {
+        build_projection(&profile->overlays[chunk].ranges, profile, (uint32_t)chunk);
+    } else if (chunk < 2 * gpus) {
+        build_gpu(profile, (uint32_t)(chunk - gpus));
+    } else if (chunk == 2 * gpus) {
         struct tally all = tally_all(profile);
-        tally_begin(profile, &profile->outline.work_before);
-        tally_measure(&all, &profile->outline.work_before, 0,
-                      forest_size(&profile->outline.forest));
-        tally_finish(&profile->outline.work_before);
+        tally_begin(profile, &profile->range_tree.work_before);
+        tally_measure(&all, &profile->range_tree.work_before, 0,
+                      forest_size(&profile->range_tree.forest));
+        tally_finish(&profile->range_tree.work_before);
     } else {
         slice_index_build(&profile->events.index, &profile->events);
     }
@@ -70,8 +70,8 @@ bool profile_build(struct profile *profile, vec_sources *sources, int threads,
                    struct progress *progress)
 {
     static void (*const stages[])(struct build *) = {
-        build_links,     build_soundness, build_hosts,   build_outline, free_orders,
-        build_summaries, build_ranks,     build_pileups, build_replays};
+        build_links,     build_soundness, build_helper_threads, build_range_tree, free_orders,
+        build_summaries, build_ranks,     build_pileups,        build_replays};
     struct build build = {
         .profile = profile,
         .threads = threads,

@@ -7,7 +7,7 @@
 
 static bool is_unclosed(const struct profile *profile, uint32_t event)
 {
-    return event_label((struct event){profile, event})->flags & LABEL_UNCLOSED;
+    return event_class_of((struct event){profile, event})->flags & CLASS_UNCLOSED;
 }
 
 static struct span with_time(struct span span, int64_t time_ns)

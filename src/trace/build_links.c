@@ -42,7 +42,7 @@ static void link_stream(struct build *build, const struct launches *launches,
                         const struct stream *stream)
 {
     struct profile *profile = build->profile;
-    struct run events = profile_events_of(profile, stream->tracks);
+    struct index_range events = profile_events_of(profile, stream->tracks);
     for (uint32_t work = events.first + events.count; work-- > events.first;) {
         union side *side = &profile->sides.at[work];
         uint32_t call =
@@ -113,7 +113,7 @@ static void list_unlaunched(struct profile *profile)
     vec_each (thread, &profile->threads)
         has_launches[thread->process] |= thread->operations > 0;
     vec_each (stream, &profile->streams) {
-        struct run events = profile_events_of(profile, stream->tracks);
+        struct index_range events = profile_events_of(profile, stream->tracks);
         for (uint32_t id = events.first;
              !has_launches[stream->process] && id < events.first + events.count; id++)
             vec_push(&lists[stream->process], (struct keyed){profile->events.start_ns.at[id], id});
@@ -121,7 +121,7 @@ static void list_unlaunched(struct profile *profile)
     for (size_t i = 0; i < profile->processes.count; i++) {
         sort_keyed(lists[i].at, lists[i].count);
         profile->processes.at[i].launched =
-            (struct run){(uint32_t)profile->launched.count, (uint32_t)lists[i].count};
+            (struct index_range){(uint32_t)profile->launched.count, (uint32_t)lists[i].count};
         vec_each (work, &lists[i])
             vec_push(&profile->launched, work->item);
         vec_free(&lists[i]);

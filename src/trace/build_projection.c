@@ -1,7 +1,7 @@
 /* Projects each range onto one GPU: from the first start to the last end of its work there. */
 #include "stack.h"
 #include "stages.h"
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 
 /* Deeper ranges are single operators, whose kernels show them as well. */
 enum { DEEPEST_PROJECTED = 8, NODES_PER_BLOCK = 512 };
@@ -38,11 +38,11 @@ static void close_to(struct projection *projection, size_t depth)
 }
 
 static struct span work_span(const struct projection *projection, const struct profile *profile,
-                             uint32_t from, uint32_t to, struct run work)
+                             uint32_t from, uint32_t to, struct index_range work)
 {
     struct span span = SPAN_NONE;
     for (uint32_t node = from; node < to; node++) {
-        uint32_t event = profile->outline.event.at[node];
+        uint32_t event = profile->range_tree.event.at[node];
         if (node % NODES_PER_BLOCK == 0 && to - node >= NODES_PER_BLOCK &&
             node / NODES_PER_BLOCK < projection->blocks.count) {
             span = span_union(span, projection->blocks.at[node / NODES_PER_BLOCK]);
@@ -55,13 +55,13 @@ static struct span work_span(const struct projection *projection, const struct p
 }
 
 static void project_thread(struct projection *projection, const struct profile *profile,
-                           uint32_t root, struct run work)
+                           uint32_t root, struct index_range work)
 {
-    const struct outline *outline = &profile->outline;
-    uint32_t end = forest_end(&outline->forest, root);
+    const struct range_tree *range_tree = &profile->range_tree;
+    uint32_t end = forest_end(&range_tree->forest, root);
     for (uint32_t node = root + 1; node < end; node++) {
-        uint32_t event = outline->event.at[node];
-        size_t depth = outline->forest.depth.at[node] - 1;
+        uint32_t event = range_tree->event.at[node];
+        size_t depth = range_tree->forest.depth.at[node] - 1;
         close_to(projection, depth);
         if (event - work.first < work.count && projection->open) {
             struct level *innermost = &projection->levels[projection->open - 1];
@@ -70,9 +70,9 @@ static void project_thread(struct projection *projection, const struct profile *
             projection->levels[depth].range = event;
             projection->levels[depth].span = SPAN_NONE;
             projection->levels[depth].crossed =
-                outline->reaches.count
-                    ? work_span(projection, profile, forest_end(&outline->forest, node),
-                                outline_reach(profile, node), work)
+                range_tree->reaches.count
+                    ? work_span(projection, profile, forest_end(&range_tree->forest, node),
+                                range_tree_reach(profile, node), work)
                     : SPAN_NONE;
             projection->open = depth + 1;
         }
@@ -89,7 +89,7 @@ static void add_tracks(struct slices *slices, vec_rows *rows, vec_runs *sparse)
     rows_stack(rows, &slices->long_ns, false, levels, &next);
     size_t end = slices->item.count;
     vec_each (count, &next) {
-        struct run track = {(uint32_t)end, *count};
+        struct index_range track = {(uint32_t)end, *count};
         if (count > next.at && track.count < rows->count / 8)
             vec_push(sparse, track);
         else
@@ -113,21 +113,21 @@ static void add_tracks(struct slices *slices, vec_rows *rows, vec_runs *sparse)
 
 void build_projection(struct slices *ranges, const struct profile *profile, uint32_t gpu)
 {
-    struct run streams = profile->gpus.at[gpu].streams;
+    struct index_range streams = profile->gpus.at[gpu].streams;
     const struct stream *first = &profile->streams.at[streams.first];
     const struct stream *last = first + streams.count - 1;
-    struct run work = profile_events_of(profile, profile_gpu_tracks(profile, gpu));
+    struct index_range work = profile_events_of(profile, profile_gpu_tracks(profile, gpu));
 
     bool *uses_gpu = memory_zeroed(profile->processes.count, sizeof *uses_gpu);
     for (const struct stream *stream = first; stream <= last; stream++)
         uses_gpu[stream->process] = true;
     struct projection projection = {.slices = ranges};
-    for (uint32_t node = 0;
-         profile->outline.reaches.count && node + NODES_PER_BLOCK <= profile->outline.event.count;
+    for (uint32_t node = 0; profile->range_tree.reaches.count &&
+                            node + NODES_PER_BLOCK <= profile->range_tree.event.count;
          node += NODES_PER_BLOCK)
         vec_push(&projection.blocks,
                  work_span(&projection, profile, node, node + NODES_PER_BLOCK, work));
-    vec_each (heading, &profile->outline.headings)
+    vec_each (heading, &profile->range_tree.headings)
         if (heading->kind == HEADING_THREAD &&
             uses_gpu[profile->threads.at[heading->thread].process])
             project_thread(&projection, profile, heading->node, work);

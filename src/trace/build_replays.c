@@ -1,14 +1,16 @@
-/* Gives each replayed node of a graph its chain of capture ranges, in one pass over the outline. */
+/*
+ * Gives each replayed node of a graph its chain of capture ranges, in one pass over the range tree.
+ */
 #include "stages.h"
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 #include "trace/replay.h"
 
 _Static_assert(MOST_CAPTURE_RANGES <= 64, "each capture range has a bit in one word");
 
 /* The ranges that were open at one site, and the chain that its last replay got. */
 struct site_ranges {
-    struct run ranges; /* innermost first */
-    uint64_t left_out; /* a bit for each of them */
+    struct index_range ranges; /* innermost first */
+    uint64_t left_out;         /* a bit for each of them */
     uint32_t link;
     bool is_known;
 };
@@ -17,7 +19,7 @@ struct chains {
     struct profile *profile;
     struct site_ranges *sites;
     vec_u32 ranges;
-    uint32_t *name_of_label; /* numbers the pairs of merged name and domain */
+    uint32_t *name_of_class; /* numbers the pairs of merged name and domain */
     uint32_t *owned_end;     /* by that number: the end of what such ranges own so far */
     struct interner links;
 };
@@ -26,13 +28,13 @@ static void number_names(struct chains *chains)
 {
     const struct profile *profile = chains->profile;
     struct interner names = {0};
-    chains->name_of_label = memory_zeroed(profile->labels.count, sizeof *chains->name_of_label);
-    for (size_t i = 0; i < profile->labels.count; i++) {
-        const struct label *label = &profile->labels.at[i];
-        if (label->kind != EVENT_RANGE)
+    chains->name_of_class = memory_zeroed(profile->classes.count, sizeof *chains->name_of_class);
+    for (size_t i = 0; i < profile->classes.count; i++) {
+        const struct event_class *event_class = &profile->classes.at[i];
+        if (event_class->kind != EVENT_RANGE)
             continue;
-        const uint32_t key[] = {label->group, label->range.domain};
-        chains->name_of_label[i] = intern(&names, key, sizeof key);
+        const uint32_t key[] = {event_class->group, event_class->range.domain};
+        chains->name_of_class[i] = intern(&names, key, sizeof key);
     }
     chains->owned_end = memory_zeroed(intern_count(&names), sizeof *chains->owned_end);
     intern_free(&names);
@@ -40,30 +42,31 @@ static void number_names(struct chains *chains)
 
 static uint32_t *owned_end_of(const struct chains *chains, uint32_t range)
 {
-    return &chains->owned_end[chains->name_of_label[chains->profile->events.item.at[range]]];
+    return &chains->owned_end[chains->name_of_class[chains->profile->events.item.at[range]]];
 }
 
 /* As for a launch, a thread that is in no range of its own is in those of its host. */
-static struct run find_ranges(struct chains *chains, const struct node_site *site)
+static struct index_range find_ranges(struct chains *chains, const struct node_site *site)
 {
     const struct profile *profile = chains->profile;
-    struct run ranges = {(uint32_t)chains->ranges.count, 0};
+    struct index_range ranges = {(uint32_t)chains->ranges.count, 0};
     if (site->thread == NONE)
         return ranges;
     struct span moment = {site->time_ns, site->time_ns};
-    uint32_t host = profile->threads.at[site->thread].host;
-    struct event range = outline_range_around(profile, site->thread, moment);
+    uint32_t host = profile->threads.at[site->thread].main_thread;
+    struct event range = range_tree_range_around(profile, site->thread, moment);
     if (!range.profile && host != NONE)
-        range = outline_range_around(profile, host, moment);
-    for (uint32_t node = range.profile ? outline_node_for(range) : NONE;
-         node != NONE && ranges.count < MOST_CAPTURE_RANGES; node = outline_parent(profile, node)) {
-        vec_push(&chains->ranges, profile->outline.event.at[node]);
+        range = range_tree_range_around(profile, host, moment);
+    for (uint32_t node = range.profile ? range_tree_node_for(range) : NONE;
+         node != NONE && ranges.count < MOST_CAPTURE_RANGES;
+         node = range_tree_parent(profile, node)) {
+        vec_push(&chains->ranges, profile->range_tree.event.at[node]);
         ranges.count++;
     }
     return ranges;
 }
 
-static uint32_t make_chain(struct chains *chains, struct run ranges, uint64_t left_out)
+static uint32_t make_chain(struct chains *chains, struct index_range ranges, uint64_t left_out)
 {
     struct replays *replays = &chains->profile->replays;
     uint32_t link = NONE;
@@ -100,8 +103,8 @@ static void link_nodes(struct chains *chains)
     struct profile *profile = chains->profile;
     struct replays *replays = &profile->replays;
     struct tally all = tally_all(profile);
-    for (uint32_t node = 0; node < profile->outline.event.count; node++) {
-        uint32_t event = profile->outline.event.at[node];
+    for (uint32_t node = 0; node < profile->range_tree.event.count; node++) {
+        uint32_t event = profile->range_tree.event.at[node];
         if (event < replays->innermost.count && replays->innermost.at[event] != NONE) {
             uint32_t link = chain_for(chains, replays->innermost.at[event], node);
             replays->innermost.at[event] = link;
@@ -110,7 +113,7 @@ static void link_nodes(struct chains *chains)
         } else if (event >= profile->facts.role_end[ROLE_WORK] &&
                    event < profile->facts.role_end[ROLE_RANGES]) {
             uint32_t *end = owned_end_of(chains, event);
-            uint32_t reach = outline_reach(profile, node);
+            uint32_t reach = range_tree_reach(profile, node);
             *end = MAX(*end, reach);
         }
     }
@@ -135,7 +138,7 @@ void build_replays(struct build *build)
     if (!replays->links.count)
         vec_free(&replays->innermost);
     free(chains.sites);
-    free(chains.name_of_label);
+    free(chains.name_of_class);
     free(chains.owned_end);
     vec_free(&chains.ranges);
     intern_free(&chains.links);

@@ -27,9 +27,9 @@ static struct span span_of(const struct audit *audit, uint32_t id)
     return slice_span(&audit->profile->events, id);
 }
 
-static const struct label *label_of(const struct audit *audit, uint32_t id)
+static const struct event_class *class_of(const struct audit *audit, uint32_t id)
 {
-    return event_label((struct event){audit->profile, id});
+    return event_class_of((struct event){audit->profile, id});
 }
 
 static uint32_t link_of(const struct audit *audit, uint32_t id)
@@ -44,7 +44,7 @@ static bool has_twin(const struct audit *audit, const vec_u32 *calls, size_t at)
     for (size_t i = at + 1;
          i < MIN(calls->count, at + 8) && span_of(audit, calls->at[i]).start_ns < own.end_ns; i++)
         if (link_of(audit, calls->at[i]) != NONE ||
-            label_of(audit, calls->at[i])->call.purpose == PURPOSE_LAUNCH)
+            class_of(audit, calls->at[i])->call.purpose == PURPOSE_LAUNCH)
             return true;
     return at && link_of(audit, calls->at[at - 1]) != NONE &&
            span_contains(span_of(audit, calls->at[at - 1]), own);
@@ -53,17 +53,18 @@ static bool has_twin(const struct audit *audit, const vec_u32 *calls, size_t at)
 /* Work that a call must have waited for: its own copy to the host, or that which a sync follows. */
 static uint32_t awaited_work(const struct audit *audit, uint32_t call, uint32_t last_launch)
 {
-    const struct label *label = label_of(audit, call);
+    const struct event_class *event_class = class_of(audit, call);
     uint32_t work = link_of(audit, call);
-    if (label->call.purpose == PURPOSE_SYNC)
-        return audit->has_one_gpu && (label->flags & LABEL_WAITS_FOR_ALL) && last_launch != NONE
+    if (event_class->call.purpose == PURPOSE_SYNC)
+        return audit->has_one_gpu && (event_class->flags & CLASS_WAITS_FOR_ALL) &&
+                       last_launch != NONE
                    ? link_of(audit, last_launch)
                    : NONE;
-    if (work == NONE || label->call.purpose != PURPOSE_COPY)
+    if (work == NONE || event_class->call.purpose != PURPOSE_COPY)
         return NONE;
-    const struct label *copy = label_of(audit, work);
+    const struct event_class *copy = class_of(audit, work);
     bool blocks = copy->kind == EVENT_COPY && copy->memory.direction == COPY_DEVICE_TO_HOST &&
-                  (!(label->flags & LABEL_ASYNC) || copy->memory.target == MEMORY_PAGEABLE);
+                  (!(event_class->flags & CLASS_ASYNC) || copy->memory.target == MEMORY_PAGEABLE);
     return blocks ? work : NONE;
 }
 
@@ -82,8 +83,10 @@ static void close_captures(struct audit *audit, int64_t end_ns)
         audit->captures.at[i].end_ns = end_ns;
 }
 
-/* A launch at the end of a capture lacks its work as a matter of course, unless a wait for it
- * returned. */
+/*
+ * A launch at the end of a capture lacks its work as a matter of course, unless a wait for it
+ * returned.
+ */
 static void audit_thread(struct audit *audit, const vec_u32 *calls)
 {
     size_t proven = audit->lost.count;
@@ -91,14 +94,14 @@ static void audit_thread(struct audit *audit, const vec_u32 *calls)
     int64_t capture_ns = INT64_MIN;
     for (size_t i = 0; i < calls->count; i++) {
         uint32_t call = calls->at[i];
-        const struct label *label = label_of(audit, call);
-        enum purpose purpose = label->call.purpose;
+        const struct event_class *event_class = class_of(audit, call);
+        enum purpose purpose = event_class->call.purpose;
         uint32_t work = link_of(audit, call);
         if (purpose == PURPOSE_LAUNCH && work != NONE &&
             audit->launches++ % LAUNCHES_A_CHECK == 0) {
             check_start(audit, call, work);
-        } else if (purpose == PURPOSE_LAUNCH && work == NONE && !label->call.result &&
-                   !(label->flags & LABEL_WRAPPER) && !has_twin(audit, calls, i)) {
+        } else if (purpose == PURPOSE_LAUNCH && work == NONE && !event_class->call.result &&
+                   !(event_class->flags & CLASS_WRAPPER) && !has_twin(audit, calls, i)) {
             vec_push(&audit->lost, (struct keyed){span_of(audit, call).start_ns, call});
         } else if (purpose == PURPOSE_BEGIN_CAPTURE) {
             capture_ns = span_of(audit, call).start_ns;
@@ -108,14 +111,15 @@ static void audit_thread(struct audit *audit, const vec_u32 *calls)
         } else if (purpose == PURPOSE_END_CAPTURE) {
             close_captures(audit, span_of(audit, call).end_ns);
         } else if (purpose == PURPOSE_SYNC || purpose == PURPOSE_COPY) {
-            uint32_t awaited = label->call.result ? NONE : awaited_work(audit, call, last_launch);
+            uint32_t awaited =
+                event_class->call.result ? NONE : awaited_work(audit, call, last_launch);
             if (awaited != NONE)
                 vec_push(&audit->late_ns,
                          span_of(audit, awaited).end_ns - span_of(audit, call).end_ns);
         }
         if ((purpose == PURPOSE_LAUNCH && work != NONE) ||
             (purpose == PURPOSE_SYNC &&
-             (i + 1 < calls->count || (label->flags & LABEL_WAITS_FOR_ALL))))
+             (i + 1 < calls->count || (event_class->flags & CLASS_WAITS_FOR_ALL))))
             proven = audit->lost.count;
         last_launch = work != NONE ? call : last_launch;
     }
@@ -145,8 +149,10 @@ static void keep_lost(struct audit *audit, struct profile *profile, struct proce
     audit->lost.count = audit->captures.count = 0;
 }
 
-/* The GPU's clock is late if a quarter of the waits end before their work, and early if work
- * precedes its launch. */
+/*
+ * The GPU's clock is late if a quarter of the waits end before their work, and early if work
+ * precedes its launch.
+ */
 static int64_t clock_error_ns(struct audit *audit)
 {
     vec_i64 *late = &audit->late_ns;

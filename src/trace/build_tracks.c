@@ -20,8 +20,8 @@ struct layout {
 
 static bool wraps(const struct profile *profile, const struct row *outer, const struct row *inner)
 {
-    return (profile->labels.at[outer->item].flags & LABEL_WRAPPER) &&
-           !(profile->labels.at[inner->item].flags & LABEL_WRAPPER) &&
+    return (profile->classes.at[outer->item].flags & CLASS_WRAPPER) &&
+           !(profile->classes.at[inner->item].flags & CLASS_WRAPPER) &&
            outer->side.cuda.correlation == inner->side.cuda.correlation;
 }
 
@@ -120,21 +120,21 @@ static uint32_t lay_out_tracks(struct layout *layout)
     vec_zeroed(&profile->streams, profile->streams.count);
     vec_each (placing, &layout->placings) {
         struct source *source = placing->source;
-        struct run tracks = {(uint32_t)profile->events.tracks.count,
-                             (uint32_t)placing->counts.count};
+        struct index_range tracks = {(uint32_t)profile->events.tracks.count,
+                                     (uint32_t)placing->counts.count};
         if (source->role == ROLE_WORK) {
             struct stream *stream = &profile->streams.at[streams];
             *stream = unsorted[source->owner];
             stream->tracks = tracks;
             stream->busy_ns = placing->busy_ns;
-            struct run *own = &profile->gpus.at[stream->gpu].streams;
-            *own = (struct run){streams - own->count, own->count + 1};
+            struct index_range *own = &profile->gpus.at[stream->gpu].streams;
+            *own = (struct index_range){streams - own->count, own->count + 1};
             source->owner = streams++;
         } else {
             profile->threads.at[source->owner].tracks[source->role] = tracks;
         }
         vec_each (count, &placing->counts) {
-            vec_push(&profile->events.tracks, (struct run){events, *count});
+            vec_push(&profile->events.tracks, (struct index_range){events, *count});
             vec_push(&profile->owners, (struct track_owner){source->role, source->owner});
             events += *count;
             *count = events;

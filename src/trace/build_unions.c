@@ -23,10 +23,10 @@ void unions_build(struct slices *unions, const struct profile *profile, uint32_t
                   const uint64_t *kept)
 {
     const struct slices *events = &profile->events;
-    struct run streams = profile->gpus.at[gpu].streams;
+    struct index_range streams = profile->gpus.at[gpu].streams;
     struct merge merge = {0};
     for (uint32_t i = 0; i < streams.count; i++) {
-        struct run tracks = profile->streams.at[streams.first + i].tracks;
+        struct index_range tracks = profile->streams.at[streams.first + i].tracks;
         for (uint32_t n = 0; n < tracks.count; n++) {
             struct track track = profile_track(profile, tracks.first + n);
             merge_add(&merge, &track, kept, i);
@@ -41,17 +41,18 @@ void unions_build(struct slices *unions, const struct profile *profile, uint32_t
     for (uint32_t event = 0, stream = 0; merge_next(&merge, &event, &stream);) {
         struct span span = slice_span(events, event);
         add_visible_part(&flats[UNION_ALL], event, span);
-        if (profile->labels.at[events->item.at[event]].kind == EVENT_COPY)
+        if (profile->classes.at[events->item.at[event]].kind == EVENT_COPY)
             add_visible_part(&flats[UNION_COPIES], event, span);
         if (stream >= MAJOR_STREAMS)
             add_visible_part(&flats[UNION_MINOR_STREAMS], event, span);
     }
     merge_free(&merge);
 
-    vec_push(&unions->tracks, (struct run){0, (uint32_t)unions->item.count});
+    vec_push(&unions->tracks, (struct index_range){0, (uint32_t)unions->item.count});
     for (size_t i = 1; i < UNION_TRACKS; i++) {
         size_t count = others[i].item.count;
-        vec_push(&unions->tracks, (struct run){(uint32_t)unions->item.count, (uint32_t)count});
+        vec_push(&unions->tracks,
+                 (struct index_range){(uint32_t)unions->item.count, (uint32_t)count});
         vec_append(&unions->start_ns, others[i].start_ns.at, count);
         vec_append(&unions->length, others[i].length.at, count);
         vec_append(&unions->item, others[i].item.at, count);

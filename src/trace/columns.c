@@ -14,17 +14,17 @@ static void add_slices(vec_columns *columns, struct slices *slices)
     ADD(columns, slices->index.start_ns);
 }
 
-static void add_outline(vec_columns *columns, struct outline *outline)
+static void add_range_tree(vec_columns *columns, struct range_tree *range_tree)
 {
-    ADD(columns, outline->forest.depth);
-    ADD(columns, outline->forest.shallowest[0]);
-    ADD(columns, outline->forest.shallowest[1]);
-    ADD(columns, outline->forest.parent);
-    ADD(columns, outline->event);
-    ADD(columns, outline->node);
-    ADD(columns, outline->headings);
-    ADD(columns, outline->reaches);
-    ADD(columns, outline->work_before);
+    ADD(columns, range_tree->forest.depth);
+    ADD(columns, range_tree->forest.shallowest[0]);
+    ADD(columns, range_tree->forest.shallowest[1]);
+    ADD(columns, range_tree->forest.parent);
+    ADD(columns, range_tree->event);
+    ADD(columns, range_tree->node);
+    ADD(columns, range_tree->headings);
+    ADD(columns, range_tree->reaches);
+    ADD(columns, range_tree->work_before);
 }
 
 vec_columns profile_columns(struct profile *profile)
@@ -32,7 +32,7 @@ vec_columns profile_columns(struct profile *profile)
     vec_columns columns = {0};
     ADD(&columns, profile->strings.bytes);
     ADD(&columns, profile->strings.ends);
-    ADD(&columns, profile->labels);
+    ADD(&columns, profile->classes);
     ADD(&columns, profile->owners);
     ADD(&columns, profile->processes);
     ADD(&columns, profile->threads);
@@ -45,7 +45,7 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->sides);
     ADD(&columns, profile->launched);
     ADD(&columns, profile->lost_ns);
-    add_outline(&columns, &profile->outline);
+    add_range_tree(&columns, &profile->range_tree);
     ADD(&columns, profile->pileups.all);
     ADD(&columns, profile->pileups.events);
     ADD(&columns, profile->pileups.latest_end_ns);

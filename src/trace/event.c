@@ -6,14 +6,14 @@
 
 void event_add_full_name(struct buffer *out, struct event event)
 {
-    const struct label *label = event_label(event);
-    const char *name = profile_string(event.profile, label->full_name);
-    if (label->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)) {
+    const struct event_class *event_class = event_class_of(event);
+    const char *name = profile_string(event.profile, event_class->full_name);
+    if (event_class->flags & (CLASS_HAS_SEQ | CLASS_HAS_OP_ID)) {
         union side side = event.profile->sides.at[event.id];
-        size_t head = strnlen(name, label->range.counters_at);
+        size_t head = strnlen(name, event_class->range.counters_at);
         buffer_add_bytes(out, name, head);
         name += head;
-        name_add_counters(out, label->flags, side);
+        name_add_counters(out, event_class->flags, side);
     }
     buffer_add(out, name);
 }
@@ -65,10 +65,11 @@ uint32_t event_correlation(struct event event)
 int64_t event_message_bytes(struct event range)
 {
     static const char member[] = "\"" MESSAGE_SIZE_ENTRY "\":";
-    const struct label *label = event_label(range);
-    if (label->range.payload_kind == PAYLOAD_MESSAGE)
+    const struct event_class *event_class = event_class_of(range);
+    if (event_class->range.payload_kind == PAYLOAD_MESSAGE)
         return range.profile->sides.at[range.id].integer;
-    const char *json = strstr(profile_string(range.profile, label->range.payload_text), member);
+    const char *json =
+        strstr(profile_string(range.profile, event_class->range.payload_text), member);
     char *end = NULL;
     int64_t bytes = json ? strtoll(json + strlen(member), &end, 10) : -1;
     return json && end > json + strlen(member) ? bytes : -1;
@@ -76,9 +77,9 @@ int64_t event_message_bytes(struct event range)
 
 bool event_add_payload(struct buffer *out, struct event event)
 {
-    const struct label *label = event_label(event);
+    const struct event_class *event_class = event_class_of(event);
     union side side = event.profile->sides.at[event.id];
-    switch (is_cuda(event) ? PAYLOAD_NONE : label->range.payload_kind) {
+    switch (is_cuda(event) ? PAYLOAD_NONE : event_class->range.payload_kind) {
     case PAYLOAD_UNSIGNED:
         buffer_format(out, "%" PRIu64, (uint64_t)side.integer);
         return true;
@@ -90,7 +91,7 @@ bool event_add_payload(struct buffer *out, struct event event)
         buffer_format(out, "%.*g", (double)(float)side.real == side.real ? 7 : 15, side.real);
         return true;
     case PAYLOAD_TEXT:
-        buffer_add(out, profile_string(event.profile, label->range.payload_text));
+        buffer_add(out, profile_string(event.profile, event_class->range.payload_text));
         return true;
     case PAYLOAD_MESSAGE:
         buffer_format(out, "a message of %s", number_bytes(side.integer).text);
@@ -103,7 +104,7 @@ bool event_add_payload(struct buffer *out, struct event event)
     }
 }
 
-uint32_t launched_seek(const struct profile *profile, struct run launched, int64_t time_ns)
+uint32_t launched_seek(const struct profile *profile, struct index_range launched, int64_t time_ns)
 {
     uint32_t low = launched.first;
     uint32_t high = launched.first + launched.count;

@@ -18,7 +18,8 @@ const char *family_phrase(enum kernel_family family)
     return family_words[family][1];
 }
 
-/* Text, with a bit for each pair of neighbours in it. Those rule out most words without a search.
+/*
+ * Text, with a bit for each pair of neighbours in it. Those rule out most words without a search.
  */
 struct hashed {
     const char *at;
@@ -29,8 +30,8 @@ struct hashed {
 
 struct compiled_row {
     const struct kernel_row *row;
-    struct run any; /* in the classifier's words */
-    struct run also;
+    struct index_range any; /* in the classifier's words */
+    struct index_range also;
 };
 
 typedef VEC(struct compiled_row) vec_rows;
@@ -40,7 +41,7 @@ struct classifier {
     VEC(struct hashed) words;
     vec_rows families;
     vec_rows arithmetics;
-    struct run wrappers;
+    struct index_range wrappers;
     struct buffer name;
 };
 
@@ -53,9 +54,9 @@ static struct hashed hashed_of(const char *text, size_t length)
     return hashed;
 }
 
-static struct run add_words(struct classifier *classifier, const char *words)
+static struct index_range add_words(struct classifier *classifier, const char *words)
 {
-    struct run added = {(uint32_t)classifier->words.count, 0};
+    struct index_range added = {(uint32_t)classifier->words.count, 0};
     for (const char *at = words; at && *at; added.count++) {
         size_t length = strcspn(at, " ");
         const bool marks[] = {at[0] == '~', at[length - 1] == '~'};
@@ -71,7 +72,7 @@ static vec_rows add_rows(struct classifier *classifier, const struct kernel_row 
 {
     vec_rows rows = {0};
     for (; row->any; row++) {
-        struct run any = add_words(classifier, row->any);
+        struct index_range any = add_words(classifier, row->any);
         vec_push(&rows, (struct compiled_row){row, any, add_words(classifier, row->also)});
     }
     return rows;
@@ -108,7 +109,8 @@ static bool has_word(struct hashed text, const struct hashed *word)
     return false;
 }
 
-static bool has_any(const struct classifier *classifier, struct hashed text, struct run words)
+static bool has_any(const struct classifier *classifier, struct hashed text,
+                    struct index_range words)
 {
     for (uint32_t i = words.first; i < words.first + words.count; i++) {
         const struct hashed *word = &classifier->words.at[i];

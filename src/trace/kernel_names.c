@@ -162,7 +162,8 @@ struct kernel_name kernel_name_split(const char *demangled)
                                     strstr(base.at, "lambda")};
 }
 
-/* The function in which the first lambda of the arguments is written, as in "<solve(int)::[lambda".
+/*
+ * The function in which the first lambda of the arguments is written, as in "<solve(int)::[lambda".
  */
 static struct name_part lambda_home(struct name_part arguments)
 {

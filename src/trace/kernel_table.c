@@ -7,8 +7,10 @@ const char wrapper_words[] =
 #define MULTI_TENSOR "^multi_tensor_apply"
 
 const struct kernel_row family_rows[] = {
-    /* NCCL and RCCL; NVSHMEM; vLLM and SGLang; DeepEP; TensorRT-LLM and FlashInfer;
-     * TransformerEngine; PyTorch's symmetric memory. */
+    /*
+     * NCCL and RCCL; NVSHMEM; vLLM and SGLang; DeepEP; TensorRT-LLM and FlashInfer;
+     * TransformerEngine; PyTorch's symmetric memory.
+     */
     {FAMILY_COMMUNICATION, TRAIT_NONE, "^nccl ^rccl ^mscclkernel", NULL},
     {FAMILY_ELEMENTWISE, TRAIT_FILL, "^nvshmemi_init_array", NULL},
     {FAMILY_COMMUNICATION, TRAIT_NONE,
@@ -32,8 +34,10 @@ const struct kernel_row family_rows[] = {
     {FAMILY_COMMUNICATION, TRAIT_NONE, "^barrier_kernel _signal_kernel ^alltoallv",
      "::symmetric_memory:: ::nvshmem_extension::"},
 
-    /* Inductor's prefix says what a kernel is. The rest of the name lists the operators it came
-       from. */
+    /*
+     * Inductor's prefix says what a kernel is. The rest of the name lists the operators it came
+     * from.
+     */
     {FAMILY_ELEMENTWISE, TRAIT_COMPILED, "^triton_poi_", NULL},
     {FAMILY_REDUCTION, TRAIT_LOSS, "^triton_red_ ^triton_per_", "log_softmax"},
     {FAMILY_REDUCTION, TRAIT_SOFTMAX, "^triton_red_ ^triton_per_", "softmax"},

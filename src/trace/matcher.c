@@ -3,7 +3,7 @@
 #include "base/pattern.h"
 #include "base/sort.h"
 #include "trace/names.h"
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 #include "trace/replay.h"
 
 struct matcher {
@@ -38,16 +38,17 @@ static bool matches_string(struct matcher *matcher, uint32_t string)
 }
 
 /* `kind` is EVENT_KINDS for any. */
-static bool add_matching(vec_bits *labels, const struct profile *profile, const char *text,
+static bool add_matching(vec_bits *classes, const struct profile *profile, const char *text,
                          enum pattern_kind how, enum event_kind kind, struct error *error)
 {
     struct matcher matcher;
     bool valid = matcher_init(&matcher, profile, text, how, error);
-    for (size_t i = 0; valid && i < profile->labels.count; i++) {
-        const struct label *label = &profile->labels.at[i];
-        if ((kind == EVENT_KINDS || label->kind == kind) &&
-            (matches_string(&matcher, label->name) || matches_string(&matcher, label->full_name)))
-            bits_set(labels->at, i);
+    for (size_t i = 0; valid && i < profile->classes.count; i++) {
+        const struct event_class *event_class = &profile->classes.at[i];
+        if ((kind == EVENT_KINDS || event_class->kind == kind) &&
+            (matches_string(&matcher, event_class->name) ||
+             matches_string(&matcher, event_class->full_name)))
+            bits_set(classes->at, i);
     }
     return matcher_finish(&matcher, error) && valid;
 }
@@ -57,15 +58,15 @@ static enum pattern_kind kind_of(bool regex)
     return regex ? PATTERN_REGEX : PATTERN_SUBSTRING;
 }
 
-bool match_labels(vec_bits *labels, const struct profile *profile, const char *filter, bool regex,
-                  struct error *error)
+bool match_classes(vec_bits *classes, const struct profile *profile, const char *filter, bool regex,
+                   struct error *error)
 {
-    bits_init(labels, profile->labels.count);
+    bits_init(classes, profile->classes.count);
     /* A call is the same one whichever suffix, if any, this CUDA version gave it. */
     char *call = memory_text_part(filter, name_call_length(filter));
-    bool matched = add_matching(labels, profile, filter, kind_of(regex), EVENT_KINDS, error) &&
+    bool matched = add_matching(classes, profile, filter, kind_of(regex), EVENT_KINDS, error) &&
                    (regex || !strcmp(call, filter) ||
-                    add_matching(labels, profile, call, PATTERN_WHOLE, EVENT_CALL, error));
+                    add_matching(classes, profile, call, PATTERN_WHOLE, EVENT_CALL, error));
     free(call);
     return matched;
 }
@@ -84,7 +85,7 @@ static bool add_rebuilt(vec_bits *events, const struct profile *profile, const c
     const uint32_t *role_end = profile->facts.role_end;
     for (uint32_t id = role_end[ROLE_WORK]; pattern && id < role_end[ROLE_MARKS]; id++) {
         struct event event = {profile, id};
-        if (!(event_label(event)->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)))
+        if (!(event_class_of(event)->flags & (CLASS_HAS_SEQ | CLASS_HAS_OP_ID)))
             continue;
         buffer_cut(&name, 0);
         event_add_full_name(&name, event);
@@ -114,7 +115,7 @@ bool match_role(vec_bits *matches, const struct profile *profile, enum role role
     static const enum pattern_kind kinds[] = {PATTERN_WHOLE, PATTERN_NUMBERED, PATTERN_SUBSTRING};
     const uint32_t *role_end = profile->facts.role_end;
     enum pattern_kind how = regex ? PATTERN_REGEX : kinds[closeness];
-    bits_init(matches, role == ROLE_RANGES ? role_end[ROLE_MARKS] : profile->labels.count);
+    bits_init(matches, role == ROLE_RANGES ? role_end[ROLE_MARKS] : profile->classes.count);
     if (regex && closeness != MATCH_WHOLE)
         return true;
     if (role == ROLE_CALLS)
@@ -122,15 +123,15 @@ bool match_role(vec_bits *matches, const struct profile *profile, enum role role
     if (role == ROLE_WORK)
         return add_matching(matches, profile, text, how, EVENT_KERNEL, error) &&
                add_matching(matches, profile, text, how, EVENT_GRAPH, error);
-    vec_bits labels = {0};
-    bits_init(&labels, profile->labels.count);
-    bool valid = add_matching(&labels, profile, text, how, EVENT_RANGE, error) &&
+    vec_bits classes = {0};
+    bits_init(&classes, profile->classes.count);
+    bool valid = add_matching(&classes, profile, text, how, EVENT_RANGE, error) &&
                  (!names_counters(text) || add_rebuilt(matches, profile, text, how, error));
-    uint32_t end = is_empty(&labels) ? 0 : role_end[ROLE_RANGES];
+    uint32_t end = is_empty(&classes) ? 0 : role_end[ROLE_RANGES];
     for (uint32_t id = role_end[ROLE_WORK]; id < end; id++)
-        if (bits_has(labels.at, profile->events.item.at[id]))
+        if (bits_has(classes.at, profile->events.item.at[id]))
             bits_set(matches->at, id);
-    vec_free(&labels);
+    vec_free(&classes);
     return valid;
 }
 
@@ -179,16 +180,16 @@ static void add_if_captured(vec_bits *inside, vec_bits *links, struct event work
 static uint32_t add_innermost(vec_bits *inside, vec_bits *links, const struct profile *profile,
                               uint32_t node, uint32_t *added_end)
 {
-    uint32_t reach = outline_reach(profile, node);
+    uint32_t reach = range_tree_reach(profile, node);
     for (uint32_t at = MAX(node, *added_end); at < reach; at++) {
-        struct event member = outline_member(profile, at);
+        struct event member = range_tree_member(profile, at);
         if (event_is_gpu_work(member))
             add_work(inside, links, member, 0);
         else
             bits_set(inside->at, member.id);
     }
     *added_end = MAX(reach, *added_end);
-    return forest_end(&profile->outline.forest, node);
+    return forest_end(&profile->range_tree.forest, node);
 }
 
 /* Adds the calls inside the spans of a thread's ranges, which it frees. */
@@ -204,7 +205,7 @@ static void add_calls(vec_bits *inside, const struct profile *profile, uint32_t 
         if (!rising.count || spans->at[each->item].end_ns > vec_last(&rising)->end_ns)
             vec_push(&rising, spans->at[each->item]);
     if (rising.count)
-        outline_add_calls(inside, profile, thread, &rising);
+        range_tree_add_calls(inside, profile, thread, &rising);
     vec_free(&order);
     vec_free(&rising);
     vec_free(spans);
@@ -229,8 +230,8 @@ bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile 
     size_t matched = 0;
     uint32_t added_end = 0;
     vec_spans *spans = memory_zeroed(profile->threads.count, sizeof *spans);
-    for (uint32_t node = 0; valid && node < profile->outline.event.count;) {
-        uint32_t event = profile->outline.event.at[node];
+    for (uint32_t node = 0; valid && node < profile->range_tree.event.count;) {
+        uint32_t event = profile->range_tree.event.at[node];
         while (matched && node >= ends[matched - 1])
             matched--;
         if (replay_link(profile, event) != NONE)
@@ -239,7 +240,7 @@ bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile 
         if (event == NONE || !bits_has(ranges[matched].at, event)) {
             node++;
         } else if (matched + 1 < wanted) {
-            ends[matched++] = outline_reach(profile, node++);
+            ends[matched++] = range_tree_reach(profile, node++);
         } else {
             struct event range = {profile, event};
             vec_spans *own = &spans[event_thread(range)];

@@ -41,7 +41,7 @@ void merge_add(struct merge *merge, const struct track *track, const uint64_t *k
         swap(&heap[at], &heap[(at - 1) / 2]);
 }
 
-void merge_add_tracks(struct merge *merge, const struct profile *profile, struct run tracks,
+void merge_add_tracks(struct merge *merge, const struct profile *profile, struct index_range tracks,
                       struct span window, const uint64_t *kept)
 {
     for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {

@@ -33,7 +33,7 @@ static int64_t sum_before(const struct sample_point *points, uint32_t end)
 struct metric_mean metric_mean(const struct profile *profile, uint32_t gpu, enum metric metric,
                                struct span window)
 {
-    struct run series = profile->gpus.at[gpu].series[metric];
+    struct index_range series = profile->gpus.at[gpu].series[metric];
     if (!series.count)
         return (struct metric_mean){0};
     const struct sample_point *points = profile->samples.at + series.first;
@@ -50,7 +50,7 @@ struct metric_mean metric_mean_during(const struct profile *profile, uint32_t gp
                                       enum metric metric, const struct track *track,
                                       struct span window)
 {
-    struct run series = profile->gpus.at[gpu].series[metric];
+    struct index_range series = profile->gpus.at[gpu].series[metric];
     if (!series.count)
         return (struct metric_mean){0};
     const struct sample_point *points = profile->samples.at + series.first;

@@ -151,11 +151,11 @@ static inline __attribute__((always_inline)) bool take_counter(const char **at, 
 
 void name_add_counters(struct buffer *out, uint32_t flags, union side side)
 {
-    if (flags & LABEL_HAS_SEQ) {
+    if (flags & CLASS_HAS_SEQ) {
         buffer_add(out, ", seq = ");
         buffer_add_decimal(out, side.counters.seq, 0);
     }
-    if (flags & LABEL_HAS_OP_ID) {
+    if (flags & CLASS_HAS_OP_ID) {
         buffer_add(out, ", op_id = ");
         buffer_add_decimal(out, side.counters.op_id, 0);
     }
@@ -173,7 +173,7 @@ struct counters name_find_counters(const char *name, size_t length)
         if (has_seq || has_op_id)
             return (struct counters){
                 (uint32_t)(comma - name), (uint32_t)(at - name),
-                (has_seq ? LABEL_HAS_SEQ : 0U) | (has_op_id ? LABEL_HAS_OP_ID : 0U), seq, op_id};
+                (has_seq ? CLASS_HAS_SEQ : 0U) | (has_op_id ? CLASS_HAS_OP_ID : 0U), seq, op_id};
     }
     return (struct counters){0};
 }

@@ -15,7 +15,7 @@ static int64_t latest_end_ns(const struct profile *profile, size_t node)
     return slice_span(&profile->events, pileups->events.at[node - leaves]).end_ns;
 }
 
-static void add_pileup(struct profile *profile, struct run tracks)
+static void add_pileup(struct profile *profile, struct index_range tracks)
 {
     struct pileups *pileups = &profile->pileups;
     struct merge merge = {0};
@@ -50,12 +50,12 @@ void build_pileups(struct build *build)
             MAX(latest_end_ns(profile, 2 * node), latest_end_ns(profile, 2 * node + 1));
 }
 
-static struct run places_of(const struct profile *profile, struct run tracks)
+static struct index_range places_of(const struct profile *profile, struct index_range tracks)
 {
     const struct pileup *pileup =
         bsearch(&tracks.first, profile->pileups.all.at, profile->pileups.all.count,
                 sizeof *profile->pileups.all.at, number_order);
-    return pileup ? pileup->places : (struct run){0};
+    return pileup ? pileup->places : (struct index_range){0};
 }
 
 static int64_t start_at(const struct profile *profile, uint32_t place)
@@ -64,7 +64,7 @@ static int64_t start_at(const struct profile *profile, uint32_t place)
 }
 
 /* The first place whose event starts at `time_ns` or later, on the file's own clock. */
-static uint32_t seek(const struct profile *profile, struct run places, int64_t time_ns)
+static uint32_t seek(const struct profile *profile, struct index_range places, int64_t time_ns)
 {
     uint32_t low = places.first;
     for (uint32_t high = places.first + places.count; low < high;) {
@@ -98,19 +98,19 @@ static uint32_t last_until(const struct profile *profile, uint32_t first, uint32
     return node - leaves >= first ? (uint32_t)(node - leaves) : NONE;
 }
 
-uint32_t pileup_around(const struct profile *profile, struct run tracks, struct span span)
+uint32_t pileup_around(const struct profile *profile, struct index_range tracks, struct span span)
 {
-    struct run places = places_of(profile, tracks);
+    struct index_range places = places_of(profile, tracks);
     uint32_t begun = seek(profile, places, span.start_ns - profile->offset_ns + 1);
     uint32_t place = last_until(profile, places.first, begun, span.end_ns - profile->offset_ns);
     return place == NONE ? NONE : profile->pileups.events.at[place];
 }
 
-int64_t pileup_touching(const struct profile *profile, struct run tracks, struct span window,
-                        vec_u32 *events)
+int64_t pileup_touching(const struct profile *profile, struct index_range tracks,
+                        struct span window, vec_u32 *events)
 {
     const uint32_t *listed = profile->pileups.events.at;
-    struct run places = places_of(profile, tracks);
+    struct index_range places = places_of(profile, tracks);
     struct span own = span_shifted(window, -profile->offset_ns);
     uint32_t begun = seek(profile, places, own.start_ns);
     uint32_t earlier[INNERMOST_TAKEN];

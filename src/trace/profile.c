@@ -42,7 +42,7 @@ struct file_origin profile_origin(const struct profile *profile)
         .path = profile->path ? profile->path : "",
         .launched = facts->launched,
         .start_utc_ns = facts->extent.end_ns < facts->start_utc_ns ? facts->start_utc_ns : 0,
-        .place = profile->rank,
+        .place = profile->file_index,
         .rank_gpus = facts->rank_gpus,
         .is_unread = profile->failure != NULL};
 }

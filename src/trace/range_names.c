@@ -100,22 +100,22 @@ static enum range_role role_by_words(const char *name)
     return is_module_path(name) ? RANGE_LAYER : RANGE_PLAIN;
 }
 
-enum range_role range_role_of(const struct profile *profile, const struct label *label)
+enum range_role range_role_of(const struct profile *profile, const struct event_class *event_class)
 {
-    const char *name = profile_string(profile, label->name);
-    const char *domain = profile_string(profile, label->range.domain);
+    const char *name = profile_string(profile, event_class->name);
+    const char *domain = profile_string(profile, event_class->range.domain);
     if (STARTS_WITH_ANY(name, profilers) || STARTS_WITH_ANY(domain, profilers))
         return RANGE_PROFILER;
     if (STARTS_WITH_ANY(name, model_calls))
         return RANGE_MODEL;
-    if (!*name || (label->flags & LABEL_NAME_MISSING) || STARTS_WITH_ANY(name, operators))
+    if (!*name || (event_class->flags & CLASS_NAME_MISSING) || STARTS_WITH_ANY(name, operators))
         return RANGE_OPERATOR;
     enum range_role role = role_by_words(name);
     if (STARTS_WITH_ANY(domain, libraries) || !strcmp(domain, "MPI") ||
         (role != RANGE_STEP && STARTS_WITH_ANY(name, libraries)))
         return RANGE_LIBRARY;
     /* PyTorch gives its counters to the user's own record_function() too. */
-    bool has_counters = label->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
+    bool has_counters = event_class->flags & (CLASS_HAS_SEQ | CLASS_HAS_OP_ID);
     return has_counters && role != RANGE_STEP && role != RANGE_ROUND ? RANGE_OPERATOR : role;
 }
 

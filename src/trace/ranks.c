@@ -104,9 +104,9 @@ void profile_choose_ranks(struct profile *profile, vec_gpu_uses *uses)
 
 static bool communicates(const struct profile *profile, const struct stream *stream)
 {
-    struct run events = profile_events_of(profile, stream->tracks);
+    struct index_range events = profile_events_of(profile, stream->tracks);
     for (uint32_t id = events.first; id < events.first + events.count; id++)
-        if (event_label((struct event){profile, id})->activity == ACTIVITY_NCCL)
+        if (event_class_of((struct event){profile, id})->activity == ACTIVITY_NCCL)
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 #include "trace/replay.h"
 
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 
 size_t replay_chain(struct event event, uint32_t links[MOST_CAPTURE_RANGES])
 {

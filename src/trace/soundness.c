@@ -4,7 +4,7 @@
 
 bool process_lost_work_in(const struct profile *profile, uint32_t process, struct span span)
 {
-    struct run lost = profile->processes.at[process].lost;
+    struct index_range lost = profile->processes.at[process].lost;
     if (!lost.count)
         return false;
     const int64_t *lost_ns = profile->lost_ns.at + lost.first;

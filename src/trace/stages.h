@@ -19,8 +19,8 @@ struct build {
 void build_tracks(struct build *build, vec_sources *sources);
 void build_links(struct build *build);
 void build_soundness(struct build *build);
-void build_hosts(struct build *build);
-void build_outline(struct build *build);
+void build_helper_threads(struct build *build);
+void build_range_tree(struct build *build);
 void build_projection(struct slices *ranges, const struct profile *profile, uint32_t gpu);
 void build_extent(struct profile *profile);
 void build_ranks(struct build *build);

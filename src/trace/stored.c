@@ -94,19 +94,19 @@ const struct profile *restore_profile(const json_t *object, const struct trace *
 }
 
 /* The tracks that events of a kind lie on, for the stream or the thread that `object` names. */
-static struct run tracks_for(const json_t *object, const struct profile *profile,
-                             enum event_kind kind)
+static struct index_range tracks_for(const json_t *object, const struct profile *profile,
+                                     enum event_kind kind)
 {
     uint32_t owner =
         kind_is_gpu_work(kind) ? restore_stream(object, profile) : restore_thread(object, profile);
     if (owner == NONE)
-        return (struct run){0};
+        return (struct index_range){0};
     return kind_is_gpu_work(kind) ? profile->streams.at[owner].tracks
                                   : profile->threads.at[owner].tracks[kind_role(kind)];
 }
 
 /* The events of some tracks that have just that span, in the order of their ids. */
-static vec_u32 twins_of(const struct profile *profile, struct run tracks, struct span span)
+static vec_u32 twins_of(const struct profile *profile, struct index_range tracks, struct span span)
 {
     vec_u32 twins = {0};
     struct span first_moment = {span.start_ns, span.start_ns + 1};
@@ -139,7 +139,7 @@ json_t *store_event(struct event event)
     char *name =
         memory_text_part(event_name(event), text_fitting(event_name(event), LONGEST_NAME, false));
     json_t *object = json_pack("{sssosI}", "kind", kind_key(event_kind(event)), "name",
-                               document_text(name), "rank", (json_int_t)profile->rank);
+                               document_text(name), "rank", (json_int_t)profile->file_index);
     free(name);
     store_span(object, span_shifted(event_span(event), -profile->refinement_ns));
     if (event_is_gpu_work(event))
@@ -178,11 +178,11 @@ static const char *const heading_kinds[] = {
 
 json_t *store_node(const struct profile *profile, uint32_t node)
 {
-    const struct heading *heading = outline_heading(profile, node);
+    const struct heading *heading = range_tree_heading(profile, node);
     if (!heading)
-        return store_event(outline_event(profile, node));
+        return store_event(range_tree_event(profile, node));
     json_t *object = json_pack("{sssI}", "kind", heading_kinds[heading->kind], "rank",
-                               (json_int_t)profile->rank);
+                               (json_int_t)profile->file_index);
     if (heading->thread != NONE)
         store_thread(object, profile, heading->thread);
     return object;
@@ -193,9 +193,9 @@ uint32_t restore_node(const json_t *object, const struct trace *trace)
     const struct profile *profile = restore_profile(object, trace);
     struct event event = restore_event(object, trace);
     if (event.profile || !profile)
-        return event.profile ? outline_node_for(event) : NONE;
+        return event.profile ? range_tree_node_for(event) : NONE;
     uint32_t thread = restore_thread(object, profile);
-    vec_each (heading, &profile->outline.headings)
+    vec_each (heading, &profile->range_tree.headings)
         if (text_same(document_get_text(object, "kind", ""), heading_kinds[heading->kind]) &&
             (heading->thread == NONE || heading->thread == thread))
             return heading->node;

@@ -21,7 +21,7 @@ static void measure(struct trace *trace)
 
 void trace_add(struct trace *trace, struct profile *profile)
 {
-    profile->rank = (uint32_t)trace->profiles.count;
+    profile->file_index = (uint32_t)trace->profiles.count;
     vec_push(&trace->profiles, profile);
     size_t count = trace->profiles.count;
     struct buffer missing = {0};
@@ -47,7 +47,7 @@ void trace_add(struct trace *trace, struct profile *profile)
 void trace_refine(struct trace *trace, const int64_t *refinements_ns)
 {
     vec_each (each, &trace->profiles) {
-        (*each)->refinement_ns = refinements_ns[(*each)->rank];
+        (*each)->refinement_ns = refinements_ns[(*each)->file_index];
         (*each)->offset_ns += (*each)->refinement_ns;
     }
     measure(trace);
@@ -79,9 +79,10 @@ bool trace_has_ranges(const struct trace *trace)
     return false;
 }
 
-struct word trace_gpu_name(const struct trace *trace, const struct profile *profile, uint32_t gpu)
+struct short_text trace_gpu_name(const struct trace *trace, const struct profile *profile,
+                                 uint32_t gpu)
 {
-    struct word word;
+    struct short_text word;
     uint32_t number = profile->gpus.at[gpu].number;
     if (trace->profiles.count > 1)
         snprintf(word.text, sizeof word.text, "rank %u GPU %u", profile_gpu_rank(profile, gpu),

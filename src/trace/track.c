@@ -3,7 +3,7 @@
 uint32_t slices_track_of(const struct slices *slices, uint32_t slice)
 {
     /* Without a branch that could be guessed wrong. */
-    const struct run *low = slices->tracks.at;
+    const struct index_range *low = slices->tracks.at;
     for (size_t count = slices->tracks.count; count > 1; count -= count / 2)
         low += (low[count / 2].first <= slice) * (count / 2);
     return (uint32_t)(low - slices->tracks.at);
@@ -227,41 +227,41 @@ void track_set_inside(uint64_t *bits, const struct track *track, const vec_spans
     }
 }
 
-static void add_slice(struct occupancy *occupancy, uint32_t slice, int64_t covered_ns)
+static void add_slice(struct coverage *coverage, uint32_t slice, int64_t covered_ns)
 {
-    if (slice != NONE && (occupancy->longest == NONE || covered_ns > occupancy->longest_ns)) {
-        occupancy->longest = slice;
-        occupancy->longest_ns = covered_ns;
+    if (slice != NONE && (coverage->longest == NONE || covered_ns > coverage->longest_ns)) {
+        coverage->longest = slice;
+        coverage->longest_ns = covered_ns;
     }
 }
 
-static void add_edge(struct occupancy *occupancy, const struct track *track, uint32_t slice,
+static void add_edge(struct coverage *coverage, const struct track *track, uint32_t slice,
                      struct span window)
 {
     if (bits_has(track->index->kept.at, slice)) {
         int64_t covered_ns = span_overlap(track_span(track, slice), window);
-        occupancy->covered_ns += covered_ns;
-        add_slice(occupancy, slice, covered_ns);
+        coverage->covered_ns += covered_ns;
+        add_slice(coverage, slice, covered_ns);
     }
 }
 
-struct occupancy track_occupancy(const struct track *track, struct span window)
+struct coverage track_coverage(const struct track *track, struct span window)
 {
     /* Only the first and the last slice can stick out of the window. */
     struct track part = track_within(track, window);
-    struct occupancy occupancy = {.rest = part.end - (part.end > track->first), .longest = NONE};
+    struct coverage coverage = {.rest = part.end - (part.end > track->first), .longest = NONE};
     uint32_t count = part.end - part.first;
     if (count > 0)
-        add_edge(&occupancy, track, part.first, window);
+        add_edge(&coverage, track, part.first, window);
     if (count > 2) {
         struct summary inner = summarise(track, part.first + 1, part.end - 1);
-        occupancy.covered_ns += (int64_t)inner.covered_ns;
+        coverage.covered_ns += (int64_t)inner.covered_ns;
         if (inner.longest != NONE)
-            add_slice(&occupancy, inner.longest, slice_length(track->slices, inner.longest));
+            add_slice(&coverage, inner.longest, slice_length(track->slices, inner.longest));
     }
     if (count > 1)
-        add_edge(&occupancy, track, part.end - 1, window);
-    return occupancy;
+        add_edge(&coverage, track, part.end - 1, window);
+    return coverage;
 }
 
 struct span track_gap_at(const struct track *track, int64_t time_ns)

@@ -32,13 +32,13 @@ static void mark_range(struct viewer *viewer, bool is_end)
 }
 
 /* The iterations that the window was fitted to, or the one whose range is selected. */
-static struct run iterations_meant(const struct viewer *viewer)
+static struct index_range iterations_meant(const struct viewer *viewer)
 {
-    struct run run = iterations_shown(viewer);
+    struct index_range run = iterations_shown(viewer);
     uint32_t current = iteration_current(viewer);
     if (!run.count && current != NONE && viewer->iterations->names.at[current].text &&
         event_equals(viewer->view.cursor.event, iteration_event(viewer->iterations, current)))
-        run = (struct run){current, 1};
+        run = (struct index_range){current, 1};
     return run;
 }
 
@@ -47,7 +47,7 @@ static struct bookmark here(const struct viewer *viewer)
 {
     int64_t time_ns = viewer->view.cursor.time_ns;
     struct span range = viewer_range(viewer);
-    struct run run = iterations_meant(viewer);
+    struct index_range run = iterations_meant(viewer);
     uint32_t current = iteration_current(viewer);
     if (span_length(range))
         return (struct bookmark){.kind = BOOKMARK_RANGE, .span = range};
@@ -55,7 +55,7 @@ static struct bookmark here(const struct viewer *viewer)
         return bookmark_of_iterations(viewer->iterations, run);
     struct bookmark point = {0};
     if (current != NONE)
-        point = bookmark_of_iterations(viewer->iterations, (struct run){current, 1});
+        point = bookmark_of_iterations(viewer->iterations, (struct index_range){current, 1});
     point.kind = BOOKMARK_POINT;
     point.span = (struct span){time_ns, time_ns};
     return point;
@@ -82,8 +82,8 @@ static void add_default_name(struct buffer *out, const struct viewer *viewer)
 
     struct error ignored;
     size_t length = out->count;
-    for (int copy = 2; shelf_find(&viewer->shelves[SHELF_BOOKMARKS], buffer_text(out), &ignored);
-         copy++) {
+    for (int copy = 2;
+         named_store_find(&viewer->stores[STORE_BOOKMARKS], buffer_text(out), &ignored); copy++) {
         buffer_cut(out, length);
         buffer_format(out, " (%d)", copy);
     }
@@ -105,10 +105,10 @@ static bool accept_name(struct viewer *viewer, const char *text, struct error *e
         bookmark =
             (struct bookmark){.kind = span_length(bookmark.span) ? BOOKMARK_RANGE : BOOKMARK_POINT,
                               .span = bookmark.span};
-    bool saved = bookmark_save(&viewer->shelves[SHELF_BOOKMARKS], name.at, "", &bookmark,
+    bool saved = bookmark_save(&viewer->stores[STORE_BOOKMARKS], name.at, "", &bookmark,
                                state_store(viewer), error) ||
                  error_context(error, "not saved");
-    shelves_changed(viewer);
+    stores_changed(viewer);
     if (saved) {
         viewer_stand_on(viewer, name.at);
         viewer_say(viewer, "◆ saved '%s'%s · %s adds a note · %s copies the command that opens it",
@@ -125,19 +125,19 @@ static const struct question name_question = {
 
 static void step(struct viewer *viewer, bool forward)
 {
-    const struct shelf *shelf = &viewer->shelves[SHELF_BOOKMARKS];
-    const struct shelved *current = viewer_bookmark(viewer);
-    size_t count = shelf->items.count;
+    const struct named_store *store = &viewer->stores[STORE_BOOKMARKS];
+    const struct stored_item *current = viewer_bookmark(viewer);
+    size_t count = store->items.count;
     if (!count) {
         viewer_warn(viewer, "there are no bookmarks; %s makes one",
                     viewer_key_for(viewer, ACTION_BOOKMARK).text);
         return;
     }
-    size_t next = current ? (size_t)(current - shelf->items.at) + forward : 0;
+    size_t next = current ? (size_t)(current - store->items.at) + forward : 0;
     while (!current && next < count &&
-           bookmark_of(&shelf->items.at[next]).span.start_ns < viewer->view.cursor.time_ns)
+           bookmark_of(&store->items.at[next]).span.start_ns < viewer->view.cursor.time_ns)
         next++;
-    state_show_bookmark(viewer, &shelf->items.at[(next + count - !forward) % count], true);
+    state_show_bookmark(viewer, &store->items.at[(next + count - !forward) % count], true);
 }
 
 bool bookmarks_act(struct viewer *viewer, enum action action)

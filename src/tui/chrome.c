@@ -100,12 +100,12 @@ static void add_progress(struct buffer *out, const struct task *task)
 }
 
 /* The key that stops the task, where it would not close a prompt or an overlay. */
-static struct word stop_key(const struct viewer *viewer)
+static struct short_text stop_key(const struct viewer *viewer)
 {
-    struct word key = viewer_key_for(viewer, ACTION_CLEAR);
+    struct short_text key = viewer_key_for(viewer, ACTION_CLEAR);
     if (viewer->prompt.question || !tasks_stoppable(&viewer->tasks))
-        return (struct word){""};
-    return *key.text && !viewer->overlay ? key : (struct word){"C-c"};
+        return (struct short_text){""};
+    return *key.text && !viewer->overlay ? key : (struct short_text){"C-c"};
 }
 
 static void draw_task(const struct viewer *viewer, const struct task *task,
@@ -113,7 +113,7 @@ static void draw_task(const struct viewer *viewer, const struct task *task,
 {
     static const char stops[] = " stops it";
     bool ascii = canvas->theme->ascii;
-    struct word key = stop_key(viewer);
+    struct short_text key = stop_key(viewer);
     struct buffer progress = {0};
     add_progress(&progress, task);
     int end = canvas->area.width - 1;

@@ -13,7 +13,7 @@ static bool is_offered(const struct command *command)
 {
     return (command->input == INPUT_PROFILES || command->input == INPUT_SESSION ||
             command == &report_command || command == &report_ranks_command ||
-            command == &ncu_stats_command || loop_has_pane(command) ||
+            command == &ncu_stats_command || tuning_has_pane(command) ||
             command == &doctor_command) &&
            (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
 }
@@ -93,7 +93,8 @@ static bool apply_scope(struct viewer *viewer, void *context, struct error *erro
     listing_catch_up(viewer, request);
     state_note_jump(viewer);
     if (bookmark) {
-        const struct shelved *item = shelf_find(&viewer->shelves[SHELF_BOOKMARKS], bookmark, error);
+        const struct stored_item *item =
+            named_store_find(&viewer->stores[STORE_BOOKMARKS], bookmark, error);
         if (item)
             state_show_bookmark(viewer, item, true);
         return item != NULL;
@@ -160,7 +161,7 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
 static void show_review(struct viewer *viewer)
 {
     viewer->panel = NULL; /* or the action would close it */
-    loop_act(viewer, ACTION_REVIEW);
+    tuning_act(viewer, ACTION_REVIEW);
 }
 
 static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
@@ -180,8 +181,8 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
     if (command == &propose_command && !asks) /* it diagnoses, unless the finding is stored */
         return listing_run_then(viewer, command, words->count - used, words->at + used,
                                 &(struct scope){0}, line, show_review, error);
-    if (command && loop_has_pane(command) && !asks)
-        return loop_run_here(viewer, command, words->count - used, words->at + used, error);
+    if (command && tuning_has_pane(command) && !asks)
+        return tuning_run_here(viewer, command, words->count - used, words->at + used, error);
     if (command && is_offered(command) && !asks)
         return listing_run(viewer, command, words->count - used, words->at + used, &viewer->scope,
                            line, error);
@@ -235,7 +236,7 @@ static void suggest(const struct viewer *viewer, const char *before, vec_text *w
 {
     before = text_skip_spaces(before);
     if (text_starts_with(before, "bookmark "))
-        vec_each (item, &viewer->shelves[SHELF_BOOKMARKS].items)
+        vec_each (item, &viewer->stores[STORE_BOOKMARKS].items)
             if (!strpbrk(item->name, " '\"\\"))
                 add_once(words, item->name, strlen(item->name));
     for (const struct command *const *each = registry; *each; each++) {

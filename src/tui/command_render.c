@@ -26,7 +26,7 @@ static bool parse_size(const char *text, int *width, int *height, struct error *
     return true;
 }
 
-static void press_word(struct viewer *viewer, struct grid *grid, const char *word)
+static void press_word(struct viewer *viewer, struct screen *screen, const char *word)
 {
     uint32_t key = 0;
     if (key_parse(word, &key) && (*word != '^' || !viewer->prompt.question)) {
@@ -36,7 +36,7 @@ static void press_word(struct viewer *viewer, struct grid *grid, const char *wor
             viewer_press(viewer, text_next_character(&word));
     }
     /* As on a terminal, each frame's scrolling starts from that of the one before. */
-    viewer_draw(viewer, grid);
+    viewer_draw(viewer, screen);
 }
 
 /* The words of every --keys, in order. */
@@ -57,7 +57,7 @@ static vec_text key_words(const struct request *request)
 }
 
 static bool render_digests(struct request *request, const struct keymap *keymap,
-                           struct display display, struct grid *grid, struct error *error)
+                           struct display display, struct screen *screen, struct error *error)
 {
     struct job_heat heat;
     struct theme theme = {.colours = display.colours, .ascii = display.ascii};
@@ -67,8 +67,8 @@ static bool render_digests(struct request *request, const struct keymap *keymap,
     vec_each (word, &words)
         if (opened && key_parse(*word, &key))
             heat_act(&heat.map, keymap_action(keymap, CONTEXT_LIST, key), display.height - 8);
-    grid_reset(grid, display.width, display.height);
-    struct canvas canvas = canvas_of(grid, &theme);
+    screen_reset(screen, display.width, display.height);
+    struct canvas canvas = canvas_of(screen, &theme);
     canvas_print(&canvas, 1, 0, LOOK_STRONG, request->paths.at[0]);
     if (opened)
         heat_draw_alone(&heat, &canvas, keymap, NULL);
@@ -84,28 +84,28 @@ static bool run(struct request *request, struct result *result, struct error *er
                               .ascii = request_find(request, "ascii") || !text_locale_is_utf8()};
     struct keymap keymap = {0};
     struct viewer viewer;
-    struct grid grid = {0};
+    struct screen screen = {0};
     bool is_digests = request_has_digests(request);
     request_expand_reports(request);
     request->load.may_run_nsys = false;
     bool opened = parse_size(request_text(request, "size", "120x36"), &display.width,
                              &display.height, error) &&
                   keymap_load(&keymap, request_text(request, "keymap", NULL), error) &&
-                  (is_digests ? render_digests(request, &keymap, display, &grid, error)
+                  (is_digests ? render_digests(request, &keymap, display, &screen, error)
                               : request_open(request, error) &&
                                     viewer_init(&viewer, request, &keymap, display, error));
     progress_begin(request->load.progress, NULL, 0);
     if (opened && !is_digests) {
         vec_text words = key_words(request);
-        viewer_draw(&viewer, &grid);
+        viewer_draw(&viewer, &screen);
         for (size_t i = 0; i < words.count && !viewer.quit; i++)
-            press_word(&viewer, &grid, words.at[i]);
+            press_word(&viewer, &screen, words.at[i]);
         vec_text_free(&words);
         viewer_free(&viewer);
     }
     if (opened)
-        grid_add_text(&result->page, &grid, coloured);
-    grid_free(&grid);
+        screen_add_text(&result->page, &screen, coloured);
+    screen_free(&screen);
     keymap_free(&keymap);
     return opened;
 }

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "command/registry.h"
 #include "commands.h"
+#include "console.h"
 #include "nsys/format.h"
-#include "screens.h"
 #include "tui/tui.h"
 
 static bool run_instead(const struct command *command, struct request *request,
@@ -16,7 +16,7 @@ static bool run_instead(const struct command *command, struct request *request,
 }
 
 /* A profile that does not open leads back to the list, with the reason. */
-static void choose_and_view(struct screens *screens, struct request *request,
+static void choose_and_view(struct console *console, struct request *request,
                             struct result *listing)
 {
     struct table_view profiles = {0};
@@ -24,11 +24,11 @@ static void choose_and_view(struct screens *screens, struct request *request,
     bool failed = false;
     table_view_set(&profiles, listing, request->paths.count ? request->paths.at[0] : "this folder");
     for (const char *path = NULL;
-         (path = screen_choose(screens, &profiles, failed ? &problem : NULL));) {
+         (path = console_choose(console, &profiles, failed ? &problem : NULL));) {
         request_close(request);
         vec_text_free(&request->paths);
         vec_push(&request->paths, memory_text(path));
-        if (screen_view(screens, request, &problem) || terminal_is_ending(screens->terminal))
+        if (console_view(console, request, &problem) || terminal_is_ending(console->terminal))
             break;
         failed = problem.kind != ERROR_CANCELLED;
     }
@@ -38,28 +38,28 @@ static void choose_and_view(struct screens *screens, struct request *request,
 static bool take_terminal(struct request *request, struct result *result, bool is_listing,
                           struct job_heat *heat, struct error *error)
 {
-    struct screens screens = {.is_choosing = is_listing};
-    bool viewed = keymap_load(&screens.keymap, request_text(request, "keymap", NULL), error) &&
-                  (screens.terminal = terminal_open(request_find(request, "ascii") != NULL, error));
+    struct console console = {.is_choosing = is_listing};
+    bool viewed = keymap_load(&console.keymap, request_text(request, "keymap", NULL), error) &&
+                  (console.terminal = terminal_open(request_find(request, "ascii") != NULL, error));
     if (viewed) {
-        struct display display = terminal_display(screens.terminal);
-        screens.theme = (struct theme){.colours = display.colours, .ascii = display.ascii};
+        struct display display = terminal_display(console.terminal);
+        console.theme = (struct theme){.colours = display.colours, .ascii = display.ascii};
         if (heat)
-            screen_digests(&screens, request, heat);
+            console_digests(&console, request, heat);
         else if (is_listing)
-            choose_and_view(&screens, request, result);
+            choose_and_view(&console, request, result);
         else
-            viewed = screen_view(&screens, request, error) || screens.has_quit;
-        int ending = terminal_close(screens.terminal);
+            viewed = console_view(&console, request, error) || console.has_quit;
+        int ending = terminal_close(console.terminal);
         if (ending) /* the command line cleans up, and then passes it on */
             raise(ending);
     }
-    vec_each (warning, &screens.warnings)
+    vec_each (warning, &console.warnings)
         result_warn(result, *warning);
-    vec_text_free(&screens.warnings);
-    keymap_free(&screens.keymap);
-    grid_free(&screens.grid);
-    vec_free(&screens.typed_ahead);
+    vec_text_free(&console.warnings);
+    keymap_free(&console.keymap);
+    screen_free(&console.screen);
+    vec_free(&console.typed_ahead);
     return viewed;
 }
 

@@ -24,10 +24,10 @@ static bool add_iteration(struct buffer *out, const struct viewer *viewer, int w
     bool is_current = index != NONE;
     if (!is_current && iterations->all.count)
         buffer_add(out, number_of((int64_t)iterations->all.count, "step").text);
-    if (!is_current && iterations->by_pace.count < 2)
+    if (!is_current && iterations->by_slowness.count < 2)
         return false;
     if (!is_current) {
-        index = iterations->by_pace.at[0];
+        index = iterations->by_slowness.at[0];
         buffer_add(out, " · slowest: ");
     }
     struct buffer name = {0};
@@ -45,7 +45,7 @@ static bool add_iteration(struct buffer *out, const struct viewer *viewer, int w
     else if (is_current)
         buffer_format(out, " · %s", number_of((int64_t)iterations->all.count, "step").text);
     buffer_add(out, " · ");
-    contents_describe_pace(out, iterations, index);
+    contents_describe_period(out, iterations, index);
     buffer_free(&name);
     return iterations->all.at[index].outlier;
 }

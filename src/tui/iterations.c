@@ -66,12 +66,12 @@ void iterations_take(struct viewer *viewer, struct iterations *found)
     ranks_forget(viewer);
     request_share_iterations(viewer->request, found);
     viewer->iterations = viewer->request->iterations;
-    viewer->shown_iterations = (struct run){0};
+    viewer->shown_iterations = (struct index_range){0};
     if (viewer->panel == &iterations_pane)
         viewer_close_panel(viewer);
 }
 
-void iteration_go_to(struct viewer *viewer, struct run run)
+void iteration_go_to(struct viewer *viewer, struct index_range run)
 {
     iterations_show(&viewer->view, viewer->iterations, run);
     viewer->shown_iterations = run;
@@ -79,16 +79,18 @@ void iteration_go_to(struct viewer *viewer, struct run run)
     tree_follow_cursor(viewer);
 }
 
-struct run iterations_shown(const struct viewer *viewer)
+struct index_range iterations_shown(const struct viewer *viewer)
 {
     struct span window = viewer->view.viewport.window;
     bool stays = window.start_ns == viewer->shown_window.start_ns &&
                  window.end_ns == viewer->shown_window.end_ns;
-    return stays ? viewer->shown_iterations : (struct run){0};
+    return stays ? viewer->shown_iterations : (struct index_range){0};
 }
 
-/* An event is in the step that owns it, whenever it ran. Else the cursor's lane says whose clock
- * counts. */
+/*
+ * An event is in the step that owns it, whenever it ran. Else the cursor's lane says whose clock
+ * counts.
+ */
 static uint32_t iteration_of_cursor(const struct viewer *viewer)
 {
     const struct cursor *cursor = &viewer->view.cursor;
@@ -111,9 +113,9 @@ uint32_t iteration_current(const struct viewer *viewer)
     /* A long warm-up must not hide the slowest step from the first view, which starts in it. */
     const struct iteration *iteration = &viewer->iterations->all.at[index];
     int64_t own_ns =
-        iteration_pace_ns(iteration) / (iteration->status == ITERATION_STEADY ? 1 : MOST_IN_WINDOW);
-    int64_t pace_ns = MAX(own_ns, iterations_median_ns(viewer->iterations));
-    return span_length(viewer->view.viewport.window) / MOST_IN_WINDOW <= pace_ns ? index : NONE;
+        iteration_time_ns(iteration) / (iteration->status == ITERATION_STEADY ? 1 : MOST_IN_WINDOW);
+    int64_t time_ns = MAX(own_ns, iterations_median_ns(viewer->iterations));
+    return span_length(viewer->view.viewport.window) / MOST_IN_WINDOW <= time_ns ? index : NONE;
 }
 
 static void step(struct viewer *viewer, bool forward)
@@ -124,7 +126,7 @@ static void step(struct viewer *viewer, bool forward)
     if (current == NONE && (target = iteration_of_cursor(viewer)) == NONE)
         target = iterations_before(iterations, viewer->view.cursor.time_ns) - !forward;
     if (target < iterations->all.count)
-        iteration_go_to(viewer, (struct run){target, 1});
+        iteration_go_to(viewer, (struct index_range){target, 1});
     else
         viewer_warn(viewer,
                     forward ? "there is no later iteration" : "there is no earlier iteration");
@@ -132,20 +134,21 @@ static void step(struct viewer *viewer, bool forward)
 
 static void go_to_slowest(struct viewer *viewer)
 {
-    const vec_u32 *by_pace = &viewer->iterations->by_pace;
-    struct run shown = iterations_shown(viewer);
-    if (!by_pace->count) {
+    const vec_u32 *by_slowness = &viewer->iterations->by_slowness;
+    struct index_range shown = iterations_shown(viewer);
+    if (!by_slowness->count) {
         viewer_warn(viewer, "every iteration is cut off, so none is the slowest");
         return;
     }
-    bool goes_on = viewer->slowest_shown < by_pace->count && shown.count == 1 &&
-                   shown.first == by_pace->at[viewer->slowest_shown] &&
+    bool goes_on = viewer->slowest_shown < by_slowness->count && shown.count == 1 &&
+                   shown.first == by_slowness->at[viewer->slowest_shown] &&
                    event_equals(viewer->view.cursor.event, viewer->slowest_event);
-    viewer->slowest_shown = goes_on ? (viewer->slowest_shown + 1) % (uint32_t)by_pace->count : 0;
-    iteration_go_to(viewer, (struct run){by_pace->at[viewer->slowest_shown], 1});
+    viewer->slowest_shown =
+        goes_on ? (viewer->slowest_shown + 1) % (uint32_t)by_slowness->count : 0;
+    iteration_go_to(viewer, (struct index_range){by_slowness->at[viewer->slowest_shown], 1});
     viewer->slowest_event = viewer->view.cursor.event;
     viewer_say(viewer, "slowest %u of %s; %s again for the next", viewer->slowest_shown + 1,
-               number_count((int64_t)by_pace->count).text,
+               number_count((int64_t)by_slowness->count).text,
                viewer_key_for(viewer, ACTION_SLOWEST).text);
 }
 
@@ -207,7 +210,7 @@ bool iterations_act(struct viewer *viewer, enum action action)
 static void show_row(struct viewer *viewer, size_t row, bool is_chosen)
 {
     if (row < viewer->iterations->all.count)
-        iteration_go_to(viewer, (struct run){(uint32_t)row, 1});
+        iteration_go_to(viewer, (struct index_range){(uint32_t)row, 1});
     if (is_chosen)
         viewer_close(viewer);
 }

@@ -11,7 +11,8 @@ struct jump_task {
     struct rows rows;
     bool has_rows;
     json_t *state;
-    struct shelved bookmark; /* a copy, as the shelf may be read again; zeroed for jumping back */
+    struct stored_item
+        bookmark; /* a copy, as the store may be read again; zeroed for jumping back */
     bool with_filter;
 };
 
@@ -52,7 +53,8 @@ static void release(void *context)
 
 static const struct task_kind jump_kind = {TASK_CHANGE, work, finish, release, NULL};
 
-static void jump(struct viewer *viewer, json_t *state, const struct shelved *item, bool with_filter)
+static void jump(struct viewer *viewer, json_t *state, const struct stored_item *item,
+                 bool with_filter)
 {
     const json_t *tree = json_object_get(state, "tree");
     struct jump_task *own =
@@ -60,8 +62,8 @@ static void jump(struct viewer *viewer, json_t *state, const struct shelved *ite
     own->state = json_incref(state);
     own->with_filter = with_filter;
     if (item)
-        own->bookmark = (struct shelved){.name = memory_text(item->name),
-                                         .document = json_incref(item->document)};
+        own->bookmark = (struct stored_item){.name = memory_text(item->name),
+                                             .document = json_incref(item->document)};
     if (with_filter)
         restore_filter(json_object_get(state, "filter"), viewer->trace, &own->scope);
     else
@@ -78,7 +80,7 @@ static void jump(struct viewer *viewer, json_t *state, const struct shelved *ite
     }
 }
 
-void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter)
+void state_show_bookmark(struct viewer *viewer, const struct stored_item *item, bool with_filter)
 {
     jump(viewer, json_object_get(item->document, "view"), item, with_filter);
 }

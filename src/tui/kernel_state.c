@@ -31,7 +31,7 @@ void kernels_close(struct viewer *viewer)
         free(own->filters[page]);
     free(own->before_prompt);
     table_view_free(&own->table);
-    sheet_free(&own->sheet);
+    ncu_details_free(&own->details);
     free(own);
     viewer->kernels = NULL;
 }
@@ -144,7 +144,7 @@ bool kernels_act(struct viewer *viewer, enum action action)
 void kernels_add_detail(const struct viewer *viewer, vec_details *details, struct event event)
 {
     struct buffer text = {0};
-    if (event_kind(event) != EVENT_KERNEL || event_label(event)->activity == ACTIVITY_NCCL)
+    if (event_kind(event) != EVENT_KERNEL || event_class_of(event)->activity == ACTIVITY_NCCL)
         return;
     struct kernel_link link = kernel_link_find(viewer->launches, event);
     if (link.launch != NONE)

@@ -18,8 +18,8 @@ struct kernel_view {
 
     bool is_stale; /* what follows is made again before it is used */
     struct table_view table;
-    vec_sheet sheet;
-    int top; /* of the sheet */
+    vec_ncu_details details;
+    int top; /* of the details page */
 };
 
 static inline struct ncu_launch *kernels_launch(const struct viewer *viewer, uint32_t number)

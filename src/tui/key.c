@@ -100,7 +100,7 @@ bool key_parse(const char *name, uint32_t *key)
     return can_be_sent;
 }
 
-struct word key_label(uint32_t key, bool ascii)
+struct short_text key_label(uint32_t key, bool ascii)
 {
     struct buffer name = {0};
     buffer_format(&name, "%s%s%s", key & MODIFIER_CONTROL ? "C-" : "",
@@ -117,7 +117,7 @@ struct word key_label(uint32_t key, bool ascii)
         buffer_format(&name, "C-%c", (int)key + 'a' - 1);
     else
         buffer_add_character(&name, key);
-    struct word word;
+    struct short_text word;
     snprintf(word.text, sizeof word.text, "%s", buffer_text(&name));
     buffer_free(&name);
     return word;

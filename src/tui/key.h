@@ -31,7 +31,7 @@ enum {
 bool key_parse(const char *name, uint32_t *key);
 
 /* For people: arrows are drawn, unless that cannot be done in `ascii`. */
-struct word key_label(uint32_t key, bool ascii);
+struct short_text key_label(uint32_t key, bool ascii);
 
 static inline bool key_is_text(uint32_t key)
 {

@@ -160,33 +160,33 @@ void viewer_resize(struct viewer *viewer, int width, int height)
     viewer_lay_out(viewer);
 }
 
-void viewer_draw(struct viewer *viewer, struct grid *grid)
+void viewer_draw(struct viewer *viewer, struct screen *screen)
 {
     viewer_follow_scope(viewer);
     viewer_lay_out(viewer);
-    grid_reset(grid, viewer->width, viewer->height);
-    struct canvas screen = canvas_of(grid, &viewer->theme);
+    screen_reset(screen, viewer->width, viewer->height);
+    struct canvas whole = canvas_of(screen, &viewer->theme);
     struct area body = viewer_body(viewer);
 
-    struct canvas part = canvas_part(&screen, (struct area){0, 0, body.width, body.y});
+    struct canvas part = canvas_part(&whole, (struct area){0, 0, body.width, body.y});
     if (!viewer->kernels)
         chrome_draw_header(viewer, &part);
-    part = canvas_part(&screen, body);
+    part = canvas_part(&whole, body);
     if (viewer->compare)
         diff_pane.draw(viewer, &part, !viewer->overlay);
     for (enum slot slot = 0; slot < SLOTS && !viewer->compare; slot++) {
-        part = canvas_part(&screen, viewer->areas[slot]);
+        part = canvas_part(&whole, viewer->areas[slot]);
         if (part.area.height > 0)
             viewer_pane(viewer, slot)
                 ->draw(viewer, &part, slot == viewer->focus && !viewer->overlay);
     }
-    part = canvas_part(&screen, (struct area){0, 0, body.width, body.y});
+    part = canvas_part(&whole, (struct area){0, 0, body.width, body.y});
     if (viewer->kernels)
         kernels_draw_header(viewer, &part);
-    part = canvas_part(&screen,
+    part = canvas_part(&whole,
                        (struct area){0, body.y + body.height, body.width, foot_height(viewer)});
     chrome_draw_foot(viewer, &part);
-    part = canvas_part(&screen, body);
+    part = canvas_part(&whole, body);
     if (viewer->overlay)
         viewer->overlay->draw(viewer, &part, true);
 }

@@ -120,7 +120,7 @@ bool ask_here(struct viewer *viewer, const char *line, struct error *error)
     if (current != NONE && (strcasestr(line, "this step") || strcasestr(line, "this iteration") ||
                             strcasestr(line, "this batch"))) {
         request->scope.iterations = viewer->iterations;
-        request->scope.picked = (struct run){current, 1};
+        request->scope.picked = (struct index_range){current, 1};
     }
     result_init(&own->result);
     return task_start(viewer, &own->task, error);

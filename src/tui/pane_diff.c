@@ -182,8 +182,8 @@ bool compare_open(struct viewer *viewer, size_t count, char *const words[], stru
     scope_copy(&before->scope, &viewer->applied);
     bool is_ready = request_parse(before, count, words, error);
     vec_each (word, &before->paths)
-        is_ready = is_ready && loop_add_path(&own->paths, *word, error);
-    if (is_ready && (own->paths.count || loop_find_after(&viewer->rounds, &own->paths, error)))
+        is_ready = is_ready && tuning_add_path(&own->paths, *word, error);
+    if (is_ready && (own->paths.count || tuning_find_after(&viewer->rounds, &own->paths, error)))
         return task_start(viewer, &own->task, error);
     task_free(&own->task);
     return false;

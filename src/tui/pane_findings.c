@@ -14,20 +14,20 @@ static const struct column columns[] = {
 
 const json_t *findings_current(const struct viewer *viewer)
 {
-    return json_array_get(loop_findings(&viewer->rounds), viewer->finding);
+    return json_array_get(tuning_findings(&viewer->rounds), viewer->finding);
 }
 
 static const char *state_of(const struct rounds *rounds, const json_t *finding)
 {
     for (size_t i = rounds->all.count; i-- > 0;)
-        if (loop_round_is_about(&rounds->all.at[i], finding))
-            return loop_round_state(&rounds->all.at[i]);
+        if (tuning_round_is_about(&rounds->all.at[i], finding))
+            return tuning_round_state(&rounds->all.at[i]);
     return "";
 }
 
 void findings_fill(struct viewer *viewer)
 {
-    const json_t *findings = loop_findings(&viewer->rounds);
+    const json_t *findings = tuning_findings(&viewer->rounds);
     const char *scope = document_get_text(viewer->rounds.findings, "scope", "");
     char *title = memory_format("findings%s%s", *scope ? " of " : "", scope);
     struct result result;
@@ -37,16 +37,16 @@ void findings_fill(struct viewer *viewer)
         const json_t *finding = json_array_get(findings, i);
         const struct value row[LENGTH(columns)] = {
             value_of((int64_t)i + 1),
-            loop_integer(finding, "cost_ns"),
-            loop_integer(finding, "step_cost_ns"),
-            value_of_share(loop_integer(finding, "cost_ns").integer,
-                           loop_integer(finding, "span_ns").integer),
-            loop_text(finding, "title"),
+            tuning_integer(finding, "cost_ns"),
+            tuning_integer(finding, "step_cost_ns"),
+            value_of_share(tuning_integer(finding, "cost_ns").integer,
+                           tuning_integer(finding, "span_ns").integer),
+            tuning_text(finding, "title"),
             value_of_text(state_of(&viewer->rounds, finding)),
         };
         result_add_row(&result, row, NULL);
     }
-    loop_add_notes(&result, viewer->rounds.findings);
+    tuning_add_notes(&result, viewer->rounds.findings);
     table_view_set(&viewer->results, &result, title);
     viewer->finding = viewer->finding < json_array_size(findings) ? viewer->finding : 0;
     table_view_go_to_row(&viewer->results, (int)viewer->finding);
@@ -57,7 +57,7 @@ static void go_to_finding(struct viewer *viewer, bool fits)
 {
     const json_t *finding = findings_current(viewer);
     const struct profile *profile = NULL;
-    int64_t rank = loop_integer(finding, "rank").integer;
+    int64_t rank = tuning_integer(finding, "rank").integer;
     vec_each (each, &viewer->trace->profiles)
         if (rank >= (*each)->first_rank && rank - (*each)->first_rank < profile_rank_count(*each))
             profile = *each;
@@ -66,7 +66,7 @@ static void go_to_finding(struct viewer *viewer, bool fits)
     if (!restore_span(finding, &window))
         return;
     if (gpu != NONE) {
-        view_go_to_stretch(&viewer->view, profile->rank, gpu, window, fits);
+        view_go_to_stretch(&viewer->view, profile->file_index, gpu, window, fits);
         view_pick(&viewer->view);
     } else {
         if (fits)
@@ -95,7 +95,7 @@ static bool work(void *context, struct error *error)
 {
     struct diagnose_task *own = context;
     if (request_open(&own->request, error) && request_select(&own->request, error))
-        own->findings = loop_diagnose(&own->request, error);
+        own->findings = tuning_diagnose(&own->request, error);
     return own->findings != NULL;
 }
 
@@ -104,7 +104,8 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
 {
     struct diagnose_task *own = context;
     listing_catch_up(viewer, &own->request);
-    viewer->has_own_findings = !loop_keep_findings(viewer->request->session, own->findings, error);
+    viewer->has_own_findings =
+        !tuning_keep_findings(viewer->request->session, own->findings, error);
     if (viewer->has_own_findings)
         viewer_warn(viewer, "the findings are not kept: %s", error->message);
     json_decref(viewer->rounds.findings);
@@ -171,7 +172,7 @@ static vec_details evidence(const struct viewer *viewer)
 {
     vec_details details = {0};
     if (findings_current(viewer))
-        loop_describe_finding(&details, viewer->request->session, findings_current(viewer));
+        tuning_describe_finding(&details, viewer->request->session, findings_current(viewer));
     return details;
 }
 

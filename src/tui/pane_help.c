@@ -14,7 +14,7 @@ static void add_keys(struct buffer *out, const struct viewer *viewer, enum actio
         for (size_t n = 0;
              n < MOST_KEYS && (key = keymap_key(viewer->keymap, contexts[i], action, n)) != NONE;
              n++) {
-            struct word name = key_label(key, ascii);
+            struct short_text name = key_label(key, ascii);
             if (out->count &&
                 text_width(out->at, ascii) + 1 + text_width(name.text, ascii) >= KEYS_WIDTH)
                 continue;

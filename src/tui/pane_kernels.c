@@ -61,31 +61,31 @@ static void fill_table(struct viewer *viewer)
 }
 
 /* A heading stays if anything under it does. */
-static void filter_sheet(struct viewer *viewer)
+static void filter_details(struct viewer *viewer)
 {
     struct kernel_view *own = viewer->kernels;
     struct error error;
     struct pattern *pattern =
         pattern_new(own->filters[PAGE_DETAILS],
                     viewer->scope.regex ? PATTERN_REGEX : PATTERN_SUBSTRING, &error);
-    vec_sheet all = own->sheet;
-    vec_sheet dropped = {0};
-    own->sheet = (vec_sheet){0};
+    vec_ncu_details all = own->details;
+    vec_ncu_details dropped = {0};
+    own->details = (vec_ncu_details){0};
     vec_each (line, &all) {
         bool stays = !pattern || line->kind == LINE_HEADING ||
                      pattern_matches(pattern, line->panel) ||
                      pattern_matches(pattern, line->label) ||
                      (line->metric && pattern_matches(pattern, line->metric)) ||
                      (line->text && pattern_matches(pattern, line->text));
-        if (line->kind == LINE_HEADING && own->sheet.count &&
-            vec_last(&own->sheet)->kind == LINE_HEADING)
-            vec_push(&dropped, own->sheet.at[--own->sheet.count]);
-        vec_push(stays ? &own->sheet : &dropped, *line);
+        if (line->kind == LINE_HEADING && own->details.count &&
+            vec_last(&own->details)->kind == LINE_HEADING)
+            vec_push(&dropped, own->details.at[--own->details.count]);
+        vec_push(stays ? &own->details : &dropped, *line);
     }
-    if (own->sheet.count && vec_last(&own->sheet)->kind == LINE_HEADING)
-        vec_push(&dropped, own->sheet.at[--own->sheet.count]);
+    if (own->details.count && vec_last(&own->details)->kind == LINE_HEADING)
+        vec_push(&dropped, own->details.at[--own->details.count]);
     vec_free(&all);
-    sheet_free(&dropped);
+    ncu_details_free(&dropped);
     pattern_free(pattern);
 }
 
@@ -105,15 +105,15 @@ static void refresh(struct viewer *viewer)
     if (!own->is_stale)
         return;
     own->is_stale = false;
-    sheet_free(&own->sheet);
+    ncu_details_free(&own->details);
     if (page_is_table(own->page)) {
         fill_table(viewer);
         take_row(own);
     } else if (own->page == PAGE_DETAILS && own->launch != NONE) {
-        sheet_add_details(&own->sheet, kernels_launch(viewer, own->launch),
-                          kernels_launch(viewer, own->baseline));
+        ncu_details_add_launch(&own->details, kernels_launch(viewer, own->launch),
+                               kernels_launch(viewer, own->baseline));
         if (own->filters[PAGE_DETAILS])
-            filter_sheet(viewer);
+            filter_details(viewer);
     }
 }
 
@@ -148,11 +148,11 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
         table_view_draw(&own->table, &body, focused);
     } else if (own->page == PAGE_DETAILS) {
         int hidden =
-            sheet_draw(&own->sheet,
-                       &(struct canvas){NULL, canvas->theme, {0, 0, body.area.width, 0}}, 0) -
+            ncu_details_draw(&own->details,
+                             &(struct canvas){NULL, canvas->theme, {0, 0, body.area.width, 0}}, 0) -
             body.area.height;
         own->top = CLAMP(own->top, 0, hidden);
-        sheet_draw(&own->sheet, &body, own->top);
+        ncu_details_draw(&own->details, &body, own->top);
         if (hidden > own->top)
             canvas_print_right(canvas, canvas->area.width - 1, 0, canvas_look(canvas, LOOK_FAINT),
                                " ↓ more");

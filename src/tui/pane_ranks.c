@@ -17,7 +17,7 @@ static const struct hint hints[] = {
 
 bool heat_open(struct job_heat *heat, struct request *request, struct error *error)
 {
-    struct run steps;
+    struct index_range steps;
     struct verdict verdict;
     struct buffer text = {0};
     *heat = (struct job_heat){0};
@@ -105,15 +105,15 @@ static void go_to_cell(struct viewer *viewer)
 static bool go_to_last_rank(struct viewer *viewer)
 {
     struct event kernel = viewer->view.cursor.event;
-    struct meeting meeting;
-    if (!viewer->heat || !kernel.profile || !job_find_meeting(&viewer->heat->job, kernel, &meeting))
+    struct collective_match match;
+    if (!viewer->heat || !kernel.profile || !job_find_match(&viewer->heat->job, kernel, &match))
         return false;
-    const struct member *member = &viewer->heat->job.members.at[meeting.last];
-    struct event last = {viewer->trace->profiles.at[member->file], meeting.last_event};
+    const struct member *member = &viewer->heat->job.members.at[match.last];
+    struct event last = {viewer->trace->profiles.at[member->file], match.last_event};
     if (event_equals(last, kernel) || !view_select_in_scope(&viewer->view, last))
         return false;
     viewer_say(viewer, "rank %u arrived last, %s later; %s again goes to its launch", member->rank,
-               duration_text(meeting.last_ns - event_span(kernel).start_ns).text,
+               duration_text(match.last_ns - event_span(kernel).start_ns).text,
                viewer_key_for(viewer, ACTION_FOLLOW_LINK).text);
     return true;
 }
@@ -199,7 +199,7 @@ static bool follow_collective(struct viewer *viewer)
 {
     struct event kernel = viewer->view.cursor.event;
     if (!kernel.profile || !event_is_gpu_work(kernel) ||
-        event_label(kernel)->activity != ACTIVITY_NCCL)
+        event_class_of(kernel)->activity != ACTIVITY_NCCL)
         return false;
     if (viewer->heat)
         return go_to_last_rank(viewer);

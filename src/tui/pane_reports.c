@@ -9,7 +9,7 @@ static void take_time(const struct viewer *viewer, struct scope *scope, struct b
 {
     struct span range = viewer_range(viewer);
     struct span window = viewer->view.viewport.window;
-    struct run shown = iterations_shown(viewer);
+    struct index_range shown = iterations_shown(viewer);
     scope_copy(scope, &viewer->applied);
     if (span_length(range)) {
         buffer_format(words, "the marked %s", duration_text(span_length(range)).text);

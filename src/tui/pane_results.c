@@ -57,9 +57,9 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
     struct view *view = &viewer->view;
     if (result->places.count) {
         struct place place = result->places.at[row];
-        struct event event = event_in(viewer->trace->profiles.at[place.rank], place.event);
+        struct event event = event_in(viewer->trace->profiles.at[place.file_index], place.event);
         if (place.gpu != NONE) {
-            view_go_to_stretch(view, place.rank, place.gpu, place.span, is_chosen);
+            view_go_to_stretch(view, place.file_index, place.gpu, place.span, is_chosen);
         } else if (!event.profile || !view_select_in_scope(view, event)) {
             view_go_to_time(view, place.span.start_ns);
             view_pick(view);

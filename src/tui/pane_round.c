@@ -19,7 +19,7 @@ bool rounds_poll(struct viewer *viewer)
         now->findings = json_incref(old.findings);
     }
     bool changed =
-        now->all.count != old.all.count || !are_same(loop_findings(now), loop_findings(&old));
+        now->all.count != old.all.count || !are_same(tuning_findings(now), tuning_findings(&old));
     for (size_t stage = 0; !changed && now->all.count && stage < STAGES; stage++)
         changed = !are_same(rounds_last(now)->stages[stage], rounds_last(&old)->stages[stage]);
     if (now->problems.count > old.problems.count)
@@ -127,14 +127,14 @@ static void ask_for_reason(struct viewer *viewer, const struct question *questio
         prompt_open(&viewer->prompt, question, "");
         viewer_say(viewer, "%s", document_get_text(current->stages[STAGE_DIFF], "summary", ""));
     } else if (!current && rounds_last(&viewer->rounds)) {
-        viewer_warn(viewer, "the last round is %s already", loop_state(&viewer->rounds));
+        viewer_warn(viewer, "the last round is %s already", tuning_state(&viewer->rounds));
     } else {
         viewer_warn(viewer, "a decision rests on a diff; %s makes one",
                     viewer_key_for(viewer, ACTION_COMPARE).text);
     }
 }
 
-bool loop_act(struct viewer *viewer, enum action action)
+bool tuning_act(struct viewer *viewer, enum action action)
 {
     if (action < ACTION_FINDINGS || action > ACTION_REVIEW)
         return false;
@@ -158,14 +158,14 @@ bool loop_act(struct viewer *viewer, enum action action)
     return true;
 }
 
-bool loop_has_pane(const struct command *command)
+bool tuning_has_pane(const struct command *command)
 {
     return command == &diagnose_command || command == &propose_command ||
            command == &diff_command || command == &decide_command || command == &review_command;
 }
 
-bool loop_run_here(struct viewer *viewer, const struct command *command, size_t count,
-                   char *const words[], struct error *error)
+bool tuning_run_here(struct viewer *viewer, const struct command *command, size_t count,
+                     char *const words[], struct error *error)
 {
     if (command == &diagnose_command)
         return findings_diagnose(viewer, &viewer->scope, count, words, error);
@@ -179,7 +179,7 @@ static vec_details story(const struct viewer *viewer)
     const struct rounds *rounds = &viewer->rounds;
     vec_details details = {0};
     struct buffer next = {0};
-    loop_add_next(&next, rounds);
+    tuning_add_next(&next, rounds);
     vec_push(&details, (struct detail){"next", buffer_take(&next), true});
     for (size_t i = rounds->all.count; i-- > 0;) {
         const struct round *round = &rounds->all.at[i];
@@ -187,9 +187,9 @@ static vec_details story(const struct viewer *viewer)
             vec_push(&details,
                      (struct detail){"earlier",
                                      memory_format("round %lld, %s", (long long)round->number,
-                                                   loop_round_state(round)),
+                                                   tuning_round_state(round)),
                                      true});
-        loop_describe_round(&details, round);
+        tuning_describe_round(&details, round);
     }
     return details;
 }
@@ -198,7 +198,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
 {
     const struct round *last = rounds_last(&viewer->rounds);
     char *title =
-        last ? memory_format("round %lld · %s", (long long)last->number, loop_round_state(last))
+        last ? memory_format("round %lld · %s", (long long)last->number, tuning_round_state(last))
              : memory_text("no round yet");
     details_draw(viewer, canvas, focused, title, NULL);
     free(title);

@@ -22,18 +22,19 @@ typedef VEC(struct marker) vec_markers;
 static void add_markers(vec_markers *markers, const struct viewer *viewer)
 {
     const struct iterations *iterations = viewer->iterations;
-    for (size_t i = 0; i < MIN(iterations->by_pace.count, (size_t)MOST_OUTLIERS_MARKED); i++)
-        if (iterations->all.at[iterations->by_pace.at[i]].outlier)
+    for (size_t i = 0; i < MIN(iterations->by_slowness.count, (size_t)MOST_OUTLIERS_MARKED); i++)
+        if (iterations->all.at[iterations->by_slowness.at[i]].outlier)
             vec_push(markers,
                      (struct marker){
-                         iterations_window(iterations, (struct run){iterations->by_pace.at[i], 1}),
+                         iterations_window(iterations,
+                                           (struct index_range){iterations->by_slowness.at[i], 1}),
                          "!"});
     static const char *const digits[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"};
     struct span window;
     for (size_t i = LENGTH(digits); i-- > 0;)
-        if (restore_span(json_array_get(loop_findings(&viewer->rounds), i), &window))
+        if (restore_span(json_array_get(tuning_findings(&viewer->rounds), i), &window))
             vec_push(markers, (struct marker){window, digits[i]});
-    vec_each (item, &viewer->shelves[SHELF_BOOKMARKS].items)
+    vec_each (item, &viewer->stores[STORE_BOOKMARKS].items)
         vec_push(markers, (struct marker){bookmark_of(item).span, "◆"});
 }
 

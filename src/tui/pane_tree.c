@@ -24,7 +24,7 @@ static void lead_cursor(struct viewer *viewer)
     const struct tree_view *tree = &viewer->tree;
     if (tree->current.node == NONE)
         return;
-    struct tree_row row = tree_row(&tree->trees.at[tree->current.rank], tree->current.node);
+    struct tree_row row = tree_row(&tree->trees.at[tree->current.file_index], tree->current.node);
     if (row.event.profile) {
         view_select(&viewer->view, row.event);
     } else {
@@ -80,7 +80,7 @@ static void point(struct viewer *viewer, struct pointer pointer)
     if (pointer.kind != POINTER_PRESS || pointer.y < 1)
         return;
     tree_view_go_to_row(tree, pointer.y - 1);
-    if (before.rank == tree->current.rank && before.node == tree->current.node)
+    if (before.file_index == tree->current.file_index && before.node == tree->current.node)
         tree_view_toggle(tree);
     lead_cursor(viewer);
 }

@@ -63,7 +63,7 @@ static void go_to_next_largest(struct viewer *viewer)
     }
     viewer->shown_gap = next;
     viewer->shown_gap_place = goes_on ? viewer->shown_gap_place + 1 : 1;
-    view_go_to_stretch(&viewer->view, next.next.profile->rank, event_stream(next.next)->gpu,
+    view_go_to_stretch(&viewer->view, next.next.profile->file_index, event_stream(next.next)->gpu,
                        next.whole, true);
     viewer_open_panel(viewer, &why_pane, SLOT_TREE);
     viewer->focus = SLOT_TIMELINE;
@@ -93,7 +93,7 @@ static void go_to_meant_gap(struct viewer *viewer)
     if (is_there && !cursor->event.profile)
         return;
     state_note_jump(viewer);
-    view_go_to_stretch(view, gap_neighbour(&gap).profile->rank,
+    view_go_to_stretch(view, gap_neighbour(&gap).profile->file_index,
                        event_stream(gap_neighbour(&gap))->gpu, span_common(gap.whole, window),
                        false);
 }

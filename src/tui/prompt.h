@@ -3,7 +3,7 @@
 
 #include "action.h"
 #include "base/error.h"
-#include "view/grid.h"
+#include "view/screen.h"
 
 struct viewer;
 

@@ -6,7 +6,7 @@
 /* The iterations that the window is fitted to: by time, as a marker changes their numbers. */
 static json_t *store_iterations(const struct viewer *viewer)
 {
-    struct run run = iterations_shown(viewer);
+    struct index_range run = iterations_shown(viewer);
     if (!run.count)
         return json_null();
     json_t *object = json_pack("{sI}", "count", (json_int_t)run.count);
@@ -103,7 +103,7 @@ void state_restore(struct viewer *viewer, const json_t *state)
     restore_panes(viewer, state);
 }
 
-void state_restore_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter)
+void state_restore_bookmark(struct viewer *viewer, const struct stored_item *item, bool with_filter)
 {
     const json_t *state = json_object_get(item->document, "view");
     const char *note = document_get_text(item->document, "note", "");
@@ -124,11 +124,11 @@ void viewer_stand_on(struct viewer *viewer, const char *bookmark)
     viewer->bookmark_cursor = viewer->view.cursor;
 }
 
-const struct shelved *viewer_bookmark(const struct viewer *viewer)
+const struct stored_item *viewer_bookmark(const struct viewer *viewer)
 {
     struct error ignored;
     bool stands = viewer->bookmark && cursor_equals(&viewer->bookmark_cursor, &viewer->view.cursor);
-    return stands ? shelf_find(&viewer->shelves[SHELF_BOOKMARKS], viewer->bookmark, &ignored)
+    return stands ? named_store_find(&viewer->stores[STORE_BOOKMARKS], viewer->bookmark, &ignored)
                   : NULL;
 }
 
@@ -152,8 +152,8 @@ void state_begin(struct viewer *viewer)
     const struct scope *scope = &request->scope;
     struct error ignored;
     const char *name = request_text(request, "bookmark", NULL);
-    const struct shelved *item =
-        name ? shelf_find(&viewer->shelves[SHELF_BOOKMARKS], name, &ignored) : NULL;
+    const struct stored_item *item =
+        name ? named_store_find(&viewer->stores[STORE_BOOKMARKS], name, &ignored) : NULL;
     json_t *left = session_read_view(request->session);
     if (item && !request_find(request, "trim") && !request_find(request, "iteration"))
         state_restore_bookmark(viewer, item, false);

@@ -138,7 +138,8 @@ struct task *tasks_stoppable(const struct tasks *tasks)
     return task && task->can_stop ? task : NULL;
 }
 
-/* An answer takes the keys when it shows, and so lets a line be typed and a change be made first.
+/*
+ * An answer takes the keys when it shows, and so lets a line be typed and a change be made first.
  */
 static bool must_wait(const struct viewer *viewer, const struct task *task)
 {

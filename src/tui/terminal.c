@@ -221,12 +221,12 @@ static void put_cell(int x, int y, const struct cell *cell)
         mvwadd_wch(stdscr, y, x + i, &character);
 }
 
-void terminal_show(struct terminal *terminal, const struct grid *grid, bool repaint)
+void terminal_show(struct terminal *terminal, const struct screen *screen, bool repaint)
 {
     (void)terminal;
-    const struct cell *cell = grid->cells;
-    for (int y = 0; y < grid->height; y++)
-        for (int x = 0; x < grid->width; x++, cell++)
+    const struct cell *cell = screen->cells;
+    for (int y = 0; y < screen->height; y++)
+        for (int x = 0; x < screen->width; x++, cell++)
             if (cell->glyph.width)
                 put_cell(x, y, cell);
     if (repaint)
@@ -249,7 +249,7 @@ static void add_base64(struct buffer *out, const char *text)
 
 void terminal_copy(struct terminal *terminal, const char *text)
 {
-    enum { SCREEN_PIECE = 200 };
+    enum { SCREEN_CHUNK = 200 };
     (void)terminal;
     struct buffer sequence = {0};
     buffer_add(&sequence, "\033]52;c;");
@@ -257,8 +257,8 @@ void terminal_copy(struct terminal *terminal, const char *text)
     buffer_add(&sequence, "\a");
     /* GNU screen passes a sequence on only in short, wrapped pieces. */
     bool in_screen = getenv("STY") && !getenv("TMUX");
-    for (size_t at = 0; in_screen && at < sequence.count; at += SCREEN_PIECE)
-        printf("\033P%.*s\033\\", SCREEN_PIECE, sequence.at + at);
+    for (size_t at = 0; in_screen && at < sequence.count; at += SCREEN_CHUNK)
+        printf("\033P%.*s\033\\", SCREEN_CHUNK, sequence.at + at);
     send(in_screen ? "" : sequence.at);
     buffer_free(&sequence);
 }

@@ -16,7 +16,7 @@ int terminal_close(struct terminal *terminal);
 
 bool terminal_is_ending(const struct terminal *terminal);
 struct display terminal_display(const struct terminal *terminal);
-void terminal_show(struct terminal *terminal, const struct grid *grid, bool repaint);
+void terminal_show(struct terminal *terminal, const struct screen *screen, bool repaint);
 void terminal_use_mouse(struct terminal *terminal, bool on);
 
 /* Through OSC 52, so that it reaches the clipboard at the far end of an SSH connection. */

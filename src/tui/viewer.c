@@ -9,8 +9,8 @@ static void mention_notes(struct viewer *viewer)
 {
     const vec_text *lists[] = {&viewer->trace->warnings,
                                &viewer->request->session->warnings,
-                               &viewer->shelves[SHELF_BOOKMARKS].problems,
-                               &viewer->shelves[SHELF_FILTERS].problems,
+                               &viewer->stores[STORE_BOOKMARKS].problems,
+                               &viewer->stores[STORE_FILTERS].problems,
                                &viewer->rounds.problems,
                                &viewer->selection.notes};
     for (size_t i = 0; i < LENGTH(lists); i++)
@@ -48,8 +48,8 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
         return false;
     }
     view_init(&viewer->view, &viewer->selection);
-    shelf_open(&viewer->shelves[SHELF_BOOKMARKS], request->session, SHELF_BOOKMARKS);
-    shelf_open(&viewer->shelves[SHELF_FILTERS], request->session, SHELF_FILTERS);
+    named_store_open(&viewer->stores[STORE_BOOKMARKS], request->session, STORE_BOOKMARKS);
+    named_store_open(&viewer->stores[STORE_FILTERS], request->session, STORE_FILTERS);
     rounds_open(&viewer->rounds, request->session);
 
     struct error problem;
@@ -90,8 +90,8 @@ void viewer_free(struct viewer *viewer)
     prompt_free(&viewer->prompt);
     buffer_free(&viewer->message);
     vec_text_free(&viewer->notes);
-    shelf_close(&viewer->shelves[SHELF_BOOKMARKS]);
-    shelf_close(&viewer->shelves[SHELF_FILTERS]);
+    named_store_close(&viewer->stores[STORE_BOOKMARKS]);
+    named_store_close(&viewer->stores[STORE_FILTERS]);
     json_decref(viewer->jumps);
     json_decref(viewer->saved_state);
     free(viewer->bookmark);
@@ -132,10 +132,10 @@ void viewer_fail(struct viewer *viewer, const struct error *error)
     viewer->message_look = LOOK_ERROR;
 }
 
-struct word viewer_key_for(const struct viewer *viewer, enum action action)
+struct short_text viewer_key_for(const struct viewer *viewer, enum action action)
 {
     uint32_t key = keymap_key(viewer->keymap, viewer_active_pane(viewer)->context, action, 0);
-    return key == NONE ? (struct word){""} : key_label(key, viewer->theme.ascii);
+    return key == NONE ? (struct short_text){""} : key_label(key, viewer->theme.ascii);
 }
 
 int viewer_rows_for(enum action action, int page)
@@ -151,15 +151,15 @@ int viewer_rows_for(enum action action, int page)
 bool viewer_poll(struct viewer *viewer)
 {
     bool changed = false;
-    for (size_t i = 0; i < LENGTH(viewer->shelves); i++) {
-        struct shelf *shelf = &viewer->shelves[i];
-        size_t problems = shelf->problems.count;
-        changed |= shelf_refresh(shelf);
-        if (shelf->problems.count > problems)
-            viewer_warn(viewer, "%s", *vec_last(&shelf->problems));
+    for (size_t i = 0; i < LENGTH(viewer->stores); i++) {
+        struct named_store *store = &viewer->stores[i];
+        size_t problems = store->problems.count;
+        changed |= named_store_refresh(store);
+        if (store->problems.count > problems)
+            viewer_warn(viewer, "%s", *vec_last(&store->problems));
     }
     if (changed)
-        shelves_changed(viewer);
+        stores_changed(viewer);
     changed |= rounds_poll(viewer);
     struct session *session = viewer->request->session;
     if (!session_refresh_marker(session))
@@ -173,7 +173,7 @@ static void copy_selection(struct viewer *viewer)
     const struct cursor *cursor = &viewer->view.cursor;
     struct buffer text = {0};
     struct buffer raw = {0};
-    if (!shelves_add_command(&raw, viewer) && kernels_current_name(viewer))
+    if (!stores_add_command(&raw, viewer) && kernels_current_name(viewer))
         buffer_add(&raw, kernels_current_name(viewer));
     else if (!raw.count && cursor->event.profile)
         event_add_shown_name(&raw, cursor->event, true);
@@ -259,7 +259,7 @@ static void act_beside_report(struct viewer *viewer, enum action action)
     if (is_general)
         act_on_panes(viewer, action);
     else if (action != ACTION_CLEAR &&
-             (is_of_time || (!bookmarks_act(viewer, action) && !shelves_act(viewer, action))))
+             (is_of_time || (!bookmarks_act(viewer, action) && !stores_act(viewer, action))))
         viewer_warn(viewer, "that is not for this page");
 }
 
@@ -275,7 +275,7 @@ static void dispatch(struct viewer *viewer, enum action action)
         act_beside_report(viewer, action);
         return;
     }
-    if (loop_act(viewer, action))
+    if (tuning_act(viewer, action))
         return;
     /* The timeline's and the tree's own actions work from any pane. */
     if (viewer->compare)
@@ -284,7 +284,7 @@ static void dispatch(struct viewer *viewer, enum action action)
     else if (!act_on_panes(viewer, action) && !filter_act(viewer, action) &&
              !iterations_act(viewer, action) && !gaps_act(viewer, action) &&
              !reports_act(viewer, action) && !bookmarks_act(viewer, action) &&
-             !shelves_act(viewer, action) && !timeline_pane.act(viewer, action))
+             !stores_act(viewer, action) && !timeline_pane.act(viewer, action))
         tree_pane.act(viewer, action);
 }
 

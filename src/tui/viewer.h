@@ -1,5 +1,5 @@
 /*
- * The viewer's state, and the way from a key to a frame: key, keymap, action, pane, grid. Nothing
+ * The viewer's state, and the way from a key to a frame: key, keymap, action, pane, screen. Nothing
  * here knows of a terminal, so `render` and the tests drive all of it.
  */
 #pragma once
@@ -9,7 +9,7 @@
 #include "keymap.h"
 #include "prompt.h"
 #include "request/bookmark.h"
-#include "session/shelf.h"
+#include "session/named_store.h"
 #include "settings.h"
 #include "task.h"
 #include "view/table_view.h"
@@ -119,15 +119,15 @@ struct viewer {
     bool has_merged;
     bool tree_led; /* the tree has just moved the cursor, and so need not follow it */
 
-    struct run shown_iterations; /* for as long as the window is `shown_window` */
+    struct index_range shown_iterations; /* for as long as the window is `shown_window` */
     struct span shown_window;
     uint32_t slowest_shown;     /* a place in the order of pace */
     struct event slowest_event; /* what that selected; once it is left, the order starts again */
     bool has_range[2]; /* its start and its end; the cursor stands in for one that is not set */
     int64_t range_ns[2];
 
-    struct shelf shelves[2]; /* by shelf_kind */
-    char *bookmark;          /* the one last gone to or made, with the cursor that it had */
+    struct named_store stores[2]; /* by named_store_kind */
+    char *bookmark;               /* the one last gone to or made, with the cursor that it had */
     struct cursor bookmark_cursor;
     char *edited;      /* the name of the item that the prompt is about */
     char *edited_note; /* its note, as the user was shown it */
@@ -182,7 +182,7 @@ void viewer_resize(struct viewer *viewer, int width, int height);
 void viewer_press(struct viewer *viewer, uint32_t key);
 void viewer_point(struct viewer *viewer, struct pointer pointer);
 void viewer_act(struct viewer *viewer, enum action action);
-void viewer_draw(struct viewer *viewer, struct grid *grid);
+void viewer_draw(struct viewer *viewer, struct screen *screen);
 
 /*
  * For the event loop, before a frame: takes in the tasks that have ended, and the keys that waited
@@ -198,7 +198,7 @@ void viewer_warn(struct viewer *viewer, const char *format, ...) PRINTF(2);
 void viewer_fail(struct viewer *viewer, const struct error *error);
 
 /* The name of the first key for an action where the user now is, or "" if it has none. */
-struct word viewer_key_for(const struct viewer *viewer, enum action action);
+struct short_text viewer_key_for(const struct viewer *viewer, enum action action);
 
 /* For the rows that UP, DOWN, the page keys, START and END move by; 0 for any other action. */
 int viewer_rows_for(enum action action, int page);
@@ -280,10 +280,10 @@ bool findings_diagnose(struct viewer *viewer, const struct scope *scope, size_t 
                        char *const words[], struct error *error);
 
 /* pane_round.c. The loop's commands have panes of their own, and are not listed as others are. */
-bool loop_act(struct viewer *viewer, enum action action);
-bool loop_has_pane(const struct command *command);
-bool loop_run_here(struct viewer *viewer, const struct command *command, size_t count,
-                   char *const words[], struct error *error);
+bool tuning_act(struct viewer *viewer, enum action action);
+bool tuning_has_pane(const struct command *command);
+bool tuning_run_here(struct viewer *viewer, const struct command *command, size_t count,
+                     char *const words[], struct error *error);
 bool rounds_poll(struct viewer *viewer);
 
 /* kernel_state.c. Restoring from NULL closes the pages, or without a timeline opens the first. */
@@ -327,9 +327,9 @@ bool list_act_on_rows(struct viewer *viewer, enum action action); /* also sorts,
 bool iterations_act(struct viewer *viewer, enum action action);
 void iterations_follow_marker(struct viewer *viewer); /* the session's, which has changed */
 void iterations_take(struct viewer *viewer, struct iterations *found);
-void iteration_go_to(struct viewer *viewer, struct run run);
+void iteration_go_to(struct viewer *viewer, struct index_range run);
 uint32_t iteration_current(const struct viewer *viewer);
-struct run iterations_shown(const struct viewer *viewer);
+struct index_range iterations_shown(const struct viewer *viewer);
 
 /* bookmarks.c. The range is SPAN_NONE where neither end is set. */
 bool bookmarks_act(struct viewer *viewer, enum action action);
@@ -337,25 +337,26 @@ struct span viewer_range(const struct viewer *viewer);
 void viewer_set_range(struct viewer *viewer, struct span range);
 
 /* pane_shelves.c */
-bool shelves_act(struct viewer *viewer, enum action action);
-void shelves_changed(struct viewer *viewer);
-bool shelves_add_command(struct buffer *out, struct viewer *viewer);
+bool stores_act(struct viewer *viewer, enum action action);
+void stores_changed(struct viewer *viewer);
+bool stores_add_command(struct buffer *out, struct viewer *viewer);
 
 /* state.c. Saving writes view.json, if the view has changed since it was opened or last saved. */
 json_t *state_store(struct viewer *viewer);
 void state_begin(struct viewer *viewer);
 bool state_save(struct viewer *viewer, struct error *error);
 void state_restore(struct viewer *viewer, const json_t *state);
-void state_restore_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
+void state_restore_bookmark(struct viewer *viewer, const struct stored_item *item,
+                            bool with_filter);
 void viewer_stand_on(struct viewer *viewer, const char *bookmark);
 
 /* The one stood on; NULL once the cursor has left it. */
-const struct shelved *viewer_bookmark(const struct viewer *viewer);
+const struct stored_item *viewer_bookmark(const struct viewer *viewer);
 
 /* jumps.c */
 void state_note_jump(struct viewer *viewer);
 bool state_jump_back(struct viewer *viewer);
-void state_show_bookmark(struct viewer *viewer, const struct shelved *item, bool with_filter);
+void state_show_bookmark(struct viewer *viewer, const struct stored_item *item, bool with_filter);
 
 /* listing.c. Runs a command as a task, on the open profile and in `scope`, and lists its rows. */
 bool listing_run(struct viewer *viewer, const struct command *command, size_t count,

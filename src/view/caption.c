@@ -72,7 +72,7 @@ static void describe_gap(struct caption *caption, const struct view *view)
     profile_add_thread_name(&caption->path, range.profile, event_thread(range));
     buffer_add(&caption->path, " is in ");
     size_t before = caption->path.count;
-    outline_add_path(&caption->path, range, MOST_RANGES);
+    range_tree_add_path(&caption->path, range, MOST_RANGES);
     buffer_add(&caption->path, caption->path.count > before ? " › " : "");
     event_add_shown_name(&caption->path, range, false);
 }
@@ -93,7 +93,7 @@ void caption_init(struct caption *caption, const struct view *view)
     details_add_summary(&caption->facts, view->selection->trace, event);
 
     vec_u32 ranges = {0};
-    size_t inferred = outline_path(event, &ranges);
+    size_t inferred = range_tree_path(event, &ranges);
     if (ranges.count)
         buffer_add(&caption->path, "in ");
     else if (event_is_migration(event))
@@ -101,7 +101,7 @@ void caption_init(struct caption *caption, const struct view *view)
     else if (event_is_gpu_work(event))
         buffer_add(&caption->path, event_link(event).profile ? "launched outside any range"
                                                              : "its launch is not in this file");
-    outline_add_path(&caption->path, event, MOST_RANGES);
+    range_tree_add_path(&caption->path, event, MOST_RANGES);
     buffer_add(&caption->path, inferred ? "  (inferred)" : "");
     vec_free(&ranges);
 }

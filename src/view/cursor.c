@@ -109,7 +109,7 @@ static const char *follow_range(struct view *view, struct event range)
         return "its work is on a GPU that is not shown";
     if (projected.track != NONE && !view->lanes.hidden[LANE_PROJECTED]) {
         uint32_t lane =
-            lanes_find(&view->lanes, LANE_PROJECTED, range.profile->rank, projected.gpu);
+            lanes_find(&view->lanes, LANE_PROJECTED, range.profile->file_index, projected.gpu);
         land_on(view, (struct spot){lane, projected.track}, range, projected.span);
     }
     return NULL;
@@ -152,7 +152,7 @@ struct event view_context(const struct view *view)
     uint32_t thread = head->kind == LANE_THREAD ? head->owner : feeding_thread(view, head);
     struct span moment = {cursor->time_ns, cursor->time_ns};
     struct event range = NO_EVENT;
-    for (; thread != NONE && !range.profile; thread = profile->threads.at[thread].host)
-        range = outline_range_around(profile, thread, moment);
+    for (; thread != NONE && !range.profile; thread = profile->threads.at[thread].main_thread)
+        range = range_tree_range_around(profile, thread, moment);
     return range;
 }

@@ -30,15 +30,15 @@ static void describe_head(struct buffer *out, const struct lanes *lanes, const s
 }
 
 /* At the gutter's right: an unfiltered busy share or mean, or how many levels have no row. */
-static struct word badge_of(const struct view *view, const struct lane_row *row)
+static struct short_text badge_of(const struct view *view, const struct lane_row *row)
 {
     const struct lane *lane = &view->lanes.all.at[row->spot.lane];
-    struct word word = {0};
+    struct short_text word = {0};
     if (lane->kind == LANE_GPU) {
         struct track work =
             profile_union(lane_subset(&view->lanes, lane)->profile, lane->owner, UNION_ALL);
         struct span window = view->viewport.window;
-        word = number_percent((double)track_occupancy(&work, window).covered_ns /
+        word = number_percent((double)track_coverage(&work, window).covered_ns /
                               (double)span_length(window));
     } else if (lane_metric(lane) != METRICS) {
         struct metric_mean mean = metric_mean(lane_subset(&view->lanes, lane)->profile, lane->owner,
@@ -87,7 +87,7 @@ static void draw_gutter(const struct view *view, const struct lane_row *row,
     }
     /* An open thread has no strip, so its name may run on. */
     int end = is_open && lane->kind == LANE_THREAD ? canvas->area.width / 2 : view->gutter - 1;
-    struct word badge = badge_of(view, row);
+    struct short_text badge = badge_of(view, row);
     if (badge.text[0])
         end = canvas_print_right(
                   canvas, end, 0,

@@ -76,12 +76,12 @@ static void draw_title(const struct tree_view *tree, const struct canvas *canvas
 }
 
 /* The distance from its parent's start; or under a long parent, the time on the profile's clock. */
-static struct word start_text(const struct tree_row *row, const struct tree_row *parent)
+static struct short_text start_text(const struct tree_row *row, const struct tree_row *parent)
 {
-    struct word word;
+    struct short_text word;
     if (!parent->event.profile || parent->cpu_ns >= SECOND_NS) {
         /* Of a wall-clock time, the last digits say most. */
-        struct word clock = duration_text_in(row->start_ns, SECOND_NS, MILLISECOND_NS / 10);
+        struct short_text clock = duration_text_in(row->start_ns, SECOND_NS, MILLISECOND_NS / 10);
         size_t length = strlen(clock.text);
         size_t room = (size_t)columns[COLUMN_START].width - 1;
         snprintf(word.text, sizeof word.text, "…%.40s",
@@ -93,12 +93,12 @@ static struct word start_text(const struct tree_row *row, const struct tree_row 
     return word;
 }
 
-static struct word figure(const struct tree_row *row, const struct tree_row *parent,
-                          enum tree_column column)
+static struct short_text figure(const struct tree_row *row, const struct tree_row *parent,
+                                enum tree_column column)
 {
     bool is_work = row->event.profile && event_is_gpu_work(row->event);
     bool is_mark = row->event.profile && !is_work && row->cpu_ns < 0;
-    struct word blank = {0};
+    struct short_text blank = {0};
     switch (column) {
     case COLUMN_START:
         return row->event.profile ? start_text(row, parent) : blank;
@@ -113,11 +113,11 @@ static struct word figure(const struct tree_row *row, const struct tree_row *par
     case COLUMN_GPU:
         return is_mark           ? blank
                : row->work_known ? duration_text((int64_t)row->work.gpu_ns)
-                                 : (struct word){"–"};
+                                 : (struct short_text){"–"};
     default:
         return is_mark || is_work ? blank
                : row->work_known  ? number_count(row->work.kernels)
-                                  : (struct word){"–"};
+                                  : (struct short_text){"–"};
     }
 }
 
@@ -143,13 +143,13 @@ static void draw_name(const struct tree_view *tree, struct tree_place place,
         canvas_fill(canvas, x, 0, 1, theme_ink(canvas->theme, row->event, false),
                     event_is_gpu_work(row->event) ? "▪" : "◇");
 
-    const struct tree *own = &tree->trees.at[place.rank];
+    const struct tree *own = &tree->trees.at[place.file_index];
     struct buffer name = {0};
     if (!row->depth && tree->trees.count > 1)
         buffer_format(&name, "rank %u · ", tree_rank(own, place.node));
     tree_add_name(&name, own, place.node, full_names);
     const char *note = row->inferred ? " (inferred)"
-                       : row->event.profile && (event_label(row->event)->flags & LABEL_UNCLOSED)
+                       : row->event.profile && (event_class_of(row->event)->flags & CLASS_UNCLOSED)
                            ? " (never closed)"
                            : "";
     x += 2;
@@ -163,13 +163,13 @@ static void draw_name(const struct tree_view *tree, struct tree_place place,
 static void draw_row(const struct tree_view *tree, struct tree_place place,
                      const struct canvas *canvas, const struct layout *layout, bool full_names)
 {
-    const struct tree *own = &tree->trees.at[place.rank];
+    const struct tree *own = &tree->trees.at[place.file_index];
     uint32_t above = forest_parent(own->forest, place.node);
     struct tree_row row = tree_row(own, place.node);
     struct tree_row parent = above == NONE ? (struct tree_row){.cpu_ns = -1} : tree_row(own, above);
     draw_name(tree, place, &row, canvas, layout, full_names);
     for (size_t i = 0; i < COLUMNS; i++) {
-        struct word text = figure(&row, &parent, (enum tree_column)i);
+        struct short_text text = figure(&row, &parent, (enum tree_column)i);
         bool is_faint = i == COLUMN_START || !strcmp(text.text, "0") || !strcmp(text.text, "–");
         if (layout->ends[i])
             canvas_print_right(canvas, layout->ends[i], 0,
@@ -186,7 +186,7 @@ static uint32_t hidden_depth(const struct tree_view *tree, int height, int name_
     uint32_t deepest = 0;
     struct tree_place place = tree->top;
     for (int y = 0; y < height && place.node != NONE; y++, place = tree_view_next(tree, place)) {
-        uint32_t depth = tree->trees.at[place.rank].forest->depth.at[place.node];
+        uint32_t depth = tree->trees.at[place.file_index].forest->depth.at[place.node];
         shallowest = MIN(shallowest, depth);
         deepest = MAX(deepest, depth);
     }
@@ -208,7 +208,7 @@ void tree_view_draw(struct tree_view *tree, const struct canvas *canvas, bool fu
     for (int y = 1; y <= height && place.node != NONE; y++, place = tree_view_next(tree, place)) {
         struct canvas row = canvas_row(canvas, y);
         draw_row(tree, place, &row, &layout, full_names);
-        if (place.rank == tree->current.rank && place.node == tree->current.node)
+        if (place.file_index == tree->current.file_index && place.node == tree->current.node)
             canvas_select_row(&row, layout.meter ? layout.meter - 1 : row.area.width, focused);
     }
 }

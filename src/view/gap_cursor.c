@@ -17,7 +17,7 @@ static const struct lane *gpu_at_cursor(const struct view *view)
             continue;
         bool is_own = stream->process == profile->threads.at[head->owner].process;
         if (is_own || !any)
-            any = &lanes->all.at[lanes_find(lanes, LANE_GPU, head->rank, stream->gpu)];
+            any = &lanes->all.at[lanes_find(lanes, LANE_GPU, head->file_index, stream->gpu)];
         if (is_own)
             break;
     }

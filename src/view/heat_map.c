@@ -22,7 +22,7 @@ static bool take_step(void *context, uint32_t step, const struct rank_cell *cell
         buffer_cut(&cause, 0);
         cell_add_cause(&cause, job, cells, i);
         *cell = (struct heat_cell){
-            {own->has_meetings ? own->late_ns : -1, own->own.ns[USE_COMPUTE], own->own.ns[USE_NCCL],
+            {own->has_matches ? own->late_ns : -1, own->own.ns[USE_COMPUTE], own->own.ns[USE_NCCL],
              own->own.ns[USE_IDLE]},
             own->own.span,
             own->times_last ? own->worst.last_event : NONE,
@@ -40,7 +40,7 @@ static bool take_step(void *context, uint32_t step, const struct rank_cell *cell
     return true;
 }
 
-void heat_map_init(struct heat_map *map, const struct job *job, struct run steps,
+void heat_map_init(struct heat_map *map, const struct job *job, struct index_range steps,
                    const char *verdict)
 {
     *map = (struct heat_map){

@@ -9,7 +9,7 @@ static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank
                          uint32_t parent)
 {
     vec_push(&lanes->all, (struct lane){.kind = kind,
-                                        .rank = rank,
+                                        .file_index = rank,
                                         .owner = owner,
                                         .parent = parent,
                                         .leader = NONE,
@@ -18,7 +18,7 @@ static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank
 }
 
 /* The twin of each of a GPU's streams, for the caller to free. */
-static uint32_t *find_twins(const struct profile *profile, struct run streams)
+static uint32_t *find_twins(const struct profile *profile, struct index_range streams)
 {
     uint32_t *twins = memory_zeroed(streams.count, sizeof *twins);
     vec_keyed by_id = {0};
@@ -40,8 +40,8 @@ static uint32_t *find_twins(const struct profile *profile, struct run streams)
 
 static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t gpu)
 {
-    uint32_t rank = profile->rank;
-    struct run streams = profile->gpus.at[gpu].streams;
+    uint32_t rank = profile->file_index;
+    struct index_range streams = profile->gpus.at[gpu].streams;
     uint32_t head = add_lane(lanes, LANE_GPU, rank, gpu, NONE);
     uint32_t parent = head;
     uint32_t *twins = find_twins(profile, streams);
@@ -67,12 +67,12 @@ static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t
 static void add_thread(struct lanes *lanes, const struct profile *profile, uint32_t thread)
 {
     const struct thread *own = &profile->threads.at[thread];
-    uint32_t head = add_lane(lanes, LANE_THREAD, profile->rank, thread, NONE);
+    uint32_t head = add_lane(lanes, LANE_THREAD, profile->file_index, thread, NONE);
     lanes->all.at[head].is_minor = thread_is_background(own) && !own->tracks[ROLE_MPI].count &&
                                    profile->facts.role_end[ROLE_CALLS];
     for (int role = ROLE_RANGES; role < ROLES; role++)
         if (own->tracks[role].count)
-            add_lane(lanes, (enum lane_kind)(LANE_RANGES + role - ROLE_RANGES), profile->rank,
+            add_lane(lanes, (enum lane_kind)(LANE_RANGES + role - ROLE_RANGES), profile->file_index,
                      thread, head);
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }
@@ -90,9 +90,9 @@ static int weight_of(const struct profile *profile, const struct thread *thread)
         events +=
             thread->tracks[role].count ? profile_events_of(profile, thread->tracks[role]).count : 0;
     uint64_t operations = thread->operations;
-    for (uint32_t guest = thread->guest; guest != NONE;
-         guest = profile->threads.at[guest].next_guest)
-        operations += profile->threads.at[guest].operations;
+    for (uint32_t helper = thread->first_helper; helper != NONE;
+         helper = profile->threads.at[helper].next_helper)
+        operations += profile->threads.at[helper].operations;
     int weight = operations ? 100 : 0;
     for (uint64_t size = operations ? operations : events; size; size /= 10)
         weight++;
@@ -109,12 +109,12 @@ static int busiest_first(const void *a, const void *b)
 
 typedef VEC(struct ranked_thread) vec_hosts;
 
-/* The threads that are no other's guests, the busiest first. */
+/* The threads that are no other's helpers, the busiest first. */
 static vec_hosts hosts_of(const struct profile *profile)
 {
     vec_hosts hosts = {0};
     for (uint32_t i = 0; i < profile->threads.count; i++)
-        if (profile->threads.at[i].host == NONE)
+        if (profile->threads.at[i].main_thread == NONE)
             vec_push(&hosts,
                      (struct ranked_thread){weight_of(profile, &profile->threads.at[i]), i});
     vec_sort(&hosts, busiest_first);
@@ -124,9 +124,9 @@ static vec_hosts hosts_of(const struct profile *profile)
 static void add_host(struct lanes *lanes, const struct profile *profile, uint32_t thread)
 {
     add_thread(lanes, profile, thread);
-    for (uint32_t guest = profile->threads.at[thread].guest; guest != NONE;
-         guest = profile->threads.at[guest].next_guest)
-        add_thread(lanes, profile, guest);
+    for (uint32_t helper = profile->threads.at[thread].first_helper; helper != NONE;
+         helper = profile->threads.at[helper].next_helper)
+        add_thread(lanes, profile, helper);
 }
 
 /* Each rank's GPU leads its threads. GPUs that are no ranks go with the first. */
@@ -180,7 +180,7 @@ void lanes_init(struct lanes *lanes, const struct selection *selection)
     vec_keyed order = {0};
     *lanes = (struct lanes){.selection = selection};
     vec_each (profile, &trace->profiles)
-        vec_push(&order, (struct keyed){(*profile)->first_rank, (*profile)->rank});
+        vec_push(&order, (struct keyed){(*profile)->first_rank, (*profile)->file_index});
     sort_keyed(order.at, order.count);
     vec_each (each, &order) {
         const struct profile *profile = trace->profiles.at[each->item];
@@ -224,7 +224,7 @@ bool lanes_is_in_scope(const struct lanes *lanes, uint32_t lane)
 uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner)
 {
     vec_each (lane, &lanes->all)
-        if (lane->kind == kind && lane->rank == rank && lane->owner == owner)
+        if (lane->kind == kind && lane->file_index == rank && lane->owner == owner)
             return (uint32_t)(lane - lanes->all.at);
     return NONE;
 }
@@ -236,7 +236,7 @@ struct spot lanes_home_of(const struct lanes *lanes, struct event event)
     struct track_owner own = profile->owners.at[track];
     enum lane_kind kind =
         own.role == ROLE_WORK ? LANE_STREAM : LANE_RANGES + own.role - ROLE_RANGES;
-    struct spot spot = {lanes_find(lanes, kind, profile->rank, own.owner), NONE};
+    struct spot spot = {lanes_find(lanes, kind, profile->file_index, own.owner), NONE};
     if (own.role == ROLE_RANGES || lanes->all.at[spot.lane].fold == FOLD_OPEN)
         spot.level = track - lanes_band(lanes, spot, SPAN_ALL).tracks.first;
     return spot;
@@ -264,7 +264,7 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
     };
     const struct lane *own = &lanes->all.at[lane];
     const struct trace *trace = lanes->selection->trace;
-    const struct profile *profile = trace->profiles.at[own->rank];
+    const struct profile *profile = trace->profiles.at[own->file_index];
     if (lane_is_head(own) && trace->profiles.count > 1)
         buffer_format(out, "r%u ",
                       own->kind == LANE_GPU
@@ -305,12 +305,12 @@ bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span
     int64_t length_ns = span_length(window);
     /* One of many, such as a step, is worth seeing for as long as either of its ends shows. */
     bool is_one_of_few = track.end - track.first <= 3;
-    return track_occupancy(&track, window).longest_ns >=
+    return track_coverage(&track, window).longest_ns >=
            (is_one_of_few ? length_ns / 3 * 2 : length_ns);
 }
 
-static struct run folded_thread_tracks(struct band *band, const struct thread *thread,
-                                       struct span window)
+static struct index_range folded_thread_tracks(struct band *band, const struct thread *thread,
+                                               struct span window)
 {
     band->tracks = thread->tracks[ROLE_RANGES];
     static const enum role others[] = {ROLE_CALLS, ROLE_MARKS, ROLE_MPI, ROLE_OS, ROLE_OVERHEAD};
@@ -323,7 +323,7 @@ static struct run folded_thread_tracks(struct band *band, const struct thread *t
         if (!track_touches(&deeper, window))
             break;
     }
-    return (struct run){band->tracks.first + level, 1};
+    return (struct index_range){band->tracks.first + level, 1};
 }
 
 struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span window)
@@ -341,10 +341,10 @@ struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span 
         band.tracks.count = 0;
     } else if (lane_is_on_gpu(lane)) {
         band.source = BAND_UNION;
-        band.tracks = (struct run){lane->kind == LANE_GPU      ? UNION_ALL
-                                   : lane->kind == LANE_COPIES ? UNION_COPIES
-                                                               : UNION_MINOR_STREAMS,
-                                   1};
+        band.tracks = (struct index_range){lane->kind == LANE_GPU      ? UNION_ALL
+                                           : lane->kind == LANE_COPIES ? UNION_COPIES
+                                                                       : UNION_MINOR_STREAMS,
+                                           1};
     } else if (lane->kind == LANE_THREAD) {
         band.tracks = folded_thread_tracks(&band, &profile->threads.at[lane->owner], window);
     } else {
@@ -352,6 +352,6 @@ struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span 
             profile->threads.at[lane->owner].tracks[ROLE_RANGES + lane->kind - LANE_RANGES];
     }
     if (spot.level < band.tracks.count)
-        band.tracks = (struct run){band.tracks.first + spot.level, 1};
+        band.tracks = (struct index_range){band.tracks.first + spot.level, 1};
     return band;
 }

@@ -64,7 +64,7 @@ void pair_align(struct view_pair *pair, const uint32_t iterations[SIDES])
     int64_t length_ns = 0;
     for (size_t side = 0; side < SIDES; side++) {
         struct span window =
-            iterations_window(pair->iterations[side], (struct run){iterations[side], 1});
+            iterations_window(pair->iterations[side], (struct index_range){iterations[side], 1});
         pair->aligned[side] = iterations[side];
         pair->origin_ns[side] = window.start_ns;
         length_ns = MAX(length_ns, span_length(window));
@@ -105,8 +105,8 @@ static struct event first_like(const struct view *view, struct event example, st
             break;
         if (event.profile == example.profile && event_kind(event) == event_kind(example) &&
             (event_is_gpu_work(event)
-                 ? event_label(event)->full_name == event_label(example)->full_name
-                 : event_label(event)->group == event_label(example)->group))
+                 ? event_class_of(event)->full_name == event_class_of(example)->full_name
+                 : event_class_of(event)->group == event_class_of(example)->group))
             return event;
     }
     return example;
@@ -118,11 +118,12 @@ void pair_select_like(struct view_pair *pair, const struct event examples[SIDES]
     enum side_name leader = examples[BEFORE].profile ? BEFORE : AFTER;
     for (size_t side = 0; side < SIDES; side++)
         if (examples[side].profile)
-            found[side] = first_like(&pair->views[side], examples[side],
-                                     pair->aligned[side] == NONE
-                                         ? pair->views[side].viewport.window
-                                         : iterations_window(pair->iterations[side],
-                                                             (struct run){pair->aligned[side], 1}));
+            found[side] =
+                first_like(&pair->views[side], examples[side],
+                           pair->aligned[side] == NONE
+                               ? pair->views[side].viewport.window
+                               : iterations_window(pair->iterations[side],
+                                                   (struct index_range){pair->aligned[side], 1}));
     if (!found[leader].profile || !view_select_in_scope(&pair->views[leader], found[leader]))
         return;
     pair_follow(pair, leader);
@@ -149,7 +150,7 @@ void pair_draw(struct view_pair *pair, enum side_name side, const struct canvas 
         iteration_add_name(&title, pair->iterations[side], aligned);
         buffer_format(
             &title, " · %s",
-            duration_text(iteration_pace_ns(&pair->iterations[side]->all.at[aligned])).text);
+            duration_text(iteration_time_ns(&pair->iterations[side]->all.at[aligned])).text);
     }
     if (head > 0)
         canvas_title(canvas, title.at, focused);

@@ -49,7 +49,7 @@ void pieces_of_band(vec_pieces *pieces, const struct band *band, struct span win
             slice = next;
             continue;
         }
-        struct occupancy own = track_occupancy(&track, column);
+        struct coverage own = track_coverage(&track, column);
         struct event event = band_event(band, &track, own.longest == NONE ? slice : own.longest);
         add_crowd(pieces, (struct piece){column, event, true,
                                          eighths_of((double)own.covered_ns / (double)column_ns),

@@ -7,10 +7,10 @@ struct scale {
     int64_t step_ns;
 };
 
-static struct word label_of(const struct scale *scale, int64_t time_ns, int64_t step_ns)
+static struct short_text label_of(const struct scale *scale, int64_t time_ns, int64_t step_ns)
 {
     int64_t ns = time_ns - scale->origin_ns;
-    return ns ? duration_text_in(ns, scale->unit_ns, step_ns) : (struct word){"0"};
+    return ns ? duration_text_in(ns, scale->unit_ns, step_ns) : (struct short_text){"0"};
 }
 
 /* The finest of 1, 2, 5, 10, ... whose labels leave room between them. */
@@ -46,7 +46,8 @@ static void draw_cursor(const struct view *view, const struct scale *scale,
                         const struct canvas *canvas)
 {
     int x = viewport_column_of(&view->viewport, view->cursor.time_ns);
-    struct word label = label_of(scale, view->cursor.time_ns, viewport_column_ns(&view->viewport));
+    struct short_text label =
+        label_of(scale, view->cursor.time_ns, viewport_column_ns(&view->viewport));
     int width = text_width(label.text, canvas->theme->ascii);
     bool fits_right = is_free(canvas, x + 2, width - 1);
     if (fits_right || (x >= width && is_free(canvas, x - width, width - 1)))
@@ -85,7 +86,7 @@ void view_draw_ruler(const struct view *view, const struct canvas *canvas, struc
     for (int64_t time_ns = window.start_ns - past_ns + (past_ns > 0 ? scale.step_ns : 0);
          time_ns < window.end_ns; time_ns = number_add(time_ns, scale.step_ns)) {
         int x = viewport_column_of(&view->viewport, time_ns);
-        struct word label = label_of(&scale, time_ns, scale.step_ns);
+        struct short_text label = label_of(&scale, time_ns, scale.step_ns);
         bool labelled = is_free(&ticks, x, text_width(label.text, canvas->theme->ascii) + 1);
         if (labelled || is_free(&ticks, x, 1))
             canvas_print(&ticks, x, 0, LOOK_FAINT, "╷");

@@ -31,7 +31,7 @@ static struct sample layers_sample(struct layers *layers, struct span column)
     for (size_t i = 0; i < layers->count; i++) {
         struct track *track = &layers->tracks[i];
 
-        struct occupancy own = track_occupancy(track, column);
+        struct coverage own = track_coverage(track, column);
         sample.covered_ns = MIN(sample.covered_ns + own.covered_ns, span_length(column));
         if (own.longest != NONE && (!sample.event.profile || own.longest_ns > sample.own_ns))
             sample = (struct sample){band_event(layers->band, track, own.longest),
@@ -83,29 +83,31 @@ static void sample_columns(struct column *columns, const struct viewport *viewpo
 /* Where a name does not fit, its end often says more than its start: "step 12", "aten::linear". */
 static const char *telling_part(struct event event, const char *name, int width)
 {
-    const struct label *label = event_label(event);
+    const struct event_class *event_class = event_class_of(event);
     size_t length = strnlen(name, 256);
     if (length <= (size_t)width || length == 256)
         return name;
-    if (label->kind == EVENT_KERNEL) {
-        const char *collective = label->activity == ACTIVITY_NCCL ? strstr(name, "Kernel_") : NULL;
+    if (event_class->kind == EVENT_KERNEL) {
+        const char *collective =
+            event_class->activity == ACTIVITY_NCCL ? strstr(name, "Kernel_") : NULL;
         return collective ? collective + strlen("Kernel_") : name;
     }
     const char *number = strpbrk(name, "0123456789");
-    if (label->group != label->name && number && strlen(number) <= (size_t)width)
+    if (event_class->group != event_class->name && number && strlen(number) <= (size_t)width)
         return number;
     for (const char *scope = NULL; (scope = strstr(name, "::")) && strlen(name) > (size_t)width;)
         name = scope + 2;
-    if (label->kind == EVENT_CALL && text_starts_with(name, "cuda"))
+    if (event_class->kind == EVENT_CALL && text_starts_with(name, "cuda"))
         return name + strlen("cuda");
     static const char *const brief[] = {[COPY_HOST_TO_DEVICE] = "H→D",
                                         [COPY_DEVICE_TO_HOST] = "D→H",
                                         [COPY_DEVICE_TO_DEVICE] = "D→D"};
-    if (label->kind == EVENT_COPY && length > (size_t)width + strlen("memcpy ") &&
-        label->memory.direction < LENGTH(brief) && brief[label->memory.direction])
-        return brief[label->memory.direction];
-    return label->kind == EVENT_COPY && text_starts_with(name, "memcpy ") ? name + strlen("memcpy ")
-                                                                          : name;
+    if (event_class->kind == EVENT_COPY && length > (size_t)width + strlen("memcpy ") &&
+        event_class->memory.direction < LENGTH(brief) && brief[event_class->memory.direction])
+        return brief[event_class->memory.direction];
+    return event_class->kind == EVENT_COPY && text_starts_with(name, "memcpy ")
+               ? name + strlen("memcpy ")
+               : name;
 }
 
 static void draw_name(const struct view *view, const struct canvas *canvas, int x, int width,
@@ -122,13 +124,13 @@ static void draw_bar(const struct view *view, const struct canvas *canvas, int x
                      const struct column *column, bool has_cursor)
 {
     const struct sample *sample = &column->sample;
-    const struct label *label = event_label(sample->event);
-    bool is_range = label->kind == EVENT_RANGE;
+    const struct event_class *event_class = event_class_of(sample->event);
+    bool is_range = event_class->kind == EVENT_RANGE;
     struct event selected = view->cursor.event;
-    struct style style = column->is_hidden
-                             ? canvas_look(canvas, LOOK_HIDDEN)
-                             : theme_bar(canvas->theme, sample->event,
-                                         is_range && sample->shaded && label->group != label->name);
+    struct style style = column->is_hidden ? canvas_look(canvas, LOOK_HIDDEN)
+                                           : theme_bar(canvas->theme, sample->event,
+                                                       is_range && sample->shaded &&
+                                                           event_class->group != event_class->name);
     const char *fill = style.background ? " " : is_range ? "─" : column->is_hidden ? "░" : "█";
     if (event_equals(sample->event, selected) && has_cursor) {
         style = canvas_look(canvas, LOOK_SELECTED);
@@ -143,7 +145,7 @@ static void draw_bar(const struct view *view, const struct canvas *canvas, int x
 
     struct span window = view->viewport.window;
     bool runs_on = (sample->span.end_ns > window.end_ns && x + width == view->viewport.columns) ||
-                   (label->flags & LABEL_UNCLOSED);
+                   (event_class->flags & CLASS_UNCLOSED);
     canvas_fill(canvas, x, 0, 1, style,
                 sample->span.start_ns < window.start_ns && x == 0 ? "«" : "▏");
     draw_name(view, canvas, x + 1, width - 1 - runs_on, style, sample->event);

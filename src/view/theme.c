@@ -85,15 +85,17 @@ static struct hue recorded_hue(uint32_t rgb, bool *is_light)
 
 static struct hue hue_of(const struct theme *theme, struct event event, bool *is_light)
 {
-    const struct label *label = event_label(event);
-    bool is_range = label->activity == ACTIVITY_RANGE;
+    const struct event_class *event_class = event_class_of(event);
+    bool is_range = event_class->activity == ACTIVITY_RANGE;
     *is_light = !is_range;
-    if (theme->colouring == COLOUR_AS_RECORDED && (label->flags & LABEL_HAS_COLOUR))
-        return recorded_hue(label->range.colour, is_light);
-    if (theme->colouring == COLOUR_BY_KIND || (!is_range && label->activity != ACTIVITY_COMPUTE))
-        return activity_hues[label->activity];
+    if (theme->colouring == COLOUR_AS_RECORDED && (event_class->flags & CLASS_HAS_COLOUR))
+        return recorded_hue(event_class->range.colour, is_light);
+    if (theme->colouring == COLOUR_BY_KIND ||
+        (!is_range && event_class->activity != ACTIVITY_COMPUTE))
+        return activity_hues[event_class->activity];
     /* By the text, so that a name has its colour in every file. */
-    const char *name = profile_string(event.profile, is_range ? label->group : label->name);
+    const char *name =
+        profile_string(event.profile, is_range ? event_class->group : event_class->name);
     uint64_t hash = XXH3_64bits(name, strnlen(name, 128));
     return is_range ? range_hues[hash % LENGTH(range_hues)]
                     : compute_hues[hash % LENGTH(compute_hues)];

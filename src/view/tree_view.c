@@ -4,13 +4,14 @@
 
 static const struct tree *tree_at(const struct tree_view *tree, struct tree_place place)
 {
-    return &tree->trees.at[place.rank];
+    return &tree->trees.at[place.file_index];
 }
 
 /* The first kept node from `place` on, in this rank or a later one. */
 static struct tree_place first_from(const struct tree_view *tree, struct tree_place place)
 {
-    for (; place.rank < tree->trees.count; place = (struct tree_place){place.rank + 1, 0}) {
+    for (; place.file_index < tree->trees.count;
+         place = (struct tree_place){place.file_index + 1, 0}) {
         const struct tree *own = tree_at(tree, place);
         place.node = bits_first(own->kept, place.node, forest_size(own->forest));
         if (place.node != NONE)
@@ -54,7 +55,7 @@ struct fold_key {
 
 static struct fold_key key_of(const struct tree_view *tree, struct tree_place place)
 {
-    return (struct fold_key){tree_key(tree_at(tree, place), place.node), place.rank,
+    return (struct fold_key){tree_key(tree_at(tree, place), place.node), place.file_index,
                              tree->order != TREE_IN_TIME};
 }
 
@@ -76,7 +77,7 @@ bool tree_view_was_opened(const struct tree_view *tree, struct tree_place place)
 bool tree_view_is_open(const struct tree_view *tree, struct tree_place place)
 {
     return tree_view_was_opened(tree, place) ||
-           (place.rank == tree->current.rank && place.node < tree->current.node &&
+           (place.file_index == tree->current.file_index && place.node < tree->current.node &&
             tree->current.node < forest_end(tree_at(tree, place)->forest, place.node));
 }
 
@@ -101,14 +102,14 @@ static struct tree_place previous(const struct tree_view *tree, struct tree_plac
     uint32_t depth = place.node < forest_size(own->forest) ? own->forest->depth.at[place.node] : 0;
     while ((place.node = bits_last(own->kept, 0, MIN(place.node, forest_size(own->forest)))) ==
            NONE) {
-        if (place.rank-- == 0)
+        if (place.file_index-- == 0)
             return NO_PLACE;
         own = tree_at(tree, place);
     }
     vec_u32 ancestors = {0};
     forest_ancestors(own->forest, place.node, depth, &ancestors);
     while (ancestors.count) {
-        struct tree_place ancestor = {place.rank, ancestors.at[--ancestors.count]};
+        struct tree_place ancestor = {place.file_index, ancestors.at[--ancestors.count]};
         if (!tree_view_is_open(tree, ancestor)) {
             place = ancestor;
             break;
@@ -146,11 +147,11 @@ void tree_view_open_start(struct tree_view *tree)
 
 void tree_view_reveal(struct tree_view *tree, struct event event)
 {
-    uint32_t node = event.profile
-                        ? tree_find(&tree->trees.at[event.profile->rank], outline_node_for(event))
-                        : NONE;
+    uint32_t node = event.profile ? tree_find(&tree->trees.at[event.profile->file_index],
+                                              range_tree_node_for(event))
+                                  : NONE;
     if (node != NONE)
-        tree->current = (struct tree_place){event.profile->rank, node};
+        tree->current = (struct tree_place){event.profile->file_index, node};
 }
 
 struct event tree_view_event(const struct tree_view *tree)
@@ -231,7 +232,8 @@ void tree_view_toggle(struct tree_view *tree)
 
 static int place_order(struct tree_place a, struct tree_place b)
 {
-    return a.rank != b.rank ? COMPARE(a.rank, b.rank) : COMPARE(a.node, b.node);
+    return a.file_index != b.file_index ? COMPARE(a.file_index, b.file_index)
+                                        : COMPARE(a.node, b.node);
 }
 
 void tree_view_scroll(struct tree_view *tree, int height)

@@ -39,7 +39,7 @@ static json_t *store_lane(const struct lanes *lanes, const struct lane *lane)
 {
     const struct profile *profile = lane_subset(lanes, lane)->profile;
     json_t *object =
-        json_pack("{sssI}", "kind", lane_kinds[lane->kind], "rank", (json_int_t)lane->rank);
+        json_pack("{sssI}", "kind", lane_kinds[lane->kind], "rank", (json_int_t)lane->file_index);
     if (lane->kind == LANE_STREAM)
         store_stream(object, profile, lane->owner);
     else if (lane_is_on_gpu(lane))
@@ -55,7 +55,7 @@ static uint32_t restore_lane(const struct lanes *lanes, const json_t *object)
     struct lane lane = {.kind = (enum lane_kind)word_index(object, "kind", lane_kinds, LANE_KINDS)};
     if (!profile || lane.kind == LANE_KINDS)
         return NONE;
-    return lanes_find(lanes, lane.kind, profile->rank,
+    return lanes_find(lanes, lane.kind, profile->file_index,
                       lane.kind == LANE_STREAM ? restore_stream(object, profile)
                       : lane_is_on_gpu(&lane)  ? restore_gpu(object, profile)
                                                : restore_thread(object, profile));
@@ -148,17 +148,18 @@ static json_t *store_place(const struct tree_view *tree, struct tree_place place
 {
     if (place.node == NONE)
         return json_null();
-    const struct tree *own = &tree->trees.at[place.rank];
-    return store_node(own->subset->profile, tree_outline_node(own, place.node));
+    const struct tree *own = &tree->trees.at[place.file_index];
+    return store_node(own->subset->profile, tree_source_node(own, place.node));
 }
 
 static struct tree_place restore_place(const struct tree_view *tree, const json_t *object)
 {
     const struct profile *profile = restore_profile(object, tree->selection->trace);
     uint32_t node = restore_node(object, tree->selection->trace);
-    return node == NONE ? (struct tree_place){0, NONE}
-                        : (struct tree_place){profile->rank,
-                                              tree_find(&tree->trees.at[profile->rank], node)};
+    return node == NONE
+               ? (struct tree_place){0, NONE}
+               : (struct tree_place){profile->file_index,
+                                     tree_find(&tree->trees.at[profile->file_index], node)};
 }
 
 static void add_if_opened(json_t *open, const struct tree_view *tree, struct tree_place place)
@@ -171,8 +172,8 @@ json_t *tree_view_store(const struct tree_view *tree)
 {
     json_t *open = json_array();
     struct tree_place place = tree->top;
-    while (place.node != NONE &&
-           (place.node = forest_parent(tree->trees.at[place.rank].forest, place.node)) != NONE)
+    while (place.node != NONE && (place.node = forest_parent(
+                                      tree->trees.at[place.file_index].forest, place.node)) != NONE)
         add_if_opened(open, tree, place);
     place = tree->top;
     for (int row = 0; row < MOST_ROWS_KEPT && place.node != NONE;

@@ -47,14 +47,14 @@ TEST(steps_that_are_never_popped_are_found_by_reading_each_range_about_once)
     struct range_reader reader = {
         .profile = profile,
         .texts = &texts,
-        .families = memory_zeroed(profile->labels.count, sizeof *reader.families),
-        .roles = memory_zeroed(profile->labels.count, sizeof *reader.roles),
+        .families = memory_zeroed(profile->classes.count, sizeof *reader.families),
+        .roles = memory_zeroed(profile->classes.count, sizeof *reader.roles),
         .budget = BUDGET};
     struct range_steps steps = range_steps_find(&reader, 0, 600.0 * STEPS, false);
-    require_equal(steps.turns.count, STEPS);
+    require_equal(steps.thread_steps.count, STEPS);
     ck_assert_int_lt(BUDGET - reader.budget, STEPS + 100);
     require_equal(steps.weight, 600 * STEPS);
-    vec_free(&steps.turns);
+    vec_free(&steps.thread_steps);
     free(reader.families);
     free(reader.roles);
     intern_free(&texts);

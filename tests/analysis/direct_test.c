@@ -58,7 +58,7 @@ static int by_start(const void *a, const void *b)
 static size_t naive_owners(vec_bits *owners, struct event kernel)
 {
     const struct profile *profile = kernel.profile;
-    struct run ranges = profile_role_events(profile, ROLE_RANGES);
+    struct index_range ranges = profile_role_events(profile, ROLE_RANGES);
     int64_t time_ns = event_launch_ns(kernel);
     VEC(struct event) open = {0};
     for (struct event range = {profile, ranges.first}; range.id < ranges.first + ranges.count;
@@ -132,7 +132,7 @@ static uint32_t naive_parent(const struct profile *profile, const vec_projection
 static void check_projections(const struct subset *subset)
 {
     const struct profile *profile = subset->profile;
-    struct run ranges = profile_role_events(profile, ROLE_RANGES);
+    struct index_range ranges = profile_role_events(profile, ROLE_RANGES);
     vec_projections all = direct_projections_of(subset);
     for (uint32_t range = ranges.first; range < ranges.first + ranges.count; range++) {
         struct range_projection naive = {.span = SPAN_NONE};

@@ -62,7 +62,7 @@ static struct scope random_scope(struct random *random, int turn)
 static struct breakdown naive_breakdown(struct gpu_scope on, struct span stretch)
 {
     struct breakdown parts = {.span_ns = span_length(stretch)};
-    struct run events =
+    struct index_range events =
         profile_events_of(on.subset->profile, profile_gpu_tracks(on.subset->profile, on.gpu));
     for (int64_t ns = stretch.start_ns; ns < stretch.end_ns; ns++) {
         bool all[3] = {0};
@@ -70,8 +70,8 @@ static struct breakdown naive_breakdown(struct gpu_scope on, struct span stretch
         for (uint32_t id = events.first; id < events.first + events.count; id++) {
             struct event work = {on.subset->profile, id};
             bool runs = event_span(work).start_ns <= ns && ns < event_span(work).end_ns;
-            all[event_label(work)->activity] |= runs;
-            kept[event_label(work)->activity] |= runs && subset_has(on.subset, id);
+            all[event_class_of(work)->activity] |= runs;
+            kept[event_class_of(work)->activity] |= runs && subset_has(on.subset, id);
         }
         parts.busy_ns += kept[0] || kept[1] || kept[2];
         parts.compute_ns += kept[0];
@@ -188,7 +188,7 @@ static void check_compute(struct gpu_scope on, const struct scope *scope)
 {
     const struct profile *profile = on.subset->profile;
     struct random random = random_seeded((unsigned)scope->window.start_ns);
-    struct run events = profile_events_of(profile, profile_gpu_tracks(profile, on.gpu));
+    struct index_range events = profile_events_of(profile, profile_gpu_tracks(profile, on.gpu));
     vec_spans stretches = random_stretches(&random);
     int64_t *times_ns = memory_zeroed(inspect_count(profile), sizeof *times_ns);
     stretches_each_compute(on, &stretches, note_time, times_ns);
@@ -196,7 +196,7 @@ static void check_compute(struct gpu_scope on, const struct scope *scope)
         struct event work = {profile, id};
         int64_t ns = 0;
         vec_each (stretch, &stretches)
-            if (event_label(work)->activity == ACTIVITY_COMPUTE && subset_has(on.subset, id))
+            if (event_class_of(work)->activity == ACTIVITY_COMPUTE && subset_has(on.subset, id))
                 ns += span_overlap(event_span(work), *stretch);
         require_equal(times_ns[id], ns);
     }
@@ -272,7 +272,7 @@ TEST(a_gap_is_explained_the_same_in_any_order_and_in_pieces)
 static void check_range_totals(const struct selection *selection)
 {
     const struct profile *profile = selection->subsets.at->profile;
-    struct run ranges = profile_role_events(profile, ROLE_RANGES);
+    struct index_range ranges = profile_role_events(profile, ROLE_RANGES);
     struct tally all = tally_all(profile);
     struct grouping grouping = {0};
     range_totals(&grouping, selection);
@@ -282,10 +282,10 @@ static void check_range_totals(const struct selection *selection)
         bits_init(&open, (size_t)span_length(profile->facts.extent));
         for (uint32_t id = ranges.first; id < ranges.first + ranges.count; id++) {
             struct event range = {profile, id};
-            if (event_label(range)->group != event_label(group->largest)->group)
+            if (event_class_of(range)->group != event_class_of(group->largest)->group)
                 continue;
-            sums[RANGE_GPU_NS] += (int64_t)tally_of(&all, outline_node_for(range)).gpu_ns;
-            sums[RANGE_KERNELS] += tally_of(&all, outline_node_for(range)).kernels;
+            sums[RANGE_GPU_NS] += (int64_t)tally_of(&all, range_tree_node_for(range)).gpu_ns;
+            sums[RANGE_KERNELS] += tally_of(&all, range_tree_node_for(range)).kernels;
             bits_set_run(open.at,
                          (uint32_t)(event_span(range).start_ns - profile->facts.extent.start_ns),
                          (uint32_t)(event_span(range).end_ns - profile->facts.extent.start_ns));

@@ -41,7 +41,7 @@ static void add_kept(struct buffer *out, struct scope scope)
     vec_each (event, &kept) {
         buffer_separate(out, ", ");
         buffer_add(out,
-                   event_label(*event)->activity == ACTIVITY_LAUNCH ? "+" : event_name(*event));
+                   event_class_of(*event)->activity == ACTIVITY_LAUNCH ? "+" : event_name(*event));
     }
     vec_free(&kept);
     selection_free(&selection);
@@ -131,7 +131,7 @@ TEST(window_clips_the_times_in_the_tree)
     for (enum tree_order order = TREE_IN_TIME; order <= TREE_BY_FIRST; order++) {
         tree_init(&tree, selection.subsets.at, order);
         struct tree_row step =
-            tree_row(&tree, tree_find(&tree, outline_node_for(event_named(profile, "step 1"))));
+            tree_row(&tree, tree_find(&tree, range_tree_node_for(event_named(profile, "step 1"))));
         require_equal(step.cpu_ns, 100 - 70);
         require_equal(step.work.gpu_ns, 125 - 110);
         tree_free(&tree);

@@ -26,7 +26,7 @@ static bool naive_keeps(const struct scope *scope, struct event event)
     return (!scope->filter || strcasestr(event_name(event), scope->filter)) &&
            span_length(event_span(event)) >= scope->min_duration_ns &&
            (!scope->trimmed || span_touches(event_span(event), scope->window)) &&
-           (!scope->ranks.count || event.profile->rank == 1);
+           (!scope->ranks.count || event.profile->file_index == 1);
 }
 
 static int by_time(const void *a, const void *b)

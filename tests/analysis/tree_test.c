@@ -2,18 +2,18 @@
 
 #include "support/inspect.h"
 
-/* Whether two nodes of the outline have the same names, but for numbers, all the way up. */
+/* Whether two nodes of the range tree have the same names, but for numbers, all the way up. */
 static bool have_one_path(const struct profile *profile, uint32_t a, uint32_t b)
 {
-    struct event first = outline_event(profile, a);
-    struct event second = outline_event(profile, b);
+    struct event first = range_tree_event(profile, a);
+    struct event second = range_tree_event(profile, b);
     for (; first.profile && second.profile;
-         first = outline_event(profile, a), second = outline_event(profile, b)) {
+         first = range_tree_event(profile, a), second = range_tree_event(profile, b)) {
         if (event_kind(first) != event_kind(second) ||
             strncmp(event_name(first), event_name(second), strlen("load")) != 0)
             return false;
-        a = forest_parent(&profile->outline.forest, a);
-        b = forest_parent(&profile->outline.forest, b);
+        a = forest_parent(&profile->range_tree.forest, a);
+        b = forest_parent(&profile->range_tree.forest, b);
     }
     return a == b;
 }
@@ -118,7 +118,7 @@ static uint64_t key_of(const struct trace *trace, const char *name, struct scope
     struct tree tree;
     select_or_fail(&selection, trace, scope);
     tree_init(&tree, selection.subsets.at, order);
-    uint32_t node = outline_node_for(event_named(trace->profiles.at[0], name));
+    uint32_t node = range_tree_node_for(event_named(trace->profiles.at[0], name));
     uint64_t key = tree_key(&tree, tree_find(&tree, node));
     tree_free(&tree);
     selection_free(&selection);

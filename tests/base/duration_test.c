@@ -2,7 +2,7 @@
 
 #include "support/inspect.h"
 
-static void assert_word(struct word word, const char *expected)
+static void assert_word(struct short_text word, const char *expected)
 {
     ck_assert_str_eq(word.text, expected);
 }

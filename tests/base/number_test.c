@@ -2,7 +2,7 @@
 
 #include "support/inspect.h"
 
-static void assert_word(struct word word, const char *expected)
+static void assert_word(struct short_text word, const char *expected)
 {
     ck_assert_str_eq(word.text, expected);
 }
@@ -30,7 +30,7 @@ TEST(percentage_is_0_or_100_only_where_that_is_exact)
     assert_word(number_percent(0.58), "58%");
     assert_word(number_percent(0.9999), ">99%");
     assert_word(number_percent(1), "100%");
-    struct word half = number_percent(0.005);
+    struct short_text half = number_percent(0.005);
     ck_assert_str_ne(half.text, "0%");
 }
 

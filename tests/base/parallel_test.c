@@ -48,7 +48,7 @@ TEST(each_piece_is_worked_once_on_any_number_of_threads)
         atomic_int calls[501] = {0};
         parallel_for(threads[i], 0, count_call, calls);
         parallel_for(threads[i], 500, count_call, calls);
-        for (size_t piece = 0; piece < LENGTH(calls); piece++)
-            require_equal(calls[piece], piece < 500);
+        for (size_t chunk = 0; chunk < LENGTH(calls); chunk++)
+            require_equal(calls[chunk], chunk < 500);
     }
 }

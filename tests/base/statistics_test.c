@@ -39,12 +39,13 @@ TEST(a_histogram_has_equal_ratios_and_hides_no_value)
     assert_adds("▇····▁·····▁", statistics_add_histogram, &statistics);
 }
 
-static struct residency residency_of(const struct device *device, uint32_t threads,
+static struct occupancy occupancy_of(const struct device *device, uint32_t threads,
                                      uint32_t registers, uint32_t shared)
 {
-    return hardware_residency(device, &(struct label){.kernel = {.block = {threads, 1, 1},
-                                                                 .registers = registers,
-                                                                 .dynamic_shared_bytes = shared}});
+    return hardware_occupancy(device,
+                              &(struct event_class){.kernel = {.block = {threads, 1, 1},
+                                                               .registers = registers,
+                                                               .dynamic_shared_bytes = shared}});
 }
 
 TEST(occupancy_is_bound_by_the_scarcest_resource)
@@ -64,13 +65,13 @@ TEST(occupancy_is_bound_by_the_scarcest_resource)
         {1000, 16, 0, 64, "warps"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        struct residency residency =
-            residency_of(&a100, cases[i].threads, cases[i].registers, cases[i].shared);
-        ck_assert_double_eq_tol(residency.share * 64, cases[i].warps, 1e-9);
-        ck_assert_str_eq(residency.limiter, cases[i].limiter);
+        struct occupancy occupancy =
+            occupancy_of(&a100, cases[i].threads, cases[i].registers, cases[i].shared);
+        ck_assert_double_eq_tol(occupancy.share * 64, cases[i].warps, 1e-9);
+        ck_assert_str_eq(occupancy.limiter, cases[i].limiter);
     }
-    ck_assert_ptr_null(residency_of(&(struct device){.major = 8}, 128, 32, 0).limiter);
-    ck_assert_ptr_null(residency_of(&a100, 0, 32, 0).limiter);
+    ck_assert_ptr_null(occupancy_of(&(struct device){.major = 8}, 128, 32, 0).limiter);
+    ck_assert_ptr_null(occupancy_of(&a100, 0, 32, 0).limiter);
 }
 
 TEST(a_peak_is_known_only_for_the_very_model)

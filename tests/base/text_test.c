@@ -66,14 +66,14 @@ static void check_cleaning(const char *text, bool ascii, int width)
 
 TEST(any_bytes_are_printable_once_cleaned_and_as_wide_as_measured)
 {
-    static const char *const pieces[] = {"a", "日", "\u0301", "\u200d", "👩", "\ufe0f", "\r\n"};
+    static const char *const chunks[] = {"a", "日", "\u0301", "\u200d", "👩", "\ufe0f", "\r\n"};
     struct random random = random_seeded(1);
     for (int round = 0; round < 2000; round++) {
         struct buffer text = {0};
         for (int i = 0; i < 10; i++) {
-            size_t piece = (size_t)random_between(&random, 0, 2 * LENGTH(pieces));
+            size_t chunk = (size_t)random_between(&random, 0, 2 * LENGTH(chunks));
             char byte[2] = {(char)random_between(&random, 1, 255)};
-            buffer_add(&text, piece < LENGTH(pieces) ? pieces[piece] : byte);
+            buffer_add(&text, chunk < LENGTH(chunks) ? chunks[chunk] : byte);
         }
         check_cleaning(buffer_text(&text), round % 2, round % 13);
         buffer_free(&text);

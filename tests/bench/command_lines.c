@@ -2,7 +2,8 @@
 #include "bench.h"
 #include "command/registry.h"
 
-/* Values for the parameters, by their names, without which a command has little or nothing to do.
+/*
+ * Values for the parameters, by their names, without which a command has little or nothing to do.
  */
 static const struct {
     const char *parameter;

@@ -11,7 +11,8 @@
 
 enum { QUIET_MS = 60, PATIENCE_MS = 120000, IDLE_MS = 2500, PANS_PER_ZOOM = 8, ZOOMS = 6 };
 
-/* Reads until nothing has come for `quiet_ms`, having waited up to `first_ms` for the first byte.
+/*
+ * Reads until nothing has come for `quiet_ms`, having waited up to `first_ms` for the first byte.
  */
 static size_t receive(int terminal, int first_ms, int quiet_ms, struct buffer *text)
 {

@@ -1,4 +1,4 @@
-/* What a key costs, from its arrival to a finished grid. */
+/* What a key costs, from its arrival to a finished screen. */
 #include "bench.h"
 #include "command/registry.h"
 #include "request/call.h"
@@ -11,7 +11,7 @@ struct rig {
     struct request request;
     struct keymap keymap;
     struct viewer viewer;
-    struct grid grid;
+    struct screen screen;
 };
 
 /* The keys arrive together, and one frame follows. */
@@ -28,7 +28,7 @@ static double press(struct rig *rig, const char *keys)
             for (const char *at = *word; *at;)
                 viewer_press(&rig->viewer, text_next_character(&at));
     }
-    viewer_draw(&rig->viewer, &rig->grid);
+    viewer_draw(&rig->viewer, &rig->screen);
     double seconds = seconds_now() - start;
     vec_text_free(&words);
     return seconds;
@@ -121,7 +121,7 @@ struct viewer_costs measure_viewer(const char *profile, int repeats)
     costs.canvas = canvas_time(&rig.request);
 
     viewer_free(&rig.viewer);
-    grid_free(&rig.grid);
+    screen_free(&rig.screen);
     keymap_free(&rig.keymap);
     request_free(&rig.request);
     return costs;

@@ -132,7 +132,7 @@ TEST(one_thread_and_four_load_the_same_profile)
         assert_span(event_span(b), event_span(a).start_ns, event_span(a).end_ns);
         require(!strcmp(event_name(b), event_name(a)));
         require_equal(event_link(b).id, event_link(a).id);
-        require_equal(outline_node_for(b), outline_node_for(a));
+        require_equal(range_tree_node_for(b), range_tree_node_for(a));
     }
     trace_free(&traces[0]);
     trace_free(&traces[1]);

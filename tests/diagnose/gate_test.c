@@ -62,7 +62,7 @@ static double normal(struct random *random)
 }
 
 /* A regression makes the kernels and the loader slower, and leaves checkpoints as they are. */
-static void simulate(struct turn *turns, const struct habit *habit, double scale,
+static void simulate(struct thread_step *thread_steps, const struct habit *habit, double scale,
                      struct random *random)
 {
     const double usual_ns = 1e7;
@@ -75,7 +75,8 @@ static void simulate(struct turn *turns, const struct habit *habit, double scale
         double work_ns = usual_ns * scale * exp(habit->noise * noise) * (is_prefill ? 10 : 1);
         if (i < habit->warm_up)
             work_ns *= 1 + 2 * pow(0.4, i);
-        turns[i] = (struct turn){.span.start_ns = (int64_t)host_ns, .work = NO_STEP_WORK};
+        thread_steps[i] =
+            (struct thread_step){.span.start_ns = (int64_t)host_ns, .work = NO_STEP_WORK};
         if (habit->burst_every && i % habit->burst_every == 1)
             host_ns += 3 * usual_ns * scale * exp(habit->noise * normal(random));
         if (habit->pause_every &&
@@ -85,36 +86,37 @@ static void simulate(struct turn *turns, const struct habit *habit, double scale
             host_ns += usual_ns;
         gpu_ns = fmax(gpu_ns, host_ns) + work_ns;
         host_ns = habit->runs_ahead ? host_ns + usual_ns / 20 : gpu_ns;
-        turns[i].span.end_ns = (int64_t)host_ns;
-        turns[i].work.computed_ns = (int64_t)gpu_ns;
-        turns[i].work.gpu_ns = (int64_t)work_ns;
-        turns[i].work.signature = is_prefill ? 1000 : 0;
+        thread_steps[i].span.end_ns = (int64_t)host_ns;
+        thread_steps[i].work.computed_ns = (int64_t)gpu_ns;
+        thread_steps[i].work.gpu_ns = (int64_t)work_ns;
+        thread_steps[i].work.signature = is_prefill ? 1000 : 0;
     }
 }
 
 static void make_run(struct iterations *run, vec_u32 *counted, const struct habit *habit,
                      double scale, struct random *random)
 {
-    struct turn *turns = memory_zeroed((size_t)habit->steps, sizeof *turns);
+    struct thread_step *thread_steps = memory_zeroed((size_t)habit->steps, sizeof *thread_steps);
     *run = (struct iterations){0};
     intern_text(&run->texts, "");
-    simulate(turns, habit, scale, random);
-    turns_pace(turns, (size_t)habit->steps);
-    for (const struct turn *turn = turns; turn < turns + habit->steps; turn++)
-        vec_push(&run->all,
-                 (struct iteration){.span = turn->span,
-                                    .paced_ns = turn->paced_ns,
-                                    .period_ns = turn->next_paced_ns == NO_TIME
-                                                     ? -1
-                                                     : turn->next_paced_ns - turn->paced_ns,
-                                    .work = turn->work});
+    simulate(thread_steps, habit, scale, random);
+    thread_steps_set_periods(thread_steps, (size_t)habit->steps);
+    for (const struct thread_step *thread_step = thread_steps;
+         thread_step < thread_steps + habit->steps; thread_step++)
+        vec_push(&run->all, (struct iteration){.span = thread_step->span,
+                                               .period_start_ns = thread_step->period_start_ns,
+                                               .period_ns = thread_step->period_end_ns == NO_TIME
+                                                                ? -1
+                                                                : thread_step->period_end_ns -
+                                                                      thread_step->period_start_ns,
+                                               .work = thread_step->work});
     iterations_classify(run);
     vec_each (kind, &run->kinds)
         kind->name = memory_text("step");
     for (uint32_t i = 0; i < run->all.count; i++)
         if (iteration_counts(run, i, &(struct scope){0}))
             vec_push(counted, i);
-    free(turns);
+    free(thread_steps);
 }
 
 struct outcome {

@@ -1,5 +1,7 @@
-/* The rules on what kernels do. Each has a program in which it speaks, and one in which it must
- * not. */
+/*
+ * The rules on what kernels do. Each has a program in which it speaks, and one in which it must
+ * not.
+ */
 #include "support/training.h"
 
 #define ADD "at::native::elementwise_kernel<CUDAFunctor_add>"

@@ -94,7 +94,8 @@ static void add_value(struct buffer *sql, const struct edit *edit, const char *c
     }
 }
 
-/* Stretches or moves all events alike, so that they stay a profile and only its sums are extreme.
+/*
+ * Stretches or moves all events alike, so that they stay a profile and only its sums are extreme.
  */
 static void add_move(struct buffer *sql, const struct edit *edit)
 {

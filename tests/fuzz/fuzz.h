@@ -26,7 +26,8 @@ int fuzz_command(const char *format, ...) PRINTF(1);
 void fuzz_write(const char *path, const void *bytes, size_t size);
 struct buffer fuzz_read(const char *path);
 
-/* Changes one value of a JSON object that starts a line. Returns the new size; 0 if it found none.
+/*
+ * Changes one value of a JSON object that starts a line. Returns the new size; 0 if it found none.
  */
 size_t fuzz_mutate_json(uint8_t *bytes, size_t size, size_t most, unsigned seed);
 

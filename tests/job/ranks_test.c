@@ -202,7 +202,7 @@ TEST(the_heat_map_leads_to_the_late_rank_and_o_from_any_other)
     driver_press(&driver, "Enter");
     struct event late = driver.viewer.view.cursor.event;
     ck_assert_uint_eq(event_rank(late), 4);
-    ck_assert_int_eq(event_label(late)->activity, ACTIVITY_NCCL);
+    ck_assert_int_eq(event_class_of(late)->activity, ACTIVITY_NCCL);
 
     struct span span = event_span(late);
     driver_press(&driver, kept(memory_format(
@@ -232,7 +232,8 @@ TEST(a_rank_folds_to_one_row)
     driver_close(&driver);
 }
 
-/* Events are stored by the start times alone, as they were before collectives refined the clocks.
+/*
+ * Events are stored by the start times alone, as they were before collectives refined the clocks.
  */
 TEST(a_stored_selection_is_found_on_a_refined_clock)
 {

@@ -82,8 +82,8 @@ TEST(unclosed_ranges_on_the_raw_clock_are_brought_back)
     assert_span(event_span(event_named(profile, "started")), 50, 1000);
     assert_span(trace.extent, 10, 1000);
     require_equal(profile->facts.unclosed_ranges, 3);
-    require_equal(event_label(event_named(profile, "inner"))->flags, LABEL_UNCLOSED);
-    require_equal(event_label(event_named(profile, "step"))->flags, 0);
+    require_equal(event_class_of(event_named(profile, "inner"))->flags, CLASS_UNCLOSED);
+    require_equal(event_class_of(event_named(profile, "step"))->flags, 0);
     trace_free(&trace);
 }
 

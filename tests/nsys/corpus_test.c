@@ -94,7 +94,7 @@ CORPUS_TEST(real_gpus_have_the_span_busy_time_and_largest_gap_that_sql_gives)
         const struct profile *profile = load_corpus(&trace, cases[i].name);
         struct track busy = profile_union(profile, cases[i].gpu, UNION_ALL);
         require_equal(span_length(profile->gpus.at[cases[i].gpu].span), cases[i].span_ns);
-        require_equal(track_occupancy(&busy, SPAN_ALL).covered_ns, cases[i].busy_ns);
+        require_equal(track_coverage(&busy, SPAN_ALL).covered_ns, cases[i].busy_ns);
         assert_span(largest_gap(&busy), cases[i].gap_start_ns,
                     cases[i].gap_start_ns + cases[i].gap_ns);
         trace_free(&trace);
@@ -109,10 +109,10 @@ CORPUS_TEST(mnist_merges_its_data_loading_into_one_row)
     const struct profile *profile = load_corpus(&trace, "mnist-baseline");
     select_or_fail(&all, &trace, (struct scope){0});
     tree_init(&tree, all.subsets.at, TREE_BY_CPU);
-    uint32_t node = tree_find(&tree, outline_node_for(event_named(profile, "Data loading")));
+    uint32_t node = tree_find(&tree, range_tree_node_for(event_named(profile, "Data loading")));
     require_equal(tree_row(&tree, node).count, 60);
     require_equal(tree_row(&tree, node).cpu_ns, 11300391719);
-    node = tree_find(&tree, outline_node_for(event_named(profile, "Batch 0")));
+    node = tree_find(&tree, range_tree_node_for(event_named(profile, "Batch 0")));
     require_equal(tree_row(&tree, node).count, 59);
     ck_assert_str_eq(event_name(tree_row(&tree, node).event), "Batch 6");
     tree_free(&tree);
@@ -131,7 +131,7 @@ CORPUS_TEST(mnist_kernels_of_the_autograd_thread_land_under_backward_pass)
             thread->tid == profile->processes.at[thread->process].pid)
             continue;
         struct buffer path = {0};
-        outline_add_path(&path, work, SIZE_MAX);
+        range_tree_add_path(&path, work, SIZE_MAX);
         assert_contains(buffer_text(&path), "Backward pass");
         buffer_free(&path);
         kernels++;

@@ -69,7 +69,7 @@ TEST(all_nodes_of_a_graph_belong_to_its_one_launch)
 {
     struct trace trace;
     require_equal(work_of_range(load_graph_launch(&trace), "replay").gpu_ns, 35);
-    assert_adds("thread 100\n  replay\n    first\n    memset\n    third\n", inspect_add_outline,
+    assert_adds("thread 100\n  replay\n    first\n    memset\n    third\n", inspect_add_range_tree,
                 &trace);
     trace_free(&trace);
 }
@@ -92,7 +92,7 @@ TEST(graph_that_was_traced_whole_is_gpu_work)
     add_graph(&fixture, .start = 40, .end = 90, .correlation = 9);
     const struct profile *profile = inspect_load(&fixture, &trace);
     struct track busy = profile_union(profile, 0, UNION_ALL);
-    require_equal(track_occupancy(&busy, SPAN_ALL).covered_ns, 50);
+    require_equal(track_coverage(&busy, SPAN_ALL).covered_ns, 50);
     require_equal(work_of_range(profile, "replay").gpu_ns, 50);
     require_equal(work_of_range(profile, "replay").kernels, 0);
     assert_path(event_named(profile, "CUDA graph 1"), "replay");
@@ -169,7 +169,7 @@ TEST(windows_ids_and_adapters_without_cuda_are_understood)
                 "INSERT INTO TARGET_INFO_GPU (id, name, busLocation, cuDevice) VALUES"
                 " (0, 'Intel', '', 0), (1, 'GeForce', '0000:01:00.0', 0), (2, 'Basic', NULL, 0)");
     const struct profile *profile = inspect_load(&fixture, &trace);
-    assert_adds("thread 4242\n  step\n    gemm\n", inspect_add_outline, &trace);
+    assert_adds("thread 4242\n  step\n    gemm\n", inspect_add_range_tree, &trace);
     require_equal(profile->processes.at[0].pid, 100);
     ck_assert_str_eq(profile_string(profile, profile->processes.at[0].name), "app.exe");
     ck_assert_str_eq(profile_gpu_model(profile, 0), "GeForce");

@@ -41,17 +41,18 @@ TEST(event_type_gives_the_kind_and_the_style)
     } cases[] = {
         {"eventType = 59", EVENT_RANGE, 0},
         {"eventType = 70", EVENT_RANGE, 0},
-        {"eventType = 60", EVENT_RANGE, LABEL_START_END},
-        {"eventType = 71", EVENT_RANGE, LABEL_START_END},
-        {"eventType = 60, endGlobalTid = globalTid", EVENT_RANGE, LABEL_START_END},
+        {"eventType = 60", EVENT_RANGE, CLASS_START_END},
+        {"eventType = 71", EVENT_RANGE, CLASS_START_END},
+        {"eventType = 60, endGlobalTid = globalTid", EVENT_RANGE, CLASS_START_END},
         {"eventType = 34, end = NULL", EVENT_MARK, 0},
         {"eventType = 65, end = NULL", EVENT_MARK, 0},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct trace trace;
-        const struct label *label = event_label(load_changed_range(&trace, cases[i].change));
-        require_equal(label->kind, cases[i].kind);
-        require_equal(label->flags, cases[i].flags);
+        const struct event_class *event_class =
+            event_class_of(load_changed_range(&trace, cases[i].change));
+        require_equal(event_class->kind, cases[i].kind);
+        require_equal(event_class->flags, cases[i].flags);
         trace_free(&trace);
     }
 }
@@ -62,9 +63,9 @@ TEST(colour_ignores_its_alpha_and_may_be_black)
     for (size_t i = 0; i < LENGTH(colours); i++) {
         struct trace trace;
         char *change = memory_format("color = %u", colours[i]);
-        const struct label *label = event_label(load_changed_range(&trace, change));
-        require_equal(label->flags, LABEL_HAS_COLOUR);
-        require_equal(label->range.colour, colours[i] % 0x1000000);
+        const struct event_class *event_class = event_class_of(load_changed_range(&trace, change));
+        require_equal(event_class->flags, CLASS_HAS_COLOUR);
+        require_equal(event_class->range.colour, colours[i] % 0x1000000);
         free(change);
         trace_free(&trace);
     }
@@ -118,14 +119,14 @@ TEST(ranges_that_differ_only_in_their_counters_share_a_label)
     add_range(&fixture, .name = "mm, seq = 1, op_id = 2", .start = 0, .end = 1);
     add_range(&fixture, .name = "mm, seq = 30, op_id = 400", .start = 2, .end = 3);
     const struct profile *profile = inspect_load(&fixture, &trace);
-    require_equal(profile->labels.count, 1);
+    require_equal(profile->classes.count, 1);
     assert_adds("mm, seq = 30, op_id = 400", event_add_full_name, event_in(profile, 1));
     trace_free(&trace);
 }
 
 static const char *domain_of(const struct profile *profile, const char *range)
 {
-    return profile_string(profile, event_label(event_named(profile, range))->range.domain);
+    return profile_string(profile, event_class_of(event_named(profile, range))->range.domain);
 }
 
 TEST(domain_is_named_for_each_process_by_a_row_that_may_repeat_or_be_missing)
@@ -158,8 +159,8 @@ TEST(category_is_named_for_each_domain_and_is_else_its_number)
     add_range(&fixture, .name = "other", .end = 5);
     fixture_sql(&fixture, "UPDATE NVTX_EVENTS SET category = 3");
     const struct profile *profile = inspect_load(&fixture, &trace);
-    uint32_t named = event_label(event_named(profile, "named"))->range.category;
-    uint32_t other = event_label(event_named(profile, "other"))->range.category;
+    uint32_t named = event_class_of(event_named(profile, "named"))->range.category;
+    uint32_t other = event_class_of(event_named(profile, "other"))->range.category;
     ck_assert_str_eq(profile_string(profile, named), "io");
     ck_assert_str_eq(profile_string(profile, other), "3");
     trace_free(&trace);
@@ -176,7 +177,7 @@ TEST(thread_takes_its_nvtx_name_and_a_main_thread_else_that_of_its_process)
         add_mark(&fixture, .name = "m", .tid = tid);
     add_mark(&fixture, .name = "loader", .type = NAMES_THREAD, .tid = 101);
     fixture_load(&fixture, &trace);
-    assert_adds("python3 100\n  m\nloader 101\n  m\nthread 102\n  m\n", inspect_add_outline,
+    assert_adds("python3 100\n  m\nloader 101\n  m\nthread 102\n  m\n", inspect_add_range_tree,
                 &trace);
     trace_free(&trace);
 }

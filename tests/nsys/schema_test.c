@@ -65,9 +65,9 @@ TEST(columns_are_picked_by_name_and_unknown_ones_ignored)
     struct event gemm = event_named(inspect_load(&fixture, &trace), "gemm");
     assert_span(event_span(gemm), 20, 30);
     assert_path(gemm, "step");
-    require_equal(event_label(gemm)->kernel.grid[0], 64);
-    require_equal(event_label(gemm)->kernel.grid[1], 2);
-    require_equal(event_label(gemm)->kernel.grid[2], NONE);
+    require_equal(event_class_of(gemm)->kernel.grid[0], 64);
+    require_equal(event_class_of(gemm)->kernel.grid[1], 2);
+    require_equal(event_class_of(gemm)->kernel.grid[2], NONE);
     trace_free(&trace);
 }
 
@@ -147,7 +147,7 @@ TEST(export_with_no_events_opens_and_says_so)
     require(!span_exists(trace.extent) && !span_exists(trace.captured));
     assert_adds("no events: record them with nsys profile -t cuda,nvtx\n", inspect_add_notes,
                 &trace);
-    assert_adds("", inspect_add_outline, &trace);
+    assert_adds("", inspect_add_range_tree, &trace);
     trace_free(&trace);
 }
 

@@ -41,9 +41,9 @@ TEST(every_column_is_the_same_for_any_number_of_threads)
 /* Whether the node, or any range around it, has `text` in its name. */
 static bool is_in_match(const struct profile *profile, uint32_t node, const char *text)
 {
-    for (; node != NONE; node = forest_parent(&profile->outline.forest, node))
-        if (outline_event(profile, node).profile &&
-            strstr(event_name(outline_member(profile, node)), text))
+    for (; node != NONE; node = forest_parent(&profile->range_tree.forest, node))
+        if (range_tree_event(profile, node).profile &&
+            strstr(event_name(range_tree_member(profile, node)), text))
             return true;
     return false;
 }
@@ -59,7 +59,7 @@ TEST(a_filter_made_in_pieces_keeps_each_match_with_its_contents_and_its_ancestor
     ck_assert(selection_init(&selection, &trace, &(struct scope){.filter = text}, 4, &error));
 
     const struct profile *profile = trace.profiles.at[0];
-    const struct forest *forest = &profile->outline.forest;
+    const struct forest *forest = &profile->range_tree.forest;
     const uint64_t *kept_nodes = selection.subsets.at[0].nodes.at;
     ck_assert_uint_gt(forest_size(forest), 1 << 18);
     for (uint32_t node = 0; node < forest_size(forest); node++) {

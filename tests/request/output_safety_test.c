@@ -9,8 +9,10 @@
 TEST(a_descriptor_is_written_where_it_stands)
 {
     write_training("run.sqlite", .steps = 3);
-    /* NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe): the shell's redirections are what is
-     * tested */
+    /*
+     * NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe): the shell's redirections are what is
+     * tested
+     */
     ck_assert_int_eq(system("echo earlier > log; exec 3>>log; (\"$NSYSCOPE_PROGRAM\" info "
                             "run.sqlite -o /dev/stdout; echo between; "
                             "\"$NSYSCOPE_PROGRAM\" report kernels run.sqlite -o /dev/fd/3) >> log"),

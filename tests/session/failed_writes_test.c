@@ -6,14 +6,14 @@
 #include "base/file.h"
 #include "nsys/capture_id.h"
 #include "session/folder.h"
-#include "session/shelf.h"
+#include "session/named_store.h"
 #include "support/faults.h"
 
 enum change { FIRST_ADD, ADD, RENAME, NOTE, REMOVE, UNDO, MARKER, VIEW };
 
 struct opened {
     struct session session;
-    struct shelf shelf;
+    struct named_store store;
 };
 
 static void open_sample(struct opened *opened)
@@ -25,20 +25,20 @@ static void open_sample(struct opened *opened)
     ck_assert_msg(
         session_open(&opened->session, &paths, NULL, nsys_identify_capture, &is_lost, &error), "%s",
         error.message);
-    shelf_open(&opened->shelf, &opened->session, SHELF_BOOKMARKS);
+    named_store_open(&opened->store, &opened->session, STORE_BOOKMARKS);
     vec_text_free(&paths);
 }
 
 static void close_sample(struct opened *opened)
 {
-    shelf_close(&opened->shelf);
+    named_store_close(&opened->store);
     session_close(&opened->session);
 }
 
 static bool add(struct opened *opened, const char *name, struct error *error)
 {
     json_t *content = json_pack("{sisiss}", "start_ns", 1, "end_ns", 2, "note", "old");
-    bool added = shelf_add(&opened->shelf, name, content, error);
+    bool added = named_store_add(&opened->store, name, content, error);
     json_decref(content);
     return added;
 }
@@ -54,7 +54,7 @@ static bool write_view(struct opened *opened, const char *focus, struct error *e
 static bool undo(struct opened *opened, struct error *error)
 {
     struct buffer done = {0};
-    bool undone = shelf_undo(&opened->shelf, &done, error);
+    bool undone = named_store_undo(&opened->store, &done, error);
     buffer_free(&done);
     return undone;
 }
@@ -66,11 +66,11 @@ static bool make_change(struct opened *opened, enum change change, struct error 
     case ADD:
         return add(opened, "new", error);
     case RENAME:
-        return shelf_rename(&opened->shelf, "a", "z", error);
+        return named_store_rename(&opened->store, "a", "z", error);
     case NOTE:
-        return shelf_annotate(&opened->shelf, "a", "old", "fresh", error);
+        return named_store_annotate(&opened->store, "a", "old", "fresh", error);
     case REMOVE:
-        return shelf_remove(&opened->shelf, "a", error);
+        return named_store_remove(&opened->store, "a", error);
     case UNDO:
         return undo(opened, error);
     case MARKER:
@@ -90,7 +90,7 @@ static void start_over(struct opened *opened, enum change change)
     open_sample(opened);
     ck_assert(change == FIRST_ADD ||
               (add(opened, "a", &error) && add(opened, "b", &error) &&
-               add(opened, "gone", &error) && shelf_remove(&opened->shelf, "gone", &error) &&
+               add(opened, "gone", &error) && named_store_remove(&opened->store, "gone", &error) &&
                session_set_marker(&opened->session, "forward", false, &error) &&
                write_view(opened, "upper", &error)));
 }
@@ -102,11 +102,11 @@ static const char *on_disk(void)
     struct buffer text = {0};
     open_sample(&opened);
     json_t *view = session_read_view(&opened.session);
-    vec_each (item, &opened.shelf.items)
+    vec_each (item, &opened.store.items)
         buffer_format(&text, "%s:%s ", item->name, document_get_text(item->document, "note", ""));
     buffer_format(&text, "marker:%s view:%s", opened.session.marker ? opened.session.marker : "",
                   document_get_text(view, "focus", ""));
-    ck_assert_uint_eq(opened.session.warnings.count + opened.shelf.problems.count, 0);
+    ck_assert_uint_eq(opened.session.warnings.count + opened.store.problems.count, 0);
     json_decref(view);
     close_sample(&opened);
     return kept(buffer_take(&text));

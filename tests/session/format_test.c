@@ -153,7 +153,8 @@ TEST(a_newer_bookmark_or_view_is_never_overwritten)
     ck_assert_str_eq(text_of_file(bookmark_file("slow")), bookmark);
 }
 
-/* The sample's bytes depend on SQLite's version, so the fixture has a stand-in for its id and size.
+/*
+ * The sample's bytes depend on SQLite's version, so the fixture has a stand-in for its id and size.
  */
 static void give_id(const char *path, const struct identity *identity)
 {

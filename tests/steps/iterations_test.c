@@ -198,7 +198,7 @@ TEST(kernels_in_no_order_give_no_iterations)
 }
 
 /* Each range is 10 ms long, but for the third, which is 19. */
-static void add_paced_steps(struct fixture *fixture, const int periods[], int count)
+static void add_timed_steps(struct fixture *fixture, const int periods[], int count)
 {
     for (int i = 0, at = 100; i < count; at += periods[i++])
         turn(fixture, NAMED("step %d", i), at, at + (i == 2 ? 19 : 10));
@@ -208,7 +208,7 @@ TEST(outliers_go_by_the_period_and_warm_up_is_left_out)
 {
     struct fixture fixture;
     fixture_open(&fixture, "run.sqlite");
-    add_paced_steps(&fixture, (const int[]){500, 20, 21, 22, 34, 23, 0}, 7);
+    add_timed_steps(&fixture, (const int[]){500, 20, 21, 22, 34, 23, 0}, 7);
     const json_t *result = report(&fixture);
     ck_assert_str_eq(column_of(result, "status"),
                      "warm-up, steady, steady, steady, steady, steady, steady");
@@ -223,7 +223,7 @@ TEST(steps_that_the_capture_cuts_are_labelled_and_left_out)
     struct fixture fixture;
     fixture_open(&fixture, "run.sqlite");
     add_range(&fixture, .name = "step 99", .start = MS(-900), .end = MS(90));
-    add_paced_steps(&fixture, (const int[]){20, 20, 20, 0}, 4);
+    add_timed_steps(&fixture, (const int[]){20, 20, 20, 0}, 4);
     turn(&fixture, "step 4", 180, 0);
     fixture_sql(&fixture, "UPDATE NVTX_EVENTS SET end = NULL WHERE end = 0");
     add_kernel(&fixture, .name = "late", .start = MS(800), .end = MS(900));

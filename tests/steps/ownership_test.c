@@ -12,8 +12,10 @@ static void launch_some(struct sim *sim, struct random *random, const char *name
         sim_kernel(sim, name, US(random_between(random, 200, 900)));
 }
 
-/* Start-up, two epochs with work between them, and an end. Another thread launches the backward
- * pass. */
+/*
+ * Start-up, two epochs with work between them, and an end. Another thread launches the backward
+ * pass.
+ */
 static void write_program(unsigned seed)
 {
     struct random random = random_seeded(seed);

@@ -29,8 +29,10 @@ struct fixture_row {
     int64_t bytes;
 };
 
-/* Has the event tables, StringIds, ThreadNames, PROCESSES and the GPU and capture tables, all
- * empty. */
+/*
+ * Has the event tables, StringIds, ThreadNames, PROCESSES and the GPU and capture tables, all
+ * empty.
+ */
 void fixture_open(struct fixture *fixture, const char *path);
 void fixture_close(struct fixture *fixture);
 

@@ -39,7 +39,7 @@ struct event event_named(const struct profile *profile, const char *name)
 struct work work_of_range(const struct profile *profile, const char *name)
 {
     struct tally all = tally_all(profile);
-    return tally_of(&all, outline_node_for(event_named(profile, name)));
+    return tally_of(&all, range_tree_node_for(event_named(profile, name)));
 }
 
 void inspect_add_tree(struct buffer *out, const struct subset *subset, enum tree_order order)
@@ -59,7 +59,7 @@ void inspect_add_tree(struct buffer *out, const struct subset *subset, enum tree
     tree_free(&tree);
 }
 
-void inspect_add_outline(struct buffer *out, const struct trace *trace)
+void inspect_add_range_tree(struct buffer *out, const struct trace *trace)
 {
     struct selection all;
     select_or_fail(&all, trace, (struct scope){0});

@@ -28,7 +28,7 @@ void inspect_buffer(const char *file, int line, struct buffer *buffer, const cha
         assert_buffer(&added_, expected); \
     } while (0)
 
-#define assert_path(event, expected) assert_adds(expected, outline_add_path, event, SIZE_MAX)
+#define assert_path(event, expected) assert_adds(expected, range_tree_add_path, event, SIZE_MAX)
 
 /* Closes and loads a fixture. The trace owns the profile. */
 const struct profile *inspect_load(struct fixture *fixture, struct trace *trace);
@@ -44,10 +44,11 @@ struct event event_named(const struct profile *profile, const char *name);
 /* The work that the earliest range of this name owns. */
 struct work work_of_range(const struct profile *profile, const char *name);
 
-/* A line for each row, indented by its depth; "×3" follows a merged name, and "?" an inferred one.
+/*
+ * A line for each row, indented by its depth; "×3" follows a merged name, and "?" an inferred one.
  */
 void inspect_add_tree(struct buffer *out, const struct subset *subset, enum tree_order order);
-void inspect_add_outline(struct buffer *out, const struct trace *trace);
+void inspect_add_range_tree(struct buffer *out, const struct trace *trace);
 
 /* A line for each of the trace's notes. */
 void inspect_add_notes(struct buffer *out, const struct trace *trace);

@@ -30,7 +30,8 @@ void pty_free(struct pty *pty);
 void pty_press(struct pty *pty, const char *keys);
 void pty_send(struct pty *pty, const char *bytes);
 
-/* Buttons 1 to 3 are pressed and released; 4 and 5 are the wheel, up and down. Cells count from 0.
+/*
+ * Buttons 1 to 3 are pressed and released; 4 and 5 are the wheel, up and down. Cells count from 0.
  */
 void pty_click(struct pty *pty, int button, int x, int y);
 void pty_resize(struct pty *pty, int width, int height);

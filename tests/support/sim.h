@@ -1,5 +1,7 @@
-/* A simulated program for a fixture: a host thread with a clock, and a stream that runs work in
- * order. */
+/*
+ * A simulated program for a fixture: a host thread with a clock, and a stream that runs work in
+ * order.
+ */
 #pragma once
 
 #include "support/fixture.h"

@@ -69,7 +69,7 @@ static void check_paths(const struct profile *profile)
         size_t owners = 0;
         for (uint32_t id = 0; id < inspect_count(profile); id++)
             owners += owns((struct event){profile, id}, work);
-        require_equal(outline_path(work, &path), 0);
+        require_equal(range_tree_path(work, &path), 0);
         require_equal(path.count, owners);
         struct span outer = SPAN_ALL;
         vec_each (id, &path) {
@@ -78,7 +78,7 @@ static void check_paths(const struct profile *profile)
             outer = event_span(range);
         }
         struct event innermost =
-            outline_range_around(profile, event_thread(work), event_span(event_link(work)));
+            range_tree_range_around(profile, event_thread(work), event_span(event_link(work)));
         require_equal(innermost.id, path.count ? *vec_last(&path) : NONE);
     }
     vec_free(&path);
@@ -93,8 +93,10 @@ static void check_nodes(const struct profile *profile)
 {
     uint32_t events = profile->facts.role_end[ROLE_MARKS];
     for (uint32_t id = 0; id < events; id++)
-        require_equal(outline_event(profile, outline_node_for((struct event){profile, id})).id, id);
-    require_equal(forest_size(&profile->outline.forest), events + profile->outline.headings.count);
+        require_equal(
+            range_tree_event(profile, range_tree_node_for((struct event){profile, id})).id, id);
+    require_equal(forest_size(&profile->range_tree.forest),
+                  events + profile->range_tree.headings.count);
 }
 
 TEST(each_range_mark_and_piece_of_work_is_one_node)
@@ -106,11 +108,11 @@ static void check_tally(const struct tally *tally, uint32_t from, uint32_t to)
 {
     struct work naive = {0};
     uint32_t first = NONE;
-    for (uint32_t node = from; node < MAX(to, outline_reach(tally->profile, from)); node++) {
-        struct event event = outline_event(tally->profile, node);
+    for (uint32_t node = from; node < MAX(to, range_tree_reach(tally->profile, from)); node++) {
+        struct event event = range_tree_event(tally->profile, node);
         if (!event.profile || !event_is_gpu_work(event) || !bits_has(tally->kept, node))
             continue;
-        if (node < outline_reach(tally->profile, from))
+        if (node < range_tree_reach(tally->profile, from))
             first = MIN(first, node);
         if (node < to)
             work_add(&naive, (struct work){(uint64_t)span_overlap(event_span(event), tally->window),
@@ -125,7 +127,7 @@ static void check_tally(const struct tally *tally, uint32_t from, uint32_t to)
 
 static void check_filtered_tallies(const struct profile *profile)
 {
-    uint32_t nodes = forest_size(&profile->outline.forest);
+    uint32_t nodes = forest_size(&profile->range_tree.forest);
     struct random random = random_seeded(nodes);
     vec_bits kept = {0};
     vec_work before = {0};
@@ -135,7 +137,7 @@ static void check_filtered_tallies(const struct profile *profile)
             bits_set(kept.at, node);
     struct tally tally = {profile, kept.at, &before, {100, 500}};
     tally_begin(tally.profile, &before);
-    tally_measure(&tally, &before, 0, forest_size(&tally.profile->outline.forest));
+    tally_measure(&tally, &before, 0, forest_size(&tally.profile->range_tree.forest));
     tally_finish(&before);
     for (int query = 0; query < 80; query++) {
         uint32_t from = (uint32_t)random_between(&random, 0, nodes - 1);

@@ -180,7 +180,7 @@ TEST(a_replayed_node_has_its_path_and_its_row_in_the_merged_tree)
                      "main › step 1 › block › attention  (from block on, at the graph's capture)");
     ck_assert(selection_init(&selection, &trace, &(struct scope){0}, 1, &error));
     tree_init(&tree, &selection.subsets.at[0], TREE_BY_GPU);
-    struct tree_row row = tree_row(&tree, tree_find(&tree, outline_node_for(flash)));
+    struct tree_row row = tree_row(&tree, tree_find(&tree, range_tree_node_for(flash)));
     ck_assert_str_eq(event_name(row.event), "flash");
     ck_assert_int_eq(row.count, 4);
     tree_free(&tree);

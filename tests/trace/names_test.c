@@ -77,7 +77,7 @@ TEST(counters_are_found_with_their_place)
 {
     const char *name = "aten::mm, seq = 12, op_id = 345, sizes = []";
     struct counters counters = name_find_counters(name, strlen(name));
-    require_equal(counters.flags, LABEL_HAS_SEQ | LABEL_HAS_OP_ID);
+    require_equal(counters.flags, CLASS_HAS_SEQ | CLASS_HAS_OP_ID);
     require_equal(counters.at, strlen("aten::mm"));
     ck_assert_str_eq(name + counters.end, ", sizes = []");
     require_equal(counters.seq, 12);

@@ -5,7 +5,8 @@
 
 enum { SEEDS = 3, EVENTS = 1500, LENGTH_NS = 4000, QUERIES = 150 };
 
-typedef void pileup_check(const struct profile *profile, struct run tracks, struct span span);
+typedef void pileup_check(const struct profile *profile, struct index_range tracks,
+                          struct span span);
 
 /* Two threads, each with piles of ranges and of calls. Many starts are equal. */
 static void in_random_pileups(pileup_check *check)
@@ -28,7 +29,7 @@ static void in_random_pileups(pileup_check *check)
         const struct profile *profile = inspect_load(&fixture, &trace);
         trace_refine(&trace, (const int64_t[]){100 * (int64_t)seed});
         for (int i = 0; i < 4 * QUERIES; i++) {
-            struct run tracks =
+            struct index_range tracks =
                 profile->threads.at[i % 4 / 2].tracks[i % 2 ? ROLE_RANGES : ROLE_CALLS];
             int64_t start = random_between(&random, -20, LENGTH_NS + 300);
             require(tracks_pile_up(tracks));
@@ -40,9 +41,9 @@ static void in_random_pileups(pileup_check *check)
     }
 }
 
-static void check_around(const struct profile *profile, struct run tracks, struct span span)
+static void check_around(const struct profile *profile, struct index_range tracks, struct span span)
 {
-    struct run events = profile_events_of(profile, tracks);
+    struct index_range events = profile_events_of(profile, tracks);
     struct event last = NO_EVENT;
     for (struct event event = {profile, events.first}; event.id < events.first + events.count;
          event.id++)
@@ -62,9 +63,10 @@ static int by_start(const void *a, const void *b)
     return event_order(*(const struct event *)a, *(const struct event *)b);
 }
 
-static void check_touching(const struct profile *profile, struct run tracks, struct span window)
+static void check_touching(const struct profile *profile, struct index_range tracks,
+                           struct span window)
 {
-    struct run events = profile_events_of(profile, tracks);
+    struct index_range events = profile_events_of(profile, tracks);
     VEC(struct event) touching = {0};
     vec_u32 found = {0};
     size_t earlier = 0;
@@ -106,9 +108,9 @@ TEST(all_ranges_around_an_event_are_set_however_deep_it_lies)
     add_launch(&fixture, 10 * (int64_t)DEPTH, .name = "deep", .start = 50000, .end = 50001);
     const struct profile *profile = inspect_load(&fixture, &trace);
     bits_init(&around, inspect_count(profile));
-    outline_set_around(&around, event_named(profile, "shallow"));
+    range_tree_set_around(&around, event_named(profile, "shallow"));
     require_equal(bits_count(around.at, 0, inspect_count(profile)), 3);
-    outline_set_around(&around, event_named(profile, "deep"));
+    range_tree_set_around(&around, event_named(profile, "deep"));
     require_equal(bits_count(around.at, 0, inspect_count(profile)), DEPTH);
     vec_free(&around);
     trace_free(&trace);

@@ -18,7 +18,7 @@ static int64_t random_length(struct random *random)
 
 static void add_track(struct slices *slices, struct random *random, uint32_t count)
 {
-    vec_push(&slices->tracks, (struct run){(uint32_t)slices->item.count, count});
+    vec_push(&slices->tracks, (struct index_range){(uint32_t)slices->item.count, count});
     int64_t now_ns = random_between(random, -5000, 5000);
     for (uint32_t i = 0; i < count; i++) {
         int64_t length_ns = random_length(random);
@@ -195,10 +195,10 @@ TEST(extent_runs_from_the_first_kept_slice_to_the_last)
     check_random_tracks(check_extent);
 }
 
-static void check_occupancy(const struct track *track, struct random *random)
+static void check_coverage(const struct track *track, struct random *random)
 {
     struct span window = random_window(track, random);
-    struct occupancy naive = {.longest = NONE};
+    struct coverage naive = {.longest = NONE};
     for (uint32_t slice = track->first; slice < track->end; slice++) {
         if (!is_kept(track, slice) || !span_touches(naive_span(track, slice), window))
             continue;
@@ -211,7 +211,7 @@ static void check_occupancy(const struct track *track, struct random *random)
     }
     const struct track ways[] = {*track, track_within(track, window)};
     for (size_t i = 0; i < LENGTH(ways); i++) {
-        struct occupancy fast = track_occupancy(&ways[i], window);
+        struct coverage fast = track_coverage(&ways[i], window);
         require_equal(fast.covered_ns, naive.covered_ns);
         require_equal(fast.longest, naive.longest);
         require_equal(fast.longest_ns, naive.longest_ns);
@@ -220,7 +220,7 @@ static void check_occupancy(const struct track *track, struct random *random)
 
 TEST(occupancy_gives_the_covered_time_and_the_first_of_the_longest_slices)
 {
-    check_random_tracks(check_occupancy);
+    check_random_tracks(check_coverage);
 }
 
 static void check_gap(const struct track *track, struct random *random)
@@ -253,7 +253,7 @@ static void check_owner(const struct track *track, struct random *random)
     if (track->first == track->end)
         return;
     uint32_t slice = (uint32_t)random_between(random, track->first, track->end - 1);
-    struct run run = track->slices->tracks.at[slices_track_of(track->slices, slice)];
+    struct index_range run = track->slices->tracks.at[slices_track_of(track->slices, slice)];
     require_equal(run.first, track->first);
     require_equal(run.first + run.count, track->end);
 }

@@ -30,7 +30,7 @@ static void check_union(const struct subset *subset, uint32_t gpu, enum union_tr
         int64_t busy_ns = 0;
         for (int64_t ns = window.start_ns; ns < window.end_ns; ns++)
             busy_ns += busy[ns];
-        require_equal(track_occupancy(&track, window).covered_ns, busy_ns);
+        require_equal(track_coverage(&track, window).covered_ns, busy_ns);
     }
     for (uint32_t slice = track.first; slice < track.end; slice++) {
         struct event work = {subset->profile, track.slices->item.at[slice]};
@@ -84,6 +84,6 @@ TEST(streams_of_a_gpu_are_listed_busiest_first)
     require_equal(profile->streams.at[1].id, 9);
     require_equal(profile->streams.at[2].id, 7);
     struct track all = profile_union(profile, 0, UNION_ALL);
-    require_equal(track_occupancy(&all, SPAN_ALL).covered_ns, 5 * SECOND_NS);
+    require_equal(track_coverage(&all, SPAN_ALL).covered_ns, 5 * SECOND_NS);
     trace_free(&trace);
 }

@@ -1,4 +1,5 @@
-/* Why idle, reports and the schema in the viewer, and the lanes that say what a thread waited for.
+/*
+ * Why idle, reports and the schema in the viewer, and the lanes that say what a thread waited for.
  */
 #include <inttypes.h>
 

@@ -129,18 +129,18 @@ static void assert_view_comes_back(const char *profile, const char *keys)
     driver_press(&driver, keys);
     const char *saved = driver_press(&driver, "B here Enter C-l");
     ck_assert(state_save(&driver.viewer, &error));
-    const char *screens[3] = {
+    const char *console[3] = {
         driver_press(&driver, "Escape Escape Escape 0 v d Down Space G . C-l")};
     driver_close(&driver);
-    for (size_t i = 1; i < LENGTH(screens); i++) {
+    for (size_t i = 1; i < LENGTH(console); i++) {
         driver_open(&driver, i == 1 ? WORDS("notes", "--bookmark", "here") : WORDS("notes"));
-        screens[i] = driver_press(&driver, "C-l");
+        console[i] = driver_press(&driver, "C-l");
         driver_close(&driver);
     }
     static const char *const ways[] = {"by key", "by --bookmark", "on resuming"};
-    for (size_t i = 0; i < LENGTH(screens); i++)
-        ck_assert_msg(!strcmp(screens[i], saved), "'%s' %s:\n%s\ncame back as\n%s", keys, ways[i],
-                      saved, screens[i]);
+    for (size_t i = 0; i < LENGTH(console); i++)
+        ck_assert_msg(!strcmp(console[i], saved), "'%s' %s:\n%s\ncame back as\n%s", keys, ways[i],
+                      saved, console[i]);
 }
 
 static const char *const views[] = {"O",

@@ -26,7 +26,7 @@ void driver_open(struct driver *driver, const char *const words[])
     ck_assert_msg(opened, "%s", error.message);
     vec_text_free(&copies);
     viewer_resize(&driver->viewer, 120, 36);
-    viewer_draw(&driver->viewer, &driver->grid);
+    viewer_draw(&driver->viewer, &driver->screen);
 }
 
 void driver_open_sample(struct driver *driver, const char *keys)
@@ -38,7 +38,7 @@ void driver_open_sample(struct driver *driver, const char *keys)
 
 void driver_close(struct driver *driver)
 {
-    grid_free(&driver->grid);
+    screen_free(&driver->screen);
     viewer_free(&driver->viewer);
     keymap_free(&driver->keymap);
     request_free(&driver->request);
@@ -47,8 +47,8 @@ void driver_close(struct driver *driver)
 const char *driver_screen(struct driver *driver)
 {
     struct buffer text = {0};
-    viewer_draw(&driver->viewer, &driver->grid);
-    grid_add_text(&text, &driver->grid, false);
+    viewer_draw(&driver->viewer, &driver->screen);
+    screen_add_text(&text, &driver->screen, false);
     return kept(buffer_take(&text));
 }
 
@@ -62,7 +62,7 @@ const char *driver_press(struct driver *driver, const char *keys)
         else
             while (*word)
                 viewer_press(&driver->viewer, text_next_character(&word));
-        viewer_draw(&driver->viewer, &driver->grid);
+        viewer_draw(&driver->viewer, &driver->screen);
     }
     return driver_screen(driver);
 }

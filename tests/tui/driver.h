@@ -10,7 +10,7 @@ struct driver {
     struct request request;
     struct keymap keymap;
     struct viewer viewer;
-    struct grid grid;
+    struct screen screen;
 };
 
 /* `words` are paths and flags. The screen is 120 by 36, and settings are saved as on a terminal. */

@@ -51,15 +51,15 @@ static const char *fault_of(const struct driver *driver)
         return "the window is empty, or out of bounds";
     if (view->cursor.time_ns < window.start_ns || view->cursor.time_ns >= window.end_ns)
         return "the cursor is outside the window";
-    const struct cell *cell = driver->grid.cells;
-    for (int y = 0; y < driver->grid.height; y++) {
+    const struct cell *cell = driver->screen.cells;
+    for (int y = 0; y < driver->screen.height; y++) {
         int width = 0;
-        for (int x = 0; x < driver->grid.width; x++, cell++) {
+        for (int x = 0; x < driver->screen.width; x++, cell++) {
             width += cell->glyph.width;
             if (cell->glyph.width && (cell->glyph.base < ' ' || cell->glyph.base == 0x7F))
                 return "a cell holds a control character";
         }
-        if (width != driver->grid.width)
+        if (width != driver->screen.width)
             return "a line is not as wide as the screen";
     }
     return NULL;
@@ -73,7 +73,7 @@ static void wander(const char *const words[], unsigned seed, int steps)
     driver.viewer.display.is_terminal = false;
     for (int step = 0; step < steps; step++) {
         take_step(&driver.viewer, &random);
-        viewer_draw(&driver.viewer, &driver.grid);
+        viewer_draw(&driver.viewer, &driver.screen);
         if (fault_of(&driver))
             ck_abort_msg("%s, seed %u, step %d: %s:\n%s", words[0], seed, step, fault_of(&driver),
                          driver_screen(&driver));

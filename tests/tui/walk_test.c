@@ -41,20 +41,20 @@ static int64_t kernel_fact(const char *path, const char *kernel, const char *col
 static void walk_real_profile(const char *name, const char *kernel, const char *range)
 {
     copy_file(corpus_path(name), name);
-    const char *grid = kept(
+    const char *screen = kept(
         memory_format("grid %" PRId64 "×%" PRId64 "×%" PRId64, kernel_fact(name, kernel, "gridX"),
                       kernel_fact(name, kernel, "gridY"), kernel_fact(name, kernel, "gridZ")));
     struct pty *pty = pty_start((struct pty_options){.width = 200, .height = 50}, WORDS(name));
     pty_wait_for(pty, "? help");
     pty_press(pty, kept(memory_format("/%s Enter N f", kernel)));
-    pty_wait_for_line(pty, kernel, grid);
+    pty_wait_for_line(pty, kernel, screen);
     pty_wait_for_line(pty, " in ", range);
     pty_wait_for_line(pty, kept(memory_format("▪ %s", kernel)), "›");
     pty_press(pty, "o");
     pty_wait_for_line(pty, "CUDA API", "▸");
-    pty_wait_until_gone(pty, grid);
+    pty_wait_until_gone(pty, screen);
     pty_press(pty, "o");
-    pty_wait_for_line(pty, kernel, grid);
+    pty_wait_for_line(pty, kernel, screen);
     pty_quit(pty);
 }
 

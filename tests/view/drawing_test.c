@@ -123,10 +123,10 @@ static void write_scattered_kernels(struct span kernels[KERNELS], struct random 
 static const struct cell *row_with(struct driver *driver, const char *label)
 {
     const char *screen = driver_screen(driver);
-    const struct cell *row = driver->grid.cells;
+    const struct cell *row = driver->screen.cells;
     assert_contains(screen, label);
     for (const char *at = strstr(screen, label); at > screen; at--)
-        row += *at == '\n' ? driver->grid.width : 0;
+        row += *at == '\n' ? driver->screen.width : 0;
     return row;
 }
 

@@ -1,6 +1,6 @@
 /*
  * What an event is, apart from when and where it happened. Events that agree in all of it share
- * one label, so a million launches of one kernel store its name and grid once.
+ * one event class, so a million launches of one kernel store its name and grid once.
  */
 #pragma once
 
@@ -47,17 +47,17 @@ enum purpose {
     PURPOSES,
 };
 
-enum label_flag {
-    LABEL_START_END = 1 << 0,    /* a start/end range, not a push/pop one */
-    LABEL_CROSS_THREAD = 1 << 1, /* ended on another thread, so it owns work only by inference */
-    LABEL_UNCLOSED = 1 << 2,     /* its end is where the capture stopped */
-    LABEL_HAS_COLOUR = 1 << 3,
-    LABEL_HAS_SEQ = 1 << 4,
-    LABEL_HAS_OP_ID = 1 << 5,
-    LABEL_WRAPPER = 1 << 6,       /* the backtrace row around a call */
-    LABEL_NAME_MISSING = 1 << 7,  /* its name only says which string that is */
-    LABEL_ASYNC = 1 << 8,         /* a call that is named so */
-    LABEL_WAITS_FOR_ALL = 1 << 9, /* a sync of the whole device */
+enum class_flag {
+    CLASS_START_END = 1 << 0,    /* a start/end range, not a push/pop one */
+    CLASS_CROSS_THREAD = 1 << 1, /* ended on another thread, so it owns work only by inference */
+    CLASS_UNCLOSED = 1 << 2,     /* its end is where the capture stopped */
+    CLASS_HAS_COLOUR = 1 << 3,
+    CLASS_HAS_SEQ = 1 << 4,
+    CLASS_HAS_OP_ID = 1 << 5,
+    CLASS_WRAPPER = 1 << 6,       /* the backtrace row around a call */
+    CLASS_NAME_MISSING = 1 << 7,  /* its name only says which string that is */
+    CLASS_ASYNC = 1 << 8,         /* a call that is named so */
+    CLASS_WAITS_FOR_ALL = 1 << 9, /* a sync of the whole device */
 };
 
 enum payload_kind {
@@ -75,7 +75,7 @@ enum { MEMORY_PAGEABLE = 0, MEMORY_PINNED = 1, MEMORY_DEVICE = 2, MEMORY_MANAGED
 enum { COPY_HOST_TO_DEVICE = 1, COPY_DEVICE_TO_HOST = 2, COPY_DEVICE_TO_DEVICE = 8 };
 
 /* Strings are ids in the profile's strings. Whatever was not recorded is NONE. */
-struct label {
+struct event_class {
     uint32_t name;      /* short: a kernel's base name, a call without _v7000, no counters */
     uint32_t full_name; /* as recorded, but for the counters */
     uint32_t group;     /* the name with "#" for its numbers, by which the tree merges */
@@ -119,7 +119,7 @@ struct label {
     };
 };
 
-/* What differs from event to event. The label says which member holds. */
+/* What differs from event to event. The event class says which member holds. */
 union side {
     struct {
         uint32_t correlation;
@@ -142,10 +142,10 @@ static inline bool kind_is_gpu_work(enum event_kind kind)
 #define MESSAGE_SIZE_ENTRY "Message size [bytes]"
 
 /* Whether it is a copy with pageable memory at either end. */
-static inline bool label_is_pageable(const struct label *label)
+static inline bool class_is_pageable(const struct event_class *event_class)
 {
-    return label->kind == EVENT_COPY &&
-           (label->memory.source == MEMORY_PAGEABLE || label->memory.target == MEMORY_PAGEABLE);
+    return event_class->kind == EVENT_COPY && (event_class->memory.source == MEMORY_PAGEABLE ||
+                                               event_class->memory.target == MEMORY_PAGEABLE);
 }
 
 /* In the order of enum event_kind, for a parameter's choices. */
@@ -155,7 +155,7 @@ static inline bool label_is_pageable(const struct label *label)
 const char *kind_key(enum event_kind kind);
 
 /* A grid or a block as "64x2x1", held in `text`. NULL where it was not recorded. */
-const char *shape_text(struct word *text, const uint32_t shape[3]);
+const char *shape_text(struct short_text *text, const uint32_t shape[3]);
 
 /* "Host-to-Device", as NVIDIA's tools spell it; and "pinned". NULL for a number not known here. */
 const char *copy_direction_name(uint32_t direction);

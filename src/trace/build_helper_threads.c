@@ -21,7 +21,7 @@ static bool has_autograd_ranges(const struct profile *profile, const vec_u32 *ra
 static bool is_in_backward(const struct profile *profile, const struct thread *host,
                            int64_t time_ns)
 {
-    struct run tracks = host->tracks[ROLE_RANGES];
+    struct index_range tracks = host->tracks[ROLE_RANGES];
     for (uint32_t i = 0; i < MIN(tracks.count, (uint32_t)DEEPEST_BACKWARD); i++) {
         struct track track = profile_track(profile, tracks.first + i);
         struct track open = track_within(&track, (struct span){time_ns, time_ns + 1});
@@ -111,7 +111,7 @@ static void place_thread(struct build *build, uint32_t index, uint32_t main_thre
 {
     struct profile *profile = build->profile;
     struct thread *thread = &profile->threads.at[index];
-    thread->host = thread->guest = thread->next_guest = build->lenders[index] = NONE;
+    thread->main_thread = thread->first_helper = thread->next_helper = build->lenders[index] = NONE;
     if (main_thread == NONE || main_thread == index)
         return;
     thread->is_autograd =
@@ -119,12 +119,12 @@ static void place_thread(struct build *build, uint32_t index, uint32_t main_thre
         (thread->operations && launches_in_backward(profile, &profile->threads.at[main_thread],
                                                     &build->orders[index].events[ROLE_CALLS]));
     if (thread->is_autograd || (thread->operations && !count_ranges(build, index)))
-        thread->host = build->lenders[index] = main_thread;
+        thread->main_thread = build->lenders[index] = main_thread;
     else if (thread->operations && borrows_ranges(build, index, main_thread))
         build->lenders[index] = main_thread;
 }
 
-void build_hosts(struct build *build)
+void build_helper_threads(struct build *build)
 {
     struct profile *profile = build->profile;
     struct claimants *all = memory_zeroed(profile->processes.count, sizeof *all);
@@ -145,9 +145,9 @@ void build_hosts(struct build *build)
         place_thread(build, i, choose_main(build, all[profile->threads.at[i].process]));
     for (uint32_t i = (uint32_t)profile->threads.count; i-- > 0;) {
         struct thread *thread = &profile->threads.at[i];
-        if (thread->host != NONE) {
-            thread->next_guest = profile->threads.at[thread->host].guest;
-            profile->threads.at[thread->host].guest = i;
+        if (thread->main_thread != NONE) {
+            thread->next_helper = profile->threads.at[thread->main_thread].first_helper;
+            profile->threads.at[thread->main_thread].first_helper = i;
         }
     }
     free(all);

@@ -7,7 +7,7 @@ struct part {
 };
 
 struct wave {
-    void (*make)(void *context, size_t piece, struct result *result);
+    void (*make)(void *context, size_t chunk, struct result *result);
     void *context;
     size_t first;
     struct part *parts;
@@ -24,18 +24,18 @@ static void make_part(void *context, size_t index)
     wave->make(wave->context, wave->first + index, &wave->parts[index].result);
 }
 
-void result_add_pieces(struct result *result, int threads, size_t count,
-                       void (*make)(void *context, size_t piece, struct result *result),
+void result_add_chunks(struct result *result, int threads, size_t count,
+                       void (*make)(void *context, size_t chunk, struct result *result),
                        void *context)
 {
-    enum { PIECES_PER_THREAD = 4, MOST_THREADS = 8 };
+    enum { CHUNKS_PER_THREAD = 4, MOST_THREADS = 8 };
     struct printer *printer = result->printer;
-    size_t piece = 0;
+    size_t chunk = 0;
     /* The first row comes with the header. */
-    for (; piece < count && (!printer || !printer->begun || result->limit != SIZE_MAX); piece++)
-        make(context, piece, result);
-    size_t room = PIECES_PER_THREAD * (size_t)CLAMP(threads, 1, MOST_THREADS);
-    struct wave wave = {make, context, piece, memory_zeroed(room, sizeof *wave.parts)};
+    for (; chunk < count && (!printer || !printer->begun || result->limit != SIZE_MAX); chunk++)
+        make(context, chunk, result);
+    size_t room = CHUNKS_PER_THREAD * (size_t)CLAMP(threads, 1, MOST_THREADS);
+    struct wave wave = {make, context, chunk, memory_zeroed(room, sizeof *wave.parts)};
     for (; printer && wave.first < count && !result->stopped; wave.first += room) {
         size_t parts = MIN(room, count - wave.first);
         for (struct part *part = wave.parts; part < wave.parts + parts; part++) {

@@ -1,4 +1,4 @@
-/* From a batch's raw keys to the profile's labels: one look-up for each distinct key. */
+/* From a batch's raw keys to the profile's event classes: one look-up for each distinct key. */
 #include <inttypes.h>
 
 #include "base/parallel.h"
@@ -10,12 +10,12 @@ enum { CLASS_BACKTRACE = 67 };
 
 struct resolver {
     struct loader *loader;
-    struct interner labels;
+    struct interner classes;
     struct buffer text;
     struct buffer spare;
-    bool missing; /* the label in hand names a string that is not there */
+    bool missing; /* the event class in hand names a string that is not there */
     struct classifier *classifier;
-    struct lookup first_labels; /* of each kernel's name */
+    struct lookup first_classes; /* of each kernel's name */
 };
 
 static uint32_t keep(struct resolver *resolver, const char *text)
@@ -49,9 +49,10 @@ static const char *need_string(struct resolver *resolver, int64_t id)
     return buffer_text(&resolver->text);
 }
 
-static void name_plainly(struct resolver *resolver, struct label *label, const char *name)
+static void name_plainly(struct resolver *resolver, struct event_class *event_class,
+                         const char *name)
 {
-    label->name = label->full_name = label->group = keep(resolver, name);
+    event_class->name = event_class->full_name = event_class->group = keep(resolver, name);
 }
 
 static uint32_t keep_spelled(struct resolver *resolver, uint32_t name,
@@ -63,99 +64,104 @@ static uint32_t keep_spelled(struct resolver *resolver, uint32_t name,
 }
 
 /* What follows from a kernel's name. One name comes with many grids. */
-static void describe_kernel(struct resolver *resolver, struct label *label)
+static void describe_kernel(struct resolver *resolver, struct event_class *event_class)
 {
     const struct profile *profile = resolver->loader->profile;
-    struct lookup_key key = {{label->full_name}};
-    uint32_t first = lookup_get(&resolver->first_labels, key);
+    struct lookup_key key = {{event_class->full_name}};
+    uint32_t first = lookup_get(&resolver->first_classes, key);
     if (first != NONE) {
-        memcpy(label, &profile->labels.at[first], sizeof *label);
+        memcpy(event_class, &profile->classes.at[first], sizeof *event_class);
         return;
     }
-    lookup_put(&resolver->first_labels, key, (uint32_t)profile->labels.count);
-    label->kernel.class =
-        classifier_class_of(resolver->classifier, profile_string(profile, label->full_name));
-    label->activity =
-        label->kernel.class.family == FAMILY_COMMUNICATION ? ACTIVITY_NCCL : ACTIVITY_COMPUTE;
+    lookup_put(&resolver->first_classes, key, (uint32_t)profile->classes.count);
+    event_class->kernel.class =
+        classifier_class_of(resolver->classifier, profile_string(profile, event_class->full_name));
+    event_class->activity =
+        event_class->kernel.class.family == FAMILY_COMMUNICATION ? ACTIVITY_NCCL : ACTIVITY_COMPUTE;
     if (!resolver->missing) {
-        label->name = keep_spelled(resolver, label->full_name, kernel_name_add_short);
-        label->group = keep_spelled(resolver, label->full_name, kernel_name_add_identity);
+        event_class->name = keep_spelled(resolver, event_class->full_name, kernel_name_add_short);
+        event_class->group =
+            keep_spelled(resolver, event_class->full_name, kernel_name_add_identity);
     }
 }
 
-static void resolve_kernel(struct resolver *resolver, const int64_t *values, struct label *label)
+static void resolve_kernel(struct resolver *resolver, const int64_t *values,
+                           struct event_class *event_class)
 {
     const char *base = find_string(resolver->loader, values[KERNEL_SHORT]);
     const char *full = values[KERNEL_DEMANGLED] == ABSENT && base
                            ? base
                            : need_string(resolver, values[KERNEL_DEMANGLED]);
-    name_plainly(resolver, label, resolver->missing && base ? base : full);
-    describe_kernel(resolver, label);
+    name_plainly(resolver, event_class, resolver->missing && base ? base : full);
+    describe_kernel(resolver, event_class);
     const int64_t *shape = values + KERNEL_SHAPE;
     for (size_t axis = 0; axis < 3; axis++) {
-        label->kernel.grid[axis] = small(shape[axis]);
-        label->kernel.block[axis] = small(shape[3 + axis]);
+        event_class->kernel.grid[axis] = small(shape[axis]);
+        event_class->kernel.block[axis] = small(shape[3 + axis]);
     }
-    label->kernel.registers = small(shape[6]);
-    label->kernel.static_shared_bytes = small(shape[7]);
-    label->kernel.dynamic_shared_bytes = small(shape[8]);
-    label->kernel.local_bytes = small(shape[9]);
+    event_class->kernel.registers = small(shape[6]);
+    event_class->kernel.static_shared_bytes = small(shape[7]);
+    event_class->kernel.dynamic_shared_bytes = small(shape[8]);
+    event_class->kernel.local_bytes = small(shape[9]);
 }
 
-static void resolve_memory(struct resolver *resolver, const int64_t *values, struct label *label)
+static void resolve_memory(struct resolver *resolver, const int64_t *values,
+                           struct event_class *event_class)
 {
-    label->activity = ACTIVITY_COPY;
-    label->memory.bytes = MAX(values[MEMORY_BYTES], -1);
-    label->memory.direction = small(values[MEMORY_DIRECTION]);
-    label->memory.source = small(values[MEMORY_SOURCE]);
-    label->memory.target = small(values[MEMORY_TARGET]);
-    label->memory.value = small(values[MEMORY_VALUE]);
-    const char *direction = copy_direction_name(label->memory.direction);
+    event_class->activity = ACTIVITY_COPY;
+    event_class->memory.bytes = MAX(values[MEMORY_BYTES], -1);
+    event_class->memory.direction = small(values[MEMORY_DIRECTION]);
+    event_class->memory.source = small(values[MEMORY_SOURCE]);
+    event_class->memory.target = small(values[MEMORY_TARGET]);
+    event_class->memory.value = small(values[MEMORY_VALUE]);
+    const char *direction = copy_direction_name(event_class->memory.direction);
     buffer_cut(&resolver->text, 0);
-    if (label->kind == EVENT_MEMSET)
+    if (event_class->kind == EVENT_MEMSET)
         buffer_add(&resolver->text, "memset");
     else
         buffer_format(&resolver->text, "memcpy %s", direction ? direction : "Unknown");
-    name_plainly(resolver, label, buffer_text(&resolver->text));
+    name_plainly(resolver, event_class, buffer_text(&resolver->text));
 }
 
-static void resolve_graph(struct resolver *resolver, const int64_t *values, struct label *label)
+static void resolve_graph(struct resolver *resolver, const int64_t *values,
+                          struct event_class *event_class)
 {
-    label->activity = ACTIVITY_COMPUTE;
-    label->graph.id = small(values[GRAPH_ID]);
+    event_class->activity = ACTIVITY_COMPUTE;
+    event_class->graph.id = small(values[GRAPH_ID]);
     buffer_cut(&resolver->text, 0);
     buffer_add(&resolver->text, "CUDA graph");
-    if (label->graph.id != NONE)
-        buffer_format(&resolver->text, " %u", label->graph.id);
-    name_plainly(resolver, label, buffer_text(&resolver->text));
+    if (event_class->graph.id != NONE)
+        buffer_format(&resolver->text, " %u", event_class->graph.id);
+    name_plainly(resolver, event_class, buffer_text(&resolver->text));
 }
 
-static void resolve_call(struct resolver *resolver, const int64_t *values, struct label *label)
+static void resolve_call(struct resolver *resolver, const int64_t *values,
+                         struct event_class *event_class)
 {
     const char *name = need_string(resolver, values[CALL_NAME]);
     bool waits_for_all = strstr(name, "DeviceSynchronize") || strstr(name, "CtxSynchronize");
     bool is_async = strstr(name, "Async");
-    label->call.purpose = name_call_purpose(name);
-    label->full_name = keep(resolver, name);
-    label->name = label->group =
+    event_class->call.purpose = name_call_purpose(name);
+    event_class->full_name = keep(resolver, name);
+    event_class->name = event_class->group =
         intern(&resolver->loader->profile->strings, name, name_call_length(name));
-    label->activity = (uint8_t)name_call_activity(name);
-    label->flags = (values[CALL_CLASS] == CLASS_BACKTRACE ? LABEL_WRAPPER : 0) |
-                   (is_async ? LABEL_ASYNC : 0) | (waits_for_all ? LABEL_WAITS_FOR_ALL : 0);
-    label->call.result = values[CALL_RESULT] == ABSENT ? 0 : values[CALL_RESULT];
-    label->call.bytes = -1;
+    event_class->activity = (uint8_t)name_call_activity(name);
+    event_class->flags = (values[CALL_CLASS] == CLASS_BACKTRACE ? CLASS_WRAPPER : 0) |
+                         (is_async ? CLASS_ASYNC : 0) | (waits_for_all ? CLASS_WAITS_FOR_ALL : 0);
+    event_class->call.result = values[CALL_RESULT] == ABSENT ? 0 : values[CALL_RESULT];
+    event_class->call.bytes = -1;
 }
 
 static void resolve_background(struct resolver *resolver, const int64_t *values,
-                               struct label *label)
+                               struct event_class *event_class)
 {
     const char *name = find_string(resolver->loader, values[CALL_NAME]);
     name = name ? name : "Unknown";
-    name_plainly(resolver, label, name);
-    label->activity = label->kind == EVENT_MPI ? ACTIVITY_NCCL : ACTIVITY_CALL;
-    label->call.bytes = MAX(values[CALL_RESULT], -1);
-    label->call.purpose =
-        label->kind == EVENT_OVERHEAD ? name_overhead_purpose(name) : PURPOSE_OTHER;
+    name_plainly(resolver, event_class, name);
+    event_class->activity = event_class->kind == EVENT_MPI ? ACTIVITY_NCCL : ACTIVITY_CALL;
+    event_class->call.bytes = MAX(values[CALL_RESULT], -1);
+    event_class->call.purpose =
+        event_class->kind == EVENT_OVERHEAD ? name_overhead_purpose(name) : PURPOSE_OTHER;
 }
 
 static uint32_t category_name(struct resolver *resolver, const struct nvtx_key *key)
@@ -168,7 +174,8 @@ static uint32_t category_name(struct resolver *resolver, const struct nvtx_key *
     return keep(resolver, number_count(key->category).text);
 }
 
-static void resolve_nvtx(struct resolver *resolver, const char *bytes, struct label *label)
+static void resolve_nvtx(struct resolver *resolver, const char *bytes,
+                         struct event_class *event_class)
 {
     struct loader *loader = resolver->loader;
     struct nvtx_key key;
@@ -177,7 +184,7 @@ static void resolve_nvtx(struct resolver *resolver, const char *bytes, struct la
     const char *name = key.text_id == ABSENT ? inline_name : need_string(resolver, key.text_id);
     if (resolver->missing && *inline_name)
         name = inline_name;
-    name_plainly(resolver, label, name);
+    name_plainly(resolver, event_class, name);
 
     /* Counters in a registered string, or beside a payload, are still in the name. */
     struct counters counters = name_find_counters(name, strlen(name));
@@ -185,29 +192,29 @@ static void resolve_nvtx(struct resolver *resolver, const char *bytes, struct la
         buffer_cut(&resolver->spare, 0);
         buffer_add_bytes(&resolver->spare, name, counters.at);
         buffer_add(&resolver->spare, name + counters.end);
-        label->name = keep(resolver, buffer_text(&resolver->spare));
+        event_class->name = keep(resolver, buffer_text(&resolver->spare));
     }
     buffer_cut(&resolver->spare, 0);
-    name_group(&resolver->spare, profile_string(loader->profile, label->name));
-    label->group = keep(resolver, buffer_text(&resolver->spare));
+    name_group(&resolver->spare, profile_string(loader->profile, event_class->name));
+    event_class->group = keep(resolver, buffer_text(&resolver->spare));
 
-    label->kind = key.kind;
-    label->activity = ACTIVITY_RANGE;
-    label->flags = key.flags;
+    event_class->kind = key.kind;
+    event_class->activity = ACTIVITY_RANGE;
+    event_class->flags = key.flags;
     if (resolver->missing && !*inline_name) {
-        label->flags |= LABEL_NAME_MISSING;
-        label->group = label->name;
+        event_class->flags |= CLASS_NAME_MISSING;
+        event_class->group = event_class->name;
     }
-    label->range.domain = loader_keep_text(
+    event_class->range.domain = loader_keep_text(
         loader, lookup_get(&loader->domain_names, (struct lookup_key){{key.process, key.domain}}));
-    label->range.category = category_name(resolver, &key);
-    label->range.colour = key.colour;
-    label->range.counters_at = key.counters_at;
-    label->range.end_tid = key.end_tid;
-    label->range.payload_kind = key.payload_kind;
-    label->range.payload_text = NONE;
+    event_class->range.category = category_name(resolver, &key);
+    event_class->range.colour = key.colour;
+    event_class->range.counters_at = key.counters_at;
+    event_class->range.end_tid = key.end_tid;
+    event_class->range.payload_kind = key.payload_kind;
+    event_class->range.payload_text = NONE;
     if (key.payload_kind == PAYLOAD_TEXT)
-        label->range.payload_text =
+        event_class->range.payload_text =
             keep(resolver, key.json_id != ABSENT ? need_string(resolver, key.json_id)
                                                  : strchr(inline_name, '\0') + 1);
 }
@@ -215,28 +222,29 @@ static void resolve_nvtx(struct resolver *resolver, const char *bytes, struct la
 static uint32_t resolve_key(struct resolver *resolver, const struct batch *batch, uint32_t id)
 {
     static void (*const resolvers[EVENT_KINDS])(struct resolver *, const int64_t *,
-                                                struct label *) = {
+                                                struct event_class *) = {
         [EVENT_KERNEL] = resolve_kernel,  [EVENT_COPY] = resolve_memory,
         [EVENT_MEMSET] = resolve_memory,  [EVENT_GRAPH] = resolve_graph,
         [EVENT_CALL] = resolve_call,      [EVENT_OS] = resolve_background,
         [EVENT_MPI] = resolve_background, [EVENT_OVERHEAD] = resolve_background,
     };
-    const char *key = intern_key(&batch->label_keys, id);
-    struct label label;
-    memset(&label, 0, sizeof label); /* the padding too, since labels are compared as bytes */
-    label.kind = (uint8_t)batch->table->kind;
+    const char *key = intern_key(&batch->class_keys, id);
+    struct event_class event_class;
+    memset(&event_class, 0,
+           sizeof event_class); /* the padding too, since event classes are compared as bytes */
+    event_class.kind = (uint8_t)batch->table->kind;
     resolver->missing = false;
-    if (label.kind == EVENT_RANGE) {
-        resolve_nvtx(resolver, key, &label);
+    if (event_class.kind == EVENT_RANGE) {
+        resolve_nvtx(resolver, key, &event_class);
     } else {
         int64_t values[KERNEL_VALUES];
-        memcpy(values, key, intern_size(&batch->label_keys, id));
-        resolvers[label.kind](resolver, values, &label);
+        memcpy(values, key, intern_size(&batch->class_keys, id));
+        resolvers[event_class.kind](resolver, values, &event_class);
     }
     struct profile *profile = resolver->loader->profile;
-    uint32_t number = intern(&resolver->labels, &label, sizeof label);
-    if (number == profile->labels.count)
-        vec_push(&profile->labels, label);
+    uint32_t number = intern(&resolver->classes, &event_class, sizeof event_class);
+    if (number == profile->classes.count)
+        vec_push(&profile->classes, event_class);
     return number;
 }
 
@@ -261,7 +269,7 @@ static void take_naming(struct loader *loader, const struct naming *naming)
 
 struct renumbering {
     struct batch *batch;
-    vec_u32 labels;
+    vec_u32 classes;
     vec_bits missing;
     uint32_t first_long;
 };
@@ -273,7 +281,7 @@ static void renumber(void *context, size_t index)
     vec_each (rows, &to->batch->rows) {
         vec_each (row, rows) {
             missing += bits_has(to->missing.at, row->item);
-            row->item = to->labels.at[row->item];
+            row->item = to->classes.at[row->item];
             if (row->length & LENGTH_IS_LONG)
                 row->length += to->first_long;
         }
@@ -281,7 +289,7 @@ static void renumber(void *context, size_t index)
     to->batch->odd[ODD_MISSING_STRING] = missing;
 }
 
-void resolve_labels(struct loader *loader, const struct family_rules *rules, int threads)
+void resolve_classes(struct loader *loader, const struct family_rules *rules, int threads)
 {
     vec_each (batch, &loader->batches)
         vec_each (naming, &batch->namings)
@@ -292,25 +300,25 @@ void resolve_labels(struct loader *loader, const struct family_rules *rules, int
     VEC(struct renumbering) renumberings = {0};
     vec_each (batch, &loader->batches) {
         struct renumbering to = {.batch = batch, .first_long = (uint32_t)long_ns->count};
-        bits_init(&to.missing, intern_count(&batch->label_keys));
-        for (uint32_t id = 0; id < intern_count(&batch->label_keys); id++) {
-            vec_push(&to.labels, resolve_key(&resolver, batch, id));
+        bits_init(&to.missing, intern_count(&batch->class_keys));
+        for (uint32_t id = 0; id < intern_count(&batch->class_keys); id++) {
+            vec_push(&to.classes, resolve_key(&resolver, batch, id));
             if (resolver.missing)
                 bits_set(to.missing.at, id);
         }
-        intern_free(&batch->label_keys);
+        intern_free(&batch->class_keys);
         vec_append(long_ns, batch->long_ns.at, batch->long_ns.count);
         vec_push(&renumberings, to);
     }
     parallel_for(threads, renumberings.count, renumber, renumberings.at);
 
     vec_each (to, &renumberings) {
-        vec_free(&to->labels);
+        vec_free(&to->classes);
         vec_free(&to->missing);
     }
     vec_free(&renumberings);
-    intern_free(&resolver.labels);
-    lookup_free(&resolver.first_labels);
+    intern_free(&resolver.classes);
+    lookup_free(&resolver.first_classes);
     classifier_free(resolver.classifier);
     buffer_free(&resolver.text);
     buffer_free(&resolver.spare);

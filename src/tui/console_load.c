@@ -1,7 +1,7 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "screens.h"
+#include "console.h"
 #include "trace/build.h"
 
 enum { REFRESH_MS = 100, METER_WIDTH = 40, CLEAN_UP_MS = 600 };
@@ -31,10 +31,10 @@ static void *load(void *context)
     return NULL;
 }
 
-static void draw(struct screens *screens, const struct loading *loading, int frame)
+static void draw(struct console *console, const struct loading *loading, int frame)
 {
     static const struct hint hints[] = {{ACTION_QUIT, ACTION_NONE, "cancel"}, {0}};
-    struct canvas canvas = screens_begin_frame(screens, loading->title);
+    struct canvas canvas = console_begin_frame(console, loading->title);
     const char *stage = loading->progress.cancelled ? "cancelling" : loading->progress.stage;
     double share = progress_share(&loading->progress);
     struct canvas box = canvas_box(&canvas, METER_WIDTH, 2, "loading");
@@ -48,20 +48,20 @@ static void draw(struct screens *screens, const struct loading *loading, int fra
         canvas_fill(&box, frame % (METER_WIDTH + 4) - 4, 1, 4, ink, "█");
     }
     struct canvas foot = canvas_row(&canvas, canvas.area.height - 1);
-    chrome_draw_hints(&foot, &screens->keymap, CONTEXT_LIST, hints);
-    terminal_show(screens->terminal, &screens->grid, false);
+    chrome_draw_hints(&foot, &console->keymap, CONTEXT_LIST, hints);
+    terminal_show(console->terminal, &console->screen, false);
 }
 
 /* Other keys are kept for the viewer, so that typing ahead works. */
-static bool cancels(struct screens *screens, struct input_event event)
+static bool cancels(struct console *console, struct input_event event)
 {
     if (event.kind != GOT_KEY)
         return event.kind == GOT_INTERRUPT || event.kind == GOT_END;
-    enum action action = keymap_action(&screens->keymap, CONTEXT_LIST, event.key);
-    bool may_be_text = typing_may_be_text(&screens->keymap, &screens->typed_ahead);
+    enum action action = keymap_action(&console->keymap, CONTEXT_LIST, event.key);
+    bool may_be_text = typing_may_be_text(&console->keymap, &console->typed_ahead);
     if (!may_be_text && (action == ACTION_QUIT || action == ACTION_EXIT || action == ACTION_CLEAR))
         return true;
-    vec_push(&screens->typed_ahead, event.key);
+    vec_push(&console->typed_ahead, event.key);
     return false;
 }
 
@@ -69,46 +69,46 @@ static bool cancels(struct screens *screens, struct input_event event)
  * Indexing sees a cancellation only between its stages, which on a huge profile are long. The other
  * stages get time to end a conversion and to remove its files.
  */
-static void leave_if_late(struct screens *screens, const struct loading *loading, int64_t waited_ms)
+static void leave_if_late(struct console *console, const struct loading *loading, int64_t waited_ms)
 {
     const char *stage = loading->progress.stage;
     bool is_indexing = stage && !strcmp(stage, STAGE_INDEXING);
-    bool goes_back = screens->is_choosing && !terminal_is_ending(screens->terminal);
+    bool goes_back = console->is_choosing && !terminal_is_ending(console->terminal);
     if (!goes_back && waited_ms >= (is_indexing ? REFRESH_MS : CLEAN_UP_MS))
-        screens_leave(screens, loading->request, screens->has_quit ? 0 : ERROR_CANCELLED);
+        console_leave(console, loading->request, console->has_quit ? 0 : ERROR_CANCELLED);
 }
 
-static void wait_for(struct screens *screens, struct loading *loading)
+static void wait_for(struct console *console, struct loading *loading)
 {
     int64_t cancelled_ms = 0;
     for (int frame = 0; !loading->finished; frame++) {
-        draw(screens, loading, frame);
-        struct input_event event = terminal_next(screens->terminal, REFRESH_MS);
-        if (cancels(screens, event) && !cancelled_ms) {
+        draw(console, loading, frame);
+        struct input_event event = terminal_next(console->terminal, REFRESH_MS);
+        if (cancels(console, event) && !cancelled_ms) {
             cancelled_ms = date_steady_ms();
             loading->progress.cancelled = true;
-            screens->has_quit = event.kind == GOT_KEY;
+            console->has_quit = event.kind == GOT_KEY;
         }
         if (cancelled_ms && !loading->finished)
-            leave_if_late(screens, loading, date_steady_ms() - cancelled_ms);
+            leave_if_late(console, loading, date_steady_ms() - cancelled_ms);
     }
 }
 
-bool screen_load(struct screens *screens, struct request *request, struct viewer *viewer,
-                 struct error *error)
+bool console_load(struct console *console, struct request *request, struct viewer *viewer,
+                  struct error *error)
 {
     struct loading loading = {.request = request,
                               .viewer = viewer,
-                              .keymap = &screens->keymap,
-                              .display = terminal_display(screens->terminal),
+                              .keymap = &console->keymap,
+                              .display = terminal_display(console->terminal),
                               .title = memory_text(file_name(request->paths.at[0])),
                               .error = error};
     struct progress *before = request->load.progress;
     pthread_t thread;
     request->load.progress = &loading.progress;
-    screens->typed_ahead.count = 0;
+    console->typed_ahead.count = 0;
     if (parallel_start(&thread, load, &loading)) {
-        wait_for(screens, &loading);
+        wait_for(console, &loading);
         pthread_join(thread, NULL);
     } else {
         load(&loading);

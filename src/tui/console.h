@@ -4,10 +4,10 @@
 #include "heat.h"
 #include "terminal.h"
 
-struct screens {
+struct console {
     struct terminal *terminal;
     struct keymap keymap;
-    struct grid grid;
+    struct screen screen;
     struct theme theme;
     bool is_choosing;    /* a cancelled load leads back to the list */
     bool is_in_map;      /* and so does quitting the viewer, to the heat map */
@@ -16,27 +16,27 @@ struct screens {
     vec_text warnings;   /* for when the screen is gone */
 };
 
-/* Blanks the grid at the terminal's size, and draws a header. */
-struct canvas screens_begin_frame(struct screens *screens, const char *title);
+/* Blanks the screen at the terminal's size, and draws a header. */
+struct canvas console_begin_frame(struct console *console, const char *title);
 
 /* Waits for input, and reads a key as a list does. False where the user leaves. */
-bool screens_next_action(struct screens *screens, enum action *action);
+bool console_next_action(struct console *console, enum action *action);
 
 /* Lets the user choose a row of the `list` command's result. Returns its path, or NULL to quit. */
-const char *screen_choose(struct screens *screens, struct table_view *profiles,
-                          const struct error *problem);
+const char *console_choose(struct console *console, struct table_view *profiles,
+                           const struct error *problem);
 
-void screen_digests(struct screens *screens, const struct request *request, struct job_heat *heat);
+void console_digests(struct console *console, const struct request *request, struct job_heat *heat);
 
 /*
  * Ends the program from here, for when a thread that cannot be stopped in time still reads the
  * request. `status` counts unless a signal has asked for the end.
  */
-_Noreturn void screens_leave(struct screens *screens, const struct request *request, int status);
+_Noreturn void console_leave(struct console *console, const struct request *request, int status);
 
 /* Opens the request, and the viewer on it, on another thread. Quitting cancels that. */
-bool screen_load(struct screens *screens, struct request *request, struct viewer *viewer,
-                 struct error *error);
+bool console_load(struct console *console, struct request *request, struct viewer *viewer,
+                  struct error *error);
 
 /* Loads the request, and runs the viewer until it is quit. */
-bool screen_view(struct screens *screens, struct request *request, struct error *error);
+bool console_view(struct console *console, struct request *request, struct error *error);

@@ -1,4 +1,4 @@
-#include "trace/label.h"
+#include "trace/event_class.h"
 
 #include <stdio.h>
 
@@ -15,7 +15,7 @@ const char *kind_key(enum event_kind kind)
     return keys[kind];
 }
 
-const char *shape_text(struct word *text, const uint32_t shape[3])
+const char *shape_text(struct short_text *text, const uint32_t shape[3])
 {
     snprintf(text->text, sizeof text->text, "%ux%ux%u", shape[0], shape[1], shape[2]);
     return shape[0] == NONE || shape[1] == NONE || shape[2] == NONE ? NULL : text->text;

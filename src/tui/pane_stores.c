@@ -13,48 +13,49 @@ static bool is_listing(const struct viewer *viewer)
     return viewer->panel == &bookmarks_pane || viewer->panel == &filters_pane;
 }
 
-static struct shelf *active_shelf(struct viewer *viewer)
+static struct named_store *active_store(struct viewer *viewer)
 {
-    return &viewer->shelves[viewer->panel == &filters_pane ? SHELF_FILTERS : SHELF_BOOKMARKS];
+    return &viewer->stores[viewer->panel == &filters_pane ? STORE_FILTERS : STORE_BOOKMARKS];
 }
 
 /* The list's current row; or without a list, the bookmark that the cursor stands on. */
-static const struct shelved *active_item(struct viewer *viewer)
+static const struct stored_item *active_item(struct viewer *viewer)
 {
     int row = table_view_row(&viewer->results);
     if (!is_listing(viewer))
         return viewer_bookmark(viewer);
-    /* By name, since the shelf may have been read again after the list was made. */
+    /* By name, since the store may have been read again after the list was made. */
     struct error ignored;
-    return row < 0 ? NULL
-                   : shelf_find(active_shelf(viewer),
-                                result_value(&viewer->results.result, (size_t)row, "name").text,
-                                &ignored);
+    return row < 0
+               ? NULL
+               : named_store_find(active_store(viewer),
+                                  result_value(&viewer->results.result, (size_t)row, "name").text,
+                                  &ignored);
 }
 
 /* Keeps the row of the item called `name`, or else the row's number. */
 static void fill(struct viewer *viewer, const char *name, int row)
 {
-    const struct shelf *shelf = active_shelf(viewer);
-    bool is_filters = shelf->kind == SHELF_FILTERS;
+    const struct named_store *store = active_store(viewer);
+    bool is_filters = store->kind == STORE_FILTERS;
     struct result result;
     struct error ignored;
     result_init(&result);
-    (is_filters ? filters_tabulate : bookmarks_tabulate)(&result, shelf);
-    vec_each (problem, &shelf->problems)
+    (is_filters ? filters_tabulate : bookmarks_tabulate)(&result, store);
+    vec_each (problem, &store->problems)
         result_note(&result, "%s", *problem);
-    if (!shelf->items.count)
+    if (!store->items.count)
         result_note(&result,
                     is_filters ? "none yet: %s saves the filter in force"
                                : "none yet: %s makes one",
                     viewer_key_for(viewer, is_filters ? ACTION_SAVE_FILTER : ACTION_BOOKMARK).text);
     table_view_set(&viewer->results, &result, is_filters ? "named filters" : "bookmarks");
-    const struct shelved *item = name ? shelf_find(shelf, name, &ignored) : NULL;
-    table_view_go_to_row(&viewer->results, item ? (int)(item - shelf->items.at)
-                                                : MIN(row, (int)shelf->items.count - 1));
+    const struct stored_item *item = name ? named_store_find(store, name, &ignored) : NULL;
+    table_view_go_to_row(&viewer->results, item ? (int)(item - store->items.at)
+                                                : MIN(row, (int)store->items.count - 1));
 }
 
-void shelves_changed(struct viewer *viewer)
+void stores_changed(struct viewer *viewer)
 {
     int row = table_view_row(&viewer->results);
     if (!is_listing(viewer))
@@ -82,7 +83,7 @@ static void open_list(struct viewer *viewer, const struct pane *pane)
 /* The list is made anew also after a failure, which may have come of another's change. */
 static bool conclude(struct viewer *viewer, bool done, struct error *error)
 {
-    shelves_changed(viewer);
+    stores_changed(viewer);
     return done || error_context(error, "not saved");
 }
 
@@ -101,14 +102,14 @@ static void offer_both(struct viewer *viewer, const char *theirs, const char *ty
 
 static bool accept_note(struct viewer *viewer, const char *text, struct error *error)
 {
-    struct shelf *shelf = active_shelf(viewer);
+    struct named_store *store = active_store(viewer);
     struct error ignored;
     viewer_say(viewer, "saved the note on '%s'", viewer->edited);
-    if (shelf_annotate(shelf, viewer->edited, viewer->edited_note, text, error))
+    if (named_store_annotate(store, viewer->edited, viewer->edited_note, text, error))
         return conclude(viewer, true, error);
-    const struct shelved *item = shelf_find(shelf, viewer->edited, &ignored);
-    if (item && strcmp(shelved_note(item), viewer->edited_note) != 0) {
-        offer_both(viewer, shelved_note(item), text);
+    const struct stored_item *item = named_store_find(store, viewer->edited, &ignored);
+    if (item && strcmp(stored_item_note(item), viewer->edited_note) != 0) {
+        offer_both(viewer, stored_item_note(item), text);
         error_set(error, ERROR_FAILED, "someone changed this note meanwhile; Enter saves both");
     }
     return conclude(viewer, false, error);
@@ -116,7 +117,8 @@ static bool accept_note(struct viewer *viewer, const char *text, struct error *e
 
 static bool accept_new_name(struct viewer *viewer, const char *text, struct error *error)
 {
-    if (!conclude(viewer, shelf_rename(active_shelf(viewer), viewer->edited, text, error), error))
+    if (!conclude(viewer, named_store_rename(active_store(viewer), viewer->edited, text, error),
+                  error))
         return false;
     viewer_say(viewer, "renamed '%s' to '%s'", viewer->edited, text);
     if (viewer->bookmark && text_same(viewer->bookmark, viewer->edited))
@@ -130,9 +132,8 @@ static bool accept_filter_name(struct viewer *viewer, const char *text, struct e
 {
     viewer_say(viewer, "saved the filter '%s'; %s lists them", text,
                viewer_key_for(viewer, ACTION_FILTERS).text);
-    return conclude(viewer,
-                    filters_save(&viewer->shelves[SHELF_FILTERS], text, &viewer->applied, error),
-                    error);
+    return conclude(
+        viewer, filters_save(&viewer->stores[STORE_FILTERS], text, &viewer->applied, error), error);
 }
 
 static const struct question note_question = {
@@ -143,7 +144,7 @@ static const struct question filter_question = {.label = "save the filter as: ",
 
 static void change_item(struct viewer *viewer, enum action action)
 {
-    const struct shelved *item = active_item(viewer);
+    const struct stored_item *item = active_item(viewer);
     struct error error;
     if (!item) {
         viewer_warn(viewer, "there is no bookmark here; %s lists them",
@@ -154,16 +155,16 @@ static void change_item(struct viewer *viewer, enum action action)
     if (action == ACTION_RENAME) {
         prompt_open(&viewer->prompt, &rename_question, item->name);
     } else if (action == ACTION_NOTE) {
-        memory_replace_text(&viewer->edited_note, shelved_note(item));
+        memory_replace_text(&viewer->edited_note, stored_item_note(item));
         prompt_open(&viewer->prompt, &note_question, viewer->edited_note);
         viewer->prompt.is_offer = false; /* a note is added to */
-    } else if (conclude(viewer, shelf_remove(active_shelf(viewer), viewer->edited, &error),
+    } else if (conclude(viewer, named_store_remove(active_store(viewer), viewer->edited, &error),
                         &error)) {
-        if (active_shelf(viewer)->can_undo)
+        if (active_store(viewer)->can_undo)
             viewer_say(viewer, "removed '%s'; %s brings it back", viewer->edited,
                        viewer_key_for(viewer, ACTION_UNDO).text);
         else
-            viewer_warn(viewer, "removed '%s'; " SHELF_NO_UNDO, viewer->edited);
+            viewer_warn(viewer, "removed '%s'; " STORE_NO_UNDO, viewer->edited);
     } else {
         viewer_fail(viewer, &error);
     }
@@ -173,23 +174,23 @@ static void undo(struct viewer *viewer)
 {
     struct buffer done = {0};
     struct error error;
-    if (shelf_undo(active_shelf(viewer), &done, &error))
+    if (named_store_undo(active_store(viewer), &done, &error))
         viewer_say(viewer, "%s", done.at);
     else
         viewer_fail(viewer, &error);
-    shelves_changed(viewer);
+    stores_changed(viewer);
     buffer_free(&done);
 }
 
-bool shelves_add_command(struct buffer *out, struct viewer *viewer)
+bool stores_add_command(struct buffer *out, struct viewer *viewer)
 {
-    const struct shelved *item = viewer->panel == &filters_pane ? NULL : active_item(viewer);
+    const struct stored_item *item = viewer->panel == &filters_pane ? NULL : active_item(viewer);
     if (item)
         session_add_command(out, viewer->request->session, item->name);
     return item != NULL;
 }
 
-bool shelves_act(struct viewer *viewer, enum action action)
+bool stores_act(struct viewer *viewer, enum action action)
 {
     switch (action) {
     case ACTION_BOOKMARKS:
@@ -219,8 +220,8 @@ bool shelves_act(struct viewer *viewer, enum action action)
 
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
-    const struct shelved *item = active_item(viewer);
-    const char *note = item ? shelved_note(item) : "";
+    const struct stored_item *item = active_item(viewer);
+    const char *note = item ? stored_item_note(item) : "";
     struct scope scope = {0};
     struct error error;
     (void)row;

@@ -1,14 +1,14 @@
 /* The commands that change one bookmark or named filter, and need no trace. */
 #include "command/registry.h"
 
-static bool replace_note(struct shelf *shelf, const char *name, const char *note,
+static bool replace_note(struct named_store *store, const char *name, const char *note,
                          struct buffer *done, struct error *error)
 {
-    const struct shelved *item = shelf_find(shelf, name, error);
+    const struct stored_item *item = named_store_find(store, name, error);
     if (!item)
         return false;
-    char *old = memory_text(shelved_note(item));
-    bool is_replaced = shelf_annotate(shelf, name, old, note, error);
+    char *old = memory_text(stored_item_note(item));
+    bool is_replaced = named_store_annotate(store, name, old, note, error);
     buffer_format(done, "saved the note on '%s'", name);
     if (!strstr(note, old))
         buffer_format(done, ", in place of: %s", old);
@@ -21,30 +21,30 @@ static bool run(struct request *request, struct result *result, struct error *er
     const struct command *command = request->command;
     const char *name = request_text(request, "name", "");
     struct buffer done = {0};
-    struct shelf shelf;
+    struct named_store store;
     bool is_filter = command == &filters_remove_command || command == &filters_undo_command;
-    if (!request_open_shelf(request, &shelf, is_filter ? SHELF_FILTERS : SHELF_BOOKMARKS, result,
+    if (!request_open_store(request, &store, is_filter ? STORE_FILTERS : STORE_BOOKMARKS, result,
                             error))
         return false;
     bool changed = false;
     if (command == &bookmark_rename_command) {
-        changed = shelf_rename(&shelf, name, request_text(request, "new-name", ""), error);
+        changed = named_store_rename(&store, name, request_text(request, "new-name", ""), error);
         buffer_format(&done, "renamed '%s' to '%s'", name, request_text(request, "new-name", ""));
     } else if (command == &bookmark_note_command) {
-        changed = replace_note(&shelf, name, request_text(request, "text", ""), &done, error);
+        changed = replace_note(&store, name, request_text(request, "text", ""), &done, error);
     } else if (command == &bookmark_remove_command || command == &filters_remove_command) {
-        changed = shelf_remove(&shelf, name, error);
+        changed = named_store_remove(&store, name, error);
         buffer_format(&done, "removed '%s'; %s", name,
-                      !shelf.can_undo ? SHELF_NO_UNDO
+                      !store.can_undo ? STORE_NO_UNDO
                       : is_filter     ? "filters undo brings it back"
                                       : "bookmark undo brings it back");
     } else {
-        changed = shelf_undo(&shelf, &done, error);
+        changed = named_store_undo(&store, &done, error);
     }
     if (changed)
         result_note(result, "%s", buffer_text(&done));
     buffer_free(&done);
-    shelf_close(&shelf);
+    named_store_close(&store);
     return changed;
 }
 

@@ -1,16 +1,16 @@
-#include "analysis/label_names.h"
+#include "analysis/class_names.h"
 
-struct label_names label_names_new(struct interner *texts, const struct trace *trace,
+struct class_names class_names_new(struct interner *texts, const struct trace *trace,
                                    void (*add_text)(struct buffer *out, struct event event))
 {
-    struct label_names names = {.texts = texts, .add_text = add_text};
+    struct class_names names = {.texts = texts, .add_text = add_text};
     vec_zeroed(&names.ids, trace->profiles.count);
     for (size_t rank = 0; rank < trace->profiles.count; rank++)
-        vec_zeroed(&names.ids.at[rank], trace->profiles.at[rank]->labels.count);
+        vec_zeroed(&names.ids.at[rank], trace->profiles.at[rank]->classes.count);
     return names;
 }
 
-void label_names_free(struct label_names *names)
+void class_names_free(struct class_names *names)
 {
     vec_each (ids, &names->ids)
         vec_free(ids);
@@ -18,12 +18,12 @@ void label_names_free(struct label_names *names)
     buffer_free(&names->text);
 }
 
-uint32_t label_names_id(struct label_names *names, struct event event)
+uint32_t class_names_id(struct class_names *names, struct event event)
 {
     uint32_t *known =
-        &names->ids.at[event.profile->rank].at[event.profile->events.item.at[event.id]];
+        &names->ids.at[event.profile->file_index].at[event.profile->events.item.at[event.id]];
     if (!*known || (!names->ignores_counters &&
-                    (event_label(event)->flags & (LABEL_HAS_SEQ | LABEL_HAS_OP_ID)))) {
+                    (event_class_of(event)->flags & (CLASS_HAS_SEQ | CLASS_HAS_OP_ID)))) {
         buffer_cut(&names->text, 0);
         names->add_text(&names->text, event);
         *known = (names->allows_twins ? intern_append : intern)(

@@ -1,21 +1,22 @@
-#include "view/grid.h"
+#include "view/screen.h"
 
 #include <math.h>
 
 static const struct glyph blank = {.base = ' ', .width = 1};
 
-void grid_reset(struct grid *grid, int width, int height)
+void screen_reset(struct screen *screen, int width, int height)
 {
     size_t count = (size_t)width * (size_t)height;
-    *grid = (struct grid){width, height, memory_resize(grid->cells, count, sizeof *grid->cells)};
+    *screen =
+        (struct screen){width, height, memory_resize(screen->cells, count, sizeof *screen->cells)};
     for (size_t i = 0; i < count; i++)
-        grid->cells[i] = (struct cell){.glyph = blank};
+        screen->cells[i] = (struct cell){.glyph = blank};
 }
 
-void grid_free(struct grid *grid)
+void screen_free(struct screen *screen)
 {
-    free(grid->cells);
-    *grid = (struct grid){0};
+    free(screen->cells);
+    *screen = (struct screen){0};
 }
 
 static bool same_style(struct style a, struct style b)
@@ -42,12 +43,12 @@ static void add_style(struct buffer *out, struct style style)
     buffer_add(out, "m");
 }
 
-void grid_add_text(struct buffer *out, const struct grid *grid, bool styled)
+void screen_add_text(struct buffer *out, const struct screen *screen, bool styled)
 {
     static const struct style plain;
-    for (int y = 0; y < grid->height; y++) {
-        const struct cell *row = &grid->cells[(size_t)y * (size_t)grid->width];
-        int end = grid->width;
+    for (int y = 0; y < screen->height; y++) {
+        const struct cell *row = &screen->cells[(size_t)y * (size_t)screen->width];
+        int end = screen->width;
         while (end && row[end - 1].glyph.base == ' ' &&
                (!styled || same_style(row[end - 1].style, plain)))
             end--;
@@ -77,9 +78,9 @@ static struct cell *cell_at(const struct canvas *canvas, int x, int y)
 {
     if (x < 0 || y < 0 || x >= canvas->area.width || y >= canvas->area.height)
         return NULL;
-    const struct grid *grid = canvas->grid;
-    return &grid->cells[(size_t)(canvas->area.y + y) * (size_t)grid->width +
-                        (size_t)(canvas->area.x + x)];
+    const struct screen *screen = canvas->screen;
+    return &screen->cells[(size_t)(canvas->area.y + y) * (size_t)screen->width +
+                          (size_t)(canvas->area.x + x)];
 }
 
 static void put(const struct canvas *canvas, int x, int y, struct glyph glyph, struct style style)

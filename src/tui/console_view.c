@@ -2,26 +2,26 @@
 #include <time.h>
 
 #include "base/date.h"
-#include "screens.h"
+#include "console.h"
 
 enum { POLL_MS = 1000, SETTLE_MS = 500, TICK_MS = 100, LAST_WAIT_MS = 300 };
 /* A task that ends between these two shows no sign of running, which would only flicker. */
 enum { FRAME_MS = 40, SLOW_MS = 200 };
 
-static void fit_terminal(struct screens *screens, struct viewer *viewer)
+static void fit_terminal(struct console *console, struct viewer *viewer)
 {
-    struct display display = terminal_display(screens->terminal);
+    struct display display = terminal_display(console->terminal);
     viewer_resize(viewer, display.width, display.height);
 }
 
-static void handle(struct screens *screens, struct viewer *viewer, struct input_event event)
+static void handle(struct console *console, struct viewer *viewer, struct input_event event)
 {
     if (event.kind == GOT_KEY)
         viewer_press(viewer, event.key);
     else if (event.kind == GOT_POINTER)
         viewer_point(viewer, event.pointer);
     else if (event.kind == GOT_RESIZE)
-        fit_terminal(screens, viewer);
+        fit_terminal(console, viewer);
     else if (event.kind == GOT_INTERRUPT && viewer->prompt.question)
         prompt_act(viewer, ACTION_CANCEL);
     else if (event.kind == GOT_INTERRUPT)
@@ -30,13 +30,13 @@ static void handle(struct screens *screens, struct viewer *viewer, struct input_
         viewer->quit = true;
 }
 
-static void show(struct screens *screens, struct viewer *viewer)
+static void show(struct console *console, struct viewer *viewer)
 {
-    viewer_draw(viewer, &screens->grid);
-    terminal_show(screens->terminal, &screens->grid, viewer->repaint);
-    terminal_use_mouse(screens->terminal, viewer->settings.choice[SETTING_MOUSE] == CHOICE_ON);
+    viewer_draw(viewer, &console->screen);
+    terminal_show(console->terminal, &console->screen, viewer->repaint);
+    terminal_use_mouse(console->terminal, viewer->settings.choice[SETTING_MOUSE] == CHOICE_ON);
     if (viewer->clipboard)
-        terminal_copy(screens->terminal, viewer->clipboard);
+        terminal_copy(console->terminal, viewer->clipboard);
     memory_replace_text(&viewer->clipboard, NULL);
     viewer->repaint = false;
 }
@@ -69,17 +69,17 @@ static bool do_chores(struct chores *chores, struct viewer *viewer)
 }
 
 /* Returns whether there was any. */
-static bool take_input(struct screens *screens, struct viewer *viewer, struct chores *chores)
+static bool take_input(struct console *console, struct viewer *viewer, struct chores *chores)
 {
     int64_t due_ms = chores->save_ms ? MIN(chores->save_ms, chores->poll_ms) : chores->poll_ms;
     if (tasks_front(&viewer->tasks))
         due_ms = MIN(due_ms, date_steady_ms() + TICK_MS);
     struct input_event event =
-        terminal_next(screens->terminal, (int)MAX(due_ms - date_steady_ms(), 0));
+        terminal_next(console->terminal, (int)MAX(due_ms - date_steady_ms(), 0));
     if (event.kind == GOT_NOTHING)
         return false;
-    for (; event.kind != GOT_NOTHING && !viewer->quit; event = terminal_next(screens->terminal, 0))
-        handle(screens, viewer, event);
+    for (; event.kind != GOT_NOTHING && !viewer->quit; event = terminal_next(console->terminal, 0))
+        handle(console, viewer, event);
     return true;
 }
 
@@ -94,44 +94,44 @@ static void save_new_filter(struct viewer *viewer, struct chores *chores, struct
 }
 
 /* Returns false where the user would rather end the program than go back to the heat map. */
-static bool keep_waiting(struct screens *screens, struct viewer *viewer)
+static bool keep_waiting(struct console *console, struct viewer *viewer)
 {
-    if (!screens->is_in_map || terminal_is_ending(screens->terminal))
+    if (!console->is_in_map || terminal_is_ending(console->terminal))
         return false;
     viewer_warn(viewer, "waiting for cancelled work to end; C-c quits");
-    show(screens, viewer);
+    show(console, viewer);
     struct input_event event;
     do
-        event = terminal_next(screens->terminal, 0);
+        event = terminal_next(console->terminal, 0);
     while (event.kind != GOT_NOTHING && event.kind != GOT_INTERRUPT && event.kind != GOT_END);
     return event.kind == GOT_NOTHING;
 }
 
 /* The threads of stopped tasks read the trace, so it cannot be freed before they have ended. */
-static void end_tasks(struct screens *screens, struct viewer *viewer)
+static void end_tasks(struct console *console, struct viewer *viewer)
 {
     while (!tasks_end(&viewer->tasks, LAST_WAIT_MS)) {
-        if (!keep_waiting(screens, viewer)) {
+        if (!keep_waiting(console, viewer)) {
             cache_writer_finish(&viewer->request->cache_writer, true);
-            screens_leave(screens, viewer->request, 0);
+            console_leave(console, viewer->request, 0);
         }
     }
 }
 
-bool screen_view(struct screens *screens, struct request *request, struct error *error)
+bool console_view(struct console *console, struct request *request, struct error *error)
 {
     struct viewer viewer;
-    if (!screen_load(screens, request, &viewer, error))
+    if (!console_load(console, request, &viewer, error))
         return false;
     struct scope saved = {0};
     struct chores chores = {.poll_ms = date_steady_ms() + POLL_MS};
     viewer.tasks = (struct tasks){.wake = terminal_wake, .frame_ms = FRAME_MS, .slow_ms = SLOW_MS};
-    fit_terminal(screens, &viewer);
+    fit_terminal(console, &viewer);
     scope_copy(&saved, &viewer.scope);
-    vec_each (key, &screens->typed_ahead)
+    vec_each (key, &console->typed_ahead)
         if (!viewer.quit)
             viewer_press(&viewer, *key);
-    for (bool has_input = true; !viewer.quit; has_input = take_input(screens, &viewer, &chores)) {
+    for (bool has_input = true; !viewer.quit; has_input = take_input(console, &viewer, &chores)) {
         bool changed = do_chores(&chores, &viewer);
         if (viewer_catch_up(&viewer) || has_input) {
             changed = true;
@@ -141,15 +141,15 @@ bool screen_view(struct screens *screens, struct request *request, struct error 
         if (viewer.quit)
             break;
         if (changed || tasks_shown(&viewer.tasks)) /* a running task's time goes on */
-            show(screens, &viewer);
+            show(console, &viewer);
     }
     struct error problem;
     if (!state_save(&viewer, &problem) && !chores.has_failed)
-        vec_push(&screens->warnings, memory_text(problem.message));
+        vec_push(&console->warnings, memory_text(problem.message));
     scope_free(&saved);
     if (viewer.clipboard)
-        terminal_copy(screens->terminal, viewer.clipboard);
-    end_tasks(screens, &viewer);
+        terminal_copy(console->terminal, viewer.clipboard);
+    end_tasks(console, &viewer);
     viewer_free(&viewer);
     return true;
 }

@@ -25,7 +25,7 @@ static int draw_wrapped(const struct canvas *canvas, int x, int y, enum look loo
     return y;
 }
 
-static void draw_number(const struct sheet_line *line, const struct canvas *canvas,
+static void draw_number(const struct ncu_details_line *line, const struct canvas *canvas,
                         struct columns columns)
 {
     static const char *const spelled[][2] = {{"block", "blocks an SM: the limit"},
@@ -59,7 +59,7 @@ static void draw_number(const struct sheet_line *line, const struct canvas *canv
             canvas_print(canvas, x, 0, LOOK_FAINT, spelled[i][1]);
 }
 
-static int draw_figure(const struct sheet_line *line, const struct canvas *canvas, int y,
+static int draw_figure(const struct ncu_details_line *line, const struct canvas *canvas, int y,
                        struct columns columns)
 {
     bool shows = y >= 0 && y < canvas->area.height;
@@ -87,7 +87,7 @@ static void draw_titles(const struct canvas *row, struct columns columns)
     canvas_print_right(row, x + columns.baseline, 0, faint, " change ");
 }
 
-static int draw_line(const struct sheet_line *line, const struct canvas *canvas, int y,
+static int draw_line(const struct ncu_details_line *line, const struct canvas *canvas, int y,
                      struct columns columns)
 {
     static const enum look looks[] = {
@@ -115,12 +115,12 @@ static int draw_line(const struct sheet_line *line, const struct canvas *canvas,
     return y;
 }
 
-int sheet_draw(const vec_sheet *sheet, const struct canvas *canvas, int top)
+int ncu_details_draw(const vec_ncu_details *details, const struct canvas *canvas, int top)
 {
     struct columns columns = {.value = VALUE_WIDTH};
     bool has_baseline = false;
     int y = -top;
-    vec_each (line, sheet) {
+    vec_each (line, details) {
         if (line->kind == LINE_FIGURE)
             columns.label = MAX(columns.label, text_width(line->label, canvas->theme->ascii) + 1);
         has_baseline = has_baseline || !isnan(line->baseline);
@@ -133,9 +133,9 @@ int sheet_draw(const vec_sheet *sheet, const struct canvas *canvas, int top)
     columns.baseline = has_baseline ? columns.value + CHANGE_WIDTH : 0;
     columns.label = MIN(columns.label,
                         CLAMP(canvas->area.width - columns.baseline - 2 * VALUE_WIDTH - 4, 16, 38));
-    vec_each (line, sheet) {
-        y += line > sheet->at && (line->kind == LINE_HEADING ||
-                                  (line->kind == LINE_LEAD && line[-1].kind == LINE_TEXT));
+    vec_each (line, details) {
+        y += line > details->at && (line->kind == LINE_HEADING ||
+                                    (line->kind == LINE_LEAD && line[-1].kind == LINE_TEXT));
         y = draw_line(line, canvas, y, columns);
     }
     return y + top;

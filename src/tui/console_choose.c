@@ -1,4 +1,4 @@
-#include "screens.h"
+#include "console.h"
 
 static const struct hint hints[] = {
     {ACTION_UP, ACTION_DOWN, "choose"},
@@ -7,9 +7,9 @@ static const struct hint hints[] = {
     {0},
 };
 
-static void draw(struct screens *screens, struct table_view *profiles, const struct error *problem)
+static void draw(struct console *console, struct table_view *profiles, const struct error *problem)
 {
-    struct canvas canvas = screens_begin_frame(screens, "choose a profile");
+    struct canvas canvas = console_begin_frame(console, "choose a profile");
     int height = canvas.area.height;
     struct canvas part = canvas_part(&canvas, (struct area){0, 1, canvas.area.width, height - 4});
     table_view_draw(profiles, &part, true);
@@ -18,21 +18,21 @@ static void draw(struct screens *screens, struct table_view *profiles, const str
         canvas_print(&canvas, 1, height - 2, LOOK_PLAIN, problem->hint);
     }
     part = canvas_row(&canvas, height - 1);
-    chrome_draw_hints(&part, &screens->keymap, CONTEXT_LIST, hints);
-    terminal_show(screens->terminal, &screens->grid, false);
+    chrome_draw_hints(&part, &console->keymap, CONTEXT_LIST, hints);
+    terminal_show(console->terminal, &console->screen, false);
 }
 
-const char *screen_choose(struct screens *screens, struct table_view *profiles,
-                          const struct error *problem)
+const char *console_choose(struct console *console, struct table_view *profiles,
+                           const struct error *problem)
 {
     for (;;) {
-        draw(screens, profiles, problem);
+        draw(console, profiles, problem);
         enum action action = ACTION_NONE;
-        if (!screens_next_action(screens, &action))
+        if (!console_next_action(console, &action))
             return NULL;
         if (action == ACTION_DETAILS && table_view_row(profiles) >= 0)
             return result_value(&profiles->result, (size_t)table_view_row(profiles), "path").text;
-        table_view_step(profiles, viewer_rows_for(action, screens->grid.height - 6));
+        table_view_step(profiles, viewer_rows_for(action, console->screen.height - 6));
         problem = action ? NULL : problem;
     }
 }

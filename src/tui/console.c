@@ -1,26 +1,26 @@
 /* What the screens outside the viewer share. */
-#include "screens.h"
+#include "console.h"
 
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
-struct canvas screens_begin_frame(struct screens *screens, const char *title)
+struct canvas console_begin_frame(struct console *console, const char *title)
 {
-    struct display display = terminal_display(screens->terminal);
-    grid_reset(&screens->grid, display.width, display.height);
-    struct canvas canvas = canvas_of(&screens->grid, &screens->theme);
+    struct display display = terminal_display(console->terminal);
+    screen_reset(&console->screen, display.width, display.height);
+    struct canvas canvas = canvas_of(&console->screen, &console->theme);
     canvas_fill(&canvas, 0, 0, display.width, canvas_look(&canvas, LOOK_BAR), " ");
     int x = canvas_print(&canvas, 1, 0, LOOK_BAR_STRONG, "nsyscope");
     canvas_print(&canvas, canvas_print(&canvas, x, 0, LOOK_BAR, " · "), 0, LOOK_BAR, title);
     return canvas;
 }
 
-_Noreturn void screens_leave(struct screens *screens, const struct request *request, int status)
+_Noreturn void console_leave(struct console *console, const struct request *request, int status)
 {
-    int ending = terminal_close(screens->terminal);
-    vec_each (warning, &screens->warnings) {
+    int ending = terminal_close(console->terminal);
+    vec_each (warning, &console->warnings) {
         struct buffer line = {0};
         text_add_clean(&line, *warning, !text_locale_is_utf8());
         fprintf(stderr, "nsyscope: warning: %s\n", buffer_text(&line));
@@ -35,10 +35,10 @@ _Noreturn void screens_leave(struct screens *screens, const struct request *requ
     _exit(status);
 }
 
-bool screens_next_action(struct screens *screens, enum action *action)
+bool console_next_action(struct console *console, enum action *action)
 {
-    struct input_event event = terminal_next(screens->terminal, -1);
-    *action = event.kind == GOT_KEY ? keymap_action(&screens->keymap, CONTEXT_LIST, event.key)
+    struct input_event event = terminal_next(console->terminal, -1);
+    *action = event.kind == GOT_KEY ? keymap_action(&console->keymap, CONTEXT_LIST, event.key)
                                     : ACTION_NONE;
     return event.kind != GOT_INTERRUPT && event.kind != GOT_END && *action != ACTION_QUIT &&
            *action != ACTION_EXIT;

@@ -1,7 +1,7 @@
 /*
- * One sweep over each thread's ranges, marks and launches, in order of time, writes the outline in
- * preorder. A parent is the range that opened last among those that contain the child. A thread's
- * guests are swept with it: their bare launches, and an autograd thread's whole subtrees.
+ * One sweep over each thread's ranges, marks and launches, in order of time, writes the range tree
+ * in preorder. A parent is the range that opened last among those that contain the child. A
+ * thread's helpers are swept with it: their bare launches, and an autograd thread's whole subtrees.
  */
 #include "base/parallel.h"
 #include "stages.h"
@@ -24,7 +24,7 @@ struct open_range {
 
 typedef VEC(struct open_range) vec_open;
 
-/* A thread with its guests, and the part of the outline that they fill. */
+/* A thread with its helpers, and the part of the range tree that they fill. */
 struct family {
     vec_u32 threads; /* the host first */
     uint32_t first;
@@ -35,7 +35,7 @@ struct family {
 
 struct sweep {
     const struct build *build;
-    struct outline *outline;
+    struct range_tree *range_tree;
     struct family *family;
     vec_u32 launched;
 };
@@ -80,8 +80,8 @@ static struct reader reader_start(const struct build *build, uint32_t thread)
 static uint32_t add_node(struct sweep *sweep, uint32_t event, size_t depth)
 {
     uint32_t node = sweep->family->end++;
-    sweep->outline->event.at[node] = event;
-    sweep->outline->forest.depth.at[node] = (uint32_t)depth;
+    sweep->range_tree->event.at[node] = event;
+    sweep->range_tree->forest.depth.at[node] = (uint32_t)depth;
     return node;
 }
 
@@ -162,24 +162,24 @@ static void skip_subtree(struct reader *reader)
     while (is_parent && reader->role != ROLES && reader->span.end_ns <= span.end_ns);
 }
 
-/* A guest's subtrees that lie in none of the host's ranges stay under its own heading. */
-struct guest {
+/* A helper's subtrees that lie in none of the host's ranges stay under its own heading. */
+struct helper {
     struct reader reader;
     VEC(struct reader) left_over;
 };
 
-static void graft(struct sweep *sweep, vec_open *open, struct guest *guest, vec_open *spare)
+static void graft(struct sweep *sweep, vec_open *open, struct helper *helper, vec_open *spare)
 {
-    struct span span = guest->reader.span;
+    struct span span = helper->reader.span;
     while (open->count && vec_last(open)->span.end_ns < span.start_ns)
         open->count--;
-    bool may_move = guest->reader.role == ROLE_CALLS ||
-                    sweep->build->profile->threads.at[guest->reader.thread].is_autograd;
+    bool may_move = helper->reader.role == ROLE_CALLS ||
+                    sweep->build->profile->threads.at[helper->reader.thread].is_autograd;
     if (may_move && open->count && span_contains(open->at[0].span, span)) {
-        take_subtree(sweep, &guest->reader, 1 + open->count, spare);
+        take_subtree(sweep, &helper->reader, 1 + open->count, spare);
     } else {
-        vec_push(&guest->left_over, guest->reader);
-        skip_subtree(&guest->reader);
+        vec_push(&helper->left_over, helper->reader);
+        skip_subtree(&helper->reader);
     }
 }
 
@@ -207,14 +207,14 @@ static int64_t next_start_ns(const struct reader *reader)
     return reader->role == ROLES ? INT64_MAX : reader->span.start_ns;
 }
 
-/* Restores a heap, whose first guest is the one with the earliest event, from `at` down. */
-static void sift_guest(struct guest **heap, size_t count, size_t at)
+/* Restores a heap, whose first helper is the one with the earliest event, from `at` down. */
+static void sift_helper(struct helper **heap, size_t count, size_t at)
 {
     for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
         if (child + 1 < count &&
             next_start_ns(&heap[child + 1]->reader) < next_start_ns(&heap[child]->reader))
             child++;
-        struct guest *parent = heap[at];
+        struct helper *parent = heap[at];
         if (next_start_ns(&parent->reader) <= next_start_ns(&heap[child]->reader))
             return;
         heap[at] = heap[child];
@@ -222,21 +222,21 @@ static void sift_guest(struct guest **heap, size_t count, size_t at)
     }
 }
 
-static void sweep_host(struct sweep *sweep, struct guest *guests, size_t count, vec_open *spare)
+static void sweep_host(struct sweep *sweep, struct helper *helpers, size_t count, vec_open *spare)
 {
     struct reader host = reader_start(sweep->build, sweep->family->threads.at[0]);
-    struct guest **heap = memory_zeroed(count, sizeof *heap);
+    struct helper **heap = memory_zeroed(count, sizeof *heap);
     vec_open open = {0};
     vec_u32 outside = {0};
     for (size_t i = count; i-- > 0;) {
-        heap[i] = &guests[i];
-        sift_guest(heap, count, i);
+        heap[i] = &helpers[i];
+        sift_helper(heap, count, i);
     }
     add_heading(sweep, HEADING_THREAD, host.thread);
     for (;;) {
         if (count && next_start_ns(&heap[0]->reader) < next_start_ns(&host)) {
             graft(sweep, &open, heap[0], spare);
-            sift_guest(heap, count, 0);
+            sift_helper(heap, count, 0);
             continue;
         }
         if (host.role == ROLES)
@@ -258,27 +258,27 @@ static void sweep_host(struct sweep *sweep, struct guest *guests, size_t count, 
 static void sweep_family(struct sweep *sweep)
 {
     size_t count = sweep->family->threads.count - 1;
-    struct guest *guests = memory_zeroed(count, sizeof *guests);
+    struct helper *helpers = memory_zeroed(count, sizeof *helpers);
     vec_open spare = {0};
     for (size_t i = 0; i < count; i++)
-        guests[i].reader = reader_start(sweep->build, sweep->family->threads.at[i + 1]);
-    sweep_host(sweep, guests, count, &spare);
+        helpers[i].reader = reader_start(sweep->build, sweep->family->threads.at[i + 1]);
+    sweep_host(sweep, helpers, count, &spare);
 
     for (size_t i = 0; i < count; i++) {
         vec_u32 outside = {0};
-        add_heading(sweep, HEADING_THREAD, guests[i].reader.thread);
-        vec_each (reader, &guests[i].left_over) {
+        add_heading(sweep, HEADING_THREAD, helpers[i].reader.thread);
+        vec_each (reader, &helpers[i].left_over) {
             if (reader->role == ROLE_CALLS)
                 vec_push(&outside, reader->event);
             else
                 take_subtree(sweep, reader, 1, &spare);
         }
-        add_outside(sweep, guests[i].reader.thread, &outside);
+        add_outside(sweep, helpers[i].reader.thread, &outside);
         drop_if_empty(sweep);
-        vec_free(&guests[i].left_over);
+        vec_free(&helpers[i].left_over);
     }
     vec_free(&spare);
-    free(guests);
+    free(helpers);
 }
 
 static void sweep_unlaunched(struct sweep *sweep)
@@ -295,14 +295,14 @@ static void sweep_unlaunched(struct sweep *sweep)
 
 struct families {
     struct build *build;
-    VEC(struct family) all; /* one for each thread, empty for a guest; then the unlaunched work */
+    VEC(struct family) all; /* one for each thread, empty for a helper; then the unlaunched work */
 };
 
 static void run_sweep(void *context, size_t index)
 {
     struct families *families = context;
     struct sweep sweep = {
-        families->build, &families->build->profile->outline, &families->all.at[index], {0}};
+        families->build, &families->build->profile->range_tree, &families->all.at[index], {0}};
     if (index + 1 == families->all.count)
         sweep_unlaunched(&sweep);
     else if (sweep.family->threads.count)
@@ -338,7 +338,7 @@ static size_t make_room(struct families *families)
 /* Whether a node's launch call, or its own start, is over by `time_ns`. */
 static bool is_launched_by(const struct profile *profile, uint32_t node, int64_t time_ns)
 {
-    uint32_t event = profile->outline.event.at[node];
+    uint32_t event = profile->range_tree.event.at[node];
     if (event >= profile->facts.role_end[ROLE_WORK])
         return profile->events.start_ns.at[event] < time_ns;
     return slice_span(&profile->events, profile->sides.at[event].cuda.link).end_ns <= time_ns;
@@ -347,14 +347,14 @@ static bool is_launched_by(const struct profile *profile, uint32_t node, int64_t
 /* Preorder is the order of time, so what a crossed range still owns is a run after its subtree. */
 static void add_reaches(struct profile *profile, struct family *family, uint32_t shift)
 {
-    struct outline *outline = &profile->outline;
+    struct range_tree *range_tree = &profile->range_tree;
     uint32_t limit =
         (family->headings.count > 1 ? family->headings.at[1].node : family->end) - shift;
     vec_sort(&family->crossed, number_order);
     vec_each (crossed, &family->crossed) {
         uint32_t node = *crossed - shift;
-        int64_t end_ns = slice_span(&profile->events, outline->event.at[node]).end_ns;
-        uint32_t low = forest_end(&outline->forest, node);
+        int64_t end_ns = slice_span(&profile->events, range_tree->event.at[node]).end_ns;
+        uint32_t low = forest_end(&range_tree->forest, node);
         for (uint32_t high = limit; low < high;) {
             uint32_t middle = low + (high - low) / 2;
             if (is_launched_by(profile, middle, end_ns))
@@ -362,47 +362,48 @@ static void add_reaches(struct profile *profile, struct family *family, uint32_t
             else
                 high = middle;
         }
-        vec_push(&outline->reaches, (struct reach){node, low});
+        vec_push(&range_tree->reaches, (struct reach){node, low});
     }
 }
 
-enum { NODES_PER_PIECE = 1 << 20 };
+enum { NODES_PER_CHUNK = 1 << 20 };
 
-static void number_events(void *context, size_t piece)
+static void number_events(void *context, size_t chunk)
 {
-    struct outline *outline = context;
-    size_t end = MIN((piece + 1) * NODES_PER_PIECE, outline->event.count);
-    for (size_t node = piece * NODES_PER_PIECE; node < end; node++)
-        if (outline->event.at[node] != NONE)
-            outline->node.at[outline->event.at[node]] = (uint32_t)node;
+    struct range_tree *range_tree = context;
+    size_t end = MIN((chunk + 1) * NODES_PER_CHUNK, range_tree->event.count);
+    for (size_t node = chunk * NODES_PER_CHUNK; node < end; node++)
+        if (range_tree->event.at[node] != NONE)
+            range_tree->node.at[range_tree->event.at[node]] = (uint32_t)node;
 }
 
-void build_outline(struct build *build)
+void build_range_tree(struct build *build)
 {
     struct profile *profile = build->profile;
-    struct outline *outline = &profile->outline;
+    struct range_tree *range_tree = &profile->range_tree;
     struct families families = {.build = build};
     size_t room = make_room(&families);
-    vec_resize(&outline->event, room);
-    vec_resize(&outline->forest.depth, room);
+    vec_resize(&range_tree->event, room);
+    vec_resize(&range_tree->forest.depth, room);
     parallel_for(build->threads, families.all.count, run_sweep, &families);
 
     uint32_t nodes = 0;
     vec_each (family, &families.all) {
         size_t bytes = (family->end - family->first) * sizeof(uint32_t);
-        memmove(outline->event.at + nodes, outline->event.at + family->first, bytes);
-        memmove(outline->forest.depth.at + nodes, outline->forest.depth.at + family->first, bytes);
+        memmove(range_tree->event.at + nodes, range_tree->event.at + family->first, bytes);
+        memmove(range_tree->forest.depth.at + nodes, range_tree->forest.depth.at + family->first,
+                bytes);
         nodes += family->end - family->first;
     }
-    outline->event.count = outline->forest.depth.count = nodes;
-    forest_index(&outline->forest);
+    range_tree->event.count = range_tree->forest.depth.count = nodes;
+    forest_index(&range_tree->forest);
 
     nodes = 0;
     vec_each (family, &families.all) {
         uint32_t shift = family->first - nodes;
         add_reaches(profile, family, shift);
         vec_each (heading, &family->headings)
-            vec_push(&outline->headings,
+            vec_push(&range_tree->headings,
                      (struct heading){heading->node - shift, heading->kind, heading->thread});
         nodes += family->end - family->first;
         vec_free(&family->threads);
@@ -410,6 +411,6 @@ void build_outline(struct build *build)
         vec_free(&family->crossed);
     }
     vec_free(&families.all);
-    vec_resize(&outline->node, profile->facts.role_end[ROLE_MARKS]);
-    parallel_for(build->threads, nodes / NODES_PER_PIECE + 1, number_events, outline);
+    vec_resize(&range_tree->node, profile->facts.role_end[ROLE_MARKS]);
+    parallel_for(build->threads, nodes / NODES_PER_CHUNK + 1, number_events, range_tree);
 }

@@ -1,4 +1,4 @@
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 
 #include "support/inspect.h"
 
@@ -54,7 +54,7 @@ TEST(work_outside_ranges_and_work_without_a_launch_have_headings)
                 "(no launch recorded)\n"
                 "  orphan\n"
                 "  memcpy Host-to-Device\n",
-                inspect_add_outline, &trace);
+                inspect_add_range_tree, &trace);
     require_equal(profile->facts.without_launch, 2);
     require_equal(event_thread(event_named(profile, "orphan")), NONE);
     trace_free(&trace);
@@ -70,11 +70,11 @@ TEST(ranges_nest_500_deep)
         add_range(&fixture, .name = number_count(depth).text, .start = depth, .end = 2000 - depth);
     add_launch(&fixture, 1000, .name = "gemm", .start = 3000, .end = 3010);
     const struct profile *profile = inspect_load(&fixture, &trace);
-    outline_path(event_named(profile, "gemm"), &path);
+    range_tree_path(event_named(profile, "gemm"), &path);
     require_equal(path.count, 500);
     require_equal(profile->threads.at[0].tracks[ROLE_RANGES].count, 500);
     require_equal(work_of_range(profile, "0").gpu_ns, 10);
-    assert_adds("… › 498 › 499", outline_add_path, event_named(profile, "gemm"), 2);
+    assert_adds("… › 498 › 499", range_tree_add_path, event_named(profile, "gemm"), 2);
     vec_free(&path);
     trace_free(&trace);
 }
@@ -90,7 +90,7 @@ TEST(ranges_of_no_length_or_of_equal_ends_are_all_kept)
     add_range(&fixture, .name = "empty too", .start = 5, .end = 5);
     fixture_load(&fixture, &trace);
     assert_adds("thread 100\n  outer\n    twin\n      empty\n      empty too\n",
-                inspect_add_outline, &trace);
+                inspect_add_range_tree, &trace);
     trace_free(&trace);
 }
 
@@ -105,7 +105,7 @@ TEST(call_that_launched_nothing_is_found_at_the_range_around_it)
     add_call(&fixture, .name = "cudaFree", .start = 200, .end = 210);
     const struct profile *profile = inspect_load(&fixture, &trace);
     assert_path(event_named(profile, "cudaDeviceSynchronize"), "step › wait");
-    require_equal(outline_node_for(event_named(profile, "cudaFree")), NONE);
+    require_equal(range_tree_node_for(event_named(profile, "cudaFree")), NONE);
     trace_free(&trace);
 }
 
@@ -151,7 +151,7 @@ TEST(thread_named_as_autograd_works_in_the_ranges_of_the_main_thread)
                 "pt_autograd_0 101\n"
                 "  (outside any range)\n"
                 "    late\n",
-                inspect_add_outline, &trace);
+                inspect_add_range_tree, &trace);
     trace_free(&trace);
 }
 
@@ -165,7 +165,7 @@ TEST(autograd_thread_is_known_by_its_ranges)
               .tid = WORKER);
     struct event grad = event_named(inspect_load(&fixture, &trace), "grad");
     assert_path(grad, "step › wait › autograd::engine::evaluate_function: Mm");
-    require_equal(outline_path(grad, &path), 2);
+    require_equal(range_tree_path(grad, &path), 2);
     vec_free(&path);
     trace_free(&trace);
 }
@@ -211,7 +211,7 @@ TEST(range_that_another_thread_ends_owns_work_only_by_inference)
     fixture_sql(&fixture, "UPDATE NVTX_EVENTS SET endGlobalTid = globalTid + 1");
     add_launch(&fixture, 50, .name = "gemm", .start = 60, .end = 70);
     const struct profile *profile = inspect_load(&fixture, &trace);
-    require_equal(event_label(event_named(profile, "handed over"))->range.end_tid, WORKER);
-    assert_adds("thread 100\n  handed over\n    gemm ?\n", inspect_add_outline, &trace);
+    require_equal(event_class_of(event_named(profile, "handed over"))->range.end_tid, WORKER);
+    assert_adds("thread 100\n  handed over\n    gemm ?\n", inspect_add_range_tree, &trace);
     trace_free(&trace);
 }

@@ -1,8 +1,8 @@
 /* The heat map of a folder of digests. A cell opens its rank's profile, if that is in reach. */
+#include "console.h"
 #include "heat.h"
-#include "screens.h"
 
-static bool open_cell(struct screens *screens, const struct request *outer,
+static bool open_cell(struct console *console, const struct request *outer,
                       const struct heat_map *map, struct error *error)
 {
     const struct member *member = &map->job->members.at[map->row];
@@ -13,26 +13,26 @@ static bool open_cell(struct screens *screens, const struct request *outer,
     vec_push(&request.paths, memory_text(member->digest->path));
     request.scope.trimmed = true;
     request.scope.window = span_shifted(span, -member_offset_ns(map->job, member));
-    bool viewed = screen_view(screens, &request, error);
+    bool viewed = console_view(console, &request, error);
     cache_writer_finish(&request.cache_writer, true);
     request_free(&request);
     return viewed || error->kind == ERROR_CANCELLED;
 }
 
-void screen_digests(struct screens *screens, const struct request *request, struct job_heat *heat)
+void console_digests(struct console *console, const struct request *request, struct job_heat *heat)
 {
     struct error problem;
     bool failed = false;
-    screens->is_in_map = true;
-    while (!terminal_is_ending(screens->terminal)) {
-        struct canvas canvas = screens_begin_frame(screens, request->paths.at[0]);
-        heat_draw_alone(heat, &canvas, &screens->keymap, failed ? problem.message : NULL);
-        terminal_show(screens->terminal, &screens->grid, false);
+    console->is_in_map = true;
+    while (!terminal_is_ending(console->terminal)) {
+        struct canvas canvas = console_begin_frame(console, request->paths.at[0]);
+        heat_draw_alone(heat, &canvas, &console->keymap, failed ? problem.message : NULL);
+        terminal_show(console->terminal, &console->screen, false);
         enum action action = ACTION_NONE;
-        if (!screens_next_action(screens, &action))
+        if (!console_next_action(console, &action))
             return;
-        failed = action == ACTION_DETAILS ? !open_cell(screens, request, &heat->map, &problem)
+        failed = action == ACTION_DETAILS ? !open_cell(console, request, &heat->map, &problem)
                                           : failed && !action;
-        heat_act(&heat->map, action, screens->grid.height - 8);
+        heat_act(&heat->map, action, console->screen.height - 8);
     }
 }

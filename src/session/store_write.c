@@ -7,12 +7,12 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "documents.h"
-#include "shelf_files.h"
+#include "store_files.h"
 
 enum { LONGEST_SLUG = 40, MOST_ATTEMPTS = 100 };
 
 /* The hash tells apart names that differ only in what a file name cannot hold. */
-static char *path_for(const struct shelf *shelf, const char *name, int attempt)
+static char *path_for(const struct named_store *store, const char *name, int attempt)
 {
     struct buffer file = {0};
     char *lower = memory_text(name);
@@ -25,50 +25,50 @@ static char *path_for(const struct shelf *shelf, const char *name, int attempt)
     }
     buffer_format(&file, "%s%08x.json", file.count && file.at[file.count - 1] != '-' ? "-" : "",
                   (unsigned)XXH3_64bits_withSeed(lower, strlen(lower), (uint64_t)attempt));
-    char *path = shelf_path(shelf, file.at);
+    char *path = named_store_path(store, file.at);
     buffer_free(&file);
     free(lower);
     return path;
 }
 
-static bool check_free(const struct shelf *shelf, const char *name, const struct shelved *own,
-                       struct error *error)
+static bool check_free(const struct named_store *store, const char *name,
+                       const struct stored_item *own, struct error *error)
 {
     struct error ignored;
-    const struct shelved *holder = shelf_find(shelf, name, &ignored);
+    const struct stored_item *holder = named_store_find(store, name, &ignored);
     return !holder || holder == own ||
            error_usage(error, "there is a %s '%s' already; choose another name, or remove it first",
-                       shelf_noun(shelf), holder->name);
+                       named_store_noun(store), holder->name);
 }
 
-bool shelf_lock(struct shelf *shelf, struct error *error)
+bool named_store_lock(struct named_store *store, struct error *error)
 {
-    if (!session_prepare(shelf->session, error))
+    if (!session_prepare(store->session, error))
         return false;
-    char *folder = shelf_path(shelf, NULL);
-    bool is_locked = session_make_folder(shelf->session, folder, error) &&
-                     folder_lock_take(&shelf->lock, folder, error);
+    char *folder = named_store_path(store, NULL);
+    bool is_locked = session_make_folder(store->session, folder, error) &&
+                     folder_lock_take(&store->lock, folder, error);
     free(folder);
     /* NFS may answer stat() from its cache, but it asks the server when a file is opened. */
-    shelf->signature = 0;
-    shelf_refresh(shelf);
+    store->signature = 0;
+    named_store_refresh(store);
     return is_locked;
 }
 
-void shelf_unlock(struct shelf *shelf)
+void named_store_unlock(struct named_store *store)
 {
-    folder_lock_release(&shelf->lock);
-    shelf_refresh(shelf);
+    folder_lock_release(&store->lock);
+    named_store_refresh(store);
 }
 
-static bool create(const struct shelf *shelf, const json_t *document, struct error *error)
+static bool create(const struct named_store *store, const json_t *document, struct error *error)
 {
     const char *name = document_get_text(document, "name", "");
-    if (!check_free(shelf, name, NULL, error))
+    if (!check_free(store, name, NULL, error))
         return false;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        char *path = path_for(shelf, name, attempt);
-        bool created = document_write_locked(&shelf->lock, path, document, true, error);
+        char *path = path_for(store, name, attempt);
+        bool created = document_write_locked(&store->lock, path, document, true, error);
         bool is_taken = !created && errno == EEXIST;
         free(path);
         if (!is_taken)
@@ -77,58 +77,58 @@ static bool create(const struct shelf *shelf, const json_t *document, struct err
     return false;
 }
 
-static bool rewrite(const struct shelf *shelf, const struct shelved *before, const char *path,
-                    const json_t *after, struct error *error)
+static bool rewrite(const struct named_store *store, const struct stored_item *before,
+                    const char *path, const json_t *after, struct error *error)
 {
     const char *name = document_get_text(after, "name", "");
-    if (!check_free(shelf, name, before, error) ||
-        !document_write_locked(&shelf->lock, path, after, false, error))
+    if (!check_free(store, name, before, error) ||
+        !document_write_locked(&store->lock, path, after, false, error))
         return false;
     if (strcmp(name, before->name) != 0) {
         /* The name inside is the one that counts, so nothing is lost if this fails. */
-        char *fitting = path_for(shelf, name, 0);
+        char *fitting = path_for(store, name, 0);
         renameat2(AT_FDCWD, path, AT_FDCWD, fitting, RENAME_NOREPLACE);
         free(fitting);
     }
     return true;
 }
 
-bool shelf_replace(const struct shelf *shelf, const struct shelved *before, const json_t *after,
-                   struct error *error)
+bool named_store_replace(const struct named_store *store, const struct stored_item *before,
+                         const json_t *after, struct error *error)
 {
     if (!before)
-        return create(shelf, after, error);
-    char *path = shelf_path(shelf, before->file);
+        return create(store, after, error);
+    char *path = named_store_path(store, before->file);
     bool done = false;
     if (before->is_newer)
         error_set(error, ERROR_FAILED,
                   "%s was written by a newer nsyscope, so this one does not change it", path);
     else if (after)
-        done = rewrite(shelf, before, path, after, error);
+        done = rewrite(store, before, path, after, error);
     else
-        done = folder_lock_remove(&shelf->lock, path, error);
+        done = folder_lock_remove(&store->lock, path, error);
     free(path);
     return done;
 }
 
-static bool change(struct shelf *shelf, const struct shelved *before, const json_t *after,
+static bool change(struct named_store *store, const struct stored_item *before, const json_t *after,
                    const char *verb, struct error *error)
 {
     char *what = memory_format("%s '%s'", verb,
                                before ? before->name : document_get_text(after, "name", ""));
     /* Noted first, so that what is removed is never only in memory. */
-    char *note = undo_record(shelf, before ? before->document : NULL, after, what);
-    bool done = shelf_replace(shelf, before, after, error);
+    char *note = undo_record(store, before ? before->document : NULL, after, what);
+    bool done = named_store_replace(store, before, after, error);
     if (note && !done)
         unlink(note);
-    shelf->can_undo = note && done;
+    store->can_undo = note && done;
     free(note);
     free(what);
     return done;
 }
 
 /* A JSON string, or NULL with an error. */
-static json_t *checked_name(const struct shelf *shelf, const char *typed, struct error *error)
+static json_t *checked_name(const struct named_store *store, const char *typed, struct error *error)
 {
     char *name = text_trimmed(typed);
     json_t *text = document_text(name);
@@ -139,11 +139,11 @@ static json_t *checked_name(const struct shelf *shelf, const char *typed, struct
     }
     bool valid = false;
     if (!*name)
-        error_set(error, ERROR_USAGE, "a %s needs a name", shelf_noun(shelf));
-    else if (strlen(name) > LONGEST_SHELF_NAME)
+        error_set(error, ERROR_USAGE, "a %s needs a name", named_store_noun(store));
+    else if (strlen(name) > LONGEST_STORE_NAME)
         error_set(error, ERROR_USAGE,
                   "a name can be at most %d bytes long; the note has room for more",
-                  LONGEST_SHELF_NAME);
+                  LONGEST_STORE_NAME);
     else if (!(valid = is_plain))
         error_set(error, ERROR_USAGE,
                   "a name is one line of UTF-8 without control characters, and '%s' is not", name);
@@ -159,20 +159,22 @@ static bool check_note(const char *note, struct error *error)
            error_usage(error, "a note can be at most %d bytes long", LONGEST_NOTE);
 }
 
-bool shelf_add(struct shelf *shelf, const char *name, const json_t *content, struct error *error)
+bool named_store_add(struct named_store *store, const char *name, const json_t *content,
+                     struct error *error)
 {
     json_t *checked = check_note(document_get_text(content, "note", ""), error)
-                          ? checked_name(shelf, name, error)
+                          ? checked_name(store, name, error)
                           : NULL;
     if (!checked)
         return false;
 
-    json_t *document = session_new_document(shelf->session);
+    json_t *document = session_new_document(store->session);
     json_object_update_new(document, json_pack("{soss}", "name", checked, "note", ""));
     json_object_update_new(document, session_signature());
     document_overlay(document, content);
-    bool is_added = shelf_lock(shelf, error) && change(shelf, NULL, document, "adding", error);
-    shelf_unlock(shelf);
+    bool is_added =
+        named_store_lock(store, error) && change(store, NULL, document, "adding", error);
+    named_store_unlock(store);
     json_decref(document);
     return is_added;
 }
@@ -185,57 +187,59 @@ struct edit {
     const char *seen_note; /* that the edit would destroy; NULL where it keeps the note */
 };
 
-static bool apply(struct shelf *shelf, const char *name, const struct edit *edit,
+static bool apply(struct named_store *store, const char *name, const struct edit *edit,
                   struct error *error)
 {
-    const struct shelved *item = shelf_find(shelf, name, error);
+    const struct stored_item *item = named_store_find(store, name, error);
     if (!item)
         return error_failed(error, "someone has just renamed or removed the %s '%s'",
-                            shelf_noun(shelf), name);
-    const char *note = shelved_note(item);
+                            named_store_noun(store), name);
+    const char *note = stored_item_note(item);
     if (edit->seen_note && strcmp(note, edit->seen_note) != 0)
         return error_failed(error, "someone has just changed the note on '%s' to: %s", name, note);
     json_t *after = edit->key ? json_deep_copy(item->document) : NULL;
     if (after)
         json_object_set(after, edit->key, edit->value);
-    bool is_changed = change(shelf, item, after, edit->verb, error);
+    bool is_changed = change(store, item, after, edit->verb, error);
     json_decref(after);
     return is_changed;
 }
 
 /* Releases the edit's value. A name that was never there makes no session. */
-static bool edit_item(struct shelf *shelf, const char *name, struct edit edit, struct error *error)
+static bool edit_item(struct named_store *store, const char *name, struct edit edit,
+                      struct error *error)
 {
-    bool is_changed = shelf_find(shelf, name, error) && shelf_lock(shelf, error) &&
-                      apply(shelf, name, &edit, error);
-    shelf_unlock(shelf);
+    bool is_changed = named_store_find(store, name, error) && named_store_lock(store, error) &&
+                      apply(store, name, &edit, error);
+    named_store_unlock(store);
     json_decref(edit.value);
     return is_changed;
 }
 
-bool shelf_rename(struct shelf *shelf, const char *name, const char *new_name, struct error *error)
+bool named_store_rename(struct named_store *store, const char *name, const char *new_name,
+                        struct error *error)
 {
-    json_t *checked = checked_name(shelf, new_name, error);
+    json_t *checked = checked_name(store, new_name, error);
     return checked &&
-           edit_item(shelf, name, (struct edit){"renaming", "name", checked, NULL}, error);
+           edit_item(store, name, (struct edit){"renaming", "name", checked, NULL}, error);
 }
 
-bool shelf_annotate(struct shelf *shelf, const char *name, const char *seen_note, const char *note,
-                    struct error *error)
+bool named_store_annotate(struct named_store *store, const char *name, const char *seen_note,
+                          const char *note, struct error *error)
 {
     return check_note(note, error) &&
-           edit_item(shelf, name,
+           edit_item(store, name,
                      (struct edit){"the note on", "note", document_text(note), seen_note}, error);
 }
 
-bool shelf_remove(struct shelf *shelf, const char *name, struct error *error)
+bool named_store_remove(struct named_store *store, const char *name, struct error *error)
 {
-    const struct shelved *item = shelf_find(shelf, name, error);
+    const struct stored_item *item = named_store_find(store, name, error);
     if (!item)
         return false;
-    char *seen_note = memory_text(shelved_note(item));
+    char *seen_note = memory_text(stored_item_note(item));
     bool is_removed =
-        edit_item(shelf, name, (struct edit){.verb = "removing", .seen_note = seen_note}, error);
+        edit_item(store, name, (struct edit){.verb = "removing", .seen_note = seen_note}, error);
     free(seen_note);
     return is_removed;
 }

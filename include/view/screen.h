@@ -9,18 +9,18 @@ struct cell {
     struct style style;
 };
 
-struct grid {
+struct screen {
     int width;
     int height;
     struct cell *cells;
 };
 
 /* Sets the size, and blanks every cell. */
-void grid_reset(struct grid *grid, int width, int height);
-void grid_free(struct grid *grid);
+void screen_reset(struct screen *screen, int width, int height);
+void screen_free(struct screen *screen);
 
-/* The grid as lines of text; with SGR sequences if `styled`. */
-void grid_add_text(struct buffer *out, const struct grid *grid, bool styled);
+/* The screen as lines of text; with SGR sequences if `styled`. */
+void screen_add_text(struct buffer *out, const struct screen *screen, bool styled);
 
 struct area {
     int x;
@@ -34,16 +34,16 @@ static inline bool area_holds(struct area area, int x, int y)
     return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
 }
 
-/* A part of a grid to draw in, with its own origin. Whatever falls outside it is dropped. */
+/* A part of a screen to draw in, with its own origin. Whatever falls outside it is dropped. */
 struct canvas {
-    struct grid *grid;
+    struct screen *screen;
     const struct theme *theme;
     struct area area;
 };
 
-static inline struct canvas canvas_of(struct grid *grid, const struct theme *theme)
+static inline struct canvas canvas_of(struct screen *screen, const struct theme *theme)
 {
-    return (struct canvas){grid, theme, {0, 0, grid->width, grid->height}};
+    return (struct canvas){screen, theme, {0, 0, screen->width, screen->height}};
 }
 
 struct canvas canvas_part(const struct canvas *canvas, struct area area);
@@ -59,7 +59,7 @@ static inline struct style canvas_look(const struct canvas *canvas, enum look lo
 }
 
 /*
- * The only way that text reaches a grid. Draws at most `width` cells, ending in an ellipsis where
+ * The only way that text reaches a screen. Draws at most `width` cells, ending in an ellipsis where
  * the text is cut, and returns how many it drew.
  */
 int canvas_text(const struct canvas *canvas, int x, int y, int width, struct style style,

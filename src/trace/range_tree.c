@@ -1,4 +1,4 @@
-#include "trace/outline.h"
+#include "trace/range_tree.h"
 
 #include "base/text.h"
 #include "trace/pileup.h"
@@ -6,19 +6,20 @@
 
 enum { NODES_PER_BLOCK = 64 };
 
-const struct heading *outline_heading(const struct profile *profile, uint32_t node)
+const struct heading *range_tree_heading(const struct profile *profile, uint32_t node)
 {
-    const struct outline *outline = &profile->outline;
-    if (outline->event.at[node] != NONE)
+    const struct range_tree *range_tree = &profile->range_tree;
+    if (range_tree->event.at[node] != NONE)
         return NULL;
-    return bsearch(&node, outline->headings.at, outline->headings.count,
-                   sizeof *outline->headings.at, number_order);
+    return bsearch(&node, range_tree->headings.at, range_tree->headings.count,
+                   sizeof *range_tree->headings.at, number_order);
 }
 
-void outline_add_name(struct buffer *out, const struct profile *profile, uint32_t node, bool full)
+void range_tree_add_name(struct buffer *out, const struct profile *profile, uint32_t node,
+                         bool full)
 {
-    struct event event = outline_event(profile, node);
-    const struct heading *heading = outline_heading(profile, node);
+    struct event event = range_tree_event(profile, node);
+    const struct heading *heading = range_tree_heading(profile, node);
     if (event.profile)
         event_add_shown_name(out, event, full);
     else if (heading && heading->kind == HEADING_THREAD)
@@ -31,10 +32,10 @@ void outline_add_name(struct buffer *out, const struct profile *profile, uint32_
 
 static uint32_t innermost_range(const struct profile *profile, uint32_t thread, struct span span)
 {
-    struct run tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
+    struct index_range tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
     if (tracks_pile_up(tracks)) {
         uint32_t range = pileup_around(profile, tracks, span);
-        return range == NONE ? NONE : profile->outline.node.at[range];
+        return range == NONE ? NONE : profile->range_tree.node.at[range];
     }
     uint32_t innermost = NONE;
     for (uint32_t i = 0; i < tracks.count; i++) {
@@ -42,21 +43,22 @@ static uint32_t innermost_range(const struct profile *profile, uint32_t thread, 
         uint32_t range = track_previous(&track, track_seek(&track, span.start_ns + 1));
         if (range == NONE || !span_contains(track_span(&track, range), span))
             continue;
-        uint32_t node = profile->outline.node.at[range];
+        uint32_t node = profile->range_tree.node.at[range];
         if (innermost == NONE || node > innermost)
             innermost = node;
     }
     return innermost;
 }
 
-struct event outline_range_around(const struct profile *profile, uint32_t thread, struct span span)
+struct event range_tree_range_around(const struct profile *profile, uint32_t thread,
+                                     struct span span)
 {
     uint32_t node = innermost_range(profile, thread, span);
-    return node == NONE ? NO_EVENT : outline_event(profile, node);
+    return node == NONE ? NO_EVENT : range_tree_event(profile, node);
 }
 
-void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
-                       const vec_spans *spans)
+void range_tree_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
+                          const vec_spans *spans)
 {
     const struct thread *own = &profile->threads.at[host];
     for (const struct thread *thread = own; thread;) {
@@ -66,47 +68,48 @@ void outline_add_calls(vec_bits *events, const struct profile *profile, uint32_t
                 track_set_inside(events->at, &track, spans, INSIDE_OR_ENDS);
             }
         }
-        uint32_t next = thread == own ? own->guest : thread->next_guest;
+        uint32_t next = thread == own ? own->first_helper : thread->next_helper;
         thread = next == NONE ? NULL : &profile->threads.at[next];
     }
 }
 
-uint32_t outline_node_for(struct event event)
+uint32_t range_tree_node_for(struct event event)
 {
     const struct profile *profile = event.profile;
-    if (event.id < profile->outline.node.count)
-        return profile->outline.node.at[event.id];
+    if (event.id < profile->range_tree.node.count)
+        return profile->range_tree.node.at[event.id];
     struct event work = event_link(event);
     if (work.profile)
-        return profile->outline.node.at[work.id];
+        return profile->range_tree.node.at[work.id];
     uint32_t thread = event_thread(event);
     uint32_t node = innermost_range(profile, thread, event_span(event));
-    uint32_t host = profile->threads.at[thread].host;
+    uint32_t host = profile->threads.at[thread].main_thread;
     return node == NONE && host != NONE ? innermost_range(profile, host, event_span(event)) : node;
 }
 
-uint32_t outline_reach(const struct profile *profile, uint32_t node)
+uint32_t range_tree_reach(const struct profile *profile, uint32_t node)
 {
-    const struct outline *outline = &profile->outline;
-    const struct reach *reach = !outline->reaches.count
-                                    ? NULL
-                                    : bsearch(&node, outline->reaches.at, outline->reaches.count,
-                                              sizeof *outline->reaches.at, number_order);
-    return reach ? reach->end : forest_end(&outline->forest, node);
+    const struct range_tree *range_tree = &profile->range_tree;
+    const struct reach *reach =
+        !range_tree->reaches.count
+            ? NULL
+            : bsearch(&node, range_tree->reaches.at, range_tree->reaches.count,
+                      sizeof *range_tree->reaches.at, number_order);
+    return reach ? reach->end : forest_end(&range_tree->forest, node);
 }
 
 static bool owns_by_inference(struct event range, uint32_t thread)
 {
-    return (event_label(range)->flags & LABEL_CROSS_THREAD) || event_thread(range) != thread;
+    return (event_class_of(range)->flags & CLASS_CROSS_THREAD) || event_thread(range) != thread;
 }
 
-bool outline_is_inferred(const struct profile *profile, uint32_t node)
+bool range_tree_is_inferred(const struct profile *profile, uint32_t node)
 {
-    uint32_t parent = forest_parent(&profile->outline.forest, node);
+    uint32_t parent = forest_parent(&profile->range_tree.forest, node);
     if (parent == NONE)
         return false;
-    struct event owner = outline_event(profile, parent);
-    struct event event = outline_event(profile, node);
+    struct event owner = range_tree_event(profile, parent);
+    struct event event = range_tree_event(profile, node);
     return owner.profile && event.profile && owns_by_inference(owner, event_thread(event));
 }
 
@@ -114,18 +117,18 @@ bool outline_is_inferred(const struct profile *profile, uint32_t node)
 static uint32_t first_around(struct event event)
 {
     const struct profile *profile = event.profile;
-    uint32_t node = outline_node_for(event);
+    uint32_t node = range_tree_node_for(event);
     if (node == NONE)
         return NONE;
-    struct event own = outline_member(profile, node);
+    struct event own = range_tree_member(profile, node);
     return own.id != event.id && event_kind(own) == EVENT_RANGE ? node
-                                                                : outline_parent(profile, node);
+                                                                : range_tree_parent(profile, node);
 }
 
 /* How many ranges a walk outwards from a range's node takes, with that one. */
 static size_t steps_from(const struct profile *profile, uint32_t node)
 {
-    return node == NONE ? 0 : depth_taken(profile->outline.forest.depth.at[node]);
+    return node == NONE ? 0 : depth_taken(profile->range_tree.forest.depth.at[node]);
 }
 
 struct path {
@@ -140,8 +143,8 @@ static struct path find_path(struct event event, vec_u32 *ranges)
     uint32_t node = first_around(event);
     ranges->count = 0;
     for (size_t most = steps_from(profile, node); node != NONE && ranges->count < most;
-         node = outline_parent(profile, node))
-        vec_push(ranges, profile->outline.event.at[node]);
+         node = range_tree_parent(profile, node))
+        vec_push(ranges, profile->range_tree.event.at[node]);
     for (size_t i = 0; i < ranges->count / 2; i++) {
         uint32_t inner = ranges->at[i];
         ranges->at[i] = ranges->at[ranges->count - 1 - i];
@@ -158,34 +161,34 @@ static struct path find_path(struct event event, vec_u32 *ranges)
     return path;
 }
 
-size_t outline_path(struct event event, vec_u32 *ranges)
+size_t range_tree_path(struct event event, vec_u32 *ranges)
 {
     return find_path(event, ranges).inferred;
 }
 
-void outline_set_around(vec_bits *ranges, struct event event)
+void range_tree_set_around(vec_bits *ranges, struct event event)
 {
-    const struct outline *outline = &event.profile->outline;
+    const struct range_tree *range_tree = &event.profile->range_tree;
     for (uint32_t node = first_around(event);
-         node != NONE && !bits_has(ranges->at, outline->event.at[node]);
-         node = outline_parent(event.profile, node))
-        bits_set(ranges->at, outline->event.at[node]);
+         node != NONE && !bits_has(ranges->at, range_tree->event.at[node]);
+         node = range_tree_parent(event.profile, node))
+        bits_set(ranges->at, range_tree->event.at[node]);
 }
 
-struct event outline_users_range(struct event event)
+struct event range_tree_users_range(struct event event)
 {
     struct event found = NO_EVENT;
     uint32_t node = first_around(event);
     for (size_t left = steps_from(event.profile, node); node != NONE && left; left--) {
-        found = outline_member(event.profile, node);
+        found = range_tree_member(event.profile, node);
         if (!text_starts_with(event_name(found), "aten::"))
             break;
-        node = outline_parent(event.profile, node);
+        node = range_tree_parent(event.profile, node);
     }
     return found;
 }
 
-void outline_add_path(struct buffer *out, struct event event, size_t most)
+void range_tree_add_path(struct buffer *out, struct event event, size_t most)
 {
     vec_u32 ranges = {0};
     bool is_cut = find_path(event, &ranges).is_cut;
@@ -199,7 +202,7 @@ void outline_add_path(struct buffer *out, struct event event, size_t most)
     vec_free(&ranges);
 }
 
-size_t outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges)
+size_t range_tree_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges)
 {
     struct path path = find_path(event, ranges);
     if (path.is_cut)
@@ -211,10 +214,10 @@ size_t outline_add_plain_path(struct buffer *out, struct event event, vec_u32 *r
     return path.inferred;
 }
 
-void outline_add_path_to(struct buffer *out, struct event range)
+void range_tree_add_path_to(struct buffer *out, struct event range)
 {
     vec_u32 ranges = {0};
-    outline_add_plain_path(out, range, &ranges);
+    range_tree_add_plain_path(out, range, &ranges);
     buffer_add(out, ranges.count ? " > " : "");
     buffer_add(out, event_name(range));
     vec_free(&ranges);
@@ -229,7 +232,7 @@ struct work tally_leaf(const struct tally *tally, uint32_t event)
 
 static struct work scan(const struct tally *tally, uint32_t from, uint32_t to)
 {
-    const uint32_t *events = tally->profile->outline.event.at;
+    const uint32_t *events = tally->profile->range_tree.event.at;
     uint32_t work_end = tally->profile->facts.role_end[ROLE_WORK];
     struct work sum = {0};
     for (uint32_t first = from - from % 64; first < to; first += 64) {
@@ -245,7 +248,7 @@ static struct work scan(const struct tally *tally, uint32_t from, uint32_t to)
 
 void tally_begin(const struct profile *profile, vec_work *before)
 {
-    vec_zeroed(before, profile->outline.event.count / NODES_PER_BLOCK + 1);
+    vec_zeroed(before, profile->range_tree.event.count / NODES_PER_BLOCK + 1);
 }
 
 void tally_measure(const struct tally *tally, vec_work *before, uint32_t from, uint32_t to)
@@ -279,13 +282,13 @@ struct work tally_between(const struct tally *tally, uint32_t from, uint32_t to)
 
 struct work tally_of(const struct tally *tally, uint32_t node)
 {
-    return tally_between(tally, node, outline_reach(tally->profile, node));
+    return tally_between(tally, node, range_tree_reach(tally->profile, node));
 }
 
 uint32_t tally_first(const struct tally *tally, uint32_t node)
 {
     uint32_t before = work_before(tally, node).operations;
-    uint32_t end = outline_reach(tally->profile, node);
+    uint32_t end = range_tree_reach(tally->profile, node);
     uint32_t low = node;
     for (uint32_t high = end; low < high;) {
         uint32_t middle = low + (high - low) / 2;
