@@ -12,7 +12,6 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "command/registry.h"
-#include "nsys/format.h"
 #include "parts.h"
 #include "request/output.h"
 #include "result/print.h"

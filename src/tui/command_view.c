@@ -5,7 +5,6 @@
 #include "command/registry.h"
 #include "commands.h"
 #include "console.h"
-#include "nsys/format.h"
 #include "tui/tui.h"
 
 static bool run_instead(const struct command *command, struct request *request,
