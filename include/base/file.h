@@ -45,10 +45,10 @@ bool file_copy(const char *from, const char *to, mode_t mode, struct error *erro
 bool file_make_folder(const char *path, mode_t mode, struct error *error);
 
 /*
- * Closes a folder of ours to those who cannot read `model`. A model that is not there changes
- * nothing.
+ * Closes a file or folder of this user's to those who cannot read `model`. A model that is not
+ * there changes nothing.
  */
-bool file_limit_readers(const char *folder, const char *model, struct error *error);
+bool file_limit_readers(const char *path, const char *model, struct error *error);
 
 /* The names in a folder that do not start with a dot, in natural order. */
 bool file_list(const char *folder, vec_text *names, struct error *error);
@@ -73,6 +73,9 @@ char *file_folder(const char *path);
 
 /* An absolute path without links, as far as it exists. The caller frees it. */
 char *file_full_path(const char *path);
+
+/* Whether a full path is the folder or lies inside it, going by the text alone. */
+bool file_is_under(const char *path, const char *folder);
 
 /* The way from one absolute path, a folder's, to another. The caller frees it. */
 char *file_relative_path(const char *folder, const char *target);

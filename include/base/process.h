@@ -55,3 +55,9 @@ bool process_run_profiler(const char *const arguments[], const struct process_op
 
 /* The words of a vector as an argument list, which is valid until the vector changes. */
 const char *const *process_arguments(vec_text *words);
+
+/*
+ * Whether a variable that is set has come down from a shell on a terminal, and was not set by a
+ * program between that shell and this process.
+ */
+bool process_has_from_prompt(const char *variable);

@@ -1,7 +1,9 @@
 /* The tree of processes, from /proc. */
 #include <ctype.h>
+#include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "child.h"
 
 /* The line is "ID (NAME) STATE PARENT GROUP ...", and the name may hold any character. */
@@ -24,6 +26,56 @@ static bool read_process(const char *id, struct descendant *process)
     process->parent = (pid_t)strtol(at + strlen(") S"), &at, 10);
     process->group = (pid_t)strtol(at, NULL, 10);
     return true;
+}
+
+static bool is_shell(const char *name)
+{
+    static const char *const shells[] = {"sh", "bash", "dash", "zsh", "fish", "ksh", "csh", "tcsh"};
+    for (size_t i = 0; i < LENGTH(shells); i++)
+        if (!strcmp(name, shells[i]))
+            return true;
+    return false;
+}
+
+static bool began_with(pid_t id, const char *variable)
+{
+    char *path = memory_format("/proc/%d/environ", id);
+    char *wanted = memory_format("%s=%s", variable, getenv(variable));
+    FILE *file = fopen(path, "re");
+    char *entry = NULL;
+    size_t size = 0;
+    bool has = false;
+    while (file && !has && getdelim(&entry, &size, '\0', file) > 0)
+        has = !strcmp(entry, wanted);
+    if (file)
+        fclose(file);
+    free(entry);
+    free(wanted);
+    free(path);
+    return has;
+}
+
+static bool reads_terminal(pid_t id)
+{
+    char *path = memory_format("/proc/%d/fd/0", id);
+    char *input = file_full_path(path);
+    bool reads = text_starts_with(input, "/dev/pts/") || text_starts_with(input, "/dev/tty");
+    free(input);
+    free(path);
+    return reads;
+}
+
+bool process_has_from_prompt(const char *variable)
+{
+    struct descendant ancestor = {.parent = getppid()};
+    char id[16];
+    while (snprintf(id, sizeof id, "%d", ancestor.parent) > 0 && read_process(id, &ancestor)) {
+        if (is_shell(ancestor.name) && reads_terminal(ancestor.id))
+            return true;
+        if (!is_shell(ancestor.name) && !began_with(ancestor.id, variable))
+            return false;
+    }
+    return false;
 }
 
 const struct descendant *descendants_find(const vec_descendants *descendants, pid_t id)

@@ -36,6 +36,13 @@ char *file_full_path(const char *path)
     return full;
 }
 
+bool file_is_under(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return !strcmp(folder, "/") ||
+           (!strncmp(path, folder, length) && (!path[length] || path[length] == '/'));
+}
+
 char *file_relative_path(const char *folder, const char *target)
 {
     char *from = memory_format("%s/", folder);

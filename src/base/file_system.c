@@ -113,15 +113,47 @@ bool file_can_make_in(const char *folder)
     return can;
 }
 
-bool file_limit_readers(const char *folder, const char *model, struct error *error)
+/* Who, apart from its owner, can get at a file. */
+struct readers {
+    bool is_anyone;
+    bool is_group;
+    gid_t group;
+};
+
+/* A folder around both `model` and `path` keeps the same people from both, and so does not count.
+ */
+static struct readers readers_of(const char *model, const char *path)
+{
+    struct readers readers = {.is_anyone = true, .is_group = true};
+    char *target = file_full_path(path);
+    char *at = file_full_path(model);
+    struct stat status;
+    while (!file_is_under(target, at) && stat(at, &status) == 0) {
+        mode_t given = status.st_mode & (S_ISDIR(status.st_mode) ? 0111 : 0444);
+        if (!(given & S_IRWXO)) {
+            readers.is_group = readers.is_group && (given & S_IRWXG) &&
+                               (readers.is_anyone || readers.group == status.st_gid);
+            readers.is_anyone = false;
+            readers.group = status.st_gid;
+        }
+        char *folder = file_folder(at);
+        free(at);
+        at = folder;
+    }
+    free(at);
+    free(target);
+    return readers;
+}
+
+bool file_limit_readers(const char *path, const char *model, struct error *error)
 {
     struct stat own;
-    struct stat theirs;
-    if (stat(model, &theirs) != 0 || stat(folder, &own) != 0 || (theirs.st_mode & S_IROTH))
+    struct readers readers = readers_of(model, path);
+    if (readers.is_anyone || stat(path, &own) != 0 || own.st_uid != geteuid())
         return true;
-    bool keeps_group = (theirs.st_mode & S_IRGRP) && (own.st_gid == theirs.st_gid ||
-                                                      chown(folder, (uid_t)-1, theirs.st_gid) == 0);
+    bool keeps_group = readers.is_group &&
+                       (own.st_gid == readers.group || chown(path, (uid_t)-1, readers.group) == 0);
     mode_t mode = own.st_mode & 07777 & ~(mode_t)(S_IRWXO | (keeps_group ? 0 : S_IRWXG));
-    return mode == (own.st_mode & 07777) || chmod(folder, mode) == 0 ||
-           file_failed(error, "protect", folder);
+    return mode == (own.st_mode & 07777) || chmod(path, mode) == 0 ||
+           file_failed(error, "protect", path);
 }

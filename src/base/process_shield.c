@@ -3,11 +3,12 @@
 
 #define ENV "/usr/bin/env"
 /* GNU coreutils has this option since 8.31. */
-#define UNBLOCK "--default-signal=HUP,TERM,USR1,USR2"
+#define UNBLOCK "--default-signal=HUP,INT,TERM,USR1,USR2"
 
 void child_add_shield(sigset_t *blocked)
 {
     sigaddset(blocked, SIGHUP);
+    sigaddset(blocked, SIGINT);
     sigaddset(blocked, SIGTERM);
     sigaddset(blocked, SIGUSR1);
     sigaddset(blocked, SIGUSR2);

@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "command/registry.h"
 #include "job/digest.h"
@@ -61,7 +62,7 @@ static bool find_share(struct share *share, struct error *error)
     for (size_t i = 0; i < LENGTH(order); i++) {
         const char *task = getenv(order[i].rank);
         const char *tasks = getenv(order[i].size);
-        if (!task || !tasks || !order[i].has_launched())
+        if (!task || !tasks || !order[i].has_launched() || process_has_from_prompt(order[i].rank))
             continue;
         share->variable = order[i].rank;
         return (number_parse(task, &share->task) && number_parse(tasks, &share->tasks) &&

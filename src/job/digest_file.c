@@ -56,7 +56,15 @@ bool digest_write(const struct digest *digest, const char *file, struct error *e
     buffer_add_bytes(&bytes, digest->body.at, digest->body.count);
     uint64_t checksum = XXH3_64bits(bytes.at, bytes.count);
     buffer_add_bytes(&bytes, (const char *)&checksum, sizeof checksum);
-    bool written = file_write(file, bytes.at, bytes.count, error);
+    struct draft draft;
+    bool written = draft_open(&draft, file, 0666, error);
+    if (written) {
+        written = !draft.temporary || file_limit_readers(draft.temporary, digest->path, error);
+        if (written)
+            fwrite(bytes.at, 1, bytes.count, draft.stream);
+        written = written && draft_commit(&draft, error);
+        draft_discard(&draft);
+    }
     buffer_free(&bytes);
     return written;
 }

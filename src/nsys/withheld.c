@@ -21,14 +21,19 @@ bool withheld_is_original(const char *database, const char *table)
     return !strcasecmp(table, "StringIds") || !strcasecmp(table, "sqlite_dbpage");
 }
 
+/*
+ * nsys stores a whole environment as one string, with a NUL between the variables, also that of a
+ * process that the settings do not list. The settings have each value in quotes.
+ */
 static void add_strings(sqlite3_str *sql, const struct database *database)
 {
     sqlite3_str_appendall(
         sql, "CREATE TEMP TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT);"
              "INSERT OR IGNORE INTO temp.StringIds SELECT id, value FROM main.StringIds;"
              "UPDATE temp.StringIds SET value = " WITHHELD
-             " WHERE instr(value, '=') AND EXISTS (SELECT 1 FROM temp.private"
-             " WHERE instr(text, '=') AND (instr(value, text) OR instr(text, value)));");
+             " WHERE instr(value, '=') AND (instr(CAST(value AS BLOB), x'00') OR EXISTS ("
+             "SELECT 1 FROM temp.private WHERE instr(text, '=') AND (instr(value, text) OR"
+             " instr(value, replace(text, '\"', '')) OR instr(text, value))));");
     if (database_has_column(database, "ProcessStreams", "contentId"))
         sqlite3_str_appendall(sql, "UPDATE temp.StringIds SET value = " WITHHELD
                                    " WHERE id IN (SELECT contentId FROM main.ProcessStreams);");

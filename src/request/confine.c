@@ -5,12 +5,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-static bool lies_in(const char *root, const char *path)
-{
-    size_t length = strcmp(root, "/") ? strlen(root) : 0;
-    return !strncmp(path, root, length) && (!path[length] || path[length] == '/');
-}
-
 /* What does not exist yet is judged by the nearest folder above it that does. */
 static bool leads_into(const char *root, const char *path)
 {
@@ -26,7 +20,7 @@ static bool leads_into(const char *root, const char *path)
         if (is_top)
             break;
     }
-    bool does = real && lies_in(root, real);
+    bool does = real && file_is_under(real, root);
     free(real);
     free(part);
     return does;
@@ -68,7 +62,7 @@ bool confine_session(const struct request *request, const struct session *sessio
     char *state = file_user_folder(FOLDER_STATE);
     bool is_inside =
         !session->folder ||
-        (state && !request_find(request, "session") && lies_in(state, session->folder)) ||
+        (state && !request_find(request, "session") && file_is_under(session->folder, state)) ||
         check_tree(request->root, session->folder, 2, error);
     free(state);
     return is_inside;

@@ -7,17 +7,38 @@
 #include "nsys/format.h"
 #include "session/session.h"
 
-/* A compressed one, or a capture that is not yet a report, can be told by its name alone. */
-static bool is_named_as_profile(const char *path)
+static bool has_any_suffix(const char *path, const char *const suffixes[])
 {
-    static const char *const forms[] = {".sqlite", ".nsys-rep", ".qdrep", ".ncu-rep", ".qdstrm"};
-    static const char *const packings[] = {".gz", ".zst", ".xz", ".bz2", ".zip"};
-    bool is = file_has_suffix(path, ".qdstrm");
-    for (size_t i = 0; i < LENGTH(forms) * LENGTH(packings); i++) {
-        char *suffix = memory_format("%s%s", forms[i % LENGTH(forms)], packings[i / LENGTH(forms)]);
-        is = is || file_has_suffix(path, suffix);
-        free(suffix);
-    }
+    while (*suffixes && !file_has_suffix(path, *suffixes))
+        suffixes++;
+    return *suffixes != NULL;
+}
+
+/* nsyscope writes no such file, so one that is there is never an earlier output. */
+static bool is_packed(const char *path)
+{
+    return has_any_suffix(path, (const char *const[]){".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip",
+                                                      ".7z", ".tar", ".tgz", NULL});
+}
+
+/* SQLite keeps an export's latest changes in files beside it. */
+static bool is_part_of_export(const char *path)
+{
+    if (!has_any_suffix(path, (const char *const[]){"-wal", "-shm", "-journal", NULL}))
+        return false;
+    char *export = memory_text_part(path, (size_t)(strrchr(path, '-') - path));
+    bool is = nsys_is_profile(export);
+    free(export);
+    return is;
+}
+
+static bool is_in_state_folder(const char *path)
+{
+    char *state = file_user_folder(FOLDER_STATE);
+    char *full = state ? file_full_path(state) : NULL;
+    bool is = full && file_is_under(path, full);
+    free(full);
+    free(state);
     return is;
 }
 
@@ -39,8 +60,14 @@ bool output_check(const char *path, struct error *error)
     char *full = file_full_path(path);
     bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
     const char *problem = NULL;
-    if (is_file && (nsys_is_profile(path) || is_named_as_profile(full)))
+    if (is_file && (nsys_is_profile(path) || file_has_suffix(full, ".qdstrm")))
         problem = "is a profile, and nsyscope never writes to one";
+    else if (is_part_of_export(full))
+        problem = "is a part of a profile, and nsyscope never writes to one";
+    else if (is_file && is_packed(full))
+        problem = "is compressed or an archive, and may hold a profile";
+    else if (is_in_state_folder(full))
+        problem = "is in the folder where nsyscope keeps your runs, sessions and undo history";
     else if (is_file && file_has_suffix(full, DIGEST_SUFFIX))
         problem = "is a digest; only nsyscope digest replaces one";
     else if (is_session_document(full))

@@ -238,10 +238,9 @@ static bool change_under_lock(const struct session *session, const json_t *marke
 
 static bool manifest_write(const struct session *session, const json_t *marker, struct error *error)
 {
-    bool is_new = session->folder && !file_is_folder(session->folder);
     json_t *changed = NULL;
     if (!check_writable(session, error) || !file_make_folder(session->folder, 0777, error) ||
-        (is_new && !session_limit_readers(session, session->folder, error)) ||
+        !session_limit_readers(session, session->folder, error) ||
         !plan_change(session, marker, &changed, error))
         return false;
     /* Most saves leave the manifest as it is, and so take no lock. */

@@ -192,13 +192,32 @@ TEST_NEEDING(the_real_nsys_outlives_a_signal_to_every_process_of_the_job, "NSYSC
 {
     use_real_nsys();
     build_with_nvtx("1000");
-    pid_t child =
-        capturing_start(WORDS("profile", "--", "sh", "-c", "./steps; : >begun; exec sleep 60"), -1);
-    capturing_wait_for("begun", "");
-    signal_tree(child, SIGTERM);
-    ck_assert_int_eq(capturing_finish(child), -SIGTERM);
-    assert_contains(text_of_file("err"), "was interrupted");
-    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run1.sqlite")), 12);
+    static const int signals[] = {SIGTERM, SIGINT};
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        const char *path = kept(memory_format("%d.sqlite", signals[i]));
+        pid_t child = capturing_start(
+            WORDS("profile", "-o", path, "--", "sh", "-c", "./steps; : >begun; exec sleep 60"), -1);
+        capturing_wait_for("begun", "");
+        ck_assert_int_eq(unlink("begun"), 0);
+        signal_tree(child, signals[i]);
+        ck_assert_int_eq(capturing_finish(child), -signals[i]);
+        assert_contains(text_of_file("err"), "was interrupted");
+        ck_assert_uint_eq(rows_in(json_of("report", "iterations", path)), 12);
+    }
+}
+
+TEST_NEEDING(the_real_nsys_leaves_no_token_in_a_baseline_or_a_cut, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("1000");
+    setenv("SOME_TOKEN", "canary-one", 1);
+    setenv("NSYSCOPE_BASELINES", "baselines", 1);
+    run_well("profile", "--", "./steps", "--pass", "canary-two");
+    ck_assert(has_bytes("run1.sqlite", "canary-one") && has_bytes("run1.sqlite", "canary-two"));
+    run_well("baseline", "save", "main", "run1.sqlite");
+    ck_assert(!has_bytes("baselines/main/main.0.sqlite", "canary"));
+    run_well("export", "sqlite", "run1.sqlite", "-o", "cut.sqlite");
+    ck_assert(!has_bytes("cut.sqlite", "canary"));
 }
 
 TEST_NEEDING(the_real_nsys_numbers_the_reports_of_a_repeating_range, "NSYSCOPE_REAL_NSYS")

@@ -175,6 +175,22 @@ TEST(variables_that_no_launcher_set_for_this_command_leave_no_file_out)
     ck_assert_uint_eq(rows_in(json_of("digest", JOB, "-o", "d")), 2);
 }
 
+TEST(a_command_that_is_typed_with_its_input_redirected_takes_every_file)
+{
+    write_job("--balanced");
+    write_text_file("typed",
+                    kept(memory_format(
+                        "export PMI_RANK=0 PMI_SIZE=4\ntimeout 60 '%s' \"$@\" </dev/null\nexit\n",
+                        getenv("NSYSCOPE_PROGRAM"))));
+    const char *program = kept(memory_text(getenv("NSYSCOPE_PROGRAM")));
+    setenv("NSYSCOPE_PROGRAM", "/bin/bash", 1);
+    struct pty *pty = start_on_pty("typed", "digest", JOB, "-o", "d");
+    ck_assert_int_eq(pty_wait_for_exit(pty), 0);
+    pty_free(pty);
+    setenv("NSYSCOPE_PROGRAM", program, 1);
+    ck_assert_uint_eq(rows_in(json_of("report", "ranks", "d", "--by", "rank")), 6);
+}
+
 TEST(the_tasks_of_open_mpi_share_the_files)
 {
     struct buffer output = {0};

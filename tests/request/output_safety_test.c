@@ -38,13 +38,17 @@ TEST(a_dangling_link_is_followed_and_a_loop_is_refused)
 TEST(profiles_in_other_forms_stored_data_and_read_only_files_are_not_replaced)
 {
     static const char *const cases[][2] = {{"a.qdstrm", "is a profile"},
-                                           {"a.sqlite.gz", "is a profile"},
-                                           {"a.nsys-rep.zst", "is a profile"},
+                                           {"a.sqlite.gz", "may hold a profile"},
+                                           {"a.tgz", "may hold a profile"},
+                                           {"b.sqlite-wal", "part of a profile"},
+                                           {".local/state/nsyscope/runs/a.json", "keeps your runs"},
+                                           {"a.nsys-rep.zst", "may hold a profile"},
                                            {"a" DIGEST_SUFFIX, "is a digest"},
                                            {"run.sqlite.nsyscope/bookmarks/a.json", "in a session"},
                                            {"run.sqlite.nsyscope/findings.json", "in a session"},
                                            {"locked.txt", "read-only"}};
     write_training("run.sqlite", .steps = 3);
+    copy_file("run.sqlite", "b.sqlite");
     for (size_t i = 0; i < LENGTH(cases); i++) {
         write_text_file(cases[i][0], "mine");
         ck_assert_int_eq(chmod(cases[i][0], strstr(cases[i][0], "locked") ? 0444 : 0644), 0);

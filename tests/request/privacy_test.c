@@ -33,6 +33,28 @@ TEST(a_session_and_a_baseline_are_closed_to_those_who_cannot_read_the_profile)
     }
 }
 
+TEST(a_session_is_closed_once_its_profile_is)
+{
+    write_training("run.sqlite", .steps = 3);
+    run_well("bookmark", "add", "open", "run.sqlite");
+    ck_assert_int_eq(chmod("run.sqlite", 0600), 0);
+    run_well("bookmark", "add", "closed", "run.sqlite");
+    ck_assert_uint_eq(mode_of("run.sqlite.nsyscope"), 0700);
+}
+
+TEST(what_leaves_the_private_folder_of_a_profile_stays_private)
+{
+    setenv("NSYSCOPE_BASELINES", "baselines", 1);
+    ck_assert_int_eq(mkdir("private", 0700), 0);
+    write_training("private/run.sqlite", .steps = 3);
+    run_well("bookmark", "add", "here", "private/run.sqlite");
+    ck_assert_uint_eq(mode_of("private/run.sqlite.nsyscope"), 0755);
+    run_well("baseline", "save", "main", "private/run.sqlite");
+    ck_assert_uint_eq(mode_of("baselines/main"), 0700);
+    const json_t *made = json_of("digest", "private/run.sqlite", "-o", "digests");
+    ck_assert_uint_eq(mode_of(column_of(made, "digest")), 0600);
+}
+
 static void write_with_secrets(void)
 {
     write_training("run.sqlite", .steps = 3);
@@ -42,20 +64,12 @@ static void write_with_secrets(void)
         "CREATE TABLE TARGET_INFO_SYSTEM_ENV (name, nameEnum NOT NULL, value);"
         "CREATE TABLE ProcessStreams (contentId); INSERT INTO ProcessStreams VALUES (902);"
         "INSERT INTO META_DATA_CAPTURE VALUES ('PROCESS_0:ENVIRONMENT_VARIABLE', 'A=secret1'), "
+        "('PROCESS_0:ENVIRONMENT_VARIABLE', 'C=\"secret6\"'), "
         "('PROCESS_0:ARGUMENT_2', 'secret2'), ('RATE_HZ', '1000');"
         "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('DeviceEnvironment', 1, 'B=secret3;RANK=4');"
         "INSERT INTO StringIds VALUES (900, 'env A=secret1 run'), (901, 'B=secret3'), (902, "
-        "'token: secret4'), (903, 'size=8')");
-}
-
-static bool has_bytes(const char *path, const char *text)
-{
-    struct buffer content = {0};
-    struct error error;
-    ck_assert_msg(file_read(path, 1 << 30, &content, &error), "%s", error.message);
-    bool has = memmem(content.at, content.count, text, strlen(text)) != NULL;
-    buffer_free(&content);
-    return has;
+        "'token: secret4'), (903, 'size=8'), (904, 'C=secret6'), "
+        "(905, 'D=1' || char(0) || 'E=secret7')");
 }
 
 TEST(a_baseline_has_the_events_and_the_rank_but_no_byte_of_the_environment)
@@ -109,6 +123,7 @@ TEST(a_model_gets_no_environment_command_line_or_output_and_the_shell_does)
         "SELECT * FROM main.meta_data_capture",
         "SELECT * FROM TARGET_INFO_SYSTEM_ENV",
         "SELECT * FROM stringids",
+        "SELECT CAST(substr(CAST(value AS BLOB), 5) AS TEXT) FROM StringIds",
         "SELECT * FROM \"main\".[StringIds]",
         "WITH StringIds AS (SELECT * FROM main.StringIds) SELECT * FROM StringIds"};
     write_with_secrets();

@@ -225,3 +225,13 @@ bool is_unknown(const json_t *object, const char *key)
 {
     return json_is_null(json_object_get(object, key));
 }
+
+bool has_bytes(const char *path, const char *text)
+{
+    struct buffer content = {0};
+    struct error error;
+    ck_assert_msg(file_read(path, 1 << 30, &content, &error), "%s", error.message);
+    bool has = memmem(content.at, content.count, text, strlen(text)) != NULL;
+    buffer_free(&content);
+    return has;
+}

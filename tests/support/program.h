@@ -55,6 +55,7 @@ char *kept(char *text);
 const char *line_with(const char *text, const char *part);
 
 const char *text_of_file(const char *path);
+bool has_bytes(const char *path, const char *text);
 void write_text_file(const char *path, const char *text);
 void copy_file(const char *from, const char *to);
 
