@@ -15,9 +15,18 @@ enum error_kind {
     ERROR_CANCELLED = 130,
 };
 
+/* What went wrong, where a caller acts on that. Nobody reads the message to find out. */
+enum error_cause {
+    CAUSE_NONE,
+    CAUSE_OUT_OF_MEMORY, /* the input is sound, but would not fit */
+    CAUSE_CORRUPT,
+    CAUSE_NOT_FOUND,   /* a file */
+    CAUSE_BARE_NUMBER, /* a time is too large, as nanoseconds without a unit would be */
+};
+
 struct error {
     enum error_kind kind;
-    bool is_out_of_memory; /* the input is sound, but would not fit */
+    enum error_cause cause; /* error_set() clears it */
     char message[1024];
     char hint[1024];
 };

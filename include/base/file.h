@@ -89,3 +89,6 @@ enum user_folder { FOLDER_CONFIG, FOLDER_CACHE, FOLDER_STATE };
 
 /* nsyscope's folder under the user's XDG folder, to be freed; NULL for a user without a home. */
 char *file_user_folder(enum user_folder which);
+
+/* Fails with "cannot VERB PATH" and the reason in errno, which it keeps. */
+bool file_failed(struct error *error, const char *verb, const char *path);

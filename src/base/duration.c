@@ -124,8 +124,11 @@ static bool parse_trimmed(const char *text, int64_t bare_unit_ns, int64_t *ns, s
         return error_usage(error, "'%s' has an unknown unit; use ns, us, ms or s", text);
 
     value *= (long double)unit_ns;
-    if (!(fabsl(value) <= (long double)(int64_t)TIME_LIMIT_NS))
-        return error_usage(error, "'%s' is longer than any profile", text);
+    if (!(fabsl(value) <= (long double)(int64_t)TIME_LIMIT_NS)) {
+        error_set(error, ERROR_USAGE, "'%s' is longer than any profile", text);
+        error->cause = CAUSE_BARE_NUMBER;
+        return false;
+    }
     *ns = llroundl(value);
     return true;
 }

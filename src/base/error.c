@@ -10,7 +10,7 @@ void error_set(struct error *error, enum error_kind kind, const char *format, ..
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->kind = kind;
-    error->is_out_of_memory = false;
+    error->cause = CAUSE_NONE;
     error->hint[0] = '\0';
 }
 

@@ -12,6 +12,7 @@ bool file_failed(struct error *error, const char *verb, const char *path)
 {
     int cause = errno;
     error_set(error, ERROR_FAILED, "cannot %s %s: %s", verb, path, strerror(cause));
+    error->cause = cause == ENOENT ? CAUSE_NOT_FOUND : CAUSE_NONE;
     errno = cause;
     return false;
 }

@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include "base/duration.h"
+#include "base/file.h"
 
 /* A file of up to 8 MiB is hashed whole. */
 enum { SAMPLES = 128, SAMPLE_BYTES = 64 * 1024 };
@@ -74,7 +75,7 @@ bool identity_read(struct identity *identity, const char *path, struct error *er
                                       .inode = status.st_ino};
         spell(identity->content, hash);
     } else {
-        error_set(error, ERROR_FAILED, "cannot read %s: %s", path, strerror(errno));
+        file_failed(error, "read", path);
     }
     if (descriptor >= 0)
         close(descriptor);

@@ -83,7 +83,7 @@ static bool take_sample(const char *path, struct sample *sample, struct error *e
     struct stat status;
     bool taken = false;
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-        error_set(error, ERROR_FAILED, "cannot open %s: %s", path, strerror(errno));
+        file_failed(error, "open", path);
     } else if (!S_ISREG(status.st_mode)) {
         error_set(error, ERROR_FAILED, "%s is a %s, not a profile", path,
                   S_ISDIR(status.st_mode) ? "folder" : "pipe or device");

@@ -133,7 +133,7 @@ static bool check_memory(const struct database *database, int64_t rows, int64_t 
               "%s has %s events, which need an estimated %s of memory, and %s is available",
               database->name, number_count(rows).text, number_bytes(rows * BYTES_PER_EVENT).text,
               number_bytes(most_rows * BYTES_PER_EVENT).text);
-    error->is_out_of_memory = true;
+    error->cause = CAUSE_OUT_OF_MEMORY;
     return error_hint(error, "load a part of it: --partial with --trim START END, or with --gpu N");
 }
 

@@ -41,7 +41,8 @@ bool request_survey(const struct request *request, struct job *job, struct error
     for (size_t i = 0; i < request->paths.count; i++) {
         struct profile *profile =
             is_surveyed ? nsys_load(request->paths.at[i], &options, error) : NULL;
-        if (!profile && is_surveyed && (error->kind != ERROR_FAILED || error->is_out_of_memory))
+        if (!profile && is_surveyed &&
+            (error->kind != ERROR_FAILED || error->cause == CAUSE_OUT_OF_MEMORY))
             is_surveyed =
                 error_context(error, "the job's clocks and ranks need all of a file's GPU work");
         if (!profile)
