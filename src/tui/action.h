@@ -1,142 +1,162 @@
-/* All that a key can do. The enum, the names in keymaps and the help screen come from this list. */
+/*
+ * All that a key can do. The enum, the names in keymaps, the help screen and the declarations of
+ * the handlers come from this list. The pane that has the keys is offered each action first.
+ */
 #pragma once
 
 #include <stdbool.h>
 
+struct viewer;
+struct pane;
+
+enum action_flag {
+    JUMPS = 1 << 0,         /* it goes so far that jump-back returns from it */
+    ASKS = 1 << 1,          /* it may open a prompt, so the keys typed after it may be text */
+    IN_TIME = 1 << 2,       /* it only moves in time, and need not wait for a slow answer */
+    NEVER_WAITS = 1 << 3,   /* it need not wait for any slow task */
+    HIDES_COMMAND = 1 << 4, /* its name alone at the : prompt means it, and not the command */
+    AT_PROMPT = 1 << 5,     /* it edits the line of a prompt */
+    /* It works while that kind of pane is open; see `admits` in pane.h. */
+    OVER_REPORT = 1 << 6,
+    OVER_DIFF = 1 << 7,
+    OVER_OVERLAY = 1 << 8,
+    OVER_ALL = OVER_REPORT | OVER_DIFF | OVER_OVERLAY,
+};
+
+/*
+ * DO names a function, `void handler(struct viewer *, enum action)`. PANE names a pane, which the
+ * action opens and closes. A LOCAL action does something only where a pane or the prompt takes it.
+ */
 /* clang-format off */
-#define ACTIONS(SECTION, X) \
+#define ACTIONS(SECTION, DO, PANE, LOCAL) \
     SECTION("Time") \
-    X(PAN_LEFT,       "pan-left",       "move earlier") \
-    X(PAN_RIGHT,      "pan-right",      "move later") \
-    X(PAGE_LEFT,      "page-left",      "a page earlier") \
-    X(PAGE_RIGHT,     "page-right",     "a page later") \
-    X(NEXT_EVENT,     "next-event",     "the lane's next event") \
-    X(PREVIOUS_EVENT, "previous-event", "and its previous one") \
-    X(ZOOM_IN,        "zoom-in",        "zoom in at the cursor") \
-    X(ZOOM_OUT,       "zoom-out",       "zoom out") \
-    X(FIT_SELECTION,  "fit-selection",  "fit the selection") \
-    X(FIT_ALL,        "fit-all",        "fit everything") \
-    X(FOLLOW_LINK,    "follow-link",    "kernel to launch, back") \
+    DO(PAN_LEFT, "pan-left", "move earlier", timeline_act, IN_TIME) \
+    DO(PAN_RIGHT, "pan-right", "move later", timeline_act, IN_TIME) \
+    DO(PAGE_LEFT, "page-left", "a page earlier", timeline_act, IN_TIME) \
+    DO(PAGE_RIGHT, "page-right", "a page later", timeline_act, IN_TIME) \
+    DO(NEXT_EVENT, "next-event", "the lane's next event", timeline_act, IN_TIME) \
+    DO(PREVIOUS_EVENT, "previous-event", "and its previous one", timeline_act, IN_TIME) \
+    DO(ZOOM_IN, "zoom-in", "zoom in at the cursor", timeline_act, IN_TIME) \
+    DO(ZOOM_OUT, "zoom-out", "zoom out", timeline_act, IN_TIME) \
+    DO(FIT_SELECTION, "fit-selection", "fit the selection", timeline_act, IN_TIME | JUMPS) \
+    DO(FIT_ALL, "fit-all", "fit everything", timeline_act, IN_TIME | JUMPS) \
+    DO(FOLLOW_LINK, "follow-link", "kernel to launch, back", \
+       links_follow, IN_TIME | JUMPS | OVER_REPORT) \
     SECTION("Lanes and rows") \
-    X(UP,             "up",             "the lane or row above") \
-    X(DOWN,           "down",           "the lane or row below") \
-    X(PAGE_UP,        "page-up",        "a page of rows up") \
-    X(PAGE_DOWN,      "page-down",      "a page of rows down") \
-    X(START,          "start",          "the start") \
-    X(END,            "end",            "the end") \
-    X(TOGGLE_FOLD,    "toggle-fold",    "fold or unfold") \
-    X(FOLD,           "fold",           "tree: fold, or go up") \
-    X(UNFOLD,         "unfold",         "tree: unfold, or go in") \
-    X(DETAILS,        "details",        "details; choose a row") \
+    DO(UP, "up", "the lane or row above", timeline_act, 0) \
+    DO(DOWN, "down", "the lane or row below", timeline_act, 0) \
+    DO(PAGE_UP, "page-up", "a page of rows up", timeline_act, 0) \
+    DO(PAGE_DOWN, "page-down", "a page of rows down", timeline_act, 0) \
+    DO(START, "start", "the start", timeline_act, JUMPS) \
+    DO(END, "end", "the end", timeline_act, JUMPS) \
+    DO(TOGGLE_FOLD, "toggle-fold", "fold or unfold", timeline_act, 0) \
+    DO(FOLD, "fold", "tree: fold, or go up", tree_act, 0) \
+    DO(UNFOLD, "unfold", "tree: unfold, or go in", tree_act, 0) \
+    PANE(DETAILS, "details", "details; choose a row", details_pane, 0) \
     SECTION("Filter") \
-    X(FILTER,         "filter",         "filter by name") \
-    X(NEXT_MATCH,     "next-match",     "the next match") \
-    X(PREVIOUS_MATCH, "previous-match", "the previous match") \
-    X(MIN_DURATION,   "min-duration",   "hide shorter events") \
-    X(SEARCH,         "search",         "list what matches") \
-    X(SAVE_FILTER,    "save-filter",    "name the filter") \
-    X(FILTERS,        "filters",        "list named filters") \
-    X(CLEAR,          "clear",          "stop, close, or clear") \
+    DO(FILTER, "filter", "filter by name", filter_ask_name, ASKS) \
+    DO(NEXT_MATCH, "next-match", "the next match", filter_step, JUMPS) \
+    DO(PREVIOUS_MATCH, "previous-match", "the previous match", filter_step, JUMPS) \
+    DO(MIN_DURATION, "min-duration", "hide shorter events", filter_ask_duration, ASKS) \
+    DO(SEARCH, "search", "list what matches", filter_ask_search, ASKS | HIDES_COMMAND) \
+    DO(SAVE_FILTER, "save-filter", "name the filter", stores_save_filter, ASKS) \
+    PANE(FILTERS, "filters", "list named filters", filters_pane, 0) \
+    DO(CLEAR, "clear", "stop, close, or clear", filter_clear, OVER_ALL) \
     SECTION("Iterations") \
-    X(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration") \
-    X(NEXT_ITERATION, "next-iteration", "the next iteration") \
-    X(SLOWEST,        "slowest",        "the slowest, then on") \
-    X(ITERATIONS,     "iterations",     "list them") \
+    DO(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration", iteration_jump, JUMPS) \
+    DO(NEXT_ITERATION, "next-iteration", "the next iteration", iteration_jump, JUMPS) \
+    DO(SLOWEST, "slowest", "the slowest, then on", iteration_jump, JUMPS) \
+    PANE(ITERATIONS, "iterations", "list them", iterations_pane, 0) \
     SECTION("Answers") \
-    X(WHY_IDLE,       "why-idle",       "why the GPU is idle") \
-    X(NEXT_GAP,       "next-gap",       "largest gap, then on") \
-    X(REPORTS,        "reports",        "choose a report") \
-    X(KERNEL_REPORT,  "kernel-report",  "ncu report, or command") \
-X(RANKS,          "ranks",          "heat map of ranks") \
-X(SCHEMA,         "schema",         "the export's tables") \
-    X(REVERSE,        "reverse",        "list: reverse the sort") \
+    DO(WHY_IDLE, "why-idle", "why the GPU is idle", why_toggle, 0) \
+    DO(NEXT_GAP, "next-gap", "largest gap, then on", why_go_to_next_gap, JUMPS) \
+    PANE(REPORTS, "reports", "choose a report", reports_pane, 0) \
+    PANE(KERNEL_REPORT, "kernel-report", "ncu report, or command", kernels_pane, OVER_REPORT) \
+    PANE(RANKS, "ranks", "heat map of ranks", ranks_pane, 0) \
+    PANE(SCHEMA, "schema", "the export's tables", schema_pane, HIDES_COMMAND) \
+    LOCAL(REVERSE, "reverse", "list: reverse the sort", 0) \
     SECTION("From finding to fix") \
-    X(FINDINGS,       "findings",       "diagnose; list findings") \
-    X(PROPOSE,        "propose",        "propose a change") \
-    X(COMPARE,        "compare",        "diff with the run after") \
-    X(ACCEPT_CHANGE,  "accept-change",  "accept the change") \
-    X(REJECT_CHANGE,  "reject-change",  "reject it") \
-    X(REVIEW,         "review",         "the rounds so far") \
-SECTION("Bookmarks") \
-    X(BOOKMARK,       "bookmark",       "save a bookmark") \
-    X(BOOKMARKS,      "bookmarks",      "list them") \
-    X(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark") \
-    X(NEXT_BOOKMARK,  "next-bookmark",  "the next bookmark") \
-    X(JUMP_BACK,      "jump-back",      "back from a jump") \
-    X(RANGE_START,    "range-start",    "start a range") \
-    X(RANGE_END,      "range-end",      "end the range") \
-    X(NOTE,           "note",           "edit its note") \
-    X(RENAME,         "rename",         "list: rename it") \
-    X(REMOVE,         "remove",         "list: remove it") \
-    X(UNDO,           "undo",           "undo the last change") \
+    PANE(FINDINGS, "findings", "diagnose; list findings", findings_pane, OVER_DIFF) \
+    DO(PROPOSE, "propose", "propose a change", round_propose, ASKS | OVER_DIFF | HIDES_COMMAND) \
+    PANE(COMPARE, "compare", "diff with the run after", diff_pane, ASKS | OVER_DIFF) \
+    DO(ACCEPT_CHANGE, "accept-change", "accept the change", round_decide, ASKS | OVER_DIFF) \
+    DO(REJECT_CHANGE, "reject-change", "reject it", round_decide, ASKS | OVER_DIFF) \
+    PANE(REVIEW, "review", "the rounds so far", round_pane, OVER_DIFF) \
+    SECTION("Bookmarks") \
+    DO(BOOKMARK, "bookmark", "save a bookmark", \
+       bookmarks_ask_name, ASKS | OVER_REPORT | HIDES_COMMAND) \
+    PANE(BOOKMARKS, "bookmarks", "list them", bookmarks_pane, OVER_REPORT) \
+    DO(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark", \
+       bookmarks_step, JUMPS | OVER_REPORT) \
+    DO(NEXT_BOOKMARK, "next-bookmark", "the next bookmark", bookmarks_step, JUMPS | OVER_REPORT) \
+    DO(JUMP_BACK, "jump-back", "back from a jump", jumps_go_back, OVER_REPORT) \
+    DO(RANGE_START, "range-start", "start a range", timeline_mark_range, 0) \
+    DO(RANGE_END, "range-end", "end the range", timeline_mark_range, 0) \
+    DO(NOTE, "note", "edit its note", stores_change_item, ASKS | OVER_REPORT) \
+    DO(RENAME, "rename", "list: rename it", stores_change_item, OVER_REPORT) \
+    DO(REMOVE, "remove", "list: remove it", stores_change_item, OVER_REPORT) \
+    DO(UNDO, "undo", "undo the last change", stores_undo, OVER_REPORT) \
     SECTION("Panes") \
-    X(SWITCH_PANE,    "switch-pane",    "go to the other pane") \
-    X(MAXIMISE,       "maximise",       "this pane alone") \
-    X(TREE_MODE,      "tree-mode",      "merge; list: other rows") \
-    X(SORT,           "sort",           "sort the tree or list") \
-    X(FULL_NAMES,     "full-names",     "full demangled names") \
-    X(TIME_MODE,      "time-mode",      "clock or relative time") \
-    X(CONFIG,         "config",         "settings") \
+    DO(SWITCH_PANE, "switch-pane", "go to the other pane", pane_switch, OVER_REPORT) \
+    DO(MAXIMISE, "maximise", "this pane alone", layout_maximise, 0) \
+    DO(TREE_MODE, "tree-mode", "merge; list: other rows", tree_reorder, 0) \
+    DO(SORT, "sort", "sort the tree or list", tree_reorder, 0) \
+    DO(FULL_NAMES, "full-names", "full demangled names", timeline_toggle_names, 0) \
+    DO(TIME_MODE, "time-mode", "clock or relative time", timeline_toggle_time, 0) \
+    PANE(CONFIG, "config", "settings", config_pane, OVER_ALL) \
     SECTION("Program") \
-    X(COMMAND,        "command",        "a command, or a time") \
-    X(COPY,           "copy",           "copy name, or command") \
-    X(REDRAW,         "redraw",         "repaint the screen") \
-    X(HELP,           "help",           "this help") \
-    X(QUIT,           "quit",           "close, or quit") \
-    X(EXIT,           "exit",           "quit at once") \
+    DO(COMMAND, "command", "a command, or a time", command_line_open, ASKS | OVER_REPORT) \
+    DO(COPY, "copy", "copy name, or command", viewer_copy, OVER_REPORT) \
+    DO(REDRAW, "redraw", "repaint the screen", viewer_repaint, OVER_ALL | NEVER_WAITS) \
+    PANE(HELP, "help", "this help", help_pane, OVER_ALL | NEVER_WAITS) \
+    DO(QUIT, "quit", "close, or quit", viewer_quit, OVER_ALL) \
+    DO(EXIT, "exit", "quit at once", viewer_quit, OVER_ALL) \
     SECTION("At a prompt") \
-    X(ACCEPT,         "accept",         "accept") \
-    X(CANCEL,         "cancel",         "cancel") \
-    X(COMPLETE,       "complete",       "complete the word") \
-    X(TOGGLE_REGEX,   "toggle-regex",   "filter by regex") \
-    X(OLDER,          "older",          "an earlier entry") \
-    X(NEWER,          "newer",          "a later entry") \
-    X(CURSOR_LEFT,    "cursor-left",    "a character left") \
-    X(CURSOR_RIGHT,   "cursor-right",   "a character right") \
-    X(LINE_START,     "line-start",     "the start of the line") \
-    X(LINE_END,       "line-end",       "the end of the line") \
-    X(ERASE_BACK,     "erase-back",     "erase a character") \
-    X(ERASE_FORWARD,  "erase-forward",  "erase the next one") \
-    X(ERASE_WORD,     "erase-word",     "erase a word") \
-    X(ERASE_LINE,     "erase-line",     "erase to the start")
+    LOCAL(ACCEPT, "accept", "accept", AT_PROMPT) \
+    LOCAL(CANCEL, "cancel", "cancel", AT_PROMPT) \
+    LOCAL(COMPLETE, "complete", "complete the word", AT_PROMPT) \
+    LOCAL(TOGGLE_REGEX, "toggle-regex", "filter by regex", AT_PROMPT) \
+    LOCAL(OLDER, "older", "an earlier entry", AT_PROMPT) \
+    LOCAL(NEWER, "newer", "a later entry", AT_PROMPT) \
+    LOCAL(CURSOR_LEFT, "cursor-left", "a character left", AT_PROMPT) \
+    LOCAL(CURSOR_RIGHT, "cursor-right", "a character right", AT_PROMPT) \
+    LOCAL(LINE_START, "line-start", "the start of the line", AT_PROMPT) \
+    LOCAL(LINE_END, "line-end", "the end of the line", AT_PROMPT) \
+    LOCAL(ERASE_BACK, "erase-back", "erase a character", AT_PROMPT) \
+    LOCAL(ERASE_FORWARD, "erase-forward", "erase the next one", AT_PROMPT) \
+    LOCAL(ERASE_WORD, "erase-word", "erase a word", AT_PROMPT) \
+    LOCAL(ERASE_LINE, "erase-line", "erase to the start", AT_PROMPT)
 /* clang-format on */
 
-#define ACTION_SKIP(title)
-#define ACTION_CONSTANT(constant, name, help) ACTION_##constant,
-enum action { ACTION_NONE, ACTIONS(ACTION_SKIP, ACTION_CONSTANT) ACTION_COUNT };
+#define ACTION_SKIP(...)
+#define ACTION_CONSTANT(constant, ...) ACTION_##constant,
+enum action {
+    ACTION_NONE,
+    ACTIONS(ACTION_SKIP, ACTION_CONSTANT, ACTION_CONSTANT, ACTION_CONSTANT) ACTION_COUNT
+};
+
+typedef void action_handler(struct viewer *viewer, enum action action);
+
+#define ACTION_HANDLER(constant, name, help, handler, flags) action_handler handler;
+#define ACTION_PANE(constant, name, help, own, flags) extern const struct pane own;
+ACTIONS(ACTION_SKIP, ACTION_HANDLER, ACTION_PANE, ACTION_SKIP)
 
 /* A section's title has no name. */
 struct action_entry {
     enum action action;
     const char *name;
     const char *help;
+    unsigned flags;
+    action_handler *handler;
+    const struct pane *pane;
 };
 
 /* In the order above. Ends with a zeroed entry. */
 extern const struct action_entry action_entries[];
 
-static inline bool action_opens_prompt(enum action action)
-{
-    return action == ACTION_FILTER || action == ACTION_MIN_DURATION || action == ACTION_COMMAND ||
-           action == ACTION_SEARCH || action == ACTION_BOOKMARK || action == ACTION_NOTE ||
-           action == ACTION_SAVE_FILTER ||
-           (action >= ACTION_PROPOSE && action <= ACTION_REJECT_CHANGE);
-}
-
-/* Whether it goes so far that jump-back should return from it. */
-static inline bool action_jumps(enum action action)
-{
-    static const bool jumps[ACTION_COUNT] = {
-        [ACTION_START] = true,          [ACTION_END] = true,
-        [ACTION_FIT_ALL] = true,        [ACTION_FIT_SELECTION] = true,
-        [ACTION_FOLLOW_LINK] = true,    [ACTION_NEXT_MATCH] = true,
-        [ACTION_PREVIOUS_MATCH] = true, [ACTION_PREVIOUS_ITERATION] = true,
-        [ACTION_NEXT_ITERATION] = true, [ACTION_SLOWEST] = true,
-        [ACTION_NEXT_GAP] = true,       [ACTION_PREVIOUS_BOOKMARK] = true,
-        [ACTION_NEXT_BOOKMARK] = true,
-    };
-    return jumps[action];
-}
+/* The entry of ACTION_NONE has no flags, no handler and no pane. */
+const struct action_entry *action_entry_of(enum action action);
+bool action_has(enum action action, unsigned flags); /* any of them */
 
 /* In any case, and with _ for -. ACTION_COUNT where there is none of that name. */
 enum action action_named(const char *name);

@@ -3,7 +3,9 @@
 
 #include "analysis/contents.h"
 #include "base/date.h"
-#include "viewer.h"
+#include "chrome.h"
+#include "links.h"
+#include "timeline.h"
 
 static bool add_keys(struct buffer *out, const struct keymap *keymap, enum context context,
                      const struct hint *hint, bool ascii)
@@ -70,18 +72,18 @@ static void draw_path(const struct caption *caption, const struct canvas *canvas
 static void draw_message(const struct viewer *viewer, const struct canvas *canvas, int first,
                          int last)
 {
-    const char *text = viewer->message.at;
+    const char *text = viewer->message.text.at;
     int width = canvas->area.width - 1;
     if (first < last && text_width(text, canvas->theme->ascii) > width) {
         size_t length = text_wrapping(text, width, canvas->theme->ascii);
         char *start = memory_text_part(text, length);
         canvas_fill(canvas, 0, first, canvas->area.width, (struct style){0}, " ");
-        canvas_print(canvas, 1, first, viewer->message_look, start);
+        canvas_print(canvas, 1, first, viewer->message.look, start);
         text += length;
         free(start);
     }
     canvas_fill(canvas, 0, last, canvas->area.width, (struct style){0}, " ");
-    canvas_print(canvas, 1, last, viewer->message_look, text);
+    canvas_print(canvas, 1, last, viewer->message.look, text);
 }
 
 /* What follows a running task's title: how far it is, and for how long it has run. */
@@ -105,7 +107,7 @@ static struct short_text stop_key(const struct viewer *viewer)
     struct short_text key = viewer_key_for(viewer, ACTION_CLEAR);
     if (viewer->prompt.question || !tasks_stoppable(&viewer->tasks))
         return (struct short_text){""};
-    return *key.text && !viewer->overlay ? key : (struct short_text){"C-c"};
+    return *key.text && !pane_at(viewer, PLACE_OVERLAY) ? key : (struct short_text){"C-c"};
 }
 
 static void draw_task(const struct viewer *viewer, const struct task *task,
@@ -139,9 +141,14 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     if (first)
         canvas_title(canvas, "", false);
     struct caption caption;
-    struct span range = viewer->compare || viewer->kernels ? SPAN_NONE : viewer_range(viewer);
-    caption_init(&caption, viewer_shown_view(viewer));
-    kernels_fill_caption(viewer, &caption);
+    const struct pane *cover = pane_cover(viewer);
+    struct span range = cover ? SPAN_NONE : viewer_range(viewer);
+    if (cover && cover->init_caption)
+        cover->init_caption(viewer, &caption);
+    else
+        caption_init(&caption, viewer_shown_view(viewer));
+    if (!cover)
+        links_add_to_caption(viewer, &caption);
     if (span_exists(range)) {
         buffer_cut(&caption.path, 0);
         buffer_format(&caption.path, "range %s · ", duration_text(span_length(range)).text);
@@ -158,11 +165,10 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     caption_free(&caption);
 
     const struct question *question = viewer->prompt.question;
-    const struct pane *pane = viewer_active_pane(viewer);
+    const struct pane *pane = pane_active(viewer);
     row = canvas_row(canvas, height - 1);
     if (question)
-        prompt_draw(&viewer->prompt, &row,
-                    question->toggle_regex && viewer->scope.regex ? "regex: " : question->label);
+        prompt_draw(&viewer->prompt, &row);
     else
         chrome_draw_hints(&row, viewer->keymap, pane->context, pane->hints);
     /* A running task takes the line of the keys, or above a prompt that of a message. */
@@ -170,6 +176,6 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     row = canvas_row(canvas, question ? height - 2 : height - 1);
     if (task && height > (question != NULL))
         draw_task(viewer, task, &row);
-    if (viewer->message.count && (height > 1 || !question))
+    if (viewer->message.text.count && (height > 1 || !question))
         draw_message(viewer, canvas, first, MAX(height - 2, 0));
 }

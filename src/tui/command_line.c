@@ -3,19 +3,53 @@
 #include <strings.h>
 
 #include "command/registry.h"
-#include "viewer.h"
+#include "command_line.h"
+#include "iterations.h"
+#include "rows.h"
+#include "state.h"
 
 /* The scope flags, read as a command reads them. */
 static const struct command scope_reader = {
     .name = "the prompt", .input = INPUT_PATHS, .part = PART_IS_SHOWN};
 
+static bool run_report(struct viewer *viewer, struct invocation invocation, struct error *error)
+{
+    if (invocation.count)
+        return listing_run(viewer, invocation, error);
+    viewer_act(viewer, ACTION_REPORTS);
+    return true;
+}
+
+/* What the viewer does with a command. */
+struct command_use {
+    const char *name;
+    command_runner *run;
+    const char *needed_flag; /* without which it cannot run; or NULL */
+};
+
+static const struct command_use uses[] = {
+    {"decide", round_run_decide, NULL},  {"diagnose", findings_diagnose, NULL},
+    {"diff", compare_open, NULL},        {"doctor", listing_run, NULL},
+    {"ncu stats", listing_run, NULL},    {"propose", round_run_propose, NULL},
+    {"report", run_report, NULL},        {"report mfu", listing_run, "--flops"},
+    {"report ranks", listing_run, NULL}, {"review", round_run_review, NULL},
+    {"schema", schema_run, NULL},
+};
+
+/* A command that is not in the table is listed if it keeps to the profile and its session. */
+static struct command_use use_of(const struct command *command)
+{
+    for (size_t i = 0; i < LENGTH(uses); i++)
+        if (!strcmp(uses[i].name, command->name))
+            return uses[i];
+    bool is_listed = (command->input == INPUT_PROFILES || command->input == INPUT_SESSION) &&
+                     (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
+    return (struct command_use){.run = is_listed ? listing_run : NULL};
+}
+
 static bool is_offered(const struct command *command)
 {
-    return (command->input == INPUT_PROFILES || command->input == INPUT_SESSION ||
-            command == &report_command || command == &report_ranks_command ||
-            command == &ncu_stats_command || tuning_has_pane(command) ||
-            command == &doctor_command) &&
-           (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
+    return use_of(command).run != NULL;
 }
 
 /* A marker that is set here is always kept. */
@@ -43,7 +77,7 @@ static bool go_to_time(struct viewer *viewer, const char *text, struct error *er
         return error_usage(error, "the profile has no events");
     if (!request_check_time(viewer->request, time_ns, error))
         return false;
-    state_note_jump(viewer);
+    jumps_note(viewer);
     view_go_to_time(&viewer->view, time_ns);
     view_pick(&viewer->view);
     return true;
@@ -91,12 +125,12 @@ static bool apply_scope(struct viewer *viewer, void *context, struct error *erro
     const struct scope *scope = &request->scope;
     const char *bookmark = request_text(request, "bookmark", NULL);
     listing_catch_up(viewer, request);
-    state_note_jump(viewer);
+    jumps_note(viewer);
     if (bookmark) {
         const struct stored_item *item =
             named_store_find(&viewer->stores[STORE_BOOKMARKS], bookmark, error);
         if (item)
-            state_show_bookmark(viewer, item, true);
+            jumps_to_bookmark(viewer, item);
         return item != NULL;
     }
     struct buffer method = {0};
@@ -105,7 +139,7 @@ static bool apply_scope(struct viewer *viewer, void *context, struct error *erro
         view_show(&viewer->view, scope->window);
     else if (scope->picked.count && request->iterations == viewer->iterations)
         iteration_go_to(viewer, scope->picked);
-    else if (request_find(request, "marker") && !viewer->message.count)
+    else if (request_find(request, "marker") && !viewer->message.text.count)
         iterations_describe(&method, request->iterations);
     if (method.count || viewer->selection.notes.count)
         viewer_say(viewer, "%s", method.count ? method.at : viewer->selection.notes.at[0]);
@@ -158,12 +192,6 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
     return false;
 }
 
-static void show_review(struct viewer *viewer)
-{
-    viewer->panel = NULL; /* or the action would close it */
-    tuning_act(viewer, ACTION_REVIEW);
-}
-
 static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
 {
     size_t used = 0;
@@ -171,22 +199,17 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
     const struct parameter *parameter = scope_parameter(words->at[0] + strspn(words->at[0], "-"));
     enum action action =
         !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
-    /* Alone, these are the actions, which ask for the rest. */
-    bool asks = action == ACTION_SEARCH || action == ACTION_BOOKMARK || action == ACTION_SCHEMA ||
-                action == ACTION_PROPOSE;
-    if (command == &report_command && words->count == 1) {
-        viewer_act(viewer, ACTION_REPORTS);
-        return true;
-    }
-    if (command == &propose_command && !asks) /* it diagnoses, unless the finding is stored */
-        return listing_run_then(viewer, command, words->count - used, words->at + used,
-                                &(struct scope){0}, line, show_review, error);
-    if (command && tuning_has_pane(command) && !asks)
-        return tuning_run_here(viewer, command, words->count - used, words->at + used, error);
-    if (command && is_offered(command) && !asks)
-        return listing_run(viewer, command, words->count - used, words->at + used, &viewer->scope,
-                           line, error);
-    if (parameter && !asks)
+    bool is_action = action_has(action, HIDES_COMMAND);
+    command_runner *run = command ? use_of(command).run : NULL;
+    if (run && !is_action)
+        return run(viewer,
+                   (struct invocation){.command = command,
+                                       .count = words->count - used,
+                                       .words = words->at + used,
+                                       .scope = &viewer->scope,
+                                       .title = line},
+                   error);
+    if (parameter && !is_action)
         return set_scope(viewer, parameter, line, words, error);
     if (action == ACTION_COUNT)
         return error_usage(error, "there is no command '%s'; Tab lists them", words->at[0]);
@@ -194,6 +217,7 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
     return true;
 }
 
+/* A query and a question are not split into words, so they need no quotes. */
 static bool accept_line(struct viewer *viewer, const char *text, struct error *error)
 {
     char *line = text_trimmed(text);
@@ -202,8 +226,13 @@ static bool accept_line(struct viewer *viewer, const char *text, struct error *e
     if (isdigit((unsigned char)line[strspn(line, "+-.")]))
         done = go_to_time(viewer, line, error);
     else if (!strncasecmp(line, "sql ", 4) && isalpha((unsigned char)*text_skip_spaces(line + 4)))
-        done = listing_run(viewer, &sql_command, 1, (char *[]){line + 4}, &viewer->scope, line,
-                           error); /* it needs no quotes */
+        done = listing_run(viewer,
+                           (struct invocation){.command = &sql_command,
+                                               .count = 1,
+                                               .words = (char *[]){line + 4},
+                                               .scope = &viewer->scope,
+                                               .title = line},
+                           error);
     else if (!strcmp(line, "ask") || text_starts_with(line, "ask "))
         done = ask_here(viewer, line + strlen("ask"), error);
     else if (!text_split(line, &words))
@@ -252,14 +281,32 @@ static void suggest(const struct viewer *viewer, const char *before, vec_text *w
     for (const struct parameter *each = scope_parameters; each->name; each++)
         if (is_prompt_word(each))
             add_once(words, each->name, strlen(each->name));
-    for (const struct action_entry *entry = action_entries; entry->action != ACTION_ACCEPT; entry++)
-        if (entry->name)
+    for (const struct action_entry *entry = action_entries; entry->help; entry++)
+        if (entry->name && !(entry->flags & AT_PROMPT))
             add_once(words, entry->name, strlen(entry->name));
 }
 
-const struct question command_question = {
+static const struct question command_question = {
     .label = ":",
     .hint = "a time such as 1.5s, or a command; Tab lists them",
     .accept = accept_line,
     .suggest = suggest,
 };
+
+void command_line_open(struct viewer *viewer, enum action action)
+{
+    (void)action;
+    prompt_open(viewer, &command_question, "");
+}
+
+bool command_line_ask_for_flag(struct viewer *viewer, const struct command *command)
+{
+    const char *flag = use_of(command).needed_flag;
+    if (!flag)
+        return false;
+    char *line = memory_format("%s %s ", command->name, flag);
+    prompt_open(viewer, &command_question, line);
+    viewer->prompt.is_offer = false;
+    free(line);
+    return true;
+}

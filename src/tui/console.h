@@ -3,6 +3,7 @@
 
 #include "heat.h"
 #include "terminal.h"
+#include "view/table_view.h"
 
 struct console {
     struct terminal *terminal;

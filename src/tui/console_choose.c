@@ -1,3 +1,4 @@
+#include "chrome.h"
 #include "console.h"
 
 static const struct hint hints[] = {

@@ -1,8 +1,10 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "chrome.h"
 #include "console.h"
 #include "trace/build.h"
+#include "typing.h"
 
 enum { REFRESH_MS = 100, METER_WIDTH = 40, CLEAN_UP_MS = 600 };
 

@@ -3,6 +3,9 @@
 
 #include "base/date.h"
 #include "console.h"
+#include "rows.h"
+#include "state.h"
+#include "typing.h"
 
 enum { POLL_MS = 1000, SETTLE_MS = 500, TICK_MS = 100, LAST_WAIT_MS = 300 };
 /* A task that ends between these two shows no sign of running, which would only flicker. */
@@ -25,7 +28,7 @@ static void handle(struct console *console, struct viewer *viewer, struct input_
     else if (event.kind == GOT_INTERRUPT && viewer->prompt.question)
         prompt_act(viewer, ACTION_CANCEL);
     else if (event.kind == GOT_INTERRUPT)
-        viewer->quit = !viewer_stop_task(viewer);
+        viewer->quit = !typing_stop_task(viewer);
     else if (event.kind == GOT_END)
         viewer->quit = true;
 }
@@ -86,9 +89,9 @@ static bool take_input(struct console *console, struct viewer *viewer, struct ch
 /* A filter is on disk before the header shows it. The rest of the view can wait for a pause. */
 static void save_new_filter(struct viewer *viewer, struct chores *chores, struct scope *saved)
 {
-    if (viewer->prompt.question || scope_equals(&viewer->scope, saved))
+    if (viewer->prompt.question || scope_equals(rows_wanted_scope(viewer), saved))
         return;
-    scope_copy(saved, &viewer->scope);
+    scope_copy(saved, rows_wanted_scope(viewer));
     chores->save_ms = date_steady_ms();
     do_chores(chores, viewer);
 }

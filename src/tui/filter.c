@@ -1,16 +1,48 @@
 /* The viewer's scope: the filter as it is typed, the minimum duration, and the matches. */
+#include "filter.h"
+
 #include "command/registry.h"
-#include "viewer.h"
+#include "listing.h"
+#include "rows.h"
+#include "timeline.h"
+
+/* Frees `scope`. The other two are those of a rows_wish. */
+static void ask_for(struct viewer *viewer, struct scope *scope, const struct scope *before,
+                    void (*when_shown)(struct viewer *viewer))
+{
+    rows_ask(viewer, (struct rows_wish){scope, rows_wanted_order(viewer), before, when_shown});
+    scope_free(scope);
+}
+
+/* The scope that the prompt's line is to change, for the caller to free. */
+static struct scope scope_at_prompt(const struct viewer *viewer)
+{
+    struct scope scope = {0};
+    scope_copy(&scope, rows_wanted_scope(viewer));
+    scope.regex = viewer->prompt.is_regex;
+    return scope;
+}
 
 bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct error *error)
 {
+    struct scope filter = {0};
     if (!scope_check(scope, viewer->trace, error))
         return false;
-    scope_copy(&viewer->before_change, &viewer->scope);
-    scope_copy(&viewer->scope, scope);
-    scope_drop_time(&viewer->scope);
-    viewer->scope_changed = viewer->can_undo_change = true;
+    scope_copy(&filter, scope);
+    scope_drop_time(&filter);
+    ask_for(viewer, &filter, rows_wanted_scope(viewer), NULL);
     return rows_follow(viewer, error);
+}
+
+bool filter_is_regex(const struct viewer *viewer)
+{
+    return viewer->prompt.question ? viewer->prompt.is_regex : rows_wanted_scope(viewer)->regex;
+}
+
+void filter_take_regex(struct viewer *viewer)
+{
+    struct scope scope = scope_at_prompt(viewer);
+    ask_for(viewer, &scope, NULL, NULL);
 }
 
 static void go_to_match(struct viewer *viewer, struct event from, bool forward)
@@ -28,44 +60,42 @@ static void go_to_match(struct viewer *viewer, struct event from, bool forward)
         view_select(&viewer->view, match);
 }
 
-static void change_filter(struct viewer *viewer, const char *text)
-{
-    scope_set_filter(&viewer->scope, text);
-    viewer->scope_changed = true;
-}
-
-void filter_seek_match(struct viewer *viewer)
+/* Goes to a match, unless the cursor is on one. */
+static void seek_match(struct viewer *viewer)
 {
     struct event selected = viewer->view.cursor.event;
     if (selected.profile &&
         subset_has(selection_subset(&viewer->selection, selected.profile), selected.id))
         return;
     go_to_match(viewer, NO_EVENT, true);
-    if (!event_equals(selected, viewer->view.cursor.event)) {
-        viewer->details_top = 0;
-        tree_follow_cursor(viewer);
-    }
+    if (!event_equals(selected, viewer->view.cursor.event))
+        panes_notify(viewer, CHANGE_CURSOR);
+}
+
+static void change_filter(struct viewer *viewer, const char *text)
+{
+    struct scope scope = scope_at_prompt(viewer);
+    scope_set_filter(&scope, text);
+    ask_for(viewer, &scope, NULL, NULL);
 }
 
 static bool accept_filter(struct viewer *viewer, const char *text, struct error *error)
 {
-    change_filter(viewer, text);
-    viewer->can_undo_change = true;
-    viewer->seeks_match = viewer->scope.filter != NULL;
+    struct scope scope = scope_at_prompt(viewer);
+    scope_set_filter(&scope, text);
+    ask_for(viewer, &scope, &viewer->prompt.before, scope.filter ? seek_match : NULL);
     return rows_follow(viewer, error);
 }
 
 static void cancel_filter(struct viewer *viewer)
 {
-    scope_copy(&viewer->scope, &viewer->before_change);
-    viewer->scope_changed = true;
-    viewer->can_undo_change = false;
+    rows_ask(viewer, (struct rows_wish){.scope = &viewer->prompt.before,
+                                        .order = rows_wanted_order(viewer)});
 }
 
 static void toggle_regex(struct viewer *viewer)
 {
-    viewer->scope.regex = !viewer->scope.regex;
-    viewer->scope_changed = true;
+    change_filter(viewer, buffer_text(&viewer->prompt.line));
 }
 
 static bool accept_duration(struct viewer *viewer, const char *text, struct error *error)
@@ -75,9 +105,9 @@ static bool accept_duration(struct viewer *viewer, const char *text, struct erro
         return false;
     if (ns < 0)
         return error_usage(error, "a duration cannot be negative");
-    scope_copy(&viewer->before_change, &viewer->scope);
-    viewer->scope.min_duration_ns = ns;
-    viewer->scope_changed = viewer->can_undo_change = true;
+    struct scope scope = scope_at_prompt(viewer);
+    scope.min_duration_ns = ns;
+    ask_for(viewer, &scope, &viewer->prompt.before, NULL);
     return rows_follow(viewer, error);
 }
 
@@ -98,12 +128,12 @@ static const struct question duration_question = {
 
 static void go_to_row_at_cursor(struct viewer *viewer)
 {
-    const struct result *found = &viewer->results.result;
+    const struct result *found = &list_table(viewer)->result;
     int row = 0;
     while ((size_t)row + 1 < found->places.count &&
            found->places.at[row].span.start_ns < viewer->view.cursor.time_ns)
         row++;
-    table_view_go_to_row(&viewer->results, row);
+    table_view_go_to_row(list_table(viewer), row);
     list_visit(viewer, false);
 }
 
@@ -111,8 +141,16 @@ static bool accept_search(struct viewer *viewer, const char *text, struct error 
 {
     char *words[] = {memory_text("--"), memory_text(text)};
     char *title = memory_format("search: %s", text);
-    bool ran = listing_run_then(viewer, &search_command, LENGTH(words), words, &viewer->scope,
-                                title, go_to_row_at_cursor, error);
+    struct scope scope = scope_at_prompt(viewer);
+    bool ran = listing_run(viewer,
+                           (struct invocation){.command = &search_command,
+                                               .count = LENGTH(words),
+                                               .words = words,
+                                               .scope = &scope,
+                                               .title = title,
+                                               .when_done = go_to_row_at_cursor},
+                           error);
+    scope_free(&scope);
     free(words[0]);
     free(words[1]);
     free(title);
@@ -123,56 +161,55 @@ static const struct question search_question = {
     .label = "search: ",
     .hint = "part of a name; :search takes --kind, --gpu, --trim and --nvtx too",
     .accept = accept_search,
-    .toggle_regex = toggle_regex,
+    .toggle_regex = filter_take_regex,
 };
 
-/* One at a time: the range; the name and the duration; the rest of the scope. */
-static void clear(struct viewer *viewer)
+/* One at a time: a pane; the range; the name and the duration; the rest of the scope. */
+void filter_clear(struct viewer *viewer, enum action action)
 {
-    struct scope *scope = &viewer->scope;
+    struct scope scope = {0};
+    (void)action;
+    if (pane_close_top(viewer) || pane_cover(viewer))
+        return;
     if (span_exists(viewer_range(viewer))) {
-        viewer_set_range(viewer, SPAN_NONE);
-    } else if (scope->filter || scope->min_duration_ns) {
-        scope_set_filter(scope, NULL);
-        scope->min_duration_ns = 0;
-    } else {
-        scope_free(scope);
+        timeline_set_range(viewer, SPAN_NONE);
+        return;
     }
-    viewer->scope_changed = !scope_equals(scope, &viewer->applied);
+    const struct scope *wanted = rows_wanted_scope(viewer);
+    if (wanted->filter || wanted->min_duration_ns) {
+        scope_copy(&scope, wanted);
+        scope_set_filter(&scope, NULL);
+        scope.min_duration_ns = 0;
+    }
+    ask_for(viewer, &scope, NULL, NULL);
 }
 
-bool filter_act(struct viewer *viewer, enum action action)
+void filter_ask_name(struct viewer *viewer, enum action action)
 {
-    const struct scope *scope = &viewer->scope;
-    switch (action) {
-    case ACTION_FILTER:
-        scope_copy(&viewer->before_change, scope);
-        prompt_open(&viewer->prompt, &filter_question, scope->filter ? scope->filter : "");
-        return true;
-    case ACTION_SEARCH:
-        prompt_open(&viewer->prompt, &search_question, "");
-        return true;
-    case ACTION_MIN_DURATION:
-        prompt_open(&viewer->prompt, &duration_question,
-                    scope->min_duration_ns
-                        ? duration_text_in(scope->min_duration_ns,
-                                           duration_unit(scope->min_duration_ns),
-                                           duration_resolution(scope->min_duration_ns))
-                              .text
-                        : "");
-        return true;
-    case ACTION_NEXT_MATCH:
-    case ACTION_PREVIOUS_MATCH:
-        if (scope_picks_events(scope))
-            go_to_match(viewer, viewer->view.cursor.event, action == ACTION_NEXT_MATCH);
-        else
-            viewer_warn(viewer, "there is no filter; %s sets one",
-                        viewer_key_for(viewer, ACTION_FILTER).text);
-        return true;
-    case ACTION_CLEAR:
-        clear(viewer);
-        return true;
-    default:
-        return false;
-    }
+    const char *filter = rows_wanted_scope(viewer)->filter;
+    (void)action;
+    prompt_open(viewer, &filter_question, filter ? filter : "");
+}
+
+void filter_ask_search(struct viewer *viewer, enum action action)
+{
+    (void)action;
+    prompt_open(viewer, &search_question, "");
+}
+
+void filter_ask_duration(struct viewer *viewer, enum action action)
+{
+    int64_t ns = rows_wanted_scope(viewer)->min_duration_ns;
+    (void)action;
+    prompt_open(viewer, &duration_question,
+                ns ? duration_text_in(ns, duration_unit(ns), duration_resolution(ns)).text : "");
+}
+
+void filter_step(struct viewer *viewer, enum action action)
+{
+    if (scope_picks_events(&viewer->scope))
+        go_to_match(viewer, viewer->view.cursor.event, action == ACTION_NEXT_MATCH);
+    else
+        viewer_warn(viewer, "there is no filter; %s sets one",
+                    viewer_key_for(viewer, ACTION_FILTER).text);
 }

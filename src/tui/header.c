@@ -1,15 +1,16 @@
 /* The first line: which profile, which iteration, which filter. */
 #include "analysis/contents.h"
 #include "base/file.h"
-#include "viewer.h"
+#include "chrome.h"
+#include "iterations.h"
 
 enum { GAP = 3 };
 
 static void add_filter(struct buffer *out, const struct viewer *viewer, bool with_count)
 {
     buffer_add(out, "filter: ");
-    scope_describe(out, &viewer->applied);
-    if (!scope_is_filtered(&viewer->applied))
+    scope_describe(out, &viewer->scope);
+    if (!scope_is_filtered(&viewer->scope))
         buffer_add(out, "none");
     else if (with_count)
         buffer_format(out, " · %s", number_of(viewer->selection.count, "event").text);
@@ -76,14 +77,14 @@ static void draw_profile(const struct viewer *viewer, const struct canvas *canva
     buffer_free(&text);
 }
 
-void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas)
+static void draw(const struct viewer *viewer, const struct canvas *canvas, bool with_step)
 {
     bool ascii = canvas->theme->ascii;
-    bool is_filtered = scope_is_filtered(&viewer->applied);
+    bool is_filtered = scope_is_filtered(&viewer->scope);
     int width = canvas->area.width;
     struct buffer iteration = {0};
     struct buffer filter = {0};
-    bool is_outlier = !viewer->compare && add_iteration(&iteration, viewer, width * 2 / 3);
+    bool is_outlier = with_step && add_iteration(&iteration, viewer, width * 2 / 3);
     int middle = MIN(text_width(buffer_text(&iteration), ascii), width * 2 / 3);
     int spare =
         width - 1 - middle - 2 * GAP -
@@ -108,4 +109,14 @@ void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas
     draw_profile(viewer, &left);
     buffer_free(&iteration);
     buffer_free(&filter);
+}
+
+void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas)
+{
+    draw(viewer, canvas, true);
+}
+
+void chrome_draw_plain_header(const struct viewer *viewer, const struct canvas *canvas)
+{
+    draw(viewer, canvas, false);
 }

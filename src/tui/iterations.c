@@ -1,11 +1,26 @@
 /* Going from iteration to iteration, and their list. */
+#include "iterations.h"
+
 #include "command/registry.h"
+#include "list.h"
 #include "request/bookmark.h"
-#include "viewer.h"
+#include "timeline.h"
+#include "typing.h"
 
 enum { MOST_IN_WINDOW = 4 };
 
-static const struct pane iterations_pane;
+struct step_list {
+    struct table_view table;
+    struct index_range shown; /* for as long as the window is `shown_window` */
+    struct span shown_window;
+    uint32_t slowest_place;     /* 1 after going to the slowest, 2 for the next, and so on */
+    struct event slowest_event; /* what that selected; once it is left, the order starts again */
+};
+
+static struct step_list *list_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &iterations_pane);
+}
 
 struct iterations_task {
     struct task task;
@@ -62,29 +77,32 @@ void iterations_take(struct viewer *viewer, struct iterations *found)
         typing_forget(viewer);
         viewer_warn(viewer, "cancelled, as the marker has changed the steps: %s", answer->title);
     }
-    compare_close(viewer); /* these two hold their indexes */
-    ranks_forget(viewer);
+    panes_notify(viewer, CHANGE_STEPS);
     request_share_iterations(viewer->request, found);
     viewer->iterations = viewer->request->iterations;
-    viewer->shown_iterations = (struct index_range){0};
-    if (viewer->panel == &iterations_pane)
-        viewer_close_panel(viewer);
 }
 
 void iteration_go_to(struct viewer *viewer, struct index_range run)
 {
     iterations_show(&viewer->view, viewer->iterations, run);
-    viewer->shown_iterations = run;
-    viewer->shown_window = viewer->view.viewport.window;
+    iterations_set_shown(viewer, run);
     tree_follow_cursor(viewer);
+}
+
+void iterations_set_shown(struct viewer *viewer, struct index_range run)
+{
+    struct step_list *own = list_of(viewer);
+    own->shown = run;
+    own->shown_window = viewer->view.viewport.window;
 }
 
 struct index_range iterations_shown(const struct viewer *viewer)
 {
+    const struct step_list *own = list_of(viewer);
     struct span window = viewer->view.viewport.window;
-    bool stays = window.start_ns == viewer->shown_window.start_ns &&
-                 window.end_ns == viewer->shown_window.end_ns;
-    return stays ? viewer->shown_iterations : (struct index_range){0};
+    bool stays =
+        window.start_ns == own->shown_window.start_ns && window.end_ns == own->shown_window.end_ns;
+    return stays ? own->shown : (struct index_range){0};
 }
 
 /*
@@ -140,14 +158,14 @@ static void go_to_slowest(struct viewer *viewer)
         viewer_warn(viewer, "every iteration is cut off, so none is the slowest");
         return;
     }
-    bool goes_on = viewer->slowest_shown < by_slowness->count && shown.count == 1 &&
-                   shown.first == by_slowness->at[viewer->slowest_shown] &&
-                   event_equals(viewer->view.cursor.event, viewer->slowest_event);
-    viewer->slowest_shown =
-        goes_on ? (viewer->slowest_shown + 1) % (uint32_t)by_slowness->count : 0;
-    iteration_go_to(viewer, (struct index_range){by_slowness->at[viewer->slowest_shown], 1});
-    viewer->slowest_event = viewer->view.cursor.event;
-    viewer_say(viewer, "slowest %u of %s; %s again for the next", viewer->slowest_shown + 1,
+    struct step_list *own = list_of(viewer);
+    bool goes_on = own->slowest_place && shown.count == 1 &&
+                   shown.first == by_slowness->at[own->slowest_place - 1] &&
+                   event_equals(viewer->view.cursor.event, own->slowest_event);
+    own->slowest_place = goes_on ? own->slowest_place % (uint32_t)by_slowness->count + 1 : 1;
+    iteration_go_to(viewer, (struct index_range){by_slowness->at[own->slowest_place - 1], 1});
+    own->slowest_event = viewer->view.cursor.event;
+    viewer_say(viewer, "slowest %u of %s; %s again for the next", own->slowest_place,
                number_count((int64_t)by_slowness->count).text,
                viewer_key_for(viewer, ACTION_SLOWEST).text);
 }
@@ -165,9 +183,9 @@ static bool show_list(struct viewer *viewer, void *context, struct error *error)
     struct buffer method = {0};
     (void)error;
     vec_text_free(&result->notes);
-    results_show(viewer, &iterations_pane, result, "iterations");
-    table_view_meter(&viewer->results, "period_ns");
-    table_view_go_to_row(&viewer->results, current == NONE ? 0 : (int)current);
+    struct table_view *table = list_show(viewer, &iterations_pane, result, "iterations");
+    table_view_meter(table, "period_ns");
+    table_view_go_to_row(table, current == NONE ? 0 : (int)current);
     iterations_describe(&method, viewer->iterations);
     viewer_say(viewer, "%s", method.at);
     buffer_free(&method);
@@ -176,35 +194,35 @@ static bool show_list(struct viewer *viewer, void *context, struct error *error)
 
 static const struct task_kind list_kind = {TASK_ANSWER, tabulate, show_list, release, NULL};
 
+/* Says why there are no steps, where there are none. */
+static bool has_steps(struct viewer *viewer)
+{
+    struct buffer reason = {0};
+    if (viewer->iterations->all.count)
+        return true;
+    iterations_describe(&reason, viewer->iterations);
+    viewer_warn(viewer, "%s", reason.at);
+    buffer_free(&reason);
+    return false;
+}
+
 static void open_list(struct viewer *viewer)
 {
     struct error error;
-    if (!task_start(viewer, task_for(viewer, &list_kind), &error))
+    if (has_steps(viewer) && !task_start(viewer, task_for(viewer, &list_kind), &error))
         viewer_fail(viewer, &error);
 }
 
-bool iterations_act(struct viewer *viewer, enum action action)
+void iteration_jump(struct viewer *viewer, enum action action)
 {
-    if (action < ACTION_PREVIOUS_ITERATION || action > ACTION_ITERATIONS)
-        return false;
-    if (!viewer->iterations->all.count) {
-        struct buffer reason = {0};
-        iterations_describe(&reason, viewer->iterations);
-        viewer_warn(viewer, "%s", reason.at);
-        buffer_free(&reason);
-    } else if (action == ACTION_ITERATIONS && viewer->panel == &iterations_pane) {
-        viewer_close(viewer);
-    } else if (action == ACTION_ITERATIONS) {
-        open_list(viewer);
-    } else if (action == ACTION_SLOWEST) {
+    if (!has_steps(viewer))
+        return;
+    if (action == ACTION_SLOWEST)
         go_to_slowest(viewer);
-    } else {
+    else
         step(viewer, action == ACTION_NEXT_ITERATION);
-    }
-    if (viewer->panel == &iterations_pane && action != ACTION_ITERATIONS &&
-        iterations_shown(viewer).count)
-        table_view_go_to_row(&viewer->results, (int)viewer->shown_iterations.first);
-    return true;
+    if (pane_is_open(viewer, &iterations_pane) && iterations_shown(viewer).count)
+        table_view_go_to_row(list_table(viewer), (int)iterations_shown(viewer).first);
 }
 
 static void show_row(struct viewer *viewer, size_t row, bool is_chosen)
@@ -212,10 +230,11 @@ static void show_row(struct viewer *viewer, size_t row, bool is_chosen)
     if (row < viewer->iterations->all.count)
         iteration_go_to(viewer, (struct index_range){(uint32_t)row, 1});
     if (is_chosen)
-        viewer_close(viewer);
+        pane_close(viewer, &iterations_pane);
 }
 
-static const struct pane iterations_pane = {
+const struct pane iterations_pane = {
+    LIST_PANEL,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -227,6 +246,11 @@ static const struct pane iterations_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS(list_act),
+    .state_size = sizeof(struct step_list),
+    .keeps_state = true,
+    .release = list_release,
+    .open = open_list,
+    .on[CHANGE_STEPS] = pane_discard,
+    .act = list_act,
     .visit = show_row,
 };

@@ -1,7 +1,8 @@
 /* Going to a stored view: back from a jump, or to a bookmark. A task makes its rows first. */
+#include "rows.h"
+#include "state.h"
 #include "trace/stored.h"
 #include "view/view_state.h"
-#include "viewer.h"
 
 enum { MOST_JUMPS = 100 };
 
@@ -11,9 +12,8 @@ struct jump_task {
     struct rows rows;
     bool has_rows;
     json_t *state;
-    struct stored_item
-        bookmark; /* a copy, as the store may be read again; zeroed for jumping back */
-    bool with_filter;
+    /* A copy, as the store may be read again. It is zeroed for jumping back. */
+    struct stored_item bookmark;
 };
 
 /* Restoring the view says why a filter cannot be used, and goes on without it. */
@@ -33,7 +33,7 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
     if (own->has_rows)
         rows_take(viewer, &own->rows);
     if (own->bookmark.name) {
-        state_restore_bookmark(viewer, &own->bookmark, own->with_filter);
+        state_restore_bookmark(viewer, &own->bookmark, true);
     } else {
         state_restore(viewer, own->state);
         json_array_remove(viewer->jumps, json_array_size(viewer->jumps) - 1);
@@ -53,26 +53,21 @@ static void release(void *context)
 
 static const struct task_kind jump_kind = {TASK_CHANGE, work, finish, release, NULL};
 
-static void jump(struct viewer *viewer, json_t *state, const struct stored_item *item,
-                 bool with_filter)
+static void jump(struct viewer *viewer, json_t *state, const struct stored_item *item)
 {
     const json_t *tree = json_object_get(state, "tree");
     struct jump_task *own =
         task_new(viewer, &jump_kind, sizeof *own, item ? "go to the bookmark" : "jump back");
     own->state = json_incref(state);
-    own->with_filter = with_filter;
     if (item)
         own->bookmark = (struct stored_item){.name = memory_text(item->name),
                                              .document = json_incref(item->document)};
-    if (with_filter)
-        restore_filter(json_object_get(state, "filter"), viewer->trace, &own->scope);
-    else
-        scope_copy(&own->scope, &viewer->applied);
+    restore_filter(json_object_get(state, "filter"), viewer->trace, &own->scope);
     enum tree_order order = tree ? tree_order_stored(tree) : viewer->tree.order;
     rows_init(&own->rows, viewer, order);
 
     struct error error;
-    if (order == viewer->tree.order && scope_equals(&own->scope, &viewer->applied)) {
+    if (order == viewer->tree.order && scope_equals(&own->scope, &viewer->scope)) {
         finish(viewer, own, &error);
         task_free(&own->task);
     } else if (!task_start(viewer, &own->task, &error)) {
@@ -80,12 +75,12 @@ static void jump(struct viewer *viewer, json_t *state, const struct stored_item 
     }
 }
 
-void state_show_bookmark(struct viewer *viewer, const struct stored_item *item, bool with_filter)
+void jumps_to_bookmark(struct viewer *viewer, const struct stored_item *item)
 {
-    jump(viewer, json_object_get(item->document, "view"), item, with_filter);
+    jump(viewer, json_object_get(item->document, "view"), item);
 }
 
-void state_note_jump(struct viewer *viewer)
+void jumps_note(struct viewer *viewer)
 {
     json_t *state = state_store(viewer);
     size_t count = json_array_size(viewer->jumps);
@@ -97,8 +92,9 @@ void state_note_jump(struct viewer *viewer)
         json_array_remove(viewer->jumps, 0);
 }
 
-bool state_jump_back(struct viewer *viewer)
+void jumps_go_back(struct viewer *viewer, enum action action)
 {
+    (void)action;
     json_t *now = state_store(viewer);
     size_t count = json_array_size(viewer->jumps);
     /* A jump that went nowhere is none. */
@@ -106,6 +102,7 @@ bool state_jump_back(struct viewer *viewer)
         json_array_remove(viewer->jumps, --count);
     json_decref(now);
     if (count)
-        jump(viewer, json_array_get(viewer->jumps, count - 1), NULL, true);
-    return count > 0;
+        jump(viewer, json_array_get(viewer->jumps, count - 1), NULL);
+    else
+        viewer_warn(viewer, "there is nowhere to jump back to");
 }

@@ -1,7 +1,16 @@
-/* Which pane is where, and one frame of them all. */
-#include "viewer.h"
+#include "layout.h"
 
-enum { NARROWEST_SIDE_BY_SIDE = 100 };
+#include "chrome.h"
+#include "rows.h"
+#include "timeline.h"
+
+enum { NARROWEST_SIDE_BY_SIDE = 100, WHEEL_ROWS = 3 };
+
+struct layout {
+    struct area areas[SLOTS];
+    bool is_maximised;
+    bool has_grab;
+};
 
 void viewer_apply_settings(struct viewer *viewer)
 {
@@ -32,65 +41,52 @@ void viewer_apply_settings(struct viewer *viewer)
         *spot = (struct spot){lanes_head_of(lanes, spot->lane), NONE};
 }
 
-const struct pane *viewer_pane(const struct viewer *viewer, enum slot slot)
+struct layout *layout_new(void)
 {
-    if (viewer->panel && viewer->panel_slot == slot)
-        return viewer->panel;
-    return viewer->kernels ? &kernels_pane : slot == SLOT_TREE ? &tree_pane : &timeline_pane;
+    return memory_zeroed(1, sizeof(struct layout));
 }
 
-const struct pane *viewer_active_pane(const struct viewer *viewer)
+struct area layout_area(const struct viewer *viewer, enum slot slot)
 {
-    return viewer->overlay   ? viewer->overlay
-           : viewer->compare ? &diff_pane
-                             : viewer_pane(viewer, viewer->focus);
+    return viewer->layout->areas[slot];
 }
 
-void viewer_open_panel(struct viewer *viewer, const struct pane *panel, enum slot slot)
+bool layout_is_maximised(const struct viewer *viewer)
 {
-    viewer->panel = panel;
-    viewer->panel_slot = slot;
+    return viewer->layout->is_maximised;
 }
 
-void viewer_close_panel(struct viewer *viewer)
+void layout_set_maximised(struct viewer *viewer, bool is_maximised)
 {
-    viewer->focus = viewer->panel_slot == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE;
-    viewer->panel = NULL;
+    viewer->layout->is_maximised = is_maximised;
 }
 
-bool viewer_close(struct viewer *viewer)
+void layout_maximise(struct viewer *viewer, enum action action)
 {
-    if (viewer->overlay)
-        viewer->overlay = NULL;
-    else if (viewer->compare)
-        compare_close(viewer);
-    else if (viewer->panel)
-        viewer_close_panel(viewer);
-    else if (viewer->kernels && !viewer->request->is_reports_only)
-        kernels_close(viewer);
-    else
-        return false;
-    return true;
+    (void)action;
+    layout_set_maximised(viewer, !layout_is_maximised(viewer));
 }
 
 static int header_height(const struct viewer *viewer)
 {
-    return viewer->height >= 6;
+    return viewer->display.height >= 6;
 }
 
 /* The keys; then what is under the cursor, in one line or two; and where there is room, a rule. */
 static int foot_height(const struct viewer *viewer)
 {
-    int height = viewer->height;
-    if ((viewer->compare || (viewer->panel && viewer->panel->describe)) && height < 30)
-        height = MIN(height, 15); /* it says all that the second line does */
+    int height = viewer->display.height;
+    for (enum place_on_stack place = 0; place < PLACES && height < 30; place++)
+        if (pane_at(viewer, place) && pane_at(viewer, place)->shortens_foot)
+            height = MIN(height, 15);
     return height >= 30 ? 4 : height >= 16 ? 3 : height >= 8 ? 2 : height >= 2;
 }
 
-struct area viewer_body(const struct viewer *viewer)
+static struct area body_area(const struct viewer *viewer)
 {
     int top = header_height(viewer);
-    return (struct area){0, top, viewer->width, viewer->height - top - foot_height(viewer)};
+    return (struct area){0, top, viewer->display.width,
+                         viewer->display.height - top - foot_height(viewer)};
 }
 
 static int plan_timeline(struct viewer *viewer, int width, int height)
@@ -102,91 +98,130 @@ static int plan_timeline(struct viewer *viewer, int width, int height)
     return above + (int)viewer->view.lanes.rows.count;
 }
 
-static void stack(struct viewer *viewer, struct area body)
+static void put_tree_below(struct viewer *viewer, struct area body)
 {
     static const int tree_percent[] = {[SIZE_MEDIUM] = 36, [SIZE_LARGE] = 58, [SIZE_SMALL] = 22};
+    const struct pane *panel = pane_at(viewer, PLACE_PANEL);
+    struct area *areas = viewer->layout->areas;
     int upper =
         body.height - body.height * tree_percent[viewer->settings.choice[SETTING_TREE_SIZE]] / 100;
     int wanted = plan_timeline(viewer, body.width, upper);
     if (viewer->view.lanes.all.count)
         upper = MIN(upper, wanted);
-    if (viewer->panel) {
-        int height = viewer->panel->height(viewer, body.width);
+    if (panel) {
+        int height = panel->height(viewer, body.width);
         int most = body.height * 3 / 5;
-        if (viewer->panel_slot == SLOT_TIMELINE)
+        if (panel_slot(viewer) == SLOT_TIMELINE)
             upper = CLAMP(height, MIN(upper, most), most);
         else
-            upper = MIN(upper,
-                        body.height -
-                            MIN(height, viewer->panel == &details_pane ? most : body.height / 2));
+            upper = MIN(upper, body.height - MIN(height, panel->is_tall ? most : body.height / 2));
     }
-    viewer->areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, upper};
-    viewer->areas[SLOT_TREE] = (struct area){0, body.y + upper, body.width, body.height - upper};
+    areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, upper};
+    areas[SLOT_TREE] = (struct area){0, body.y + upper, body.width, body.height - upper};
     /* A panel takes rows from the lanes, but does not fold them anew. */
     viewer->view.height = MAX(upper - timeline_head_height(viewer, upper), 0);
 }
 
-void viewer_lay_out(struct viewer *viewer)
+void layout_update(struct viewer *viewer)
 {
     static const int tree_percent[] = {[SIZE_MEDIUM] = 40, [SIZE_LARGE] = 55, [SIZE_SMALL] = 30};
+    const struct pane *panel = pane_at(viewer, PLACE_PANEL);
+    struct area *areas = viewer->layout->areas;
     const int *choice = viewer->settings.choice;
-    struct area body = viewer_body(viewer);
-    bool alone = viewer->maximised || choice[SETTING_LAYOUT] == LAYOUT_ONE_PANE || body.height < 8;
-    if (viewer->kernels) {
-        int lower =
-            viewer->panel ? MIN(viewer->panel->height(viewer, body.width), body.height / 2) : 0;
-        viewer->areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, body.height - lower};
-        viewer->areas[SLOT_TREE] =
-            (struct area){0, body.y + body.height - lower, body.width, lower};
-    } else if (alone && (!viewer->panel || viewer->panel_slot == viewer->focus)) {
-        viewer->areas[SLOT_TIMELINE] = viewer->areas[SLOT_TREE] = (struct area){0};
-        viewer->areas[viewer->focus] = body;
+    struct area body = body_area(viewer);
+    bool alone =
+        layout_is_maximised(viewer) || choice[SETTING_LAYOUT] == LAYOUT_ONE_PANE || body.height < 8;
+    if (pane_at(viewer, PLACE_PAGES)) {
+        int lower = panel ? MIN(panel->height(viewer, body.width), body.height / 2) : 0;
+        areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, body.height - lower};
+        areas[SLOT_TREE] = (struct area){0, body.y + body.height - lower, body.width, lower};
+    } else if (alone && (!panel || panel_slot(viewer) == pane_focus(viewer))) {
+        areas[SLOT_TIMELINE] = areas[SLOT_TREE] = (struct area){0};
+        areas[pane_focus(viewer)] = body;
         plan_timeline(viewer, body.width, body.height);
     } else if (choice[SETTING_LAYOUT] == LAYOUT_SIDE_BY_SIDE &&
                body.width >= NARROWEST_SIDE_BY_SIDE) {
         int left = body.width - body.width * tree_percent[choice[SETTING_TREE_SIZE]] / 100;
-        viewer->areas[SLOT_TIMELINE] = (struct area){0, body.y, left - 1, body.height};
-        viewer->areas[SLOT_TREE] = (struct area){left, body.y, body.width - left, body.height};
+        areas[SLOT_TIMELINE] = (struct area){0, body.y, left - 1, body.height};
+        areas[SLOT_TREE] = (struct area){left, body.y, body.width - left, body.height};
         plan_timeline(viewer, left - 1, body.height);
     } else {
-        stack(viewer, body);
+        put_tree_below(viewer, body);
     }
 }
 
 void viewer_resize(struct viewer *viewer, int width, int height)
 {
-    viewer->width = width;
-    viewer->height = height;
-    viewer_lay_out(viewer);
+    viewer->display.width = width;
+    viewer->display.height = height;
+    layout_update(viewer);
 }
 
 void viewer_draw(struct viewer *viewer, struct screen *screen)
 {
-    viewer_follow_scope(viewer);
-    viewer_lay_out(viewer);
-    screen_reset(screen, viewer->width, viewer->height);
+    rows_catch_up(viewer);
+    layout_update(viewer);
+    screen_reset(screen, viewer->display.width, viewer->display.height);
     struct canvas whole = canvas_of(screen, &viewer->theme);
-    struct area body = viewer_body(viewer);
+    struct area body = body_area(viewer);
+    const struct pane *whole_body = pane_at(viewer, PLACE_BODY);
+    const struct pane *overlay = pane_at(viewer, PLACE_OVERLAY);
+    const struct pane *cover = pane_cover(viewer);
 
-    struct canvas part = canvas_part(&whole, (struct area){0, 0, body.width, body.y});
-    if (!viewer->kernels)
-        chrome_draw_header(viewer, &part);
-    part = canvas_part(&whole, body);
-    if (viewer->compare)
-        diff_pane.draw(viewer, &part, !viewer->overlay);
-    for (enum slot slot = 0; slot < SLOTS && !viewer->compare; slot++) {
-        part = canvas_part(&whole, viewer->areas[slot]);
+    struct canvas part = canvas_part(&whole, body);
+    if (whole_body)
+        whole_body->draw(viewer, &part, !overlay);
+    for (enum slot slot = 0; slot < SLOTS && !whole_body; slot++) {
+        part = canvas_part(&whole, layout_area(viewer, slot));
         if (part.area.height > 0)
-            viewer_pane(viewer, slot)
-                ->draw(viewer, &part, slot == viewer->focus && !viewer->overlay);
+            pane_in(viewer, slot)->draw(viewer, &part, slot == pane_focus(viewer) && !overlay);
     }
+    /* The header and the foot come after the panes, which bring themselves up to date to draw. */
     part = canvas_part(&whole, (struct area){0, 0, body.width, body.y});
-    if (viewer->kernels)
-        kernels_draw_header(viewer, &part);
+    (cover ? cover->draw_header : chrome_draw_header)(viewer, &part);
     part = canvas_part(&whole,
                        (struct area){0, body.y + body.height, body.width, foot_height(viewer)});
     chrome_draw_foot(viewer, &part);
     part = canvas_part(&whole, body);
-    if (viewer->overlay)
-        viewer->overlay->draw(viewer, &part, true);
+    if (overlay)
+        overlay->draw(viewer, &part, true);
+}
+
+static void point_in(struct viewer *viewer, const struct pane *pane, struct area area,
+                     struct pointer pointer)
+{
+    bool is_wheel = pointer.kind == POINTER_WHEEL_UP || pointer.kind == POINTER_WHEEL_DOWN;
+    if (is_wheel && !pane->takes_wheel)
+        for (int i = 0; i < WHEEL_ROWS && pane->act; i++)
+            pane->act(viewer, pointer.kind == POINTER_WHEEL_UP ? ACTION_UP : ACTION_DOWN);
+    else if (pane->point)
+        pane->point(viewer, (struct pointer){pointer.kind, pointer.x - area.x, pointer.y - area.y});
+}
+
+void layout_point(struct viewer *viewer, struct pointer pointer)
+{
+    bool is_grabbed = layout_has_grab(viewer) && pointer.kind != POINTER_PRESS;
+    bool has_slots = pane_active(viewer)->place < PLACE_BODY;
+    if (!has_slots)
+        point_in(viewer, pane_active(viewer), body_area(viewer), pointer);
+    for (enum slot slot = 0; slot < SLOTS && has_slots; slot++) {
+        struct area area = layout_area(viewer, slot);
+        if (is_grabbed ? slot != SLOT_TIMELINE : !area_holds(area, pointer.x, pointer.y))
+            continue;
+        if (pointer.kind == POINTER_PRESS)
+            pane_set_focus(viewer, slot);
+        point_in(viewer, pane_in(viewer, slot), area, pointer);
+    }
+    if (pointer.kind == POINTER_RELEASE)
+        viewer->layout->has_grab = false;
+}
+
+void layout_grab_pointer(struct viewer *viewer)
+{
+    viewer->layout->has_grab = true;
+}
+
+bool layout_has_grab(const struct viewer *viewer)
+{
+    return viewer->layout->has_grab;
 }

@@ -1,6 +1,6 @@
-/* Commands that are run from the viewer, on what it has open. */
-#include "command/registry.h"
-#include "viewer.h"
+#include "listing.h"
+
+#include "iterations.h"
 
 enum { MOST_ROWS = 10000 };
 
@@ -9,6 +9,7 @@ struct listing_task {
     struct listing listing;
     struct request request;
     struct result result;
+    const struct pane *pane;
     void (*when_done)(struct viewer *viewer);
 };
 
@@ -53,12 +54,19 @@ bool listing_check_local(const struct request *request, struct error *error)
                        name);
 }
 
-void listing_free(struct listing *listing)
+static void listing_free(struct listing *listing)
 {
     vec_text_free(&listing->words);
     scope_free(&listing->scope);
     free(listing->title);
     *listing = (struct listing){0};
+}
+
+void listed_release(void *state)
+{
+    struct listed *listed = state;
+    table_view_free(&listed->table);
+    listing_free(&listed->listing);
 }
 
 /* The parameter that says what a command's rows are; or NULL. */
@@ -78,15 +86,19 @@ static char *choice_at(const char *choices, int index)
     return memory_text_part(choices, strcspn(choices, "|"));
 }
 
-static void show(struct viewer *viewer, const struct listing *listing,
-                 const struct request *request, struct result *result)
+static void show(struct viewer *viewer, struct listing_task *own)
 {
+    const struct listing *listing = &own->listing;
     const struct parameter *variants = variants_of(listing->command);
-    const char *choice = listing->variant < 0 ? NULL : request_text(request, variants->name, NULL);
+    const char *choice =
+        listing->variant < 0 ? NULL : request_text(&own->request, variants->name, NULL);
     char *title = choice ? memory_format("%s · %s %s", listing->title, variants->name, choice)
                          : memory_text(listing->title);
-    results_show(viewer, listing->command == &schema_command ? &schema_pane : &results_pane, result,
-                 title);
+    struct listed *listed = pane_state(viewer, own->pane);
+    list_show(viewer, own->pane, &own->result, title);
+    listing_free(&listed->listing);
+    listed->listing = own->listing;
+    own->listing = (struct listing){0};
     free(title);
 }
 
@@ -101,14 +113,10 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
     struct listing_task *own = context;
     (void)error;
     listing_catch_up(viewer, &own->request);
-    if (own->listing.command->effect == EFFECT_READS) {
-        show(viewer, &own->listing, &own->request, &own->result);
-        listing_free(&viewer->listing);
-        viewer->listing = own->listing;
-        own->listing = (struct listing){0};
-    } else if (!own->when_done) {
+    if (own->listing.command->effect == EFFECT_READS)
+        show(viewer, own);
+    else if (!own->when_done)
         viewer_say(viewer, "%s", own->result.notes.count ? own->result.notes.at[0] : "done");
-    }
     if (own->when_done)
         own->when_done(viewer);
     return true;
@@ -125,18 +133,20 @@ static void release(void *context)
 static const struct task_kind reading_kind = {TASK_ANSWER, work, finish, release, NULL};
 static const struct task_kind writing_kind = {TASK_CHANGE, work, finish, release, NULL};
 
-static struct listing_task *task_for(struct viewer *viewer, const struct command *command,
-                                     size_t count, char *const words[], const struct scope *scope,
-                                     const char *title)
+static struct listing_task *task_for(struct viewer *viewer, struct invocation invocation)
 {
-    bool reads = command->effect == EFFECT_READS;
+    const struct scope *scope = invocation.scope;
+    bool reads = invocation.command->effect == EFFECT_READS;
     struct listing_task *own =
-        task_new(viewer, reads ? &reading_kind : &writing_kind, sizeof *own, title);
-    /* Stopping would not take back what is written. A proposal's long part is a diagnosis first. */
-    own->task.can_stop = reads || command == &propose_command;
-    own->listing = (struct listing){.command = command, .title = memory_text(title), .variant = -1};
-    for (size_t i = 0; i < count; i++)
-        vec_push(&own->listing.words, memory_text(words[i]));
+        task_new(viewer, reads ? &reading_kind : &writing_kind, sizeof *own, invocation.title);
+    /* Stopping a command would not take back what it has written. */
+    own->task.can_stop = reads || invocation.can_stop;
+    own->pane = invocation.pane ? invocation.pane : &results_pane;
+    own->when_done = invocation.when_done;
+    own->listing = (struct listing){
+        .command = invocation.command, .title = memory_text(invocation.title), .variant = -1};
+    for (size_t i = 0; i < invocation.count; i++)
+        vec_push(&own->listing.words, memory_text(invocation.words[i]));
     scope_copy(&own->listing.scope, scope);
     if (scope->picked.count)
         own->listing.iterations = bookmark_of_iterations(scope->iterations, scope->picked);
@@ -168,25 +178,15 @@ static bool start(struct viewer *viewer, struct listing_task *own, struct error 
     return task_start(viewer, &own->task, error);
 }
 
-bool listing_run_then(struct viewer *viewer, const struct command *command, size_t count,
-                      char *const words[], const struct scope *scope, const char *title,
-                      void (*when_done)(struct viewer *viewer), struct error *error)
+bool listing_run(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
-    struct listing_task *own = task_for(viewer, command, count, words, scope, title);
-    own->when_done = when_done;
-    return start(viewer, own, error);
+    return start(viewer, task_for(viewer, invocation), error);
 }
 
-bool listing_run(struct viewer *viewer, const struct command *command, size_t count,
-                 char *const words[], const struct scope *scope, const char *title,
-                 struct error *error)
+static void next_variant(struct viewer *viewer)
 {
-    return listing_run_then(viewer, command, count, words, scope, title, NULL, error);
-}
-
-void listing_next_variant(struct viewer *viewer)
-{
-    struct listing *listing = &viewer->listing;
+    const struct pane *pane = pane_at(viewer, PLACE_PANEL);
+    struct listing *listing = &((struct listed *)pane_state(viewer, pane))->listing;
     const struct parameter *variants = variants_of(listing->command);
     struct error error;
     if (!variants) {
@@ -204,9 +204,27 @@ void listing_next_variant(struct viewer *viewer)
         count += *c == '|';
     /* The list counts on also past rows that fail, or that the user does not wait for. */
     listing->variant = (MAX(listing->variant, 0) + 1) % count;
-    struct listing_task *own = task_for(viewer, listing->command, listing->words.count,
-                                        listing->words.at, &listing->scope, listing->title);
+    struct listing_task *own = task_for(viewer, (struct invocation){.command = listing->command,
+                                                                    .count = listing->words.count,
+                                                                    .words = listing->words.at,
+                                                                    .scope = &listing->scope,
+                                                                    .title = listing->title,
+                                                                    .pane = pane});
     own->listing.variant = listing->variant;
     if (!start(viewer, own, &error))
         viewer_fail(viewer, &error);
+}
+
+bool listed_act(struct viewer *viewer, enum action action)
+{
+    if (action == ACTION_TREE_MODE) {
+        next_variant(viewer);
+    } else if (action == ACTION_SORT) {
+        table_view_sort_by_next(list_table(viewer));
+    } else if (action == ACTION_REVERSE) {
+        table_view_reverse(list_table(viewer));
+    } else {
+        return list_act(viewer, action);
+    }
+    return true;
 }

@@ -1,6 +1,15 @@
 /* :ask, and its answer. */
 #include "ask/ask.h"
-#include "viewer.h"
+#include "command_line.h"
+#include "details.h"
+#include "iterations.h"
+
+static const struct pane ask_pane;
+
+static const struct result *result_of(const struct viewer *viewer)
+{
+    return &((const struct table_view *)pane_state(viewer, &ask_pane))->result;
+}
 
 static const char *field_text(const struct result *result, const char *key)
 {
@@ -22,7 +31,7 @@ static void add_lines(vec_details *details, const char *title, const char *text)
 /* What is flagged comes first, so that it is never below the fold. */
 static vec_details answer_of(const struct viewer *viewer)
 {
-    const struct result *result = &viewer->results.result;
+    const struct result *result = result_of(viewer);
     const char *flagged = field_text(result, "flagged");
     vec_details details = {0};
     if (*flagged)
@@ -39,11 +48,11 @@ static vec_details answer_of(const struct viewer *viewer)
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    details_draw(viewer, canvas, focused, "ask", field_text(&viewer->results.result, "question"));
+    details_draw(viewer, canvas, focused, "ask", field_text(result_of(viewer), "question"));
 }
 
 static const struct pane ask_pane = {
-    .context = CONTEXT_LIST,
+    DETAILS_PANEL(answer_of),
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
@@ -51,8 +60,9 @@ static const struct pane ask_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
+    .state_size = sizeof(struct table_view),
+    .release = list_release,
     .draw = draw,
-    DETAILS_OPERATIONS(answer_of),
 };
 
 /* Flags that take no value may come first. The rest is the question, which needs no quotes. */
@@ -91,8 +101,8 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
     struct ask_task *own = context;
     (void)error;
     viewer_poll(viewer);
-    viewer->details_top = 0;
-    results_show(viewer, &ask_pane, &own->result, "ask");
+    details_scroll_to_top(viewer);
+    list_show(viewer, &ask_pane, &own->result, "ask");
     return true;
 }
 

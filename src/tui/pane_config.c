@@ -3,16 +3,21 @@
 
 enum { TITLE_WIDTH = 24, CHOICES_WIDTH = 36 };
 
+static int *line_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &config_pane);
+}
+
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     (void)focused;
     struct canvas box = canvas_box(canvas, 2 + TITLE_WIDTH + CHOICES_WIDTH, SETTINGS, "config");
-    int top = CLAMP(viewer->overlay_line - box.area.height + 1, 0, SETTINGS);
+    int top = CLAMP(*line_of(viewer) - box.area.height + 1, 0, SETTINGS);
     for (int i = top; i < SETTINGS; i++) {
         const struct setting_entry *entry = &setting_entries[i];
         struct canvas row = canvas_row(&box, i - top);
         canvas_print(&row, 2, 0, LOOK_PLAIN, entry->title);
-        if (i == viewer->overlay_line)
+        if (i == *line_of(viewer))
             canvas_select_row(&row, TITLE_WIDTH, true);
         int x = 1 + TITLE_WIDTH;
         for (int choice = 0; entry->choices[choice]; choice++) {
@@ -26,7 +31,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
 
 static void change(struct viewer *viewer, int direction)
 {
-    enum setting setting = (enum setting)viewer->overlay_line;
+    enum setting setting = (enum setting)(*line_of(viewer));
     int count = 1;
     while (setting_entries[setting].choices[count])
         count++;
@@ -44,7 +49,7 @@ static bool act(struct viewer *viewer, enum action action)
 {
     int rows = viewer_rows_for(action, SETTINGS);
     if (rows)
-        viewer->overlay_line = CLAMP(viewer->overlay_line + rows, 0, SETTINGS - 1);
+        *line_of(viewer) = CLAMP(*line_of(viewer) + rows, 0, SETTINGS - 1);
     else if (action == ACTION_PAN_LEFT)
         change(viewer, -1);
     else if (action == ACTION_PAN_RIGHT || action == ACTION_TOGGLE_FOLD || action == ACTION_DETAILS)
@@ -55,6 +60,8 @@ static bool act(struct viewer *viewer, enum action action)
 }
 
 const struct pane config_pane = {
+    .place = PLACE_OVERLAY,
+    .admits = OVER_OVERLAY,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -63,6 +70,7 @@ const struct pane config_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
+    .state_size = sizeof(int),
     .draw = draw,
     .act = act,
 };

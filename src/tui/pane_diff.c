@@ -1,10 +1,14 @@
 /* The diff, which takes the whole body: two timelines, and the table of changes. */
 #include <unistd.h>
 
+#include "chrome.h"
 #include "command/diff.h"
 #include "command/registry.h"
+#include "command_line.h"
+#include "iterations.h"
+#include "layout.h"
+#include "timeline.h"
 #include "view/pair.h"
-#include "viewer.h"
 
 enum { MOST_NAMES = 200, PART_TABLE = SIDES, PARTS };
 
@@ -32,21 +36,26 @@ static void compare_free(struct compare *compare)
     free(compare);
 }
 
-void compare_close(struct viewer *viewer)
+/* The pane's state is a pointer to the comparison, which a task has made and which must not move.
+ */
+static struct compare *compare_of(const struct viewer *viewer)
 {
-    compare_free(viewer->compare);
-    viewer->compare = NULL;
+    return *(struct compare **)pane_state(viewer, &diff_pane);
 }
 
-const struct view *viewer_shown_view(const struct viewer *viewer)
+static void release_state(void *state)
 {
-    const struct compare *compare = viewer->compare;
-    if (!compare)
-        return &viewer->view;
+    compare_free(*(struct compare **)state);
+}
+
+/* The side that has the keys; from the table, the one that has a selection. */
+static enum side_name current_side(const struct compare *compare)
+{
     const struct view *views = compare->pair.views;
-    return &views[compare->focus == PART_TABLE
-                      ? !views[BEFORE].cursor.event.profile && views[AFTER].cursor.event.profile
-                      : compare->focus];
+    if (compare->focus != PART_TABLE)
+        return (enum side_name)compare->focus;
+    return !views[BEFORE].cursor.event.profile && views[AFTER].cursor.event.profile ? AFTER
+                                                                                    : BEFORE;
 }
 
 /* How far a step is from its run's mean; infinitely for one that does not count. */
@@ -109,8 +118,8 @@ static void record(struct viewer *viewer, bool replaces)
     const json_t *kept = current ? current->stages[STAGE_DIFF] : NULL;
     struct error error;
     if ((replaces || strcmp(document_get_text(kept, "after_id", ""),
-                            viewer->compare->sides[AFTER].session->id) != 0) &&
-        !diff_record(&viewer->rounds, &viewer->compare->diff, &error)) {
+                            compare_of(viewer)->sides[AFTER].session->id) != 0) &&
+        !diff_record(&viewer->rounds, &compare_of(viewer)->diff, &error)) {
         error_set_context(&error, "the diff is not kept");
         viewer_fail(viewer, &error);
     }
@@ -153,9 +162,10 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
     align(compare, iteration_current(viewer));
     fill_table(compare, viewer);
     compare->focus = PART_TABLE;
-    kernels_close(viewer);
-    compare_close(viewer);
-    viewer->compare = compare;
+    pane_close(viewer, pane_at(viewer, PLACE_PAGES));
+    pane_close(viewer, &diff_pane);
+    pane_open(viewer, &diff_pane);
+    *(struct compare **)pane_state(viewer, &diff_pane) = compare;
     record(viewer, own->has_words);
     return true;
 }
@@ -169,18 +179,18 @@ static void release(void *context)
 
 static const struct task_kind compare_kind = {TASK_ANSWER, work, finish, release, NULL};
 
-bool compare_open(struct viewer *viewer, size_t count, char *const words[], struct error *error)
+bool compare_open(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
     if (viewer->request->is_reports_only)
         return error_usage(error, "there is no timeline here to compare");
     viewer_poll(viewer);
     struct compare_task *own = task_new(viewer, &compare_kind, sizeof *own, diff_command.name);
     own->compare = memory_zeroed(1, sizeof *own->compare);
-    own->has_words = count > 0;
+    own->has_words = invocation.count > 0;
     struct request *before = &own->compare->sides[BEFORE];
     task_lend(&own->task, before, &diff_command);
-    scope_copy(&before->scope, &viewer->applied);
-    bool is_ready = request_parse(before, count, words, error);
+    scope_copy(&before->scope, &viewer->scope);
+    bool is_ready = request_parse(before, invocation.count, invocation.words, error);
     vec_each (word, &before->paths)
         is_ready = is_ready && tuning_add_path(&own->paths, *word, error);
     if (is_ready && (own->paths.count || tuning_find_after(&viewer->rounds, &own->paths, error)))
@@ -200,7 +210,8 @@ static bool accept_after(struct viewer *viewer, const char *text, struct error *
         vec_push(&words, memory_text(path));
     bool opened =
         (words.count || text_split(path, &words) || error_usage(error, "a quote is not closed")) &&
-        (!words.count || compare_open(viewer, words.count, words.at, error));
+        (!words.count ||
+         compare_open(viewer, (struct invocation){.count = words.count, .words = words.at}, error));
     vec_text_free(&words);
     free(path);
     return opened;
@@ -212,13 +223,12 @@ static const struct question after_question = {
     .accept = accept_after,
 };
 
-void compare_ask(struct viewer *viewer)
+static void open_or_ask(struct viewer *viewer)
 {
     struct error error;
-    viewer_poll(viewer);
-    if (compare_open(viewer, 0, NULL, &error))
+    if (compare_open(viewer, (struct invocation){0}, &error))
         return;
-    prompt_open(&viewer->prompt, &after_question, "");
+    prompt_open(viewer, &after_question, "");
     if (error.kind != ERROR_USAGE)
         viewer_fail(viewer, &error);
 }
@@ -244,8 +254,8 @@ static void lay_out(struct compare *compare, struct area body, bool is_alone)
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    struct compare *compare = viewer->compare;
-    lay_out(compare, canvas->area, viewer->maximised);
+    struct compare *compare = compare_of(viewer);
+    lay_out(compare, canvas->area, layout_is_maximised(viewer));
     for (int part = 0; part < PARTS; part++) {
         struct canvas own = canvas_part(canvas, compare->areas[part]);
         if (own.area.height > 0 && part == PART_TABLE)
@@ -284,17 +294,15 @@ static bool act_on_table(struct compare *compare, enum action action)
 
 static bool act(struct viewer *viewer, enum action action)
 {
-    struct compare *compare = viewer->compare;
-    enum side_name side = viewer_shown_view(viewer) == &compare->pair.views[AFTER] ? AFTER : BEFORE;
+    struct compare *compare = compare_of(viewer);
+    enum side_name side = current_side(compare);
     if (action == ACTION_SWITCH_PANE) {
         compare->focus = (compare->focus + 1) % PARTS;
     } else if (action == ACTION_MAXIMISE) {
-        viewer->maximised = !viewer->maximised;
+        layout_maximise(viewer, action);
     } else if (action == ACTION_NEXT_ITERATION || action == ACTION_PREVIOUS_ITERATION) {
         if (!pair_step(&compare->pair, action == ACTION_NEXT_ITERATION))
             viewer_warn(viewer, "there is no such iteration in both runs");
-    } else if (action == ACTION_COMPARE) {
-        compare_close(viewer);
     } else if (!act_on_table(compare, action)) {
         if (!timeline_act_on(viewer, &compare->pair.views[side], action))
             return false;
@@ -305,7 +313,7 @@ static bool act(struct viewer *viewer, enum action action)
 
 static void point(struct viewer *viewer, struct pointer pointer)
 {
-    struct compare *compare = viewer->compare;
+    struct compare *compare = compare_of(viewer);
     for (int part = 0; part < PARTS && pointer.kind == POINTER_PRESS; part++)
         if (area_holds(compare->areas[part], pointer.x, pointer.y))
             compare->focus = part;
@@ -325,7 +333,21 @@ static void point(struct viewer *viewer, struct pointer pointer)
     pair_follow(&compare->pair, (enum side_name)compare->focus);
 }
 
+static void refuse(struct viewer *viewer)
+{
+    viewer_warn(viewer, "that is not for the diff; %s closes it",
+                viewer_key_for(viewer, ACTION_QUIT).text);
+}
+
+static const struct view *current_view(const struct viewer *viewer)
+{
+    const struct compare *compare = compare_of(viewer);
+    return &compare->pair.views[current_side(compare)];
+}
+
 const struct pane diff_pane = {
+    .place = PLACE_BODY,
+    .shortens_foot = true,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -340,7 +362,15 @@ const struct pane diff_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
+    .state_size = sizeof(struct compare *),
+    .release = release_state,
+    .open = open_or_ask,
     .draw = draw,
     .act = act,
     .point = point,
+    .on[CHANGE_STEPS] = pane_close,
+    .admits = OVER_DIFF,
+    .refuse = refuse,
+    .draw_header = chrome_draw_plain_header,
+    .view = current_view,
 };

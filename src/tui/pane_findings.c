@@ -1,7 +1,23 @@
 /* The session's findings as a list, and one's evidence below the timeline that shows it. */
 #include "command/registry.h"
+#include "command_line.h"
+#include "details.h"
+#include "findings.h"
+#include "state.h"
 #include "trace/stored.h"
-#include "viewer.h"
+
+static const struct pane evidence_pane;
+
+struct finding_list {
+    struct table_view table;
+    size_t chosen;
+    bool are_unkept; /* the session could not keep the viewer's findings, so it has others */
+};
+
+static struct finding_list *list_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &findings_pane);
+}
 
 static const struct column columns[] = {
     {"number", "#", VALUE_ID, false},
@@ -14,7 +30,38 @@ static const struct column columns[] = {
 
 const json_t *findings_current(const struct viewer *viewer)
 {
-    return json_array_get(tuning_findings(&viewer->rounds), viewer->finding);
+    return json_array_get(tuning_findings(&viewer->rounds), list_of(viewer)->chosen);
+}
+
+bool findings_are_shown(const struct viewer *viewer)
+{
+    return pane_is_shown(viewer, &findings_pane) || pane_is_shown(viewer, &evidence_pane);
+}
+
+static bool are_same(const json_t *a, const json_t *b)
+{
+    return a == b || json_equal(a, b);
+}
+
+bool findings_poll(struct viewer *viewer)
+{
+    struct rounds old = viewer->rounds;
+    struct rounds *now = &viewer->rounds;
+    rounds_open(now, viewer->request->session);
+    if (list_of(viewer)->are_unkept) {
+        json_decref(now->findings);
+        now->findings = json_incref(old.findings);
+    }
+    bool changed =
+        now->all.count != old.all.count || !are_same(tuning_findings(now), tuning_findings(&old));
+    for (size_t stage = 0; !changed && now->all.count && stage < STAGES; stage++)
+        changed = !are_same(rounds_last(now)->stages[stage], rounds_last(&old)->stages[stage]);
+    if (now->problems.count > old.problems.count)
+        viewer_warn(viewer, "%s", *vec_last(&now->problems));
+    rounds_close(&old);
+    if (changed)
+        panes_notify(viewer, CHANGE_ROUNDS);
+    return changed;
 }
 
 static const char *state_of(const struct rounds *rounds, const json_t *finding)
@@ -25,8 +72,9 @@ static const char *state_of(const struct rounds *rounds, const json_t *finding)
     return "";
 }
 
-void findings_fill(struct viewer *viewer)
+static void fill(struct viewer *viewer)
 {
+    struct finding_list *own = list_of(viewer);
     const json_t *findings = tuning_findings(&viewer->rounds);
     const char *scope = document_get_text(viewer->rounds.findings, "scope", "");
     char *title = memory_format("findings%s%s", *scope ? " of " : "", scope);
@@ -47,10 +95,16 @@ void findings_fill(struct viewer *viewer)
         result_add_row(&result, row, NULL);
     }
     tuning_add_notes(&result, viewer->rounds.findings);
-    table_view_set(&viewer->results, &result, title);
-    viewer->finding = viewer->finding < json_array_size(findings) ? viewer->finding : 0;
-    table_view_go_to_row(&viewer->results, (int)viewer->finding);
+    table_view_set(&own->table, &result, title);
+    own->chosen = own->chosen < json_array_size(findings) ? own->chosen : 0;
+    table_view_go_to_row(&own->table, (int)own->chosen);
     free(title);
+}
+
+static void on_rounds(struct viewer *viewer, const struct pane *pane)
+{
+    if (pane_is_open(viewer, pane))
+        fill(viewer);
 }
 
 static void go_to_finding(struct viewer *viewer, bool fits)
@@ -76,12 +130,11 @@ static void go_to_finding(struct viewer *viewer, bool fits)
     }
 }
 
-void findings_show(struct viewer *viewer)
+static void show(struct viewer *viewer)
 {
-    state_note_jump(viewer);
-    findings_fill(viewer);
-    viewer_open_panel(viewer, &findings_pane, SLOT_TREE);
-    viewer->focus = SLOT_TREE;
+    jumps_note(viewer);
+    fill(viewer);
+    pane_open(viewer, &findings_pane);
 }
 
 struct diagnose_task {
@@ -104,14 +157,14 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
 {
     struct diagnose_task *own = context;
     listing_catch_up(viewer, &own->request);
-    viewer->has_own_findings =
+    list_of(viewer)->are_unkept =
         !tuning_keep_findings(viewer->request->session, own->findings, error);
-    if (viewer->has_own_findings)
+    if (list_of(viewer)->are_unkept)
         viewer_warn(viewer, "the findings are not kept: %s", error->message);
     json_decref(viewer->rounds.findings);
     viewer->rounds.findings = json_incref(own->findings);
-    viewer->finding = 0;
-    findings_show(viewer);
+    list_of(viewer)->chosen = 0;
+    show(viewer);
     return true;
 }
 
@@ -124,34 +177,44 @@ static void release(void *context)
 
 static const struct task_kind diagnose_kind = {TASK_ANSWER, work, finish, release, NULL};
 
-bool findings_diagnose(struct viewer *viewer, const struct scope *scope, size_t count,
-                       char *const words[], struct error *error)
+bool findings_diagnose(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
-    bool is_of_all = !count && !scope_is_filtered(scope);
+    bool is_of_all = !invocation.count && !scope_is_filtered(invocation.scope);
     struct diagnose_task *own = (void *)tasks_find_kind(&viewer->tasks, &diagnose_kind);
     if (own && own->is_of_all && is_of_all)
         return true; /* pressing the key again does not start it over */
     own = task_new(viewer, &diagnose_kind, sizeof *own, diagnose_command.name);
     own->is_of_all = is_of_all;
     task_lend(&own->task, &own->request, &diagnose_command);
-    scope_copy(&own->request.scope, scope);
-    if (listing_parse(&own->request, count, words, error))
+    scope_copy(&own->request.scope, invocation.scope);
+    if (listing_parse(&own->request, invocation.count, invocation.words, error))
         return task_start(viewer, &own->task, error);
     task_free(&own->task);
     return false;
 }
 
+void findings_open(struct viewer *viewer)
+{
+    const struct scope everything = {0};
+    struct error error;
+    viewer_poll(viewer);
+    pane_close(viewer, pane_at(viewer, PLACE_BODY));
+    if (viewer->rounds.findings)
+        show(viewer);
+    else if (!findings_diagnose(viewer, (struct invocation){.scope = &everything}, &error))
+        viewer_fail(viewer, &error);
+}
+
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
-    viewer->finding = row;
+    list_of(viewer)->chosen = row;
     go_to_finding(viewer, is_chosen);
-    if (is_chosen) {
-        viewer_open_panel(viewer, &evidence_pane, SLOT_TREE);
-        viewer->focus = SLOT_TIMELINE;
-    }
+    if (is_chosen)
+        pane_open(viewer, &evidence_pane);
 }
 
 const struct pane findings_pane = {
+    LIST_PANEL,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -164,7 +227,12 @@ const struct pane findings_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS(list_act),
+    .state_size = sizeof(struct finding_list),
+    .keeps_state = true,
+    .release = list_release,
+    .open = findings_open,
+    .on[CHANGE_ROUNDS] = on_rounds,
+    .act = list_act,
     .visit = visit,
 };
 
@@ -178,14 +246,14 @@ static vec_details evidence(const struct viewer *viewer)
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    char *title = memory_format("finding %zu", viewer->finding + 1);
+    char *title = memory_format("finding %zu", list_of(viewer)->chosen + 1);
     details_draw(viewer, canvas, focused, title,
                  document_get_text(findings_current(viewer), "title", NULL));
     free(title);
 }
 
-const struct pane evidence_pane = {
-    .context = CONTEXT_LIST,
+static const struct pane evidence_pane = {
+    DETAILS_PANEL(evidence),
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
@@ -195,6 +263,6 @@ const struct pane evidence_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
+    .seat = SEAT_UNFOCUSED,
     .draw = draw,
-    DETAILS_OPERATIONS(evidence),
 };

@@ -71,10 +71,10 @@ static void add_line(struct flow *flow, struct style style, const char *left, co
     flow->tallest = MAX(flow->tallest, flow->y);
 }
 
-static void add_report_keys(struct flow *flow, const struct viewer *viewer)
+static void add_hints(struct flow *flow, const struct viewer *viewer, const struct pane *pane)
 {
-    begin_section(flow, "In an Nsight Compute report", 0);
-    for (const struct hint *hint = kernels_pane.hints; hint->text; hint++) {
+    begin_section(flow, pane->help_title, 0);
+    for (const struct hint *hint = pane->hints; hint->text; hint++) {
         char *keys = memory_format("%s %s", viewer_key_for(viewer, hint->action).text,
                                    hint->other ? viewer_key_for(viewer, hint->other).text : "");
         add_line(flow, canvas_look(flow->canvas, LOOK_STRONG), keys, hint->text);
@@ -89,9 +89,10 @@ static int draw_text(const struct viewer *viewer, const struct canvas *canvas, i
     int lines = ACTION_COUNT + (int)LENGTH(legend) + 16;
     struct flow flow = {
         .canvas = canvas, .column_height = (lines + columns - 1) / columns, .scroll = scroll};
-    if (viewer->kernels)
-        add_report_keys(&flow, viewer);
-    if (viewer->kernels && viewer->request->is_reports_only)
+    const struct pane *cover = pane_cover(viewer);
+    if (cover && cover->help_title)
+        add_hints(&flow, viewer, cover);
+    if (viewer->request->is_reports_only)
         return flow.tallest;
     for (const struct action_entry *entry = action_entries; entry->help; entry++) {
         struct buffer keys = {0};
@@ -120,27 +121,32 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
     struct canvas nowhere = {NULL, canvas->theme, {0, 0, columns * COLUMN_WIDTH, 0}};
     int height = draw_text(viewer, &nowhere, 0);
     int hidden = height - (canvas->area.height - 2);
-    viewer->overlay_line = CLAMP(viewer->overlay_line, 0, hidden);
+    int *top = pane_state(viewer, &help_pane);
+    *top = CLAMP(*top, 0, hidden);
     char *title = memory_format("help · keymap %s%s", viewer->keymap->name,
-                                hidden > viewer->overlay_line ? " · more below" : "");
+                                hidden > *top ? " · more below" : "");
     struct canvas box = canvas_box(canvas, nowhere.area.width, height, title);
-    draw_text(viewer, &box, viewer->overlay_line);
+    draw_text(viewer, &box, *top);
     free(title);
 }
 
 static bool act(struct viewer *viewer, enum action action)
 {
     int rows = viewer_rows_for(action == ACTION_TOGGLE_FOLD ? ACTION_PAGE_DOWN : action,
-                               viewer->height - 8);
-    viewer->overlay_line = (int)CLAMP((int64_t)viewer->overlay_line + rows, 0, INT32_MAX / 2);
+                               viewer->display.height - 8);
+    int *top = pane_state(viewer, &help_pane);
+    *top = (int)CLAMP((int64_t)*top + rows, 0, INT32_MAX / 2);
     return rows != 0;
 }
 
 const struct pane help_pane = {
+    .place = PLACE_OVERLAY,
+    .admits = OVER_OVERLAY,
     .context = CONTEXT_LIST,
     .hints = (const struct hint[]){{ACTION_UP, ACTION_DOWN, "scroll"},
                                    {ACTION_QUIT, ACTION_NONE, "close"},
                                    {0}},
+    .state_size = sizeof(int),
     .draw = draw,
     .act = act,
 };

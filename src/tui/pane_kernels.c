@@ -1,12 +1,81 @@
-/* Moving through the pages of a report. The tables are those of the ncu commands. */
-
+/* The pages of Nsight Compute reports. The tables are those of the ncu commands. */
+#include "base/file.h"
 #include "base/pattern.h"
+#include "command/ncu.h"
 #include "command/registry.h"
-#include "kernels.h"
+#include "filter.h"
+#include "layout.h"
+#include "links.h"
 #include "signals.h"
 #include "view/kernel_pages.h"
+#include "view/table_view.h"
 
-const char *const page_names[PAGES] = {"summary", "details", "roofline", "source", "metrics"};
+static const char *const page_names[PAGES] = {"summary", "details", "roofline", "source",
+                                              "metrics"};
+
+struct kernel_view {
+    enum kernel_page page;
+    uint32_t launch; /* these two may be NONE */
+    uint32_t baseline;
+    char *filters[PAGES]; /* each may be NULL */
+    char *before_prompt;
+    bool by_address;
+    const char *loose; /* how the launch differs from the kernel that led here; or NULL */
+
+    bool is_stale; /* what follows is made again before it is used */
+    struct table_view table;
+    vec_ncu_details details;
+    int top; /* of the details page */
+};
+
+static struct ncu_launch *kernels_launch(const struct viewer *viewer, uint32_t number)
+{
+    return number == NONE ? NULL : viewer->request->launches->launches.at[number];
+}
+
+static bool page_is_table(enum kernel_page page)
+{
+    return page != PAGE_DETAILS && page != PAGE_ROOFLINE;
+}
+
+static struct kernel_view *pages_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &kernels_pane);
+}
+
+static void release(void *state)
+{
+    struct kernel_view *own = state;
+    for (size_t page = 0; page < PAGES; page++)
+        free(own->filters[page]);
+    free(own->before_prompt);
+    table_view_free(&own->table);
+    ncu_details_free(&own->details);
+}
+
+void kernels_open(struct viewer *viewer, uint32_t launch, enum kernel_page page, const char *loose)
+{
+    size_t count = viewer->request->launches->launches.count;
+    if (launch >= count)
+        launch = count ? 0 : NONE;
+    pane_close(viewer, pane_at(viewer, PLACE_PANEL));
+    pane_close(viewer, &kernels_pane);
+    pane_open(viewer, &kernels_pane);
+    pane_set_focus(viewer, SLOT_TIMELINE);
+    *pages_of(viewer) = (struct kernel_view){
+        .page = page, .launch = launch, .baseline = NONE, .loose = loose, .is_stale = true};
+}
+
+/* Without a timeline there is nothing to go back to. */
+static bool must_stay(const struct viewer *viewer)
+{
+    return viewer->request->is_reports_only;
+}
+
+static void refuse(struct viewer *viewer)
+{
+    viewer_warn(viewer, "that is not for this page");
+}
 
 static void add_flag(vec_text *words, const char *flag, char *value)
 {
@@ -16,7 +85,7 @@ static void add_flag(vec_text *words, const char *flag, char *value)
 
 static void fill_table(struct viewer *viewer)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     enum kernel_page page = own->page;
     struct progress progress = {.cancelled = false};
     struct request request;
@@ -41,7 +110,7 @@ static void fill_table(struct viewer *viewer)
                                          : &ncu_metrics_command,
                    viewer->request);
     request.load.progress = &progress;
-    request.scope.regex = viewer->scope.regex;
+    request.scope.regex = filter_is_regex(viewer);
     result_init(&result);
     result.is_for_people = true;
     signals_cancel_with(&progress);
@@ -63,11 +132,11 @@ static void fill_table(struct viewer *viewer)
 /* A heading stays if anything under it does. */
 static void filter_details(struct viewer *viewer)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     struct error error;
     struct pattern *pattern =
         pattern_new(own->filters[PAGE_DETAILS],
-                    viewer->scope.regex ? PATTERN_REGEX : PATTERN_SUBSTRING, &error);
+                    filter_is_regex(viewer) ? PATTERN_REGEX : PATTERN_SUBSTRING, &error);
     vec_ncu_details all = own->details;
     vec_ncu_details dropped = {0};
     own->details = (vec_ncu_details){0};
@@ -101,7 +170,7 @@ static void take_row(struct kernel_view *own)
 
 static void refresh(struct viewer *viewer)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     if (!own->is_stale)
         return;
     own->is_stale = false;
@@ -119,7 +188,7 @@ static void refresh(struct viewer *viewer)
 
 static void draw_tabs(const struct viewer *viewer, const struct canvas *canvas)
 {
-    const struct kernel_view *own = viewer->kernels;
+    const struct kernel_view *own = pages_of(viewer);
     struct buffer text = {0};
     int x = 1;
     for (enum kernel_page page = 0; page < PAGES; page++) {
@@ -139,7 +208,7 @@ static void draw_tabs(const struct viewer *viewer, const struct canvas *canvas)
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     struct canvas body =
         canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height});
     refresh(viewer);
@@ -168,7 +237,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
 
 static void set_filter(struct viewer *viewer, const char *text)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     char *trimmed = text_trimmed(text ? text : "");
     memory_replace_text(&own->filters[own->page], *trimmed ? trimmed : NULL);
     own->is_stale = true;
@@ -179,7 +248,7 @@ static void set_filter(struct viewer *viewer, const char *text)
 static bool accept_filter(struct viewer *viewer, const char *text, struct error *error)
 {
     struct pattern *pattern =
-        pattern_new(text, viewer->scope.regex ? PATTERN_REGEX : PATTERN_SUBSTRING, error);
+        pattern_new(text, viewer->prompt.is_regex ? PATTERN_REGEX : PATTERN_SUBSTRING, error);
     bool is_valid = pattern != NULL;
     set_filter(viewer, text);
     pattern_free(pattern);
@@ -188,13 +257,13 @@ static bool accept_filter(struct viewer *viewer, const char *text, struct error 
 
 static void cancel_filter(struct viewer *viewer)
 {
-    set_filter(viewer, viewer->kernels->before_prompt);
+    set_filter(viewer, pages_of(viewer)->before_prompt);
 }
 
 static void toggle_regex(struct viewer *viewer)
 {
-    viewer->scope.regex = !viewer->scope.regex;
-    viewer->scope_changed = viewer->kernels->is_stale = true;
+    filter_take_regex(viewer);
+    pages_of(viewer)->is_stale = true;
 }
 
 static const struct question filter_question = {.label = "filter: ",
@@ -206,8 +275,8 @@ static const struct question filter_question = {.label = "filter: ",
 
 static bool move(struct viewer *viewer, enum action action)
 {
-    struct kernel_view *own = viewer->kernels;
-    int rows = viewer_rows_for(action, viewer->areas[SLOT_TIMELINE].height - 4);
+    struct kernel_view *own = pages_of(viewer);
+    int rows = viewer_rows_for(action, layout_area(viewer, SLOT_TIMELINE).height - 4);
     int pages = (action == ACTION_NEXT_EVENT || action == ACTION_PAN_RIGHT) -
                 (action == ACTION_PREVIOUS_EVENT || action == ACTION_PAN_LEFT);
     int launches = (action == ACTION_NEXT_ITERATION) - (action == ACTION_PREVIOUS_ITERATION);
@@ -221,7 +290,7 @@ static bool move(struct viewer *viewer, enum action action)
         own->is_stale = true;
     } else if (launches && own->launch != NONE) {
         own->launch = (uint32_t)CLAMP((int64_t)own->launch + launches, 0,
-                                      (int64_t)viewer->launches->launches.count - 1);
+                                      (int64_t)viewer->request->launches->launches.count - 1);
         own->loose = NULL;
         own->is_stale = true;
     } else {
@@ -232,7 +301,7 @@ static bool move(struct viewer *viewer, enum action action)
 
 static bool change(struct viewer *viewer, enum action action)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     if (action == ACTION_COMPARE) {
         own->baseline = own->baseline == own->launch ? NONE : own->launch;
         viewer_say(viewer,
@@ -241,10 +310,10 @@ static bool change(struct viewer *viewer, enum action action)
                        : "this launch is the baseline; go to another to see the differences");
     } else if (action == ACTION_TREE_MODE && own->page == PAGE_SOURCE) {
         own->by_address = !own->by_address;
-    } else if (action == ACTION_CLEAR && own->filters[own->page] && !viewer->panel) {
+    } else if (action == ACTION_CLEAR && own->filters[own->page] && !pane_at(viewer, PLACE_PANEL)) {
         set_filter(viewer, NULL);
     } else if ((action == ACTION_CLEAR || action == ACTION_QUIT) && own->page != PAGE_SUMMARY &&
-               viewer->request->is_reports_only && !viewer->panel) {
+               viewer->request->is_reports_only && !pane_at(viewer, PLACE_PANEL)) {
         own->page = PAGE_SUMMARY;
     } else {
         return false;
@@ -255,15 +324,16 @@ static bool change(struct viewer *viewer, enum action action)
 
 static bool act(struct viewer *viewer, enum action action)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     refresh(viewer);
     if ((action == ACTION_SORT || action == ACTION_REVERSE) && page_is_table(own->page)) {
         (action == ACTION_SORT ? table_view_sort_by_next : table_view_reverse)(&own->table);
         take_row(own);
     } else if (action == ACTION_FILTER || action == ACTION_SEARCH) {
         memory_replace_text(&own->before_prompt, own->filters[own->page]);
-        prompt_open(&viewer->prompt, &filter_question,
-                    own->before_prompt ? own->before_prompt : "");
+        prompt_open(viewer, &filter_question, own->before_prompt ? own->before_prompt : "");
+    } else if (action == ACTION_SWITCH_PANE && !pane_at(viewer, PLACE_PANEL)) {
+        refuse(viewer);
     } else {
         return move(viewer, action) || change(viewer, action);
     }
@@ -272,7 +342,7 @@ static bool act(struct viewer *viewer, enum action action)
 
 static void point(struct viewer *viewer, struct pointer pointer)
 {
-    struct kernel_view *own = viewer->kernels;
+    struct kernel_view *own = pages_of(viewer);
     refresh(viewer);
     if (pointer.kind == POINTER_PRESS && pointer.y && page_is_table(own->page)) {
         table_view_point(&own->table, pointer.y - 1);
@@ -286,7 +356,137 @@ static void point(struct viewer *viewer, struct pointer pointer)
     }
 }
 
+static void describe_launch(struct caption *caption, struct ncu_launch *launch, uint32_t number,
+                            const char *loose)
+{
+    const char *bound = launch_bound(launch);
+    buffer_add(&caption->name, launch->function);
+    buffer_format(&caption->facts, "launch %u · %s%s%s", number,
+                  metric_text(ncu_number(launch, METRIC_DURATION), "ns").text, bound ? " · " : "",
+                  bound ? bound : "");
+    if (launch->has_shape)
+        buffer_format(&caption->facts, " · grid %s · block %s", launch_shape(launch->grid).text,
+                      launch_shape(launch->block).text);
+    if (loose) {
+        buffer_format(&caption->path, "a loose match: the kernel on the timeline differs in its %s",
+                      loose);
+    } else {
+        buffer_add(&caption->path, launch->ranges.count ? "in " : "");
+        launch_add_path(&caption->path, launch, " › ");
+    }
+}
+
+static void init_caption(const struct viewer *viewer, struct caption *caption)
+{
+    const struct kernel_view *own = pages_of(viewer);
+    *caption = (struct caption){0};
+    if (own->launch != NONE)
+        describe_launch(caption, kernels_launch(viewer, own->launch), own->launch, own->loose);
+    int row = own->page == PAGE_METRICS && !own->is_stale ? table_view_row(&own->table) : -1;
+    if (row >= 0) { /* the table may have cut the metric's name */
+        buffer_cut(&caption->path, 0);
+        buffer_add(&caption->path, result_value(&own->table.result, (size_t)row, "Metric").text);
+    }
+}
+
+static void draw_header(const struct viewer *viewer, const struct canvas *canvas)
+{
+    const struct launch_set *set = viewer->request->launches;
+    struct ncu_launch *launch = kernels_launch(viewer, pages_of(viewer)->launch);
+    const struct ncu_report *report = launch ? launch->report : set->reports.at[0];
+    char *gpu = launch ? ncu_text(launch, "device__attribute_display_name") : NULL;
+    struct buffer text = {0};
+    canvas_fill(canvas, 0, 0, canvas->area.width, canvas_look(canvas, LOOK_BAR), " ");
+    int x = canvas_print(canvas, 1, 0, LOOK_BAR_ALERT, report->is_demo ? "DEMO " : "");
+    x = canvas_print(canvas, x, 0, LOOK_BAR_STRONG, file_name(report->path));
+    if (set->reports.count > 1)
+        buffer_format(&text, " +%zu", set->reports.count - 1);
+    if (gpu)
+        buffer_format(&text, " · %s", gpu);
+    if (launch && !isnan(ncu_number(launch, "device__attribute_multiprocessor_count")))
+        buffer_format(&text, " · CC %.0f.%.0f · %.0f SMs",
+                      fmax(ncu_number(launch, "device__attribute_compute_capability_major"), 0),
+                      fmax(ncu_number(launch, "device__attribute_compute_capability_minor"), 0),
+                      ncu_number(launch, "device__attribute_multiprocessor_count"));
+    buffer_format(&text, " · %zu launch%s", set->launches.count,
+                  set->launches.count == 1 ? "" : "es");
+    canvas_print(canvas, x, 0, LOOK_BAR, text.at);
+    buffer_free(&text);
+    free(gpu);
+}
+
+static void add_bookmark_name(struct buffer *out, const struct viewer *viewer)
+{
+    const struct ncu_launch *launch = kernels_launch(viewer, pages_of(viewer)->launch);
+    buffer_format(out, "%.40s, %s", launch ? launch->function : "launches",
+                  page_names[pages_of(viewer)->page]);
+}
+
+static const char *name_to_copy(const struct viewer *viewer)
+{
+    const struct ncu_launch *launch = kernels_launch(viewer, pages_of(viewer)->launch);
+    return launch ? launch->name : NULL;
+}
+
+/* By its report's name and its place there, so that other reports may come and go. */
+static json_t *store_launch(const struct ncu_launch *launch)
+{
+    return launch ? json_pack("{sosI}", "report", document_text(file_name(launch->report->path)),
+                              "launch", (json_int_t)(launch - launch->report->launches.at))
+                  : json_null();
+}
+
+static uint32_t restore_launch(const struct viewer *viewer, const json_t *stored)
+{
+    const struct launch_set *set = viewer->request->launches;
+    int64_t place = -1;
+    document_get_integer(stored, "launch", &place);
+    for (uint32_t i = 0; i < set->launches.count; i++) {
+        const struct ncu_launch *launch = set->launches.at[i];
+        if (launch - launch->report->launches.at == place &&
+            (!strcmp(file_name(launch->report->path), document_get_text(stored, "report", "")) ||
+             (set->reports.count == 1 && viewer->request->is_reports_only)))
+            return i;
+    }
+    return NONE;
+}
+
+static json_t *store(const struct viewer *viewer)
+{
+    const struct kernel_view *own = pages_of(viewer);
+    return json_pack("{ss so so so sb si}", "page", page_names[own->page], "launch",
+                     store_launch(kernels_launch(viewer, own->launch)), "baseline",
+                     store_launch(kernels_launch(viewer, own->baseline)), "filter",
+                     document_text(own->filters[own->page]), "by_address", own->by_address, "line",
+                     page_is_table(own->page) ? 0 : own->top);
+}
+
+/* With nothing stored, the pages close; or without a timeline, the first one opens. */
+static void restore(struct viewer *viewer, const json_t *stored)
+{
+    uint32_t launch = restore_launch(viewer, json_object_get(stored, "launch"));
+    enum kernel_page page = PAGES - 1;
+    int64_t line = 0;
+    while (page && !text_same(document_get_text(stored, "page", ""), page_names[page]))
+        page--;
+    pane_close(viewer, &kernels_pane);
+    if (launch == NONE && json_is_object(stored) &&
+        viewer->request->launches->launches.count + !viewer->request->is_reports_only)
+        viewer_warn(viewer,
+                    "its Nsight Compute report is not open; name it too, or use ncu attach");
+    if (launch == NONE && !viewer->request->is_reports_only)
+        return;
+    kernels_open(viewer, launch, page, NULL);
+    struct kernel_view *own = pages_of(viewer);
+    document_get_integer(stored, "line", &line);
+    own->baseline = restore_launch(viewer, json_object_get(stored, "baseline"));
+    own->by_address = json_is_true(json_object_get(stored, "by_address"));
+    own->top = (int)CLAMP(line, 0, INT32_MAX / 2);
+    memory_replace_text(&own->filters[page], document_get_text(stored, "filter", NULL));
+}
+
 const struct pane kernels_pane = {
+    .place = PLACE_PAGES,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -302,7 +502,21 @@ const struct pane kernels_pane = {
             {ACTION_HELP, ACTION_NONE, "help"},
             {0},
         },
+    .help_title = "In an Nsight Compute report",
+    .state_size = sizeof(struct kernel_view),
+    .release = release,
+    .open = links_open_report,
+    .must_stay = must_stay,
     .draw = draw,
     .act = act,
     .point = point,
+    .admits = OVER_REPORT,
+    .refuse = refuse,
+    .draw_header = draw_header,
+    .init_caption = init_caption,
+    .add_bookmark_name = add_bookmark_name,
+    .name_to_copy = name_to_copy,
+    .stored_as = "ncu",
+    .store = store,
+    .restore = restore,
 };

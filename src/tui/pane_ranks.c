@@ -1,9 +1,10 @@
 /* The heat map of ranks, and going from a collective to the rank that it waited for. */
+#include "chrome.h"
 #include "command/registry.h"
 #include "heat.h"
-#include "viewer.h"
-
-static const struct pane ranks_pane;
+#include "layout.h"
+#include "links.h"
+#include "state.h"
 
 static const struct hint hints[] = {
     {ACTION_DETAILS, ACTION_NONE, "go there"},
@@ -79,19 +80,23 @@ void heat_draw_alone(struct job_heat *heat, const struct canvas *canvas,
     buffer_free(&clocks);
 }
 
-void ranks_forget(struct viewer *viewer)
+/* The pane's state is a pointer to the map, which is NULL until a task has made it. */
+static struct job_heat *heat_of(const struct viewer *viewer)
 {
-    if (viewer->panel == &ranks_pane)
-        viewer_close_panel(viewer);
-    if (viewer->heat)
-        heat_free(viewer->heat);
-    free(viewer->heat);
-    viewer->heat = NULL;
+    return *(struct job_heat **)pane_state(viewer, &ranks_pane);
+}
+
+static void release_heat(void *state)
+{
+    struct job_heat *heat = *(struct job_heat **)state;
+    if (heat)
+        heat_free(heat);
+    free(heat);
 }
 
 static void go_to_cell(struct viewer *viewer)
 {
-    const struct heat_map *map = &viewer->heat->map;
+    const struct heat_map *map = &heat_of(viewer)->map;
     const struct member *member = &map->job->members.at[map->row];
     const struct heat_cell *cell = heat_map_cell(map, map->column, map->row);
     struct event late = event_in(viewer->trace->profiles.at[member->file], cell->event);
@@ -106,9 +111,10 @@ static bool go_to_last_rank(struct viewer *viewer)
 {
     struct event kernel = viewer->view.cursor.event;
     struct collective_match match;
-    if (!viewer->heat || !kernel.profile || !job_find_match(&viewer->heat->job, kernel, &match))
+    if (!heat_of(viewer) || !kernel.profile ||
+        !job_find_match(&heat_of(viewer)->job, kernel, &match))
         return false;
-    const struct member *member = &viewer->heat->job.members.at[match.last];
+    const struct member *member = &heat_of(viewer)->job.members.at[match.last];
     struct event last = {viewer->trace->profiles.at[member->file], match.last_event};
     if (event_equals(last, kernel) || !view_select_in_scope(&viewer->view, last))
         return false;
@@ -141,17 +147,16 @@ static bool try_heat(void *context, struct error *error)
 
 static void take_heat(struct viewer *viewer, struct heat_task *own)
 {
-    if (own->is_open && !viewer->heat) {
-        viewer->heat = own->heat;
+    if (own->is_open && !heat_of(viewer)) {
+        *(struct job_heat **)pane_state(viewer, &ranks_pane) = own->heat;
         own->heat = NULL;
     }
 }
 
 static void open_map(struct viewer *viewer)
 {
-    state_note_jump(viewer);
-    viewer_open_panel(viewer, &ranks_pane, SLOT_TREE);
-    viewer->focus = SLOT_TREE;
+    jumps_note(viewer);
+    pane_open(viewer, &ranks_pane);
 }
 
 static bool finish_map(struct viewer *viewer, void *own, struct error *error)
@@ -169,16 +174,14 @@ static bool finish_link(struct viewer *viewer, void *context, struct error *erro
     if (own->request.iterations == viewer->iterations)
         take_heat(viewer, own);
     if (!go_to_last_rank(viewer))
-        timeline_pane.act(viewer, ACTION_FOLLOW_LINK);
+        timeline_act(viewer, ACTION_FOLLOW_LINK);
     return true;
 }
 
 static void release(void *context)
 {
     struct heat_task *own = context;
-    if (own->heat)
-        heat_free(own->heat);
-    free(own->heat);
+    release_heat((void *)&own->heat);
     request_free(&own->request);
 }
 
@@ -195,60 +198,63 @@ static void start(struct viewer *viewer, const struct task_kind *kind)
         viewer_fail(viewer, &error);
 }
 
-static bool follow_collective(struct viewer *viewer)
+bool ranks_follow_link(struct viewer *viewer)
 {
     struct event kernel = viewer->view.cursor.event;
     if (!kernel.profile || !event_is_gpu_work(kernel) ||
         event_class_of(kernel)->activity != ACTIVITY_NCCL)
         return false;
-    if (viewer->heat)
+    if (heat_of(viewer))
         return go_to_last_rank(viewer);
     start(viewer, &link_kind);
     return true;
 }
 
-bool ranks_act(struct viewer *viewer, enum action action)
+static void open_or_make_map(struct viewer *viewer)
 {
-    if (action != ACTION_RANKS)
-        return action == ACTION_FOLLOW_LINK && follow_collective(viewer);
-    if (viewer->panel == &ranks_pane)
-        viewer_close(viewer);
-    else if (viewer->heat)
+    if (heat_of(viewer))
         open_map(viewer);
     else if (!tasks_find_kind(&viewer->tasks, &map_kind))
         start(viewer, &map_kind);
-    return true;
 }
 
 static bool act(struct viewer *viewer, enum action action)
 {
     if (action != ACTION_DETAILS)
-        return heat_act(&viewer->heat->map, action, viewer->areas[SLOT_TREE].height - 4);
+        return heat_act(&heat_of(viewer)->map, action, layout_area(viewer, SLOT_TREE).height - 4);
     go_to_cell(viewer);
-    viewer_close(viewer);
+    pane_close(viewer, &ranks_pane);
     return true;
 }
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    heat_map_draw(&viewer->heat->map, canvas, focused);
+    heat_map_draw(&heat_of(viewer)->map, canvas, focused);
 }
 
 static void point(struct viewer *viewer, struct pointer pointer)
 {
     if (pointer.kind == POINTER_PRESS)
-        heat_map_point(&viewer->heat->map, pointer.x, pointer.y);
+        heat_map_point(&heat_of(viewer)->map, pointer.x, pointer.y);
 }
 
 static int height(struct viewer *viewer, int width)
 {
     (void)width;
-    return heat_map_height(&viewer->heat->map);
+    return heat_map_height(&heat_of(viewer)->map);
 }
 
-static const struct pane ranks_pane = {.context = CONTEXT_LIST,
-                                       .hints = hints,
-                                       .draw = draw,
-                                       .act = act,
-                                       .point = point,
-                                       .height = height};
+const struct pane ranks_pane = {
+    .place = PLACE_PANEL,
+    .context = CONTEXT_LIST,
+    .hints = hints,
+    .state_size = sizeof(struct job_heat *),
+    .keeps_state = true,
+    .release = release_heat,
+    .open = open_or_make_map,
+    .draw = draw,
+    .height = height,
+    .act = act,
+    .point = point,
+    .on[CHANGE_STEPS] = pane_discard,
+};

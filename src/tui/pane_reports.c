@@ -1,8 +1,13 @@
 /* The list of reports. One runs over what the user is looking at. */
 #include "command/registry.h"
-#include "viewer.h"
+#include "command_line.h"
+#include "iterations.h"
+#include "timeline.h"
 
-static const struct pane reports_pane;
+struct report_list {
+    struct table_view table;
+    int row; /* where the user left it */
+};
 
 /* The marked range; or else the iterations shown; or else the window, unless that is everything. */
 static void take_time(const struct viewer *viewer, struct scope *scope, struct buffer *words)
@@ -10,7 +15,7 @@ static void take_time(const struct viewer *viewer, struct scope *scope, struct b
     struct span range = viewer_range(viewer);
     struct span window = viewer->view.viewport.window;
     struct index_range shown = iterations_shown(viewer);
-    scope_copy(scope, &viewer->applied);
+    scope_copy(scope, &viewer->scope);
     if (span_length(range)) {
         buffer_format(words, "the marked %s", duration_text(span_length(range)).text);
     } else if (shown.count) {
@@ -44,37 +49,23 @@ static void open_list(struct viewer *viewer)
     take_time(viewer, &scope, &title);
     request_borrow(&request, &report_command, viewer->request);
     result_init(&result);
-    if (request_run(&request, &result, &error)) {
-        results_show(viewer, &reports_pane, &result, title.at);
-        table_view_go_to_row(&viewer->results, viewer->report_row);
-    }
+    const struct report_list *own = pane_state(viewer, &reports_pane);
+    if (request_run(&request, &result, &error))
+        table_view_go_to_row(list_show(viewer, &reports_pane, &result, title.at), own->row);
     result_free(&result);
     request_free(&request);
     scope_free(&scope);
     buffer_free(&title);
 }
 
-bool reports_act(struct viewer *viewer, enum action action)
-{
-    if (action != ACTION_REPORTS && action != ACTION_SCHEMA)
-        return false;
-    if (viewer->panel == (action == ACTION_REPORTS ? &reports_pane : &schema_pane))
-        viewer_close(viewer);
-    else if (action == ACTION_REPORTS)
-        open_list(viewer);
-    else
-        schema_show(viewer, NULL);
-    return true;
-}
-
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
     static char first_word[] = "report";
-    viewer->report_row = (int)row;
+    struct report_list *own = pane_state(viewer, &reports_pane);
+    own->row = (int)row;
     if (!is_chosen)
         return;
-    char *words[] = {first_word,
-                     memory_text(result_value(&viewer->results.result, row, "name").text)};
+    char *words[] = {first_word, memory_text(result_value(&own->table.result, row, "name").text)};
     size_t used = 0;
     struct scope scope = {0};
     struct buffer title = {0};
@@ -82,17 +73,18 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
     buffer_format(&title, "%s of ", words[1]);
     take_time(viewer, &scope, &title);
     const struct command *command = registry_find(registry, LENGTH(words), words, &used);
-    if (command == &report_mfu_command)
-        prompt_open(&viewer->prompt, &command_question, "report mfu --flops ");
-    else if (!listing_run(viewer, command, 0, NULL, &scope, title.at, &error))
+    if (!command_line_ask_for_flag(viewer, command) &&
+        !listing_run(viewer,
+                     (struct invocation){.command = command, .scope = &scope, .title = title.at},
+                     &error))
         viewer_fail(viewer, &error);
-    viewer->prompt.is_offer = false;
     free(words[1]);
     scope_free(&scope);
     buffer_free(&title);
 }
 
-static const struct pane reports_pane = {
+const struct pane reports_pane = {
+    LIST_PANEL,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -103,6 +95,10 @@ static const struct pane reports_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS(list_act),
+    .state_size = sizeof(struct report_list),
+    .keeps_state = true,
+    .release = list_release,
+    .open = open_list,
+    .act = list_act,
     .visit = visit,
 };

@@ -1,68 +1,75 @@
 /* Proposing and deciding from the viewer, and the pane that says where the loop stands. */
 #include "command/registry.h"
-#include "viewer.h"
+#include "command_line.h"
+#include "details.h"
+#include "findings.h"
 
-static const struct pane round_pane;
+struct proposal {
+    char *finding_id; /* which the prompt asks about */
+};
 
-static bool are_same(const json_t *a, const json_t *b)
+static void release(void *state)
 {
-    return a == b || json_equal(a, b);
-}
-
-bool rounds_poll(struct viewer *viewer)
-{
-    struct rounds old = viewer->rounds;
-    struct rounds *now = &viewer->rounds;
-    rounds_open(now, viewer->request->session);
-    if (viewer->has_own_findings) {
-        json_decref(now->findings);
-        now->findings = json_incref(old.findings);
-    }
-    bool changed =
-        now->all.count != old.all.count || !are_same(tuning_findings(now), tuning_findings(&old));
-    for (size_t stage = 0; !changed && now->all.count && stage < STAGES; stage++)
-        changed = !are_same(rounds_last(now)->stages[stage], rounds_last(&old)->stages[stage]);
-    if (now->problems.count > old.problems.count)
-        viewer_warn(viewer, "%s", *vec_last(&now->problems));
-    rounds_close(&old);
-    if (changed && viewer->panel == &findings_pane)
-        findings_fill(viewer);
-    return changed;
+    free(((struct proposal *)state)->finding_id);
 }
 
 static void show_round(struct viewer *viewer)
 {
-    compare_close(viewer);
-    viewer_open_panel(viewer, &round_pane, SLOT_TREE);
-    viewer->focus = SLOT_TREE;
-    viewer->details_top = 0;
+    viewer_poll(viewer);
+    pane_close(viewer, pane_at(viewer, PLACE_BODY));
+    pane_open(viewer, &round_pane);
+    details_scroll_to_top(viewer);
 }
 
-static bool record(struct viewer *viewer, const struct command *command, size_t count,
-                   char *const words[], struct error *error)
+/* Runs a quick command on the viewer's thread, and shows the round that it leaves. */
+static bool record(struct viewer *viewer, struct invocation invocation, bool warns_of_note,
+                   struct error *error)
 {
     struct request request;
     struct result result;
-    request_borrow(&request, command, viewer->request);
+    request_borrow(&request, invocation.command, viewer->request);
     result_init(&result);
-    bool ran = request_parse(&request, count, words, error) &&
+    bool ran = request_parse(&request, invocation.count, invocation.words, error) &&
                listing_check_local(&request, error) && request_run(&request, &result, error);
-    if (ran) {
-        viewer_poll(viewer);
+    if (ran)
         show_round(viewer);
-    }
-    if (ran && command == &decide_command && result.notes.count)
+    if (ran && warns_of_note && result.notes.count)
         viewer_warn(viewer, "%s", result.notes.at[0]);
     result_free(&result);
     request_free(&request);
     return ran;
 }
 
-static bool record_text(struct viewer *viewer, const struct command *command, const char *flag,
-                        const char *text, const char *word, struct error *error)
+bool round_run_review(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
-    char *words[] = {memory_text(flag), memory_text(text), memory_text("--"), memory_text(word)};
-    bool recorded = record(viewer, command, LENGTH(words), words, error);
+    return record(viewer, invocation, false, error);
+}
+
+bool round_run_decide(struct viewer *viewer, struct invocation invocation, struct error *error)
+{
+    return record(viewer, invocation, true, error);
+}
+
+/* A task, since the command diagnoses first unless the finding is stored. That can be stopped. */
+bool round_run_propose(struct viewer *viewer, struct invocation invocation, struct error *error)
+{
+    const struct scope everything = {0};
+    invocation.scope = &everything;
+    invocation.when_done = show_round;
+    invocation.can_stop = true;
+    return listing_run(viewer, invocation, error);
+}
+
+/* Runs `propose --text TEXT -- WORD`, or `decide --reason TEXT -- WORD`. */
+static bool record_text(struct viewer *viewer, bool is_decision, const char *text, const char *word,
+                        struct error *error)
+{
+    char *words[] = {memory_text(is_decision ? "--reason" : "--text"), memory_text(text),
+                     memory_text("--"), memory_text(word)};
+    struct invocation invocation = {.command = is_decision ? &decide_command : &propose_command,
+                                    .count = LENGTH(words),
+                                    .words = words};
+    bool recorded = record(viewer, invocation, is_decision, error);
     for (size_t i = 0; i < LENGTH(words); i++)
         free(words[i]);
     return recorded;
@@ -70,17 +77,18 @@ static bool record_text(struct viewer *viewer, const struct command *command, co
 
 static bool accept_proposal(struct viewer *viewer, const char *text, struct error *error)
 {
-    return record_text(viewer, &propose_command, "--text", text, viewer->edited, error);
+    const struct proposal *own = pane_state(viewer, &round_pane);
+    return record_text(viewer, false, text, own->finding_id, error);
 }
 
 static bool accept_change(struct viewer *viewer, const char *text, struct error *error)
 {
-    return record_text(viewer, &decide_command, "--reason", text, "accept", error);
+    return record_text(viewer, true, text, "accept", error);
 }
 
 static bool reject_change(struct viewer *viewer, const char *text, struct error *error)
 {
-    return record_text(viewer, &decide_command, "--reason", text, "reject", error);
+    return record_text(viewer, true, text, "reject", error);
 }
 
 static const struct question proposal_question = {
@@ -94,37 +102,32 @@ static const struct question rejecting_question = {.label = "reject, because: ",
                                                    .hint = "the reason is kept with the diff",
                                                    .accept = reject_change};
 
-static void open_findings(struct viewer *viewer)
+void round_propose(struct viewer *viewer, enum action action)
 {
-    struct error error;
-    compare_close(viewer);
-    if (viewer->rounds.findings)
-        findings_show(viewer);
-    else if (!findings_diagnose(viewer, &(struct scope){0}, 0, NULL, &error))
-        viewer_fail(viewer, &error);
-}
-
-static void ask_for_proposal(struct viewer *viewer)
-{
+    (void)action;
+    viewer_poll(viewer);
+    struct proposal *own = pane_state(viewer, &round_pane);
     const json_t *finding = findings_current(viewer);
-    if (viewer->compare || (viewer->panel != &findings_pane && viewer->panel != &evidence_pane)) {
-        open_findings(viewer);
+    if (!findings_are_shown(viewer)) {
+        findings_open(viewer);
         if (findings_current(viewer))
             viewer_say(viewer, "choose a finding, and %s proposes a change for it",
                        viewer_key_for(viewer, ACTION_PROPOSE).text);
     } else if (finding) {
-        memory_replace_text(&viewer->edited, document_get_text(finding, "id", ""));
-        prompt_open(&viewer->prompt, &proposal_question, "");
+        memory_replace_text(&own->finding_id, document_get_text(finding, "id", ""));
+        prompt_open(viewer, &proposal_question, "");
     } else {
         viewer_warn(viewer, "there is no finding to propose a change for");
     }
 }
 
-static void ask_for_reason(struct viewer *viewer, const struct question *question)
+void round_decide(struct viewer *viewer, enum action action)
 {
+    viewer_poll(viewer);
     const struct round *current = rounds_current(&viewer->rounds);
     if (current && current->stages[STAGE_DIFF]) {
-        prompt_open(&viewer->prompt, question, "");
+        prompt_open(viewer,
+                    action == ACTION_ACCEPT_CHANGE ? &accepting_question : &rejecting_question, "");
         viewer_say(viewer, "%s", document_get_text(current->stages[STAGE_DIFF], "summary", ""));
     } else if (!current && rounds_last(&viewer->rounds)) {
         viewer_warn(viewer, "the last round is %s already", tuning_state(&viewer->rounds));
@@ -132,45 +135,6 @@ static void ask_for_reason(struct viewer *viewer, const struct question *questio
         viewer_warn(viewer, "a decision rests on a diff; %s makes one",
                     viewer_key_for(viewer, ACTION_COMPARE).text);
     }
-}
-
-bool tuning_act(struct viewer *viewer, enum action action)
-{
-    if (action < ACTION_FINDINGS || action > ACTION_REVIEW)
-        return false;
-    viewer_poll(viewer);
-    const struct pane *own = action == ACTION_FINDINGS ? &findings_pane
-                             : action == ACTION_REVIEW ? &round_pane
-                                                       : NULL;
-    if (own && viewer->panel == own && !viewer->compare)
-        viewer_close(viewer);
-    else if (action == ACTION_FINDINGS)
-        open_findings(viewer);
-    else if (action == ACTION_REVIEW)
-        show_round(viewer);
-    else if (action == ACTION_PROPOSE)
-        ask_for_proposal(viewer);
-    else if (action == ACTION_COMPARE)
-        compare_ask(viewer);
-    else
-        ask_for_reason(viewer,
-                       action == ACTION_ACCEPT_CHANGE ? &accepting_question : &rejecting_question);
-    return true;
-}
-
-bool tuning_has_pane(const struct command *command)
-{
-    return command == &diagnose_command || command == &propose_command ||
-           command == &diff_command || command == &decide_command || command == &review_command;
-}
-
-bool tuning_run_here(struct viewer *viewer, const struct command *command, size_t count,
-                     char *const words[], struct error *error)
-{
-    if (command == &diagnose_command)
-        return findings_diagnose(viewer, &viewer->scope, count, words, error);
-    return command == &diff_command ? compare_open(viewer, count, words, error)
-                                    : record(viewer, command, count, words, error);
 }
 
 /* The latest round comes first. */
@@ -204,8 +168,8 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
     free(title);
 }
 
-static const struct pane round_pane = {
-    .context = CONTEXT_LIST,
+const struct pane round_pane = {
+    DETAILS_PANEL(story),
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
@@ -217,6 +181,9 @@ static const struct pane round_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
+    .state_size = sizeof(struct proposal),
+    .keeps_state = true,
+    .release = release,
+    .open = show_round,
     .draw = draw,
-    DETAILS_OPERATIONS(story),
 };

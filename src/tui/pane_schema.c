@@ -1,58 +1,84 @@
 /* The export's tables. One opens to its columns, a link leads to its table, an example runs. */
 #include "command/registry.h"
-#include "viewer.h"
+#include "command_line.h"
 
-static void run_on(struct viewer *viewer, const struct command *command, const char *word,
-                   void (*when_done)(struct viewer *viewer))
+struct schema_list {
+    struct listed listed;
+    int table_row; /* where the user left the list of tables */
+};
+
+static struct schema_list *list_of(const struct viewer *viewer)
 {
+    return pane_state(viewer, &schema_pane);
+}
+
+bool schema_run(struct viewer *viewer, struct invocation invocation, struct error *error)
+{
+    invocation.pane = &schema_pane;
+    return listing_run(viewer, invocation, error);
+}
+
+/* Completes the invocation with its one word, which may be NULL. */
+static void run_on(struct viewer *viewer, struct invocation invocation, const char *word)
+{
+    const char *name = invocation.command->name;
+    char *copy = word ? memory_text(word) : NULL;
+    char *title = word ? memory_format("%s %s", name, word) : memory_text(name);
     struct error error;
-    char *own = word ? memory_text(word) : NULL;
-    char *title = word ? memory_format("%s %s", command->name, word) : memory_text(command->name);
-    if (!listing_run_then(viewer, command, word != NULL, &own, &viewer->applied, title, when_done,
-                          &error))
+    invocation.count = word != NULL;
+    invocation.words = &copy;
+    invocation.scope = &viewer->scope;
+    invocation.title = title;
+    if (!listing_run(viewer, invocation, &error))
         viewer_fail(viewer, &error);
-    free(own);
+    free(copy);
     free(title);
 }
 
 static void go_to_last_table(struct viewer *viewer)
 {
-    vec_text_free(&viewer->results.result.notes); /* they are about flags */
-    table_view_go_to_row(&viewer->results, viewer->schema_row);
+    struct schema_list *own = list_of(viewer);
+    vec_text_free(&own->listed.table.result.notes); /* they are about flags */
+    table_view_go_to_row(&own->listed.table, own->table_row);
 }
 
-void schema_show(struct viewer *viewer, const char *table)
+static void open_tables(struct viewer *viewer)
 {
-    run_on(viewer, &schema_command, table, table ? NULL : go_to_last_table);
+    run_on(viewer,
+           (struct invocation){
+               .command = &schema_command, .pane = &schema_pane, .when_done = go_to_last_table},
+           NULL);
 }
 
 static bool act(struct viewer *viewer, enum action action)
 {
     bool is_back = action == ACTION_QUIT || action == ACTION_CLEAR || action == ACTION_SCHEMA;
-    if (!is_back || !viewer->listing.words.count)
-        return list_act_on_rows(viewer, action);
-    schema_show(viewer, NULL);
+    if (!is_back || !list_of(viewer)->listed.listing.words.count)
+        return listed_act(viewer, action);
+    open_tables(viewer);
     return true;
 }
 
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
-    const struct result *result = &viewer->results.result;
+    const struct result *result = &list_table(viewer)->result;
     struct value query = result_value(result, row, "query");
     struct value description = result_value(result, row, "description");
     bool is_table = result_value(result, row, "rows").known;
     struct value table = result_value(result, row, is_table ? "table" : "references");
-    if (is_table && viewer->results.sorted_by < 0)
-        viewer->schema_row = (int)row;
+    if (is_table && list_table(viewer)->sorted_by < 0)
+        list_of(viewer)->table_row = (int)row;
     if (is_chosen && query.known)
-        run_on(viewer, &sql_command, query.text, NULL);
+        run_on(viewer, (struct invocation){.command = &sql_command}, query.text);
     else if (is_chosen && table.known)
-        schema_show(viewer, table.text);
+        run_on(viewer, (struct invocation){.command = &schema_command, .pane = &schema_pane},
+               table.text);
     else if (query.known || description.known)
         viewer_say(viewer, "%s", query.known ? query.text : description.text);
 }
 
 const struct pane schema_pane = {
+    LIST_PANEL,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
@@ -64,6 +90,10 @@ const struct pane schema_pane = {
             {ACTION_QUIT, ACTION_NONE, "back"},
             {0},
         },
-    LIST_OPERATIONS(act),
+    .state_size = sizeof(struct schema_list),
+    .keeps_state = true,
+    .release = listed_release,
+    .open = open_tables,
+    .act = act,
     .visit = visit,
 };

@@ -1,36 +1,80 @@
 /* The lists of bookmarks and of named filters, and the changes that can be made to their items. */
 #include "command/filters.h"
+#include "filter.h"
+#include "list.h"
 #include "request/bookmark.h"
+#include "state.h"
+#include "stores.h"
 #include "trace/stored.h"
-#include "viewer.h"
 
-static const struct pane bookmarks_pane;
-static const struct pane filters_pane;
 static const struct question note_question;
+
+/* The state of the list of bookmarks. That of the named filters is only its table. */
+struct bookmark_list {
+    struct table_view table;
+    char *stood_on; /* the one last gone to or made, with the cursor that it had */
+    struct cursor cursor;
+    char *edited;      /* the name of the bookmark or filter that is being changed */
+    char *edited_note; /* its note, as the user was shown it */
+};
+
+static struct bookmark_list *list_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &bookmarks_pane);
+}
+
+static void release(void *state)
+{
+    struct bookmark_list *own = state;
+    table_view_free(&own->table);
+    free(own->stood_on);
+    free(own->edited);
+    free(own->edited_note);
+}
+
+void stores_stand_on(struct viewer *viewer, const char *bookmark)
+{
+    struct bookmark_list *own = list_of(viewer);
+    memory_replace_text(&own->stood_on, bookmark);
+    own->cursor = viewer->view.cursor;
+}
+
+const struct stored_item *stores_bookmark_here(const struct viewer *viewer)
+{
+    const struct bookmark_list *own = list_of(viewer);
+    struct error ignored;
+    if (!own->stood_on || !cursor_equals(&own->cursor, &viewer->view.cursor))
+        return NULL;
+    return named_store_find(&viewer->stores[STORE_BOOKMARKS], own->stood_on, &ignored);
+}
 
 static bool is_listing(const struct viewer *viewer)
 {
-    return viewer->panel == &bookmarks_pane || viewer->panel == &filters_pane;
+    return pane_is_open(viewer, &bookmarks_pane) || pane_is_open(viewer, &filters_pane);
 }
 
 static struct named_store *active_store(struct viewer *viewer)
 {
-    return &viewer->stores[viewer->panel == &filters_pane ? STORE_FILTERS : STORE_BOOKMARKS];
+    return &viewer->stores[pane_is_open(viewer, &filters_pane) ? STORE_FILTERS : STORE_BOOKMARKS];
+}
+
+/* The name in the open list's current row; or NULL. */
+static const char *listed_name(const struct viewer *viewer)
+{
+    const struct table_view *table = list_table(viewer);
+    int row = table_view_row(table);
+    return row < 0 ? NULL : result_value(&table->result, (size_t)row, "name").text;
 }
 
 /* The list's current row; or without a list, the bookmark that the cursor stands on. */
 static const struct stored_item *active_item(struct viewer *viewer)
 {
-    int row = table_view_row(&viewer->results);
     if (!is_listing(viewer))
-        return viewer_bookmark(viewer);
+        return stores_bookmark_here(viewer);
     /* By name, since the store may have been read again after the list was made. */
+    const char *name = listed_name(viewer);
     struct error ignored;
-    return row < 0
-               ? NULL
-               : named_store_find(active_store(viewer),
-                                  result_value(&viewer->results.result, (size_t)row, "name").text,
-                                  &ignored);
+    return name ? named_store_find(active_store(viewer), name, &ignored) : NULL;
 }
 
 /* Keeps the row of the item called `name`, or else the row's number. */
@@ -49,66 +93,70 @@ static void fill(struct viewer *viewer, const char *name, int row)
                     is_filters ? "none yet: %s saves the filter in force"
                                : "none yet: %s makes one",
                     viewer_key_for(viewer, is_filters ? ACTION_SAVE_FILTER : ACTION_BOOKMARK).text);
-    table_view_set(&viewer->results, &result, is_filters ? "named filters" : "bookmarks");
+    table_view_set(list_table(viewer), &result, is_filters ? "named filters" : "bookmarks");
     const struct stored_item *item = name ? named_store_find(store, name, &ignored) : NULL;
-    table_view_go_to_row(&viewer->results, item ? (int)(item - store->items.at)
-                                                : MIN(row, (int)store->items.count - 1));
+    table_view_go_to_row(list_table(viewer), item ? (int)(item - store->items.at)
+                                                  : MIN(row, (int)store->items.count - 1));
 }
 
-void stores_changed(struct viewer *viewer)
+static void on_stores(struct viewer *viewer, const struct pane *pane)
 {
-    int row = table_view_row(&viewer->results);
-    if (!is_listing(viewer))
+    if (!pane_is_open(viewer, pane))
         return;
-    char *name = row < 0
-                     ? NULL
-                     : memory_text(result_value(&viewer->results.result, (size_t)row, "name").text);
-    fill(viewer, name, row);
+    char *name = NULL;
+    memory_replace_text(&name, listed_name(viewer));
+    fill(viewer, name, table_view_row(list_table(viewer)));
     free(name);
 }
 
 static void open_list(struct viewer *viewer, const struct pane *pane)
 {
-    if (viewer->panel == pane) {
-        viewer_close(viewer);
-        return;
-    }
     viewer_poll(viewer);
-    state_note_jump(viewer);
-    viewer_open_panel(viewer, pane, SLOT_TREE);
-    viewer->focus = SLOT_TREE;
-    fill(viewer, viewer->bookmark, 0);
+    jumps_note(viewer);
+    pane_open(viewer, pane);
+    fill(viewer, list_of(viewer)->stood_on, 0);
+}
+
+static void open_bookmarks(struct viewer *viewer)
+{
+    open_list(viewer, &bookmarks_pane);
+}
+
+static void open_filters(struct viewer *viewer)
+{
+    open_list(viewer, &filters_pane);
 }
 
 /* The list is made anew also after a failure, which may have come of another's change. */
 static bool conclude(struct viewer *viewer, bool done, struct error *error)
 {
-    stores_changed(viewer);
+    panes_notify(viewer, CHANGE_STORES);
     return done || error_context(error, "not saved");
 }
 
 /* Puts a colleague's note and what was typed on one line, for the user to confirm. */
 static void offer_both(struct viewer *viewer, const char *theirs, const char *typed)
 {
+    struct bookmark_list *own = list_of(viewer);
     const char *added = typed;
-    if (text_starts_with(typed, viewer->edited_note))
-        added = text_skip_spaces(typed + strlen(viewer->edited_note));
+    if (text_starts_with(typed, own->edited_note))
+        added = text_skip_spaces(typed + strlen(own->edited_note));
     char *both = memory_format("%s%s%s", theirs, *theirs && *added ? " / " : "", added);
-    memory_replace_text(&viewer->edited_note, theirs);
-    prompt_open(&viewer->prompt, &note_question, both);
-    viewer->prompt.is_offer = false;
+    memory_replace_text(&own->edited_note, theirs);
+    prompt_reopen(&viewer->prompt, &note_question, both);
     free(both);
 }
 
 static bool accept_note(struct viewer *viewer, const char *text, struct error *error)
 {
+    struct bookmark_list *own = list_of(viewer);
     struct named_store *store = active_store(viewer);
     struct error ignored;
-    viewer_say(viewer, "saved the note on '%s'", viewer->edited);
-    if (named_store_annotate(store, viewer->edited, viewer->edited_note, text, error))
+    viewer_say(viewer, "saved the note on '%s'", own->edited);
+    if (named_store_annotate(store, own->edited, own->edited_note, text, error))
         return conclude(viewer, true, error);
-    const struct stored_item *item = named_store_find(store, viewer->edited, &ignored);
-    if (item && strcmp(stored_item_note(item), viewer->edited_note) != 0) {
+    const struct stored_item *item = named_store_find(store, own->edited, &ignored);
+    if (item && strcmp(stored_item_note(item), own->edited_note) != 0) {
         offer_both(viewer, stored_item_note(item), text);
         error_set(error, ERROR_FAILED, "someone changed this note meanwhile; Enter saves both");
     }
@@ -117,12 +165,13 @@ static bool accept_note(struct viewer *viewer, const char *text, struct error *e
 
 static bool accept_new_name(struct viewer *viewer, const char *text, struct error *error)
 {
-    if (!conclude(viewer, named_store_rename(active_store(viewer), viewer->edited, text, error),
+    struct bookmark_list *own = list_of(viewer);
+    if (!conclude(viewer, named_store_rename(active_store(viewer), own->edited, text, error),
                   error))
         return false;
-    viewer_say(viewer, "renamed '%s' to '%s'", viewer->edited, text);
-    if (viewer->bookmark && text_same(viewer->bookmark, viewer->edited))
-        memory_replace_text(&viewer->bookmark, text);
+    viewer_say(viewer, "renamed '%s' to '%s'", own->edited, text);
+    if (own->stood_on && text_same(own->stood_on, own->edited))
+        memory_replace_text(&own->stood_on, text);
     if (is_listing(viewer))
         fill(viewer, text, 0);
     return true;
@@ -133,7 +182,7 @@ static bool accept_filter_name(struct viewer *viewer, const char *text, struct e
     viewer_say(viewer, "saved the filter '%s'; %s lists them", text,
                viewer_key_for(viewer, ACTION_FILTERS).text);
     return conclude(
-        viewer, filters_save(&viewer->stores[STORE_FILTERS], text, &viewer->applied, error), error);
+        viewer, filters_save(&viewer->stores[STORE_FILTERS], text, &viewer->scope, error), error);
 }
 
 static const struct question note_question = {
@@ -142,8 +191,9 @@ static const struct question rename_question = {.label = "new name: ", .accept =
 static const struct question filter_question = {.label = "save the filter as: ",
                                                 .accept = accept_filter_name};
 
-static void change_item(struct viewer *viewer, enum action action)
+void stores_change_item(struct viewer *viewer, enum action action)
 {
+    struct bookmark_list *own = list_of(viewer);
     const struct stored_item *item = active_item(viewer);
     struct error error;
     if (!item) {
@@ -151,71 +201,55 @@ static void change_item(struct viewer *viewer, enum action action)
                     viewer_key_for(viewer, ACTION_BOOKMARKS).text);
         return;
     }
-    memory_replace_text(&viewer->edited, item->name);
+    memory_replace_text(&own->edited, item->name);
     if (action == ACTION_RENAME) {
-        prompt_open(&viewer->prompt, &rename_question, item->name);
+        prompt_open(viewer, &rename_question, item->name);
     } else if (action == ACTION_NOTE) {
-        memory_replace_text(&viewer->edited_note, stored_item_note(item));
-        prompt_open(&viewer->prompt, &note_question, viewer->edited_note);
+        memory_replace_text(&own->edited_note, stored_item_note(item));
+        prompt_open(viewer, &note_question, own->edited_note);
         viewer->prompt.is_offer = false; /* a note is added to */
-    } else if (conclude(viewer, named_store_remove(active_store(viewer), viewer->edited, &error),
+    } else if (conclude(viewer, named_store_remove(active_store(viewer), own->edited, &error),
                         &error)) {
         if (active_store(viewer)->can_undo)
-            viewer_say(viewer, "removed '%s'; %s brings it back", viewer->edited,
+            viewer_say(viewer, "removed '%s'; %s brings it back", own->edited,
                        viewer_key_for(viewer, ACTION_UNDO).text);
         else
-            viewer_warn(viewer, "removed '%s'; " STORE_NO_UNDO, viewer->edited);
+            viewer_warn(viewer, "removed '%s'; " STORE_NO_UNDO, own->edited);
     } else {
         viewer_fail(viewer, &error);
     }
 }
 
-static void undo(struct viewer *viewer)
+void stores_undo(struct viewer *viewer, enum action action)
 {
     struct buffer done = {0};
     struct error error;
+    (void)action;
     if (named_store_undo(active_store(viewer), &done, &error))
         viewer_say(viewer, "%s", done.at);
     else
         viewer_fail(viewer, &error);
-    stores_changed(viewer);
+    panes_notify(viewer, CHANGE_STORES);
     buffer_free(&done);
 }
 
 bool stores_add_command(struct buffer *out, struct viewer *viewer)
 {
-    const struct stored_item *item = viewer->panel == &filters_pane ? NULL : active_item(viewer);
+    const struct stored_item *item =
+        pane_is_open(viewer, &filters_pane) ? NULL : active_item(viewer);
     if (item)
         session_add_command(out, viewer->request->session, item->name);
     return item != NULL;
 }
 
-bool stores_act(struct viewer *viewer, enum action action)
+void stores_save_filter(struct viewer *viewer, enum action action)
 {
-    switch (action) {
-    case ACTION_BOOKMARKS:
-    case ACTION_FILTERS:
-        open_list(viewer, action == ACTION_FILTERS ? &filters_pane : &bookmarks_pane);
-        return true;
-    case ACTION_NOTE:
-    case ACTION_RENAME:
-    case ACTION_REMOVE:
-        change_item(viewer, action);
-        return true;
-    case ACTION_UNDO:
-        undo(viewer);
-        return true;
-    case ACTION_SAVE_FILTER:
-        if (scope_is_filtered(&viewer->applied))
-            prompt_open(&viewer->prompt, &filter_question,
-                        viewer->applied.filter ? viewer->applied.filter : "");
-        else
-            viewer_warn(viewer, "there is no filter to save; %s sets one",
-                        viewer_key_for(viewer, ACTION_FILTER).text);
-        return true;
-    default:
-        return false;
-    }
+    (void)action;
+    if (scope_is_filtered(&viewer->scope))
+        prompt_open(viewer, &filter_question, viewer->scope.filter ? viewer->scope.filter : "");
+    else
+        viewer_warn(viewer, "there is no filter to save; %s sets one",
+                    viewer_key_for(viewer, ACTION_FILTER).text);
 }
 
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
@@ -229,19 +263,20 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
         viewer_say(viewer, "%s", note);
     if (!is_chosen || !item)
         return;
-    if (viewer->panel == &bookmarks_pane) {
-        state_show_bookmark(viewer, item, true);
+    if (pane_is_open(viewer, &bookmarks_pane)) {
+        jumps_to_bookmark(viewer, item);
         return;
     }
     restore_filter(json_object_get(item->document, "filter"), viewer->trace, &scope);
     if (filter_set_scope(viewer, &scope, &error))
-        viewer_close(viewer);
+        pane_close(viewer, &filters_pane);
     else
         viewer_fail(viewer, &error);
     scope_free(&scope);
 }
 
-static const struct pane bookmarks_pane = {
+const struct pane bookmarks_pane = {
+    LIST_PANEL,
     .context = CONTEXT_SAVED,
     .hints =
         (const struct hint[]){
@@ -254,11 +289,17 @@ static const struct pane bookmarks_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS(list_act),
+    .state_size = sizeof(struct bookmark_list),
+    .keeps_state = true,
+    .release = release,
+    .open = open_bookmarks,
+    .on[CHANGE_STORES] = on_stores,
+    .act = list_act,
     .visit = visit,
 };
 
-static const struct pane filters_pane = {
+const struct pane filters_pane = {
+    LIST_PANEL,
     .context = CONTEXT_SAVED,
     .hints =
         (const struct hint[]){
@@ -270,6 +311,10 @@ static const struct pane filters_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
-    LIST_OPERATIONS(list_act),
+    .state_size = sizeof(struct table_view),
+    .release = list_release,
+    .open = open_filters,
+    .on[CHANGE_STORES] = on_stores,
+    .act = list_act,
     .visit = visit,
 };

@@ -1,10 +1,69 @@
+#include "layout.h"
 #include "request/bookmark.h"
+#include "timeline.h"
 #include "trace/stored.h"
-#include "viewer.h"
 
 enum { COLUMNS_PER_STEP = 50, MOST_OUTLIERS_MARKED = 20 };
 
 static const double zoom_step = 2;
+
+struct timeline {
+    vec_text notes;
+    bool has_range[2]; /* its start and its end */
+    int64_t range_ns[2];
+    int drag_x; /* while the pointer is grabbed */
+};
+
+static struct timeline *timeline_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &timeline_pane);
+}
+
+static void release(void *state)
+{
+    vec_text_free(&((struct timeline *)state)->notes);
+}
+
+vec_text *timeline_notes(const struct viewer *viewer)
+{
+    return &timeline_of(viewer)->notes;
+}
+
+struct span viewer_range(const struct viewer *viewer)
+{
+    const struct timeline *own = timeline_of(viewer);
+    int64_t first_ns = own->has_range[0] ? own->range_ns[0] : viewer->view.cursor.time_ns;
+    int64_t second_ns = own->has_range[1] ? own->range_ns[1] : viewer->view.cursor.time_ns;
+    if (!own->has_range[0] && !own->has_range[1])
+        return SPAN_NONE;
+    return (struct span){MIN(first_ns, second_ns), MAX(first_ns, second_ns)};
+}
+
+bool timeline_has_whole_range(const struct viewer *viewer)
+{
+    return timeline_of(viewer)->has_range[0] && timeline_of(viewer)->has_range[1];
+}
+
+void timeline_set_range(struct viewer *viewer, struct span range)
+{
+    struct timeline *own = timeline_of(viewer);
+    own->has_range[0] = own->has_range[1] = span_exists(range);
+    own->range_ns[0] = range.start_ns;
+    own->range_ns[1] = range.end_ns;
+}
+
+/* On an event, ] takes its end, so that [ Tab Tab ] holds whole kernels. */
+void timeline_mark_range(struct viewer *viewer, enum action action)
+{
+    struct timeline *own = timeline_of(viewer);
+    const struct cursor *cursor = &viewer->view.cursor;
+    bool is_end = action == ACTION_RANGE_END;
+    bool takes_end = is_end && cursor->event.profile && cursor->time_ns == cursor->span.start_ns;
+    if (!is_end && own->has_range[0])
+        own->has_range[1] = false;
+    own->has_range[is_end] = true;
+    own->range_ns[is_end] = takes_end ? cursor->span.end_ns : cursor->time_ns;
+}
 
 static bool has_overview(const struct viewer *viewer, int height)
 {
@@ -45,8 +104,9 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
     struct canvas lanes =
         canvas_part(canvas, (struct area){0, top, canvas->area.width, canvas->area.height});
     if (!view->lanes.all.count) {
-        for (size_t i = 0; i < viewer->notes.count; i++)
-            canvas_print(&lanes, 2, (int)i, LOOK_WARNING, viewer->notes.at[i]);
+        const vec_text *notes = timeline_notes(viewer);
+        for (size_t i = 0; i < notes->count; i++)
+            canvas_print(&lanes, 2, (int)i, LOOK_WARNING, notes->at[i]);
         return;
     }
     vec_markers markers = {0};
@@ -148,15 +208,30 @@ bool timeline_act_on(struct viewer *viewer, struct view *view, enum action actio
     return true;
 }
 
-static bool act(struct viewer *viewer, enum action action)
+void timeline_act(struct viewer *viewer, enum action action)
 {
-    return timeline_act_on(viewer, &viewer->view, action);
+    timeline_act_on(viewer, &viewer->view, action);
+}
+
+void timeline_toggle_names(struct viewer *viewer, enum action action)
+{
+    (void)action;
+    viewer->view.full_names = !viewer->view.full_names;
+    viewer_say(viewer, viewer->view.full_names ? "full names" : "short names");
+}
+
+void timeline_toggle_time(struct viewer *viewer, enum action action)
+{
+    (void)action;
+    viewer->view.relative_time = !viewer->view.relative_time;
+    viewer_say(viewer, viewer->view.relative_time ? "time from the window's start"
+                                                  : "time on the profile's clock");
 }
 
 static void press(struct viewer *viewer, struct pointer pointer)
 {
     struct view *view = &viewer->view;
-    struct area area = viewer->areas[SLOT_TIMELINE];
+    struct area area = layout_area(viewer, SLOT_TIMELINE);
     int row = pointer.y - timeline_head_height(viewer, area.height);
     int column = pointer.x - view->gutter;
     if (pointer.y == 0 && has_overview(viewer, area.height)) {
@@ -164,7 +239,8 @@ static void press(struct viewer *viewer, struct pointer pointer)
         viewport_centre(&view->viewport, time_ns);
         view_go_to_time(view, time_ns);
     } else if (column >= 0) {
-        viewer->drag_x = pointer.x;
+        layout_grab_pointer(viewer);
+        timeline_of(viewer)->drag_x = pointer.x;
         view_go_to_time(view, viewport_column(&view->viewport, column).start_ns);
     }
     bool was_here = view_arrange(view) == view->top + row;
@@ -183,10 +259,11 @@ static void point(struct viewer *viewer, struct pointer pointer)
     if (pointer.kind == POINTER_PRESS) {
         press(viewer, pointer);
     } else if (pointer.kind == POINTER_DRAG || pointer.kind == POINTER_RELEASE) {
-        if (viewer->drag_x >= 0 && viewer->drag_x != pointer.x) {
-            viewport_pan(&view->viewport, viewer->drag_x - pointer.x);
+        struct timeline *own = timeline_of(viewer);
+        if (layout_has_grab(viewer) && own->drag_x != pointer.x) {
+            viewport_pan(&view->viewport, own->drag_x - pointer.x);
             view_show(view, view->viewport.window);
-            viewer->drag_x = pointer.x;
+            own->drag_x = pointer.x;
         }
     } else if (column < 0) {
         view_step_rows(view, is_up ? -1 : 1);
@@ -198,6 +275,8 @@ static void point(struct viewer *viewer, struct pointer pointer)
 }
 
 const struct pane timeline_pane = {
+    .place = PLACE_TIMELINE,
+    .takes_wheel = true,
     .context = CONTEXT_TIMELINE,
     .hints =
         (const struct hint[]){
@@ -220,7 +299,8 @@ const struct pane timeline_pane = {
             {ACTION_HELP, ACTION_NONE, "help"},
             {0},
         },
+    .state_size = sizeof(struct timeline),
+    .release = release,
     .draw = draw,
-    .act = act,
     .point = point,
 };

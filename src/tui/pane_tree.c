@@ -1,16 +1,29 @@
-#include "viewer.h"
+#include "layout.h"
+#include "rows.h"
+#include "timeline.h"
+
+struct held_row {
+    bool is_held;
+    struct cursor cursor;
+};
 
 void tree_follow_cursor(struct viewer *viewer)
 {
     tree_view_reveal(&viewer->tree, view_context(&viewer->view));
 }
 
-static void ask_for_order(struct viewer *viewer, enum tree_order order)
+void tree_hold_row(struct viewer *viewer)
 {
-    scope_copy(&viewer->before_change, &viewer->scope);
-    viewer->wanted_order = order;
-    viewer->can_undo_change = true;
-    viewer_follow_scope(viewer);
+    *(struct held_row *)pane_state(viewer, &tree_pane) =
+        (struct held_row){true, viewer->view.cursor};
+}
+
+static void on_cursor(struct viewer *viewer, const struct pane *pane)
+{
+    struct held_row *held = pane_state(viewer, pane);
+    if (!held->is_held || !cursor_equals(&held->cursor, &viewer->view.cursor))
+        tree_follow_cursor(viewer);
+    held->is_held = false;
 }
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
@@ -33,13 +46,13 @@ static void lead_cursor(struct viewer *viewer)
     }
     if (row.count > 1)
         viewer_say(viewer, "the timeline shows the longest of %s", number_count(row.count).text);
-    viewer->tree_led = true;
+    tree_hold_row(viewer);
 }
 
 static bool move(struct viewer *viewer, enum action action)
 {
     struct tree_view *tree = &viewer->tree;
-    int rows = viewer_rows_for(action, viewer->areas[SLOT_TREE].height - 2);
+    int rows = viewer_rows_for(action, layout_area(viewer, SLOT_TREE).height - 2);
     if (action == ACTION_START || action == ACTION_END)
         tree_view_go_to_end(tree, action == ACTION_END);
     else if (rows)
@@ -56,21 +69,26 @@ static bool move(struct viewer *viewer, enum action action)
     return true;
 }
 
-static bool act(struct viewer *viewer, enum action action)
+void tree_act(struct viewer *viewer, enum action action)
+{
+    move(viewer, action);
+}
+
+void tree_reorder(struct viewer *viewer, enum action action)
 {
     enum tree_order order = viewer->tree.order;
     if (action == ACTION_TREE_MODE)
-        ask_for_order(viewer, order == TREE_IN_TIME ? viewer->merged_order : TREE_IN_TIME);
-    else if (action == ACTION_SORT)
-        ask_for_order(viewer, order == TREE_IN_TIME     ? TREE_BY_CPU
-                              : order + 1 < TREE_ORDERS ? order + 1
-                                                        : TREE_BY_FIRST);
+        order = order == TREE_IN_TIME ? rows_merged_order(viewer) : TREE_IN_TIME;
+    else if (order == TREE_IN_TIME)
+        order = TREE_BY_CPU;
     else
-        return move(viewer, action);
-    if (viewer->areas[SLOT_TREE].height == 0 || viewer_pane(viewer, SLOT_TREE) != &tree_pane)
+        order = order + 1 < TREE_ORDERS ? order + 1 : TREE_BY_FIRST;
+    const struct scope *scope = rows_wanted_scope(viewer);
+    rows_ask(viewer, (struct rows_wish){.scope = scope, .order = order, .before = scope});
+    rows_catch_up(viewer);
+    if (layout_area(viewer, SLOT_TREE).height == 0 || pane_in(viewer, SLOT_TREE) != &tree_pane)
         viewer_say(viewer, "the tree, which is out of sight, is now %s",
-                   viewer->wanted_order == TREE_IN_TIME ? "in order" : "merged");
-    return true;
+                   rows_wanted_order(viewer) == TREE_IN_TIME ? "in order" : "merged");
 }
 
 static void point(struct viewer *viewer, struct pointer pointer)
@@ -86,6 +104,7 @@ static void point(struct viewer *viewer, struct pointer pointer)
 }
 
 const struct pane tree_pane = {
+    .place = PLACE_TREE,
     .context = CONTEXT_TREE,
     .hints =
         (const struct hint[]){
@@ -101,7 +120,9 @@ const struct pane tree_pane = {
             {ACTION_HELP, ACTION_NONE, "help"},
             {0},
         },
+    .state_size = sizeof(struct held_row),
     .draw = draw,
-    .act = act,
+    .act = move,
     .point = point,
+    .on[CHANGE_CURSOR] = on_cursor,
 };

@@ -1,7 +1,27 @@
 /* Why the GPU is idle at the cursor, and going from gap to gap by size. */
-#include "viewer.h"
+#include "analysis/idleness.h"
+#include "details.h"
+#include "iterations.h"
+#include "state.h"
 
 static const struct pane why_pane;
+
+/* The gap last gone to for its size, and its place in that order. */
+struct gap_by_size {
+    struct gap gap;
+    int64_t place;
+};
+
+/* Says so where there is none. */
+static bool has_gpu_work(struct viewer *viewer)
+{
+    vec_gpus gpus = selection_gpus(&viewer->selection);
+    bool has_any = gpus.count > 0;
+    vec_free(&gpus);
+    if (!has_any)
+        viewer_warn(viewer, "there is no GPU work here, and so no gap in it");
+    return has_any;
+}
 
 static vec_details explanation(const struct viewer *viewer)
 {
@@ -49,26 +69,27 @@ static bool find_largest(const struct viewer *viewer, const struct gap *after, s
     return found;
 }
 
-static void go_to_next_largest(struct viewer *viewer)
+void why_go_to_next_gap(struct viewer *viewer, enum action action)
 {
+    (void)action;
+    if (!has_gpu_work(viewer))
+        return;
+    struct gap_by_size *last = pane_state(viewer, &why_pane);
     struct gap here;
     struct gap next;
-    bool goes_on = view_gap(&viewer->view, &here) &&
-                   event_equals(here.next, viewer->shown_gap.next) &&
-                   event_equals(here.before, viewer->shown_gap.before);
+    bool goes_on = view_gap(&viewer->view, &here) && event_equals(here.next, last->gap.next) &&
+                   event_equals(here.before, last->gap.before);
     goes_on = goes_on && find_largest(viewer, &here, &next);
     if (!goes_on && !find_largest(viewer, NULL, &next)) {
         viewer_warn(viewer, "no GPU in scope is idle between its first work and its last");
         return;
     }
-    viewer->shown_gap = next;
-    viewer->shown_gap_place = goes_on ? viewer->shown_gap_place + 1 : 1;
+    last->gap = next;
+    last->place = goes_on ? last->place + 1 : 1;
     view_go_to_stretch(&viewer->view, next.next.profile->file_index, event_stream(next.next)->gpu,
                        next.whole, true);
-    viewer_open_panel(viewer, &why_pane, SLOT_TREE);
-    viewer->focus = SLOT_TIMELINE;
-    viewer_say(viewer, "gap %s by size; %s again for the next",
-               number_count(viewer->shown_gap_place).text,
+    pane_open(viewer, &why_pane);
+    viewer_say(viewer, "gap %s by size; %s again for the next", number_count(last->place).text,
                viewer_key_for(viewer, ACTION_NEXT_GAP).text);
 }
 
@@ -92,34 +113,24 @@ static void go_to_meant_gap(struct viewer *viewer)
                    "the GPU is not idle at the cursor, so this is the window's largest gap");
     if (is_there && !cursor->event.profile)
         return;
-    state_note_jump(viewer);
+    jumps_note(viewer);
     view_go_to_stretch(view, gap_neighbour(&gap).profile->file_index,
                        event_stream(gap_neighbour(&gap))->gpu, span_common(gap.whole, window),
                        false);
 }
 
-bool gaps_act(struct viewer *viewer, enum action action)
+void why_toggle(struct viewer *viewer, enum action action)
 {
-    if (action != ACTION_WHY_IDLE && action != ACTION_NEXT_GAP)
-        return false;
-    vec_gpus gpus = selection_gpus(&viewer->selection);
-    if (!gpus.count) {
-        viewer_warn(viewer, "there is no GPU work here, and so no gap in it");
-    } else if (action == ACTION_NEXT_GAP) {
-        go_to_next_largest(viewer);
-    } else if (viewer->panel == &why_pane) {
-        viewer_close(viewer);
-    } else {
+    (void)action;
+    if (!has_gpu_work(viewer))
+        return;
+    if (!pane_is_open(viewer, &why_pane))
         go_to_meant_gap(viewer);
-        viewer_open_panel(viewer, &why_pane, SLOT_TREE);
-        viewer->focus = SLOT_TIMELINE;
-    }
-    vec_free(&gpus);
-    return true;
+    pane_toggle(viewer, &why_pane);
 }
 
 static const struct pane why_pane = {
-    .context = CONTEXT_LIST,
+    DETAILS_PANEL(explanation),
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
@@ -127,6 +138,8 @@ static const struct pane why_pane = {
             {ACTION_QUIT, ACTION_NONE, "close"},
             {0},
         },
+    .seat = SEAT_UNFOCUSED,
+    .state_size = sizeof(struct gap_by_size),
+    .keeps_state = true,
     .draw = draw,
-    DETAILS_OPERATIONS(explanation),
 };

@@ -1,7 +1,7 @@
 #include <strings.h>
 #include <unigbrk.h>
 
-#include "viewer.h"
+#include "rows.h"
 
 enum { LONGEST_LINE = 4096 };
 
@@ -12,12 +12,21 @@ static void set_line(struct prompt *prompt, const char *text)
     prompt->caret = prompt->line.count;
 }
 
-void prompt_open(struct prompt *prompt, const struct question *question, const char *offer)
+void prompt_reopen(struct prompt *prompt, const struct question *question, const char *line)
 {
     prompt->question = question;
     prompt->recalled = prompt->history.count;
+    prompt->is_offer = false;
+    set_line(prompt, line);
+}
+
+void prompt_open(struct viewer *viewer, const struct question *question, const char *offer)
+{
+    struct prompt *prompt = &viewer->prompt;
+    prompt_reopen(prompt, question, offer);
     prompt->is_offer = *offer != '\0';
-    set_line(prompt, offer);
+    scope_copy(&prompt->before, rows_wanted_scope(viewer));
+    prompt->is_regex = prompt->before.regex;
 }
 
 void prompt_free(struct prompt *prompt)
@@ -26,6 +35,7 @@ void prompt_free(struct prompt *prompt)
         free(answer->text);
     vec_free(&prompt->history);
     buffer_free(&prompt->line);
+    scope_free(&prompt->before);
 }
 
 static void changed(struct viewer *viewer)
@@ -200,6 +210,7 @@ void prompt_act(struct viewer *viewer, enum action action)
     } else if (action == ACTION_COMPLETE && question->suggest) {
         complete(viewer);
     } else if (action == ACTION_TOGGLE_REGEX && question->toggle_regex) {
+        prompt->is_regex = !prompt->is_regex;
         question->toggle_regex(viewer);
     } else if (action == ACTION_OLDER || action == ACTION_NEWER) {
         recall(viewer, action == ACTION_OLDER);
@@ -208,9 +219,10 @@ void prompt_act(struct viewer *viewer, enum action action)
     }
 }
 
-void prompt_draw(const struct prompt *prompt, const struct canvas *canvas, const char *label)
+void prompt_draw(const struct prompt *prompt, const struct canvas *canvas)
 {
-    int x = canvas_print(canvas, 1, 0, LOOK_ACCENT, label);
+    bool is_regex = prompt->question->toggle_regex && prompt->is_regex;
+    int x = canvas_print(canvas, 1, 0, LOOK_ACCENT, is_regex ? "regex: " : prompt->question->label);
     bool ascii = canvas->theme->ascii;
     char *before = memory_text_part(buffer_text(&prompt->line), prompt->caret);
     const char *shown = before;

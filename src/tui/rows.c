@@ -1,9 +1,50 @@
 /*
- * The selection and the tree's rows, which follow the scope and the order that the user wants. A
- * task makes new ones while the old ones are on the screen. One such task runs at a time, so keys
- * that arrive meanwhile cost one more pass between them.
+ * A task makes new rows while the old ones are on the screen. One such task runs at a time and one
+ * is queued, so all keys that arrive meanwhile cost one more pass between them.
  */
-#include "viewer.h"
+#include "rows.h"
+
+#include "layout.h"
+
+struct rows_task {
+    struct task task;
+    struct scope wanted; /* this and the order stay as they are once the task has started */
+    enum tree_order order;
+    struct rows rows;
+    bool is_made;
+
+    /* These are for the viewer's thread. */
+    struct scope before;
+    void (*when_shown)(struct viewer *viewer);
+};
+
+struct shown_rows {
+    struct counted *selection;
+    enum tree_order merged_order;
+    bool has_merged;
+    struct rows_task *queued; /* or NULL */
+};
+
+struct shown_rows *shown_rows_new(void)
+{
+    struct shown_rows *shown = memory_zeroed(1, sizeof *shown);
+    shown->merged_order = TREE_BY_FIRST;
+    return shown;
+}
+
+static void drop_queued(struct shown_rows *shown)
+{
+    if (shown->queued)
+        task_free(&shown->queued->task);
+    shown->queued = NULL;
+}
+
+void shown_rows_free(struct shown_rows *shown)
+{
+    drop_queued(shown);
+    counted_drop(shown->selection);
+    free(shown);
+}
 
 static void free_selection(void *selection)
 {
@@ -13,9 +54,9 @@ static void free_selection(void *selection)
 void rows_init(struct rows *rows, const struct viewer *viewer, enum tree_order order)
 {
     *rows = (struct rows){.order = order,
-                          .kept = counted_hold(viewer->shared_selection),
+                          .kept = counted_hold(viewer->rows->selection),
                           .made = counted_new(sizeof(struct selection), free_selection)};
-    scope_copy(&rows->scope, &viewer->applied);
+    scope_copy(&rows->scope, &viewer->scope);
 }
 
 void rows_free(struct rows *rows)
@@ -60,7 +101,7 @@ static void swap_trees(struct tree_view *shown, struct tree_view *made)
 static void show(struct viewer *viewer, struct rows *rows)
 {
     struct tree_view *tree = &viewer->tree;
-    bool is_first = !viewer->shared_selection;
+    bool is_first = !viewer->rows->selection;
     bool is_reordered = rows->order != tree->order;
     struct event row = is_first ? NO_EVENT : tree_view_event(tree);
     if (is_reordered && viewer->view.cursor.event.profile)
@@ -68,115 +109,148 @@ static void show(struct viewer *viewer, struct rows *rows)
     swap_trees(tree, &rows->tree);
     tree_view_free(&rows->tree);
     rows->tree = (struct tree_view){0};
-    counted_drop(viewer->shared_selection);
-    viewer->shared_selection = counted_hold(rows->is_selected_anew ? rows->made : rows->kept);
-    viewer->selection = *(struct selection *)viewer->shared_selection->value;
+    counted_drop(viewer->rows->selection);
+    viewer->rows->selection = counted_hold(rows->is_selected_anew ? rows->made : rows->kept);
+    viewer->selection = *(struct selection *)viewer->rows->selection->value;
     tree->selection = &viewer->selection;
-    scope_copy(&viewer->applied, &rows->scope);
+    scope_copy(&viewer->scope, &rows->scope);
 
-    if (is_first || (tree->order != TREE_IN_TIME && !viewer->has_merged))
+    if (is_first || (tree->order != TREE_IN_TIME && !viewer->rows->has_merged))
         tree_view_open_start(tree);
     if (tree->order != TREE_IN_TIME) {
-        viewer->merged_order = tree->order;
-        viewer->has_merged = true;
+        viewer->rows->merged_order = tree->order;
+        viewer->rows->has_merged = true;
     }
     if (!is_first) {
         tree_view_reveal(tree, row);
-        viewer_lay_out(viewer);
+        layout_update(viewer);
     }
 }
 
-struct following {
-    struct task task;
-    struct scope scope;
-    struct rows rows;
-    bool is_made;
-};
-
-static bool work(void *own, struct error *error)
+static bool work(void *context, struct error *error)
 {
-    struct following *following = own;
-    following->is_made =
-        rows_make(&following->rows, &following->task.loan.lender, &following->scope, error);
+    struct rows_task *own = context;
+    own->is_made = rows_make(&own->rows, &own->task.loan.lender, &own->wanted, error);
     return true; /* a failure counts only if this scope is still wanted at the end */
 }
 
-static bool finish(struct viewer *viewer, void *own, struct error *error)
+/* Rows that are no longer wanted still show while the user types the next filter. */
+static bool finish(struct viewer *viewer, void *context, struct error *error)
 {
-    struct following *following = own;
-    bool is_wanted = scope_equals(&following->scope, &viewer->scope) &&
-                     following->rows.order == viewer->wanted_order;
-    if (following->is_made && (is_wanted || viewer->prompt.question))
-        show(viewer, &following->rows);
-    viewer->scope_changed = !is_wanted;
-    if (!is_wanted)
+    struct rows_task *own = context;
+    bool is_wanted = !viewer->rows->queued;
+    if (own->is_made && (is_wanted || viewer->prompt.question))
+        show(viewer, &own->rows);
+    if (own->is_made && is_wanted && own->when_shown)
+        own->when_shown(viewer);
+    if (own->is_made || !is_wanted)
         return true;
-    viewer->wanted_order = viewer->tree.order;
-    if (following->is_made)
-        return true;
-    viewer->seeks_match = false;
-    *error = following->task.error;
+    *error = own->task.error;
     return false;
 }
 
-static void release(void *own)
+static void release(void *context)
 {
-    struct following *following = own;
-    scope_free(&following->scope);
-    rows_free(&following->rows);
+    struct rows_task *own = context;
+    scope_free(&own->wanted);
+    scope_free(&own->before);
+    rows_free(&own->rows);
 }
 
-static void undo(struct viewer *viewer)
+static void undo(struct viewer *viewer, const void *context)
 {
-    scope_copy(&viewer->scope, &viewer->before_change);
-    viewer->scope_changed = true;
-    viewer->wanted_order = viewer->tree.order;
-    viewer->can_undo_change = viewer->seeks_match = false;
+    const struct rows_task *own = context;
+    rows_ask(viewer, (struct rows_wish){.scope = &own->before, .order = viewer->tree.order});
 }
 
-static const struct task_kind following_kind = {TASK_CHANGE, work, finish, release, undo};
+static const struct task_kind rows_kind = {TASK_CHANGE, work, finish, release, undo};
 
-static bool is_up_to_date(const struct viewer *viewer)
+static struct rows_task *running_task(const struct viewer *viewer)
 {
-    return viewer->wanted_order == viewer->tree.order &&
-           scope_equals(&viewer->scope, &viewer->applied);
+    return (struct rows_task *)tasks_find_kind(&viewer->tasks, &rows_kind);
 }
 
-static bool start(struct viewer *viewer, struct error *error)
+static const struct rows_task *newest_task(const struct viewer *viewer)
 {
-    const char *title = "filter";
-    if (viewer->wanted_order != viewer->tree.order)
-        title = viewer->tree.order == TREE_IN_TIME ? "merge the tree" : "sort the tree";
-    struct following *following = task_new(viewer, &following_kind, sizeof *following, title);
-    scope_copy(&following->scope, &viewer->scope);
-    rows_init(&following->rows, viewer, viewer->wanted_order);
-    following->task.can_stop = viewer->can_undo_change;
-    viewer->scope_changed = false;
-    return task_start(viewer, &following->task, error);
+    return viewer->rows->queued ? viewer->rows->queued : running_task(viewer);
+}
+
+const struct scope *rows_wanted_scope(const struct viewer *viewer)
+{
+    const struct rows_task *newest = newest_task(viewer);
+    return newest ? &newest->wanted : &viewer->scope;
+}
+
+enum tree_order rows_wanted_order(const struct viewer *viewer)
+{
+    const struct rows_task *newest = newest_task(viewer);
+    return newest ? newest->order : viewer->tree.order;
+}
+
+enum tree_order rows_merged_order(const struct viewer *viewer)
+{
+    return viewer->rows->merged_order;
+}
+
+static bool makes(const struct rows_task *own, const struct scope *scope, enum tree_order order)
+{
+    return own->order == order && scope_equals(&own->wanted, scope);
+}
+
+static void set_ending(struct rows_task *own, struct rows_wish wish)
+{
+    own->task.can_stop = wish.before != NULL;
+    own->when_shown = wish.when_shown;
+    if (wish.before)
+        scope_copy(&own->before, wish.before);
+}
+
+void rows_ask(struct viewer *viewer, struct rows_wish wish)
+{
+    struct rows_task *running = running_task(viewer);
+    struct rows_task *own = NULL;
+    /* The task that runs is the one that the user sees, and stops, also for a later wish. */
+    if (running)
+        set_ending(running, wish);
+    if (!running || !makes(running, wish.scope, wish.order)) {
+        const char *title = "filter";
+        if (wish.order != viewer->tree.order)
+            title = viewer->tree.order == TREE_IN_TIME ? "merge the tree" : "sort the tree";
+        own = task_new(viewer, &rows_kind, sizeof *own, title);
+        own->order = wish.order;
+        scope_copy(&own->wanted, wish.scope);
+        set_ending(own, wish);
+    }
+    drop_queued(viewer->rows); /* only now, since the wish may point into it */
+    viewer->rows->queued = own;
+}
+
+static void cancel(struct viewer *viewer)
+{
+    struct rows_task *running = running_task(viewer);
+    if (running)
+        task_stop(&running->task);
+    drop_queued(viewer->rows);
 }
 
 bool rows_follow(struct viewer *viewer, struct error *error)
 {
-    struct task *running = tasks_find_kind(&viewer->tasks, &following_kind);
-    bool is_asked = viewer->scope_changed || viewer->wanted_order != viewer->tree.order;
-    if (running)
-        running->can_stop = viewer->can_undo_change;
-    else if (!is_asked && !viewer->prompt.question && !is_up_to_date(viewer))
-        scope_copy(&viewer->scope, &viewer->applied); /* it has failed */
-    if (!running && is_asked && !is_up_to_date(viewer) && !start(viewer, error))
-        return false;
-    if (!is_up_to_date(viewer))
+    struct rows_task *own = viewer->rows->queued;
+    if (own && makes(own, &viewer->scope, viewer->tree.order)) {
+        void (*when_shown)(struct viewer *) = own->when_shown;
+        cancel(viewer);
+        if (when_shown)
+            when_shown(viewer);
         return true;
-    if (running)
-        task_stop(running);
-    viewer->scope_changed = viewer->can_undo_change = false;
-    if (viewer->seeks_match)
-        filter_seek_match(viewer);
-    viewer->seeks_match = false;
-    return true;
+    }
+    if (!own || running_task(viewer))
+        return true;
+    viewer->rows->queued = NULL;
+    rows_init(&own->rows, viewer, own->order);
+    return task_start(viewer, &own->task, error);
 }
 
-void viewer_follow_scope(struct viewer *viewer)
+void rows_catch_up(struct viewer *viewer)
 {
     struct error error;
     if (!rows_follow(viewer, &error))
@@ -186,9 +260,7 @@ void viewer_follow_scope(struct viewer *viewer)
 void rows_take(struct viewer *viewer, struct rows *rows)
 {
     show(viewer, rows);
-    scope_copy(&viewer->scope, &viewer->applied);
-    viewer->wanted_order = viewer->tree.order;
-    viewer->seeks_match = false;
+    cancel(viewer);
 }
 
 bool rows_set(struct viewer *viewer, const struct scope *scope, enum tree_order order,

@@ -1,7 +1,12 @@
-/* The whole view as a session keeps it: for bookmarks, for jumping back, and for resuming. */
+#include "state.h"
+
+#include "iterations.h"
+#include "layout.h"
 #include "request/bookmark.h"
+#include "rows.h"
+#include "stores.h"
+#include "timeline.h"
 #include "trace/stored.h"
-#include "viewer.h"
 
 /* The iterations that the window is fitted to: by time, as a marker changes their numbers. */
 static json_t *store_iterations(const struct viewer *viewer)
@@ -24,36 +29,29 @@ static struct bookmark stored_iterations(const json_t *state)
 
 static void restore_iterations(struct viewer *viewer, struct bookmark fitted)
 {
-    viewer->shown_iterations = bookmark_find_iterations(&fitted, viewer->iterations);
-    viewer->shown_window = viewer->view.viewport.window;
+    iterations_set_shown(viewer, bookmark_find_iterations(&fitted, viewer->iterations));
 }
 
 json_t *state_store(struct viewer *viewer)
 {
     json_t *state = json_object();
     /* As the next frame will have it, but for a list, which is no part of the view. */
-    const struct pane *panel = viewer->panel;
-    bool has_details = panel == &details_pane;
-    enum slot focus = panel && !has_details ? SLOT_TIMELINE : viewer->focus;
-    viewer_lay_out(viewer);
+    layout_update(viewer);
     view_arrange(&viewer->view);
-    if (!panel)
-        tree_view_scroll(&viewer->tree, viewer->areas[SLOT_TREE].height - 1);
+    if (!pane_at(viewer, PLACE_PANEL))
+        tree_view_scroll(&viewer->tree, layout_area(viewer, SLOT_TREE).height - 1);
 
     view_store(&viewer->view, state);
     /* A filter that is being typed may not be valid. One that was accepted may not show yet. */
     store_filter(document_member(state, "filter"),
-                 viewer->prompt.question ? &viewer->applied : &viewer->scope);
+                 viewer->prompt.question ? &viewer->scope : rows_wanted_scope(viewer));
     json_object_set_new(state, "iterations", store_iterations(viewer));
-    json_object_set_new(state, "ncu", kernels_store(viewer));
-    json_t *range = viewer->has_range[0] && viewer->has_range[1] ? json_object() : json_null();
+    json_t *range = timeline_has_whole_range(viewer) ? json_object() : json_null();
     store_span(range, viewer_range(viewer));
-    json_object_update_new(
-        state,
-        json_pack("{sososssbso}", "range", range, "tree", tree_view_store(&viewer->tree), "focus",
-                  focus == SLOT_TREE ? "lower" : "upper", "maximised", viewer->maximised, "details",
-                  has_details ? json_string(viewer->panel_slot == SLOT_TREE ? "lower" : "upper")
-                              : json_null()));
+    json_object_update_new(state, json_pack("{sososb}", "range", range, "tree",
+                                            tree_view_store(&viewer->tree), "maximised",
+                                            layout_is_maximised(viewer)));
+    panes_store(viewer, state);
     return state;
 }
 
@@ -62,7 +60,7 @@ static void restore_filter_of(struct viewer *viewer, const json_t *state)
     struct scope scope = {0};
     struct error error;
     restore_filter(json_object_get(state, "filter"), viewer->trace, &scope);
-    if (!scope_equals(&scope, &viewer->applied) &&
+    if (!scope_equals(&scope, &viewer->scope) &&
         !(scope_check(&scope, viewer->trace, &error) &&
           rows_set(viewer, &scope, viewer->tree.order, &error))) {
         error_set_context(&error, "the saved filter is not used");
@@ -71,28 +69,20 @@ static void restore_filter_of(struct viewer *viewer, const json_t *state)
     scope_free(&scope);
 }
 
-static enum slot slot_named(const json_t *state, const char *key)
-{
-    return text_same(document_get_text(state, key, ""), "lower") ? SLOT_TREE : SLOT_TIMELINE;
-}
-
 static void restore_panes(struct viewer *viewer, const json_t *state)
 {
     const json_t *tree = json_object_get(state, "tree");
     struct span range = {0};
     struct error ignored;
     if (tree && tree_order_stored(tree) != viewer->tree.order)
-        rows_set(viewer, &viewer->applied, tree_order_stored(tree), &ignored);
+        rows_set(viewer, &viewer->scope, tree_order_stored(tree), &ignored);
     if (!tree_view_restore(&viewer->tree, tree))
         tree_follow_cursor(viewer);
-    viewer->tree_led = true;
+    tree_hold_row(viewer);
     bool has_range = restore_span(json_object_get(state, "range"), &range);
-    viewer_set_range(viewer, has_range ? range : SPAN_NONE);
-    viewer->focus = slot_named(state, "focus");
-    viewer->maximised = json_is_true(json_object_get(state, "maximised"));
-    viewer_open_panel(viewer, document_get_text(state, "details", NULL) ? &details_pane : NULL,
-                      slot_named(state, "details"));
-    kernels_restore(viewer, json_object_get(state, "ncu"));
+    timeline_set_range(viewer, has_range ? range : SPAN_NONE);
+    layout_set_maximised(viewer, json_is_true(json_object_get(state, "maximised")));
+    panes_restore(viewer, state);
 }
 
 void state_restore(struct viewer *viewer, const json_t *state)
@@ -115,21 +105,7 @@ void state_restore_bookmark(struct viewer *viewer, const struct stored_item *ite
     restore_iterations(viewer, json_object_get(state, "window") ? stored_iterations(state)
                                                                 : bookmark_of(item));
     restore_panes(viewer, state);
-    viewer_stand_on(viewer, item->name);
-}
-
-void viewer_stand_on(struct viewer *viewer, const char *bookmark)
-{
-    memory_replace_text(&viewer->bookmark, bookmark);
-    viewer->bookmark_cursor = viewer->view.cursor;
-}
-
-const struct stored_item *viewer_bookmark(const struct viewer *viewer)
-{
-    struct error ignored;
-    bool stands = viewer->bookmark && cursor_equals(&viewer->bookmark_cursor, &viewer->view.cursor);
-    return stands ? named_store_find(&viewer->stores[STORE_BOOKMARKS], viewer->bookmark, &ignored)
-                  : NULL;
+    stores_stand_on(viewer, item->name);
 }
 
 bool state_save(struct viewer *viewer, struct error *error)
@@ -145,7 +121,6 @@ bool state_save(struct viewer *viewer, struct error *error)
     return saved;
 }
 
-/* Where the flags say; or without any, where the session was left. */
 void state_begin(struct viewer *viewer)
 {
     struct request *request = viewer->request;

@@ -150,11 +150,9 @@ static bool must_wait(const struct viewer *viewer, const struct task *task)
 static void show_failure(struct viewer *viewer, const struct task *task, const struct error *error)
 {
     if (task->is_awaited && task->kind->role != TASK_UPKEEP)
-        viewer->held_keys.count = 0;
-    if (task->is_awaited && task->question && !viewer->prompt.question) {
-        prompt_open(&viewer->prompt, task->question, task->line);
-        viewer->prompt.is_offer = false;
-    }
+        viewer->tasks.held_keys.count = 0;
+    if (task->is_awaited && task->question && !viewer->prompt.question)
+        prompt_reopen(&viewer->prompt, task->question, task->line);
     viewer_fail(viewer, error);
 }
 

@@ -4,7 +4,8 @@
  * finished, so whatever it shows or stores belongs in `finish`. Nobody waits for its thread.
  *
  * `work` never sees the viewer. It may use:
- * - its own struct, which the viewer's thread leaves alone until the work has ended;
+ * - its own struct, where the viewer's thread changes nothing that the work uses until it has
+ *   ended, and reads nothing that the work changes;
  * - the trace, which never changes;
  * - requests from task_lend(), which change nothing that the viewer reads;
  * - a `struct counted` that it holds, which nobody changes, and which the viewer may replace.
@@ -33,8 +34,8 @@ struct task_kind {
     enum task_role role;
     bool (*work)(void *own, struct error *error);
     bool (*finish)(struct viewer *viewer, void *own, struct error *error);
-    void (*release)(void *own);          /* frees its parts, however it has ended */
-    void (*undo)(struct viewer *viewer); /* when the user stops it; or NULL */
+    void (*release)(void *own); /* frees its parts, however it has ended */
+    void (*undo)(struct viewer *viewer, const void *own); /* when the user stops it; or NULL */
 };
 
 struct task {
@@ -65,6 +66,7 @@ struct tasks {
     void (*wake)(void);
     int frame_ms; /* how long starting a task waits for its end; if negative, it does not look */
     int slow_ms;  /* from when the screen says that it runs */
+    vec_u32 held_keys; /* which wait for a task; see typing.c */
 };
 
 /* Returns `size` zeroed bytes that begin with the task. Start it, or give it to task_free(). */

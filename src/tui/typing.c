@@ -3,24 +3,25 @@
  * result, and waits for it. A later key acts on what the screen shows, unless the task is a change.
  * A key that stops the task or ends the program does not wait for its end.
  */
-#include "viewer.h"
+#include "typing.h"
+
+#include "rows.h"
 
 static enum action action_of(const struct viewer *viewer, uint32_t key)
 {
-    return keymap_action(viewer->keymap, viewer_active_pane(viewer)->context, key);
+    return keymap_action(viewer->keymap, pane_active(viewer)->context, key);
 }
 
 /* Whether it does the same before the task's end as after it. */
 static bool needs_no_result(const struct task *task, enum action action)
 {
-    bool is_of_time = action >= ACTION_PAN_LEFT && action <= ACTION_FOLLOW_LINK;
-    return action == ACTION_HELP || action == ACTION_REDRAW ||
-           (is_of_time && task->kind->role == TASK_ANSWER);
+    return action_has(action,
+                      task->kind->role == TASK_ANSWER ? NEVER_WAITS | IN_TIME : NEVER_WAITS);
 }
 
 static bool is_on_panes(const struct viewer *viewer)
 {
-    return !viewer->prompt.question && !viewer->overlay;
+    return !viewer->prompt.question && !pane_at(viewer, PLACE_OVERLAY);
 }
 
 static bool must_wait(const struct viewer *viewer, uint32_t key)
@@ -36,9 +37,9 @@ static bool must_wait(const struct viewer *viewer, uint32_t key)
 /* Whether a held key asks to stop the task: one after a key that opens a prompt is for that. */
 static bool holds_stop(const struct viewer *viewer)
 {
-    vec_each (key, &viewer->held_keys) {
+    vec_each (key, &viewer->tasks.held_keys) {
         enum action action = action_of(viewer, *key);
-        if (action == ACTION_CLEAR || action_opens_prompt(action))
+        if (action == ACTION_CLEAR || action_has(action, ASKS))
             return action == ACTION_CLEAR;
     }
     return false;
@@ -48,14 +49,14 @@ bool typing_release(struct viewer *viewer)
 {
     const struct task *task = tasks_front(&viewer->tasks);
     if (task && task->is_shown && is_on_panes(viewer) && holds_stop(viewer) &&
-        viewer_stop_task(viewer))
+        typing_stop_task(viewer))
         return true;
-    vec_u32 *held = &viewer->held_keys;
+    vec_u32 *held = &viewer->tasks.held_keys;
     bool has_released = false;
     while (held->count && !viewer->quit) {
         uint32_t key = held->at[0];
         if (!viewer->prompt.question)
-            viewer_follow_scope(viewer);
+            rows_catch_up(viewer);
         if (!held->count || must_wait(viewer, key))
             break;
         vec_remove(held, 0);
@@ -68,28 +69,28 @@ bool typing_release(struct viewer *viewer)
 bool typing_may_be_text(const struct keymap *keymap, const vec_u32 *held)
 {
     vec_each (key, held)
-        if (action_opens_prompt(keymap_action(keymap, CONTEXT_TIMELINE, *key)))
+        if (action_has(keymap_action(keymap, CONTEXT_TIMELINE, *key), ASKS))
             return true;
     return false;
 }
 
-bool viewer_stop_task(struct viewer *viewer)
+bool typing_stop_task(struct viewer *viewer)
 {
     struct task *task = tasks_stoppable(&viewer->tasks);
     if (!task)
         return false;
     task_stop(task);
     if (task->kind->undo)
-        task->kind->undo(viewer);
-    viewer->held_keys.count = 0;
-    viewer_say(viewer, "cancelled: %.*s", (int)text_fitting(task->title, viewer->width - 13, false),
-               task->title);
+        task->kind->undo(viewer, task);
+    viewer->tasks.held_keys.count = 0;
+    viewer_say(viewer, "cancelled: %.*s",
+               (int)text_fitting(task->title, viewer->display.width - 13, false), task->title);
     return true;
 }
 
 void typing_forget(struct viewer *viewer)
 {
-    viewer->held_keys.count = 0;
+    viewer->tasks.held_keys.count = 0;
     vec_each (task, &viewer->tasks.all)
         (*task)->is_awaited = false;
 }
@@ -97,8 +98,8 @@ void typing_forget(struct viewer *viewer)
 /* Whether a new key goes ahead of the task and of the keys that wait for it. */
 static bool acts_at_once(const struct viewer *viewer, const struct task *task, enum action action)
 {
-    bool is_first = !viewer->held_keys.count;
-    if (action == ACTION_EXIT && !typing_may_be_text(viewer->keymap, &viewer->held_keys))
+    bool is_first = !viewer->tasks.held_keys.count;
+    if (action == ACTION_EXIT && !typing_may_be_text(viewer->keymap, &viewer->tasks.held_keys))
         return true;
     return task->is_shown &&
            (task->kind->role == TASK_ANSWER || (is_first && action == ACTION_QUIT));
@@ -107,19 +108,19 @@ static bool acts_at_once(const struct viewer *viewer, const struct task *task, e
 void typing_add(struct viewer *viewer, uint32_t key)
 {
     if (!viewer->prompt.question)
-        viewer_follow_scope(viewer);
+        rows_catch_up(viewer);
     const struct task *task = tasks_front(&viewer->tasks);
     enum action action = action_of(viewer, key);
     bool is_for_task = task && is_on_panes(viewer);
     /* After other keys that wait, Escape may be meant for the result, if that comes soon. */
-    if (is_for_task && action == ACTION_CLEAR && (task->is_shown || !viewer->held_keys.count) &&
-        viewer_stop_task(viewer))
+    if (is_for_task && action == ACTION_CLEAR &&
+        (task->is_shown || !viewer->tasks.held_keys.count) && typing_stop_task(viewer))
         return;
     if (is_for_task && acts_at_once(viewer, task, action)) {
         typing_forget(viewer);
         viewer_take_key(viewer, key);
     } else {
-        vec_push(&viewer->held_keys, key);
+        vec_push(&viewer->tasks.held_keys, key);
         typing_release(viewer);
     }
 }

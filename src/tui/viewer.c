@@ -1,12 +1,20 @@
 #include "viewer.h"
 
 #include "base/date.h"
-
-enum { WHEEL_ROWS = 3 };
+#include "command_line.h"
+#include "findings.h"
+#include "iterations.h"
+#include "layout.h"
+#include "rows.h"
+#include "state.h"
+#include "stores.h"
+#include "timeline.h"
+#include "typing.h"
 
 /* The first thing that is wrong with the session or the profile, unless something has been said. */
 static void mention_notes(struct viewer *viewer)
 {
+    vec_text *notes = timeline_notes(viewer);
     const vec_text *lists[] = {&viewer->trace->warnings,
                                &viewer->request->session->warnings,
                                &viewer->stores[STORE_BOOKMARKS].problems,
@@ -15,16 +23,16 @@ static void mention_notes(struct viewer *viewer)
                                &viewer->selection.notes};
     for (size_t i = 0; i < LENGTH(lists); i++)
         vec_each (note, lists[i])
-            vec_push(&viewer->notes, memory_text(*note));
-    bool is_urgent = viewer->notes.count > 0;
-    vec_each (report, &viewer->launches->reports)
+            vec_push(notes, memory_text(*note));
+    bool is_urgent = notes->count > 0;
+    vec_each (report, &viewer->request->launches->reports)
         vec_each (warning, &(*report)->warnings)
-            vec_push(&viewer->notes, memory_text(*warning));
+            vec_push(notes, memory_text(*warning));
     if (!viewer->request->is_reports_only)
-        trace_add_notes(&viewer->notes, viewer->trace, false);
-    if (viewer->notes.count && (is_urgent || !viewer->message.count))
-        viewer_warn(viewer, viewer->notes.count > 1 && !is_urgent ? "%s (:info has more)" : "%s",
-                    viewer->notes.at[0]);
+        trace_add_notes(notes, viewer->trace, false);
+    if (notes->count && (is_urgent || !viewer->message.text.count))
+        viewer_warn(viewer, notes->count > 1 && !is_urgent ? "%s (:info has more)" : "%s",
+                    notes->at[0]);
 }
 
 bool viewer_init(struct viewer *viewer, struct request *request, const struct keymap *keymap,
@@ -36,13 +44,15 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
         .iterations = request_iterations(request, error),
         .keymap = keymap,
         .display = display,
-        .merged_order = TREE_BY_FIRST,
-        .slowest_shown = NONE,
-        .drag_x = -1,
+        .rows = shown_rows_new(),
+        .panes = panes_new(),
+        .layout = layout_new(),
         .jumps = json_array(),
     };
+    pane_open(viewer, &timeline_pane);
+    pane_open(viewer, &tree_pane);
     /* Here the scope's time is only where the view starts. */
-    if (!viewer->iterations || !(viewer->launches = request_launches(request, error)) ||
+    if (!viewer->iterations || !request_launches(request, error) ||
         !rows_set(viewer, &request->scope, TREE_IN_TIME, error)) {
         viewer_free(viewer);
         return false;
@@ -57,14 +67,15 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     viewer_apply_settings(viewer);
     viewer_resize(viewer, display.width, display.height);
     view_keep_planned_folds(&viewer->view);
-    kernels_restore(viewer, NULL);
+    panes_restore(viewer, NULL); /* without a timeline, this opens the report */
     state_begin(viewer);
     viewer->saved_state = state_store(viewer);
     mention_notes(viewer);
     if (!is_configured)
         viewer_fail(viewer, &problem);
     const struct argument *after = request_find(request, "compare");
-    if (!after || compare_open(viewer, 1, &after->text, error))
+    if (!after ||
+        compare_open(viewer, (struct invocation){.count = 1, .words = &after->text}, error))
         return true;
     viewer_free(viewer);
     return false;
@@ -74,29 +85,20 @@ void viewer_free(struct viewer *viewer)
 {
     while (!tasks_end(&viewer->tasks, INT32_MAX))
         continue;
-    vec_free(&viewer->held_keys);
-    compare_close(viewer);
-    ranks_forget(viewer);
-    kernels_close(viewer);
+    vec_free(&viewer->tasks.held_keys);
+    panes_free(viewer->panes);
+    free(viewer->layout);
     rounds_close(&viewer->rounds);
     tree_view_free(&viewer->tree);
     view_free(&viewer->view);
-    counted_drop(viewer->shared_selection);
+    shown_rows_free(viewer->rows);
     scope_free(&viewer->scope);
-    scope_free(&viewer->applied);
-    scope_free(&viewer->before_change);
-    table_view_free(&viewer->results);
-    listing_free(&viewer->listing);
     prompt_free(&viewer->prompt);
-    buffer_free(&viewer->message);
-    vec_text_free(&viewer->notes);
+    buffer_free(&viewer->message.text);
     named_store_close(&viewer->stores[STORE_BOOKMARKS]);
     named_store_close(&viewer->stores[STORE_FILTERS]);
     json_decref(viewer->jumps);
     json_decref(viewer->saved_state);
-    free(viewer->bookmark);
-    free(viewer->edited);
-    free(viewer->edited_note);
     free(viewer->clipboard);
 }
 
@@ -104,9 +106,9 @@ __attribute__((format(printf, 3, 0))) static void tell(struct viewer *viewer, en
                                                        const char *format, va_list arguments)
 {
     char *text = memory_vformat(format, arguments);
-    buffer_cut(&viewer->message, 0);
-    buffer_add(&viewer->message, text);
-    viewer->message_look = look;
+    buffer_cut(&viewer->message.text, 0);
+    buffer_add(&viewer->message.text, text);
+    viewer->message.look = look;
     free(text);
 }
 
@@ -129,12 +131,18 @@ void viewer_warn(struct viewer *viewer, const char *format, ...)
 void viewer_fail(struct viewer *viewer, const struct error *error)
 {
     viewer_warn(viewer, "%s%s%s", error->message, error->hint[0] ? "; " : "", error->hint);
-    viewer->message_look = LOOK_ERROR;
+    viewer->message.look = LOOK_ERROR;
+}
+
+const struct view *viewer_shown_view(const struct viewer *viewer)
+{
+    const struct pane *cover = pane_cover(viewer);
+    return cover && cover->view ? cover->view(viewer) : &viewer->view;
 }
 
 struct short_text viewer_key_for(const struct viewer *viewer, enum action action)
 {
-    uint32_t key = keymap_key(viewer->keymap, viewer_active_pane(viewer)->context, action, 0);
+    uint32_t key = keymap_key(viewer->keymap, pane_active(viewer)->context, action, 0);
     return key == NONE ? (struct short_text){""} : key_label(key, viewer->theme.ascii);
 }
 
@@ -159,8 +167,8 @@ bool viewer_poll(struct viewer *viewer)
             viewer_warn(viewer, "%s", *vec_last(&store->problems));
     }
     if (changed)
-        stores_changed(viewer);
-    changed |= rounds_poll(viewer);
+        panes_notify(viewer, CHANGE_STORES);
+    changed |= findings_poll(viewer);
     struct session *session = viewer->request->session;
     if (!session_refresh_marker(session))
         return changed;
@@ -168,13 +176,16 @@ bool viewer_poll(struct viewer *viewer)
     return true;
 }
 
-static void copy_selection(struct viewer *viewer)
+void viewer_copy(struct viewer *viewer, enum action action)
 {
     const struct cursor *cursor = &viewer->view.cursor;
+    const struct pane *cover = pane_cover(viewer);
+    const char *name = cover && cover->name_to_copy ? cover->name_to_copy(viewer) : NULL;
     struct buffer text = {0};
     struct buffer raw = {0};
-    if (!stores_add_command(&raw, viewer) && kernels_current_name(viewer))
-        buffer_add(&raw, kernels_current_name(viewer));
+    (void)action;
+    if (!stores_add_command(&raw, viewer) && name)
+        buffer_add(&raw, name);
     else if (!raw.count && cursor->event.profile)
         event_add_shown_name(&raw, cursor->event, true);
     /* Cleaned, since a paste into a shell must not carry a name's control characters. */
@@ -185,134 +196,53 @@ static void copy_selection(struct viewer *viewer)
     viewer->clipboard = buffer_take(&text);
 }
 
-static void open_overlay(struct viewer *viewer, const struct pane *overlay)
+void viewer_quit(struct viewer *viewer, enum action action)
 {
-    viewer->overlay = viewer->overlay == overlay ? NULL : overlay;
-    viewer->overlay_line = 0;
+    viewer->quit = action == ACTION_EXIT || !pane_close_top(viewer);
 }
 
-/* What works everywhere, also under an overlay. */
-static bool act_on_program(struct viewer *viewer, enum action action)
+void viewer_repaint(struct viewer *viewer, enum action action)
 {
-    switch (action) {
-    case ACTION_HELP:
-    case ACTION_CONFIG:
-        open_overlay(viewer, action == ACTION_HELP ? &help_pane : &config_pane);
-        return true;
-    case ACTION_QUIT:
-    case ACTION_EXIT:
-        viewer->quit = action == ACTION_EXIT || !viewer_close(viewer);
-        return true;
-    case ACTION_CLEAR:
-        return viewer_close(viewer);
-    case ACTION_REDRAW:
-        viewer->repaint = true;
-        return true;
-    default:
-        return false;
+    (void)action;
+    viewer->repaint = true;
+}
+
+static void dispatch(struct viewer *viewer, const struct action_entry *entry)
+{
+    const struct pane *active = pane_active(viewer);
+    const struct pane *gate = pane_gate(viewer);
+    if (active->act && active->act(viewer, entry->action))
+        return;
+    if (gate && !(entry->flags & gate->admits)) {
+        if (gate->refuse)
+            gate->refuse(viewer);
+    } else if (entry->pane) {
+        pane_toggle(viewer, entry->pane);
+    } else if (entry->handler) {
+        entry->handler(viewer, entry->action);
     }
 }
 
-static bool act_on_panes(struct viewer *viewer, enum action action)
-{
-    switch (action) {
-    case ACTION_SWITCH_PANE:
-        viewer->focus = viewer->focus == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE;
-        return true;
-    case ACTION_MAXIMISE:
-        viewer->maximised = !viewer->maximised;
-        return true;
-    case ACTION_DETAILS:
-        if (viewer->panel == &details_pane)
-            viewer_close(viewer);
-        else
-            viewer_open_panel(viewer, &details_pane,
-                              viewer->focus == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE);
-        return true;
-    case ACTION_FULL_NAMES:
-        viewer->view.full_names = !viewer->view.full_names;
-        viewer_say(viewer, viewer->view.full_names ? "full names" : "short names");
-        return true;
-    case ACTION_TIME_MODE:
-        viewer->view.relative_time = !viewer->view.relative_time;
-        viewer_say(viewer, viewer->view.relative_time ? "time from the window's start"
-                                                      : "time on the profile's clock");
-        return true;
-    case ACTION_COMMAND:
-        prompt_open(&viewer->prompt, &command_question, "");
-        return true;
-    case ACTION_COPY:
-        copy_selection(viewer);
-        return true;
-    default:
-        return false;
-    }
-}
-
-/* What goes on working while a report's pages are open. */
-static void act_beside_report(struct viewer *viewer, enum action action)
-{
-    bool is_general = action == ACTION_COMMAND || action == ACTION_COPY ||
-                      (action == ACTION_SWITCH_PANE && viewer->panel);
-    bool is_of_time = action == ACTION_RANGE_START || action == ACTION_RANGE_END ||
-                      action == ACTION_SAVE_FILTER || action == ACTION_FILTERS;
-    if (is_general)
-        act_on_panes(viewer, action);
-    else if (action != ACTION_CLEAR &&
-             (is_of_time || (!bookmarks_act(viewer, action) && !stores_act(viewer, action))))
-        viewer_warn(viewer, "that is not for this page");
-}
-
-static void dispatch(struct viewer *viewer, enum action action)
-{
-    bool follows_links = !viewer->overlay && !viewer->compare;
-    if ((follows_links &&
-         (kernels_act(viewer, action) || (!viewer->kernels && ranks_act(viewer, action)))) ||
-        viewer_active_pane(viewer)->act(viewer, action) || act_on_program(viewer, action) ||
-        viewer->overlay)
-        return;
-    if (viewer->kernels) {
-        act_beside_report(viewer, action);
-        return;
-    }
-    if (tuning_act(viewer, action))
-        return;
-    /* The timeline's and the tree's own actions work from any pane. */
-    if (viewer->compare)
-        viewer_warn(viewer, "that is not for the diff; %s closes it",
-                    viewer_key_for(viewer, ACTION_QUIT).text);
-    else if (!act_on_panes(viewer, action) && !filter_act(viewer, action) &&
-             !iterations_act(viewer, action) && !gaps_act(viewer, action) &&
-             !reports_act(viewer, action) && !bookmarks_act(viewer, action) &&
-             !stores_act(viewer, action) && !timeline_pane.act(viewer, action))
-        tree_pane.act(viewer, action);
-}
-
-/* Whatever moves the cursor, the tree follows, unless it was the tree. */
+/* Whatever may move the cursor stands between these two, so that the panes hear of it once. */
 static struct cursor begin_movement(struct viewer *viewer)
 {
-    viewer_follow_scope(viewer);
-    viewer_lay_out(viewer);
-    viewer->tree_led = false;
+    rows_catch_up(viewer);
+    layout_update(viewer);
     return viewer->view.cursor;
 }
 
 static void end_movement(struct viewer *viewer, const struct cursor *before)
 {
-    if (cursor_equals(before, &viewer->view.cursor))
-        return;
-    viewer->details_top = 0;
-    if (!viewer->tree_led)
-        tree_follow_cursor(viewer);
+    if (!cursor_equals(before, &viewer->view.cursor))
+        panes_notify(viewer, CHANGE_CURSOR);
 }
 
 void viewer_act(struct viewer *viewer, enum action action)
 {
     struct cursor before = begin_movement(viewer);
-    if (action_jumps(action) && !viewer->overlay &&
-        viewer_active_pane(viewer)->context != CONTEXT_LIST)
-        state_note_jump(viewer);
-    dispatch(viewer, action);
+    if (action_has(action, JUMPS) && pane_active(viewer)->context != CONTEXT_LIST)
+        jumps_note(viewer);
+    dispatch(viewer, action_entry_of(action));
     end_movement(viewer, &before);
 }
 
@@ -334,14 +264,14 @@ bool viewer_catch_up(struct viewer *viewer)
 
 static enum context context_of(const struct viewer *viewer)
 {
-    return viewer->prompt.question ? CONTEXT_PROMPT : viewer_active_pane(viewer)->context;
+    return viewer->prompt.question ? CONTEXT_PROMPT : pane_active(viewer)->context;
 }
 
 void viewer_take_key(struct viewer *viewer, uint32_t key)
 {
     enum context context = context_of(viewer);
     enum action action = keymap_action(viewer->keymap, context, key);
-    buffer_cut(&viewer->message, 0);
+    buffer_cut(&viewer->message.text, 0);
     if (context != CONTEXT_PROMPT && action) {
         viewer_act(viewer, action);
     } else if (context != CONTEXT_PROMPT) {
@@ -350,7 +280,6 @@ void viewer_take_key(struct viewer *viewer, uint32_t key)
                     viewer_key_for(viewer, ACTION_HELP).text);
     } else if (action == ACTION_ACCEPT) {
         struct cursor before = viewer->view.cursor;
-        viewer->tree_led = false;
         prompt_act(viewer, action);
         end_movement(viewer, &before);
     } else if (action) {
@@ -372,39 +301,13 @@ void viewer_press(struct viewer *viewer, uint32_t key)
     typing_add(viewer, key);
 }
 
-static void point_in(struct viewer *viewer, const struct pane *pane, struct pointer pointer)
-{
-    bool is_wheel = pointer.kind == POINTER_WHEEL_UP || pointer.kind == POINTER_WHEEL_DOWN;
-    if (is_wheel && pane != &timeline_pane)
-        for (int i = 0; i < WHEEL_ROWS; i++)
-            pane->act(viewer, pointer.kind == POINTER_WHEEL_UP ? ACTION_UP : ACTION_DOWN);
-    else if (pane->point)
-        pane->point(viewer, pointer);
-}
-
 void viewer_point(struct viewer *viewer, struct pointer pointer)
 {
     if (viewer->prompt.question)
         return;
     struct cursor before = begin_movement(viewer);
-    bool is_dragging = viewer->drag_x >= 0 && pointer.kind != POINTER_PRESS;
-    buffer_cut(&viewer->message, 0);
+    buffer_cut(&viewer->message.text, 0);
     typing_forget(viewer);
-    if (viewer->overlay)
-        point_in(viewer, viewer->overlay, pointer);
-    else if (viewer->compare)
-        point_in(viewer, &diff_pane,
-                 (struct pointer){pointer.kind, pointer.x, pointer.y - viewer_body(viewer).y});
-    for (enum slot slot = 0; slot < SLOTS && !viewer->overlay && !viewer->compare; slot++) {
-        struct area area = viewer->areas[slot];
-        if (is_dragging ? slot != SLOT_TIMELINE : !area_holds(area, pointer.x, pointer.y))
-            continue;
-        if (pointer.kind == POINTER_PRESS)
-            viewer->focus = slot;
-        point_in(viewer, viewer_pane(viewer, slot),
-                 (struct pointer){pointer.kind, pointer.x - area.x, pointer.y - area.y});
-    }
-    if (pointer.kind == POINTER_RELEASE)
-        viewer->drag_x = -1;
+    layout_point(viewer, pointer);
     end_movement(viewer, &before);
 }

@@ -111,11 +111,11 @@ TEST(a_filter_is_saved_by_name_and_applied_from_its_list)
     driver_open_sample(&driver, "");
     assert_contains(driver_press(&driver, "*"), "no filter to save");
     driver_press(&driver, "/grad Enter m 5ms Enter * long Enter Escape");
-    ck_assert(!scope_is_filtered(&driver.viewer.applied));
+    ck_assert(!scope_is_filtered(&driver.viewer.scope));
     assert_contains(line_with(driver_press(&driver, "&"), "long"), "grad");
     driver_press(&driver, "Enter");
-    ck_assert_str_eq(driver.viewer.applied.filter, "grad");
-    ck_assert_int_eq(driver.viewer.applied.min_duration_ns, 5 * MILLISECOND_NS);
+    ck_assert_str_eq(driver.viewer.scope.filter, "grad");
+    ck_assert_int_eq(driver.viewer.scope.min_duration_ns, 5 * MILLISECOND_NS);
     driver_close(&driver);
 }
 

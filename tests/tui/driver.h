@@ -3,7 +3,8 @@
 
 #include "support/program.h"
 #include "support/sample.h"
-#include "tui/viewer.h"
+#include "tui/state.h"
+#include "tui/timeline.h"
 
 /* It must not move. */
 struct driver {

@@ -38,7 +38,7 @@ TEST(the_slowest_key_goes_down_the_periods_past_the_warm_up)
     assert_contains(header_after(&driver, "} O"), "step 2");
     assert_contains(line_with(driver_press(&driver, "i"), "warm-up"), "█");
     assert_contains(header_after(&driver, "Down Enter"), "step 3");
-    ck_assert_ptr_null(driver.viewer.panel);
+    ck_assert_ptr_null(pane_at(&driver.viewer, PLACE_PANEL));
     driver_close(&driver);
 }
 

@@ -79,7 +79,7 @@ TEST(a_duration_that_cannot_be_read_keeps_the_prompt_open)
     struct driver driver;
     driver_open_sample(&driver, "m soon Enter");
     ck_assert_ptr_nonnull(driver.viewer.prompt.question);
-    assert_contains(buffer_text(&driver.viewer.message), "soon");
+    assert_contains(buffer_text(&driver.viewer.message.text), "soon");
     ck_assert_int_eq(driver.viewer.scope.min_duration_ns, 0);
     driver_close(&driver);
 }

@@ -27,14 +27,14 @@ static void take_step(struct viewer *viewer, struct random *random)
         answer_prompt(viewer, random);
     } else if (choice < 20) {
         struct pointer pointer = {.kind = random_between(random, 0, POINTER_WHEEL_DOWN)};
-        pointer.x = (int)random_between(random, 0, viewer->width + 1);
-        pointer.y = (int)random_between(random, 0, viewer->height + 1);
+        pointer.x = (int)random_between(random, 0, viewer->display.width + 1);
+        pointer.y = (int)random_between(random, 0, viewer->display.height + 1);
         viewer_point(viewer, pointer);
     } else if (choice < 30) {
         bool is_text = random_between(random, 0, 3);
         viewer_press(viewer, (uint32_t)(is_text ? random_between(random, 1, 127)
                                                 : random_between(random, KEYCODE_UP, KEYCODE_F12)));
-    } else if (choice < 50 && viewer->overlay) {
+    } else if (choice < 50 && pane_at(viewer, PLACE_OVERLAY)) {
         viewer_act(viewer, ACTION_QUIT);
     } else {
         viewer_act(viewer, (enum action)random_between(random, 1, ACTION_ACCEPT - 1));

@@ -1,5 +1,6 @@
 /* The config panel, and the file that keeps it. */
 #include "tui/driver.h"
+#include "tui/layout.h"
 
 #define CONFIG ".config/nsyscope/config.json"
 
@@ -41,11 +42,11 @@ TEST(the_layout_setting_puts_the_tree_beside_the_timeline)
 {
     struct driver driver;
     driver_open_sample(&driver, "");
-    const struct area *areas = driver.viewer.areas;
-    ck_assert_int_gt(areas[SLOT_TREE].y, areas[SLOT_TIMELINE].y);
+    const struct viewer *viewer = &driver.viewer;
+    ck_assert_int_gt(layout_area(viewer, SLOT_TREE).y, layout_area(viewer, SLOT_TIMELINE).y);
     change(&driver, SETTING_LAYOUT);
-    ck_assert_int_eq(areas[SLOT_TREE].y, areas[SLOT_TIMELINE].y);
-    ck_assert_int_gt(areas[SLOT_TREE].x, areas[SLOT_TIMELINE].x);
+    ck_assert_int_eq(layout_area(viewer, SLOT_TREE).y, layout_area(viewer, SLOT_TIMELINE).y);
+    ck_assert_int_gt(layout_area(viewer, SLOT_TREE).x, layout_area(viewer, SLOT_TIMELINE).x);
     driver_close(&driver);
 }
 
@@ -68,7 +69,7 @@ TEST(a_bad_choice_is_reported_and_the_other_settings_hold)
     struct driver driver;
     write_text_file(CONFIG, "{\"version\": 1, \"layout\": \"round\", \"marks\": \"off\"}");
     driver_open_sample(&driver, "");
-    assert_contains(buffer_text(&driver.viewer.message), "stacked");
+    assert_contains(buffer_text(&driver.viewer.message.text), "stacked");
     ck_assert_int_eq(driver.viewer.settings.choice[SETTING_MARKS], CHOICE_OFF);
     driver_close(&driver);
 }
@@ -79,7 +80,7 @@ TEST(a_damaged_config_is_reported_and_never_written_over)
     struct driver driver;
     write_text_file(CONFIG, damaged);
     driver_open_sample(&driver, "");
-    assert_contains(buffer_text(&driver.viewer.message), "config.json");
+    assert_contains(buffer_text(&driver.viewer.message.text), "config.json");
     assert_contains(change(&driver, SETTING_MARKS), "not saved");
     ck_assert_int_eq(driver.viewer.settings.choice[SETTING_MARKS], CHOICE_OFF);
     ck_assert_str_eq(text_of_file(CONFIG), damaged);

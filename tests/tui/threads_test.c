@@ -10,6 +10,7 @@
 #include "support/queries.h"
 #include "support/training.h"
 #include "tui/driver.h"
+#include "tui/rows.h"
 
 #define FINDINGS "run.sqlite.nsyscope/findings.json"
 
@@ -87,7 +88,7 @@ TEST(escape_behind_keys_typed_ahead_stops_a_task_that_turns_out_slow)
     driver_press(&driver, "Down Escape");
     viewer_catch_up(&driver.viewer);
     assert_contains(driver_screen(&driver), "cancelled: sql");
-    ck_assert_uint_eq(driver.viewer.held_keys.count, 0);
+    ck_assert_uint_eq(driver.viewer.tasks.held_keys.count, 0);
     driver_close(&driver);
 }
 
@@ -201,7 +202,7 @@ TEST(a_key_waits_for_a_filter_but_not_for_the_command_beside_it)
     show_running(&driver);
     driver_press(&driver, "/gemm Enter d");
     ck_assert(!driver.viewer.view.full_names);
-    while (driver.viewer.held_keys.count)
+    while (driver.viewer.tasks.held_keys.count)
         viewer_catch_up(&driver.viewer);
     ck_assert(driver.viewer.view.full_names);
     assert_contains(driver_screen(&driver), "running: sql");
@@ -307,7 +308,7 @@ TEST(random_keys_beside_running_tasks_leave_none_behind)
         driver_press(&driver, keys[random_between(&random, 0, LENGTH(keys) - 1)]);
         if (driver.viewer.prompt.question)
             prompt_act(&driver.viewer, ACTION_CANCEL);
-        if (driver.viewer.held_keys.count || random_between(&random, 0, 3) == 0)
+        if (driver.viewer.tasks.held_keys.count || random_between(&random, 0, 3) == 0)
             wait_for_work(&driver);
         viewer_catch_up(&driver.viewer);
         driver.viewer.quit = false;
@@ -315,7 +316,7 @@ TEST(random_keys_beside_running_tasks_leave_none_behind)
     if (driver.viewer.prompt.question)
         prompt_act(&driver.viewer, ACTION_CANCEL);
     settle(&driver);
-    ck_assert_uint_eq(driver.viewer.held_keys.count, 0);
-    ck_assert(scope_equals(&driver.viewer.scope, &driver.viewer.applied));
+    ck_assert_uint_eq(driver.viewer.tasks.held_keys.count, 0);
+    ck_assert(scope_equals(rows_wanted_scope(&driver.viewer), &driver.viewer.scope));
     driver_close(&driver);
 }

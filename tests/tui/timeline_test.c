@@ -189,7 +189,7 @@ TEST(link_stays_and_says_why_where_there_is_no_launch)
     struct driver driver;
     driver_open_sample(&driver, "/memset Enter Escape o");
     assert_selected(&driver, "memset 7");
-    assert_contains(buffer_text(&driver.viewer.message), "launch");
+    assert_contains(buffer_text(&driver.viewer.message.text), "launch");
     driver_close(&driver);
 }
 

@@ -1,0 +1,19 @@
+/* The whole view as a session keeps it: for bookmarks, for jumping back, and for resuming. */
+#pragma once
+
+#include "viewer.h"
+
+json_t *state_store(struct viewer *viewer);
+void state_restore(struct viewer *viewer, const json_t *state);
+void state_restore_bookmark(struct viewer *viewer, const struct stored_item *item,
+                            bool with_filter);
+
+/* Starts where the flags say; or without any, where the session was left. */
+void state_begin(struct viewer *viewer);
+
+/* Writes view.json, if the view has changed since it was opened or last saved. */
+bool state_save(struct viewer *viewer, struct error *error);
+
+/* Remembers the view for jump-back. */
+void jumps_note(struct viewer *viewer);
+void jumps_to_bookmark(struct viewer *viewer, const struct stored_item *item);
