@@ -21,9 +21,9 @@ void tree_hold_row(struct viewer *viewer)
 static void on_cursor(struct viewer *viewer, const struct pane *pane)
 {
     struct held_row *held = pane_state(viewer, pane);
-    if (!held->is_held || !cursor_equals(&held->cursor, &viewer->view.cursor))
+    held->is_held = held->is_held && cursor_equals(&held->cursor, &viewer->view.cursor);
+    if (!held->is_held)
         tree_follow_cursor(viewer);
-    held->is_held = false;
 }
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
