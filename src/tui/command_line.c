@@ -28,11 +28,16 @@ struct command_use {
 };
 
 static const struct command_use uses[] = {
-    {"decide", round_run_decide, NULL},  {"diagnose", findings_diagnose, NULL},
-    {"diff", compare_open, NULL},        {"doctor", listing_run, NULL},
-    {"ncu stats", listing_run, NULL},    {"propose", round_run_propose, NULL},
-    {"report", run_report, NULL},        {"report mfu", listing_run, "--flops"},
-    {"report ranks", listing_run, NULL}, {"review", round_run_review, NULL},
+    {"decide", round_run_decide, NULL},
+    {"diagnose", findings_diagnose, NULL},
+    {"diff", compare_open, NULL},
+    {"doctor", listing_run, NULL},
+    {"ncu stats", listing_run, NULL},
+    {"propose", round_run_propose, NULL},
+    {"report", run_report, NULL},
+    {"report mfu", listing_run, "--flops"}, /* which the profile cannot tell */
+    {"report ranks", listing_run, NULL},
+    {"review", round_run_review, NULL},
     {"schema", schema_run, NULL},
 };
 

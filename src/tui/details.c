@@ -5,7 +5,8 @@
 
 enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };
 
-/* The first line that shows. All panels of details scroll with that of the selection's. */
+/* The first line that shows. It is the state of details_pane, and all panels of details share it.
+ */
 static int *top_of(const struct viewer *viewer)
 {
     return pane_state(viewer, &details_pane);

@@ -22,48 +22,34 @@ static struct step_list *list_of(const struct viewer *viewer)
     return pane_state(viewer, &iterations_pane);
 }
 
-struct iterations_task {
-    struct task task;
-    struct request request;
-    struct result result;
-};
-
-static void release(void *context)
+static void start(struct viewer *viewer, const struct task_kind *kind)
 {
-    struct iterations_task *own = context;
-    result_free(&own->result);
-    request_free(&own->request);
-}
-
-static struct task *task_for(struct viewer *viewer, const struct task_kind *kind)
-{
-    struct iterations_task *own = task_new(viewer, kind, sizeof *own, "iterations");
-    task_lend(&own->task, &own->request, &report_iterations_command);
-    result_init(&own->result);
-    return &own->task;
+    struct command_task *own =
+        command_task_new(viewer, kind, sizeof *own, &report_iterations_command, "iterations");
+    struct error error;
+    if (!task_start(viewer, &own->task, &error))
+        viewer_fail(viewer, &error);
 }
 
 static bool find_by_marker(void *context, struct error *error)
 {
-    struct request *request = &((struct iterations_task *)context)->request;
+    struct request *request = &((struct command_task *)context)->request;
     return request_find_iterations(request, session_step_rule(request->session), error);
 }
 
 static bool take_found(struct viewer *viewer, void *context, struct error *error)
 {
     (void)error;
-    iterations_take(viewer, &((struct iterations_task *)context)->request.own_iterations);
+    iterations_take(viewer, &((struct command_task *)context)->request.own_iterations);
     return true;
 }
 
-static const struct task_kind marker_kind = {TASK_UPKEEP, find_by_marker, take_found, release,
-                                             NULL};
+static const struct task_kind marker_kind = {TASK_UPKEEP, find_by_marker, take_found,
+                                             command_task_release, NULL};
 
 void iterations_follow_marker(struct viewer *viewer)
 {
-    struct error error;
-    if (!task_start(viewer, task_for(viewer, &marker_kind), &error))
-        viewer_fail(viewer, &error);
+    start(viewer, &marker_kind);
 }
 
 void iterations_take(struct viewer *viewer, struct iterations *found)
@@ -170,15 +156,9 @@ static void go_to_slowest(struct viewer *viewer)
                viewer_key_for(viewer, ACTION_SLOWEST).text);
 }
 
-static bool tabulate(void *context, struct error *error)
-{
-    struct iterations_task *own = context;
-    return request_run(&own->request, &own->result, error);
-}
-
 static bool show_list(struct viewer *viewer, void *context, struct error *error)
 {
-    struct result *result = &((struct iterations_task *)context)->result;
+    struct result *result = &((struct command_task *)context)->result;
     uint32_t current = iteration_of_cursor(viewer);
     struct buffer method = {0};
     (void)error;
@@ -192,7 +172,8 @@ static bool show_list(struct viewer *viewer, void *context, struct error *error)
     return true;
 }
 
-static const struct task_kind list_kind = {TASK_ANSWER, tabulate, show_list, release, NULL};
+static const struct task_kind list_kind = {TASK_ANSWER, command_task_run, show_list,
+                                           command_task_release, NULL};
 
 /* Says why there are no steps, where there are none. */
 static bool has_steps(struct viewer *viewer)
@@ -208,9 +189,8 @@ static bool has_steps(struct viewer *viewer)
 
 static void open_list(struct viewer *viewer)
 {
-    struct error error;
-    if (has_steps(viewer) && !task_start(viewer, task_for(viewer, &list_kind), &error))
-        viewer_fail(viewer, &error);
+    if (has_steps(viewer))
+        start(viewer, &list_kind);
 }
 
 void iteration_jump(struct viewer *viewer, enum action action)

@@ -5,10 +5,8 @@
 enum { MOST_ROWS = 10000 };
 
 struct listing_task {
-    struct task task;
+    struct command_task run;
     struct listing listing;
-    struct request request;
-    struct result result;
     const struct pane *pane;
     void (*when_done)(struct viewer *viewer);
 };
@@ -91,32 +89,27 @@ static void show(struct viewer *viewer, struct listing_task *own)
     const struct listing *listing = &own->listing;
     const struct parameter *variants = variants_of(listing->command);
     const char *choice =
-        listing->variant < 0 ? NULL : request_text(&own->request, variants->name, NULL);
+        listing->variant < 0 ? NULL : request_text(&own->run.request, variants->name, NULL);
     char *title = choice ? memory_format("%s · %s %s", listing->title, variants->name, choice)
                          : memory_text(listing->title);
     struct listed *listed = pane_state(viewer, own->pane);
-    list_show(viewer, own->pane, &own->result, title);
+    list_show(viewer, own->pane, &own->run.result, title);
     listing_free(&listed->listing);
     listed->listing = own->listing;
     own->listing = (struct listing){0};
     free(title);
 }
 
-static bool work(void *own, struct error *error)
-{
-    struct listing_task *listing = own;
-    return request_run(&listing->request, &listing->result, error);
-}
-
 static bool finish(struct viewer *viewer, void *context, struct error *error)
 {
     struct listing_task *own = context;
     (void)error;
-    listing_catch_up(viewer, &own->request);
+    listing_catch_up(viewer, &own->run.request);
     if (own->listing.command->effect == EFFECT_READS)
         show(viewer, own);
     else if (!own->when_done)
-        viewer_say(viewer, "%s", own->result.notes.count ? own->result.notes.at[0] : "done");
+        viewer_say(viewer, "%s",
+                   own->run.result.notes.count ? own->run.result.notes.at[0] : "done");
     if (own->when_done)
         own->when_done(viewer);
     return true;
@@ -126,21 +119,20 @@ static void release(void *context)
 {
     struct listing_task *own = context;
     listing_free(&own->listing);
-    result_free(&own->result);
-    request_free(&own->request);
+    command_task_release(own);
 }
 
-static const struct task_kind reading_kind = {TASK_ANSWER, work, finish, release, NULL};
-static const struct task_kind writing_kind = {TASK_CHANGE, work, finish, release, NULL};
+static const struct task_kind reading_kind = {TASK_ANSWER, command_task_run, finish, release, NULL};
+static const struct task_kind writing_kind = {TASK_CHANGE, command_task_run, finish, release, NULL};
 
 static struct listing_task *task_for(struct viewer *viewer, struct invocation invocation)
 {
     const struct scope *scope = invocation.scope;
     bool reads = invocation.command->effect == EFFECT_READS;
-    struct listing_task *own =
-        task_new(viewer, reads ? &reading_kind : &writing_kind, sizeof *own, invocation.title);
+    struct listing_task *own = command_task_new(viewer, reads ? &reading_kind : &writing_kind,
+                                                sizeof *own, invocation.command, invocation.title);
     /* Stopping a command would not take back what it has written. */
-    own->task.can_stop = reads || invocation.can_stop;
+    own->run.task.can_stop = reads || invocation.can_stop;
     own->pane = invocation.pane ? invocation.pane : &results_pane;
     own->when_done = invocation.when_done;
     own->listing = (struct listing){
@@ -150,7 +142,6 @@ static struct listing_task *task_for(struct viewer *viewer, struct invocation in
     scope_copy(&own->listing.scope, scope);
     if (scope->picked.count)
         own->listing.iterations = bookmark_of_iterations(scope->iterations, scope->picked);
-    result_init(&own->result);
     return own;
 }
 
@@ -165,17 +156,16 @@ static bool start(struct viewer *viewer, struct listing_task *own, struct error 
         vec_push(&words, memory_format("--%s", variants->name));
         vec_push(&words, choice_at(variants->placeholder, listing->variant));
     }
-    task_lend(&own->task, &own->request, listing->command);
-    scope_copy(&own->request.scope, &listing->scope);
-    bool parsed = listing_parse(&own->request, words.count, words.at, error);
+    scope_copy(&own->run.request.scope, &listing->scope);
+    bool parsed = listing_parse(&own->run.request, words.count, words.at, error);
     vec_text_free(&words);
     if (!parsed) {
-        task_free(&own->task);
+        task_free(&own->run.task);
         return false;
     }
-    int64_t limit = request_integer(&own->request, "limit", 0);
-    own->result.limit = limit ? (size_t)limit : MOST_ROWS;
-    return task_start(viewer, &own->task, error);
+    int64_t limit = request_integer(&own->run.request, "limit", 0);
+    own->run.result.limit = limit ? (size_t)limit : MOST_ROWS;
+    return task_start(viewer, &own->run.task, error);
 }
 
 bool listing_run(struct viewer *viewer, struct invocation invocation, struct error *error)

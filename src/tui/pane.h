@@ -91,7 +91,7 @@ struct pane {
     /* For a panel of details: those that it shows now, for the caller to free. See details.h. */
     vec_details (*describe)(const struct viewer *viewer);
 
-    /* A cover, which is a pane at PLACE_PAGES or PLACE_BODY, has the first of these. */
+    /* For a cover, which is a pane at PLACE_PAGES or PLACE_BODY. It must have `draw_header`. */
     void (*draw_header)(const struct viewer *viewer, const struct canvas *canvas);
     const struct view *(*view)(const struct viewer *viewer); /* where it has one of its own */
     void (*init_caption)(const struct viewer *viewer, struct caption *caption);

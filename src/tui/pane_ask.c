@@ -84,21 +84,9 @@ static void take_line(struct request *request, const char *line)
              (struct argument){.parameter = question, .text = memory_text(line)});
 }
 
-struct ask_task {
-    struct task task;
-    struct request request;
-    struct result result;
-};
-
-static bool work(void *context, struct error *error)
-{
-    struct ask_task *own = context;
-    return request_run(&own->request, &own->result, error);
-}
-
 static bool finish(struct viewer *viewer, void *context, struct error *error)
 {
-    struct ask_task *own = context;
+    struct command_task *own = context;
     (void)error;
     viewer_poll(viewer);
     details_scroll_to_top(viewer);
@@ -106,22 +94,16 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
     return true;
 }
 
-static void release(void *context)
-{
-    struct ask_task *own = context;
-    result_free(&own->result);
-    request_free(&own->request);
-}
-
-static const struct task_kind ask_kind = {TASK_ANSWER, work, finish, release, NULL};
+static const struct task_kind ask_kind = {TASK_ANSWER, command_task_run, finish,
+                                          command_task_release, NULL};
 
 bool ask_here(struct viewer *viewer, const char *line, struct error *error)
 {
     char *title = memory_format("ask%s", line);
-    struct ask_task *own = task_new(viewer, &ask_kind, sizeof *own, title);
+    struct command_task *own =
+        command_task_new(viewer, &ask_kind, sizeof *own, &ask_command, title);
     struct request *request = &own->request;
     free(title);
-    task_lend(&own->task, request, &ask_command);
     scope_copy(&request->scope, &viewer->scope);
     if (request_find(viewer->request, "session"))
         request_set_session(request, request_text(viewer->request, "session", ""));
@@ -132,6 +114,5 @@ bool ask_here(struct viewer *viewer, const char *line, struct error *error)
         request->scope.iterations = viewer->iterations;
         request->scope.picked = (struct index_range){current, 1};
     }
-    result_init(&own->result);
     return task_start(viewer, &own->task, error);
 }

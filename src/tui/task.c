@@ -35,6 +35,28 @@ void task_lend(struct task *task, struct request *request, const struct command 
     request->load.progress = task->loan.lender.load.progress;
 }
 
+void *command_task_new(struct viewer *viewer, const struct task_kind *kind, size_t size,
+                       const struct command *command, const char *title)
+{
+    struct command_task *own = task_new(viewer, kind, size, title);
+    task_lend(&own->task, &own->request, command);
+    result_init(&own->result);
+    return own;
+}
+
+bool command_task_run(void *context, struct error *error)
+{
+    struct command_task *own = context;
+    return request_run(&own->request, &own->result, error);
+}
+
+void command_task_release(void *context)
+{
+    struct command_task *own = context;
+    result_free(&own->result);
+    request_free(&own->request);
+}
+
 static void *work(void *context)
 {
     struct task *task = context;

@@ -76,6 +76,19 @@ void task_free(struct task *task);
 /* Makes `request` one that runs on what the viewer has open, and that stops with the task. */
 void task_lend(struct task *task, struct request *request, const struct command *command);
 
+/* A task that runs a command. The two functions are a `work` and a `release` for its kind. */
+struct command_task {
+    struct task task;
+    struct request request;
+    struct result result;
+};
+
+/* As task_new(), for `size` bytes that begin with a command_task. Its request is lent. */
+void *command_task_new(struct viewer *viewer, const struct task_kind *kind, size_t size,
+                       const struct command *command, const char *title);
+bool command_task_run(void *context, struct error *error);
+void command_task_release(void *context);
+
 /*
  * Takes the task over, and waits for about a frame. Work that has ended by then is finished here,
  * and its failure is returned. A later failure is shown by tasks_collect().

@@ -200,3 +200,14 @@ TEST(a_key_that_does_nothing_points_to_the_help)
     assert_contains(line_with(driver_screen(&driver), "F11"), "?");
     driver_close(&driver);
 }
+
+TEST(a_tree_action_at_the_prompt_leaves_the_tree_where_its_key_does)
+{
+    struct driver driver;
+    driver_open_sample(&driver, "G t Left t");
+    const char *by_key = driver_screen(&driver);
+    driver_close(&driver);
+    driver_open(&driver, WORDS(SAMPLE));
+    ck_assert_str_eq(driver_press(&driver, "G :fold Enter"), by_key);
+    driver_close(&driver);
+}
