@@ -74,9 +74,9 @@ bool rows_make(struct rows *rows, const struct request *request, const struct sc
     scope_copy(&filter, scope);
     scope_drop_time(&filter);
     rows->is_selected_anew = !rows->kept || !scope_equals(&filter, &rows->scope);
+    struct selection *selection = (rows->is_selected_anew ? rows->made : rows->kept)->value;
     scope_free(&rows->scope);
     rows->scope = filter;
-    struct selection *selection = (rows->is_selected_anew ? rows->made : rows->kept)->value;
     if (rows->is_selected_anew &&
         !selection_init(selection, request->trace, &rows->scope, request->load.threads, error))
         return false;

@@ -201,12 +201,13 @@ TEST(a_session_of_version_1_opens_whole)
     driver_open(&driver, WORDS(SESSION));
     assert_selected(&driver, "wgrad 250");
     ck_assert_str_eq(driver_lane(&driver), "GPU 0 stream 7");
-    ck_assert_str_eq(driver.viewer.applied.filter, "wgrad");
-    ck_assert(driver.viewer.panel == &details_pane && driver.viewer.tree.order == TREE_BY_FIRST);
+    ck_assert_str_eq(driver.viewer.scope.filter, "wgrad");
+    ck_assert(pane_is_open(&driver.viewer, &details_pane) &&
+              driver.viewer.tree.order == TREE_BY_FIRST);
     driver_press(&driver, ", ,");
     assert_selected(&driver, "relu 32");
     assert_tree_row(&driver, "relu 32");
     ck_assert_int_eq(span_length(viewer_range(&driver.viewer)), 14 * MILLISECOND_NS);
-    ck_assert(!driver.viewer.applied.filter && !driver.viewer.panel);
+    ck_assert(!driver.viewer.scope.filter && !pane_at(&driver.viewer, PLACE_PANEL));
     driver_close(&driver);
 }
