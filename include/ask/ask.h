@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "request/command.h"
+#include "request/request.h"
 
 /*
  * Its rows are the evidence, and each has a `command`. Its fields are `question`, `answer`,

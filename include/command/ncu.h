@@ -1,31 +1,33 @@
 /* What the ncu commands share with each other and with the viewer. */
 #pragma once
 
-#include "request/command.h"
+#include "request/request.h"
 
-#define LAUNCH_PARAMETERS                                                                         \
-    {.name = "launch",                                                                            \
-     .type = PARAMETER_NUMBERS,                                                                   \
-     .placeholder = "0,2-3",                                                                      \
-     .help = "only those launches"},                                                              \
-        {.name = "filter",                                                                        \
-         .type = PARAMETER_TEXT,                                                                  \
-         .placeholder = "PATTERN",                                                                \
-         .help = "only kernels whose name or NVTX path has it"},                                  \
-    {                                                                                             \
-        .name = "regex", .type = PARAMETER_FLAG, .help = "patterns are PCRE2 regular expressions" \
+#define LAUNCH_PARAMETERS                                             \
+    {.name = "launch",                                                \
+     .type = PARAMETER_NUMBERS,                                       \
+     .placeholder = "0,2-3",                                          \
+     .help = "keep only these launches"},                             \
+        {.name = "filter",                                            \
+         .type = PARAMETER_TEXT,                                      \
+         .placeholder = "PATTERN",                                    \
+         .help = "keep kernels whose name or NVTX path has PATTERN"}, \
+    {                                                                 \
+        .name = "regex", .type = PARAMETER_FLAG,                      \
+        .help = "read patterns as PCRE2 regular expressions"          \
     }
 
 #define BASELINE_PARAMETER                                                         \
     {                                                                              \
         .name = "baseline", .type = PARAMETER_TEXT, .placeholder = "N|REPORT[:N]", \
-        .help = "a launch to compare with, of these reports or another"            \
+        .help = "compare with launch N of these reports, or of REPORT"             \
     }
 
 #define NCU_PAGE(word, ...)                                                                 \
     {                                                                                       \
         .name = "ncu " word, .usage = "REPORT... | FOLDER [flags]", .effect = EFFECT_READS, \
-        .input = INPUT_ANY, .takes_reports = true, .summary = __VA_ARGS__                   \
+        .input = INPUT_ANY, .takes_reports = true, .is_of_reports = true,                   \
+        .ignores = COMMON_LOADING, .summary = __VA_ARGS__                                   \
     }
 
 /* The launches that a request's flags pick. */

@@ -1,7 +1,7 @@
 /* The commands that every front end has. A new one is a file in src/command and a line here. */
 #pragma once
 
-#include "request/command.h"
+#include "request/request.h"
 
 /* clang-format off */
 #define COMMANDS(X) \
@@ -87,12 +87,6 @@
 COMMANDS(DECLARE_COMMAND)
 #undef DECLARE_COMMAND
 
-/* Lists of commands end with NULL. */
-extern const struct command *const registry[];
-
-/* The second words of the commands whose first is `word`, with commas between. */
-void registry_add_variants(struct buffer *out, const char *word);
-
-/* The command that the first word, or the first two, name. Sets `used` to how many. */
-const struct command *registry_find(const struct command *const commands[], size_t count,
-                                    char *const words[], size_t *used);
+/* In the order of enum event_kind. */
+#define KIND_CHOICES \
+    CHOICES("kernel", "memcpy", "memset", "graph", "nvtx", "mark", "api", "os", "mpi", "overhead")

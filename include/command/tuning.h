@@ -3,7 +3,7 @@
 
 #include "analysis/details.h"
 #include "diagnose/findings.h"
-#include "request/command.h"
+#include "request/request.h"
 #include "session/rounds.h"
 
 /* Diagnoses what an open request has selected. Returns the content of findings.json, or NULL. */
@@ -72,3 +72,6 @@ bool tuning_find_after(const struct rounds *rounds, vec_text *paths, struct erro
 
 /* Adds the path that a word stands for: itself, or the folder of a "baseline:NAME". */
 bool tuning_add_path(vec_text *paths, const char *word, struct error *error);
+
+/* The first error that `doctor` finds in the open profiles, for the caller to free; or NULL. */
+char *doctor_find_flaw(struct request *request);

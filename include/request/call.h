@@ -4,35 +4,35 @@
  */
 #pragma once
 
-#include "request/command.h"
+#include "request/request.h"
 
 enum { CALL_USUAL_ROWS = 50, CALL_MOST_ROWS = 10000 };
 
 struct host {
     /* Set these, or leave them zero. */
-    const char *root;       /* a real path, which no call's files may leave */
-    struct request *lender; /* an open one that every call runs on; calls then name no profile */
-    size_t most_bytes;      /* of an answer's rows, and of its text */
-    bool is_for_people;     /* so answers have a `table`, and pages are drawn */
-    bool keeps_nothing;     /* as in a request */
+    const char *root; /* a real path, which no call's files may leave */
+    /* An open one, which the host holds. Every call runs on it, and so names no profile. */
+    struct workspace *fixed;
+    size_t most_bytes;  /* of an answer's rows, and of its text */
+    bool is_for_people; /* so answers have a `table`, and pages are drawn */
+    bool keeps_nothing; /* as in a request */
     struct progress *progress;
 
-    struct request held;
+    /* Without a fixed one: the workspace of the last call, and what identifies its files. */
+    struct workspace *held;
     char *held_key;
-    struct scope drawn_scope; /* of the last `lanes` on the lender */
-    struct selection drawn;
 };
 
 void host_free(struct host *host);
 
-/* Whether it at most writes the session, and has a use for other programs. */
+/* Whether other programs may call it: it takes a profile, and at most writes the session. */
 bool command_is_callable(const struct command *command);
 
 /* Its name with '_' for a space. To be freed. */
 char *command_call_name(const struct command *command);
 
 /* The callable one with that name, or NULL. */
-const struct command *command_called(const struct command *const commands[], const char *name);
+const struct command *command_called(const char *name);
 
 /* The JSON Schema of its arguments: its flags and words, `limit`, `offset`, and maybe `paths`. */
 json_t *command_schema(const struct command *command, bool has_paths);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/job.h"
-#include "request/command.h"
+#include "request/request.h"
 
 /* Whether its one path is such a folder. */
 bool request_has_digests(const struct request *request);

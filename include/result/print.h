@@ -3,14 +3,13 @@
 
 #include <stdio.h>
 
+#include "base/document.h"
 #include "base/progress.h"
 #include "result/result.h"
 
 enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN };
 
 enum { PRINTER_BATCH_BYTES = 1 << 16 };
-
-#define FORMAT_NAMES "table|csv|json|markdown"
 
 struct printer {
     FILE *stream;
@@ -29,6 +28,10 @@ bool printer_add_row(struct printer *printer, const struct result *result, const
 
 /* Prints all that is left. Notes have no place in CSV, and are left to the caller. */
 void printer_finish(struct printer *printer, const struct result *result);
+
+/* The object that --format json prints, with these rows and without the page and the warnings. */
+json_t *result_to_json(const struct result *result, json_t *rows);
+json_t *result_row_to_json(const struct result *result, size_t row);
 
 /* Adds `text` so that Markdown shows it as it is. */
 void markdown_add_text(struct buffer *out, const char *text);

@@ -1,7 +1,7 @@
 /* The terminal front end. */
 #pragma once
 
-#include "request/command.h"
+#include "request/request.h"
 
 extern const struct command view_command;
 extern const struct command render_command;

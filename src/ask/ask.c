@@ -49,14 +49,6 @@ static void inquiry_free(struct inquiry *inquiry)
     vec_text_free(&inquiry->warnings);
 }
 
-/* Evidence names the profile, which a borrowed request knows only through its session. */
-static void borrow_paths(struct request *request)
-{
-    if (!request->paths.count)
-        vec_each (profile, &request->session->profiles)
-            vec_push(&request->paths, memory_text(profile->path));
-}
-
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *question = text_skip_spaces(request_text(request, "question", ""));
@@ -65,10 +57,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (strlen(question) > MOST_QUESTION_BYTES)
         return error_usage(error, "the question is longer than %d bytes", MOST_QUESTION_BYTES);
 
-    borrow_paths(request);
+    /* The evidence goes by this request's steps, which its --marker may have chosen. */
+    request_iterations(request, &(struct error){0});
+    struct workspace *workspace = workspace_lend(request->workspace);
+    workspace_set_steps(workspace, request->steps);
     struct inquiry inquiry = {
         .request = request,
-        .host = {.lender = request,
+        .host = {.fixed = workspace,
                  .most_bytes = MOST_EVIDENCE_BYTES,
                  .keeps_nothing = true,
                  .progress = request->load.progress},
@@ -94,7 +89,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command ask_command = {
     .name = "ask",
-    .summary = "answer a question from the reports, with a model if one is set",
+    .summary = "answer a question, with a language model if one is set",
+    .group = GROUP_LOOK,
+    .hidden_from = FRONT_ASK | FRONT_PROMPT,
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PROFILES,
     .parameters =
@@ -102,7 +99,7 @@ const struct command ask_command = {
             {.name = "question",
              .type = PARAMETER_WORD,
              .placeholder = "QUESTION",
-             .help = "in quotes: \"why is step 12 slow?\""},
+             .help = "the question, in quotes: \"why is step 12 slow?\""},
             {.name = "new", .type = PARAMETER_FLAG, .help = "start a new conversation"},
             {.name = "no-model",
              .type = PARAMETER_FLAG,

@@ -15,55 +15,61 @@ static const struct topic {
     const char *sentence;
     const char *nothing; /* what it means that there are no rows; NULL where its notes say */
     const char *example;
+    const char *unless;    /* stems that make the question one about something else; or NULL */
+    const char *despite;   /* stems that overrule those; or NULL */
+    bool names_rank;       /* its sentence says which rank a row is about */
+    bool leads_with_notes; /* its notes name the median and the slowest, which its rows do not */
 } topics[] = {
     {"step iter batch outlier warm spike latency", &report_iterations_command, 3,
      "{name} lasts {duration_ns} and launches {gpu_busy_ns} of GPU work[; its period is "
      "{period_ns}].",
-     "No iterations were found.", "which step is slowest?"},
+     "No iterations were found.", .example = "which step is slowest?", .unless = "launch_latency",
+     .leads_with_notes = true},
     {"slow bottleneck fast speed optimi improve fix wrong problem diagnos advice starv loader "
      "dataload loading straggl idle wait stall bubble",
-     &diagnose_command, 3, "{title}. {evidence} {advice}", NULL, "why is step 12 slow?"},
+     &diagnose_command, 3, "{title}. {evidence} {advice}", NULL, .example = "why is step 12 slow?",
+     .unless = "slowest fastest", .despite = "why", .names_rank = true},
     {"idle gap bubble wait stall starv loader dataload loading", &report_gaps_command, 3,
      "GPU {gpu} is idle for {duration_ns} at {start_ns}, until {next}; the cause is '{cause}'[, in "
      "{call}][, with the host in '{nvtx}'].",
-     "No gaps in GPU work were found.", "why is the GPU idle?"},
+     "No gaps in GPU work were found.", .example = "why is the GPU idle?"},
     {"kernel gemm matmul hot", &report_kernels_command, 5,
      "{short_name} takes {total_ns}, {share} of kernel time; count {count}, median {median_ns}.",
-     "There are no kernels.", "which kernels take the most time?"},
+     "There are no kernels.", .example = "which kernels take the most time?"},
     {"nccl communic collective allreduce allgather", &report_nccl_command, 4,
      "{collective} on GPU {gpu} takes {total_ns}, of which {exposed_ns} has no compute beside it.",
-     "There are no communication kernels.", "how long does NCCL take?"},
+     "There are no communication kernels.", .example = "how long does NCCL take?"},
     {"overlap hidden hide exposed", &report_overlap_command, 8,
      "On GPU {gpu}, [compute hides {overlap_share} of the communication; ]exposed are "
      "{exposed_nccl_ns} "
      "of communication and "
      "{exposed_copy_ns} of copies.",
-     "There is no GPU work.", "does communication overlap compute?"},
+     "There is no GPU work.", .example = "does communication overlap compute?"},
     {"copy copies memcpy transfer h2d d2h pcie bandwidth pinned pageable", &report_copies_command,
      4, "GPU {gpu} copies {bytes} {direction} ({memory}) in {total_ns}, at {bytes_per_second}.",
-     "There are no copies.", "how much time goes to copies?"},
+     "There are no copies.", .example = "how much time goes to copies?"},
     {"sync blocking blocked", &report_syncs_command, 3,
      "Thread {tid} waits {total_ns} in {name}, {share} of its time; count {count}.",
-     "No thread was seen to wait for the GPU.", "where does the host synchronise?"},
+     "No thread was seen to wait for the GPU.", .example = "where does the host synchronise?"},
     {"launch tiny queue", &report_launches_command, 3,
      "On GPU {gpu} stream {stream}, {tiny} of {count} kernels are tiny, and the median delay after "
      "a launch is {delay_median_ns}.",
-     "There are no launches.", "are there too many tiny launches?"},
+     "There are no launches.", .example = "are there too many tiny launches?"},
     {"nvtx range phase layer forward backward", &report_nvtx_command, 5,
      "'{name}' takes {total_ns} on the host; count {count}, median {median_ns}[, GPU time "
      "{gpu_ns}].",
-     "There are no NVTX ranges.", "which NVTX ranges take longest?"},
+     "There are no NVTX ranges.", .example = "which NVTX ranges take longest?"},
     {"api call malloc alloc", &report_calls_command, 5,
      "{name} takes {total_ns}; count {count}, median {median_ns}.", "No calls were traced.",
-     "which API calls take longest?"},
+     .example = "which API calls take longest?"},
     {"summar overview busy utili bound idle", &report_summary_command, 8,
      "GPU {gpu} spends {compute_share} of {span_ns} on compute, {nccl_share} on exposed "
      "communication and "
      "{copy_share} on exposed copies, and is idle for {idle_share}.",
-     "There is no GPU work.", "how busy is each GPU?"},
+     "There is no GPU work.", .example = "how busy is each GPU?"},
     {"hardware machine what_gpu which_gpu_is_this", &info_command, 8,
      "GPU {gpu}: {name}, with {memory_bytes} and {multiprocessors} SMs.", "There is no GPU.",
-     "what hardware was this?"},
+     .example = "what hardware was this?"},
 };
 
 static bool starts_with_stem(const char *text, const char *stem)
@@ -88,10 +94,8 @@ static bool has_stem(const char *question, const char *stems)
 /* "Which kernel is slowest?" is about kernels, and not about all that is slow. */
 static bool fits(const struct topic *topic, const char *question)
 {
-    if (topic->command == &diagnose_command && has_stem(question, "slowest fastest") &&
-        !has_stem(question, "why"))
-        return false;
-    if (topic->command == &report_iterations_command && has_stem(question, "launch_latency"))
+    if (topic->unless && has_stem(question, topic->unless) &&
+        !(topic->despite && has_stem(question, topic->despite)))
         return false;
     return has_stem(question, topic->stems);
 }
@@ -116,7 +120,7 @@ static void add_rows(struct inquiry *inquiry, const struct topic *topic, const j
         const json_t *row = json_array_get(rows, i);
         const char *remark = document_get_text(row, "remark", "");
         struct buffer line = {0};
-        if (inquiry->request->trace->profiles.count > 1 && topic->command != &diagnose_command &&
+        if (inquiry->request->trace->profiles.count > 1 && !topic->names_rank &&
             json_is_integer(json_object_get(row, "rank")))
             sentence_add(&line, "Rank {rank}: ", row);
         sentence_add(&line, topic->sentence, row);
@@ -131,11 +135,10 @@ static void add_rows(struct inquiry *inquiry, const struct topic *topic, const j
     }
 }
 
-/* The notes on iterations name the median and the slowest, which their first rows do not. */
 static void state(struct inquiry *inquiry, const struct topic *topic, const json_t *answer)
 {
     const json_t *notes = json_object_get(answer, "notes");
-    bool is_of_steps = topic->command == &report_iterations_command;
+    bool is_of_steps = topic->leads_with_notes;
     bool has_rows = json_array_size(json_object_get(answer, "rows"));
     if (!is_of_steps || inquiry->step || inquiry->request->scope.picked.count)
         add_rows(inquiry, topic, answer);
@@ -145,8 +148,7 @@ static void state(struct inquiry *inquiry, const struct topic *topic, const json
     }
     for (size_t i = 0; (is_of_steps || !has_rows) && i < json_array_size(notes); i++) {
         const char *note = json_string_value(json_array_get(notes, i));
-        if (!note || !*note || strstr(note, "left out") || text_starts_with(note, "next:") ||
-            strstr(buffer_text(&inquiry->answer), note + 1))
+        if (!note || !*note || strstr(buffer_text(&inquiry->answer), note + 1))
             continue;
         buffer_separate(&inquiry->answer, "\n");
         buffer_format(&inquiry->answer, "- %c", toupper((unsigned char)*note));
@@ -220,9 +222,7 @@ static bool consult_name(struct inquiry *inquiry, const char *name, bool is_kern
         .rows = 5,
         .sentence = "{short_name} takes {total_ns}; count {count}, median {median_ns}.",
         .nothing = "No such kernel is in scope."};
-    const struct topic *topic = is_kernel ? &kernel : topics;
-    while (!is_kernel && topic->command != &report_nvtx_command)
-        topic++;
+    const struct topic *topic = is_kernel ? &kernel : &topics[ffs((int)topics_of("nvtx")) - 1];
     return consult(inquiry, topic,
                    json_pack("{sosi}", is_kernel ? "filter" : "nvtx", document_text(name), "limit",
                              is_kernel ? topic->rows : 1),

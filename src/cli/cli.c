@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "command/registry.h"
 #include "parts.h"
 #include "request/output.h"
 #include "result/print.h"
@@ -76,11 +75,7 @@ static bool open_file(struct output *output, const struct request *request, stru
 {
     const struct argument *file = request_find(request, "output");
     /* A command with an --output of its own writes that file itself. */
-    for (const struct parameter *own = request->command->parameters; file && own && own->name;
-         own++)
-        if (file->parameter == own)
-            return true;
-    if (!file || !strcmp(file->text, "-"))
+    if (!file || file->parameter->common != COMMON_OUTPUT || !strcmp(file->text, "-"))
         return true;
     if (!output_check(file->text, error) || !draft_open(&output->draft, file->text, 0666, error))
         return false;
@@ -161,7 +156,8 @@ static bool execute(struct request *request, struct watcher *watcher, struct end
     done = done && close_output(&output, &result, error);
     /* The answer does not wait for the cache, and nor does someone who has quit the viewer. */
     fflush(stdout);
-    cache_writer_finish(&request->cache_writer, is_interactive || watcher_is_interrupted(watcher));
+    cache_writer_finish(&request->workspace->cache_writer,
+                        is_interactive || watcher_is_interrupted(watcher));
     ending->exit_code = result.exit_code;
     draft_discard(&output.draft);
     buffer_free(&output.printer.line);
@@ -183,11 +179,12 @@ static bool execute_watched(struct request *request, struct ending *ending, stru
     return done;
 }
 
-const struct command *cli_find(const struct command *const front_ends[], size_t count,
-                               char *const words[], size_t *used)
+const struct command *cli_default_command(void)
 {
-    const struct command *command = registry_find(registry, count, words, used);
-    return command ? command : registry_find(front_ends, count, words, used);
+    const struct command *const *each = registry;
+    while (!(*each)->is_default)
+        each++;
+    return *each;
 }
 
 /* A first word that is no command is a path, unless it is neither there nor looks like one. */
@@ -207,14 +204,13 @@ static bool check_path(const char *word, struct error *error)
 
 /* Flags may stand before the command's name. */
 static bool parse(struct request *request, bool *named, size_t count, char *const words[],
-                  const struct command *const front_ends[], struct error *error)
+                  struct error *error)
 {
-    size_t first = command_skip_flags(front_ends[0], count, words);
+    size_t first = command_skip_flags(cli_default_command(), count, words);
     size_t used = 0;
-    const struct command *command = cli_find(front_ends, count - first, words + first, &used);
+    const struct command *command = registry_find(count - first, words + first, &used);
     *named = command != NULL;
-    request_init(request, command ? command : front_ends[0]);
-    request->front_ends = front_ends;
+    request_init(request, command ? command : cli_default_command(), NULL);
     vec_text rest = {0};
     vec_append(&rest, words, first);
     vec_append(&rest, words + first + used, count - first - used);
@@ -225,29 +221,28 @@ static bool parse(struct request *request, bool *named, size_t count, char *cons
                                 command ? " " : "");
 }
 
-static bool dispatch(size_t count, char *const words[], const struct command *const front_ends[],
-                     struct ending *ending, struct error *error)
+static bool dispatch(size_t count, char *const words[], struct ending *ending, struct error *error)
 {
     if (count && (!strcmp(words[0], "--version") || !strcmp(words[0], "-V"))) {
         puts("nsyscope " NSYSCOPE_VERSION);
         return true;
     }
     if (count && !strcmp(words[0], "--complete")) {
-        ending->exit_code = complete_words(count - 1, words + 1, front_ends);
+        ending->exit_code = complete_words(count - 1, words + 1);
         return true;
     }
     bool asks_help = count && !strcmp(words[0], "help");
     bool named = false;
     struct request request;
-    bool done = parse(&request, &named, count - asks_help, words + asks_help, front_ends, error);
+    bool done = parse(&request, &named, count - asks_help, words + asks_help, error);
     if (count == 2 && !named && (!strcmp(words[1], "--help") || !strcmp(words[1], "-h")) &&
-        help_print_group(words[0])) {
+        help_print_variants(words[0])) {
         done = true;
     } else if (asks_help || (done && request_find(&request, "help"))) {
         if (named)
             help_print_command(request.command);
         else
-            help_print_overview(front_ends);
+            help_print_overview();
         done = true;
     } else if (done) {
         return execute_watched(&request, ending, error);
@@ -256,12 +251,12 @@ static bool dispatch(size_t count, char *const words[], const struct command *co
     return done;
 }
 
-int cli_run(size_t count, char *const words[], const struct command *const front_ends[])
+int cli_run(size_t count, char *const words[])
 {
     struct error error;
     struct ending ending = {0};
     signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
-    bool done = dispatch(count, words, front_ends, &ending, &error);
+    bool done = dispatch(count, words, &ending, &error);
     /* A shell must see that it was interrupted, to leave its loop. */
     if (ending.signal_number)
         watcher_die_of(ending.signal_number);

@@ -3,42 +3,46 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "command/registry.h"
+#include "cli/cli.h"
 #include "parts.h"
 
 extern const struct embedded_file completion_scripts[];
 
-static void offer(const char *word, size_t length, const char *typed, const char *help)
+static void offer(const char *word, const char *typed, const char *help)
 {
-    if (strlen(typed) <= length && text_starts_with(word, typed))
-        printf("%.*s%s%s\n", (int)length, word, help ? "\t" : "", help ? help : "");
+    if (text_starts_with(word, typed))
+        printf("%s%s%s\n", word, help ? "\t" : "", help ? help : "");
 }
 
-/* The first words of names, each once; or with `first`, the words that may follow that one. */
-static void offer_commands(const struct command *const commands[], const char *first,
-                           const char *typed)
+static void offer_first_words(const char *typed)
 {
-    for (const struct command *const *each = commands; *each; each++) {
-        const char *name = (*each)->name;
-        size_t length = strcspn(name, " ");
-        bool is_repeat = name[length] && each > commands &&
-                         strcspn(each[-1]->name, " ") == length &&
-                         !strncmp(each[-1]->name, name, length);
-        if (!first && !is_repeat)
-            offer(name, length, typed, name[length] ? NULL : (*each)->summary);
-        if (first && name[length] && strlen(first) == length && text_starts_with(name, first))
-            offer(name + length + 1, strlen(name + length + 1), typed, (*each)->summary);
+    for (const struct command *const *each = registry; *each; each++)
+        if (!strchr((*each)->name, ' '))
+            offer((*each)->name, typed, (*each)->summary);
+    for (const struct family *family = families; family->word; family++) {
+        size_t used = 0;
+        char *word = memory_text(family->word);
+        if (!registry_find(1, &word, &used))
+            offer(word, typed, NULL);
+        free(word);
     }
+}
+
+static void offer_variants(const char *first, const char *typed)
+{
+    for (const struct command *const *each = registry; *each; each++)
+        if (command_variant(*each, first))
+            offer(command_variant(*each, first), typed, (*each)->summary);
 }
 
 static void offer_flags(const struct command *command, const char *typed)
 {
     struct parameter_lists all = command_parameters(command);
-    for (const struct parameter **list = all.lists; *list; list++) {
-        for (const struct parameter *each = *list; each->name; each++) {
+    for (const struct parameter_list *list = all.lists; list->title; list++) {
+        for (const struct parameter *each = list->parameters; each->name; each++) {
             char *flag = memory_format("--%s", each->name);
-            if (parameter_is_flag(each) && command_flag(command, flag) == each)
-                offer(flag, strlen(flag), typed, each->help);
+            if (parameter_is_flag(each) && command_honours(command, each))
+                offer(flag, typed, each->help);
             free(flag);
         }
     }
@@ -47,16 +51,12 @@ static void offer_flags(const struct command *command, const char *typed)
 /* Returns whether a file fits too. */
 static bool offer_values(const struct parameter *parameter, const char *typed)
 {
-    bool has_choices = parameter_has_one_choice(parameter) || parameter->type == PARAMETER_CHOICES;
-    for (const char *rest = parameter->placeholder; has_choices && *rest;) {
-        size_t length = strcspn(rest, "|");
-        offer(rest, length, typed, NULL);
-        rest += length + (rest[length] != '\0');
-    }
+    for (const char *const *choice = parameter->choices; choice && *choice; choice++)
+        offer(*choice, typed, NULL);
     return parameter->type == PARAMETER_TEXT;
 }
 
-bool complete_words(size_t count, char *const words[], const struct command *const front_ends[])
+bool complete_words(size_t count, char *const words[])
 {
     if (!count--)
         return true;
@@ -64,10 +64,10 @@ bool complete_words(size_t count, char *const words[], const struct command *con
     bool is_at_sign = !strcmp(words[count], "=");
     const char *typed = is_at_sign ? "" : words[count];
     count -= count && !strcmp(words[count - 1], "=");
-    size_t first = command_skip_flags(front_ends[0], count, words);
+    size_t first = command_skip_flags(cli_default_command(), count, words);
     size_t used = 0;
-    const struct command *named = cli_find(front_ends, count - first, words + first, &used);
-    const struct command *command = named ? named : front_ends[0];
+    const struct command *named = registry_find(count - first, words + first, &used);
+    const struct command *command = named ? named : cli_default_command();
     for (size_t i = 0; i < count; i++)
         if (!strcmp(words[i], "--"))
             return true;
@@ -79,15 +79,12 @@ bool complete_words(size_t count, char *const words[], const struct command *con
         offer_flags(command, typed);
         return false;
     }
-    if (count <= first + 1) {
-        const char *before =
-            count > first && strcmp(words[first], "help") != 0 ? words[first] : NULL;
-        offer_commands(registry, before, typed);
-        offer_commands(front_ends, before, typed);
-    }
+    if (count == first || (count == first + 1 && !strcmp(words[first], "help")))
+        offer_first_words(typed);
+    else if (count == first + 1)
+        offer_variants(words[first], typed);
     const struct parameter *word = command->parameters;
-    if (named && count == first + used && word && !parameter_is_flag(word) &&
-        parameter_has_one_choice(word))
+    if (named && count == first + used && word && !parameter_is_flag(word) && word->choices)
         return offer_values(word, typed);
     return command->input != INPUT_NONE;
 }
@@ -105,13 +102,16 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command completion_command = {
     .name = "completion",
-    .summary = "the script that makes Tab complete these commands in a shell",
+    .summary = "print a shell script for Tab completion",
+    .group = GROUP_SET_UP,
+    .ignores = COMMON_FORMAT | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_NONE,
-    .parameters = (const struct parameter[]){{.name = "shell",
-                                              .type = PARAMETER_WORD,
-                                              .placeholder = "bash|zsh|fish",
-                                              .help = "try: source <(nsyscope completion bash)"},
-                                             {0}},
+    .parameters =
+        (const struct parameter[]){{.name = "shell",
+                                    .type = PARAMETER_WORD,
+                                    .choices = CHOICES("bash", "zsh", "fish"),
+                                    .help = "the shell; try: source <(nsyscope completion bash)"},
+                                   {0}},
     .run = run,
 };

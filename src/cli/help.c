@@ -1,81 +1,102 @@
 /* --help, from the descriptors. */
 #include <stdio.h>
 
-#include "base/text.h"
-#include "command/registry.h"
 #include "parts.h"
 
-enum { HELP_COLUMN = 24 };
+enum { COMMAND_COLUMN = 14, VARIANT_COLUMN = 30, FLAG_COLUMN = 24 };
 
-static void print_entry(const char *name, const char *help)
+static void print_entry(int column, const char *name, const char *help)
 {
-    if (strlen(name) >= HELP_COLUMN - 1) {
+    if (strlen(name) >= (size_t)column) {
         printf("  %s\n", name);
         name = "";
     }
-    printf("  %-*s%s\n", HELP_COLUMN, name, help);
+    printf("  %-*s%s\n", column, name, help);
 }
 
-static void print_parameters(const char *title, const struct parameter *parameters)
+static void print_parameter(const struct parameter *parameter)
 {
-    printf("\n%s:\n", title);
-    for (const struct parameter *each = parameters; each->name; each++) {
-        struct buffer name = {0};
-        if (each->letter)
-            buffer_format(&name, "-%c, ", each->letter);
-        if (parameter_is_flag(each))
-            buffer_format(&name, "--%s ", each->name);
-        buffer_add(&name, each->placeholder ? each->placeholder : "");
-        print_entry(buffer_text(&name), each->help);
-        buffer_free(&name);
-    }
+    struct buffer name = {0};
+    char *placeholder = parameter_placeholder(parameter);
+    if (parameter->letter)
+        buffer_format(&name, "-%c, ", parameter->letter);
+    if (parameter_is_flag(parameter))
+        buffer_format(&name, "--%s ", parameter->name);
+    buffer_add(&name, placeholder);
+    print_entry(FLAG_COLUMN, buffer_text(&name), parameter->help);
+    free(placeholder);
+    buffer_free(&name);
 }
 
-static void print_lists(const struct command *command)
+static void print_parameters(const struct command *command)
 {
     struct parameter_lists all = command_parameters(command);
-    for (const struct parameter **list = all.lists; *list; list++)
-        print_parameters(*list == scope_parameters     ? "Scope"
-                         : *list == session_parameters ? "Session"
-                         : *list == load_parameters    ? "Loading"
-                         : *list == output_parameters  ? "Output"
-                                                       : "Options",
-                         *list);
-}
-
-void help_print_overview(const struct command *const front_ends[])
-{
-    puts("nsyscope: browse NVIDIA Nsight Systems profiles in a terminal\n"
-         "\n"
-         "usage: nsyscope PROFILE... [flags]   open the viewer; ? lists its keys\n"
-         "       nsyscope [DIR]                choose among a folder's profiles\n"
-         "       nsyscope COMMAND ...          run one; COMMAND --help has its flags\n"
-         "       nsyscope --version\n"
-         "\n"
-         "A PROFILE is a SQLite export, a .nsys-rep or .qdrep that nsys converts,\n"
-         "or a session directory.\n"
-         "\n"
-         "Commands:");
-    for (const struct command *const *each = registry; *each; each++)
-        print_entry((*each)->name, (*each)->summary);
-    for (const struct command *const *each = front_ends; *each; each++)
-        print_entry((*each)->name, (*each)->summary);
-    print_lists(front_ends[0]);
-    puts("\nExit codes: 0 done, 1 a gate or check failed, 2 wrong usage, 3 an input or\n"
-         "output failed, 130 cancelled.\n"
-         "The manual is nsyscope(1).");
-}
-
-bool help_print_group(const char *word)
-{
-    bool any = false;
-    for (const struct command *const *each = registry; *each; each++) {
-        if (!text_starts_with((*each)->name, word) || (*each)->name[strlen(word)] != ' ')
-            continue;
-        print_entry((*each)->name, (*each)->summary);
-        any = true;
+    for (const struct parameter_list *list = all.lists; list->title; list++) {
+        bool has_title = false;
+        for (const struct parameter *each = list->parameters; each->name; each++) {
+            if (!command_honours(command, each))
+                continue;
+            if (!has_title)
+                printf("\n%s:\n", list->title);
+            has_title = true;
+            print_parameter(each);
+        }
     }
-    return any;
+}
+
+static void print_group(enum help_group group)
+{
+    static const char *const titles[GROUPS] = {[GROUP_LOOK] = "Look at a profile",
+                                               [GROUP_TUNE] = "Find a fix and verify it",
+                                               [GROUP_SHARE] = "Share what you found",
+                                               [GROUP_SET_UP] = "Set up"};
+    printf("\n%s:\n", titles[group]);
+    for (const struct command *const *each = registry; *each; each++)
+        if ((*each)->group == group)
+            print_entry(COMMAND_COLUMN, (*each)->name, (*each)->summary);
+    for (const struct family *family = families; family->word; family++) {
+        char *name = memory_format("%s ...", family->word);
+        if (family->group == group)
+            print_entry(COMMAND_COLUMN, name, family->summary);
+        free(name);
+    }
+}
+
+void help_print_overview(void)
+{
+    puts("usage: nsyscope PROFILE... [flags]   open the viewer; ? lists its keys\n"
+         "       nsyscope [DIR]                choose among a folder's profiles\n"
+         "       nsyscope COMMAND ...          run a command; COMMAND --help lists its flags\n"
+         "       nsyscope --version\n"
+         "A PROFILE is an Nsight Systems report or SQLite export, or a session directory.");
+    for (enum help_group group = GROUP_LOOK; group < GROUPS; group++)
+        print_group(group);
+    puts("\nnsyscope view --help lists the viewer's flags. The manual is nsyscope(1).\n"
+         "Exit codes: 0 done, 1 a gate or check failed, 2 wrong usage, 3 I/O failed.");
+}
+
+bool help_print_variants(const char *word)
+{
+    bool has_any = false;
+    for (const struct command *const *each = registry; *each; each++) {
+        if (!command_variant(*each, word))
+            continue;
+        if (!has_any)
+            printf("Commands; add --help to one for its flags:\n");
+        has_any = true;
+        print_entry(VARIANT_COLUMN, (*each)->name, (*each)->summary);
+    }
+    return has_any;
+}
+
+static void print_words(const struct command *command, enum parameter_type type)
+{
+    for (const struct parameter *each = command->parameters; each && each->name; each++) {
+        char *placeholder = parameter_placeholder(each);
+        if (each->type == type)
+            printf(each->is_optional ? " [%s]" : " %s", placeholder);
+        free(placeholder);
+    }
 }
 
 void help_print_command(const struct command *command)
@@ -88,19 +109,22 @@ void help_print_command(const struct command *command)
         [INPUT_SESSION] = " PROFILE...",
         [INPUT_ANY] = " [PROFILE...]",
     };
-    if (command->usage) {
-        printf("usage: nsyscope %s %s\n\n%s\n", command->name, command->usage, command->summary);
-        print_lists(command);
-        return;
-    }
+    struct buffer variants = {0};
     printf("usage: nsyscope %s", command->name);
-    for (const struct parameter *each = command->parameters; each && each->name; each++)
-        if (each->type == PARAMETER_WORD)
-            printf(" %s", each->placeholder);
-    printf("%s", inputs[command->input]);
-    for (const struct parameter *each = command->parameters; each && each->name; each++)
-        if (each->type == PARAMETER_LAST_WORD)
-            printf(each->is_optional ? " [%s]" : " %s", each->placeholder);
-    printf(" [flags]\n\n%s\n", command->summary);
-    print_lists(command);
+    if (command->usage) {
+        printf(" %s", command->usage);
+    } else {
+        print_words(command, PARAMETER_WORD);
+        printf("%s", inputs[command->input]);
+        print_words(command, PARAMETER_LAST_WORD);
+        printf(" [flags]");
+    }
+    printf("\n\n%s\n", command->summary);
+    registry_add_variants(&variants, command->name);
+    if (variants.count) {
+        putchar('\n');
+        help_print_variants(command->name);
+    }
+    print_parameters(command);
+    buffer_free(&variants);
 }

@@ -4,20 +4,19 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "request/command.h"
+#include "request/request.h"
 
-/* As registry_find(), among all commands. */
-const struct command *cli_find(const struct command *const front_ends[], size_t count,
-                               char *const words[], size_t *used);
+/* The command that runs where the words name none. */
+const struct command *cli_default_command(void);
 
 /* Prints what the last word could become, with a tab before any help. True if a file fits too. */
-bool complete_words(size_t count, char *const words[], const struct command *const front_ends[]);
+bool complete_words(size_t count, char *const words[]);
 
-void help_print_overview(const struct command *const front_ends[]);
+void help_print_overview(void);
 void help_print_command(const struct command *command);
 
-/* The commands whose first word that is. False where there are none. */
-bool help_print_group(const char *word);
+/* Lists the commands whose first word is `word`. False where there are none. */
+bool help_print_variants(const char *word);
 
 /*
  * Turns an interrupt into a cancellation, and ends the program where its command has not stopped

@@ -72,14 +72,20 @@ static bool run_remove(struct request *request, struct result *result, struct er
 
 const struct command baseline_save_command = {
     .name = "baseline save",
-    .summary = "keep a copy of a run, to diff against as baseline:NAME",
+    .summary = "keep a copy of a run, for diff baseline:NAME",
+    .ignores = COMMON_THREADS | COMMON_LIMIT,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_SESSION,
     .parameters =
         (const struct parameter[]){
             NAME_PARAMETER,
-            {.name = "note", .type = PARAMETER_TEXT, .placeholder = "TEXT", .help = "what it is"},
-            {.name = "replace", .type = PARAMETER_FLAG, .help = "in place of one of that name"},
+            {.name = "note",
+             .type = PARAMETER_TEXT,
+             .placeholder = "TEXT",
+             .help = "describe the baseline"},
+            {.name = "replace",
+             .type = PARAMETER_FLAG,
+             .help = "replace an existing baseline of this name"},
             {0},
         },
     .run = run_save,
@@ -87,7 +93,7 @@ const struct command baseline_save_command = {
 
 const struct command baseline_list_command = {
     .name = "baseline list",
-    .summary = "list them",
+    .summary = "list the saved baselines",
     .effect = EFFECT_READS,
     .input = INPUT_NONE,
     .run = run_list,
@@ -95,7 +101,8 @@ const struct command baseline_list_command = {
 
 const struct command baseline_remove_command = {
     .name = "baseline remove",
-    .summary = "remove one, with its copy of the profile",
+    .summary = "remove a baseline and its copy of the profile",
+    .ignores = COMMON_LIMIT,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_NONE,
     .parameters = (const struct parameter[]){NAME_PARAMETER, {0}},

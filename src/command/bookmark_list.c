@@ -47,7 +47,8 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command bookmark_list_command = {
     .name = "bookmark list",
-    .summary = "the session's bookmarks, in order of time",
+    .summary = "list the bookmarks in order of time",
+    .ignores = COMMON_LOADING,
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
     .run = run,

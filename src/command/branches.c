@@ -75,7 +75,8 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command branches_command = {
     .name = "branches",
-    .summary = "one level of the tree: its roots, or a node's children",
+    .summary = "list the tree's roots, or one node's children",
+    .hidden_from = FRONT_MCP,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .parameters =
@@ -83,10 +84,12 @@ const struct command branches_command = {
             {.name = "node",
              .type = PARAMETER_INTEGER,
              .placeholder = "N",
-             .help = "the children of that node",
+             .help = "list the children of this node",
              .most = UINT32_MAX},
             FILE_PARAMETER,
-            {.name = "merge", .type = PARAMETER_FLAG, .help = "make siblings of one name one row"},
+            {.name = "merge",
+             .type = PARAMETER_FLAG,
+             .help = "merge siblings that share a name into one row"},
             {0},
         },
     .run = run,

@@ -21,51 +21,63 @@ static void add_row(struct result *result, const struct cache_entry *entry)
     result_add_row(result, row, NULL);
 }
 
-static bool run(struct request *request, struct result *result, struct error *error)
+static bool run_list(struct request *request, struct result *result, struct error *error)
 {
-    bool clears = request->command == &cache_clear_command;
     int64_t limit = 0;
     int64_t total = 0;
-    bool done = clears || cache_limit(&limit, error);
+    (void)request;
+    if (!cache_limit(&limit, error))
+        return false;
     vec_cache entries = cache_list();
     result_set_columns(result, columns, LENGTH(columns));
-    for (size_t i = entries.count; done && i-- > 0;) {
+    for (size_t i = entries.count; i-- > 0;) {
         total = number_add(total, entries.at[i].bytes);
-        if (clears)
-            done = cache_remove(&entries.at[i], error);
-        else
-            add_row(result, &entries.at[i]);
+        add_row(result, &entries.at[i]);
     }
-    if (clears)
-        result_note(result, "removed %s, %s", number_of((int64_t)entries.count, "file").text,
-                    number_bytes(total).text);
-    else
-        result_note(result, "%s used of %s (NSYSCOPE_CACHE_LIMIT); nsyscope cache clear empties it",
-                    number_bytes(total).text, number_bytes(limit).text);
+    result_note(result, "%s used of %s (NSYSCOPE_CACHE_LIMIT); nsyscope cache clear empties it",
+                number_bytes(total).text, number_bytes(limit).text);
+    cache_list_free(&entries);
+    return true;
+}
+
+static bool run_clear(struct request *request, struct result *result, struct error *error)
+{
+    int64_t total = 0;
+    bool done = true;
+    vec_cache entries = cache_list();
+    (void)request;
+    result_set_columns(result, columns, LENGTH(columns));
+    vec_each (entry, &entries) {
+        total = number_add(total, entry->bytes);
+        done = done && cache_remove(entry, error);
+    }
+    result_note(result, "removed %s, %s", number_of((int64_t)entries.count, "file").text,
+                number_bytes(total).text);
     cache_list_free(&entries);
     return done;
 }
 
 const struct command cache_command = {
     .name = "cache",
-    .summary = "the cached indexes and exports",
+    .summary = "list the cached indexes and exports",
     .effect = EFFECT_READS,
     .input = INPUT_NONE,
-    .run = run,
+    .run = run_list,
 };
 
 const struct command cache_list_command = {
     .name = "cache list",
-    .summary = "the same",
+    .summary = "list the cached indexes and exports",
     .effect = EFFECT_READS,
     .input = INPUT_NONE,
-    .run = run,
+    .run = run_list,
 };
 
 const struct command cache_clear_command = {
     .name = "cache clear",
-    .summary = "remove them all",
+    .summary = "remove all cached indexes and exports",
+    .ignores = COMMON_LIMIT,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_NONE,
-    .run = run,
+    .run = run_clear,
 };

@@ -82,19 +82,23 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command decide_command = {
     .name = "decide",
-    .summary = "accept or reject the change, on the last diff",
+    .summary = "accept or reject the change that the last diff measured",
+    .group = GROUP_TUNE,
+    .ignores = COMMON_LOADING | COMMON_LIMIT,
+    .advice = "Needs a diff first. paths is the run before. A decision is final, so ask the user.",
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_SESSION,
     .parameters =
         (const struct parameter[]){
             {.name = "decision",
              .type = PARAMETER_WORD,
-             .placeholder = "accept|reject",
-             .help = "whether the change stays"},
+             .choices = CHOICES("accept", "reject"),
+             .help = "whether to keep the change"},
             {.name = "reason",
              .type = PARAMETER_TEXT,
              .placeholder = "TEXT",
-             .help = "why; required"},
+             .help = "why you decide so (required)",
+             .is_required = true},
             {0},
         },
     .run = run,

@@ -98,7 +98,10 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command diagnose_command = {
     .name = "diagnose",
-    .summary = "what costs the most time, with evidence and advice",
+    .summary = "find what costs the most time, with evidence and advice",
+    .group = GROUP_TUNE,
+    .can_keep_nothing = true,
+    .advice = "Use it for 'why is this slow'. Each finding has an id for propose, and evidence.",
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PROFILES,
     .parameters =
@@ -106,7 +109,7 @@ const struct command diagnose_command = {
             {.name = "min-share",
              .type = PARAMETER_PERCENT,
              .placeholder = "PERCENT",
-             .help = "leave out what takes less of a GPU's time; 3 unless told"},
+             .help = "hide findings below this share of time (default: 3)"},
             {0},
         },
     .run = run,

@@ -8,11 +8,21 @@
 
 enum { MOST_NAMES = 10 };
 
-/* Leaves the run before in the request. */
+static bool add_paths(vec_text *paths, const vec_text *words, struct error *error)
+{
+    vec_each (word, words)
+        if (!tuning_add_path(paths, *word, error))
+            return false;
+    return true;
+}
+
+/* Leaves the run before in the request, unless that is open already. */
 static bool split_paths(struct request *request, vec_text *after, struct error *error)
 {
     vec_text words = request->paths;
     size_t middle = 0;
+    if (request->session)
+        return add_paths(after, &words, error);
     while (middle < words.count && strcasecmp(words.at[middle], "vs") != 0)
         middle++;
     bool has_vs = middle < words.count;
@@ -179,11 +189,15 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command diff_command = {
     .name = "diff",
-    .summary = "what changed between two runs, and a verdict on step time",
+    .summary = "compare two runs, with a verdict on step time",
     .usage = "BEFORE AFTER [flags]\n"
              "       nsyscope diff BEFORE... vs AFTER...   for jobs of several files\n"
              "       nsyscope diff baseline:NAME AFTER\n"
-             "       nsyscope diff SESSION                 against its last run after",
+             "       nsyscope diff SESSION                 against the run that was captured last",
+    .group = GROUP_TUNE,
+    .takes_other_run = true,
+    .advice = "paths is [before, after], or for jobs [before..., \"vs\", after...]. The user "
+              "captures the run after.",
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PATHS,
     .parameters =
@@ -191,17 +205,17 @@ const struct command diff_command = {
             {.name = "gate",
              .type = PARAMETER_PERCENT,
              .placeholder = "PERCENT",
-             .help = "exit 1 unless a slowdown of more than that is ruled out"},
+             .help = "exit 1 unless a slowdown over PERCENT is ruled out"},
             {.name = "by",
              .type = PARAMETER_CHOICE,
-             .placeholder = "name|iteration",
-             .help = "what a row is"},
+             .choices = CHOICES("name", "iteration"),
+             .help = "what each row stands for"},
             {.name = "all",
              .type = PARAMETER_FLAG,
-             .help = "also the kernels and ranges that hardly changed"},
+             .help = "also list kernels and ranges that hardly changed"},
             {.name = "assume-comparable",
              .type = PARAMETER_FLAG,
-             .help = "give a verdict though hardware, tracing or work differ"},
+             .help = "give a verdict even if hardware or work differ"},
             {0},
         },
     .run = run,

@@ -21,7 +21,7 @@ bool diff_make(struct diff *diff, struct request *before, struct request *after,
     progress_begin(before->load.progress, NULL, 0);
     for (size_t side = 0; side < SIDES; side++) {
         struct request *own = diff->sides[side];
-        flaws[side] = request_find_flaw(own);
+        flaws[side] = doctor_find_flaw(own);
         comparing.sides[side] =
             (struct compared){&own->selection, &own->scope, own->iterations, flaws[side]};
     }

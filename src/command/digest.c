@@ -181,9 +181,11 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command digest_command = {
     .name = "digest",
-    .summary = "a small summary of each rank, for report ranks DIR",
-    .usage = "PROFILE... -o DIR [flags]\n       srun nsyscope digest ...   or mpirun: each task "
-             "takes its share",
+    .summary = "summarise each rank in a small file, for report ranks",
+    .usage = "PROFILE... -o DIR [flags]\n"
+             "Under srun, mpirun or torchrun, each task digests its share of the files.",
+    .group = GROUP_LOOK,
+    .ignores = COMMON_SESSION,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_ANY,
     .parameters =
@@ -191,16 +193,18 @@ const struct command digest_command = {
             {.name = "output",
              .type = PARAMETER_TEXT,
              .placeholder = "DIR",
-             .help = "where the digests go",
+             .help = "the folder to write the digests to",
              .letter = 'o'},
             {.name = "marker",
              .type = PARAMETER_TEXT,
              .placeholder = "PATTERN",
-             .help = "the range, call or kernel that begins a step"},
-            {.name = "regex", .type = PARAMETER_FLAG, .help = "that is a PCRE2 regular expression"},
+             .help = "begin a step at each range, call or kernel so named"},
+            {.name = "regex",
+             .type = PARAMETER_FLAG,
+             .help = "read --marker as a PCRE2 regular expression"},
             {.name = "all",
              .type = PARAMETER_FLAG,
-             .help = "take every file, also under a launcher"},
+             .help = "digest every file, even under a launcher"},
             {0},
         },
     .run = run,

@@ -153,7 +153,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     check_nsys(&doctor);
     check_terminal(&doctor);
     check_cache(&doctor);
-    if (!request->session && !request->paths.count && !request_find(request, "session"))
+    if (!request_has_profile(request))
         check_state_folder(&doctor);
     else if (!check_profiles(&doctor, error))
         return false;
@@ -164,12 +164,16 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command doctor_command = {
     .name = "doctor",
-    .summary = "check this machine and a capture, with a fix for each problem",
+    .summary = "check this machine and a capture, and suggest fixes",
+    .group = GROUP_TUNE,
+    .hidden_from = FRONT_ASK,
     .effect = EFFECT_READS,
     .input = INPUT_ANY,
     .parameters =
         (const struct parameter[]){
-            {.name = "strict", .type = PARAMETER_FLAG, .help = "exit 1 for a warning too"},
+            {.name = "strict",
+             .type = PARAMETER_FLAG,
+             .help = "exit 1 for warnings as well as errors"},
             {0},
         },
     .run = run,

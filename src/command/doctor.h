@@ -1,7 +1,7 @@
 /* What the checks of the machine and of a profile share. */
 #pragma once
 
-#include "request/command.h"
+#include "request/request.h"
 
 #define EXPORT_FIX "Export it again: nsys export --type sqlite REPORT"
 

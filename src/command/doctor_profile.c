@@ -1,5 +1,7 @@
 /* Whether a capture can bear the conclusions that are drawn from it. */
+#include "command/tuning.h"
 #include "doctor.h"
+#include "nsys/query.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -253,7 +255,7 @@ void doctor_check_trace(struct doctor *doctor)
     doctor->file = NULL;
 }
 
-char *request_find_flaw(struct request *request)
+char *doctor_find_flaw(struct request *request)
 {
     struct doctor doctor = {.request = request};
     doctor_check_trace(&doctor);

@@ -37,7 +37,10 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command event_command = {
     .name = "event",
-    .summary = "all that is known of one event",
+    .summary = "show the details of one event",
+    .hidden_from = FRONT_MCP,
+    .is_of_frame = true,
+    .ignores = COMMON_SCOPE,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .parameters =
@@ -45,7 +48,7 @@ const struct command event_command = {
             {.name = "id",
              .type = PARAMETER_INTEGER,
              .placeholder = "N",
-             .help = "its number, from lanes or branches",
+             .help = "the event's number, from lanes or branches",
              .most = UINT32_MAX},
             FILE_PARAMETER,
             {0},

@@ -110,14 +110,15 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
 static const struct parameter row_parameters[] = {
     {.name = "kind",
      .type = PARAMETER_CHOICES,
-     .placeholder = KIND_KEYS,
-     .help = "only those kinds, with commas between"},
+     .choices = KIND_CHOICES,
+     .help = "keep only these kinds of event; separate with commas"},
     {0},
 };
 
 const struct command export_perfetto_command = {
     .name = "export perfetto",
-    .summary = "the events as Chrome trace JSON, for Perfetto",
+    .summary = "write Chrome trace JSON, for Perfetto",
+    .ignores = COMMON_FORMAT | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
     .part = PART_SUFFICES,
@@ -126,7 +127,8 @@ const struct command export_perfetto_command = {
 
 const struct command export_csv_command = {
     .name = "export csv",
-    .summary = "a flat row for each event, with its NVTX path",
+    .summary = "write a CSV row for each event",
+    .ignores = COMMON_FORMAT | COMMON_ASCII,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
     .parameters = row_parameters,
@@ -136,7 +138,8 @@ const struct command export_csv_command = {
 
 const struct command export_json_command = {
     .name = "export json",
-    .summary = "the same rows as JSON",
+    .summary = "write a JSON object for each event",
+    .ignores = COMMON_FORMAT | COMMON_ASCII,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
     .parameters = row_parameters,

@@ -105,7 +105,8 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command export_html_command = {
     .name = "export html",
-    .summary = "one offline page: timeline, tree, bookmarks and findings",
+    .summary = "write one page that works offline",
+    .ignores = COMMON_FORMAT | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
     .run = run,

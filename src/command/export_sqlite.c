@@ -214,7 +214,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command export_sqlite_command = {
     .name = "export sqlite",
-    .summary = "a small export of the scope, without the environment, to share",
+    .summary = "cut out a small export that is safe to share",
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
     .parameters =
@@ -222,7 +222,7 @@ const struct command export_sqlite_command = {
             {.name = "output",
              .type = PARAMETER_TEXT,
              .placeholder = "FILE",
-             .help = "the cut; for a job, FILE.rankN.sqlite",
+             .help = "the file to write; a job gets FILE.rankN.sqlite",
              .letter = 'o'},
             {0},
         },

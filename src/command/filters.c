@@ -62,13 +62,14 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command filters_save_command = {
     .name = "filters save",
-    .summary = "keep the scope's filters under a name",
+    .summary = "save the given filter flags under a name",
+    .ignores = COMMON_TIME | COMMON_LIMIT,
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PROFILES,
     .parameters = (const struct parameter[]){{.name = "name",
                                               .type = PARAMETER_WORD,
                                               .placeholder = "NAME",
-                                              .help = "what to call it"},
+                                              .help = "the name to save it under"},
                                              {0}},
     .part = PART_SUFFICES,
     .run = run,
@@ -76,7 +77,8 @@ const struct command filters_save_command = {
 
 const struct command filters_list_command = {
     .name = "filters list",
-    .summary = "the session's named filters",
+    .summary = "list the named filters",
+    .ignores = COMMON_LOADING,
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
     .run = run,

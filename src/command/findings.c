@@ -52,7 +52,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command findings_command = {
     .name = "findings",
-    .summary = "what the last diagnosis found, without making another",
+    .summary = "show the last diagnosis again",
+    .group = GROUP_TUNE,
+    .ignores = COMMON_LOADING,
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
     .run = run,

@@ -279,7 +279,10 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command handoff_command = {
     .name = "handoff",
-    .summary = "a Markdown note of the session, to paste into an issue",
+    .summary = "write the session as Markdown, to paste into an issue",
+    .group = GROUP_SHARE,
+    .hidden_from = FRONT_ASK,
+    .ignores = COMMON_SCOPE | COMMON_LIMIT,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .run = run,

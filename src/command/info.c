@@ -189,7 +189,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command info_command = {
     .name = "info",
-    .summary = "hardware, span and event counts, and how busy each GPU was",
+    .summary = "show the hardware, event counts and how busy each GPU was",
+    .group = GROUP_LOOK,
+    .advice = "Start here: it says what was traced, and the span to choose windows from.",
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .run = run,

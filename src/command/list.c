@@ -37,10 +37,11 @@ static void add_entry(struct result *result, const struct request *request, cons
             : memory_format("%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", name);
     struct stat status;
     struct error ignored;
-    const char *kind = !confine_path(request, path, 0, &ignored) || stat(path, &status) != 0 ? NULL
-                       : S_ISREG(status.st_mode) ? kind_of(path)
-                       : session_is_folder(path) ? "session"
-                                                 : NULL;
+    const char *kind =
+        !confine_path(request->workspace, path, 0, &ignored) || stat(path, &status) != 0 ? NULL
+        : S_ISREG(status.st_mode) ? kind_of(path)
+        : session_is_folder(path) ? "session"
+                                  : NULL;
     if (kind) {
         struct short_text date = date_local(status.st_mtime);
         const struct value row[LENGTH(columns)] = {
@@ -75,7 +76,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command list_command = {
     .name = "list",
-    .summary = "the profiles and reports in a folder",
+    .summary = "list the profiles and reports in a folder",
+    .group = GROUP_LOOK,
+    .advice = "Call this first if you do not know the profile's path.",
     .effect = EFFECT_READS,
     .input = INPUT_FOLDER,
     .run = run,

@@ -46,8 +46,8 @@ static bool pick_baseline(struct picked_launches *picked, const struct request *
         if (colon && access(path, F_OK) != 0 && number_parse(colon + 1, &number))
             *colon = '\0';
         set = &picked->others;
-        found =
-            confine_path(request, path, 1, error) && launch_set_add(&picked->others, path, error);
+        found = confine_path(request->workspace, path, 1, error) &&
+                launch_set_add(&picked->others, path, error);
     }
     found = found && check_number(set, number, error);
     picked->baseline = found ? set->launches.at[number] : NULL;

@@ -118,11 +118,12 @@ static bool run_attach(struct request *request, struct result *result, struct er
 {
     struct attachment attachment = {.session = request->session,
                                     .clears = request_find(request, "clear") != NULL};
-    if (request->is_reports_only || (!attachment.clears && !request->reports.count))
+    if (request->workspace->is_reports_only ||
+        (!attachment.clears && !request->workspace->reports.count))
         return error_usage(error,
                            "ncu attach needs a profile and reports, or a profile and --clear");
     bool kept = true;
-    vec_each (path, &request->reports)
+    vec_each (path, &request->workspace->reports)
         kept = kept && launch_set_add(&attachment.given, *path, error);
     kept = kept && request_check_session(request, error) &&
            session_edit(request->session, REPORTS_FILE, attach, &attachment, error);
@@ -133,8 +134,9 @@ static bool run_attach(struct request *request, struct result *result, struct er
 
 const struct command ncu_link_command = {
     .name = "ncu link",
-    .summary = "a profile's kernels with their verdicts, or the ncu command for each",
+    .summary = "match a profile's kernels to their reports",
     .usage = "PROFILE... [REPORT...] [flags]",
+    .is_of_reports = true,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .takes_reports = true,
@@ -145,11 +147,14 @@ const struct command ncu_attach_command = {
     .name = "ncu attach",
     .summary = "keep reports with a profile's session",
     .usage = "PROFILE... REPORT... [flags]",
+    .is_of_reports = true,
+    .ignores = COMMON_LOADING | COMMON_LIMIT,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_SESSION,
     .takes_reports = true,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "clear", .type = PARAMETER_FLAG, .help = "first drop those that it has"}, {0}},
+    .parameters = (const struct parameter[]){{.name = "clear",
+                                              .type = PARAMETER_FLAG,
+                                              .help = "first drop the reports that are attached"},
+                                             {0}},
     .run = run_attach,
 };

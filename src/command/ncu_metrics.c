@@ -131,12 +131,13 @@ static void add_columns(const struct listing *listing, size_t launches)
         result_hide_column(result, "Metric");
 }
 
-static bool run(struct request *request, struct result *result, struct error *error)
+static bool list(struct request *request, bool has_sections, struct result *result,
+                 struct error *error)
 {
     struct picked_launches picked;
     struct listing listing = {.result = result,
                               .has_instances = request_find(request, "instances") != NULL,
-                              .has_sections = request->command == &ncu_sections_command};
+                              .has_sections = has_sections};
     bool done = launches_pick(&picked, request, result, error) &&
                 (listing.pattern = request_pattern(request, "metric", error));
     listing.baseline = picked.baseline;
@@ -156,24 +157,34 @@ static bool run(struct request *request, struct result *result, struct error *er
     return done;
 }
 
+static bool run_metrics(struct request *request, struct result *result, struct error *error)
+{
+    return list(request, false, result, error);
+}
+
+static bool run_sections(struct request *request, struct result *result, struct error *error)
+{
+    return list(request, true, result, error);
+}
+
 #define METRIC_PARAMETER                                                    \
     {                                                                       \
         .name = "metric", .type = PARAMETER_TEXT, .placeholder = "PATTERN", \
-        .help = "only metrics whose name has it"                            \
+        .help = "keep metrics whose name has PATTERN"                       \
     }
 
-const struct command ncu_metrics_command =
-    NCU_PAGE("metrics", "every metric, in base units",
-             .parameters = (const struct parameter[]){METRIC_PARAMETER,
-                                                      {.name = "instances",
-                                                       .type = PARAMETER_FLAG,
-                                                       .help = "a row for each instance too"},
-                                                      LAUNCH_PARAMETERS,
-                                                      BASELINE_PARAMETER,
-                                                      {0}},
-             .run = run);
+const struct command ncu_metrics_command = NCU_PAGE(
+    "metrics", "list every metric, in base units",
+    .parameters = (const struct parameter[]){METRIC_PARAMETER,
+                                             {.name = "instances",
+                                              .type = PARAMETER_FLAG,
+                                              .help = "add a row for each instance of a metric"},
+                                             LAUNCH_PARAMETERS,
+                                             BASELINE_PARAMETER,
+                                             {0}},
+    .run = run_metrics);
 const struct command ncu_sections_command = NCU_PAGE(
-    "sections", "the figures of the report's own sections",
+    "sections", "list the figures of the report's sections",
     .parameters =
         (const struct parameter[]){METRIC_PARAMETER, LAUNCH_PARAMETERS, BASELINE_PARAMETER, {0}},
-    .run = run);
+    .run = run_sections);

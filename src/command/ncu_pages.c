@@ -172,11 +172,11 @@ static struct ncu_launch *counterpart(const struct launch_set *set, const struct
 }
 
 static bool add_pages(struct request *request, struct result *result,
-                      void (*add)(const struct paging *paging), struct error *error)
+                      void (*add)(const struct paging *paging), bool is_diff, struct error *error)
 {
     struct picked_launches picked;
     bool done = launches_pick(&picked, request, result, error);
-    bool pairs = done && request->command == &ncu_diff_command && !picked.baseline;
+    bool pairs = done && is_diff && !picked.baseline;
     size_t pages = 0;
     if (pairs && (picked.set->launches.count < 2 || !picked.set->reports.at[0]->launches.count))
         done = error_usage(error,
@@ -208,32 +208,36 @@ static bool add_pages(struct request *request, struct result *result,
 static bool run_details(struct request *request, struct result *result, struct error *error)
 {
     result_set_columns(result, ncu_details_columns, LENGTH(ncu_details_columns));
-    return add_pages(request, result, add_details, error);
+    return add_pages(request, result, add_details, false, error);
+}
+
+static bool run_diff(struct request *request, struct result *result, struct error *error)
+{
+    result_set_columns(result, ncu_details_columns, LENGTH(ncu_details_columns));
+    return add_pages(request, result, add_details, true, error);
 }
 
 static bool run_rules(struct request *request, struct result *result, struct error *error)
 {
     result_set_columns(result, advice_columns, LENGTH(advice_columns));
-    return add_pages(request, result, add_rules, error);
+    return add_pages(request, result, add_rules, false, error);
 }
 
 static bool run_roofline(struct request *request, struct result *result, struct error *error)
 {
     result_set_columns(result, roof_columns, LENGTH(roof_columns));
-    return add_pages(request, result, add_roofs, error);
+    return add_pages(request, result, add_roofs, false, error);
 }
 
 static const struct parameter with_baseline[] = {LAUNCH_PARAMETERS, BASELINE_PARAMETER, {0}};
 
-const struct command ncu_details_command =
-    NCU_PAGE("details", "what bounds a kernel: throughput, memory, stalls, occupancy",
-             .parameters = with_baseline, .run = run_details);
+const struct command ncu_details_command = NCU_PAGE(
+    "details", "show what bounds a kernel", .parameters = with_baseline, .run = run_details);
 const struct command ncu_diff_command =
-    NCU_PAGE("diff", "a kernel's details beside those of the first report or launch",
-             .parameters = with_baseline, .run = run_details);
+    NCU_PAGE("diff", "compare kernels with the first report or launch", .parameters = with_baseline,
+             .run = run_diff);
 const struct command ncu_rules_command =
-    NCU_PAGE("rules", "the report's own recommendations",
+    NCU_PAGE("rules", "show the report's own recommendations",
              .parameters = (const struct parameter[]){LAUNCH_PARAMETERS, {0}}, .run = run_rules);
-const struct command ncu_roofline_command =
-    NCU_PAGE("roofline", "FLOP/s against FLOP/byte, under the GPU's limits",
-             .parameters = with_baseline, .run = run_roofline);
+const struct command ncu_roofline_command = NCU_PAGE(
+    "roofline", "plot FLOP/s against FLOP/byte", .parameters = with_baseline, .run = run_roofline);

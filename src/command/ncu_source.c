@@ -175,15 +175,16 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command ncu_source_command = NCU_PAGE(
-    "source", "samples, stalls and instructions by source line, hottest first",
-    .parameters = (const struct parameter[]){{.name = "by",
-                                              .type = PARAMETER_CHOICE,
-                                              .placeholder = "line|address",
-                                              .help = "what a row is"},
-                                             {.name = "text",
-                                              .type = PARAMETER_TEXT,
-                                              .placeholder = "PATTERN",
-                                              .help = "only rows whose place or text has it"},
-                                             LAUNCH_PARAMETERS,
-                                             {0}},
+    "source", "list samples and stalls by source line",
+    .parameters =
+        (const struct parameter[]){{.name = "by",
+                                    .type = PARAMETER_CHOICE,
+                                    .choices = CHOICES("line", "address"),
+                                    .help = "what each row stands for"},
+                                   {.name = "text",
+                                    .type = PARAMETER_TEXT,
+                                    .placeholder = "PATTERN",
+                                    .help = "keep rows whose location or text has PATTERN"},
+                                   LAUNCH_PARAMETERS,
+                                   {0}},
     .run = run);

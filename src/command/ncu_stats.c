@@ -317,10 +317,11 @@ bool ncu_stats_add_rows(struct result *result, const struct benchmark *benchmark
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    const char *first = request->paths.count ? request->paths.at[0] : "";
-    bool is_timeline = (request->trace && !request->is_reports_only) || !request->paths.count ||
+    const vec_text *paths = request->session ? &request->workspace->paths : &request->paths;
+    const char *first = paths->count ? paths->at[0] : "";
+    bool is_timeline = (request->trace && !request->workspace->is_reports_only) || !paths->count ||
                        (nsys_is_profile(first) && !ncu_is_report(first)) ||
-                       (session_is_folder(first) && !request->is_reports_only);
+                       (session_is_folder(first) && !request->workspace->is_reports_only);
     struct benchmark benchmark = {0};
     json_t *configurations = NULL;
     bool done = ncu_stats_prepare(&benchmark, &configurations, request,
@@ -332,11 +333,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     else if (scope_is_filtered(&request->scope) || request->scope.trimmed)
         done = error_usage(error, "the scope flags are for timelines; of a report, --annotation "
                                   "and --ignore pick launches");
-    for (size_t i = 0; done && !is_timeline && i < request->paths.count; i++) {
-        char *sweep = memory_format("%s/" BENCH_FILE, request->paths.at[i]);
+    for (size_t i = 0; done && !is_timeline && i < paths->count; i++) {
+        char *sweep = memory_format("%s/" BENCH_FILE, paths->at[i]);
         done = access(sweep, F_OK) == 0
-                   ? ncu_stats_add_sweep(&benchmark, request->paths.at[i], result, error)
-                   : add_reports(&benchmark, request->paths.at[i], layout, result, error);
+                   ? ncu_stats_add_sweep(&benchmark, paths->at[i], result, error)
+                   : add_reports(&benchmark, paths->at[i], layout, result, error);
         free(sweep);
     }
     done = done && ncu_stats_add_rows(result, &benchmark, request, error);
@@ -347,8 +348,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command ncu_stats_command = {
     .name = "ncu stats",
-    .summary = "statistics over repeated runs, of reports or of a timeline's ranges",
+    .summary = "give statistics over repeated runs",
     .usage = "REPORT... | FOLDER | PROFILE... [flags]",
+    .is_of_reports = true,
     .effect = EFFECT_READS,
     .input = INPUT_PATHS,
     .parameters = (const struct parameter[]){STATS_PARAMETERS, {0}},

@@ -2,47 +2,49 @@
 #pragma once
 
 #include "analysis/benchmark.h"
-#include "request/command.h"
+#include "request/request.h"
 
 /* In a folder of `ncu bench`: which report is a run of which configuration. */
 #define BENCH_FILE "bench.json"
 
 enum { BENCH_VERSION = 1, MOST_CONFIGURATIONS = 10000 };
 
-#define STATS_PARAMETERS                                                             \
-    {.name = "param",                                                                \
-     .type = PARAMETER_TEXT,                                                         \
-     .placeholder = "n=512,1024",                                                    \
-     .help = "a parameter's values; repeat for all combinations, the last fastest"}, \
-        {.name = "runs",                                                             \
-         .type = PARAMETER_INTEGER,                                                  \
-         .placeholder = "N",                                                         \
-         .help = "of each configuration",                                            \
-         .least = 1,                                                                 \
-         .most = 100000},                                                            \
-        {.name = "metric",                                                           \
-         .type = PARAMETER_TEXT,                                                     \
-         .placeholder = "A,B",                                                       \
-         .help = "what to measure; the duration unless told"},                       \
-        {.name = "derive",                                                           \
-         .type = PARAMETER_TEXT,                                                     \
-         .placeholder = "NAME[UNIT]=EXPRESSION",                                     \
-         .help = "a figure from metrics and parameters"},                            \
-        {.name = "normalize",                                                        \
-         .type = PARAMETER_TEXT,                                                     \
-         .placeholder = "ANNOTATION",                                                \
-         .help = "give means as ratios to that one's"},                              \
-        {.name = "combine",                                                          \
-         .type = PARAMETER_CHOICE,                                                   \
-         .placeholder = "sum|max|min|mean",                                          \
-         .help = "how several kernels of one run add up"},                           \
-        {.name = "ignore",                                                           \
-         .type = PARAMETER_TEXT,                                                     \
-         .placeholder = "KERNEL",                                                    \
-         .help = "leave that function out; repeatable"},                             \
-    {                                                                                \
-        .name = "annotation", .type = PARAMETER_TEXT, .placeholder = "RANGE",        \
-        .help = "only that NVTX range; repeatable"                                   \
+#define STATS_PARAMETERS                                                      \
+    {.name = "param",                                                         \
+     .type = PARAMETER_TEXT,                                                  \
+     .placeholder = "n=512,1024",                                             \
+     .help = "a parameter and its values; repeat to sweep several",           \
+     .repeats = true},                                                        \
+        {.name = "runs",                                                      \
+         .type = PARAMETER_INTEGER,                                           \
+         .placeholder = "N",                                                  \
+         .help = "the number of runs of each configuration",                  \
+         .least = 1,                                                          \
+         .most = 100000},                                                     \
+        {.name = "metric",                                                    \
+         .type = PARAMETER_TEXT,                                              \
+         .placeholder = "A,B",                                                \
+         .help = "the metrics to measure (default: the duration)"},           \
+        {.name = "derive",                                                    \
+         .type = PARAMETER_TEXT,                                              \
+         .placeholder = "NAME[UNIT]=EXPRESSION",                              \
+         .help = "compute a figure from metrics and parameters"},             \
+        {.name = "normalize",                                                 \
+         .type = PARAMETER_TEXT,                                              \
+         .placeholder = "ANNOTATION",                                         \
+         .help = "divide each mean by this annotation's mean"},               \
+        {.name = "combine",                                                   \
+         .type = PARAMETER_CHOICE,                                            \
+         .choices = CHOICES("sum", "max", "min", "mean"),                     \
+         .help = "how to combine several kernels of one run"},                \
+        {.name = "ignore",                                                    \
+         .type = PARAMETER_TEXT,                                              \
+         .placeholder = "KERNEL",                                             \
+         .help = "leave this kernel function out; may be repeated",           \
+         .repeats = true},                                                    \
+    {                                                                         \
+        .name = "annotation", .type = PARAMETER_TEXT, .placeholder = "RANGE", \
+        .help = "keep only this NVTX range; may be repeated", .repeats = true \
     }
 
 /* Reads those flags. The caller releases `*configurations`, which is NULL without --param. */

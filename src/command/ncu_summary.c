@@ -83,6 +83,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command ncu_summary_command =
-    NCU_PAGE("summary", "each launch of an Nsight Compute report, with its verdict",
+    NCU_PAGE("summary", "list each launch with its verdict",
              .parameters = (const struct parameter[]){LAUNCH_PARAMETERS, BASELINE_PARAMETER, {0}},
+             .advice = "Start here for a .ncu-rep; its launch numbers are for the other ncu tools.",
              .run = run);

@@ -150,7 +150,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         .capture = {.progress = request->load.progress, .echo = result->echo},
         .nsys = nsys_find(&no_nsys)};
     struct buffer line = {0};
-    request_init(&profiling.made, &profile_command);
+    request_init(&profiling.made, request->command, NULL);
     profiling.made.load = request->load;
     bool done = profiling_plan(&profiling, error) && profiling_add_line(&line, &profiling, error);
     if (done && request_find(request, "dry-run")) {
@@ -178,9 +178,12 @@ const struct command profile_command = {
     .name = "profile",
     .summary = "run a program under nsys, export it, and record the run",
     .usage =
-        "[flags] -- COMMAND...           start a session\n"
-        "       nsyscope profile --again PROFILE [flags]         repeat its run, as the run after\n"
-        "       nsyscope profile PROFILE [flags] -- COMMAND...   another command as that",
+        "[flags] -- COMMAND...           capture a first run\n"
+        "       nsyscope profile --again PROFILE [flags]         capture PROFILE's command again\n"
+        "       nsyscope profile PROFILE [flags] -- COMMAND...   capture a run to diff with "
+        "PROFILE",
+    .group = GROUP_TUNE,
+    .ignores = COMMON_THREADS | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_RUNS_PROGRAMS,
     .input = INPUT_ANY,
     .parameters =
@@ -188,27 +191,29 @@ const struct command profile_command = {
             {.name = "output",
              .type = PARAMETER_TEXT,
              .placeholder = "FILE",
-             .help = "the export; its report and log go beside it",
+             .help = "the export to write; the report and log go beside it",
              .letter = 'o'},
             {.name = "again",
              .type = PARAMETER_FLAG,
-             .help = "show the recorded run, and repeat it"},
+             .help = "repeat the run that PROFILE's session recorded"},
             {.name = "agree",
              .type = PARAMETER_TEXT,
              .placeholder = "ID",
-             .help = "run what somebody else recorded; --dry-run shows it"},
+             .help = "agree to somebody else's run; --dry-run gives the ID"},
             {.name = "capture-range",
              .type = PARAMETER_TEXT,
              .placeholder = "NAME",
-             .help = "record only the first NVTX range of that name"},
+             .help = "record only the first NVTX range called NAME"},
             {.name = "nsys",
              .type = PARAMETER_TEXT,
              .placeholder = "'OPTIONS'",
-             .help = "more options for nsys profile"},
+             .help = "pass these extra options to nsys profile"},
             {.name = "cached",
              .type = PARAMETER_FLAG,
-             .help = "reuse the capture that -o names, if it is there"},
-            {.name = "dry-run", .type = PARAMETER_FLAG, .help = "only print the nsys command"},
+             .help = "reuse the export that -o names, if it exists"},
+            {.name = "dry-run",
+             .type = PARAMETER_FLAG,
+             .help = "print the nsys command; run nothing"},
             {0},
         },
     .run = run,

@@ -148,7 +148,7 @@ static bool record(struct rounds *rounds, json_t *finding, const char *text, str
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct rounds rounds;
-    if (!request->session && !request->paths.count && !request_find(request, "session"))
+    if (!request_has_profile(request))
         return error_usage(error,
                            "propose needs a finding and a profile, as in: propose 1 run.sqlite");
     char *text = text_trimmed(request_text(request, "text", ""));
@@ -165,7 +165,10 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command propose_command = {
     .name = "propose",
-    .summary = "a change to try, the most it can gain, and how to verify it",
+    .summary = "turn a finding into a change to try, with its gain",
+    .group = GROUP_TUNE,
+    .ignores = COMMON_LIMIT,
+    .advice = "Needs diagnose first. It records the proposal, and changes no code.",
     .effect = EFFECT_WRITES_SESSION,
     .usage = "FINDING PROFILE... [flags]",
     .input = INPUT_ANY,
@@ -174,11 +177,11 @@ const struct command propose_command = {
             {.name = "finding",
              .type = PARAMETER_WORD,
              .placeholder = "FINDING",
-             .help = "its number or id, from diagnose"},
+             .help = "a finding's number or id, from diagnose"},
             {.name = "text",
              .type = PARAMETER_TEXT,
              .placeholder = "TEXT",
-             .help = "your own change, in place of the advice"},
+             .help = "describe your own change instead of the advice"},
             {0},
         },
     .run = run,

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "command/registry.h"
 
 static const struct column columns[] = {
@@ -11,9 +10,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     (void)request, (void)error;
     result_set_columns(result, columns, LENGTH(columns));
     for (const struct command *const *each = registry; *each; each++)
-        if (text_starts_with((*each)->name, "report "))
+        if (command_variant(*each, "report"))
             result_add_row(result,
-                           (struct value[]){value_of_text((*each)->name + strlen("report ")),
+                           (struct value[]){value_of_text(command_variant(*each, "report")),
                                             value_of_text((*each)->summary)},
                            NULL);
     return true;
@@ -21,7 +20,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command report_command = {
     .name = "report",
-    .summary = "the list of reports",
+    .summary = "list the reports",
     .effect = EFFECT_READS,
     .input = INPUT_NONE,
     .run = run,

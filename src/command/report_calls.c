@@ -53,11 +53,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_calls_command =
-    REPORT("calls", "time by CUDA, OS or MPI call, or by overhead",
-           .parameters = (const struct parameter[]){{.name = "kind",
-                                                     .type = PARAMETER_CHOICE,
-                                                     .placeholder = "api|os|mpi|overhead",
-                                                     .help = "which calls"},
-                                                    {0}},
-           .part = PART_SUFFICES, .run = run);
+const struct command report_calls_command = REPORT(
+    "calls", "time by CUDA, OS or MPI call, or by overhead",
+    .parameters = (const struct parameter[]){{.name = "kind",
+                                              .type = PARAMETER_CHOICE,
+                                              .choices = CHOICES("api", "os", "mpi", "overhead"),
+                                              .help = "which kind of call to list"},
+                                             {0}},
+    .part = PART_SUFFICES, .run = run);

@@ -186,7 +186,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_copies_command = REPORT(
-    "copies", "copies by direction and memory, with bandwidth",
-    .parameters = REPORT_BY("kind|copy", "a row for each kind, or for each copy from the largest"),
-    .part = PART_SUFFICES, .run = run);
+const struct command report_copies_command =
+    REPORT("copies", "copies by direction and memory, with bandwidth",
+           .parameters =
+               REPORT_BY(CHOICES("kind", "copy"), "a row for each kind of copy, or for each copy"),
+           .part = PART_SUFFICES, .run = run);

@@ -212,6 +212,6 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command report_gaps_command =
     REPORT("gaps", "why each GPU is idle: by gap, cause or range",
-           .parameters = REPORT_BY("gap|cause|range",
-                                   "a row for each gap, or totals that add up to the idle time"),
-           .part = PART_SUFFICES, .run = run);
+           .parameters = REPORT_BY(CHOICES("gap", "cause", "range"),
+                                   "a row for each gap, or totals by cause or by range"),
+           .part = PART_SUFFICES, .advice = "Use it for 'why is the GPU idle'.", .run = run);

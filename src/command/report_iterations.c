@@ -287,5 +287,6 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command report_iterations_command = REPORT(
     "iterations", "each step's period and GPU work, and which are slow",
-    .parameters = REPORT_BY("step|kind", "a row for each step, or percentiles for each kind"),
-    .run = run);
+    .parameters =
+        REPORT_BY(CHOICES("step", "kind"), "a row for each step, or percentiles for each kind"),
+    .advice = "Use it to find a slow step, and give its iteration to other tools.", .run = run);

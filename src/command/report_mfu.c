@@ -163,29 +163,28 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_mfu_command =
-    REPORT("mfu", "model FLOPs utilisation, from FLOPs that you supply",
-           .parameters =
-               (const struct parameter[]){
-                   {.name = "flops",
-                    .type = PARAMETER_AMOUNT,
-                    .placeholder = "1.2e15",
-                    .help = "of all GPUs in scope together; 1200T works too"},
-                   {.name = "parameters",
-                    .type = PARAMETER_AMOUNT,
-                    .placeholder = "7B",
-                    .help = "with --tokens: estimate the FLOPs as 6 x both"},
-                   {.name = "tokens",
-                    .type = PARAMETER_AMOUNT,
-                    .placeholder = "65536",
-                    .help = "that those GPUs train on together"},
-                   {.name = "per",
-                    .type = PARAMETER_CHOICE,
-                    .placeholder = "iteration|scope",
-                    .help = "what the FLOPs are of; an iteration, where there are any"},
-                   {.name = "peak-tflops",
-                    .type = PARAMETER_AMOUNT,
-                    .placeholder = "989",
-                    .help = "of one GPU; dense BF16 for the models that are known"},
-                   {0}},
-           .run = run);
+const struct command report_mfu_command = REPORT(
+    "mfu", "model FLOPs utilisation, from FLOPs that you supply",
+    .parameters =
+        (const struct parameter[]){{.name = "flops",
+                                    .type = PARAMETER_AMOUNT,
+                                    .placeholder = "1.2e15",
+                                    .help = "the FLOPs of all GPUs in scope together; or 1200T"},
+                                   {.name = "parameters",
+                                    .type = PARAMETER_AMOUNT,
+                                    .placeholder = "7B",
+                                    .help = "model size; FLOPs are estimated as 6 x this x tokens"},
+                                   {.name = "tokens",
+                                    .type = PARAMETER_AMOUNT,
+                                    .placeholder = "65536",
+                                    .help = "the tokens that all GPUs in scope train on together"},
+                                   {.name = "per",
+                                    .type = PARAMETER_CHOICE,
+                                    .choices = CHOICES("iteration", "scope"),
+                                    .help = "what the FLOPs count (default: one step, if any)"},
+                                   {.name = "peak-tflops",
+                                    .type = PARAMETER_AMOUNT,
+                                    .placeholder = "989",
+                                    .help = "one GPU's peak (default: its dense BF16, if known)"},
+                                   {0}},
+    .run = run);

@@ -129,5 +129,6 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command report_overlap_command =
     REPORT("overlap", "compute, exposed communication and copies, and idle time",
-           .parameters = REPORT_BY("gpu|iteration", "a row for each GPU, or for each step on it"),
+           .parameters =
+               REPORT_BY(CHOICES("gpu", "iteration"), "a row for each GPU, or for each step on it"),
            .part = PART_SUFFICES, .run = run);

@@ -270,8 +270,9 @@ const struct command report_ranks_command = {
     .name = "report ranks",
     .summary = "which rank holds the others up; also from digests",
     .usage = "PROFILE... | DIGESTS [flags]",
+    .ignores = COMMON_EVENTS,
     .effect = EFFECT_READS,
     .input = INPUT_PATHS,
-    .parameters = REPORT_BY("iteration|rank|collective", "what a row is"),
+    .parameters = REPORT_BY(CHOICES("iteration", "rank", "collective"), "what each row stands for"),
     .run = run,
 };

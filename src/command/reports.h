@@ -24,13 +24,13 @@
     }
 
 /* The one parameter of most: what a row stands for. The first choice is the default. */
-#define REPORT_BY(choices, what)                                                            \
-    (const struct parameter[])                                                              \
-    {                                                                                       \
-        {.name = "by", .type = PARAMETER_CHOICE, .placeholder = (choices), .help = (what)}, \
-        {                                                                                   \
-            0                                                                               \
-        }                                                                                   \
+#define REPORT_BY(rows, what)                                                        \
+    (const struct parameter[])                                                       \
+    {                                                                                \
+        {.name = "by", .type = PARAMETER_CHOICE, .choices = (rows), .help = (what)}, \
+        {                                                                            \
+            0                                                                        \
+        }                                                                            \
     }
 
 #define report_begin(result, request, columns)             \

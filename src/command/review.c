@@ -75,7 +75,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command review_command = {
     .name = "review",
-    .summary = "the rounds so far, and the next command",
+    .summary = "show the changes tried so far, and the next command",
+    .group = GROUP_TUNE,
+    .ignores = COMMON_LOADING,
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
     .run = run,

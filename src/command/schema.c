@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "command/registry.h"
+#include "sql_file.h"
 
 enum { SHOW_TABLES, SHOW_COLUMNS, SHOW_LINKS, SHOW_EXAMPLES };
 
@@ -166,7 +167,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     const char *name = request_text(request, "table", NULL);
     int64_t show = request_integer(request, "show", name ? SHOW_COLUMNS : SHOW_TABLES);
-    struct export_file *file = request_open_export(request, result, error);
+    struct export_file *file = sql_file_open(request, result, error);
     struct schema schema = {0};
     const struct schema_table *only = NULL;
     bool read = file && schema_read(&schema, file, show == SHOW_TABLES || name, error) &&
@@ -180,19 +181,21 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command schema_command = {
     .name = "schema",
-    .summary = "tables, columns, links and example queries",
+    .summary = "list the export's tables, columns and example queries",
+    .group = GROUP_LOOK,
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
-    .parameters = (const struct parameter[]){{.name = "table",
-                                              .type = PARAMETER_LAST_WORD,
-                                              .is_optional = true,
-                                              .placeholder = "TABLE",
-                                              .help = "only that one, by its name or a part of it"},
-                                             {.name = "show",
-                                              .type = PARAMETER_CHOICE,
-                                              .placeholder = "tables|columns|links|examples",
-                                              .help = "what the rows are"},
-                                             FILE_RANK_PARAMETER,
-                                             {0}},
+    .parameters =
+        (const struct parameter[]){{.name = "table",
+                                    .type = PARAMETER_LAST_WORD,
+                                    .is_optional = true,
+                                    .placeholder = "TABLE",
+                                    .help = "show only this table; part of its name is enough"},
+                                   {.name = "show",
+                                    .type = PARAMETER_CHOICE,
+                                    .choices = CHOICES("tables", "columns", "links", "examples"),
+                                    .help = "what to list"},
+                                   FILE_RANK_PARAMETER,
+                                   {0}},
     .run = run,
 };

@@ -36,7 +36,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command search_command = {
     .name = "search",
-    .summary = "the events whose name matches, with their ranges and launches",
+    .summary = "find events by name, with their ranges and launches",
+    .group = GROUP_LOOK,
+    .advice = "Use it to find single events and their times.",
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .parameters =
@@ -44,11 +46,11 @@ const struct command search_command = {
             {.name = "pattern",
              .type = PARAMETER_WORD,
              .placeholder = "PATTERN",
-             .help = "part of a name, in any case; '' for all"},
+             .help = "part of a name, in any case; '' matches all"},
             {.name = "kind",
              .type = PARAMETER_CHOICES,
-             .placeholder = KIND_KEYS,
-             .help = "only those kinds, with commas between"},
+             .choices = KIND_CHOICES,
+             .help = "keep only these kinds of event; separate with commas"},
             {0},
         },
     .part = PART_SUFFICES,

@@ -1,4 +1,5 @@
 #include "command/registry.h"
+#include "sql_file.h"
 
 struct answer {
     struct result *result;
@@ -34,7 +35,7 @@ static bool take_row(void *context, const struct query_cell *cells)
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct export_file *file = request_open_export(request, result, error);
+    struct export_file *file = sql_file_open(request, result, error);
     struct answer answer = {.result = result};
     bool ran = file && query_run(file, request_text(request, "query", ""),
                                  (struct query_reader){take_column, take_row, &answer}, error);
@@ -49,16 +50,17 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command sql_command = {
     .name = "sql",
-    .summary = "one read-only query on the export",
+    .summary = "run one read-only SQL query on the export",
+    .group = GROUP_LOOK,
+    .advice = "Read-only SQLite. Call schema first, and prefer a report where one fits.",
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
     .parameters =
-        (const struct parameter[]){
-            {.name = "query",
-             .type = PARAMETER_LAST_WORD,
-             .placeholder = "QUERY",
-             .help = "one SELECT, in quotes; schema --show examples has some"},
-            FILE_RANK_PARAMETER,
-            {0}},
+        (const struct parameter[]){{.name = "query",
+                                    .type = PARAMETER_LAST_WORD,
+                                    .placeholder = "QUERY",
+                                    .help = "one SELECT, in quotes; see schema --show examples"},
+                                   FILE_RANK_PARAMETER,
+                                   {0}},
     .run = run,
 };

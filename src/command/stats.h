@@ -7,6 +7,9 @@
 /* With PyTorch's counters in the names, a report can have millions of rows. */
 enum { ROWS_PER_CHUNK = 2048 };
 
+/* These repeat what other reports say, so each would only lengthen a model's list of tools. */
+#define STATS_REPORT(word, ...) REPORT(word, __VA_ARGS__, .hidden_from = FRONT_ASK)
+
 /* Mean, median, least, most and deviation. `key` and `title` are prefixes. */
 #define SPREAD_COLUMNS(key, title)                                       \
     {key "Avg (ns)", title "mean", VALUE_MEAN_DURATION, false},          \

@@ -119,5 +119,5 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command report_cuda_kern_exec_sum_command =
-    REPORT("cuda_kern_exec_sum", "as nsys stats: call, queue and kernel time",
-           .part = PART_SUFFICES, .run = run);
+    STATS_REPORT("cuda_kern_exec_sum", "as nsys stats: call, queue and kernel time",
+                 .part = PART_SUFFICES, .run = run);

@@ -103,5 +103,5 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 const struct command report_nvtx_gpu_proj_sum_command =
-    REPORT("nvtx_gpu_proj_sum", "as nsys stats: NVTX ranges projected onto the GPU",
-           .part = PART_SUFFICES, .run = run);
+    STATS_REPORT("nvtx_gpu_proj_sum", "as nsys stats: NVTX ranges projected onto the GPU",
+                 .part = PART_SUFFICES, .run = run);

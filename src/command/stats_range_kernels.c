@@ -291,5 +291,5 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_nvtx_kern_sum_command = REPORT(
+const struct command report_nvtx_kern_sum_command = STATS_REPORT(
     "nvtx_kern_sum", "as nsys stats: kernels by NVTX range", .part = PART_SUFFICES, .run = run);

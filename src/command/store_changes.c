@@ -1,9 +1,15 @@
 /* The commands that change one bookmark or named filter, and need no trace. */
 #include "command/registry.h"
 
-static bool replace_note(struct named_store *store, const char *name, const char *note,
-                         struct buffer *done, struct error *error)
+/* Each says in `done` what it did. */
+typedef bool change(struct named_store *store, const struct request *request, struct buffer *done,
+                    struct error *error);
+
+static bool annotate(struct named_store *store, const struct request *request, struct buffer *done,
+                     struct error *error)
 {
+    const char *name = request_text(request, "name", "");
+    const char *note = request_text(request, "text", "");
     const struct stored_item *item = named_store_find(store, name, error);
     if (!item)
         return false;
@@ -16,59 +22,74 @@ static bool replace_note(struct named_store *store, const char *name, const char
     return is_replaced;
 }
 
-static bool run(struct request *request, struct result *result, struct error *error)
+static bool rename_item(struct named_store *store, const struct request *request,
+                        struct buffer *done, struct error *error)
 {
-    const struct command *command = request->command;
     const char *name = request_text(request, "name", "");
+    const char *new_name = request_text(request, "new-name", "");
+    buffer_format(done, "renamed '%s' to '%s'", name, new_name);
+    return named_store_rename(store, name, new_name, error);
+}
+
+static bool remove_item(struct named_store *store, const struct request *request,
+                        struct buffer *done, struct error *error)
+{
+    const char *name = request_text(request, "name", "");
+    bool is_removed = named_store_remove(store, name, error);
+    buffer_format(done, "removed '%s'; ", name);
+    if (store->can_undo)
+        buffer_format(done, "%s undo brings it back",
+                      store->kind == STORE_FILTERS ? "filters" : "bookmark");
+    else
+        buffer_add(done, STORE_NO_UNDO);
+    return is_removed;
+}
+
+static bool undo(struct named_store *store, const struct request *request, struct buffer *done,
+                 struct error *error)
+{
+    (void)request;
+    return named_store_undo(store, done, error);
+}
+
+static bool run(enum named_store_kind kind, change *make, struct request *request,
+                struct result *result, struct error *error)
+{
     struct buffer done = {0};
     struct named_store store;
-    bool is_filter = command == &filters_remove_command || command == &filters_undo_command;
-    if (!request_open_store(request, &store, is_filter ? STORE_FILTERS : STORE_BOOKMARKS, result,
-                            error))
+    if (!request_open_store(request, &store, kind, result, error))
         return false;
-    bool changed = false;
-    if (command == &bookmark_rename_command) {
-        changed = named_store_rename(&store, name, request_text(request, "new-name", ""), error);
-        buffer_format(&done, "renamed '%s' to '%s'", name, request_text(request, "new-name", ""));
-    } else if (command == &bookmark_note_command) {
-        changed = replace_note(&store, name, request_text(request, "text", ""), &done, error);
-    } else if (command == &bookmark_remove_command || command == &filters_remove_command) {
-        changed = named_store_remove(&store, name, error);
-        buffer_format(&done, "removed '%s'; %s", name,
-                      !store.can_undo ? STORE_NO_UNDO
-                      : is_filter     ? "filters undo brings it back"
-                                      : "bookmark undo brings it back");
-    } else {
-        changed = named_store_undo(&store, &done, error);
-    }
-    if (changed)
+    bool is_changed = make(&store, request, &done, error);
+    if (is_changed)
         result_note(result, "%s", buffer_text(&done));
     buffer_free(&done);
     named_store_close(&store);
-    return changed;
+    return is_changed;
 }
 
-#define WORD(key, shown, text)                                                        \
-    {                                                                                 \
-        .name = (key), .type = PARAMETER_WORD, .placeholder = (shown), .help = (text) \
-    }
-#define CHANGE(title, text, ...)                                                                  \
-    {                                                                                             \
-        .name = (title), .summary = (text), .effect = EFFECT_WRITES_SESSION,                      \
-        .input = INPUT_SESSION, .parameters = (const struct parameter[]){__VA_ARGS__}, .run = run \
-    }
+/* clang-format off */
+#define WORD(key, shown, text) {(key), PARAMETER_WORD, (shown), .help = (text)}
+#define WORDS(...) .parameters = (const struct parameter[]){__VA_ARGS__, {0}}
+#define CHANGE(id, title, kind, make, ...)                                                    \
+    static bool run_##id(struct request *request, struct result *result, struct error *error) \
+    {                                                                                         \
+        return run(kind, make, request, result, error);                                       \
+    }                                                                                         \
+    const struct command id##_command = {                                                     \
+        .name = (title), .effect = EFFECT_WRITES_SESSION, .input = INPUT_SESSION,             \
+        .ignores = COMMON_LOADING | COMMON_LIMIT, .run = run_##id, .summary = __VA_ARGS__}
 
-const struct command bookmark_rename_command =
-    CHANGE("bookmark rename", "give a bookmark another name", WORD("name", "NAME", "the bookmark"),
-           WORD("new-name", "NEW_NAME", "its new name"), {0});
-const struct command bookmark_note_command =
-    CHANGE("bookmark note", "replace a bookmark's note", WORD("name", "NAME", "the bookmark"),
-           WORD("text", "TEXT", "the note"), {0});
-const struct command bookmark_remove_command =
-    CHANGE("bookmark remove", "remove a bookmark", WORD("name", "NAME", "the bookmark"), {0});
-const struct command bookmark_undo_command =
-    CHANGE("bookmark undo", "take back your last change to a bookmark", {0});
-const struct command filters_remove_command =
-    CHANGE("filters remove", "remove a named filter", WORD("name", "NAME", "the filter"), {0});
-const struct command filters_undo_command =
-    CHANGE("filters undo", "take back your last change to a named filter", {0});
+CHANGE(bookmark_rename, "bookmark rename", STORE_BOOKMARKS, rename_item, "rename a bookmark",
+       WORDS(WORD("name", "NAME", "the bookmark to rename"),
+             WORD("new-name", "NEW_NAME", "the bookmark's new name")));
+CHANGE(bookmark_note, "bookmark note", STORE_BOOKMARKS, annotate, "replace a bookmark's note",
+       WORDS(WORD("name", "NAME", "the bookmark"), WORD("text", "TEXT", "the new note")));
+CHANGE(bookmark_remove, "bookmark remove", STORE_BOOKMARKS, remove_item, "remove a bookmark",
+       WORDS(WORD("name", "NAME", "the bookmark to remove")), .is_destructive = true);
+CHANGE(bookmark_undo, "bookmark undo", STORE_BOOKMARKS, undo,
+       "take back your last change to a bookmark");
+CHANGE(filters_remove, "filters remove", STORE_FILTERS, remove_item, "remove a named filter",
+       WORDS(WORD("name", "NAME", "the filter to remove")), .is_destructive = true);
+CHANGE(filters_undo, "filters undo", STORE_FILTERS, undo,
+       "take back your last change to a named filter");
+/* clang-format on */

@@ -74,12 +74,16 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command tree_command = {
     .name = "tree",
-    .summary = "NVTX ranges by thread, with the GPU work that they launched",
+    .summary = "list NVTX ranges, with the GPU work that they launched",
+    .group = GROUP_LOOK,
+    .advice = "Set merge and a small depth for an overview.",
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .parameters =
         (const struct parameter[]){
-            {.name = "merge", .type = PARAMETER_FLAG, .help = "make siblings of one name one row"},
+            {.name = "merge",
+             .type = PARAMETER_FLAG,
+             .help = "merge siblings that share a name into one row"},
             {.name = "depth",
              .type = PARAMETER_INTEGER,
              .placeholder = "N",
@@ -87,11 +91,11 @@ const struct command tree_command = {
              .most = INT32_MAX},
             {.name = "sort",
              .type = PARAMETER_CHOICE,
-             .placeholder = "first|cpu|gpu|count|name",
-             .help = "merge, and order siblings so"},
+             .choices = CHOICES("first", "cpu", "gpu", "count", "name"),
+             .help = "merge siblings, and sort them by this"},
             {.name = "full-names",
              .type = PARAMETER_FLAG,
-             .help = "demangled kernels, and PyTorch's counters"},
+             .help = "show demangled kernel names and PyTorch's counters"},
             {0},
         },
     .part = PART_SUFFICES,

@@ -3,8 +3,7 @@
 
 #include "request/call.h"
 
-/* `more` are those of other front ends. */
-json_t *tools_list(const struct command *const more[]);
+json_t *tools_list(void);
 
 /* A tool's result, also where the command fails. */
 json_t *tools_call(struct host *host, const struct command *command, json_t *arguments);

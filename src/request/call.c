@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "command/registry.h"
 #include "request/confine.h"
 
 /* Nobody can press C-c on a call, and the next one waits for it. */
@@ -79,7 +78,7 @@ static bool take_parameter(struct call *call, const struct parameter *parameter,
 static bool take_argument(struct call *call, const char *key, const json_t *value,
                           struct error *error)
 {
-    bool has_paths = !call->host->lender;
+    bool has_paths = !call->host->fixed;
     const struct parameter *parameter = call_parameter(call->command, has_paths, key);
     if (json_is_null(value))
         return true;
@@ -87,7 +86,7 @@ static bool take_argument(struct call *call, const char *key, const json_t *valu
         return take_count(&call->page.limit, key, value, 1, CALL_MOST_ROWS, error);
     if (!strcmp(key, "offset"))
         return take_count(&call->page.offset, key, value, 0, MOST_OFFSET, error);
-    if (!strcmp(key, "paths") && (has_paths || call->command == &diff_command))
+    if (!strcmp(key, "paths") && (has_paths || call->command->takes_other_run))
         return take_texts(&call->paths, key, value, error);
     if (parameter)
         return take_parameter(call, parameter, value, error);
@@ -99,20 +98,13 @@ static bool take_argument(struct call *call, const char *key, const json_t *valu
     return false;
 }
 
-static void copy_texts(vec_text *to, const vec_text *from)
-{
-    vec_each (text, from)
-        vec_push(to, memory_text(*text));
-}
-
 void host_free(struct host *host)
 {
-    request_free(&host->held);
+    workspace_drop(host->fixed);
+    workspace_drop(host->held);
     free(host->held_key);
-    host->held = (struct request){0};
+    host->fixed = host->held = NULL;
     host->held_key = NULL;
-    selection_free(&host->drawn);
-    scope_free(&host->drawn_scope);
 }
 
 static void add_state(struct buffer *key, const char *path)
@@ -130,89 +122,63 @@ static char *key_of(const struct host *host, const struct request *request)
     add_state(&key, request_text(request, "session", ""));
     vec_each (path, &request->paths)
         add_state(&key, *path);
-    vec_each (path, &host->held.paths) /* which a session directory stands for */
-        add_state(&key, *path);
+    /* A session directory stands for these. */
+    for (size_t i = 0; host->held && i < host->held->paths.count; i++)
+        add_state(&key, host->held->paths.at[i]);
     return buffer_take(&key);
 }
 
-static bool hold(struct host *host, const struct request *request, struct error *error)
+/* Moves the request to the held workspace; or where that has other files, holds the request's. */
+static bool hold(struct host *host, struct request *request, struct error *error)
 {
-    static const struct command holder = {
-        .name = "it", .input = INPUT_PATHS, .takes_reports = true};
     char *key = key_of(host, request);
     bool is_held = host->held_key && !strcmp(key, host->held_key);
     free(key);
     if (is_held) {
-        request_refresh(&host->held);
-        return confine_session(&host->held, host->held.session, error);
+        workspace_refresh(host->held);
+        request_move(request, host->held);
+        return confine_session(host->held, host->held->session, error);
     }
     host_free(host);
-    request_init(&host->held, &holder);
-    host->held.root = host->root;
-    host->held.load.progress = host->progress;
-    copy_texts(&host->held.paths, &request->paths);
-    if (request_find(request, "session"))
-        request_set_session(&host->held, request_text(request, "session", ""));
-    if (!request_open_session(&host->held, NULL, error))
+    request->is_guest = true;
+    if (!request_open_session(request, NULL, error))
         return false;
+    host->held = workspace_hold(request->workspace);
     host->held_key = key_of(host, request);
     return true;
 }
 
-/* Gives the request what `lender` has open, and has that open what the command will need. */
-static bool lend(struct request *lender, struct request *request, struct error *error)
+static bool check_kind_of_files(const struct request *request, struct error *error)
 {
     const struct command *command = request->command;
-    bool is_ncu = text_starts_with(command->name, "ncu ");
-    bool needs_trace = command->input == INPUT_PROFILES || command->input == INPUT_PATHS;
-    struct error ignored;
-    if (lender->is_reports_only && !is_ncu && !command->takes_reports &&
-        command->input != INPUT_SESSION)
-        return error_usage(error,
-                           "%s takes Nsight Systems profiles, and %s is an Nsight Compute report",
-                           command->name, lender->paths.at[0]);
-    if (needs_trace && !lender->trace && !request_open(lender, error))
-        return false;
-    request->session = lender->session;
-    request->trace = lender->trace;
-    request->iterations = needs_trace ? request_iterations(lender, &ignored) : lender->iterations;
-    request->is_reports_only = lender->is_reports_only;
-    request->launches = lender->launches;
-    request->lent_launches = lender->lent_launches;
-    vec_text_free(&request->paths);
-    copy_texts(&request->paths, &lender->paths);
-    copy_texts(&request->reports, &lender->reports);
-    /* Those that are attached to a profile may change, so they are read each time. */
-    return !(is_ncu && lender->is_reports_only) ||
-           (request->launches = request_launches(lender, error));
+    if (!request->workspace->is_reports_only || command->is_of_reports || command->takes_reports ||
+        command->input == INPUT_SESSION)
+        return true;
+    return error_usage(error,
+                       "%s takes Nsight Systems profiles, and %s is an Nsight Compute report",
+                       command->name, request->workspace->paths.at[0]);
 }
 
 static bool place_call(struct call *call, struct request *request, struct error *error)
 {
     struct host *host = call->host;
+    const struct command *command = call->command;
     const vec_text *paths = &call->paths;
-    if (host->lender) {
-        if (request->command->input == INPUT_FOLDER)
-            return error_usage(error, "%s is not about a profile", request->command->name);
-        if (!lend(host->lender, request, error))
-            return false;
-        if (paths->count)
-            vec_push(&request->paths, memory_text("vs"));
-        while (!paths->count && request->command == &diff_command && request->paths.count > 1)
-            free(request->paths.at[--request->paths.count]);
-        copy_texts(&request->paths, paths);
-        return true;
-    }
-    copy_texts(&request->paths, paths);
+    vec_text_copy(&request->paths, paths);
+    if (host->fixed && command->input == INPUT_FOLDER)
+        return error_usage(error, "%s is not about a profile", command->name);
+    if (host->fixed)
+        return check_kind_of_files(request, error);
+
+    request->workspace->root = host->root;
     vec_each (path, paths)
-        if (!confine_path(request, *path, request->command->input != INPUT_FOLDER, error))
+        if (!confine_path(request->workspace, *path, command->input != INPUT_FOLDER, error))
             return false;
-    if (!confine_path(request, request_text(request, "session", "."), 0, error))
+    if (!confine_path(request->workspace, request_text(request, "session", "."), 0, error))
         return false;
-    bool is_own = !paths->count || request->command == &diff_command ||
-                  request->command->input == INPUT_FOLDER ||
-                  (file_is_folder(paths->at[0]) && !session_is_folder(paths->at[0]));
-    return is_own || (hold(host, request, error) && lend(&host->held, request, error));
+    bool is_alone = !paths->count || command->takes_other_run || command->input == INPUT_FOLDER ||
+                    (file_is_folder(paths->at[0]) && !session_is_folder(paths->at[0]));
+    return is_alone || (hold(host, request, error) && check_kind_of_files(request, error));
 }
 
 static void add_words(struct buffer *line, const struct call *call, enum parameter_type type)
@@ -235,19 +201,34 @@ static void add_shell_words(struct buffer *line, const vec_text *words)
     }
 }
 
-static json_t *command_line(const struct call *call, const struct request *request)
+static void add_fixed_paths(struct buffer *line, const struct call *call)
 {
-    const struct request *lender = call->host->lender;
+    const struct workspace *fixed = call->host->fixed;
+    vec_text paths = fixed->paths;
+    /* Without "vs", a second path would be read as the other run. */
+    if (call->command->takes_other_run && !call->paths.count)
+        paths.count = 1;
+    add_shell_words(line, &paths);
+    if (call->paths.count)
+        buffer_add(line, " vs");
+    if (call->command->is_of_reports)
+        add_shell_words(line, &fixed->reports);
+}
+
+/* The same call for a shell. */
+static json_t *command_line(const struct call *call)
+{
+    const struct workspace *fixed = call->host->fixed;
     struct buffer line = {0};
     buffer_format(&line, "nsyscope %s", call->command->name);
     add_words(&line, call, PARAMETER_WORD);
-    add_shell_words(&line, lender ? &request->paths : &call->paths);
-    if (lender && text_starts_with(call->command->name, "ncu "))
-        add_shell_words(&line, &lender->reports);
+    if (fixed)
+        add_fixed_paths(&line, call);
+    add_shell_words(&line, &call->paths);
     add_words(&line, call, PARAMETER_LAST_WORD);
-    if (lender && request_find(lender, "session")) {
+    if (fixed && fixed->session_flag) {
         buffer_add(&line, " --session ");
-        buffer_add_shell_word(&line, request_text(lender, "session", ""));
+        buffer_add_shell_word(&line, fixed->session_flag);
     }
     add_shell_words(&line, &call->flags);
     json_t *text = document_text(line.at);
@@ -255,38 +236,15 @@ static json_t *command_line(const struct call *call, const struct request *reque
     return text;
 }
 
-/* A canvas asks for each frame under one filter, and selecting takes a pass over all events. */
-static bool run_request(struct host *host, struct request *request, struct result *result,
-                        struct error *error)
-{
-    if (request->command != &lanes_command || !host->lender || request_find(request, "iteration") ||
-        request_find(request, "bookmark") || request_find(request, "named-filter") ||
-        !request->scope.filter)
-        return request_run(request, result, error);
-    if (scope_equals(&host->drawn_scope, &request->scope))
-        request->selection = host->drawn;
-    else
-        selection_free(&host->drawn);
-    scope_free(&host->drawn_scope);
-    bool ran = request_run(request, result, error);
-    host->drawn = request->selection;
-    request->selection = (struct selection){0};
-    if (ran)
-        scope_copy(&host->drawn_scope, &request->scope);
-    return ran;
-}
-
 static json_t *run_call(struct call *call, struct error *error)
 {
     struct host *host = call->host;
     struct request request;
     struct result result;
-    request_init(&request, call->command);
+    request_init(&request, call->command, host->fixed);
     result_init(&result);
-    request.root = host->root;
     request.keeps_nothing = host->keeps_nothing;
     result.page_width = host->is_for_people ? PAGE_WIDTH : 0;
-    request.load = host->lender ? host->lender->load : request.load;
     request.load.progress = host->progress;
     request.load.query_seconds = QUERY_SECONDS;
     request.load.withholds_secrets = true;
@@ -294,17 +252,12 @@ static json_t *run_call(struct call *call, struct error *error)
     vec_each (word, &call->words)
         vec_push(&request.arguments,
                  (struct argument){.parameter = word->parameter, .text = memory_text(word->text)});
-    bool ready = request_parse(&request, call->flags.count, call->flags.at, error) &&
-                 place_call(call, &request, error);
-    json_t *line = command_line(call, &request);
-    json_t *answer = ready && run_request(host, &request, &result, error)
-                         ? call_answer(&result, call->page, error)
-                         : NULL;
-    json_object_set_new(answer, "command", line);
-    struct request *keeper = host->lender ? host->lender : &host->held;
-    if (request_find(&request, "keep-marker") && !request.keeps_nothing && request.trace &&
-        request.trace == keeper->trace)
-        request_find_iterations(keeper, session_step_rule(request.session), &(struct error){0});
+    json_t *answer = NULL;
+    if (request_parse(&request, call->flags.count, call->flags.at, error) &&
+        place_call(call, &request, error) && request_run(&request, &result, error))
+        answer = call_answer(&result, call->page, error);
+    if (answer)
+        json_object_set_new(answer, "command", command_line(call));
     result_free(&result);
     request_free(&request);
     return answer;

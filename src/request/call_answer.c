@@ -66,39 +66,28 @@ static json_t *places_of(const struct result *result, size_t first, size_t count
     return places;
 }
 
-/* Through the printer, so that programs get the very keys and numbers of --format json. */
-static json_t *print_rows(const struct result *result, struct page_of_rows page, size_t *count)
+static json_t *rows_of(const struct result *result, struct page_of_rows page)
 {
-    char *text = NULL;
-    size_t size = 0;
-    struct result rest = *result;
-    struct printer printer = {
-        .stream = open_memstream(&text, &size), .format = FORMAT_JSON, .batch_bytes = SIZE_MAX};
-    if (!printer.stream)
-        return NULL;
-    for (*count = 0; *count < page.limit && page.offset + *count < result->row_count; ++*count) {
-        size_t before = printer.line.count;
-        printer_add_row(&printer, result, result_row(result, page.offset + *count));
-        if (printer.line.count > page.most_bytes) {
-            buffer_cut(&printer.line, before);
-            printer.begun = *count > 0;
+    json_t *rows = json_array();
+    size_t bytes = 0;
+    for (size_t i = page.offset; i < MIN(page.offset + page.limit, result->row_count); i++) {
+        json_t *row = result_row_to_json(result, i);
+        bytes += json_dumpb(row, NULL, 0, JSON_REAL_PRECISION(15)) + strlen(",\n");
+        if (bytes > page.most_bytes) {
+            json_decref(row);
             break;
         }
+        json_array_append_new(rows, row);
     }
-    rest.cells.count = rest.warnings.count = rest.page.count = 0;
-    printer_finish(&printer, &rest);
-    fclose(printer.stream);
-    json_t *answer = json_loadb(text, size, JSON_ALLOW_NUL, NULL);
-    free(text);
-    return answer;
+    return rows;
 }
 
 json_t *call_answer(const struct result *result, struct page_of_rows page, struct error *error)
 {
-    size_t count = 0;
-    json_t *answer = print_rows(result, page, &count);
+    json_t *answer = result_to_json(result, rows_of(result, page));
+    size_t count = json_array_size(json_object_get(answer, "rows"));
     bool has_more = page.offset + count < result->row_count;
-    if (!answer || (has_more && !count)) {
+    if (has_more && !count) {
         error_set(error, ERROR_FAILED, "row %zu is larger than an answer may be, %s", page.offset,
                   number_bytes((int64_t)MIN(page.most_bytes, (size_t)INT64_MAX)).text);
         json_decref(answer);

@@ -1,4 +1,4 @@
-/* What the files behind command/call.h share. */
+/* What the files behind request/call.h share. */
 #pragma once
 
 #include "request/call.h"

@@ -14,9 +14,9 @@ char *command_call_name(const struct command *command)
     return name;
 }
 
-const struct command *command_called(const struct command *const commands[], const char *name)
+const struct command *command_called(const char *name)
 {
-    for (; *commands; commands++) {
+    for (const struct command *const *commands = registry; *commands; commands++) {
         char *own = command_call_name(*commands);
         bool is_it = !strcmp(own, name) && command_is_callable(*commands);
         free(own);
@@ -26,25 +26,18 @@ const struct command *command_called(const struct command *const commands[], con
     return NULL;
 }
 
-/* Keys can reach the viewer's prompt, and from there any command. */
-static bool is_offered(const struct parameter *list, const struct parameter *parameter,
-                       bool has_paths)
+static bool is_offered(const struct parameter *parameter, bool has_paths)
 {
-    static const char *const withheld[] = {"keys", "keymap", "compare", "color", "output"};
-    for (size_t i = 0; i < LENGTH(withheld); i++)
-        if (!strcmp(parameter->name, withheld[i]))
-            return false;
-    return list != load_parameters && list != output_parameters &&
-           (has_paths || (list != session_parameters && strcmp(parameter->name, "marker") != 0));
+    return parameter->offer == OFFER_TO_ALL || (parameter->offer == OFFER_WITH_PATHS && has_paths);
 }
 
 const struct parameter *call_parameter(const struct command *command, bool has_paths,
                                        const char *key)
 {
     struct parameter_lists all = command_parameters(command);
-    for (const struct parameter **list = all.lists; *list; list++)
-        for (const struct parameter *each = *list; each->name; each++)
-            if (!strcmp(each->name, key) && is_offered(*list, each, has_paths))
+    for (const struct parameter_list *list = all.lists; list->title; list++)
+        for (const struct parameter *each = list->parameters; each->name; each++)
+            if (!strcmp(each->name, key) && is_offered(each, has_paths))
                 return each;
     return NULL;
 }
@@ -61,13 +54,11 @@ void call_add_keys(struct buffer *out, const struct command *command, bool has_p
     json_decref(schema);
 }
 
-static json_t *choices_of(const char *placeholder)
+static json_t *choices_of(const struct parameter *parameter)
 {
     json_t *choices = json_array();
-    for (const char *at = placeholder; *at; at += *at == '|') {
-        json_array_append_new(choices, json_stringn(at, strcspn(at, "|")));
-        at += strcspn(at, "|");
-    }
+    for (const char *const *choice = parameter->choices; *choice; choice++)
+        json_array_append_new(choices, json_string(*choice));
     return choices;
 }
 
@@ -78,11 +69,13 @@ static json_t *schema_of(const struct parameter *parameter)
         return json_pack("{ssss}", "type",
                          parameter->type == PARAMETER_FLAG ? "boolean" : "integer", "description",
                          help);
-    if (parameter_has_one_choice(parameter))
+    if (parameter->choices && parameter->type != PARAMETER_CHOICES)
         return json_pack("{ssssso}", "type", "string", "description", help, "enum",
-                         choices_of(parameter->placeholder));
-    char *text = memory_format("%s (%s)", help, parameter->placeholder);
-    json_t *schema = parameter->type == PARAMETER_SPAN || strstr(help, "repeat")
+                         choices_of(parameter));
+    char *placeholder = parameter_placeholder(parameter);
+    char *text = memory_format("%s (%s)", help, placeholder);
+    free(placeholder);
+    json_t *schema = parameter->type == PARAMETER_SPAN || parameter->repeats
                          ? json_pack("{sss{ss}ss}", "type", "array", "items", "type", "string",
                                      "description", text)
                          : json_pack("{ssss}", "type", "string", "description", text);
@@ -104,21 +97,21 @@ json_t *command_schema(const struct command *command, bool has_paths)
                           : "a profile, a job's files, an ncu report, or a session directory"));
     if (has_paths && command->input != INPUT_FOLDER)
         json_array_append_new(required, json_string("paths"));
-    for (const struct parameter **list = all.lists; *list; list++) {
-        for (const struct parameter *each = *list; each->name; each++) {
-            if (!is_offered(*list, each, has_paths) || json_object_get(properties, each->name))
+    for (const struct parameter_list *list = all.lists; list->title; list++) {
+        for (const struct parameter *each = list->parameters; each->name; each++) {
+            if (!is_offered(each, has_paths) || !command_honours(command, each))
                 continue;
             json_object_set_new(properties, each->name, schema_of(each));
-            if ((!parameter_is_flag(each) && !each->is_optional) ||
-                strstr(each->help, "; required"))
+            if ((!parameter_is_flag(each) && !each->is_optional) || each->is_required)
                 json_array_append_new(required, json_string(each->name));
         }
     }
     json_object_update_new(properties,
                            json_pack("{s{sssisiss}s{sssiss}}", "limit", "type", "integer",
                                      "minimum", 1, "maximum", CALL_MOST_ROWS, "description",
-                                     "the most rows; 50 unless told", "offset", "type", "integer",
-                                     "minimum", 0, "description", "an answer's next_offset"));
+                                     "the most rows to return (default: 50)", "offset", "type",
+                                     "integer", "minimum", 0, "description",
+                                     "the first row to return; pass on an answer's next_offset"));
     return json_pack("{sssososb}", "type", "object", "properties", properties, "required", required,
                      "additionalProperties", false);
 }

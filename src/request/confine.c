@@ -45,25 +45,25 @@ static bool check_tree(const char *root, const char *path, int depth, struct err
     return is_inside;
 }
 
-bool confine_path(const struct request *request, const char *path, int depth, struct error *error)
+bool confine_path(const struct workspace *workspace, const char *path, int depth,
+                  struct error *error)
 {
-    return !request->root || check_tree(request->root, path, depth, error);
+    return !workspace->root || check_tree(workspace->root, path, depth, error);
 }
 
-bool confine_session(const struct request *request, const struct session *session,
+bool confine_session(const struct workspace *workspace, const struct session *session,
                      struct error *error)
 {
-    if (!request->root)
+    if (!workspace->root)
         return true;
     vec_each (profile, &session->profiles)
-        if (!confine_path(request, profile->path, 0, error))
+        if (!confine_path(workspace, profile->path, 0, error))
             return false;
     /* A profile in a folder that cannot be written has its session in the user's own. */
     char *state = file_user_folder(FOLDER_STATE);
-    bool is_inside =
-        !session->folder ||
-        (state && !request_find(request, "session") && file_is_under(session->folder, state)) ||
-        check_tree(request->root, session->folder, 2, error);
+    bool is_inside = !session->folder ||
+                     (state && !workspace->session_flag && file_is_under(session->folder, state)) ||
+                     check_tree(workspace->root, session->folder, 2, error);
     free(state);
     return is_inside;
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "command/registry.h"
+#include "request/request.h"
 
 enum { MOST_NUMBERS = 65536 };
 
@@ -13,24 +13,6 @@ static bool is_flag(const char *word)
 {
     /* A query may start with a comment, which has a space or a line's end before any "=". */
     return word[0] == '-' && word[1] && !isspace((unsigned char)word[strcspn(word, "= \t\r\n")]);
-}
-
-const struct parameter *command_flag(const struct command *command, const char *word)
-{
-    if (!is_flag(word))
-        return NULL;
-    size_t length = strcspn(word, "=");
-    struct parameter_lists all = command_parameters(command);
-    for (const struct parameter **list = all.lists; *list; list++) {
-        for (const struct parameter *each = *list; each->name; each++) {
-            bool named = word[1] == '-' ? strlen(each->name) == length - 2 &&
-                                              !strncasecmp(each->name, word + 2, length - 2)
-                                        : length == 2 && word[1] == each->letter;
-            if (named && parameter_is_flag(each))
-                return each;
-        }
-    }
-    return NULL;
 }
 
 static size_t values_of(const struct parameter *parameter)
@@ -47,35 +29,33 @@ size_t command_skip_flags(const struct command *command, size_t count, char *con
     return MIN(at, count);
 }
 
-static int choice_index(const char *choices, const char *text)
+static int choice_index(const char *const *choices, const char *text)
 {
     char *word = text_trimmed(text);
-    int found = -1;
-    for (int index = 0; *choices && found < 0; index++) {
-        size_t length = strcspn(choices, "|");
-        if (strlen(word) == length && !strncasecmp(choices, word, length))
-            found = index;
-        choices += length + (choices[length] != '\0');
-    }
+    int index = 0;
+    while (choices[index] && strcasecmp(choices[index], word) != 0)
+        index++;
     free(word);
-    return found;
+    return choices[index] ? index : -1;
 }
 
 static bool parse_choices(struct argument *argument, struct error *error)
 {
     const struct parameter *parameter = argument->parameter;
     bool several = parameter->type == PARAMETER_CHOICES;
+    char *choices = parameter_placeholder(parameter);
     char *list = memory_text(argument->text);
     char *rest = list;
     bool valid = true;
     for (const char *word = NULL; valid && (word = strsep(&rest, several ? "," : ""));) {
-        int index = choice_index(parameter->placeholder, word);
+        int index = choice_index(parameter->choices, word);
         if (index < 0)
-            valid = error_usage(error, "'%s' is not one of %s", word, parameter->placeholder);
+            valid = error_usage(error, "'%s' is not one of %s", word, choices);
         else
             argument->integer |= several ? INT64_C(1) << index : index;
     }
     free(list);
+    free(choices);
     return valid;
 }
 
@@ -199,6 +179,15 @@ static char *take_value(const struct parameter *parameter, const char *attached,
     return memory_format("%s %s", value, *words->at++);
 }
 
+static bool refuse_missing(const char *prefix, const char *name, const struct parameter *parameter,
+                           struct error *error)
+{
+    char *placeholder = parameter_placeholder(parameter);
+    error_set(error, ERROR_USAGE, "%s%s needs %s", prefix, name, placeholder);
+    free(placeholder);
+    return false;
+}
+
 static bool parse_flag(struct request *request, const char *word, struct words *words,
                        struct error *error)
 {
@@ -215,10 +204,12 @@ static bool parse_flag(struct request *request, const char *word, struct words *
         return true;
     argument->text = take_value(parameter, equals ? equals + 1 : NULL, words);
     char *second = values_of(parameter) == 2 ? take_value(parameter, NULL, words) : memory_text("");
-    bool parsed =
-        argument->text && second
-            ? parse_value(argument, second, error) || error_context(error, "--%s", parameter->name)
-            : error_usage(error, "--%s needs %s", parameter->name, parameter->placeholder);
+    bool parsed = argument->text && second;
+    if (parsed)
+        parsed =
+            parse_value(argument, second, error) || error_context(error, "--%s", parameter->name);
+    else
+        refuse_missing("--", parameter->name, parameter, error);
     free(second);
     return parsed;
 }
@@ -274,32 +265,6 @@ static bool take_last_word(struct request *request, struct error *error)
                        parameter->placeholder);
 }
 
-static void apply_shared(struct request *request, const struct argument *argument)
-{
-    struct scope *scope = &request->scope;
-    const char *name = argument->parameter->name;
-    if (!strcmp(name, "gpu")) {
-        vec_append(&scope->gpus, argument->numbers.at, argument->numbers.count);
-    } else if (!strcmp(name, "rank")) {
-        vec_append(&scope->ranks, argument->numbers.at, argument->numbers.count);
-    } else if (!strcmp(name, "trim")) {
-        scope->trimmed = true;
-        scope->window = argument->span;
-    } else if (!strcmp(name, "nvtx")) {
-        vec_push(&scope->nvtx, text_trimmed(argument->text));
-    } else if (!strcmp(name, "filter")) {
-        scope_set_filter(scope, argument->text);
-    } else if (!strcmp(name, "regex")) {
-        scope->regex = true;
-    } else if (!strcmp(name, "min-duration")) {
-        scope->min_duration_ns = argument->integer;
-    } else if (!strcmp(name, "no-cache")) {
-        request->load.use_cache = false;
-    } else if (!strcmp(name, "threads")) {
-        request->load.threads = (int)MIN(request->load.threads, argument->integer);
-    }
-}
-
 bool request_parse(struct request *request, size_t count, char *const words[], struct error *error)
 {
     struct words rest = {words, count};
@@ -318,8 +283,9 @@ bool request_parse(struct request *request, size_t count, char *const words[], s
     if (!take_last_word(request, error))
         return false;
     vec_each (argument, &request->arguments)
-        apply_shared(request, argument);
+        if (argument->parameter->apply)
+            argument->parameter->apply(request, argument);
     const struct parameter *missing = missing_word(request);
     return !missing || request_find(request, "help") ||
-           error_usage(error, "%s needs %s", request->command->name, missing->placeholder);
+           refuse_missing("", request->command->name, missing, error);
 }

@@ -1,22 +1,11 @@
-#include "part.h"
+#include "request/part.h"
 
 #include "trace/build.h"
-
-/* These find steps, which takes the whole profile. */
-static const char *const step_flags[] = {"iteration", "marker", "bookmark"};
-
-static const char *flag_that_needs_steps(const struct request *request)
-{
-    for (size_t i = 0; i < LENGTH(step_flags); i++)
-        if (request_find(request, step_flags[i]))
-            return step_flags[i];
-    return NULL;
-}
 
 bool request_choose_part(struct request *request, struct error *error)
 {
     const struct scope *scope = &request->scope;
-    const char *flag = flag_that_needs_steps(request);
+    const struct parameter *flag = request_flag_needing(request, NEEDS_STEPS);
     if (!scope->trimmed && !scope->gpus.count)
         return error_usage(error, "--partial needs --trim or --gpu, to say which part");
     request->load.partial = request->command->part != PART_LACKS && !flag;
@@ -26,7 +15,7 @@ bool request_choose_part(struct request *request, struct error *error)
         vec_push(
             &request->session->warnings,
             memory_format("the whole profile was loaded, as a part would give %s%s other figures",
-                          flag ? "--" : "", flag ? flag : request->command->name));
+                          flag ? "--" : "", flag ? flag->name : request->command->name));
     return true;
 }
 
@@ -37,16 +26,16 @@ bool request_survey(const struct request *request, struct job *job, struct error
     bool is_surveyed = true;
     options.partial = false;
     options.work_suffices = true;
-    vec_zeroed(&digests, request->paths.count);
-    for (size_t i = 0; i < request->paths.count; i++) {
+    vec_zeroed(&digests, request->workspace->paths.count);
+    for (size_t i = 0; i < request->workspace->paths.count; i++) {
         struct profile *profile =
-            is_surveyed ? nsys_load(request->paths.at[i], &options, error) : NULL;
+            is_surveyed ? nsys_load(request->workspace->paths.at[i], &options, error) : NULL;
         if (!profile && is_surveyed &&
             (error->kind != ERROR_FAILED || error->cause == CAUSE_OUT_OF_MEMORY))
             is_surveyed =
                 error_context(error, "the job's clocks and ranks need all of a file's GPU work");
         if (!profile)
-            profile = profile_new_failed(request->paths.at[i], error->message);
+            profile = profile_new_failed(request->workspace->paths.at[i], error->message);
         profile->file_index = (uint32_t)i;
         digest_make(&digests.at[i], profile, &(struct digesting){.calls_only = true}, error);
         profile_free(profile);
@@ -55,9 +44,9 @@ bool request_survey(const struct request *request, struct job *job, struct error
     return is_surveyed;
 }
 
-static bool load_job_part(struct request *request, struct error *error)
+static bool load_job_part(struct request *request, struct trace *trace, struct error *error)
 {
-    size_t count = request->paths.count;
+    size_t count = request->workspace->paths.count;
     struct job job;
     struct load_options options = request->load;
     int64_t *offsets_ns = memory_zeroed(count, sizeof *offsets_ns);
@@ -68,22 +57,22 @@ static bool load_job_part(struct request *request, struct error *error)
         offsets_ns[i] = job.digests.at[i].origin.offset_ns + refinements_ns[i];
     }
     options.offsets_ns = offsets_ns;
-    is_loaded = is_loaded && nsys_load_trace(&request->own_trace, &request->paths, &options, error);
+    is_loaded = is_loaded && nsys_load_trace(trace, &request->workspace->paths, &options, error);
     if (is_loaded)
-        trace_refine(&request->own_trace, refinements_ns);
+        trace_refine(trace, refinements_ns);
     job_free(&job);
     free(refinements_ns);
     free(offsets_ns);
     return is_loaded;
 }
 
-bool request_load_part(struct request *request, struct error *error)
+bool request_load_part(struct request *request, struct trace *trace, struct error *error)
 {
-    struct trace *trace = &request->own_trace;
     request->load.gpus = request->scope.gpus;
-    bool is_loaded = request->paths.count > 1
-                         ? load_job_part(request, error)
-                         : nsys_load_trace(trace, &request->paths, &request->load, error);
+    bool is_loaded =
+        request->workspace->paths.count > 1
+            ? load_job_part(request, trace, error)
+            : nsys_load_trace(trace, &request->workspace->paths, &request->load, error);
     request->load.gpus = (vec_u32){0};
     if (is_loaded)
         vec_append(&trace->part_gpus, request->scope.gpus.at, request->scope.gpus.count);

@@ -4,9 +4,10 @@
 #include "base/file.h"
 #include "nsys/format.h"
 #include "request/confine.h"
+#include "request/request.h"
 
 /* One that has gone is a warning: the profile is of use without it. */
-static void add_attached(struct request *request)
+static void add_attached(struct launch_set *launches, const struct request *request)
 {
     struct session *session = request->session;
     json_t *document = session_read(session, REPORTS_FILE, &session->warnings);
@@ -18,8 +19,8 @@ static void add_attached(struct request *request)
         char *path = file_full_path(
             access(beside, F_OK) == 0 ? beside : document_get_text(entry, "absolute_path", beside));
         struct error problem;
-        if (!confine_path(request, path, 1, &problem) ||
-            !launch_set_add(&request->own_launches, path, &problem))
+        if (!confine_path(request->workspace, path, 1, &problem) ||
+            !launch_set_add(launches, path, &problem))
             vec_push(&session->warnings,
                      memory_format("an attached report is left out: %s", problem.message));
         free(path);
@@ -28,35 +29,32 @@ static void add_attached(struct request *request)
     json_decref(document);
 }
 
-static const struct launch_set *open_anew(struct request *request, struct error *error)
-{
-    vec_each (report, &request->lent_launches->reports)
-        if (!launch_set_add(&request->own_launches, (*report)->path, error))
-            return NULL;
-    return request->launches = &request->own_launches;
-}
-
 const struct launch_set *request_launches(struct request *request, struct error *error)
 {
+    struct workspace *workspace = request->workspace;
     bool has_session = request->session || request_find(request, "session");
-    if (request->launches)
-        return request->launches;
-    if (request->lent_launches)
-        return open_anew(request, error);
+    if (workspace->launches)
+        return workspace->launches;
     vec_each (path, &request->paths)
         has_session = has_session || session_is_folder(*path) ||
                       (nsys_is_profile(*path) && !ncu_is_report(*path) &&
                        !file_has_suffix(*path, ".ncu-repz"));
     if (has_session && !request_open_session(request, NULL, error))
         return NULL;
-    const vec_text *paths =
-        !has_session || request->is_reports_only ? &request->paths : &request->reports;
-    vec_each (path, paths)
-        if (!launch_set_add(&request->own_launches, *path, error))
-            return NULL;
+    const vec_text *paths = &request->paths;
     if (has_session)
-        add_attached(request);
-    return request->launches = &request->own_launches;
+        paths = workspace->is_reports_only ? &workspace->paths : &workspace->reports;
+    struct launch_set *launches = memory_zeroed(1, sizeof *launches);
+    vec_each (path, paths) {
+        if (!launch_set_add(launches, *path, error)) {
+            launch_set_free(launches);
+            free(launches);
+            return NULL;
+        }
+    }
+    if (has_session)
+        add_attached(launches, request);
+    return workspace->launches = launches;
 }
 
 void request_expand_reports(struct request *request)

@@ -1,30 +1,33 @@
 /* A request's life: its arguments, running it, and freeing it. */
-#include "base/machine.h"
-#include "request/command.h"
+#include "request/request.h"
 
-void request_init(struct request *request, const struct command *command)
+void request_init(struct request *request, const struct command *command,
+                  struct workspace *workspace)
 {
-    *request = (struct request){
-        .command = command,
-        .load = {.threads = machine_threads(), .use_cache = true, .may_run_nsys = true},
-    };
+    *request = (struct request){.command = command};
+    request_move(request, workspace);
+    request->load = request->workspace->load;
 }
 
-void request_borrow(struct request *request, const struct command *command,
-                    const struct request *lender)
+static void leave_workspace(struct request *request)
 {
-    *request = (struct request){
-        .command = command,
-        .load = lender->load,
-        .root = lender->root,
-        .session = lender->session,
-        .trace = lender->trace,
-        .iterations = lender->iterations,
-        .launches = lender->launches,
-        .lent_launches = lender->lent_launches,
-        .is_reports_only = lender->is_reports_only,
-    };
-    request->load.progress = NULL;
+    counted_drop(request->selected);
+    request->selected = NULL;
+    request->selection = (struct selection){0};
+    request_set_steps(request, NULL);
+    workspace_drop(request->workspace);
+    request->workspace = NULL;
+}
+
+void request_move(struct request *request, struct workspace *workspace)
+{
+    request->is_guest = workspace != NULL;
+    workspace = workspace ? workspace_hold(workspace) : workspace_new();
+    leave_workspace(request);
+    request->workspace = workspace;
+    request->session = workspace->session;
+    request->trace = workspace->trace;
+    request_set_steps(request, workspace->steps);
 }
 
 void request_free(struct request *request)
@@ -37,24 +40,28 @@ void request_free(struct request *request)
     vec_text_free(&request->program);
     vec_text_free(&request->paths);
     scope_free(&request->scope);
-    request_close(request);
+    leave_workspace(request);
 }
 
-void request_close(struct request *request)
+void request_set_steps(struct request *request, struct counted *steps)
 {
-    cache_writer_finish(&request->cache_writer, false);
-    selection_free(&request->selection);
-    iterations_free(&request->own_iterations);
-    counted_drop(request->shared_iterations);
-    request->shared_iterations = NULL;
-    trace_free(&request->own_trace);
-    launch_set_free(&request->own_launches);
-    vec_text_free(&request->reports);
-    request->launches = NULL;
-    session_close(&request->own_session);
-    request->session = NULL;
-    request->trace = NULL;
-    request->iterations = NULL;
+    struct counted *before = request->steps;
+    request->steps = counted_hold(steps);
+    request->iterations = steps ? steps->value : NULL;
+    counted_drop(before);
+}
+
+const struct parameter *request_flag_needing(const struct request *request, enum need need)
+{
+    vec_each (argument, &request->arguments)
+        if (argument->parameter->need >= need)
+            return argument->parameter;
+    return NULL;
+}
+
+bool request_has_profile(const struct request *request)
+{
+    return request->session || request->paths.count || request_find(request, "session");
 }
 
 const struct argument *request_find(const struct request *request, const char *name)
@@ -95,7 +102,7 @@ double request_real(const struct request *request, const char *name, double othe
 void request_set_session(struct request *request, const char *folder)
 {
     vec_push(&request->arguments,
-             (struct argument){.parameter = session_parameters, .text = memory_text(folder)});
+             (struct argument){.parameter = session_flags.parameters, .text = memory_text(folder)});
 }
 
 bool request_run(struct request *request, struct result *result, struct error *error)
@@ -104,8 +111,7 @@ bool request_run(struct request *request, struct result *result, struct error *e
     bool selects = command->input == INPUT_PROFILES;
     if (command->input == INPUT_SESSION && !request_open_session(request, NULL, error))
         return false;
-    if (selects && !(request_open(request, error) &&
-                     (request->selection.subsets.count || request_select(request, error))))
+    if (selects && !(request_open(request, error) && request_select(request, error)))
         return false;
     if (progress_cancelled(request->load.progress))
         return error_cancelled(error);

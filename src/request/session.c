@@ -1,12 +1,9 @@
 /* From a request's paths to its session, and what is opened through that. */
-#include <inttypes.h>
-
 #include "base/file.h"
 #include "nsys/capture_id.h"
 #include "nsys/format.h"
-#include "part.h"
-#include "request/command.h"
 #include "request/confine.h"
+#include "request/request.h"
 
 /* So that one that is lost or damaged is not taken for a rank. */
 static bool is_meant_as_report(const char *path)
@@ -16,69 +13,78 @@ static bool is_meant_as_report(const char *path)
             !nsys_is_profile(path));
 }
 
-static void set_reports_aside(struct request *request)
+/* Reports that stand alone take the place of profiles. */
+static void sort_paths(struct workspace *workspace, const vec_text *given)
 {
-    vec_text *paths = &request->paths;
-    size_t profiles = 0;
-    vec_each (path, paths)
-        profiles += !is_meant_as_report(*path);
-    for (size_t i = 0; profiles && i < paths->count;) {
-        if (is_meant_as_report(paths->at[i])) {
-            vec_push(&request->reports, paths->at[i]);
-            vec_remove(paths, i);
-        } else {
-            i++;
-        }
+    vec_text_free(&workspace->paths);
+    vec_text_free(&workspace->reports);
+    vec_each (path, given)
+        vec_push(is_meant_as_report(*path) ? &workspace->reports : &workspace->paths,
+                 memory_text(*path));
+    if (!workspace->paths.count) {
+        workspace->paths = workspace->reports;
+        workspace->reports = (vec_text){0};
     }
 }
 
-static bool check_reports(struct request *request, struct error *error)
+/* Of a job, one file that opens is enough. The error is that of the first. */
+static bool check_any_opens(const vec_text *paths, struct error *error)
+{
+    enum nsys_format format = NSYS_EXPORT;
+    bool is_any = !paths->count || (paths->count == 1 && session_is_folder(paths->at[0]));
+    for (size_t i = paths->count; !is_any && i-- > 0;)
+        is_any = ncu_is_report(paths->at[i]) || nsys_identify(paths->at[i], &format, error);
+    return is_any;
+}
+
+static bool check_reports(const struct request *request, struct error *error)
 {
     const struct command *command = request->command;
-    request->is_reports_only = ncu_is_report(request->paths.at[0]);
-    if (command->takes_reports || (command->input == INPUT_SESSION && !request->reports.count) ||
-        !(request->is_reports_only || request->reports.count))
+    const struct workspace *workspace = request->workspace;
+    if (command->takes_reports || request->is_guest)
         return true;
-    error_set(
-        error, ERROR_FAILED, "%s is an Nsight Compute report, and %s takes Nsight Systems profiles",
-        request->is_reports_only ? request->paths.at[0] : request->reports.at[0], command->name);
+    if (!workspace->reports.count &&
+        (!workspace->is_reports_only || command->input == INPUT_SESSION))
+        return true;
+    error_set(error, ERROR_FAILED,
+              "%s is an Nsight Compute report, and %s takes Nsight Systems profiles",
+              workspace->is_reports_only ? workspace->paths.at[0] : workspace->reports.at[0],
+              command->name);
     return error_hint(error, "nsyscope ncu summary reads it, and ncu diff compares two");
 }
 
 bool request_open_session(struct request *request, bool *is_lost, struct error *error)
 {
-    const char *folder = request_text(request, "session", NULL);
-    enum nsys_format format = NSYS_EXPORT;
+    struct workspace *workspace = request->workspace;
     bool ignored = false;
     is_lost = is_lost ? is_lost : &ignored;
     *is_lost = false;
     if (request->session)
         return true;
-    if (!request->paths.count && !folder)
+    if (!request_has_profile(request))
         return error_usage(error, "%s needs a profile", request->command->name);
-    set_reports_aside(request);
-    /* Of a job, one file that opens is enough. The error is that of the first. */
-    bool is_any = !request->paths.count ||
-                  (request->paths.count == 1 && session_is_folder(request->paths.at[0]));
-    for (size_t i = request->paths.count; !is_any && i-- > 0;)
-        is_any = ncu_is_report(request->paths.at[i]) ||
-                 nsys_identify(request->paths.at[i], &format, error);
-    if (!is_any)
+    memory_replace_text(&workspace->session_flag, request_text(request, "session", NULL));
+    sort_paths(workspace, &request->paths);
+    if (!check_any_opens(&workspace->paths, error))
         return false;
-    if (!session_open(&request->own_session, &request->paths, folder, nsys_identify_capture,
-                      is_lost, error) ||
-        !confine_session(request, &request->own_session, error) || !check_reports(request, error)) {
-        session_close(&request->own_session);
+    struct session *session = memory_zeroed(1, sizeof *session);
+    bool is_open = session_open(session, &workspace->paths, workspace->session_flag,
+                                nsys_identify_capture, is_lost, error) &&
+                   confine_session(workspace, session, error);
+    workspace->is_reports_only = is_open && ncu_is_report(workspace->paths.at[0]);
+    if (!is_open || !check_reports(request, error)) {
+        session_close(session);
+        free(session);
         return false;
     }
-    request->session = &request->own_session;
+    request->session = workspace->session = session;
     return true;
 }
 
 bool request_check_session(const struct request *request, struct error *error)
 {
     const struct session *session = request->session;
-    if (!session->is_astray || session != &request->own_session)
+    if (!session->is_astray || request->is_guest)
         return true;
     error_set(error, ERROR_FAILED, "%s", session->warnings.at[0]);
     return error_hint(error, "move that folder away, or give --session DIR for this profile");
@@ -93,47 +99,4 @@ bool request_open_store(const struct request *request, struct named_store *store
     for (size_t i = 0; result && i < store->problems.count; i++)
         result_warn(result, store->problems.at[i]);
     return true;
-}
-
-/* The place of the file that has a rank. How many ranks a file has shows only in its GPU work. */
-static bool find_rank(const struct request *request, uint32_t rank, size_t *place,
-                      struct error *error)
-{
-    VEC(struct file_origin) origins = {0};
-    struct job job = {0};
-    bool is_found = request->trace || request_survey(request, &job, error);
-    if (request->trace)
-        vec_append(&origins, request->trace->origins.at, request->trace->origins.count);
-    vec_each (digest, &job.digests)
-        vec_push(&origins, digest->origin);
-    vec_u32 wanted = {.at = &rank, .count = 1};
-    is_found = is_found && origins_check_ranks(origins.at, origins.count, &wanted, error);
-    vec_each (origin, &origins)
-        if (rank - origin->first_rank < MAX(origin->rank_gpus, 1))
-            *place = origin->place;
-    job_free(&job);
-    vec_free(&origins);
-    return is_found;
-}
-
-struct export_file *request_open_export(const struct request *request, struct result *result,
-                                        struct error *error)
-{
-    size_t count = request->session->profiles.count;
-    size_t place = 0;
-    if (request_find(request, "rank") &&
-        !find_rank(request, (uint32_t)request_integer(request, "rank", 0), &place, error))
-        return NULL;
-    const struct session_profile *opened = &request->session->profiles.at[place];
-    const char *path = opened->path;
-    struct identity now;
-    if (!identity_read(&now, path, error))
-        return NULL;
-    if (!identity_has_same_content(&now, &opened->identity)) {
-        error_set(error, ERROR_FAILED, "%s has changed since it was opened; open it again", path);
-        return NULL;
-    }
-    if (count > 1)
-        result_note(result, "this is of %s alone; --rank picks another file", path);
-    return export_open(path, &request->load, error);
 }

@@ -11,9 +11,24 @@ static json_t *to_json(enum value_type declared, struct value value)
         return json_null();
     if (value_type_is_text(type))
         return document_text(value.text);
-    if (value_type_is_real(type))
-        return json_real(value.real);
-    return type == VALUE_FLAG ? json_boolean(value.integer) : json_integer(value.integer);
+    if (!value_type_is_real(type))
+        return type == VALUE_FLAG ? json_boolean(value.integer) : json_integer(value.integer);
+    /* A real has the same digits in every format and front end. */
+    struct buffer digits = {0};
+    value_add_exact(&digits, declared, value);
+    json_t *real = json_real(strtod(digits.at, NULL));
+    buffer_free(&digits);
+    return real;
+}
+
+json_t *result_row_to_json(const struct result *result, size_t row)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < result->column_count; i++)
+        if (result->columns[i].key)
+            json_object_set_new(object, result->columns[i].key,
+                                to_json(result->columns[i].type, result_row(result, row)[i]));
+    return object;
 }
 
 static void add_opening(struct buffer *out, const struct result *result)
@@ -60,19 +75,32 @@ static void add_field(json_t *top, const struct field *field)
     json_object_set_new(holder, field->column.key, to_json(field->column.type, field->value));
 }
 
+/* The fields, the page's text if there is any, and the notes. */
+static void add_rest(json_t *top, const struct result *result, const char *text)
+{
+    json_t *notes = json_array();
+    vec_each (field, &result->fields)
+        add_field(top, field);
+    if (text)
+        json_object_set_new(top, "text", document_text(text));
+    vec_each (note, &result->notes)
+        json_array_append_new(notes, document_text(*note));
+    json_object_set_new(top, "notes", notes);
+}
+
+json_t *result_to_json(const struct result *result, json_t *rows)
+{
+    json_t *top = json_pack("{siso}", "version", OUTPUT_VERSION, "rows", rows);
+    add_rest(top, result, NULL);
+    return top;
+}
+
 static void add_closing(struct buffer *out, const struct result *result)
 {
     json_t *rest = json_object();
-    json_t *notes = json_array();
-    vec_each (field, &result->fields)
-        add_field(rest, field);
-    if (result->page.count)
-        json_object_set_new(rest, "text", document_text(result->page.at));
-    vec_each (note, &result->notes)
-        json_array_append_new(notes, document_text(*note));
+    add_rest(rest, result, result->page.count ? result->page.at : NULL);
     vec_each (warning, &result->warnings)
-        json_array_append_new(notes, document_text(*warning));
-    json_object_set_new(rest, "notes", notes);
+        json_array_append_new(json_object_get(rest, "notes"), document_text(*warning));
     buffer_add(out, result->row_count ? "\n], " : "], ");
     document_add(out, rest, JSON_EMBED | JSON_REAL_PRECISION(9));
     buffer_add(out, "}\n");

@@ -89,10 +89,10 @@ static bool accept_name(struct viewer *viewer, const char *text, struct error *e
     panes_notify(viewer, CHANGE_STORES);
     if (saved) {
         stores_stand_on(viewer, name.at);
-        viewer_say(viewer, "◆ saved '%s'%s · %s adds a note · %s copies the command that opens it",
-                   name.at, viewer->request->is_scratch ? " until the demo ends" : "",
-                   viewer_key_for(viewer, ACTION_NOTE).text,
-                   viewer_key_for(viewer, ACTION_COPY).text);
+        viewer_say(
+            viewer, "◆ saved '%s'%s · %s adds a note · %s copies the command that opens it",
+            name.at, viewer->request->workspace->scratch_folder ? " until the demo ends" : "",
+            viewer_key_for(viewer, ACTION_NOTE).text, viewer_key_for(viewer, ACTION_COPY).text);
     }
     buffer_free(&name);
     return saved;

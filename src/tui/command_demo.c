@@ -41,8 +41,7 @@ static bool view_in_scratch(struct request *request, struct demo demo, struct re
     }
     char *path = memory_format(demo.ranks ? "%s" : "%s/demo.sqlite", folder);
     request->load.use_cache = false;
-    request->is_scratch = true;
-    request->scratch_folder = folder;
+    request->workspace->scratch_folder = folder;
     char *report = memory_format("%s/demo.ncu-rep", folder);
     bool viewed = (request_find(request, "ncu") || write_demo(request, path, demo, error)) &&
                   demo_write_ncu(report, error);
@@ -86,6 +85,8 @@ static bool run(struct request *request, struct result *result, struct error *er
 const struct command demo_command = {
     .name = "demo",
     .summary = "open a simulated two-GPU training run",
+    .group = GROUP_SET_UP,
+    .ignores = COMMON_LIMIT,
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_NONE,
     .takes_reports = true,
@@ -94,30 +95,34 @@ const struct command demo_command = {
             {.name = "output",
              .type = PARAMETER_TEXT,
              .placeholder = "FILE",
-             .help = "only write the export",
+             .help = "write the export to FILE instead of opening it",
              .letter = 'o'},
             {.name = "steps",
              .type = PARAMETER_INTEGER,
              .placeholder = "N",
-             .help = "how many training steps; 40 unless told",
+             .help = "the number of training steps (default: 40)",
              .least = 1,
              .most = 1000000},
             {.name = "tuned",
              .type = PARAMETER_FLAG,
-             .help = "the same run, with its data loader mended"},
-            {.name = "ncu", .type = PARAMETER_FLAG, .help = "only its Nsight Compute report"},
+             .help = "simulate the run with its slow data loader fixed"},
+            {.name = "ncu",
+             .type = PARAMETER_FLAG,
+             .help = "simulate only the run's Nsight Compute report"},
             {.name = "ranks",
              .type = PARAMETER_INTEGER,
              .placeholder = "N",
-             .help = "a job with a file for each; -o is then a folder",
+             .help = "simulate a job of N files; -o then names a folder",
              .least = 2,
              .most = DEMO_MOST_RANKS},
             {.name = "straggler",
              .type = PARAMETER_INTEGER,
              .placeholder = "RANK",
-             .help = "whose data loader is slow; 5 of 8 unless told",
+             .help = "the rank with a slow loader (default: 2N/3)",
              .most = DEMO_MOST_RANKS},
-            {.name = "balanced", .type = PARAMETER_FLAG, .help = "a job without one"},
+            {.name = "balanced",
+             .type = PARAMETER_FLAG,
+             .help = "simulate a job without a straggler"},
             KEYMAP_PARAMETER,
             {0},
         },

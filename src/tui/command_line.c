@@ -7,10 +7,7 @@
 #include "iterations.h"
 #include "rows.h"
 #include "state.h"
-
-/* The scope flags, read as a command reads them. */
-static const struct command scope_reader = {
-    .name = "the prompt", .input = INPUT_PATHS, .part = PART_IS_SHOWN};
+#include "tui/tui.h"
 
 static bool run_report(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
@@ -47,7 +44,8 @@ static struct command_use use_of(const struct command *command)
     for (size_t i = 0; i < LENGTH(uses); i++)
         if (!strcmp(uses[i].name, command->name))
             return uses[i];
-    bool is_listed = (command->input == INPUT_PROFILES || command->input == INPUT_SESSION) &&
+    bool is_listed = !(command->hidden_from & FRONT_PROMPT) &&
+                     (command->input == INPUT_PROFILES || command->input == INPUT_SESSION) &&
                      (command->effect == EFFECT_READS || command->effect == EFFECT_WRITES_SESSION);
     return (struct command_use){.run = is_listed ? listing_run : NULL};
 }
@@ -65,7 +63,7 @@ static bool is_prompt_word(const struct parameter *parameter)
 
 static const struct parameter *scope_parameter(const char *name)
 {
-    for (const struct parameter *each = scope_parameters; each->name; each++)
+    for (const struct parameter *each = scope_flags.parameters; each->name; each++)
         if (text_same(each->name, name) && is_prompt_word(each))
             return each;
     return NULL;
@@ -167,7 +165,7 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
 {
     struct scope_task *own = task_new(viewer, &scope_kind, sizeof *own, line);
     struct request *request = &own->request;
-    task_lend(&own->task, request, &scope_reader);
+    task_lend(&own->task, request, &view_command);
     rows_init(&own->rows, viewer, viewer->tree.order);
     scope_copy(&request->scope, &viewer->scope);
     bool is_cleared = clear_part(&request->scope, parameter->name);
@@ -200,7 +198,7 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
 static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
 {
     size_t used = 0;
-    const struct command *command = registry_find(registry, words->count, words->at, &used);
+    const struct command *command = registry_find(words->count, words->at, &used);
     const struct parameter *parameter = scope_parameter(words->at[0] + strspn(words->at[0], "-"));
     enum action action =
         !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
@@ -259,7 +257,7 @@ static void add_once(vec_text *words, const char *word, size_t length)
 
 static void suggest_flags(const struct command *command, vec_text *words)
 {
-    const struct parameter *lists[] = {command->parameters, scope_parameters};
+    const struct parameter *lists[] = {command->parameters, scope_flags.parameters};
     for (size_t i = 0; i < LENGTH(lists); i++)
         for (const struct parameter *each = lists[i]; each && each->name; each++)
             if (parameter_is_flag(each))
@@ -283,7 +281,7 @@ static void suggest(const struct viewer *viewer, const char *before, vec_text *w
     if (*before)
         return;
     add_once(words, "ask", strlen("ask"));
-    for (const struct parameter *each = scope_parameters; each->name; each++)
+    for (const struct parameter *each = scope_flags.parameters; each->name; each++)
         if (is_prompt_word(each))
             add_once(words, each->name, strlen(each->name));
     for (const struct action_entry *entry = action_entries; entry->help; entry++)

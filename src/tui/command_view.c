@@ -24,7 +24,7 @@ static void choose_and_view(struct console *console, struct request *request,
     table_view_set(&profiles, listing, request->paths.count ? request->paths.at[0] : "this folder");
     for (const char *path = NULL;
          (path = console_choose(console, &profiles, failed ? &problem : NULL));) {
-        request_close(request);
+        request_move(request, NULL);
         vec_text_free(&request->paths);
         vec_push(&request->paths, memory_text(path));
         if (console_view(console, request, &problem) || terminal_is_ending(console->terminal))
@@ -148,7 +148,10 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command view_command = {
     .name = "view",
-    .summary = "the timeline and the tree; the default command",
+    .summary = "open the timeline and the tree (the default command)",
+    .group = GROUP_LOOK,
+    .is_default = true,
+    .ignores = COMMON_LIMIT,
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_PATHS,
     .takes_reports = true,

@@ -26,8 +26,8 @@ _Noreturn void console_leave(struct console *console, const struct request *requ
         fprintf(stderr, "nsyscope: warning: %s\n", buffer_text(&line));
         buffer_free(&line);
     }
-    if (request->scratch_folder)
-        file_remove_tree(request->scratch_folder);
+    if (request->workspace->scratch_folder)
+        file_remove_tree(request->workspace->scratch_folder);
     if (ending) {
         signal(ending, SIG_DFL);
         raise(ending);

@@ -8,13 +8,13 @@ static bool open_cell(struct console *console, const struct request *outer,
     const struct member *member = &map->job->members.at[map->row];
     struct span span = heat_map_cell(map, map->column, map->row)->span;
     struct request request;
-    request_init(&request, outer->command);
+    request_init(&request, outer->command, NULL);
     request.load = outer->load;
     vec_push(&request.paths, memory_text(member->digest->path));
     request.scope.trimmed = true;
     request.scope.window = span_shifted(span, -member_offset_ns(map->job, member));
     bool viewed = console_view(console, &request, error);
-    cache_writer_finish(&request.cache_writer, true);
+    cache_writer_finish(&request.workspace->cache_writer, true);
     request_free(&request);
     return viewed || error->kind == ERROR_CANCELLED;
 }

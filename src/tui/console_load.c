@@ -99,12 +99,14 @@ static void wait_for(struct console *console, struct loading *loading)
 bool console_load(struct console *console, struct request *request, struct viewer *viewer,
                   struct error *error)
 {
-    struct loading loading = {.request = request,
-                              .viewer = viewer,
-                              .keymap = &console->keymap,
-                              .display = terminal_display(console->terminal),
-                              .title = memory_text(file_name(request->paths.at[0])),
-                              .error = error};
+    struct loading loading = {
+        .request = request,
+        .viewer = viewer,
+        .keymap = &console->keymap,
+        .display = terminal_display(console->terminal),
+        .title = memory_text(
+            file_name(request->session ? request->workspace->paths.at[0] : request->paths.at[0])),
+        .error = error};
     struct progress *before = request->load.progress;
     pthread_t thread;
     request->load.progress = &loading.progress;

@@ -115,7 +115,7 @@ static void end_tasks(struct console *console, struct viewer *viewer)
 {
     while (!tasks_end(&viewer->tasks, LAST_WAIT_MS)) {
         if (!keep_waiting(console, viewer)) {
-            cache_writer_finish(&viewer->request->cache_writer, true);
+            cache_writer_finish(&viewer->request->workspace->cache_writer, true);
             console_leave(console, viewer->request, 0);
         }
     }

@@ -40,7 +40,7 @@ static bool find_by_marker(void *context, struct error *error)
 static bool take_found(struct viewer *viewer, void *context, struct error *error)
 {
     (void)error;
-    iterations_take(viewer, &((struct command_task *)context)->request.own_iterations);
+    iterations_take(viewer, ((struct command_task *)context)->request.steps);
     return true;
 }
 
@@ -52,7 +52,7 @@ void iterations_follow_marker(struct viewer *viewer)
     start(viewer, &marker_kind);
 }
 
-void iterations_take(struct viewer *viewer, struct iterations *found)
+void iterations_take(struct viewer *viewer, struct counted *steps)
 {
     struct task *older = tasks_find_kind(&viewer->tasks, &marker_kind);
     struct task *answer = tasks_find_role(&viewer->tasks, TASK_ANSWER);
@@ -64,7 +64,8 @@ void iterations_take(struct viewer *viewer, struct iterations *found)
         viewer_warn(viewer, "cancelled, as the marker has changed the steps: %s", answer->title);
     }
     panes_notify(viewer, CHANGE_STEPS);
-    request_share_iterations(viewer->request, found);
+    workspace_set_steps(viewer->request->workspace, steps);
+    request_set_steps(viewer->request, steps);
     viewer->iterations = viewer->request->iterations;
 }
 

@@ -12,4 +12,4 @@ struct index_range iterations_shown(const struct viewer *viewer);
 void iterations_set_shown(struct viewer *viewer, struct index_range run);
 
 void iterations_follow_marker(struct viewer *viewer); /* the session's, which has changed */
-void iterations_take(struct viewer *viewer, struct iterations *found);
+void iterations_take(struct viewer *viewer, struct counted *steps);

@@ -20,7 +20,7 @@ struct jump_task {
 static bool work(void *context, struct error *error)
 {
     struct jump_task *own = context;
-    const struct request *request = &own->task.loan.lender;
+    const struct request *request = &own->task.lent;
     own->has_rows = scope_check(&own->scope, request->trace, error) &&
                     rows_make(&own->rows, request, &own->scope, error);
     return true;

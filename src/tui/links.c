@@ -26,7 +26,7 @@ static void give_command(struct viewer *viewer, struct event kernel)
 static struct kernel_link selected_link(const struct viewer *viewer)
 {
     struct event kernel = selected_kernel(viewer);
-    return kernel.profile ? kernel_link_find(viewer->request->launches, kernel)
+    return kernel.profile ? kernel_link_find(viewer->request->workspace->launches, kernel)
                           : (struct kernel_link){NONE, NULL};
 }
 
@@ -44,7 +44,7 @@ void links_open_report(struct viewer *viewer)
         return;
     if (selected_kernel(viewer).profile)
         give_command(viewer, selected_kernel(viewer));
-    else if (viewer->request->launches->reports.count)
+    else if (viewer->request->workspace->launches->reports.count)
         kernels_open(viewer, 0, PAGE_SUMMARY, NULL);
     else
         viewer_warn(viewer, "select a kernel, and this gives the ncu command that profiles it");
@@ -68,9 +68,9 @@ void links_add_detail(const struct viewer *viewer, vec_details *details, struct 
     struct buffer text = {0};
     if (event_kind(event) != EVENT_KERNEL || event_class_of(event)->activity == ACTIVITY_NCCL)
         return;
-    struct kernel_link link = kernel_link_find(viewer->request->launches, event);
+    struct kernel_link link = kernel_link_find(viewer->request->workspace->launches, event);
     if (link.launch != NONE)
-        kernel_link_describe(&text, viewer->request->launches, link);
+        kernel_link_describe(&text, viewer->request->workspace->launches, link);
     else if (event.profile->facts.role_end[ROLE_WORK] <= MOST_WORK_TO_COUNT)
         kernel_add_command(&text, event, &viewer->rounds);
     else
@@ -84,7 +84,8 @@ void links_add_to_caption(const struct viewer *viewer, struct caption *caption)
     struct kernel_link link = selected_link(viewer);
     if (link.launch == NONE)
         return;
-    const char *bound = launch_bound(viewer->request->launches->launches.at[link.launch]);
+    const char *bound =
+        launch_bound(viewer->request->workspace->launches->launches.at[link.launch]);
     char *facts = buffer_take(&caption->facts);
     buffer_format(&caption->facts, "%s%s (%s) · %s", bound ? bound : "in an ncu report",
                   link.differs ? ", by a loose match" : "",

@@ -28,14 +28,13 @@ static void keep_marker(struct viewer *viewer, struct request *request)
         (rule.marker && rule.is_regex != session->marker_is_regex);
     if (changes && !session_set_marker(session, rule.marker, rule.is_regex, &problem))
         viewer_warn(viewer, "the marker is not kept: %s", problem.message);
-    iterations_take(viewer, &request->own_iterations);
-    request->iterations = viewer->iterations;
+    iterations_take(viewer, request->steps);
 }
 
 void listing_catch_up(struct viewer *viewer, struct request *request)
 {
     viewer_poll(viewer);
-    if (request_find(request, "keep-marker") && request->iterations == &request->own_iterations &&
+    if (request_find(request, "keep-marker") && request->iterations != viewer->iterations &&
         (!*text_skip_spaces(request_text(request, "marker", "")) || request->iterations->all.count))
         keep_marker(viewer, request);
 }
@@ -75,13 +74,6 @@ static const struct parameter *variants_of(const struct command *command)
         if (each->type == PARAMETER_CHOICE)
             return each;
     return NULL;
-}
-
-static char *choice_at(const char *choices, int index)
-{
-    for (; index > 0; index--)
-        choices = strchr(choices, '|') ? strchr(choices, '|') + 1 : "";
-    return memory_text_part(choices, strcspn(choices, "|"));
 }
 
 static void show(struct viewer *viewer, struct listing_task *own)
@@ -150,11 +142,10 @@ static bool start(struct viewer *viewer, struct listing_task *own, struct error 
     const struct listing *listing = &own->listing;
     const struct parameter *variants = variants_of(listing->command);
     vec_text words = {0};
-    vec_each (word, &listing->words)
-        vec_push(&words, memory_text(*word));
+    vec_text_copy(&words, &listing->words);
     if (listing->variant >= 0) {
         vec_push(&words, memory_format("--%s", variants->name));
-        vec_push(&words, choice_at(variants->placeholder, listing->variant));
+        vec_push(&words, memory_text(variants->choices[listing->variant]));
     }
     scope_copy(&own->run.request.scope, &listing->scope);
     bool parsed = listing_parse(&own->run.request, words.count, words.at, error);
@@ -189,11 +180,10 @@ static void next_variant(struct viewer *viewer)
         viewer_warn(viewer, "the marker has changed the iterations; run the report again");
         return;
     }
-    int count = 1;
-    for (const char *c = variants->placeholder; *c; c++)
-        count += *c == '|';
     /* The list counts on also past rows that fail, or that the user does not wait for. */
-    listing->variant = (MAX(listing->variant, 0) + 1) % count;
+    listing->variant = MAX(listing->variant, 0) + 1;
+    if (!variants->choices[listing->variant])
+        listing->variant = 0;
     struct listing_task *own = task_for(viewer, (struct invocation){.command = listing->command,
                                                                     .count = listing->words.count,
                                                                     .words = listing->words.at,

@@ -105,8 +105,6 @@ bool ask_here(struct viewer *viewer, const char *line, struct error *error)
     struct request *request = &own->request;
     free(title);
     scope_copy(&request->scope, &viewer->scope);
-    if (request_find(viewer->request, "session"))
-        request_set_session(request, request_text(viewer->request, "session", ""));
     take_line(request, line);
     uint32_t current = iteration_current(viewer);
     if (current != NONE && (strcasestr(line, "this step") || strcasestr(line, "this iteration") ||

@@ -30,7 +30,8 @@ static void compare_free(struct compare *compare)
         pair_free(&compare->pair);
     table_view_free(&compare->table);
     comparison_free(&compare->diff.comparison);
-    cache_writer_finish(&compare->sides[AFTER].cache_writer, true);
+    if (compare->sides[AFTER].workspace)
+        cache_writer_finish(&compare->sides[AFTER].workspace->cache_writer, true);
     for (size_t side = 0; side < SIDES; side++)
         request_free(&compare->sides[side]);
     free(compare);
@@ -181,7 +182,7 @@ static const struct task_kind compare_kind = {TASK_ANSWER, work, finish, release
 
 bool compare_open(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
-    if (viewer->request->is_reports_only)
+    if (viewer->request->workspace->is_reports_only)
         return error_usage(error, "there is no timeline here to compare");
     viewer_poll(viewer);
     struct compare_task *own = task_new(viewer, &compare_kind, sizeof *own, diff_command.name);

@@ -92,7 +92,7 @@ static int draw_text(const struct viewer *viewer, const struct canvas *canvas, i
     const struct pane *cover = pane_cover(viewer);
     if (cover && cover->help_title)
         add_hints(&flow, viewer, cover);
-    if (viewer->request->is_reports_only)
+    if (viewer->request->workspace->is_reports_only)
         return flow.tallest;
     for (const struct action_entry *entry = action_entries; entry->help; entry++) {
         struct buffer keys = {0};

@@ -30,7 +30,7 @@ struct kernel_view {
 
 static struct ncu_launch *kernels_launch(const struct viewer *viewer, uint32_t number)
 {
-    return number == NONE ? NULL : viewer->request->launches->launches.at[number];
+    return number == NONE ? NULL : viewer->request->workspace->launches->launches.at[number];
 }
 
 static bool page_is_table(enum kernel_page page)
@@ -55,7 +55,7 @@ static void release(void *state)
 
 void kernels_open(struct viewer *viewer, uint32_t launch, enum kernel_page page, const char *loose)
 {
-    size_t count = viewer->request->launches->launches.count;
+    size_t count = viewer->request->workspace->launches->launches.count;
     if (launch >= count)
         launch = count ? 0 : NONE;
     pane_close(viewer, pane_at(viewer, PLACE_PANEL));
@@ -69,7 +69,7 @@ void kernels_open(struct viewer *viewer, uint32_t launch, enum kernel_page page,
 /* Without a timeline there is nothing to go back to. */
 static bool must_stay(const struct viewer *viewer)
 {
-    return viewer->request->is_reports_only;
+    return viewer->request->workspace->is_reports_only;
 }
 
 static void refuse(struct viewer *viewer)
@@ -104,11 +104,11 @@ static void fill_table(struct viewer *viewer)
                  : page == PAGE_SOURCE ? "--text"
                                        : "--metric",
                  memory_text(own->filters[page]));
-    request_borrow(&request,
-                   page == PAGE_SUMMARY  ? &ncu_summary_command
-                   : page == PAGE_SOURCE ? &ncu_source_command
-                                         : &ncu_metrics_command,
-                   viewer->request);
+    request_init(&request,
+                 page == PAGE_SUMMARY  ? &ncu_summary_command
+                 : page == PAGE_SOURCE ? &ncu_source_command
+                                       : &ncu_metrics_command,
+                 viewer->request->workspace);
     request.load.progress = &progress;
     request.scope.regex = filter_is_regex(viewer);
     result_init(&result);
@@ -289,8 +289,9 @@ static bool move(struct viewer *viewer, enum action action)
         own->page = (enum kernel_page)(((int)own->page + PAGES + (pages ? pages : 1)) % PAGES);
         own->is_stale = true;
     } else if (launches && own->launch != NONE) {
-        own->launch = (uint32_t)CLAMP((int64_t)own->launch + launches, 0,
-                                      (int64_t)viewer->request->launches->launches.count - 1);
+        own->launch =
+            (uint32_t)CLAMP((int64_t)own->launch + launches, 0,
+                            (int64_t)viewer->request->workspace->launches->launches.count - 1);
         own->loose = NULL;
         own->is_stale = true;
     } else {
@@ -313,7 +314,7 @@ static bool change(struct viewer *viewer, enum action action)
     } else if (action == ACTION_CLEAR && own->filters[own->page] && !pane_at(viewer, PLACE_PANEL)) {
         set_filter(viewer, NULL);
     } else if ((action == ACTION_CLEAR || action == ACTION_QUIT) && own->page != PAGE_SUMMARY &&
-               viewer->request->is_reports_only && !pane_at(viewer, PLACE_PANEL)) {
+               viewer->request->workspace->is_reports_only && !pane_at(viewer, PLACE_PANEL)) {
         own->page = PAGE_SUMMARY;
     } else {
         return false;
@@ -391,7 +392,7 @@ static void init_caption(const struct viewer *viewer, struct caption *caption)
 
 static void draw_header(const struct viewer *viewer, const struct canvas *canvas)
 {
-    const struct launch_set *set = viewer->request->launches;
+    const struct launch_set *set = viewer->request->workspace->launches;
     struct ncu_launch *launch = kernels_launch(viewer, pages_of(viewer)->launch);
     const struct ncu_report *report = launch ? launch->report : set->reports.at[0];
     char *gpu = launch ? ncu_text(launch, "device__attribute_display_name") : NULL;
@@ -438,14 +439,14 @@ static json_t *store_launch(const struct ncu_launch *launch)
 
 static uint32_t restore_launch(const struct viewer *viewer, const json_t *stored)
 {
-    const struct launch_set *set = viewer->request->launches;
+    const struct launch_set *set = viewer->request->workspace->launches;
     int64_t place = -1;
     document_get_integer(stored, "launch", &place);
     for (uint32_t i = 0; i < set->launches.count; i++) {
         const struct ncu_launch *launch = set->launches.at[i];
         if (launch - launch->report->launches.at == place &&
             (!strcmp(file_name(launch->report->path), document_get_text(stored, "report", "")) ||
-             (set->reports.count == 1 && viewer->request->is_reports_only)))
+             (set->reports.count == 1 && viewer->request->workspace->is_reports_only)))
             return i;
     }
     return NONE;
@@ -471,10 +472,11 @@ static void restore(struct viewer *viewer, const json_t *stored)
         page--;
     pane_close(viewer, &kernels_pane);
     if (launch == NONE && json_is_object(stored) &&
-        viewer->request->launches->launches.count + !viewer->request->is_reports_only)
+        viewer->request->workspace->launches->launches.count +
+            !viewer->request->workspace->is_reports_only)
         viewer_warn(viewer,
                     "its Nsight Compute report is not open; name it too, or use ncu attach");
-    if (launch == NONE && !viewer->request->is_reports_only)
+    if (launch == NONE && !viewer->request->workspace->is_reports_only)
         return;
     kernels_open(viewer, launch, page, NULL);
     struct kernel_view *own = pages_of(viewer);

@@ -47,7 +47,7 @@ static void open_list(struct viewer *viewer)
     struct buffer title = {0};
     buffer_add(&title, "reports on ");
     take_time(viewer, &scope, &title);
-    request_borrow(&request, &report_command, viewer->request);
+    request_init(&request, &report_command, viewer->request->workspace);
     result_init(&result);
     const struct report_list *own = pane_state(viewer, &reports_pane);
     if (request_run(&request, &result, &error))
@@ -72,7 +72,7 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
     struct error error;
     buffer_format(&title, "%s of ", words[1]);
     take_time(viewer, &scope, &title);
-    const struct command *command = registry_find(registry, LENGTH(words), words, &used);
+    const struct command *command = registry_find(LENGTH(words), words, &used);
     if (!command_line_ask_for_flag(viewer, command) &&
         !listing_run(viewer,
                      (struct invocation){.command = command, .scope = &scope, .title = title.at},

@@ -27,7 +27,7 @@ static bool record(struct viewer *viewer, struct invocation invocation, bool war
 {
     struct request request;
     struct result result;
-    request_borrow(&request, invocation.command, viewer->request);
+    request_init(&request, invocation.command, viewer->request->workspace);
     result_init(&result);
     bool ran = request_parse(&request, invocation.count, invocation.words, error) &&
                listing_check_local(&request, error) && request_run(&request, &result, error);

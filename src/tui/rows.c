@@ -130,7 +130,7 @@ static void show(struct viewer *viewer, struct rows *rows)
 static bool work(void *context, struct error *error)
 {
     struct rows_task *own = context;
-    own->is_made = rows_make(&own->rows, &own->task.loan.lender, &own->wanted, error);
+    own->is_made = rows_make(&own->rows, &own->task.lent, &own->wanted, error);
     return true; /* a failure counts only if this scope is still wanted at the end */
 }
 

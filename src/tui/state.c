@@ -111,7 +111,7 @@ void state_restore_bookmark(struct viewer *viewer, const struct stored_item *ite
 bool state_save(struct viewer *viewer, struct error *error)
 {
     json_t *state = state_store(viewer);
-    bool saved = !viewer->display.is_terminal || viewer->request->is_scratch ||
+    bool saved = !viewer->display.is_terminal || viewer->request->workspace->scratch_folder ||
                  json_equal(state, viewer->saved_state) ||
                  session_write_view(viewer->request->session, state, error) ||
                  error_context(error, "the view is not saved");

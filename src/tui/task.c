@@ -14,16 +14,18 @@ void *task_new(struct viewer *viewer, const struct task_kind *kind, size_t size,
     task->title = memory_text(title);
     task->can_stop = task->is_awaited = true;
     task->wake = viewer->tasks.wake;
-    loan_open(&task->loan, viewer->request);
+    struct workspace *workspace = workspace_lend(viewer->request->workspace);
+    request_init(&task->lent, viewer->request->command, workspace);
+    workspace_drop(workspace);
     /* Without an event loop, whatever cancels the viewer's request cancels the task. */
-    task->loan.lender.load.progress = task->wake ? &task->progress : viewer->request->load.progress;
+    task->lent.load.progress = task->wake ? &task->progress : viewer->request->load.progress;
     return task;
 }
 
 void task_free(struct task *task)
 {
     task->kind->release(task);
-    loan_close(&task->loan);
+    request_free(&task->lent);
     free(task->title);
     free(task->line);
     free(task);
@@ -31,8 +33,8 @@ void task_free(struct task *task)
 
 void task_lend(struct task *task, struct request *request, const struct command *command)
 {
-    request_borrow(request, command, &task->loan.lender);
-    request->load.progress = task->loan.lender.load.progress;
+    request_init(request, command, task->lent.workspace);
+    request->load.progress = task->lent.load.progress;
 }
 
 void *command_task_new(struct viewer *viewer, const struct task_kind *kind, size_t size,
@@ -83,7 +85,7 @@ static bool join(struct task *task, int64_t wait_ms)
 
 static bool finish(struct viewer *viewer, struct task *task, struct error *error)
 {
-    if (progress_cancelled(task->loan.lender.load.progress))
+    if (progress_cancelled(task->lent.load.progress))
         return error_cancelled(error);
     if (task->has_worked)
         return task->kind->finish(viewer, task, error);

@@ -15,7 +15,7 @@
 
 #include <pthread.h>
 
-#include "request/loan.h"
+#include "request/request.h"
 
 struct viewer;
 struct question;
@@ -40,7 +40,7 @@ struct task_kind {
 
 struct task {
     const struct task_kind *kind;
-    struct loan loan;
+    struct request lent; /* on a workspace of its own, from workspace_lend() */
     struct progress progress;
     struct error error;
     bool has_worked;

@@ -25,10 +25,10 @@ static void mention_notes(struct viewer *viewer)
         vec_each (note, lists[i])
             vec_push(notes, memory_text(*note));
     bool is_urgent = notes->count > 0;
-    vec_each (report, &viewer->request->launches->reports)
+    vec_each (report, &viewer->request->workspace->launches->reports)
         vec_each (warning, &(*report)->warnings)
             vec_push(notes, memory_text(*warning));
-    if (!viewer->request->is_reports_only)
+    if (!viewer->request->workspace->is_reports_only)
         trace_add_notes(notes, viewer->trace, false);
     if (notes->count && (is_urgent || !viewer->message.text.count))
         viewer_warn(viewer, notes->count > 1 && !is_urgent ? "%s (:info has more)" : "%s",

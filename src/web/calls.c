@@ -10,7 +10,7 @@ static void *run(void *context)
 {
     struct calls *calls = context;
     struct queued_call *call = &calls->running;
-    request_refresh(calls->host.lender);
+    workspace_refresh(calls->host.fixed);
     call->answer = host_call(&calls->host, call->command, call->arguments, &call->error);
     eventfd_write(calls->ended, 1);
     return NULL;
@@ -51,15 +51,9 @@ static void take_end(int descriptor, short what, void *context)
 bool calls_open(struct calls *calls, struct event_base *base, const struct host *model,
                 void (*reply)(struct queued_call *call))
 {
-    struct request *lender = model->lender;
-    struct error ignored;
-    /* Both threads start with these steps, and each finds its own after a change of marker. */
-    if (request_iterations(lender, &ignored))
-        request_share_iterations(lender, &lender->own_iterations);
     *calls = (struct calls){
         .host = *model, .reply = reply, .ended = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-    loan_open(&calls->loan, lender);
-    calls->host.lender = &calls->loan.lender;
+    calls->host.fixed = workspace_lend(model->fixed);
     if (calls->ended >= 0)
         calls->on_end = event_new(base, calls->ended, EV_READ | EV_PERSIST, take_end, calls);
     return calls->on_end && event_add(calls->on_end, NULL) == 0;
@@ -80,7 +74,6 @@ void calls_close(struct calls *calls)
     if (calls->ended >= 0)
         close(calls->ended);
     host_free(&calls->host);
-    loan_close(&calls->loan);
 }
 
 void calls_add(struct calls *calls, struct queued_call call)

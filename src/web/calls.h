@@ -8,7 +8,6 @@
 #include <pthread.h>
 
 #include "request/call.h"
-#include "request/loan.h"
 
 struct queued_call {
     struct evhttp_request *exchange;
@@ -18,9 +17,8 @@ struct queued_call {
     struct error error;
 };
 
-/* It must not move. While a call runs, its thread alone uses `loan`, `host` and `running`. */
+/* It must not move. While a call runs, its thread alone uses `host` and `running`. */
 struct calls {
-    struct loan loan;
     struct host host;
     struct queued_call running;
     VEC(struct queued_call) waiting;
@@ -32,7 +30,7 @@ struct calls {
     struct event *on_end;
 };
 
-/* The calls run as on `model`, whose lender is open and outlives them. Close them either way. */
+/* The calls run as on `model`, whose workspace is open. Close them either way. */
 bool calls_open(struct calls *calls, struct event_base *base, const struct host *model,
                 void (*reply)(struct queued_call *call));
 

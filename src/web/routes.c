@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "command/registry.h"
 #include "page/page.h"
 #include "site.h"
 
@@ -58,20 +57,17 @@ static void send_file(struct evhttp_request *exchange, const char *name)
                   text);
 }
 
-static json_t *list_commands(const struct site *site)
+static json_t *list_commands(void)
 {
-    const struct command *const *lists[] = {registry, site->host.lender->front_ends};
     json_t *commands = json_array();
-    for (size_t i = 0; i < LENGTH(lists); i++) {
-        for (const struct command *const *each = lists[i]; *each; each++) {
-            char *name = command_call_name(*each);
-            if (command_is_callable(*each) && (*each)->input != INPUT_FOLDER)
-                json_array_append_new(commands, json_pack("{sssssbso}", "name", name, "summary",
-                                                          (*each)->summary, "writes",
-                                                          (*each)->effect != EFFECT_READS, "schema",
-                                                          command_schema(*each, false)));
-            free(name);
-        }
+    for (const struct command *const *each = registry; *each; each++) {
+        char *name = command_call_name(*each);
+        if (command_is_callable(*each) && (*each)->input != INPUT_FOLDER)
+            json_array_append_new(commands,
+                                  json_pack("{sssssbso}", "name", name, "summary", (*each)->summary,
+                                            "writes", (*each)->effect != EFFECT_READS, "schema",
+                                            command_schema(*each, false)));
+        free(name);
     }
     return json_pack("{so}", "commands", commands);
 }
@@ -97,20 +93,20 @@ static void add_states(struct buffer *out, const char *folder, int depth)
     vec_text_free(&names);
 }
 
-static json_t *stamp_of(const struct request *request)
+static json_t *stamp_of(const struct workspace *workspace)
 {
     struct buffer states = {0};
-    if (request->session->folder)
-        add_states(&states, request->session->folder, 1);
+    if (workspace->session->folder)
+        add_states(&states, workspace->session->folder, 1);
     json_t *stamp = json_sprintf(
         "%016llx", (unsigned long long)XXH3_64bits(buffer_text(&states), states.count));
     buffer_free(&states);
     struct buffer title = {0};
-    buffer_add(&title, file_name(request->paths.at[0]));
-    if (request->paths.count > 1)
-        buffer_format(&title, " and %zu more", request->paths.count - 1);
+    buffer_add(&title, file_name(workspace->paths.at[0]));
+    if (workspace->paths.count > 1)
+        buffer_format(&title, " and %zu more", workspace->paths.count - 1);
     stamp = json_pack("{sososb}", "stamp", stamp, "title", document_text(title.at), "has_timeline",
-                      !request->is_reports_only);
+                      !workspace->is_reports_only);
     buffer_free(&title);
     return stamp;
 }
@@ -125,12 +121,6 @@ void routes_reply(struct queued_call *call)
                error->message, error->hint);
 }
 
-/* What the timeline asks for as the user moves takes a frame, and must not wait in the queue. */
-static bool is_of_frame(const struct command *command)
-{
-    return command == &lanes_command || command == &event_command;
-}
-
 static void run_command(struct site *site, struct evhttp_request *exchange,
                         const struct command *command)
 {
@@ -143,7 +133,7 @@ static void run_command(struct site *site, struct evhttp_request *exchange,
     struct queued_call call = {.exchange = exchange, .command = command, .arguments = arguments};
     if (!arguments) {
         refuse(exchange, HTTP_BADREQUEST, "the body is not a JSON object", problem.text);
-    } else if (is_of_frame(command)) {
+    } else if (command->is_of_frame) {
         call.answer = host_call(&site->host, command, arguments, &call.error);
         routes_reply(&call);
         json_decref(arguments);
@@ -154,14 +144,12 @@ static void run_command(struct site *site, struct evhttp_request *exchange,
 
 static void answer_call(struct site *site, struct evhttp_request *exchange, const char *name)
 {
-    struct request *request = site->host.lender;
-    const struct command *command = command_called(registry, name);
-    command = command ? command : command_called(request->front_ends, name);
+    const struct command *command = command_called(name);
     if (!strcmp(name, "stamp")) {
-        request_refresh(request);
-        send_json(exchange, HTTP_OK, stamp_of(request));
+        workspace_refresh(site->host.fixed);
+        send_json(exchange, HTTP_OK, stamp_of(site->host.fixed));
     } else if (!strcmp(name, "commands")) {
-        send_json(exchange, HTTP_OK, list_commands(site));
+        send_json(exchange, HTTP_OK, list_commands());
     } else if (!command) {
         refuse(exchange, HTTP_NOTFOUND, "there is no such command", "/api/commands lists them");
     } else if (evhttp_request_get_command(exchange) != EVHTTP_REQ_POST) {

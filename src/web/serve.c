@@ -113,8 +113,7 @@ static bool serve(struct site *site, int listener, int port, struct error *error
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct site site = {.host = {.lender = request,
-                                 .most_bytes = MOST_ANSWER_BYTES,
+    struct site site = {.host = {.most_bytes = MOST_ANSWER_BYTES,
                                  .is_for_people = true,
                                  .progress = request->load.progress},
                         .address = request_text(request, "listen", "127.0.0.1")};
@@ -125,16 +124,23 @@ static bool run(struct request *request, struct result *result, struct error *er
     int listener = make_token(&site, error) ? open_listener(&site, &port, error) : -1;
     if (listener < 0)
         return false;
-    if (request_open(request, error))
-        return serve(&site, listener, port, error);
-    close(listener);
-    return false;
+    if (!request_open(request, error)) {
+        close(listener);
+        return false;
+    }
+    /* Both of the server's threads start with these steps. */
+    request_iterations(request, &(struct error){0});
+    site.host.fixed = workspace_hold(request->workspace);
+    return serve(&site, listener, port, error);
 }
 
 const struct command serve_command = {
     .name = "serve",
-    .summary = "the timeline and the loop in a browser; prints its address",
-    .usage = "PROFILE... [REPORT...] [flags]",
+    .summary = "serve the timeline and the commands to a browser",
+    .usage = "PROFILE... [REPORT...] [flags]\n"
+             "The page also calls the commands lanes, branches and event; see nsyscope-web(7).",
+    .group = GROUP_SHARE,
+    .ignores = COMMON_PRINTING,
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_ANY,
     .takes_reports = true,
@@ -143,12 +149,12 @@ const struct command serve_command = {
             {.name = "port",
              .type = PARAMETER_INTEGER,
              .placeholder = "N",
-             .help = "any free one unless told",
+             .help = "the port to listen on (default: any free one)",
              .most = UINT16_MAX},
             {.name = "listen",
              .type = PARAMETER_TEXT,
              .placeholder = "ADDRESS",
-             .help = "127.0.0.1 unless told"},
+             .help = "the address to listen on (default: 127.0.0.1)"},
             {0},
         },
     .run = run,

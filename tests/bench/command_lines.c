@@ -12,6 +12,7 @@ static const struct {
     {"pattern", {""}},
     {"name", {"sample"}},
     {"finding", {"1"}},
+    {"question", {"why is it slow"}},
     {"query", {"SELECT count(*) FROM NVTX_EVENTS"}},
     {"id", {"--id", "1"}},
     {"node", {"--node", "1"}},
@@ -20,7 +21,7 @@ static const struct {
     {"window", {"--window", "0"}},
 };
 
-/* The viewer is in no registry. These keys open each of its panes, and move in them. */
+/* These keys open each of the viewer's panes, and move in them. */
 static const char *const walks[][2] = {
     {"lanes", "Tab Tab o + + + Down Down Up Enter q w q W G BTab"},
     {"tree", "Down Down G BTab t Up Up G Right v Up G v"},
@@ -60,7 +61,7 @@ static void add_line(vec_command_lines *lines, const struct command *command, in
     if (command->name[first])
         add_word(&line, command->name + first + 1);
     add_word(&line, SHAPE_FILE);
-    if (command == &diff_command)
+    if (command->takes_other_run)
         add_word(&line, SHAPE_FILE);
     size_t named = line.words.count;
     add_samples(&line, command, length_ns);
@@ -91,18 +92,15 @@ static void add_choices(vec_command_lines *lines, const struct command *command,
         if (own->type != PARAMETER_CHOICE)
             continue;
         char *flag = memory_format("--%s", own->name);
-        for (const char *bar = strchr(own->placeholder, '|'); bar; bar = strchr(bar + 1, '|')) {
-            char *choice = memory_text_part(bar + 1, strcspn(bar + 1, "|"));
-            add_line(lines, command, length_ns, flag, choice);
-            free(choice);
-        }
+        for (const char *const *choice = own->choices + 1; *choice; choice++)
+            add_line(lines, command, length_ns, flag, *choice);
         free(flag);
     }
 }
 
 static bool reads_profiles(const struct command *command)
 {
-    if (command->effect == EFFECT_RUNS_PROGRAMS)
+    if (command->effect >= EFFECT_RUNS_PROGRAMS || command->part == PART_IS_SHOWN)
         return false;
     if (command->input == INPUT_SESSION)
         return command->effect == EFFECT_READS;

@@ -71,7 +71,7 @@ static double frame_time(struct rig *rig)
 
 static double canvas_time(struct request *request)
 {
-    struct host host = {.lender = request, .is_for_people = true};
+    struct host host = {.fixed = workspace_hold(request->workspace), .is_for_people = true};
     struct span all = request->trace->extent;
     vec_samples samples = {0};
     struct error error;
@@ -101,7 +101,7 @@ struct viewer_costs measure_viewer(const char *profile, int repeats)
 {
     static struct rig rig;
     struct error error;
-    request_init(&rig.request, &render_command);
+    request_init(&rig.request, &render_command, NULL);
     vec_push(&rig.request.paths, memory_text(profile));
     request_set_session(&rig.request, "session");
     if (!keymap_load(&rig.keymap, "default", &error) || !request_open(&rig.request, &error) ||

@@ -3,7 +3,6 @@
 #include <glob.h>
 
 #include "command/registry.h"
-#include "support/front_ends.h"
 #include "support/program.h"
 #include "tui/action.h"
 
@@ -41,8 +40,6 @@ static void each_command(void (*visit)(const struct command *command, void *cont
 {
     for (const struct command *const *each = registry; *each; each++)
         visit(*each, context);
-    for (const struct command *const *each = front_end_commands; *each; each++)
-        visit(*each, context);
 }
 
 static void add_undocumented(const struct command *command, void *missing)
@@ -56,8 +53,8 @@ static void add_undocumented(const struct command *command, void *missing)
                     has_word(pages, "| ", last))))
         buffer_format(missing, "%s\n", command->name);
     struct parameter_lists all = command_parameters(command);
-    for (const struct parameter *const *list = all.lists; *list; list++)
-        for (const struct parameter *each = *list; each->name; each++)
+    for (const struct parameter_list *list = all.lists; list->title; list++)
+        for (const struct parameter *each = list->parameters; each->name; each++)
             if (parameter_is_flag(each) && !has_word(pages, "-", each->name) &&
                 !has_word(pages, "--", each->name) &&
                 !(each->letter && has_word(pages, "Fl ", (char[]){each->letter, '\0'})))
@@ -74,8 +71,8 @@ TEST(the_manual_has_every_command_and_flag)
 static void add_flags(const struct command *command, void *flags)
 {
     struct parameter_lists all = command_parameters(command);
-    for (const struct parameter *const *list = all.lists; *list; list++)
-        for (const struct parameter *each = *list; each->name; each++)
+    for (const struct parameter_list *list = all.lists; list->title; list++)
+        for (const struct parameter *each = list->parameters; each->name; each++)
             buffer_format(flags, " %s", each->name);
 }
 

@@ -1,7 +1,7 @@
 /* Help, the version, and what wrong usage is told. */
 #include "base/version.h"
 #include "command/registry.h"
-#include "support/front_ends.h"
+#include "request/call.h"
 #include "support/program.h"
 #include "support/sample.h"
 
@@ -25,14 +25,19 @@ static void assert_has_help(const struct command *command, const char *overview)
     const char *space = strchr(name, ' ');
     const char *first = kept(memory_text_part(name, strcspn(name, " ")));
     const char *help = space ? output_of(first, space + 1, "--help") : output_of(name, "--help");
-    assert_contains(overview, command->summary);
+    if (space)
+        assert_contains(output_of(first, "--help"), command->summary);
+    if (command->group != GROUP_UNLISTED)
+        assert_contains(overview, command->summary);
+    else
+        assert_contains(kept(memory_format("%s%s", overview, output_of("serve", "--help"))), first);
     assert_contains(line_with(help, "usage: nsyscope"), name);
     ck_assert_str_eq(space ? output_of("help", first, space + 1) : output_of("help", name), help);
 
     struct parameter_lists all = command_parameters(command);
-    for (const struct parameter *const *list = all.lists; *list; list++)
-        for (const struct parameter *each = *list; each->name; each++)
-            if (parameter_is_flag(each))
+    for (const struct parameter_list *list = all.lists; list->title; list++)
+        for (const struct parameter *each = list->parameters; each->name; each++)
+            if (parameter_is_flag(each) && command_honours(command, each))
                 assert_contains(help, kept(memory_format("--%s", each->name)));
 }
 
@@ -41,8 +46,39 @@ TEST(every_command_has_help_that_lists_its_flags)
     const char *overview = output_of("--help");
     for (const struct command *const *each = registry; *each; each++)
         assert_has_help(*each, overview);
-    for (const struct command *const *each = front_end_commands; *each; each++)
-        assert_has_help(*each, overview);
+}
+
+static void assert_fits(const char *help, size_t most_lines)
+{
+    size_t lines = 0;
+    for (const char *line = help; *line; line += strcspn(line, "\n") + 1, lines++)
+        ck_assert_msg(strcspn(line, "\n") <= 100, "too wide: %s", line);
+    ck_assert_uint_le(lines, most_lines);
+}
+
+TEST(the_overview_fits_two_screens_and_leaves_variants_to_their_family)
+{
+    const char *overview = output_of("--help");
+    assert_fits(overview, 48);
+    assert_lacks(overview, "cuda_api_sum");
+    assert_lacks(overview, "branches");
+    assert_contains(output_of("report", "--help"), "report cuda_api_sum");
+}
+
+TEST(a_flag_without_effect_is_accepted_but_not_listed)
+{
+    const char *help = output_of("profile", "--help");
+    assert_lacks(strstr(help, "--output") + 1, "--output");
+    assert_lacks(help, "--partial");
+    assert_lacks(output_of("--complete", "bookmark", "list", "--"), "--threads");
+    assert_contains(output_of("--complete", "info", "--"), "--threads");
+    json_t *schema = command_schema(&handoff_command, true);
+    ck_assert(!json_object_get(json_object_get(schema, "properties"), "trim"));
+    json_decref(schema);
+
+    sample_write(SAMPLE);
+    run_well("bookmark", "list", SAMPLE, "--threads", "1", "--no-cache");
+    run_well("handoff", SAMPLE, "--trim", "1", "2");
 }
 
 TEST(wrong_usage_exits_2_and_names_what_is_wrong)

@@ -118,7 +118,7 @@ static void check_report(const struct request *lender, const struct command *com
     struct request request;
     struct result result;
     struct error error;
-    request_borrow(&request, command, lender);
+    request_init(&request, command, lender->workspace);
     result_init(&result);
     ck_assert_msg(request_run(&request, &result, &error), "%s", error.message);
     const char *note = result.notes.count ? result.notes.at[0] : "";
@@ -135,7 +135,7 @@ CORPUS_TEST(each_report_has_rows_or_says_what_the_capture_lacks)
     for (const char *const *name = corpus_names; *name; name++) {
         struct request lender;
         struct error error;
-        request_init(&lender, &info_command);
+        request_init(&lender, &info_command, NULL);
         lender.load.use_cache = false;
         vec_push(&lender.paths, memory_text(corpus_path(*name)));
         ck_assert(request_open(&lender, &error));

@@ -8,7 +8,7 @@
 #include "base/duration.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "support/front_ends.h"
+#include "cli/cli.h"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
 
@@ -78,7 +78,7 @@ int fuzz_command(const char *format, ...)
     vec_text words = {0};
     fprintf(stderr, "nsyscope %s\n", line);
     fuzz_require(text_split(line, &words), "the target's command line is whole");
-    int code = cli_run(words.count, words.at, front_end_commands);
+    int code = cli_run(words.count, words.at);
     vec_text_free(&words);
     free(line);
     return code;

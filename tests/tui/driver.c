@@ -11,7 +11,7 @@ void driver_open(struct driver *driver, const char *const words[])
     for (; *words; words++)
         vec_push(&copies, memory_text(*words));
     *driver = (struct driver){0};
-    request_init(&driver->request, &view_command);
+    request_init(&driver->request, &view_command, NULL);
     bool opened =
         request_parse(&driver->request, copies.count, copies.at, &error) &&
         keymap_load(&driver->keymap, request_text(&driver->request, "keymap", NULL), &error) &&

@@ -1,35 +1,46 @@
 /* Loading a request's trace, and completing its scope from the session. */
 #include "base/text.h"
 #include "job/job.h"
-#include "part.h"
 #include "request/bookmark.h"
-#include "request/command.h"
+#include "request/part.h"
+#include "request/request.h"
 #include "trace/build.h"
 #include "trace/stored.h"
 
+static void free_iterations(void *iterations)
+{
+    iterations_free(iterations);
+}
+
 bool request_find_iterations(struct request *request, struct step_rule rule, struct error *error)
 {
-    struct iterations found;
-    if (!iterations_find(&found, request->trace, rule, request->load.threads, error))
-        return false;
-    iterations_free(&request->own_iterations);
-    request->own_iterations = found;
-    request->iterations = &request->own_iterations;
-    return true;
+    struct counted *steps = counted_new(sizeof(struct iterations), free_iterations);
+    bool is_found =
+        iterations_find(steps->value, request->trace, rule, request->load.threads, error);
+    if (is_found)
+        request_set_steps(request, steps);
+    counted_drop(steps);
+    return is_found;
 }
 
 const struct iterations *request_iterations(struct request *request, struct error *error)
 {
+    struct workspace *workspace = request->workspace;
     if (!request_check_steps(request, error))
         return NULL;
-    if (!request->iterations &&
-        !request_find_iterations(request, session_step_rule(request->session), error))
+    if (!request->steps)
+        request_set_steps(request, workspace->steps);
+    if (request->steps)
+        return request->iterations;
+    if (request_find_iterations(request, session_step_rule(request->session), error))
+        workspace_set_steps(workspace, request->steps);
+    else
         error_set_context(error, "the session's marker (--marker '' --keep-marker drops it)");
     return request->iterations;
 }
 
 /*
- * One that matches nothing is not kept. Where it cannot be kept, it still holds for this command.
+ * A marker that cannot be kept in the session still holds for this command.
  */
 static void keep_marker(struct request *request, struct step_rule rule)
 {
@@ -42,6 +53,8 @@ static void keep_marker(struct request *request, struct step_rule rule)
         vec_push(&session->warnings, memory_text("the marker is not kept, as it matches nothing"));
     else if (changes && !session_set_marker(session, rule.marker, rule.is_regex, &problem))
         vec_push(&session->warnings, memory_format("the marker is not kept: %s", problem.message));
+    else
+        workspace_set_steps(request->workspace, request->steps);
 }
 
 static bool take_marker(struct request *request, struct error *error)
@@ -55,6 +68,8 @@ static bool take_marker(struct request *request, struct error *error)
     bool found = request_find_iterations(request, rule, error);
     if (found && keeps && !request->keeps_nothing)
         keep_marker(request, rule);
+    if (found && !request->is_guest)
+        workspace_set_steps(request->workspace, request->steps);
     free(marker);
     return found;
 }
@@ -65,7 +80,7 @@ static bool take_bookmark_time(struct request *request, const struct stored_item
 {
     struct scope *scope = &request->scope;
     struct bookmark bookmark = bookmark_of(item);
-    if (scope->trimmed || request_find(request, "iteration") || request->is_reports_only)
+    if (scope->trimmed || request_find(request, "iteration") || request->workspace->is_reports_only)
         return true;
     if (bookmark.kind == BOOKMARK_ITERATION) {
         if (!(scope->iterations = request_iterations(request, error)))
@@ -118,37 +133,38 @@ static bool take_iterations(struct request *request, const char *text, struct er
     return false;
 }
 
-/* Any other scope is checked against, or found from, all of the events. */
-static bool work_suffices(const struct request *request)
+static bool fill_trace(struct trace *trace, struct request *request, struct error *error)
 {
-    static const char *const needy[] = {"trim",         "iteration", "nvtx",   "bookmark",
-                                        "named-filter", "marker",    "partial"};
-    bool suffices = request->command->reads_work_only && request->paths.count == 1;
-    for (size_t i = 0; i < LENGTH(needy); i++)
-        suffices = suffices && !request_find(request, needy[i]);
-    return suffices;
+    const struct workspace *workspace = request->workspace;
+    if (workspace->is_reports_only) {
+        trace_add(trace, profile_new_empty(workspace->paths.at[0]));
+        return true;
+    }
+    request->load.work_suffices = request->command->reads_work_only && !request->is_guest &&
+                                  workspace->paths.count == 1 &&
+                                  !request_flag_needing(request, NEEDS_ALL_KINDS);
+    if (request_find(request, "partial") && !request_choose_part(request, error))
+        return false;
+    if (request->load.partial)
+        return request_load_part(request, trace, error);
+    if (!nsys_load_trace(trace, &workspace->paths, &request->load, error))
+        return false;
+    job_refine_clocks(trace);
+    return true;
 }
 
 static bool load_trace(struct request *request, struct error *error)
 {
-    if (request->is_reports_only) {
-        trace_add(&request->own_trace, profile_new_empty(request->paths.at[0]));
-        request->trace = &request->own_trace;
-        return true;
-    }
-    request->load.work_suffices = work_suffices(request);
-    if (request_find(request, "partial") && !request_choose_part(request, error))
+    struct workspace *workspace = request->workspace;
+    struct trace *trace = memory_zeroed(1, sizeof *trace);
+    if (!fill_trace(trace, request, error)) {
+        free(trace);
         return false;
-    if (request->load.partial) {
-        if (!request_load_part(request, error))
-            return false;
-    } else {
-        if (!nsys_load_trace(&request->own_trace, &request->paths, &request->load, error))
-            return false;
-        job_refine_clocks(&request->own_trace);
     }
-    request->trace = &request->own_trace;
-    cache_writer_start(&request->cache_writer, request->trace);
+    request->trace = workspace->trace = trace;
+    workspace->load = request->load;
+    workspace->load.progress = NULL;
+    cache_writer_start(&workspace->cache_writer, trace);
     return true;
 }
 
@@ -174,8 +190,13 @@ bool request_open(struct request *request, struct error *error)
 
 bool request_select(struct request *request, struct error *error)
 {
-    return selection_init(&request->selection, request->trace, &request->scope,
-                          request->load.threads, error);
+    counted_drop(request->selected);
+    request->selected =
+        workspace_select(request->workspace, &request->scope, request->load.threads, error);
+    request->selection = (struct selection){0};
+    if (request->selected)
+        request->selection = *(const struct selection *)request->selected->value;
+    return request->selected != NULL;
 }
 
 bool request_check_time(const struct request *request, int64_t time_ns, struct error *error)
@@ -185,14 +206,6 @@ bool request_check_time(const struct request *request, int64_t time_ns, struct e
            error_usage(error, "%s is outside the profile, which runs from %s to %s",
                        duration_text_exact(time_ns).text, duration_text_exact(extent.start_ns).text,
                        duration_text_exact(extent.end_ns).text);
-}
-
-void request_refresh(struct request *request)
-{
-    struct session *session = request->session;
-    struct error ignored;
-    if (session_refresh_marker(session) && request->trace)
-        request_find_iterations(request, session_step_rule(session), &ignored);
 }
 
 static bool has_main_family_of(const struct iterations *iterations, const struct iterations *model)
@@ -211,17 +224,13 @@ static bool find_iterations_alike(struct request *other, const struct iterations
     if (!request_find_iterations(other, iterations_rule(model), error))
         return false;
     char *pattern = model->method == METHOD_MARKER ? NULL : iterations_pattern(model);
-    struct iterations found = {0};
+    struct counted *own = counted_hold(other->steps);
     struct error ignored;
     if (pattern && !has_main_family_of(other->iterations, model) &&
-        iterations_find(&found, other->trace, (struct step_rule){pattern, true},
-                        other->load.threads, &ignored) &&
-        found.all.count && found.names.at[0].text) {
-        iterations_free(&other->own_iterations);
-        other->own_iterations = found;
-    } else {
-        iterations_free(&found);
-    }
+        request_find_iterations(other, (struct step_rule){pattern, true}, &ignored) &&
+        !(other->iterations->all.count && other->iterations->names.at[0].text))
+        request_set_steps(other, own);
+    counted_drop(own);
     free(pattern);
     return true;
 }
@@ -231,9 +240,9 @@ bool request_open_alike(struct request *other, struct request *open, vec_text *p
 {
     const struct iterations *model = request_iterations(open, error);
     struct index_range picked = open->scope.picked;
-    request_init(other, open->command);
+    request_init(other, open->command, NULL);
     other->load = open->load;
-    other->root = open->root;
+    other->workspace->root = open->workspace->root;
     other->paths = *paths;
     *paths = (vec_text){0};
     scope_copy(&other->scope, &open->scope);
@@ -245,5 +254,5 @@ bool request_open_alike(struct request *other, struct request *open, vec_text *p
     bool opened = (!picked.count ||
                    take_iterations(other, request_text(open, "iteration", key.text), error)) &&
                   scope_check(&other->scope, other->trace, error);
-    return opened || error_context(error, "%s", other->paths.at[0]);
+    return opened || error_context(error, "%s", other->workspace->paths.at[0]);
 }
