@@ -5,8 +5,11 @@ set -eu
 layers='main | tui cli mcp web | ask | command | request | view export page | diagnose | job | analysis | steps
     | input demo | nsys ncu | cache session | trace result | base'
 
+# All other code works on any format of profile.
+knows_nsys='/(nsys|input|demo)/|/command/(profile|doctor|sql|schema|export_sqlite)[a-z_]*[.][ch]$'
+
 # shellcheck disable=SC2016 # the $ is awk's
-find src include -name '*.[ch]' | sort | xargs awk -v layers="$(echo $layers)" '
+find src include -name '*.[ch]' | sort | xargs awk -v layers="$(echo $layers)" -v knows_nsys="$knows_nsys" '
 function fail(reason) { printf "%s:%d: %s\n", FILENAME, FNR, reason; failed = 1 }
 BEGIN {
     count = split(layers, words, " ")
@@ -22,6 +25,8 @@ FNR == 1 {
     if (split(quoted[2], path, "/") > 1 && path[1] != module &&
         !((path[1] in layer) && layer[path[1]] > layer[module]))
         fail(module " may not include " quoted[2])
+    if (path[1] == "nsys" && FILENAME !~ knows_nsys)
+        fail("get this from input/: " quoted[2] " is only for the commands about nsys itself")
 }
 /^#include <.*curses\.h>/ && FILENAME != "src/tui/terminal.c" { fail("only terminal.c knows curses") }
 /^#include <sqlite3\.h>/ && module != "nsys" { fail("only nsys knows SQLite") }

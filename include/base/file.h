@@ -74,6 +74,9 @@ char *file_folder(const char *path);
 /* An absolute path without links, as far as it exists. The caller frees it. */
 char *file_full_path(const char *path);
 
+/* The full path with a suffix added, where SQLite keeps a file's journal; to be freed. */
+char *file_side_path(const char *path, const char *suffix);
+
 /* Whether a full path is the folder or lies inside it, going by the text alone. */
 bool file_is_under(const char *path, const char *folder);
 

@@ -18,12 +18,16 @@ struct identity {
     int64_t modified_ns;
     int64_t changed_ns;
     uint64_t inode;
+    bool is_settled; /* the last change was so long ago that another would alter `changed_ns` */
 };
 
 bool identity_read(struct identity *identity, const char *path, struct error *error);
 
-/* A hash of every byte, for where a sample is not proof enough. False where it cannot be read. */
-bool identity_hash_whole(const char *path, uint64_t *hash);
+/* Brings an identity up to date, and hashes only if the file may have changed. It may be zeroed. */
+bool identity_refresh(struct identity *identity, const char *path, struct error *error);
+
+/* Fails where the content is no longer that of `known`. */
+bool identity_check(const struct identity *known, const char *path, struct error *error);
 
 /* An id of the same form for bytes in memory. Sessions store these too. */
 void identity_of_bytes(char id[ID_TEXT_SIZE], const void *bytes, size_t size);

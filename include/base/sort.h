@@ -18,5 +18,22 @@ void sort_numbers(int64_t *numbers, size_t count);
 /* For each text, how many of the others come before it by their bytes. Equal ones share a place. */
 vec_u32 sort_places_of_texts(const struct interner *texts);
 
+/*
+ * Binary search. Moves the variable `index` forward to the first place before `end` where
+ * `is_before`, an expression in `index`, is false; or to `end`. It must not turn true again.
+ */
+#define bisect(index, end, is_before)                          \
+    do {                                                       \
+        __typeof__(index) low_ = (index);                      \
+        for (__typeof__(index) high_ = (end); low_ < high_;) { \
+            (index) = low_ + (high_ - low_) / 2;               \
+            if (is_before)                                     \
+                low_ = (index) + 1;                            \
+            else                                               \
+                high_ = (index);                               \
+        }                                                      \
+        (index) = low_;                                        \
+    } while (0)
+
 /* How many of the sorted numbers are less than `limit`. */
 size_t numbers_before(const int64_t *sorted, size_t count, int64_t limit);

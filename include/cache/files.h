@@ -13,7 +13,8 @@ char *cache_folder(const char *name);
 bool cache_make_room(const char *folder, int64_t bytes);
 
 /* Mapped, or NULL where there is none that fits this very file and this very program. */
-struct profile *index_open(const char *profile_path, const struct identity *identity);
+struct profile *index_open(const struct input_format *format, const char *profile_path,
+                           const struct identity *identity);
 
 /* Failing costs only speed, so it is not reported. */
 void index_write(const struct profile *profile, const struct progress *progress);

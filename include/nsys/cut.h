@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bits.h"
-#include "nsys/load.h"
+#include "trace/format.h"
 
 struct cut {
     const struct profile *profile;

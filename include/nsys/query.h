@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "nsys/load.h"
+#include "trace/format.h"
 
 struct export_file;
 

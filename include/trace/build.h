@@ -1,4 +1,4 @@
-/* From rows as they were read to an indexed profile. */
+/* From rows as they were read to an indexed profile. Readers use trace/builder.h. */
 #pragma once
 
 #include "base/progress.h"
@@ -36,12 +36,6 @@ typedef VEC(struct source) vec_sources;
  */
 bool profile_build(struct profile *profile, vec_sources *sources, int threads,
                    struct progress *progress);
-
-/* One with no events, that is ready to be queried. */
-struct profile *profile_new_empty(const char *path);
-
-/* An empty one that stands in for a file of a job which cannot be read. */
-struct profile *profile_new_failed(const char *path, const char *failure);
 
 void sources_free(vec_sources *sources);
 

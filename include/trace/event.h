@@ -31,6 +31,18 @@ static inline enum event_kind event_kind(struct event event)
     return event_class_of(event)->kind;
 }
 
+/* False for no event. */
+static inline bool event_means(struct event event, enum meaning_flag flag)
+{
+    return event.profile && (event_class_of(event)->meaning.flags & flag);
+}
+
+/* RANGE_PLAIN for no event. */
+static inline enum range_role event_range_role(struct event range)
+{
+    return range.profile ? event_class_of(range)->meaning.range_role : RANGE_PLAIN;
+}
+
 static inline bool event_is_gpu_work(struct event event)
 {
     return event.id < event.profile->facts.role_end[ROLE_WORK];

@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "trace/kernel_class.h"
+#include "trace/meaning.h"
 
 enum event_kind {
     EVENT_KERNEL,
@@ -81,7 +82,8 @@ struct event_class {
     uint32_t group;     /* the name with "#" for its numbers, by which the tree merges */
     uint8_t kind;       /* enum event_kind */
     uint8_t activity;   /* enum activity */
-    uint16_t flags;     /* enum label_flag */
+    uint16_t flags;     /* enum class_flag */
+    struct meaning meaning;
     union {
         struct {
             uint32_t grid[3];

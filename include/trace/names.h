@@ -1,4 +1,4 @@
-/* What can be told from a name alone. */
+/* How names are shortened and grouped, and what a call is for. See also trace/meaning.h. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,8 +10,8 @@ size_t name_call_length(const char *name);
 /* The name with "#" for each number that counts something: "step 12" gives "step #". */
 void name_group(struct buffer *out, const char *name);
 
-/* Whether these bytes end in a word for one turn of a loop, as "ProfilerStep" does. */
-bool name_is_step_word(const char *word, size_t length);
+/* The name with "#" for every number. Ranges that agree in this are one family. */
+void name_add_family(struct buffer *out, const char *name);
 
 enum activity name_call_activity(const char *name);
 enum purpose name_call_purpose(const char *name);
@@ -21,7 +21,7 @@ enum purpose name_overhead_purpose(const char *name);
 struct counters {
     uint32_t at;
     uint32_t end;
-    uint32_t flags; /* LABEL_HAS_SEQ and LABEL_HAS_OP_ID; 0 where there are none */
+    uint32_t flags; /* CLASS_HAS_SEQ and CLASS_HAS_OP_ID; 0 where there are none */
     uint32_t seq;
     uint32_t op_id;
 };

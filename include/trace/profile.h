@@ -240,11 +240,11 @@ struct profile_facts {
     uint32_t main_tracks; /* how many precede the background; all, if there is only that */
     uint32_t exporter;    /* these two are strings, or NONE */
     uint32_t schema;
-    uint32_t cut_steps;    /* a string: the steps that a cut was made of, as JSON; or NONE */
-    uint32_t is_work_only; /* its calls and ranges were not read */
-    uint32_t is_excerpt;   /* a cut, in which a launch may lack its work by choice */
-    uint32_t is_demo;
+    uint32_t cut_steps;      /* a string: the steps that a cut was made of, as JSON; or NONE */
+    uint32_t is_work_only;   /* its calls and ranges were not read */
+    uint32_t is_excerpt;     /* a cut, in which a launch may lack its work by choice */
     uint32_t has_nvtx_table; /* also an empty one */
+    bool is_demo;
 };
 
 struct profile {
@@ -268,7 +268,8 @@ struct profile {
     VEC(struct sample_point) samples;
     vec_u32 warnings; /* strings */
 
-    char *path;    /* as the user gave it */
+    const struct input_format *format; /* see trace/format.h */
+    char *path;                        /* as the user gave it */
     char *failure; /* why the file could not be read, where this stands in for it; else NULL */
     uint32_t file_index; /* in the trace, which has the natural order of the paths */
     uint32_t first_rank; /* see trace/ranks.h */
@@ -276,10 +277,10 @@ struct profile {
     int64_t refinement_ns;   /* the part of that which comes from collectives */
     struct mapping *mapping; /* that the columns lie in, or NULL */
     bool wants_caching;
-    struct identity identity; /* of the file as it was read; only where it wants caching */
+    struct identity identity; /* of the file as it was read; zeroed where an index is mapped */
 };
 
-struct profile *profile_new(void);
+struct profile *profile_new(const struct input_format *format, const char *path);
 void profile_free(struct profile *profile);
 
 struct file_origin profile_origin(const struct profile *profile);

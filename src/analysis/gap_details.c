@@ -1,5 +1,6 @@
 /* One gap in words. */
 #include "analysis/idleness.h"
+#include "trace/format.h"
 
 static void add_reason(struct buffer *out, enum reason reason, struct event call)
 {
@@ -96,6 +97,6 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
     add_next(&text, gap);
     finish(details, "ended by", &text);
     if (account.largest == REASON_HOST_CODE && !profile->facts.rows[EVENT_OS])
-        buffer_add(&text, "OS waits were not traced; nsys profile -t cuda,nvtx,osrt records them");
+        buffer_format(&text, "OS waits were not traced; %s", profile_advice(profile)->os_waits);
     finish(details, "note", &text);
 }

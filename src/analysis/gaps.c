@@ -170,18 +170,18 @@ static const vec_u32 *events_at(struct explainer *explainer, struct index_range 
     return found;
 }
 
-struct doing {
+struct gap_cause {
     enum reason reason;
     struct event call;
 };
 
 /* The most telling of a thread's calls: an OS wait inside a CUDA call is that call's business. */
-static struct doing doing_at(struct explainer *explainer, uint32_t thread, struct event launch,
-                             int64_t time_ns, int64_t *until_ns)
+static struct gap_cause cause_at(struct explainer *explainer, uint32_t thread, struct event launch,
+                                 int64_t time_ns, int64_t *until_ns)
 {
     static const enum role roles[] = {ROLE_OVERHEAD, ROLE_CALLS, ROLE_MPI, ROLE_OS};
-    struct doing doing = {REASON_HOST_CODE, NO_EVENT};
-    for (size_t i = 0; i < LENGTH(roles) && !doing.call.profile; i++) {
+    struct gap_cause cause = {REASON_HOST_CODE, NO_EVENT};
+    for (size_t i = 0; i < LENGTH(roles) && !cause.call.profile; i++) {
         struct index_range tracks = explainer->profile->threads.at[thread].tracks[roles[i]];
         if (!tracks.count)
             continue;
@@ -192,37 +192,37 @@ static struct doing doing_at(struct explainer *explainer, uint32_t thread, struc
                                  : roles[i] == ROLE_MPI ? REASON_MPI
                                                         : reason_of_call(call);
             if (reason != REASON_HOST_CODE)
-                return (struct doing){reason, call};
+                return (struct gap_cause){reason, call};
             if (event_equals(call, launch))
-                doing = (struct doing){span_length(event_span(call)) > LONGEST_LAUNCH_NS
-                                           ? REASON_SLOW_LAUNCH
-                                           : REASON_LAUNCH,
-                                       call};
-            else if (roles[i] == ROLE_CALLS && !doing.call.profile)
-                doing.call = call;
+                cause = (struct gap_cause){span_length(event_span(call)) > LONGEST_LAUNCH_NS
+                                               ? REASON_SLOW_LAUNCH
+                                               : REASON_LAUNCH,
+                                           call};
+            else if (roles[i] == ROLE_CALLS && !cause.call.profile)
+                cause.call = call;
         }
     }
-    return doing;
+    return cause;
 }
 
 /* An idle autograd thread is waiting for its main thread, which has the real story. */
-static struct doing family_doing_at(struct explainer *explainer, uint32_t thread,
-                                    struct event launch, int64_t time_ns, int64_t *until_ns)
+static struct gap_cause family_cause_at(struct explainer *explainer, uint32_t thread,
+                                        struct event launch, int64_t time_ns, int64_t *until_ns)
 {
-    struct doing own = doing_at(explainer, thread, launch, time_ns, until_ns);
+    struct gap_cause own = cause_at(explainer, thread, launch, time_ns, until_ns);
     uint32_t host = explainer->profile->threads.at[thread].main_thread;
     if (host == NONE || (own.call.profile && own.reason != REASON_OS_WAIT))
         return own;
-    struct doing theirs = doing_at(explainer, host, NO_EVENT, time_ns, until_ns);
+    struct gap_cause theirs = cause_at(explainer, host, NO_EVENT, time_ns, until_ns);
     return own.reason == REASON_OS_WAIT || theirs.reason != REASON_OS_WAIT ? theirs : own;
 }
 
-static void add_part(struct gap_account *account, struct doing doing, int64_t ns)
+static void add_part(struct gap_account *account, struct gap_cause cause, int64_t ns)
 {
-    struct gap_part *part = &account->parts[doing.reason];
+    struct gap_part *part = &account->parts[cause.reason];
     part->ns += ns;
     if (ns > part->call_ns) {
-        part->call = doing.call;
+        part->call = cause.call;
         part->call_ns = ns;
     }
 }
@@ -244,19 +244,19 @@ static struct event wait_before(struct event work, struct event launch)
     return NO_EVENT;
 }
 
-static struct doing why_queued(const struct gap *gap, struct event launch)
+static struct gap_cause why_queued(const struct gap *gap, struct event launch)
 {
     int64_t launched_ns = event_span(launch).end_ns;
     if (gap->before.profile && event_equals(event_link(gap->before), launch))
-        return (struct doing){REASON_GRAPH, launch};
+        return (struct gap_cause){REASON_GRAPH, launch};
     if (gap->whole.end_ns - MAX(launched_ns, gap->whole.start_ns) > LONGEST_LATENCY_NS) {
         struct event wait = wait_before(gap->next, launch);
-        return (struct doing){wait.profile ? REASON_STREAM : REASON_UNKNOWN, wait};
+        return (struct gap_cause){wait.profile ? REASON_STREAM : REASON_UNKNOWN, wait};
     }
     bool was_held = launched_ns <= gap->whole.start_ns && gap->before.profile &&
                     event_stream(gap->before) != event_stream(gap->next);
-    return was_held ? (struct doing){REASON_STREAM, NO_EVENT}
-                    : (struct doing){REASON_LAUNCH, launch};
+    return was_held ? (struct gap_cause){REASON_STREAM, NO_EVENT}
+                    : (struct gap_cause){REASON_LAUNCH, launch};
 }
 
 /* The thread that launched the next work; or where that is not known, its process's main one. */
@@ -309,11 +309,11 @@ void gap_explain(struct explainer *explainer, const struct gap *gap, struct gap_
     uint32_t thread = launched_ns > gap->span.start_ns ? awaited_thread(explainer, gap) : NONE;
     for (int64_t at_ns = gap->span.start_ns, until_ns = 0; at_ns < launched_ns; at_ns = until_ns) {
         until_ns = launched_ns;
-        struct doing doing = family_doing_at(explainer, thread, launch, at_ns, &until_ns);
-        if (reason_waits_for_gpu(doing.reason) &&
-            event_span(doing.call).start_ns < gap->whole.start_ns)
-            account->drained_by = doing.call;
-        add_part(account, doing, until_ns - at_ns);
+        struct gap_cause cause = family_cause_at(explainer, thread, launch, at_ns, &until_ns);
+        if (reason_waits_for_gpu(cause.reason) &&
+            event_span(cause.call).start_ns < gap->whole.start_ns)
+            account->drained_by = cause.call;
+        add_part(account, cause, until_ns - at_ns);
     }
     if (launched_ns < gap->span.end_ns)
         add_part(account, why_queued(gap, launch), gap->span.end_ns - launched_ns);

@@ -3,7 +3,7 @@
 #include "analysis/breakdown.h"
 #include "analysis/gaps.h"
 #include "base/sort.h"
-#include "trace/range_names.h"
+#include "trace/names.h"
 
 const char *part_kind_key(enum part_kind kind)
 {
@@ -56,7 +56,7 @@ static void book(struct booking *booking, enum part_kind kind, const char *name,
     buffer_cut(&booking->key, 0);
     buffer_add(&booking->key, part_kind_key(kind));
     if (kind == PART_RANGE)
-        range_name_add_family(&booking->key, name);
+        name_add_family(&booking->key, name);
     else
         buffer_add(&booking->key, name);
     uint32_t id = intern_text(&booking->keys, booking->key.at);

@@ -90,3 +90,11 @@ char *file_user_folder(enum user_folder which)
     const char *home = getenv("HOME");
     return home && *home ? memory_format("%s/%s/nsyscope", home, folders[which].in_home) : NULL;
 }
+
+char *file_side_path(const char *path, const char *suffix)
+{
+    char *full = file_full_path(path);
+    char *side = memory_format("%s%s", full, suffix);
+    free(full);
+    return side;
+}

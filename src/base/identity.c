@@ -1,12 +1,12 @@
 #include "base/identity.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -15,6 +15,9 @@
 
 /* A file of up to 8 MiB is hashed whole. */
 enum { SAMPLES = 128, SAMPLE_BYTES = 64 * 1024 };
+
+/* Lustre keeps times in whole seconds, and FAT in steps of two. */
+enum { COARSEST_TICK_S = 2 };
 
 static bool hash_samples(int descriptor, int64_t size, XXH128_hash_t *hash)
 {
@@ -55,43 +58,59 @@ bool identity_has_same_content(const struct identity *a, const struct identity *
     return !strcmp(a->content, b->content) && a->size == b->size;
 }
 
+static bool has_same_status(const struct identity *a, const struct identity *b)
+{
+    return a->size == b->size && a->modified_ns == b->modified_ns &&
+           a->changed_ns == b->changed_ns && a->inode == b->inode;
+}
+
 bool identity_equals(const struct identity *a, const struct identity *b)
 {
-    return identity_has_same_content(a, b) && a->modified_ns == b->modified_ns &&
-           a->changed_ns == b->changed_ns && a->inode == b->inode;
+    return identity_has_same_content(a, b) && has_same_status(a, b);
+}
+
+static bool refresh_from(struct identity *identity, int descriptor)
+{
+    struct stat status;
+    XXH128_hash_t hash;
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    struct identity now = {.size = status.st_size,
+                           .modified_ns = nanoseconds(status.st_mtim),
+                           .changed_ns = nanoseconds(status.st_ctim),
+                           .inode = status.st_ino,
+                           .is_settled = status.st_ctim.tv_sec < time(NULL) - COARSEST_TICK_S};
+    if (identity->is_settled && has_same_status(identity, &now))
+        return true;
+    if (!hash_samples(descriptor, status.st_size, &hash))
+        return false;
+    spell(now.content, hash);
+    *identity = now;
+    return true;
+}
+
+/* Opening a file, unlike stat(), makes an NFS client ask the server for its times. */
+bool identity_refresh(struct identity *identity, const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool is_read = descriptor >= 0 && refresh_from(identity, descriptor);
+    if (!is_read)
+        file_failed(error, "read", path);
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_read;
 }
 
 bool identity_read(struct identity *identity, const char *path, struct error *error)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-    XXH128_hash_t hash;
-    bool read = descriptor >= 0 && fstat(descriptor, &status) == 0 &&
-                hash_samples(descriptor, status.st_size, &hash);
-    if (read) {
-        *identity = (struct identity){.size = status.st_size,
-                                      .modified_ns = nanoseconds(status.st_mtim),
-                                      .changed_ns = nanoseconds(status.st_ctim),
-                                      .inode = status.st_ino};
-        spell(identity->content, hash);
-    } else {
-        file_failed(error, "read", path);
-    }
-    if (descriptor >= 0)
-        close(descriptor);
-    return read;
+    *identity = (struct identity){0};
+    return identity_refresh(identity, path, error);
 }
 
-bool identity_hash_whole(const char *path, uint64_t *hash)
+bool identity_check(const struct identity *known, const char *path, struct error *error)
 {
-    char block[1 << 16];
-    FILE *file = fopen(path, "rbe");
-    *hash = 0;
-    if (!file)
-        return false;
-    for (size_t size = 0; (size = fread(block, 1, sizeof block, file));)
-        *hash = XXH3_64bits_withSeed(block, size, *hash);
-    bool is_whole = !ferror(file);
-    fclose(file);
-    return is_whole;
+    struct identity now = *known;
+    return identity_refresh(&now, path, error) &&
+           (identity_has_same_content(&now, known) ||
+            error_failed(error, "%s has changed since it was opened; open it again", path));
 }

@@ -132,13 +132,7 @@ vec_u32 sort_places_of_texts(const struct interner *texts)
 
 size_t numbers_before(const int64_t *sorted, size_t count, int64_t limit)
 {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (sorted[middle] < limit)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    size_t before = 0;
+    bisect(before, count, sorted[before] < limit);
+    return before;
 }

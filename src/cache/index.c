@@ -171,7 +171,8 @@ static bool attach_columns(struct profile *profile, const struct mapping *mappin
     return fits;
 }
 
-struct profile *index_open(const char *profile_path, const struct identity *identity)
+struct profile *index_open(const struct input_format *format, const char *profile_path,
+                           const struct identity *identity)
 {
     struct header wanted = {0};
     char *path = index_path(profile_path, &wanted, identity);
@@ -182,7 +183,7 @@ struct profile *index_open(const char *profile_path, const struct identity *iden
         return NULL;
     }
     const struct header *header = (const void *)mapping->bytes;
-    struct profile *profile = profile_new();
+    struct profile *profile = profile_new(format, profile_path);
     profile->mapping = mapping;
     mapping->checked_from = front_size(header->columns);
     mapping->checksum = header->columns_checksum;

@@ -3,7 +3,6 @@
 
 #include "analysis/selection.h"
 
-/* Where there are signs of several, the later one runs the model. */
 enum framework {
     FRAMEWORK_NONE,
     FRAMEWORK_CUPY,

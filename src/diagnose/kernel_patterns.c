@@ -58,10 +58,8 @@ static bool is_in_optimizer_range(struct event kernel)
     vec_u32 path = {0};
     range_tree_path(kernel, &path);
     bool is_inside = false;
-    vec_each (range, &path) {
-        const char *name = event_name((struct event){kernel.profile, *range});
-        is_inside |= strcasestr(name, "optimizer") || strcasestr(name, "optimiser");
-    }
+    vec_each (range, &path)
+        is_inside |= event_means((struct event){kernel.profile, *range}, MEANS_OPTIMIZER);
     vec_free(&path);
     return is_inside;
 }

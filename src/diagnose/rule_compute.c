@@ -34,9 +34,11 @@ static void advise(struct finding *finding, const struct habits *habits,
                    const struct time_budget *budget, struct keyed top)
 {
     if (top.item == GRAPHS) {
-        buffer_add(&finding->advice,
-                   "The work already is a graph, so only its kernels can get faster. To see them, "
-                   "profile again with --cuda-graph-trace=node.");
+        buffer_format(
+            &finding->advice,
+            "The work already is a graph, so only its kernels can get faster. To see them, "
+            "profile again with %s.",
+            profile_advice(finding->profile)->graph_nodes_option);
         return;
     }
     buffer_format(

@@ -11,8 +11,9 @@ void rule_graph_gaps(struct diagnosis *diagnosis, struct time_budget *budget)
     finding_add_idle_by(&finding->evidence, budget, REASON_GRAPH);
     buffer_format(&finding->evidence, " They last %s on average. Tracing by node widens them.",
                   duration_text(cost.ns / cost.count).text);
-    buffer_add(
+    buffer_format(
         &finding->advice,
         "The work already is a graph, so only fewer nodes help: fuse the small kernels. First time "
-        "the run with --cuda-graph-trace=graph, to see how much of this the tracing adds.");
+        "the run with %s, to see how much of this the tracing adds.",
+        profile_advice(finding->profile)->whole_graphs_option);
 }

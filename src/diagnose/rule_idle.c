@@ -26,9 +26,10 @@ void rule_idle(struct diagnosis *diagnosis, struct time_budget *budget)
                    "Look at what records the event that the work waits for, often on another GPU; "
                    "start that earlier, or give this stream work that does not depend on it.");
     else if (!gap_launch(&reasons[REASON_UNKNOWN].largest).profile)
-        buffer_add(&finding->advice,
-                   "The launches are not in this file. Profile again with -t cuda,nvtx,osrt, and "
-                   "do not cut the export between a launch and its work.");
+        buffer_format(&finding->advice,
+                      "The launches are not in this file. Profile again with %s, and "
+                      "do not cut the export between a launch and its work.",
+                      profile_advice(finding->profile)->calls_option);
     else
         buffer_add(&finding->advice,
                    "The work was launched and did not start. Check whether another process shares "

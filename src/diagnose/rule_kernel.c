@@ -8,10 +8,9 @@ static void explain(struct finding *finding, const struct diagnosis *diagnosis, 
 {
     struct kernel_class class = event_class_of(kernel)->kernel.class;
     const char *name = event_name(kernel);
-    /* FlashAttention-2's kernels have these names, and use Ampere's instructions on any GPU. */
-    bool is_older = diagnosis->habits.generation >= 9 &&
-                    (!strncmp(name, "flash_fwd_", strlen("flash_fwd_")) ||
-                     !strncmp(name, "flash_bwd_dq", strlen("flash_bwd_dq")));
+    /* FlashAttention-2 uses Ampere's instructions on any GPU. */
+    bool is_older =
+        diagnosis->habits.generation >= 9 && event_means(kernel, MEANS_FLASH_ATTENTION_2);
     if (class.family == FAMILY_ATTENTION && is_older) {
         buffer_format(&finding->title,
                       "is bound by attention, in a kernel made for older GPUs (%.60s)", name);
@@ -20,8 +19,7 @@ static void explain(struct finding *finding, const struct diagnosis *diagnosis, 
             " This is FlashAttention-2, which does not use the instructions that Hopper added.");
         buffer_add(&finding->advice, "Try an attention kernel that is made for this GPU: cuDNN's, "
                                      "or a later FlashAttention.");
-        if (strstr(profile_string(kernel.profile, event_class_of(kernel)->full_name),
-                   "pytorch_flash::"))
+        if (event_means(kernel, MEANS_PYTORCH_FLASH))
             buffer_add(
                 &finding->advice,
                 " Choose cuDNN's with torch.nn.attention.sdpa_kernel(SDPBackend.CUDNN_ATTENTION).");

@@ -34,6 +34,5 @@ void rule_migration(struct diagnosis *diagnosis, struct time_budget *budget)
                                        "too, and do it earlier on a stream of its own."
                                      : "Move whole arrays with cudaMemPrefetchAsync before they "
                                        "are used, or use device memory and explicit copies.");
-    buffer_add(&finding->advice, " nsys profile --cuda-um-gpu-page-faults=true "
-                                 "--cuda-um-cpu-page-faults=true records the faults.");
+    buffer_format(&finding->advice, " %s.", profile_advice(finding->profile)->page_faults);
 }

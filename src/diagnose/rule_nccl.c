@@ -1,5 +1,4 @@
 /* Communication that no compute hides. */
-#include "base/text.h"
 #include "job/collective.h"
 #include "rules.h"
 
@@ -35,7 +34,7 @@ void rule_nccl(struct diagnosis *diagnosis, struct time_budget *budget)
                             "only where the result is needed. Where the next kernel needs it at "
                             "once, send less or use fewer GPUs in the group.",
                             {.pytorch = "Collectives take async_op=True, and FSDP can prefetch."}};
-    if (!diagnosis->habits.trains || !text_starts_with(event_name(cost.event), "nccl"))
+    if (!diagnosis->habits.trains || !event_means(cost.event, MEANS_NCCL))
         advice.how.pytorch = NULL;
     finding_advise(finding, diagnosis, advice);
 }

@@ -9,7 +9,9 @@ void rule_profiler(struct diagnosis *diagnosis, struct time_budget *budget)
         return;
     buffer_format(&finding->title, "waits for the profiler itself (%.60s)", event_name(cost.event));
     finding_add_idle_by(&finding->evidence, budget, REASON_PROFILER);
-    buffer_add(&finding->advice,
-               "This is no fault of the program. Capture fewer steps, start after warming up, and "
-               "trace less: nsys profile -t cuda,nvtx -s none.");
+    buffer_format(
+        &finding->advice,
+        "This is no fault of the program. Capture fewer steps, start after warming up, and "
+        "trace less: %s.",
+        profile_advice(finding->profile)->light_command);
 }

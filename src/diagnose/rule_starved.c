@@ -1,72 +1,58 @@
 /* The GPU has nothing to do because the host is late: in one range, or a little in many. */
-#include "base/text.h"
 #include "rules.h"
-#include "trace/range_names.h"
 
 /* What the host was mostly doing. */
-enum doing {
-    DOING_LOADING,
-    DOING_AWAITING_LOADER,
-    DOING_LAUNCHING,
-    DOING_BLOCKED,
-    DOING_MESSAGES,
-    DOING_OWN_WORK
+enum host_state {
+    HOST_LOADING,
+    HOST_AWAITING_LOADER,
+    HOST_LAUNCHING,
+    HOST_BLOCKED,
+    HOST_MESSAGES,
+    HOST_OWN_WORK
 };
 
-static bool is_file_call(struct event call)
-{
-    static const char *const parts[] = {"read",  "write", "open",  "stat", "sync",
-                                        "flush", "close", "fgets", "fput"};
-    const char *name = event_name(call);
-    for (size_t i = 0;
-         event_kind(call) == EVENT_OS && !text_starts_with(name, "pthread") && i < LENGTH(parts);
-         i++)
-        if (strstr(name, parts[i]))
-            return true;
-    return false;
-}
-
-static enum doing doing_of(const struct cost *cost, struct event range)
+static enum host_state host_state_of(const struct cost *cost, struct event range)
 {
     struct event call = cost->blocked.ns > cost->ns / 2 ? cost->blocked.call : NO_EVENT;
-    if (range_name_is_loader(event_merged_name(range)))
-        return call.profile && event_kind(call) == EVENT_OS && !is_file_call(call)
-                   ? DOING_AWAITING_LOADER
-                   : DOING_LOADING;
+    if (event_means(range, MEANS_LOADER))
+        return call.profile && event_kind(call) == EVENT_OS && !event_means(call, MEANS_FILE_IO)
+                   ? HOST_AWAITING_LOADER
+                   : HOST_LOADING;
     if (call.profile && event_kind(call) == EVENT_MPI)
-        return DOING_MESSAGES;
+        return HOST_MESSAGES;
     if (cost->in_launching_ns > cost->ns / 2)
-        return DOING_LAUNCHING;
+        return HOST_LAUNCHING;
     if (call.profile)
-        return DOING_BLOCKED;
-    return text_starts_with(event_merged_name(range), "MPI_") ? DOING_MESSAGES : DOING_OWN_WORK;
+        return HOST_BLOCKED;
+    return event_means(range, MEANS_MPI) ? HOST_MESSAGES : HOST_OWN_WORK;
 }
 
 static void add_to_title(struct buffer *out, const struct cost *cost, struct event range)
 {
-    switch (doing_of(cost, range)) {
-    case DOING_LOADING:
+    switch (host_state_of(cost, range)) {
+    case HOST_LOADING:
         buffer_add(out, ", which loads data");
         break;
-    case DOING_AWAITING_LOADER:
+    case HOST_AWAITING_LOADER:
         buffer_add(out, ", which waits for its loader's workers");
         break;
-    case DOING_LAUNCHING:
+    case HOST_LAUNCHING:
         buffer_add(out, ", which launches more slowly than the kernels run");
         break;
-    case DOING_BLOCKED:
-    case DOING_MESSAGES:
+    case HOST_BLOCKED:
+    case HOST_MESSAGES:
         if (cost->blocked.ns > cost->ns / 2)
             buffer_format(out, ", which is held up in %.60s", event_name(cost->blocked.call));
         break;
-    case DOING_OWN_WORK:
+    case HOST_OWN_WORK:
         buffer_add(out, range.profile ? ", which does work of its own"
                                       : ", in code that the capture does not show");
         break;
     }
 }
 
-static void add_doing(struct buffer *out, const struct time_budget *budget, const struct cost *cost)
+static void add_host_evidence(struct buffer *out, const struct time_budget *budget,
+                              const struct cost *cost)
 {
     buffer_format(out, " The next launch is late in %s, by up to %s.",
                   budget_count(budget, cost->count, "gap").text,
@@ -97,7 +83,7 @@ static void advise_on_call(struct buffer *out, struct event call)
         buffer_add(out,
                    "The driver does one-time work in such a launch, as when it loads code or maps "
                    "managed memory. Launch each kernel once before the part that you time.");
-    else if (is_file_call(call))
+    else if (event_means(call, MEANS_FILE_IO))
         buffer_format(out,
                       "The host reads or writes a file or a pipe (%.60s). Do that in another "
                       "thread while kernels run, on faster storage, or less often.",
@@ -123,11 +109,14 @@ static void advise_on_own_work(struct finding *finding, const struct habits *hab
                       "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "
                       "before it, move it to another thread or process, or do it less often. ",
                       event_merged_name(range));
-    buffer_format(
-        &finding->advice,
-        "To see what the host runs, put NVTX ranges around its stages, or profile again with %s%s.",
-        finding->profile->facts.rows[EVENT_OS] ? "" : "-t cuda,nvtx,osrt and ",
-        runs_python ? "--python-sampling=true" : "--sample=process-tree");
+    const struct recording_advice *recording = profile_advice(finding->profile);
+    buffer_add(&finding->advice, "To see what the host runs, put NVTX ranges around its stages, or "
+                                 "profile again with ");
+    if (!finding->profile->facts.rows[EVENT_OS])
+        buffer_format(&finding->advice, "%s and ", recording->calls_option);
+    buffer_format(&finding->advice, "%s.",
+                  runs_python ? recording->python_samples_option
+                              : recording->native_samples_option);
 }
 
 static void advise(struct finding *finding, const struct diagnosis *diagnosis,
@@ -137,27 +126,27 @@ static void advise(struct finding *finding, const struct diagnosis *diagnosis,
                             "processes, and decode and augment ahead of time or on the GPU.",
                             {.pytorch = "Raise the DataLoader's num_workers.",
                              .tensorflow = "In tf.data, use num_parallel_calls and prefetch()."}};
-    switch (doing_of(cost, range)) {
-    case DOING_AWAITING_LOADER:
+    switch (host_state_of(cost, range)) {
+    case HOST_AWAITING_LOADER:
         loader.what = "The loader already has workers, but too few or too slow ones. Add workers "
                       "and CPU cores, or decode and augment ahead of time or on the GPU.";
         finding_advise(finding, diagnosis, loader);
         break;
-    case DOING_LOADING:
+    case HOST_LOADING:
         finding_advise(finding, diagnosis, loader);
         break;
-    case DOING_LAUNCHING:
+    case HOST_LAUNCHING:
         finding_advise_on_launches(finding, diagnosis);
         break;
-    case DOING_MESSAGES:
+    case HOST_MESSAGES:
         buffer_add(&finding->advice,
                    "Overlap the messages with kernels: launch the work that does not need them "
                    "before you wait for them. If a peer is late, mend that rank.");
         break;
-    case DOING_BLOCKED:
+    case HOST_BLOCKED:
         advise_on_call(&finding->advice, cost->blocked.call);
         break;
-    case DOING_OWN_WORK:
+    case HOST_OWN_WORK:
         advise_on_own_work(finding, &diagnosis->habits, range);
         break;
     }
@@ -174,7 +163,7 @@ static void add_range(struct diagnosis *diagnosis, struct time_budget *budget,
     buffer_format(&finding->evidence,
                   "It is idle for %s while the host is in that range, with no other cause.",
                   budget_time(budget, cost->ns).text);
-    add_doing(&finding->evidence, budget, cost);
+    add_host_evidence(&finding->evidence, budget, cost);
     advise(finding, diagnosis, cost, cost->event);
 }
 
@@ -184,7 +173,7 @@ void rule_starved(struct diagnosis *diagnosis, struct time_budget *budget)
     bool has_own = false;
     vec_each (cost, &budget->costs) {
         if (cost->account == ACCOUNT_HOST_RANGE && cost_reaches(cost, budget, USUAL_LEAST_SHARE) &&
-            doing_of(cost, cost->event) != DOING_LAUNCHING) {
+            host_state_of(cost, cost->event) != HOST_LAUNCHING) {
             add_range(diagnosis, budget, cost);
             cost->is_taken = has_own = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {
@@ -208,6 +197,6 @@ void rule_starved(struct diagnosis *diagnosis, struct time_budget *budget)
     if (!mostly_in.profile && largest.ns > rest.ns / 10)
         buffer_format(&finding->evidence, " The range with most of that is '%.60s', with %s.",
                       event_merged_name(largest.event), budget_time(budget, largest.ns).text);
-    add_doing(&finding->evidence, budget, &rest);
+    add_host_evidence(&finding->evidence, budget, &rest);
     advise(finding, diagnosis, &rest, mostly_in);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "time_budget.h"
+#include "trace/format.h"
 
 /* In order: what an earlier one takes, a later one does not see. */
 /* clang-format off */

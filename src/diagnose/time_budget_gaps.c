@@ -1,6 +1,5 @@
 /* Gives each part of each gap to an account. */
 #include "booking.h"
-#include "trace/range_names.h"
 
 /*
  * A host that launches one operation after another leaves gaps no longer than this; or than the
@@ -47,8 +46,7 @@ static void add_doing(struct cost *cost, const struct explained *own, int64_t ns
     }
     int64_t gap_ns = span_length(own->gap.whole);
     if (gap_ns <= SHORT_GAP_NS ||
-        (gap_ns <= OPERATOR_GAP_NS && own->range.profile &&
-         range_role_of(own->range.profile, event_class_of(own->range)) == RANGE_OPERATOR))
+        (gap_ns <= OPERATOR_GAP_NS && event_range_role(own->range) == RANGE_OPERATOR))
         cost->in_launching_ns += ns;
     if (own->account.drained_by.profile) {
         cost->drained_by = own->account.drained_by;

@@ -1,4 +1,5 @@
 /* Each rank in each step, a few steps at a time. */
+#include "base/sort.h"
 #include "stages.h"
 
 enum { PART_CELLS = 8192 };
@@ -13,30 +14,16 @@ struct part {
 static uint32_t step_at(const struct part *part, int64_t time_ns)
 {
     const struct job_step *steps = part->job->steps.at + part->steps.first;
-    uint32_t low = 0;
-    uint32_t high = part->steps.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (steps[middle].span.end_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < part->steps.count && steps[low].span.start_ns < time_ns ? low : NONE;
+    uint32_t step = 0;
+    bisect(step, part->steps.count, steps[step].span.end_ns < time_ns);
+    return step < part->steps.count && steps[step].span.start_ns < time_ns ? step : NONE;
 }
 
 static size_t first_step_after(const struct digest_records *records, int64_t time_ns)
 {
-    size_t low = 1;
-    size_t high = records->step_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (step_middle_ns(&records->steps[middle]) <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t step = 1;
+    bisect(step, records->step_count, step_middle_ns(&records->steps[step]) <= time_ns);
+    return step;
 }
 
 static void add_own(struct rank_cell *cell, const struct digest_step *step, int64_t offset_ns,

@@ -1,20 +1,14 @@
 /* Two kernels are one collective if they have one name, and each ends nearest to the other. */
+#include "base/sort.h"
 #include "stages.h"
 
 enum { NEIGHBOURS = 8, PART_CALLS = 4096 };
 
 size_t calls_after(const struct digest_records *records, int64_t time_ns)
 {
-    size_t low = 0;
-    size_t high = records->call_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (records->calls[middle].span.end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t call = 0;
+    bisect(call, records->call_count, records->calls[call].span.end_ns <= time_ns);
+    return call;
 }
 
 const struct digest_call *calls_nearest(const struct digest_records *records, size_t near,

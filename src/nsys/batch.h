@@ -7,8 +7,7 @@
 
 #include "database.h"
 #include "graph_nodes.h"
-#include "nsys/load.h"
-#include "trace/build.h"
+#include "trace/builder.h"
 
 /* In a key, for a NULL. */
 #define ABSENT INT64_MIN
@@ -149,6 +148,13 @@ struct batch {
 };
 
 typedef VEC(struct batch) vec_batches;
+
+static inline struct source_key batch_source_key(const struct batch *batch, uint32_t id)
+{
+    struct source_key key;
+    memcpy(&key, intern_key(&batch->source_keys, id), sizeof key);
+    return key;
+}
 
 /* Whether its rows have graphNodeId after their table's columns. Other files are spared it. */
 static inline bool batch_reads_nodes(const struct batch *batch)

@@ -9,7 +9,7 @@
 #include "base/process.h"
 #include "capture_files.h"
 #include "convert.h"
-#include "nsys/format.h"
+#include "nsys/formats.h"
 
 struct salvage {
     const struct capture *capture;
@@ -82,12 +82,11 @@ static bool export_report(const struct salvage *salvage, const char *report)
 /* Where a whole report cannot be exported, as on a full disk, the others are not tried. */
 static void take_report(struct salvage *salvage, const char *report)
 {
-    enum nsys_format format = NSYS_REPORT;
-    struct error ignored;
     apply_umask(report);
     if (!salvage->outcome->reports.count)
         salvage->is_exported = export_report(salvage, report);
-    if (salvage->is_exported || nsys_identify(report, &format, &ignored))
+    if (salvage->is_exported || format_accepts(&nsys_report_format, report) ||
+        format_accepts(&nsys_export_format, report))
         vec_push(&salvage->outcome->reports, memory_text(report));
     else
         set_aside(salvage, report);

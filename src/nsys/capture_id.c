@@ -1,9 +1,12 @@
-#include "nsys/capture_id.h"
-
+/*
+ * Knows a capture again after it was exported anew, or after a tool added to its export. The id is
+ * a hash of the capture's start and length, and of the number and some times of its events. It
+ * costs about a hundred lookups.
+ */
 #include <inttypes.h>
 
 #include "database.h"
-#include "nsys/format.h"
+#include "operations.h"
 
 enum { SAMPLED_ROWS = 32 };
 
@@ -61,10 +64,7 @@ static bool add_capture(struct buffer *facts, const struct database *database, s
 
 bool nsys_identify_capture(const char *path, char id[ID_TEXT_SIZE])
 {
-    enum nsys_format format = NSYS_REPORT;
     struct error ignored;
-    if (!nsys_identify(path, &format, &ignored) || format != NSYS_EXPORT)
-        return false;
     struct database database;
     struct buffer facts = {0};
     bool is_known = database_open(&database, path, path, &ignored) &&

@@ -13,16 +13,15 @@
 #include "base/text.h"
 #include "cache/files.h"
 #include "nsys/capture.h"
-#include "nsys/format.h"
+#include "nsys/formats.h"
 
 /* NULL where there is no usable cache. The key is the report's content id and its time. */
-static char *cached_path(const char *report)
+static char *cached_path(const char *report, struct identity identity)
 {
     char *cache = cache_folder("exports");
     char *path = NULL;
-    struct identity identity;
     struct error ignored;
-    if (cache && identity_read(&identity, report, &ignored))
+    if (cache && identity_refresh(&identity, report, &ignored))
         path = memory_format("%s/%s-%" PRIx64 ".sqlite", cache, identity.content,
                              (uint64_t)identity.modified_ns);
     free(cache);
@@ -31,9 +30,7 @@ static char *cached_path(const char *report)
 
 static bool is_whole_export(const char *path)
 {
-    enum nsys_format format = NSYS_REPORT;
-    struct error ignored;
-    return nsys_identify(path, &format, &ignored) && format == NSYS_EXPORT && nsys_is_export(path);
+    return format_accepts(&nsys_export_format, path) && nsys_export_format.holds_profile(path);
 }
 
 static bool cannot_convert(const char *report, const char *reason, struct error *error)
@@ -144,10 +141,10 @@ static void keep_in_cache(struct conversion *conversion, const char *cached)
     close(descriptor);
 }
 
-bool conversion_get(struct conversion *conversion, const char *report,
+bool conversion_get(struct conversion *conversion, const char *report, const struct identity *known,
                     const struct load_options *options, struct error *error)
 {
-    char *cached = options->use_cache ? cached_path(report) : NULL;
+    char *cached = options->use_cache ? cached_path(report, *known) : NULL;
     if (cached && is_whole_export(cached)) {
         utimensat(AT_FDCWD, cached, NULL, 0); /* it has been used */
         conversion->export = cached;

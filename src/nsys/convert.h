@@ -1,14 +1,15 @@
 /* A report's export, made once by the user's nsys and kept in the cache. */
 #pragma once
 
-#include "nsys/load.h"
+#include "trace/format.h"
 
 struct conversion {
     char *export;
     char *scratch; /* a folder to remove afterwards, or NULL */
 };
 
-bool conversion_get(struct conversion *conversion, const char *report,
+/* `known` is the report's identity as it was last read, or is zeroed. */
+bool conversion_get(struct conversion *conversion, const char *report, const struct identity *known,
                     const struct load_options *options, struct error *error);
 
 /* Runs `nsys export`. What it leaves after a failure is of no use. */

@@ -1,7 +1,8 @@
-#include "nsys/copy.h"
-
+/* Copies an export to keep it. A launcher's rank variables are all that stays of the environment.
+ */
 #include "export_file.h"
 #include "nsys/export_draft.h"
+#include "operations.h"
 #include "withheld.h"
 
 static bool copy_pages(struct export_draft *draft, const struct export_file *file,

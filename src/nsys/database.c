@@ -17,18 +17,10 @@ static void configure_library(void)
 static bool has_side_file(const char *path, const char *suffix)
 {
     struct stat status;
-    char *side = database_side_file(path, suffix);
+    char *side = file_side_path(path, suffix);
     bool has = stat(side, &status) == 0 && status.st_size > 0;
     free(side);
     return has;
-}
-
-char *database_side_file(const char *path, const char *suffix)
-{
-    char *full = file_full_path(path);
-    char *side = memory_format("%s%s", full, suffix);
-    free(full);
-    return side;
 }
 
 /*
@@ -108,6 +100,7 @@ bool database_failed(const struct database *database, struct error *error)
     if (cause != SQLITE_CORRUPT && cause != SQLITE_NOTADB)
         return error_failed(error, "cannot read %s: %s", database->name, reason);
     error_set(error, ERROR_FAILED, "%s is corrupt: %s", database->name, reason);
+    error->cause = CAUSE_CORRUPT;
     return error_hint(error, "copy it again, or export it again: nsys export --type sqlite REPORT");
 }
 

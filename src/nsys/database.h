@@ -16,9 +16,6 @@ struct database {
 
 #define WAL_SUFFIX "-wal"
 
-/* Where SQLite keeps the file that has this suffix after the database's name; to be freed. */
-char *database_side_file(const char *path, const char *suffix);
-
 /*
  * Sees the changes that a writer has committed to a WAL. Close it whether or not this succeeds.
  * One thread at a time may use it.

@@ -1,6 +1,6 @@
 #include "export_file.h"
 
-#include "nsys/format.h"
+#include "nsys/formats.h"
 
 enum { LARGEST_VALUE = 100 * 1000 * 1000 };
 
@@ -8,12 +8,11 @@ struct export_file *export_open(const char *path, const struct load_options *opt
                                 struct error *error)
 {
     struct export_file *file = memory_zeroed(1, sizeof *file);
-    enum nsys_format format = NSYS_EXPORT;
     file->progress = options->progress;
     file->query_seconds = options->query_seconds;
     file->withholds_secrets = options->withholds_secrets;
-    if (!nsys_identify(path, &format, error) ||
-        (format != NSYS_EXPORT && !conversion_get(&file->conversion, path, options, error)) ||
+    if ((format_accepts(&nsys_report_format, path) &&
+         !conversion_get(&file->conversion, path, &(struct identity){0}, options, error)) ||
         !database_open(&file->database, file->conversion.export ? file->conversion.export : path,
                        path, error) ||
         !database_check_export(&file->database, error)) {

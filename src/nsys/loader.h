@@ -24,28 +24,11 @@ struct adapter {
     bool has_bus;
 };
 
-/* A GPU as one process sees it, and as the machine does. */
-struct sighting {
-    uint32_t ordinal;
-    uint32_t machine_id;
-    uint32_t device;
-};
-
-typedef VEC(struct sighting) vec_sightings;
-
-/* By CUDA ordinal where those are one to one with devices. Every rank may call its own GPU 0. */
-enum numbering { NUMBER_BY_ORDINAL, NUMBER_BY_MACHINE };
-
-static inline uint32_t sighting_number(const struct sighting *sighting, enum numbering numbering)
-{
-    return numbering == NUMBER_BY_ORDINAL ? sighting->ordinal : sighting->machine_id;
-}
-
 struct loader {
     struct database database;
-    struct profile *profile;
+    struct builder *builder;
+    struct profile *profile; /* the builder's */
     vec_batches batches;
-    vec_sources sources;
 
     /* The export's strings include the program's output, so only those in use reach the profile. */
     struct interner texts;
@@ -72,14 +55,13 @@ bool read_metadata(struct loader *loader, struct error *error);
 /* An id in `texts` as a string of the profile. NONE stays NONE. */
 uint32_t loader_keep_text(struct loader *loader, uint32_t text);
 
-/* Turns the batches' label keys into labels, and renumbers their rows' items and lengths. */
-void resolve_classes(struct loader *loader, const struct family_rules *rules, int threads);
+/* Turns the batches' class keys into event classes, and renumbers their rows' items and lengths. */
+void resolve_classes(struct loader *loader, int threads);
 
 struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t ordinal);
-enum numbering choose_numbering(const vec_sightings *sightings);
 
-/* Makes processes, threads, GPUs and streams, and joins the batches' rows into their sources. */
-void resolve_sources(struct loader *loader, int threads);
+/* Hands the batches' rows to the builder, each with its thread or stream. */
+void hand_over_rows(struct loader *loader);
 
 /* Gives the profile the time and thread of each graph node's site, once the threads are known. */
 void resolve_node_sites(struct loader *loader);

@@ -4,8 +4,8 @@
 
 #include "export_file.h"
 #include "loader.h"
-#include "nsys/format.h"
 #include "nsys/writer.h"
+#include "operations.h"
 
 static uint32_t add_text(struct loader *loader, const char *text)
 {
@@ -14,8 +14,7 @@ static uint32_t add_text(struct loader *loader, const char *text)
 
 uint32_t loader_keep_text(struct loader *loader, uint32_t text)
 {
-    return text == NONE ? NONE
-                        : intern_text(&loader->profile->strings, intern_key(&loader->texts, text));
+    return text == NONE ? NONE : builder_string(loader->builder, intern_key(&loader->texts, text));
 }
 
 static uint32_t keep_column(struct loader *loader, sqlite3_stmt *row, int column)
@@ -130,6 +129,13 @@ static void take_start_time(void *context, sqlite3_stmt *row)
     loader->profile->facts.start_utc_ns = time_in(row, 0);
 }
 
+static void take_product(void *context, sqlite3_stmt *row)
+{
+    bool *is_demo = context;
+    if (!strcmp(database_text(row, 0), "EXPORT_PRODUCT_NAME"))
+        *is_demo = !strcmp(database_text(row, 1), DEMO_PRODUCT_NAME);
+}
+
 /* These tables also hold the environment and the command line. Only the named values are kept. */
 static void take_setting(void *context, sqlite3_stmt *row)
 {
@@ -140,8 +146,8 @@ static void take_setting(void *context, sqlite3_stmt *row)
         facts->exporter = keep_column(loader, row, 1);
     else if (!strcmp(name, "EXPORT_SCHEMA_VERSION"))
         facts->schema = keep_column(loader, row, 1);
-    else if (!strcmp(name, "EXPORT_PRODUCT_NAME"))
-        facts->is_demo = !strcmp(database_text(row, 1), DEMO_PRODUCT_NAME);
+    else
+        take_product(&facts->is_demo, row);
 }
 
 /* NAME=3 or NAME="3", up to the end or a semicolon. */
@@ -160,7 +166,7 @@ static void read_variable(const char *text, const char *name, uint32_t *value, u
 /* Of the environment, only a launcher's numbers are kept; and of the host's name, only a hash. */
 static void take_environment(void *context, sqlite3_stmt *row)
 {
-    struct launched *launched = &((struct loader *)context)->profile->facts.launched;
+    struct launched *launched = context;
     const char *name = database_text(row, 0);
     const char *text = database_text(row, 1);
     bool is_list = !strcmp(name, "DeviceEnvironment");
@@ -176,30 +182,31 @@ static void take_environment(void *context, sqlite3_stmt *row)
     }
 }
 
-bool nsys_is_demo(const char *path)
+static bool read_launched(const struct database *database, struct launched *launched,
+                          struct error *error)
 {
-    struct loader loader = {.profile = profile_new()};
-    struct error ignored;
-    bool is_demo = database_open(&loader.database, path, path, &ignored) &&
-                   database_each_row(&loader.database, "META_DATA_EXPORT", "name value",
-                                     take_setting, &loader, &ignored) &&
-                   loader.profile->facts.is_demo;
-    database_close(&loader.database);
-    intern_free(&loader.texts);
-    profile_free(loader.profile);
-    return is_demo;
+    *launched = (struct launched){0};
+    return database_each_row(database, "META_DATA_CAPTURE", "name value", take_environment,
+                             launched, error) &&
+           database_each_row(database, "TARGET_INFO_SYSTEM_ENV", "name value", take_environment,
+                             launched, error);
 }
 
 bool export_read_launched(struct export_file *file, struct launched *launched, struct error *error)
 {
-    struct loader loader = {.profile = profile_new()};
-    bool is_read = database_each_row(&file->database, "META_DATA_CAPTURE", "name value",
-                                     take_environment, &loader, error) &&
-                   database_each_row(&file->database, "TARGET_INFO_SYSTEM_ENV", "name value",
-                                     take_environment, &loader, error);
-    *launched = loader.profile->facts.launched;
-    profile_free(loader.profile);
-    return is_read;
+    return read_launched(&file->database, launched, error);
+}
+
+bool nsys_is_demo(const char *path)
+{
+    struct database database;
+    struct error ignored;
+    bool is_demo = false;
+    if (database_open(&database, path, path, &ignored))
+        database_each_row(&database, "META_DATA_EXPORT", "name value", take_product, &is_demo,
+                          &ignored);
+    database_close(&database);
+    return is_demo;
 }
 
 bool read_metadata(struct loader *loader, struct error *error)
@@ -225,8 +232,6 @@ bool read_metadata(struct loader *loader, struct error *error)
         {"TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId", take_cuda_device},
         {"ANALYSIS_DETAILS", "duration startTime stopTime", take_capture},
         {"TARGET_INFO_SESSION_START_TIME", "utcEpochNs", take_start_time},
-        {"META_DATA_CAPTURE", "name value", take_environment},
-        {"TARGET_INFO_SYSTEM_ENV", "name value", take_environment},
         {"META_DATA_EXPORT", "name value", take_setting},
         {"EXPORT_META_DATA", "name value", take_setting},
     };
@@ -234,5 +239,5 @@ bool read_metadata(struct loader *loader, struct error *error)
         if (!database_each_row(&loader->database, tables[i].table, tables[i].columns,
                                tables[i].take, loader, error))
             return false;
-    return true;
+    return read_launched(&loader->database, &loader->profile->facts.launched, error);
 }

@@ -125,42 +125,38 @@ static void list_uses(struct part *part, const struct survey *survey, const stru
         struct pair device = pair_at(&part->devices, i);
         vec_push(&sightings, sight_gpu(loader, device.process, device.id));
     }
-    enum numbering numbering = choose_numbering(&sightings);
+    vec_u32 numbers = sightings_number(&sightings);
     for (uint32_t i = 0; i < sightings.count; i++)
-        vec_push(&part->uses, (struct gpu_use){low_id(pair_at(&part->devices, i).process),
-                                               sighting_number(&sightings.at[i], numbering),
-                                               survey->devices.at[i].busy_ns, false});
+        vec_push(part->uses, (struct gpu_use){low_id(pair_at(&part->devices, i).process),
+                                              numbers.at[i], survey->devices.at[i].busy_ns, false});
+    vec_free(&numbers);
     vec_free(&sightings);
 }
 
 static void find_communication(struct part *part, const struct survey *survey,
                                const struct loader *loader)
 {
-    struct family_rules rules;
-    family_rules_load(&rules);
-    struct classifier *classifier = classifier_new(&rules);
+    struct classifier *classifier = loader->builder->classifier;
     for (uint32_t i = 0; i < intern_count(&survey->kernels); i++) {
         struct pair kernel = pair_at(&survey->kernels, i);
         uint32_t name = lookup_get(&loader->text_of_id, (struct lookup_key){{kernel.id}});
-        struct gpu_use *use = &part->uses.at[kernel.process];
+        struct gpu_use *use = &part->uses->at[kernel.process];
         if (name != NONE && !use->communicates)
             use->communicates =
                 classifier_class_of(classifier, intern_key(&loader->texts, name)).family ==
                 FAMILY_COMMUNICATION;
     }
-    classifier_free(classifier);
-    family_rules_free(&rules);
 }
 
 /* A process stays if it uses a wanted GPU. */
 static void leave_out_processes(struct part *part, const vec_u32 *wanted)
 {
     struct interner kept = {0};
-    for (uint32_t i = 0; i < part->uses.count; i++)
+    for (uint32_t i = 0; i < part->uses->count; i++)
         vec_each (gpu, wanted)
-            if (*gpu == part->uses.at[i].gpu_number)
+            if (*gpu == part->uses->at[i].gpu_number)
                 add(&kept, pair_at(&part->devices, i).process, 0);
-    for (uint32_t i = 0; wanted->count && i < part->uses.count; i++)
+    for (uint32_t i = 0; wanted->count && i < part->uses->count; i++)
         if (!has(&kept, pair_at(&part->devices, i).process, 0))
             add(&part->processes, pair_at(&part->devices, i).process, 0);
     intern_free(&kept);
@@ -203,7 +199,8 @@ static void find_capture_names(struct part *part, const struct loader *loader)
 bool part_init(struct part *part, struct loader *loader, const struct load_options *options,
                struct error *error)
 {
-    *part = (struct part){.window = options->window, .raw_times = SPAN_NONE};
+    *part = (struct part){
+        .window = options->window, .uses = &loader->builder->whole_uses, .raw_times = SPAN_NONE};
     struct survey survey = {.part = part, .stride = 1};
     bool is_read = true;
     progress_begin(options->progress, "finding the part", 0);
@@ -239,7 +236,6 @@ void part_free(struct part *part)
     intern_free(&part->processes);
     intern_free(&part->launches);
     intern_free(&part->calls);
-    vec_free(&part->uses);
     vec_free(&part->device_windows);
     vec_free(&part->moments_ns);
     vec_free(&part->capture_names);
@@ -300,8 +296,7 @@ void part_learn_calls(struct part *part, const vec_batches *batches)
     bool has_window = part->window.start_ns != SPAN_ALL.start_ns;
     vec_each (batch, batches) {
         for (uint32_t id = 0; has_window && id < batch->rows.count; id++) {
-            struct source_key key;
-            memcpy(&key, intern_key(&batch->source_keys, id), sizeof key);
+            struct source_key key = batch_source_key(batch, id);
             if (key.role == ROLE_CALLS)
                 learn_source(part, &key, &batch->rows.at[id]);
         }

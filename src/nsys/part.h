@@ -14,15 +14,13 @@
 #pragma once
 
 #include "batch.h"
-#include "nsys/load.h"
-#include "trace/ranks.h"
 
 struct loader;
 
 struct part {
     struct span window;
     struct interner devices;   /* (process, device) pairs */
-    vec_gpu_uses uses;         /* of each, in the whole file */
+    vec_gpu_uses *uses;        /* of each, in the whole file; the builder's */
     vec_spans device_windows;  /* of each: the time in which its work is kept */
     struct interner processes; /* that are left out */
     struct interner launches;  /* (process, block of correlation ids) of the calls to keep */

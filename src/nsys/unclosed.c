@@ -91,7 +91,7 @@ void close_ranges(struct loader *loader)
     struct closer closer = {.loader = loader};
     size_t classes_read = loader->profile->classes.count;
     bool has_raw_times = may_have_raw_times(loader);
-    vec_each (source, &loader->sources) {
+    vec_each (source, &loader->builder->sources) {
         if (has_raw_times && source->role == ROLE_RANGES) {
             shift_pushes(&closer, &source->rows);
             shift_start_ends(&closer, &source->rows);
@@ -105,10 +105,10 @@ void close_ranges(struct loader *loader)
     int64_t latest_ns = INT64_MIN;
     if (span_exists(loader->profile->facts.left_out))
         latest_ns = loader->profile->facts.left_out.end_ns;
-    vec_each (source, &loader->sources)
+    vec_each (source, &loader->builder->sources)
         for (size_t i = 0; any && source->role <= ROLE_CALLS && i < source->rows.count; i++)
             latest_ns = MAX(latest_ns, end_of(&closer, &source->rows.at[i]));
-    vec_each (source, &loader->sources) {
+    vec_each (source, &loader->builder->sources) {
         for (size_t i = 0; any && i < source->rows.count; i++) {
             struct row *row = &source->rows.at[i];
             if (!(class_of(&closer, row)->flags & CLASS_UNCLOSED))

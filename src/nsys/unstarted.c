@@ -34,7 +34,7 @@ static int64_t drop_from_stream(vec_rows *rows, const vec_i64 *long_ns)
 void drop_unstarted_work(struct loader *loader)
 {
     struct profile *profile = loader->profile;
-    vec_each (source, &loader->sources)
+    vec_each (source, &loader->builder->sources)
         if (source->role == ROLE_WORK)
             profile->facts.odd[ODD_NO_TIME] +=
                 drop_from_stream(&source->rows, &profile->events.long_ns);

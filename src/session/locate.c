@@ -16,17 +16,16 @@ char *locate_namesake(const char *folder)
     return path;
 }
 
-static bool is_profile(const char *path, const json_t *entry)
+static bool is_profile(const char *path, const json_t *entry, struct identity *identity)
 {
     struct stat status;
-    struct identity identity;
     struct error ignored;
     int64_t size = 0;
     const char *id = document_get_text(entry, "content_id", NULL);
     if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     return !id || ((!document_get_integer(entry, "bytes", &size) || size == status.st_size) &&
-                   identity_read(&identity, path, &ignored) && !strcmp(identity.content, id));
+                   identity_refresh(identity, path, &ignored) && !strcmp(identity->content, id));
 }
 
 static void add_folder(vec_text *paths, const char *folder)
@@ -40,11 +39,12 @@ static void add_folder(vec_text *paths, const char *folder)
 }
 
 /* The very file comes before another export of its capture. Frees the candidates. */
-static char *take_match(vec_text *candidates, const json_t *entry, const struct session *session)
+static char *take_match(vec_text *candidates, const json_t *entry, const struct session *session,
+                        struct identity *identity)
 {
     char *found = NULL;
     vec_each (path, candidates)
-        if (!found && is_profile(*path, entry))
+        if (!found && is_profile(*path, entry, identity))
             found = file_full_path(*path);
     vec_each (path, candidates)
         if (!found && *path && manifest_entry_has_capture(entry, session, *path))
@@ -55,7 +55,7 @@ static char *take_match(vec_text *candidates, const json_t *entry, const struct 
 
 /* A copy that travelled with the session comes before the original, which may still be in reach. */
 char *locate_profile(const struct session *session, const char *folder, const json_t *entry,
-                     bool *is_lost, struct error *error)
+                     struct identity *identity, bool *is_lost, struct error *error)
 {
     const char *absolute = document_get_text(entry, "absolute_path", "");
     const char *relative = document_get_text(entry, "relative_path", "");
@@ -65,14 +65,14 @@ char *locate_profile(const struct session *session, const char *folder, const js
     vec_text candidates = {0};
     vec_push(&candidates, memory_text(beside));
     vec_push(&candidates, locate_namesake(full));
-    char *found = take_match(&candidates, entry, session);
+    char *found = take_match(&candidates, entry, session, identity);
     if (!found) {
         if (document_get_text(entry, "content_id", NULL)) {
             add_folder(&candidates, parent);
             add_folder(&candidates, full);
         }
         vec_push(&candidates, memory_text(absolute));
-        found = take_match(&candidates, entry, session);
+        found = take_match(&candidates, entry, session, identity);
     }
 
     if (!found) {
@@ -122,12 +122,13 @@ static char *find_orphan(const struct session *session, const char *parent)
         json_t *manifest = NULL;
         struct error ignored;
         bool is_lost = false;
+        struct identity identity = session->profiles.at[0].identity;
         if (found || !file_has_suffix(*path, SESSION_SUFFIX))
             continue;
         manifest_read(*path, &manifest, &ignored);
         const json_t *entry = json_array_get(json_object_get(manifest, "profiles"), 0);
         char *own = entry && manifest_fits(manifest, session)
-                        ? locate_profile(session, *path, entry, &is_lost, &ignored)
+                        ? locate_profile(session, *path, entry, &identity, &is_lost, &ignored)
                         : NULL;
         if (own && file_is_same(own, session->profiles.at[0].path))
             found = memory_text(*path);

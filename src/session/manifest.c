@@ -123,10 +123,9 @@ static void record_capture(json_t *entry, const struct session *of,
                            const struct session_profile *profile)
 {
     char id[ID_TEXT_SIZE];
-    struct identity now;
     struct error ignored;
-    if (of->identify_capture(profile->path, id) && identity_read(&now, profile->path, &ignored) &&
-        identity_has_same_content(&now, &profile->identity))
+    if (of->identify_capture(profile->path, id) &&
+        identity_check(&profile->identity, profile->path, &ignored))
         json_object_set_new(entry, "capture_id", json_string(id));
 }
 

@@ -24,7 +24,7 @@ static char *without_last_slashes(const char *path)
     return memory_text_part(path, length);
 }
 
-static bool find_profiles(const struct session *session, vec_text *paths, bool *is_lost,
+static bool find_profiles(struct session *session, vec_text *paths, bool *is_lost,
                           struct error *error)
 {
     const char *folder = session->folder;
@@ -35,7 +35,9 @@ static bool find_profiles(const struct session *session, vec_text *paths, bool *
     size_t gone = 0;
     for (size_t i = 0; found && i < json_array_size(entries); i++) {
         const char *absolute = document_get_text(json_array_get(entries, i), "absolute_path", "");
-        char *path = locate_profile(session, folder, json_array_get(entries, i), is_lost, error);
+        vec_push(&session->profiles, (struct session_profile){0});
+        char *path = locate_profile(session, folder, json_array_get(entries, i),
+                                    &vec_last(&session->profiles)->identity, is_lost, error);
         /* A job opens without a rank that is gone, but never with another file in its place. */
         found =
             path || (++gone < json_array_size(entries) && *absolute && access(absolute, F_OK) != 0);
@@ -78,12 +80,16 @@ static void recall_lost(struct session *session)
 static bool identify_profiles(struct session *session, const vec_text *paths, struct error *error)
 {
     size_t lost = 0;
-    vec_each (path, paths) {
-        struct session_profile profile = {.path = memory_text(*path)};
-        profile.is_lost = !identity_read(&profile.identity, *path, error);
-        memcpy(profile.id, profile.identity.content, sizeof profile.id);
-        lost += profile.is_lost;
-        vec_push(&session->profiles, profile);
+    for (size_t i = 0; i < paths->count; i++) {
+        if (i == session->profiles.count)
+            vec_push(&session->profiles, (struct session_profile){0});
+        struct session_profile *profile = &session->profiles.at[i];
+        profile->path = memory_text(paths->at[i]);
+        profile->is_lost = !identity_refresh(&profile->identity, profile->path, error);
+        if (profile->is_lost)
+            profile->identity = (struct identity){0};
+        memcpy(profile->id, profile->identity.content, sizeof profile->id);
+        lost += profile->is_lost;
     }
     if (lost == paths->count)
         return false;
@@ -137,7 +143,8 @@ bool session_find_profiles(const struct session *session, const json_t *document
     bool is_lost = false;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        char *path = locate_profile(session, session->folder, entry, &is_lost, error);
+        char *path =
+            locate_profile(session, session->folder, entry, &(struct identity){0}, &is_lost, error);
         if (!path) {
             error_set(error, ERROR_FAILED,
                       "the run after is lost or has been written over: it was %s",

@@ -1,7 +1,7 @@
 /* Chooses among the ways of finding steps, and runs the stages that follow. */
 #include "loops.h"
 
-#include "trace/range_names.h"
+#include "trace/names.h"
 
 void loop_free(struct loop *loop)
 {
@@ -83,12 +83,10 @@ static void name_parents(struct iterations *iterations)
         struct event parent = event_in(thread_step->profile, thread_step->parent);
         if (!event_equals(parent, last)) {
             buffer_cut(&name, 0);
-            enum range_role role = parent.profile
-                                       ? range_role_of(parent.profile, event_class_of(parent))
-                                       : RANGE_PLAIN;
+            enum range_role role = event_range_role(parent);
             bool is_counted = role == RANGE_ROUND || role == RANGE_STEP || role == RANGE_SUBSTEP;
             if (parent.profile && (is_counted || intern_count(&whole) > MOST_VARIANTS))
-                range_name_add_family(&name, event_name(parent));
+                name_add_family(&name, event_name(parent));
             else if (parent.profile)
                 buffer_add(&name, event_name(parent));
             text = intern_text(&iterations->texts, buffer_text(&name));

@@ -3,7 +3,6 @@
 #include "base/statistics.h"
 #include "loops.h"
 #include "steps/cycle.h"
-#include "trace/range_names.h"
 
 enum { FEWEST_MEMBERS = 3 };
 
@@ -270,7 +269,7 @@ static void mark_named_warm_up(struct iterations *iterations)
         const uint32_t names[] = {step->family, step->parent};
         for (size_t i = 0; i < LENGTH(names); i++)
             if (!verdicts[names[i]])
-                verdicts[names[i]] = range_name_is_warm_up(intern_key(texts, names[i])) ? 1 : -1;
+                verdicts[names[i]] = name_is_warm_up(intern_key(texts, names[i])) ? 1 : -1;
         count += verdicts[step->family] > 0 || verdicts[step->parent] > 0;
     }
     vec_each (step, &iterations->all)

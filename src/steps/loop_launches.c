@@ -1,7 +1,6 @@
 /* Finds the steps in what each thread launched, where no range marks them. */
 #include "launch_sequence.h"
 #include "loops.h"
-#include "trace/range_names.h"
 
 enum {
     FEWEST_REPEATS = 3,
@@ -122,7 +121,7 @@ static vec_u32 layers_named_in(const struct launch_sequence *launches, struct in
         uint32_t end = track_seek(&track, event_launch_ns(last) + 1);
         for (uint32_t id = track_seek(&track, event_launch_ns(before) + 1);
              id < end && read < MOST_READ; id++, read++)
-            if (range_name_is_layer(event_name((struct event){profile, id})))
+            if (event_means((struct event){profile, id}, MEANS_LAYER))
                 vec_push(&names, event_class_of((struct event){profile, id})->name);
     }
     vec_sort(&names, number_order);

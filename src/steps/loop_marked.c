@@ -1,7 +1,7 @@
 /* The steps that a marker names: ranges, or else calls, or else kernels and graphs. */
 #include "loops.h"
 #include "trace/matcher.h"
-#include "trace/range_names.h"
+#include "trace/names.h"
 
 static void add_ranges(struct loop *loop, const struct profile *profile, const vec_bits *ranges,
                        struct interner *texts)
@@ -16,7 +16,7 @@ static void add_ranges(struct loop *loop, const struct profile *profile, const v
         }
         vec_push(&loop->thread_steps, thread_step_of_range(profile, node));
         buffer_cut(&family, 0);
-        range_name_add_family(&family, event_name(range_tree_member(profile, node)));
+        name_add_family(&family, event_name(range_tree_member(profile, node)));
         vec_last(&loop->thread_steps)->family = intern_text(texts, buffer_text(&family));
         node = loop_next_sibling(profile, node);
     }

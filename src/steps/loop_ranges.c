@@ -69,8 +69,7 @@ static bool search_threads(vec_thread_loops *all, const struct trace *trace, str
         struct range_reader reader = {
             .profile = profile,
             .texts = texts,
-            .families = memory_zeroed(profile->classes.count, sizeof *reader.families),
-            .roles = memory_zeroed(profile->classes.count, sizeof *reader.roles)};
+            .families = memory_zeroed(profile->classes.count, sizeof *reader.families)};
         double *weights = weigh_processes(profile);
         bool has_work = profile->facts.role_end[ROLE_WORK] > profile->facts.without_launch;
         vec_each (heading, &profile->range_tree.headings) {
@@ -89,7 +88,6 @@ static bool search_threads(vec_thread_loops *all, const struct trace *trace, str
         has_own_ranges |= reader.has_own_ranges;
         free(weights);
         free(reader.families);
-        free(reader.roles);
     }
     return has_own_ranges;
 }

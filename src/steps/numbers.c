@@ -5,7 +5,7 @@
 
 #include "base/intern.h"
 #include "base/text.h"
-#include "trace/range_names.h"
+#include "trace/names.h"
 
 enum { MOST_NUMBERS = 8, MOST_DIGITS = 18 };
 
@@ -69,7 +69,7 @@ static size_t sort_into_families(uint32_t *family_of, const vec_step_names *name
     struct buffer key = {0};
     for (size_t i = 0; i < names->count; i++) {
         buffer_cut(&key, 0);
-        range_name_add_family(&key, names->at[i].text ? names->at[i].text : "");
+        name_add_family(&key, names->at[i].text ? names->at[i].text : "");
         family_of[i] = intern_text(&keys, buffer_text(&key));
     }
     size_t count = intern_count(&keys);

@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "loops.h"
-#include "trace/range_names.h"
+#include "trace/names.h"
 
 /* A run of one profile's `launched`, and the thread step that owns it. */
 struct claim {
@@ -27,20 +27,6 @@ static void leave(struct claims *claims, const struct profile *profile, struct i
         *sum_ns = number_add(*sum_ns, slice_length(&profile->events, profile->launched.at[i]));
 }
 
-/* How many of the thread steps start by `time_ns`. */
-static size_t count_begun(const struct keyed *starts, size_t count, int64_t time_ns)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (starts[middle].key <= time_ns)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /* Each launch goes to the last of those thread steps that has begun, if that still owns. */
 static void share_out(struct claims *claims, const struct profile *profile, struct index_range left,
                       const struct keyed *starts, size_t count)
@@ -48,7 +34,8 @@ static void share_out(struct claims *claims, const struct profile *profile, stru
     while (left.count) {
         int64_t time_ns =
             event_launch_ns((struct event){profile, profile->launched.at[left.first]});
-        size_t begun = count_begun(starts, count, time_ns);
+        size_t begun = 0;
+        bisect(begun, count, starts[begun].key <= time_ns);
         const struct thread_step *thread_step =
             begun ? &claims->iterations->thread_steps.at[starts[begun - 1].item] : NULL;
         int64_t until_ns = begun < count ? starts[begun].key : INT64_MAX;
@@ -165,7 +152,7 @@ static void identify(struct identities *identities, const struct profile *profil
         if (event_class->kind == EVENT_GRAPH)
             buffer_add(&name, profile_string(profile, event_class->name));
         else
-            range_name_add_family(&name, profile_string(profile, event_class->name));
+            name_add_family(&name, profile_string(profile, event_class->name));
         ids.at[i] = intern_text(&identities->names, buffer_text(&name));
         if (ids.at[i] == identities->hashes.count)
             vec_push(&identities->hashes, XXH3_64bits(buffer_text(&name), name.count));

@@ -1,6 +1,7 @@
 /* Questions about steps that have been found. */
 #include <ctype.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "steps/iterations.h"
 
@@ -94,16 +95,11 @@ int64_t iterations_median_ns(const struct iterations *iterations)
 
 static uint32_t count_before(const struct iterations *iterations, int64_t time_ns, bool on_gpu)
 {
-    uint32_t low = 0;
-    for (uint32_t high = (uint32_t)iterations->all.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        const struct iteration *step = &iterations->all.at[middle];
-        if ((on_gpu ? step->period_start_ns : step->span.start_ns) < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const struct iteration *steps = iterations->all.at;
+    uint32_t count = 0;
+    bisect(count, (uint32_t)iterations->all.count,
+           (on_gpu ? steps[count].period_start_ns : steps[count].span.start_ns) < time_ns);
+    return count;
 }
 
 uint32_t iterations_before(const struct iterations *iterations, int64_t time_ns)

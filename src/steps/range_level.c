@@ -1,5 +1,7 @@
 #include "range_level.h"
 
+#include "trace/names.h"
+
 /* This runs on every open, so a thread that shows no sign of a loop is not read to its end. */
 enum { MOST_FAMILIES = 2000, MOST_PASSED_OVER = 100000 };
 
@@ -17,33 +19,24 @@ struct level {
     size_t passed_over;       /* since the last range that could be a step */
 };
 
-static enum range_role role_of(struct range_reader *reader, struct event range)
+/* The range's name with "#" for its numbers, as an id in the reader's texts. */
+static uint32_t family_text_of(struct range_reader *reader, struct event range)
 {
-    const struct event_class *event_class = event_class_of(range);
-    size_t id = (size_t)(event_class - reader->profile->classes.at);
-    if (!reader->families[id]) {
+    uint32_t *known = &reader->families[reader->profile->events.item.at[range.id]];
+    if (!*known) {
         struct buffer family = {0};
-        range_name_add_family(&family, event_name(range));
-        reader->families[id] = 1 + intern_text(reader->texts, buffer_text(&family));
-        /* A million numbered steps have an event class each, and one role. */
-        const struct event_class *last = reader->last_class;
-        size_t last_id = last ? (size_t)(last - reader->profile->classes.at) : 0;
-        bool is_alike = last && reader->families[last_id] == reader->families[id] &&
-                        last->flags == event_class->flags &&
-                        last->range.domain == event_class->range.domain;
-        reader->roles[id] = is_alike ? reader->roles[last_id]
-                                     : (uint8_t)range_role_of(reader->profile, event_class);
-        reader->last_class = event_class;
+        name_add_family(&family, event_name(range));
+        *known = 1 + intern_text(reader->texts, buffer_text(&family));
         buffer_free(&family);
     }
-    return reader->roles[id];
+    return *known - 1;
 }
 
 static void add_range(struct level *level, uint32_t node, enum range_role role)
 {
     struct range_reader *reader = level->reader;
     struct event range = range_tree_member(reader->profile, node);
-    uint32_t text = reader->families[reader->profile->events.item.at[range.id]] - 1;
+    uint32_t text = family_text_of(reader, range);
     uint32_t name = event_class_of(range)->name;
     uint32_t id = intern(&level->keys, &text, sizeof text);
     if (id == level->families.count) {
@@ -52,6 +45,7 @@ static void add_range(struct level *level, uint32_t node, enum range_role role)
                                        .role = role,
                                        .extent = SPAN_NONE,
                                        .first_name = name,
+                                       .is_warm_up = event_means(range, MEANS_WARM_UP),
                                        .has_numbers = strpbrk(event_name(range), "0123456789")});
         vec_push(&level->lasts, (struct member){.name = name, .weight = -1});
     }
@@ -91,7 +85,7 @@ static void add_children(struct level *level, uint32_t parent)
         struct event range = range_tree_event(profile, node);
         bool is_range =
             range.profile && !event_is_gpu_work(range) && event_kind(range) == EVENT_RANGE;
-        enum range_role role = is_range ? role_of(reader, range) : RANGE_OPERATOR;
+        enum range_role role = is_range ? event_range_role(range) : RANGE_OPERATOR;
         level->passed_over += is_range;
         if (role < RANGE_OPERATOR || role == RANGE_MODEL)
             add_range(level, node, role);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "loops.h"
-#include "trace/range_names.h"
 
 struct range_family {
     uint32_t text; /* its masked name */
@@ -12,6 +11,7 @@ struct range_family {
     double weight; /* the GPU time that they launched, or their own time */
     int64_t kernels;
     uint32_t first_name;
+    bool is_warm_up; /* by its first name */
     bool has_numbers;
     bool names_vary;
     size_t alike;    /* how many launch about what the one before them does */
@@ -24,11 +24,9 @@ struct range_reader {
     const struct profile *profile;
     struct interner *texts;
     uint32_t *families; /* for each event class: 0 until it is known, then its text plus one */
-    uint8_t *roles;     /* for each event class, once its family is known */
     bool weighs_time;
     size_t budget; /* of nodes that may still be read */
     bool has_own_ranges;
-    const struct event_class *last_class; /* that was given a role; or NULL */
 };
 
 typedef VEC(struct range_family) vec_families;

@@ -140,8 +140,7 @@ static void take_steps(struct choice *choice, const vec_u32 *members, uint32_t c
     }
     steps.text = first->text;
     steps.name = profile_string(profile, first->first_name);
-    steps.most_weight =
-        choice->search.is_warm_up || range_name_is_warm_up(steps.name) ? 0 : steps.weight;
+    steps.most_weight = choice->search.is_warm_up || first->is_warm_up ? 0 : steps.weight;
     steps.is_numbered =
         !by_restart && (first->names_vary || (first->has_numbers && first->nodes.count == 1));
     steps.is_cycle = members->count > 1 || by_restart;
@@ -308,8 +307,7 @@ static struct range_steps search_in(struct search search, const uint32_t *parent
             continue;
         struct search inner = search;
         inner.depth++;
-        inner.is_warm_up |=
-            range_name_is_warm_up(profile_string(search.reader->profile, family->first_name));
+        inner.is_warm_up |= family->is_warm_up;
         inner.needs_names |=
             is_among_steps(&choice, family) ||
             (!is_parent && (family->role == RANGE_STAGE || family->role == RANGE_LAYER ||

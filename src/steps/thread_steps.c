@@ -1,7 +1,6 @@
 /* One thread's steps: making them, where each one's ownership ends, and their periods. */
 #include "base/statistics.h"
 #include "loops.h"
-#include "trace/range_names.h"
 
 uint32_t loop_next_sibling(const struct profile *profile, uint32_t node)
 {
@@ -119,7 +118,7 @@ static uint32_t range_around(struct enclosure *enclosure, const struct thread_st
             const struct event_class *event_class = event_class_of((struct event){profile, range});
             enclosure->judged[i] = range;
             enclosure->is_own[i] =
-                range_role_of(profile, event_class) < RANGE_OPERATOR &&
+                event_class->meaning.range_role < RANGE_OPERATOR &&
                 !((event_class->flags & CLASS_UNCLOSED) &&
                   event_class->group ==
                       event_class_of((struct event){profile, thread_step->event})->group);

@@ -88,19 +88,3 @@ bool profile_build(struct profile *profile, vec_sources *sources, int threads,
     free_orders(&build);
     return !progress_cancelled(progress);
 }
-
-struct profile *profile_new_empty(const char *path)
-{
-    struct profile *profile = profile_new();
-    vec_sources none = {0};
-    profile_build(profile, &none, 1, NULL);
-    profile->path = memory_text(path);
-    return profile;
-}
-
-struct profile *profile_new_failed(const char *path, const char *failure)
-{
-    struct profile *profile = profile_new_empty(path);
-    profile->failure = memory_text(failure);
-    return profile;
-}

@@ -12,36 +12,34 @@ enum { SAMPLES = 64, DEEPEST_BACKWARD = 32 };
 static bool has_autograd_ranges(const struct profile *profile, const vec_u32 *ranges)
 {
     for (size_t i = 0; i < MIN(ranges->count, (size_t)SAMPLES); i++)
-        if (text_starts_with(event_name((struct event){profile, ranges->at[i]}),
-                             "autograd::engine::evaluate_function"))
+        if (event_means((struct event){profile, ranges->at[i]}, MEANS_AUTOGRAD))
             return true;
     return false;
 }
 
-static bool is_in_backward(const struct profile *profile, const struct thread *host,
+static bool is_in_backward(const struct profile *profile, const struct thread *main_thread,
                            int64_t time_ns)
 {
-    struct index_range tracks = host->tracks[ROLE_RANGES];
+    struct index_range tracks = main_thread->tracks[ROLE_RANGES];
     for (uint32_t i = 0; i < MIN(tracks.count, (uint32_t)DEEPEST_BACKWARD); i++) {
         struct track track = profile_track(profile, tracks.first + i);
         struct track open = track_within(&track, (struct span){time_ns, time_ns + 1});
-        const char *name =
-            open.first < open.end ? event_name((struct event){profile, open.first}) : "";
-        if (strcasestr(name, "backward") || strcasestr(name, "bwd"))
+        if (open.first < open.end &&
+            event_means((struct event){profile, open.first}, MEANS_BACKWARD))
             return true;
     }
     return false;
 }
 
 /* Without PyTorch's own ranges or thread names, the user's "backward" range is the only sign. */
-static bool launches_in_backward(const struct profile *profile, const struct thread *host,
+static bool launches_in_backward(const struct profile *profile, const struct thread *main_thread,
                                  const vec_u32 *calls)
 {
     size_t samples = MIN(calls->count, (size_t)SAMPLES);
     size_t inside = 0;
     for (size_t i = 0; i < samples; i++) {
         uint32_t call = calls->at[i * calls->count / samples];
-        inside += is_in_backward(profile, host, profile->events.start_ns.at[call]);
+        inside += is_in_backward(profile, main_thread, profile->events.start_ns.at[call]);
     }
     return samples && 10 * inside >= 9 * samples;
 }

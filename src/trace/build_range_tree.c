@@ -4,6 +4,7 @@
  * thread's helpers are swept with it: their bare launches, and an autograd thread's whole subtrees.
  */
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "stages.h"
 
 /* Where one thread's events are read from. */
@@ -354,15 +355,9 @@ static void add_reaches(struct profile *profile, struct family *family, uint32_t
     vec_each (crossed, &family->crossed) {
         uint32_t node = *crossed - shift;
         int64_t end_ns = slice_span(&profile->events, range_tree->event.at[node]).end_ns;
-        uint32_t low = forest_end(&range_tree->forest, node);
-        for (uint32_t high = limit; low < high;) {
-            uint32_t middle = low + (high - low) / 2;
-            if (is_launched_by(profile, middle, end_ns))
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        vec_push(&range_tree->reaches, (struct reach){node, low});
+        uint32_t end = forest_end(&range_tree->forest, node);
+        bisect(end, limit, is_launched_by(profile, end, end_ns));
+        vec_push(&range_tree->reaches, (struct reach){node, end});
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/sort.h"
 #include "trace/names.h"
 
 void event_add_full_name(struct buffer *out, struct event event)
@@ -115,12 +116,7 @@ uint32_t launched_seek(const struct profile *profile, struct index_range launche
         else
             low += reach;
     }
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (event_launch_ns((struct event){profile, profile->launched.at[middle]}) < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    bisect(low, high,
+           event_launch_ns((struct event){profile, profile->launched.at[low]}) < time_ns);
     return low;
 }

@@ -1,5 +1,7 @@
 #include "trace/metric.h"
 
+#include "base/sort.h"
+
 const char *metric_key(enum metric metric)
 {
     static const char *const keys[METRICS] = {"sm_active", "tensor_active", "dram"};
@@ -14,15 +16,9 @@ const char *metric_name(enum metric metric)
 
 static uint32_t count_until(const struct sample_point *points, uint32_t count, int64_t time_ns)
 {
-    uint32_t low = 0;
-    for (uint32_t high = count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (points[middle].time_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t until = 0;
+    bisect(until, count, points[until].time_ns <= time_ns);
+    return until;
 }
 
 static int64_t sum_before(const struct sample_point *points, uint32_t end)

@@ -22,7 +22,8 @@ size_t name_call_length(const char *name)
     return length;
 }
 
-bool name_is_step_word(const char *word, size_t length)
+/* Whether these bytes end in a word for one step of a loop, as "ProfilerStep" does. */
+static bool name_is_step_word(const char *word, size_t length)
 {
     static const char *const words[] = {"step",       "iter",      "iteration", "batch",
                                         "epoch",      "sample",    "frame",     "request",
@@ -59,6 +60,19 @@ void name_group(struct buffer *out, const char *name)
             buffer_add_bytes(out, at, length);
         else if (at == name || at[-1] != '#')
             buffer_add(out, "#");
+        at += length;
+    }
+}
+
+void name_add_family(struct buffer *out, const char *name)
+{
+    for (const char *at = name; *at;) {
+        size_t digits = strspn(at, "0123456789");
+        size_t length = digits ? digits : strcspn(at, "0123456789");
+        if (digits)
+            buffer_add(out, "#");
+        else
+            buffer_add_bytes(out, at, length);
         at += length;
     }
 }

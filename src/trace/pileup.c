@@ -1,5 +1,6 @@
 #include "trace/pileup.h"
 
+#include "base/sort.h"
 #include "stages.h"
 #include "trace/merge.h"
 
@@ -66,15 +67,9 @@ static int64_t start_at(const struct profile *profile, uint32_t place)
 /* The first place whose event starts at `time_ns` or later, on the file's own clock. */
 static uint32_t seek(const struct profile *profile, struct index_range places, int64_t time_ns)
 {
-    uint32_t low = places.first;
-    for (uint32_t high = places.first + places.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (start_at(profile, middle) < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t place = places.first;
+    bisect(place, places.first + places.count, start_at(profile, place) < time_ns);
+    return place;
 }
 
 /* The last place from `first` up to, and without, `end` whose event lasts until `time_ns`. */

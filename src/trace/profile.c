@@ -1,10 +1,13 @@
 #include "base/file.h"
 #include "trace/columns.h"
+#include "trace/format.h"
 #include "trace/soundness.h"
 
-struct profile *profile_new(void)
+struct profile *profile_new(const struct input_format *format, const char *path)
 {
     struct profile *profile = memory_zeroed(1, sizeof *profile);
+    profile->format = format;
+    profile->path = memory_text(path);
     profile->facts = (struct profile_facts){
         .extent = SPAN_NONE,
         .captured = SPAN_NONE,
@@ -39,7 +42,7 @@ struct file_origin profile_origin(const struct profile *profile)
     const struct profile_facts *facts = &profile->facts;
     /* An export with --ts-normalize is on the wall clock already. */
     return (struct file_origin){
-        .path = profile->path ? profile->path : "",
+        .path = profile->path,
         .launched = facts->launched,
         .start_utc_ns = facts->extent.end_ns < facts->start_utc_ns ? facts->start_utc_ns : 0,
         .place = profile->file_index,
@@ -86,20 +89,20 @@ enum schema_age profile_schema_age(const struct profile *profile)
 static void add_absences(vec_text *notes, const struct profile *profile, bool of_work_only)
 {
     const int64_t *rows = profile->facts.rows;
+    const struct recording_advice *advice = profile_advice(profile);
     if (!profile->facts.role_end[ROLE_MPI] && !span_exists(profile->facts.left_out)) {
-        vec_push(notes, memory_text("no events: record them with nsys profile -t cuda,nvtx"));
+        vec_push(notes, memory_format("no events: %s", advice->events[EVENT_KERNEL]));
         return;
     }
     if (rows[EVENT_GRAPH])
-        vec_push(notes, memory_text("CUDA graphs were traced whole: nsys profile "
-                                    "--cuda-graph-trace node records their kernels"));
+        vec_push(notes, memory_format("CUDA graphs were traced whole: %s", advice->graph_kernels));
     else if (!rows[EVENT_KERNEL] && rows[EVENT_CALL])
-        vec_push(notes, memory_text("no kernels ran while nsys profile -t cuda was recording"));
+        vec_push(notes,
+                 memory_format("no kernels ran while %s was recording", advice->cuda_command));
     else if (!rows[EVENT_KERNEL])
-        vec_push(notes, memory_text("no kernels: record them with nsys profile -t cuda,nvtx"));
+        vec_push(notes, memory_format("no kernels: %s", advice->events[EVENT_KERNEL]));
     if (!rows[EVENT_RANGE] && !of_work_only)
-        vec_push(notes, memory_text("no NVTX ranges: record them with nsys profile -t cuda,nvtx "
-                                    "(PyTorch: --pytorch autograd-nvtx)"));
+        vec_push(notes, memory_format("no NVTX ranges: %s", advice->events[EVENT_RANGE]));
 }
 
 static void add_flaws(vec_text *notes, const struct profile *profile)

@@ -1,6 +1,6 @@
 #include "trace/range_tree.h"
 
-#include "base/text.h"
+#include "base/sort.h"
 #include "trace/pileup.h"
 #include "trace/replay.h"
 
@@ -181,7 +181,7 @@ struct event range_tree_users_range(struct event event)
     uint32_t node = first_around(event);
     for (size_t left = steps_from(event.profile, node); node != NONE && left; left--) {
         found = range_tree_member(event.profile, node);
-        if (!text_starts_with(event_name(found), "aten::"))
+        if (!event_means(found, MEANS_ATEN))
             break;
         node = range_tree_parent(event.profile, node);
     }
@@ -289,13 +289,6 @@ uint32_t tally_first(const struct tally *tally, uint32_t node)
 {
     uint32_t before = work_before(tally, node).operations;
     uint32_t end = range_tree_reach(tally->profile, node);
-    uint32_t low = node;
-    for (uint32_t high = end; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (work_before(tally, middle + 1).operations > before)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low < end ? low : NONE;
+    bisect(node, end, work_before(tally, node + 1).operations <= before);
+    return node < end ? node : NONE;
 }

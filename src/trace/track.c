@@ -1,5 +1,7 @@
 #include "trace/track.h"
 
+#include "base/sort.h"
+
 uint32_t slices_track_of(const struct slices *slices, uint32_t slice)
 {
     /* Without a branch that could be guessed wrong. */
@@ -195,15 +197,9 @@ struct span track_extent(const struct track *track)
 
 size_t spans_begun(const vec_spans *spans, int64_t time_ns)
 {
-    size_t low = 0;
-    for (size_t high = spans->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (spans->at[middle].start_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t begun = 0;
+    bisect(begun, spans->count, spans->at[begun].start_ns <= time_ns);
+    return begun;
 }
 
 void track_set_inside(uint64_t *bits, const struct track *track, const vec_spans *spans,

@@ -48,7 +48,6 @@ TEST(steps_that_are_never_popped_are_found_by_reading_each_range_about_once)
         .profile = profile,
         .texts = &texts,
         .families = memory_zeroed(profile->classes.count, sizeof *reader.families),
-        .roles = memory_zeroed(profile->classes.count, sizeof *reader.roles),
         .budget = BUDGET};
     struct range_steps steps = range_steps_find(&reader, 0, 600.0 * STEPS, false);
     require_equal(steps.thread_steps.count, STEPS);
@@ -56,7 +55,6 @@ TEST(steps_that_are_never_popped_are_found_by_reading_each_range_about_once)
     require_equal(steps.weight, 600 * STEPS);
     vec_free(&steps.thread_steps);
     free(reader.families);
-    free(reader.roles);
     intern_free(&texts);
     trace_free(&trace);
     assert_contains(output_of("render", "run.sqlite"), "5,000");

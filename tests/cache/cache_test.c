@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "cache/cache.h"
-#include "nsys/load.h"
+#include "input/load.h"
 #include "support/inspect.h"
 #include "support/program.h"
 #include "support/sample.h"
@@ -14,7 +14,7 @@ static bool opens_from_cache(const char *path)
 {
     struct error error;
     struct profile *profile =
-        nsys_load(path, &(struct load_options){.threads = 1, .use_cache = true}, &error);
+        input_load(path, NULL, &(struct load_options){.threads = 1, .use_cache = true}, &error);
     ck_assert_msg(profile != NULL, "%s", error.message);
     bool is_mapped = profile->mapping != NULL;
     profile_free(profile);

@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/identity.h"
-#include "nsys/format.h"
-#include "nsys/load.h"
+#include "input/formats.h"
+#include "input/load.h"
 #include "support/inspect.h"
 
 static void write_demo(const char *path, int64_t steps)
@@ -30,7 +30,7 @@ TEST(demo_is_a_sound_and_labelled_export_of_two_gpus)
     write_demo("demo.sqlite", 3);
     load_or_fail(&trace, "demo.sqlite", 2);
     const struct profile *profile = trace.profiles.at[0];
-    require(nsys_is_demo("demo.sqlite") && profile->facts.is_demo);
+    require(input_is_demo("demo.sqlite") && profile->facts.is_demo);
     assert_adds("2 × Simulated GPU", trace_add_hardware, &trace);
     assert_adds("", inspect_add_notes, &trace);
     for (struct event work = {profile, 0}; event_is_gpu_work(work); work.id++)
@@ -48,7 +48,7 @@ TEST(other_exports_are_no_demo)
     struct fixture fixture;
     fixture_open(&fixture, "run.sqlite");
     fixture_close(&fixture);
-    require(!nsys_is_demo("run.sqlite") && !nsys_is_demo("missing.sqlite"));
+    require(!input_is_demo("run.sqlite") && !input_is_demo("missing.sqlite"));
 }
 
 TEST(demo_is_the_same_each_time)
@@ -89,7 +89,7 @@ TEST(cancelled_load_fails_as_cancelled)
     struct load_options options = {.threads = 2, .progress = &progress};
     struct error error;
     write_demo("demo.sqlite", 2);
-    ck_assert_ptr_null(nsys_load("demo.sqlite", &options, &error));
+    ck_assert_ptr_null(input_load("demo.sqlite", NULL, &options, &error));
     require_equal(error.kind, ERROR_CANCELLED);
 }
 

@@ -1,6 +1,6 @@
 /* Negative times, ranges that never closed, the captured span, and the clocks of several files. */
-#include "base/file.h"
-#include "nsys/load.h"
+#include "input/formats.h"
+#include "input/load.h"
 #include "support/inspect.h"
 
 enum { START_END = 60 };
@@ -128,9 +128,12 @@ static void load_two_ranks(struct trace *trace, int64_t apart_ns)
         fixture_close(&fixture);
     }
     *trace = (struct trace){0};
-    file_sort_naturally(&(vec_text){paths, 2, 0});
-    ck_assert(nsys_load_trace(trace, &(vec_text){paths, 2, 0}, &(struct load_options){.threads = 1},
-                              &error));
+    struct session session;
+    bool is_lost = false;
+    ck_assert(session_open(&session, &(vec_text){paths, 2, 0}, NULL, input_identify_capture,
+                           &is_lost, &error));
+    ck_assert(input_load_job(trace, &session, &(struct load_options){.threads = 1}, &error));
+    session_close(&session);
 }
 
 TEST(ranks_go_by_natural_order_and_share_the_clock_of_the_first_to_start)

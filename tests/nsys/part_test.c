@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "command/registry.h"
 #include "demo/demo.h"
-#include "nsys/load.h"
+#include "input/load.h"
 #include "support/inspect.h"
 #include "support/program.h"
 #include "support/sample.h"
@@ -124,10 +124,10 @@ TEST(a_narrow_part_is_a_small_share_of_the_events)
     struct error error;
     ck_assert(demo_write("demo.sqlite", (struct demo){.steps = 100}, NULL, &error));
     struct load_options options = {.threads = 2};
-    struct profile *whole = nsys_load("demo.sqlite", &options, &error);
+    struct profile *whole = input_load("demo.sqlite", NULL, &options, &error);
     options.partial = true;
     options.window = (struct span){MS(3000), MS(3010)};
-    struct profile *part = nsys_load("demo.sqlite", &options, &error);
+    struct profile *part = input_load("demo.sqlite", NULL, &options, &error);
     ck_assert_int_lt(inspect_count(part), inspect_count(whole) / 20);
     require_equal(part->facts.rows[EVENT_KERNEL], whole->facts.rows[EVENT_KERNEL]);
     profile_free(part);
@@ -148,17 +148,17 @@ TEST(a_profile_that_would_not_fit_is_refused_and_a_part_of_it_opens)
     struct error error;
     ck_assert(demo_write("demo.sqlite", (struct demo){.steps = 100}, NULL, &error));
     struct load_options options = {.threads = 2, .memory_bytes = 200000};
-    ck_assert_ptr_null(nsys_load("demo.sqlite", &options, &error));
+    ck_assert_ptr_null(input_load("demo.sqlite", NULL, &options, &error));
     assert_contains(error.message, "estimated");
     assert_contains(error.hint, "--partial");
 
     options.partial = true;
     options.window = SPAN_ALL;
-    ck_assert_ptr_null(nsys_load("demo.sqlite", &options, &error));
+    ck_assert_ptr_null(input_load("demo.sqlite", NULL, &options, &error));
     assert_contains(error.hint, "narrower");
 
     options.window = (struct span){SECOND_NS, SECOND_NS + 200 * MILLISECOND_NS};
-    struct profile *profile = nsys_load("demo.sqlite", &options, &error);
+    struct profile *profile = input_load("demo.sqlite", NULL, &options, &error);
     ck_assert_ptr_nonnull(profile);
     profile_free(profile);
 }
@@ -170,8 +170,8 @@ TEST(sparse_rowids_are_not_taken_for_rows)
     sample_open(&fixture, SAMPLE);
     fixture_sql(&fixture, "UPDATE NVTX_EVENTS SET rowid = rowid * 1000000000");
     fixture_close(&fixture);
-    struct profile *profile =
-        nsys_load(SAMPLE, &(struct load_options){.threads = 2, .memory_bytes = 200000}, &error);
+    struct profile *profile = input_load(
+        SAMPLE, NULL, &(struct load_options){.threads = 2, .memory_bytes = 200000}, &error);
     ck_assert_msg(profile != NULL, "%s", error.message);
     require_equal(profile->facts.rows[EVENT_RANGE], 3 * SAMPLE_STEPS);
     profile_free(profile);

@@ -1,8 +1,9 @@
 /* Exports that another program is changing. */
 #include <sqlite3.h>
 #include <unistd.h>
+#include <xxhash.h>
 
-#include "base/identity.h"
+#include "base/file.h"
 #include "support/program.h"
 #include "support/sample.h"
 
@@ -25,8 +26,10 @@ static void assert_kernels(const char *path, int64_t count)
 
 static uint64_t hash_of(const char *path)
 {
-    uint64_t hash = 0;
-    ck_assert(identity_hash_whole(path, &hash));
+    struct buffer bytes = {0};
+    ck_assert(file_read(path, SIZE_MAX / 2, &bytes, &(struct error){0}));
+    uint64_t hash = XXH3_64bits(bytes.at, bytes.count);
+    buffer_free(&bytes);
     return hash;
 }
 

@@ -1,5 +1,5 @@
 /* Exports whose tables, columns or rows are not as expected. */
-#include "nsys/load.h"
+#include "input/load.h"
 #include "support/inspect.h"
 
 static void open_with_one_of_each(struct fixture *fixture)
@@ -16,7 +16,8 @@ static struct error refusal_of(struct fixture *fixture)
 {
     struct error error = {0};
     fixture_close(fixture);
-    ck_assert_ptr_null(nsys_load(fixture->path, &(struct load_options){.threads = 1}, &error));
+    ck_assert_ptr_null(
+        input_load(fixture->path, NULL, &(struct load_options){.threads = 1}, &error));
     require_equal(error.kind, ERROR_FAILED);
     return error;
 }

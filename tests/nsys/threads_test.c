@@ -1,7 +1,7 @@
 /* What runs on several threads. `make test-threads` runs this file under ThreadSanitizer. */
 #include "cache/cache.h"
 #include "demo/demo.h"
-#include "nsys/load.h"
+#include "input/load.h"
 #include "support/inspect.h"
 #include "support/program.h"
 #include "trace/columns.h"

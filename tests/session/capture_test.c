@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "nsys/capture_id.h"
+#include "input/formats.h"
 #include "session/folder.h"
 
 #define ADD_INDEX "CREATE INDEX by_start ON CUPTI_ACTIVITY_KIND_KERNEL (start)"
@@ -108,6 +108,6 @@ TEST(the_capture_id_is_a_hash_of_the_documented_facts)
                   "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL AS SELECT 10 AS start, 20 AS end"
                   " UNION ALL SELECT 30, 45");
     identity_of_bytes(expected, facts, strlen(facts));
-    ck_assert(nsys_identify_capture("tiny.sqlite", id));
+    ck_assert(input_identify_capture("tiny.sqlite", id));
     ck_assert_str_eq(id, expected);
 }

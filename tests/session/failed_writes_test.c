@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "nsys/capture_id.h"
+#include "input/formats.h"
 #include "session/folder.h"
 #include "session/named_store.h"
 #include "support/faults.h"
@@ -23,8 +23,8 @@ static void open_sample(struct opened *opened)
     bool is_lost = false;
     vec_push(&paths, memory_text(SAMPLE));
     ck_assert_msg(
-        session_open(&opened->session, &paths, NULL, nsys_identify_capture, &is_lost, &error), "%s",
-        error.message);
+        session_open(&opened->session, &paths, NULL, input_identify_capture, &is_lost, &error),
+        "%s", error.message);
     named_store_open(&opened->store, &opened->session, STORE_BOOKMARKS);
     vec_text_free(&paths);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "nsys/load.h"
+#include "input/load.h"
 #include "support/test.h"
 
 #define GPU_COLUMNS \
@@ -69,7 +69,8 @@ void fixture_close(struct fixture *fixture)
 void load_or_fail(struct trace *trace, const char *path, int threads)
 {
     struct error error;
-    struct profile *profile = nsys_load(path, &(struct load_options){.threads = threads}, &error);
+    struct profile *profile =
+        input_load(path, NULL, &(struct load_options){.threads = threads}, &error);
     ck_assert_msg(profile != NULL, "%s", error.message);
     *trace = (struct trace){0};
     trace_add(trace, profile);

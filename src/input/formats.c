@@ -1,0 +1,207 @@
+#include "input/formats.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "nsys/formats.h"
+
+/* The first that recognises a file reads it. */
+static const struct input_format *const formats[] = {
+    &nsys_export_format,
+    &nsys_report_format,
+};
+
+const struct input_format *input_default_format(void)
+{
+    return formats[0];
+}
+
+static const struct input_format *format_of(const struct file_sample *sample)
+{
+    for (size_t i = 0; i < LENGTH(formats); i++)
+        if (formats[i]->recognises(sample))
+            return formats[i];
+    return NULL;
+}
+
+static const struct input_format *unfinished_format_of(const char *path)
+{
+    for (size_t i = 0; i < LENGTH(formats); i++)
+        if (formats[i]->unfinished_suffix && file_has_suffix(path, formats[i]->unfinished_suffix))
+            return formats[i];
+    return NULL;
+}
+
+static const char *describe_magic(const struct file_sample *sample)
+{
+    static const struct {
+        const char *magic;
+        const char *what;
+    } strangers[] = {
+        {"\x1f\x8b", "compressed with gzip; unpack it first"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
+        {"PK\x03\x04", "a zip archive; unpack it first"},
+        {"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
+        {"NVR", "an Nsight Compute report, not an Nsight Systems profile"},
+    };
+    for (size_t i = 0; i < LENGTH(strangers); i++)
+        if (!memcmp(sample->head, strangers[i].magic, strlen(strangers[i].magic)))
+            return strangers[i].what;
+    return NULL;
+}
+
+/* Says what a file is that no format recognises. */
+static void explain_stranger(const struct file_sample *sample, struct error *error)
+{
+    static const unsigned char zeros[16];
+    const char *path = sample->path;
+    const struct input_format *unfinished = unfinished_format_of(path);
+    struct buffer text = {0};
+    if (unfinished) {
+        buffer_add_shell_word(&text, path);
+        error_set(error, ERROR_FAILED, "%s is an unfinished capture, not yet a %s", path,
+                  unfinished->key);
+        error_set_hint(error, "%s %s", unfinished->finishing_advice, buffer_text(&text));
+    } else if (!sample->size) {
+        error_set(error, ERROR_FAILED, "%s is empty", path);
+        error_set_hint(error, "the export or the copy that made it did not finish");
+    } else if (describe_magic(sample)) {
+        error_set(error, ERROR_FAILED, "%s is %s", path, describe_magic(sample));
+    } else if (!memcmp(sample->head, zeros, sizeof zeros)) {
+        error_set(error, ERROR_FAILED, "%s starts with zeros, as an interrupted export does", path);
+        error_set_hint(error, "export it again: nsys export --type sqlite REPORT");
+    } else {
+        for (size_t i = 0; i < LENGTH(formats); i++) {
+            buffer_separate(&text, ", ");
+            buffer_add(&text, formats[i]->plural);
+        }
+        error_set(error, ERROR_FAILED, "%s is not an Nsight Systems profile", path);
+        error_set_hint(error, "nsyscope opens %s", buffer_text(&text));
+    }
+    buffer_free(&text);
+}
+
+const struct input_format *input_identify(const char *path, struct error *error)
+{
+    struct file_sample sample;
+    if (!file_sample_take(&sample, path, error))
+        return NULL;
+    const struct input_format *format = format_of(&sample);
+    if (!format)
+        explain_stranger(&sample, error);
+    return format && format->check(&sample, error) ? format : NULL;
+}
+
+/* The path may be that of an output, and opening a pipe would end it for its reader. */
+static bool sample_if_regular(struct file_sample *sample, const char *path)
+{
+    struct stat status;
+    struct error ignored;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           file_sample_take(sample, path, &ignored);
+}
+
+/* Unlike input_identify(), this takes a damaged file too. */
+static const struct input_format *recognise(const char *path)
+{
+    struct file_sample sample;
+    return sample_if_regular(&sample, path) ? format_of(&sample) : NULL;
+}
+
+bool input_is_profile(const char *path)
+{
+    struct file_sample sample;
+    return sample_if_regular(&sample, path) &&
+           (format_of(&sample) || !memcmp(sample.head, "NVR", sizeof "NVR") ||
+            file_has_suffix(path, ".ncu-repz"));
+}
+
+/* `suffixes` may be NULL. */
+static const char *suffix_among(const char *path, const char *const *suffixes)
+{
+    for (; suffixes && *suffixes; suffixes++)
+        if (file_has_suffix(path, *suffixes))
+            return *suffixes;
+    return NULL;
+}
+
+bool input_is_side_file(const char *path)
+{
+    bool is_side_file = false;
+    for (size_t i = 0; !is_side_file && i < LENGTH(formats); i++) {
+        const char *suffix = suffix_among(path, formats[i]->side_suffixes);
+        char *profile = suffix ? memory_text_part(path, strlen(path) - strlen(suffix)) : NULL;
+        is_side_file = profile && input_is_profile(profile);
+        free(profile);
+    }
+    return is_side_file;
+}
+
+bool input_is_unfinished(const char *path)
+{
+    return unfinished_format_of(path) != NULL;
+}
+
+bool input_is_demo(const char *path)
+{
+    const struct input_format *format = recognise(path);
+    return format && format->is_demo && format->is_demo(path);
+}
+
+const char *input_describe(const char *path)
+{
+    struct error ignored;
+    const struct input_format *format = input_identify(path, &ignored);
+    if (format)
+        return !format->holds_profile || format->holds_profile(path) ? format->key : NULL;
+    for (size_t i = 0; i < LENGTH(formats); i++)
+        if (suffix_among(path, formats[i]->suffixes))
+            return "unreadable";
+    return input_is_unfinished(path) ? "unfinished" : NULL;
+}
+
+struct identity input_whole_identity(const char *path, const struct identity *own)
+{
+    const struct input_format *format = recognise(path);
+    struct identity whole = *own;
+    if (!format || !format->side_suffixes)
+        return whole;
+    struct identity side;
+    struct error ignored;
+    char *side_path = file_side_path(path, format->side_suffixes[0]);
+    if (identity_read(&side, side_path, &ignored) && side.size) {
+        char *both = memory_format("%s %s %" PRId64, own->content, side.content, side.modified_ns);
+        identity_of_bytes(whole.content, both, strlen(both));
+        free(both);
+    }
+    free(side_path);
+    return whole;
+}
+
+bool input_identify_capture(const char *path, char id[ID_TEXT_SIZE])
+{
+    struct error ignored;
+    const struct input_format *format = input_identify(path, &ignored);
+    return format && format->identify_capture && format->identify_capture(path, id);
+}
+
+struct export_file *input_open_database(const char *path, const struct load_options *options,
+                                        struct error *error)
+{
+    const struct input_format *format = input_identify(path, error);
+    if (format && format->open_database)
+        return format->open_database(path, options, error);
+    if (format)
+        format_refuse(format, path, "SQL", error);
+    return NULL;
+}
+
+bool input_copy_without_secrets(const char *from, const char *to, mode_t mode,
+                                const struct load_options *options, struct error *error)
+{
+    const struct input_format *format = input_identify(from, error);
+    if (format && !format->copy_without_secrets)
+        return format_refuse(format, from, "copying without secrets", error);
+    return format && format->copy_without_secrets(from, to, mode, options, error);
+}

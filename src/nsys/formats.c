@@ -1,0 +1,125 @@
+#include "nsys/formats.h"
+
+#include "database.h"
+#include "nsys/query.h"
+#include "operations.h"
+
+static const char sqlite_magic[] = "SQLite format 3";
+static const char report_magic[] = "NVIDIA Tegra Profiler Report ";
+static const char report_end[] = "[END]";
+
+enum { SQLITE_HEADER = 100 };
+
+static bool is_sqlite(const struct file_sample *sample)
+{
+    return !memcmp(sample->head, sqlite_magic, sizeof sqlite_magic);
+}
+
+static bool is_report(const struct file_sample *sample)
+{
+    return !memcmp(sample->head, report_magic, strlen(report_magic));
+}
+
+static int64_t big_endian(const unsigned char *bytes, size_t count)
+{
+    int64_t value = 0;
+    for (size_t i = 0; i < count; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
+
+static bool check_export(const struct file_sample *sample, struct error *error)
+{
+    /* The header's page count holds only while its two change counters agree. */
+    int64_t page_size = big_endian(sample->head + 16, 2);
+    bool counted = big_endian(sample->head + 24, 4) == big_endian(sample->head + 92, 4);
+    int64_t pages = counted ? big_endian(sample->head + 28, 4) : 0;
+    int64_t expected = MAX(pages * (page_size == 1 ? 65536 : page_size), SQLITE_HEADER);
+    if (sample->size >= expected)
+        return true;
+    error_set(error, ERROR_FAILED, "%s is truncated: it has %s of its %s bytes", sample->path,
+              number_count(sample->size).text, number_count(expected).text);
+    return error_hint(error, "copy it again, or export it again: nsys export --type sqlite REPORT");
+}
+
+static bool check_report(const struct file_sample *sample, struct error *error)
+{
+    if (memmem(sample->tail, sizeof sample->tail, report_end, strlen(report_end)))
+        return true;
+    error_set(error, ERROR_FAILED,
+              "%s is a truncated Nsight Systems report: its end mark is missing", sample->path);
+    return error_hint(error, "wait for nsys to finish, or copy it again");
+}
+
+static bool has_export_tables(const char *path)
+{
+    struct database database;
+    struct error ignored;
+    bool is_export = database_open(&database, path, path, &ignored) &&
+                     database_check_export(&database, &ignored);
+    database_close(&database);
+    return is_export;
+}
+
+static const struct recording_advice advice = {
+    .events =
+        {
+            [EVENT_KERNEL] = "record them with nsys profile -t cuda,nvtx",
+            [EVENT_RANGE] =
+                "record them with nsys profile -t cuda,nvtx (PyTorch: --pytorch autograd-nvtx)",
+            [EVENT_CALL] = "add cuda to the list of nsys profile -t",
+            [EVENT_OS] = "add osrt to the list of nsys profile -t",
+            [EVENT_MPI] = "add mpi to the list of nsys profile -t",
+            [EVENT_OVERHEAD] = "add cuda to the list of nsys profile -t",
+        },
+    .graph_kernels = "nsys profile --cuda-graph-trace node records their kernels",
+    .os_waits = "nsys profile -t cuda,nvtx,osrt records them",
+    .metrics = "nsys profile --gpu-metrics-devices cuda-visible records them",
+    .message_sizes = "sizes need NCCL's own NVTX ranges, and nsys export --include-blobs=true",
+    .page_faults = "nsys profile --cuda-um-gpu-page-faults=true --cuda-um-cpu-page-faults=true "
+                   "records the faults",
+    .cuda_command = "nsys profile -t cuda",
+    .light_command = "nsys profile -t cuda,nvtx -s none",
+    .calls_option = "-t cuda,nvtx,osrt",
+    .graph_nodes_option = "--cuda-graph-trace=node",
+    .whole_graphs_option = "--cuda-graph-trace=graph",
+    .python_samples_option = "--python-sampling=true",
+    .native_samples_option = "--sample=process-tree",
+};
+
+const struct input_format nsys_export_format = {
+    .key = "export",
+    .title = "an Nsight Systems export",
+    .plural = "SQLite exports",
+    .suffixes = (const char *const[]){".sqlite", NULL},
+    .advice = &advice,
+    .recognises = is_sqlite,
+    .check = check_export,
+    .read = nsys_read_export,
+    .holds_profile = has_export_tables,
+    .side_suffixes = (const char *const[]){WAL_SUFFIX, "-shm", "-journal", NULL},
+    .can_cut = true,
+    .can_read_part = true,
+    .can_read_work_only = true,
+    .open_database = export_open,
+    .copy_without_secrets = nsys_copy_without_secrets,
+    .identify_capture = nsys_identify_capture,
+    .is_demo = nsys_is_demo,
+};
+
+const struct input_format nsys_report_format = {
+    .key = "report",
+    .title = "an Nsight Systems report",
+    .plural = ".nsys-rep and .qdrep files",
+    .suffixes = (const char *const[]){".nsys-rep", ".qdrep", NULL},
+    .advice = &advice,
+    .recognises = is_report,
+    .check = check_report,
+    .read = nsys_read_report,
+    .unfinished_suffix = ".qdstrm",
+    .finishing_advice = "Nsight Systems' host tools finish it: QdstrmImporter -i",
+    .can_cut = true,
+    .can_read_part = true,
+    .open_database = export_open,
+    .copy_without_secrets = nsys_copy_without_secrets,
+};
