@@ -10,6 +10,7 @@
 static const struct input_format *const formats[] = {
     &nsys_export_format,
     &nsys_report_format,
+    NULL,
 };
 
 const struct input_format *input_default_format(void)
@@ -19,7 +20,7 @@ const struct input_format *input_default_format(void)
 
 static const struct input_format *format_of(const struct file_sample *sample)
 {
-    for (size_t i = 0; i < LENGTH(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         if (formats[i]->recognises(sample))
             return formats[i];
     return NULL;
@@ -27,7 +28,7 @@ static const struct input_format *format_of(const struct file_sample *sample)
 
 static const struct input_format *unfinished_format_of(const char *path)
 {
-    for (size_t i = 0; i < LENGTH(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         if (formats[i]->unfinished_suffix && file_has_suffix(path, formats[i]->unfinished_suffix))
             return formats[i];
     return NULL;
@@ -72,7 +73,7 @@ static void explain_stranger(const struct file_sample *sample, struct error *err
         error_set(error, ERROR_FAILED, "%s starts with zeros, as an interrupted export does", path);
         error_set_hint(error, "export it again: nsys export --type sqlite REPORT");
     } else {
-        for (size_t i = 0; i < LENGTH(formats); i++) {
+        for (size_t i = 0; formats[i]; i++) {
             buffer_separate(&text, ", ");
             buffer_add(&text, formats[i]->plural);
         }
@@ -129,7 +130,7 @@ static const char *suffix_among(const char *path, const char *const *suffixes)
 bool input_is_side_file(const char *path)
 {
     bool is_side_file = false;
-    for (size_t i = 0; !is_side_file && i < LENGTH(formats); i++) {
+    for (size_t i = 0; !is_side_file && formats[i]; i++) {
         const char *suffix = suffix_among(path, formats[i]->side_suffixes);
         char *profile = suffix ? memory_text_part(path, strlen(path) - strlen(suffix)) : NULL;
         is_side_file = profile && input_is_profile(profile);
@@ -155,7 +156,7 @@ const char *input_describe(const char *path)
     const struct input_format *format = input_identify(path, &ignored);
     if (format)
         return !format->holds_profile || format->holds_profile(path) ? format->key : NULL;
-    for (size_t i = 0; i < LENGTH(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         if (suffix_among(path, formats[i]->suffixes))
             return "unreadable";
     return input_is_unfinished(path) ? "unfinished" : NULL;

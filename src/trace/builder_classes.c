@@ -1,4 +1,6 @@
 /* Gives each event class its three names, its activity and its meaning. */
+#include <ctype.h>
+
 #include "class_namer.h"
 #include "trace/kernel_names.h"
 #include "trace/names.h"
@@ -145,7 +147,29 @@ static void name_background(struct builder *builder, struct event_class *draft, 
         draft->call.purpose = name_overhead_purpose(name);
 }
 
-/* A million numbered steps have a class each, so names that differ only in numbers share this. */
+/* Adds a name with "#" for each number, and for each long hexadecimal id such as a UUID. */
+static void add_masked(struct buffer *out, const char *name)
+{
+    enum { SHORTEST_ID = 12 };
+    size_t id_start = out->count;
+    size_t id_length = 0;
+    for (const char *at = name; *at; at++) {
+        bool may_be_id = isxdigit((unsigned char)*at) || *at == '-';
+        id_length = may_be_id ? id_length + 1 : 0;
+        if (id_length == 1)
+            id_start = out->count;
+        if (id_length >= SHORTEST_ID) {
+            out->count = id_start;
+            vec_push(out, '#');
+        } else if (!isdigit((unsigned char)*at)) {
+            vec_push(out, *at);
+        } else if (!isdigit((unsigned char)at[1])) {
+            vec_push(out, '#');
+        }
+    }
+}
+
+/* A million numbered steps have a class each, so names that mask alike share one meaning. */
 static struct meaning look_up_meaning(struct builder *builder, const struct event_class *draft)
 {
     struct class_namer *namer = builder->namer;
@@ -153,7 +177,7 @@ static struct meaning look_up_meaning(struct builder *builder, const struct even
     const uint32_t details[] = {draft->kind, draft->flags,
                                 draft->kind == EVENT_RANGE ? draft->range.domain : NONE};
     buffer_add_bytes(key, (const char *)details, sizeof details);
-    name_add_family(key, profile_string(builder->profile, draft->full_name));
+    add_masked(key, profile_string(builder->profile, draft->full_name));
     uint32_t family = intern(&namer->families, key->at, key->count);
     if (family == namer->meanings.count)
         vec_push(&namer->meanings, meaning_of(builder->profile, draft));

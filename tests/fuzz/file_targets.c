@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "cache/files.h"
 #include "fuzz.h"
+#include "input/formats.h"
 #include "ncu/writer.h"
 
 #define PICK(choices) (choices)[fuzz_pick(bytes, size, LENGTH(choices))]
@@ -133,7 +134,7 @@ void fuzz_cache(const uint8_t *bytes, size_t size)
         struct error error;
         fuzz_require(identity_read(&identity, "small.sqlite", &error), error.message);
         is_blind = true;
-        profile_free(index_open("small.sqlite", &identity));
+        profile_free(index_open(input_default_format(), "small.sqlite", &identity));
         is_blind = false;
         return;
     }
