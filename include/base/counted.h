@@ -1,11 +1,12 @@
-/* A value that lasts until its last holder drops it. One thread does all the holding. */
+/* A value that lasts until its last holder drops it. Any thread may hold it. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stddef.h>
 
 struct counted {
     void *value;
-    size_t holders;
+    atomic_size_t holders;
     void (*free_parts)(void *value);
 };
 

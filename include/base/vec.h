@@ -76,3 +76,6 @@ __attribute__((returns_nonnull)) void *vec_grown(void *items, size_t *capacity, 
 
 /* Frees the strings too. */
 void vec_text_free(vec_text *texts);
+
+/* Adds copies of the texts. */
+void vec_text_copy(vec_text *to, const vec_text *from);

@@ -10,8 +10,8 @@
 #include "analysis/selection.h"
 #include "base/counted.h"
 #include "cache/cache.h"
+#include "input/load.h"
 #include "ncu/launch_set.h"
-#include "nsys/load.h"
 #include "session/session.h"
 
 struct workspace {
@@ -59,10 +59,3 @@ void workspace_refresh(struct workspace *workspace);
 /* The selection for a scope, for the caller to drop. NULL on failure. */
 struct counted *workspace_select(struct workspace *workspace, const struct scope *scope,
                                  int threads, struct error *error);
-
-/* Adds copies of the texts. */
-static inline void vec_text_copy(vec_text *to, const vec_text *from)
-{
-    vec_each (text, from)
-        vec_push(to, memory_text(*text));
-}

@@ -13,3 +13,9 @@ void vec_text_free(vec_text *texts)
         free(*text);
     vec_free(texts);
 }
+
+void vec_text_copy(vec_text *to, const vec_text *from)
+{
+    vec_each (text, from)
+        vec_push(to, memory_text(*text));
+}

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "command/registry.h"
 #include "command/tuning.h"
-#include "nsys/copy.h"
+#include "input/formats.h"
 #include "session/baselines.h"
 
 #define NAME_PARAMETER                                                 \
@@ -13,7 +13,7 @@
 static bool copy_without_secrets(const void *options, const char *from, const char *to, mode_t mode,
                                  struct error *error)
 {
-    return nsys_copy_without_secrets(from, to, mode, options, error);
+    return input_copy_without_secrets(from, to, mode, options, error);
 }
 
 static bool run_save(struct request *request, struct result *result, struct error *error)

@@ -8,8 +8,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "command/registry.h"
+#include "input/formats.h"
 #include "job/digest.h"
-#include "nsys/format.h"
 
 static const struct column columns[] = {
     {"profile", "profile", VALUE_TEXT, false},
@@ -82,10 +82,10 @@ struct making {
 };
 
 static bool make(const struct making *making, size_t place, const char *path, json_t *source,
-                 const char *file, struct error *error)
+                 const char *file, const struct identity *known, struct error *error)
 {
     struct profile *profile =
-        nsys_load(making->request->paths.at[place], &making->request->load, error);
+        input_load(making->request->paths.at[place], known, &making->request->load, error);
     struct digest digest = {0};
     bool made = profile && digest_make(&digest, profile, &making->digesting, error);
     if (made) {
@@ -109,10 +109,11 @@ static bool digest_one(struct making *making, size_t place, struct result *resul
     char *file = memory_format("%s/%.200s.%08" PRIx32 DIGEST_SUFFIX, making->folder,
                                file_name(path) + strspn(file_name(path), "."),
                                (uint32_t)XXH3_64bits(path, strlen(path)));
-    struct identity identity = {0};
+    struct identity own = {0};
     struct digest kept = {0};
     struct error problem;
-    bool done = nsys_read_identity(&identity, given, &problem);
+    bool done = identity_read(&own, given, &problem);
+    struct identity identity = input_whole_identity(given, &own);
     json_t *source =
         json_pack("{sssIsIsosbsi}", "content_id", identity.content, "bytes",
                   (json_int_t)identity.size, "modified_ns", (json_int_t)identity.modified_ns,
@@ -123,7 +124,7 @@ static bool digest_one(struct making *making, size_t place, struct result *resul
                             json_sprintf("%016" PRIx64, making->family_rules));
     bool is_fresh = done && digest_read(&kept, file, &problem) && json_equal(kept.source, source);
     digest_free(&kept);
-    done = done && (is_fresh || make(making, place, path, source, file, &problem));
+    done = done && (is_fresh || make(making, place, path, source, file, &own, &problem));
     struct stat status;
     bool is_there = done && stat(file, &status) == 0;
     const struct value row[LENGTH(columns)] = {value_of_text(given),

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "command/registry.h"
 #include "nsys/cut.h"
-#include "nsys/format.h"
 #include "request/bookmark.h"
 #include "request/output.h"
 #include "trace/replay.h"
@@ -196,7 +195,10 @@ static bool run(struct request *request, struct result *result, struct error *er
             continue;
         vec_push(&paths, path_for(request, subset->profile));
         zero_ns = MIN(zero_ns, subset->profile->offset_ns);
-        done = output_check(*vec_last(&paths), error);
+        const struct profile *profile = subset->profile;
+        done = profile->format->can_cut
+                   ? output_check(*vec_last(&paths), error)
+                   : format_refuse(profile->format, profile->path, "export sqlite", error);
     }
     done = done &&
            (paths.count || error_usage(error, "no event is in scope, so there is nothing to cut"));

@@ -3,7 +3,7 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "command/registry.h"
-#include "nsys/format.h"
+#include "input/formats.h"
 #include "request/confine.h"
 
 static const struct column columns[] = {
@@ -15,17 +15,7 @@ static const struct column columns[] = {
 /* NULL for a file that is no profile and does not claim to be one. */
 static const char *kind_of(const char *path)
 {
-    static const char *const suffixes[] = {".nsys-rep", ".qdrep", ".sqlite"};
-    enum nsys_format format = NSYS_EXPORT;
-    struct error ignored;
-    if (ncu_is_report(path))
-        return "ncu";
-    if (nsys_identify(path, &format, &ignored))
-        return format == NSYS_REPORT ? "report" : nsys_is_export(path) ? "export" : NULL;
-    for (size_t i = 0; i < LENGTH(suffixes); i++)
-        if (file_has_suffix(path, suffixes[i]))
-            return "unreadable";
-    return file_has_suffix(path, ".qdstrm") ? "unfinished" : NULL;
+    return ncu_is_report(path) ? "ncu" : input_describe(path);
 }
 
 static void add_entry(struct result *result, const struct request *request, const char *folder,

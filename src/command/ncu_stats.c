@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "command/registry.h"
-#include "nsys/format.h"
+#include "input/formats.h"
 
 enum { BAR_WIDTH = 20 };
 
@@ -320,7 +320,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     const vec_text *paths = request->session ? &request->workspace->paths : &request->paths;
     const char *first = paths->count ? paths->at[0] : "";
     bool is_timeline = (request->trace && !request->workspace->is_reports_only) || !paths->count ||
-                       (nsys_is_profile(first) && !ncu_is_report(first)) ||
+                       (input_is_profile(first) && !ncu_is_report(first)) ||
                        (session_is_folder(first) && !request->workspace->is_reports_only);
     struct benchmark benchmark = {0};
     json_t *configurations = NULL;

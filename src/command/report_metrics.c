@@ -60,8 +60,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     }
     bool follows_work = scope_picks_events(&request->scope);
     if (!has_samples)
-        result_note(result, "the capture has no GPU metrics: nsys profile "
-                            "--gpu-metrics-devices cuda-visible records them");
+        result_note(result, "the capture has no GPU metrics: %s",
+                    profile_advice(trace_first(request->trace))->metrics);
     else if (!result->row_count)
         result_note(result, follows_work ? "no sampled GPU has work in scope; --nvtx picks the "
                                            "work of a range"

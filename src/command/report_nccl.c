@@ -129,10 +129,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     else
         result_note(result, "the capture has no communication kernels");
     if (gathering.unsized)
-        result_note(result,
-                    "no size is recorded for %s: sizes need NCCL's own NVTX ranges, and nsys "
-                    "export --include-blobs=true",
-                    number_of(gathering.unsized, "kernel").text);
+        result_note(result, "no size is recorded for %s: %s",
+                    number_of(gathering.unsized, "kernel").text,
+                    profile_advice(trace_first(request->trace))->message_sizes);
     vec_free(&order);
     vec_free(&gpus);
     grouping_free(&gathering.grouping);

@@ -24,15 +24,15 @@ void report_explain_no_rows(struct result *result, const struct request *request
 {
     static const struct {
         const char *what;
-        const char *trace;
+        bool is_cuda;
     } words[EVENT_KINDS] = {
-        [EVENT_KERNEL] = {"kernels", "cuda"},
-        [EVENT_COPY] = {"copies", "cuda"},
-        [EVENT_RANGE] = {"NVTX ranges", "nvtx"},
-        [EVENT_CALL] = {"CUDA API calls", "cuda"},
-        [EVENT_OS] = {"OS runtime calls", "osrt"},
-        [EVENT_MPI] = {"MPI calls", "mpi"},
-        [EVENT_OVERHEAD] = {"overhead records", "cuda"},
+        [EVENT_KERNEL] = {"kernels", true},
+        [EVENT_COPY] = {"copies", true},
+        [EVENT_RANGE] = {"NVTX ranges", false},
+        [EVENT_CALL] = {"CUDA API calls", true},
+        [EVENT_OS] = {"OS runtime calls", false},
+        [EVENT_MPI] = {"MPI calls", false},
+        [EVENT_OVERHEAD] = {"overhead records", true},
     };
     if (result->row_count || result->rows_left_out)
         return;
@@ -47,13 +47,13 @@ void report_explain_no_rows(struct result *result, const struct request *request
     const char *what = kinds == GPU_WORK ? "GPU work" : words[first].what;
     if (rows)
         result_note(result, "the capture has %s, but nothing for this report is in scope", what);
-    else if (traced_cuda && !strcmp(words[first].trace, "cuda"))
+    else if (traced_cuda && words[first].is_cuda)
         result_note(result, "the capture has no %s, though CUDA was traced", what);
     else if (first < EVENT_CALL) /* the profile's own notes go on to say how to record those */
         result_note(result, "the capture has no %s to report on", what);
     else
-        result_note(result, "the capture has no %s: add %s to the list of nsys profile -t", what,
-                    words[first].trace);
+        result_note(result, "the capture has no %s: %s", what,
+                    profile_advice(trace_first(request->trace))->events[first]);
 }
 
 const struct iterations *report_iterations_in_scope(struct request *request, struct result *result,

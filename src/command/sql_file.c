@@ -1,5 +1,6 @@
 #include "sql_file.h"
 
+#include "input/formats.h"
 #include "request/part.h"
 
 /* The place of the file that has a rank. How many ranks a file has shows only in its GPU work. */
@@ -33,14 +34,9 @@ struct export_file *sql_file_open(const struct request *request, struct result *
         return NULL;
     const struct session_profile *opened = &request->session->profiles.at[place];
     const char *path = opened->path;
-    struct identity now;
-    if (!identity_read(&now, path, error))
+    if (!identity_check(&opened->identity, path, error))
         return NULL;
-    if (!identity_has_same_content(&now, &opened->identity)) {
-        error_set(error, ERROR_FAILED, "%s has changed since it was opened; open it again", path);
-        return NULL;
-    }
     if (count > 1)
         result_note(result, "this is of %s alone; --rank picks another file", path);
-    return export_open(path, &request->load, error);
+    return input_open_database(path, &request->load, error);
 }

@@ -4,7 +4,6 @@
 #include "request/bookmark.h"
 #include "request/part.h"
 #include "request/request.h"
-#include "trace/build.h"
 #include "trace/stored.h"
 
 static void free_iterations(void *iterations)
@@ -137,7 +136,7 @@ static bool fill_trace(struct trace *trace, struct request *request, struct erro
 {
     const struct workspace *workspace = request->workspace;
     if (workspace->is_reports_only) {
-        trace_add(trace, profile_new_empty(workspace->paths.at[0]));
+        trace_add(trace, input_empty_profile(workspace->paths.at[0], NULL));
         return true;
     }
     request->load.work_suffices = request->command->reads_work_only && !request->is_guest &&
@@ -147,7 +146,7 @@ static bool fill_trace(struct trace *trace, struct request *request, struct erro
         return false;
     if (request->load.partial)
         return request_load_part(request, trace, error);
-    if (!nsys_load_trace(trace, &workspace->paths, &request->load, error))
+    if (!input_load_job(trace, request->session, &request->load, error))
         return false;
     job_refine_clocks(trace);
     return true;

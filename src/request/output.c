@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "input/formats.h"
 #include "job/digest.h"
-#include "nsys/format.h"
 #include "session/session.h"
 
 static bool has_any_suffix(const char *path, const char *const suffixes[])
@@ -19,17 +19,6 @@ static bool is_packed(const char *path)
 {
     return has_any_suffix(path, (const char *const[]){".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip",
                                                       ".7z", ".tar", ".tgz", NULL});
-}
-
-/* SQLite keeps an export's latest changes in files beside it. */
-static bool is_part_of_export(const char *path)
-{
-    if (!has_any_suffix(path, (const char *const[]){"-wal", "-shm", "-journal", NULL}))
-        return false;
-    char *export = memory_text_part(path, (size_t)(strrchr(path, '-') - path));
-    bool is = nsys_is_profile(export);
-    free(export);
-    return is;
 }
 
 static bool is_in_state_folder(const char *path)
@@ -60,9 +49,9 @@ bool output_check(const char *path, struct error *error)
     char *full = file_full_path(path);
     bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
     const char *problem = NULL;
-    if (is_file && (nsys_is_profile(path) || file_has_suffix(full, ".qdstrm")))
+    if (is_file && (input_is_profile(path) || input_is_unfinished(full)))
         problem = "is a profile, and nsyscope never writes to one";
-    else if (is_part_of_export(full))
+    else if (input_is_side_file(full))
         problem = "is a part of a profile, and nsyscope never writes to one";
     else if (is_file && is_packed(full))
         problem = "is compressed or an archive, and may hold a profile";

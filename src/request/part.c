@@ -1,7 +1,5 @@
 #include "request/part.h"
 
-#include "trace/build.h"
-
 bool request_choose_part(struct request *request, struct error *error)
 {
     const struct scope *scope = &request->scope;
@@ -29,13 +27,15 @@ bool request_survey(const struct request *request, struct job *job, struct error
     vec_zeroed(&digests, request->workspace->paths.count);
     for (size_t i = 0; i < request->workspace->paths.count; i++) {
         struct profile *profile =
-            is_surveyed ? nsys_load(request->workspace->paths.at[i], &options, error) : NULL;
+            is_surveyed ? input_load(request->workspace->paths.at[i],
+                                     &request->session->profiles.at[i].identity, &options, error)
+                        : NULL;
         if (!profile && is_surveyed &&
             (error->kind != ERROR_FAILED || error->cause == CAUSE_OUT_OF_MEMORY))
             is_surveyed =
                 error_context(error, "the job's clocks and ranks need all of a file's GPU work");
         if (!profile)
-            profile = profile_new_failed(request->workspace->paths.at[i], error->message);
+            profile = input_empty_profile(request->workspace->paths.at[i], error->message);
         profile->file_index = (uint32_t)i;
         digest_make(&digests.at[i], profile, &(struct digesting){.calls_only = true}, error);
         profile_free(profile);
@@ -57,7 +57,7 @@ static bool load_job_part(struct request *request, struct trace *trace, struct e
         offsets_ns[i] = job.digests.at[i].origin.offset_ns + refinements_ns[i];
     }
     options.offsets_ns = offsets_ns;
-    is_loaded = is_loaded && nsys_load_trace(trace, &request->workspace->paths, &options, error);
+    is_loaded = is_loaded && input_load_job(trace, request->session, &options, error);
     if (is_loaded)
         trace_refine(trace, refinements_ns);
     job_free(&job);
@@ -69,10 +69,9 @@ static bool load_job_part(struct request *request, struct trace *trace, struct e
 bool request_load_part(struct request *request, struct trace *trace, struct error *error)
 {
     request->load.gpus = request->scope.gpus;
-    bool is_loaded =
-        request->workspace->paths.count > 1
-            ? load_job_part(request, trace, error)
-            : nsys_load_trace(trace, &request->workspace->paths, &request->load, error);
+    bool is_loaded = request->workspace->paths.count > 1
+                         ? load_job_part(request, trace, error)
+                         : input_load_job(trace, request->session, &request->load, error);
     request->load.gpus = (vec_u32){0};
     if (is_loaded)
         vec_append(&trace->part_gpus, request->scope.gpus.at, request->scope.gpus.count);

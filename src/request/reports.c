@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "nsys/format.h"
+#include "input/formats.h"
 #include "request/confine.h"
 #include "request/request.h"
 
@@ -37,7 +37,7 @@ const struct launch_set *request_launches(struct request *request, struct error 
         return workspace->launches;
     vec_each (path, &request->paths)
         has_session = has_session || session_is_folder(*path) ||
-                      (nsys_is_profile(*path) && !ncu_is_report(*path) &&
+                      (input_is_profile(*path) && !ncu_is_report(*path) &&
                        !file_has_suffix(*path, ".ncu-repz"));
     if (has_session && !request_open_session(request, NULL, error))
         return NULL;
@@ -69,7 +69,7 @@ void request_expand_reports(struct request *request)
                      ncu_list_folder(folder, &reports, &ignored) && reports.count;
     vec_each (name, &names) {
         char *path = memory_format("%s/%s", folder, *name);
-        is_theirs = is_theirs && (!nsys_is_profile(path) || ncu_is_report(path));
+        is_theirs = is_theirs && (!input_is_profile(path) || ncu_is_report(path));
         free(path);
     }
     vec_text_free(is_theirs ? &request->paths : &reports);

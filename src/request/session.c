@@ -1,7 +1,6 @@
 /* From a request's paths to its session, and what is opened through that. */
 #include "base/file.h"
-#include "nsys/capture_id.h"
-#include "nsys/format.h"
+#include "input/formats.h"
 #include "request/confine.h"
 #include "request/request.h"
 
@@ -10,7 +9,7 @@ static bool is_meant_as_report(const char *path)
 {
     return ncu_is_report(path) ||
            ((file_has_suffix(path, ".ncu-rep") || file_has_suffix(path, ".ncu-repz")) &&
-            !nsys_is_profile(path));
+            !input_is_profile(path));
 }
 
 /* Reports that stand alone take the place of profiles. */
@@ -30,10 +29,9 @@ static void sort_paths(struct workspace *workspace, const vec_text *given)
 /* Of a job, one file that opens is enough. The error is that of the first. */
 static bool check_any_opens(const vec_text *paths, struct error *error)
 {
-    enum nsys_format format = NSYS_EXPORT;
     bool is_any = !paths->count || (paths->count == 1 && session_is_folder(paths->at[0]));
     for (size_t i = paths->count; !is_any && i-- > 0;)
-        is_any = ncu_is_report(paths->at[i]) || nsys_identify(paths->at[i], &format, error);
+        is_any = ncu_is_report(paths->at[i]) || input_identify(paths->at[i], error);
     return is_any;
 }
 
@@ -69,7 +67,7 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
         return false;
     struct session *session = memory_zeroed(1, sizeof *session);
     bool is_open = session_open(session, &workspace->paths, workspace->session_flag,
-                                nsys_identify_capture, is_lost, error) &&
+                                input_identify_capture, is_lost, error) &&
                    confine_session(workspace, session, error);
     workspace->is_reports_only = is_open && ncu_is_report(workspace->paths.at[0]);
     if (!is_open || !check_reports(request, error)) {

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "commands.h"
 #include "demo/demo.h"
+#include "input/formats.h"
 #include "ncu/writer.h"
-#include "nsys/format.h"
 #include "request/output.h"
 #include "terminal.h"
 
@@ -12,7 +12,7 @@
 static bool check_target(const char *path, struct error *error)
 {
     struct ncu_report *report = ncu_is_report(path) ? ncu_open(path, error) : NULL;
-    bool is_demo = report ? report->is_demo : nsys_is_demo(path);
+    bool is_demo = report ? report->is_demo : input_is_demo(path);
     ncu_close(report);
     return (is_demo && file_is_writable(path)) || output_check(path, error);
 }

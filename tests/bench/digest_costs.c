@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "bench.h"
 #include "demo/demo.h"
+#include "input/load.h"
 #include "job/digest.h"
-#include "nsys/load.h"
 
 enum { MODELS = 8, RANKS = 1024 };
 
@@ -15,7 +15,7 @@ static void write_copies(const char *folder, uint32_t model)
     struct error error;
     struct digest digest;
     char *path = demo_rank_path("job", model);
-    struct profile *profile = nsys_load(path, &(struct load_options){.threads = 2}, &error);
+    struct profile *profile = input_load(path, NULL, &(struct load_options){.threads = 2}, &error);
     if (!profile || !digest_make(&digest, profile,
                                  &(struct digesting){.window = SPAN_ALL, .threads = 1}, &error))
         bench_fail(path, error.message);
