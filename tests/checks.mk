@@ -9,7 +9,9 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 # Tests may reach the headers that a module keeps to itself, as "MODULE/NAME.h".
 TEST_LANGUAGE = -Itests -Isrc $(call package_flags,$(TEST_PACKAGES))
 SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-SANITIZED = BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZE)'
+# The tests start the program thousands of times, and relocating it would be a third of each start.
+QUICK_START = -no-pie $(if $(findstring clang,$(CC)),,-static-libasan -static-libubsan)
+SANITIZED = BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZE)' LDFLAGS='$(QUICK_START)'
 # The calls that tests/support/faults.c can make fail.
 WRAPPED = fflush fsync link mkdir open64 rename renameat2 unlink
 WEB_MODULES = tests/web/node_modules
@@ -21,7 +23,7 @@ $(BUILD)/run-tests: $(TEST_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(LIBS) \
 		$(call package_libs,$(TEST_PACKAGES)) -lutil
 
-# `make test ONLY=text` runs the tests whose file or name contains that text.
+# `make test ONLY="a b"` runs the tests whose file or name contains one of those words.
 run-tests: $(BUILD)/run-tests $(BUILD)/nsyscope
 	@NSYSCOPE_PROGRAM=$(abspath $(BUILD)/nsyscope) NSYSCOPE_SOURCE=$(CURDIR) $(LAUNCHER) $< $(ONLY)
 

@@ -15,39 +15,41 @@ struct choice {
     vec_bits whole;
 };
 
-/* A range that a launch or a capture before the window lies in must go on holding it. */
-static void add_around(struct choice *choice, struct event event, bool is_early, vec_u32 *path)
+static void add_bits(vec_bits *to, const vec_bits *from)
 {
-    path->count = 0;
-    range_tree_path(event, path);
-    vec_each (range, path) {
-        bits_set(choice->kept.at, *range);
-        if (is_early)
-            bits_set(choice->whole.at, *range);
-    }
-    uint32_t links[MOST_CAPTURE_RANGES];
-    size_t count = replay_chain(event, links);
-    for (size_t i = 0; i < count; i++)
-        bits_set(choice->whole.at, replay_range(event.profile, links[i]).id);
+    for (size_t word = 0; word < from->count; word++)
+        to->at[word] |= from->at[word];
 }
 
+/* A range that holds a launch or a graph's capture from before the window is kept uncut. */
 static void choose(struct choice *choice, const struct subset *subset)
 {
     const struct profile *profile = subset->profile;
     struct index_range all = {0, (uint32_t)profile->events.item.count};
-    vec_u32 path = {0};
-    bits_init(&choice->kept, all.count);
-    bits_init(&choice->whole, all.count);
+    vec_bits around = {0};
+    vec_bits captures = {0};
+    vec_bits *sets[] = {&choice->kept, &choice->whole, &around, &captures};
+    for (size_t i = 0; i < LENGTH(sets); i++)
+        bits_init(sets[i], all.count);
     subset_each (id, subset, all) {
         struct event event = {profile, id};
         struct event launch = event_is_gpu_work(event) ? event_link(event) : NO_EVENT;
         bits_set(choice->kept.at, id);
-        if (launch.profile) {
-            bits_set(choice->kept.at, launch.id);
-            add_around(choice, event, event_span(launch).end_ns <= subset->window.start_ns, &path);
-        }
+        if (!launch.profile)
+            continue;
+        bits_set(choice->kept.at, launch.id);
+        range_tree_set_around(&around, event);
+        if (event_span(launch).end_ns <= subset->window.start_ns)
+            range_tree_set_around(&choice->whole, event);
+        uint32_t links[MOST_CAPTURE_RANGES];
+        for (size_t i = replay_chain(event, links); i-- > 0;)
+            bits_set(captures.at, replay_range(profile, links[i]).id);
     }
-    vec_free(&path);
+    add_bits(&choice->kept, &around);
+    add_bits(&choice->kept, &captures);
+    add_bits(&choice->whole, &captures);
+    vec_free(&captures);
+    vec_free(&around);
 }
 
 /* In a job, a view holds places of files and times on their clocks, which a cut changes. */
