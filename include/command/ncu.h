@@ -3,24 +3,18 @@
 
 #include "request/request.h"
 
-#define LAUNCH_PARAMETERS                                             \
-    {.name = "launch",                                                \
-     .type = PARAMETER_NUMBERS,                                       \
-     .placeholder = "0,2-3",                                          \
-     .help = "keep only these launches"},                             \
-        {.name = "filter",                                            \
-         .type = PARAMETER_TEXT,                                      \
-         .placeholder = "PATTERN",                                    \
-         .help = "keep kernels whose name or NVTX path has PATTERN"}, \
-    {                                                                 \
-        .name = "regex", .type = PARAMETER_FLAG,                      \
-        .help = "read patterns as PCRE2 regular expressions"          \
+#define LAUNCH_PARAMETERS                                                             \
+    {"launch", PARAMETER_NUMBERS, "0,2-3", .help = "keep only these launches"},       \
+        {"filter", PARAMETER_TEXT, "PATTERN",                                         \
+         .help = "keep kernels whose name or NVTX path has PATTERN"},                 \
+    {                                                                                 \
+        "regex", PARAMETER_FLAG, .help = "read patterns as PCRE2 regular expressions" \
     }
 
-#define BASELINE_PARAMETER                                                         \
-    {                                                                              \
-        .name = "baseline", .type = PARAMETER_TEXT, .placeholder = "N|REPORT[:N]", \
-        .help = "compare with launch N of these reports, or of REPORT"             \
+#define BASELINE_PARAMETER                                                 \
+    {                                                                      \
+        "baseline", PARAMETER_TEXT, "N|REPORT[:N]",                        \
+            .help = "compare with launch N of these reports, or of REPORT" \
     }
 
 #define NCU_PAGE(word, ...)                                                                 \

@@ -100,6 +100,12 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"shell", PARAMETER_WORD, .choices = CHOICES("bash", "zsh", "fish"),
+     .help = "the shell; try: source <(nsyscope completion bash)"},
+    {0},
+};
+
 const struct command completion_command = {
     .name = "completion",
     .summary = "print a shell script for Tab completion",
@@ -107,11 +113,6 @@ const struct command completion_command = {
     .ignores = COMMON_FORMAT | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_NONE,
-    .parameters =
-        (const struct parameter[]){{.name = "shell",
-                                    .type = PARAMETER_WORD,
-                                    .choices = CHOICES("bash", "zsh", "fish"),
-                                    .help = "the shell; try: source <(nsyscope completion bash)"},
-                                   {0}},
+    .parameters = parameters,
     .run = run,
 };

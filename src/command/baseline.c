@@ -4,10 +4,9 @@
 #include "input/formats.h"
 #include "session/baselines.h"
 
-#define NAME_PARAMETER                                                 \
-    {                                                                  \
-        .name = "name", .type = PARAMETER_WORD, .placeholder = "NAME", \
-        .help = "the baseline's name"                                  \
+#define NAME_PARAMETER                                                \
+    {                                                                 \
+        "name", PARAMETER_WORD, "NAME", .help = "the baseline's name" \
     }
 
 static bool copy_without_secrets(const void *options, const char *from, const char *to, mode_t mode,
@@ -70,24 +69,20 @@ static bool run_remove(struct request *request, struct result *result, struct er
     return removed;
 }
 
+static const struct parameter save_parameters[] = {
+    NAME_PARAMETER,
+    {"note", PARAMETER_TEXT, "TEXT", .help = "describe the baseline"},
+    {"replace", PARAMETER_FLAG, .help = "replace an existing baseline of this name"},
+    {0},
+};
+
 const struct command baseline_save_command = {
     .name = "baseline save",
     .summary = "keep a copy of a run, for diff baseline:NAME",
     .ignores = COMMON_THREADS | COMMON_LIMIT,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_SESSION,
-    .parameters =
-        (const struct parameter[]){
-            NAME_PARAMETER,
-            {.name = "note",
-             .type = PARAMETER_TEXT,
-             .placeholder = "TEXT",
-             .help = "describe the baseline"},
-            {.name = "replace",
-             .type = PARAMETER_FLAG,
-             .help = "replace an existing baseline of this name"},
-            {0},
-        },
+    .parameters = save_parameters,
     .run = run_save,
 };
 

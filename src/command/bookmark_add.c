@@ -48,6 +48,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     return saved;
 }
 
+static const struct parameter parameters[] = {
+    {"name", PARAMETER_WORD, "NAME", .help = "the name to save it under"},
+    {"note", PARAMETER_TEXT, "TEXT", .help = "a note on what to look at"},
+    {"at", PARAMETER_TIME, "TIME", .help = "bookmark this point in time instead of a range"},
+    {0},
+};
+
 const struct command bookmark_add_command = {
     .name = "bookmark add",
     .summary = "bookmark what the scope flags select",
@@ -55,21 +62,6 @@ const struct command bookmark_add_command = {
     .advice = "The user sees it at once in the terminal and the browser.",
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "name",
-             .type = PARAMETER_WORD,
-             .placeholder = "NAME",
-             .help = "the name to save it under"},
-            {.name = "note",
-             .type = PARAMETER_TEXT,
-             .placeholder = "TEXT",
-             .help = "a note on what to look at"},
-            {.name = "at",
-             .type = PARAMETER_TIME,
-             .placeholder = "TIME",
-             .help = "bookmark this point in time instead of a range"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -80,6 +80,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     return decided;
 }
 
+static const struct parameter parameters[] = {
+    {"decision", PARAMETER_WORD, .choices = CHOICES("accept", "reject"),
+     .help = "whether to keep the change"},
+    {"reason", PARAMETER_TEXT, "TEXT", .help = "why you decide so (required)", .is_required = true},
+    {0},
+};
+
 const struct command decide_command = {
     .name = "decide",
     .summary = "accept or reject the change that the last diff measured",
@@ -88,18 +95,6 @@ const struct command decide_command = {
     .advice = "Needs a diff first. paths is the run before. A decision is final, so ask the user.",
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_SESSION,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "decision",
-             .type = PARAMETER_WORD,
-             .choices = CHOICES("accept", "reject"),
-             .help = "whether to keep the change"},
-            {.name = "reason",
-             .type = PARAMETER_TEXT,
-             .placeholder = "TEXT",
-             .help = "why you decide so (required)",
-             .is_required = true},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -96,6 +96,12 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"min-share", PARAMETER_PERCENT, "PERCENT",
+     .help = "hide findings below this share of time (default: 3)"},
+    {0},
+};
+
 const struct command diagnose_command = {
     .name = "diagnose",
     .summary = "find what costs the most time, with evidence and advice",
@@ -104,13 +110,6 @@ const struct command diagnose_command = {
     .advice = "Use it for 'why is this slow'. Each finding has an id for propose, and evidence.",
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "min-share",
-             .type = PARAMETER_PERCENT,
-             .placeholder = "PERCENT",
-             .help = "hide findings below this share of time (default: 3)"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -187,6 +187,16 @@ static bool run(struct request *request, struct result *result, struct error *er
     return made;
 }
 
+static const struct parameter parameters[] = {
+    {"gate", PARAMETER_PERCENT, "PERCENT",
+     .help = "exit 1 unless a slowdown over PERCENT is ruled out"},
+    {"by", PARAMETER_CHOICE, .choices = CHOICES("name", "iteration"),
+     .help = "what each row stands for"},
+    {"all", PARAMETER_FLAG, .help = "also list kernels and ranges that hardly changed"},
+    {"assume-comparable", PARAMETER_FLAG, .help = "give a verdict even if hardware or work differ"},
+    {0},
+};
+
 const struct command diff_command = {
     .name = "diff",
     .summary = "compare two runs, with a verdict on step time",
@@ -200,23 +210,6 @@ const struct command diff_command = {
               "captures the run after.",
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PATHS,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "gate",
-             .type = PARAMETER_PERCENT,
-             .placeholder = "PERCENT",
-             .help = "exit 1 unless a slowdown over PERCENT is ruled out"},
-            {.name = "by",
-             .type = PARAMETER_CHOICE,
-             .choices = CHOICES("name", "iteration"),
-             .help = "what each row stands for"},
-            {.name = "all",
-             .type = PARAMETER_FLAG,
-             .help = "also list kernels and ranges that hardly changed"},
-            {.name = "assume-comparable",
-             .type = PARAMETER_FLAG,
-             .help = "give a verdict even if hardware or work differ"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

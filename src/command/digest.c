@@ -180,6 +180,15 @@ static bool run(struct request *request, struct result *result, struct error *er
     return done;
 }
 
+static const struct parameter parameters[] = {
+    {"output", PARAMETER_TEXT, "DIR", .help = "the folder to write the digests to", .letter = 'o'},
+    {"marker", PARAMETER_TEXT, "PATTERN",
+     .help = "begin a step at each range, call or kernel so named"},
+    {"regex", PARAMETER_FLAG, .help = "read --marker as a PCRE2 regular expression"},
+    {"all", PARAMETER_FLAG, .help = "digest every file, even under a launcher"},
+    {0},
+};
+
 const struct command digest_command = {
     .name = "digest",
     .summary = "summarise each rank in a small file, for report ranks",
@@ -189,24 +198,6 @@ const struct command digest_command = {
     .ignores = COMMON_SESSION,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_ANY,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "output",
-             .type = PARAMETER_TEXT,
-             .placeholder = "DIR",
-             .help = "the folder to write the digests to",
-             .letter = 'o'},
-            {.name = "marker",
-             .type = PARAMETER_TEXT,
-             .placeholder = "PATTERN",
-             .help = "begin a step at each range, call or kernel so named"},
-            {.name = "regex",
-             .type = PARAMETER_FLAG,
-             .help = "read --marker as a PCRE2 regular expression"},
-            {.name = "all",
-             .type = PARAMETER_FLAG,
-             .help = "digest every file, even under a launcher"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -162,6 +162,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"strict", PARAMETER_FLAG, .help = "exit 1 for warnings as well as errors"},
+    {0},
+};
+
 const struct command doctor_command = {
     .name = "doctor",
     .summary = "check this machine and a capture, and suggest fixes",
@@ -169,12 +174,6 @@ const struct command doctor_command = {
     .hidden_from = FRONT_ASK,
     .effect = EFFECT_READS,
     .input = INPUT_ANY,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "strict",
-             .type = PARAMETER_FLAG,
-             .help = "exit 1 for warnings as well as errors"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -216,20 +216,18 @@ static bool run(struct request *request, struct result *result, struct error *er
     return done;
 }
 
+static const struct parameter parameters[] = {
+    {"output", PARAMETER_TEXT, "FILE", .help = "the file to write; a job gets FILE.rankN.sqlite",
+     .letter = 'o'},
+    {0},
+};
+
 const struct command export_sqlite_command = {
     .name = "export sqlite",
     .summary = "cut out a small export that is safe to share",
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "output",
-             .type = PARAMETER_TEXT,
-             .placeholder = "FILE",
-             .help = "the file to write; a job gets FILE.rankN.sqlite",
-             .letter = 'o'},
-            {0},
-        },
+    .parameters = parameters,
     .part = PART_SUFFICES,
     .run = run,
 };

@@ -60,17 +60,18 @@ static bool run(struct request *request, struct result *result, struct error *er
     return done;
 }
 
+static const struct parameter parameters[] = {
+    {"name", PARAMETER_WORD, "NAME", .help = "the name to save it under"},
+    {0},
+};
+
 const struct command filters_save_command = {
     .name = "filters save",
     .summary = "save the given filter flags under a name",
     .ignores = COMMON_TIME | COMMON_LIMIT,
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PROFILES,
-    .parameters = (const struct parameter[]){{.name = "name",
-                                              .type = PARAMETER_WORD,
-                                              .placeholder = "NAME",
-                                              .help = "the name to save it under"},
-                                             {0}},
+    .parameters = parameters,
     .part = PART_SUFFICES,
     .run = run,
 };

@@ -377,27 +377,20 @@ static bool run(struct request *request, struct result *result, struct error *er
     return done;
 }
 
+static const struct parameter parameters[] = {
+    STATS_PARAMETERS,
+    {"keep", PARAMETER_TEXT, "DIR", .help = "the folder for the reports (default: ncu-bench1)"},
+    {"ncu", PARAMETER_TEXT, "'OPTIONS'", .help = "pass these extra options to ncu"},
+    {"dry-run", PARAMETER_FLAG, .help = "print each configuration's command; run nothing"},
+    {0},
+};
+
 const struct command ncu_bench_command = {
     .name = "ncu bench",
     .summary = "run a parameter sweep under ncu",
     .usage = "[--runs N] [--param n=512,1024] [flags] -- COMMAND {n}",
     .effect = EFFECT_RUNS_PROGRAMS,
     .input = INPUT_NONE,
-    .parameters =
-        (const struct parameter[]){
-            STATS_PARAMETERS,
-            {.name = "keep",
-             .type = PARAMETER_TEXT,
-             .placeholder = "DIR",
-             .help = "the folder for the reports (default: ncu-bench1)"},
-            {.name = "ncu",
-             .type = PARAMETER_TEXT,
-             .placeholder = "'OPTIONS'",
-             .help = "pass these extra options to ncu"},
-            {.name = "dry-run",
-             .type = PARAMETER_FLAG,
-             .help = "print each configuration's command; run nothing"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

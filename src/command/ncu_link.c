@@ -143,6 +143,11 @@ const struct command ncu_link_command = {
     .run = run_link,
 };
 
+static const struct parameter parameters[] = {
+    {"clear", PARAMETER_FLAG, .help = "first drop the reports that are attached"},
+    {0},
+};
+
 const struct command ncu_attach_command = {
     .name = "ncu attach",
     .summary = "keep reports with a profile's session",
@@ -152,9 +157,6 @@ const struct command ncu_attach_command = {
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_SESSION,
     .takes_reports = true,
-    .parameters = (const struct parameter[]){{.name = "clear",
-                                              .type = PARAMETER_FLAG,
-                                              .help = "first drop the reports that are attached"},
-                                             {0}},
+    .parameters = parameters,
     .run = run_attach,
 };

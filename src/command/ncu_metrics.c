@@ -167,17 +167,15 @@ static bool run_sections(struct request *request, struct result *result, struct 
     return list(request, true, result, error);
 }
 
-#define METRIC_PARAMETER                                                    \
-    {                                                                       \
-        .name = "metric", .type = PARAMETER_TEXT, .placeholder = "PATTERN", \
-        .help = "keep metrics whose name has PATTERN"                       \
+#define METRIC_PARAMETER                                                                   \
+    {                                                                                      \
+        "metric", PARAMETER_TEXT, "PATTERN", .help = "keep metrics whose name has PATTERN" \
     }
 
 const struct command ncu_metrics_command = NCU_PAGE(
     "metrics", "list every metric, in base units",
     .parameters = (const struct parameter[]){METRIC_PARAMETER,
-                                             {.name = "instances",
-                                              .type = PARAMETER_FLAG,
+                                             {"instances", PARAMETER_FLAG,
                                               .help = "add a row for each instance of a metric"},
                                              LAUNCH_PARAMETERS,
                                              BASELINE_PARAMETER,

@@ -177,13 +177,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 const struct command ncu_source_command = NCU_PAGE(
     "source", "list samples and stalls by source line",
     .parameters =
-        (const struct parameter[]){{.name = "by",
-                                    .type = PARAMETER_CHOICE,
-                                    .choices = CHOICES("line", "address"),
+        (const struct parameter[]){{"by", PARAMETER_CHOICE, .choices = CHOICES("line", "address"),
                                     .help = "what each row stands for"},
-                                   {.name = "text",
-                                    .type = PARAMETER_TEXT,
-                                    .placeholder = "PATTERN",
+                                   {"text", PARAMETER_TEXT, "PATTERN",
                                     .help = "keep rows whose location or text has PATTERN"},
                                    LAUNCH_PARAMETERS,
                                    {0}},

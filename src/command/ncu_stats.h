@@ -9,42 +9,24 @@
 
 enum { BENCH_VERSION = 1, MOST_CONFIGURATIONS = 10000 };
 
-#define STATS_PARAMETERS                                                      \
-    {.name = "param",                                                         \
-     .type = PARAMETER_TEXT,                                                  \
-     .placeholder = "n=512,1024",                                             \
-     .help = "a parameter and its values; repeat to sweep several",           \
-     .repeats = true},                                                        \
-        {.name = "runs",                                                      \
-         .type = PARAMETER_INTEGER,                                           \
-         .placeholder = "N",                                                  \
-         .help = "the number of runs of each configuration",                  \
-         .least = 1,                                                          \
-         .most = 100000},                                                     \
-        {.name = "metric",                                                    \
-         .type = PARAMETER_TEXT,                                              \
-         .placeholder = "A,B",                                                \
-         .help = "the metrics to measure (default: the duration)"},           \
-        {.name = "derive",                                                    \
-         .type = PARAMETER_TEXT,                                              \
-         .placeholder = "NAME[UNIT]=EXPRESSION",                              \
-         .help = "compute a figure from metrics and parameters"},             \
-        {.name = "normalize",                                                 \
-         .type = PARAMETER_TEXT,                                              \
-         .placeholder = "ANNOTATION",                                         \
-         .help = "divide each mean by this annotation's mean"},               \
-        {.name = "combine",                                                   \
-         .type = PARAMETER_CHOICE,                                            \
-         .choices = CHOICES("sum", "max", "min", "mean"),                     \
-         .help = "how to combine several kernels of one run"},                \
-        {.name = "ignore",                                                    \
-         .type = PARAMETER_TEXT,                                              \
-         .placeholder = "KERNEL",                                             \
-         .help = "leave this kernel function out; may be repeated",           \
-         .repeats = true},                                                    \
-    {                                                                         \
-        .name = "annotation", .type = PARAMETER_TEXT, .placeholder = "RANGE", \
-        .help = "keep only this NVTX range; may be repeated", .repeats = true \
+#define STATS_PARAMETERS                                                                         \
+    {"param", PARAMETER_TEXT, "n=512,1024",                                                      \
+     .help = "a parameter and its values; repeat to sweep several", .repeats = true},            \
+        {"runs",     PARAMETER_INTEGER, "N", .help = "the number of runs of each configuration", \
+         .least = 1, .most = 100000},                                                            \
+        {"metric", PARAMETER_TEXT, "A,B",                                                        \
+         .help = "the metrics to measure (default: the duration)"},                              \
+        {"derive", PARAMETER_TEXT, "NAME[UNIT]=EXPRESSION",                                      \
+         .help = "compute a figure from metrics and parameters"},                                \
+        {"normalize", PARAMETER_TEXT, "ANNOTATION",                                              \
+         .help = "divide each mean by this annotation's mean"},                                  \
+        {"combine", PARAMETER_CHOICE, .choices = CHOICES("sum", "max", "min", "mean"),           \
+         .help = "how to combine several kernels of one run"},                                   \
+        {"ignore", PARAMETER_TEXT, "KERNEL",                                                     \
+         .help = "leave this kernel function out; may be repeated", .repeats = true},            \
+    {                                                                                            \
+        "annotation", PARAMETER_TEXT, "RANGE",                                                   \
+            .help = "keep only this NVTX range; may be repeated", .repeats = true                \
     }
 
 /* Reads those flags. The caller releases `*configurations`, which is NULL without --param. */

@@ -174,6 +174,19 @@ static bool run(struct request *request, struct result *result, struct error *er
     return done;
 }
 
+static const struct parameter parameters[] = {
+    {"output", PARAMETER_TEXT, "FILE",
+     .help = "the export to write; the report and log go beside it", .letter = 'o'},
+    {"again", PARAMETER_FLAG, .help = "repeat the run that PROFILE's session recorded"},
+    {"agree", PARAMETER_TEXT, "ID", .help = "agree to somebody else's run; --dry-run gives the ID"},
+    {"capture-range", PARAMETER_TEXT, "NAME",
+     .help = "record only the first NVTX range called NAME"},
+    {"nsys", PARAMETER_TEXT, "'OPTIONS'", .help = "pass these extra options to nsys profile"},
+    {"cached", PARAMETER_FLAG, .help = "reuse the export that -o names, if it exists"},
+    {"dry-run", PARAMETER_FLAG, .help = "print the nsys command; run nothing"},
+    {0},
+};
+
 const struct command profile_command = {
     .name = "profile",
     .summary = "run a program under nsys, export it, and record the run",
@@ -186,35 +199,6 @@ const struct command profile_command = {
     .ignores = COMMON_THREADS | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_RUNS_PROGRAMS,
     .input = INPUT_ANY,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "output",
-             .type = PARAMETER_TEXT,
-             .placeholder = "FILE",
-             .help = "the export to write; the report and log go beside it",
-             .letter = 'o'},
-            {.name = "again",
-             .type = PARAMETER_FLAG,
-             .help = "repeat the run that PROFILE's session recorded"},
-            {.name = "agree",
-             .type = PARAMETER_TEXT,
-             .placeholder = "ID",
-             .help = "agree to somebody else's run; --dry-run gives the ID"},
-            {.name = "capture-range",
-             .type = PARAMETER_TEXT,
-             .placeholder = "NAME",
-             .help = "record only the first NVTX range called NAME"},
-            {.name = "nsys",
-             .type = PARAMETER_TEXT,
-             .placeholder = "'OPTIONS'",
-             .help = "pass these extra options to nsys profile"},
-            {.name = "cached",
-             .type = PARAMETER_FLAG,
-             .help = "reuse the export that -o names, if it exists"},
-            {.name = "dry-run",
-             .type = PARAMETER_FLAG,
-             .help = "print the nsys command; run nothing"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

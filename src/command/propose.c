@@ -163,6 +163,12 @@ static bool run(struct request *request, struct result *result, struct error *er
     return proposed;
 }
 
+static const struct parameter parameters[] = {
+    {"finding", PARAMETER_WORD, "FINDING", .help = "a finding's number or id, from diagnose"},
+    {"text", PARAMETER_TEXT, "TEXT", .help = "describe your own change instead of the advice"},
+    {0},
+};
+
 const struct command propose_command = {
     .name = "propose",
     .summary = "turn a finding into a change to try, with its gain",
@@ -172,17 +178,6 @@ const struct command propose_command = {
     .effect = EFFECT_WRITES_SESSION,
     .usage = "FINDING PROFILE... [flags]",
     .input = INPUT_ANY,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "finding",
-             .type = PARAMETER_WORD,
-             .placeholder = "FINDING",
-             .help = "a finding's number or id, from diagnose"},
-            {.name = "text",
-             .type = PARAMETER_TEXT,
-             .placeholder = "TEXT",
-             .help = "describe your own change instead of the advice"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

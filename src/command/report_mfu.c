@@ -163,28 +163,19 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_mfu_command = REPORT(
-    "mfu", "model FLOPs utilisation, from FLOPs that you supply",
-    .parameters =
-        (const struct parameter[]){{.name = "flops",
-                                    .type = PARAMETER_AMOUNT,
-                                    .placeholder = "1.2e15",
-                                    .help = "the FLOPs of all GPUs in scope together; or 1200T"},
-                                   {.name = "parameters",
-                                    .type = PARAMETER_AMOUNT,
-                                    .placeholder = "7B",
-                                    .help = "model size; FLOPs are estimated as 6 x this x tokens"},
-                                   {.name = "tokens",
-                                    .type = PARAMETER_AMOUNT,
-                                    .placeholder = "65536",
-                                    .help = "the tokens that all GPUs in scope train on together"},
-                                   {.name = "per",
-                                    .type = PARAMETER_CHOICE,
-                                    .choices = CHOICES("iteration", "scope"),
-                                    .help = "what the FLOPs count (default: one step, if any)"},
-                                   {.name = "peak-tflops",
-                                    .type = PARAMETER_AMOUNT,
-                                    .placeholder = "989",
-                                    .help = "one GPU's peak (default: its dense BF16, if known)"},
-                                   {0}},
-    .run = run);
+const struct command report_mfu_command =
+    REPORT("mfu", "model FLOPs utilisation, from FLOPs that you supply",
+           .parameters =
+               (const struct parameter[]){
+                   {"flops", PARAMETER_AMOUNT, "1.2e15",
+                    .help = "the FLOPs of all GPUs in scope together; or 1200T"},
+                   {"parameters", PARAMETER_AMOUNT, "7B",
+                    .help = "model size; FLOPs are estimated as 6 x this x tokens"},
+                   {"tokens", PARAMETER_AMOUNT, "65536",
+                    .help = "the tokens that all GPUs in scope train on together"},
+                   {"per", PARAMETER_CHOICE, .choices = CHOICES("iteration", "scope"),
+                    .help = "what the FLOPs count (default: one step, if any)"},
+                   {"peak-tflops", PARAMETER_AMOUNT, "989",
+                    .help = "one GPU's peak (default: its dense BF16, if known)"},
+                   {0}},
+           .run = run);

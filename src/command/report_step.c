@@ -106,9 +106,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 const struct command report_step_command = REPORT(
     "step", "why one step takes longer than a typical one",
     .parameters =
-        (const struct parameter[]){{.name = "against",
-                                    .type = PARAMETER_TEXT,
-                                    .placeholder = "N|NAME",
+        (const struct parameter[]){{"against", PARAMETER_TEXT, "N|NAME",
                                     .help = "the step to compare with (default: a typical one)"},
                                    {0}},
     .advice = "Use it for 'why is this step slow'.", .run = run);

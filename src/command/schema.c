@@ -179,23 +179,21 @@ static bool run(struct request *request, struct result *result, struct error *er
     return read;
 }
 
+static const struct parameter parameters[] = {
+    {"table", PARAMETER_LAST_WORD, "TABLE", .is_optional = true,
+     .help = "show only this table; part of its name is enough"},
+    {"show", PARAMETER_CHOICE, .choices = CHOICES("tables", "columns", "links", "examples"),
+     .help = "what to list"},
+    FILE_RANK_PARAMETER,
+    {0},
+};
+
 const struct command schema_command = {
     .name = "schema",
     .summary = "list the export's tables, columns and example queries",
     .group = GROUP_LOOK,
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
-    .parameters =
-        (const struct parameter[]){{.name = "table",
-                                    .type = PARAMETER_LAST_WORD,
-                                    .is_optional = true,
-                                    .placeholder = "TABLE",
-                                    .help = "show only this table; part of its name is enough"},
-                                   {.name = "show",
-                                    .type = PARAMETER_CHOICE,
-                                    .choices = CHOICES("tables", "columns", "links", "examples"),
-                                    .help = "what to list"},
-                                   FILE_RANK_PARAMETER,
-                                   {0}},
+    .parameters = parameters,
     .run = run,
 };

@@ -48,6 +48,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     return ran;
 }
 
+static const struct parameter parameters[] = {
+    {"query", PARAMETER_LAST_WORD, "QUERY",
+     .help = "one SELECT, in quotes; see schema --show examples"},
+    FILE_RANK_PARAMETER,
+    {0},
+};
+
 const struct command sql_command = {
     .name = "sql",
     .summary = "run one read-only SQL query on the export",
@@ -55,12 +62,6 @@ const struct command sql_command = {
     .advice = "Read-only SQLite. Call schema first, and prefer a report where one fits.",
     .effect = EFFECT_READS,
     .input = INPUT_SESSION,
-    .parameters =
-        (const struct parameter[]){{.name = "query",
-                                    .type = PARAMETER_LAST_WORD,
-                                    .placeholder = "QUERY",
-                                    .help = "one SELECT, in quotes; see schema --show examples"},
-                                   FILE_RANK_PARAMETER,
-                                   {0}},
+    .parameters = parameters,
     .run = run,
 };

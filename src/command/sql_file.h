@@ -4,10 +4,10 @@
 #include "nsys/query.h"
 #include "request/request.h"
 
-#define FILE_RANK_PARAMETER                                            \
-    {                                                                  \
-        .name = "rank", .type = PARAMETER_INTEGER, .placeholder = "N", \
-        .help = "read the file that has this rank", .most = INT32_MAX  \
+#define FILE_RANK_PARAMETER                                                         \
+    {                                                                               \
+        "rank", PARAMETER_INTEGER, "N", .help = "read the file that has this rank", \
+                                        .most = INT32_MAX                           \
     }
 
 /* The file that --rank picks, or the first. The caller closes it. NULL on failure. */

@@ -72,6 +72,15 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"merge", PARAMETER_FLAG, .help = "merge siblings that share a name into one row"},
+    {"depth", PARAMETER_INTEGER, "N", .help = "stop N levels below the threads", .most = INT32_MAX},
+    {"sort", PARAMETER_CHOICE, .choices = CHOICES("first", "cpu", "gpu", "count", "name"),
+     .help = "merge siblings, and sort them by this"},
+    {"full-names", PARAMETER_FLAG, .help = "show demangled kernel names and PyTorch's counters"},
+    {0},
+};
+
 const struct command tree_command = {
     .name = "tree",
     .summary = "list NVTX ranges, with the GPU work that they launched",
@@ -79,25 +88,7 @@ const struct command tree_command = {
     .advice = "Set merge and a small depth for an overview.",
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "merge",
-             .type = PARAMETER_FLAG,
-             .help = "merge siblings that share a name into one row"},
-            {.name = "depth",
-             .type = PARAMETER_INTEGER,
-             .placeholder = "N",
-             .help = "stop N levels below the threads",
-             .most = INT32_MAX},
-            {.name = "sort",
-             .type = PARAMETER_CHOICE,
-             .choices = CHOICES("first", "cpu", "gpu", "count", "name"),
-             .help = "merge siblings, and sort them by this"},
-            {.name = "full-names",
-             .type = PARAMETER_FLAG,
-             .help = "show demangled kernel names and PyTorch's counters"},
-            {0},
-        },
+    .parameters = parameters,
     .part = PART_SUFFICES,
     .run = run,
 };
