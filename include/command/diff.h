@@ -22,7 +22,7 @@ bool diff_passes(const struct diff *diff);
 /* Whether the figure has fallen that a proposal said must. Nothing where there is no proposal. */
 void diff_add_metric(struct buffer *out, const struct diff *diff, const struct round *round);
 
-/* Keeps it in the current round, or a new one; unless the last round has decided on that run. */
+/* Stores the diff in the current round or a new one, unless the last has decided on that run. */
 bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *error);
 
 /*

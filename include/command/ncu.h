@@ -24,22 +24,30 @@
         .ignores = COMMON_LOADING, .summary = __VA_ARGS__                                   \
     }
 
-/* The launches that a request's flags pick. */
+/* The launches that a request's flags pick, and the one that rows are being made of. */
 struct picked_launches {
+    struct request *request;
+    struct result *result;
     const struct launch_set *set;
     vec_u32 numbers;
     struct ncu_launch *baseline; /* or NULL */
-    struct launch_set others;    /* where that is from another report */
+    struct launch_set others;    /* holds a baseline that is from another report */
+    struct pattern *pattern;     /* for rows; it matches all where its flag is not given */
+
+    size_t visited;
+    uint32_t number;
+    struct ncu_launch *launch;
 };
 
-/* Adds the reports' warnings, and a note where none is picked. Free them either way. */
+/* Adds the reports' warnings, and a note where none is picked. `row_flag` gives the pattern. */
 bool launches_pick(struct picked_launches *picked, struct request *request, struct result *result,
-                   struct error *error);
-void launches_unpick(struct picked_launches *picked);
+                   const char *row_flag, struct error *error);
 
-/* From a flag's text; it matches all where that is not given. NULL on failure. */
-struct pattern *request_pattern(const struct request *request, const char *flag,
-                                struct error *error);
+/* Moves to the next launch. False after the last, or when no more rows are wanted. */
+bool launches_next(struct picked_launches *picked);
+
+/* Frees what launches_pick() has picked. Fails where the pattern gave up on a row. */
+bool launches_finish(struct picked_launches *picked, struct error *error);
 
 struct rounds;
 

@@ -9,10 +9,10 @@
 /* Diagnoses what an open request has selected. Returns the content of findings.json, or NULL. */
 json_t *tuning_diagnose(struct request *request, struct error *error);
 
-/* Its notes: what was left out, and which rules had nothing to go on. */
+/* Adds the notes of a diagnosis: what was left out, and which rules had nothing to go on. */
 void tuning_add_notes(struct result *result, const json_t *findings);
 
-/* Writes that to the session, unless it says the same already. */
+/* Writes a diagnosis to the session, unless the session has the same one already. */
 bool tuning_keep_findings(const struct session *session, const json_t *findings,
                           struct error *error);
 
@@ -25,7 +25,18 @@ static inline json_t *tuning_findings(const struct rounds *rounds)
 /* The command that reproduces a stored finding's evidence. */
 void tuning_add_check(struct buffer *out, const struct session *session, const json_t *finding);
 
-/* "new", "diagnosed", "proposed", "profiled", "compared", "accepted", "rejected" or "unclear". */
+enum round_state {
+    ROUND_PROPOSED,
+    ROUND_PROFILED,
+    ROUND_COMPARED,
+    ROUND_ACCEPTED,
+    ROUND_REJECTED,
+    ROUND_UNCLEAR
+};
+
+enum round_state round_state(const struct round *round);
+
+/* A round's state as a word. Before the first round, the loop is "new" or "diagnosed". */
 const char *tuning_state(const struct rounds *rounds);
 const char *tuning_round_state(const struct round *round);
 
@@ -38,17 +49,11 @@ void tuning_add_next_field(struct result *result, const struct rounds *rounds);
 /* The recorded run that `profile --again` repeats; or NULL. */
 const json_t *tuning_run(const struct rounds *rounds);
 
-/* Whether this user recorded that run, so that `profile --again` repeats it without asking. */
-bool tuning_owns_run(const struct rounds *rounds);
-
 /* What may be shared of a run's command, whoever recorded it, as a line for a shell. */
 void tuning_add_run_command(struct buffer *out, const json_t *run);
 
 /* Adds "was interrupted" or "failed with exit status 7" for a run that did, and says whether. */
 bool tuning_add_run_fault(struct buffer *out, const json_t *run);
-
-/* A stored array of words, as a line for a shell. */
-void tuning_add_words(struct buffer *out, const json_t *words);
 
 /* "up to 5.2 s, or 90 ms a step" and "GPU idle must fall", of a finding. */
 void tuning_add_gain(struct buffer *out, const json_t *finding);
@@ -65,7 +70,10 @@ bool tuning_open(struct rounds *rounds, struct request *request, struct result *
 /* A member of a stored document as a value, unknown where it is not there. */
 struct value tuning_text(const json_t *object, const char *key);
 struct value tuning_integer(const json_t *object, const char *key);
-struct value tuning_real(const json_t *object, const char *key);
+
+/* Sets each value of a row from the member that has its column's key. */
+void tuning_fill_row(struct value *row, const struct column *columns, size_t count,
+                     const json_t *object);
 
 /* The profiles of the last run after, for a diff that names none. */
 bool tuning_find_after(const struct rounds *rounds, vec_text *paths, struct error *error);

@@ -24,7 +24,7 @@ struct bookmark {
 struct bookmark bookmark_of(const struct stored_item *item);
 const char *bookmark_kind_name(enum bookmark_kind kind);
 
-/* One for a run of iterations. It holds their whole periods. */
+/* A bookmark for a run of iterations. It spans their whole periods. */
 struct bookmark bookmark_of_iterations(const struct iterations *iterations, struct index_range run);
 
 /* Its iterations, found by their times; none where another marker has changed those. */
@@ -38,7 +38,7 @@ void bookmarks_tabulate(struct result *result, const struct named_store *store);
 bool bookmark_save(struct named_store *store, const char *name, const char *note,
                    const struct bookmark *bookmark, json_t *view, struct error *error);
 
-/* Shows what it marks, and then whatever of a view it has kept. */
+/* Restores the view that a bookmark has saved; without one, shows the time that it marks. */
 void bookmark_show(struct view *view, const struct stored_item *item,
                    const struct iterations *iterations);
 

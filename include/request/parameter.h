@@ -25,17 +25,19 @@ enum common_flag {
     COMMON_LANES = 1 << 0,  /* --gpu, --rank */
     COMMON_TIME = 1 << 1,   /* --trim, --iteration */
     COMMON_EVENTS = 1 << 2, /* --nvtx, --filter, --min-duration */
-    COMMON_STORED = 1 << 3, /* --bookmark, --named-filter */
+    COMMON_BOOKMARK = 1 << 3,
+    COMMON_NAMED_FILTER = 1 << 4,
+    COMMON_STORED = COMMON_BOOKMARK | COMMON_NAMED_FILTER,
     COMMON_SCOPE = COMMON_LANES | COMMON_TIME | COMMON_EVENTS | COMMON_STORED,
-    COMMON_SESSION = 1 << 4,
-    COMMON_CACHE = 1 << 5,
-    COMMON_THREADS = 1 << 6,
+    COMMON_SESSION = 1 << 5,
+    COMMON_CACHE = 1 << 6,
+    COMMON_THREADS = 1 << 7,
     COMMON_LOADING = COMMON_CACHE | COMMON_THREADS,
-    COMMON_PARTIAL = 1 << 7,
-    COMMON_FORMAT = 1 << 8,
-    COMMON_LIMIT = 1 << 9,
-    COMMON_OUTPUT = 1 << 10,
-    COMMON_ASCII = 1 << 11,
+    COMMON_PARTIAL = 1 << 8,
+    COMMON_FORMAT = 1 << 9,
+    COMMON_LIMIT = 1 << 10,
+    COMMON_OUTPUT = 1 << 11,
+    COMMON_ASCII = 1 << 12,
     COMMON_PRINTING = COMMON_FORMAT | COMMON_LIMIT | COMMON_OUTPUT | COMMON_ASCII,
 };
 
@@ -79,6 +81,7 @@ struct parameter {
 struct argument {
     const struct parameter *parameter;
     char *text;
+    char *trimmed; /* the text without spaces at its ends */
     int64_t integer;
     double real;
     struct span span;

@@ -47,6 +47,9 @@ const char *request_text(const struct request *request, const char *name, const 
 int64_t request_integer(const struct request *request, const char *name, int64_t otherwise);
 double request_real(const struct request *request, const char *name, double otherwise);
 
+/* The text that request_parse() has read, without spaces at its ends; "" where there is none. */
+const char *request_trimmed(const struct request *request, const char *name);
+
 /* The bits of all that was given for a PARAMETER_CHOICES. */
 unsigned request_choices(const struct request *request, const char *name);
 
@@ -78,7 +81,8 @@ bool request_select(struct request *request, struct error *error);
 /* Fails for a time outside the extent of the open trace, which has events. */
 bool request_check_time(const struct request *request, int64_t time_ns, struct error *error);
 
-/* Found when they are first asked for, by the session's marker if it has one. NULL on failure. */
+/* The steps. They are found at the first call, by the session's marker if it has one. NULL on
+ * failure. */
 const struct iterations *request_iterations(struct request *request, struct error *error);
 
 /* Finds steps by that rule, for this request alone. */
@@ -99,8 +103,14 @@ static inline struct step_rule session_step_rule(const struct session *session)
 bool request_open_alike(struct request *other, struct request *open, vec_text *paths,
                         struct error *error);
 
-/* Puts a folder's reports in its place, if it has those and no profiles. */
+/* Replaces a path to a folder that has reports and no profiles by the paths of those reports. */
 void request_expand_reports(struct request *request);
 
 /* The reports that were named or are attached to the session, if any. NULL on failure. */
 const struct launch_set *request_launches(struct request *request, struct error *error);
+
+static inline void result_warn_each(struct result *result, const vec_text *warnings)
+{
+    vec_each (warning, warnings)
+        result_warn(result, *warning);
+}

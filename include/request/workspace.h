@@ -26,6 +26,7 @@ struct workspace {
     char *session_flag;   /* the value of --session, or NULL */
     bool is_reports_only; /* `paths` are such reports, and the trace is empty */
     struct load_options load;
+    size_t lasting_warnings; /* how many of the session's are from opening it and the trace */
 
     /* Each is NULL until it is opened. */
     struct session *session;
@@ -55,6 +56,9 @@ void workspace_set_steps(struct workspace *workspace, struct counted *steps);
 
 /* Forgets what another process may have changed: steps by an old marker, and attached reports. */
 void workspace_refresh(struct workspace *workspace);
+
+/* Drops the session's warnings that were about earlier requests, such as a marker not kept. */
+void workspace_drop_warnings(struct workspace *workspace);
 
 /* The selection for a scope, for the caller to drop. NULL on failure. */
 struct counted *workspace_select(struct workspace *workspace, const struct scope *scope,

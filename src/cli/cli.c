@@ -46,9 +46,7 @@ static bool stream_row(void *context, const struct result *result, const struct 
     return printer_add_row(&output->printer, result, row);
 }
 
-/*
- * After an interrupt, a reader that has stalled must not hold up a capture, whose log has it all.
- */
+/* After an interrupt, a stalled reader must not hold up a capture. The log has all its output. */
 static void echo(const char *bytes, size_t count)
 {
     struct pollfd writable = {.fd = STDERR_FILENO, .events = POLLOUT};
@@ -165,7 +163,7 @@ static bool execute(struct request *request, struct watcher *watcher, struct end
     return done;
 }
 
-/* Frees the request, as that may take long too. */
+/* Frees the request while interrupts are still watched, as that may take long too. */
 static bool execute_watched(struct request *request, struct ending *ending, struct error *error)
 {
     struct watcher watcher;
@@ -236,7 +234,7 @@ static bool dispatch(size_t count, char *const words[], struct ending *ending, s
     struct request request;
     bool done = parse(&request, &named, count - asks_help, words + asks_help, error);
     if (count == 2 && !named && (!strcmp(words[1], "--help") || !strcmp(words[1], "-h")) &&
-        help_print_variants(words[0])) {
+        help_print_variants(words[0], "")) {
         done = true;
     } else if (asks_help || (done && request_find(&request, "help"))) {
         if (named)
@@ -262,7 +260,7 @@ int cli_run(size_t count, char *const words[])
         watcher_die_of(ending.signal_number);
     if (done && (fflush(stdout) != 0 || ferror(stdout)))
         done = error_failed(&error, "cannot write the output: %s", strerror(errno));
-    return done                            ? ending.exit_code
-           : error.kind == ERROR_CANCELLED ? ERROR_CANCELLED
-                                           : report(&error);
+    if (done)
+        return ending.exit_code;
+    return error.kind == ERROR_CANCELLED ? ERROR_CANCELLED : report(&error);
 }

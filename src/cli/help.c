@@ -75,14 +75,14 @@ void help_print_overview(void)
          "Exit codes: 0 done, 1 a gate or check failed, 2 wrong usage, 3 I/O failed.");
 }
 
-bool help_print_variants(const char *word)
+bool help_print_variants(const char *word, const char *lead)
 {
     bool has_any = false;
     for (const struct command *const *each = registry; *each; each++) {
         if (!command_variant(*each, word))
             continue;
         if (!has_any)
-            printf("Commands; add --help to one for its flags:\n");
+            printf("%sCommands; add --help to one for its flags:\n", lead);
         has_any = true;
         print_entry(VARIANT_COLUMN, (*each)->name, (*each)->summary);
     }
@@ -109,7 +109,6 @@ void help_print_command(const struct command *command)
         [INPUT_SESSION] = " PROFILE...",
         [INPUT_ANY] = " [PROFILE...]",
     };
-    struct buffer variants = {0};
     printf("usage: nsyscope %s", command->name);
     if (command->usage) {
         printf(" %s", command->usage);
@@ -120,11 +119,6 @@ void help_print_command(const struct command *command)
         printf(" [flags]");
     }
     printf("\n\n%s\n", command->summary);
-    registry_add_variants(&variants, command->name);
-    if (variants.count) {
-        putchar('\n');
-        help_print_variants(command->name);
-    }
+    help_print_variants(command->name, "\n");
     print_parameters(command);
-    buffer_free(&variants);
 }

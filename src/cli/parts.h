@@ -15,8 +15,8 @@ bool complete_words(size_t count, char *const words[]);
 void help_print_overview(void);
 void help_print_command(const struct command *command);
 
-/* Lists the commands whose first word is `word`. False where there are none. */
-bool help_print_variants(const char *word);
+/* Prints `lead` and the commands whose first word is `word`. False where there are none. */
+bool help_print_variants(const char *word, const char *lead);
 
 /*
  * Turns an interrupt into a cancellation, and ends the program where its command has not stopped
@@ -34,7 +34,7 @@ struct watcher {
 
 void watcher_start(struct watcher *watcher, bool is_headless);
 
-/* A closed pipe cancels too, but nobody is in a hurry then. */
+/* False for a closed pipe, which cancels the command too but sets no deadline. */
 bool watcher_is_interrupted(const struct watcher *watcher);
 
 /* Whether the watcher that is running, if there is one, is interrupted. */

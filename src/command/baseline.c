@@ -4,11 +4,6 @@
 #include "input/formats.h"
 #include "session/baselines.h"
 
-#define NAME_PARAMETER                                                \
-    {                                                                 \
-        "name", PARAMETER_WORD, "NAME", .help = "the baseline's name" \
-    }
-
 static bool copy_without_secrets(const void *options, const char *from, const char *to, mode_t mode,
                                  struct error *error)
 {
@@ -46,9 +41,7 @@ static bool run_list(struct request *request, struct result *result, struct erro
     result_set_columns(result, columns, LENGTH(columns));
     for (size_t i = 0; i < json_array_size(all); i++) {
         struct value row[LENGTH(columns)];
-        for (size_t c = 0; c < LENGTH(columns); c++)
-            row[c] = (columns[c].type == VALUE_TEXT ? tuning_text : tuning_integer)(
-                json_array_get(all, i), columns[c].key);
+        tuning_fill_row(row, columns, LENGTH(columns), json_array_get(all, i));
         result_add_row(result, row, NULL);
     }
     if (!json_array_size(all))
@@ -70,7 +63,7 @@ static bool run_remove(struct request *request, struct result *result, struct er
 }
 
 static const struct parameter save_parameters[] = {
-    NAME_PARAMETER,
+    {"name", PARAMETER_WORD, "NAME", .help = "the baseline's name"},
     {"note", PARAMETER_TEXT, "TEXT", .help = "describe the baseline"},
     {"replace", PARAMETER_FLAG, .help = "replace an existing baseline of this name"},
     {0},
@@ -100,6 +93,8 @@ const struct command baseline_remove_command = {
     .ignores = COMMON_LIMIT,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_NONE,
-    .parameters = (const struct parameter[]){NAME_PARAMETER, {0}},
+    .parameters =
+        (const struct parameter[]){{"name", PARAMETER_WORD, "NAME", .help = "the baseline's name"},
+                                   {0}},
     .run = run_remove,
 };

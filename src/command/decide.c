@@ -4,16 +4,6 @@
 #include "command/registry.h"
 #include "command/tuning.h"
 
-static bool read_decision(const struct request *request, bool *accepts, struct error *error)
-{
-    char *word = text_trimmed(request_text(request, "decision", ""));
-    *accepts = text_same(word, "accept");
-    bool valid = *accepts || text_same(word, "reject") ||
-                 error_usage(error, "decide needs accept or reject, and not '%s'", word);
-    free(word);
-    return valid;
-}
-
 static bool check_round(const struct rounds *rounds, struct error *error)
 {
     const struct round *current = rounds_current(rounds);
@@ -65,18 +55,19 @@ static void describe(struct result *result, const struct rounds *rounds, bool ac
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct rounds rounds = {0};
-    bool accepts = false;
-    char *reason = text_trimmed(request_text(request, "reason", ""));
-    bool decided =
-        read_decision(request, &accepts, error) &&
-        (*reason || error_usage(error, "decide needs --reason TEXT, for whoever reads it later")) &&
-        tuning_open(&rounds, request, result, error) && check_round(&rounds, error) &&
-        record(&rounds, accepts, reason, error);
+    const char *word = request_trimmed(request, "decision");
+    const char *reason = request_trimmed(request, "reason");
+    bool accepts = text_same(word, "accept");
+    struct rounds rounds;
+    if (!accepts && !text_same(word, "reject"))
+        return error_usage(error, "decide needs accept or reject, and not '%s'", word);
+    if (!*reason)
+        return error_usage(error, "decide needs --reason TEXT, for whoever reads it later");
+    bool decided = tuning_open(&rounds, request, result, error) && check_round(&rounds, error) &&
+                   record(&rounds, accepts, reason, error);
     if (decided)
         describe(result, &rounds, accepts);
     rounds_close(&rounds);
-    free(reason);
     return decided;
 }
 

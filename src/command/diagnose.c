@@ -20,7 +20,9 @@ static const struct column columns[] = {
     {.key = "gpus", .type = VALUE_COUNT},
 };
 
-/* People need not read the same advice twice, nor from the third on the same evidence. */
+enum { NUMBER_COLUMN, COST_COLUMN, SHARE_COLUMN = 3, ADVICE_COLUMN = 11, CHECK_COLUMN };
+
+/* "As for 2.", where an earlier finding has the same advice. Counts all those that have it. */
 static struct short_text earlier_advice(const json_t *findings, size_t index, size_t *count)
 {
     const json_t *advice = json_object_get(json_array_get(findings, index), "advice");
@@ -42,26 +44,15 @@ static void add_row(struct result *result, const struct request *request, const 
     struct short_text earlier = earlier_advice(findings, index, &alike);
     struct buffer check = {0};
     tuning_add_check(&check, request->session, finding);
-    struct value row[LENGTH(columns)] = {
-        value_of((int64_t)index + 1),
-        tuning_integer(finding, "cost_ns"),
-        tuning_integer(finding, "step_cost_ns"),
-        value_of_share(tuning_integer(finding, "cost_ns").integer,
-                       tuning_integer(finding, "span_ns").integer),
-        tuning_text(finding, "title"),
-        tuning_text(finding, "rule"),
-        tuning_integer(finding, "rank"),
-        tuning_integer(finding, "gpu"),
-        tuning_integer(finding, "start_ns"),
-        tuning_integer(finding, "end_ns"),
-        tuning_text(finding, "evidence"),
-        result->is_for_people && *earlier.text ? value_of_text(earlier.text)
-                                               : tuning_text(finding, "advice"),
-        value_of_text(check.at),
-        tuning_text(finding, "id"),
-        tuning_text(finding, "phase"),
-        tuning_integer(finding, "gpus"),
-    };
+    struct value row[LENGTH(columns)];
+    tuning_fill_row(row, columns, LENGTH(columns), finding);
+    row[NUMBER_COLUMN] = value_of((int64_t)index + 1);
+    row[SHARE_COLUMN] =
+        value_of_share(row[COST_COLUMN].integer, tuning_integer(finding, "span_ns").integer);
+    row[CHECK_COLUMN] = value_of_text(check.at);
+    if (result->is_for_people && alike)
+        row[ADVICE_COLUMN] = value_of_text(earlier.text);
+    /* From the third finding with the same advice on, people see only its first line. */
     for (size_t i = 0; result->is_for_people && alike > 1 && i < LENGTH(columns); i++)
         row[i].known = row[i].known && !value_type_is_long(columns[i].type);
     result_add_row(result, row, NULL);

@@ -4,37 +4,28 @@
 
 #include "base/file.h"
 #include "command/registry.h"
+#include "figures.h"
 #include "session/baselines.h"
 
 enum { MOST_NAMES = 10 };
 
-static bool add_paths(vec_text *paths, const vec_text *words, struct error *error)
-{
-    vec_each (word, words)
-        if (!tuning_add_path(paths, *word, error))
-            return false;
-    return true;
-}
-
-/* Leaves the run before in the request, unless that is open already. */
+/* Leaves the run before in the request. Where that is open already, all paths are the run after. */
 static bool split_paths(struct request *request, vec_text *after, struct error *error)
 {
     vec_text words = request->paths;
-    size_t middle = 0;
-    if (request->session)
-        return add_paths(after, &words, error);
-    while (middle < words.count && strcasecmp(words.at[middle], "vs") != 0)
-        middle++;
-    bool has_vs = middle < words.count;
-    bool valid = has_vs ? middle && middle + 1 < words.count : words.count <= 2;
-    if (!valid)
-        error_set(error, ERROR_USAGE,
-                  "diff takes BEFORE AFTER; for jobs of several files, BEFORE... vs AFTER...");
+    size_t vs = request->session ? words.count : 0;
+    while (vs < words.count && strcasecmp(words.at[vs], "vs") != 0)
+        vs++;
+    bool has_vs = vs < words.count;
+    size_t before = has_vs ? vs : !request->session;
+    if (has_vs ? !vs || vs + 1 == words.count : before && words.count > 2)
+        return error_usage(
+            error, "diff takes BEFORE AFTER; for jobs of several files, BEFORE... vs AFTER...");
+    bool valid = true;
     request->paths = (vec_text){0};
     for (size_t i = 0; valid && i < words.count; i++)
-        if (i != middle)
-            valid = tuning_add_path(i < (has_vs ? middle : 1) ? &request->paths : after,
-                                    words.at[i], error);
+        valid =
+            i == vs || tuning_add_path(i < before ? &request->paths : after, words.at[i], error);
     vec_text_free(&words);
     return valid;
 }
@@ -45,61 +36,52 @@ static void add_side(struct result *result, const struct diff *diff, enum side_n
     const struct request *own = diff->sides[side];
     const struct comparison *comparison = &diff->comparison;
     const struct statistics *steps = &comparison->differences.at[0].each[side];
+    const vec_text *paths = &own->workspace->paths;
     struct buffer text = {0};
     if (baseline_is(own->session))
         buffer_format(&text, BASELINE_PREFIX "%s", file_name(own->session->folder));
     else
-        buffer_add(&text, own->paths.at[0]);
-    if (own->paths.count > 1)
-        buffer_format(&text, " and %zu more", own->paths.count - 1);
+        buffer_add(&text, paths->at[0]);
+    if (paths->count > 1)
+        buffer_format(&text, " and %zu more", paths->count - 1);
     if (comparison->has_steps)
         buffer_format(&text, " · %s, from %s to %s", number_of(steps->count, "steady step").text,
                       duration_text(steps->least).text, duration_text(steps->most).text);
-    result_add_figure(result, NULL, group, VALUE_TEXT, value_of_text(text.at));
+    result_take_figure(result, NULL, group, VALUE_TEXT, &text);
     result_add_field(result, group, (struct column){.key = "path", .type = VALUE_TEXT},
-                     value_of_text(own->paths.at[0]));
+                     value_of_text(paths->at[0]));
     result_add_field(result, group, (struct column){.key = "steps", .type = VALUE_COUNT},
                      value_of((int64_t)comparison->steps[side].count));
     result_add_field(result, group, (struct column){.key = "step_ns", .type = VALUE_DURATION},
                      value_if(comparison->has_steps, number_rounded(steps->mean)));
-    buffer_free(&text);
 }
 
 static void add_fields(struct result *result, const struct diff *diff, const struct round *round)
 {
     const struct comparison *comparison = &diff->comparison;
-    struct buffer summary = {0};
-    struct buffer metric = {0};
-    struct buffer gate = {0};
-    diff_add_summary(&summary, diff);
-    diff_add_metric(&metric, diff, round);
-    if (!isnan(diff->gate))
-        buffer_format(&gate, "%s, at %g%%", diff_passes(diff) ? "passed" : "FAILED",
-                      100 * diff->gate);
+    double change = comparison->obstacles.count ? NAN : comparison->differences.at[0].change.share;
+    bool has_gate = !isnan(diff->gate);
+    struct buffer text = {0};
     result_add_figure(result, "verdict", NULL, VALUE_TEXT, value_of_text(diff_verdict(diff)));
     result_add_figure(result, "reason", NULL, VALUE_TEXT, value_of_text(comparison->reason));
-    result_add_figure(result, "summary", "verdict", VALUE_PROSE, value_of_text(summary.at));
-    result_add_figure(result, "change", NULL, VALUE_CHANGE,
-                      comparison->obstacles.count
-                          ? UNKNOWN
-                          : value_of_real(comparison->differences.at[0].change.share));
-    result_add_figure(result, NULL, gate.at ? "gate" : NULL, VALUE_TEXT, value_of_text(gate.at));
+    diff_add_summary(&text, diff);
+    result_take_figure(result, "summary", "verdict", VALUE_PROSE, &text);
+    result_add_figure(result, "change", NULL, VALUE_CHANGE, value_of_real(change));
+    if (has_gate)
+        buffer_format(&text, "%s, at %g%%", diff_passes(diff) ? "passed" : "FAILED",
+                      100 * diff->gate);
+    result_take_figure(result, NULL, "gate", VALUE_TEXT, &text);
     result_add_figure(result, "gate_passed", NULL, VALUE_FLAG,
-                      value_if(gate.at, diff_passes(diff)));
-    result_add_figure(result, "metric", metric.at ? "metric" : NULL, VALUE_PROSE,
-                      value_of_text(metric.at));
+                      value_if(has_gate, diff_passes(diff)));
+    diff_add_metric(&text, diff, round);
+    result_take_figure(result, "metric", "metric", VALUE_PROSE, &text);
     result_add_figure(result, "steps_needed", NULL, VALUE_COUNT,
                       value_if(comparison->steps_needed, comparison->steps_needed));
-    buffer_cut(&summary, 0);
     if (comparison->has_steps)
-        iterations_add_rule(&summary, diff->sides[BEFORE]->iterations);
-    result_add_figure(result, "step_rule", summary.count ? "steps from" : NULL, VALUE_TEXT,
-                      value_of_text(summary.count ? summary.at : NULL));
+        iterations_add_rule(&text, diff->sides[BEFORE]->iterations);
+    result_take_figure(result, "step_rule", "steps from", VALUE_TEXT, &text);
     add_side(result, diff, BEFORE);
     add_side(result, diff, AFTER);
-    buffer_free(&summary);
-    buffer_free(&metric);
-    buffer_free(&gate);
 }
 
 static void add_notes(struct result *result, const struct diff *diff)
@@ -110,8 +92,7 @@ static void add_notes(struct result *result, const struct diff *diff)
     if (comparison->obstacles.count)
         result_note(result,
                     "if that is the very change to be judged, --assume-comparable gives a verdict");
-    vec_each (caution, &comparison->cautions)
-        result_note(result, "%s", *caution);
+    vec_text_copy(&result->notes, &comparison->cautions);
     if (comparison->differences.at[0].change.share != 0 && !comparison->reason &&
         isnan(comparison->differences.at[0].change.low))
         result_note(result,
@@ -119,10 +100,8 @@ static void add_notes(struct result *result, const struct diff *diff)
     for (size_t side = 0; side < SIDES; side++) {
         vec_each (note, &diff->sides[side]->selection.notes)
             result_note(result, "%s: %s", side == BEFORE ? "before" : "after", *note);
-        vec_each (warning, &diff->sides[side]->trace->warnings)
-            result_warn(result, *warning);
-        vec_each (warning, &diff->sides[side]->session->warnings)
-            result_warn(result, *warning);
+        result_warn_each(result, &diff->sides[side]->trace->warnings);
+        result_warn_each(result, &diff->sides[side]->session->warnings);
     }
 }
 
@@ -133,26 +112,24 @@ static void record(struct result *result, struct rounds *rounds, const struct di
     struct buffer next = {0};
     if (baseline_is(rounds->session))
         return;
-    if (request_check_session(diff->sides[BEFORE], &problem) &&
-        diff_record(rounds, diff, &problem)) {
-        tuning_add_next(&next, rounds);
-        if (isnan(diff->gate))
-            result_note(result, "next: %s", next.at);
-    } else {
+    if (!request_check_session(diff->sides[BEFORE], &problem) ||
+        !diff_record(rounds, diff, &problem)) {
         error_set_context(&problem, "the diff is not kept");
         result_warn(result, problem.message);
+    } else if (isnan(diff->gate)) {
+        buffer_add(&next, "next: ");
+        tuning_add_next(&next, rounds);
+        vec_push(&result->notes, buffer_take(&next));
     }
-    buffer_free(&next);
 }
 
-/* For the log of a CI job, whose report goes to a file. */
+/* With --output, this warning is all that the log of a CI job shows of the verdict. */
 static void warn_of_gate(struct result *result, const struct diff *diff)
 {
     struct buffer text = {0};
     buffer_add(&text, "the gate failed; ");
     diff_add_summary(&text, diff);
-    result_warn(result, text.at);
-    buffer_free(&text);
+    vec_push(&result->warnings, buffer_take(&text));
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)

@@ -3,7 +3,7 @@
 #include "command/diff.h"
 #include "trace/kernel_names.h"
 
-/* What `same` rules out where there is no gate. */
+/* Without a gate, the verdict `same` means that a change of this share is ruled out. */
 static const double usual_tolerance = 0.05;
 
 bool diff_make(struct diff *diff, struct request *before, struct request *after,
@@ -83,9 +83,8 @@ void diff_add_summary(struct buffer *out, const struct diff *diff)
     }
     struct buffer flags = {0};
     scope_add_flags(&flags, &diff->sides[BEFORE]->scope, true);
-    buffer_add(&flags, request_find(diff->sides[BEFORE], "assume-comparable")
-                           ? " --assume-comparable"
-                           : "");
+    if (request_find(diff->sides[BEFORE], "assume-comparable"))
+        buffer_add(&flags, " --assume-comparable");
     if (flags.count)
         buffer_format(out, ". That is with%s", flags.at);
     buffer_free(&flags);

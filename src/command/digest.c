@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "command/registry.h"
 #include "input/formats.h"
 #include "job/digest.h"
@@ -24,9 +23,7 @@ struct share {
     int64_t tasks;
 };
 
-/*
- * A task's input is a pipe or nothing. A shell that such a launcher started has the variables too.
- */
+/* A shell that a launcher started has its variables too, but reads from a terminal. */
 static bool is_task(void)
 {
     return !isatty(STDIN_FILENO);
@@ -73,26 +70,25 @@ static bool find_share(struct share *share, struct error *error)
     return true;
 }
 
-struct making {
+struct batch {
     struct request *request;
     const char *folder;
     struct digesting digesting;
-    size_t failures;
     uint64_t family_rules;
 };
 
-static bool make(const struct making *making, size_t place, const char *path, json_t *source,
+static bool make(const struct batch *batch, size_t place, const char *path, json_t *source,
                  const char *file, const struct identity *known, struct error *error)
 {
     struct profile *profile =
-        input_load(making->request->paths.at[place], known, &making->request->load, error);
+        input_load(batch->request->paths.at[place], known, &batch->request->load, error);
     struct digest digest = {0};
-    bool made = profile && digest_make(&digest, profile, &making->digesting, error);
+    bool made = profile && digest_make(&digest, profile, &batch->digesting, error);
     if (made) {
         memory_replace_text(&digest.path, path);
         digest.source = json_incref(source);
         digest.origin.place = (uint32_t)place;
-        digest.job_size = (uint32_t)making->request->paths.count;
+        digest.job_size = (uint32_t)batch->request->paths.count;
         made = digest_write(&digest, file, error);
     }
     digest_free(&digest);
@@ -100,83 +96,74 @@ static bool make(const struct making *making, size_t place, const char *path, js
     return made;
 }
 
-/* False only where going on is of no use. */
-static bool digest_one(struct making *making, size_t place, struct result *result,
+/* A file that fails is a row and a warning. False only where the other files would fail too. */
+static bool digest_one(const struct batch *batch, size_t place, struct result *result,
                        struct error *error)
 {
-    const char *given = making->request->paths.at[place];
+    const char *given = batch->request->paths.at[place];
     char *path = file_full_path(given);
-    char *file = memory_format("%s/%.200s.%08" PRIx32 DIGEST_SUFFIX, making->folder,
+    char *file = memory_format("%s/%.200s.%08" PRIx32 DIGEST_SUFFIX, batch->folder,
                                file_name(path) + strspn(file_name(path), "."),
                                (uint32_t)XXH3_64bits(path, strlen(path)));
     struct identity own = {0};
     struct digest kept = {0};
-    struct error problem;
-    bool done = identity_read(&own, given, &problem);
+    bool done = identity_read(&own, given, error);
     struct identity identity = input_whole_identity(given, &own);
     json_t *source =
         json_pack("{sssIsIsosbsi}", "content_id", identity.content, "bytes",
                   (json_int_t)identity.size, "modified_ns", (json_int_t)identity.modified_ns,
-                  "marker", document_text(making->digesting.rule.marker), "marker_is_regex",
-                  making->digesting.rule.is_regex, "step_rules", STEP_RULES);
-    if (making->family_rules)
+                  "marker", document_text(batch->digesting.rule.marker), "marker_is_regex",
+                  batch->digesting.rule.is_regex, "step_rules", STEP_RULES);
+    if (batch->family_rules)
         json_object_set_new(source, "family_rules",
-                            json_sprintf("%016" PRIx64, making->family_rules));
-    bool is_fresh = done && digest_read(&kept, file, &problem) && json_equal(kept.source, source);
+                            json_sprintf("%016" PRIx64, batch->family_rules));
+    bool is_fresh = done && digest_read(&kept, file, error) && json_equal(kept.source, source);
     digest_free(&kept);
-    done = done && (is_fresh || make(making, place, path, source, file, &own, &problem));
+    done = done && (is_fresh || make(batch, place, path, source, file, &own, error));
     struct stat status;
     bool is_there = done && stat(file, &status) == 0;
-    const struct value row[LENGTH(columns)] = {value_of_text(given),
-                                               value_of_text(!done      ? "failed"
-                                                             : is_fresh ? "kept"
-                                                                        : "made"),
-                                               value_if(is_there, is_there ? status.st_size : 0),
-                                               value_of_text(done ? file : NULL)};
+    const char *outcome = is_fresh ? "kept" : "made";
+    const struct value row[LENGTH(columns)] = {
+        value_of_text(given), value_of_text(done ? outcome : "failed"),
+        is_there ? value_of(status.st_size) : UNKNOWN, value_of_text(done ? file : NULL)};
     result_add_row(result, row, NULL);
-    making->failures += !done;
-    if (!done)
-        *error = problem;
-    if (!done)
-        result_warn(result, problem.message);
+    if (!done) {
+        result_warn(result, error->message);
+        /* The other digests stand, but a launcher must see that this task's share is not whole. */
+        result->exit_code = ERROR_FAILED;
+    }
     json_decref(source);
     free(file);
     free(path);
-    return done || problem.kind == ERROR_FAILED;
+    return done || error->kind == ERROR_FAILED;
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    char *marker = text_trimmed(request_text(request, "marker", ""));
+    const char *marker = request_trimmed(request, "marker");
+    struct step_rule rule = {*marker ? marker : NULL, *marker && request_find(request, "regex")};
+    struct batch batch = {request,
+                          request_text(request, "output", NULL),
+                          {.rule = rule, .window = SPAN_ALL, .threads = request->load.threads},
+                          family_rules_id()};
     struct share share = {NULL, 0, 1};
-    struct making making = {request,
-                            request_text(request, "output", NULL),
-                            {.rule = {*marker ? marker : NULL, *marker && request->scope.regex},
-                             .window = SPAN_ALL,
-                             .threads = request->load.threads},
-                            0,
-                            family_rules_id()};
-    bool done = (request->paths.count && making.folder) ||
-                error_usage(error, "digest needs profiles, and -o DIR");
-    done = done &&
-           (!request_find(request, "partial") ||
-            error_usage(error, "a digest is of a whole profile, so there is no --partial")) &&
-           (request_find(request, "all") || find_share(&share, error)) &&
-           file_make_folder(making.folder, 0777, error);
+    if (!request->paths.count || !batch.folder)
+        return error_usage(error, "digest needs profiles, and -o DIR");
+    if (request_find(request, "partial"))
+        return error_usage(error, "a digest is of a whole profile, so there is no --partial");
+    bool done = (request_find(request, "all") || find_share(&share, error)) &&
+                file_make_folder(batch.folder, 0777, error);
     size_t own = 0;
     file_sort_naturally(&request->paths);
     result_set_columns(result, columns, LENGTH(columns));
     for (size_t place = (size_t)share.task; done && place < request->paths.count;
          place += (size_t)share.tasks, own++)
-        done = digest_one(&making, place, result, error);
+        done = digest_one(&batch, place, result, error);
     if (share.variable)
         result_note(result, "task %" PRId64 " of %" PRId64 ", by %s, has %zu of the %s%s",
                     share.task, share.tasks, share.variable, own,
                     number_of((int64_t)request->paths.count, "file").text,
                     own ? "" : "; --all takes every one");
-    free(marker);
-    /* The others stand, but a launcher must see that this task's share is not whole. */
-    result->exit_code = making.failures ? ERROR_FAILED : 0;
     return done;
 }
 

@@ -10,6 +10,7 @@
 #include "trace/replay.h"
 #include "trace/stored.h"
 
+/* The events that a cut keeps, and those of them that it does not clip to the window. */
 struct choice {
     vec_bits kept;
     vec_bits whole;
@@ -134,7 +135,7 @@ static void explain(struct result *result, const struct request *request, const 
     buffer_free(&names);
 }
 
-/* Of each GPU, the time that the cut stands for. One that picks events by name stands for none. */
+/* For each GPU, the time in which the cut has all work: none, where events are picked by name. */
 static struct span *known_spans(const struct subset *subset, const struct scope *scope)
 {
     const struct profile *profile = subset->profile;
@@ -167,9 +168,8 @@ static bool write_cut(const struct request *request, struct result *result,
                       .steps = steps};
     bool written = cut_write(&cut, path, &request->load, error);
     if (written) {
-        bool has_size = stat(path, &status) == 0;
         const struct value row[] = {value_of_text(path), value_of(cut.rows),
-                                    value_if(has_size, has_size ? status.st_size : 0)};
+                                    stat(path, &status) == 0 ? value_of(status.st_size) : UNKNOWN};
         result_add_row(result, row, NULL);
     }
     vec_text_free(left_out);
@@ -186,24 +186,25 @@ static bool run(struct request *request, struct result *result, struct error *er
     static const struct column columns[] = {{"path", "wrote", VALUE_TEXT, false},
                                             {"events", "events", VALUE_COUNT, false},
                                             {"bytes", "size", VALUE_BYTES, false}};
+    const char *output = request_text(request, "output", "");
+    if (!*output || !strcmp(output, "-"))
+        return error_usage(error, "export sqlite needs -o FILE");
     vec_text paths = {0};
     vec_text left_out = {0};
     int64_t zero_ns = INT64_MAX;
-    bool done = (*request_text(request, "output", "") &&
-                 strcmp(request_text(request, "output", ""), "-") != 0) ||
-                error_usage(error, "export sqlite needs -o FILE");
+    bool done = true;
     vec_each (subset, &request->selection.subsets) {
+        const struct profile *profile = subset->profile;
         if (!done || !is_cut(request, subset))
             continue;
-        vec_push(&paths, path_for(request, subset->profile));
-        zero_ns = MIN(zero_ns, subset->profile->offset_ns);
-        const struct profile *profile = subset->profile;
+        vec_push(&paths, path_for(request, profile));
+        zero_ns = MIN(zero_ns, profile->offset_ns);
         done = profile->format->can_cut
                    ? output_check(*vec_last(&paths), error)
                    : format_refuse(profile->format, profile->path, "export sqlite", error);
     }
-    done = done &&
-           (paths.count || error_usage(error, "no event is in scope, so there is nothing to cut"));
+    if (!paths.count)
+        return error_usage(error, "no event is in scope, so there is nothing to cut");
     result_set_columns(result, columns, LENGTH(columns));
     size_t next = 0;
     vec_each (subset, &request->selection.subsets)

@@ -13,6 +13,8 @@ static const struct column columns[] = {
     {"advice", "advice", VALUE_PROSE, false},
 };
 
+enum { SHARE_COLUMN = 3 };
+
 void findings_tabulate(struct result *result, const json_t *findings)
 {
     result_set_columns(result, columns, LENGTH(columns));
@@ -20,18 +22,10 @@ void findings_tabulate(struct result *result, const json_t *findings)
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
         struct value cost = tuning_integer(finding, "cost_ns");
-        const struct value row[LENGTH(columns)] = {
-            tuning_text(finding, "id"),
-            cost,
-            tuning_integer(finding, "step_cost_ns"),
-            cost.known ? value_of_share(cost.integer, tuning_integer(finding, "span_ns").integer)
-                       : UNKNOWN,
-            tuning_text(finding, "title"),
-            tuning_integer(finding, "start_ns"),
-            tuning_integer(finding, "end_ns"),
-            tuning_text(finding, "evidence"),
-            tuning_text(finding, "advice"),
-        };
+        struct value row[LENGTH(columns)];
+        tuning_fill_row(row, columns, LENGTH(columns), finding);
+        row[SHARE_COLUMN] = value_of_share(
+            cost.integer, cost.known ? tuning_integer(finding, "span_ns").integer : 0);
         result_add_row(result, row, NULL);
     }
 }

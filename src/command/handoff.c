@@ -43,14 +43,14 @@ static void add_block(struct handoff *handoff, const char *language)
     buffer_free(&fence);
 }
 
-static void add_command(struct handoff *handoff, const char *bookmark)
+/* Makes a block for a shell of the command that is the text so far. */
+static void add_shell_block(struct handoff *handoff)
 {
-    struct buffer command = {0};
-    session_add_command(&command, handoff->request->session, bookmark);
-    text_add_clean(&handoff->text, command.at, false);
+    char *command = buffer_take(&handoff->text);
+    text_add_clean(&handoff->text, command, false);
     buffer_add(&handoff->text, "\n");
     add_block(handoff, "sh");
-    buffer_free(&command);
+    free(command);
 }
 
 static void describe_iteration(struct handoff *handoff, uint32_t index)
@@ -100,7 +100,8 @@ static void add_profile(struct handoff *handoff)
     tuning_add_run_fault(text, rounds.run);
     add_item(handoff, "The run");
     rounds_close(&rounds);
-    add_command(handoff, NULL);
+    session_add_command(text, handoff->request->session, NULL);
+    add_shell_block(handoff);
 }
 
 static void add_note(struct handoff *handoff, const char *note)
@@ -205,7 +206,8 @@ static void add_bookmark(struct handoff *handoff, const struct stored_item *item
         buffer_add(&handoff->text, problem.message);
         add_item(handoff, "Not shown");
     }
-    add_command(handoff, item->name);
+    session_add_command(&handoff->text, request->session, item->name);
+    add_shell_block(handoff);
     scope_free(&scope);
 }
 
@@ -241,22 +243,15 @@ static void add_loop(struct handoff *handoff, const struct rounds *rounds)
     }
     if (!findings && !rounds->all.count)
         return;
-    struct buffer next = {0};
     buffer_add(handoff->page, "\n## Next\n");
-    tuning_add_next(&next, rounds);
-    text_add_clean(&handoff->text, next.at, false);
-    buffer_add(&handoff->text, "\n");
-    add_block(handoff, "sh");
-    buffer_free(&next);
+    tuning_add_next(&handoff->text, rounds);
+    add_shell_block(handoff);
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct handoff handoff = {&result->page,
-                              request,
-                              request_iterations(request, error),
-                              {.ascii = request_find(request, "ascii") != NULL},
-                              {0}};
+    struct handoff handoff = {&result->page, request, request_iterations(request, error),
+                              .theme = {.ascii = request_find(request, "ascii") != NULL}};
     struct named_store store;
     if (!handoff.iterations || !request_open_store(request, &store, STORE_BOOKMARKS, result, error))
         return false;
@@ -282,7 +277,7 @@ const struct command handoff_command = {
     .summary = "write the session as Markdown, to paste into an issue",
     .group = GROUP_SHARE,
     .hidden_from = FRONT_ASK,
-    .ignores = COMMON_SCOPE | COMMON_LIMIT,
+    .ignores = (COMMON_SCOPE & ~(unsigned)COMMON_BOOKMARK) | COMMON_LIMIT,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .run = run,

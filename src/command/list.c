@@ -12,9 +12,11 @@ static const struct column columns[] = {
     {.key = "path", .type = VALUE_TEXT},
 };
 
-/* NULL for a file that is no profile and does not claim to be one. */
-static const char *kind_of(const char *path)
+/* NULL for what is neither a profile, a report nor a session, and does not claim to be one. */
+static const char *kind_of(const char *path, const struct stat *status)
 {
+    if (!S_ISREG(status->st_mode))
+        return session_is_folder(path) ? "session" : NULL;
     return ncu_is_report(path) ? "ncu" : input_describe(path);
 }
 
@@ -27,11 +29,8 @@ static void add_entry(struct result *result, const struct request *request, cons
             : memory_format("%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", name);
     struct stat status;
     struct error ignored;
-    const char *kind =
-        !confine_path(request->workspace, path, 0, &ignored) || stat(path, &status) != 0 ? NULL
-        : S_ISREG(status.st_mode) ? kind_of(path)
-        : session_is_folder(path) ? "session"
-                                  : NULL;
+    bool is_there = confine_path(request->workspace, path, 0, &ignored) && stat(path, &status) == 0;
+    const char *kind = is_there ? kind_of(path, &status) : NULL;
     if (kind) {
         struct short_text date = date_local(status.st_mtime);
         const struct value row[LENGTH(columns)] = {

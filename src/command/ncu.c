@@ -4,17 +4,14 @@
 #include <unistd.h>
 
 #include "base/pattern.h"
-#include "base/text.h"
 #include "request/confine.h"
 
-struct pattern *request_pattern(const struct request *request, const char *flag,
-                                struct error *error)
+static struct pattern *pattern_of(const struct request *request, const char *flag,
+                                  struct error *error)
 {
-    char *text = text_trimmed(request_text(request, flag, ""));
-    struct pattern *pattern =
-        pattern_new(text, request->scope.regex ? PATTERN_REGEX : PATTERN_SUBSTRING, error);
-    free(text);
-    return pattern;
+    bool is_regex = request->scope.regex || request_find(request, "regex");
+    return pattern_new(request_trimmed(request, flag), is_regex ? PATTERN_REGEX : PATTERN_SUBSTRING,
+                       error);
 }
 
 static bool launch_matches(const struct ncu_launch *launch, struct pattern *pattern)
@@ -34,8 +31,7 @@ static bool check_number(const struct launch_set *set, int64_t number, struct er
                   : error_usage(error, "the report has no launches"));
 }
 
-static bool pick_baseline(struct picked_launches *picked, const struct request *request,
-                          const char *text, struct error *error)
+static bool pick_baseline(struct picked_launches *picked, const char *text, struct error *error)
 {
     const struct launch_set *set = picked->set;
     char *path = memory_text(text);
@@ -46,7 +42,7 @@ static bool pick_baseline(struct picked_launches *picked, const struct request *
         if (colon && access(path, F_OK) != 0 && number_parse(colon + 1, &number))
             *colon = '\0';
         set = &picked->others;
-        found = confine_path(request->workspace, path, 1, error) &&
+        found = confine_path(picked->request->workspace, path, 1, error) &&
                 launch_set_add(&picked->others, path, error);
     }
     found = found && check_number(set, number, error);
@@ -56,16 +52,15 @@ static bool pick_baseline(struct picked_launches *picked, const struct request *
 }
 
 bool launches_pick(struct picked_launches *picked, struct request *request, struct result *result,
-                   struct error *error)
+                   const char *row_flag, struct error *error)
 {
     const struct argument *numbers = request_find(request, "launch");
     const char *baseline = request_text(request, "baseline", NULL);
-    *picked = (struct picked_launches){.set = request_launches(request, error)};
+    *picked = (struct picked_launches){request, result, .set = request_launches(request, error)};
     if (!picked->set)
         return false;
     if (request->session)
-        vec_each (warning, &request->session->warnings)
-            result_warn(result, *warning);
+        result_warn_each(result, &request->session->warnings);
     if (!picked->set->reports.count && result->warnings.count)
         return error_failed(error, "%s", *vec_last(&result->warnings));
     if (!picked->set->reports.count)
@@ -78,17 +73,17 @@ bool launches_pick(struct picked_launches *picked, struct request *request, stru
     for (size_t i = 0; numbers && i < numbers->numbers.count; i++)
         if (!check_number(picked->set, numbers->numbers.at[i], error))
             return false;
-    struct pattern *pattern = request_pattern(request, "filter", error);
+    struct pattern *pattern = pattern_of(request, "filter", error);
     for (uint32_t i = 0; pattern && i < picked->set->launches.count; i++)
         if ((!numbers || scope_allows(&numbers->numbers, i)) &&
             launch_matches(picked->set->launches.at[i], pattern))
             vec_push(&picked->numbers, i);
     bool done = pattern && pattern_finished(pattern, error) &&
-                (!baseline || pick_baseline(picked, request, baseline, error));
+                (!baseline || pick_baseline(picked, baseline, error));
+    picked->pattern = done ? pattern_of(request, row_flag, error) : NULL;
     pattern_free(pattern);
     vec_each (report, &picked->set->reports) {
-        vec_each (warning, &(*report)->warnings)
-            result_warn(result, *warning);
+        result_warn_each(result, &(*report)->warnings);
         if ((*report)->is_demo && report == picked->set->reports.at)
             result_note(result, "this is a simulated report: its figures are made up");
     }
@@ -96,11 +91,25 @@ bool launches_pick(struct picked_launches *picked, struct request *request, stru
         result_note(result, picked->set->launches.count
                                 ? "no launch matches"
                                 : "the report has no launches: ncu profiled no kernel");
-    return done;
+    if (!picked->pattern)
+        launches_finish(picked, error);
+    return picked->pattern != NULL;
 }
 
-void launches_unpick(struct picked_launches *picked)
+bool launches_next(struct picked_launches *picked)
 {
+    if (picked->visited == picked->numbers.count || picked->result->stopped)
+        return false;
+    picked->number = picked->numbers.at[picked->visited++];
+    picked->launch = picked->set->launches.at[picked->number];
+    return true;
+}
+
+bool launches_finish(struct picked_launches *picked, struct error *error)
+{
+    bool is_whole = !picked->pattern || pattern_finished(picked->pattern, error);
+    pattern_free(picked->pattern);
     vec_free(&picked->numbers);
     launch_set_free(&picked->others);
+    return is_whole;
 }

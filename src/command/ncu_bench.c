@@ -20,44 +20,44 @@ struct sweep {
     char *folder;
     int number;       /* in its name, unless --keep gave that */
     json_t *finished; /* the content of BENCH_FILE */
-    int64_t failures;
 };
 
-struct naming {
+/* The metrics that expressions name, apart from the names of parameters. */
+struct metric_names {
     vec_text metrics;
     const json_t *parameters;
 };
 
 static bool note_name(void *context, const char *name, double *value)
 {
-    struct naming *naming = context;
-    const char *parameter = document_get_text(naming->parameters, name, NULL);
+    struct metric_names *names = context;
+    const char *parameter = document_get_text(names->parameters, name, NULL);
     bool is_new = !parameter;
     *value = 1;
-    vec_each (metric, &naming->metrics)
+    vec_each (metric, &names->metrics)
         is_new = is_new && strcmp(*metric, name) != 0;
     if (is_new)
-        vec_push(&naming->metrics, memory_text(name));
+        vec_push(&names->metrics, memory_text(name));
     return parameter ? number_parse_real(parameter, value) : strchr(name, '_') != NULL;
 }
 
-/* Includes those that expressions name, so a mistake in one is found before anything runs. */
+/* The metrics to collect. It evaluates each --derive, to find a mistake before anything runs. */
 static char *list_metrics(const struct sweep *sweep, struct error *error)
 {
-    struct naming naming = {.parameters = json_array_get(sweep->configurations, 0)};
+    struct metric_names names = {.parameters = json_array_get(sweep->configurations, 0)};
     struct buffer list = {0};
     bool valid = true;
     double value = 0;
     vec_each (measure, &sweep->benchmark.measures) {
         if (!measure->expression)
-            note_name(&naming, measure->name, &value);
+            note_name(&names, measure->name, &value);
         else if (valid &&
-                 !expression_evaluate(measure->expression, note_name, &naming, &value, error))
+                 !expression_evaluate(measure->expression, note_name, &names, &value, error))
             valid = error_context(error, "--derive %s", measure->name);
     }
-    vec_each (metric, &naming.metrics)
+    vec_each (metric, &names.metrics)
         buffer_format(&list, "%s%s", list.count ? "," : "", *metric);
-    vec_text_free(&naming.metrics);
+    vec_text_free(&names.metrics);
     if (!valid)
         buffer_free(&list);
     return valid ? buffer_take(&list) : NULL;
@@ -107,8 +107,7 @@ static vec_text words_for(const struct sweep *sweep, const json_t *parameters, c
 {
     vec_text words = {0};
     struct buffer pattern = {0};
-    vec_each (word, &sweep->start)
-        vec_push(&words, memory_text(*word));
+    vec_text_copy(&words, &sweep->start);
     for (const char *c = report; *c; c++)
         buffer_add_bytes(&pattern, *c == '%' ? "%%" : c, *c == '%' ? 2 : 1);
     vec_push(&words, buffer_take(&pattern));
@@ -149,16 +148,14 @@ static bool check_run(struct profiler_ending ending, const char *report, const c
                       struct error *error)
 {
     bool has_report = ncu_is_report(report);
+    struct short_text reason = {"ncu left no report, as when no kernel runs"};
     if (ending.was_stopped)
-        error_set(error, ERROR_FAILED, "interrupted");
+        reason = (struct short_text){"interrupted"};
     else if (ending.status)
-        error_set(error, ERROR_FAILED, "exit status %d", ending.status);
-    else if (!has_report)
-        error_set(error, ERROR_FAILED, "ncu left no report, as when no kernel runs");
-    else
+        snprintf(reason.text, sizeof reason.text, "exit status %d", ending.status);
+    else if (has_report)
         return true;
-    struct error reason = *error;
-    return error_failed(error, "%s; see %s%s%s", reason.message, log, has_report ? " and " : "",
+    return error_failed(error, "%s; see %s%s%s", reason.text, log, has_report ? " and " : "",
                         has_report ? report : "");
 }
 
@@ -218,14 +215,12 @@ static bool run_configuration(struct sweep *sweep, size_t index, struct error *e
     bool goes_on = ran || error->kind == ERROR_FAILED;
     if (ran) {
         json_array_extend(json_object_get(sweep->finished, "runs"), done);
-        goes_on = document_write(path, sweep->finished, error);
     } else if (goes_on) {
         error_set_context(error, "%s failed", label.count ? label.at : "the run");
         json_array_append_new(json_object_get(sweep->finished, "failures"),
                               document_text(error->message));
-        sweep->failures++;
-        goes_on = document_write(path, sweep->finished, error);
     }
+    goes_on = goes_on && document_write(path, sweep->finished, error);
     free(path);
     json_decref(done);
     buffer_free(&label);
@@ -296,10 +291,7 @@ static void add_dry_run(const struct sweep *sweep)
         char *report = memory_format("%s/%zu-1.ncu-rep", sweep->folder, i + 1);
         vec_text words = words_for(sweep, json_array_get(sweep->configurations, i), report);
         struct buffer line = {0};
-        vec_each (word, &words) {
-            buffer_separate(&line, " ");
-            buffer_add_shell_word(&line, *word);
-        }
+        command_add_words(&line, &words);
         text_add_clean(&sweep->result->page, buffer_text(&line), false);
         buffer_add(&sweep->result->page, "\n");
         buffer_free(&line);
@@ -315,7 +307,7 @@ static bool run_configurations(struct sweep *sweep, struct error *error)
     for (size_t i = 0; done && i < count && !is_interrupted(sweep); i++)
         done = run_configuration(sweep, i, error);
     if (!is_interrupted(sweep))
-        return done && sweep->failures < (int64_t)count;
+        return done && json_array_size(json_object_get(sweep->finished, "runs"));
     error_set(error, ERROR_FAILED, "the sweep was interrupted; its reports and logs are in %s",
               sweep->folder);
     if (json_array_size(json_object_get(sweep->finished, "runs")))
@@ -333,7 +325,8 @@ static bool run_all(struct sweep *sweep, struct error *error)
     progress_release_interrupts(progress);
     if (!done)
         return false;
-    sweep->result->exit_code = sweep->failures ? ERROR_FAILED : 0;
+    if (json_array_size(json_object_get(sweep->finished, "failures")))
+        sweep->result->exit_code = ERROR_FAILED;
     done = ncu_stats_add_sweep(&sweep->benchmark, sweep->folder, sweep->result, error) &&
            ncu_stats_add_rows(sweep->result, &sweep->benchmark, sweep->request, error);
     result_note(sweep->result, "the reports are in %s, which nsyscope ncu stats reads",
@@ -344,16 +337,15 @@ static bool run_all(struct sweep *sweep, struct error *error)
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
+    if (!request->program.count)
+        return error_usage(
+            error, "ncu bench needs a command after --, as in: --param n=512,1024 -- ./gemm {n}");
     const char *chosen = getenv("NSYSCOPE_NCU");
     char *program = process_find(chosen && *chosen ? chosen : "ncu");
     struct sweep sweep = {
         request, result,
         .finished = json_pack("{sis[]s[]}", "version", BENCH_VERSION, "runs", "failures")};
     bool done =
-        (request->program.count ||
-         error_usage(
-             error,
-             "ncu bench needs a command after --, as in: --param n=512,1024 -- ./gemm {n}")) &&
         ncu_stats_prepare(&sweep.benchmark, &sweep.configurations, request, METRIC_DURATION, error);
     sweep.configurations = sweep.configurations ? sweep.configurations : json_pack("[{}]");
     done = done && plan_words(&sweep, program ? program : "ncu", error) &&
@@ -362,12 +354,11 @@ static bool run(struct request *request, struct result *result, struct error *er
         warn_of_unused(&sweep);
     if (done && request_find(request, "dry-run"))
         add_dry_run(&sweep);
+    else if (done && !program)
+        done = error_failed(
+            error, "ncu bench needs ncu; put it on PATH, or set NSYSCOPE_NCU to the program");
     else if (done)
-        done = (program ||
-                error_failed(
-                    error,
-                    "ncu bench needs ncu; put it on PATH, or set NSYSCOPE_NCU to the program")) &&
-               run_all(&sweep, error);
+        done = run_all(&sweep, error);
     benchmark_free(&sweep.benchmark);
     json_decref(sweep.configurations);
     json_decref(sweep.finished);

@@ -51,9 +51,7 @@ static void add_row(struct result *result, const struct launch_set *set,
         value_of_text(event_class->kernel.grid[0] == NONE ? NULL : shapes[0].text),
         value_of_text(event_class->kernel.block[0] == NONE ? NULL : shapes[1].text),
         value_of_id(link.launch),
-        value_of_text(!is_linked     ? NULL
-                      : link.differs ? "loose"
-                                     : "exact"),
+        is_linked ? value_of_text(link.differs ? "loose" : "exact") : UNKNOWN,
         value_of_text(is_linked ? launch_bound(set->launches.at[link.launch]) : NULL),
         value_of_text(command.at)};
     report_add_event_row(result, row, group->largest);

@@ -35,30 +35,22 @@ static const struct column roof_columns[] = {
     {"bound", "bound by", VALUE_TEXT, false},
 };
 
-struct paging {
-    struct result *result;
-    uint32_t number;
-    struct ncu_launch *launch;
-    struct ncu_launch *baseline;
-};
-
 /* Draws the details page, or without one the roofline. */
-static void add_page(const struct paging *paging, const vec_ncu_details *details)
+static void add_page(const struct picked_launches *picked, const vec_ncu_details *details)
 {
-    struct result *result = paging->result;
+    struct result *result = picked->result;
     struct theme theme = {.ascii = result->ascii};
     struct screen screen = {0};
-    struct roofline rooflines[] = {launch_roofline(paging->launch),
-                                   paging->baseline ? launch_roofline(paging->baseline)
+    struct roofline rooflines[] = {launch_roofline(picked->launch),
+                                   picked->baseline ? launch_roofline(picked->baseline)
                                                     : (struct roofline){0}};
-    int height =
-        details              ? ncu_details_draw(details,
-                                                &(struct canvas){NULL, &theme, {0, 0, result->page_width, 0}}, 0)
-        : rooflines[0].count ? ROOFLINE_HEIGHT
-                             : 1;
+    int height = rooflines[0].count ? ROOFLINE_HEIGHT : 1;
+    if (details)
+        height = ncu_details_draw(details,
+                                  &(struct canvas){NULL, &theme, {0, 0, result->page_width, 0}}, 0);
     screen_reset(&screen, result->page_width, height + 1);
     struct canvas canvas = canvas_of(&screen, &theme);
-    char *title = memory_format("launch %u · %s", paging->number, paging->launch->function);
+    char *title = memory_format("launch %u · %s", picked->number, picked->launch->function);
     canvas_print(&canvas, 0, 0, LOOK_STRONG, title);
     canvas = canvas_part(&canvas, (struct area){0, 1, screen.width, height});
     if (details)
@@ -71,15 +63,15 @@ static void add_page(const struct paging *paging, const vec_ncu_details *details
     free(title);
 }
 
-static void add_details(const struct paging *paging)
+static void add_details(const struct picked_launches *picked)
 {
     vec_ncu_details details = {0};
-    ncu_details_add_launch(&details, paging->launch, paging->baseline);
-    if (paging->result->page_width)
-        add_page(paging, &details);
+    ncu_details_add_launch(&details, picked->launch, picked->baseline);
+    if (picked->result->page_width)
+        add_page(picked, &details);
     vec_each (line, &details) {
         const struct value row[LENGTH(ncu_details_columns)] = {
-            value_of(paging->number),
+            value_of(picked->number),
             value_of_text(line->panel),
             value_of_text(line->label),
             value_of_text(line->metric),
@@ -88,26 +80,24 @@ static void add_details(const struct paging *paging)
             value_of_real(line->baseline),
             value_of_real((line->value - line->baseline) / fabs(line->baseline)),
             value_of(line->is_marked),
-            value_of_text(line->text                      ? line->text
-                          : paging->result->is_for_people ? ""
-                                                          : NULL)};
-        if (line->kind != LINE_HEADING && !paging->result->page_width)
-            result_add_row(paging->result, row, NULL);
+            value_of_text(!line->text && picked->result->is_for_people ? "" : line->text)};
+        if (line->kind != LINE_HEADING && !picked->result->page_width)
+            result_add_row(picked->result, row, NULL);
     }
     ncu_details_free(&details);
 }
 
-static void add_rules(const struct paging *paging)
+static void add_rules(const struct picked_launches *picked)
 {
     vec_ncu_details details = {0};
-    ncu_details_add_advice(&details, paging->launch);
-    if (paging->result->page_width)
-        add_page(paging, &details);
-    else if (!paging->launch->advice.count)
-        result_note(paging->result, "launch %u: %s", paging->number, vec_last(&details)->text);
-    vec_each (advice, &paging->launch->advice) {
+    ncu_details_add_advice(&details, picked->launch);
+    if (picked->result->page_width)
+        add_page(picked, &details);
+    else if (!picked->launch->advice.count)
+        result_note(picked->result, "launch %u: %s", picked->number, vec_last(&details)->text);
+    vec_each (advice, &picked->launch->advice) {
         const struct value row[LENGTH(advice_columns)] = {
-            value_of(paging->number),
+            value_of(picked->number),
             value_of_text(advice->rule),
             value_of_text(advice->headline),
             value_of_text(advice->type),
@@ -116,42 +106,42 @@ static void add_rules(const struct paging *paging)
                           : advice->is_global        ? "kernel"
                                                      : "unit"),
             value_of_text(advice->text)};
-        if (!paging->result->page_width)
-            result_add_row(paging->result, row, NULL);
+        if (!picked->result->page_width)
+            result_add_row(picked->result, row, NULL);
     }
     ncu_details_free(&details);
 }
 
-static void add_roofs(const struct paging *paging)
+static void add_roofs(const struct picked_launches *picked)
 {
-    struct roofline roofline = launch_roofline(paging->launch);
-    if (paging->result->page_width) {
-        add_page(paging, NULL);
+    struct roofline roofline = launch_roofline(picked->launch);
+    if (picked->result->page_width) {
+        add_page(picked, NULL);
         return;
     }
     for (const struct roof *roof = roofline.roofs; roof < roofline.roofs + roofline.count; roof++) {
         double ridge = roof->peak_flops / roofline.peak_bytes;
-        const struct value row[LENGTH(roof_columns)] = {value_of(paging->number),
-                                                        value_of_text(roof->precision),
-                                                        value_of_real(roof->flops),
-                                                        value_of_real(roof->peak_flops),
-                                                        value_of_real(roof->intensity),
-                                                        value_of_real(ridge),
-                                                        value_of_real(roofline.bytes),
-                                                        value_of_real(roofline.peak_bytes),
-                                                        value_of_text(!(roof->intensity > 0) ? NULL
-                                                                      : roof->intensity < ridge
-                                                                          ? "memory"
-                                                                          : "compute")};
-        result_add_row(paging->result, row, NULL);
+        const char *bound = roof->intensity < ridge ? "memory" : "compute";
+        const struct value row[LENGTH(roof_columns)] = {
+            value_of(picked->number),
+            value_of_text(roof->precision),
+            value_of_real(roof->flops),
+            value_of_real(roof->peak_flops),
+            value_of_real(roof->intensity),
+            value_of_real(ridge),
+            value_of_real(roofline.bytes),
+            value_of_real(roofline.peak_bytes),
+            value_of_text(roof->intensity > 0 ? bound : NULL),
+        };
+        result_add_row(picked->result, row, NULL);
     }
     if (!roofline.count)
-        result_note(paging->result, "launch %u: " ROOFLINE_LACK, paging->number);
+        result_note(picked->result, "launch %u: " ROOFLINE_LACK, picked->number);
 }
 
 /*
- * In the first report: the launch of that kernel with the same place among its namesakes, or their
- * last; or else the one at the same place.
+ * The launch of the first report to compare with: for the Nth launch of a kernel, that kernel's Nth
+ * or last there. Where the first report lacks the kernel, it is the launch with the same number.
  */
 static struct ncu_launch *counterpart(const struct launch_set *set, const struct ncu_launch *launch)
 {
@@ -172,24 +162,27 @@ static struct ncu_launch *counterpart(const struct launch_set *set, const struct
 }
 
 static bool add_pages(struct request *request, struct result *result,
-                      void (*add)(const struct paging *paging), bool is_diff, struct error *error)
+                      void (*add)(const struct picked_launches *picked), bool is_diff,
+                      struct error *error)
 {
     struct picked_launches picked;
-    bool done = launches_pick(&picked, request, result, error);
-    bool pairs = done && is_diff && !picked.baseline;
+    if (!launches_pick(&picked, request, result, "", error))
+        return false;
+    const struct launch_set *set = picked.set;
+    bool pairs = is_diff && !picked.baseline;
     size_t pages = 0;
-    if (pairs && (picked.set->launches.count < 2 || !picked.set->reports.at[0]->launches.count))
-        done = error_usage(error,
+    if (pairs && (set->launches.count < 2 || !set->reports.at[0]->launches.count)) {
+        launches_finish(&picked, error);
+        return error_usage(error,
                            "ncu diff needs two reports, or one with two launches, or --baseline");
-    if (!request_find(request, "baseline") && !pairs) {
+    }
+    if (!picked.baseline && !pairs) {
         result_hide_column(result, "baseline");
         result_hide_column(result, "change");
     }
-    vec_each (number, &picked.numbers) {
-        struct ncu_launch *launch = picked.set->launches.at[*number];
-        if (!done ||
-            (pairs && (picked.set->reports.count > 1 ? launch->report == picked.set->reports.at[0]
-                                                     : !*number)))
+    while (launches_next(&picked)) {
+        if (pairs &&
+            (set->reports.count > 1 ? picked.launch->report == set->reports.at[0] : !picked.number))
             continue;
         if (result->page_width && pages++ == MOST_PAGES && !request_find(request, "limit") &&
             !request_find(request, "launch")) {
@@ -198,11 +191,11 @@ static bool add_pages(struct request *request, struct result *result,
                         MOST_PAGES);
             break;
         }
-        add(&(struct paging){result, *number, launch,
-                             pairs ? counterpart(picked.set, launch) : picked.baseline});
+        if (pairs)
+            picked.baseline = counterpart(set, picked.launch);
+        add(&picked);
     }
-    launches_unpick(&picked);
-    return done;
+    return launches_finish(&picked, error);
 }
 
 static bool run_details(struct request *request, struct result *result, struct error *error)

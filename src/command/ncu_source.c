@@ -40,8 +40,9 @@ static void merge_lines(struct ncu_source *source)
     intern_free(&lines);
 }
 
-static void add_stalls(struct buffer *top, struct buffer *all, const struct ncu_source *source,
-                       const struct ncu_instruction *own)
+/* Lists the reasons for stalls, the most frequent first, and returns that one; or NULL. */
+static const char *add_stalls(struct buffer *all, const struct ncu_source *source,
+                              const struct ncu_instruction *own)
 {
     struct keyed order[MOST_STALL_REASONS];
     size_t count = 0;
@@ -52,8 +53,7 @@ static void add_stalls(struct buffer *top, struct buffer *all, const struct ncu_
     for (size_t i = 0; i < count; i++)
         buffer_format(all, "%s%s=%" PRId64, i ? " " : "", source->reasons.at[order[i].item],
                       -order[i].key);
-    if (count)
-        buffer_add(top, source->reasons.at[order[0].item]);
+    return count ? source->reasons.at[order[0].item] : NULL;
 }
 
 static const char *text_at(const struct ncu_source *source, uint32_t id)
@@ -61,73 +61,64 @@ static const char *text_at(const struct ncu_source *source, uint32_t id)
     return id == NONE ? NULL : intern_key(&source->texts, id);
 }
 
-struct listing {
-    struct result *result;
-    struct pattern *pattern;
-    uint32_t number;
-    struct ncu_source source;
-    bool by_line;
-    double samples;
-};
-
-static void add_row(const struct listing *listing, const struct ncu_instruction *own)
+static void add_row(const struct picked_launches *picked, const struct ncu_source *source,
+                    bool by_line, double samples, const struct ncu_instruction *own)
 {
-    const struct ncu_source *source = &listing->source;
-    struct buffer texts[3] = {0};
-    char *line =
-        listing->by_line && own->line ? ncu_source_line(source, own->file, own->line) : NULL;
-    const char *text = listing->by_line ? line : text_at(source, own->sass);
-    if (!listing->by_line)
-        buffer_format(&texts[0], "%04" PRIx64 "%s", own->offset, own->line ? " " : "");
+    struct buffer where = {0};
+    struct buffer stalls = {0};
+    char *line = by_line && own->line ? ncu_source_line(source, own->file, own->line) : NULL;
+    const char *text = by_line ? line : text_at(source, own->sass);
+    if (!by_line)
+        buffer_format(&where, "%04" PRIx64 "%s", own->offset, own->line ? " " : "");
     const char *file = own->line ? file_name(text_at(source, own->file)) : NULL;
     if (own->line)
-        buffer_format(&texts[0], "line %u", own->line);
-    add_stalls(&texts[1], &texts[2], source, own);
+        buffer_format(&where, "line %u", own->line);
+    const char *top_stall = add_stalls(&stalls, source, own);
     const struct value row[LENGTH(columns)] = {
-        value_of(listing->number),
-        value_of_text(texts[0].count ? texts[0].at : "no line"),
+        value_of(picked->number),
+        value_of_text(where.count ? where.at : "no line"),
         value_of_text(text_at(source, own->file)),
         value_if(own->line, own->line),
-        value_of_text(listing->by_line ? NULL : text_at(source, own->function)),
-        value_if(!listing->by_line, (int64_t)(own->offset & INT64_MAX)),
+        value_of_text(by_line ? NULL : text_at(source, own->function)),
+        value_if(!by_line, (int64_t)(own->offset & INT64_MAX)),
         value_if(source->has_samples, number_rounded(own->samples)),
-        value_of_real(own->samples / listing->samples),
-        value_of_text(texts[1].at),
+        value_of_real(own->samples / samples),
+        value_of_text(top_stall),
         value_if(source->has_executed, number_rounded(own->executed)),
         value_of_text(text),
-        value_of_text(texts[2].at),
+        value_of_text(stalls.at),
         value_of_text(file),
     };
-    if (pattern_matches(listing->pattern, buffer_text(&texts[0])) ||
-        (file && pattern_matches(listing->pattern, file)) ||
-        (text && pattern_matches(listing->pattern, text)))
-        result_add_row(listing->result, row, NULL);
-    for (size_t i = 0; i < LENGTH(texts); i++)
-        buffer_free(&texts[i]);
+    if (pattern_matches(picked->pattern, buffer_text(&where)) ||
+        (file && pattern_matches(picked->pattern, file)) ||
+        (text && pattern_matches(picked->pattern, text)))
+        result_add_row(picked->result, row, NULL);
+    buffer_free(&where);
+    buffer_free(&stalls);
     free(line);
 }
 
-static void explain(struct listing *listing, const struct request *request)
+static void explain(const struct picked_launches *picked, struct ncu_source *source, bool by_line)
 {
-    struct ncu_source *source = &listing->source;
-    struct result *result = listing->result;
+    const struct request *request = picked->request;
+    struct result *result = picked->result;
     struct error problem;
     if (!source->instructions.count) {
         result_note(result, "launch %u: not collected: ncu --section SourceCounters, or --set full",
-                    listing->number);
+                    picked->number);
         return;
     }
-    char *first = listing->by_line && source->instructions.at[0].line
+    char *first = by_line && source->instructions.at[0].line
                       ? ncu_source_line(source, source->instructions.at[0].file,
                                         source->instructions.at[0].line)
                       : NULL;
     if (!source->has_lines)
         result_note(result,
                     "by address, as there is no line information: compile with nvcc -lineinfo");
-    else if (listing->by_line && !first)
+    else if (by_line && !first)
         result_note(result,
                     "the report lacks the text of some files: ncu --import-source yes keeps it");
-    if (!listing->by_line && request->load.may_run_nsys &&
+    if (!by_line && request->load.may_run_nsys &&
         !ncu_source_disassemble(source, request->load.progress, &problem))
         result_note(result, "no SASS text: %s", problem.message);
     free(first);
@@ -145,42 +136,36 @@ static int hottest_first(const void *a, const void *b)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct picked_launches picked;
-    struct listing listing = {.result = result};
-    bool done = launches_pick(&picked, request, result, error) &&
-                (listing.pattern = request_pattern(request, "text", error));
+    if (!launches_pick(&picked, request, result, "text", error))
+        return false;
     result_set_columns(result, columns, LENGTH(columns));
     if (picked.numbers.count == 1)
         result_hide_column(result, "launch");
-    for (size_t i = 0; done && i < picked.numbers.count && !result->stopped &&
-                       !progress_cancelled(request->load.progress);
-         i++) {
-        listing.number = picked.numbers.at[i];
-        ncu_source_read(&listing.source, picked.set->launches.at[listing.number]);
-        listing.by_line = listing.source.has_lines && !request_integer(request, "by", 0);
-        listing.samples = 0;
-        if (listing.by_line)
-            merge_lines(&listing.source);
-        vec_sort(&listing.source.instructions, hottest_first);
-        explain(&listing, request);
-        vec_each (each, &listing.source.instructions)
-            listing.samples += each->samples;
-        vec_each (each, &listing.source.instructions)
-            add_row(&listing, each);
-        ncu_source_free(&listing.source);
+    while (launches_next(&picked) && !progress_cancelled(request->load.progress)) {
+        struct ncu_source source = {0};
+        double samples = 0;
+        ncu_source_read(&source, picked.launch);
+        bool by_line = source.has_lines && !request_integer(request, "by", 0);
+        if (by_line)
+            merge_lines(&source);
+        vec_sort(&source.instructions, hottest_first);
+        explain(&picked, &source, by_line);
+        vec_each (each, &source.instructions)
+            samples += each->samples;
+        vec_each (each, &source.instructions)
+            add_row(&picked, &source, by_line, samples, each);
+        ncu_source_free(&source);
     }
-    done = done && pattern_finished(listing.pattern, error);
-    pattern_free(listing.pattern);
-    launches_unpick(&picked);
-    return done;
+    return launches_finish(&picked, error);
 }
 
+static const struct parameter parameters[] = {
+    {"by", PARAMETER_CHOICE, .choices = CHOICES("line", "address"),
+     .help = "what each row stands for"},
+    {"text", PARAMETER_TEXT, "PATTERN", .help = "keep rows whose location or text has PATTERN"},
+    LAUNCH_PARAMETERS,
+    {0},
+};
+
 const struct command ncu_source_command = NCU_PAGE(
-    "source", "list samples and stalls by source line",
-    .parameters =
-        (const struct parameter[]){{"by", PARAMETER_CHOICE, .choices = CHOICES("line", "address"),
-                                    .help = "what each row stands for"},
-                                   {"text", PARAMETER_TEXT, "PATTERN",
-                                    .help = "keep rows whose location or text has PATTERN"},
-                                   LAUNCH_PARAMETERS,
-                                   {0}},
-    .run = run);
+    "source", "list samples and stalls by source line", .parameters = parameters, .run = run);

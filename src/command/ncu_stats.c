@@ -43,7 +43,7 @@ static void add_list(vec_text *items, const char *text)
     free(copy);
 }
 
-/* Each configuration so far, with each of the values. */
+/* Replaces each configuration by one for each value of "NAME=VALUE,VALUE". */
 static bool multiply(json_t **configurations, const char *text, struct error *error)
 {
     char *start = memory_text_part(text, strcspn(text, "="));
@@ -102,20 +102,20 @@ bool ncu_stats_prepare(struct benchmark *benchmark, json_t **configurations,
         const char *flag = argument->parameter->name;
         if (!strcmp(flag, "metric"))
             add_list(&metrics, argument->text);
-        else if (!strcmp(flag, "ignore") || !strcmp(flag, "annotation"))
-            vec_push(*flag == 'i' ? &benchmark->ignored : &benchmark->chosen,
-                     text_trimmed(argument->text));
+        else if (!strcmp(flag, "ignore"))
+            vec_push(&benchmark->ignored, memory_text(argument->trimmed));
+        else if (!strcmp(flag, "annotation"))
+            vec_push(&benchmark->chosen, memory_text(argument->trimmed));
         else if (!strcmp(flag, "param"))
             valid = valid && multiply(configurations, argument->text, error);
     }
     if (!metrics.count)
         add_list(&metrics, usual_metrics);
-    vec_each (metric, &metrics)
-        vec_push(&benchmark->measures,
-                 (struct measure_name){
-                     *metric,
-                     memory_text(file_has_suffix(*metric, "pu_ns") ? "ns" : ncu_unit(*metric).text),
-                     NULL});
+    vec_each (metric, &metrics) {
+        bool is_of_timeline = !strcmp(*metric, "gpu_ns") || !strcmp(*metric, "cpu_ns");
+        char *unit = memory_text(is_of_timeline ? "ns" : ncu_unit(*metric).text);
+        vec_push(&benchmark->measures, (struct measure_name){*metric, unit, NULL});
+    }
     vec_free(&metrics);
     vec_each (argument, &request->arguments)
         valid = valid && (strcmp(argument->parameter->name, "derive") != 0 ||
@@ -130,8 +130,7 @@ static bool add_reports(struct benchmark *benchmark, const char *path, struct la
     bool added = launch_set_add(&set, path, error);
     vec_each (report, &set.reports) {
         added = added && benchmark_add_report(benchmark, *report, layout, error);
-        vec_each (warning, &(*report)->warnings)
-            result_warn(result, *warning);
+        result_warn_each(result, &(*report)->warnings);
     }
     launch_set_free(&set);
     return added;
@@ -161,7 +160,7 @@ bool ncu_stats_add_sweep(struct benchmark *benchmark, const char *folder, struct
     return added;
 }
 
-struct tabulating {
+struct measure_table {
     const struct benchmark *benchmark;
     uint32_t against; /* an annotation, or NONE */
     size_t measure;
@@ -171,19 +170,17 @@ struct tabulating {
     double most;
 };
 
-static void take_means(struct tabulating *table)
+static void take_means(struct measure_table *table)
 {
     const struct benchmark *benchmark = table->benchmark;
     for (size_t i = 0; i < benchmark->trials.count; i++) {
         const struct trial *trial = &benchmark->trials.at[i];
-        const struct trial *base =
-            table->against == NONE
-                ? NULL
-                : benchmark_find(benchmark, table->against, trial->configuration);
         double mean = trial_figures(benchmark, trial, table->measure).mean;
-        mean /= table->against == NONE ? 1
-                : base                 ? trial_figures(benchmark, base, table->measure).mean
-                                       : NAN;
+        if (table->against != NONE) {
+            const struct trial *base =
+                benchmark_find(benchmark, table->against, trial->configuration);
+            mean /= base ? trial_figures(benchmark, base, table->measure).mean : NAN;
+        }
         table->means[i] = isfinite(mean) ? mean : NAN;
         table->most = fmax(table->most, table->means[i]);
         table->logarithms[trial->annotation] += isfinite(mean) ? log(mean) : 0;
@@ -191,7 +188,7 @@ static void take_means(struct tabulating *table)
     }
 }
 
-static void add_row(struct result *result, const struct tabulating *table, size_t index)
+static void add_row(struct result *result, const struct measure_table *table, size_t index)
 {
     const struct benchmark *benchmark = table->benchmark;
     const struct trial *trial = &benchmark->trials.at[index];
@@ -236,9 +233,7 @@ static void add_row(struct result *result, const struct tabulating *table, size_
         value_of_real(figures.relative),
         value_of_text(words[0].text),
         value_if(!isnan(figures.relative), is_stable),
-        value_of_text(isnan(figures.relative) ? NULL
-                      : is_stable             ? "yes"
-                                              : "no"),
+        isnan(figures.relative) ? UNKNOWN : value_of_text(is_stable ? "yes" : "no"),
         value_of_real(geomean),
         value_of_text(texts[2].at),
         value_of_text(texts[3].at),
@@ -248,10 +243,9 @@ static void add_row(struct result *result, const struct tabulating *table, size_
         buffer_free(&texts[i]);
 }
 
-static bool find_annotation(const struct benchmark *benchmark, const char *typed, uint32_t *found,
+static bool find_annotation(const struct benchmark *benchmark, const char *name, uint32_t *found,
                             struct error *error)
 {
-    char *name = text_trimmed(typed);
     struct buffer all = {0};
     *found = intern_find(&benchmark->annotations, name, strlen(name));
     for (uint32_t i = 0; *found == NONE && i < intern_count(&benchmark->annotations); i++) {
@@ -262,7 +256,6 @@ static bool find_annotation(const struct benchmark *benchmark, const char *typed
         error_set(error, ERROR_USAGE, "--normalize: there is no annotation '%s'; there are %s",
                   name, all.count ? all.at : "none");
     buffer_free(&all);
-    free(name);
     return *found != NONE;
 }
 
@@ -272,7 +265,7 @@ bool ncu_stats_add_rows(struct result *result, const struct benchmark *benchmark
     uint32_t against = NONE;
     size_t annotations = intern_count(&benchmark->annotations);
     if (request_find(request, "normalize") &&
-        !find_annotation(benchmark, request_text(request, "normalize", ""), &against, error))
+        !find_annotation(benchmark, request_trimmed(request, "normalize"), &against, error))
         return false;
     result_set_columns(result, columns, LENGTH(columns));
     if (benchmark->measures.count == 1)
@@ -283,13 +276,13 @@ bool ncu_stats_add_rows(struct result *result, const struct benchmark *benchmark
         result, "normalized_against", NULL, VALUE_TEXT,
         value_of_text(against == NONE ? NULL : intern_key(&benchmark->annotations, against)));
     for (size_t measure = 0; measure < benchmark->measures.count; measure++) {
-        struct tabulating table = {benchmark,
-                                   against,
-                                   measure,
-                                   memory_zeroed(benchmark->trials.count, sizeof(double)),
-                                   memory_zeroed(annotations, sizeof(double)),
-                                   memory_zeroed(annotations, sizeof(int64_t)),
-                                   0};
+        struct measure_table table = {benchmark,
+                                      against,
+                                      measure,
+                                      .means =
+                                          memory_zeroed(benchmark->trials.count, sizeof(double)),
+                                      .logarithms = memory_zeroed(annotations, sizeof(double)),
+                                      .counts = memory_zeroed(annotations, sizeof(int64_t))};
         take_means(&table);
         for (size_t i = 0; i < benchmark->trials.count; i++)
             add_row(result, &table, i);

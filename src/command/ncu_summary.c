@@ -21,9 +21,9 @@ static const struct column columns[] = {
     {"report", "report", VALUE_TEXT, false},
 };
 
-static void add_launch(struct result *result, const struct picked_launches *picked, uint32_t number)
+static void add_launch(struct result *result, const struct picked_launches *picked)
 {
-    struct ncu_launch *launch = picked->set->launches.at[number];
+    struct ncu_launch *launch = picked->launch;
     const struct ncu_advice *best = launch_best_advice(launch);
     double ns = ncu_number(launch, METRIC_DURATION);
     struct short_text grid = launch_shape(launch->grid);
@@ -31,7 +31,7 @@ static void add_launch(struct result *result, const struct picked_launches *pick
     struct buffer path = {0};
     launch_add_path(&path, launch, result->is_for_people ? " › " : " > ");
     const struct value row[LENGTH(columns)] = {
-        value_of(number),
+        value_of(picked->number),
         value_of_text(launch->function),
         value_of_text(launch->name),
         value_if(!isnan(ns), number_rounded(isnan(ns) ? 0 : ns)),
@@ -50,36 +50,32 @@ static void add_launch(struct result *result, const struct picked_launches *pick
         value_of_text(result->is_for_people ? file_name(launch->report->path)
                                             : launch->report->path),
     };
-    result_add_row(result, row, &(struct place){0, number, SPAN_NONE, NONE});
+    result_add_row(result, row, &(struct place){0, picked->number, SPAN_NONE, NONE});
     buffer_free(&path);
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct picked_launches picked;
-    bool done = launches_pick(&picked, request, result, error);
     bool has_ranges = false;
-    bool lacks = false;
-    vec_each (number, &picked.numbers) {
+    if (!launches_pick(&picked, request, result, "", error))
+        return false;
+    vec_each (number, &picked.numbers)
         has_ranges = has_ranges || picked.set->launches.at[*number]->ranges.count;
-        lacks = lacks ||
-                (number == picked.numbers.at && !launch_bound(picked.set->launches.at[*number]));
-    }
     result_set_columns(result, columns, LENGTH(columns));
     if (!picked.baseline)
         result_hide_column(result, "duration_change");
     if (!has_ranges)
         result_hide_column(result, "nvtx");
-    if (done && picked.set->reports.count == 1)
+    if (picked.set->reports.count == 1)
         result_hide_column(result, "report");
-    vec_each (number, &picked.numbers)
-        if (done && result_wants_row(result))
-            add_launch(result, &picked, *number);
-    if (lacks)
+    while (launches_next(&picked))
+        if (result_wants_row(result))
+            add_launch(result, &picked);
+    if (picked.numbers.count && !launch_bound(picked.set->launches.at[picked.numbers.at[0]]))
         result_note(result,
                     "throughputs were not collected: ncu --section SpeedOfLight, or --set full");
-    launches_unpick(&picked);
-    return done;
+    return launches_finish(&picked, error);
 }
 
 const struct command ncu_summary_command =

@@ -7,45 +7,43 @@
 #include "profile.h"
 
 /* Nothing is run whose result could not be recorded. */
-static bool check_session(const struct profiling *profiling, struct error *error)
+static bool check_session(const struct capture_task *task, struct error *error)
 {
-    const struct session *session = profiling->rounds.session;
-    const char *folder =
-        session ? session->folder : request_text(profiling->request, "session", NULL);
+    const struct session *session = task->rounds.session;
+    const char *folder = session ? session->folder : request_text(task->request, "session", NULL);
     return !folder || file_can_make_in(folder) ||
            error_failed(error, "the session %s cannot be written to; give --session DIR", folder);
 }
 
-static void add_figures(const struct profiling *profiling)
+static void add_figures(const struct capture_task *task)
 {
     static const struct column report_column = {.key = "path", .type = VALUE_TEXT};
-    struct result *result = profiling->result;
-    result_add_figure(result, "profile", "profile", VALUE_CODE, value_of_text(profiling->path));
+    struct result *result = task->result;
+    result_add_figure(result, "profile", "profile", VALUE_CODE, value_of_text(task->path));
     result_add_figure(result, "session", "session", VALUE_CODE,
-                      value_of_text(profiling->rounds.session->folder));
+                      value_of_text(task->rounds.session->folder));
     result_add_figure(result, "nsys_version", "nsys", VALUE_TEXT,
-                      tuning_text(profiling->run, "nsys_version"));
-    result_add_figure(result, "cached", NULL, VALUE_FLAG, value_of(profiling->is_reused));
+                      tuning_text(task->run, "nsys_version"));
+    result_add_figure(result, "cached", NULL, VALUE_FLAG, value_of(task->is_reused));
     result_add_figure(result, "exit_status", NULL, VALUE_ID,
-                      tuning_integer(profiling->run, "exit_status"));
-    result_add_figure(result, "interrupted", NULL, VALUE_FLAG,
-                      value_of(profiling->outcome.was_stopped));
-    tuning_add_next_field(result, &profiling->rounds);
+                      tuning_integer(task->run, "exit_status"));
+    result_add_figure(result, "interrupted", NULL, VALUE_FLAG, value_of(task->outcome.was_stopped));
+    tuning_add_next_field(result, &task->rounds);
     result_add_list(result, "reports");
-    vec_each (report, &profiling->outcome.reports) {
+    vec_each (report, &task->outcome.reports) {
         struct value path = value_of_text(*report);
         result_add_item(result, "reports", &report_column, &path, 1);
     }
 }
 
-static void add_outcome(const struct profiling *profiling)
+static void add_outcome(const struct capture_task *task)
 {
-    const struct capture_outcome *outcome = &profiling->outcome;
-    struct result *result = profiling->result;
+    const struct capture_outcome *outcome = &task->outcome;
+    struct result *result = task->result;
     struct buffer text = {0};
     buffer_add(&text, "the run ");
-    if (tuning_add_run_fault(&text, profiling->run)) {
-        buffer_format(&text, "; %s has what was captured until then", profiling->path);
+    if (tuning_add_run_fault(&text, task->run)) {
+        buffer_format(&text, "; %s has what was captured until then", task->path);
         result_warn(result, text.at);
         result->exit_code = ERROR_FAILED;
     }
@@ -58,85 +56,79 @@ static void add_outcome(const struct profiling *profiling)
     capture_add_paths(&text, &outcome->broken, 0);
     if (text.count)
         result_note(result, "kept too, though unfinished: %s", text.at);
-    if (profiling->is_reused)
+    if (task->is_reused)
         result_note(result,
                     "nothing was run: %s is reused, as -o names it; what the program imports or "
                     "reads is not checked",
-                    profiling->path);
-    else if (request_find(profiling->request, "cached") &&
-             !request_find(profiling->request, "output"))
+                    task->path);
+    else if (request_find(task->request, "cached") && !request_find(task->request, "output"))
         result_note(result, "--cached reuses only a capture that -o names");
     buffer_free(&text);
 }
 
 /* The capture is safe by now, so this is left out after an interrupt. */
-static bool check_content(struct profiling *profiling, struct error *error)
+static bool check_content(struct capture_task *task, struct error *error)
 {
-    if (profiling->capture.progress->interrupt)
+    if (task->capture.progress->interrupt)
         return true;
-    if (!request_open(&profiling->made, error))
-        return error_context(error, "%s is captured, but does not open", profiling->path);
-    const int64_t *rows = profiling->made.trace->profiles.at[0]->facts.rows;
+    if (!request_open(&task->made, error))
+        return error_context(error, "%s is captured, but does not open", task->path);
+    const int64_t *rows = task->made.trace->profiles.at[0]->facts.rows;
     if (!rows[EVENT_KERNEL] || !rows[EVENT_RANGE])
-        result_note(profiling->result, "it has no %s; nsyscope doctor says what to do",
+        result_note(task->result, "it has no %s; nsyscope doctor says what to do",
                     rows[EVENT_KERNEL] ? "NVTX ranges" : "kernels");
     return true;
 }
 
-static bool capture_and_record(struct profiling *profiling, struct error *error)
+static bool capture_and_record(struct capture_task *task, struct error *error)
 {
-    if (!profiling_reserve(profiling, error))
+    if (!capture_task_reserve(task, error))
         return false;
-    profiling_announce(profiling);
-    if (!capture_run(&profiling->capture, profiling->nsys, &profiling->outcome, error))
+    capture_task_announce(task);
+    if (!capture_run(&task->capture, task->nsys, &task->outcome, error))
         return false;
-    if (profiling_open_capture(profiling, error) && profiling_record(profiling, error))
+    if (capture_task_open_capture(task, error) && capture_task_record(task, error))
         return true;
-    return error_context(error, "%s is captured, but not recorded", profiling->path);
+    return error_context(error, "%s is captured, but not recorded", task->path);
 }
 
-static bool make_capture(struct profiling *profiling, const char *line, struct error *error)
+static bool make_capture(struct capture_task *task, const char *line, struct error *error)
 {
-    struct progress *progress = profiling->capture.progress;
-    if (!profiling_agree(profiling, line, error))
+    struct progress *progress = task->capture.progress;
+    if (!capture_task_agree(task, line, error))
         return false;
-    profiling->version = nsys_version(profiling->nsys, progress, error);
-    if (!profiling->version)
+    task->version = nsys_version(task->nsys, progress, error);
+    if (!task->version)
         return false;
     if (!progress_hold_interrupts(progress))
         return error_cancelled(error);
-    bool made = capture_and_record(profiling, error);
+    bool made = capture_and_record(task, error);
     progress_release_interrupts(progress);
     return made;
 }
 
-static bool is_to_reuse(const struct profiling *profiling)
-{
-    return request_find(profiling->request, "cached") && profiling->request->load.use_cache &&
-           access(profiling->capture.export, F_OK) == 0;
-}
-
-static bool get_capture(struct profiling *profiling, const char *line, const struct error *no_nsys,
+static bool get_capture(struct capture_task *task, const char *line, const struct error *no_nsys,
                         struct error *error)
 {
-    if (!check_session(profiling, error))
+    if (!check_session(task, error))
         return false;
-    if (is_to_reuse(profiling))
-        return profiling_reuse(profiling, error) && profiling_record(profiling, error);
-    if (profiling->nsys)
-        return make_capture(profiling, line, error);
+    if (request_find(task->request, "cached") && task->request->load.use_cache &&
+        access(task->capture.export, F_OK) == 0)
+        return capture_task_reuse(task, error) && capture_task_record(task, error);
+    if (task->nsys)
+        return make_capture(task, line, error);
     error_set(error, ERROR_FAILED, "profile needs nsys, and %s", no_nsys->message);
     return error_hint(error, "load its module, or set NSYSCOPE_NSYS to the program");
 }
 
-static void add_dry_run(const struct profiling *profiling, const char *line)
+static void add_dry_run(const struct capture_task *task, const char *line)
 {
     char id[ID_TEXT_SIZE];
-    text_add_clean(&profiling->result->page, line, false);
-    buffer_add(&profiling->result->page, "\n");
-    profiling_agreement(id, profiling);
-    if (profiling->needs_agreement)
-        result_note(profiling->result,
+    text_add_clean(&task->result->page, line, false);
+    buffer_add(&task->result->page, "\n");
+    capture_task_agreement(id, task);
+    if (task->needs_agreement)
+        result_note(task->result,
                     "you have no record of your own of the session's run; --agree %s runs this",
                     id);
 }
@@ -144,33 +136,34 @@ static void add_dry_run(const struct profiling *profiling, const char *line)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct error no_nsys;
-    struct profiling profiling = {
+    struct capture_task task = {
         .request = request,
         .result = result,
         .capture = {.progress = request->load.progress, .echo = result->echo},
         .nsys = nsys_find(&no_nsys)};
     struct buffer line = {0};
-    request_init(&profiling.made, request->command, NULL);
-    profiling.made.load = request->load;
-    bool done = profiling_plan(&profiling, error) && profiling_add_line(&line, &profiling, error);
+    request_init(&task.made, request->command, NULL);
+    task.made.load = request->load;
+    bool done =
+        capture_task_plan(&task, error) && capture_add_line(&line, &task.capture, task.nsys, error);
     if (done && request_find(request, "dry-run")) {
-        add_dry_run(&profiling, buffer_text(&line));
-    } else if (done && get_capture(&profiling, buffer_text(&line), &no_nsys, error)) {
-        add_figures(&profiling);
-        add_outcome(&profiling);
-        done = check_content(&profiling, error);
+        add_dry_run(&task, buffer_text(&line));
+    } else if (done && get_capture(&task, buffer_text(&line), &no_nsys, error)) {
+        add_figures(&task);
+        add_outcome(&task);
+        done = check_content(&task, error);
     } else {
         done = false;
     }
     buffer_free(&line);
-    rounds_close(&profiling.rounds);
-    request_free(&profiling.made);
-    capture_free(&profiling.capture);
-    capture_outcome_free(&profiling.outcome);
-    json_decref(profiling.run);
-    free(profiling.path);
-    free(profiling.nsys);
-    free(profiling.version);
+    rounds_close(&task.rounds);
+    request_free(&task.made);
+    capture_free(&task.capture);
+    capture_outcome_free(&task.outcome);
+    json_decref(task.run);
+    free(task.path);
+    free(task.nsys);
+    free(task.version);
     return done;
 }
 

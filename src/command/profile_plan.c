@@ -40,19 +40,17 @@ static bool take_flags(struct capture *capture, const struct request *request, s
         if (!strcmp(argument->parameter->name, "nsys") &&
             !text_split(argument->text, &capture->options))
             return error_usage(error, "--nsys: a quote is not closed");
-    if (request_find(request, "capture-range")) {
-        free(capture->range);
-        capture->range = text_trimmed(request_text(request, "capture-range", ""));
-    }
+    if (request_find(request, "capture-range"))
+        memory_replace_text(&capture->range, request_trimmed(request, "capture-range"));
     if (capture->range && !*capture->range)
         memory_replace_text(&capture->range, NULL);
     return true;
 }
 
-static bool plan_run(struct profiling *profiling, struct error *error)
+static bool plan_run(struct capture_task *task, struct error *error)
 {
-    struct request *request = profiling->request;
-    struct capture *capture = &profiling->capture;
+    struct request *request = task->request;
+    struct capture *capture = &task->capture;
     const char *folder = request_text(request, "session", NULL);
     char *manifest = memory_format("%s/session.json", folder ? folder : ".");
     bool again = request_find(request, "again") != NULL;
@@ -63,21 +61,20 @@ static bool plan_run(struct profiling *profiling, struct error *error)
             error,
             again ? "--again repeats the recorded command; leave it out to run another"
                   : "profile needs a command after --, as in: nsyscope profile -- python train.py");
-    if (is_after && !tuning_open(&profiling->rounds, request, profiling->result, error))
+    if (is_after && !tuning_open(&task->rounds, request, task->result, error))
         return false;
     capture->folder = file_full_path(".");
-    vec_each (word, &request->program)
-        vec_push(&capture->command, memory_text(*word));
+    vec_text_copy(&capture->command, &request->program);
     for (char **variable = environ; *variable; variable++)
         vec_push(&capture->environment, memory_text(*variable));
-    json_t *own = run_find_own(tuning_run(&profiling->rounds));
-    const json_t *run = own ? own : tuning_run(&profiling->rounds);
+    json_t *own = run_find_own(tuning_run(&task->rounds));
+    const json_t *run = own ? own : tuning_run(&task->rounds);
     /* A run after is traced as the run before was. */
     run_get_words(&capture->options, run, "nsys_options");
     memory_replace_text(&capture->range, document_get_text(run, "capture_range", NULL));
     /* Options can name a program to run, as a command does. */
     bool takes_options = capture->options.count && !request_find(request, "nsys");
-    profiling->needs_agreement = !own && (again || takes_options);
+    task->needs_agreement = !own && (again || takes_options);
     bool planned =
         (!again || take_recorded(capture, run, error)) && take_flags(capture, request, error);
     json_decref(own);
@@ -96,43 +93,43 @@ static char *without_suffix(const char *path)
     return memory_text_part(path, has ? (size_t)(strrchr(path, '.') - path) : strlen(path));
 }
 
-static void set_stem(struct profiling *profiling, const char *stem)
+static void set_stem(struct capture_task *task, const char *stem)
 {
-    free(profiling->path);
-    free(profiling->capture.export);
-    profiling->path = memory_format("%s.sqlite", stem);
-    profiling->capture.export = file_full_path(profiling->path);
+    free(task->path);
+    free(task->capture.export);
+    task->path = memory_format("%s.sqlite", stem);
+    task->capture.export = file_full_path(task->path);
 }
 
 /* run1, run2, ... here; or for a run after, NAME-after1, ... beside the run before. */
-static void take_next_name(struct profiling *profiling)
+static void take_next_name(struct capture_task *task)
 {
-    const struct session *session = profiling->rounds.session;
+    const struct session *session = task->rounds.session;
     const char *before = session ? session->profiles.at[0].path : "run";
     char *folder = file_folder(before);
     char *base = without_suffix(file_is_writable(folder) ? before : file_name(before));
     do {
-        char *stem = memory_format("%s%s%d", base, session ? "-after" : "", ++profiling->number);
-        set_stem(profiling, stem);
+        char *stem = memory_format("%s%s%d", base, session ? "-after" : "", ++task->number);
+        set_stem(task, stem);
         free(stem);
-    } while (capture_name_is_used(profiling->path));
+    } while (capture_name_is_used(task->path));
     free(base);
     free(folder);
 }
 
-static bool take_chosen_name(struct profiling *profiling, const char *chosen, struct error *error)
+static bool take_chosen_name(struct capture_task *task, const char *chosen, struct error *error)
 {
     char *stem = without_suffix(chosen);
-    set_stem(profiling, stem);
-    char *folder = file_folder(profiling->capture.export);
+    set_stem(task, stem);
+    char *folder = file_folder(task->capture.export);
     bool valid = false;
     if (!*file_name(stem) || file_is_folder(stem))
         error_set(error, ERROR_USAGE, "--output: '%s' is not a file's name", stem);
     else if (!file_is_folder(folder))
         error_set(error, ERROR_FAILED, "there is no folder %s", folder);
-    else if (!file_has_suffix(profiling->capture.export, ".sqlite"))
-        error_set(error, ERROR_USAGE, "--output: %s is a link to %s; give another -o",
-                  profiling->path, profiling->capture.export);
+    else if (!file_has_suffix(task->capture.export, ".sqlite"))
+        error_set(error, ERROR_USAGE, "--output: %s is a link to %s; give another -o", task->path,
+                  task->capture.export);
     else
         valid = true;
     free(folder);
@@ -140,24 +137,24 @@ static bool take_chosen_name(struct profiling *profiling, const char *chosen, st
     return valid;
 }
 
-bool profiling_plan(struct profiling *profiling, struct error *error)
+bool capture_task_plan(struct capture_task *task, struct error *error)
 {
-    const char *chosen = request_text(profiling->request, "output", NULL);
-    if (!plan_run(profiling, error))
+    const char *chosen = request_text(task->request, "output", NULL);
+    if (!plan_run(task, error))
         return false;
     if (chosen)
-        return take_chosen_name(profiling, chosen, error);
-    take_next_name(profiling);
+        return take_chosen_name(task, chosen, error);
+    take_next_name(task);
     return true;
 }
 
-bool profiling_reserve(struct profiling *profiling, struct error *error)
+bool capture_task_reserve(struct capture_task *task, struct error *error)
 {
-    bool is_chosen = request_find(profiling->request, "output") != NULL;
-    while (!capture_reserve(&profiling->capture, !is_chosen, error)) {
+    bool is_chosen = request_find(task->request, "output") != NULL;
+    while (!capture_reserve(&task->capture, !is_chosen, error)) {
         if (is_chosen || errno != EEXIST)
             return false;
-        take_next_name(profiling);
+        take_next_name(task);
     }
     return true;
 }

@@ -1,33 +1,31 @@
 /* A capture in its session: recording the run, and knowing a recorded one again. */
 #include <sys/stat.h>
 
-#include "base/file.h"
-#include "command/registry.h"
 #include "profile.h"
 #include "session/run.h"
 
-static json_t *describe_run(const struct profiling *profiling)
+static json_t *describe_run(const struct capture_task *task)
 {
-    const struct capture *capture = &profiling->capture;
+    const struct capture *capture = &task->capture;
     json_t *run = session_signature();
     run_set_words(run, "command", &capture->command);
     json_object_set_new(run, "folder", document_text(capture->folder));
-    json_object_set_new(run, "nsys_version", document_text(profiling->version));
+    json_object_set_new(run, "nsys_version", document_text(task->version));
     run_set_words(run, "nsys_options", &capture->options);
     json_object_set_new(run, "capture_range", document_text(capture->range));
     json_object_set_new(run, "environment", run_store_environment(&capture->environment));
-    json_object_set_new(run, "exit_status", json_integer(profiling->outcome.status));
-    json_object_set_new(run, "interrupted", json_boolean(profiling->outcome.was_stopped));
+    json_object_set_new(run, "exit_status", json_integer(task->outcome.status));
+    json_object_set_new(run, "interrupted", json_boolean(task->outcome.was_stopped));
     return run;
 }
 
-bool profiling_open_capture(struct profiling *profiling, struct error *error)
+bool capture_task_open_capture(struct capture_task *task, struct error *error)
 {
-    const char *folder = request_text(profiling->request, "session", NULL);
-    vec_push(&profiling->made.paths, memory_text(profiling->path));
-    if (folder && !profiling->rounds.session)
-        request_set_session(&profiling->made, folder);
-    return request_open_session(&profiling->made, NULL, error);
+    const char *folder = request_text(task->request, "session", NULL);
+    vec_push(&task->made.paths, memory_text(task->path));
+    if (folder && !task->rounds.session)
+        request_set_session(&task->made, folder);
+    return request_open_session(&task->made, NULL, error);
 }
 
 static bool is_newer(const struct capture *capture, const char *word, const struct stat *export)
@@ -57,15 +55,15 @@ static const char *find_newer_file(const struct capture *capture)
     return NULL;
 }
 
-/* What the recorded run has another of; or NULL. */
-static const char *find_difference(const struct profiling *profiling, const json_t *recorded)
+/* Names the first thing in which the recorded run differs from the planned one; or NULL. */
+static const char *find_difference(const struct capture_task *task, const json_t *recorded)
 {
     static const char *const members[][2] = {{"command", "command"},
                                              {"folder", "folder"},
                                              {"nsys_options", "set of options for nsys"},
                                              {"capture_range", "capture range"},
                                              {"environment", "environment"}};
-    json_t *planned = describe_run(profiling);
+    json_t *planned = describe_run(task);
     const char *difference = NULL;
     for (size_t i = 0; !difference && i < LENGTH(members); i++)
         if (!json_equal(json_object_get(planned, members[i][0]),
@@ -75,17 +73,16 @@ static const char *find_difference(const struct profiling *profiling, const json
     return difference;
 }
 
-bool profiling_reuse(struct profiling *profiling, struct error *error)
+bool capture_task_reuse(struct capture_task *task, struct error *error)
 {
     struct buffer fault = {0};
-    if (!profiling_open_capture(profiling, error))
+    if (!capture_task_open_capture(task, error))
         return false;
-    profiling->run =
-        session_read(profiling->made.session, RUN_FILE, &profiling->made.session->warnings);
-    json_t *own = run_find_own(profiling->run);
-    const json_t *recorded = own ? own : profiling->run;
-    const char *difference = find_difference(profiling, recorded);
-    const char *newer = find_newer_file(&profiling->capture);
+    task->run = session_read(task->made.session, RUN_FILE, &task->made.session->warnings);
+    json_t *own = run_find_own(task->run);
+    const json_t *recorded = own ? own : task->run;
+    const char *difference = find_difference(task, recorded);
+    const char *newer = find_newer_file(&task->capture);
     if (!recorded)
         error_set(error, ERROR_USAGE, "its run is not recorded");
     else if (tuning_add_run_fault(&fault, recorded))
@@ -97,12 +94,12 @@ bool profiling_reuse(struct profiling *profiling, struct error *error)
     else if (newer)
         error_set(error, ERROR_USAGE, "%s has changed since", newer);
     else
-        profiling->is_reused = true;
+        task->is_reused = true;
     buffer_free(&fault);
     json_decref(own);
-    if (profiling->is_reused)
+    if (task->is_reused)
         return true;
-    error_set_context(error, "--cached cannot reuse %s", profiling->path);
+    error_set_context(error, "--cached cannot reuse %s", task->path);
     return error_hint(error, "nsyscope never writes over a profile; give another -o");
 }
 
@@ -122,28 +119,28 @@ static void note_variables(struct result *result, json_t *before, json_t *after)
     json_decref(merged);
 }
 
-static bool record_own(struct profiling *profiling, struct error *error)
+static bool record_own(struct capture_task *task, struct error *error)
 {
-    json_t *whole = describe_run(profiling);
+    json_t *whole = describe_run(task);
     struct error problem;
-    profiling->run = run_share(whole);
-    if (!run_keep_own(profiling->run, whole, &problem))
-        result_note(profiling->result, "the whole command could not be kept for --again: %s",
+    task->run = run_share(whole);
+    if (!run_keep_own(task->run, whole, &problem))
+        result_note(task->result, "the whole command could not be kept for --again: %s",
                     problem.message);
     json_decref(whole);
-    return request_check_session(&profiling->made, error) &&
-           session_write(profiling->made.session, RUN_FILE, profiling->run, true, error);
+    return request_check_session(&task->made, error) &&
+           session_write(task->made.session, RUN_FILE, task->run, true, error);
 }
 
-static bool record_after(struct profiling *profiling, struct error *error)
+static bool record_after(struct capture_task *task, struct error *error)
 {
-    struct rounds *rounds = &profiling->rounds;
-    const struct session *made = profiling->made.session;
-    note_variables(profiling->result, json_object_get(tuning_run(rounds), "environment"),
-                   json_object_get(profiling->run, "environment"));
+    struct rounds *rounds = &task->rounds;
+    const struct session *made = task->made.session;
+    note_variables(task->result, json_object_get(tuning_run(rounds), "environment"),
+                   json_object_get(task->run, "environment"));
     if (!session_prepare(rounds->session, error))
         return false;
-    json_t *after = json_pack("{sssO}", "after_id", made->id, "run", profiling->run);
+    json_t *after = json_pack("{sssO}", "after_id", made->id, "run", task->run);
     session_record_profiles(rounds->session, made, after);
     /* Where another capture has taken the round meanwhile, the second try starts the next one. */
     bool added = rounds_add(rounds, STAGE_AFTER, after, error);
@@ -154,12 +151,12 @@ static bool record_after(struct profiling *profiling, struct error *error)
 }
 
 /* A run after gets a session of its own too, so that the loop can go on from it. */
-bool profiling_record(struct profiling *profiling, struct error *error)
+bool capture_task_record(struct capture_task *task, struct error *error)
 {
-    bool recorded = profiling->is_reused || record_own(profiling, error);
-    if (profiling->rounds.session)
-        return record_after(profiling, error);
+    bool recorded = task->is_reused || record_own(task, error);
+    if (task->rounds.session)
+        return record_after(task, error);
     if (recorded)
-        rounds_open(&profiling->rounds, profiling->made.session);
+        rounds_open(&task->rounds, task->made.session);
     return recorded;
 }

@@ -13,7 +13,7 @@ static bool is_one_of(const json_t *finding, const char *word)
            (text_starts_with(word + length, "-gpu") || text_starts_with(word + length, "-rank"));
 }
 
-/* By its number, its id, or the start of one id. Adds the ids that it could mean to `meant`. */
+/* Finds a finding by its number, its id, or the start of an id. Lists such ids in `meant`. */
 static json_t *find(const json_t *findings, const char *word, struct buffer *meant)
 {
     int64_t number = 0;
@@ -34,7 +34,7 @@ static json_t *find(const json_t *findings, const char *word, struct buffer *mea
     return matches == 1 ? found : NULL;
 }
 
-static bool refuse(const json_t *findings, const char *word, const struct buffer *meant,
+static void refuse(const json_t *findings, const char *word, const struct buffer *meant,
                    struct error *error)
 {
     struct buffer all = {0};
@@ -48,25 +48,20 @@ static bool refuse(const json_t *findings, const char *word, const struct buffer
         error_set(error, ERROR_USAGE, "there is no finding '%s'; diagnose%s%s found %s", word,
                   *scope ? " " : "", scope, all.count ? all.at : "none");
     buffer_free(&all);
-    return false;
-}
-
-static json_t *diagnose(struct request *request, struct error *error)
-{
-    bool opened = request_open(request, error) && request_select(request, error);
-    return opened ? tuning_diagnose(request, error) : NULL;
 }
 
 /* A number is one in the list that the user last saw. An id may come from any diagnosis. */
 static json_t *choose(struct request *request, const struct rounds *rounds, struct error *error)
 {
-    char *word = text_trimmed(request_text(request, "finding", ""));
+    const char *word = request_trimmed(request, "finding");
     const json_t *findings = tuning_findings(rounds);
     struct buffer meant = {0};
     json_t *finding = json_incref(find(findings, word, &meant));
     int64_t number = 0;
     bool tries_anew = !finding && !meant.count && (!findings || !number_parse(word, &number));
-    json_t *fresh = tries_anew ? diagnose(request, error) : NULL;
+    json_t *fresh = NULL;
+    if (tries_anew && request_open(request, error) && request_select(request, error))
+        fresh = tuning_diagnose(request, error);
     if (fresh) {
         finding = json_incref(find(json_object_get(fresh, "findings"), word, &meant));
         findings = findings ? findings : json_object_get(fresh, "findings");
@@ -79,7 +74,6 @@ static json_t *choose(struct request *request, const struct rounds *rounds, stru
     }
     json_decref(fresh);
     buffer_free(&meant);
-    free(word);
     return finding;
 }
 
@@ -126,13 +120,12 @@ static void describe(struct result *result, const struct rounds *rounds)
         buffer_free(&texts[i]);
 }
 
-/* Saying the same again starts no new round. */
+/* A proposal that repeats the standing one starts no new round. */
 static bool record(struct rounds *rounds, json_t *finding, const char *text, struct error *error)
 {
     const struct round *current = rounds_current(rounds);
-    const json_t *standing = current && !strcmp(tuning_round_state(current), "proposed")
-                                 ? current->stages[STAGE_PROPOSAL]
-                                 : NULL;
+    const json_t *standing =
+        current && round_state(current) == ROUND_PROPOSED ? current->stages[STAGE_PROPOSAL] : NULL;
     json_t *proposal = json_pack(
         "{sosO}", "change", document_text(*text ? text : document_get_text(finding, "advice", "")),
         "finding", finding);
@@ -151,15 +144,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (!request_has_profile(request))
         return error_usage(error,
                            "propose needs a finding and a profile, as in: propose 1 run.sqlite");
-    char *text = text_trimmed(request_text(request, "text", ""));
     json_t *finding =
         tuning_open(&rounds, request, result, error) ? choose(request, &rounds, error) : NULL;
-    bool proposed = finding && record(&rounds, finding, text, error);
+    bool proposed = finding && record(&rounds, finding, request_trimmed(request, "text"), error);
     if (proposed)
         describe(result, &rounds);
     json_decref(finding);
     rounds_close(&rounds);
-    free(text);
     return proposed;
 }
 

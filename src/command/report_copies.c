@@ -35,7 +35,7 @@ static const struct column copy_columns[] = {
     {"nvtx", "in", VALUE_TEXT, false},
 };
 
-/* The kind of its host end, or of its source where both are on a device. */
+/* The kind of memory at a copy's host end; on a device where it has no such end. */
 static uint32_t telling_memory(const struct event_class *event_class)
 {
     if (class_is_pageable(event_class))
@@ -55,7 +55,7 @@ struct history {
     int64_t bytes[PERIODS];
 };
 
-struct gathering {
+struct copy_totals {
     struct gpu_scope on;
     struct span stretch;
     struct grouping grouping;
@@ -65,31 +65,31 @@ struct gathering {
 
 static void take(void *context, struct event copy, int64_t exposed_ns)
 {
-    struct gathering *gathering = context;
+    struct copy_totals *totals = context;
     const struct event_class *event_class = event_class_of(copy);
     if (event_class->kind != EVENT_COPY)
         return;
-    const uint32_t key[] = {copy.profile->file_index, gathering->on.gpu,
-                            event_class->memory.direction, telling_memory(event_class)};
-    uint32_t number = grouping_find(&gathering->grouping, key, sizeof key);
-    struct group *group =
-        grouping_add_time(&gathering->grouping, number, gathering->on.subset, copy.id);
-    if (number == gathering->histories.count)
-        vec_push(&gathering->histories,
-                 (struct history){.span_ns = span_length(gathering->stretch),
-                                  .is_whole =
-                                      span_length(gathering->stretch) ==
-                                      span_length(copy.profile->gpus.at[gathering->on.gpu].span)});
-    vec_push(&gathering->copies, copy);
+    const uint32_t key[] = {copy.profile->file_index, totals->on.gpu, event_class->memory.direction,
+                            telling_memory(event_class)};
+    uint32_t number = grouping_find(&totals->grouping, key, sizeof key);
+    struct group *group = grouping_add_time(&totals->grouping, number, totals->on.subset, copy.id);
+    int64_t span_ns = span_length(totals->stretch);
+    if (number == totals->histories.count)
+        vec_push(
+            &totals->histories,
+            (struct history){.span_ns = span_ns,
+                             .is_whole = span_ns ==
+                                         span_length(copy.profile->gpus.at[totals->on.gpu].span)});
+    vec_push(&totals->copies, copy);
     group->sums[EXPOSED_NS] += exposed_ns;
     if (event_class->memory.bytes < 0)
         return;
     group->sums[BYTES] = number_add(group->sums[BYTES], event_class->memory.bytes);
     group->sums[SIZED_NS] =
         number_add(group->sums[SIZED_NS], MAX(span_length(event_span(copy)), 1));
-    int64_t period = (event_span(copy).start_ns - gathering->stretch.start_ns) /
-                     (span_length(gathering->stretch) / PERIODS + 1);
-    int64_t *bytes = &gathering->histories.at[number].bytes[CLAMP(period, 0, PERIODS - 1)];
+    int64_t period =
+        (event_span(copy).start_ns - totals->stretch.start_ns) / (span_ns / PERIODS + 1);
+    int64_t *bytes = &totals->histories.at[number].bytes[CLAMP(period, 0, PERIODS - 1)];
     *bytes = number_add(*bytes, event_class->memory.bytes);
 }
 
@@ -106,15 +106,15 @@ static const char *pattern_of(const struct history *history, int64_t bytes)
     return "steady";
 }
 
-static void add_kinds(struct result *result, struct gathering *gathering)
+static void add_kinds(struct result *result, struct copy_totals *totals)
 {
-    vec_keyed order = grouping_by_total(&gathering->grouping);
+    vec_keyed order = grouping_by_total(&totals->grouping);
     struct buffer chart = {0};
-    for (const struct keyed *each = order.at;
-         gathering->histories.at && each < order.at + order.count; each++) {
-        const struct group *group = grouping_at(&gathering->grouping, each->item);
-        const struct history *history = &gathering->histories.at[each->item];
-        struct statistics times = series_statistics(&gathering->grouping.values, each->item);
+    for (const struct keyed *each = order.at; totals->histories.at && each < order.at + order.count;
+         each++) {
+        const struct group *group = grouping_at(&totals->grouping, each->item);
+        const struct history *history = &totals->histories.at[each->item];
+        struct statistics times = series_statistics(&totals->grouping.values, each->item);
         buffer_cut(&chart, 0);
         statistics_add_bars(&chart, history->bytes, PERIODS);
         const struct value row[LENGTH(columns)] = {
@@ -137,15 +137,15 @@ static void add_kinds(struct result *result, struct gathering *gathering)
     vec_free(&order);
 }
 
-static void add_copies(struct result *result, const struct gathering *gathering)
+static void add_copies(struct result *result, const struct copy_totals *totals)
 {
     vec_keyed order = {0};
     struct buffer path = {0};
-    for (uint32_t i = 0; i < gathering->copies.count; i++)
-        vec_push(&order, (struct keyed){-event_class_of(gathering->copies.at[i])->memory.bytes, i});
+    for (uint32_t i = 0; i < totals->copies.count; i++)
+        vec_push(&order, (struct keyed){-event_class_of(totals->copies.at[i])->memory.bytes, i});
     sort_keyed(order.at, order.count);
     vec_each (each, &order) {
-        struct event copy = gathering->copies.at[each->item];
+        struct event copy = totals->copies.at[each->item];
         struct span span = event_span(copy);
         if (!result_wants_row(result))
             continue;
@@ -164,25 +164,25 @@ static void add_copies(struct result *result, const struct gathering *gathering)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
-    struct gathering gathering = {0};
+    struct copy_totals totals = {0};
     vec_gpus gpus = selection_gpus(&request->selection);
     vec_each (on, &gpus) {
-        gathering.on = *on;
-        gathering.stretch = stretch_in_time(*on, &request->scope);
-        breakdown_each_exposed(*on, ACTIVITY_COPY, take, &gathering);
+        totals.on = *on;
+        totals.stretch = stretch_in_time(*on, &request->scope);
+        breakdown_each_exposed(*on, ACTIVITY_COPY, take, &totals);
     }
     if (request_integer(request, "by", BY_KIND) == BY_COPY) {
         report_begin(result, request, copy_columns);
-        add_copies(result, &gathering);
+        add_copies(result, &totals);
     } else {
         report_begin(result, request, columns);
-        add_kinds(result, &gathering);
+        add_kinds(result, &totals);
     }
     report_explain_no_rows(result, request, KIND(EVENT_COPY));
     vec_free(&gpus);
-    vec_free(&gathering.histories);
-    vec_free(&gathering.copies);
-    grouping_free(&gathering.grouping);
+    vec_free(&totals.histories);
+    vec_free(&totals.copies);
+    grouping_free(&totals.grouping);
     return true;
 }
 

@@ -79,8 +79,8 @@ static void add_gaps(struct result *result, const struct request *request, const
     struct explainer *explainers = memory_zeroed(trace->profiles.count, sizeof *explainers);
     VEC(struct gap) gaps = {0};
     vec_keyed order = {0};
-    for (size_t rank = 0; rank < trace->profiles.count; rank++)
-        explainer_init(&explainers[rank], trace->profiles.at[rank]);
+    for (size_t file = 0; file < trace->profiles.count; file++)
+        explainer_init(&explainers[file], trace->profiles.at[file]);
     vec_each (on, gpus) {
         const struct profile *profile = on->subset->profile;
         struct gap_walk walk =
@@ -97,8 +97,8 @@ static void add_gaps(struct result *result, const struct request *request, const
         if (result_wants_row(result))
             add_gap(result, &explainers[gap_neighbour(&gaps.at[each->item]).profile->file_index],
                     &gaps.at[each->item]);
-    for (size_t rank = 0; rank < trace->profiles.count; rank++)
-        explainer_free(&explainers[rank]);
+    for (size_t file = 0; file < trace->profiles.count; file++)
+        explainer_free(&explainers[file]);
     free(explainers);
     vec_free(&gaps);
     vec_free(&order);

@@ -35,14 +35,6 @@ static const struct column kind_columns[] = {
     {"outliers", "outliers", VALUE_COUNT, false},
 };
 
-enum {
-    KIND_COUNT = 1,
-    KIND_STEADY,
-    KIND_PERIODS,
-    KIND_LATENCIES = KIND_PERIODS + 3,
-    KIND_OUTLIERS = KIND_LATENCIES + 3
-};
-
 static void add_step(struct result *result, const struct request *request, uint32_t index,
                      uint32_t rank)
 {
@@ -102,68 +94,67 @@ static void add_steps(struct result *result, const struct request *request)
     free(ranks);
 }
 
-typedef struct {
-    struct value at[LENGTH(kind_columns)];
-} kind_row;
+/* Of the steps in scope that are of one kind. */
+struct step_counts {
+    int64_t all;
+    int64_t steady;
+    int64_t outliers;
+};
 
-static void set_percentiles(struct value *values, struct series *series, uint32_t kind)
+static struct value value_of_percentile(const struct statistics *times, int64_t percent)
 {
-    struct statistics times = series_statistics(series, kind);
-    values[0] = value_of_median(&times);
-    values[1] = times.count ? value_of(statistics_percentile(&times, 90)) : UNKNOWN;
-    values[2] = times.count ? value_of(statistics_percentile(&times, 99)) : UNKNOWN;
-}
-
-/* A row for each kind, over its steps in scope. The caller frees them. */
-static kind_row *describe_kinds(const struct iterations *iterations, const struct scope *scope)
-{
-    kind_row *rows = memory_zeroed(iterations->kinds.count, sizeof *rows);
-    struct series periods = {0};
-    struct series latencies = {0};
-    for (uint32_t i = 0; i < iterations->all.count; i++) {
-        const struct iteration *step = &iterations->all.at[i];
-        struct value *row = rows[step->kind].at;
-        bool is_steady = step->status == ITERATION_STEADY;
-        if (!iteration_in_scope(iterations, i, scope))
-            continue;
-        row[KIND_COUNT].integer++;
-        row[KIND_STEADY].integer += is_steady;
-        row[KIND_OUTLIERS].integer += step->outlier;
-        if (is_steady && step->period_ns >= 0)
-            series_add(&periods, step->kind, step->period_ns);
-        if (is_steady && iteration_latency_ns(step) >= 0)
-            series_add(&latencies, step->kind, iteration_latency_ns(step));
-    }
-    for (uint32_t kind = 0; kind < iterations->kinds.count; kind++) {
-        struct value *row = rows[kind].at;
-        row[0] = value_of_text(iterations->kinds.at[kind].name);
-        row[KIND_COUNT].known = row[KIND_STEADY].known = row[KIND_OUTLIERS].known = true;
-        set_percentiles(row + KIND_PERIODS, &periods, kind);
-        set_percentiles(row + KIND_LATENCIES, &latencies, kind);
-    }
-    series_free(&periods);
-    series_free(&latencies);
-    return rows;
+    return times->count ? value_of(statistics_percentile(times, percent)) : UNKNOWN;
 }
 
 static void add_kinds(struct result *result, const struct request *request, bool as_rows)
 {
     const struct iterations *iterations = request->iterations;
-    kind_row *rows = describe_kinds(iterations, &request->scope);
+    struct step_counts *counts = memory_zeroed(iterations->kinds.count, sizeof *counts);
+    struct series periods = {0};
+    struct series latencies = {0};
+    for (uint32_t i = 0; i < iterations->all.count; i++) {
+        const struct iteration *step = &iterations->all.at[i];
+        bool is_steady = step->status == ITERATION_STEADY;
+        if (!iteration_in_scope(iterations, i, &request->scope))
+            continue;
+        counts[step->kind].all++;
+        counts[step->kind].steady += is_steady;
+        counts[step->kind].outliers += step->outlier;
+        if (is_steady && step->period_ns >= 0)
+            series_add(&periods, step->kind, step->period_ns);
+        if (is_steady && iteration_latency_ns(step) >= 0)
+            series_add(&latencies, step->kind, iteration_latency_ns(step));
+    }
     if (as_rows)
         result_set_columns(result, kind_columns, LENGTH(kind_columns));
     result_add_list(result, "kinds");
     for (uint32_t kind = 0; kind < iterations->kinds.count; kind++) {
-        if (!rows[kind].at[KIND_COUNT].integer)
+        if (!counts[kind].all)
             continue;
-        result_add_item(result, "kinds", kind_columns, rows[kind].at, LENGTH(kind_columns));
+        struct statistics period = series_statistics(&periods, kind);
+        struct statistics latency = series_statistics(&latencies, kind);
+        const struct value row[LENGTH(kind_columns)] = {
+            value_of_text(iterations->kinds.at[kind].name),
+            value_of(counts[kind].all),
+            value_of(counts[kind].steady),
+            value_of_median(&period),
+            value_of_percentile(&period, 90),
+            value_of_percentile(&period, 99),
+            value_of_median(&latency),
+            value_of_percentile(&latency, 90),
+            value_of_percentile(&latency, 99),
+            value_of(counts[kind].outliers),
+        };
+        result_add_item(result, "kinds", kind_columns, row, LENGTH(kind_columns));
         if (as_rows)
-            result_add_row(result, rows[kind].at, NULL);
+            result_add_row(result, row, NULL);
     }
     if (!as_rows && iterations->kinds.count > 1)
         result_note(result, "there are %s of step; --by kind gives the percentiles of each",
                     number_of((int64_t)iterations->kinds.count, "kind").text);
-    free(rows);
+    series_free(&periods);
+    series_free(&latencies);
+    free(counts);
 }
 
 static void add_coverage(struct result *result, const struct iterations *iterations)
@@ -208,7 +199,7 @@ static bool host_runs_ahead(const struct iterations *iterations)
     return 2 * ahead > iterations->all.count;
 }
 
-/* No median is the pace of steps that come in bursts. */
+/* Where quick and slow steps alternate, the median misleads, so a note gives the mean. */
 static void mention_bursts(struct result *result, const struct iterations *iterations)
 {
     uint32_t launches = iterations->kinds.at[iterations->main_kind].launches;

@@ -50,7 +50,7 @@ struct call_sums {
     struct event last;  /* the call that entered the medians last */
 };
 
-struct gathering {
+struct launch_totals {
     bool by_kernel;
     struct grouping grouping;
     VEC(struct call_sums) call_sums; /* of each group */
@@ -62,41 +62,41 @@ struct gathering {
     bool has_shared_calls;
 };
 
-static bool has_row(const struct gathering *gathering, struct event work)
+static bool has_row(const struct launch_totals *totals, struct event work)
 {
-    return !gathering->by_kernel || event_kind(work) == EVENT_KERNEL;
+    return !totals->by_kernel || event_kind(work) == EVENT_KERNEL;
 }
 
-static uint32_t group_of(struct gathering *gathering, struct event work,
+static uint32_t group_of(struct launch_totals *totals, struct event work,
                          const struct stream *stream)
 {
     const struct profile *profile = work.profile;
     const char *name = profile_string(profile, event_class_of(work)->full_name);
     const uint32_t key[] = {profile->file_index, (uint32_t)(stream - profile->streams.at)};
-    uint32_t number = gathering->by_kernel ? grouping_find(&gathering->grouping, name, strlen(name))
-                                           : grouping_find(&gathering->grouping, key, sizeof key);
-    if (number == gathering->call_sums.count)
-        vec_push(&gathering->call_sums, (struct call_sums){0});
+    uint32_t number = totals->by_kernel ? grouping_find(&totals->grouping, name, strlen(name))
+                                        : grouping_find(&totals->grouping, key, sizeof key);
+    if (number == totals->call_sums.count)
+        vec_push(&totals->call_sums, (struct call_sums){0});
     return number;
 }
 
 /* Adds one operation of a call, which bears `share_ns` of the call's time. */
-static void add_launch(struct gathering *gathering, uint32_t number, struct event call,
+static void add_launch(struct launch_totals *totals, uint32_t number, struct event call,
                        struct launch launch, int64_t share_ns)
 {
-    struct call_sums *sums = &gathering->call_sums.at[number];
+    struct call_sums *sums = &totals->call_sums.at[number];
     sums->total_ns = number_add(sums->total_ns, share_ns);
     sums->operations++;
     if (event_equals(sums->last, call))
         return;
     sums->last = call;
-    series_add(&gathering->calls, number, launch.call_ns);
-    series_add(&gathering->delays, number, launch.delay_ns);
-    series_add(&gathering->depths, number, launch.depth);
+    series_add(&totals->calls, number, launch.call_ns);
+    series_add(&totals->delays, number, launch.delay_ns);
+    series_add(&totals->depths, number, launch.depth);
 }
 
 /* Adds the calls that launched several operations, and sets the bits of those in `shared`. */
-static void add_shared_calls(struct gathering *gathering, const struct subset *subset,
+static void add_shared_calls(struct launch_totals *totals, const struct subset *subset,
                              vec_bits *shared)
 {
     const struct profile *profile = subset->profile;
@@ -107,25 +107,25 @@ static void add_shared_calls(struct gathering *gathering, const struct subset *s
         for (uint32_t i = 0; i < run.count; i++) {
             struct event work = {profile, profile->launched.at[run.first + i]};
             bits_set(shared->at, work.id);
-            if (subset_has(subset, work.id) && has_row(gathering, work))
+            if (subset_has(subset, work.id) && has_row(totals, work))
                 vec_push(&kept, work.id);
         }
         struct event first = {profile, profile->launched.at[run.first]};
-        struct launch launch = launch_of(&gathering->queues, first, event_stream(first));
+        struct launch launch = launch_of(&totals->queues, first, event_stream(first));
         int64_t left_ns = launch.call_ns;
         for (size_t i = 0; i < kept.count; i++) {
             struct event work = {profile, kept.at[i]};
             int64_t share_ns = left_ns / (int64_t)(kept.count - i);
             left_ns -= share_ns;
-            add_launch(gathering, group_of(gathering, work, event_stream(work)), event_link(work),
-                       launch, share_ns);
-            gathering->has_shared_calls = true;
+            add_launch(totals, group_of(totals, work, event_stream(work)), event_link(work), launch,
+                       share_ns);
+            totals->has_shared_calls = true;
         }
     }
     vec_free(&kept);
 }
 
-static void add_stream(struct gathering *gathering, const struct subset *subset,
+static void add_stream(struct launch_totals *totals, const struct subset *subset,
                        const struct stream *stream, const vec_bits *shared)
 {
     const struct profile *profile = subset->profile;
@@ -133,49 +133,49 @@ static void add_stream(struct gathering *gathering, const struct subset *subset,
     struct group *group = NULL;
     subset_each (id, subset, events) {
         struct event work = {profile, id};
-        if (!has_row(gathering, work))
+        if (!has_row(totals, work))
             continue;
-        uint32_t number = group_of(gathering, work, stream);
-        group = grouping_add_time(&gathering->grouping, number, subset, id);
+        uint32_t number = group_of(totals, work, stream);
+        group = grouping_add_time(&totals->grouping, number, subset, id);
         group->sums[TINY] += kernel_is_tiny(work);
         struct event call = event_link(work);
         if (!call.profile || bits_has(shared->at, id))
             continue;
-        struct launch launch = launch_of(&gathering->queues, work, stream);
-        add_launch(gathering, number, call, launch, launch.call_ns);
+        struct launch launch = launch_of(&totals->queues, work, stream);
+        add_launch(totals, number, call, launch, launch.call_ns);
     }
-    if (!group || gathering->by_kernel)
+    if (!group || totals->by_kernel)
         return;
-    size_t first = gathering->runs.count;
-    launches_add_runs(&gathering->runs, subset, stream);
-    for (size_t i = first; i < gathering->runs.count; i++) {
+    size_t first = totals->runs.count;
+    launches_add_runs(&totals->runs, subset, stream);
+    for (size_t i = first; i < totals->runs.count; i++) {
         group->sums[RUNS]++;
         group->sums[RUN_IDLE_NS] +=
-            span_length(gathering->runs.at[i].span) - gathering->runs.at[i].busy_ns;
+            span_length(totals->runs.at[i].span) - totals->runs.at[i].busy_ns;
     }
 }
 
-static void add_subset(struct gathering *gathering, const struct subset *subset)
+static void add_subset(struct launch_totals *totals, const struct subset *subset)
 {
     vec_bits shared = {0};
     bits_init(&shared, subset->profile->facts.role_end[ROLE_WORK]);
-    queues_init(&gathering->queues, subset->profile);
-    add_shared_calls(gathering, subset, &shared);
+    queues_init(&totals->queues, subset->profile);
+    add_shared_calls(totals, subset, &shared);
     vec_each (stream, &subset->profile->streams)
-        add_stream(gathering, subset, stream, &shared);
-    queues_free(&gathering->queues);
+        add_stream(totals, subset, stream, &shared);
+    queues_free(&totals->queues);
     vec_free(&shared);
 }
 
-static void add_group(struct result *result, struct gathering *gathering, uint32_t number)
+static void add_group(struct result *result, struct launch_totals *totals, uint32_t number)
 {
-    const struct group *group = grouping_at(&gathering->grouping, number);
-    const struct call_sums *sums = &gathering->call_sums.at[number];
+    const struct group *group = grouping_at(&totals->grouping, number);
+    const struct call_sums *sums = &totals->call_sums.at[number];
     struct event work = group->largest;
-    struct statistics times = series_statistics(&gathering->grouping.values, number);
-    struct statistics calls = series_statistics(&gathering->calls, number);
-    struct statistics delays = series_statistics(&gathering->delays, number);
-    struct statistics depths = series_statistics(&gathering->depths, number);
+    struct statistics times = series_statistics(&totals->grouping.values, number);
+    struct statistics calls = series_statistics(&totals->calls, number);
+    struct statistics delays = series_statistics(&totals->delays, number);
+    struct statistics depths = series_statistics(&totals->depths, number);
     struct value row[LENGTH(stream_columns)] = {
         value_of(event_rank(work)),
         value_of_gpu_of(work),
@@ -194,11 +194,11 @@ static void add_group(struct result *result, struct gathering *gathering, uint32
         value_of(group->sums[RUNS]),
         value_of(group->sums[RUN_IDLE_NS]),
     };
-    if (gathering->by_kernel) {
-        row[1] = value_of_text(intern_key(&gathering->grouping.keys, number));
+    if (totals->by_kernel) {
+        row[1] = value_of_text(intern_key(&totals->grouping.keys, number));
         row[2] = value_of_text(event_name(work));
     }
-    report_add_event_row(result, row + gathering->by_kernel, work);
+    report_add_event_row(result, row + totals->by_kernel, work);
 }
 
 static void add_runs(struct result *result, const vec_tiny_runs *runs)
@@ -233,11 +233,11 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     (void)error;
     int64_t by = request_integer(request, "by", BY_STREAM);
-    struct gathering gathering = {.by_kernel = by == BY_KERNEL};
-    vec_reserve(&gathering.call_sums, 1);
+    struct launch_totals totals = {.by_kernel = by == BY_KERNEL};
+    vec_reserve(&totals.call_sums, 1);
     vec_each (subset, &request->selection.subsets)
-        add_subset(&gathering, subset);
-    vec_keyed order = grouping_by_total(&gathering.grouping);
+        add_subset(&totals, subset);
+    vec_keyed order = grouping_by_total(&totals.grouping);
     if (by == BY_KERNEL)
         report_begin(result, request, kernel_columns);
     else if (by == BY_STREAM)
@@ -245,28 +245,28 @@ static bool run(struct request *request, struct result *result, struct error *er
     else
         report_begin(result, request, run_columns);
     if (by == BY_RUN)
-        add_runs(result, &gathering.runs);
+        add_runs(result, &totals.runs);
     for (size_t i = 0; by != BY_RUN && i < order.count; i++)
-        add_group(result, &gathering, order.at[i].item);
+        add_group(result, &totals, order.at[i].item);
 
     if (!order.count)
         report_explain_no_rows(result, request, by == BY_KERNEL ? KIND(EVENT_KERNEL) : GPU_WORK);
     else if (by == BY_RUN)
         result_note(result, "%s: ten or more kernels in a row, each under 10 µs",
-                    number_of((int64_t)gathering.runs.count, "run").text);
+                    number_of((int64_t)totals.runs.count, "run").text);
     else
         result_note(result, "times and the queue are medians, and tiny is under 10 µs; a delay "
                             "behind a long queue costs nothing");
-    if (by != BY_RUN && gathering.has_shared_calls)
+    if (by != BY_RUN && totals.has_shared_calls)
         result_note(result, "a graph's launch counts once: its delay and queue are its first "
                             "node's, and its nodes share its time in the call total");
     vec_free(&order);
-    vec_free(&gathering.call_sums);
-    vec_free(&gathering.runs);
-    series_free(&gathering.calls);
-    series_free(&gathering.delays);
-    series_free(&gathering.depths);
-    grouping_free(&gathering.grouping);
+    vec_free(&totals.call_sums);
+    vec_free(&totals.runs);
+    series_free(&totals.calls);
+    series_free(&totals.delays);
+    series_free(&totals.depths);
+    grouping_free(&totals.grouping);
     return true;
 }
 

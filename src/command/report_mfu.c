@@ -16,7 +16,7 @@ static const struct column columns[] = {
 /* Summed over GPUs. */
 struct times {
     double ns[BASES];
-    int64_t thread_steps; /* how often the FLOPs were done */
+    int64_t repeats; /* how often the FLOPs were done */
     int64_t gpus;
 };
 
@@ -63,10 +63,10 @@ static void add_iterations(struct times *times, struct gpu_scope on, const struc
             span_contains(on.subset->window, stretch))
             vec_push(&chosen, stretch);
     }
-    int64_t thread_steps = add_stretches(times, on, &chosen, scope_picks_events(scope));
+    int64_t repeats = add_stretches(times, on, &chosen, scope_picks_events(scope));
     vec_free(&chosen);
-    times->thread_steps = MAX(times->thread_steps, thread_steps);
-    times->gpus += thread_steps > 0;
+    times->repeats = MAX(times->repeats, repeats);
+    times->gpus += repeats > 0;
     vec_free(&stretches);
 }
 
@@ -89,13 +89,11 @@ static void add_rows(struct result *result, const struct times *times, double fl
         {"kernel_sum", "each compute kernel ran, added up"}};
     bool is_impossible = false;
     for (size_t i = 0; i < BASES; i++) {
-        double rate =
-            times->ns[i] > 0 ? flops * (double)times->thread_steps * 1e9 / times->ns[i] : NAN;
+        double rate = times->ns[i] > 0 ? flops * (double)times->repeats * 1e9 / times->ns[i] : NAN;
         is_impossible = is_impossible || (peak > 0 && rate > peak);
         const struct value row[LENGTH(columns)] = {
             value_of_text(bases[i][0]),
-            value_of(
-                number_rounded(times->ns[i] / (double)times->thread_steps / (double)times->gpus)),
+            value_of(number_rounded(times->ns[i] / (double)times->repeats / (double)times->gpus)),
             value_of_real(rate / 1e12),
             peak > 0 && rate <= peak ? value_of_real(rate / peak) : UNKNOWN,
             value_of_text(bases[i][1]),
@@ -140,7 +138,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (per_iteration && !report_iterations_in_scope(request, result, &picked, error))
         return false;
     vec_gpus gpus = selection_gpus(&request->selection);
-    struct times times = {.thread_steps = !per_iteration};
+    struct times times = {.repeats = !per_iteration};
     vec_each (on, &gpus) {
         struct span stretch = stretch_in_scope(*on, &request->scope);
         if (per_iteration)
@@ -155,7 +153,7 @@ static bool run(struct request *request, struct result *result, struct error *er
                     number_of(times.gpus, "GPU").text);
         if (per_iteration)
             result_note(result, "a time is the mean of %s",
-                        number_of(times.thread_steps, "iteration").text);
+                        number_of(times.repeats, "iteration").text);
         add_rows(result, &times, flops, peak_of(request, &gpus));
     }
     report_explain_no_rows(result, request, GPU_WORK);
@@ -163,19 +161,20 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"flops", PARAMETER_AMOUNT, "1.2e15",
+     .help = "the FLOPs of all GPUs in scope together; or 1200T"},
+    {"parameters", PARAMETER_AMOUNT, "7B",
+     .help = "model size; FLOPs are estimated as 6 x this x tokens"},
+    {"tokens", PARAMETER_AMOUNT, "65536",
+     .help = "the tokens that all GPUs in scope train on together"},
+    {"per", PARAMETER_CHOICE, .choices = CHOICES("iteration", "scope"),
+     .help = "what the FLOPs count (default: one step, if any)"},
+    {"peak-tflops", PARAMETER_AMOUNT, "989",
+     .help = "one GPU's peak (default: its dense BF16, if known)"},
+    {0},
+};
+
 const struct command report_mfu_command =
-    REPORT("mfu", "model FLOPs utilisation, from FLOPs that you supply",
-           .parameters =
-               (const struct parameter[]){
-                   {"flops", PARAMETER_AMOUNT, "1.2e15",
-                    .help = "the FLOPs of all GPUs in scope together; or 1200T"},
-                   {"parameters", PARAMETER_AMOUNT, "7B",
-                    .help = "model size; FLOPs are estimated as 6 x this x tokens"},
-                   {"tokens", PARAMETER_AMOUNT, "65536",
-                    .help = "the tokens that all GPUs in scope train on together"},
-                   {"per", PARAMETER_CHOICE, .choices = CHOICES("iteration", "scope"),
-                    .help = "what the FLOPs count (default: one step, if any)"},
-                   {"peak-tflops", PARAMETER_AMOUNT, "989",
-                    .help = "one GPU's peak (default: its dense BF16, if known)"},
-                   {0}},
+    REPORT("mfu", "model FLOPs utilisation, from FLOPs that you supply", .parameters = parameters,
            .run = run);

@@ -23,7 +23,7 @@ static const struct column columns[] = {
 
 enum { EXPOSED_NS, SIZED_BYTES, SIZED_NS };
 
-struct gathering {
+struct collective_totals {
     const struct subset *subset;
     struct grouping grouping;
     struct buffer key;
@@ -33,32 +33,31 @@ struct gathering {
 };
 
 /* The kernels of one group share their answer, which takes a walk over all of the group's calls. */
-static struct collective collective_for(struct gathering *gathering, struct event kernel)
+static struct collective collective_for(struct collective_totals *totals, struct event kernel)
 {
     const struct profile *profile = kernel.profile;
     uint32_t parent = range_tree_parent(profile, range_tree_node_for(kernel));
     struct event range = NO_EVENT;
     if (parent != NONE && replay_link(profile, kernel.id) == NONE)
         range = range_tree_member(profile, parent);
-    if (!range.profile || !event_equals(range, gathering->range))
-        gathering->collective = collective_of(kernel);
-    gathering->range = gathering->collective.source == NAMED_BY_KERNEL ? NO_EVENT : range;
-    return gathering->collective;
+    if (!range.profile || !event_equals(range, totals->range))
+        totals->collective = collective_of(kernel);
+    totals->range = totals->collective.source == NAMED_BY_KERNEL ? NO_EVENT : range;
+    return totals->collective;
 }
 
 static void take(void *context, struct event kernel, int64_t exposed_ns)
 {
-    struct gathering *gathering = context;
-    struct collective collective = collective_for(gathering, kernel);
-    buffer_cut(&gathering->key, 0);
-    buffer_format(&gathering->key, "%u %td %s %d %s", kernel.profile->file_index,
+    struct collective_totals *totals = context;
+    struct collective collective = collective_for(totals, kernel);
+    buffer_cut(&totals->key, 0);
+    buffer_format(&totals->key, "%u %td %s %d %s", kernel.profile->file_index,
                   event_stream(kernel) - kernel.profile->streams.at, collective.name.text,
                   collective.source, collective.context ? collective.context : "");
-    uint32_t number = grouping_find(&gathering->grouping, gathering->key.at, gathering->key.count);
-    struct group *group =
-        grouping_add_time(&gathering->grouping, number, gathering->subset, kernel.id);
+    uint32_t number = grouping_find(&totals->grouping, totals->key.at, totals->key.count);
+    struct group *group = grouping_add_time(&totals->grouping, number, totals->subset, kernel.id);
     group->sums[EXPOSED_NS] += exposed_ns;
-    gathering->unsized += collective.bytes < 0;
+    totals->unsized += collective.bytes < 0;
     if (collective.bytes >= 0) {
         group->sums[SIZED_BYTES] = number_add(group->sums[SIZED_BYTES], collective.bytes);
         group->sums[SIZED_NS] += MAX(span_length(event_span(kernel)), 1);
@@ -108,16 +107,16 @@ static bool has_nccl(const struct trace *trace)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
-    struct gathering gathering = {0};
+    struct collective_totals totals = {0};
     vec_gpus gpus = selection_gpus(&request->selection);
     vec_each (on, &gpus) {
-        gathering.subset = on->subset;
-        breakdown_each_exposed(*on, ACTIVITY_NCCL, take, &gathering);
+        totals.subset = on->subset;
+        breakdown_each_exposed(*on, ACTIVITY_NCCL, take, &totals);
     }
-    vec_keyed order = grouping_by_total(&gathering.grouping);
+    vec_keyed order = grouping_by_total(&totals.grouping);
     report_begin(result, request, columns);
     vec_each (each, &order)
-        add_row(result, &gathering.grouping, each->item);
+        add_row(result, &totals.grouping, each->item);
     if (order.count)
         result_note(result, "a kernel's time includes waiting for its peers; exposed time has no "
                             "compute beside it");
@@ -128,14 +127,14 @@ static bool run(struct request *request, struct result *result, struct error *er
             "--nvtx by the ranges around it");
     else
         result_note(result, "the capture has no communication kernels");
-    if (gathering.unsized)
+    if (totals.unsized)
         result_note(result, "no size is recorded for %s: %s",
-                    number_of(gathering.unsized, "kernel").text,
+                    number_of(totals.unsized, "kernel").text,
                     profile_advice(trace_first(request->trace))->message_sizes);
     vec_free(&order);
     vec_free(&gpus);
-    grouping_free(&gathering.grouping);
-    buffer_free(&gathering.key);
+    grouping_free(&totals.grouping);
+    buffer_free(&totals.key);
     return true;
 }
 

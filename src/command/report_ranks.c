@@ -1,4 +1,5 @@
 #include "base/statistics.h"
+#include "figures.h"
 #include "reports.h"
 #include "request/job.h"
 
@@ -17,7 +18,17 @@ enum { CHART_COLUMNS = 40 };
         "late_ns", "late in all", VALUE_DURATION, false                                          \
     }
 
-enum { CELL_VALUES = 11 };
+#define CELL_VALUES(member, cell)                              \
+    value_of((member)->rank), value_of((member)->gpu->number), \
+        value_if((cell)->steps, (cell)->own.span.start_ns),    \
+        value_if((cell)->steps, (cell)->span_ns),              \
+        value_if((cell)->steps, (cell)->own.ns[USE_COMPUTE]),  \
+        value_if((cell)->steps, (cell)->own.ns[USE_NCCL]),     \
+        value_if((cell)->steps, (cell)->own.ns[USE_COPY]),     \
+        value_if((cell)->steps, (cell)->own.ns[USE_IDLE]),     \
+        value_if((cell)->has_matches, (cell)->matches),        \
+        value_if((cell)->has_matches, (cell)->times_last),     \
+        value_if((cell)->has_matches, (cell)->late_ns)
 
 static const struct column step_columns[] = {
     {"iteration", "#", VALUE_ID, false},
@@ -46,7 +57,7 @@ static const struct column collective_columns[] = {
     {"late_ns", "late by", VALUE_DURATION, false},
 };
 
-struct reporting {
+struct rank_table {
     const struct request *request;
     struct result *result;
     struct job job;
@@ -55,170 +66,148 @@ struct reporting {
     int64_t *chart; /* for each member, its most in each column */
 };
 
-static bool is_shown(const struct reporting *reporting, const struct member *member)
+static bool is_shown(const struct rank_table *table, const struct member *member)
 {
-    const struct scope *scope = &reporting->request->scope;
+    const struct scope *scope = &table->request->scope;
     return scope_allows(&scope->ranks, member->rank) &&
            scope_allows(&scope->gpus, member->gpu->number);
 }
 
-static void fill_values(struct value *values, const struct member *member,
-                        const struct rank_cell *cell)
+static void add_row(struct rank_table *table, const struct value *row, const struct member *member,
+                    struct span span)
 {
-    const struct value own[CELL_VALUES] = {
-        value_of(member->rank),
-        value_of(member->gpu->number),
-        value_if(cell->steps, cell->own.span.start_ns),
-        value_if(cell->steps, cell->span_ns),
-        value_if(cell->steps, cell->own.ns[USE_COMPUTE]),
-        value_if(cell->steps, cell->own.ns[USE_NCCL]),
-        value_if(cell->steps, cell->own.ns[USE_COPY]),
-        value_if(cell->steps, cell->own.ns[USE_IDLE]),
-        value_if(cell->has_matches, cell->matches),
-        value_if(cell->has_matches, cell->times_last),
-        value_if(cell->has_matches, cell->late_ns),
-    };
-    memcpy(values, own, sizeof own);
-}
-
-static void add_row(struct reporting *reporting, const struct value *row,
-                    const struct member *member, struct span span)
-{
-    result_add_row(reporting->result, row,
+    result_add_row(table->result, row,
                    &(struct place){member->file, NONE, span, member->gpu->index});
 }
 
 static bool add_step(void *context, uint32_t step, const struct rank_cell *cells)
 {
-    struct reporting *reporting = context;
-    const struct job *job = &reporting->job;
+    struct rank_table *table = context;
+    const struct job *job = &table->job;
     for (size_t i = 0; i < job->members.count; i++) {
         const struct rank_cell *cell = &cells[i];
-        if (!cell->steps || !is_shown(reporting, &job->members.at[i]) ||
-            !result_wants_row(reporting->result))
+        if (!cell->steps || !is_shown(table, &job->members.at[i]) ||
+            !result_wants_row(table->result))
             continue;
-        struct value row[LENGTH(step_columns)] = {
+        buffer_cut(&table->text, 0);
+        cell_add_cause(&table->text, job, cells, i);
+        bool shows_cause = table->text.count || table->result->is_for_people;
+        const struct value row[LENGTH(step_columns)] = {
             job->has_iterations ? value_of_step(&job->names, step) : UNKNOWN,
-            value_of_text(job->has_iterations ? cell->own.name : NULL)};
-        fill_values(row + 2, &job->members.at[i], cell);
-        buffer_cut(&reporting->text, 0);
-        cell_add_cause(&reporting->text, job, cells, i);
-        row[2 + CELL_VALUES] =
-            value_of_text(reporting->text.count || reporting->result->is_for_people
-                              ? buffer_text(&reporting->text)
-                              : NULL);
-        row[3 + CELL_VALUES] = value_if(cell->has_matches, cell->wait_ns);
-        row[4 + CELL_VALUES] = value_if(cell->has_matches, cell->transfer_ns);
-        add_row(reporting, row, &job->members.at[i], cell->own.span);
+            value_of_text(job->has_iterations ? cell->own.name : NULL),
+            CELL_VALUES(&job->members.at[i], cell),
+            value_of_text(shows_cause ? buffer_text(&table->text) : NULL),
+            value_if(cell->has_matches, cell->wait_ns),
+            value_if(cell->has_matches, cell->transfer_ns),
+        };
+        add_row(table, row, &job->members.at[i], cell->own.span);
     }
-    return !reporting->result->stopped;
+    return !table->result->stopped;
 }
 
 static bool add_to_chart(void *context, uint32_t step, const struct rank_cell *cells)
 {
-    struct reporting *reporting = context;
-    size_t column = (size_t)(step - reporting->steps.first) *
-                    MIN(reporting->steps.count, (uint32_t)CHART_COLUMNS) / reporting->steps.count;
-    for (size_t i = 0; i < reporting->job.members.count; i++) {
-        int64_t *most_ns = &reporting->chart[i * CHART_COLUMNS + column];
+    struct rank_table *table = context;
+    size_t column = (size_t)(step - table->steps.first) *
+                    MIN(table->steps.count, (uint32_t)CHART_COLUMNS) / table->steps.count;
+    for (size_t i = 0; i < table->job.members.count; i++) {
+        int64_t *most_ns = &table->chart[i * CHART_COLUMNS + column];
         *most_ns = MAX(*most_ns, cells[i].late_ns);
     }
     return true;
 }
 
-static void add_ranks(struct reporting *reporting, const struct verdict *verdict)
+static void add_ranks(struct rank_table *table, const struct verdict *verdict)
 {
-    const struct job *job = &reporting->job;
+    const struct job *job = &table->job;
     size_t count = job->members.count;
     int64_t most_ns = 0;
-    reporting->chart = memory_zeroed(count * CHART_COLUMNS, sizeof *reporting->chart);
-    if (!reporting->result->sink || reporting->result->is_for_people)
-        job_each_step(job, reporting->steps, add_to_chart, reporting);
+    table->chart = memory_zeroed(count * CHART_COLUMNS, sizeof *table->chart);
+    if (!table->result->sink || table->result->is_for_people)
+        job_each_step(job, table->steps, add_to_chart, table);
     for (size_t i = 0; i < count * CHART_COLUMNS; i++)
-        most_ns = MAX(most_ns, reporting->chart[i]);
+        most_ns = MAX(most_ns, table->chart[i]);
     for (size_t i = 0; i < count; i++) {
         const struct member *member = &job->members.at[i];
         const struct rank_cell *total = &verdict->totals[i];
-        struct value row[LENGTH(rank_columns)];
-        if (!is_shown(reporting, member))
+        int64_t uncertainty_ns = job->clocks[member->file].uncertainty_ns;
+        if (!is_shown(table, member))
             continue;
-        buffer_cut(&reporting->text, 0);
+        buffer_cut(&table->text, 0);
         for (size_t column = 0;
-             total->has_matches && column < MIN(reporting->steps.count, (uint32_t)CHART_COLUMNS);
+             total->has_matches && column < MIN(table->steps.count, (uint32_t)CHART_COLUMNS);
              column++)
-            buffer_add(&reporting->text,
-                       heat_character(reporting->chart[i * CHART_COLUMNS + column],
+            buffer_add(&table->text,
+                       heat_character(table->chart[i * CHART_COLUMNS + column],
                                       MAX(most_ns, total->span_ns / MAX(total->steps, 1) / 10)));
-        fill_values(row, member, total);
-        row[CELL_VALUES] = value_of_text(reporting->text.count ? reporting->text.at : NULL);
-        row[1 + CELL_VALUES] = value_if(total->has_matches, total->wait_ns);
-        row[2 + CELL_VALUES] = value_if(total->has_matches, total->transfer_ns);
-        row[3 + CELL_VALUES] = value_of(member_offset_ns(job, member));
-        row[4 + CELL_VALUES] = value_if(job->clocks[member->file].uncertainty_ns >= 0,
-                                        job->clocks[member->file].uncertainty_ns);
-        row[5 + CELL_VALUES] = value_of_text(member->digest->path);
-        add_row(reporting, row, member,
+        const struct value row[LENGTH(rank_columns)] = {
+            CELL_VALUES(member, total),
+            value_of_text(table->text.count ? table->text.at : NULL),
+            value_if(total->has_matches, total->wait_ns),
+            value_if(total->has_matches, total->transfer_ns),
+            value_of(member_offset_ns(job, member)),
+            value_if(uncertainty_ns >= 0, uncertainty_ns),
+            value_of_text(member->digest->path),
+        };
+        add_row(table, row, member,
                 total->times_last ? (struct span){total->worst.first_ns, total->worst.last_ns}
                                   : total->own.span);
     }
-    free(reporting->chart);
+    free(table->chart);
 }
 
 static void add_match(void *context, const struct collective_match *match)
 {
-    struct reporting *reporting = context;
-    const struct member *last = &reporting->job.members.at[match->last];
+    struct rank_table *table = context;
+    const struct member *last = &table->job.members.at[match->last];
     const struct value row[LENGTH(collective_columns)] = {
         value_of(match->first_ns), value_of(match->last_ns - match->first_ns),
         value_of(MAX(match->span.end_ns - match->last_ns, 0)), value_of(last->rank),
         value_of(match->lead_ns)};
-    if (is_shown(reporting, last))
-        result_add_row(reporting->result, row,
+    if (is_shown(table, last))
+        result_add_row(table->result, row,
                        &(struct place){last->file, match->last_event, match->span, NONE});
 }
 
-static void add_fields(struct reporting *reporting, const struct verdict *verdict)
+static void add_fields(struct rank_table *table, const struct verdict *verdict)
 {
-    const struct job *job = &reporting->job;
-    struct result *result = reporting->result;
+    const struct job *job = &table->job;
+    struct result *result = table->result;
     bool is_found = verdict->straggler != SIZE_MAX;
-    struct buffer texts[4] = {0};
-    job_add_verdict(&texts[0], job, verdict);
-    buffer_format(&texts[1], "%s, numbered by %s", number_count((int64_t)job->members.count).text,
-                  job->settlement.variable ? job->settlement.variable
-                  : job->digests.count > 1 ? "the order of the files"
-                                           : "the order of the GPUs");
-    job_describe_clocks(&texts[2], job);
-    job_describe_matching(&texts[3], job);
-    result_add_figure(result, "summary", "straggler", VALUE_PROSE, value_of_text(texts[0].at));
+    struct buffer text = {0};
+    const char *order = job->digests.count > 1 ? "the order of the files" : "the order of the GPUs";
+    job_add_verdict(&text, job, verdict);
+    result_take_figure(result, "summary", "straggler", VALUE_PROSE, &text);
     result_add_figure(result, "straggler", NULL, VALUE_ID,
-                      value_if(is_found, is_found ? job->members.at[verdict->straggler].rank : 0));
+                      is_found ? value_of(job->members.at[verdict->straggler].rank) : UNKNOWN);
     result_add_figure(result, "cause", NULL, VALUE_TEXT, value_of_text(verdict->cause.at));
     result_add_figure(result, "lost_ns", NULL, VALUE_DURATION,
                       value_if(is_found, verdict->lost_ns));
-    result_add_figure(result, NULL, "ranks", VALUE_PROSE, value_of_text(texts[1].at));
-    result_add_figure(result, "alignment", "clocks", VALUE_PROSE, value_of_text(texts[2].at));
+    buffer_format(&text, "%s, numbered by %s", number_count((int64_t)job->members.count).text,
+                  job->settlement.variable ? job->settlement.variable : order);
+    result_take_figure(result, NULL, "ranks", VALUE_PROSE, &text);
+    job_describe_clocks(&text, job);
+    result_take_figure(result, "alignment", "clocks", VALUE_PROSE, &text);
     result_add_figure(result, "uncertainty_ns", NULL, VALUE_DURATION,
                       value_if(job_uncertainty_ns(job) >= 0, job_uncertainty_ns(job)));
-    result_add_figure(result, "matching", "collectives", VALUE_PROSE, value_of_text(texts[3].at));
+    job_describe_matching(&text, job);
+    result_take_figure(result, "matching", "collectives", VALUE_PROSE, &text);
     result_add_figure(result, "matched", NULL, VALUE_COUNT, value_of(job->matched));
     result_add_figure(result, "confident", NULL, VALUE_FLAG, value_of(job->is_confident));
-    for (size_t i = 0; i < LENGTH(texts); i++)
-        buffer_free(&texts[i]);
 }
 
-static void add_rows(struct reporting *reporting, const struct verdict *verdict)
+static void add_rows(struct rank_table *table, const struct verdict *verdict)
 {
-    struct result *result = reporting->result;
-    const struct job *job = &reporting->job;
-    struct index_range steps = reporting->steps;
-    enum by by = (enum by)request_integer(reporting->request, "by", BY_ITERATION);
+    struct result *result = table->result;
+    const struct job *job = &table->job;
+    struct index_range steps = table->steps;
+    enum by by = (enum by)request_integer(table->request, "by", BY_ITERATION);
     if (by == BY_ITERATION) {
         result_set_columns(result, step_columns, LENGTH(step_columns));
-        job_each_step(job, steps, add_step, reporting);
+        job_each_step(job, steps, add_step, table);
     } else if (by == BY_RANK) {
         result_set_columns(result, rank_columns, LENGTH(rank_columns));
-        add_ranks(reporting, verdict);
+        add_ranks(table, verdict);
     } else {
         result_set_columns(result, collective_columns, LENGTH(collective_columns));
         if (job->is_confident && steps.count)
@@ -227,7 +216,7 @@ static void add_rows(struct reporting *reporting, const struct verdict *verdict)
                 span_common(job->window,
                             span_union(job->steps.at[steps.first].span,
                                        job->steps.at[steps.first + steps.count - 1].span)),
-                (struct match_visitor){.take_match = add_match, .context = reporting});
+                (struct match_visitor){.take_match = add_match, .context = table});
     }
     if (!job->members.count)
         result_note(result, "the capture has no GPU work to report on");
@@ -240,29 +229,28 @@ static void add_rows(struct reporting *reporting, const struct verdict *verdict)
                     number_of(verdict->steps, "step").text);
     else if (by == BY_ITERATION && result->is_for_people)
         result_note(result, "--by rank adds the steps up, and has a heat map");
-    if (scope_picks_events(&reporting->request->scope))
+    if (scope_picks_events(&table->request->scope))
         result_note(result, "ranks are compared by all their work, so the filter is not applied");
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct reporting reporting = {.request = request, .result = result};
-    bool opened = request_open_job(request, &reporting.job, &reporting.steps, error);
+    struct rank_table table = {.request = request, .result = result};
+    bool opened = request_open_job(request, &table.job, &table.steps, error);
     if (opened) {
         struct verdict verdict;
-        job_judge(&verdict, &reporting.job, reporting.steps);
-        add_fields(&reporting, &verdict);
-        add_rows(&reporting, &verdict);
+        job_judge(&verdict, &table.job, table.steps);
+        add_fields(&table, &verdict);
+        add_rows(&table, &verdict);
         verdict_free(&verdict);
     }
-    vec_each (digest, &reporting.job.digests)
+    vec_each (digest, &table.job.digests)
         if (opened && digest->has_changed)
             opened =
                 error_failed(error, "%s changed while it was being read; try again", digest->file);
-    vec_each (warning, &reporting.job.warnings)
-        result_warn(result, *warning);
-    buffer_free(&reporting.text);
-    job_free(&reporting.job);
+    result_warn_each(result, &table.job.warnings);
+    buffer_free(&table.text);
+    job_free(&table.job);
     return opened;
 }
 

@@ -1,5 +1,6 @@
 #include "command/registry.h"
 #include "command/tuning.h"
+#include "figures.h"
 
 static const struct column columns[] = {
     {"round", "round", VALUE_ID, false},       {"state", "state", VALUE_TEXT, false},
@@ -18,11 +19,13 @@ static void add_round(struct result *result, const struct round *round)
     const json_t *diff = decision ? json_object_get(decision, "diff") : round->stages[STAGE_DIFF];
     const json_t *after = diff ? diff : round->stages[STAGE_AFTER];
     const json_t *latest = decision ? decision : after ? after : proposal;
+    const json_t *change =
+        json_object_get(json_array_get(json_object_get(diff, "rows"), 0), "change");
     const struct value row[LENGTH(columns)] = {
         value_of(round->number),
         value_of_text(tuning_round_state(round)),
         tuning_text(diff, "verdict"),
-        tuning_real(json_array_get(json_object_get(diff, "rows"), 0), "change"),
+        json_is_number(change) ? value_of_real(json_number_value(change)) : UNKNOWN,
         tuning_text(json_object_get(proposal, "finding"), "id"),
         tuning_text(proposal, "change"),
         tuning_text(json_array_get(json_object_get(after, "profiles"), 0), "absolute_path"),
@@ -61,14 +64,12 @@ static bool run(struct request *request, struct result *result, struct error *er
     result_add_figure(
         result, "findings", rounds.findings ? "findings" : NULL, VALUE_COUNT,
         value_if(rounds.findings, (int64_t)json_array_size(tuning_findings(&rounds))));
-    result_add_figure(result, "run", command.count ? "run" : NULL, VALUE_CODE,
-                      value_of_text(command.at));
+    result_take_figure(result, "run", "run", VALUE_CODE, &command);
     tuning_add_next_field(result, &rounds);
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (round, &rounds.all)
         add_round(result, round);
     note_faults(result, &rounds);
-    buffer_free(&command);
     rounds_close(&rounds);
     return true;
 }

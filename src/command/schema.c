@@ -10,16 +10,15 @@ static const struct column table_columns[] = {
     {.key = "references", .type = VALUE_TEXT},
 };
 
-#define COLUMN_COLUMNS(table_title)                                                        \
-    {"table", table_title, VALUE_TEXT, false}, {"column", "name", VALUE_TEXT, false},      \
-        {"type", "type", VALUE_TEXT, false}, {"description", "holds", VALUE_TEXT, false},  \
-        {NULL, "refers to", VALUE_TEXT, false}, {.key = "references", .type = VALUE_TEXT}, \
-    {                                                                                      \
-        .key = "referenced_column", .type = VALUE_TEXT                                     \
-    }
-
-static const struct column own_columns[] = {COLUMN_COLUMNS(NULL)};
-static const struct column all_columns[] = {COLUMN_COLUMNS("table")};
+static const struct column column_columns[] = {
+    {"table", "table", VALUE_TEXT, false},
+    {"column", "name", VALUE_TEXT, false},
+    {"type", "type", VALUE_TEXT, false},
+    {"description", "holds", VALUE_TEXT, false},
+    {NULL, "refers to", VALUE_TEXT, false},
+    {.key = "references", .type = VALUE_TEXT},
+    {.key = "referenced_column", .type = VALUE_TEXT},
+};
 
 static const struct column link_columns[] = {
     {"table", "name", VALUE_TEXT, false},
@@ -41,10 +40,9 @@ static void add_table(struct result *result, const struct schema_table *table)
     vec_each (column, &table->columns) {
         buffer_separate(&names, ", ");
         buffer_add(&names, column->name);
-        if (column->table) {
-            buffer_separate(&links, ", ");
-            buffer_format(&links, "%s -> %s(%s)", column->name, column->table, column->column);
-        }
+        if (column->table)
+            buffer_format(&links, "%s%s -> %s(%s)", links.count ? ", " : "", column->name,
+                          column->table, column->column);
     }
     const struct value row[LENGTH(table_columns)] = {
         value_of_text(table->name),
@@ -63,7 +61,7 @@ static void add_columns(struct result *result, const struct schema_table *table,
     vec_each (column, &table->columns) {
         char *link = column->table ? memory_format("%s(%s)", column->table, column->column)
                                    : memory_text("");
-        const struct value row[LENGTH(all_columns)] = {
+        const struct value row[LENGTH(column_columns)] = {
             value_of_text(table->name),
             value_of_text(column->name),
             value_of_text(column->type),
@@ -80,11 +78,10 @@ static void add_columns(struct result *result, const struct schema_table *table,
     }
 }
 
-/* By its whole name, or else by the end or a part of it that only one has. */
-static const struct schema_table *find_table(const struct schema *schema, const char *typed,
+/* Finds the table with that name; else the only one whose name ends in it, or contains it. */
+static const struct schema_table *find_table(const struct schema *schema, const char *name,
                                              struct error *error)
 {
-    char *name = text_trimmed(typed);
     const struct schema_table *found = NULL;
     const struct schema_table *ending = NULL;
     struct buffer candidates = {0};
@@ -111,7 +108,6 @@ static const struct schema_table *find_table(const struct schema *schema, const 
                   "tables",
                   name);
     buffer_free(&candidates);
-    free(name);
     return found;
 }
 
@@ -145,7 +141,9 @@ static void add_rows(struct result *result, const struct schema *schema,
     else if (show == SHOW_LINKS)
         result_set_columns(result, link_columns, LENGTH(link_columns));
     else
-        result_set_columns(result, only ? own_columns : all_columns, LENGTH(all_columns));
+        result_set_columns(result, column_columns, LENGTH(column_columns));
+    if (only && show == SHOW_COLUMNS)
+        result_hide_column(result, "table");
     vec_each (table, &schema->tables) {
         if (only && table != only)
             continue;
@@ -171,7 +169,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct schema schema = {0};
     const struct schema_table *only = NULL;
     bool read = file && schema_read(&schema, file, show == SHOW_TABLES || name, error) &&
-                (!name || (only = find_table(&schema, name, error)));
+                (!name || (only = find_table(&schema, request_trimmed(request, "table"), error)));
     if (read)
         add_rows(result, &schema, only, show);
     schema_free(&schema);

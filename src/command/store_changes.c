@@ -1,7 +1,7 @@
 /* The commands that change one bookmark or named filter, and need no trace. */
 #include "command/registry.h"
 
-/* Each says in `done` what it did. */
+/* A change to a store. It says in `done` what it did. */
 typedef bool change(struct named_store *store, const struct request *request, struct buffer *done,
                     struct error *error);
 

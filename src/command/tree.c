@@ -12,16 +12,11 @@ static const struct column columns[] = {
     {"captured_in", "captured in", VALUE_TEXT, false},
 };
 
-static const char *kind_of(const struct tree_row *row)
-{
-    return row->event.profile ? kind_key(event_kind(row->event)) : "group";
-}
-
 static void add_rows(struct result *result, const struct tree *tree, int64_t deepest, bool full)
 {
     struct buffer name = {0};
     struct buffer captured = {0};
-    uint32_t rank = tree->subset->profile->file_index;
+    uint32_t file_index = tree->subset->profile->file_index;
     uint32_t end = forest_size(tree->forest);
     for (uint32_t node = 0; !result->stopped && (node = bits_first(tree->kept, node, end)) != NONE;
          node = tree->forest->depth.at[node] < deepest ? node + 1
@@ -38,13 +33,14 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
             value_of(row.depth),
             value_of_text(buffer_text(&name)),
             TREE_VALUES(row),
-            value_of_text(kind_of(&row)),
+            value_of_text(row.event.profile ? kind_key(event_kind(row.event)) : "group"),
             value_of(row.inferred),
             value_of(tree_rank(tree, node)),
             value_of_text(captured.count ? captured.at : NULL),
         };
-        result_add_row(result, values,
-                       &(struct place){rank, row.event.id, {row.start_ns, row.start_ns}, NONE});
+        result_add_row(
+            result, values,
+            &(struct place){file_index, row.event.id, {row.start_ns, row.start_ns}, NONE});
     }
     buffer_free(&name);
     buffer_free(&captured);

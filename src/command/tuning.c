@@ -4,7 +4,9 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "figures.h"
 #include "session/baselines.h"
+#include "session/run.h"
 
 bool tuning_open(struct rounds *rounds, struct request *request, struct result *result,
                  struct error *error)
@@ -14,12 +16,11 @@ bool tuning_open(struct rounds *rounds, struct request *request, struct result *
         return false;
     rounds_open(rounds, request->session);
     vec_each (round, &rounds->all)
-        if (!strcmp(tuning_round_state(round), "unclear"))
+        if (round_state(round) == ROUND_UNCLEAR)
             vec_push(&rounds->problems,
                      memory_format("the decision of round %lld is neither accept nor reject",
                                    (long long)round->number));
-    vec_each (problem, &rounds->problems)
-        result_warn(result, *problem);
+    result_warn_each(result, &rounds->problems);
     return true;
 }
 
@@ -35,23 +36,32 @@ struct value tuning_integer(const json_t *object, const char *key)
     return value_if(known, value);
 }
 
-struct value tuning_real(const json_t *object, const char *key)
+void tuning_fill_row(struct value *row, const struct column *columns, size_t count,
+                     const json_t *object)
 {
-    const json_t *member = json_object_get(object, key);
-    return json_is_number(member) ? value_of_real(json_number_value(member)) : UNKNOWN;
+    for (size_t i = 0; i < count; i++)
+        row[i] = (value_type_is_text(columns[i].type) ? tuning_text
+                                                      : tuning_integer)(object, columns[i].key);
+}
+
+enum round_state round_state(const struct round *round)
+{
+    const json_t *decision = round->stages[STAGE_DECISION];
+    const char *word = text_skip_spaces(document_get_text(decision, "decision", ""));
+    if (!strncasecmp(word, "accept", strlen("accept")))
+        return ROUND_ACCEPTED;
+    if (decision)
+        return strncasecmp(word, "reject", strlen("reject")) ? ROUND_UNCLEAR : ROUND_REJECTED;
+    if (round->stages[STAGE_DIFF])
+        return ROUND_COMPARED;
+    return round->stages[STAGE_AFTER] ? ROUND_PROFILED : ROUND_PROPOSED;
 }
 
 const char *tuning_round_state(const struct round *round)
 {
-    const char *decision =
-        text_skip_spaces(document_get_text(round->stages[STAGE_DECISION], "decision", ""));
-    if (round->stages[STAGE_DECISION])
-        return !strncasecmp(decision, "accept", 6)   ? "accepted"
-               : !strncasecmp(decision, "reject", 6) ? "rejected"
-                                                     : "unclear";
-    return round->stages[STAGE_DIFF]    ? "compared"
-           : round->stages[STAGE_AFTER] ? "profiled"
-                                        : "proposed";
+    static const char *const words[] = {"proposed", "profiled", "compared",
+                                        "accepted", "rejected", "unclear"};
+    return words[round_state(round)];
 }
 
 const char *tuning_state(const struct rounds *rounds)
@@ -68,29 +78,14 @@ const json_t *tuning_run(const struct rounds *rounds)
     return run;
 }
 
-void tuning_add_words(struct buffer *out, const json_t *words)
-{
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *word = json_string_value(json_array_get(words, i));
-        buffer_add(out, i ? " " : "");
-        buffer_add_shell_word(out, word ? word : "");
-    }
-}
-
-static bool find_after(const struct rounds *rounds, const struct round *round, vec_text *paths,
-                       struct error *error)
-{
-    const json_t *after =
-        round->stages[STAGE_DIFF] ? round->stages[STAGE_DIFF] : round->stages[STAGE_AFTER];
-    return session_find_profiles(rounds->session, after, paths, error);
-}
-
 bool tuning_find_after(const struct rounds *rounds, vec_text *paths, struct error *error)
 {
     /* An earlier round's run says nothing of a later proposal. */
     const struct round *last = rounds_last(rounds);
-    if (last && (last->stages[STAGE_DIFF] || last->stages[STAGE_AFTER]))
-        return find_after(rounds, last, paths, error);
+    const json_t *after =
+        last ? last->stages[last->stages[STAGE_DIFF] ? STAGE_DIFF : STAGE_AFTER] : NULL;
+    if (after)
+        return session_find_profiles(rounds->session, after, paths, error);
     error_set(error, ERROR_USAGE, "%s has no run after, to compare with",
               last ? "this round" : "the session");
     return error_hint(error,
@@ -136,14 +131,10 @@ static void add_next_diagnosis(struct buffer *out, const struct rounds *rounds)
     vec_text paths = {0};
     struct error ignored;
     buffer_add(out, "nsyscope diagnose");
-    if (!find_after(rounds, rounds_last(rounds), &paths, &ignored)) {
-        vec_text_free(&paths);
+    if (tuning_find_after(rounds, &paths, &ignored))
+        command_add_words(out, &paths);
+    else
         buffer_add(out, " AFTER");
-    }
-    vec_each (path, &paths) {
-        buffer_add(out, " ");
-        buffer_add_shell_word(out, *path);
-    }
     vec_text_free(&paths);
 }
 
@@ -166,34 +157,36 @@ static void add_next_proposal(struct buffer *out, const struct rounds *rounds)
     free(words);
 }
 
+/* --again is suggested only for a run that this user recorded, as it then runs without asking. */
+static void add_next_capture(struct buffer *out, const struct rounds *rounds)
+{
+    json_t *own = run_find_own(tuning_run(rounds));
+    add_command(out, rounds, own ? "profile --again" : "profile", own ? "" : " -- COMMAND");
+    json_decref(own);
+}
+
 void tuning_add_next(struct buffer *out, const struct rounds *rounds)
 {
-    const char *state = tuning_state(rounds);
+    const struct round *last = rounds_last(rounds);
+    enum round_state state = last ? round_state(last) : ROUND_UNCLEAR;
     const char *verdict =
-        !strcmp(state, "compared")
-            ? document_get_text(rounds_last(rounds)->stages[STAGE_DIFF], "verdict", "")
-            : "";
-    if (!strcmp(state, "proposed") || !strcmp(verdict, "inconclusive")) {
-        if (tuning_owns_run(rounds))
-            add_command(out, rounds, "profile --again", "");
-        else
-            add_command(out, rounds, "profile", " -- COMMAND");
-    } else if (!strcmp(state, "profiled")) {
+        state == ROUND_COMPARED ? document_get_text(last->stages[STAGE_DIFF], "verdict", "") : "";
+    if (state == ROUND_PROPOSED || !strcmp(verdict, "inconclusive"))
+        add_next_capture(out, rounds);
+    else if (state == ROUND_PROFILED)
         add_command(out, rounds, "diff", "");
-    } else if (!strcmp(state, "compared")) {
+    else if (state == ROUND_COMPARED)
         add_command(out, rounds, strcmp(verdict, "faster") ? "decide reject" : "decide accept",
                     " --reason TEXT");
-    } else if (!strcmp(state, "accepted")) {
+    else if (state == ROUND_ACCEPTED)
         add_next_diagnosis(out, rounds);
-    } else {
+    else
         add_next_proposal(out, rounds);
-    }
 }
 
 void tuning_add_next_field(struct result *result, const struct rounds *rounds)
 {
     struct buffer next = {0};
     tuning_add_next(&next, rounds);
-    result_add_figure(result, "next", "next", VALUE_CODE, value_of_text(next.at));
-    buffer_free(&next);
+    result_take_figure(result, "next", "next", VALUE_CODE, &next);
 }

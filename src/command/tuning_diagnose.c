@@ -4,7 +4,7 @@
 #include "command/tuning.h"
 #include "trace/stored.h"
 
-/* The request's, narrowed to the finding's phase. It borrows from the request's. */
+/* The request's scope, narrowed to the finding's phase. It shares that scope's memory. */
 static struct scope scope_of(const struct request *request, const struct finding *finding)
 {
     struct scope scope = request->scope;
@@ -21,6 +21,7 @@ static struct scope scope_of(const struct request *request, const struct finding
     return scope;
 }
 
+/* The words that follow `nsyscope report` in the command that shows the evidence. */
 static json_t *store_report(const struct request *request, const struct finding *finding)
 {
     struct buffer line = {0};
@@ -83,6 +84,7 @@ static json_t *store_finding(const struct request *request, const struct finding
     bool has_steps = finding->phase != PHASE_RUN;
     int64_t steps = MAX(finding->steps, 1);
     char *title = title_of(request, finding, all_gpus);
+    bool is_own_cost = has_gpu && !finding->is_others_cost;
     json_t *object = json_pack(
         "{so ss so sI sI sI so so so so so so so ss so}", "id", document_text(finding->id.at),
         "rule", finding->rule, "title", document_text(title), "cost_ns",
@@ -91,26 +93,25 @@ static json_t *store_finding(const struct request *request, const struct finding
         store_if(has_steps, finding->steps ? finding->gain_ns / steps : 0), "step_ns",
         store_if(finding->steps, finding->span_ns / steps), "rank",
         store_if(has_gpu, has_gpu ? profile_gpu_rank(finding->profile, finding->gpu) : 0), "gpu",
-        store_if(has_gpu && !finding->is_others_cost,
-                 has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0),
+        store_if(is_own_cost, has_gpu ? finding->profile->gpus.at[finding->gpu].number : 0),
         "evidence", document_text(finding->evidence.at), "advice",
         document_text(finding->advice.at), "report", store_report(request, finding), "metric",
         figure_key(finding->figure), "metric_name", document_text(finding->figure_subject.at));
     store_span(object, finding->window);
     json_object_set_new(object, "phase", json_string(phase_key(finding->phase)));
     json_object_set_new(object, "step_cost_ns", store_if(finding->steps, finding->cost_ns / steps));
-    json_object_set_new(object, "gpus",
-                        store_if(has_gpu && !finding->is_others_cost, finding->gpus));
+    json_object_set_new(object, "gpus", store_if(is_own_cost, finding->gpus));
     json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
     free(title);
     return object;
 }
 
-static void add_note(json_t *notes, bool applies, json_t *note)
+PRINTF(2) static void add_note(json_t *notes, const char *format, ...)
 {
-    if (applies)
-        json_array_append(notes, note);
-    json_decref(note);
+    va_list arguments;
+    va_start(arguments, format);
+    json_array_append_new(notes, json_vsprintf(format, arguments));
+    va_end(arguments);
 }
 
 /* A rule that had nothing to go on must not pass for one that found nothing. */
@@ -124,8 +125,12 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     bool has_work = false;
     bool has_calls = false;
     struct span worked = SPAN_NONE;
-    vec_each (finding, findings)
+    const struct finding *steady = NULL;
+    vec_each (finding, findings) {
         minor += finding->is_minor;
+        if (!steady && !finding->is_minor && finding->steps)
+            steady = finding;
+    }
     vec_each (on, &gpus) {
         const int64_t *counts = on->subset->profile->gpus.at[on->gpu].counts;
         has_work = has_work || (span_length(stretch_in_scope(*on, &request->scope)) &&
@@ -134,36 +139,30 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
         has_calls = has_calls || on->subset->profile->facts.rows[EVENT_CALL];
     }
     vec_free(&gpus);
-    add_note(notes, !has_work,
-             json_string("not diagnosed: there are no kernels in scope, and most rules need them"));
-    add_note(notes, has_work && minor == findings->count,
-             json_sprintf("no findings: nothing that the rules know takes %s of a GPU's time",
-                          least.text));
-    const struct finding *steady = NULL;
-    vec_each (finding, findings)
-        steady = !steady && !finding->is_minor && finding->steps ? finding : steady;
-    if (steady)
-        json_array_append_new(
-            notes,
-            json_sprintf("a share is of the %s, of %s on average; outside them, of the whole run",
-                         number_of(steady->steps, "steady step").text,
-                         duration_text(steady->span_ns / steady->steps).text));
     struct span whole = request->trace->captured;
-    int64_t lead_ns = has_work && !request->scope.trimmed && !request->scope.picked.count &&
-                              !scope_picks_events(&request->scope)
-                          ? worked.start_ns - whole.start_ns
-                          : 0;
-    add_note(
-        notes, lead_ns > span_length(whole) / 10,
-        json_sprintf("not counted: the %s before the first GPU work", duration_text(lead_ns).text));
-    add_note(notes, has_work && !has_calls,
-             json_string("not checked, as no CUDA calls were traced: why a GPU waits"));
-    add_note(notes, request->iterations->by_slowness.count < 3,
-             json_string("not checked, as there are too few iterations: outliers, and a shared or "
-                         "throttled GPU"));
-    add_note(notes, has_work && minor,
-             json_sprintf("%s below %s left out; diagnose --min-share 0 lists all",
-                          number_of((int64_t)minor, "finding").text, least.text));
+    const struct scope *scope = &request->scope;
+    bool is_whole = !scope->trimmed && !scope->picked.count && !scope_picks_events(scope);
+    int64_t lead_ns = has_work && is_whole ? worked.start_ns - whole.start_ns : 0;
+    if (!has_work)
+        add_note(notes, "not diagnosed: there are no kernels in scope, and most rules need them");
+    else if (minor == findings->count)
+        add_note(notes, "no findings: nothing that the rules know takes %s of a GPU's time",
+                 least.text);
+    if (steady)
+        add_note(notes, "a share is of the %s, of %s on average; outside them, of the whole run",
+                 number_of(steady->steps, "steady step").text,
+                 duration_text(steady->span_ns / steady->steps).text);
+    if (lead_ns > span_length(whole) / 10)
+        add_note(notes, "not counted: the %s before the first GPU work",
+                 duration_text(lead_ns).text);
+    if (has_work && !has_calls)
+        add_note(notes, "not checked, as no CUDA calls were traced: why a GPU waits");
+    if (request->iterations->by_slowness.count < 3)
+        add_note(notes, "not checked, as there are too few iterations: outliers, and a shared or "
+                        "throttled GPU");
+    if (has_work && minor)
+        add_note(notes, "%s below %s left out; diagnose --min-share 0 lists all",
+                 number_of((int64_t)minor, "finding").text, least.text);
     return notes;
 }
 

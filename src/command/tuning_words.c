@@ -5,24 +5,13 @@
 #include "base/text.h"
 #include "session/run.h"
 
-bool tuning_owns_run(const struct rounds *rounds)
-{
-    json_t *own = run_find_own(tuning_run(rounds));
-    bool owns = own != NULL;
-    json_decref(own);
-    return owns;
-}
-
 void tuning_add_run_command(struct buffer *out, const json_t *run)
 {
     vec_text words = {0};
     vec_text shared = {0};
     run_get_words(&words, run, "command");
     run_share_words(&shared, &words, true);
-    vec_each (word, &shared) {
-        buffer_add(out, word > shared.at ? " " : "");
-        buffer_add_shell_word(out, *word);
-    }
+    command_add_words(out, &shared);
     vec_text_free(&shared);
     vec_text_free(&words);
 }
@@ -41,9 +30,11 @@ bool tuning_add_run_fault(struct buffer *out, const json_t *run)
 
 void tuning_add_check(struct buffer *out, const struct session *session, const json_t *finding)
 {
-    const json_t *words = json_object_get(finding, "report");
+    vec_text words = {0};
+    run_get_words(&words, finding, "report");
     buffer_add(out, "nsyscope report ");
-    tuning_add_words(out, words);
+    command_add_words(out, &words);
+    vec_text_free(&words);
     buffer_add(out, " ");
     if (session->profiles.count == 1 && !session->marker)
         buffer_add_shell_word(out, session->profiles.at[0].path);
@@ -96,26 +87,28 @@ static void add_detail(vec_details *details, const char *title, struct buffer *t
         vec_push(details, (struct detail){title, buffer_take(text), true});
 }
 
-static void add_member(vec_details *details, const char *title, const json_t *object,
-                       const char *key)
+static void add_string(vec_details *details, const char *title, const json_t *string)
 {
-    const char *text = document_get_text(object, key, "");
-    if (*text)
-        vec_push(details, (struct detail){title, memory_text(text), true});
+    if (json_string_length(string))
+        vec_push(details, (struct detail){title, memory_text(json_string_value(string)), true});
 }
 
-static void add_signature(struct buffer *out, const json_t *document)
+/* Adds a member of a signed document, followed by its author and time. */
+static void add_signed(vec_details *details, const char *title, const json_t *document,
+                       const char *key, const char *otherwise)
 {
-    buffer_format(out, " (%s, %s)", document_get_text(document, "author", "unknown"),
-                  document_get_text(document, "created", "at an unknown time"));
+    char *text = memory_format("%s (%s, %s)", document_get_text(document, key, otherwise),
+                               document_get_text(document, "author", "unknown"),
+                               document_get_text(document, "created", "at an unknown time"));
+    vec_push(details, (struct detail){title, text, true});
 }
 
 void tuning_describe_finding(vec_details *details, const struct session *session,
                              const json_t *finding)
 {
     struct buffer text = {0};
-    add_member(details, "evidence", finding, "evidence");
-    add_member(details, "advice", finding, "advice");
+    add_string(details, "evidence", json_object_get(finding, "evidence"));
+    add_string(details, "advice", json_object_get(finding, "advice"));
     tuning_add_gain(&text, finding);
     add_detail(details, "gain", &text);
     tuning_add_check(&text, session, finding);
@@ -126,10 +119,8 @@ static void describe_proposal(vec_details *details, const json_t *proposal)
 {
     const json_t *finding = json_object_get(proposal, "finding");
     struct buffer text = {0};
-    add_member(details, "finding", finding, "title");
-    buffer_add(&text, document_get_text(proposal, "change", "not recorded"));
-    add_signature(&text, proposal);
-    add_detail(details, "change", &text);
+    add_string(details, "finding", json_object_get(finding, "title"));
+    add_signed(details, "change", proposal, "change", "not recorded");
     tuning_add_gain(&text, finding);
     add_detail(details, "gain", &text);
     tuning_add_metric(&text, finding);
@@ -161,22 +152,14 @@ void tuning_describe_round(vec_details *details, const struct round *round)
 {
     const json_t *decision = round->stages[STAGE_DECISION];
     const json_t *diff = decision ? json_object_get(decision, "diff") : round->stages[STAGE_DIFF];
-    struct buffer text = {0};
     if (round->stages[STAGE_PROPOSAL])
         describe_proposal(details, round->stages[STAGE_PROPOSAL]);
     describe_after(details, round);
-    add_member(details, "diff", diff, "summary");
-    add_member(details, "moved", diff, "metric");
+    add_string(details, "diff", json_object_get(diff, "summary"));
+    add_string(details, "moved", json_object_get(diff, "metric"));
     const json_t *cautions = json_object_get(diff, "cautions");
     for (size_t i = 0; i < json_array_size(cautions); i++)
-        if (json_is_string(json_array_get(cautions, i)))
-            vec_push(details,
-                     (struct detail){"caution",
-                                     memory_text(json_string_value(json_array_get(cautions, i))),
-                                     true});
-    if (decision) {
-        buffer_add(&text, document_get_text(decision, "reason", "no reason is recorded"));
-        add_signature(&text, decision);
-        add_detail(details, tuning_round_state(round), &text);
-    }
+        add_string(details, "caution", json_array_get(cautions, i));
+    if (decision)
+        add_signed(details, tuning_round_state(round), decision, "reason", "no reason is recorded");
 }

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "request/confine.h"
 
 /* Nobody can press C-c on a call, and the next one waits for it. */
@@ -13,8 +12,8 @@ enum { MOST_OFFSET = 1000000, QUERY_SECONDS = 30, PAGE_WIDTH = 110 };
 struct call {
     struct host *host;
     const struct command *command;
-    vec_text flags;
-    VEC(struct argument) words;
+    struct request request;
+    vec_text flags; /* as a shell would pass them */
     vec_text paths;
     struct page_of_rows page;
 };
@@ -68,7 +67,7 @@ static bool take_parameter(struct call *call, const struct parameter *parameter,
         if (parameter_is_flag(parameter))
             vec_push(&call->flags, memory_text(texts.at[i]));
         else
-            vec_push(&call->words,
+            vec_push(&call->request.arguments,
                      (struct argument){.parameter = parameter, .text = memory_text(texts.at[i])});
     }
     vec_text_free(&texts);
@@ -91,9 +90,13 @@ static bool take_argument(struct call *call, const char *key, const json_t *valu
     if (parameter)
         return take_parameter(call, parameter, value, error);
     struct buffer keys = {0};
-    call_add_keys(&keys, call->command, has_paths);
+    json_t *schema = command_schema(call->command, has_paths);
+    const char *known = NULL;
+    json_object_foreach (json_object_get(schema, "properties"), known, value)
+        buffer_format(&keys, "%s%s", keys.count ? ", " : "", known);
     error_set(error, ERROR_USAGE, "%s has no argument '%s'", call->command->name, key);
     error_set_hint(error, "it has: %s", keys.at);
+    json_decref(schema);
     buffer_free(&keys);
     return false;
 }
@@ -136,6 +139,7 @@ static bool hold(struct host *host, struct request *request, struct error *error
     free(key);
     if (is_held) {
         workspace_refresh(host->held);
+        workspace_drop_warnings(host->held);
         request_move(request, host->held);
         return confine_session(host->held, host->held->session, error);
     }
@@ -159,8 +163,10 @@ static bool check_kind_of_files(const struct request *request, struct error *err
                        command->name, request->workspace->paths.at[0]);
 }
 
-static bool place_call(struct call *call, struct request *request, struct error *error)
+/* Gives the request its paths and its workspace. */
+static bool place_call(struct call *call, struct error *error)
 {
+    struct request *request = &call->request;
     struct host *host = call->host;
     const struct command *command = call->command;
     const vec_text *paths = &call->paths;
@@ -183,22 +189,10 @@ static bool place_call(struct call *call, struct request *request, struct error 
 
 static void add_words(struct buffer *line, const struct call *call, enum parameter_type type)
 {
-    for (const struct parameter *each = call->command->parameters; each && each->name; each++) {
-        vec_each (word, &call->words) {
-            if (word->parameter == each && each->type == type) {
-                buffer_add(line, " ");
-                buffer_add_shell_word(line, word->text);
-            }
-        }
-    }
-}
-
-static void add_shell_words(struct buffer *line, const vec_text *words)
-{
-    vec_each (word, words) {
-        buffer_add(line, " ");
-        buffer_add_shell_word(line, *word);
-    }
+    for (const struct parameter *each = call->command->parameters; each && each->name; each++)
+        vec_each (word, &call->request.arguments)
+            if (word->parameter == each && each->type == type)
+                command_add_word(line, word->text);
 }
 
 static void add_fixed_paths(struct buffer *line, const struct call *call)
@@ -208,11 +202,11 @@ static void add_fixed_paths(struct buffer *line, const struct call *call)
     /* Without "vs", a second path would be read as the other run. */
     if (call->command->takes_other_run && !call->paths.count)
         paths.count = 1;
-    add_shell_words(line, &paths);
+    command_add_words(line, &paths);
     if (call->paths.count)
         buffer_add(line, " vs");
     if (call->command->is_of_reports)
-        add_shell_words(line, &fixed->reports);
+        command_add_words(line, &fixed->reports);
 }
 
 /* The same call for a shell. */
@@ -224,13 +218,13 @@ static json_t *command_line(const struct call *call)
     add_words(&line, call, PARAMETER_WORD);
     if (fixed)
         add_fixed_paths(&line, call);
-    add_shell_words(&line, &call->paths);
+    command_add_words(&line, &call->paths);
     add_words(&line, call, PARAMETER_LAST_WORD);
     if (fixed && fixed->session_flag) {
-        buffer_add(&line, " --session ");
-        buffer_add_shell_word(&line, fixed->session_flag);
+        command_add_word(&line, "--session");
+        command_add_word(&line, fixed->session_flag);
     }
-    add_shell_words(&line, &call->flags);
+    command_add_words(&line, &call->flags);
     json_t *text = document_text(line.at);
     buffer_free(&line);
     return text;
@@ -238,28 +232,22 @@ static json_t *command_line(const struct call *call)
 
 static json_t *run_call(struct call *call, struct error *error)
 {
-    struct host *host = call->host;
-    struct request request;
+    struct request *request = &call->request;
     struct result result;
-    request_init(&request, call->command, host->fixed);
     result_init(&result);
-    request.keeps_nothing = host->keeps_nothing;
-    result.page_width = host->is_for_people ? PAGE_WIDTH : 0;
-    request.load.progress = host->progress;
-    request.load.query_seconds = QUERY_SECONDS;
-    request.load.withholds_secrets = true;
+    result.page_width = call->host->is_for_people ? PAGE_WIDTH : 0;
     result.limit = call->page.offset + call->page.limit + 1;
-    vec_each (word, &call->words)
-        vec_push(&request.arguments,
-                 (struct argument){.parameter = word->parameter, .text = memory_text(word->text)});
+    request->keeps_nothing = call->host->keeps_nothing;
+    request->load.progress = call->host->progress;
+    request->load.query_seconds = QUERY_SECONDS;
+    request->load.withholds_secrets = true;
     json_t *answer = NULL;
-    if (request_parse(&request, call->flags.count, call->flags.at, error) &&
-        place_call(call, &request, error) && request_run(&request, &result, error))
+    if (request_parse(request, call->flags.count, call->flags.at, error) &&
+        place_call(call, error) && request_run(request, &result, error))
         answer = call_answer(&result, call->page, error);
     if (answer)
         json_object_set_new(answer, "command", command_line(call));
     result_free(&result);
-    request_free(&request);
     return answer;
 }
 
@@ -273,13 +261,11 @@ json_t *host_call(struct host *host, const struct command *command, json_t *argu
     json_t *value = NULL;
     bool valid = !arguments || json_is_object(arguments) ||
                  error_usage(error, "the arguments must be an object");
-    json_object_foreach (arguments, key, value) {
+    request_init(&call.request, command, host->fixed);
+    json_object_foreach (arguments, key, value)
         valid = valid && take_argument(&call, key, value, error);
-    }
     json_t *answer = valid ? run_call(&call, error) : NULL;
-    vec_each (word, &call.words)
-        free(word->text);
-    vec_free(&call.words);
+    request_free(&call.request);
     vec_text_free(&call.flags);
     vec_text_free(&call.paths);
     return answer;

@@ -25,7 +25,7 @@ static json_t *facts_of(const struct result *result)
     return facts;
 }
 
-/* In the words and units of the terminal's table. */
+/* The rows in the words and units of the terminal's table. */
 static json_t *table_of(const struct result *result, size_t first, size_t count)
 {
     json_t *columns = json_array();

@@ -7,9 +7,6 @@
 const struct parameter *call_parameter(const struct command *command, bool has_paths,
                                        const char *key);
 
-/* Their keys, with commas between. */
-void call_add_keys(struct buffer *out, const struct command *command, bool has_paths);
-
 struct page_of_rows {
     size_t offset;
     size_t limit;

@@ -42,45 +42,26 @@ const struct parameter *call_parameter(const struct command *command, bool has_p
     return NULL;
 }
 
-void call_add_keys(struct buffer *out, const struct command *command, bool has_paths)
-{
-    json_t *schema = command_schema(command, has_paths);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_object_get(schema, "properties"), key, value) {
-        buffer_separate(out, ", ");
-        buffer_add(out, key);
-    }
-    json_decref(schema);
-}
-
-static json_t *choices_of(const struct parameter *parameter)
-{
-    json_t *choices = json_array();
-    for (const char *const *choice = parameter->choices; *choice; choice++)
-        json_array_append_new(choices, json_string(*choice));
-    return choices;
-}
-
 static json_t *schema_of(const struct parameter *parameter)
 {
     const char *help = parameter->help ? parameter->help : parameter->name;
-    if (parameter->type == PARAMETER_FLAG || parameter->type == PARAMETER_INTEGER)
-        return json_pack("{ssss}", "type",
-                         parameter->type == PARAMETER_FLAG ? "boolean" : "integer", "description",
-                         help);
-    if (parameter->choices && parameter->type != PARAMETER_CHOICES)
-        return json_pack("{ssssso}", "type", "string", "description", help, "enum",
-                         choices_of(parameter));
+    if (parameter->type == PARAMETER_FLAG)
+        return json_pack("{ssss}", "type", "boolean", "description", help);
+    if (parameter->type == PARAMETER_INTEGER)
+        return json_pack("{ssss}", "type", "integer", "description", help);
+    if (parameter->choices && parameter->type != PARAMETER_CHOICES) {
+        json_t *choices = json_array();
+        for (const char *const *choice = parameter->choices; *choice; choice++)
+            json_array_append_new(choices, json_string(*choice));
+        return json_pack("{ssssso}", "type", "string", "description", help, "enum", choices);
+    }
     char *placeholder = parameter_placeholder(parameter);
-    char *text = memory_format("%s (%s)", help, placeholder);
+    json_t *text = json_sprintf("%s (%s)", help, placeholder);
     free(placeholder);
-    json_t *schema = parameter->type == PARAMETER_SPAN || parameter->repeats
-                         ? json_pack("{sss{ss}ss}", "type", "array", "items", "type", "string",
-                                     "description", text)
-                         : json_pack("{ssss}", "type", "string", "description", text);
-    free(text);
-    return schema;
+    if (parameter->type == PARAMETER_SPAN || parameter->repeats)
+        return json_pack("{sss{ss}so}", "type", "array", "items", "type", "string", "description",
+                         text);
+    return json_pack("{ssso}", "type", "string", "description", text);
 }
 
 json_t *command_schema(const struct command *command, bool has_paths)

@@ -99,3 +99,16 @@ char *parameter_placeholder(const struct parameter *parameter)
     }
     return buffer_take(&text);
 }
+
+void command_add_word(struct buffer *line, const char *word)
+{
+    if (line->count && *vec_last(line) != ' ')
+        buffer_add(line, " ");
+    buffer_add_shell_word(line, word);
+}
+
+void command_add_words(struct buffer *line, const vec_text *words)
+{
+    vec_each (word, words)
+        command_add_word(line, *word);
+}

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/text.h"
 
 /* What does not exist yet is judged by the nearest folder above it that does. */
 static bool leads_into(const char *root, const char *path)

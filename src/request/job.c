@@ -8,17 +8,6 @@ bool request_has_digests(const struct request *request)
            digest_folder_has_any(request->paths.at[0]);
 }
 
-static bool pick_steps(struct request *request, const struct job *job, struct error *error)
-{
-    const char *text = request_text(request, "iteration", NULL);
-    if (!text)
-        return true;
-    if (!job->has_iterations)
-        return error_usage(error, "--iteration: the digests have no iterations");
-    return step_names_pick(&job->names, text, &request->scope.picked, error) ||
-           error_context(error, "--iteration, of digests");
-}
-
 static bool open_digests(struct request *request, struct job *job, struct error *error)
 {
     static const char *const needy[] = {"trim",   "bookmark", "named-filter",
@@ -26,8 +15,13 @@ static bool open_digests(struct request *request, struct job *job, struct error 
     for (size_t i = 0; i < LENGTH(needy); i++)
         if (request_find(request, needy[i]))
             return error_usage(error, "--%s needs the profiles, and not their digests", needy[i]);
-    return job_of_folder(job, request->paths.at[0], request->load.progress, error) &&
-           pick_steps(request, job, error);
+    const char *steps = request_text(request, "iteration", NULL);
+    if (!job_of_folder(job, request->paths.at[0], request->load.progress, error))
+        return false;
+    if (steps && !job->has_iterations)
+        return error_usage(error, "--iteration: the digests have no iterations");
+    return !steps || step_names_pick(&job->names, steps, &request->scope.picked, error) ||
+           error_context(error, "--iteration, of digests");
 }
 
 static bool open_profiles(struct request *request, struct job *job, struct error *error)
@@ -45,8 +39,7 @@ static bool open_profiles(struct request *request, struct job *job, struct error
         return false;
     job->progress = request->load.progress;
     vec_text_free(&job->warnings);
-    vec_each (warning, &request->trace->warnings)
-        vec_push(&job->warnings, memory_text(*warning));
+    vec_text_copy(&job->warnings, &request->trace->warnings);
     return true;
 }
 

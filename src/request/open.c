@@ -1,5 +1,4 @@
 /* Loading a request's trace, and completing its scope from the session. */
-#include "base/text.h"
 #include "job/job.h"
 #include "request/bookmark.h"
 #include "request/part.h"
@@ -38,9 +37,7 @@ const struct iterations *request_iterations(struct request *request, struct erro
     return request->iterations;
 }
 
-/*
- * A marker that cannot be kept in the session still holds for this command.
- */
+/* A marker that cannot be kept in the session still holds for this command. */
 static void keep_marker(struct request *request, struct step_rule rule)
 {
     struct session *session = request->session;
@@ -58,22 +55,21 @@ static void keep_marker(struct request *request, struct step_rule rule)
 
 static bool take_marker(struct request *request, struct error *error)
 {
-    const char *typed = request_text(request, "marker", NULL);
-    bool keeps = request_find(request, "keep-marker");
-    if (!typed)
-        return !keeps || error_usage(error, "--keep-marker needs --marker, to say what to keep");
-    char *marker = text_trimmed(typed);
+    const char *marker = request_trimmed(request, "marker");
     struct step_rule rule = {*marker ? marker : NULL, request->scope.regex};
-    bool found = request_find_iterations(request, rule, error);
-    if (found && keeps && !request->keeps_nothing)
+    bool keeps = request_find(request, "keep-marker");
+    if (!request_find(request, "marker"))
+        return !keeps || error_usage(error, "--keep-marker needs --marker, to say what to keep");
+    if (!request_find_iterations(request, rule, error))
+        return false;
+    if (keeps && !request->keeps_nothing)
         keep_marker(request, rule);
-    if (found && !request->is_guest)
+    if (!request->is_guest)
         workspace_set_steps(request->workspace, request->steps);
-    free(marker);
-    return found;
+    return true;
 }
 
-/* The part of the scope that says when. A point has the window that it was seen in. */
+/* Sets the scope's window or steps from a bookmark. A point gives the window of its saved view. */
 static bool take_bookmark_time(struct request *request, const struct stored_item *item,
                                struct error *error)
 {
@@ -95,7 +91,7 @@ static bool take_bookmark_time(struct request *request, const struct stored_item
     return true;
 }
 
-/* What the flags say themselves comes before what is stored. */
+/* Fills in the scope from a named filter or a bookmark. The given flags take precedence. */
 static bool take_stored(struct request *request, enum named_store_kind kind, const char *name,
                         struct error *error)
 {
@@ -161,6 +157,7 @@ static bool load_trace(struct request *request, struct error *error)
         return false;
     }
     request->trace = workspace->trace = trace;
+    workspace->lasting_warnings = request->session->warnings.count;
     workspace->load = request->load;
     workspace->load.progress = NULL;
     cache_writer_start(&workspace->cache_writer, trace);

@@ -7,18 +7,15 @@
 #include "job/digest.h"
 #include "session/session.h"
 
-static bool has_any_suffix(const char *path, const char *const suffixes[])
-{
-    while (*suffixes && !file_has_suffix(path, *suffixes))
-        suffixes++;
-    return *suffixes != NULL;
-}
-
 /* nsyscope writes no such file, so one that is there is never an earlier output. */
 static bool is_packed(const char *path)
 {
-    return has_any_suffix(path, (const char *const[]){".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip",
-                                                      ".7z", ".tar", ".tgz", NULL});
+    static const char *const suffixes[] = {".gz",  ".zst", ".xz",  ".bz2", ".lz4",
+                                           ".zip", ".7z",  ".tar", ".tgz"};
+    for (size_t i = 0; i < LENGTH(suffixes); i++)
+        if (file_has_suffix(path, suffixes[i]))
+            return true;
+    return false;
 }
 
 static bool is_in_state_folder(const char *path)

@@ -159,24 +159,25 @@ static bool is_unit(const char *word)
     return is;
 }
 
-/* An unquoted "1.5 ms" arrives as two words. */
+static const char *next_word(struct words *words)
+{
+    words->left--;
+    return *words->at++;
+}
+
+/* An unquoted "1.5 ms" arrives as two words. NULL where the value is missing. */
 static char *take_value(const struct parameter *parameter, const char *attached,
                         struct words *words)
 {
+    enum parameter_type type = parameter->type;
     if (!attached && !words->left)
         return NULL;
-    const char *value = attached;
-    if (!value) {
-        value = *words->at++;
-        words->left--;
-    }
-    bool is_time = parameter->type == PARAMETER_DURATION || parameter->type == PARAMETER_TIME ||
-                   parameter->type == PARAMETER_SPAN;
-    if (!words->left || !(parameter->type == PARAMETER_PERCENT ? !strcmp(*words->at, "%")
-                                                               : is_time && is_unit(*words->at)))
-        return memory_text(value);
-    words->left--;
-    return memory_format("%s %s", value, *words->at++);
+    const char *value = attached ? attached : next_word(words);
+    bool is_time = type == PARAMETER_DURATION || type == PARAMETER_TIME || type == PARAMETER_SPAN;
+    if (words->left &&
+        (type == PARAMETER_PERCENT ? !strcmp(*words->at, "%") : is_time && is_unit(*words->at)))
+        return memory_format("%s %s", value, next_word(words));
+    return memory_text(value);
 }
 
 static bool refuse_missing(const char *prefix, const char *name, const struct parameter *parameter,
@@ -246,7 +247,7 @@ static bool take_word(struct request *request, const char *word, struct error *e
     return true;
 }
 
-/* It was taken for a path, and is one if there is such a file. */
+/* Makes the last path the command's last word, unless a file has that name. */
 static bool take_last_word(struct request *request, struct error *error)
 {
     const struct parameter *parameter = request->command->parameters;
@@ -270,8 +271,7 @@ bool request_parse(struct request *request, size_t count, char *const words[], s
     struct words rest = {words, count};
     bool flags_ended = false;
     while (rest.left) {
-        const char *word = *rest.at++;
-        rest.left--;
+        const char *word = next_word(&rest);
         if (!flags_ended && !strcmp(word, "--"))
             flags_ended = true;
         else if (flags_ended && request->command->effect == EFFECT_RUNS_PROGRAMS)
@@ -282,9 +282,12 @@ bool request_parse(struct request *request, size_t count, char *const words[], s
     }
     if (!take_last_word(request, error))
         return false;
-    vec_each (argument, &request->arguments)
+    vec_each (argument, &request->arguments) {
+        if (argument->text && !argument->trimmed)
+            argument->trimmed = text_trimmed(argument->text);
         if (argument->parameter->apply)
             argument->parameter->apply(request, argument);
+    }
     const struct parameter *missing = missing_word(request);
     return !missing || request_find(request, "help") ||
            refuse_missing("", request->command->name, missing, error);

@@ -25,17 +25,16 @@ bool request_survey(const struct request *request, struct job *job, struct error
     options.partial = false;
     options.work_suffices = true;
     vec_zeroed(&digests, request->workspace->paths.count);
-    for (size_t i = 0; i < request->workspace->paths.count; i++) {
-        struct profile *profile =
-            is_surveyed ? input_load(request->workspace->paths.at[i],
-                                     &request->session->profiles.at[i].identity, &options, error)
-                        : NULL;
+    for (size_t i = 0; i < digests.count; i++) {
+        const char *path = request->workspace->paths.at[i];
+        const struct identity *identity = &request->session->profiles.at[i].identity;
+        struct profile *profile = is_surveyed ? input_load(path, identity, &options, error) : NULL;
         if (!profile && is_surveyed &&
             (error->kind != ERROR_FAILED || error->cause == CAUSE_OUT_OF_MEMORY))
             is_surveyed =
                 error_context(error, "the job's clocks and ranks need all of a file's GPU work");
         if (!profile)
-            profile = input_empty_profile(request->workspace->paths.at[i], error->message);
+            profile = input_empty_profile(path, error->message);
         profile->file_index = (uint32_t)i;
         digest_make(&digests.at[i], profile, &(struct digesting){.calls_only = true}, error);
         profile_free(profile);

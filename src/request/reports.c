@@ -6,7 +6,7 @@
 #include "request/confine.h"
 #include "request/request.h"
 
-/* One that has gone is a warning: the profile is of use without it. */
+/* A missing report is only a warning, as the profile is of use without it. */
 static void add_attached(struct launch_set *launches, const struct request *request)
 {
     struct session *session = request->session;

@@ -34,6 +34,7 @@ void request_free(struct request *request)
 {
     vec_each (argument, &request->arguments) {
         free(argument->text);
+        free(argument->trimmed);
         vec_free(&argument->numbers);
     }
     vec_free(&request->arguments);
@@ -78,6 +79,12 @@ const char *request_text(const struct request *request, const char *name, const 
     return argument ? argument->text : otherwise;
 }
 
+const char *request_trimmed(const struct request *request, const char *name)
+{
+    const struct argument *argument = request_find(request, name);
+    return argument && argument->trimmed ? argument->trimmed : "";
+}
+
 int64_t request_integer(const struct request *request, const char *name, int64_t otherwise)
 {
     const struct argument *argument = request_find(request, name);
@@ -119,14 +126,12 @@ bool request_run(struct request *request, struct result *result, struct error *e
     if (!command->run(request, result, error))
         return false;
     if (selects || command->input == INPUT_SESSION)
-        vec_each (warning, &request->session->warnings)
-            result_warn(result, *warning);
-    for (size_t i = 0; selects && i < request->trace->warnings.count; i++)
-        result_warn(result, request->trace->warnings.at[i]);
-    vec_each (note, &request->selection.notes)
-        if (selects)
-            result_note(result, "%s", *note);
-    if (selects && command->effect == EFFECT_READS && !result->page.count)
+        result_warn_each(result, &request->session->warnings);
+    if (!selects)
+        return true;
+    result_warn_each(result, &request->trace->warnings);
+    vec_text_copy(&result->notes, &request->selection.notes);
+    if (command->effect == EFFECT_READS && !result->page.count)
         trace_add_notes(&result->notes, request->trace, command->reads_work_only);
     return true;
 }

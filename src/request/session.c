@@ -4,7 +4,7 @@
 #include "request/confine.h"
 #include "request/request.h"
 
-/* So that one that is lost or damaged is not taken for a rank. */
+/* The suffix counts too, so that a missing or damaged report is not taken for a rank's profile. */
 static bool is_meant_as_report(const char *path)
 {
     return ncu_is_report(path) ||
@@ -76,6 +76,7 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
         return false;
     }
     request->session = workspace->session = session;
+    workspace->lasting_warnings = session->warnings.count;
     return true;
 }
 
@@ -94,7 +95,7 @@ bool request_open_store(const struct request *request, struct named_store *store
     if (!request_check_session(request, error))
         return false;
     named_store_open(store, request->session, kind);
-    for (size_t i = 0; result && i < store->problems.count; i++)
-        result_warn(result, store->problems.at[i]);
+    if (result)
+        result_warn_each(result, &store->problems);
     return true;
 }

@@ -72,9 +72,8 @@ struct workspace *workspace_lend(struct workspace *lender)
 
     struct session *session = loan->session = memory_zeroed(1, sizeof *session);
     *session = *lender->session;
-    session->marker = NULL;
+    session->marker = session->marker ? memory_text(session->marker) : NULL;
     session->warnings = (vec_text){0};
-    memory_replace_text(&session->marker, lender->session->marker);
     vec_text_copy(&session->warnings, &lender->session->warnings);
     return loan;
 }
@@ -92,6 +91,13 @@ void workspace_refresh(struct workspace *workspace)
         workspace_set_steps(workspace, NULL);
     if (!workspace->is_reports_only)
         close_reports(workspace);
+}
+
+void workspace_drop_warnings(struct workspace *workspace)
+{
+    vec_text *warnings = &workspace->session->warnings;
+    while (warnings->count > workspace->lasting_warnings)
+        free(warnings->at[--warnings->count]);
 }
 
 static void free_selection(void *selection)

@@ -77,3 +77,11 @@ TEST(the_figures_of_the_whole_profile_do_not_change_with_the_bookmark_asked_for)
     assert_contains(line_with(output_of("handoff", SAMPLE, "--bookmark", "one"), "Captured"),
                     "14 GPU operations");
 }
+
+TEST(the_help_of_handoff_lists_bookmark_as_its_only_scope_flag)
+{
+    const char *help = output_of("handoff", "--help");
+    assert_contains(help, "--bookmark");
+    assert_lacks(help, "--named-filter");
+    assert_lacks(help, "--trim");
+}

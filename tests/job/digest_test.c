@@ -109,6 +109,14 @@ TEST(digests_of_the_first_release_open_and_are_made_again_on_request)
                      "made, made");
 }
 
+TEST(the_marker_of_a_digest_may_be_a_regular_expression)
+{
+    write_resumed_job();
+    run_well("digest", "0.sqlite", "1.sqlite", "-o", "d", "--marker", "^st.p", "--regex");
+    const json_t *full = json_of("report", "ranks", "0.sqlite", "1.sqlite");
+    ck_assert_str_eq(column_of(json_of("report", "ranks", "d"), "name"), column_of(full, "name"));
+}
+
 TEST(a_balanced_job_has_no_straggler_in_its_digests)
 {
     write_job("--balanced");

@@ -81,6 +81,10 @@ TEST(the_summary_gives_each_launch_a_verdict)
     ck_assert_str_eq(
         column_of(json_of("ncu", "summary", "a.ncu-rep", "--filter", "GEMM"), "kernel"), "gemm");
     assert_contains(complaint_of(2, "ncu", "summary", "a.ncu-rep", "--launch", "4"), "4");
+    ck_assert_str_eq(
+        column_of(json_of("ncu", "summary", "a.ncu-rep", "--regex", "--filter", "^(gemm|tiny)$"),
+                  "kernel"),
+        "gemm, tiny");
 }
 
 TEST(metrics_have_units_instances_and_sections)
