@@ -109,4 +109,4 @@ const struct command report_step_command = REPORT(
         (const struct parameter[]){{"against", PARAMETER_TEXT, "N|NAME",
                                     .help = "the step to compare with (default: a typical one)"},
                                    {0}},
-    .advice = "Use it for 'why is this step slow'.", .run = run);
+    .ignores = COMMON_EVENTS, .advice = "Use it for 'why is this step slow'.", .run = run);
