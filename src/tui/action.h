@@ -54,11 +54,11 @@ enum action_flag {
     DO(UNFOLD, "unfold", "tree: unfold, or go in", tree_act, 0) \
     PANE(DETAILS, "details", "details; choose a row", details_pane, 0) \
     SECTION("Filter") \
-    DO(FILTER, "filter", "filter by name", filter_ask_name, ASKS) \
+    DO(FILTER, "filter", "filter by name", filter_ask, ASKS) \
     DO(NEXT_MATCH, "next-match", "the next match", filter_step, JUMPS) \
     DO(PREVIOUS_MATCH, "previous-match", "the previous match", filter_step, JUMPS) \
-    DO(MIN_DURATION, "min-duration", "hide shorter events", filter_ask_duration, ASKS) \
-    DO(SEARCH, "search", "list what matches", filter_ask_search, ASKS | HIDES_COMMAND) \
+    DO(MIN_DURATION, "min-duration", "hide shorter events", filter_ask, ASKS) \
+    DO(SEARCH, "search", "list what matches", filter_ask, ASKS | HIDES_COMMAND) \
     DO(SAVE_FILTER, "save-filter", "name the filter", stores_save_filter, ASKS) \
     PANE(FILTERS, "filters", "list named filters", filters_pane, 0) \
     DO(CLEAR, "clear", "stop, close, or clear", filter_clear, OVER_ALL) \

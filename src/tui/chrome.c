@@ -3,7 +3,7 @@
 
 #include "analysis/contents.h"
 #include "base/date.h"
-#include "chrome.h"
+#include "layout.h"
 #include "links.h"
 #include "timeline.h"
 

@@ -7,7 +7,6 @@
 #include "iterations.h"
 #include "rows.h"
 #include "state.h"
-#include "tui/tui.h"
 
 static bool run_report(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
@@ -25,7 +24,7 @@ struct command_use {
 };
 
 static const struct command_use uses[] = {
-    {"decide", round_run_decide, NULL},
+    {"decide", round_run, NULL},
     {"diagnose", findings_diagnose, NULL},
     {"diff", compare_open, NULL},
     {"doctor", listing_run, NULL},
@@ -34,7 +33,7 @@ static const struct command_use uses[] = {
     {"report", run_report, NULL},
     {"report mfu", listing_run, "--flops"}, /* which the profile cannot tell */
     {"report ranks", listing_run, NULL},
-    {"review", round_run_review, NULL},
+    {"review", round_run, NULL},
     {"schema", schema_run, NULL},
 };
 
@@ -55,7 +54,7 @@ static bool is_offered(const struct command *command)
     return use_of(command).run != NULL;
 }
 
-/* A marker that is set here is always kept. */
+/* The prompt always keeps a marker, and so has no word for that. */
 static bool is_prompt_word(const struct parameter *parameter)
 {
     return strcmp(parameter->name, "keep-marker") != 0;
@@ -86,7 +85,7 @@ static bool go_to_time(struct viewer *viewer, const char *text, struct error *er
     return true;
 }
 
-/* A flag replaces its part of the filter, and without a value clears it. False if it has none. */
+/* Clears the part of the filter that the flag sets. False for a flag that sets no such part. */
 static bool clear_part(struct scope *scope, const char *name)
 {
     if (!strcmp(name, "gpu"))
@@ -106,38 +105,32 @@ static bool clear_part(struct scope *scope, const char *name)
     return true;
 }
 
-struct scope_task {
-    struct task task;
-    struct request request;
-    struct rows rows;
-};
-
 static bool open_scope(void *context, struct error *error)
 {
-    struct scope_task *own = context;
-    struct request *request = &own->request;
-    return request_open(request, error) && (request_find(request, "bookmark") ||
-                                            rows_make(&own->rows, request, &request->scope, error));
+    struct request *request = &((struct task *)context)->request;
+    return request_open(request, error) &&
+           (request_find(request, "bookmark") || rows_make(context, error));
 }
 
 /* A time scope is a place to go to, and the rest is a filter. */
-static bool apply_scope(struct viewer *viewer, void *context, struct error *error)
+static void apply_scope(struct viewer *viewer, void *context)
 {
-    struct scope_task *own = context;
-    struct request *request = &own->request;
+    struct task *task = context;
+    struct request *request = &task->request;
     const struct scope *scope = &request->scope;
     const char *bookmark = request_text(request, "bookmark", NULL);
-    listing_catch_up(viewer, request);
+    invocation_catch_up(viewer, request);
     jumps_note(viewer);
     if (bookmark) {
         const struct stored_item *item =
-            named_store_find(&viewer->stores[STORE_BOOKMARKS], bookmark, error);
+            named_store_find(&viewer->stores[STORE_BOOKMARKS], bookmark, &task->error);
+        task->has_failed = !item;
         if (item)
             jumps_to_bookmark(viewer, item);
-        return item != NULL;
+        return;
     }
     struct buffer method = {0};
-    rows_take(viewer, &own->rows);
+    rows_take(viewer, context);
     if (scope->trimmed)
         view_show(&viewer->view, scope->window);
     else if (scope->picked.count && request->iterations == viewer->iterations)
@@ -147,31 +140,21 @@ static bool apply_scope(struct viewer *viewer, void *context, struct error *erro
     if (method.count || viewer->selection.notes.count)
         viewer_say(viewer, "%s", method.count ? method.at : viewer->selection.notes.at[0]);
     buffer_free(&method);
-    return true;
 }
 
-static void release_scope(void *context)
-{
-    struct scope_task *own = context;
-    rows_free(&own->rows);
-    request_free(&own->request);
-}
-
-static const struct task_kind scope_kind = {TASK_CHANGE, open_scope, apply_scope, release_scope,
-                                            NULL};
+static const struct task_kind scope_kind = {TASK_CHANGE, sizeof(struct rows_task), open_scope,
+                                            apply_scope, .release = rows_release};
 
 static bool set_scope(struct viewer *viewer, const struct parameter *parameter, const char *line,
                       vec_text *words, struct error *error)
 {
-    struct scope_task *own = task_new(viewer, &scope_kind, sizeof *own, line);
-    struct request *request = &own->request;
-    task_lend(&own->task, request, &view_command);
-    rows_init(&own->rows, viewer, viewer->tree.order);
-    scope_copy(&request->scope, &viewer->scope);
-    bool is_cleared = clear_part(&request->scope, parameter->name);
+    struct task *task =
+        rows_task_new(viewer, &scope_kind, line, &viewer->scope, viewer->tree.order);
+    struct scope *scope = &task->request.scope;
+    bool is_cleared = clear_part(scope, parameter->name);
     free(words->at[0]);
     words->at[0] = memory_format("--%s", parameter->name);
-    /* One name needs no quotes. */
+    /* The words of a name are joined, so that it needs no quotes. */
     while (parameter->type == PARAMETER_TEXT && words->count > 2 && *words->at[2] != '-') {
         char *joined = memory_format("%s %s", words->at[1], words->at[2]);
         free(words->at[1]);
@@ -184,15 +167,13 @@ static bool set_scope(struct viewer *viewer, const struct parameter *parameter, 
     if (!strcmp(parameter->name, "marker"))
         vec_push(words, memory_text("--keep-marker"));
 
-    bool parsed = true;
-    if (parameter->type == PARAMETER_FLAG && words->count == 1)
-        request->scope.regex = !request->scope.regex;
-    else if (words->count > 1 || !is_cleared)
-        parsed = listing_parse(request, words->count, words->at, error);
-    if (parsed)
-        return task_start(viewer, &own->task, error);
-    task_free(&own->task);
-    return false;
+    struct invocation invocation = {.count = words->count, .words = WORDS_OF(words)};
+    bool is_toggled = parameter->type == PARAMETER_FLAG && words->count == 1;
+    if (is_toggled)
+        scope->regex = !scope->regex;
+    if (is_toggled || (is_cleared && words->count == 1))
+        invocation.count = 0;
+    return invocation_start(viewer, task, invocation, error);
 }
 
 static bool run_words(struct viewer *viewer, const char *line, vec_text *words, struct error *error)
@@ -204,14 +185,10 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
         !strcmp(line, "q") || !strcmp(line, "q!") ? ACTION_EXIT : action_named(line);
     bool is_action = action_has(action, HIDES_COMMAND);
     command_runner *run = command ? use_of(command).run : NULL;
+    struct invocation invocation = {command, words->count - used, WORDS_OF(words) + used,
+                                    &viewer->scope, .title = line};
     if (run && !is_action)
-        return run(viewer,
-                   (struct invocation){.command = command,
-                                       .count = words->count - used,
-                                       .words = words->at + used,
-                                       .scope = &viewer->scope,
-                                       .title = line},
-                   error);
+        return run(viewer, invocation, error);
     if (parameter && !is_action)
         return set_scope(viewer, parameter, line, words, error);
     if (action == ACTION_COUNT)
@@ -224,18 +201,15 @@ static bool run_words(struct viewer *viewer, const char *line, vec_text *words, 
 static bool accept_line(struct viewer *viewer, const char *text, struct error *error)
 {
     char *line = text_trimmed(text);
+    const char *query = line + strcspn(line, " ") + 1;
     vec_text words = {0};
     bool done = true;
     if (isdigit((unsigned char)line[strspn(line, "+-.")]))
         done = go_to_time(viewer, line, error);
     else if (!strncasecmp(line, "sql ", 4) && isalpha((unsigned char)*text_skip_spaces(line + 4)))
-        done = listing_run(viewer,
-                           (struct invocation){.command = &sql_command,
-                                               .count = 1,
-                                               .words = (char *[]){line + 4},
-                                               .scope = &viewer->scope,
-                                               .title = line},
-                           error);
+        done = listing_run(
+            viewer, (struct invocation){&sql_command, 1, &query, &viewer->scope, .title = line},
+            error);
     else if (!strcmp(line, "ask") || text_starts_with(line, "ask "))
         done = ask_here(viewer, line + strlen("ask"), error);
     else if (!text_split(line, &words))

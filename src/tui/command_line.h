@@ -11,8 +11,7 @@ typedef bool command_runner(struct viewer *viewer, struct invocation invocation,
 
 command_runner findings_diagnose;
 command_runner round_run_propose;
-command_runner round_run_decide;
-command_runner round_run_review;
+command_runner round_run; /* for `decide` and `review` */
 command_runner schema_run;
 command_runner compare_open; /* its words are those of `diff`, less the run before */
 

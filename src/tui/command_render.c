@@ -57,24 +57,23 @@ static vec_text key_words(const struct request *request)
 }
 
 static bool render_digests(struct request *request, const struct keymap *keymap,
-                           struct display display, struct screen *screen, struct error *error)
+                           struct display display, const vec_text *words, struct screen *screen,
+                           struct error *error)
 {
-    struct job_heat heat;
+    struct job_heat *heat = heat_open(request, error);
     struct theme theme = {.colours = display.colours, .ascii = display.ascii};
-    vec_text words = key_words(request);
-    bool opened = heat_open(&heat, request, error);
     uint32_t key = 0;
-    vec_each (word, &words)
-        if (opened && key_parse(*word, &key))
-            heat_act(&heat.map, keymap_action(keymap, CONTEXT_LIST, key), display.height - 8);
+    if (!heat)
+        return false;
+    vec_each (word, words)
+        if (key_parse(*word, &key))
+            heat_act(&heat->map, keymap_action(keymap, CONTEXT_LIST, key), display.height - 8);
     screen_reset(screen, display.width, display.height);
     struct canvas canvas = canvas_of(screen, &theme);
     canvas_print(&canvas, 1, 0, LOOK_STRONG, request->paths.at[0]);
-    if (opened)
-        heat_draw_alone(&heat, &canvas, keymap, NULL);
-    heat_free(&heat);
-    vec_text_free(&words);
-    return opened;
+    heat_draw_alone(heat, &canvas, keymap, NULL);
+    heat_free(heat);
+    return true;
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
@@ -85,26 +84,26 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct keymap keymap = {0};
     struct viewer viewer;
     struct screen screen = {0};
+    vec_text words = key_words(request);
     bool is_digests = request_has_digests(request);
     request_expand_reports(request);
     request->load.may_run_nsys = false;
     bool opened = parse_size(request_text(request, "size", "120x36"), &display.width,
                              &display.height, error) &&
                   keymap_load(&keymap, request_text(request, "keymap", NULL), error) &&
-                  (is_digests ? render_digests(request, &keymap, display, &screen, error)
+                  (is_digests ? render_digests(request, &keymap, display, &words, &screen, error)
                               : request_open(request, error) &&
                                     viewer_init(&viewer, request, &keymap, display, error));
     progress_begin(request->load.progress, NULL, 0);
     if (opened && !is_digests) {
-        vec_text words = key_words(request);
         viewer_draw(&viewer, &screen);
         for (size_t i = 0; i < words.count && !viewer.quit; i++)
             press_word(&viewer, &screen, words.at[i]);
-        vec_text_free(&words);
         viewer_free(&viewer);
     }
     if (opened)
         screen_add_text(&result->page, &screen, coloured);
+    vec_text_free(&words);
     screen_free(&screen);
     keymap_free(&keymap);
     return opened;

@@ -5,7 +5,6 @@
 #include "command/registry.h"
 #include "commands.h"
 #include "console.h"
-#include "tui/tui.h"
 
 static bool run_instead(const struct command *command, struct request *request,
                         struct result *result, struct error *error)
@@ -109,15 +108,6 @@ static bool open_session(struct request *request, struct error *error)
     return opened;
 }
 
-static bool view_digests(struct request *request, struct result *result, struct error *error)
-{
-    struct job_heat heat;
-    bool viewed =
-        heat_open(&heat, request, error) && take_terminal(request, result, true, &heat, error);
-    heat_free(&heat);
-    return viewed;
-}
-
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     request_expand_reports(request);
@@ -131,9 +121,15 @@ static bool run(struct request *request, struct result *result, struct error *er
     }
     bool prints =
         !terminal_is_there() || request_find(request, "format") || request_find(request, "output");
-    if (is_folder && request_has_digests(request))
-        return prints ? run_instead(&report_ranks_command, request, result, error)
-                      : view_digests(request, result, error);
+    bool is_digests = is_folder && request_has_digests(request);
+    if (is_digests && prints)
+        return run_instead(&report_ranks_command, request, result, error);
+    if (is_digests) {
+        struct job_heat *heat = heat_open(request, error);
+        bool viewed = heat && take_terminal(request, result, true, heat, error);
+        heat_free(heat);
+        return viewed;
+    }
     if (prints)
         return run_instead(is_folder              ? &list_command
                            : ncu_is_report(first) ? &ncu_summary_command

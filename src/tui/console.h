@@ -2,8 +2,8 @@
 #pragma once
 
 #include "heat.h"
+#include "signals.h"
 #include "terminal.h"
-#include "view/table_view.h"
 
 struct console {
     struct terminal *terminal;

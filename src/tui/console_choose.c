@@ -1,5 +1,5 @@
-#include "chrome.h"
 #include "console.h"
+#include "layout.h"
 
 static const struct hint hints[] = {
     {ACTION_UP, ACTION_DOWN, "choose"},
@@ -20,7 +20,7 @@ static void draw(struct console *console, struct table_view *profiles, const str
     }
     part = canvas_row(&canvas, height - 1);
     chrome_draw_hints(&part, &console->keymap, CONTEXT_LIST, hints);
-    terminal_show(console->terminal, &console->screen, false);
+    terminal_show(&console->screen, false);
 }
 
 const char *console_choose(struct console *console, struct table_view *profiles,

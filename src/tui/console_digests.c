@@ -27,7 +27,7 @@ void console_digests(struct console *console, const struct request *request, str
     while (!terminal_is_ending(console->terminal)) {
         struct canvas canvas = console_begin_frame(console, request->paths.at[0]);
         heat_draw_alone(heat, &canvas, &console->keymap, failed ? problem.message : NULL);
-        terminal_show(console->terminal, &console->screen, false);
+        terminal_show(&console->screen, false);
         enum action action = ACTION_NONE;
         if (!console_next_action(console, &action))
             return;

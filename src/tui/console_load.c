@@ -1,10 +1,9 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "chrome.h"
 #include "console.h"
+#include "layout.h"
 #include "trace/build.h"
-#include "typing.h"
 
 enum { REFRESH_MS = 100, METER_WIDTH = 40, CLEAN_UP_MS = 600 };
 
@@ -29,7 +28,7 @@ static void *load(void *context)
                                       loading->display, loading->error);
     }
     loading->finished = true;
-    terminal_wake();
+    signals_wake();
     return NULL;
 }
 
@@ -51,7 +50,7 @@ static void draw(struct console *console, const struct loading *loading, int fra
     }
     struct canvas foot = canvas_row(&canvas, canvas.area.height - 1);
     chrome_draw_hints(&foot, &console->keymap, CONTEXT_LIST, hints);
-    terminal_show(console->terminal, &console->screen, false);
+    terminal_show(&console->screen, false);
 }
 
 /* Other keys are kept for the viewer, so that typing ahead works. */

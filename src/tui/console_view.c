@@ -5,7 +5,6 @@
 #include "console.h"
 #include "rows.h"
 #include "state.h"
-#include "typing.h"
 
 enum { POLL_MS = 1000, SETTLE_MS = 500, TICK_MS = 100, LAST_WAIT_MS = 300 };
 /* A task that ends between these two shows no sign of running, which would only flicker. */
@@ -36,10 +35,10 @@ static void handle(struct console *console, struct viewer *viewer, struct input_
 static void show(struct console *console, struct viewer *viewer)
 {
     viewer_draw(viewer, &console->screen);
-    terminal_show(console->terminal, &console->screen, viewer->repaint);
+    terminal_show(&console->screen, viewer->repaint);
     terminal_use_mouse(console->terminal, viewer->settings.choice[SETTING_MOUSE] == CHOICE_ON);
     if (viewer->clipboard)
-        terminal_copy(console->terminal, viewer->clipboard);
+        terminal_copy(viewer->clipboard);
     memory_replace_text(&viewer->clipboard, NULL);
     viewer->repaint = false;
 }
@@ -128,7 +127,7 @@ bool console_view(struct console *console, struct request *request, struct error
         return false;
     struct scope saved = {0};
     struct chores chores = {.poll_ms = date_steady_ms() + POLL_MS};
-    viewer.tasks = (struct tasks){.wake = terminal_wake, .frame_ms = FRAME_MS, .slow_ms = SLOW_MS};
+    viewer.tasks = (struct tasks){.wake = signals_wake, .frame_ms = FRAME_MS, .slow_ms = SLOW_MS};
     fit_terminal(console, &viewer);
     scope_copy(&saved, &viewer.scope);
     vec_each (key, &console->typed_ahead)
@@ -151,7 +150,7 @@ bool console_view(struct console *console, struct request *request, struct error
         vec_push(&console->warnings, memory_text(problem.message));
     scope_free(&saved);
     if (viewer.clipboard)
-        terminal_copy(console->terminal, viewer.clipboard);
+        terminal_copy(viewer.clipboard);
     end_tasks(console, &viewer);
     viewer_free(&viewer);
     return true;

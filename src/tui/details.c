@@ -1,20 +1,26 @@
-#include "details.h"
-
-#include "layout.h"
+/* Panels of details, and the one that is about the selection. */
 #include "links.h"
+#include "panel.h"
 
 enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };
 
-/* The first line that shows. It is the state of details_pane, and all panels of details share it.
- */
-static int *top_of(const struct viewer *viewer)
+void details_add_long(struct description *out, const char *title, char *text)
 {
-    return pane_state(viewer, &details_pane);
+    vec_push(&out->details, (struct detail){title, text, true});
 }
 
-void details_scroll_to_top(struct viewer *viewer)
+static struct description describe_panel(const struct viewer *viewer)
 {
-    *top_of(viewer) = 0;
+    struct description description = {0};
+    pane_at(viewer, PLACE_PANEL)->describe(viewer, &description);
+    return description;
+}
+
+static void description_free(struct description *description)
+{
+    buffer_free(&description->title);
+    buffer_free(&description->subject);
+    details_free(&description->details);
 }
 
 static int draw_wrapped(const struct canvas *canvas, int x, int y, int width, const char *text)
@@ -68,69 +74,48 @@ static int lines_of(const struct viewer *viewer, int width, const vec_details *d
 
 int details_height(struct viewer *viewer, int width)
 {
-    vec_details details = pane_at(viewer, PLACE_PANEL)->describe(viewer);
-    int lines = lines_of(viewer, width, &details);
-    details_free(&details);
+    struct description shown = describe_panel(viewer);
+    int lines = lines_of(viewer, width, &shown.details);
+    description_free(&shown);
     return lines;
 }
 
-void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused,
-                  const char *title, const char *subject)
+void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    vec_details details = pane_at(viewer, PLACE_PANEL)->describe(viewer);
+    struct description shown = describe_panel(viewer);
     struct canvas body =
         canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height});
-    int hidden = lines_of(viewer, canvas->area.width, &details) - canvas->area.height;
-    int *top = top_of(viewer);
+    int hidden = lines_of(viewer, canvas->area.width, &shown.details) - canvas->area.height;
+    int *top = &viewer->panes->details_top;
     *top = CLAMP(*top, 0, hidden);
-
-    struct buffer text = {0};
-    buffer_add(&text, title);
     if (hidden > *top)
-        buffer_format(&text, " · %s below (%s)", number_of(hidden - *top, "line").text,
+        buffer_format(&shown.title, " · %s below (%s)", number_of(hidden - *top, "line").text,
                       viewer_key_for(viewer, focused ? ACTION_DOWN : ACTION_SWITCH_PANE).text);
-    if (subject)
-        buffer_format(&text, " · %s", subject);
-    canvas_title(canvas, text.at, focused);
-    buffer_free(&text);
-    draw_details(&body, &details, *top);
-    details_free(&details);
+    if (shown.subject.count)
+        buffer_format(&shown.title, " · %s", shown.subject.at);
+    canvas_title(canvas, shown.title.at, focused);
+    draw_details(&body, &shown.details, *top);
+    description_free(&shown);
 }
 
 bool details_act(struct viewer *viewer, enum action action)
 {
-    int rows = viewer_rows_for(action, layout_area(viewer, panel_slot(viewer)).height - 2);
-    int *top = top_of(viewer);
+    int rows = viewer_rows_for(action, viewer->layout.areas[viewer->panes->panel_slot].height - 2);
+    int *top = &viewer->panes->details_top;
     *top = (int)CLAMP((int64_t)*top + rows, 0, INT32_MAX / 2);
     return rows != 0;
 }
 
 /* All that is known of the selection. It follows the cursor, which the other pane moves. */
-static vec_details details_at_cursor(const struct viewer *viewer)
+static void describe_selection(const struct viewer *viewer, struct description *out)
 {
-    vec_details details = {0};
     struct event event = view_context(&viewer->view);
+    buffer_add(&out->title, "details");
     if (event.profile) {
-        details_of(&details, viewer->trace, event);
-        links_add_detail(viewer, &details, event);
+        event_add_shown_name(&out->subject, event, false);
+        details_of(&out->details, viewer->trace, event);
+        links_add_detail(viewer, &out->details, event);
     }
-    return details;
-}
-
-static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
-{
-    struct event event = view_context(&viewer->view);
-    struct buffer name = {0};
-    if (event.profile)
-        event_add_shown_name(&name, event, false);
-    details_draw(viewer, canvas, focused, "details", name.at);
-    buffer_free(&name);
-}
-
-static void on_cursor(struct viewer *viewer, const struct pane *pane)
-{
-    (void)pane;
-    details_scroll_to_top(viewer);
 }
 
 static void restore(struct viewer *viewer, const json_t *stored)
@@ -139,23 +124,18 @@ static void restore(struct viewer *viewer, const json_t *stored)
 }
 
 const struct pane details_pane = {
-    DETAILS_PANEL(details_at_cursor),
+    DETAILS_PANEL,
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
             {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
             {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
             {ACTION_COPY, ACTION_NONE, "copy name"},
-            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_ENLARGE_OR_CLOSE,
         },
     .seat = SEAT_OPPOSITE,
     .is_tall = true,
-    .state_size = sizeof(int),
-    .keeps_state = true,
-    .draw = draw,
-    .on[CHANGE_CURSOR] = on_cursor,
+    .describe = describe_selection,
     .stored_as = "details",
     .store = panel_store,
     .restore = restore,

@@ -6,7 +6,7 @@
 #include "rows.h"
 #include "timeline.h"
 
-/* Frees `scope`. The other two are those of a rows_wish. */
+/* Asks for rows in `scope`, and frees it. `before` and `when_shown` are as in a rows_wish. */
 static void ask_for(struct viewer *viewer, struct scope *scope, const struct scope *before,
                     void (*when_shown)(struct viewer *viewer))
 {
@@ -128,31 +128,23 @@ static const struct question duration_question = {
 
 static void go_to_row_at_cursor(struct viewer *viewer)
 {
-    const struct result *found = &list_table(viewer)->result;
+    const struct result *found = &viewer->panes->table.result;
     int row = 0;
     while ((size_t)row + 1 < found->places.count &&
            found->places.at[row].span.start_ns < viewer->view.cursor.time_ns)
         row++;
-    table_view_go_to_row(list_table(viewer), row);
+    table_view_go_to_row(&viewer->panes->table, row);
     list_visit(viewer, false);
 }
 
 static bool accept_search(struct viewer *viewer, const char *text, struct error *error)
 {
-    char *words[] = {memory_text("--"), memory_text(text)};
     char *title = memory_format("search: %s", text);
     struct scope scope = scope_at_prompt(viewer);
-    bool ran = listing_run(viewer,
-                           (struct invocation){.command = &search_command,
-                                               .count = LENGTH(words),
-                                               .words = words,
-                                               .scope = &scope,
-                                               .title = title,
-                                               .when_done = go_to_row_at_cursor},
-                           error);
+    struct invocation search = {&search_command, 2,     (const char *[]){"--", text},
+                                &scope,          title, .when_done = go_to_row_at_cursor};
+    bool ran = listing_run(viewer, search, error);
     scope_free(&scope);
-    free(words[0]);
-    free(words[1]);
     free(title);
     return ran;
 }
@@ -164,7 +156,7 @@ static const struct question search_question = {
     .toggle_regex = filter_take_regex,
 };
 
-/* One at a time: a pane; the range; the name and the duration; the rest of the scope. */
+/* Clears the first that there is of: a pane, the range, the name and duration, the scope. */
 void filter_clear(struct viewer *viewer, enum action action)
 {
     struct scope scope = {0};
@@ -184,25 +176,18 @@ void filter_clear(struct viewer *viewer, enum action action)
     ask_for(viewer, &scope, NULL, NULL);
 }
 
-void filter_ask_name(struct viewer *viewer, enum action action)
+void filter_ask(struct viewer *viewer, enum action action)
 {
-    const char *filter = rows_wanted_scope(viewer)->filter;
-    (void)action;
-    prompt_open(viewer, &filter_question, filter ? filter : "");
-}
-
-void filter_ask_search(struct viewer *viewer, enum action action)
-{
-    (void)action;
-    prompt_open(viewer, &search_question, "");
-}
-
-void filter_ask_duration(struct viewer *viewer, enum action action)
-{
-    int64_t ns = rows_wanted_scope(viewer)->min_duration_ns;
-    (void)action;
-    prompt_open(viewer, &duration_question,
-                ns ? duration_text_in(ns, duration_unit(ns), duration_resolution(ns)).text : "");
+    const struct scope *scope = rows_wanted_scope(viewer);
+    int64_t ns = scope->min_duration_ns;
+    if (action == ACTION_FILTER)
+        prompt_open(viewer, &filter_question, scope->filter ? scope->filter : "");
+    else if (action == ACTION_SEARCH)
+        prompt_open(viewer, &search_question, "");
+    else
+        prompt_open(viewer, &duration_question,
+                    ns ? duration_text_in(ns, duration_unit(ns), duration_resolution(ns)).text
+                       : "");
 }
 
 void filter_step(struct viewer *viewer, enum action action)

@@ -1,8 +1,8 @@
 /* The first line: which profile, which iteration, which filter. */
 #include "analysis/contents.h"
 #include "base/file.h"
-#include "chrome.h"
 #include "iterations.h"
+#include "layout.h"
 
 enum { GAP = 3 };
 
@@ -77,14 +77,15 @@ static void draw_profile(const struct viewer *viewer, const struct canvas *canva
     buffer_free(&text);
 }
 
-static void draw(const struct viewer *viewer, const struct canvas *canvas, bool with_step)
+/* Under a cover the cursor is out of sight, and so its step is left out. */
+void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas)
 {
     bool ascii = canvas->theme->ascii;
     bool is_filtered = scope_is_filtered(&viewer->scope);
     int width = canvas->area.width;
     struct buffer iteration = {0};
     struct buffer filter = {0};
-    bool is_outlier = with_step && add_iteration(&iteration, viewer, width * 2 / 3);
+    bool is_outlier = !pane_cover(viewer) && add_iteration(&iteration, viewer, width * 2 / 3);
     int middle = MIN(text_width(buffer_text(&iteration), ascii), width * 2 / 3);
     int spare =
         width - 1 - middle - 2 * GAP -
@@ -109,14 +110,4 @@ static void draw(const struct viewer *viewer, const struct canvas *canvas, bool 
     draw_profile(viewer, &left);
     buffer_free(&iteration);
     buffer_free(&filter);
-}
-
-void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas)
-{
-    draw(viewer, canvas, true);
-}
-
-void chrome_draw_plain_header(const struct viewer *viewer, const struct canvas *canvas)
-{
-    draw(viewer, canvas, false);
 }

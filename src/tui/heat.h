@@ -10,8 +10,8 @@ struct job_heat {
     struct heat_map map;
 };
 
-/* Free it either way. It must not move. */
-bool heat_open(struct job_heat *heat, struct request *request, struct error *error);
+/* NULL on failure, which heat_free() takes too. */
+struct job_heat *heat_open(struct request *request, struct error *error);
 void heat_free(struct job_heat *heat);
 
 /* Moving, and choosing what the map shows. */

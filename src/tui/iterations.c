@@ -2,54 +2,42 @@
 #include "iterations.h"
 
 #include "command/registry.h"
-#include "list.h"
+#include "panel.h"
 #include "request/bookmark.h"
 #include "timeline.h"
-#include "typing.h"
 
 enum { MOST_IN_WINDOW = 4 };
 
-struct step_list {
-    struct table_view table;
+struct step_jumps {
     struct index_range shown; /* for as long as the window is `shown_window` */
     struct span shown_window;
     uint32_t slowest_place;     /* 1 after going to the slowest, 2 for the next, and so on */
     struct event slowest_event; /* what that selected; once it is left, the order starts again */
 };
 
-static struct step_list *list_of(const struct viewer *viewer)
+static struct step_jumps *jumps_of(const struct viewer *viewer)
 {
     return pane_state(viewer, &iterations_pane);
 }
 
-static void start(struct viewer *viewer, const struct task_kind *kind)
-{
-    struct command_task *own =
-        command_task_new(viewer, kind, sizeof *own, &report_iterations_command, "iterations");
-    struct error error;
-    if (!task_start(viewer, &own->task, &error))
-        viewer_fail(viewer, &error);
-}
-
 static bool find_by_marker(void *context, struct error *error)
 {
-    struct request *request = &((struct command_task *)context)->request;
+    struct request *request = &((struct task *)context)->request;
     return request_find_iterations(request, session_step_rule(request->session), error);
 }
 
-static bool take_found(struct viewer *viewer, void *context, struct error *error)
+static void take_found(struct viewer *viewer, void *context)
 {
-    (void)error;
-    iterations_take(viewer, ((struct command_task *)context)->request.steps);
-    return true;
+    iterations_take(viewer, ((struct task *)context)->request.steps);
 }
 
-static const struct task_kind marker_kind = {TASK_UPKEEP, find_by_marker, take_found,
-                                             command_task_release, NULL};
+static const struct task_kind marker_kind = {TASK_UPKEEP, .work = find_by_marker,
+                                             .finish = take_found};
 
 void iterations_follow_marker(struct viewer *viewer)
 {
-    start(viewer, &marker_kind);
+    task_start_or_warn(viewer,
+                       task_new(viewer, &marker_kind, &report_iterations_command, "iterations"));
 }
 
 void iterations_take(struct viewer *viewer, struct counted *steps)
@@ -78,24 +66,21 @@ void iteration_go_to(struct viewer *viewer, struct index_range run)
 
 void iterations_set_shown(struct viewer *viewer, struct index_range run)
 {
-    struct step_list *own = list_of(viewer);
+    struct step_jumps *own = jumps_of(viewer);
     own->shown = run;
     own->shown_window = viewer->view.viewport.window;
 }
 
 struct index_range iterations_shown(const struct viewer *viewer)
 {
-    const struct step_list *own = list_of(viewer);
+    const struct step_jumps *own = jumps_of(viewer);
     struct span window = viewer->view.viewport.window;
     bool stays =
         window.start_ns == own->shown_window.start_ns && window.end_ns == own->shown_window.end_ns;
     return stays ? own->shown : (struct index_range){0};
 }
 
-/*
- * An event is in the step that owns it, whenever it ran. Else the cursor's lane says whose clock
- * counts.
- */
+/* An event is in the step that owns it. Without one, the lane picks GPU or host times. */
 static uint32_t iteration_of_cursor(const struct viewer *viewer)
 {
     const struct cursor *cursor = &viewer->view.cursor;
@@ -145,7 +130,7 @@ static void go_to_slowest(struct viewer *viewer)
         viewer_warn(viewer, "every iteration is cut off, so none is the slowest");
         return;
     }
-    struct step_list *own = list_of(viewer);
+    struct step_jumps *own = jumps_of(viewer);
     bool goes_on = own->slowest_place && shown.count == 1 &&
                    shown.first == by_slowness->at[own->slowest_place - 1] &&
                    event_equals(viewer->view.cursor.event, own->slowest_event);
@@ -157,53 +142,47 @@ static void go_to_slowest(struct viewer *viewer)
                viewer_key_for(viewer, ACTION_SLOWEST).text);
 }
 
-static bool show_list(struct viewer *viewer, void *context, struct error *error)
+/* Says how the steps were found; or where there are none, why. */
+static void tell_method(struct viewer *viewer, enum look look)
 {
-    struct result *result = &((struct command_task *)context)->result;
-    uint32_t current = iteration_of_cursor(viewer);
     struct buffer method = {0};
-    (void)error;
-    vec_text_free(&result->notes);
-    struct table_view *table = list_show(viewer, &iterations_pane, result, "iterations");
-    table_view_meter(table, "period_ns");
-    table_view_go_to_row(table, current == NONE ? 0 : (int)current);
     iterations_describe(&method, viewer->iterations);
-    viewer_say(viewer, "%s", method.at);
+    viewer_tell(viewer, look, "%s", method.at);
     buffer_free(&method);
-    return true;
 }
 
-static const struct task_kind list_kind = {TASK_ANSWER, command_task_run, show_list,
-                                           command_task_release, NULL};
-
-/* Says why there are no steps, where there are none. */
-static bool has_steps(struct viewer *viewer)
+static void show_list(struct viewer *viewer, void *context)
 {
-    struct buffer reason = {0};
-    if (viewer->iterations->all.count)
-        return true;
-    iterations_describe(&reason, viewer->iterations);
-    viewer_warn(viewer, "%s", reason.at);
-    buffer_free(&reason);
-    return false;
+    struct result *result = &((struct task *)context)->result;
+    uint32_t current = iteration_of_cursor(viewer);
+    vec_text_free(&result->notes);
+    list_show(viewer, &iterations_pane, result, "iterations");
+    table_view_meter(&viewer->panes->table, "period_ns");
+    table_view_go_to_row(&viewer->panes->table, current == NONE ? 0 : (int)current);
+    tell_method(viewer, LOOK_ACCENT);
 }
+
+static const struct task_kind list_kind = {TASK_ANSWER, .finish = show_list};
 
 static void open_list(struct viewer *viewer)
 {
-    if (has_steps(viewer))
-        start(viewer, &list_kind);
+    if (viewer->iterations->all.count)
+        task_start_or_warn(viewer,
+                           task_new(viewer, &list_kind, &report_iterations_command, "iterations"));
+    else
+        tell_method(viewer, LOOK_WARNING);
 }
 
 void iteration_jump(struct viewer *viewer, enum action action)
 {
-    if (!has_steps(viewer))
-        return;
-    if (action == ACTION_SLOWEST)
+    if (!viewer->iterations->all.count)
+        tell_method(viewer, LOOK_WARNING);
+    else if (action == ACTION_SLOWEST)
         go_to_slowest(viewer);
     else
         step(viewer, action == ACTION_NEXT_ITERATION);
     if (pane_is_open(viewer, &iterations_pane) && iterations_shown(viewer).count)
-        table_view_go_to_row(list_table(viewer), (int)iterations_shown(viewer).first);
+        table_view_go_to_row(&viewer->panes->table, (int)iterations_shown(viewer).first);
 }
 
 static void show_row(struct viewer *viewer, size_t row, bool is_chosen)
@@ -223,13 +202,10 @@ const struct pane iterations_pane = {
             {ACTION_DETAILS, ACTION_NONE, "go there"},
             {ACTION_SLOWEST, ACTION_NONE, "slowest"},
             {ACTION_BOOKMARK, ACTION_NONE, "bookmark"},
-            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_ENLARGE_OR_CLOSE,
         },
-    .state_size = sizeof(struct step_list),
+    .state_size = sizeof(struct step_jumps),
     .keeps_state = true,
-    .release = list_release,
     .open = open_list,
     .on[CHANGE_STEPS] = pane_discard,
     .act = list_act,

@@ -1,16 +1,9 @@
 #include "layout.h"
 
-#include "chrome.h"
 #include "rows.h"
 #include "timeline.h"
 
 enum { NARROWEST_SIDE_BY_SIDE = 100, WHEEL_ROWS = 3 };
-
-struct layout {
-    struct area areas[SLOTS];
-    bool is_maximised;
-    bool has_grab;
-};
 
 void viewer_apply_settings(struct viewer *viewer)
 {
@@ -41,30 +34,10 @@ void viewer_apply_settings(struct viewer *viewer)
         *spot = (struct spot){lanes_head_of(lanes, spot->lane), NONE};
 }
 
-struct layout *layout_new(void)
-{
-    return memory_zeroed(1, sizeof(struct layout));
-}
-
-struct area layout_area(const struct viewer *viewer, enum slot slot)
-{
-    return viewer->layout->areas[slot];
-}
-
-bool layout_is_maximised(const struct viewer *viewer)
-{
-    return viewer->layout->is_maximised;
-}
-
-void layout_set_maximised(struct viewer *viewer, bool is_maximised)
-{
-    viewer->layout->is_maximised = is_maximised;
-}
-
 void layout_maximise(struct viewer *viewer, enum action action)
 {
     (void)action;
-    layout_set_maximised(viewer, !layout_is_maximised(viewer));
+    viewer->layout.is_maximised = !viewer->layout.is_maximised;
 }
 
 static int header_height(const struct viewer *viewer)
@@ -102,7 +75,7 @@ static void put_tree_below(struct viewer *viewer, struct area body)
 {
     static const int tree_percent[] = {[SIZE_MEDIUM] = 36, [SIZE_LARGE] = 58, [SIZE_SMALL] = 22};
     const struct pane *panel = pane_at(viewer, PLACE_PANEL);
-    struct area *areas = viewer->layout->areas;
+    struct area *areas = viewer->layout.areas;
     int upper =
         body.height - body.height * tree_percent[viewer->settings.choice[SETTING_TREE_SIZE]] / 100;
     int wanted = plan_timeline(viewer, body.width, upper);
@@ -111,7 +84,7 @@ static void put_tree_below(struct viewer *viewer, struct area body)
     if (panel) {
         int height = panel->height(viewer, body.width);
         int most = body.height * 3 / 5;
-        if (panel_slot(viewer) == SLOT_TIMELINE)
+        if (viewer->panes->panel_slot == SLOT_TIMELINE)
             upper = CLAMP(height, MIN(upper, most), most);
         else
             upper = MIN(upper, body.height - MIN(height, panel->is_tall ? most : body.height / 2));
@@ -126,18 +99,18 @@ void layout_update(struct viewer *viewer)
 {
     static const int tree_percent[] = {[SIZE_MEDIUM] = 40, [SIZE_LARGE] = 55, [SIZE_SMALL] = 30};
     const struct pane *panel = pane_at(viewer, PLACE_PANEL);
-    struct area *areas = viewer->layout->areas;
+    struct area *areas = viewer->layout.areas;
     const int *choice = viewer->settings.choice;
     struct area body = body_area(viewer);
     bool alone =
-        layout_is_maximised(viewer) || choice[SETTING_LAYOUT] == LAYOUT_ONE_PANE || body.height < 8;
+        viewer->layout.is_maximised || choice[SETTING_LAYOUT] == LAYOUT_ONE_PANE || body.height < 8;
     if (pane_at(viewer, PLACE_PAGES)) {
         int lower = panel ? MIN(panel->height(viewer, body.width), body.height / 2) : 0;
         areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, body.height - lower};
         areas[SLOT_TREE] = (struct area){0, body.y + body.height - lower, body.width, lower};
-    } else if (alone && (!panel || panel_slot(viewer) == pane_focus(viewer))) {
+    } else if (alone && (!panel || viewer->panes->panel_slot == viewer->panes->focus)) {
         areas[SLOT_TIMELINE] = areas[SLOT_TREE] = (struct area){0};
-        areas[pane_focus(viewer)] = body;
+        areas[viewer->panes->focus] = body;
         plan_timeline(viewer, body.width, body.height);
     } else if (choice[SETTING_LAYOUT] == LAYOUT_SIDE_BY_SIDE &&
                body.width >= NARROWEST_SIDE_BY_SIDE) {
@@ -172,13 +145,13 @@ void viewer_draw(struct viewer *viewer, struct screen *screen)
     if (whole_body)
         whole_body->draw(viewer, &part, !overlay);
     for (enum slot slot = 0; slot < SLOTS && !whole_body; slot++) {
-        part = canvas_part(&whole, layout_area(viewer, slot));
+        part = canvas_part(&whole, viewer->layout.areas[slot]);
         if (part.area.height > 0)
-            pane_in(viewer, slot)->draw(viewer, &part, slot == pane_focus(viewer) && !overlay);
+            pane_in(viewer, slot)->draw(viewer, &part, slot == viewer->panes->focus && !overlay);
     }
     /* The header and the foot come after the panes, which bring themselves up to date to draw. */
     part = canvas_part(&whole, (struct area){0, 0, body.width, body.y});
-    (cover ? cover->draw_header : chrome_draw_header)(viewer, &part);
+    (cover && cover->draw_header ? cover->draw_header : chrome_draw_header)(viewer, &part);
     part = canvas_part(&whole,
                        (struct area){0, body.y + body.height, body.width, foot_height(viewer)});
     chrome_draw_foot(viewer, &part);
@@ -200,28 +173,18 @@ static void point_in(struct viewer *viewer, const struct pane *pane, struct area
 
 void layout_point(struct viewer *viewer, struct pointer pointer)
 {
-    bool is_grabbed = layout_has_grab(viewer) && pointer.kind != POINTER_PRESS;
+    bool is_grabbed = viewer->layout.has_grab && pointer.kind != POINTER_PRESS;
     bool has_slots = pane_active(viewer)->place < PLACE_BODY;
     if (!has_slots)
         point_in(viewer, pane_active(viewer), body_area(viewer), pointer);
     for (enum slot slot = 0; slot < SLOTS && has_slots; slot++) {
-        struct area area = layout_area(viewer, slot);
+        struct area area = viewer->layout.areas[slot];
         if (is_grabbed ? slot != SLOT_TIMELINE : !area_holds(area, pointer.x, pointer.y))
             continue;
         if (pointer.kind == POINTER_PRESS)
-            pane_set_focus(viewer, slot);
+            viewer->panes->focus = slot;
         point_in(viewer, pane_in(viewer, slot), area, pointer);
     }
     if (pointer.kind == POINTER_RELEASE)
-        viewer->layout->has_grab = false;
-}
-
-void layout_grab_pointer(struct viewer *viewer)
-{
-    viewer->layout->has_grab = true;
-}
-
-bool layout_has_grab(const struct viewer *viewer)
-{
-    return viewer->layout->has_grab;
+        viewer->layout.has_grab = false;
 }

@@ -1,17 +1,12 @@
-/* How much of the screen each open pane has, and which of them the pointer is on. */
+/* The frame around the panes: how much of the screen each has, the header, and the foot. */
 #pragma once
 
 #include "viewer.h"
 
-struct layout *layout_new(void); /* for free() */
 void layout_update(struct viewer *viewer);
-struct area layout_area(const struct viewer *viewer, enum slot slot);
-
-bool layout_is_maximised(const struct viewer *viewer);
-void layout_set_maximised(struct viewer *viewer, bool is_maximised);
-
 void layout_point(struct viewer *viewer, struct pointer pointer);
 
-/* From a grab until the button's release, the pointer belongs to the timeline's slot. */
-void layout_grab_pointer(struct viewer *viewer);
-bool layout_has_grab(const struct viewer *viewer);
+void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas);
+void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas);
+void chrome_draw_hints(const struct canvas *canvas, const struct keymap *keymap,
+                       enum context context, const struct hint *hints);

@@ -14,12 +14,8 @@ static struct event selected_kernel(const struct viewer *viewer)
 static void give_command(struct viewer *viewer, struct event kernel)
 {
     struct buffer command = {0};
-    struct buffer clean = {0};
     kernel_add_command(&command, kernel, &viewer->rounds);
-    text_add_clean(&clean, command.at, false);
-    viewer_say(viewer, "no report has it; copied: %s", clean.at);
-    free(viewer->clipboard);
-    viewer->clipboard = buffer_take(&clean);
+    viewer_set_clipboard(viewer, "no report has it; ", command.at);
     buffer_free(&command);
 }
 

@@ -1,27 +1,10 @@
 #include "viewer.h"
 
-struct pane_and_state {
-    const struct pane *pane;
-    void *state;
-};
-
-struct panes {
-    const struct pane *stack[PLACES];
-    enum slot panel_slot;
-    enum slot focus;
-    VEC(struct pane_and_state) states;
-};
-
 static const char *const slot_names[SLOTS] = {"upper", "lower"};
 
 static enum slot other_slot(enum slot slot)
 {
     return slot == SLOT_TREE ? SLOT_TIMELINE : SLOT_TREE;
-}
-
-struct panes *panes_new(void)
-{
-    return memory_zeroed(1, sizeof(struct panes));
 }
 
 void panes_free(struct panes *panes)
@@ -32,6 +15,7 @@ void panes_free(struct panes *panes)
         free(each->state);
     }
     vec_free(&panes->states);
+    table_view_free(&panes->table);
     free(panes);
 }
 
@@ -56,6 +40,8 @@ static void drop_state(struct viewer *viewer, const struct pane *pane)
 
 void panes_notify(struct viewer *viewer, enum viewer_change change)
 {
+    if (change == CHANGE_CURSOR)
+        viewer->panes->details_top = 0;
     /* By index, since a pane that is called may add the state of another. */
     for (size_t i = 0; i < viewer->panes->states.count; i++) {
         const struct pane *pane = viewer->panes->states.at[i].pane;
@@ -157,7 +143,7 @@ const struct pane *pane_gate(const struct viewer *viewer)
 
 const struct pane *pane_in(const struct viewer *viewer, enum slot slot)
 {
-    if (pane_at(viewer, PLACE_PANEL) && panel_slot(viewer) == slot)
+    if (pane_at(viewer, PLACE_PANEL) && viewer->panes->panel_slot == slot)
         return pane_at(viewer, PLACE_PANEL);
     if (pane_at(viewer, PLACE_PAGES))
         return pane_at(viewer, PLACE_PAGES);
@@ -169,28 +155,13 @@ const struct pane *pane_active(const struct viewer *viewer)
     for (enum place_on_stack place = PLACES - 1; place > PLACE_PANEL; place--)
         if (pane_at(viewer, place))
             return pane_at(viewer, place);
-    return pane_in(viewer, pane_focus(viewer));
-}
-
-enum slot pane_focus(const struct viewer *viewer)
-{
-    return viewer->panes->focus;
-}
-
-void pane_set_focus(struct viewer *viewer, enum slot slot)
-{
-    viewer->panes->focus = slot;
+    return pane_in(viewer, viewer->panes->focus);
 }
 
 void pane_switch(struct viewer *viewer, enum action action)
 {
     (void)action;
-    pane_set_focus(viewer, other_slot(pane_focus(viewer)));
-}
-
-enum slot panel_slot(const struct viewer *viewer)
-{
-    return viewer->panes->panel_slot;
+    viewer->panes->focus = other_slot(viewer->panes->focus);
 }
 
 static enum slot stored_slot(const json_t *stored)
@@ -202,24 +173,24 @@ static enum slot stored_slot(const json_t *stored)
 
 json_t *panel_store(const struct viewer *viewer)
 {
-    return json_string(slot_names[panel_slot(viewer)]);
+    return json_string(slot_names[viewer->panes->panel_slot]);
 }
 
 void panel_restore(struct viewer *viewer, const struct pane *panel, const json_t *stored)
 {
     if (!json_is_string(stored))
         return;
-    enum slot focus = pane_focus(viewer);
+    enum slot focus = viewer->panes->focus;
     pane_open(viewer, panel);
     viewer->panes->panel_slot = stored_slot(stored);
-    pane_set_focus(viewer, focus);
+    viewer->panes->focus = focus;
 }
 
 void panes_store(const struct viewer *viewer, json_t *view)
 {
     /* A panel that is not stored is gone when the view is restored, and cannot keep the keys. */
     const struct pane *panel = pane_at(viewer, PLACE_PANEL);
-    enum slot focus = panel && !panel->stored_as ? SLOT_TIMELINE : pane_focus(viewer);
+    enum slot focus = panel && !panel->stored_as ? SLOT_TIMELINE : viewer->panes->focus;
     json_object_set_new(view, "focus", json_string(slot_names[focus]));
     for (const struct action_entry *entry = action_entries; entry->help; entry++)
         if (entry->pane && entry->pane->stored_as)
@@ -231,7 +202,7 @@ void panes_store(const struct viewer *viewer, json_t *view)
 void panes_restore(struct viewer *viewer, const json_t *view)
 {
     pane_close(viewer, pane_at(viewer, PLACE_PANEL));
-    pane_set_focus(viewer, stored_slot(json_object_get(view, "focus")));
+    viewer->panes->focus = stored_slot(json_object_get(view, "focus"));
     for (const struct action_entry *entry = action_entries; entry->help; entry++)
         if (entry->pane && entry->pane->stored_as)
             entry->pane->restore(viewer, json_object_get(view, entry->pane->stored_as));

@@ -6,6 +6,7 @@
 
 #include "analysis/details.h"
 #include "keymap.h"
+#include "view/table_view.h"
 #include "view/view.h"
 
 struct pointer {
@@ -25,6 +26,21 @@ struct hint {
     enum action action;
     enum action other;
     const char *text;
+};
+
+/* The hints that end the lists of most panels. */
+#define HINTS_TO_CLOSE                   \
+    {ACTION_QUIT, ACTION_NONE, "close"}, \
+    {                                    \
+        0                                \
+    }
+#define HINTS_TO_ENLARGE_OR_CLOSE {ACTION_MAXIMISE, ACTION_NONE, "whole screen"}, HINTS_TO_CLOSE
+
+/* What a panel of details shows. */
+struct description {
+    struct buffer title;
+    struct buffer subject; /* follows the title and the number of lines out of sight */
+    vec_details details;
 };
 
 /* The two halves of the body. A panel borrows one of them. */
@@ -61,7 +77,7 @@ struct pane {
     enum place_on_stack place;
     enum seat seat;
     bool is_tall;       /* a panel that may take three fifths of the body, and not just half */
-    bool shortens_foot; /* on a low screen, as it says all that the caption's second line does */
+    bool shortens_foot; /* on a low screen, the caption gives up its second line for this pane */
     bool takes_wheel;   /* else the wheel is the actions UP and DOWN */
     enum context context;
     const struct hint *hints;
@@ -86,12 +102,12 @@ struct pane {
     unsigned admits;
     void (*refuse)(struct viewer *viewer);
 
-    /* For a list: the user has moved to a row, or has chosen it. See list.h. */
+    /* For a list: the user has moved to a row, or has chosen it. See panel.h. */
     void (*visit)(struct viewer *viewer, size_t row, bool is_chosen);
-    /* For a panel of details: those that it shows now, for the caller to free. See details.h. */
-    vec_details (*describe)(const struct viewer *viewer);
+    /* For a panel of details: fills in what it shows now. See panel.h. */
+    void (*describe)(const struct viewer *viewer, struct description *out);
 
-    /* For a cover, which is a pane at PLACE_PAGES or PLACE_BODY. It must have `draw_header`. */
+    /* For a cover, which is a pane at PLACE_PAGES or PLACE_BODY. Each may be NULL. */
     void (*draw_header)(const struct viewer *viewer, const struct canvas *canvas);
     const struct view *(*view)(const struct viewer *viewer); /* where it has one of its own */
     void (*init_caption)(const struct viewer *viewer, struct caption *caption);
@@ -107,7 +123,23 @@ struct pane {
     void (*restore)(struct viewer *viewer, const json_t *stored);
 };
 
-struct panes *panes_new(void);
+struct pane_and_state {
+    const struct pane *pane;
+    void *state;
+};
+
+/* Only pane.c changes `stack` and `states`. */
+struct panes {
+    const struct pane *stack[PLACES];
+    VEC(struct pane_and_state) states;
+    enum slot focus; /* the slot that has the keys */
+
+    /* One panel is open at a time, so all panels share these. */
+    enum slot panel_slot;
+    struct table_view table; /* of a list */
+    int details_top;         /* the first line of details that shows */
+};
+
 void panes_free(struct panes *panes);
 void panes_notify(struct viewer *viewer, enum viewer_change change);
 
@@ -136,10 +168,6 @@ const struct pane *pane_gate(const struct viewer *viewer);
 
 const struct pane *pane_in(const struct viewer *viewer, enum slot slot);
 const struct pane *pane_active(const struct viewer *viewer); /* the one that has the keys */
-
-enum slot pane_focus(const struct viewer *viewer);
-void pane_set_focus(struct viewer *viewer, enum slot slot);
-enum slot panel_slot(const struct viewer *viewer);
 
 /* For the `store` and `restore` of a panel of which only its slot is stored. */
 json_t *panel_store(const struct viewer *viewer);

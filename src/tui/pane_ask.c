@@ -1,15 +1,7 @@
 /* :ask, and its answer. */
 #include "ask/ask.h"
 #include "command_line.h"
-#include "details.h"
 #include "iterations.h"
-
-static const struct pane ask_pane;
-
-static const struct result *result_of(const struct viewer *viewer)
-{
-    return &((const struct table_view *)pane_state(viewer, &ask_pane))->result;
-}
 
 static const char *field_text(const struct result *result, const char *key)
 {
@@ -19,50 +11,40 @@ static const char *field_text(const struct result *result, const char *key)
     return "";
 }
 
-static void add_lines(vec_details *details, const char *title, const char *text)
+static void add_lines(struct description *out, const char *title, const char *text)
 {
     for (; *text; title = "") {
         size_t length = strcspn(text, "\n");
-        vec_push(details, (struct detail){title, memory_text_part(text, length), true});
+        details_add_long(out, title, memory_text_part(text, length));
         text += length + (text[length] != '\0');
     }
 }
 
 /* What is flagged comes first, so that it is never below the fold. */
-static vec_details answer_of(const struct viewer *viewer)
+static void describe_answer(const struct viewer *viewer, struct description *out)
 {
-    const struct result *result = result_of(viewer);
+    const struct result *result = &viewer->panes->table.result;
     const char *flagged = field_text(result, "flagged");
-    vec_details details = {0};
+    buffer_add(&out->title, "ask");
+    buffer_add(&out->subject, field_text(result, "question"));
     if (*flagged)
-        vec_push(&details,
-                 (struct detail){"check", memory_format("not in the evidence: %s", flagged), true});
-    add_lines(&details, "answer", field_text(result, "answer"));
+        details_add_long(out, "check", memory_format("not in the evidence: %s", flagged));
+    add_lines(out, "answer", field_text(result, "answer"));
     for (size_t row = 0; row < result->row_count; row++)
-        add_lines(&details, row ? "" : "evidence", result_row(result, row)->text);
-    add_lines(&details, "model", field_text(result, "model"));
+        add_lines(out, row ? "" : "evidence", result_row(result, row)->text);
+    add_lines(out, "model", field_text(result, "model"));
     vec_each (warning, &result->warnings)
-        add_lines(&details, "warning", *warning);
-    return details;
-}
-
-static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
-{
-    details_draw(viewer, canvas, focused, "ask", field_text(result_of(viewer), "question"));
+        add_lines(out, "warning", *warning);
 }
 
 static const struct pane ask_pane = {
-    DETAILS_PANEL(answer_of),
+    DETAILS_PANEL,
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
-            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_ENLARGE_OR_CLOSE,
         },
-    .state_size = sizeof(struct table_view),
-    .release = list_release,
-    .draw = draw,
+    .describe = describe_answer,
 };
 
 /* Flags that take no value may come first. The rest is the question, which needs no quotes. */
@@ -84,25 +66,20 @@ static void take_line(struct request *request, const char *line)
              (struct argument){.parameter = question, .text = memory_text(line)});
 }
 
-static bool finish(struct viewer *viewer, void *context, struct error *error)
+static void finish(struct viewer *viewer, void *context)
 {
-    struct command_task *own = context;
-    (void)error;
     viewer_poll(viewer);
-    details_scroll_to_top(viewer);
-    list_show(viewer, &ask_pane, &own->result, "ask");
-    return true;
+    viewer->panes->details_top = 0;
+    list_show(viewer, &ask_pane, &((struct task *)context)->result, "ask");
 }
 
-static const struct task_kind ask_kind = {TASK_ANSWER, command_task_run, finish,
-                                          command_task_release, NULL};
+static const struct task_kind ask_kind = {TASK_ANSWER, .finish = finish};
 
 bool ask_here(struct viewer *viewer, const char *line, struct error *error)
 {
     char *title = memory_format("ask%s", line);
-    struct command_task *own =
-        command_task_new(viewer, &ask_kind, sizeof *own, &ask_command, title);
-    struct request *request = &own->request;
+    struct task *task = task_new(viewer, &ask_kind, &ask_command, title);
+    struct request *request = &task->request;
     free(title);
     scope_copy(&request->scope, &viewer->scope);
     take_line(request, line);
@@ -112,5 +89,5 @@ bool ask_here(struct viewer *viewer, const char *line, struct error *error)
         request->scope.iterations = viewer->iterations;
         request->scope.picked = (struct index_range){current, 1};
     }
-    return task_start(viewer, &own->task, error);
+    return task_start(viewer, task, error);
 }

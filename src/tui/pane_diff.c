@@ -1,12 +1,10 @@
 /* The diff, which takes the whole body: two timelines, and the table of changes. */
 #include <unistd.h>
 
-#include "chrome.h"
 #include "command/diff.h"
 #include "command/registry.h"
 #include "command_line.h"
 #include "iterations.h"
-#include "layout.h"
 #include "timeline.h"
 #include "view/pair.h"
 
@@ -16,7 +14,6 @@ struct compare {
     struct request sides[SIDES];
     struct diff diff;
     struct view_pair pair;
-    bool has_pair;
     struct table_view table;
     int focus; /* a side, or PART_TABLE */
     struct area areas[PARTS];
@@ -26,8 +23,7 @@ static void compare_free(struct compare *compare)
 {
     if (!compare)
         return;
-    if (compare->has_pair)
-        pair_free(&compare->pair);
+    pair_free(&compare->pair);
     table_view_free(&compare->table);
     comparison_free(&compare->diff.comparison);
     if (compare->sides[AFTER].workspace)
@@ -37,8 +33,7 @@ static void compare_free(struct compare *compare)
     free(compare);
 }
 
-/* The pane's state is a pointer to the comparison, which a task has made and which must not move.
- */
+/* The pane's state is a pointer, since a task makes the comparison and it must not move. */
 static struct compare *compare_of(const struct viewer *viewer)
 {
     return *(struct compare **)pane_state(viewer, &diff_pane);
@@ -59,7 +54,7 @@ static enum side_name current_side(const struct compare *compare)
                                                                                     : BEFORE;
 }
 
-/* How far a step is from its run's mean; infinitely for one that does not count. */
+/* How far a step's period is from its run's mean. Infinite for a step that does not count. */
 static double distance(const struct compare *compare, enum side_name side, uint32_t index)
 {
     const struct request *own = &compare->sides[side];
@@ -70,7 +65,7 @@ static double distance(const struct compare *compare, enum side_name side, uint3
                : INFINITY;
 }
 
-/* On the iteration that the user was on; or else on the one that is nearest both runs' means. */
+/* Aligns the runs on the current step, or else on the one that is nearest both runs' means. */
 static void align(struct compare *compare, uint32_t current)
 {
     const struct comparison *comparison = &compare->diff.comparison;
@@ -112,7 +107,7 @@ static void fill_table(struct compare *compare, const struct viewer *viewer)
     buffer_free(&metric);
 }
 
-/* A diff that was made with flags in a shell stays the one that a decision rests on. */
+/* Stores the diff. One of the same run, which may have had flags, stays unless `replaces`. */
 static void record(struct viewer *viewer, bool replaces)
 {
     const struct round *current = rounds_current(&viewer->rounds);
@@ -126,10 +121,10 @@ static void record(struct viewer *viewer, bool replaces)
     }
 }
 
+/* The sides are the requests that run. The task's own only holds the paths of the run after. */
 struct compare_task {
     struct task task;
     struct compare *compare;
-    vec_text paths; /* of the run after */
     bool has_words;
 };
 
@@ -138,17 +133,16 @@ static bool work(void *context, struct error *error)
     struct compare_task *own = context;
     struct request *sides = own->compare->sides;
     return request_open(&sides[BEFORE], error) &&
-           request_open_alike(&sides[AFTER], &sides[BEFORE], &own->paths, error) &&
+           request_open_alike(&sides[AFTER], &sides[BEFORE], &own->task.request.paths, error) &&
            diff_make(&own->compare->diff, &sides[BEFORE], &sides[AFTER], error);
 }
 
-static bool finish(struct viewer *viewer, void *context, struct error *error)
+static void finish(struct viewer *viewer, void *context)
 {
     struct compare_task *own = context;
     struct compare *compare = own->compare;
     struct request *sides = compare->sides;
-    (void)error;
-    /* The diff outlasts the task, with its session and its progress. */
+    /* The diff outlasts the task, and so must not point to the task's session or progress. */
     own->compare = NULL;
     sides[BEFORE].session = viewer->request->session;
     sides[BEFORE].load.progress = sides[AFTER].load.progress = NULL;
@@ -156,7 +150,6 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
         &compare->pair,
         (const struct selection *const[]){&sides[BEFORE].selection, &sides[AFTER].selection},
         (const struct iterations *const[]){sides[BEFORE].iterations, sides[AFTER].iterations});
-    compare->has_pair = true;
     for (size_t side = 0; side < SIDES; side++)
         memcpy(compare->pair.views[side].lanes.hidden, viewer->view.lanes.hidden,
                sizeof viewer->view.lanes.hidden);
@@ -168,33 +161,33 @@ static bool finish(struct viewer *viewer, void *context, struct error *error)
     pane_open(viewer, &diff_pane);
     *(struct compare **)pane_state(viewer, &diff_pane) = compare;
     record(viewer, own->has_words);
-    return true;
 }
 
 static void release(void *context)
 {
-    struct compare_task *own = context;
-    compare_free(own->compare);
-    vec_text_free(&own->paths);
+    compare_free(((struct compare_task *)context)->compare);
 }
 
-static const struct task_kind compare_kind = {TASK_ANSWER, work, finish, release, NULL};
+static const struct task_kind compare_kind = {TASK_ANSWER, sizeof(struct compare_task), work,
+                                              finish, .release = release};
 
 bool compare_open(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
     if (viewer->request->workspace->is_reports_only)
         return error_usage(error, "there is no timeline here to compare");
     viewer_poll(viewer);
-    struct compare_task *own = task_new(viewer, &compare_kind, sizeof *own, diff_command.name);
+    struct compare_task *own = task_new(viewer, &compare_kind, &diff_command, diff_command.name);
     own->compare = memory_zeroed(1, sizeof *own->compare);
     own->has_words = invocation.count > 0;
     struct request *before = &own->compare->sides[BEFORE];
-    task_lend(&own->task, before, &diff_command);
-    scope_copy(&before->scope, &viewer->scope);
-    bool is_ready = request_parse(before, invocation.count, invocation.words, error);
+    vec_text *after = &own->task.request.paths;
+    request_init(before, &diff_command, own->task.request.workspace);
+    before->load = own->task.request.load;
+    invocation.scope = &viewer->scope;
+    bool is_ready = invocation_parse(before, invocation, error);
     vec_each (word, &before->paths)
-        is_ready = is_ready && tuning_add_path(&own->paths, *word, error);
-    if (is_ready && (own->paths.count || tuning_find_after(&viewer->rounds, &own->paths, error)))
+        is_ready = is_ready && tuning_add_path(after, *word, error);
+    if (is_ready && (after->count || tuning_find_after(&viewer->rounds, after, error)))
         return task_start(viewer, &own->task, error);
     task_free(&own->task);
     return false;
@@ -210,9 +203,10 @@ static bool accept_after(struct viewer *viewer, const char *text, struct error *
     else if (access(path, F_OK) == 0)
         vec_push(&words, memory_text(path));
     bool opened =
-        (words.count || text_split(path, &words) || error_usage(error, "a quote is not closed")) &&
-        (!words.count ||
-         compare_open(viewer, (struct invocation){.count = words.count, .words = words.at}, error));
+        words.count || text_split(path, &words) || error_usage(error, "a quote is not closed");
+    if (opened && words.count)
+        opened = compare_open(
+            viewer, (struct invocation){.count = words.count, .words = WORDS_OF(&words)}, error);
     vec_text_free(&words);
     free(path);
     return opened;
@@ -256,7 +250,7 @@ static void lay_out(struct compare *compare, struct area body, bool is_alone)
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     struct compare *compare = compare_of(viewer);
-    lay_out(compare, canvas->area, layout_is_maximised(viewer));
+    lay_out(compare, canvas->area, viewer->layout.is_maximised);
     for (int part = 0; part < PARTS; part++) {
         struct canvas own = canvas_part(canvas, compare->areas[part]);
         if (own.area.height > 0 && part == PART_TABLE)
@@ -280,16 +274,12 @@ static void show_row(struct compare *compare)
 static bool act_on_table(struct compare *compare, enum action action)
 {
     int rows = viewer_rows_for(action, compare->areas[PART_TABLE].height - 3);
-    if (action == ACTION_SORT)
-        table_view_sort_by_next(&compare->table);
-    else if (action == ACTION_REVERSE)
-        table_view_reverse(&compare->table);
-    else if (action == ACTION_DETAILS)
+    if (action == ACTION_DETAILS)
         show_row(compare);
     else if (rows && compare->focus == PART_TABLE)
         table_view_step(&compare->table, rows);
     else
-        return false;
+        return list_sort(&compare->table, action);
     return true;
 }
 
@@ -315,11 +305,11 @@ static bool act(struct viewer *viewer, enum action action)
 static void point(struct viewer *viewer, struct pointer pointer)
 {
     struct compare *compare = compare_of(viewer);
-    for (int part = 0; part < PARTS && pointer.kind == POINTER_PRESS; part++)
-        if (area_holds(compare->areas[part], pointer.x, pointer.y))
-            compare->focus = part;
     if (pointer.kind != POINTER_PRESS)
         return;
+    for (int part = 0; part < PARTS; part++)
+        if (area_holds(compare->areas[part], pointer.x, pointer.y))
+            compare->focus = part;
     int y = pointer.y - compare->areas[compare->focus].y;
     if (compare->focus == PART_TABLE) {
         table_view_point(&compare->table, y);
@@ -360,8 +350,7 @@ const struct pane diff_pane = {
             {ACTION_SWITCH_PANE, ACTION_NONE, "pane"},
             {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
             {ACTION_SORT, ACTION_REVERSE, "sort"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_CLOSE,
         },
     .state_size = sizeof(struct compare *),
     .release = release_state,
@@ -372,6 +361,5 @@ const struct pane diff_pane = {
     .on[CHANGE_STEPS] = pane_close,
     .admits = OVER_DIFF,
     .refuse = refuse,
-    .draw_header = chrome_draw_plain_header,
     .view = current_view,
 };

@@ -1,7 +1,6 @@
 /* The session's findings as a list, and one's evidence below the timeline that shows it. */
 #include "command/registry.h"
 #include "command_line.h"
-#include "details.h"
 #include "findings.h"
 #include "state.h"
 #include "trace/stored.h"
@@ -9,9 +8,8 @@
 static const struct pane evidence_pane;
 
 struct finding_list {
-    struct table_view table;
     size_t chosen;
-    bool are_unkept; /* the session could not keep the viewer's findings, so it has others */
+    bool are_unkept; /* the viewer's findings could not be stored, so polling must keep them */
 };
 
 static struct finding_list *list_of(const struct viewer *viewer)
@@ -95,9 +93,9 @@ static void fill(struct viewer *viewer)
         result_add_row(&result, row, NULL);
     }
     tuning_add_notes(&result, viewer->rounds.findings);
-    table_view_set(&own->table, &result, title);
+    table_view_set(&viewer->panes->table, &result, title);
     own->chosen = own->chosen < json_array_size(findings) ? own->chosen : 0;
-    table_view_go_to_row(&own->table, (int)own->chosen);
+    table_view_go_to_row(&viewer->panes->table, (int)own->chosen);
     free(title);
 }
 
@@ -140,42 +138,40 @@ static void show(struct viewer *viewer)
 struct diagnose_task {
     struct task task;
     bool is_of_all; /* with no scope and no flags */
-    struct request request;
     json_t *findings;
 };
 
 static bool work(void *context, struct error *error)
 {
     struct diagnose_task *own = context;
-    if (request_open(&own->request, error) && request_select(&own->request, error))
-        own->findings = tuning_diagnose(&own->request, error);
+    struct request *request = &own->task.request;
+    if (request_open(request, error) && request_select(request, error))
+        own->findings = tuning_diagnose(request, error);
     return own->findings != NULL;
 }
 
 /* Findings that cannot be kept are still shown. */
-static bool finish(struct viewer *viewer, void *context, struct error *error)
+static void finish(struct viewer *viewer, void *context)
 {
     struct diagnose_task *own = context;
-    listing_catch_up(viewer, &own->request);
-    list_of(viewer)->are_unkept =
-        !tuning_keep_findings(viewer->request->session, own->findings, error);
-    if (list_of(viewer)->are_unkept)
-        viewer_warn(viewer, "the findings are not kept: %s", error->message);
+    struct error problem;
+    invocation_catch_up(viewer, &own->task.request);
+    bool are_kept = tuning_keep_findings(viewer->request->session, own->findings, &problem);
+    if (!are_kept)
+        viewer_warn(viewer, "the findings are not kept: %s", problem.message);
     json_decref(viewer->rounds.findings);
     viewer->rounds.findings = json_incref(own->findings);
-    list_of(viewer)->chosen = 0;
+    *list_of(viewer) = (struct finding_list){.are_unkept = !are_kept};
     show(viewer);
-    return true;
 }
 
 static void release(void *context)
 {
-    struct diagnose_task *own = context;
-    json_decref(own->findings);
-    request_free(&own->request);
+    json_decref(((struct diagnose_task *)context)->findings);
 }
 
-static const struct task_kind diagnose_kind = {TASK_ANSWER, work, finish, release, NULL};
+static const struct task_kind diagnose_kind = {TASK_ANSWER, sizeof(struct diagnose_task), work,
+                                               finish, .release = release};
 
 bool findings_diagnose(struct viewer *viewer, struct invocation invocation, struct error *error)
 {
@@ -183,14 +179,9 @@ bool findings_diagnose(struct viewer *viewer, struct invocation invocation, stru
     struct diagnose_task *own = (void *)tasks_find_kind(&viewer->tasks, &diagnose_kind);
     if (own && own->is_of_all && is_of_all)
         return true; /* pressing the key again does not start it over */
-    own = task_new(viewer, &diagnose_kind, sizeof *own, diagnose_command.name);
+    own = task_new(viewer, &diagnose_kind, &diagnose_command, diagnose_command.name);
     own->is_of_all = is_of_all;
-    task_lend(&own->task, &own->request, &diagnose_command);
-    scope_copy(&own->request.scope, invocation.scope);
-    if (listing_parse(&own->request, invocation.count, invocation.words, error))
-        return task_start(viewer, &own->task, error);
-    task_free(&own->task);
-    return false;
+    return invocation_start(viewer, &own->task, invocation, error);
 }
 
 void findings_open(struct viewer *viewer)
@@ -224,45 +215,35 @@ const struct pane findings_pane = {
             {ACTION_ACCEPT_CHANGE, ACTION_NONE, "accept"},
             {ACTION_REJECT_CHANGE, ACTION_NONE, "reject"},
             {ACTION_REVIEW, ACTION_NONE, "review"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_CLOSE,
         },
     .state_size = sizeof(struct finding_list),
     .keeps_state = true,
-    .release = list_release,
     .open = findings_open,
     .on[CHANGE_ROUNDS] = on_rounds,
     .act = list_act,
     .visit = visit,
 };
 
-static vec_details evidence(const struct viewer *viewer)
+static void describe_evidence(const struct viewer *viewer, struct description *out)
 {
-    vec_details details = {0};
-    if (findings_current(viewer))
-        tuning_describe_finding(&details, viewer->request->session, findings_current(viewer));
-    return details;
-}
-
-static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
-{
-    char *title = memory_format("finding %zu", list_of(viewer)->chosen + 1);
-    details_draw(viewer, canvas, focused, title,
-                 document_get_text(findings_current(viewer), "title", NULL));
-    free(title);
+    const json_t *finding = findings_current(viewer);
+    buffer_format(&out->title, "finding %zu", list_of(viewer)->chosen + 1);
+    buffer_add(&out->subject, document_get_text(finding, "title", ""));
+    if (finding)
+        tuning_describe_finding(&out->details, viewer->request->session, finding);
 }
 
 static const struct pane evidence_pane = {
-    DETAILS_PANEL(evidence),
+    DETAILS_PANEL,
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
             {ACTION_PROPOSE, ACTION_NONE, "propose"},
             {ACTION_FINDINGS, ACTION_NONE, "findings"},
             {ACTION_WHY_IDLE, ACTION_NONE, "why idle"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_CLOSE,
         },
     .seat = SEAT_UNFOCUSED,
-    .draw = draw,
+    .describe = describe_evidence,
 };

@@ -4,14 +4,23 @@
 #include "command/ncu.h"
 #include "command/registry.h"
 #include "filter.h"
-#include "layout.h"
 #include "links.h"
-#include "signals.h"
+#include "listing.h"
 #include "view/kernel_pages.h"
-#include "view/table_view.h"
 
-static const char *const page_names[PAGES] = {"summary", "details", "roofline", "source",
-                                              "metrics"};
+/* A page with a command is that command's table. */
+static const struct {
+    const char *name;
+    const struct command *command;
+    const char *filter_flag;
+    const char *title;
+} pages[PAGES] = {
+    [PAGE_SUMMARY] = {"summary", &ncu_summary_command, "--filter", "launches"},
+    [PAGE_DETAILS] = {.name = "details"},
+    [PAGE_ROOFLINE] = {.name = "roofline"},
+    [PAGE_SOURCE] = {"source", &ncu_source_command, "--text", "hottest first"},
+    [PAGE_METRICS] = {"metrics", &ncu_metrics_command, "--metric", "in base units"},
+};
 
 struct kernel_view {
     enum kernel_page page;
@@ -22,20 +31,20 @@ struct kernel_view {
     bool by_address;
     const char *loose; /* how the launch differs from the kernel that led here; or NULL */
 
-    bool is_stale; /* what follows is made again before it is used */
+    bool is_stale; /* the table and the details are made again before they are used */
     struct table_view table;
     vec_ncu_details details;
     int top; /* of the details page */
 };
 
-static struct ncu_launch *kernels_launch(const struct viewer *viewer, uint32_t number)
+static const struct launch_set *launch_set_of(const struct viewer *viewer)
 {
-    return number == NONE ? NULL : viewer->request->workspace->launches->launches.at[number];
+    return viewer->request->workspace->launches;
 }
 
-static bool page_is_table(enum kernel_page page)
+static struct ncu_launch *launch_at(const struct viewer *viewer, uint32_t number)
 {
-    return page != PAGE_DETAILS && page != PAGE_ROOFLINE;
+    return number == NONE ? NULL : launch_set_of(viewer)->launches.at[number];
 }
 
 static struct kernel_view *pages_of(const struct viewer *viewer)
@@ -55,13 +64,13 @@ static void release(void *state)
 
 void kernels_open(struct viewer *viewer, uint32_t launch, enum kernel_page page, const char *loose)
 {
-    size_t count = viewer->request->workspace->launches->launches.count;
+    size_t count = launch_set_of(viewer)->launches.count;
     if (launch >= count)
         launch = count ? 0 : NONE;
     pane_close(viewer, pane_at(viewer, PLACE_PANEL));
     pane_close(viewer, &kernels_pane);
     pane_open(viewer, &kernels_pane);
-    pane_set_focus(viewer, SLOT_TIMELINE);
+    viewer->panes->focus = SLOT_TIMELINE;
     *pages_of(viewer) = (struct kernel_view){
         .page = page, .launch = launch, .baseline = NONE, .loose = loose, .is_stale = true};
 }
@@ -87,8 +96,6 @@ static void fill_table(struct viewer *viewer)
 {
     struct kernel_view *own = pages_of(viewer);
     enum kernel_page page = own->page;
-    struct progress progress = {.cancelled = false};
-    struct request request;
     struct result result;
     struct error error;
     vec_text words = {0};
@@ -99,33 +106,18 @@ static void fill_table(struct viewer *viewer)
     if (page == PAGE_SOURCE && own->by_address)
         add_flag(&words, "--by", memory_text("address"));
     if (own->filters[page])
-        add_flag(&words,
-                 page == PAGE_SUMMARY  ? "--filter"
-                 : page == PAGE_SOURCE ? "--text"
-                                       : "--metric",
-                 memory_text(own->filters[page]));
-    request_init(&request,
-                 page == PAGE_SUMMARY  ? &ncu_summary_command
-                 : page == PAGE_SOURCE ? &ncu_source_command
-                                       : &ncu_metrics_command,
-                 viewer->request->workspace);
-    request.load.progress = &progress;
-    request.scope.regex = filter_is_regex(viewer);
+        add_flag(&words, pages[page].filter_flag, memory_text(own->filters[page]));
+    struct invocation invocation = {pages[page].command, words.count, WORDS_OF(&words),
+                                    &(struct scope){.regex = filter_is_regex(viewer)},
+                                    .can_stop = true};
     result_init(&result);
     result.is_for_people = true;
-    signals_cancel_with(&progress);
-    if (!request_parse(&request, words.count, words.at, &error) ||
-        !request_run(&request, &result, &error))
+    if (!invocation_run(viewer, invocation, &result, &error))
         viewer_fail(viewer, &error);
-    signals_cancel_with(NULL);
-    table_view_set(&own->table, &result,
-                   page == PAGE_SUMMARY  ? "launches"
-                   : page == PAGE_SOURCE ? "hottest first"
-                                         : "in base units");
+    table_view_set(&own->table, &result, pages[page].title);
     for (size_t row = 0; page == PAGE_SUMMARY && row < own->table.result.places.count; row++)
         if (!row || own->table.result.places.at[row].event == own->launch)
             table_view_go_to_row(&own->table, (int)row);
-    request_free(&request);
     vec_text_free(&words);
 }
 
@@ -175,12 +167,12 @@ static void refresh(struct viewer *viewer)
         return;
     own->is_stale = false;
     ncu_details_free(&own->details);
-    if (page_is_table(own->page)) {
+    if (pages[own->page].command) {
         fill_table(viewer);
         take_row(own);
     } else if (own->page == PAGE_DETAILS && own->launch != NONE) {
-        ncu_details_add_launch(&own->details, kernels_launch(viewer, own->launch),
-                               kernels_launch(viewer, own->baseline));
+        ncu_details_add_launch(&own->details, launch_at(viewer, own->launch),
+                               launch_at(viewer, own->baseline));
         if (own->filters[PAGE_DETAILS])
             filter_details(viewer);
     }
@@ -194,7 +186,7 @@ static void draw_tabs(const struct viewer *viewer, const struct canvas *canvas)
     for (enum kernel_page page = 0; page < PAGES; page++) {
         buffer_cut(&text, 0);
         buffer_format(&text, page == own->page && !canvas->theme->colours ? "[%s]" : " %s ",
-                      page_names[page]);
+                      pages[page].name);
         x = canvas_print(canvas, x, 0, page == own->page ? LOOK_SELECTED : LOOK_FAINT, text.at);
     }
     buffer_cut(&text, 0);
@@ -213,7 +205,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
         canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height});
     refresh(viewer);
     draw_tabs(viewer, canvas);
-    if (page_is_table(own->page)) {
+    if (pages[own->page].command) {
         table_view_draw(&own->table, &body, focused);
     } else if (own->page == PAGE_DETAILS) {
         int hidden =
@@ -226,10 +218,10 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
             canvas_print_right(canvas, canvas->area.width - 1, 0, canvas_look(canvas, LOOK_FAINT),
                                " ↓ more");
     } else if (own->launch != NONE) {
-        struct roofline rooflines[] = {
-            launch_roofline(kernels_launch(viewer, own->launch)),
-            own->baseline == NONE ? (struct roofline){0}
-                                  : launch_roofline(kernels_launch(viewer, own->baseline))};
+        struct roofline rooflines[] = {launch_roofline(launch_at(viewer, own->launch)),
+                                       own->baseline == NONE
+                                           ? (struct roofline){0}
+                                           : launch_roofline(launch_at(viewer, own->baseline))};
         body = canvas_part(&body, (struct area){0, 1, body.area.width, body.area.height});
         roofline_draw(&rooflines[0], &rooflines[1], &body);
     }
@@ -276,22 +268,21 @@ static const struct question filter_question = {.label = "filter: ",
 static bool move(struct viewer *viewer, enum action action)
 {
     struct kernel_view *own = pages_of(viewer);
-    int rows = viewer_rows_for(action, layout_area(viewer, SLOT_TIMELINE).height - 4);
-    int pages = (action == ACTION_NEXT_EVENT || action == ACTION_PAN_RIGHT) -
+    int rows = viewer_rows_for(action, viewer->layout.areas[SLOT_TIMELINE].height - 4);
+    int turns = (action == ACTION_NEXT_EVENT || action == ACTION_PAN_RIGHT) -
                 (action == ACTION_PREVIOUS_EVENT || action == ACTION_PAN_LEFT);
     int launches = (action == ACTION_NEXT_ITERATION) - (action == ACTION_PREVIOUS_ITERATION);
-    if (rows && page_is_table(own->page)) {
+    if (rows && pages[own->page].command) {
         table_view_step(&own->table, rows);
         take_row(own);
     } else if (rows) {
         own->top = (int)CLAMP((int64_t)own->top + rows, 0, INT32_MAX / 2);
-    } else if (pages || (action == ACTION_DETAILS && own->page == PAGE_SUMMARY)) {
-        own->page = (enum kernel_page)(((int)own->page + PAGES + (pages ? pages : 1)) % PAGES);
+    } else if (turns || (action == ACTION_DETAILS && own->page == PAGE_SUMMARY)) {
+        own->page = (enum kernel_page)(((int)own->page + PAGES + (turns ? turns : 1)) % PAGES);
         own->is_stale = true;
     } else if (launches && own->launch != NONE) {
-        own->launch =
-            (uint32_t)CLAMP((int64_t)own->launch + launches, 0,
-                            (int64_t)viewer->request->workspace->launches->launches.count - 1);
+        own->launch = (uint32_t)CLAMP((int64_t)own->launch + launches, 0,
+                                      (int64_t)launch_set_of(viewer)->launches.count - 1);
         own->loose = NULL;
         own->is_stale = true;
     } else {
@@ -327,8 +318,7 @@ static bool act(struct viewer *viewer, enum action action)
 {
     struct kernel_view *own = pages_of(viewer);
     refresh(viewer);
-    if ((action == ACTION_SORT || action == ACTION_REVERSE) && page_is_table(own->page)) {
-        (action == ACTION_SORT ? table_view_sort_by_next : table_view_reverse)(&own->table);
+    if (pages[own->page].command && list_sort(&own->table, action)) {
         take_row(own);
     } else if (action == ACTION_FILTER || action == ACTION_SEARCH) {
         memory_replace_text(&own->before_prompt, own->filters[own->page]);
@@ -345,13 +335,13 @@ static void point(struct viewer *viewer, struct pointer pointer)
 {
     struct kernel_view *own = pages_of(viewer);
     refresh(viewer);
-    if (pointer.kind == POINTER_PRESS && pointer.y && page_is_table(own->page)) {
+    if (pointer.kind == POINTER_PRESS && pointer.y && pages[own->page].command) {
         table_view_point(&own->table, pointer.y - 1);
         take_row(own);
     }
     int x = 1;
     for (enum kernel_page page = 0; pointer.kind == POINTER_PRESS && !pointer.y && page < PAGES;
-         x += (int)strlen(page_names[page++]) + 2) {
+         x += (int)strlen(pages[page++].name) + 2) {
         own->page = pointer.x >= x ? page : own->page;
         own->is_stale = true;
     }
@@ -382,7 +372,7 @@ static void init_caption(const struct viewer *viewer, struct caption *caption)
     const struct kernel_view *own = pages_of(viewer);
     *caption = (struct caption){0};
     if (own->launch != NONE)
-        describe_launch(caption, kernels_launch(viewer, own->launch), own->launch, own->loose);
+        describe_launch(caption, launch_at(viewer, own->launch), own->launch, own->loose);
     int row = own->page == PAGE_METRICS && !own->is_stale ? table_view_row(&own->table) : -1;
     if (row >= 0) { /* the table may have cut the metric's name */
         buffer_cut(&caption->path, 0);
@@ -392,8 +382,8 @@ static void init_caption(const struct viewer *viewer, struct caption *caption)
 
 static void draw_header(const struct viewer *viewer, const struct canvas *canvas)
 {
-    const struct launch_set *set = viewer->request->workspace->launches;
-    struct ncu_launch *launch = kernels_launch(viewer, pages_of(viewer)->launch);
+    const struct launch_set *set = launch_set_of(viewer);
+    struct ncu_launch *launch = launch_at(viewer, pages_of(viewer)->launch);
     const struct ncu_report *report = launch ? launch->report : set->reports.at[0];
     char *gpu = launch ? ncu_text(launch, "device__attribute_display_name") : NULL;
     struct buffer text = {0};
@@ -418,14 +408,14 @@ static void draw_header(const struct viewer *viewer, const struct canvas *canvas
 
 static void add_bookmark_name(struct buffer *out, const struct viewer *viewer)
 {
-    const struct ncu_launch *launch = kernels_launch(viewer, pages_of(viewer)->launch);
+    const struct ncu_launch *launch = launch_at(viewer, pages_of(viewer)->launch);
     buffer_format(out, "%.40s, %s", launch ? launch->function : "launches",
-                  page_names[pages_of(viewer)->page]);
+                  pages[pages_of(viewer)->page].name);
 }
 
 static const char *name_to_copy(const struct viewer *viewer)
 {
-    const struct ncu_launch *launch = kernels_launch(viewer, pages_of(viewer)->launch);
+    const struct ncu_launch *launch = launch_at(viewer, pages_of(viewer)->launch);
     return launch ? launch->name : NULL;
 }
 
@@ -439,7 +429,7 @@ static json_t *store_launch(const struct ncu_launch *launch)
 
 static uint32_t restore_launch(const struct viewer *viewer, const json_t *stored)
 {
-    const struct launch_set *set = viewer->request->workspace->launches;
+    const struct launch_set *set = launch_set_of(viewer);
     int64_t place = -1;
     document_get_integer(stored, "launch", &place);
     for (uint32_t i = 0; i < set->launches.count; i++) {
@@ -455,11 +445,11 @@ static uint32_t restore_launch(const struct viewer *viewer, const json_t *stored
 static json_t *store(const struct viewer *viewer)
 {
     const struct kernel_view *own = pages_of(viewer);
-    return json_pack("{ss so so so sb si}", "page", page_names[own->page], "launch",
-                     store_launch(kernels_launch(viewer, own->launch)), "baseline",
-                     store_launch(kernels_launch(viewer, own->baseline)), "filter",
+    return json_pack("{ss so so so sb si}", "page", pages[own->page].name, "launch",
+                     store_launch(launch_at(viewer, own->launch)), "baseline",
+                     store_launch(launch_at(viewer, own->baseline)), "filter",
                      document_text(own->filters[own->page]), "by_address", own->by_address, "line",
-                     page_is_table(own->page) ? 0 : own->top);
+                     pages[own->page].command ? 0 : own->top);
 }
 
 /* With nothing stored, the pages close; or without a timeline, the first one opens. */
@@ -468,15 +458,15 @@ static void restore(struct viewer *viewer, const json_t *stored)
     uint32_t launch = restore_launch(viewer, json_object_get(stored, "launch"));
     enum kernel_page page = PAGES - 1;
     int64_t line = 0;
-    while (page && !text_same(document_get_text(stored, "page", ""), page_names[page]))
+    while (page && !text_same(document_get_text(stored, "page", ""), pages[page].name))
         page--;
     pane_close(viewer, &kernels_pane);
+    bool has_timeline = !viewer->request->workspace->is_reports_only;
     if (launch == NONE && json_is_object(stored) &&
-        viewer->request->workspace->launches->launches.count +
-            !viewer->request->workspace->is_reports_only)
+        (has_timeline || launch_set_of(viewer)->launches.count))
         viewer_warn(viewer,
                     "its Nsight Compute report is not open; name it too, or use ncu attach");
-    if (launch == NONE && !viewer->request->workspace->is_reports_only)
+    if (launch == NONE && has_timeline)
         return;
     kernels_open(viewer, launch, page, NULL);
     struct kernel_view *own = pages_of(viewer);

@@ -1,5 +1,4 @@
 /* The heat map of ranks, and going from a collective to the rank that it waited for. */
-#include "chrome.h"
 #include "command/registry.h"
 #include "heat.h"
 #include "layout.h"
@@ -7,38 +6,40 @@
 #include "state.h"
 
 static const struct hint hints[] = {
-    {ACTION_DETAILS, ACTION_NONE, "go there"},
-    {ACTION_PAN_LEFT, ACTION_PAN_RIGHT, "step"},
-    {ACTION_UP, ACTION_DOWN, "rank"},
-    {ACTION_TREE_MODE, ACTION_NONE, "other figure"},
-    {ACTION_SLOWEST, ACTION_NONE, "worst"},
-    {ACTION_QUIT, ACTION_NONE, "close"},
-    {0},
+    {ACTION_DETAILS, ACTION_NONE, "go there"}, {ACTION_PAN_LEFT, ACTION_PAN_RIGHT, "step"},
+    {ACTION_UP, ACTION_DOWN, "rank"},          {ACTION_TREE_MODE, ACTION_NONE, "other figure"},
+    {ACTION_SLOWEST, ACTION_NONE, "worst"},    HINTS_TO_CLOSE,
 };
 
-bool heat_open(struct job_heat *heat, struct request *request, struct error *error)
+struct job_heat *heat_open(struct request *request, struct error *error)
 {
+    struct job_heat *heat = memory_zeroed(1, sizeof *heat);
     struct index_range steps;
     struct verdict verdict;
     struct buffer text = {0};
-    *heat = (struct job_heat){0};
-    if (!request_open_job(request, &heat->job, &steps, error))
-        return false;
-    if (!heat->job.members.count || !steps.count)
-        return error_usage(error, "there is no GPU work, and so no rank to show");
+    bool opened = request_open_job(request, &heat->job, &steps, error);
+    if (opened && (!heat->job.members.count || !steps.count))
+        opened = error_usage(error, "there is no GPU work, and so no rank to show");
+    if (!opened) {
+        heat_free(heat);
+        return NULL;
+    }
     job_judge(&verdict, &heat->job, steps);
     job_add_verdict(&text, &heat->job, &verdict);
     heat_map_init(&heat->map, &heat->job, steps, text.at);
     heat->job.progress = NULL;
     verdict_free(&verdict);
     buffer_free(&text);
-    return true;
+    return heat;
 }
 
 void heat_free(struct job_heat *heat)
 {
+    if (!heat)
+        return;
     heat_map_free(&heat->map);
     job_free(&heat->job);
+    free(heat);
 }
 
 bool heat_act(struct heat_map *map, enum action action, int page)
@@ -86,12 +87,9 @@ static struct job_heat *heat_of(const struct viewer *viewer)
     return *(struct job_heat **)pane_state(viewer, &ranks_pane);
 }
 
-static void release_heat(void *state)
+static void release_state(void *state)
 {
-    struct job_heat *heat = *(struct job_heat **)state;
-    if (heat)
-        heat_free(heat);
-    free(heat);
+    heat_free(*(struct job_heat **)state);
 }
 
 static void go_to_cell(struct viewer *viewer)
@@ -126,28 +124,19 @@ static bool go_to_last_rank(struct viewer *viewer)
 
 struct heat_task {
     struct task task;
-    struct request request;
     struct job_heat *heat;
-    bool is_open;
 };
 
 static bool make_heat(void *context, struct error *error)
 {
     struct heat_task *own = context;
-    own->is_open = heat_open(own->heat, &own->request, error);
-    return own->is_open;
-}
-
-/* A kernel's link works without a heat map too. */
-static bool try_heat(void *context, struct error *error)
-{
-    make_heat(context, error);
-    return true;
+    own->heat = heat_open(&own->task.request, error);
+    return own->heat != NULL;
 }
 
 static void take_heat(struct viewer *viewer, struct heat_task *own)
 {
-    if (own->is_open && !heat_of(viewer)) {
+    if (!heat_of(viewer)) {
         *(struct job_heat **)pane_state(viewer, &ranks_pane) = own->heat;
         own->heat = NULL;
     }
@@ -159,43 +148,36 @@ static void open_map(struct viewer *viewer)
     pane_open(viewer, &ranks_pane);
 }
 
-static bool finish_map(struct viewer *viewer, void *own, struct error *error)
+static void finish_map(struct viewer *viewer, void *own)
 {
-    (void)error;
     take_heat(viewer, own);
     open_map(viewer);
-    return true;
 }
 
-static bool finish_link(struct viewer *viewer, void *context, struct error *error)
+static void finish_link(struct viewer *viewer, void *context)
 {
     struct heat_task *own = context;
-    (void)error;
-    if (own->request.iterations == viewer->iterations)
+    own->task.has_failed = false; /* without a map, the link still leads to the launch */
+    if (own->task.request.iterations == viewer->iterations)
         take_heat(viewer, own);
     if (!go_to_last_rank(viewer))
         timeline_act(viewer, ACTION_FOLLOW_LINK);
-    return true;
 }
 
 static void release(void *context)
 {
-    struct heat_task *own = context;
-    release_heat((void *)&own->heat);
-    request_free(&own->request);
+    heat_free(((struct heat_task *)context)->heat);
 }
 
-static const struct task_kind map_kind = {TASK_ANSWER, make_heat, finish_map, release, NULL};
-static const struct task_kind link_kind = {TASK_CHANGE, try_heat, finish_link, release, NULL};
+static const struct task_kind map_kind = {TASK_ANSWER, sizeof(struct heat_task), make_heat,
+                                          finish_map, .release = release};
+static const struct task_kind link_kind = {
+    TASK_CHANGE, sizeof(struct heat_task), make_heat,
+    finish_link, .finishes_failure = true, .release = release};
 
 static void start(struct viewer *viewer, const struct task_kind *kind)
 {
-    struct error error;
-    struct heat_task *own = task_new(viewer, kind, sizeof *own, "match the ranks");
-    task_lend(&own->task, &own->request, &report_ranks_command);
-    own->heat = memory_zeroed(1, sizeof *own->heat);
-    if (!task_start(viewer, &own->task, &error))
-        viewer_fail(viewer, &error);
+    task_start_or_warn(viewer, task_new(viewer, kind, &report_ranks_command, "match the ranks"));
 }
 
 bool ranks_follow_link(struct viewer *viewer)
@@ -221,7 +203,7 @@ static void open_or_make_map(struct viewer *viewer)
 static bool act(struct viewer *viewer, enum action action)
 {
     if (action != ACTION_DETAILS)
-        return heat_act(&heat_of(viewer)->map, action, layout_area(viewer, SLOT_TREE).height - 4);
+        return heat_act(&heat_of(viewer)->map, action, viewer->layout.areas[SLOT_TREE].height - 4);
     go_to_cell(viewer);
     pane_close(viewer, &ranks_pane);
     return true;
@@ -250,7 +232,7 @@ const struct pane ranks_pane = {
     .hints = hints,
     .state_size = sizeof(struct job_heat *),
     .keeps_state = true,
-    .release = release_heat,
+    .release = release_state,
     .open = open_or_make_map,
     .draw = draw,
     .height = height,

@@ -4,10 +4,11 @@
 #include "iterations.h"
 #include "timeline.h"
 
-struct report_list {
-    struct table_view table;
-    int row; /* where the user left it */
-};
+/* The pane's state is the row where the user left it. */
+static int *row_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &reports_pane);
+}
 
 /* The marked range; or else the iterations shown; or else the window, unless that is everything. */
 static void take_time(const struct viewer *viewer, struct scope *scope, struct buffer *words)
@@ -40,20 +41,18 @@ static void take_time(const struct viewer *viewer, struct scope *scope, struct b
 
 static void open_list(struct viewer *viewer)
 {
-    struct request request;
     struct result result;
     struct error error;
     struct scope scope = {0};
     struct buffer title = {0};
     buffer_add(&title, "reports on ");
     take_time(viewer, &scope, &title);
-    request_init(&request, &report_command, viewer->request->workspace);
     result_init(&result);
-    const struct report_list *own = pane_state(viewer, &reports_pane);
-    if (request_run(&request, &result, &error))
-        table_view_go_to_row(list_show(viewer, &reports_pane, &result, title.at), own->row);
+    if (invocation_run(viewer, (struct invocation){.command = &report_command}, &result, &error)) {
+        list_show(viewer, &reports_pane, &result, title.at);
+        table_view_go_to_row(&viewer->panes->table, *row_of(viewer));
+    }
     result_free(&result);
-    request_free(&request);
     scope_free(&scope);
     buffer_free(&title);
 }
@@ -61,11 +60,11 @@ static void open_list(struct viewer *viewer)
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
     static char first_word[] = "report";
-    struct report_list *own = pane_state(viewer, &reports_pane);
-    own->row = (int)row;
+    *row_of(viewer) = (int)row;
     if (!is_chosen)
         return;
-    char *words[] = {first_word, memory_text(result_value(&own->table.result, row, "name").text)};
+    char *words[] = {first_word,
+                     memory_text(result_value(&viewer->panes->table.result, row, "name").text)};
     size_t used = 0;
     struct scope scope = {0};
     struct buffer title = {0};
@@ -91,13 +90,10 @@ const struct pane reports_pane = {
             {ACTION_UP, ACTION_DOWN, "move"},
             {ACTION_DETAILS, ACTION_NONE, "run it"},
             {ACTION_SCHEMA, ACTION_NONE, "tables and SQL"},
-            {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_ENLARGE_OR_CLOSE,
         },
-    .state_size = sizeof(struct report_list),
+    .state_size = sizeof(int),
     .keeps_state = true,
-    .release = list_release,
     .open = open_list,
     .act = list_act,
     .visit = visit,

@@ -4,7 +4,7 @@
 /* A row that is a stretch of time is shown whole once it is chosen. */
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
-    const struct result *result = &list_table(viewer)->result;
+    const struct result *result = &viewer->panes->table.result;
     struct view *view = &viewer->view;
     if (result->places.count) {
         struct place place = result->places.at[row];
@@ -31,11 +31,10 @@ const struct pane results_pane = {
             {ACTION_REPORTS, ACTION_NONE, "reports"},
             {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
             {ACTION_FIT_SELECTION, ACTION_NONE, "fit"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_CLOSE,
         },
-    .state_size = sizeof(struct listed),
-    .release = listed_release,
-    .act = listed_act,
+    .state_size = sizeof(struct listing),
+    .release = listing_free,
+    .act = listing_act,
     .visit = visit,
 };

@@ -3,7 +3,7 @@
 #include "command_line.h"
 
 struct schema_list {
-    struct listed listed;
+    struct listing listing;
     int table_row; /* where the user left the list of tables */
 };
 
@@ -22,24 +22,21 @@ bool schema_run(struct viewer *viewer, struct invocation invocation, struct erro
 static void run_on(struct viewer *viewer, struct invocation invocation, const char *word)
 {
     const char *name = invocation.command->name;
-    char *copy = word ? memory_text(word) : NULL;
     char *title = word ? memory_format("%s %s", name, word) : memory_text(name);
     struct error error;
     invocation.count = word != NULL;
-    invocation.words = &copy;
+    invocation.words = &word;
     invocation.scope = &viewer->scope;
     invocation.title = title;
     if (!listing_run(viewer, invocation, &error))
         viewer_fail(viewer, &error);
-    free(copy);
     free(title);
 }
 
 static void go_to_last_table(struct viewer *viewer)
 {
-    struct schema_list *own = list_of(viewer);
-    vec_text_free(&own->listed.table.result.notes); /* they are about flags */
-    table_view_go_to_row(&own->listed.table, own->table_row);
+    vec_text_free(&viewer->panes->table.result.notes); /* they are about flags */
+    table_view_go_to_row(&viewer->panes->table, list_of(viewer)->table_row);
 }
 
 static void open_tables(struct viewer *viewer)
@@ -53,20 +50,20 @@ static void open_tables(struct viewer *viewer)
 static bool act(struct viewer *viewer, enum action action)
 {
     bool is_back = action == ACTION_QUIT || action == ACTION_CLEAR || action == ACTION_SCHEMA;
-    if (!is_back || !list_of(viewer)->listed.listing.words.count)
-        return listed_act(viewer, action);
+    if (!is_back || !list_of(viewer)->listing.words.count)
+        return listing_act(viewer, action);
     open_tables(viewer);
     return true;
 }
 
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
-    const struct result *result = &list_table(viewer)->result;
+    const struct result *result = &viewer->panes->table.result;
     struct value query = result_value(result, row, "query");
     struct value description = result_value(result, row, "description");
     bool is_table = result_value(result, row, "rows").known;
     struct value table = result_value(result, row, is_table ? "table" : "references");
-    if (is_table && list_table(viewer)->sorted_by < 0)
+    if (is_table && viewer->panes->table.sorted_by < 0)
         list_of(viewer)->table_row = (int)row;
     if (is_chosen && query.known)
         run_on(viewer, (struct invocation){.command = &sql_command}, query.text);
@@ -92,7 +89,7 @@ const struct pane schema_pane = {
         },
     .state_size = sizeof(struct schema_list),
     .keeps_state = true,
-    .release = listed_release,
+    .release = listing_free,
     .open = open_tables,
     .act = act,
     .visit = visit,

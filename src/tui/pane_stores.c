@@ -1,7 +1,7 @@
 /* The lists of bookmarks and of named filters, and the changes that can be made to their items. */
 #include "command/filters.h"
 #include "filter.h"
-#include "list.h"
+#include "panel.h"
 #include "request/bookmark.h"
 #include "state.h"
 #include "stores.h"
@@ -9,9 +9,8 @@
 
 static const struct question note_question;
 
-/* The state of the list of bookmarks. That of the named filters is only its table. */
+/* The state of the list of bookmarks. The list of named filters uses it too. */
 struct bookmark_list {
-    struct table_view table;
     char *stood_on; /* the one last gone to or made, with the cursor that it had */
     struct cursor cursor;
     char *edited;      /* the name of the bookmark or filter that is being changed */
@@ -26,7 +25,6 @@ static struct bookmark_list *list_of(const struct viewer *viewer)
 static void release(void *state)
 {
     struct bookmark_list *own = state;
-    table_view_free(&own->table);
     free(own->stood_on);
     free(own->edited);
     free(own->edited_note);
@@ -61,7 +59,7 @@ static struct named_store *active_store(struct viewer *viewer)
 /* The name in the open list's current row; or NULL. */
 static const char *listed_name(const struct viewer *viewer)
 {
-    const struct table_view *table = list_table(viewer);
+    const struct table_view *table = &viewer->panes->table;
     int row = table_view_row(table);
     return row < 0 ? NULL : result_value(&table->result, (size_t)row, "name").text;
 }
@@ -93,10 +91,10 @@ static void fill(struct viewer *viewer, const char *name, int row)
                     is_filters ? "none yet: %s saves the filter in force"
                                : "none yet: %s makes one",
                     viewer_key_for(viewer, is_filters ? ACTION_SAVE_FILTER : ACTION_BOOKMARK).text);
-    table_view_set(list_table(viewer), &result, is_filters ? "named filters" : "bookmarks");
+    table_view_set(&viewer->panes->table, &result, is_filters ? "named filters" : "bookmarks");
     const struct stored_item *item = name ? named_store_find(store, name, &ignored) : NULL;
-    table_view_go_to_row(list_table(viewer), item ? (int)(item - store->items.at)
-                                                  : MIN(row, (int)store->items.count - 1));
+    table_view_go_to_row(&viewer->panes->table, item ? (int)(item - store->items.at)
+                                                     : MIN(row, (int)store->items.count - 1));
 }
 
 static void on_stores(struct viewer *viewer, const struct pane *pane)
@@ -105,7 +103,7 @@ static void on_stores(struct viewer *viewer, const struct pane *pane)
         return;
     char *name = NULL;
     memory_replace_text(&name, listed_name(viewer));
-    fill(viewer, name, table_view_row(list_table(viewer)));
+    fill(viewer, name, table_view_row(&viewer->panes->table));
     free(name);
 }
 
@@ -127,7 +125,7 @@ static void open_filters(struct viewer *viewer)
     open_list(viewer, &filters_pane);
 }
 
-/* The list is made anew also after a failure, which may have come of another's change. */
+/* Refills the list after a failure too, since another user's change may have caused it. */
 static bool conclude(struct viewer *viewer, bool done, struct error *error)
 {
     panes_notify(viewer, CHANGE_STORES);
@@ -286,8 +284,7 @@ const struct pane bookmarks_pane = {
             {ACTION_REMOVE, ACTION_NONE, "remove"},
             {ACTION_UNDO, ACTION_NONE, "undo"},
             {ACTION_COPY, ACTION_NONE, "copy command"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_CLOSE,
         },
     .state_size = sizeof(struct bookmark_list),
     .keeps_state = true,
@@ -308,11 +305,8 @@ const struct pane filters_pane = {
             {ACTION_RENAME, ACTION_NONE, "rename"},
             {ACTION_REMOVE, ACTION_NONE, "remove"},
             {ACTION_UNDO, ACTION_NONE, "undo"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_CLOSE,
         },
-    .state_size = sizeof(struct table_view),
-    .release = list_release,
     .open = open_filters,
     .on[CHANGE_STORES] = on_stores,
     .act = list_act,

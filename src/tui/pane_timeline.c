@@ -1,4 +1,3 @@
-#include "layout.h"
 #include "request/bookmark.h"
 #include "timeline.h"
 #include "trace/stored.h"
@@ -231,7 +230,7 @@ void timeline_toggle_time(struct viewer *viewer, enum action action)
 static void press(struct viewer *viewer, struct pointer pointer)
 {
     struct view *view = &viewer->view;
-    struct area area = layout_area(viewer, SLOT_TIMELINE);
+    struct area area = viewer->layout.areas[SLOT_TIMELINE];
     int row = pointer.y - timeline_head_height(viewer, area.height);
     int column = pointer.x - view->gutter;
     if (pointer.y == 0 && has_overview(viewer, area.height)) {
@@ -239,7 +238,7 @@ static void press(struct viewer *viewer, struct pointer pointer)
         viewport_centre(&view->viewport, time_ns);
         view_go_to_time(view, time_ns);
     } else if (column >= 0) {
-        layout_grab_pointer(viewer);
+        viewer->layout.has_grab = true;
         timeline_of(viewer)->drag_x = pointer.x;
         view_go_to_time(view, viewport_column(&view->viewport, column).start_ns);
     }
@@ -260,7 +259,7 @@ static void point(struct viewer *viewer, struct pointer pointer)
         press(viewer, pointer);
     } else if (pointer.kind == POINTER_DRAG || pointer.kind == POINTER_RELEASE) {
         struct timeline *own = timeline_of(viewer);
-        if (layout_has_grab(viewer) && own->drag_x != pointer.x) {
+        if (viewer->layout.has_grab && own->drag_x != pointer.x) {
             viewport_pan(&view->viewport, own->drag_x - pointer.x);
             view_show(view, view->viewport.window);
             own->drag_x = pointer.x;

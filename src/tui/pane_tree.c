@@ -1,4 +1,3 @@
-#include "layout.h"
 #include "rows.h"
 #include "timeline.h"
 
@@ -52,7 +51,7 @@ static void lead_cursor(struct viewer *viewer)
 static bool move(struct viewer *viewer, enum action action)
 {
     struct tree_view *tree = &viewer->tree;
-    int rows = viewer_rows_for(action, layout_area(viewer, SLOT_TREE).height - 2);
+    int rows = viewer_rows_for(action, viewer->layout.areas[SLOT_TREE].height - 2);
     if (action == ACTION_START || action == ACTION_END)
         tree_view_go_to_end(tree, action == ACTION_END);
     else if (rows)
@@ -78,7 +77,8 @@ void tree_reorder(struct viewer *viewer, enum action action)
 {
     enum tree_order order = viewer->tree.order;
     if (action == ACTION_TREE_MODE)
-        order = order == TREE_IN_TIME ? rows_merged_order(viewer) : TREE_IN_TIME;
+        order =
+            order == TREE_IN_TIME ? MAX(viewer->rows.merged_order, TREE_BY_FIRST) : TREE_IN_TIME;
     else if (order == TREE_IN_TIME)
         order = TREE_BY_CPU;
     else
@@ -86,7 +86,7 @@ void tree_reorder(struct viewer *viewer, enum action action)
     const struct scope *scope = rows_wanted_scope(viewer);
     rows_ask(viewer, (struct rows_wish){.scope = scope, .order = order, .before = scope});
     rows_catch_up(viewer);
-    if (layout_area(viewer, SLOT_TREE).height == 0 || pane_in(viewer, SLOT_TREE) != &tree_pane)
+    if (viewer->layout.areas[SLOT_TREE].height == 0 || pane_in(viewer, SLOT_TREE) != &tree_pane)
         viewer_say(viewer, "the tree, which is out of sight, is now %s",
                    rows_wanted_order(viewer) == TREE_IN_TIME ? "in order" : "merged");
 }

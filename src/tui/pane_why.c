@@ -1,7 +1,7 @@
 /* Why the GPU is idle at the cursor, and going from gap to gap by size. */
 #include "analysis/idleness.h"
-#include "details.h"
 #include "iterations.h"
+#include "panel.h"
 #include "state.h"
 
 static const struct pane why_pane;
@@ -12,7 +12,7 @@ struct gap_by_size {
     int64_t place;
 };
 
-/* Says so where there is none. */
+/* Warns the user if the scope has no GPU work. */
 static bool has_gpu_work(struct viewer *viewer)
 {
     vec_gpus gpus = selection_gpus(&viewer->selection);
@@ -23,25 +23,17 @@ static bool has_gpu_work(struct viewer *viewer)
     return has_any;
 }
 
-static vec_details explanation(const struct viewer *viewer)
+static void describe_gap(const struct viewer *viewer, struct description *out)
 {
-    vec_details details = {0};
     struct gap gap;
+    buffer_add(&out->title, "why idle");
     if (view_gap(&viewer->view, &gap))
-        gap_details(&details, viewer->trace, &gap);
+        gap_details(&out->details, viewer->trace, &gap);
     else
-        vec_push(&details,
-                 (struct detail){"no gap",
-                                 memory_format("the GPU is busy here, or this is before its first "
-                                               "work or after its last; %s goes to the largest gap",
-                                               viewer_key_for(viewer, ACTION_NEXT_GAP).text),
-                                 true});
-    return details;
-}
-
-static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
-{
-    details_draw(viewer, canvas, focused, "why idle", NULL);
+        details_add_long(out, "no gap",
+                         memory_format("the GPU is busy here, or this is before its first "
+                                       "work or after its last; %s goes to the largest gap",
+                                       viewer_key_for(viewer, ACTION_NEXT_GAP).text));
 }
 
 /* Longer first, then earlier, then by rank and event: no two gaps are equal. */
@@ -130,16 +122,15 @@ void why_toggle(struct viewer *viewer, enum action action)
 }
 
 static const struct pane why_pane = {
-    DETAILS_PANEL(explanation),
+    DETAILS_PANEL,
     .hints =
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
             {ACTION_NEXT_GAP, ACTION_NONE, "next largest"},
-            {ACTION_QUIT, ACTION_NONE, "close"},
-            {0},
+            HINTS_TO_CLOSE,
         },
     .seat = SEAT_UNFOCUSED,
     .state_size = sizeof(struct gap_by_size),
     .keeps_state = true,
-    .draw = draw,
+    .describe = describe_gap,
 };

@@ -5,32 +5,7 @@
 #include "rows.h"
 
 #include "layout.h"
-
-struct rows_task {
-    struct task task;
-    struct scope wanted; /* this and the order stay as they are once the task has started */
-    enum tree_order order;
-    struct rows rows;
-    bool is_made;
-
-    /* These are for the viewer's thread. */
-    struct scope before;
-    void (*when_shown)(struct viewer *viewer);
-};
-
-struct shown_rows {
-    struct counted *selection;
-    enum tree_order merged_order;
-    bool has_merged;
-    struct rows_task *queued; /* or NULL */
-};
-
-struct shown_rows *shown_rows_new(void)
-{
-    struct shown_rows *shown = memory_zeroed(1, sizeof *shown);
-    shown->merged_order = TREE_BY_FIRST;
-    return shown;
-}
+#include "tui/tui.h"
 
 static void drop_queued(struct shown_rows *shown)
 {
@@ -39,50 +14,52 @@ static void drop_queued(struct shown_rows *shown)
     shown->queued = NULL;
 }
 
-void shown_rows_free(struct shown_rows *shown)
+void rows_free(struct shown_rows *shown)
 {
     drop_queued(shown);
     counted_drop(shown->selection);
-    free(shown);
 }
 
-static void free_selection(void *selection)
+/* With the viewer's selection in its workspace, a task selects anew only for another filter. */
+static void lend_selection(const struct viewer *viewer, struct rows_task *own)
 {
-    selection_free(selection);
+    struct workspace *workspace = own->task.request.workspace;
+    counted_drop(workspace->selection);
+    workspace->selection = counted_hold(viewer->rows.selection);
+    scope_copy(&workspace->selected, &viewer->scope);
 }
 
-void rows_init(struct rows *rows, const struct viewer *viewer, enum tree_order order)
+void *rows_task_new(struct viewer *viewer, const struct task_kind *kind, const char *title,
+                    const struct scope *scope, enum tree_order order)
 {
-    *rows = (struct rows){.order = order,
-                          .kept = counted_hold(viewer->rows->selection),
-                          .made = counted_new(sizeof(struct selection), free_selection)};
-    scope_copy(&rows->scope, &viewer->scope);
+    struct rows_task *own = task_new(viewer, kind, &view_command, title);
+    own->order = order;
+    scope_copy(&own->task.request.scope, scope);
+    lend_selection(viewer, own);
+    return own;
 }
 
-void rows_free(struct rows *rows)
+void rows_release(void *context)
 {
-    tree_view_free(&rows->tree);
-    counted_drop(rows->kept);
-    counted_drop(rows->made);
-    scope_free(&rows->scope);
+    struct rows_task *own = context;
+    tree_view_free(&own->tree);
+    scope_free(&own->before);
 }
 
-bool rows_make(struct rows *rows, const struct request *request, const struct scope *scope,
-               struct error *error)
+bool rows_make(void *context, struct error *error)
 {
+    struct rows_task *own = context;
+    struct request *request = &own->task.request;
     struct scope filter = {0};
-    scope_copy(&filter, scope);
+    scope_copy(&filter, &request->scope);
     scope_drop_time(&filter);
-    rows->is_selected_anew = !rows->kept || !scope_equals(&filter, &rows->scope);
-    struct selection *selection = (rows->is_selected_anew ? rows->made : rows->kept)->value;
-    scope_free(&rows->scope);
-    rows->scope = filter;
-    if (rows->is_selected_anew &&
-        !selection_init(selection, request->trace, &rows->scope, request->load.threads, error))
+    request->selected = workspace_select(request->workspace, &filter, request->load.threads, error);
+    scope_free(&filter);
+    if (!request->selected)
         return false;
     if (progress_cancelled(request->load.progress))
         return error_cancelled(error);
-    tree_view_build(&rows->tree, selection, rows->order);
+    tree_view_build(&own->tree, request->selected->value, own->order);
     return true;
 }
 
@@ -98,63 +75,45 @@ static void swap_trees(struct tree_view *shown, struct tree_view *made)
     *made = old;
 }
 
-static void show(struct viewer *viewer, struct rows *rows)
+static void show(struct viewer *viewer, struct rows_task *own)
 {
     struct tree_view *tree = &viewer->tree;
-    bool is_first = !viewer->rows->selection;
-    bool is_reordered = rows->order != tree->order;
+    struct shown_rows *shown = &viewer->rows;
+    bool is_first = !shown->selection;
     struct event row = is_first ? NO_EVENT : tree_view_event(tree);
-    if (is_reordered && viewer->view.cursor.event.profile)
+    if (own->order != tree->order && viewer->view.cursor.event.profile)
         row = viewer->view.cursor.event;
-    swap_trees(tree, &rows->tree);
-    tree_view_free(&rows->tree);
-    rows->tree = (struct tree_view){0};
-    counted_drop(viewer->rows->selection);
-    viewer->rows->selection = counted_hold(rows->is_selected_anew ? rows->made : rows->kept);
-    viewer->selection = *(struct selection *)viewer->rows->selection->value;
+    swap_trees(tree, &own->tree);
+    tree_view_free(&own->tree);
+    own->tree = (struct tree_view){0};
+    counted_drop(shown->selection);
+    shown->selection = counted_hold(own->task.request.selected);
+    viewer->selection = *(struct selection *)shown->selection->value;
     tree->selection = &viewer->selection;
-    scope_copy(&viewer->scope, &rows->scope);
+    scope_copy(&viewer->scope, &own->task.request.scope);
+    scope_drop_time(&viewer->scope);
 
-    if (is_first || (tree->order != TREE_IN_TIME && !viewer->rows->has_merged))
+    if (is_first || (tree->order != TREE_IN_TIME && shown->merged_order == TREE_IN_TIME))
         tree_view_open_start(tree);
-    if (tree->order != TREE_IN_TIME) {
-        viewer->rows->merged_order = tree->order;
-        viewer->rows->has_merged = true;
-    }
+    if (tree->order != TREE_IN_TIME)
+        shown->merged_order = tree->order;
     if (!is_first) {
         tree_view_reveal(tree, row);
         layout_update(viewer);
     }
 }
 
-static bool work(void *context, struct error *error)
+/* Rows that are no longer wanted show only while a prompt is open, and their failure never does. */
+static void finish(struct viewer *viewer, void *context)
 {
     struct rows_task *own = context;
-    own->is_made = rows_make(&own->rows, &own->task.lent, &own->wanted, error);
-    return true; /* a failure counts only if this scope is still wanted at the end */
-}
-
-/* Rows that are no longer wanted still show while the user types the next filter. */
-static bool finish(struct viewer *viewer, void *context, struct error *error)
-{
-    struct rows_task *own = context;
-    bool is_wanted = !viewer->rows->queued;
-    if (own->is_made && (is_wanted || viewer->prompt.question))
-        show(viewer, &own->rows);
-    if (own->is_made && is_wanted && own->when_shown)
+    bool is_wanted = !viewer->rows.queued;
+    bool is_made = !own->task.has_failed;
+    if (is_made && (is_wanted || viewer->prompt.question))
+        show(viewer, own);
+    if (is_made && is_wanted && own->when_shown)
         own->when_shown(viewer);
-    if (own->is_made || !is_wanted)
-        return true;
-    *error = own->task.error;
-    return false;
-}
-
-static void release(void *context)
-{
-    struct rows_task *own = context;
-    scope_free(&own->wanted);
-    scope_free(&own->before);
-    rows_free(&own->rows);
+    own->task.has_failed = !is_made && is_wanted;
 }
 
 static void undo(struct viewer *viewer, const void *context)
@@ -163,7 +122,13 @@ static void undo(struct viewer *viewer, const void *context)
     rows_ask(viewer, (struct rows_wish){.scope = &own->before, .order = viewer->tree.order});
 }
 
-static const struct task_kind rows_kind = {TASK_CHANGE, work, finish, release, undo};
+static const struct task_kind rows_kind = {.role = TASK_CHANGE,
+                                           .size = sizeof(struct rows_task),
+                                           .work = rows_make,
+                                           .finish = finish,
+                                           .finishes_failure = true,
+                                           .release = rows_release,
+                                           .undo = undo};
 
 static struct rows_task *running_task(const struct viewer *viewer)
 {
@@ -172,13 +137,13 @@ static struct rows_task *running_task(const struct viewer *viewer)
 
 static const struct rows_task *newest_task(const struct viewer *viewer)
 {
-    return viewer->rows->queued ? viewer->rows->queued : running_task(viewer);
+    return viewer->rows.queued ? viewer->rows.queued : running_task(viewer);
 }
 
 const struct scope *rows_wanted_scope(const struct viewer *viewer)
 {
     const struct rows_task *newest = newest_task(viewer);
-    return newest ? &newest->wanted : &viewer->scope;
+    return newest ? &newest->task.request.scope : &viewer->scope;
 }
 
 enum tree_order rows_wanted_order(const struct viewer *viewer)
@@ -187,14 +152,9 @@ enum tree_order rows_wanted_order(const struct viewer *viewer)
     return newest ? newest->order : viewer->tree.order;
 }
 
-enum tree_order rows_merged_order(const struct viewer *viewer)
-{
-    return viewer->rows->merged_order;
-}
-
 static bool makes(const struct rows_task *own, const struct scope *scope, enum tree_order order)
 {
-    return own->order == order && scope_equals(&own->wanted, scope);
+    return own->order == order && scope_equals(&own->task.request.scope, scope);
 }
 
 static void set_ending(struct rows_task *own, struct rows_wish wish)
@@ -209,20 +169,18 @@ void rows_ask(struct viewer *viewer, struct rows_wish wish)
 {
     struct rows_task *running = running_task(viewer);
     struct rows_task *own = NULL;
-    /* The task that runs is the one that the user sees, and stops, also for a later wish. */
+    /* The user sees and stops the running task, so it takes the ending of the newest wish. */
     if (running)
         set_ending(running, wish);
     if (!running || !makes(running, wish.scope, wish.order)) {
         const char *title = "filter";
         if (wish.order != viewer->tree.order)
             title = viewer->tree.order == TREE_IN_TIME ? "merge the tree" : "sort the tree";
-        own = task_new(viewer, &rows_kind, sizeof *own, title);
-        own->order = wish.order;
-        scope_copy(&own->wanted, wish.scope);
+        own = rows_task_new(viewer, &rows_kind, title, wish.scope, wish.order);
         set_ending(own, wish);
     }
-    drop_queued(viewer->rows); /* only now, since the wish may point into it */
-    viewer->rows->queued = own;
+    drop_queued(&viewer->rows); /* only now, since the wish may point into it */
+    viewer->rows.queued = own;
 }
 
 static void cancel(struct viewer *viewer)
@@ -230,12 +188,12 @@ static void cancel(struct viewer *viewer)
     struct rows_task *running = running_task(viewer);
     if (running)
         task_stop(&running->task);
-    drop_queued(viewer->rows);
+    drop_queued(&viewer->rows);
 }
 
 bool rows_follow(struct viewer *viewer, struct error *error)
 {
-    struct rows_task *own = viewer->rows->queued;
+    struct rows_task *own = viewer->rows.queued;
     if (own && makes(own, &viewer->scope, viewer->tree.order)) {
         void (*when_shown)(struct viewer *) = own->when_shown;
         cancel(viewer);
@@ -245,8 +203,8 @@ bool rows_follow(struct viewer *viewer, struct error *error)
     }
     if (!own || running_task(viewer))
         return true;
-    viewer->rows->queued = NULL;
-    rows_init(&own->rows, viewer, own->order);
+    viewer->rows.queued = NULL;
+    lend_selection(viewer, own); /* which may have changed while the task was queued */
     return task_start(viewer, &own->task, error);
 }
 
@@ -257,20 +215,19 @@ void rows_catch_up(struct viewer *viewer)
         viewer_fail(viewer, &error);
 }
 
-void rows_take(struct viewer *viewer, struct rows *rows)
+void rows_take(struct viewer *viewer, struct rows_task *own)
 {
-    show(viewer, rows);
+    show(viewer, own);
     cancel(viewer);
 }
 
 bool rows_set(struct viewer *viewer, const struct scope *scope, enum tree_order order,
               struct error *error)
 {
-    struct rows rows;
-    rows_init(&rows, viewer, order);
-    bool made = rows_make(&rows, viewer->request, scope, error);
+    struct rows_task *own = rows_task_new(viewer, &rows_kind, "filter", scope, order);
+    bool made = rows_make(own, error);
     if (made)
-        rows_take(viewer, &rows);
-    rows_free(&rows);
+        rows_take(viewer, own);
+    task_free(&own->task);
     return made;
 }

@@ -3,27 +3,29 @@
 
 #include "viewer.h"
 
-/* A selection and the tree's rows for it, while they are made away from the viewer. */
-struct rows {
-    struct scope scope;
+/* A task that makes a selection for its request's scope, and the tree's rows for that. */
+struct rows_task {
+    struct task task;
     enum tree_order order;
-    struct counted *kept; /* the viewer's selection, which serves if the filter is the same */
-    struct counted *made;
-    bool is_selected_anew;
     struct tree_view tree;
+
+    /* From a rows_wish. These two are for the viewer's thread. */
+    struct scope before;
+    void (*when_shown)(struct viewer *viewer);
 };
 
-struct shown_rows *shown_rows_new(void);
-void shown_rows_free(struct shown_rows *shown);
+/* As task_new(), for a kind that begins with a rows_task. It starts with a copy of `scope`. */
+void *rows_task_new(struct viewer *viewer, const struct task_kind *kind, const char *title,
+                    const struct scope *scope, enum tree_order order);
 
-/* Only rows_make() may run in a task's work. Free the rows also after they are taken. */
-void rows_init(struct rows *rows, const struct viewer *viewer, enum tree_order order);
-bool rows_make(struct rows *rows, const struct request *request, const struct scope *scope,
-               struct error *error);
-void rows_take(struct viewer *viewer, struct rows *rows); /* and cancels what was asked for */
-void rows_free(struct rows *rows);
+/* The `work` and the `release` of such a kind. */
+bool rows_make(void *context, struct error *error);
+void rows_release(void *context);
 
-/* All four at once, on the viewer's thread. */
+/* For its `finish`: shows the rows, and cancels what rows_ask() has asked for. */
+void rows_take(struct viewer *viewer, struct rows_task *own);
+
+/* Makes the rows and takes them at once, on the viewer's thread. */
 bool rows_set(struct viewer *viewer, const struct scope *scope, enum tree_order order,
               struct error *error);
 
@@ -45,5 +47,4 @@ void rows_catch_up(struct viewer *viewer);
 const struct scope *rows_wanted_scope(const struct viewer *viewer);
 enum tree_order rows_wanted_order(const struct viewer *viewer);
 
-/* The order that the tree had when it was last merged. */
-enum tree_order rows_merged_order(const struct viewer *viewer);
+void rows_free(struct shown_rows *shown);

@@ -9,7 +9,7 @@
 /* Returns the pipe's end to read, or -1. A byte is a signal's number, or 0 for a wake. */
 int signals_begin(void);
 void signals_end(void);
-void signals_wake(void);
+void signals_wake(void); /* from any thread */
 
 /* For while the loop is not listening: C-c or a request to end cancels this, until it is NULL. */
 void signals_cancel_with(struct progress *progress);

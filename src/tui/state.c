@@ -39,7 +39,7 @@ json_t *state_store(struct viewer *viewer)
     layout_update(viewer);
     view_arrange(&viewer->view);
     if (!pane_at(viewer, PLACE_PANEL))
-        tree_view_scroll(&viewer->tree, layout_area(viewer, SLOT_TREE).height - 1);
+        tree_view_scroll(&viewer->tree, viewer->layout.areas[SLOT_TREE].height - 1);
 
     view_store(&viewer->view, state);
     /* A filter that is being typed may not be valid. One that was accepted may not show yet. */
@@ -50,7 +50,7 @@ json_t *state_store(struct viewer *viewer)
     store_span(range, viewer_range(viewer));
     json_object_update_new(state, json_pack("{sososb}", "range", range, "tree",
                                             tree_view_store(&viewer->tree), "maximised",
-                                            layout_is_maximised(viewer)));
+                                            viewer->layout.is_maximised));
     panes_store(viewer, state);
     return state;
 }
@@ -81,7 +81,7 @@ static void restore_panes(struct viewer *viewer, const json_t *state)
     tree_hold_row(viewer);
     bool has_range = restore_span(json_object_get(state, "range"), &range);
     timeline_set_range(viewer, has_range ? range : SPAN_NONE);
-    layout_set_maximised(viewer, json_is_true(json_object_get(state, "maximised")));
+    viewer->layout.is_maximised = json_is_true(json_object_get(state, "maximised"));
     panes_restore(viewer, state);
 }
 

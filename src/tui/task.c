@@ -7,62 +7,46 @@
 #include "signals.h"
 #include "viewer.h"
 
-void *task_new(struct viewer *viewer, const struct task_kind *kind, size_t size, const char *title)
+/* Without an event loop, whatever cancels the viewer's request cancels the task. */
+static struct progress *progress_of(const struct viewer *viewer, struct task *task)
 {
-    struct task *task = memory_zeroed(1, size);
+    return task->wake ? &task->progress : viewer->request->load.progress;
+}
+
+void *task_new(struct viewer *viewer, const struct task_kind *kind, const struct command *command,
+               const char *title)
+{
+    struct task *task = memory_zeroed(1, MAX(kind->size, sizeof *task));
     task->kind = kind;
     task->title = memory_text(title);
     task->can_stop = task->is_awaited = true;
     task->wake = viewer->tasks.wake;
     struct workspace *workspace = workspace_lend(viewer->request->workspace);
-    request_init(&task->lent, viewer->request->command, workspace);
+    request_init(&task->request, command, workspace);
     workspace_drop(workspace);
-    /* Without an event loop, whatever cancels the viewer's request cancels the task. */
-    task->lent.load.progress = task->wake ? &task->progress : viewer->request->load.progress;
+    task->request.load.progress = progress_of(viewer, task);
+    result_init(&task->result);
     return task;
 }
 
 void task_free(struct task *task)
 {
-    task->kind->release(task);
-    request_free(&task->lent);
+    if (task->kind->release)
+        task->kind->release(task);
+    result_free(&task->result);
+    request_free(&task->request);
     free(task->title);
     free(task->line);
     free(task);
 }
 
-void task_lend(struct task *task, struct request *request, const struct command *command)
-{
-    request_init(request, command, task->lent.workspace);
-    request->load.progress = task->lent.load.progress;
-}
-
-void *command_task_new(struct viewer *viewer, const struct task_kind *kind, size_t size,
-                       const struct command *command, const char *title)
-{
-    struct command_task *own = task_new(viewer, kind, size, title);
-    task_lend(&own->task, &own->request, command);
-    result_init(&own->result);
-    return own;
-}
-
-bool command_task_run(void *context, struct error *error)
-{
-    struct command_task *own = context;
-    return request_run(&own->request, &own->result, error);
-}
-
-void command_task_release(void *context)
-{
-    struct command_task *own = context;
-    result_free(&own->result);
-    request_free(&own->request);
-}
-
 static void *work(void *context)
 {
     struct task *task = context;
-    task->has_worked = task->kind->work(task, &task->error);
+    if (task->kind->work)
+        task->has_failed = !task->kind->work(task, &task->error);
+    else
+        task->has_failed = !request_run(&task->request, &task->result, &task->error);
     task->has_ended = true;
     if (task->wake)
         task->wake();
@@ -85,25 +69,22 @@ static bool join(struct task *task, int64_t wait_ms)
 
 static bool finish(struct viewer *viewer, struct task *task, struct error *error)
 {
-    if (progress_cancelled(task->lent.load.progress))
+    if (progress_cancelled(progress_of(viewer, task)))
         return error_cancelled(error);
-    if (task->has_worked)
-        return task->kind->finish(viewer, task, error);
-    *error = task->error;
-    return false;
-}
-
-static void stop_the_one_before(struct tasks *tasks, const struct task_kind *kind)
-{
-    struct task *before = kind->role == TASK_ANSWER ? tasks_find_role(tasks, TASK_ANSWER)
-                                                    : tasks_find_kind(tasks, kind);
-    if (before)
-        task_stop(before);
+    if (!task->has_failed || task->kind->finishes_failure)
+        task->kind->finish(viewer, task);
+    if (task->has_failed)
+        *error = task->error;
+    return !task->has_failed;
 }
 
 bool task_start(struct viewer *viewer, struct task *task, struct error *error)
 {
-    stop_the_one_before(&viewer->tasks, task->kind);
+    struct task *before = task->kind->role == TASK_ANSWER
+                              ? tasks_find_role(&viewer->tasks, TASK_ANSWER)
+                              : tasks_find_kind(&viewer->tasks, task->kind);
+    if (before)
+        task_stop(before);
     task->started_ms = date_steady_ms();
     task->has_thread = task->wake && parallel_start(&task->thread, work, task);
     if (!task->has_thread) {
@@ -119,6 +100,13 @@ bool task_start(struct viewer *viewer, struct task *task, struct error *error)
     bool finished = finish(viewer, task, error);
     task_free(task);
     return finished;
+}
+
+void task_start_or_warn(struct viewer *viewer, struct task *task)
+{
+    struct error error;
+    if (!task_start(viewer, task, &error))
+        viewer_fail(viewer, &error);
 }
 
 void task_stop(struct task *task)
@@ -162,9 +150,7 @@ struct task *tasks_stoppable(const struct tasks *tasks)
     return task && task->can_stop ? task : NULL;
 }
 
-/*
- * An answer takes the keys when it shows, and so lets a line be typed and a change be made first.
- */
+/* An answer takes the focus when it shows, so it waits for an open prompt and for any change. */
 static bool must_wait(const struct viewer *viewer, const struct task *task)
 {
     return task->kind->role == TASK_ANSWER && !task->progress.cancelled &&

@@ -7,7 +7,7 @@
  * - its own struct, where the viewer's thread changes nothing that the work uses until it has
  *   ended, and reads nothing that the work changes;
  * - the trace, which never changes;
- * - requests from task_lend(), which change nothing that the viewer reads;
+ * - requests on the task's workspace, which change nothing that the viewer reads;
  * - a `struct counted` that it holds, which nobody changes, and which the viewer may replace.
  * SQLite connections are opened by the command that uses them, and so are never shared.
  */
@@ -18,10 +18,11 @@
 #include "request/request.h"
 
 struct viewer;
+struct keymap;
 struct question;
 
 enum task_role {
-    /* The viewer takes keys meanwhile. The next answer replaces it, and it waits for a prompt. */
+    /* The viewer takes keys meanwhile. The next answer stops it, and an open prompt delays it. */
     TASK_ANSWER,
     /* It changes what later keys act on, so they wait for it. */
     TASK_CHANGE,
@@ -29,21 +30,26 @@ enum task_role {
     TASK_UPKEEP,
 };
 
-/* Each `own` is a struct that begins with a `struct task`. */
+/* Each `own` is a task, or a struct of `size` bytes that begins with one. */
 struct task_kind {
     enum task_role role;
-    bool (*work)(void *own, struct error *error);
-    bool (*finish)(struct viewer *viewer, void *own, struct error *error);
-    void (*release)(void *own); /* frees its parts, however it has ended */
-    void (*undo)(struct viewer *viewer, const void *own); /* when the user stops it; or NULL */
+    size_t size;                                      /* 0 for a plain task */
+    bool (*work)(void *own, struct error *error);     /* NULL runs the task's request */
+    void (*finish)(struct viewer *viewer, void *own); /* it may set or clear `has_failed` */
+    bool finishes_failure; /* `finish` is called also when the work has failed */
+
+    /* These two may be NULL. */
+    void (*release)(void *own); /* frees the parts beyond the task, however it has ended */
+    void (*undo)(struct viewer *viewer, const void *own); /* when the user stops it */
 };
 
 struct task {
     const struct task_kind *kind;
-    struct request lent; /* on a workspace of its own, from workspace_lend() */
+    struct request request; /* on a workspace of its own, from workspace_lend() */
+    struct result result;
     struct progress progress;
     struct error error;
-    bool has_worked;
+    bool has_failed;
     atomic_bool has_ended;
     void (*wake)(void);
 
@@ -69,46 +75,28 @@ struct tasks {
     vec_u32 held_keys; /* which wait for a task; see typing.c */
 };
 
-/* Returns `size` zeroed bytes that begin with the task. Start it, or give it to task_free(). */
-void *task_new(struct viewer *viewer, const struct task_kind *kind, size_t size, const char *title);
+/* Its request is for `command`, on what the viewer has open. Start the task, or free it. */
+void *task_new(struct viewer *viewer, const struct task_kind *kind, const struct command *command,
+               const char *title);
 void task_free(struct task *task);
-
-/* Makes `request` one that runs on what the viewer has open, and that stops with the task. */
-void task_lend(struct task *task, struct request *request, const struct command *command);
-
-/* A task that runs a command. The two functions are a `work` and a `release` for its kind. */
-struct command_task {
-    struct task task;
-    struct request request;
-    struct result result;
-};
-
-/* As task_new(), for `size` bytes that begin with a command_task. Its request is lent. */
-void *command_task_new(struct viewer *viewer, const struct task_kind *kind, size_t size,
-                       const struct command *command, const char *title);
-bool command_task_run(void *context, struct error *error);
-void command_task_release(void *context);
 
 /*
  * Takes the task over, and waits for about a frame. Work that has ended by then is finished here,
  * and its failure is returned. A later failure is shown by tasks_collect().
  */
 bool task_start(struct viewer *viewer, struct task *task, struct error *error);
+void task_start_or_warn(struct viewer *viewer, struct task *task);
 
-/* Returns at once. */
+/* Returns without waiting for the thread. */
 void task_stop(struct task *task);
 
 /* These two find the newest that is neither stopped nor finished; or NULL. */
 struct task *tasks_find_kind(const struct tasks *tasks, const struct task_kind *kind);
 struct task *tasks_find_role(const struct tasks *tasks, enum task_role role);
 
-/* The one that the user waits for; or NULL. */
+/* The task that the user waits for, that shows as running, and that Escape would stop; or NULL. */
 struct task *tasks_front(const struct tasks *tasks);
-
-/* The one that the screen shows as running; or NULL. */
 const struct task *tasks_shown(const struct tasks *tasks);
-
-/* The one that the user would stop now; or NULL. */
 struct task *tasks_stoppable(const struct tasks *tasks);
 
 /* Finishes or frees the tasks whose work has ended. Returns whether it finished any. */
@@ -116,3 +104,12 @@ bool tasks_collect(struct viewer *viewer);
 
 /* Stops all, and frees those that end within `wait_ms`. Returns whether that is all of them. */
 bool tasks_end(struct tasks *tasks, int wait_ms);
+
+/* typing.c: gives the key to viewer_take_key(), now or once a task has ended. */
+void typing_add(struct viewer *viewer, uint32_t key);
+bool typing_release(struct viewer *viewer);   /* whether any held key has acted */
+void typing_forget(struct viewer *viewer);    /* the user has turned to something else */
+bool typing_stop_task(struct viewer *viewer); /* false if the user can stop none */
+
+/* Whether the key after those that are held may be typed into a prompt. */
+bool typing_may_be_text(const struct keymap *keymap, const vec_u32 *held);

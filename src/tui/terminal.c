@@ -221,9 +221,8 @@ static void put_cell(int x, int y, const struct cell *cell)
         mvwadd_wch(stdscr, y, x + i, &character);
 }
 
-void terminal_show(struct terminal *terminal, const struct screen *screen, bool repaint)
+void terminal_show(const struct screen *screen, bool repaint)
 {
-    (void)terminal;
     const struct cell *cell = screen->cells;
     for (int y = 0; y < screen->height; y++)
         for (int x = 0; x < screen->width; x++, cell++)
@@ -247,10 +246,9 @@ static void add_base64(struct buffer *out, const char *text)
     }
 }
 
-void terminal_copy(struct terminal *terminal, const char *text)
+void terminal_copy(const char *text)
 {
     enum { SCREEN_CHUNK = 200 };
-    (void)terminal;
     struct buffer sequence = {0};
     buffer_add(&sequence, "\033]52;c;");
     add_base64(&sequence, text);
@@ -438,9 +436,4 @@ struct input_event terminal_next(struct terminal *terminal, int timeout_ms)
             return event;
     }
     return (struct input_event){.kind = GOT_NOTHING};
-}
-
-void terminal_wake(void)
-{
-    signals_wake();
 }

@@ -1,4 +1,5 @@
-/* The terminal: grids out, keys and signals in. It is restored on every way out of the program. */
+/* The terminal: screens out, keys and signals in. It is restored on every way out of the program.
+ */
 #pragma once
 
 #include "viewer.h"
@@ -16,11 +17,11 @@ int terminal_close(struct terminal *terminal);
 
 bool terminal_is_ending(const struct terminal *terminal);
 struct display terminal_display(const struct terminal *terminal);
-void terminal_show(struct terminal *terminal, const struct screen *screen, bool repaint);
+void terminal_show(const struct screen *screen, bool repaint);
 void terminal_use_mouse(struct terminal *terminal, bool on);
 
 /* Through OSC 52, so that it reaches the clipboard at the far end of an SSH connection. */
-void terminal_copy(struct terminal *terminal, const char *text);
+void terminal_copy(const char *text);
 
 struct input_event {
     enum {
@@ -35,8 +36,5 @@ struct input_event {
     struct pointer pointer;
 };
 
-/* Waits up to `timeout_ms`, or without end if that is negative. Handles Ctrl-Z itself. */
+/* Waits up to `timeout_ms`, or for ever if that is negative. signals_wake() ends the wait. */
 struct input_event terminal_next(struct terminal *terminal, int timeout_ms);
-
-/* Ends a wait, from any thread. */
-void terminal_wake(void);

@@ -3,8 +3,6 @@
  * result, and waits for it. A later key acts on what the screen shows, unless the task is a change.
  * A key that stops the task or ends the program does not wait for its end.
  */
-#include "typing.h"
-
 #include "rows.h"
 
 static enum action action_of(const struct viewer *viewer, uint32_t key)

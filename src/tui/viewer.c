@@ -9,9 +9,8 @@
 #include "state.h"
 #include "stores.h"
 #include "timeline.h"
-#include "typing.h"
 
-/* The first thing that is wrong with the session or the profile, unless something has been said. */
+/* Shows the first warning about the session or the profile. A mere note yields to a message. */
 static void mention_notes(struct viewer *viewer)
 {
     vec_text *notes = timeline_notes(viewer);
@@ -44,9 +43,7 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
         .iterations = request_iterations(request, error),
         .keymap = keymap,
         .display = display,
-        .rows = shown_rows_new(),
-        .panes = panes_new(),
-        .layout = layout_new(),
+        .panes = memory_zeroed(1, sizeof *viewer->panes),
         .jumps = json_array(),
     };
     pane_open(viewer, &timeline_pane);
@@ -73,9 +70,8 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     mention_notes(viewer);
     if (!is_configured)
         viewer_fail(viewer, &problem);
-    const struct argument *after = request_find(request, "compare");
-    if (!after ||
-        compare_open(viewer, (struct invocation){.count = 1, .words = &after->text}, error))
+    const char *after = request_text(request, "compare", NULL);
+    if (!after || compare_open(viewer, (struct invocation){.count = 1, .words = &after}, error))
         return true;
     viewer_free(viewer);
     return false;
@@ -87,11 +83,10 @@ void viewer_free(struct viewer *viewer)
         continue;
     vec_free(&viewer->tasks.held_keys);
     panes_free(viewer->panes);
-    free(viewer->layout);
     rounds_close(&viewer->rounds);
     tree_view_free(&viewer->tree);
     view_free(&viewer->view);
-    shown_rows_free(viewer->rows);
+    rows_free(&viewer->rows);
     scope_free(&viewer->scope);
     prompt_free(&viewer->prompt);
     buffer_free(&viewer->message.text);
@@ -102,36 +97,22 @@ void viewer_free(struct viewer *viewer)
     free(viewer->clipboard);
 }
 
-__attribute__((format(printf, 3, 0))) static void tell(struct viewer *viewer, enum look look,
-                                                       const char *format, va_list arguments)
+void viewer_tell(struct viewer *viewer, enum look look, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
     char *text = memory_vformat(format, arguments);
+    va_end(arguments);
     buffer_cut(&viewer->message.text, 0);
     buffer_add(&viewer->message.text, text);
     viewer->message.look = look;
     free(text);
 }
 
-void viewer_say(struct viewer *viewer, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tell(viewer, LOOK_ACCENT, format, arguments);
-    va_end(arguments);
-}
-
-void viewer_warn(struct viewer *viewer, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tell(viewer, LOOK_WARNING, format, arguments);
-    va_end(arguments);
-}
-
 void viewer_fail(struct viewer *viewer, const struct error *error)
 {
-    viewer_warn(viewer, "%s%s%s", error->message, error->hint[0] ? "; " : "", error->hint);
-    viewer->message.look = LOOK_ERROR;
+    viewer_tell(viewer, LOOK_ERROR, "%s%s%s", error->message, *error->hint ? "; " : "",
+                error->hint);
 }
 
 const struct view *viewer_shown_view(const struct viewer *viewer)
@@ -176,24 +157,30 @@ bool viewer_poll(struct viewer *viewer)
     return true;
 }
 
+void viewer_set_clipboard(struct viewer *viewer, const char *preface, const char *text)
+{
+    struct buffer clean = {0};
+    /* Cleaned, since a paste into a shell must not carry a name's control characters. */
+    text_add_clean(&clean, text, false);
+    viewer_say(viewer, "%scopied: %s", preface, buffer_text(&clean));
+    free(viewer->clipboard);
+    viewer->clipboard = buffer_take(&clean);
+}
+
 void viewer_copy(struct viewer *viewer, enum action action)
 {
     const struct cursor *cursor = &viewer->view.cursor;
     const struct pane *cover = pane_cover(viewer);
     const char *name = cover && cover->name_to_copy ? cover->name_to_copy(viewer) : NULL;
-    struct buffer text = {0};
     struct buffer raw = {0};
     (void)action;
     if (!stores_add_command(&raw, viewer) && name)
         buffer_add(&raw, name);
     else if (!raw.count && cursor->event.profile)
         event_add_shown_name(&raw, cursor->event, true);
-    /* Cleaned, since a paste into a shell must not carry a name's control characters. */
-    text_add_clean(&text, raw.count ? raw.at : duration_text_exact(cursor->time_ns).text, false);
+    viewer_set_clipboard(viewer, "",
+                         raw.count ? raw.at : duration_text_exact(cursor->time_ns).text);
     buffer_free(&raw);
-    viewer_say(viewer, "copied: %s", buffer_text(&text));
-    free(viewer->clipboard);
-    viewer->clipboard = buffer_take(&text);
 }
 
 void viewer_quit(struct viewer *viewer, enum action action)

@@ -27,6 +27,20 @@ struct message {
     enum look look;
 };
 
+/* What rows.c keeps beside the viewer's scope and tree. */
+struct shown_rows {
+    struct counted *selection;
+    enum tree_order merged_order; /* the tree's last merged order; TREE_IN_TIME before the first */
+    struct rows_task *queued;     /* or NULL */
+};
+
+/* How much of the screen each slot has. */
+struct layout {
+    struct area areas[SLOTS];
+    bool is_maximised;
+    bool has_grab; /* the pointer belongs to the timeline's slot until the button is released */
+};
+
 /* What all panes share. Whatever only one of them needs is in its own state; see pane.h. */
 struct viewer {
     struct request *request;
@@ -42,13 +56,13 @@ struct viewer {
 
     /* Only rows.c replaces the scope, the selection and the tree, and it does so together. */
     struct scope scope;
-    struct selection selection; /* a copy that points into the one that tasks may hold */
+    struct selection selection; /* a copy of the one in `rows`, which tasks may hold */
     struct tree_view tree;
-    struct shown_rows *rows;
+    struct shown_rows rows;
     struct view view;
 
     struct panes *panes;
-    struct layout *layout;
+    struct layout layout;
     json_t *jumps;
     json_t *saved_state;
     struct tasks tasks;
@@ -85,9 +99,13 @@ bool viewer_catch_up(struct viewer *viewer);
 /* Takes in what others have saved, and says whether there was any. */
 bool viewer_poll(struct viewer *viewer);
 
-void viewer_say(struct viewer *viewer, const char *format, ...) PRINTF(2);
-void viewer_warn(struct viewer *viewer, const char *format, ...) PRINTF(2);
+void viewer_tell(struct viewer *viewer, enum look look, const char *format, ...) PRINTF(3);
+#define viewer_say(viewer, ...) viewer_tell(viewer, LOOK_ACCENT, __VA_ARGS__)
+#define viewer_warn(viewer, ...) viewer_tell(viewer, LOOK_WARNING, __VA_ARGS__)
 void viewer_fail(struct viewer *viewer, const struct error *error);
+
+/* Puts the text on the clipboard, and says so after `preface`. */
+void viewer_set_clipboard(struct viewer *viewer, const char *preface, const char *text);
 
 /* The view that the caption is about: the cover's own, or else the viewer's. */
 const struct view *viewer_shown_view(const struct viewer *viewer);

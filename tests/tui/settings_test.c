@@ -43,10 +43,10 @@ TEST(the_layout_setting_puts_the_tree_beside_the_timeline)
     struct driver driver;
     driver_open_sample(&driver, "");
     const struct viewer *viewer = &driver.viewer;
-    ck_assert_int_gt(layout_area(viewer, SLOT_TREE).y, layout_area(viewer, SLOT_TIMELINE).y);
+    ck_assert_int_gt(viewer->layout.areas[SLOT_TREE].y, viewer->layout.areas[SLOT_TIMELINE].y);
     change(&driver, SETTING_LAYOUT);
-    ck_assert_int_eq(layout_area(viewer, SLOT_TREE).y, layout_area(viewer, SLOT_TIMELINE).y);
-    ck_assert_int_gt(layout_area(viewer, SLOT_TREE).x, layout_area(viewer, SLOT_TIMELINE).x);
+    ck_assert_int_eq(viewer->layout.areas[SLOT_TREE].y, viewer->layout.areas[SLOT_TIMELINE].y);
+    ck_assert_int_gt(viewer->layout.areas[SLOT_TREE].x, viewer->layout.areas[SLOT_TIMELINE].x);
     driver_close(&driver);
 }
 
