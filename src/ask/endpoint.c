@@ -3,7 +3,6 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-
 #include <strings.h>
 
 #include "base/file.h"

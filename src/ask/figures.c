@@ -1,17 +1,12 @@
 /*
  * Finds the figures of an answer that its evidence does not have. A figure is there if a value of
- * the same kind rounds to it. That does not show that it is said of the right thing.
+ * the same type rounds to it. That does not show that it is said of the right thing.
  */
-#include <ctype.h>
-
-#include "base/file.h"
 #include "base/text.h"
 #include "inquiry.h"
 
-enum kind { KIND_PLAIN, KIND_TIME, KIND_BYTES, KIND_SHARE, KIND_FACTOR };
-
 struct figure {
-    enum kind kind;
+    enum value_type type;
     double value; /* in nanoseconds, bytes or parts of one */
     double slack; /* half of its last digit */
     const char *start;
@@ -22,46 +17,34 @@ typedef VEC(struct figure) vec_figures;
 
 static const struct unit {
     const char *name; /* it may take an s */
-    enum kind kind;
+    enum value_type type;
     double size;
 } units[] = {
-    {"ns", KIND_TIME, 1},          {"nanosecond", KIND_TIME, 1},
-    {"us", KIND_TIME, 1e3},        {"\u00b5s", KIND_TIME, 1e3},
-    {"\u03bcs", KIND_TIME, 1e3},   {"microsecond", KIND_TIME, 1e3},
-    {"ms", KIND_TIME, 1e6},        {"millisecond", KIND_TIME, 1e6},
-    {"s", KIND_TIME, 1e9},         {"sec", KIND_TIME, 1e9},
-    {"second", KIND_TIME, 1e9},    {"min", KIND_TIME, 6e10},
-    {"minute", KIND_TIME, 6e10},   {"B", KIND_BYTES, 1},
-    {"byte", KIND_BYTES, 1},       {"kB", KIND_BYTES, 1e3},
-    {"KB", KIND_BYTES, 1e3},       {"MB", KIND_BYTES, 1e6},
-    {"GB", KIND_BYTES, 1e9},       {"TB", KIND_BYTES, 1e12},
-    {"KiB", KIND_BYTES, 0x1p10},   {"MiB", KIND_BYTES, 0x1p20},
-    {"GiB", KIND_BYTES, 0x1p30},   {"%", KIND_SHARE, 0.01},
-    {"percent", KIND_SHARE, 0.01}, {"x", KIND_FACTOR, 1},
-    {"\u00d7", KIND_FACTOR, 1},    {"k", KIND_PLAIN, 1e3},
-    {"million", KIND_PLAIN, 1e6},
+    {"ns", VALUE_DURATION, 1},        {"nanosecond", VALUE_DURATION, 1},
+    {"us", VALUE_DURATION, 1e3},      {"\u00b5s", VALUE_DURATION, 1e3},
+    {"\u03bcs", VALUE_DURATION, 1e3}, {"microsecond", VALUE_DURATION, 1e3},
+    {"ms", VALUE_DURATION, 1e6},      {"millisecond", VALUE_DURATION, 1e6},
+    {"s", VALUE_DURATION, 1e9},       {"sec", VALUE_DURATION, 1e9},
+    {"second", VALUE_DURATION, 1e9},  {"min", VALUE_DURATION, 6e10},
+    {"minute", VALUE_DURATION, 6e10}, {"B", VALUE_BYTES, 1},
+    {"byte", VALUE_BYTES, 1},         {"kB", VALUE_BYTES, 1e3},
+    {"KB", VALUE_BYTES, 1e3},         {"MB", VALUE_BYTES, 1e6},
+    {"GB", VALUE_BYTES, 1e9},         {"TB", VALUE_BYTES, 1e12},
+    {"KiB", VALUE_BYTES, 0x1p10},     {"MiB", VALUE_BYTES, 0x1p20},
+    {"GiB", VALUE_BYTES, 0x1p30},     {"%", VALUE_SHARE, 0.01},
+    {"percent", VALUE_SHARE, 0.01},   {"x", VALUE_REAL, 1},
+    {"\u00d7", VALUE_REAL, 1},        {"k", VALUE_COUNT, 1e3},
+    {"million", VALUE_COUNT, 1e6},
 };
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_in_word(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
 
 static const char *read_number(const char *at, struct figure *figure)
 {
     double place = 1;
-    for (; is_digit(*at) || (*at == ',' && strspn(at + 1, "0123456789") == 3); at++) {
-        if (*at == ',')
-            continue;
-        figure->value = figure->value * 10 + (*at - '0');
-    }
-    if (*at == '.' && is_digit(at[1])) {
-        for (at++; is_digit(*at); at++) {
+    for (; isdigit((unsigned char)*at) || (*at == ',' && strspn(at + 1, "0123456789") == 3); at++)
+        if (*at != ',')
+            figure->value = figure->value * 10 + (*at - '0');
+    if (*at == '.' && isdigit((unsigned char)at[1])) {
+        for (at++; isdigit((unsigned char)*at); at++) {
             place /= 10;
             figure->value += place * (*at - '0');
         }
@@ -93,7 +76,7 @@ static const struct unit *unit_of_range(const char *at)
 {
     static const char *const joints[] = {"-", "\u2013", " to "};
     for (size_t i = 0; i < LENGTH(joints); i++) {
-        if (text_starts_with(at, joints[i]) && is_digit(at[strlen(joints[i])])) {
+        if (text_starts_with(at, joints[i]) && isdigit((unsigned char)at[strlen(joints[i])])) {
             at = read_number(at + strlen(joints[i]), &(struct figure){0});
             return read_unit(&at);
         }
@@ -105,20 +88,20 @@ static const struct unit *unit_of_range(const char *at)
 static void read_figures(vec_figures *figures, const char *text)
 {
     for (const char *at = text; *at;) {
-        if (!is_digit(*at)) {
+        if (!isdigit((unsigned char)*at)) {
             bool is_word = is_in_word(*at);
             for (at++; is_word && is_in_word(*at);)
                 at++;
             continue;
         }
-        struct figure figure = {.start = at};
+        struct figure figure = {.type = VALUE_COUNT, .start = at};
         at = read_number(at, &figure);
         bool is_item = (figure.start == text || figure.start[-1] == '\n') &&
                        (text_starts_with(at, ". ") || text_starts_with(at, ") "));
         const struct unit *unit = read_unit(&at);
         unit = unit ? unit : unit_of_range(at);
         if (unit)
-            figure = (struct figure){unit->kind, figure.value * unit->size,
+            figure = (struct figure){unit->type, figure.value * unit->size,
                                      figure.slack * unit->size, figure.start, NULL};
         figure.end = at;
         if (!is_item && !is_in_word(*at))
@@ -132,15 +115,10 @@ static void read_value(vec_figures *known, const char *key, const json_t *value)
         read_figures(known, json_string_value(value));
     if (!json_is_number(value))
         return;
-    double number = json_number_value(value);
-    struct figure figure = {.value = number < 0 ? -number : number};
-    if (file_has_suffix(key, "_ns"))
-        figure.kind = KIND_TIME;
-    else if (strstr(key, "bytes"))
-        figure.kind = KIND_BYTES;
-    else if (strstr(key, "share") || !strcmp(key, "occupancy") || !strcmp(key, "mfu"))
-        figure.kind = KIND_SHARE;
-    vec_push(known, figure);
+    enum value_type type = value_type_of_key(key);
+    /* In "3 GB/s" the unit that is read is GB. */
+    vec_push(known, (struct figure){.type = type == VALUE_RATE ? VALUE_BYTES : type,
+                                    .value = fabs(json_number_value(value))});
 }
 
 static void read_evidence(vec_figures *known, json_t *evidence)
@@ -165,10 +143,9 @@ static void read_evidence(vec_figures *known, json_t *evidence)
 static bool is_known(const struct figure *figure, const vec_figures *known)
 {
     vec_each (each, known) {
-        double distance = MAX(each->value - figure->value, figure->value - each->value);
         bool is_alike =
-            each->kind == figure->kind || (figure->kind == KIND_PLAIN && each->value >= 1000);
-        if (is_alike && distance <= figure->slack * (1 + 1e-9))
+            each->type == figure->type || (figure->type == VALUE_COUNT && each->value >= 1000);
+        if (is_alike && fabs(each->value - figure->value) <= figure->slack * (1 + 1e-9))
             return true;
     }
     return false;
@@ -209,7 +186,7 @@ void figures_check(struct inquiry *inquiry)
     /* The 12 of "step 12" may be repeated, but a question does not make a measurement true. */
     read_figures(&asked, inquiry->question);
     vec_each (figure, &asked)
-        if (figure->kind == KIND_PLAIN)
+        if (figure->type == VALUE_COUNT)
             vec_push(&known, *figure);
     read_figures(&said, buffer_text(&inquiry->answer));
     vec_each (figure, &said)

@@ -1,6 +1,8 @@
 /* One question on its way to an answer. */
 #pragma once
 
+#include <ctype.h>
+
 #include "base/document.h"
 #include "request/call.h"
 
@@ -25,16 +27,21 @@ struct inquiry {
 json_t *evidence_gather(struct inquiry *inquiry, const struct command *command, json_t *arguments,
                         struct error *error);
 
+static inline bool is_in_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
 /* topics.c: answers without a model. */
 bool topics_answer(struct inquiry *inquiry, struct error *error);
 
 /* mentions.c: the iterations that the question names, as a value of --iteration; or NULL. */
 char *mentioned_step(const char *question);
 
-/* Negative for none. */
+/* The GPU that the question names; or -1. */
 int64_t mentioned_gpu(const char *question);
 
-/* The longest name of a range or a kernel that it has, to be freed; or NULL. */
+/* The longest name of a range or a kernel in the question, to be freed; or NULL. */
 char *mentioned_name(const char *question, const struct trace *trace, bool *is_kernel);
 
 /*
@@ -42,6 +49,9 @@ char *mentioned_name(const char *question, const struct trace *trace, bool *is_k
  * whose first value is unknown.
  */
 void sentence_add(struct buffer *out, const char *pattern, const json_t *row);
+
+/* The unit of a number in a command's answer, which the words of its key tell. */
+enum value_type value_type_of_key(const char *key);
 
 /* dialogue.c: answers with the model that the environment names. */
 bool dialogue_is_configured(void);

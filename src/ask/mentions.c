@@ -1,8 +1,6 @@
 /* What a question names: "step 12" or "iterations 3 to 5", "GPU 1", a range or a kernel. */
-#include <ctype.h>
 #include <strings.h>
 
-#include "base/text.h"
 #include "inquiry.h"
 
 /* Where the number after one of the nouns starts; or NULL. */
@@ -46,11 +44,6 @@ int64_t mentioned_gpu(const char *question)
             return strtol(at, NULL, 10);
     }
     return -1;
-}
-
-static bool is_in_word(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
 }
 
 static bool has_phrase(const char *question, const char *phrase)

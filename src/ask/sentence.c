@@ -2,24 +2,30 @@
 #include "base/file.h"
 #include "inquiry.h"
 
-static void add_value(struct buffer *out, const char *key, const json_t *value)
+enum value_type value_type_of_key(const char *key)
 {
-    int64_t whole = number_rounded(json_number_value(value));
-    if (json_is_string(value))
-        buffer_add(out, json_string_value(value));
-    else if (!json_is_number(value))
-        buffer_add(out, "unknown");
-    else if (file_has_suffix(key, "_ns"))
-        buffer_add(out, duration_text(whole).text);
-    else if (strstr(key, "share"))
-        buffer_add(out, number_percent(json_number_value(value)).text);
-    else if (strstr(key, "bytes"))
-        buffer_format(out, "%s%s", number_bytes(whole).text, strstr(key, "second") ? "/s" : "");
-    else
-        buffer_add(out, number_count(whole).text);
+    if (file_has_suffix(key, "_ns"))
+        return VALUE_DURATION;
+    if (strstr(key, "bytes"))
+        return strstr(key, "second") ? VALUE_RATE : VALUE_BYTES;
+    if (strstr(key, "share") || !strcmp(key, "occupancy") || !strcmp(key, "mfu"))
+        return VALUE_SHARE;
+    return VALUE_COUNT;
 }
 
-/* The first that `pattern` has; to be freed. */
+static void add_value(struct buffer *out, const char *key, const json_t *value)
+{
+    enum value_type type = value_type_of_key(key);
+    double number = json_number_value(value);
+    if (json_is_number(value))
+        value_add_readable(out, type,
+                           type == VALUE_SHARE ? value_of_real(number)
+                                               : value_of(number_rounded(number)));
+    else
+        buffer_add(out, json_is_string(value) ? json_string_value(value) : "unknown");
+}
+
+/* The first {key} in `pattern`; to be freed. */
 static char *key_in(const char *pattern)
 {
     const char *start = strchr(pattern, '{') + 1;

@@ -1,5 +1,4 @@
 /* Without a model: the words of a question pick reports, and their first rows are the answer. */
-#include <ctype.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -41,9 +40,7 @@ static const struct topic {
      "There are no communication kernels.", .example = "how long does NCCL take?"},
     {"overlap hidden hide exposed", &report_overlap_command, 8,
      "On GPU {gpu}, [compute hides {overlap_share} of the communication; ]exposed are "
-     "{exposed_nccl_ns} "
-     "of communication and "
-     "{exposed_copy_ns} of copies.",
+     "{exposed_nccl_ns} of communication and {exposed_copy_ns} of copies.",
      "There is no GPU work.", .example = "does communication overlap compute?"},
     {"copy copies memcpy transfer h2d d2h pcie bandwidth pinned pageable", &report_copies_command,
      4, "GPU {gpu} copies {bytes} {direction} ({memory}) in {total_ns}, at {bytes_per_second}.",
@@ -64,8 +61,7 @@ static const struct topic {
      .example = "which API calls take longest?"},
     {"summar overview busy utili bound idle", &report_summary_command, 8,
      "GPU {gpu} spends {compute_share} of {span_ns} on compute, {nccl_share} on exposed "
-     "communication and "
-     "{copy_share} on exposed copies, and is idle for {idle_share}.",
+     "communication and {copy_share} on exposed copies, and is idle for {idle_share}.",
      "There is no GPU work.", .example = "how busy is each GPU?"},
     {"hardware machine what_gpu which_gpu_is_this", &info_command, 8,
      "GPU {gpu}: {name}, with {memory_bytes} and {multiprocessors} SMs.", "There is no GPU.",
@@ -112,10 +108,17 @@ static unsigned topics_of(const char *question)
     return picked;
 }
 
+/* Starts a line of the answer's list with `text`, which may come from the profile. */
+static void add_point(struct inquiry *inquiry, const char *text)
+{
+    buffer_separate(&inquiry->answer, "\n");
+    buffer_add(&inquiry->answer, "- ");
+    text_add_clean(&inquiry->answer, text, false);
+}
+
 static void add_rows(struct inquiry *inquiry, const struct topic *topic, const json_t *answer)
 {
     const json_t *rows = json_object_get(answer, "rows");
-    struct buffer *out = &inquiry->answer;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const char *remark = document_get_text(row, "remark", "");
@@ -128,9 +131,7 @@ static void add_rows(struct inquiry *inquiry, const struct topic *topic, const j
             buffer_format(&line, " It is marked '%s'.", remark);
         else if (json_is_false(json_object_get(row, "outlier")))
             buffer_add(&line, " It is not unusually slow.");
-        buffer_separate(out, "\n");
-        buffer_add(out, "- ");
-        text_add_clean(out, buffer_text(&line), false);
+        add_point(inquiry, buffer_text(&line));
         buffer_free(&line);
     }
 }
@@ -142,16 +143,14 @@ static void state(struct inquiry *inquiry, const struct topic *topic, const json
     bool has_rows = json_array_size(json_object_get(answer, "rows"));
     if (!is_of_steps || inquiry->step || inquiry->request->scope.picked.count)
         add_rows(inquiry, topic, answer);
-    if (!has_rows && topic->nothing) {
-        buffer_separate(&inquiry->answer, "\n");
-        buffer_format(&inquiry->answer, "- %s", topic->nothing);
-    }
+    if (!has_rows && topic->nothing)
+        add_point(inquiry, topic->nothing);
     for (size_t i = 0; (is_of_steps || !has_rows) && i < json_array_size(notes); i++) {
         const char *note = json_string_value(json_array_get(notes, i));
         if (!note || !*note || strstr(buffer_text(&inquiry->answer), note + 1))
             continue;
-        buffer_separate(&inquiry->answer, "\n");
-        buffer_format(&inquiry->answer, "- %c", toupper((unsigned char)*note));
+        add_point(inquiry, "");
+        buffer_format(&inquiry->answer, "%c", toupper((unsigned char)*note));
         text_add_clean(&inquiry->answer, note + 1, false);
         buffer_add(&inquiry->answer, ".");
     }
@@ -177,17 +176,12 @@ static bool consult(struct inquiry *inquiry, const struct topic *topic, json_t *
 /* Why the step that is meant, or else the slowest, differs from a typical one. */
 static bool contrast_step(struct inquiry *inquiry, struct error *error)
 {
-    json_t *arguments = json_pack("{si}", "limit", 5);
-    if (inquiry->step)
-        json_object_set_new(arguments, "iteration", json_string(inquiry->step));
+    json_t *arguments = json_pack("{siss*}", "limit", 5, "iteration", inquiry->step);
     const json_t *answer = evidence_gather(inquiry, &report_step_command, arguments, error);
     const char *summary = document_get_text(answer, "summary", NULL);
     json_decref(arguments);
-    if (summary) {
-        buffer_separate(&inquiry->answer, "\n");
-        buffer_add(&inquiry->answer, "- ");
-        text_add_clean(&inquiry->answer, summary, false);
-    }
+    if (summary)
+        add_point(inquiry, summary);
     return answer != NULL;
 }
 

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "base/version.h"
 #include "mcp/mcp.h"
 #include "tools.h"

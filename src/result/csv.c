@@ -74,9 +74,4 @@ static void add_header(struct buffer *out, const struct result *result)
     add_row(out, result, NULL, true);
 }
 
-static void add_nothing(struct buffer *out, const struct result *result)
-{
-    (void)out, (void)result;
-}
-
-const struct format_parts csv_parts = {add_header, add_row, add_nothing};
+const struct format_parts csv_parts = {add_header, add_row, NULL};

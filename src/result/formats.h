@@ -7,7 +7,7 @@ struct format_parts {
     void (*begin)(struct buffer *out, const struct result *result);
     void (*row)(struct buffer *out, const struct result *result, const struct value *row,
                 bool is_first);
-    void (*end)(struct buffer *out, const struct result *result);
+    void (*end)(struct buffer *out, const struct result *result); /* or NULL */
 };
 
 extern const struct format_parts csv_parts;

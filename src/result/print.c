@@ -76,7 +76,8 @@ void printer_finish(struct printer *printer, const struct result *result)
             printer_add_row(printer, result, result_row(result, row));
         if (!printer->begun)
             parts[printer->format]->begin(&printer->line, result);
-        parts[printer->format]->end(&printer->line, result);
+        if (parts[printer->format]->end)
+            parts[printer->format]->end(&printer->line, result);
     }
     printer_flush(printer);
     buffer_free(&printer->line);

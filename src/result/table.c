@@ -6,17 +6,16 @@ static void add_cell(struct printer *printer, const char *text, int width, bool 
 {
     struct buffer *line = &printer->line;
     int own = text_width(text, printer->ascii);
-    char *shown = memory_text(text);
+    char *cut = NULL;
     if (own > width) {
-        size_t length = text_fitting(text, width - 1, printer->ascii);
-        free(shown);
-        shown = memory_format("%.*s…", (int)length, text);
-        own = text_width(shown, printer->ascii);
+        text = cut =
+            memory_format("%.*s…", (int)text_fitting(text, width - 1, printer->ascii), text);
+        own = text_width(text, printer->ascii);
     }
     buffer_format(line, "%*s", to_right ? width - own : 0, "");
-    text_add_clean(line, shown, printer->ascii);
+    text_add_clean(line, text, printer->ascii);
     buffer_format(line, "%*s", (to_right ? 0 : width - own) + COLUMN_GAP, "");
-    free(shown);
+    free(cut);
 }
 
 static void end_line(struct printer *printer)

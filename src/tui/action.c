@@ -1,7 +1,6 @@
 #include "action.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 #define SECTION_ENTRY(title) {.help = (title)},

@@ -101,8 +101,8 @@ enum action_flag {
     DO(MAXIMISE, "maximise", "this pane alone", layout_maximise, 0) \
     DO(TREE_MODE, "tree-mode", "merge; list: other rows", tree_reorder, 0) \
     DO(SORT, "sort", "sort the tree or list", tree_reorder, 0) \
-    DO(FULL_NAMES, "full-names", "full demangled names", timeline_toggle_names, 0) \
-    DO(TIME_MODE, "time-mode", "clock or relative time", timeline_toggle_time, 0) \
+    DO(FULL_NAMES, "full-names", "full demangled names", timeline_toggle, 0) \
+    DO(TIME_MODE, "time-mode", "clock or relative time", timeline_toggle, 0) \
     PANE(CONFIG, "config", "settings", config_pane, OVER_ALL) \
     SECTION("Program") \
     DO(COMMAND, "command", "a command, or a time", command_line_open, ASKS | OVER_REPORT) \

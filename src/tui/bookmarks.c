@@ -2,7 +2,6 @@
 #include "iterations.h"
 #include "request/bookmark.h"
 #include "state.h"
-#include "stores.h"
 #include "timeline.h"
 
 enum { LONGEST_DEFAULT = 48 };

@@ -20,7 +20,7 @@ static bool add_keys(struct buffer *out, const struct keymap *keymap, enum conte
     return key != NONE;
 }
 
-/* Those that do not fit are left out, but for the last, which leads to the rest. */
+/* Hints that do not fit are left out. The last always shows, as it leads to the help or back. */
 void chrome_draw_hints(const struct canvas *canvas, const struct keymap *keymap,
                        enum context context, const struct hint *hints)
 {
@@ -68,7 +68,7 @@ static void draw_path(const struct caption *caption, const struct canvas *canvas
     canvas_print(canvas, x, 0, LOOK_FAINT, path);
 }
 
-/* Over the caption's last line, or over both where it needs them. */
+/* The message covers the caption's last line, or both lines if it needs them. */
 static void draw_message(const struct viewer *viewer, const struct canvas *canvas, int first,
                          int last)
 {

@@ -11,7 +11,7 @@ struct console {
     struct screen screen;
     struct theme theme;
     bool is_choosing;    /* a cancelled load leads back to the list */
-    bool is_in_map;      /* and so does quitting the viewer, to the heat map */
+    bool is_in_map;      /* quitting the viewer leads back to the heat map */
     bool has_quit;       /* the load was cancelled by a key, which is no failure */
     vec_u32 typed_ahead; /* while loading */
     vec_text warnings;   /* for when the screen is gone */

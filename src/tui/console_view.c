@@ -1,6 +1,4 @@
 /* The viewer's event loop. Idle, it sleeps; and it takes all pending input before it draws. */
-#include <time.h>
-
 #include "base/date.h"
 #include "console.h"
 #include "rows.h"
@@ -50,7 +48,7 @@ struct chores {
     bool has_failed;
 };
 
-/* Returns whether the screen has changed. A view that cannot be saved is said so once. */
+/* Returns whether the screen has changed. A failure to save the view is reported once. */
 static bool do_chores(struct chores *chores, struct viewer *viewer)
 {
     struct error error;
@@ -70,7 +68,7 @@ static bool do_chores(struct chores *chores, struct viewer *viewer)
     return changed;
 }
 
-/* Returns whether there was any. */
+/* Returns whether there was any input. */
 static bool take_input(struct console *console, struct viewer *viewer, struct chores *chores)
 {
     int64_t due_ms = chores->save_ms ? MIN(chores->save_ms, chores->poll_ms) : chores->poll_ms;

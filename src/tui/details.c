@@ -118,11 +118,6 @@ static void describe_selection(const struct viewer *viewer, struct description *
     }
 }
 
-static void restore(struct viewer *viewer, const json_t *stored)
-{
-    panel_restore(viewer, &details_pane, stored);
-}
-
 const struct pane details_pane = {
     DETAILS_PANEL,
     .hints =
@@ -137,6 +132,4 @@ const struct pane details_pane = {
     .is_tall = true,
     .describe = describe_selection,
     .stored_as = "details",
-    .store = panel_store,
-    .restore = restore,
 };

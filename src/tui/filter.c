@@ -1,6 +1,4 @@
 /* The viewer's scope: the filter as it is typed, the minimum duration, and the matches. */
-#include "filter.h"
-
 #include "command/registry.h"
 #include "listing.h"
 #include "rows.h"
@@ -32,11 +30,6 @@ bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct e
     scope_drop_time(&filter);
     ask_for(viewer, &filter, rows_wanted_scope(viewer), NULL);
     return rows_follow(viewer, error);
-}
-
-bool filter_is_regex(const struct viewer *viewer)
-{
-    return viewer->prompt.question ? viewer->prompt.is_regex : rows_wanted_scope(viewer)->regex;
 }
 
 void filter_take_regex(struct viewer *viewer)

@@ -1,7 +1,6 @@
 /* Going to a stored view: back from a jump, or to a bookmark. A task makes its rows first. */
 #include "rows.h"
 #include "state.h"
-#include "trace/stored.h"
 #include "view/view_state.h"
 
 enum { MOST_JUMPS = 100 };
@@ -43,9 +42,8 @@ static void release(void *context)
     free(own->bookmark.name);
 }
 
-static const struct task_kind jump_kind = {
-    TASK_CHANGE, sizeof(struct jump_task), work,
-    finish,      .finishes_failure = true, .release = release};
+static const struct task_kind jump_kind = {TASK_CHANGE, sizeof(struct jump_task), work, finish,
+                                           release,     .finishes_failure = true};
 
 static void jump(struct viewer *viewer, json_t *state, const struct stored_item *item)
 {

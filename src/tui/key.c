@@ -7,45 +7,36 @@
 
 #include "base/buffer.h"
 
-/* A key's first name is the one that is shown. */
 static const struct {
-    const char *name;
     uint32_t key;
     const char *symbol;
-} names[] = {
-    {"Up", KEYCODE_UP, "↑"},
-    {"Down", KEYCODE_DOWN, "↓"},
-    {"Left", KEYCODE_LEFT, "←"},
-    {"Right", KEYCODE_RIGHT, "→"},
-    {"Tab", KEYCODE_TAB, NULL},
-    {"S-Tab", KEYCODE_BACK_TAB, NULL},
-    {"BTab", KEYCODE_BACK_TAB, NULL},
-    {"Enter", KEYCODE_ENTER, NULL},
-    {"Esc", KEYCODE_ESCAPE, NULL},
-    {"Escape", KEYCODE_ESCAPE, NULL},
-    {"Space", ' ', NULL},
-    {"BSpace", KEYCODE_BACKSPACE, NULL},
-    {"Backspace", KEYCODE_BACKSPACE, NULL},
-    {"Home", KEYCODE_HOME, NULL},
-    {"End", KEYCODE_END, NULL},
-    {"PgUp", KEYCODE_PAGE_UP, NULL},
-    {"PageUp", KEYCODE_PAGE_UP, NULL},
-    {"PPage", KEYCODE_PAGE_UP, NULL},
-    {"PgDn", KEYCODE_PAGE_DOWN, NULL},
-    {"PageDown", KEYCODE_PAGE_DOWN, NULL},
-    {"NPage", KEYCODE_PAGE_DOWN, NULL},
-    {"Insert", KEYCODE_INSERT, NULL},
-    {"IC", KEYCODE_INSERT, NULL},
-    {"Delete", KEYCODE_DELETE, NULL},
-    {"DC", KEYCODE_DELETE, NULL},
+    const char *names[3]; /* the first is the one that is shown */
+} keys[] = {
+    {KEYCODE_UP, "↑", {"Up"}},
+    {KEYCODE_DOWN, "↓", {"Down"}},
+    {KEYCODE_LEFT, "←", {"Left"}},
+    {KEYCODE_RIGHT, "→", {"Right"}},
+    {KEYCODE_TAB, NULL, {"Tab"}},
+    {KEYCODE_BACK_TAB, NULL, {"S-Tab", "BTab"}},
+    {KEYCODE_ENTER, NULL, {"Enter"}},
+    {KEYCODE_ESCAPE, NULL, {"Esc", "Escape"}},
+    {' ', NULL, {"Space"}},
+    {KEYCODE_BACKSPACE, NULL, {"BSpace", "Backspace"}},
+    {KEYCODE_HOME, NULL, {"Home"}},
+    {KEYCODE_END, NULL, {"End"}},
+    {KEYCODE_PAGE_UP, NULL, {"PgUp", "PageUp", "PPage"}},
+    {KEYCODE_PAGE_DOWN, NULL, {"PgDn", "PageDown", "NPage"}},
+    {KEYCODE_INSERT, NULL, {"Insert", "IC"}},
+    {KEYCODE_DELETE, NULL, {"Delete", "DC"}},
 };
 
 static bool parse_plain(const char *name, uint32_t *key)
 {
-    for (size_t i = 0; i < LENGTH(names); i++) {
-        *key = names[i].key;
-        if (!strcasecmp(name, names[i].name))
-            return true;
+    for (size_t i = 0; i < LENGTH(keys); i++) {
+        *key = keys[i].key;
+        for (size_t n = 0; n < LENGTH(keys[i].names) && keys[i].names[n]; n++)
+            if (!strcasecmp(name, keys[i].names[n]))
+                return true;
     }
     int64_t number = 0;
     if (toupper((unsigned char)*name) == 'F' && isdigit((unsigned char)name[1]) &&
@@ -107,10 +98,10 @@ struct short_text key_label(uint32_t key, bool ascii)
                   key & MODIFIER_META ? "M-" : "", key & MODIFIER_SHIFT ? "S-" : "");
     key &= MODIFIER_SHIFT - 1;
     size_t i = 0;
-    while (i < LENGTH(names) && names[i].key != key)
+    while (i < LENGTH(keys) && keys[i].key != key)
         i++;
-    if (i < LENGTH(names))
-        buffer_add(&name, names[i].symbol && !ascii ? names[i].symbol : names[i].name);
+    if (i < LENGTH(keys))
+        buffer_add(&name, keys[i].symbol && !ascii ? keys[i].symbol : keys[i].names[0]);
     else if (key >= KEYCODE_F1)
         buffer_format(&name, "F%u", key - KEYCODE_F1 + 1);
     else if (key < ' ')

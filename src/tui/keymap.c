@@ -52,7 +52,7 @@ static bool apply_binding(struct keymap *keymap, char *const words[], const char
     return true;
 }
 
-/* A # starts a comment, but for where a key is due. */
+/* A # starts a comment, except as the third word, which is a key. */
 static size_t split_line(char *line, char *words[MOST_WORDS])
 {
     size_t count = 0;

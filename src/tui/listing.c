@@ -57,18 +57,24 @@ bool invocation_run(struct viewer *viewer, struct invocation invocation, struct 
     return ran;
 }
 
-bool invocation_start(struct viewer *viewer, struct task *task, struct invocation invocation,
-                      struct error *error)
+/* Frees the task on failure. */
+static bool prepare(struct task *task, struct invocation invocation, struct error *error)
 {
-    task->request.keeps_nothing = true;
-    if (!invocation_parse(&task->request, invocation, error) ||
-        !check_local(&task->request, error)) {
+    struct request *request = &task->request;
+    request->keeps_nothing = true;
+    if (!invocation_parse(request, invocation, error) || !check_local(request, error)) {
         task_free(task);
         return false;
     }
-    int64_t limit = request_integer(&task->request, "limit", 0);
+    int64_t limit = request_integer(request, "limit", 0);
     task->result.limit = limit ? (size_t)limit : MOST_ROWS;
-    return task_start(viewer, task, error);
+    return true;
+}
+
+bool invocation_start(struct viewer *viewer, struct task *task, struct invocation invocation,
+                      struct error *error)
+{
+    return prepare(task, invocation, error) && task_start(viewer, task, error);
 }
 
 /* A marker that the session cannot keep still holds in this viewer. */
@@ -168,18 +174,14 @@ static bool start(struct viewer *viewer, struct invocation invocation, int varia
     scope_copy(&own->listing.scope, scope);
     if (scope->picked.count)
         own->listing.iterations = bookmark_of_iterations(scope->iterations, scope->picked);
-
-    vec_text words = {0};
-    copy_words(&words, invocation);
-    if (variant >= 0) {
-        vec_push(&words, memory_format("--%s", variants_of(command)->name));
-        vec_push(&words, memory_text(variants_of(command)->choices[variant]));
-    }
-    invocation.count = words.count;
-    invocation.words = WORDS_OF(&words);
-    bool started = invocation_start(viewer, &own->task, invocation, error);
-    vec_text_free(&words);
-    return started;
+    if (!prepare(&own->task, invocation, error))
+        return false;
+    const struct parameter *variants = variants_of(command);
+    if (variant >= 0)
+        vec_push(&own->task.request.arguments,
+                 (struct argument){variants, memory_text(variants->choices[variant]),
+                                   .integer = variant});
+    return task_start(viewer, &own->task, error);
 }
 
 bool listing_run(struct viewer *viewer, struct invocation invocation, struct error *error)

@@ -171,19 +171,23 @@ static enum slot stored_slot(const json_t *stored)
                : SLOT_TIMELINE;
 }
 
-json_t *panel_store(const struct viewer *viewer)
+static json_t *store_pane(const struct viewer *viewer, const struct pane *pane)
 {
-    return json_string(slot_names[viewer->panes->panel_slot]);
+    if (!pane_is_open(viewer, pane))
+        return json_null();
+    return pane->store ? pane->store(viewer) : json_string(slot_names[viewer->panes->panel_slot]);
 }
 
-void panel_restore(struct viewer *viewer, const struct pane *panel, const json_t *stored)
+static void restore_pane(struct viewer *viewer, const struct pane *pane, const json_t *stored)
 {
-    if (!json_is_string(stored))
-        return;
     enum slot focus = viewer->panes->focus;
-    pane_open(viewer, panel);
-    viewer->panes->panel_slot = stored_slot(stored);
-    viewer->panes->focus = focus;
+    if (pane->restore) {
+        pane->restore(viewer, stored);
+    } else if (json_is_string(stored)) {
+        pane_open(viewer, pane);
+        viewer->panes->panel_slot = stored_slot(stored);
+        viewer->panes->focus = focus;
+    }
 }
 
 void panes_store(const struct viewer *viewer, json_t *view)
@@ -194,9 +198,7 @@ void panes_store(const struct viewer *viewer, json_t *view)
     json_object_set_new(view, "focus", json_string(slot_names[focus]));
     for (const struct action_entry *entry = action_entries; entry->help; entry++)
         if (entry->pane && entry->pane->stored_as)
-            json_object_set_new(view, entry->pane->stored_as,
-                                pane_is_open(viewer, entry->pane) ? entry->pane->store(viewer)
-                                                                  : json_null());
+            json_object_set_new(view, entry->pane->stored_as, store_pane(viewer, entry->pane));
 }
 
 void panes_restore(struct viewer *viewer, const json_t *view)
@@ -205,5 +207,5 @@ void panes_restore(struct viewer *viewer, const json_t *view)
     viewer->panes->focus = stored_slot(json_object_get(view, "focus"));
     for (const struct action_entry *entry = action_entries; entry->help; entry++)
         if (entry->pane && entry->pane->stored_as)
-            entry->pane->restore(viewer, json_object_get(view, entry->pane->stored_as));
+            restore_pane(viewer, entry->pane, json_object_get(view, entry->pane->stored_as));
 }

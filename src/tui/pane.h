@@ -116,7 +116,8 @@ struct pane {
 
     /*
      * A pane in action.h that is part of the stored view names its key there. `store` is called
-     * while it is open. `restore` is always called, with null or NULL if it was closed.
+     * while it is open. `restore` is always called, with null or NULL if it was closed. A
+     * panel may have neither, and then only its slot is stored.
      */
     const char *stored_as;
     json_t *(*store)(const struct viewer *viewer);
@@ -168,7 +169,3 @@ const struct pane *pane_gate(const struct viewer *viewer);
 
 const struct pane *pane_in(const struct viewer *viewer, enum slot slot);
 const struct pane *pane_active(const struct viewer *viewer); /* the one that has the keys */
-
-/* For the `store` and `restore` of a panel of which only its slot is stored. */
-json_t *panel_store(const struct viewer *viewer);
-void panel_restore(struct viewer *viewer, const struct pane *panel, const json_t *stored);

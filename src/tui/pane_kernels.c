@@ -3,9 +3,9 @@
 #include "base/pattern.h"
 #include "command/ncu.h"
 #include "command/registry.h"
-#include "filter.h"
 #include "links.h"
 #include "listing.h"
+#include "rows.h"
 #include "view/kernel_pages.h"
 
 /* A page with a command is that command's table. */
@@ -86,6 +86,12 @@ static void refuse(struct viewer *viewer)
     viewer_warn(viewer, "that is not for this page");
 }
 
+/* An open prompt's choice counts before the viewer's scope has it. */
+static bool is_regex(const struct viewer *viewer)
+{
+    return viewer->prompt.question ? viewer->prompt.is_regex : rows_wanted_scope(viewer)->regex;
+}
+
 static void add_flag(vec_text *words, const char *flag, char *value)
 {
     vec_push(words, memory_text(flag));
@@ -108,8 +114,7 @@ static void fill_table(struct viewer *viewer)
     if (own->filters[page])
         add_flag(&words, pages[page].filter_flag, memory_text(own->filters[page]));
     struct invocation invocation = {pages[page].command, words.count, WORDS_OF(&words),
-                                    &(struct scope){.regex = filter_is_regex(viewer)},
-                                    .can_stop = true};
+                                    &(struct scope){.regex = is_regex(viewer)}, .can_stop = true};
     result_init(&result);
     result.is_for_people = true;
     if (!invocation_run(viewer, invocation, &result, &error))
@@ -126,9 +131,8 @@ static void filter_details(struct viewer *viewer)
 {
     struct kernel_view *own = pages_of(viewer);
     struct error error;
-    struct pattern *pattern =
-        pattern_new(own->filters[PAGE_DETAILS],
-                    filter_is_regex(viewer) ? PATTERN_REGEX : PATTERN_SUBSTRING, &error);
+    struct pattern *pattern = pattern_new(
+        own->filters[PAGE_DETAILS], is_regex(viewer) ? PATTERN_REGEX : PATTERN_SUBSTRING, &error);
     vec_ncu_details all = own->details;
     vec_ncu_details dropped = {0};
     own->details = (vec_ncu_details){0};

@@ -104,7 +104,7 @@ static void go_to_cell(struct viewer *viewer)
         view_select_in_scope(&viewer->view, late);
 }
 
-/* On the rank that was last, the link is the launch, as for any kernel. */
+/* False on the rank that was last, where the link leads to the launch as for any kernel. */
 static bool go_to_last_rank(struct viewer *viewer)
 {
     struct event kernel = viewer->view.cursor.event;
@@ -171,9 +171,9 @@ static void release(void *context)
 
 static const struct task_kind map_kind = {TASK_ANSWER, sizeof(struct heat_task), make_heat,
                                           finish_map, .release = release};
-static const struct task_kind link_kind = {
-    TASK_CHANGE, sizeof(struct heat_task), make_heat,
-    finish_link, .finishes_failure = true, .release = release};
+static const struct task_kind link_kind = {TASK_CHANGE, sizeof(struct heat_task),
+                                           make_heat,   finish_link,
+                                           release,     .finishes_failure = true};
 
 static void start(struct viewer *viewer, const struct task_kind *kind)
 {

@@ -1,11 +1,9 @@
 /* The lists of bookmarks and of named filters, and the changes that can be made to their items. */
 #include "command/filters.h"
-#include "filter.h"
 #include "panel.h"
 #include "request/bookmark.h"
+#include "rows.h"
 #include "state.h"
-#include "stores.h"
-#include "trace/stored.h"
 
 static const struct question note_question;
 

@@ -80,13 +80,11 @@ typedef VEC(struct marker) vec_markers;
 static void add_markers(vec_markers *markers, const struct viewer *viewer)
 {
     const struct iterations *iterations = viewer->iterations;
-    for (size_t i = 0; i < MIN(iterations->by_slowness.count, (size_t)MOST_OUTLIERS_MARKED); i++)
-        if (iterations->all.at[iterations->by_slowness.at[i]].outlier)
-            vec_push(markers,
-                     (struct marker){
-                         iterations_window(iterations,
-                                           (struct index_range){iterations->by_slowness.at[i], 1}),
-                         "!"});
+    for (size_t i = 0; i < MIN(iterations->by_slowness.count, (size_t)MOST_OUTLIERS_MARKED); i++) {
+        struct index_range step = {iterations->by_slowness.at[i], 1};
+        if (iterations->all.at[step.first].outlier)
+            vec_push(markers, (struct marker){iterations_window(iterations, step), "!"});
+    }
     static const char *const digits[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"};
     struct span window;
     for (size_t i = LENGTH(digits); i-- > 0;)
@@ -212,19 +210,17 @@ void timeline_act(struct viewer *viewer, enum action action)
     timeline_act_on(viewer, &viewer->view, action);
 }
 
-void timeline_toggle_names(struct viewer *viewer, enum action action)
+void timeline_toggle(struct viewer *viewer, enum action action)
 {
-    (void)action;
-    viewer->view.full_names = !viewer->view.full_names;
-    viewer_say(viewer, viewer->view.full_names ? "full names" : "short names");
-}
-
-void timeline_toggle_time(struct viewer *viewer, enum action action)
-{
-    (void)action;
-    viewer->view.relative_time = !viewer->view.relative_time;
-    viewer_say(viewer, viewer->view.relative_time ? "time from the window's start"
-                                                  : "time on the profile's clock");
+    struct view *view = &viewer->view;
+    if (action == ACTION_FULL_NAMES) {
+        view->full_names = !view->full_names;
+        viewer_say(viewer, view->full_names ? "full names" : "short names");
+    } else {
+        view->relative_time = !view->relative_time;
+        viewer_say(viewer, view->relative_time ? "time from the window's start"
+                                               : "time on the profile's clock");
+    }
 }
 
 static void press(struct viewer *viewer, struct pointer pointer)

@@ -30,7 +30,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
     tree_view_draw(&viewer->tree, canvas, viewer->view.full_names, focused);
 }
 
-/* A heading is no event, and takes the cursor to where its first child starts. */
+/* Moves the cursor to the row's event; for a heading, to where its first child starts. */
 static void lead_cursor(struct viewer *viewer)
 {
     const struct tree_view *tree = &viewer->tree;

@@ -48,3 +48,9 @@ const struct scope *rows_wanted_scope(const struct viewer *viewer);
 enum tree_order rows_wanted_order(const struct viewer *viewer);
 
 void rows_free(struct shown_rows *shown);
+
+/* filter.c: asks for `scope` as the viewer's, or fails and leaves the old one. */
+bool filter_set_scope(struct viewer *viewer, const struct scope *scope, struct error *error);
+
+/* A question's `toggle_regex`: the prompt's choice becomes that of the viewer's scope. */
+void filter_take_regex(struct viewer *viewer);

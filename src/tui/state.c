@@ -4,7 +4,6 @@
 #include "layout.h"
 #include "request/bookmark.h"
 #include "rows.h"
-#include "stores.h"
 #include "timeline.h"
 #include "trace/stored.h"
 
@@ -25,11 +24,6 @@ static struct bookmark stored_iterations(const json_t *state)
     struct span span = {0};
     bool is_there = restore_span(object, &span);
     return (struct bookmark){.kind = is_there ? BOOKMARK_ITERATION : BOOKMARK_POINT, .span = span};
-}
-
-static void restore_iterations(struct viewer *viewer, struct bookmark fitted)
-{
-    iterations_set_shown(viewer, bookmark_find_iterations(&fitted, viewer->iterations));
 }
 
 json_t *state_store(struct viewer *viewer)
@@ -69,11 +63,13 @@ static void restore_filter_of(struct viewer *viewer, const json_t *state)
     scope_free(&scope);
 }
 
-static void restore_panes(struct viewer *viewer, const json_t *state)
+/* All but the filter and the timeline's view. `fitted` has the steps that the window shows. */
+static void restore_rest(struct viewer *viewer, const json_t *state, struct bookmark fitted)
 {
     const json_t *tree = json_object_get(state, "tree");
     struct span range = {0};
     struct error ignored;
+    iterations_set_shown(viewer, bookmark_find_iterations(&fitted, viewer->iterations));
     if (tree && tree_order_stored(tree) != viewer->tree.order)
         rows_set(viewer, &viewer->scope, tree_order_stored(tree), &ignored);
     if (!tree_view_restore(&viewer->tree, tree))
@@ -89,8 +85,7 @@ void state_restore(struct viewer *viewer, const json_t *state)
 {
     restore_filter_of(viewer, state);
     view_restore(&viewer->view, state);
-    restore_iterations(viewer, stored_iterations(state));
-    restore_panes(viewer, state);
+    restore_rest(viewer, state, stored_iterations(state));
 }
 
 void state_restore_bookmark(struct viewer *viewer, const struct stored_item *item, bool with_filter)
@@ -102,9 +97,8 @@ void state_restore_bookmark(struct viewer *viewer, const struct stored_item *ite
     if (with_filter)
         restore_filter_of(viewer, state);
     bookmark_show(&viewer->view, item, viewer->iterations);
-    restore_iterations(viewer, json_object_get(state, "window") ? stored_iterations(state)
-                                                                : bookmark_of(item));
-    restore_panes(viewer, state);
+    restore_rest(viewer, state,
+                 json_object_get(state, "window") ? stored_iterations(state) : bookmark_of(item));
     stores_stand_on(viewer, item->name);
 }
 

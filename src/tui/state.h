@@ -17,3 +17,10 @@ bool state_save(struct viewer *viewer, struct error *error);
 /* Remembers the view for jump-back. */
 void jumps_note(struct viewer *viewer);
 void jumps_to_bookmark(struct viewer *viewer, const struct stored_item *item);
+
+/* pane_stores.c: the user is on that bookmark for as long as the cursor stays. */
+void stores_stand_on(struct viewer *viewer, const char *bookmark);
+const struct stored_item *stores_bookmark_here(const struct viewer *viewer); /* or NULL */
+
+/* The shell command that opens that bookmark, or the one in the list's row. False without one. */
+bool stores_add_command(struct buffer *out, struct viewer *viewer);

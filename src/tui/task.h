@@ -36,11 +36,11 @@ struct task_kind {
     size_t size;                                      /* 0 for a plain task */
     bool (*work)(void *own, struct error *error);     /* NULL runs the task's request */
     void (*finish)(struct viewer *viewer, void *own); /* it may set or clear `has_failed` */
-    bool finishes_failure; /* `finish` is called also when the work has failed */
 
-    /* These two may be NULL. */
+    /* The rest may be left out. */
     void (*release)(void *own); /* frees the parts beyond the task, however it has ended */
     void (*undo)(struct viewer *viewer, const void *own); /* when the user stops it */
+    bool finishes_failure; /* `finish` is called also when the work has failed */
 };
 
 struct task {

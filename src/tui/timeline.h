@@ -22,5 +22,5 @@ void timeline_set_range(struct viewer *viewer, struct span range);
 
 void tree_follow_cursor(struct viewer *viewer);
 
-/* The tree is on the row that it should have for this cursor, and so does not follow it there. */
+/* Keeps the tree on its row until the cursor next moves. */
 void tree_hold_row(struct viewer *viewer);

@@ -32,7 +32,7 @@ static bool must_wait(const struct viewer *viewer, uint32_t key)
     return !task->is_shown || !needs_no_result(task, action_of(viewer, key));
 }
 
-/* Whether a held key asks to stop the task: one after a key that opens a prompt is for that. */
+/* Whether a held Escape is meant for the task. After a key that opens a prompt, it is not. */
 static bool holds_stop(const struct viewer *viewer)
 {
     vec_each (key, &viewer->tasks.held_keys) {

@@ -7,7 +7,6 @@
 #include "layout.h"
 #include "rows.h"
 #include "state.h"
-#include "stores.h"
 #include "timeline.h"
 
 /* Shows the first warning about the session or the profile. A mere note yields to a message. */

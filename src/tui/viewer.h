@@ -21,7 +21,7 @@ struct display {
     bool is_terminal; /* else neither the view nor the settings are saved */
 };
 
-/* It shows above the last line, until the next key. */
+/* A message shows above the last line, until the next key. */
 struct message {
     struct buffer text;
     enum look look;
@@ -113,5 +113,5 @@ const struct view *viewer_shown_view(const struct viewer *viewer);
 /* The name of the first key for an action where the user now is, or "" if it has none. */
 struct short_text viewer_key_for(const struct viewer *viewer, enum action action);
 
-/* For the rows that UP, DOWN, the page keys, START and END move by; 0 for any other action. */
+/* How many rows UP, DOWN, the page keys, START and END move by; 0 for any other action. */
 int viewer_rows_for(enum action action, int page);

@@ -64,6 +64,14 @@ TEST(a_report_sorts_changes_its_rows_and_leads_to_the_event)
     driver_close(&driver);
 }
 
+TEST(a_list_changes_its_rows_also_where_its_line_ends_the_flags)
+{
+    struct driver driver;
+    driver_open_sample(&driver, ":report Space kernels Space -- Enter");
+    assert_contains(driver_press(&driver, "v v"), "by launch · 1 of 12");
+    driver_close(&driver);
+}
+
 TEST(columns_that_do_not_fit_are_shown_for_the_current_row)
 {
     struct driver driver;
