@@ -35,8 +35,8 @@ static char *key_in(const char *pattern)
 void sentence_add(struct buffer *out, const char *pattern, const json_t *row)
 {
     for (const char *open = NULL; (open = strpbrk(pattern, "{[]"));) {
-        char *key = *open == ']' ? NULL : key_in(open);
-        const json_t *value = key ? json_object_get(row, key) : NULL;
+        char *key = *open == ']' ? memory_text("") : key_in(open);
+        const json_t *value = json_object_get(row, key);
         buffer_add_bytes(out, pattern, (size_t)(open - pattern));
         if (*open == '{')
             add_value(out, key, value);

@@ -6,7 +6,8 @@ enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };
 
 void details_add_long(struct description *out, const char *title, char *text)
 {
-    vec_push(&out->details, (struct detail){title, text, true});
+    vec_push(&out->details, (struct detail){.title = title, .is_long = true});
+    vec_last(&out->details)->text = text;
 }
 
 static struct description describe_panel(const struct viewer *viewer)

@@ -134,7 +134,7 @@ static void describe_rounds(const struct viewer *viewer, struct description *out
     details_add_long(out, "next", buffer_take(&next));
     for (size_t i = rounds->all.count; i-- > 0;) {
         const struct round *round = &rounds->all.at[i];
-        if (round != last)
+        if (i + 1 < rounds->all.count)
             details_add_long(out, "earlier",
                              memory_format("round %lld, %s", (long long)round->number,
                                            tuning_round_state(round)));
