@@ -125,7 +125,7 @@ static void describe_rounds(const struct viewer *viewer, struct description *out
     const struct rounds *rounds = &viewer->rounds;
     const struct round *last = rounds_last(rounds);
     struct buffer next = {0};
-    if (last)
+    if (rounds->all.count)
         buffer_format(&out->title, "round %lld · %s", (long long)last->number,
                       tuning_round_state(last));
     else
@@ -134,7 +134,7 @@ static void describe_rounds(const struct viewer *viewer, struct description *out
     details_add_long(out, "next", buffer_take(&next));
     for (size_t i = rounds->all.count; i-- > 0;) {
         const struct round *round = &rounds->all.at[i];
-        if (i + 1 < rounds->all.count)
+        if (round != last)
             details_add_long(out, "earlier",
                              memory_format("round %lld, %s", (long long)round->number,
                                            tuning_round_state(round)));
