@@ -10,7 +10,7 @@
 struct class_names {
     struct interner *texts; /* borrowed */
     void (*add_text)(struct buffer *out, struct event event);
-    VEC(vec_u32) ids;      /* by rank, of each event class, plus one */
+    VEC(vec_u32) ids;      /* by file, of each event class, plus one */
     bool ignores_counters; /* the text is the same whatever they are */
     bool
         allows_twins; /* equal texts may get different numbers, which is quicker where few repeat */

@@ -47,7 +47,7 @@ enum measure {
 
 /*
  * Adds the kept events of the kinds that have a bit in `kinds`, under the text that `add_key`
- * gives. That is asked once for each label, unless the label's name has counters.
+ * gives. That is asked once for each event class, unless its name has counters.
  */
 void grouping_add_kinds(struct grouping *grouping, const struct selection *selection,
                         unsigned kinds, void (*add_key)(struct buffer *key, struct event event),

@@ -11,7 +11,7 @@
 struct gap_filter {
     const struct scope *scope;
     struct selection named;    /* without subsets where the scope has no names */
-    VEC(vec_bits) named_nodes; /* by rank: the nodes that those keep, and all below them */
+    VEC(vec_bits) named_nodes; /* by file: the nodes that those keep, and all below them */
 };
 
 bool gap_filter_init(struct gap_filter *filter, const struct trace *trace,

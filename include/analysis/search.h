@@ -6,7 +6,7 @@
 
 struct search {
     const struct selection *selection;
-    VEC(vec_bits) found; /* by rank */
+    VEC(vec_bits) found; /* by file */
     struct merge merge;
     int64_t count;
 };

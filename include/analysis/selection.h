@@ -31,9 +31,9 @@ struct subset {
 
 struct selection {
     const struct trace *trace;
-    VEC(struct subset) subsets; /* by rank */
-    int64_t count;      /* of kept events; of the background's only where no other is kept */
-    bool is_background; /* which is then so */
+    VEC(struct subset) subsets; /* by file */
+    int64_t count;              /* of kept events, without the background unless `is_background` */
+    bool is_background;         /* nothing but the background is kept */
     vec_text notes;
 };
 
@@ -85,7 +85,7 @@ struct tally subset_tally(const struct subset *subset);
 struct span selection_extent(const struct selection *selection);
 
 /*
- * The kept event that follows or precedes a point, in the order of start, rank and event. The point
+ * The kept event that follows or precedes a point, in the order of start, file and event. The point
  * is `from`, or if that is no event, just before all that starts at `time_ns`. O(tracks).
  */
 struct event selection_step(const struct selection *selection, struct event from, int64_t time_ns,

@@ -86,7 +86,3 @@
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)
 #undef DECLARE_COMMAND
-
-/* In the order of enum event_kind. */
-#define KIND_CHOICES \
-    CHOICES("kernel", "memcpy", "memset", "graph", "nvtx", "mark", "api", "os", "mpi", "overhead")

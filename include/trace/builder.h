@@ -3,7 +3,7 @@
  * for each distinct kind of row, hands over its rows in bulk, and calls builder_join(). The builder
  * spells the names, decides what they mean, and makes the processes, threads, streams and GPUs.
  *
- * The reader writes the profile's facts, devices, warnings, counter samples and long lengths
+ * The reader writes the profile's facts, devices, warnings, counters and long lengths
  * itself. One thread at a time may use a builder, and nothing here is called for each row.
  */
 #pragma once

@@ -61,7 +61,7 @@ static inline struct span event_span(struct event event)
     return profile_shift(event.profile, slice_span(&event.profile->events, event.id));
 }
 
-/* By start, then rank, then id. */
+/* By start, then file, then id. */
 static inline int event_order(struct event a, struct event b)
 {
     int order = COMPARE(event_span(a).start_ns, event_span(b).start_ns);

@@ -6,32 +6,8 @@
 
 #include "base/number.h"
 #include "trace/kernel_class.h"
+#include "trace/kinds.h"
 #include "trace/meaning.h"
-
-enum event_kind {
-    EVENT_KERNEL,
-    EVENT_COPY,
-    EVENT_MEMSET,
-    EVENT_GRAPH, /* a whole CUDA graph, where its kernels were not traced one by one */
-    EVENT_RANGE,
-    EVENT_MARK,
-    EVENT_CALL,
-    EVENT_OS, /* a call into the C library or pthreads */
-    EVENT_MPI,
-    EVENT_OVERHEAD, /* what the profiler or the driver did on a thread */
-    EVENT_KINDS,
-};
-
-/* What its colour says. */
-enum activity {
-    ACTIVITY_COMPUTE,
-    ACTIVITY_NCCL, /* all communication */
-    ACTIVITY_COPY,
-    ACTIVITY_SYNC,
-    ACTIVITY_LAUNCH,
-    ACTIVITY_CALL,
-    ACTIVITY_RANGE,
-};
 
 /* What a call is there for, as far as that can hold up a GPU. */
 enum purpose {
@@ -115,7 +91,7 @@ struct event_class {
         } range;
         struct {
             int64_t result;
-            int64_t bytes;    /* of an MPI message; negative where unknown */
+            int64_t bytes;    /* of a message; negative where unknown */
             uint32_t purpose; /* enum purpose */
         } call;
     };
@@ -135,11 +111,6 @@ union side {
     double real;
 };
 
-static inline bool kind_is_gpu_work(enum event_kind kind)
-{
-    return kind <= EVENT_GRAPH;
-}
-
 /* The entry of NCCL's payloads that holds the size of a message. */
 #define MESSAGE_SIZE_ENTRY "Message size [bytes]"
 
@@ -149,12 +120,6 @@ static inline bool class_is_pageable(const struct event_class *event_class)
     return event_class->kind == EVENT_COPY && (event_class->memory.source == MEMORY_PAGEABLE ||
                                                event_class->memory.target == MEMORY_PAGEABLE);
 }
-
-/* In the order of enum event_kind, for a parameter's choices. */
-#define KIND_KEYS "kernel|memcpy|memset|graph|nvtx|mark|api|os|mpi|overhead"
-
-/* As in output and in --kind: "kernel", "memcpy", "nvtx". */
-const char *kind_key(enum event_kind kind);
 
 /* A grid or a block as "64x2x1", held in `text`. NULL where it was not recorded. */
 const char *shape_text(struct short_text *text, const uint32_t shape[3]);

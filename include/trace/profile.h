@@ -9,6 +9,7 @@
 #include "base/identity.h"
 #include "base/intern.h"
 #include "base/mapping.h"
+#include "trace/counter.h"
 #include "trace/event_class.h"
 #include "trace/forest.h"
 #include "trace/origin.h"
@@ -25,26 +26,6 @@ enum { DEPTH_LIMIT = 512, INNERMOST_TAKEN = 64 };
 static inline size_t depth_taken(size_t depth)
 {
     return depth > DEPTH_LIMIT ? INNERMOST_TAKEN : depth;
-}
-
-/*
- * What a track holds, in the order of the events. The roles after ROLE_CALLS are the background:
- * they say what a thread was waiting for, and have no part in a profile's extent or its range_tree.
- */
-enum role {
-    ROLE_WORK,
-    ROLE_RANGES,
-    ROLE_MARKS,
-    ROLE_CALLS,
-    ROLE_OS,
-    ROLE_MPI,
-    ROLE_OVERHEAD,
-    ROLES
-};
-
-static inline enum role kind_role(enum event_kind kind)
-{
-    return kind_is_gpu_work(kind) ? ROLE_WORK : (enum role)(ROLE_RANGES + kind - EVENT_RANGE);
 }
 
 struct track_owner {
@@ -110,14 +91,6 @@ struct device {
     } most; /* on one multiprocessor */
 };
 
-/* The hardware counters that are read, of those that nsys samples. Each is a percentage. */
-enum metric { METRIC_SM, METRIC_TENSOR, METRIC_DRAM, METRICS };
-
-struct sample_point {
-    int64_t time_ns;
-    int64_t sum; /* of the values of its series, up to and with its own */
-};
-
 /* The streams of a GPU that has many are shown as its busiest few and one row for the rest. */
 enum { MAJOR_STREAMS = 3 };
 
@@ -132,8 +105,7 @@ struct gpu {
     struct index_range streams; /* busiest first */
     struct span span;           /* from its first work to its last */
     struct span known;          /* the same; but a cut also knows the idle time at its edges */
-    int64_t counts[EVENT_GRAPH + 1];
-    struct index_range series[METRICS]; /* in the profile's samples */
+    int64_t counts[EVENT_KINDS];
 };
 
 struct gpu_overlay {
@@ -265,7 +237,9 @@ struct profile {
     struct replays replays;
     vec_u32 launched; /* GPU work by thread, and then in the order of its launch calls */
     vec_i64 lost_ns;  /* the starts of launches whose work is not recorded, by process */
-    VEC(struct sample_point) samples;
+    VEC(struct counter_series) series;
+    vec_counter_points counter_points;
+    vec_i64 counter_peaks;
     vec_u32 warnings; /* strings */
 
     const struct input_format *format; /* see trace/format.h */

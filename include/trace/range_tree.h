@@ -73,12 +73,6 @@ size_t range_tree_add_plain_path(struct buffer *out, struct event event, vec_u32
 void range_tree_add_path_to(struct buffer *out, struct event range);
 
 /*
- * Sets the bit of every range around an event, however deep, but not of its capture ranges. It
- * stops at a range that is set already, so nothing else may set a range's bit in `ranges`.
- */
-void range_tree_set_around(vec_bits *ranges, struct event event);
-
-/*
  * Sets the bit of each call inside one of the spans, on a thread and on its helpers. The spans'
  * starts must rise, and their ends too.
  */

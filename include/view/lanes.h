@@ -6,22 +6,31 @@
 
 #include "analysis/selection.h"
 
+#define LANE_ENUMERATOR(event, role, ...) LANE_##role,
+
 enum lane_kind {
     LANE_GPU,
     LANE_PROJECTED,
     LANE_STREAM,
     LANE_MORE_STREAMS, /* stands for the less busy streams, and unfolds them */
     LANE_COPIES,
-    LANE_METRIC, /* and one more kind for each further metric */
-    LANE_THREAD = LANE_METRIC + METRICS,
-    LANE_RANGES, /* from here on, in the order of the roles */
-    LANE_MARKS,
-    LANE_CALLS,
-    LANE_OS,
-    LANE_MPI,
-    LANE_OVERHEAD,
-    LANE_KINDS,
+    LANE_GPU_COUNTER,
+    LANE_THREAD,
+    LANE_PROCESS_COUNTER, /* under the process's first thread */
+    THREAD_KINDS(LANE_ENUMERATOR) LANE_KINDS,
 };
+
+enum lane_owner { OWNER_THREAD, OWNER_GPU, OWNER_STREAM, LANE_OWNERS };
+enum band_source { BAND_EVENTS, BAND_UNION, BAND_PROJECTED, BAND_COUNTER };
+
+struct lane_type {
+    const struct lane_words *words;
+    enum lane_owner owner;
+    enum band_source source;
+    uint32_t tracks; /* the role of a thread's events, or the union_track of a GPU */
+};
+
+extern const struct lane_type lane_types[LANE_KINDS];
 
 /* Open means that a head shows its lanes, and that any other lane has a row for each level. */
 enum fold { FOLD_AS_PLANNED, FOLD_OPEN, FOLD_CLOSED };
@@ -29,14 +38,15 @@ enum fold { FOLD_AS_PLANNED, FOLD_OPEN, FOLD_CLOSED };
 struct lane {
     enum lane_kind kind;
     uint32_t file_index;
-    uint32_t owner;  /* a stream for LANE_STREAM; else the group's GPU or thread */
-    uint32_t parent; /* the lane that folds it away, or NONE for a head */
-    uint32_t end;    /* of a head's group */
+    uint32_t owner;                      /* the index of its thread, GPU or stream */
+    const struct counter_series *series; /* NULL for a lane that draws events */
+    uint32_t parent;                     /* the lane that folds it away, or NONE for a head */
+    uint32_t end;                        /* of a head's group */
     uint32_t leader; /* for a head in a job: the GPU's head that folds its whole rank; else NONE */
     uint32_t rank_end; /* of a leader: the end of its rank's lanes */
     uint32_t twin;     /* of a stream: the last other one of its GPU with the same id; or NONE */
     enum fold fold;
-    bool is_minor; /* a thread with nothing but OS calls and overhead, beside others with more */
+    bool is_minor; /* a thread with only minor kinds of event, beside others with more */
     bool planned_open;
     int planned_rows;
 };
@@ -59,7 +69,7 @@ struct lanes {
     const struct selection *selection;
     VEC(struct lane) all;
     VEC(struct lane_row) rows;
-    bool hidden[LANE_KINDS]; /* LANE_THREAD: those with nothing but OS calls and overhead */
+    bool hidden[LANE_KINDS]; /* LANE_THREAD: the minor ones */
 };
 
 /* The selection must stay at its address. It may be rebuilt there. */
@@ -84,15 +94,7 @@ static inline bool lane_is_stack(const struct lane *lane)
 
 static inline bool lane_is_on_gpu(const struct lane *lane)
 {
-    return lane->kind < LANE_THREAD;
-}
-
-/* METRICS for a lane that draws events. */
-static inline enum metric lane_metric(const struct lane *lane)
-{
-    return lane->kind >= LANE_METRIC && lane->kind < LANE_THREAD
-               ? (enum metric)(lane->kind - LANE_METRIC)
-               : METRICS;
+    return lane_types[lane->kind].owner != OWNER_THREAD;
 }
 
 static inline const struct subset *lane_subset(const struct lanes *lanes, const struct lane *lane)
@@ -106,7 +108,7 @@ bool lanes_is_in_scope(const struct lanes *lanes, uint32_t lane);
 uint32_t lanes_head_of(const struct lanes *lanes, uint32_t lane);
 
 /* NONE where there is no such lane. */
-uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner);
+uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t file, uint32_t owner);
 
 /* Where an event itself is drawn. */
 struct spot lanes_home_of(const struct lanes *lanes, struct event event);
@@ -114,10 +116,19 @@ struct spot lanes_home_of(const struct lanes *lanes, struct event event);
 /* "GPU 0", "stream 7", "python 4127". */
 void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane);
 
-/* The tracks that one row draws. A metric has none. */
+/* A GPU's busy share or a counter's reading, whatever the filter. Other lanes have no text. */
+struct gauge {
+    double share;
+    struct short_text text;
+};
+
+struct gauge lanes_gauge(const struct lanes *lanes, const struct lane *lane, struct span window);
+
+/* What one row draws: some tracks, or a counter. */
 struct band {
     const struct subset *subset;
-    enum { BAND_EVENTS, BAND_UNION, BAND_PROJECTED } source;
+    enum band_source source;
+    const struct counter_series *series;
     uint32_t gpu;
     struct index_range tracks;
 };

@@ -92,5 +92,6 @@ void canvas_title(const struct canvas *canvas, const char *title, bool focused);
 /* Clears a framed box in the middle of the canvas, and returns its inside. */
 struct canvas canvas_box(const struct canvas *canvas, int width, int height, const char *title);
 
-/* "▁" to "█" for a share of a cell's time. Anything at all is at least "▁". */
+/* 1 to 8, and "▁" to "█", for a share of a cell's time. Anything at all is at least the lowest. */
+int height_eighths(double share);
 const char *height_character(double share);

@@ -16,7 +16,7 @@ struct tree_place {
 struct tree_view {
     const struct selection *selection;
     enum tree_order order;
-    VEC(struct tree) trees; /* by rank */
+    VEC(struct tree) trees; /* by file */
     struct interner folds;  /* the keys of rows that the user has opened or closed */
     VEC(bool) is_open;
     struct tree_place current;
@@ -27,8 +27,6 @@ struct tree_view {
 void tree_view_build(struct tree_view *tree, const struct selection *selection,
                      enum tree_order order);
 
-/* Must come before the selection is freed or rebuilt. */
-void tree_view_drop_rows(struct tree_view *tree);
 void tree_view_free(struct tree_view *tree);
 
 /* Opens the first thread, and on down for as long as there is little to see. */

@@ -87,7 +87,7 @@ bool view_gap(const struct view *view, struct gap *gap);
 bool view_largest_gap(const struct view *view, struct span span, struct gap *largest);
 
 /* To the middle of a stretch of a GPU's time, with nothing selected. `fit` shows all of it. */
-void view_go_to_stretch(struct view *view, uint32_t rank, uint32_t gpu, struct span stretch,
+void view_go_to_stretch(struct view *view, uint32_t file, uint32_t gpu, struct span stretch,
                         bool fit);
 
 /* A moment or a stretch that the ruler and the overview point out. */

@@ -5,8 +5,8 @@ struct class_names class_names_new(struct interner *texts, const struct trace *t
 {
     struct class_names names = {.texts = texts, .add_text = add_text};
     vec_zeroed(&names.ids, trace->profiles.count);
-    for (size_t rank = 0; rank < trace->profiles.count; rank++)
-        vec_zeroed(&names.ids.at[rank], trace->profiles.at[rank]->classes.count);
+    for (size_t file = 0; file < trace->profiles.count; file++)
+        vec_zeroed(&names.ids.at[file], trace->profiles.at[file]->classes.count);
     return names;
 }
 

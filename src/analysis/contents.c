@@ -21,18 +21,13 @@ static void gather(void *context, struct event work)
     vec_push(&gathering->spans, span);
 }
 
-static int by_start(const void *a, const void *b)
-{
-    return COMPARE(((const struct span *)a)->start_ns, ((const struct span *)b)->start_ns);
-}
-
 struct contents contents_of_iteration(const struct iterations *iterations, uint32_t index,
                                       const struct selection *selection)
 {
     struct gathering gathering = {.selection = selection, .is_sorted = true};
     iteration_each_work(iterations, index, gather, &gathering);
     if (!gathering.is_sorted)
-        vec_sort(&gathering.spans, by_start);
+        vec_sort(&gathering.spans, time_order);
     struct running_union busy = {0};
     vec_each (span, &gathering.spans)
         running_union_add(&busy, *span);
@@ -49,7 +44,9 @@ void contents_describe_window(struct buffer *out, const struct selection *select
 {
     enum { MOST_GPUS = 4 };
     int64_t counts[ROLES] = {0};
+    bool is_traced = false;
     vec_each (subset, &selection->subsets) {
+        is_traced |= subset->profile->gpus.count || subset->profile->facts.rows[EVENT_CALL];
         for (uint32_t i = 0; i < subset->profile->owners.count; i++) {
             struct track whole = subset_track(subset, i);
             struct track track = track_within(&whole, window);
@@ -57,10 +54,6 @@ void contents_describe_window(struct buffer *out, const struct selection *select
                 bits_count(subset->events.kept.at, track.first, track.end);
         }
     }
-    bool is_traced = false;
-    vec_each (subset, &selection->subsets)
-        is_traced =
-            is_traced || subset->profile->gpus.count || subset->profile->facts.rows[EVENT_CALL];
     if (!is_traced) {
         buffer_format(out, "%s · CUDA was not traced",
                       number_of(counts[ROLE_RANGES], "range").text);

@@ -231,18 +231,11 @@ static void describe_annotation(struct details *details, struct event event)
 
 static const char *kind_title(const struct event_class *event_class)
 {
-    static const char *const titles[] = {
-        [EVENT_KERNEL] = "kernel",      [EVENT_COPY] = "copy",
-        [EVENT_MEMSET] = "memset",      [EVENT_GRAPH] = "CUDA graph, traced whole",
-        [EVENT_MARK] = "NVTX mark",     [EVENT_RANGE] = "NVTX push/pop range",
-        [EVENT_CALL] = "CUDA API call", [EVENT_OS] = "OS runtime call",
-        [EVENT_MPI] = "MPI call",       [EVENT_OVERHEAD] = "profiler or driver overhead",
-    };
     if (event_class->flags & CLASS_START_END)
         return "NVTX start/end range";
     return event_class->kind == EVENT_KERNEL && event_class->activity == ACTIVITY_NCCL
                ? "communication kernel"
-               : titles[event_class->kind];
+               : event_kinds[event_class->kind].title;
 }
 
 static void describe_path(struct details *details, struct event event)
@@ -286,7 +279,7 @@ void details_of(vec_details *lines, const struct trace *trace, struct event even
 
     if (event_is_gpu_work(event))
         describe_work(&details, trace, event);
-    else if (event_class->kind >= EVENT_CALL)
+    else if (event_kinds[event_class->kind].is_call)
         describe_call(&details, trace, event);
     else
         describe_annotation(&details, event);

@@ -179,18 +179,23 @@ struct gap_cause {
 static struct gap_cause cause_at(struct explainer *explainer, uint32_t thread, struct event launch,
                                  int64_t time_ns, int64_t *until_ns)
 {
-    static const enum role roles[] = {ROLE_OVERHEAD, ROLE_CALLS, ROLE_MPI, ROLE_OS};
+    static const struct {
+        enum role role;
+        enum reason reason; /* REASON_HOST_CODE where each call has its own */
+    } roles[] = {{ROLE_OVERHEAD, REASON_HOST_CODE},
+                 {ROLE_CALLS, REASON_HOST_CODE},
+                 {ROLE_MPI, REASON_MPI},
+                 {ROLE_OS, REASON_OS_WAIT}};
     struct gap_cause cause = {REASON_HOST_CODE, NO_EVENT};
     for (size_t i = 0; i < LENGTH(roles) && !cause.call.profile; i++) {
-        struct index_range tracks = explainer->profile->threads.at[thread].tracks[roles[i]];
+        struct index_range tracks = explainer->profile->threads.at[thread].tracks[roles[i].role];
         if (!tracks.count)
             continue;
         const vec_u32 *calls = events_at(explainer, tracks, time_ns, until_ns);
         vec_each (id, calls) {
             struct event call = {explainer->profile, *id};
-            enum reason reason = roles[i] == ROLE_OS    ? REASON_OS_WAIT
-                                 : roles[i] == ROLE_MPI ? REASON_MPI
-                                                        : reason_of_call(call);
+            enum reason reason =
+                roles[i].reason == REASON_HOST_CODE ? reason_of_call(call) : roles[i].reason;
             if (reason != REASON_HOST_CODE)
                 return (struct gap_cause){reason, call};
             if (event_equals(call, launch))
@@ -198,7 +203,7 @@ static struct gap_cause cause_at(struct explainer *explainer, uint32_t thread, s
                                                ? REASON_SLOW_LAUNCH
                                                : REASON_LAUNCH,
                                            call};
-            else if (roles[i] == ROLE_CALLS && !cause.call.profile)
+            else if (roles[i].role == ROLE_CALLS && !cause.call.profile)
                 cause.call = call;
         }
     }

@@ -29,24 +29,18 @@ struct group *grouping_add(struct grouping *grouping, uint32_t group, struct eve
     return own;
 }
 
-static void add_measured(struct grouping *grouping, uint32_t group, const struct subset *subset,
-                         struct event event, enum measure measure)
-{
-    int64_t value = measure == MEASURE_BYTES ? event_class_of(event)->memory.bytes
-                                             : subset_time_of(subset, event.id);
-    if (measure == MEASURE_TIME || measure == MEASURE_WORK)
-        grouping_add_time(grouping, group, subset, event.id);
-    else
-        grouping_add(grouping, group, event, value, value);
-}
-
 static struct index_range events_of_kinds(const struct profile *profile, unsigned kinds)
 {
-    struct index_range first =
-        profile_role_events(profile, kind_role((enum event_kind)__builtin_ctz(kinds)));
-    struct index_range last =
-        profile_role_events(profile, kind_role((enum event_kind)(31 - __builtin_clz(kinds))));
-    return (struct index_range){first.first, last.first + last.count - first.first};
+    uint32_t first = NONE;
+    uint32_t end = 0;
+    for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++) {
+        struct index_range own = profile_role_events(profile, event_kinds[kind].role);
+        if (kinds & KIND(kind)) {
+            first = MIN(first, own.first);
+            end = MAX(end, own.first + own.count);
+        }
+    }
+    return (struct index_range){first, end - first};
 }
 
 void grouping_add_kinds(struct grouping *grouping, const struct selection *selection,
@@ -68,7 +62,11 @@ void grouping_add_kinds(struct grouping *grouping, const struct selection *selec
             uint32_t group = class_names_id(&names, event);
             if (group == grouping->groups.count)
                 vec_push(&grouping->groups, (struct group){0});
-            add_measured(grouping, group, subset, event, measure);
+            int64_t counted =
+                measure == MEASURE_BYTES ? event_class->memory.bytes : subset_time_of(subset, id);
+            bool is_whole = measure == MEASURE_TIME || measure == MEASURE_WORK;
+            grouping_add(grouping, group, event,
+                         is_whole ? span_length(event_span(event)) : counted, counted);
             int64_t *sum_ns = &grouping->groups.at[group].sums[0];
             if (measure == MEASURE_WORK)
                 *sum_ns = number_add(*sum_ns, exclusive_ns(&exclusive, id));

@@ -15,8 +15,7 @@ void scope_copy(struct scope *copy, const struct scope *scope)
     };
     vec_append(&fresh.gpus, scope->gpus.at, scope->gpus.count);
     vec_append(&fresh.ranks, scope->ranks.at, scope->ranks.count);
-    vec_each (name, &scope->nvtx)
-        vec_push(&fresh.nvtx, memory_text(*name));
+    vec_text_copy(&fresh.nvtx, &scope->nvtx);
     scope_free(copy);
     *copy = fresh;
 }
@@ -73,8 +72,8 @@ void scope_fill_in(struct scope *scope, const struct scope *other)
         vec_append(&scope->gpus, other->gpus.at, other->gpus.count);
     if (!scope->ranks.count)
         vec_append(&scope->ranks, other->ranks.at, other->ranks.count);
-    for (size_t i = scope->nvtx.count ? other->nvtx.count : 0; i < other->nvtx.count; i++)
-        vec_push(&scope->nvtx, memory_text(other->nvtx.at[i]));
+    if (!scope->nvtx.count)
+        vec_text_copy(&scope->nvtx, &other->nvtx);
 }
 
 void scope_set_filter(struct scope *scope, const char *text)

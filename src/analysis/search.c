@@ -33,14 +33,14 @@ bool search_init(struct search *search, const struct selection *selection, const
     *search = (struct search){.selection = selection};
     vec_zeroed(&search->found, selection->subsets.count);
     bool matched = true;
-    for (uint32_t rank = 0; matched && rank < selection->subsets.count; rank++) {
-        const struct subset *subset = &selection->subsets.at[rank];
-        const vec_bits *found = &search->found.at[rank];
-        matched = find_in(&search->found.at[rank], subset, &scope, kinds, error);
+    for (uint32_t file = 0; matched && file < selection->subsets.count; file++) {
+        const struct subset *subset = &selection->subsets.at[file];
+        const vec_bits *found = &search->found.at[file];
+        matched = find_in(&search->found.at[file], subset, &scope, kinds, error);
         search->count += bits_count(found->at, 0, (uint32_t)subset->profile->events.item.count);
         for (uint32_t i = 0; i < subset->profile->events.tracks.count; i++) {
             struct track track = profile_track(subset->profile, i);
-            merge_add(&search->merge, &track, found->at, rank);
+            merge_add(&search->merge, &track, found->at, file);
         }
     }
     scope_free(&scope);
@@ -60,8 +60,8 @@ void search_free(struct search *search)
 struct event search_next(struct search *search)
 {
     uint32_t id = 0;
-    uint32_t rank = 0;
-    return merge_next(&search->merge, &id, &rank)
-               ? (struct event){search->selection->subsets.at[rank].profile, id}
+    uint32_t file = 0;
+    return merge_next(&search->merge, &id, &file)
+               ? (struct event){search->selection->subsets.at[file].profile, id}
                : NO_EVENT;
 }

@@ -286,11 +286,13 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     return sifted;
 }
 
-static int64_t count_kept(const struct selection *selection, enum role last)
+static int64_t count_kept(const struct selection *selection, bool with_background)
 {
     int64_t count = 0;
     vec_each (subset, &selection->subsets)
-        count += bits_count(subset->events.kept.at, 0, subset->profile->facts.role_end[last]);
+        count += bits_count(subset->events.kept.at, 0,
+                            with_background ? (uint32_t)subset->profile->events.item.count
+                                            : subset->profile->facts.role_end[ROLE_CALLS]);
     return count;
 }
 
@@ -304,9 +306,9 @@ bool selection_init(struct selection *selection, const struct trace *trace,
 {
     *selection = (struct selection){.trace = trace};
     vec_zeroed(&selection->subsets, trace->profiles.count);
-    for (size_t rank = 0; rank < trace->profiles.count; rank++) {
-        struct subset *subset = &selection->subsets.at[rank];
-        subset->profile = trace->profiles.at[rank];
+    for (size_t file = 0; file < trace->profiles.count; file++) {
+        struct subset *subset = &selection->subsets.at[file];
+        subset->profile = trace->profiles.at[file];
         subset->window = scope->trimmed ? scope->window : SPAN_ALL;
         subset->filtered = scope->gpus.count || scope->trimmed || scope->picked.count ||
                            scope_picks_events(scope) || !has_all_ranks(scope, subset->profile);
@@ -316,10 +318,10 @@ bool selection_init(struct selection *selection, const struct trace *trace,
             return false;
         }
     }
-    selection->count = count_kept(selection, ROLE_CALLS);
+    selection->count = count_kept(selection, false);
     selection->is_background = !selection->count;
     if (selection->is_background)
-        selection->count = count_kept(selection, ROLES - 1);
+        selection->count = count_kept(selection, true);
     return true;
 }
 

@@ -48,16 +48,12 @@ static void check_rows(struct doctor *doctor, const struct profile *profile)
 
 static void check_traced(struct doctor *doctor, const struct profile *profile)
 {
-    static const char *const nouns[EVENT_OVERHEAD] = {
-        [EVENT_KERNEL] = "kernel",  [EVENT_COPY] = "copy",        [EVENT_MEMSET] = "memset",
-        [EVENT_GRAPH] = "graph",    [EVENT_RANGE] = "NVTX range", [EVENT_MARK] = "mark",
-        [EVENT_CALL] = "CUDA call", [EVENT_OS] = "OS call",       [EVENT_MPI] = "MPI call"};
     const int64_t *rows = profile->facts.rows;
     struct buffer text = {0};
-    for (size_t kind = 0; kind < LENGTH(nouns); kind++)
-        if (rows[kind])
+    for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+        if (rows[kind] && event_kinds[kind].noun)
             buffer_format(&text, "%s%s", text.count ? ", " : "",
-                          number_of(rows[kind], nouns[kind]).text);
+                          number_of(rows[kind], event_kinds[kind].noun).text);
     if (text.count)
         doctor_say(doctor, "traced", STATUS_OK, NULL, "%s, over %s", text.at,
                    duration_text(span_length(profile->facts.captured)).text);

@@ -47,7 +47,7 @@ static void write_data(FILE *data, struct request *request, struct span window,
             (long long)window.start_ns, (long long)window.end_ns);
     buffer_free(&title);
     result_init(&rows);
-    lanes_tabulate(&rows, request, (struct lanes_query){.window = window});
+    lanes_tabulate(&rows, request, (struct lanes_query){.window = window, .is_for_page = true});
     add_member(data, "lanes", &rows);
     branches_tabulate(&rows, &request->selection);
     add_member(data, "branches", &rows);

@@ -128,18 +128,6 @@ static void count_actors(const struct profile *profile, int64_t *processes, int6
 
 static void add_counts(struct result *result, const struct trace *trace)
 {
-    static const struct column counts[EVENT_KINDS] = {
-        [EVENT_KERNEL] = {"kernel", "kernels", VALUE_COUNT, false},
-        [EVENT_COPY] = {"memcpy", "copies", VALUE_COUNT, false},
-        [EVENT_MEMSET] = {"memset", "memsets", VALUE_COUNT, false},
-        [EVENT_GRAPH] = {"graph", "graph launches", VALUE_COUNT, false},
-        [EVENT_RANGE] = {"nvtx_range", "NVTX ranges", VALUE_COUNT, false},
-        [EVENT_MARK] = {"nvtx_mark", "NVTX marks", VALUE_COUNT, false},
-        [EVENT_CALL] = {"api", "CUDA API calls", VALUE_COUNT, false},
-        [EVENT_OS] = {"os", "OS runtime calls", VALUE_COUNT, false},
-        [EVENT_MPI] = {"mpi", "MPI calls", VALUE_COUNT, false},
-        [EVENT_OVERHEAD] = {.key = "overhead", .type = VALUE_COUNT},
-    };
     int64_t rows[EVENT_KINDS] = {0};
     int64_t odd = 0;
     int64_t threads = 0;
@@ -154,8 +142,10 @@ static void add_counts(struct result *result, const struct trace *trace)
     result_add_figure(result, "processes", "processes", VALUE_COUNT, value_of(processes));
     result_add_figure(result, "threads", "threads", VALUE_COUNT, value_of(threads));
     for (size_t kind = 0; kind < EVENT_KINDS; kind++) {
-        struct column column = counts[kind];
-        column.title = kind <= EVENT_CALL || rows[kind] ? column.title : NULL;
+        const struct kind_traits *own = &event_kinds[kind];
+        bool is_shown = own->noun && (rows[kind] || !own->is_background);
+        struct column column = {own->count_key ? own->count_key : kind_keys[kind],
+                                is_shown ? own->plural : NULL, VALUE_COUNT, false};
         result_add_field(result, "counts", column, value_of(rows[kind]));
     }
     result_add_figure(result, "odd_rows", odd ? "odd rows" : NULL, VALUE_COUNT, value_of(odd));

@@ -1,9 +1,13 @@
 #include "command/registry.h"
 #include "page_rows.h"
-#include "trace/metric.h"
-#include "view/pieces.h"
+#include "view/sampler.h"
+#include "view/screen.h"
 
 enum { USUAL_COLUMNS = 100, MOST_COLUMNS = 8192, NARROWEST_NAMED = 6, LONGEST_NAME = 200 };
+
+/* The page scrolls, and a link must unfold the same lanes in any browser, so its height is fixed.
+ */
+enum { PLANNED_ROWS = 28, MOST_OVERLAP_ROWS = 4 };
 
 static const struct column columns[] = {
     {"row", "row", VALUE_ID, false},       {.key = "lane", .type = VALUE_ID},
@@ -11,80 +15,123 @@ static const struct column columns[] = {
     {"level", "level", VALUE_ID, false},   {.key = "file", .type = VALUE_ID},
     {.key = "kind", .type = VALUE_TEXT},   {.key = "minor", .type = VALUE_FLAG},
     {"share", "busy", VALUE_SHARE, false}, {.key = "pieces", .type = VALUE_TEXT},
+    {.key = "gauge", .type = VALUE_TEXT},  {.key = "under", .type = VALUE_ID},
+    {.key = "open", .type = VALUE_FLAG},   {.key = "folded_levels", .type = VALUE_COUNT},
 };
+
+enum { PAGE_COLUMNS = 4 }; /* the last ones, which need --page */
 
 static const char *kind_of(const struct lane *lane)
 {
-    if (lane_is_head(lane))
-        return lane->kind == LANE_GPU ? "gpu" : "thread";
-    return lane_metric(lane) != METRICS   ? "metric"
-           : lane->kind == LANE_PROJECTED ? "gpu_nvtx"
-                                          : "events";
+    if (lane_is_head(lane) || lane->kind == LANE_PROJECTED)
+        return lane_types[lane->kind].words->key;
+    return lane->series ? "metric" : "events";
 }
 
-static void add_pieces(struct buffer *out, const vec_pieces *pieces, int64_t origin_ns,
-                       int64_t column_ns)
+/* Columns are counted from time 0, so that panning does not make them flicker. */
+static struct viewport steady_viewport(struct span window, int64_t count)
 {
-    struct buffer name = {0};
-    buffer_add(out, "[");
-    vec_each (piece, pieces) {
-        const int64_t numbers[] = {piece->span.start_ns - origin_ns, span_length(piece->span),
-                                   piece->event.profile ? (int64_t)piece->event.id : -1,
-                                   piece->colour, piece->is_crowd ? piece->eighths : 0};
-        buffer_add(out, piece == pieces->at ? "" : ",");
-        for (size_t i = 0; i < LENGTH(numbers); i++) {
-            buffer_add(out, i ? "," : "[");
-            buffer_add_decimal(out, numbers[i], 0);
-        }
-        if (!piece->is_crowd && span_length(piece->span) / NARROWEST_NAMED >= column_ns) {
-            buffer_cut(&name, 0);
-            event_add_shown_name(&name, piece->event, false);
-            buffer_cut(&name, MIN(name.count, LONGEST_NAME));
-            buffer_add(out, ",");
-            document_add_text(out, buffer_text(&name));
-        }
-        buffer_add(out, "]");
+    int64_t column_ns = CLAMP(span_length(window) / count, 1, TIME_LIMIT_NS / 4);
+    window.start_ns -= (window.start_ns % column_ns + column_ns) % column_ns;
+    count = (span_length(window) + column_ns - 1) / column_ns;
+    window.end_ns = window.start_ns + count * column_ns;
+    return (struct viewport){window, window, (int)count};
+}
+
+static int colour_of(const struct segment *segment)
+{
+    return segment_ink(&(struct theme){.colours = 256}, segment).foreground - 1;
+}
+
+/* Whether one piece can stand for both segments. */
+static bool continues(const struct segment *before, const struct segment *segment)
+{
+    if (!before->is_crowd || !segment->is_crowd)
+        return event_equals(before->event, segment->event) &&
+               before->span.start_ns == segment->span.start_ns;
+    return before->column + before->width == segment->column &&
+           height_eighths(before->share) == height_eighths(segment->share) &&
+           colour_of(before) == colour_of(segment);
+}
+
+static void add_piece(struct buffer *out, const struct segment *segment, struct span span,
+                      bool is_named)
+{
+    const int64_t numbers[] = {
+        span.start_ns, span_length(span), segment->event.profile ? (int64_t)segment->event.id : -1,
+        colour_of(segment), segment->is_crowd ? height_eighths(segment->share) : 0};
+    for (size_t i = 0; i < LENGTH(numbers); i++) {
+        buffer_add(out, i ? "," : "[");
+        buffer_add_decimal(out, numbers[i], 0);
+    }
+    if (is_named) {
+        struct buffer name = {0};
+        event_add_shown_name(&name, segment->event, false);
+        buffer_cut(&name, MIN(name.count, LONGEST_NAME));
+        buffer_add(out, ",");
+        document_add_text(out, buffer_text(&name));
+        buffer_free(&name);
     }
     buffer_add(out, "]");
-    buffer_free(&name);
 }
 
-/* Adds the row's pieces, and returns a GPU's busy share or a metric's mean, whatever the filter. */
-static struct value fill(struct buffer *out, const struct lanes *lanes, struct spot spot,
-                         struct lanes_query query)
+/* A canvas is finer than its columns, so a single event is written with its exact times. */
+static void add_pieces(struct buffer *out, const struct band *band, struct lanes_query query)
+{
+    struct viewport viewport =
+        steady_viewport(query.window, query.columns ? query.columns : MOST_COLUMNS);
+    int64_t column_ns = query.columns ? viewport_column_ns(&viewport) : 0;
+    vec_segments segments = query.columns || band->series ? band_sample(band, &viewport, false)
+                                                          : band_list_events(band, query.window);
+    buffer_add(out, "[");
+    for (size_t first = 0, end = 0; first < segments.count; first = end) {
+        const struct segment *segment = &segments.at[first];
+        struct span span = segment->span;
+        end = first + 1;
+        while (end < segments.count && continues(&segments.at[end - 1], &segments.at[end]))
+            end++;
+        if (segment->is_crowd)
+            span = span_union(viewport_column(&viewport, segment->column),
+                              viewport_column(&viewport, segments.at[end - 1].column));
+        buffer_add(out, first ? "," : "");
+        add_piece(out, segment, span_shifted(span, -query.window.start_ns),
+                  !segment->is_crowd && span_length(span) / NARROWEST_NAMED >= column_ns);
+    }
+    buffer_add(out, "]");
+    vec_free(&segments);
+}
+
+/* The page has no row for all levels together, so a lane of overlapping events shows a few. */
+static uint32_t levels_shown(const struct lane *lane)
+{
+    return lane_is_stack(lane) ? (uint32_t)lane->planned_rows : MOST_OVERLAP_ROWS;
+}
+
+/* The lane that must be open for a row to show, or NONE. */
+static uint32_t folding_lane(const struct lanes *lanes, struct spot spot)
 {
     const struct lane *lane = &lanes->all.at[spot.lane];
-    const struct profile *profile = lane_subset(lanes, lane)->profile;
-    int64_t length_ns = span_length(query.window);
-    int64_t column_ns = query.columns ? length_ns / query.columns : 0;
-    struct band band = lanes_band(lanes, spot, query.window);
-    struct value share = UNKNOWN;
-    vec_pieces pieces = {0};
-    if (lane_metric(lane) != METRICS) {
-        struct metric_mean mean =
-            metric_mean(profile, lane->owner, lane_metric(lane), query.window);
-        pieces_of_metric(&pieces, lanes, lane, query.window,
-                         MAX(column_ns, length_ns / MOST_COLUMNS + 1));
-        share = mean.samples ? value_of_real(mean.share) : UNKNOWN;
-    } else if (band.tracks.count) {
-        pieces_of_band(&pieces, &band, query.window, column_ns);
-    }
-    if (lane->kind == LANE_GPU) {
-        struct track work = profile_union(profile, lane->owner, UNION_ALL);
-        share = value_of_share(track_coverage(&work, query.window).covered_ns, length_ns);
-    }
-    add_pieces(out, &pieces, query.window.start_ns, column_ns);
-    vec_free(&pieces);
-    return share;
+    if (lane_is_head(lane))
+        return lane->leader != NONE && lanes_is_in_scope(lanes, lane->leader) ? lane->leader : NONE;
+    return spot.level != NONE && spot.level >= levels_shown(lane) ? spot.lane
+                                                                  : lanes_head_of(lanes, spot.lane);
 }
 
 static void add_row(struct result *result, const struct lanes *lanes, uint32_t row,
                     struct spot spot, struct lanes_query query)
 {
     const struct lane *lane = &lanes->all.at[spot.lane];
+    int64_t folded =
+        spot.level ? 0 : (int64_t)lanes_level_count(lanes, spot.lane) - levels_shown(lane);
     struct buffer name = {0};
     struct buffer pieces = {0};
-    struct value share = span_exists(query.window) ? fill(&pieces, lanes, spot, query) : UNKNOWN;
+    struct gauge gauge = {0};
+    if (span_exists(query.window)) {
+        struct band band = lanes_band(lanes, spot, query.window);
+        band.tracks.count = MIN(band.tracks.count, 1); /* the pieces of a row may not overlap */
+        add_pieces(&pieces, &band, query);
+        gauge = lanes_gauge(lanes, lane, query.window);
+    }
     lanes_add_name(&name, lanes, spot.lane);
     const struct value values[LENGTH(columns)] = {
         value_of(row),
@@ -95,8 +142,12 @@ static void add_row(struct result *result, const struct lanes *lanes, uint32_t r
         value_of(lane->file_index),
         value_of_text(kind_of(lane)),
         value_of(lane->is_minor),
-        share,
+        *gauge.text.text ? value_of_real(gauge.share) : UNKNOWN,
         value_of_text(pieces.at),
+        value_of_text(gauge.text.text),
+        value_of_id(folding_lane(lanes, spot)),
+        value_if(lane_is_head(lane) || folded > 0, lane->planned_open),
+        value_of(MAX(folded, 0)),
     };
     result_add_row(result, values, NULL);
     buffer_free(&name);
@@ -115,12 +166,15 @@ void lanes_tabulate(struct result *result, const struct request *request, struct
     struct lanes lanes;
     uint32_t row = 0;
     lanes_init(&lanes, &request->selection);
-    result_set_columns(result, columns, LENGTH(columns));
+    lanes.hidden[LANE_THREAD] = true;
+    if (query.is_for_page)
+        lanes_plan(&lanes, PLANNED_ROWS);
+    result_set_columns(result, columns, LENGTH(columns) - (query.is_for_page ? 0 : PAGE_COLUMNS));
     for (uint32_t i = 0; i < lanes.all.count; i++) {
         const struct lane *lane = &lanes.all.at[i];
         if (lane->kind == LANE_MORE_STREAMS)
             continue;
-        bool is_one = lane_is_head(lane) || lane_metric(lane) != METRICS;
+        bool is_one = lane_is_head(lane) || lane->series;
         uint32_t levels = is_one ? 1 : lanes_level_count(&lanes, i);
         for (uint32_t level = 0; level < levels; level++, row++)
             if (lanes_is_in_scope(&lanes, i) && (!query.rows || scope_allows(query.rows, row)) &&
@@ -146,7 +200,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     lanes_tabulate(result, request,
                    (struct lanes_query){window ? window->span : SPAN_NONE,
                                         request_integer(request, "columns", USUAL_COLUMNS),
-                                        rows ? &rows->numbers : NULL});
+                                        rows ? &rows->numbers : NULL,
+                                        request_find(request, "page") != NULL});
     return true;
 }
 
@@ -173,6 +228,9 @@ const struct command lanes_command = {
              .type = PARAMETER_NUMBERS,
              .placeholder = "0,2-3",
              .help = "paint only these rows"},
+            {.name = "page",
+             .type = PARAMETER_FLAG,
+             .help = "add each row's gauge, and how it folds"},
             {0},
         },
     .run = run,

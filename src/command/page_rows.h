@@ -7,6 +7,7 @@ struct lanes_query {
     struct span window;  /* SPAN_NONE for the rows without what is in them */
     int64_t columns;     /* 0 for every event */
     const vec_u32 *rows; /* NULL for all */
+    bool is_for_page;    /* adds the gauges and the folds */
 };
 
 void lanes_tabulate(struct result *result, const struct request *request, struct lanes_query query);

@@ -12,6 +12,8 @@ static const struct column columns[] = {
     {"max_ns", "max", VALUE_DURATION, false},
 };
 
+static const char *const kind_choices[] = {CALL_KINDS(KIND_KEY) NULL};
+
 static void add_name(struct buffer *key, struct event call)
 {
     buffer_add(key, event_name(call));
@@ -20,7 +22,8 @@ static void add_name(struct buffer *key, struct event call)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
-    unsigned kind = KIND(EVENT_CALL + request_integer(request, "kind", 0));
+    static const enum event_kind choices[] = {CALL_KINDS(KIND_ENUMERATOR)};
+    unsigned kind = KIND(choices[request_integer(request, "kind", 0)]);
     struct grouping grouping = {0};
     struct buffer histogram = {0};
     grouping_add_kinds(&grouping, &request->selection, kind, add_name, MEASURE_TIME);
@@ -53,11 +56,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_calls_command = REPORT(
-    "calls", "time by CUDA, OS or MPI call, or by overhead",
-    .parameters = (const struct parameter[]){{.name = "kind",
-                                              .type = PARAMETER_CHOICE,
-                                              .choices = CHOICES("api", "os", "mpi", "overhead"),
-                                              .help = "which kind of call to list"},
-                                             {0}},
-    .part = PART_SUFFICES, .run = run);
+const struct command report_calls_command =
+    REPORT("calls", "time by CUDA, OS or MPI call, or by overhead",
+           .parameters = (const struct parameter[]){{.name = "kind",
+                                                     .type = PARAMETER_CHOICE,
+                                                     .choices = kind_choices,
+                                                     .help = "which kind of call to list"},
+                                                    {0}},
+           .part = PART_SUFFICES, .run = run);

@@ -1,5 +1,4 @@
 #include "reports.h"
-#include "trace/metric.h"
 
 static const struct column columns[] = {
     RANK_COLUMN,
@@ -11,39 +10,36 @@ static const struct column columns[] = {
     {"span_ns", "over", VALUE_DURATION, false},
 };
 
-static int64_t covered_ns(const struct track *track, struct span window)
-{
-    int64_t total_ns = 0;
-    for (uint32_t slice = track_next(track, track->first); slice != NONE;
-         slice = track_next(track, slice + 1))
-        total_ns += span_overlap(track_span(track, slice), window);
-    return total_ns;
-}
-
+/* The report has the counters that are a mean share of a GPU. */
 static void add_gpu(struct result *result, struct gpu_scope on, const struct scope *scope)
 {
     const struct profile *profile = on.subset->profile;
     struct span stretch = stretch_in_scope(on, scope);
-    if (!span_exists(stretch) || !profile->samples.count)
+    if (!span_exists(stretch) || !profile->series.count)
         return;
     bool follows_work = scope_picks_events(scope);
     struct track all_work = subset_union(on.subset, on.gpu, UNION_ALL);
     struct track work = track_within(&all_work, stretch);
-    int64_t over_ns = follows_work ? covered_ns(&work, stretch) : span_length(stretch);
-    for (enum metric metric = 0; metric < METRICS; metric++) {
-        struct metric_mean mean = follows_work
-                                      ? metric_mean_during(profile, on.gpu, metric, &work, stretch)
-                                      : metric_mean(profile, on.gpu, metric, stretch);
+    int64_t over_ns =
+        follows_work ? track_coverage(&work, stretch).covered_ns : span_length(stretch);
+    vec_each (series, &profile->series) {
+        const struct counter *counter = &series->counter;
+        if (!series_is_of(series, COUNTER_OF_GPU, on.gpu) || counter->unit != COUNTER_PERCENT ||
+            counter->summing != SUMMING_MEAN)
+            continue;
+        struct counter_reading mean = follows_work
+                                          ? counter_read_during(profile, series, &work, stretch)
+                                          : counter_read(profile, series, stretch);
         const struct value row[LENGTH(columns)] = {
             value_of_rank(on),
             value_of_gpu(on),
-            value_of_text(metric_key(metric)),
-            value_of_text(metric_name(metric)),
-            mean.samples ? value_of_real(mean.share) : value_if(false, 0),
-            value_of(mean.samples),
+            value_of_text(counter->key),
+            value_of_text(counter->name),
+            mean.points ? value_of_real(mean.share) : UNKNOWN,
+            value_of(mean.points),
             value_of(over_ns),
         };
-        if (mean.samples || (follows_work && profile->gpus.at[on.gpu].series[metric].count))
+        if (mean.points || follows_work)
             report_add_row(result, row, place_on(on, stretch));
     }
 }
@@ -55,7 +51,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     bool has_samples = false;
     report_begin(result, request, columns);
     vec_each (on, &gpus) {
-        has_samples = has_samples || on->subset->profile->samples.count;
+        has_samples = has_samples || on->subset->profile->series.count;
         add_gpu(result, *on, &request->scope);
     }
     bool follows_work = scope_picks_events(&request->scope);

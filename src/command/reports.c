@@ -22,18 +22,6 @@ int64_t report_span_ns(const struct request *request, const struct profile *prof
 
 void report_explain_no_rows(struct result *result, const struct request *request, unsigned kinds)
 {
-    static const struct {
-        const char *what;
-        bool is_cuda;
-    } words[EVENT_KINDS] = {
-        [EVENT_KERNEL] = {"kernels", true},
-        [EVENT_COPY] = {"copies", true},
-        [EVENT_RANGE] = {"NVTX ranges", false},
-        [EVENT_CALL] = {"CUDA API calls", true},
-        [EVENT_OS] = {"OS runtime calls", false},
-        [EVENT_MPI] = {"MPI calls", false},
-        [EVENT_OVERHEAD] = {"overhead records", true},
-    };
     if (result->row_count || result->rows_left_out)
         return;
     int64_t rows = 0;
@@ -41,19 +29,19 @@ void report_explain_no_rows(struct result *result, const struct request *request
     vec_each (profile, &request->trace->profiles) {
         traced_cuda = traced_cuda || (*profile)->facts.rows[EVENT_CALL];
         for (size_t kind = 0; kind < EVENT_KINDS; kind++)
-            rows += kinds >> kind & 1 ? (*profile)->facts.rows[kind] : 0;
+            rows += kinds & KIND(kind) ? (*profile)->facts.rows[kind] : 0;
     }
     size_t first = (size_t)__builtin_ctz(kinds);
-    const char *what = kinds == GPU_WORK ? "GPU work" : words[first].what;
+    const char *what = kinds == GPU_WORK ? "GPU work" : event_kinds[first].plural;
+    const char *advice = profile_advice(trace_first(request->trace))->events[first];
     if (rows)
         result_note(result, "the capture has %s, but nothing for this report is in scope", what);
-    else if (traced_cuda && words[first].is_cuda)
+    else if (traced_cuda && event_kinds[first].comes_with_cuda)
         result_note(result, "the capture has no %s, though CUDA was traced", what);
-    else if (first < EVENT_CALL) /* the profile's own notes go on to say how to record those */
+    else if (!advice || !event_kinds[first].is_call) /* the profile's notes advise on the rest */
         result_note(result, "the capture has no %s to report on", what);
     else
-        result_note(result, "the capture has no %s: %s", what,
-                    profile_advice(trace_first(request->trace))->events[first]);
+        result_note(result, "the capture has no %s: %s", what, advice);
 }
 
 const struct iterations *report_iterations_in_scope(struct request *request, struct result *result,

@@ -14,7 +14,6 @@
     {                                 \
         "gpu", "GPU", VALUE_ID, false \
     }
-#define KIND(kind) (1U << (kind))
 
 /* A report that reads the profiles in scope. The rest of the descriptor may follow its summary. */
 #define REPORT(word, ...)                                                        \

@@ -1,18 +1,22 @@
 #include "command/registry.h"
 #include "export/events.h"
 
-enum { MAIN_KINDS = (1U << (EVENT_CALL + 1)) - 1 };
+#define KIND_BIT(event, ...) | KIND(EVENT_##event)
+#define COMMA_AND_KEY(event, role, key, ...) "," key
+
+enum { BACKGROUND = 0 BACKGROUND_KINDS(KIND_BIT) };
+static const char background_keys[] = BACKGROUND_KINDS(COMMA_AND_KEY);
 
 static void mention_background(struct result *result, const struct request *request,
                                const char *pattern)
 {
     struct search search;
     struct error ignored;
-    if (!search_init(&search, &request->selection, pattern, request->scope.regex,
-                     ~(unsigned)MAIN_KINDS, &ignored))
+    if (!search_init(&search, &request->selection, pattern, request->scope.regex, BACKGROUND,
+                     &ignored))
         return;
     if (search.count)
-        result_note(result, "--kind os,mpi,overhead finds %s",
+        result_note(result, "--kind %s finds %s", background_keys + 1,
                     number_of(search.count, "event").text);
     search_free(&search);
 }
@@ -23,7 +27,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     unsigned kinds = request_choices(request, "kind");
     struct search search;
     if (!search_init(&search, &request->selection, pattern, request->scope.regex,
-                     kinds ? kinds : MAIN_KINDS, error))
+                     kinds ? kinds : ~(unsigned)BACKGROUND, error))
         return false;
     export_rows(result, &search, false);
     if (!search.count)
@@ -49,7 +53,7 @@ const struct command search_command = {
              .help = "part of a name, in any case; '' matches all"},
             {.name = "kind",
              .type = PARAMETER_CHOICES,
-             .choices = KIND_CHOICES,
+             .choices = kind_keys,
              .help = "keep only these kinds of event; separate with commas"},
             {0},
         },

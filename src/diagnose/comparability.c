@@ -81,19 +81,15 @@ static double calls_in(const struct measured *side, const struct grouping *group
 
 static void check_tracing(struct comparison *comparison, const struct measured sides[SIDES])
 {
-    static const struct {
-        enum event_kind kind;
-        const char *what;
-    } traces[] = {{EVENT_CALL, "CUDA calls"},
-                  {EVENT_RANGE, "NVTX ranges"},
-                  {EVENT_OS, "OS calls"},
-                  {EVENT_MPI, "MPI calls"}};
-    for (size_t i = 0; i < LENGTH(traces); i++) {
-        bool has_before = rows_of(&sides[BEFORE], traces[i].kind);
-        if (has_before != !!rows_of(&sides[AFTER], traces[i].kind))
-            vec_push(traces[i].kind <= EVENT_CALL ? &comparison->obstacles : &comparison->cautions,
-                     memory_format("the tracing differs: only the run %s has %s",
-                                   side_words[has_before ? BEFORE : AFTER], traces[i].what));
+    static const enum event_kind kinds[] = {EVENT_CALL, EVENT_RANGE,
+                                            BACKGROUND_KINDS(KIND_ENUMERATOR)};
+    for (size_t i = 0; i < LENGTH(kinds); i++) {
+        const struct kind_traits *kind = &event_kinds[kinds[i]];
+        bool has_before = rows_of(&sides[BEFORE], kinds[i]);
+        if (kind->noun && has_before != !!rows_of(&sides[AFTER], kinds[i]))
+            vec_push(kind->is_background ? &comparison->cautions : &comparison->obstacles,
+                     memory_format("the tracing differs: only the run %s has %ss",
+                                   side_words[has_before ? BEFORE : AFTER], kind->noun));
     }
     /* A range for each operator slows the host a good deal. */
     double ranges[SIDES] = {calls_in(&sides[BEFORE], &sides[BEFORE].ranges),

@@ -42,8 +42,8 @@ static void fill_details(struct value *values, struct event event, struct scratc
     bool is_kernel = event_class->kind == EVENT_KERNEL;
     int64_t bytes = event_class->kind == EVENT_COPY || event_class->kind == EVENT_MEMSET
                         ? event_class->memory.bytes
-                    : event_class->kind == EVENT_MPI ? event_class->call.bytes
-                                                     : -1;
+                    : event_kinds[event_class->kind].is_call ? event_class->call.bytes
+                                                             : -1;
     buffer_cut(&scratch->payload, 0);
     bool has_payload = event_add_payload(&scratch->payload, event);
     const struct value details[DETAIL_COLUMNS] = {
@@ -79,7 +79,7 @@ static void add_row(struct result *result, struct event event, struct scratch *s
     struct span span = event_span(event);
     struct span linked = link.profile ? event_span(link) : span;
     struct value row[LENGTH(columns)] = {
-        value_of_text(kind_key(event_kind(event))),
+        value_of_text(kind_keys[event_kind(event)]),
         value_of_text(buffer_text(&scratch->name)),
         value_of_text(event_name(event)),
         value_of(span.start_ns),

@@ -151,7 +151,7 @@ static void add_event(struct writing *writing, struct origin *origin, const stru
     const struct range_tree *range_tree = &event.profile->range_tree;
     buffer_cut(&writing->text, 0);
     event_add_shown_name(&writing->text, event, true);
-    int64_t tid = begin_slice(writing, origin, kind_key(event_kind(event)), writing->text.at,
+    int64_t tid = begin_slice(writing, origin, kind_keys[event_kind(event)], writing->text.at,
                               event_span(event), event_kind(event) == EVENT_MARK);
     add_arguments(writing, event);
     buffer_add(&writing->out, "}}");
@@ -222,7 +222,7 @@ static void add_threads(struct writing *writing, const struct subset *subset)
         const struct thread *thread = &profile->threads.at[i];
         const struct process *process = &profile->processes.at[thread->process];
         struct merge merge = {0};
-        for (enum role role = ROLE_RANGES; role < ROLES; role++)
+        for (enum role role = 0; role < ROLES; role++)
             merge_add_tracks(&merge, profile, thread->tracks[role], SPAN_ALL,
                              subset->events.kept.at);
         if (merge.heap.count && named != thread->process) {

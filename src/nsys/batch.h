@@ -41,7 +41,12 @@ struct source_key {
 enum { KERNEL_DEMANGLED, KERNEL_SHORT, KERNEL_SHAPE, KERNEL_VALUES = KERNEL_SHAPE + 10 };
 enum { MEMORY_BYTES, MEMORY_DIRECTION, MEMORY_SOURCE, MEMORY_TARGET, MEMORY_VALUE, MEMORY_VALUES };
 enum { GRAPH_ID, GRAPH_VALUES };
-enum { CALL_NAME, CALL_CLASS, CALL_RESULT, CALL_VALUES }; /* for MPI the last is the size */
+enum {
+    CALL_NAME,
+    CALL_CLASS,
+    CALL_RESULT,
+    CALL_VALUES
+}; /* the background has a size as the last */
 
 /* An NVTX key is this, then the inline name, and then a NUL and any inline JSON payload. */
 struct nvtx_key {
@@ -159,11 +164,12 @@ static inline struct source_key batch_source_key(const struct batch *batch, uint
 /* Whether its rows have graphNodeId after their table's columns. Other files are spared it. */
 static inline bool batch_reads_nodes(const struct batch *batch)
 {
-    return batch->references->nodes.sites && batch->table->kind < EVENT_GRAPH;
+    return batch->references->nodes.sites && kind_is_gpu_work(batch->table->kind) &&
+           batch->table->kind != EVENT_GRAPH;
 }
 
-enum { EVENT_TABLES = 13 };
-extern const struct event_table event_tables[EVENT_TABLES];
+extern const struct event_table event_tables[];
+extern const size_t event_table_count;
 
 /* Reads all event tables, into batches in row order. Refuses what would not fit in memory. */
 bool batches_read(vec_batches *batches, const struct database *database, const char *path,

@@ -115,11 +115,9 @@ bool capture_command_line(const struct capture *capture, const char *nsys, vec_t
         if (!has_option(capture, "--capture-range-end", 0))
             vec_push(words, memory_text("--capture-range-end=stop"));
     }
-    vec_each (option, &capture->options)
-        vec_push(words, memory_text(*option));
+    vec_text_copy(words, &capture->options);
     add_output(words, capture);
-    vec_each (word, &capture->command)
-        vec_push(words, memory_text(*word));
+    vec_text_copy(words, &capture->command);
     return true;
 }
 

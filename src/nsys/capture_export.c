@@ -154,22 +154,17 @@ static bool is_stray(const char *path, const char *suffix)
            status.st_uid == geteuid();
 }
 
-static void set_no_report(const struct capture *capture, struct error *error)
-{
-    if (capture->range)
-        error_set(error, ERROR_FAILED,
-                  "nsys wrote no report; did the program reach the range '%s'?", capture->range);
-    else
-        error_set(error, ERROR_FAILED, "nsys wrote no report");
-}
-
 bool capture_export(const struct capture *capture, const char *nsys, const vec_text *strays,
                     struct capture_outcome *outcome, struct error *error)
 {
     struct salvage salvage = {capture, nsys, outcome, .error = error};
     vec_text reports = {0};
     vec_text streams = {0};
-    set_no_report(capture, error);
+    if (capture->range)
+        error_set(error, ERROR_FAILED,
+                  "nsys wrote no report; did the program reach the range '%s'?", capture->range);
+    else
+        error_set(error, ERROR_FAILED, "nsys wrote no report");
     capture_list(capture->export, CAPTURE_REPORT, &reports);
     capture_list(capture->export, CAPTURE_OLD_REPORT, &reports);
     capture_list(capture->export, CAPTURE_STREAM, &streams);

@@ -136,10 +136,9 @@ static const char *resolve_nvtx(struct resolver *resolver, const char *bytes)
 static uint32_t resolve_key(struct resolver *resolver, const struct batch *batch, uint32_t id)
 {
     static const char *(*const resolvers[EVENT_KINDS])(struct resolver *, const int64_t *) = {
-        [EVENT_KERNEL] = resolve_kernel,  [EVENT_COPY] = resolve_memory,
-        [EVENT_MEMSET] = resolve_memory,  [EVENT_GRAPH] = resolve_graph,
-        [EVENT_CALL] = resolve_call,      [EVENT_OS] = resolve_background,
-        [EVENT_MPI] = resolve_background, [EVENT_OVERHEAD] = resolve_background,
+        [EVENT_KERNEL] = resolve_kernel, [EVENT_COPY] = resolve_memory,
+        [EVENT_MEMSET] = resolve_memory, [EVENT_GRAPH] = resolve_graph,
+        [EVENT_CALL] = resolve_call,
     };
     struct builder *builder = resolver->loader->builder;
     const char *key = intern_key(&batch->class_keys, id);
@@ -150,6 +149,8 @@ static uint32_t resolve_key(struct resolver *resolver, const struct batch *batch
     int64_t values[KERNEL_VALUES];
     memcpy(values, key, intern_size(&batch->class_keys, id));
     resolver->draft = builder_begin_class(builder, kind);
+    if (event_kinds[kind].is_background)
+        return builder_end_class(builder, resolve_background(resolver, values));
     return builder_end_class(builder, resolvers[kind](resolver, values));
 }
 

@@ -33,23 +33,18 @@ static bool is_whole_export(const char *path)
     return format_accepts(&nsys_export_format, path) && nsys_export_format.holds_profile(path);
 }
 
-static bool cannot_convert(const char *report, const char *reason, struct error *error)
-{
-    struct buffer word = {0};
-    buffer_add_shell_word(&word, report);
-    error_set(error, ERROR_FAILED, "%s needs nsys to convert it, and %s", report, reason);
-    error_set_hint(error, "on a machine that has it: nsys export --type sqlite %s", word.at);
-    buffer_free(&word);
-    return false;
-}
-
 static char *find_nsys(const char *report, struct error *error)
 {
     struct error reason;
     char *nsys = nsys_find(&reason);
-    if (!nsys)
-        cannot_convert(report, reason.message, error);
-    return nsys;
+    if (nsys)
+        return nsys;
+    struct buffer word = {0};
+    buffer_add_shell_word(&word, report);
+    error_set(error, ERROR_FAILED, "%s needs nsys to convert it, and %s", report, reason.message);
+    error_set_hint(error, "on a machine that has it: nsys export --type sqlite %s", word.at);
+    buffer_free(&word);
+    return NULL;
 }
 
 static char *make_scratch_in(const char *folder)

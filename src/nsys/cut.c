@@ -334,7 +334,7 @@ static bool copy_tables(struct cutting *cutting, const struct schema *schema, st
 {
     bool copied = database_each_row(cutting->source, "ANALYSIS_DETAILS", "startTime",
                                     take_raw_start, cutting, error);
-    for (size_t i = 0; copied && i < EVENT_TABLES; i++) {
+    for (size_t i = 0; copied && i < event_table_count; i++) {
         const struct event_table *own = &event_tables[i];
         if (database_has_table(cutting->source, own->name))
             copied = copy_table(

@@ -104,6 +104,18 @@ bool database_failed(const struct database *database, struct error *error)
     return error_hint(error, "copy it again, or export it again: nsys export --type sqlite REPORT");
 }
 
+bool database_query(const struct database *database, const char *sql, row_taker *take,
+                    void *context, struct error *error)
+{
+    sqlite3_stmt *query = NULL;
+    int outcome = sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
+    while (query && (outcome = sqlite3_step(query)) == SQLITE_ROW)
+        take(context, query);
+    bool read = outcome == SQLITE_DONE || database_failed(database, error);
+    sqlite3_finalize(query);
+    return read;
+}
+
 static bool finds_row(const struct database *database, const char *sql, const char *first,
                       const char *second)
 {
@@ -140,16 +152,19 @@ bool database_has_free_pages(const struct database *database)
                      NULL);
 }
 
-int64_t database_count_rows(const struct database *database, const char *table)
+static void take_count(void *count, sqlite3_stmt *row)
 {
-    char *sql = memory_format("SELECT count(*) FROM \"%s\"", table);
-    sqlite3_stmt *query = NULL;
-    if (database_has_table(database, table))
-        sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
-    int64_t count = query && sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
-    sqlite3_finalize(query);
-    free(sql);
-    return count;
+    *(int64_t *)count = sqlite3_column_int64(row, 0);
+}
+
+bool database_count_rows(const struct database *database, const char *table, int64_t *count,
+                         struct error *error)
+{
+    char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table);
+    bool counted = !database_has_table(database, table) ||
+                   database_query(database, sql, take_count, count, error);
+    sqlite3_free(sql);
+    return counted;
 }
 
 bool database_has_column(const struct database *database, const char *table, const char *column)
@@ -227,31 +242,22 @@ void database_watch(const struct database *database, struct progress *progress)
 }
 
 bool database_each_row(const struct database *database, const char *table, const char *columns,
-                       void (*take)(void *context, sqlite3_stmt *row), void *context,
-                       struct error *error)
+                       row_taker *take, void *context, struct error *error)
 {
     return database_each_row_where(database, table, columns, "1", take, context, error);
 }
 
 bool database_each_row_where(const struct database *database, const char *table,
-                             const char *columns, const char *condition,
-                             void (*take)(void *context, sqlite3_stmt *row), void *context,
-                             struct error *error)
+                             const char *columns, const char *condition, row_taker *take,
+                             void *context, struct error *error)
 {
     if (!database_has_table(database, table))
         return true;
     struct buffer sql = {0};
-    sqlite3_stmt *query = NULL;
     buffer_add(&sql, "SELECT ");
     bool read = database_add_columns(database, &sql, table, columns, error);
     buffer_format(&sql, " FROM \"%s\" WHERE %s", table, condition);
-    if (read) {
-        int outcome = sqlite3_prepare_v2(database->connection, sql.at, -1, &query, NULL);
-        while (query && (outcome = sqlite3_step(query)) == SQLITE_ROW)
-            take(context, query);
-        read = outcome == SQLITE_DONE || database_failed(database, error);
-    }
-    sqlite3_finalize(query);
+    read = read && database_query(database, sql.at, take, context, error);
     buffer_free(&sql);
     return read;
 }

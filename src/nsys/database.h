@@ -37,8 +37,14 @@ bool database_has_column(const struct database *database, const char *table, con
 
 bool database_has_free_pages(const struct database *database);
 
-/* 0 for a table that is not there. */
-int64_t database_count_rows(const struct database *database, const char *table);
+/* Leaves `*count` as it is for a table that is not there. */
+bool database_count_rows(const struct database *database, const char *table, int64_t *count,
+                         struct error *error);
+
+typedef void row_taker(void *context, sqlite3_stmt *row);
+
+bool database_query(const struct database *database, const char *sql, row_taker *take,
+                    void *context, struct error *error);
 
 /*
  * Adds the space-separated `columns` as a select list, with NULL for those that the table lacks.
@@ -49,14 +55,12 @@ bool database_add_columns(const struct database *database, struct buffer *sql, c
 
 /* Calls `take` with each row of a small table. A table that is not there has no rows. */
 bool database_each_row(const struct database *database, const char *table, const char *columns,
-                       void (*take)(void *context, sqlite3_stmt *row), void *context,
-                       struct error *error);
+                       row_taker *take, void *context, struct error *error);
 
 /* The same for the rows that meet a condition in SQL. */
 bool database_each_row_where(const struct database *database, const char *table,
-                             const char *columns, const char *condition,
-                             void (*take)(void *context, sqlite3_stmt *row), void *context,
-                             struct error *error);
+                             const char *columns, const char *condition, row_taker *take,
+                             void *context, struct error *error);
 
 /* From now on, cancelling `progress` stops a query. */
 void database_watch(const struct database *database, struct progress *progress);

@@ -85,11 +85,11 @@ static void take_call(struct batch *batch, sqlite3_value **values)
     }
 }
 
-/* An OS or MPI call, or overhead. It has a call's columns, with no correlation id. */
+/* An event of the background has a call's columns, with no correlation id. */
 static void take_background(struct batch *batch, sqlite3_value **values)
 {
     struct row row = {.side.cuda = {NONE, NONE}};
-    struct source_key key = {.role = kind_role(batch->table->kind),
+    struct source_key key = {.role = event_kinds[batch->table->kind].role,
                              .owner = integer(values[CALL_THREAD])};
     bool is_instant = sqlite3_value_type(values[END]) == SQLITE_NULL;
     batch->counts[batch->table->kind]++;
@@ -101,14 +101,10 @@ static void take_background(struct batch *batch, sqlite3_value **values)
     add_row(batch, &key, &row);
 }
 
-#define BACKGROUND_COLUMNS "start end globalTid - nameId|textId - size"
-#define BACKGROUND_TABLE(name, kind)                                \
-    {                                                               \
-        name, kind, BACKGROUND_COLUMNS, take_background, NULL, NULL \
-    }
+#define BACKGROUND .columns = "start end globalTid - nameId|textId - size", .take = take_background
 
 /* Usually the largest first, so that threads finish together. "-" is a column that none has. */
-const struct event_table event_tables[EVENT_TABLES] = {
+const struct event_table event_tables[] = {
     {"NVTX_EVENTS", EVENT_RANGE, NVTX_COLUMNS, take_nvtx, NVTX_MORE_COLUMNS, take_more_nvtx},
     {"CUPTI_ACTIVITY_KIND_KERNEL", EVENT_KERNEL,
      GPU_COLUMNS "demangledName|name shortName gridX gridY gridZ blockX blockY blockZ "
@@ -120,11 +116,13 @@ const struct event_table event_tables[EVENT_TABLES] = {
     {"CUPTI_ACTIVITY_KIND_MEMSET", EVENT_MEMSET, GPU_COLUMNS "bytes - - memKind value", take_work,
      NULL, NULL},
     {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", EVENT_GRAPH, GPU_COLUMNS "graphId", take_work, NULL, NULL},
-    BACKGROUND_TABLE("OSRT_API", EVENT_OS),
-    BACKGROUND_TABLE("MPI_P2P_EVENTS", EVENT_MPI),
-    BACKGROUND_TABLE("MPI_COLLECTIVES_EVENTS", EVENT_MPI),
-    BACKGROUND_TABLE("MPI_START_WAIT_EVENTS", EVENT_MPI),
-    BACKGROUND_TABLE("MPI_OTHER_EVENTS", EVENT_MPI),
-    BACKGROUND_TABLE("PROFILER_OVERHEAD", EVENT_OVERHEAD),
-    BACKGROUND_TABLE("CUPTI_ACTIVITY_KIND_OVERHEAD", EVENT_OVERHEAD),
+    {"OSRT_API", EVENT_OS, BACKGROUND},
+    {"MPI_P2P_EVENTS", EVENT_MPI, BACKGROUND},
+    {"MPI_COLLECTIVES_EVENTS", EVENT_MPI, BACKGROUND},
+    {"MPI_START_WAIT_EVENTS", EVENT_MPI, BACKGROUND},
+    {"MPI_OTHER_EVENTS", EVENT_MPI, BACKGROUND},
+    {"PROFILER_OVERHEAD", EVENT_OVERHEAD, BACKGROUND},
+    {"CUPTI_ACTIVITY_KIND_OVERHEAD", EVENT_OVERHEAD, BACKGROUND},
 };
+
+const size_t event_table_count = LENGTH(event_tables);

@@ -12,14 +12,14 @@ static void count_rows(struct loader *loader)
             facts->rows[kind] += batch->counts[kind];
         for (size_t odd = 0; odd < ODDITIES; odd++)
             facts->odd[odd] += batch->odd[odd];
-        if (batch->table->kind <= EVENT_CALL)
+        if (!event_kinds[batch->table->kind].is_background)
             facts->left_out = span_union(facts->left_out, batch->left_out);
     }
 }
 
 static void warn_of_views(struct loader *loader)
 {
-    for (size_t i = 0; i < EVENT_TABLES; i++) {
+    for (size_t i = 0; i < event_table_count; i++) {
         if (!database_has_view(&loader->database, event_tables[i].name))
             continue;
         char *warning = memory_format("%s is a view or a virtual table, and so is not read",

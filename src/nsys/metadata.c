@@ -214,7 +214,7 @@ bool read_metadata(struct loader *loader, struct error *error)
     static const struct {
         const char *table;
         const char *columns;
-        void (*take)(void *context, sqlite3_stmt *row);
+        row_taker *take;
     } tables[] = {
         {"StringIds", "id! value!", take_string},
         {"ThreadNames", "globalTid nameId", take_thread_name},

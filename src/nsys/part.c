@@ -205,7 +205,7 @@ bool part_init(struct part *part, struct loader *loader, const struct load_optio
     bool is_read = true;
     progress_begin(options->progress, "finding the part", 0);
     database_watch(&loader->database, options->progress);
-    for (size_t i = 0; is_read && i < EVENT_TABLES; i++) {
+    for (size_t i = 0; is_read && i < event_table_count; i++) {
         survey.is_of_kernels = event_tables[i].kind == EVENT_KERNEL;
         if (kind_is_gpu_work(event_tables[i].kind))
             is_read = database_each_row(&loader->database, event_tables[i].name, SURVEY_COLUMNS,

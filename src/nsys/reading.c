@@ -19,11 +19,11 @@ enum {
 /* The peak while a profile is indexed; tests/bench measures it. */
 enum { BYTES_PER_EVENT = 48 };
 
-/* With which a table is read, where they are read in turn. */
+/* The turn in which a table is read, where a part is loaded. */
 static enum role role_of(const struct batch *batch)
 {
-    enum event_kind kind = batch->table->kind;
-    return kind_role(kind) <= ROLE_CALLS ? kind_role(kind) : ROLE_RANGES;
+    const struct kind_traits *kind = &event_kinds[batch->table->kind];
+    return kind->is_background ? ROLE_RANGES : kind->role;
 }
 
 bool reading_take_rowids(struct reading *reading, struct batch *batch, int64_t *first,
@@ -125,8 +125,12 @@ static bool check_memory(const struct database *database, int64_t rows, int64_t 
     if (rows <= most_rows)
         return true;
     rows = 0;
-    for (size_t i = 0; i < EVENT_TABLES; i++)
-        rows += database_count_rows(database, event_tables[i].name);
+    for (size_t i = 0; i < event_table_count; i++) {
+        int64_t own = 0;
+        if (!database_count_rows(database, event_tables[i].name, &own, error))
+            return false;
+        rows += own;
+    }
     if (rows <= most_rows)
         return true;
     error_set(error, ERROR_FAILED,
@@ -191,9 +195,9 @@ bool batches_read(vec_batches *batches, const struct database *database, const c
     };
     int threads = MAX(options->threads, 1);
     int64_t rows = 0;
-    vec_zeroed(batches, EVENT_TABLES + BATCHES_PER_THREAD * (size_t)threads);
+    vec_zeroed(batches, event_table_count + BATCHES_PER_THREAD * (size_t)threads);
     batches->count = 0;
-    for (size_t i = 0; i < EVENT_TABLES; i++)
+    for (size_t i = 0; i < event_table_count; i++)
         if (database_has_table(database, event_tables[i].name) &&
             (!options->work_suffices || kind_is_gpu_work(event_tables[i].kind)))
             rows = number_add(rows, add_table(batches, database, &event_tables[i], part));

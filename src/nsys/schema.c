@@ -87,19 +87,6 @@ static void add_table(struct schema *schema, const struct database *database, co
     free(comment);
 }
 
-static bool count_rows_of(struct schema_table *table, const struct database *database,
-                          struct error *error)
-{
-    char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table->name);
-    sqlite3_stmt *query = NULL;
-    sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
-    bool counted = (query && sqlite3_step(query) == SQLITE_ROW) || database_failed(database, error);
-    table->rows = counted ? sqlite3_column_int64(query, 0) : -1;
-    sqlite3_finalize(query);
-    sqlite3_free(sql);
-    return counted;
-}
-
 bool schema_read(struct schema *schema, struct export_file *file, bool count_rows,
                  struct error *error)
 {
@@ -116,7 +103,8 @@ bool schema_read(struct schema *schema, struct export_file *file, bool count_row
     bool read = outcome == SQLITE_DONE || database_failed(database, error);
     sqlite3_finalize(query);
     vec_each (table, &schema->tables)
-        read = read && (!count_rows || count_rows_of(table, database, error));
+        read = read &&
+               (!count_rows || database_count_rows(database, table->name, &table->rows, error));
     for (const struct schema_example *example = schema_examples; read && example->sql; example++) {
         if (sqlite3_prepare_v2(database->connection, example->sql, -1, &query, NULL) == SQLITE_OK)
             vec_push(&schema->examples, *example);

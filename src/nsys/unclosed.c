@@ -106,7 +106,8 @@ void close_ranges(struct loader *loader)
     if (span_exists(loader->profile->facts.left_out))
         latest_ns = loader->profile->facts.left_out.end_ns;
     vec_each (source, &loader->builder->sources)
-        for (size_t i = 0; any && source->role <= ROLE_CALLS && i < source->rows.count; i++)
+        for (size_t i = 0;
+             any && !role_kinds[source->role]->is_background && i < source->rows.count; i++)
             latest_ns = MAX(latest_ns, end_of(&closer, &source->rows.at[i]));
     vec_each (source, &loader->builder->sources) {
         for (size_t i = 0; any && i < source->rows.count; i++) {

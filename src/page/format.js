@@ -1,32 +1,21 @@
-// Typed values as people read them.
+// The few values that change in the browser, written as the terminal writes them. Tables come as text.
+import { TIME_UNITS } from './program.js';
 
-export const UNKNOWN = '–';
-
-/** @type {[number, string][]} */
-const TIME_UNITS = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']];
-/** @type {[number, string][]} */
-const BYTE_UNITS = [[1e12, 'TB'], [1e9, 'GB'], [1e6, 'MB'], [1e3, 'kB'], [1, 'B']];
-
-/** @param {number} value @param {[number, string][]} units */
-function unitOf(value, units) {
-  return units.find(([size]) => Math.abs(value) >= size * 0.9995) ?? units[units.length - 1];
-}
-
-/** @param {number} value @param {[number, string][]} units */
-function scaled(value, units) {
-  const [size, unit] = unitOf(value, units);
-  const amount = value / size;
-  return `${size === 1 || Math.abs(amount) >= 99.95 ? Math.round(amount) : amount.toPrecision(3)} ${unit}`;
+/** @param {number} ns */
+function unitOf(ns) {
+  return TIME_UNITS.find(([size]) => Math.abs(ns) >= size * 0.9995) ?? TIME_UNITS[TIME_UNITS.length - 1];
 }
 
 /** @param {number} ns */
 export function duration(ns) {
-  return scaled(ns, TIME_UNITS);
+  const [size, unit] = unitOf(ns);
+  const amount = Math.abs(ns / size);
+  return ns ? `${(ns / size).toFixed(size === 1 || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2)} ${unit}` : '0';
 }
 
 /** A moment, with the decimals that tell it from one `step` away. @param {number} ns @param {number} step */
 export function moment(ns, step) {
-  const [size, unit] = unitOf(Math.max(Math.abs(ns), step), TIME_UNITS);
+  const [size, unit] = unitOf(Math.max(Math.abs(ns), step));
   const decimals = Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9);
   return `${(ns / size).toFixed(Math.max(decimals, 0))} ${unit}`;
 }
@@ -37,16 +26,19 @@ const FORMATS = {
   duration,
   delta: (value) => (value > 0 ? '+' : '') + duration(value),
   time: (value) => `${(value / 1e9).toFixed(6)} s`,
-  bytes: (value) => scaled(value, BYTE_UNITS),
-  rate: (value) => `${scaled(value, BYTE_UNITS)}/s`,
-  share: (value) => `${(value * 100).toFixed(1)}%`,
-  change: (value) => `${value > 0 ? '+' : ''}${(value * 100).toFixed(1)}%`,
-  real: (value) => value.toLocaleString('en-US', { maximumSignificantDigits: 5 }),
+  share(value) {
+    if (value > 0 && value <= 0.005) return '<1%';
+    return value >= 0.995 && value < 1 ? '>99%' : `${(value * 100).toFixed(0)}%`;
+  },
+  change(value) {
+    const size = Math.abs(value * 100);
+    if (size < 0.005) return '0%';
+    return `${value > 0 ? '+' : '-'}${size.toFixed(size < 0.095 ? 2 : size < 99.95 ? 1 : 0)}%`;
+  },
 };
 
 /** @param {unknown} value @param {string} type */
 export function readable(value, type) {
-  if (value === null || value === undefined) return UNKNOWN;
-  if (typeof value === 'boolean') return value ? 'yes' : '';
+  if (value === null || value === undefined) return '–';
   return typeof value === 'number' && FORMATS[type] ? FORMATS[type](value) : String(value);
 }

@@ -1,16 +1,19 @@
-// The terminal's default keys, for the actions that the page has. The help comes from the same list.
+// The actions that the page has. Their keys come from the terminal's default keymap.
 import { fitSelection, followLink } from './details.js';
 import { byId, facts, fill, make } from './dom.js';
 import { stepBookmark, undoBookmark } from './panel_bookmarks.js';
 import { stepMatch } from './panel_search.js';
+import { KEYMAP } from './program.js';
 import { seek, shown, strips, toggleFold } from './rows.js';
 import { callForAll, isServed } from './source.js';
 import { complain, say } from './status.js';
 import { scrollToRow } from './timeline.js';
 import { centre, focusTime, openPanel, pan, point, setFilter, show, view, visit, zoom } from './view.js';
 
-/** The first keys of the bindings that an exported page has no data for. */
-const SERVED_ONLY = ['o', '{', 'O', '/', 'B', 'u', 'c', 'r', 'K', 'R', ':'];
+/** Each key's action. */
+const KEYS = new Map([...KEYMAP.matchAll(/^bind +global +(\S+) +(\S+)/gm)].map(([, key, action]) => [key, action]));
+/** The keymap's names for keys, where the browser's differ. @type {Record<string, string>} */
+const KEY_NAMES = { PageUp: 'PgUp', PageDown: 'PgDn', 'S-Tab': 'BTab' };
 
 /** Where the iteration starts that O last went to. @type {number | undefined} */
 let lastSlowest;
@@ -78,41 +81,42 @@ function clear() {
   else setFilter('');
 }
 
-/** Keys, help and an action; a pair of keys gives it -1 and 1. @type {[string, string, (direction: 1 | -1) => unknown][]} */
-const BINDINGS = [
-  ['Left Right', 'pan', (direction) => pan(direction / 10)],
-  ['PageUp PageDown', 'pan by a window', pan],
-  ['S-Left S-Right', 'the same', pan],
-  ['- +', 'zoom out and in', (direction) => zoom(1.5 ** -direction, focusTime())],
-  ['_ =', 'the same', (direction) => zoom(1.5 ** -direction, focusTime())],
-  ['f', 'zoom to the selection', fitSelection],
-  ['0', 'fit all', () => show(view.bounds)],
-  ['g G', 'to the start and the end', (direction) => centre(direction * Number.MAX_SAFE_INTEGER)],
-  ['Home End', 'the same', (direction) => centre(direction * Number.MAX_SAFE_INTEGER)],
-  ['Up Down', 'to another row', stepRow],
-  ['k j', 'the same', stepRow],
-  ['S-Tab Tab', 'to another event in the row', stepEvent],
-  ['Space', 'fold or unfold', () => toggleFold(shown[cursorIndex()])],
-  ['o', 'from work to its launch, and back', followLink],
-  ['{ }', 'to another iteration', stepIteration],
-  ['O', 'to the slowest iteration, and then the next', goToSlowest],
-  ['/', 'filter', () => byId('filter').focus()],
-  ['Escape', 'clear the selection, then the filter', clear],
-  ['F', 'search', () => enter('search')],
-  ['N n', 'to another match', stepMatch],
-  ['B', 'make a bookmark', () => enter('bookmarks')],
-  ["'", 'bookmarks', () => openPanel('bookmarks')],
-  [', .', 'to another bookmark', stepBookmark],
-  ['u', 'undo a change to the bookmarks', undoBookmark],
-  ['t', 'give the keys to the tree; Escape takes them back', () => enter('tree', 'table')],
-  ['T', 'maximise the timeline', () => document.body.classList.toggle('maximised')],
-  ['! V', 'findings and rounds', () => openPanel('findings')],
-  ['c', 'compare', () => enter('compare')],
-  ['r', 'reports', () => openPanel('reports')],
-  ['K', 'Nsight Compute', () => openPanel('kernels')],
-  ['R', 'schema and SQL', () => openPanel('schema')],
-  [':', 'ask', () => enter('ask')],
-  ['? h', 'keys', () => openPanel('keys')],
+const SERVED_ONLY = true;
+
+/**
+ * Actions, their help, and what they do; a pair of actions gives that -1 and 1.
+ * @type {[string, string, (direction: 1 | -1) => unknown, boolean?][]}
+ */
+const ACTIONS = [
+  ['pan-left pan-right', 'pan', (direction) => pan(direction / 10)],
+  ['page-left page-right', 'pan by a window', pan],
+  ['zoom-out zoom-in', 'zoom out and in', (direction) => zoom(1.5 ** -direction, focusTime())],
+  ['fit-selection', 'zoom to the selection', fitSelection],
+  ['fit-all', 'fit all', () => show(view.bounds)],
+  ['start end', 'to the start and the end', (direction) => centre(direction * Number.MAX_SAFE_INTEGER)],
+  ['up down', 'to another row', stepRow],
+  ['previous-event next-event', 'to another event in the row', stepEvent],
+  ['toggle-fold', 'fold or unfold', () => toggleFold(shown[cursorIndex()])],
+  ['follow-link', 'from work to its launch, and back', followLink, SERVED_ONLY],
+  ['previous-iteration next-iteration', 'to another iteration', stepIteration, SERVED_ONLY],
+  ['slowest', 'to the slowest iteration, and then the next', goToSlowest, SERVED_ONLY],
+  ['filter', 'filter', () => byId('filter').focus(), SERVED_ONLY],
+  ['clear', 'clear the selection, then the filter', clear],
+  ['search', 'search', () => enter('search')],
+  ['previous-match next-match', 'to another match', stepMatch],
+  ['bookmark', 'make a bookmark', () => enter('bookmarks'), SERVED_ONLY],
+  ['bookmarks', 'bookmarks', () => openPanel('bookmarks')],
+  ['previous-bookmark next-bookmark', 'to another bookmark', stepBookmark],
+  ['undo', 'undo a change to the bookmarks', undoBookmark, SERVED_ONLY],
+  ['switch-pane', 'give the keys to the tree; Escape takes them back', () => enter('tree', 'table')],
+  ['maximise', 'maximise the timeline', () => document.body.classList.toggle('maximised')],
+  ['findings review', 'findings and rounds', () => openPanel('findings')],
+  ['compare', 'compare', () => enter('compare'), SERVED_ONLY],
+  ['reports', 'reports', () => openPanel('reports'), SERVED_ONLY],
+  ['kernel-report', 'Nsight Compute', () => openPanel('kernels'), SERVED_ONLY],
+  ['schema', 'schema and SQL', () => openPanel('schema'), SERVED_ONLY],
+  ['command', 'ask', () => enter('ask'), SERVED_ONLY],
+  ['help', 'keys', () => openPanel('keys')],
 ];
 
 /** @param {KeyboardEvent} event */
@@ -124,10 +128,11 @@ async function press(event) {
   if (target !== document.body && key === 'Escape') return target.blur();
   if (target.matches('input, textarea, select')) return;
   if (target !== document.body && ['Tab', 'Space'].includes(name)) return;
-  const binding = BINDINGS.find(([keys]) => keys.split(' ').includes(key));
-  if (!binding) return;
+  const action = KEYS.get(KEY_NAMES[key] ?? key) ?? '';
+  const entry = ACTIONS.find(([actions]) => actions.split(' ').includes(action));
+  if (!entry) return;
   event.preventDefault();
-  await binding[2](binding[0].split(' ')[0] === key ? -1 : 1);
+  await entry[2](entry[0].split(' ')[0] === action ? -1 : 1);
 }
 
 export function startKeys() {
@@ -136,8 +141,10 @@ export function startKeys() {
 
 /** @param {HTMLElement} root */
 export function keysPanel(root) {
-  const pairs = BINDINGS.filter(([keys]) => isServed || !SERVED_ONLY.includes(keys.split(' ')[0]))
-    .map(([keys, help]) => [make('kbd', {}, keys.replace(' ', '\u2003')), help]);
+  /** @param {string} action */
+  const keysOf = (action) => [...KEYS.keys()].filter((key) => KEYS.get(key) === action).join(' ');
+  const pairs = ACTIONS.filter(([, , , needsServer]) => isServed || !needsServer)
+    .map(([actions, help]) => [make('kbd', {}, actions.split(' ').map(keysOf).join('\u2003')), help]);
   const half = Math.ceil(pairs.length / 2);
   fill(root, make('div', { className: 'columns narrow' }, facts(pairs.slice(0, half)), facts(pairs.slice(half))));
 }

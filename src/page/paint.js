@@ -1,5 +1,5 @@
 // Paints the lanes and the ruler. It fetches nothing and changes nothing.
-import { moment, readable } from './format.js';
+import { moment } from './format.js';
 import { seek, strips } from './rows.js';
 import { view } from './view.js';
 
@@ -90,8 +90,7 @@ function paintStrip(context, strip, span, { width, y, selected, isPlain }) {
 /** @param {Context} context @param {Row} row @param {number} y */
 function paintName(context, row, y) {
   const isHead = row.lane === row.head;
-  const share = strips.get(row.row)?.share ?? null;
-  const badge = row.hidden ? `+${row.hidden} more` : share === null ? '' : readable(share, 'share');
+  const badge = row.folded_levels && !row.isOpen ? `+${row.folded_levels} more` : strips.get(row.row)?.gauge ?? '';
   const middle = y + ROW_HEIGHT / 2 + 0.5;
   const x = isHead ? 20 : 32;
   const end = GUTTER - 8 - context.measureText(badge).width;

@@ -5,42 +5,34 @@ import { announce, filterArguments, view } from './view.js';
 
 /** @typedef {import('./source.js').Row} Row */
 /** @typedef {import('./source.js').Piece} Piece */
-/** @typedef {{origin: number, pieces: Piece[], share: number | null}} Strip */
+/** @typedef {{origin: number, pieces: Piece[], gauge: string}} Strip */
 
-const USUAL_LEVELS = 4;
 const PIXELS_PER_COLUMN = 2;
 
 /** @type {Row[]} */
 let all = [];
-/** Each has `isOpen` if it folds, and `hidden`, a count of levels. @type {Row[]} */
+/** Each has `isOpen` if it folds. @type {Row[]} */
 export let shown = [];
 /** By row. @type {Map<number, Strip>} */
 export const strips = new Map();
 
 /** False for a profile without events. */
 export async function loadRows() {
-  const answer = await callForAll('lanes');
+  const answer = await callForAll('lanes', { page: true });
   all = answer.rows;
   if (answer.start_ns !== null)
     view.bounds = { start: answer.start_ns, end: Math.max(answer.end_ns, answer.start_ns + 1) };
   return all.length > 0;
 }
 
+/** `lanes` says which rows fold, whether they start open, and under which lane each shows. */
 export function arrangeRows() {
-  const levels = new Map(all.map((row) => [row.lane, row.level + 1]));
-  const gpus = all.filter((row) => row.kind === 'gpu').length;
-  let threads = 0;
-  let isHeadOpen = true;
+  const open = new Set([null]);
   shown = all.flatMap((row) => {
-    const isToggled = view.toggled.has(row.lane);
-    if (row.lane === row.head) {
-      const opensAtFirst = row.kind === 'gpu' ? gpus <= 4 : gpus <= 4 && !row.minor && threads++ < 4;
-      isHeadOpen = opensAtFirst !== isToggled;
-      return [{ ...row, isOpen: isHeadOpen }];
-    }
-    const deep = (levels.get(row.lane) ?? 0) - USUAL_LEVELS;
-    if (!isHeadOpen || (!isToggled && row.level >= USUAL_LEVELS)) return [];
-    return [deep > 0 && row.level === 0 ? { ...row, isOpen: isToggled, hidden: isToggled ? 0 : deep } : row];
+    if (!open.has(row.under)) return [];
+    const isOpen = row.open === null ? undefined : row.open !== view.toggled.has(row.lane);
+    if (isOpen) open.add(row.lane);
+    return [{ ...row, isOpen }];
   });
 }
 
@@ -63,6 +55,7 @@ export function fetchStrips(rows, pixels, done) {
     window: spanArgument(view.window),
     columns: Math.min(Math.ceil(pixels / PIXELS_PER_COLUMN), 8192),
     rows: rows.map((row) => row.row).join(','),
+    page: true,
     ...filterArguments(),
   };
   const key = isServed ? JSON.stringify(args) : 'all';
@@ -70,8 +63,8 @@ export function fetchStrips(rows, pixels, done) {
   isFetching = true;
   fetched = key;
   callForAll('lanes', args).then((answer) => {
-    for (const { row, pieces, share } of answer.rows)
-      strips.set(row, { origin: answer.origin_ns, pieces: isServed ? JSON.parse(pieces) : pieces, share });
+    for (const { row, pieces, gauge } of answer.rows)
+      strips.set(row, { origin: answer.origin_ns, pieces: isServed ? JSON.parse(pieces) : pieces, gauge });
   }).catch(complain).finally(() => {
     isFetching = false;
     done();
@@ -81,9 +74,9 @@ export function fetchStrips(rows, pixels, done) {
 
 /** The first row over the whole profile. @param {number} columns @returns {Promise<Strip>} */
 export async function fetchOverview(columns) {
-  const { rows: [{ pieces, share }], origin_ns: origin } =
+  const { rows: [{ pieces }], origin_ns: origin } =
     await call('lanes', { window: spanArgument(view.bounds), columns, rows: String(all[0].row) });
-  return { origin, pieces: isServed ? JSON.parse(pieces) : pieces, share };
+  return { origin, pieces: isServed ? JSON.parse(pieces) : pieces, gauge: '' };
 }
 
 /** The index of the first piece that ends at `time` or later. @param {Strip} strip @param {number} time */

@@ -23,7 +23,7 @@ function pageOf(rows, { offset = 0, limit = 50 }) {
 export function storedSource(data) {
   /** @type {Row[]} */
   const lanes = data.lanes.rows.map((/** @type {Row} */ row) =>
-    ({ ...row, share: null, pieces: JSON.parse(row.pieces) }));
+    ({ ...row, gauge: '', pieces: JSON.parse(row.pieces) }));
   const heads = new Map(lanes.filter((row) => row.lane === row.head).map((row) => [row.lane, row.name]));
   /** @type {Map<string, Row>} */
   const events = new Map();

@@ -43,6 +43,7 @@ struct sweep {
 
 static void reader_peek(struct reader *reader)
 {
+    static const enum role roles[] = {ROLE_RANGES, ROLE_MARKS, ROLE_CALLS};
     const struct profile *profile = reader->build->profile;
     const vec_u32 *calls = &reader->events[ROLE_CALLS];
     size_t *call = &reader->next[ROLE_CALLS];
@@ -50,7 +51,8 @@ static void reader_peek(struct reader *reader)
         ++*call;
 
     reader->role = ROLES;
-    for (enum role role = ROLE_RANGES; role <= ROLE_CALLS; role++) {
+    for (size_t i = 0; i < LENGTH(roles); i++) {
+        enum role role = roles[i];
         if (reader->next[role] == reader->events[role].count)
             continue;
         uint32_t event = reader->events[role].at[reader->next[role]];

@@ -126,17 +126,12 @@ static void audit_thread(struct audit *audit, const vec_u32 *calls)
     audit->lost.count = proven;
 }
 
-static int by_start(const void *a, const void *b)
-{
-    return COMPARE(((const struct span *)a)->start_ns, ((const struct span *)b)->start_ns);
-}
-
 static void keep_lost(struct audit *audit, struct profile *profile, struct process *process)
 {
     int64_t captured_ns = INT64_MIN;
     size_t next = 0;
     sort_keyed(audit->lost.at, audit->lost.count);
-    vec_sort(&audit->captures, by_start);
+    vec_sort(&audit->captures, time_order);
     process->lost.first = (uint32_t)profile->lost_ns.count;
     vec_each (launch, &audit->lost) {
         for (; next < audit->captures.count && audit->captures.at[next].start_ns <= launch->key;

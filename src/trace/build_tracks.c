@@ -38,7 +38,6 @@ static void drop_wrappers(const struct profile *profile, vec_rows *rows)
     rows->count = kept;
 }
 
-/* An MPI wait has a row for each of its requests. */
 static void drop_repeats(vec_rows *rows)
 {
     size_t kept = 0;
@@ -59,7 +58,7 @@ static void stack_source(void *context, size_t index)
     rows_sort(&source->rows, long_ns);
     if (source->role == ROLE_CALLS)
         drop_wrappers(layout->profile, &source->rows);
-    if (source->role == ROLE_MPI)
+    if (role_kinds[source->role]->repeats_rows)
         drop_repeats(&source->rows);
     if (source->role == ROLE_WORK)
         vec_each (row, &source->rows)
@@ -141,7 +140,7 @@ static uint32_t lay_out_tracks(struct layout *layout)
         }
         for (size_t role = source->role; role < ROLES; role++)
             profile->facts.role_end[role] = events;
-        if (source->role <= ROLE_CALLS || !profile->facts.role_end[ROLE_CALLS])
+        if (!role_kinds[source->role]->is_background || !profile->facts.role_end[ROLE_CALLS])
             profile->facts.main_tracks = (uint32_t)profile->events.tracks.count;
     }
     free(unsorted);
@@ -170,7 +169,7 @@ void build_tracks(struct build *build, vec_sources *sources)
     parallel_for(build->threads, layout.placings.count, scatter_source, &layout);
 
     vec_each (placing, &layout.placings) {
-        if (placing->source->role == ROLE_WORK || placing->source->role > ROLE_CALLS)
+        if (placing->source->role == ROLE_WORK || role_kinds[placing->source->role]->is_background)
             vec_free(&placing->order);
         else
             build->orders[placing->source->owner].events[placing->source->role] = placing->order;

@@ -142,7 +142,7 @@ static void name_call(struct builder *builder, struct event_class *draft, const 
 static void name_background(struct builder *builder, struct event_class *draft, const char *name)
 {
     name_plainly(builder, draft, name);
-    draft->activity = draft->kind == EVENT_MPI ? ACTIVITY_NCCL : ACTIVITY_CALL;
+    draft->activity = event_kinds[draft->kind].communicates ? ACTIVITY_NCCL : ACTIVITY_CALL;
     if (draft->kind == EVENT_OVERHEAD)
         draft->call.purpose = name_overhead_purpose(name);
 }

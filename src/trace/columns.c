@@ -39,7 +39,9 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->streams);
     ADD(&columns, profile->devices);
     ADD(&columns, profile->gpus);
-    ADD(&columns, profile->samples);
+    ADD(&columns, profile->series);
+    ADD(&columns, profile->counter_points);
+    ADD(&columns, profile->counter_peaks);
     ADD(&columns, profile->warnings);
     add_slices(&columns, &profile->events);
     ADD(&columns, profile->sides);

@@ -4,17 +4,6 @@
 
 #include "base/memory.h"
 
-const char *kind_key(enum event_kind kind)
-{
-    static const char *const keys[] = {
-        [EVENT_KERNEL] = "kernel",     [EVENT_COPY] = "memcpy", [EVENT_MEMSET] = "memset",
-        [EVENT_GRAPH] = "graph",       [EVENT_RANGE] = "nvtx",  [EVENT_MARK] = "mark",
-        [EVENT_CALL] = "api",          [EVENT_OS] = "os",       [EVENT_MPI] = "mpi",
-        [EVENT_OVERHEAD] = "overhead",
-    };
-    return keys[kind];
-}
-
 const char *shape_text(struct short_text *text, const uint32_t shape[3])
 {
     snprintf(text->text, sizeof text->text, "%ux%ux%u", shape[0], shape[1], shape[2]);

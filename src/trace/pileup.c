@@ -23,10 +23,7 @@ static void add_pileup(struct profile *profile, struct index_range tracks)
     vec_push(&pileups->all, (struct pileup){tracks.first,
                                             {(uint32_t)pileups->events.count,
                                              profile_events_of(profile, tracks).count}});
-    for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
-        struct track track = profile_track(profile, number);
-        merge_add(&merge, &track, NULL, number);
-    }
+    merge_add_tracks(&merge, profile, tracks, SPAN_ALL, NULL);
     for (uint32_t event = 0, track = 0; merge_next(&merge, &event, &track);)
         vec_push(&pileups->events, event);
     merge_free(&merge);
@@ -36,7 +33,7 @@ void build_pileups(struct build *build)
 {
     struct profile *profile = build->profile;
     struct pileups *pileups = &profile->pileups;
-    for (enum role role = ROLE_RANGES; role < ROLES; role++)
+    for (enum role role = 0; role < ROLES; role++)
         vec_each (thread, &profile->threads)
             if (tracks_pile_up(thread->tracks[role]))
                 add_pileup(profile, thread->tracks[role]);

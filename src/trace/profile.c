@@ -90,7 +90,8 @@ static void add_absences(vec_text *notes, const struct profile *profile, bool of
 {
     const int64_t *rows = profile->facts.rows;
     const struct recording_advice *advice = profile_advice(profile);
-    if (!profile->facts.role_end[ROLE_MPI] && !span_exists(profile->facts.left_out)) {
+    if (profile->events.item.count == profile_role_events(profile, ROLE_OVERHEAD).count &&
+        !span_exists(profile->facts.left_out)) {
         vec_push(notes, memory_format("no events: %s", advice->events[EVENT_KERNEL]));
         return;
     }

@@ -62,8 +62,8 @@ void range_tree_add_calls(vec_bits *events, const struct profile *profile, uint3
 {
     const struct thread *own = &profile->threads.at[host];
     for (const struct thread *thread = own; thread;) {
-        for (enum role role = ROLE_CALLS; role < ROLES; role++) {
-            for (uint32_t i = 0; i < thread->tracks[role].count; i++) {
+        for (enum role role = 0; role < ROLES; role++) {
+            for (uint32_t i = 0; role_kinds[role]->is_call && i < thread->tracks[role].count; i++) {
                 struct track track = profile_track(profile, thread->tracks[role].first + i);
                 track_set_inside(events->at, &track, spans, INSIDE_OR_ENDS);
             }
@@ -164,15 +164,6 @@ static struct path find_path(struct event event, vec_u32 *ranges)
 size_t range_tree_path(struct event event, vec_u32 *ranges)
 {
     return find_path(event, ranges).inferred;
-}
-
-void range_tree_set_around(vec_bits *ranges, struct event event)
-{
-    const struct range_tree *range_tree = &event.profile->range_tree;
-    for (uint32_t node = first_around(event);
-         node != NONE && !bits_has(ranges->at, range_tree->event.at[node]);
-         node = range_tree_parent(event.profile, node))
-        bits_set(ranges->at, range_tree->event.at[node]);
 }
 
 struct event range_tree_users_range(struct event event)

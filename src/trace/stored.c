@@ -89,8 +89,8 @@ uint32_t restore_stream(const json_t *object, const struct profile *profile)
 
 const struct profile *restore_profile(const json_t *object, const struct trace *trace)
 {
-    uint32_t rank = restore_id(object, "rank", 0);
-    return json_is_object(object) && rank < trace->profiles.count ? trace->profiles.at[rank] : NULL;
+    uint32_t file = restore_id(object, "rank", 0);
+    return json_is_object(object) && file < trace->profiles.count ? trace->profiles.at[file] : NULL;
 }
 
 /* The tracks that events of a kind lie on, for the stream or the thread that `object` names. */
@@ -102,7 +102,7 @@ static struct index_range tracks_for(const json_t *object, const struct profile 
     if (owner == NONE)
         return (struct index_range){0};
     return kind_is_gpu_work(kind) ? profile->streams.at[owner].tracks
-                                  : profile->threads.at[owner].tracks[kind_role(kind)];
+                                  : profile->threads.at[owner].tracks[event_kinds[kind].role];
 }
 
 /* The events of some tracks that have just that span, in the order of their ids. */
@@ -138,7 +138,7 @@ json_t *store_event(struct event event)
     const struct profile *profile = event.profile;
     char *name =
         memory_text_part(event_name(event), text_fitting(event_name(event), LONGEST_NAME, false));
-    json_t *object = json_pack("{sssosI}", "kind", kind_key(event_kind(event)), "name",
+    json_t *object = json_pack("{sssosI}", "kind", kind_keys[event_kind(event)], "name",
                                document_text(name), "rank", (json_int_t)profile->file_index);
     free(name);
     store_span(object, span_shifted(event_span(event), -profile->refinement_ns));
@@ -160,7 +160,7 @@ struct event restore_event(const json_t *object, const struct trace *trace)
 {
     const struct profile *profile = restore_profile(object, trace);
     enum event_kind kind = 0;
-    while (kind < EVENT_KINDS && !text_same(document_get_text(object, "kind", ""), kind_key(kind)))
+    while (kind < EVENT_KINDS && !text_same(document_get_text(object, "kind", ""), kind_keys[kind]))
         kind++;
     struct span span = {0};
     if (!profile || kind == EVENT_KINDS || !restore_span(object, &span))

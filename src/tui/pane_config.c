@@ -14,15 +14,15 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
     struct canvas box = canvas_box(canvas, 2 + TITLE_WIDTH + CHOICES_WIDTH, SETTINGS, "config");
     int top = CLAMP(*line_of(viewer) - box.area.height + 1, 0, SETTINGS);
     for (int i = top; i < SETTINGS; i++) {
-        const struct setting_entry *entry = &setting_entries[i];
+        struct setting_entry entry = setting_entry((enum setting)i);
         struct canvas row = canvas_row(&box, i - top);
-        canvas_print(&row, 2, 0, LOOK_PLAIN, entry->title);
+        canvas_print(&row, 2, 0, LOOK_PLAIN, entry.title);
         if (i == *line_of(viewer))
             canvas_select_row(&row, TITLE_WIDTH, true);
         int x = 1 + TITLE_WIDTH;
-        for (int choice = 0; entry->choices[choice]; choice++) {
+        for (int choice = 0; entry.choices[choice]; choice++) {
             bool chosen = choice == viewer->settings.choice[i];
-            char *text = memory_format(chosen ? "[%s]" : " %s ", entry->choices[choice]);
+            char *text = memory_format(chosen ? "[%s]" : " %s ", entry.choices[choice]);
             x = canvas_print(&row, x, 0, chosen ? LOOK_ACCENT : LOOK_FAINT, text);
             free(text);
         }
@@ -33,7 +33,7 @@ static void change(struct viewer *viewer, int direction)
 {
     enum setting setting = (enum setting)(*line_of(viewer));
     int count = 1;
-    while (setting_entries[setting].choices[count])
+    while (setting_entry(setting).choices[count])
         count++;
     int *choice = &viewer->settings.choice[setting];
     *choice = (*choice + count + direction) % count;

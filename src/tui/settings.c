@@ -6,25 +6,45 @@
 #include "base/file.h"
 #include "base/text.h"
 
-const struct setting_entry setting_entries[SETTINGS] = {
-    [SETTING_OVERVIEW] = {"overview", "Overview strip", {"on", "off"}},
-    [SETTING_GPU_RANGES] = {"gpu_nvtx", "NVTX lanes on GPUs", {"on", "off"}},
-    [SETTING_COPIES] = {"copies", "Copy lanes", {"on", "off"}},
-    [SETTING_THREAD_RANGES] = {"thread_nvtx", "NVTX lanes on threads", {"on", "off"}},
-    [SETTING_MARKS] = {"marks", "Mark lanes", {"on", "off"}},
-    [SETTING_CALLS] = {"cuda_api", "CUDA API lanes", {"on", "off"}},
-    [SETTING_METRICS] = {"gpu_metrics", "GPU metrics lanes", {"on", "off"}},
-    [SETTING_OS] = {"os", "OS call lanes", {"on", "off"}},
-    [SETTING_MPI] = {"mpi", "MPI lanes", {"on", "off"}},
-    [SETTING_OVERHEAD] = {"overhead", "Overhead lanes", {"off", "on"}},
-    [SETTING_MINOR_THREADS] = {"other_threads", "Threads without CUDA", {"off", "on"}},
-    [SETTING_COLOURS] = {"colours", "Colours", {"auto", "256", "8", "none"}},
-    [SETTING_COLOURING] = {"colour_by", "Colour by", {"name", "kind", "recorded"}},
-    [SETTING_CHARACTERS] = {"characters", "Characters", {"auto", "ascii"}},
-    [SETTING_LAYOUT] = {"layout", "Layout", {"stacked", "side by side", "one pane"}},
-    [SETTING_TREE_SIZE] = {"tree_size", "Tree size", {"medium", "large", "small"}},
-    [SETTING_MOUSE] = {"mouse", "Mouse", {"on", "off"}},
-};
+#define THREAD_SETTING(event, role, ...) [SETTING_##role].lanes = LANE_##role,
+
+/* An entry without a key has the words of its lanes. */
+static const struct setting_entry entries[SETTINGS] = {
+    [SETTING_OVERVIEW] = {"overview", "Overview strip", .choices = {"on", "off"}},
+    [SETTING_GPU_RANGES].lanes = LANE_PROJECTED,
+    [SETTING_COPIES].lanes = LANE_COPIES,
+    [SETTING_METRICS].lanes = LANE_GPU_COUNTER,
+    [SETTING_MINOR_THREADS].lanes = LANE_THREAD,
+    [SETTING_COLOURS] = {"colours", "Colours", .choices = {"auto", "256", "8", "none"}},
+    [SETTING_COLOURING] = {"colour_by", "Colour by", .choices = {"name", "kind", "recorded"}},
+    [SETTING_CHARACTERS] = {"characters", "Characters", .choices = {"auto", "ascii"}},
+    [SETTING_LAYOUT] = {"layout", "Layout", .choices = {"stacked", "side by side", "one pane"}},
+    [SETTING_TREE_SIZE] = {"tree_size", "Tree size", .choices = {"medium", "large", "small"}},
+    [SETTING_MOUSE] = {"mouse", "Mouse", .choices = {"on", "off"}},
+    THREAD_KINDS(THREAD_SETTING)};
+
+struct setting_entry setting_entry(enum setting setting)
+{
+    struct setting_entry entry = entries[setting];
+    const struct lane_words *words = lane_types[entry.lanes].words;
+    if (!entry.key) {
+        entry.key = words->setting_key;
+        entry.title = words->setting_title;
+        entry.choices[words->starts_hidden] = "on";
+        entry.choices[!words->starts_hidden] = "off";
+    }
+    return entry;
+}
+
+void settings_hide_lanes(const struct settings *settings, struct lanes *lanes)
+{
+    for (enum setting setting = 0; setting < SETTINGS; setting++) {
+        enum lane_kind kind = entries[setting].lanes;
+        if (!entries[setting].key)
+            lanes->hidden[kind] =
+                lane_types[kind].words->starts_hidden == !settings->choice[setting];
+    }
+}
 
 /* People write true for "on", and 8 for "8". */
 static char *word_of(const json_t *value)
@@ -36,20 +56,20 @@ static char *word_of(const json_t *value)
     return text_trimmed(json_is_string(value) ? json_string_value(value) : "");
 }
 
-static bool read_choice(const struct setting_entry *entry, const json_t *value, int *choice,
+static bool read_choice(struct setting_entry entry, const json_t *value, int *choice,
                         struct error *error)
 {
     char *word = word_of(value);
     struct buffer choices = {0};
     bool known = false;
-    for (int i = 0; entry->choices[i] && !known; i++) {
-        known = !strcasecmp(word, entry->choices[i]);
+    for (int i = 0; entry.choices[i] && !known; i++) {
+        known = !strcasecmp(word, entry.choices[i]);
         *choice = known ? i : *choice;
         buffer_separate(&choices, ", ");
-        buffer_add(&choices, entry->choices[i]);
+        buffer_add(&choices, entry.choices[i]);
     }
     if (!known)
-        error_set(error, ERROR_FAILED, "\"%s\" must be one of: %s", entry->key,
+        error_set(error, ERROR_FAILED, "\"%s\" must be one of: %s", entry.key,
                   buffer_text(&choices));
     buffer_free(&choices);
     free(word);
@@ -64,9 +84,9 @@ bool settings_load(struct settings *settings, struct error *error)
     const char *key = NULL;
     const json_t *value = NULL;
     json_object_foreach (document, key, value)
-        for (size_t i = 0; i < SETTINGS; i++)
-            if (!strcasecmp(key, setting_entries[i].key) &&
-                !read_choice(&setting_entries[i], value, &settings->choice[i], error))
+        for (enum setting i = 0; i < SETTINGS; i++)
+            if (!strcasecmp(key, setting_entry(i).key) &&
+                !read_choice(setting_entry(i), value, &settings->choice[i], error))
                 loaded = error_context(error, "%s", path);
     json_decref(document);
     free(path);
@@ -85,9 +105,9 @@ bool settings_save(const struct settings *settings, enum setting setting, struct
         document = json_pack("{si}", "version", CONFIG_VERSION);
     bool saved = status == DOCUMENT_READ || status == DOCUMENT_MISSING;
     if (saved) {
-        const struct setting_entry *entry = &setting_entries[setting];
-        json_object_set_new(document, entry->key,
-                            json_string(entry->choices[settings->choice[setting]]));
+        struct setting_entry entry = setting_entry(setting);
+        json_object_set_new(document, entry.key,
+                            json_string(entry.choices[settings->choice[setting]]));
         saved = file_make_folder(folder, 0700, error) && document_write(path, document, error);
     }
     json_decref(document);

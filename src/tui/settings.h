@@ -2,19 +2,16 @@
 #pragma once
 
 #include "base/error.h"
+#include "view/lanes.h"
+
+#define SETTING_ENUMERATOR(event, role, ...) SETTING_##role,
 
 enum setting {
     SETTING_OVERVIEW,
     SETTING_GPU_RANGES,
     SETTING_COPIES,
-    SETTING_THREAD_RANGES,
-    SETTING_MARKS,
-    SETTING_CALLS,
-    SETTING_METRICS,
-    SETTING_OS,
-    SETTING_MPI,
-    SETTING_OVERHEAD,
-    SETTING_MINOR_THREADS,
+    ANNOTATION_KINDS(SETTING_ENUMERATOR) CUDA_CALL_KIND(SETTING_ENUMERATOR) SETTING_METRICS,
+    BACKGROUND_KINDS(SETTING_ENUMERATOR) SETTING_MINOR_THREADS,
     SETTING_COLOURS,
     SETTING_COLOURING,
     SETTING_CHARACTERS,
@@ -28,21 +25,23 @@ enum { COLOURS_AUTO, COLOURS_256, COLOURS_8, COLOURS_NONE };
 enum { LAYOUT_STACKED, LAYOUT_SIDE_BY_SIDE, LAYOUT_ONE_PANE };
 enum { SIZE_MEDIUM, SIZE_LARGE, SIZE_SMALL };
 enum { CHOICE_ON, CHOICE_OFF };
-enum { EXTRA_OFF, EXTRA_ON }; /* for what is off unless it is asked for */
 enum { CHARACTERS_AUTO, CHARACTERS_ASCII };
 
 struct setting_entry {
     const char *key;
     const char *title;
     const char *choices[5]; /* the default first, and NULL last */
+    enum lane_kind lanes;   /* the lanes that it shows or hides, where it does */
 };
 
-extern const struct setting_entry setting_entries[SETTINGS];
+struct setting_entry setting_entry(enum setting setting);
 
 /* Zeroed, they are the defaults. */
 struct settings {
     int choice[SETTINGS];
 };
+
+void settings_hide_lanes(const struct settings *settings, struct lanes *lanes);
 
 /* Keeps what it can read. A missing file is no failure. */
 bool settings_load(struct settings *settings, struct error *error);

@@ -1,16 +1,15 @@
 #include "analysis/idleness.h"
-#include "trace/metric.h"
 #include "view/view.h"
 
 enum { MOST_RANGES = 32 };
 
-static void describe_metric(struct buffer *out, const struct view *view, const struct lane *lane)
+static void describe_counter(struct buffer *out, const struct view *view, const struct lane *lane)
 {
-    struct metric_mean mean = metric_mean(lane_subset(&view->lanes, lane)->profile, lane->owner,
-                                          lane_metric(lane), view_cursor_column(view));
-    if (mean.samples)
-        buffer_format(out, "%s in %s", number_percent(mean.share).text,
-                      number_of(mean.samples, "sample").text);
+    struct counter_reading reading = counter_read(lane_subset(&view->lanes, lane)->profile,
+                                                  lane->series, view_cursor_column(view));
+    if (reading.points)
+        buffer_format(out, "%s in %s", counter_text(&lane->series->counter, reading).text,
+                      number_of(reading.points, "sample").text);
     else
         buffer_add(out, "not sampled here");
 }
@@ -51,8 +50,8 @@ static void describe_gap(struct caption *caption, const struct view *view)
     }
     const struct lane *lane = &lanes->all.at[cursor->spot.lane];
     const char *word = lane_is_on_gpu(lane) && !lane_is_stack(lane) ? "idle" : "nothing";
-    if (lane_metric(lane) != METRICS)
-        describe_metric(&caption->facts, view, lane);
+    if (lane->series)
+        describe_counter(&caption->facts, view, lane);
     else if (!span_exists(gap))
         buffer_add(&caption->facts, "busy");
     else if (gap.start_ns == SPAN_ALL.start_ns)

@@ -1,6 +1,7 @@
 /* What the cursor selects, and how it goes from one event to another. */
 #include "analysis/details.h"
-#include "strip.h"
+#include "view/sampler.h"
+#include "view/view.h"
 
 static struct band cursor_band(const struct view *view)
 {
@@ -20,9 +21,9 @@ void view_pick(struct view *view)
     if (cursor->spot.lane == NONE || is_open_head(view))
         return;
     struct band band = cursor_band(view);
-    struct sample sample = band_sample(&band, view_cursor_column(view), true);
-    cursor->event = sample.event;
-    cursor->span = sample.span;
+    struct segment segment = band_sample_column(&band, view_cursor_column(view), true);
+    cursor->event = segment.event;
+    cursor->span = segment.span;
 }
 
 /* To the slice's start; but one that began before the captured work is met where that begins. */

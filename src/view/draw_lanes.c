@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "strip.h"
-#include "trace/metric.h"
 
 /* What an open head says in place of a strip. */
 static void describe_head(struct buffer *out, const struct lanes *lanes, const struct lane *lane)
@@ -29,22 +28,12 @@ static void describe_head(struct buffer *out, const struct lanes *lanes, const s
     }
 }
 
-/* At the gutter's right: an unfiltered busy share or mean, or how many levels have no row. */
+/* At the gutter's right: the lane's gauge, or how many levels have no row. */
 static struct short_text badge_of(const struct view *view, const struct lane_row *row)
 {
     const struct lane *lane = &view->lanes.all.at[row->spot.lane];
-    struct short_text word = {0};
-    if (lane->kind == LANE_GPU) {
-        struct track work =
-            profile_union(lane_subset(&view->lanes, lane)->profile, lane->owner, UNION_ALL);
-        struct span window = view->viewport.window;
-        word = number_percent((double)track_coverage(&work, window).covered_ns /
-                              (double)span_length(window));
-    } else if (lane_metric(lane) != METRICS) {
-        struct metric_mean mean = metric_mean(lane_subset(&view->lanes, lane)->profile, lane->owner,
-                                              lane_metric(lane), view->viewport.window);
-        word = mean.samples ? number_percent(mean.share) : word;
-    } else if (row->levels_above && row->levels_below) {
+    struct short_text word = lanes_gauge(&view->lanes, lane, view->viewport.window).text;
+    if (row->levels_above && row->levels_below) {
         snprintf(word.text, sizeof word.text, "↑%u ↓%u", row->levels_above, row->levels_below);
     } else if (row->levels_above || row->levels_below) {
         snprintf(word.text, sizeof word.text, row->levels_above ? "↑%u" : "↓%u",
@@ -132,8 +121,6 @@ static void draw_row(const struct view *view, const struct lane_row *row,
                          has_cursor ? "┃" : "│");
         canvas_print(&strip, x, 0, LOOK_FAINT, buffer_text(&text));
         buffer_free(&text);
-    } else if (lane_metric(lane) != METRICS) {
-        strip_draw_metric(view, lane, &strip, has_cursor);
     } else {
         strip_draw(view, &band, &strip, has_cursor);
     }

@@ -46,16 +46,16 @@ bool view_gap(const struct view *view, struct gap *gap)
     return true;
 }
 
-void view_go_to_stretch(struct view *view, uint32_t rank, uint32_t gpu, struct span stretch,
+void view_go_to_stretch(struct view *view, uint32_t file, uint32_t gpu, struct span stretch,
                         bool fit)
 {
     struct lanes *lanes = &view->lanes;
-    uint32_t head = lanes_find(lanes, LANE_GPU, rank, gpu);
-    const struct profile *profile = view->selection->trace->profiles.at[rank];
+    uint32_t head = lanes_find(lanes, LANE_GPU, file, gpu);
+    const struct profile *profile = view->selection->trace->profiles.at[file];
     if (head != NONE && lanes_is_in_scope(lanes, head))
         view->cursor.spot = (struct spot){
             lanes_is_open(lanes, head, view->cursor.spot.lane)
-                ? lanes_find(lanes, LANE_STREAM, rank, profile->gpus.at[gpu].streams.first)
+                ? lanes_find(lanes, LANE_STREAM, file, profile->gpus.at[gpu].streams.first)
                 : head,
             NONE};
     int64_t margin_ns = span_length(stretch) / 4;

@@ -2,19 +2,56 @@
 #include "view/lanes.h"
 
 #include "base/sort.h"
-#include "job/digest.h"
-#include "trace/metric.h"
+#include "trace/ranks.h"
 
-static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner,
+/* clang-format off */
+#define WORDS(...) &(const struct lane_words){.key = __VA_ARGS__}
+#define THREAD_LANE(event, role, ...) \
+    [LANE_##role] = {&event_kinds[EVENT_##event].lane, OWNER_THREAD, BAND_EVENTS, ROLE_##role},
+#define ROLE_LANE(event, role, ...) [ROLE_##role] = LANE_##role,
+
+const struct lane_type lane_types[LANE_KINDS] = {
+    [LANE_GPU] = {WORDS("gpu"), OWNER_GPU, BAND_UNION, UNION_ALL},
+    [LANE_PROJECTED] = {WORDS("gpu_nvtx", "NVTX", "gpu_nvtx", "NVTX lanes on GPUs"),
+                        OWNER_GPU, BAND_PROJECTED, 0},
+    [LANE_STREAM] = {WORDS("stream"), OWNER_STREAM, BAND_EVENTS, ROLE_WORK},
+    [LANE_MORE_STREAMS] = {WORDS("more_streams"), OWNER_GPU, BAND_UNION, UNION_MINOR_STREAMS},
+    [LANE_COPIES] = {WORDS("copies", "copies", "copies", "Copy lanes"),
+                     OWNER_GPU, BAND_UNION, UNION_COPIES},
+    [LANE_GPU_COUNTER] = {WORDS(NULL, NULL, "gpu_metrics", "GPU metrics lanes"),
+                          OWNER_GPU, BAND_COUNTER, 0},
+    [LANE_THREAD] = {WORDS("thread", NULL, "other_threads", "Threads without CUDA", true),
+                     OWNER_THREAD, BAND_EVENTS, 0},
+    [LANE_PROCESS_COUNTER] = {WORDS(NULL), OWNER_THREAD, BAND_COUNTER, 0},
+    THREAD_KINDS(THREAD_LANE)
+};
+
+static const enum lane_kind role_lanes[ROLES] = {[ROLE_WORK] = LANE_STREAM, THREAD_KINDS(ROLE_LANE)};
+/* clang-format on */
+
+static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t file, uint32_t owner,
                          uint32_t parent)
 {
     vec_push(&lanes->all, (struct lane){.kind = kind,
-                                        .file_index = rank,
+                                        .file_index = file,
                                         .owner = owner,
                                         .parent = parent,
                                         .leader = NONE,
                                         .twin = NONE});
     return (uint32_t)lanes->all.count - 1;
+}
+
+/* Adds the counters of a GPU or a process to the group of `head`. */
+static void add_counters(struct lanes *lanes, uint32_t head, enum lane_kind kind,
+                         enum counter_owner owner_kind, uint32_t owner)
+{
+    const struct profile *profile = lane_subset(lanes, &lanes->all.at[head])->profile;
+    vec_each (series, &profile->series) {
+        if (series_is_of(series, owner_kind, owner)) {
+            add_lane(lanes, kind, profile->file_index, lanes->all.at[head].owner, head);
+            vec_last(&lanes->all)->series = series;
+        }
+    }
 }
 
 /* The twin of each of a GPU's streams, for the caller to free. */
@@ -40,27 +77,25 @@ static uint32_t *find_twins(const struct profile *profile, struct index_range st
 
 static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t gpu)
 {
-    uint32_t rank = profile->file_index;
+    uint32_t file = profile->file_index;
     struct index_range streams = profile->gpus.at[gpu].streams;
-    uint32_t head = add_lane(lanes, LANE_GPU, rank, gpu, NONE);
+    uint32_t head = add_lane(lanes, LANE_GPU, file, gpu, NONE);
     uint32_t parent = head;
     uint32_t *twins = find_twins(profile, streams);
     if (profile->overlays[gpu].ranges.tracks.count)
-        add_lane(lanes, LANE_PROJECTED, rank, gpu, head);
+        add_lane(lanes, LANE_PROJECTED, file, gpu, head);
     for (uint32_t i = 0; i < streams.count; i++) {
         if (i == MAJOR_STREAMS && streams.count > MAJOR_STREAMS + 1)
-            parent = add_lane(lanes, LANE_MORE_STREAMS, rank, gpu, head);
-        add_lane(lanes, LANE_STREAM, rank, streams.first + i, parent);
+            parent = add_lane(lanes, LANE_MORE_STREAMS, file, gpu, head);
+        add_lane(lanes, LANE_STREAM, file, streams.first + i, parent);
         vec_last(&lanes->all)->twin = twins[i];
     }
     free(twins);
     if (parent != head)
         lanes->all.at[parent].end = (uint32_t)lanes->all.count;
     if (profile->gpus.at[gpu].counts[EVENT_COPY])
-        add_lane(lanes, LANE_COPIES, rank, gpu, head);
-    for (int metric = 0; metric < METRICS; metric++)
-        if (profile->gpus.at[gpu].series[metric].count)
-            add_lane(lanes, (enum lane_kind)(LANE_METRIC + metric), rank, gpu, head);
+        add_lane(lanes, LANE_COPIES, file, gpu, head);
+    add_counters(lanes, head, LANE_GPU_COUNTER, COUNTER_OF_GPU, gpu);
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }
 
@@ -68,16 +103,20 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
 {
     const struct thread *own = &profile->threads.at[thread];
     uint32_t head = add_lane(lanes, LANE_THREAD, profile->file_index, thread, NONE);
-    lanes->all.at[head].is_minor = thread_is_background(own) && !own->tracks[ROLE_MPI].count &&
-                                   profile->facts.role_end[ROLE_CALLS];
-    for (int role = ROLE_RANGES; role < ROLES; role++)
-        if (own->tracks[role].count)
-            add_lane(lanes, (enum lane_kind)(LANE_RANGES + role - ROLE_RANGES), profile->file_index,
-                     thread, head);
+    bool is_minor = profile->facts.role_end[ROLE_CALLS] > 0;
+    for (enum role role = 0; role < ROLES; role++) {
+        if (own->tracks[role].count) {
+            add_lane(lanes, role_lanes[role], profile->file_index, thread, head);
+            is_minor = is_minor && role_kinds[role]->is_minor;
+        }
+    }
+    if (!thread || own[-1].process != own->process)
+        add_counters(lanes, head, LANE_PROCESS_COUNTER, COUNTER_OF_PROCESS, own->process);
+    lanes->all.at[head].is_minor = is_minor && !vec_last(&lanes->all)->series;
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }
 
-struct ranked_thread {
+struct weighed_thread {
     int weight;
     uint32_t thread;
 };
@@ -86,9 +125,9 @@ struct ranked_thread {
 static int weight_of(const struct profile *profile, const struct thread *thread)
 {
     uint64_t events = 0;
-    for (int role = ROLE_RANGES; role <= ROLE_CALLS; role++)
-        events +=
-            thread->tracks[role].count ? profile_events_of(profile, thread->tracks[role]).count : 0;
+    for (enum role role = 0; role < ROLES; role++)
+        if (thread->tracks[role].count && !role_kinds[role]->is_background)
+            events += profile_events_of(profile, thread->tracks[role]).count;
     uint64_t operations = thread->operations;
     for (uint32_t helper = thread->first_helper; helper != NONE;
          helper = profile->threads.at[helper].next_helper)
@@ -101,27 +140,27 @@ static int weight_of(const struct profile *profile, const struct thread *thread)
 
 static int busiest_first(const void *a, const void *b)
 {
-    const struct ranked_thread *first = a;
-    const struct ranked_thread *second = b;
+    const struct weighed_thread *first = a;
+    const struct weighed_thread *second = b;
     int order = COMPARE(second->weight, first->weight);
     return order ? order : COMPARE(first->thread, second->thread);
 }
 
-typedef VEC(struct ranked_thread) vec_hosts;
+typedef VEC(struct weighed_thread) vec_main_threads;
 
 /* The threads that are no other's helpers, the busiest first. */
-static vec_hosts hosts_of(const struct profile *profile)
+static vec_main_threads main_threads_of(const struct profile *profile)
 {
-    vec_hosts hosts = {0};
+    vec_main_threads threads = {0};
     for (uint32_t i = 0; i < profile->threads.count; i++)
         if (profile->threads.at[i].main_thread == NONE)
-            vec_push(&hosts,
-                     (struct ranked_thread){weight_of(profile, &profile->threads.at[i]), i});
-    vec_sort(&hosts, busiest_first);
-    return hosts;
+            vec_push(&threads,
+                     (struct weighed_thread){weight_of(profile, &profile->threads.at[i]), i});
+    vec_sort(&threads, busiest_first);
+    return threads;
 }
 
-static void add_host(struct lanes *lanes, const struct profile *profile, uint32_t thread)
+static void add_with_helpers(struct lanes *lanes, const struct profile *profile, uint32_t thread)
 {
     add_thread(lanes, profile, thread);
     for (uint32_t helper = profile->threads.at[thread].first_helper; helper != NONE;
@@ -132,36 +171,36 @@ static void add_host(struct lanes *lanes, const struct profile *profile, uint32_
 /* Each rank's GPU leads its threads. GPUs that are no ranks go with the first. */
 static void add_ranks(struct lanes *lanes, const struct profile *profile, const vec_u32 *ranks)
 {
-    vec_hosts hosts = hosts_of(profile);
+    vec_main_threads threads = main_threads_of(profile);
     vec_each (gpu, ranks) {
         uint32_t leader = (uint32_t)lanes->all.count;
         add_gpu(lanes, profile, *gpu);
         for (uint32_t other = 0; gpu == ranks->at && other < profile->gpus.count; other++)
             if (!scope_allows(ranks, other))
                 add_gpu(lanes, profile, other);
-        vec_each (host, &hosts)
-            if (profile_process_rank(profile, profile->threads.at[host->thread].process) ==
+        vec_each (each, &threads)
+            if (profile_process_rank(profile, profile->threads.at[each->thread].process) ==
                 profile_gpu_rank(profile, *gpu))
-                add_host(lanes, profile, host->thread);
+                add_with_helpers(lanes, profile, each->thread);
         lanes->all.at[leader].rank_end = (uint32_t)lanes->all.count;
         for (uint32_t head = lanes->all.at[leader].end; head < lanes->all.count;
              head = lanes->all.at[head].end)
             lanes->all.at[head].leader = leader;
     }
-    for (size_t i = 0; !ranks->count && i < hosts.count; i++)
-        add_host(lanes, profile, hosts.at[i].thread);
-    vec_free(&hosts);
+    for (size_t i = 0; !ranks->count && i < threads.count; i++)
+        add_with_helpers(lanes, profile, threads.at[i].thread);
+    vec_free(&threads);
 }
 
 /* The GPUs of a small machine are better side by side, with all threads below them. */
 static void add_by_kind(struct lanes *lanes, const struct profile *profile)
 {
-    vec_hosts hosts = hosts_of(profile);
+    vec_main_threads threads = main_threads_of(profile);
     for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
         add_gpu(lanes, profile, gpu);
-    vec_each (host, &hosts)
-        add_host(lanes, profile, host->thread);
-    vec_free(&hosts);
+    vec_each (each, &threads)
+        add_with_helpers(lanes, profile, each->thread);
+    vec_free(&threads);
 }
 
 static bool has_many_processes(const struct profile *profile, const vec_u32 *ranks)
@@ -221,10 +260,10 @@ bool lanes_is_in_scope(const struct lanes *lanes, uint32_t lane)
     return bits_has(head->kind == LANE_GPU ? subset->gpus.at : subset->threads.at, head->owner);
 }
 
-uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t rank, uint32_t owner)
+uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t file, uint32_t owner)
 {
     vec_each (lane, &lanes->all)
-        if (lane->kind == kind && lane->file_index == rank && lane->owner == owner)
+        if (lane->kind == kind && lane->file_index == file && lane->owner == owner)
             return (uint32_t)(lane - lanes->all.at);
     return NONE;
 }
@@ -234,9 +273,8 @@ struct spot lanes_home_of(const struct lanes *lanes, struct event event)
     const struct profile *profile = event.profile;
     uint32_t track = slices_track_of(&profile->events, event.id);
     struct track_owner own = profile->owners.at[track];
-    enum lane_kind kind =
-        own.role == ROLE_WORK ? LANE_STREAM : LANE_RANGES + own.role - ROLE_RANGES;
-    struct spot spot = {lanes_find(lanes, kind, profile->file_index, own.owner), NONE};
+    struct spot spot = {lanes_find(lanes, role_lanes[own.role], profile->file_index, own.owner),
+                        NONE};
     if (own.role == ROLE_RANGES || lanes->all.at[spot.lane].fold == FOLD_OPEN)
         spot.level = track - lanes_band(lanes, spot, SPAN_ALL).tracks.first;
     return spot;
@@ -257,11 +295,6 @@ static void add_stream_name(struct buffer *out, const struct profile *profile,
 
 void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane)
 {
-    static const char *const names[LANE_KINDS] = {
-        [LANE_PROJECTED] = "NVTX", [LANE_COPIES] = "copies",     [LANE_RANGES] = "NVTX",
-        [LANE_MARKS] = "marks",    [LANE_CALLS] = "CUDA API",    [LANE_OS] = "OS calls",
-        [LANE_MPI] = "MPI",        [LANE_OVERHEAD] = "overhead",
-    };
     const struct lane *own = &lanes->all.at[lane];
     const struct trace *trace = lanes->selection->trace;
     const struct profile *profile = trace->profiles.at[own->file_index];
@@ -280,7 +313,21 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
         buffer_format(out, "%u more", own->end - lane - 1);
     else
         buffer_add(out,
-                   lane_metric(own) == METRICS ? names[own->kind] : metric_name(lane_metric(own)));
+                   own->series ? own->series->counter.name : lane_types[own->kind].words->name);
+}
+
+struct gauge lanes_gauge(const struct lanes *lanes, const struct lane *lane, struct span window)
+{
+    const struct profile *profile = lane_subset(lanes, lane)->profile;
+    if (lane->series) {
+        struct counter_reading reading = counter_read(profile, lane->series, window);
+        return (struct gauge){reading.share, counter_text(&lane->series->counter, reading)};
+    }
+    if (lane->kind != LANE_GPU)
+        return (struct gauge){0};
+    struct track work = profile_union(profile, lane->owner, UNION_ALL);
+    double share = (double)track_coverage(&work, window).covered_ns / (double)span_length(window);
+    return (struct gauge){share, number_percent(share)};
 }
 
 struct track band_track(const struct band *band, uint32_t index, bool kept)
@@ -309,14 +356,27 @@ bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span
            (is_one_of_few ? length_ns / 3 * 2 : length_ns);
 }
 
+/* For a thread without ranges: its CUDA calls, or else its first lane, a minor one only at need. */
+static struct index_range tracks_in_place_of_ranges(const struct thread *thread)
+{
+    struct index_range minor = {0};
+    if (thread->tracks[ROLE_CALLS].count)
+        return thread->tracks[ROLE_CALLS];
+    for (enum role role = 0; role < ROLES; role++) {
+        if (thread->tracks[role].count && !role_kinds[role]->is_minor)
+            return thread->tracks[role];
+        if (!minor.count)
+            minor = thread->tracks[role];
+    }
+    return minor;
+}
+
 static struct index_range folded_thread_tracks(struct band *band, const struct thread *thread,
                                                struct span window)
 {
     band->tracks = thread->tracks[ROLE_RANGES];
-    static const enum role others[] = {ROLE_CALLS, ROLE_MARKS, ROLE_MPI, ROLE_OS, ROLE_OVERHEAD};
-    for (size_t i = 0; !band->tracks.count && i < LENGTH(others); i++)
-        if (thread->tracks[others[i]].count)
-            return thread->tracks[others[i]];
+    if (!band->tracks.count)
+        return tracks_in_place_of_ranges(thread);
     uint32_t level = 0;
     for (; level + 1 < band->tracks.count && band_level_is_backdrop(band, level, window); level++) {
         struct track deeper = band_track(band, level + 1, false);
@@ -329,28 +389,19 @@ static struct index_range folded_thread_tracks(struct band *band, const struct t
 struct band lanes_band(const struct lanes *lanes, struct spot spot, struct span window)
 {
     const struct lane *lane = &lanes->all.at[spot.lane];
-    struct band band = {
-        .subset = lane_subset(lanes, lane), .source = BAND_EVENTS, .gpu = lane->owner};
+    const struct lane_type *type = &lane_types[lane->kind];
+    struct band band = {lane_subset(lanes, lane), type->source, lane->series, .gpu = lane->owner};
     const struct profile *profile = band.subset->profile;
-    if (lane->kind == LANE_STREAM) {
-        band.tracks = profile->streams.at[lane->owner].tracks;
-    } else if (lane->kind == LANE_PROJECTED) {
-        band.source = BAND_PROJECTED;
+    if (type->source == BAND_UNION)
+        band.tracks = (struct index_range){type->tracks, 1};
+    else if (type->source == BAND_PROJECTED)
         band.tracks.count = (uint32_t)profile->overlays[lane->owner].ranges.tracks.count;
-    } else if (lane_metric(lane) != METRICS) {
-        band.tracks.count = 0;
-    } else if (lane_is_on_gpu(lane)) {
-        band.source = BAND_UNION;
-        band.tracks = (struct index_range){lane->kind == LANE_GPU      ? UNION_ALL
-                                           : lane->kind == LANE_COPIES ? UNION_COPIES
-                                                                       : UNION_MINOR_STREAMS,
-                                           1};
-    } else if (lane->kind == LANE_THREAD) {
+    else if (type->owner == OWNER_STREAM)
+        band.tracks = profile->streams.at[lane->owner].tracks;
+    else if (lane->kind == LANE_THREAD)
         band.tracks = folded_thread_tracks(&band, &profile->threads.at[lane->owner], window);
-    } else {
-        band.tracks =
-            profile->threads.at[lane->owner].tracks[ROLE_RANGES + lane->kind - LANE_RANGES];
-    }
+    else if (type->source == BAND_EVENTS)
+        band.tracks = profile->threads.at[lane->owner].tracks[type->tracks];
     if (spot.level < band.tracks.count)
         band.tracks = (struct index_range){band.tracks.first + spot.level, 1};
     return band;

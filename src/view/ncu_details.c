@@ -16,8 +16,7 @@ static int draw_wrapped(const struct canvas *canvas, int x, int y, enum look loo
     do {
         size_t length = text_wrapping(text, width, canvas->theme->ascii);
         char *line = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
-        if (y >= 0 && y < canvas->area.height)
-            canvas_print(canvas, x, y, look, line);
+        canvas_print(canvas, x, y, look, line);
         free(line);
         text += length;
         y++;
@@ -62,14 +61,11 @@ static void draw_number(const struct ncu_details_line *line, const struct canvas
 static int draw_figure(const struct ncu_details_line *line, const struct canvas *canvas, int y,
                        struct columns columns)
 {
-    bool shows = y >= 0 && y < canvas->area.height;
     int x = MARGIN + columns.label;
-    if (shows)
-        canvas_text(canvas, MARGIN, y, columns.label - 1, canvas_look(canvas, LOOK_PLAIN),
-                    line->label);
+    canvas_text(canvas, MARGIN, y, columns.label - 1, canvas_look(canvas, LOOK_PLAIN), line->label);
     if (!line->text) {
-        struct canvas row = shows ? canvas_row(canvas, y) : *canvas;
-        if (shows)
+        struct canvas row = canvas_row(canvas, y);
+        if (y >= 0 && y < canvas->area.height)
             draw_number(line, &row, columns);
         return y + 1;
     }

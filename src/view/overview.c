@@ -1,5 +1,6 @@
 /* The whole profile in one row: how busy its GPUs are, and where the window is. */
-#include "strip.h"
+#include "view/sampler.h"
+#include "view/view.h"
 
 /* A cell at either end is left for a bracket. */
 static struct viewport whole_of(const struct view *view, int width)
@@ -19,9 +20,8 @@ static void measure(const struct lanes *lanes, const struct viewport *whole, dou
 {
     int counted = 0;
     bool has_gpus = false;
-    vec_each (lane, &lanes->all)
-        has_gpus = has_gpus || (lane->kind == LANE_GPU &&
-                                lanes_is_in_scope(lanes, (uint32_t)(lane - lanes->all.at)));
+    vec_each (subset, &lanes->selection->subsets)
+        has_gpus |= bits_count(subset->gpus.at, 0, (uint32_t)subset->profile->gpus.count) > 0;
     for (int x = 0; x < whole->columns; x++)
         shares[x] = -1;
     for (uint32_t lane = 0; lane < lanes->all.count; lane = lanes->all.at[lane].end) {
@@ -30,11 +30,9 @@ static void measure(const struct lanes *lanes, const struct viewport *whole, dou
             continue;
         struct band band = lanes_band(lanes, (struct spot){lane, NONE}, whole->window);
         for (int x = 0; x < whole->columns; x++) {
-            struct span column = viewport_column(whole, x);
-            struct sample sample = band_sample(&band, column, false);
-            if (sample.event.profile)
-                shares[x] =
-                    MAX(shares[x], 0) + (double)sample.covered_ns / (double)span_length(column);
+            struct segment segment = band_sample_column(&band, viewport_column(whole, x), false);
+            if (segment.event.profile)
+                shares[x] = MAX(shares[x], 0) + segment.share;
         }
         counted++;
     }

@@ -203,9 +203,14 @@ struct canvas canvas_box(const struct canvas *canvas, int width, int height, con
     return canvas_part(&box, (struct area){2, 1, width - 4, height - 2});
 }
 
+int height_eighths(double share)
+{
+    long eighths = lround(share * 8);
+    return (int)CLAMP(eighths, 1, 8);
+}
+
 const char *height_character(double share)
 {
     static const char *const heights[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    long eighths = lround(share * 8);
-    return heights[CLAMP(eighths, 1, 8) - 1];
+    return heights[height_eighths(share) - 1];
 }

@@ -7,7 +7,7 @@ static const struct tree *tree_at(const struct tree_view *tree, struct tree_plac
     return &tree->trees.at[place.file_index];
 }
 
-/* The first kept node from `place` on, in this rank or a later one. */
+/* The first kept node from `place` on, in this file or a later one. */
 static struct tree_place first_from(const struct tree_view *tree, struct tree_place place)
 {
     for (; place.file_index < tree->trees.count;
@@ -20,7 +20,7 @@ static struct tree_place first_from(const struct tree_view *tree, struct tree_pl
     return NO_PLACE;
 }
 
-void tree_view_drop_rows(struct tree_view *tree)
+static void drop_rows(struct tree_view *tree)
 {
     vec_each (own, &tree->trees)
         tree_free(own);
@@ -31,25 +31,25 @@ void tree_view_drop_rows(struct tree_view *tree)
 void tree_view_build(struct tree_view *tree, const struct selection *selection,
                      enum tree_order order)
 {
-    tree_view_drop_rows(tree);
+    drop_rows(tree);
     tree->selection = selection;
     tree->order = order;
     vec_zeroed(&tree->trees, selection->subsets.count);
-    for (size_t rank = 0; rank < tree->trees.count; rank++)
-        tree_init(&tree->trees.at[rank], &selection->subsets.at[rank], order);
+    for (size_t file = 0; file < tree->trees.count; file++)
+        tree_init(&tree->trees.at[file], &selection->subsets.at[file], order);
     tree->current = tree->top = first_from(tree, (struct tree_place){0, 0});
 }
 
 void tree_view_free(struct tree_view *tree)
 {
-    tree_view_drop_rows(tree);
+    drop_rows(tree);
     intern_free(&tree->folds);
     vec_free(&tree->is_open);
 }
 
 struct fold_key {
     uint64_t node;
-    uint32_t rank;
+    uint32_t file;
     uint32_t merged;
 };
 
@@ -95,7 +95,7 @@ struct tree_place tree_view_next(const struct tree_view *tree, struct tree_place
     return first_from(tree, place);
 }
 
-/* The row before `place`, which may also be the end of a rank. */
+/* The row before `place`, which may also be the end of a file. */
 static struct tree_place previous(const struct tree_view *tree, struct tree_place place)
 {
     const struct tree *own = tree_at(tree, place);

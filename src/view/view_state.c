@@ -4,42 +4,19 @@
 
 enum { MOST_ROWS_KEPT = 100, MOST_OPEN_KEPT = 200 };
 
-static const char *const lane_kinds[LANE_KINDS] = {
-    [LANE_GPU] = "gpu",
-    [LANE_PROJECTED] = "gpu_nvtx",
-    [LANE_STREAM] = "stream",
-    [LANE_COPIES] = "copies",
-    [LANE_MORE_STREAMS] = "more_streams",
-    [LANE_THREAD] = "thread",
-    [LANE_RANGES] = "nvtx",
-    [LANE_MARKS] = "marks",
-    [LANE_CALLS] = "api",
-    [LANE_OS] = "os",
-    [LANE_MPI] = "mpi",
-    [LANE_OVERHEAD] = "overhead",
-    [LANE_METRIC + METRIC_SM] = "sm_active",
-    [LANE_METRIC + METRIC_TENSOR] = "tensor_active",
-    [LANE_METRIC + METRIC_DRAM] = "dram",
-};
-
 static const char *const tree_orders[TREE_ORDERS] = {"time", "first", "cpu",
                                                      "gpu",  "count", "name"};
 
-/* `count` where it is none of them. */
-static size_t word_index(const json_t *object, const char *key, const char *const words[],
-                         size_t count)
+static const char *lane_key(const struct lane *lane)
 {
-    size_t index = 0;
-    while (index < count && !text_same(document_get_text(object, key, ""), words[index]))
-        index++;
-    return index;
+    return lane->series ? lane->series->counter.key : lane_types[lane->kind].words->key;
 }
 
 static json_t *store_lane(const struct lanes *lanes, const struct lane *lane)
 {
     const struct profile *profile = lane_subset(lanes, lane)->profile;
     json_t *object =
-        json_pack("{sssI}", "kind", lane_kinds[lane->kind], "rank", (json_int_t)lane->file_index);
+        json_pack("{sssI}", "kind", lane_key(lane), "rank", (json_int_t)lane->file_index);
     if (lane->kind == LANE_STREAM)
         store_stream(object, profile, lane->owner);
     else if (lane_is_on_gpu(lane))
@@ -52,13 +29,17 @@ static json_t *store_lane(const struct lanes *lanes, const struct lane *lane)
 static uint32_t restore_lane(const struct lanes *lanes, const json_t *object)
 {
     const struct profile *profile = restore_profile(object, lanes->selection->trace);
-    struct lane lane = {.kind = (enum lane_kind)word_index(object, "kind", lane_kinds, LANE_KINDS)};
-    if (!profile || lane.kind == LANE_KINDS)
+    const char *key = document_get_text(object, "kind", "");
+    if (!profile)
         return NONE;
-    return lanes_find(lanes, lane.kind, profile->file_index,
-                      lane.kind == LANE_STREAM ? restore_stream(object, profile)
-                      : lane_is_on_gpu(&lane)  ? restore_gpu(object, profile)
-                                               : restore_thread(object, profile));
+    const uint32_t owners[LANE_OWNERS] = {[OWNER_THREAD] = restore_thread(object, profile),
+                                          [OWNER_GPU] = restore_gpu(object, profile),
+                                          [OWNER_STREAM] = restore_stream(object, profile)};
+    vec_each (lane, &lanes->all)
+        if (lane->file_index == profile->file_index &&
+            lane->owner == owners[lane_types[lane->kind].owner] && text_same(key, lane_key(lane)))
+            return (uint32_t)(lane - lanes->all.at);
+    return NONE;
 }
 
 void view_store(const struct view *view, json_t *state)
@@ -186,7 +167,10 @@ json_t *tree_view_store(const struct tree_view *tree)
 
 enum tree_order tree_order_stored(const json_t *state)
 {
-    return (enum tree_order)(word_index(state, "order", tree_orders, TREE_ORDERS) % TREE_ORDERS);
+    for (enum tree_order order = 0; order < TREE_ORDERS; order++)
+        if (text_same(document_get_text(state, "order", ""), tree_orders[order]))
+            return order;
+    return TREE_IN_TIME;
 }
 
 bool tree_view_restore(struct tree_view *tree, const json_t *state)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/sort.h"
+
 enum { SHORTEST_WINDOW_NS = 20 };
 
 /* `length * part / whole`, rounded down, without overflow. */
@@ -27,15 +29,9 @@ int viewport_column_of(const struct viewport *viewport, int64_t time_ns)
 {
     if (time_ns < viewport->window.start_ns)
         return -1;
-    int low = 0;
-    for (int high = viewport->columns; low < high;) {
-        int middle = low + (high - low) / 2;
-        if (viewport_column(viewport, middle).end_ns > time_ns)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    int column = 0;
+    bisect(column, viewport->columns, viewport_column(viewport, column).end_ns <= time_ns);
+    return column;
 }
 
 void viewport_show(struct viewport *viewport, struct span window)

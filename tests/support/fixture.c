@@ -145,7 +145,7 @@ void fixture_add(struct fixture *fixture, enum event_kind kind, struct fixture_r
 {
     row.pid = row.pid ? row.pid : FIXTURE_PID;
     row.tid = row.tid ? row.tid : row.pid;
-    int64_t name = kind == EVENT_KERNEL || kind >= EVENT_CALL
+    int64_t name = kind == EVENT_KERNEL || event_kinds[kind].is_call
                        ? fixture_string(fixture, row.name ? row.name : "unnamed")
                        : 0;
     if (kind == EVENT_KERNEL)
@@ -163,7 +163,7 @@ void fixture_add(struct fixture *fixture, enum event_kind kind, struct fixture_r
             "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME (start, end, globalTid, correlationId, nameId)"
             " VALUES (%" PRId64 ", %" PRId64 ", %" PRId64 ", nullif(%" PRId64 ", 0), %" PRId64 ")",
             row.start, row.end, fixture_global_tid(row.pid, row.tid), row.correlation, name);
-    else if (kind > EVENT_CALL)
+    else if (event_kinds[kind].is_background)
         fixture_sql(fixture,
                     "INSERT INTO %s VALUES (%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "%s)",
                     kind == EVENT_OS    ? "OSRT_API"

@@ -35,7 +35,7 @@ static void add(struct builder *builder, struct row_owner owner, enum event_kind
                       builder_end_class(builder, name),
                       {.cuda = {correlation, NONE}}};
     vec_push(&rows, row);
-    owner.role = kind_role(kind);
+    owner.role = event_kinds[kind].role;
     builder_add_rows(builder, &owner, &rows);
     builder->profile->facts.rows[kind]++;
 }

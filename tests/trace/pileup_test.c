@@ -94,24 +94,3 @@ TEST(a_pileup_lists_what_starts_in_a_window_and_the_innermost_that_reach_into_it
 {
     in_random_pileups(check_touching);
 }
-
-TEST(all_ranges_around_an_event_are_set_however_deep_it_lies)
-{
-    enum { DEPTH = 2 * DEPTH_LIMIT };
-    struct fixture fixture;
-    struct trace trace;
-    vec_bits around = {0};
-    fixture_open(&fixture, "deep.sqlite");
-    for (int64_t i = 0; i < DEPTH; i++)
-        add_range(&fixture, .name = "level", .start = 10 * i, .end = 10 * (2 * (int64_t)DEPTH - i));
-    add_launch(&fixture, 25, .name = "shallow", .start = 30, .end = 31);
-    add_launch(&fixture, 10 * (int64_t)DEPTH, .name = "deep", .start = 50000, .end = 50001);
-    const struct profile *profile = inspect_load(&fixture, &trace);
-    bits_init(&around, inspect_count(profile));
-    range_tree_set_around(&around, event_named(profile, "shallow"));
-    require_equal(bits_count(around.at, 0, inspect_count(profile)), 3);
-    range_tree_set_around(&around, event_named(profile, "deep"));
-    require_equal(bits_count(around.at, 0, inspect_count(profile)), DEPTH);
-    vec_free(&around);
-    trace_free(&trace);
-}

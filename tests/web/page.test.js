@@ -11,7 +11,11 @@ sql('demo.sqlite', `UPDATE NVTX_EVENTS SET text = '${MARKUP}', textId = NULL
 const address = await serve('demo.sqlite', 'demo.ncu-rep');
 const streamRow = json('lanes', 'demo.sqlite').rows.find((row) => row.name === 'stream 7').row;
 
-const FOLDED_LEVELS = 2;
+/** The rows that show at first, by what `lanes` says of their folds. */
+function unfolded() {
+  const { rows } = json('lanes', 'demo.sqlite', '--page');
+  return rows.filter((row) => row.under === null || rows.find((other) => other.lane === row.under).open);
+}
 
 function near(actual, expected) {
   assert.ok(Math.abs(actual / expected - 1) < 0.01, `${actual} is not near ${expected}`);
@@ -67,7 +71,7 @@ test('the wheel, a pinch, the trackpad, a drag and the keys move the window, and
 test('a kernel is painted where it ran, with its details and its launch', async (t) => {
   const page = await open(t, `${address}&start=${start}&end=${end}`);
   await drawn(page);
-  const [x, y] = await spot(page, streamRow - FOLDED_LEVELS, 0.8);
+  const [x, y] = await spot(page, unfolded().findIndex((row) => row.row === streamRow), 0.8);
   assert.equal(await page.$eval('#lanes', (canvas, left, top) =>
     canvas.getContext('2d').getImageData(left, top - canvas.getBoundingClientRect().top, 1, 1).data[3], x, y), 255);
   await page.mouse.move(x, y);
@@ -78,6 +82,34 @@ test('a kernel is painted where it ran, with its details and its launch', async 
   await shows(page, '#details h3', name);
   await page.keyboard.press('o');
   await shows(page, '#details h3', 'LaunchKernel');
+});
+
+test('folding a GPU takes its rows away, and the help has the keys of the default keymap', async (t) => {
+  const page = await open(t, address);
+  await drawn(page);
+  const rowsShown = () => page.$eval('#spacer', (spacer) => parseInt(spacer.style.height) / 19);
+  const rows = unfolded();
+  assert.equal(await rowsShown(), rows.length);
+  await page.keyboard.press('Space');
+  assert.equal(await rowsShown(), rows.filter((row) => row.under !== rows[0].lane).length);
+  await page.keyboard.press('?');
+  await shows(page, '#panel-keys', 'S-Left PgUp\u2003S-Right PgDn');
+});
+
+test('the page writes numbers as the terminal does', async (t) => {
+  const [base, token] = address.split('#token=');
+  const answer = await fetch(`${base}api/report_calls`,
+    { method: 'POST', body: '{}', headers: { Authorization: `Bearer ${token}` } });
+  const { rows, table } = await answer.json();
+  const page = await open(t, address);
+  for (const [title, key, type] of [['total', 'total_ns', 'duration'], ['min', 'min_ns', 'duration'],
+    ['share', 'share', 'share'], ['count', 'count', 'count']]) {
+    const written = await page.evaluate(async (values, how) => {
+      const { readable } = await import('./format.js');
+      return values.map((value) => readable(value, how));
+    }, rows.map((row) => row[key]), type);
+    assert.deepEqual(written, table.columns.find((column) => column.title === title).cells);
+  }
 });
 
 test('the tree and search lead to events, and names stay text', async (t) => {

@@ -1,0 +1,47 @@
+/*
+ * The sampler decides what one row of the timeline shows in a window. The terminal, the browser and
+ * an exported page only paint its segments. A row costs O(columns × log events) at most.
+ */
+#pragma once
+
+#include "view/lanes.h"
+#include "view/theme.h"
+#include "view/viewport.h"
+
+/* An event is drawn as a bar once it is this many columns wide. */
+enum { NARROWEST_BAR = 3 };
+
+enum shape {
+    SHAPE_HEIGHT, /* columns that are each filled to `share` */
+    SHAPE_BAR,    /* one event, with room for its name */
+    SHAPE_MARK,
+};
+
+/* A run of columns that show the same. */
+struct segment {
+    int column;
+    int width;
+    enum shape shape;
+    struct event event; /* the one that covers most; no event for a counter */
+    struct span span;   /* of that event, as its lane draws it */
+    double share;       /* of its first column that is covered; or of a counter's maximum */
+    bool is_crowd;      /* its event is narrower than a column, and shares that with others */
+    bool is_shaded;     /* it has the second shade of its colour, to tell it from its neighbours */
+    bool is_hidden;     /* the filter keeps nothing here, and this is what it leaves out */
+};
+
+typedef VEC(struct segment) vec_segments;
+
+/* From left to right, with none where nothing is drawn. The caller frees them. */
+vec_segments band_sample(const struct band *band, const struct viewport *viewport,
+                         bool with_hidden);
+
+/* What a band's tracks have in one column: all of it, or what the filter keeps. May have no event.
+ */
+struct segment band_sample_column(const struct band *band, struct span column, bool kept);
+
+/* A bar for each kept event of the band's first track, for a page that zooms on its own. */
+vec_segments band_list_events(const struct band *band, struct span window);
+
+/* A segment's colour, as ink. */
+struct style segment_ink(const struct theme *theme, const struct segment *segment);

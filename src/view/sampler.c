@@ -1,0 +1,165 @@
+#include "view/sampler.h"
+
+enum { MOST_TRACKS_IN_A_ROW = 64 };
+
+/* A band's tracks that have something in a window, each cut down to it. */
+struct layers {
+    const struct band *band;
+    struct track tracks[MOST_TRACKS_IN_A_ROW];
+    size_t count;
+    int64_t column_ns;
+    int64_t steady_ns; /* until when later columns are like the one that was sampled last */
+};
+
+static void layers_init(struct layers *layers, const struct band *band, struct span window,
+                        int64_t column_ns, bool kept)
+{
+    layers->band = band;
+    layers->count = 0;
+    layers->column_ns = column_ns;
+    for (uint32_t i = 0; i < band->tracks.count && layers->count < LENGTH(layers->tracks); i++) {
+        struct track whole = band_track(band, i, kept);
+        struct track part = track_within(&whole, window);
+        if (part.first < part.end)
+            layers->tracks[layers->count++] = part;
+    }
+}
+
+/* The first start or end from `time_ns` on, of the track's first two slices. */
+static int64_t next_edge_ns(const struct track *track, int64_t time_ns)
+{
+    struct span span = track_span(track, track->first);
+    if (span.start_ns >= time_ns)
+        return span.start_ns;
+    if (span.end_ns > time_ns)
+        return span.end_ns;
+    return track->first + 1 < track->end ? track_span(track, track->first + 1).start_ns : INT64_MAX;
+}
+
+static struct segment segment_of(const struct band *band, const struct track *track, uint32_t slice)
+{
+    return (struct segment){.width = 1,
+                            .event = band_event(band, track, slice),
+                            .span = track_span(track, slice),
+                            .is_shaded = slice % 2};
+}
+
+/* Among bars, only ranges that are numbered, such as steps, would look alike without shades. */
+static void make_bar(struct segment *segment)
+{
+    const struct event_class *event_class = event_class_of(segment->event);
+    segment->shape = SHAPE_BAR;
+    segment->is_shaded &=
+        event_class->kind == EVENT_RANGE && event_class->group != event_class->name;
+}
+
+/* Columns come from left to right, so what lies before this one is dropped. */
+static struct segment layers_sample(struct layers *layers, struct span column)
+{
+    struct segment segment = {.event = NO_EVENT};
+    int64_t covered_ns = 0;
+    int64_t own_ns = -1;
+    layers->steady_ns = INT64_MAX;
+    for (struct track *track = layers->tracks; track < layers->tracks + layers->count; track++) {
+        struct coverage own = track_coverage(track, column);
+        covered_ns = MIN(covered_ns + own.covered_ns, span_length(column));
+        if (own.longest != NONE && own.longest_ns > own_ns) {
+            segment = segment_of(layers->band, track, own.longest);
+            own_ns = own.longest_ns;
+        }
+        track->first = own.rest;
+        int64_t edge_ns = next_edge_ns(track, column.start_ns);
+        layers->steady_ns = MIN(layers->steady_ns, edge_ns);
+    }
+    if (!segment.event.profile)
+        return segment;
+    segment.share = (double)covered_ns / (double)span_length(column);
+    if (span_length(segment.span) < layers->column_ns) {
+        segment.is_shaded = false; /* shades would be noise among many events to a column */
+        segment.is_crowd = own_ns < covered_ns;
+        segment.shape = event_kind(segment.event) == EVENT_MARK ? SHAPE_MARK : SHAPE_HEIGHT;
+    } else if (span_length(segment.span) / NARROWEST_BAR >= layers->column_ns &&
+               (own_ns >= span_length(column) - own_ns || segment.share > 0.9)) {
+        make_bar(&segment);
+    }
+    return segment;
+}
+
+struct segment band_sample_column(const struct band *band, struct span column, bool kept)
+{
+    struct layers layers;
+    layers_init(&layers, band, column, span_length(column), kept);
+    return layers_sample(&layers, column);
+}
+
+static void add_segment(vec_segments *segments, const struct segment *segment)
+{
+    struct segment *last = segments->count ? vec_last(segments) : NULL;
+    if (last && last->shape == SHAPE_BAR && segment->shape == SHAPE_BAR &&
+        last->column + last->width == segment->column && last->is_hidden == segment->is_hidden &&
+        event_equals(last->event, segment->event))
+        last->width += segment->width;
+    else
+        vec_push(segments, *segment);
+}
+
+static vec_segments sample_counter(const struct band *band, const struct viewport *viewport)
+{
+    vec_segments segments = {0};
+    for (int x = 0; x < viewport->columns; x++) {
+        struct span column = viewport_column(viewport, x);
+        double share = counter_read(band->subset->profile, band->series, column).share;
+        if (share > 0)
+            vec_push(&segments, (struct segment){x, 1, SHAPE_HEIGHT, NO_EVENT, column, share,
+                                                 .is_crowd = true});
+    }
+    return segments;
+}
+
+vec_segments band_sample(const struct band *band, const struct viewport *viewport, bool with_hidden)
+{
+    if (band->series)
+        return sample_counter(band, viewport);
+    vec_segments segments = {0};
+    struct layers kept;
+    struct layers all;
+    with_hidden = with_hidden && band->subset->filtered;
+    layers_init(&kept, band, viewport->window, viewport_column_ns(viewport), true);
+    if (with_hidden)
+        layers_init(&all, band, viewport->window, viewport_column_ns(viewport), false);
+    for (int x = 0, end = 0; x < viewport->columns; x = end) {
+        struct span column = viewport_column(viewport, x);
+        struct segment segment = layers_sample(&kept, column);
+        int64_t steady_ns = kept.steady_ns;
+        if (!segment.event.profile && with_hidden) {
+            segment = layers_sample(&all, column);
+            segment.is_hidden = true;
+            steady_ns = MIN(steady_ns, all.steady_ns);
+        }
+        end =
+            steady_ns > column.end_ns ? MAX(viewport_column_of(viewport, steady_ns), x + 1) : x + 1;
+        segment.column = x;
+        segment.width = end - x;
+        if (segment.event.profile)
+            add_segment(&segments, &segment);
+    }
+    return segments;
+}
+
+vec_segments band_list_events(const struct band *band, struct span window)
+{
+    vec_segments segments = {0};
+    struct track whole = band_track(band, 0, true);
+    struct track track = track_within(&whole, window);
+    for (uint32_t slice = track.first; (slice = track_next(&track, slice)) != NONE; slice++) {
+        vec_push(&segments, segment_of(band, &track, slice));
+        make_bar(vec_last(&segments));
+    }
+    return segments;
+}
+
+struct style segment_ink(const struct theme *theme, const struct segment *segment)
+{
+    return segment->event.profile ? theme_ink(theme, segment->event, segment->is_shaded)
+                                  : theme_activity(theme, ACTIVITY_LAUNCH);
+}
