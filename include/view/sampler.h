@@ -26,6 +26,7 @@ struct segment {
     struct span span;   /* of that event, as its lane draws it */
     double share;       /* of its first column that is covered; or of a counter's maximum */
     bool is_crowd;      /* its event is narrower than a column, and shares that with others */
+    bool is_shared;     /* other events have a part of its columns */
     bool is_shaded;     /* it has the second shade of its colour, to tell it from its neighbours */
     bool is_hidden;     /* the filter keeps nothing here, and this is what it leaves out */
 };

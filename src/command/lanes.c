@@ -7,7 +7,7 @@ enum { USUAL_COLUMNS = 100, MOST_COLUMNS = 8192, NARROWEST_NAMED = 6, LONGEST_NA
 
 /* The page scrolls, and a link must unfold the same lanes in any browser, so its height is fixed.
  */
-enum { PLANNED_ROWS = 28, MOST_OVERLAP_ROWS = 4 };
+enum { PLANNED_ROWS = 44, MOST_OVERLAP_ROWS = 4 };
 
 static const struct column columns[] = {
     {"row", "row", VALUE_ID, false},       {.key = "lane", .type = VALUE_ID},
@@ -60,6 +60,7 @@ static void add_piece(struct buffer *out, const struct segment *segment, struct 
     const int64_t numbers[] = {
         span.start_ns, span_length(span), segment->event.profile ? (int64_t)segment->event.id : -1,
         colour_of(segment), segment->is_crowd ? height_eighths(segment->share) : 0};
+    buffer_add(out, out->count > 1 ? "," : "");
     for (size_t i = 0; i < LENGTH(numbers); i++) {
         buffer_add(out, i ? "," : "[");
         buffer_add_decimal(out, numbers[i], 0);
@@ -75,27 +76,50 @@ static void add_piece(struct buffer *out, const struct segment *segment, struct 
     buffer_add(out, "]");
 }
 
+/* What lies beside a single event in its columns. Without it, that time would look idle. */
+static void add_remainder(struct buffer *out, const struct band *band, struct span span,
+                          int64_t origin_ns)
+{
+    struct segment rest =
+        span_length(span) ? band_sample_column(band, span, true) : (struct segment){0};
+    rest.is_crowd = true;
+    if (rest.event.profile)
+        add_piece(out, &rest, span_shifted(span, -origin_ns), false);
+}
+
 /* A canvas is finer than its columns, so a single event is written with its exact times. */
 static void add_pieces(struct buffer *out, const struct band *band, struct lanes_query query)
 {
     struct viewport viewport =
         steady_viewport(query.window, query.columns ? query.columns : MOST_COLUMNS);
     int64_t column_ns = query.columns ? viewport_column_ns(&viewport) : 0;
+    int64_t origin_ns = query.window.start_ns;
+    int64_t reached_ns = viewport.window.start_ns;
     vec_segments segments = query.columns || band->series ? band_sample(band, &viewport, false)
                                                           : band_list_events(band, query.window);
     buffer_add(out, "[");
     for (size_t first = 0, end = 0; first < segments.count; first = end) {
         const struct segment *segment = &segments.at[first];
-        struct span span = segment->span;
-        end = first + 1;
-        while (end < segments.count && continues(&segments.at[end - 1], &segments.at[end]))
-            end++;
-        if (segment->is_crowd)
-            span = span_union(viewport_column(&viewport, segment->column),
-                              viewport_column(&viewport, segments.at[end - 1].column));
-        buffer_add(out, first ? "," : "");
-        add_piece(out, segment, span_shifted(span, -query.window.start_ns),
+        bool is_shared = segment->is_shared;
+        for (end = first + 1;
+             end < segments.count && continues(&segments.at[end - 1], &segments.at[end]); end++)
+            is_shared |= segments.at[end].is_shared;
+        int end_column = segments.at[end - 1].column + segments.at[end - 1].width;
+        struct span own = span_union(viewport_column(&viewport, segment->column),
+                                     viewport_column(&viewport, end_column - 1));
+        struct span span = segment->is_crowd ? own : segment->span;
+        if (end < segments.count && segments.at[end].column == end_column &&
+            !segments.at[end].is_crowd)
+            own.end_ns = segments.at[end].span.start_ns;
+        is_shared = is_shared && !segment->is_crowd;
+        if (is_shared)
+            add_remainder(out, band, (struct span){MAX(own.start_ns, reached_ns), span.start_ns},
+                          origin_ns);
+        add_piece(out, segment, span_shifted(span, -origin_ns),
                   !segment->is_crowd && span_length(span) / NARROWEST_NAMED >= column_ns);
+        if (is_shared)
+            add_remainder(out, band, (struct span){span.end_ns, own.end_ns}, origin_ns);
+        reached_ns = is_shared ? MAX(span.end_ns, own.end_ns) : span.end_ns;
     }
     buffer_add(out, "]");
     vec_free(&segments);

@@ -74,9 +74,10 @@ static struct segment layers_sample(struct layers *layers, struct span column)
     if (!segment.event.profile)
         return segment;
     segment.share = (double)covered_ns / (double)span_length(column);
+    segment.is_shared = own_ns < covered_ns;
     if (span_length(segment.span) < layers->column_ns) {
         segment.is_shaded = false; /* shades would be noise among many events to a column */
-        segment.is_crowd = own_ns < covered_ns;
+        segment.is_crowd = segment.is_shared;
         segment.shape = event_kind(segment.event) == EVENT_MARK ? SHAPE_MARK : SHAPE_HEIGHT;
     } else if (span_length(segment.span) / NARROWEST_BAR >= layers->column_ns &&
                (own_ns >= span_length(column) - own_ns || segment.share > 0.9)) {
@@ -97,10 +98,12 @@ static void add_segment(vec_segments *segments, const struct segment *segment)
     struct segment *last = segments->count ? vec_last(segments) : NULL;
     if (last && last->shape == SHAPE_BAR && segment->shape == SHAPE_BAR &&
         last->column + last->width == segment->column && last->is_hidden == segment->is_hidden &&
-        event_equals(last->event, segment->event))
+        event_equals(last->event, segment->event)) {
         last->width += segment->width;
-    else
+        last->is_shared |= segment->is_shared;
+    } else {
         vec_push(segments, *segment);
+    }
 }
 
 static vec_segments sample_counter(const struct band *band, const struct viewport *viewport)

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/sort.h"
-
 enum { SHORTEST_WINDOW_NS = 20 };
 
 /* `length * part / whole`, rounded down, without overflow. */
@@ -29,8 +27,16 @@ int viewport_column_of(const struct viewport *viewport, int64_t time_ns)
 {
     if (time_ns < viewport->window.start_ns)
         return -1;
-    int column = 0;
-    bisect(column, viewport->columns, viewport_column(viewport, column).end_ns <= time_ns);
+    if (time_ns >= viewport->window.end_ns)
+        return viewport->columns;
+    /* The estimate is off only by rounding, or where several columns show one nanosecond. */
+    double share =
+        (double)(time_ns - viewport->window.start_ns) / (double)span_length(viewport->window);
+    int column = (int)(share * viewport->columns);
+    while (column > 0 && viewport_column(viewport, column - 1).end_ns > time_ns)
+        column--;
+    while (column < viewport->columns && viewport_column(viewport, column).end_ns <= time_ns)
+        column++;
     return column;
 }
 

@@ -55,6 +55,7 @@ static struct segment naive_column(const struct band *band, const struct viewpor
         }
     }
     found.share = (double)covered_ns / (double)span_length(column);
+    found.is_shared = own_ns < covered_ns;
     found.is_crowd = own_ns < covered_ns && span_length(found.span) < viewport_column_ns(viewport);
     if (found.event.profile && event_kind(found.event) == EVENT_MARK)
         found.shape = SHAPE_MARK;
@@ -80,6 +81,7 @@ static void check_band(const struct band *band, const struct viewport *viewport,
         const struct segment *own = &segments.at[next];
         ck_assert(event_equals(own->event, expected.event) && own->shape == expected.shape &&
                   own->is_hidden == expected.is_hidden && own->is_crowd == expected.is_crowd);
+        ck_assert(own->is_shared || !expected.is_shared);
         if (x == own->column || own->shape != SHAPE_BAR)
             ck_assert(own->share == expected.share && own->span.end_ns == expected.span.end_ns);
         if (x == own->column && next && own->shape == SHAPE_BAR && own[-1].shape == SHAPE_BAR)

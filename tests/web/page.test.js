@@ -29,6 +29,10 @@ test('lanes has every kernel when zoomed in, and at most two pieces a column whe
     WHERE deviceId = 0 AND streamId = 7 AND start >= ${start} AND start < ${start + 2e7}`).split('\n');
   assert.deepEqual(kernels.filter((kernel) => !close.includes(kernel)), []);
   assert.ok(piecesOf(0, 4.5e9, '50').length <= 100);
+  const coarse = piecesOf(start, start + 2e7, '40').map(([from, length]) => [start + from, start + from + length]);
+  const middles = kernels.map((kernel) => kernel.split('|').map(Number)).map(([from, length]) => from + length / 2);
+  assert.deepEqual(middles.filter((time) => time < start + 2e7
+    && !coarse.some(([from, to]) => from <= time && time <= to)), []);
   assert.throws(() => run('event', 'demo.sqlite', '--id', '4000000000'), /event's number/);
   assert.throws(() => run('branches', 'demo.sqlite', '--node', '4000000000'), /no node/);
   assert.throws(() => run('branches', 'demo.sqlite', '--file', '1'), /no file 1/);
