@@ -33,7 +33,7 @@ static struct viewport steady_viewport(struct span window, int64_t count)
 {
     int64_t column_ns = CLAMP(span_length(window) / count, 1, TIME_LIMIT_NS / 4);
     window.start_ns -= (window.start_ns % column_ns + column_ns) % column_ns;
-    count = (span_length(window) + column_ns - 1) / column_ns;
+    count = MAX((span_length(window) + column_ns - 1) / column_ns, 1);
     window.end_ns = window.start_ns + count * column_ns;
     return (struct viewport){window, window, (int)count};
 }

@@ -284,8 +284,8 @@ static void add_stream_name(struct buffer *out, const struct profile *profile,
                             const struct lane *lane)
 {
     const struct stream *stream = &profile->streams.at[lane->owner];
-    const struct stream *twin = lane->twin == NONE ? NULL : &profile->streams.at[lane->twin];
-    if (!twin)
+    const struct stream *twin = lane->twin == NONE ? stream : &profile->streams.at[lane->twin];
+    if (lane->twin == NONE)
         buffer_format(out, "stream %u", stream->id);
     else if (twin->process != stream->process)
         buffer_format(out, "s%u pid %u", stream->id, profile->processes.at[stream->process].pid);
