@@ -119,3 +119,9 @@ static inline void work_add(struct work *sum, struct work part)
     sum->kernels += part.kernels;
     sum->operations += part.operations;
 }
+
+/*
+ * Sets the bit of every range around an event, however deep, but not of its capture ranges. It
+ * stops at a range that is set already, so nothing else may set a range's bit in `ranges`.
+ */
+void range_tree_set_around(vec_bits *ranges, struct event event);

@@ -33,7 +33,7 @@ static void add_rows(struct result *result, const struct tree *tree, int64_t dee
             value_of(row.depth),
             value_of_text(buffer_text(&name)),
             TREE_VALUES(row),
-            value_of_text(row.event.profile ? kind_key(event_kind(row.event)) : "group"),
+            value_of_text(row.event.profile ? kind_keys[event_kind(row.event)] : "group"),
             value_of(row.inferred),
             value_of(tree_rank(tree, node)),
             value_of_text(captured.count ? captured.at : NULL),

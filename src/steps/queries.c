@@ -205,7 +205,7 @@ struct span iterations_window(const struct iterations *iterations, struct index_
 static void add_on_thread(vec_bits *events, const struct profile *profile, uint32_t thread,
                           const vec_spans *owned)
 {
-    for (enum role role = ROLE_RANGES; role < ROLES; role++) {
+    for (enum role role = 0; role < ROLES; role++) {
         struct index_range tracks = profile->threads.at[thread].tracks[role];
         for (uint32_t i = 0; i < tracks.count; i++) {
             struct track track = profile_track(profile, tracks.first + i);

@@ -166,6 +166,15 @@ size_t range_tree_path(struct event event, vec_u32 *ranges)
     return find_path(event, ranges).inferred;
 }
 
+void range_tree_set_around(vec_bits *ranges, struct event event)
+{
+    const struct range_tree *range_tree = &event.profile->range_tree;
+    for (uint32_t node = first_around(event);
+         node != NONE && !bits_has(ranges->at, range_tree->event.at[node]);
+         node = range_tree_parent(event.profile, node))
+        bits_set(ranges->at, range_tree->event.at[node]);
+}
+
 struct event range_tree_users_range(struct event event)
 {
     struct event found = NO_EVENT;

@@ -18,17 +18,7 @@ void viewer_apply_settings(struct viewer *viewer)
         .colouring = (enum colouring)choice[SETTING_COLOURING],
     };
     struct lanes *lanes = &viewer->view.lanes;
-    lanes->hidden[LANE_PROJECTED] = choice[SETTING_GPU_RANGES] == CHOICE_OFF;
-    lanes->hidden[LANE_COPIES] = choice[SETTING_COPIES] == CHOICE_OFF;
-    lanes->hidden[LANE_RANGES] = choice[SETTING_THREAD_RANGES] == CHOICE_OFF;
-    lanes->hidden[LANE_MARKS] = choice[SETTING_MARKS] == CHOICE_OFF;
-    lanes->hidden[LANE_CALLS] = choice[SETTING_CALLS] == CHOICE_OFF;
-    lanes->hidden[LANE_OS] = choice[SETTING_OS] == CHOICE_OFF;
-    lanes->hidden[LANE_MPI] = choice[SETTING_MPI] == CHOICE_OFF;
-    lanes->hidden[LANE_OVERHEAD] = choice[SETTING_OVERHEAD] == EXTRA_OFF;
-    lanes->hidden[LANE_THREAD] = choice[SETTING_MINOR_THREADS] == EXTRA_OFF;
-    for (int metric = 0; metric < METRICS; metric++)
-        lanes->hidden[LANE_METRIC + metric] = choice[SETTING_METRICS] == CHOICE_OFF;
+    settings_hide_lanes(&viewer->settings, lanes);
     struct spot *spot = &viewer->view.cursor.spot;
     if (spot->lane != NONE && lanes->hidden[lanes->all.at[spot->lane].kind])
         *spot = (struct spot){lanes_head_of(lanes, spot->lane), NONE};

@@ -46,7 +46,7 @@ static void refuse(struct evhttp_request *exchange, int status, const char *mess
 
 static void send_file(struct evhttp_request *exchange, const char *name)
 {
-    const char *text = embedded_text(page_files, *name ? name : "index.html");
+    char *text = page_file(*name ? name : "index.html");
     if (!text)
         refuse(exchange, HTTP_NOTFOUND, "there is no such page", "");
     else
@@ -55,6 +55,7 @@ static void send_file(struct evhttp_request *exchange, const char *name)
                   : file_has_suffix(name, ".css") ? "text/css; charset=utf-8"
                                                   : "text/html; charset=utf-8",
                   text);
+    free(text);
 }
 
 static json_t *list_commands(void)

@@ -28,7 +28,7 @@ TEST(every_choice_of_every_setting_is_saved_and_loaded)
 {
     struct error error;
     for (enum setting setting = 0; setting < SETTINGS; setting++) {
-        for (int choice = 0; setting_entries[setting].choices[choice]; choice++) {
+        for (int choice = 0; setting_entry(setting).choices[choice]; choice++) {
             struct settings saved = {0};
             struct settings loaded = {0};
             saved.choice[setting] = choice;
