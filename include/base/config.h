@@ -8,5 +8,5 @@ enum { CONFIG_VERSION = 1 };
 /* NULL for a user without a home. The caller frees it. */
 char *config_path(void);
 
-/* As document_read() does. */
+/* Reads the file with document_read(). */
 enum document_status config_read(json_t **config, struct error *error);

@@ -17,22 +17,22 @@ enum document_status {
     DOCUMENT_NEWER, /* readable, but of a later version, so never to be written over */
 };
 
-/* Sets `*document`, for the caller to release, if it is READ or NEWER; `error` unless READ. */
+/* Sets `*document`, for the caller to release, if it is READ or NEWER. Sets `error` unless READ. */
 enum document_status document_read(const char *path, int version, json_t **document,
                                    struct error *error);
 
 bool document_write(const char *path, const json_t *document, struct error *error);
 
-/* Fails with errno EEXIST where the file is there already. */
-bool document_create(const char *path, const json_t *document, struct error *error);
-
-/* Either of those, for the holder of the lock on the file's folder. */
+/*
+ * The same for the holder of the folder's `lock`, or with NULL for a folder that needs none. If
+ * `is_exclusive`, fails with errno EEXIST where the file exists.
+ */
 bool document_write_locked(const struct folder_lock *lock, const char *path, const json_t *document,
                            bool is_exclusive, struct error *error);
 
 /*
- * Sets the keys of `changes`, which may be NULL, and keeps the others, also in nested objects. One
- * with a "kind" describes some one thing, and is replaced whole if it differs.
+ * Sets the keys of `changes`, which may be NULL, and keeps the others, also in nested objects. A
+ * nested object with a "kind" is not merged: it is replaced whole if it differs.
  */
 void document_overlay(json_t *document, const json_t *changes);
 

@@ -31,6 +31,9 @@ struct error {
     char hint[1024];
 };
 
+/* An argument for a call whose failure needs no message. */
+#define ERROR_IGNORED (&(struct error){0})
+
 void error_set(struct error *error, enum error_kind kind, const char *format, ...) PRINTF(3);
 void error_set_hint(struct error *error, const char *format, ...) PRINTF(2);
 

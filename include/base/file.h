@@ -16,8 +16,7 @@ bool file_read_text(const char *path, size_t limit, struct buffer *text, struct 
 /* A file that is written under a temporary name, and takes its own when it is complete. */
 struct draft {
     char *path;
-    char *temporary; /* NULL where `path` is a device, a pipe or a descriptor, which is written in
-                        place */
+    char *temporary; /* NULL for a device, a pipe or a descriptor, which is written in place */
     FILE *stream;
     bool is_exclusive; /* committing then fails, with errno EEXIST, where `path` exists */
 };
@@ -25,18 +24,11 @@ struct draft {
 /* `mode` is for a new file, less the umask. A file that is replaced keeps its own. */
 bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error *error);
 
-/* The same, with the temporary file in `folder`, which must be on the file system of `path`. */
-bool draft_open_in(struct draft *draft, const char *folder, const char *path, mode_t mode,
-                   struct error *error);
-
 /* Syncs and renames. The draft is gone afterwards, whatever the outcome. */
 bool draft_commit(struct draft *draft, struct error *error);
 void draft_discard(struct draft *draft);
 
 bool file_write(const char *path, const char *content, size_t size, struct error *error);
-
-/* The same for a file that must be new. Fails with errno EEXIST where it is not. */
-bool file_create(const char *path, const char *content, size_t size, struct error *error);
 
 /* The copy appears whole or not at all. */
 bool file_copy(const char *from, const char *to, mode_t mode, struct error *error);
@@ -53,7 +45,10 @@ bool file_limit_readers(const char *path, const char *model, struct error *error
 /* The names in a folder that do not start with a dot, in natural order. */
 bool file_list(const char *folder, vec_text *names, struct error *error);
 
-/* Those that do too, but for . and .. */
+/* Adds the same entries as "FOLDER/NAME". */
+bool file_list_paths(const char *folder, vec_text *paths, struct error *error);
+
+/* As file_list(), with the names that start with a dot too, apart from . and .. */
 bool file_list_all(const char *folder, vec_text *names, struct error *error);
 
 /* Removes a folder of our own making, with all that is in it. */
@@ -68,7 +63,7 @@ bool file_has_suffix(const char *path, const char *suffix);
 /* The part after the last slash. */
 const char *file_name(const char *path);
 
-/* The part before it, or ".". The caller frees it. */
+/* The part before the last slash, or ".". The caller frees it. */
 char *file_folder(const char *path);
 
 /* An absolute path without links, as far as it exists. The caller frees it. */

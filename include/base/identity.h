@@ -35,5 +35,5 @@ void identity_of_bytes(char id[ID_TEXT_SIZE], const void *bytes, size_t size);
 /* Whether it is the very same file, unchanged. */
 bool identity_equals(const struct identity *a, const struct identity *b);
 
-/* As far as the samples tell, and whatever the times and the inode. */
+/* Whether the sizes and the sampled hashes agree, whatever the times and the inode. */
 bool identity_has_same_content(const struct identity *a, const struct identity *b);

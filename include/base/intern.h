@@ -38,3 +38,23 @@ static inline uint32_t intern_count(const struct interner *interner)
 /* Keeps the keys, and frees what is only needed to add or find one. */
 void intern_freeze(struct interner *interner);
 void intern_free(struct interner *interner);
+
+/*
+ * Values by key: a vector, in the order in which the keys first came. A zeroed map is empty. `id`
+ * is the index of the value that map_at() gave last.
+ */
+#define MAP(type)             \
+    struct {                  \
+        type *at;             \
+        size_t count;         \
+        size_t capacity;      \
+        struct interner keys; \
+        uint32_t id;          \
+    }
+
+/* Points at a key's value until another key is added. A new key gets the last argument. */
+#define map_at(map, key, size, ...)               \
+    ((map)->id = intern(&(map)->keys, key, size), \
+     (map)->id >= (map)->count ? vec_push(map, __VA_ARGS__) : (void)0, &(map)->at[(map)->id])
+
+#define map_free(map) (intern_free(&(map)->keys), vec_free(map))

@@ -1,7 +1,6 @@
 /*
- * A disposable file, mapped into memory and trusted without being read. Should the program fault
- * while the file no longer has its checksum, the file is the cause: it is removed, and the program
- * says so and exits in good order.
+ * A disposable file, mapped into memory and trusted without being read. If the program faults and
+ * the file no longer has its checksum, the file is removed, and the program says so and exits.
  */
 #pragma once
 

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/memory.h"
+
 /* No index, id or position. */
 #define NONE UINT32_MAX
 
@@ -17,6 +19,8 @@
 struct short_text {
     char text[48];
 };
+
+struct short_text short_text_of(const char *format, ...) PRINTF(1);
 
 struct short_text number_count(int64_t count);  /* 1,204 */
 struct short_text number_bytes(int64_t bytes);  /* 4.19 MB, in powers of 1000 */
@@ -41,7 +45,7 @@ static inline int number_order(const void *a, const void *b)
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* The nearest whole number that there is. */
+/* The nearest whole number that an int64_t can hold. */
 static inline int64_t number_rounded(double real)
 {
     return real >= 0x1p63   ? INT64_MAX

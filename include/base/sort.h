@@ -13,6 +13,18 @@ typedef VEC(struct keyed) vec_keyed;
 /* Ascending, and equal keys stay in their order. */
 void sort_keyed(struct keyed *items, size_t count);
 
+/* Puts items in the order of `keys`, which number them from 0. Frees the keys. */
+void sort_by_keys(void *items, size_t size, vec_keyed *keys);
+
+/* Sorts a vector by `key`, an expression in the pointer `each`. Equal keys stay in their order. */
+#define vec_sort_by(each, v, key)                                           \
+    do {                                                                    \
+        vec_keyed keys_ = {0};                                              \
+        vec_each (each, v)                                                  \
+            vec_push(&keys_, (struct keyed){(key), (uint32_t)keys_.count}); \
+        sort_by_keys((v)->at, sizeof *(v)->at, &keys_);                     \
+    } while (0)
+
 void sort_numbers(int64_t *numbers, size_t count);
 
 /* For each text, how many of the others come before it by their bytes. Equal ones share a place. */

@@ -18,7 +18,7 @@ struct statistics {
     const int64_t *sorted;
 };
 
-/* Sorts the values, and goes on pointing at them. */
+/* Sorts the values. The result points at them. */
 struct statistics statistics_of(int64_t *values, size_t count);
 
 /* The same for keys that each count as often as their item says. `sorted` is then NULL. */
@@ -27,7 +27,7 @@ struct statistics statistics_of_repeats(struct keyed *values, size_t count);
 /* Sorts the values. Of an even count, it is halfway between the middle two; of none, -1. */
 int64_t median_of(int64_t *values, size_t count);
 
-/* The least value that `percent` of them do not exceed. There is one. */
+/* The least value that `percent` of the values do not exceed. The count must not be 0. */
 static inline int64_t statistics_percentile(const struct statistics *statistics, int64_t percent)
 {
     return statistics->sorted[(statistics->count * percent + 99) / 100 - 1];
@@ -55,7 +55,7 @@ static inline void series_add(struct series *series, uint32_t group, int64_t val
     vec_push(&series->values, value);
 }
 
-/* The first question does this. After it, threads may ask about different groups at once. */
+/* Groups the values. series_statistics() calls it; call it first if threads will share a series. */
 void series_close(struct series *series);
 
 struct statistics series_statistics(struct series *series, uint32_t group);

@@ -70,7 +70,6 @@ struct diagnosing {
 };
 
 /* Fails only for a bad pattern. */
-bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing,
-                   struct error *error);
+bool findings_find(vec_findings *findings, const struct diagnosing *input, struct error *error);
 void finding_free(struct finding *finding);
 void findings_free(vec_findings *findings);

@@ -1,7 +1,4 @@
-/*
- * Which collective a communication kernel carries. Its name misleads, so the ranges around it
- * decide.
- */
+/* Which collective a communication kernel carries, by the ranges around it: its name misleads. */
 #pragma once
 
 #include "trace/range_tree.h"

@@ -57,7 +57,7 @@ bool job_of_trace(struct job *job, const struct trace *trace, const struct diges
 /* Takes over the digests, which are in the natural order of their paths. */
 void job_of_digests(struct job *job, vec_digests digests);
 
-/* Those that cannot be read become warnings, unless none can. */
+/* Digests that cannot be read become warnings. Fails if none can be read. */
 bool job_of_folder(struct job *job, const char *folder, struct progress *progress,
                    struct error *error);
 void job_free(struct job *job);
@@ -74,7 +74,7 @@ static inline int64_t member_offset_ns(const struct job *job, const struct membe
 void job_describe_clocks(struct buffer *out, const struct job *job);
 void job_describe_matching(struct buffer *out, const struct job *job);
 
-/* Of the worst file; negative where any is unknown. */
+/* The largest uncertainty of any file's clock; negative where any is unknown. */
 int64_t job_uncertainty_ns(const struct job *job);
 
 /* One collective, on all matched members. Times are on the job's clock. */
@@ -106,7 +106,7 @@ struct match_visitor {
 /* The matched collectives that end, on the reference, in (window.start_ns, window.end_ns]. */
 void job_each_match(const struct job *job, struct span window, struct match_visitor visitor);
 
-/* The one that an NCCL kernel is a part of, in a job of its trace. */
+/* The match that an NCCL kernel is a part of. The job must be of the kernel's trace. */
 bool job_find_match(const struct job *job, struct event kernel, struct collective_match *match);
 
 /* The steps that touch the job's window, and are among a scope's iterations. */
@@ -141,7 +141,7 @@ struct verdict {
     size_t straggler; /* or SIZE_MAX */
     int64_t lost_ns;  /* by the mean of the others, in exposed waiting */
     struct buffer cause;
-    bool is_host_bound; /* that is; else it computes or copies for longer */
+    bool is_host_bound; /* the straggler's GPU is idle for longer, and does not work for longer */
 };
 
 /* Over the steady steps of a run that all ranks captured; or without any, over all of it. */

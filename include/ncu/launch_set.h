@@ -35,7 +35,7 @@ const struct ncu_advice *launch_best_advice(struct ncu_launch *launch);
 
 enum { PRECISIONS = 3 };
 
-/* Rates are a second. */
+/* All rates are per second. */
 struct roofline {
     double peak_bytes;
     double bytes;
@@ -48,7 +48,7 @@ struct roofline {
     } roofs[PRECISIONS];
 };
 
-/* It has no roofs where the counters were not collected. */
+/* The roofline has no roofs where the counters were not collected. */
 struct roofline launch_roofline(struct ncu_launch *launch);
 
 #define ROOFLINE_LACK "not collected: ncu --section SpeedOfLight_RooflineChart, or --set full"

@@ -79,7 +79,7 @@ struct ncu_report {
     vec_text warnings;
 };
 
-/* By its first bytes, also where it is compressed. */
+/* Goes by the file's first bytes, also where the file is compressed. */
 bool ncu_is_report(const char *path);
 
 /* Adds the paths of the reports in a folder. */
@@ -106,14 +106,14 @@ void ncu_each_instance(const struct ncu_metric *metric,
                        void (*take)(void *context, struct ncu_value key, struct ncu_value value),
                        void *context);
 
-/* The figures that the report's own sections are headed with, in their order. */
-void ncu_each_cell(struct ncu_launch *launch,
-                   void (*take)(void *context, const char *section, const char *label,
-                                const struct ncu_metric *metric),
-                   void *context);
+typedef void ncu_cell_taker(void *context, const char *section, const char *label,
+                            const struct ncu_metric *metric);
+
+/* Calls `take` with each figure in the headers of the report's own sections, in their order. */
+void ncu_each_cell(struct ncu_launch *launch, ncu_cell_taker *take, void *context);
 
 /* Reports do not store units, so it goes by the name: "byte/s", "%"; "" for none. */
 struct short_text ncu_unit(const char *metric);
 
-/* Whether it only lists other metrics' names. */
+/* Whether a metric only lists other metrics' names. */
 bool ncu_is_list(const struct ncu_metric *metric);

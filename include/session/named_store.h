@@ -42,7 +42,7 @@ void named_store_close(struct named_store *store);
 /* Reads the files again if any has changed, and says whether one had. Items move when it does. */
 bool named_store_refresh(struct named_store *store);
 
-/* In any case. NULL, with an error that lists the names, where there is none. */
+/* Ignores case. Gives NULL, with an error that lists the names, where there is no such item. */
 const struct stored_item *named_store_find(const struct named_store *store, const char *name,
                                            struct error *error);
 
@@ -60,7 +60,7 @@ bool named_store_annotate(struct named_store *store, const char *name, const cha
 bool named_store_remove(struct named_store *store, const char *name, struct error *error);
 
 /*
- * Takes back this user's last change, and says in `done` which that was. What comes back to find
- * its name taken gets a number after it.
+ * Takes back this user's last change, and says in `done` which that was. A restored item whose name
+ * has been taken meanwhile gets a number after its name.
  */
 bool named_store_undo(struct named_store *store, struct buffer *done, struct error *error);

@@ -77,7 +77,10 @@ bool session_edit(const struct session *session, const char *name,
                   void (*edit)(json_t *document, void *context), void *context,
                   struct error *error);
 
-/* Sets "profiles" to those `of` a session, to be found from this one's folder after a move. */
+/*
+ * Lists the profiles of the session `of` in a document of `session`, so that they can be found
+ * again after a move.
+ */
 void session_record_profiles(const struct session *session, const struct session *of,
                              json_t *document);
 bool session_find_profiles(const struct session *session, const json_t *document, vec_text *paths,

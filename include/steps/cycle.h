@@ -4,5 +4,5 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Its length, or 1 where there is none. A cycle is there three times or more. */
+/* The cycle's length, or 1 where there is none. A cycle must occur at least three times. */
 size_t cycle_length(const int64_t *times_ns, size_t count);

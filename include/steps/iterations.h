@@ -84,6 +84,8 @@ struct step_kind {
     uint32_t typical;         /* the steady step that is nearest the median; or NONE */
     int64_t median_period_ns; /* of the steady ones; negative where none has a period */
     int64_t median_duration_ns;
+    uint32_t periods;     /* how many of the steady ones have one */
+    int64_t deviation_ns; /* the median distance of those from their median */
 };
 
 /* Where the GPUs' time is, as sums of durations. They add up to all of it. */
@@ -108,7 +110,7 @@ typedef VEC(struct thread_step) vec_thread_steps;
 struct iterations {
     enum iteration_method method;
     char *basis;               /* the name or the pattern that they were found by */
-    bool is_regex;             /* that is, of a marker */
+    bool is_regex;             /* the basis is a marker, and a regular expression */
     char *remark;              /* on an inner loop, or on what was passed over; or NULL */
     VEC(struct iteration) all; /* by start */
     vec_step_names names;      /* of each of those */
@@ -116,9 +118,8 @@ struct iterations {
     VEC(struct index_range) launches; /* runs of a profile's `launched` */
     struct interner texts;
     VEC(struct step_kind) kinds;
-    uint32_t main_kind; /* with the most steady steps */
-    vec_u32
-        by_slowness; /* the steady ones, by how much longer than their kind's median they take */
+    uint32_t main_kind;  /* with the most steady steps */
+    vec_u32 by_slowness; /* the steady ones, by their excess over their kind's median */
     int64_t shares_ns[SHARES];
     bool has_own_numbers;
     bool is_threaded; /* threads of one process loop side by side, so periods go by thread */
@@ -136,9 +137,7 @@ static inline struct step_rule iterations_rule(const struct iterations *iteratio
                               iterations->is_regex};
 }
 
-/*
- * A regular expression for the ranges that these steps begin with; NULL where they are no ranges.
- */
+/* A regular expression for the ranges that the steps begin with; NULL if they are not ranges. */
 char *iterations_pattern(const struct iterations *iterations);
 
 /* What a cut of one file keeps of a run of steps, as JSON. The caller frees it. */
@@ -149,10 +148,10 @@ char *iterations_record(const struct iterations *iterations, struct index_range 
 const char *iteration_method_key(enum iteration_method method);
 const char *iteration_status_key(enum iteration_status status);
 
-/* What they were found by: "the numbered NVTX ranges 'step #'". There are steps. */
+/* Adds the rule that found the steps: "the numbered NVTX ranges 'step #'". There must be some. */
 void iterations_add_rule(struct buffer *out, const struct iterations *iterations);
 
-/* That, or why there are none and how to mark them, as a sentence. */
+/* Adds that rule as a sentence; or why there are no steps, and how to mark them. */
 void iterations_describe(struct buffer *out, const struct iterations *iterations);
 
 /*
@@ -161,7 +160,7 @@ void iterations_describe(struct buffer *out, const struct iterations *iterations
  */
 int64_t iterations_median_ns(const struct iterations *iterations);
 
-/* The last to begin by `time_ns` on the host, or on the GPU, if it is not over by then; or NONE. */
+/* The last step to begin by `time_ns`, on the host or the GPU; NONE if it is over by then. */
 uint32_t iterations_at(const struct iterations *iterations, int64_t time_ns, bool on_gpu);
 
 /* The step that owns an event, or NONE. */
@@ -170,7 +169,7 @@ uint32_t iterations_owner(const struct iterations *iterations, struct event even
 /* How many start before `time_ns`. */
 uint32_t iterations_before(const struct iterations *iterations, int64_t time_ns);
 
-/* Reads what step_names_pick() does, "slowest" or "typical". Fails with what there is instead. */
+/* Reads "slowest", "typical", or a form of step_names_pick(). An error says which steps exist. */
 bool iterations_pick(const struct iterations *iterations, const char *text,
                      struct index_range *picked, struct error *error);
 
@@ -187,10 +186,10 @@ static inline void iteration_add_name(struct buffer *out, const struct iteration
     step_names_add(out, &iterations->names, index);
 }
 
-/* Its name, with what picks it where the name does not say that: "step 12", "forward (3)". */
+/* A step's name, and its key if the name does not show that: "step 12", "forward (3)". */
 void iteration_add_label(struct buffer *out, const struct iterations *iterations, uint32_t index);
 
-/* What picks it in --iteration. */
+/* The key that picks a step in --iteration. */
 static inline struct short_text iteration_key(const struct iterations *iterations, uint32_t index)
 {
     return step_names_key(&iterations->names, (struct index_range){index, 1});
@@ -202,7 +201,7 @@ static inline const struct step_kind *iteration_kind(const struct iterations *it
     return &iterations->kinds.at[iterations->all.at[index].kind];
 }
 
-/* Its period; or without one, the time to the end of its range or its work, which is the least. */
+/* A step's period; or without one, the time until its range and its compute have both ended. */
 static inline int64_t iteration_time_ns(const struct iteration *iteration)
 {
     if (iteration->period_ns >= 0)
@@ -211,7 +210,7 @@ static inline int64_t iteration_time_ns(const struct iteration *iteration)
         MAX(iteration->span.end_ns, iteration->work.computed_ns) - iteration->period_start_ns, 0);
 }
 
-/* From its start to the end of its last work; negative where it has none. */
+/* From a step's start to the end of its last work; negative where it has no work. */
 static inline int64_t iteration_latency_ns(const struct iteration *iteration)
 {
     return iteration->work.done_ns == NO_TIME
@@ -222,9 +221,7 @@ static inline int64_t iteration_latency_ns(const struct iteration *iteration)
 /* All that a run of steps stands for: from its start, to the end of its period and of its work. */
 struct span iterations_extent(const struct iterations *iterations, struct index_range run);
 
-/*
- * What to show of it: the same, but without the host's part where that is steps ahead of the GPU.
- */
+/* That extent, without the time in which the host is whole steps ahead of the GPU. */
 struct span iterations_window(const struct iterations *iterations, struct index_range run);
 
 /* Sets the bits of one profile's events that a run of steps owns. */

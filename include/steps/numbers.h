@@ -1,6 +1,4 @@
-/*
- * What steps are called in flags and on screens. It serves steps of profiles and of digests alike.
- */
+/* What steps are called in flags and on screens, for profiles and for digests alike. */
 #pragma once
 
 #include "base/buffer.h"
@@ -28,6 +26,6 @@ void step_names_add(struct buffer *out, const vec_step_names *names, uint32_t in
 /* What picks a run of steps in --iteration: "12", "12-14", or by position "@3". */
 struct short_text step_names_key(const vec_step_names *names, struct index_range run);
 
-/* Reads those forms, "first", "last" or a name. There is a step. Fails with what there is. */
+/* Reads those forms, "first", "last" or a name. `names` must not be empty. */
 bool step_names_pick(const vec_step_names *names, const char *text, struct index_range *picked,
                      struct error *error);

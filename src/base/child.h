@@ -1,7 +1,6 @@
 /* A program that has been started, with its output in a pipe; and the processes below this one. */
 #pragma once
 
-#include <signal.h>
 #include <sys/types.h>
 
 #include "base/process.h"
@@ -19,9 +18,7 @@ struct child {
 bool child_start(struct child *child, const char *const arguments[],
                  const struct process_options *options, struct buffer *output, struct error *error);
 
-void child_add_shield(sigset_t *blocked);
-
-/* Waits that long for output, and says whether any came. */
+/* Waits up to `wait_ms` for output, and says whether any came. */
 bool child_collect(struct child *child, int wait_ms);
 
 /* Takes the rest of the output of a child that has ended. */

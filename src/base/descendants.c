@@ -1,18 +1,16 @@
 /* The tree of processes, from /proc. */
-#include <ctype.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "child.h"
 
 /* The line is "ID (NAME) STATE PARENT GROUP ...", and the name may hold any character. */
-static bool read_process(const char *id, struct descendant *process)
+static bool read_process(pid_t id, struct descendant *process)
 {
-    char *path = memory_format("/proc/%s/stat", id);
-    FILE *file = fopen(path, "re");
+    FILE *file = fopen(short_text_of("/proc/%d/stat", id).text, "re");
     char line[256] = "";
-    free(path);
     if (!file)
         return false;
     line[fread(line, 1, sizeof line - 1, file)] = '\0';
@@ -22,7 +20,7 @@ static bool read_process(const char *id, struct descendant *process)
     if (!name || !at || strlen(at) < strlen(") S 1 1") || at[2] == 'Z')
         return false;
     snprintf(process->name, sizeof process->name, "%.*s", (int)(at - name - 1), name + 1);
-    process->id = (pid_t)strtol(id, NULL, 10);
+    process->id = id;
     process->parent = (pid_t)strtol(at + strlen(") S"), &at, 10);
     process->group = (pid_t)strtol(at, NULL, 10);
     return true;
@@ -39,9 +37,8 @@ static bool is_shell(const char *name)
 
 static bool began_with(pid_t id, const char *variable)
 {
-    char *path = memory_format("/proc/%d/environ", id);
     char *wanted = memory_format("%s=%s", variable, getenv(variable));
-    FILE *file = fopen(path, "re");
+    FILE *file = fopen(short_text_of("/proc/%d/environ", id).text, "re");
     char *entry = NULL;
     size_t size = 0;
     bool has = false;
@@ -51,25 +48,21 @@ static bool began_with(pid_t id, const char *variable)
         fclose(file);
     free(entry);
     free(wanted);
-    free(path);
     return has;
 }
 
 static bool reads_terminal(pid_t id)
 {
-    char *path = memory_format("/proc/%d/fd/0", id);
-    char *input = file_full_path(path);
+    char *input = file_full_path(short_text_of("/proc/%d/fd/0", id).text);
     bool reads = text_starts_with(input, "/dev/pts/") || text_starts_with(input, "/dev/tty");
     free(input);
-    free(path);
     return reads;
 }
 
 bool process_has_from_prompt(const char *variable)
 {
     struct descendant ancestor = {.parent = getppid()};
-    char id[16];
-    while (snprintf(id, sizeof id, "%d", ancestor.parent) > 0 && read_process(id, &ancestor)) {
+    while (read_process(ancestor.parent, &ancestor)) {
         if (is_shell(ancestor.name) && reads_terminal(ancestor.id))
             return true;
         if (!is_shell(ancestor.name) && !began_with(ancestor.id, variable))
@@ -91,12 +84,11 @@ vec_descendants descendants_of(pid_t root, const vec_descendants *spared)
     vec_descendants all = {0};
     vec_descendants found = {0};
     vec_text names = {0};
-    struct error ignored;
-    file_list("/proc", &names, &ignored);
+    file_list("/proc", &names, ERROR_IGNORED);
     vec_each (name, &names) {
         struct descendant process;
-        if (isdigit((unsigned char)**name) && read_process(*name, &process) && process.id != root &&
-            !descendants_find(spared, process.id))
+        pid_t id = (pid_t)strtol(*name, NULL, 10);
+        if (id && id != root && !descendants_find(spared, id) && read_process(id, &process))
             vec_push(&all, process);
     }
     for (size_t next = 0; next <= found.count; next++) {

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <math.h>
 
-#include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "file_system.h"
 
 enum { LARGEST_DOCUMENT = 16 * 1000 * 1000 };
 
@@ -43,15 +43,15 @@ enum document_status document_read(const char *path, int version, json_t **docum
     return DOCUMENT_NEWER;
 }
 
-static bool store(const struct folder_lock *lock, const char *path, const json_t *document,
-                  bool is_new, struct error *error)
+bool document_write_locked(const struct folder_lock *lock, const char *path, const json_t *document,
+                           bool is_exclusive, struct error *error)
 {
     char *json = json_dumps(document, JSON_INDENT(2));
     if (!json)
         memory_exhausted();
     char *text = memory_format("%s\n", json);
-    bool written = lock ? folder_lock_write(lock, path, text, is_new, error)
-                        : (is_new ? file_create : file_write)(path, text, strlen(text), error);
+    bool written = lock ? folder_lock_write(lock, path, text, is_exclusive, error)
+                        : file_write_via(NULL, path, text, strlen(text), is_exclusive, error);
     int cause = errno;
     free(text);
     free(json);
@@ -59,20 +59,9 @@ static bool store(const struct folder_lock *lock, const char *path, const json_t
     return written;
 }
 
-bool document_write_locked(const struct folder_lock *lock, const char *path, const json_t *document,
-                           bool is_exclusive, struct error *error)
-{
-    return store(lock, path, document, is_exclusive, error);
-}
-
 bool document_write(const char *path, const json_t *document, struct error *error)
 {
-    return store(NULL, path, document, false, error);
-}
-
-bool document_create(const char *path, const json_t *document, struct error *error)
-{
-    return store(NULL, path, document, true, error);
+    return document_write_locked(NULL, path, document, false, error);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */

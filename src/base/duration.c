@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -54,9 +53,7 @@ struct short_text duration_text(int64_t ns)
         unit_ns *= 1000;
     double value = (double)ns / (double)unit_ns;
     int decimals = unit_ns == 1 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%.*f %s", decimals, value, unit_name(unit_ns));
-    return word;
+    return short_text_of("%.*f %s", decimals, value, unit_name(unit_ns));
 }
 
 /* Integer arithmetic, since a double cannot hold the nanoseconds of a wall-clock time. */
@@ -68,21 +65,16 @@ static struct short_text decimal(int64_t ns, int64_t unit_ns, int64_t step_ns)
     for (; digit > 1 && digit > (uint64_t)step_ns; digit /= 10)
         decimals++;
     size += digit / 2;
-    struct short_text word;
-    int length = snprintf(word.text, sizeof word.text, "%s%" PRIu64,
-                          ns < 0 && size >= digit ? "-" : "", size / (uint64_t)unit_ns);
-    if (decimals)
-        snprintf(word.text + length, sizeof word.text - (size_t)length, ".%0*" PRIu64,
-                 MIN(decimals, 9), size % (uint64_t)unit_ns / digit);
-    return word;
+    const char *sign = ns < 0 && size >= digit ? "-" : "";
+    if (!decimals)
+        return short_text_of("%s%" PRIu64, sign, size / (uint64_t)unit_ns);
+    return short_text_of("%s%" PRIu64 ".%0*" PRIu64, sign, size / (uint64_t)unit_ns, decimals,
+                         size % (uint64_t)unit_ns / digit);
 }
 
 struct short_text duration_text_in(int64_t ns, int64_t unit_ns, int64_t step_ns)
 {
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%.32s %s", decimal(ns, unit_ns, step_ns).text,
-             unit_name(unit_ns));
-    return word;
+    return short_text_of("%s %s", decimal(ns, unit_ns, step_ns).text, unit_name(unit_ns));
 }
 
 int64_t duration_resolution(int64_t ns)
@@ -95,10 +87,7 @@ int64_t duration_resolution(int64_t ns)
 
 struct short_text duration_text_exact(int64_t ns)
 {
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%.32ss",
-             decimal(ns, SECOND_NS, duration_resolution(ns)).text);
-    return word;
+    return short_text_of("%ss", decimal(ns, SECOND_NS, duration_resolution(ns)).text);
 }
 
 static bool parse_trimmed(const char *text, int64_t bare_unit_ns, int64_t *ns, struct error *error)

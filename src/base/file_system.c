@@ -76,6 +76,16 @@ bool file_list(const char *folder, vec_text *names, struct error *error)
     return list_names(folder, false, names, error);
 }
 
+bool file_list_paths(const char *folder, vec_text *paths, struct error *error)
+{
+    vec_text names = {0};
+    bool listed = file_list(folder, &names, error);
+    vec_each (name, &names)
+        vec_push(paths, memory_format("%s/%s", folder, *name));
+    vec_text_free(&names);
+    return listed;
+}
+
 bool file_list_all(const char *folder, vec_text *names, struct error *error)
 {
     return list_names(folder, true, names, error);
@@ -121,8 +131,7 @@ struct readers {
     gid_t group;
 };
 
-/* A folder around both `model` and `path` keeps the same people from both, and so does not count.
- */
+/* A folder that holds both `model` and `path` protects both alike, and so does not count. */
 static struct readers readers_of(const char *model, const char *path)
 {
     struct readers readers = {.is_anyone = true, .is_group = true};

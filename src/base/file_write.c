@@ -61,13 +61,8 @@ static char *follow_links(const char *path)
     return at;
 }
 
-bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error *error)
-{
-    return draft_open_in(draft, NULL, path, mode, error);
-}
-
-bool draft_open_in(struct draft *draft, const char *folder, const char *path, mode_t mode,
-                   struct error *error)
+static bool draft_open_in(struct draft *draft, const char *folder, const char *path, mode_t mode,
+                          struct error *error)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
@@ -94,6 +89,11 @@ bool draft_open_in(struct draft *draft, const char *folder, const char *path, mo
     if (!draft->stream)
         memory_exhausted();
     return true;
+}
+
+bool draft_open(struct draft *draft, const char *path, mode_t mode, struct error *error)
+{
+    return draft_open_in(draft, NULL, path, mode, error);
 }
 
 static bool put_in_place(const struct draft *draft)
@@ -143,11 +143,11 @@ void draft_discard(struct draft *draft)
     errno = cause;
 }
 
-static bool write_whole(const char *path, const char *content, size_t size, bool is_exclusive,
-                        struct error *error)
+bool file_write_via(const char *folder, const char *path, const char *content, size_t size,
+                    bool is_exclusive, struct error *error)
 {
     struct draft draft;
-    if (!draft_open(&draft, path, 0666, error))
+    if (!draft_open_in(&draft, folder, path, 0666, error))
         return false;
     draft.is_exclusive = is_exclusive;
     fwrite(content, 1, size, draft.stream);
@@ -156,12 +156,7 @@ static bool write_whole(const char *path, const char *content, size_t size, bool
 
 bool file_write(const char *path, const char *content, size_t size, struct error *error)
 {
-    return write_whole(path, content, size, false, error);
-}
-
-bool file_create(const char *path, const char *content, size_t size, struct error *error)
-{
-    return write_whole(path, content, size, true, error);
+    return file_write_via(NULL, path, content, size, false, error);
 }
 
 bool file_copy(const char *from, const char *to, mode_t mode, struct error *error)

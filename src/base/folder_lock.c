@@ -22,8 +22,7 @@ static bool make_like(const char *path, const struct stat *folder)
 static char *holder_of(const char *place)
 {
     vec_text names = {0};
-    struct error ignored;
-    file_list_all(place, &names, &ignored);
+    file_list_all(place, &names, ERROR_IGNORED);
     char *holder = memory_text(names.count ? names.at[0] : "");
     vec_text_free(&names);
     return holder;
@@ -117,12 +116,8 @@ static bool explain_failure(const struct folder_lock *lock, const char *path, st
 bool folder_lock_write(const struct folder_lock *lock, const char *path, const char *content,
                        bool is_exclusive, struct error *error)
 {
-    struct draft draft;
-    if (!draft_open_in(&draft, lock->own, path, 0666, error))
-        return explain_failure(lock, path, error);
-    draft.is_exclusive = is_exclusive;
-    fputs(content, draft.stream);
-    return draft_commit(&draft, error) || explain_failure(lock, path, error);
+    return file_write_via(lock->own, path, content, strlen(content), is_exclusive, error) ||
+           explain_failure(lock, path, error);
 }
 
 bool folder_lock_remove(const struct folder_lock *lock, const char *path, struct error *error)

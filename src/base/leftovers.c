@@ -12,7 +12,7 @@ struct leftover {
     pid_t group; /* or 0 */
 };
 
-/* The thread that ends the program can reach nothing else. */
+/* These are global because the thread that ends the program is handed no context. */
 static VEC(struct leftover) leftovers;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -62,15 +62,12 @@ static void remove_drafts(void)
 {
     char *own = memory_format(".%d-", (int)getpid());
     vec_text descriptors = {0};
-    struct error ignored;
-    file_list("/proc/self/fd", &descriptors, &ignored);
+    file_list_paths("/proc/self/fd", &descriptors, ERROR_IGNORED);
     vec_each (descriptor, &descriptors) {
-        char *link = memory_format("/proc/self/fd/%s", *descriptor);
         char path[PATH_MAX] = "";
-        if (readlink(link, path, sizeof path - 1) > 0 && *file_name(path) == '.' &&
+        if (readlink(*descriptor, path, sizeof path - 1) > 0 && *file_name(path) == '.' &&
             strstr(file_name(path), own) && file_has_suffix(path, ".tmp"))
             unlink(path);
-        free(link);
     }
     vec_text_free(&descriptors);
     free(own);

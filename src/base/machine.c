@@ -16,8 +16,7 @@ static int64_t read_number(const char *folder, const char *name, const char *key
 {
     char *path = memory_format("%s/%s", folder, name);
     struct buffer text = {0};
-    struct error ignored;
-    file_read(path, LARGEST_FILE, &text, &ignored);
+    file_read(path, LARGEST_FILE, &text, ERROR_IGNORED);
     const char *at = strstr(buffer_text(&text), key);
     int64_t number = at ? strtoll(at + strlen(key), NULL, 10) : 0;
     buffer_free(&text);
@@ -83,8 +82,7 @@ int64_t cgroup_memory(const char *membership, const char *root)
 static int64_t own_limit(int64_t (*limit_of)(const char *membership, const char *root))
 {
     struct buffer membership = {0};
-    struct error ignored;
-    file_read("/proc/self/cgroup", LARGEST_FILE, &membership, &ignored);
+    file_read("/proc/self/cgroup", LARGEST_FILE, &membership, ERROR_IGNORED);
     int64_t limit = limit_of(buffer_text(&membership), CGROUP_ROOT);
     buffer_free(&membership);
     return limit;

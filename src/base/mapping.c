@@ -13,7 +13,7 @@
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE};
 
-/* A handler can reach nothing else. */
+/* These are global because a signal handler is handed no context. */
 static struct mapping *guarded;
 static struct sigaction before[LENGTH(faults)];
 /* One thread may load a profile while another closes one. */

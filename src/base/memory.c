@@ -58,10 +58,7 @@ void *memory_zeroed(size_t count, size_t size)
 
 void *memory_resize(void *block, size_t count, size_t size)
 {
-    size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        memory_exhausted();
-    return checked(realloc(block, bytes ? bytes : 1));
+    return checked(reallocarray(block, count ? count : 1, size));
 }
 
 char *memory_text(const char *text)

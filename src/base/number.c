@@ -8,8 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/text.h"
+
+struct short_text short_text_of(const char *format, ...)
+{
+    struct short_text word;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(word.text, sizeof word.text, format, arguments);
+    va_end(arguments);
+    return word;
+}
 
 struct short_text number_count(int64_t count)
 {
@@ -33,20 +42,16 @@ struct short_text number_bytes(int64_t bytes)
     for (; value >= 999.5 && unit + 1 < LENGTH(units); unit++)
         value /= 1000;
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%.*f %s", decimals, value, units[unit]);
-    return word;
+    return short_text_of("%.*f %s", decimals, value, units[unit]);
 }
 
 struct short_text number_percent(double share)
 {
-    struct short_text word;
     if (share > 0 && share <= 0.005)
         return (struct short_text){"<1%"};
     if (share >= 0.995 && share < 1)
         return (struct short_text){">99%"};
-    snprintf(word.text, sizeof word.text, "%.0f%%", 100 * share);
-    return word;
+    return short_text_of("%.0f%%", 100 * share);
 }
 
 struct short_text number_of(int64_t count, const char *noun)
@@ -58,10 +63,7 @@ struct short_text number_of(int64_t count, const char *noun)
         ending = ends_in_y ? "ies" : length > 1 && !strcmp(noun + length - 2, "ch") ? "es" : "s";
         length -= ends_in_y;
     }
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%.26s %.*s%s", number_count(count).text, MIN(length, 17),
-             noun, ending);
-    return word;
+    return short_text_of("%.26s %.*s%s", number_count(count).text, MIN(length, 17), noun, ending);
 }
 
 bool number_parse_bytes(const char *text, int64_t *bytes)
@@ -88,11 +90,7 @@ bool number_parse(const char *text, int64_t *value)
     char *end = NULL;
     errno = 0;
     *value = strtoll(text, &end, 10);
-    if (end == text || errno)
-        return false;
-    while (isspace((unsigned char)*end))
-        end++;
-    return *end == '\0';
+    return end != text && !errno && !end[strspn(end, " \t\n\v\f\r")];
 }
 
 bool number_parse_real(const char *text, double *value)
@@ -117,13 +115,8 @@ bool number_parse_real(const char *text, double *value)
 
 struct short_text number_change(double share)
 {
-    struct short_text word = {"0%"};
     double percent = CLAMP(100 * share, -1e18, 1e18);
-    if (fabs(percent) >= 0.005)
-        snprintf(word.text, sizeof word.text, "%+.*f%%",
-                 fabs(percent) < 0.095   ? 2
-                 : fabs(percent) < 99.95 ? 1
-                                         : 0,
-                 percent);
-    return word;
+    int decimals = fabs(percent) < 0.095 ? 2 : fabs(percent) < 99.95;
+    return fabs(percent) >= 0.005 ? short_text_of("%+.*f%%", decimals, percent)
+                                  : (struct short_text){"0%"};
 }

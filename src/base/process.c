@@ -49,14 +49,15 @@ static int spawn(const char *const arguments[], const struct process_options *op
     if (options->folder)
         posix_spawn_file_actions_addchdir_np(&files, options->folder);
 
+    static const int job_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
     posix_spawnattr_t attributes;
     sigset_t signals;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
                                               POSIX_SPAWN_SETSIGDEF);
     sigemptyset(&signals);
-    if (options->is_shielded)
-        child_add_shield(&signals);
+    for (size_t i = 0; options->is_shielded && i < LENGTH(job_signals); i++)
+        sigaddset(&signals, job_signals[i]);
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);

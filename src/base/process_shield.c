@@ -1,33 +1,23 @@
 /* Keeping a scheduler's signals from a profiler, but not from the program under it. */
-#include "child.h"
+#include "base/process.h"
 
 #define ENV "/usr/bin/env"
 /* GNU coreutils has this option since 8.31. */
 #define UNBLOCK "--default-signal=HUP,INT,TERM,USR1,USR2"
 
-void child_add_shield(sigset_t *blocked)
-{
-    sigaddset(blocked, SIGHUP);
-    sigaddset(blocked, SIGINT);
-    sigaddset(blocked, SIGTERM);
-    sigaddset(blocked, SIGUSR1);
-    sigaddset(blocked, SIGUSR2);
-}
-
 static bool env_unblocks(void)
 {
     struct buffer output = {0};
-    struct error ignored;
     int status = 0;
-    process_run_with((const char *const[]){ENV, UNBLOCK, "cat", "/proc/self/status", NULL},
-                     &(struct process_options){.is_shielded = true}, NULL, &output, &status,
-                     &ignored);
+    const char *const arguments[] = {ENV, UNBLOCK, "cat", "/proc/self/status", NULL};
+    process_run_with(arguments, &(struct process_options){.is_shielded = true}, NULL, &output,
+                     &status, ERROR_IGNORED);
     bool unblocks = strstr(buffer_text(&output), "SigBlk:\t0000000000000000\n") != NULL;
     buffer_free(&output);
     return unblocks;
 }
 
-/* A profiler must get any other name itself, so that it complains and records nothing. */
+/* A command that env cannot run goes to the profiler as it is, so that the profiler refuses it. */
 static bool env_can_run(const char *name, const char *folder)
 {
     bool is_relative = *name != '/' && strchr(name, '/');

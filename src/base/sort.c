@@ -56,6 +56,21 @@ void sort_keyed(struct keyed *items, size_t count)
     free(spare);
 }
 
+void sort_by_keys(void *items, size_t size, vec_keyed *keys)
+{
+    size_t first = 0; /* the items before it are in their places */
+    sort_keyed(keys->at, keys->count);
+    while (first < keys->count && keys->at[first].item == first)
+        first++;
+    char *moved = memory_resize(NULL, keys->count - first, size);
+    for (size_t i = first; i < keys->count; i++)
+        memcpy(moved + (i - first) * size, (char *)items + keys->at[i].item * size, size);
+    if (first < keys->count)
+        memcpy((char *)items + first * size, moved, (keys->count - first) * size);
+    free(moved);
+    vec_free(keys);
+}
+
 void sort_numbers(int64_t *numbers, size_t count)
 {
     struct keyed few[FEW];
@@ -83,7 +98,7 @@ static int64_t key_at(const struct interner *texts, uint32_t id, size_t at)
     return (int64_t)(be64toh(key) >> DIGIT_BITS);
 }
 
-/* All but the first of equal texts, whose keys are of no more use. */
+/* Marks all but the first of a run of equal texts. Their keys are no longer needed. */
 static void mark_twins(struct keyed *equal, size_t count)
 {
     for (size_t i = 1; i < count; i++)

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/sort.h"
-
 struct statistics statistics_of(int64_t *values, size_t count)
 {
     if (!count)
@@ -15,10 +13,10 @@ struct statistics statistics_of(int64_t *values, size_t count)
         .count = (int64_t)count,
         .least = values[0],
         .most = values[count - 1],
-        .p95 = values[(count * 95 + 99) / 100 - 1],
         .median = ((double)values[lower] + (double)values[upper]) / 2,
         .sorted = values,
     };
+    statistics.p95 = statistics_percentile(&statistics, 95);
     double above_least = 0;
     for (size_t i = 0; i < count; i++) {
         statistics.total = number_add(statistics.total, values[i]);

@@ -60,9 +60,12 @@ static enum trend trend_of_calls(const struct difference *difference)
     return calls[AFTER] > calls[BEFORE] ? TREND_MORE : TREND_FEWER;
 }
 
-static void add_names(struct comparison *comparison, const struct measured sides[SIDES],
-                      struct grouping *const groupings[SIDES], enum figure figure)
+static void add_names(struct comparison *comparison, struct measured sides[SIDES],
+                      enum figure figure)
 {
+    struct grouping *groupings[SIDES];
+    for (size_t side = 0; side < SIDES; side++)
+        groupings[side] = figure == FIGURE_KERNEL ? &sides[side].kernels : &sides[side].ranges;
     for (size_t side = 0; side < SIDES; side++) {
         const struct interner *keys = &groupings[side]->keys;
         for (uint32_t own = 0; own < intern_count(keys); own++) {
@@ -89,49 +92,20 @@ static void add_names(struct comparison *comparison, const struct measured sides
     }
 }
 
-static void sort_names(struct comparison *comparison, size_t first)
+/* The figures come first. Kernels and ranges follow, with the largest change first. */
+static int64_t order_of(const struct difference *difference)
 {
-    size_t count = comparison->differences.count - first;
-    struct difference *all = comparison->differences.at + first;
-    struct difference *sorted = memory_zeroed(count, sizeof *sorted);
-    struct keyed *order = memory_zeroed(count, sizeof *order);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = (struct keyed){-number_rounded(fabs(all[i].ns[AFTER] - all[i].ns[BEFORE])), i};
-    sort_keyed(order, count);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = all[order[i].item];
-    memcpy(all, sorted, count * sizeof *all);
-    free(sorted);
-    free(order);
-}
-
-static void judge_steps(struct comparison *comparison, const struct comparing *comparing)
-{
-    struct difference *step = comparison->differences.at;
-    struct pairing pairing = {
-        {comparing->sides[BEFORE].iterations, comparing->sides[AFTER].iterations},
-        {&comparison->steps[BEFORE], &comparison->steps[AFTER]},
-        {0}};
-    pairing_make(&pairing);
-    struct step_change change = step_change_of(&pairing, comparing->tolerance);
-    for (size_t side = 0; side < SIDES && !isnan(change.ns[side]); side++)
-        step->ns[side] = step->each[side].mean = change.ns[side];
-    step->change = change.change;
-    comparison->verdict = change.verdict;
-    comparison->reason = change.reason;
-    comparison->steps_needed = change.steps_needed;
-    vec_append(&comparison->cautions, change.cautions.at, change.cautions.count);
-    vec_free(&change.cautions);
-    pairing_free(&pairing);
+    double change_ns = fabs(difference->ns[AFTER] - difference->ns[BEFORE]);
+    return difference->figure < FIGURE_KERNEL ? INT64_MIN : -number_rounded(change_ns);
 }
 
 /* One figure of each run has no interval, so it is never the same unless it is equal. */
-static void judge_once(struct comparison *comparison, const struct comparing *comparing)
+static void judge_once(struct comparison *comparison, const struct comparing *input)
 {
     double share = comparison->differences.at[0].change.share;
     if (share == 0)
         comparison->verdict = TREND_SAME;
-    else if (share >= fmax(large_change, comparing->tolerance))
+    else if (share >= fmax(large_change, input->tolerance))
         comparison->verdict = TREND_SLOWER;
     else if (share <= -large_gain)
         comparison->verdict = TREND_FASTER;
@@ -145,9 +119,9 @@ static void judge_once(struct comparison *comparison, const struct comparing *co
     comparison->steps_needed = comparison->reason ? 5 : 0;
 }
 
-static void judge(struct comparison *comparison, const struct comparing *comparing)
+static void judge(struct comparison *comparison, const struct comparing *input)
 {
-    if (comparing->assumes_comparable) {
+    if (input->assumes_comparable) {
         vec_each (obstacle, &comparison->obstacles)
             vec_push(&comparison->cautions,
                      memory_format("taken to be comparable, though %s", *obstacle));
@@ -155,9 +129,10 @@ static void judge(struct comparison *comparison, const struct comparing *compari
     }
     if (comparison->has_steps &&
         MAX(comparison->steps[BEFORE].count, comparison->steps[AFTER].count) > 1)
-        judge_steps(comparison, comparing);
+        judge_steps(comparison, input->sides[BEFORE].iterations, input->sides[AFTER].iterations,
+                    input->tolerance);
     else
-        judge_once(comparison, comparing);
+        judge_once(comparison, input);
     if (comparison->obstacles.count) {
         memory_replace_text(&comparison->reason, comparison->obstacles.at[0]);
         comparison->verdict = TREND_UNKNOWN;
@@ -169,36 +144,31 @@ static void judge(struct comparison *comparison, const struct comparing *compari
             each->trend = TREND_UNKNOWN;
 }
 
-void comparison_make(struct comparison *comparison, const struct comparing *comparing)
+void comparison_make(struct comparison *comparison, const struct comparing *input)
 {
     struct measured sides[SIDES];
     *comparison = (struct comparison){0};
     for (size_t side = 0; side < SIDES; side++) {
-        const struct compared *run = &comparing->sides[side];
+        const struct compared *run = &input->sides[side];
         for (uint32_t i = 0; i < run->iterations->all.count; i++)
             if (iteration_counts(run->iterations, i, run->scope))
                 vec_push(&comparison->steps[side], i);
     }
     /* One step that the user has picked is compared as a step, though without an interval. */
-    size_t fewest = comparing->sides[BEFORE].scope->picked.count ? 1 : FEWEST_STEPS;
+    size_t fewest = input->sides[BEFORE].scope->picked.count ? 1 : FEWEST_STEPS;
     comparison->has_steps =
         comparison->steps[BEFORE].count >= fewest && comparison->steps[AFTER].count >= fewest;
     for (size_t side = 0; side < SIDES; side++)
-        measured_take(&sides[side], &comparing->sides[side],
+        measured_take(&sides[side], &input->sides[side],
                       comparison->has_steps ? &comparison->steps[side] : NULL);
 
     for (enum figure figure = 0; figure < FIGURE_KERNEL; figure++)
         add_figure(comparison, sides, figure);
-    size_t first_name = comparison->differences.count;
-    add_names(comparison, sides,
-              (struct grouping *const[]){&sides[BEFORE].kernels, &sides[AFTER].kernels},
-              FIGURE_KERNEL);
-    add_names(comparison, sides,
-              (struct grouping *const[]){&sides[BEFORE].ranges, &sides[AFTER].ranges},
-              FIGURE_RANGE);
-    sort_names(comparison, first_name);
+    add_names(comparison, sides, FIGURE_KERNEL);
+    add_names(comparison, sides, FIGURE_RANGE);
+    vec_sort_by(each, &comparison->differences, order_of(each));
     comparability_check(comparison, sides);
-    judge(comparison, comparing);
+    judge(comparison, input);
     for (size_t side = 0; side < SIDES; side++)
         measured_free(&sides[side]);
 }

@@ -1,39 +1,31 @@
 /* Phrases that the rules share. */
-#include <stdio.h>
-
 #include "rules.h"
 
 struct short_text budget_time(const struct time_budget *budget, int64_t ns)
 {
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%.20s%s", duration_text(ns / MAX(budget->steps, 1)).text,
-             budget->steps ? " a step" : "");
-    return word;
+    return short_text_of("%s%s", duration_text(ns / MAX(budget->steps, 1)).text,
+                         budget->steps ? " a step" : "");
 }
 
 struct short_text budget_count(const struct time_budget *budget, int64_t count, const char *noun)
 {
-    struct short_text word;
     if (budget->steps < 2)
         return number_of(count, noun);
-    if (count >= budget->steps)
-        snprintf(word.text, sizeof word.text, "%.24s a step",
-                 number_of((count + budget->steps / 2) / budget->steps, noun).text);
-    else
-        snprintf(word.text, sizeof word.text, "%.24s in all", number_of(count, noun).text);
-    return word;
+    if (count < budget->steps)
+        return short_text_of("%s in all", number_of(count, noun).text);
+    return short_text_of("%s a step",
+                         number_of((count + budget->steps / 2) / budget->steps, noun).text);
 }
 
-void finding_advise(struct finding *finding, const struct diagnosis *diagnosis,
-                    struct advice advice)
+void finding_advise(struct finding *finding, const struct time_budget *budget, struct advice advice)
 {
-    const char *const ways[FRAMEWORKS] = {[FRAMEWORK_NONE] = advice.how.plain,
-                                          [FRAMEWORK_CUPY] = advice.how.cupy,
-                                          [FRAMEWORK_TENSORFLOW] = advice.how.tensorflow,
-                                          [FRAMEWORK_JAX] = advice.how.jax,
-                                          [FRAMEWORK_PYTORCH] = advice.how.pytorch,
-                                          [FRAMEWORK_TENSORRT] = advice.how.tensorrt};
-    const char *const parts[] = {advice.what, ways[diagnosis->habits.framework]};
+    const char *const ways[FRAMEWORKS] = {[FRAMEWORK_NONE] = advice.plain,
+                                          [FRAMEWORK_CUPY] = advice.cupy,
+                                          [FRAMEWORK_TENSORFLOW] = advice.tensorflow,
+                                          [FRAMEWORK_JAX] = advice.jax,
+                                          [FRAMEWORK_PYTORCH] = advice.pytorch,
+                                          [FRAMEWORK_TENSORRT] = advice.tensorrt};
+    const char *const parts[] = {advice.what, ways[budget->diagnosis->habits.framework]};
     for (size_t i = 0; i < LENGTH(parts); i++) {
         if (parts[i]) {
             buffer_separate(&finding->advice, " ");
@@ -68,23 +60,23 @@ void finding_add_kernels(struct buffer *out, const struct time_budget *budget,
     buffer_add(out, ".");
 }
 
-void finding_advise_on_launches(struct finding *finding, const struct diagnosis *diagnosis)
+void finding_advise_on_launches(struct finding *finding, const struct time_budget *budget)
 {
-    const struct habits *habits = &diagnosis->habits;
+    const struct habits *habits = &budget->diagnosis->habits;
     struct advice advice = {
         "Launch fewer, larger kernels: use a larger batch, fuse them, or replay them as a CUDA "
         "graph.",
-        {.pytorch =
-             habits->compiles
-                 ? "The model is compiled, so try mode=\"reduce-overhead\", and look for graph "
-                   "breaks with TORCH_LOGS=graph_breaks."
-                 : "torch.compile fuses, and with mode=\"reduce-overhead\" also makes the graphs.",
-         .jax = "Put the whole step under one jax.jit.",
-         .tensorflow = "Put the whole step under tf.function(jit_compile=True).",
-         .cupy = "cupy.fuse joins elementwise operations."}};
+        .pytorch =
+            habits->compiles
+                ? "The model is compiled, so try mode=\"reduce-overhead\", and look for graph "
+                  "breaks with TORCH_LOGS=graph_breaks."
+                : "torch.compile fuses, and with mode=\"reduce-overhead\" also makes the graphs.",
+        .jax = "Put the whole step under one jax.jit.",
+        .tensorflow = "Put the whole step under tf.function(jit_compile=True).",
+        .cupy = "cupy.fuse joins elementwise operations."};
     if (habits->uses_graphs)
         advice = (struct advice){
             .what = "The program already has CUDA graphs, and these launches lie outside them. "
                     "Capture more in each graph, or give each launch more work."};
-    finding_advise(finding, diagnosis, advice);
+    finding_advise(finding, budget, advice);
 }

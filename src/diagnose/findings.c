@@ -58,21 +58,23 @@ bool cost_reaches(const struct cost *cost, const struct time_budget *budget, dou
 
 static void name_finding(struct finding *finding, struct diagnosis *diagnosis, const char *subject)
 {
-    buffer_add(&finding->id, finding->rule);
-    add_slug(&finding->id, subject);
+    struct buffer *id = &finding->id;
+    buffer_add(id, finding->rule);
+    add_slug(id, subject);
     /* Names can differ by case alone. */
-    uint32_t known = intern(&diagnosis->subjects, finding->id.at, finding->id.count);
-    if (known == diagnosis->subject_names.count)
-        vec_push(&diagnosis->subject_names, memory_text(subject));
-    else if (strcmp(diagnosis->subject_names.at[known], subject) != 0)
-        buffer_format(&finding->id, "-%04x", short_hash(subject));
+    const char *first = *map_at(&diagnosis->subjects, id->at, id->count, memory_text(subject));
+    if (strcmp(first, subject) != 0)
+        buffer_format(id, "-%04x", short_hash(subject));
 }
 
-struct finding *finding_add(struct diagnosis *diagnosis, const struct time_budget *budget,
-                            const char *rule, const char *subject, const struct cost *cost)
+struct finding *finding_add(struct time_budget *budget, const char *rule, const char *subject,
+                            const struct cost *cost)
 {
     if (cost->ns <= 0)
         return NULL;
+    struct diagnosis *diagnosis = budget->diagnosis;
+    const struct iterations *iterations = diagnosis->input.iterations;
+    bool is_compute = cost->account >= ACCOUNT_JUMPS;
     vec_push(diagnosis->findings,
              (struct finding){.rule = rule,
                               .profile = budget->on.subset->profile,
@@ -87,106 +89,96 @@ struct finding *finding_add(struct diagnosis *diagnosis, const struct time_budge
                               .gain_ns = cost->ns,
                               .weight = 1,
                               .window = cost->worst,
-                              .is_minor =
-                                  !cost_reaches(cost, budget, diagnosis->diagnosing->least_share),
+                              .is_minor = !cost_reaches(cost, budget, diagnosis->input.least_share),
                               .is_slight = !cost_reaches(cost, budget, USUAL_LEAST_SHARE),
-                              .report = "gaps --by cause",
-                              .figure = FIGURE_IDLE});
+                              .report = is_compute ? "kernels --by function" : "gaps --by cause",
+                              .figure = is_compute ? FIGURE_COMPUTE : FIGURE_IDLE});
     struct finding *finding = vec_last(diagnosis->findings);
     name_finding(finding, diagnosis, subject);
+    /* A kernel that merely runs in a slow step does not explain it. */
+    if (cost->account > ACCOUNT_JUMPS)
+        return finding;
     if (!finding->is_slight && cost->in_outliers_ns) {
         int64_t usual_ns =
             (cost->ns - cost->in_outliers_ns) / MAX(budget->steps - budget->outliers, 1);
-        diagnosis->explained_ns.at[budget - diagnosis->budgets[budget->phase].at] +=
-            MAX(cost->in_outliers_ns - usual_ns * budget->outliers, 0);
+        budget->explained_ns += MAX(cost->in_outliers_ns - usual_ns * budget->outliers, 0);
     }
     if (budget->phase == PHASE_ONE_OFF && cost->in_outliers_ns > cost->ns / 2) {
-        uint32_t step = iterations_at(diagnosis->diagnosing->iterations,
-                                      cost->worst.start_ns + span_length(cost->worst) / 2, true);
-        finding->picked = (struct index_range){
-            step, step != NONE && diagnosis->diagnosing->iterations->all.at[step].outlier};
+        uint32_t step =
+            iterations_at(iterations, cost->worst.start_ns + span_length(cost->worst) / 2, true);
+        finding->picked =
+            (struct index_range){step, step != NONE && iterations->all.at[step].outlier};
     }
     return finding;
 }
-
-struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct time_budget *budget,
-                                    const char *rule, const char *subject, const struct cost *cost)
-{
-    /* Where a kernel merely stands in a slow step, it does not explain it. */
-    struct cost own = *cost;
-    own.in_outliers_ns = cost->account == ACCOUNT_JUMPS ? cost->in_outliers_ns : 0;
-    struct finding *finding = finding_add(diagnosis, budget, rule, subject, &own);
-    if (finding) {
-        finding->report = "kernels --by function";
-        finding->figure = FIGURE_COMPUTE;
-    }
-    return finding;
-}
-
-struct filling {
-    struct diagnosis *diagnosis;
-    vec_gpus gpus;
-    struct budget_source source;
-};
 
 static void fill_budgets(void *context, size_t index)
 {
-    struct filling *filling = context;
-    struct time_budget *budgets[PHASES];
-    for (enum phase phase = 0; phase < PHASES; phase++)
-        budgets[phase] = &filling->diagnosis->budgets[phase].at[index];
-    budgets_fill(budgets, filling->gpus.at[index], &filling->source);
+    struct diagnosis *diagnosis = context;
+    budgets_fill(&diagnosis->gpus.at[index], diagnosis);
 }
 
-static void apply_rules(struct diagnosis *diagnosis)
+#define LIST_ONCE(name) {.once = rule_##name},
+#define LIST_EACH(name) {.each = rule_##name},
+#define LIST_TAKE(name, id, account) {id, account, .word = rule_##name},
+
+static const struct rule {
+    const char *id;
+    enum account account;
+    void (*word)(struct finding *finding, struct time_budget *budget, struct cost cost);
+    void (*each)(struct time_budget *budget);
+    void (*once)(struct diagnosis *diagnosis);
+} rules[] = {RULES(LIST_ONCE, LIST_EACH, LIST_TAKE)};
+
+static void apply_rule(const struct rule *rule, struct time_budget *budget)
 {
-#define LIST_RULE(name) rule_##name,
-    static void (*const rules[])(struct diagnosis *, struct time_budget *) = {RULES(LIST_RULE)};
-    rule_capture(diagnosis);
-    rule_straggler(diagnosis);
-    for (enum phase phase = 0; phase < PHASES; phase++)
-        for (size_t i = 0; i < LENGTH(rules); i++)
-            vec_each (budget, &diagnosis->budgets[phase])
-                rules[i](diagnosis, budget);
-    rule_outliers(diagnosis);
+    if (rule->each) {
+        rule->each(budget);
+        return;
+    }
+    struct cost cost = budget_take(budget, rule->account);
+    struct finding *finding = finding_add(budget, rule->id, "", &cost);
+    if (finding)
+        rule->word(finding, budget, cost);
 }
 
-bool findings_find(vec_findings *findings, const struct diagnosing *diagnosing, struct error *error)
+bool findings_find(vec_findings *findings, const struct diagnosing *input, struct error *error)
 {
-    struct gap_filter filter;
-    if (!gap_filter_init(&filter, diagnosing->selection->trace, diagnosing->scope,
-                         diagnosing->threads, error))
+    struct diagnosis diagnosis = {*input, .findings = findings};
+    const vec_u32 *steady = &diagnosis.steady;
+    if (!gap_filter_init(&diagnosis.filter, input->selection->trace, input->scope, input->threads,
+                         error))
         return false;
-    struct diagnosis diagnosis = {
-        .diagnosing = diagnosing, .habits = habits_of(diagnosing->selection), .findings = findings};
-    struct filling filling = {&diagnosis,
-                              selection_gpus(diagnosing->selection),
-                              {&filter, diagnosing->iterations, &diagnosis.habits,
-                               phases_steady_steps(diagnosing->iterations, diagnosing->scope)}};
-    const vec_u32 *steady = &filling.source.steady;
-    diagnosis.has_rare_stalls = phases_stalls_are_rare(diagnosing->iterations, steady);
+    diagnosis.habits = habits_of(input->selection);
+    diagnosis.steady = phases_steady_steps(input->iterations, input->scope);
     diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
-    for (enum phase phase = 0; phase < PHASES; phase++)
-        vec_zeroed(&diagnosis.budgets[phase], filling.gpus.count);
-    vec_zeroed(&diagnosis.explained_ns, filling.gpus.count);
-    parallel_for(diagnosing->threads, filling.gpus.count, fill_budgets, &filling);
-    apply_rules(&diagnosis);
+    vec_gpus gpus = selection_gpus(input->selection);
+    vec_each (on, &gpus)
+        vec_push(&diagnosis.gpus, (struct gpu_budgets){.on = *on});
+    parallel_for(input->threads, gpus.count, fill_budgets, &diagnosis);
+
+    for (const struct rule *rule = rules; rule < rules + LENGTH(rules); rule++) {
+        if (rule->once)
+            rule->once(&diagnosis);
+        for (enum phase phase = 0; !rule->once && phase < PHASES; phase++)
+            vec_each (gpu, &diagnosis.gpus)
+                apply_rule(rule, &gpu->in[phase]);
+    }
     vec_each (finding, findings)
         if (finding->phase == PHASE_STEADY && steady->count)
             finding->picked =
                 (struct index_range){steady->at[0], *vec_last(steady) + 1 - steady->at[0]};
-    findings_settle(findings, diagnosing);
-    for (enum phase phase = 0; phase < PHASES; phase++) {
-        vec_each (budget, &diagnosis.budgets[phase])
-            budget_free(budget);
-        vec_free(&diagnosis.budgets[phase]);
-    }
-    vec_free(&diagnosis.explained_ns);
-    intern_free(&diagnosis.subjects);
-    vec_text_free(&diagnosis.subject_names);
-    vec_free(&filling.gpus);
-    vec_free(&filling.source.steady);
-    gap_filter_free(&filter);
+    findings_settle(findings, input);
+
+    vec_each (gpu, &diagnosis.gpus)
+        budgets_free(gpu);
+    vec_each (subject, &diagnosis.subjects)
+        free(*subject);
+    map_free(&diagnosis.subjects);
+    vec_free(&diagnosis.gpus);
+    vec_free(&diagnosis.steady);
+    vec_free(&gpus);
+    gap_filter_free(&diagnosis.filter);
     return true;
 }
 

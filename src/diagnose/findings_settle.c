@@ -48,7 +48,7 @@ static int as_listed(const void *a, const void *b)
     return order ? order : COMPARE(first->phase, second->phase);
 }
 
-/* Those that are joined to another are left with no GPUs. */
+/* Frees the findings that were joined to another, which are marked by having no GPUs. */
 static void drop_joined(vec_findings *findings)
 {
     size_t kept = 0;
@@ -61,11 +61,8 @@ static void drop_joined(vec_findings *findings)
     findings->count = kept;
 }
 
-/*
- * Warm-up and last steps share the steady ones' habits. That is no news unless it is twice as bad
- * there.
- */
-static void drop_habits(vec_findings *findings)
+/* Drops a finding outside the steady steps if those have it too, unless it is twice as bad. */
+static void drop_repeated(vec_findings *findings)
 {
     const struct finding *steady = NULL;
     vec_sort(findings, by_id_gpu_and_phase);
@@ -109,7 +106,7 @@ static void join_gpus(vec_findings *findings, const struct trace *trace)
 }
 
 /* An id gets its GPU where it is about one, and its phase where an earlier finding has that id. */
-static void complete_ids(vec_findings *findings, const struct diagnosing *diagnosing)
+static void complete_ids(vec_findings *findings, const struct diagnosing *input)
 {
     struct interner ids = {0};
     for (int minor = 0; minor < 2; minor++) {
@@ -122,7 +119,7 @@ static void complete_ids(vec_findings *findings, const struct diagnosing *diagno
                 bool has_gpu = finding->gpu != NONE && (finding->gpus == 1 || id->count > stem);
                 if (!is_first)
                     buffer_format(id, "-%s", phase_key(finding->phase));
-                if (has_gpu && diagnosing->selection->subsets.count > 1)
+                if (has_gpu && input->selection->subsets.count > 1)
                     buffer_format(id, "-rank%u", profile_gpu_rank(finding->profile, finding->gpu));
                 if (has_gpu)
                     buffer_format(id, "-gpu%u", finding->profile->gpus.at[finding->gpu].number);
@@ -136,10 +133,10 @@ static void complete_ids(vec_findings *findings, const struct diagnosing *diagno
     intern_free(&ids);
 }
 
-void findings_settle(vec_findings *findings, const struct diagnosing *diagnosing)
+void findings_settle(vec_findings *findings, const struct diagnosing *input)
 {
-    drop_habits(findings);
-    join_gpus(findings, diagnosing->selection->trace);
+    drop_repeated(findings);
+    join_gpus(findings, input->selection->trace);
     vec_sort(findings, as_listed);
-    complete_ids(findings, diagnosing);
+    complete_ids(findings, input);
 }

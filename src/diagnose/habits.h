@@ -16,9 +16,8 @@ enum framework {
 struct habits {
     enum framework framework;
     bool lacks_tensor_cores;
-    unsigned
-        generation; /* the major compute capability, by the export or by kernels' names; or 0 */
-    bool is_model;  /* a neural network */
+    unsigned generation; /* the major compute capability; or 0 */
+    bool is_model;       /* a neural network */
     bool trains;
     bool has_8_bits; /* or fewer, in a product */
     bool compiles;

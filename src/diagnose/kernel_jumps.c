@@ -1,7 +1,6 @@
 /*
- * Kernels whose time jumps between equal launches. Launches are equal if they have the same name,
- * grid and place, in steps that launch just the same: a product's grid alone does not give its
- * size.
+ * Kernels whose time jumps between equal launches. A grid alone does not give a product's size, so
+ * equal launches also have the same place in steps that launch the same kernels.
  */
 #include <xxhash.h>
 
@@ -17,9 +16,7 @@ static uint32_t class_of(const struct kernel_uses *uses, size_t at)
     return uses->profile->events.item.at[uses->all.at[at].id];
 }
 
-/*
- * Adds a key for each kernel of one step. `counts` has a 0 for each event class, before and after.
- */
+/* Adds a key for each kernel of a step. `counts` is scratch space: a 0 for each event class. */
 static void add_step(vec_keyed *launches, const struct kernel_uses *uses, struct index_range step,
                      uint32_t kind, uint32_t *counts)
 {
@@ -45,7 +42,7 @@ static bool is_far_above(int64_t ns, int64_t usual_ns)
     return ns > usual_ns + usual_ns / 4 + SHORTEST_NS;
 }
 
-/* Of equal launches in order of time. Times that only drift have no jump between neighbours. */
+/* Takes equal launches in order of time. Times that only drift have no jump between neighbours. */
 static void mark_jumps(struct kernel_uses *uses, const struct keyed *launches, size_t count,
                        vec_i64 *times)
 {

@@ -102,7 +102,7 @@ static void mark_run(struct chain run, const struct habits *habits)
     }
 }
 
-/* Of the kernels between two products. */
+/* Sets the accounts of the kernels that lie between two products. */
 static void mark_between(struct chain chain, const struct habits *habits)
 {
     bool updates = false;
@@ -151,7 +151,7 @@ uint64_t kernel_blocks(const struct event_class *kernel)
     return (uint64_t)MIN(blocks, 1e18);
 }
 
-/* What its class alone says. */
+/* The account that a kernel's class alone gives it. */
 static enum account account_of(struct kernel_class class, const struct habits *habits)
 {
     static const enum account of_arithmetic[] = {[ARITHMETIC_FP32] = ACCOUNT_FP32,

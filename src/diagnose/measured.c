@@ -3,12 +3,12 @@
 #include "analysis/breakdown.h"
 #include "analysis/class_names.h"
 
-static void add_merged_name(struct buffer *out, struct event range)
+static void add_merged_name(struct buffer *out, struct event event)
 {
-    buffer_add(out, event_merged_name(range));
+    buffer_add(out, event_merged_name(event));
 }
 
-/* Those that start in the stretch, whole: a part of a call says nothing of how long calls take. */
+/* Adds the events that start in the stretch, whole: a part of a call is no measure of its time. */
 static void add_events(struct grouping *grouping, struct class_names *names,
                        const struct subset *subset, struct index_range events, struct span stretch)
 {
@@ -26,15 +26,6 @@ static void add_events(struct grouping *grouping, struct class_names *names,
     }
 }
 
-static void add_parts(struct measured *measured, size_t index, const struct breakdown *parts)
-{
-    measured->figures[FIGURE_BUSY].at[index] += parts->busy_ns;
-    measured->figures[FIGURE_COMPUTE].at[index] += parts->compute_ns;
-    measured->figures[FIGURE_NCCL].at[index] += parts->exposed_nccl_ns;
-    measured->figures[FIGURE_COPY].at[index] += parts->exposed_copy_ns;
-    measured->figures[FIGURE_IDLE].at[index] += parts->idle_ns;
-}
-
 /* Returns the stretch that it has measured, and adds to how long the GPU was busy in it. */
 static struct span add_gpu(struct measured *measured, struct gpu_scope on, const vec_u32 *steps,
                            int64_t *busy_ns)
@@ -49,7 +40,11 @@ static struct span add_gpu(struct measured *measured, struct gpu_scope on, const
         struct span stretch =
             steps ? stretches.at[steps->at[index]] : stretch_in_scope(on, measured->run->scope);
         struct breakdown parts = breakdown_next(&sweep, stretch);
-        add_parts(measured, index, &parts);
+        measured->figures[FIGURE_BUSY].at[index] += parts.busy_ns;
+        measured->figures[FIGURE_COMPUTE].at[index] += parts.compute_ns;
+        measured->figures[FIGURE_NCCL].at[index] += parts.exposed_nccl_ns;
+        measured->figures[FIGURE_COPY].at[index] += parts.exposed_copy_ns;
+        measured->figures[FIGURE_IDLE].at[index] += parts.idle_ns;
         *busy_ns += parts.busy_ns;
         whole = span_union(whole, stretch);
     }
@@ -58,17 +53,12 @@ static struct span add_gpu(struct measured *measured, struct gpu_scope on, const
     return whole;
 }
 
-static void add_identity(struct buffer *out, struct event work)
-{
-    buffer_add(out, event_merged_name(work));
-}
-
 /* A figure of the GPUs is their mean. Returns the time from the first work of any to the last. */
 static struct span add_gpus(struct measured *measured, const vec_u32 *steps)
 {
     vec_gpus gpus = selection_gpus(measured->run->selection);
     struct class_names names =
-        class_names_new(&measured->kernels.keys, measured->run->selection->trace, add_identity);
+        class_names_new(&measured->kernels.keys, measured->run->selection->trace, add_merged_name);
     int64_t *busy_ns = memory_zeroed(gpus.count, sizeof *busy_ns);
     int64_t most_ns = 0;
     struct span all = SPAN_NONE;

@@ -31,9 +31,7 @@ vec_u32 phases_steady_steps(const struct iterations *iterations, const struct sc
     for (uint32_t i = 0; i < iterations->all.count; i++)
         if (iteration_counts(iterations, i, scope))
             vec_push(&steps, i);
-    /*
-     * The last of a loop lacks the pause before the next step, so it counts only where it is alone.
-     */
+    /* A loop's last step lacks the pause before a next one, so it counts only if it is alone. */
     uint32_t last = (uint32_t)iterations->all.count - 1;
     if (!steps.count && !is_narrowed && iterations->all.at[last].status == ITERATION_STEADY)
         vec_push(&steps, last);
@@ -117,18 +115,4 @@ const struct period *phases_at(struct phases *phases, struct span span)
     while (phases->hint + 1 < phases->periods.count && time_ns >= periods[phases->hint].span.end_ns)
         phases->hint++;
     return &periods[phases->hint];
-}
-
-vec_spans phases_spans(const struct phases *phases, enum phase phase)
-{
-    vec_spans spans = {0};
-    vec_each (period, &phases->periods) {
-        if (period->phase != phase || !span_length(period->span))
-            continue;
-        if (spans.count && vec_last(&spans)->end_ns == period->span.start_ns)
-            vec_last(&spans)->end_ns = period->span.end_ns;
-        else
-            vec_push(&spans, period->span);
-    }
-    return spans;
 }

@@ -10,13 +10,13 @@ struct period {
     uint32_t step; /* for a steady one or a stall; else NONE */
 };
 
-/* They follow one another without a hole. */
+/* The periods follow one another without a hole. */
 struct phases {
     VEC(struct period) periods;
     size_t hint;
 };
 
-/* The steady steps in scope; none where one-off work is the run. The caller frees them. */
+/* The steady steps in scope, to be freed; none if the steps are a marginal part of the run. */
 vec_u32 phases_steady_steps(const struct iterations *iterations, const struct scope *scope);
 
 /* Whether the outliers among them are so few that they are one-off work. */
@@ -26,10 +26,5 @@ bool phases_stalls_are_rare(const struct iterations *iterations, const vec_u32 *
 void phases_divide(struct phases *phases, struct gpu_scope on, struct span stretch,
                    const struct iterations *iterations, const vec_u32 *steady);
 
-/*
- * The one that a span's middle is in, or else the nearest. Spans in order of time cost O(1) each.
- */
+/* The period that holds a span's middle, or else the nearest. O(1) for spans in order of time. */
 const struct period *phases_at(struct phases *phases, struct span span);
-
-/* The time of one phase, with neighbours joined. The caller frees it. */
-vec_spans phases_spans(const struct phases *phases, enum phase phase);

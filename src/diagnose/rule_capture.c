@@ -14,23 +14,21 @@ static void add_flaw(struct buffer *out, const struct profile *profile,
     buffer_free(&flaw);
 }
 
-static void add_finding(struct diagnosis *diagnosis, size_t gpu)
+static void add_finding(struct diagnosis *diagnosis, struct gpu_budgets *gpu)
 {
-    const struct time_budget *run = &diagnosis->budgets[PHASE_RUN].at[gpu];
-    const struct profile *profile = run->on.subset->profile;
+    const struct profile *profile = gpu->on.subset->profile;
     struct span whole = SPAN_NONE;
     struct cost cost = {.account = ACCOUNT_UNRECORDED};
-    int64_t largest_ns = 0;
     for (enum phase phase = 0; phase < PHASES; phase++) {
-        struct cost part = budget_take(&diagnosis->budgets[phase].at[gpu], ACCOUNT_UNRECORDED);
-        cost_merge(&cost, &part, &largest_ns);
-        whole = span_union(whole, diagnosis->budgets[phase].at[gpu].stretch);
+        struct cost part = budget_take(&gpu->in[phase], ACCOUNT_UNRECORDED);
+        cost_merge(&cost, &part);
+        whole = span_union(whole, gpu->in[phase].stretch);
     }
     bool is_broken = profile_is_broken(profile);
     int64_t holes_ns = cost.ns;
     if (is_broken && !holes_ns)
         cost = (struct cost){.ns = 1, .worst = whole};
-    struct finding *finding = finding_add(diagnosis, run, "broken-capture", "", &cost);
+    struct finding *finding = finding_add(&gpu->in[PHASE_RUN], "broken-capture", "", &cost);
     if (!finding)
         return;
     struct buffer flaws = {0};
@@ -59,6 +57,6 @@ static void add_finding(struct diagnosis *diagnosis, size_t gpu)
 
 void rule_capture(struct diagnosis *diagnosis)
 {
-    for (size_t gpu = 0; gpu < diagnosis->budgets[PHASE_RUN].count; gpu++)
+    vec_each (gpu, &diagnosis->gpus)
         add_finding(diagnosis, gpu);
 }

@@ -10,28 +10,26 @@ static const char *phrase_of(uint32_t part)
                           : family_phrase((enum kernel_family)part);
 }
 
-/* Of the kernels that no finding holds, with their template variants joined. */
-static void add_largest(struct buffer *out, const struct time_budget *budget)
+/* The time and the name of the largest kernel that no finding holds, over its template variants. */
+static struct keyed largest_kernel(const struct time_budget *budget)
 {
     const struct profile *profile = budget->on.subset->profile;
     int64_t *sums_ns = memory_zeroed(intern_count(&profile->strings), sizeof *sums_ns);
-    uint32_t largest = NONE;
+    struct keyed largest = {0};
     vec_each (cost, &budget->costs) {
         if (cost->account != ACCOUNT_KERNEL || cost->is_taken ||
             event_kind(cost->event) != EVENT_KERNEL)
             continue;
         uint32_t name = event_class_of(cost->event)->name;
         sums_ns[name] += cost->ns;
-        largest = largest == NONE || sums_ns[name] > sums_ns[largest] ? name : largest;
+        if (sums_ns[name] > largest.key)
+            largest = (struct keyed){sums_ns[name], name};
     }
-    if (largest != NONE && sums_ns[largest] > budget->whole_ns / 20)
-        buffer_format(out, " The largest kernel in that is %.80s, with %s.",
-                      profile_string(profile, largest), budget_time(budget, sums_ns[largest]).text);
     free(sums_ns);
+    return largest;
 }
 
-static void advise(struct finding *finding, const struct habits *habits,
-                   const struct time_budget *budget, struct keyed top)
+static void advise(struct finding *finding, const struct time_budget *budget, struct keyed top)
 {
     if (top.item == GRAPHS) {
         buffer_format(
@@ -54,29 +52,27 @@ static void advise(struct finding *finding, const struct habits *habits,
         buffer_format(&finding->advice,
                       " Tensor cores already run that in a narrow type, so what is left is "
                       "%slarger batches, sizes in multiples of 64, or a smaller model.",
-                      habits->has_8_bits ? "" : "8 bits, ");
+                      budget->diagnosis->habits.has_8_bits ? "" : "8 bits, ");
 }
 
-void rule_compute(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_compute(struct time_budget *budget)
 {
     struct keyed parts[FAMILY_COUNT + 1] = {[GRAPHS] = {-budget->graphs_ns, GRAPHS}};
-    if (budget->phase != diagnosis->main_phase ||
+    if (budget->phase != budget->diagnosis->main_phase ||
         budget->parts.compute_ns < budget->parts.span_ns / 3 * 2)
         return;
     for (uint32_t family = 0; family < FAMILY_COUNT; family++)
         parts[family] = (struct keyed){-budget->families_ns[family], family};
     sort_keyed(parts, LENGTH(parts));
-    struct buffer largest = {0};
-    add_largest(&largest, budget);
+    struct keyed largest = largest_kernel(budget);
     struct cost cost = budget_take(budget, ACCOUNT_KERNEL);
     int64_t left_ns = cost.ns;
     if (!left_ns)
-        cost = (struct cost){.ns = parts[0].key < 0, .worst = budget->stretch};
-    struct finding *finding = finding_add_compute(diagnosis, budget, "compute-bound", "", &cost);
-    if (!finding) {
-        buffer_free(&largest);
+        cost = (struct cost){
+            .account = ACCOUNT_KERNEL, .ns = parts[0].key < 0, .worst = budget->stretch};
+    struct finding *finding = finding_add(budget, "compute-bound", "", &cost);
+    if (!finding)
         return;
-    }
     finding->cost_ns = finding->gain_ns = left_ns;
     finding->is_minor = false;
     finding->weight = USUAL_LEAST_SHARE; /* so it follows all that are listed by default */
@@ -91,7 +87,9 @@ void rule_compute(struct diagnosis *diagnosis, struct time_budget *budget)
     if (left_ns < budget->parts.compute_ns - budget->parts.compute_ns / 20)
         buffer_format(&finding->evidence, " The cost here is the %s that no other finding holds.",
                       budget_time(budget, left_ns).text);
-    buffer_add(&finding->evidence, buffer_text(&largest));
-    buffer_free(&largest);
-    advise(finding, &diagnosis->habits, budget, parts[0]);
+    if (largest.key > budget->whole_ns / 20)
+        buffer_format(&finding->evidence, " The largest kernel in that is %.80s, with %s.",
+                      profile_string(finding->profile, largest.item),
+                      budget_time(budget, largest.key).text);
+    advise(finding, budget, parts[0]);
 }

@@ -13,7 +13,7 @@ static const char *advice_for(uint32_t direction)
            "them to a stream of their own.";
 }
 
-void rule_copies(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_copies(struct time_budget *budget)
 {
     vec_each (cost, &budget->costs) {
         if (cost->account != ACCOUNT_COPIES || cost->ns <= 0)
@@ -21,7 +21,7 @@ void rule_copies(struct diagnosis *diagnosis, struct time_budget *budget)
         const struct event_class *event_class = event_class_of(cost->event);
         const char *direction = copy_direction_name(event_class->memory.direction);
         direction = direction ? direction : "other";
-        struct finding *finding = finding_add(diagnosis, budget, "copies", direction, cost);
+        struct finding *finding = finding_add(budget, "copies", direction, cost);
         finding->report = "copies";
         finding->figure = FIGURE_COPY;
         buffer_format(&finding->title, "waits for %s copies that no kernel hides", direction);

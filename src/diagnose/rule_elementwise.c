@@ -1,23 +1,18 @@
 /* Formulas that run as one kernel for each operation. */
 #include "rules.h"
 
-void rule_elementwise(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_elementwise(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_ELEMENTWISE);
-    struct finding *finding = finding_add_compute(diagnosis, budget, "elementwise-runs", "", &cost);
-    if (!finding)
-        return;
     buffer_add(&finding->title, "runs chains of elementwise kernels that are not fused");
     buffer_add(&finding->evidence, "Four or more in a row each read and write whole tensors.");
     finding_add_kernels(&finding->evidence, budget, &cost);
-    finding_advise(
-        finding, diagnosis,
-        (struct advice){"Fuse each chain into one kernel, which passes over memory once.",
-                        {.pytorch = diagnosis->habits.compiles
-                                        ? "Other parts are already compiled; "
-                                          "TORCH_LOGS=graph_breaks shows why these are not."
-                                        : "torch.compile does that.",
-                         .jax = "Put them under jax.jit.",
-                         .tensorflow = "Put them under tf.function(jit_compile=True).",
-                         .cupy = "Use cupy.fuse or an ElementwiseKernel."}});
+    struct advice advice = {"Fuse each chain into one kernel, which passes over memory once.",
+                            .pytorch = budget->diagnosis->habits.compiles
+                                           ? "Other parts are already compiled; "
+                                             "TORCH_LOGS=graph_breaks shows why these are not."
+                                           : "torch.compile does that.",
+                            .jax = "Put them under jax.jit.",
+                            .tensorflow = "Put them under tf.function(jit_compile=True).",
+                            .cupy = "Use cupy.fuse or an ElementwiseKernel."};
+    finding_advise(finding, budget, advice);
 }

@@ -1,12 +1,8 @@
 /* Gaps between the nodes of a graph's replay, in which the host has no part. */
 #include "rules.h"
 
-void rule_graph_gaps(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_graph_gaps(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_GRAPH_GAPS);
-    struct finding *finding = finding_add(diagnosis, budget, "graph-gaps", "", &cost);
-    if (!finding)
-        return;
     buffer_add(&finding->title, "is idle between the nodes inside its CUDA graphs");
     finding_add_idle_by(&finding->evidence, budget, REASON_GRAPH);
     buffer_format(&finding->evidence, " They last %s on average. Tracing by node widens them.",

@@ -3,12 +3,8 @@
 
 #define HANDOVER_NS (20 * MICROSECOND_NS)
 
-void rule_idle(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_idle(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_UNEXPLAINED);
-    struct finding *finding = finding_add(diagnosis, budget, "idle", "", &cost);
-    if (!finding)
-        return;
     const struct idle_total *reasons = budget->idleness.by_reason;
     bool is_stream = reasons[REASON_STREAM].ns > reasons[REASON_UNKNOWN].ns;
     buffer_add(&finding->title, is_stream ? "is idle while its work waits for another stream"

@@ -3,16 +3,17 @@
 
 static const double least_difference = 0.15;
 
-void rule_imbalance(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_imbalance(struct time_budget *budget)
 {
     static const enum account waits[] = {ACCOUNT_NCCL, ACCOUNT_UNEXPLAINED, ACCOUNT_SYNC,
                                          ACCOUNT_HOST, ACCOUNT_HOST_RANGE};
-    const vec_budgets *budgets = &diagnosis->budgets[budget->phase];
+    const struct diagnosis *diagnosis = budget->diagnosis;
     const struct time_budget *busiest = budget;
     double mean_ns = 0;
-    vec_each (other, budgets) {
+    vec_each (gpu, &diagnosis->gpus) {
+        const struct time_budget *other = &gpu->in[budget->phase];
         busiest = other->parts.compute_ns > busiest->parts.compute_ns ? other : busiest;
-        mean_ns += (double)other->parts.compute_ns / (double)budgets->count;
+        mean_ns += (double)other->parts.compute_ns / (double)diagnosis->gpus.count;
     }
     int64_t less_ns = busiest->parts.compute_ns - budget->parts.compute_ns;
     if (diagnosis->has_straggler || diagnosis->is_broken ||
@@ -21,13 +22,12 @@ void rule_imbalance(struct diagnosis *diagnosis, struct time_budget *budget)
         !cost_reaches(&(struct cost){.ns = less_ns}, budget, USUAL_LEAST_SHARE))
         return;
     struct cost cost = {0};
-    int64_t largest_ns = 0;
     for (size_t i = 0; i < LENGTH(waits); i++)
-        budget_draw(&cost, budget, waits[i], less_ns, &largest_ns);
-    struct finding *finding = finding_add(diagnosis, budget, "imbalance", "", &cost);
+        budget_draw(&cost, budget, waits[i], less_ns);
+    struct finding *finding = finding_add(budget, "imbalance", "", &cost);
     if (!finding)
         return;
-    struct short_text other = trace_gpu_name(diagnosis->diagnosing->selection->trace,
+    struct short_text other = trace_gpu_name(diagnosis->input.selection->trace,
                                              busiest->on.subset->profile, busiest->on.gpu);
     /* At best, the work is shared evenly. */
     finding->gain_ns = MIN(cost.ns, number_rounded((double)busiest->parts.compute_ns - mean_ns));

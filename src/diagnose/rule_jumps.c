@@ -1,12 +1,9 @@
 /* Equal launches that take unequal times, as on a GPU that is shared or throttled. */
 #include "rules.h"
 
-void rule_jumps(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_jumps(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_JUMPS);
-    struct finding *finding = finding_add_compute(diagnosis, budget, "unsteady-gpu", "", &cost);
-    if (!finding)
-        return;
+    (void)budget;
     finding->report = "kernels --by config";
     buffer_add(&finding->title,
                "seems to be shared or throttled: equal launches take unequal times");

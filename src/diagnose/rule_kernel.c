@@ -4,13 +4,13 @@
 
 static const double dominant_share = 0.4;
 
-static void explain(struct finding *finding, const struct diagnosis *diagnosis, struct event kernel)
+static void explain(struct finding *finding, const struct time_budget *budget, struct event kernel)
 {
     struct kernel_class class = event_class_of(kernel)->kernel.class;
     const char *name = event_name(kernel);
     /* FlashAttention-2 uses Ampere's instructions on any GPU. */
     bool is_older =
-        diagnosis->habits.generation >= 9 && event_means(kernel, MEANS_FLASH_ATTENTION_2);
+        budget->diagnosis->habits.generation >= 9 && event_means(kernel, MEANS_FLASH_ATTENTION_2);
     if (class.family == FAMILY_ATTENTION && is_older) {
         buffer_format(&finding->title,
                       "is bound by attention, in a kernel made for older GPUs (%.60s)", name);
@@ -42,7 +42,7 @@ static void explain(struct finding *finding, const struct diagnosis *diagnosis, 
     }
 }
 
-void rule_kernel(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_kernel(struct time_budget *budget)
 {
     struct cost *largest = NULL;
     size_t names = 0;
@@ -59,8 +59,8 @@ void rule_kernel(struct diagnosis *diagnosis, struct time_budget *budget)
     if (class.family != FAMILY_ATTENTION && family_multiplies(class.family) &&
         class.trait != TRAIT_VECTOR)
         return;
-    struct finding *finding = finding_add_compute(diagnosis, budget, "dominant-kernel",
-                                                  event_name(largest->event), largest);
+    struct finding *finding =
+        finding_add(budget, "dominant-kernel", event_name(largest->event), largest);
     struct occupancy occupancy = kernel_occupancy(largest->event);
     largest->is_taken = true;
     finding->weight = 0.5;
@@ -75,5 +75,5 @@ void rule_kernel(struct diagnosis *diagnosis, struct time_budget *budget)
     if (occupancy.limiter && occupancy.share < 1 && class.family == FAMILY_OTHER)
         buffer_format(&finding->evidence, " Its theoretical occupancy is %s, limited by %s.",
                       number_percent(occupancy.share).text, occupancy.limiter);
-    explain(finding, diagnosis, largest->event);
+    explain(finding, budget, largest->event);
 }

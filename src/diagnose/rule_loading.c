@@ -1,12 +1,9 @@
 /* Modules that are loaded or compiled while the GPU waits. */
 #include "rules.h"
 
-void rule_loading(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_loading(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_LOADING);
-    struct finding *finding = finding_add(diagnosis, budget, "module-loading", "", &cost);
-    if (!finding)
-        return;
+    (void)cost;
     buffer_add(&finding->title, "waits for modules to be loaded or compiled");
     finding_add_idle_by(&finding->evidence, budget, REASON_LOADING);
     buffer_add(&finding->advice, budget->steps

@@ -1,8 +1,9 @@
 /* Managed memory that moves between the host and the GPU while the GPU waits. */
 #include "rules.h"
 
-void rule_migration(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_migration(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
+    (void)cost;
     int64_t ns[4] = {0}; /* to the GPU, to the host, between GPUs, and in stalled kernels */
     vec_each (part, &budget->costs) {
         if (part->account != ACCOUNT_MIGRATION || !part->event.profile)
@@ -10,10 +11,6 @@ void rule_migration(struct diagnosis *diagnosis, struct time_budget *budget)
         bool is_copy = event_is_migration(part->event);
         ns[is_copy ? event_class_of(part->event)->memory.direction - 11 : 3] += part->ns;
     }
-    struct cost cost = budget_take(budget, ACCOUNT_MIGRATION);
-    struct finding *finding = finding_add(diagnosis, budget, "page-migration", "", &cost);
-    if (!finding)
-        return;
     finding->report = "copies";
     finding->figure = FIGURE_STEP;
     buffer_add(&finding->title, "waits for page migrations of managed memory");
@@ -29,7 +26,7 @@ void rule_migration(struct diagnosis *diagnosis, struct time_budget *budget)
         buffer_add(&finding->advice,
                    "Pages leave the GPU in the loop. If the host touches them, keep that work on "
                    "the GPU; if they do not fit, work on a part at a time. ");
-    buffer_add(&finding->advice, diagnosis->habits.prefetches
+    buffer_add(&finding->advice, budget->diagnosis->habits.prefetches
                                      ? "The program already prefetches, so cover the other arrays "
                                        "too, and do it earlier on a stream of its own."
                                      : "Move whole arrays with cudaMemPrefetchAsync before they "

@@ -2,12 +2,8 @@
 #include "job/collective.h"
 #include "rules.h"
 
-void rule_nccl(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_nccl(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_NCCL);
-    struct finding *finding = finding_add(diagnosis, budget, "exposed-nccl", "", &cost);
-    if (!finding)
-        return;
     const struct breakdown *parts = &budget->parts;
     struct collective longest = collective_of(cost.event);
     finding->report = "overlap";
@@ -26,15 +22,15 @@ void rule_nccl(struct diagnosis *diagnosis, struct time_budget *budget)
                       budget_time(budget, parts->exposed_nccl_ns - cost.ns).text);
     struct advice advice = {
         "Hide the rest, or send less, as in a narrower type. If one rank is late, mend that first.",
-        {.pytorch = "For gradients, try smaller buckets so that the last one ends sooner, or "
-                    "accumulate over several steps."}};
+        .pytorch = "For gradients, try smaller buckets so that the last one ends sooner, or "
+                   "accumulate over several steps."};
     if (parts->exposed_nccl_ns == parts->nccl_ns)
         advice =
             (struct advice){"None of it overlaps. Issue it early, on a stream of its own, and wait "
                             "only where the result is needed. Where the next kernel needs it at "
                             "once, send less or use fewer GPUs in the group.",
-                            {.pytorch = "Collectives take async_op=True, and FSDP can prefetch."}};
-    if (!diagnosis->habits.trains || !event_means(cost.event, MEANS_NCCL))
-        advice.how.pytorch = NULL;
-    finding_advise(finding, diagnosis, advice);
+                            .pytorch = "Collectives take async_op=True, and FSDP can prefetch."};
+    if (!budget->diagnosis->habits.trains || !event_means(cost.event, MEANS_NCCL))
+        advice.pytorch = NULL;
+    finding_advise(finding, budget, advice);
 }

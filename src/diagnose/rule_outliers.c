@@ -2,28 +2,28 @@
 #include "analysis/step_contrast.h"
 #include "rules.h"
 
-static void add_cause(struct buffer *out, const struct diagnosing *diagnosing, uint32_t index)
+static void add_cause(struct buffer *out, const struct diagnosing *input, uint32_t index)
 {
     struct step_contrast contrast;
-    uint32_t partner = step_contrast_partner(diagnosing->iterations, index);
+    uint32_t partner = step_contrast_partner(input->iterations, index);
     if (partner == NONE)
         return;
-    step_contrast_make(&contrast, diagnosing->selection, diagnosing->iterations, index, partner);
+    step_contrast_make(&contrast, input->selection, input->iterations, index, partner);
     buffer_add(out, " ");
-    step_contrast_describe(out, &contrast, diagnosing->selection->trace);
+    step_contrast_describe(out, &contrast, input->selection->trace);
     step_contrast_free(&contrast);
 }
 
 void rule_outliers(struct diagnosis *diagnosis)
 {
-    const struct iterations *iterations = diagnosis->diagnosing->iterations;
+    const struct iterations *iterations = diagnosis->input.iterations;
     struct cost cost = {.account = ACCOUNT_KERNEL};
     int64_t steps = 0;
     int64_t span_ns = 0;
     uint32_t slowest = NONE;
     vec_each (index, &iterations->by_slowness) {
         const struct iteration *iteration = &iterations->all.at[*index];
-        if (!iteration_counts(iterations, *index, diagnosis->diagnosing->scope))
+        if (!iteration_counts(iterations, *index, diagnosis->input.scope))
             continue;
         steps++;
         span_ns = number_add(span_ns, iteration->period_ns);
@@ -34,13 +34,15 @@ void rule_outliers(struct diagnosis *diagnosis)
                        : 0;
     }
     int64_t excess_ns = cost.ns;
-    vec_each (explained_ns, &diagnosis->explained_ns)
-        cost.ns = MIN(cost.ns, excess_ns - *explained_ns);
+    vec_each (gpu, &diagnosis->gpus)
+        cost.ns = MIN(cost.ns, excess_ns - gpu->in[PHASE_STEADY].explained_ns -
+                                   gpu->in[PHASE_ONE_OFF].explained_ns);
     /* A remainder is the noise of what has been explained. */
     if (steps < 3 || diagnosis->is_broken || cost.ns <= excess_ns / 4)
         return;
 
     const struct iteration *worst = &iterations->all.at[slowest];
+    bool are_rare = phases_stalls_are_rare(iterations, &diagnosis->steady);
     struct finding finding = {
         .rule = "outliers",
         .profile = iteration_event(iterations, slowest).profile,
@@ -49,11 +51,11 @@ void rule_outliers(struct diagnosis *diagnosis)
         .span_ns = span_ns,
         .gain_ns = cost.ns,
         .gpus = 1,
-        .phase = diagnosis->has_rare_stalls ? PHASE_ONE_OFF : PHASE_STEADY,
-        .steps = diagnosis->has_rare_stalls ? 0 : steps,
+        .phase = are_rare ? PHASE_ONE_OFF : PHASE_STEADY,
+        .steps = are_rare ? 0 : steps,
         .weight = 1,
         .window = {worst->period_start_ns, worst->period_start_ns + worst->period_ns},
-        .is_minor = (double)cost.ns < diagnosis->diagnosing->least_share / 3 * (double)span_ns,
+        .is_minor = (double)cost.ns < diagnosis->input.least_share / 3 * (double)span_ns,
         .report = "iterations",
         .is_job_wide = true,
         .figure = FIGURE_STEP,
@@ -67,7 +69,7 @@ void rule_outliers(struct diagnosis *diagnosis)
     buffer_format(&finding.evidence, "They exceed the median of %s by %s in all.",
                   duration_text(iteration_kind(iterations, slowest)->median_period_ns).text,
                   duration_text(excess_ns).text);
-    add_cause(&finding.evidence, diagnosis->diagnosing, slowest);
+    add_cause(&finding.evidence, &diagnosis->input, slowest);
     buffer_format(&finding.advice,
                   "Compare it with a typical step (report step --iteration %s). Look for "
                   "checkpoints, evaluation, logging, garbage collection or a recompilation, "

@@ -1,12 +1,8 @@
 /* Copies with pageable memory, which the driver stages, and which block even when Async. */
 #include "rules.h"
 
-void rule_pageable(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_pageable(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_PAGEABLE);
-    struct finding *finding = finding_add(diagnosis, budget, "pageable-copies", "", &cost);
-    if (!finding)
-        return;
     int64_t staging_ns = MIN(budget->idleness.by_reason[REASON_PAGEABLE_COPY].ns, cost.ns);
     finding->report = "copies";
     finding->figure = staging_ns > cost.ns / 2 ? FIGURE_IDLE : FIGURE_COPY;
@@ -17,12 +13,12 @@ void rule_pageable(struct diagnosis *diagnosis, struct time_budget *budget)
                   "the host to stage them.",
                   budget_time(budget, cost.ns - staging_ns).text,
                   budget_time(budget, staging_ns).text);
-    finding_advise(
-        finding, diagnosis,
-        (struct advice){"Pin the host's buffers and copy asynchronously, so that the copies run at "
-                        "full speed beside the kernels.",
-                        {.plain = "Use cudaMallocHost and cudaMemcpyAsync.",
-                         .tensorrt = "Use cudaMallocHost and cudaMemcpyAsync.",
-                         .cupy = "cupyx.empty_pinned makes such an array.",
-                         .pytorch = "Use pin_memory=True and non_blocking=True."}});
+    struct advice advice = {
+        "Pin the host's buffers and copy asynchronously, so that the copies run at "
+        "full speed beside the kernels.",
+        .plain = "Use cudaMallocHost and cudaMemcpyAsync.",
+        .tensorrt = "Use cudaMallocHost and cudaMemcpyAsync.",
+        .cupy = "cupyx.empty_pinned makes such an array.",
+        .pytorch = "Use pin_memory=True and non_blocking=True."};
+    finding_advise(finding, budget, advice);
 }

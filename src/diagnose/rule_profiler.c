@@ -1,12 +1,8 @@
 /* Time that the program would not have lost without the profiler. */
 #include "rules.h"
 
-void rule_profiler(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_profiler(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_PROFILER);
-    struct finding *finding = finding_add(diagnosis, budget, "profiler", "", &cost);
-    if (!finding)
-        return;
     buffer_format(&finding->title, "waits for the profiler itself (%.60s)", event_name(cost.event));
     finding_add_idle_by(&finding->evidence, budget, REASON_PROFILER);
     buffer_format(

@@ -119,24 +119,24 @@ static void advise_on_own_work(struct finding *finding, const struct habits *hab
                               : recording->native_samples_option);
 }
 
-static void advise(struct finding *finding, const struct diagnosis *diagnosis,
+static void advise(struct finding *finding, const struct time_budget *budget,
                    const struct cost *cost, struct event range)
 {
     struct advice loader = {"Have the next batch ready before it is needed: load it in other "
                             "processes, and decode and augment ahead of time or on the GPU.",
-                            {.pytorch = "Raise the DataLoader's num_workers.",
-                             .tensorflow = "In tf.data, use num_parallel_calls and prefetch()."}};
+                            .pytorch = "Raise the DataLoader's num_workers.",
+                            .tensorflow = "In tf.data, use num_parallel_calls and prefetch()."};
     switch (host_state_of(cost, range)) {
     case HOST_AWAITING_LOADER:
         loader.what = "The loader already has workers, but too few or too slow ones. Add workers "
                       "and CPU cores, or decode and augment ahead of time or on the GPU.";
-        finding_advise(finding, diagnosis, loader);
+        finding_advise(finding, budget, loader);
         break;
     case HOST_LOADING:
-        finding_advise(finding, diagnosis, loader);
+        finding_advise(finding, budget, loader);
         break;
     case HOST_LAUNCHING:
-        finding_advise_on_launches(finding, diagnosis);
+        finding_advise_on_launches(finding, budget);
         break;
     case HOST_MESSAGES:
         buffer_add(&finding->advice,
@@ -147,16 +147,15 @@ static void advise(struct finding *finding, const struct diagnosis *diagnosis,
         advise_on_call(&finding->advice, cost->blocked.call);
         break;
     case HOST_OWN_WORK:
-        advise_on_own_work(finding, &diagnosis->habits, range);
+        advise_on_own_work(finding, &budget->diagnosis->habits, range);
         break;
     }
 }
 
-static void add_range(struct diagnosis *diagnosis, struct time_budget *budget,
-                      const struct cost *cost)
+static void add_range(struct time_budget *budget, const struct cost *cost)
 {
     const char *name = event_merged_name(cost->event);
-    struct finding *finding = finding_add(diagnosis, budget, "starved", name, cost);
+    struct finding *finding = finding_add(budget, "starved", name, cost);
     finding->report = "gaps --by range";
     buffer_format(&finding->title, "waits for the host in '%.60s'", name);
     add_to_title(&finding->title, cost, cost->event);
@@ -164,17 +163,17 @@ static void add_range(struct diagnosis *diagnosis, struct time_budget *budget,
                   "It is idle for %s while the host is in that range, with no other cause.",
                   budget_time(budget, cost->ns).text);
     add_host_evidence(&finding->evidence, budget, cost);
-    advise(finding, diagnosis, cost, cost->event);
+    advise(finding, budget, cost, cost->event);
 }
 
-void rule_starved(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_starved(struct time_budget *budget)
 {
     struct cost largest = {0};
     bool has_own = false;
     vec_each (cost, &budget->costs) {
         if (cost->account == ACCOUNT_HOST_RANGE && cost_reaches(cost, budget, USUAL_LEAST_SHARE) &&
             host_state_of(cost, cost->event) != HOST_LAUNCHING) {
-            add_range(diagnosis, budget, cost);
+            add_range(budget, cost);
             cost->is_taken = has_own = true;
         } else if (cost->account == ACCOUNT_HOST_RANGE) {
             cost->account = ACCOUNT_HOST;
@@ -182,7 +181,7 @@ void rule_starved(struct diagnosis *diagnosis, struct time_budget *budget)
         }
     }
     struct cost rest = budget_take(budget, ACCOUNT_HOST);
-    struct finding *finding = finding_add(diagnosis, budget, "host-bound", "", &rest);
+    struct finding *finding = finding_add(budget, "host-bound", "", &rest);
     if (!finding)
         return;
     struct event mostly_in = largest.ns > rest.ns / 2 ? largest.event : NO_EVENT;
@@ -198,5 +197,5 @@ void rule_starved(struct diagnosis *diagnosis, struct time_budget *budget)
         buffer_format(&finding->evidence, " The range with most of that is '%.60s', with %s.",
                       event_merged_name(largest.event), budget_time(budget, largest.ns).text);
     add_host_evidence(&finding->evidence, budget, &rest);
-    advise(finding, diagnosis, &rest, mostly_in);
+    advise(finding, budget, &rest, mostly_in);
 }

@@ -4,10 +4,10 @@
 
 static struct time_budget *budget_of(struct diagnosis *diagnosis, const struct member *member)
 {
-    vec_each (budget, &diagnosis->budgets[diagnosis->main_phase])
-        if (budget->on.subset->profile->file_index == member->file &&
-            budget->on.gpu == member->gpu->index)
-            return budget;
+    vec_each (gpu, &diagnosis->gpus)
+        if (gpu->on.subset->profile->file_index == member->file &&
+            gpu->on.gpu == member->gpu->index)
+            return &gpu->in[diagnosis->main_phase];
     return NULL;
 }
 
@@ -20,13 +20,11 @@ static struct cost take_waiting(struct diagnosis *diagnosis, const struct job *j
     for (size_t i = 0; i < job->members.count; i++) {
         struct time_budget *budget = budget_of(diagnosis, &job->members.at[i]);
         struct cost own = {0};
-        int64_t largest_ns = 0;
         if (!budget || i == verdict->straggler || !verdict->totals[i].has_matches)
             continue;
         budget_draw(&own, budget, ACCOUNT_NCCL,
                     MIN(verdict->totals[i].own.ns[USE_NCCL] - late->own.ns[USE_NCCL],
-                        verdict->totals[i].wait_ns),
-                    &largest_ns);
+                        verdict->totals[i].wait_ns));
         mean.ns += own.ns;
         mean.in_outliers_ns += own.in_outliers_ns;
         waiting++;
@@ -44,12 +42,12 @@ static void add_finding(struct diagnosis *diagnosis, const struct job *job,
     const struct member *member = &job->members.at[verdict->straggler];
     struct time_budget *budget = budget_of(diagnosis, member);
     struct cost cost = budget ? take_waiting(diagnosis, job, verdict) : (struct cost){0};
-    struct finding *finding = finding_add(diagnosis, budget, "straggler", "", &cost);
+    struct finding *finding = finding_add(budget, "straggler", "", &cost);
     if (!finding)
         return;
     diagnosis->has_straggler = true;
-    finding->is_minor = finding->is_minor && (double)cost.ns < diagnosis->diagnosing->least_share *
-                                                                   2 / 3 * (double)finding->span_ns;
+    finding->is_minor = finding->is_minor && (double)cost.ns < diagnosis->input.least_share * 2 /
+                                                                   3 * (double)finding->span_ns;
     finding->is_others_cost = finding->is_job_wide = true;
     finding->report = "ranks --by rank";
     finding->figure = FIGURE_NCCL;
@@ -66,22 +64,19 @@ static void add_finding(struct diagnosis *diagnosis, const struct job *job,
 
 void rule_straggler(struct diagnosis *diagnosis)
 {
-    const struct diagnosing *diagnosing = diagnosis->diagnosing;
-    const struct iterations *iterations = diagnosing->iterations;
+    const struct diagnosing *input = &diagnosis->input;
     size_t communicating = 0;
-    vec_each (budget, &diagnosis->budgets[diagnosis->main_phase])
-        communicating += budget->parts.nccl_ns > 0;
-    if (communicating < 2 || diagnosis->is_broken || scope_picks_events(diagnosing->scope))
+    vec_each (gpu, &diagnosis->gpus)
+        communicating += gpu->in[diagnosis->main_phase].parts.nccl_ns > 0;
+    if (communicating < 2 || diagnosis->is_broken || scope_picks_events(input->scope))
         return;
-    struct digesting digesting = {.rule = iterations_rule(iterations),
-                                  .window = diagnosing->scope->trimmed ? diagnosing->scope->window
-                                                                       : SPAN_ALL,
-                                  .threads = diagnosing->threads};
+    struct digesting options = {.rule = iterations_rule(input->iterations),
+                                .window = input->scope->trimmed ? input->scope->window : SPAN_ALL,
+                                .threads = input->threads};
     struct job job;
     struct verdict verdict;
-    struct error ignored;
-    if (job_of_trace(&job, diagnosing->selection->trace, &digesting, &ignored)) {
-        job_judge(&verdict, &job, job_steps_in(&job, diagnosing->scope));
+    if (job_of_trace(&job, input->selection->trace, &options, ERROR_IGNORED)) {
+        job_judge(&verdict, &job, job_steps_in(&job, input->scope));
         if (verdict.straggler != SIZE_MAX)
             add_finding(diagnosis, &job, &verdict);
         verdict_free(&verdict);

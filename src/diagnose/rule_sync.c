@@ -1,12 +1,8 @@
 /* The host waits for the GPU to finish, and the GPU then waits for the host. */
 #include "rules.h"
 
-void rule_sync(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_sync(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_SYNC);
-    struct finding *finding = finding_add(diagnosis, budget, "sync", "", &cost);
-    if (!finding)
-        return;
     finding->report = "gaps";
     finding->window = span_union(cost.worst, event_span(cost.event));
     buffer_format(&finding->title, "runs dry after %.60s", event_name(cost.event));
@@ -17,13 +13,12 @@ void rule_sync(struct diagnosis *diagnosis, struct time_budget *budget)
                   "%s of these gaps would be covered. One lasts %s, after a wait of %s.",
                   budget_time(budget, cost.ns).text, duration_text(span_length(cost.worst)).text,
                   duration_text(span_length(event_span(cost.event))).text);
-    finding_advise(
-        finding, diagnosis,
-        (struct advice){
-            "Remove the wait, or make it rarer: keep values on the GPU, read them every N steps, "
-            "and order streams with events.",
-            {.pytorch = "Look for .item(), .cpu(), synchronize(), and tensors in an if.",
-             .jax = "Look for block_until_ready(), and arrays that are printed or "
-                    "turned into NumPy's.",
-             .cupy = "Look for .get(), asnumpy(), and arrays in an if."}});
+    struct advice advice = {
+        "Remove the wait, or make it rarer: keep values on the GPU, read them every N steps, "
+        "and order streams with events.",
+        .pytorch = "Look for .item(), .cpu(), synchronize(), and tensors in an if.",
+        .jax = "Look for block_until_ready(), and arrays that are printed or "
+               "turned into NumPy's.",
+        .cupy = "Look for .get(), asnumpy(), and arrays in an if."};
+    finding_advise(finding, budget, advice);
 }

@@ -1,12 +1,8 @@
 /* Kernels so short that launching them takes longer than running them. */
 #include "rules.h"
 
-void rule_tiny_kernels(struct diagnosis *diagnosis, struct time_budget *budget)
+void rule_tiny_kernels(struct finding *finding, struct time_budget *budget, struct cost cost)
 {
-    struct cost cost = budget_take(budget, ACCOUNT_TINY_KERNELS);
-    struct finding *finding = finding_add(diagnosis, budget, "launch-bound", "", &cost);
-    if (!finding)
-        return;
     struct tiny_run worst = budget->runs.at[0];
     vec_each (run, &budget->runs)
         if (span_length(run->span) - run->busy_ns > span_length(worst.span) - worst.busy_ns)
@@ -22,5 +18,5 @@ void rule_tiny_kernels(struct diagnosis *diagnosis, struct time_budget *budget)
                   event_name(worst.first));
     finding_add_range(&finding->evidence, worst.first);
     buffer_add(&finding->evidence, ".");
-    finding_advise_on_launches(finding, diagnosis);
+    finding_advise_on_launches(finding, budget);
 }

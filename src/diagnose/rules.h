@@ -1,103 +1,83 @@
-/* A rule is one file, rule_NAME.c, and one line here. Each is given every time budget in turn. */
+/* A rule is one file, rule_NAME.c, that defines rule_NAME(); and one line in RULES. */
 #pragma once
 
 #include "time_budget.h"
 #include "trace/format.h"
 
-/* In order: what an earlier one takes, a later one does not see. */
+/*
+ * The rules run in this order, and time that one has taken is hidden from the later ones.
+ *   ONCE: is called once, for the whole job.
+ *   EACH: is called for each time budget, and adds its own findings.
+ *   TAKE: has a finding with that id made of all that is left in an account, and only words it.
+ */
 /* clang-format off */
-#define RULES(X) \
-    X(imbalance) \
-    X(starved) \
-    X(tiny_kernels) \
-    X(graph_gaps) \
-    X(sync) \
-    X(blocking_copies) \
-    X(pageable) \
-    X(copies) \
-    X(migration) \
-    X(allocation) \
-    X(loading) \
-    X(profiler) \
-    X(nccl) \
-    X(idle) \
-    X(jumps) \
-    X(precision) \
-    X(attention) \
-    X(optimizer) \
-    X(layout) \
-    X(elementwise) \
-    X(small_grids) \
-    X(kernel) \
-    X(compute)
+#define RULES(ONCE, EACH, TAKE) \
+    ONCE(capture) \
+    ONCE(straggler) \
+    EACH(imbalance) \
+    EACH(starved) \
+    TAKE(tiny_kernels, "launch-bound", ACCOUNT_TINY_KERNELS) \
+    TAKE(graph_gaps, "graph-gaps", ACCOUNT_GRAPH_GAPS) \
+    TAKE(sync, "sync", ACCOUNT_SYNC) \
+    TAKE(blocking_copies, "blocking-copies", ACCOUNT_BLOCKING_COPY) \
+    TAKE(pageable, "pageable-copies", ACCOUNT_PAGEABLE) \
+    EACH(copies) \
+    TAKE(migration, "page-migration", ACCOUNT_MIGRATION) \
+    TAKE(allocation, "allocation", ACCOUNT_ALLOCATION) \
+    TAKE(loading, "module-loading", ACCOUNT_LOADING) \
+    TAKE(profiler, "profiler", ACCOUNT_PROFILER) \
+    TAKE(nccl, "exposed-nccl", ACCOUNT_NCCL) \
+    TAKE(idle, "idle", ACCOUNT_UNEXPLAINED) \
+    TAKE(jumps, "unsteady-gpu", ACCOUNT_JUMPS) \
+    EACH(precision) \
+    TAKE(attention, "unfused-attention", ACCOUNT_ATTENTION) \
+    TAKE(optimizer, "unfused-optimizer", ACCOUNT_OPTIMIZER) \
+    EACH(layout) \
+    TAKE(elementwise, "elementwise-runs", ACCOUNT_ELEMENTWISE) \
+    TAKE(small_grids, "small-grids", ACCOUNT_SMALL_GRID) \
+    EACH(kernel) \
+    EACH(compute) \
+    ONCE(outliers)
 /* clang-format on */
 
-typedef VEC(struct time_budget) vec_budgets;
-
-struct diagnosis {
-    const struct diagnosing *diagnosing;
-    struct habits habits;
-    vec_budgets budgets[PHASES]; /* each has one for each GPU */
-    enum phase main_phase;       /* PHASE_STEADY, or PHASE_RUN */
-    vec_i64 explained_ns; /* for each GPU: how much of the outliers' excess its findings hold */
-    vec_findings *findings;
-    struct interner subjects; /* of the findings, by their ids */
-    vec_text subject_names;
-    bool has_rare_stalls; /* so that the outliers are one-off work */
-    bool has_straggler;
-    bool is_broken; /* the capture */
-};
-
-#define DECLARE_RULE(name) \
-    void rule_##name(struct diagnosis *diagnosis, struct time_budget *budget);
-RULES(DECLARE_RULE)
-#undef DECLARE_RULE
-
-/* These are about the job as a whole. The last comes after all others, and these two before. */
-void rule_capture(struct diagnosis *diagnosis);
-void rule_straggler(struct diagnosis *diagnosis);
-void rule_outliers(struct diagnosis *diagnosis);
+#define DECLARE_ONCE(name) void rule_##name(struct diagnosis *diagnosis);
+#define DECLARE_EACH(name) void rule_##name(struct time_budget *budget);
+#define DECLARE_TAKE(name, id, account) \
+    void rule_##name(struct finding *finding, struct time_budget *budget, struct cost cost);
+RULES(DECLARE_ONCE, DECLARE_EACH, DECLARE_TAKE)
 
 /*
- * Adds a finding for a cost, for the rule to word; or none, and NULL, where nothing is lost.
- * `subject` tells it from the rule's others on that GPU, and may be "".
+ * Adds a finding for a cost, for the rule to word. Gives NULL, and adds none, for a cost of no
+ * time. `subject` tells it from the rule's other findings on that GPU, and may be "".
  */
-struct finding *finding_add(struct diagnosis *diagnosis, const struct time_budget *budget,
-                            const char *rule, const char *subject, const struct cost *cost);
+struct finding *finding_add(struct time_budget *budget, const char *rule, const char *subject,
+                            const struct cost *cost);
 
-/* The same for kernels' time, which `report kernels` shows. */
-struct finding *finding_add_compute(struct diagnosis *diagnosis, const struct time_budget *budget,
-                                    const char *rule, const char *subject, const struct cost *cost);
-
-/* Joins those that several phases or GPUs have in common, completes their ids, and orders them. */
+/* Joins the findings that several phases or GPUs share, completes their ids, and orders them. */
 void findings_settle(vec_findings *findings, const struct diagnosing *diagnosing);
 
 /* `nsys analyze` reports any gap of half a second. */
 #define LONG_GAP_NS (500 * MILLISECOND_NS)
 
-/* Whether it has that share of the time budget's time, or a long gap. */
+/* Whether a cost has that share of the budget's time, or holds a long gap. */
 bool cost_reaches(const struct cost *cost, const struct time_budget *budget, double share);
 
-/*
- * What holds for any program, and then the way to do it in this one's framework. Any may be NULL.
- */
+/* Advice for any program, and then how to follow it in each framework. Any may be NULL. */
 struct advice {
     const char *what;
-    struct {
-        const char *plain; /* for a program with none */
-        const char *cupy;
-        const char *tensorflow;
-        const char *jax;
-        const char *pytorch;
-        const char *tensorrt;
-    } how;
+    const char *plain; /* for a program without a framework */
+    const char *cupy;
+    const char *tensorflow;
+    const char *jax;
+    const char *pytorch;
+    const char *tensorrt;
 };
 
-void finding_advise(struct finding *finding, const struct diagnosis *diagnosis,
+void finding_advise(struct finding *finding, const struct time_budget *budget,
                     struct advice advice);
 
 /* For a host that launches more slowly than the GPU runs. */
-void finding_advise_on_launches(struct finding *finding, const struct diagnosis *diagnosis);
+void finding_advise_on_launches(struct finding *finding, const struct time_budget *budget);
 
 /* " in 'loss.item'", for the user's range around an event; or nothing. */
 void finding_add_range(struct buffer *out, struct event event);

@@ -31,9 +31,7 @@ static bool is_burst(const struct iterations *run, uint32_t step)
     return iteration_kind(run, step)->launches != run->all.at[step].kind;
 }
 
-/*
- * Outliers are pauses, and so are bursts in a fifth of the steps or fewer. A cycle goes as a whole.
- */
+/* Outliers are pauses, as are bursts in up to a fifth of the steps. A cycle is left out whole. */
 static void measure_kind(struct run_means *own, const struct iterations *run, const vec_u32 *steps)
 {
     vec_i64 all = {0};
@@ -100,10 +98,7 @@ static struct run_means measure_run(const struct pairing *pairing, size_t side)
     return sum;
 }
 
-/*
- * Very noisy times are skewed, and Welch's interval is then too narrow; so it grows with its own
- * width.
- */
+/* Very noisy times are skewed, which makes Welch's interval too narrow, so this widens it. */
 static struct change change_of_steps(struct mean before, struct mean after)
 {
     struct change change = change_of_means(before, after);
@@ -158,10 +153,10 @@ static bool counts_in_full(const struct run_means runs[SIDES], double tolerance)
     return without != TREND_SLOWER && pauses_grew(runs, tolerance, -step_ns);
 }
 
-static void ask_for_steps(struct step_change *result, const struct mean means[SIDES], double count,
+static void ask_for_steps(struct comparison *result, const struct mean means[SIDES], double count,
                           double tolerance)
 {
-    struct change change = result->change;
+    struct change change = result->differences.at[0].change;
     if (isnan(change.low)) {
         result->steps_needed = 5;
         result->reason = memory_text(
@@ -195,7 +190,8 @@ static double sum_periods(const struct iterations *run, const vec_u32 *steps)
     return sum_ns;
 }
 
-static void withhold(struct step_change *result, char *reason)
+/* Makes a verdict of "same" or "faster" inconclusive. Takes over `reason`. */
+static void withhold(struct comparison *result, char *reason)
 {
     if (result->verdict == TREND_SAME || result->verdict == TREND_FASTER) {
         result->verdict = TREND_UNKNOWN;
@@ -224,15 +220,15 @@ static bool pool_is_sound(const struct pairing *pairing, const struct paired_kin
     return is_fixed || medians[AFTER].end_ns < medians[BEFORE].start_ns;
 }
 
-static void check_mix(struct step_change *result, const struct pairing *pairing, double tolerance)
+static void check_mix(struct comparison *result, const struct pairing *pairing, double tolerance)
 {
     double counts[SIDES];
     double all_ns[SIDES];
     double paired_ns[SIDES] = {0};
     double largest = 0;
     for (size_t side = 0; side < SIDES; side++) {
-        counts[side] = (double)pairing->steps[side]->count;
-        all_ns[side] = sum_periods(pairing->runs[side], pairing->steps[side]);
+        counts[side] = (double)pairing->steps[side].count;
+        all_ns[side] = sum_periods(pairing->runs[side], &pairing->steps[side]);
     }
     char *caution = NULL;
     vec_each (kind, &pairing->kinds) {
@@ -277,20 +273,16 @@ static void check_mix(struct step_change *result, const struct pairing *pairing,
 
 static bool are_identical(const struct pairing *pairing)
 {
-    bool same = pairing->steps[BEFORE]->count == pairing->steps[AFTER]->count;
-    for (size_t i = 0; same && i < pairing->steps[BEFORE]->count; i++)
-        same = pairing->runs[BEFORE]->all.at[pairing->steps[BEFORE]->at[i]].period_ns ==
-               pairing->runs[AFTER]->all.at[pairing->steps[AFTER]->at[i]].period_ns;
+    bool same = pairing->steps[BEFORE].count == pairing->steps[AFTER].count;
+    for (size_t i = 0; same && i < pairing->steps[BEFORE].count; i++)
+        same = pairing->runs[BEFORE]->all.at[pairing->steps[BEFORE].at[i]].period_ns ==
+               pairing->runs[AFTER]->all.at[pairing->steps[AFTER].at[i]].period_ns;
     return same;
 }
 
-struct step_change step_change_of(const struct pairing *pairing, double tolerance)
+static void judge_pairs(struct comparison *result, const struct pairing *pairing, double tolerance)
 {
-    struct step_change result = {.ns = {NAN, NAN}, .change = {NAN, NAN, NAN}};
-    if (!pairing->kinds.count) {
-        result.reason = memory_text("no kind of step is in both runs; name the step with --marker");
-        return result;
-    }
+    struct difference *step = result->differences.at;
     const struct run_means runs[SIDES] = {measure_run(pairing, BEFORE),
                                           measure_run(pairing, AFTER)};
     bool is_identical = are_identical(pairing);
@@ -298,27 +290,38 @@ struct step_change step_change_of(const struct pairing *pairing, double toleranc
     struct mean means[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         means[side] = in_full ? runs[side].full : runs[side].plain;
-        result.ns[side] = means[side].value;
+        step->ns[side] = step->each[side].mean = means[side].value;
     }
-    if (is_identical) {
-        result.change = (struct change){0, 0, 0};
-        result.verdict = TREND_SAME;
-        return result;
-    }
-    result.change = change_of_steps(means[BEFORE], means[AFTER]);
-    result.verdict = verdict_of(result.change, tolerance);
+    step->change = is_identical ? (struct change){0} : change_of_steps(means[BEFORE], means[AFTER]);
+    result->verdict = is_identical ? TREND_SAME : verdict_of(step->change, tolerance);
+    if (is_identical)
+        return;
     if (!in_full)
-        vec_push(&result.cautions,
+        vec_push(&result->cautions,
                  memory_format(
                      "pauses are left out of the step time: %s in %s before, and %s in %s after",
                      duration_text(number_rounded(runs[BEFORE].pause_ns)).text,
                      number_of((int64_t)runs[BEFORE].pauses, "step").text,
                      duration_text(number_rounded(runs[AFTER].pause_ns)).text,
                      number_of((int64_t)runs[AFTER].pauses, "step").text));
-    bool may_pass = result.verdict == TREND_SLOWER && result.change.share < tolerance &&
-                    result.change.high > tolerance;
-    if (result.verdict == TREND_UNKNOWN || may_pass)
-        ask_for_steps(&result, means, fmin(runs[BEFORE].count, runs[AFTER].count), tolerance);
-    check_mix(&result, pairing, tolerance);
-    return result;
+    bool may_pass = result->verdict == TREND_SLOWER && step->change.share < tolerance &&
+                    step->change.high > tolerance;
+    if (result->verdict == TREND_UNKNOWN || may_pass)
+        ask_for_steps(result, means, fmin(runs[BEFORE].count, runs[AFTER].count), tolerance);
+    check_mix(result, pairing, tolerance);
+}
+
+void judge_steps(struct comparison *comparison, const struct iterations *before,
+                 const struct iterations *after, double tolerance)
+{
+    struct pairing pairing = {{before, after}, .steps = comparison->steps};
+    pairing_make(&pairing);
+    if (pairing.kinds.count) {
+        judge_pairs(comparison, &pairing, tolerance);
+    } else {
+        comparison->differences.at[0].change = (struct change){NAN, NAN, NAN};
+        comparison->reason =
+            memory_text("no kind of step is in both runs; name the step with --marker");
+    }
+    pairing_free(&pairing);
 }

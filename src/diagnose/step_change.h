@@ -11,7 +11,7 @@ struct paired_kind {
 
 struct pairing {
     const struct iterations *runs[SIDES];
-    const vec_u32 *steps[SIDES]; /* all that count */
+    const vec_u32 *steps; /* for each side, all that count */
     VEC(struct paired_kind) kinds;
 };
 
@@ -19,16 +19,9 @@ struct pairing {
 void pairing_make(struct pairing *pairing);
 void pairing_free(struct pairing *pairing);
 
-struct step_change {
-    double ns[SIDES]; /* the mean step of each run, at the mix of the run before */
-    struct change change;
-    enum trend verdict;   /* TREND_UNKNOWN is inconclusive */
-    char *reason;         /* for that */
-    int64_t steps_needed; /* in each run, where the interval is too wide; else 0 */
-    vec_text cautions;
-};
-
 /*
- * `tolerance` is the share that `same` rules out. Both runs have steps. The caller frees the texts.
+ * Sets the verdict, and the first difference, from the comparison's `steps` of the two runs.
+ * `tolerance` is the share that `same` rules out.
  */
-struct step_change step_change_of(const struct pairing *pairing, double tolerance);
+void judge_steps(struct comparison *comparison, const struct iterations *before,
+                 const struct iterations *after, double tolerance);

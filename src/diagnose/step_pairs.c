@@ -2,41 +2,25 @@
 #include "base/sort.h"
 #include "step_change.h"
 
-/* Steps of both runs that have one key. */
-struct bucket {
-    vec_u32 steps[SIDES];
-};
+/* The steps of both runs, by a key. */
+typedef MAP(struct paired_kind) step_buckets;
 
-struct buckets {
-    struct interner keys;
-    VEC(struct bucket) all;
-};
-
-static uint32_t bucket_of(struct buckets *buckets, const void *key, size_t size)
-{
-    uint32_t id = intern(&buckets->keys, key, size);
-    if (id == buckets->all.count)
-        vec_push(&buckets->all, (struct bucket){0});
-    return id;
-}
-
-static void buckets_add(struct buckets *buckets, const void *key, size_t size, size_t side,
+static void buckets_add(step_buckets *buckets, const void *key, size_t size, size_t side,
                         uint32_t step)
 {
-    uint32_t id = bucket_of(buckets, key, size);
-    vec_push(&buckets->all.at[id].steps[side], step);
+    struct paired_kind *bucket = map_at(buckets, key, size, (struct paired_kind){0});
+    vec_push(&bucket->steps[side], step);
 }
 
-static void buckets_free(struct buckets *buckets)
+static void buckets_free(step_buckets *buckets)
 {
-    vec_each (bucket, &buckets->all)
+    vec_each (bucket, buckets)
         for (size_t side = 0; side < SIDES; side++)
             vec_free(&bucket->steps[side]);
-    vec_free(&buckets->all);
-    intern_free(&buckets->keys);
+    map_free(buckets);
 }
 
-static bool is_paired(const struct bucket *bucket)
+static bool is_paired(const struct paired_kind *bucket)
 {
     return bucket->steps[BEFORE].count && bucket->steps[AFTER].count;
 }
@@ -53,12 +37,12 @@ static uint32_t class_of(const struct pairing *pairing, size_t side, uint32_t st
 }
 
 /* The buckets that only one run has steps in, by their mean GPU time. */
-static vec_keyed list_single(const struct pairing *pairing, const struct buckets *classes,
+static vec_keyed list_single(const struct pairing *pairing, const step_buckets *classes,
                              size_t side)
 {
     vec_keyed order = {0};
-    for (uint32_t id = 0; id < classes->all.count; id++) {
-        const struct bucket *bucket = &classes->all.at[id];
+    for (uint32_t id = 0; id < classes->count; id++) {
+        const struct paired_kind *bucket = &classes->at[id];
         double sum_ns = 0;
         if (!bucket->steps[side].count || is_paired(bucket))
             continue;
@@ -72,10 +56,8 @@ static vec_keyed list_single(const struct pairing *pairing, const struct buckets
 }
 
 /* Kinds whose kernels have changed pair off from the lightest up, if there are equally many. */
-static void pair_the_rest(struct pairing *pairing, const struct buckets *classes)
+static void pair_the_rest(struct pairing *pairing, const step_buckets *classes)
 {
-    if (classes->all.count < SIDES)
-        return;
     vec_keyed single[SIDES] = {list_single(pairing, classes, BEFORE),
                                list_single(pairing, classes, AFTER)};
     bool is_pooled = single[BEFORE].count != single[AFTER].count;
@@ -87,44 +69,42 @@ static void pair_the_rest(struct pairing *pairing, const struct buckets *classes
         for (size_t side = 0; side < SIDES; side++)
             if (i < single[side].count)
                 add_to_kind(vec_last(&pairing->kinds), side,
-                            &classes->all.at[single[side].at[i].item].steps[side]);
+                            &classes->at[single[side].at[i].item].steps[side]);
     }
     for (size_t side = 0; side < SIDES; side++)
         vec_free(&single[side]);
 }
 
 /*
- * A step after that launches what a step before did is of that one's kind. So are its own kind's
- * odd ones.
+ * A step after joins the kind of a step before that launches the same as it does, or else the same
+ * as its own kind's typical step.
  */
-static void pair_by_launches(struct pairing *pairing, const struct bucket *group)
+static void pair_by_launches(struct pairing *pairing, const struct paired_kind *group)
 {
     const struct iterations *const *runs = pairing->runs;
-    struct interner contents = {0};
-    vec_u32 class_of_content = {0};
-    struct buckets classes = {0};
+    MAP(uint32_t) class_of_content = {0};
+    step_buckets classes = {0};
     vec_each (step, &group->steps[BEFORE]) {
         const uint32_t key[] = {BEFORE, class_of(pairing, BEFORE, *step)};
         uint64_t content = step_work_class(&runs[BEFORE]->all.at[*step].work);
         buckets_add(&classes, key, sizeof key, BEFORE, *step);
-        if (intern(&contents, &content, sizeof content) == class_of_content.count)
-            vec_push(&class_of_content, key[1]);
+        (void)map_at(&class_of_content, &content, sizeof content, key[1]);
     }
     vec_each (step, &group->steps[AFTER]) {
         uint32_t own = class_of(pairing, AFTER, *step);
         uint32_t typical = runs[AFTER]->kinds.at[own].typical;
         uint64_t content = step_work_class(&runs[AFTER]->all.at[*step].work);
-        uint32_t known = intern_find(&contents, &content, sizeof content);
+        uint32_t known = intern_find(&class_of_content.keys, &content, sizeof content);
         if (known == NONE && typical != NONE) {
             content = step_work_class(&runs[AFTER]->all.at[typical].work);
-            known = intern_find(&contents, &content, sizeof content);
+            known = intern_find(&class_of_content.keys, &content, sizeof content);
         }
         bool is_known = known < class_of_content.count;
         const uint32_t key[] = {is_known ? BEFORE : AFTER,
                                 is_known ? class_of_content.at[known] : own};
         buckets_add(&classes, key, sizeof key, AFTER, *step);
     }
-    vec_each (bucket, &classes.all) {
+    vec_each (bucket, &classes) {
         if (!is_paired(bucket))
             continue;
         vec_push(&pairing->kinds, (struct paired_kind){0});
@@ -133,17 +113,16 @@ static void pair_by_launches(struct pairing *pairing, const struct bucket *group
     }
     pair_the_rest(pairing, &classes);
     buckets_free(&classes);
-    vec_free(&class_of_content);
-    intern_free(&contents);
+    map_free(&class_of_content);
 }
 
-static struct buckets divide(const struct pairing *pairing, const vec_u32 *const steps[SIDES],
-                             bool by_parent)
+static step_buckets divide(const struct pairing *pairing, const vec_u32 steps[SIDES],
+                           bool by_parent)
 {
-    struct buckets buckets = {0};
+    step_buckets buckets = {0};
     for (size_t side = 0; side < SIDES; side++) {
         const struct iterations *run = pairing->runs[side];
-        vec_each (index, steps[side]) {
+        vec_each (index, &steps[side]) {
             const struct iteration *step = &run->all.at[*index];
             const char *key = intern_key(&run->texts, by_parent ? step->parent : step->family);
             buckets_add(&buckets, key, strlen(key), side, *index);
@@ -154,12 +133,11 @@ static struct buckets divide(const struct pairing *pairing, const vec_u32 *const
 
 void pairing_make(struct pairing *pairing)
 {
-    struct buckets families = divide(pairing, pairing->steps, false);
-    vec_each (family, &families.all) {
-        struct buckets parents = divide(
-            pairing, (const vec_u32 *const[]){&family->steps[BEFORE], &family->steps[AFTER]}, true);
+    step_buckets families = divide(pairing, pairing->steps, false);
+    vec_each (family, &families) {
+        step_buckets parents = divide(pairing, family->steps, true);
         bool any = false;
-        vec_each (parent, &parents.all) {
+        vec_each (parent, &parents) {
             any = any || is_paired(parent);
             if (is_paired(parent))
                 pair_by_launches(pairing, parent);

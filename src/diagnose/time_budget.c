@@ -1,20 +1,19 @@
-#include "booking.h"
+#include "time_budget.h"
 
-struct cost *book(struct booking *booking, enum account account, uint32_t subject, struct span span,
+#include "base/sort.h"
+
+struct cost *book(struct gpu_budgets *gpu, enum account account, uint32_t subject, struct span span,
                   int64_t ns, struct event event)
 {
     if (ns <= 0)
         return NULL;
-    const struct period *period = phases_at(&booking->phases, span);
-    struct time_budget *budget = booking->budgets[period->phase];
+    const struct period *period = phases_at(&gpu->phases, span);
+    struct time_budget *budget = &gpu->in[period->phase];
     const uint32_t key[] = {account, subject};
-    uint32_t id = intern(&booking->keys[period->phase], key, sizeof key);
-    if (id == budget->costs.count)
-        vec_push(&budget->costs, (struct cost){.account = account});
-    struct cost *cost = &budget->costs.at[id];
+    struct cost *cost = map_at(&budget->costs, key, sizeof key, (struct cost){.account = account});
     cost->ns += ns;
     cost->count++;
-    if (period->step != NONE && booking->source->iterations->all.at[period->step].outlier)
+    if (period->step != NONE && budget->diagnosis->input.iterations->all.at[period->step].outlier)
         cost->in_outliers_ns += ns;
     if (ns > cost->worst_ns) {
         cost->worst = span;
@@ -40,24 +39,18 @@ static void book_exposed(void *context, struct event work, int64_t exposed_ns)
          event_span(work), exposed_ns, work);
 }
 
-static int by_start(const void *a, const void *b)
+static void add_tiny_runs(struct gpu_budgets *gpu)
 {
-    return COMPARE(((const struct tiny_run *)a)->span.start_ns,
-                   ((const struct tiny_run *)b)->span.start_ns);
-}
-
-static void add_tiny_runs(struct booking *booking)
-{
-    const struct profile *profile = booking->on.subset->profile;
-    struct index_range streams = profile->gpus.at[booking->on.gpu].streams;
+    const struct profile *profile = gpu->on.subset->profile;
+    struct index_range streams = profile->gpus.at[gpu->on.gpu].streams;
     vec_tiny_runs runs = {0};
     for (uint32_t i = 0; i < streams.count; i++)
-        launches_add_runs(&runs, booking->on.subset, &profile->streams.at[streams.first + i]);
-    vec_sort(&runs, by_start);
+        launches_add_runs(&runs, gpu->on.subset, &profile->streams.at[streams.first + i]);
+    vec_sort_by(run, &runs, run->span.start_ns);
     for (enum phase phase = 0; phase < PHASES; phase++)
         vec_each (run, &runs)
-            if (span_overlap(run->span, booking->budgets[phase]->stretch))
-                vec_push(&booking->budgets[phase]->runs, *run);
+            if (span_overlap(run->span, gpu->in[phase].stretch))
+                vec_push(&gpu->in[phase].runs, *run);
     vec_free(&runs);
 }
 
@@ -74,21 +67,34 @@ static void add_parts(struct breakdown *sum, struct breakdown part)
     sum->left_out_ns += part.left_out_ns;
 }
 
-void budgets_fill(struct time_budget *const budgets[PHASES], struct gpu_scope on,
-                  const struct budget_source *source)
+static void add_period(struct time_budget *budget, const struct period *period)
 {
-    const struct scope *scope = source->filter->scope;
+    vec_spans *spans = &budget->spans;
+    if (spans->count && vec_last(spans)->end_ns == period->span.start_ns)
+        vec_last(spans)->end_ns = period->span.end_ns;
+    else if (span_length(period->span))
+        vec_push(spans, period->span);
+    if (period->step != NONE && period->phase == PHASE_STEADY) {
+        budget->steps++;
+        budget->outliers += budget->diagnosis->input.iterations->all.at[period->step].outlier;
+    }
+}
+
+void budgets_fill(struct gpu_budgets *gpu, struct diagnosis *diagnosis)
+{
+    struct gpu_scope on = gpu->on;
+    const struct scope *scope = diagnosis->input.scope;
     struct span stretch = span_union(stretch_in_time(on, scope), stretch_in_scope(on, scope));
-    struct booking booking = {.budgets = budgets, .on = on, .source = source};
     struct breakdown all = {0};
-    vec_spans spans[PHASES];
-    phases_divide(&booking.phases, on, stretch, source->iterations, &source->steady);
+    phases_divide(&gpu->phases, on, stretch, diagnosis->input.iterations, &diagnosis->steady);
     for (enum phase phase = 0; phase < PHASES; phase++) {
-        struct time_budget *budget = budgets[phase];
-        *budget = (struct time_budget){.on = on, .phase = phase, .stretch = SPAN_NONE};
-        spans[phase] = phases_spans(&booking.phases, phase);
+        struct time_budget *budget = &gpu->in[phase];
         struct breakdown_sweep sweep = {.on = on};
-        vec_each (span, &spans[phase]) {
+        *budget = (struct time_budget){diagnosis, on, phase, .stretch = SPAN_NONE};
+        vec_each (period, &gpu->phases.periods)
+            if (period->phase == phase)
+                add_period(budget, period);
+        vec_each (span, &budget->spans) {
             add_parts(&budget->parts, breakdown_next(&sweep, *span));
             budget->stretch = span_union(budget->stretch, *span);
         }
@@ -97,37 +103,30 @@ void budgets_fill(struct time_budget *const budgets[PHASES], struct gpu_scope on
         budget->whole_ns = phase == PHASE_STEADY ? budget->parts.span_ns : span_length(stretch);
         add_parts(&all, budget->parts);
     }
-    vec_each (period, &booking.phases.periods) {
-        if (period->step != NONE && period->phase == PHASE_STEADY) {
-            budgets[PHASE_STEADY]->steps++;
-            budgets[PHASE_STEADY]->outliers += source->iterations->all.at[period->step].outlier;
-        }
-    }
-    add_tiny_runs(&booking);
+    add_tiny_runs(gpu);
     if (all.exposed_nccl_ns)
-        breakdown_each_exposed(on, ACTIVITY_NCCL, book_exposed, &booking);
+        breakdown_each_exposed(on, ACTIVITY_NCCL, book_exposed, gpu);
     if (all.exposed_copy_ns)
-        breakdown_each_exposed(on, ACTIVITY_COPY, book_exposed, &booking);
-    book_kernels(&booking, source->steady.count ? PHASE_STEADY : PHASE_RUN);
-    for (enum phase phase = 0; phase < PHASES; phase++) {
-        book_gaps(&booking, phase, &spans[phase]);
-        vec_free(&spans[phase]);
-    }
+        breakdown_each_exposed(on, ACTIVITY_COPY, book_exposed, gpu);
+    book_kernels(gpu, &gpu->in[diagnosis->main_phase]);
     for (enum phase phase = 0; phase < PHASES; phase++)
-        intern_free(&booking.keys[phase]);
-    vec_free(&booking.phases.periods);
+        book_gaps(gpu, &gpu->in[phase]);
 }
 
-void budget_free(struct time_budget *budget)
+void budgets_free(struct gpu_budgets *gpu)
 {
-    idleness_free(&budget->idleness);
-    vec_free(&budget->runs);
-    vec_free(&budget->costs);
+    for (struct time_budget *budget = gpu->in; budget < gpu->in + PHASES; budget++) {
+        idleness_free(&budget->idleness);
+        vec_free(&budget->spans);
+        vec_free(&budget->runs);
+        map_free(&budget->costs);
+    }
+    vec_free(&gpu->phases.periods);
 }
 
-void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns)
+void cost_merge(struct cost *sum, const struct cost *part)
 {
-    struct cost merged = part->ns > *largest_ns ? *part : *sum;
+    struct cost merged = part->ns > sum->largest_ns ? *part : *sum;
     merged.ns = sum->ns + part->ns;
     merged.blocked = part->blocked.call_ns > sum->blocked.call_ns ? part->blocked : sum->blocked;
     merged.blocked.ns = sum->blocked.ns + part->blocked.ns;
@@ -136,25 +135,23 @@ void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns)
     merged.drained_by = part->drained > sum->drained ? part->drained_by : sum->drained_by;
     merged.in_outliers_ns = sum->in_outliers_ns + part->in_outliers_ns;
     merged.count = sum->count + part->count;
-    *largest_ns = MAX(*largest_ns, part->ns);
+    merged.largest_ns = MAX(sum->largest_ns, part->ns);
     *sum = merged;
 }
 
 struct cost budget_take(struct time_budget *budget, enum account account)
 {
     struct cost sum = {.account = account};
-    int64_t largest_ns = 0;
     vec_each (cost, &budget->costs) {
         if (cost->account == account && !cost->is_taken) {
-            cost_merge(&sum, cost, &largest_ns);
+            cost_merge(&sum, cost);
             cost->is_taken = true;
         }
     }
     return sum;
 }
 
-void budget_draw(struct cost *sum, struct time_budget *budget, enum account account, int64_t ns,
-                 int64_t *largest_ns)
+void budget_draw(struct cost *sum, struct time_budget *budget, enum account account, int64_t ns)
 {
     vec_each (cost, &budget->costs) {
         if (cost->account != account || sum->ns >= ns || !cost->ns)
@@ -169,6 +166,6 @@ void budget_draw(struct cost *sum, struct time_budget *budget, enum account acco
         cost->in_outliers_ns -= part.in_outliers_ns;
         cost->in_launching_ns -= part.in_launching_ns;
         cost->blocked.ns -= part.blocked.ns;
-        cost_merge(sum, &part, largest_ns);
+        cost_merge(sum, &part);
     }
 }

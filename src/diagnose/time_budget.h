@@ -48,6 +48,7 @@ struct cost {
     int64_t count;
     struct span worst;
     int64_t worst_ns;
+    int64_t largest_ns;      /* of a sum: its largest part, whose worst case it has */
     struct event event;      /* of the worst: a range, a call or GPU work; or no event */
     struct event drained_by; /* for a late host: a call in which one of its gaps began, */
     int64_t drained;         /* and how many began in such calls; */
@@ -57,8 +58,10 @@ struct cost {
 };
 
 struct time_budget {
+    struct diagnosis *diagnosis;
     struct gpu_scope on;
     enum phase phase;
+    vec_spans spans;     /* the phase's time, in order */
     struct span stretch; /* from its first moment to its last */
     int64_t whole_ns;    /* that shares are of: the steady steps, or else all phases */
     struct breakdown parts;
@@ -68,29 +71,44 @@ struct time_budget {
     int64_t outliers;
     int64_t families_ns[FAMILY_COUNT]; /* with whole graphs, these add up to its compute */
     int64_t graphs_ns;
-    int64_t narrow_ns; /* in products of 16 bits or fewer on tensor cores */
-    VEC(struct cost) costs;
+    int64_t narrow_ns;      /* in products of 16 bits or fewer on tensor cores */
+    int64_t explained_ns;   /* how much of the outliers' excess its findings hold */
+    MAP(struct cost) costs; /* by account and subject */
 };
 
-/* What all GPUs' time budgets are made from. */
-struct budget_source {
-    const struct gap_filter *filter;
-    const struct iterations *iterations;
-    const struct habits *habits;
-    vec_u32 steady;
+struct gpu_budgets {
+    struct gpu_scope on;
+    struct phases phases;
+    struct time_budget in[PHASES];
 };
 
-/* Fills one for each phase. Kernels are booked only for the steady steps, or for the whole run. */
-void budgets_fill(struct time_budget *const budgets[PHASES], struct gpu_scope on,
-                  const struct budget_source *source);
-void budget_free(struct time_budget *budget);
+struct diagnosis {
+    struct diagnosing input;
+    struct gap_filter filter;
+    struct habits habits;
+    vec_u32 steady;        /* the steps that count */
+    enum phase main_phase; /* PHASE_STEADY; or PHASE_RUN without such steps */
+    VEC(struct gpu_budgets) gpus;
+    vec_findings *findings;
+    MAP(char *) subjects; /* of the findings, by their ids */
+    bool has_straggler;
+    bool is_broken; /* the capture */
+};
+
+/* Fills the budgets of the GPU `gpu->on`. Kernels are booked only in the main phase. */
+void budgets_fill(struct gpu_budgets *gpu, struct diagnosis *diagnosis);
+void budgets_free(struct gpu_budgets *gpu);
+
+/* Adds to the budget of the span's phase. Gives NULL, and adds nothing, unless `ns` is positive. */
+struct cost *book(struct gpu_budgets *gpu, enum account account, uint32_t subject, struct span span,
+                  int64_t ns, struct event event);
+void book_gaps(struct gpu_budgets *gpu, struct time_budget *budget);
+void book_kernels(struct gpu_budgets *gpu, struct time_budget *budget);
 
 /* Takes all that is left in an account, as one cost. Its worst case is that of its largest part. */
 struct cost budget_take(struct time_budget *budget, enum account account);
 
-/* Adds a part to a sum, whose worst case is that of the part with `*largest_ns`. */
-void cost_merge(struct cost *sum, const struct cost *part, int64_t *largest_ns);
+void cost_merge(struct cost *sum, const struct cost *part);
 
 /* Moves time from an account's costs, each of which keeps its proportions, until `sum` has `ns`. */
-void budget_draw(struct cost *sum, struct time_budget *budget, enum account account, int64_t ns,
-                 int64_t *largest_ns);
+void budget_draw(struct cost *sum, struct time_budget *budget, enum account account, int64_t ns);

@@ -1,14 +1,11 @@
 /* Gives each part of each gap to an account. */
-#include "booking.h"
+#include "time_budget.h"
 
-/*
- * A host that launches one operation after another leaves gaps no longer than this; or than the
- * second, inside the range of an operator.
- */
+/* The longest gaps of a host that is busy launching: anywhere, and inside an operator's range. */
 #define SHORT_GAP_NS (200 * MICROSECOND_NS)
 #define OPERATOR_GAP_NS (2 * MILLISECOND_NS)
 
-struct explained {
+struct explained_gap {
     struct gap gap;
     struct gap_account account;
     struct event range;
@@ -27,7 +24,8 @@ static uint32_t name_of(struct event range)
 }
 
 /* Adds what the host did, for the `ns` that the cost has of the `late_ns` in this gap. */
-static void add_doing(struct cost *cost, const struct explained *own, int64_t ns, int64_t late_ns)
+static void add_host_calls(struct cost *cost, const struct explained_gap *own, int64_t ns,
+                           int64_t late_ns)
 {
     static const enum reason reasons[] = {REASON_OS_WAIT, REASON_MPI, REASON_SLOW_LAUNCH,
                                           REASON_HOST_CODE};
@@ -58,7 +56,7 @@ static void add_doing(struct cost *cost, const struct explained *own, int64_t ns
  * Time in which the host was simply late. After a sync, as much of it as the host had spent waiting
  * is the sync's fault, unless the host was in a stage of its own, such as a data loader.
  */
-static void book_lateness(struct booking *booking, const struct explained *own, int64_t late_ns)
+static void book_lateness(struct gpu_budgets *gpu, const struct explained_gap *own, int64_t late_ns)
 {
     struct event drained_by = own->account.drained_by;
     struct event range = own->range;
@@ -66,18 +64,18 @@ static void book_lateness(struct booking *booking, const struct explained *own, 
     int64_t ns = late_ns;
     if (drained_by.profile && (!range.profile || launches_work(range))) {
         int64_t hidden_ns = MIN(ns, own->gap.whole.start_ns - event_span(drained_by).start_ns);
-        book(booking, ACCOUNT_SYNC, name_of(range_tree_users_range(drained_by)), span, hidden_ns,
+        book(gpu, ACCOUNT_SYNC, name_of(range_tree_users_range(drained_by)), span, hidden_ns,
              drained_by);
         ns -= hidden_ns;
     }
     int64_t in_range_ns = range.profile ? MIN(ns, span_overlap(event_span(range), span)) : 0;
-    add_doing(book(booking, ACCOUNT_HOST_RANGE, name_of(range), span, in_range_ns, range), own,
-              in_range_ns, late_ns);
-    add_doing(book(booking, ACCOUNT_HOST, 0, span, ns - in_range_ns, NO_EVENT), own,
-              ns - in_range_ns, late_ns);
+    add_host_calls(book(gpu, ACCOUNT_HOST_RANGE, name_of(range), span, in_range_ns, range), own,
+                   in_range_ns, late_ns);
+    add_host_calls(book(gpu, ACCOUNT_HOST, 0, span, ns - in_range_ns, NO_EVENT), own,
+                   ns - in_range_ns, late_ns);
 }
 
-static void book_gap(struct booking *booking, const struct explained *own)
+static void book_gap(struct gpu_budgets *gpu, const struct explained_gap *own)
 {
     /* ACCOUNT_HOST_RANGE, which is 0, stands for lateness. */
     static const enum account accounts[REASONS] = {
@@ -103,29 +101,28 @@ static void book_gap(struct booking *booking, const struct explained *own)
             late_ns += part->ns;
             continue;
         }
-        book(booking, accounts[reason],
+        book(gpu, accounts[reason],
              reason == REASON_SYNC ? name_of(range_tree_users_range(part->call)) : 0, gap->span,
              part->ns, part->call);
     }
     if (own->run && !own->account.drained_by.profile)
-        book(booking, ACCOUNT_TINY_KERNELS, 0, gap->span, late_ns, own->run->first);
+        book(gpu, ACCOUNT_TINY_KERNELS, 0, gap->span, late_ns, own->run->first);
     else if (was_queued)
-        book(booking, ACCOUNT_LATENCY, 0, gap->span, late_ns, NO_EVENT);
+        book(gpu, ACCOUNT_LATENCY, 0, gap->span, late_ns, NO_EVENT);
     else if (late_ns)
-        book_lateness(booking, own, late_ns);
+        book_lateness(gpu, own, late_ns);
 }
 
-void book_gaps(struct booking *booking, enum phase phase, const vec_spans *spans)
+void book_gaps(struct gpu_budgets *gpu, struct time_budget *budget)
 {
-    struct time_budget *budget = booking->budgets[phase];
     const vec_tiny_runs *runs = &budget->runs;
     size_t run = 0;
     struct explainer explainer;
-    explainer_init(&explainer, booking->on.subset->profile);
-    vec_each (span, spans) {
-        struct gap_walk walk = gap_walk_begin(explainer.profile, booking->on.gpu, *span);
-        for (struct explained own;
-             gap_filter_next(booking->source->filter, &explainer, &walk, &own.gap);) {
+    explainer_init(&explainer, gpu->on.subset->profile);
+    vec_each (span, &budget->spans) {
+        struct gap_walk walk = gap_walk_begin(explainer.profile, gpu->on.gpu, *span);
+        for (struct explained_gap own;
+             gap_filter_next(&budget->diagnosis->filter, &explainer, &walk, &own.gap);) {
             while (run < runs->count && runs->at[run].span.end_ns < own.gap.span.end_ns)
                 run++;
             bool is_in_run =
@@ -134,7 +131,7 @@ void book_gaps(struct booking *booking, enum phase phase, const vec_spans *spans
             own.range = gap_range(&explainer, &own.gap);
             gap_explain(&explainer, &own.gap, &own.account);
             idleness_add(&budget->idleness, &own.gap, &own.account, own.range);
-            book_gap(booking, &own);
+            book_gap(gpu, &own);
         }
     }
     idleness_finish(&budget->idleness);

@@ -1,5 +1,4 @@
 /* Gives each kernel's time to an account. A moment that two kernels share is the earlier one's. */
-#include "booking.h"
 #include "kernel_uses.h"
 #include "trace/merge.h"
 
@@ -15,16 +14,16 @@ static void add_fault(vec_spans *faults, struct span span)
 }
 
 /* Lists the compute of one phase, and the times in which page faults are being served. */
-static void gather(struct kernel_uses *uses, vec_spans *faults, struct booking *booking,
-                   enum phase phase)
+static void list_kernels(struct kernel_uses *uses, vec_spans *faults, struct gpu_budgets *gpu,
+                         const struct time_budget *budget)
 {
-    struct gpu_scope on = booking->on;
+    struct gpu_scope on = gpu->on;
     struct running_union covered = {0};
     int64_t busy_until_ns = INT64_MIN;
     size_t running = SIZE_MAX; /* the use that runs until then */
     struct merge merge = {0};
     merge_add_tracks(&merge, uses->profile, profile_gpu_tracks(uses->profile, on.gpu),
-                     booking->budgets[phase]->stretch, NULL);
+                     budget->stretch, NULL);
     for (uint32_t id = 0, track = 0; merge_next(&merge, &id, &track);) {
         struct event work = {uses->profile, id};
         const struct event_class *event_class = event_class_of(work);
@@ -33,8 +32,9 @@ static void gather(struct kernel_uses *uses, vec_spans *faults, struct booking *
             add_fault(faults, span);
         if (event_class->activity == ACTIVITY_COPY)
             continue;
-        const struct period *period = phases_at(&booking->phases, span);
-        bool is_listed = event_class->activity == ACTIVITY_COMPUTE && period->phase == phase;
+        const struct period *period = phases_at(&gpu->phases, span);
+        bool is_listed =
+            event_class->activity == ACTIVITY_COMPUTE && period->phase == budget->phase;
         bool has_company = span.start_ns < busy_until_ns;
         if (has_company && running != SIZE_MAX)
             uses->all.at[running].has_company = true;
@@ -54,20 +54,19 @@ static void gather(struct kernel_uses *uses, vec_spans *faults, struct booking *
     merge_free(&merge);
 }
 
-void book_kernels(struct booking *booking, enum phase phase)
+void book_kernels(struct gpu_budgets *gpu, struct time_budget *budget)
 {
-    const struct profile *profile = booking->on.subset->profile;
-    struct time_budget *budget = booking->budgets[phase];
-    uint32_t device = profile->gpus.at[booking->on.gpu].device;
+    const struct profile *profile = gpu->on.subset->profile;
+    uint32_t device = profile->gpus.at[gpu->on.gpu].device;
     struct kernel_uses uses = {.profile = profile};
     vec_spans faults = {0};
     size_t fault = 0;
     if (!budget->parts.compute_ns)
         return;
-    gather(&uses, &faults, booking, phase);
-    kernel_uses_sort_out(&uses, booking->source->habits,
+    list_kernels(&uses, &faults, gpu, budget);
+    kernel_uses_sort_out(&uses, &budget->diagnosis->habits,
                          device == NONE ? 0 : profile->devices.at[device].multiprocessors);
-    kernel_uses_find_jumps(&uses, booking->source->iterations);
+    kernel_uses_find_jumps(&uses, budget->diagnosis->input.iterations);
     vec_each (use, &uses.all) {
         struct event work = {profile, use->id};
         struct span span = event_span(work);
@@ -79,9 +78,9 @@ void book_kernels(struct booking *booking, enum phase phase)
              i < faults.count && faults.at[i].start_ns < span.end_ns && stalled_ns < use->ns; i++)
             stalled_ns = MIN(stalled_ns + span_overlap(faults.at[i], span), use->ns);
         int64_t jump_ns = stalled_ns ? 0 : use->jump_ns;
-        book(booking, ACCOUNT_MIGRATION, NONE, span, stalled_ns, work);
-        book(booking, ACCOUNT_JUMPS, name, span, jump_ns, work);
-        book(booking, use->account, name, span, use->ns - stalled_ns - jump_ns, work);
+        book(gpu, ACCOUNT_MIGRATION, NONE, span, stalled_ns, work);
+        book(gpu, ACCOUNT_JUMPS, name, span, jump_ns, work);
+        book(gpu, use->account, name, span, use->ns - stalled_ns - jump_ns, work);
         *(event_kind(work) == EVENT_GRAPH ? &budget->graphs_ns
                                           : &budget->families_ns[use->class.family]) += use->ns;
         budget->narrow_ns += use->class.arithmetic == ARITHMETIC_NARROW ? use->ns : 0;

@@ -4,19 +4,19 @@
 
 enum { PART_CELLS = 8192 };
 
-struct part {
+struct cell_rows {
     const struct job *job;
     struct index_range steps;
     struct rank_cell *cells; /* a row of members for each step */
 };
 
-/* The step of the part that holds a moment, from its first; or NONE. A step holds its end. */
-static uint32_t step_at(const struct part *part, int64_t time_ns)
+/* The row whose step holds a moment; or NONE. A step holds its end, and not its start. */
+static uint32_t step_at(const struct cell_rows *rows, int64_t time_ns)
 {
-    const struct job_step *steps = part->job->steps.at + part->steps.first;
+    const struct job_step *steps = rows->job->steps.at + rows->steps.first;
     uint32_t step = 0;
-    bisect(step, part->steps.count, steps[step].span.end_ns < time_ns);
-    return step < part->steps.count && steps[step].span.start_ns < time_ns ? step : NONE;
+    bisect(step, rows->steps.count, steps[step].span.end_ns < time_ns);
+    return step < rows->steps.count && steps[step].span.start_ns < time_ns ? step : NONE;
 }
 
 static size_t first_step_after(const struct digest_records *records, int64_t time_ns)
@@ -42,21 +42,21 @@ static void add_own(struct rank_cell *cell, const struct digest_step *step, int6
 }
 
 /* A rank's own step is in the job's step that holds its middle. */
-static void fill_member(const struct part *part, size_t index)
+static void fill_member(const struct cell_rows *rows, size_t index)
 {
-    const struct job *job = part->job;
+    const struct job *job = rows->job;
     const struct member *member = &job->members.at[index];
     struct digest_records own = digest_take(member->digest, member->gpu);
     int64_t offset_ns = member_offset_ns(job, member);
     if (!job->has_iterations && own.step_count)
-        add_own(&part->cells[index], &own.steps[0], offset_ns, job->window);
+        add_own(&rows->cells[index], &own.steps[0], offset_ns, job->window);
     for (size_t i =
-             first_step_after(&own, job->steps.at[part->steps.first].span.start_ns - offset_ns);
+             first_step_after(&own, job->steps.at[rows->steps.first].span.start_ns - offset_ns);
          job->has_iterations && i < own.step_count; i++) {
-        uint32_t step = step_at(part, step_middle_ns(&own.steps[i]) + offset_ns);
+        uint32_t step = step_at(rows, step_middle_ns(&own.steps[i]) + offset_ns);
         if (step == NONE)
             break;
-        add_own(&part->cells[step * job->members.count + index], &own.steps[i], offset_ns,
+        add_own(&rows->cells[step * job->members.count + index], &own.steps[i], offset_ns,
                 job->window);
     }
     digest_put_back(&own);
@@ -65,11 +65,11 @@ static void fill_member(const struct part *part, size_t index)
 static void take_participant(void *context, const struct collective_match *match,
                              const struct participant *participant)
 {
-    const struct part *part = context;
-    uint32_t step = step_at(part, match->span.end_ns);
+    const struct cell_rows *rows = context;
+    uint32_t step = step_at(rows, match->span.end_ns);
     if (step == NONE)
         return;
-    struct rank_cell *cell = &part->cells[step * part->job->members.count + participant->member];
+    struct rank_cell *cell = &rows->cells[step * rows->job->members.count + participant->member];
     cell->has_matches = true;
     cell->matches++;
     cell->wait_ns = number_add(cell->wait_ns, participant->wait_ns);
@@ -89,25 +89,26 @@ void job_each_step(const struct job *job, struct index_range steps,
 {
     size_t width = MAX(job->members.count, 1);
     uint32_t most = (uint32_t)CLAMP(PART_CELLS / width, 1, MAX(steps.count, 1));
-    struct part part = {job, {steps.first, 0}, memory_zeroed(most * width, sizeof *part.cells)};
+    struct cell_rows rows = {
+        job, {steps.first, 0}, memory_zeroed(most * width, sizeof *rows.cells)};
     bool goes_on = true;
-    for (uint32_t end = steps.first + steps.count; goes_on && part.steps.first < end;
-         part.steps.first += part.steps.count) {
-        part.steps.count = MIN(most, end - part.steps.first);
-        struct span span = span_union(job->steps.at[part.steps.first].span,
-                                      job->steps.at[part.steps.first + part.steps.count - 1].span);
-        memset(part.cells, 0, most * width * sizeof *part.cells);
+    for (uint32_t end = steps.first + steps.count; goes_on && rows.steps.first < end;
+         rows.steps.first += rows.steps.count) {
+        rows.steps.count = MIN(most, end - rows.steps.first);
+        struct span span = span_union(job->steps.at[rows.steps.first].span,
+                                      job->steps.at[rows.steps.first + rows.steps.count - 1].span);
+        memset(rows.cells, 0, most * width * sizeof *rows.cells);
         for (size_t i = 0; i < job->members.count; i++)
-            fill_member(&part, i);
+            fill_member(&rows, i);
         if (job->is_confident)
             job_each_match(
                 job, span_common(span, job->window),
-                (struct match_visitor){.take_participant = take_participant, .context = &part});
-        for (uint32_t i = 0; goes_on && i < part.steps.count; i++)
-            goes_on = take(context, part.steps.first + i, part.cells + i * width) &&
+                (struct match_visitor){.take_participant = take_participant, .context = &rows});
+        for (uint32_t i = 0; goes_on && i < rows.steps.count; i++)
+            goes_on = take(context, rows.steps.first + i, rows.cells + i * width) &&
                       !progress_cancelled(job->progress);
     }
-    free(part.cells);
+    free(rows.cells);
 }
 
 struct index_range job_steps_in(const struct job *job, const struct scope *scope)

@@ -13,7 +13,8 @@ enum { SAMPLES = 33, FEWEST_SAMPLES = 3, NEAR = 48, FAR = 2048, SPREAD_SAMPLES =
 #define CLOSE_FIT_NS (40 * MICROSECOND_NS)
 #define LONGEST_SHIFT_NS (3600 * SECOND_NS)
 
-struct fitting {
+/* The calls of the reference, and those of a member whose clock is fitted to them. */
+struct call_pair {
     struct digest_records reference;
     struct digest_records own;
     int64_t prior_ns; /* from its clock to the reference's, by the start times */
@@ -24,12 +25,12 @@ struct fit {
     int64_t misfit_ns; /* INT64_MAX for no fit */
 };
 
-/* Sets how much later the reference's end is. False where the reference was not capturing. */
-static bool residual(const struct fitting *fitting, size_t index, int64_t shift_ns, int64_t *ns,
+/* Sets by how much the reference ends a call later. False where it was not capturing then. */
+static bool residual(const struct call_pair *pair, size_t index, int64_t shift_ns, int64_t *ns,
                      bool *fits)
 {
-    const struct digest_records *reference = &fitting->reference;
-    const struct digest_call *call = &fitting->own.calls[index];
+    const struct digest_records *reference = &pair->reference;
+    const struct digest_call *call = &pair->own.calls[index];
     int64_t end_ns = call->span.end_ns + shift_ns;
     const struct digest_call *partner =
         calls_nearest(reference, calls_after(reference, end_ns), call->signature, end_ns);
@@ -40,17 +41,17 @@ static bool residual(const struct fitting *fitting, size_t index, int64_t shift_
 }
 
 /* The median distance of the ends around `anchor`, of which over half must fit. */
-static int64_t misfit_of(const struct fitting *fitting, size_t anchor, int64_t shift_ns)
+static int64_t misfit_of(const struct call_pair *pair, size_t anchor, int64_t shift_ns)
 {
     int64_t distances[SAMPLES];
     size_t first = anchor - MIN(anchor, (size_t)SAMPLES / 2);
-    size_t end = MIN(first + SAMPLES, fitting->own.call_count);
+    size_t end = MIN(first + SAMPLES, pair->own.call_count);
     size_t fitted = 0;
     size_t missed = 0;
     for (size_t i = first; i < end && missed <= SAMPLES / 2; i++) {
         int64_t ns = 0;
         bool fits = false;
-        missed += residual(fitting, i, shift_ns, &ns, &fits) && !fits;
+        missed += residual(pair, i, shift_ns, &ns, &fits) && !fits;
         if (fits)
             distances[fitted++] = llabs(ns);
     }
@@ -63,13 +64,13 @@ static int64_t misfit_of(const struct fitting *fitting, size_t anchor, int64_t s
 }
 
 /* Looks outwards from where the start times put `anchor`. A further fit must be clearly better. */
-static void search(const struct fitting *fitting, size_t anchor, size_t reach, struct fit *best)
+static void search(const struct call_pair *pair, size_t anchor, size_t reach, struct fit *best)
 {
-    const struct digest_call *call = &fitting->own.calls[anchor];
-    const struct digest_call *calls = fitting->reference.calls;
-    size_t count = fitting->reference.call_count;
-    int64_t expected_ns = call->span.end_ns + fitting->prior_ns;
-    size_t later = calls_after(&fitting->reference, expected_ns);
+    const struct digest_call *call = &pair->own.calls[anchor];
+    const struct digest_call *calls = pair->reference.calls;
+    size_t count = pair->reference.call_count;
+    int64_t expected_ns = call->span.end_ns + pair->prior_ns;
+    size_t later = calls_after(&pair->reference, expected_ns);
     size_t earlier = later;
     for (size_t tries = 0; tries < 2 * reach && (earlier || later < count); tries++) {
         bool goes_back =
@@ -78,46 +79,46 @@ static void search(const struct fitting *fitting, size_t anchor, size_t reach, s
         const struct digest_call *candidate = &calls[goes_back ? --earlier : later++];
         int64_t shift_ns = candidate->span.end_ns - call->span.end_ns;
         if (candidate->signature != call->signature ||
-            llabs(shift_ns - fitting->prior_ns) > LONGEST_SHIFT_NS)
+            llabs(shift_ns - pair->prior_ns) > LONGEST_SHIFT_NS)
             continue;
-        int64_t misfit_ns = misfit_of(fitting, anchor, shift_ns);
+        int64_t misfit_ns = misfit_of(pair, anchor, shift_ns);
         if (misfit_ns < best->misfit_ns / 2 - 2 * MICROSECOND_NS)
             *best = (struct fit){shift_ns, misfit_ns};
     }
 }
 
-static struct fit find_fit(const struct fitting *fitting)
+static struct fit find_fit(const struct call_pair *pair)
 {
-    const struct digest_records *own = &fitting->own;
-    const struct digest_records *reference = &fitting->reference;
-    size_t first = calls_after(own, reference->calls[0].span.end_ns - fitting->prior_ns);
-    size_t end = calls_after(own, reference->calls[reference->call_count - 1].span.end_ns -
-                                      fitting->prior_ns);
+    const struct digest_records *own = &pair->own;
+    const struct digest_records *reference = &pair->reference;
+    size_t first = calls_after(own, reference->calls[0].span.end_ns - pair->prior_ns);
+    size_t end =
+        calls_after(own, reference->calls[reference->call_count - 1].span.end_ns - pair->prior_ns);
     size_t middle = MIN(first + (MAX(end, first) - first) / 2, own->call_count - 1);
     const size_t anchors[] = {middle, MIN(middle + 1, own->call_count - 1), own->call_count / 8,
                               own->call_count * 7 / 8};
-    struct fit best = {fitting->prior_ns, misfit_of(fitting, middle, fitting->prior_ns)};
+    struct fit best = {pair->prior_ns, misfit_of(pair, middle, pair->prior_ns)};
     for (size_t i = 0; i < LENGTH(anchors) && best.misfit_ns > CLOSE_FIT_NS; i++)
-        search(fitting, anchors[i], NEAR, &best);
+        search(pair, anchors[i], NEAR, &best);
     for (size_t i = 0; i < LENGTH(anchors) && best.misfit_ns == INT64_MAX; i++)
-        search(fitting, anchors[i], FAR, &best);
+        search(pair, anchors[i], FAR, &best);
     return best;
 }
 
 /* The median residual, and how far 95% are from it. Over the whole capture, so drift shows. */
-static struct file_clock polish(const struct fitting *fitting, int64_t shift_ns, int64_t least_ns)
+static struct file_clock polish(const struct call_pair *pair, int64_t shift_ns, int64_t least_ns)
 {
     int64_t residuals[SPREAD_SAMPLES];
     size_t count = 0;
-    size_t stride = fitting->own.call_count / SPREAD_SAMPLES + 1;
-    for (size_t i = 0; i < fitting->own.call_count; i += stride) {
+    size_t stride = pair->own.call_count / SPREAD_SAMPLES + 1;
+    for (size_t i = 0; i < pair->own.call_count; i += stride) {
         bool fits = false;
-        residual(fitting, i, shift_ns, &residuals[count], &fits);
-        residuals[count] += shift_ns - fitting->prior_ns;
+        residual(pair, i, shift_ns, &residuals[count], &fits);
+        residuals[count] += shift_ns - pair->prior_ns;
         count += fits;
     }
     if (!count)
-        return (struct file_clock){shift_ns - fitting->prior_ns, -1};
+        return (struct file_clock){shift_ns - pair->prior_ns, -1};
     sort_numbers(residuals, count);
     int64_t refinement_ns = llabs(residuals[count / 2]) < least_ns ? 0 : residuals[count / 2];
     for (size_t i = 0; i < count; i++)
@@ -132,20 +133,20 @@ static void align_member(struct job *job, struct member *member, bool is_known)
     const struct file_origin *theirs = &reference->digest->origin;
     const struct file_origin *own = &member->digest->origin;
     struct file_clock *clock = &job->clocks[member->file];
-    struct fitting fitting = {digest_take(reference->digest, reference->gpu),
-                              digest_take(member->digest, member->gpu),
-                              own->offset_ns - theirs->offset_ns};
-    if (is_known || !fitting.reference.call_count || !fitting.own.call_count) {
-        member->is_matched = is_known && fitting.own.call_count;
+    struct call_pair pair = {digest_take(reference->digest, reference->gpu),
+                             digest_take(member->digest, member->gpu),
+                             own->offset_ns - theirs->offset_ns};
+    if (is_known || !pair.reference.call_count || !pair.own.call_count) {
+        member->is_matched = is_known && pair.own.call_count;
     } else {
-        struct fit fit = find_fit(&fitting);
+        struct fit fit = find_fit(&pair);
         bool is_same_host = own->launched.host && own->launched.host == theirs->launched.host;
         member->is_matched = fit.misfit_ns != INT64_MAX;
         if (member->is_matched)
-            *clock = polish(&fitting, fit.shift_ns, is_same_host ? LEAST_SHIFT_ON_ONE_HOST_NS : 0);
+            *clock = polish(&pair, fit.shift_ns, is_same_host ? LEAST_SHIFT_ON_ONE_HOST_NS : 0);
     }
-    digest_put_back(&fitting.own);
-    digest_put_back(&fitting.reference);
+    digest_put_back(&pair.own);
+    digest_put_back(&pair.reference);
 }
 
 void job_align(struct job *job)

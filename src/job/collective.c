@@ -1,7 +1,5 @@
 #include "job/collective.h"
 
-#include <stdio.h>
-
 /* The calls of one launch. Sends and receives are the same messages, so the larger sum counts. */
 struct calls {
     enum collective_type operation;
@@ -85,7 +83,6 @@ struct collective collective_of(struct event kernel)
         operation = calls.operation;
         collective.source = NAMED_BY_NCCL;
     }
-    snprintf(collective.name.text, sizeof collective.name.text, "%s",
-             collective_type_name(operation));
+    collective.name = short_text_of("%s", collective_type_name(operation));
     return collective;
 }

@@ -84,7 +84,8 @@ static json_t *store_sums(struct by_name *sums, const struct profile *profile, i
     return object;
 }
 
-struct stepping {
+/* What is added up while one GPU's steps are written to the digest. */
+struct step_sums {
     struct digest *digest;
     struct gpu_scope on;
     struct span window;
@@ -101,63 +102,62 @@ static void add_kernel(void *context, struct event work, int64_t ns)
     add_time(context, event_class_of(work)->name, ns);
 }
 
-static void add_step(struct stepping *stepping, struct digest_step step, bool is_explained,
+static void add_step(struct step_sums *sums, struct digest_step step, bool is_explained,
                      bool counts)
 {
-    const struct profile *profile = stepping->on.subset->profile;
-    struct span stretch = span_common(step.span, stepping->window);
-    struct breakdown parts = breakdown_next(&stepping->sweep, stretch);
-    struct gap_walk walk = gap_walk_begin(profile, stepping->on.gpu, stretch);
+    const struct profile *profile = sums->on.subset->profile;
+    struct span stretch = span_common(step.span, sums->window);
+    struct breakdown parts = breakdown_next(&sums->sweep, stretch);
+    struct gap_walk walk = gap_walk_begin(profile, sums->on.gpu, stretch);
     step.ns[USE_COMPUTE] = parts.compute_ns;
     step.ns[USE_NCCL] = parts.exposed_nccl_ns;
     step.ns[USE_COPY] = parts.exposed_copy_ns;
     step.ns[USE_IDLE] = parts.idle_ns;
     for (struct gap gap; is_explained && span_exists(stretch) && gap_walk_next(&walk, &gap);) {
-        struct event range = span_length(gap.span) < SHORTEST_GAP_NS
-                                 ? NO_EVENT
-                                 : gap_range(&stepping->explainer, &gap);
+        struct event range =
+            span_length(gap.span) < SHORTEST_GAP_NS ? NO_EVENT : gap_range(&sums->explainer, &gap);
         if (range.profile)
-            add_time(&stepping->own_idle, event_class_of(range)->group, span_length(gap.span));
+            add_time(&sums->own_idle, event_class_of(range)->group, span_length(gap.span));
     }
-    vec_keyed order = take_sums(&stepping->own_idle);
+    vec_keyed order = take_sums(&sums->own_idle);
     if (order.count && -order.at[0].key > parts.idle_ns / 4)
         copy_name(step.idle_in, profile_string(profile, order.at[0].item));
     for (size_t i = 0; counts && i < order.count; i++)
-        add_time(&stepping->idle, order.at[i].item, -order.at[i].key);
+        add_time(&sums->idle, order.at[i].item, -order.at[i].key);
     if (counts && span_exists(stretch))
-        vec_push(&stepping->counted, stretch);
+        vec_push(&sums->counted, stretch);
     vec_free(&order);
-    buffer_add_bytes(&stepping->digest->body, (const char *)&step, sizeof step);
+    buffer_add_bytes(&sums->digest->body, (const char *)&step, sizeof step);
 }
 
-static void add_steps(struct stepping *stepping, struct digest_gpu *gpu,
+static void add_steps(struct step_sums *sums, struct digest_gpu *gpu,
                       const struct iterations *iterations)
 {
-    const struct profile *profile = stepping->on.subset->profile;
+    const struct profile *profile = sums->on.subset->profile;
     uint32_t count = (uint32_t)iterations->all.count;
     vec_spans stretches =
         stretches_of_steps(iterations, (struct index_range){0, count}, profile, gpu->index);
     struct buffer name = {0};
     int64_t counted = 0;
-    gpu->steps_at = stepping->digest->body.count;
+    gpu->steps_at = sums->digest->body.count;
     gpu->steps = 1 + count;
-    stepping->sweep = (struct breakdown_sweep){.on = stepping->on};
-    add_step(stepping, (struct digest_step){.span = profile->gpus.at[gpu->index].known}, !count,
+    sums->sweep = (struct breakdown_sweep){.on = sums->on};
+    add_step(sums, (struct digest_step){.span = profile->gpus.at[gpu->index].known}, !count,
              !count);
     for (uint32_t i = 0; i < count; i++) {
         struct digest_step step = {.span = stretches.at[i], .status = iterations->all.at[i].status};
-        bool counts = step.status == ITERATION_STEADY && span_overlap(step.span, stepping->window);
+        bool counts = step.status == ITERATION_STEADY && span_overlap(step.span, sums->window);
         buffer_cut(&name, 0);
         iteration_add_name(&name, iterations, i);
         copy_name(step.name, buffer_text(&name));
-        add_step(stepping, step, true, counts);
+        add_step(sums, step, true, counts);
         counted += counts;
     }
-    stretches_each_compute(stepping->on, &stepping->counted, add_kernel, &stepping->kernels);
-    gpu->idle_ns = store_sums(&stepping->idle, profile, counted);
-    gpu->kernel_ns = store_sums(&stepping->kernels, profile, counted);
-    breakdown_sweep_free(&stepping->sweep);
-    vec_free(&stepping->counted);
+    stretches_each_compute(sums->on, &sums->counted, add_kernel, &sums->kernels);
+    gpu->idle_ns = store_sums(&sums->idle, profile, counted);
+    gpu->kernel_ns = store_sums(&sums->kernels, profile, counted);
+    breakdown_sweep_free(&sums->sweep);
+    vec_free(&sums->counted);
     buffer_free(&name);
     vec_free(&stretches);
 }
@@ -172,23 +172,23 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
                           .whole_extent = alone->facts.extent};
     struct iterations iterations;
     struct selection all;
-    struct stepping stepping = {.digest = digest, .window = window};
-    struct by_name *sums[] = {&stepping.own_idle, &stepping.idle, &stepping.kernels};
+    struct step_sums sums = {.digest = digest, .window = window};
+    struct by_name *tables[] = {&sums.own_idle, &sums.idle, &sums.kernels};
     if (!iterations_find(&iterations, &trace, digesting->rule, digesting->threads, error))
         return false;
     selection_init(&all, &trace, &(struct scope){0}, digesting->threads, error);
-    explainer_init(&stepping.explainer, alone);
-    for (size_t i = 0; i < LENGTH(sums); i++)
-        sums[i]->ns = memory_zeroed(intern_count(&alone->strings), sizeof *sums[i]->ns);
+    explainer_init(&sums.explainer, alone);
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        tables[i]->ns = memory_zeroed(intern_count(&alone->strings), sizeof *tables[i]->ns);
     vec_each (gpu, &digest->gpus) {
-        stepping.on = (struct gpu_scope){all.subsets.at, gpu->index};
-        add_steps(&stepping, gpu, &iterations);
+        sums.on = (struct gpu_scope){all.subsets.at, gpu->index};
+        add_steps(&sums, gpu, &iterations);
     }
-    for (size_t i = 0; i < LENGTH(sums); i++) {
-        free(sums[i]->ns);
-        vec_free(&sums[i]->used);
+    for (size_t i = 0; i < LENGTH(tables); i++) {
+        free(tables[i]->ns);
+        vec_free(&tables[i]->used);
     }
-    explainer_free(&stepping.explainer);
+    explainer_free(&sums.explainer);
     selection_free(&all);
     iterations_free(&iterations);
     return true;
@@ -197,7 +197,7 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
 bool digest_make(struct digest *digest, const struct profile *profile,
                  const struct digesting *digesting, struct error *error)
 {
-    /* It borrows the columns, and is as the file would be if it were opened by itself. */
+    /* This copy borrows the columns, and has the clock that the file has when opened by itself. */
     struct profile alone = *profile;
     alone.file_index = 0;
     alone.offset_ns = 0;

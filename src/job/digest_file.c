@@ -57,14 +57,13 @@ bool digest_write(const struct digest *digest, const char *file, struct error *e
     uint64_t checksum = XXH3_64bits(bytes.at, bytes.count);
     buffer_add_bytes(&bytes, (const char *)&checksum, sizeof checksum);
     struct draft draft;
-    bool written = draft_open(&draft, file, 0666, error);
+    bool written = draft_open(&draft, file, 0666, error) &&
+                   (!draft.temporary || file_limit_readers(draft.temporary, digest->path, error));
     if (written) {
-        written = !draft.temporary || file_limit_readers(draft.temporary, digest->path, error);
-        if (written)
-            fwrite(bytes.at, 1, bytes.count, draft.stream);
-        written = written && draft_commit(&draft, error);
-        draft_discard(&draft);
+        fwrite(bytes.at, 1, bytes.count, draft.stream);
+        written = draft_commit(&draft, error);
     }
+    draft_discard(&draft);
     buffer_free(&bytes);
     return written;
 }
@@ -197,15 +196,12 @@ bool digest_read(struct digest *digest, const char *file, struct error *error)
     *digest = (struct digest){.file = memory_text(file)};
     errno = EINVAL;
     FILE *stream = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "re") : NULL;
-    if (!stream || fstat(fileno(stream), &status) != 0) {
-        error_set(error, ERROR_FAILED, "cannot read %s: %s", file, strerror(errno));
-        if (stream)
-            fclose(stream);
-        return false;
-    }
+    if (!stream)
+        return error_failed(error, "cannot read %s: %s", file, strerror(errno));
+    bool is_read = fstat(fileno(stream), &status) == 0 || file_failed(error, "read", file);
     digest->file_bytes = (size_t)status.st_size;
     digest->inode = status.st_ino;
-    bool is_read = read_stream(digest, stream, error);
+    is_read = is_read && read_stream(digest, stream, error);
     fclose(stream);
     return is_read;
 }
@@ -213,11 +209,10 @@ bool digest_read(struct digest *digest, const char *file, struct error *error)
 bool digest_folder_has_any(const char *folder)
 {
     vec_text names = {0};
-    struct error ignored;
     bool any = false;
-    if (file_is_folder(folder) && file_list(folder, &names, &ignored))
-        vec_each (name, &names)
-            any = any || file_has_suffix(*name, DIGEST_SUFFIX);
+    file_list(folder, &names, ERROR_IGNORED);
+    vec_each (name, &names)
+        any = any || file_has_suffix(*name, DIGEST_SUFFIX);
     vec_text_free(&names);
     return any;
 }

@@ -1,11 +1,7 @@
 /* From a trace or a folder to a job's members and steps. */
 #include "base/file.h"
+#include "base/sort.h"
 #include "stages.h"
-
-static int by_rank(const void *a, const void *b)
-{
-    return COMPARE(((const struct member *)a)->rank, ((const struct member *)b)->rank);
-}
 
 static void number_files(struct job *job)
 {
@@ -38,7 +34,7 @@ static void list_members(struct job *job)
                      (struct member){digest, gpu, (uint32_t)(digest - job->digests.at),
                                      digest->origin.first_rank + (uint32_t)(gpu - digest->gpus.at),
                                      false});
-    vec_sort(&job->members, by_rank);
+    vec_sort_by(member, &job->members, member->rank);
     for (size_t i = 0; i < job->members.count; i++)
         if (job->members.at[i].gpu->calls > job->members.at[job->reference].gpu->calls)
             job->reference = i;
@@ -96,7 +92,7 @@ static void list_steps(struct job *job)
         vec_push(&job->steps, (struct job_step){SPAN_ALL, ITERATION_STEADY, ""});
 }
 
-/* The job has its window, and its digests in the natural order of their paths. */
+/* Completes a job that has its window, and its digests in the natural order of their paths. */
 static void job_settle(struct job *job)
 {
     job->clocks = memory_zeroed(job->digests.count, sizeof *job->clocks);
@@ -138,21 +134,20 @@ static int by_path(const void *a, const void *b)
 /* A profile that was moved and digested again is there twice. */
 static void drop_twins(struct job *job)
 {
-    json_t *seen = json_object();
+    struct interner seen = {0};
     for (size_t i = job->digests.count; i-- > 0;) {
         struct digest *digest = &job->digests.at[i];
-        const char *id = document_get_text(digest->source, "content_id", digest->file);
-        if (json_object_get(seen, id)) {
-            vec_push(&job->warnings,
-                     memory_format("%s is left out, as another digest is of the same profile",
-                                   digest->file));
-            digest_free(digest);
-            vec_remove(&job->digests, i);
-        } else {
-            json_object_set_new(seen, id, json_true());
-        }
+        uint32_t known = intern_count(&seen);
+        if (intern_text(&seen, document_get_text(digest->source, "content_id", digest->file)) ==
+            known)
+            continue;
+        vec_push(&job->warnings,
+                 memory_format("%s is left out, as another digest is of the same profile",
+                               digest->file));
+        digest_free(digest);
+        vec_remove(&job->digests, i);
     }
-    json_decref(seen);
+    intern_free(&seen);
 }
 
 /* The recorded places show which are missing, unless the digests come from different lists. */
@@ -173,28 +168,26 @@ static void place_digests(struct job *job)
 bool job_of_folder(struct job *job, const char *folder, struct progress *progress,
                    struct error *error)
 {
-    vec_text names = {0};
+    vec_text files = {0};
     *job = (struct job){.window = SPAN_ALL, .progress = progress};
-    if (!file_list(folder, &names, error))
+    if (!file_list_paths(folder, &files, error))
         return false;
     error_set(error, ERROR_FAILED,
               "%s has no digests; nsyscope digest PROFILE... -o DIR makes them", folder);
-    progress_begin(progress, "reading digests", (int64_t)names.count);
-    vec_each (name, &names) {
+    progress_begin(progress, "reading digests", (int64_t)files.count);
+    vec_each (file, &files) {
         progress_advance(progress, 1);
-        if (!file_has_suffix(*name, DIGEST_SUFFIX) || progress_cancelled(progress))
+        if (!file_has_suffix(*file, DIGEST_SUFFIX) || progress_cancelled(progress))
             continue;
-        char *file = memory_format("%s/%s", folder, *name);
         struct digest digest;
-        if (digest_read(&digest, file, error)) {
+        if (digest_read(&digest, *file, error)) {
             vec_push(&job->digests, digest);
         } else {
             vec_push(&job->warnings, memory_text(error->message));
             digest_free(&digest);
         }
-        free(file);
     }
-    vec_text_free(&names);
+    vec_text_free(&files);
     progress_begin(progress, NULL, 0);
     if (progress_cancelled(progress))
         return error_cancelled(error);
@@ -222,11 +215,11 @@ void job_free(struct job *job)
 void job_refine_clocks(struct trace *trace)
 {
     struct job job;
-    struct error ignored;
     if (trace->profiles.count < 2)
         return;
     int64_t *refinements_ns = memory_zeroed(trace->profiles.count, sizeof *refinements_ns);
-    bool is_made = job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, &ignored);
+    bool is_made =
+        job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, ERROR_IGNORED);
     for (size_t i = 0; is_made && i < trace->profiles.count; i++)
         refinements_ns[i] = job.clocks[i].refinement_ns;
     trace_refine(trace, refinements_ns);

@@ -31,7 +31,8 @@ struct slot {
     int64_t first_end_ns;
 };
 
-struct matching {
+/* A run of the reference's calls, each with a slot for its match. */
+struct match_batch {
     const struct job *job;
     struct match_visitor visitor;
     struct digest_records reference;
@@ -58,68 +59,65 @@ static void arrive(struct slot *slot, const struct participant *participant)
 }
 
 /* No rank can be done before the last has begun; if one is, they are not in one collective. */
-static bool is_whole(const struct matching *matching, const struct slot *slot)
+static bool is_whole(const struct match_batch *batch, const struct slot *slot)
 {
-    return slot->present == matching->job->matched_members && slot->present > 1 &&
+    return slot->present == batch->job->matched_members && slot->present > 1 &&
            slot->match.last_ns <= slot->first_end_ns + 100 * MICROSECOND_NS;
 }
 
-static void visit_member(struct matching *matching, size_t index, bool is_gathering)
+static void visit_member(struct match_batch *batch, size_t index, bool is_first_pass)
 {
-    const struct member *member = &matching->job->members.at[index];
+    const struct member *member = &batch->job->members.at[index];
     struct digest_records own = digest_take(member->digest, member->gpu);
-    int64_t offset_ns = member_offset_ns(matching->job, member);
-    int64_t shift_ns = matching->reference_offset_ns - offset_ns;
-    size_t near =
-        calls_after(&own, matching->reference.calls[matching->first].span.end_ns + shift_ns);
-    for (size_t i = 0; i < matching->count; i++) {
-        const struct digest_call *call = &matching->reference.calls[matching->first + i];
-        struct slot *slot = &matching->slots[i];
+    int64_t offset_ns = member_offset_ns(batch->job, member);
+    int64_t shift_ns = batch->reference_offset_ns - offset_ns;
+    size_t near = calls_after(&own, batch->reference.calls[batch->first].span.end_ns + shift_ns);
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct digest_call *call = &batch->reference.calls[batch->first + i];
+        struct slot *slot = &batch->slots[i];
         int64_t end_ns = call->span.end_ns + shift_ns;
         while (near < own.call_count && own.calls[near].span.end_ns <= end_ns)
             near++;
         const struct digest_call *partner = calls_nearest(&own, near, call->signature, end_ns);
         if (!partner ||
             llabs(partner->span.end_ns - end_ns) > call_tolerance_ns(call->span, partner->span) ||
-            calls_nearest(&matching->reference,
-                          matching->first + i + (partner->span.end_ns >= end_ns), call->signature,
-                          partner->span.end_ns - shift_ns) != call)
+            calls_nearest(&batch->reference, batch->first + i + (partner->span.end_ns >= end_ns),
+                          call->signature, partner->span.end_ns - shift_ns) != call)
             continue;
         struct participant participant = {index, span_shifted(partner->span, offset_ns),
                                           partner->event, 0};
         participant.wait_ns = CLAMP(slot->match.last_ns - participant.span.start_ns, 0,
                                     span_length(participant.span));
-        if (is_gathering)
+        if (is_first_pass)
             arrive(slot, &participant);
-        else if (is_whole(matching, slot))
-            matching->visitor.take_participant(matching->visitor.context, &slot->match,
-                                               &participant);
+        else if (is_whole(batch, slot))
+            batch->visitor.take_participant(batch->visitor.context, &slot->match, &participant);
     }
     digest_put_back(&own);
 }
 
-static void visit_part(struct matching *matching)
+static void visit_part(struct match_batch *batch)
 {
-    const struct job *job = matching->job;
-    for (size_t i = 0; i < matching->count; i++)
-        matching->slots[i] = (struct slot){
-            .match.span = span_shifted(matching->reference.calls[matching->first + i].span,
-                                       matching->reference_offset_ns)};
+    const struct job *job = batch->job;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->slots[i] =
+            (struct slot){.match.span = span_shifted(batch->reference.calls[batch->first + i].span,
+                                                     batch->reference_offset_ns)};
     for (size_t i = 0; i < job->members.count; i++)
         if (job->members.at[i].is_matched)
-            visit_member(matching, i, true);
-    for (struct slot *slot = matching->slots; slot < matching->slots + matching->count; slot++) {
+            visit_member(batch, i, true);
+    for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
         double last_ns = (double)(slot->match.last_ns - slot->match.span.start_ns);
-        if (is_whole(matching, slot))
+        if (is_whole(batch, slot))
             slot->match.lead_ns = number_rounded(last_ns - (slot->arrivals_ns - last_ns) /
                                                                (double)(slot->present - 1));
     }
-    for (size_t i = 0; matching->visitor.take_participant && i < job->members.count; i++)
+    for (size_t i = 0; batch->visitor.take_participant && i < job->members.count; i++)
         if (job->members.at[i].is_matched)
-            visit_member(matching, i, false);
-    for (size_t i = 0; matching->visitor.take_match && i < matching->count; i++)
-        if (is_whole(matching, &matching->slots[i]))
-            matching->visitor.take_match(matching->visitor.context, &matching->slots[i].match);
+            visit_member(batch, i, false);
+    for (size_t i = 0; batch->visitor.take_match && i < batch->count; i++)
+        if (is_whole(batch, &batch->slots[i]))
+            batch->visitor.take_match(batch->visitor.context, &batch->slots[i].match);
 }
 
 void job_each_match(const struct job *job, struct span window, struct match_visitor visitor)
@@ -127,22 +125,22 @@ void job_each_match(const struct job *job, struct span window, struct match_visi
     if (job->matched_members < 2)
         return;
     const struct member *reference = &job->members.at[job->reference];
-    struct matching matching = {
+    struct match_batch batch = {
         job, visitor, .reference_offset_ns = member_offset_ns(job, reference), .count = 1};
     /* Taken anew for each part, so that the pages of earlier parts are let go. */
-    for (bool is_first = true; matching.count && !progress_cancelled(job->progress);
+    for (bool is_first = true; batch.count && !progress_cancelled(job->progress);
          is_first = false) {
-        matching.reference = digest_take(reference->digest, reference->gpu);
-        size_t end = calls_after(&matching.reference, window.end_ns - matching.reference_offset_ns);
-        matching.first = is_first ? calls_after(&matching.reference,
-                                                window.start_ns - matching.reference_offset_ns)
-                                  : matching.first + matching.count;
-        matching.count = end > matching.first ? MIN(end - matching.first, (size_t)PART_CALLS) : 0;
-        matching.slots = memory_zeroed(matching.count, sizeof *matching.slots);
-        if (matching.count)
-            visit_part(&matching);
-        free(matching.slots);
-        digest_put_back(&matching.reference);
+        batch.reference = digest_take(reference->digest, reference->gpu);
+        size_t end = calls_after(&batch.reference, window.end_ns - batch.reference_offset_ns);
+        batch.first =
+            is_first ? calls_after(&batch.reference, window.start_ns - batch.reference_offset_ns)
+                     : batch.first + batch.count;
+        batch.count = end > batch.first ? MIN(end - batch.first, (size_t)PART_CALLS) : 0;
+        batch.slots = memory_zeroed(batch.count, sizeof *batch.slots);
+        if (batch.count)
+            visit_part(&batch);
+        free(batch.slots);
+        digest_put_back(&batch.reference);
     }
 }
 
@@ -207,31 +205,32 @@ void job_describe_matching(struct buffer *out, const struct job *job)
     vec_free(&apart);
 }
 
-struct seeking {
+struct wanted_match {
     const struct job *job;
     struct event kernel;
     struct collective_match *match;
     bool is_found;
 };
 
-static void seek(void *context, const struct collective_match *match,
-                 const struct participant *participant)
+static void take_if_wanted(void *context, const struct collective_match *match,
+                           const struct participant *participant)
 {
-    struct seeking *seeking = context;
-    if (participant->event == seeking->kernel.id &&
-        seeking->job->members.at[participant->member].file == seeking->kernel.profile->file_index) {
-        *seeking->match = *match;
-        seeking->is_found = true;
+    struct wanted_match *wanted = context;
+    if (participant->event == wanted->kernel.id &&
+        wanted->job->members.at[participant->member].file == wanted->kernel.profile->file_index) {
+        *wanted->match = *match;
+        wanted->is_found = true;
     }
 }
 
 bool job_find_match(const struct job *job, struct event kernel, struct collective_match *match)
 {
-    struct seeking seeking = {job, kernel, match, false};
+    struct wanted_match wanted = {job, kernel, match, false};
     struct span span = event_span(kernel);
     int64_t reach_ns = call_tolerance_ns(span, span) + 1;
     if (job->is_confident)
-        job_each_match(job, (struct span){span.end_ns - reach_ns, span.end_ns + reach_ns},
-                       (struct match_visitor){.take_participant = seek, .context = &seeking});
-    return seeking.is_found;
+        job_each_match(
+            job, (struct span){span.end_ns - reach_ns, span.end_ns + reach_ns},
+            (struct match_visitor){.take_participant = take_if_wanted, .context = &wanted});
+    return wanted.is_found;
 }

@@ -1,11 +1,11 @@
-/* Some rank is always last. It is a straggler only if that is a habit that costs the others. */
+/* Some rank is always last. It is a straggler only if it is so habitually, at a cost to others. */
 #include "base/sort.h"
 #include "stages.h"
 
 static const double least_loss = 0.02;
 static const double least_ratio = 3;
 
-struct summing {
+struct cell_totals {
     const struct job *job;
     struct verdict *verdict;
     bool takes_any;
@@ -14,31 +14,31 @@ struct summing {
 
 static bool add_step(void *context, uint32_t step, const struct rank_cell *cells)
 {
-    struct summing *summing = context;
-    const struct job *job = summing->job;
+    struct cell_totals *sums = context;
+    const struct job *job = sums->job;
     bool counts = job->steps.at[step].status == ITERATION_STEADY;
     for (size_t i = 0; i < job->members.count; i++)
         counts = counts && cells[i].steps && cells[i].own.status == ITERATION_STEADY;
-    if (!counts && !summing->takes_any)
+    if (!counts && !sums->takes_any)
         return true;
-    summing->verdict->steps++;
+    sums->verdict->steps++;
     for (size_t i = 0; i < job->members.count; i++) {
-        struct rank_cell *total = &summing->verdict->totals[i];
+        struct rank_cell *total = &sums->verdict->totals[i];
         const struct rank_cell *cell = &cells[i];
-        int64_t *sums[] = {&total->steps,   &total->span_ns,     &total->matches,
-                           &total->wait_ns, &total->transfer_ns, &total->times_last,
-                           &total->late_ns};
-        const int64_t parts[] = {cell->steps,       cell->span_ns,    cell->matches, cell->wait_ns,
-                                 cell->transfer_ns, cell->times_last, cell->late_ns};
         if (cell->steps)
             total->own.span =
                 total->steps ? span_union(total->own.span, cell->own.span) : cell->own.span;
-        for (size_t n = 0; n < LENGTH(sums); n++)
-            *sums[n] = number_add(*sums[n], parts[n]);
+        total->steps += cell->steps;
+        total->matches += cell->matches;
+        total->times_last += cell->times_last;
+        total->span_ns = number_add(total->span_ns, cell->span_ns);
+        total->wait_ns = number_add(total->wait_ns, cell->wait_ns);
+        total->transfer_ns = number_add(total->transfer_ns, cell->transfer_ns);
+        total->late_ns = number_add(total->late_ns, cell->late_ns);
         for (size_t use = 0; use < USES; use++)
             total->own.ns[use] = number_add(total->own.ns[use], cell->own.ns[use]);
-        if (cell->own.ns[USE_IDLE] > summing->most_idle_ns[i]) {
-            summing->most_idle_ns[i] = cell->own.ns[USE_IDLE];
+        if (cell->own.ns[USE_IDLE] > sums->most_idle_ns[i]) {
+            sums->most_idle_ns[i] = cell->own.ns[USE_IDLE];
             memcpy(total->own.idle_in, cell->own.idle_in, sizeof total->own.idle_in);
         }
         total->has_matches |= cell->has_matches;
@@ -47,7 +47,7 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
     return true;
 }
 
-/* The name that takes most more time in `own` than in `usual`; or NULL. */
+/* The name whose time in `own` exceeds its time in `usual` by the most; or NULL. */
 static const char *largest_excess(json_t *own, const json_t *usual, int64_t *excess_ns)
 {
     const char *largest = NULL;
@@ -63,7 +63,7 @@ static const char *largest_excess(json_t *own, const json_t *usual, int64_t *exc
     return largest;
 }
 
-/* By what it does more of than a usual rank. */
+/* Words the cause, by what the straggler does more of than a usual rank. */
 static void explain(struct verdict *verdict, const struct job *job, size_t usual)
 {
     const struct digest_gpu *gpus[] = {job->members.at[verdict->straggler].gpu,
@@ -81,7 +81,7 @@ static void explain(struct verdict *verdict, const struct job *job, size_t usual
                            ? largest_excess(gpus[0]->idle_ns, gpus[1]->idle_ns, &named_ns)
                            : largest_excess(gpus[0]->kernel_ns, gpus[1]->kernel_ns, &named_ns);
     name = named_ns >= most_ns / 2 ? name : NULL;
-    /* Those are means of the whole capture, in which the stall of a few picked steps is lost. */
+    /* The times by name are means of the whole capture, which hide a stall in a few steps. */
     const char *stalled_in = verdict->totals[verdict->straggler].own.idle_in;
     if (!name && verdict->is_host_bound && *stalled_in)
         name = stalled_in;
@@ -132,20 +132,20 @@ static void find_straggler(struct verdict *verdict, const struct job *job)
 
 void job_judge(struct verdict *verdict, const struct job *job, struct index_range steps)
 {
-    struct summing summing = {job, verdict, false,
-                              memory_zeroed(job->members.count, sizeof(int64_t))};
+    struct cell_totals sums = {job, verdict, false,
+                               memory_zeroed(job->members.count, sizeof(int64_t))};
     *verdict =
         (struct verdict){.totals = memory_zeroed(job->members.count, sizeof *verdict->totals),
                          .straggler = SIZE_MAX};
-    job_each_step(job, steps, add_step, &summing);
-    summing.takes_any = true;
+    job_each_step(job, steps, add_step, &sums);
+    sums.takes_any = true;
     if (!verdict->steps)
-        job_each_step(job, steps, add_step, &summing);
+        job_each_step(job, steps, add_step, &sums);
     /* One step's range stands for all only where that step has most of the idle time. */
     for (size_t i = 0; i < job->members.count; i++)
-        if (summing.most_idle_ns[i] <= verdict->totals[i].own.ns[USE_IDLE] / 2)
+        if (sums.most_idle_ns[i] <= verdict->totals[i].own.ns[USE_IDLE] / 2)
             verdict->totals[i].own.idle_in[0] = '\0';
-    free(summing.most_idle_ns);
+    free(sums.most_idle_ns);
     find_straggler(verdict, job);
 }
 

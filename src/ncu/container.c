@@ -1,4 +1,5 @@
-/* A report is a header and blocks, each a length and a message, as is all in a block's payload. */
+/* A report is a header and blocks. Each, and each entry of a payload, is a length and a message. */
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -82,8 +83,8 @@ static bool take_frame(struct bytes *rest, struct bytes *frame)
     uint32_t size = 0;
     if (rest->size < sizeof size)
         return false;
-    for (size_t i = 0; i < sizeof size; i++)
-        size |= (uint32_t)rest->at[i] << (8 * i);
+    memcpy(&size, rest->at, sizeof size);
+    size = le32toh(size);
     if (size > rest->size - sizeof size)
         return false;
     *frame = (struct bytes){rest->at + sizeof size, size};
@@ -96,23 +97,23 @@ struct owner {
     uint64_t pid;
 };
 
-struct reading {
+struct block_reader {
     struct ncu_report *report;
     VEC(struct owner) owners;
     bool is_truncated;
 };
 
 /* A block without a process joins the first that has results. */
-static size_t owner_of(struct reading *reading, const nvr_BlockHeader *header)
+static size_t owner_of(struct block_reader *reader, const nvr_BlockHeader *header)
 {
     struct owner own = {wire_text(header->process.host), header->process.pid};
     size_t index = 0;
-    while (index < reading->owners.count && header->has_process &&
-           (reading->owners.at[index].pid != own.pid ||
-            strcmp(reading->owners.at[index].host, own.host) != 0))
+    while (index < reader->owners.count && header->has_process &&
+           (reader->owners.at[index].pid != own.pid ||
+            strcmp(reader->owners.at[index].host, own.host) != 0))
         index++;
-    if (index == reading->owners.count)
-        vec_push(&reading->owners, own);
+    if (index == reader->owners.count)
+        vec_push(&reader->owners, own);
     else
         free(own.host);
     return index;
@@ -129,26 +130,26 @@ static void read_session(struct ncu_report *report, const nvr_Session *session)
 }
 
 /* In a payload that is cut short, the entries that are whole count. */
-static bool read_payload(struct reading *reading, const nvr_BlockHeader *header,
+static bool read_payload(struct block_reader *reader, const nvr_BlockHeader *header,
                          struct bytes payload)
 {
-    struct ncu_report *report = reading->report;
+    struct ncu_report *report = reader->report;
     const uint64_t counts[NCU_KINDS] = {header->kernels, header->ranges, header->lists,
                                         header->graphs};
     struct bytes frame;
     for (uint64_t i = 0; i < header->sources; i++) {
         if (!take_frame(&payload, &frame))
-            return reading->is_truncated;
+            return reader->is_truncated;
         vec_push(&report->sources, frame);
     }
     for (enum ncu_kind kind = 0; kind < NCU_KINDS; kind++) {
-        size_t process = counts[kind] ? owner_of(reading, header) : 0;
+        size_t process = counts[kind] ? owner_of(reader, header) : 0;
         for (uint64_t i = 0; i < counts[kind]; i++) {
             if (!take_frame(&payload, &frame))
-                return reading->is_truncated;
+                return reader->is_truncated;
             struct ncu_launch launch = {.report = report,
                                         .kind = kind,
-                                        .pid = reading->owners.at[process].pid,
+                                        .pid = reader->owners.at[process].pid,
                                         .encoded = frame,
                                         .process = process,
                                         .place = report->launches.count};
@@ -160,21 +161,21 @@ static bool read_payload(struct reading *reading, const nvr_BlockHeader *header,
     return true;
 }
 
-static bool read_block(struct reading *reading, struct bytes *rest)
+static bool read_block(struct block_reader *reader, struct bytes *rest)
 {
     nvr_BlockHeader header = {0};
     struct bytes frame;
-    reading->is_truncated = !take_frame(rest, &frame);
-    if (reading->is_truncated)
+    reader->is_truncated = !take_frame(rest, &frame);
+    if (reader->is_truncated)
         return true;
     bool sound = wire_decode(frame, nvr_BlockHeader_fields, &header);
     if (sound) {
         size_t size = MIN(header.payload_bytes, rest->size);
-        reading->is_truncated = size < header.payload_bytes;
+        reader->is_truncated = size < header.payload_bytes;
         vec_each (text, &header.strings.text.all)
-            vec_push(&reading->report->strings, wire_text((struct wire_field){.last = *text}));
-        read_session(reading->report, &header.session);
-        sound = read_payload(reading, &header, (struct bytes){rest->at, size});
+            vec_push(&reader->report->strings, wire_text((struct wire_field){.last = *text}));
+        read_session(reader->report, &header.session);
+        sound = read_payload(reader, &header, (struct bytes){rest->at, size});
         *rest = (struct bytes){rest->at + size, rest->size - size};
     }
     wire_release(nvr_BlockHeader_fields, &header);
@@ -194,15 +195,15 @@ static int in_ncus_order(const void *a, const void *b, void *context)
 static bool read_blocks(struct ncu_report *report, struct bytes rest, bool is_cut,
                         struct error *error)
 {
-    struct reading reading = {.report = report};
+    struct block_reader reader = {.report = report};
     bool sound = true;
-    while (sound && rest.size && !reading.is_truncated) {
+    while (sound && rest.size && !reader.is_truncated) {
         size_t at = report->content.count - rest.size;
-        sound = read_block(&reading, &rest) ||
+        sound = read_block(&reader, &rest) ||
                 error_failed(error, "%s is corrupt: the block at byte %s cannot be decoded",
                              report->path, number_count((int64_t)at).text);
     }
-    is_cut = is_cut || reading.is_truncated;
+    is_cut = is_cut || reader.is_truncated;
     if (sound && is_cut && !report->launches.count)
         sound = error_failed(error, "%s is truncated or corrupt before its first whole launch",
                              report->path);
@@ -214,10 +215,10 @@ static bool read_blocks(struct ncu_report *report, struct bytes rest, bool is_cu
                           report->launches.count == 1 ? "1 launch" : "the launches that are"));
     if (sound && report->launches.count > 1)
         qsort_r(report->launches.at, report->launches.count, sizeof *report->launches.at,
-                in_ncus_order, reading.owners.at);
-    vec_each (owner, &reading.owners)
+                in_ncus_order, reader.owners.at);
+    vec_each (owner, &reader.owners)
         free(owner->host);
-    vec_free(&reading.owners);
+    vec_free(&reader.owners);
     return sound;
 }
 
@@ -259,7 +260,7 @@ struct ncu_report *ncu_open(const char *path, struct error *error)
 {
     struct ncu_report *report = memory_zeroed(1, sizeof *report);
     report->path = memory_text(path);
-    size_t limit = MIN(LARGEST_REPORT, (size_t)MAX(machine_memory(), 0) / 2);
+    size_t limit = MIN(LARGEST_REPORT, (size_t)machine_memory() / 2);
     bool is_read = file_read(path, limit, &report->content, error);
     if (!is_read && errno == EFBIG)
         explain_limit(error);

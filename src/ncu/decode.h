@@ -1,6 +1,7 @@
 /* What the parts that read and write a report share. */
 #pragma once
 
+#include "ncu/source.h"
 #include "report.pb.h"
 
 #define NCU_MAGIC "NVR" /* with its NUL */
@@ -8,8 +9,11 @@
 
 enum { NCU_FORMAT_VERSION = 7 };
 
-/* What opening reads of a launch. False where it is corrupt. */
+/* Reads the names, the shape and the ranges of a launch. False where it is corrupt. */
 bool launch_read_head(struct ncu_launch *launch);
 void launch_free(struct ncu_launch *launch);
 
 bool nvtx_read(struct ncu_launch *launch, struct bytes encoded, uint64_t thread);
+
+/* Gives the instructions their files and lines, as far as the cubin's DWARF has them. */
+void lines_fill(struct ncu_source *source);

@@ -1,4 +1,4 @@
-/* The details' panels. In a name, ~e and ~a are shares of the peak: elapsed, active. */
+/* The panels that show one launch, and their comparison with a baseline. */
 #include "ncu/details.h"
 
 #include <math.h>
@@ -6,16 +6,20 @@
 #include "base/file.h"
 #include "base/text.h"
 
+/* The ends of the names of metrics that are shares of a peak. */
+#define ELAPSED ".avg.pct_of_peak_sustained_elapsed"
+#define ACTIVE ".avg.pct_of_peak_sustained_active"
+
 enum { MOST_CONTRIBUTORS = 8, MOST_RANKED = 10 };
 
-struct making {
+/* The lines so far, and the launch that they are about. */
+struct page {
     vec_ncu_details *details;
     struct ncu_launch *launch;
 };
 
 /* Takes `text` over. */
-static void ncu_details_add_text(vec_ncu_details *details, enum line_kind kind, const char *label,
-                                 char *text)
+static void add_line(vec_ncu_details *details, enum line_kind kind, const char *label, char *text)
 {
     const char *panel = details->count ? vec_last(details)->panel : "";
     vec_push(details, (struct ncu_details_line){.kind = kind,
@@ -42,34 +46,33 @@ void ncu_details_free(vec_ncu_details *details)
     vec_free(details);
 }
 
-static struct ncu_details_line *add_value(struct making *making, const char *label,
-                                          const char *metric, double value, struct short_text unit)
+static struct ncu_details_line *add_value(struct page *page, const char *label, const char *metric,
+                                          double value, const char *unit)
 {
-    ncu_details_add_text(making->details, LINE_FIGURE, label, NULL);
-    struct ncu_details_line *line = vec_last(making->details);
-    line->metric = metric ? memory_text(metric) : NULL;
+    add_line(page->details, LINE_FIGURE, label, NULL);
+    struct ncu_details_line *line = vec_last(page->details);
+    line->metric = memory_text(metric);
     line->value = value;
-    line->unit = unit;
-    line->bar = strcmp(unit.text, "%") ? NAN : value / 100;
+    line->unit = short_text_of("%s", unit);
+    line->bar = strcmp(unit, "%") ? NAN : value / 100;
     return line;
 }
 
-/* The first of the space-separated names that was collected. */
-static void add_figure(struct making *making, const char *label, const char *names)
+/* One line of a panel. */
+struct figure_names {
+    const char *label;
+    const char *metrics[2]; /* the second, if there is one, stands in for the first */
+};
+
+static void add_figure(struct page *page, const struct figure_names *figure)
 {
-    const struct ncu_metric *metric = NULL;
-    for (const char *at = names; !metric && *at; at += strcspn(at, " "), at += *at == ' ') {
-        const char *mark = at + strcspn(at, "~ ");
-        char *name = memory_format("%.*s%s", (int)(mark - at), at,
-                                   *mark != '~'     ? ""
-                                   : mark[1] == 'e' ? ".avg.pct_of_peak_sustained_elapsed"
-                                                    : ".avg.pct_of_peak_sustained_active");
-        metric = ncu_find(making->launch, name);
-        free(name);
-    }
+    const struct ncu_metric *metric = ncu_find(page->launch, figure->metrics[0]);
+    if (!metric && figure->metrics[1])
+        metric = ncu_find(page->launch, figure->metrics[1]);
     if (metric && (isfinite(metric->value.real) || metric->value.type == NCU_TEXT))
-        add_value(making, label, metric->name, metric->value.real, ncu_unit(metric->name))->text =
-            ncu_text(making->launch, metric->name);
+        add_value(page, figure->label, metric->name, metric->value.real,
+                  ncu_unit(metric->name).text)
+            ->text = ncu_text(page->launch, metric->name);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -81,9 +84,9 @@ static int largest_first(const void *a, const void *b)
 }
 
 /* Keeps the largest lines from `first` on, in order. One without a bar gets its share of all. */
-static void rank_from(struct making *making, size_t first, size_t most)
+static void rank_from(struct page *page, size_t first, size_t most)
 {
-    vec_ncu_details *details = making->details;
+    vec_ncu_details *details = page->details;
     double sum = 0;
     if (first == details->count)
         return;
@@ -106,11 +109,11 @@ static char *spaced(char *name)
     return name;
 }
 
-/* Those that fit "START*END", labelled by what the star stands for. Says whether there were any. */
-static bool add_family(struct making *making, const char *start, const char *end,
-                       const char *suffix, struct short_text unit)
+/* Adds the metrics named "START*END", labelled by the starred part. Says whether there were any. */
+static bool add_family(struct page *page, const char *start, const char *end, const char *suffix,
+                       const char *unit)
 {
-    struct ncu_launch *launch = making->launch;
+    struct ncu_launch *launch = page->launch;
     bool any = false;
     for (size_t i = ncu_seek(launch, start);
          i < launch->metrics.count && text_starts_with(launch->metrics.at[i].name, start); i++) {
@@ -121,7 +124,7 @@ static bool add_family(struct making *making, const char *start, const char *end
             continue;
         char *middle = spaced(memory_text_part(metric->name + strlen(start), length - strlen(end)));
         char *label = memory_format("%s%s", middle, suffix);
-        add_value(making, label, metric->name, metric->value.real, unit);
+        add_value(page, label, metric->name, metric->value.real, unit);
         any = true;
         free(label);
         free(middle);
@@ -129,42 +132,40 @@ static bool add_family(struct making *making, const char *start, const char *end
     return any;
 }
 
-static void add_breakdown(struct making *making, const char *of, const char *title, size_t most)
+static void add_contributors(struct page *page)
 {
-    char *name = memory_format("breakdown:%s", of);
-    char *list = ncu_text(making->launch, name);
+    char *list = ncu_text(page->launch, "breakdown:" METRIC_MEMORY);
     char *rest = list;
     if (list)
-        ncu_details_add_text(making->details, LINE_TEXT, "", memory_text(title));
-    size_t first = making->details->count;
+        add_line(page->details, LINE_TEXT, "",
+                 memory_text("The memory throughput is that of its busiest part:"));
+    size_t first = page->details->count;
     for (const char *part = NULL; (part = strsep(&rest, ","));) {
         char *label = memory_text_part(part, strcspn(part, "."));
-        if (!isnan(ncu_number(making->launch, part)))
-            add_value(making, label, part, ncu_number(making->launch, part),
-                      (struct short_text){"%"});
+        if (!isnan(ncu_number(page->launch, part)))
+            add_value(page, label, part, ncu_number(page->launch, part), "%");
         free(label);
     }
-    rank_from(making, first, most);
+    rank_from(page, first, MOST_CONTRIBUTORS);
     free(list);
-    free(name);
 }
 
-static void add_launch(struct making *making)
+static void add_launch(struct page *page)
 {
-    struct ncu_launch *launch = making->launch;
-    add_value(making, "name", NULL, NAN, (struct short_text){""})->text = memory_text(launch->name);
+    struct ncu_launch *launch = page->launch;
+    add_line(page->details, LINE_FIGURE, "name", memory_text(launch->name));
     for (size_t i = 0; i < launch->ranges.count;) {
         const struct ncu_range *first = &launch->ranges.at[i];
         struct buffer path = {0};
         for (; i < launch->ranges.count && !strcmp(launch->ranges.at[i].domain, first->domain); i++)
             buffer_format(&path, "%s%s", path.count ? " › " : "", launch->ranges.at[i].name);
         char *label = memory_format("NVTX%s%s", *first->domain ? ", " : "", first->domain);
-        add_value(making, label, NULL, NAN, (struct short_text){""})->text = buffer_take(&path);
+        add_line(page->details, LINE_FIGURE, label, buffer_take(&path));
         free(label);
     }
     if (!launch->ranges.count)
-        ncu_details_add_text(making->details, LINE_LACK, "",
-                             memory_text("no NVTX ranges: ncu --nvtx records them"));
+        add_line(page->details, LINE_LACK, "",
+                 memory_text("no NVTX ranges: ncu --nvtx records them"));
 }
 
 static char *advice_title(const struct ncu_advice *advice)
@@ -176,217 +177,203 @@ static char *advice_title(const struct ncu_advice *advice)
                : memory_text(advice->headline);
 }
 
-static void add_verdict(struct making *making)
+static const char *bound_explained(const char *bound, double waves)
 {
-    const char *bound = launch_bound(making->launch);
-    double waves = ncu_number(making->launch, "launch__waves_per_multiprocessor");
+    if (!strcmp(bound, "balanced"))
+        return "compute and memory are about equally busy, so both must get lighter";
+    if (!strcmp(bound, "compute-bound"))
+        return "the arithmetic units are the limit; see the pipelines";
+    if (!strcmp(bound, "memory-bound"))
+        return "the memory system is the limit; see its busiest part";
+    return waves < 1 ? "the grid is too small to fill the GPU"
+                     : "neither is near its peak; see the stalls and the occupancy";
+}
+
+static void add_verdict(struct page *page)
+{
+    const char *bound = launch_bound(page->launch);
+    const struct ncu_advice *best = launch_best_advice(page->launch);
+    double waves = ncu_number(page->launch, "launch__waves_per_multiprocessor");
     if (bound)
-        ncu_details_add_text(
-            making->details, LINE_LEAD, "verdict",
-            memory_format(
-                "%s: %s", bound,
-                *bound == 'b'
-                    ? "compute and memory are about equally busy, so both must get lighter"
-                : *bound == 'c' ? "the arithmetic units are the limit; see the pipelines"
-                : *bound == 'm' ? "the memory system is the limit; see its busiest part"
-                : waves < 1     ? "the grid is too small to fill the GPU"
-                                : "neither is near its peak; see the stalls and the occupancy"));
-    const struct ncu_advice *best = bound ? launch_best_advice(making->launch) : NULL;
-    if (best && isfinite(best->speedup))
-        ncu_details_add_text(making->details, LINE_LEAD, "first advice", advice_title(best));
+        add_line(page->details, LINE_LEAD, "verdict",
+                 memory_format("%s: %s", bound, bound_explained(bound, waves)));
+    if (bound && best)
+        add_line(page->details, LINE_LEAD, "first advice", advice_title(best));
 }
 
-static void add_pipelines(struct making *making)
+static void add_pipelines(struct page *page)
 {
-    static const char *const ends[] = {".avg.pct_of_peak_sustained_active",
-                                       ".avg.pct_of_peak_sustained_elapsed"};
-    size_t first = making->details->count;
-    for (size_t i = 0; i < LENGTH(ends) && first == making->details->count; i++) {
-        char *cycles = memory_format("_cycles_active%s", ends[i]);
-        add_family(making, "sm__pipe_", cycles, ", cycles", (struct short_text){"%"});
-        add_family(making, "sm__inst_executed_pipe_", ends[i], ", instructions",
-                   (struct short_text){"%"});
-        free(cycles);
+    static const char *const ends[][2] = {{"_cycles_active" ACTIVE, ACTIVE},
+                                          {"_cycles_active" ELAPSED, ELAPSED}};
+    size_t first = page->details->count;
+    for (size_t i = 0; i < LENGTH(ends) && first == page->details->count; i++) {
+        add_family(page, "sm__pipe_", ends[i][0], ", cycles", "%");
+        add_family(page, "sm__inst_executed_pipe_", ends[i][1], ", instructions", "%");
     }
-    rank_from(making, first, MOST_RANKED);
+    rank_from(page, first, MOST_RANKED);
 }
 
-static void add_contributors(struct making *making)
+static void add_stalls(struct page *page)
 {
-    add_breakdown(making, METRIC_MEMORY,
-                  "The memory throughput is that of its busiest part:", MOST_CONTRIBUTORS);
+    size_t first = page->details->count;
+    if (!add_family(page, "smsp__average_warps_issue_stalled_", "_per_issue_active.ratio", "",
+                    "cycle/inst"))
+        add_family(page, "smsp__pcsamp_warps_issue_stalled_", "", "", "sample");
+    rank_from(page, first, MOST_RANKED);
 }
 
-static void add_stalls(struct making *making)
-{
-    size_t first = making->details->count;
-    if (!add_family(making, "smsp__average_warps_issue_stalled_", "_per_issue_active.ratio", "",
-                    (struct short_text){"cycle/inst"}))
-        add_family(making, "smsp__pcsamp_warps_issue_stalled_", "", "",
-                   (struct short_text){"sample"});
-    rank_from(making, first, MOST_RANKED);
-}
-
-static void take_opcode(void *making, struct ncu_value key, struct ncu_value value)
+static void take_opcode(void *page, struct ncu_value key, struct ncu_value value)
 {
     if (key.type != NCU_TEXT || !isfinite(value.real))
         return;
     char *label = memory_text_part((const char *)key.text.at, key.text.size);
-    add_value(making, label, "sass__inst_executed_per_opcode", value.real,
-              (struct short_text){"inst"});
+    add_value(page, label, "sass__inst_executed_per_opcode", value.real, "inst");
     free(label);
 }
 
-static void add_opcodes(struct making *making)
+static void add_opcodes(struct page *page)
 {
-    size_t first = making->details->count;
-    ncu_each_instance(ncu_find(making->launch, "sass__inst_executed_per_opcode"), take_opcode,
-                      making);
-    rank_from(making, first, MOST_RANKED);
+    size_t first = page->details->count;
+    ncu_each_instance(ncu_find(page->launch, "sass__inst_executed_per_opcode"), take_opcode, page);
+    rank_from(page, first, MOST_RANKED);
 }
 
-static void add_shape(struct making *making)
+static void add_shape(struct page *page)
 {
-    for (int i = 0; making->launch->has_shape && i < 2; i++)
-        add_value(making, i ? "block" : "grid", NULL, NAN, (struct short_text){""})->text =
-            memory_text(launch_shape(i ? making->launch->block : making->launch->grid).text);
+    for (int i = 0; page->launch->has_shape && i < 2; i++)
+        add_line(page->details, LINE_FIGURE, i ? "block" : "grid",
+                 memory_text(launch_shape(i ? page->launch->block : page->launch->grid).text));
 }
 
-static void add_limiters(struct making *making)
+static void add_limiters(struct page *page)
 {
-    vec_ncu_details *details = making->details;
+    vec_ncu_details *details = page->details;
     size_t first = details->count;
     double least = INFINITY;
-    add_family(making, "launch__occupancy_limit_", "", ": room for", (struct short_text){"block"});
+    add_family(page, "launch__occupancy_limit_", "", ": room for", "block");
     for (size_t i = first; i < details->count; i++)
         least = fmin(least, details->at[i].value);
     for (size_t i = first; i < details->count; i++)
         details->at[i].is_marked = details->at[i].value == least;
 }
 
-struct figure_names {
-    const char *label;
-    const char *metrics;
-};
-
 static const struct panel {
     const char *title;
     const char *section; /* that collects it */
-    void (*before)(struct making *making);
-    void (*after)(struct making *making);
+    void (*before)(struct page *page);
+    void (*after)(struct page *page);
     struct figure_names figures[14];
 } panels[] = {
-    {"Kernel", NULL, add_launch, NULL, {{"GPU", "device__attribute_display_name"}}},
+    {"Kernel", NULL, add_launch, NULL, {{"GPU", {"device__attribute_display_name"}}}},
     {"Speed of light",
      "SpeedOfLight",
      add_verdict,
      NULL,
-     {{"compute", "sm__throughput~e"},
-      {"memory", "gpu__compute_memory_throughput~e"},
-      {"duration", METRIC_DURATION},
-      {"cycles", "gpc__cycles_elapsed.max"},
-      {"SM clock", "gpc__cycles_elapsed.avg.per_second"},
-      {"DRAM clock", "dram__cycles_elapsed.avg.per_second"}}},
+     {{"compute", {"sm__throughput" ELAPSED}},
+      {"memory", {"gpu__compute_memory_throughput" ELAPSED}},
+      {"duration", {METRIC_DURATION}},
+      {"cycles", {"gpc__cycles_elapsed.max"}},
+      {"SM clock", {"gpc__cycles_elapsed.avg.per_second"}},
+      {"DRAM clock", {"dram__cycles_elapsed.avg.per_second"}}}},
     {"Pipelines",
      "ComputeWorkloadAnalysis",
      add_pipelines,
      NULL,
-     {{"instructions a cycle", "sm__inst_executed.avg.per_cycle_active"},
-      {"issue slots busy", "sm__inst_issued~a sm__inst_issued~e"}}},
+     {{"instructions a cycle", {"sm__inst_executed.avg.per_cycle_active"}},
+      {"issue slots busy", {"sm__inst_issued" ACTIVE, "sm__inst_issued" ELAPSED}}}},
     {"Memory",
      "MemoryWorkloadAnalysis --section MemoryWorkloadAnalysis_Tables",
      NULL,
      add_contributors,
-     {{"L1 throughput", "l1tex__throughput~a l1tex__throughput~e"},
-      {"L2 throughput", "lts__throughput~e"},
-      {"DRAM throughput", "gpu__dram_throughput~e dram__throughput~e"},
-      {"L1 hit rate", "l1tex__t_sector_hit_rate.pct"},
-      {"L2 hit rate", "lts__t_sector_hit_rate.pct"},
-      {"L2 requests", "lts__t_requests.sum"},
-      {"L2 sectors", "lts__t_sectors.sum"},
-      {"DRAM bandwidth", "dram__bytes.sum.per_second"},
-      {"DRAM read", "dram__bytes_read.sum"},
-      {"DRAM written", "dram__bytes_write.sum"},
-      {"shared wavefronts", "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"},
-      {"shared bank conflicts", "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"}}},
+     {{"L1 throughput", {"l1tex__throughput" ACTIVE, "l1tex__throughput" ELAPSED}},
+      {"L2 throughput", {"lts__throughput" ELAPSED}},
+      {"DRAM throughput", {"gpu__dram_throughput" ELAPSED, "dram__throughput" ELAPSED}},
+      {"L1 hit rate", {"l1tex__t_sector_hit_rate.pct"}},
+      {"L2 hit rate", {"lts__t_sector_hit_rate.pct"}},
+      {"L2 requests", {"lts__t_requests.sum"}},
+      {"L2 sectors", {"lts__t_sectors.sum"}},
+      {"DRAM bandwidth", {"dram__bytes.sum.per_second"}},
+      {"DRAM read", {"dram__bytes_read.sum"}},
+      {"DRAM written", {"dram__bytes_write.sum"}},
+      {"shared wavefronts", {"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"}},
+      {"shared bank conflicts", {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"}}}},
     {"Scheduler",
      "SchedulerStats",
      NULL,
      NULL,
-     {{"active warps", "smsp__warps_active.avg.per_cycle_active"},
-      {"eligible warps", "smsp__warps_eligible.avg.per_cycle_active"},
-      {"issued a cycle", "smsp__issue_active.avg.per_cycle_active"},
-      {"lanes in use, of 32", "smsp__thread_inst_executed_per_inst_executed.ratio"}}},
+     {{"active warps", {"smsp__warps_active.avg.per_cycle_active"}},
+      {"eligible warps", {"smsp__warps_eligible.avg.per_cycle_active"}},
+      {"issued a cycle", {"smsp__issue_active.avg.per_cycle_active"}},
+      {"lanes in use, of 32", {"smsp__thread_inst_executed_per_inst_executed.ratio"}}}},
     {"Warp stalls",
      "WarpStateStats",
      add_stalls,
      NULL,
-     {{"all cycles an instruction", "smsp__average_warp_latency_per_inst_issued.ratio"}}},
+     {{"all cycles an instruction", {"smsp__average_warp_latency_per_inst_issued.ratio"}}}},
     {"Instruction mix",
      "InstructionStats",
      add_opcodes,
      NULL,
-     {{"all executed", "smsp__inst_executed.sum"}, {"all issued", "smsp__inst_issued.sum"}}},
+     {{"all executed", {"smsp__inst_executed.sum"}}, {"all issued", {"smsp__inst_issued.sum"}}}},
     {"Launch",
      "LaunchStats",
      add_shape,
      NULL,
-     {{"threads", "launch__thread_count"},
-      {"waves an SM", "launch__waves_per_multiprocessor"},
-      {"registers a thread", "launch__registers_per_thread"},
-      {"static shared memory", "launch__shared_mem_per_block_static"},
-      {"dynamic shared memory", "launch__shared_mem_per_block_dynamic"},
-      {"driver's shared memory", "launch__shared_mem_per_block_driver"},
-      {"cluster size", "launch__cluster_size"}}},
+     {{"threads", {"launch__thread_count"}},
+      {"waves an SM", {"launch__waves_per_multiprocessor"}},
+      {"registers a thread", {"launch__registers_per_thread"}},
+      {"static shared memory", {"launch__shared_mem_per_block_static"}},
+      {"dynamic shared memory", {"launch__shared_mem_per_block_dynamic"}},
+      {"driver's shared memory", {"launch__shared_mem_per_block_driver"}},
+      {"cluster size", {"launch__cluster_size"}}}},
     {"Occupancy",
      "Occupancy",
      NULL,
      add_limiters,
-     {{"theoretical", "sm__maximum_warps_per_active_cycle_pct"},
-      {"achieved", "sm__warps_active~a"},
-      {"most warps an SM", "sm__maximum_warps_avg_per_active_cycle"},
-      {"active warps an SM", "sm__warps_active.avg.per_cycle_active"}}},
+     {{"theoretical", {"sm__maximum_warps_per_active_cycle_pct"}},
+      {"achieved", {"sm__warps_active" ACTIVE}},
+      {"most warps an SM", {"sm__maximum_warps_avg_per_active_cycle"}},
+      {"active warps an SM", {"sm__warps_active.avg.per_cycle_active"}}}},
     {"Device",
      NULL,
      NULL,
      NULL,
-     {{"compute capability, major", "device__attribute_compute_capability_major"},
-      {"and minor", "device__attribute_compute_capability_minor"},
-      {"multiprocessors", "device__attribute_multiprocessor_count"},
-      {"memory, bytes", "device__attribute_total_memory"},
-      {"L2, bytes", "device__attribute_l2_cache_size"},
-      {"bus, bits", "device__attribute_global_memory_bus_width"},
-      {"most warps an SM", "device__attribute_max_warps_per_multiprocessor"},
-      {"registers an SM", "device__attribute_max_registers_per_multiprocessor"},
-      {"shared memory an SM, bytes", "device__attribute_max_shared_memory_per_multiprocessor"},
+     {{"compute capability, major", {"device__attribute_compute_capability_major"}},
+      {"and minor", {"device__attribute_compute_capability_minor"}},
+      {"multiprocessors", {"device__attribute_multiprocessor_count"}},
+      {"memory, bytes", {"device__attribute_total_memory"}},
+      {"L2, bytes", {"device__attribute_l2_cache_size"}},
+      {"bus, bits", {"device__attribute_global_memory_bus_width"}},
+      {"most warps an SM", {"device__attribute_max_warps_per_multiprocessor"}},
+      {"registers an SM", {"device__attribute_max_registers_per_multiprocessor"}},
+      {"shared memory an SM, bytes", {"device__attribute_max_shared_memory_per_multiprocessor"}},
       {"most SM clock, kHz",
-       "device__attribute_max_gpu_frequency_khz device__attribute_clock_rate"}}},
+       {"device__attribute_max_gpu_frequency_khz", "device__attribute_clock_rate"}}}},
 };
 
 static void add_heading(vec_ncu_details *details, const char *title)
 {
-    ncu_details_add_text(details, LINE_HEADING, title, NULL);
+    add_line(details, LINE_HEADING, title, NULL);
     vec_last(details)->panel = title;
 }
 
-static void add_panel(struct making *making, const struct panel *panel)
+static void add_panel(struct page *page, const struct panel *panel)
 {
-    vec_ncu_details *details = making->details;
+    vec_ncu_details *details = page->details;
     add_heading(details, panel->title);
     size_t first = details->count;
     if (panel->before)
-        panel->before(making);
+        panel->before(page);
     size_t from_report = panel->before == add_shape ? details->count : first;
     for (const struct figure_names *figure = panel->figures; figure->label; figure++)
-        add_figure(making, figure->label, figure->metrics);
+        add_figure(page, figure);
     if (panel->after)
-        panel->after(making);
+        panel->after(page);
     bool lacks = details->count == from_report ||
-                 (panel->before == add_verdict && !launch_bound(making->launch));
+                 (panel->before == add_verdict && !launch_bound(page->launch));
     if (lacks && panel->section)
-        ncu_details_add_text(
-            details, LINE_LACK, "",
-            memory_format("not collected: ncu --section %s, or --set full", panel->section));
+        add_line(details, LINE_LACK, "",
+                 memory_format("not collected: ncu --section %s, or --set full", panel->section));
     else if (details->count == first)
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the heading's, which is freed only here */
         free(details->at[--details->count].label);
@@ -395,7 +382,7 @@ static void add_panel(struct making *making, const struct panel *panel)
 static void add_panels(vec_ncu_details *details, struct ncu_launch *launch)
 {
     for (size_t i = 0; i < LENGTH(panels); i++)
-        add_panel(&(struct making){details, launch}, &panels[i]);
+        add_panel(&(struct page){details, launch}, &panels[i]);
 }
 
 /* An opcode that never ran is not listed. Its line goes after those that are, if any are. */
@@ -460,13 +447,12 @@ void ncu_details_add_advice(vec_ncu_details *details, struct ncu_launch *launch)
     ncu_decode(launch);
     add_heading(details, "Recommendations");
     vec_each (advice, &launch->advice) {
-        ncu_details_add_text(details, LINE_LEAD, "", advice_title(advice));
-        ncu_details_add_text(details, LINE_TEXT, "", memory_text(advice->text));
+        add_line(details, LINE_LEAD, "", advice_title(advice));
+        add_line(details, LINE_TEXT, "", memory_text(advice->text));
     }
     if (!launch->advice.count)
-        ncu_details_add_text(
-            details, LINE_LACK, "",
-            memory_text("the report has none; ncu --set full --apply-rules yes gives all"));
+        add_line(details, LINE_LACK, "",
+                 memory_text("the report has none; ncu --set full --apply-rules yes gives all"));
 }
 
 void ncu_details_add_launch(vec_ncu_details *details, struct ncu_launch *launch,

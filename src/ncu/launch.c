@@ -168,16 +168,9 @@ void ncu_decode(struct ncu_launch *launch)
 size_t ncu_seek(struct ncu_launch *launch, const char *name)
 {
     ncu_decode(launch);
-    size_t low = 0;
-    size_t high = launch->metrics.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(launch->metrics.at[middle].name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t index = 0;
+    bisect(index, launch->metrics.count, strcmp(launch->metrics.at[index].name, name) < 0);
+    return index;
 }
 
 const struct ncu_metric *ncu_find(struct ncu_launch *launch, const char *name)
@@ -222,15 +215,9 @@ void ncu_each_instance(const struct ncu_metric *metric,
     wire_release(nvr_Metric_fields, &whole);
 }
 
-struct cell_reader {
-    struct ncu_launch *launch;
-    void (*take)(void *context, const char *section, const char *label,
-                 const struct ncu_metric *metric);
-    void *context;
-};
-
 /* The cell itself, or the first of its alternatives that was collected. */
-static void read_cell(const struct cell_reader *reader, const char *section, struct bytes encoded)
+static void read_cell(struct ncu_launch *launch, const char *section, struct bytes encoded,
+                      ncu_cell_taker *take, void *context)
 {
     nvr_Cell first = {0};
     const struct ncu_metric *metric = NULL;
@@ -240,8 +227,8 @@ static void read_cell(const struct cell_reader *reader, const char *section, str
         wire_decode(i ? first.alternatives.all.at[i - 1] : encoded, nvr_Cell_fields, &cell);
         char *name = wire_text(cell.metric);
         char *label = wire_text(cell.label.last.size ? cell.label : first.label);
-        if ((metric = ncu_find(reader->launch, name)))
-            reader->take(reader->context, section, *label ? label : name, metric);
+        if ((metric = ncu_find(launch, name)))
+            take(context, section, *label ? label : name, metric);
         free(label);
         free(name);
         wire_release(nvr_Cell_fields, &cell);
@@ -249,28 +236,22 @@ static void read_cell(const struct cell_reader *reader, const char *section, str
     wire_release(nvr_Cell_fields, &first);
 }
 
-void ncu_each_cell(struct ncu_launch *launch,
-                   void (*take)(void *context, const char *section, const char *label,
-                                const struct ncu_metric *metric),
-                   void *context)
+void ncu_each_cell(struct ncu_launch *launch, ncu_cell_taker *take, void *context)
 {
     nvr_Kernel kernel = {0};
-    vec_keyed order = {0};
+    VEC(nvr_Section) sections = {0};
     decode_result(launch, &kernel);
-    nvr_Section *sections = memory_zeroed(kernel.sections.all.count, sizeof *sections);
-    for (uint32_t i = 0; i < kernel.sections.all.count; i++) {
-        wire_decode(kernel.sections.all.at[i], nvr_Section_fields, &sections[i]);
-        vec_push(&order, (struct keyed){(int64_t)MIN(sections[i].order, (uint64_t)INT32_MAX), i});
-    }
-    sort_keyed(order.at, order.count);
-    vec_each (each, &order) {
-        char *title = wire_text(sections[each->item].title);
-        vec_each (cell, &sections[each->item].header.cells.all)
-            read_cell(&(struct cell_reader){launch, take, context}, title, *cell);
-        wire_release(nvr_Section_fields, &sections[each->item]);
+    vec_zeroed(&sections, kernel.sections.all.count);
+    for (size_t i = 0; i < sections.count; i++)
+        wire_decode(kernel.sections.all.at[i], nvr_Section_fields, &sections.at[i]);
+    vec_sort_by(section, &sections, (int64_t)MIN(section->order, (uint64_t)INT32_MAX));
+    vec_each (section, &sections) {
+        char *title = wire_text(section->title);
+        vec_each (cell, &section->header.cells.all)
+            read_cell(launch, title, *cell, take, context);
+        wire_release(nvr_Section_fields, section);
         free(title);
     }
-    free(sections);
-    vec_free(&order);
+    vec_free(&sections);
     wire_release(nvr_Kernel_fields, &kernel);
 }

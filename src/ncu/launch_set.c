@@ -1,7 +1,6 @@
 #include "ncu/launch_set.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "base/duration.h"
 #include "base/file.h"
@@ -49,42 +48,34 @@ void launch_add_path(struct buffer *out, const struct ncu_launch *launch, const 
 
 struct short_text launch_shape(const uint64_t sides[3])
 {
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%u×%u×%u", (unsigned)sides[0], (unsigned)sides[1],
-             (unsigned)sides[2]);
-    return word;
+    return short_text_of("%u×%u×%u", (unsigned)sides[0], (unsigned)sides[1], (unsigned)sides[2]);
 }
 
 static struct short_text scaled(double value, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-    struct short_text word;
     size_t power = 0;
     for (; fabs(value) >= 999.5 && power + 1 < LENGTH(prefixes); power++)
         value /= 1000;
-    snprintf(word.text, sizeof word.text, "%.3g %s%.20s", value, prefixes[power], unit);
-    return word;
+    return short_text_of("%.3g %s%s", value, prefixes[power], unit);
 }
 
 struct short_text metric_text(double value, const char *unit)
 {
     static const char *const scalable[][2] = {
         {"byte", "B"}, {"byte/s", "B/s"}, {"byte/block", "B"}, {"hz", "Hz"}, {"FLOP/s", "FLOP/s"}};
-    struct short_text word = {"–"};
     if (!isfinite(value))
-        return word;
+        return (struct short_text){"–"};
     for (size_t i = 0; i < LENGTH(scalable); i++)
         if (!strcmp(unit, scalable[i][0]))
             return scaled(value, scalable[i][1]);
     if (!strcmp(unit, "ns") && fabs(value) < 1e18)
         return duration_text(number_rounded(value));
     if (!strcmp(unit, "%"))
-        snprintf(word.text, sizeof word.text, fabs(value) < 1e6 ? "%.1f%%" : "%.3g%%", value);
-    else if (fabs(value) < 1e15 && (value == floor(value) || fabs(value) >= 1000))
-        word = number_count(number_rounded(value));
-    else
-        snprintf(word.text, sizeof word.text, "%.3g", value);
-    return word;
+        return short_text_of(fabs(value) < 1e6 ? "%.1f%%" : "%.3g%%", value);
+    if (fabs(value) < 1e15 && (value == floor(value) || fabs(value) >= 1000))
+        return number_count(number_rounded(value));
+    return short_text_of("%.3g", value);
 }
 
 const char *launch_bound(struct ncu_launch *launch)

@@ -2,10 +2,11 @@
  * In a cubin, each function's line table starts at address 0, and a relocation says whose it is. So
  * the relocations are applied to a copy, with each section at an address of its own.
  */
-#include "lines.h"
-
 #include <elfutils/libdw.h>
 #include <gelf.h>
+
+#include "base/sort.h"
+#include "decode.h"
 
 enum { SECTION_SHIFT = 32 };
 
@@ -92,21 +93,12 @@ static void prepare(struct cubin *cubin)
 }
 
 struct line {
-    uint64_t address;
-    size_t order;
+    int64_t address;
     const char *file;
     int number; /* 0 at the end of a sequence */
 };
 
 typedef VEC(struct line) vec_lines;
-
-static int by_address(const void *a, const void *b)
-{
-    const struct line *first = a;
-    const struct line *second = b;
-    int order = COMPARE(first->address, second->address);
-    return order ? order : COMPARE(first->order, second->order);
-}
 
 static vec_lines read_lines(Dwarf *dwarf)
 {
@@ -124,29 +116,21 @@ static vec_lines read_lines(Dwarf *dwarf)
             int number = 0;
             if (dwarf_lineaddr(own, &address) == 0 && dwarf_lineno(own, &number) == 0 &&
                 dwarf_lineendsequence(own, &ends) == 0)
-                vec_push(&all, (struct line){address, all.count, dwarf_linesrc(own, NULL, NULL),
+                vec_push(&all, (struct line){(int64_t)address, dwarf_linesrc(own, NULL, NULL),
                                              ends ? 0 : number});
         }
     }
-    vec_sort(&all, by_address);
+    vec_sort_by(line, &all, line->address);
     return all;
 }
 
-/* The last that is not after `address`, in its section. */
-static const struct line *line_at(const vec_lines *lines, uint64_t address)
+/* The last line that does not start after `address`, if it is in the same section; or NULL. */
+static const struct line *line_at(const vec_lines *lines, int64_t address)
 {
-    size_t low = 0;
-    size_t high = lines->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lines->at[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && lines->at[low - 1].address >> SECTION_SHIFT == address >> SECTION_SHIFT
-               ? &lines->at[low - 1]
-               : NULL;
+    size_t begun = 0;
+    bisect(begun, lines->count, lines->at[begun].address <= address);
+    const struct line *line = begun ? &lines->at[begun - 1] : NULL;
+    return line && line->address >> SECTION_SHIFT == address >> SECTION_SHIFT ? line : NULL;
 }
 
 void lines_fill(struct ncu_source *source)
@@ -166,8 +150,9 @@ void lines_fill(struct ncu_source *source)
         struct ncu_instruction *instruction = &source->instructions.at[i];
         if (instruction->function != function && (function = instruction->function) != NONE)
             start = address_named(&cubin, intern_key(&source->texts, function));
-        const struct line *line =
-            start && function != NONE ? line_at(&lines, start + instruction->offset) : NULL;
+        const struct line *line = start && function != NONE
+                                      ? line_at(&lines, (int64_t)(start + instruction->offset))
+                                      : NULL;
         if (line && line->number > 0 && line->file) {
             instruction->file = intern_text(&source->texts, line->file);
             instruction->line = (uint32_t)line->number;

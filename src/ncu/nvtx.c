@@ -1,15 +1,15 @@
 /* The NVTX ranges that a launch was in. */
 #include "decode.h"
 
-struct nesting {
+struct nvtx_reader {
     struct ncu_launch *launch;
     nvr_Nvtx state;
     bool sound;
 };
 
-static void find_domain(const struct nesting *nesting, uint64_t id, nvr_Domain *domain)
+static void find_domain(const struct nvtx_reader *reader, uint64_t id, nvr_Domain *domain)
 {
-    vec_each (each, &nesting->state.domains.all) {
+    vec_each (each, &reader->state.domains.all) {
         if (wire_decode(*each, nvr_Domain_fields, domain) && domain->id == id)
             return;
         wire_release(nvr_Domain_fields, domain);
@@ -29,22 +29,22 @@ static char *name_of(struct wire_field name, const nvr_Label *label, const nvr_D
     return wire_text(name.last.size ? name : label->text);
 }
 
-static void add_ranges(struct nesting *nesting, struct bytes encoded, bool is_start_end)
+static void add_ranges(struct nvtx_reader *reader, struct bytes encoded, bool is_start_end)
 {
     nvr_Ranges ranges = {0};
     nvr_Domain domain = {0};
-    nesting->sound &= wire_decode(encoded, nvr_Ranges_fields, &ranges);
-    find_domain(nesting, ranges.domain, &domain);
+    reader->sound &= wire_decode(encoded, nvr_Ranges_fields, &ranges);
+    find_domain(reader, ranges.domain, &domain);
     bool is_default =
-        nesting->state.has_default_domain && ranges.domain == nesting->state.default_domain;
+        reader->state.has_default_domain && ranges.domain == reader->state.default_domain;
     vec_each (each, &ranges.ranges.all) {
         nvr_Push push = {0};
         nvr_Span span = {0};
-        nesting->sound &= is_start_end ? wire_decode(*each, nvr_Span_fields, &span)
-                                       : wire_decode(*each, nvr_Push_fields, &push);
+        reader->sound &= is_start_end ? wire_decode(*each, nvr_Span_fields, &span)
+                                      : wire_decode(*each, nvr_Push_fields, &push);
         char *name = is_start_end ? name_of(span.name, &span.attributes.label, &domain)
                                   : name_of(push.name, &push.attributes.label, &domain);
-        vec_push(&nesting->launch->ranges,
+        vec_push(&reader->launch->ranges,
                  (struct ncu_range){wire_text(is_default ? wire_of("") : domain.name), name,
                                     is_start_end});
     }
@@ -55,19 +55,19 @@ static void add_ranges(struct nesting *nesting, struct bytes encoded, bool is_st
 bool nvtx_read(struct ncu_launch *launch, struct bytes encoded, uint64_t thread)
 {
     enum { PROCESS_WIDE = 1 };
-    struct nesting nesting = {.launch = launch};
-    nesting.sound = wire_decode(encoded, nvr_Nvtx_fields, &nesting.state);
-    vec_each (each, &nesting.state.threads.all) {
+    struct nvtx_reader reader = {.launch = launch};
+    reader.sound = wire_decode(encoded, nvr_Nvtx_fields, &reader.state);
+    vec_each (each, &reader.state.threads.all) {
         nvr_Thread own = {0};
-        nesting.sound &= wire_decode(*each, nvr_Thread_fields, &own);
-        for (size_t i = 0; (own.thread == thread || nesting.state.scope == PROCESS_WIDE) &&
+        reader.sound &= wire_decode(*each, nvr_Thread_fields, &own);
+        for (size_t i = 0; (own.thread == thread || reader.state.scope == PROCESS_WIDE) &&
                            i < own.stacks.all.count;
              i++)
-            add_ranges(&nesting, own.stacks.all.at[i], false);
+            add_ranges(&reader, own.stacks.all.at[i], false);
         wire_release(nvr_Thread_fields, &own);
     }
-    vec_each (each, &nesting.state.spans.all)
-        add_ranges(&nesting, *each, true);
-    wire_release(nvr_Nvtx_fields, &nesting.state);
-    return nesting.sound;
+    vec_each (each, &reader.state.spans.all)
+        add_ranges(&reader, *each, true);
+    wire_release(nvr_Nvtx_fields, &reader.state);
+    return reader.sound;
 }

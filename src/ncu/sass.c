@@ -1,6 +1,4 @@
 /* A report holds machine code and not its text, so that comes from the user's nvdisasm. */
-#include <errno.h>
-
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -9,14 +7,12 @@
 /* A function starts at ".text.NAME:". An instruction is a comment of its offset, text and ";". */
 static void read_listing(struct ncu_source *source, char *listing)
 {
-    struct interner places = {0};
-    vec_u32 indexes = {0};
+    MAP(uint32_t) places = {0}; /* the instruction at each function and offset */
     uint64_t key[2] = {NONE, 0};
     for (uint32_t i = 0; i < source->instructions.count; i++) {
         const uint64_t own[] = {source->instructions.at[i].function,
                                 source->instructions.at[i].offset};
-        if (intern(&places, own, sizeof own) == indexes.count)
-            vec_push(&indexes, i);
+        (void)map_at(&places, own, sizeof own, i);
     }
     for (char *line = NULL; (line = strsep(&listing, "\n"));) {
         const char *start = text_skip_spaces(line);
@@ -25,17 +21,17 @@ static void read_listing(struct ncu_source *source, char *listing)
             key[0] = intern_find(&source->texts, start + strlen(".text."),
                                  strcspn(start, ":") - strlen(".text."));
         key[1] = text_starts_with(start, "/*") ? strtoull(start + 2, &rest, 16) : 0;
-        uint32_t place =
-            rest && text_starts_with(rest, "*/") ? intern_find(&places, key, sizeof key) : NONE;
-        if (!rest || place >= indexes.count)
+        uint32_t place = rest && text_starts_with(rest, "*/")
+                             ? intern_find(&places.keys, key, sizeof key)
+                             : NONE;
+        if (!rest || place >= places.count)
             continue;
         rest[strcspn(rest, ";")] = '\0';
         char *text = text_trimmed(rest + 2);
-        source->instructions.at[indexes.at[place]].sass = intern_text(&source->texts, text);
+        source->instructions.at[places.at[place]].sass = intern_text(&source->texts, text);
         free(text);
     }
-    intern_free(&places);
-    vec_free(&indexes);
+    map_free(&places);
 }
 
 bool ncu_source_disassemble(struct ncu_source *source, const struct progress *progress,
@@ -47,8 +43,8 @@ bool ncu_source_disassemble(struct ncu_source *source, const struct progress *pr
     if (!program)
         return error_failed(error, "there is no nvdisasm on PATH; it comes with the CUDA toolkit");
     char *folder = memory_format("%s/nsyscope-sass-XXXXXX", file_temporary_folder());
-    bool has_folder = mkdtemp(folder) || error_failed(error, "cannot make a folder in %s: %s",
-                                                      file_temporary_folder(), strerror(errno));
+    bool has_folder =
+        mkdtemp(folder) || file_failed(error, "make a folder in", file_temporary_folder());
     char *path = memory_format("%s/kernel.cubin", folder);
     struct buffer listing = {0};
     struct buffer end = {0};

@@ -5,26 +5,26 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "decode.h"
-#include "lines.h"
 
 #define STALLS "smsp__pcsamp_warps_issue_stalled_"
 
-enum column { COLUMN_SAMPLES = MOST_STALL_REASONS, COLUMN_EXECUTED };
+enum { COLUMN_SAMPLES = MOST_STALL_REASONS, COLUMN_EXECUTED };
 
-struct counting {
+/* Where the instances of one metric are added up. */
+struct metric_column {
     struct ncu_source *source;
     struct interner addresses;
-    int column; /* a stall reason, or one of the above */
+    int index; /* a stall reason, or one of the above */
     bool has_any;
 };
 
 static void count(void *context, struct ncu_value key, struct ncu_value value)
 {
-    struct counting *counting = context;
-    struct ncu_source *source = counting->source;
+    struct metric_column *column = context;
+    struct ncu_source *source = column->source;
     if (key.type != NCU_WHOLE || !isfinite(value.real))
         return;
-    uint32_t index = intern(&counting->addresses, &key.whole, sizeof key.whole);
+    uint32_t index = intern(&column->addresses, &key.whole, sizeof key.whole);
     if (index == source->instructions.count)
         vec_push(&source->instructions, (struct ncu_instruction){.address = key.whole,
                                                                  .offset = key.whole,
@@ -32,44 +32,44 @@ static void count(void *context, struct ncu_value key, struct ncu_value value)
                                                                  .file = NONE,
                                                                  .sass = NONE});
     struct ncu_instruction *own = &source->instructions.at[index];
-    counting->has_any = true;
-    if (counting->column == COLUMN_EXECUTED) {
+    column->has_any = true;
+    if (column->index == COLUMN_EXECUTED) {
         own->executed += value.real;
     } else {
         own->samples += value.real;
-        if (counting->column < MOST_STALL_REASONS)
-            own->stalls[counting->column] += value.real;
+        if (column->index < MOST_STALL_REASONS)
+            own->stalls[column->index] += value.real;
     }
 }
 
-static bool count_metric(struct counting *counting, const struct ncu_metric *metric, int column)
+static bool count_metric(struct metric_column *column, const struct ncu_metric *metric, int index)
 {
-    counting->column = column;
-    counting->has_any = false;
-    ncu_each_instance(metric, count, counting);
-    return counting->has_any;
+    column->index = index;
+    column->has_any = false;
+    ncu_each_instance(metric, count, column);
+    return column->has_any;
 }
 
 /* Each sample has one reason, so their sum is the number of samples. */
 static void count_all(struct ncu_source *source, struct ncu_launch *launch)
 {
-    struct counting counting = {.source = source};
+    struct metric_column column = {.source = source};
     for (size_t i = ncu_seek(launch, STALLS);
          i < launch->metrics.count && text_starts_with(launch->metrics.at[i].name, STALLS); i++) {
         const char *reason = launch->metrics.at[i].name + strlen(STALLS);
         if (file_has_suffix(reason, "_not_issued"))
             continue;
         source->has_samples |=
-            count_metric(&counting, &launch->metrics.at[i], (int)source->reasons.count);
+            count_metric(&column, &launch->metrics.at[i], (int)source->reasons.count);
         if (source->reasons.count < MOST_STALL_REASONS)
             vec_push(&source->reasons, memory_text(reason));
     }
     source->has_samples =
         source->has_samples ||
-        count_metric(&counting, ncu_find(launch, "smsp__pcsamp_sample_buffer"), COLUMN_SAMPLES);
+        count_metric(&column, ncu_find(launch, "smsp__pcsamp_sample_buffer"), COLUMN_SAMPLES);
     source->has_executed =
-        count_metric(&counting, ncu_find(launch, "inst_executed"), COLUMN_EXECUTED);
-    intern_free(&counting.addresses);
+        count_metric(&column, ncu_find(launch, "inst_executed"), COLUMN_EXECUTED);
+    intern_free(&column.addresses);
 }
 
 static int by_address(const void *a, const void *b)

@@ -1,16 +1,15 @@
 /* A metric is named [prefix]unit__counter[.rollup[.suffix]], and its words tell what it counts. */
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "ncu/report.h"
 
-struct naming {
+struct unit_pattern {
     const char *pattern;
     const char *unit;
 };
 
-/* The first that fits. These units are complete. */
-static const struct naming whole_units[] = {
+/* The first pattern that fits a name gives its unit. These units are complete. */
+static const struct unit_pattern whole_units[] = {
     {"*.*pct*", "%"},
     {"*_pct", "%"},
     {"*_pct.*", "%"},
@@ -37,8 +36,8 @@ static const struct naming whole_units[] = {
     {"profiler__replayer_passes*", "pass"},
 };
 
-/* And these take a rate. */
-static const struct naming base_units[] = {
+/* These units may be followed by "/s" or "/cycle". */
+static const struct unit_pattern base_units[] = {
     {"*_time_*", "ns"},
     {"*writeback_active*", "cycle"},
     {"*avg_thread_executed*", "thread"},
@@ -54,11 +53,11 @@ static const struct naming base_units[] = {
     {"*warps*", "warp"},
 };
 
-static const char *first_fit(const struct naming *namings, size_t count, const char *name)
+static const char *first_fit(const struct unit_pattern *patterns, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
-        if (!fnmatch(namings[i].pattern, name, 0))
-            return namings[i].unit;
+        if (!fnmatch(patterns[i].pattern, name, 0))
+            return patterns[i].unit;
     return NULL;
 }
 
@@ -70,17 +69,10 @@ struct short_text ncu_unit(const char *metric)
     const char *name = start ? start : metric;
     const char *whole = first_fit(whole_units, LENGTH(whole_units), name);
     const char *base = whole ? NULL : first_fit(base_units, LENGTH(base_units), name);
-    bool is_per_second = base && strstr(name, ".per_second");
-    bool is_per_cycle = base && strcmp(base, "warp") != 0 &&
-                        (strstr(name, ".per_cycle_") || strstr(name, ".peak_sustained"));
-    struct short_text word = {"hz"};
-    if (!is_per_second || strcmp(base, "cycle") != 0)
-        snprintf(word.text, sizeof word.text, "%s%s",
-                 whole  ? whole
-                 : base ? base
-                        : "",
-                 is_per_second  ? "/s"
-                 : is_per_cycle ? "/cycle"
-                                : "");
-    return word;
+    if (!base)
+        return short_text_of("%s", whole ? whole : "");
+    if (strstr(name, ".per_second"))
+        return strcmp(base, "cycle") ? short_text_of("%s/s", base) : (struct short_text){"hz"};
+    bool is_per_cycle = strstr(name, ".per_cycle_") || strstr(name, ".peak_sustained");
+    return short_text_of("%s%s", base, is_per_cycle && strcmp(base, "warp") != 0 ? "/cycle" : "");
 }

@@ -57,10 +57,12 @@ static bool add_bytes(pb_ostream_t *output, const pb_byte_t *bytes, size_t count
     return true;
 }
 
-void wire_encode(struct buffer *out, const pb_msgdesc_t *type, const void *message)
+struct bytes wire_encode(const pb_msgdesc_t *type, const void *message)
 {
-    pb_ostream_t output = {.callback = add_bytes, .state = out, .max_size = SIZE_MAX};
+    struct buffer out = {0};
+    pb_ostream_t output = {.callback = add_bytes, .state = &out, .max_size = SIZE_MAX};
     pb_encode(&output, type, message);
+    return (struct bytes){(const uint8_t *)buffer_take(&out), output.bytes_written};
 }
 
 char *wire_text(struct wire_field field)

@@ -17,8 +17,8 @@ bool wire_callback(pb_istream_t *input, pb_ostream_t *output, const pb_field_t *
 bool wire_decode(struct bytes bytes, const pb_msgdesc_t *type, void *message);
 void wire_release(const pb_msgdesc_t *type, void *message);
 
-/* Adds the encoded message. */
-void wire_encode(struct buffer *out, const pb_msgdesc_t *type, const void *message);
+/* The caller frees the bytes. */
+struct bytes wire_encode(const pb_msgdesc_t *type, const void *message);
 
 /* A copy, to be freed. */
 char *wire_text(struct wire_field field);

@@ -7,15 +7,6 @@
 
 #define FIRST_ADDRESS UINT64_C(0x7f0000000000)
 
-/* To be freed. */
-static struct bytes encoded(const pb_msgdesc_t *type, const void *message)
-{
-    struct buffer out = {0};
-    wire_encode(&out, type, message);
-    size_t size = out.count;
-    return (struct bytes){(const uint8_t *)buffer_take(&out), size};
-}
-
 static void free_all(vec_bytes *all)
 {
     vec_each (each, all) {
@@ -28,7 +19,7 @@ static void free_all(vec_bytes *all)
 
 static struct wire_field keep(vec_bytes *kept, const pb_msgdesc_t *type, const void *message)
 {
-    vec_push(kept, encoded(type, message));
+    vec_push(kept, wire_encode(type, message));
     return (struct wire_field){.last = *vec_last(kept)};
 }
 

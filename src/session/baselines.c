@@ -1,8 +1,6 @@
 #include "session/baselines.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -102,8 +100,8 @@ static bool fill(const char *folder, const char *name, const struct session *sou
     bool filled = true;
     int64_t bytes = 0;
     vec_each (profile, &source->profiles) {
-        size_t rank = (size_t)(profile - source->profiles.at);
-        vec_push(&paths, memory_format("%s/%s.%zu.sqlite", folder, name, rank));
+        size_t file_index = (size_t)(profile - source->profiles.at);
+        vec_push(&paths, memory_format("%s/%s.%zu.sqlite", folder, name, file_index));
         filled = filled && copy_profile(recipe, profile->path, *vec_last(&paths), &bytes, error);
     }
     char *origin = file_full_path(source->profiles.at[0].path);
@@ -127,8 +125,7 @@ static bool put_in_place(const char *draft, const char *place, bool replaces, st
 {
     char *aside = memory_format("%s.old", draft);
     bool is_aside = replaces && rename(place, aside) == 0;
-    bool placed = rename(draft, place) == 0 ||
-                  error_failed(error, "cannot write %s: %s", place, strerror(errno));
+    bool placed = rename(draft, place) == 0 || file_failed(error, "write", place);
     if (is_aside)
         rename(aside, placed ? draft : place);
     free(aside);
@@ -138,10 +135,9 @@ static bool put_in_place(const char *draft, const char *place, bool replaces, st
 bool baseline_save(const char *typed, const struct session *session,
                    const struct baseline_recipe *recipe, struct error *error)
 {
-    struct error ignored;
     char *name = text_trimmed(typed);
     char *folder = check_name(name, error) ? baselines_folder(error) : NULL;
-    char *old = folder ? baseline_find(name, &ignored) : NULL;
+    char *old = folder ? baseline_find(name, ERROR_IGNORED) : NULL;
     bool saved =
         folder &&
         (!old || recipe->may_replace ||
@@ -149,8 +145,7 @@ bool baseline_save(const char *typed, const struct session *session,
         file_make_folder(folder, 0777, error);
     if (saved) {
         char *scratch = memory_format("%s/.%s.XXXXXX", folder, name);
-        bool has_scratch = mkdtemp(scratch) ||
-                           error_failed(error, "cannot write in %s: %s", folder, strerror(errno));
+        bool has_scratch = mkdtemp(scratch) || file_failed(error, "write in", folder);
         char *draft = memory_format("%s/new", scratch);
         char *place = old ? memory_text(old) : memory_format("%s/%s", folder, name);
         saved = has_scratch && file_make_folder(draft, 0777, error) &&

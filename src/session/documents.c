@@ -33,8 +33,7 @@ json_t *session_read(const struct session *session, const char *name, vec_text *
     char *path = memory_format("%s/%s", session->folder, name);
     json_t *document = NULL;
     struct error problem;
-    enum document_status status = document_read(path, SESSION_VERSION, &document, &problem);
-    session_warn_of(warnings, status, &problem);
+    session_warn_of(warnings, document_read(path, SESSION_VERSION, &document, &problem), &problem);
     free(path);
     if (session_owns(session, document))
         return document;
@@ -68,7 +67,7 @@ bool session_write(const struct session *session, const char *name, const json_t
         document = document ? document : session_new_document(session);
         json_object_set_new(document, "profile_id", json_string(session->id));
         document_overlay(document, changes);
-        written = (may_replace ? document_write : document_create)(path, document, error);
+        written = document_write_locked(NULL, path, document, !may_replace, error);
     }
     int cause = errno;
     json_decref(document);

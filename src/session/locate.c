@@ -19,26 +19,16 @@ char *locate_namesake(const char *folder)
 static bool is_profile(const char *path, const json_t *entry, struct identity *identity)
 {
     struct stat status;
-    struct error ignored;
     int64_t size = 0;
     const char *id = document_get_text(entry, "content_id", NULL);
     if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    return !id || ((!document_get_integer(entry, "bytes", &size) || size == status.st_size) &&
-                   identity_refresh(identity, path, &ignored) && !strcmp(identity->content, id));
+    return !id ||
+           ((!document_get_integer(entry, "bytes", &size) || size == status.st_size) &&
+            identity_refresh(identity, path, ERROR_IGNORED) && !strcmp(identity->content, id));
 }
 
-static void add_folder(vec_text *paths, const char *folder)
-{
-    vec_text names = {0};
-    struct error ignored;
-    file_list(folder, &names, &ignored);
-    vec_each (name, &names)
-        vec_push(paths, memory_format("%s/%s", folder, *name));
-    vec_text_free(&names);
-}
-
-/* The very file comes before another export of its capture. Frees the candidates. */
+/* The first candidate that is the very file, or else another export of its capture. Frees them. */
 static char *take_match(vec_text *candidates, const json_t *entry, const struct session *session,
                         struct identity *identity)
 {
@@ -55,7 +45,7 @@ static char *take_match(vec_text *candidates, const json_t *entry, const struct 
 
 /* A copy that travelled with the session comes before the original, which may still be in reach. */
 char *locate_profile(const struct session *session, const char *folder, const json_t *entry,
-                     struct identity *identity, bool *is_lost, struct error *error)
+                     struct identity *identity, struct error *error)
 {
     const char *absolute = document_get_text(entry, "absolute_path", "");
     const char *relative = document_get_text(entry, "relative_path", "");
@@ -68,8 +58,8 @@ char *locate_profile(const struct session *session, const char *folder, const js
     char *found = take_match(&candidates, entry, session, identity);
     if (!found) {
         if (document_get_text(entry, "content_id", NULL)) {
-            add_folder(&candidates, parent);
-            add_folder(&candidates, full);
+            file_list_paths(parent, &candidates, ERROR_IGNORED);
+            file_list_paths(full, &candidates, ERROR_IGNORED);
         }
         vec_push(&candidates, memory_text(absolute));
         found = take_match(&candidates, entry, session, identity);
@@ -80,7 +70,6 @@ char *locate_profile(const struct session *session, const char *folder, const js
             access(beside, F_OK) == 0 && !file_is_folder(beside) ? beside : absolute);
         struct buffer word = {0};
         buffer_add_shell_word(&word, folder);
-        *is_lost = true;
         if ((*absolute || *relative) && access(stranger, F_OK) == 0 && !file_is_folder(stranger))
             error_set(error, ERROR_FAILED,
                       "%s is now a different profile from the one that the session %s was made for",
@@ -102,11 +91,9 @@ enum occupant { NOBODY, OURSELVES, ANOTHER };
 
 static enum occupant occupant_of(const char *folder, const struct session *session)
 {
-    json_t *manifest = NULL;
-    struct error ignored;
     if (!folder || !file_is_folder(folder))
         return NOBODY;
-    manifest_read(folder, &manifest, &ignored);
+    json_t *manifest = manifest_peek(folder);
     enum occupant occupant = manifest_fits(manifest, session) ? OURSELVES : ANOTHER;
     json_decref(manifest);
     return occupant;
@@ -117,18 +104,15 @@ static char *find_orphan(const struct session *session, const char *parent)
 {
     vec_text paths = {0};
     char *found = NULL;
-    add_folder(&paths, parent);
+    file_list_paths(parent, &paths, ERROR_IGNORED);
     vec_each (path, &paths) {
-        json_t *manifest = NULL;
-        struct error ignored;
-        bool is_lost = false;
         struct identity identity = session->profiles.at[0].identity;
         if (found || !file_has_suffix(*path, SESSION_SUFFIX))
             continue;
-        manifest_read(*path, &manifest, &ignored);
-        const json_t *entry = json_array_get(json_object_get(manifest, "profiles"), 0);
+        json_t *manifest = manifest_peek(*path);
+        const json_t *entry = manifest_entry(manifest, 0);
         char *own = entry && manifest_fits(manifest, session)
-                        ? locate_profile(session, *path, entry, &identity, &is_lost, &ignored)
+                        ? locate_profile(session, *path, entry, &identity, ERROR_IGNORED)
                         : NULL;
         if (own && file_is_same(own, session->profiles.at[0].path))
             found = memory_text(*path);
@@ -190,11 +174,10 @@ void locate_folder(struct session *session)
                                                                                : USUAL]);
     }
     if (session->is_astray)
-        vec_push(
-            &session->warnings,
-            memory_format(
-                "%s belongs to a different profile of this name, and its bookmarks are not used",
-                places[USUAL]));
+        vec_push(&session->warnings,
+                 memory_format("%s belongs to a different profile of this name, "
+                               "and its bookmarks are not used",
+                               places[USUAL]));
     for (size_t i = 0; i < PLACES; i++)
         free(places[i]);
     free(stem);

@@ -11,6 +11,13 @@ enum document_status manifest_read(const char *folder, json_t **manifest, struct
     return status;
 }
 
+json_t *manifest_peek(const char *folder)
+{
+    json_t *manifest = NULL;
+    manifest_read(folder, &manifest, ERROR_IGNORED);
+    return manifest;
+}
+
 bool manifest_entry_has_capture(const json_t *entry, const struct session *session,
                                 const char *path)
 {
@@ -60,16 +67,15 @@ void session_derive_id(struct session *session)
 /* Each stored document has the id that the session was made with, so that id never changes. */
 static void take_ids(struct session *session, const json_t *manifest)
 {
-    const json_t *entries = json_object_get(manifest, "profiles");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const char *id = document_get_text(json_array_get(entries, i), "content_id", NULL);
+    for (size_t i = 0; i < session->profiles.count; i++) {
+        const char *id = document_get_text(manifest_entry(manifest, i), "content_id", NULL);
         if (id)
             snprintf(session->profiles.at[i].id, ID_TEXT_SIZE, "%s", id);
     }
     session_derive_id(session);
 }
 
-/* Returns whether that changed the session's. */
+/* Returns whether the session's marker has changed. */
 static bool take_marker(struct session *session, const json_t *manifest)
 {
     const char *marker = document_get_text(manifest, "marker", NULL);
@@ -96,9 +102,9 @@ bool manifest_take(struct session *session, struct error *error)
     } else {
         error_set(error, ERROR_FAILED, "the session %s was made for a different profile than %s",
                   session->folder, session->profiles.at[0].path);
-        error_set_hint(error, "its own was %s; give another --session for this one",
-                       document_get_text(json_array_get(json_object_get(manifest, "profiles"), 0),
-                                         "absolute_path", "not recorded"));
+        error_set_hint(
+            error, "its own was %s; give another --session for this one",
+            document_get_text(manifest_entry(manifest, 0), "absolute_path", "not recorded"));
     }
     json_decref(manifest);
     return is_ours;
@@ -107,31 +113,18 @@ bool manifest_take(struct session *session, struct error *error)
 bool session_refresh_marker(struct session *session)
 {
     json_t *manifest = NULL;
-    struct error ignored;
-    if (!session->folder || manifest_read(session->folder, &manifest, &ignored) != DOCUMENT_READ ||
-        has_new_owner(manifest, session)) {
-        json_decref(manifest);
-        return false;
-    }
-    bool changed = take_marker(session, manifest);
+    bool is_ours = session->folder &&
+                   manifest_read(session->folder, &manifest, ERROR_IGNORED) == DOCUMENT_READ &&
+                   !has_new_owner(manifest, session);
+    bool changed = is_ours && take_marker(session, manifest);
     json_decref(manifest);
     return changed;
-}
-
-/* The file may have been written over since it was opened, and then it says nothing of it. */
-static void record_capture(json_t *entry, const struct session *of,
-                           const struct session_profile *profile)
-{
-    char id[ID_TEXT_SIZE];
-    struct error ignored;
-    if (of->identify_capture(profile->path, id) &&
-        identity_check(&profile->identity, profile->path, &ignored))
-        json_object_set_new(entry, "capture_id", json_string(id));
 }
 
 static void record_profile(json_t *entry, const struct session *session, const struct session *of,
                            const struct session_profile *profile)
 {
+    char capture_id[ID_TEXT_SIZE];
     char *folder = file_full_path(session->folder);
     char *absolute = file_full_path(profile->path);
     char *relative = file_relative_path(folder, absolute);
@@ -140,8 +133,10 @@ static void record_profile(json_t *entry, const struct session *session, const s
     json_object_set_new(entry, "content_id", json_string(profile->id));
     if (!json_object_get(entry, "bytes") || !strcmp(profile->id, profile->identity.content))
         json_object_set_new(entry, "bytes", json_integer(profile->identity.size));
-    if (!json_object_get(entry, "capture_id"))
-        record_capture(entry, of, profile);
+    /* A file that was written over since it was opened is another capture. */
+    if (!json_object_get(entry, "capture_id") && of->identify_capture(profile->path, capture_id) &&
+        identity_check(&profile->identity, profile->path, ERROR_IGNORED))
+        json_object_set_new(entry, "capture_id", json_string(capture_id));
     json_object_set_new(entry, "relative_path", document_text(relative));
     if (!session->is_anonymous)
         json_object_set_new(entry, "absolute_path", document_text(absolute));

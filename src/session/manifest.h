@@ -5,8 +5,14 @@
 
 #define MANIFEST_FILE "session.json"
 
-/* As document_read() reads. */
+/* Reads a folder's manifest with document_read(). */
 enum document_status manifest_read(const char *folder, json_t **manifest, struct error *error);
+
+/* The same without a status: the manifest to release, or NULL. */
+json_t *manifest_peek(const char *folder);
+
+/* The description of one profile; or NULL. */
+#define manifest_entry(manifest, index) json_array_get(json_object_get(manifest, "profiles"), index)
 
 /*
  * Whether the manifest lists the session's profiles, or other exports of the same captures. One

@@ -107,20 +107,15 @@ const struct round *rounds_current(const struct rounds *rounds)
     return last && last->number == rounds->highest && !last->stages[STAGE_DECISION] ? last : NULL;
 }
 
-/* Whether two documents name the same profiles. */
-static bool share_profiles(const json_t *a, const json_t *b)
-{
-    return !strcmp(document_get_text(a, "after_id", ""), document_get_text(b, "after_id", ""));
-}
-
 static bool belongs_in(const struct round *round, enum stage stage, const json_t *content)
 {
     if (!round || stage == STAGE_PROPOSAL)
         return false;
     const json_t *after =
         round->stages[STAGE_DIFF] ? round->stages[STAGE_DIFF] : round->stages[STAGE_AFTER];
-    return stage == STAGE_DECISION || !after ||
-           (stage == STAGE_DIFF && share_profiles(after, content));
+    bool is_same_run = !strcmp(document_get_text(after, "after_id", ""),
+                               document_get_text(content, "after_id", ""));
+    return stage == STAGE_DECISION || !after || (stage == STAGE_DIFF && is_same_run);
 }
 
 static bool write_stage(const struct rounds *rounds, int64_t number, enum stage stage,

@@ -153,9 +153,8 @@ json_t *run_find_own(const json_t *shared)
 {
     char *path = shared ? own_path(shared) : NULL;
     json_t *whole = NULL;
-    struct error ignored;
     if (path && is_ours_alone(path))
-        document_read(path, SESSION_VERSION, &whole, &ignored);
+        document_read(path, SESSION_VERSION, &whole, ERROR_IGNORED);
     free(path);
     return whole;
 }

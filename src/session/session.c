@@ -24,8 +24,7 @@ static char *without_last_slashes(const char *path)
     return memory_text_part(path, length);
 }
 
-static bool find_profiles(struct session *session, vec_text *paths, bool *is_lost,
-                          struct error *error)
+static bool find_profiles(struct session *session, vec_text *paths, struct error *error)
 {
     const char *folder = session->folder;
     json_t *manifest = NULL;
@@ -37,14 +36,13 @@ static bool find_profiles(struct session *session, vec_text *paths, bool *is_los
         const char *absolute = document_get_text(json_array_get(entries, i), "absolute_path", "");
         vec_push(&session->profiles, (struct session_profile){0});
         char *path = locate_profile(session, folder, json_array_get(entries, i),
-                                    &vec_last(&session->profiles)->identity, is_lost, error);
+                                    &vec_last(&session->profiles)->identity, error);
         /* A job opens without a rank that is gone, but never with another file in its place. */
         found =
             path || (++gone < json_array_size(entries) && *absolute && access(absolute, F_OK) != 0);
         if (found)
             vec_push(paths, path ? path : memory_text(absolute));
     }
-    *is_lost = *is_lost && !found;
     char *namesake = found && !paths->count ? locate_namesake(folder) : NULL;
     if (namesake) {
         vec_push(paths, namesake);
@@ -53,7 +51,6 @@ static bool find_profiles(struct session *session, vec_text *paths, bool *is_los
             error_set(error, ERROR_FAILED, "the session %s does not say which profile it is for",
                       folder);
         found = error_hint(error, "name the profile: nsyscope PROFILE --session DIR");
-        *is_lost = true;
     }
     json_decref(manifest);
     return found;
@@ -63,16 +60,11 @@ static bool find_profiles(struct session *session, vec_text *paths, bool *is_los
 static void recall_lost(struct session *session)
 {
     char *usual = locate_usual_folder(session);
-    json_t *manifest = NULL;
-    struct error ignored;
-    manifest_read(session->folder ? session->folder : usual, &manifest, &ignored);
-    vec_each (profile, &session->profiles) {
-        const json_t *entry = json_array_get(json_object_get(manifest, "profiles"),
-                                             (size_t)(profile - session->profiles.at));
-        if (profile->is_lost)
-            snprintf(profile->id, sizeof profile->id, "%s",
-                     document_get_text(entry, "content_id", ""));
-    }
+    json_t *manifest = manifest_peek(session->folder ? session->folder : usual);
+    for (size_t i = 0; i < session->profiles.count; i++)
+        if (session->profiles.at[i].is_lost)
+            snprintf(session->profiles.at[i].id, ID_TEXT_SIZE, "%s",
+                     document_get_text(manifest_entry(manifest, i), "content_id", ""));
     json_decref(manifest);
     free(usual);
 }
@@ -114,11 +106,11 @@ bool session_open(struct session *session, vec_text *paths, const char *folder,
     }
     if (session->folder && access(session->folder, F_OK) == 0 && !file_is_folder(session->folder))
         return error_failed(error, "the session %s is not a folder", session->folder);
-    if (paths->count)
-        file_sort_naturally(paths);
-    else if (!session->folder || !find_profiles(session, paths, is_lost, error))
-        return session->folder ? false : error_usage(error, "no profile was given");
-    if (!identify_profiles(session, paths, error))
+    if (!paths->count && !session->folder)
+        return error_usage(error, "no profile was given");
+    file_sort_naturally(paths);
+    *is_lost = !paths->count && !find_profiles(session, paths, error);
+    if (*is_lost || !identify_profiles(session, paths, error))
         return false;
     if (!session->folder)
         locate_folder(session);
@@ -140,11 +132,9 @@ bool session_find_profiles(const struct session *session, const json_t *document
                            struct error *error)
 {
     const json_t *entries = json_object_get(document, "profiles");
-    bool is_lost = false;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        char *path =
-            locate_profile(session, session->folder, entry, &(struct identity){0}, &is_lost, error);
+        char *path = locate_profile(session, session->folder, entry, &(struct identity){0}, error);
         if (!path) {
             error_set(error, ERROR_FAILED,
                       "the run after is lost or has been written over: it was %s",

@@ -18,7 +18,7 @@ char *named_store_path(const struct named_store *store, const char *file)
                          file ? "/" : "", file ? file : "");
 }
 
-static void clear(struct named_store *store)
+void named_store_close(struct named_store *store)
 {
     vec_each (item, &store->items) {
         free(item->file);
@@ -36,12 +36,7 @@ void named_store_open(struct named_store *store, const struct session *session,
     named_store_refresh(store);
 }
 
-void named_store_close(struct named_store *store)
-{
-    clear(store);
-}
-
-/* NULL where the document can be used. */
+/* Why a document cannot be used as an item; or NULL. */
 static const char *flaw_in(const struct named_store *store, const json_t *document)
 {
     int64_t start_ns = 0;
@@ -119,7 +114,7 @@ static bool read_if_changed(struct named_store *store, bool *is_whole)
     uint64_t signature = signature_of(store, &files) + listed;
     bool changed = signature != store->signature;
     if (changed) {
-        clear(store);
+        named_store_close(store);
         store->signature = signature;
         if (!listed)
             vec_push(&store->problems, memory_text(problem.message));

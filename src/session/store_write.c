@@ -34,8 +34,7 @@ static char *path_for(const struct named_store *store, const char *name, int att
 static bool check_free(const struct named_store *store, const char *name,
                        const struct stored_item *own, struct error *error)
 {
-    struct error ignored;
-    const struct stored_item *holder = named_store_find(store, name, &ignored);
+    const struct stored_item *holder = named_store_find(store, name, ERROR_IGNORED);
     return !holder || holder == own ||
            error_usage(error, "there is a %s '%s' already; choose another name, or remove it first",
                        named_store_noun(store), holder->name);
@@ -205,7 +204,7 @@ static bool apply(struct named_store *store, const char *name, const struct edit
     return is_changed;
 }
 
-/* Releases the edit's value. A name that was never there makes no session. */
+/* Releases the edit's value. The name is looked up first, so that a wrong one makes no session. */
 static bool edit_item(struct named_store *store, const char *name, struct edit edit,
                       struct error *error)
 {
@@ -235,9 +234,7 @@ bool named_store_annotate(struct named_store *store, const char *name, const cha
 bool named_store_remove(struct named_store *store, const char *name, struct error *error)
 {
     const struct stored_item *item = named_store_find(store, name, error);
-    if (!item)
-        return false;
-    char *seen_note = memory_text(stored_item_note(item));
+    char *seen_note = item ? memory_text(stored_item_note(item)) : NULL;
     bool is_removed =
         edit_item(store, name, (struct edit){.verb = "removing", .seen_note = seen_note}, error);
     free(seen_note);

@@ -28,18 +28,12 @@ static char *undo_folder(const struct named_store *store)
     return folder;
 }
 
-/* Oldest first. */
+/* The paths of the notes, oldest first. */
 static vec_text list_notes(const char *folder)
 {
     vec_text paths = {0};
-    struct error ignored;
     if (folder)
-        file_list(folder, &paths, &ignored);
-    vec_each (path, &paths) {
-        char *name = *path;
-        *path = memory_format("%s/%s", folder, name);
-        free(name);
-    }
+        file_list_paths(folder, &paths, ERROR_IGNORED);
     return paths;
 }
 
@@ -47,8 +41,7 @@ char *undo_record(const struct named_store *store, const json_t *before, const j
                   const char *what)
 {
     char *folder = undo_folder(store);
-    struct error ignored;
-    if (!folder || !file_make_folder(folder, 0700, &ignored)) {
+    if (!folder || !file_make_folder(folder, 0700, ERROR_IGNORED)) {
         free(folder);
         return NULL;
     }
@@ -64,27 +57,26 @@ char *undo_record(const struct named_store *store, const json_t *before, const j
     json_t *note =
         json_pack("{sisoso?so?}", "version", SESSION_VERSION, "what", document_text(what), "before",
                   json_deep_copy(before), "after", json_deep_copy(after));
-    if (!document_write(path, note, &ignored))
+    if (!document_write(path, note, ERROR_IGNORED))
         memory_replace_text(&path, NULL);
     json_decref(note);
     free(folder);
     return path;
 }
 
-/* Makes `item`, which may be NULL, `before` again. Adds to `done` if that takes another name. */
+/* Restores `before` in the place of `item`, which may be NULL. Tells `done` of a new name. */
 static bool bring_back(struct named_store *store, const struct stored_item *item,
                        const json_t *before, struct buffer *done, struct error *error)
 {
-    struct error ignored;
     const char *name = document_get_text(before, "name", "");
-    const struct stored_item *holder = named_store_find(store, name, &ignored);
+    const struct stored_item *holder = named_store_find(store, name, ERROR_IGNORED);
     if (!item && holder && json_equal(holder->document, before))
         return true;
     json_t *document = json_deep_copy(before);
     int copy = 1;
     while (holder && holder != item) {
         json_object_set_new(document, "name", json_sprintf("%s (%d)", name, ++copy));
-        holder = named_store_find(store, document_get_text(document, "name", ""), &ignored);
+        holder = named_store_find(store, document_get_text(document, "name", ""), ERROR_IGNORED);
     }
     if (copy > 1)
         buffer_format(done, "; that name is taken, so it is now '%s (%d)'", name, copy);

@@ -7,8 +7,17 @@ void loop_free(struct loop *loop)
 {
     free(loop->basis);
     free(loop->remark);
-    vec_free(&loop->thread_steps);
-    *loop = (struct loop){0};
+    vec_free(&loop->steps);
+    *loop = (struct loop){.texts = loop->texts};
+}
+
+uint32_t intern_family(struct interner *texts, const char *name)
+{
+    struct buffer family = {0};
+    name_add_family(&family, name);
+    uint32_t id = intern_text(texts, buffer_text(&family));
+    buffer_free(&family);
+    return id;
 }
 
 static bool launches_are_better(enum trust trust, size_t ranges, size_t launches, size_t layers)
@@ -22,15 +31,15 @@ static bool launches_are_better(enum trust trust, size_t ranges, size_t launches
     return !agree && (trust == TRUST_LAST_RESORT || launches > ranges);
 }
 
-static void find_unaided(struct loop *loop, const struct trace *trace, struct interner *texts)
+static void find_unaided(struct loop *loop, const struct trace *trace)
 {
-    struct loop launches = {0};
-    enum trust trust = find_range_loop(loop, trace, texts);
+    struct loop launches = {.texts = loop->texts};
+    enum trust trust = find_range_loop(loop, trace);
     if (trust == TRUST_FULLY)
         return;
-    size_t layers = find_launch_loop(&launches, trace, texts);
-    if (launches_are_better(trust, loop->per_thread, launches.per_thread, layers) ||
-        !loop->thread_steps.count) {
+    find_launch_loop(&launches, trace);
+    if (!loop->steps.count ||
+        launches_are_better(trust, loop->per_thread, launches.per_thread, launches.layers)) {
         loop_free(loop);
         *loop = launches;
     } else {
@@ -53,66 +62,62 @@ static int by_thread(const void *a, const void *b)
     return 0;
 }
 
-static size_t count_on_thread(const vec_thread_steps *thread_steps, size_t first)
+static size_t count_on_thread(const vec_thread_steps *steps, size_t first)
 {
     size_t count = 1;
-    while (first + count < thread_steps->count &&
-           thread_steps_share_thread(&thread_steps->at[first], &thread_steps->at[first + count]))
+    while (first + count < steps->count &&
+           steps_share_thread(&steps->at[first], &steps->at[first + count]))
         count++;
     return count;
 }
 
 /*
- * Variants of a benchmark keep their parents' whole names, as "size 128" and "size 256" differ.
- * Epochs and requests are all one, and so are more parents than could be variants.
+ * The variants of a benchmark, such as "size 128" and "size 256", keep their whole names. Epochs
+ * and requests get "#" for their numbers, as do all parents where there are too many to be
+ * variants.
  */
 static void name_parents(struct iterations *iterations)
 {
     enum { MOST_VARIANTS = 12 };
-    struct interner whole = {0};
-    struct buffer name = {0};
-    vec_each (thread_step, &iterations->thread_steps)
-        if (thread_step->parent != NONE && intern_count(&whole) <= MOST_VARIANTS)
-            intern_text(&whole,
-                        event_name((struct event){thread_step->profile, thread_step->parent}));
+    struct interner names = {0};
+    vec_each (step, &iterations->thread_steps)
+        if (step->parent != NONE && intern_count(&names) <= MOST_VARIANTS)
+            intern_text(&names, event_name((struct event){step->profile, step->parent}));
     struct event last = NO_EVENT;
     uint32_t text = intern_text(&iterations->texts, "");
     vec_each (iteration, &iterations->all) {
-        const struct thread_step *thread_step =
+        const struct thread_step *step =
             &iterations->thread_steps.at[iteration->thread_steps.first];
-        struct event parent = event_in(thread_step->profile, thread_step->parent);
+        struct event parent = event_in(step->profile, step->parent);
         if (!event_equals(parent, last)) {
-            buffer_cut(&name, 0);
+            const char *name = parent.profile ? event_name(parent) : "";
             enum range_role role = event_range_role(parent);
             bool is_counted = role == RANGE_ROUND || role == RANGE_STEP || role == RANGE_SUBSTEP;
-            if (parent.profile && (is_counted || intern_count(&whole) > MOST_VARIANTS))
-                name_add_family(&name, event_name(parent));
-            else if (parent.profile)
-                buffer_add(&name, event_name(parent));
-            text = intern_text(&iterations->texts, buffer_text(&name));
+            text = is_counted || intern_count(&names) > MOST_VARIANTS
+                       ? intern_family(&iterations->texts, name)
+                       : intern_text(&iterations->texts, name);
         }
         iteration->parent = text;
         last = parent;
     }
-    intern_free(&whole);
-    buffer_free(&name);
+    intern_free(&names);
 }
 
-static void number_steps(struct iterations *iterations, const vec_i64 *recorded)
+static void number_iterations(struct iterations *iterations, int64_t recorded_number)
 {
     for (uint32_t i = 0; i < iterations->all.count; i++) {
-        const struct iteration *step = &iterations->all.at[i];
+        const struct iteration *own = &iterations->all.at[i];
         struct event event = iteration_event(iterations, i);
-        int64_t weight_ns = step->work.operations ? step->work.gpu_ns : span_length(step->span);
-        vec_push(
-            &iterations->names,
-            (struct step_name){.text = event_kind(event) == EVENT_RANGE ? event_name(event) : NULL,
-                               .weight_ns = iteration_kind(iterations, i)->steady ? weight_ns : 0});
+        struct step_name name = {.text =
+                                     event_kind(event) == EVENT_RANGE ? event_name(event) : NULL};
+        if (iteration_kind(iterations, i)->steady)
+            name.weight_ns = own->work.operations ? own->work.gpu_ns : span_length(own->span);
+        vec_push(&iterations->names, name);
     }
     iterations->has_own_numbers = step_names_number(&iterations->names);
-    /* Which of a name's numbers counts the steps cannot be told from one name. */
-    if (iterations->all.count == 1 && recorded->count && recorded->at[0] >= 0) {
-        iterations->names.at[0].number = recorded->at[0];
+    /* A single name does not show which of its numbers counts the steps. */
+    if (iterations->all.count == 1 && recorded_number >= 0) {
+        iterations->names.at[0].number = recorded_number;
         iterations->has_own_numbers = true;
     }
 }
@@ -120,13 +125,12 @@ static void number_steps(struct iterations *iterations, const vec_i64 *recorded)
 bool iterations_find(struct iterations *iterations, const struct trace *trace,
                      struct step_rule rule, int threads, struct error *error)
 {
-    struct loop loop = {0};
-    vec_i64 numbers = {0};
+    struct loop loop = {.texts = &iterations->texts};
     *iterations = (struct iterations){.is_regex = rule.marker && rule.is_regex};
-    bool is_recorded = find_recorded_loop(&loop, &numbers, trace, rule, &iterations->texts);
+    bool is_recorded = find_recorded_loop(&loop, trace, rule);
     if (!is_recorded && !rule.marker) {
-        find_unaided(&loop, trace, &iterations->texts);
-    } else if (!is_recorded && !find_marked_loop(&loop, trace, rule, &iterations->texts, error)) {
+        find_unaided(&loop, trace);
+    } else if (!is_recorded && !find_marked_loop(&loop, trace, rule, error)) {
         loop_free(&loop);
         iterations_free(iterations);
         return false;
@@ -134,22 +138,20 @@ bool iterations_find(struct iterations *iterations, const struct trace *trace,
     iterations->method = loop.method;
     iterations->basis = loop.basis;
     iterations->remark = loop.remark;
-    iterations->thread_steps = loop.thread_steps;
+    iterations->thread_steps = loop.steps;
 
-    vec_thread_steps *thread_steps = &iterations->thread_steps;
-    vec_sort(thread_steps, by_thread);
-    for (size_t i = 0, count = 0; i < thread_steps->count; i += count)
-        thread_steps_bound(&thread_steps->at[i], count = count_on_thread(thread_steps, i),
-                           is_recorded);
+    vec_thread_steps *steps = &iterations->thread_steps;
+    vec_sort(steps, by_thread);
+    for (size_t i = 0, count = 0; i < steps->count; i += count)
+        thread_steps_bound(&steps->at[i], count = count_on_thread(steps, i), is_recorded);
     thread_steps_take_work(iterations, trace, threads);
-    for (size_t i = 0, count = 0; !is_recorded && i < thread_steps->count; i += count)
-        thread_steps_set_periods(&thread_steps->at[i], count = count_on_thread(thread_steps, i));
+    for (size_t i = 0, count = 0; !is_recorded && i < steps->count; i += count)
+        thread_steps_set_periods(&steps->at[i], count = count_on_thread(steps, i));
     thread_steps_join(iterations);
     name_parents(iterations);
     iterations_classify(iterations);
     iterations_name_kinds(iterations);
-    number_steps(iterations, &numbers);
-    vec_free(&numbers);
+    number_iterations(iterations, is_recorded ? loop.first_number : -1);
     return true;
 }
 

@@ -1,40 +1,34 @@
 /* Names each kind of step by what sets it apart: "batch # in val", "batch # with adam". */
 #include "loops.h"
 
-/* The GPU time of each kernel name in a step. */
-struct kernel_times {
-    struct interner names;
-    vec_i64 ns;
-};
+/* The GPU time of each kernel name. */
+typedef MAP(int64_t) kernel_times;
 
 static void add_kernel(void *context, struct event work)
 {
-    struct kernel_times *times = context;
+    kernel_times *times = context;
     if (event_class_of(work)->activity == ACTIVITY_COPY)
         return;
-    uint32_t id = intern_text(&times->names, event_name(work));
-    if (id == times->ns.count)
-        vec_push(&times->ns, 0);
-    times->ns.at[id] = number_add(times->ns.at[id], span_length(event_span(work)));
+    int64_t *ns = map_at(times, event_name(work), strlen(event_name(work)), 0);
+    *ns = number_add(*ns, span_length(event_span(work)));
 }
 
 static void add_difference(struct buffer *out, const struct iterations *iterations, uint32_t own,
                            uint32_t usual)
 {
-    struct kernel_times times = {0};
+    kernel_times times = {0};
     iteration_each_work(iterations, usual, add_kernel, &times);
-    size_t shared = times.ns.count;
+    size_t shared = times.count;
     iteration_each_work(iterations, own, add_kernel, &times);
     size_t largest = shared;
-    for (size_t id = shared; id < times.ns.count; id++)
-        largest = times.ns.at[id] > times.ns.at[largest] ? id : largest;
-    if (largest < times.ns.count)
-        buffer_format(out, " with %.48s", intern_key(&times.names, (uint32_t)largest));
+    for (size_t id = shared; id < times.count; id++)
+        largest = times.at[id] > times.at[largest] ? id : largest;
+    if (largest < times.count)
+        buffer_format(out, " with %.48s", intern_key(&times.keys, (uint32_t)largest));
     else
         buffer_format(out, " with %s",
                       number_of(iterations->all.at[own].work.kernels, "kernel").text);
-    intern_free(&times.names);
-    vec_free(&times.ns);
+    map_free(&times);
 }
 
 void iterations_name_kinds(struct iterations *iterations)

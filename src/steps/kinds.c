@@ -80,7 +80,7 @@ static vec_classes list_classes(const struct group *group, uint32_t *class_of)
     return classes;
 }
 
-/* A class of three steps is a kind, unless a larger one takes about as long. */
+/* A class of three steps or more is a kind, unless a larger class takes about as long. */
 static void split_by_launches(const struct group *group)
 {
     enum { MOST_KINDS = 12 };
@@ -126,9 +126,7 @@ static void add_levels(const struct group *group, uint32_t kind, const vec_keyed
     size_t first = 0;
     for (size_t i = 0; i < bursts->count; i++) {
         bool jumps = i && (double)bursts->at[i].key > outlier_ratio * (double)bursts->at[i - 1].key;
-        if (jumps && bursts->count - i < FEWEST_MEMBERS && i - first >= FEWEST_MEMBERS)
-            jumps = false;
-        if (level == NONE || (jumps && i - first >= FEWEST_MEMBERS)) {
+        if (!i || (jumps && i - first >= FEWEST_MEMBERS && bursts->count - i >= FEWEST_MEMBERS)) {
             level = add_kind(group->iterations, member(group, 0), kind);
             first = i;
         }
@@ -141,7 +139,6 @@ static void split_by_cycle(struct group *group, uint32_t kind)
 {
     vec_u32 places = {0};
     vec_i64 times = {0};
-    vec_i64 sorted = {0};
     vec_keyed bursts = {0};
     for (uint32_t i = 0; i < group->count; i++) {
         if (member(group, i)->kind == kind && member(group, i)->status == ITERATION_STEADY) {
@@ -153,6 +150,7 @@ static void split_by_cycle(struct group *group, uint32_t kind)
         times.count - (times.count && member(group, *vec_last(&places))->period_ns < 0);
     size_t length = cycle_length(times.at, periods);
     if (length > 1) {
+        vec_i64 sorted = {0};
         vec_append(&sorted, times.at, times.count);
         struct statistics spread = statistics_of(sorted.at, sorted.count);
         double quick_ns = (double)statistics_percentile(&spread, 25);
@@ -170,21 +168,14 @@ static void split_by_cycle(struct group *group, uint32_t kind)
                 group->least_excess_ns =
                     MAX(group->least_excess_ns, number_rounded(spread.mean / 4));
         }
+        vec_free(&sorted);
     }
     vec_free(&places);
     vec_free(&times);
-    vec_free(&sorted);
     vec_free(&bursts);
 }
 
-/* The usual period of a kind, and how far its steps usually lie from that. */
-struct usual {
-    int64_t count;
-    int64_t median_ns;
-    int64_t deviation_ns;
-};
-
-static struct usual take_medians(const struct group *group, uint32_t id)
+static void take_medians(const struct group *group, uint32_t id)
 {
     struct step_kind *kind = &group->iterations->kinds.at[id];
     vec_i64 periods = {0};
@@ -204,32 +195,32 @@ static struct usual take_medians(const struct group *group, uint32_t id)
     kind->median_duration_ns = median_of(durations.at, durations.count);
     vec_each (period_ns, &periods)
         *period_ns = llabs(*period_ns - kind->median_period_ns);
-    struct usual usual = {(int64_t)periods.count, kind->median_period_ns,
-                          median_of(periods.at, periods.count)};
+    kind->periods = (uint32_t)periods.count;
+    kind->deviation_ns = median_of(periods.at, periods.count);
     vec_free(&periods);
     vec_free(&durations);
-    return usual;
 }
 
-static bool stands_out(const struct iteration *step, struct usual usual, double ratio,
+/* Whether a step takes over `ratio` times its kind's median, and lies `deviations` above it. */
+static bool stands_out(const struct group *group, const struct iteration *step, double ratio,
                        double deviations)
 {
-    double excess_ns = (double)(iteration_time_ns(step) - usual.median_ns);
-    return usual.count >= FEWEST_MEMBERS && excess_ns > (ratio - 1) * (double)usual.median_ns &&
-           excess_ns > deviations * (double)usual.deviation_ns;
+    const struct step_kind *kind = &group->iterations->kinds.at[step->kind];
+    int64_t over_ns = iteration_time_ns(step) - kind->median_period_ns;
+    return kind->periods >= FEWEST_MEMBERS && over_ns > group->least_excess_ns &&
+           (double)over_ns > (ratio - 1) * (double)kind->median_period_ns &&
+           (double)over_ns > deviations * (double)kind->deviation_ns;
 }
 
 /* The warm-up is the unbroken run of slow steps at the start, up to a third of all. */
-static void mark_warm_up(const struct group *group, const struct usual *usuals, uint32_t first_kind)
+static void mark_warm_up(const struct group *group)
 {
     for (size_t i = 0; i < MAX(group->count / 3, 1); i++) {
         struct iteration *step = member(group, i);
-        struct usual usual = usuals[step->kind - first_kind];
         if (step->status != ITERATION_STEADY)
             continue;
-        if ((!stands_out(step, usual, warm_up_ratio, 3) &&
-             !stands_out(step, usual, i ? 1.03 : 1.05, i ? 3 : 5)) ||
-            iteration_time_ns(step) - usual.median_ns <= group->least_excess_ns)
+        if (!stands_out(group, step, warm_up_ratio, 3) &&
+            !stands_out(group, step, i ? 1.03 : 1.05, i ? 3 : 5))
             break;
         step->status = ITERATION_WARM_UP;
     }
@@ -242,41 +233,31 @@ static void judge_group(struct group *group)
     split_by_launches(group);
     for (uint32_t kind = first, end = (uint32_t)iterations->kinds.count; kind < end; kind++)
         split_by_cycle(group, kind);
-    struct usual *usuals = memory_zeroed(iterations->kinds.count - first, sizeof *usuals);
-    for (int pass = 0; pass < 2; pass++) {
-        if (pass)
-            mark_warm_up(group, usuals, first);
-        for (uint32_t kind = first; kind < iterations->kinds.count; kind++)
-            usuals[kind - first] = take_medians(group, kind);
-    }
+    for (uint32_t kind = first; kind < iterations->kinds.count; kind++)
+        take_medians(group, kind);
+    mark_warm_up(group);
+    for (uint32_t kind = first; kind < iterations->kinds.count; kind++)
+        take_medians(group, kind);
     for (size_t i = 0; i < group->count; i++) {
         struct iteration *step = member(group, i);
-        struct usual usual = usuals[step->kind - first];
-        step->outlier = step->status == ITERATION_STEADY &&
-                        stands_out(step, usual, outlier_ratio, 5) &&
-                        iteration_time_ns(step) - usual.median_ns > group->least_excess_ns;
+        step->outlier =
+            step->status == ITERATION_STEADY && stands_out(group, step, outlier_ratio, 5);
     }
-    free(usuals);
 }
 
-/* Steps that the program itself calls a warm-up are one, where it has others. */
+/* Steps whose name or whose parent's name says "warm-up" are one, unless all steps are so named. */
 static void mark_named_warm_up(struct iterations *iterations)
 {
-    const struct interner *texts = &iterations->texts;
-    int8_t *verdicts = memory_zeroed(intern_count(texts), 1);
-    size_t count = 0;
-    vec_each (step, &iterations->all) {
-        const uint32_t names[] = {step->family, step->parent};
-        for (size_t i = 0; i < LENGTH(names); i++)
-            if (!verdicts[names[i]])
-                verdicts[names[i]] = name_is_warm_up(intern_key(texts, names[i])) ? 1 : -1;
-        count += verdicts[step->family] > 0 || verdicts[step->parent] > 0;
-    }
+    bool *says_so = memory_zeroed(intern_count(&iterations->texts), sizeof *says_so);
+    bool has_others = false;
+    for (uint32_t id = 0; iterations->all.count && id < intern_count(&iterations->texts); id++)
+        says_so[id] = name_is_warm_up(intern_key(&iterations->texts, id));
     vec_each (step, &iterations->all)
-        if (count < iterations->all.count &&
-            (verdicts[step->family] > 0 || verdicts[step->parent] > 0))
+        has_others |= !says_so[step->family] && !says_so[step->parent];
+    vec_each (step, &iterations->all)
+        if (has_others && (says_so[step->family] || says_so[step->parent]))
             step->status = MAX(step->status, ITERATION_WARM_UP);
-    free(verdicts);
+    free(says_so);
 }
 
 static int64_t excess_ns(const struct iterations *iterations, uint32_t index)
@@ -299,29 +280,25 @@ static bool is_more_typical(const struct iterations *iterations, uint32_t index,
     return llabs(excess_ns(iterations, index)) < llabs(excess_ns(iterations, other));
 }
 
-static void rank_steps(struct iterations *iterations)
+static void order_steps(struct iterations *iterations)
 {
-    vec_keyed order = {0};
     for (uint32_t i = 0; i < iterations->all.count; i++) {
         struct step_kind *kind = &iterations->kinds.at[iterations->all.at[i].kind];
         if (iterations->all.at[i].status != ITERATION_STEADY)
             continue;
-        vec_push(&order, (struct keyed){-excess_ns(iterations, i), i});
+        vec_push(&iterations->by_slowness, i);
         if (is_more_typical(iterations, i, kind->typical))
             kind->typical = i;
     }
-    sort_keyed(order.at, order.count);
-    vec_each (each, &order)
-        vec_push(&iterations->by_slowness, each->item);
+    vec_sort_by(index, &iterations->by_slowness, -excess_ns(iterations, *index));
     for (uint32_t id = 1; id < iterations->kinds.count; id++) {
         const struct step_kind *own = &iterations->kinds.at[id];
         const struct step_kind *best = &iterations->kinds.at[iterations->main_kind];
-        /* The last step has no say, as it may be the only difference between two kinds. */
+        /* A difference of one step is a tie, as that may be only the last step of the loop. */
         bool is_tie = own->steady + 1 >= best->steady && own->steady <= best->steady + 1;
         if (is_tie ? own->median_period_ns > best->median_period_ns : own->steady > best->steady)
             iterations->main_kind = id;
     }
-    vec_free(&order);
 }
 
 void iterations_classify(struct iterations *iterations)
@@ -340,7 +317,7 @@ void iterations_classify(struct iterations *iterations)
             count++;
         judge_group(&(struct group){iterations, order.at + first, count, 0});
     }
-    rank_steps(iterations);
+    order_steps(iterations);
     intern_free(&keys);
     vec_free(&order);
 }

@@ -2,8 +2,6 @@
 
 #include "base/sort.h"
 
-enum { PAUSE = 0 };
-
 static vec_i64 list_waits(const struct profile *profile, uint32_t thread)
 {
     vec_i64 starts = {0};
@@ -36,8 +34,7 @@ void launch_sequence_init(struct launch_sequence *launches, const struct profile
     struct interner contents = {0};
     vec_i64 waits = list_waits(profile, thread);
     size_t wait = 0;
-    *launches =
-        (struct launch_sequence){.sequence.pause = PAUSE, .profile = profile, .thread = thread};
+    *launches = (struct launch_sequence){.profile = profile, .thread = thread};
     vec_push(&launches->sequence.before, 0);
     for (uint32_t first = launched.first, next = 0; first < end; first = next) {
         struct event event = {profile, work[first]};
@@ -47,7 +44,7 @@ void launch_sequence_init(struct launch_sequence *launches, const struct profile
             wait++;
         if (wait > waited && first > launched.first)
             add_token(launches, PAUSE, first, 0);
-        /* The nodes of a graph may run in any order, so what they are is a sum. */
+        /* A graph's nodes may run in any order, so their names are hashed into a sum. */
         uint64_t content = 0;
         int64_t ns = 0;
         for (next = first; next == first || (next < end && call != NONE &&
@@ -99,9 +96,8 @@ struct event launch_sequence_first(const struct launch_sequence *launches, struc
 struct event launch_sequence_last(const struct launch_sequence *launches, struct index_range part)
 {
     struct index_range work = work_of(launches, part);
-    return event_in(launches->profile,
-                    work.count ? launches->profile->launched.at[work.first + work.count - 1]
-                               : NONE);
+    const struct profile *profile = launches->profile;
+    return event_in(profile, work.count ? profile->launched.at[work.first + work.count - 1] : NONE);
 }
 
 struct launch_traits launch_sequence_traits(const struct launch_sequence *launches,
@@ -125,9 +121,8 @@ struct launch_traits launch_sequence_traits(const struct launch_sequence *launch
             traits.kernels++;
             traits.compute_ns =
                 number_add(traits.compute_ns, sequence_weight(&launches->sequence, one));
-            traits.has_product =
-                traits.has_product || (event_class->kind == EVENT_KERNEL &&
-                                       family_multiplies(event_class->kernel.class.family));
+            traits.has_product |= event_class->kind == EVENT_KERNEL &&
+                                  family_multiplies(event_class->kernel.class.family);
         }
     }
     return traits;

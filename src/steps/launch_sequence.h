@@ -1,18 +1,14 @@
-/*
- * What one thread launched, as tokens: one for each launch call, and one wherever it then waited.
- */
+/* What one thread launched, as tokens: one for each launch call, and one for each wait. */
 #pragma once
 
 #include "repeats.h"
 #include "trace/event.h"
 
 struct launch_sequence {
-    struct sequence
-        sequence; /* weighed by compute time; copies and communication count a thousandth */
+    struct sequence sequence; /* weighed by GPU time; all but compute counts a thousandth */
     const struct profile *profile;
     uint32_t thread; /* or NONE */
-    vec_u32
-        places; /* for each token, of its first work in the profile's `launched`; then the end */
+    vec_u32 places;  /* where each token's work starts in the profile's `launched`; then the end */
 };
 
 void launch_sequence_init(struct launch_sequence *launches, const struct profile *profile,

@@ -40,16 +40,13 @@ static struct nest nest_of(const struct launch_sequence *launches, struct index_
                            anchor mark)
 {
     const struct sequence *sequence = &launches->sequence;
-    struct nest nest = {0};
-    if (mark.count)
-        nest.repeats = repeats_cut(sequence, part, mark);
+    struct nest nest = {.repeats = repeats_cut(sequence, part, mark)};
     if (!nest.repeats.count)
         return nest;
     nest.body = repeats_typical(&nest.repeats);
     nest.traits = launch_sequence_traits(launches, nest.body);
     nest.inner_mark = repeats_find(sequence, nest.body, FEWEST_REPEATS, most_share);
-    if (nest.inner_mark.count)
-        nest.inner = repeats_cut(sequence, nest.body, nest.inner_mark);
+    nest.inner = repeats_cut(sequence, nest.body, nest.inner_mark);
     return nest;
 }
 
@@ -57,8 +54,7 @@ static bool lengths_vary(const struct nest *nest)
 {
     size_t near = 0;
     vec_each (repeat, &nest->repeats)
-        near += 4 * (uint64_t)repeat->count >= 3 * (uint64_t)nest->body.count &&
-                4 * (uint64_t)repeat->count <= 5 * (uint64_t)nest->body.count;
+        near += is_near(repeat->count, nest->body.count);
     return 4 * near < 3 * nest->repeats.count;
 }
 
@@ -73,9 +69,8 @@ static bool is_chore(const struct launch_sequence *launches, const struct nest *
     struct launch_traits own = inner->traits;
     bool has_layers = inner->inner.count;
     bool may_be_layer = own.has_product && !own.graphs;
-    if (inside_ns == outer->traits.compute_ns && (has_layers || own.waits || own.graphs))
-        return true;
-    if (inside_ns == outer->traits.compute_ns && own.kernels > 1 && !may_be_layer)
+    if (inside_ns == outer->traits.compute_ns &&
+        (has_layers || own.waits || own.graphs || (own.kernels > 1 && !may_be_layer)))
         return true;
     if (has_layers && own.waits && own.uploads)
         return true;
@@ -160,10 +155,10 @@ static bool is_single_pass(const struct launch_sequence *launches, const struct 
            launch_sequence_traits(launches, (struct index_range){end, 1}).kernels;
 }
 
-/* What is found on one thread. */
-struct finding {
+/* The loops that have been found on one thread. */
+struct thread_loops {
     const struct launch_sequence *launches;
-    vec_thread_steps thread_steps;
+    vec_thread_steps steps;
     int64_t weight_ns;
     vec_u32 starts; /* a place in each loop */
     size_t layers;
@@ -182,11 +177,11 @@ static struct event first_compute(const struct launch_sequence *launches, struct
     return launch_sequence_first(launches, one);
 }
 
-static void describe_inner(struct finding *finding, const struct nest *nest)
+static void describe_inner(struct thread_loops *found, const struct nest *nest)
 {
-    const struct launch_sequence *launches = finding->launches;
-    memory_replace_text(&finding->remark, NULL);
-    finding->layers = 0;
+    const struct launch_sequence *launches = found->launches;
+    memory_replace_text(&found->remark, NULL);
+    found->layers = 0;
     if (!nest->inner.count || nest->inner.count > nest->traits.kernels)
         return;
     struct index_range body = repeats_typical(&nest->inner);
@@ -194,20 +189,21 @@ static void describe_inner(struct finding *finding, const struct nest *nest)
     struct event first = first_compute(launches, body);
     bool has_ends =
         launch_sequence_traits(launches, extent_of(&nest->inner)).kernels < nest->traits.kernels;
-    finding->layers = has_ends && !traits.waits && nest->traits.waits <= 2 ? nest->inner.count : 0;
-    finding->remark =
-        nest->traits.graphs >= FEWEST_REPEATS
-            ? memory_format(
-                  "each has an inner loop of %s; --marker cudaGraphLaunch makes those the steps",
-                  number_of(nest->traits.graphs, "graph launch").text)
-            : memory_format("each has an inner loop of %s, each with %s, among them '%.80s'",
-                            number_of((int64_t)nest->inner.count, "repeat").text,
-                            number_of(traits.kernels, "kernel").text, event_name(first));
+    found->layers = has_ends && !traits.waits && nest->traits.waits <= 2 ? nest->inner.count : 0;
+    if (nest->traits.graphs >= FEWEST_REPEATS)
+        found->remark = memory_format(
+            "each has an inner loop of %s; --marker cudaGraphLaunch makes those the steps",
+            number_of(nest->traits.graphs, "graph launch").text);
+    else
+        found->remark =
+            memory_format("each has an inner loop of %s, each with %s, among them '%.80s'",
+                          number_of((int64_t)nest->inner.count, "repeat").text,
+                          number_of(traits.kernels, "kernel").text, event_name(first));
 }
 
-static void take_loop(struct finding *finding, const struct nest *nest)
+static void take_loop(struct thread_loops *found, const struct nest *nest)
 {
-    const struct launch_sequence *launches = finding->launches;
+    const struct launch_sequence *launches = found->launches;
     struct event mark = first_compute(launches, nest->body);
     int64_t weight_ns = 0;
     for (size_t i = 0; i < nest->repeats.count; i++) {
@@ -215,67 +211,64 @@ static void take_loop(struct finding *finding, const struct nest *nest)
         struct event first = launch_sequence_first(launches, repeat);
         if (!first.profile)
             continue;
-        struct thread_step thread_step =
+        struct thread_step step =
             thread_step_of_launches(first, launch_sequence_last(launches, repeat));
-        thread_step.family = (uint32_t)finding->starts.count;
-        thread_step.ends_loop = i + 1 == nest->repeats.count ||
-                                nest->repeats.at[i + 1].first > repeat.first + repeat.count;
-        if (thread_step.ends_loop &&
-            10 * (uint64_t)launch_sequence_traits(launches, repeat).kernels <
-                9 * (uint64_t)nest->traits.kernels)
-            thread_step.status = ITERATION_CUT_OFF;
-        vec_push(&finding->thread_steps, thread_step);
+        step.family = (uint32_t)found->starts.count;
+        step.ends_loop = i + 1 == nest->repeats.count ||
+                         nest->repeats.at[i + 1].first > repeat.first + repeat.count;
+        if (step.ends_loop && 10 * (uint64_t)launch_sequence_traits(launches, repeat).kernels <
+                                  9 * (uint64_t)nest->traits.kernels)
+            step.status = ITERATION_CUT_OFF;
+        vec_push(&found->steps, step);
         weight_ns += sequence_weight(&launches->sequence, repeat);
     }
-    finding->weight_ns += weight_ns;
-    if (weight_ns >= finding->mark_ns) {
-        finding->mark = mark;
-        finding->mark_ns = weight_ns;
-        describe_inner(finding, nest);
+    found->weight_ns += weight_ns;
+    if (weight_ns >= found->mark_ns) {
+        found->mark = mark;
+        found->mark_ns = weight_ns;
+        describe_inner(found, nest);
     }
-    vec_push(&finding->starts, nest->body.first);
+    vec_push(&found->starts, nest->body.first);
 }
 
 /* Loops are named by their order in time, which another run of the program shares. */
-static void name_loops(struct finding *finding, struct interner *texts)
+static void name_loops(struct thread_loops *found, struct interner *texts)
 {
     uint32_t families[MOST_LOOPS] = {0};
-    for (size_t i = 0; i < finding->starts.count; i++) {
+    for (size_t i = 0; i < found->starts.count; i++) {
         size_t earlier = 0;
-        vec_each (start, &finding->starts)
-            earlier += *start < finding->starts.at[i];
-        char *name = memory_format("loop %zu", earlier + 1);
-        families[i] = intern_text(texts, name);
-        free(name);
+        vec_each (start, &found->starts)
+            earlier += *start < found->starts.at[i];
+        families[i] = intern_text(texts, short_text_of("loop %zu", earlier + 1).text);
     }
-    vec_each (thread_step, &finding->thread_steps)
-        thread_step->family = families[thread_step->family];
+    vec_each (step, &found->steps)
+        step->family = families[step->family];
 }
 
-static bool are_steps(struct finding *finding, const struct nest *nest)
+static bool are_steps(struct thread_loops *found, const struct nest *nest)
 {
     struct launch_traits traits = nest->traits;
     if (!traits.kernels ||
         (nest->body.count == 1 && !traits.graphs && nest->repeats.count < FEWEST_OF_ONE_KERNEL))
         return false;
-    if (!is_named_as_layers(finding->launches, nest) && !is_single_pass(finding->launches, nest))
+    if (!is_named_as_layers(found->launches, nest) && !is_single_pass(found->launches, nest))
         return true;
-    if (!finding->remark && !finding->starts.count)
-        finding->remark = memory_format("%s of kernels look like the layers of one pass",
-                                        number_of((int64_t)nest->repeats.count, "repeat").text);
+    if (!found->remark && !found->starts.count)
+        found->remark = memory_format("%s of kernels look like the layers of one pass",
+                                      number_of((int64_t)nest->repeats.count, "repeat").text);
     return false;
 }
 
-/* After a loop, it looks for others in what that leaves. */
-static void search_thread(struct finding *finding, struct interner *texts)
+/* Finds a loop, and then others in the parts that it leaves. */
+static void search_thread(struct thread_loops *found, struct interner *texts)
 {
-    const struct sequence *sequence = &finding->launches->sequence;
+    const struct sequence *sequence = &found->launches->sequence;
     double all_ns = (double)*vec_last(&sequence->before);
     vec_runs parts = {0};
     vec_push(&parts, (struct index_range){0, (uint32_t)sequence->tokens.count});
     for (size_t i = 0; i < MIN(parts.count, (size_t)MOST_LOOPS); i++) {
         struct index_range part = parts.at[i];
-        struct nest nest = outermost_loop(finding->launches, part);
+        struct nest nest = outermost_loop(found->launches, part);
         uint32_t from = part.first;
         for (size_t n = 0; nest.repeats.count && n <= nest.repeats.count; n++) {
             uint32_t to =
@@ -287,48 +280,43 @@ static void search_thread(struct finding *finding, struct interner *texts)
         }
         if (nest.repeats.count &&
             (double)sequence_weight(sequence, extent_of(&nest.repeats)) >= least_share * all_ns &&
-            are_steps(finding, &nest))
-            take_loop(finding, &nest);
+            are_steps(found, &nest))
+            take_loop(found, &nest);
         nest_free(&nest);
     }
-    if ((double)finding->weight_ns < most_share * all_ns)
-        finding->thread_steps.count = 0;
-    name_loops(finding, texts);
+    if ((double)found->weight_ns < most_share * all_ns)
+        found->steps.count = 0;
+    name_loops(found, texts);
     vec_free(&parts);
 }
 
-struct searching {
-    struct loop *loop;
-    struct interner *texts;
-    int64_t most_ns; /* that the loops of one thread hold */
-    size_t layers;
-};
-
-/* Keeps the thread's loop unless it differs from the `model`, which may be NULL. Gives its mark. */
-static const char *add_thread(struct searching *searching, const struct profile *profile,
-                              uint32_t thread, struct index_range launched, const char *model)
+/*
+ * Adds a thread's steps, and returns the name of their first kernel; or NULL if it has none. With a
+ * `model`, the steps are added only if that kernel has the model's name.
+ */
+static const char *add_thread(struct loop *loop, const struct profile *profile, uint32_t thread,
+                              struct index_range launched, const char *model)
 {
     struct launch_sequence launches;
-    struct finding finding = {.launches = &launches};
-    struct loop *loop = searching->loop;
+    struct thread_loops found = {.launches = &launches};
     launch_sequence_init(&launches, profile, thread, launched);
-    search_thread(&finding, searching->texts);
-    const char *mark = finding.thread_steps.count ? event_name(finding.mark) : NULL;
+    search_thread(&found, loop->texts);
+    const char *mark = found.steps.count ? event_name(found.mark) : NULL;
     if (mark && (!model || !strcmp(mark, model)))
-        vec_append(&loop->thread_steps, finding.thread_steps.at, finding.thread_steps.count);
-    if (mark && !model && finding.weight_ns >= searching->most_ns) {
+        vec_append(&loop->steps, found.steps.at, found.steps.count);
+    if (mark && !model && found.weight_ns >= loop->weight_ns) {
         loop->method = METHOD_KERNELS;
-        loop->per_thread = finding.thread_steps.count;
-        searching->most_ns = finding.weight_ns;
-        searching->layers = finding.layers;
+        loop->per_thread = found.steps.count;
+        loop->weight_ns = found.weight_ns;
+        loop->layers = found.layers;
         memory_replace_text(&loop->basis, mark);
-        memory_replace_text(&loop->remark, finding.remark);
-    } else if (!loop->thread_steps.count && !finding.starts.count && !loop->remark) {
-        memory_replace_text(&loop->remark, finding.remark);
+        memory_replace_text(&loop->remark, found.remark);
+    } else if (!loop->steps.count && !found.starts.count && !loop->remark) {
+        memory_replace_text(&loop->remark, found.remark);
     }
-    free(finding.remark);
-    vec_free(&finding.thread_steps);
-    vec_free(&finding.starts);
+    free(found.remark);
+    vec_free(&found.steps);
+    vec_free(&found.starts);
     launch_sequence_free(&launches);
     return mark;
 }
@@ -337,8 +325,8 @@ static const char *add_thread(struct searching *searching, const struct profile 
  * A process's first thread leads, as an autograd thread launches more but only the middle of a
  * step. Other threads have steps of their own if they run the same loop.
  */
-static void add_process(struct searching *searching, const struct profile *profile,
-                        uint32_t process, struct index_range threads)
+static void add_process(struct loop *loop, const struct profile *profile, uint32_t process,
+                        struct index_range threads)
 {
     enum { LEAST_PART = 20 };
     const struct thread *all = profile->threads.at;
@@ -350,7 +338,7 @@ static void add_process(struct searching *searching, const struct profile *profi
             lead = i;
     }
     if (lead == NONE) {
-        add_thread(searching, profile, NONE, profile->processes.at[process].launched, NULL);
+        add_thread(loop, profile, NONE, profile->processes.at[process].launched, NULL);
         return;
     }
     uint32_t first = lead;
@@ -358,20 +346,19 @@ static void add_process(struct searching *searching, const struct profile *profi
         if (all[i].tid == profile->processes.at[process].pid &&
             LEAST_PART * (uint64_t)all[i].operations >= operations)
             first = i;
-    const char *mark = add_thread(searching, profile, first, thread_launched(&all[first]), NULL);
+    const char *mark = add_thread(loop, profile, first, thread_launched(&all[first]), NULL);
     if (!mark && first != lead) {
         first = lead;
-        mark = add_thread(searching, profile, lead, thread_launched(&all[lead]), NULL);
+        mark = add_thread(loop, profile, lead, thread_launched(&all[lead]), NULL);
     }
     for (uint32_t i = threads.first; mark && i < threads.first + threads.count; i++)
         if (i != first && LEAST_PART * (uint64_t)all[i].operations >= operations &&
             !all[i].is_autograd)
-            add_thread(searching, profile, i, thread_launched(&all[i]), mark);
+            add_thread(loop, profile, i, thread_launched(&all[i]), mark);
 }
 
-size_t find_launch_loop(struct loop *loop, const struct trace *trace, struct interner *texts)
+void find_launch_loop(struct loop *loop, const struct trace *trace)
 {
-    struct searching searching = {loop, texts, 0, 0};
     int64_t most_ns = 0;
     vec_each (each, &trace->profiles)
         vec_each (stream, &(*each)->streams)
@@ -388,9 +375,8 @@ size_t find_launch_loop(struct loop *loop, const struct trace *trace, struct int
                    profile->threads.at[threads.first + threads.count].process == process)
                 threads.count++;
             if (matters[process])
-                add_process(&searching, profile, process, threads);
+                add_process(loop, profile, process, threads);
         }
         free(matters);
     }
-    return searching.layers;
 }

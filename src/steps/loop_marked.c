@@ -1,47 +1,40 @@
 /* The steps that a marker names: ranges, or else calls, or else kernels and graphs. */
 #include "loops.h"
 #include "trace/matcher.h"
-#include "trace/names.h"
 
-static void add_ranges(struct loop *loop, const struct profile *profile, const vec_bits *ranges,
-                       struct interner *texts)
+static void add_ranges(struct loop *loop, const struct profile *profile, const vec_bits *ranges)
 {
-    const struct range_tree *range_tree = &profile->range_tree;
-    struct buffer family = {0};
-    for (uint32_t node = 0; node < range_tree->event.count;) {
-        if (range_tree->event.at[node] == NONE ||
-            !bits_has(ranges->at, range_tree->event.at[node])) {
+    for (uint32_t node = 0; node < profile->range_tree.event.count;) {
+        struct event range = range_tree_event(profile, node);
+        if (!range.profile || !bits_has(ranges->at, range.id)) {
             node++;
             continue;
         }
-        vec_push(&loop->thread_steps, thread_step_of_range(profile, node));
-        buffer_cut(&family, 0);
-        name_add_family(&family, event_name(range_tree_member(profile, node)));
-        vec_last(&loop->thread_steps)->family = intern_text(texts, buffer_text(&family));
+        vec_push(&loop->steps, thread_step_of_range(profile, node));
+        vec_last(&loop->steps)->family = intern_family(loop->texts, event_name(range));
         node = loop_next_sibling(profile, node);
     }
-    buffer_free(&family);
 }
 
-/* As a launch does while a graph is captured, or just before the recording stops. */
+/* A launch call has no work while a graph is captured, or just before the recording stops. */
 static bool launches_nothing(struct event call)
 {
     return event_class_of(call)->call.purpose == PURPOSE_LAUNCH && !event_link(call).profile;
 }
 
-/* Of nested calls that match, the outer one. */
+/* Where matching calls are nested, only the outer ones are steps. */
 static void add_calls(struct loop *loop, const struct profile *profile, const vec_bits *classes,
                       uint32_t family)
 {
     for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
         struct index_range tracks = profile->threads.at[thread].tracks[ROLE_CALLS];
-        size_t before = loop->thread_steps.count;
-        for (uint32_t n = 0; n < tracks.count && loop->thread_steps.count == before; n++) {
+        size_t before = loop->steps.count;
+        for (uint32_t n = 0; n < tracks.count && loop->steps.count == before; n++) {
             struct track track = profile_track(profile, tracks.first + n);
             for (uint32_t id = track.first; id < track.end; id++)
                 if (bits_has(classes->at, profile->events.item.at[id]) &&
                     !launches_nothing((struct event){profile, id}))
-                    vec_push(&loop->thread_steps,
+                    vec_push(&loop->steps,
                              (struct thread_step){.profile = profile,
                                                   .span = track_span(&track, id),
                                                   .event = id,
@@ -63,13 +56,13 @@ static void add_work(struct loop *loop, const struct profile *profile, const vec
             (last_launch.profile && event_equals(event_link(work), last_launch)))
             continue;
         last_launch = event_link(work);
-        vec_push(&loop->thread_steps, thread_step_of_launches(work, work));
-        vec_last(&loop->thread_steps)->family = family;
+        vec_push(&loop->steps, thread_step_of_launches(work, work));
+        vec_last(&loop->steps)->family = family;
     }
 }
 
 bool find_marked_loop(struct loop *loop, const struct trace *trace, struct step_rule rule,
-                      struct interner *texts, struct error *error)
+                      struct error *error)
 {
     bool valid = true;
     loop->method = METHOD_MARKER;
@@ -77,17 +70,17 @@ bool find_marked_loop(struct loop *loop, const struct trace *trace, struct step_
     /* A whole name comes first, so that the kernel "gemm" is not the range "gemm_and_more". */
     for (enum match_closeness closeness = 0; closeness < MATCH_CLOSENESSES; closeness++) {
         static const enum role roles[] = {ROLE_RANGES, ROLE_CALLS, ROLE_WORK};
-        for (size_t i = 0; valid && i < LENGTH(roles) && !loop->thread_steps.count; i++) {
+        for (size_t i = 0; valid && i < LENGTH(roles) && !loop->steps.count; i++) {
             vec_each (profile, &trace->profiles) {
                 vec_bits matches = {0};
                 valid = valid && match_role(&matches, *profile, roles[i], rule.marker,
                                             rule.is_regex, closeness, error);
                 if (valid && roles[i] == ROLE_RANGES)
-                    add_ranges(loop, *profile, &matches, texts);
+                    add_ranges(loop, *profile, &matches);
                 else if (valid && roles[i] == ROLE_CALLS)
-                    add_calls(loop, *profile, &matches, intern_text(texts, rule.marker));
+                    add_calls(loop, *profile, &matches, intern_text(loop->texts, rule.marker));
                 else if (valid)
-                    add_work(loop, *profile, &matches, intern_text(texts, rule.marker));
+                    add_work(loop, *profile, &matches, intern_text(loop->texts, rule.marker));
                 vec_free(&matches);
             }
         }

@@ -11,13 +11,6 @@ struct thread_loop {
 
 typedef VEC(struct thread_loop) vec_thread_loops;
 
-static struct span ranges_extent(const struct profile *profile, uint32_t thread)
-{
-    struct track outermost =
-        profile_track(profile, profile->threads.at[thread].tracks[ROLE_RANGES].first);
-    return track_extent(&outermost);
-}
-
 /* The GPU time that each process has launched. */
 static double *weigh_processes(const struct profile *profile)
 {
@@ -42,8 +35,9 @@ static struct thread_loop search_thread(struct range_reader *reader, const struc
     double own_ns = (double)tally_of(&tally, heading->node).gpu_ns;
     reader->weighs_time = !has_work || own_ns < process_ns / 100;
     reader->budget = MOST_NODES;
-    double whole =
-        reader->weighs_time ? (double)span_length(ranges_extent(profile, heading->thread)) : own_ns;
+    struct track outermost =
+        profile_track(profile, profile->threads.at[heading->thread].tracks[ROLE_RANGES].first);
+    double whole = reader->weighs_time ? (double)span_length(track_extent(&outermost)) : own_ns;
     struct thread_loop found = {0};
     if (has_work && process_ns == 0)
         return found;
@@ -92,7 +86,7 @@ static bool search_threads(vec_thread_loops *all, const struct trace *trace, str
     return has_own_ranges;
 }
 
-/* A step's name counts for as much as eight times the work. */
+/* A thread's claim to have the steps. Ranges that are called steps count eight times. */
 static double claim_of(const struct thread_loop *own)
 {
     return own->weight * (role_names_step(own->steps.role) ? 8 : 1);
@@ -107,9 +101,8 @@ static bool surrounds(const struct thread_loop *outer, const struct thread_loop 
         outer->share < 0.5 || outer->steps.role == RANGE_ROUND ||
         (role_names_step(inner->steps.role) && !role_names_step(outer->steps.role)))
         return false;
-    vec_each (thread_step, &outer->steps.thread_steps)
-        if (thread_step->profile == middle->profile && thread_step->process == middle->process &&
-            span_contains(thread_step->span, middle->span))
+    vec_each (step, &outer->steps.thread_steps)
+        if (steps_share_process(step, middle) && span_contains(step->span, middle->span))
             return true;
     return false;
 }
@@ -117,16 +110,14 @@ static bool surrounds(const struct thread_loop *outer, const struct thread_loop 
 /* Another thread's steps count if they are the same, or are a loop in their own right. */
 static bool goes_with(const struct thread_loop *own, const struct thread_loop *best)
 {
-    const struct thread_step *thread_step = own->steps.thread_steps.at;
-    const struct thread_step *model = best->steps.thread_steps.at;
-    bool shares_process =
-        thread_step->profile == model->profile && thread_step->process == model->process;
+    const struct thread_step *step = own->steps.thread_steps.at;
     if (own->steps.text == best->steps.text)
         return true;
     if (own->weight < best->weight / 10 || own->share < 0.5 ||
-        !thread_step->profile->threads.at[thread_step->thread].operations)
+        !step->profile->threads.at[step->thread].operations)
         return false;
-    return !shares_process || (role_names_step(own->steps.role) && !surrounds(best, own));
+    return !steps_share_process(step, best->steps.thread_steps.at) ||
+           (role_names_step(own->steps.role) && !surrounds(best, own));
 }
 
 static enum trust trust_in(const struct thread_loop *best, bool has_own_ranges)
@@ -143,12 +134,12 @@ static enum trust trust_in(const struct thread_loop *best, bool has_own_ranges)
     return steps->role == RANGE_STAGE ? TRUST_FULLY : TRUST_UNLESS_LAYERS;
 }
 
-enum trust find_range_loop(struct loop *loop, const struct trace *trace, struct interner *texts)
+enum trust find_range_loop(struct loop *loop, const struct trace *trace)
 {
     vec_thread_loops all = {0};
-    bool has_own_ranges = search_threads(&all, trace, texts, false);
+    bool has_own_ranges = search_threads(&all, trace, loop->texts, false);
     if (!all.count)
-        search_threads(&all, trace, texts, true);
+        search_threads(&all, trace, loop->texts, true);
     const struct thread_loop *best = NULL;
     vec_each (each, &all)
         if ((role_names_step(each->steps.role) || each->share >= 0.25) &&
@@ -162,13 +153,12 @@ enum trust find_range_loop(struct loop *loop, const struct trace *trace, struct 
         const struct range_steps *steps = &best->steps;
         loop->method = steps->is_numbered ? METHOD_NUMBERED : METHOD_REPEATING;
         loop->basis =
-            memory_text(steps->is_numbered ? intern_key(texts, steps->text) : steps->name);
+            memory_text(steps->is_numbered ? intern_key(loop->texts, steps->text) : steps->name);
         loop->per_thread = steps->thread_steps.count;
     }
     vec_each (each, &all)
         if (best && goes_with(each, best))
-            vec_append(&loop->thread_steps, each->steps.thread_steps.at,
-                       each->steps.thread_steps.count);
+            vec_append(&loop->steps, each->steps.thread_steps.at, each->steps.thread_steps.count);
     vec_each (each, &all)
         vec_free(&each->steps.thread_steps);
     vec_free(&all);

@@ -1,20 +1,22 @@
 /*
- * The stages of iterations_find(). First come the ways of finding a loop, which each give thread
- * steps.
+ * The stages of iterations_find(). Each loop_*.c file is one way of finding steps. Until they are
+ * joined into iterations, a "step" in this folder is one thread's: a struct thread_step.
  */
 #pragma once
 
 #include "steps/iterations.h"
 
-/*
- * Thread steps in any order, with their profile, span, event, process, thread, family and status.
- */
+/* What a way of finding steps gives. */
 struct loop {
+    struct interner *texts; /* borrowed; numbers the steps' families */
     enum iteration_method method;
     char *basis;
     char *remark;
-    vec_thread_steps thread_steps;
-    size_t per_thread; /* how many thread steps the thread that counts most has */
+    vec_thread_steps steps; /* in any order; without their work, parents and periods */
+    size_t per_thread;      /* how many steps the leading thread has */
+    int64_t weight_ns;      /* of launches: the GPU time in that thread's steps */
+    size_t layers;          /* of launches: the inner repeats in a step that never wait; or 0 */
+    int64_t first_number;   /* of a cut: the number of its first step; or negative */
 };
 
 void loop_free(struct loop *loop);
@@ -27,28 +29,20 @@ enum trust {
     TRUST_FULLY,
 };
 
-/* Families are numbered in `texts`. */
-enum trust find_range_loop(struct loop *loop, const struct trace *trace, struct interner *texts);
-
-/*
- * Returns how many layers each thread step has: repeats that never wait, with other kernels around;
- * or 0.
- */
-size_t find_launch_loop(struct loop *loop, const struct trace *trace, struct interner *texts);
-
+enum trust find_range_loop(struct loop *loop, const struct trace *trace);
+void find_launch_loop(struct loop *loop, const struct trace *trace);
 bool find_marked_loop(struct loop *loop, const struct trace *trace, struct step_rule rule,
-                      struct interner *texts, struct error *error);
+                      struct error *error);
+
+/* The steps that a cut has recorded come with their periods, and with where they end. */
+bool find_recorded_loop(struct loop *loop, const struct trace *trace, struct step_rule rule);
+
+/* The id in `texts` of a name with "#" for its numbers. */
+uint32_t intern_family(struct interner *texts, const char *name);
 
 /*
- * The thread steps that cuts have recorded, with what they own and their periods; and each one's
- * number.
- */
-bool find_recorded_loop(struct loop *loop, vec_i64 *numbers, const struct trace *trace,
-                        struct step_rule rule, struct interner *texts);
-
-/*
- * The node that follows a range among its siblings. A step that never closed holds the later steps,
- * so for that it is its first child of the same name.
+ * A range's next sibling. A step that never closed holds the later steps, so its next sibling is
+ * its first child of the same name.
  */
 uint32_t loop_next_sibling(const struct profile *profile, uint32_t node);
 
@@ -60,36 +54,38 @@ struct loop_range {
 
 struct loop_range loop_range_of(const struct profile *profile, uint32_t node);
 
-/* A thread step that is one range, but for its family. */
+/* A step that is one range. The caller sets its family. */
 struct thread_step thread_step_of_range(const struct profile *profile, uint32_t node);
 
-/* A thread step from the launch of one piece of GPU work to the end of the launch of another. */
+/* A step from the launch of one piece of GPU work to the end of the launch of another. */
 struct thread_step thread_step_of_launches(struct event first, struct event last);
 
-/* The later stages take the thread steps by profile, process, thread and start. */
-static inline bool thread_steps_share_thread(const struct thread_step *a,
-                                             const struct thread_step *b)
+/* The later stages need the steps sorted by profile, process, thread and start. */
+static inline bool steps_share_process(const struct thread_step *a, const struct thread_step *b)
 {
-    return a->profile == b->profile && a->process == b->process && a->thread == b->thread;
+    return a->profile == b->profile && a->process == b->process;
 }
 
-/* Sets each thread step's parent, and where its ownership ends. */
-void thread_steps_bound(struct thread_step *thread_steps, size_t count, bool is_recorded);
+static inline bool steps_share_thread(const struct thread_step *a, const struct thread_step *b)
+{
+    return steps_share_process(a, b) && a->thread == b->thread;
+}
 
-/* Gives each thread step its launches and their figures, and adds up the shares. */
+/* For one thread's steps: sets each one's parent, and where its ownership ends. */
+void thread_steps_bound(struct thread_step *steps, size_t count, bool is_recorded);
+
+/* Gives each step its launches and their figures, and adds up the shares. */
 void thread_steps_take_work(struct iterations *iterations, const struct trace *trace, int threads);
 
 /* Sets the periods of one thread's steps. */
-void thread_steps_set_periods(struct thread_step *thread_steps, size_t count);
+void thread_steps_set_periods(struct thread_step *steps, size_t count);
 
-/* Makes the steps, and leaves the thread steps in their order. */
+/* Makes the iterations, and sorts the steps by their iteration. */
 void thread_steps_join(struct iterations *iterations);
 
-/* Sets kinds, warm-up, outliers and `by_slowness`, from the steps' own figures alone. */
+/* Sets kinds, warm-up, outliers and `by_slowness`, from the iterations' own figures alone. */
 void iterations_classify(struct iterations *iterations);
 void iterations_name_kinds(struct iterations *iterations);
-
-void step_work_add(struct step_work *sum, const struct step_work *part);
 
 #define NO_STEP_WORK \
     ((struct step_work){.span = SPAN_NONE, .done_ns = NO_TIME, .computed_ns = NO_TIME})

@@ -1,7 +1,6 @@
 #include "steps/numbers.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/intern.h"
 #include "base/text.h"
@@ -62,30 +61,18 @@ static int64_t number_of_name(const struct family_counter *family, const char *n
     return numbers_in(name).at[family->members == 1 ? 0 : family->place];
 }
 
-/* Sets each name's family, counted from 0, and returns how many families there are. */
-static size_t sort_into_families(uint32_t *family_of, const vec_step_names *names)
-{
-    struct interner keys = {0};
-    struct buffer key = {0};
-    for (size_t i = 0; i < names->count; i++) {
-        buffer_cut(&key, 0);
-        name_add_family(&key, names->at[i].text ? names->at[i].text : "");
-        family_of[i] = intern_text(&keys, buffer_text(&key));
-    }
-    size_t count = intern_count(&keys);
-    intern_free(&keys);
-    buffer_free(&key);
-    return count;
-}
-
 bool step_names_number(vec_step_names *names)
 {
-    VEC(struct family_counter) families = {0};
+    MAP(struct family_counter) families = {0};
     vec_u32 family_of = {0};
-    vec_zeroed(&family_of, names->count);
-    vec_zeroed(&families, sort_into_families(family_of.at, names));
-    for (size_t i = 0; i < names->count; i++)
-        count_in(&families.at[family_of.at[i]], &names->at[i]);
+    struct buffer key = {0};
+    vec_each (name, names) {
+        buffer_cut(&key, 0);
+        name_add_family(&key, name->text ? name->text : "");
+        count_in(map_at(&families, buffer_text(&key), key.count, (struct family_counter){0}), name);
+        vec_push(&family_of, families.id);
+    }
+    buffer_free(&key);
     uint32_t heaviest = 0;
     for (uint32_t i = 1; i < families.count; i++)
         if (families.at[i].weight_ns > families.at[heaviest].weight_ns)
@@ -93,18 +80,18 @@ bool step_names_number(vec_step_names *names)
 
     bool all_rise = true;
     bool are_own = false;
-    for (size_t i = 0; i < names->count; i++) {
+    for (size_t i = 0; i < family_of.count; i++) {
         struct step_name *name = &names->at[i];
         name->number = number_of_name(&families.at[family_of.at[i]], name->text);
         all_rise = all_rise && name->number > (i ? name[-1].number : -1);
         are_own = are_own || (family_of.at[i] == heaviest && name->number >= 0);
     }
-    for (size_t i = 0; i < names->count; i++) {
+    for (size_t i = 0; i < family_of.count; i++) {
         names->at[i].is_bare = !are_own || all_rise || family_of.at[i] == heaviest;
         if (!are_own)
             names->at[i].number = (int64_t)i;
     }
-    vec_free(&families);
+    map_free(&families);
     vec_free(&family_of);
     return are_own;
 }
@@ -123,13 +110,10 @@ struct short_text step_names_key(const vec_step_names *names, struct index_range
     uint32_t last = run.first + run.count - 1;
     bool is_bare = names->at[run.first].is_bare && names->at[last].is_bare;
     const char *sign = is_bare ? "" : "@";
-    struct short_text key;
-    int length = snprintf(key.text, sizeof key.text, "%s%" PRId64, sign,
-                          is_bare ? names->at[run.first].number : (int64_t)run.first);
-    if (run.count > 1)
-        snprintf(key.text + length, sizeof key.text - (size_t)length, "-%" PRId64,
-                 is_bare ? names->at[last].number : (int64_t)last);
-    return key;
+    int64_t from = is_bare ? names->at[run.first].number : run.first;
+    int64_t to = is_bare ? names->at[last].number : last;
+    return run.count > 1 ? short_text_of("%s%" PRId64 "-%" PRId64, sign, from, to)
+                         : short_text_of("%s%" PRId64, sign, from);
 }
 
 /* The lowest and the highest number that picks a step. */

@@ -1,21 +1,20 @@
-/* Gives each launch to the thread step that owns it, or to what lies around the thread steps. */
+/* Gives each launch to the step that owns it, or to what lies around the steps. */
 #include <xxhash.h>
 
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "loops.h"
-#include "trace/names.h"
 
-/* A run of one profile's `launched`, and the thread step that owns it. */
+/* A run of one profile's `launched`, and the step that owns it. */
 struct claim {
-    uint32_t thread_step;
+    uint32_t step;
     struct index_range launches;
 };
 
 struct claims {
     struct iterations *iterations;
     VEC(struct claim) all;
-    vec_keyed starts;  /* the thread steps of one process, in order of time */
+    vec_keyed starts;  /* the steps of one process, in order of time */
     struct span owned; /* from the first of those to the end of the last */
 };
 
@@ -27,7 +26,7 @@ static void leave(struct claims *claims, const struct profile *profile, struct i
         *sum_ns = number_add(*sum_ns, slice_length(&profile->events, profile->launched.at[i]));
 }
 
-/* Each launch goes to the last of those thread steps that has begun, if that still owns. */
+/* Gives each launch to the last step in `starts` that has begun, unless that step has ended. */
 static void share_out(struct claims *claims, const struct profile *profile, struct index_range left,
                       const struct keyed *starts, size_t count)
 {
@@ -36,12 +35,12 @@ static void share_out(struct claims *claims, const struct profile *profile, stru
             event_launch_ns((struct event){profile, profile->launched.at[left.first]});
         size_t begun = 0;
         bisect(begun, count, starts[begun].key <= time_ns);
-        const struct thread_step *thread_step =
+        const struct thread_step *step =
             begun ? &claims->iterations->thread_steps.at[starts[begun - 1].item] : NULL;
         int64_t until_ns = begun < count ? starts[begun].key : INT64_MAX;
         enum step_share share = SHARE_STEPS;
-        if (thread_step && time_ns < thread_step->until_ns) {
-            until_ns = MIN(until_ns, thread_step->until_ns);
+        if (step && time_ns < step->until_ns) {
+            until_ns = MIN(until_ns, step->until_ns);
         } else if (time_ns < claims->owned.start_ns) {
             share = SHARE_START_UP;
             until_ns = claims->owned.start_ns;
@@ -61,15 +60,17 @@ static void share_out(struct claims *claims, const struct profile *profile, stru
     }
 }
 
-/* `thread_steps` are those of the process, which lie together. Its threads come in their order. */
+/*
+ * Shares out the launches of one process among its `steps`, and moves `*thread` past its threads.
+ */
 static void claim_process(struct claims *claims, const struct profile *profile, uint32_t process,
-                          struct index_range thread_steps, uint32_t *thread)
+                          struct index_range steps, uint32_t *thread)
 {
     const struct thread_step *all = claims->iterations->thread_steps.at;
     vec_keyed own = {0};
     claims->starts.count = 0;
     claims->owned = SPAN_NONE;
-    for (uint32_t i = thread_steps.first; i < thread_steps.first + thread_steps.count; i++) {
+    for (uint32_t i = steps.first; i < steps.first + steps.count; i++) {
         vec_push(&claims->starts, (struct keyed){all[i].span.start_ns, i});
         claims->owned =
             span_union(claims->owned, (struct span){all[i].span.start_ns, all[i].until_ns});
@@ -85,7 +86,7 @@ static void claim_process(struct claims *claims, const struct profile *profile, 
             next++;
         if (next > first)
             share_out(claims, profile, launched, own.at + first, next - first);
-        else if (thread_steps.count)
+        else if (steps.count)
             share_out(claims, profile, launched, claims->starts.at, claims->starts.count);
         else
             leave(claims, profile, launched, SHARE_OTHER_PROCESSES);
@@ -98,14 +99,14 @@ static void claim_process(struct claims *claims, const struct profile *profile, 
 
 static void claim_all(struct claims *claims, const struct trace *trace)
 {
-    const vec_thread_steps *thread_steps = &claims->iterations->thread_steps;
+    const vec_thread_steps *steps = &claims->iterations->thread_steps;
     uint32_t next = 0;
     vec_each (each, &trace->profiles) {
         uint32_t thread = 0;
         for (uint32_t process = 0; process < (*each)->processes.count; process++) {
             uint32_t first = next;
-            while (next < thread_steps->count && thread_steps->at[next].profile == *each &&
-                   thread_steps->at[next].process == process)
+            while (next < steps->count && steps->at[next].profile == *each &&
+                   steps->at[next].process == process)
                 next++;
             claim_process(claims, *each, process, (struct index_range){first, next - first},
                           &thread);
@@ -113,153 +114,124 @@ static void claim_all(struct claims *claims, const struct trace *trace)
     }
 }
 
-/* A counting sort by thread step. */
+/* A counting sort by step. */
 static void list_launches(struct iterations *iterations, const struct claims *claims)
 {
     uint32_t first = 0;
     vec_each (claim, &claims->all)
-        iterations->thread_steps.at[claim->thread_step].launches.count++;
-    vec_each (thread_step, &iterations->thread_steps) {
-        uint32_t count = thread_step->launches.count;
-        thread_step->launches = (struct index_range){first, 0};
+        iterations->thread_steps.at[claim->step].launches.count++;
+    vec_each (step, &iterations->thread_steps) {
+        uint32_t count = step->launches.count;
+        step->launches = (struct index_range){first, 0};
         first += count;
     }
     vec_resize(&iterations->launches, claims->all.count);
     vec_each (claim, &claims->all) {
-        struct index_range *own = &iterations->thread_steps.at[claim->thread_step].launches;
+        struct index_range *own = &iterations->thread_steps.at[claim->step].launches;
         iterations->launches.at[own->first + own->count++] = claim->launches;
     }
 }
 
-/* Kernels that differ only in numbers, as the tile sizes of one product do, are one. */
+/* Kernels that differ only in numbers, as the tile sizes of one product do, have one identity. */
 struct identities {
+    struct iterations *iterations;
+    size_t chunks; /* of steps, for the threads that measure them */
     struct interner names;
     VEC(uint64_t) hashes;
-    VEC(vec_u32) of_class; /* by rank; NONE for what is no kernel or graph */
+    VEC(vec_u32) of_class; /* for each file; NONE for what is no kernel or graph */
 };
 
 static void identify(struct identities *identities, const struct profile *profile)
 {
+    struct interner *names = &identities->names;
     vec_u32 ids = {0};
-    struct buffer name = {0};
-    vec_resize(&ids, profile->classes.count);
-    for (size_t i = 0; i < profile->classes.count; i++) {
-        const struct event_class *event_class = &profile->classes.at[i];
-        ids.at[i] = NONE;
-        if (event_class->kind != EVENT_KERNEL && event_class->kind != EVENT_GRAPH)
-            continue;
-        buffer_cut(&name, 0);
+    vec_each (event_class, &profile->classes) {
+        const char *name = profile_string(profile, event_class->name);
+        uint32_t id = event_class->kind == EVENT_KERNEL ? intern_family(names, name) : NONE;
         if (event_class->kind == EVENT_GRAPH)
-            buffer_add(&name, profile_string(profile, event_class->name));
-        else
-            name_add_family(&name, profile_string(profile, event_class->name));
-        ids.at[i] = intern_text(&identities->names, buffer_text(&name));
-        if (ids.at[i] == identities->hashes.count)
-            vec_push(&identities->hashes, XXH3_64bits(buffer_text(&name), name.count));
+            id = intern_text(names, name);
+        if (id == identities->hashes.count)
+            vec_push(&identities->hashes,
+                     XXH3_64bits(intern_key(names, id), intern_size(names, id)));
+        vec_push(&ids, id);
     }
     vec_push(&identities->of_class, ids);
-    buffer_free(&name);
 }
 
-struct measuring {
-    struct iterations *iterations;
-    struct identities identities;
-    size_t chunks;
-};
-
-/* `seen` has, for each identity, the last thread step that launched it. */
-static void measure_thread_step(const struct measuring *measuring, uint32_t index, uint32_t *seen)
+/* `seen` has, for each identity, the last step that launched it. */
+static void measure_step(const struct identities *identities, uint32_t index, uint32_t *seen)
 {
-    struct thread_step *thread_step = &measuring->iterations->thread_steps.at[index];
-    const struct profile *profile = thread_step->profile;
-    const uint32_t *identities = measuring->identities.of_class.at[profile->file_index].at;
+    struct thread_step *step = &identities->iterations->thread_steps.at[index];
+    const struct profile *profile = step->profile;
+    const uint32_t *of_class = identities->of_class.at[profile->file_index].at;
     struct step_work work = NO_STEP_WORK;
-    for (uint32_t n = 0; n < thread_step->launches.count; n++) {
-        struct index_range launches =
-            measuring->iterations->launches.at[thread_step->launches.first + n];
+    for (uint32_t n = 0; n < step->launches.count; n++) {
+        struct index_range launches = identities->iterations->launches.at[step->launches.first + n];
         work.operations += launches.count;
         for (uint32_t i = launches.first; i < launches.first + launches.count; i++) {
             struct event event = {profile, profile->launched.at[i]};
             const struct event_class *event_class = event_class_of(event);
-            uint32_t identity = identities[event_class - profile->classes.at];
+            uint32_t identity = of_class[event_class - profile->classes.at];
             struct span span = event_span(event);
             work.gpu_ns = number_add(work.gpu_ns, span_length(span));
             work.kernels += event_class->kind == EVENT_KERNEL;
             work.span = span_union(work.span, span);
             if (event_class->activity == ACTIVITY_COMPUTE)
                 work.computed_ns = MAX(work.computed_ns, span.end_ns);
-            if (identity != NONE || event_launch_ns(event) <= thread_step->span.end_ns)
+            if (identity != NONE || event_launch_ns(event) <= step->span.end_ns)
                 work.done_ns = MAX(work.done_ns, span.end_ns);
             if (identity != NONE && seen[identity] != index + 1) {
                 seen[identity] = index + 1;
-                work.signature += measuring->identities.hashes.at[identity];
+                work.signature += identities->hashes.at[identity];
             }
         }
     }
-    thread_step->work = work;
+    step->work = work;
 }
 
 static void measure_chunk(void *context, size_t chunk)
 {
-    const struct measuring *measuring = context;
-    size_t count = measuring->iterations->thread_steps.count;
-    uint32_t *seen = memory_zeroed(measuring->identities.hashes.count, sizeof *seen);
-    for (size_t i = count * chunk / measuring->chunks; i < count * (chunk + 1) / measuring->chunks;
-         i++)
-        measure_thread_step(measuring, (uint32_t)i, seen);
+    const struct identities *identities = context;
+    size_t count = identities->iterations->thread_steps.count;
+    uint32_t *seen = memory_zeroed(identities->hashes.count, sizeof *seen);
+    for (size_t i = count * chunk / identities->chunks;
+         i < count * (chunk + 1) / identities->chunks; i++)
+        measure_step(identities, (uint32_t)i, seen);
     free(seen);
-}
-
-static int64_t all_gpu_ns(const struct trace *trace)
-{
-    int64_t sum_ns = 0;
-    vec_each (profile, &trace->profiles)
-        vec_each (stream, &(*profile)->streams)
-            sum_ns = number_add(sum_ns, stream->busy_ns);
-    return sum_ns;
 }
 
 void thread_steps_take_work(struct iterations *iterations, const struct trace *trace, int threads)
 {
     enum { LAUNCHES_PER_THREAD = 100000 };
     struct claims claims = {.iterations = iterations};
-    struct measuring measuring = {.iterations = iterations};
+    struct identities identities = {.iterations = iterations};
     size_t launches = 0;
+    int64_t left_ns = 0;
     if (!iterations->thread_steps.count)
         return;
     claim_all(&claims, trace);
     list_launches(iterations, &claims);
     vec_each (profile, &trace->profiles) {
-        identify(&measuring.identities, *profile);
+        identify(&identities, *profile);
         launches += (*profile)->launched.count;
+        vec_each (stream, &(*profile)->streams)
+            left_ns = number_add(left_ns, stream->busy_ns);
     }
-    measuring.chunks = MIN(launches / LAUNCHES_PER_THREAD + 1, (size_t)threads);
-    parallel_for(threads, measuring.chunks, measure_chunk, &measuring);
+    identities.chunks = MIN(launches / LAUNCHES_PER_THREAD + 1, (size_t)threads);
+    parallel_for(threads, identities.chunks, measure_chunk, &identities);
 
     int64_t *shares_ns = iterations->shares_ns;
-    vec_each (thread_step, &iterations->thread_steps)
-        shares_ns[SHARE_STEPS] = number_add(shares_ns[SHARE_STEPS], thread_step->work.gpu_ns);
-    int64_t left_ns = all_gpu_ns(trace);
+    vec_each (step, &iterations->thread_steps)
+        shares_ns[SHARE_STEPS] = number_add(shares_ns[SHARE_STEPS], step->work.gpu_ns);
     for (size_t share = 0; share < SHARE_NO_LAUNCH; share++)
         left_ns -= MIN(shares_ns[share], left_ns);
     shares_ns[SHARE_NO_LAUNCH] = left_ns;
 
-    vec_each (ids, &measuring.identities.of_class)
+    vec_each (ids, &identities.of_class)
         vec_free(ids);
-    vec_free(&measuring.identities.of_class);
-    vec_free(&measuring.identities.hashes);
-    intern_free(&measuring.identities.names);
+    vec_free(&identities.of_class);
+    vec_free(&identities.hashes);
+    intern_free(&identities.names);
     vec_free(&claims.all);
     vec_free(&claims.starts);
-}
-
-void step_work_add(struct step_work *sum, const struct step_work *part)
-{
-    sum->gpu_ns = number_add(sum->gpu_ns, part->gpu_ns);
-    sum->kernels += part->kernels;
-    sum->operations += part->operations;
-    sum->signature += part->signature;
-    sum->span = span_union(sum->span, part->span);
-    sum->done_ns = MAX(sum->done_ns, part->done_ns);
-    sum->computed_ns = MAX(sum->computed_ns, part->computed_ns);
 }

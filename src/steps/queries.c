@@ -82,23 +82,23 @@ char *iterations_pattern(const struct iterations *iterations)
 int64_t iterations_median_ns(const struct iterations *iterations)
 {
     double sum_ns = 0;
-    double steps = 0;
+    double count = 0;
     vec_each (kind, &iterations->kinds) {
         if (kind->launches == iterations->kinds.at[iterations->main_kind].launches &&
             kind->median_period_ns >= 0) {
             sum_ns += (double)kind->median_period_ns * kind->steady;
-            steps += kind->steady;
+            count += kind->steady;
         }
     }
-    return steps > 0 ? number_rounded(sum_ns / steps) : -1;
+    return count > 0 ? number_rounded(sum_ns / count) : -1;
 }
 
 static uint32_t count_before(const struct iterations *iterations, int64_t time_ns, bool on_gpu)
 {
-    const struct iteration *steps = iterations->all.at;
+    const struct iteration *all = iterations->all.at;
     uint32_t count = 0;
     bisect(count, (uint32_t)iterations->all.count,
-           (on_gpu ? steps[count].period_start_ns : steps[count].span.start_ns) < time_ns);
+           (on_gpu ? all[count].period_start_ns : all[count].span.start_ns) < time_ns);
     return count;
 }
 
@@ -128,18 +128,16 @@ uint32_t iterations_owner(const struct iterations *iterations, struct event even
     const struct thread_step *latest = NULL;
     uint32_t begun = iterations_before(iterations, time_ns + 1);
     for (uint32_t index = begun; index-- > 0 && begun - index <= MOST_ABREAST;) {
-        struct index_range thread_steps = iterations->all.at[index].thread_steps;
-        for (const struct thread_step *thread_step =
-                 iterations->thread_steps.at + thread_steps.first;
-             thread_step < iterations->thread_steps.at + thread_steps.first + thread_steps.count;
-             thread_step++) {
-            if (thread_step->profile != profile || thread_step->process != process ||
-                thread_step->span.start_ns > time_ns)
+        struct index_range steps = iterations->all.at[index].thread_steps;
+        for (uint32_t at = steps.first; at < steps.first + steps.count; at++) {
+            const struct thread_step *step = &iterations->thread_steps.at[at];
+            if (step->profile != profile || step->process != process ||
+                step->span.start_ns > time_ns)
                 continue;
-            if (thread_step->thread == thread)
-                return time_ns < thread_step->until_ns ? index : NONE;
-            if (!latest || thread_step->span.start_ns > latest->span.start_ns)
-                latest = thread_step;
+            if (step->thread == thread)
+                return time_ns < step->until_ns ? index : NONE;
+            if (!latest || step->span.start_ns > latest->span.start_ns)
+                latest = step;
         }
     }
     return latest && thread != NONE && time_ns < latest->until_ns ? latest->iteration : NONE;
@@ -166,15 +164,13 @@ bool iterations_pick(const struct iterations *iterations, const char *text,
 void iteration_each_work(const struct iterations *iterations, uint32_t index,
                          void (*take)(void *context, struct event work), void *context)
 {
-    struct index_range thread_steps = iterations->all.at[index].thread_steps;
-    for (const struct thread_step *thread_step = iterations->thread_steps.at + thread_steps.first;
-         thread_step < iterations->thread_steps.at + thread_steps.first + thread_steps.count;
-         thread_step++) {
-        for (uint32_t n = 0; n < thread_step->launches.count; n++) {
-            struct index_range launches = iterations->launches.at[thread_step->launches.first + n];
+    struct index_range steps = iterations->all.at[index].thread_steps;
+    for (uint32_t at = steps.first; at < steps.first + steps.count; at++) {
+        const struct thread_step *step = &iterations->thread_steps.at[at];
+        for (uint32_t n = 0; n < step->launches.count; n++) {
+            struct index_range launches = iterations->launches.at[step->launches.first + n];
             for (uint32_t i = launches.first; i < launches.first + launches.count; i++)
-                take(context,
-                     (struct event){thread_step->profile, thread_step->profile->launched.at[i]});
+                take(context, (struct event){step->profile, step->profile->launched.at[i]});
         }
     }
 }
@@ -182,12 +178,13 @@ void iteration_each_work(const struct iterations *iterations, uint32_t index,
 struct span iterations_extent(const struct iterations *iterations, struct index_range run)
 {
     struct span extent = SPAN_NONE;
-    for (const struct iteration *step = iterations->all.at + run.first;
-         step < iterations->all.at + run.first + run.count; step++) {
-        int64_t end_ns = MAX(step->until_ns, step->period_start_ns + iteration_time_ns(step));
-        extent =
-            span_union(extent, (struct span){step->span.start_ns, MAX(end_ns, step->span.end_ns)});
-        extent.end_ns = MAX(extent.end_ns, step->work.span.end_ns);
+    for (const struct iteration *iteration = iterations->all.at + run.first;
+         iteration < iterations->all.at + run.first + run.count; iteration++) {
+        int64_t end_ns =
+            MAX(iteration->until_ns, iteration->period_start_ns + iteration_time_ns(iteration));
+        extent = span_union(
+            extent, (struct span){iteration->span.start_ns, MAX(end_ns, iteration->span.end_ns)});
+        extent.end_ns = MAX(extent.end_ns, iteration->work.span.end_ns);
     }
     return extent;
 }
@@ -215,18 +212,6 @@ static void add_on_thread(vec_bits *events, const struct profile *profile, uint3
     }
 }
 
-struct profile_events {
-    vec_bits *events;
-    const struct profile *profile;
-};
-
-static void add_work(void *context, struct event work)
-{
-    const struct profile_events *adding = context;
-    if (work.profile == adding->profile)
-        bits_set(adding->events->at, work.id);
-}
-
 /* Spans come in order of start. */
 static void add_span(vec_spans *spans, struct span span)
 {
@@ -242,17 +227,23 @@ void iterations_add_events(vec_bits *events, const struct iterations *iterations
     vec_spans *of_thread = memory_zeroed(profile->threads.count, sizeof *of_thread);
     vec_spans *of_process = memory_zeroed(profile->processes.count, sizeof *of_process);
     bool *has_steps = memory_zeroed(profile->threads.count, sizeof *has_steps);
-    vec_each (thread_step, &iterations->thread_steps) {
-        if (thread_step->profile != profile || thread_step->thread == NONE)
+    vec_each (step, &iterations->thread_steps) {
+        if (step->profile != profile)
             continue;
-        has_steps[thread_step->thread] = true;
-        if (thread_step->iteration - run.first >= run.count)
+        if (step->thread != NONE)
+            has_steps[step->thread] = true;
+        if (step->iteration - run.first >= run.count)
             continue;
-        add_span(&of_thread[thread_step->thread],
-                 (struct span){thread_step->span.start_ns, thread_step->until_ns});
-        add_span(&of_process[thread_step->process],
-                 (struct span){thread_step->span.start_ns, thread_step->until_ns});
-        bits_set(events->at, thread_step->event);
+        for (uint32_t n = 0; n < step->launches.count; n++) {
+            struct index_range launches = iterations->launches.at[step->launches.first + n];
+            for (uint32_t i = launches.first; i < launches.first + launches.count; i++)
+                bits_set(events->at, profile->launched.at[i]);
+        }
+        if (step->thread == NONE)
+            continue;
+        add_span(&of_thread[step->thread], (struct span){step->span.start_ns, step->until_ns});
+        add_span(&of_process[step->process], (struct span){step->span.start_ns, step->until_ns});
+        bits_set(events->at, step->event);
     }
     for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
         const vec_spans *spans = has_steps[thread]
@@ -261,8 +252,6 @@ void iterations_add_events(vec_bits *events, const struct iterations *iterations
         add_on_thread(events, profile, thread, spans);
         vec_free(&of_thread[thread]);
     }
-    for (uint32_t i = run.first; i < run.first + run.count; i++)
-        iteration_each_work(iterations, i, add_work, &(struct profile_events){events, profile});
     for (size_t process = 0; process < profile->processes.count; process++)
         vec_free(&of_process[process]);
     free(of_thread);

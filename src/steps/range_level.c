@@ -1,61 +1,34 @@
 #include "range_level.h"
 
-#include "trace/names.h"
-
 /* This runs on every open, so a thread that shows no sign of a loop is not read to its end. */
 enum { MOST_FAMILIES = 2000, MOST_PASSED_OVER = 100000 };
 
-struct member {
-    uint32_t name;
-    uint32_t kernels;
-    double weight;
-};
-
 struct level {
     struct range_reader *reader;
-    vec_families families;
-    struct interner keys;
-    VEC(struct member) lasts; /* of each family */
-    size_t passed_over;       /* since the last range that could be a step */
+    MAP(struct range_family) families;
+    size_t passed_over; /* since the last range that could be a step */
 };
-
-/* The range's name with "#" for its numbers, as an id in the reader's texts. */
-static uint32_t family_text_of(struct range_reader *reader, struct event range)
-{
-    uint32_t *known = &reader->families[reader->profile->events.item.at[range.id]];
-    if (!*known) {
-        struct buffer family = {0};
-        name_add_family(&family, event_name(range));
-        *known = 1 + intern_text(reader->texts, buffer_text(&family));
-        buffer_free(&family);
-    }
-    return *known - 1;
-}
 
 static void add_range(struct level *level, uint32_t node, enum range_role role)
 {
     struct range_reader *reader = level->reader;
     struct event range = range_tree_member(reader->profile, node);
-    uint32_t text = family_text_of(reader, range);
+    uint32_t *known = &reader->families[reader->profile->events.item.at[range.id]];
+    if (!*known)
+        *known = 1 + intern_family(reader->texts, event_name(range));
     uint32_t name = event_class_of(range)->name;
-    uint32_t id = intern(&level->keys, &text, sizeof text);
-    if (id == level->families.count) {
-        vec_push(&level->families,
-                 (struct range_family){.text = text,
-                                       .role = role,
-                                       .extent = SPAN_NONE,
-                                       .first_name = name,
-                                       .is_warm_up = event_means(range, MEANS_WARM_UP),
-                                       .has_numbers = strpbrk(event_name(range), "0123456789")});
-        vec_push(&level->lasts, (struct member){.name = name, .weight = -1});
-    }
-    struct range_family *family = &level->families.at[id];
+    struct range_family *family =
+        map_at(&level->families, known, sizeof *known,
+               (struct range_family){.text = *known - 1,
+                                     .role = role,
+                                     .extent = SPAN_NONE,
+                                     .first_name = name,
+                                     .is_warm_up = event_means(range, MEANS_WARM_UP),
+                                     .has_numbers = strpbrk(event_name(range), "0123456789"),
+                                     .last = {.name = name, .weight = -1}});
     struct loop_range itself = loop_range_of(reader->profile, node);
-    struct work work = itself.work;
-    struct member *last = &level->lasts.at[id];
-    struct member own = {name, work.kernels,
-                         reader->weighs_time ? (double)span_length(itself.span)
-                                             : (double)work.gpu_ns};
+    struct range_figures *last = &family->last;
+    struct range_figures own = {name, itself.work.kernels, range_weight(reader, itself)};
     if (name == family->first_name && last->name != name) {
         family->distance = family->distance ? family->distance : family->nodes.count;
         bool is_regular = family->nodes.count == (family->restarts + 1) * family->distance;
@@ -64,7 +37,7 @@ static void add_range(struct level *level, uint32_t node, enum range_role role)
     vec_push(&family->nodes, node);
     family->extent = span_union(family->extent, itself.span);
     family->weight += own.weight;
-    family->kernels += work.kernels;
+    family->kernels += own.kernels;
     family->names_vary |= name != family->first_name;
     family->alike += own.kernels == last->kernels && own.weight <= 2 * last->weight &&
                      last->weight <= 2 * own.weight;
@@ -101,14 +74,6 @@ vec_families range_level_read(struct range_reader *reader, const uint32_t *paren
     struct level level = {.reader = reader};
     for (size_t i = 0; i < count; i++)
         add_children(&level, parents[i]);
-    intern_free(&level.keys);
-    vec_free(&level.lasts);
-    return level.families;
-}
-
-void range_level_free(vec_families *families)
-{
-    vec_each (family, families)
-        vec_free(&family->nodes);
-    vec_free(families);
+    intern_free(&level.families.keys);
+    return (vec_families){level.families.at, level.families.count, level.families.capacity};
 }

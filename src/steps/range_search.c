@@ -4,9 +4,7 @@
 
 enum { FEWEST_REPEATS = 3, FEWEST_UNLIKE = 8, DEEPEST_LEVEL = 12, PROBED = 3 };
 
-/*
- * Shares of the thread's weight: that a loop without a step's name needs, and that is looked into.
- */
+/* Shares of a thread's weight: the least for an unnamed loop, and for a range to be searched. */
 static const double least_loop_share = 0.1;
 static const double least_parent_share = 0.002;
 
@@ -19,13 +17,10 @@ struct search {
     bool needs_names; /* inside a stage or a layer, only a step's name makes a step */
 };
 
-enum use { USE_OPEN, USE_STEP, USE_PARENT, USE_PART };
-
-/* One level's families, with what has become of each. */
+/* One level's families, and the steps that have been chosen among them. */
 struct choice {
     struct search search;
     vec_families families;
-    enum use *uses;
     struct range_steps steps;
 };
 
@@ -46,7 +41,7 @@ static void steps_add(struct range_steps *sum, struct range_steps *part)
 }
 
 /* How strongly a name says "step". */
-static int rank_of(enum range_role role)
+static int strength_of(enum range_role role)
 {
     return role == RANGE_STEP ? 3 : role == RANGE_SUBSTEP ? 2 : role != RANGE_ROUND;
 }
@@ -69,7 +64,7 @@ static bool take_turns(const struct range_family *a, const struct range_family *
            MAX(a->nodes.count, b->nodes.count) <= fewer + 1 + fewer / 50;
 }
 
-/* Whether its ranges only wrap a loop of steps. A few of them tell. */
+/* Whether a family's ranges only wrap a loop of steps. It looks into a few of them. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
 static bool only_wraps(const struct choice *choice, const struct range_family *family)
 {
@@ -87,15 +82,14 @@ static bool only_wraps(const struct choice *choice, const struct range_family *f
         probed[i] = family->nodes.at[(2 * i + 1) * family->nodes.count / (2 * count)];
         struct loop_range range = loop_range_of(reader->profile, probed[i]);
         kernels += range.work.kernels;
-        search.weight +=
-            reader->weighs_time ? (double)span_length(range.span) : (double)range.work.gpu_ns;
+        search.weight += range_weight(reader, range);
     }
     struct range_steps inner = search_in(search, probed, count);
     size_t each = inner.thread_steps.count / MAX(count, 1);
     vec_free(&inner.thread_steps);
-    if (each < 2 || rank_of(inner.role) < rank_of(family->role))
+    if (each < 2 || strength_of(inner.role) < strength_of(family->role))
         return false;
-    if (rank_of(inner.role) > rank_of(family->role))
+    if (strength_of(inner.role) > strength_of(family->role))
         return inner.weight >= search.weight / 2;
     bool has_all = kernels && !reader->weighs_time ? 100 * inner.kernels >= 99 * kernels
                                                    : inner.weight >= 0.95 * search.weight;
@@ -107,13 +101,13 @@ static bool only_wraps(const struct choice *choice, const struct range_family *f
 static void take_steps(struct choice *choice, const vec_u32 *members, uint32_t counted)
 {
     const struct profile *profile = choice->search.reader->profile;
-    const struct range_family *all = choice->families.at;
+    struct range_family *all = choice->families.at;
     struct range_steps steps = {.role = all[counted].role};
     vec_keyed order = {0};
     const struct range_family *first = &all[counted];
     vec_each (member, members) {
         const struct range_family *family = &all[*member];
-        choice->uses[*member] = USE_STEP;
+        all[*member].use = USE_STEP;
         steps.weight += family->weight;
         steps.kernels += family->kernels;
         if (family->nodes.at[0] < first->nodes.at[0] && take_turns(family, &all[counted]))
@@ -126,16 +120,16 @@ static void take_steps(struct choice *choice, const vec_u32 *members, uint32_t c
     bool by_restart = !role_names_step(first->role) && first->restarts + 1 >= FEWEST_REPEATS &&
                       first->role != RANGE_ROUND;
     vec_each (each, &order) {
-        struct thread_step thread_step = thread_step_of_range(profile, (uint32_t)each->key);
-        thread_step.family = first->text;
+        struct thread_step step = thread_step_of_range(profile, (uint32_t)each->key);
+        step.family = first->text;
         if (&all[each->item] == first &&
-            (!by_restart || event_class_of((struct event){profile, thread_step.event})->name ==
-                                first->first_name)) {
-            vec_push(&steps.thread_steps, thread_step);
+            (!by_restart ||
+             event_class_of((struct event){profile, step.event})->name == first->first_name)) {
+            vec_push(&steps.thread_steps, step);
         } else if (steps.thread_steps.count) {
             struct thread_step *last = vec_last(&steps.thread_steps);
-            last->span = span_union(last->span, thread_step.span);
-            last->status = MAX(last->status, thread_step.status);
+            last->span = span_union(last->span, step.span);
+            last->status = MAX(last->status, step.status);
         }
     }
     steps.text = first->text;
@@ -148,15 +142,10 @@ static void take_steps(struct choice *choice, const vec_u32 *members, uint32_t c
     vec_free(&order);
 }
 
-static void take_family(struct choice *choice, uint32_t id)
-{
-    take_steps(choice, &(vec_u32){&id, 1, 0}, id);
-}
-
 static bool is_among_steps(const struct choice *choice, const struct range_family *family)
 {
-    for (size_t i = 0; i < choice->families.count; i++)
-        if (choice->uses[i] == USE_STEP && interleave(family, &choice->families.at[i]))
+    vec_each (other, &choice->families)
+        if (other->use == USE_STEP && interleave(family, other))
             return true;
     return false;
 }
@@ -165,10 +154,10 @@ static bool is_among_steps(const struct choice *choice, const struct range_famil
 static uint32_t heaviest(const struct choice *choice,
                          bool (*passes)(const struct choice *, const struct range_family *))
 {
-    const struct range_family *all = choice->families.at;
+    struct range_family *all = choice->families.at;
     uint32_t found = NONE;
     for (uint32_t i = 0; i < choice->families.count; i++)
-        if (choice->uses[i] == USE_OPEN && (found == NONE || all[i].weight > all[found].weight) &&
+        if (all[i].use == USE_OPEN && (found == NONE || all[i].weight > all[found].weight) &&
             passes(choice, &all[i]))
             found = i;
     return found;
@@ -184,10 +173,10 @@ static bool is_named_loop(const struct choice *choice, const struct range_family
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
 static void take_named(struct choice *choice)
 {
-    const struct range_family *all = choice->families.at;
+    struct range_family *all = choice->families.at;
     uint32_t main = NONE;
     while ((main = heaviest(choice, is_named_loop)) != NONE && only_wraps(choice, &all[main]))
-        choice->uses[main] = USE_PARENT;
+        all[main].use = USE_PARENT;
     if (main == NONE)
         return;
     double named = 0;
@@ -204,16 +193,16 @@ static void take_named(struct choice *choice)
         return;
     double typical = all[main].weight / (double)all[main].nodes.count;
     for (uint32_t i = 0; i < choice->families.count; i++) {
-        if (choice->uses[i] != USE_OPEN || !role_names_step(all[i].role))
+        if (all[i].use != USE_OPEN || !role_names_step(all[i].role))
             continue;
         double own = all[i].weight / (double)all[i].nodes.count;
         bool is_stage = take_turns(&all[i], &all[main]) && own < typical / 10 && !all[i].names_vary;
         if (i != main && (own < typical / 50 || is_stage))
-            choice->uses[i] = USE_PART;
+            all[i].use = USE_PART;
         else if (i != main && only_wraps(choice, &all[i]))
-            choice->uses[i] = USE_PARENT;
+            all[i].use = USE_PARENT;
         else
-            take_family(choice, i);
+            take_steps(choice, &(vec_u32){&i, 1, 0}, i);
     }
 }
 
@@ -230,21 +219,19 @@ static bool may_loop(const struct choice *choice, const struct range_family *fam
            (repeats(family) || (family->role == RANGE_ROUND && family->nodes.count > 1));
 }
 
-/*
- * Layers repeat between a first and a last range, which then count the steps. Gives one of those.
- */
+/* Where layers repeat between a first and a last range, gives the first: it counts the steps. */
 static uint32_t outer_counter(const struct choice *choice, uint32_t inner)
 {
-    const struct range_family *all = choice->families.at;
+    struct range_family *all = choice->families.at;
     for (uint32_t i = 0; i < choice->families.count; i++) {
         size_t count = all[i].nodes.count;
-        if (choice->uses[i] != USE_OPEN || !all[i].kernels || count < FEWEST_REPEATS ||
+        if (all[i].use != USE_OPEN || !all[i].kernels || count < FEWEST_REPEATS ||
             all[inner].nodes.count < 2 * count || all[inner].nodes.count % count ||
             all[i].nodes.at[0] > all[inner].nodes.at[0])
             continue;
-        for (uint32_t n = 0; n < choice->families.count; n++)
-            if (n != i && all[n].kernels && all[n].nodes.count == count &&
-                interleave(&all[n], &all[i]))
+        vec_each (last, &choice->families)
+            if (last != &all[i] && last->kernels && last->nodes.count == count &&
+                interleave(last, &all[i]))
                 return i;
     }
     return inner;
@@ -253,7 +240,7 @@ static uint32_t outer_counter(const struct choice *choice, uint32_t inner)
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
 static void take_unnamed(struct choice *choice, uint32_t main)
 {
-    const struct range_family *all = choice->families.at;
+    struct range_family *all = choice->families.at;
     uint32_t counted = outer_counter(choice, main);
     vec_u32 members = {0};
     double weight = 0;
@@ -262,7 +249,7 @@ static void take_unnamed(struct choice *choice, uint32_t main)
         bool is_inner = all[i].nodes.count > all[counted].nodes.count &&
                         interleave(&all[i], &all[counted]) &&
                         all[i].nodes.count % all[counted].nodes.count == 0;
-        if (choice->uses[i] != USE_OPEN ||
+        if (all[i].use != USE_OPEN ||
             (i != main && i != counted && !take_turns(&all[i], &all[counted]) && !is_inner))
             continue;
         vec_push(&members, i);
@@ -278,7 +265,7 @@ static void take_unnamed(struct choice *choice, uint32_t main)
                     all[main].role != RANGE_PLAIN);
     if (wrapping > weight / 2 || is_part || weight < least_loop_share * choice->search.weight) {
         vec_each (member, &members)
-            choice->uses[*member] = wrapping > weight / 2 ? USE_PARENT : USE_PART;
+            all[*member].use = wrapping > weight / 2 ? USE_PARENT : USE_PART;
     } else {
         take_steps(choice, &members, counted);
     }
@@ -292,16 +279,14 @@ static struct range_steps search_in(struct search search, const uint32_t *parent
     if (search.depth >= DEEPEST_LEVEL)
         return choice.steps;
     choice.families = range_level_read(search.reader, parents, count);
-    choice.uses = memory_zeroed(choice.families.count, sizeof *choice.uses);
     take_named(&choice);
     for (uint32_t main = NONE; (main = heaviest(&choice, may_loop)) != NONE;)
         take_unnamed(&choice, main);
 
     size_t steps = choice.steps.thread_steps.count;
-    for (uint32_t i = 0; i < choice.families.count; i++) {
-        const struct range_family *family = &choice.families.at[i];
-        bool is_parent = choice.uses[i] == USE_PARENT;
-        if (choice.uses[i] == USE_STEP || family->role == RANGE_MODEL ||
+    vec_each (family, &choice.families) {
+        bool is_parent = family->use == USE_PARENT;
+        if (family->use == USE_STEP || family->role == RANGE_MODEL ||
             family->weight < least_parent_share * search.weight ||
             (!is_parent && steps && family->nodes.count >= steps))
             continue;
@@ -315,8 +300,9 @@ static struct range_steps search_in(struct search search, const uint32_t *parent
         struct range_steps found = search_in(inner, family->nodes.at, family->nodes.count);
         steps_add(&choice.steps, &found);
     }
-    free(choice.uses);
-    range_level_free(&choice.families);
+    vec_each (family, &choice.families)
+        vec_free(&family->nodes);
+    vec_free(&choice.families);
     return choice.steps;
 }
 

@@ -7,7 +7,7 @@ struct range_steps {
     vec_thread_steps thread_steps;
     double weight;
     int64_t kernels;
-    /* The rest is of the heaviest family that is no warm-up. */
+    /* The fields below describe the heaviest family that is no warm-up. */
     double most_weight;
     enum range_role role;
     uint32_t text;
@@ -16,7 +16,7 @@ struct range_steps {
     const char *name; /* of its first range */
 };
 
-/* `weight` is that of the whole thread. Calls of whole models count only if it `takes_models`. */
+/* `weight` is the whole thread's. Ranges of whole models can be steps only with `takes_models`. */
 struct range_steps range_steps_find(struct range_reader *reader, uint32_t heading, double weight,
                                     bool takes_models);
 

@@ -87,10 +87,27 @@ static bool is_there_twice(const uint32_t *tokens, struct index_range part, uint
     return same == b - a;
 }
 
+/* An anchor, and the places where it occurs. */
+struct candidate {
+    anchor mark; /* at its first occurrence */
+    const struct keyed *places;
+    uint32_t count;
+};
+
+typedef VEC(struct candidate) vec_candidates;
+
+static struct index_range chunk_of(const struct candidate *loop, uint32_t index)
+{
+    const struct keyed *place = &loop->places[index];
+    return (struct index_range){place[0].item, place[1].item - place[0].item};
+}
+
 /* The share of the weight that an anchor's loop holds; 0 where it marks none. */
 static double judge(const struct sequence *sequence, struct index_range part,
-                    const struct keyed *places, uint32_t count)
+                    const struct candidate *loop)
 {
+    const struct keyed *places = loop->places;
+    uint32_t count = loop->count;
     const uint32_t *tokens = sequence->tokens.at;
     /* A first repeat often does more than the others. */
     uint32_t first = count > 3 ? 2 : 1;
@@ -105,7 +122,7 @@ static double judge(const struct sequence *sequence, struct index_range part,
     uint32_t regular = 0;
     double weight = 0;
     for (uint32_t i = 1; i < count; i++) {
-        struct index_range chunk = {places[i - 1].item, places[i].item - places[i - 1].item};
+        struct index_range chunk = chunk_of(loop, i - 1);
         if (chunk.count <= WIDEST_RATIO * usual && WIDEST_RATIO * (uint64_t)chunk.count >= usual) {
             regular++;
             weight += (double)sequence_weight(sequence, chunk);
@@ -116,25 +133,7 @@ static double judge(const struct sequence *sequence, struct index_range part,
     return weight * (regular + 1) / regular / (double)MAX(sequence_weight(sequence, part), 1);
 }
 
-struct candidate {
-    anchor mark; /* at its first occurrence */
-    const struct keyed *places;
-    uint32_t count;
-};
-
-typedef VEC(struct candidate) vec_candidates;
-
-static int rarest_first(const void *a, const void *b)
-{
-    const struct candidate *first = a;
-    const struct candidate *second = b;
-    if (first->count != second->count)
-        return COMPARE(first->count, second->count);
-    return first->mark.count != second->mark.count ? COMPARE(first->mark.count, second->mark.count)
-                                                   : COMPARE(first->mark.first, second->mark.first);
-}
-
-/* Lists the places of all runs of one length by their content. The candidates point into that. */
+/* Adds the anchors of one length, by first occurrence. They point into the places it returns. */
 static vec_keyed add_candidates(vec_candidates *candidates, const struct sequence *sequence,
                                 struct index_range part, uint32_t length, uint32_t fewest)
 {
@@ -142,7 +141,7 @@ static vec_keyed add_candidates(vec_candidates *candidates, const struct sequenc
     struct interner contents = {0};
     vec_keyed places = {0};
     for (uint32_t at = part.first; at + length <= end_of(part); at++)
-        if (tokens[at] != sequence->pause)
+        if (tokens[at] != PAUSE)
             vec_push(&places,
                      (struct keyed){intern(&contents, tokens + at, length * sizeof *tokens), at});
     sort_keyed(places.at, places.count);
@@ -157,18 +156,7 @@ static vec_keyed add_candidates(vec_candidates *candidates, const struct sequenc
     return places;
 }
 
-static struct index_range chunk_of(const struct candidate *loop, uint32_t index)
-{
-    const struct keyed *place = &loop->places[index];
-    return (struct index_range){place[0].item, place[1].item - place[0].item};
-}
-
-static bool is_near(uint64_t length, uint64_t usual)
-{
-    return 4 * length >= 3 * usual && 4 * length <= 5 * usual;
-}
-
-/* Its first occurrence, or a later one if set-up uses the anchor too. */
+/* An anchor's first occurrence; or a later one, if the program's set-up uses the anchor too. */
 static uint32_t first_in_loop(const struct candidate *loop)
 {
     const struct keyed *place = loop->places;
@@ -179,7 +167,7 @@ static uint32_t first_in_loop(const struct candidate *loop)
     return place->item;
 }
 
-/* Whether nine in ten of its pieces are about equally long. */
+/* Whether nine in ten of a loop's pieces are about equally long. */
 static bool is_even(const struct candidate *loop, uint32_t usual)
 {
     uint64_t near = 0;
@@ -217,13 +205,12 @@ static const struct candidate *refine(const struct sequence *sequence, struct in
                                       const vec_candidates *candidates,
                                       const struct candidate *rare)
 {
-    double share = MIN(judge(sequence, part, rare->places, rare->count), 1) - 0.15;
+    double share = MIN(judge(sequence, part, rare), 1) - 0.15;
     vec_each (each, candidates) {
         if (2 * (uint64_t)each->count < 3 * (uint64_t)rare->count + 1)
             continue;
         uint32_t usual = median_distance(each->places, each->count);
-        if (is_even(each, usual) &&
-            judge(sequence, part, each->places, each->count) >= MAX(share, 0.1))
+        if (is_even(each, usual) && judge(sequence, part, each) >= MAX(share, 0.1))
             return only_varies(rare, each, usual) ? each : rare;
     }
     return rare;
@@ -243,7 +230,7 @@ static const struct candidate *choose_among(const struct sequence *sequence,
         if (each->count < count || each->count > count + MIN(count - 1, 4) ||
             (best && first_in_loop(each) >= first_in_loop(best) + (each->count > best->count)))
             continue;
-        if (judge(sequence, part, each->places, each->count) >= share)
+        if (judge(sequence, part, each) >= share)
             best = each;
     }
     return best;
@@ -259,9 +246,9 @@ anchor repeats_find(const struct sequence *sequence, struct index_range part, ui
         part = (struct index_range){part.first + (part.count - MOST_SAMPLED) / 2, MOST_SAMPLED};
     for (size_t i = 0; i < LENGTH(places); i++)
         places[i] = add_candidates(&candidates, sequence, part, 1U << i, fewest);
-    vec_sort(&candidates, rarest_first);
+    vec_sort_by(each, &candidates, each->count);
     vec_each (each, &candidates)
-        if (!found && judge(sequence, part, each->places, each->count) >= share)
+        if (!found && judge(sequence, part, each) >= share)
             found = each;
     for (const struct candidate *coarser = NULL; found != coarser;) {
         coarser = found;
@@ -337,7 +324,7 @@ vec_runs repeats_cut(const struct sequence *sequence, struct index_range part, a
     const uint32_t *tokens = sequence->tokens.at;
     vec_keyed places = {0};
     vec_runs repeats = {0};
-    for (uint32_t at = part.first; at + mark.count <= end_of(part); at++)
+    for (uint32_t at = part.first; mark.count && at + mark.count <= end_of(part); at++)
         if (tokens[at] == tokens[mark.first] && are_equal(tokens, at, mark.first, mark.count))
             vec_push(&places, (struct keyed){0, at});
     uint64_t usual = median_distance(places.at, (uint32_t)places.count);

@@ -7,11 +7,13 @@
 
 #include "trace/track.h"
 
+/* The token for a wait. It is no work, and so no anchor begins with it. */
+enum { PAUSE = 0 };
+
 struct sequence {
     vec_u32 tokens;
     vec_i64 before; /* the weight before each token, and then all of it */
     uint32_t kinds; /* tokens are below this */
-    uint32_t pause; /* the token that stands for no work, and so marks and begins nothing */
 };
 
 static inline int64_t sequence_weight(const struct sequence *sequence, struct index_range part)
@@ -19,7 +21,7 @@ static inline int64_t sequence_weight(const struct sequence *sequence, struct in
     return sequence->before.at[part.first + part.count] - sequence->before.at[part.first];
 }
 
-/* The place of one of its occurrences, and its length; which is 0 for no anchor. */
+/* The place of one of an anchor's occurrences, and its length. A length of 0 is no anchor. */
 typedef struct index_range anchor;
 
 /*
@@ -29,8 +31,14 @@ typedef struct index_range anchor;
 anchor repeats_find(const struct sequence *sequence, struct index_range part, uint32_t fewest,
                     double share);
 
-/* The repeats of a loop, in order. What is no part of it lies outside them. O(the part). */
+/* The repeats of a loop, in order; none for no anchor. They need not cover the part. O(part). */
 vec_runs repeats_cut(const struct sequence *sequence, struct index_range part, anchor mark);
 
-/* The one of median length. There is one. */
+/* The repeat of median length. */
 struct index_range repeats_typical(const vec_runs *repeats);
+
+/* Whether a length is within a quarter of the usual one. */
+static inline bool is_near(uint64_t length, uint64_t usual)
+{
+    return 4 * length >= 3 * usual && 4 * length <= 5 * usual;
+}

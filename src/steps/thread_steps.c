@@ -44,18 +44,18 @@ struct thread_step thread_step_of_range(const struct profile *profile, uint32_t 
     /* The profiler closes what is open when it stops. */
     bool is_cut_off = is_unclosed || (own.start_ns < 0 && own.end_ns > 0) ||
                       (profile->facts.capture_ns && own.end_ns == profile->facts.capture_ns);
-    struct thread_step thread_step = {
+    struct thread_step step = {
         .profile = profile,
         .span = event_span(range),
         .event = range.id,
         .thread = event_thread(range),
         .status = is_cut_off ? ITERATION_CUT_OFF : ITERATION_STEADY,
     };
-    thread_step.process = profile->threads.at[thread_step.thread].process;
+    step.process = profile->threads.at[step.thread].process;
     uint32_t next = successor_of(profile, node);
     if (next != NONE)
-        thread_step.span.end_ns = event_span(range_tree_member(profile, next)).start_ns;
-    return thread_step;
+        step.span.end_ns = event_span(range_tree_member(profile, next)).start_ns;
+    return step;
 }
 
 struct thread_step thread_step_of_launches(struct event first, struct event last)
@@ -72,38 +72,20 @@ struct thread_step thread_step_of_launches(struct event first, struct event last
 
 /* Finds the program's own ranges around spans of one thread that come in order of start. */
 struct enclosure {
-    const struct profile *profile;
     struct track tracks[16];
     size_t count;
-    uint32_t judged[16]; /* on each track, the range that `is_own` is about */
-    bool is_own[16];
 };
-
-static struct enclosure enclosure_of(const struct thread_step *thread_step)
-{
-    struct enclosure enclosure = {.profile = thread_step->profile};
-    struct index_range tracks =
-        thread_step->thread == NONE
-            ? (struct index_range){0}
-            : thread_step->profile->threads.at[thread_step->thread].tracks[ROLE_RANGES];
-    for (; enclosure.count < MIN(tracks.count, LENGTH(enclosure.tracks)); enclosure.count++) {
-        enclosure.tracks[enclosure.count] =
-            profile_track(thread_step->profile, tracks.first + (uint32_t)enclosure.count);
-        enclosure.judged[enclosure.count] = NONE;
-    }
-    return enclosure;
-}
 
 static int64_t length_of(const struct profile *profile, uint32_t range)
 {
     return range == NONE ? INT64_MAX : slice_length(&profile->events, range);
 }
 
-/* The shortest range around two thread steps that is neither of them, or NONE. */
-static uint32_t range_around(struct enclosure *enclosure, const struct thread_step *thread_step)
+/* The shortest range around a step and the next one that is neither of them; or NONE. */
+static uint32_t range_around(struct enclosure *enclosure, const struct thread_step *step)
 {
-    const struct profile *profile = enclosure->profile;
-    struct span both = span_union(thread_step[0].span, thread_step[1].span);
+    const struct profile *profile = step->profile;
+    struct span both = span_union(step[0].span, step[1].span);
     uint32_t found = NONE;
     for (size_t i = 0; i < enclosure->count; i++) {
         struct track *track = &enclosure->tracks[i];
@@ -111,60 +93,57 @@ static uint32_t range_around(struct enclosure *enclosure, const struct thread_st
             track_span(track, track->first + 1).start_ns <= both.start_ns)
             track->first = track_seek(track, both.start_ns + 1) - 1;
         uint32_t range = track->first;
-        if (!span_contains(track_span(track, range), both) || range == thread_step->event ||
+        if (!span_contains(track_span(track, range), both) || range == step->event ||
             length_of(profile, range) > length_of(profile, found))
             continue;
-        if (enclosure->judged[i] != range) {
-            const struct event_class *event_class = event_class_of((struct event){profile, range});
-            enclosure->judged[i] = range;
-            enclosure->is_own[i] =
-                event_class->meaning.range_role < RANGE_OPERATOR &&
-                !((event_class->flags & CLASS_UNCLOSED) &&
-                  event_class->group ==
-                      event_class_of((struct event){profile, thread_step->event})->group);
-        }
-        if (enclosure->is_own[i])
+        const struct event_class *around = event_class_of((struct event){profile, range});
+        bool is_unclosed_step =
+            (around->flags & CLASS_UNCLOSED) &&
+            around->group == event_class_of((struct event){profile, step->event})->group;
+        if (around->meaning.range_role < RANGE_OPERATOR && !is_unclosed_step)
             found = range;
     }
     return found;
 }
 
-/* A thread step's parent is the innermost range that it shares with a neighbour. */
-static void find_parents(struct thread_step *thread_steps, size_t count)
+/* A step's parent is the innermost range that it shares with a neighbour. */
+static void find_parents(struct thread_step *steps, size_t count)
 {
-    struct enclosure enclosure = enclosure_of(thread_steps);
+    struct enclosure enclosure;
+    struct index_range tracks = steps->thread == NONE
+                                    ? (struct index_range){0}
+                                    : steps->profile->threads.at[steps->thread].tracks[ROLE_RANGES];
+    enclosure.count = MIN(tracks.count, LENGTH(enclosure.tracks));
+    for (uint32_t i = 0; i < enclosure.count; i++)
+        enclosure.tracks[i] = profile_track(steps->profile, tracks.first + i);
     uint32_t before = NONE;
     for (size_t i = 0; i < count; i++) {
-        uint32_t after = i + 1 < count ? range_around(&enclosure, &thread_steps[i]) : NONE;
-        bool is_after_inner =
-            length_of(thread_steps->profile, after) < length_of(thread_steps->profile, before);
-        thread_steps[i].parent = is_after_inner ? after : before;
+        uint32_t after = i + 1 < count ? range_around(&enclosure, &steps[i]) : NONE;
+        bool is_after_inner = length_of(steps->profile, after) < length_of(steps->profile, before);
+        steps[i].parent = is_after_inner ? after : before;
         before = after;
     }
     for (size_t i = 0; i < count; i++)
-        thread_steps[i].ends_loop |=
-            i + 1 == count || thread_steps[i].parent != thread_steps[i + 1].parent;
+        steps[i].ends_loop |= i + 1 == count || steps[i].parent != steps[i + 1].parent;
 }
 
-/* Of the loop that ends with the last thread step: the median time from start to start, or 0. */
-static int64_t usual_distance_ns(const struct thread_step *thread_steps, size_t count)
+/* Of the loop that ends with the last step: the median time from start to start, or 0. */
+static int64_t usual_distance_ns(const struct thread_step *steps, size_t count)
 {
     vec_i64 distances = {0};
     for (size_t i = 0; i + 1 < count; i++)
-        if (thread_steps[i].family == thread_steps[count - 1].family)
-            vec_push(&distances, thread_steps[i + 1].span.start_ns - thread_steps[i].span.start_ns);
+        if (steps[i].family == steps[count - 1].family)
+            vec_push(&distances, steps[i + 1].span.start_ns - steps[i].span.start_ns);
     int64_t median_ns = MAX(median_of(distances.at, distances.count), 0);
     vec_free(&distances);
     return median_ns;
 }
 
-/*
- * Where the next loop begins at once, the last thread step of a loop has a period like any other.
- */
-static void end_loop(struct thread_step *thread_steps, size_t count, bool has_next)
+/* Ends the last step of a loop. If the next loop begins at once, it has a period like any other. */
+static void end_loop(struct thread_step *steps, size_t count, bool has_next)
 {
-    struct thread_step *last = &thread_steps[count - 1];
-    int64_t usual_ns = usual_distance_ns(thread_steps, count);
+    struct thread_step *last = &steps[count - 1];
+    int64_t usual_ns = usual_distance_ns(steps, count);
     int64_t until_ns = last->span.start_ns + usual_ns;
     if (last->parent != NONE)
         until_ns = MIN(until_ns, event_span((struct event){last->profile, last->parent}).end_ns);
@@ -176,29 +155,29 @@ static void end_loop(struct thread_step *thread_steps, size_t count, bool has_ne
         last[1].span.start_ns - last->until_ns > MAX(usual_ns, span_length(last->span)) / 4;
 }
 
-void thread_steps_bound(struct thread_step *thread_steps, size_t count, bool is_recorded)
+void thread_steps_bound(struct thread_step *steps, size_t count, bool is_recorded)
 {
-    find_parents(thread_steps, count);
+    find_parents(steps, count);
     for (size_t i = 0, first = 0; !is_recorded && i < count; i++) {
-        if (thread_steps[i].ends_loop) {
-            end_loop(thread_steps + first, i + 1 - first, i + 1 < count);
+        if (steps[i].ends_loop) {
+            end_loop(steps + first, i + 1 - first, i + 1 < count);
             first = i + 1;
         } else {
-            thread_steps[i].until_ns = thread_steps[i + 1].span.start_ns;
+            steps[i].until_ns = steps[i + 1].span.start_ns;
         }
     }
     for (size_t i = 0; is_recorded && i + 1 < count; i++)
-        thread_steps[i].until_ns = MIN(thread_steps[i].until_ns, thread_steps[i + 1].span.start_ns);
+        steps[i].until_ns = MIN(steps[i].until_ns, steps[i + 1].span.start_ns);
 }
 
-void thread_steps_set_periods(struct thread_step *thread_steps, size_t count)
+void thread_steps_set_periods(struct thread_step *steps, size_t count)
 {
     int64_t computed_ns = NO_TIME;
     for (size_t i = 0; i < count; i++) {
-        thread_steps[i].period_start_ns = MAX(thread_steps[i].span.start_ns, computed_ns);
-        thread_steps[i].period_end_ns = NO_TIME;
-        if (i && !thread_steps[i - 1].ends_loop)
-            thread_steps[i - 1].period_end_ns = thread_steps[i].period_start_ns;
-        computed_ns = MAX(computed_ns, thread_steps[i].work.computed_ns);
+        steps[i].period_start_ns = MAX(steps[i].span.start_ns, computed_ns);
+        steps[i].period_end_ns = NO_TIME;
+        if (i && !steps[i - 1].ends_loop)
+            steps[i - 1].period_end_ns = steps[i].period_start_ns;
+        computed_ns = MAX(computed_ns, steps[i].work.computed_ns);
     }
 }

@@ -18,3 +18,16 @@ TEST(keys_are_numbered_once_in_the_order_that_they_come)
     ck_assert_str_eq(intern_key(&interner, 5001), "gemm");
     intern_free(&interner);
 }
+
+TEST(a_map_gives_a_new_key_its_first_value_and_keeps_it)
+{
+    MAP(int) counts = {0};
+    *map_at(&counts, "b", 1, 10) += 1;
+    *map_at(&counts, "a", 1, 20) += 1;
+    *map_at(&counts, "b", 1, 30) += 1;
+    require_equal(counts.id, 0);
+    require_equal(counts.count, 2);
+    require_equal(counts.at[0], 12);
+    require_equal(counts.at[1], 21);
+    map_free(&counts);
+}

@@ -59,3 +59,14 @@ TEST(equal_texts_share_a_place)
     vec_free(&places);
     intern_free(&texts);
 }
+
+TEST(a_vector_is_sorted_by_an_expression_and_equal_keys_keep_their_order)
+{
+    static const int64_t given[] = {3, 15, 42, 27, 11, 20};
+    static const int64_t by_tens[] = {3, 15, 11, 27, 20, 42};
+    vec_i64 numbers = {0};
+    vec_append(&numbers, given, LENGTH(given));
+    vec_sort_by(number, &numbers, *number / 10);
+    ck_assert_mem_eq(numbers.at, by_tens, sizeof by_tens);
+    vec_free(&numbers);
+}

@@ -62,7 +62,7 @@ static double normal(struct random *random)
 }
 
 /* A regression makes the kernels and the loader slower, and leaves checkpoints as they are. */
-static void simulate(struct thread_step *thread_steps, const struct habit *habit, double scale,
+static void simulate(struct thread_step *steps, const struct habit *habit, double scale,
                      struct random *random)
 {
     const double usual_ns = 1e7;
@@ -75,8 +75,7 @@ static void simulate(struct thread_step *thread_steps, const struct habit *habit
         double work_ns = usual_ns * scale * exp(habit->noise * noise) * (is_prefill ? 10 : 1);
         if (i < habit->warm_up)
             work_ns *= 1 + 2 * pow(0.4, i);
-        thread_steps[i] =
-            (struct thread_step){.span.start_ns = (int64_t)host_ns, .work = NO_STEP_WORK};
+        steps[i] = (struct thread_step){.span.start_ns = (int64_t)host_ns, .work = NO_STEP_WORK};
         if (habit->burst_every && i % habit->burst_every == 1)
             host_ns += 3 * usual_ns * scale * exp(habit->noise * normal(random));
         if (habit->pause_every &&
@@ -86,37 +85,36 @@ static void simulate(struct thread_step *thread_steps, const struct habit *habit
             host_ns += usual_ns;
         gpu_ns = fmax(gpu_ns, host_ns) + work_ns;
         host_ns = habit->runs_ahead ? host_ns + usual_ns / 20 : gpu_ns;
-        thread_steps[i].span.end_ns = (int64_t)host_ns;
-        thread_steps[i].work.computed_ns = (int64_t)gpu_ns;
-        thread_steps[i].work.gpu_ns = (int64_t)work_ns;
-        thread_steps[i].work.signature = is_prefill ? 1000 : 0;
+        steps[i].span.end_ns = (int64_t)host_ns;
+        steps[i].work.computed_ns = (int64_t)gpu_ns;
+        steps[i].work.gpu_ns = (int64_t)work_ns;
+        steps[i].work.signature = is_prefill ? 1000 : 0;
     }
 }
 
 static void make_run(struct iterations *run, vec_u32 *counted, const struct habit *habit,
                      double scale, struct random *random)
 {
-    struct thread_step *thread_steps = memory_zeroed((size_t)habit->steps, sizeof *thread_steps);
+    struct thread_step *steps = memory_zeroed((size_t)habit->steps, sizeof *steps);
     *run = (struct iterations){0};
     intern_text(&run->texts, "");
-    simulate(thread_steps, habit, scale, random);
-    thread_steps_set_periods(thread_steps, (size_t)habit->steps);
-    for (const struct thread_step *thread_step = thread_steps;
-         thread_step < thread_steps + habit->steps; thread_step++)
-        vec_push(&run->all, (struct iteration){.span = thread_step->span,
-                                               .period_start_ns = thread_step->period_start_ns,
-                                               .period_ns = thread_step->period_end_ns == NO_TIME
-                                                                ? -1
-                                                                : thread_step->period_end_ns -
-                                                                      thread_step->period_start_ns,
-                                               .work = thread_step->work});
+    simulate(steps, habit, scale, random);
+    thread_steps_set_periods(steps, (size_t)habit->steps);
+    for (const struct thread_step *step = steps; step < steps + habit->steps; step++)
+        vec_push(&run->all,
+                 (struct iteration){.span = step->span,
+                                    .period_start_ns = step->period_start_ns,
+                                    .period_ns = step->period_end_ns == NO_TIME
+                                                     ? -1
+                                                     : step->period_end_ns - step->period_start_ns,
+                                    .work = step->work});
     iterations_classify(run);
     vec_each (kind, &run->kinds)
         kind->name = memory_text("step");
     for (uint32_t i = 0; i < run->all.count; i++)
         if (iteration_counts(run, i, &(struct scope){0}))
             vec_push(counted, i);
-    free(thread_steps);
+    free(steps);
 }
 
 struct outcome {
@@ -127,22 +125,17 @@ struct outcome {
 static struct outcome compare(const struct habit *habit, double scale, struct random *random)
 {
     struct iterations runs[SIDES];
-    vec_u32 counted[SIDES] = {0};
-    make_run(&runs[BEFORE], &counted[BEFORE], habit, 1, random);
-    make_run(&runs[AFTER], &counted[AFTER], habit, scale, random);
-    struct pairing pairing = {
-        {&runs[BEFORE], &runs[AFTER]}, {&counted[BEFORE], &counted[AFTER]}, {0}};
-    pairing_make(&pairing);
-    struct step_change change = step_change_of(&pairing, gate);
-    struct outcome outcome = {verdict_passes(change.verdict, change.change, gate),
-                              change.steps_needed};
-    free(change.reason);
-    vec_text_free(&change.cautions);
-    pairing_free(&pairing);
-    for (size_t side = 0; side < SIDES; side++) {
+    struct comparison comparison = {0};
+    vec_push(&comparison.differences, (struct difference){.figure = FIGURE_STEP});
+    make_run(&runs[BEFORE], &comparison.steps[BEFORE], habit, 1, random);
+    make_run(&runs[AFTER], &comparison.steps[AFTER], habit, scale, random);
+    judge_steps(&comparison, &runs[BEFORE], &runs[AFTER], gate);
+    struct outcome outcome = {
+        verdict_passes(comparison.verdict, comparison.differences.at[0].change, gate),
+        comparison.steps_needed};
+    comparison_free(&comparison);
+    for (size_t side = 0; side < SIDES; side++)
         iterations_free(&runs[side]);
-        vec_free(&counted[side]);
-    }
     return outcome;
 }
 
