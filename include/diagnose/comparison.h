@@ -61,7 +61,7 @@ struct comparison {
     /* FIGURE_STEP first; kernels and ranges last, by the size of their change. */
     VEC(struct difference) differences;
     enum trend verdict;   /* TREND_UNKNOWN is inconclusive */
-    char *reason;         /* for that */
+    char *reason;         /* why it is inconclusive */
     int64_t steps_needed; /* in each run, where too few of them leave the question open; else 0 */
 };
 

@@ -31,7 +31,6 @@ struct ncu_metric {
 struct ncu_range {
     char *domain; /* "" for the default one */
     char *name;
-    bool is_start_end;
 };
 
 /* What the report's own rules say. */

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistr.h>
 
+#include "base/file.h"
 #include "base/number.h"
-#include "file_system.h"
 
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *error)
 {

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <strings.h>
 #include <unicase.h>
 #include <unictype.h>
 #include <unigbrk.h>

@@ -113,8 +113,7 @@ static void judge_once(struct comparison *comparison, const struct comparing *in
         comparison->reason = memory_text("the run before takes no time");
     else
         comparison->reason = memory_format("one figure of each run cannot tell a change of %s from "
-                                           "noise; compare 5 steps or more, "
-                                           "each in an NVTX range",
+                                           "noise; compare 5 steps or more, each in an NVTX range",
                                            number_change(share).text);
     comparison->steps_needed = comparison->reason ? 5 : 0;
 }

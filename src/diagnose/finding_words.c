@@ -19,19 +19,20 @@ struct short_text budget_count(const struct time_budget *budget, int64_t count, 
 
 void finding_advise(struct finding *finding, const struct time_budget *budget, struct advice advice)
 {
-    const char *const ways[FRAMEWORKS] = {[FRAMEWORK_NONE] = advice.plain,
-                                          [FRAMEWORK_CUPY] = advice.cupy,
-                                          [FRAMEWORK_TENSORFLOW] = advice.tensorflow,
-                                          [FRAMEWORK_JAX] = advice.jax,
-                                          [FRAMEWORK_PYTORCH] = advice.pytorch,
-                                          [FRAMEWORK_TENSORRT] = advice.tensorrt};
-    const char *const parts[] = {advice.what, ways[budget->diagnosis->habits.framework]};
-    for (size_t i = 0; i < LENGTH(parts); i++) {
-        if (parts[i]) {
-            buffer_separate(&finding->advice, " ");
-            buffer_add(&finding->advice, parts[i]);
-        }
-    }
+    const struct {
+        enum meaning_flag framework;
+        const char *text;
+    } ways[] = {{0, advice.plain},
+                {MEANS_CUPY, advice.cupy},
+                {MEANS_TENSORFLOW, advice.tensorflow},
+                {MEANS_JAX, advice.jax},
+                {MEANS_PYTORCH, advice.pytorch},
+                {MEANS_TENSORRT, advice.tensorrt}};
+    buffer_separate(&finding->advice, " ");
+    buffer_add(&finding->advice, advice.what);
+    for (size_t i = 0; i < LENGTH(ways); i++)
+        if (ways[i].text && ways[i].framework == budget->diagnosis->habits.framework)
+            buffer_format(&finding->advice, " %s", ways[i].text);
 }
 
 void finding_add_range(struct buffer *out, struct event event)

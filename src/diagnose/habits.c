@@ -1,22 +1,14 @@
 #include "habits.h"
 
 /* Where there are signs of several frameworks, the first of these runs the model. */
-static enum framework framework_of(uint32_t meanings)
+static enum meaning_flag framework_of(uint32_t meanings)
 {
-    static const struct {
-        enum meaning_flag flag;
-        enum framework framework;
-    } frameworks[] = {
-        {MEANS_TENSORRT, FRAMEWORK_TENSORRT},
-        {MEANS_PYTORCH, FRAMEWORK_PYTORCH},
-        {MEANS_TENSORFLOW, FRAMEWORK_TENSORFLOW},
-        {MEANS_JAX, FRAMEWORK_JAX},
-        {MEANS_CUPY, FRAMEWORK_CUPY},
-    };
+    static const enum meaning_flag frameworks[] = {MEANS_TENSORRT, MEANS_PYTORCH, MEANS_TENSORFLOW,
+                                                   MEANS_JAX, MEANS_CUPY};
     for (size_t i = 0; i < LENGTH(frameworks); i++)
-        if (meanings & frameworks[i].flag)
-            return frameworks[i].framework;
-    return FRAMEWORK_NONE;
+        if (meanings & frameworks[i])
+            return frameworks[i];
+    return 0;
 }
 
 static void add_kernel(struct habits *habits, const struct event_class *event_class)
@@ -63,6 +55,6 @@ struct habits habits_of(const struct selection *selection)
     habits.prefetches = meanings & MEANS_PREFETCH;
     habits.generation = recorded ? recorded : habits.generation;
     habits.lacks_tensor_cores |= habits.generation && habits.generation < 7;
-    habits.is_model |= habits.framework > FRAMEWORK_CUPY;
+    habits.is_model |= habits.framework && habits.framework != MEANS_CUPY;
     return habits;
 }

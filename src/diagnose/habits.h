@@ -3,18 +3,8 @@
 
 #include "analysis/selection.h"
 
-enum framework {
-    FRAMEWORK_NONE,
-    FRAMEWORK_CUPY,
-    FRAMEWORK_JAX,
-    FRAMEWORK_TENSORFLOW,
-    FRAMEWORK_PYTORCH,
-    FRAMEWORK_TENSORRT,
-    FRAMEWORKS,
-};
-
 struct habits {
-    enum framework framework;
+    enum meaning_flag framework; /* such as MEANS_PYTORCH; or 0 */
     bool lacks_tensor_cores;
     unsigned generation; /* the major compute capability; or 0 */
     bool is_model;       /* a neural network */

@@ -1,6 +1,4 @@
 /* Patterns in a stream's kernels that a better program does not have. */
-#include <strings.h>
-
 #include "base/sort.h"
 #include "kernel_uses.h"
 

@@ -18,12 +18,12 @@ struct kernel_uses {
     VEC(struct kernel_use) all;
 };
 
-/* Sets each one's account, by its class and by its neighbours in its stream. */
+/* Sets each kernel's account, by its class and by its neighbours in its stream. */
 void kernel_uses_sort_out(struct kernel_uses *uses, const struct habits *habits,
                           uint32_t multiprocessors);
 
-/* Sets each one's `jump_ns`. */
+/* Sets each kernel's `jump_ns`. */
 void kernel_uses_find_jumps(struct kernel_uses *uses, const struct iterations *iterations);
 
-/* 0 where the grid was not recorded. */
+/* The number of blocks in a kernel's grid; 0 where the grid was not recorded. */
 uint64_t kernel_blocks(const struct event_class *kernel);

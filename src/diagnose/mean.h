@@ -9,13 +9,13 @@ struct mean {
     double doubt;    /* the sum of its parts' squared variances, each over its degrees of freedom */
 };
 
-/* Of times in their order. With a `cycle` above 1, the differences within it are no noise. */
+/* The mean of times in order. With a `cycle` above 1, differences within a cycle are no noise. */
 struct mean mean_of(const int64_t *times_ns, size_t count, size_t cycle);
 
 /* Adds an independent part. */
 void mean_add(struct mean *sum, struct mean part, double weight);
 
-/* With Welch's interval. */
+/* The change from one mean to another, with Welch's interval. */
 struct change change_of_means(struct mean before, struct mean after);
 
 /* How many times as many values would bring the interval within `room` of the change. */

@@ -13,10 +13,10 @@ void rule_idle(struct finding *finding, struct time_budget *budget, struct cost 
     buffer_format(&finding->evidence, " The longest lasts %s.",
                   duration_text(span_length(cost.worst)).text);
     if (is_stream && cost.ns / cost.count < HANDOVER_NS)
-        buffer_add(&finding->advice, "Each handover from one stream to another costs microseconds, "
-                                     "and these kernels are too "
-                                     "short for that. Put kernels that depend on each other in one "
-                                     "stream, or make them larger.");
+        buffer_add(&finding->advice,
+                   "Each handover from one stream to another costs microseconds, and these kernels "
+                   "are too short for that. Put kernels that depend on each other in one stream, "
+                   "or make them larger.");
     else if (is_stream)
         buffer_add(&finding->advice,
                    "Look at what records the event that the work waits for, often on another GPU; "

@@ -38,19 +38,15 @@ static void add_copies(struct time_budget *budget)
         buffer_format(&finding->evidence, " Casts are %s of that.",
                       number_percent((double)casts.ns / (double)cost.ns).text);
     if (casts_much)
-        finding_advise(finding, budget,
-                       (struct advice){.what = "Keep weights and activations in one type, so that "
-                                               "they are not converted at each use."});
+        buffer_add(&finding->advice, "Keep weights and activations in one type, so that they are "
+                                     "not converted at each use.");
+    struct advice on_copies = {
+        "Have each kernel write the layout that the next one reads.",
+        .pytorch = "Look for contiguous(), cat(), and reshape() after a transpose.",
+        .tensorrt = "Fold padding and slicing into the convolutions when you export the model."};
     if (copies_much)
-        finding_advise(
-            finding, budget,
-            (struct advice){
-                "Have each kernel write the layout that the next one reads.",
-                .pytorch = "Look for contiguous(), cat(), and reshape() after a transpose.",
-                .tensorrt =
-                    "Fold padding and slicing into the convolutions when you export the model."});
-    if (budget->diagnosis->habits.framework == FRAMEWORK_PYTORCH &&
-        !budget->diagnosis->habits.compiles)
+        finding_advise(finding, budget, on_copies);
+    if (budget->diagnosis->habits.framework == MEANS_PYTORCH && !budget->diagnosis->habits.compiles)
         buffer_add(&finding->advice, " torch.compile folds most of them into their neighbours.");
 }
 

@@ -102,8 +102,7 @@ static void advise_on_call(struct buffer *out, struct event call)
 static void advise_on_own_work(struct finding *finding, const struct habits *habits,
                                struct event range)
 {
-    bool runs_python =
-        habits->framework != FRAMEWORK_NONE && habits->framework != FRAMEWORK_TENSORRT;
+    bool runs_python = habits->framework && habits->framework != MEANS_TENSORRT;
     if (range.profile)
         buffer_format(&finding->advice,
                       "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "

@@ -62,7 +62,7 @@ void findings_settle(vec_findings *findings, const struct diagnosing *diagnosing
 /* Whether a cost has that share of the budget's time, or holds a long gap. */
 bool cost_reaches(const struct cost *cost, const struct time_budget *budget, double share);
 
-/* Advice for any program, and then how to follow it in each framework. Any may be NULL. */
+/* Advice for any program, and then for each framework how to follow it, or NULL. */
 struct advice {
     const char *what;
     const char *plain; /* for a program without a framework */

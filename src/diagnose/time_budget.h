@@ -22,7 +22,6 @@ enum account {
     ACCOUNT_UNEXPLAINED,
     ACCOUNT_UNRECORDED,
     ACCOUNT_GRAPH_GAPS,
-    ACCOUNT_LATENCY,
     ACCOUNT_PAGEABLE, /* idle time and exposed copies; those before it are idle time alone */
     ACCOUNT_MIGRATION,
     ACCOUNT_COPIES, /* by direction */

@@ -107,9 +107,7 @@ static void book_gap(struct gpu_budgets *gpu, const struct explained_gap *own)
     }
     if (own->run && !own->account.drained_by.profile)
         book(gpu, ACCOUNT_TINY_KERNELS, 0, gap->span, late_ns, own->run->first);
-    else if (was_queued)
-        book(gpu, ACCOUNT_LATENCY, 0, gap->span, late_ns, NO_EVENT);
-    else if (late_ns)
+    else if (late_ns && !was_queued) /* the latency of queued work is not the host's fault */
         book_lateness(gpu, own, late_ns);
 }
 

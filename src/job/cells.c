@@ -41,7 +41,7 @@ static void add_own(struct rank_cell *cell, const struct digest_step *step, int6
     cell->span_ns = number_add(cell->span_ns, span_overlap(span, window));
 }
 
-/* A rank's own step is in the job's step that holds its middle. */
+/* A rank's own step goes into the job's step that holds its middle. */
 static void fill_member(const struct cell_rows *rows, size_t index)
 {
     const struct job *job = rows->job;

@@ -1,6 +1,6 @@
 /* Some rank is always last. It is a straggler only if it is so habitually, at a cost to others. */
 #include "base/sort.h"
-#include "stages.h"
+#include "job/job.h"
 
 static const double least_loss = 0.02;
 static const double least_ratio = 3;

@@ -45,8 +45,7 @@ static void add_ranges(struct nvtx_reader *reader, struct bytes encoded, bool is
         char *name = is_start_end ? name_of(span.name, &span.attributes.label, &domain)
                                   : name_of(push.name, &push.attributes.label, &domain);
         vec_push(&reader->launch->ranges,
-                 (struct ncu_range){wire_text(is_default ? wire_of("") : domain.name), name,
-                                    is_start_end});
+                 (struct ncu_range){wire_text(is_default ? wire_of("") : domain.name), name});
     }
     wire_release(nvr_Domain_fields, &domain);
     wire_release(nvr_Ranges_fields, &ranges);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/number.h"
 #include "manifest.h"
 
 char *locate_namesake(const char *folder)
@@ -123,19 +124,11 @@ static char *find_orphan(const struct session *session, const char *parent)
     return found;
 }
 
-static char *stem_of(const struct session *session)
-{
-    const char *first = session->profiles.at[0].path;
-    return session->profiles.count > 1 ? memory_format("%s+%zu", first, session->profiles.count - 1)
-                                       : memory_text(first);
-}
-
 char *locate_usual_folder(const struct session *session)
 {
-    char *stem = stem_of(session);
-    char *folder = memory_format("%s" SESSION_SUFFIX, stem);
-    free(stem);
-    return folder;
+    size_t others = session->profiles.count - 1;
+    return memory_format("%s%s" SESSION_SUFFIX, session->profiles.at[0].path,
+                         others ? short_text_of("+%zu", others).text : "");
 }
 
 void locate_folder(struct session *session)
@@ -144,10 +137,11 @@ void locate_folder(struct session *session)
     const char *first = session->profiles.at[0].path;
     char *parent = file_folder(first);
     char *state = file_user_folder(FOLDER_STATE);
-    char *stem = stem_of(session);
+    char *usual = locate_usual_folder(session);
+    int stem = (int)(strlen(usual) - strlen(SESSION_SUFFIX));
     char *places[PLACES] = {
-        [USUAL] = locate_usual_folder(session),
-        [APART] = memory_format("%s.%.8s" SESSION_SUFFIX, stem, session->id),
+        [USUAL] = usual,
+        [APART] = memory_format("%.*s.%.8s" SESSION_SUFFIX, stem, usual, session->id),
         [PRIVATE] =
             state ? memory_format("%s/sessions/%s" SESSION_SUFFIX, state, session->id) : NULL,
     };
@@ -180,7 +174,6 @@ void locate_folder(struct session *session)
                                places[USUAL]));
     for (size_t i = 0; i < PLACES; i++)
         free(places[i]);
-    free(stem);
     free(state);
     free(parent);
 }

@@ -160,16 +160,6 @@ void session_record_profiles(const struct session *session, const struct session
     }
 }
 
-/* Returns whether that changed the manifest. */
-static bool record_profiles(const struct session *session, json_t *manifest)
-{
-    json_t *before = json_deep_copy(manifest);
-    session_record_profiles(session, session, manifest);
-    bool changed = !json_equal(before, manifest);
-    json_decref(before);
-    return changed;
-}
-
 static bool check_writable(const struct session *session, struct error *error)
 {
     if (!session->folder)
@@ -188,46 +178,33 @@ static bool check_writable(const struct session *session, struct error *error)
 }
 
 /*
- * Reads the manifest, and sets `*changed` to what it should become; or to NULL where it is up to
- * date. `marker` is what to set, or NULL to change only what has moved.
+ * Sets `*changed` to what the manifest should become, or to NULL where it is up to date. `marker`
+ * has the keys to set, or is NULL to record only what has moved.
  */
 static bool plan_change(const struct session *session, const json_t *marker, json_t **changed,
                         struct error *error)
 {
-    json_t *manifest = NULL;
-    enum document_status status = manifest_read(session->folder, &manifest, error);
-    bool is_sound = status == DOCUMENT_READ || (status == DOCUMENT_DAMAGED && !marker);
+    json_t *stored = NULL;
+    enum document_status status = manifest_read(session->folder, &stored, error);
+    bool is_sound = status == DOCUMENT_READ || status == DOCUMENT_MISSING;
     *changed = NULL;
-    if (status == DOCUMENT_MISSING) {
-        manifest = json_pack("{si}", "version", SESSION_VERSION);
-        if (session->is_anonymous)
-            json_object_set_new(manifest, "anonymous", json_true());
-        is_sound = true;
-    }
-    if (is_sound && manifest && has_new_owner(manifest, session)) {
+    if (is_sound && has_new_owner(stored, session))
         is_sound = error_failed(error, "the session %s now belongs to a different profile",
                                 session->folder);
-    } else if (is_sound && manifest && (record_profiles(session, manifest) || marker)) {
+    if (is_sound) {
+        json_t *manifest =
+            stored ? json_deep_copy(stored) : json_pack("{si}", "version", SESSION_VERSION);
+        if (!stored && session->is_anonymous)
+            json_object_set_new(manifest, "anonymous", json_true());
+        session_record_profiles(session, session, manifest);
         document_overlay(manifest, marker);
-        *changed = json_incref(manifest);
+        if (marker || !json_equal(stored, manifest))
+            *changed = json_incref(manifest);
+        json_decref(manifest);
     }
-    json_decref(manifest);
-    return is_sound;
-}
-
-static bool change_under_lock(const struct session *session, const json_t *marker,
-                              struct error *error)
-{
-    struct folder_lock lock;
-    json_t *changed = NULL;
-    char *path = memory_format("%s/" MANIFEST_FILE, session->folder);
-    bool is_written = folder_lock_take(&lock, session->folder, error) &&
-                      plan_change(session, marker, &changed, error) &&
-                      (!changed || document_write_locked(&lock, path, changed, false, error));
-    folder_lock_release(&lock);
-    json_decref(changed);
-    free(path);
-    return is_written;
+    json_decref(stored);
+    /* A damaged manifest is left as it is. Only setting a marker needs a sound one. */
+    return is_sound || (status == DOCUMENT_DAMAGED && !marker);
 }
 
 static bool manifest_write(const struct session *session, const json_t *marker, struct error *error)
@@ -238,9 +215,19 @@ static bool manifest_write(const struct session *session, const json_t *marker, 
         !plan_change(session, marker, &changed, error))
         return false;
     /* Most saves leave the manifest as it is, and so take no lock. */
-    bool is_due = changed != NULL;
+    if (!changed)
+        return true;
     json_decref(changed);
-    return !is_due || change_under_lock(session, marker, error);
+    changed = NULL;
+    struct folder_lock lock;
+    char *path = memory_format("%s/" MANIFEST_FILE, session->folder);
+    bool is_written = folder_lock_take(&lock, session->folder, error) &&
+                      plan_change(session, marker, &changed, error) &&
+                      (!changed || document_write_locked(&lock, path, changed, false, error));
+    folder_lock_release(&lock);
+    json_decref(changed);
+    free(path);
+    return is_written;
 }
 
 bool session_prepare(const struct session *session, struct error *error)

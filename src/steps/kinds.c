@@ -13,14 +13,14 @@ static const double alike_ratio = 1.2;
 /* The steps of one family under one parent, in order. */
 struct group {
     struct iterations *iterations;
-    const struct keyed *members;
+    const uint32_t *members;
     size_t count;
     int64_t least_excess_ns; /* that makes an outlier or a warm-up */
 };
 
 static struct iteration *member(const struct group *group, size_t i)
 {
-    return &group->iterations->all.at[group->members[i].item];
+    return &group->iterations->all.at[group->members[i]];
 }
 
 static uint32_t add_kind(struct iterations *iterations, const struct iteration *step,
@@ -303,21 +303,17 @@ static void order_steps(struct iterations *iterations)
 
 void iterations_classify(struct iterations *iterations)
 {
-    struct interner keys = {0};
-    vec_keyed order = {0};
+    MAP(vec_u32) groups = {0};
     mark_named_warm_up(iterations);
     for (uint32_t i = 0; i < iterations->all.count; i++) {
         const uint32_t key[] = {iterations->all.at[i].family, iterations->all.at[i].parent};
-        vec_push(&order, (struct keyed){intern(&keys, key, sizeof key), i});
+        vec_u32 *members = map_at(&groups, key, sizeof key, (vec_u32){0});
+        vec_push(members, i);
     }
-    sort_keyed(order.at, order.count);
-    for (size_t first = 0, count = 0; first < order.count; first += count) {
-        for (count = 1;
-             first + count < order.count && order.at[first + count].key == order.at[first].key;)
-            count++;
-        judge_group(&(struct group){iterations, order.at + first, count, 0});
+    vec_each (members, &groups) {
+        judge_group(&(struct group){iterations, members->at, members->count, 0});
+        vec_free(members);
     }
     order_steps(iterations);
-    intern_free(&keys);
-    vec_free(&order);
+    map_free(&groups);
 }

@@ -60,9 +60,7 @@ static void share_out(struct claims *claims, const struct profile *profile, stru
     }
 }
 
-/*
- * Shares out the launches of one process among its `steps`, and moves `*thread` past its threads.
- */
+/* Shares out one process's launches among its `steps`, and moves `*thread` past its threads. */
 static void claim_process(struct claims *claims, const struct profile *profile, uint32_t process,
                           struct index_range steps, uint32_t *thread)
 {

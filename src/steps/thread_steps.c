@@ -70,7 +70,7 @@ struct thread_step thread_step_of_launches(struct event first, struct event last
     };
 }
 
-/* Finds the program's own ranges around spans of one thread that come in order of start. */
+/* A thread's outermost tracks of ranges. Each starts at the range that was last looked at. */
 struct enclosure {
     struct track tracks[16];
     size_t count;
