@@ -71,5 +71,5 @@ struct comparing {
     double tolerance;        /* the share that `same` rules out */
 };
 
-void comparison_make(struct comparison *comparison, const struct comparing *comparing);
+void comparison_make(struct comparison *comparison, const struct comparing *input);
 void comparison_free(struct comparison *comparison);

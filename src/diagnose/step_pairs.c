@@ -58,6 +58,8 @@ static vec_keyed list_single(const struct pairing *pairing, const step_buckets *
 /* Kinds whose kernels have changed pair off from the lightest up, if there are equally many. */
 static void pair_the_rest(struct pairing *pairing, const step_buckets *classes)
 {
+    if (classes->count < SIDES)
+        return;
     vec_keyed single[SIDES] = {list_single(pairing, classes, BEFORE),
                                list_single(pairing, classes, AFTER)};
     bool is_pooled = single[BEFORE].count != single[AFTER].count;
