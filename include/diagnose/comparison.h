@@ -65,11 +65,11 @@ struct comparison {
     int64_t steps_needed; /* in each run, where too few of them leave the question open; else 0 */
 };
 
-struct comparing {
+struct comparison_input {
     struct compared sides[SIDES];
     bool assumes_comparable; /* obstacles become cautions */
     double tolerance;        /* the share that `same` rules out */
 };
 
-void comparison_make(struct comparison *comparison, const struct comparing *input);
+void comparison_make(struct comparison *comparison, const struct comparison_input *input);
 void comparison_free(struct comparison *comparison);

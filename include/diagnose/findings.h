@@ -61,7 +61,7 @@ struct finding {
 
 typedef VEC(struct finding) vec_findings;
 
-struct diagnosing {
+struct diagnosis_input {
     const struct selection *selection;
     const struct scope *scope;
     const struct iterations *iterations;
@@ -70,6 +70,7 @@ struct diagnosing {
 };
 
 /* Fails only for a bad pattern. */
-bool findings_find(vec_findings *findings, const struct diagnosing *input, struct error *error);
+bool findings_find(vec_findings *findings, const struct diagnosis_input *input,
+                   struct error *error);
 void finding_free(struct finding *finding);
 void findings_free(vec_findings *findings);

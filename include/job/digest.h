@@ -59,7 +59,7 @@ struct digest {
     int users;
 };
 
-struct digesting {
+struct digest_options {
     bool calls_only;
     struct step_rule rule;
     struct span window; /* on the trace's clock; the steps' figures are of the part in it */
@@ -68,7 +68,7 @@ struct digesting {
 
 /* Fails only for a bad marker. */
 bool digest_make(struct digest *digest, const struct profile *profile,
-                 const struct digesting *digesting, struct error *error);
+                 const struct digest_options *digest_options, struct error *error);
 void digest_free(struct digest *digest);
 
 bool digest_write(const struct digest *digest, const char *file, struct error *error);

@@ -51,8 +51,8 @@ struct job {
 };
 
 /* Fails only for a bad marker. Free the job either way. */
-bool job_of_trace(struct job *job, const struct trace *trace, const struct digesting *digesting,
-                  struct error *error);
+bool job_of_trace(struct job *job, const struct trace *trace,
+                  const struct digest_options *digest_options, struct error *error);
 
 /* Takes over the digests, which are in the natural order of their paths. */
 void job_of_digests(struct job *job, vec_digests digests);

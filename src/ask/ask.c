@@ -87,6 +87,14 @@ static bool run(struct request *request, struct result *result, struct error *er
     return done;
 }
 
+static const struct parameter parameters[] = {
+    {"question", PARAMETER_WORD, "QUESTION",
+     .help = "the question, in quotes: \"why is step 12 slow?\""},
+    {"new", PARAMETER_FLAG, .help = "start a new conversation"},
+    {"no-model", PARAMETER_FLAG, .help = "use no model, even if one is set"},
+    {0},
+};
+
 const struct command ask_command = {
     .name = "ask",
     .summary = "answer a question, with a language model if one is set",
@@ -94,17 +102,6 @@ const struct command ask_command = {
     .hidden_from = FRONT_ASK | FRONT_PROMPT,
     .effect = EFFECT_WRITES_SESSION,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "question",
-             .type = PARAMETER_WORD,
-             .placeholder = "QUESTION",
-             .help = "the question, in quotes: \"why is step 12 slow?\""},
-            {.name = "new", .type = PARAMETER_FLAG, .help = "start a new conversation"},
-            {.name = "no-model",
-             .type = PARAMETER_FLAG,
-             .help = "use no model, even if one is set"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

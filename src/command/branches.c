@@ -73,24 +73,19 @@ static bool run(struct request *request, struct result *result, struct error *er
     return found;
 }
 
+static const struct parameter parameters[] = {
+    {"node", PARAMETER_INTEGER, "N", .help = "list the children of this node", .most = UINT32_MAX},
+    FILE_PARAMETER,
+    {"merge", PARAMETER_FLAG, .help = "merge siblings that share a name into one row"},
+    {0},
+};
+
 const struct command branches_command = {
     .name = "branches",
     .summary = "list the tree's roots, or one node's children",
     .hidden_from = FRONT_MCP,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "node",
-             .type = PARAMETER_INTEGER,
-             .placeholder = "N",
-             .help = "list the children of this node",
-             .most = UINT32_MAX},
-            FILE_PARAMETER,
-            {.name = "merge",
-             .type = PARAMETER_FLAG,
-             .help = "merge siblings that share a name into one row"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -10,9 +10,9 @@ bool diff_make(struct diff *diff, struct request *before, struct request *after,
                struct error *error)
 {
     *diff = (struct diff){.sides = {before, after}, .gate = request_real(before, "gate", NAN)};
-    struct comparing comparing = {.assumes_comparable =
-                                      request_find(before, "assume-comparable") != NULL,
-                                  .tolerance = isnan(diff->gate) ? usual_tolerance : diff->gate};
+    struct comparison_input comparing = {
+        .assumes_comparable = request_find(before, "assume-comparable") != NULL,
+        .tolerance = isnan(diff->gate) ? usual_tolerance : diff->gate};
     char *flaws[SIDES] = {NULL, NULL};
     for (size_t side = 0; side < SIDES; side++)
         if (!request_iterations(diff->sides[side], error) ||

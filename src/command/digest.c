@@ -73,7 +73,7 @@ static bool find_share(struct share *share, struct error *error)
 struct batch {
     struct request *request;
     const char *folder;
-    struct digesting digesting;
+    struct digest_options digest_options;
     uint64_t family_rules;
 };
 
@@ -83,7 +83,7 @@ static bool make(const struct batch *batch, size_t place, const char *path, json
     struct profile *profile =
         input_load(batch->request->paths.at[place], known, &batch->request->load, error);
     struct digest digest = {0};
-    bool made = profile && digest_make(&digest, profile, &batch->digesting, error);
+    bool made = profile && digest_make(&digest, profile, &batch->digest_options, error);
     if (made) {
         memory_replace_text(&digest.path, path);
         digest.source = json_incref(source);
@@ -112,8 +112,8 @@ static bool digest_one(const struct batch *batch, size_t place, struct result *r
     json_t *source =
         json_pack("{sssIsIsosbsi}", "content_id", identity.content, "bytes",
                   (json_int_t)identity.size, "modified_ns", (json_int_t)identity.modified_ns,
-                  "marker", document_text(batch->digesting.rule.marker), "marker_is_regex",
-                  batch->digesting.rule.is_regex, "step_rules", STEP_RULES);
+                  "marker", document_text(batch->digest_options.rule.marker), "marker_is_regex",
+                  batch->digest_options.rule.is_regex, "step_rules", STEP_RULES);
     if (batch->family_rules)
         json_object_set_new(source, "family_rules",
                             json_sprintf("%016" PRIx64, batch->family_rules));

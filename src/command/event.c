@@ -35,6 +35,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"id", PARAMETER_INTEGER, "N", .help = "the event's number, from lanes or branches",
+     .most = UINT32_MAX},
+    FILE_PARAMETER,
+    {0},
+};
+
 const struct command event_command = {
     .name = "event",
     .summary = "show the details of one event",
@@ -43,15 +50,6 @@ const struct command event_command = {
     .ignores = COMMON_SCOPE,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "id",
-             .type = PARAMETER_INTEGER,
-             .placeholder = "N",
-             .help = "the event's number, from lanes or branches",
-             .most = UINT32_MAX},
-            FILE_PARAMETER,
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

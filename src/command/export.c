@@ -108,9 +108,7 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
 }
 
 static const struct parameter row_parameters[] = {
-    {.name = "kind",
-     .type = PARAMETER_CHOICES,
-     .choices = kind_keys,
+    {"kind", PARAMETER_CHOICES, .choices = kind_keys,
      .help = "keep only these kinds of event; separate with commas"},
     {0},
 };

@@ -97,7 +97,7 @@ static void add_origin(struct result *result, const struct trace *trace)
     struct job job = {0};
     struct error ignored;
     if (trace->profiles.count > 1 &&
-        job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, &ignored)) {
+        job_of_trace(&job, trace, &(struct digest_options){.calls_only = true}, &ignored)) {
         buffer_cut(&text, 0);
         job_describe_clocks(&text, &job);
         result_add_figure(result, "ranks_by", "ranks by", VALUE_TEXT,

@@ -229,6 +229,16 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"window", PARAMETER_SPAN, "START END",
+     .help = "the time to paint (default: only list the rows)"},
+    {"columns", PARAMETER_INTEGER, "N", .help = "divide the window into N columns (default: 100)",
+     .least = 1, .most = MOST_COLUMNS},
+    {"rows", PARAMETER_NUMBERS, "0,2-3", .help = "paint only these rows"},
+    {"page", PARAMETER_FLAG, .help = "add each row's gauge, and how it folds"},
+    {0},
+};
+
 const struct command lanes_command = {
     .name = "lanes",
     .summary = "list the timeline's rows, and what to paint in them",
@@ -236,26 +246,6 @@ const struct command lanes_command = {
     .is_of_frame = true,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "window",
-             .type = PARAMETER_SPAN,
-             .placeholder = "START END",
-             .help = "the time to paint (default: only list the rows)"},
-            {.name = "columns",
-             .type = PARAMETER_INTEGER,
-             .placeholder = "N",
-             .help = "divide the window into N columns (default: 100)",
-             .least = 1,
-             .most = MOST_COLUMNS},
-            {.name = "rows",
-             .type = PARAMETER_NUMBERS,
-             .placeholder = "0,2-3",
-             .help = "paint only these rows"},
-            {.name = "page",
-             .type = PARAMETER_FLAG,
-             .help = "add each row's gauge, and how it folds"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -56,11 +56,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_calls_command =
-    REPORT("calls", "time by CUDA, OS or MPI call, or by overhead",
-           .parameters = (const struct parameter[]){{.name = "kind",
-                                                     .type = PARAMETER_CHOICE,
-                                                     .choices = kind_choices,
-                                                     .help = "which kind of call to list"},
-                                                    {0}},
-           .part = PART_SUFFICES, .run = run);
+const struct command report_calls_command = REPORT(
+    "calls", "time by CUDA, OS or MPI call, or by overhead",
+    .parameters = (const struct parameter[]){{"kind", PARAMETER_CHOICE, .choices = kind_choices,
+                                              .help = "which kind of call to list"},
+                                             {0}},
+    .part = PART_SUFFICES, .run = run);

@@ -38,6 +38,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"pattern", PARAMETER_WORD, "PATTERN", .help = "part of a name, in any case; '' matches all"},
+    {"kind", PARAMETER_CHOICES, .choices = kind_keys,
+     .help = "keep only these kinds of event; separate with commas"},
+    {0},
+};
+
 const struct command search_command = {
     .name = "search",
     .summary = "find events by name, with their ranges and launches",
@@ -45,18 +52,7 @@ const struct command search_command = {
     .advice = "Use it to find single events and their times.",
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "pattern",
-             .type = PARAMETER_WORD,
-             .placeholder = "PATTERN",
-             .help = "part of a name, in any case; '' matches all"},
-            {.name = "kind",
-             .type = PARAMETER_CHOICES,
-             .choices = kind_keys,
-             .help = "keep only these kinds of event; separate with commas"},
-            {0},
-        },
+    .parameters = parameters,
     .part = PART_SUFFICES,
     .run = run,
 };

@@ -178,10 +178,10 @@ json_t *tuning_diagnose(struct request *request, struct error *error)
 {
     double least_share = request_real(request, "min-share", USUAL_LEAST_SHARE);
     const struct iterations *iterations = request_iterations(request, error);
-    struct diagnosing diagnosing = {&request->selection, &request->scope, iterations, least_share,
+    struct diagnosis_input input = {&request->selection, &request->scope, iterations, least_share,
                                     request->load.threads};
     vec_findings findings = {0};
-    if (!iterations || !findings_find(&findings, &diagnosing, error))
+    if (!iterations || !findings_find(&findings, &input, error))
         return NULL;
     if (progress_cancelled(request->load.progress)) {
         findings_free(&findings);

@@ -100,7 +100,7 @@ static int64_t order_of(const struct difference *difference)
 }
 
 /* One figure of each run has no interval, so it is never the same unless it is equal. */
-static void judge_once(struct comparison *comparison, const struct comparing *input)
+static void judge_once(struct comparison *comparison, const struct comparison_input *input)
 {
     double share = comparison->differences.at[0].change.share;
     if (share == 0)
@@ -118,7 +118,7 @@ static void judge_once(struct comparison *comparison, const struct comparing *in
     comparison->steps_needed = comparison->reason ? 5 : 0;
 }
 
-static void judge(struct comparison *comparison, const struct comparing *input)
+static void judge(struct comparison *comparison, const struct comparison_input *input)
 {
     if (input->assumes_comparable) {
         vec_each (obstacle, &comparison->obstacles)
@@ -143,7 +143,7 @@ static void judge(struct comparison *comparison, const struct comparing *input)
             each->trend = TREND_UNKNOWN;
 }
 
-void comparison_make(struct comparison *comparison, const struct comparing *input)
+void comparison_make(struct comparison *comparison, const struct comparison_input *input)
 {
     struct measured sides[SIDES];
     *comparison = (struct comparison){0};

@@ -142,7 +142,7 @@ static void apply_rule(const struct rule *rule, struct time_budget *budget)
         rule->word(finding, budget, cost);
 }
 
-bool findings_find(vec_findings *findings, const struct diagnosing *input, struct error *error)
+bool findings_find(vec_findings *findings, const struct diagnosis_input *input, struct error *error)
 {
     struct diagnosis diagnosis = {*input, .findings = findings};
     const vec_u32 *steady = &diagnosis.steady;

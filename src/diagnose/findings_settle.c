@@ -106,7 +106,7 @@ static void join_gpus(vec_findings *findings, const struct trace *trace)
 }
 
 /* An id gets its GPU where it is about one, and its phase where an earlier finding has that id. */
-static void complete_ids(vec_findings *findings, const struct diagnosing *input)
+static void complete_ids(vec_findings *findings, const struct diagnosis_input *input)
 {
     struct interner ids = {0};
     for (int minor = 0; minor < 2; minor++) {
@@ -133,7 +133,7 @@ static void complete_ids(vec_findings *findings, const struct diagnosing *input)
     intern_free(&ids);
 }
 
-void findings_settle(vec_findings *findings, const struct diagnosing *input)
+void findings_settle(vec_findings *findings, const struct diagnosis_input *input)
 {
     drop_repeated(findings);
     join_gpus(findings, input->selection->trace);

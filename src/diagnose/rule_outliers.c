@@ -2,7 +2,7 @@
 #include "analysis/step_contrast.h"
 #include "rules.h"
 
-static void add_cause(struct buffer *out, const struct diagnosing *input, uint32_t index)
+static void add_cause(struct buffer *out, const struct diagnosis_input *input, uint32_t index)
 {
     struct step_contrast contrast;
     uint32_t partner = step_contrast_partner(input->iterations, index);

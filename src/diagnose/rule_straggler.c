@@ -64,15 +64,16 @@ static void add_finding(struct diagnosis *diagnosis, const struct job *job,
 
 void rule_straggler(struct diagnosis *diagnosis)
 {
-    const struct diagnosing *input = &diagnosis->input;
+    const struct diagnosis_input *input = &diagnosis->input;
     size_t communicating = 0;
     vec_each (gpu, &diagnosis->gpus)
         communicating += gpu->in[diagnosis->main_phase].parts.nccl_ns > 0;
     if (communicating < 2 || diagnosis->is_broken || scope_picks_events(input->scope))
         return;
-    struct digesting options = {.rule = iterations_rule(input->iterations),
-                                .window = input->scope->trimmed ? input->scope->window : SPAN_ALL,
-                                .threads = input->threads};
+    struct digest_options options = {.rule = iterations_rule(input->iterations),
+                                     .window =
+                                         input->scope->trimmed ? input->scope->window : SPAN_ALL,
+                                     .threads = input->threads};
     struct job job;
     struct verdict verdict;
     if (job_of_trace(&job, input->selection->trace, &options, ERROR_IGNORED)) {

@@ -54,7 +54,7 @@ struct finding *finding_add(struct time_budget *budget, const char *rule, const 
                             const struct cost *cost);
 
 /* Joins the findings that several phases or GPUs share, completes their ids, and orders them. */
-void findings_settle(vec_findings *findings, const struct diagnosing *input);
+void findings_settle(vec_findings *findings, const struct diagnosis_input *input);
 
 /* `nsys analyze` reports any gap of half a second. */
 #define LONG_GAP_NS (500 * MILLISECOND_NS)

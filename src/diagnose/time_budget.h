@@ -82,7 +82,7 @@ struct gpu_budgets {
 };
 
 struct diagnosis {
-    struct diagnosing input;
+    struct diagnosis_input input;
     struct gap_filter filter;
     struct habits habits;
     vec_u32 steady;        /* the steps that count */

@@ -163,7 +163,7 @@ static void add_steps(struct step_sums *sums, struct digest_gpu *gpu,
 }
 
 static bool add_all_steps(struct digest *digest, struct profile *alone,
-                          const struct digesting *digesting, struct span window,
+                          const struct digest_options *digest_options, struct span window,
                           struct error *error)
 {
     struct trace trace = {.profiles = {&alone, 1, 0},
@@ -174,9 +174,9 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
     struct selection all;
     struct step_sums sums = {.digest = digest, .window = window};
     struct by_name *tables[] = {&sums.own_idle, &sums.idle, &sums.kernels};
-    if (!iterations_find(&iterations, &trace, digesting->rule, digesting->threads, error))
+    if (!iterations_find(&iterations, &trace, digest_options->rule, digest_options->threads, error))
         return false;
-    selection_init(&all, &trace, &(struct scope){0}, digesting->threads, error);
+    selection_init(&all, &trace, &(struct scope){0}, digest_options->threads, error);
     explainer_init(&sums.explainer, alone);
     for (size_t i = 0; i < LENGTH(tables); i++)
         tables[i]->ns = memory_zeroed(intern_count(&alone->strings), sizeof *tables[i]->ns);
@@ -195,7 +195,7 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
 }
 
 bool digest_make(struct digest *digest, const struct profile *profile,
-                 const struct digesting *digesting, struct error *error)
+                 const struct digest_options *digest_options, struct error *error)
 {
     /* This copy borrows the columns, and has the clock that the file has when opened by itself. */
     struct profile alone = *profile;
@@ -210,9 +210,9 @@ bool digest_make(struct digest *digest, const struct profile *profile,
         add_calls(digest, vec_last(&digest->gpus), &alone);
     }
     vec_free(&chosen);
-    return digesting->calls_only || !digest->gpus.count ||
-           add_all_steps(digest, &alone, digesting,
-                         span_shifted(digesting->window, -profile->offset_ns), error);
+    return digest_options->calls_only || !digest->gpus.count ||
+           add_all_steps(digest, &alone, digest_options,
+                         span_shifted(digest_options->window, -profile->offset_ns), error);
 }
 
 void digest_free(struct digest *digest)

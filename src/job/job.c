@@ -105,13 +105,13 @@ static void job_settle(struct job *job)
     list_steps(job);
 }
 
-bool job_of_trace(struct job *job, const struct trace *trace, const struct digesting *digesting,
-                  struct error *error)
+bool job_of_trace(struct job *job, const struct trace *trace,
+                  const struct digest_options *digest_options, struct error *error)
 {
-    *job = (struct job){.window = digesting->calls_only ? SPAN_ALL : digesting->window};
+    *job = (struct job){.window = digest_options->calls_only ? SPAN_ALL : digest_options->window};
     vec_zeroed(&job->digests, trace->profiles.count);
     for (size_t i = 0; i < trace->profiles.count; i++)
-        if (!digest_make(&job->digests.at[i], trace->profiles.at[i], digesting, error))
+        if (!digest_make(&job->digests.at[i], trace->profiles.at[i], digest_options, error))
             return false;
     job_settle(job);
     return true;
@@ -219,7 +219,7 @@ void job_refine_clocks(struct trace *trace)
         return;
     int64_t *refinements_ns = memory_zeroed(trace->profiles.count, sizeof *refinements_ns);
     bool is_made =
-        job_of_trace(&job, trace, &(struct digesting){.calls_only = true}, ERROR_IGNORED);
+        job_of_trace(&job, trace, &(struct digest_options){.calls_only = true}, ERROR_IGNORED);
     for (size_t i = 0; is_made && i < trace->profiles.count; i++)
         refinements_ns[i] = job.clocks[i].refinement_ns;
     trace_refine(trace, refinements_ns);

@@ -176,6 +176,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
+static const struct parameter parameters[] = {
+    {"root", PARAMETER_TEXT, "DIR", .help = "refuse paths outside DIR (default: this folder)"},
+    {0},
+};
+
 const struct command mcp_command = {
     .name = "mcp",
     .summary = "serve the commands over MCP, on standard input and output",
@@ -183,11 +188,6 @@ const struct command mcp_command = {
     .ignores = COMMON_PRINTING,
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_NONE,
-    .parameters =
-        (const struct parameter[]){{.name = "root",
-                                    .type = PARAMETER_TEXT,
-                                    .placeholder = "DIR",
-                                    .help = "refuse paths outside DIR (default: this folder)"},
-                                   {0}},
+    .parameters = parameters,
     .run = run,
 };

@@ -32,10 +32,10 @@ static bool open_profiles(struct request *request, struct job *job, struct error
     if (!iterations)
         return false;
     progress_begin(request->load.progress, NULL, 0);
-    struct digesting digesting = {.rule = iterations_rule(iterations),
-                                  .window = scope->trimmed ? scope->window : SPAN_ALL,
-                                  .threads = request->load.threads};
-    if (!job_of_trace(job, request->trace, &digesting, error))
+    struct digest_options digest_options = {.rule = iterations_rule(iterations),
+                                            .window = scope->trimmed ? scope->window : SPAN_ALL,
+                                            .threads = request->load.threads};
+    if (!job_of_trace(job, request->trace, &digest_options, error))
         return false;
     job->progress = request->load.progress;
     vec_text_free(&job->warnings);

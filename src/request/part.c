@@ -36,7 +36,7 @@ bool request_survey(const struct request *request, struct job *job, struct error
         if (!profile)
             profile = input_empty_profile(path, error->message);
         profile->file_index = (uint32_t)i;
-        digest_make(&digests.at[i], profile, &(struct digesting){.calls_only = true}, error);
+        digest_make(&digests.at[i], profile, &(struct digest_options){.calls_only = true}, error);
         profile_free(profile);
     }
     job_of_digests(job, digests);

@@ -109,6 +109,17 @@ static bool run(struct request *request, struct result *result, struct error *er
     return opened;
 }
 
+static const struct parameter parameters[] = {
+    {"size", PARAMETER_TEXT, "120x36", .help = "the screen's columns and rows"},
+    /* Keys can reach the viewer's prompt, and from there any command. */
+    {"keys", PARAMETER_TEXT, "'Tab + /gemm Enter'",
+     .help = "press these keys, named as in tmux; type other words", .offer = OFFER_TO_SHELL},
+    {"color", PARAMETER_FLAG, .help = "print with 256 colours", .offer = OFFER_TO_SHELL},
+    COMPARE_PARAMETER,
+    KEYMAP_PARAMETER,
+    {0},
+};
+
 const struct command render_command = {
     .name = "render",
     .summary = "print the viewer's screen as text, after some keys",
@@ -120,26 +131,7 @@ const struct command render_command = {
     .effect = EFFECT_READS,
     .input = INPUT_PATHS,
     .takes_reports = true,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "size",
-             .type = PARAMETER_TEXT,
-             .placeholder = "120x36",
-             .help = "the screen's columns and rows"},
-            /* Keys can reach the viewer's prompt, and from there any command. */
-            {.name = "keys",
-             .type = PARAMETER_TEXT,
-             .placeholder = "'Tab + /gemm Enter'",
-             .help = "press these keys, named as in tmux; type other words",
-             .offer = OFFER_TO_SHELL},
-            {.name = "color",
-             .type = PARAMETER_FLAG,
-             .help = "print with 256 colours",
-             .offer = OFFER_TO_SHELL},
-            COMPARE_PARAMETER,
-            KEYMAP_PARAMETER,
-            {0},
-        },
+    .parameters = parameters,
     .part = PART_IS_SHOWN,
     .run = run,
 };

@@ -142,6 +142,12 @@ static bool run(struct request *request, struct result *result, struct error *er
            (!result->row_count || take_terminal(request, result, true, NULL, error));
 }
 
+static const struct parameter parameters[] = {
+    COMPARE_PARAMETER,
+    KEYMAP_PARAMETER,
+    {0},
+};
+
 const struct command view_command = {
     .name = "view",
     .summary = "open the timeline and the tree (the default command)",
@@ -151,7 +157,7 @@ const struct command view_command = {
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_PATHS,
     .takes_reports = true,
-    .parameters = (const struct parameter[]){COMPARE_PARAMETER, KEYMAP_PARAMETER, {0}},
+    .parameters = parameters,
     .part = PART_IS_SHOWN,
     .run = run,
 };

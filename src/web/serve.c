@@ -134,6 +134,13 @@ static bool run(struct request *request, struct result *result, struct error *er
     return serve(&site, listener, port, error);
 }
 
+static const struct parameter parameters[] = {
+    {"port", PARAMETER_INTEGER, "N", .help = "the port to listen on (default: any free one)",
+     .most = UINT16_MAX},
+    {"listen", PARAMETER_TEXT, "ADDRESS", .help = "the address to listen on (default: 127.0.0.1)"},
+    {0},
+};
+
 const struct command serve_command = {
     .name = "serve",
     .summary = "serve the timeline and the commands to a browser",
@@ -144,18 +151,6 @@ const struct command serve_command = {
     .effect = EFFECT_TAKES_TERMINAL,
     .input = INPUT_ANY,
     .takes_reports = true,
-    .parameters =
-        (const struct parameter[]){
-            {.name = "port",
-             .type = PARAMETER_INTEGER,
-             .placeholder = "N",
-             .help = "the port to listen on (default: any free one)",
-             .most = UINT16_MAX},
-            {.name = "listen",
-             .type = PARAMETER_TEXT,
-             .placeholder = "ADDRESS",
-             .help = "the address to listen on (default: 127.0.0.1)"},
-            {0},
-        },
+    .parameters = parameters,
     .run = run,
 };

@@ -16,8 +16,9 @@ static void write_copies(const char *folder, uint32_t model)
     struct digest digest;
     char *path = demo_rank_path("job", model);
     struct profile *profile = input_load(path, NULL, &(struct load_options){.threads = 2}, &error);
-    if (!profile || !digest_make(&digest, profile,
-                                 &(struct digesting){.window = SPAN_ALL, .threads = 1}, &error))
+    if (!profile ||
+        !digest_make(&digest, profile, &(struct digest_options){.window = SPAN_ALL, .threads = 1},
+                     &error))
         bench_fail(path, error.message);
     for (uint32_t rank = model; rank < RANKS; rank += MODELS) {
         char *file = memory_format("%s/%u" DIGEST_SUFFIX, folder, rank);
