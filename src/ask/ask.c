@@ -58,7 +58,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         return error_usage(error, "the question is longer than %d bytes", MOST_QUESTION_BYTES);
 
     /* The evidence goes by this request's steps, which its --marker may have chosen. */
-    request_iterations(request, &(struct error){0});
+    request_iterations(request, ERROR_IGNORED);
     struct workspace *workspace = workspace_lend(request->workspace);
     workspace_set_steps(workspace, request->steps);
     struct inquiry inquiry = {

@@ -149,8 +149,7 @@ bool dialogue_is_configured(void)
 bool dialogue_answer(struct inquiry *inquiry, struct error *error)
 {
     struct endpoint endpoint;
-    struct error ignored;
-    request_launches(inquiry->request, &ignored);
+    request_launches(inquiry->request, ERROR_IGNORED);
     bool done = endpoint_from_environment(&endpoint, error) && converse(inquiry, &endpoint, error);
     if (done) {
         inquiry->model = memory_text(endpoint.model);

@@ -1,7 +1,6 @@
 #include "base/config.h"
 
 #include "base/file.h"
-#include "base/memory.h"
 
 char *config_path(void)
 {

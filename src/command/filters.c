@@ -2,7 +2,6 @@
 #include "command/filters.h"
 
 #include "command/registry.h"
-#include "trace/stored.h"
 
 static const struct column columns[] = {
     {"name", "name", VALUE_TEXT, false},

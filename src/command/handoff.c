@@ -7,7 +7,6 @@
 #include "command/tuning.h"
 #include "request/bookmark.h"
 #include "result/print.h"
-#include "trace/stored.h"
 
 enum { PICTURE_WIDTH = 100, PICTURE_LANES = 16 };
 
@@ -77,9 +76,8 @@ static void add_profile(struct handoff *handoff)
     trace_add_hardware(text, trace);
     add_item(handoff, "Hardware");
     struct selection all;
-    struct error ignored;
     if (span_exists(trace->captured) &&
-        selection_init(&all, trace, &(struct scope){0}, 1, &ignored)) {
+        selection_init(&all, trace, &(struct scope){0}, 1, ERROR_IGNORED)) {
         buffer_format(text, "%s · ", duration_text(span_length(trace->captured)).text);
         contents_describe_window(
             text, &all, (struct span){trace->captured.start_ns, trace->captured.end_ns + 1});

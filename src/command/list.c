@@ -28,8 +28,8 @@ static void add_entry(struct result *result, const struct request *request, cons
             ? memory_text(name)
             : memory_format("%s%s%s", folder, file_has_suffix(folder, "/") ? "" : "/", name);
     struct stat status;
-    struct error ignored;
-    bool is_there = confine_path(request->workspace, path, 0, &ignored) && stat(path, &status) == 0;
+    bool is_there =
+        confine_path(request->workspace, path, 0, ERROR_IGNORED) && stat(path, &status) == 0;
     const char *kind = is_there ? kind_of(path, &status) : NULL;
     if (kind) {
         struct short_text date = date_local(status.st_mtime);

@@ -64,7 +64,6 @@ static void tell_origin(const struct capture_task *task, const char *before, con
 void capture_task_announce(const struct capture_task *task)
 {
     struct buffer line = {0};
-    struct error ignored;
     if (request_find(task->request, "again"))
         tell_origin(task, "repeating", "");
     struct capture shared = task->capture;
@@ -72,7 +71,7 @@ void capture_task_announce(const struct capture_task *task)
     shared.options = (vec_text){0};
     run_share_words(&shared.command, &task->capture.command, true);
     run_share_words(&shared.options, &task->capture.options, false);
-    capture_add_line(&line, &shared, task->nsys, &ignored);
+    capture_add_line(&line, &shared, task->nsys, ERROR_IGNORED);
     tell(task, buffer_text(&line));
     vec_text_free(&shared.command);
     vec_text_free(&shared.options);

@@ -129,9 +129,8 @@ static void add_command(struct buffer *out, const struct rounds *rounds, const c
 static void add_next_diagnosis(struct buffer *out, const struct rounds *rounds)
 {
     vec_text paths = {0};
-    struct error ignored;
     buffer_add(out, "nsyscope diagnose");
-    if (tuning_find_after(rounds, &paths, &ignored))
+    if (tuning_find_after(rounds, &paths, ERROR_IGNORED))
         command_add_words(out, &paths);
     else
         buffer_add(out, " AFTER");

@@ -29,12 +29,11 @@ static bool leads_into(const char *root, const char *path)
 static bool check_tree(const char *root, const char *path, int depth, struct error *error)
 {
     vec_text names = {0};
-    struct error ignored;
     if (!leads_into(root, path))
         return error_usage(error, "%s is outside the root, %s", path, root);
     bool is_inside = true;
     if (depth && file_is_folder(path))
-        file_list(path, &names, &ignored);
+        file_list(path, &names, ERROR_IGNORED);
     for (size_t i = 0; is_inside && i < names.count; i++) {
         char *inner = memory_format("%s/%s", path, names.at[i]);
         is_inside = check_tree(root, inner, depth - 1, error);

@@ -221,9 +221,8 @@ static bool find_iterations_alike(struct request *other, const struct iterations
         return false;
     char *pattern = model->method == METHOD_MARKER ? NULL : iterations_pattern(model);
     struct counted *own = counted_hold(other->steps);
-    struct error ignored;
     if (pattern && !has_main_family_of(other->iterations, model) &&
-        request_find_iterations(other, (struct step_rule){pattern, true}, &ignored) &&
+        request_find_iterations(other, (struct step_rule){pattern, true}, ERROR_IGNORED) &&
         !(other->iterations->all.count && other->iterations->names.at[0].text))
         request_set_steps(other, own);
     counted_drop(own);

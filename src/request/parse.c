@@ -150,11 +150,10 @@ struct words {
 
 static bool is_unit(const char *word)
 {
-    struct error ignored;
     int64_t ns = 0;
     char *one = memory_format("1%s", word);
-    bool is =
-        !isdigit((unsigned char)*word) && *word != '.' && duration_parse(one, 0, &ns, &ignored);
+    bool is = !isdigit((unsigned char)*word) && *word != '.' &&
+              duration_parse(one, 0, &ns, ERROR_IGNORED);
     free(one);
     return is;
 }

@@ -62,11 +62,10 @@ void request_expand_reports(struct request *request)
     const char *folder = request->paths.count ? request->paths.at[0] : ".";
     vec_text names = {0};
     vec_text reports = {0};
-    struct error ignored;
     bool is_theirs = request->paths.count <= 1 && !request_find(request, "session") &&
                      file_is_folder(folder) && !session_is_folder(folder) &&
-                     file_list(folder, &names, &ignored) &&
-                     ncu_list_folder(folder, &reports, &ignored) && reports.count;
+                     file_list(folder, &names, ERROR_IGNORED) &&
+                     ncu_list_folder(folder, &reports, ERROR_IGNORED) && reports.count;
     vec_each (name, &names) {
         char *path = memory_format("%s/%s", folder, *name);
         is_theirs = is_theirs && (!input_is_profile(path) || ncu_is_report(path));

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
-
 enum { DEEPEST_INDENT = 24 };
 
 void result_init(struct result *result)

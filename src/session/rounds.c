@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "base/number.h"
 
 static const char *const stage_names[STAGES] = {"proposal", "after", "diff", "decision"};
 

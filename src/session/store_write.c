@@ -4,7 +4,6 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "documents.h"
 #include "store_files.h"

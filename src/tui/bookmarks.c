@@ -57,10 +57,10 @@ static void add_default_name(struct buffer *out, const struct viewer *viewer)
         buffer_format(out, "%s%s", out->count ? " at " : "",
                       duration_text_in(bookmark.span.start_ns, SECOND_NS, MILLISECOND_NS).text);
 
-    struct error ignored;
     size_t length = out->count;
     for (int copy = 2;
-         named_store_find(&viewer->stores[STORE_BOOKMARKS], buffer_text(out), &ignored); copy++) {
+         named_store_find(&viewer->stores[STORE_BOOKMARKS], buffer_text(out), ERROR_IGNORED);
+         copy++) {
         buffer_cut(out, length);
         buffer_format(out, " (%d)", copy);
     }

@@ -4,7 +4,6 @@
 #include "commands.h"
 #include "demo/demo.h"
 #include "input/formats.h"
-#include "ncu/writer.h"
 #include "request/output.h"
 #include "terminal.h"
 

@@ -97,10 +97,10 @@ static bool open_session(struct request *request, struct error *error)
     bool is_lost = false;
     bool opened = request_open_session(request, &is_lost, error);
     struct error lost = opened ? (struct error){0} : *error;
-    struct error ignored;
     while (is_lost && !opened && ask_for_profile(request, folder, error)) {
         if ((opened = request_open_session(request, NULL, error)))
-            session_prepare(request->session, &ignored); /* so that it is found the next time */
+            session_prepare(request->session,
+                            ERROR_IGNORED); /* so that it is found the next time */
     }
     if (is_lost && !opened)
         *error = lost;

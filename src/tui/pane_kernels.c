@@ -1,7 +1,6 @@
 /* The pages of Nsight Compute reports. The tables are those of the ncu commands. */
 #include "base/file.h"
 #include "base/pattern.h"
-#include "command/ncu.h"
 #include "command/registry.h"
 #include "links.h"
 #include "listing.h"

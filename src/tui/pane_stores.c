@@ -38,10 +38,9 @@ void stores_stand_on(struct viewer *viewer, const char *bookmark)
 const struct stored_item *stores_bookmark_here(const struct viewer *viewer)
 {
     const struct bookmark_list *own = list_of(viewer);
-    struct error ignored;
     if (!own->stood_on || !cursor_equals(&own->cursor, &viewer->view.cursor))
         return NULL;
-    return named_store_find(&viewer->stores[STORE_BOOKMARKS], own->stood_on, &ignored);
+    return named_store_find(&viewer->stores[STORE_BOOKMARKS], own->stood_on, ERROR_IGNORED);
 }
 
 static bool is_listing(const struct viewer *viewer)
@@ -69,8 +68,7 @@ static const struct stored_item *active_item(struct viewer *viewer)
         return stores_bookmark_here(viewer);
     /* By name, since the store may have been read again after the list was made. */
     const char *name = listed_name(viewer);
-    struct error ignored;
-    return name ? named_store_find(active_store(viewer), name, &ignored) : NULL;
+    return name ? named_store_find(active_store(viewer), name, ERROR_IGNORED) : NULL;
 }
 
 /* Keeps the row of the item called `name`, or else the row's number. */
@@ -79,7 +77,6 @@ static void fill(struct viewer *viewer, const char *name, int row)
     const struct named_store *store = active_store(viewer);
     bool is_filters = store->kind == STORE_FILTERS;
     struct result result;
-    struct error ignored;
     result_init(&result);
     (is_filters ? filters_tabulate : bookmarks_tabulate)(&result, store);
     vec_each (problem, &store->problems)
@@ -90,7 +87,7 @@ static void fill(struct viewer *viewer, const char *name, int row)
                                : "none yet: %s makes one",
                     viewer_key_for(viewer, is_filters ? ACTION_SAVE_FILTER : ACTION_BOOKMARK).text);
     table_view_set(&viewer->panes->table, &result, is_filters ? "named filters" : "bookmarks");
-    const struct stored_item *item = name ? named_store_find(store, name, &ignored) : NULL;
+    const struct stored_item *item = name ? named_store_find(store, name, ERROR_IGNORED) : NULL;
     table_view_go_to_row(&viewer->panes->table, item ? (int)(item - store->items.at)
                                                      : MIN(row, (int)store->items.count - 1));
 }
@@ -147,11 +144,10 @@ static bool accept_note(struct viewer *viewer, const char *text, struct error *e
 {
     struct bookmark_list *own = list_of(viewer);
     struct named_store *store = active_store(viewer);
-    struct error ignored;
     viewer_say(viewer, "saved the note on '%s'", own->edited);
     if (named_store_annotate(store, own->edited, own->edited_note, text, error))
         return conclude(viewer, true, error);
-    const struct stored_item *item = named_store_find(store, own->edited, &ignored);
+    const struct stored_item *item = named_store_find(store, own->edited, ERROR_IGNORED);
     if (item && strcmp(stored_item_note(item), own->edited_note) != 0) {
         offer_both(viewer, stored_item_note(item), text);
         error_set(error, ERROR_FAILED, "someone changed this note meanwhile; Enter saves both");

@@ -68,10 +68,9 @@ static void restore_rest(struct viewer *viewer, const json_t *state, struct book
 {
     const json_t *tree = json_object_get(state, "tree");
     struct span range = {0};
-    struct error ignored;
     iterations_set_shown(viewer, bookmark_find_iterations(&fitted, viewer->iterations));
     if (tree && tree_order_stored(tree) != viewer->tree.order)
-        rows_set(viewer, &viewer->scope, tree_order_stored(tree), &ignored);
+        rows_set(viewer, &viewer->scope, tree_order_stored(tree), ERROR_IGNORED);
     if (!tree_view_restore(&viewer->tree, tree))
         tree_follow_cursor(viewer);
     tree_hold_row(viewer);
@@ -119,10 +118,9 @@ void state_begin(struct viewer *viewer)
 {
     struct request *request = viewer->request;
     const struct scope *scope = &request->scope;
-    struct error ignored;
     const char *name = request_text(request, "bookmark", NULL);
     const struct stored_item *item =
-        name ? named_store_find(&viewer->stores[STORE_BOOKMARKS], name, &ignored) : NULL;
+        name ? named_store_find(&viewer->stores[STORE_BOOKMARKS], name, ERROR_IGNORED) : NULL;
     json_t *left = session_read_view(request->session);
     if (item && !request_find(request, "trim") && !request_find(request, "iteration"))
         state_restore_bookmark(viewer, item, false);

@@ -78,8 +78,7 @@ static json_t *list_commands(void)
 static void add_states(struct buffer *out, const char *folder, int depth)
 {
     vec_text names = {0};
-    struct error ignored;
-    file_list(folder, &names, &ignored);
+    file_list(folder, &names, ERROR_IGNORED);
     vec_each (name, &names) {
         char *path = memory_format("%s/%s", folder, *name);
         struct stat status = {0};

@@ -129,7 +129,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         return false;
     }
     /* Both of the server's threads start with these steps. */
-    request_iterations(request, &(struct error){0});
+    request_iterations(request, ERROR_IGNORED);
     site.host.fixed = workspace_hold(request->workspace);
     return serve(&site, listener, port, error);
 }
