@@ -2,14 +2,14 @@
 # Holds the sources to the layers in src/README.md: a module includes only those on lower lines.
 set -eu
 
-layers='main | tui cli mcp web | ask | command | request | view export page | diagnose | job | analysis | steps
-    | input demo | nsys ncu | cache session | trace result | base'
+layers='main | tui cli mcp web | ask | command | request | view export page | diagnose | job | analysis | steps'
+layers="$layers | input demo | nsys ncu | cache session | trace result | base"
 
 # All other code works on any format of profile.
 knows_nsys='/(nsys|input|demo)/|/command/(profile|doctor|sql|schema|export_sqlite)[a-z_]*[.][ch]$'
 
 # shellcheck disable=SC2016 # the $ is awk's
-find src include -name '*.[ch]' | sort | xargs awk -v layers="$(echo $layers)" -v knows_nsys="$knows_nsys" '
+find src include -name '*.[ch]' | sort | xargs awk -v layers="$layers" -v knows_nsys="$knows_nsys" '
 function fail(reason) { printf "%s:%d: %s\n", FILENAME, FNR, reason; failed = 1 }
 BEGIN {
     count = split(layers, words, " ")
