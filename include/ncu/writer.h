@@ -37,5 +37,9 @@ void ncu_write_section(struct ncu_writer *writer, const char *title, const char 
                        const char *metric);
 void ncu_write_launch(struct ncu_writer *writer, struct written_launch launch);
 
+/* The code of all launches, with `function` at the first address, and one file's text. */
+void ncu_write_source(struct ncu_writer *writer, struct bytes cubin, const char *function,
+                      const char *path, const char *text);
+
 /* Frees the writer. */
 bool ncu_write_file(struct ncu_writer *writer, const char *path, struct error *error);

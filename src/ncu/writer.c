@@ -189,6 +189,23 @@ void ncu_write_launch(struct ncu_writer *writer, struct written_launch launch)
     free_all(&writer->sections);
 }
 
+void ncu_write_source(struct ncu_writer *writer, struct bytes cubin, const char *function,
+                      const char *path, const char *text)
+{
+    vec_bytes kept = {0};
+    nvr_Source source = {true,
+                         1,
+                         {.last = cubin},
+                         true,
+                         {keep(&kept, nvr_File_fields, &(nvr_File){wire_of(path), wire_of(text)})},
+                         true,
+                         {keep(&kept, nvr_Function_fields,
+                               &(nvr_Function){wire_of(function), true, FIRST_ADDRESS})}};
+    add_block(writer, (nvr_BlockHeader){.sources = 1},
+              keep(&kept, nvr_Source_fields, &source).last);
+    free_all(&kept);
+}
+
 bool ncu_write_file(struct ncu_writer *writer, const char *path, struct error *error)
 {
     bool written = file_write(path, buffer_text(&writer->content), writer->content.count, error);

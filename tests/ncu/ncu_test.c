@@ -155,74 +155,15 @@ TEST(the_roofline_counts_a_fused_operation_twice)
     assert_contains(output_of("ncu", "roofline", "a.ncu-rep"), "◆ FP32");
 }
 
-static void add_varint(struct buffer *out, uint64_t value)
-{
-    for (; value > 0x7F; value >>= 7)
-        buffer_add_bytes(out, (const char[]){(char)(value | 0x80)}, 1);
-    buffer_add_bytes(out, (const char[]){(char)value}, 1);
-}
-
-static void add_number(struct buffer *out, uint64_t field, uint64_t value)
-{
-    add_varint(out, field << 3);
-    add_varint(out, value);
-}
-
-static void add_field(struct buffer *out, uint64_t field, const void *bytes, size_t size)
-{
-    add_varint(out, field << 3 | 2);
-    add_varint(out, size);
-    buffer_add_bytes(out, bytes, size);
-}
-
-/* Adds a message whose field 1 has one item. Frees the item. */
-static void add_list(struct buffer *out, uint64_t field, struct buffer *item)
-{
-    struct buffer list = {0};
-    add_field(&list, 1, item->at, item->count);
-    add_field(out, field, list.at, list.count);
-    buffer_free(&list);
-    buffer_free(item);
-}
-
-/* Frees the message. */
-static void add_frame(struct buffer *out, struct buffer *message)
-{
-    buffer_add_bytes(out, (const char *)&(uint32_t){(uint32_t)message->count}, sizeof(uint32_t));
-    buffer_add_bytes(out, message->at, message->count);
-    buffer_free(message);
-}
-
-/* Adds a block with a Source of report.proto: the function "k" at the first address, in a file. */
-static void add_source(struct buffer *report, struct bytes cubin, const char *path,
-                       const char *text)
-{
-    struct buffer header = {0};
-    struct buffer source = {0};
-    struct buffer item = {0};
-    add_number(&source, 1, 1);
-    add_field(&source, 4, cubin.at, cubin.size);
-    add_field(&item, 1, path, strlen(path));
-    add_field(&item, 2, text, strlen(text));
-    add_list(&source, 8, &item);
-    add_field(&item, 1, "k", 1);
-    add_number(&item, 2, UINT64_C(0x7f0000000000));
-    add_list(&source, 9, &item);
-    add_number(&header, 1, 1);
-    add_number(&header, 5, sizeof(uint32_t) + source.count);
-    add_frame(report, &header);
-    add_frame(report, &source);
-}
-
 static void write_sampled(const char *path, struct bytes cubin)
 {
     struct ncu_writer writer = {0};
+    ncu_write_source(&writer, cubin, "k", "/src/k.cu", "first\r\nhot line\r\ncold line\r\n");
     ncu_write_instances(&writer, "smsp__pcsamp_sample_buffer", NULL, (const double[]){1, 2, 7}, 3);
     ncu_write_instances(&writer, "smsp__pcsamp_warps_issue_stalled_barrier", NULL,
                         (const double[]){1, 2, 7}, 3);
     ncu_write_instances(&writer, "inst_executed", NULL, (const double[]){100, 20, 3}, 3);
     write_kernel(&writer, "k", 1000, 1, 1);
-    add_source(&writer.content, cubin, "/src/k.cu", "first\r\nhot line\r\ncold line\r\n");
     finish(&writer, path);
 }
 

@@ -46,7 +46,8 @@ TEST(a_private_session_follows_its_capture)
     make_folder("theirs");
     sample_write("theirs/" SAMPLE);
     ck_assert_int_eq(chmod("theirs", 0555), 0);
-    run_well("bookmark", "add", "mine", "theirs/" SAMPLE);
+    const char *path = "theirs/" SAMPLE;
+    run_well("bookmark", "add", "mine", path);
     ck_assert_int_eq(chmod("theirs", 0755), 0);
     change_export("theirs/" SAMPLE, ADD_INDEX);
     ck_assert(!path_exists("theirs/" SESSION));
