@@ -14,8 +14,7 @@ struct annotation {
 
 struct perfetto_export {
     const struct selection *selection;
-    const struct annotation *bookmarks; /* by start */
-    size_t bookmark_count;
+    VEC(struct annotation) bookmarks; /* by start */
     struct progress *progress;
 
     /* Set by writing. Perfetto drops negative times, so the file may count from another origin. */

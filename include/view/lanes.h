@@ -141,8 +141,14 @@ static inline uint32_t lanes_level_count(const struct lanes *lanes, uint32_t lan
     return lanes_band(lanes, (struct spot){lane, NONE}, SPAN_ALL).tracks.count;
 }
 
-/* One of them: all of it, or what the filter keeps. */
+/* One of a band's tracks: all of it, or what the filter keeps. */
 struct track band_track(const struct band *band, uint32_t index, bool kept);
+
+static inline bool band_level_touches(const struct band *band, uint32_t level, struct span window)
+{
+    struct track track = band_track(band, level, false);
+    return track_touches(&track, window);
+}
 
 /* Whether one slice of that track fills the window, and so says little about it. */
 bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span window);

@@ -37,12 +37,15 @@ typedef VEC(struct segment) vec_segments;
 vec_segments band_sample(const struct band *band, const struct viewport *viewport,
                          bool with_hidden);
 
-/* What a band's tracks have in one column: all of it, or what the filter keeps. May have no event.
- */
+/* One column of a band: all events, or those that the filter keeps. It may have no event. */
 struct segment band_sample_column(const struct band *band, struct span column, bool kept);
 
 /* A bar for each kept event of the band's first track, for a page that zooms on its own. */
 vec_segments band_list_events(const struct band *band, struct span window);
 
-/* A segment's colour, as ink. */
+/* The text for a segment with an event, in `width` cells. It is held in the empty buffer `name`. */
+const char *segment_label(struct buffer *name, const struct segment *segment, int width, bool full);
+
+/* A segment's colour: as ink alone, for a canvas; and as the style of a terminal's cells. */
 struct style segment_ink(const struct theme *theme, const struct segment *segment);
+struct style segment_style(const struct theme *theme, const struct segment *segment);

@@ -13,6 +13,8 @@ struct tree_place {
     uint32_t node; /* NONE for no row */
 };
 
+#define NO_PLACE ((struct tree_place){0, NONE})
+
 struct tree_view {
     const struct selection *selection;
     enum tree_order order;
@@ -22,6 +24,11 @@ struct tree_view {
     struct tree_place current;
     struct tree_place top;
 };
+
+static inline const struct tree *tree_at(const struct tree_view *tree, struct tree_place place)
+{
+    return &tree->trees.at[place.file_index];
+}
 
 /* Makes or remakes the rows for a selection. Folds are kept, and `current` is the first row. */
 void tree_view_build(struct tree_view *tree, const struct selection *selection,

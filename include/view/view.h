@@ -106,6 +106,10 @@ void view_draw_overview(const struct view *view, const struct canvas *canvas,
                         struct markers markers);
 void view_draw_ruler(const struct view *view, const struct canvas *canvas, struct markers markers);
 
+/* One row of a lane. `canvas` is the row without its name. */
+void view_draw_strip(const struct view *view, struct spot spot, const struct canvas *canvas,
+                     bool has_cursor);
+
 /* Returns how many rows it drew. */
 int view_draw_lanes(struct view *view, const struct canvas *canvas, bool focused);
 

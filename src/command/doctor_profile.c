@@ -228,25 +228,17 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
         export_close(file);
 }
 
-static void check_profile(struct doctor *doctor, const struct profile *profile)
-{
-    check_schema(doctor, profile);
-    check_rows(doctor, profile);
-    check_traced(doctor, profile);
-    check_records(doctor, profile);
-    check_diagnostics(doctor, profile);
-    check_overhead(doctor, profile);
-    check_launches(doctor, profile);
-    check_nvtx(doctor, profile);
-}
+static void (*const checks[])(struct doctor *, const struct profile *) = {
+    check_schema,      check_rows,     check_traced,   check_records,
+    check_diagnostics, check_overhead, check_launches, check_nvtx};
 
 void doctor_check_trace(struct doctor *doctor)
 {
     const struct trace *trace = doctor->request->trace;
     vec_each (profile, &trace->profiles) {
         doctor->file = trace->profiles.count > 1 ? file_name((*profile)->path) : NULL;
-        if (!(*profile)->failure)
-            check_profile(doctor, *profile);
+        for (size_t i = 0; !(*profile)->failure && i < LENGTH(checks); i++)
+            checks[i](doctor, *profile);
     }
     doctor->file = NULL;
 }

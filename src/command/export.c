@@ -12,26 +12,25 @@ static bool check_request(const struct request *request, const char *format, str
            error_usage(error, "%s cannot write --format %s", request->command->name, given);
 }
 
-struct details {
+struct row_writer {
     struct printer printer;
     struct progress *progress;
 };
 
 static bool print_row(void *context, const struct result *result, const struct value *row)
 {
-    struct details *details = context;
-    progress_advance(details->progress, 1);
-    return printer_add_row(&details->printer, result, row);
+    struct row_writer *writer = context;
+    progress_advance(writer->progress, 1);
+    return printer_add_row(&writer->printer, result, row);
 }
 
 static bool write_rows(struct request *request, struct result *result, enum format format,
                        struct error *error)
 {
-    struct details details = {{.stream = result->stream,
-                               .format = format,
-                               .batch_bytes = PRINTER_BATCH_BYTES,
-                               .progress = request->load.progress},
-                              request->load.progress};
+    struct progress *progress = request->load.progress;
+    struct row_writer writer = {
+        {result->stream, format, .batch_bytes = PRINTER_BATCH_BYTES, .progress = progress},
+        progress};
     unsigned kinds = request_choices(request, "kind");
     struct search search;
     if (!check_request(request, format == FORMAT_CSV ? "csv" : "json", error) ||
@@ -39,12 +38,12 @@ static bool write_rows(struct request *request, struct result *result, enum form
         return false;
     int64_t limit = request_integer(request, "limit", 0);
     struct result rows = {
-        .limit = limit ? (size_t)limit : SIZE_MAX, .sink = print_row, .sink_context = &details};
+        .limit = limit ? (size_t)limit : SIZE_MAX, .sink = print_row, .sink_context = &writer};
     if (request_find(request, "output"))
-        progress_begin(details.progress, "writing", search.count);
+        progress_begin(progress, "writing", search.count);
     export_rows(&rows, &search, true);
     trace_add_notes(&rows.notes, request->trace, false);
-    printer_finish(&details.printer, &rows);
+    printer_finish(&writer.printer, &rows);
     result->is_written = true;
     result->rows_left_out = rows.rows_left_out;
     if (!search.count)
@@ -68,7 +67,7 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
 {
     const struct scope *scope = &request->scope;
     struct named_store store;
-    VEC(struct annotation) bookmarks = {0};
+    struct perfetto_export export = {&request->selection, .progress = request->load.progress};
     if (request_integer(request, "limit", 0))
         return error_usage(
             error,
@@ -78,18 +77,14 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
     struct span window = scope->trimmed        ? scope->window
                          : scope->picked.count ? selection_extent(&request->selection)
                                                : SPAN_ALL;
-    struct error problem;
-    bool has_store = request_open_store(request, &store, STORE_BOOKMARKS, result, &problem);
+    bool has_store = request_open_store(request, &store, STORE_BOOKMARKS, result, ERROR_IGNORED);
     for (size_t i = 0; has_store && i < store.items.count; i++) {
         const struct stored_item *item = &store.items.at[i];
         struct span span = bookmark_of(item).span;
         if (span_touches(span, window))
-            vec_push(&bookmarks, (struct annotation){item->name, stored_item_note(item), span});
+            vec_push(&export.bookmarks,
+                     (struct annotation){item->name, stored_item_note(item), span});
     }
-    struct perfetto_export export = {.selection = &request->selection,
-                                     .bookmarks = bookmarks.at,
-                                     .bookmark_count = bookmarks.count,
-                                     .progress = request->load.progress};
     if (request_find(request, "output"))
         progress_begin(export.progress, "writing", request->selection.count);
     perfetto_write(result->stream, &export);
@@ -101,7 +96,7 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
                     "time 0 in the file is %s of the profile, as Perfetto cannot hold such times; "
                     "each event has its own start_ns",
                     duration_text_exact(export.origin_ns).text);
-    vec_free(&bookmarks);
+    vec_free(&export.bookmarks);
     if (has_store)
         named_store_close(&store);
     return true;
@@ -113,34 +108,20 @@ static const struct parameter row_parameters[] = {
     {0},
 };
 
-const struct command export_perfetto_command = {
-    .name = "export perfetto",
-    .summary = "write Chrome trace JSON, for Perfetto",
-    .ignores = COMMON_FORMAT | COMMON_LIMIT | COMMON_ASCII,
-    .effect = EFFECT_WRITES_FILES,
-    .input = INPUT_PROFILES,
-    .part = PART_SUFFICES,
-    .run = run_perfetto,
-};
+#define EXPORT(word, ...)                                                               \
+    {                                                                                   \
+        .name = "export " word, .effect = EFFECT_WRITES_FILES, .input = INPUT_PROFILES, \
+        .part = PART_SUFFICES, .summary = __VA_ARGS__                                   \
+    }
 
-const struct command export_csv_command = {
-    .name = "export csv",
-    .summary = "write a CSV row for each event",
-    .ignores = COMMON_FORMAT | COMMON_ASCII,
-    .effect = EFFECT_WRITES_FILES,
-    .input = INPUT_PROFILES,
-    .parameters = row_parameters,
-    .part = PART_SUFFICES,
-    .run = run_csv,
-};
+const struct command export_perfetto_command =
+    EXPORT("perfetto", "write Chrome trace JSON, for Perfetto",
+           .ignores = COMMON_FORMAT | COMMON_LIMIT | COMMON_ASCII, .run = run_perfetto);
 
-const struct command export_json_command = {
-    .name = "export json",
-    .summary = "write a JSON object for each event",
-    .ignores = COMMON_FORMAT | COMMON_ASCII,
-    .effect = EFFECT_WRITES_FILES,
-    .input = INPUT_PROFILES,
-    .parameters = row_parameters,
-    .part = PART_SUFFICES,
-    .run = run_json,
-};
+const struct command export_csv_command =
+    EXPORT("csv", "write a CSV row for each event", .ignores = COMMON_FORMAT | COMMON_ASCII,
+           .parameters = row_parameters, .run = run_csv);
+
+const struct command export_json_command =
+    EXPORT("json", "write a JSON object for each event", .ignores = COMMON_FORMAT | COMMON_ASCII,
+           .parameters = row_parameters, .run = run_json);

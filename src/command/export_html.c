@@ -1,5 +1,4 @@
 #include "base/file.h"
-#include "base/number.h"
 #include "command/registry.h"
 #include "page/page.h"
 #include "page_rows.h"
@@ -24,8 +23,7 @@ static void tabulate_bookmarks(struct result *rows, struct request *request, str
                                struct result *result)
 {
     struct named_store store;
-    struct error problem;
-    if (!request_open_store(request, &store, STORE_BOOKMARKS, result, &problem))
+    if (!request_open_store(request, &store, STORE_BOOKMARKS, result, ERROR_IGNORED))
         return;
     struct named_store in_scope = {0};
     vec_each (item, &store.items)

@@ -17,20 +17,15 @@ static const struct column columns[] = {
     {"busy_share", "share", VALUE_SHARE, false},
 };
 
-static void count_work(const struct subset *subset, uint32_t gpu, int64_t *streams,
+/* Counts a GPU's kernels that the filter keeps, and its streams that have any kept work. */
+static void count_kept(const struct subset *subset, struct index_range own, int64_t *streams,
                        int64_t *kernels)
 {
     const struct profile *profile = subset->profile;
-    struct index_range own = profile->gpus.at[gpu].streams;
-    *streams = subset->filtered ? 0 : own.count;
-    *kernels = subset->filtered ? 0 : profile->gpus.at[gpu].counts[EVENT_KERNEL];
-    for (uint32_t i = 0; subset->filtered && i < own.count; i++) {
-        struct index_range events =
-            profile_events_of(profile, profile->streams.at[own.first + i].tracks);
-        uint32_t end = events.first + events.count;
-        uint32_t id = bits_first(subset->events.kept.at, events.first, end);
-        *streams += id != NONE;
-        for (; id != NONE; id = bits_first(subset->events.kept.at, id + 1, end))
+    for (uint32_t i = own.first; i < own.first + own.count; i++) {
+        struct index_range events = profile_events_of(profile, profile->streams.at[i].tracks);
+        *streams += subset_next(subset, events, events.first) != NONE;
+        subset_each (id, subset, events)
             *kernels += event_kind((struct event){profile, id}) == EVENT_KERNEL;
     }
 }
@@ -46,9 +41,10 @@ static void add_gpu(struct result *result, const struct subset *subset, uint32_t
     bool worked = span_exists(span);
     int64_t span_ns = worked ? span_overlap(span, subset->window) : 0;
     int64_t busy_ns = track_coverage(&work, subset->window).covered_ns;
-    int64_t streams = 0;
-    int64_t kernels = 0;
-    count_work(subset, number, &streams, &kernels);
+    int64_t streams = subset->filtered ? 0 : gpu->streams.count;
+    int64_t kernels = subset->filtered ? 0 : gpu->counts[EVENT_KERNEL];
+    if (subset->filtered)
+        count_kept(subset, gpu->streams, &streams, &kernels);
     const struct value row[LENGTH(columns)] = {
         value_of(profile_gpu_rank(profile, number)),
         value_of(gpu->number),
@@ -76,12 +72,10 @@ static void add_origin(struct result *result, const struct trace *trace)
     result_add_figure(result, "profile", "profile", VALUE_TEXT, value_of_text(text.at));
     result_add_figure(result, "demo", facts->is_demo ? "simulated demo" : NULL, VALUE_FLAG,
                       value_of(facts->is_demo));
-    result_add_figure(
-        result, "exporter", "nsys version", VALUE_TEXT,
-        value_of_text(facts->exporter == NONE ? NULL : profile_string(first, facts->exporter)));
-    result_add_figure(
-        result, "schema", NULL, VALUE_TEXT,
-        value_of_text(facts->schema == NONE ? NULL : profile_string(first, facts->schema)));
+    const char *exporter = facts->exporter == NONE ? NULL : profile_string(first, facts->exporter);
+    const char *schema = facts->schema == NONE ? NULL : profile_string(first, facts->schema);
+    result_add_figure(result, "exporter", "nsys version", VALUE_TEXT, value_of_text(exporter));
+    result_add_figure(result, "schema", NULL, VALUE_TEXT, value_of_text(schema));
 
     time_t seconds = (time_t)(facts->start_utc_ns / SECOND_NS);
     struct short_text date = date_utc(seconds);
@@ -95,9 +89,8 @@ static void add_origin(struct result *result, const struct trace *trace)
                       profile_string(first, first->devices.at[0].name));
     result_add_figure(result, "hardware", "hardware", VALUE_TEXT, value_of_text(text.at));
     struct job job = {0};
-    struct error ignored;
     if (trace->profiles.count > 1 &&
-        job_of_trace(&job, trace, &(struct digest_options){.calls_only = true}, &ignored)) {
+        job_of_trace(&job, trace, &(struct digest_options){.calls_only = true}, ERROR_IGNORED)) {
         buffer_cut(&text, 0);
         job_describe_clocks(&text, &job);
         result_add_figure(result, "ranks_by", "ranks by", VALUE_TEXT,
@@ -109,7 +102,7 @@ static void add_origin(struct result *result, const struct trace *trace)
     buffer_free(&text);
 }
 
-/* Those with CUDA or NVTX events. */
+/* Counts the processes and threads that have CUDA or NVTX events. */
 static void count_actors(const struct profile *profile, int64_t *processes, int64_t *threads)
 {
     vec_bits active = {0};

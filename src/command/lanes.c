@@ -5,8 +5,7 @@
 
 enum { USUAL_COLUMNS = 100, MOST_COLUMNS = 8192, NARROWEST_NAMED = 6, LONGEST_NAME = 200 };
 
-/* The page scrolls, and a link must unfold the same lanes in any browser, so its height is fixed.
- */
+/* The page plans for a fixed height, so that a link unfolds the same lanes in any browser. */
 enum { PLANNED_ROWS = 44, MOST_OVERLAP_ROWS = 4 };
 
 static const struct column columns[] = {
@@ -67,10 +66,10 @@ static void add_piece(struct buffer *out, const struct segment *segment, struct 
     }
     if (is_named) {
         struct buffer name = {0};
-        event_add_shown_name(&name, segment->event, false);
+        const char *label = segment_label(&name, segment, INT32_MAX, false); /* the page fits it */
         buffer_cut(&name, MIN(name.count, LONGEST_NAME));
         buffer_add(out, ",");
-        document_add_text(out, buffer_text(&name));
+        document_add_text(out, label);
         buffer_free(&name);
     }
     buffer_add(out, "]");

@@ -11,9 +11,8 @@ static void mention_background(struct result *result, const struct request *requ
                                const char *pattern)
 {
     struct search search;
-    struct error ignored;
     if (!search_init(&search, &request->selection, pattern, request->scope.regex, BACKGROUND,
-                     &ignored))
+                     ERROR_IGNORED))
         return;
     if (search.count)
         result_note(result, "--kind %s finds %s", background_keys + 1,

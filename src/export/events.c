@@ -26,7 +26,8 @@ static const struct column columns[] = {
     {.key = "payload", .type = VALUE_TEXT},
 };
 
-enum { DETAIL_COLUMNS = 6 };
+enum { DETAIL_END, DETAIL_BYTES, DETAIL_GRID, DETAIL_BLOCK, DETAIL_DOMAIN, DETAIL_PAYLOAD };
+enum { DETAIL_COLUMNS = DETAIL_PAYLOAD + 1 };
 
 struct scratch {
     struct buffer name;
@@ -36,28 +37,27 @@ struct scratch {
     vec_u32 ranges;
 };
 
-static void fill_details(struct value *values, struct event event, struct scratch *scratch)
+/* `cells` are the last DETAIL_COLUMNS of a row, and start out unknown. */
+static void fill_details(struct value *cells, struct event event, struct scratch *scratch)
 {
     const struct event_class *event_class = event_class_of(event);
-    bool is_kernel = event_class->kind == EVENT_KERNEL;
-    int64_t bytes = event_class->kind == EVENT_COPY || event_class->kind == EVENT_MEMSET
-                        ? event_class->memory.bytes
-                    : event_kinds[event_class->kind].is_call ? event_class->call.bytes
-                                                             : -1;
+    cells[DETAIL_END] = value_of(event_span(event).end_ns);
+    if (event_class->kind == EVENT_KERNEL) {
+        cells[DETAIL_GRID] =
+            value_of_text(shape_text(&scratch->shapes[0], event_class->kernel.grid));
+        cells[DETAIL_BLOCK] =
+            value_of_text(shape_text(&scratch->shapes[1], event_class->kernel.block));
+    } else if (event_class->kind == EVENT_COPY || event_class->kind == EVENT_MEMSET) {
+        cells[DETAIL_BYTES] = value_if(event_class->memory.bytes >= 0, event_class->memory.bytes);
+    } else if (event_kinds[event_class->kind].is_call) {
+        cells[DETAIL_BYTES] = value_if(event_class->call.bytes >= 0, event_class->call.bytes);
+    }
+    if (event_class->activity == ACTIVITY_RANGE)
+        cells[DETAIL_DOMAIN] =
+            value_of_text(profile_string(event.profile, event_class->range.domain));
     buffer_cut(&scratch->payload, 0);
-    bool has_payload = event_add_payload(&scratch->payload, event);
-    const struct value details[DETAIL_COLUMNS] = {
-        value_of(event_span(event).end_ns),
-        value_if(bytes >= 0, bytes),
-        value_of_text(is_kernel ? shape_text(&scratch->shapes[0], event_class->kernel.grid) : NULL),
-        value_of_text(is_kernel ? shape_text(&scratch->shapes[1], event_class->kernel.block)
-                                : NULL),
-        value_of_text(event_class->activity == ACTIVITY_RANGE
-                          ? profile_string(event.profile, event_class->range.domain)
-                          : NULL),
-        value_of_text(has_payload ? buffer_text(&scratch->payload) : NULL),
-    };
-    memcpy(values, details, sizeof details);
+    if (event_add_payload(&scratch->payload, event))
+        cells[DETAIL_PAYLOAD] = value_of_text(buffer_text(&scratch->payload));
 }
 
 static void add_row(struct result *result, struct event event, struct scratch *scratch)
@@ -73,9 +73,9 @@ static void add_row(struct result *result, struct event event, struct scratch *s
     buffer_cut(&scratch->path, 0);
     event_add_full_name(&scratch->name, event);
     size_t inferred = range_tree_add_plain_path(&scratch->path, event, &scratch->ranges);
-    const char *inner = scratch->ranges.count
-                            ? event_name((struct event){profile, *vec_last(&scratch->ranges)})
-                            : "";
+    const char *inner = "";
+    if (scratch->ranges.count)
+        inner = event_name((struct event){profile, *vec_last(&scratch->ranges)});
     struct span span = event_span(event);
     struct span linked = link.profile ? event_span(link) : span;
     struct value row[LENGTH(columns)] = {

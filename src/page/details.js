@@ -9,7 +9,7 @@ const HOVER_DELAY_MS = 60;
 const HOVER_FACTS = 8;
 let hoverTimer = 0;
 
-/** @param {import('./source.js').Answer} event @param {number} [most] */
+/** @param {Answer} event @param {number} [most] */
 function describe(event, most) {
   const rows = most ? event.rows.filter((row) => row.text.length < 160).slice(0, most) : event.rows;
   return [make('h3', {}, event.name), facts(rows.map((row) => [row.title, row.text]))];

@@ -1,7 +1,5 @@
 // Elements. Strings only ever become text nodes, so nothing from a profile can be markup.
 
-/** @typedef {Node | string | null | undefined | false} Child */
-
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag

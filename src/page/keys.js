@@ -45,7 +45,7 @@ function stepEvent(direction) {
   point(start, piece[2] < 0 ? null : { file: row.file, id: piece[2] });
 }
 
-/** @param {(iterations: import('./source.js').Row[]) => import('./source.js').Row | undefined} choose */
+/** @param {(iterations: Row[]) => Row | undefined} choose */
 async function goToIteration(choose) {
   const { rows, notes } = await callForAll('report_iterations');
   const chosen = choose(rows);

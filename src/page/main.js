@@ -60,14 +60,12 @@ async function start() {
   startPanels(session.has_timeline);
   startDetails();
   startKeys();
-  
   if (hasRows) {
     startTimeline();
     startGestures();
     say();
   }
   startLink();
-  
   watch(['session'], () => loadBookmarks().catch(complain));
   await loadBookmarks();
   if (isServed) setTimeout(poll, POLL_MS, session.stamp);

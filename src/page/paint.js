@@ -3,11 +3,6 @@ import { moment } from './format.js';
 import { seek, strips } from './rows.js';
 import { view } from './view.js';
 
-/** @typedef {import('./source.js').Row} Row */
-/** @typedef {import('./source.js').Span} Span */
-/** @typedef {import('./rows.js').Strip} Strip */
-/** @typedef {CanvasRenderingContext2D} Context */
-
 export const GUTTER = 190;
 export const ROW_HEIGHT = 19;
 export const OVERVIEW_HEIGHT = 22;
@@ -32,7 +27,7 @@ export function prepare(element, width, height) {
   const [wide, high] = [width, height].map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== wide || canvas.height !== high) Object.assign(canvas, { width: wide, height: high });
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  const context = /** @type {Context} */ (canvas.getContext('2d'));
+  const context = /** @type {Painter} */ (canvas.getContext('2d'));
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.clearRect(0, 0, width, height);
   return Object.assign(context, { font: FONT, textBaseline: 'middle' });
@@ -44,13 +39,13 @@ function scaleOf(span, width) {
   return (time) => GUTTER + (time - span.start) * perNs;
 }
 
-/** @param {Context} context @param {string} colour @param {[number, number, number, number]} box */
+/** @param {Painter} context @param {string} colour @param {[number, number, number, number]} box */
 function rectangle(context, colour, ...box) {
   context.fillStyle = colour;
   context.fillRect(...box);
 }
 
-/** @param {Context} context @param {string} text @param {number} x @param {number} y @param {number} room */
+/** @param {Painter} context @param {string} text @param {number} x @param {number} y @param {number} room */
 function write(context, text, x, y, room) {
   const width = context.measureText(text).width;
   const kept = Math.floor((text.length * (room - 9)) / width);
@@ -59,7 +54,7 @@ function write(context, text, x, y, room) {
 }
 
 /**
- * @param {Context} context @param {Strip} strip @param {Span} span
+ * @param {Painter} context @param {Strip} strip @param {Span} span
  * @param {{width: number, y: number, selected?: number, isPlain?: boolean}} where
  */
 function paintStrip(context, strip, span, { width, y, selected, isPlain }) {
@@ -87,7 +82,7 @@ function paintStrip(context, strip, span, { width, y, selected, isPlain }) {
   }
 }
 
-/** @param {Context} context @param {Row} row @param {number} y */
+/** @param {Painter} context @param {Row} row @param {number} y */
 function paintName(context, row, y) {
   const isHead = row.lane === row.head;
   const badge = row.folded_levels && !row.isOpen ? `+${row.folded_levels} more` : strips.get(row.row)?.gauge ?? '';
@@ -113,7 +108,7 @@ function ticks(width) {
   return { step, times: Array.from({ length: Math.floor(end / step) - first + 1 }, (_, i) => (first + i) * step) };
 }
 
-/** @param {Context} context @param {Row[]} rows @param {{width: number, height: number, top: number}} area */
+/** @param {Painter} context @param {Row[]} rows @param {{width: number, height: number, top: number}} area */
 export function paintLanes(context, rows, { width, height, top }) {
   const xOf = scaleOf(view.window, width);
   for (const time of ticks(width).times) rectangle(context, '#ffffff0d', Math.round(xOf(time)), 0, 1, height);
@@ -132,7 +127,7 @@ export function paintLanes(context, rows, { width, height, top }) {
     rectangle(context, '#ffffffb0', Math.round(xOf(view.cursor)), 0, 1, height);
 }
 
-/** @param {Context} context @param {Strip | undefined} overview @param {number} width @param {number} height */
+/** @param {Painter} context @param {Strip | undefined} overview @param {number} width @param {number} height */
 export function paintRuler(context, overview, width, height) {
   const xOf = scaleOf(view.window, width);
   const inWhole = scaleOf(view.bounds, width);

@@ -5,8 +5,6 @@ import { call, callForAll, isServed, spanArgument, timeArgument } from './source
 import { complain, say } from './status.js';
 import { announce, centre, filterArguments, focusTime, point, setFilter, show, view, watch } from './view.js';
 
-/** @typedef {import('./source.js').Row} Row */
-
 export async function loadBookmarks() {
   view.bookmarks = (await callForAll('bookmark_list')).rows;
   announce('bookmarks');

@@ -1,12 +1,10 @@
 // A family of commands, such as the reports, each with a form made from its schema.
 import { fill, form, make } from './dom.js';
-import { getFromServer } from './served.js';
+import { send } from './served.js';
 import { spanArgument } from './source.js';
 import { complain } from './status.js';
 import { showAnswer } from './table.js';
 import { filterArguments, view } from './view.js';
-
-/** @typedef {import('./source.js').Row} Row */
 
 /** What the page sets by other means, or has no use for. */
 const LEFT_OUT = ['limit', 'offset', 'paths', 'rank', 'trim', 'nvtx', 'filter', 'regex', 'min-duration', 'bookmark',
@@ -27,7 +25,7 @@ function fieldFor(name, schema) {
 /** @param {HTMLElement} root @param {string} prefix */
 async function mount(root, prefix) {
   /** @type {Row[]} */
-  const commands = (await getFromServer('commands')).commands
+  const commands = (await send('commands')).commands
     .filter((/** @type {Row} */ command) => command.name.startsWith(prefix) && !command.writes);
   const choice = make('select', { name: 'command', ariaLabel: 'Page', onchange: choose },
     ...commands.map(({ name }) => make('option', { value: name }, name.slice(prefix.length))));

@@ -6,8 +6,6 @@ import { say } from './status.js';
 import { notesOf } from './table.js';
 import { announce } from './view.js';
 
-/** @typedef {import('./source.js').Row} Row */
-
 const TITLES = ['what', 'before', 'after', 'change', '95% interval', 'in all', 'before and after'];
 const NAMED = new Map([['kernel', 'kernel '], ['nvtx', 'range ']]);
 

@@ -6,8 +6,6 @@ import { complain, say } from './status.js';
 import { notesOf } from './table.js';
 import { announce, openPanel, visit, watch } from './view.js';
 
-/** @typedef {import('./source.js').Row} Row */
-
 /** @param {string} name @param {Row} args @param {(answer: Row) => string} done */
 async function act(name, args, done) {
   try {

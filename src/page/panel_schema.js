@@ -14,7 +14,7 @@ export function schemaPanel(root) {
     query.value = text;
     showAnswer(result, 'sql', { query: text });
   }
-  /** @param {import('./source.js').Row} row */
+  /** @param {Row} row */
   function describe({ table, rows, description, columns, references }) {
     return make('details', {},
       make('summary', {}, table, make('span', { className: 'faint' }, ` ${readable(rows, 'count')}`)),

@@ -6,13 +6,11 @@ import { complain } from './status.js';
 import { makeCurrent } from './table.js';
 import { filterArguments, visit, watch } from './view.js';
 
-/** @typedef {import('./source.js').Row} Row */
-
 const PAGE_ROWS = 200;
 const FIGURES = [['count', 'count', 'count'], ['start_ns', 'start', 'time'], ['cpu_ns', 'CPU', 'duration'],
   ['gpu_ns', 'GPU', 'duration'], ['kernels', 'kernels', 'count']];
 
-/** @param {number} depth @param {...import('./dom.js').Child} children */
+/** @param {number} depth @param {...Child} children */
 function lineAt(depth, ...children) {
   const name = make('td', { className: 'text' }, ...children);
   const line = make('tr', { className: 'goes' }, name);

@@ -3,10 +3,6 @@ import { call, callForAll, isServed, spanArgument } from './source.js';
 import { complain } from './status.js';
 import { announce, filterArguments, view } from './view.js';
 
-/** @typedef {import('./source.js').Row} Row */
-/** @typedef {import('./source.js').Piece} Piece */
-/** @typedef {{origin: number, pieces: Piece[], gauge: string}} Strip */
-
 const PIXELS_PER_COLUMN = 2;
 
 /** @type {Row[]} */

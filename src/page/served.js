@@ -2,8 +2,8 @@
 
 export const token = new URLSearchParams(location.hash.slice(1)).get('token') ?? '';
 
-/** @param {string} name @param {RequestInit} options */
-async function send(name, options) {
+/** @param {string} name @param {RequestInit} [options] */
+export async function send(name, options) {
   if (!token) throw new Error('This address has no token. Open the whole one that nsyscope serve printed.');
   const headers = { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
   const response = await fetch(`api/${name}`, { ...options, headers }).catch(() => {
@@ -15,12 +15,7 @@ async function send(name, options) {
   return body;
 }
 
-/** @param {string} name */
-export function getFromServer(name) {
-  return send(name, {});
-}
-
-/** @type {import('./source.js').Call} */
+/** @type {Call} */
 export function callServer(name, args = {}) {
   return send(name, { method: 'POST', body: JSON.stringify(args) });
 }

@@ -1,15 +1,6 @@
 // Where answers come from: the server, or the data in an exported file.
-import { callServer, getFromServer } from './served.js';
+import { callServer, send } from './served.js';
 import { storedSource } from './stored.js';
-
-/** @typedef {Record<string, any>} Row */
-/** @typedef {Row & {rows: Row[]}} Answer */
-/** @typedef {(name: string, args?: Row) => Promise<Answer>} Call */
-/** @typedef {{start: number, end: number}} Span */
-/**
- * Its start after the answer's origin, length, event, colour, the eighths that a crowd fills, and name.
- * @typedef {[number, number, number, number, number, string?]} Piece
- */
 
 const element = document.getElementById('stored');
 const stored = element && storedSource(JSON.parse(element.textContent ?? ''));
@@ -21,7 +12,7 @@ export const call = stored ? stored.call : callServer;
 
 /** The stamp changes when the session does. @returns {Promise<Row>} */
 export async function stamp() {
-  return stored ? { stamp: '', title: stored.title, has_timeline: true } : getFromServer('stamp');
+  return stored ? { stamp: '', title: stored.title, has_timeline: true } : send('stamp');
 }
 
 /** Every page of an answer. @type {Call} */

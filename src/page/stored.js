@@ -1,9 +1,6 @@
 // Answers the page's calls by looking them up in what `export html` stored.
 import { duration, readable } from './format.js';
 
-/** @typedef {import('./source.js').Row} Row */
-/** @typedef {import('./source.js').Piece} Piece */
-
 /** @param {Row[]} found */
 function tableOf(found) {
   /** @param {string} title @param {string} key @param {string} type */
@@ -19,7 +16,7 @@ function pageOf(rows, { offset = 0, limit = 50 }) {
   return { rows: rows.slice(offset, end), next_offset: end < rows.length ? end : undefined };
 }
 
-/** @param {Row} data @returns {{title: string, call: import('./source.js').Call}} */
+/** @param {Row} data @returns {{title: string, call: Call}} */
 export function storedSource(data) {
   /** @type {Row[]} */
   const lanes = data.lanes.rows.map((/** @type {Row} */ row) =>

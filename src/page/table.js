@@ -4,9 +4,6 @@ import { call } from './source.js';
 import { complain } from './status.js';
 import { visit } from './view.js';
 
-/** @typedef {import('./source.js').Row} Row */
-/** @typedef {import('./source.js').Answer} Answer */
-
 const PAGE_ROWS = 200;
 
 /** @param {Answer} answer */

@@ -7,7 +7,7 @@ import { view, watch, windowLength } from './view.js';
 
 const RULER_HEIGHT = 44;
 const scroller = byId('scroller');
-/** @type {import('./rows.js').Strip | undefined} */
+/** @type {Strip | undefined} */
 let overview;
 let frame = 0;
 

@@ -1,9 +1,5 @@
 // Where the page is: the window, the cursor and the filter that all its parts share.
 
-/** @typedef {import('./source.js').Span} Span */
-/** @typedef {{file: number, id: number}} EventName */
-/** @typedef {'window' | 'cursor' | 'filter' | 'folds' | 'panel' | 'session' | 'bookmarks'} Change */
-
 const SHORTEST_WINDOW_NS = 20;
 
 export const view = {
@@ -20,7 +16,7 @@ export const view = {
   panel: 'tree',
   /** The lanes that are not folded as they were at first. @type {Set<number>} */
   toggled: new Set(),
-  /** @type {import('./source.js').Row[]} */
+  /** @type {Row[]} */
   bookmarks: [],
 };
 

@@ -1,7 +1,5 @@
 /* The lanes: their names in the gutter, and a strip for each row. */
-#include <stdio.h>
-
-#include "strip.h"
+#include "view/view.h"
 
 /* What an open head says in place of a strip. */
 static void describe_head(struct buffer *out, const struct lanes *lanes, const struct lane *lane)
@@ -32,23 +30,19 @@ static void describe_head(struct buffer *out, const struct lanes *lanes, const s
 static struct short_text badge_of(const struct view *view, const struct lane_row *row)
 {
     const struct lane *lane = &view->lanes.all.at[row->spot.lane];
-    struct short_text word = lanes_gauge(&view->lanes, lane, view->viewport.window).text;
-    if (row->levels_above && row->levels_below) {
-        snprintf(word.text, sizeof word.text, "↑%u ↓%u", row->levels_above, row->levels_below);
-    } else if (row->levels_above || row->levels_below) {
-        snprintf(word.text, sizeof word.text, row->levels_above ? "↑%u" : "↓%u",
-                 row->levels_above + row->levels_below);
-    } else if (lane->kind == LANE_STREAM && row->spot.level == NONE) {
-        struct band band = lanes_band(&view->lanes, row->spot, view->viewport.window);
-        uint32_t abreast = 0;
-        for (uint32_t i = 0; i < band.tracks.count; i++) {
-            struct track track = band_track(&band, i, false);
-            abreast += track_touches(&track, view->viewport.window);
-        }
-        if (abreast > 1)
-            snprintf(word.text, sizeof word.text, "×%u", abreast);
-    }
-    return word;
+    struct span window = view->viewport.window;
+    if (row->levels_above && row->levels_below)
+        return short_text_of("↑%u ↓%u", row->levels_above, row->levels_below);
+    if (row->levels_above || row->levels_below)
+        return short_text_of(row->levels_above ? "↑%u" : "↓%u",
+                             row->levels_above + row->levels_below);
+    if (lane->kind != LANE_STREAM || row->spot.level != NONE)
+        return lanes_gauge(&view->lanes, lane, window).text;
+    struct band band = lanes_band(&view->lanes, row->spot, window);
+    uint32_t abreast = 0;
+    for (uint32_t level = 0; level < band.tracks.count; level++)
+        abreast += band_level_touches(&band, level, window);
+    return abreast > 1 ? short_text_of("×%u", abreast) : (struct short_text){0};
 }
 
 /* A thread's number tells it from its namesakes, so the name is what is cut. */
@@ -77,12 +71,9 @@ static void draw_gutter(const struct view *view, const struct lane_row *row,
     /* An open thread has no strip, so its name may run on. */
     int end = is_open && lane->kind == LANE_THREAD ? canvas->area.width / 2 : view->gutter - 1;
     struct short_text badge = badge_of(view, row);
+    struct style style = canvas_look(canvas, lane->kind == LANE_GPU ? LOOK_STRONG : LOOK_FAINT);
     if (badge.text[0])
-        end = canvas_print_right(
-                  canvas, end, 0,
-                  canvas_look(canvas, lane->kind == LANE_GPU ? LOOK_STRONG : LOOK_FAINT),
-                  badge.text) -
-              1;
+        end = canvas_print_right(canvas, end, 0, style, badge.text) - 1;
     if (row->is_first) {
         struct buffer name = {0};
         lanes_add_name(&name, &view->lanes, row->spot.lane);
@@ -106,24 +97,23 @@ static void draw_row(const struct view *view, const struct lane_row *row,
 
     struct canvas strip =
         canvas_part(canvas, (struct area){view->gutter, 0, view->viewport.columns, 1});
-    struct band band = lanes_band(&view->lanes, row->spot, view->viewport.window);
-    if (is_open || row->is_blank) {
-        struct buffer text = {0};
-        if (is_open)
-            describe_head(&text, &view->lanes, lane);
-        int x = canvas->area.width / 2;
-        while (x >= view->gutter && canvas_is_blank(canvas, x - 1, 0))
-            x--;
-        x += 1 - view->gutter;
-        int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
-        if (cursor > x + text_width(buffer_text(&text), canvas->theme->ascii) || !is_open)
-            canvas_print(&strip, cursor, 0, has_cursor ? LOOK_STRONG : LOOK_FAINT,
-                         has_cursor ? "┃" : "│");
-        canvas_print(&strip, x, 0, LOOK_FAINT, buffer_text(&text));
-        buffer_free(&text);
-    } else {
-        strip_draw(view, &band, &strip, has_cursor);
+    if (!is_open && !row->is_blank) {
+        view_draw_strip(view, row->spot, &strip, has_cursor);
+        return;
     }
+    struct buffer text = {0};
+    if (is_open)
+        describe_head(&text, &view->lanes, lane);
+    int x = canvas->area.width / 2;
+    while (x >= view->gutter && canvas_is_blank(canvas, x - 1, 0))
+        x--;
+    x += 1 - view->gutter;
+    int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
+    if (cursor > x + text_width(buffer_text(&text), canvas->theme->ascii) || !is_open)
+        canvas_print(&strip, cursor, 0, has_cursor ? LOOK_STRONG : LOOK_FAINT,
+                     has_cursor ? "┃" : "│");
+    canvas_print(&strip, x, 0, LOOK_FAINT, buffer_text(&text));
+    buffer_free(&text);
 }
 
 int view_draw_lanes(struct view *view, const struct canvas *canvas, bool focused)

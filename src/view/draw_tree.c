@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "view/tree_view.h"
 
 enum tree_column {
@@ -64,13 +62,10 @@ static void draw_title(const struct tree_view *tree, const struct canvas *canvas
         [TREE_BY_COUNT] = "tree · merged, by count", [TREE_BY_NAME] = "tree · merged, by name",
     };
     canvas_title(canvas, titles[tree->order], focused);
-    for (size_t i = 0; i < COLUMNS; i++) {
-        char title[16];
-        snprintf(title, sizeof title, " %s ", columns[i].title);
+    for (size_t i = 0; i < COLUMNS; i++)
         if (layout->ends[i])
             canvas_print_right(canvas, layout->ends[i] + 1, 0, canvas_look(canvas, LOOK_FAINT),
-                               title);
-    }
+                               short_text_of(" %s ", columns[i].title).text);
     if (layout->meter)
         canvas_print(canvas, layout->meter - 1, 0, LOOK_FAINT, " of parent ");
 }
@@ -78,19 +73,14 @@ static void draw_title(const struct tree_view *tree, const struct canvas *canvas
 /* The distance from its parent's start; or under a long parent, the time on the profile's clock. */
 static struct short_text start_text(const struct tree_row *row, const struct tree_row *parent)
 {
-    struct short_text word;
-    if (!parent->event.profile || parent->cpu_ns >= SECOND_NS) {
-        /* Of a wall-clock time, the last digits say most. */
-        struct short_text clock = duration_text_in(row->start_ns, SECOND_NS, MILLISECOND_NS / 10);
-        size_t length = strlen(clock.text);
-        size_t room = (size_t)columns[COLUMN_START].width - 1;
-        snprintf(word.text, sizeof word.text, "…%.40s",
-                 clock.text + length - MIN(room - 1, length));
-        return length > room ? word : clock;
-    }
     int64_t ns = row->start_ns - parent->start_ns;
-    snprintf(word.text, sizeof word.text, "%s%.40s", ns < 0 ? "" : "+", duration_text(ns).text);
-    return word;
+    if (parent->event.profile && parent->cpu_ns < SECOND_NS)
+        return short_text_of("%s%s", ns < 0 ? "" : "+", duration_text(ns).text);
+    /* Of a wall-clock time, the last digits say most. */
+    struct short_text clock = duration_text_in(row->start_ns, SECOND_NS, MILLISECOND_NS / 10);
+    size_t length = strlen(clock.text);
+    size_t room = (size_t)columns[COLUMN_START].width - 1;
+    return length > room ? short_text_of("…%s", clock.text + length - (room - 1)) : clock;
 }
 
 static struct short_text figure(const struct tree_row *row, const struct tree_row *parent,
@@ -98,27 +88,21 @@ static struct short_text figure(const struct tree_row *row, const struct tree_ro
 {
     bool is_work = row->event.profile && event_is_gpu_work(row->event);
     bool is_mark = row->event.profile && !is_work && row->cpu_ns < 0;
-    struct short_text blank = {0};
-    switch (column) {
-    case COLUMN_START:
-        return row->event.profile ? start_text(row, parent) : blank;
-    case COLUMN_COUNT:
-        return row->event.profile ? number_count(row->count) : blank;
-    case COLUMN_CPU:
-        return row->cpu_ns >= 0 ? duration_text(row->cpu_ns) : blank;
-    case COLUMN_MEAN:
-        return row->event.profile && !is_mark
-                   ? duration_text((is_work ? (int64_t)row->work.gpu_ns : row->cpu_ns) / row->count)
-                   : blank;
-    case COLUMN_GPU:
-        return is_mark           ? blank
-               : row->work_known ? duration_text((int64_t)row->work.gpu_ns)
-                                 : (struct short_text){"–"};
-    default:
-        return is_mark || is_work ? blank
-               : row->work_known  ? number_count(row->work.kernels)
-                                  : (struct short_text){"–"};
-    }
+    bool is_of_work = column == COLUMN_GPU || (column == COLUMN_KERNELS && !is_work);
+    if (column == COLUMN_START && row->event.profile)
+        return start_text(row, parent);
+    if (column == COLUMN_COUNT && row->event.profile)
+        return number_count(row->count);
+    if (column == COLUMN_CPU && row->cpu_ns >= 0)
+        return duration_text(row->cpu_ns);
+    if (column == COLUMN_MEAN && row->event.profile && !is_mark)
+        return duration_text((is_work ? (int64_t)row->work.gpu_ns : row->cpu_ns) / row->count);
+    if (is_mark || !is_of_work)
+        return (struct short_text){0};
+    if (!row->work_known)
+        return (struct short_text){"–"};
+    return column == COLUMN_GPU ? duration_text((int64_t)row->work.gpu_ns)
+                                : number_count(row->work.kernels);
 }
 
 /* A range's share of its parent's CPU time, and GPU work's share of its GPU time. */
@@ -143,7 +127,7 @@ static void draw_name(const struct tree_view *tree, struct tree_place place,
         canvas_fill(canvas, x, 0, 1, theme_ink(canvas->theme, row->event, false),
                     event_is_gpu_work(row->event) ? "▪" : "◇");
 
-    const struct tree *own = &tree->trees.at[place.file_index];
+    const struct tree *own = tree_at(tree, place);
     struct buffer name = {0};
     if (!row->depth && tree->trees.count > 1)
         buffer_format(&name, "rank %u · ", tree_rank(own, place.node));
@@ -163,7 +147,7 @@ static void draw_name(const struct tree_view *tree, struct tree_place place,
 static void draw_row(const struct tree_view *tree, struct tree_place place,
                      const struct canvas *canvas, const struct layout *layout, bool full_names)
 {
-    const struct tree *own = &tree->trees.at[place.file_index];
+    const struct tree *own = tree_at(tree, place);
     uint32_t above = forest_parent(own->forest, place.node);
     struct tree_row row = tree_row(own, place.node);
     struct tree_row parent = above == NONE ? (struct tree_row){.cpu_ns = -1} : tree_row(own, above);
@@ -186,7 +170,7 @@ static uint32_t hidden_depth(const struct tree_view *tree, int height, int name_
     uint32_t deepest = 0;
     struct tree_place place = tree->top;
     for (int y = 0; y < height && place.node != NONE; y++, place = tree_view_next(tree, place)) {
-        uint32_t depth = tree->trees.at[place.file_index].forest->depth.at[place.node];
+        uint32_t depth = tree_at(tree, place)->forest->depth.at[place.node];
         shallowest = MIN(shallowest, depth);
         deepest = MAX(deepest, depth);
     }

@@ -1,7 +1,5 @@
 #include "view/heat_map.h"
 
-#include <stdio.h>
-
 #include "base/statistics.h"
 
 enum { GUTTER = 11, HEAD_ROWS = 2, FOOT_ROWS = 2, WIDEST_CELL = 4 };
@@ -29,12 +27,13 @@ static bool take_step(void *context, uint32_t step, const struct rank_cell *cell
             intern_text(&map->texts, job->has_iterations ? own->own.name : "the whole capture"),
             intern_text(&map->texts, buffer_text(&cause))};
 
-        for (size_t heat = 0; heat < HEATS && own->own.status == ITERATION_STEADY; heat++) {
+        if (own->own.status != ITERATION_STEADY)
+            continue;
+        for (size_t heat = 0; heat < HEATS; heat++) {
             map->least_ns[heat] = MIN(map->least_ns[heat], MAX(cell->ns[heat], 0));
             map->most_ns[heat] = MAX(map->most_ns[heat], cell->ns[heat]);
         }
-        if (own->own.status == ITERATION_STEADY)
-            map->shortest_ns = MIN(map->shortest_ns, own->span_ns);
+        map->shortest_ns = MIN(map->shortest_ns, own->span_ns);
     }
     buffer_free(&cause);
     return true;
@@ -100,15 +99,14 @@ int heat_map_height(const struct heat_map *map)
 
 static void draw_row(const struct heat_map *map, int row, int columns, const struct canvas *canvas)
 {
-    char name[32];
     bool has_steady = map->shortest_ns != INT64_MAX;
     int64_t least_ns = has_steady ? map->least_ns[map->heat] : 0;
     int64_t range_ns =
         MAX(map->most_ns[map->heat] - least_ns, has_steady ? map->shortest_ns / 10 : SECOND_NS);
-    snprintf(name, sizeof name, "rank %u", map->job->members.at[row].rank);
+    struct short_text name = short_text_of("rank %u", map->job->members.at[row].rank);
     canvas_print(canvas, 0, 0, LOOK_ACCENT, row == map->row ? "▸" : "");
     canvas_text(canvas, 1, 0, GUTTER - 1,
-                canvas_look(canvas, row == map->row ? LOOK_STRONG : LOOK_PLAIN), name);
+                canvas_look(canvas, row == map->row ? LOOK_STRONG : LOOK_PLAIN), name.text);
     for (int i = 0; i < columns; i++) {
         int64_t ns = heat_map_cell(map, map->left + i, row)->ns[map->heat];
         int64_t above_ns = MAX(ns - least_ns, 0);
@@ -165,11 +163,9 @@ void heat_map_draw(struct heat_map *map, const struct canvas *canvas, bool focus
         const struct step_name *name =
             &map->job->names.at[map->steps.first + (uint32_t)(map->left + i)];
         int distance = map->cell_width > 1 ? 5 : 10;
-        if (name->is_bare && name->number % distance == 0 && i * map->cell_width >= free_from) {
-            free_from = 1 - GUTTER +
-                        canvas_print(canvas, GUTTER + i * map->cell_width, 1, LOOK_FAINT,
-                                     number_count(name->number).text);
-        }
+        int x = GUTTER + i * map->cell_width;
+        if (name->is_bare && name->number % distance == 0 && x >= free_from)
+            free_from = canvas_print(canvas, x, 1, LOOK_FAINT, number_count(name->number).text) + 1;
     }
     for (int i = 0; i < rows; i++) {
         struct canvas line = canvas_row(canvas, HEAD_ROWS + i);

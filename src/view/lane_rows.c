@@ -21,7 +21,7 @@ static bool head_shows(const struct lanes *lanes, uint32_t head, uint32_t cursor
            (!own->is_minor || !lanes->hidden[LANE_THREAD] || (cursor >= head && cursor < own->end));
 }
 
-/* The next lane that shows after `lane`, which does. */
+/* The lane that shows below a shown `lane`; the first one for NONE. */
 static uint32_t next_shown(const struct lanes *lanes, uint32_t lane, uint32_t cursor)
 {
     if (lane != NONE && lanes->all.at[lane].end && !lanes_is_open(lanes, lane, cursor))
@@ -147,11 +147,10 @@ static void add_levels(struct lanes *lanes, uint32_t lane, struct span window, u
     struct band band = lanes_band(lanes, (struct spot){lane, NONE}, window);
     uint32_t rows = (uint32_t)rows_of(lanes, lane);
     vec_u32 levels = {0};
-    for (uint32_t level = 0; level < band.tracks.count; level++) {
-        struct track track = band_track(&band, level, false);
-        if (band.tracks.count <= rows || level == wanted || track_touches(&track, window))
+    for (uint32_t level = 0; level < band.tracks.count; level++)
+        if (band.tracks.count <= rows || level == wanted ||
+            band_level_touches(&band, level, window))
             vec_push(&levels, level);
-    }
     if (!levels.count)
         vec_push(&levels, 0);
     uint32_t first = first_to_show(&band, &levels, rows, window, wanted);

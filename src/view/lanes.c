@@ -54,25 +54,21 @@ static void add_counters(struct lanes *lanes, uint32_t head, enum lane_kind kind
     }
 }
 
-/* The twin of each of a GPU's streams, for the caller to free. */
-static uint32_t *find_twins(const struct profile *profile, struct index_range streams)
+/* Gives a twin to each stream in the group of `head` whose id another one has too. */
+static void find_twins(struct lanes *lanes, const struct profile *profile, uint32_t head)
 {
-    uint32_t *twins = memory_zeroed(streams.count, sizeof *twins);
-    vec_keyed by_id = {0};
-    for (uint32_t i = streams.first; i < streams.first + streams.count; i++)
-        vec_push(&by_id, (struct keyed){profile->streams.at[i].id, i});
-    sort_keyed(by_id.at, by_id.count);
-    for (size_t i = by_id.count, last = 0; i-- > 0;) {
-        uint32_t *twin = &twins[by_id.at[i].item - streams.first];
-        if (i + 1 < by_id.count && by_id.at[i + 1].key == by_id.at[i].key) {
-            *twin = by_id.at[last].item;
+    MAP(struct lane *) last_by_id = {0};
+    for (struct lane *lane = vec_last(&lanes->all); lane > &lanes->all.at[head]; lane--) {
+        if (lane->kind != LANE_STREAM)
             continue;
-        }
-        last = i;
-        *twin = i && by_id.at[i - 1].key == by_id.at[i].key ? by_id.at[i - 1].item : NONE;
+        const uint32_t *id = &profile->streams.at[lane->owner].id;
+        struct lane *last = *map_at(&last_by_id, id, sizeof *id, lane);
+        if (last != lane)
+            lane->twin = last->owner;
+        if (last != lane && last->twin == NONE)
+            last->twin = lane->owner;
     }
-    vec_free(&by_id);
-    return twins;
+    map_free(&last_by_id);
 }
 
 static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t gpu)
@@ -81,16 +77,14 @@ static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t
     struct index_range streams = profile->gpus.at[gpu].streams;
     uint32_t head = add_lane(lanes, LANE_GPU, file, gpu, NONE);
     uint32_t parent = head;
-    uint32_t *twins = find_twins(profile, streams);
     if (profile->overlays[gpu].ranges.tracks.count)
         add_lane(lanes, LANE_PROJECTED, file, gpu, head);
     for (uint32_t i = 0; i < streams.count; i++) {
         if (i == MAJOR_STREAMS && streams.count > MAJOR_STREAMS + 1)
             parent = add_lane(lanes, LANE_MORE_STREAMS, file, gpu, head);
         add_lane(lanes, LANE_STREAM, file, streams.first + i, parent);
-        vec_last(&lanes->all)->twin = twins[i];
     }
-    free(twins);
+    find_twins(lanes, profile, head);
     if (parent != head)
         lanes->all.at[parent].end = (uint32_t)lanes->all.count;
     if (profile->gpus.at[gpu].counts[EVENT_COPY])
@@ -116,11 +110,6 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }
 
-struct weighed_thread {
-    int weight;
-    uint32_t thread;
-};
-
 /* By the order of magnitude of its GPU work, then of its events, so that peers stay in order. */
 static int weight_of(const struct profile *profile, const struct thread *thread)
 {
@@ -138,28 +127,6 @@ static int weight_of(const struct profile *profile, const struct thread *thread)
     return weight;
 }
 
-static int busiest_first(const void *a, const void *b)
-{
-    const struct weighed_thread *first = a;
-    const struct weighed_thread *second = b;
-    int order = COMPARE(second->weight, first->weight);
-    return order ? order : COMPARE(first->thread, second->thread);
-}
-
-typedef VEC(struct weighed_thread) vec_main_threads;
-
-/* The threads that are no other's helpers, the busiest first. */
-static vec_main_threads main_threads_of(const struct profile *profile)
-{
-    vec_main_threads threads = {0};
-    for (uint32_t i = 0; i < profile->threads.count; i++)
-        if (profile->threads.at[i].main_thread == NONE)
-            vec_push(&threads,
-                     (struct weighed_thread){weight_of(profile, &profile->threads.at[i]), i});
-    vec_sort(&threads, busiest_first);
-    return threads;
-}
-
 static void add_with_helpers(struct lanes *lanes, const struct profile *profile, uint32_t thread)
 {
     add_thread(lanes, profile, thread);
@@ -169,68 +136,65 @@ static void add_with_helpers(struct lanes *lanes, const struct profile *profile,
 }
 
 /* Each rank's GPU leads its threads. GPUs that are no ranks go with the first. */
-static void add_ranks(struct lanes *lanes, const struct profile *profile, const vec_u32 *ranks)
+static void add_ranks(struct lanes *lanes, const struct profile *profile, const vec_u32 *ranks,
+                      const vec_u32 *threads)
 {
-    vec_main_threads threads = main_threads_of(profile);
     vec_each (gpu, ranks) {
         uint32_t leader = (uint32_t)lanes->all.count;
         add_gpu(lanes, profile, *gpu);
         for (uint32_t other = 0; gpu == ranks->at && other < profile->gpus.count; other++)
             if (!scope_allows(ranks, other))
                 add_gpu(lanes, profile, other);
-        vec_each (each, &threads)
-            if (profile_process_rank(profile, profile->threads.at[each->thread].process) ==
+        vec_each (thread, threads)
+            if (profile_process_rank(profile, profile->threads.at[*thread].process) ==
                 profile_gpu_rank(profile, *gpu))
-                add_with_helpers(lanes, profile, each->thread);
+                add_with_helpers(lanes, profile, *thread);
         lanes->all.at[leader].rank_end = (uint32_t)lanes->all.count;
         for (uint32_t head = lanes->all.at[leader].end; head < lanes->all.count;
              head = lanes->all.at[head].end)
             lanes->all.at[head].leader = leader;
     }
-    for (size_t i = 0; !ranks->count && i < threads.count; i++)
-        add_with_helpers(lanes, profile, threads.at[i].thread);
-    vec_free(&threads);
 }
 
-/* The GPUs of a small machine are better side by side, with all threads below them. */
-static void add_by_kind(struct lanes *lanes, const struct profile *profile)
+static uint32_t process_of_gpu(const struct profile *profile, uint32_t gpu)
 {
-    vec_main_threads threads = main_threads_of(profile);
-    for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
-        add_gpu(lanes, profile, gpu);
-    vec_each (each, &threads)
-        add_with_helpers(lanes, profile, each->thread);
-    vec_free(&threads);
+    return profile->streams.at[profile->gpus.at[gpu].streams.first].process;
 }
 
-static bool has_many_processes(const struct profile *profile, const vec_u32 *ranks)
+static void add_profile(struct lanes *lanes, const struct profile *profile)
 {
-    const struct stream *first =
-        ranks->count > 2 ? &profile->streams.at[profile->gpus.at[ranks->at[0]].streams.first]
-                         : NULL;
-    return first &&
-           first->process !=
-               profile->streams.at[profile->gpus.at[*vec_last(ranks)].streams.first].process;
+    vec_u32 ranks = profile_rank_gpus(profile);
+    vec_u32 threads = {0};
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        if (profile->threads.at[i].main_thread == NONE)
+            vec_push(&threads, i);
+    vec_sort_by(thread, &threads, -weight_of(profile, &profile->threads.at[*thread]));
+
+    bool is_job = lanes->selection->trace->profiles.count > 1 ||
+                  (ranks.count > 2 && process_of_gpu(profile, ranks.at[0]) !=
+                                          process_of_gpu(profile, *vec_last(&ranks)));
+    if (is_job && ranks.count) {
+        add_ranks(lanes, profile, &ranks, &threads);
+    } else {
+        /* The GPUs of a small machine are better side by side, with all threads below them. */
+        for (uint32_t gpu = 0; !is_job && gpu < profile->gpus.count; gpu++)
+            add_gpu(lanes, profile, gpu);
+        vec_each (thread, &threads)
+            add_with_helpers(lanes, profile, *thread);
+    }
+    vec_free(&threads);
+    vec_free(&ranks);
 }
 
 void lanes_init(struct lanes *lanes, const struct selection *selection)
 {
-    const struct trace *trace = selection->trace;
-    vec_keyed order = {0};
+    VEC(const struct profile *) profiles = {0};
     *lanes = (struct lanes){.selection = selection};
-    vec_each (profile, &trace->profiles)
-        vec_push(&order, (struct keyed){(*profile)->first_rank, (*profile)->file_index});
-    sort_keyed(order.at, order.count);
-    vec_each (each, &order) {
-        const struct profile *profile = trace->profiles.at[each->item];
-        vec_u32 ranks = profile_rank_gpus(profile);
-        if (order.count > 1 || has_many_processes(profile, &ranks))
-            add_ranks(lanes, profile, &ranks);
-        else
-            add_by_kind(lanes, profile);
-        vec_free(&ranks);
-    }
-    vec_free(&order);
+    vec_append(&profiles, selection->trace->profiles.at, selection->trace->profiles.count);
+    vec_sort_by(profile, &profiles, (*profile)->first_rank);
+    vec_each (profile, &profiles)
+        add_profile(lanes, *profile);
+    vec_free(&profiles);
 }
 
 void lanes_free(struct lanes *lanes)
@@ -378,11 +342,9 @@ static struct index_range folded_thread_tracks(struct band *band, const struct t
     if (!band->tracks.count)
         return tracks_in_place_of_ranges(thread);
     uint32_t level = 0;
-    for (; level + 1 < band->tracks.count && band_level_is_backdrop(band, level, window); level++) {
-        struct track deeper = band_track(band, level + 1, false);
-        if (!track_touches(&deeper, window))
-            break;
-    }
+    while (level + 1 < band->tracks.count && band_level_is_backdrop(band, level, window) &&
+           band_level_touches(band, level + 1, window))
+        level++;
     return (struct index_range){band->tracks.first + level, 1};
 }
 

@@ -58,24 +58,13 @@ static void draw_number(const struct ncu_details_line *line, const struct canvas
             canvas_print(canvas, x, 0, LOOK_FAINT, spelled[i][1]);
 }
 
-static int draw_figure(const struct ncu_details_line *line, const struct canvas *canvas, int y,
-                       struct columns columns)
+static void draw_heading(const char *title, const struct canvas *row, struct columns columns)
 {
-    int x = MARGIN + columns.label;
-    canvas_text(canvas, MARGIN, y, columns.label - 1, canvas_look(canvas, LOOK_PLAIN), line->label);
-    if (!line->text) {
-        struct canvas row = canvas_row(canvas, y);
-        if (y >= 0 && y < canvas->area.height)
-            draw_number(line, &row, columns);
-        return y + 1;
-    }
-    return draw_wrapped(canvas,
-                        x + MAX(columns.value - text_width(line->text, canvas->theme->ascii), 0), y,
-                        LOOK_STRONG, line->text);
-}
-
-static void draw_titles(const struct canvas *row, struct columns columns)
-{
+    canvas_title(row, "", false);
+    canvas_print(row, 1, 0, LOOK_PLAIN, " ");
+    canvas_print(row, canvas_print(row, 2, 0, LOOK_STRONG, title), 0, LOOK_PLAIN, " ");
+    if (!columns.baseline || !strcmp(title, "Recommendations"))
+        return;
     int x = MARGIN + columns.label + columns.value + 1;
     struct style faint = canvas_look(row, LOOK_FAINT);
     canvas_print_right(row, x, 0, faint, " this ");
@@ -83,29 +72,36 @@ static void draw_titles(const struct canvas *row, struct columns columns)
     canvas_print_right(row, x + columns.baseline, 0, faint, " change ");
 }
 
+/* Returns the row after the line. */
 static int draw_line(const struct ncu_details_line *line, const struct canvas *canvas, int y,
                      struct columns columns)
 {
-    static const enum look looks[] = {
-        [LINE_TEXT] = LOOK_PLAIN, [LINE_LEAD] = LOOK_ACCENT, [LINE_LACK] = LOOK_FAINT};
-    if (line->kind == LINE_HEADING && y >= 0 && y < canvas->area.height) {
-        struct canvas row = canvas_row(canvas, y);
-        canvas_title(&row, "", false);
-        canvas_print(&row,
-                     canvas_print(&row, canvas_print(&row, 1, 0, LOOK_PLAIN, " "), 0, LOOK_STRONG,
-                                  line->label),
-                     0, LOOK_PLAIN, " ");
-        if (columns.baseline && strcmp(line->label, "Recommendations") != 0)
-            draw_titles(&row, columns);
-    }
-    if (line->kind == LINE_HEADING)
+    static const enum look looks[] = {[LINE_FIGURE] = LOOK_STRONG,
+                                      [LINE_TEXT] = LOOK_PLAIN,
+                                      [LINE_LEAD] = LOOK_ACCENT,
+                                      [LINE_LACK] = LOOK_FAINT};
+    struct canvas row = canvas_row(canvas, y);
+    bool shows = y >= 0 && y < canvas->area.height;
+    int x = MARGIN;
+    int indent = 0;
+    if (line->kind == LINE_HEADING) {
+        if (shows)
+            draw_heading(line->label, &row, columns);
         return y + 1;
-    y = line->kind == LINE_FIGURE ? draw_figure(line, canvas, y, columns)
-                                  : draw_wrapped(canvas, MARGIN, y, looks[line->kind], line->text);
-    if (line->text && line->baseline_text && strcmp(line->text, line->baseline_text) != 0) {
+    }
+    if (line->kind == LINE_FIGURE) {
+        canvas_text(canvas, x, y, columns.label - 1, canvas_look(canvas, LOOK_PLAIN), line->label);
+        if (!line->text && shows)
+            draw_number(line, &row, columns);
+        if (!line->text)
+            return y + 1;
+        x += columns.label;
+        indent = MAX(columns.value - text_width(line->text, canvas->theme->ascii), 0);
+    }
+    y = draw_wrapped(canvas, x + indent, y, looks[line->kind], line->text);
+    if (line->baseline_text && strcmp(line->text, line->baseline_text) != 0) {
         char *text = memory_format("baseline: %s", line->baseline_text);
-        y = draw_wrapped(canvas, MARGIN + (line->kind == LINE_FIGURE ? columns.label : 0), y,
-                         LOOK_FAINT, text);
+        y = draw_wrapped(canvas, x, y, LOOK_FAINT, text);
         free(text);
     }
     return y;
@@ -117,14 +113,14 @@ int ncu_details_draw(const vec_ncu_details *details, const struct canvas *canvas
     bool has_baseline = false;
     int y = -top;
     vec_each (line, details) {
-        if (line->kind == LINE_FIGURE)
-            columns.label = MAX(columns.label, text_width(line->label, canvas->theme->ascii) + 1);
         has_baseline = has_baseline || !isnan(line->baseline);
-        if (line->kind == LINE_FIGURE && !line->text)
-            columns.value = MAX(
-                columns.value,
-                1 + text_width(metric_text(fmax(line->value, line->baseline), line->unit.text).text,
-                               false));
+        if (line->kind != LINE_FIGURE)
+            continue;
+        columns.label = MAX(columns.label, text_width(line->label, canvas->theme->ascii) + 1);
+        if (line->text)
+            continue;
+        struct short_text widest = metric_text(fmax(line->value, line->baseline), line->unit.text);
+        columns.value = MAX(columns.value, 1 + text_width(widest.text, false));
     }
     columns.baseline = has_baseline ? columns.value + CHANGE_WIDTH : 0;
     columns.label = MIN(columns.label,

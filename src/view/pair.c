@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 
-/* Each may go as far as the other, so that the two never slip. */
+/* Each view may go as far as the other, so that the two never slip. */
 static void share_bounds(struct view_pair *pair)
 {
     struct span both = {0, 1};
@@ -59,13 +59,20 @@ void pair_free(struct view_pair *pair)
         view_free(&pair->views[side]);
 }
 
+/* A side's aligned iteration; without one, what is in view. */
+static struct span aligned_window(const struct view_pair *pair, size_t side)
+{
+    if (pair->aligned[side] == NONE)
+        return pair->views[side].viewport.window;
+    return iterations_window(pair->iterations[side], (struct index_range){pair->aligned[side], 1});
+}
+
 void pair_align(struct view_pair *pair, const uint32_t iterations[SIDES])
 {
     int64_t length_ns = 0;
     for (size_t side = 0; side < SIDES; side++) {
-        struct span window =
-            iterations_window(pair->iterations[side], (struct index_range){iterations[side], 1});
         pair->aligned[side] = iterations[side];
+        struct span window = aligned_window(pair, side);
         pair->origin_ns[side] = window.start_ns;
         length_ns = MAX(length_ns, span_length(window));
     }
@@ -119,11 +126,7 @@ void pair_select_like(struct view_pair *pair, const struct event examples[SIDES]
     for (size_t side = 0; side < SIDES; side++)
         if (examples[side].profile)
             found[side] =
-                first_like(&pair->views[side], examples[side],
-                           pair->aligned[side] == NONE
-                               ? pair->views[side].viewport.window
-                               : iterations_window(pair->iterations[side],
-                                                   (struct index_range){pair->aligned[side], 1}));
+                first_like(&pair->views[side], examples[side], aligned_window(pair, side));
     if (!found[leader].profile || !view_select_in_scope(&pair->views[leader], found[leader]))
         return;
     pair_follow(pair, leader);
@@ -146,11 +149,10 @@ void pair_draw(struct view_pair *pair, enum side_name side, const struct canvas 
     buffer_format(&title, "%s · %s", side == BEFORE ? "before" : "after",
                   file_name(trace->profiles.at[0]->path));
     if (aligned != NONE) {
+        int64_t time_ns = iteration_time_ns(&pair->iterations[side]->all.at[aligned]);
         buffer_add(&title, " · ");
         iteration_add_name(&title, pair->iterations[side], aligned);
-        buffer_format(
-            &title, " · %s",
-            duration_text(iteration_time_ns(&pair->iterations[side]->all.at[aligned])).text);
+        buffer_format(&title, " · %s", duration_text(time_ns).text);
     }
     if (head > 0)
         canvas_title(canvas, title.at, focused);

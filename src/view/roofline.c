@@ -1,6 +1,5 @@
 /* Both axes are logarithmic. A kernel lies under the slope of memory or the flat of compute. */
 #include <math.h>
-#include <stdio.h>
 
 #include "view/kernel_pages.h"
 
@@ -67,10 +66,9 @@ static void draw_roof(const struct axes *axes, const struct roofline *roofline, 
                         : part < 0.67 ? "·"
                                       : ".");
     }
-    char *label =
-        memory_format(" %s %s", roof->precision, metric_text(roof->peak_flops, "FLOP/s").text);
-    canvas_print_right(plot, plot->area.width, (int)floor(height_of(axes, flat)), ink, label);
-    free(label);
+    struct short_text label =
+        short_text_of(" %s %s", roof->precision, metric_text(roof->peak_flops, "FLOP/s").text);
+    canvas_print_right(plot, plot->area.width, (int)floor(height_of(axes, flat)), ink, label.text);
 }
 
 static void draw_points(const struct axes *axes, const struct roofline *roofline, bool is_baseline)
@@ -82,19 +80,18 @@ static void draw_points(const struct axes *axes, const struct roofline *roofline
         int x = column_of(axes, log10(roof->intensity));
         int y = (int)floor(height_of(axes, log10(roof->flops)));
         /* The labels go to opposite sides, so that near points stay readable. */
-        char *label = memory_format(is_baseline ? "baseline %s ◇" : "◆ %s ", roof->precision);
         if (is_baseline)
-            canvas_print_right(&axes->plot, x + 1, y, canvas_look(&axes->plot, LOOK_FAINT), label);
+            canvas_print_right(&axes->plot, x + 1, y, canvas_look(&axes->plot, LOOK_FAINT),
+                               short_text_of("baseline %s ◇", roof->precision).text);
         else
-            canvas_print(&axes->plot, x, y, LOOK_WARNING, label);
-        free(label);
+            canvas_print(&axes->plot, x, y, LOOK_WARNING,
+                         short_text_of("◆ %s ", roof->precision).text);
     }
 }
 
 static void draw_axes(const struct axes *axes, const struct canvas *canvas)
 {
     int height = axes->plot.area.height;
-    char text[32];
     for (int y = 0; y < height; y++)
         canvas_print(canvas, GUTTER - 1, y, LOOK_FAINT, "│");
     canvas_fill(canvas, GUTTER, height, axes->plot.area.width, canvas_look(canvas, LOOK_FAINT),
@@ -105,10 +102,10 @@ static void draw_axes(const struct axes *axes, const struct canvas *canvas)
                            canvas_look(canvas, LOOK_FAINT),
                            metric_text(pow(10, power), "FLOP/s").text);
     for (int power = (int)axes->left; power <= (int)axes->right; power++) {
-        snprintf(text, sizeof text, "%g", pow(10, power));
-        int x = GUTTER + column_of(axes, power);
-        canvas_print(canvas, power == (int)axes->right ? x + 1 - (int)strlen(text) : x, height + 1,
-                     LOOK_FAINT, text);
+        struct short_text label = short_text_of("%g", pow(10, power));
+        int x =
+            column_of(axes, power) - (power == (int)axes->right ? (int)strlen(label.text) - 1 : 0);
+        canvas_print(canvas, GUTTER + x, height + 1, LOOK_FAINT, label.text);
     }
     canvas_print(canvas, 2, height + 1, LOOK_FAINT, "FLOP/byte");
 }
@@ -144,11 +141,8 @@ void roofline_draw(const struct roofline *roofline, const struct roofline *basel
         return;
     }
     int height = CLAMP(canvas->area.height - (int)roofline->count - 4, 3, TALLEST);
-    struct axes axes = {
-        INFINITY, -INFINITY, INFINITY, -INFINITY,
-        canvas_part(
-            canvas,
-            (struct area){GUTTER, 0, CLAMP(canvas->area.width - GUTTER - 1, 1, WIDEST), height})};
+    struct area plot = {GUTTER, 0, CLAMP(canvas->area.width - GUTTER - 1, 1, WIDEST), height};
+    struct axes axes = {INFINITY, -INFINITY, INFINITY, -INFINITY, canvas_part(canvas, plot)};
     widen(&axes, roofline);
     if (baseline)
         widen(&axes, baseline);

@@ -55,32 +55,23 @@ static void draw_cursor(const struct view *view, const struct scale *scale,
     canvas_print(canvas, x, 0, LOOK_ACCENT, "▼");
 }
 
-static void draw_markers(const struct view *view, const struct canvas *canvas,
-                         struct markers markers)
-{
-    for (size_t i = 0; i < markers.count; i++) {
-        int x = viewport_column_of(&view->viewport, markers.at[i].span.start_ns);
-        canvas_fill(canvas, x, 0, 1, canvas_look(canvas, LOOK_WARNING), markers.at[i].symbol);
-    }
-}
-
 void view_draw_ruler(const struct view *view, const struct canvas *canvas, struct markers markers)
 {
     struct span window = view->viewport.window;
     struct scale scale = choose_scale(view);
-    struct buffer corner = {0};
+    int64_t column_ns = viewport_column_ns(&view->viewport);
+    struct short_text corner = short_text_of("‹ %s ›", duration_text(span_length(window)).text);
     if (view->relative_time)
-        buffer_format(
-            &corner, "%s +",
-            duration_text_in(window.start_ns, SECOND_NS, viewport_column_ns(&view->viewport)).text);
-    else
-        buffer_format(&corner, "‹ %s ›", duration_text(span_length(window)).text);
-    canvas_text(canvas, 1, 0, view->gutter - 1, canvas_look(canvas, LOOK_FAINT), corner.at);
-    buffer_free(&corner);
+        corner =
+            short_text_of("%s +", duration_text_in(window.start_ns, SECOND_NS, column_ns).text);
+    canvas_text(canvas, 1, 0, view->gutter - 1, canvas_look(canvas, LOOK_FAINT), corner.text);
 
     struct canvas ticks =
         canvas_part(canvas, (struct area){view->gutter, 0, view->viewport.columns, 1});
-    draw_markers(view, &ticks, markers);
+    for (size_t i = 0; i < markers.count; i++) {
+        int x = viewport_column_of(&view->viewport, markers.at[i].span.start_ns);
+        canvas_fill(&ticks, x, 0, 1, canvas_look(canvas, LOOK_WARNING), markers.at[i].symbol);
+    }
     draw_cursor(view, &scale, &ticks);
     int64_t past_ns = (window.start_ns - scale.origin_ns) % scale.step_ns;
     for (int64_t time_ns = window.start_ns - past_ns + (past_ns > 0 ? scale.step_ns : 0);

@@ -1,5 +1,7 @@
 #include "view/sampler.h"
 
+#include "base/text.h"
+
 enum { MOST_TRACKS_IN_A_ROW = 64 };
 
 /* A band's tracks that have something in a window, each cut down to it. */
@@ -161,8 +163,54 @@ vec_segments band_list_events(const struct band *band, struct span window)
     return segments;
 }
 
+/* Where a name does not fit, its end often says more than its start: "step 12", "aten::linear". */
+static const char *telling_part(struct event event, const char *name, int width)
+{
+    const struct event_class *event_class = event_class_of(event);
+    size_t length = strnlen(name, 256);
+    if (length <= (size_t)width || length == 256)
+        return name;
+    if (event_class->kind == EVENT_KERNEL) {
+        const char *collective =
+            event_class->activity == ACTIVITY_NCCL ? strstr(name, "Kernel_") : NULL;
+        return collective ? collective + strlen("Kernel_") : name;
+    }
+    const char *number = strpbrk(name, "0123456789");
+    if (event_class->group != event_class->name && number && strlen(number) <= (size_t)width)
+        return number;
+    for (const char *scope = NULL; (scope = strstr(name, "::")) && strlen(name) > (size_t)width;)
+        name = scope + 2;
+    if (event_class->kind == EVENT_CALL && text_starts_with(name, "cuda"))
+        return name + strlen("cuda");
+    static const char *const brief[] = {[COPY_HOST_TO_DEVICE] = "H→D",
+                                        [COPY_DEVICE_TO_HOST] = "D→H",
+                                        [COPY_DEVICE_TO_DEVICE] = "D→D"};
+    if (event_class->kind == EVENT_COPY && length > (size_t)width + strlen("memcpy ") &&
+        event_class->memory.direction < LENGTH(brief) && brief[event_class->memory.direction])
+        return brief[event_class->memory.direction];
+    return event_class->kind == EVENT_COPY && text_starts_with(name, "memcpy ")
+               ? name + strlen("memcpy ")
+               : name;
+}
+
+const char *segment_label(struct buffer *name, const struct segment *segment, int width, bool full)
+{
+    event_add_shown_name(name, segment->event, full);
+    return full ? name->at : telling_part(segment->event, name->at, width);
+}
+
 struct style segment_ink(const struct theme *theme, const struct segment *segment)
 {
     return segment->event.profile ? theme_ink(theme, segment->event, segment->is_shaded)
                                   : theme_activity(theme, ACTIVITY_LAUNCH);
+}
+
+struct style segment_style(const struct theme *theme, const struct segment *segment)
+{
+    if (segment->is_hidden)
+        return theme_look(theme, LOOK_HIDDEN);
+    if (segment->shape == SHAPE_BAR)
+        return theme_bar(theme, segment->event, segment->is_shaded);
+    return segment->shape == SHAPE_MARK ? theme_look(theme, LOOK_ACCENT)
+                                        : segment_ink(theme, segment);
 }

@@ -1,44 +1,12 @@
-#include "strip.h"
-
+/* Paints a row's segments in a terminal, with the cursor and the selection over them. */
 #include "view/sampler.h"
+#include "view/view.h"
 
-/* Where a name does not fit, its end often says more than its start: "step 12", "aten::linear". */
-static const char *telling_part(struct event event, const char *name, int width)
-{
-    const struct event_class *event_class = event_class_of(event);
-    size_t length = strnlen(name, 256);
-    if (length <= (size_t)width || length == 256)
-        return name;
-    if (event_class->kind == EVENT_KERNEL) {
-        const char *collective =
-            event_class->activity == ACTIVITY_NCCL ? strstr(name, "Kernel_") : NULL;
-        return collective ? collective + strlen("Kernel_") : name;
-    }
-    const char *number = strpbrk(name, "0123456789");
-    if (event_class->group != event_class->name && number && strlen(number) <= (size_t)width)
-        return number;
-    for (const char *scope = NULL; (scope = strstr(name, "::")) && strlen(name) > (size_t)width;)
-        name = scope + 2;
-    if (event_class->kind == EVENT_CALL && text_starts_with(name, "cuda"))
-        return name + strlen("cuda");
-    static const char *const brief[] = {[COPY_HOST_TO_DEVICE] = "H→D",
-                                        [COPY_DEVICE_TO_HOST] = "D→H",
-                                        [COPY_DEVICE_TO_DEVICE] = "D→D"};
-    if (event_class->kind == EVENT_COPY && length > (size_t)width + strlen("memcpy ") &&
-        event_class->memory.direction < LENGTH(brief) && brief[event_class->memory.direction])
-        return brief[event_class->memory.direction];
-    return event_class->kind == EVENT_COPY && text_starts_with(name, "memcpy ")
-               ? name + strlen("memcpy ")
-               : name;
-}
-
-static void draw_name(const struct view *view, const struct canvas *canvas, int x, int width,
-                      struct style style, struct event event)
+static void draw_label(const struct view *view, const struct canvas *canvas, int x, int width,
+                       struct style style, const struct segment *segment)
 {
     struct buffer name = {0};
-    event_add_shown_name(&name, event, view->full_names);
-    canvas_text(canvas, x, 0, width, style,
-                view->full_names ? name.at : telling_part(event, name.at, width));
+    canvas_text(canvas, x, 0, width, style, segment_label(&name, segment, width, view->full_names));
     buffer_free(&name);
 }
 
@@ -50,9 +18,7 @@ static void draw_bar(const struct view *view, const struct canvas *canvas,
     int x = segment->column;
     int width = segment->width;
     struct event selected = view->cursor.event;
-    struct style style = segment->is_hidden
-                             ? canvas_look(canvas, LOOK_HIDDEN)
-                             : theme_bar(canvas->theme, segment->event, segment->is_shaded);
+    struct style style = segment_style(canvas->theme, segment);
     const char *fill = style.background ? " " : is_range ? "─" : segment->is_hidden ? "░" : "█";
     if (event_equals(segment->event, selected) && has_cursor) {
         style = canvas_look(canvas, LOOK_SELECTED);
@@ -70,7 +36,7 @@ static void draw_bar(const struct view *view, const struct canvas *canvas,
                    (event_class->flags & CLASS_UNCLOSED);
     canvas_fill(canvas, x, 0, 1, style,
                 segment->span.start_ns < window.start_ns && x == 0 ? "«" : "▏");
-    draw_name(view, canvas, x + 1, width - 1 - runs_on, style, segment->event);
+    draw_label(view, canvas, x + 1, width - 1 - runs_on, style, segment);
     if (runs_on && width > 1)
         canvas_fill(canvas, x + width - 1, 0, 1, style, "»");
 }
@@ -80,21 +46,16 @@ static void draw_mark(const struct view *view, const struct canvas *canvas,
                       const struct segment *mark, int next_column)
 {
     int room = next_column - mark->column - 1;
-    canvas_fill(canvas, mark->column, 0, 1,
-                canvas_look(canvas, mark->is_hidden ? LOOK_HIDDEN : LOOK_ACCENT), "◇");
+    canvas_fill(canvas, mark->column, 0, 1, segment_style(canvas->theme, mark), "◇");
     if (room > NARROWEST_BAR && !mark->is_hidden)
-        draw_name(view, canvas, mark->column + 1, room - 1, canvas_look(canvas, LOOK_PLAIN),
-                  mark->event);
+        draw_label(view, canvas, mark->column + 1, room - 1, canvas_look(canvas, LOOK_PLAIN), mark);
 }
 
 static void draw_height(const struct canvas *canvas, const struct segment *segment)
 {
-    if (segment->is_hidden)
-        canvas_fill(canvas, segment->column, 0, segment->width, canvas_look(canvas, LOOK_HIDDEN),
-                    canvas->theme->colours >= 256 && segment->share < 0.5 ? "▁" : "░");
-    else
-        canvas_fill(canvas, segment->column, 0, segment->width, segment_ink(canvas->theme, segment),
-                    height_character(segment->share));
+    const char *faint = canvas->theme->colours >= 256 && segment->share < 0.5 ? "▁" : "░";
+    canvas_fill(canvas, segment->column, 0, segment->width, segment_style(canvas->theme, segment),
+                segment->is_hidden ? faint : height_character(segment->share));
 }
 
 static void draw_cursor(const struct view *view, const struct canvas *canvas, bool is_strong)
@@ -108,10 +69,11 @@ static void draw_cursor(const struct view *view, const struct canvas *canvas, bo
         canvas_fill(canvas, cursor, 0, 1, canvas_look(canvas, LOOK_FAINT), "│");
 }
 
-void strip_draw(const struct view *view, const struct band *band, const struct canvas *canvas,
-                bool has_cursor)
+void view_draw_strip(const struct view *view, struct spot spot, const struct canvas *canvas,
+                     bool has_cursor)
 {
-    vec_segments segments = band_sample(band, &view->viewport, true);
+    struct band band = lanes_band(&view->lanes, spot, view->viewport.window);
+    vec_segments segments = band_sample(&band, &view->viewport, true);
     bool shows_selection = false;
     vec_each (segment, &segments) {
         if (segment->shape == SHAPE_BAR) {

@@ -257,25 +257,25 @@ static void draw_spill(const struct table_view *table, const struct canvas *canv
     const struct result *result = &table->result;
     int row = table_view_row(table);
     struct buffer text = {0};
-    for (size_t i = 0, x = MARGIN, y = 0; row >= 0 && i < result->column_count; i++) {
+    int x = MARGIN;
+    int y = 0;
+    for (size_t i = 0; row >= 0 && i < result->column_count; i++) {
         const struct value *values = result_row(result, (size_t)row);
         if (table->widths[i] != DROPPED || !values[i].known)
             continue;
         buffer_cut(&text, 0);
         result_add_readable(&text, result, values, i);
-        size_t width = strlen(result_title(result, i)) +
-                       (size_t)text_width(buffer_text(&text), canvas->theme->ascii);
-        if (x > MARGIN && x + width + 1 >= (size_t)canvas->area.width &&
-            y + 1 < (size_t)canvas->area.height) {
+        const char *title = result_title(result, i);
+        int width = (int)strlen(title) + text_width(buffer_text(&text), canvas->theme->ascii);
+        if (x > MARGIN && x + width + 1 >= canvas->area.width && y + 1 < canvas->area.height) {
             x = MARGIN;
             y++;
         }
         if (!text.count)
             continue;
-        int at = canvas_print(canvas, (int)x, (int)y,
-                              (int)i == table->sorted_by ? LOOK_ACCENT : LOOK_FAINT,
-                              result_title(result, i));
-        x = (size_t)canvas_print(canvas, at + 1, (int)y, LOOK_PLAIN, text.at) + COLUMN_GAP;
+        x = canvas_print(canvas, x, y, (int)i == table->sorted_by ? LOOK_ACCENT : LOOK_FAINT,
+                         title);
+        x = canvas_print(canvas, x + 1, y, LOOK_PLAIN, text.at) + COLUMN_GAP;
     }
     buffer_free(&text);
 }
@@ -307,7 +307,7 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
         table->top = table->line - height / 2;
     table->top = CLAMP(table->top, table->line - height + 1, table->line);
     table->top = CLAMP(table->top, 0, line_count(table) - height);
-    /* It goes between the rows and the notes. */
+    /* The spill goes between the rows and the notes. */
     int spill_y = CLAMP(first_row_line(table) + (int)result->row_count - table->top, 0, height);
     struct canvas below =
         canvas_part(canvas, (struct area){0, fixed + spill_y, canvas->area.width, spill});

@@ -1,12 +1,5 @@
 #include "view/tree_view.h"
 
-#define NO_PLACE ((struct tree_place){0, NONE})
-
-static const struct tree *tree_at(const struct tree_view *tree, struct tree_place place)
-{
-    return &tree->trees.at[place.file_index];
-}
-
 /* The first kept node from `place` on, in this file or a later one. */
 static struct tree_place first_from(const struct tree_view *tree, struct tree_place place)
 {
@@ -147,18 +140,19 @@ void tree_view_open_start(struct tree_view *tree)
 
 void tree_view_reveal(struct tree_view *tree, struct event event)
 {
-    uint32_t node = event.profile ? tree_find(&tree->trees.at[event.profile->file_index],
-                                              range_tree_node_for(event))
-                                  : NONE;
+    if (!event.profile)
+        return;
+    uint32_t file = event.profile->file_index;
+    uint32_t node = tree_find(&tree->trees.at[file], range_tree_node_for(event));
     if (node != NONE)
-        tree->current = (struct tree_place){event.profile->file_index, node};
+        tree->current = (struct tree_place){file, node};
 }
 
 struct event tree_view_event(const struct tree_view *tree)
 {
-    return tree->current.node == NONE
-               ? NO_EVENT
-               : tree_row(tree_at(tree, tree->current), tree->current.node).event;
+    if (tree->current.node == NONE)
+        return NO_EVENT;
+    return tree_row(tree_at(tree, tree->current), tree->current.node).event;
 }
 
 /* What was open only for the current row stays so when the user moves on from it. */

@@ -19,6 +19,7 @@ static void go_to_lane(struct view *view, uint32_t lane)
     view->cursor.event = NO_EVENT;
 }
 
+/* A span that holds its last nanosecond too, and is never empty. */
 static struct span closed(struct span span)
 {
     return span_exists(span) ? (struct span){span.start_ns, span.end_ns + 1} : (struct span){0, 1};
@@ -189,8 +190,7 @@ static bool step_to_hidden_level(struct view *view, const struct lane_row *row, 
     struct span where = direction < 0 ? view->viewport.window : view_cursor_column(view);
     struct band band = lanes_band(&view->lanes, (struct spot){row->spot.lane, NONE}, where);
     for (uint32_t level = row->spot.level; (level += (uint32_t)direction) < band.tracks.count;) {
-        struct track track = band_track(&band, level, false);
-        if (track_touches(&track, where)) {
+        if (band_level_touches(&band, level, where)) {
             view->cursor.spot.level = level;
             view_pick(view);
             return true;

@@ -54,11 +54,11 @@ void view_store(const struct view *view, json_t *state)
     }
     json_t *folds = json_array();
     vec_each (each, &view->lanes.all) {
-        json_t *fold = each->fold == FOLD_AS_PLANNED ? NULL : store_lane(&view->lanes, each);
-        if (fold) {
-            json_object_set_new(fold, "open", json_boolean(each->fold == FOLD_OPEN));
-            json_array_append_new(folds, fold);
-        }
+        if (each->fold == FOLD_AS_PLANNED)
+            continue;
+        json_t *fold = store_lane(&view->lanes, each);
+        json_object_set_new(fold, "open", json_boolean(each->fold == FOLD_OPEN));
+        json_array_append_new(folds, fold);
     }
     store_span(document_member(state, "window"), view->viewport.window);
     json_object_update_new(state,
@@ -129,7 +129,7 @@ static json_t *store_place(const struct tree_view *tree, struct tree_place place
 {
     if (place.node == NONE)
         return json_null();
-    const struct tree *own = &tree->trees.at[place.file_index];
+    const struct tree *own = tree_at(tree, place);
     return store_node(own->subset->profile, tree_source_node(own, place.node));
 }
 
@@ -137,10 +137,10 @@ static struct tree_place restore_place(const struct tree_view *tree, const json_
 {
     const struct profile *profile = restore_profile(object, tree->selection->trace);
     uint32_t node = restore_node(object, tree->selection->trace);
-    return node == NONE
-               ? (struct tree_place){0, NONE}
-               : (struct tree_place){profile->file_index,
-                                     tree_find(&tree->trees.at[profile->file_index], node)};
+    if (node == NONE)
+        return NO_PLACE;
+    uint32_t file = profile->file_index;
+    return (struct tree_place){file, tree_find(&tree->trees.at[file], node)};
 }
 
 static void add_if_opened(json_t *open, const struct tree_view *tree, struct tree_place place)
@@ -153,8 +153,8 @@ json_t *tree_view_store(const struct tree_view *tree)
 {
     json_t *open = json_array();
     struct tree_place place = tree->top;
-    while (place.node != NONE && (place.node = forest_parent(
-                                      tree->trees.at[place.file_index].forest, place.node)) != NONE)
+    while (place.node != NONE &&
+           (place.node = forest_parent(tree_at(tree, place)->forest, place.node)) != NONE)
         add_if_opened(open, tree, place);
     place = tree->top;
     for (int row = 0; row < MOST_ROWS_KEPT && place.node != NONE;
