@@ -70,6 +70,3 @@ struct query_reader {
 /* One statement that only reads. A mistake in it is a usage error. */
 bool query_run(struct export_file *file, const char *sql, struct query_reader reader,
                struct error *error);
-
-/* What a launcher told the recorded process. */
-bool export_read_launched(struct export_file *file, struct launched *launched, struct error *error);

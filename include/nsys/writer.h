@@ -1,8 +1,9 @@
 /* Writes an export in the schema of Nsight Systems. The first failure sticks until the end. */
 #pragma once
 
-#include "base/intern.h"
-#include "nsys/export_draft.h"
+#include <stdint.h>
+
+#include "base/error.h"
 
 /* In the metadata of an export that was generated, not captured. */
 #define DEMO_PRODUCT_NAME "nsyscope demo"
@@ -26,15 +27,10 @@ enum written_table {
     WRITTEN_TABLES,
 };
 
-struct writer {
-    struct export_draft draft;
-    sqlite3_stmt *inserts[WRITTEN_TABLES];
-    struct interner strings;
-};
+/* NULL on failure. */
+struct writer *writer_open(const char *path, struct error *error);
 
-bool writer_open(struct writer *writer, const char *path, struct error *error);
-
-/* Puts the file in place, or if `keep` is false or anything failed, leaves nothing. */
+/* Frees the writer. Puts the file in place, unless `keep` is false or anything failed. */
 bool writer_close(struct writer *writer, bool keep, struct error *error);
 
 /* A row is its numbers and then its texts. In the numbers, WRITE_NULL is a NULL. */

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "cache/files.h"
 
 #define DEFAULT_LIMIT INT64_C(20000000000)
@@ -53,12 +54,6 @@ static void add_entry(vec_cache *entries, const char *folder, const char *name, 
     free(seal);
 }
 
-static int least_recent_first(const void *a, const void *b)
-{
-    return COMPARE(((const struct cache_entry *)a)->used_ns,
-                   ((const struct cache_entry *)b)->used_ns);
-}
-
 vec_cache cache_list(void)
 {
     static const char *const kinds[][2] = {{"indexes", "index"}, {"exports", "export"}};
@@ -66,15 +61,14 @@ vec_cache cache_list(void)
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         char *folder = cache_folder(kinds[i][0]);
         vec_text names = {0};
-        struct error ignored;
         if (folder)
-            file_list_all(folder, &names, &ignored);
+            file_list_all(folder, &names, ERROR_IGNORED);
         vec_each (name, &names)
             add_entry(&entries, folder, *name, kinds[i][1]);
         vec_text_free(&names);
         free(folder);
     }
-    vec_sort(&entries, least_recent_first);
+    vec_sort_by(entry, &entries, entry->used_ns);
     return entries;
 }
 
@@ -100,11 +94,10 @@ bool cache_remove(const struct cache_entry *entry, struct error *error)
 
 bool cache_make_room(const char *folder, int64_t bytes)
 {
-    struct error ignored;
     struct statvfs disk;
     int64_t limit = 0;
-    cache_limit(&limit, &ignored);
-    if (bytes > limit || !file_make_folder(folder, 0700, &ignored))
+    cache_limit(&limit, ERROR_IGNORED);
+    if (bytes > limit || !file_make_folder(folder, 0700, ERROR_IGNORED))
         return false;
     vec_cache entries = cache_list();
     int64_t total = bytes;
@@ -114,7 +107,7 @@ bool cache_make_room(const char *folder, int64_t bytes)
         bool is_due = strcmp(entry->kind, "unfinished") != 0
                           ? total > limit
                           : time(NULL) * SECOND_NS - entry->used_ns > ABANDONED_NS;
-        if (is_due && cache_remove(entry, &ignored))
+        if (is_due && cache_remove(entry, ERROR_IGNORED))
             total -= entry->bytes;
     }
     cache_list_free(&entries);

@@ -95,10 +95,9 @@ static bool is_later(struct timespec a, struct timespec b)
 static bool is_sealed(const char *seal, const struct stat *status)
 {
     struct buffer text = {0};
-    struct error ignored;
     struct stat own;
     char *expected = seal_text(status);
-    bool matches = file_read(seal, LONGEST_PATH, &text, &ignored) &&
+    bool matches = file_read(seal, LONGEST_PATH, &text, ERROR_IGNORED) &&
                    !strcmp(buffer_text(&text), expected) && stat(seal, &own) == 0 &&
                    is_later(own.st_ctim, status->st_ctim);
     buffer_free(&text);
@@ -239,15 +238,14 @@ static bool write_file(const char *path, struct header *header, const vec_column
                        const struct progress *progress)
 {
     struct draft draft;
-    struct error ignored;
     size_t front = front_size(columns->count);
-    if (!draft_open(&draft, path, 0600, &ignored))
+    if (!draft_open(&draft, path, 0600, ERROR_IGNORED))
         return false;
     bool written = fseek(draft.stream, (long)front, SEEK_SET) == 0 &&
                    write_columns(draft.stream, columns, &header->columns_checksum, progress);
     header->front_checksum = front_checksum(header);
     written = written && fseek(draft.stream, 0, SEEK_SET) == 0 &&
-              fwrite(header, front, 1, draft.stream) == 1 && draft_commit(&draft, &ignored);
+              fwrite(header, front, 1, draft.stream) == 1 && draft_commit(&draft, ERROR_IGNORED);
     draft_discard(&draft);
     return written;
 }
@@ -269,9 +267,8 @@ void index_write(const struct profile *profile, const struct progress *progress)
     }
 
     char *folder = path ? file_folder(path) : NULL;
-    struct error ignored;
     struct stat status;
-    if (path && cache_remove(&(struct cache_entry){.path = path}, &ignored) &&
+    if (path && cache_remove(&(struct cache_entry){.path = path}, ERROR_IGNORED) &&
         cache_make_room(folder, (int64_t)header->size) &&
         write_file(path, header, &columns, progress) && stat(path, &status) == 0) {
         char *seal = memory_format("%s" SEAL_SUFFIX, path);

@@ -7,6 +7,7 @@
 #include "demo/demo.h"
 
 #include "base/duration.h"
+#include "base/vec.h"
 #include "nsys/nvtx_types.h"
 #include "nsys/writer.h"
 #include "trace/event_class.h"
@@ -127,7 +128,7 @@ struct rank {
 };
 
 struct run_state {
-    VEC(struct writer) writers;
+    VEC(struct writer *) writers;
     VEC(struct rank) ranks;
     unsigned short random[3];
     struct demo demo;
@@ -174,13 +175,6 @@ static void pop_in(struct rank *rank, int64_t domain, const char *name, const ch
 static void pop(struct rank *rank, const char *name)
 {
     pop_in(rank, 0, name, NULL);
-}
-
-static void pop_numbered(struct rank *rank, const char *name, int64_t number)
-{
-    char text[64];
-    snprintf(text, sizeof text, "%s %lld", name, (long long)number);
-    pop(rank, text);
 }
 
 /* A call that returns no sooner than `until_ns`. */
@@ -271,7 +265,7 @@ static void begin_step(struct rank *rank, int64_t step)
         push(rank);
         for (size_t i = 0; i < LENGTH(forward); i++)
             run_block(rank, &forward[i]);
-        pop_numbered(rank, "layer", layer);
+        pop(rank, short_text_of("layer %lld", (long long)layer).text);
     }
     run_block(rank, &head);
     pop(rank, "forward");
@@ -326,7 +320,7 @@ static void end_step(struct rank *rank, int64_t step)
         call(rank, "cudaStreamSynchronize_v3020", rank->compute_ns);
         pop(rank, "loss.item");
     }
-    pop_numbered(rank, "step", step);
+    pop(rank, short_text_of("step %lld", (long long)step).text);
     think(rank, 150 * US);
 }
 
@@ -334,23 +328,21 @@ static void end_step(struct rank *rank, int64_t step)
 static void place_in_job(struct rank *rank)
 {
     int64_t host = rank->number / RANKS_ON_A_HOST;
-    char *name = memory_format("simulated-host-%lld", (long long)host);
-    char *variables = memory_format("RANK=%lld;WORLD_SIZE=%lld", (long long)rank->number,
-                                    (long long)rank->run->demo.ranks);
+    struct short_text name = short_text_of("simulated-host-%lld", (long long)host);
+    struct short_text variables = short_text_of(
+        "RANK=%lld;WORLD_SIZE=%lld", (long long)rank->number, (long long)rank->run->demo.ranks);
     rank->gpu = rank->number % RANKS_ON_A_HOST;
     rank->zero_ns = (rank->number * 53 % 152) * 1000 * US;
     rank->host_ns = (160000 + 30 * rank->gpu) * US;
     writer_row(rank->writer, WRITE_START_TIME, NULL,
                INT64_C(1790000000) * SECOND_NS + rank->zero_ns + (host * 7300 % 19000) * US);
-    writer_add(rank->writer, WRITE_SYSTEM, NULL, 0, "Hostname", name);
-    writer_add(rank->writer, WRITE_SYSTEM, NULL, 0, "DeviceEnvironment", variables);
-    free(variables);
-    free(name);
+    writer_add(rank->writer, WRITE_SYSTEM, NULL, 0, "Hostname", name.text);
+    writer_add(rank->writer, WRITE_SYSTEM, NULL, 0, "DeviceEnvironment", variables.text);
 }
 
 static void begin_rank(struct run_state *run, int64_t number)
 {
-    struct writer *writer = &run->writers.at[run->demo.ranks ? number : 0];
+    struct writer *writer = run->writers.at[run->demo.ranks ? number : 0];
     struct rank *rank = &run->ranks.at[number];
     *rank = (struct rank){.run = run,
                           .writer = writer,
@@ -377,8 +369,8 @@ static void simulate(struct run_state *run, struct progress *progress)
 {
     vec_zeroed(&run->ranks, run->demo.ranks ? (size_t)run->demo.ranks : PAIR);
     vec_each (writer, &run->writers) {
-        writer_add(writer, WRITE_METADATA, NULL, 0, "EXPORT_PRODUCT_NAME", DEMO_PRODUCT_NAME);
-        writer_add(writer, WRITE_METADATA, NULL, 0, "EXPORT_SCHEMA_VERSION", "3.20.2");
+        writer_add(*writer, WRITE_METADATA, NULL, 0, "EXPORT_PRODUCT_NAME", DEMO_PRODUCT_NAME);
+        writer_add(*writer, WRITE_METADATA, NULL, 0, "EXPORT_SCHEMA_VERSION", "3.20.2");
     }
     for (size_t number = 0; number < run->ranks.count; number++)
         begin_rank(run, (int64_t)number);
@@ -395,7 +387,7 @@ static void simulate(struct run_state *run, struct progress *progress)
         progress_advance(progress, 1);
     }
     for (size_t i = 0; i < run->writers.count; i++)
-        writer_row(&run->writers.at[i], WRITE_CAPTURE, NULL,
+        writer_row(run->writers.at[i], WRITE_CAPTURE, NULL,
                    run->ranks.at[i].host_ns - run->ranks.at[i].zero_ns + 2000 * US);
     vec_free(&run->ranks);
 }
@@ -404,11 +396,12 @@ bool demo_write(const char *path, struct demo demo, struct progress *progress, s
 {
     struct run_state run = {.random = {2, demo.is_tuned, 26}, .demo = demo};
     bool written = true;
-    vec_reserve(&run.writers, (size_t)MAX(demo.ranks, 1));
     for (int64_t i = 0; written && i < MAX(demo.ranks, 1); i++) {
         char *own = demo.ranks ? demo_rank_path(path, i) : memory_text(path);
-        written = writer_open(&run.writers.at[i], own, error);
-        run.writers.count += written;
+        struct writer *writer = writer_open(own, error);
+        written = writer != NULL;
+        if (written)
+            vec_push(&run.writers, writer);
         free(own);
     }
     if (written)
@@ -416,7 +409,7 @@ bool demo_write(const char *path, struct demo demo, struct progress *progress, s
     if (progress_cancelled(progress))
         written = error_cancelled(error);
     vec_each (writer, &run.writers)
-        written = writer_close(writer, written, error);
+        written = writer_close(*writer, written, error);
     vec_free(&run.writers);
     return written;
 }

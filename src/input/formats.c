@@ -98,9 +98,8 @@ const struct input_format *input_identify(const char *path, struct error *error)
 static bool sample_if_regular(struct file_sample *sample, const char *path)
 {
     struct stat status;
-    struct error ignored;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           file_sample_take(sample, path, &ignored);
+           file_sample_take(sample, path, ERROR_IGNORED);
 }
 
 /* Unlike input_identify(), this takes a damaged file too. */
@@ -152,8 +151,7 @@ bool input_is_demo(const char *path)
 
 const char *input_describe(const char *path)
 {
-    struct error ignored;
-    const struct input_format *format = input_identify(path, &ignored);
+    const struct input_format *format = input_identify(path, ERROR_IGNORED);
     if (format)
         return !format->holds_profile || format->holds_profile(path) ? format->key : NULL;
     for (size_t i = 0; formats[i]; i++)
@@ -169,9 +167,8 @@ struct identity input_whole_identity(const char *path, const struct identity *ow
     if (!format || !format->side_suffixes)
         return whole;
     struct identity side;
-    struct error ignored;
     char *side_path = file_side_path(path, format->side_suffixes[0]);
-    if (identity_read(&side, side_path, &ignored) && side.size) {
+    if (identity_read(&side, side_path, ERROR_IGNORED) && side.size) {
         char *both = memory_format("%s %s %" PRId64, own->content, side.content, side.modified_ns);
         identity_of_bytes(whole.content, both, strlen(both));
         free(both);
@@ -182,8 +179,7 @@ struct identity input_whole_identity(const char *path, const struct identity *ow
 
 bool input_identify_capture(const char *path, char id[ID_TEXT_SIZE])
 {
-    struct error ignored;
-    const struct input_format *format = input_identify(path, &ignored);
+    const struct input_format *format = input_identify(path, ERROR_IGNORED);
     return format && format->identify_capture && format->identify_capture(path, id);
 }
 

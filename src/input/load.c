@@ -78,8 +78,7 @@ static struct profile *load_file(struct input_file *file, const struct load_opti
     profile = read_enough(file, options, error);
     if (!profile || !refresh_identity(file, error))
         return profile;
-    /* Each of a reader's threads opens the file for itself, so they may have read different ones.
-     */
+    /* Each of a reader's threads opens the path itself, so they may have read different files. */
     if (!identity_has_same_content(&profile->identity, &file->whole)) {
         profile_free(profile);
         error_set(error, ERROR_FAILED, "%s changed while it was being read; try again", file->path);

@@ -7,26 +7,19 @@
 
 enum { ROWS_PER_REPORT = 8192 };
 
-struct feed {
-    struct batch *batch;
-    struct reading *reading;
-    int unreported;
-};
-
 static void take_row(sqlite3_context *call, int count, sqlite3_value **values)
 {
     (void)count;
-    struct feed *feed = sqlite3_user_data(call);
-    struct batch *batch = feed->batch;
+    struct batch *batch = sqlite3_user_data(call);
     batch->table->take(batch, values);
     if (batch->pending.wants_more)
         sqlite3_result_int(call, 1);
-    if (++feed->unreported < ROWS_PER_REPORT)
+    if (++batch->unreported < ROWS_PER_REPORT)
         return;
-    struct reading *reading = feed->reading;
-    progress_advance(reading->progress, feed->unreported);
+    struct reading *reading = batch->reading;
+    progress_advance(reading->progress, batch->unreported);
     reading->kept_rows += batch->kept;
-    batch->kept = feed->unreported = 0;
+    batch->kept = batch->unreported = 0;
     if (progress_cancelled(reading->progress) || reading->kept_rows > reading->most_rows)
         sqlite3_result_error_code(call, SQLITE_INTERRUPT);
 }
@@ -34,60 +27,65 @@ static void take_row(sqlite3_context *call, int count, sqlite3_value **values)
 static void take_more(sqlite3_context *call, int count, sqlite3_value **values)
 {
     (void)count;
-    struct batch *batch = ((struct feed *)sqlite3_user_data(call))->batch;
+    struct batch *batch = sqlite3_user_data(call);
     batch->pending.wants_more = false;
     batch->table->take_more(batch, values);
 }
 
-static bool prepare(const struct database *database, struct feed *feed, sqlite3_stmt **query,
-                    struct error *error)
+static sqlite3_stmt *prepare(struct batch *batch)
 {
-    const struct event_table *table = feed->batch->table;
-    struct buffer sql = {0};
-    buffer_format(&sql, "SELECT 1 FROM \"%s\" NOT INDEXED WHERE %s%s", table->name,
-                  feed->batch->stride ? "_rowid_ BETWEEN ?1 AND ?2 AND " : "",
-                  table->more_columns ? "CASE WHEN take(" : "take(");
-    bool prepared = database_add_columns(database, &sql, table->name, table->columns, error);
-    if (batch_reads_nodes(feed->batch)) {
-        buffer_add(&sql, ", ");
-        prepared =
-            prepared && database_add_columns(database, &sql, table->name, "graphNodeId", error);
+    enum { FLAGS = SQLITE_UTF8 | SQLITE_DIRECTONLY };
+    struct database *database = &batch->database;
+    const struct event_table *table = batch->table;
+    struct buffer call = {0};
+    buffer_add(&call, table->more_columns ? "CASE WHEN take(" : "take(");
+    database_add_columns(database, &call, table->name, table->columns);
+    if (batch_reads_nodes(batch)) {
+        buffer_add(&call, ", ");
+        database_add_columns(database, &call, table->name, "graphNodeId");
     }
     if (table->more_columns) {
-        buffer_add(&sql, ") THEN take_more(");
-        prepared = prepared &&
-                   database_add_columns(database, &sql, table->name, table->more_columns, error);
+        buffer_add(&call, ") THEN take_more(");
+        database_add_columns(database, &call, table->name, table->more_columns);
     }
-    buffer_add(&sql, table->more_columns ? ") END" : ")");
-    sqlite3_create_function(database->connection, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, feed,
-                            take_row, NULL, NULL);
-    sqlite3_create_function(database->connection, "take_more", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                            feed, take_more, NULL, NULL);
-    prepared = prepared &&
-               (sqlite3_prepare_v2(database->connection, sql.at, -1, query, NULL) == SQLITE_OK ||
-                database_failed(database, error));
-    buffer_free(&sql);
-    return prepared;
+    buffer_add(&call, table->more_columns ? ") END" : ")");
+    sqlite3 *connection = database->connection;
+    sqlite3_create_function(connection, "take", -1, FLAGS, batch, take_row, NULL, NULL);
+    sqlite3_create_function(connection, "take_more", -1, FLAGS, batch, take_more, NULL, NULL);
+    sqlite3_stmt *query =
+        database_query(database, "SELECT 1 FROM \"%s\" NOT INDEXED WHERE %s%s", table->name,
+                       batch->stride ? "_rowid_ BETWEEN ?1 AND ?2 AND " : "", call.at);
+    buffer_free(&call);
+    return query;
 }
 
-void batch_read(struct batch *batch, struct reading *reading)
+/* Binds the next few rowids. False at the batch's end, which another thread may bring forward. */
+static bool bind_rowids(struct batch *batch, sqlite3_stmt *query)
 {
-    struct feed feed = {.batch = batch, .reading = reading};
-    struct database database;
+    pthread_mutex_lock(&batch->reading->lock);
+    int64_t first = batch->next_rowid;
+    int64_t last = MIN(first + MAX(batch->stride - 1, 0), batch->last_rowid);
+    batch->next_rowid = last + 1;
+    pthread_mutex_unlock(&batch->reading->lock);
+    if (batch->stride) {
+        sqlite3_bind_int64(query, 1, first);
+        sqlite3_bind_int64(query, 2, last);
+    }
+    return first <= last;
+}
+
+void batch_read(struct batch *batch)
+{
+    struct database *database = &batch->database;
     sqlite3_stmt *query = NULL;
-    bool read = database_open(&database, reading->path, reading->name, &batch->error) &&
-                prepare(&database, &feed, &query, &batch->error);
-    for (int64_t first = 0, last = 0; read && reading_take_rowids(reading, batch, &first, &last);) {
-        if (batch->stride) {
-            sqlite3_bind_int64(query, 1, first);
-            sqlite3_bind_int64(query, 2, last);
-        }
-        read = sqlite3_step(query) == SQLITE_DONE || database_failed(&database, &batch->error);
+    if (database_open(database, batch->reading->path, batch->reading->name, ERROR_IGNORED))
+        query = prepare(batch);
+    while (database->outcome == SQLITE_OK && bind_rowids(batch, query)) {
+        database_note(database, sqlite3_step(query));
         sqlite3_reset(query);
     }
-    batch->failed = !read;
     sqlite3_finalize(query);
-    database_close(&database);
+    database_close(database);
 }
 
 void batches_free(vec_batches *batches)

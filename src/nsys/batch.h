@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "database.h"
+#include "base/bits.h"
 #include "graph_nodes.h"
 #include "trace/builder.h"
 
@@ -41,12 +41,8 @@ struct source_key {
 enum { KERNEL_DEMANGLED, KERNEL_SHORT, KERNEL_SHAPE, KERNEL_VALUES = KERNEL_SHAPE + 10 };
 enum { MEMORY_BYTES, MEMORY_DIRECTION, MEMORY_SOURCE, MEMORY_TARGET, MEMORY_VALUE, MEMORY_VALUES };
 enum { GRAPH_ID, GRAPH_VALUES };
-enum {
-    CALL_NAME,
-    CALL_CLASS,
-    CALL_RESULT,
-    CALL_VALUES
-}; /* the background has a size as the last */
+/* An event of the background has its size as CALL_RESULT. */
+enum { CALL_NAME, CALL_CLASS, CALL_RESULT, CALL_VALUES };
 
 /* An NVTX key is this, then the inline name, and then a NUL and any inline JSON payload. */
 struct nvtx_key {
@@ -63,7 +59,13 @@ struct nvtx_key {
     uint8_t payload_kind;
 };
 
-enum naming_kind { NAMES_DOMAIN, NAMES_CATEGORY, NAMES_THREAD };
+/* The key of a name is one of these, and then what stands beside it. */
+enum naming_kind {
+    NAMES_PROCESS,  /* a process key */
+    NAMES_THREAD,   /* a globalTid */
+    NAMES_DOMAIN,   /* a process key and a domain */
+    NAMES_CATEGORY, /* those two and a category */
+};
 
 /* An NVTX row that names something. */
 struct naming {
@@ -120,6 +122,7 @@ struct batch {
     bool is_large;           /* of the table, so that it is the same however that is split */
     const struct part *part; /* or NULL, for all rows */
     const struct references *references;
+    struct reading *reading;
 
     struct interner class_keys;
     struct interner source_keys;
@@ -130,17 +133,15 @@ struct batch {
     int64_t odd[ODDITIES];
     struct span left_out; /* the extent of the rows that a part turned away */
     int64_t latest_ns;
-    int64_t kept; /* since that was last reported */
+    int64_t kept;   /* rows, since the last report of progress */
+    int unreported; /* rows that were read since then */
 
     /* Rows of a few sources alternate, and this spares most of them a hash. */
     struct {
         struct source_key key;
         uint32_t id_plus_one;
     } recent[16];
-    /*
-     * The event classes of operator ranges, by a cheap hash of their names. Most rows find theirs
-     * here.
-     */
+    /* The classes of operator ranges, by a cheap hash of their names. Most rows hit it. */
     struct known_operator {
         uint32_t id_plus_one;
         uint32_t flags;
@@ -148,8 +149,12 @@ struct batch {
     struct buffer key;
     struct pending pending;
 
-    bool failed;
-    struct error error;
+    struct database database; /* its own connection, which keeps its failure once it is closed */
+
+    /* resolve_classes() renumbers the rows with these, and then frees them. */
+    vec_u32 classes;     /* of each class key */
+    vec_bits missing;    /* the class keys that name a string which is not there */
+    uint32_t first_long; /* where its long lengths begin among the profile's */
 };
 
 typedef VEC(struct batch) vec_batches;
@@ -171,8 +176,4 @@ static inline bool batch_reads_nodes(const struct batch *batch)
 extern const struct event_table event_tables[];
 extern const size_t event_table_count;
 
-/* Reads all event tables, into batches in row order. Refuses what would not fit in memory. */
-bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  const struct references *references, struct part *part,
-                  const struct load_options *options, struct error *error);
 void batches_free(vec_batches *batches);

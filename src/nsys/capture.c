@@ -231,9 +231,9 @@ bool capture_run(const struct capture *capture, const char *nsys, struct capture
                  struct error *error)
 {
     struct run_output output = {.capture = capture};
-    struct error reason;
     bool ran = run_profiler(&output, nsys, outcome, error);
-    bool exported = capture_export(capture, nsys, &output.strays, outcome, ran ? error : &reason);
+    bool exported =
+        capture_export(capture, nsys, &output.strays, outcome, ran ? error : ERROR_IGNORED);
     if (!exported)
         explain_failure(capture, outcome, error);
     buffer_free(&output.line);

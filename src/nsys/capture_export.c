@@ -46,10 +46,9 @@ static char *free_path(const struct capture *capture, const char *part, const ch
 /* Takes over `to`, and returns where the file is afterwards, to be freed. */
 static char *move(const char *from, char *to)
 {
-    struct error ignored;
     if (rename(from, to) == 0)
         return to;
-    if (errno == EXDEV && file_copy(from, to, 0666, &ignored))
+    if (errno == EXDEV && file_copy(from, to, 0666, ERROR_IGNORED))
         unlink(from);
     else
         memory_replace_text(&to, from);
@@ -72,8 +71,7 @@ static bool export_report(const struct salvage *salvage, const char *report)
     bool exported =
         conversion_run(salvage->nsys, report, partial, capture->progress, salvage->error);
     if (exported && rename(partial, capture->export) != 0)
-        exported =
-            error_failed(salvage->error, "cannot write %s: %s", capture->export, strerror(errno));
+        exported = file_failed(salvage->error, "write", capture->export);
     leftovers_remove_path(partial);
     free(partial);
     return exported;

@@ -30,10 +30,9 @@ void capture_list(const char *export, const char *suffix, vec_text *paths)
     char *folder = file_folder(export);
     char *start = capture_path(file_name(export), ".");
     vec_text names = {0};
-    struct error ignored;
     if (exists(export, suffix))
         vec_push(paths, capture_path(export, suffix));
-    file_list_all(folder, &names, &ignored);
+    file_list_all(folder, &names, ERROR_IGNORED);
     vec_each (name, &names) {
         if (!text_starts_with(*name, start))
             continue;
@@ -50,103 +49,80 @@ void capture_list(const char *export, const char *suffix, vec_text *paths)
     free(folder);
 }
 
-/* The first export, report or stream of that name, to be freed; or NULL. */
-static char *find_profile(const char *export)
+/* The checks below return 0, or else the errno that capture_reserve() fails with. */
+static int name_is_taken(struct error *error, const char *path, const char *reason)
 {
-    vec_text paths = {0};
+    error_set(error, ERROR_USAGE, "%s %s; give another -o", path, reason);
+    return EEXIST;
+}
+
+static int check_no_profile(const char *export, struct error *error)
+{
+    static const char reason[] = "is there already, and nsyscope never writes over a profile";
     if (exists(export, ".sqlite"))
-        return memory_text(export);
+        return name_is_taken(error, export, reason);
+    vec_text paths = {0};
     capture_list(export, CAPTURE_REPORT, &paths);
     capture_list(export, CAPTURE_OLD_REPORT, &paths);
     capture_list(export, CAPTURE_STREAM, &paths);
-    char *first = paths.count ? memory_text(paths.at[0]) : NULL;
+    int cause = paths.count ? name_is_taken(error, paths.at[0], reason) : 0;
     vec_text_free(&paths);
-    return first;
+    return cause;
 }
 
 bool capture_name_is_used(const char *export)
 {
-    if (exists(export, CAPTURE_LOG) || exists(export, ".sqlite.nsyscope"))
-        return true;
-    char *profile = find_profile(export);
-    bool is_used = profile != NULL;
-    free(profile);
-    return is_used;
+    return exists(export, CAPTURE_LOG) || exists(export, ".sqlite.nsyscope") ||
+           check_no_profile(export, ERROR_IGNORED) != 0;
 }
 
-static bool name_is_taken(struct error *error, const char *path, const char *reason)
-{
-    error_set(error, ERROR_USAGE, "%s %s; give another -o", path, reason);
-    errno = EEXIST;
-    return false;
-}
-
-static bool check_no_profile(const char *export, struct error *error)
-{
-    char *profile = find_profile(export);
-    if (!profile)
-        return true;
-    name_is_taken(error, profile, "is there already, and nsyscope never writes over a profile");
-    free(profile);
-    errno = EEXIST;
-    return false;
-}
-
-static bool lock_log(int log, const char *path, bool is_new, struct error *error)
+static int lock_log(int log, const char *path, bool is_new, struct error *error)
 {
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     struct stat status;
     if (fstat(log, &status) != 0 || (!is_new && status.st_uid != geteuid()))
         return name_is_taken(error, path, "is the log of somebody else's capture");
     if (fcntl(log, F_SETLK, &whole) == 0)
-        return true;
+        return 0;
     if (errno == EACCES || errno == EAGAIN)
         return name_is_taken(error, path, "is the log of a capture that is still running");
     /* The file system has no locks. */
-    return is_new || name_is_taken(error, path, "may be the log of a capture that is running");
+    return is_new ? 0 : name_is_taken(error, path, "may be the log of a capture that is running");
 }
 
 /* The log holds whatever the program prints, so it is for its owner alone. */
-static int open_log(const char *path, bool must_be_new, struct error *error)
+static int open_log(struct capture *capture, const char *path, bool must_be_new,
+                    struct error *error)
 {
     int flags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
     int log = open(path, flags | O_CREAT | O_EXCL, 0600);
     bool is_new = log >= 0;
     if (!is_new && errno == EEXIST && !must_be_new)
         log = open(path, flags);
-    bool is_ours = log >= 0 && lock_log(log, path, is_new, error);
-    int cause = errno;
-    if (is_ours) {
-        fchmod(log, 0600);
-        return log;
+    if (log < 0) {
+        file_failed(error, "write", path);
+        return errno;
     }
-    if (log >= 0)
+    int cause = lock_log(log, path, is_new, error);
+    if (!cause) {
+        fchmod(log, 0600);
+        /* A capture of that name may have finished since the first look. */
+        cause = check_no_profile(capture->export, error);
+    }
+    if (cause)
         close(log);
-    else
-        error_set(error, ERROR_FAILED, "cannot write %s: %s", path, strerror(cause));
-    errno = cause;
-    return -1;
+    else if (!(capture->log = fdopen(log, "a")))
+        memory_exhausted();
+    return cause;
 }
 
 bool capture_reserve(struct capture *capture, bool must_be_new, struct error *error)
 {
-    if (!check_no_profile(capture->export, error))
-        return false;
     char *path = capture_path(capture->export, CAPTURE_LOG);
-    int log = open_log(path, must_be_new, error);
-    int cause = errno;
+    int cause = check_no_profile(capture->export, error);
+    if (!cause)
+        cause = open_log(capture, path, must_be_new, error);
     free(path);
     errno = cause;
-    if (log < 0)
-        return false;
-    /* A capture of that name may have finished since the first look. */
-    if (!check_no_profile(capture->export, error)) {
-        close(log);
-        errno = EEXIST;
-        return false;
-    }
-    capture->log = fdopen(log, "a");
-    if (!capture->log)
-        memory_exhausted();
-    return true;
+    return !cause;
 }

@@ -20,8 +20,7 @@ static char *cached_path(const char *report, struct identity identity)
 {
     char *cache = cache_folder("exports");
     char *path = NULL;
-    struct error ignored;
-    if (cache && identity_refresh(&identity, report, &ignored))
+    if (cache && identity_refresh(&identity, report, ERROR_IGNORED))
         path = memory_format("%s/%s-%" PRIx64 ".sqlite", cache, identity.content,
                              (uint64_t)identity.modified_ns);
     free(cache);
@@ -50,8 +49,7 @@ static char *find_nsys(const char *report, struct error *error)
 static char *make_scratch_in(const char *folder)
 {
     char *scratch = memory_format("%s/.nsyscope-XXXXXX", folder);
-    struct error ignored;
-    if (!file_make_folder(folder, 0700, &ignored) || !mkdtemp(scratch))
+    if (!file_make_folder(folder, 0700, ERROR_IGNORED) || !mkdtemp(scratch))
         memory_replace_text(&scratch, NULL);
     return scratch;
 }

@@ -4,12 +4,13 @@
  */
 #include "nsys/cut.h"
 
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "batch.h"
 #include "cut_record.h"
+#include "export_draft.h"
 #include "export_file.h"
-#include "nsys/export_draft.h"
 #include "nsys/nvtx_types.h"
 #include "trace/event.h"
 
@@ -25,7 +26,7 @@ enum keeping {
 };
 
 struct safe_table {
-    const char *name; /* or with a *, its start */
+    const char *name; /* a pattern for fnmatch() */
     enum keeping keeping;
     enum event_kind kind;
     const char *texts; /* the columns that may hold text, each between spaces */
@@ -56,19 +57,17 @@ static const struct safe_table safe_tables[] = {
 static const char string_columns[] =
     " demangledName shortName mangledName name nameId textId jsonTextId ";
 
-struct cutting {
+struct cutter {
     struct cut *cut;
     struct database *source;
-    struct export_draft target;
-    struct interner events;
-    vec_u32 ids; /* of each of those */
+    struct database *target;
+    MAP(uint32_t) events; /* the ids of those that are kept, by struct event_key */
     struct span starts;
     int64_t raw_start_ns;
     struct interner strings;
     struct interner actors; /* threads and processes */
     struct graph_nodes nodes;
     vec_bits kept_nodes;
-    vec_text copied;
 };
 
 static bool is_listed(const char *list, const char *name)
@@ -94,12 +93,12 @@ static int64_t key_of_id(uint32_t id)
     return id == NONE ? -1 : (int64_t)id;
 }
 
-static void index_events(struct cutting *cutting)
+static void index_events(struct cutter *cutter)
 {
-    const struct profile *profile = cutting->cut->profile;
+    const struct profile *profile = cutter->cut->profile;
     uint32_t count = (uint32_t)profile->events.item.count;
-    cutting->starts = SPAN_NONE;
-    for (uint32_t id = 0; (id = bits_first(cutting->cut->kept, id, count)) != NONE; id++) {
+    cutter->starts = SPAN_NONE;
+    for (uint32_t id = 0; (id = bits_first(cutter->cut->kept, id, count)) != NONE; id++) {
         struct event event = {profile, id};
         struct span span = slice_span(&profile->events, id);
         const struct stream *stream = event_stream(event);
@@ -113,15 +112,14 @@ static void index_events(struct cutting *cutting)
             key_of_id(profile->processes.at[stream ? stream->process : thread->process].pid),
             key_of_id(stream ? stream->id : thread->tid),
             stream ? stream->ordinal : 0};
-        if (intern(&cutting->events, &key, sizeof key) == cutting->ids.count)
-            vec_push(&cutting->ids, id);
-        cutting->starts = span_union(cutting->starts, (struct span){span.start_ns, span.start_ns});
+        (void)map_at(&cutter->events, &key, sizeof key, id);
+        cutter->starts = span_union(cutter->starts, (struct span){span.start_ns, span.start_ns});
     }
 }
 
 enum { START, END, TID, PID, STREAM, DEVICE, TYPE, ID, NAME, TIME, NODE, ROLES_OF_COLUMNS };
 
-struct copying {
+struct table_copy {
     struct safe_table table;
     sqlite3_stmt *row;
     sqlite3_stmt *insert;
@@ -131,10 +129,9 @@ struct copying {
     struct span span; /* of the row, as it is to be written */
 };
 
-static int64_t number_at(const struct copying *copying, int role, int64_t otherwise)
+static int64_t number_at(const struct table_copy *copy, int role, int64_t otherwise)
 {
-    return copying->at[role] < 0 ? otherwise
-                                 : database_integer(copying->row, copying->at[role], otherwise);
+    return copy->at[role] < 0 ? otherwise : database_integer(copy->row, copy->at[role], otherwise);
 }
 
 static bool has_number(const struct interner *numbers, int64_t number)
@@ -142,73 +139,71 @@ static bool has_number(const struct interner *numbers, int64_t number)
     return intern_find(numbers, &number, sizeof number) != NONE;
 }
 
-static uint32_t node_of_row(const struct cutting *cutting, const struct copying *copying, int owner)
+static uint32_t node_of_row(const struct cutter *cutter, const struct table_copy *copy, int owner)
 {
-    return graph_nodes_find(&cutting->nodes, process_key(number_at(copying, owner, ABSENT)),
-                            number_at(copying, NODE, 0));
+    return graph_nodes_find(&cutter->nodes, process_key(number_at(copy, owner, ABSENT)),
+                            number_at(copy, NODE, 0));
 }
 
-static void keep_node(struct cutting *cutting, uint32_t node)
+static void keep_node(struct cutter *cutter, uint32_t node)
 {
-    for (; node != NONE && !bits_has(cutting->kept_nodes.at, node);
-         node = cutting->nodes.all.at[node].original)
-        bits_set(cutting->kept_nodes.at, node);
+    for (; node != NONE && !bits_has(cutter->kept_nodes.at, node);
+         node = cutter->nodes.all.at[node].original)
+        bits_set(cutter->kept_nodes.at, node);
 }
 
-static bool keeps_event(struct cutting *cutting, struct copying *copying)
+static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
 {
-    bool is_work = kind_is_gpu_work(copying->table.kind);
-    int64_t global = number_at(copying, is_work ? PID : TID, -1);
-    int64_t type = number_at(copying, TYPE, 0);
-    struct span window = cutting->cut->window;
-    struct event_key key = {copying->table.kind,
-                            number_at(copying, START, 0),
-                            number_at(copying, END, INT64_MAX),
+    bool is_work = kind_is_gpu_work(copy->table.kind);
+    int64_t global = number_at(copy, is_work ? PID : TID, -1);
+    int64_t type = number_at(copy, TYPE, 0);
+    struct span window = cutter->cut->window;
+    struct event_key key = {copy->table.kind,
+                            number_at(copy, START, 0),
+                            number_at(copy, END, INT64_MAX),
                             global == -1 ? -1 : global >> ID_BITS & ID_MASK,
-                            is_work        ? number_at(copying, STREAM, -1)
+                            is_work        ? number_at(copy, STREAM, -1)
                             : global == -1 ? -1
                                            : global & ID_MASK,
-                            is_work ? number_at(copying, DEVICE, 0) : 0};
-    copying->span = (struct span){key.start_ns, key.end_ns};
-    if (copying->table.kind == EVENT_RANGE &&
-        (type == TYPE_CATEGORY || type == TYPE_TEXT_CATEGORY || type == TYPE_THREAD_NAME ||
-         type == TYPE_DOMAIN))
+                            is_work ? number_at(copy, DEVICE, 0) : 0};
+    copy->span = (struct span){key.start_ns, key.end_ns};
+    if (copy->table.kind == EVENT_RANGE && (type == TYPE_CATEGORY || type == TYPE_TEXT_CATEGORY ||
+                                            type == TYPE_THREAD_NAME || type == TYPE_DOMAIN))
         return true;
-    uint32_t found = intern_find(&cutting->events, &key, sizeof key);
+    uint32_t found = intern_find(&cutter->events.keys, &key, sizeof key);
     key.end_ns = INT64_MAX;
-    found = found == NONE ? intern_find(&cutting->events, &key, sizeof key) : found;
+    found = found == NONE ? intern_find(&cutter->events.keys, &key, sizeof key) : found;
     /* The loader may have found it on the raw clock. */
-    key.start_ns = number_add(key.start_ns, -cutting->raw_start_ns);
-    found = found == NONE ? intern_find(&cutting->events, &key, sizeof key) : found;
+    key.start_ns = number_add(key.start_ns, -cutter->raw_start_ns);
+    found = found == NONE ? intern_find(&cutter->events.keys, &key, sizeof key) : found;
     if (found == NONE)
         return false;
-    struct event event = {cutting->cut->profile, cutting->ids.at[found]};
+    struct event event = {cutter->cut->profile, cutter->events.at[found]};
     struct span own = slice_span(&event.profile->events, event.id);
     if (event_kind(event) != EVENT_MARK)
-        copying->span = span_touches(own, window) ? span_common(own, window) : own;
-    if (bits_has(cutting->cut->whole, event.id))
-        copying->span.start_ns = own.start_ns;
+        copy->span = span_touches(own, window) ? span_common(own, window) : own;
+    if (bits_has(cutter->cut->whole, event.id))
+        copy->span.start_ns = own.start_ns;
     const int64_t actors[] = {global, global & ~(int64_t)ID_MASK};
     for (size_t i = 0; i < LENGTH(actors); i++)
-        intern(&cutting->actors, &actors[i], sizeof actors[i]);
+        intern(&cutter->actors, &actors[i], sizeof actors[i]);
     if (is_work)
-        keep_node(cutting, node_of_row(cutting, copying, PID));
-    cutting->cut->rows++;
+        keep_node(cutter, node_of_row(cutter, copy, PID));
+    cutter->cut->rows++;
     return true;
 }
 
-static bool keeps_row(struct cutting *cutting, struct copying *copying)
+static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
 {
-    const char *name = copying->at[NAME] < 0 ? "" : database_text(copying->row, copying->at[NAME]);
-    struct span window = span_common(cutting->cut->window, cutting->starts);
-    switch (copying->table.keeping) {
+    const char *name = copy->at[NAME] < 0 ? "" : database_text(copy->row, copy->at[NAME]);
+    struct span window = span_common(cutter->cut->window, cutter->starts);
+    switch (copy->table.keeping) {
     case KEEP_EVENTS:
-        return keeps_event(cutting, copying);
+        return keeps_event(cutter, copy);
     case KEEP_THREADS:
     case KEEP_PROCESSES:
-        return has_number(
-            &cutting->actors,
-            number_at(copying, copying->table.keeping == KEEP_THREADS ? TID : PID, 0));
+        return has_number(&cutter->actors,
+                          number_at(copy, copy->table.keeping == KEEP_THREADS ? TID : PID, 0));
     case KEEP_SETTINGS:
         return is_listed(" EXPORT_PRODUCT_NAME EXPORT_PRODUCT_VERSION EXPORT_SCHEMA_VERSION "
                          "EXPORT_SCHEMA_VERSION_MAJOR "
@@ -216,67 +211,64 @@ static bool keeps_row(struct cutting *cutting, struct copying *copying)
                          "EXPORT_PARAM_TIME_NORMALIZE EXPORT_PARAM_TIME_SHIFT ",
                          name);
     case KEEP_SAMPLES:
-        return number_at(copying, TIME, 0) >= window.start_ns &&
-               number_at(copying, TIME, 0) <= window.end_ns;
+        return number_at(copy, TIME, 0) >= window.start_ns &&
+               number_at(copy, TIME, 0) <= window.end_ns;
     case KEEP_NODES: {
-        uint32_t node = node_of_row(cutting, copying, TID);
-        return node != NONE && bits_has(cutting->kept_nodes.at, node);
+        uint32_t node = node_of_row(cutter, copy, TID);
+        return node != NONE && bits_has(cutter->kept_nodes.at, node);
     }
     case KEEP_STRINGS:
-        return has_number(&cutting->strings, number_at(copying, ID, -1));
+        return has_number(&cutter->strings, number_at(copy, ID, -1));
     default:
         return true;
     }
 }
 
-static void copy_row(struct cutting *cutting, const struct copying *copying)
+static void copy_row(struct cutter *cutter, const struct table_copy *copy)
 {
-    bool is_event = copying->table.keeping == KEEP_EVENTS;
-    for (int i = 0; i < sqlite3_column_count(copying->row); i++) {
-        int type = sqlite3_column_type(copying->row, i);
-        int64_t time_ns = i == copying->at[START] ? copying->span.start_ns : copying->span.end_ns;
-        if (is_event && (i == copying->at[START] || i == copying->at[END]) && time_ns != INT64_MAX)
-            export_draft_note(&cutting->target,
-                              sqlite3_bind_int64(copying->insert, i + 1, time_ns));
-        else if (type == SQLITE_INTEGER || type == SQLITE_FLOAT || copying->takes_text[i])
-            export_draft_note(
-                &cutting->target,
-                sqlite3_bind_value(copying->insert, i + 1, sqlite3_column_value(copying->row, i)));
+    bool is_event = copy->table.keeping == KEEP_EVENTS;
+    for (int i = 0; i < sqlite3_column_count(copy->row); i++) {
+        int type = sqlite3_column_type(copy->row, i);
+        int64_t time_ns = i == copy->at[START] ? copy->span.start_ns : copy->span.end_ns;
+        int outcome = SQLITE_OK;
+        if (is_event && (i == copy->at[START] || i == copy->at[END]) && time_ns != INT64_MAX)
+            outcome = sqlite3_bind_int64(copy->insert, i + 1, time_ns);
+        else if (type == SQLITE_INTEGER || type == SQLITE_FLOAT || copy->takes_text[i])
+            outcome = sqlite3_bind_value(copy->insert, i + 1, sqlite3_column_value(copy->row, i));
         else
-            export_draft_note(&cutting->target, sqlite3_bind_null(copying->insert, i + 1));
-        int64_t string = type == SQLITE_INTEGER && copying->names_string[i]
-                             ? sqlite3_column_int64(copying->row, i)
+            outcome = sqlite3_bind_null(copy->insert, i + 1);
+        database_note(cutter->target, outcome);
+        int64_t string = type == SQLITE_INTEGER && copy->names_string[i]
+                             ? sqlite3_column_int64(copy->row, i)
                              : -1;
         if (string >= 0)
-            intern(&cutting->strings, &string, sizeof string);
+            intern(&cutter->strings, &string, sizeof string);
     }
-    export_draft_note(&cutting->target, sqlite3_step(copying->insert));
-    sqlite3_reset(copying->insert);
+    database_note(cutter->target, sqlite3_step(copy->insert));
+    sqlite3_reset(copy->insert);
 }
 
-static void declare(struct cutting *cutting, struct copying *copying, const char *name)
+static void declare(struct cutter *cutter, struct table_copy *copy, const char *name)
 {
     static const char *const roles[] = {"start",    "end",       "globalTid",  "globalPid",
                                         "streamId", "deviceId",  "eventType",  "id",
                                         "name",     "timestamp", "graphNodeId"};
-    int count = sqlite3_column_count(copying->row);
+    int count = sqlite3_column_count(copy->row);
     sqlite3_str *create = sqlite3_str_new(NULL);
     sqlite3_str *insert = sqlite3_str_new(NULL);
-    copying->takes_text = memory_zeroed((size_t)count, sizeof(bool));
-    copying->names_string = memory_zeroed((size_t)count, sizeof(bool));
-    memset(copying->at, -1, sizeof copying->at);
-    sqlite3_str_appendf(create, "CREATE TABLE \"%w\" (", name);
-    sqlite3_str_appendf(insert, "INSERT OR IGNORE INTO \"%w\" VALUES (", name);
+    copy->takes_text = memory_zeroed((size_t)count, sizeof(bool));
+    copy->names_string = memory_zeroed((size_t)count, sizeof(bool));
+    memset(copy->at, -1, sizeof copy->at);
     for (int i = 0; i < count; i++) {
-        const char *column = sqlite3_column_name(copying->row, i);
-        const char *declared = sqlite3_column_decltype(copying->row, i);
-        bool is_key = copying->table.keeping == KEEP_STRINGS && !strcmp(column, "id");
+        const char *column = sqlite3_column_name(copy->row, i);
+        const char *declared = sqlite3_column_decltype(copy->row, i);
+        bool is_key = copy->table.keeping == KEEP_STRINGS && !strcmp(column, "id");
         for (size_t role = 0; role < LENGTH(roles); role++)
-            copying->at[role] = strcasecmp(column, roles[role]) ? copying->at[role] : i;
-        copying->takes_text[i] = is_listed(copying->table.texts, column);
-        copying->names_string[i] =
-            (copying->table.keeping == KEEP_EVENTS || copying->table.keeping == KEEP_THREADS ||
-             copying->table.keeping == KEEP_NODES) &&
+            copy->at[role] = strcasecmp(column, roles[role]) ? copy->at[role] : i;
+        copy->takes_text[i] = is_listed(copy->table.texts, column);
+        copy->names_string[i] =
+            (copy->table.keeping == KEEP_EVENTS || copy->table.keeping == KEEP_THREADS ||
+             copy->table.keeping == KEEP_NODES) &&
             is_listed(string_columns, column);
         sqlite3_str_appendf(create, "%s\"%w\" %s%s", i ? ", " : "", column,
                             declared && is_listed(" INTEGER TEXT REAL BLOB ", declared) ? declared
@@ -284,119 +276,104 @@ static void declare(struct cutting *cutting, struct copying *copying, const char
                             is_key ? " PRIMARY KEY" : "");
         sqlite3_str_appendall(insert, i ? ", ?" : "?");
     }
-    sqlite3_str_appendall(create, ")");
-    sqlite3_str_appendall(insert, ")");
-    export_draft_run(&cutting->target, sqlite3_str_value(create));
-    export_draft_note(&cutting->target,
-                      sqlite3_prepare_v2(cutting->target.connection, sqlite3_str_value(insert), -1,
-                                         &copying->insert, NULL));
-    sqlite3_free(sqlite3_str_finish(create));
-    sqlite3_free(sqlite3_str_finish(insert));
+    database_run(cutter->target, "CREATE TABLE \"%w\" (%z)", name, sqlite3_str_finish(create));
+    copy->insert = database_query(cutter->target, "INSERT OR IGNORE INTO \"%w\" VALUES (%z)", name,
+                                  sqlite3_str_finish(insert));
 }
 
-static bool copy_table(struct cutting *cutting, struct safe_table table, const char *name,
-                       struct error *error)
+static void copy_table(struct cutter *cutter, struct safe_table table, const char *name)
 {
-    struct copying copying = {.table = table};
     /* Most rows are spared a look. Not ranges: some lie on another clock, or name domains. */
     bool is_narrowed = table.keeping == KEEP_EVENTS && table.kind != EVENT_RANGE &&
-                       database_has_column(cutting->source, name, "start");
-    char *query = sqlite3_mprintf(
-        is_narrowed ? "SELECT * FROM \"%w\" WHERE start BETWEEN %lld AND %lld"
-                    : "SELECT * FROM \"%w\"",
-        name, (long long)cutting->starts.start_ns, (long long)cutting->starts.end_ns);
-    int step = sqlite3_prepare_v2(cutting->source->connection, query, -1, &copying.row, NULL);
-    if (step == SQLITE_OK) {
-        declare(cutting, &copying, name);
-        while (cutting->target.outcome == SQLITE_OK &&
-               (step = sqlite3_step(copying.row)) == SQLITE_ROW)
-            if (keeps_row(cutting, &copying))
-                copy_row(cutting, &copying);
+                       database_has_column(cutter->source, name, "start");
+    struct table_copy copy = {.table = table};
+    copy.row =
+        database_query(cutter->source,
+                       is_narrowed ? "SELECT * FROM \"%w\" WHERE start BETWEEN %lld AND %lld"
+                                   : "SELECT * FROM \"%w\"",
+                       name, (long long)cutter->starts.start_ns, (long long)cutter->starts.end_ns);
+    if (!copy.row)
+        return;
+    declare(cutter, &copy, name);
+    while (database_step(cutter->source, copy.row)) {
+        if (cutter->target->outcome != SQLITE_OK) {
+            sqlite3_finalize(copy.row);
+            break;
+        }
+        if (keeps_row(cutter, &copy))
+            copy_row(cutter, &copy);
     }
-    bool copied = step == SQLITE_DONE || cutting->target.outcome != SQLITE_OK ||
-                  database_failed(cutting->source, error);
-    vec_push(&cutting->copied, memory_text(name));
-    sqlite3_finalize(copying.row);
-    sqlite3_finalize(copying.insert);
-    sqlite3_free(query);
-    free(copying.takes_text);
-    free(copying.names_string);
-    return copied;
+    sqlite3_finalize(copy.insert);
+    free(copy.takes_text);
+    free(copy.names_string);
 }
 
-static void take_raw_start(void *cutting, sqlite3_stmt *row)
+static bool is_left_out(const char *name)
 {
-    ((struct cutting *)cutting)->raw_start_ns =
-        CLAMP(database_integer(row, 0, 0), 0, TIME_LIMIT_NS);
+    for (size_t i = 0; i < event_table_count; i++)
+        if (!strcasecmp(event_tables[i].name, name))
+            return false;
+    for (size_t i = 0; i < LENGTH(safe_tables); i++)
+        if (!fnmatch(safe_tables[i].name, name, 0))
+            return false;
+    return !cut_record_has_table(name);
 }
 
-static bool copy_tables(struct cutting *cutting, const struct schema *schema, struct error *error)
+static void copy_tables(struct cutter *cutter, const struct schema *schema)
 {
-    bool copied = database_each_row(cutting->source, "ANALYSIS_DETAILS", "startTime",
-                                    take_raw_start, cutting, error);
-    for (size_t i = 0; copied && i < event_table_count; i++) {
+    sqlite3_stmt *row = database_select(cutter->source, "ANALYSIS_DETAILS", "startTime");
+    while (database_step(cutter->source, row))
+        cutter->raw_start_ns = CLAMP(database_integer(row, 0, 0), 0, TIME_LIMIT_NS);
+    index_events(cutter);
+    graph_nodes_read(&cutter->nodes, cutter->source);
+    bits_init(&cutter->kept_nodes, cutter->nodes.all.count);
+
+    for (size_t i = 0; i < event_table_count; i++) {
         const struct event_table *own = &event_tables[i];
-        if (database_has_table(cutting->source, own->name))
-            copied = copy_table(
-                cutting,
-                (struct safe_table){own->name, KEEP_EVENTS, own->kind,
-                                    own->kind == EVENT_RANGE ? " text jsonText binaryData " : ""},
-                own->name, error);
+        const char *texts = own->kind == EVENT_RANGE ? " text jsonText binaryData " : "";
+        if (database_has_table(cutter->source, own->name))
+            copy_table(cutter, (struct safe_table){own->name, KEEP_EVENTS, own->kind, texts},
+                       own->name);
     }
-    for (const struct safe_table *safe = safe_tables; safe < safe_tables + LENGTH(safe_tables);
-         safe++)
+    for (size_t i = 0; i < LENGTH(safe_tables); i++)
         vec_each (table, &schema->tables)
-            if (copied && !strncmp(table->name, safe->name,
-                                   strcspn(safe->name, "*") + !strchr(safe->name, '*')))
-                copied = copy_table(cutting, *safe, table->name, error);
-    vec_each (table, &schema->tables) {
-        bool is_copied = cut_record_has_table(table->name);
-        vec_each (name, &cutting->copied)
-            is_copied = is_copied || !strcasecmp(*name, table->name);
-        if (!is_copied)
-            vec_push(&cutting->cut->left_out, memory_text(table->name));
-    }
-    return copied;
+            if (!fnmatch(safe_tables[i].name, table->name, 0))
+                copy_table(cutter, safe_tables[i], table->name);
+    vec_each (table, &schema->tables)
+        if (is_left_out(table->name))
+            vec_push(&cutter->cut->left_out, memory_text(table->name));
 }
 
-/*
- * The cuts of a job keep their ranks. Without the job's size, they miss no rank that was left out.
- */
-static void add_rank(struct cutting *cutting)
+static bool fill(struct export_draft *draft, struct cut *cut, struct export_file *file,
+                 struct error *error)
 {
-    struct launched launched = cutting->cut->profile->facts.launched;
-    memset(launched.sizes, 0, sizeof launched.sizes);
-    export_draft_add_launched(&cutting->target, &launched);
-}
-
-static bool fill(struct cutting *cutting, struct export_file *file, struct error *error)
-{
-    struct schema schema = {0};
-    index_events(cutting);
-    if (!graph_nodes_read(&cutting->nodes, cutting->source, error))
+    struct cutter cutter = {.cut = cut, .source = &file->database, .target = &draft->database};
+    struct schema schema;
+    if (!schema_read(&schema, file, false, error))
         return false;
-    bits_init(&cutting->kept_nodes, cutting->nodes.all.count);
-    bool filled = schema_read(&schema, file, false, error) && copy_tables(cutting, &schema, error);
-    add_rank(cutting);
-    cut_record_write(&cutting->target, cutting->cut);
+    copy_tables(&cutter, &schema);
+    /* A cut keeps its rank but not the job's size, so that no rank that was left out is missed. */
+    struct launched launched = cut->profile->facts.launched;
+    memset(launched.sizes, 0, sizeof launched.sizes);
+    export_draft_add_launched(draft, &launched);
+    cut_record_write(&draft->database, cut);
+
     schema_free(&schema);
-    return filled;
+    map_free(&cutter.events);
+    intern_free(&cutter.strings);
+    intern_free(&cutter.actors);
+    map_free(&cutter.nodes.all);
+    vec_free(&cutter.kept_nodes);
+    return database_check(&file->database, error);
 }
 
 bool cut_write(struct cut *cut, const char *path, const struct load_options *options,
                struct error *error)
 {
     struct export_file *file = export_open(cut->profile->path, options, error);
-    struct cutting cutting = {.cut = cut, .source = file ? &file->database : NULL};
-    bool written = file && export_draft_open(&cutting.target, path, 0666, error) &&
-                   export_draft_close(&cutting.target, fill(&cutting, file, error), error);
+    struct export_draft draft;
+    bool written = file && export_draft_open(&draft, path, 0666, error) &&
+                   export_draft_close(&draft, fill(&draft, cut, file, error), error);
     export_close(file);
-    intern_free(&cutting.events);
-    intern_free(&cutting.strings);
-    intern_free(&cutting.actors);
-    graph_nodes_free(&cutting.nodes);
-    vec_free(&cutting.kept_nodes);
-    vec_free(&cutting.ids);
-    vec_text_free(&cutting.copied);
     return written;
 }

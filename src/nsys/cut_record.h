@@ -1,8 +1,8 @@
 /* The tables that a cut has beside nsys's: what its events alone would not tell. */
 #pragma once
 
+#include "database.h"
 #include "nsys/cut.h"
-#include "nsys/export_draft.h"
 
 bool cut_record_has_table(const char *name);
-void cut_record_write(struct export_draft *draft, const struct cut *cut);
+void cut_record_write(struct database *target, const struct cut *cut);

@@ -50,12 +50,11 @@ bool database_open(struct database *database, const char *path, const char *name
 
     *database = (struct database){.name = name};
     char *uri = read_only_uri(path);
-    int outcome =
-        sqlite3_open_v2(uri, &database->connection,
-                        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    database_note(database, sqlite3_open_v2(uri, &database->connection, flags, NULL));
     free(uri);
-    if (outcome != SQLITE_OK)
-        return database_failed(database, error);
+    if (!database_check(database, error))
+        return false;
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     database_distrust(database);
@@ -63,11 +62,9 @@ bool database_open(struct database *database, const char *path, const char *name
      * In the exclusive mode, the index of a WAL is kept in memory and not in a file.
      * Each page is read once, so a page cache that fits the processor's is the quickest.
      */
-    return sqlite3_exec(database->connection,
-                        "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = 16;"
-                        " SELECT count(*) FROM sqlite_master",
-                        NULL, NULL, NULL) == SQLITE_OK ||
-           database_failed(database, error);
+    database_run(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = 16;"
+                           " SELECT count(*) FROM sqlite_master");
+    return database_check(database, error);
 }
 
 void database_distrust(const struct database *database)
@@ -104,18 +101,60 @@ bool database_failed(const struct database *database, struct error *error)
     return error_hint(error, "copy it again, or export it again: nsys export --type sqlite REPORT");
 }
 
-bool database_query(const struct database *database, const char *sql, row_taker *take,
-                    void *context, struct error *error)
+void database_note(struct database *database, int outcome)
 {
-    sqlite3_stmt *query = NULL;
-    int outcome = sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL);
-    while (query && (outcome = sqlite3_step(query)) == SQLITE_ROW)
-        take(context, query);
-    bool read = outcome == SQLITE_DONE || database_failed(database, error);
-    sqlite3_finalize(query);
-    return read;
+    if (outcome == SQLITE_OK || outcome == SQLITE_DONE || database->outcome != SQLITE_OK)
+        return;
+    database->outcome = outcome;
+    database_failed(database, &database->failure);
 }
 
+bool database_check(const struct database *database, struct error *error)
+{
+    if (database->outcome != SQLITE_OK)
+        *error = database->failure;
+    return database->outcome == SQLITE_OK;
+}
+
+void database_run(struct database *database, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    if (!sql)
+        memory_exhausted();
+    if (database->outcome == SQLITE_OK)
+        database_note(database, sqlite3_exec(database->connection, sql, NULL, NULL, NULL));
+    sqlite3_free(sql);
+}
+
+sqlite3_stmt *database_query(struct database *database, const char *format, ...)
+{
+    sqlite3_stmt *query = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    if (!sql)
+        memory_exhausted();
+    if (database->outcome == SQLITE_OK)
+        database_note(database, sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL));
+    sqlite3_free(sql);
+    return query;
+}
+
+bool database_step(struct database *database, sqlite3_stmt *query)
+{
+    int outcome = query && database->outcome == SQLITE_OK ? sqlite3_step(query) : SQLITE_DONE;
+    if (outcome == SQLITE_ROW)
+        return true;
+    database_note(database, outcome);
+    sqlite3_finalize(query);
+    return false;
+}
+
+/* A question that SQLite cannot answer has the answer no, and is not a failure. */
 static bool finds_row(const struct database *database, const char *sql, const char *first,
                       const char *second)
 {
@@ -152,19 +191,15 @@ bool database_has_free_pages(const struct database *database)
                      NULL);
 }
 
-static void take_count(void *count, sqlite3_stmt *row)
+int64_t database_count_rows(struct database *database, const char *table)
 {
-    *(int64_t *)count = sqlite3_column_int64(row, 0);
-}
-
-bool database_count_rows(const struct database *database, const char *table, int64_t *count,
-                         struct error *error)
-{
-    char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table);
-    bool counted = !database_has_table(database, table) ||
-                   database_query(database, sql, take_count, count, error);
-    sqlite3_free(sql);
-    return counted;
+    int64_t count = 0;
+    if (!database_has_table(database, table))
+        return 0;
+    sqlite3_stmt *row = database_query(database, "SELECT count(*) FROM \"%w\"", table);
+    while (database_step(database, row))
+        count = sqlite3_column_int64(row, 0);
+    return count;
 }
 
 bool database_has_column(const struct database *database, const char *table, const char *column)
@@ -174,27 +209,25 @@ bool database_has_column(const struct database *database, const char *table, con
                      table, column);
 }
 
-bool database_check_export(const struct database *database, struct error *error)
+bool database_check_export(struct database *database, struct error *error)
 {
     static const char *const signs[] = {"StringIds",        "NVTX_EVENTS",      "META_DATA_EXPORT",
                                         "EXPORT_META_DATA", "ANALYSIS_DETAILS", "TARGET_INFO_GPU"};
     enum { MOST_LISTED = 6 };
-    sqlite3_stmt *tables = NULL;
-    sqlite3_prepare_v2(database->connection, "SELECT name FROM sqlite_master WHERE type = 'table'",
-                       -1, &tables, NULL);
+    sqlite3_stmt *tables =
+        database_query(database, "SELECT name FROM sqlite_master WHERE type = 'table'");
     struct buffer names = {0};
     bool is_export = false;
-    for (int count = 0; !is_export && sqlite3_step(tables) == SQLITE_ROW; count++) {
+    for (int count = 0; database_step(database, tables); count++) {
         const char *name = database_text(tables, 0);
-        is_export = !strncasecmp(name, "CUPTI_ACTIVITY_KIND_", strlen("CUPTI_ACTIVITY_KIND_"));
+        is_export |= !strncasecmp(name, "CUPTI_ACTIVITY_KIND_", strlen("CUPTI_ACTIVITY_KIND_"));
         for (size_t i = 0; i < LENGTH(signs); i++)
-            is_export = is_export || !strcasecmp(name, signs[i]);
+            is_export |= !strcasecmp(name, signs[i]);
         if (count <= MOST_LISTED) {
             buffer_separate(&names, ", ");
             buffer_format(&names, "%.60s", count < MOST_LISTED ? name : "...");
         }
     }
-    sqlite3_finalize(tables);
     if (!is_export) {
         error_set(error, ERROR_FAILED, "%s is a SQLite database, but not an Nsight Systems export",
                   database->name);
@@ -205,13 +238,12 @@ bool database_check_export(const struct database *database, struct error *error)
     return is_export;
 }
 
-bool database_add_columns(const struct database *database, struct buffer *sql, const char *table,
-                          const char *columns, struct error *error)
+void database_add_columns(struct database *database, struct buffer *sql, const char *table,
+                          const char *columns)
 {
     char *list = memory_text(columns);
     char *rest = list;
-    bool complete = true;
-    for (char *column = NULL; complete && (column = strsep(&rest, " "));) {
+    for (char *column = NULL; database->outcome == SQLITE_OK && (column = strsep(&rest, " "));) {
         bool required = strchr(column, '!') != NULL;
         const char *wanted = column;
         const char *found = NULL;
@@ -223,12 +255,14 @@ bool database_add_columns(const struct database *database, struct buffer *sql, c
             buffer_format(sql, "\"%s\"", found);
         else
             buffer_add(sql, "NULL");
-        if (!found && required)
-            complete = error_failed(error, "%s cannot be read: its table %s has no column '%s'",
-                                    database->name, table, wanted);
+        if (!found && required) {
+            database->outcome = SQLITE_ERROR;
+            error_set(&database->failure, ERROR_FAILED,
+                      "%s cannot be read: its table %s has no column '%s'", database->name, table,
+                      wanted);
+        }
     }
     free(list);
-    return complete;
 }
 
 static int is_cancelled(void *progress)
@@ -241,25 +275,15 @@ void database_watch(const struct database *database, struct progress *progress)
     sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, is_cancelled, progress);
 }
 
-bool database_each_row(const struct database *database, const char *table, const char *columns,
-                       row_taker *take, void *context, struct error *error)
+sqlite3_stmt *database_select(struct database *database, const char *table, const char *columns)
 {
-    return database_each_row_where(database, table, columns, "1", take, context, error);
-}
-
-bool database_each_row_where(const struct database *database, const char *table,
-                             const char *columns, const char *condition, row_taker *take,
-                             void *context, struct error *error)
-{
-    if (!database_has_table(database, table))
-        return true;
-    struct buffer sql = {0};
-    buffer_add(&sql, "SELECT ");
-    bool read = database_add_columns(database, &sql, table, columns, error);
-    buffer_format(&sql, " FROM \"%s\" WHERE %s", table, condition);
-    read = read && database_query(database, sql.at, take, context, error);
-    buffer_free(&sql);
-    return read;
+    if (database->outcome != SQLITE_OK || !database_has_table(database, table))
+        return NULL;
+    struct buffer list = {0};
+    database_add_columns(database, &list, table, columns);
+    sqlite3_stmt *query = database_query(database, "SELECT %s FROM \"%w\"", list.at, table);
+    buffer_free(&list);
+    return query;
 }
 
 const char *database_text(sqlite3_stmt *row, int column)

@@ -1,4 +1,7 @@
-/* A read-only connection to an export, which is not trusted to have any table or column. */
+/*
+ * A connection to an export, which is not trusted to have any table or column. The first failure
+ * sticks: later statements do nothing and have no rows, and database_check() reports it.
+ */
 #pragma once
 
 #include <sqlite3.h>
@@ -12,13 +15,15 @@ enum { STEPS_BETWEEN_LOOKS = 1000 }; /* of SQLite, at whether to stop */
 struct database {
     sqlite3 *connection;
     const char *name; /* for messages */
+    int outcome;      /* of the first call into SQLite that failed; else SQLITE_OK */
+    struct error failure;
 };
 
 #define WAL_SUFFIX "-wal"
 
 /*
- * Sees the changes that a writer has committed to a WAL. Close it whether or not this succeeds.
- * One thread at a time may use it.
+ * Opens a file read-only, with the changes that a writer has committed to a WAL. Close it whether
+ * or not this succeeds. One thread at a time may use it.
  */
 bool database_open(struct database *database, const char *path, const char *name,
                    struct error *error);
@@ -28,7 +33,7 @@ void database_close(struct database *database);
 void database_distrust(const struct database *database);
 
 /* Fails, with what the database holds instead, unless it has some of an export's tables. */
-bool database_check_export(const struct database *database, struct error *error);
+bool database_check_export(struct database *database, struct error *error);
 
 /* Stored tables only: a view or a virtual table would run the file's own code. */
 bool database_has_table(const struct database *database, const char *table);
@@ -37,30 +42,29 @@ bool database_has_column(const struct database *database, const char *table, con
 
 bool database_has_free_pages(const struct database *database);
 
-/* Leaves `*count` as it is for a table that is not there. */
-bool database_count_rows(const struct database *database, const char *table, int64_t *count,
-                         struct error *error);
+/* A table that is not there has no rows. */
+int64_t database_count_rows(struct database *database, const char *table);
 
-typedef void row_taker(void *context, sqlite3_stmt *row);
-
-bool database_query(const struct database *database, const char *sql, row_taker *take,
-                    void *context, struct error *error);
+/* These two take the format of sqlite3_mprintf(). The query is NULL after a failure. */
+void database_run(struct database *database, const char *format, ...);
+sqlite3_stmt *database_query(struct database *database, const char *format, ...);
 
 /*
  * Adds the space-separated `columns` as a select list, with NULL for those that the table lacks.
- * "a|b" is a, or else b. Fails where one that ends in "!" is missing.
+ * "a|b" is a, or else b. The database fails where one that ends in "!" is missing.
  */
-bool database_add_columns(const struct database *database, struct buffer *sql, const char *table,
-                          const char *columns, struct error *error);
+void database_add_columns(struct database *database, struct buffer *sql, const char *table,
+                          const char *columns);
 
-/* Calls `take` with each row of a small table. A table that is not there has no rows. */
-bool database_each_row(const struct database *database, const char *table, const char *columns,
-                       row_taker *take, void *context, struct error *error);
+/* A query for such columns of all rows. NULL where the table is not there. */
+sqlite3_stmt *database_select(struct database *database, const char *table, const char *columns);
 
-/* The same for the rows that meet a condition in SQL. */
-bool database_each_row_where(const struct database *database, const char *table,
-                             const char *columns, const char *condition, row_taker *take,
-                             void *context, struct error *error);
+/* Moves a query, which may be NULL, to its next row. Where there is none, it frees the query. */
+bool database_step(struct database *database, sqlite3_stmt *query);
+
+/* Takes what a call into SQLite returned. */
+void database_note(struct database *database, int outcome);
+bool database_check(const struct database *database, struct error *error);
 
 /* From now on, cancelling `progress` stops a query. */
 void database_watch(const struct database *database, struct progress *progress);

@@ -1,9 +1,4 @@
-#include "nsys/export_draft.h"
-
-void export_draft_run(struct export_draft *draft, const char *sql)
-{
-    export_draft_note(draft, sqlite3_exec(draft->connection, sql, NULL, NULL, NULL));
-}
+#include "export_draft.h"
 
 bool export_draft_open(struct export_draft *draft, const char *path, mode_t mode,
                        struct error *error)
@@ -16,13 +11,14 @@ bool export_draft_open(struct export_draft *draft, const char *path, mode_t mode
         draft_discard(&draft->file);
         return error_failed(error, "cannot write %s: an export must be a regular file", path);
     }
+    draft->database.name = draft->file.path;
     char *name = memory_format("%s%s", *temporary == '/' ? "" : "./", temporary);
     /* Nobody else knows the file, and Lustre may have no locks to give. */
-    export_draft_note(
-        draft, sqlite3_open_v2(name, &draft->connection, SQLITE_OPEN_READWRITE, "unix-none"));
+    database_note(&draft->database, sqlite3_open_v2(name, &draft->database.connection,
+                                                    SQLITE_OPEN_READWRITE, "unix-none"));
     free(name);
-    export_draft_run(draft, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;"
-                            " PRAGMA synchronous = OFF; BEGIN");
+    database_run(&draft->database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;"
+                                   " PRAGMA synchronous = OFF; BEGIN");
     return true;
 }
 
@@ -35,26 +31,25 @@ void export_draft_add_launched(struct export_draft *draft, const struct launched
         if (launched->sizes[i])
             buffer_format(&list, "%s=%u;", launchers[i].size, launched->sizes[i]);
     }
-    char *sql = memory_format(
-        "CREATE TABLE IF NOT EXISTS TARGET_INFO_SYSTEM_ENV (name TEXT, value TEXT);"
-        "DELETE FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'DeviceEnvironment';"
-        "INSERT INTO TARGET_INFO_SYSTEM_ENV (name, value) VALUES ('DeviceEnvironment', '%s')",
-        buffer_text(&list));
     if (list.count)
-        export_draft_run(draft, sql);
-    free(sql);
+        database_run(
+            &draft->database,
+            "CREATE TABLE IF NOT EXISTS TARGET_INFO_SYSTEM_ENV (name TEXT, value TEXT);"
+            "DELETE FROM TARGET_INFO_SYSTEM_ENV WHERE name = 'DeviceEnvironment';"
+            "INSERT INTO TARGET_INFO_SYSTEM_ENV (name, value) VALUES ('DeviceEnvironment', '%s')",
+            list.at);
     buffer_free(&list);
 }
 
 bool export_draft_close(struct export_draft *draft, bool keep, struct error *error)
 {
-    export_draft_run(draft, "COMMIT");
-    sqlite3_close(draft->connection);
-    if (keep && draft->outcome == SQLITE_OK)
+    database_run(&draft->database, "COMMIT");
+    database_close(&draft->database);
+    if (keep && draft->database.outcome == SQLITE_OK)
         return draft_commit(&draft->file, error);
     if (keep)
         error_set(error, ERROR_FAILED, "cannot write %s: %s", draft->file.path,
-                  sqlite3_errstr(draft->outcome));
+                  sqlite3_errstr(draft->database.outcome));
     draft_discard(&draft->file);
     return false;
 }

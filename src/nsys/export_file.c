@@ -8,9 +8,7 @@ struct export_file *export_open(const char *path, const struct load_options *opt
                                 struct error *error)
 {
     struct export_file *file = memory_zeroed(1, sizeof *file);
-    file->progress = options->progress;
-    file->query_seconds = options->query_seconds;
-    file->withholds_secrets = options->withholds_secrets;
+    file->options = *options;
     if ((format_accepts(&nsys_report_format, path) &&
          !conversion_get(&file->conversion, path, &(struct identity){0}, options, error)) ||
         !database_open(&file->database, file->conversion.export ? file->conversion.export : path,
@@ -19,8 +17,7 @@ struct export_file *export_open(const char *path, const struct load_options *opt
         export_close(file);
         return NULL;
     }
-    sqlite3_exec(file->database.connection, "PRAGMA cache_size = -65536; PRAGMA query_only = ON",
-                 NULL, NULL, NULL);
+    database_run(&file->database, "PRAGMA cache_size = -65536; PRAGMA query_only = ON");
     sqlite3_limit(file->database.connection, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_limit(file->database.connection, SQLITE_LIMIT_LENGTH, LARGEST_VALUE);
     database_watch(&file->database, options->progress);
@@ -37,22 +34,20 @@ void export_close(struct export_file *file)
     free(file);
 }
 
-static void take_diagnostic(void *context, sqlite3_stmt *row)
-{
-    enum { SEVERITY_WARNING = 2, SEVERITY_ERROR = 3, MOST_DIAGNOSTICS = 50 };
-    vec_diagnostics *diagnostics = context;
-    int64_t severity = database_integer(row, 0, 0);
-    bool is_new = (severity == SEVERITY_WARNING || severity == SEVERITY_ERROR) &&
-                  diagnostics->count < MOST_DIAGNOSTICS;
-    vec_each (known, diagnostics)
-        is_new = is_new && strcmp(known->text, database_text(row, 1)) != 0;
-    if (is_new)
-        vec_push(diagnostics, (struct diagnostic){severity == SEVERITY_ERROR,
-                                                  memory_text(database_text(row, 1))});
-}
-
 bool export_diagnostics(struct export_file *file, vec_diagnostics *diagnostics, struct error *error)
 {
-    return database_each_row(&file->database, "DIAGNOSTIC_EVENT", "severity text", take_diagnostic,
-                             diagnostics, error);
+    enum { SEVERITY_WARNING = 2, SEVERITY_ERROR = 3, MOST_DIAGNOSTICS = 50 };
+    sqlite3_stmt *row = database_select(&file->database, "DIAGNOSTIC_EVENT", "severity text");
+    while (database_step(&file->database, row)) {
+        int64_t severity = database_integer(row, 0, 0);
+        const char *text = database_text(row, 1);
+        bool is_new = (severity == SEVERITY_WARNING || severity == SEVERITY_ERROR) &&
+                      diagnostics->count < MOST_DIAGNOSTICS;
+        vec_each (known, diagnostics)
+            is_new = is_new && strcmp(known->text, text) != 0;
+        if (is_new)
+            vec_push(diagnostics,
+                     (struct diagnostic){severity == SEVERITY_ERROR, memory_text(text)});
+    }
+    return database_check(&file->database, error);
 }

@@ -54,9 +54,8 @@ static bool check_report(const struct file_sample *sample, struct error *error)
 static bool has_export_tables(const char *path)
 {
     struct database database;
-    struct error ignored;
-    bool is_export = database_open(&database, path, path, &ignored) &&
-                     database_check_export(&database, &ignored);
+    bool is_export = database_open(&database, path, path, ERROR_IGNORED) &&
+                     database_check_export(&database, ERROR_IGNORED);
     database_close(&database);
     return is_export;
 }

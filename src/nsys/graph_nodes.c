@@ -5,9 +5,8 @@
 enum { TIME, THREAD, ID, ORIGINAL };
 
 /* Of several rows for one node, that which names an original holds, and else the first. */
-static void take_node(void *context, sqlite3_stmt *row)
+static void take_node(struct graph_nodes *nodes, sqlite3_stmt *row)
 {
-    struct graph_nodes *nodes = context;
     struct graph_node node = {.global_tid = database_integer(row, THREAD, ABSENT),
                               .time_ns = database_integer(row, TIME, ABSENT),
                               .original_id = database_integer(row, ORIGINAL, 0),
@@ -19,11 +18,9 @@ static void take_node(void *context, sqlite3_stmt *row)
         return;
     if (node.original_id == key[1])
         node.original_id = 0;
-    uint32_t number = intern(&nodes->keys, key, sizeof key);
-    if (number == nodes->all.count)
-        vec_push(&nodes->all, node);
-    else if (!nodes->all.at[number].original_id)
-        nodes->all.at[number].original_id = node.original_id;
+    struct graph_node *known = map_at(&nodes->all, key, sizeof key, node);
+    if (!known->original_id)
+        known->original_id = node.original_id;
 }
 
 /* Each node is walked over once. A walk that meets itself finds no site, and so gives none. */
@@ -54,30 +51,21 @@ static void follow_chains(struct graph_nodes *nodes)
     free(is_seen);
 }
 
-bool graph_nodes_read(struct graph_nodes *nodes, const struct database *database,
-                      struct error *error)
+void graph_nodes_read(struct graph_nodes *nodes, struct database *database)
 {
     /* Without this column, a clone's instantiation would pass for its capture. */
     if (!database_has_table(database, GRAPH_NODE_TABLE) ||
         !database_has_column(database, GRAPH_NODE_TABLE, "originalGraphNodeId"))
-        return true;
-    if (!database_each_row(database, GRAPH_NODE_TABLE,
-                           "start globalTid graphNodeId originalGraphNodeId", take_node, nodes,
-                           error))
-        return false;
+        return;
+    sqlite3_stmt *row = database_select(database, GRAPH_NODE_TABLE,
+                                        "start globalTid graphNodeId originalGraphNodeId");
+    while (database_step(database, row))
+        take_node(nodes, row);
     follow_chains(nodes);
-    return true;
-}
-
-void graph_nodes_free(struct graph_nodes *nodes)
-{
-    intern_free(&nodes->keys);
-    vec_free(&nodes->all);
-    nodes->sites = 0;
 }
 
 uint32_t graph_nodes_find(const struct graph_nodes *nodes, int64_t process, int64_t id)
 {
     const int64_t key[] = {process, id};
-    return intern_find(&nodes->keys, key, sizeof key);
+    return intern_find(&nodes->all.keys, key, sizeof key);
 }

@@ -20,15 +20,12 @@ struct graph_node {
 
 /* A zeroed one is empty. Sites number the nodes that are no clones, in the order of `all`. */
 struct graph_nodes {
-    struct interner keys; /* numbers the nodes, by process key and id */
-    VEC(struct graph_node) all;
+    MAP(struct graph_node) all; /* by process key and id */
     uint32_t sites;
 };
 
 /* A file without the table, or without its columns, has no nodes. */
-bool graph_nodes_read(struct graph_nodes *nodes, const struct database *database,
-                      struct error *error);
-void graph_nodes_free(struct graph_nodes *nodes);
+void graph_nodes_read(struct graph_nodes *nodes, struct database *database);
 
 /* The number of a node, or NONE. Any thread may ask. */
 uint32_t graph_nodes_find(const struct graph_nodes *nodes, int64_t process, int64_t id);

@@ -1,6 +1,5 @@
 /* The stages of reading one export into a builder. */
 #include "convert.h"
-#include "loader.h"
 #include "operations.h"
 #include "part.h"
 
@@ -31,15 +30,14 @@ static void warn_of_views(struct loader *loader)
 
 static void loader_close(struct loader *loader)
 {
-    struct lookup *lookups[] = {&loader->text_of_id,     &loader->thread_names,
-                                &loader->process_names,  &loader->domain_names,
-                                &loader->category_names, &loader->machine_ids};
-    for (size_t i = 0; i < LENGTH(lookups); i++)
-        lookup_free(lookups[i]);
+    map_free(&loader->text_of_id);
+    map_free(&loader->names);
+    map_free(&loader->machine_ids);
+    map_free(&loader->unclosed_classes);
     intern_free(&loader->texts);
     vec_free(&loader->adapters);
     vec_free(&loader->references.layouts);
-    graph_nodes_free(&loader->references.nodes);
+    map_free(&loader->references.nodes.all);
     batches_free(&loader->batches);
     database_close(&loader->database);
 }
@@ -48,28 +46,34 @@ static bool read_rows(struct loader *loader, const char *path, const struct load
                       struct error *error)
 {
     struct part part = {0};
-    bool is_read = (options->work_suffices ||
-                    graph_nodes_read(&loader->references.nodes, &loader->database, error)) &&
-                   (!options->partial || part_init(&part, loader, options, error)) &&
-                   batches_read(&loader->batches, &loader->database, path, &loader->references,
-                                options->partial ? &part : NULL, options, error);
+    read_metadata(loader);
+    if (!options->work_suffices)
+        graph_nodes_read(&loader->references.nodes, &loader->database);
+    if (options->partial)
+        part_init(&part, loader, options);
+    bool is_read = database_check(&loader->database, error) &&
+                   read_batches(loader, path, options->partial ? &part : NULL, options, error);
     part_free(&part);
     return is_read;
 }
 
-static bool resolve_rows(struct loader *loader, int threads, struct error *error)
+static bool resolve_rows(struct loader *loader, const struct load_options *options,
+                         struct error *error)
 {
-    resolve_classes(loader, threads);
+    resolve_classes(loader, options->threads);
     count_rows(loader);
     hand_over_rows(loader);
-    if (!builder_join(loader->builder, threads, error))
+    if (!builder_join(loader->builder, options->threads, error))
         return false;
     resolve_node_sites(loader);
     drop_unstarted_work(loader);
     close_ranges(loader);
     warn_of_views(loader);
     loader->profile->facts.has_nvtx_table = database_has_table(&loader->database, "NVTX_EVENTS");
-    return true;
+    if (!options->work_suffices)
+        read_metrics(loader, options);
+    read_cut_record(loader->profile, &loader->database);
+    return database_check(&loader->database, error);
 }
 
 bool nsys_read_export(struct builder *builder, const char *path, const struct load_options *options,
@@ -79,10 +83,8 @@ bool nsys_read_export(struct builder *builder, const char *path, const struct lo
     progress_begin(options->progress, "reading names", 0);
     bool is_read = database_open(&loader.database, path, loader.profile->path, error) &&
                    database_check_export(&loader.database, error) &&
-                   read_metadata(&loader, error) && read_rows(&loader, path, options, error) &&
-                   resolve_rows(&loader, options->threads, error) &&
-                   (options->work_suffices || read_metrics(&loader, options, error)) &&
-                   read_cut_record(&loader, error);
+                   read_rows(&loader, path, options, error) &&
+                   resolve_rows(&loader, options, error);
     loader_close(&loader);
     return is_read;
 }

@@ -3,19 +3,26 @@
 
 #include "batch.h"
 
-/* Numbers to numbers: `values` is indexed by a key's id. */
-struct lookup {
-    struct interner keys;
-    vec_u32 values;
-};
+/* A map from up to four numbers to one. */
+typedef MAP(uint32_t) map_u32;
 
 struct lookup_key {
     int64_t parts[4];
 };
 
-void lookup_put(struct lookup *lookup, struct lookup_key key, uint32_t value);
-uint32_t lookup_get(const struct lookup *lookup, struct lookup_key key); /* or NONE */
-void lookup_free(struct lookup *lookup);
+#define KEY(...) ((struct lookup_key){{__VA_ARGS__}})
+
+static inline void lookup_put(map_u32 *map, struct lookup_key key, uint32_t value)
+{
+    *map_at(map, &key, sizeof key, NONE) = value;
+}
+
+/* NONE for a key that was never put. */
+static inline uint32_t lookup_get(const map_u32 *map, struct lookup_key key)
+{
+    uint32_t id = intern_find(&map->keys, &key, sizeof key);
+    return id == NONE ? NONE : map->at[id];
+}
 
 /* One row of the GPU table. The profile's devices are in the same order. */
 struct adapter {
@@ -32,28 +39,31 @@ struct loader {
 
     /* The export's strings include the program's output, so only those in use reach the profile. */
     struct interner texts;
-    struct lookup text_of_id;
-
-    /* These give ids in `texts`. */
-    struct lookup thread_names;   /* by globalTid */
-    struct lookup process_names;  /* by process key */
-    struct lookup domain_names;   /* by process key and domain */
-    struct lookup category_names; /* by those and the category */
+    map_u32 text_of_id;
+    map_u32 names; /* ids in `texts`, by the keys that enum naming_kind lists */
 
     struct references references;
     VEC(struct adapter) adapters;
-    struct lookup machine_ids; /* by pid and CUDA ordinal */
-    struct {
-        int64_t duration_ns;
-        int64_t start_ns; /* these two are on the raw clock */
-        int64_t stop_ns;
-    } capture;
+    map_u32 machine_ids;      /* by pid and CUDA ordinal */
+    map_u32 unclosed_classes; /* by the class that each is a copy of */
+    int64_t raw_start_ns;     /* these two are the ends of the capture, on the raw clock */
+    int64_t raw_stop_ns;
 };
 
-bool read_metadata(struct loader *loader, struct error *error);
+void read_metadata(struct loader *loader);
 
-/* An id in `texts` as a string of the profile. NONE stays NONE. */
-uint32_t loader_keep_text(struct loader *loader, uint32_t text);
+/* What a launcher told the recorded process. */
+struct launched read_launched(struct database *database);
+
+/* The text of a row of StringIds, or NULL. */
+const char *loader_string(const struct loader *loader, int64_t id);
+
+/* One of `names`, as a string of the profile; or NONE. */
+uint32_t loader_name(struct loader *loader, struct lookup_key key);
+
+/* Reads all event tables, into batches in row order. Refuses what would not fit in memory. */
+bool read_batches(struct loader *loader, const char *path, struct part *part,
+                  const struct load_options *options, struct error *error);
 
 /* Turns the batches' class keys into event classes, and renumbers their rows' items and lengths. */
 void resolve_classes(struct loader *loader, int threads);
@@ -72,7 +82,7 @@ void drop_unstarted_work(struct loader *loader);
 void close_ranges(struct loader *loader);
 
 /* Reads the samples of the GPUs that did work, once those are known. */
-bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error);
+void read_metrics(struct loader *loader, const struct load_options *options);
 
 /* Reads what a cut knows of its edges and its steps, once the streams are known. */
-bool read_cut_record(struct loader *loader, struct error *error);
+void read_cut_record(struct profile *profile, struct database *database);

@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <xxhash.h>
 
-#include "export_file.h"
 #include "loader.h"
 #include "nsys/writer.h"
 #include "operations.h"
@@ -12,43 +11,50 @@ static uint32_t add_text(struct loader *loader, const char *text)
     return intern(&loader->texts, text, strnlen(text, LONGEST_NAME));
 }
 
-uint32_t loader_keep_text(struct loader *loader, uint32_t text)
+const char *loader_string(const struct loader *loader, int64_t id)
 {
+    uint32_t text = lookup_get(&loader->text_of_id, KEY(id));
+    return text == NONE ? NULL : intern_key(&loader->texts, text);
+}
+
+uint32_t loader_name(struct loader *loader, struct lookup_key key)
+{
+    uint32_t text = lookup_get(&loader->names, key);
     return text == NONE ? NONE : builder_string(loader->builder, intern_key(&loader->texts, text));
 }
 
 static uint32_t keep_column(struct loader *loader, sqlite3_stmt *row, int column)
 {
-    return loader_keep_text(loader, add_text(loader, database_text(row, column)));
+    const char *text = database_text(row, column);
+    return intern(&loader->profile->strings, text, strnlen(text, LONGEST_NAME));
 }
 
-static struct lookup_key key_of(sqlite3_stmt *row, int column)
+static int64_t id_in(sqlite3_stmt *row, int column)
 {
-    return (struct lookup_key){{database_integer(row, column, ABSENT)}};
+    return database_integer(row, column, ABSENT);
 }
 
-static void take_string(void *context, sqlite3_stmt *row)
+static void read_names(struct loader *loader, struct database *database)
 {
-    struct loader *loader = context;
-    if (sqlite3_column_type(row, 0) != SQLITE_NULL && sqlite3_column_type(row, 1) != SQLITE_NULL)
-        lookup_put(&loader->text_of_id, key_of(row, 0), add_text(loader, database_text(row, 1)));
-}
+    sqlite3_stmt *row = database_select(database, "StringIds", "id! value!");
+    while (database_step(database, row))
+        if (sqlite3_column_type(row, 0) != SQLITE_NULL &&
+            sqlite3_column_type(row, 1) != SQLITE_NULL)
+            lookup_put(&loader->text_of_id, KEY(id_in(row, 0)),
+                       add_text(loader, database_text(row, 1)));
 
-static void take_thread_name(void *context, sqlite3_stmt *row)
-{
-    struct loader *loader = context;
-    uint32_t name = lookup_get(&loader->text_of_id, key_of(row, 1));
-    /* A program's main thread can be recorded under the name that it had before its exec. */
-    if (name != NONE && strcmp(intern_key(&loader->texts, name), "nsys-launcher") != 0)
-        lookup_put(&loader->thread_names, key_of(row, 0), name);
-}
+    row = database_select(database, "ThreadNames", "globalTid nameId");
+    while (database_step(database, row)) {
+        uint32_t name = lookup_get(&loader->text_of_id, KEY(id_in(row, 1)));
+        /* A program's main thread can be recorded under the name that it had before its exec. */
+        if (name != NONE && strcmp(intern_key(&loader->texts, name), "nsys-launcher") != 0)
+            lookup_put(&loader->names, KEY(NAMES_THREAD, id_in(row, 0)), name);
+    }
 
-static void take_process(void *context, sqlite3_stmt *row)
-{
-    struct loader *loader = context;
-    lookup_put(&loader->process_names,
-               (struct lookup_key){{process_key(database_integer(row, 0, ABSENT))}},
-               add_text(loader, database_text(row, 1)));
+    row = database_select(database, "PROCESSES", "globalPid name");
+    while (database_step(database, row))
+        lookup_put(&loader->names, KEY(NAMES_PROCESS, process_key(id_in(row, 0))),
+                   add_text(loader, database_text(row, 1)));
 }
 
 /* The row goes on with the columns of struct device, from `first`. */
@@ -62,51 +68,57 @@ static void read_figures(struct device *device, sqlite3_stmt *row, int first)
         *limits[i] = (uint32_t)database_integer(row, first + 2 + i, 0);
 }
 
-static void take_adapter(void *context, sqlite3_stmt *row)
+static void read_gpus(struct loader *loader, struct database *database)
 {
-    struct loader *loader = context;
-    vec_push(&loader->adapters,
-             (struct adapter){database_integer(row, 0, ABSENT), database_integer(row, 1, ABSENT),
-                              *database_text(row, 2) != '\0'});
-    vec_push(&loader->profile->devices, (struct device){.name = keep_column(loader, row, 3)});
-    read_figures(vec_last(&loader->profile->devices), row, 4);
-}
-
-/* The 2020 schema keeps a GPU's figures in a table of their own. */
-static void take_old_figures(void *context, sqlite3_stmt *row)
-{
-    struct loader *loader = context;
-    for (size_t i = 0; i < loader->adapters.count; i++) {
-        struct device *device = &loader->profile->devices.at[i];
-        if (loader->adapters.at[i].id == database_integer(row, 0, ABSENT) &&
-            !device->multiprocessors)
-            read_figures(device, row, 1);
+    struct profile *profile = loader->profile;
+    sqlite3_stmt *row = database_select(
+        database, "TARGET_INFO_GPU",
+        "id|deviceId cuDevice busLocation name smCount totalMemory computeMajor maxWarpsPerSm "
+        "maxBlocksPerSm maxRegistersPerSm maxShmemPerSm");
+    while (database_step(database, row)) {
+        vec_push(&loader->adapters,
+                 (struct adapter){id_in(row, 0), id_in(row, 1), *database_text(row, 2) != '\0'});
+        vec_push(&profile->devices, (struct device){.name = keep_column(loader, row, 3)});
+        read_figures(vec_last(&profile->devices), row, 4);
     }
+
+    /* The 2020 schema keeps a GPU's figures in a table of their own. */
+    row = database_select(
+        database, "TARGET_INFO_CUDA_GPU",
+        "deviceId numMultiprocessors globalMemorySize computeCapabilityMajor "
+        "maxWarpsPerMultiprocessor maxBlocksPerMultiprocessor maxRegistersPerMultiprocessor "
+        "maxSharedMemoryPerMultiprocessor");
+    while (database_step(database, row))
+        for (size_t i = 0; i < loader->adapters.count; i++)
+            if (loader->adapters.at[i].id == id_in(row, 0) &&
+                !profile->devices.at[i].multiprocessors)
+                read_figures(&profile->devices.at[i], row, 1);
+
+    row = database_select(database, "TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId");
+    while (database_step(database, row))
+        lookup_put(&loader->machine_ids, KEY(id_in(row, 0), id_in(row, 1)),
+                   (uint32_t)database_integer(row, 2, NONE));
 }
 
-static void take_cuda_device(void *context, sqlite3_stmt *row)
-{
-    struct loader *loader = context;
-    lookup_put(
-        &loader->machine_ids,
-        (struct lookup_key){{database_integer(row, 0, ABSENT), database_integer(row, 1, ABSENT)}},
-        (uint32_t)database_integer(row, 2, NONE));
-}
-
-static void take_payload_entry(void *context, sqlite3_stmt *row)
+static void read_message_layouts(vec_message_layouts *layouts, struct database *database)
 {
     enum { TYPE_UINT64 = 18, TYPE_SIZE = 22, MOST_LAYOUTS = 256 };
-    vec_message_layouts *layouts = &((struct loader *)context)->references.layouts;
-    int64_t type = database_integer(row, 3, 0);
-    struct message_layout layout = {database_integer(row, 0, 0), database_integer(row, 1, 0),
-                                    database_integer(row, 4, 0)};
-    bool is_wanted = !strcmp(database_text(row, 2), MESSAGE_SIZE_ENTRY) && layout.offset >= 0 &&
-                     (type == TYPE_SIZE || type == TYPE_UINT64) && layouts->count < MOST_LAYOUTS;
-    /* Each process registers them anew. */
-    vec_each (known, layouts)
-        is_wanted = is_wanted && (known->domain != layout.domain || known->schema != layout.schema);
-    if (is_wanted)
-        vec_push(layouts, layout);
+    sqlite3_stmt *row = database_select(database, "NVTX_PAYLOAD_SCHEMA_ENTRIES",
+                                        "domainId schemaId name type offset");
+    while (database_step(database, row)) {
+        int64_t type = database_integer(row, 3, 0);
+        struct message_layout layout = {database_integer(row, 0, 0), database_integer(row, 1, 0),
+                                        database_integer(row, 4, 0)};
+        bool is_wanted = !strcmp(database_text(row, 2), MESSAGE_SIZE_ENTRY) && layout.offset >= 0 &&
+                         (type == TYPE_SIZE || type == TYPE_UINT64) &&
+                         layouts->count < MOST_LAYOUTS;
+        /* Each process registers the schemas anew. */
+        vec_each (known, layouts)
+            is_wanted =
+                is_wanted && (known->domain != layout.domain || known->schema != layout.schema);
+        if (is_wanted)
+            vec_push(layouts, layout);
+    }
 }
 
 static int64_t time_in(sqlite3_stmt *row, int column)
@@ -115,39 +127,34 @@ static int64_t time_in(sqlite3_stmt *row, int column)
     return time_ns < 0 || time_ns > TIME_LIMIT_NS ? 0 : time_ns;
 }
 
-static void take_capture(void *context, sqlite3_stmt *row)
+static void read_clocks(struct loader *loader, struct database *database)
 {
-    struct loader *loader = context;
-    loader->profile->facts.capture_ns = loader->capture.duration_ns = time_in(row, 0);
-    loader->capture.start_ns = time_in(row, 1);
-    loader->capture.stop_ns = time_in(row, 2);
+    sqlite3_stmt *row =
+        database_select(database, "ANALYSIS_DETAILS", "duration startTime stopTime");
+    while (database_step(database, row)) {
+        loader->profile->facts.capture_ns = time_in(row, 0);
+        loader->raw_start_ns = time_in(row, 1);
+        loader->raw_stop_ns = time_in(row, 2);
+    }
+    row = database_select(database, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs");
+    while (database_step(database, row))
+        loader->profile->facts.start_utc_ns = time_in(row, 0);
 }
 
-static void take_start_time(void *context, sqlite3_stmt *row)
+/* The table also holds the environment and the command line. Only the named values are kept. */
+static void read_settings(struct loader *loader, const char *table)
 {
-    struct loader *loader = context;
-    loader->profile->facts.start_utc_ns = time_in(row, 0);
-}
-
-static void take_product(void *context, sqlite3_stmt *row)
-{
-    bool *is_demo = context;
-    if (!strcmp(database_text(row, 0), "EXPORT_PRODUCT_NAME"))
-        *is_demo = !strcmp(database_text(row, 1), DEMO_PRODUCT_NAME);
-}
-
-/* These tables also hold the environment and the command line. Only the named values are kept. */
-static void take_setting(void *context, sqlite3_stmt *row)
-{
-    struct loader *loader = context;
     struct profile_facts *facts = &loader->profile->facts;
-    const char *name = database_text(row, 0);
-    if (!strcmp(name, "EXPORT_PRODUCT_VERSION"))
-        facts->exporter = keep_column(loader, row, 1);
-    else if (!strcmp(name, "EXPORT_SCHEMA_VERSION"))
-        facts->schema = keep_column(loader, row, 1);
-    else
-        take_product(&facts->is_demo, row);
+    sqlite3_stmt *row = database_select(&loader->database, table, "name value");
+    while (database_step(&loader->database, row)) {
+        const char *name = database_text(row, 0);
+        if (!strcmp(name, "EXPORT_PRODUCT_VERSION"))
+            facts->exporter = keep_column(loader, row, 1);
+        else if (!strcmp(name, "EXPORT_SCHEMA_VERSION"))
+            facts->schema = keep_column(loader, row, 1);
+        else if (!strcmp(name, "EXPORT_PRODUCT_NAME"))
+            facts->is_demo = !strcmp(database_text(row, 1), DEMO_PRODUCT_NAME);
+    }
 }
 
 /* NAME=3 or NAME="3", up to the end or a semicolon. */
@@ -164,11 +171,8 @@ static void read_variable(const char *text, const char *name, uint32_t *value, u
 }
 
 /* Of the environment, only a launcher's numbers are kept; and of the host's name, only a hash. */
-static void take_environment(void *context, sqlite3_stmt *row)
+static void take_environment(struct launched *launched, const char *name, const char *text)
 {
-    struct launched *launched = context;
-    const char *name = database_text(row, 0);
-    const char *text = database_text(row, 1);
     bool is_list = !strcmp(name, "DeviceEnvironment");
     if (!strcmp(name, "Hostname") && *text)
         launched->host = XXH3_64bits(text, strlen(text)) | 1;
@@ -182,62 +186,39 @@ static void take_environment(void *context, sqlite3_stmt *row)
     }
 }
 
-static bool read_launched(const struct database *database, struct launched *launched,
-                          struct error *error)
+struct launched read_launched(struct database *database)
 {
-    *launched = (struct launched){0};
-    return database_each_row(database, "META_DATA_CAPTURE", "name value", take_environment,
-                             launched, error) &&
-           database_each_row(database, "TARGET_INFO_SYSTEM_ENV", "name value", take_environment,
-                             launched, error);
-}
-
-bool export_read_launched(struct export_file *file, struct launched *launched, struct error *error)
-{
-    return read_launched(&file->database, launched, error);
+    static const char *const tables[] = {"META_DATA_CAPTURE", "TARGET_INFO_SYSTEM_ENV"};
+    struct launched launched = {0};
+    for (size_t i = 0; i < LENGTH(tables); i++) {
+        sqlite3_stmt *row = database_select(database, tables[i], "name value");
+        while (database_step(database, row))
+            take_environment(&launched, database_text(row, 0), database_text(row, 1));
+    }
+    return launched;
 }
 
 bool nsys_is_demo(const char *path)
 {
     struct database database;
-    struct error ignored;
     bool is_demo = false;
-    if (database_open(&database, path, path, &ignored))
-        database_each_row(&database, "META_DATA_EXPORT", "name value", take_product, &is_demo,
-                          &ignored);
+    database_open(&database, path, path, ERROR_IGNORED);
+    sqlite3_stmt *row = database_select(&database, "META_DATA_EXPORT", "name value");
+    while (database_step(&database, row))
+        if (!strcmp(database_text(row, 0), "EXPORT_PRODUCT_NAME"))
+            is_demo = !strcmp(database_text(row, 1), DEMO_PRODUCT_NAME);
     database_close(&database);
     return is_demo;
 }
 
-bool read_metadata(struct loader *loader, struct error *error)
+void read_metadata(struct loader *loader)
 {
-    static const struct {
-        const char *table;
-        const char *columns;
-        row_taker *take;
-    } tables[] = {
-        {"StringIds", "id! value!", take_string},
-        {"ThreadNames", "globalTid nameId", take_thread_name},
-        {"PROCESSES", "globalPid name", take_process},
-        {"TARGET_INFO_GPU",
-         "id|deviceId cuDevice busLocation name smCount totalMemory computeMajor maxWarpsPerSm "
-         "maxBlocksPerSm maxRegistersPerSm maxShmemPerSm",
-         take_adapter},
-        {"TARGET_INFO_CUDA_GPU",
-         "deviceId numMultiprocessors globalMemorySize computeCapabilityMajor "
-         "maxWarpsPerMultiprocessor maxBlocksPerMultiprocessor maxRegistersPerMultiprocessor "
-         "maxSharedMemoryPerMultiprocessor",
-         take_old_figures},
-        {"NVTX_PAYLOAD_SCHEMA_ENTRIES", "domainId schemaId name type offset", take_payload_entry},
-        {"TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId", take_cuda_device},
-        {"ANALYSIS_DETAILS", "duration startTime stopTime", take_capture},
-        {"TARGET_INFO_SESSION_START_TIME", "utcEpochNs", take_start_time},
-        {"META_DATA_EXPORT", "name value", take_setting},
-        {"EXPORT_META_DATA", "name value", take_setting},
-    };
-    for (size_t i = 0; i < LENGTH(tables); i++)
-        if (!database_each_row(&loader->database, tables[i].table, tables[i].columns,
-                               tables[i].take, loader, error))
-            return false;
-    return read_launched(&loader->database, &loader->profile->facts.launched, error);
+    struct database *database = &loader->database;
+    read_names(loader, database);
+    read_gpus(loader, database);
+    read_message_layouts(&loader->references.layouts, database);
+    read_clocks(loader, database);
+    read_settings(loader, "META_DATA_EXPORT");
+    read_settings(loader, "EXPORT_META_DATA");
+    loader->profile->facts.launched = read_launched(database);
 }

@@ -20,15 +20,6 @@ static const struct {
 
 enum { COUNTERS = LENGTH(counters) };
 
-struct sampling {
-    struct loader *loader;
-    struct lookup series_of;    /* by type and metric id */
-    struct buffer ids;          /* the metric ids that are wanted, for the query */
-    vec_counter_points *series; /* COUNTERS for each GPU */
-    struct span window;
-    int64_t room; /* for how many more points */
-};
-
 /* A name goes on with its unit in newer exports: "SMs Active [Throughput %]". */
 static uint32_t counter_named(const char *name)
 {
@@ -41,69 +32,74 @@ static uint32_t counter_named(const char *name)
     return NONE;
 }
 
-static void take_name(void *context, sqlite3_stmt *row)
+/* Finds each wanted metric's series, which are COUNTERS for each GPU, and lists its id in SQL. */
+static void find_series(struct loader *loader, map_u32 *series_of, struct buffer *ids)
 {
-    struct sampling *sampling = context;
-    const struct loader *loader = sampling->loader;
-    struct lookup_key key = {{database_integer(row, 0, 0), database_integer(row, 1, 0)}};
-    uint32_t counter = counter_named(database_text(row, 2));
-    for (uint32_t i = 0; counter != NONE && i < loader->profile->gpus.count; i++) {
-        const struct gpu *gpu = &loader->profile->gpus.at[i];
-        int64_t id = gpu->device == NONE ? gpu->number : loader->adapters.at[gpu->device].id;
-        if (id != (key.parts[0] & GPU_ID_MASK))
-            continue;
-        lookup_put(&sampling->series_of, key, i * COUNTERS + counter);
-        buffer_separate(&sampling->ids, ", ");
-        buffer_format(&sampling->ids, "%lld", (long long)key.parts[1]);
+    sqlite3_stmt *row =
+        database_select(&loader->database, "TARGET_INFO_GPU_METRICS", "typeId metricId metricName");
+    while (database_step(&loader->database, row)) {
+        int64_t type = database_integer(row, 0, 0);
+        int64_t metric = database_integer(row, 1, 0);
+        uint32_t counter = counter_named(database_text(row, 2));
+        for (uint32_t i = 0; counter != NONE && i < loader->profile->gpus.count; i++) {
+            const struct gpu *gpu = &loader->profile->gpus.at[i];
+            int64_t id = gpu->device == NONE ? gpu->number : loader->adapters.at[gpu->device].id;
+            if (id != (type & GPU_ID_MASK))
+                continue;
+            lookup_put(series_of, KEY(type, metric), i * COUNTERS + counter);
+            buffer_separate(ids, ", ");
+            buffer_format(ids, "%lld", (long long)metric);
+        }
     }
 }
 
-static void take_sample(void *context, sqlite3_stmt *row)
+static sqlite3_stmt *select_samples(struct database *database, const char *ids)
 {
-    struct sampling *sampling = context;
-    uint32_t series =
-        lookup_get(&sampling->series_of,
-                   (struct lookup_key){{database_integer(row, 0, 0), database_integer(row, 1, 0)}});
-    int64_t time_ns = database_integer(row, 2, INT64_MIN);
-    int64_t value = database_integer(row, 3, -1);
-    if (series != NONE && value >= 0 && time_ns >= sampling->window.start_ns &&
-        time_ns <= sampling->window.end_ns && sampling->room-- > 0)
-        vec_push(&sampling->series[series], (struct counter_point){time_ns, value});
+    struct buffer columns = {0};
+    database_add_columns(database, &columns, "GPU_METRICS", "typeId metricId timestamp value");
+    sqlite3_stmt *query = database_query(
+        database, "SELECT %s FROM GPU_METRICS WHERE metricId IN (%s)", columns.at, ids);
+    buffer_free(&columns);
+    return query;
 }
 
-bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error)
+void read_metrics(struct loader *loader, const struct load_options *options)
 {
     struct profile *profile = loader->profile;
     struct database *database = &loader->database;
     if (!database_has_table(database, "GPU_METRICS"))
-        return true;
-    int64_t memory_bytes = options->memory_bytes ? options->memory_bytes : machine_memory();
-    struct sampling sampling = {
-        .loader = loader,
-        .series = memory_zeroed(profile->gpus.count * COUNTERS, sizeof *sampling.series),
-        .window = options->partial ? options->window : SPAN_ALL,
-        .room = MIN(memory_bytes / 4 / (int64_t)sizeof(struct counter_point), INT32_MAX),
-    };
-    bool read = database_each_row(database, "TARGET_INFO_GPU_METRICS", "typeId metricId metricName",
-                                  take_name, &sampling, error);
-    if (read && sampling.ids.count && database_has_column(database, "GPU_METRICS", "metricId")) {
-        char *condition = memory_format("metricId IN (%s)", sampling.ids.at);
+        return;
+    map_u32 series_of = {0};
+    struct buffer ids = {0};
+    sqlite3_stmt *row = NULL;
+    find_series(loader, &series_of, &ids);
+    if (ids.count && database_has_column(database, "GPU_METRICS", "metricId")) {
         progress_begin(options->progress, "reading GPU metrics", 0);
         database_watch(database, options->progress);
-        read = database_each_row_where(database, "GPU_METRICS", "typeId metricId timestamp value",
-                                       condition, take_sample, &sampling, error);
-        free(condition);
+        row = select_samples(database, ids.at);
     }
-    if (sampling.room < 0)
+
+    vec_counter_points *series = memory_zeroed(profile->gpus.count * COUNTERS, sizeof *series);
+    struct span window = options->partial ? options->window : SPAN_ALL;
+    int64_t memory_bytes = options->memory_bytes ? options->memory_bytes : machine_memory();
+    int64_t room = MIN(memory_bytes / 4 / (int64_t)sizeof(struct counter_point), INT32_MAX);
+    while (database_step(database, row)) {
+        uint32_t index =
+            lookup_get(&series_of, KEY(database_integer(row, 0, 0), database_integer(row, 1, 0)));
+        int64_t time_ns = database_integer(row, 2, INT64_MIN);
+        int64_t value = database_integer(row, 3, -1);
+        if (index != NONE && value >= 0 && time_ns >= window.start_ns && time_ns <= window.end_ns &&
+            room-- > 0)
+            vec_push(&series[index], (struct counter_point){time_ns, value});
+    }
+    if (room < 0)
         vec_push(&profile->warnings,
-                 intern_text(&profile->strings,
-                             "the later GPU metrics samples did not fit in "
-                             "memory; --partial --trim loads those of a window"));
+                 builder_string(loader->builder,
+                                "the later GPU metrics samples did not fit in "
+                                "memory; --partial --trim loads those of a window"));
     for (uint32_t i = 0; i < profile->gpus.count * COUNTERS; i++)
-        counter_add_series(profile, &counters[i % COUNTERS].counter, i / COUNTERS,
-                           &sampling.series[i]);
-    free(sampling.series);
-    lookup_free(&sampling.series_of);
-    buffer_free(&sampling.ids);
-    return read;
+        counter_add_series(profile, &counters[i % COUNTERS].counter, i / COUNTERS, &series[i]);
+    free(series);
+    map_free(&series_of);
+    buffer_free(&ids);
 }

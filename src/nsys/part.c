@@ -2,12 +2,9 @@
 
 #include "base/sort.h"
 #include "base/text.h"
-#include "loader.h"
 #include "trace/names.h"
 
-/*
- * A process numbers its calls in order, so a launch's block and those before it hold its prelude.
- */
+/* A process numbers its calls in order, so the calls just before a launch are in nearby blocks. */
 enum { CALLS_PER_BLOCK = 64, BLOCKS_BEFORE = 2, MOST_SAMPLES = 256 };
 
 struct pair {
@@ -30,13 +27,6 @@ static uint32_t add(struct interner *set, int64_t process, int64_t id)
     return intern(set, &(struct pair){process, id}, sizeof(struct pair));
 }
 
-static struct pair pair_at(const struct interner *set, uint32_t index)
-{
-    struct pair pair;
-    memcpy(&pair, intern_key(set, index), sizeof pair);
-    return pair;
-}
-
 static void want_launch(struct part *part, int64_t process, int64_t correlation)
 {
     int64_t block = correlation / CALLS_PER_BLOCK;
@@ -52,20 +42,22 @@ struct neighbour {
 };
 
 struct device_survey {
+    struct pair id; /* its process and its ordinal there */
     struct neighbour before;
     struct neighbour after;
     struct span any; /* of one piece of its work */
     int64_t busy_ns;
+    bool communicates;
 };
 
 struct survey {
     struct part *part;
-    VEC(struct device_survey) devices;
+    const struct loader *loader;
+    MAP(struct device_survey) devices;
     struct interner kernels;  /* (index of a device, string id of a name) */
     VEC(struct pair) samples; /* the launch of every `stride`th row */
     int64_t stride;
     int64_t rows;
-    bool is_of_kernels; /* the table that is being read */
 };
 
 /* The number of rows is not known, so the stride doubles whenever there are too many samples. */
@@ -84,9 +76,20 @@ static void sample_launch(struct survey *survey, struct pair launch)
 
 #define SURVEY_COLUMNS "globalPid deviceId! start! end! correlationId demangledName|name|shortName"
 
-static void survey_row(void *context, sqlite3_stmt *row)
+/* Each name is classified once for each device. */
+static void survey_kernel(struct survey *survey, struct device_survey *device, int64_t name_id)
 {
-    struct survey *survey = context;
+    uint32_t known = intern_count(&survey->kernels);
+    if (device->communicates || add(&survey->kernels, survey->devices.id, name_id) < known)
+        return;
+    const char *name = loader_string(survey->loader, name_id);
+    struct classifier *classifier = survey->loader->builder->classifier;
+    device->communicates =
+        name && classifier_class_of(classifier, name).family == FAMILY_COMMUNICATION;
+}
+
+static void survey_row(struct survey *survey, enum event_kind kind, sqlite3_stmt *row)
+{
     struct span window = survey->part->window;
     int64_t process = process_key(database_integer(row, 0, ABSENT));
     int64_t device = database_integer(row, 1, ABSENT);
@@ -98,15 +101,14 @@ static void survey_row(void *context, sqlite3_stmt *row)
         return;
     if (correlation > 0)
         sample_launch(survey, (struct pair){process, correlation});
-    uint32_t index = add(&survey->part->devices, process, device);
-    if (index == survey->devices.count)
-        vec_push(&survey->devices,
-                 (struct device_survey){
-                     {window.start_ns, 0, false}, {window.end_ns, 0, false}, span, 0});
-    struct device_survey *own = &survey->devices.at[index];
+    struct pair id = {process, device};
+    struct device_survey *own =
+        map_at(&survey->devices, &id, sizeof id,
+               (struct device_survey){
+                   id, {.time_ns = window.start_ns}, {.time_ns = window.end_ns}, .any = span});
     own->busy_ns = number_add(own->busy_ns, span_length(span));
-    if (survey->is_of_kernels)
-        add(&survey->kernels, index, database_integer(row, 5, ABSENT));
+    if (kind == EVENT_KERNEL)
+        survey_kernel(survey, own, database_integer(row, 5, ABSENT));
     if (span_touches(span, window))
         want_launch(survey->part, process, correlation);
     else if (span.start_ns < window.start_ns &&
@@ -118,75 +120,51 @@ static void survey_row(void *context, sqlite3_stmt *row)
 }
 
 /* A GPU has the number that it has in the whole profile. */
-static void list_uses(struct part *part, const struct survey *survey, const struct loader *loader)
+static void list_uses(vec_gpu_uses *uses, const struct survey *survey)
 {
     vec_sightings sightings = {0};
-    for (uint32_t i = 0; i < intern_count(&part->devices); i++) {
-        struct pair device = pair_at(&part->devices, i);
-        vec_push(&sightings, sight_gpu(loader, device.process, device.id));
-    }
+    vec_each (device, &survey->devices)
+        vec_push(&sightings, sight_gpu(survey->loader, device->id.process, device->id.id));
     vec_u32 numbers = sightings_number(&sightings);
-    for (uint32_t i = 0; i < sightings.count; i++)
-        vec_push(part->uses, (struct gpu_use){low_id(pair_at(&part->devices, i).process),
-                                              numbers.at[i], survey->devices.at[i].busy_ns, false});
+    vec_each (device, &survey->devices)
+        vec_push(uses, (struct gpu_use){low_id(device->id.process),
+                                        numbers.at[device - survey->devices.at], device->busy_ns,
+                                        device->communicates});
     vec_free(&numbers);
     vec_free(&sightings);
 }
 
-static void find_communication(struct part *part, const struct survey *survey,
-                               const struct loader *loader)
-{
-    struct classifier *classifier = loader->builder->classifier;
-    for (uint32_t i = 0; i < intern_count(&survey->kernels); i++) {
-        struct pair kernel = pair_at(&survey->kernels, i);
-        uint32_t name = lookup_get(&loader->text_of_id, (struct lookup_key){{kernel.id}});
-        struct gpu_use *use = &part->uses->at[kernel.process];
-        if (name != NONE && !use->communicates)
-            use->communicates =
-                classifier_class_of(classifier, intern_key(&loader->texts, name)).family ==
-                FAMILY_COMMUNICATION;
-    }
-}
-
 /* A process stays if it uses a wanted GPU. */
-static void leave_out_processes(struct part *part, const vec_u32 *wanted)
+static void leave_out_processes(const struct survey *survey, const vec_gpu_uses *uses,
+                                const vec_u32 *wanted)
 {
     struct interner kept = {0};
-    for (uint32_t i = 0; i < part->uses->count; i++)
+    for (size_t i = 0; i < survey->devices.count; i++)
         vec_each (gpu, wanted)
-            if (*gpu == part->uses->at[i].gpu_number)
-                add(&kept, pair_at(&part->devices, i).process, 0);
-    for (uint32_t i = 0; wanted->count && i < part->uses->count; i++)
-        if (!has(&kept, pair_at(&part->devices, i).process, 0))
-            add(&part->processes, pair_at(&part->devices, i).process, 0);
+            if (*gpu == uses->at[i].gpu_number)
+                add(&kept, survey->devices.at[i].id.process, 0);
+    vec_each (device, &survey->devices)
+        if (wanted->count && !has(&kept, device->id.process, 0))
+            add(&survey->part->processes, device->id.process, 0);
     intern_free(&kept);
 }
 
-/*
- * A device of a process that is left out keeps a moment's work, so that the part lists every GPU.
- */
-static void choose_windows(struct part *part, const struct survey *survey)
+/* A device of a process that is left out keeps a moment's work, so that every GPU is listed. */
+static struct span choose_window(struct part *part, const struct device_survey *device)
 {
-    for (uint32_t i = 0; i < survey->devices.count; i++) {
-        const struct device_survey *own = &survey->devices.at[i];
-        int64_t process = pair_at(&part->devices, i).process;
-        if (has(&part->processes, process, 0)) {
-            vec_push(&part->device_windows,
-                     (struct span){own->any.start_ns, own->any.start_ns + 1});
-            continue;
-        }
-        vec_push(&part->device_windows, (struct span){own->before.time_ns - own->before.exists,
-                                                      own->after.time_ns + own->after.exists});
-        want_launch(part, process, own->before.correlation);
-        want_launch(part, process, own->after.correlation);
-    }
+    if (has(&part->processes, device->id.process, 0))
+        return (struct span){device->any.start_ns, device->any.start_ns + 1};
+    want_launch(part, device->id.process, device->before.correlation);
+    want_launch(part, device->id.process, device->after.correlation);
+    return (struct span){device->before.time_ns - device->before.exists,
+                         device->after.time_ns + device->after.exists};
 }
 
 static void find_capture_names(struct part *part, const struct loader *loader)
 {
-    const struct lookup *strings = &loader->text_of_id;
-    for (uint32_t i = 0; i < strings->values.count; i++) {
-        const char *text = intern_key(&loader->texts, strings->values.at[i]);
+    const map_u32 *strings = &loader->text_of_id;
+    for (uint32_t i = 0; i < strings->count; i++) {
+        const char *text = intern_key(&loader->texts, strings->at[i]);
         enum purpose purpose =
             text_starts_with(text, "cu") ? name_call_purpose(text) : PURPOSE_OTHER;
         struct lookup_key id;
@@ -196,25 +174,24 @@ static void find_capture_names(struct part *part, const struct loader *loader)
     }
 }
 
-bool part_init(struct part *part, struct loader *loader, const struct load_options *options,
-               struct error *error)
+void part_init(struct part *part, struct loader *loader, const struct load_options *options)
 {
-    *part = (struct part){
-        .window = options->window, .uses = &loader->builder->whole_uses, .raw_times = SPAN_NONE};
-    struct survey survey = {.part = part, .stride = 1};
-    bool is_read = true;
+    *part = (struct part){.window = options->window, .raw_times = SPAN_NONE};
+    struct survey survey = {.part = part, .loader = loader, .stride = 1};
     progress_begin(options->progress, "finding the part", 0);
     database_watch(&loader->database, options->progress);
-    for (size_t i = 0; is_read && i < event_table_count; i++) {
-        survey.is_of_kernels = event_tables[i].kind == EVENT_KERNEL;
-        if (kind_is_gpu_work(event_tables[i].kind))
-            is_read = database_each_row(&loader->database, event_tables[i].name, SURVEY_COLUMNS,
-                                        survey_row, &survey, error);
+    for (size_t i = 0; i < event_table_count; i++) {
+        if (!kind_is_gpu_work(event_tables[i].kind))
+            continue;
+        sqlite3_stmt *row =
+            database_select(&loader->database, event_tables[i].name, SURVEY_COLUMNS);
+        while (database_step(&loader->database, row))
+            survey_row(&survey, event_tables[i].kind, row);
     }
-    list_uses(part, &survey, loader);
-    find_communication(part, &survey, loader);
-    leave_out_processes(part, &options->gpus);
-    choose_windows(part, &survey);
+    list_uses(&loader->builder->whole_uses, &survey);
+    leave_out_processes(&survey, &loader->builder->whole_uses, &options->gpus);
+    vec_each (device, &survey.devices)
+        (void)map_at(&part->devices, &device->id, sizeof device->id, choose_window(part, device));
     for (size_t i = 0; options->samples_whole && i < survey.samples.count; i++)
         add(&part->launches, survey.samples.at[i].process,
             survey.samples.at[i].id / CALLS_PER_BLOCK);
@@ -222,21 +199,19 @@ bool part_init(struct part *part, struct loader *loader, const struct load_optio
     vec_each (node, &loader->references.nodes.all)
         if (!node->original_id)
             vec_push(&part->moments_ns, node->time_ns);
-    if (loader->capture.start_ns > 0)
-        part->raw_times = (struct span){loader->capture.duration_ns + 1, loader->capture.stop_ns};
-    vec_free(&survey.devices);
+    if (loader->raw_start_ns > 0)
+        part->raw_times = (struct span){loader->profile->facts.capture_ns + 1, loader->raw_stop_ns};
+    map_free(&survey.devices);
     vec_free(&survey.samples);
     intern_free(&survey.kernels);
-    return is_read;
 }
 
 void part_free(struct part *part)
 {
-    intern_free(&part->devices);
+    map_free(&part->devices);
     intern_free(&part->processes);
     intern_free(&part->launches);
     intern_free(&part->calls);
-    vec_free(&part->device_windows);
     vec_free(&part->moments_ns);
     vec_free(&part->capture_names);
 }
@@ -244,8 +219,8 @@ void part_free(struct part *part)
 static bool keeps_work(const struct part *part, const struct source_key *key, struct span span,
                        uint32_t correlation)
 {
-    uint32_t device = find(&part->devices, key->owner, key->device);
-    struct span window = device == NONE ? part->window : part->device_windows.at[device];
+    uint32_t device = find(&part->devices.keys, key->owner, key->device);
+    struct span window = device == NONE ? part->window : part->devices.at[device];
     return span_touches(span, window) || has(&part->calls, key->owner, correlation);
 }
 

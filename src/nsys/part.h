@@ -2,8 +2,7 @@
  * Loading only a window, or only the processes of some GPUs, so that figures about that part are
  * those of the whole file. That takes a little more than the part itself:
  *
- * - each GPU's last work before the window and its first after it, which bound the gaps at its
- * edges;
+ * - each GPU's last work before the window and its first after it, which bound the outer gaps;
  * - the launch of all that work, with the calls just before it, which may make its stream wait;
  * - the work of each call that is kept, wherever it runs;
  * - the ranges around each call that is kept, and around the capture of each graph node;
@@ -13,15 +12,11 @@
  */
 #pragma once
 
-#include "batch.h"
-
-struct loader;
+#include "loader.h"
 
 struct part {
     struct span window;
-    struct interner devices;   /* (process, device) pairs */
-    vec_gpu_uses *uses;        /* of each, in the whole file; the builder's */
-    vec_spans device_windows;  /* of each: the time in which its work is kept */
+    MAP(struct span) devices;  /* by (process, device): the time in which its work is kept */
     struct interner processes; /* that are left out */
     struct interner launches;  /* (process, block of correlation ids) of the calls to keep */
     struct interner calls;     /* (process, correlation id) of the calls that were kept */
@@ -30,9 +25,8 @@ struct part {
     struct span raw_times;     /* in which a range ends that was never closed; see unclosed.c */
 };
 
-/* The loader has read the metadata and the graph nodes. Free the part either way. */
-bool part_init(struct part *part, struct loader *loader, const struct load_options *options,
-               struct error *error);
+/* The loader has read the metadata and the graph nodes. */
+void part_init(struct part *part, struct loader *loader, const struct load_options *options);
 void part_free(struct part *part);
 
 /* Many threads may ask at once. */

@@ -22,7 +22,8 @@ static int authorise(void *context, int action, const char *first, const char *s
     static const char *const dangerous[] = {"load_extension", "fts3_tokenizer"};
     const struct export_file *file = context;
     (void)trigger;
-    if (action == SQLITE_READ && file->withholds_secrets && withheld_is_original(database, first))
+    if (action == SQLITE_READ && file->options.withholds_secrets &&
+        withheld_is_original(database, first))
         return SQLITE_IGNORE;
     /* On first meeting json_each() or the like, SQLite asks for an update that it never makes. */
     bool allowed =
@@ -117,31 +118,31 @@ static bool read_rows(const struct database *database, sqlite3_stmt *query,
 
 static bool is_overdue(const struct export_file *file)
 {
-    return file->query_seconds && date_steady_ms() > file->deadline_ms;
+    return file->options.query_seconds && date_steady_ms() > file->deadline_ms;
 }
 
 static int must_stop(void *context)
 {
     const struct export_file *file = context;
-    return progress_cancelled(file->progress) || is_overdue(file);
+    return progress_cancelled(file->options.progress) || is_overdue(file);
 }
 
 bool query_run(struct export_file *file, const char *sql, struct query_reader reader,
                struct error *error)
 {
-    const struct database *database = &file->database;
+    struct database *database = &file->database;
     sqlite3_stmt *query = NULL;
-    file->deadline_ms = date_steady_ms() + (int64_t)file->query_seconds * 1000;
+    file->deadline_ms = date_steady_ms() + (int64_t)file->options.query_seconds * 1000;
     sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, must_stop, file);
-    bool ran = !file->withholds_secrets || withheld_hide(database, sql, error);
+    bool ran = !file->options.withholds_secrets || withheld_hide(database, sql, error);
     sqlite3_set_authorizer(database->connection, authorise, file);
     ran = ran && prepare(database, sql, &query, error) && read_rows(database, query, reader, error);
     sqlite3_finalize(query);
     sqlite3_set_authorizer(database->connection, NULL, NULL);
-    database_watch(database, file->progress);
+    database_watch(database, file->options.progress);
     if (!ran && error->kind == ERROR_CANCELLED && is_overdue(file)) {
         error_set(error, ERROR_FAILED, "the query was stopped at the limit of %d s",
-                  file->query_seconds);
+                  file->options.query_seconds);
         error_set_hint(error, "in a shell, nsyscope sql has no such limit");
     }
     return ran;

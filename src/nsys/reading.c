@@ -26,21 +26,13 @@ static enum role role_of(const struct batch *batch)
     return kind->is_background ? ROLE_RANGES : kind->role;
 }
 
-bool reading_take_rowids(struct reading *reading, struct batch *batch, int64_t *first,
-                         int64_t *last)
+static struct batch *add_batch(struct reading *reading, const struct event_table *table,
+                               int64_t first, int64_t last)
 {
-    pthread_mutex_lock(&reading->lock);
-    *first = batch->next_rowid;
-    *last = MIN(*first + MAX(batch->stride - 1, 0), batch->last_rowid);
-    batch->next_rowid = *last + 1;
-    pthread_mutex_unlock(&reading->lock);
-    return *first <= *last;
-}
-
-static struct batch *add_batch(vec_batches *batches, const struct event_table *table, int64_t first,
-                               int64_t last)
-{
-    struct batch *batch = &batches->at[batches->count++];
+    struct batch *batch = &reading->batches->at[reading->batches->count++];
+    batch->reading = reading;
+    batch->part = reading->part;
+    batch->references = reading->references;
     batch->table = table;
     batch->first_rowid = batch->next_rowid = first;
     batch->last_rowid = last;
@@ -65,12 +57,9 @@ static struct batch *claim(struct reading *reading)
     if (!largest || reading->batches->count == reading->batches->capacity)
         return NULL;
     int64_t middle = largest->next_rowid + (largest->last_rowid - largest->next_rowid) / 2;
-    struct batch *half =
-        add_batch(reading->batches, largest->table, middle + 1, largest->last_rowid);
+    struct batch *half = add_batch(reading, largest->table, middle + 1, largest->last_rowid);
     half->stride = largest->stride;
     half->is_large = largest->is_large;
-    half->part = largest->part;
-    half->references = largest->references;
     largest->last_rowid = middle;
     return half;
 }
@@ -87,13 +76,13 @@ static void work(void *context, size_t thread)
         pthread_mutex_unlock(&reading->lock);
         if (!batch)
             break;
-        batch_read(batch, reading);
+        batch_read(batch);
     }
 }
 
 /* Returns how many rows the table has at most, or 0 where its rowids do not tell. */
-static int64_t add_table(vec_batches *batches, const struct database *database,
-                         const struct event_table *table, const struct part *part)
+static int64_t add_table(struct reading *reading, const struct database *database,
+                         const struct event_table *table)
 {
     char *sql =
         memory_format("SELECT (SELECT min(_rowid_) FROM \"%s\"), (SELECT max(_rowid_) FROM \"%s\")",
@@ -111,28 +100,23 @@ static int64_t add_table(vec_batches *batches, const struct database *database,
 
     bool splits = known && first >= 0 && last >= first && last < TIME_LIMIT_NS;
     int64_t rows = splits ? last - first + 1 : 0;
-    struct batch *batch = add_batch(batches, table, splits ? first : 0, splits ? last : 0);
+    struct batch *batch = add_batch(reading, table, splits ? first : 0, splits ? last : 0);
     batch->stride = splits ? MAX(rows / STRIDES_PER_TABLE, SHORTEST_STRIDE) : 0;
     batch->is_large = rows >= LARGE_TABLE;
-    batch->part = part;
     return rows;
 }
 
 /* An upper bound from the rowids is free. Only where that is too much are the rows counted. */
-static bool check_memory(const struct database *database, int64_t rows, int64_t most_rows,
+static bool check_memory(struct database *database, int64_t rows, int64_t most_rows,
                          struct error *error)
 {
     if (rows <= most_rows)
         return true;
     rows = 0;
-    for (size_t i = 0; i < event_table_count; i++) {
-        int64_t own = 0;
-        if (!database_count_rows(database, event_tables[i].name, &own, error))
-            return false;
-        rows += own;
-    }
-    if (rows <= most_rows)
-        return true;
+    for (size_t i = 0; i < event_table_count; i++)
+        rows += database_count_rows(database, event_tables[i].name);
+    if (rows <= most_rows || database->outcome != SQLITE_OK)
+        return database_check(database, error);
     error_set(error, ERROR_FAILED,
               "%s has %s events, which need an estimated %s of memory, and %s is available",
               database->name, number_count(rows).text, number_bytes(rows * BYTES_PER_EVENT).text,
@@ -141,14 +125,14 @@ static bool check_memory(const struct database *database, int64_t rows, int64_t 
     return error_hint(error, "load a part of it: --partial with --trim START END, or with --gpu N");
 }
 
-static void read_in_turn(struct reading *reading, struct part *part, int threads)
+static void read_in_turn(struct reading *reading, int threads)
 {
     static const enum role turns[] = {ROLE_CALLS, ROLE_WORK, ROLE_RANGES};
     for (size_t i = 0; i < LENGTH(turns); i++) {
         reading->role = turns[i];
         parallel_for(threads, (size_t)threads, work, reading);
         if (turns[i] == ROLE_CALLS)
-            part_learn_calls(part, reading->batches);
+            part_learn_calls(reading->part, reading->batches);
     }
 }
 
@@ -170,23 +154,23 @@ static bool check_outcome(const struct reading *reading, struct error *error)
                   reading->name, number_bytes(reading->most_rows * BYTES_PER_EVENT).text);
         return error_hint(error, "give --partial a narrower --trim, or fewer GPUs");
     }
-    vec_each (batch, reading->batches) {
-        if (batch->failed) {
-            *error = batch->error;
+    vec_each (batch, reading->batches)
+        if (!database_check(&batch->database, error))
             return false;
-        }
-    }
     return true;
 }
 
-bool batches_read(vec_batches *batches, const struct database *database, const char *path,
-                  const struct references *references, struct part *part,
+bool read_batches(struct loader *loader, const char *path, struct part *part,
                   const struct load_options *options, struct error *error)
 {
+    struct database *database = &loader->database;
+    vec_batches *batches = &loader->batches;
     struct reading reading = {
         .batches = batches,
         .path = path,
         .name = database->name,
+        .references = &loader->references,
+        .part = part,
         .progress = options->progress,
         .role = ROLES,
         .most_rows =
@@ -200,15 +184,13 @@ bool batches_read(vec_batches *batches, const struct database *database, const c
     for (size_t i = 0; i < event_table_count; i++)
         if (database_has_table(database, event_tables[i].name) &&
             (!options->work_suffices || kind_is_gpu_work(event_tables[i].kind)))
-            rows = number_add(rows, add_table(batches, database, &event_tables[i], part));
-    vec_each (batch, batches)
-        batch->references = references;
+            rows = number_add(rows, add_table(&reading, database, &event_tables[i]));
     if (!part && !check_memory(database, rows, reading.most_rows, error))
         return false;
 
     progress_begin(options->progress, "reading events", rows);
     if (part)
-        read_in_turn(&reading, part, threads);
+        read_in_turn(&reading, threads);
     else
         parallel_for(threads, (size_t)threads, work, &reading);
     vec_sort(batches, in_row_order);

@@ -9,6 +9,8 @@ struct reading {
     vec_batches *batches; /* it has room for all that there will be, so none moves */
     const char *path;
     const char *name;
+    const struct references *references;
+    struct part *part; /* or NULL */
     struct progress *progress;
     enum role role; /* of the tables whose turn it is, or ROLES for all */
     int64_t most_rows;
@@ -16,8 +18,4 @@ struct reading {
     pthread_mutex_t lock; /* of the batches' count, and of their rowids */
 };
 
-/* The batch's next few rowids. False at its end, which another thread may have brought forward. */
-bool reading_take_rowids(struct reading *reading, struct batch *batch, int64_t *first,
-                         int64_t *last);
-
-void batch_read(struct batch *batch, struct reading *reading);
+void batch_read(struct batch *batch);

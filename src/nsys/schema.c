@@ -68,7 +68,7 @@ static void add_column(struct schema_table *table, const struct database *databa
     vec_push(&table->columns, column);
 }
 
-static void add_table(struct schema *schema, const struct database *database, const char *name,
+static void add_table(struct schema *schema, struct database *database, const char *name,
                       const char *create)
 {
     char *comment = comment_for(create, "");
@@ -76,13 +76,10 @@ static void add_table(struct schema *schema, const struct database *database, co
                                  .description =
                                      description_or(comment, schema_table_description(name)),
                                  .rows = -1};
-    sqlite3_stmt *columns = NULL;
-    sqlite3_prepare_v2(database->connection, "SELECT name, type FROM pragma_table_info(?1)", -1,
-                       &columns, NULL);
-    sqlite3_bind_text(columns, 1, name, -1, SQLITE_STATIC);
-    while (sqlite3_step(columns) == SQLITE_ROW)
+    sqlite3_stmt *columns =
+        database_query(database, "SELECT name, type FROM pragma_table_info(%Q)", name);
+    while (database_step(database, columns))
         add_column(&table, database, create, database_text(columns, 0), database_text(columns, 1));
-    sqlite3_finalize(columns);
     vec_push(&schema->tables, table);
     free(comment);
 }
@@ -90,27 +87,22 @@ static void add_table(struct schema *schema, const struct database *database, co
 bool schema_read(struct schema *schema, struct export_file *file, bool count_rows,
                  struct error *error)
 {
-    const struct database *database = &file->database;
-    sqlite3_stmt *query = NULL;
+    struct database *database = &file->database;
     *schema = (struct schema){0};
-    sqlite3_prepare_v2(database->connection,
-                       "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND rootpage > 0 "
-                       "ORDER BY name COLLATE NOCASE",
-                       -1, &query, NULL);
-    int outcome = SQLITE_ERROR;
-    while (query && (outcome = sqlite3_step(query)) == SQLITE_ROW)
+    sqlite3_stmt *query = database_query(
+        database, "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND rootpage > 0 "
+                  "ORDER BY name COLLATE NOCASE");
+    while (database_step(database, query))
         add_table(schema, database, database_text(query, 0), database_text(query, 1));
-    bool read = outcome == SQLITE_DONE || database_failed(database, error);
-    sqlite3_finalize(query);
-    vec_each (table, &schema->tables)
-        read = read &&
-               (!count_rows || database_count_rows(database, table->name, &table->rows, error));
+    for (size_t i = 0; count_rows && i < schema->tables.count; i++)
+        schema->tables.at[i].rows = database_count_rows(database, schema->tables.at[i].name);
+    bool read = database_check(database, error);
     for (const struct schema_example *example = schema_examples; read && example->sql; example++) {
         if (sqlite3_prepare_v2(database->connection, example->sql, -1, &query, NULL) == SQLITE_OK)
             vec_push(&schema->examples, *example);
         sqlite3_finalize(query);
     }
-    read = read && (!progress_cancelled(file->progress) || error_cancelled(error));
+    read = read && (!progress_cancelled(file->options.progress) || error_cancelled(error));
     if (!read)
         schema_free(schema);
     return read;

@@ -3,11 +3,8 @@
 
 struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t ordinal)
 {
-    struct sighting seen = {
-        (uint32_t)ordinal,
-        lookup_get(&loader->machine_ids, (struct lookup_key){{process & ID_MASK, ordinal}}),
-        NONE,
-    };
+    uint32_t machine_id = lookup_get(&loader->machine_ids, KEY(process & ID_MASK, ordinal));
+    struct sighting seen = {(uint32_t)ordinal, machine_id, NONE};
     bool has_ordinals = false;
     vec_each (adapter, &loader->adapters)
         has_ordinals = has_ordinals || adapter->cuda_ordinal != ABSENT;
@@ -44,11 +41,6 @@ static int64_t find_only_caller(const vec_batches *batches)
     return only;
 }
 
-static uint32_t name_in(struct loader *loader, const struct lookup *names, int64_t key)
-{
-    return loader_keep_text(loader, lookup_get(names, (struct lookup_key){{key}}));
-}
-
 /* GPU work that names no process belongs to `only_caller`. */
 static struct row_owner owner_of(struct loader *loader, struct source_key key, int64_t only_caller)
 {
@@ -61,10 +53,10 @@ static struct row_owner owner_of(struct loader *loader, struct source_key key, i
     } else {
         owner.process = process_key(key.owner);
         owner.tid = low_id(key.owner);
-        owner.thread_name = name_in(loader, &loader->thread_names, key.owner);
+        owner.thread_name = loader_name(loader, KEY(NAMES_THREAD, key.owner));
     }
     owner.pid = low_id(owner.process);
-    owner.process_name = name_in(loader, &loader->process_names, owner.process);
+    owner.process_name = loader_name(loader, KEY(NAMES_PROCESS, owner.process));
     return owner;
 }
 
@@ -84,11 +76,10 @@ void resolve_node_sites(struct loader *loader)
     struct profile *profile = loader->profile;
     if (!loader->references.nodes.sites)
         return;
-    struct lookup threads = {0};
+    map_u32 threads = {0};
     for (uint32_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.at[i];
-        uint32_t pid = profile->processes.at[thread->process].pid;
-        lookup_put(&threads, (struct lookup_key){{pid, thread->tid}}, i);
+        lookup_put(&threads, KEY(profile->processes.at[thread->process].pid, thread->tid), i);
     }
     vec_each (node, &loader->references.nodes.all) {
         struct lookup_key key = {{low_id(process_key(node->global_tid)), low_id(node->global_tid)}};
@@ -96,5 +87,5 @@ void resolve_node_sites(struct loader *loader)
             vec_push(&profile->replays.sites,
                      (struct node_site){node->time_ns, lookup_get(&threads, key)});
     }
-    lookup_free(&threads);
+    map_free(&threads);
 }

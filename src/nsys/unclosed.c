@@ -6,72 +6,67 @@
  */
 #include "loader.h"
 
-struct closer {
-    struct loader *loader;
-    struct lookup unclosed_classes;
-};
-
-static const struct event_class *class_of(const struct closer *closer, const struct row *row)
+static const struct event_class *class_of(const struct loader *loader, const struct row *row)
 {
-    return &closer->loader->profile->classes.at[row->item];
+    return &loader->profile->classes.at[row->item];
 }
 
-static int64_t end_of(const struct closer *closer, const struct row *row)
+static int64_t end_of(const struct loader *loader, const struct row *row)
 {
-    return row_end(row, &closer->loader->profile->events.long_ns);
+    return row_end(row, &loader->profile->events.long_ns);
 }
 
-static void set_span(struct closer *closer, struct row *row, int64_t start_ns, int64_t end_ns)
+static void set_span(struct loader *loader, struct row *row, int64_t start_ns, int64_t end_ns)
 {
-    struct profile *profile = closer->loader->profile;
-    struct lookup_key key = {{row->item}};
-    struct event_class event_class = *class_of(closer, row);
+    struct profile *profile = loader->profile;
+    struct lookup_key key = KEY(row->item);
+    struct event_class event_class = *class_of(loader, row);
     if (!(event_class.flags & CLASS_UNCLOSED) &&
-        (row->item = lookup_get(&closer->unclosed_classes, key)) == NONE) {
+        (row->item = lookup_get(&loader->unclosed_classes, key)) == NONE) {
         event_class.flags |= CLASS_UNCLOSED;
         row->item = (uint32_t)profile->classes.count;
         vec_push(&profile->classes, event_class);
-        lookup_put(&closer->unclosed_classes, key, row->item);
+        lookup_put(&loader->unclosed_classes, key, row->item);
     }
     row->start_ns = start_ns;
     row->length = length_pack(&profile->events.long_ns, MAX(end_ns - start_ns, 0));
 }
 
-static bool is_closed_push(const struct closer *closer, const struct row *row)
+static bool is_closed_push(const struct loader *loader, const struct row *row)
 {
-    return !(class_of(closer, row)->flags & (CLASS_START_END | CLASS_UNCLOSED));
+    return !(class_of(loader, row)->flags & (CLASS_START_END | CLASS_UNCLOSED));
 }
 
 /*
  * A thread's open pushes all end together, past the capture, at a raw time that is no earlier than
  * the thread's last true pop.
  */
-static void shift_pushes(struct closer *closer, vec_rows *rows)
+static void shift_pushes(struct loader *loader, vec_rows *rows)
 {
-    int64_t shift_ns = closer->loader->capture.start_ns;
+    int64_t shift_ns = loader->raw_start_ns;
     int64_t last_ns = INT64_MIN;
     vec_each (row, rows)
-        if (is_closed_push(closer, row))
-            last_ns = MAX(last_ns, end_of(closer, row));
-    if (last_ns <= closer->loader->capture.duration_ns || last_ns > closer->loader->capture.stop_ns)
+        if (is_closed_push(loader, row))
+            last_ns = MAX(last_ns, end_of(loader, row));
+    if (last_ns <= loader->profile->facts.capture_ns || last_ns > loader->raw_stop_ns)
         return;
     vec_each (row, rows) {
-        int64_t end_ns = end_of(closer, row);
-        if (is_closed_push(closer, row) &&
+        int64_t end_ns = end_of(loader, row);
+        if (is_closed_push(loader, row) &&
             (end_ns == last_ns ? row->start_ns < shift_ns : end_ns > last_ns - shift_ns))
             return;
     }
     vec_each (row, rows)
-        if (is_closed_push(closer, row) && end_of(closer, row) == last_ns)
-            set_span(closer, row, row->start_ns - shift_ns, last_ns - shift_ns);
+        if (is_closed_push(loader, row) && end_of(loader, row) == last_ns)
+            set_span(loader, row, row->start_ns - shift_ns, last_ns - shift_ns);
 }
 
-static void shift_start_ends(struct closer *closer, vec_rows *rows)
+static void shift_start_ends(struct loader *loader, vec_rows *rows)
 {
-    int64_t stop_ns = closer->loader->capture.stop_ns;
+    int64_t stop_ns = loader->raw_stop_ns;
     vec_each (row, rows)
-        if ((class_of(closer, row)->flags & CLASS_START_END) && end_of(closer, row) == stop_ns)
-            set_span(closer, row, row->start_ns, stop_ns - closer->loader->capture.start_ns);
+        if ((class_of(loader, row)->flags & CLASS_START_END) && end_of(loader, row) == stop_ns)
+            set_span(loader, row, row->start_ns, stop_ns - loader->raw_start_ns);
 }
 
 static bool may_have_raw_times(const struct loader *loader)
@@ -82,42 +77,40 @@ static bool may_have_raw_times(const struct loader *loader)
             latest_ns = MAX(latest_ns, batch->latest_ns);
     int64_t utc_ns = loader->profile->facts.start_utc_ns;
     bool on_wall_clock = utc_ns > 0 && latest_ns >= utc_ns;
-    return loader->capture.start_ns > 0 && !on_wall_clock &&
-           latest_ns > loader->capture.duration_ns && latest_ns <= loader->capture.stop_ns;
+    return loader->raw_start_ns > 0 && !on_wall_clock &&
+           latest_ns > loader->profile->facts.capture_ns && latest_ns <= loader->raw_stop_ns;
 }
 
 void close_ranges(struct loader *loader)
 {
-    struct closer closer = {.loader = loader};
     size_t classes_read = loader->profile->classes.count;
     bool has_raw_times = may_have_raw_times(loader);
     vec_each (source, &loader->builder->sources) {
         if (has_raw_times && source->role == ROLE_RANGES) {
-            shift_pushes(&closer, &source->rows);
-            shift_start_ends(&closer, &source->rows);
+            shift_pushes(loader, &source->rows);
+            shift_start_ends(loader, &source->rows);
         }
     }
-    bool any = false;
+    bool has_unclosed = false;
     vec_each (event_class, &loader->profile->classes)
-        any = any || (event_class->flags & CLASS_UNCLOSED);
+        has_unclosed = has_unclosed || (event_class->flags & CLASS_UNCLOSED);
+    if (!has_unclosed)
+        return;
 
-    /* Those without an end last as long as any CUDA or NVTX event. */
-    int64_t latest_ns = INT64_MIN;
-    if (span_exists(loader->profile->facts.left_out))
-        latest_ns = loader->profile->facts.left_out.end_ns;
+    /* A range without an end lasts until the last CUDA or NVTX event ends. */
+    struct span left_out = loader->profile->facts.left_out;
+    int64_t latest_ns = span_exists(left_out) ? left_out.end_ns : INT64_MIN;
     vec_each (source, &loader->builder->sources)
-        for (size_t i = 0;
-             any && !role_kinds[source->role]->is_background && i < source->rows.count; i++)
-            latest_ns = MAX(latest_ns, end_of(&closer, &source->rows.at[i]));
+        if (!role_kinds[source->role]->is_background)
+            vec_each (row, &source->rows)
+                latest_ns = MAX(latest_ns, end_of(loader, row));
     vec_each (source, &loader->builder->sources) {
-        for (size_t i = 0; any && i < source->rows.count; i++) {
-            struct row *row = &source->rows.at[i];
-            if (!(class_of(&closer, row)->flags & CLASS_UNCLOSED))
+        vec_each (row, &source->rows) {
+            if (!(class_of(loader, row)->flags & CLASS_UNCLOSED))
                 continue;
             loader->profile->facts.unclosed_ranges++;
-            if (row->item < classes_read) /* those added since are for raw times */
-                set_span(&closer, row, row->start_ns, latest_ns);
+            if (row->item < classes_read) /* the classes added since are for raw times */
+                set_span(loader, row, row->start_ns, latest_ns);
         }
     }
-    lookup_free(&closer.unclosed_classes);
 }

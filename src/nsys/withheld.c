@@ -25,18 +25,18 @@ bool withheld_is_original(const char *database, const char *table)
  * nsys stores a whole environment as one string, with a NUL between the variables, also that of a
  * process that the settings do not list. The settings have each value in quotes.
  */
-static void add_strings(sqlite3_str *sql, const struct database *database)
+static void copy_strings(struct database *database)
 {
-    sqlite3_str_appendall(
-        sql, "CREATE TEMP TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT);"
-             "INSERT OR IGNORE INTO temp.StringIds SELECT id, value FROM main.StringIds;"
-             "UPDATE temp.StringIds SET value = " WITHHELD
-             " WHERE instr(value, '=') AND (instr(CAST(value AS BLOB), x'00') OR EXISTS ("
-             "SELECT 1 FROM temp.private WHERE instr(text, '=') AND (instr(value, text) OR"
-             " instr(value, replace(text, '\"', '')) OR instr(text, value))));");
+    database_run(database,
+                 "CREATE TEMP TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT);"
+                 "INSERT OR IGNORE INTO temp.StringIds SELECT id, value FROM main.StringIds;"
+                 "UPDATE temp.StringIds SET value = " WITHHELD
+                 " WHERE instr(value, '=') AND (instr(CAST(value AS BLOB), x'00') OR EXISTS ("
+                 "SELECT 1 FROM temp.private WHERE instr(text, '=') AND (instr(value, text) OR"
+                 " instr(value, replace(text, '\"', '')) OR instr(text, value))));");
     if (database_has_column(database, "ProcessStreams", "contentId"))
-        sqlite3_str_appendall(sql, "UPDATE temp.StringIds SET value = " WITHHELD
-                                   " WHERE id IN (SELECT contentId FROM main.ProcessStreams);");
+        database_run(database, "UPDATE temp.StringIds SET value = " WITHHELD
+                               " WHERE id IN (SELECT contentId FROM main.ProcessStreams);");
 }
 
 static bool has_settings(const struct database *database, const char *table)
@@ -45,66 +45,54 @@ static bool has_settings(const struct database *database, const char *table)
            database_has_column(database, table, "value");
 }
 
-static bool run(const struct database *database, sqlite3_str *sql, struct error *error)
+static void make_copies(struct database *database, bool with_strings)
 {
-    bool has_run =
-        sqlite3_exec(database->connection, sqlite3_str_value(sql), NULL, NULL, NULL) == SQLITE_OK ||
-        database_failed(database, error);
-    sqlite3_free(sqlite3_str_finish(sql));
-    return has_run;
-}
-
-static void add_copies(sqlite3_str *sql, const struct database *database, bool with_strings)
-{
-    sqlite3_str_appendall(
-        sql,
-        "PRAGMA query_only = OFF; PRAGMA temp_store = MEMORY; CREATE TEMP TABLE private (text);");
+    database_run(
+        database,
+        "PRAGMA query_only = OFF; PRAGMA temp_store = MEMORY; CREATE TEMP TABLE private (text)");
     for (size_t i = 0; i < LENGTH(settings); i++) {
         const char *table = settings[i];
         if (!has_settings(database, table))
             continue;
-        sqlite3_str_appendf(sql, "CREATE TEMP TABLE %s AS SELECT * FROM main.%s;", table, table);
-        sqlite3_str_appendf(sql, "INSERT INTO temp.private SELECT value FROM temp.%s WHERE %s;",
-                            table, IS_PRIVATE);
-        sqlite3_str_appendf(sql, "UPDATE temp.%s SET value = " WITHHELD " WHERE %s;", table,
-                            IS_PRIVATE);
+        database_run(database, "CREATE TEMP TABLE %s AS SELECT * FROM main.%s", table, table);
+        database_run(database, "INSERT INTO temp.private SELECT value FROM temp.%s WHERE %s", table,
+                     IS_PRIVATE);
+        database_run(database, "UPDATE temp.%s SET value = " WITHHELD " WHERE %s", table,
+                     IS_PRIVATE);
     }
     if (with_strings)
-        add_strings(sql, database);
-    sqlite3_str_appendall(sql, "DROP TABLE temp.private;");
+        copy_strings(database);
+    database_run(database, "DROP TABLE temp.private");
 }
 
-bool withheld_hide(const struct database *database, const char *query, struct error *error)
+bool withheld_hide(struct database *database, const char *query, struct error *error)
 {
-    sqlite3_str *sql = sqlite3_str_new(NULL);
     /* There can be millions of strings, so only a query that names them pays for the copy. */
-    add_copies(sql, database,
-               strcasestr(query, "StringIds") && database_has_table(database, "StringIds"));
-    sqlite3_str_appendall(sql, "PRAGMA query_only = ON");
-    return run(database, sql, error);
+    make_copies(database,
+                strcasestr(query, "StringIds") && database_has_table(database, "StringIds"));
+    database_run(database, "PRAGMA query_only = ON");
+    return database_check(database, error);
 }
 
-/*
- * Dropping or emptying a table wipes its pages. An update would leave text in their unused parts.
- */
-bool withheld_erase(const struct database *copy, struct error *error)
+/* Dropping or emptying a table wipes its pages. An update would leave text in unused bytes. */
+bool withheld_erase(struct database *copy, struct error *error)
 {
-    sqlite3_str *sql = sqlite3_str_new(NULL);
     bool has_strings = database_has_table(copy, "StringIds");
-    sqlite3_str_appendall(sql, "PRAGMA secure_delete = ON;");
-    add_copies(sql, copy, has_strings);
+    bool had_free_pages = database_has_free_pages(copy);
+    database_run(copy, "PRAGMA secure_delete = ON");
+    make_copies(copy, has_strings);
     for (size_t i = 0; i < LENGTH(settings); i++)
         if (has_settings(copy, settings[i]))
-            sqlite3_str_appendf(sql,
-                                "DROP TABLE main.%s; CREATE TABLE main.%s AS SELECT * FROM temp.%s;"
-                                "DROP TABLE temp.%s;",
-                                settings[i], settings[i], settings[i], settings[i]);
+            database_run(copy,
+                         "DROP TABLE main.%s; CREATE TABLE main.%s AS SELECT * FROM temp.%s;"
+                         "DROP TABLE temp.%s",
+                         settings[i], settings[i], settings[i], settings[i]);
     if (has_strings)
-        sqlite3_str_appendall(
-            sql, "DELETE FROM main.StringIds;"
-                 "INSERT OR IGNORE INTO main.StringIds (id, value) SELECT * FROM temp.StringIds;");
+        database_run(
+            copy, "DELETE FROM main.StringIds;"
+                  "INSERT OR IGNORE INTO main.StringIds (id, value) SELECT * FROM temp.StringIds");
     /* Pages that another program freed may hold anything. */
-    if (database_has_free_pages(copy))
-        sqlite3_str_appendall(sql, "PRAGMA temp_store = FILE; VACUUM");
-    return run(copy, sql, error);
+    if (had_free_pages)
+        database_run(copy, "PRAGMA temp_store = FILE; VACUUM");
+    return database_check(copy, error);
 }

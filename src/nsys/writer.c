@@ -1,5 +1,14 @@
 #include "nsys/writer.h"
 
+#include "base/intern.h"
+#include "export_draft.h"
+
+struct writer {
+    struct export_draft draft;
+    sqlite3_stmt *inserts[WRITTEN_TABLES];
+    struct interner strings;
+};
+
 #define GPU_SCHEMA                                                                    \
     "start INTEGER NOT NULL, end INTEGER NOT NULL, deviceId INTEGER NOT NULL, "       \
     "contextId INTEGER NOT NULL, greenContextId INTEGER, streamId INTEGER NOT NULL, " \
@@ -70,41 +79,38 @@ static const struct {
     [WRITE_METADATA] = {"META_DATA_EXPORT", "name TEXT NOT NULL, value TEXT", "?1, ?2"},
 };
 
-bool writer_open(struct writer *writer, const char *path, struct error *error)
+struct writer *writer_open(const char *path, struct error *error)
 {
-    *writer = (struct writer){0};
-    if (!export_draft_open(&writer->draft, path, 0666, error))
-        return false;
+    struct export_draft draft;
+    if (!export_draft_open(&draft, path, 0666, error))
+        return NULL;
+    struct writer *writer = memory_zeroed(1, sizeof *writer);
     for (size_t i = 0; i < WRITTEN_TABLES; i++) {
-        char *create = memory_format("CREATE TABLE %s (%s)", tables[i].name, tables[i].schema);
-        char *insert =
-            memory_format("INSERT INTO %s VALUES (%s)", tables[i].name, tables[i].values);
-        export_draft_run(&writer->draft, create);
-        export_draft_note(&writer->draft, sqlite3_prepare_v2(writer->draft.connection, insert, -1,
-                                                             &writer->inserts[i], NULL));
-        free(create);
-        free(insert);
+        database_run(&draft.database, "CREATE TABLE %s (%s)", tables[i].name, tables[i].schema);
+        writer->inserts[i] = database_query(&draft.database, "INSERT INTO %s VALUES (%s)",
+                                            tables[i].name, tables[i].values);
     }
-    return true;
+    writer->draft = draft;
+    return writer;
 }
 
 void writer_add(struct writer *writer, enum written_table table, const int64_t *numbers,
                 size_t count, const char *text, const char *second_text)
 {
     sqlite3_stmt *insert = writer->inserts[table];
-    if (writer->draft.outcome != SQLITE_OK)
+    struct database *database = &writer->draft.database;
+    if (database->outcome != SQLITE_OK)
         return;
     int at = 1;
     for (size_t i = 0; i < count; i++, at++)
-        export_draft_note(&writer->draft, numbers[i] == WRITE_NULL
-                                              ? sqlite3_bind_null(insert, at)
-                                              : sqlite3_bind_int64(insert, at, numbers[i]));
+        database_note(database, numbers[i] == WRITE_NULL
+                                    ? sqlite3_bind_null(insert, at)
+                                    : sqlite3_bind_int64(insert, at, numbers[i]));
     if (text)
-        export_draft_note(&writer->draft, sqlite3_bind_text(insert, at++, text, -1, SQLITE_STATIC));
+        database_note(database, sqlite3_bind_text(insert, at++, text, -1, SQLITE_STATIC));
     if (at <= sqlite3_bind_parameter_count(insert))
-        export_draft_note(&writer->draft,
-                          sqlite3_bind_text(insert, at, second_text, -1, SQLITE_STATIC));
-    export_draft_note(&writer->draft, sqlite3_step(insert));
+        database_note(database, sqlite3_bind_text(insert, at, second_text, -1, SQLITE_STATIC));
+    database_note(database, sqlite3_step(insert));
     sqlite3_reset(insert);
 }
 
@@ -122,5 +128,7 @@ bool writer_close(struct writer *writer, bool keep, struct error *error)
     for (size_t i = 0; i < WRITTEN_TABLES; i++)
         sqlite3_finalize(writer->inserts[i]);
     intern_free(&writer->strings);
-    return export_draft_close(&writer->draft, keep, error);
+    bool is_kept = export_draft_close(&writer->draft, keep, error);
+    free(writer);
+    return is_kept;
 }
