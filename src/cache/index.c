@@ -26,10 +26,12 @@ struct header {
     char magic[16];
     uint64_t front_checksum; /* of the rest of the header and the table */
     uint64_t columns_checksum;
-    char layout[64];
-    char content[40];
-    int64_t source[4];
-    char source_path[LONGEST_PATH];
+    struct index_key { /* an index is of use only where all of this is as it would be now */
+        char layout[64];
+        char content[40];
+        int64_t source[4];
+        char source_path[LONGEST_PATH];
+    } key;
     uint64_t size;
     uint64_t gpus;
     uint64_t columns;
@@ -58,22 +60,20 @@ static uint64_t front_checksum(const struct header *header)
 }
 
 /* Named for the profile's path, so that a profile that changes replaces its own index. */
-static char *index_path(const char *profile_path, struct header *header,
-                        const struct identity *identity)
+static char *index_path(const char *profile_path, const struct identity *identity,
+                        struct index_key *key)
 {
     char *folder = cache_folder("indexes");
     char *full = realpath(profile_path, NULL);
     char *path = folder && full ? memory_format("%s/%016" PRIx64 ".index", folder,
                                                 (uint64_t)XXH3_64bits(full, strlen(full)))
                                 : NULL;
-    const int64_t source[] = {identity->size, identity->modified_ns, identity->changed_ns,
-                              (int64_t)identity->inode};
-    memcpy(header->magic, magic, sizeof magic);
-    snprintf(header->layout, sizeof header->layout, "%s/%zu/%zu", profile_layout_id, sizeof *header,
-             sizeof(void *));
-    snprintf(header->content, sizeof header->content, "%s", identity->content);
-    snprintf(header->source_path, sizeof header->source_path, "%s", full ? full : "");
-    memcpy(header->source, source, sizeof source);
+    *key = (struct index_key){.source = {identity->size, identity->modified_ns,
+                                         identity->changed_ns, (int64_t)identity->inode}};
+    snprintf(key->layout, sizeof key->layout, "%s/%zu/%zu", profile_layout_id,
+             sizeof(struct header), sizeof(void *));
+    snprintf(key->content, sizeof key->content, "%s", identity->content);
+    snprintf(key->source_path, sizeof key->source_path, "%s", full ? full : "");
     free(full);
     free(folder);
     return path;
@@ -135,15 +135,13 @@ static bool check_columns(struct mapping *mapping)
     return intact;
 }
 
-static bool check_front(const struct mapping *mapping, const struct header *wanted)
+static bool check_front(const struct mapping *mapping, const struct index_key *wanted)
 {
     const struct header *header = (const void *)mapping->bytes;
-    size_t same = offsetof(struct header, size) - offsetof(struct header, layout);
     return mapping->size >= sizeof *header && !memcmp(header->magic, magic, sizeof magic) &&
-           !memcmp((const char *)header + offsetof(struct header, layout),
-                   (const char *)wanted + offsetof(struct header, layout), same) &&
-           header->size == mapping->size && header->columns < mapping->size &&
-           header->gpus < header->columns && front_size(header->columns) <= mapping->size &&
+           !memcmp(&header->key, wanted, sizeof *wanted) && header->size == mapping->size &&
+           header->columns < mapping->size && header->gpus < header->columns &&
+           front_size(header->columns) <= mapping->size &&
            header->front_checksum == front_checksum(header);
 }
 
@@ -173,8 +171,8 @@ static bool attach_columns(struct profile *profile, const struct mapping *mappin
 struct profile *index_open(const struct input_format *format, const char *profile_path,
                            const struct identity *identity)
 {
-    struct header wanted = {0};
-    char *path = index_path(profile_path, &wanted, identity);
+    struct index_key wanted;
+    char *path = index_path(profile_path, identity, &wanted);
     struct mapping *mapping = path ? mapping_open(path) : NULL;
     free(path);
     if (!mapping || !check_front(mapping, &wanted)) {
@@ -200,7 +198,7 @@ char *index_source(const char *index_path)
     const struct header *header =
         mapping && mapping->size >= sizeof *header ? (const void *)mapping->bytes : NULL;
     char *source = header && !memcmp(header->magic, magic, sizeof magic)
-                       ? memory_text_part(header->source_path, LONGEST_PATH)
+                       ? memory_text_part(header->key.source_path, LONGEST_PATH)
                        : NULL;
     mapping_close(mapping);
     return source;
@@ -256,7 +254,8 @@ void index_write(const struct profile *profile, const struct progress *progress)
     vec_columns columns = profile_columns(&copy);
     struct header *header = memory_zeroed(front_size(columns.count), 1);
     struct extent *extents = (void *)(header + 1);
-    char *path = index_path(profile->path, header, &profile->identity);
+    char *path = index_path(profile->path, &profile->identity, &header->key);
+    memcpy(header->magic, magic, sizeof magic);
     header->size = front_size(columns.count);
     header->gpus = profile->gpus.count;
     header->columns = columns.count;

@@ -3,7 +3,7 @@
  * which costs half of stepping through a SELECT. The function's result is NULL, so the query itself
  * has no rows.
  */
-#include "reading.h"
+#include "batch.h"
 
 enum { ROWS_PER_REPORT = 8192 };
 

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/bits.h"
 #include "graph_nodes.h"
 #include "trace/builder.h"
@@ -159,6 +161,20 @@ struct batch {
 
 typedef VEC(struct batch) vec_batches;
 
+/* What the threads that read one export share. */
+struct reading {
+    vec_batches *batches; /* it has room for all that there will be, so none moves */
+    const char *path;
+    const char *name;
+    const struct references *references;
+    struct part *part; /* or NULL */
+    struct progress *progress;
+    enum role role; /* of the tables whose turn it is, or ROLES for all */
+    int64_t most_rows;
+    atomic_int_fast64_t kept_rows;
+    pthread_mutex_t lock; /* of the batches' count, and of their rowids */
+};
+
 static inline struct source_key batch_source_key(const struct batch *batch, uint32_t id)
 {
     struct source_key key;
@@ -176,4 +192,5 @@ static inline bool batch_reads_nodes(const struct batch *batch)
 extern const struct event_table event_tables[];
 extern const size_t event_table_count;
 
+void batch_read(struct batch *batch);
 void batches_free(vec_batches *batches);

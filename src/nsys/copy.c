@@ -12,13 +12,13 @@ static bool copy_pages(struct database *copy, const struct export_file *file, st
     sqlite3_backup *backup =
         sqlite3_backup_init(copy->connection, "main", file->database.connection, "main");
     int outcome = backup ? SQLITE_OK : sqlite3_errcode(copy->connection);
-    while (outcome == SQLITE_OK && !progress_cancelled(file->options.progress))
+    while (outcome == SQLITE_OK && !progress_cancelled(file->database.progress))
         outcome = sqlite3_backup_step(backup, PAGES_AT_ONCE);
     sqlite3_backup_finish(backup);
     database_note(copy, outcome);
     /* The pages bring the original's journal mode with them, once the schema is read. */
     database_run(copy, "SELECT count(*) FROM sqlite_master; PRAGMA journal_mode = OFF");
-    return !progress_cancelled(file->options.progress) || error_cancelled(error);
+    return !progress_cancelled(file->database.progress) || error_cancelled(error);
 }
 
 bool nsys_copy_without_secrets(const char *from, const char *to, mode_t mode,

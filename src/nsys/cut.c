@@ -201,9 +201,9 @@ static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
     case KEEP_EVENTS:
         return keeps_event(cutter, copy);
     case KEEP_THREADS:
+        return has_number(&cutter->actors, number_at(copy, TID, 0));
     case KEEP_PROCESSES:
-        return has_number(&cutter->actors,
-                          number_at(copy, copy->table.keeping == KEEP_THREADS ? TID : PID, 0));
+        return has_number(&cutter->actors, number_at(copy, PID, 0));
     case KEEP_SETTINGS:
         return is_listed(" EXPORT_PRODUCT_NAME EXPORT_PRODUCT_VERSION EXPORT_SCHEMA_VERSION "
                          "EXPORT_SCHEMA_VERSION_MAJOR "

@@ -5,8 +5,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/date.h"
 #include "base/file.h"
-#include "base/number.h"
 
 static void configure_library(void)
 {
@@ -209,10 +209,23 @@ bool database_has_column(const struct database *database, const char *table, con
                      table, column);
 }
 
+bool name_is_among(const char *name, const char *const names[])
+{
+    for (; name && *names; names++)
+        if (!strcasecmp(name, *names))
+            return true;
+    return false;
+}
+
 bool database_check_export(struct database *database, struct error *error)
 {
-    static const char *const signs[] = {"StringIds",        "NVTX_EVENTS",      "META_DATA_EXPORT",
-                                        "EXPORT_META_DATA", "ANALYSIS_DETAILS", "TARGET_INFO_GPU"};
+    static const char *const signs[] = {"StringIds",
+                                        "NVTX_EVENTS",
+                                        "META_DATA_EXPORT",
+                                        "EXPORT_META_DATA",
+                                        "ANALYSIS_DETAILS",
+                                        "TARGET_INFO_GPU",
+                                        NULL};
     enum { MOST_LISTED = 6 };
     sqlite3_stmt *tables =
         database_query(database, "SELECT name FROM sqlite_master WHERE type = 'table'");
@@ -220,9 +233,8 @@ bool database_check_export(struct database *database, struct error *error)
     bool is_export = false;
     for (int count = 0; database_step(database, tables); count++) {
         const char *name = database_text(tables, 0);
-        is_export |= !strncasecmp(name, "CUPTI_ACTIVITY_KIND_", strlen("CUPTI_ACTIVITY_KIND_"));
-        for (size_t i = 0; i < LENGTH(signs); i++)
-            is_export |= !strcasecmp(name, signs[i]);
+        is_export = is_export || name_is_among(name, signs) ||
+                    !strncasecmp(name, "CUPTI_ACTIVITY_KIND_", strlen("CUPTI_ACTIVITY_KIND_"));
         if (count <= MOST_LISTED) {
             buffer_separate(&names, ", ");
             buffer_format(&names, "%.60s", count < MOST_LISTED ? name : "...");
@@ -265,14 +277,18 @@ void database_add_columns(struct database *database, struct buffer *sql, const c
     free(list);
 }
 
-static int is_cancelled(void *progress)
+static int must_stop(void *context)
 {
-    return progress_cancelled(progress);
+    const struct database *database = context;
+    return progress_cancelled(database->progress) ||
+           (database->deadline_ms && date_steady_ms() > database->deadline_ms);
 }
 
-void database_watch(const struct database *database, struct progress *progress)
+void database_watch(struct database *database, struct progress *progress)
 {
-    sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, is_cancelled, progress);
+    enum { STEPS_BETWEEN_LOOKS = 1000 };
+    database->progress = progress;
+    sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, must_stop, database);
 }
 
 sqlite3_stmt *database_select(struct database *database, const char *table, const char *columns)

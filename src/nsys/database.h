@@ -10,13 +10,13 @@
 #include "base/error.h"
 #include "base/progress.h"
 
-enum { STEPS_BETWEEN_LOOKS = 1000 }; /* of SQLite, at whether to stop */
-
 struct database {
     sqlite3 *connection;
     const char *name; /* for messages */
     int outcome;      /* of the first call into SQLite that failed; else SQLITE_OK */
     struct error failure;
+    struct progress *progress; /* of database_watch() */
+    int64_t deadline_ms;       /* on the steady clock, after which a watched query stops; or 0 */
 };
 
 #define WAL_SUFFIX "-wal"
@@ -34,6 +34,9 @@ void database_distrust(const struct database *database);
 
 /* Fails, with what the database holds instead, unless it has some of an export's tables. */
 bool database_check_export(struct database *database, struct error *error);
+
+/* Ignores case, as SQL does. `name` may be NULL, and the list ends with NULL. */
+bool name_is_among(const char *name, const char *const names[]);
 
 /* Stored tables only: a view or a virtual table would run the file's own code. */
 bool database_has_table(const struct database *database, const char *table);
@@ -67,7 +70,7 @@ void database_note(struct database *database, int outcome);
 bool database_check(const struct database *database, struct error *error);
 
 /* From now on, cancelling `progress` stops a query. */
-void database_watch(const struct database *database, struct progress *progress);
+void database_watch(struct database *database, struct progress *progress);
 
 /* Turns the connection's last failure into an error, and returns false. */
 bool database_failed(const struct database *database, struct error *error);

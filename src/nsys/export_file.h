@@ -8,6 +8,6 @@
 struct export_file {
     struct database database;
     struct conversion conversion;
-    struct load_options options;
-    int64_t deadline_ms;
+    int query_seconds;
+    bool withholds_secrets;
 };

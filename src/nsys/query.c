@@ -1,36 +1,25 @@
 /* The user's own SQL. The connection is read-only, and a statement may do nothing but select. */
-#include <strings.h>
-
 #include "base/date.h"
 #include "base/text.h"
 #include "export_file.h"
 #include "withheld.h"
 
-static bool is_one_of(const char *word, const char *const words[], size_t count)
-{
-    for (size_t i = 0; word && i < count; i++)
-        if (!strcasecmp(word, words[i]))
-            return true;
-    return false;
-}
-
 static int authorise(void *context, int action, const char *first, const char *second,
                      const char *database, const char *trigger)
 {
     static const char *const listings[] = {"table_info", "table_xinfo", "table_list",
-                                           "index_list", "index_info",  "foreign_key_list"};
-    static const char *const dangerous[] = {"load_extension", "fts3_tokenizer"};
+                                           "index_list", "index_info",  "foreign_key_list",
+                                           NULL};
+    static const char *const dangerous[] = {"load_extension", "fts3_tokenizer", NULL};
     const struct export_file *file = context;
     (void)trigger;
-    if (action == SQLITE_READ && file->options.withholds_secrets &&
-        withheld_is_original(database, first))
+    if (action == SQLITE_READ && file->withholds_secrets && withheld_is_original(database, first))
         return SQLITE_IGNORE;
     /* On first meeting json_each() or the like, SQLite asks for an update that it never makes. */
-    bool allowed =
-        action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE ||
-        (action == SQLITE_UPDATE && !strcmp(first, "sqlite_master")) ||
-        (action == SQLITE_FUNCTION && !is_one_of(second, dangerous, LENGTH(dangerous))) ||
-        (action == SQLITE_PRAGMA && is_one_of(first, listings, LENGTH(listings)));
+    bool allowed = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE ||
+                   (action == SQLITE_UPDATE && !strcmp(first, "sqlite_master")) ||
+                   (action == SQLITE_FUNCTION && !name_is_among(second, dangerous)) ||
+                   (action == SQLITE_PRAGMA && name_is_among(first, listings));
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }
 
@@ -116,33 +105,23 @@ static bool read_rows(const struct database *database, sqlite3_stmt *query,
     return outcome == SQLITE_ROW || outcome == SQLITE_DONE || fail(database, error);
 }
 
-static bool is_overdue(const struct export_file *file)
-{
-    return file->options.query_seconds && date_steady_ms() > file->deadline_ms;
-}
-
-static int must_stop(void *context)
-{
-    const struct export_file *file = context;
-    return progress_cancelled(file->options.progress) || is_overdue(file);
-}
-
 bool query_run(struct export_file *file, const char *sql, struct query_reader reader,
                struct error *error)
 {
     struct database *database = &file->database;
     sqlite3_stmt *query = NULL;
-    file->deadline_ms = date_steady_ms() + (int64_t)file->options.query_seconds * 1000;
-    sqlite3_progress_handler(database->connection, STEPS_BETWEEN_LOOKS, must_stop, file);
-    bool ran = !file->options.withholds_secrets || withheld_hide(database, sql, error);
+    if (file->query_seconds)
+        database->deadline_ms = date_steady_ms() + (int64_t)file->query_seconds * 1000;
+    bool ran = !file->withholds_secrets || withheld_hide(database, sql, error);
     sqlite3_set_authorizer(database->connection, authorise, file);
     ran = ran && prepare(database, sql, &query, error) && read_rows(database, query, reader, error);
     sqlite3_finalize(query);
     sqlite3_set_authorizer(database->connection, NULL, NULL);
-    database_watch(database, file->options.progress);
-    if (!ran && error->kind == ERROR_CANCELLED && is_overdue(file)) {
+    bool is_overdue = database->deadline_ms && date_steady_ms() > database->deadline_ms;
+    database->deadline_ms = 0;
+    if (!ran && error->kind == ERROR_CANCELLED && is_overdue) {
         error_set(error, ERROR_FAILED, "the query was stopped at the limit of %d s",
-                  file->options.query_seconds);
+                  file->query_seconds);
         error_set_hint(error, "in a shell, nsyscope sql has no such limit");
     }
     return ran;

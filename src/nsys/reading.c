@@ -3,8 +3,6 @@
  * to do takes over the second half of what is left of the largest, so threads finish together
  * whatever their speeds, and few rows have to be copied to join the batches up again.
  */
-#include "reading.h"
-
 #include "base/machine.h"
 #include "base/parallel.h"
 #include "part.h"

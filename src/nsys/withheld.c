@@ -9,16 +9,14 @@
 #define WITHHELD "'(withheld)'"
 #define IS_PRIVATE "(name LIKE '%ENVIRONMENT%' OR name LIKE '%ARGUMENT%' OR name LIKE '%COMMAND%')"
 
-static const char *const settings[] = {"META_DATA_CAPTURE", "TARGET_INFO_SYSTEM_ENV"};
+#define SETTINGS "META_DATA_CAPTURE", "TARGET_INFO_SYSTEM_ENV"
+
+static const char *const settings[] = {SETTINGS};
 
 bool withheld_is_original(const char *database, const char *table)
 {
-    if (!database || !table || strcasecmp(database, "main") != 0)
-        return false;
-    for (size_t i = 0; i < LENGTH(settings); i++)
-        if (!strcasecmp(table, settings[i]))
-            return true;
-    return !strcasecmp(table, "StringIds") || !strcasecmp(table, "sqlite_dbpage");
+    static const char *const originals[] = {SETTINGS, "StringIds", "sqlite_dbpage", NULL};
+    return database && !strcasecmp(database, "main") && name_is_among(table, originals);
 }
 
 /*
