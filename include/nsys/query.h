@@ -1,7 +1,6 @@
 /* An export as a database: what is in it, and read-only queries on it. */
 #pragma once
 
-#include "base/buffer.h"
 #include "trace/format.h"
 
 struct export_file;

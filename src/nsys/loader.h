@@ -21,7 +21,7 @@ static inline void lookup_put(map_u32 *map, struct lookup_key key, uint32_t valu
 static inline uint32_t lookup_get(const map_u32 *map, struct lookup_key key)
 {
     uint32_t id = intern_find(&map->keys, &key, sizeof key);
-    return id == NONE ? NONE : map->at[id];
+    return id < map->count ? map->at[id] : NONE;
 }
 
 /* One row of the GPU table. The profile's devices are in the same order. */

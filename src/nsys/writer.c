@@ -81,16 +81,17 @@ static const struct {
 
 struct writer *writer_open(const char *path, struct error *error)
 {
-    struct export_draft draft;
-    if (!export_draft_open(&draft, path, 0666, error))
-        return NULL;
     struct writer *writer = memory_zeroed(1, sizeof *writer);
-    for (size_t i = 0; i < WRITTEN_TABLES; i++) {
-        database_run(&draft.database, "CREATE TABLE %s (%s)", tables[i].name, tables[i].schema);
-        writer->inserts[i] = database_query(&draft.database, "INSERT INTO %s VALUES (%s)",
-                                            tables[i].name, tables[i].values);
+    if (!export_draft_open(&writer->draft, path, 0666, error)) {
+        free(writer);
+        return NULL;
     }
-    writer->draft = draft;
+    struct database *database = &writer->draft.database;
+    for (size_t i = 0; i < WRITTEN_TABLES; i++) {
+        database_run(database, "CREATE TABLE %s (%s)", tables[i].name, tables[i].schema);
+        writer->inserts[i] = database_query(database, "INSERT INTO %s VALUES (%s)", tables[i].name,
+                                            tables[i].values);
+    }
     return writer;
 }
 
