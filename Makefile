@@ -34,7 +34,7 @@ LIBS = $(call package_libs,$(PACKAGES)) -lprotobuf-nanopb -lunistring -lm -pthre
 
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 KEYMAPS := $(sort $(wildcard keymaps/*))
-PAGE := $(sort $(filter-out %.c,$(wildcard src/page/*)))
+PAGE := $(sort $(filter-out %.c %.ts,$(wildcard src/page/*)))
 COMPLETIONS := $(sort $(wildcard src/cli/completion/*))
 MANUALS := $(sort $(wildcard man/*.[157]))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/,embedded.o page.o completion.o layout.o report.pb.o)
