@@ -28,10 +28,9 @@ struct benchmark {
     enum combining combining;
 
     struct interner annotations;
-    struct interner labels; /* of the configurations */
-    json_t *parameters;     /* an array, with an object for each of those */
-    struct interner keys;
-    VEC(struct trial) trials; /* in order of first appearance */
+    struct interner labels;   /* of the configurations */
+    json_t *parameters;       /* an array, with an object for each of those */
+    MAP(struct trial) trials; /* by annotation and configuration */
     int64_t dropped;          /* launches outside any annotation */
     bool guessed;             /* configurations were told apart by their launches */
 };

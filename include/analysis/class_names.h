@@ -1,7 +1,4 @@
-/*
- * Numbers for texts that are made from events' event classes, which hold across the files of a
- * trace.
- */
+/* Numbers for texts that are made from event classes. They hold across the files of a trace. */
 #pragma once
 
 #include "trace/event.h"
@@ -12,8 +9,7 @@ struct class_names {
     void (*add_text)(struct buffer *out, struct event event);
     VEC(vec_u32) ids;      /* by file, of each event class, plus one */
     bool ignores_counters; /* the text is the same whatever they are */
-    bool
-        allows_twins; /* equal texts may get different numbers, which is quicker where few repeat */
+    bool allows_twins;     /* equal texts may get different numbers: quicker where few repeat */
     struct buffer text;
 };
 

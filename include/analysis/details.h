@@ -12,6 +12,9 @@ struct detail {
 
 typedef VEC(struct detail) vec_details;
 
+/* Moves `text` into a detail, unless it is empty. */
+void details_take(vec_details *details, const char *title, struct buffer *text, bool is_long);
+
 void details_of(vec_details *details, const struct trace *trace, struct event event);
 void details_free(vec_details *details);
 

@@ -1,7 +1,7 @@
 /*
  * Direct attribution, which is all that `nsys stats` knows: work belongs to every range of the
  * launching thread that holds the whole launch call. Nothing is inferred, as it is in the
- * range_tree. Only the work and the ranges that the scope's tree keeps have a part in it.
+ * range tree. Only the work and the ranges that the scope's tree keeps have a part in it.
  */
 #pragma once
 

@@ -37,26 +37,29 @@ struct gap_walk {
 struct gap_walk gap_walk_begin(const struct profile *profile, uint32_t gpu, struct span stretch);
 bool gap_walk_next(struct gap_walk *walk, struct gap *gap);
 
-/* Up to REASON_LAUNCH, the host had not launched the work yet. */
-enum reason {
-    REASON_HOST_CODE, /* in no call that is known to block */
-    REASON_SYNC,
-    REASON_PAGEABLE_COPY,
-    REASON_BLOCKING_COPY,
-    REASON_ALLOCATION,
-    REASON_LOADING,
-    REASON_MPI,
-    REASON_OS_WAIT,
-    REASON_SLOW_LAUNCH,
-    REASON_LAUNCH,
-    REASON_STREAM,
-    REASON_GRAPH, /* between two nodes of one replay */
-    REASON_MIGRATION,
-    REASON_PROFILER,
-    REASON_UNRECORDED, /* the capture lost work there, or its clock is wrong */
-    REASON_UNKNOWN,
-    REASONS,
-};
+/* A row has a struct reason_words. Up to REASON_LAUNCH, the host had not launched the work yet. */
+/* clang-format off */
+#define GAP_REASONS(X) \
+    X(HOST_CODE, "host", NULL, "host code") /* in no call that is known to block */ \
+    X(SYNC, "host", "sync", "host in a sync") \
+    X(PAGEABLE_COPY, "host", "pageable_copy", "host in a pageable copy") \
+    X(BLOCKING_COPY, "host", "blocking_copy", "host in a blocking copy") \
+    X(ALLOCATION, "host", "allocation", "host allocating or freeing") \
+    X(LOADING, "host", "module_loading", "host loading a module") \
+    X(MPI, "host", "mpi", "host in MPI") \
+    X(OS_WAIT, "host", "os_wait", "host in an OS wait") \
+    X(SLOW_LAUNCH, "host", "launch_call", "host in a slow launch") \
+    X(LAUNCH, "launch", NULL, "launch latency") \
+    X(STREAM, "stream", NULL, "waiting for another stream") \
+    X(GRAPH, "graph", NULL, "inside a CUDA graph") /* between two nodes of one replay */ \
+    X(MIGRATION, "migration", NULL, "migration of managed memory") \
+    X(PROFILER, "profiler", NULL, "profiler overhead") \
+    X(UNRECORDED, "unknown", NULL, "unknown, as the capture is broken") /* lost work; a bad clock */ \
+    X(UNKNOWN, "unknown", NULL, "unknown")
+/* clang-format on */
+
+#define REASON_ENUM(name, ...) REASON_##name,
+enum reason { GAP_REASONS(REASON_ENUM) REASONS };
 
 /* Serving one page fault after another leaves pauses up to this long. */
 #define MIGRATION_PAUSE_NS (300 * MICROSECOND_NS)
@@ -92,9 +95,8 @@ struct gap_account {
 /* Remembers where it last looked, so that gaps in order of time cost O(1) each. */
 struct explainer {
     const struct profile *profile;
-    uint32_t *hints;   /* for each track */
-    uint32_t *feeders; /* for each process, the thread that launches most, or its host */
-    uint32_t wrapped;  /* the range that was last asked about, and its outermost wrapper */
+    uint32_t *hints;  /* for each track */
+    uint32_t wrapped; /* the range that was last asked about, and its outermost wrapper */
     uint32_t wrapper;
     vec_u32 found; /* the events that the last question was about */
 };

@@ -35,8 +35,7 @@ struct idleness {
     int64_t span_ns;
     struct idle_total whole;
     struct idle_total by_reason[REASONS];
-    VEC(struct idle_total) by_range; /* by merged name, the largest first */
-    struct interner names;           /* numbers those, until they are sorted */
+    MAP(struct idle_total) by_range; /* by merged name; the largest first, once it is finished */
 };
 
 void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct gap_filter *filter);

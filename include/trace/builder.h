@@ -39,13 +39,22 @@ struct row_owner {
     uint32_t stream;
 };
 
+/* What a builder remembers while it names event classes. */
+struct class_namer {
+    struct event_class draft;
+    struct interner classes; /* by their bytes */
+    vec_u32 first_kernels;   /* for each string, the first kernel class of that name; or NONE */
+    MAP(struct meaning) meanings; /* of all other classes, by their masked names */
+    struct buffer text;
+};
+
 struct builder {
     struct profile *profile;
     struct classifier *classifier;
     vec_sources sources;     /* made by builder_join(); the reader may then mend their rows */
     vec_gpu_uses whole_uses; /* filled by the reader of a part: the whole file's uses of GPUs */
 
-    struct class_namer *namer;
+    struct class_namer namer;
     VEC(struct owned_rows) added;
 };
 

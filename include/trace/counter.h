@@ -63,8 +63,7 @@ struct counter_reading {
 struct counter_reading counter_read(const struct profile *profile,
                                     const struct counter_series *series, struct span window);
 
-/* Of the points that were taken during a track's slices, within a window. O(slices × log points).
- */
+/* The reading during a track's slices, within a window. O(slices × log points). */
 struct counter_reading counter_read_during(const struct profile *profile,
                                            const struct counter_series *series,
                                            const struct track *track, struct span window);

@@ -9,21 +9,6 @@
 #include "trace/kinds.h"
 #include "trace/meaning.h"
 
-/* What a call is there for, as far as that can hold up a GPU. */
-enum purpose {
-    PURPOSE_OTHER,
-    PURPOSE_SYNC,
-    PURPOSE_COPY, /* also a memset, and also an asynchronous one */
-    PURPOSE_ALLOCATION,
-    PURPOSE_LOADING, /* of a module, or compiling one */
-    PURPOSE_STREAM_WAIT,
-    PURPOSE_PROFILER,
-    PURPOSE_LAUNCH, /* of a kernel or a graph */
-    PURPOSE_BEGIN_CAPTURE,
-    PURPOSE_END_CAPTURE,
-    PURPOSES,
-};
-
 enum class_flag {
     CLASS_START_END = 1 << 0,    /* a start/end range, not a push/pop one */
     CLASS_CROSS_THREAD = 1 << 1, /* ended on another thread, so it owns work only by inference */

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "trace/kinds.h"
+
 enum range_role {
     RANGE_PLAIN,    /* the name says nothing */
     RANGE_STEP,     /* "step 12", "Batch 3", "decode" */
@@ -59,28 +61,46 @@ enum meaning_flag {
 };
 
 /* Names are searched in this order, as "Reduce" is part of two others, and "Send" of one. */
-enum collective_type {
-    COLLECTIVE_NONE,
-    COLLECTIVE_ALL_GATHER,
-    COLLECTIVE_REDUCE_SCATTER,
-    COLLECTIVE_ALL_REDUCE,
-    COLLECTIVE_ALL_TO_ALL,
-    COLLECTIVE_BROADCAST,
-    COLLECTIVE_SEND_RECV,
-    COLLECTIVE_REDUCE,
-    COLLECTIVE_GATHER,
-    COLLECTIVE_SCATTER,
-    COLLECTIVE_SEND,
-    COLLECTIVE_RECV,
-    NCCL_COLLECTIVES,
-    COLLECTIVE_BARRIER = NCCL_COLLECTIVES,
-    COLLECTIVE_DISPATCH,
-    COLLECTIVE_COMBINE,
-    COLLECTIVE_GROUP, /* several different ones in one launch */
-};
+/* clang-format off */
+#define COLLECTIVES(X) \
+    X(NONE, "unknown") \
+    X(ALL_GATHER, "AllGather") \
+    X(REDUCE_SCATTER, "ReduceScatter") \
+    X(ALL_REDUCE, "AllReduce") \
+    X(ALL_TO_ALL, "AllToAll") \
+    X(BROADCAST, "Broadcast") \
+    X(SEND_RECV, "SendRecv") \
+    X(REDUCE, "Reduce") \
+    X(GATHER, "Gather") \
+    X(SCATTER, "Scatter") \
+    X(SEND, "Send") \
+    X(RECV, "Recv") \
+    X(BARRIER, "Barrier") /* the first that NCCL does not have */ \
+    X(DISPATCH, "Dispatch") \
+    X(COMBINE, "Combine") \
+    X(GROUP, "Group") /* several different ones in one launch */
+/* clang-format on */
+
+#define COLLECTIVE_ENUM(name, text) COLLECTIVE_##name,
+enum collective_type { COLLECTIVES(COLLECTIVE_ENUM) NCCL_COLLECTIVES = COLLECTIVE_BARRIER };
 
 /* "AllReduce"; "unknown" for none. */
 const char *collective_type_name(enum collective_type operation);
+
+/* What a call is there for, as far as that can hold up a GPU. */
+enum purpose {
+    PURPOSE_OTHER,
+    PURPOSE_SYNC,
+    PURPOSE_COPY, /* also a memset, and also an asynchronous one */
+    PURPOSE_ALLOCATION,
+    PURPOSE_LOADING, /* of a module, or compiling one */
+    PURPOSE_STREAM_WAIT,
+    PURPOSE_PROFILER,
+    PURPOSE_LAUNCH, /* of a kernel or a graph */
+    PURPOSE_BEGIN_CAPTURE,
+    PURPOSE_END_CAPTURE,
+    PURPOSES,
+};
 
 struct meaning {
     uint32_t flags;      /* enum meaning_flag */
@@ -97,3 +117,7 @@ struct meaning meaning_of(const struct profile *profile, const struct event_clas
 
 /* MEANS_WARM_UP for the name of a kind of step, which need not be an event's name. */
 bool name_is_warm_up(const char *name);
+
+enum activity name_call_activity(const char *name);
+enum purpose name_call_purpose(const char *name);
+enum purpose name_overhead_purpose(const char *name);

@@ -1,4 +1,4 @@
-/* How names are shortened and grouped, and what a call is for. See also trace/meaning.h. */
+/* How names are shortened and grouped. trace/meaning.h has what they say. */
 #pragma once
 
 #include "base/buffer.h"
@@ -12,10 +12,6 @@ void name_group(struct buffer *out, const char *name);
 
 /* The name with "#" for every number. Ranges that agree in this are one family. */
 void name_add_family(struct buffer *out, const char *name);
-
-enum activity name_call_activity(const char *name);
-enum purpose name_call_purpose(const char *name);
-enum purpose name_overhead_purpose(const char *name);
 
 /* PyTorch's ", seq = N" and ", op_id = N": the bytes from `at` to `end` of a range's name. */
 struct counters {

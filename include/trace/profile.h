@@ -37,9 +37,10 @@ struct process {
     uint32_t pid; /* NONE where the rows name no process */
     uint32_t name;
     uint32_t rank_gpu; /* the GPU whose rank it belongs to, or NONE; see trace/ranks.h */
-    struct index_range
-        launched; /* its work in the profile's `launched`, where no launch call is recorded */
-    struct index_range lost; /* in the profile's `lost_ns` */
+    uint32_t feeder;   /* the thread that launches most, or that one's main thread; or NONE */
+    struct index_range threads;
+    struct index_range launched; /* in the profile's `launched`, if it has no launch calls */
+    struct index_range lost;     /* in the profile's `lost_ns` */
 };
 
 struct thread {

@@ -76,12 +76,15 @@ void range_tree_add_path_to(struct buffer *out, struct event range);
  * Sets the bit of each call inside one of the spans, on a thread and on its helpers. The spans'
  * starts must rise, and their ends too.
  */
-void range_tree_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
+void range_tree_add_calls(vec_bits *events, const struct profile *profile, uint32_t main_thread,
                           const vec_spans *spans);
 
 /* The innermost range that a thread is in for all of `span`. */
 struct event range_tree_range_around(const struct profile *profile, uint32_t thread,
                                      struct span span);
+
+/* The node of that range; or else of the main thread's, for a helper; or NONE. */
+uint32_t range_tree_node_around(const struct profile *profile, uint32_t thread, struct span span);
 
 /* A way of counting GPU work: the nodes that count, their running sums, and a window to clip to. */
 struct tally {

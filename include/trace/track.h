@@ -105,13 +105,7 @@ static inline struct span track_span(const struct track *track, uint32_t slice)
     return (struct span){span.start_ns + track->offset_ns, span.end_ns + track->offset_ns};
 }
 
-/* For sorting structs that start with a time, such as spans. */
-static inline int time_order(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-/* The first of those sorted times that is not before `wanted_ns`; or `end`. */
+/* The place of the first sorted time that is not before `wanted_ns`; or `end`. */
 uint32_t times_seek(const int64_t *times_ns, uint32_t first, uint32_t end, int64_t wanted_ns);
 
 /* The first slice, kept or not, that starts at `time_ns` or later; or the track's end. */

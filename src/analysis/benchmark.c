@@ -5,7 +5,6 @@
 
 #include "base/expression.h"
 #include "base/sort.h"
-#include "base/text.h"
 
 #define PYTHON_DOMAIN "nsight-python"
 
@@ -28,12 +27,7 @@ struct item {
 
 typedef VEC(struct item) vec_items;
 
-struct gathering {
-    struct benchmark *benchmark;
-    struct layout layout;
-    VEC(vec_items) by_annotation;
-    vec_u32 annotations; /* those, in order of first appearance */
-};
+typedef MAP(vec_items) items_by_annotation;
 
 static bool has_text(const vec_text *texts, const char *text)
 {
@@ -43,17 +37,13 @@ static bool has_text(const vec_text *texts, const char *text)
     return false;
 }
 
-static void gather(struct gathering *gathering, const char *annotation, struct item item)
+static void gather(items_by_annotation *all, const struct benchmark *benchmark,
+                   const char *annotation, struct item item)
 {
-    struct benchmark *benchmark = gathering->benchmark;
     if (benchmark->chosen.count && !has_text(&benchmark->chosen, annotation))
         return;
-    uint32_t id = intern_text(&benchmark->annotations, annotation);
-    while (gathering->by_annotation.count <= id)
-        vec_push(&gathering->by_annotation, (vec_items){0});
-    if (!gathering->by_annotation.at[id].count)
-        vec_push(&gathering->annotations, id);
-    vec_push(&gathering->by_annotation.at[id], item);
+    vec_items *items = map_at(all, annotation, strlen(annotation), (vec_items){0});
+    vec_push(items, item);
 }
 
 /* Nsight Python launches this kernel in place of a run that has failed. */
@@ -119,11 +109,8 @@ static struct trial *trial_for(struct benchmark *benchmark, uint32_t annotation,
         json_array_append_new(benchmark->parameters,
                               parameters ? json_incref(parameters) : json_object());
     const uint32_t key[] = {annotation, configuration};
-    uint32_t index = intern(&benchmark->keys, key, sizeof key);
-    if (index == benchmark->trials.count)
-        vec_push(&benchmark->trials,
-                 (struct trial){.annotation = annotation, .configuration = configuration});
-    return &benchmark->trials.at[index];
+    return map_at(&benchmark->trials, key, sizeof key,
+                  (struct trial){.annotation = annotation, .configuration = configuration});
 }
 
 static bool add_run(struct trial *trial, struct run_items *run, struct error *error)
@@ -176,13 +163,12 @@ static void add_guessed_label(struct buffer *out, const struct item *items, size
                       launch_shape(items[i].launch->block).text);
 }
 
-static bool add_annotation(struct gathering *gathering, uint32_t annotation, struct error *error)
+static bool add_annotation(struct benchmark *benchmark, const char *name, const vec_items *items,
+                           struct layout layout, struct error *error)
 {
-    struct benchmark *benchmark = gathering->benchmark;
-    const vec_items *items = &gathering->by_annotation.at[annotation];
-    const char *name = intern_key(&benchmark->annotations, annotation);
-    size_t known = json_array_size(gathering->layout.configurations);
-    size_t runs = (size_t)gathering->layout.runs;
+    uint32_t annotation = intern_text(&benchmark->annotations, name);
+    size_t known = json_array_size(layout.configurations);
+    size_t runs = (size_t)layout.runs;
     size_t length = known && runs ? items->count / (known * runs)
                                   : guess_run_length(items->at, items->count / MAX(known, 1));
     if (!length || items->count % (MAX(known, 1) * MAX(runs, 1) * length) ||
@@ -203,7 +189,7 @@ static bool add_annotation(struct gathering *gathering, uint32_t annotation, str
     bool added = true;
     for (size_t first = 0; added && first < items->count; first += length) {
         size_t place = runs ? first / length / runs : 0;
-        json_t *parameters = json_array_get(gathering->layout.configurations, place);
+        json_t *parameters = json_array_get(layout.configurations, place);
         bool has_failed = is_failure(items->at[first]);
         if (runs || !has_failed)
             buffer_cut(&label, 0);
@@ -222,15 +208,17 @@ static bool add_annotation(struct gathering *gathering, uint32_t annotation, str
     return added;
 }
 
-static bool finish(struct gathering *gathering, struct error *error)
+/* Frees `all`. */
+static bool add_annotations(struct benchmark *benchmark, items_by_annotation *all,
+                            struct layout layout, struct error *error)
 {
     bool added = true;
-    vec_each (annotation, &gathering->annotations)
-        added = added && add_annotation(gathering, *annotation, error);
-    vec_each (items, &gathering->by_annotation)
-        vec_free(items);
-    vec_free(&gathering->by_annotation);
-    vec_free(&gathering->annotations);
+    for (uint32_t i = 0; i < all->count; i++) {
+        added = added &&
+                add_annotation(benchmark, intern_key(&all->keys, i), &all->at[i], layout, error);
+        vec_free(&all->at[i]);
+    }
+    map_free(all);
     return added;
 }
 
@@ -255,7 +243,7 @@ static const char *own_annotation(const struct benchmark *benchmark,
 bool benchmark_add_report(struct benchmark *benchmark, struct ncu_report *report,
                           struct layout layout, struct error *error)
 {
-    struct gathering gathering = {.benchmark = benchmark, .layout = layout};
+    items_by_annotation all = {0};
     bool is_pythons = false;
     bool has_ranges = false;
     vec_each (launch, &report->launches) {
@@ -270,9 +258,10 @@ bool benchmark_add_report(struct benchmark *benchmark, struct ncu_report *report
         benchmark->dropped += !annotation;
         if (annotation && !has_text(&benchmark->ignored, launch->function) &&
             !has_text(&benchmark->ignored, launch->name))
-            gather(&gathering, annotation, (struct item){.launch = launch});
+            gather(&all, benchmark, annotation, (struct item){.launch = launch});
     }
-    return finish(&gathering, error) || error_context(error, "%s", report->path);
+    return add_annotations(benchmark, &all, layout, error) ||
+           error_context(error, "%s", report->path);
 }
 
 bool benchmark_add_ranges(struct benchmark *benchmark, const struct selection *selection,
@@ -280,7 +269,7 @@ bool benchmark_add_ranges(struct benchmark *benchmark, const struct selection *s
 {
     bool added = true;
     vec_each (subset, &selection->subsets) {
-        struct gathering gathering = {.benchmark = benchmark, .layout = layout};
+        items_by_annotation all = {0};
         struct index_range ranges = profile_role_events(subset->profile, ROLE_RANGES);
         vec_keyed order = {0};
         subset_each (id, subset, ranges)
@@ -290,13 +279,13 @@ bool benchmark_add_ranges(struct benchmark *benchmark, const struct selection *s
         vec_each (each, &order) {
             struct event range = {subset->profile, each->item};
             if (!(event_class_of(range)->flags & CLASS_UNCLOSED))
-                gather(&gathering,
+                gather(&all, benchmark,
                        has_text(&benchmark->chosen, event_name(range)) ? event_name(range)
                                                                        : event_merged_name(range),
                        (struct item){NULL, range, subset});
         }
         vec_free(&order);
-        added = finish(&gathering, error) && added;
+        added = add_annotations(benchmark, &all, layout, error) && added;
     }
     return added;
 }
@@ -311,12 +300,11 @@ void benchmark_free(struct benchmark *benchmark)
     vec_each (trial, &benchmark->trials)
         vec_free(&trial->values);
     vec_free(&benchmark->measures);
-    vec_free(&benchmark->trials);
+    map_free(&benchmark->trials);
     vec_text_free(&benchmark->ignored);
     vec_text_free(&benchmark->chosen);
     intern_free(&benchmark->annotations);
     intern_free(&benchmark->labels);
-    intern_free(&benchmark->keys);
     json_decref(benchmark->parameters);
 }
 
@@ -349,6 +337,6 @@ const struct trial *benchmark_find(const struct benchmark *benchmark, uint32_t a
                                    uint32_t configuration)
 {
     const uint32_t key[] = {annotation, configuration};
-    uint32_t index = intern_find(&benchmark->keys, key, sizeof key);
+    uint32_t index = intern_find(&benchmark->trials.keys, key, sizeof key);
     return index == NONE ? NULL : &benchmark->trials.at[index];
 }

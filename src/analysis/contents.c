@@ -1,42 +1,40 @@
 #include "analysis/contents.h"
 
-struct gathering {
+#include "base/sort.h"
+
+struct kept_work {
     const struct selection *selection;
-    struct contents contents;
-    VEC(struct span) spans;
+    int64_t kernels;
+    vec_spans spans;
     bool is_sorted;
 };
 
-static void gather(void *context, struct event work)
+static void keep_work(void *context, struct event work)
 {
-    struct gathering *gathering = context;
-    const struct subset *subset = selection_subset(gathering->selection, work.profile);
+    struct kept_work *kept = context;
+    const struct subset *subset = selection_subset(kept->selection, work.profile);
     if (!subset_has(subset, work.id))
         return;
     struct span span = span_common(event_span(work), subset->window);
-    gathering->contents.operations++;
-    gathering->contents.kernels += event_kind(work) == EVENT_KERNEL;
-    gathering->is_sorted &=
-        !gathering->spans.count || vec_last(&gathering->spans)->start_ns <= span.start_ns;
-    vec_push(&gathering->spans, span);
+    kept->kernels += event_kind(work) == EVENT_KERNEL;
+    kept->is_sorted &= !kept->spans.count || vec_last(&kept->spans)->start_ns <= span.start_ns;
+    vec_push(&kept->spans, span);
 }
 
 struct contents contents_of_iteration(const struct iterations *iterations, uint32_t index,
                                       const struct selection *selection)
 {
-    struct gathering gathering = {.selection = selection, .is_sorted = true};
-    iteration_each_work(iterations, index, gather, &gathering);
-    if (!gathering.is_sorted)
-        vec_sort(&gathering.spans, time_order);
+    struct kept_work kept = {.selection = selection, .is_sorted = true};
+    iteration_each_work(iterations, index, keep_work, &kept);
+    if (!kept.is_sorted)
+        vec_sort_by(span, &kept.spans, span->start_ns);
     struct running_union busy = {0};
-    vec_each (span, &gathering.spans)
+    vec_each (span, &kept.spans)
         running_union_add(&busy, *span);
-    gathering.contents.busy_ns = busy.total_ns;
-    vec_free(&gathering.spans);
-    gathering.contents.is_traced =
-        gathering.contents.operations ||
-        iteration_event(iterations, index).profile->facts.rows[EVENT_CALL];
-    return gathering.contents;
+    int64_t operations = (int64_t)kept.spans.count;
+    vec_free(&kept.spans);
+    bool has_calls = iteration_event(iterations, index).profile->facts.rows[EVENT_CALL];
+    return (struct contents){busy.total_ns, kept.kernels, operations, operations || has_calls};
 }
 
 void contents_describe_window(struct buffer *out, const struct selection *selection,

@@ -4,35 +4,25 @@
 
 #include "trace/replay.h"
 
-struct details {
-    vec_details *lines;
-    struct buffer text;
-};
-
-/* Makes a detail of the text so far, if there is any. */
-static void finish(struct details *details, const char *title, bool is_long)
+void details_take(vec_details *details, const char *title, struct buffer *text, bool is_long)
 {
-    if (details->text.count)
-        vec_push(details->lines, (struct detail){title, buffer_take(&details->text), is_long});
+    if (text->count)
+        vec_push(details, (struct detail){title, buffer_take(text), is_long});
 }
 
-static void add(struct details *details, const char *title, const char *text)
-{
-    buffer_add(&details->text, text);
-    finish(details, title, false);
-}
+#define add(details, title, ...) \
+    vec_push(details, (struct detail){title, memory_format(__VA_ARGS__), false})
 
 static struct short_text exact_time(int64_t time_ns)
 {
     return duration_text_in(time_ns, SECOND_NS, 1);
 }
 
-static void add_shape(struct buffer *out, const uint32_t shape[3])
+static struct short_text known_shape(const uint32_t shape[3])
 {
     if (shape[0] == NONE || shape[1] == NONE || shape[2] == NONE)
-        buffer_add(out, "unknown");
-    else
-        buffer_format(out, "%u×%u×%u", shape[0], shape[1], shape[2]);
+        return (struct short_text){"unknown"};
+    return short_text_of("%u×%u×%u", shape[0], shape[1], shape[2]);
 }
 
 static struct short_text known_bytes(int64_t bytes)
@@ -40,21 +30,26 @@ static struct short_text known_bytes(int64_t bytes)
     return bytes < 0 || bytes == NONE ? (struct short_text){"unknown"} : number_bytes(bytes);
 }
 
-static void add_stream(struct buffer *out, const struct trace *trace, struct event work)
+/* Adds the stream of GPU work, or the thread of any other event. */
+static void add_place(struct buffer *out, const struct trace *trace, struct event event)
 {
-    const struct stream *stream = event_stream(work);
-    buffer_format(out, "%s stream %u", trace_gpu_name(trace, work.profile, stream->gpu).text,
-                  stream->id);
+    const struct stream *stream = event_stream(event);
+    if (stream)
+        buffer_format(out, "%s stream %u", trace_gpu_name(trace, event.profile, stream->gpu).text,
+                      stream->id);
+    else
+        profile_add_thread_name(out, event.profile, event_thread(event));
 }
 
-static void add_size(struct buffer *out, struct event work)
+static struct short_text size_text(struct event work)
 {
     int64_t bytes = event_class_of(work)->memory.bytes;
     int64_t length_ns = span_length(event_span(work));
-    buffer_add(out, bytes < 0 ? "size unknown" : number_bytes(bytes).text);
     double rate = length_ns > 0 ? (double)bytes * 1e9 / (double)length_ns : -1;
     if (rate >= 0 && rate < 1e18)
-        buffer_format(out, " at %s/s", number_bytes((int64_t)rate).text);
+        return short_text_of("%s at %s/s", number_bytes(bytes).text,
+                             number_bytes((int64_t)rate).text);
+    return bytes < 0 ? (struct short_text){"size unknown"} : number_bytes(bytes);
 }
 
 static void add_amount(struct buffer *out, struct work work)
@@ -120,7 +115,7 @@ static void add_launched(struct buffer *out, struct event call)
     buffer_format(out, "%.60s", event_name(range_tree_member(profile, first)));
 }
 
-static void describe_kernel(struct details *details, const struct event_class *event_class)
+static void describe_kernel(vec_details *details, const struct event_class *event_class)
 {
     static const char *const arithmetics[] = {"",
                                               ", in FP64 without tensor cores",
@@ -129,104 +124,96 @@ static void describe_kernel(struct details *details, const struct event_class *e
                                               ", in FP64 on tensor cores",
                                               ", in TF32 on tensor cores",
                                               ", on tensor cores"};
-    buffer_format(&details->text, "%s%s", family_key(event_class->kernel.class.family),
-                  arithmetics[event_class->kernel.class.arithmetic]);
-    finish(details, "family", false);
-    add_shape(&details->text, event_class->kernel.grid);
-    finish(details, "grid", false);
-    add_shape(&details->text, event_class->kernel.block);
-    finish(details, "block", false);
-    if (event_class->kernel.registers != NONE)
-        buffer_format(&details->text, "%u per thread", event_class->kernel.registers);
-    if (event_class->kernel.registers != NONE && event_class->kernel.local_bytes &&
-        event_class->kernel.local_bytes != NONE)
-        buffer_format(&details->text, ", %s local",
-                      number_bytes(event_class->kernel.local_bytes).text);
-    finish(details, "registers", false);
-    buffer_format(&details->text, "%s static, %s dynamic",
-                  known_bytes(event_class->kernel.static_shared_bytes).text,
-                  known_bytes(event_class->kernel.dynamic_shared_bytes).text);
-    finish(details, "shared", false);
+    uint32_t registers = event_class->kernel.registers;
+    uint32_t local_bytes = event_class->kernel.local_bytes;
+    add(details, "family", "%s%s", family_key(event_class->kernel.class.family),
+        arithmetics[event_class->kernel.class.arithmetic]);
+    add(details, "grid", "%s", known_shape(event_class->kernel.grid).text);
+    add(details, "block", "%s", known_shape(event_class->kernel.block).text);
+    if (registers != NONE && local_bytes && local_bytes != NONE)
+        add(details, "registers", "%u per thread, %s local", registers,
+            number_bytes(local_bytes).text);
+    else if (registers != NONE)
+        add(details, "registers", "%u per thread", registers);
+    add(details, "shared", "%s static, %s dynamic",
+        known_bytes(event_class->kernel.static_shared_bytes).text,
+        known_bytes(event_class->kernel.dynamic_shared_bytes).text);
 }
 
-static void describe_memory(struct details *details, struct event work)
+static void describe_memory(vec_details *details, struct event work)
 {
     const struct event_class *event_class = event_class_of(work);
     const char *source = memory_kind_name(event_class->memory.source);
     const char *target = memory_kind_name(event_class->memory.target);
-    add_size(&details->text, work);
-    finish(details, "size", false);
+    add(details, "size", "%s", size_text(work).text);
     if (event_class->kind == EVENT_COPY)
-        buffer_format(&details->text, "%s → ", source ? source : "unknown");
-    add(details, "memory", target ? target : "unknown");
+        add(details, "memory", "%s → %s", source ? source : "unknown", target ? target : "unknown");
+    else
+        add(details, "memory", "%s", target ? target : "unknown");
     if (event_class->memory.value != NONE)
-        buffer_format(&details->text, "0x%x", event_class->memory.value);
-    finish(details, "value", false);
+        add(details, "value", "0x%x", event_class->memory.value);
 }
 
-static void describe_work(struct details *details, const struct trace *trace, struct event work)
+static void describe_work(vec_details *details, struct event work)
 {
-    add_stream(&details->text, trace, work);
-    finish(details, "on", false);
     if (event_kind(work) == EVENT_KERNEL)
         describe_kernel(details, event_class_of(work));
     else if (event_kind(work) != EVENT_GRAPH)
         describe_memory(details, work);
 
     struct event launch = event_link(work);
+    struct buffer text = {0};
     if (launch.profile) {
-        buffer_format(&details->text, "%s on ", event_name(launch));
-        profile_add_thread_name(&details->text, work.profile, event_thread(launch));
-        buffer_format(&details->text, ", %s before it started",
+        buffer_format(&text, "%s on ", event_name(launch));
+        profile_add_thread_name(&text, work.profile, event_thread(launch));
+        buffer_format(&text, ", %s before it started",
                       duration_text(event_span(work).start_ns - event_span(launch).start_ns).text);
     } else if (event_is_migration(work)) {
-        buffer_add(&details->text, "none: the driver migrated managed memory");
+        buffer_add(&text, "none: the driver migrated managed memory");
     } else {
-        buffer_add(&details->text, "not in this file");
+        buffer_add(&text, "not in this file");
     }
-    finish(details, "launch", true);
+    details_take(details, "launch", &text, true);
 }
 
-static void describe_call(struct details *details, const struct trace *trace, struct event call)
+static void describe_call(vec_details *details, const struct trace *trace, struct event call)
 {
-    int64_t result = event_class_of(call)->call.result;
-    if (result)
-        buffer_format(&details->text, "error %" PRId64, result);
-    finish(details, "returned", false);
-    if (event_class_of(call)->call.bytes >= 0)
-        add(details, "size", number_bytes(event_class_of(call)->call.bytes).text);
-    struct event work = event_link(call);
-    if (work.profile) {
-        add_launched(&details->text, call);
-        buffer_add(&details->text, " on ");
-        add_stream(&details->text, trace, work);
+    const struct event_class *event_class = event_class_of(call);
+    struct buffer text = {0};
+    if (event_class->call.result)
+        add(details, "returned", "error %" PRId64, event_class->call.result);
+    if (event_class->call.bytes >= 0)
+        add(details, "size", "%s", number_bytes(event_class->call.bytes).text);
+    if (event_link(call).profile) {
+        add_launched(&text, call);
+        buffer_add(&text, " on ");
+        add_place(&text, trace, event_link(call));
     }
-    finish(details, "launched", true);
+    details_take(details, "launched", &text, true);
 }
 
-static void describe_annotation(struct details *details, struct event event)
+static void describe_annotation(vec_details *details, struct event event)
 {
-    const struct profile *profile = event.profile;
     const struct event_class *event_class = event_class_of(event);
-    add(details, "domain", profile_string(profile, event_class->range.domain));
-    add(details, "category", profile_string(profile, event_class->range.category));
+    struct buffer text = {0};
+    buffer_add(&text, profile_string(event.profile, event_class->range.domain));
+    details_take(details, "domain", &text, false);
+    buffer_add(&text, profile_string(event.profile, event_class->range.category));
+    details_take(details, "category", &text, false);
     if (event_class->flags & CLASS_HAS_COLOUR)
-        buffer_format(&details->text, "#%06x", event_class->range.colour);
-    finish(details, "colour", false);
+        add(details, "colour", "#%06x", event_class->range.colour);
     if (event_class->flags & CLASS_CROSS_THREAD)
-        buffer_format(&details->text, "thread %u", event_class->range.end_tid);
-    finish(details, "ended on", false);
-    event_add_payload(&details->text, event);
-    finish(details, "payload", event_class->range.payload_kind == PAYLOAD_TEXT);
+        add(details, "ended on", "thread %u", event_class->range.end_tid);
+    event_add_payload(&text, event);
+    details_take(details, "payload", &text, event_class->range.payload_kind == PAYLOAD_TEXT);
     if (event_class->kind != EVENT_RANGE)
         return;
-    add_work(&details->text, event);
+    add_work(&text, event);
     struct projected projected = details_projection(event);
     if (projected.track != NONE)
-        buffer_format(&details->text, ", over %s from %s",
-                      duration_text(span_length(projected.span)).text,
+        buffer_format(&text, ", over %s from %s", duration_text(span_length(projected.span)).text,
                       exact_time(projected.span.start_ns).text);
-    finish(details, "work", true);
+    details_take(details, "work", &text, true);
 }
 
 static const char *kind_title(const struct event_class *event_class)
@@ -238,54 +225,52 @@ static const char *kind_title(const struct event_class *event_class)
                : event_kinds[event_class->kind].title;
 }
 
-static void describe_path(struct details *details, struct event event)
+static void describe_path(vec_details *details, struct event event)
 {
     enum { MOST_RANGES = 64 };
     vec_u32 ranges = {0};
+    struct buffer text = {0};
     size_t inferred = range_tree_path(event, &ranges);
-    range_tree_add_path(&details->text, event, MOST_RANGES);
+    range_tree_add_path(&text, event, MOST_RANGES);
     if (inferred)
-        buffer_format(&details->text, "  (inferred down to %s)",
+        buffer_format(&text, "  (inferred down to %s)",
                       event_name((struct event){event.profile, ranges.at[inferred - 1]}));
     uint32_t links[MOST_CAPTURE_RANGES];
     if (replay_chain(event, links))
-        buffer_format(&details->text, "  (from %s on, at the graph's capture)",
+        buffer_format(&text, "  (from %s on, at the graph's capture)",
                       event_name(replay_range(event.profile, links[0])));
     if (!ranges.count && event_is_gpu_work(event))
-        buffer_add(&details->text, event_link(event).profile ? "outside any range" : "unknown");
-    finish(details, "NVTX", true);
+        buffer_add(&text, event_link(event).profile ? "outside any range" : "unknown");
+    details_take(details, "NVTX", &text, true);
     vec_free(&ranges);
 }
 
-void details_of(vec_details *lines, const struct trace *trace, struct event event)
+void details_of(vec_details *details, const struct trace *trace, struct event event)
 {
-    struct details details = {.lines = lines};
     const struct event_class *event_class = event_class_of(event);
-    struct span span = event_span(event);
-    add(&details, "kind", kind_title(event_class));
-    add(&details, "start", exact_time(span.start_ns).text);
+    int64_t length_ns = span_length(event_span(event));
+    struct buffer text = {0};
+    add(details, "kind", "%s", kind_title(event_class));
+    add(details, "start", "%s", exact_time(event_span(event).start_ns).text);
     if (event_class->flags & CLASS_UNCLOSED)
-        buffer_format(&details.text, "≥ %s, never closed", duration_text(span_length(span)).text);
+        add(details, "duration", "≥ %s, never closed", duration_text(length_ns).text);
     else if (event_class->kind != EVENT_MARK)
-        buffer_format(&details.text, "%s (%s ns)", duration_text(span_length(span)).text,
-                      number_count(span_length(span)).text);
-    finish(&details, "duration", false);
+        add(details, "duration", "%s (%s ns)", duration_text(length_ns).text,
+            number_count(length_ns).text);
     if (event_correlation(event) != NONE)
-        buffer_format(&details.text, "%u", event_correlation(event));
-    finish(&details, "correlation", false);
-    if (!event_is_gpu_work(event))
-        profile_add_thread_name(&details.text, event.profile, event_thread(event));
-    finish(&details, "on", false);
+        add(details, "correlation", "%u", event_correlation(event));
+    add_place(&text, trace, event);
+    details_take(details, "on", &text, false);
 
     if (event_is_gpu_work(event))
-        describe_work(&details, trace, event);
+        describe_work(details, event);
     else if (event_kinds[event_class->kind].is_call)
-        describe_call(&details, trace, event);
+        describe_call(details, trace, event);
     else
-        describe_annotation(&details, event);
-    describe_path(&details, event);
-    event_add_shown_name(&details.text, event, true);
-    finish(&details, "name", true);
+        describe_annotation(details, event);
+    describe_path(details, event);
+    event_add_shown_name(&text, event, true);
+    details_take(details, "name", &text, true);
 }
 
 void details_free(vec_details *details)
@@ -303,12 +288,10 @@ void details_add_summary(struct buffer *out, const struct trace *trace, struct e
         buffer_format(out, event_class->flags & CLASS_UNCLOSED ? "≥ %s, never closed · " : "%s · ",
                       duration_text(span_length(span)).text);
     if (event_class->kind == EVENT_KERNEL) {
-        buffer_add(out, "grid ");
-        add_shape(out, event_class->kernel.grid);
-        buffer_add(out, " · block ");
-        add_shape(out, event_class->kernel.block);
+        buffer_format(out, "grid %s · block %s", known_shape(event_class->kernel.grid).text,
+                      known_shape(event_class->kernel.block).text);
     } else if (event_class->kind == EVENT_COPY || event_class->kind == EVENT_MEMSET) {
-        add_size(out, event);
+        buffer_add(out, size_text(event).text);
     } else if (event_class->kind == EVENT_RANGE) {
         add_work(out, event);
     } else if (event_link(event).profile && event_class->kind == EVENT_CALL) {
@@ -318,9 +301,6 @@ void details_add_summary(struct buffer *out, const struct trace *trace, struct e
         buffer_add(out, kind_title(event_class));
     }
     buffer_add(out, " · ");
-    if (event_is_gpu_work(event))
-        add_stream(out, trace, event);
-    else
-        profile_add_thread_name(out, event.profile, event_thread(event));
+    add_place(out, trace, event);
     buffer_format(out, " · at %s", duration_text_in(span.start_ns, SECOND_NS, MICROSECOND_NS).text);
 }

@@ -19,12 +19,6 @@ void gap_add_summary(struct buffer *out, const struct gap_account *account)
     add_reason(out, reason, reason == REASON_HOST_CODE ? NO_EVENT : account->parts[reason].call);
 }
 
-static void finish(vec_details *details, const char *title, struct buffer *text)
-{
-    if (text->count)
-        vec_push(details, (struct detail){title, buffer_take(text), true});
-}
-
 static void add_parts(vec_details *details, const struct gap *gap, struct gap_account account)
 {
     struct buffer text = {0};
@@ -38,7 +32,7 @@ static void add_parts(vec_details *details, const struct gap *gap, struct gap_ac
             buffer_add(&text, gap_launch(gap).profile
                                   ? ": it was launched, and the profile does not show what held it"
                                   : ": the launch of the next work is not in this file");
-        finish(details, title, &text);
+        details_take(details, title, &text, true);
         part->ns = 0;
         for (enum reason reason = 0; reason < REASONS; reason++)
             if (account.parts[reason].ns > account.parts[account.largest].ns)
@@ -79,7 +73,7 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
                   trace_gpu_name(trace, profile, event_stream(gap_neighbour(gap))->gpu).text,
                   duration_text(span_length(gap->span)).text,
                   duration_text_in(gap->span.start_ns, SECOND_NS, MICROSECOND_NS).text);
-    finish(details, "idle", &text);
+    details_take(details, "idle", &text, true);
     if (range.profile) {
         range_tree_add_path(&text, range, MOST_RANGES);
         buffer_separate(&text, " › ");
@@ -89,14 +83,14 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
                                      (double)span_length(gap->span))
                           .text);
     }
-    finish(details, "host is in", &text);
+    details_take(details, "host is in", &text, true);
     add_parts(details, gap, account);
     if (account.drained_by.profile)
         buffer_format(&text, "%s, so nothing was queued behind it", event_name(account.drained_by));
-    finish(details, "began in", &text);
+    details_take(details, "began in", &text, true);
     add_next(&text, gap);
-    finish(details, "ended by", &text);
+    details_take(details, "ended by", &text, true);
     if (account.largest == REASON_HOST_CODE && !profile->facts.rows[EVENT_OS])
         buffer_format(&text, "OS waits were not traced; %s", profile_advice(profile)->os_waits);
-    finish(details, "note", &text);
+    details_take(details, "note", &text, true);
 }

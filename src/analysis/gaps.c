@@ -40,24 +40,8 @@ bool gap_walk_next(struct gap_walk *walk, struct gap *gap)
 
 const struct reason_words *reason_words(enum reason reason)
 {
-    static const struct reason_words words[REASONS] = {
-        [REASON_HOST_CODE] = {"host", NULL, "host code"},
-        [REASON_SYNC] = {"host", "sync", "host in a sync"},
-        [REASON_PAGEABLE_COPY] = {"host", "pageable_copy", "host in a pageable copy"},
-        [REASON_BLOCKING_COPY] = {"host", "blocking_copy", "host in a blocking copy"},
-        [REASON_ALLOCATION] = {"host", "allocation", "host allocating or freeing"},
-        [REASON_LOADING] = {"host", "module_loading", "host loading a module"},
-        [REASON_MPI] = {"host", "mpi", "host in MPI"},
-        [REASON_OS_WAIT] = {"host", "os_wait", "host in an OS wait"},
-        [REASON_SLOW_LAUNCH] = {"host", "launch_call", "host in a slow launch"},
-        [REASON_LAUNCH] = {"launch", NULL, "launch latency"},
-        [REASON_STREAM] = {"stream", NULL, "waiting for another stream"},
-        [REASON_GRAPH] = {"graph", NULL, "inside a CUDA graph"},
-        [REASON_MIGRATION] = {"migration", NULL, "migration of managed memory"},
-        [REASON_UNRECORDED] = {"unknown", NULL, "unknown, as the capture is broken"},
-        [REASON_PROFILER] = {"profiler", NULL, "profiler overhead"},
-        [REASON_UNKNOWN] = {"unknown", NULL, "unknown"},
-    };
+#define REASON_WORDS(name, ...) {__VA_ARGS__},
+    static const struct reason_words words[REASONS] = {GAP_REASONS(REASON_WORDS)};
     return &words[reason];
 }
 
@@ -86,39 +70,20 @@ enum reason reason_of_call(struct event call)
 
 void explainer_init(struct explainer *explainer, const struct profile *profile)
 {
-    *explainer = (struct explainer){
-        .profile = profile,
-        .hints = memory_zeroed(profile->events.tracks.count, sizeof(uint32_t)),
-        .feeders = memory_zeroed(profile->processes.count, sizeof(uint32_t)),
-        .wrapped = NONE,
-        .wrapper = NONE,
-    };
-    for (size_t i = 0; i < profile->processes.count; i++)
-        explainer->feeders[i] = NONE;
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        const struct thread *thread = &profile->threads.at[i];
-        uint32_t *feeder = &explainer->feeders[thread->process];
-        if (thread->operations > (*feeder == NONE ? 0 : profile->threads.at[*feeder].operations))
-            *feeder = i;
-    }
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        uint32_t *feeder = &explainer->feeders[i];
-        if (*feeder != NONE && profile->threads.at[*feeder].main_thread != NONE)
-            *feeder = profile->threads.at[*feeder].main_thread;
-    }
+    *explainer = (struct explainer){.profile = profile, .wrapped = NONE};
+    explainer->hints = memory_zeroed(profile->events.tracks.count, sizeof *explainer->hints);
 }
 
 void explainer_free(struct explainer *explainer)
 {
     free(explainer->hints);
-    free(explainer->feeders);
     vec_free(&explainer->found);
     *explainer = (struct explainer){0};
 }
 
-/* The track's event at a time, if any. Lowers `*until_ns` to when that answer next changes. */
-static struct event event_at(struct explainer *explainer, uint32_t number, int64_t time_ns,
-                             int64_t *until_ns)
+/* Finds a track's event at a time, if any. Lowers `*until_ns` to when that answer next changes. */
+static void find_event_at(struct explainer *explainer, uint32_t number, int64_t time_ns,
+                          int64_t *until_ns)
 {
     struct track track = profile_track(explainer->profile, number);
     struct track near = track;
@@ -134,11 +99,10 @@ static struct event event_at(struct explainer *explainer, uint32_t number, int64
     uint32_t later = explainer->hints[number] = track_seek(&near, time_ns + 1);
     if (later > track.first && track_span(&track, later - 1).end_ns > time_ns) {
         *until_ns = MIN(*until_ns, track_span(&track, later - 1).end_ns);
-        return (struct event){explainer->profile, later - 1};
-    }
-    if (later < track.end)
+        vec_push(&explainer->found, later - 1);
+    } else if (later < track.end) {
         *until_ns = MIN(*until_ns, track_span(&track, later).start_ns);
-    return NO_EVENT;
+    }
 }
 
 /* The same for the tracks of one role of a thread. The answer lasts until the next question. */
@@ -148,11 +112,8 @@ static const vec_u32 *events_at(struct explainer *explainer, struct index_range 
     vec_u32 *found = &explainer->found;
     found->count = 0;
     if (!tracks_pile_up(tracks)) {
-        for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
-            struct event event = event_at(explainer, number, time_ns, until_ns);
-            if (event.profile)
-                vec_push(found, event.id);
-        }
+        for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++)
+            find_event_at(explainer, number, time_ns, until_ns);
         return found;
     }
     int64_t next_ns =
@@ -215,10 +176,10 @@ static struct gap_cause family_cause_at(struct explainer *explainer, uint32_t th
                                         struct event launch, int64_t time_ns, int64_t *until_ns)
 {
     struct gap_cause own = cause_at(explainer, thread, launch, time_ns, until_ns);
-    uint32_t host = explainer->profile->threads.at[thread].main_thread;
-    if (host == NONE || (own.call.profile && own.reason != REASON_OS_WAIT))
+    uint32_t main_thread = explainer->profile->threads.at[thread].main_thread;
+    if (main_thread == NONE || (own.call.profile && own.reason != REASON_OS_WAIT))
         return own;
-    struct gap_cause theirs = cause_at(explainer, host, NO_EVENT, time_ns, until_ns);
+    struct gap_cause theirs = cause_at(explainer, main_thread, NO_EVENT, time_ns, until_ns);
     return own.reason == REASON_OS_WAIT || theirs.reason != REASON_OS_WAIT ? theirs : own;
 }
 
@@ -268,8 +229,9 @@ static struct gap_cause why_queued(const struct gap *gap, struct event launch)
 static uint32_t awaited_thread(const struct explainer *explainer, const struct gap *gap)
 {
     struct event launch = gap_launch(gap);
-    return launch.profile ? event_thread(launch)
-                          : explainer->feeders[event_stream(gap_neighbour(gap))->process];
+    return launch.profile
+               ? event_thread(launch)
+               : explainer->profile->processes.at[event_stream(gap_neighbour(gap))->process].feeder;
 }
 
 /* Whether work that is not recorded may have run in the gap, or the gap is at the wrong time. */

@@ -1,5 +1,7 @@
 #include "analysis/idleness.h"
 
+#include "base/sort.h"
+
 /* The nodes of the range tree that the subset keeps, or that lie in a range that it keeps. */
 static vec_bits nodes_in_kept(const struct subset *subset)
 {
@@ -79,10 +81,8 @@ static void add_to_name(struct idleness *idleness, const struct gap *gap, int64_
                         struct event range)
 {
     uint32_t name = range.profile ? event_class_of(range)->group : NONE;
-    uint32_t id = intern(&idleness->names, &name, sizeof name);
-    if (id == idleness->by_range.count)
-        vec_push(&idleness->by_range, (struct idle_total){0});
-    idle_total_add(&idleness->by_range.at[id], gap, ns, range);
+    idle_total_add(map_at(&idleness->by_range, &name, sizeof name, (struct idle_total){0}), gap, ns,
+                   range);
 }
 
 /* The gap's range gets the part that it covers, and each range around it what it covers beyond. */
@@ -103,14 +103,6 @@ static void share_among_ranges(struct idleness *idleness, const struct gap *gap,
         add_to_name(idleness, gap, span_length(gap->span) - given_ns, NO_EVENT);
 }
 
-static int largest_first(const void *a, const void *b)
-{
-    const struct idle_total *first = a;
-    const struct idle_total *second = b;
-    int order = COMPARE(second->ns, first->ns);
-    return order ? order : COMPARE(first->largest.span.start_ns, second->largest.span.start_ns);
-}
-
 void idleness_add(struct idleness *idleness, const struct gap *gap,
                   const struct gap_account *account, struct event range)
 {
@@ -124,8 +116,9 @@ void idleness_add(struct idleness *idleness, const struct gap *gap,
 
 void idleness_finish(struct idleness *idleness)
 {
-    vec_sort(&idleness->by_range, largest_first);
-    intern_free(&idleness->names);
+    vec_sort_by(total, &idleness->by_range, total->largest.span.start_ns);
+    vec_sort_by(total, &idleness->by_range, -total->ns);
+    intern_free(&idleness->by_range.keys);
 }
 
 void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct gap_filter *filter)
@@ -146,7 +139,7 @@ void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct ga
 
 void idleness_free(struct idleness *idleness)
 {
-    vec_free(&idleness->by_range);
+    map_free(&idleness->by_range);
 }
 
 void idleness_describe(struct buffer *out, const struct idleness *idleness, bool is_part)

@@ -4,15 +4,10 @@
 
 void scope_copy(struct scope *copy, const struct scope *scope)
 {
-    struct scope fresh = {
-        .trimmed = scope->trimmed,
-        .window = scope->window,
-        .iterations = scope->iterations,
-        .picked = scope->picked,
-        .filter = scope->filter ? memory_text(scope->filter) : NULL,
-        .regex = scope->regex,
-        .min_duration_ns = scope->min_duration_ns,
-    };
+    struct scope fresh = *scope;
+    fresh.gpus = fresh.ranks = (vec_u32){0};
+    fresh.nvtx = (vec_text){0};
+    fresh.filter = scope->filter ? memory_text(scope->filter) : NULL;
     vec_append(&fresh.gpus, scope->gpus.at, scope->gpus.count);
     vec_append(&fresh.ranks, scope->ranks.at, scope->ranks.count);
     vec_text_copy(&fresh.nvtx, &scope->nvtx);
@@ -99,10 +94,12 @@ bool scope_has_file(const struct scope *scope, const struct profile *profile)
     return scope->ranks.count == 0;
 }
 
-static void add_numbers(struct buffer *out, const vec_u32 *numbers)
+/* Adds nothing, not even `lead`, where there are no numbers. */
+static void add_numbers(struct buffer *out, const char *lead, const char *separator,
+                        const vec_u32 *numbers)
 {
     for (size_t i = 0; i < numbers->count; i++)
-        buffer_format(out, "%s%u", i ? ", " : "", numbers->at[i]);
+        buffer_format(out, "%s%u", i ? separator : lead, numbers->at[i]);
 }
 
 static bool check_gpus(const struct scope *scope, const struct trace *trace, struct error *error)
@@ -119,10 +116,10 @@ static bool check_gpus(const struct scope *scope, const struct trace *trace, str
         if (!valid || (present.count && scope_allows(&present, *wanted)))
             continue;
         struct buffer list = {0};
-        add_numbers(&list, &present);
-        valid = error_usage(error, "%s has no work on GPU %u; it has %s%s",
+        add_numbers(&list, "GPU ", ", ", &present);
+        valid = error_usage(error, "%s has no work on GPU %u; it has %s",
                             scope->ranks.count ? "that rank" : "the profile", *wanted,
-                            present.count ? "GPU " : "no GPU work at all", buffer_text(&list));
+                            list.count ? list.at : "no GPU work at all");
         buffer_free(&list);
     }
     vec_free(&present);
@@ -148,33 +145,19 @@ bool scope_check(const struct scope *scope, const struct trace *trace, struct er
            (!scope->trimmed || check_window(scope->window, trace->whole_extent, error));
 }
 
-static void add_part(struct buffer *out, size_t start, const char *text)
-{
-    buffer_format(out, "%s%s", out->count > start ? " · " : "", text);
-}
-
 void scope_describe(struct buffer *out, const struct scope *scope)
 {
     size_t start = out->count;
     if (scope->filter)
         buffer_format(out, scope->regex ? "/%s/" : "%s", scope->filter);
-    if (scope->min_duration_ns) {
-        add_part(out, start, "≥ ");
-        buffer_add(out, duration_text(scope->min_duration_ns).text);
-    }
-    for (size_t i = 0; i < scope->nvtx.count; i++) {
-        if (i == 0)
-            add_part(out, start, "in ");
-        buffer_format(out, "%s%s", i ? " › " : "", scope->nvtx.at[i]);
-    }
-    if (scope->ranks.count) {
-        add_part(out, start, "rank ");
-        add_numbers(out, &scope->ranks);
-    }
-    if (scope->gpus.count) {
-        add_part(out, start, "GPU ");
-        add_numbers(out, &scope->gpus);
-    }
+    if (scope->min_duration_ns)
+        buffer_format(out, out->count > start ? " · ≥ %s" : "≥ %s",
+                      duration_text(scope->min_duration_ns).text);
+    const char *lead = out->count > start ? " · in " : "in ";
+    for (size_t i = 0; i < scope->nvtx.count; i++)
+        buffer_format(out, "%s%s", i ? " › " : lead, scope->nvtx.at[i]);
+    add_numbers(out, out->count > start ? " · rank " : "rank ", ", ", &scope->ranks);
+    add_numbers(out, out->count > start ? " · GPU " : "GPU ", ", ", &scope->gpus);
 }
 
 bool iteration_in_scope(const struct iterations *iterations, uint32_t index,
@@ -197,12 +180,6 @@ bool iteration_counts(const struct iterations *iterations, uint32_t index,
            (!scope->trimmed || span_contains(scope->window, period));
 }
 
-static void add_numbers_flag(struct buffer *out, const char *flag, const vec_u32 *numbers)
-{
-    vec_each (number, numbers)
-        buffer_format(out, "%s%u", number == numbers->at ? flag : ",", *number);
-}
-
 static void add_text_flag(struct buffer *out, const char *flag, const char *text)
 {
     buffer_add(out, flag);
@@ -212,8 +189,8 @@ static void add_text_flag(struct buffer *out, const char *flag, const char *text
 void scope_add_flags(struct buffer *out, const struct scope *scope, bool with_lanes)
 {
     if (with_lanes) {
-        add_numbers_flag(out, " --gpu ", &scope->gpus);
-        add_numbers_flag(out, " --rank ", &scope->ranks);
+        add_numbers(out, " --gpu ", ",", &scope->gpus);
+        add_numbers(out, " --rank ", ",", &scope->ranks);
     }
     if (scope->trimmed)
         buffer_format(out, " --trim %s %s", duration_text_exact(scope->window.start_ns).text,

@@ -14,9 +14,7 @@ const char *part_kind_key(enum part_kind kind)
 uint32_t step_contrast_partner(const struct iterations *iterations, uint32_t index)
 {
     uint32_t kind = iterations->all.at[index].kind;
-    /*
-     * A burst is set against the quick steps of its cycle, and a warm-up against any steady step.
-     */
+    /* A burst is set against its cycle's quick steps, and a warm-up against any steady step. */
     const uint32_t kinds[] = {iterations->kinds.at[kind].launches, kind, iterations->main_kind};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         const struct step_kind *own = &iterations->kinds.at[kinds[i]];
@@ -40,32 +38,28 @@ uint32_t step_contrast_partner(const struct iterations *iterations, uint32_t ind
     return NONE;
 }
 
-struct booking {
+struct step_books {
     struct step_contrast *contrast;
-    struct interner keys;
     struct buffer key;
     size_t side;
 };
 
-static void book(struct booking *booking, enum part_kind kind, const char *name, int64_t ns,
+static void book(struct step_books *books, enum part_kind kind, const char *name, int64_t ns,
                  struct event event)
 {
-    struct step_contrast *contrast = booking->contrast;
     if (ns <= 0)
         return;
-    buffer_cut(&booking->key, 0);
-    buffer_add(&booking->key, part_kind_key(kind));
+    buffer_cut(&books->key, 0);
+    buffer_add(&books->key, part_kind_key(kind));
     if (kind == PART_RANGE)
-        name_add_family(&booking->key, name);
+        name_add_family(&books->key, name);
     else
-        buffer_add(&booking->key, name);
-    uint32_t id = intern_text(&booking->keys, booking->key.at);
-    if (id == contrast->parts.count)
-        vec_push(&contrast->parts,
-                 (struct step_part){.kind = kind, .name = *name ? name : "(unnamed)"});
-    struct step_part *part = &contrast->parts.at[id];
-    part->ns[booking->side] = number_add(part->ns[booking->side], ns);
-    if (ns > part->example_ns && (!booking->side || !part->ns[0])) {
+        buffer_add(&books->key, name);
+    struct step_part *part =
+        map_at(&books->contrast->parts, books->key.at, books->key.count,
+               (struct step_part){.kind = kind, .name = *name ? name : "(unnamed)"});
+    part->ns[books->side] = number_add(part->ns[books->side], ns);
+    if (ns > part->example_ns && (!books->side || !part->ns[0])) {
         part->example = event;
         part->example_ns = ns;
     }
@@ -78,24 +72,24 @@ static void book_work(void *context, struct event work, int64_t exposed_ns)
 }
 
 /* Time in which the host was merely late goes to its range, and from there outwards. */
-static void book_lateness(struct booking *booking, const struct gap *gap, struct event range,
+static void book_lateness(struct step_books *books, const struct gap *gap, struct event range,
                           int64_t ns)
 {
     int64_t given_ns = 0;
     while (range.profile && given_ns < ns) {
         int64_t covered_ns = MIN(span_overlap(event_span(range), gap->span), ns);
-        book(booking, PART_RANGE, event_merged_name(range), covered_ns - given_ns, range);
+        book(books, PART_RANGE, event_merged_name(range), covered_ns - given_ns, range);
         given_ns = MAX(given_ns, covered_ns);
         uint32_t parent =
             given_ns < ns ? range_tree_parent(range.profile, range_tree_node_for(range)) : NONE;
         range = parent == NONE ? NO_EVENT : range_tree_member(range.profile, parent);
     }
-    book(booking, PART_WAIT, "host code outside any range", ns - given_ns, NO_EVENT);
+    book(books, PART_WAIT, "host code outside any range", ns - given_ns, NO_EVENT);
 }
 
-static void book_gaps(struct booking *booking, struct span stretch)
+static void book_gaps(struct step_books *books, struct span stretch)
 {
-    struct gpu_scope on = booking->contrast->on;
+    struct gpu_scope on = books->contrast->on;
     struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, stretch);
     struct explainer explainer;
     explainer_init(&explainer, walk.profile);
@@ -111,11 +105,11 @@ static void book_gaps(struct booking *booking, struct span stretch)
             if (reason == REASON_HOST_CODE || (reason == REASON_OS_WAIT && range.profile))
                 late_ns += part->ns;
             else
-                book(booking, PART_WAIT,
+                book(books, PART_WAIT,
                      names_call ? event_name(part->call) : reason_words(reason)->phrase, part->ns,
                      part->call);
         }
-        book_lateness(booking, &gap, range, late_ns);
+        book_lateness(books, &gap, range, late_ns);
     }
     explainer_free(&explainer);
 }
@@ -126,25 +120,25 @@ static struct span stretch_of(const struct step_contrast *contrast, struct gpu_s
     return stretch_of_step(contrast->iterations, contrast->steps[side], on.subset->profile, on.gpu);
 }
 
-static void book_gpu(struct booking *booking)
+static void book_gpu(struct step_books *books)
 {
-    struct step_contrast *contrast = booking->contrast;
-    struct span stretch = stretch_of(contrast, contrast->on, booking->side);
+    struct step_contrast *contrast = books->contrast;
+    struct span stretch = stretch_of(contrast, contrast->on, books->side);
     struct subset all = {.profile = contrast->on.subset->profile, .window = stretch};
-    contrast->ns[booking->side] = span_length(stretch);
+    contrast->ns[books->side] = span_length(stretch);
     if (!span_length(stretch))
         return;
     for (enum activity activity = ACTIVITY_COMPUTE; activity <= ACTIVITY_COPY; activity++)
         breakdown_each_exposed((struct gpu_scope){&all, contrast->on.gpu}, activity, book_work,
-                               booking);
-    book_gaps(booking, stretch);
+                               books);
+    book_gaps(books, stretch);
 }
 
 /* Without GPU work, each moment of the step's thread goes to its innermost range. */
-static void book_host(struct booking *booking)
+static void book_host(struct step_books *books)
 {
-    const struct iterations *iterations = booking->contrast->iterations;
-    const struct iteration *step = &iterations->all.at[booking->contrast->steps[booking->side]];
+    const struct iterations *iterations = books->contrast->iterations;
+    const struct iteration *step = &iterations->all.at[books->contrast->steps[books->side]];
     const struct thread_step *thread_step = &iterations->thread_steps.at[step->thread_steps.first];
     struct span left = {thread_step->span.start_ns,
                         thread_step->span.start_ns + iteration_time_ns(step)};
@@ -153,7 +147,7 @@ static void book_host(struct booking *booking)
             ? (struct index_range){0}
             : thread_step->profile->threads.at[thread_step->thread].tracks[ROLE_RANGES];
     vec_i64 edges = {0};
-    booking->contrast->ns[booking->side] = span_length(left);
+    books->contrast->ns[books->side] = span_length(left);
     for (uint32_t i = 0; i < tracks.count; i++) {
         struct track whole = profile_track(thread_step->profile, tracks.first + i);
         struct track track = track_within(&whole, left);
@@ -171,7 +165,7 @@ static void book_host(struct booking *booking)
         struct event range =
             tracks.count ? range_tree_range_around(thread_step->profile, thread_step->thread, chunk)
                          : NO_EVENT;
-        book(booking, range.profile ? PART_RANGE : PART_WAIT,
+        book(books, range.profile ? PART_RANGE : PART_WAIT,
              range.profile ? event_merged_name(range) : "host code outside any range",
              span_length(chunk), range);
         left.start_ns = *edge_ns;
@@ -235,23 +229,22 @@ static int largest_first(const void *a, const void *b)
 void step_contrast_make(struct step_contrast *contrast, const struct selection *selection,
                         const struct iterations *iterations, uint32_t index, uint32_t against)
 {
-    struct booking booking = {.contrast = contrast};
+    struct step_books books = {.contrast = contrast};
     *contrast = (struct step_contrast){.iterations = iterations, .steps = {index, against}};
     contrast->on = choose_gpu(contrast, selection);
-    for (booking.side = 0; booking.side < 2; booking.side++) {
+    for (books.side = 0; books.side < 2; books.side++) {
         if (contrast->on.subset)
-            book_gpu(&booking);
+            book_gpu(&books);
         else
-            book_host(&booking);
+            book_host(&books);
     }
     vec_sort(&contrast->parts, largest_first);
-    intern_free(&booking.keys);
-    buffer_free(&booking.key);
+    buffer_free(&books.key);
 }
 
 void step_contrast_free(struct step_contrast *contrast)
 {
-    vec_free(&contrast->parts);
+    map_free(&contrast->parts);
 }
 
 static void add_part(struct buffer *out, const struct step_contrast *contrast,

@@ -12,21 +12,19 @@ void sources_free(vec_sources *sources)
 static void build_gpu(struct profile *profile, uint32_t number)
 {
     struct gpu *gpu = &profile->gpus.at[number];
+    struct index_range tracks = profile_gpu_tracks(profile, number);
     gpu->span = SPAN_NONE;
-    for (uint32_t i = 0; i < gpu->streams.count; i++) {
-        struct index_range tracks = profile->streams.at[gpu->streams.first + i].tracks;
-        for (uint32_t n = 0; n < tracks.count; n++) {
-            struct track track = profile_track(profile, tracks.first + n);
-            gpu->span = span_union(gpu->span, track_extent(&track));
-            for (uint32_t id = track.first; id < track.end; id++)
-                gpu->counts[event_kind((struct event){profile, id})]++;
-        }
+    for (uint32_t i = 0; i < tracks.count; i++) {
+        struct track track = profile_track(profile, tracks.first + i);
+        gpu->span = span_union(gpu->span, track_extent(&track));
+        for (uint32_t id = track.first; id < track.end; id++)
+            gpu->counts[event_kind((struct event){profile, id})]++;
     }
     gpu->known = span_union(gpu->known, gpu->span);
     unions_build(&profile->overlays[number].unions, profile, number, NULL);
 }
 
-/* Each piece writes its own part of the profile, and reads only what earlier stages built. */
+/* Each chunk writes its own part of the profile, and reads only what earlier stages built. */
 static void build_summary(void *context, size_t chunk)
 {
     struct profile *profile = context;
@@ -61,8 +59,6 @@ static void free_orders(struct build *build)
             vec_free(&build->orders[thread].events[role]);
     free(build->orders);
     build->orders = NULL;
-    free(build->lenders);
-    build->lenders = NULL;
     vec_free(&build->next_work);
 }
 

@@ -58,22 +58,26 @@ static size_t count_ranges(const struct build *build, uint32_t thread)
     return thread == NONE ? 0 : build->orders[thread].events[ROLE_RANGES].count;
 }
 
-/* Of one process, the threads that could be its main one; each may be NONE. */
-struct claimants {
-    uint32_t first;
-    uint32_t most_ranges;
-};
-
 /* The first thread, unless it has no ranges, or another has ten times its ranges and its work. */
-static uint32_t choose_main(const struct build *build, struct claimants claimants)
+static uint32_t choose_main(const struct build *build, const struct process *process)
 {
     const struct thread *threads = build->profile->threads.at;
-    if (claimants.first == NONE)
-        return claimants.most_ranges;
-    bool is_outdone =
-        count_ranges(build, claimants.most_ranges) / 10 > count_ranges(build, claimants.first) &&
-        threads[claimants.most_ranges].operations / 10 > threads[claimants.first].operations;
-    return is_outdone ? claimants.most_ranges : claimants.first;
+    uint32_t end = process->threads.first + process->threads.count;
+    uint32_t first = NONE;
+    uint32_t fullest = NONE;
+    for (uint32_t i = process->threads.first; i < end; i++) {
+        if (!count_ranges(build, i) || is_known_autograd(build, i))
+            continue;
+        if (threads[i].tid == process->pid)
+            first = i;
+        if (count_ranges(build, i) > count_ranges(build, fullest))
+            fullest = i;
+    }
+    if (first == NONE)
+        return fullest;
+    bool is_outdone = count_ranges(build, fullest) / 10 > count_ranges(build, first) &&
+                      threads[fullest].operations / 10 > threads[first].operations;
+    return is_outdone ? fullest : first;
 }
 
 /* Whether a thread's outermost ranges contain a span. Spans must come in order of start. */
@@ -109,7 +113,8 @@ static void place_thread(struct build *build, uint32_t index, uint32_t main_thre
 {
     struct profile *profile = build->profile;
     struct thread *thread = &profile->threads.at[index];
-    thread->main_thread = thread->first_helper = thread->next_helper = build->lenders[index] = NONE;
+    thread->main_thread = thread->first_helper = thread->next_helper = build->orders[index].lender =
+        NONE;
     if (main_thread == NONE || main_thread == index)
         return;
     thread->is_autograd =
@@ -117,30 +122,27 @@ static void place_thread(struct build *build, uint32_t index, uint32_t main_thre
         (thread->operations && launches_in_backward(profile, &profile->threads.at[main_thread],
                                                     &build->orders[index].events[ROLE_CALLS]));
     if (thread->is_autograd || (thread->operations && !count_ranges(build, index)))
-        thread->main_thread = build->lenders[index] = main_thread;
+        thread->main_thread = build->orders[index].lender = main_thread;
     else if (thread->operations && borrows_ranges(build, index, main_thread))
-        build->lenders[index] = main_thread;
+        build->orders[index].lender = main_thread;
 }
 
 void build_helper_threads(struct build *build)
 {
     struct profile *profile = build->profile;
-    struct claimants *all = memory_zeroed(profile->processes.count, sizeof *all);
-    build->lenders = memory_zeroed(profile->threads.count, sizeof *build->lenders);
-    for (size_t i = 0; i < profile->processes.count; i++)
-        all[i] = (struct claimants){NONE, NONE};
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        const struct thread *thread = &profile->threads.at[i];
-        struct claimants *own = &all[thread->process];
-        if (!count_ranges(build, i) || is_known_autograd(build, i))
-            continue;
-        if (thread->tid == profile->processes.at[thread->process].pid)
-            own->first = i;
-        if (count_ranges(build, i) > count_ranges(build, own->most_ranges))
-            own->most_ranges = i;
+    vec_each (process, &profile->processes) {
+        uint32_t main_thread = choose_main(build, process);
+        uint32_t end = process->threads.first + process->threads.count;
+        uint32_t most = 0;
+        process->feeder = NONE;
+        for (uint32_t i = process->threads.first; i < end; i++) {
+            const struct thread *thread = &profile->threads.at[i];
+            place_thread(build, i, main_thread);
+            if (thread->operations > most)
+                process->feeder = thread->main_thread == NONE ? i : thread->main_thread;
+            most = MAX(most, thread->operations);
+        }
     }
-    for (uint32_t i = 0; i < profile->threads.count; i++)
-        place_thread(build, i, choose_main(build, all[profile->threads.at[i].process]));
     for (uint32_t i = (uint32_t)profile->threads.count; i-- > 0;) {
         struct thread *thread = &profile->threads.at[i];
         if (thread->main_thread != NONE) {
@@ -148,5 +150,4 @@ void build_helper_threads(struct build *build)
             profile->threads.at[thread->main_thread].first_helper = i;
         }
     }
-    free(all);
 }

@@ -65,26 +65,23 @@ static void link_process(void *context, size_t process)
 {
     struct build *build = context;
     struct profile *profile = build->profile;
+    struct index_range threads = profile->processes.at[process].threads;
     size_t calls = 0;
-    for (size_t i = 0; i < profile->threads.count; i++)
-        if (profile->threads.at[i].process == process)
-            calls += build->orders[i].events[ROLE_CALLS].count;
+    for (size_t i = threads.first; i < threads.first + threads.count; i++)
+        calls += build->orders[i].events[ROLE_CALLS].count;
     struct launches launches = {.profile = profile, .mask = 1};
     while (launches.mask < calls + calls / 2)
         launches.mask = 2 * launches.mask + 1;
     launches.slots = memory_zeroed(launches.mask + 1, sizeof *launches.slots);
 
-    for (size_t i = 0; i < profile->threads.count; i++)
-        if (profile->threads.at[i].process == process)
-            add_calls(&launches, &build->orders[i].events[ROLE_CALLS]);
+    for (size_t i = threads.first; i < threads.first + threads.count; i++)
+        add_calls(&launches, &build->orders[i].events[ROLE_CALLS]);
     for (size_t i = profile->streams.count; i-- > 0;)
         if (profile->streams.at[i].process == process)
             link_stream(build, &launches, &profile->streams.at[i]);
     free(launches.slots);
 
-    for (size_t i = 0; i < profile->threads.count; i++) {
-        if (profile->threads.at[i].process != process)
-            continue;
+    for (size_t i = threads.first; i < threads.first + threads.count; i++) {
         uint32_t operations = 0;
         vec_each (call, &build->orders[i].events[ROLE_CALLS])
             for (uint32_t work = profile->sides.at[*call].cuda.link; work != NONE;
@@ -106,35 +103,25 @@ static void list_launched(void *context, size_t thread)
 }
 
 /* A process that has no launch call at all is taken to launch its work as that starts. */
-static void list_unlaunched(struct profile *profile)
+static void list_unlaunched(struct profile *profile, uint32_t process)
 {
-    bool *has_launches = memory_zeroed(profile->processes.count, sizeof *has_launches);
-    vec_keyed *lists = memory_zeroed(profile->processes.count, sizeof *lists);
-    vec_each (thread, &profile->threads)
-        has_launches[thread->process] |= thread->operations > 0;
+    struct process *own = &profile->processes.at[process];
+    own->launched.first = (uint32_t)profile->launched.count;
+    for (uint32_t i = 0; i < own->threads.count; i++)
+        if (profile->threads.at[own->threads.first + i].operations)
+            return;
+    vec_keyed order = {0};
     vec_each (stream, &profile->streams) {
         struct index_range events = profile_events_of(profile, stream->tracks);
         for (uint32_t id = events.first;
-             !has_launches[stream->process] && id < events.first + events.count; id++)
-            vec_push(&lists[stream->process], (struct keyed){profile->events.start_ns.at[id], id});
+             stream->process == process && id < events.first + events.count; id++)
+            vec_push(&order, (struct keyed){profile->events.start_ns.at[id], id});
     }
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        sort_keyed(lists[i].at, lists[i].count);
-        profile->processes.at[i].launched =
-            (struct index_range){(uint32_t)profile->launched.count, (uint32_t)lists[i].count};
-        vec_each (work, &lists[i])
-            vec_push(&profile->launched, work->item);
-        vec_free(&lists[i]);
-    }
-    free(lists);
-    free(has_launches);
-}
-
-static void count_migrations(struct profile *profile)
-{
-    for (uint32_t id = 0; id < profile->facts.role_end[ROLE_WORK]; id++)
-        profile->facts.migrations += profile->sides.at[id].cuda.link == NONE &&
-                                     event_is_migration((struct event){profile, id});
+    sort_keyed(order.at, order.count);
+    own->launched.count = (uint32_t)order.count;
+    vec_each (work, &order)
+        vec_push(&profile->launched, work->item);
+    vec_free(&order);
 }
 
 void build_links(struct build *build)
@@ -150,11 +137,12 @@ void build_links(struct build *build)
         launched += thread->operations;
     }
     profile->facts.without_launch = profile->facts.role_end[ROLE_WORK] - launched;
-    if (profile->facts.without_launch)
-        count_migrations(profile);
+    for (uint32_t id = 0; profile->facts.without_launch && id < build->next_work.count; id++)
+        profile->facts.migrations += profile->sides.at[id].cuda.link == NONE &&
+                                     event_is_migration((struct event){profile, id});
     vec_resize(&profile->launched, launched);
     parallel_for(build->threads, profile->threads.count, list_launched, build);
     /* Without its launches, the work of a profile that was read for its sums needs no order. */
-    if (!profile->facts.is_work_only)
-        list_unlaunched(profile);
+    for (uint32_t i = 0; !profile->facts.is_work_only && i < profile->processes.count; i++)
+        list_unlaunched(profile, i);
 }

@@ -25,20 +25,24 @@ struct open_range {
 
 typedef VEC(struct open_range) vec_open;
 
+/* A helper's subtrees that lie in none of the main thread's ranges stay under its own heading. */
+struct helper {
+    struct reader reader;
+    VEC(struct reader) left_over;
+};
+
 /* A thread with its helpers, and the part of the range tree that they fill. */
-struct family {
-    vec_u32 threads; /* the host first */
+struct sweep {
+    const struct build *build;
+    struct range_tree *range_tree;
+    uint32_t thread; /* NONE for the work that has no launch */
+    VEC(struct helper) helpers;
     uint32_t first;
     uint32_t end;
     VEC(struct heading) headings;
     vec_u32 crossed;
-};
-
-struct sweep {
-    const struct build *build;
-    struct range_tree *range_tree;
-    struct family *family;
-    vec_u32 launched;
+    vec_u32 launched; /* scratch for add_work() */
+    vec_open nested;  /* scratch for take_subtree() */
 };
 
 static void reader_peek(struct reader *reader)
@@ -82,7 +86,7 @@ static struct reader reader_start(const struct build *build, uint32_t thread)
 
 static uint32_t add_node(struct sweep *sweep, uint32_t event, size_t depth)
 {
-    uint32_t node = sweep->family->end++;
+    uint32_t node = sweep->end++;
     sweep->range_tree->event.at[node] = event;
     sweep->range_tree->forest.depth.at[node] = (uint32_t)depth;
     return node;
@@ -91,7 +95,7 @@ static uint32_t add_node(struct sweep *sweep, uint32_t event, size_t depth)
 static void add_heading(struct sweep *sweep, enum heading_kind kind, uint32_t thread)
 {
     uint32_t node = add_node(sweep, NONE, kind == HEADING_OUTSIDE);
-    vec_push(&sweep->family->headings, (struct heading){node, kind, thread});
+    vec_push(&sweep->headings, (struct heading){node, kind, thread});
 }
 
 static int by_start(const void *a, const void *b, void *context)
@@ -103,8 +107,10 @@ static int by_start(const void *a, const void *b, void *context)
     return order ? order : COMPARE(first, second);
 }
 
-static void add_work(struct sweep *sweep, vec_u32 *work, size_t depth)
+/* Adds the sweep's `launched`, in order of start. */
+static void add_work(struct sweep *sweep, size_t depth)
 {
+    vec_u32 *work = &sweep->launched;
     if (work->count > 1)
         qsort_r(work->at, work->count, sizeof *work->at, by_start,
                 sweep->build->profile->events.start_ns.at);
@@ -118,7 +124,7 @@ static void add_launch(struct sweep *sweep, uint32_t call, size_t depth)
     for (uint32_t work = sweep->build->profile->sides.at[call].cuda.link; work != NONE;
          work = sweep->build->next_work.at[work])
         vec_push(&sweep->launched, work);
-    add_work(sweep, &sweep->launched, depth);
+    add_work(sweep, depth);
 }
 
 /* Closes the ranges that do not contain the reader's event. */
@@ -127,8 +133,8 @@ static void close_ranges(struct sweep *sweep, vec_open *open, const struct reade
     while (open->count && vec_last(open)->span.end_ns < reader->span.end_ns) {
         const struct open_range *range = &open->at[--open->count];
         if (range->span.end_ns > reader->span.start_ns && reader->role == ROLE_RANGES &&
-            reader->thread == sweep->family->threads.at[0])
-            vec_push(&sweep->family->crossed, range->node);
+            reader->thread == sweep->thread)
+            vec_push(&sweep->crossed, range->node);
     }
 }
 
@@ -146,14 +152,14 @@ static void take(struct sweep *sweep, vec_open *open, struct reader *reader, siz
 }
 
 /* Adds the reader's event and all that it contains. */
-static void take_subtree(struct sweep *sweep, struct reader *reader, size_t depth, vec_open *spare)
+static void take_subtree(struct sweep *sweep, struct reader *reader, size_t depth)
 {
-    spare->count = 0;
+    sweep->nested.count = 0;
     do {
-        take(sweep, spare, reader, depth);
+        take(sweep, &sweep->nested, reader, depth);
         if (reader->role != ROLES)
-            close_ranges(sweep, spare, reader);
-    } while (spare->count && reader->role != ROLES);
+            close_ranges(sweep, &sweep->nested, reader);
+    } while (sweep->nested.count && reader->role != ROLES);
 }
 
 static void skip_subtree(struct reader *reader)
@@ -165,13 +171,7 @@ static void skip_subtree(struct reader *reader)
     while (is_parent && reader->role != ROLES && reader->span.end_ns <= span.end_ns);
 }
 
-/* A helper's subtrees that lie in none of the host's ranges stay under its own heading. */
-struct helper {
-    struct reader reader;
-    VEC(struct reader) left_over;
-};
-
-static void graft(struct sweep *sweep, vec_open *open, struct helper *helper, vec_open *spare)
+static void graft(struct sweep *sweep, vec_open *open, struct helper *helper)
 {
     struct span span = helper->reader.span;
     while (open->count && vec_last(open)->span.end_ns < span.start_ns)
@@ -179,29 +179,24 @@ static void graft(struct sweep *sweep, vec_open *open, struct helper *helper, ve
     bool may_move = helper->reader.role == ROLE_CALLS ||
                     sweep->build->profile->threads.at[helper->reader.thread].is_autograd;
     if (may_move && open->count && span_contains(open->at[0].span, span)) {
-        take_subtree(sweep, &helper->reader, 1 + open->count, spare);
+        take_subtree(sweep, &helper->reader, 1 + open->count);
     } else {
         vec_push(&helper->left_over, helper->reader);
         skip_subtree(&helper->reader);
     }
 }
 
-static void add_outside(struct sweep *sweep, uint32_t thread, vec_u32 *calls)
+/* Adds a thread's launches outside any range, or takes back its heading if nothing is under it. */
+static void end_thread(struct sweep *sweep, uint32_t thread, vec_u32 *outside)
 {
-    if (calls->count)
+    if (outside->count)
         add_heading(sweep, HEADING_OUTSIDE, thread);
-    vec_each (call, calls)
+    vec_each (call, outside)
         add_launch(sweep, *call, 2);
-    vec_free(calls);
-}
-
-/* Takes back a thread's heading that nothing came under. */
-static void drop_if_empty(struct sweep *sweep)
-{
-    struct family *family = sweep->family;
-    if (family->headings.count && vec_last(&family->headings)->node + 1 == family->end) {
-        family->headings.count--;
-        family->end--;
+    vec_free(outside);
+    if (vec_last(&sweep->headings)->node + 1 == sweep->end) {
+        sweep->headings.count--;
+        sweep->end--;
     }
 }
 
@@ -225,117 +220,106 @@ static void sift_helper(struct helper **heap, size_t count, size_t at)
     }
 }
 
-static void sweep_host(struct sweep *sweep, struct helper *helpers, size_t count, vec_open *spare)
+static void sweep_main_thread(struct sweep *sweep)
 {
-    struct reader host = reader_start(sweep->build, sweep->family->threads.at[0]);
+    size_t count = sweep->helpers.count;
+    struct reader reader = reader_start(sweep->build, sweep->thread);
     struct helper **heap = memory_zeroed(count, sizeof *heap);
     vec_open open = {0};
     vec_u32 outside = {0};
     for (size_t i = count; i-- > 0;) {
-        heap[i] = &helpers[i];
+        heap[i] = &sweep->helpers.at[i];
         sift_helper(heap, count, i);
     }
-    add_heading(sweep, HEADING_THREAD, host.thread);
+    add_heading(sweep, HEADING_THREAD, sweep->thread);
     for (;;) {
-        if (count && next_start_ns(&heap[0]->reader) < next_start_ns(&host)) {
-            graft(sweep, &open, heap[0], spare);
+        if (count && next_start_ns(&heap[0]->reader) < next_start_ns(&reader)) {
+            graft(sweep, &open, heap[0]);
             sift_helper(heap, count, 0);
             continue;
         }
-        if (host.role == ROLES)
+        if (reader.role == ROLES)
             break;
-        close_ranges(sweep, &open, &host);
-        if (host.role == ROLE_CALLS && !open.count) {
-            vec_push(&outside, host.event);
-            reader_advance(&host);
+        close_ranges(sweep, &open, &reader);
+        if (reader.role == ROLE_CALLS && !open.count) {
+            vec_push(&outside, reader.event);
+            reader_advance(&reader);
         } else {
-            take(sweep, &open, &host, 1);
+            take(sweep, &open, &reader, 1);
         }
     }
-    add_outside(sweep, host.thread, &outside);
-    drop_if_empty(sweep);
+    end_thread(sweep, sweep->thread, &outside);
     vec_free(&open);
     free(heap);
 }
 
-static void sweep_family(struct sweep *sweep)
+static void sweep_left_over(struct sweep *sweep, struct helper *helper)
 {
-    size_t count = sweep->family->threads.count - 1;
-    struct helper *helpers = memory_zeroed(count, sizeof *helpers);
-    vec_open spare = {0};
-    for (size_t i = 0; i < count; i++)
-        helpers[i].reader = reader_start(sweep->build, sweep->family->threads.at[i + 1]);
-    sweep_host(sweep, helpers, count, &spare);
-
-    for (size_t i = 0; i < count; i++) {
-        vec_u32 outside = {0};
-        add_heading(sweep, HEADING_THREAD, helpers[i].reader.thread);
-        vec_each (reader, &helpers[i].left_over) {
-            if (reader->role == ROLE_CALLS)
-                vec_push(&outside, reader->event);
-            else
-                take_subtree(sweep, reader, 1, &spare);
-        }
-        add_outside(sweep, helpers[i].reader.thread, &outside);
-        drop_if_empty(sweep);
-        vec_free(&helpers[i].left_over);
+    vec_u32 outside = {0};
+    add_heading(sweep, HEADING_THREAD, helper->reader.thread);
+    vec_each (reader, &helper->left_over) {
+        if (reader->role == ROLE_CALLS)
+            vec_push(&outside, reader->event);
+        else
+            take_subtree(sweep, reader, 1);
     }
-    vec_free(&spare);
-    free(helpers);
+    end_thread(sweep, helper->reader.thread, &outside);
+    vec_free(&helper->left_over);
 }
 
-static void sweep_unlaunched(struct sweep *sweep)
+static void run_sweep(void *sweeps, size_t index)
 {
+    /* Neighbours in the array share cache lines, so each thread works on a copy. */
+    struct sweep copy = ((struct sweep *)sweeps)[index];
+    struct sweep *sweep = &copy;
     const struct profile *profile = sweep->build->profile;
-    if (!profile->facts.without_launch)
-        return;
-    for (uint32_t work = 0; work < profile->facts.role_end[ROLE_WORK]; work++)
-        if (profile->sides.at[work].cuda.link == NONE)
-            vec_push(&sweep->launched, work);
-    add_heading(sweep, HEADING_NO_LAUNCH, NONE);
-    add_work(sweep, &sweep->launched, 1);
-}
-
-struct families {
-    struct build *build;
-    VEC(struct family) all; /* one for each thread, empty for a helper; then the unlaunched work */
-};
-
-static void run_sweep(void *context, size_t index)
-{
-    struct families *families = context;
-    struct sweep sweep = {
-        families->build, &families->build->profile->range_tree, &families->all.at[index], {0}};
-    if (index + 1 == families->all.count)
-        sweep_unlaunched(&sweep);
-    else if (sweep.family->threads.count)
-        sweep_family(&sweep);
-    vec_free(&sweep.launched);
-}
-
-/* Gives each family room for its events and all the headings that it might need. */
-static size_t make_room(struct families *families)
-{
-    const struct profile *profile = families->build->profile;
-    vec_zeroed(&families->all, profile->threads.count + 1);
-    const uint32_t *lenders = families->build->lenders;
-    for (uint32_t i = 0; i < profile->threads.count; i++)
-        if (lenders[i] == NONE)
-            vec_push(&families->all.at[i].threads, i);
-    for (uint32_t i = 0; i < profile->threads.count; i++)
-        if (lenders[i] != NONE)
-            vec_push(&families->all.at[lenders[i]].threads, i);
-
-    size_t nodes = 0;
-    vec_each (family, &families->all) {
-        family->first = family->end = (uint32_t)nodes;
-        vec_each (thread, &family->threads) {
-            const vec_u32 *events = families->build->orders[*thread].events;
-            nodes += events[ROLE_RANGES].count + events[ROLE_MARKS].count +
-                     profile->threads.at[*thread].operations + 2;
-        }
+    if (sweep->thread != NONE) {
+        sweep_main_thread(sweep);
+    } else if (profile->facts.without_launch) {
+        for (uint32_t work = 0; work < profile->facts.role_end[ROLE_WORK]; work++)
+            if (profile->sides.at[work].cuda.link == NONE)
+                vec_push(&sweep->launched, work);
+        add_heading(sweep, HEADING_NO_LAUNCH, NONE);
+        add_work(sweep, 1);
     }
-    return nodes + (size_t)profile->facts.without_launch + 1;
+    vec_each (helper, &sweep->helpers)
+        sweep_left_over(sweep, helper);
+    vec_free(&sweep->helpers);
+    vec_free(&sweep->launched);
+    vec_free(&sweep->nested);
+    ((struct sweep *)sweeps)[index] = copy;
+}
+
+typedef VEC(struct sweep) vec_sweeps;
+
+/* Gives each sweep room for its events and all the headings that it might need. Returns the sum. */
+static size_t plan_sweeps(vec_sweeps *sweeps, const struct build *build)
+{
+    struct profile *profile = build->profile;
+    vec_keyed threads = {0}; /* each main thread, and then its helpers */
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        uint32_t lender = build->orders[i].lender;
+        vec_push(&threads,
+                 (struct keyed){lender == NONE ? INT64_C(2) * i : INT64_C(2) * lender + 1, i});
+    }
+    sort_keyed(threads.at, threads.count);
+    struct sweep next = {.build = build, .range_tree = &profile->range_tree};
+    vec_each (each, &threads) {
+        const vec_u32 *events = build->orders[each->item].events;
+        next.thread = each->item;
+        if (build->orders[each->item].lender == NONE)
+            vec_push(sweeps, next);
+        else
+            vec_push(&vec_last(sweeps)->helpers,
+                     (struct helper){.reader = reader_start(build, each->item)});
+        next.end += (uint32_t)(events[ROLE_RANGES].count + events[ROLE_MARKS].count) +
+                    profile->threads.at[each->item].operations + 2;
+        next.first = next.end;
+    }
+    vec_free(&threads);
+    next.thread = NONE;
+    vec_push(sweeps, next);
+    return next.first + (size_t)profile->facts.without_launch + 1;
 }
 
 /* Whether a node's launch call, or its own start, is over by `time_ns`. */
@@ -348,13 +332,12 @@ static bool is_launched_by(const struct profile *profile, uint32_t node, int64_t
 }
 
 /* Preorder is the order of time, so what a crossed range still owns is a run after its subtree. */
-static void add_reaches(struct profile *profile, struct family *family, uint32_t shift)
+static void add_reaches(struct profile *profile, struct sweep *sweep, uint32_t shift)
 {
     struct range_tree *range_tree = &profile->range_tree;
-    uint32_t limit =
-        (family->headings.count > 1 ? family->headings.at[1].node : family->end) - shift;
-    vec_sort(&family->crossed, number_order);
-    vec_each (crossed, &family->crossed) {
+    uint32_t limit = (sweep->headings.count > 1 ? sweep->headings.at[1].node : sweep->end) - shift;
+    vec_sort(&sweep->crossed, number_order);
+    vec_each (crossed, &sweep->crossed) {
         uint32_t node = *crossed - shift;
         int64_t end_ns = slice_span(&profile->events, range_tree->event.at[node]).end_ns;
         uint32_t end = forest_end(&range_tree->forest, node);
@@ -378,36 +361,35 @@ void build_range_tree(struct build *build)
 {
     struct profile *profile = build->profile;
     struct range_tree *range_tree = &profile->range_tree;
-    struct families families = {.build = build};
-    size_t room = make_room(&families);
+    vec_sweeps sweeps = {0};
+    size_t room = plan_sweeps(&sweeps, build);
     vec_resize(&range_tree->event, room);
     vec_resize(&range_tree->forest.depth, room);
-    parallel_for(build->threads, families.all.count, run_sweep, &families);
+    parallel_for(build->threads, sweeps.count, run_sweep, sweeps.at);
 
     uint32_t nodes = 0;
-    vec_each (family, &families.all) {
-        size_t bytes = (family->end - family->first) * sizeof(uint32_t);
-        memmove(range_tree->event.at + nodes, range_tree->event.at + family->first, bytes);
-        memmove(range_tree->forest.depth.at + nodes, range_tree->forest.depth.at + family->first,
+    vec_each (sweep, &sweeps) {
+        size_t bytes = (sweep->end - sweep->first) * sizeof(uint32_t);
+        memmove(range_tree->event.at + nodes, range_tree->event.at + sweep->first, bytes);
+        memmove(range_tree->forest.depth.at + nodes, range_tree->forest.depth.at + sweep->first,
                 bytes);
-        nodes += family->end - family->first;
+        nodes += sweep->end - sweep->first;
     }
     range_tree->event.count = range_tree->forest.depth.count = nodes;
     forest_index(&range_tree->forest);
 
     nodes = 0;
-    vec_each (family, &families.all) {
-        uint32_t shift = family->first - nodes;
-        add_reaches(profile, family, shift);
-        vec_each (heading, &family->headings)
-            vec_push(&range_tree->headings,
-                     (struct heading){heading->node - shift, heading->kind, heading->thread});
-        nodes += family->end - family->first;
-        vec_free(&family->threads);
-        vec_free(&family->headings);
-        vec_free(&family->crossed);
+    vec_each (sweep, &sweeps) {
+        uint32_t shift = sweep->first - nodes;
+        add_reaches(profile, sweep, shift);
+        vec_each (heading, &sweep->headings)
+            heading->node -= shift;
+        vec_append(&range_tree->headings, sweep->headings.at, sweep->headings.count);
+        nodes += sweep->end - sweep->first;
+        vec_free(&sweep->headings);
+        vec_free(&sweep->crossed);
     }
-    vec_free(&families.all);
+    vec_free(&sweeps);
     vec_resize(&range_tree->node, profile->facts.role_end[ROLE_MARKS]);
     parallel_for(build->threads, nodes / NODES_PER_CHUNK + 1, number_events, range_tree);
 }

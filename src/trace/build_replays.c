@@ -1,6 +1,4 @@
-/*
- * Gives each replayed node of a graph its chain of capture ranges, in one pass over the range tree.
- */
+/* Gives each replayed graph node its chain of capture ranges, in one pass over the range tree. */
 #include "stages.h"
 #include "trace/range_tree.h"
 #include "trace/replay.h"
@@ -45,7 +43,6 @@ static uint32_t *owned_end_of(const struct chains *chains, uint32_t range)
     return &chains->owned_end[chains->name_of_class[chains->profile->events.item.at[range]]];
 }
 
-/* As for a launch, a thread that is in no range of its own is in those of its host. */
 static struct index_range find_ranges(struct chains *chains, const struct node_site *site)
 {
     const struct profile *profile = chains->profile;
@@ -53,11 +50,7 @@ static struct index_range find_ranges(struct chains *chains, const struct node_s
     if (site->thread == NONE)
         return ranges;
     struct span moment = {site->time_ns, site->time_ns};
-    uint32_t host = profile->threads.at[site->thread].main_thread;
-    struct event range = range_tree_range_around(profile, site->thread, moment);
-    if (!range.profile && host != NONE)
-        range = range_tree_range_around(profile, host, moment);
-    for (uint32_t node = range.profile ? range_tree_node_for(range) : NONE;
+    for (uint32_t node = range_tree_node_around(profile, site->thread, moment);
          node != NONE && ranges.count < MOST_CAPTURE_RANGES;
          node = range_tree_parent(profile, node)) {
         vec_push(&chains->ranges, profile->range_tree.event.at[node]);

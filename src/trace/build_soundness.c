@@ -83,10 +83,7 @@ static void close_captures(struct audit *audit, int64_t end_ns)
         audit->captures.at[i].end_ns = end_ns;
 }
 
-/*
- * A launch at the end of a capture lacks its work as a matter of course, unless a wait for it
- * returned.
- */
+/* A capture's last launches often lack their work. They count only if a later wait returned. */
 static void audit_thread(struct audit *audit, const vec_u32 *calls)
 {
     size_t proven = audit->lost.count;
@@ -131,7 +128,7 @@ static void keep_lost(struct audit *audit, struct profile *profile, struct proce
     int64_t captured_ns = INT64_MIN;
     size_t next = 0;
     sort_keyed(audit->lost.at, audit->lost.count);
-    vec_sort(&audit->captures, time_order);
+    vec_sort_by(capture, &audit->captures, capture->start_ns);
     process->lost.first = (uint32_t)profile->lost_ns.count;
     vec_each (launch, &audit->lost) {
         for (; next < audit->captures.count && audit->captures.at[next].start_ns <= launch->key;
@@ -164,25 +161,23 @@ static int64_t clock_error_ns(struct audit *audit)
 void build_soundness(struct build *build)
 {
     struct profile *profile = build->profile;
-    struct audit audit = {.profile = profile};
-    uint32_t *gpus =
-        memory_zeroed(profile->processes.count, sizeof *gpus); /* its one, plus 1; or NONE */
     if (profile->facts.is_excerpt)
-        goto done;
+        return;
+    struct audit audit = {.profile = profile};
+    /* For each process, its only GPU plus 1; NONE where it has several. */
+    uint32_t *gpus = memory_zeroed(profile->processes.count, sizeof *gpus);
     vec_each (stream, &profile->streams) {
         uint32_t *own = &gpus[stream->process];
         *own = *own && *own != stream->gpu + 1 ? NONE : stream->gpu + 1;
     }
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        uint32_t process = profile->threads.at[i].process;
-        audit.has_one_gpu = gpus[process] != NONE;
-        audit_thread(&audit, &build->orders[i].events[ROLE_CALLS]);
-        if (i + 1 == profile->threads.count || profile->threads.at[i + 1].process != process)
-            keep_lost(&audit, profile, &profile->processes.at[process]);
+    vec_each (process, &profile->processes) {
+        audit.has_one_gpu = gpus[process - profile->processes.at] != NONE;
+        for (uint32_t i = 0; i < process->threads.count; i++)
+            audit_thread(&audit, &build->orders[process->threads.first + i].events[ROLE_CALLS]);
+        keep_lost(&audit, profile, process);
     }
     profile->facts.launches = audit.launches + (int64_t)profile->lost_ns.count;
     profile->facts.clock_error_ns = clock_error_ns(&audit);
-done:
     vec_free(&audit.lost);
     vec_free(&audit.captures);
     vec_free(&audit.late_ns);

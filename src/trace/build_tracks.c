@@ -1,5 +1,6 @@
 /* Sorts each source, and spreads its rows over tracks in the profile's columns. */
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "stack.h"
 #include "stages.h"
 
@@ -88,26 +89,22 @@ static void scatter_source(void *context, size_t index)
     }
 }
 
-static int largest_first(const void *a, const void *b)
+/* The largest source goes first, so that no thread is left alone with it at the end. */
+static void for_each_source(struct layout *layout, int threads, void (*work)(void *, size_t))
 {
-    const struct placing *first = a;
-    const struct placing *second = b;
-    return COMPARE(second->source->rows.count, first->source->rows.count);
+    vec_sort_by(each, &layout->placings, -(int64_t)each->source->rows.count);
+    parallel_for(threads, layout->placings.count, work, layout);
 }
 
 /* Events are numbered by role; streams by GPU, busiest first; and threads as they are. */
-static int in_event_order(const void *a, const void *b, void *context)
+static void sort_in_event_order(struct layout *layout)
 {
-    const struct profile *profile = context;
-    const struct placing *first = a;
-    const struct placing *second = b;
-    int order = COMPARE(first->source->role, second->source->role);
-    if (!order && first->source->role == ROLE_WORK) {
-        order = COMPARE(profile->streams.at[first->source->owner].gpu,
-                        profile->streams.at[second->source->owner].gpu);
-        order = order ? order : COMPARE(second->busy_ns, first->busy_ns);
-    }
-    return order ? order : COMPARE(first->source->owner, second->source->owner);
+    const struct stream *streams = layout->profile->streams.at;
+    vec_sort_by(each, &layout->placings, each->source->owner);
+    vec_sort_by(each, &layout->placings, -each->busy_ns);
+    vec_sort_by(each, &layout->placings,
+                each->source->role == ROLE_WORK ? streams[each->source->owner].gpu
+                                                : (int64_t)NONE + each->source->role);
 }
 
 static uint32_t lay_out_tracks(struct layout *layout)
@@ -155,18 +152,14 @@ void build_tracks(struct build *build, vec_sources *sources)
         return;
     vec_each (source, sources)
         vec_push(&layout.placings, (struct placing){.source = source});
-    vec_sort(&layout.placings, largest_first);
-    parallel_for(build->threads, layout.placings.count, stack_source, &layout);
-
-    qsort_r(layout.placings.at, layout.placings.count, sizeof *layout.placings.at, in_event_order,
-            profile);
+    for_each_source(&layout, build->threads, stack_source);
+    sort_in_event_order(&layout);
     uint32_t events = lay_out_tracks(&layout);
     vec_resize(&profile->events.start_ns, events);
     vec_resize(&profile->events.length, events);
     vec_resize(&profile->events.item, events);
     vec_resize(&profile->sides, events);
-    vec_sort(&layout.placings, largest_first);
-    parallel_for(build->threads, layout.placings.count, scatter_source, &layout);
+    for_each_source(&layout, build->threads, scatter_source);
 
     vec_each (placing, &layout.placings) {
         if (placing->source->role == ROLE_WORK || role_kinds[placing->source->role]->is_background)

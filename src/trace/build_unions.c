@@ -23,14 +23,12 @@ void unions_build(struct slices *unions, const struct profile *profile, uint32_t
                   const uint64_t *kept)
 {
     const struct slices *events = &profile->events;
-    struct index_range streams = profile->gpus.at[gpu].streams;
+    struct index_range tracks = profile_gpu_tracks(profile, gpu);
     struct merge merge = {0};
-    for (uint32_t i = 0; i < streams.count; i++) {
-        struct index_range tracks = profile->streams.at[streams.first + i].tracks;
-        for (uint32_t n = 0; n < tracks.count; n++) {
-            struct track track = profile_track(profile, tracks.first + n);
-            merge_add(&merge, &track, kept, i);
-        }
+    for (uint32_t i = tracks.first; i < tracks.first + tracks.count; i++) {
+        struct track track = profile_track(profile, i);
+        merge_add(&merge, &track, kept,
+                  profile->owners.at[i].owner - profile->gpus.at[gpu].streams.first);
     }
 
     /* The first track is written in place; the others are small, and are appended to it. */

@@ -1,8 +1,8 @@
 /* A builder's life, and the processes, threads, streams and GPUs that it makes for the rows. */
+#include "trace/builder.h"
+
 #include "base/parallel.h"
 #include "base/sort.h"
-#include "class_namer.h"
-#include "stages.h"
 
 /* Events are numbered in 32 bits, and so are the range tree's nodes, which include headings. */
 #define MOST_EVENTS INT64_C(2000000000)
@@ -18,9 +18,7 @@ void builder_init(struct builder *builder, const struct input_format *format, co
                   const struct family_rules *rules)
 {
     struct profile *profile = profile_new(format, path);
-    *builder = (struct builder){.profile = profile,
-                                .classifier = classifier_new(rules),
-                                .namer = memory_zeroed(1, sizeof *builder->namer)};
+    *builder = (struct builder){.profile = profile, .classifier = classifier_new(rules)};
     profile->facts.family_rules = rules->id;
     if (rules->problem)
         vec_push(&profile->warnings, builder_string(builder, rules->problem));
@@ -40,6 +38,14 @@ struct profile *builder_finish(struct builder *builder, const struct load_option
     return profile;
 }
 
+static void class_namer_free(struct class_namer *namer)
+{
+    intern_free(&namer->classes);
+    vec_free(&namer->first_kernels);
+    map_free(&namer->meanings);
+    buffer_free(&namer->text);
+}
+
 void builder_free(struct builder *builder)
 {
     vec_each (added, &builder->added)
@@ -47,7 +53,7 @@ void builder_free(struct builder *builder)
     vec_free(&builder->added);
     vec_free(&builder->whole_uses);
     sources_free(&builder->sources);
-    class_namer_free(builder->namer);
+    class_namer_free(&builder->namer);
     classifier_free(builder->classifier);
     profile_free(builder->profile);
 }
@@ -124,7 +130,9 @@ static void add_source(struct builder *builder, const struct row_owner *owner,
     bool is_new_process = !before || before->process != owner->process;
     if (is_new_process)
         vec_push(&profile->processes,
-                 (struct process){.pid = owner->pid, .name = owner->process_name});
+                 (struct process){.pid = owner->pid,
+                                  .name = owner->process_name,
+                                  .threads.first = (uint32_t)profile->threads.count});
     uint32_t process = (uint32_t)profile->processes.count - 1;
 
     if (owner->role == ROLE_WORK)
@@ -136,6 +144,8 @@ static void add_source(struct builder *builder, const struct row_owner *owner,
         vec_push(
             &profile->threads,
             (struct thread){.process = process, .tid = owner->tid, .name = owner->thread_name});
+    struct index_range *threads = &vec_last(&profile->processes)->threads;
+    threads->count = (uint32_t)profile->threads.count - threads->first;
     size_t owners = owner->role == ROLE_WORK ? profile->streams.count : profile->threads.count;
     vec_push(&builder->sources, (struct source){owner->role, (uint32_t)owners - 1, {0}});
 }
@@ -165,8 +175,7 @@ bool builder_join(struct builder *builder, int threads, struct error *error)
     if (events > MOST_EVENTS)
         return error_failed(error, "%s has %s events, and the limit is %s", builder->profile->path,
                             number_count(events).text, number_count(MOST_EVENTS).text);
-    class_namer_free(builder->namer);
-    builder->namer = NULL;
+    class_namer_free(&builder->namer);
     if (!builder->added.count)
         return true;
 

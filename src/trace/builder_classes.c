@@ -1,25 +1,13 @@
 /* Gives each event class its three names, its activity and its meaning. */
 #include <ctype.h>
 
-#include "class_namer.h"
+#include "trace/builder.h"
 #include "trace/kernel_names.h"
 #include "trace/names.h"
 
-void class_namer_free(struct class_namer *namer)
-{
-    if (!namer)
-        return;
-    intern_free(&namer->classes);
-    vec_free(&namer->first_kernels);
-    intern_free(&namer->families);
-    vec_free(&namer->meanings);
-    buffer_free(&namer->text);
-    free(namer);
-}
-
 struct event_class *builder_begin_class(struct builder *builder, enum event_kind kind)
 {
-    struct event_class *draft = &builder->namer->draft;
+    struct event_class *draft = &builder->namer.draft;
     memset(draft, 0, sizeof *draft); /* the padding too, since classes are compared as bytes */
     draft->kind = (uint8_t)kind;
     if (kind == EVENT_KERNEL) {
@@ -44,8 +32,8 @@ struct event_class *builder_begin_class(struct builder *builder, enum event_kind
 
 static struct buffer *empty_text(struct builder *builder)
 {
-    buffer_cut(&builder->namer->text, 0);
-    return &builder->namer->text;
+    buffer_cut(&builder->namer.text, 0);
+    return &builder->namer.text;
 }
 
 static void name_plainly(struct builder *builder, struct event_class *draft, const char *name)
@@ -65,7 +53,7 @@ static uint32_t respell(struct builder *builder, uint32_t name,
 static void name_kernel(struct builder *builder, struct event_class *draft, const char *name)
 {
     const struct profile *profile = builder->profile;
-    vec_u32 *firsts = &builder->namer->first_kernels;
+    vec_u32 *firsts = &builder->namer.first_kernels;
     name_plainly(builder, draft, name);
     while (firsts->count <= draft->full_name)
         vec_push(firsts, NONE);
@@ -91,22 +79,15 @@ static void name_kernel(struct builder *builder, struct event_class *draft, cons
 static void name_memory(struct builder *builder, struct event_class *draft)
 {
     const char *direction = copy_direction_name(draft->memory.direction);
-    struct buffer *text = empty_text(builder);
-    if (draft->kind == EVENT_MEMSET)
-        buffer_add(text, "memset");
-    else
-        buffer_format(text, "memcpy %s", direction ? direction : "Unknown");
-    name_plainly(builder, draft, buffer_text(text));
+    struct short_text copy = short_text_of("memcpy %s", direction ? direction : "Unknown");
+    name_plainly(builder, draft, draft->kind == EVENT_MEMSET ? "memset" : copy.text);
     draft->activity = ACTIVITY_COPY;
 }
 
 static void name_graph(struct builder *builder, struct event_class *draft)
 {
-    struct buffer *text = empty_text(builder);
-    buffer_add(text, "CUDA graph");
-    if (draft->graph.id != NONE)
-        buffer_format(text, " %u", draft->graph.id);
-    name_plainly(builder, draft, buffer_text(text));
+    struct short_text numbered = short_text_of("CUDA graph %u", draft->graph.id);
+    name_plainly(builder, draft, draft->graph.id == NONE ? "CUDA graph" : numbered.text);
     draft->activity = ACTIVITY_COMPUTE;
 }
 
@@ -172,21 +153,18 @@ static void add_masked(struct buffer *out, const char *name)
 /* A million numbered steps have a class each, so names that mask alike share one meaning. */
 static struct meaning look_up_meaning(struct builder *builder, const struct event_class *draft)
 {
-    struct class_namer *namer = builder->namer;
     struct buffer *key = empty_text(builder);
     const uint32_t details[] = {draft->kind, draft->flags,
                                 draft->kind == EVENT_RANGE ? draft->range.domain : NONE};
     buffer_add_bytes(key, (const char *)details, sizeof details);
     add_masked(key, profile_string(builder->profile, draft->full_name));
-    uint32_t family = intern(&namer->families, key->at, key->count);
-    if (family == namer->meanings.count)
-        vec_push(&namer->meanings, meaning_of(builder->profile, draft));
-    return namer->meanings.at[family];
+    return *map_at(&builder->namer.meanings, key->at, key->count,
+                   meaning_of(builder->profile, draft));
 }
 
 uint32_t builder_end_class(struct builder *builder, const char *name)
 {
-    struct event_class *draft = &builder->namer->draft;
+    struct event_class *draft = &builder->namer.draft;
     if (draft->kind == EVENT_KERNEL)
         name_kernel(builder, draft, name);
     else if (draft->kind == EVENT_COPY || draft->kind == EVENT_MEMSET)
@@ -202,7 +180,7 @@ uint32_t builder_end_class(struct builder *builder, const char *name)
     if (!kind_is_gpu_work(draft->kind))
         draft->meaning = look_up_meaning(builder, draft);
 
-    uint32_t number = intern(&builder->namer->classes, draft, sizeof *draft);
+    uint32_t number = intern(&builder->namer.classes, draft, sizeof *draft);
     if (number == builder->profile->classes.count)
         vec_push(&builder->profile->classes, *draft);
     return number;

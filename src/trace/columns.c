@@ -14,19 +14,6 @@ static void add_slices(vec_columns *columns, struct slices *slices)
     ADD(columns, slices->index.start_ns);
 }
 
-static void add_range_tree(vec_columns *columns, struct range_tree *range_tree)
-{
-    ADD(columns, range_tree->forest.depth);
-    ADD(columns, range_tree->forest.shallowest[0]);
-    ADD(columns, range_tree->forest.shallowest[1]);
-    ADD(columns, range_tree->forest.parent);
-    ADD(columns, range_tree->event);
-    ADD(columns, range_tree->node);
-    ADD(columns, range_tree->headings);
-    ADD(columns, range_tree->reaches);
-    ADD(columns, range_tree->work_before);
-}
-
 vec_columns profile_columns(struct profile *profile)
 {
     vec_columns columns = {0};
@@ -47,7 +34,15 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->sides);
     ADD(&columns, profile->launched);
     ADD(&columns, profile->lost_ns);
-    add_range_tree(&columns, &profile->range_tree);
+    ADD(&columns, profile->range_tree.forest.depth);
+    ADD(&columns, profile->range_tree.forest.shallowest[0]);
+    ADD(&columns, profile->range_tree.forest.shallowest[1]);
+    ADD(&columns, profile->range_tree.forest.parent);
+    ADD(&columns, profile->range_tree.event);
+    ADD(&columns, profile->range_tree.node);
+    ADD(&columns, profile->range_tree.headings);
+    ADD(&columns, profile->range_tree.reaches);
+    ADD(&columns, profile->range_tree.work_before);
     ADD(&columns, profile->pileups.all);
     ADD(&columns, profile->pileups.events);
     ADD(&columns, profile->pileups.latest_end_ns);

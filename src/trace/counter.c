@@ -1,8 +1,7 @@
 #include "base/sort.h"
 #include "trace/profile.h"
 
-/* An implicit binary tree: node i has the greater of 2i and 2i + 1, and the points are its leaves.
- */
+/* An implicit binary tree over the points: node i has the greater of 2i and 2i + 1. */
 static void add_peaks(struct profile *profile, const vec_counter_points *points)
 {
     size_t first = profile->counter_peaks.count;
@@ -44,14 +43,13 @@ void counter_add_series(struct profile *profile, const struct counter *counter, 
         series.counter.maximum = MAX(series.counter.maximum, MAX(point->value, 1));
     }
     if (!is_sorted)
-        vec_sort(points, time_order);
+        vec_sort_by(point, points, point->time_ns);
     if (counter->summing == SUMMING_PEAK)
         add_peaks(profile, points);
     else
         accumulate(points);
     series.points.count = (uint32_t)points->count;
-    vec_each (point, points)
-        vec_push(&profile->counter_points, *point);
+    vec_append(&profile->counter_points, points->at, points->count);
     vec_push(&profile->series, series);
     vec_free(points);
 }

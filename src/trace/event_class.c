@@ -1,12 +1,8 @@
 #include "trace/event_class.h"
 
-#include <stdio.h>
-
-#include "base/memory.h"
-
 const char *shape_text(struct short_text *text, const uint32_t shape[3])
 {
-    snprintf(text->text, sizeof text->text, "%ux%ux%u", shape[0], shape[1], shape[2]);
+    *text = short_text_of("%ux%ux%u", shape[0], shape[1], shape[2]);
     return shape[0] == NONE || shape[1] == NONE || shape[2] == NONE ? NULL : text->text;
 }
 

@@ -3,7 +3,6 @@
 #include <xxhash.h>
 
 #include "base/config.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "trace/kernel_class.h"
 

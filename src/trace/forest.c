@@ -13,14 +13,6 @@ static void take_minima(vec_u32 *minima, const vec_u32 *values)
     }
 }
 
-static bool is_deep(const struct forest *forest)
-{
-    vec_each (depth, &forest->depth)
-        if (*depth > DEEP)
-            return true;
-    return false;
-}
-
 static void list_parents(struct forest *forest)
 {
     vec_resize(&forest->parent, forest->depth.count);
@@ -34,8 +26,9 @@ static void list_parents(struct forest *forest)
 
 void forest_index(struct forest *forest)
 {
-    if (is_deep(forest))
-        list_parents(forest);
+    for (size_t node = 0; node < forest->depth.count && !forest->parent.count; node++)
+        if (forest->depth.at[node] > DEEP)
+            list_parents(forest);
     take_minima(&forest->shallowest[0], &forest->depth);
     take_minima(&forest->shallowest[1], &forest->shallowest[0]);
 }

@@ -32,9 +32,8 @@ bool file_sample_take(struct file_sample *sample, const char *path, struct error
 bool format_accepts(const struct input_format *format, const char *path)
 {
     struct file_sample sample;
-    struct error ignored;
-    return file_sample_take(&sample, path, &ignored) && format->recognises(&sample) &&
-           format->check(&sample, &ignored);
+    return file_sample_take(&sample, path, ERROR_IGNORED) && format->recognises(&sample) &&
+           format->check(&sample, ERROR_IGNORED);
 }
 
 bool format_refuse(const struct input_format *format, const char *path, const char *feature,

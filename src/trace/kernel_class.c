@@ -1,6 +1,5 @@
 #include <ctype.h>
 
-#include "base/memory.h"
 #include "kernel_table.h"
 #include "trace/kernel_names.h"
 #include "trace/track.h"
@@ -18,9 +17,7 @@ const char *family_phrase(enum kernel_family family)
     return family_words[family][1];
 }
 
-/*
- * Text, with a bit for each pair of neighbours in it. Those rule out most words without a search.
- */
+/* Text with a bit for each pair of neighbours in it, which rules most words out unsearched. */
 struct hashed {
     const char *at;
     size_t length;

@@ -162,9 +162,7 @@ struct kernel_name kernel_name_split(const char *demangled)
                                     strstr(base.at, "lambda")};
 }
 
-/*
- * The function in which the first lambda of the arguments is written, as in "<solve(int)::[lambda".
- */
+/* The function that holds the arguments' first lambda: "solve" in "<solve(int)::[lambda". */
 static struct name_part lambda_home(struct name_part arguments)
 {
     const char *at = memmem(arguments.at, arguments.length, "::[lambda", strlen("::[lambda"));

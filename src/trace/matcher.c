@@ -6,51 +6,32 @@
 #include "trace/range_tree.h"
 #include "trace/replay.h"
 
-struct matcher {
-    const struct profile *profile;
-    struct pattern *pattern;
-    uint8_t *verdicts; /* of each string: 0 until it is known, then 1 + whether it matches */
-};
-
-static bool matcher_init(struct matcher *matcher, const struct profile *profile, const char *text,
-                         enum pattern_kind kind, struct error *error)
+/* `verdicts` has a byte for each string: 0 until it is known, then 1 + whether it matches. */
+static bool matches_string(struct pattern *pattern, uint8_t *verdicts,
+                           const struct profile *profile, uint32_t string)
 {
-    *matcher = (struct matcher){profile, pattern_new(text, kind, error),
-                                memory_zeroed(intern_count(&profile->strings), 1)};
-    return matcher->pattern != NULL;
-}
-
-/* Whether the matcher's verdicts could be trusted. */
-static bool matcher_finish(struct matcher *matcher, struct error *error)
-{
-    bool finished = pattern_finished(matcher->pattern, error);
-    pattern_free(matcher->pattern);
-    free(matcher->verdicts);
-    return finished;
-}
-
-static bool matches_string(struct matcher *matcher, uint32_t string)
-{
-    if (!matcher->verdicts[string])
-        matcher->verdicts[string] =
-            1 + pattern_matches(matcher->pattern, profile_string(matcher->profile, string));
-    return matcher->verdicts[string] > 1;
+    if (!verdicts[string])
+        verdicts[string] = 1 + pattern_matches(pattern, profile_string(profile, string));
+    return verdicts[string] > 1;
 }
 
 /* `kind` is EVENT_KINDS for any. */
 static bool add_matching(vec_bits *classes, const struct profile *profile, const char *text,
                          enum pattern_kind how, enum event_kind kind, struct error *error)
 {
-    struct matcher matcher;
-    bool valid = matcher_init(&matcher, profile, text, how, error);
-    for (size_t i = 0; valid && i < profile->classes.count; i++) {
+    struct pattern *pattern = pattern_new(text, how, error);
+    uint8_t *verdicts = memory_zeroed(intern_count(&profile->strings), 1);
+    for (size_t i = 0; pattern && i < profile->classes.count; i++) {
         const struct event_class *event_class = &profile->classes.at[i];
         if ((kind == EVENT_KINDS || event_class->kind == kind) &&
-            (matches_string(&matcher, event_class->name) ||
-             matches_string(&matcher, event_class->full_name)))
+            (matches_string(pattern, verdicts, profile, event_class->name) ||
+             matches_string(pattern, verdicts, profile, event_class->full_name)))
             bits_set(classes->at, i);
     }
-    return matcher_finish(&matcher, error) && valid;
+    bool finished = pattern && pattern_finished(pattern, error);
+    pattern_free(pattern);
+    free(verdicts);
+    return finished;
 }
 
 static enum pattern_kind kind_of(bool regex)
@@ -196,18 +177,14 @@ static uint32_t add_innermost(vec_bits *inside, vec_bits *links, const struct pr
 static void add_calls(vec_bits *inside, const struct profile *profile, uint32_t thread,
                       vec_spans *spans)
 {
-    vec_keyed order = {0};
-    vec_spans rising = {0};
-    for (uint32_t i = 0; i < spans->count; i++)
-        vec_push(&order, (struct keyed){spans->at[i].start_ns, i});
-    sort_keyed(order.at, order.count);
-    vec_each (each, &order)
-        if (!rising.count || spans->at[each->item].end_ns > vec_last(&rising)->end_ns)
-            vec_push(&rising, spans->at[each->item]);
-    if (rising.count)
-        range_tree_add_calls(inside, profile, thread, &rising);
-    vec_free(&order);
-    vec_free(&rising);
+    size_t rising = 0;
+    vec_sort_by(span, spans, span->start_ns);
+    vec_each (span, spans)
+        if (!rising || span->end_ns > spans->at[rising - 1].end_ns)
+            spans->at[rising++] = *span;
+    spans->count = rising;
+    if (rising)
+        range_tree_add_calls(inside, profile, thread, spans);
     vec_free(spans);
 }
 

@@ -37,6 +37,19 @@ static bool fits_any(const char *name, name_test *test, const char *const *parts
     return *parts != NULL;
 }
 
+struct spelling {
+    int value;
+    const char *parts[11];
+};
+
+/* The value of the first row that a name fits; or else of the last row, which has no parts. */
+static int look_up(const char *name, name_test *test, const struct spelling *row)
+{
+    while (row->parts[0] && !fits_any(name, test, row->parts))
+        row++;
+    return row->value;
+}
+
 #define ANY_KIND EVENT_KINDS
 
 /* A class has a row's flag if it is of that kind, and its full name passes with any part. */
@@ -213,24 +226,8 @@ static bool names_loader(const char *letters)
 
 const char *collective_type_name(enum collective_type operation)
 {
-    static const char *const names[] = {
-        [COLLECTIVE_NONE] = "unknown",
-        [COLLECTIVE_ALL_GATHER] = "AllGather",
-        [COLLECTIVE_REDUCE_SCATTER] = "ReduceScatter",
-        [COLLECTIVE_ALL_REDUCE] = "AllReduce",
-        [COLLECTIVE_ALL_TO_ALL] = "AllToAll",
-        [COLLECTIVE_BROADCAST] = "Broadcast",
-        [COLLECTIVE_SEND_RECV] = "SendRecv",
-        [COLLECTIVE_REDUCE] = "Reduce",
-        [COLLECTIVE_GATHER] = "Gather",
-        [COLLECTIVE_SCATTER] = "Scatter",
-        [COLLECTIVE_SEND] = "Send",
-        [COLLECTIVE_RECV] = "Recv",
-        [COLLECTIVE_BARRIER] = "Barrier",
-        [COLLECTIVE_DISPATCH] = "Dispatch",
-        [COLLECTIVE_COMBINE] = "Combine",
-        [COLLECTIVE_GROUP] = "Group",
-    };
+#define COLLECTIVE_NAME(name, text) text,
+    static const char *const names[] = {COLLECTIVES(COLLECTIVE_NAME)};
     return names[operation];
 }
 
@@ -243,47 +240,31 @@ static enum collective_type nccl_operation_in(const char *name)
 }
 
 /* Libraries other than NCCL use underscores, or have words of their own. */
-static enum collective_type kernel_operation(const char *name)
-{
-    static const struct {
-        enum collective_type operation;
-        const char *parts[4];
-    } spellings[] = {
-        {COLLECTIVE_ALL_REDUCE, {"all_reduce", "cross_device_reduce", "rdxn"}},
-        {COLLECTIVE_ALL_GATHER, {"all_gather", "fcollect"}},
-        {COLLECTIVE_REDUCE_SCATTER, {"reduce_scatter"}},
-        {COLLECTIVE_BARRIER, {"notify", "barrier", "sync_on_stream"}},
-        {COLLECTIVE_DISPATCH, {"dispatch"}},
-        {COLLECTIVE_COMBINE, {"combine"}},
-    };
-    for (size_t i = 0; i < LENGTH(spellings); i++)
-        if (fits_any(name, has_in_any_case, spellings[i].parts))
-            return spellings[i].operation;
-    return nccl_operation_in(name);
-}
+static const struct spelling other_collectives[] = {
+    {COLLECTIVE_ALL_REDUCE, {"all_reduce", "cross_device_reduce", "rdxn"}},
+    {COLLECTIVE_ALL_GATHER, {"all_gather", "fcollect"}},
+    {COLLECTIVE_REDUCE_SCATTER, {"reduce_scatter"}},
+    {COLLECTIVE_BARRIER, {"notify", "barrier", "sync_on_stream"}},
+    {COLLECTIVE_DISPATCH, {"dispatch"}},
+    {COLLECTIVE_COMBINE, {"combine"}},
+    {COLLECTIVE_NONE, {NULL}},
+};
 
-static uint16_t generation_of(const char *name)
-{
-    static const struct {
-        uint16_t generation;
-        const char *starts[4];
-    } prefixes[] = {
-        {10, {"sm100_"}},
-        {9, {"nvjet_", "sm90_"}},
-        {8, {"sm8", "ampere_", "cutlass_80_"}},
-        {7, {"sm7", "turing_", "volta_"}},
-        {5, {"maxwell_"}},
-    };
-    for (size_t i = 0; i < LENGTH(prefixes); i++)
-        if (fits_any(name, text_starts_with, prefixes[i].starts))
-            return prefixes[i].generation;
-    return 0;
-}
+static const struct spelling generations[] = {
+    {10, {"sm100_"}},
+    {9, {"nvjet_", "sm90_"}},
+    {8, {"sm8", "ampere_", "cutlass_80_"}},
+    {7, {"sm7", "turing_", "volta_"}},
+    {5, {"maxwell_"}},
+    {0, {NULL}},
+};
 
 static void add_kernel_meaning(struct meaning *meaning, const char *name, const char *full_name)
 {
-    meaning->operation = (uint8_t)kernel_operation(name);
-    meaning->generation = generation_of(name);
+    meaning->operation = (uint8_t)look_up(name, has_in_any_case, other_collectives);
+    if (meaning->operation == COLLECTIVE_NONE)
+        meaning->operation = (uint8_t)nccl_operation_in(name);
+    meaning->generation = (uint16_t)look_up(name, text_starts_with, generations);
     if (text_starts_with(name, "nccl"))
         meaning->flags |= MEANS_NCCL;
     if (fits_any(name, text_starts_with, PARTS("flash_fwd_", "flash_bwd_dq")))
@@ -332,4 +313,40 @@ struct meaning meaning_of(const struct profile *profile, const struct event_clas
         meaning.flags &= ~(uint32_t)MEANS_FILE_IO; /* "pthread" itself contains "read" */
     }
     return meaning;
+}
+
+enum activity name_call_activity(const char *name)
+{
+    if (strstr(name, "Synchronize"))
+        return ACTIVITY_SYNC;
+    if (strstr(name, "Memcpy") || strstr(name, "Memset"))
+        return ACTIVITY_COPY;
+    return strstr(name, "Launch") ? ACTIVITY_LAUNCH : ACTIVITY_CALL;
+}
+
+enum purpose name_call_purpose(const char *name)
+{
+    static const struct spelling purposes[] = {
+        {PURPOSE_SYNC, {"Synchronize"}},
+        {PURPOSE_STREAM_WAIT, {"StreamWaitEvent"}},
+        {PURPOSE_BEGIN_CAPTURE, {"BeginCapture"}},
+        {PURPOSE_END_CAPTURE, {"EndCapture"}},
+        {PURPOSE_LAUNCH, {"GraphLaunch", "LaunchKernel", "LaunchCooperativeKernel"}},
+        {PURPOSE_OTHER, {"Graph"}},
+        {PURPOSE_COPY, {"Memcpy", "Memset"}},
+        {PURPOSE_ALLOCATION,
+         {"Malloc", "Alloc", "Free", "HostRegister", "HostUnregister", "MemCreate", "MemRelease",
+          "MemMap", "MemUnmap", "MemSetAccess"}},
+        {PURPOSE_LOADING, {"ModuleLoad", "LibraryLoad", "cuLink"}},
+        {PURPOSE_OTHER, {NULL}},
+    };
+    return (enum purpose)look_up(name, has, purposes);
+}
+
+enum purpose name_overhead_purpose(const char *name)
+{
+    /* CUPTI also reports what the driver would do without any profiler. */
+    if (fits_any(name, has, PARTS("Function Loading", "Module Loading", "Compiler")))
+        return PURPOSE_LOADING;
+    return has(name, "Command Buffer") ? PURPOSE_OTHER : PURPOSE_PROFILER;
 }

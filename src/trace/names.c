@@ -3,9 +3,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/number.h"
-#include "base/text.h"
-
 size_t name_call_length(const char *name)
 {
     size_t length = strlen(name);
@@ -75,72 +72,6 @@ void name_add_family(struct buffer *out, const char *name)
             buffer_add_bytes(out, at, length);
         at += length;
     }
-}
-
-enum activity name_call_activity(const char *name)
-{
-    if (strstr(name, "Synchronize"))
-        return ACTIVITY_SYNC;
-    if (strstr(name, "Memcpy") || strstr(name, "Memset"))
-        return ACTIVITY_COPY;
-    return strstr(name, "Launch") ? ACTIVITY_LAUNCH : ACTIVITY_CALL;
-}
-
-struct sign {
-    const char *part;
-    enum purpose purpose;
-};
-
-/* The last sign's part is empty, and so is in every name. */
-static enum purpose purpose_by(const struct sign *sign, const char *name)
-{
-    while (!strstr(name, sign->part))
-        sign++;
-    return sign->purpose;
-}
-
-enum purpose name_call_purpose(const char *name)
-{
-    static const struct sign signs[] = {
-        {"Synchronize", PURPOSE_SYNC},
-        {"StreamWaitEvent", PURPOSE_STREAM_WAIT},
-        {"BeginCapture", PURPOSE_BEGIN_CAPTURE},
-        {"EndCapture", PURPOSE_END_CAPTURE},
-        {"GraphLaunch", PURPOSE_LAUNCH},
-        {"LaunchKernel", PURPOSE_LAUNCH},
-        {"LaunchCooperativeKernel", PURPOSE_LAUNCH},
-        {"Graph", PURPOSE_OTHER},
-        {"Memcpy", PURPOSE_COPY},
-        {"Memset", PURPOSE_COPY},
-        {"Malloc", PURPOSE_ALLOCATION},
-        {"Alloc", PURPOSE_ALLOCATION},
-        {"Free", PURPOSE_ALLOCATION},
-        {"HostRegister", PURPOSE_ALLOCATION},
-        {"HostUnregister", PURPOSE_ALLOCATION},
-        {"MemCreate", PURPOSE_ALLOCATION},
-        {"MemRelease", PURPOSE_ALLOCATION},
-        {"MemMap", PURPOSE_ALLOCATION},
-        {"MemUnmap", PURPOSE_ALLOCATION},
-        {"MemSetAccess", PURPOSE_ALLOCATION},
-        {"ModuleLoad", PURPOSE_LOADING},
-        {"LibraryLoad", PURPOSE_LOADING},
-        {"cuLink", PURPOSE_LOADING},
-        {"", PURPOSE_OTHER},
-    };
-    return purpose_by(signs, name);
-}
-
-enum purpose name_overhead_purpose(const char *name)
-{
-    /* CUPTI also reports what the driver would do without any profiler. */
-    static const struct sign signs[] = {
-        {"Function Loading", PURPOSE_LOADING},
-        {"Module Loading", PURPOSE_LOADING},
-        {"Compiler", PURPOSE_LOADING},
-        {"Command Buffer", PURPOSE_OTHER},
-        {"", PURPOSE_PROFILER},
-    };
-    return purpose_by(signs, name);
 }
 
 /* Takes only numbers that print back as they were written, so the name can be rebuilt. */

@@ -57,10 +57,17 @@ struct event range_tree_range_around(const struct profile *profile, uint32_t thr
     return node == NONE ? NO_EVENT : range_tree_event(profile, node);
 }
 
-void range_tree_add_calls(vec_bits *events, const struct profile *profile, uint32_t host,
+uint32_t range_tree_node_around(const struct profile *profile, uint32_t thread, struct span span)
+{
+    uint32_t node = innermost_range(profile, thread, span);
+    uint32_t main_thread = profile->threads.at[thread].main_thread;
+    return node == NONE && main_thread != NONE ? innermost_range(profile, main_thread, span) : node;
+}
+
+void range_tree_add_calls(vec_bits *events, const struct profile *profile, uint32_t main_thread,
                           const vec_spans *spans)
 {
-    const struct thread *own = &profile->threads.at[host];
+    const struct thread *own = &profile->threads.at[main_thread];
     for (const struct thread *thread = own; thread;) {
         for (enum role role = 0; role < ROLES; role++) {
             for (uint32_t i = 0; role_kinds[role]->is_call && i < thread->tracks[role].count; i++) {
@@ -81,21 +88,17 @@ uint32_t range_tree_node_for(struct event event)
     struct event work = event_link(event);
     if (work.profile)
         return profile->range_tree.node.at[work.id];
-    uint32_t thread = event_thread(event);
-    uint32_t node = innermost_range(profile, thread, event_span(event));
-    uint32_t host = profile->threads.at[thread].main_thread;
-    return node == NONE && host != NONE ? innermost_range(profile, host, event_span(event)) : node;
+    return range_tree_node_around(profile, event_thread(event), event_span(event));
 }
 
 uint32_t range_tree_reach(const struct profile *profile, uint32_t node)
 {
     const struct range_tree *range_tree = &profile->range_tree;
-    const struct reach *reach =
-        !range_tree->reaches.count
-            ? NULL
-            : bsearch(&node, range_tree->reaches.at, range_tree->reaches.count,
-                      sizeof *range_tree->reaches.at, number_order);
-    return reach ? reach->end : forest_end(&range_tree->forest, node);
+    size_t at = 0;
+    bisect(at, range_tree->reaches.count, range_tree->reaches.at[at].node < node);
+    if (at < range_tree->reaches.count && range_tree->reaches.at[at].node == node)
+        return range_tree->reaches.at[at].end;
+    return forest_end(&range_tree->forest, node);
 }
 
 static bool owns_by_inference(struct event range, uint32_t thread)
@@ -131,12 +134,8 @@ static size_t steps_from(const struct profile *profile, uint32_t node)
     return node == NONE ? 0 : depth_taken(profile->range_tree.forest.depth.at[node]);
 }
 
-struct path {
-    size_t inferred;
-    bool is_cut; /* more ranges lie around those that were taken */
-};
-
-static struct path find_path(struct event event, vec_u32 *ranges)
+/* As range_tree_path(). Sets `*is_cut` where more ranges lie around those that were taken. */
+static size_t find_path(struct event event, vec_u32 *ranges, bool *is_cut)
 {
     const struct profile *profile = event.profile;
     uint32_t thread = event_thread(event);
@@ -150,20 +149,21 @@ static struct path find_path(struct event event, vec_u32 *ranges)
         ranges->at[i] = ranges->at[ranges->count - 1 - i];
         ranges->at[ranges->count - 1 - i] = inner;
     }
-    struct path path = {.is_cut = node != NONE};
-    while (path.inferred < ranges->count &&
-           owns_by_inference((struct event){profile, ranges->at[path.inferred]}, thread))
-        path.inferred++;
+    *is_cut = node != NONE;
+    size_t inferred = 0;
+    while (inferred < ranges->count &&
+           owns_by_inference((struct event){profile, ranges->at[inferred]}, thread))
+        inferred++;
     uint32_t links[MOST_CAPTURE_RANGES];
     size_t captured = replay_chain(event, links);
     for (size_t i = 0; i < captured; i++)
         vec_push(ranges, replay_range(profile, links[i]).id);
-    return path;
+    return inferred;
 }
 
 size_t range_tree_path(struct event event, vec_u32 *ranges)
 {
-    return find_path(event, ranges).inferred;
+    return find_path(event, ranges, &(bool){false});
 }
 
 void range_tree_set_around(vec_bits *ranges, struct event event)
@@ -191,7 +191,8 @@ struct event range_tree_users_range(struct event event)
 void range_tree_add_path(struct buffer *out, struct event event, size_t most)
 {
     vec_u32 ranges = {0};
-    bool is_cut = find_path(event, &ranges).is_cut;
+    bool is_cut = false;
+    find_path(event, &ranges, &is_cut);
     size_t first = ranges.count - MIN(most, ranges.count);
     if (first || is_cut)
         buffer_add(out, "…");
@@ -204,14 +205,15 @@ void range_tree_add_path(struct buffer *out, struct event event, size_t most)
 
 size_t range_tree_add_plain_path(struct buffer *out, struct event event, vec_u32 *ranges)
 {
-    struct path path = find_path(event, ranges);
-    if (path.is_cut)
+    bool is_cut = false;
+    size_t inferred = find_path(event, ranges, &is_cut);
+    if (is_cut)
         buffer_add(out, "... > ");
     vec_each (range, ranges) {
         buffer_add(out, range > ranges->at ? " > " : "");
         buffer_add(out, event_name((struct event){event.profile, *range}));
     }
-    return path.inferred;
+    return inferred;
 }
 
 void range_tree_add_path_to(struct buffer *out, struct event range)

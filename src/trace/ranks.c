@@ -1,17 +1,10 @@
 #include "trace/ranks.h"
 
+#include "base/sort.h"
 #include "stages.h"
 
 /* A process often leaves a little work on a GPU that is not its own. */
 enum { LEAST_SHARE_DIVISOR = 10 };
-
-static int by_process_and_gpu(const void *a, const void *b)
-{
-    const struct gpu_use *first = a;
-    const struct gpu_use *second = b;
-    int order = COMPARE(first->pid, second->pid);
-    return order ? order : COMPARE(first->gpu_number, second->gpu_number);
-}
 
 static void add_use(struct gpu_use *sum, const struct gpu_use *use)
 {
@@ -19,12 +12,15 @@ static void add_use(struct gpu_use *sum, const struct gpu_use *use)
     sum->communicates = sum->communicates || use->communicates;
 }
 
+/* Leaves one use for each process and GPU, in that order. */
 static void join_uses(vec_gpu_uses *uses)
 {
     size_t count = 0;
-    vec_sort(uses, by_process_and_gpu);
+    vec_sort_by(use, uses, use->gpu_number);
+    vec_sort_by(use, uses, use->pid);
     vec_each (use, uses) {
-        if (count && !by_process_and_gpu(&uses->at[count - 1], use))
+        if (count && uses->at[count - 1].pid == use->pid &&
+            uses->at[count - 1].gpu_number == use->gpu_number)
             add_use(&uses->at[count - 1], use);
         else
             uses->at[count++] = *use;
@@ -32,17 +28,13 @@ static void join_uses(vec_gpu_uses *uses)
     uses->count = count;
 }
 
-static int by_number(const void *number, const void *gpu)
-{
-    return COMPARE(*(const uint32_t *)number, ((const struct gpu *)gpu)->number);
-}
-
 /* NONE for a GPU whose only work was left out as unsound. */
 static uint32_t gpu_of(const struct profile *profile, const struct gpu_use *use)
 {
-    const struct gpu *gpu =
-        bsearch(&use->gpu_number, profile->gpus.at, profile->gpus.count, sizeof *gpu, by_number);
-    return gpu ? (uint32_t)(gpu - profile->gpus.at) : NONE;
+    uint32_t gpu = 0;
+    bisect(gpu, (uint32_t)profile->gpus.count, profile->gpus.at[gpu].number < use->gpu_number);
+    return gpu < profile->gpus.count && profile->gpus.at[gpu].number == use->gpu_number ? gpu
+                                                                                        : NONE;
 }
 
 static void choose_gpus(struct profile *profile, const vec_gpu_uses *uses)
@@ -67,39 +59,30 @@ static void choose_gpus(struct profile *profile, const vec_gpu_uses *uses)
     free(sums);
 }
 
-static int by_pid(const void *a, const void *b)
+/* Of the GPUs that are ranks, the one that a process gave most work; or NONE. */
+static uint32_t busiest_gpu(const struct profile *profile, const vec_gpu_uses *uses, uint32_t pid)
 {
-    return COMPARE(((const struct gpu_use *)a)->pid, ((const struct gpu_use *)b)->pid);
-}
-
-static void give_processes_ranks(struct profile *profile, const vec_gpu_uses *uses)
-{
-    vec_gpu_uses largest = {0};
-    vec_each (use, uses) {
-        uint32_t gpu = gpu_of(profile, use);
-        if (gpu == NONE || profile->gpus.at[gpu].rank_order == NONE)
-            continue;
-        if (!largest.count || vec_last(&largest)->pid != use->pid)
-            vec_push(&largest, *use);
-        else if (use->busy_ns > vec_last(&largest)->busy_ns)
-            *vec_last(&largest) = *use;
+    uint32_t busiest = NONE;
+    int64_t most_ns = INT64_MIN;
+    size_t at = 0;
+    bisect(at, uses->count, uses->at[at].pid < pid);
+    for (; at < uses->count && uses->at[at].pid == pid; at++) {
+        uint32_t gpu = gpu_of(profile, &uses->at[at]);
+        if (gpu != NONE && profile->gpus.at[gpu].rank_order != NONE &&
+            uses->at[at].busy_ns > most_ns) {
+            busiest = gpu;
+            most_ns = uses->at[at].busy_ns;
+        }
     }
-    vec_each (process, &profile->processes) {
-        const struct gpu_use wanted = {.pid = process->pid};
-        const struct gpu_use *own =
-            largest.count ? bsearch(&wanted, largest.at, largest.count, sizeof *own, by_pid) : NULL;
-        process->rank_gpu = own ? gpu_of(profile, own) : NONE;
-    }
-    vec_free(&largest);
+    return busiest;
 }
 
 void profile_choose_ranks(struct profile *profile, vec_gpu_uses *uses)
 {
-    if (!profile->gpus.count)
-        uses->count = 0;
     join_uses(uses);
     choose_gpus(profile, uses);
-    give_processes_ranks(profile, uses);
+    vec_each (process, &profile->processes)
+        process->rank_gpu = busiest_gpu(profile, uses, process->pid);
 }
 
 static bool communicates(const struct profile *profile, const struct stream *stream)

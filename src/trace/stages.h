@@ -6,12 +6,12 @@
 /* A thread's events of each role, in order of their starts across all of its tracks. */
 struct thread_order {
     vec_u32 events[ROLES];
+    uint32_t lender; /* the thread whose ranges hold its bare launches; or NONE */
 };
 
 struct build {
     struct profile *profile;
     int threads;
-    uint32_t *lenders; /* for each thread, the one whose ranges hold its bare launches; or NONE */
     struct thread_order *orders; /* one for each thread */
     vec_u32 next_work;           /* for GPU work, the next of the same launch, or NONE */
 };

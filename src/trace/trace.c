@@ -1,7 +1,5 @@
 #include "trace/trace.h"
 
-#include <stdio.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "trace/ranks.h"
@@ -82,14 +80,10 @@ bool trace_has_ranges(const struct trace *trace)
 struct short_text trace_gpu_name(const struct trace *trace, const struct profile *profile,
                                  uint32_t gpu)
 {
-    struct short_text word;
     uint32_t number = profile->gpus.at[gpu].number;
     if (trace->profiles.count > 1)
-        snprintf(word.text, sizeof word.text, "rank %u GPU %u", profile_gpu_rank(profile, gpu),
-                 number);
-    else
-        snprintf(word.text, sizeof word.text, "GPU %u", number);
-    return word;
+        return short_text_of("rank %u GPU %u", profile_gpu_rank(profile, gpu), number);
+    return short_text_of("GPU %u", number);
 }
 
 void trace_add_hardware(struct buffer *out, const struct trace *trace)

@@ -17,7 +17,8 @@ static void load_two_ranks(struct trace *trace, unsigned seed)
         fixture_add_random_run(&fixture, 2 * seed + rank, true);
         fixture_load(&fixture, &own);
         trace_add(trace, own.profiles.at[0]);
-        vec_free(&own.profiles);
+        own.profiles.count = 0; /* `trace` owns the profile now */
+        trace_free(&own);
     }
 }
 
