@@ -37,6 +37,7 @@ struct sweep {
     struct range_tree *range_tree;
     uint32_t thread; /* NONE for the work that has no launch */
     VEC(struct helper) helpers;
+    size_t room; /* in nodes; 0 for a thread that is swept as a helper */
     uint32_t first;
     uint32_t end;
     VEC(struct heading) headings;
@@ -273,9 +274,9 @@ static void run_sweep(void *sweeps, size_t index)
     struct sweep copy = ((struct sweep *)sweeps)[index];
     struct sweep *sweep = &copy;
     const struct profile *profile = sweep->build->profile;
-    if (sweep->thread != NONE) {
+    if (sweep->room) {
         sweep_main_thread(sweep);
-    } else if (profile->facts.without_launch) {
+    } else if (sweep->thread == NONE && profile->facts.without_launch) {
         for (uint32_t work = 0; work < profile->facts.role_end[ROLE_WORK]; work++)
             if (profile->sides.at[work].cuda.link == NONE)
                 vec_push(&sweep->launched, work);
@@ -296,30 +297,24 @@ typedef VEC(struct sweep) vec_sweeps;
 static size_t plan_sweeps(vec_sweeps *sweeps, const struct build *build)
 {
     struct profile *profile = build->profile;
-    vec_keyed threads = {0}; /* each main thread, and then its helpers */
+    vec_zeroed(sweeps, profile->threads.count + 1);
     for (uint32_t i = 0; i < profile->threads.count; i++) {
-        uint32_t lender = build->orders[i].lender;
-        vec_push(&threads,
-                 (struct keyed){lender == NONE ? INT64_C(2) * i : INT64_C(2) * lender + 1, i});
+        const struct thread_order *own = &build->orders[i];
+        struct sweep *sweep = &sweeps->at[own->lender == NONE ? i : own->lender];
+        sweep->room += own->events[ROLE_RANGES].count + own->events[ROLE_MARKS].count +
+                       profile->threads.at[i].operations + 2;
+        if (own->lender != NONE)
+            vec_push(&sweep->helpers, (struct helper){.reader = reader_start(build, i)});
     }
-    sort_keyed(threads.at, threads.count);
-    struct sweep next = {.build = build, .range_tree = &profile->range_tree};
-    vec_each (each, &threads) {
-        const vec_u32 *events = build->orders[each->item].events;
-        next.thread = each->item;
-        if (build->orders[each->item].lender == NONE)
-            vec_push(sweeps, next);
-        else
-            vec_push(&vec_last(sweeps)->helpers,
-                     (struct helper){.reader = reader_start(build, each->item)});
-        next.end += (uint32_t)(events[ROLE_RANGES].count + events[ROLE_MARKS].count) +
-                    profile->threads.at[each->item].operations + 2;
-        next.first = next.end;
+    size_t nodes = 0;
+    vec_each (sweep, sweeps) {
+        sweep->build = build;
+        sweep->range_tree = &profile->range_tree;
+        sweep->thread = sweep == vec_last(sweeps) ? NONE : (uint32_t)(sweep - sweeps->at);
+        sweep->first = sweep->end = (uint32_t)nodes;
+        nodes += sweep->room;
     }
-    vec_free(&threads);
-    next.thread = NONE;
-    vec_push(sweeps, next);
-    return next.first + (size_t)profile->facts.without_launch + 1;
+    return nodes + (size_t)profile->facts.without_launch + 1;
 }
 
 /* Whether a node's launch call, or its own start, is over by `time_ns`. */
