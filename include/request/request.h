@@ -81,8 +81,10 @@ bool request_select(struct request *request, struct error *error);
 /* Fails for a time outside the extent of the open trace, which has events. */
 bool request_check_time(const struct request *request, int64_t time_ns, struct error *error);
 
-/* The steps. They are found at the first call, by the session's marker if it has one. NULL on
- * failure. */
+/*
+ * The steps. They are found at the first call, by the session's marker if it has one. NULL on
+ * failure.
+ */
 const struct iterations *request_iterations(struct request *request, struct error *error);
 
 /* Finds steps by that rule, for this request alone. */
@@ -108,9 +110,3 @@ void request_expand_reports(struct request *request);
 
 /* The reports that were named or are attached to the session, if any. NULL on failure. */
 const struct launch_set *request_launches(struct request *request, struct error *error);
-
-static inline void result_warn_each(struct result *result, const vec_text *warnings)
-{
-    vec_each (warning, warnings)
-        result_warn(result, *warning);
-}

@@ -209,6 +209,21 @@ void result_add_item(struct result *result, const char *list, const struct colum
 void result_note(struct result *result, const char *format, ...) PRINTF(2);
 void result_warn(struct result *result, const char *warning);
 
+static inline void result_warn_each(struct result *result, const vec_text *warnings)
+{
+    vec_each (warning, warnings)
+        result_warn(result, *warning);
+}
+
+/* Frees `text`. Where it is empty, the figure is unknown to programs and hidden from people. */
+static inline void result_take_figure(struct result *result, const char *key, const char *title,
+                                      enum value_type type, struct buffer *text)
+{
+    result_add_figure(result, key, text->count ? title : NULL, type,
+                      value_of_text(text->count ? text->at : NULL));
+    buffer_free(text);
+}
+
 static inline const struct value *result_row(const struct result *result, size_t row)
 {
     return &result->cells.at[row * result->column_count];

@@ -1,6 +1,5 @@
 #include "base/duration.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "command/registry.h"
-#include "figures.h"
 #include "session/baselines.h"
 
 enum { MOST_NAMES = 10 };

@@ -1,5 +1,4 @@
 #include "base/statistics.h"
-#include "figures.h"
 #include "reports.h"
 #include "request/job.h"
 

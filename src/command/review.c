@@ -1,6 +1,5 @@
 #include "command/registry.h"
 #include "command/tuning.h"
-#include "figures.h"
 
 static const struct column columns[] = {
     {"round", "round", VALUE_ID, false},       {"state", "state", VALUE_TEXT, false},

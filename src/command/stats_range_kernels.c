@@ -124,7 +124,8 @@ static void add_uses(struct scratch *scratch, const struct table *table, struct 
             vec_push(&scratch->by_name, (struct keyed){key, (uint32_t)scratch->uses.count});
             vec_push(&scratch->uses, (struct use){.kernel = end});
         }
-        for (uint32_t use = uses.first; use < uses.first + uses.count; use++)
+        for (size_t use = uses.first; use < MIN(uses.first + uses.count, scratch->uses.count);
+             use++)
             scratch->uses.at[use].ranges++;
         if (share->range != NONE) {
             vec_push(&scratch->by_range,

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "figures.h"
 #include "session/baselines.h"
 #include "session/run.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "base/text.h"
-#include "trace/names.h"
 
 /* A process numbers its calls in order, so the calls just before a launch are in nearby blocks. */
 enum { CALLS_PER_BLOCK = 64, BLOCKS_BEFORE = 2, MOST_SAMPLES = 256 };

@@ -1,4 +1,5 @@
-/* The terminal: screens out, keys and signals in. It is restored on every way out of the program.
+/*
+ * The terminal: screens out, keys and signals in. It is restored on every way out of the program.
  */
 #pragma once
 
