@@ -101,7 +101,7 @@ struct explainer {
     vec_u32 found; /* the events that the last question was about */
 };
 
-void explainer_init(struct explainer *explainer, const struct profile *profile);
+struct explainer explainer_new(const struct profile *profile);
 void explainer_free(struct explainer *explainer);
 
 void gap_explain(struct explainer *explainer, const struct gap *gap, struct gap_account *account);

@@ -10,13 +10,14 @@ struct group {
     int64_t total;        /* of what counts of each event: the part in the scope's window */
     struct event largest; /* the one with the largest value, which stands for the group */
     int64_t largest_value;
-    int64_t sums[3]; /* the caller's */
+    int64_t sums[4]; /* the caller's */
 };
 
 struct grouping {
     struct interner keys;
     VEC(struct group) groups;
     struct series values;
+    vec_keyed order; /* what grouping_by_total() has lent */
 };
 
 /* The number of the group with that key, which is made if it is new. */
@@ -26,6 +27,7 @@ uint32_t grouping_find(struct grouping *grouping, const void *key, size_t size);
 __attribute__((returns_nonnull)) const struct group *grouping_at(const struct grouping *grouping,
                                                                  uint32_t group);
 
+/* Makes the group too, where its number comes straight from `keys`. */
 struct group *grouping_add(struct grouping *grouping, uint32_t group, struct event event,
                            int64_t value, int64_t counted);
 
@@ -46,15 +48,15 @@ enum measure {
 };
 
 /*
- * Adds the kept events of the kinds that have a bit in `kinds`, under the text that `add_key`
+ * Groups the kept events of the kinds that have a bit in `kinds`, under the text that `add_key`
  * gives. That is asked once for each event class, unless its name has counters.
  */
-void grouping_add_kinds(struct grouping *grouping, const struct selection *selection,
-                        unsigned kinds, void (*add_key)(struct buffer *key, struct event event),
-                        enum measure measure);
+struct grouping grouping_of_kinds(const struct selection *selection, unsigned kinds,
+                                  void (*add_key)(struct buffer *key, struct event event),
+                                  enum measure measure);
 
-/* The groups' numbers as items: the largest total first, then the largest count. */
-vec_keyed grouping_by_total(const struct grouping *grouping);
+/* Lends the groups' numbers as items: the largest total first, then the largest count. */
+vec_keyed grouping_by_total(struct grouping *grouping);
 int64_t grouping_total(const struct grouping *grouping);
 
 void grouping_free(struct grouping *grouping);

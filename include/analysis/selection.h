@@ -29,9 +29,18 @@ struct subset {
     struct gpu_subset *overlays;
 };
 
+/* One GPU in a scope. */
+struct gpu_scope {
+    const struct subset *subset;
+    uint32_t gpu;
+};
+
+typedef VEC(struct gpu_scope) vec_gpus;
+
 struct selection {
     const struct trace *trace;
     VEC(struct subset) subsets; /* by file */
+    vec_gpus gpus;              /* those in scope, by rank and number */
     int64_t count;              /* of kept events, without the background unless `is_background` */
     bool is_background;         /* nothing but the background is kept */
     vec_text notes;
@@ -63,10 +72,10 @@ static inline uint32_t subset_next(const struct subset *subset, struct index_ran
                : bits_first(subset->events.kept.at, event, end);
 }
 
-/* Gives `id` each kept event of a run in turn. The run is evaluated many times. */
-#define subset_each(id, subset, events)                                            \
-    for (uint32_t(id) = subset_next(subset, events, (events).first); (id) != NONE; \
-         (id) = subset_next(subset, events, (id) + 1))
+/* Gives `each` the kept events of a run in turn. The run is evaluated many times. */
+#define subset_each(each, subset, events)                                                      \
+    for (struct event each = {(subset)->profile, subset_next(subset, events, (events).first)}; \
+         (each).id != NONE; (each).id = subset_next(subset, events, (each).id + 1))
 
 /* How much of an event lies in the scope's window. */
 static inline int64_t subset_time_of(const struct subset *subset, uint32_t event)

@@ -6,17 +6,6 @@
 
 #include "analysis/selection.h"
 
-/* One GPU in a scope. */
-struct gpu_scope {
-    const struct subset *subset;
-    uint32_t gpu;
-};
-
-typedef VEC(struct gpu_scope) vec_gpus;
-
-/* By rank and number. The caller frees it. */
-vec_gpus selection_gpus(const struct selection *selection);
-
 /*
  * A step's time on a GPU. It begins when the host begins the step, but no sooner than the GPU is
  * done with earlier work, and it ends where the next step's begins. So the stretches of a loop

@@ -24,7 +24,7 @@ struct tree {
 };
 
 /* O(1) in order of time. Merging is one pass over the kept nodes. */
-void tree_init(struct tree *tree, const struct subset *subset, enum tree_order order);
+struct tree tree_new(const struct subset *subset, enum tree_order order);
 void tree_free(struct tree *tree);
 
 struct tree_row {

@@ -8,10 +8,11 @@
 
 typedef VEC(uint64_t) vec_bits;
 
-/* Makes an empty vector hold `count` clear bits. */
-static inline void bits_init(vec_bits *bits, size_t count)
+/* They are all clear. */
+static inline vec_bits bits_new(size_t count)
 {
-    vec_zeroed(bits, count / 64 + 1);
+    size_t words = count / 64 + 1;
+    return (vec_bits){memory_zeroed(words, sizeof(uint64_t)), words, words};
 }
 
 static inline void bits_set(uint64_t *bits, size_t index)

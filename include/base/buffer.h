@@ -25,6 +25,13 @@ static inline void buffer_add(struct buffer *buffer, const char *text)
     buffer_add_bytes(buffer, text, strlen(text));
 }
 
+static inline struct buffer buffer_of(const char *text)
+{
+    struct buffer buffer = {0};
+    buffer_add(&buffer, text);
+    return buffer;
+}
+
 void buffer_add_character(struct buffer *buffer, uint32_t code_point);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF(2);
 
@@ -34,8 +41,15 @@ void buffer_add_decimal(struct buffer *buffer, int64_t units, int decimals);
 /* Adds `separator` unless the buffer is empty. */
 void buffer_separate(struct buffer *buffer, const char *separator);
 
+/* The same, and then `text`. */
+void buffer_add_item(struct buffer *buffer, const char *separator, const char *text);
+
 /* Adds `word` so that a POSIX shell reads it back as one word. */
 void buffer_add_shell_word(struct buffer *buffer, const char *word);
+
+/* The same for a command line, with a space before each word unless one is there. */
+void buffer_add_argument(struct buffer *line, const char *word);
+void buffer_add_arguments(struct buffer *line, const vec_text *words);
 
 /* Cuts the text to its first `count` bytes. */
 void buffer_cut(struct buffer *buffer, size_t count);

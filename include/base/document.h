@@ -39,6 +39,9 @@ void document_overlay(json_t *document, const json_t *changes);
 /* A JSON string from any bytes, or null from NULL. */
 json_t *document_text(const char *text);
 
+/* A JSON array of such strings. */
+json_t *document_texts(const vec_text *texts);
+
 /* Adds any bytes as a JSON string. It is ASCII, so that nothing in it can drive a terminal. */
 void document_add_text(struct buffer *out, const char *text);
 
@@ -53,3 +56,14 @@ bool document_get_integer(const json_t *object, const char *key, int64_t *value)
 
 /* The member `key` if it is an object; else a new, empty one that is put there. */
 json_t *document_member(json_t *object, const char *key);
+
+/* Points `item` at each item of an array in turn. What is no array has none. */
+#define document_each(item, array)                                            \
+    for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0) \
+        for (json_t *item = NULL; ((item) = json_array_get(array, item##_at)); item##_at++)
+
+/* The same for the members of an object. It declares `key` and `value`. */
+#define document_each_member(key, value, object)                                                  \
+    for (json_t *value = NULL, *value##_holder = (object); value##_holder; value##_holder = NULL) \
+        for (const char *key = ""; key; (key) = NULL)                                             \
+            json_object_foreach (value##_holder, key, value)

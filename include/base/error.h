@@ -20,8 +20,9 @@ enum error_cause {
     CAUSE_NONE,
     CAUSE_OUT_OF_MEMORY, /* the input is sound, but would not fit */
     CAUSE_CORRUPT,
-    CAUSE_NOT_FOUND,   /* a file */
-    CAUSE_BARE_NUMBER, /* a time is too large, as nanoseconds without a unit would be */
+    CAUSE_NOT_FOUND,    /* a file */
+    CAUSE_LOST_PROFILE, /* a session names one that cannot be found */
+    CAUSE_BARE_NUMBER,  /* a time is too large, as nanoseconds without a unit would be */
 };
 
 struct error {

@@ -56,6 +56,7 @@ void file_remove_tree(const char *folder);
 
 void file_sort_naturally(vec_text *paths);
 bool file_is_folder(const char *path);
+bool file_is_in(const char *folder, const char *name);
 bool file_is_writable(const char *path); /* for root too, not where nobody has the permission */
 bool file_is_same(const char *a, const char *b);
 bool file_has_suffix(const char *path, const char *suffix);
@@ -85,8 +86,8 @@ const char *file_temporary_folder(void);
 
 enum user_folder { FOLDER_CONFIG, FOLDER_CACHE, FOLDER_STATE };
 
-/* nsyscope's folder under the user's XDG folder, to be freed; NULL for a user without a home. */
-char *file_user_folder(enum user_folder which);
+/* `name` in nsyscope's XDG folder, or for "" that folder; to be freed. NULL without a home. */
+char *file_user_path(enum user_folder which, const char *name);
 
 /* Fails with "cannot VERB PATH" and the reason in errno, which it keeps. */
 bool file_failed(struct error *error, const char *verb, const char *path);

@@ -49,3 +49,9 @@ vec_u32 sort_places_of_texts(const struct interner *texts);
 
 /* How many of the sorted numbers are less than `limit`. */
 size_t numbers_before(const int64_t *sorted, size_t count, int64_t limit);
+
+static inline bool numbers_have(const vec_u32 *sorted, uint32_t number)
+{
+    return sorted->count &&
+           bsearch(&number, sorted->at, sorted->count, sizeof number, number_order);
+}

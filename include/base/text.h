@@ -41,6 +41,9 @@ void text_add_glyph(struct buffer *out, const struct glyph *glyph);
 /* Adds `text` as it would be shown, so that it is safe to print. */
 void text_add_clean(struct buffer *out, const char *text, bool ascii);
 
+/* Prints `prefix` as it is, and then `text` cleaned, as a line on standard error. */
+void text_complain(const char *prefix, const char *text);
+
 /* Adds `text` with invalid UTF-8 replaced by U+FFFD and nothing else changed. */
 void text_add_valid(struct buffer *out, const char *text);
 

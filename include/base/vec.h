@@ -79,3 +79,6 @@ void vec_text_free(vec_text *texts);
 
 /* Adds copies of the texts. */
 void vec_text_copy(vec_text *to, const vec_text *from);
+
+/* Adds a copy of the first `length` bytes of `text`, unless the vector has that text. */
+void vec_text_add_once(vec_text *texts, const char *text, size_t length);

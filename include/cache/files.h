@@ -6,9 +6,6 @@
 
 #define SEAL_SUFFIX ".seal"
 
-/* The cache's folder for "indexes" or "exports", to be freed; NULL for a user without a home. */
-char *cache_folder(const char *name);
-
 /* Removes what was least recently used until `bytes` more fit. False where they never would. */
 bool cache_make_room(const char *folder, int64_t bytes);
 

@@ -28,8 +28,8 @@ void host_free(struct host *host);
 /* Whether other programs may call it: it takes a profile, and at most writes the session. */
 bool command_is_callable(const struct command *command);
 
-/* Its name with '_' for a space. To be freed. */
-char *command_call_name(const struct command *command);
+/* Its name with '_' for a space. */
+struct short_text command_call_name(const struct command *command);
 
 /* The callable one with that name, or NULL. */
 const struct command *command_called(const char *name);

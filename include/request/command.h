@@ -102,7 +102,3 @@ const struct parameter *command_flag(const struct command *command, const char *
 
 /* How many of `words` are flags of `command`, or their values, before the first that is neither. */
 size_t command_skip_flags(const struct command *command, size_t count, char *const words[]);
-
-/* Adds words to a line for a shell, each quoted and set apart from what is there. */
-void command_add_word(struct buffer *line, const char *word);
-void command_add_words(struct buffer *line, const vec_text *words);

@@ -62,8 +62,7 @@ void request_set_session(struct request *request, const char *folder);
 /* Whether the request names a profile or a session, or has one open. */
 bool request_has_profile(const struct request *request);
 
-/* `is_lost`, unless NULL, is set where the session's profile cannot be found. */
-bool request_open_session(struct request *request, bool *is_lost, struct error *error);
+bool request_open_session(struct request *request, struct error *error);
 
 /* Fails where the usual folder of the open session belongs to another profile. */
 bool request_check_session(const struct request *request, struct error *error);

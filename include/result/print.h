@@ -14,11 +14,11 @@ enum { PRINTER_BATCH_BYTES = 1 << 16 };
 struct printer {
     FILE *stream;
     enum format format;
-    int width;                       /* of a table */
-    bool ascii;                      /* in a table */
-    bool may_drop_columns;           /* of a table that is too wide */
-    size_t batch_bytes;              /* how much may wait before it is written */
-    const struct progress *progress; /* cancelling it stops the rows; or NULL */
+    int width;                 /* of a table */
+    bool ascii;                /* in a table */
+    bool may_drop_columns;     /* of a table that is too wide */
+    size_t batch_bytes;        /* how much may wait before it is written */
+    struct progress *progress; /* cancelling it stops the rows; or NULL */
     bool begun;
     struct buffer line;
 };

@@ -164,7 +164,9 @@ struct result {
     bool stopped;
 };
 
-void result_init(struct result *result);
+#define RESULT_EMPTY ((struct result){.limit = SIZE_MAX})
+
+/* Leaves it empty. */
 void result_free(struct result *result);
 
 /* The columns must outlive the result. */

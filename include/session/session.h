@@ -43,16 +43,16 @@ bool session_is_folder(const char *path);
 /*
  * Opens the session of the profiles in `paths`, in `folder` if that is not NULL. If `paths` is one
  * session directory, it is replaced by that session's profiles. Writes nothing.
- * Sets `*is_lost` where it fails because they cannot be found.
+ * Fails with CAUSE_LOST_PROFILE where they cannot be found.
  */
 bool session_open(struct session *session, vec_text *paths, const char *folder,
-                  capture_identifier *identify_capture, bool *is_lost, struct error *error);
+                  capture_identifier *identify_capture, struct error *error);
 void session_close(struct session *session);
 
 /* Makes the folder and session.json if they are not there, and updates the recorded paths. */
 bool session_prepare(const struct session *session, struct error *error);
 
-/* NULL goes back to finding iterations without one. */
+/* NULL goes back to finding iterations without one. The marker in force is not written again. */
 bool session_set_marker(struct session *session, const char *marker, bool regex,
                         struct error *error);
 

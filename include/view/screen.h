@@ -68,7 +68,11 @@ int canvas_text(const struct canvas *canvas, int x, int y, int width, struct sty
 /* The same, up to the canvas's right edge. Returns the column after it. */
 int canvas_print(const struct canvas *canvas, int x, int y, enum look look, const char *text);
 
-/* The same, ending just before column `right`. Returns its first column. */
+/* The same on as many rows of `width` cells as it takes. Returns the row after them. */
+int canvas_wrap(const struct canvas *canvas, int x, int y, int width, enum look look,
+                const char *text);
+
+/* One row of text that ends just before column `right`. Returns its first column. */
 int canvas_print_right(const struct canvas *canvas, int right, int y, struct style style,
                        const char *text);
 

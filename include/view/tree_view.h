@@ -19,8 +19,7 @@ struct tree_view {
     const struct selection *selection;
     enum tree_order order;
     VEC(struct tree) trees; /* by file */
-    struct interner folds;  /* the keys of rows that the user has opened or closed */
-    VEC(bool) is_open;
+    MAP(bool) is_open;      /* of the rows that the user has opened or closed */
     struct tree_place current;
     struct tree_place top;
 };

@@ -10,9 +10,7 @@
 
 void configuration_add_label(struct buffer *out, json_t *configuration)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (configuration, name, value) {
+    document_each_member (name, value, configuration) {
         buffer_format(out, "%s%s=%s", out->count ? " " : "", name,
                       json_is_string(value) ? json_string_value(value) : "?");
     }
@@ -272,9 +270,8 @@ bool benchmark_add_ranges(struct benchmark *benchmark, const struct selection *s
         items_by_annotation all = {0};
         struct index_range ranges = profile_role_events(subset->profile, ROLE_RANGES);
         vec_keyed order = {0};
-        subset_each (id, subset, ranges)
-            vec_push(&order,
-                     (struct keyed){event_span((struct event){subset->profile, id}).start_ns, id});
+        subset_each (range, subset, ranges)
+            vec_push(&order, (struct keyed){event_span(range).start_ns, range.id});
         sort_keyed(order.at, order.count);
         vec_each (each, &order) {
             struct event range = {subset->profile, each->item};

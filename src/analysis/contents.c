@@ -58,17 +58,13 @@ void contents_describe_window(struct buffer *out, const struct selection *select
         return;
     }
     buffer_add(out, number_of(counts[ROLE_WORK], "GPU operation").text);
-    int gpus = 0;
-    vec_each (subset, &selection->subsets) {
-        for (uint32_t gpu = 0; gpu < subset->profile->gpus.count && span_length(window); gpu++) {
-            struct track work = subset_union(subset, gpu, UNION_ALL);
-            if (bits_has(subset->gpus.at, gpu) && gpus++ < MOST_GPUS)
-                buffer_format(out, " · %s busy %s",
-                              trace_gpu_name(selection->trace, subset->profile, gpu).text,
-                              number_percent((double)track_coverage(&work, window).covered_ns /
-                                             (double)span_length(window))
-                                  .text);
-        }
+    for (size_t i = 0; span_length(window) && i < selection->gpus.count && i < MOST_GPUS; i++) {
+        struct gpu_scope on = selection->gpus.at[i];
+        struct track work = subset_union(on.subset, on.gpu, UNION_ALL);
+        double busy_ns = (double)track_coverage(&work, window).covered_ns;
+        buffer_format(out, " · %s busy %s",
+                      trace_gpu_name(selection->trace, on.subset->profile, on.gpu).text,
+                      number_percent(busy_ns / (double)span_length(window)).text);
     }
     buffer_format(out, " · %s · %s", number_of(counts[ROLE_RANGES], "range").text,
                   number_of(counts[ROLE_CALLS], "API call").text);

@@ -195,8 +195,7 @@ static void describe_call(vec_details *details, const struct trace *trace, struc
 static void describe_annotation(vec_details *details, struct event event)
 {
     const struct event_class *event_class = event_class_of(event);
-    struct buffer text = {0};
-    buffer_add(&text, profile_string(event.profile, event_class->range.domain));
+    struct buffer text = buffer_of(profile_string(event.profile, event_class->range.domain));
     details_take(details, "domain", &text, false);
     buffer_add(&text, profile_string(event.profile, event_class->range.category));
     details_take(details, "category", &text, false);

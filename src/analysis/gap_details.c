@@ -62,9 +62,8 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
     enum { MOST_RANGES = 16 };
     const struct profile *profile = gap_neighbour(gap).profile;
     struct buffer text = {0};
-    struct explainer explainer;
     struct gap_account account;
-    explainer_init(&explainer, profile);
+    struct explainer explainer = explainer_new(profile);
     gap_explain(&explainer, gap, &account);
     struct event range = gap_range(&explainer, gap);
     explainer_free(&explainer);

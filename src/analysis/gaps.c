@@ -68,10 +68,11 @@ enum reason reason_of_call(struct event call)
                                                                 : REASON_HOST_CODE;
 }
 
-void explainer_init(struct explainer *explainer, const struct profile *profile)
+struct explainer explainer_new(const struct profile *profile)
 {
-    *explainer = (struct explainer){.profile = profile, .wrapped = NONE};
-    explainer->hints = memory_zeroed(profile->events.tracks.count, sizeof *explainer->hints);
+    struct explainer explainer = {.profile = profile, .wrapped = NONE};
+    explainer.hints = memory_zeroed(profile->events.tracks.count, sizeof *explainer.hints);
+    return explainer;
 }
 
 void explainer_free(struct explainer *explainer)

@@ -6,8 +6,7 @@
 static vec_bits nodes_in_kept(const struct subset *subset)
 {
     const struct range_tree *range_tree = &subset->profile->range_tree;
-    vec_bits nodes = {0};
-    bits_init(&nodes, range_tree->event.count);
+    vec_bits nodes = bits_new(range_tree->event.count);
     for (uint32_t node = 0; node < range_tree->event.count;) {
         uint32_t event = range_tree->event.at[node];
         if (event == NONE || !subset_has(subset, event)) {
@@ -125,8 +124,7 @@ void idleness_of(struct idleness *idleness, struct gpu_scope on, const struct ga
 {
     struct span stretch = stretch_in_time(on, filter->scope);
     struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, stretch);
-    struct explainer explainer;
-    explainer_init(&explainer, on.subset->profile);
+    struct explainer explainer = explainer_new(on.subset->profile);
     *idleness = (struct idleness){.span_ns = span_length(stretch)};
     for (struct gap gap; gap_filter_next(filter, &explainer, &walk, &gap);) {
         struct gap_account account;

@@ -13,13 +13,10 @@ static json_t *numbers_of(const vec_u32 *numbers)
 
 void store_filter(json_t *object, const struct scope *scope)
 {
-    json_t *nvtx = json_array();
-    vec_each (name, &scope->nvtx)
-        json_array_append_new(nvtx, document_text(*name));
     json_object_set_new(object, "pattern", document_text(scope->filter));
     json_object_set_new(object, "regex", json_boolean(scope->regex));
     json_object_set_new(object, "min_duration_ns", json_integer(scope->min_duration_ns));
-    json_object_set_new(object, "nvtx", nvtx);
+    json_object_set_new(object, "nvtx", document_texts(&scope->nvtx));
     json_object_set_new(object, "gpus", numbers_of(&scope->gpus));
     json_object_set_new(object, "ranks", numbers_of(&scope->ranks));
     json_object_set_new(object, "ranks_as_shown", json_true());
@@ -28,9 +25,7 @@ void store_filter(json_t *object, const struct scope *scope)
 
 static void restore_numbers(const json_t *array, vec_u32 *numbers)
 {
-    size_t index = 0;
-    const json_t *item = NULL;
-    json_array_foreach (array, index, item)
+    document_each (item, array)
         if (json_is_integer(item) && json_integer_value(item) >= 0 &&
             json_integer_value(item) < NONE)
             vec_push(numbers, (uint32_t)json_integer_value(item));
@@ -56,14 +51,12 @@ static void turn_files_into_ranks(vec_u32 *ranks, const struct trace *trace, boo
 
 void restore_filter(const json_t *object, const struct trace *trace, struct scope *scope)
 {
-    size_t index = 0;
-    const json_t *name = NULL;
     scope_free(scope);
     scope_set_filter(scope, document_get_text(object, "pattern", NULL));
     scope->regex = json_is_true(json_object_get(object, "regex"));
     restore_time(object, "min_duration_ns", &scope->min_duration_ns);
     scope->min_duration_ns = MAX(scope->min_duration_ns, 0);
-    json_array_foreach (json_object_get(object, "nvtx"), index, name)
+    document_each (name, json_object_get(object, "nvtx"))
         if (json_is_string(name))
             vec_push(&scope->nvtx, text_trimmed(json_string_value(name)));
     restore_numbers(json_object_get(object, "gpus"), &scope->gpus);

@@ -8,9 +8,8 @@ static bool find_in(vec_bits *found, const struct subset *subset, const struct s
     const struct profile *profile = subset->profile;
     uint32_t count = (uint32_t)profile->events.item.count;
     vec_bits classes = {0};
-    vec_bits rebuilt = {0};
-    bits_init(found, count);
-    bits_init(&rebuilt, count);
+    *found = bits_new(count);
+    vec_bits rebuilt = bits_new(count);
     bool matched = !pattern->filter ||
                    (match_classes(&classes, profile, pattern->filter, pattern->regex, error) &&
                     match_counters(&rebuilt, profile, pattern->filter, pattern->regex, error));

@@ -28,8 +28,8 @@ static bool has_all_ranks(const struct scope *scope, const struct profile *profi
 static void choose_lanes(struct subset *subset, const struct scope *scope)
 {
     const struct profile *profile = subset->profile;
-    bits_init(&subset->gpus, profile->gpus.count);
-    bits_init(&subset->threads, profile->threads.count);
+    subset->gpus = bits_new(profile->gpus.count);
+    subset->threads = bits_new(profile->threads.count);
     if (!scope_has_file(scope, profile))
         return;
     for (uint32_t i = 0; i < profile->gpus.count; i++)
@@ -53,7 +53,7 @@ static void allow_lanes(struct sieve *sieve)
 {
     const struct subset *subset = sieve->subset;
     const struct profile *profile = subset->profile;
-    bits_init(&sieve->allowed, profile->events.item.count);
+    sieve->allowed = bits_new(profile->events.item.count);
     for (uint32_t i = 0; i < profile->owners.count; i++) {
         struct track_owner own = profile->owners.at[i];
         struct track whole = profile_track(profile, i);
@@ -67,8 +67,7 @@ static void allow_lanes(struct sieve *sieve)
 static void allow_iterations(struct sieve *sieve)
 {
     const struct profile *profile = sieve->subset->profile;
-    vec_bits inside = {0};
-    bits_init(&inside, profile->events.item.count);
+    vec_bits inside = bits_new(profile->events.item.count);
     iterations_add_events(&inside, sieve->scope->iterations, sieve->scope->picked, profile);
     for (size_t word = 0; word < inside.count; word++)
         sieve->allowed.at[word] &= inside.at[word];
@@ -100,8 +99,8 @@ static void sift_links(struct sieve *sieve)
     struct subset *subset = sieve->subset;
     const struct profile *profile = subset->profile;
     vec_bits inside = subset->capture_links;
-    bits_init(&subset->capture_links, profile->replays.links.count);
-    bits_init(&sieve->named_links, profile->replays.links.count);
+    subset->capture_links = bits_new(profile->replays.links.count);
+    sieve->named_links = bits_new(profile->replays.links.count);
     for (uint32_t i = 0; i < profile->replays.links.count; i++) {
         const struct capture_link *link = &profile->replays.links.at[i];
         bool is_named = bits_has(sieve->named.at, link->range);
@@ -215,7 +214,7 @@ static void keep_overlays(struct subset *subset, uint32_t gpu)
     const struct slices *ranges = &subset->profile->overlays[gpu].ranges;
     struct gpu_subset *own = &subset->overlays[gpu];
     unions_build(&own->unions, subset->profile, gpu, subset->events.kept.at);
-    bits_init(&own->ranges.kept, ranges->item.count);
+    own->ranges.kept = bits_new(ranges->item.count);
     for (size_t slice = 0; slice < ranges->item.count; slice++)
         own->ranges.kept.at[slice / 64] |= (uint64_t)subset_has(subset, ranges->item.at[slice])
                                            << slice % 64;
@@ -242,11 +241,11 @@ static void summarise(struct sieve *sieve, int threads)
     struct subset *subset = sieve->subset;
     const struct profile *profile = subset->profile;
     size_t nodes = profile->range_tree.event.count;
-    bits_init(&subset->events.kept, profile->events.item.count);
+    subset->events.kept = bits_new(profile->events.item.count);
     for (size_t word = 0; word < sieve->allowed.count; word++)
         subset->events.kept.at[word] = sieve->allowed.at[word] & sieve->named.at[word];
     sift_links(sieve);
-    bits_init(&subset->nodes, nodes);
+    subset->nodes = bits_new(nodes);
     tally_begin(profile, &subset->work_before);
     subset->overlays = memory_zeroed(profile->gpus.count, sizeof *subset->overlays);
     parallel_for(threads,
@@ -265,8 +264,8 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     allow_lanes(&sieve);
     if (scope->picked.count)
         allow_iterations(&sieve);
-    bits_init(&sieve.named, events);
-    bits_init(&subset->capture_links, profile->replays.links.count);
+    sieve.named = bits_new(events);
+    subset->capture_links = bits_new(profile->replays.links.count);
     bool sifted =
         (!scope->filter ||
          match_classes(&sieve.classes, profile, scope->filter, scope->regex, error)) &&
@@ -317,6 +316,9 @@ bool selection_init(struct selection *selection, const struct trace *trace,
             selection_free(selection);
             return false;
         }
+        for (uint32_t gpu = 0; gpu < subset->profile->gpus.count; gpu++)
+            if (bits_has(subset->gpus.at, gpu))
+                vec_push(&selection->gpus, (struct gpu_scope){subset, gpu});
     }
     selection->count = count_kept(selection, false);
     selection->is_background = !selection->count;
@@ -341,6 +343,7 @@ void selection_free(struct selection *selection)
         vec_free(&subset->work_before);
     }
     vec_free(&selection->subsets);
+    vec_free(&selection->gpus);
     vec_text_free(&selection->notes);
 }
 

@@ -91,8 +91,7 @@ static void book_gaps(struct step_books *books, struct span stretch)
 {
     struct gpu_scope on = books->contrast->on;
     struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, stretch);
-    struct explainer explainer;
-    explainer_init(&explainer, walk.profile);
+    struct explainer explainer = explainer_new(walk.profile);
     for (struct gap gap; gap_walk_next(&walk, &gap);) {
         struct gap_account account;
         struct event range = gap_range(&explainer, &gap);
@@ -180,37 +179,36 @@ static void book_host(struct step_books *books)
 static struct gpu_scope choose_gpu(const struct step_contrast *contrast,
                                    const struct selection *selection)
 {
-    vec_gpus gpus = selection_gpus(selection);
+    const vec_gpus *gpus = &selection->gpus;
     struct gpu_scope best = {0};
     double most = 0;
     int64_t most_busy_ns = 0;
-    struct breakdown(*parts)[2] = memory_zeroed(gpus.count, sizeof *parts);
+    struct breakdown(*parts)[2] = memory_zeroed(gpus->count, sizeof *parts);
     const struct iteration *all = contrast->iterations->all.at;
     double sign =
         iteration_time_ns(&all[contrast->steps[0]]) < iteration_time_ns(&all[contrast->steps[1]])
             ? -1
             : 1;
-    for (size_t i = 0; i < gpus.count; i++) {
-        struct subset whole = {.profile = gpus.at[i].subset->profile, .window = SPAN_ALL};
+    for (size_t i = 0; i < gpus->count; i++) {
+        struct subset whole = {.profile = gpus->at[i].subset->profile, .window = SPAN_ALL};
         for (size_t side = 0; side < 2; side++) {
-            parts[i][side] = breakdown_of((struct gpu_scope){&whole, gpus.at[i].gpu},
-                                          stretch_of(contrast, gpus.at[i], side));
+            parts[i][side] = breakdown_of((struct gpu_scope){&whole, gpus->at[i].gpu},
+                                          stretch_of(contrast, gpus->at[i], side));
             most_busy_ns = MAX(most_busy_ns, parts[i][side].busy_ns);
         }
     }
-    for (size_t i = 0; i < gpus.count; i++) {
+    for (size_t i = 0; i < gpus->count; i++) {
         const struct breakdown *own = parts[i];
         double work = (double)(own[0].compute_ns + own[0].exposed_copy_ns - own[1].compute_ns -
                                own[1].exposed_copy_ns);
         double score = sign * (2 * work + (double)(own[0].idle_ns - own[1].idle_ns));
         if (MAX(own[0].busy_ns, own[1].busy_ns) > most_busy_ns / 100 &&
             (!best.subset || score > most)) {
-            best = gpus.at[i];
+            best = gpus->at[i];
             most = score;
         }
     }
     free(parts);
-    vec_free(&gpus);
     return best;
 }
 

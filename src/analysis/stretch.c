@@ -1,15 +1,5 @@
 #include "analysis/stretch.h"
 
-vec_gpus selection_gpus(const struct selection *selection)
-{
-    vec_gpus gpus = {0};
-    vec_each (subset, &selection->subsets)
-        for (uint32_t gpu = 0; gpu < subset->profile->gpus.count; gpu++)
-            if (bits_has(subset->gpus.at, gpu))
-                vec_push(&gpus, (struct gpu_scope){subset, gpu});
-    return gpus;
-}
-
 struct reach_on_gpu {
     const struct profile *profile;
     struct index_range events;

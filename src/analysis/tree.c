@@ -236,17 +236,18 @@ static void arrange(struct merged *merged)
     free(taken);
 }
 
-void tree_init(struct tree *tree, const struct subset *subset, enum tree_order order)
+struct tree tree_new(const struct subset *subset, enum tree_order order)
 {
-    *tree = (struct tree){subset, &subset->profile->range_tree.forest, subset->nodes.at, NULL};
+    struct tree tree = {subset, &subset->profile->range_tree.forest, subset->nodes.at, NULL};
     if (order != TREE_IN_TIME) {
-        tree->merged = memory_zeroed(1, sizeof *tree->merged);
-        *tree->merged = (struct merged){.profile = subset->profile, .order = order};
-        gather(tree->merged, subset);
-        arrange(tree->merged);
-        tree->forest = &tree->merged->forest;
-        tree->kept = NULL;
+        tree.merged = memory_zeroed(1, sizeof *tree.merged);
+        *tree.merged = (struct merged){.profile = subset->profile, .order = order};
+        gather(tree.merged, subset);
+        arrange(tree.merged);
+        tree.forest = &tree.merged->forest;
+        tree.kept = NULL;
     }
+    return tree;
 }
 
 void tree_free(struct tree *tree)

@@ -23,8 +23,7 @@ static bool read_reply(json_t *body, struct reply *reply, struct error *error)
     }
     if (!json_is_array(content))
         return error_failed(error, "the reply is malformed: it has no list of content");
-    for (size_t i = 0; i < json_array_size(content); i++) {
-        const json_t *block = json_array_get(content, i);
+    document_each (block, content) {
         const char *type = document_get_text(block, "type", "");
         const char *id = document_get_text(block, "id", NULL);
         const char *name = document_get_text(block, "name", NULL);
@@ -45,13 +44,11 @@ static bool read_reply(json_t *body, struct reply *reply, struct error *error)
 static void add_results(json_t *messages, const json_t *calls)
 {
     json_t *blocks = json_array();
-    for (size_t i = 0; i < json_array_size(calls); i++) {
-        const json_t *call = json_array_get(calls, i);
+    document_each (call, calls)
         json_array_append_new(blocks, json_pack("{sssOsOsO}", "type", "tool_result", "tool_use_id",
                                                 json_object_get(call, "id"), "content",
                                                 json_object_get(call, "result"), "is_error",
                                                 json_object_get(call, "failed")));
-    }
     json_array_append_new(messages, json_pack("{ssso}", "role", "user", "content", blocks));
 }
 

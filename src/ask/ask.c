@@ -12,16 +12,13 @@ static void fill(struct result *result, const struct inquiry *inquiry)
     const json_t *last = json_array_get(inquiry->earlier, json_array_size(inquiry->earlier) - 1);
     struct buffer flagged = {0};
     result_set_columns(result, columns, LENGTH(columns));
-    for (size_t i = 0; i < json_array_size(inquiry->evidence); i++) {
-        struct value command =
-            value_of_text(document_get_text(json_array_get(inquiry->evidence, i), "command", NULL));
+    document_each (answer, inquiry->evidence) {
+        struct value command = value_of_text(document_get_text(answer, "command", NULL));
         if (result_wants_row(result))
             result_add_row(result, &command, NULL);
     }
-    vec_each (figure, &inquiry->flagged) {
-        buffer_separate(&flagged, "; ");
-        buffer_add(&flagged, *figure);
-    }
+    vec_each (figure, &inquiry->flagged)
+        buffer_add_item(&flagged, "; ", *figure);
     result_add_figure(result, "question", "question", VALUE_TEXT, value_of_text(inquiry->question));
     result_add_figure(result, "answer", "answer", VALUE_TEXT,
                       value_of_text(buffer_text(&inquiry->answer)));
@@ -32,8 +29,7 @@ static void fill(struct result *result, const struct inquiry *inquiry)
     result_add_figure(result, "follows", "follows", VALUE_ID,
                       value_if(last, json_integer_value(json_object_get(last, "number"))));
     buffer_free(&flagged);
-    vec_each (warning, &inquiry->warnings)
-        result_warn(result, *warning);
+    result_warn_each(result, &inquiry->warnings);
     page_write(inquiry, result);
 }
 

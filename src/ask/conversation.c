@@ -1,26 +1,21 @@
 /* Each turn is a file, ask/N.json, that names the one it follows. People's turns may interleave. */
 #include <errno.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "inquiry.h"
 
 enum { MOST_EARLIER_TURNS = 8, MOST_TRIES = 100 };
 
 static struct short_text name_of(int64_t number)
 {
-    struct short_text name;
-    snprintf(name.text, sizeof name.text, "ask/%lld.json", (long long)number);
-    return name;
+    return short_text_of("ask/%lld.json", (long long)number);
 }
 
 static int64_t count_turns(const struct session *session)
 {
     int64_t count = 0;
-    for (bool is_there = session->folder; is_there; count += is_there) {
-        char *path = memory_format("%s/%s", session->folder, name_of(count + 1).text);
-        is_there = access(path, F_OK) == 0;
-        free(path);
-    }
+    while (session->folder && file_is_in(session->folder, name_of(count + 1).text))
+        count++;
     return count;
 }
 
@@ -50,19 +45,15 @@ static json_t *store(const struct inquiry *inquiry)
 {
     json_t *turn = session_signature();
     json_t *commands = json_array();
-    json_t *flagged = json_array();
     json_t *last = json_array_get(inquiry->earlier, json_array_size(inquiry->earlier) - 1);
-    for (size_t i = 0; i < json_array_size(inquiry->evidence); i++)
-        json_array_append(commands,
-                          json_object_get(json_array_get(inquiry->evidence, i), "command"));
-    vec_each (figure, &inquiry->flagged)
-        json_array_append_new(flagged, document_text(*figure));
+    document_each (answer, inquiry->evidence)
+        json_array_append(commands, json_object_get(answer, "command"));
     json_object_update_new(
-        turn,
-        json_pack("{so so so so so so sO?}", "question", document_text(inquiry->question), "answer",
-                  document_text(buffer_text(&inquiry->answer)), "model",
-                  document_text(inquiry->model), "step", document_text(inquiry->step), "evidence",
-                  commands, "flagged", flagged, "follows", json_object_get(last, "number")));
+        turn, json_pack("{so so so so so so sO?}", "question", document_text(inquiry->question),
+                        "answer", document_text(buffer_text(&inquiry->answer)), "model",
+                        document_text(inquiry->model), "step", document_text(inquiry->step),
+                        "evidence", commands, "flagged", document_texts(&inquiry->flagged),
+                        "follows", json_object_get(last, "number")));
     return turn;
 }
 

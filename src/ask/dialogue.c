@@ -27,15 +27,12 @@ static bool is_offered(const struct inquiry *inquiry, const struct command *comm
 static json_t *tools_of(const struct inquiry *inquiry, const struct protocol *protocol)
 {
     json_t *tools = json_array();
-    for (const struct command *const *each = registry; *each; each++) {
-        if (!is_offered(inquiry, *each))
-            continue;
-        char *name = command_call_name(*each);
-        json_array_append_new(tools,
-                              json_pack("{ssssso}", "name", name, "description", (*each)->summary,
-                                        protocol->schema_key, command_schema(*each, false)));
-        free(name);
-    }
+    for (const struct command *const *each = registry; *each; each++)
+        if (is_offered(inquiry, *each))
+            json_array_append_new(tools,
+                                  json_pack("{ssssso}", "name", command_call_name(*each).text,
+                                            "description", (*each)->summary, protocol->schema_key,
+                                            command_schema(*each, false)));
     return tools;
 }
 
@@ -51,8 +48,7 @@ static json_t *messages_of(const struct inquiry *inquiry)
     json_t *messages = json_array();
     struct buffer question = {0};
     struct buffer scope = {0};
-    for (size_t i = 0; i < json_array_size(inquiry->earlier); i++) {
-        const json_t *turn = json_array_get(inquiry->earlier, i);
+    document_each (turn, inquiry->earlier) {
         add_message(messages, "user", document_get_text(turn, "question", ""));
         add_message(messages, "assistant", document_get_text(turn, "answer", ""));
     }

@@ -42,10 +42,10 @@ json_t *evidence_gather(struct inquiry *inquiry, const struct command *command, 
         return NULL;
 
     json_object_del(answer, "version");
-    for (size_t i = 0; i < json_array_size(inquiry->evidence); i++) {
-        if (json_equal(json_array_get(inquiry->evidence, i), answer)) {
+    document_each (earlier, inquiry->evidence) {
+        if (json_equal(earlier, answer)) {
             json_decref(answer);
-            return json_array_get(inquiry->evidence, i);
+            return earlier;
         }
     }
     json_array_append_new(inquiry->evidence, answer);

@@ -126,11 +126,9 @@ static void read_evidence(vec_figures *known, json_t *evidence)
     json_t *pending = json_pack("[O]", evidence);
     for (size_t next = 0; next < json_array_size(pending); next++) {
         json_t *holder = json_array_get(pending, next);
-        const char *key = NULL;
-        json_t *value = NULL;
         read_value(known, "", json_is_string(holder) ? holder : NULL);
         json_array_extend(pending, holder);
-        json_object_foreach (holder, key, value) {
+        document_each_member (key, value, holder) {
             if (json_is_object(value) || json_is_array(value))
                 json_array_append(pending, value);
             else
@@ -166,23 +164,14 @@ static void read_turn(vec_figures *known, json_t *turn)
     vec_free(&flagged);
 }
 
-static void flag(vec_text *flagged, const struct figure *figure)
-{
-    size_t length = (size_t)(figure->end - figure->start);
-    vec_each (each, flagged)
-        if (strlen(*each) == length && !strncmp(*each, figure->start, length))
-            return;
-    vec_push(flagged, memory_text_part(figure->start, length));
-}
-
 void figures_check(struct inquiry *inquiry)
 {
     vec_figures known = {0};
     vec_figures asked = {0};
     vec_figures said = {0};
     read_evidence(&known, inquiry->evidence);
-    for (size_t i = 0; i < json_array_size(inquiry->earlier); i++)
-        read_turn(&known, json_array_get(inquiry->earlier, i));
+    document_each (turn, inquiry->earlier)
+        read_turn(&known, turn);
     /* The 12 of "step 12" may be repeated, but a question does not make a measurement true. */
     read_figures(&asked, inquiry->question);
     vec_each (figure, &asked)
@@ -191,7 +180,8 @@ void figures_check(struct inquiry *inquiry)
     read_figures(&said, buffer_text(&inquiry->answer));
     vec_each (figure, &said)
         if (!is_known(figure, &known))
-            flag(&inquiry->flagged, figure);
+            vec_text_add_once(&inquiry->flagged, figure->start,
+                              (size_t)(figure->end - figure->start));
     vec_free(&known);
     vec_free(&asked);
     vec_free(&said);

@@ -9,9 +9,8 @@ static json_t *body_of(const char *model, const char *instructions, json_t *mess
     json_t *all = json_pack("[{ssso}]", "role", "system", "content", document_text(instructions));
     json_t *functions = json_array();
     json_array_extend(all, messages);
-    for (size_t i = 0; i < json_array_size(tools); i++)
-        json_array_append_new(functions, json_pack("{sssO}", "type", "function", "function",
-                                                   json_array_get(tools, i)));
+    document_each (tool, tools)
+        json_array_append_new(functions, json_pack("{sssO}", "type", "function", "function", tool));
     return json_pack("{sosososs}", "model", document_text(model), "messages", all, "tools",
                      functions, "tool_choice", may_call ? "auto" : "none");
 }
@@ -32,7 +31,6 @@ static bool read_reply(json_t *body, struct reply *reply, struct error *error)
     const json_t *message = json_object_get(choice, "message");
     const char *reason = document_get_text(choice, "finish_reason", "");
     const char *refusal = document_get_text(message, "refusal", "");
-    json_t *calls = json_object_get(message, "tool_calls");
     if (*refusal)
         return error_failed(error, "the model refused: %.400s", refusal);
     if (!strcmp(reason, "content_filter"))
@@ -43,9 +41,9 @@ static bool read_reply(json_t *body, struct reply *reply, struct error *error)
     }
     if (!json_is_object(message))
         return error_failed(error, "the reply is malformed: it has no choice with a message");
-    for (size_t i = 0; i < json_array_size(calls); i++) {
-        const json_t *function = json_object_get(json_array_get(calls, i), "function");
-        const char *id = document_get_text(json_array_get(calls, i), "id", NULL);
+    document_each (call, json_object_get(message, "tool_calls")) {
+        const json_t *function = json_object_get(call, "function");
+        const char *id = document_get_text(call, "id", NULL);
         const char *name = document_get_text(function, "name", NULL);
         if (!id || !name)
             return error_failed(error, "the reply is malformed: a tool call has no id or name");
@@ -60,12 +58,10 @@ static bool read_reply(json_t *body, struct reply *reply, struct error *error)
 
 static void add_results(json_t *messages, const json_t *calls)
 {
-    for (size_t i = 0; i < json_array_size(calls); i++) {
-        const json_t *call = json_array_get(calls, i);
+    document_each (call, calls)
         json_array_append_new(messages, json_pack("{sssOsO}", "role", "tool", "tool_call_id",
                                                   json_object_get(call, "id"), "content",
                                                   json_object_get(call, "result")));
-    }
 }
 
 const struct protocol openai_protocol = {

@@ -24,8 +24,7 @@ static void add_paragraph(struct result *result, const char *text)
 void page_write(const struct inquiry *inquiry, struct result *result)
 {
     struct buffer *page = &result->page;
-    struct buffer text = {0};
-    buffer_add(&text, buffer_text(&inquiry->answer));
+    struct buffer text = buffer_of(buffer_text(&inquiry->answer));
     if (inquiry->flagged.count)
         buffer_add(&text, "\n\nNot in the evidence, so check before you trust them:");
     vec_each (figure, &inquiry->flagged)

@@ -111,16 +111,13 @@ static unsigned topics_of(const char *question)
 /* Starts a line of the answer's list with `text`, which may come from the profile. */
 static void add_point(struct inquiry *inquiry, const char *text)
 {
-    buffer_separate(&inquiry->answer, "\n");
-    buffer_add(&inquiry->answer, "- ");
+    buffer_add_item(&inquiry->answer, "\n", "- ");
     text_add_clean(&inquiry->answer, text, false);
 }
 
 static void add_rows(struct inquiry *inquiry, const struct topic *topic, const json_t *answer)
 {
-    const json_t *rows = json_object_get(answer, "rows");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
+    document_each (row, json_object_get(answer, "rows")) {
         const char *remark = document_get_text(row, "remark", "");
         struct buffer line = {0};
         if (inquiry->request->trace->profiles.count > 1 && !topic->names_rank &&

@@ -54,6 +54,12 @@ void buffer_separate(struct buffer *buffer, const char *separator)
         buffer_add(buffer, separator);
 }
 
+void buffer_add_item(struct buffer *buffer, const char *separator, const char *text)
+{
+    buffer_separate(buffer, separator);
+    buffer_add(buffer, text);
+}
+
 void buffer_add_shell_word(struct buffer *buffer, const char *word)
 {
     bool plain = *word != '\0';
@@ -92,4 +98,17 @@ char *buffer_take(struct buffer *buffer)
 void buffer_free(struct buffer *buffer)
 {
     vec_free(buffer);
+}
+
+void buffer_add_argument(struct buffer *line, const char *word)
+{
+    if (line->count && *vec_last(line) != ' ')
+        buffer_add(line, " ");
+    buffer_add_shell_word(line, word);
+}
+
+void buffer_add_arguments(struct buffer *line, const vec_text *words)
+{
+    vec_each (word, words)
+        buffer_add_argument(line, *word);
 }

@@ -4,10 +4,7 @@
 
 char *config_path(void)
 {
-    char *folder = file_user_folder(FOLDER_CONFIG);
-    char *path = folder ? memory_format("%s/config.json", folder) : NULL;
-    free(folder);
-    return path;
+    return file_user_path(FOLDER_CONFIG, "config.json");
 }
 
 enum document_status config_read(json_t **config, struct error *error)

@@ -68,9 +68,7 @@ bool document_write(const char *path, const json_t *document, struct error *erro
 void document_overlay(json_t *document, const json_t *changes)
 {
     json_t *copy = json_deep_copy(changes);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (copy, key, value) {
+    document_each_member (key, value, copy) {
         json_t *old = json_object_get(document, key);
         json_t *merged = json_is_object(old) && json_is_object(value) ? json_deep_copy(old) : NULL;
         if (merged)
@@ -145,4 +143,12 @@ void document_add_text(struct buffer *out, const char *text)
     buffer_add(out, "\"");
     buffer_add_bytes(out, text, length);
     buffer_add(out, "\"");
+}
+
+json_t *document_texts(const vec_text *texts)
+{
+    json_t *array = json_array();
+    vec_each (text, texts)
+        json_array_append_new(array, document_text(*text));
+    return array;
 }

@@ -74,7 +74,7 @@ const char *file_temporary_folder(void)
     return folder && *folder ? folder : file_is_folder("/tmp") ? "/tmp" : ".";
 }
 
-char *file_user_folder(enum user_folder which)
+char *file_user_path(enum user_folder which, const char *name)
 {
     static const struct {
         const char *variable;
@@ -84,11 +84,14 @@ char *file_user_folder(enum user_folder which)
         [FOLDER_CACHE] = {"XDG_CACHE_HOME", ".cache"},
         [FOLDER_STATE] = {"XDG_STATE_HOME", ".local/state"},
     };
+    const char *slash = *name ? "/" : "";
     const char *base = getenv(folders[which].variable);
     if (base && *base == '/')
-        return memory_format("%s/nsyscope", base);
+        return memory_format("%s/nsyscope%s%s", base, slash, name);
     const char *home = getenv("HOME");
-    return home && *home ? memory_format("%s/%s/nsyscope", home, folders[which].in_home) : NULL;
+    if (!home || !*home)
+        return NULL;
+    return memory_format("%s/%s/nsyscope%s%s", home, folders[which].in_home, slash, name);
 }
 
 char *file_side_path(const char *path, const char *suffix)

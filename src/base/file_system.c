@@ -91,6 +91,14 @@ bool file_list_all(const char *folder, vec_text *names, struct error *error)
     return list_names(folder, true, names, error);
 }
 
+bool file_is_in(const char *folder, const char *name)
+{
+    char *path = memory_format("%s/%s", folder, name);
+    bool is_there = access(path, F_OK) == 0;
+    free(path);
+    return is_there;
+}
+
 bool file_is_folder(const char *path)
 {
     struct stat status;

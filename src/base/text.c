@@ -278,3 +278,11 @@ bool text_is_plain(const char *text, size_t length, char special, char other)
     }
     return !memcmp(odd, (uint8_t[BLOCK]){0}, BLOCK);
 }
+
+void text_complain(const char *prefix, const char *text)
+{
+    struct buffer line = {0};
+    text_add_clean(&line, text, !text_locale_is_utf8());
+    fprintf(stderr, "%s%s\n", prefix, buffer_text(&line));
+    buffer_free(&line);
+}

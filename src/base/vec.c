@@ -19,3 +19,11 @@ void vec_text_copy(vec_text *to, const vec_text *from)
     vec_each (text, from)
         vec_push(to, memory_text(*text));
 }
+
+void vec_text_add_once(vec_text *texts, const char *text, size_t length)
+{
+    vec_each (each, texts)
+        if (!strncmp(*each, text, length) && !(*each)[length])
+            return;
+    vec_push(texts, memory_text_part(text, length));
+}

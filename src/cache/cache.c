@@ -15,14 +15,6 @@
 
 enum { GRACE_MS = 100 };
 
-char *cache_folder(const char *name)
-{
-    char *cache = file_user_folder(FOLDER_CACHE);
-    char *folder = cache ? memory_format("%s/%s", cache, name) : NULL;
-    free(cache);
-    return folder;
-}
-
 bool cache_limit(int64_t *bytes, struct error *error)
 {
     const char *text = getenv("NSYSCOPE_CACHE_LIMIT");
@@ -59,7 +51,7 @@ vec_cache cache_list(void)
     static const char *const kinds[][2] = {{"indexes", "index"}, {"exports", "export"}};
     vec_cache entries = {0};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
-        char *folder = cache_folder(kinds[i][0]);
+        char *folder = file_user_path(FOLDER_CACHE, kinds[i][0]);
         vec_text names = {0};
         if (folder)
             file_list_all(folder, &names, ERROR_IGNORED);

@@ -63,7 +63,7 @@ static uint64_t front_checksum(const struct header *header)
 static char *index_path(const char *profile_path, const struct identity *identity,
                         struct index_key *key)
 {
-    char *folder = cache_folder("indexes");
+    char *folder = file_user_path(FOLDER_CACHE, "indexes");
     char *full = realpath(profile_path, NULL);
     char *path = folder && full ? memory_format("%s/%016" PRIx64 ".index", folder,
                                                 (uint64_t)XXH3_64bits(full, strlen(full)))

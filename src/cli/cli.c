@@ -17,19 +17,11 @@
 
 enum { TABLE_ROWS = 100, PIPED_TABLE_WIDTH = 160 };
 
-static void complain(const char *prefix, const char *text)
-{
-    struct buffer line = {0};
-    text_add_clean(&line, text, !text_locale_is_utf8());
-    fprintf(stderr, "%s%s\n", prefix, buffer_text(&line));
-    buffer_free(&line);
-}
-
 static int report(const struct error *error)
 {
-    complain("nsyscope: ", error->message);
+    text_complain("nsyscope: ", error->message);
     if (error->hint[0])
-        complain("  ", error->hint);
+        text_complain("  ", error->hint);
     return (int)error->kind;
 }
 
@@ -124,10 +116,10 @@ static bool close_output(struct output *output, struct result *result, struct er
     if (output->printer.format == FORMAT_CSV || result->is_written ||
         (result->page.count && output->printer.format != FORMAT_JSON))
         vec_each (note, &result->notes)
-            complain("nsyscope: ", *note);
+            text_complain("nsyscope: ", *note);
     fflush(stdout);
     vec_each (warning, &result->warnings)
-        complain("nsyscope: warning: ", *warning);
+        text_complain("nsyscope: warning: ", *warning);
     return !output->draft.stream || draft_commit(&output->draft, error);
 }
 
@@ -140,8 +132,7 @@ static bool execute(struct request *request, struct watcher *watcher, struct end
                     struct error *error)
 {
     struct output output = {0};
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     bool is_interactive = request->command->effect == EFFECT_TAKES_TERMINAL;
     request->load.progress = &watcher->progress;
     if (!is_interactive)

@@ -39,9 +39,9 @@ static bool run_list(struct request *request, struct result *result, struct erro
     if (!all)
         return false;
     result_set_columns(result, columns, LENGTH(columns));
-    for (size_t i = 0; i < json_array_size(all); i++) {
+    document_each (baseline, all) {
         struct value row[LENGTH(columns)];
-        tuning_fill_row(row, columns, LENGTH(columns), json_array_get(all, i));
+        tuning_fill_row(row, columns, LENGTH(columns), baseline);
         result_add_row(result, row, NULL);
     }
     if (!json_array_size(all))

@@ -41,8 +41,7 @@ void branches_tabulate(struct result *result, const struct selection *selection)
 {
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (subset, &selection->subsets) {
-        struct tree tree;
-        tree_init(&tree, subset, TREE_IN_TIME);
+        struct tree tree = tree_new(subset, TREE_IN_TIME);
         uint32_t end = forest_size(tree.forest);
         for (uint32_t node = 0; (node = bits_first(tree.kept, node, end)) != NONE; node++)
             add_row(result, &tree, node);
@@ -59,8 +58,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_each (subset, &request->selection.subsets) {
         if (!found || (node >= 0 && subset != chosen))
             continue;
-        struct tree tree;
-        tree_init(&tree, subset, request_find(request, "merge") ? TREE_BY_FIRST : TREE_IN_TIME);
+        struct tree tree =
+            tree_new(subset, request_find(request, "merge") ? TREE_BY_FIRST : TREE_IN_TIME);
         if (node < 0)
             add_siblings(result, &tree, 0, forest_size(tree.forest));
         else if (node < forest_size(tree.forest))

@@ -29,7 +29,7 @@ static struct short_text earlier_advice(const json_t *findings, size_t index, si
     struct short_text word = {""};
     for (size_t i = index; i-- > 0;) {
         if (json_equal(json_object_get(json_array_get(findings, i), "advice"), advice)) {
-            snprintf(word.text, sizeof word.text, "As for %zu.", i + 1);
+            word = short_text_of("As for %zu.", i + 1);
             ++*count;
         }
     }

@@ -125,8 +125,7 @@ static void record(struct result *result, struct rounds *rounds, const struct di
 /* With --output, this warning is all that the log of a CI job shows of the verdict. */
 static void warn_of_gate(struct result *result, const struct diff *diff)
 {
-    struct buffer text = {0};
-    buffer_add(&text, "the gate failed; ");
+    struct buffer text = buffer_of("the gate failed; ");
     diff_add_summary(&text, diff);
     vec_push(&result->warnings, buffer_take(&text));
 }
@@ -137,7 +136,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct rounds rounds = {0};
     struct diff diff = {0};
     vec_text paths = {0};
-    bool made = split_paths(request, &paths, error) && request_open_session(request, NULL, error);
+    bool made = split_paths(request, &paths, error) && request_open_session(request, error);
     if (made)
         rounds_open(&rounds, request->session);
     made = made && (paths.count || tuning_find_after(&rounds, &paths, error)) &&

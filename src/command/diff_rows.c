@@ -76,13 +76,12 @@ static void add_difference(struct result *result, const struct diff *diff, struc
     const struct statistics *each = difference->each;
     enum figure figure = difference->figure;
     struct buffer name = {0};
-    struct buffer shown = {0};
     struct buffer calls = {0};
     diff_add_name(&name, diff, difference, true);
-    buffer_add(&shown, figure == FIGURE_RANGE                              ? "range "
-                       : figure == FIGURE_KERNEL                           ? "kernel "
-                       : figure >= FIGURE_COMPUTE && figure <= FIGURE_COPY ? "  "
-                                                                           : "");
+    struct buffer shown = buffer_of(figure == FIGURE_RANGE                              ? "range "
+                                    : figure == FIGURE_KERNEL                           ? "kernel "
+                                    : figure >= FIGURE_COMPUTE && figure <= FIGURE_COPY ? "  "
+                                                                                        : "");
     diff_add_name(&shown, diff, difference, false);
     tell_apart(&shown, names);
     add_calls(&calls, difference->calls);
@@ -151,11 +150,6 @@ void diff_add_rows(struct result *result, const struct diff *diff, size_t most_n
             number_of(left_out, "name").text);
 }
 
-static bool counts(const vec_u32 *steps, uint32_t index)
-{
-    return steps->count && bsearch(&index, steps->at, steps->count, sizeof index, number_order);
-}
-
 int64_t diff_step_shift(const struct diff *diff)
 {
     const struct iterations *before = diff->sides[BEFORE]->iterations;
@@ -217,8 +211,8 @@ void diff_add_steps(struct result *result, const struct diff *diff)
             ns[AFTER],
             value_if(has_both, delta_ns),
             value_of_share(delta_ns, has_both ? ns[BEFORE].integer : 0),
-            value_of(counts(&diff->comparison.steps[BEFORE], at[BEFORE])),
-            value_of(counts(&diff->comparison.steps[AFTER], at[AFTER])),
+            value_of(numbers_have(&diff->comparison.steps[BEFORE], at[BEFORE])),
+            value_of(numbers_have(&diff->comparison.steps[AFTER], at[AFTER])),
         };
         result_add_row(result, row, NULL);
     }

@@ -164,17 +164,14 @@ bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *e
     struct buffer summary = {0};
     struct buffer metric = {0};
     struct buffer scope = {0};
-    json_t *cautions = json_array();
     diff_add_summary(&summary, diff);
     diff_add_metric(&metric, diff, rounds_current(rounds));
     scope_add_flags(&scope, &diff->sides[BEFORE]->scope, true);
-    vec_each (caution, &diff->comparison.cautions)
-        json_array_append_new(cautions, document_text(*caution));
     json_t *document =
         json_pack("{ss ss so so so so so}", "after_id", after->id, "verdict", diff_verdict(diff),
                   "summary", document_text(summary.at), "metric", document_text(metric.at), "scope",
-                  document_text(text_skip_spaces(buffer_text(&scope))), "cautions", cautions,
-                  "rows", store_rows(diff));
+                  document_text(text_skip_spaces(buffer_text(&scope))), "cautions",
+                  document_texts(&diff->comparison.cautions), "rows", store_rows(diff));
     session_record_profiles(rounds->session, after, document);
     bool recorded = rounds_add(rounds, STAGE_DIFF, document, error);
     json_decref(document);

@@ -70,7 +70,7 @@ static void check_terminal(struct doctor *doctor)
 
 static void check_cache(struct doctor *doctor)
 {
-    char *folder = file_user_folder(FOLDER_CACHE);
+    char *folder = file_user_path(FOLDER_CACHE, "");
     struct error problem;
     int64_t limit = 0;
     if (!cache_limit(&limit, &problem))
@@ -88,7 +88,7 @@ static void check_cache(struct doctor *doctor)
 
 static void check_state_folder(struct doctor *doctor)
 {
-    char *folder = file_user_folder(FOLDER_STATE);
+    char *folder = file_user_path(FOLDER_STATE, "");
     if (folder && file_can_make_in(folder))
         doctor_say(doctor, "session", STATUS_OK, NULL, "beside each profile, or else in %s",
                    folder);

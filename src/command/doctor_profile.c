@@ -52,8 +52,7 @@ static void check_traced(struct doctor *doctor, const struct profile *profile)
     struct buffer text = {0};
     for (size_t kind = 0; kind < EVENT_KINDS; kind++)
         if (rows[kind] && event_kinds[kind].noun)
-            buffer_format(&text, "%s%s", text.count ? ", " : "",
-                          number_of(rows[kind], event_kinds[kind].noun).text);
+            buffer_add_item(&text, ", ", number_of(rows[kind], event_kinds[kind].noun).text);
     if (text.count)
         doctor_say(doctor, "traced", STATUS_OK, NULL, "%s, over %s", text.at,
                    duration_text(span_length(profile->facts.captured)).text);

@@ -12,25 +12,19 @@ static bool check_request(const struct request *request, const char *format, str
            error_usage(error, "%s cannot write --format %s", request->command->name, given);
 }
 
-struct row_writer {
-    struct printer printer;
-    struct progress *progress;
-};
-
 static bool print_row(void *context, const struct result *result, const struct value *row)
 {
-    struct row_writer *writer = context;
-    progress_advance(writer->progress, 1);
-    return printer_add_row(&writer->printer, result, row);
+    struct printer *printer = context;
+    progress_advance(printer->progress, 1);
+    return printer_add_row(printer, result, row);
 }
 
 static bool write_rows(struct request *request, struct result *result, enum format format,
                        struct error *error)
 {
     struct progress *progress = request->load.progress;
-    struct row_writer writer = {
-        {result->stream, format, .batch_bytes = PRINTER_BATCH_BYTES, .progress = progress},
-        progress};
+    struct printer printer = {result->stream, format, .batch_bytes = PRINTER_BATCH_BYTES,
+                              .progress = progress};
     unsigned kinds = request_choices(request, "kind");
     struct search search;
     if (!check_request(request, format == FORMAT_CSV ? "csv" : "json", error) ||
@@ -38,12 +32,12 @@ static bool write_rows(struct request *request, struct result *result, enum form
         return false;
     int64_t limit = request_integer(request, "limit", 0);
     struct result rows = {
-        .limit = limit ? (size_t)limit : SIZE_MAX, .sink = print_row, .sink_context = &writer};
+        .limit = limit ? (size_t)limit : SIZE_MAX, .sink = print_row, .sink_context = &printer};
     if (request_find(request, "output"))
         progress_begin(progress, "writing", search.count);
     export_rows(&rows, &search, true);
     trace_add_notes(&rows.notes, request->trace, false);
-    printer_finish(&writer.printer, &rows);
+    printer_finish(&printer, &rows);
     result->is_written = true;
     result->rows_left_out = rows.rows_left_out;
     if (!search.count)
@@ -66,7 +60,7 @@ static bool run_json(struct request *request, struct result *result, struct erro
 static bool run_perfetto(struct request *request, struct result *result, struct error *error)
 {
     const struct scope *scope = &request->scope;
-    struct named_store store;
+    struct named_store store = {0};
     struct perfetto_export export = {&request->selection, .progress = request->load.progress};
     if (request_integer(request, "limit", 0))
         return error_usage(
@@ -77,9 +71,8 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
     struct span window = scope->trimmed        ? scope->window
                          : scope->picked.count ? selection_extent(&request->selection)
                                                : SPAN_ALL;
-    bool has_store = request_open_store(request, &store, STORE_BOOKMARKS, result, ERROR_IGNORED);
-    for (size_t i = 0; has_store && i < store.items.count; i++) {
-        const struct stored_item *item = &store.items.at[i];
+    request_open_store(request, &store, STORE_BOOKMARKS, result, ERROR_IGNORED);
+    vec_each (item, &store.items) {
         struct span span = bookmark_of(item).span;
         if (span_touches(span, window))
             vec_push(&export.bookmarks,
@@ -97,8 +90,7 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
                     "each event has its own start_ns",
                     duration_text_exact(export.origin_ns).text);
     vec_free(&export.bookmarks);
-    if (has_store)
-        named_store_close(&store);
+    named_store_close(&store);
     return true;
 }
 

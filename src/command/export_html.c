@@ -16,7 +16,6 @@ static void add_member(FILE *data, const char *key, struct result *result)
     fprintf(data, ",\"%s\":", key);
     printer_finish(&printer, result);
     result_free(result);
-    result_init(result);
 }
 
 static void tabulate_bookmarks(struct result *rows, struct request *request, struct span window,
@@ -38,13 +37,12 @@ static void write_data(FILE *data, struct request *request, struct span window,
                        struct result *result)
 {
     struct buffer title = {0};
-    struct result rows;
+    struct result rows = RESULT_EMPTY;
     struct error problem;
     document_add_text(&title, file_name(trace_first(request->trace)->path));
     fprintf(data, "{\"title\":%s,\"start_ns\":%lld,\"end_ns\":%lld", title.at,
             (long long)window.start_ns, (long long)window.end_ns);
     buffer_free(&title);
-    result_init(&rows);
     lanes_tabulate(&rows, request, (struct lanes_query){.window = window, .is_for_page = true});
     add_member(data, "lanes", &rows);
     branches_tabulate(&rows, &request->selection);

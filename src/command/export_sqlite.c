@@ -23,34 +23,32 @@ static void add_bits(vec_bits *to, const vec_bits *from)
 }
 
 /* A range that holds a launch or a graph's capture from before the window is kept uncut. */
-static void choose(struct choice *choice, const struct subset *subset)
+static struct choice choose(const struct subset *subset)
 {
     const struct profile *profile = subset->profile;
     struct index_range all = {0, (uint32_t)profile->events.item.count};
-    vec_bits around = {0};
-    vec_bits captures = {0};
-    vec_bits *sets[] = {&choice->kept, &choice->whole, &around, &captures};
-    for (size_t i = 0; i < LENGTH(sets); i++)
-        bits_init(sets[i], all.count);
-    subset_each (id, subset, all) {
-        struct event event = {profile, id};
+    vec_bits around = bits_new(all.count);
+    vec_bits captures = bits_new(all.count);
+    struct choice choice = {bits_new(all.count), bits_new(all.count)};
+    subset_each (event, subset, all) {
         struct event launch = event_is_gpu_work(event) ? event_link(event) : NO_EVENT;
-        bits_set(choice->kept.at, id);
+        bits_set(choice.kept.at, event.id);
         if (!launch.profile)
             continue;
-        bits_set(choice->kept.at, launch.id);
+        bits_set(choice.kept.at, launch.id);
         range_tree_set_around(&around, event);
         if (event_span(launch).end_ns <= subset->window.start_ns)
-            range_tree_set_around(&choice->whole, event);
+            range_tree_set_around(&choice.whole, event);
         uint32_t links[MOST_CAPTURE_RANGES];
         for (size_t i = replay_chain(event, links); i-- > 0;)
             bits_set(captures.at, replay_range(profile, links[i]).id);
     }
-    add_bits(&choice->kept, &around);
-    add_bits(&choice->kept, &captures);
-    add_bits(&choice->whole, &captures);
+    add_bits(&choice.kept, &around);
+    add_bits(&choice.kept, &captures);
+    add_bits(&choice.whole, &captures);
     vec_free(&captures);
     vec_free(&around);
+    return choice;
 }
 
 /* In a job, a view holds places of files and times on their clocks, which a cut changes. */
@@ -76,11 +74,9 @@ static bool copy_session(const struct request *request, struct result *result, v
         request->scope.trimmed ? request->scope.window : selection_extent(&request->selection);
     struct session session = {0};
     struct named_store store = {0};
-    struct error problem;
-    bool is_lost = false;
     int64_t count = 0;
-    bool has_store = request_open_store(request, &store, STORE_BOOKMARKS, result, &problem);
-    bool copied = session_open(&session, paths, NULL, source->identify_capture, &is_lost, error);
+    request_open_store(request, &store, STORE_BOOKMARKS, result, ERROR_IGNORED);
+    bool copied = session_open(&session, paths, NULL, source->identify_capture, error);
     session.is_anonymous = true;
     copied = copied && (!source->marker || session_set_marker(&session, source->marker,
                                                               source->marker_is_regex, error));
@@ -97,8 +93,7 @@ static bool copy_session(const struct request *request, struct result *result, v
     if (copied && count)
         result_note(result, "%s has %s, with notes but without authors", session.folder,
                     number_of(count, "bookmark").text);
-    if (has_store)
-        named_store_close(&store);
+    named_store_close(&store);
     session_close(&session);
     return copied;
 }
@@ -122,7 +117,7 @@ static void explain(struct result *result, const struct request *request, const 
 {
     struct buffer names = {0};
     vec_each (name, left_out)
-        buffer_format(&names, "%s%s", names.count ? ", " : "", *name);
+        buffer_add_item(&names, ", ", *name);
     result_note(result, "left out: the environment, command lines, program output, and the names "
                         "of the host, user and processes");
     if (names.count)
@@ -152,9 +147,8 @@ static bool write_cut(const struct request *request, struct result *result,
                       const struct subset *subset, const char *path, vec_text *left_out,
                       struct error *error)
 {
-    struct choice choice = {0};
+    struct choice choice = choose(subset);
     struct stat status;
-    choose(&choice, subset);
     const struct scope *scope = &request->scope;
     struct span *known = known_spans(subset, scope);
     char *steps = scope->picked.count && !scope->trimmed && !scope_picks_events(scope)

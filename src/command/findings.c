@@ -19,8 +19,7 @@ void findings_tabulate(struct result *result, const json_t *findings)
 {
     result_set_columns(result, columns, LENGTH(columns));
     result->wraps_last = true;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
+    document_each (finding, findings) {
         struct value cost = tuning_integer(finding, "cost_ns");
         struct value row[LENGTH(columns)];
         tuning_fill_row(row, columns, LENGTH(columns), finding);

@@ -32,8 +32,7 @@ static void add_item(struct handoff *handoff, const char *title)
 /* The fence is longer than any run of backticks inside it. */
 static void add_block(struct handoff *handoff, const char *language)
 {
-    struct buffer fence = {0};
-    buffer_add(&fence, "```");
+    struct buffer fence = buffer_of("```");
     while (strstr(buffer_text(&handoff->text), fence.at))
         buffer_add(&fence, "`");
     buffer_format(handoff->page, "\n%s%s\n%s%s\n", fence.at, language, buffer_text(&handoff->text),

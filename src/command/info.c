@@ -25,8 +25,8 @@ static void count_kept(const struct subset *subset, struct index_range own, int6
     for (uint32_t i = own.first; i < own.first + own.count; i++) {
         struct index_range events = profile_events_of(profile, profile->streams.at[i].tracks);
         *streams += subset_next(subset, events, events.first) != NONE;
-        subset_each (id, subset, events)
-            *kernels += event_kind((struct event){profile, id}) == EVENT_KERNEL;
+        subset_each (work, subset, events)
+            *kernels += event_kind(work) == EVENT_KERNEL;
     }
 }
 
@@ -65,11 +65,10 @@ static void add_origin(struct result *result, const struct trace *trace)
 {
     const struct profile *first = trace_first(trace);
     const struct profile_facts *facts = &first->facts;
-    struct buffer text = {0};
-    buffer_add(&text, first->path);
+    struct buffer text = buffer_of(first->path);
     if (trace->profiles.count > 1)
         buffer_format(&text, " and %zu more", trace->profiles.count - 1);
-    result_add_figure(result, "profile", "profile", VALUE_TEXT, value_of_text(text.at));
+    result_take_figure(result, "profile", "profile", VALUE_TEXT, &text);
     result_add_figure(result, "demo", facts->is_demo ? "simulated demo" : NULL, VALUE_FLAG,
                       value_of(facts->is_demo));
     const char *exporter = facts->exporter == NONE ? NULL : profile_string(first, facts->exporter);
@@ -82,31 +81,27 @@ static void add_origin(struct result *result, const struct trace *trace)
     result_add_figure(result, "recorded", "recorded", VALUE_TEXT,
                       value_of_text(seconds && *date.text ? date.text : NULL));
 
-    buffer_cut(&text, 0);
     trace_add_hardware(&text, trace);
     if (!first->gpus.count && first->devices.count)
         buffer_format(&text, " (the machine has %s)",
                       profile_string(first, first->devices.at[0].name));
-    result_add_figure(result, "hardware", "hardware", VALUE_TEXT, value_of_text(text.at));
+    result_take_figure(result, "hardware", "hardware", VALUE_TEXT, &text);
     struct job job = {0};
     if (trace->profiles.count > 1 &&
         job_of_trace(&job, trace, &(struct digest_options){.calls_only = true}, ERROR_IGNORED)) {
-        buffer_cut(&text, 0);
         job_describe_clocks(&text, &job);
         result_add_figure(result, "ranks_by", "ranks by", VALUE_TEXT,
                           value_of_text(trace->settlement.variable ? trace->settlement.variable
                                                                    : "the order of the files"));
-        result_add_figure(result, "alignment", "clocks", VALUE_PROSE, value_of_text(text.at));
+        result_take_figure(result, "alignment", "clocks", VALUE_PROSE, &text);
     }
     job_free(&job);
-    buffer_free(&text);
 }
 
 /* Counts the processes and threads that have CUDA or NVTX events. */
 static void count_actors(const struct profile *profile, int64_t *processes, int64_t *threads)
 {
-    vec_bits active = {0};
-    bits_init(&active, profile->processes.count);
+    vec_bits active = bits_new(profile->processes.count);
     vec_each (stream, &profile->streams)
         bits_set(active.at, stream->process);
     vec_each (thread, &profile->threads) {
@@ -163,10 +158,8 @@ static bool run(struct request *request, struct result *result, struct error *er
                     "CSV holds only the GPUs; --format json has the counts and the span too");
     result_set_columns(result, columns, LENGTH(columns));
     result->show_ranks = trace->profiles.count > 1;
-    vec_each (subset, &request->selection.subsets)
-        for (uint32_t gpu = 0; gpu < subset->profile->gpus.count; gpu++)
-            if (bits_has(subset->gpus.at, gpu))
-                add_gpu(result, subset, gpu);
+    vec_each (on, &request->selection.gpus)
+        add_gpu(result, on->subset, on->gpu);
     return true;
 }
 

@@ -32,12 +32,9 @@ static bool note_name(void *context, const char *name, double *value)
 {
     struct metric_names *names = context;
     const char *parameter = document_get_text(names->parameters, name, NULL);
-    bool is_new = !parameter;
     *value = 1;
-    vec_each (metric, &names->metrics)
-        is_new = is_new && strcmp(*metric, name) != 0;
-    if (is_new)
-        vec_push(&names->metrics, memory_text(name));
+    if (!parameter)
+        vec_text_add_once(&names->metrics, name, strlen(name));
     return parameter ? number_parse_real(parameter, value) : strchr(name, '_') != NULL;
 }
 
@@ -56,7 +53,7 @@ static char *list_metrics(const struct sweep *sweep, struct error *error)
             valid = error_context(error, "--derive %s", measure->name);
     }
     vec_each (metric, &names.metrics)
-        buffer_format(&list, "%s%s", list.count ? "," : "", *metric);
+        buffer_add_item(&list, ",", *metric);
     vec_text_free(&names.metrics);
     if (!valid)
         buffer_free(&list);
@@ -152,7 +149,7 @@ static bool check_run(struct profiler_ending ending, const char *report, const c
     if (ending.was_stopped)
         reason = (struct short_text){"interrupted"};
     else if (ending.status)
-        snprintf(reason.text, sizeof reason.text, "exit status %d", ending.status);
+        reason = short_text_of("exit status %d", ending.status);
     else if (has_report)
         return true;
     return error_failed(error, "%s; see %s%s%s", reason.text, log, has_report ? " and " : "",
@@ -269,9 +266,7 @@ static bool make_folder(struct sweep *sweep, struct error *error)
 /* Braces may be the program's own, so this is only a warning. */
 static void warn_of_unused(const struct sweep *sweep)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (json_array_get(sweep->configurations, 0), name, value) {
+    document_each_member (name, value, json_array_get(sweep->configurations, 0)) {
         char *placeholder = memory_format("{%s}", name);
         char *line = memory_format(
             "warning: the command has no %s, so --param %s does not change it", placeholder, name);
@@ -291,7 +286,7 @@ static void add_dry_run(const struct sweep *sweep)
         char *report = memory_format("%s/%zu-1.ncu-rep", sweep->folder, i + 1);
         vec_text words = words_for(sweep, json_array_get(sweep->configurations, i), report);
         struct buffer line = {0};
-        command_add_words(&line, &words);
+        buffer_add_arguments(&line, &words);
         text_add_clean(&sweep->result->page, buffer_text(&line), false);
         buffer_add(&sweep->result->page, "\n");
         buffer_free(&line);

@@ -61,12 +61,12 @@ static void add_row(struct result *result, const struct launch_set *set,
 static bool run_link(struct request *request, struct result *result, struct error *error)
 {
     const struct launch_set *set = request_launches(request, error);
-    struct grouping grouping = {0};
     struct rounds rounds;
     if (!set)
         return false;
     rounds_open(&rounds, request->session);
-    grouping_add_kinds(&grouping, &request->selection, KIND(EVENT_KERNEL), add_key, MEASURE_TIME);
+    struct grouping grouping =
+        grouping_of_kinds(&request->selection, KIND(EVENT_KERNEL), add_key, MEASURE_TIME);
     vec_keyed order = grouping_by_total(&grouping);
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (each, &order)
@@ -75,7 +75,6 @@ static bool run_link(struct request *request, struct result *result, struct erro
     if (order.count)
         result_note(result, "a command is for the longest call; " NCU_SKIP_CAVEAT);
     report_explain_no_rows(result, request, KIND(EVENT_KERNEL));
-    vec_free(&order);
     grouping_free(&grouping);
     rounds_close(&rounds);
     return true;

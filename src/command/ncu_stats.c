@@ -1,7 +1,5 @@
 #include "ncu_stats.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "command/registry.h"
@@ -143,10 +141,9 @@ bool ncu_stats_add_sweep(struct benchmark *benchmark, const char *folder, struct
     json_t *sweep = NULL;
     bool added = document_read(path, BENCH_VERSION, &sweep, error) == DOCUMENT_READ;
     const json_t *runs = json_object_get(sweep, "runs");
-    const json_t *failures = json_object_get(sweep, "failures");
-    for (size_t i = 0; i < json_array_size(failures); i++)
-        if (json_is_string(json_array_get(failures, i)))
-            result_warn(result, json_string_value(json_array_get(failures, i)));
+    document_each (failure, json_object_get(sweep, "failures"))
+        if (json_is_string(failure))
+            result_warn(result, json_string_value(failure));
     for (size_t i = 0; added && i < json_array_size(runs); i++) {
         json_t *only = json_pack("[O?]", json_object_get(json_array_get(runs, i), "parameters"));
         char *report = memory_format(
@@ -326,13 +323,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     else if (scope_is_filtered(&request->scope) || request->scope.trimmed)
         done = error_usage(error, "the scope flags are for timelines; of a report, --annotation "
                                   "and --ignore pick launches");
-    for (size_t i = 0; done && !is_timeline && i < paths->count; i++) {
-        char *sweep = memory_format("%s/" BENCH_FILE, paths->at[i]);
-        done = access(sweep, F_OK) == 0
+    for (size_t i = 0; done && !is_timeline && i < paths->count; i++)
+        done = file_is_in(paths->at[i], BENCH_FILE)
                    ? ncu_stats_add_sweep(&benchmark, paths->at[i], result, error)
                    : add_reports(&benchmark, paths->at[i], layout, result, error);
-        free(sweep);
-    }
     done = done && ncu_stats_add_rows(result, &benchmark, request, error);
     json_decref(configurations);
     benchmark_free(&benchmark);

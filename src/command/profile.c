@@ -40,8 +40,7 @@ static void add_outcome(const struct capture_task *task)
 {
     const struct capture_outcome *outcome = &task->outcome;
     struct result *result = task->result;
-    struct buffer text = {0};
-    buffer_add(&text, "the run ");
+    struct buffer text = buffer_of("the run ");
     if (tuning_add_run_fault(&text, task->run)) {
         buffer_format(&text, "; %s has what was captured until then", task->path);
         result_warn(result, text.at);

@@ -10,11 +10,9 @@
 /* A variable that is set now comes first: setting it may be the very change that is being tried. */
 static bool take_recorded(struct capture *capture, const json_t *run, struct error *error)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
     run_get_words(&capture->command, run, "command");
     memory_replace_text(&capture->folder, document_get_text(run, "folder", "."));
-    json_object_foreach (json_object_get(run, "environment"), name, value) {
+    document_each_member (name, value, json_object_get(run, "environment")) {
         if (run_keeps_variable(name) && json_is_string(value) && !getenv(name))
             vec_push(&capture->environment, memory_format("%s=%s", name, json_string_value(value)));
     }
@@ -52,10 +50,8 @@ static bool plan_run(struct capture_task *task, struct error *error)
     struct request *request = task->request;
     struct capture *capture = &task->capture;
     const char *folder = request_text(request, "session", NULL);
-    char *manifest = memory_format("%s/session.json", folder ? folder : ".");
     bool again = request_find(request, "again") != NULL;
-    bool is_after = again || request->paths.count || (folder && access(manifest, F_OK) == 0);
-    free(manifest);
+    bool is_after = again || request->paths.count || (folder && file_is_in(folder, "session.json"));
     if (again == (request->program.count > 0))
         return error_usage(
             error,

@@ -25,7 +25,7 @@ bool capture_task_open_capture(struct capture_task *task, struct error *error)
     vec_push(&task->made.paths, memory_text(task->path));
     if (folder && !task->rounds.session)
         request_set_session(&task->made, folder);
-    return request_open_session(&task->made, NULL, error);
+    return request_open_session(&task->made, error);
 }
 
 static bool is_newer(const struct capture *capture, const char *word, const struct stat *export)
@@ -106,11 +106,9 @@ bool capture_task_reuse(struct capture_task *task, struct error *error)
 static void note_variables(struct result *result, json_t *before, json_t *after)
 {
     json_t *merged = json_object();
-    const char *name = NULL;
-    json_t *value = NULL;
     json_object_update(merged, before);
     json_object_update(merged, after);
-    json_object_foreach (merged, name, value) {
+    document_each_member (name, value, merged) {
         if (before && !json_equal(json_object_get(before, name), json_object_get(after, name)))
             result_note(result, "%s was %s, and is now %s", name,
                         document_get_text(before, name, "not set"),

@@ -33,15 +33,14 @@ bool capture_add_line(struct buffer *out, const struct capture *capture, const c
     vec_text words = {0};
     bool made = capture_command_line(capture, nsys ? nsys : "nsys", &words, error);
     add_surroundings(out, capture);
-    command_add_words(out, &words);
+    buffer_add_arguments(out, &words);
     vec_text_free(&words);
     return made;
 }
 
 static void tell(const struct capture_task *task, const char *line)
 {
-    struct buffer text = {0};
-    buffer_add(&text, "nsyscope: ");
+    struct buffer text = buffer_of("nsyscope: ");
     text_add_clean(&text, line, !text_locale_is_utf8());
     buffer_add(&text, "\n");
     if (task->result->echo)

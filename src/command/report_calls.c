@@ -24,9 +24,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     (void)error;
     static const enum event_kind choices[] = {CALL_KINDS(KIND_ENUMERATOR)};
     unsigned kind = KIND(choices[request_integer(request, "kind", 0)]);
-    struct grouping grouping = {0};
     struct buffer histogram = {0};
-    grouping_add_kinds(&grouping, &request->selection, kind, add_name, MEASURE_TIME);
+    struct grouping grouping = grouping_of_kinds(&request->selection, kind, add_name, MEASURE_TIME);
     vec_keyed order = grouping_by_total(&grouping);
     int64_t total_ns = grouping_total(&grouping);
     report_begin(result, request, columns);
@@ -50,7 +49,6 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "a share is of %s, the sum of these calls over all threads",
                     duration_text(total_ns).text);
     report_explain_no_rows(result, request, kind);
-    vec_free(&order);
     buffer_free(&histogram);
     grouping_free(&grouping);
     return true;

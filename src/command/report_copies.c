@@ -6,8 +6,7 @@ enum { BYTES, SIZED_NS, EXPOSED_NS };
 enum { PERIODS = 10 };
 
 static const struct column columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"direction", "direction", VALUE_TEXT, false},
     {"memory", "memory", VALUE_TEXT, false},
     {"count", "count", VALUE_COUNT, false},
@@ -23,8 +22,7 @@ static const struct column columns[] = {
 };
 
 static const struct column copy_columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"direction", "direction", VALUE_TEXT, false},
     {"memory", "memory", VALUE_TEXT, false},
     {"bytes", "size", VALUE_BYTES, false},
@@ -45,7 +43,7 @@ static uint32_t telling_memory(const struct event_class *event_class)
 }
 
 #define KIND_VALUES(copy)                                                           \
-    value_of(event_rank(copy)), value_of_gpu_of(copy),                              \
+    GPU_VALUES_OF(copy),                                                            \
         value_of_text(copy_direction_name(event_class_of(copy)->memory.direction)), \
         value_of_text(memory_kind_name(telling_memory(event_class_of(copy))))
 
@@ -134,39 +132,34 @@ static void add_kinds(struct result *result, struct copy_totals *totals)
         report_add_event_row(result, row, group->largest);
     }
     buffer_free(&chart);
-    vec_free(&order);
 }
 
-static void add_copies(struct result *result, const struct copy_totals *totals)
+static void add_copies(struct result *result, struct copy_totals *totals)
 {
-    vec_keyed order = {0};
     struct buffer path = {0};
-    for (uint32_t i = 0; i < totals->copies.count; i++)
-        vec_push(&order, (struct keyed){-event_class_of(totals->copies.at[i])->memory.bytes, i});
-    sort_keyed(order.at, order.count);
-    vec_each (each, &order) {
-        struct event copy = totals->copies.at[each->item];
+    vec_sort_by(each, &totals->copies, -event_class_of(*each)->memory.bytes);
+    vec_each (each, &totals->copies) {
+        struct event copy = *each;
+        int64_t bytes = event_class_of(copy)->memory.bytes;
         struct span span = event_span(copy);
         if (!result_wants_row(result))
             continue;
         const struct value row[LENGTH(copy_columns)] = {
-            KIND_VALUES(copy),           value_if(each->key <= 0, -each->key),
-            value_of(span_length(span)), value_of_rate(-each->key, span_length(span)),
+            KIND_VALUES(copy),           value_if(bytes >= 0, bytes),
+            value_of(span_length(span)), value_of_rate(bytes, span_length(span)),
             value_of(span.start_ns),     value_of(event_stream(copy)->id),
             value_of_path(&path, copy),
         };
         report_add_event_row(result, row, copy);
     }
     buffer_free(&path);
-    vec_free(&order);
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
     struct copy_totals totals = {0};
-    vec_gpus gpus = selection_gpus(&request->selection);
-    vec_each (on, &gpus) {
+    vec_each (on, &request->selection.gpus) {
         totals.on = *on;
         totals.stretch = stretch_in_time(*on, &request->scope);
         breakdown_each_exposed(*on, ACTIVITY_COPY, take, &totals);
@@ -179,7 +172,6 @@ static bool run(struct request *request, struct result *result, struct error *er
         add_kinds(result, &totals);
     }
     report_explain_no_rows(result, request, KIND(EVENT_COPY));
-    vec_free(&gpus);
     vec_free(&totals.histories);
     vec_free(&totals.copies);
     grouping_free(&totals.grouping);

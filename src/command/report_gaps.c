@@ -5,8 +5,7 @@
 enum { BY_GAP, BY_CAUSE, BY_RANGE };
 
 static const struct column gap_columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"start_ns", "start", VALUE_TIME, false},
     {"duration_ns", "idle", VALUE_DURATION, false},
     {.key = "cause", .type = VALUE_TEXT},
@@ -50,8 +49,7 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
     const struct reason_words *words = reason_words(account.largest);
     const struct gap_part *part = &account.parts[account.largest];
     const struct value row[LENGTH(gap_columns)] = {
-        value_of(event_rank(gap_neighbour(gap))),
-        value_of_gpu_of(gap_neighbour(gap)),
+        GPU_VALUES_OF(gap_neighbour(gap)),
         value_of(gap->span.start_ns),
         value_of(span_length(gap->span)),
         value_of_text(words->cause),
@@ -65,9 +63,9 @@ static void add_gap(struct result *result, struct explainer *explainer, const st
         value_of_text(gap->next.profile ? event_name(gap->next) : NULL),
         value_of_text(account.drained_by.profile ? event_name(account.drained_by) : ""),
     };
-    report_add_row(result, row,
-                   (struct place){explainer->profile->file_index, NONE, gap->span,
-                                  event_stream(gap_neighbour(gap))->gpu});
+    result_add_row(result, row,
+                   &(struct place){explainer->profile->file_index, NONE, gap->span,
+                                   event_stream(gap_neighbour(gap))->gpu});
     buffer_free(&path);
     buffer_free(&inner);
 }
@@ -80,7 +78,7 @@ static void add_gaps(struct result *result, const struct request *request, const
     VEC(struct gap) gaps = {0};
     vec_keyed order = {0};
     for (size_t file = 0; file < trace->profiles.count; file++)
-        explainer_init(&explainers[file], trace->profiles.at[file]);
+        explainers[file] = explainer_new(trace->profiles.at[file]);
     vec_each (on, gpus) {
         const struct profile *profile = on->subset->profile;
         struct gap_walk walk =
@@ -116,8 +114,7 @@ static void add_gaps(struct result *result, const struct request *request, const
         value_of((total)->largest.span.start_ns)
 
 static const struct column cause_columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {.key = "cause", .type = VALUE_TEXT},
     {.key = "blocked_in", .type = VALUE_TEXT},
     {NULL, "cause", VALUE_TEXT, false},
@@ -135,21 +132,19 @@ static void add_causes(struct result *result, struct gpu_scope on, const struct 
         const struct idle_total *total = &idleness->by_reason[order[i].item];
         const struct reason_words *words = reason_words((enum reason)order[i].item);
         const struct value row[LENGTH(cause_columns)] = {
-            value_of_rank(on),
-            value_of_gpu(on),
+            GPU_VALUES(on),
             value_of_text(words->cause),
             value_of_text(words->blocked_in),
             value_of_text(words->phrase),
             TOTAL_VALUES(total, idleness),
             value_of_text(total->event.profile ? event_name(total->event) : ""),
         };
-        report_add_row(result, row, place_on(on, total->largest.span));
+        report_add_gpu_row(result, row, on, total->largest.span);
     }
 }
 
 static const struct column range_columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"name", "name", VALUE_TEXT, false},
     TOTAL_COLUMNS,
     {"nvtx", "path of the largest", VALUE_TEXT, false},
@@ -163,14 +158,13 @@ static void add_ranges(struct result *result, struct gpu_scope on, const struct 
         if (total->event.profile)
             range_tree_add_path_to(&path, total->event);
         const struct value row[LENGTH(range_columns)] = {
-            value_of_rank(on),
-            value_of_gpu(on),
+            GPU_VALUES(on),
             value_of_text(total->event.profile ? event_merged_name(total->event)
                                                : "(outside any range)"),
             TOTAL_VALUES(total, idleness),
             value_of_text(buffer_text(&path)),
         };
-        report_add_row(result, row, place_on(on, total->largest.span));
+        report_add_gpu_row(result, row, on, total->largest.span);
     }
     buffer_free(&path);
 }
@@ -182,15 +176,15 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct gap_filter filter;
     if (!gap_filter_init(&filter, request->trace, &request->scope, request->load.threads, error))
         return false;
-    vec_gpus gpus = selection_gpus(&request->selection);
+    const vec_gpus *gpus = &request->selection.gpus;
     if (by == BY_GAP)
-        add_gaps(result, request, &gpus, &filter);
+        add_gaps(result, request, gpus, &filter);
     else if (by == BY_CAUSE)
         report_begin(result, request, cause_columns);
     else
         report_begin(result, request, range_columns);
-    for (size_t i = 0; i < gpus.count && (by != BY_GAP || i < MOST_DESCRIBED); i++) {
-        struct gpu_scope on = gpus.at[i];
+    for (size_t i = 0; i < gpus->count && (by != BY_GAP || i < MOST_DESCRIBED); i++) {
+        struct gpu_scope on = gpus->at[i];
         struct idleness idleness;
         struct buffer text = {0};
         idleness_of(&idleness, on, &filter);
@@ -203,9 +197,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         buffer_free(&text);
         idleness_free(&idleness);
     }
-    if (!gpus.count)
+    if (!gpus->count)
         report_explain_no_rows(result, request, GPU_WORK);
-    vec_free(&gpus);
     gap_filter_free(&filter);
     return true;
 }

@@ -34,8 +34,7 @@ static const struct column launch_columns[] = {
     {"short_name", "name", VALUE_TEXT, false},
     {"duration_ns", "duration", VALUE_DURATION, false},
     {"start_ns", "start", VALUE_TIME, false},
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"stream", "stream", VALUE_ID, false},
     {"nvtx", "in", VALUE_TEXT, false},
     KERNEL_COLUMNS,
@@ -97,7 +96,7 @@ static void add_family(struct buffer *key, struct event work)
 }
 
 /* The groups by their exclusive time, and the sum of that. */
-static vec_keyed order_groups(const struct grouping *grouping, int64_t *exclusive_ns)
+static vec_keyed order_groups(struct grouping *grouping, int64_t *exclusive_ns)
 {
     vec_keyed order = grouping_by_total(grouping);
     vec_each (each, &order) {
@@ -125,10 +124,9 @@ static void explain_shares(struct result *result, const struct grouping *groupin
 
 static void add_families(struct result *result, const struct request *request)
 {
-    struct grouping grouping = {0};
     int64_t total_ns = 0;
-    grouping_add_kinds(&grouping, &request->selection, KIND(EVENT_KERNEL) | KIND(EVENT_GRAPH),
-                       add_family, MEASURE_WORK);
+    struct grouping grouping = grouping_of_kinds(
+        &request->selection, KIND(EVENT_KERNEL) | KIND(EVENT_GRAPH), add_family, MEASURE_WORK);
     vec_keyed order = order_groups(&grouping, &total_ns);
     report_begin(result, request, family_columns);
     vec_each (each, &order) {
@@ -153,7 +151,6 @@ static void add_families(struct result *result, const struct request *request)
         result_note(
             result,
             "families are told from names; kernel_families in config.json adds your own rules");
-    vec_free(&order);
     grouping_free(&grouping);
 }
 
@@ -162,11 +159,11 @@ static bool add_groups(struct result *result, const struct request *request, int
     static void (*const keys[])(struct buffer *, struct event) = {[BY_NAME] = event_add_full_name,
                                                                   [BY_CONFIG] = add_name_and_config,
                                                                   [BY_FUNCTION] = add_function};
-    struct grouping grouping = {0};
     struct buffer histogram = {0};
     bool has_limits = false;
     int64_t total_ns = 0;
-    grouping_add_kinds(&grouping, &request->selection, KIND(EVENT_KERNEL), keys[by], MEASURE_WORK);
+    struct grouping grouping =
+        grouping_of_kinds(&request->selection, KIND(EVENT_KERNEL), keys[by], MEASURE_WORK);
     vec_keyed order = order_groups(&grouping, &total_ns);
     report_begin(result, request, columns);
     vec_each (each, &order) {
@@ -192,7 +189,6 @@ static bool add_groups(struct result *result, const struct request *request, int
     }
     explain_shares(result, &grouping, total_ns,
                    by == BY_CONFIG ? "" : "; the configuration is the longest launch's");
-    vec_free(&order);
     buffer_free(&histogram);
     grouping_free(&grouping);
     return has_limits;
@@ -209,14 +205,13 @@ static bool add_launches(struct result *result, const struct request *request)
         struct index_range work = profile_role_events(subset->profile, ROLE_WORK);
         struct exclusive exclusive;
         exclusive_init(&exclusive, subset);
-        subset_each (id, subset, work) {
-            struct event kernel = {subset->profile, id};
+        subset_each (kernel, subset, work) {
             if (event_kind(kernel) != EVENT_KERNEL)
                 continue;
             vec_push(&order,
                      (struct keyed){-span_length(event_span(kernel)), (uint32_t)kernels.count});
             vec_push(&kernels, kernel);
-            vec_push(&exclusives_ns, exclusive_ns(&exclusive, id));
+            vec_push(&exclusives_ns, exclusive_ns(&exclusive, kernel.id));
         }
         exclusive_free(&exclusive);
     }
@@ -231,8 +226,7 @@ static bool add_launches(struct result *result, const struct request *request)
             value_of_text(event_name(kernel)),
             value_of(-each->key),
             value_of(event_span(kernel).start_ns),
-            value_of(event_rank(kernel)),
-            value_of_gpu_of(kernel),
+            GPU_VALUES_OF(kernel),
             value_of(event_stream(kernel)->id),
             value_of_path(&path, kernel),
         };

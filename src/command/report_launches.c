@@ -18,8 +18,7 @@ enum { TINY, RUNS, RUN_IDLE_NS };
     }
 
 static const struct column stream_columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"stream", "stream", VALUE_ID, false},
     LAUNCH_COLUMNS,
     {"runs", "tiny runs", VALUE_COUNT, false},
@@ -33,8 +32,7 @@ static const struct column kernel_columns[] = {
 };
 
 static const struct column run_columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"stream", "stream", VALUE_ID, false},
     {"start_ns", "start", VALUE_TIME, false},
     {"kernels", "kernels", VALUE_COUNT, false},
@@ -131,15 +129,14 @@ static void add_stream(struct launch_totals *totals, const struct subset *subset
     const struct profile *profile = subset->profile;
     struct index_range events = profile_events_of(profile, stream->tracks);
     struct group *group = NULL;
-    subset_each (id, subset, events) {
-        struct event work = {profile, id};
+    subset_each (work, subset, events) {
         if (!has_row(totals, work))
             continue;
         uint32_t number = group_of(totals, work, stream);
-        group = grouping_add_time(&totals->grouping, number, subset, id);
+        group = grouping_add_time(&totals->grouping, number, subset, work.id);
         group->sums[TINY] += kernel_is_tiny(work);
         struct event call = event_link(work);
-        if (!call.profile || bits_has(shared->at, id))
+        if (!call.profile || bits_has(shared->at, work.id))
             continue;
         struct launch launch = launch_of(&totals->queues, work, stream);
         add_launch(totals, number, call, launch, launch.call_ns);
@@ -157,8 +154,7 @@ static void add_stream(struct launch_totals *totals, const struct subset *subset
 
 static void add_subset(struct launch_totals *totals, const struct subset *subset)
 {
-    vec_bits shared = {0};
-    bits_init(&shared, subset->profile->facts.role_end[ROLE_WORK]);
+    vec_bits shared = bits_new(subset->profile->facts.role_end[ROLE_WORK]);
     queues_init(&totals->queues, subset->profile);
     add_shared_calls(totals, subset, &shared);
     vec_each (stream, &subset->profile->streams)
@@ -177,8 +173,7 @@ static void add_group(struct result *result, struct launch_totals *totals, uint3
     struct statistics delays = series_statistics(&totals->delays, number);
     struct statistics depths = series_statistics(&totals->depths, number);
     struct value row[LENGTH(stream_columns)] = {
-        value_of(event_rank(work)),
-        value_of_gpu_of(work),
+        GPU_VALUES_OF(work),
         value_of(event_stream(work)->id),
         value_of(group->count),
         value_of_median(&times),
@@ -201,31 +196,25 @@ static void add_group(struct result *result, struct launch_totals *totals, uint3
     report_add_event_row(result, row + totals->by_kernel, work);
 }
 
-static void add_runs(struct result *result, const vec_tiny_runs *runs)
+static void add_runs(struct result *result, vec_tiny_runs *runs)
 {
-    vec_keyed order = {0};
     struct buffer path = {0};
-    for (uint32_t i = 0; i < runs->count; i++)
-        vec_push(&order, (struct keyed){runs->at[i].busy_ns - span_length(runs->at[i].span), i});
-    sort_keyed(order.at, order.count);
-    vec_each (each, &order) {
-        const struct tiny_run *own = &runs->at[each->item];
+    vec_sort_by(own, runs, own->busy_ns - span_length(own->span));
+    vec_each (own, runs) {
         if (!result_wants_row(result))
             continue;
         const struct value row[LENGTH(run_columns)] = {
-            value_of(event_rank(own->first)),
-            value_of_gpu_of(own->first),
+            GPU_VALUES_OF(own->first),
             value_of(event_stream(own->first)->id),
             value_of(own->span.start_ns),
             value_of(own->kernels),
             value_of(span_length(own->span)),
             value_of(own->busy_ns),
-            value_of(-each->key),
+            value_of(span_length(own->span) - own->busy_ns),
             value_of_path(&path, own->first),
         };
         report_add_event_row(result, row, own->first);
     }
-    vec_free(&order);
     buffer_free(&path);
 }
 
@@ -260,7 +249,6 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (by != BY_RUN && totals.has_shared_calls)
         result_note(result, "a graph's launch counts once: its delay and queue are its first "
                             "node's, and its nodes share its time in the call total");
-    vec_free(&order);
     vec_free(&totals.call_sums);
     vec_free(&totals.runs);
     series_free(&totals.calls);

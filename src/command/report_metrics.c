@@ -1,8 +1,7 @@
 #include "reports.h"
 
 static const struct column columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {.key = "metric", .type = VALUE_TEXT},
     {NULL, "metric", VALUE_TEXT, false},
     {"mean", "mean", VALUE_SHARE, false},
@@ -31,8 +30,7 @@ static void add_gpu(struct result *result, struct gpu_scope on, const struct sco
                                           ? counter_read_during(profile, series, &work, stretch)
                                           : counter_read(profile, series, stretch);
         const struct value row[LENGTH(columns)] = {
-            value_of_rank(on),
-            value_of_gpu(on),
+            GPU_VALUES(on),
             value_of_text(counter->key),
             value_of_text(counter->name),
             mean.points ? value_of_real(mean.share) : UNKNOWN,
@@ -40,17 +38,16 @@ static void add_gpu(struct result *result, struct gpu_scope on, const struct sco
             value_of(over_ns),
         };
         if (mean.points || follows_work)
-            report_add_row(result, row, place_on(on, stretch));
+            report_add_gpu_row(result, row, on, stretch);
     }
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     (void)error;
-    vec_gpus gpus = selection_gpus(&request->selection);
     bool has_samples = false;
     report_begin(result, request, columns);
-    vec_each (on, &gpus) {
+    vec_each (on, &request->selection.gpus) {
         has_samples = has_samples || on->subset->profile->series.count;
         add_gpu(result, *on, &request->scope);
     }
@@ -66,7 +63,6 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "the means are of the samples taken while the work in scope ran, and "
                             "unknown where there is none; a sample is of the whole GPU, with "
                             "whatever else ran since the sample before");
-    vec_free(&gpus);
     return true;
 }
 

@@ -137,9 +137,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         PER_ITERATION;
     if (per_iteration && !report_iterations_in_scope(request, result, &picked, error))
         return false;
-    vec_gpus gpus = selection_gpus(&request->selection);
     struct times times = {.repeats = !per_iteration};
-    vec_each (on, &gpus) {
+    vec_each (on, &request->selection.gpus) {
         struct span stretch = stretch_in_scope(*on, &request->scope);
         if (per_iteration)
             add_iterations(&times, *on, &request->scope, iterations, picked);
@@ -154,10 +153,9 @@ static bool run(struct request *request, struct result *result, struct error *er
         if (per_iteration)
             result_note(result, "a time is the mean of %s",
                         number_of(times.repeats, "iteration").text);
-        add_rows(result, &times, flops, peak_of(request, &gpus));
+        add_rows(result, &times, flops, peak_of(request, &request->selection.gpus));
     }
     report_explain_no_rows(result, request, GPU_WORK);
-    vec_free(&gpus);
     return true;
 }
 

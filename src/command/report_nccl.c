@@ -4,8 +4,7 @@
 #include "trace/replay.h"
 
 static const struct column columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"stream", "stream", VALUE_ID, false},
     {"collective", "collective", VALUE_TEXT, false},
     {"count", "count", VALUE_COUNT, false},
@@ -76,8 +75,7 @@ static void add_row(struct result *result, struct grouping *grouping, uint32_t n
     while (slow < times.count && (double)times.sorted[times.count - 1 - slow] > 3 * times.mean)
         slow++;
     const struct value row[LENGTH(columns)] = {
-        value_of(event_rank(group->largest)),
-        value_of_gpu_of(group->largest),
+        GPU_VALUES_OF(group->largest),
         value_of(event_stream(group->largest)->id),
         value_of_text(collective.name.text),
         value_of(group->count),
@@ -108,8 +106,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     (void)error;
     struct collective_totals totals = {0};
-    vec_gpus gpus = selection_gpus(&request->selection);
-    vec_each (on, &gpus) {
+    vec_each (on, &request->selection.gpus) {
         totals.subset = on->subset;
         breakdown_each_exposed(*on, ACTIVITY_NCCL, take, &totals);
     }
@@ -131,8 +128,6 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "no size is recorded for %s: %s",
                     number_of(totals.unsized, "kernel").text,
                     profile_advice(trace_first(request->trace))->message_sizes);
-    vec_free(&order);
-    vec_free(&gpus);
     grouping_free(&totals.grouping);
     buffer_free(&totals.key);
     return true;

@@ -83,7 +83,6 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result,
                     "the GPU's figures count only work that lasts the minimum duration too");
     report_explain_no_rows(result, request, KIND(EVENT_RANGE));
-    vec_free(&order);
     buffer_free(&histogram);
     grouping_free(&grouping);
     return true;

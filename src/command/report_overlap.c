@@ -7,8 +7,7 @@ enum { BY_GPU, BY_ITERATION };
 static const struct column columns[] = {
     {"iteration", "index", VALUE_ID, false},
     {"name", "name", VALUE_TEXT, false},
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {.key = "start_ns", .type = VALUE_TIME},
     {"span_ns", "span", VALUE_DURATION, false},
     {.key = "busy_ns", .type = VALUE_DURATION},
@@ -34,8 +33,7 @@ static int64_t add_row(struct result *result, struct gpu_scope on, struct span s
     const struct value row[LENGTH(columns)] = {
         number,
         value_of_text(name),
-        value_of_rank(on),
-        value_of_gpu(on),
+        GPU_VALUES(on),
         value_of(stretch.start_ns),
         value_of(parts.span_ns),
         value_of(parts.busy_ns),
@@ -50,7 +48,7 @@ static int64_t add_row(struct result *result, struct gpu_scope on, struct span s
         value_of(parts.copy_ns),
         value_of(parts.left_out_ns),
     };
-    report_add_row(result, row + (name ? 0 : ITERATION_COLUMNS), place_on(on, stretch));
+    report_add_gpu_row(result, row + (name ? 0 : ITERATION_COLUMNS), on, stretch);
     return parts.left_out_ns;
 }
 
@@ -98,15 +96,14 @@ static bool run(struct request *request, struct result *result, struct error *er
         by_iteration ? report_iterations_in_scope(request, result, &picked, error) : NULL;
     if (by_iteration && !iterations)
         return false;
-    vec_gpus gpus = selection_gpus(&request->selection);
     int64_t left_out_ns = 0;
     report_begin(result, request, columns);
     if (iterations) {
-        left_out_ns = add_iterations(result, &gpus, iterations, picked);
+        left_out_ns = add_iterations(result, &request->selection.gpus, iterations, picked);
     } else {
         result_set_columns(result, columns + ITERATION_COLUMNS,
                            LENGTH(columns) - ITERATION_COLUMNS);
-        vec_each (on, &gpus) {
+        vec_each (on, &request->selection.gpus) {
             struct span stretch = stretch_in_scope(*on, &request->scope);
             if (span_exists(stretch))
                 left_out_ns +=
@@ -123,7 +120,6 @@ static bool run(struct request *request, struct result *result, struct error *er
                     duration_text(left_out_ns).text);
     if (!iterations || picked.count)
         report_explain_no_rows(result, request, GPU_WORK);
-    vec_free(&gpus);
     return true;
 }
 

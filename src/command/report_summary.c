@@ -3,8 +3,7 @@
 #include "reports.h"
 
 static const struct column columns[] = {
-    RANK_COLUMN,
-    GPU_COLUMN,
+    GPU_COLUMNS,
     {"span_ns", "span", VALUE_DURATION, false},
     {"bound", "mostly", VALUE_TEXT, false},
     {"compute_share", "compute", VALUE_SHARE, false},
@@ -23,10 +22,10 @@ static uint32_t top_work(struct gpu_scope on, struct value *share)
     int64_t *totals = memory_zeroed(intern_count(&profile->strings), sizeof *totals);
     int64_t all_ns = 0;
     uint32_t top = NONE;
-    subset_each (id, on.subset, events) {
-        uint32_t name = event_class_of((struct event){profile, id})->name;
-        totals[name] = number_add(totals[name], subset_time_of(on.subset, id));
-        all_ns = number_add(all_ns, subset_time_of(on.subset, id));
+    subset_each (work, on.subset, events) {
+        uint32_t name = event_class_of(work)->name;
+        totals[name] = number_add(totals[name], subset_time_of(on.subset, work.id));
+        all_ns = number_add(all_ns, subset_time_of(on.subset, work.id));
         top = top == NONE || totals[name] > totals[top] ? name : top;
     }
     *share = top == NONE ? UNKNOWN : value_of_share(totals[top], all_ns);
@@ -45,8 +44,7 @@ static void add_gpu(struct result *result, const struct request *request, struct
     struct value share;
     uint32_t top = top_work(on, &share);
     const struct value row[LENGTH(columns)] = {
-        value_of_rank(on),
-        value_of_gpu(on),
+        GPU_VALUES(on),
         value_of(parts.span_ns),
         value_of_text(breakdown_bound(&parts)),
         value_of_share(parts.compute_ns, parts.span_ns),
@@ -56,7 +54,7 @@ static void add_gpu(struct result *result, const struct request *request, struct
         value_of_text(top == NONE ? NULL : profile_string(profile, top)),
         share,
     };
-    report_add_row(result, row, place_on(on, stretch));
+    report_add_gpu_row(result, row, on, stretch);
     if (parts.idle_ns < parts.span_ns / 20 || scope_picks_events(&request->scope))
         return;
     struct idleness idleness;
@@ -76,16 +74,14 @@ static bool run(struct request *request, struct result *result, struct error *er
         return false;
     if (!gap_filter_init(&filter, request->trace, &request->scope, request->load.threads, error))
         return false;
-    vec_gpus gpus = selection_gpus(&request->selection);
     report_begin(result, request, columns);
-    vec_each (on, &gpus)
+    vec_each (on, &request->selection.gpus)
         add_gpu(result, request, *on, &filter);
     report_explain_no_rows(result, request, GPU_WORK);
     if (iterations && iterations_median_ns(iterations) >= 0)
         result_note(result, "the profile has %s, with a median period of %s",
                     number_of((int64_t)iterations->all.count, "iteration").text,
                     duration_text(iterations_median_ns(iterations)).text);
-    vec_free(&gpus);
     gap_filter_free(&filter);
     return true;
 }

@@ -80,7 +80,6 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "no call waits for the GPU, of the CUDA calls in scope");
     else
         report_explain_no_rows(result, request, KIND(EVENT_CALL));
-    vec_free(&order);
     grouping_free(&grouping);
     return true;
 }

@@ -10,10 +10,16 @@
     {                                   \
         .key = "rank", .type = VALUE_ID \
     }
-#define GPU_COLUMN                    \
+#define GPU_COLUMNS                   \
+    RANK_COLUMN,                      \
     {                                 \
         "gpu", "GPU", VALUE_ID, false \
     }
+
+/* The values of those two, for a GPU in scope and for the GPU that did some work. */
+#define GPU_VALUES(on) value_of_rank(on), value_of_gpu(on)
+#define GPU_VALUES_OF(work) \
+    value_of(event_rank(work)), value_of((work).profile->gpus.at[event_stream(work)->gpu].number)
 
 /* A report that reads the profiles in scope. The rest of the descriptor may follow its summary. */
 #define REPORT(word, ...)                                                        \
@@ -36,15 +42,11 @@
     (result_set_columns(result, columns, LENGTH(columns)), \
      (void)((result)->show_ranks = (request)->trace->profiles.count > 1))
 
-static inline struct place place_on(struct gpu_scope on, struct span span)
+static inline void report_add_gpu_row(struct result *result, const struct value *row,
+                                      struct gpu_scope on, struct span span)
 {
-    return (struct place){on.subset->profile->file_index, NONE, span, on.gpu};
-}
-
-static inline void report_add_row(struct result *result, const struct value *row,
-                                  struct place place)
-{
-    result_add_row(result, row, &place);
+    result_add_row(result, row,
+                   &(struct place){on.subset->profile->file_index, NONE, span, on.gpu});
 }
 
 /* Rows that are streamed have no use for a place. */
@@ -65,11 +67,6 @@ static inline struct value value_of_gpu(struct gpu_scope on)
 static inline struct value value_of_rank(struct gpu_scope on)
 {
     return value_of(profile_gpu_rank(on.subset->profile, on.gpu));
-}
-
-static inline struct value value_of_gpu_of(struct event work)
-{
-    return value_of(work.profile->gpus.at[event_stream(work)->gpu].number);
 }
 
 static inline struct value value_of_median(const struct statistics *statistics)

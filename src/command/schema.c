@@ -38,8 +38,7 @@ static void add_table(struct result *result, const struct schema_table *table)
     struct buffer names = {0};
     struct buffer links = {0};
     vec_each (column, &table->columns) {
-        buffer_separate(&names, ", ");
-        buffer_add(&names, column->name);
+        buffer_add_item(&names, ", ", column->name);
         if (column->table)
             buffer_format(&links, "%s%s -> %s(%s)", links.count ? ", " : "", column->name,
                           column->table, column->column);
@@ -93,7 +92,7 @@ static const struct schema_table *find_table(const struct schema *schema, const 
             continue;
         parts++;
         found = table;
-        buffer_format(&candidates, "%s%s", candidates.count ? ", " : "", table->name);
+        buffer_add_item(&candidates, ", ", table->name);
         if (strlen(part) == strlen(name) && endings != SIZE_MAX) {
             ending = table;
             endings = part == table->name ? SIZE_MAX : endings + 1;

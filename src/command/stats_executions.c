@@ -92,8 +92,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     all.kernels = class_names_new(&all.texts, request->trace, event_add_full_name);
     vec_each (subset, &request->selection.subsets) {
         struct index_range events = profile_role_events(subset->profile, ROLE_WORK);
-        subset_each (id, subset, events) {
-            struct event work = {subset->profile, id};
+        subset_each (work, subset, events) {
             struct event launch = event_link(work);
             if (event_kind(work) == EVENT_KERNEL && launch.profile)
                 add_launch(&all, subset, work, launch);
@@ -108,7 +107,6 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_each (each, &order)
         add_row(result, &all, each->item);
     report_explain_no_rows(result, request, KIND(EVENT_KERNEL));
-    vec_free(&order);
     for (size_t part = 0; part < PARTS; part++)
         series_free(&all.parts[part]);
     class_names_free(&all.calls);

@@ -15,16 +15,9 @@ static const struct column columns[] = {
     {"Avg Num Child", "children", VALUE_TENTHS, false},
 };
 
-struct sums {
-    int64_t range_ns;
-    int64_t operations;
-    int64_t levels;
-    int64_t children;
-};
+enum { RANGE_NS, OPERATIONS, LEVELS, CHILDREN };
 
-typedef VEC(struct sums) vec_sums;
-
-static void add_subset(struct grouping *grouping, vec_sums *all, struct class_names *names,
+static void add_subset(struct grouping *grouping, struct class_names *names,
                        const struct subset *subset)
 {
     vec_projections instances = direct_projections_of(subset);
@@ -32,49 +25,38 @@ static void add_subset(struct grouping *grouping, vec_sums *all, struct class_na
         struct event range = {subset->profile, instance->range};
         int64_t projected_ns = span_overlap(instance->span, subset->window);
         uint32_t group = class_names_id(names, range);
-        while (group >= all->count) {
-            vec_push(&grouping->groups, (struct group){0});
-            vec_push(all, (struct sums){0});
-        }
-        grouping_add(grouping, group, range, projected_ns, projected_ns);
-        struct sums *sums = &all->at[group];
-        sums->range_ns = number_add(sums->range_ns, subset_time_of(subset, range.id));
-        sums->operations += instance->operations;
-        sums->levels += instance->level;
-        sums->children += instance->children;
+        int64_t *sums = grouping_add(grouping, group, range, projected_ns, projected_ns)->sums;
+        sums[RANGE_NS] = number_add(sums[RANGE_NS], subset_time_of(subset, range.id));
+        sums[OPERATIONS] += instance->operations;
+        sums[LEVELS] += instance->level;
+        sums[CHILDREN] += instance->children;
     }
     vec_free(&instances);
 }
 
-struct table {
-    struct grouping *grouping;
-    const vec_sums *sums;
-    vec_keyed order;
-};
-
 static void add_chunk(void *context, size_t chunk, struct result *result)
 {
-    const struct table *table = context;
+    struct grouping *grouping = context;
     for (size_t i = chunk * ROWS_PER_CHUNK;
-         i < MIN((chunk + 1) * ROWS_PER_CHUNK, table->order.count); i++) {
-        uint32_t group = table->order.at[i].item;
+         i < MIN((chunk + 1) * ROWS_PER_CHUNK, grouping->order.count); i++) {
+        uint32_t group = grouping->order.at[i].item;
         if (!result_wants_row(result))
             continue;
-        const struct sums *sums = &table->sums->at[group];
-        struct event range = table->grouping->groups.at[group].largest;
-        struct statistics times = series_statistics(&table->grouping->values, group);
+        const int64_t *sums = grouping->groups.at[group].sums;
+        struct event range = grouping->groups.at[group].largest;
+        struct statistics times = series_statistics(&grouping->values, group);
         double count = (double)times.count;
         const struct value row[LENGTH(columns)] = {
-            value_of_text(intern_key(&table->grouping->keys, group)),
+            value_of_text(intern_key(&grouping->keys, group)),
             value_of_text(stats_range_style(range)),
             value_of(times.total),
-            value_of(sums->range_ns),
+            value_of(sums[RANGE_NS]),
             value_of(times.count),
             SPREAD_VALUES(times),
-            value_of(sums->operations),
-            value_of_real((double)sums->operations / count),
-            value_of_real((double)sums->levels / count),
-            value_of_real((double)sums->children / count),
+            value_of(sums[OPERATIONS]),
+            value_of_real((double)sums[OPERATIONS] / count),
+            value_of_real((double)sums[LEVELS] / count),
+            value_of_real((double)sums[CHILDREN] / count),
         };
         report_add_event_row(result, row, range);
     }
@@ -84,19 +66,16 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     (void)error;
     struct grouping grouping = {0};
-    vec_sums all = {0};
     struct class_names names = class_names_new(&grouping.keys, request->trace, stats_add_range_key);
     vec_each (subset, &request->selection.subsets)
-        add_subset(&grouping, &all, &names, subset);
-    struct table table = {&grouping, &all, grouping_by_total(&grouping)};
+        add_subset(&grouping, &names, subset);
+    size_t rows = grouping_by_total(&grouping).count;
     series_close(&grouping.values);
     report_begin(result, request, columns);
-    result_add_chunks(result, request->load.threads, table.order.count / ROWS_PER_CHUNK + 1,
-                      add_chunk, &table);
+    result_add_chunks(result, request->load.threads, rows / ROWS_PER_CHUNK + 1, add_chunk,
+                      &grouping);
     report_explain_no_rows(result, request,
                            trace_has_ranges(request->trace) ? GPU_WORK : KIND(EVENT_RANGE));
-    vec_free(&table.order);
-    vec_free(&all);
     class_names_free(&names);
     grouping_free(&grouping);
     return true;

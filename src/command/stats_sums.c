@@ -59,9 +59,8 @@ static void add_time_row(struct result *result, const struct statistics *times, 
 static bool sum_up(struct request *request, struct result *result, unsigned kinds,
                    void (*add_key)(struct buffer *key, struct event event), enum measure measure)
 {
-    struct grouping grouping = {0};
     struct buffer call = {0};
-    grouping_add_kinds(&grouping, &request->selection, kinds, add_key, measure);
+    struct grouping grouping = grouping_of_kinds(&request->selection, kinds, add_key, measure);
     vec_keyed order = grouping_by_total(&grouping);
     int64_t total = grouping_total(&grouping);
     vec_each (each, &order) {
@@ -81,7 +80,6 @@ static bool sum_up(struct request *request, struct result *result, unsigned kind
             add_time_row(result, &statistics, name, largest, total);
     }
     report_explain_no_rows(result, request, kinds);
-    vec_free(&order);
     buffer_free(&call);
     grouping_free(&grouping);
     return true;

@@ -59,8 +59,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     result_set_columns(result, columns, LENGTH(columns) - !names_captures);
     result->show_ranks = request->trace->profiles.count > 1;
     vec_each (subset, &request->selection.subsets) {
-        struct tree tree;
-        tree_init(&tree, subset, order);
+        struct tree tree = tree_new(subset, order);
         add_rows(result, &tree, request_integer(request, "depth", NONE),
                  request_find(request, "full-names") != NULL);
         tree_free(&tree);

@@ -11,7 +11,7 @@ bool tuning_open(struct rounds *rounds, struct request *request, struct result *
                  struct error *error)
 {
     *rounds = (struct rounds){0};
-    if (!request_open_session(request, NULL, error) || !request_check_session(request, error))
+    if (!request_open_session(request, error) || !request_check_session(request, error))
         return false;
     rounds_open(rounds, request->session);
     vec_each (round, &rounds->all)
@@ -130,7 +130,7 @@ static void add_next_diagnosis(struct buffer *out, const struct rounds *rounds)
     vec_text paths = {0};
     buffer_add(out, "nsyscope diagnose");
     if (tuning_find_after(rounds, &paths, ERROR_IGNORED))
-        command_add_words(out, &paths);
+        buffer_add_arguments(out, &paths);
     else
         buffer_add(out, " AFTER");
     vec_text_free(&paths);

@@ -24,11 +24,9 @@ static struct scope scope_of(const struct request *request, const struct finding
 /* The words that follow `nsyscope report` in the command that shows the evidence. */
 static json_t *store_report(const struct request *request, const struct finding *finding)
 {
-    struct buffer line = {0};
     vec_text words = {0};
-    json_t *array = json_array();
     bool is_of_gpu = finding->gpu != NONE && !finding->is_job_wide;
-    buffer_add(&line, finding->report);
+    struct buffer line = buffer_of(finding->report);
     if (is_of_gpu)
         buffer_format(&line, " --gpu %u", finding->profile->gpus.at[finding->gpu].number);
     if (is_of_gpu && request->trace->profiles.count > 1)
@@ -40,8 +38,7 @@ static json_t *store_report(const struct request *request, const struct finding 
         buffer_add_shell_word(&line, request_text(request, "marker", ""));
     }
     text_split(line.at, &words);
-    vec_each (word, &words)
-        json_array_append_new(array, document_text(*word));
+    json_t *array = document_texts(&words);
     vec_text_free(&words);
     buffer_free(&line);
     return array;
@@ -52,7 +49,7 @@ static json_t *store_if(bool known, int64_t value)
     return known ? json_integer(value) : json_null();
 }
 
-static char *title_of(const struct request *request, const struct finding *finding, size_t all_gpus)
+static char *title_of(const struct request *request, const struct finding *finding)
 {
     static const char *const leads[PHASES] = {"", "", "At start-up, ",
                                               "Outside the steady steps, "};
@@ -69,7 +66,7 @@ static char *title_of(const struct request *request, const struct finding *findi
     const char *each = title.count ? "each" : "Each";
     if (finding->gpus == 1 || finding->stands_out)
         buffer_add(&title, trace_gpu_name(request->trace, finding->profile, finding->gpu).text);
-    else if (finding->gpus == all_gpus)
+    else if (finding->gpus == request->selection.gpus.count)
         buffer_format(&title, "%s GPU", each);
     else
         buffer_format(&title, "%s of %u GPUs", each, finding->gpus);
@@ -77,13 +74,12 @@ static char *title_of(const struct request *request, const struct finding *findi
     return buffer_take(&title);
 }
 
-static json_t *store_finding(const struct request *request, const struct finding *finding,
-                             size_t all_gpus)
+static json_t *store_finding(const struct request *request, const struct finding *finding)
 {
     bool has_gpu = finding->gpu != NONE;
     bool has_steps = finding->phase != PHASE_RUN;
     int64_t steps = MAX(finding->steps, 1);
-    char *title = title_of(request, finding, all_gpus);
+    char *title = title_of(request, finding);
     bool is_own_cost = has_gpu && !finding->is_others_cost;
     json_t *object = json_pack(
         "{so ss so sI sI sI so so so so so so so ss so}", "id", document_text(finding->id.at),
@@ -118,7 +114,6 @@ PRINTF(2) static void add_note(json_t *notes, const char *format, ...)
 static json_t *store_notes(const struct request *request, const vec_findings *findings,
                            double least_share)
 {
-    vec_gpus gpus = selection_gpus(&request->selection);
     struct short_text least = number_percent(least_share);
     json_t *notes = json_array();
     size_t minor = 0;
@@ -131,14 +126,13 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
         if (!steady && !finding->is_minor && finding->steps)
             steady = finding;
     }
-    vec_each (on, &gpus) {
+    vec_each (on, &request->selection.gpus) {
         const int64_t *counts = on->subset->profile->gpus.at[on->gpu].counts;
         has_work = has_work || (span_length(stretch_in_scope(*on, &request->scope)) &&
                                 counts[EVENT_KERNEL] + counts[EVENT_GRAPH]);
         worked = span_union(worked, stretch_in_scope(*on, &request->scope));
         has_calls = has_calls || on->subset->profile->facts.rows[EVENT_CALL];
     }
-    vec_free(&gpus);
     struct span whole = request->trace->captured;
     const struct scope *scope = &request->scope;
     bool is_whole = !scope->trimmed && !scope->picked.count && !scope_picks_events(scope);
@@ -168,10 +162,9 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
 
 void tuning_add_notes(struct result *result, const json_t *findings)
 {
-    const json_t *notes = json_object_get(findings, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        if (json_is_string(json_array_get(notes, i)))
-            result_note(result, "%s", json_string_value(json_array_get(notes, i)));
+    document_each (note, json_object_get(findings, "notes"))
+        if (json_is_string(note))
+            result_note(result, "%s", json_string_value(note));
 }
 
 json_t *tuning_diagnose(struct request *request, struct error *error)
@@ -188,12 +181,11 @@ json_t *tuning_diagnose(struct request *request, struct error *error)
         error_set(error, ERROR_CANCELLED, "cancelled");
         return NULL;
     }
-    vec_gpus gpus = selection_gpus(&request->selection);
     json_t *stored = json_array();
     struct buffer scope = {0};
     vec_each (finding, &findings)
         if (!finding->is_minor)
-            json_array_append_new(stored, store_finding(request, finding, gpus.count));
+            json_array_append_new(stored, store_finding(request, finding));
     scope_add_flags(&scope, &request->scope, true);
     for (size_t i = 0; scope.count && i < json_array_size(stored); i++)
         json_object_set_new(json_array_get(stored, i), "scope", document_text(scope.at + 1));
@@ -201,7 +193,6 @@ json_t *tuning_diagnose(struct request *request, struct error *error)
         json_pack("{sososo}", "scope", document_text(text_skip_spaces(buffer_text(&scope))),
                   "findings", stored, "notes", store_notes(request, &findings, least_share));
     buffer_free(&scope);
-    vec_free(&gpus);
     findings_free(&findings);
     return document;
 }

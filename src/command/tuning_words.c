@@ -11,7 +11,7 @@ void tuning_add_run_command(struct buffer *out, const json_t *run)
     vec_text shared = {0};
     run_get_words(&words, run, "command");
     run_share_words(&shared, &words, true);
-    command_add_words(out, &shared);
+    buffer_add_arguments(out, &shared);
     vec_text_free(&shared);
     vec_text_free(&words);
 }
@@ -33,7 +33,7 @@ void tuning_add_check(struct buffer *out, const struct session *session, const j
     vec_text words = {0};
     run_get_words(&words, finding, "report");
     buffer_add(out, "nsyscope report ");
-    command_add_words(out, &words);
+    buffer_add_arguments(out, &words);
     vec_text_free(&words);
     buffer_add(out, " ");
     if (session->profiles.count == 1 && !session->marker)
@@ -81,12 +81,6 @@ void tuning_add_metric(struct buffer *out, const json_t *finding)
                         : " must fall, and step time with it");
 }
 
-static void add_detail(vec_details *details, const char *title, struct buffer *text)
-{
-    if (text->count)
-        vec_push(details, (struct detail){title, buffer_take(text), true});
-}
-
 static void add_string(vec_details *details, const char *title, const json_t *string)
 {
     if (json_string_length(string))
@@ -110,9 +104,9 @@ void tuning_describe_finding(vec_details *details, const struct session *session
     add_string(details, "evidence", json_object_get(finding, "evidence"));
     add_string(details, "advice", json_object_get(finding, "advice"));
     tuning_add_gain(&text, finding);
-    add_detail(details, "gain", &text);
+    details_take(details, "gain", &text, true);
     tuning_add_check(&text, session, finding);
-    add_detail(details, "check", &text);
+    details_take(details, "check", &text, true);
 }
 
 static void describe_proposal(vec_details *details, const json_t *proposal)
@@ -122,9 +116,9 @@ static void describe_proposal(vec_details *details, const json_t *proposal)
     add_string(details, "finding", json_object_get(finding, "title"));
     add_signed(details, "change", proposal, "change", "not recorded");
     tuning_add_gain(&text, finding);
-    add_detail(details, "gain", &text);
+    details_take(details, "gain", &text, true);
     tuning_add_metric(&text, finding);
-    add_detail(details, "metric", &text);
+    details_take(details, "metric", &text, true);
 }
 
 static void describe_after(vec_details *details, const struct round *round)
@@ -141,10 +135,10 @@ static void describe_after(vec_details *details, const struct round *round)
         buffer_format(&text, " and %zu more", json_array_size(profiles) - 1);
     buffer_add(&text, json_object_get(run, "command") ? ", from " : "");
     tuning_add_run_command(&text, run);
-    add_detail(details, "run after", &text);
+    details_take(details, "run after", &text, true);
     buffer_add(&text, "the run after ");
     if (tuning_add_run_fault(&text, run))
-        add_detail(details, "caution", &text);
+        details_take(details, "caution", &text, true);
     buffer_free(&text);
 }
 
@@ -157,9 +151,8 @@ void tuning_describe_round(vec_details *details, const struct round *round)
     describe_after(details, round);
     add_string(details, "diff", json_object_get(diff, "summary"));
     add_string(details, "moved", json_object_get(diff, "metric"));
-    const json_t *cautions = json_object_get(diff, "cautions");
-    for (size_t i = 0; i < json_array_size(cautions); i++)
-        add_string(details, "caution", json_array_get(cautions, i));
+    document_each (caution, json_object_get(diff, "cautions"))
+        add_string(details, "caution", caution);
     if (decision)
         add_signed(details, tuning_round_state(round), decision, "reason", "no reason is recorded");
 }

@@ -32,21 +32,17 @@ static bool is_same_model(const char *a, const char *b)
 static const char *model_only_in(const struct measured *side, const struct measured *other,
                                  bool *is_known)
 {
-    vec_gpus own = selection_gpus(side->run->selection);
-    vec_gpus theirs = selection_gpus(other->run->selection);
     const char *found = NULL;
-    vec_each (on, &own) {
+    vec_each (on, &side->run->selection->gpus) {
         const char *model = profile_gpu_model(on->subset->profile, on->gpu);
-        bool is_shared = !model || !theirs.count;
+        bool is_shared = !model || !other->run->selection->gpus.count;
         *is_known = *is_known && model;
-        vec_each (their, &theirs) {
+        vec_each (their, &other->run->selection->gpus) {
             const char *name = profile_gpu_model(their->subset->profile, their->gpu);
             is_shared = is_shared || !name || is_same_model(name, model);
         }
         found = found || is_shared ? found : model;
     }
-    vec_free(&own);
-    vec_free(&theirs);
     return found;
 }
 

@@ -28,8 +28,7 @@ void finding_advise(struct finding *finding, const struct time_budget *budget, s
                 {MEANS_JAX, advice.jax},
                 {MEANS_PYTORCH, advice.pytorch},
                 {MEANS_TENSORRT, advice.tensorrt}};
-    buffer_separate(&finding->advice, " ");
-    buffer_add(&finding->advice, advice.what);
+    buffer_add_item(&finding->advice, " ", advice.what);
     for (size_t i = 0; i < LENGTH(ways); i++)
         if (ways[i].text && ways[i].framework == budget->diagnosis->habits.framework)
             buffer_format(&finding->advice, " %s", ways[i].text);

@@ -152,10 +152,9 @@ bool findings_find(vec_findings *findings, const struct diagnosis_input *input, 
     diagnosis.habits = habits_of(input->selection);
     diagnosis.steady = phases_steady_steps(input->iterations, input->scope);
     diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
-    vec_gpus gpus = selection_gpus(input->selection);
-    vec_each (on, &gpus)
+    vec_each (on, &input->selection->gpus)
         vec_push(&diagnosis.gpus, (struct gpu_budgets){.on = *on});
-    parallel_for(input->threads, gpus.count, fill_budgets, &diagnosis);
+    parallel_for(input->threads, input->selection->gpus.count, fill_budgets, &diagnosis);
 
     for (const struct rule *rule = rules; rule < rules + LENGTH(rules); rule++) {
         if (rule->once)
@@ -177,7 +176,6 @@ bool findings_find(vec_findings *findings, const struct diagnosis_input *input, 
     map_free(&diagnosis.subjects);
     vec_free(&diagnosis.gpus);
     vec_free(&diagnosis.steady);
-    vec_free(&gpus);
     gap_filter_free(&diagnosis.filter);
     return true;
 }

@@ -12,16 +12,13 @@ static void add_merged_name(struct buffer *out, struct event event)
 static void add_events(struct grouping *grouping, struct class_names *names,
                        const struct subset *subset, struct index_range events, struct span stretch)
 {
-    subset_each (id, subset, events) {
-        struct event event = {subset->profile, id};
+    subset_each (event, subset, events) {
         struct span span = event_span(event);
         enum event_kind kind = event_kind(event);
         if (span.start_ns < stretch.start_ns || span.start_ns >= stretch.end_ns ||
             kind == EVENT_COPY || kind == EVENT_MEMSET)
             continue;
         uint32_t group = class_names_id(names, event);
-        if (group == grouping->groups.count)
-            vec_push(&grouping->groups, (struct group){0});
         grouping_add(grouping, group, event, span_length(span), span_length(span));
     }
 }
@@ -56,31 +53,30 @@ static struct span add_gpu(struct measured *measured, struct gpu_scope on, const
 /* A figure of the GPUs is their mean. Returns the time from the first work of any to the last. */
 static struct span add_gpus(struct measured *measured, const vec_u32 *steps)
 {
-    vec_gpus gpus = selection_gpus(measured->run->selection);
+    const vec_gpus *gpus = &measured->run->selection->gpus;
     struct class_names names =
         class_names_new(&measured->kernels.keys, measured->run->selection->trace, add_merged_name);
-    int64_t *busy_ns = memory_zeroed(gpus.count, sizeof *busy_ns);
+    int64_t *busy_ns = memory_zeroed(gpus->count, sizeof *busy_ns);
     int64_t most_ns = 0;
     struct span all = SPAN_NONE;
-    for (enum figure figure = FIGURE_BUSY; gpus.count && figure <= FIGURE_IDLE; figure++)
+    for (enum figure figure = FIGURE_BUSY; gpus->count && figure <= FIGURE_IDLE; figure++)
         vec_zeroed(&measured->figures[figure], (size_t)measured->steps);
-    for (size_t i = 0; i < gpus.count; i++) {
-        const struct profile *profile = gpus.at[i].subset->profile;
-        struct span whole = add_gpu(measured, gpus.at[i], steps, &busy_ns[i]);
-        add_events(&measured->kernels, &names, gpus.at[i].subset,
-                   profile_events_of(profile, profile_gpu_tracks(profile, gpus.at[i].gpu)),
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct profile *profile = gpus->at[i].subset->profile;
+        struct span whole = add_gpu(measured, gpus->at[i], steps, &busy_ns[i]);
+        add_events(&measured->kernels, &names, gpus->at[i].subset,
+                   profile_events_of(profile, profile_gpu_tracks(profile, gpus->at[i].gpu)),
                    steps ? whole : SPAN_ALL);
         most_ns = MAX(most_ns, busy_ns[i]);
         all = span_union(all, whole);
     }
-    for (size_t i = 0; i < gpus.count; i++)
+    for (size_t i = 0; i < gpus->count; i++)
         measured->working_gpus += busy_ns[i] > most_ns / 100;
-    for (enum figure figure = FIGURE_BUSY; gpus.count && figure <= FIGURE_IDLE; figure++)
+    for (enum figure figure = FIGURE_BUSY; gpus->count && figure <= FIGURE_IDLE; figure++)
         vec_each (ns, &measured->figures[figure])
-            *ns /= (int64_t)gpus.count;
+            *ns /= (int64_t)gpus->count;
     free(busy_ns);
     class_names_free(&names);
-    vec_free(&gpus);
     return all;
 }
 

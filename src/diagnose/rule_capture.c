@@ -7,10 +7,8 @@ static void add_flaw(struct buffer *out, const struct profile *profile,
 {
     struct buffer flaw = {0};
     describe(&flaw, profile);
-    if (flaw.count) {
-        buffer_separate(out, ", and ");
-        buffer_add(out, flaw.at);
-    }
+    if (flaw.count)
+        buffer_add_item(out, ", and ", flaw.at);
     buffer_free(&flaw);
 }
 

@@ -115,8 +115,7 @@ void book_gaps(struct gpu_budgets *gpu, struct time_budget *budget)
 {
     const vec_tiny_runs *runs = &budget->runs;
     size_t run = 0;
-    struct explainer explainer;
-    explainer_init(&explainer, gpu->on.subset->profile);
+    struct explainer explainer = explainer_new(gpu->on.subset->profile);
     vec_each (span, &budget->spans) {
         struct gap_walk walk = gap_walk_begin(explainer.profile, gpu->on.gpu, *span);
         for (struct explained_gap own;

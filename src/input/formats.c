@@ -73,10 +73,8 @@ static void explain_stranger(const struct file_sample *sample, struct error *err
         error_set(error, ERROR_FAILED, "%s starts with zeros, as an interrupted export does", path);
         error_set_hint(error, "export it again: nsys export --type sqlite REPORT");
     } else {
-        for (size_t i = 0; formats[i]; i++) {
-            buffer_separate(&text, ", ");
-            buffer_add(&text, formats[i]->plural);
-        }
+        for (size_t i = 0; formats[i]; i++)
+            buffer_add_item(&text, ", ", formats[i]->plural);
         error_set(error, ERROR_FAILED, "%s is not an Nsight Systems profile", path);
         error_set_hint(error, "nsyscope opens %s", buffer_text(&text));
     }

@@ -177,7 +177,7 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
     if (!iterations_find(&iterations, &trace, digest_options->rule, digest_options->threads, error))
         return false;
     selection_init(&all, &trace, &(struct scope){0}, digest_options->threads, error);
-    explainer_init(&sums.explainer, alone);
+    sums.explainer = explainer_new(alone);
     for (size_t i = 0; i < LENGTH(tables); i++)
         tables[i]->ns = memory_zeroed(intern_count(&alone->strings), sizeof *tables[i]->ns);
     vec_each (gpu, &digest->gpus) {

@@ -51,10 +51,8 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
 static const char *largest_excess(json_t *own, const json_t *usual, int64_t *excess_ns)
 {
     const char *largest = NULL;
-    const char *name = NULL;
-    json_t *ns = NULL;
     *excess_ns = 0;
-    json_object_foreach (own, name, ns) {
+    document_each_member (name, ns, own) {
         int64_t more_ns = MAX(json_integer_value(ns), 0) -
                           MAX(json_integer_value(json_object_get(usual, name)), 0);
         largest = more_ns > *excess_ns ? name : largest;

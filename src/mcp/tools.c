@@ -2,17 +2,15 @@
 
 static json_t *tool_of(const struct command *command)
 {
-    char *name = command_call_name(command);
     struct buffer text = {0};
     buffer_format(&text, "nsyscope %s: %s.", command->name, command->summary);
     if (command->advice)
         buffer_format(&text, " %s", command->advice);
-    json_t *tool = json_pack("{ss ss so s{sbsbsb}}", "name", name, "description", text.at,
-                             "inputSchema", command_schema(command, true), "annotations",
-                             "readOnlyHint", command->effect == EFFECT_READS, "destructiveHint",
-                             command->is_destructive, "openWorldHint", false);
+    json_t *tool = json_pack("{ss ss so s{sbsbsb}}", "name", command_call_name(command).text,
+                             "description", text.at, "inputSchema", command_schema(command, true),
+                             "annotations", "readOnlyHint", command->effect == EFFECT_READS,
+                             "destructiveHint", command->is_destructive, "openWorldHint", false);
     buffer_free(&text);
-    free(name);
     return tool;
 }
 

@@ -75,9 +75,8 @@ static int64_t earlier_launches(struct event kernel, const char *function)
     const struct profile *profile = kernel.profile;
     uint32_t process = event_stream(kernel)->process;
     uint32_t correlation = event_correlation(kernel);
-    vec_bits named = {0};
     int64_t count = 0;
-    bits_init(&named, profile->classes.count);
+    vec_bits named = bits_new(profile->classes.count);
     for (size_t i = 0; i < profile->classes.count; i++)
         if (profile->classes.at[i].kind == EVENT_KERNEL &&
             !strcmp(function_of(profile, &profile->classes.at[i]), function))

@@ -37,8 +37,7 @@ static sqlite3_stmt *prepare(struct batch *batch)
     enum { FLAGS = SQLITE_UTF8 | SQLITE_DIRECTONLY };
     struct database *database = &batch->database;
     const struct event_table *table = batch->table;
-    struct buffer call = {0};
-    buffer_add(&call, table->more_columns ? "CASE WHEN take(" : "take(");
+    struct buffer call = buffer_of(table->more_columns ? "CASE WHEN take(" : "take(");
     database_add_columns(database, &call, table->name, table->columns);
     if (batch_reads_nodes(batch)) {
         buffer_add(&call, ", ");

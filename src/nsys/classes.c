@@ -169,7 +169,7 @@ void resolve_classes(struct loader *loader, int threads)
     struct resolver resolver = {.loader = loader};
     vec_i64 *long_ns = &loader->profile->events.long_ns;
     vec_each (batch, &loader->batches) {
-        bits_init(&batch->missing, intern_count(&batch->class_keys));
+        batch->missing = bits_new(intern_count(&batch->class_keys));
         for (uint32_t id = 0; id < intern_count(&batch->class_keys); id++) {
             vec_push(&batch->classes, resolve_key(&resolver, batch, id));
             if (resolver.missing)

@@ -18,7 +18,7 @@
 /* NULL where there is no usable cache. The key is the report's content id and its time. */
 static char *cached_path(const char *report, struct identity identity)
 {
-    char *cache = cache_folder("exports");
+    char *cache = file_user_path(FOLDER_CACHE, "exports");
     char *path = NULL;
     if (cache && identity_refresh(&identity, report, ERROR_IGNORED))
         path = memory_format("%s/%s-%" PRIx64 ".sqlite", cache, identity.content,

@@ -326,7 +326,7 @@ static void copy_tables(struct cutter *cutter, const struct schema *schema)
         cutter->raw_start_ns = CLAMP(database_integer(row, 0, 0), 0, TIME_LIMIT_NS);
     index_events(cutter);
     graph_nodes_read(&cutter->nodes, cutter->source);
-    bits_init(&cutter->kept_nodes, cutter->nodes.all.count);
+    cutter->kept_nodes = bits_new(cutter->nodes.all.count);
 
     for (size_t i = 0; i < event_table_count; i++) {
         const struct event_table *own = &event_tables[i];

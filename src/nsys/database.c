@@ -30,8 +30,7 @@ static bool has_side_file(const char *path, const char *suffix)
 static char *read_only_uri(const char *path)
 {
     bool has_writer = has_side_file(path, WAL_SUFFIX) || has_side_file(path, "-journal");
-    struct buffer uri = {0};
-    buffer_add(&uri, *path == '/' ? "file://" : "file:./");
+    struct buffer uri = buffer_of(*path == '/' ? "file://" : "file:./");
     for (const char *c = path; *c; c++) {
         if (isalnum((unsigned char)*c) || strchr("/._-", *c))
             buffer_add_bytes(&uri, c, 1);

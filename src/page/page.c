@@ -16,8 +16,7 @@ static const char program_module[] = "program.js";
 /* What the page takes from the program, as program.d.ts describes it. */
 static char *make_program_module(void)
 {
-    struct buffer out = {0};
-    buffer_add(&out, "export const KEYMAP = ");
+    struct buffer out = buffer_of("export const KEYMAP = ");
     document_add_text(&out, embedded_text(embedded_keymaps, "default"));
     buffer_add(&out, ";\nexport const TIME_UNITS = [");
     for (int64_t unit_ns = duration_unit(INT64_MAX); unit_ns; unit_ns /= 1000) {

@@ -91,9 +91,8 @@ static bool take_argument(struct call *call, const char *key, const json_t *valu
         return take_parameter(call, parameter, value, error);
     struct buffer keys = {0};
     json_t *schema = command_schema(call->command, has_paths);
-    const char *known = NULL;
-    json_object_foreach (json_object_get(schema, "properties"), known, value)
-        buffer_format(&keys, "%s%s", keys.count ? ", " : "", known);
+    document_each_member (known, property, json_object_get(schema, "properties"))
+        buffer_add_item(&keys, ", ", known);
     error_set(error, ERROR_USAGE, "%s has no argument '%s'", call->command->name, key);
     error_set_hint(error, "it has: %s", keys.at);
     json_decref(schema);
@@ -145,7 +144,7 @@ static bool hold(struct host *host, struct request *request, struct error *error
     }
     host_free(host);
     request->is_guest = true;
-    if (!request_open_session(request, NULL, error))
+    if (!request_open_session(request, error))
         return false;
     host->held = workspace_hold(request->workspace);
     host->held_key = key_of(host, request);
@@ -192,7 +191,7 @@ static void add_words(struct buffer *line, const struct call *call, enum paramet
     for (const struct parameter *each = call->command->parameters; each && each->name; each++)
         vec_each (word, &call->request.arguments)
             if (word->parameter == each && each->type == type)
-                command_add_word(line, word->text);
+                buffer_add_argument(line, word->text);
 }
 
 static void add_fixed_paths(struct buffer *line, const struct call *call)
@@ -202,11 +201,11 @@ static void add_fixed_paths(struct buffer *line, const struct call *call)
     /* Without "vs", a second path would be read as the other run. */
     if (call->command->takes_other_run && !call->paths.count)
         paths.count = 1;
-    command_add_words(line, &paths);
+    buffer_add_arguments(line, &paths);
     if (call->paths.count)
         buffer_add(line, " vs");
     if (call->command->is_of_reports)
-        command_add_words(line, &fixed->reports);
+        buffer_add_arguments(line, &fixed->reports);
 }
 
 /* The same call for a shell. */
@@ -218,13 +217,13 @@ static json_t *command_line(const struct call *call)
     add_words(&line, call, PARAMETER_WORD);
     if (fixed)
         add_fixed_paths(&line, call);
-    command_add_words(&line, &call->paths);
+    buffer_add_arguments(&line, &call->paths);
     add_words(&line, call, PARAMETER_LAST_WORD);
     if (fixed && fixed->session_flag) {
-        command_add_word(&line, "--session");
-        command_add_word(&line, fixed->session_flag);
+        buffer_add_argument(&line, "--session");
+        buffer_add_argument(&line, fixed->session_flag);
     }
-    command_add_words(&line, &call->flags);
+    buffer_add_arguments(&line, &call->flags);
     json_t *text = document_text(line.at);
     buffer_free(&line);
     return text;
@@ -233,8 +232,7 @@ static json_t *command_line(const struct call *call)
 static json_t *run_call(struct call *call, struct error *error)
 {
     struct request *request = &call->request;
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     result.page_width = call->host->is_for_people ? PAGE_WIDTH : 0;
     result.limit = call->page.offset + call->page.limit + 1;
     request->keeps_nothing = call->host->keeps_nothing;
@@ -257,12 +255,10 @@ json_t *host_call(struct host *host, const struct command *command, json_t *argu
     struct call call = {host, command,
                         .page = {0, CALL_USUAL_ROWS, host->most_bytes ? host->most_bytes : SIZE_MAX,
                                  host->is_for_people}};
-    const char *key = NULL;
-    json_t *value = NULL;
     bool valid = !arguments || json_is_object(arguments) ||
                  error_usage(error, "the arguments must be an object");
     request_init(&call.request, command, host->fixed);
-    json_object_foreach (arguments, key, value)
+    document_each_member (key, value, arguments)
         valid = valid && take_argument(&call, key, value, error);
     json_t *answer = valid ? run_call(&call, error) : NULL;
     request_free(&call.request);

@@ -93,9 +93,7 @@ json_t *call_answer(const struct result *result, struct page_of_rows page, struc
         json_decref(answer);
         return NULL;
     }
-    json_t *warnings = json_array();
-    vec_each (warning, &result->warnings)
-        json_array_append_new(warnings, document_text(*warning));
+    json_t *warnings = document_texts(&result->warnings);
     if (result->page.count) {
         char *text = memory_text_part(result->page.at, MIN(result->page.count, page.most_bytes));
         json_object_set_new(answer, "text", document_text(text));

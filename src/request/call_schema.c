@@ -6,23 +6,19 @@ bool command_is_callable(const struct command *command)
     return command->effect <= EFFECT_WRITES_SESSION && command->input != INPUT_NONE;
 }
 
-char *command_call_name(const struct command *command)
+struct short_text command_call_name(const struct command *command)
 {
-    char *name = memory_text(command->name);
-    for (char *space = name; (space = strchr(space, ' '));)
+    struct short_text name = short_text_of("%s", command->name);
+    for (char *space = name.text; (space = strchr(space, ' '));)
         *space = '_';
     return name;
 }
 
 const struct command *command_called(const char *name)
 {
-    for (const struct command *const *commands = registry; *commands; commands++) {
-        char *own = command_call_name(*commands);
-        bool is_it = !strcmp(own, name) && command_is_callable(*commands);
-        free(own);
-        if (is_it)
+    for (const struct command *const *commands = registry; *commands; commands++)
+        if (command_is_callable(*commands) && !strcmp(command_call_name(*commands).text, name))
             return *commands;
-    }
     return NULL;
 }
 

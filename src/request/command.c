@@ -12,12 +12,9 @@ const char *command_variant(const struct command *command, const char *word)
 
 void registry_add_variants(struct buffer *out, const char *word)
 {
-    for (const struct command *const *each = registry; *each; each++) {
-        if (command_variant(*each, word)) {
-            buffer_separate(out, ", ");
-            buffer_add(out, command_variant(*each, word));
-        }
-    }
+    for (const struct command *const *each = registry; *each; each++)
+        if (command_variant(*each, word))
+            buffer_add_item(out, ", ", command_variant(*each, word));
 }
 
 const struct command *registry_find(size_t count, char *const words[], size_t *used)
@@ -91,24 +88,8 @@ const struct parameter *command_flag(const struct command *command, const char *
 
 char *parameter_placeholder(const struct parameter *parameter)
 {
-    struct buffer text = {0};
-    buffer_add(&text, parameter->placeholder ? parameter->placeholder : "");
-    for (const char *const *choice = parameter->choices; choice && *choice; choice++) {
-        buffer_separate(&text, "|");
-        buffer_add(&text, *choice);
-    }
+    struct buffer text = buffer_of(parameter->placeholder ? parameter->placeholder : "");
+    for (const char *const *choice = parameter->choices; choice && *choice; choice++)
+        buffer_add_item(&text, "|", *choice);
     return buffer_take(&text);
-}
-
-void command_add_word(struct buffer *line, const char *word)
-{
-    if (line->count && *vec_last(line) != ' ')
-        buffer_add(line, " ");
-    buffer_add_shell_word(line, word);
-}
-
-void command_add_words(struct buffer *line, const vec_text *words)
-{
-    vec_each (word, words)
-        command_add_word(line, *word);
 }

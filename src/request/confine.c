@@ -28,18 +28,15 @@ static bool leads_into(const char *root, const char *path)
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
 static bool check_tree(const char *root, const char *path, int depth, struct error *error)
 {
-    vec_text names = {0};
+    vec_text inner = {0};
     if (!leads_into(root, path))
         return error_usage(error, "%s is outside the root, %s", path, root);
     bool is_inside = true;
     if (depth && file_is_folder(path))
-        file_list(path, &names, ERROR_IGNORED);
-    for (size_t i = 0; is_inside && i < names.count; i++) {
-        char *inner = memory_format("%s/%s", path, names.at[i]);
-        is_inside = check_tree(root, inner, depth - 1, error);
-        free(inner);
-    }
-    vec_text_free(&names);
+        file_list_paths(path, &inner, ERROR_IGNORED);
+    vec_each (each, &inner)
+        is_inside = is_inside && check_tree(root, *each, depth - 1, error);
+    vec_text_free(&inner);
     return is_inside;
 }
 
@@ -58,7 +55,7 @@ bool confine_session(const struct workspace *workspace, const struct session *se
         if (!confine_path(workspace, profile->path, 0, error))
             return false;
     /* A profile in a folder that cannot be written has its session in the user's own. */
-    char *state = file_user_folder(FOLDER_STATE);
+    char *state = file_user_path(FOLDER_STATE, "");
     bool is_inside = !session->folder ||
                      (state && !workspace->session_flag && file_is_under(session->folder, state)) ||
                      check_tree(workspace->root, session->folder, 2, error);

@@ -42,12 +42,9 @@ static void keep_marker(struct request *request, struct step_rule rule)
 {
     struct session *session = request->session;
     struct error problem;
-    bool changes =
-        strcmp(rule.marker ? rule.marker : "", session->marker ? session->marker : "") != 0 ||
-        (rule.marker && rule.is_regex != session->marker_is_regex);
     if (rule.marker && !request->iterations->all.count)
         vec_push(&session->warnings, memory_text("the marker is not kept, as it matches nothing"));
-    else if (changes && !session_set_marker(session, rule.marker, rule.is_regex, &problem))
+    else if (!session_set_marker(session, rule.marker, rule.is_regex, &problem))
         vec_push(&session->warnings, memory_format("the marker is not kept: %s", problem.message));
     else
         workspace_set_steps(request->workspace, request->steps);
@@ -166,7 +163,7 @@ static bool load_trace(struct request *request, struct error *error)
 
 bool request_open(struct request *request, struct error *error)
 {
-    if (!request_open_session(request, NULL, error))
+    if (!request_open_session(request, error))
         return false;
     bool borrows_part = request->trace && request->load.partial;
     if (borrows_part && !request_keep_to_part(request, error))
@@ -241,7 +238,7 @@ bool request_open_alike(struct request *other, struct request *open, vec_text *p
     other->paths = *paths;
     *paths = (vec_text){0};
     scope_copy(&other->scope, &open->scope);
-    if (!model || !request_open_session(other, NULL, error) || !load_trace(other, error) ||
+    if (!model || !request_open_session(other, error) || !load_trace(other, error) ||
         !find_iterations_alike(other, model, error))
         return false;
     struct short_text key =

@@ -20,7 +20,7 @@ static bool is_packed(const char *path)
 
 static bool is_in_state_folder(const char *path)
 {
-    char *state = file_user_folder(FOLDER_STATE);
+    char *state = file_user_path(FOLDER_STATE, "");
     char *full = state ? file_full_path(state) : NULL;
     bool is = full && file_is_under(path, full);
     free(full);

@@ -11,9 +11,7 @@ static void add_attached(struct launch_set *launches, const struct request *requ
 {
     struct session *session = request->session;
     json_t *document = session_read(session, REPORTS_FILE, &session->warnings);
-    const json_t *entries = json_object_get(document, "reports");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
+    document_each (entry, json_object_get(document, "reports")) {
         char *beside =
             memory_format("%s/%s", session->folder, document_get_text(entry, "relative_path", "?"));
         char *path = file_full_path(
@@ -39,7 +37,7 @@ const struct launch_set *request_launches(struct request *request, struct error 
         has_session = has_session || session_is_folder(*path) ||
                       (input_is_profile(*path) && !ncu_is_report(*path) &&
                        !file_has_suffix(*path, ".ncu-repz"));
-    if (has_session && !request_open_session(request, NULL, error))
+    if (has_session && !request_open_session(request, error))
         return NULL;
     const vec_text *paths = &request->paths;
     if (has_session)
@@ -60,19 +58,16 @@ const struct launch_set *request_launches(struct request *request, struct error 
 void request_expand_reports(struct request *request)
 {
     const char *folder = request->paths.count ? request->paths.at[0] : ".";
-    vec_text names = {0};
+    vec_text all = {0};
     vec_text reports = {0};
     bool is_theirs = request->paths.count <= 1 && !request_find(request, "session") &&
                      file_is_folder(folder) && !session_is_folder(folder) &&
-                     file_list(folder, &names, ERROR_IGNORED) &&
+                     file_list_paths(folder, &all, ERROR_IGNORED) &&
                      ncu_list_folder(folder, &reports, ERROR_IGNORED) && reports.count;
-    vec_each (name, &names) {
-        char *path = memory_format("%s/%s", folder, *name);
-        is_theirs = is_theirs && (!input_is_profile(path) || ncu_is_report(path));
-        free(path);
-    }
+    vec_each (path, &all)
+        is_theirs = is_theirs && (!input_is_profile(*path) || ncu_is_report(*path));
     vec_text_free(is_theirs ? &request->paths : &reports);
     if (is_theirs)
         request->paths = reports;
-    vec_text_free(&names);
+    vec_text_free(&all);
 }

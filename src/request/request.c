@@ -116,7 +116,7 @@ bool request_run(struct request *request, struct result *result, struct error *e
 {
     const struct command *command = request->command;
     bool selects = command->input == INPUT_PROFILES;
-    if (command->input == INPUT_SESSION && !request_open_session(request, NULL, error))
+    if (command->input == INPUT_SESSION && !request_open_session(request, error))
         return false;
     if (selects && !(request_open(request, error) && request_select(request, error)))
         return false;

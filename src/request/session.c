@@ -51,12 +51,9 @@ static bool check_reports(const struct request *request, struct error *error)
     return error_hint(error, "nsyscope ncu summary reads it, and ncu diff compares two");
 }
 
-bool request_open_session(struct request *request, bool *is_lost, struct error *error)
+bool request_open_session(struct request *request, struct error *error)
 {
     struct workspace *workspace = request->workspace;
-    bool ignored = false;
-    is_lost = is_lost ? is_lost : &ignored;
-    *is_lost = false;
     if (request->session)
         return true;
     if (!request_has_profile(request))
@@ -67,7 +64,7 @@ bool request_open_session(struct request *request, bool *is_lost, struct error *
         return false;
     struct session *session = memory_zeroed(1, sizeof *session);
     bool is_open = session_open(session, &workspace->paths, workspace->session_flag,
-                                input_identify_capture, is_lost, error) &&
+                                input_identify_capture, error) &&
                    confine_session(workspace, session, error);
     workspace->is_reports_only = is_open && ncu_is_report(workspace->paths.at[0]);
     if (!is_open || !check_reports(request, error)) {

@@ -78,14 +78,11 @@ static void add_field(json_t *top, const struct field *field)
 /* The fields, the page's text if there is any, and the notes. */
 static void add_rest(json_t *top, const struct result *result, const char *text)
 {
-    json_t *notes = json_array();
     vec_each (field, &result->fields)
         add_field(top, field);
     if (text)
         json_object_set_new(top, "text", document_text(text));
-    vec_each (note, &result->notes)
-        json_array_append_new(notes, document_text(*note));
-    json_object_set_new(top, "notes", notes);
+    json_object_set_new(top, "notes", document_texts(&result->notes));
 }
 
 json_t *result_to_json(const struct result *result, json_t *rows)

@@ -4,11 +4,6 @@
 
 enum { DEEPEST_INDENT = 24 };
 
-void result_init(struct result *result)
-{
-    *result = (struct result){.limit = SIZE_MAX};
-}
-
 void result_free(struct result *result)
 {
     vec_free(&result->cells);
@@ -19,7 +14,7 @@ void result_free(struct result *result)
     vec_text_free(&result->warnings);
     vec_text_free(&result->owned);
     buffer_free(&result->page);
-    result_init(result);
+    *result = RESULT_EMPTY;
 }
 
 void result_set_columns(struct result *result, const struct column *columns, size_t count)
@@ -107,10 +102,7 @@ void result_note(struct result *result, const char *format, ...)
 
 void result_warn(struct result *result, const char *warning)
 {
-    vec_each (given, &result->warnings)
-        if (!strcmp(*given, warning))
-            return;
-    vec_push(&result->warnings, memory_text(warning));
+    vec_text_add_once(&result->warnings, warning, strlen(warning));
 }
 
 struct value result_value(const struct result *result, size_t row, const char *key)

@@ -92,12 +92,9 @@ static void print_rows(struct printer *printer, const struct result *result, str
     int *widths = memory_zeroed(result->column_count, sizeof *widths);
     struct buffer text = {0};
     result_measure(result, printer->width, printer->ascii, printer->may_drop_columns, widths);
-    for (size_t i = 0; i < result->column_count; i++) {
-        if (widths[i] == DROPPED) {
-            buffer_separate(dropped, ", ");
-            buffer_add(dropped, result_title(result, i));
-        }
-    }
+    for (size_t i = 0; i < result->column_count; i++)
+        if (widths[i] == DROPPED)
+            buffer_add_item(dropped, ", ", result_title(result, i));
     size_t last = result->column_count;
     while (last && widths[--last] <= 0)
         ;

@@ -17,14 +17,11 @@ enum { LONGEST_NAME = 100 };
 static char *baselines_folder(struct error *error)
 {
     const char *chosen = getenv("NSYSCOPE_BASELINES");
-    char *state = file_user_folder(FOLDER_STATE);
-    char *folder = chosen && *chosen ? memory_text(chosen)
-                   : state           ? memory_format("%s/baselines", state)
-                                     : NULL;
+    char *folder =
+        chosen && *chosen ? memory_text(chosen) : file_user_path(FOLDER_STATE, "baselines");
     if (!folder)
         error_set(error, ERROR_FAILED,
                   "there is nowhere to keep baselines; set NSYSCOPE_BASELINES to a folder");
-    free(state);
     return folder;
 }
 
@@ -45,7 +42,7 @@ char *baseline_find(const char *typed, struct error *error)
             char *description = memory_format("%s/%s/" DESCRIPTION, folder, *each);
             if (access(description, F_OK) == 0) {
                 found = found || strcasecmp(*each, name) != 0 ? found : file_folder(description);
-                buffer_format(&all, "%s%s", all.count ? ", " : "", *each);
+                buffer_add_item(&all, ", ", *each);
             }
             free(description);
         }
@@ -62,10 +59,7 @@ char *baseline_find(const char *typed, struct error *error)
 
 bool baseline_is(const struct session *session)
 {
-    char *description = session->folder ? memory_format("%s/" DESCRIPTION, session->folder) : NULL;
-    bool is = description && access(description, F_OK) == 0;
-    free(description);
-    return is;
+    return session->folder && file_is_in(session->folder, DESCRIPTION);
 }
 
 static bool check_name(const char *name, struct error *error)
@@ -96,7 +90,6 @@ static bool fill(const char *folder, const char *name, const struct session *sou
 {
     struct session own = {0};
     vec_text paths = {0};
-    bool is_lost = false;
     bool filled = true;
     int64_t bytes = 0;
     vec_each (profile, &source->profiles) {
@@ -108,8 +101,7 @@ static bool fill(const char *folder, const char *name, const struct session *sou
     json_t *description = json_pack("{sososI}", "note", document_text(recipe->note), "source",
                                     document_text(origin), "bytes", (json_int_t)bytes);
     json_object_update_new(description, session_signature());
-    filled = filled &&
-             session_open(&own, &paths, folder, source->identify_capture, &is_lost, error) &&
+    filled = filled && session_open(&own, &paths, folder, source->identify_capture, error) &&
              session_write(&own, DESCRIPTION, description, false, error) &&
              (!source->marker ||
               session_set_marker(&own, source->marker, source->marker_is_regex, error));

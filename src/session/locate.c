@@ -136,7 +136,7 @@ void locate_folder(struct session *session)
     enum { USUAL, APART, PRIVATE, PLACES };
     const char *first = session->profiles.at[0].path;
     char *parent = file_folder(first);
-    char *state = file_user_folder(FOLDER_STATE);
+    char *state = file_user_path(FOLDER_STATE, "");
     char *usual = locate_usual_folder(session);
     int stem = (int)(strlen(usual) - strlen(SESSION_SUFFIX));
     char *places[PLACES] = {

@@ -238,6 +238,9 @@ bool session_prepare(const struct session *session, struct error *error)
 bool session_set_marker(struct session *session, const char *marker, bool regex,
                         struct error *error)
 {
+    if (!strcmp(marker ? marker : "", session->marker ? session->marker : "") &&
+        (!marker || regex == session->marker_is_regex))
+        return true;
     json_t *keys =
         json_pack("{sosb}", "marker", document_text(marker), "marker_is_regex", marker && regex);
     bool written = manifest_write(session, keys, error);

@@ -43,9 +43,8 @@ static bool migrate_finding(json_t *finding)
 
 static void migrate_findings(json_t *document)
 {
-    json_t *findings = json_object_get(document, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (migrate_finding(json_array_get(findings, i)))
+    document_each (finding, json_object_get(document, "findings"))
+        if (migrate_finding(finding))
             mark_position(json_object_get(document, "scope"), "--iteration ");
 }
 

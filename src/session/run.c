@@ -114,7 +114,7 @@ void run_fingerprint(char id[ID_TEXT_SIZE], const json_t *run)
 static char *own_path(const json_t *shared)
 {
     char id[ID_TEXT_SIZE];
-    char *state = file_user_folder(FOLDER_STATE);
+    char *state = file_user_path(FOLDER_STATE, "");
     run_fingerprint(id, shared);
     char *path = state ? memory_format("%s/runs/%s.json", state, id) : NULL;
     free(state);

@@ -7,12 +7,10 @@
 
 bool session_is_folder(const char *path)
 {
-    char *manifest = memory_format("%s/" MANIFEST_FILE, path);
     char *full = file_full_path(path);
     bool is_session = file_is_folder(path) &&
-                      (access(manifest, F_OK) == 0 || file_has_suffix(full, SESSION_SUFFIX));
+                      (file_is_in(path, MANIFEST_FILE) || file_has_suffix(full, SESSION_SUFFIX));
     free(full);
-    free(manifest);
     return is_session;
 }
 
@@ -92,10 +90,9 @@ static bool identify_profiles(struct session *session, const vec_text *paths, st
 }
 
 bool session_open(struct session *session, vec_text *paths, const char *folder,
-                  capture_identifier *identify_capture, bool *is_lost, struct error *error)
+                  capture_identifier *identify_capture, struct error *error)
 {
     *session = (struct session){.identify_capture = identify_capture};
-    *is_lost = false;
     if (paths->count == 1 && session_is_folder(paths->at[0])) {
         if (folder && !file_is_same(folder, paths->at[0]))
             return error_usage(error, "%s is a session, and --session names another", paths->at[0]);
@@ -109,8 +106,11 @@ bool session_open(struct session *session, vec_text *paths, const char *folder,
     if (!paths->count && !session->folder)
         return error_usage(error, "no profile was given");
     file_sort_naturally(paths);
-    *is_lost = !paths->count && !find_profiles(session, paths, error);
-    if (*is_lost || !identify_profiles(session, paths, error))
+    if (!paths->count && !find_profiles(session, paths, error)) {
+        error->cause = CAUSE_LOST_PROFILE;
+        return false;
+    }
+    if (!identify_profiles(session, paths, error))
         return false;
     if (!session->folder)
         locate_folder(session);
@@ -131,9 +131,7 @@ void session_close(struct session *session)
 bool session_find_profiles(const struct session *session, const json_t *document, vec_text *paths,
                            struct error *error)
 {
-    const json_t *entries = json_object_get(document, "profiles");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
+    document_each (entry, json_object_get(document, "profiles")) {
         char *path = locate_profile(session, session->folder, entry, &(struct identity){0}, error);
         if (!path) {
             error_set(error, ERROR_FAILED,

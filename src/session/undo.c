@@ -16,7 +16,7 @@ static char *undo_folder(const struct named_store *store)
 {
     if (!store->session->folder)
         return NULL;
-    char *state = file_user_folder(FOLDER_STATE);
+    char *state = file_user_path(FOLDER_STATE, "");
     char *session = file_full_path(store->session->folder);
     char *folder =
         state ? memory_format("%s/undo/%.16s-%016" PRIx64 "-%ss", state, store->session->id,

@@ -47,10 +47,9 @@ void iterations_name_kinds(struct iterations *iterations)
     for (uint32_t id = 0, first = 0; id < iterations->kinds.count; id++) {
         struct step_kind *kind = &kinds[id];
         const char *parent = intern_key(&iterations->texts, kind->parent);
-        struct buffer name = {0};
         if (kind->family != kinds[first].family || kind->parent != kinds[first].parent)
             first = id;
-        buffer_add(&name, intern_key(&iterations->texts, kind->family));
+        struct buffer name = buffer_of(intern_key(&iterations->texts, kind->family));
         if (parents[kind->family] == NONE && *parent)
             buffer_format(&name, " in %s", parent);
         if (kind->launches != first)

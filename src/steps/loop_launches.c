@@ -1,4 +1,5 @@
 /* Finds the steps in what each thread launched, where no range marks them. */
+#include "base/sort.h"
 #include "launch_sequence.h"
 #include "loops.h"
 
@@ -133,7 +134,7 @@ static bool is_named_as_layers(const struct launch_sequence *launches, const str
     vec_u32 second = layers_named_in(launches, middle[1]);
     bool differ = first.count && second.count;
     vec_each (name, &first)
-        differ = differ && !bsearch(name, second.at, second.count, sizeof *name, number_order);
+        differ = differ && !numbers_have(&second, *name);
     bool is_layer = differ || (first.count == 1 && second.count == 1 && !nest->inner.count &&
                                !nest->traits.waits);
     vec_free(&first);

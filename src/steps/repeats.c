@@ -277,10 +277,9 @@ static uint32_t agree_before(const uint32_t *tokens, uint32_t a, uint32_t b, uin
 static struct index_range last_repeat(const struct sequence *sequence, const vec_runs *others,
                                       size_t first, struct index_range rest)
 {
-    vec_bits used = {0};
     uint32_t longest = 0;
     uint32_t count = 0;
-    bits_init(&used, sequence->kinds);
+    vec_bits used = bits_new(sequence->kinds);
     for (size_t i =
              MAX(first + (others->count - first > 2), others->count - MIN(others->count, 64));
          i < others->count; i++) {

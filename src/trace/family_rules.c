@@ -14,10 +14,8 @@ static bool read_family(const char *pattern, const json_t *value, enum kernel_fa
     char *word = text_trimmed(json_is_string(value) ? json_string_value(value) : "");
     struct buffer keys = {0};
     for (*family = 0; *family < FAMILY_COUNT && strcasecmp(word, family_key(*family)) != 0;
-         ++*family) {
-        buffer_separate(&keys, ", ");
-        buffer_add(&keys, family_key(*family));
-    }
+         ++*family)
+        buffer_add_item(&keys, ", ", family_key(*family));
     bool is_known =
         *family < FAMILY_COUNT ||
         error_failed(error, "the family of \"%s\" must be one of: %s", pattern, keys.at);
@@ -44,12 +42,10 @@ static bool add_rule(struct family_rules *rules, const char *pattern, const json
 
 static bool add_rules(struct family_rules *rules, json_t *object, struct error *error)
 {
-    const char *pattern = NULL;
-    const json_t *value = NULL;
     bool are_read =
         json_is_object(object) ||
         error_failed(error, "it must be an object, as in {\"my_allreduce\": \"communication\"}");
-    json_object_foreach (object, pattern, value)
+    document_each_member (pattern, value, object)
         are_read = add_rule(rules, pattern, value, error) && are_read;
     return are_read;
 }
@@ -58,11 +54,9 @@ void family_rules_load(struct family_rules *rules)
 {
     struct error error;
     json_t *config = NULL;
-    const char *key = NULL;
-    json_t *value = NULL;
     *rules = (struct family_rules){0};
     bool are_read = config_read(&config, &error) != DOCUMENT_DAMAGED;
-    json_object_foreach (config, key, value)
+    document_each_member (key, value, config)
         if (!strcasecmp(key, RULES_KEY))
             are_read = add_rules(rules, value, &error) && are_read;
     if (!are_read) {

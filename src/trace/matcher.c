@@ -42,7 +42,7 @@ static enum pattern_kind kind_of(bool regex)
 bool match_classes(vec_bits *classes, const struct profile *profile, const char *filter, bool regex,
                    struct error *error)
 {
-    bits_init(classes, profile->classes.count);
+    *classes = bits_new(profile->classes.count);
     /* A call is the same one whichever suffix, if any, this CUDA version gave it. */
     char *call = memory_text_part(filter, name_call_length(filter));
     bool matched = add_matching(classes, profile, filter, kind_of(regex), EVENT_KINDS, error) &&
@@ -96,7 +96,7 @@ bool match_role(vec_bits *matches, const struct profile *profile, enum role role
     static const enum pattern_kind kinds[] = {PATTERN_WHOLE, PATTERN_NUMBERED, PATTERN_SUBSTRING};
     const uint32_t *role_end = profile->facts.role_end;
     enum pattern_kind how = regex ? PATTERN_REGEX : kinds[closeness];
-    bits_init(matches, role == ROLE_RANGES ? role_end[ROLE_MARKS] : profile->classes.count);
+    *matches = bits_new(role == ROLE_RANGES ? role_end[ROLE_MARKS] : profile->classes.count);
     if (regex && closeness != MATCH_WHOLE)
         return true;
     if (role == ROLE_CALLS)
@@ -104,8 +104,7 @@ bool match_role(vec_bits *matches, const struct profile *profile, enum role role
     if (role == ROLE_WORK)
         return add_matching(matches, profile, text, how, EVENT_KERNEL, error) &&
                add_matching(matches, profile, text, how, EVENT_GRAPH, error);
-    vec_bits classes = {0};
-    bits_init(&classes, profile->classes.count);
+    vec_bits classes = bits_new(profile->classes.count);
     bool valid = add_matching(&classes, profile, text, how, EVENT_RANGE, error) &&
                  (!names_counters(text) || add_rebuilt(matches, profile, text, how, error));
     uint32_t end = is_empty(&classes) ? 0 : role_end[ROLE_RANGES];
@@ -194,8 +193,7 @@ bool keep_inside_ranges(vec_bits *events, vec_bits *links, const struct profile 
     size_t wanted = names->count;
     vec_bits *ranges = memory_zeroed(wanted, sizeof *ranges);
     uint32_t *ends = memory_zeroed(wanted, sizeof *ends); /* of the outer ranges matched so far */
-    vec_bits inside = {0};
-    bits_init(&inside, profile->events.item.count);
+    vec_bits inside = bits_new(profile->events.item.count);
     bool valid = true;
     for (size_t i = 0; valid && i < wanted; i++) {
         valid = match_ranges(&ranges[i], profile, names->at[i], regex, error);

@@ -4,6 +4,7 @@
 
 #include "base/duration.h"
 #include "base/file.h"
+#include "base/sort.h"
 
 /* Files that began further apart are no one job, and stay on their own clocks. */
 #define FURTHEST_START_NS (3600 * SECOND_NS)
@@ -13,12 +14,6 @@ const struct launcher_variables launchers[LAUNCHERS] = {
     {"SLURM_PROCID", "SLURM_NTASKS"},
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
     {"PMI_RANK", "PMI_SIZE"}};
-
-static bool has(const vec_u32 *sorted, uint32_t number)
-{
-    return sorted->count &&
-           bsearch(&number, sorted->at, sorted->count, sizeof number, number_order);
-}
 
 /* Only a variable that tells all the files apart will do. A file that was not read fills a hole. */
 static bool number_by(struct file_origin *origins, size_t count, size_t launcher)
@@ -33,7 +28,7 @@ static bool number_by(struct file_origin *origins, size_t count, size_t launcher
         serves = serves && taken.at[i] != taken.at[i - 1];
     uint32_t hole = 0;
     for (size_t i = 0; serves && i < count; i++) {
-        while (has(&taken, hole))
+        while (numbers_have(&taken, hole))
             hole++;
         origins[i].number = origins[i].is_unread ? hole++ : origins[i].launched.ranks[launcher] - 1;
     }
@@ -90,7 +85,7 @@ bool origins_check_ranks(const struct file_origin *origins, size_t count, const 
     vec_sort(&present, number_order);
     numbers_add_runs(&list, &present);
     vec_each (rank, wanted)
-        if (valid && !has(&present, *rank))
+        if (valid && !numbers_have(&present, *rank))
             valid =
                 error_usage(error, "there is no rank %u; the %s %s", *rank,
                             present.count > 1 ? "ranks are" : "only rank is", buffer_text(&list));
@@ -131,7 +126,7 @@ static vec_u32 holes_in(vec_u32 *present, uint32_t from, uint32_t end)
     vec_u32 holes = {0};
     vec_sort(present, number_order);
     for (uint32_t number = from; number < end; number++)
-        if (!has(present, number))
+        if (!numbers_have(present, number))
             vec_push(&holes, number);
     return holes;
 }

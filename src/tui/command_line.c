@@ -221,14 +221,6 @@ static bool accept_line(struct viewer *viewer, const char *text, struct error *e
     return done;
 }
 
-static void add_once(vec_text *words, const char *word, size_t length)
-{
-    vec_each (each, words)
-        if (strlen(*each) == length && !strncmp(*each, word, length))
-            return;
-    vec_push(words, memory_text_part(word, length));
-}
-
 static void suggest_flags(const struct command *command, vec_text *words)
 {
     const struct parameter *lists[] = {command->parameters, scope_flags.parameters};
@@ -244,23 +236,23 @@ static void suggest(const struct viewer *viewer, const char *before, vec_text *w
     if (text_starts_with(before, "bookmark "))
         vec_each (item, &viewer->stores[STORE_BOOKMARKS].items)
             if (!strpbrk(item->name, " '\"\\"))
-                add_once(words, item->name, strlen(item->name));
+                vec_text_add_once(words, item->name, strlen(item->name));
     for (const struct command *const *each = registry; *each; each++) {
         const char *name = (*each)->name;
         if (is_offered(*each) && text_starts_with(name, before))
-            add_once(words, name + strlen(before), strcspn(name + strlen(before), " "));
+            vec_text_add_once(words, name + strlen(before), strcspn(name + strlen(before), " "));
         else if (is_offered(*each) && text_starts_with(before, name) && before[strlen(name)] == ' ')
             suggest_flags(*each, words);
     }
     if (*before)
         return;
-    add_once(words, "ask", strlen("ask"));
+    vec_text_add_once(words, "ask", strlen("ask"));
     for (const struct parameter *each = scope_flags.parameters; each->name; each++)
         if (is_prompt_word(each))
-            add_once(words, each->name, strlen(each->name));
+            vec_text_add_once(words, each->name, strlen(each->name));
     for (const struct action_entry *entry = action_entries; entry->help; entry++)
         if (entry->name && !(entry->flags & AT_PROMPT))
-            add_once(words, entry->name, strlen(entry->name));
+            vec_text_add_once(words, entry->name, strlen(entry->name));
 }
 
 static const struct question command_question = {

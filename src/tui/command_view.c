@@ -52,8 +52,7 @@ static bool take_terminal(struct request *request, struct result *result, bool i
         if (ending) /* the command line cleans up, and then passes it on */
             raise(ending);
     }
-    vec_each (warning, &console.warnings)
-        result_warn(result, *warning);
+    result_warn_each(result, &console.warnings);
     vec_text_free(&console.warnings);
     keymap_free(&console.keymap);
     screen_free(&console.screen);
@@ -64,10 +63,8 @@ static bool take_terminal(struct request *request, struct result *result, bool i
 /* Asks on the plain terminal, before the screen is taken. False where the user gives up. */
 static bool ask_for_profile(struct request *request, const char *folder, const struct error *error)
 {
-    struct buffer question = {0};
-    text_add_clean(&question, error->message, !text_locale_is_utf8());
-    fprintf(stderr, "nsyscope: %s\nWhere is it now? (Enter gives up) ", question.at);
-    buffer_free(&question);
+    text_complain("nsyscope: ", error->message);
+    fputs("Where is it now? (Enter gives up) ", stderr);
 
     char *line = NULL;
     size_t size = 0;
@@ -94,11 +91,11 @@ static bool open_session(struct request *request, struct error *error)
 {
     char *folder = memory_text(
         request_text(request, "session", request->paths.count ? request->paths.at[0] : ""));
-    bool is_lost = false;
-    bool opened = request_open_session(request, &is_lost, error);
+    bool opened = request_open_session(request, error);
     struct error lost = opened ? (struct error){0} : *error;
+    bool is_lost = lost.cause == CAUSE_LOST_PROFILE;
     while (is_lost && !opened && ask_for_profile(request, folder, error)) {
-        if ((opened = request_open_session(request, NULL, error)))
+        if ((opened = request_open_session(request, error)))
             session_prepare(request->session,
                             ERROR_IGNORED); /* so that it is found the next time */
     }

@@ -20,12 +20,8 @@ struct canvas console_begin_frame(struct console *console, const char *title)
 _Noreturn void console_leave(struct console *console, const struct request *request, int status)
 {
     int ending = terminal_close(console->terminal);
-    vec_each (warning, &console->warnings) {
-        struct buffer line = {0};
-        text_add_clean(&line, *warning, !text_locale_is_utf8());
-        fprintf(stderr, "nsyscope: warning: %s\n", buffer_text(&line));
-        buffer_free(&line);
-    }
+    vec_each (warning, &console->warnings)
+        text_complain("nsyscope: warning: ", *warning);
     if (request->workspace->scratch_folder)
         file_remove_tree(request->workspace->scratch_folder);
     if (ending) {

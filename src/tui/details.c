@@ -24,21 +24,6 @@ static void description_free(struct description *description)
     details_free(&description->details);
 }
 
-static int draw_wrapped(const struct canvas *canvas, int x, int y, int width, const char *text)
-{
-    do {
-        size_t length = text_wrapping(text, MAX(width, 1), canvas->theme->ascii);
-        if (y >= 0 && y < canvas->area.height) {
-            char *line = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
-            canvas_print(canvas, x, y, LOOK_PLAIN, line);
-            free(line);
-        }
-        text += length;
-        y++;
-    } while (*text);
-    return y;
-}
-
 /* Short details stand side by side. Returns how many lines they all take. */
 static int draw_details(const struct canvas *canvas, const vec_details *details, int top)
 {
@@ -59,8 +44,8 @@ static int draw_details(const struct canvas *canvas, const vec_details *details,
         }
         int x = MARGIN + column * (width / across);
         canvas_print(canvas, x, y, LOOK_FAINT, detail->title);
-        int next = draw_wrapped(canvas, x + TITLE_WIDTH, y,
-                                canvas->area.width - 1 - x - TITLE_WIDTH, detail->text);
+        int next = canvas_wrap(canvas, x + TITLE_WIDTH, y, canvas->area.width - 1 - x - TITLE_WIDTH,
+                               LOOK_PLAIN, detail->text);
         y = alone ? next : y;
         column += !alone;
     }

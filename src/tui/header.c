@@ -55,9 +55,8 @@ static void draw_profile(const struct viewer *viewer, const struct canvas *canva
 {
     const struct trace *trace = viewer->trace;
     const struct profile *first = trace->profiles.at[0];
-    struct buffer text = {0};
     int x = canvas_print(canvas, 1, 0, LOOK_BAR_ALERT, first->facts.is_demo ? "DEMO " : "");
-    buffer_add(&text, file_name(first->path));
+    struct buffer text = buffer_of(file_name(first->path));
     if (trace->profiles.count > 1)
         buffer_format(&text, " +%zu", trace->profiles.count - 1);
     x = canvas_print(canvas, x, 0, LOOK_BAR_STRONG, text.at);

@@ -108,8 +108,7 @@ struct short_text key_label(uint32_t key, bool ascii)
         buffer_format(&name, "C-%c", (int)key + 'a' - 1);
     else
         buffer_add_character(&name, key);
-    struct short_text word;
-    snprintf(word.text, sizeof word.text, "%s", buffer_text(&name));
+    struct short_text word = short_text_of("%s", buffer_text(&name));
     buffer_free(&name);
     return word;
 }

@@ -14,10 +14,8 @@ static const char *const context_names[CONTEXTS] = {"global", "timeline", "tree"
 
 static void add_built_in_names(struct buffer *out)
 {
-    for (const struct embedded_file *file = embedded_keymaps; file->name; file++) {
-        buffer_separate(out, ", ");
-        buffer_add(out, file->name);
-    }
+    for (const struct embedded_file *file = embedded_keymaps; file->name; file++)
+        buffer_add_item(out, ", ", file->name);
 }
 
 static void unbind(struct keymap *keymap, enum context context, uint32_t key)
@@ -143,8 +141,7 @@ static bool apply_choice(struct keymap *keymap, const char *choice, struct error
 
 bool keymap_load(struct keymap *keymap, const char *choice, struct error *error)
 {
-    char *folder = file_user_folder(FOLDER_CONFIG);
-    char *own = folder ? memory_format("%s/keymap", folder) : NULL;
+    char *own = file_user_path(FOLDER_CONFIG, "keymap");
     *keymap = (struct keymap){0};
     if (!choice && own && access(own, F_OK) == 0)
         choice = own;
@@ -153,7 +150,6 @@ bool keymap_load(struct keymap *keymap, const char *choice, struct error *error)
     if (!loaded)
         keymap_free(keymap);
     free(own);
-    free(folder);
     return loaded;
 }
 

@@ -83,10 +83,7 @@ static void keep_marker(struct viewer *viewer, struct request *request)
     struct session *session = viewer->request->session;
     struct step_rule rule = iterations_rule(request->iterations);
     struct error problem;
-    bool changes =
-        strcmp(rule.marker ? rule.marker : "", session->marker ? session->marker : "") != 0 ||
-        (rule.marker && rule.is_regex != session->marker_is_regex);
-    if (changes && !session_set_marker(session, rule.marker, rule.is_regex, &problem))
+    if (!session_set_marker(session, rule.marker, rule.is_regex, &problem))
         viewer_warn(viewer, "the marker is not kept: %s", problem.message);
     iterations_take(viewer, request->steps);
 }

@@ -89,10 +89,9 @@ static void align(struct compare *compare, uint32_t current)
 
 static void fill_table(struct compare *compare, const struct viewer *viewer)
 {
-    struct result result;
+    struct result result = RESULT_EMPTY;
     struct buffer summary = {0};
     struct buffer metric = {0};
-    result_init(&result);
     diff_add_summary(&summary, &compare->diff);
     diff_add_metric(&metric, &compare->diff, rounds_current(&viewer->rounds));
     result_note(&result, "%s", summary.at);

@@ -76,8 +76,7 @@ static void fill(struct viewer *viewer)
     const json_t *findings = tuning_findings(&viewer->rounds);
     const char *scope = document_get_text(viewer->rounds.findings, "scope", "");
     char *title = memory_format("findings%s%s", *scope ? " of " : "", scope);
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     result_set_columns(&result, columns, LENGTH(columns));
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);

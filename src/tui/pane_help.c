@@ -18,8 +18,7 @@ static void add_keys(struct buffer *out, const struct viewer *viewer, enum actio
             if (out->count &&
                 text_width(out->at, ascii) + 1 + text_width(name.text, ascii) >= KEYS_WIDTH)
                 continue;
-            buffer_separate(out, " ");
-            buffer_add(out, name.text);
+            buffer_add_item(out, " ", name.text);
         }
     }
 }

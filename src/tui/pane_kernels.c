@@ -101,7 +101,7 @@ static void fill_table(struct viewer *viewer)
 {
     struct kernel_view *own = pages_of(viewer);
     enum kernel_page page = own->page;
-    struct result result;
+    struct result result = RESULT_EMPTY;
     struct error error;
     vec_text words = {0};
     if (page != PAGE_SUMMARY && own->launch != NONE)
@@ -114,7 +114,6 @@ static void fill_table(struct viewer *viewer)
         add_flag(&words, pages[page].filter_flag, memory_text(own->filters[page]));
     struct invocation invocation = {pages[page].command, words.count, WORDS_OF(&words),
                                     &(struct scope){.regex = is_regex(viewer)}, .can_stop = true};
-    result_init(&result);
     result.is_for_people = true;
     if (!invocation_run(viewer, invocation, &result, &error))
         viewer_fail(viewer, &error);
@@ -129,9 +128,9 @@ static void fill_table(struct viewer *viewer)
 static void filter_details(struct viewer *viewer)
 {
     struct kernel_view *own = pages_of(viewer);
-    struct error error;
-    struct pattern *pattern = pattern_new(
-        own->filters[PAGE_DETAILS], is_regex(viewer) ? PATTERN_REGEX : PATTERN_SUBSTRING, &error);
+    struct pattern *pattern =
+        pattern_new(own->filters[PAGE_DETAILS],
+                    is_regex(viewer) ? PATTERN_REGEX : PATTERN_SUBSTRING, ERROR_IGNORED);
     vec_ncu_details all = own->details;
     vec_ncu_details dropped = {0};
     own->details = (vec_ncu_details){0};

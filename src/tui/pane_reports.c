@@ -41,13 +41,11 @@ static void take_time(const struct viewer *viewer, struct scope *scope, struct b
 
 static void open_list(struct viewer *viewer)
 {
-    struct result result;
+    struct result result = RESULT_EMPTY;
     struct error error;
     struct scope scope = {0};
-    struct buffer title = {0};
-    buffer_add(&title, "reports on ");
+    struct buffer title = buffer_of("reports on ");
     take_time(viewer, &scope, &title);
-    result_init(&result);
     if (invocation_run(viewer, (struct invocation){.command = &report_command}, &result, &error)) {
         list_show(viewer, &reports_pane, &result, title.at);
         table_view_go_to_row(&viewer->panes->table, *row_of(viewer));

@@ -26,8 +26,7 @@ static void show_round(struct viewer *viewer)
 static bool record(struct viewer *viewer, struct invocation invocation, bool warns_of_note,
                    struct error *error)
 {
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     bool ran = invocation_run(viewer, invocation, &result, error);
     if (ran)
         show_round(viewer);

@@ -76,8 +76,7 @@ static void fill(struct viewer *viewer, const char *name, int row)
 {
     const struct named_store *store = active_store(viewer);
     bool is_filters = store->kind == STORE_FILTERS;
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     (is_filters ? filters_tabulate : bookmarks_tabulate)(&result, store);
     vec_each (problem, &store->problems)
         result_note(&result, "%s", *problem);

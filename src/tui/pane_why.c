@@ -15,12 +15,9 @@ struct gap_by_size {
 /* Warns the user if the scope has no GPU work. */
 static bool has_gpu_work(struct viewer *viewer)
 {
-    vec_gpus gpus = selection_gpus(&viewer->selection);
-    bool has_any = gpus.count > 0;
-    vec_free(&gpus);
-    if (!has_any)
+    if (!viewer->selection.gpus.count)
         viewer_warn(viewer, "there is no GPU work here, and so no gap in it");
-    return has_any;
+    return viewer->selection.gpus.count > 0;
 }
 
 static void describe_gap(const struct viewer *viewer, struct description *out)
@@ -46,9 +43,8 @@ static bool comes_before(const struct gap *a, const struct gap *b)
 /* The largest after `after` in that order, or of all where that is NULL. */
 static bool find_largest(const struct viewer *viewer, const struct gap *after, struct gap *largest)
 {
-    vec_gpus gpus = selection_gpus(&viewer->selection);
     bool found = false;
-    vec_each (on, &gpus) {
+    vec_each (on, &viewer->selection.gpus) {
         struct gap_walk walk = gap_walk_begin(on->subset->profile, on->gpu, SPAN_ALL);
         for (struct gap gap; gap_walk_next(&walk, &gap);) {
             if ((!found || comes_before(&gap, largest)) && (!after || comes_before(after, &gap))) {
@@ -57,7 +53,6 @@ static bool find_largest(const struct viewer *viewer, const struct gap *after, s
             }
         }
     }
-    vec_free(&gpus);
     return found;
 }
 

@@ -68,9 +68,7 @@ static void swap_trees(struct tree_view *shown, struct tree_view *made)
 {
     struct tree_view old = *shown;
     *shown = *made;
-    shown->folds = old.folds;
     shown->is_open = old.is_open;
-    old.folds = made->folds;
     old.is_open = made->is_open;
     *made = old;
 }

@@ -65,8 +65,7 @@ static bool read_choice(struct setting_entry entry, const json_t *value, int *ch
     for (int i = 0; entry.choices[i] && !known; i++) {
         known = !strcasecmp(word, entry.choices[i]);
         *choice = known ? i : *choice;
-        buffer_separate(&choices, ", ");
-        buffer_add(&choices, entry.choices[i]);
+        buffer_add_item(&choices, ", ", entry.choices[i]);
     }
     if (!known)
         error_set(error, ERROR_FAILED, "\"%s\" must be one of: %s", entry.key,
@@ -81,9 +80,7 @@ bool settings_load(struct settings *settings, struct error *error)
     char *path = config_path();
     json_t *document = NULL;
     bool loaded = config_read(&document, error) != DOCUMENT_DAMAGED;
-    const char *key = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (document, key, value)
+    document_each_member (key, value, document)
         for (enum setting i = 0; i < SETTINGS; i++)
             if (!strcasecmp(key, setting_entry(i).key) &&
                 !read_choice(setting_entry(i), value, &settings->choice[i], error))

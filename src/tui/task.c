@@ -25,7 +25,7 @@ void *task_new(struct viewer *viewer, const struct task_kind *kind, const struct
     request_init(&task->request, command, workspace);
     workspace_drop(workspace);
     task->request.load.progress = progress_of(viewer, task);
-    result_init(&task->result);
+    task->result = RESULT_EMPTY;
     return task;
 }
 

@@ -103,8 +103,7 @@ static void define_keys(void)
 static void prepare_rescue(const struct termios *modes)
 {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
-    struct buffer sequence = {0};
-    buffer_add(&sequence, tigetstr("kmous") ? ALL_MOUSE_REPORTS_OFF : "");
+    struct buffer sequence = buffer_of(tigetstr("kmous") ? ALL_MOUSE_REPORTS_OFF : "");
     for (size_t i = 0; i < LENGTH(capabilities); i++) {
         const char *text = tigetstr(capabilities[i]);
         if (text)

@@ -20,12 +20,10 @@ static void mention_notes(struct viewer *viewer)
                                &viewer->rounds.problems,
                                &viewer->selection.notes};
     for (size_t i = 0; i < LENGTH(lists); i++)
-        vec_each (note, lists[i])
-            vec_push(notes, memory_text(*note));
+        vec_text_copy(notes, lists[i]);
     bool is_urgent = notes->count > 0;
     vec_each (report, &viewer->request->workspace->launches->reports)
-        vec_each (warning, &(*report)->warnings)
-            vec_push(notes, memory_text(*warning));
+        vec_text_copy(notes, &(*report)->warnings);
     if (!viewer->request->workspace->is_reports_only)
         trace_add_notes(notes, viewer->trace, false);
     if (notes->count && (is_urgent || !viewer->message.text.count))

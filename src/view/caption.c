@@ -20,9 +20,8 @@ static void add_cause(struct buffer *out, const struct view *view, struct span l
     struct gap gap;
     if (!view_gap(view, &gap))
         return;
-    struct explainer explainer;
     struct gap_account account;
-    explainer_init(&explainer, gap_neighbour(&gap).profile);
+    struct explainer explainer = explainer_new(gap_neighbour(&gap).profile);
     gap_explain(&explainer, &gap, &account);
     explainer_free(&explainer);
     if (span_length(gap.whole) != span_length(lane_gap))

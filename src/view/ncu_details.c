@@ -13,15 +13,7 @@ struct columns {
 static int draw_wrapped(const struct canvas *canvas, int x, int y, enum look look, const char *text)
 {
     int width = MAX(MIN(canvas->area.width - 1, WIDEST_TEXT) - x, 8);
-    do {
-        size_t length = text_wrapping(text, width, canvas->theme->ascii);
-        char *line = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
-        canvas_print(canvas, x, y, look, line);
-        free(line);
-        text += length;
-        y++;
-    } while (*text);
-    return y;
+    return canvas_wrap(canvas, x, y, width, look, text);
 }
 
 static void draw_number(const struct ncu_details_line *line, const struct canvas *canvas,

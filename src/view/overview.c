@@ -19,9 +19,7 @@ int64_t view_overview_time(const struct view *view, int width, int x)
 static void measure(const struct lanes *lanes, const struct viewport *whole, double *shares)
 {
     int counted = 0;
-    bool has_gpus = false;
-    vec_each (subset, &lanes->selection->subsets)
-        has_gpus |= bits_count(subset->gpus.at, 0, (uint32_t)subset->profile->gpus.count) > 0;
+    bool has_gpus = lanes->selection->gpus.count > 0;
     for (int x = 0; x < whole->columns; x++)
         shares[x] = -1;
     for (uint32_t lane = 0; lane < lanes->all.count; lane = lanes->all.at[lane].end) {

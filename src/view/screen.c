@@ -126,6 +126,22 @@ int canvas_print(const struct canvas *canvas, int x, int y, enum look look, cons
     return x + canvas_text(canvas, x, y, canvas->area.width, canvas_look(canvas, look), text);
 }
 
+int canvas_wrap(const struct canvas *canvas, int x, int y, int width, enum look look,
+                const char *text)
+{
+    do {
+        size_t length = text_wrapping(text, MAX(width, 1), canvas->theme->ascii);
+        if (y >= 0 && y < canvas->area.height) {
+            char *line = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
+            canvas_print(canvas, x, y, look, line);
+            free(line);
+        }
+        text += length;
+        y++;
+    } while (*text);
+    return y;
+}
+
 int canvas_print_right(const struct canvas *canvas, int right, int y, struct style style,
                        const char *text)
 {

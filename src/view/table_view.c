@@ -8,7 +8,7 @@ void table_view_set(struct table_view *table, struct result *result, const char 
     table_view_free(table);
     *table = (struct table_view){
         .result = *result, .title = own_title, .meter_column = -1, .sorted_by = -1};
-    result_init(result);
+    *result = RESULT_EMPTY;
     result = &table->result;
     size_t kept = 0;
     vec_each (field, &result->fields)
@@ -284,8 +284,7 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
 {
     const struct result *result = &table->result;
     measure(table, canvas->area.width, canvas->theme->ascii);
-    struct buffer title = {0};
-    buffer_add(&title, table->title);
+    struct buffer title = buffer_of(table->title);
     if (table->sorted_by >= 0)
         buffer_format(&title, " · %s %s", result_title(result, (size_t)table->sorted_by),
                       table->descending ? "↓" : "↑");

@@ -29,15 +29,14 @@ void tree_view_build(struct tree_view *tree, const struct selection *selection,
     tree->order = order;
     vec_zeroed(&tree->trees, selection->subsets.count);
     for (size_t file = 0; file < tree->trees.count; file++)
-        tree_init(&tree->trees.at[file], &selection->subsets.at[file], order);
+        tree->trees.at[file] = tree_new(&selection->subsets.at[file], order);
     tree->current = tree->top = first_from(tree, (struct tree_place){0, 0});
 }
 
 void tree_view_free(struct tree_view *tree)
 {
     drop_rows(tree);
-    intern_free(&tree->folds);
-    vec_free(&tree->is_open);
+    map_free(&tree->is_open);
 }
 
 struct fold_key {
@@ -55,15 +54,13 @@ static struct fold_key key_of(const struct tree_view *tree, struct tree_place pl
 void tree_view_set_open(struct tree_view *tree, struct tree_place place, bool open)
 {
     struct fold_key key = key_of(tree, place);
-    uint32_t id = intern(&tree->folds, &key, sizeof key);
-    vec_resize(&tree->is_open, intern_count(&tree->folds));
-    tree->is_open.at[id] = open;
+    *map_at(&tree->is_open, &key, sizeof key, false) = open;
 }
 
 bool tree_view_was_opened(const struct tree_view *tree, struct tree_place place)
 {
     struct fold_key key = key_of(tree, place);
-    uint32_t id = intern_find(&tree->folds, &key, sizeof key);
+    uint32_t id = intern_find(&tree->is_open.keys, &key, sizeof key);
     return id != NONE && tree->is_open.at[id];
 }
 

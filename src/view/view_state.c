@@ -102,11 +102,9 @@ static void restore_cursor(struct view *view, const json_t *state)
 void view_restore(struct view *view, const json_t *state)
 {
     struct span window = view->viewport.window;
-    size_t index = 0;
-    const json_t *fold = NULL;
     vec_each (lane, &view->lanes.all)
         lane->fold = FOLD_AS_PLANNED;
-    json_array_foreach (json_object_get(state, "folds"), index, fold) {
+    document_each (fold, json_object_get(state, "folds")) {
         uint32_t lane = restore_lane(&view->lanes, fold);
         if (lane != NONE)
             view->lanes.all.at[lane].fold =
@@ -177,13 +175,11 @@ bool tree_view_restore(struct tree_view *tree, const json_t *state)
 {
     struct tree_place current = restore_place(tree, json_object_get(state, "current"));
     struct tree_place top = restore_place(tree, json_object_get(state, "top"));
-    size_t index = 0;
-    const json_t *item = NULL;
     if (current.node == NONE)
         return false;
     vec_each (open, &tree->is_open)
         *open = false;
-    json_array_foreach (json_object_get(state, "open"), index, item) {
+    document_each (item, json_object_get(state, "open")) {
         struct tree_place place = restore_place(tree, item);
         if (place.node != NONE)
             tree_view_set_open(tree, place, true);

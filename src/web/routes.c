@@ -61,15 +61,12 @@ static void send_file(struct evhttp_request *exchange, const char *name)
 static json_t *list_commands(void)
 {
     json_t *commands = json_array();
-    for (const struct command *const *each = registry; *each; each++) {
-        char *name = command_call_name(*each);
+    for (const struct command *const *each = registry; *each; each++)
         if (command_is_callable(*each) && (*each)->input != INPUT_FOLDER)
-            json_array_append_new(commands,
-                                  json_pack("{sssssbso}", "name", name, "summary", (*each)->summary,
-                                            "writes", (*each)->effect != EFFECT_READS, "schema",
-                                            command_schema(*each, false)));
-        free(name);
-    }
+            json_array_append_new(
+                commands, json_pack("{sssssbso}", "name", command_call_name(*each).text, "summary",
+                                    (*each)->summary, "writes", (*each)->effect != EFFECT_READS,
+                                    "schema", command_schema(*each, false)));
     return json_pack("{so}", "commands", commands);
 }
 
@@ -77,20 +74,18 @@ static json_t *list_commands(void)
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
 static void add_states(struct buffer *out, const char *folder, int depth)
 {
-    vec_text names = {0};
-    file_list(folder, &names, ERROR_IGNORED);
-    vec_each (name, &names) {
-        char *path = memory_format("%s/%s", folder, *name);
+    vec_text paths = {0};
+    file_list_paths(folder, &paths, ERROR_IGNORED);
+    vec_each (path, &paths) {
         struct stat status = {0};
-        bool is_there = strcmp(*name, "view.json") != 0 && stat(path, &status) == 0;
+        bool is_there = strcmp(file_name(*path), "view.json") != 0 && stat(*path, &status) == 0;
         if (is_there && S_ISDIR(status.st_mode) && depth)
-            add_states(out, path, depth - 1);
+            add_states(out, *path, depth - 1);
         else if (is_there)
-            buffer_format(out, "%s %llu %lld.%ld\n", path, (unsigned long long)status.st_ino,
+            buffer_format(out, "%s %llu %lld.%ld\n", *path, (unsigned long long)status.st_ino,
                           (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-        free(path);
     }
-    vec_text_free(&names);
+    vec_text_free(&paths);
 }
 
 static json_t *stamp_of(const struct workspace *workspace)
@@ -101,8 +96,7 @@ static json_t *stamp_of(const struct workspace *workspace)
     json_t *stamp = json_sprintf(
         "%016llx", (unsigned long long)XXH3_64bits(buffer_text(&states), states.count));
     buffer_free(&states);
-    struct buffer title = {0};
-    buffer_add(&title, file_name(workspace->paths.at[0]));
+    struct buffer title = buffer_of(file_name(workspace->paths.at[0]));
     if (workspace->paths.count > 1)
         buffer_format(&title, " and %zu more", workspace->paths.count - 1);
     stamp = json_pack("{sososb}", "stamp", stamp, "title", document_text(title.at), "has_timeline",

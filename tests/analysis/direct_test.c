@@ -86,8 +86,7 @@ static void check_owners(const struct subset *subset)
     require_equal(owners.kernels.count, kernels);
     for (uint32_t i = 0; i < owners.kernels.count; i++) {
         struct event kernel = {profile, owners.kernels.at[i]};
-        vec_bits expected = {0};
-        bits_init(&expected, inspect_count(profile));
+        vec_bits expected = bits_new(inspect_count(profile));
         too_deep += naive_owners(&expected, kernel) > 512;
         uint32_t count = bits_count(expected.at, 0, inspect_count(profile));
         uint32_t listed = 0;

@@ -250,8 +250,7 @@ TEST(a_gap_is_explained_the_same_in_any_order_and_in_pieces)
         struct trace trace;
         const struct profile *profile = load_mixture(&trace, seed);
         struct gap_walk walk = gap_walk_begin(profile, 0, SPAN_ALL);
-        struct explainer running;
-        explainer_init(&running, profile);
+        struct explainer running = explainer_new(profile);
         for (struct gap gap; gap_walk_next(&walk, &gap);) {
             struct gap_account whole;
             gap_explain(&running, &gap, &whole);
@@ -278,8 +277,7 @@ static void check_range_totals(const struct selection *selection)
     range_totals(&grouping, selection);
     vec_each (group, &grouping.groups) {
         int64_t sums[3] = {0};
-        vec_bits open = {0};
-        bits_init(&open, (size_t)span_length(profile->facts.extent));
+        vec_bits open = bits_new((size_t)span_length(profile->facts.extent));
         for (uint32_t id = ranges.first; id < ranges.first + ranges.count; id++) {
             struct event range = {profile, id};
             if (event_class_of(range)->group != event_class_of(group->largest)->group)

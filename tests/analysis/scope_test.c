@@ -129,7 +129,7 @@ TEST(window_clips_the_times_in_the_tree)
     const struct profile *profile = load_run(&trace);
     select_or_fail(&selection, &trace, (struct scope){.trimmed = true, .window = {70, 125}});
     for (enum tree_order order = TREE_IN_TIME; order <= TREE_BY_FIRST; order++) {
-        tree_init(&tree, selection.subsets.at, order);
+        tree = tree_new(selection.subsets.at, order);
         struct tree_row step =
             tree_row(&tree, tree_find(&tree, range_tree_node_for(event_named(profile, "step 1"))));
         require_equal(step.cpu_ns, 100 - 70);

@@ -49,14 +49,12 @@ static void check_random_trees(struct scope scope)
         struct fixture fixture;
         struct trace trace;
         struct selection selection;
-        struct tree in_time;
-        struct tree merged;
         fixture_open(&fixture, "run.sqlite");
         fixture_add_random_run(&fixture, order, order % 2);
         fixture_load(&fixture, &trace);
         select_or_fail(&selection, &trace, scope);
-        tree_init(&in_time, selection.subsets.at, TREE_IN_TIME);
-        tree_init(&merged, selection.subsets.at, order);
+        struct tree in_time = tree_new(selection.subsets.at, TREE_IN_TIME);
+        struct tree merged = tree_new(selection.subsets.at, order);
         require(forest_size(merged.forest) > 0);
         for (uint32_t node = 0; node < forest_size(in_time.forest); node++)
             if (bits_has(in_time.kept, node))
@@ -115,9 +113,8 @@ static uint64_t key_of(const struct trace *trace, const char *name, struct scope
                        enum tree_order order)
 {
     struct selection selection;
-    struct tree tree;
     select_or_fail(&selection, trace, scope);
-    tree_init(&tree, selection.subsets.at, order);
+    struct tree tree = tree_new(selection.subsets.at, order);
     uint32_t node = range_tree_node_for(event_named(trace->profiles.at[0], name));
     uint64_t key = tree_key(&tree, tree_find(&tree, node));
     tree_free(&tree);

@@ -27,8 +27,7 @@ TEST(bits_agree_with_an_array_of_flags)
     for (unsigned seed = 0; seed < 60; seed++) {
         struct random random = random_seeded(seed);
         bool naive[COUNT] = {0};
-        vec_bits bits = {0};
-        bits_init(&bits, COUNT);
+        vec_bits bits = bits_new(COUNT);
         for (unsigned run = 0; run < seed % 6; run++) {
             uint32_t from = (uint32_t)random_between(&random, 0, COUNT - 1);
             uint32_t length = (uint32_t)random_between(&random, 0, seed % 4 ? 3 : 200);

@@ -144,7 +144,7 @@ TEST(removing_a_tree_does_not_follow_links_out_of_it)
 static void add_cache_folder(struct buffer *out, const char *variable)
 {
     setenv("XDG_CACHE_HOME", variable, 1);
-    char *folder = file_user_folder(FOLDER_CACHE);
+    char *folder = file_user_path(FOLDER_CACHE, "");
     buffer_add(out, folder ? folder : "none");
     free(folder);
 }

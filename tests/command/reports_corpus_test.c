@@ -116,10 +116,9 @@ CORPUS_TEST(nested_api_rows_count_once)
 static void check_report(const struct request *lender, const struct command *command)
 {
     struct request request;
-    struct result result;
+    struct result result = RESULT_EMPTY;
     struct error error;
     request_init(&request, command, lender->workspace);
-    result_init(&result);
     ck_assert_msg(request_run(&request, &result, &error), "%s", error.message);
     const char *note = result.notes.count ? result.notes.at[0] : "";
     ck_assert_msg(result.row_count || strstr(note, "capture has no") ||

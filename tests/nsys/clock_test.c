@@ -129,9 +129,8 @@ static void load_two_ranks(struct trace *trace, int64_t apart_ns)
     }
     *trace = (struct trace){0};
     struct session session;
-    bool is_lost = false;
-    ck_assert(session_open(&session, &(vec_text){paths, 2, 0}, NULL, input_identify_capture,
-                           &is_lost, &error));
+    ck_assert(
+        session_open(&session, &(vec_text){paths, 2, 0}, NULL, input_identify_capture, &error));
     ck_assert(input_load_job(trace, &session, &(struct load_options){.threads = 1}, &error));
     session_close(&session);
 }

@@ -105,10 +105,9 @@ CORPUS_TEST(mnist_merges_its_data_loading_into_one_row)
 {
     struct trace trace;
     struct selection all;
-    struct tree tree;
     const struct profile *profile = load_corpus(&trace, "mnist-baseline");
     select_or_fail(&all, &trace, (struct scope){0});
-    tree_init(&tree, all.subsets.at, TREE_BY_CPU);
+    struct tree tree = tree_new(all.subsets.at, TREE_BY_CPU);
     uint32_t node = tree_find(&tree, range_tree_node_for(event_named(profile, "Data loading")));
     require_equal(tree_row(&tree, node).count, 60);
     require_equal(tree_row(&tree, node).cpu_ns, 11300391719);

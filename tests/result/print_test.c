@@ -39,8 +39,7 @@ static void add_printed(struct buffer *out, struct result *result, struct printe
 /* Two rows, of which the first has this name and the second unknown figures. */
 static void add_sample(struct buffer *out, enum format format, const char *name)
 {
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     add_rows(&result, name);
     add_printed(out, &result, (struct printer){.format = format, .width = 40});
 }
@@ -73,8 +72,7 @@ TEST(table_cuts_text_to_its_width_and_cleans_it)
 
 TEST(ascii_table_holds_only_ascii)
 {
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     add_rows(&result, "é");
     assert_adds("Name     Time  Share\n"
                 "?     1.50 us    25%\n"
@@ -151,8 +149,7 @@ TEST(json_is_plain_ascii_for_any_name_and_has_null_for_what_is_unknown)
 
 static void add_without_rows(struct buffer *out, enum format format)
 {
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     result_set_columns(&result, columns, LENGTH(columns));
     result_add_field(&result, "counts", (struct column){"kernels", "Kernels", VALUE_COUNT, false},
                      value_of(1204));
@@ -182,9 +179,8 @@ TEST(json_field_of_each_real_type_is_a_real)
                                             VALUE_TENTHS, VALUE_MEAN_DURATION, VALUE_MEGABYTES,
                                             VALUE_ANY};
     for (size_t i = 0; i < LENGTH(types); i++) {
-        struct result result;
+        struct result result = RESULT_EMPTY;
         struct buffer text = {0};
-        result_init(&result);
         result_add_field(&result, NULL, (struct column){.key = "half", .type = types[i]},
                          (struct value){.known = true, .type = VALUE_REAL, .real = 0.5});
         add_printed(&text, &result, (struct printer){.format = FORMAT_JSON});
@@ -195,9 +191,8 @@ TEST(json_field_of_each_real_type_is_a_real)
 
 TEST(table_leaves_out_a_hidden_column_of_any_type)
 {
-    struct result result;
+    struct result result = RESULT_EMPTY;
     struct buffer text = {0};
-    result_init(&result);
     result_add_column(&result, "shown", VALUE_COUNT);
     result_add_column(&result, "hidden", VALUE_ANY);
     result_hide_column(&result, "hidden");
@@ -218,8 +213,7 @@ TEST(rows_printed_as_they_are_made_give_the_same_text)
         char *text = NULL;
         size_t size = 0;
         struct printer printer = {.stream = open_memstream(&text, &size), .format = format};
-        struct result result;
-        result_init(&result);
+        struct result result = RESULT_EMPTY;
         result.sink = print_row;
         result.sink_context = &printer;
         add_rows(&result, "gemm");
@@ -235,8 +229,7 @@ TEST(rows_printed_as_they_are_made_give_the_same_text)
 TEST(rows_past_the_limit_are_counted_and_not_kept)
 {
     char name[] = "gemm";
-    struct result result;
-    result_init(&result);
+    struct result result = RESULT_EMPTY;
     result.limit = 1;
     add_rows(&result, name);
     memset(name, 0, sizeof name);

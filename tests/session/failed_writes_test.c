@@ -20,11 +20,9 @@ static void open_sample(struct opened *opened)
 {
     vec_text paths = {0};
     struct error error;
-    bool is_lost = false;
     vec_push(&paths, memory_text(SAMPLE));
-    ck_assert_msg(
-        session_open(&opened->session, &paths, NULL, input_identify_capture, &is_lost, &error),
-        "%s", error.message);
+    ck_assert_msg(session_open(&opened->session, &paths, NULL, input_identify_capture, &error),
+                  "%s", error.message);
     named_store_open(&opened->store, &opened->session, STORE_BOOKMARKS);
     vec_text_free(&paths);
 }

@@ -44,8 +44,7 @@ struct work work_of_range(const struct profile *profile, const char *name)
 
 void inspect_add_tree(struct buffer *out, const struct subset *subset, enum tree_order order)
 {
-    struct tree tree;
-    tree_init(&tree, subset, order);
+    struct tree tree = tree_new(subset, order);
     for (uint32_t node = 0; node < forest_size(tree.forest); node++) {
         if (!bits_has(tree.kept, node))
             continue;

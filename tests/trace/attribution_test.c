@@ -129,9 +129,8 @@ static void check_filtered_tallies(const struct profile *profile)
 {
     uint32_t nodes = forest_size(&profile->range_tree.forest);
     struct random random = random_seeded(nodes);
-    vec_bits kept = {0};
     vec_work before = {0};
-    bits_init(&kept, nodes);
+    vec_bits kept = bits_new(nodes);
     for (uint32_t node = 0; node < nodes; node++)
         if (random_between(&random, 0, 2))
             bits_set(kept.at, node);

@@ -105,11 +105,10 @@ TEST(a_built_profile_has_a_tree_in_which_ranges_own_their_kernels)
 TEST(a_built_profile_has_gaps_with_their_causes)
 {
     struct trace trace;
-    struct explainer explainer;
     const struct profile *profile = build_training(&trace);
     struct gap_walk walk = gap_walk_begin(profile, 0, SPAN_ALL);
     size_t count = 0;
-    explainer_init(&explainer, profile);
+    struct explainer explainer = explainer_new(profile);
     for (struct gap gap; gap_walk_next(&walk, &gap); count++) {
         struct gap_account account;
         gap_explain(&explainer, &gap, &account);

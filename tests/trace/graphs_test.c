@@ -170,7 +170,6 @@ TEST(a_replayed_node_has_its_path_and_its_row_in_the_merged_tree)
     struct trace trace;
     struct selection selection;
     struct error error;
-    struct tree tree;
     vec_details details = {0};
     write_replays();
     load_or_fail(&trace, "run.sqlite", 1);
@@ -179,7 +178,7 @@ TEST(a_replayed_node_has_its_path_and_its_row_in_the_merged_tree)
     ck_assert_str_eq(details.at[details.count - 2].text,
                      "main › step 1 › block › attention  (from block on, at the graph's capture)");
     ck_assert(selection_init(&selection, &trace, &(struct scope){0}, 1, &error));
-    tree_init(&tree, &selection.subsets.at[0], TREE_BY_GPU);
+    struct tree tree = tree_new(&selection.subsets.at[0], TREE_BY_GPU);
     struct tree_row row = tree_row(&tree, tree_find(&tree, range_tree_node_for(flash)));
     ck_assert_str_eq(event_name(row.event), "flash");
     ck_assert_int_eq(row.count, 4);

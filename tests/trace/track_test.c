@@ -36,7 +36,7 @@ static void check_tracks_of(struct random *random, int64_t kept_percent, query_c
     for (int i = 0; i < 5; i++)
         add_track(&slices, random, sizes[random_between(random, 0, LENGTH(sizes) - 1)]);
     if (kept_percent < 100)
-        bits_init(&slices.index.kept, slices.item.count);
+        slices.index.kept = bits_new(slices.item.count);
     for (size_t i = 0; kept_percent < 100 && i < slices.item.count; i++)
         if (random_between(random, 0, 99) < kept_percent)
             bits_set(slices.index.kept.at, i);
@@ -115,14 +115,13 @@ static void check_inside(const struct track *track, struct random *random)
 {
     enum inside rule = (enum inside)random_between(random, INSIDE_STARTS, INSIDE_OR_ENDS);
     vec_spans spans = {0};
-    vec_bits bits = {0};
     for (int i = 0; i < 30; i++) {
         struct span span = random_window(track, random);
         if (!spans.count ||
             (span.start_ns >= vec_last(&spans)->start_ns && span.end_ns > vec_last(&spans)->end_ns))
             vec_push(&spans, span);
     }
-    bits_init(&bits, track->slices->item.count);
+    vec_bits bits = bits_new(track->slices->item.count);
     track_set_inside(bits.at, track, &spans, rule);
     uint32_t count = 0;
     for (uint32_t slice = track->first; slice < track->end; slice++) {
