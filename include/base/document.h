@@ -60,10 +60,10 @@ json_t *document_member(json_t *object, const char *key);
 /* Points `item` at each item of an array in turn. What is no array has none. */
 #define document_each(item, array)                                            \
     for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0) \
-        for (json_t *item = NULL; ((item) = json_array_get(array, item##_at)); item##_at++)
+        for (json_t * (item) = NULL; ((item) = json_array_get(array, item##_at)); item##_at++)
 
 /* The same for the members of an object. It declares `key` and `value`. */
-#define document_each_member(key, value, object)                                                  \
-    for (json_t *value = NULL, *value##_holder = (object); value##_holder; value##_holder = NULL) \
-        for (const char *key = ""; key; (key) = NULL)                                             \
-            json_object_foreach (value##_holder, key, value)
+#define document_each_member(key, value, object)                                         \
+    for (json_t * (value) = NULL, *value##_of = (object); value##_of; value##_of = NULL) \
+        for (const char *(key) = ""; key; (key) = NULL)                                  \
+            json_object_foreach (value##_of, key, value)
