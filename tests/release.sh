@@ -93,7 +93,8 @@ echo "input past a limit is refused under ulimit -v"
 limited() { (ulimit -v "$1" && shift && exec timeout 60 nsyscope "$@"); }
 nsyscope demo --steps 3000 -o large.sqlite >/dev/null
 expect 3 "--partial" limited 60000 info large.sqlite
-expect 0 "GPU" limited 60000 info large.sqlite --partial --trim 1 2
+expect 0 "GPU" limited 60000 report summary large.sqlite --partial --trim 1 2
+expect 3 "export sqlite" limited 60000 info large.sqlite --partial --trim 1 2
 nsyscope demo --ncu -o huge.ncu-rep >/dev/null
 truncate -s 17G huge.ncu-rep keymap
 expect 3 "limit" limited 200000 ncu summary huge.ncu-rep

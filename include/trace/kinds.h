@@ -29,23 +29,25 @@ enum activity {
 
 #define ANNOTATION_KINDS(ROW) \
     ROW(RANGE, RANGES, "nvtx", "NVTX range", "NVTX push/pop range", "NVTX ranges", \
-        .count_key = "nvtx_range", .lane = {"nvtx", "NVTX", "thread_nvtx", "NVTX lanes on threads"}) \
+        .count_key = "nvtx_range", \
+        .lane = {"nvtx", "NVTX", "thread_nvtx", "NVTX lanes on threads", false}) \
     ROW(MARK, MARKS, "mark", "mark", "NVTX mark", "NVTX marks", \
-        .count_key = "nvtx_mark", .lane = {"marks", "marks", "marks", "Mark lanes"})
+        .count_key = "nvtx_mark", .lane = {"marks", "marks", "marks", "Mark lanes", false})
 
 #define CUDA_CALL_KIND(ROW) \
     ROW(CALL, CALLS, "api", "CUDA call", "CUDA API call", "CUDA API calls", \
-        .comes_with_cuda = true, .lane = {"api", "CUDA API", "cuda_api", "CUDA API lanes"})
+        .comes_with_cuda = true, .lane = {"api", "CUDA API", "cuda_api", "CUDA API lanes", false})
 
 /* The background says what a thread was doing. It has no part in the extent or the range tree. */
 #define BACKGROUND_KINDS(ROW) \
     ROW(OS, OS, "os", "OS call", "OS runtime call", "OS runtime calls", \
-        .is_minor = true, .lane = {"os", "OS calls", "os", "OS call lanes"}) \
+        .is_minor = true, .lane = {"os", "OS calls", "os", "OS call lanes", false}) \
     ROW(MPI, MPI, "mpi", "MPI call", "MPI call", "MPI calls", \
-        .communicates = true, .repeats_rows = true, .lane = {"mpi", "MPI", "mpi", "MPI lanes"}) \
+        .communicates = true, .repeats_rows = true, \
+        .lane = {"mpi", "MPI", "mpi", "MPI lanes", false}) \
     ROW(OVERHEAD, OVERHEAD, "overhead", NULL, "profiler or driver overhead", "overhead records", \
         .comes_with_cuda = true, .is_minor = true, \
-        .lane = {"overhead", "overhead", "overhead", "Overhead lanes", .starts_hidden = true})
+        .lane = {"overhead", "overhead", "overhead", "Overhead lanes", true})
 
 #define CALL_KINDS(ROW) CUDA_CALL_KIND(ROW) BACKGROUND_KINDS(ROW)
 #define THREAD_KINDS(ROW) ANNOTATION_KINDS(ROW) CALL_KINDS(ROW)

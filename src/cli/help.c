@@ -3,7 +3,7 @@
 
 #include "parts.h"
 
-enum { COMMAND_COLUMN = 14, VARIANT_COLUMN = 30, FLAG_COLUMN = 24 };
+enum { COMMAND_COLUMN = 14, VARIANT_COLUMN = 22, FLAG_COLUMN = 24 };
 
 static void print_entry(int column, const char *name, const char *help)
 {
@@ -66,7 +66,7 @@ void help_print_overview(void)
 {
     puts("usage: nsyscope PROFILE... [flags]   open the viewer; ? lists its keys\n"
          "       nsyscope [DIR]                choose among a folder's profiles\n"
-         "       nsyscope COMMAND ...          run a command; COMMAND --help lists its flags\n"
+         "       nsyscope COMMAND ...          run a command; add --help for its flags\n"
          "       nsyscope --version\n"
          "A PROFILE is an Nsight Systems report or SQLite export, or a session directory.");
     for (enum help_group group = GROUP_LOOK; group < GROUPS; group++)
@@ -82,9 +82,9 @@ bool help_print_variants(const char *word, const char *lead)
         if (!command_variant(*each, word))
             continue;
         if (!has_any)
-            printf("%sCommands; add --help to one for its flags:\n", lead);
+            printf("%snsyscope %s COMMAND, where COMMAND --help lists its flags:\n", lead, word);
         has_any = true;
-        print_entry(VARIANT_COLUMN, (*each)->name, (*each)->summary);
+        print_entry(VARIANT_COLUMN, command_variant(*each, word), (*each)->summary);
     }
     return has_any;
 }

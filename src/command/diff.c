@@ -178,7 +178,7 @@ const struct command diff_command = {
     .usage = "BEFORE AFTER [flags]\n"
              "       nsyscope diff BEFORE... vs AFTER...   for jobs of several files\n"
              "       nsyscope diff baseline:NAME AFTER\n"
-             "       nsyscope diff SESSION                 against the run that was captured last",
+             "       nsyscope diff SESSION                 against its latest capture",
     .group = GROUP_TUNE,
     .takes_other_run = true,
     .advice = "paths is [before, after], or for jobs [before..., \"vs\", after...]. The user "

@@ -172,7 +172,7 @@ static const struct parameter parameters[] = {
     {"marker", PARAMETER_TEXT, "PATTERN",
      .help = "begin a step at each range, call or kernel so named"},
     {"regex", PARAMETER_FLAG, .help = "read --marker as a PCRE2 regular expression"},
-    {"all", PARAMETER_FLAG, .help = "digest every file, even under a launcher"},
+    {"all", PARAMETER_FLAG, .help = "digest every file, not only this task's share"},
     {0},
 };
 

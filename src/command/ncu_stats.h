@@ -19,7 +19,7 @@ enum { BENCH_VERSION = 1, MOST_CONFIGURATIONS = 10000 };
         {"derive", PARAMETER_TEXT, "NAME[UNIT]=EXPRESSION",                                      \
          .help = "compute a figure from metrics and parameters"},                                \
         {"normalize", PARAMETER_TEXT, "ANNOTATION",                                              \
-         .help = "divide each mean by this annotation's mean"},                                  \
+         .help = "divide each mean by this NVTX range's mean"},                                  \
         {"combine", PARAMETER_CHOICE, .choices = CHOICES("sum", "max", "min", "mean"),           \
          .help = "how to combine several kernels of one run"},                                   \
         {"ignore", PARAMETER_TEXT, "KERNEL",                                                     \

@@ -19,10 +19,10 @@ void branches_tabulate(struct result *result, const struct selection *selection)
 void findings_tabulate(struct result *result, const json_t *findings);
 
 /* Rows name a profile by its index in the job, and not by the rank that people see. */
-#define FILE_PARAMETER                                                                    \
-    {                                                                                     \
-        "file", PARAMETER_INTEGER, "N",                                                   \
-            .help = "the `file` of the row that named it (default: 0)", .most = INT32_MAX \
+#define FILE_PARAMETER                                                                       \
+    {                                                                                        \
+        "file", PARAMETER_INTEGER, "N",                                                      \
+            .help = "a profile's index, from the key `file` (default: 0)", .most = INT32_MAX \
     }
 
 /* NULL, with an error, where the job has no such file. */

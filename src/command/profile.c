@@ -170,7 +170,7 @@ static const struct parameter parameters[] = {
     {"output", PARAMETER_TEXT, "FILE",
      .help = "the export to write; the report and log go beside it", .letter = 'o'},
     {"again", PARAMETER_FLAG, .help = "repeat the run that PROFILE's session recorded"},
-    {"agree", PARAMETER_TEXT, "ID", .help = "agree to somebody else's run; --dry-run gives the ID"},
+    {"agree", PARAMETER_TEXT, "ID", .help = "allow another user's command; --dry-run gives the ID"},
     {"capture-range", PARAMETER_TEXT, "NAME",
      .help = "record only the first NVTX range called NAME"},
     {"nsys", PARAMETER_TEXT, "'OPTIONS'", .help = "pass these extra options to nsys profile"},
@@ -182,11 +182,9 @@ static const struct parameter parameters[] = {
 const struct command profile_command = {
     .name = "profile",
     .summary = "run a program under nsys, export it, and record the run",
-    .usage =
-        "[flags] -- COMMAND...           capture a first run\n"
-        "       nsyscope profile --again PROFILE [flags]         capture PROFILE's command again\n"
-        "       nsyscope profile PROFILE [flags] -- COMMAND...   capture a run to diff with "
-        "PROFILE",
+    .usage = "[flags] -- COMMAND...           capture a first run\n"
+             "       nsyscope profile --again PROFILE [flags]         repeat its run\n"
+             "       nsyscope profile PROFILE [flags] -- COMMAND...   capture a run to diff",
     .group = GROUP_TUNE,
     .ignores = COMMON_THREADS | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_RUNS_PROGRAMS,

@@ -262,6 +262,5 @@ static bool run(struct request *request, struct result *result, struct error *er
 const struct command report_kernels_command =
     REPORT("kernels", "time by kernel, its spread and its occupancy",
            .parameters = REPORT_BY(CHOICES("name", "config", "launch", "family", "function"),
-                                   "a row for each name, configuration, launch, family of work, or "
-                                   "function with all its template variants"),
+                                   "what each row is; function merges template variants"),
            .part = PART_SUFFICES, .run = run);

@@ -261,5 +261,5 @@ static bool run(struct request *request, struct result *result, struct error *er
 const struct command report_launches_command =
     REPORT("launches", "launch delay, queue depth, runs of tiny kernels",
            .parameters = REPORT_BY(CHOICES("stream", "kernel", "run"),
-                                   "a row for each stream, kernel name, or run of tiny kernels"),
+                                   "a row for each stream, kernel, or run of tiny kernels"),
            .run = run);

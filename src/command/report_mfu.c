@@ -167,7 +167,7 @@ static const struct parameter parameters[] = {
     {"tokens", PARAMETER_AMOUNT, "65536",
      .help = "the tokens that all GPUs in scope train on together"},
     {"per", PARAMETER_CHOICE, .choices = CHOICES("iteration", "scope"),
-     .help = "what the FLOPs count (default: one step, if any)"},
+     .help = "whether the FLOPs are for one step or the whole scope"},
     {"peak-tflops", PARAMETER_AMOUNT, "989",
      .help = "one GPU's peak (default: its dense BF16, if known)"},
     {0},

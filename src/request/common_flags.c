@@ -56,7 +56,7 @@ const struct parameter_list scope_flags = {"Scope", (const struct parameter[]){
      .common = COMMON_LANES, .apply = apply_gpu},
     {"rank", PARAMETER_NUMBERS, "N", .help = "keep only these ranks of a job",
      .common = COMMON_LANES, .apply = apply_rank},
-    {"trim", PARAMETER_SPAN, "START END", .help = "keep a time window: 1.5s, 200ms; bare is seconds",
+    {"trim", PARAMETER_SPAN, "START END", .help = "keep a time window: 1.5s, 200ms; 2 means 2s",
      .common = COMMON_TIME, .need = NEEDS_ALL_KINDS, .apply = apply_trim},
     {"iteration", PARAMETER_TEXT, "N|N-M|NAME",
      .help = "keep these steps; also first, last, slowest, typical",

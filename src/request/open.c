@@ -139,10 +139,12 @@ static bool fill_trace(struct trace *trace, struct request *request, struct erro
         return false;
     if (request->load.partial)
         return request_load_part(request, trace, error);
-    if (!input_load_job(trace, request->session, &request->load, error))
-        return false;
-    job_refine_clocks(trace);
-    return true;
+    bool is_loaded = input_load_job(trace, request->session, &request->load, error);
+    if (is_loaded)
+        job_refine_clocks(trace);
+    else if (error->cause == CAUSE_OUT_OF_MEMORY && request_find(request, "partial"))
+        error_set_hint(error, "this needs a whole file; make a small one: export sqlite --partial");
+    return is_loaded;
 }
 
 static bool load_trace(struct request *request, struct error *error)

@@ -35,20 +35,20 @@ enum action_flag {
     DO(PAGE_LEFT, "page-left", "a page earlier", timeline_act, IN_TIME) \
     DO(PAGE_RIGHT, "page-right", "a page later", timeline_act, IN_TIME) \
     DO(NEXT_EVENT, "next-event", "the lane's next event", timeline_act, IN_TIME) \
-    DO(PREVIOUS_EVENT, "previous-event", "and its previous one", timeline_act, IN_TIME) \
+    DO(PREVIOUS_EVENT, "previous-event", "lane's previous event", timeline_act, IN_TIME) \
     DO(ZOOM_IN, "zoom-in", "zoom in at the cursor", timeline_act, IN_TIME) \
     DO(ZOOM_OUT, "zoom-out", "zoom out", timeline_act, IN_TIME) \
     DO(FIT_SELECTION, "fit-selection", "fit the selection", timeline_act, IN_TIME | JUMPS) \
     DO(FIT_ALL, "fit-all", "fit everything", timeline_act, IN_TIME | JUMPS) \
-    DO(FOLLOW_LINK, "follow-link", "kernel to launch, back", \
+    DO(FOLLOW_LINK, "follow-link", "kernel to or from launch", \
        links_follow, IN_TIME | JUMPS | OVER_REPORT) \
     SECTION("Lanes and rows") \
     DO(UP, "up", "the lane or row above", timeline_act, 0) \
     DO(DOWN, "down", "the lane or row below", timeline_act, 0) \
     DO(PAGE_UP, "page-up", "a page of rows up", timeline_act, 0) \
     DO(PAGE_DOWN, "page-down", "a page of rows down", timeline_act, 0) \
-    DO(START, "start", "the start", timeline_act, JUMPS) \
-    DO(END, "end", "the end", timeline_act, JUMPS) \
+    DO(START, "start", "go to the start", timeline_act, JUMPS) \
+    DO(END, "end", "go to the end", timeline_act, JUMPS) \
     DO(TOGGLE_FOLD, "toggle-fold", "fold or unfold", timeline_act, 0) \
     DO(FOLD, "fold", "tree: fold, or go up", tree_act, 0) \
     DO(UNFOLD, "unfold", "tree: unfold, or go in", tree_act, 0) \
@@ -65,11 +65,11 @@ enum action_flag {
     SECTION("Iterations") \
     DO(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration", iteration_jump, JUMPS) \
     DO(NEXT_ITERATION, "next-iteration", "the next iteration", iteration_jump, JUMPS) \
-    DO(SLOWEST, "slowest", "the slowest, then on", iteration_jump, JUMPS) \
-    PANE(ITERATIONS, "iterations", "list them", iterations_pane, 0) \
+    DO(SLOWEST, "slowest", "the next slowest step", iteration_jump, JUMPS) \
+    PANE(ITERATIONS, "iterations", "list the iterations", iterations_pane, 0) \
     SECTION("Answers") \
     DO(WHY_IDLE, "why-idle", "why the GPU is idle", why_toggle, 0) \
-    DO(NEXT_GAP, "next-gap", "largest gap, then on", why_go_to_next_gap, JUMPS) \
+    DO(NEXT_GAP, "next-gap", "the next largest gap", why_go_to_next_gap, JUMPS) \
     PANE(REPORTS, "reports", "choose a report", reports_pane, 0) \
     PANE(KERNEL_REPORT, "kernel-report", "ncu report, or command", kernels_pane, OVER_REPORT) \
     PANE(RANKS, "ranks", "heat map of ranks", ranks_pane, 0) \
@@ -80,25 +80,25 @@ enum action_flag {
     DO(PROPOSE, "propose", "propose a change", round_propose, ASKS | OVER_DIFF | HIDES_COMMAND) \
     PANE(COMPARE, "compare", "diff with the run after", diff_pane, ASKS | OVER_DIFF) \
     DO(ACCEPT_CHANGE, "accept-change", "accept the change", round_decide, ASKS | OVER_DIFF) \
-    DO(REJECT_CHANGE, "reject-change", "reject it", round_decide, ASKS | OVER_DIFF) \
-    PANE(REVIEW, "review", "the rounds so far", round_pane, OVER_DIFF) \
+    DO(REJECT_CHANGE, "reject-change", "reject the change", round_decide, ASKS | OVER_DIFF) \
+    PANE(REVIEW, "review", "list the changes tried", round_pane, OVER_DIFF) \
     SECTION("Bookmarks") \
     DO(BOOKMARK, "bookmark", "save a bookmark", \
        bookmarks_ask_name, ASKS | OVER_REPORT | HIDES_COMMAND) \
-    PANE(BOOKMARKS, "bookmarks", "list them", bookmarks_pane, OVER_REPORT) \
+    PANE(BOOKMARKS, "bookmarks", "list the bookmarks", bookmarks_pane, OVER_REPORT) \
     DO(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark", \
        bookmarks_step, JUMPS | OVER_REPORT) \
     DO(NEXT_BOOKMARK, "next-bookmark", "the next bookmark", bookmarks_step, JUMPS | OVER_REPORT) \
     DO(JUMP_BACK, "jump-back", "back from a jump", jumps_go_back, OVER_REPORT) \
     DO(RANGE_START, "range-start", "start a range", timeline_mark_range, 0) \
     DO(RANGE_END, "range-end", "end the range", timeline_mark_range, 0) \
-    DO(NOTE, "note", "edit its note", stores_change_item, ASKS | OVER_REPORT) \
-    DO(RENAME, "rename", "list: rename it", stores_change_item, OVER_REPORT) \
-    DO(REMOVE, "remove", "list: remove it", stores_change_item, OVER_REPORT) \
+    DO(NOTE, "note", "edit a bookmark's note", stores_change_item, ASKS | OVER_REPORT) \
+    DO(RENAME, "rename", "list: rename the row", stores_change_item, OVER_REPORT) \
+    DO(REMOVE, "remove", "list: remove the row", stores_change_item, OVER_REPORT) \
     DO(UNDO, "undo", "undo the last change", stores_undo, OVER_REPORT) \
     SECTION("Panes") \
     DO(SWITCH_PANE, "switch-pane", "go to the other pane", pane_switch, OVER_REPORT) \
-    DO(MAXIMISE, "maximise", "this pane alone", layout_maximise, 0) \
+    DO(MAXIMISE, "maximise", "show only this pane", layout_maximise, 0) \
     DO(TREE_MODE, "tree-mode", "merge; list: other rows", tree_reorder, 0) \
     DO(SORT, "sort", "sort the tree or list", tree_reorder, 0) \
     DO(FULL_NAMES, "full-names", "full demangled names", timeline_toggle, 0) \
@@ -123,7 +123,7 @@ enum action_flag {
     LOCAL(LINE_START, "line-start", "the start of the line", AT_PROMPT) \
     LOCAL(LINE_END, "line-end", "the end of the line", AT_PROMPT) \
     LOCAL(ERASE_BACK, "erase-back", "erase a character", AT_PROMPT) \
-    LOCAL(ERASE_FORWARD, "erase-forward", "erase the next one", AT_PROMPT) \
+    LOCAL(ERASE_FORWARD, "erase-forward", "erase next character", AT_PROMPT) \
     LOCAL(ERASE_WORD, "erase-word", "erase a word", AT_PROMPT) \
     LOCAL(ERASE_LINE, "erase-line", "erase to the start", AT_PROMPT)
 /* clang-format on */

@@ -170,7 +170,8 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     if (question)
         prompt_draw(&viewer->prompt, &row);
     else
-        chrome_draw_hints(&row, viewer->keymap, pane->context, pane->hints);
+        chrome_draw_hints(&row, viewer->keymap, pane->context,
+                          pane->hints ? pane->hints : (const struct hint[]){HINTS_TO_CLOSE});
     /* A running task takes the line of the keys, or above a prompt that of a message. */
     const struct task *task = tasks_shown(&viewer->tasks);
     row = canvas_row(canvas, question ? height - 2 : height - 1);

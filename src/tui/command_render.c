@@ -113,7 +113,7 @@ static const struct parameter parameters[] = {
     {"size", PARAMETER_TEXT, "120x36", .help = "the screen's columns and rows"},
     /* Keys can reach the viewer's prompt, and from there any command. */
     {"keys", PARAMETER_TEXT, "'Tab + /gemm Enter'",
-     .help = "press these keys, named as in tmux; type other words", .offer = OFFER_TO_SHELL},
+     .help = "keys to press, named as in tmux; other words are typed", .offer = OFFER_TO_SHELL},
     {"color", PARAMETER_FLAG, .help = "print with 256 colours", .offer = OFFER_TO_SHELL},
     COMPARE_PARAMETER,
     KEYMAP_PARAMETER,

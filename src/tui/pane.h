@@ -80,8 +80,8 @@ struct pane {
     bool shortens_foot; /* on a low screen, the caption gives up its second line for this pane */
     bool takes_wheel;   /* else the wheel is the actions UP and DOWN */
     enum context context;
-    const struct hint *hints;
-    const char *help_title; /* under which the help lists the hints of an open cover */
+    const struct hint *hints; /* a panel without any says how to close it */
+    const char *help_title;   /* under which the help lists the hints of an open cover */
 
     size_t state_size;
     bool keeps_state;             /* while it is closed */

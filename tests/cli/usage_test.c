@@ -62,7 +62,7 @@ TEST(the_overview_fits_two_screens_and_leaves_variants_to_their_family)
     assert_fits(overview, 48);
     assert_lacks(overview, "cuda_api_sum");
     assert_lacks(overview, "branches");
-    assert_contains(output_of("report", "--help"), "report cuda_api_sum");
+    assert_contains(output_of("report", "--help"), "  cuda_api_sum");
 }
 
 TEST(a_flag_without_effect_is_accepted_but_not_listed)
