@@ -131,6 +131,6 @@ TEST(a_message_never_carries_an_escape_byte_of_a_path)
 
 TEST(help_on_a_first_word_lists_its_commands)
 {
-    assert_contains(output_of("ncu", "--help"), "ncu roofline");
-    assert_lacks(output_of("bookmark", "-h"), "ncu");
+    assert_contains(output_of("ncu", "--help"), "  roofline");
+    assert_lacks(output_of("bookmark", "-h"), "roofline");
 }
