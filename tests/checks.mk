@@ -27,8 +27,9 @@ $(BUILD)/run-tests: $(TEST_OBJECTS) $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 run-tests: $(BUILD)/run-tests $(BUILD)/nsyscope
 	@NSYSCOPE_PROGRAM=$(abspath $(BUILD)/nsyscope) NSYSCOPE_SOURCE=$(CURDIR) $(LAUNCHER) $< $(ONLY)
 
+# By default ASan holds back 256 MB of freed memory, and touching fresh pages instead is slow.
 test: | $(AFTER_DEPS)
-	@$(MAKE) $(SANITIZED) run-tests
+	@$(MAKE) $(SANITIZED) LAUNCHER='ASAN_OPTIONS=quarantine_size_mb=16' run-tests
 
 test-nsys: | $(AFTER_DEPS)
 	@$(MAKE) $(SANITIZED) $(BUILD)/asan/run-tests $(BUILD)/asan/nsyscope

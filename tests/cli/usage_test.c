@@ -25,12 +25,15 @@ static void assert_has_help(const struct command *command, const char *overview)
     const char *space = strchr(name, ' ');
     const char *first = kept(memory_text_part(name, strcspn(name, " ")));
     const char *help = space ? output_of(first, space + 1, "--help") : output_of(name, "--help");
+    static const char *family = "";
+    if (space && !strstr(family, command->summary))
+        family = output_of(first, "--help");
     if (space)
-        assert_contains(output_of(first, "--help"), command->summary);
+        assert_contains(family, command->summary);
     if (command->group != GROUP_UNLISTED)
         assert_contains(overview, command->summary);
-    else
-        assert_contains(kept(memory_format("%s%s", overview, output_of("serve", "--help"))), first);
+    else if (!strstr(overview, kept(memory_format("\n  %s ...", first))))
+        assert_contains(output_of("serve", "--help"), first);
     assert_contains(line_with(help, "usage: nsyscope"), name);
     ck_assert_str_eq(space ? output_of("help", first, space + 1) : output_of("help", name), help);
 
