@@ -19,7 +19,8 @@ static sqlite3 *begin_writing(const char *sql)
 
 static void assert_kernels(const char *path, int64_t count)
 {
-    const json_t *counted = json_of("sql", path, "SELECT count(*) AS n FROM " KERNELS);
+    const char *query = "SELECT count(*) AS n FROM " KERNELS;
+    const json_t *counted = json_of("sql", path, query);
     ck_assert_int_eq(integer_at(row_at(counted, 0), "n"), count);
     ck_assert_int_eq(rows_in(json_of("search", "", path, "--kind", "kernel")), count);
 }
