@@ -5,7 +5,7 @@
 #include "command/registry.h"
 #include "inquiry.h"
 
-enum { MOST_TOPICS = 4 };
+enum { MOST_TOPICS = 4, TOPIC_OF_RANGES = 9 };
 
 static const struct topic {
     const char *stems; /* a word of the question starts with one of these; '_' is a space */
@@ -52,10 +52,11 @@ static const struct topic {
      "On GPU {gpu} stream {stream}, {tiny} of {count} kernels are tiny, and the median delay after "
      "a launch is {delay_median_ns}.",
      "There are no launches.", .example = "are there too many tiny launches?"},
-    {"nvtx range phase layer forward backward", &report_nvtx_command, 5,
-     "'{name}' takes {total_ns} on the host; count {count}, median {median_ns}[, GPU time "
-     "{gpu_ns}].",
-     "There are no NVTX ranges.", .example = "which NVTX ranges take longest?"},
+    [TOPIC_OF_RANGES] =
+        {"nvtx range phase layer forward backward", &report_nvtx_command, 5,
+         "'{name}' takes {total_ns} on the host; count {count}, median {median_ns}[, GPU time "
+         "{gpu_ns}].",
+         "There are no NVTX ranges.", .example = "which NVTX ranges take longest?"},
     {"api call malloc alloc", &report_calls_command, 5,
      "{name} takes {total_ns}; count {count}, median {median_ns}.", "No calls were traced.",
      .example = "which API calls take longest?"},
@@ -213,7 +214,7 @@ static bool consult_name(struct inquiry *inquiry, const char *name, bool is_kern
         .rows = 5,
         .sentence = "{short_name} takes {total_ns}; count {count}, median {median_ns}.",
         .nothing = "No such kernel is in scope."};
-    const struct topic *topic = is_kernel ? &kernel : &topics[ffs((int)topics_of("nvtx")) - 1];
+    const struct topic *topic = is_kernel ? &kernel : &topics[TOPIC_OF_RANGES];
     return consult(inquiry, topic,
                    json_pack("{sosi}", is_kernel ? "filter" : "nvtx", document_text(name), "limit",
                              is_kernel ? topic->rows : 1),
