@@ -79,7 +79,7 @@ void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focus
                       viewer_key_for(viewer, focused ? ACTION_DOWN : ACTION_SWITCH_PANE).text);
     if (shown.subject.count)
         buffer_format(&shown.title, " · %s", shown.subject.at);
-    canvas_title(canvas, shown.title.at, focused);
+    canvas_title(canvas, buffer_text(&shown.title), focused);
     draw_details(&body, &shown.details, *top);
     description_free(&shown);
 }
