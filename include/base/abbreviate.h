@@ -1,0 +1,27 @@
+/*
+ * Names in too little room. A name keeps its start and the words at which it first differs from
+ * each of its neighbours, and "…" stands for the rest: "ampere…128x64_tn" beside
+ * "ampere…128x64_nn" and "ampere…32x32_tn". The results are not yet cleaned for a terminal.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/intern.h"
+
+/*
+ * Adds `name` as it shows in `width` cells, or nothing where less than five cells of it would be
+ * left. The neighbours may include the name itself, and repeats. It costs one comparison with each.
+ */
+void abbreviate(struct buffer *out, const char *name, int width, const char *const *neighbours,
+                size_t count, bool ascii);
+
+/*
+ * Adds to `out` a text for each of the names, by its id, with all the others as its neighbours.
+ * Names that would still read the same end in "#1", "#2" and so on. It costs one sort.
+ */
+void abbreviate_all(vec_text *out, const struct interner *names, int width, bool ascii);
+
+/* Adds prose, which is cut at its end. */
+void abbreviate_end(struct buffer *out, const char *text, int width, bool ascii);
