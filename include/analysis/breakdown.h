@@ -45,7 +45,8 @@ struct breakdown_sweep {
 struct breakdown breakdown_next(struct breakdown_sweep *sweep, struct span stretch);
 void breakdown_sweep_free(struct breakdown_sweep *sweep);
 
-/* "compute", "communication", "copies", "idle" or "mixed"; NULL for too short a span. */
+/* "compute", "communication", "copies", "idle" or "mixed". The bound is NULL for a short span. */
+const char *breakdown_leader(const struct breakdown *breakdown);
 const char *breakdown_bound(const struct breakdown *breakdown);
 
 /*

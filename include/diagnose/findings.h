@@ -72,5 +72,9 @@ struct diagnosis_input {
 /* Fails only for a bad pattern. */
 bool findings_find(vec_findings *findings, const struct diagnosis_input *input,
                    struct error *error);
+
+/* Its title as a sentence, with its phase and its GPUs. `out` is empty. */
+void finding_add_title(struct buffer *out, const struct finding *finding,
+                       const struct diagnosis_input *input);
 void finding_free(struct finding *finding);
 void findings_free(vec_findings *findings);

@@ -106,6 +106,19 @@ static inline bool class_is_pageable(const struct event_class *event_class)
                                                event_class->memory.target == MEMORY_PAGEABLE);
 }
 
+/* The families of all GPU work: those of kernels, and two more. */
+enum { WORK_COPY = FAMILY_COUNT, WORK_GRAPH, WORK_FAMILIES };
+
+static inline unsigned class_work_family(const struct event_class *work)
+{
+    if (work->kind == EVENT_KERNEL)
+        return work->kernel.class.family;
+    return work->kind == EVENT_GRAPH ? WORK_GRAPH : WORK_COPY;
+}
+
+/* One word or two, for a legend: "gemm", "copies". */
+const char *work_family_name(unsigned family);
+
 /* A grid or a block as "64x2x1", held in `text`. NULL where it was not recorded. */
 const char *shape_text(struct short_text *text, const uint32_t shape[3]);
 

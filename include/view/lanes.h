@@ -1,6 +1,7 @@
 /*
- * The rows of the timeline. Each GPU and each thread is a group: a head, and the lanes under it. A
- * lane of nested ranges has more levels than rows, and shows those that say most about the window.
+ * The rows of the timeline. Each GPU and each thread is a group: a head, and the lanes under it. An
+ * open group's first row bears its name. Rows go to the lanes and levels that have something in
+ * sight, which is the window and what it has lately been panned over, so that rows do not jump.
  */
 #pragma once
 
@@ -35,6 +36,14 @@ extern const struct lane_type lane_types[LANE_KINDS];
 /* Open means that a head shows its lanes, and that any other lane has a row for each level. */
 enum fold { FOLD_AS_PLANNED, FOLD_OPEN, FOLD_CLOSED };
 
+enum lane_wish { WISH_NONE, WISH_PINNED, WISH_HIDDEN };
+
+/* What a stream mostly does. A GPU's streams are in this order. */
+enum stream_use { STREAM_COMPUTE, STREAM_NCCL, STREAM_COMMUNICATION, STREAM_COPIES };
+
+/* From a sample of its work. */
+enum stream_use stream_use_of(const struct profile *profile, const struct stream *stream);
+
 struct lane {
     enum lane_kind kind;
     uint32_t file_index;
@@ -45,10 +54,21 @@ struct lane {
     uint32_t leader; /* for a head in a job: the GPU's head that folds its whole rank; else NONE */
     uint32_t rank_end; /* of a leader: the end of its rank's lanes */
     uint32_t twin;     /* of a stream: the last other one of its GPU with the same id; or NONE */
+    enum stream_use use;
+    bool has_only_minor; /* a thread with only minor kinds of event, */
+    bool is_minor;       /* and that beside others with more */
+    bool is_helper;      /* a thread that works in another's ranges */
+
+    /* These three are the user's. */
     enum fold fold;
-    bool is_minor; /* a thread with only minor kinds of event, beside others with more */
+    enum lane_wish wish;
+    uint32_t place; /* among its siblings; its own index until a lane is moved */
+
     bool planned_open;
+    bool is_granted; /* a row that was to spare */
     int planned_rows;
+    uint32_t levels_in_sight;
+    uint32_t sight_number; /* of the sight that those were counted for */
 };
 
 /* A lane, or one level of it. */
@@ -60,8 +80,8 @@ struct spot {
 struct lane_row {
     struct spot spot;
     bool is_first;         /* of its lane */
-    bool is_blank;         /* a spare row of a lane with few levels in the window */
-    uint32_t levels_above; /* in the window but not shown; on the first and the last row */
+    bool is_title;         /* it bears the name of its group */
+    uint32_t levels_above; /* in sight but not shown; on the first and the last row */
     uint32_t levels_below;
 };
 
@@ -69,15 +89,38 @@ struct lanes {
     const struct selection *selection;
     VEC(struct lane) all;
     VEC(struct lane_row) rows;
+    int pinned_rows;       /* which come first */
+    uint32_t quiet_count;  /* lanes without a row, as they are empty, minor or short of room, */
+    uint32_t hidden_count; /* and as the user has hidden them */
+
     bool hidden[LANE_KINDS]; /* LANE_THREAD: the minor ones */
+    bool shows_all;          /* also the quiet and the hidden lanes */
+    uint32_t leading[2];     /* the GPU and the thread that are opened first; or NONE */
+    struct span sight;
+    int64_t window_ns;
+    uint32_t sight_number;
 };
 
-/* The selection must stay at its address. It may be rebuilt there. */
-void lanes_init(struct lanes *lanes, const struct selection *selection);
+/*
+ * The selection must stay at its address. It may be rebuilt there. The threads that run the steps
+ * come first; `iterations` may be NULL.
+ */
+void lanes_init(struct lanes *lanes, const struct selection *selection,
+                const struct iterations *iterations);
 void lanes_free(struct lanes *lanes);
 
-/* Decides what to unfold in `height` rows, busy lanes first. Returns how many rows that takes. */
+/* Adds a window to the sight if it was reached by a pan; otherwise it is the new sight. */
+void lanes_look_at(struct lanes *lanes, struct span window);
+void lanes_set_sight(struct lanes *lanes, struct span sight, struct span window);
+
+/* Decides what to unfold in `height` rows. Returns how many rows that takes. */
 int lanes_plan(struct lanes *lanes, int height);
+
+/*
+ * A height that is the same at any zoom: up to `most` rows for the lanes that matter, or up to
+ * `unwanted`, which nothing else has a use for, for all lanes. It undoes the plan.
+ */
+int lanes_usual_height(struct lanes *lanes, int most, int unwanted);
 
 /* Fills `rows` for a window. The cursor's spot is among them, unless its lane is out of scope. */
 void lanes_arrange(struct lanes *lanes, struct span window, struct spot cursor);
@@ -105,7 +148,14 @@ static inline const struct subset *lane_subset(const struct lanes *lanes, const 
 /* A lane with the cursor inside it is open, however it was folded. */
 bool lanes_is_open(const struct lanes *lanes, uint32_t lane, uint32_t cursor_lane);
 bool lanes_is_in_scope(const struct lanes *lanes, uint32_t lane);
+bool lanes_is_pinned(const struct lanes *lanes, uint32_t lane); /* itself, or with its group */
 uint32_t lanes_head_of(const struct lanes *lanes, uint32_t lane);
+
+/* The first stream under a GPU's head, which is its busiest that computes. */
+static inline uint32_t lanes_main_stream(const struct lanes *lanes, uint32_t head)
+{
+    return head + 1 + (lanes->all.at[head + 1].kind == LANE_PROJECTED);
+}
 
 /* NONE where there is no such lane. */
 uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t file, uint32_t owner);
@@ -113,8 +163,9 @@ uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t fil
 /* Where an event itself is drawn. */
 struct spot lanes_home_of(const struct lanes *lanes, struct event event);
 
-/* "GPU 0", "stream 7", "python 4127". */
+/* "GPU 0", "compute 7", "python 4127"; and for a lane away from its head, "GPU0 compute 7". */
 void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane);
+void lanes_add_lone_name(struct buffer *out, const struct lanes *lanes, uint32_t lane);
 
 /* A GPU's busy share or a counter's reading, whatever the filter. Other lanes have no text. */
 struct gauge {

@@ -22,7 +22,7 @@ struct segment {
     int column;
     int width;
     enum shape shape;
-    struct event event; /* the one that covers most; no event for a counter */
+    struct event event; /* the longest, of GPU work in the main family; none for a counter */
     struct span span;   /* of that event, as its lane draws it */
     double share;       /* of its first column that is covered; or of a counter's maximum */
     bool is_crowd;      /* its event is narrower than a column, and shares that with others */
@@ -46,6 +46,19 @@ vec_segments band_list_events(const struct band *band, struct span window);
 /* The text for a segment with an event, in `width` cells. It is held in the empty buffer `name`. */
 const char *segment_label(struct buffer *name, const struct segment *segment, int width, bool full);
 
-/* A segment's colour: as ink alone, for a canvas; and as the style of a terminal's cells. */
 struct style segment_ink(const struct theme *theme, const struct segment *segment);
-struct style segment_style(const struct theme *theme, const struct segment *segment);
+
+/* Columns of GPU work that mostly belong to one family, and what to call them: "gemm ×24". */
+struct work_run {
+    int column;
+    int width;
+    unsigned family;
+    bool is_beside; /* it is too narrow for its label, which goes in the idle columns after it */
+    char label[128];
+};
+
+typedef VEC(struct work_run) vec_work_runs;
+
+/* Among the segments that have no label of their own. The caller frees them. */
+vec_work_runs band_find_runs(const struct band *band, const struct viewport *viewport,
+                             const vec_segments *segments, const bool *is_labelled, bool ascii);

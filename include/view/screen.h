@@ -80,6 +80,9 @@ int canvas_print_right(const struct canvas *canvas, int right, int y, struct sty
 void canvas_fill(const struct canvas *canvas, int x, int y, int width, struct style style,
                  const char *character);
 
+/* Changes the style of cells, and leaves their text. */
+void canvas_restyle(const struct canvas *canvas, int x, int y, int width, struct style style);
+
 /* Whether the cell is on the canvas, and nothing has been drawn in it. */
 bool canvas_is_blank(const struct canvas *canvas, int x, int y);
 

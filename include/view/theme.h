@@ -13,9 +13,10 @@ struct style {
 };
 
 enum colouring {
+    COLOUR_BY_FAMILY, /* GPU work; ranges go by name */
     COLOUR_BY_NAME,
     COLOUR_BY_KIND,
-    COLOUR_AS_RECORDED, /* by name, but for ranges that were given a colour */
+    COLOUR_AS_RECORDED, /* by family, but for ranges that were given a colour */
 };
 
 struct theme {
@@ -42,7 +43,13 @@ enum look {
 
 struct style theme_look(const struct theme *theme, enum look look);
 
-/* An event's colour as ink, and as a bar with text on it. `shaded` sets it off from a neighbour. */
-struct style theme_ink(const struct theme *theme, struct event event, bool shaded);
-struct style theme_bar(const struct theme *theme, struct event event, bool shaded);
+/* The second shade sets an event off from a neighbour, and the third makes it stand out. */
+enum shade { SHADE_USUAL, SHADE_SECOND, SHADE_VIVID, SHADES };
+
+/* An event's colour as ink, and as a bar with text on it. */
+struct style theme_ink(const struct theme *theme, struct event event, enum shade shade);
+struct style theme_bar(const struct theme *theme, struct event event, enum shade shade);
+
+/* As ink. A family has none where work is coloured by name. */
 struct style theme_activity(const struct theme *theme, enum activity activity);
+struct style theme_family(const struct theme *theme, unsigned work_family);

@@ -15,9 +15,34 @@ struct tree_place {
 
 #define NO_PLACE ((struct tree_place){0, NONE})
 
+/* Which rows a tree has. */
+struct tree_form {
+    enum tree_order order;
+    bool by_step;     /* it is merged, and shows the step that the cursor is in */
+    struct span step; /* that step, by its time on the host; SPAN_NONE for the whole run */
+};
+
+static inline bool tree_form_equals(struct tree_form a, struct tree_form b)
+{
+    return a.order == b.order && a.by_step == b.by_step && a.step.start_ns == b.step.start_ns &&
+           a.step.end_ns == b.step.end_ns;
+}
+
+/* The form by step that shows `step`; or the whole run, for NONE. */
+static inline struct tree_form tree_form_of_step(enum tree_order order,
+                                                 const struct iterations *iterations, uint32_t step)
+{
+    return (struct tree_form){order, true,
+                              step == NONE ? SPAN_NONE : iterations->all.at[step].span};
+}
+
+/* The step that a form names, or NONE. */
+uint32_t tree_form_step(struct tree_form form, const struct iterations *iterations);
+
 struct tree_view {
     const struct selection *selection;
-    enum tree_order order;
+    struct tree_form form;
+    bool has_usual;         /* the step is set against a typical one */
     VEC(struct tree) trees; /* by file */
     MAP(bool) is_open;      /* of the rows that the user has opened or closed */
     struct tree_place current;
@@ -31,12 +56,21 @@ static inline const struct tree *tree_at(const struct tree_view *tree, struct tr
 
 /* Makes or remakes the rows for a selection. Folds are kept, and `current` is the first row. */
 void tree_view_build(struct tree_view *tree, const struct selection *selection,
-                     enum tree_order order);
+                     const struct iterations *iterations, struct tree_form form);
 
 void tree_view_free(struct tree_view *tree);
 
 /* Opens the first thread, and on down for as long as there is little to see. */
 void tree_view_open_start(struct tree_view *tree);
+
+/*
+ * In a tree by weight, the last row of the heaviest path; or NO_PLACE. In a step that is slower
+ * than usual, the path follows the time that it has lost.
+ */
+struct tree_place tree_view_heaviest(const struct tree_view *tree);
+
+/* Opens the path to `end`, and then other heavy rows, as far as `height` rows hold them. */
+void tree_view_open_path(struct tree_view *tree, struct tree_place end, int height);
 
 /* Makes the event's row current; or for one without a row, the nearest that it lies in. */
 void tree_view_reveal(struct tree_view *tree, struct event event);

@@ -29,7 +29,7 @@ struct view {
     bool relative_time;
     int gutter; /* the width of the lanes' names */
     int height; /* how many rows of lanes there is room for */
-    int top;    /* the first row that shows */
+    int top;    /* how many rows are scrolled out of sight, below the pinned ones */
 };
 
 /* The time that the cursor's column shows. */
@@ -39,17 +39,30 @@ static inline struct span view_cursor_column(const struct view *view)
     return viewport_column(viewport, viewport_column_of(viewport, view->cursor.time_ns));
 }
 
-void view_init(struct view *view, const struct selection *selection);
+/* `iterations` only orders the lanes, and may be NULL. */
+void view_init(struct view *view, const struct selection *selection,
+               const struct iterations *iterations);
 void view_free(struct view *view);
 
 /* Call before drawing, and after the size, the scope or the lanes shown have changed. */
 void view_resize(struct view *view, int width, int height);
+
+/* Makes the cursor's GPU and thread the ones that are opened first. */
+void view_lead_with_cursor(struct view *view);
 
 /* Moves the cursor to its group's head, if it alone is what holds that group open. */
 void view_keep_planned_folds(struct view *view);
 
 /* The row that the cursor is on, with the rows brought up to date. */
 int view_arrange(struct view *view);
+
+/* How many rows stay at the top as the rest scroll; and the row that shows at `y`. */
+int view_fixed_rows(const struct view *view);
+
+static inline int view_row_at(const struct view *view, int y)
+{
+    return y < view_fixed_rows(view) ? y : view->top + y;
+}
 
 /* These move the window only as far as the cursor needs. */
 void view_go_to_time(struct view *view, int64_t time_ns);
@@ -67,9 +80,18 @@ void view_fit_all(struct view *view);
 /* Selects what the lane draws in the cursor's column, or nothing. */
 void view_pick(struct view *view);
 
+/* Without a selection, selects what the lane has at the cursor's very time, if it has anything. */
+void view_settle(struct view *view);
+
 void view_step_rows(struct view *view, int rows);
 void view_go_to_row(struct view *view, int row);
+
+/* These act on the lane that the cursor's row is named after, which may be a whole group. */
 void view_toggle_fold(struct view *view);
+bool view_move_lane(struct view *view, bool down); /* false where it can go no further */
+
+/* Sets that wish, or takes it back. Returns the lane; or NONE, as the last one cannot be hidden. */
+uint32_t view_toggle_wish(struct view *view, enum lane_wish wish);
 
 /* To the lane's next or previous event. False where there is none. */
 bool view_step_event(struct view *view, bool forward);
@@ -79,6 +101,12 @@ const char *view_follow_link(struct view *view);
 
 /* The selection; or else the range that the lane's thread, or its GPU's, is in at the cursor. */
 struct event view_context(const struct view *view);
+
+/* The head of the cursor's GPU, or of one that its thread feeds; or NULL. */
+const struct lane *view_gpu(const struct view *view);
+
+/* The cursor's thread; on a GPU, the one that launched its next work. NONE where unknown. */
+uint32_t view_thread(const struct view *view);
 
 /* The gap at the cursor, on its lane's GPU or on one that its thread feeds. */
 bool view_gap(const struct view *view, struct gap *gap);
@@ -90,12 +118,20 @@ bool view_largest_gap(const struct view *view, struct span span, struct gap *lar
 void view_go_to_stretch(struct view *view, uint32_t file, uint32_t gpu, struct span stretch,
                         bool fit);
 
-/* A moment or a stretch that the ruler and the overview point out. */
+enum marker_kind { MARKER_FINDING, MARKER_BOOKMARK, MARKER_RANGE_END, MARKER_RANGE_START };
+
+/* A moment that the ruler and the overview point out. */
 struct marker {
-    struct span span;
-    const char *symbol;
+    enum marker_kind kind;
+    int64_t time_ns;
+    uint32_t step; /* that it lies in, or NONE */
+    int number;    /* of a finding */
 };
 
+/* Draws the marker's sign, which is one cell wide. */
+void marker_draw(const struct marker *marker, const struct canvas *canvas, int x);
+
+/* Where several fall on one cell, the last has it. */
 struct markers {
     const struct marker *at;
     size_t count;
@@ -112,6 +148,9 @@ void view_draw_strip(const struct view *view, struct spot spot, const struct can
 
 /* Returns how many rows it drew. */
 int view_draw_lanes(struct view *view, const struct canvas *canvas, bool focused);
+
+/* Each family's share of the window on the cursor's GPU, in one row. */
+void view_draw_legend(const struct view *view, const struct canvas *canvas);
 
 /* The time that a column of an overview `width` cells wide stands for. */
 int64_t view_overview_time(const struct view *view, int width, int x);

@@ -98,14 +98,12 @@ struct breakdown breakdown_of(struct gpu_scope on, struct span stretch)
     return breakdown;
 }
 
-const char *breakdown_bound(const struct breakdown *breakdown)
+const char *breakdown_leader(const struct breakdown *breakdown)
 {
     static const char *const names[] = {"compute", "communication", "copies", "idle", "mixed"};
     const int64_t parts[] = {breakdown->compute_ns, breakdown->exposed_nccl_ns,
                              breakdown->exposed_copy_ns, breakdown->idle_ns,
                              breakdown->left_out_ns};
-    if (breakdown->span_ns < MILLISECOND_NS)
-        return NULL;
     size_t top = 0;
     for (size_t i = 1; i < LENGTH(parts); i++)
         top = parts[i] > parts[top] ? i : top;
@@ -114,6 +112,11 @@ const char *breakdown_bound(const struct breakdown *breakdown)
     for (size_t i = 0; i < LENGTH(parts); i++)
         leads = leads && (i == top || (double)(parts[top] - parts[i]) >= 0.15 * span);
     return leads ? names[top] : "mixed";
+}
+
+const char *breakdown_bound(const struct breakdown *breakdown)
+{
+    return breakdown->span_ns < MILLISECOND_NS ? NULL : breakdown_leader(breakdown);
 }
 
 void breakdown_each_exposed(struct gpu_scope on, enum activity activity,

@@ -162,11 +162,14 @@ static void add_figures(struct handoff *handoff, const struct stored_item *item,
 static void add_picture(struct handoff *handoff, struct view *view, struct bookmark bookmark)
 {
     struct screen screen = {0};
-    int rows = lanes_plan(&view->lanes, PICTURE_LANES);
-    view->height = MIN(rows, PICTURE_LANES);
+    view_resize(view, PICTURE_WIDTH, PICTURE_LANES);
+    lanes_plan(&view->lanes, PICTURE_LANES);
+    view_arrange(view);
+    view->height = MIN((int)view->lanes.rows.count, PICTURE_LANES);
     screen_reset(&screen, PICTURE_WIDTH, 2 + view->height);
     struct canvas canvas = canvas_of(&screen, &handoff->theme);
-    struct markers markers = {&(struct marker){bookmark.span, "◆"}, 1};
+    struct markers markers = {
+        &(struct marker){MARKER_BOOKMARK, bookmark.span.start_ns, .step = NONE}, 1};
     struct canvas part = canvas_row(&canvas, 0);
     view_draw_overview(view, &part, markers);
     part = canvas_row(&canvas, 1);
@@ -192,7 +195,7 @@ static void add_bookmark(struct handoff *handoff, const struct stored_item *item
                    request->trace, &scope);
     if (selection_init(&selection, request->trace, &scope, request->load.threads, &problem)) {
         struct view view;
-        view_init(&view, &selection);
+        view_init(&view, &selection, handoff->iterations);
         view_resize(&view, PICTURE_WIDTH, PICTURE_LANES);
         bookmark_show(&view, item, handoff->iterations);
         add_figures(handoff, item, &view, &scope);

@@ -188,7 +188,7 @@ void lanes_tabulate(struct result *result, const struct request *request, struct
     struct span extent = request->trace->extent;
     struct lanes lanes;
     uint32_t row = 0;
-    lanes_init(&lanes, &request->selection);
+    lanes_init(&lanes, &request->selection, NULL);
     lanes.hidden[LANE_THREAD] = true;
     if (query.is_for_page)
         lanes_plan(&lanes, PLANNED_ROWS);

@@ -49,41 +49,18 @@ static json_t *store_if(bool known, int64_t value)
     return known ? json_integer(value) : json_null();
 }
 
-static char *title_of(const struct request *request, const struct finding *finding)
-{
-    static const char *const leads[PHASES] = {"", "", "At start-up, ",
-                                              "Outside the steady steps, "};
-    struct buffer title = {0};
-    if (finding->gpu == NONE)
-        return memory_text(finding->title.at);
-    if (finding->phase == PHASE_ONE_OFF && finding->picked.count) {
-        buffer_add(&title, "In ");
-        iteration_add_label(&title, request->iterations, finding->picked.first);
-        buffer_add(&title, ", ");
-    } else {
-        buffer_add(&title, leads[finding->phase]);
-    }
-    const char *each = title.count ? "each" : "Each";
-    if (finding->gpus == 1 || finding->stands_out)
-        buffer_add(&title, trace_gpu_name(request->trace, finding->profile, finding->gpu).text);
-    else if (finding->gpus == request->selection.gpus.count)
-        buffer_format(&title, "%s GPU", each);
-    else
-        buffer_format(&title, "%s of %u GPUs", each, finding->gpus);
-    buffer_format(&title, " %s", finding->title.at);
-    return buffer_take(&title);
-}
-
-static json_t *store_finding(const struct request *request, const struct finding *finding)
+static json_t *store_finding(const struct request *request, const struct diagnosis_input *input,
+                             const struct finding *finding)
 {
     bool has_gpu = finding->gpu != NONE;
     bool has_steps = finding->phase != PHASE_RUN;
     int64_t steps = MAX(finding->steps, 1);
-    char *title = title_of(request, finding);
+    struct buffer title = {0};
+    finding_add_title(&title, finding, input);
     bool is_own_cost = has_gpu && !finding->is_others_cost;
     json_t *object = json_pack(
         "{so ss so sI sI sI so so so so so so so ss so}", "id", document_text(finding->id.at),
-        "rule", finding->rule, "title", document_text(title), "cost_ns",
+        "rule", finding->rule, "title", document_text(title.at), "cost_ns",
         (json_int_t)finding->cost_ns, "span_ns", (json_int_t)finding->span_ns, "gain_ns",
         (json_int_t)finding->gain_ns, "step_gain_ns",
         store_if(has_steps, finding->steps ? finding->gain_ns / steps : 0), "step_ns",
@@ -98,7 +75,7 @@ static json_t *store_finding(const struct request *request, const struct finding
     json_object_set_new(object, "step_cost_ns", store_if(finding->steps, finding->cost_ns / steps));
     json_object_set_new(object, "gpus", store_if(is_own_cost, finding->gpus));
     json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
-    free(title);
+    buffer_free(&title);
     return object;
 }
 
@@ -185,7 +162,7 @@ json_t *tuning_diagnose(struct request *request, struct error *error)
     struct buffer scope = {0};
     vec_each (finding, &findings)
         if (!finding->is_minor)
-            json_array_append_new(stored, store_finding(request, finding));
+            json_array_append_new(stored, store_finding(request, &input, finding));
     scope_add_flags(&scope, &request->scope, true);
     for (size_t i = 0; scope.count && i < json_array_size(stored); i++)
         json_object_set_new(json_array_get(stored, i), "scope", document_text(scope.at + 1));

@@ -180,6 +180,33 @@ bool findings_find(vec_findings *findings, const struct diagnosis_input *input, 
     return true;
 }
 
+void finding_add_title(struct buffer *out, const struct finding *finding,
+                       const struct diagnosis_input *input)
+{
+    static const char *const leads[PHASES] = {"", "", "At start-up, ",
+                                              "Outside the steady steps, "};
+    if (finding->gpu == NONE) {
+        buffer_add(out, finding->title.at);
+        return;
+    }
+    if (finding->phase == PHASE_ONE_OFF && finding->picked.count) {
+        buffer_add(out, "In ");
+        iteration_add_label(out, input->iterations, finding->picked.first);
+        buffer_add(out, ", ");
+    } else {
+        buffer_add(out, leads[finding->phase]);
+    }
+    const char *each = out->count ? "each" : "Each";
+    if (finding->gpus == 1 || finding->stands_out)
+        buffer_add(out,
+                   trace_gpu_name(input->selection->trace, finding->profile, finding->gpu).text);
+    else if (finding->gpus == input->selection->gpus.count)
+        buffer_format(out, "%s GPU", each);
+    else
+        buffer_format(out, "%s of %u GPUs", each, finding->gpus);
+    buffer_format(out, " %s", finding->title.at);
+}
+
 void finding_free(struct finding *finding)
 {
     buffer_free(&finding->id);

@@ -111,6 +111,11 @@ static void add_tracks(struct slices *slices, vec_rows *rows, vec_runs *sparse)
     free(levels);
 }
 
+static bool is_feeder(const struct profile *profile, uint32_t thread)
+{
+    return profile->processes.at[profile->threads.at[thread].process].feeder == thread;
+}
+
 void build_projection(struct slices *ranges, const struct profile *profile, uint32_t gpu)
 {
     struct index_range streams = profile->gpus.at[gpu].streams;
@@ -127,17 +132,20 @@ void build_projection(struct slices *ranges, const struct profile *profile, uint
          node += NODES_PER_BLOCK)
         vec_push(&projection.blocks,
                  work_span(&projection, profile, node, node + NODES_PER_BLOCK, work));
-    vec_each (heading, &profile->range_tree.headings)
-        if (heading->kind == HEADING_THREAD &&
-            uses_gpu[profile->threads.at[heading->thread].process])
-            project_thread(&projection, profile, heading->node, work);
-    free(uses_gpu);
-    vec_free(&projection.blocks);
-
+    /* The thread that feeds a GPU has its steps, so its tracks come before any other's. */
     vec_runs sparse = {0};
-    for (size_t depth = 0; depth < DEEPEST_PROJECTED; depth++)
-        add_tracks(ranges, &projection.levels[depth].rows, &sparse);
+    for (int pass = 0; pass < 2; pass++) {
+        vec_each (heading, &profile->range_tree.headings)
+            if (heading->kind == HEADING_THREAD &&
+                uses_gpu[profile->threads.at[heading->thread].process] &&
+                is_feeder(profile, heading->thread) == !pass)
+                project_thread(&projection, profile, heading->node, work);
+        for (size_t depth = 0; depth < DEEPEST_PROJECTED; depth++)
+            add_tracks(ranges, &projection.levels[depth].rows, &sparse);
+    }
     vec_append(&ranges->tracks, sparse.at, sparse.count);
     vec_free(&sparse);
+    vec_free(&projection.blocks);
+    free(uses_gpu);
     slice_index_build(&ranges->index, ranges);
 }

@@ -6,6 +6,13 @@ const char *shape_text(struct short_text *text, const uint32_t shape[3])
     return shape[0] == NONE || shape[1] == NONE || shape[2] == NONE ? NULL : text->text;
 }
 
+const char *work_family_name(unsigned family)
+{
+    if (family >= FAMILY_COUNT)
+        return family == WORK_COPY ? "copies" : "graphs";
+    return family == FAMILY_OTHER ? "other kernels" : family_key(family);
+}
+
 const char *copy_direction_name(uint32_t direction)
 {
     static const char *const names[] = {

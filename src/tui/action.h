@@ -16,6 +16,7 @@ enum action_flag {
     NEVER_WAITS = 1 << 3,   /* it need not wait for any slow task */
     HIDES_COMMAND = 1 << 4, /* its name alone at the : prompt means it, and not the command */
     AT_PROMPT = 1 << 5,     /* it edits the line of a prompt */
+    OF_STEPS = 1 << 9,      /* it has no hint in a profile without steps */
     /* It works while that kind of pane is open; see `admits` in pane.h. */
     OVER_REPORT = 1 << 6,
     OVER_DIFF = 1 << 7,
@@ -50,6 +51,11 @@ enum action_flag {
     DO(START, "start", "go to the start", timeline_act, JUMPS) \
     DO(END, "end", "go to the end", timeline_act, JUMPS) \
     DO(TOGGLE_FOLD, "toggle-fold", "fold or unfold", timeline_act, 0) \
+    DO(PIN_LANE, "pin-lane", "pin the lane to the top", lanes_act, 0) \
+    DO(HIDE_LANE, "hide-lane", "hide the lane", lanes_act, 0) \
+    DO(LANE_UP, "lane-up", "move the lane up", lanes_act, 0) \
+    DO(LANE_DOWN, "lane-down", "move the lane down", lanes_act, 0) \
+    DO(ALL_LANES, "all-lanes", "quiet and hidden lanes", lanes_act, 0) \
     DO(FOLD, "fold", "tree: fold, or go up", tree_act, 0) \
     DO(UNFOLD, "unfold", "tree: unfold, or go in", tree_act, 0) \
     PANE(DETAILS, "details", "details; choose a row", details_pane, 0) \
@@ -63,9 +69,10 @@ enum action_flag {
     PANE(FILTERS, "filters", "list named filters", filters_pane, 0) \
     DO(CLEAR, "clear", "stop, close, or clear", filter_clear, OVER_ALL) \
     SECTION("Iterations") \
-    DO(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration", iteration_jump, JUMPS) \
-    DO(NEXT_ITERATION, "next-iteration", "the next iteration", iteration_jump, JUMPS) \
-    DO(SLOWEST, "slowest", "the next slowest step", iteration_jump, JUMPS) \
+    DO(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration", \
+       iteration_jump, JUMPS | OF_STEPS) \
+    DO(NEXT_ITERATION, "next-iteration", "the next iteration", iteration_jump, JUMPS | OF_STEPS) \
+    DO(SLOWEST, "slowest", "the next slowest step", iteration_jump, JUMPS | OF_STEPS) \
     PANE(ITERATIONS, "iterations", "list the iterations", iterations_pane, 0) \
     SECTION("Answers") \
     DO(WHY_IDLE, "why-idle", "why the GPU is idle", why_toggle, 0) \
@@ -99,7 +106,7 @@ enum action_flag {
     SECTION("Panes") \
     DO(SWITCH_PANE, "switch-pane", "go to the other pane", pane_switch, OVER_REPORT) \
     DO(MAXIMISE, "maximise", "show only this pane", layout_maximise, 0) \
-    DO(TREE_MODE, "tree-mode", "merge; list: other rows", tree_reorder, 0) \
+    DO(TREE_MODE, "tree-mode", "tree or list: other rows", tree_reorder, 0) \
     DO(SORT, "sort", "sort the tree or list", tree_reorder, 0) \
     DO(FULL_NAMES, "full-names", "full demangled names", timeline_toggle, 0) \
     DO(TIME_MODE, "time-mode", "clock or relative time", timeline_toggle, 0) \

@@ -134,6 +134,20 @@ static void draw_task(const struct viewer *viewer, const struct task *task,
     buffer_free(&progress);
 }
 
+/* Keys for steps are not offered where there are none. */
+static void draw_pane_hints(const struct viewer *viewer, const struct pane *pane,
+                            const struct canvas *canvas)
+{
+    static const struct hint to_close[] = {HINTS_TO_CLOSE};
+    VEC(struct hint) hints = {0};
+    for (const struct hint *hint = pane->hints ? pane->hints : to_close; hint->text; hint++)
+        if (viewer->iterations->all.count || !action_has(hint->action, OF_STEPS))
+            vec_push(&hints, *hint);
+    vec_push(&hints, (struct hint){0});
+    chrome_draw_hints(canvas, viewer->keymap, pane->context, hints.at);
+    vec_free(&hints);
+}
+
 void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
 {
     int height = canvas->area.height;
@@ -170,8 +184,7 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     if (question)
         prompt_draw(&viewer->prompt, &row);
     else
-        chrome_draw_hints(&row, viewer->keymap, pane->context,
-                          pane->hints ? pane->hints : (const struct hint[]){HINTS_TO_CLOSE});
+        draw_pane_hints(viewer, pane, &row);
     /* A running task takes the line of the keys, or above a prompt that of a message. */
     const struct task *task = tasks_shown(&viewer->tasks);
     row = canvas_row(canvas, question ? height - 2 : height - 1);

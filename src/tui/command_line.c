@@ -148,8 +148,7 @@ static const struct task_kind scope_kind = {TASK_CHANGE, sizeof(struct rows_task
 static bool set_scope(struct viewer *viewer, const struct parameter *parameter, const char *line,
                       vec_text *words, struct error *error)
 {
-    struct task *task =
-        rows_task_new(viewer, &scope_kind, line, &viewer->scope, viewer->tree.order);
+    struct task *task = rows_task_new(viewer, &scope_kind, line, &viewer->scope, viewer->tree.form);
     struct scope *scope = &task->request.scope;
     bool is_cleared = clear_part(scope, parameter->name);
     free(words->at[0]);

@@ -8,7 +8,7 @@
 static void ask_for(struct viewer *viewer, struct scope *scope, const struct scope *before,
                     void (*when_shown)(struct viewer *viewer))
 {
-    rows_ask(viewer, (struct rows_wish){scope, rows_wanted_order(viewer), before, when_shown});
+    rows_ask(viewer, (struct rows_wish){scope, rows_wanted_form(viewer), before, when_shown});
     scope_free(scope);
 }
 
@@ -82,8 +82,8 @@ static bool accept_filter(struct viewer *viewer, const char *text, struct error 
 
 static void cancel_filter(struct viewer *viewer)
 {
-    rows_ask(viewer, (struct rows_wish){.scope = &viewer->prompt.before,
-                                        .order = rows_wanted_order(viewer)});
+    rows_ask(viewer,
+             (struct rows_wish){.scope = &viewer->prompt.before, .form = rows_wanted_form(viewer)});
 }
 
 static void toggle_regex(struct viewer *viewer)

@@ -8,28 +8,26 @@ enum { GAP = 3 };
 
 static void add_filter(struct buffer *out, const struct viewer *viewer, bool with_count)
 {
+    if (!scope_is_filtered(&viewer->scope))
+        return;
     buffer_add(out, "filter: ");
     scope_describe(out, &viewer->scope);
-    if (!scope_is_filtered(&viewer->scope))
-        buffer_add(out, "none");
-    else if (with_count)
+    if (with_count)
         buffer_format(out, " · %s", number_of(viewer->selection.count, "event").text);
 }
 
 /* The one at the cursor; or from far out, the slowest. Returns whether that is an outlier. */
 static bool add_iteration(struct buffer *out, const struct viewer *viewer, int width)
 {
-    enum { LONGEST_NAME = 28, SHORTEST_NAME = 8, FIGURES_WIDTH = 43 };
+    enum { LONGEST_NAME = 28, SHORTEST_NAME = 8, FIGURES_WIDTH = 33 };
     const struct iterations *iterations = viewer->iterations;
     uint32_t index = iteration_current(viewer);
     bool is_current = index != NONE;
-    if (!is_current && iterations->all.count)
-        buffer_add(out, number_of((int64_t)iterations->all.count, "step").text);
     if (!is_current && iterations->by_slowness.count < 2)
         return false;
     if (!is_current) {
         index = iterations->by_slowness.at[0];
-        buffer_add(out, " · slowest: ");
+        buffer_add(out, "slowest: ");
     }
     struct buffer name = {0};
     iteration_add_name(&name, iterations, index);
@@ -40,11 +38,6 @@ static bool add_iteration(struct buffer *out, const struct viewer *viewer, int w
     bool shows_number = iterations->has_own_numbers && own->number >= 0 && !name.at[length];
     if (own->text && !shows_number)
         buffer_format(out, " (%s)", iteration_key(iterations, index).text);
-    /* Beside a number that counts from 0, a place such as "4 of 10" would confuse. */
-    if (is_current && shows_number)
-        buffer_format(out, " · %u of %zu", index + 1, iterations->all.count);
-    else if (is_current)
-        buffer_format(out, " · %s", number_of((int64_t)iterations->all.count, "step").text);
     buffer_add(out, " · ");
     contents_describe_period(out, iterations, index);
     buffer_free(&name);
@@ -62,11 +55,16 @@ static void draw_profile(const struct viewer *viewer, const struct canvas *canva
     x = canvas_print(canvas, x, 0, LOOK_BAR_STRONG, text.at);
 
     /* Each of these is shown whole, or not at all. */
+    int64_t median_ns = iterations_median_ns(viewer->iterations);
     for (int part = 0; part < 2; part++) {
         buffer_cut(&text, 0);
         buffer_add(&text, " · ");
         if (part == 0)
             trace_add_hardware(&text, trace);
+        else if (median_ns >= 0)
+            buffer_format(&text, "%s of %s",
+                          number_of((int64_t)viewer->iterations->all.count, "step").text,
+                          duration_text(median_ns).text);
         else if (span_exists(trace->captured))
             buffer_add(&text, duration_text(span_length(trace->captured)).text);
         if (text.count > strlen(" · ") &&
@@ -80,7 +78,6 @@ static void draw_profile(const struct viewer *viewer, const struct canvas *canva
 void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas)
 {
     bool ascii = canvas->theme->ascii;
-    bool is_filtered = scope_is_filtered(&viewer->scope);
     int width = canvas->area.width;
     struct buffer iteration = {0};
     struct buffer filter = {0};
@@ -90,17 +87,15 @@ void chrome_draw_header(const struct viewer *viewer, const struct canvas *canvas
         width - 1 - middle - 2 * GAP -
         MIN(text_width(file_name(viewer->trace->profiles.at[0]->path), ascii) + 6, width / 4);
     add_filter(&filter, viewer, true);
-    if (text_width(filter.at, ascii) > spare) {
+    if (text_width(buffer_text(&filter), ascii) > spare) {
         buffer_cut(&filter, 0);
-        if (is_filtered)
-            add_filter(&filter, viewer, false);
+        add_filter(&filter, viewer, false);
     }
     int right = MIN(text_width(buffer_text(&filter), ascii), CLAMP(spare, width / 4, width / 2));
 
     canvas_fill(canvas, 0, 0, width, canvas_look(canvas, LOOK_BAR), " ");
     int x = width - 1 - right;
-    canvas_text(canvas, x, 0, right, canvas_look(canvas, is_filtered ? LOOK_BAR_ALERT : LOOK_BAR),
-                buffer_text(&filter));
+    canvas_text(canvas, x, 0, right, canvas_look(canvas, LOOK_BAR_ALERT), buffer_text(&filter));
     x -= middle + (right && middle ? GAP : 0);
     canvas_text(canvas, x, 0, middle,
                 canvas_look(canvas, is_outlier ? LOOK_BAR_ALERT : LOOK_BAR_STRONG),

@@ -81,7 +81,7 @@ struct index_range iterations_shown(const struct viewer *viewer)
 }
 
 /* An event is in the step that owns it. Without one, the lane picks GPU or host times. */
-static uint32_t iteration_of_cursor(const struct viewer *viewer)
+uint32_t iteration_of_cursor(const struct viewer *viewer)
 {
     const struct cursor *cursor = &viewer->view.cursor;
     const struct lanes *lanes = &viewer->view.lanes;

@@ -3,6 +3,8 @@
 
 #include "viewer.h"
 
+uint32_t iteration_of_cursor(const struct viewer *viewer); /* or NONE */
+
 /* That of the cursor; NONE from far out, with nothing selected. */
 uint32_t iteration_current(const struct viewer *viewer);
 void iteration_go_to(struct viewer *viewer, struct index_range run);

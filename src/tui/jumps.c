@@ -48,16 +48,17 @@ static const struct task_kind jump_kind = {TASK_CHANGE, sizeof(struct jump_task)
 static void jump(struct viewer *viewer, json_t *state, const struct stored_item *item)
 {
     const json_t *tree = json_object_get(state, "tree");
-    enum tree_order order = tree ? tree_order_stored(tree) : viewer->tree.order;
+    struct tree_form form = tree ? tree_form_stored(tree) : viewer->tree.form;
     struct jump_task *own = rows_task_new(
-        viewer, &jump_kind, item ? "go to the bookmark" : "jump back", &(struct scope){0}, order);
+        viewer, &jump_kind, item ? "go to the bookmark" : "jump back", &(struct scope){0}, form);
     struct task *task = &own->rows.task;
     own->state = json_incref(state);
     if (item)
         own->bookmark = (struct stored_item){.name = memory_text(item->name),
                                              .document = json_incref(item->document)};
     restore_filter(json_object_get(state, "filter"), viewer->trace, &task->request.scope);
-    if (order == viewer->tree.order && scope_equals(&task->request.scope, &viewer->scope)) {
+    if (tree_form_equals(form, viewer->tree.form) &&
+        scope_equals(&task->request.scope, &viewer->scope)) {
         finish(viewer, own);
         task_free(task);
     } else {

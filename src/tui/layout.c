@@ -52,25 +52,50 @@ static struct area body_area(const struct viewer *viewer)
                          viewer->display.height - top - foot_height(viewer)};
 }
 
-static int plan_timeline(struct viewer *viewer, int width, int height)
+/* Gives the lanes the rows that the timeline's other parts leave. */
+static void size_timeline(struct viewer *viewer, int width, int height, struct timeline_parts parts)
 {
-    int above = timeline_head_height(viewer, height);
-    view_resize(&viewer->view, width, MAX(height - above, 0));
-    lanes_plan(&viewer->view.lanes, height - above);
-    lanes_arrange(&viewer->view.lanes, viewer->view.viewport.window, viewer->view.cursor.spot);
-    return above + (int)viewer->view.lanes.rows.count;
+    viewer->layout.parts = parts;
+    view_resize(&viewer->view, width, MAX(height - timeline_head_height(parts) - parts.legend, 0));
+}
+
+static void plan_lanes(struct view *view)
+{
+    lanes_plan(&view->lanes, view->height);
+    lanes_arrange(&view->lanes, view->viewport.window, view->cursor.spot);
+}
+
+static void plan_timeline(struct viewer *viewer, int width, int height)
+{
+    size_timeline(viewer, width, height, timeline_parts_for(viewer, width, height));
+    plan_lanes(&viewer->view);
+}
+
+/* With all of its rows open, and its title. */
+static int tree_height(const struct tree_view *tree, int most)
+{
+    size_t rows = 1;
+    vec_each (own, &tree->trees)
+        rows += forest_size(own->forest);
+    return (int)CLAMP(rows, (size_t)2, (size_t)most);
 }
 
 static void put_tree_below(struct viewer *viewer, struct area body)
 {
-    static const int tree_percent[] = {[SIZE_MEDIUM] = 36, [SIZE_LARGE] = 58, [SIZE_SMALL] = 22};
+    static const int tree_percent[] = {[SIZE_MEDIUM] = 40, [SIZE_LARGE] = 58, [SIZE_SMALL] = 22};
     const struct pane *panel = pane_at(viewer, PLACE_PANEL);
     struct area *areas = viewer->layout.areas;
+    struct view *view = &viewer->view;
     int upper =
         body.height - body.height * tree_percent[viewer->settings.choice[SETTING_TREE_SIZE]] / 100;
-    int wanted = plan_timeline(viewer, body.width, upper);
-    if (viewer->view.lanes.all.count)
-        upper = MIN(upper, wanted);
+    size_timeline(viewer, body.width, upper, timeline_parts_for(viewer, body.width, upper));
+    int around = upper - view->height;
+    if (view->lanes.all.count)
+        view->height =
+            lanes_usual_height(&view->lanes, view->height,
+                               body.height - around - tree_height(&viewer->tree, body.height));
+    plan_lanes(view);
+    int planned = upper = around + view->height;
     if (panel) {
         int height = panel->height(viewer, body.width);
         int most = body.height * 3 / 5;
@@ -81,8 +106,11 @@ static void put_tree_below(struct viewer *viewer, struct area body)
     }
     areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, upper};
     areas[SLOT_TREE] = (struct area){0, body.y + upper, body.width, body.height - upper};
-    /* A panel takes rows from the lanes, but does not fold them anew. */
-    viewer->view.height = MAX(upper - timeline_head_height(viewer, upper), 0);
+    /* A panel takes the sentence's rows and then the lanes', but does not fold those anew. */
+    struct timeline_parts parts = timeline_parts_for(viewer, body.width, upper);
+    parts.sentence = 0;
+    if (upper < planned)
+        size_timeline(viewer, body.width, upper, parts);
 }
 
 void layout_update(struct viewer *viewer)
@@ -122,6 +150,8 @@ void viewer_resize(struct viewer *viewer, int width, int height)
 
 void viewer_draw(struct viewer *viewer, struct screen *screen)
 {
+    view_settle(&viewer->view);
+    tree_catch_up(viewer);
     rows_catch_up(viewer);
     layout_update(viewer);
     screen_reset(screen, viewer->display.width, viewer->display.height);

@@ -28,16 +28,16 @@ static const struct {
     enum activity activity;
     const char *meaning;
 } legend[] = {
-    {"███", ACTIVITY_COMPUTE, "compute (blues, greens)"},
-    {"███", ACTIVITY_NCCL, "communication"},
-    {"███", ACTIVITY_COPY, "copy or memset"},
-    {"███", ACTIVITY_SYNC, "waiting for the GPU"},
+    {"███", ACTIVITY_COMPUTE, "a family; see the legend"},
+    {"███", ACTIVITY_SYNC, "waiting, or idle"},
     {"▁▄█", ACTIVITY_COMPUTE, "how busy; blank is idle"},
     {"« »", ACTIVITY_CALL, "goes on out of sight"},
     {"↑2 ↓3", ACTIVITY_CALL, "more NVTX levels"},
     {"×2", ACTIVITY_CALL, "kernels overlap"},
-    {"◆ !", ACTIVITY_COPY, "bookmark; slow iteration"},
-    {"1 2", ACTIVITY_COPY, "a finding's worst case"},
+    {"gemm ×24", ACTIVITY_COMPUTE, "a run of narrow kernels"},
+    {"▲", ACTIVITY_CALL, "its launch, or its work"},
+    {"◆", ACTIVITY_COMPUTE, "a bookmark"},
+    {"!1", ACTIVITY_COPY, "finding 1 at its worst"},
 };
 
 /* Text that flows down one column and on into the next. */

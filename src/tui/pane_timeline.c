@@ -1,13 +1,15 @@
 #include "request/bookmark.h"
+#include "summary.h"
 #include "timeline.h"
 #include "trace/stored.h"
 
-enum { COLUMNS_PER_STEP = 50, MOST_OUTLIERS_MARKED = 20 };
+enum { COLUMNS_PER_STEP = 50, MOST_FINDINGS_MARKED = 9 };
 
 static const double zoom_step = 2;
 
 struct timeline {
     vec_text notes;
+    struct run_summary summary;
     bool has_range[2]; /* its start and its end */
     int64_t range_ns[2];
     int drag_x; /* while the pointer is grabbed */
@@ -21,6 +23,12 @@ static struct timeline *timeline_of(const struct viewer *viewer)
 static void release(void *state)
 {
     vec_text_free(&((struct timeline *)state)->notes);
+    summary_free(&((struct timeline *)state)->summary);
+}
+
+struct run_summary *timeline_summary(const struct viewer *viewer)
+{
+    return &timeline_of(viewer)->summary;
 }
 
 vec_text *timeline_notes(const struct viewer *viewer)
@@ -64,63 +72,119 @@ void timeline_mark_range(struct viewer *viewer, enum action action)
     own->range_ns[is_end] = takes_end ? cursor->span.end_ns : cursor->time_ns;
 }
 
-static bool has_overview(const struct viewer *viewer, int height)
+struct timeline_parts timeline_parts_for(const struct viewer *viewer, int width, int height)
 {
-    return height > 5 && viewer->settings.choice[SETTING_OVERVIEW] == CHOICE_ON;
-}
-
-int timeline_head_height(const struct viewer *viewer, int height)
-{
-    return has_overview(viewer, height) + (height > 1);
+    enum { WIDE_ENOUGH = 150 };
+    return (struct timeline_parts){
+        .sentence = (height >= 10) + (height >= 12 && width < WIDE_ENOUGH),
+        .strip = height > 5 && viewer->settings.choice[SETTING_OVERVIEW] == CHOICE_ON,
+        .ruler = height > 1,
+        .legend = height >= 8,
+    };
 }
 
 typedef VEC(struct marker) vec_markers;
 
-/* Later ones are drawn over earlier ones. */
+static void add_marker(vec_markers *markers, const struct viewer *viewer, enum marker_kind kind,
+                       struct span span, int number)
+{
+    /* A bookmark of a step begins on the host, which may be steps ahead of the GPU. */
+    uint32_t step = iterations_before(viewer->iterations, span.start_ns);
+    if (step == viewer->iterations->all.count ||
+        viewer->iterations->all.at[step].span.start_ns != span.start_ns)
+        step = iterations_at(viewer->iterations, span.start_ns + span_length(span) / 2, true);
+    vec_push(markers, (struct marker){kind, span.start_ns, step, number});
+}
+
+/* The session's findings; or until it has any, those that the sentence counts. */
 static void add_markers(vec_markers *markers, const struct viewer *viewer)
 {
-    const struct iterations *iterations = viewer->iterations;
-    for (size_t i = 0; i < MIN(iterations->by_slowness.count, (size_t)MOST_OUTLIERS_MARKED); i++) {
-        struct index_range step = {iterations->by_slowness.at[i], 1};
-        if (iterations->all.at[step.first].outlier)
-            vec_push(markers, (struct marker){iterations_window(iterations, step), "!"});
+    const struct headline *headline = &timeline_summary(viewer)->headline;
+    for (size_t i = 0; i < MOST_FINDINGS_MARKED; i++) {
+        struct span window = SPAN_NONE;
+        if (!viewer->rounds.findings && headline->is_of_all && i < headline->findings.count)
+            window = headline->findings.at[i];
+        else if (!restore_span(json_array_get(tuning_findings(&viewer->rounds), i), &window))
+            continue;
+        if (span_exists(window))
+            add_marker(markers, viewer, MARKER_FINDING, window, (int)i + 1);
     }
-    static const char *const digits[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"};
-    struct span window;
-    for (size_t i = LENGTH(digits); i-- > 0;)
-        if (restore_span(json_array_get(tuning_findings(&viewer->rounds), i), &window))
-            vec_push(markers, (struct marker){window, digits[i]});
     vec_each (item, &viewer->stores[STORE_BOOKMARKS].items)
-        vec_push(markers, (struct marker){bookmark_of(item).span, "◆"});
+        add_marker(markers, viewer, MARKER_BOOKMARK, bookmark_of(item).span, 0);
+}
+
+/* The legend has the room that the note on lanes without a row leaves it. */
+static void draw_legend(const struct viewer *viewer, const struct canvas *canvas)
+{
+    const struct lanes *lanes = &viewer->view.lanes;
+    uint32_t key = keymap_key(viewer->keymap, CONTEXT_TIMELINE, ACTION_ALL_LANES, 0);
+    uint32_t count = lanes->quiet_count + lanes->hidden_count;
+    struct buffer note = {0};
+    if (count)
+        buffer_format(&note, "+%s", number_of(count, "lane").text);
+    if (lanes->hidden_count)
+        buffer_format(&note, ", %u hidden", lanes->hidden_count);
+    if (count && key != NONE)
+        buffer_format(&note, " (%s)", key_label(key, viewer->theme.ascii).text);
+    int end = canvas_print_right(canvas, canvas->area.width - 1, 0, canvas_look(canvas, LOOK_FAINT),
+                                 buffer_text(&note));
+    struct canvas rest = canvas_part(canvas, (struct area){0, 0, end - (count ? 2 : 0), 1});
+    view_draw_legend(&viewer->view, &rest);
+    buffer_free(&note);
 }
 
 static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
     struct view *view = &viewer->view;
-    int top = timeline_head_height(viewer, canvas->area.height);
-    struct canvas lanes =
-        canvas_part(canvas, (struct area){0, top, canvas->area.width, canvas->area.height});
+    struct timeline_parts parts = viewer->layout.parts;
+    int width = canvas->area.width;
+    struct canvas part =
+        canvas_part(canvas, (struct area){0, timeline_head_height(parts), width, view->height});
     if (!view->lanes.all.count) {
         const vec_text *notes = timeline_notes(viewer);
         for (size_t i = 0; i < notes->count; i++)
-            canvas_print(&lanes, 2, (int)i, LOOK_WARNING, notes->at[i]);
+            canvas_print(canvas, 2, 1 + (int)i, LOOK_WARNING, notes->at[i]);
         return;
     }
+    view_draw_lanes(view, &part, focused);
+    summary_ask(viewer);
+    part = canvas_part(canvas, (struct area){0, 0, width, parts.sentence});
+    summary_draw_sentence(viewer, &part);
+    part = canvas_row(canvas, canvas->area.height - 1);
+    if (parts.legend)
+        draw_legend(viewer, &part);
+
     vec_markers markers = {0};
     add_markers(&markers, viewer);
-    struct canvas row = canvas_row(canvas, 0);
-    if (has_overview(viewer, canvas->area.height))
-        view_draw_overview(view, &row, (struct markers){markers.at, markers.count});
+    part = canvas_row(canvas, parts.sentence);
+    if (parts.strip)
+        summary_draw_strip(viewer, &part, (struct markers){markers.at, markers.count});
     struct span range = viewer_range(viewer);
     if (span_exists(range)) {
-        vec_push(&markers, (struct marker){{range.end_ns, range.end_ns}, "]"});
-        vec_push(&markers, (struct marker){range, "["});
+        vec_push(&markers, (struct marker){MARKER_RANGE_END, range.end_ns, .step = NONE});
+        vec_push(&markers, (struct marker){MARKER_RANGE_START, range.start_ns, .step = NONE});
     }
-    row = canvas_row(canvas, top - 1);
-    if (top)
-        view_draw_ruler(view, &row, (struct markers){markers.at, markers.count});
+    part = canvas_row(canvas, parts.sentence + parts.strip);
+    if (parts.ruler)
+        view_draw_ruler(view, &part, (struct markers){markers.at, markers.count});
     vec_free(&markers);
-    view_draw_lanes(view, &lanes, focused);
+}
+
+/* The selection; or the gap or the range that the cursor is in. False where there is none. */
+static bool fit_cursor(struct view *view)
+{
+    struct gap gap;
+    bool is_on_gpu = view->cursor.spot.lane != NONE &&
+                     lane_is_on_gpu(&view->lanes.all.at[view->cursor.spot.lane]);
+    if (view->cursor.event.profile)
+        view_fit(view, view->cursor.span);
+    else if (is_on_gpu && view_gap(view, &gap))
+        view_fit(view, gap.whole);
+    else if (view_context(view).profile)
+        view_fit(view, event_span(view_context(view)));
+    else
+        return false;
+    return true;
 }
 
 static void go_to_end(struct view *view, bool last)
@@ -181,12 +245,8 @@ bool timeline_act_on(struct viewer *viewer, struct view *view, enum action actio
     case ACTION_FIT_SELECTION:
         if (view == &viewer->view && span_length(viewer_range(viewer)))
             view_fit(view, viewer_range(viewer));
-        else if (view->cursor.event.profile)
-            view_fit(view, view->cursor.span);
-        else if (view_context(view).profile)
-            view_fit(view, event_span(view_context(view)));
-        else
-            problem = "nothing is selected";
+        else if (!fit_cursor(view))
+            problem = "nothing is under the cursor";
         break;
     case ACTION_FIT_ALL:
         view_fit_all(view);
@@ -227,21 +287,24 @@ static void press(struct viewer *viewer, struct pointer pointer)
 {
     struct view *view = &viewer->view;
     struct area area = viewer->layout.areas[SLOT_TIMELINE];
-    int row = pointer.y - timeline_head_height(viewer, area.height);
+    struct timeline_parts parts = viewer->layout.parts;
+    int y = pointer.y - timeline_head_height(parts);
     int column = pointer.x - view->gutter;
-    if (pointer.y == 0 && has_overview(viewer, area.height)) {
-        int64_t time_ns = view_overview_time(view, area.width, pointer.x);
-        viewport_centre(&view->viewport, time_ns);
-        view_go_to_time(view, time_ns);
-    } else if (column >= 0) {
+    if (pointer.y < parts.sentence || y >= view->height)
+        return;
+    if (pointer.y < parts.sentence + parts.strip) {
+        summary_press_strip(viewer, area.width, pointer.x);
+        return;
+    }
+    if (column >= 0) {
         viewer->layout.has_grab = true;
         timeline_of(viewer)->drag_x = pointer.x;
         view_go_to_time(view, viewport_column(&view->viewport, column).start_ns);
     }
-    bool was_here = view_arrange(view) == view->top + row;
-    if (row >= 0)
-        view_go_to_row(view, view->top + row);
-    if (row >= 0 && column < 0 && was_here)
+    bool was_here = view_arrange(view) == view_row_at(view, y);
+    if (y >= 0)
+        view_go_to_row(view, view_row_at(view, y));
+    if (y >= 0 && column < 0 && was_here)
         view_toggle_fold(view);
     view_pick(view);
 }
@@ -275,19 +338,19 @@ const struct pane timeline_pane = {
     .context = CONTEXT_TIMELINE,
     .hints =
         (const struct hint[]){
-            {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
-            {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
             {ACTION_PREVIOUS_ITERATION, ACTION_NEXT_ITERATION, "step"},
-            {ACTION_SLOWEST, ACTION_NONE, "slowest"},
             {ACTION_WHY_IDLE, ACTION_NONE, "why idle"},
+            {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
+            {ACTION_DETAILS, ACTION_NONE, "details"},
+            {ACTION_SWITCH_PANE, ACTION_NONE, "tree"},
+            {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
             {ACTION_FILTER, ACTION_NONE, "filter"},
-            {ACTION_FINDINGS, ACTION_NONE, "findings"},
+            {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},
+            {ACTION_SLOWEST, ACTION_NONE, "slowest"},
             {ACTION_REPORTS, ACTION_NONE, "reports"},
             {ACTION_BOOKMARK, ACTION_NONE, "bookmark"},
-            {ACTION_SWITCH_PANE, ACTION_NONE, "tree"},
-            {ACTION_DETAILS, ACTION_NONE, "details"},
-            {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},
             {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
+            {ACTION_FINDINGS, ACTION_NONE, "findings"},
             {ACTION_RANKS, ACTION_NONE, "ranks"},
             {ACTION_TOGGLE_FOLD, ACTION_NONE, "fold"},
             {ACTION_QUIT, ACTION_NONE, "quit"},
@@ -298,4 +361,5 @@ const struct pane timeline_pane = {
     .release = release,
     .draw = draw,
     .point = point,
+    .on[CHANGE_STEPS] = summary_forget,
 };

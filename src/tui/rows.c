@@ -30,10 +30,11 @@ static void lend_selection(const struct viewer *viewer, struct rows_task *own)
 }
 
 void *rows_task_new(struct viewer *viewer, const struct task_kind *kind, const char *title,
-                    const struct scope *scope, enum tree_order order)
+                    const struct scope *scope, struct tree_form form)
 {
     struct rows_task *own = task_new(viewer, kind, &view_command, title);
-    own->order = order;
+    own->form = form;
+    request_set_steps(&own->task.request, viewer->request->steps);
     scope_copy(&own->task.request.scope, scope);
     lend_selection(viewer, own);
     return own;
@@ -59,7 +60,7 @@ bool rows_make(void *context, struct error *error)
         return false;
     if (progress_cancelled(request->load.progress))
         return error_cancelled(error);
-    tree_view_build(&own->tree, request->selected->value, own->order);
+    tree_view_build(&own->tree, request->selected->value, request->iterations, own->form);
     return true;
 }
 
@@ -73,14 +74,29 @@ static void swap_trees(struct tree_view *shown, struct tree_view *made)
     *made = old;
 }
 
+/* The rows in order, those of the whole run and those of a step each have their own folds. */
+static void open_if_new(struct viewer *viewer)
+{
+    struct tree_view *tree = &viewer->tree;
+    bool *has_opened =
+        &viewer->rows.has_opened[(tree->form.order != TREE_IN_TIME) + span_exists(tree->form.step)];
+    if (!*has_opened && tree->form.order == TREE_BY_WEIGHT)
+        tree_view_open_path(tree, tree_view_heaviest(tree),
+                            viewer->layout.areas[SLOT_TREE].height - 1);
+    else if (!*has_opened)
+        tree_view_open_start(tree);
+    *has_opened |= tree->current.node != NONE;
+}
+
 static void show(struct viewer *viewer, struct rows_task *own)
 {
     struct tree_view *tree = &viewer->tree;
     struct shown_rows *shown = &viewer->rows;
     bool is_first = !shown->selection;
     struct event row = is_first ? NO_EVENT : tree_view_event(tree);
-    if (own->order != tree->order && viewer->view.cursor.event.profile)
-        row = viewer->view.cursor.event;
+    if (!is_first && !tree_form_equals(own->form, tree->form) &&
+        view_context(&viewer->view).profile)
+        row = view_context(&viewer->view);
     swap_trees(tree, &own->tree);
     tree_view_free(&own->tree);
     own->tree = (struct tree_view){0};
@@ -91,14 +107,12 @@ static void show(struct viewer *viewer, struct rows_task *own)
     scope_copy(&viewer->scope, &own->task.request.scope);
     scope_drop_time(&viewer->scope);
 
-    if (is_first || (tree->order != TREE_IN_TIME && shown->merged_order == TREE_IN_TIME))
-        tree_view_open_start(tree);
-    if (tree->order != TREE_IN_TIME)
-        shown->merged_order = tree->order;
-    if (!is_first) {
-        tree_view_reveal(tree, row);
+    if (tree->form.order != TREE_IN_TIME)
+        shown->merged_order = tree->form.order;
+    if (!is_first)
         layout_update(viewer);
-    }
+    open_if_new(viewer);
+    tree_view_reveal(tree, row);
 }
 
 /* Rows that are no longer wanted show only while a prompt is open, and their failure never does. */
@@ -117,7 +131,7 @@ static void finish(struct viewer *viewer, void *context)
 static void undo(struct viewer *viewer, const void *context)
 {
     const struct rows_task *own = context;
-    rows_ask(viewer, (struct rows_wish){.scope = &own->before, .order = viewer->tree.order});
+    rows_ask(viewer, (struct rows_wish){.scope = &own->before, .form = viewer->tree.form});
 }
 
 static const struct task_kind rows_kind = {.role = TASK_CHANGE,
@@ -138,21 +152,26 @@ static const struct rows_task *newest_task(const struct viewer *viewer)
     return viewer->rows.queued ? viewer->rows.queued : running_task(viewer);
 }
 
+bool rows_are_settled(const struct viewer *viewer)
+{
+    return !newest_task(viewer) && !tasks_find_role(&viewer->tasks, TASK_CHANGE);
+}
+
 const struct scope *rows_wanted_scope(const struct viewer *viewer)
 {
     const struct rows_task *newest = newest_task(viewer);
     return newest ? &newest->task.request.scope : &viewer->scope;
 }
 
-enum tree_order rows_wanted_order(const struct viewer *viewer)
+struct tree_form rows_wanted_form(const struct viewer *viewer)
 {
     const struct rows_task *newest = newest_task(viewer);
-    return newest ? newest->order : viewer->tree.order;
+    return newest ? newest->form : viewer->tree.form;
 }
 
-static bool makes(const struct rows_task *own, const struct scope *scope, enum tree_order order)
+static bool makes(const struct rows_task *own, const struct scope *scope, struct tree_form form)
 {
-    return own->order == order && scope_equals(&own->task.request.scope, scope);
+    return tree_form_equals(own->form, form) && scope_equals(&own->task.request.scope, scope);
 }
 
 static void set_ending(struct rows_task *own, struct rows_wish wish)
@@ -170,11 +189,11 @@ void rows_ask(struct viewer *viewer, struct rows_wish wish)
     /* The user sees and stops the running task, so it takes the ending of the newest wish. */
     if (running)
         set_ending(running, wish);
-    if (!running || !makes(running, wish.scope, wish.order)) {
+    if (!running || !makes(running, wish.scope, wish.form)) {
         const char *title = "filter";
-        if (wish.order != viewer->tree.order)
-            title = viewer->tree.order == TREE_IN_TIME ? "merge the tree" : "sort the tree";
-        own = rows_task_new(viewer, &rows_kind, title, wish.scope, wish.order);
+        if (!tree_form_equals(wish.form, viewer->tree.form))
+            title = "arrange the tree";
+        own = rows_task_new(viewer, &rows_kind, title, wish.scope, wish.form);
         set_ending(own, wish);
     }
     drop_queued(&viewer->rows); /* only now, since the wish may point into it */
@@ -192,7 +211,7 @@ static void cancel(struct viewer *viewer)
 bool rows_follow(struct viewer *viewer, struct error *error)
 {
     struct rows_task *own = viewer->rows.queued;
-    if (own && makes(own, &viewer->scope, viewer->tree.order)) {
+    if (own && makes(own, &viewer->scope, viewer->tree.form)) {
         void (*when_shown)(struct viewer *) = own->when_shown;
         cancel(viewer);
         if (when_shown)
@@ -219,10 +238,10 @@ void rows_take(struct viewer *viewer, struct rows_task *own)
     cancel(viewer);
 }
 
-bool rows_set(struct viewer *viewer, const struct scope *scope, enum tree_order order,
+bool rows_set(struct viewer *viewer, const struct scope *scope, struct tree_form form,
               struct error *error)
 {
-    struct rows_task *own = rows_task_new(viewer, &rows_kind, "filter", scope, order);
+    struct rows_task *own = rows_task_new(viewer, &rows_kind, "filter", scope, form);
     bool made = rows_make(own, error);
     if (made)
         rows_take(viewer, own);

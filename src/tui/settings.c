@@ -10,13 +10,14 @@
 
 /* An entry without a key has the words of its lanes. */
 static const struct setting_entry entries[SETTINGS] = {
-    [SETTING_OVERVIEW] = {"overview", "Overview strip", .choices = {"on", "off"}},
+    [SETTING_OVERVIEW] = {"overview", "Strip of steps", .choices = {"on", "off"}},
     [SETTING_GPU_RANGES].lanes = LANE_PROJECTED,
     [SETTING_COPIES].lanes = LANE_COPIES,
     [SETTING_METRICS].lanes = LANE_GPU_COUNTER,
     [SETTING_MINOR_THREADS].lanes = LANE_THREAD,
     [SETTING_COLOURS] = {"colours", "Colours", .choices = {"auto", "256", "8", "none"}},
-    [SETTING_COLOURING] = {"colour_by", "Colour by", .choices = {"name", "kind", "recorded"}},
+    [SETTING_COLOURING] = {"colour_by", "Colour by",
+                           .choices = {"family", "name", "kind", "recorded"}},
     [SETTING_CHARACTERS] = {"characters", "Characters", .choices = {"auto", "ascii"}},
     [SETTING_LAYOUT] = {"layout", "Layout", .choices = {"stacked", "side by side", "one pane"}},
     [SETTING_TREE_SIZE] = {"tree_size", "Tree size", .choices = {"medium", "large", "small"}},

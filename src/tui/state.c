@@ -56,7 +56,7 @@ static void restore_filter_of(struct viewer *viewer, const json_t *state)
     restore_filter(json_object_get(state, "filter"), viewer->trace, &scope);
     if (!scope_equals(&scope, &viewer->scope) &&
         !(scope_check(&scope, viewer->trace, &error) &&
-          rows_set(viewer, &scope, viewer->tree.order, &error))) {
+          rows_set(viewer, &scope, viewer->tree.form, &error))) {
         error_set_context(&error, "the saved filter is not used");
         viewer_fail(viewer, &error);
     }
@@ -69,11 +69,12 @@ static void restore_rest(struct viewer *viewer, const json_t *state, struct book
     const json_t *tree = json_object_get(state, "tree");
     struct span range = {0};
     iterations_set_shown(viewer, bookmark_find_iterations(&fitted, viewer->iterations));
-    if (tree && tree_order_stored(tree) != viewer->tree.order)
-        rows_set(viewer, &viewer->scope, tree_order_stored(tree), ERROR_IGNORED);
+    if (tree && !tree_form_equals(tree_form_stored(tree), viewer->tree.form))
+        rows_set(viewer, &viewer->scope, tree_form_stored(tree), ERROR_IGNORED);
     if (!tree_view_restore(&viewer->tree, tree))
         tree_follow_cursor(viewer);
-    tree_hold_row(viewer);
+    if (tree)
+        tree_hold_row(viewer);
     bool has_range = restore_span(json_object_get(state, "range"), &range);
     timeline_set_range(viewer, has_range ? range : SPAN_NONE);
     viewer->layout.is_maximised = json_is_true(json_object_get(state, "maximised"));
@@ -114,23 +115,42 @@ bool state_save(struct viewer *viewer, struct error *error)
     return saved;
 }
 
-void state_begin(struct viewer *viewer)
+/* False where no flag gives a place. */
+static bool start_by_flags(struct viewer *viewer, const struct stored_item *bookmark)
 {
-    struct request *request = viewer->request;
+    const struct request *request = viewer->request;
     const struct scope *scope = &request->scope;
-    const char *name = request_text(request, "bookmark", NULL);
-    const struct stored_item *item =
-        name ? named_store_find(&viewer->stores[STORE_BOOKMARKS], name, ERROR_IGNORED) : NULL;
-    json_t *left = session_read_view(request->session);
-    if (item && !request_find(request, "trim") && !request_find(request, "iteration"))
-        state_restore_bookmark(viewer, item, false);
+    if (bookmark && !request_find(request, "trim") && !request_find(request, "iteration"))
+        state_restore_bookmark(viewer, bookmark, false);
     else if (scope->trimmed)
         view_show(&viewer->view, scope->window);
     else if (scope->picked.count)
         iteration_go_to(viewer, scope->picked);
     else if (scope->nvtx.count && span_exists(selection_extent(&viewer->selection)))
         view_fit(&viewer->view, selection_extent(&viewer->selection));
-    else if (left && !scope_is_filtered(scope))
+    else
+        return false;
+    return true;
+}
+
+void state_begin(struct viewer *viewer)
+{
+    struct request *request = viewer->request;
+    const char *name = request_text(request, "bookmark", NULL);
+    const struct stored_item *item =
+        name ? named_store_find(&viewer->stores[STORE_BOOKMARKS], name, ERROR_IGNORED) : NULL;
+    const json_t *marked = item ? json_object_get(item->document, "view") : NULL;
+    json_t *left = session_read_view(request->session);
+    view_restore_lanes(&viewer->view, left);
+    if (start_by_flags(viewer, item)) {
+        if (!json_object_get(marked, "tree")) {
+            tree_begin(viewer, iteration_current(viewer));
+            tree_follow_cursor(viewer);
+        }
+    } else if (left && !scope_is_filtered(&request->scope)) {
         state_restore(viewer, left);
+    } else {
+        first_screen_open(viewer);
+    }
     json_decref(left);
 }

@@ -8,8 +8,9 @@ void state_restore(struct viewer *viewer, const json_t *state);
 void state_restore_bookmark(struct viewer *viewer, const struct stored_item *item,
                             bool with_filter);
 
-/* Starts where the flags say; or without any, where the session was left. */
+/* Starts where the flags say; or else where the session was left; or else on the first screen. */
 void state_begin(struct viewer *viewer);
+void first_screen_open(struct viewer *viewer);
 
 /* Writes view.json, if the view has changed since it was opened or last saved. */
 bool state_save(struct viewer *viewer, struct error *error);

@@ -93,7 +93,9 @@ bool task_start(struct viewer *viewer, struct task *task, struct error *error)
         work(task);
         signals_cancel_with(NULL);
     }
-    if (viewer->tasks.frame_ms < 0 || !join(task, viewer->tasks.frame_ms)) {
+    /* No frame waits for work that nobody asked for. */
+    int wait_ms = task->kind->role == TASK_UPKEEP && task->has_thread ? -1 : viewer->tasks.frame_ms;
+    if (wait_ms < 0 || !join(task, wait_ms)) {
         vec_push(&viewer->tasks.all, task);
         return true;
     }

@@ -6,8 +6,15 @@
 extern const struct pane timeline_pane;
 extern const struct pane tree_pane;
 
-/* How many of the pane's rows the overview and the ruler take. */
-int timeline_head_height(const struct viewer *viewer, int height);
+/* The parts that a timeline of that size has room for. */
+struct timeline_parts timeline_parts_for(const struct viewer *viewer, int width, int height);
+
+static inline int timeline_head_height(struct timeline_parts parts)
+{
+    return parts.sentence + parts.strip + parts.ruler;
+}
+
+struct run_summary *timeline_summary(const struct viewer *viewer);
 
 /* For any view. False for an action that is not the timeline's. */
 bool timeline_act_on(struct viewer *viewer, struct view *view, enum action action);
@@ -20,7 +27,17 @@ struct span viewer_range(const struct viewer *viewer);
 bool timeline_has_whole_range(const struct viewer *viewer);
 void timeline_set_range(struct viewer *viewer, struct span range);
 
+/*
+ * Gives the tree its first form: `step` by weight, or the whole run for NONE. Returns the end of
+ * its heaviest path; NO_PLACE if it has no rows, or none yet.
+ */
+struct tree_place tree_begin(struct viewer *viewer, uint32_t step);
+void tree_open_to(struct viewer *viewer, struct tree_place end);
+
 void tree_follow_cursor(struct viewer *viewer);
+
+/* Asks for the rows of the cursor's step, if the tree goes by step and shows another. */
+void tree_catch_up(struct viewer *viewer);
 
 /* Keeps the tree on its row until the cursor next moves. */
 void tree_hold_row(struct viewer *viewer);

@@ -47,11 +47,12 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     pane_open(viewer, &tree_pane);
     /* Here the scope's time is only where the view starts. */
     if (!viewer->iterations || !request_launches(request, error) ||
-        !rows_set(viewer, &request->scope, TREE_IN_TIME, error)) {
+        !rows_set(viewer, &request->scope, (struct tree_form){TREE_IN_TIME, false, SPAN_NONE},
+                  error)) {
         viewer_free(viewer);
         return false;
     }
-    view_init(&viewer->view, &viewer->selection);
+    view_init(&viewer->view, &viewer->selection, viewer->iterations);
     named_store_open(&viewer->stores[STORE_BOOKMARKS], request->session, STORE_BOOKMARKS);
     named_store_open(&viewer->stores[STORE_FILTERS], request->session, STORE_FILTERS);
     rounds_open(&viewer->rounds, request->session);
@@ -63,6 +64,7 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     view_keep_planned_folds(&viewer->view);
     panes_restore(viewer, NULL); /* without a timeline, this opens the report */
     state_begin(viewer);
+    view_settle(&viewer->view);
     viewer->saved_state = state_store(viewer);
     mention_notes(viewer);
     if (!is_configured)
@@ -210,13 +212,16 @@ static void dispatch(struct viewer *viewer, const struct action_entry *entry)
 /* Whatever may move the cursor stands between these two, so that the panes hear of it once. */
 static struct cursor begin_movement(struct viewer *viewer)
 {
+    tree_catch_up(viewer);
     rows_catch_up(viewer);
     layout_update(viewer);
+    view_settle(&viewer->view);
     return viewer->view.cursor;
 }
 
 static void end_movement(struct viewer *viewer, const struct cursor *before)
 {
+    view_settle(&viewer->view);
     if (!cursor_equals(before, &viewer->view.cursor))
         panes_notify(viewer, CHANGE_CURSOR);
 }

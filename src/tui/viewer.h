@@ -31,12 +31,22 @@ struct message {
 struct shown_rows {
     struct counted *selection;
     enum tree_order merged_order; /* the tree's last merged order; TREE_IN_TIME before the first */
-    struct rows_task *queued;     /* or NULL */
+    bool has_opened[3];
+    struct rows_task *queued; /* or NULL */
+};
+
+/* How many rows each part of the timeline has, beside its lanes. The legend is below them. */
+struct timeline_parts {
+    int sentence;
+    int strip;
+    int ruler;
+    int legend;
 };
 
 /* How much of the screen each slot has. */
 struct layout {
     struct area areas[SLOTS];
+    struct timeline_parts parts;
     bool is_maximised;
     bool has_grab; /* the pointer belongs to the timeline's slot until the button is released */
 };

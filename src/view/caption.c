@@ -52,7 +52,7 @@ static void describe_gap(struct caption *caption, const struct view *view)
     if (lane->series)
         describe_counter(&caption->facts, view, lane);
     else if (!span_exists(gap))
-        buffer_add(&caption->facts, "busy");
+        buffer_add(&caption->facts, band.subset->filtered ? "left out by the filter" : "busy");
     else if (gap.start_ns == SPAN_ALL.start_ns)
         buffer_format(&caption->facts, "%s so far", word);
     else if (gap.end_ns == SPAN_ALL.end_ns)

@@ -26,6 +26,18 @@ void view_pick(struct view *view)
     cursor->span = segment.span;
 }
 
+void view_settle(struct view *view)
+{
+    struct cursor *cursor = &view->cursor;
+    if (cursor->event.profile || cursor->spot.lane == NONE || is_open_head(view))
+        return;
+    struct band band = cursor_band(view);
+    struct segment segment =
+        band_sample_column(&band, (struct span){cursor->time_ns, cursor->time_ns + 1}, true);
+    cursor->event = segment.event;
+    cursor->span = segment.span;
+}
+
 /* To the slice's start; but one that began before the captured work is met where that begins. */
 static void land_on(struct view *view, struct spot spot, struct event event, struct span span)
 {
@@ -119,8 +131,11 @@ static const char *follow_range(struct view *view, struct event range)
 const char *view_follow_link(struct view *view)
 {
     struct event event = view->cursor.event;
+    struct gap gap;
+    if (!event.profile && view_gap(view, &gap) && gap_launch(&gap).profile)
+        return view_select_in_scope(view, gap_launch(&gap)) ? NULL : "its thread is not shown";
     if (!event.profile)
-        return "nothing is selected";
+        return "nothing is under the cursor";
     if (event_kind(event) == EVENT_RANGE)
         return follow_range(view, event);
     struct event other = event_link(event);
@@ -134,10 +149,13 @@ const char *view_follow_link(struct view *view)
     return view_select_in_scope(view, other) ? NULL : "its work is on a GPU that is not shown";
 }
 
-/* The thread that launched the lane's next work, or its last. */
-static uint32_t feeding_thread(const struct view *view, const struct lane *head)
+uint32_t view_thread(const struct view *view)
 {
+    const struct lane *head =
+        &view->lanes.all.at[lanes_head_of(&view->lanes, view->cursor.spot.lane)];
     const struct profile *profile = lane_subset(&view->lanes, head)->profile;
+    if (head->kind == LANE_THREAD)
+        return head->owner;
     struct track track = profile_union(profile, head->owner, UNION_ALL);
     uint32_t next = track_seek(&track, view->cursor.time_ns);
     return event_thread((struct event){profile, track.slices->item.at[MIN(next, track.end - 1)]});
@@ -148,9 +166,9 @@ struct event view_context(const struct view *view)
     const struct cursor *cursor = &view->cursor;
     if (cursor->event.profile || cursor->spot.lane == NONE)
         return cursor->event;
-    const struct lane *head = &view->lanes.all.at[lanes_head_of(&view->lanes, cursor->spot.lane)];
-    const struct profile *profile = lane_subset(&view->lanes, head)->profile;
-    uint32_t thread = head->kind == LANE_THREAD ? head->owner : feeding_thread(view, head);
+    const struct profile *profile =
+        lane_subset(&view->lanes, &view->lanes.all.at[cursor->spot.lane])->profile;
+    uint32_t thread = view_thread(view);
     struct span moment = {cursor->time_ns, cursor->time_ns};
     struct event range = NO_EVENT;
     for (; thread != NONE && !range.profile; thread = profile->threads.at[thread].main_thread)

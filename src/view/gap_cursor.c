@@ -1,32 +1,32 @@
 /* The cursor and the GPUs' gaps. */
 #include "view/view.h"
 
-/* The cursor's own GPU; or for a thread, the first in scope that its process uses, or else any. */
-static const struct lane *gpu_at_cursor(const struct view *view)
+/* A thread has the first GPU in scope that its process uses, or else any. */
+const struct lane *view_gpu(const struct view *view)
 {
     const struct lanes *lanes = &view->lanes;
     if (view->cursor.spot.lane == NONE)
         return NULL;
     const struct lane *head = &lanes->all.at[lanes_head_of(lanes, view->cursor.spot.lane)];
     const struct profile *profile = lane_subset(lanes, head)->profile;
-    const struct lane *any = NULL;
+    uint32_t gpu = NONE;
     if (head->kind == LANE_GPU)
         return head;
     vec_each (stream, &profile->streams) {
         if (!bits_has(lane_subset(lanes, head)->gpus.at, stream->gpu))
             continue;
         bool is_own = stream->process == profile->threads.at[head->owner].process;
-        if (is_own || !any)
-            any = &lanes->all.at[lanes_find(lanes, LANE_GPU, head->file_index, stream->gpu)];
+        if (is_own || gpu == NONE)
+            gpu = stream->gpu;
         if (is_own)
             break;
     }
-    return any;
+    return gpu == NONE ? NULL : &lanes->all.at[lanes_find(lanes, LANE_GPU, head->file_index, gpu)];
 }
 
 bool view_largest_gap(const struct view *view, struct span span, struct gap *largest)
 {
-    const struct lane *gpu = gpu_at_cursor(view);
+    const struct lane *gpu = view_gpu(view);
     bool found = false;
     if (!gpu)
         return false;
@@ -51,13 +51,9 @@ void view_go_to_stretch(struct view *view, uint32_t file, uint32_t gpu, struct s
 {
     struct lanes *lanes = &view->lanes;
     uint32_t head = lanes_find(lanes, LANE_GPU, file, gpu);
-    const struct profile *profile = view->selection->trace->profiles.at[file];
     if (head != NONE && lanes_is_in_scope(lanes, head))
         view->cursor.spot = (struct spot){
-            lanes_is_open(lanes, head, view->cursor.spot.lane)
-                ? lanes_find(lanes, LANE_STREAM, file, profile->gpus.at[gpu].streams.first)
-                : head,
-            NONE};
+            lanes->all.at[head].fold == FOLD_CLOSED ? head : lanes_main_stream(lanes, head), NONE};
     int64_t margin_ns = span_length(stretch) / 4;
     if (fit)
         view_fit(view, (struct span){stretch.start_ns - margin_ns, stretch.end_ns + margin_ns});

@@ -1,140 +1,90 @@
-/* How many rows each lane gets, and which of its levels they show. */
-#include "view/lanes.h"
+/* The rows of the lanes that show: their order, and which levels they have. */
+#include "lane_sight.h"
 
-enum { MOST_PROJECTED_ROWS = 3, MOST_RANGE_ROWS = 8, MOST_OPEN_ROWS = 64 };
+enum { MOST_ABOVE = 4 }; /* a rank's GPU, a head, the less busy streams, and the lane itself */
 
-static int rows_of(const struct lanes *lanes, uint32_t lane)
+bool lanes_is_pinned(const struct lanes *lanes, uint32_t lane)
 {
-    const struct lane *own = &lanes->all.at[lane];
-    if (own->end || own->fold != FOLD_OPEN)
-        return own->planned_rows;
-    uint32_t levels = lanes_level_count(lanes, lane);
-    return (int)MIN(levels, (uint32_t)MOST_OPEN_ROWS);
+    return lanes->all.at[lane].wish == WISH_PINNED ||
+           lanes->all.at[lanes_head_of(lanes, lane)].wish == WISH_PINNED;
 }
 
-static bool head_shows(const struct lanes *lanes, uint32_t head, uint32_t cursor)
+/* The places of the lane and of those above it, the outermost last. Returns how many there are. */
+static size_t places_of(const struct lanes *lanes, uint32_t lane, uint32_t places[MOST_ABOVE])
 {
-    const struct lane *own = &lanes->all.at[head];
-    bool is_folded = own->leader != NONE && !lanes_is_open(lanes, own->leader, cursor) &&
-                     lanes_is_in_scope(lanes, own->leader);
-    return !is_folded && lanes_is_in_scope(lanes, head) &&
-           (!own->is_minor || !lanes->hidden[LANE_THREAD] || (cursor >= head && cursor < own->end));
-}
-
-/* The lane that shows below a shown `lane`; the first one for NONE. */
-static uint32_t next_shown(const struct lanes *lanes, uint32_t lane, uint32_t cursor)
-{
-    if (lane != NONE && lanes->all.at[lane].end && !lanes_is_open(lanes, lane, cursor))
-        lane = lanes->all.at[lane].end - 1;
-    for (lane++; lane < lanes->all.count; lane++) {
+    size_t count = 0;
+    for (; lane != NONE && count < MOST_ABOVE; count++) {
         const struct lane *own = &lanes->all.at[lane];
-        if (lane_is_head(own) && !head_shows(lanes, lane, cursor))
-            lane = own->end - 1;
-        else if (lane_is_head(own) || !lanes->hidden[own->kind] || lane == cursor)
-            return lane;
+        places[count] = own->place;
+        lane = lane_is_head(own) ? own->leader : own->parent;
     }
-    return NONE;
+    return count;
 }
 
-static int rows_between(const struct lanes *lanes, uint32_t first, uint32_t end)
+static int place_order(const void *a, const void *b, void *context)
 {
-    int rows = 0;
-    for (uint32_t lane = first; lane < end; lane = next_shown(lanes, lane, NONE))
-        rows += rows_of(lanes, lane);
-    return rows;
-}
-
-static void try_opening(struct lanes *lanes, uint32_t lane, int *spare)
-{
-    struct lane *own = &lanes->all.at[lane];
-    if (own->fold != FOLD_AS_PLANNED || own->planned_open)
-        return;
-    own->planned_open = true;
-    int added = rows_between(lanes, lane, MAX(own->end, own->rank_end)) - 1;
-    own->planned_open = added <= *spare;
-    *spare -= own->planned_open ? added : 0;
-}
-
-/* Opens up to `most` heads of one kind. Threads that do not fit may be below the screen's edge. */
-static void open_heads(struct lanes *lanes, enum lane_kind kind, int most, int *spare)
-{
-    for (uint32_t lane = 0; most > 0 && *spare > 0 && lane < lanes->all.count;
-         lane = lanes->all.at[lane].end) {
-        if (lanes->all.at[lane].kind == kind && head_shows(lanes, lane, NONE)) {
-            try_opening(lanes, lane, spare);
-            /* A lesser thread is not opened in place of a busier one. */
-            bool is_refused =
-                lanes->all.at[lane].fold == FOLD_AS_PLANNED && !lanes->all.at[lane].planned_open;
-            most = is_refused && kind == LANE_THREAD ? 0 : most - 1;
-        }
+    const struct lanes *lanes = context;
+    uint32_t first = *(const uint32_t *)a;
+    uint32_t second = *(const uint32_t *)b;
+    uint32_t places[2][MOST_ABOVE];
+    size_t counts[] = {places_of(lanes, first, places[0]), places_of(lanes, second, places[1])};
+    int order = COMPARE(lanes_is_pinned(lanes, second), lanes_is_pinned(lanes, first));
+    while (!order && counts[0] && counts[1]) {
+        counts[0]--;
+        counts[1]--;
+        order = COMPARE(places[0][counts[0]], places[1][counts[1]]);
     }
+    order = order ? order : COMPARE(counts[0], counts[1]);
+    return order ? order : COMPARE(first, second);
 }
 
-/* GPUs are there to be compared, so all of them get the row or none does. */
-static void deepen(struct lanes *lanes, enum lane_kind kind, int rows, int most_lanes, int *spare)
+/* The caller frees them. */
+static vec_u32 shown_lanes(struct lanes *lanes, uint32_t cursor)
 {
-    int wanted = 0;
-    if (*spare <= 0)
-        return;
-    for (uint32_t lane = next_shown(lanes, NONE, NONE); lane != NONE && kind == LANE_PROJECTED;
-         lane = next_shown(lanes, lane, NONE))
-        wanted += lanes->all.at[lane].kind == kind && lanes->all.at[lane].planned_rows < rows;
-    if (wanted > *spare)
-        return;
-    for (uint32_t lane = next_shown(lanes, NONE, NONE);
-         lane != NONE && *spare > 0 && most_lanes > 0; lane = next_shown(lanes, lane, NONE)) {
-        struct lane *own = &lanes->all.at[lane];
-        most_lanes -= own->kind == kind;
-        if (own->kind == kind && own->fold != FOLD_OPEN && own->planned_rows < rows &&
-            (uint32_t)own->planned_rows < lanes_level_count(lanes, lane)) {
-            own->planned_rows++;
-            --*spare;
-        }
+    vec_u32 shown = {0};
+    bool is_reordered = false;
+    lanes->quiet_count = lanes->hidden_count = 0;
+    for (uint32_t lane = 0; lane < lanes->all.count; lane++) {
+        const struct lane *own = &lanes->all.at[lane];
+        enum presence presence = lane_presence(lanes, lane, cursor);
+        if (presence == PRESENCE_SHOWN)
+            vec_push(&shown, lane);
+        else if (presence == PRESENCE_HIDDEN)
+            lanes->hidden_count++;
+        else if (presence != PRESENCE_NONE)
+            lanes->quiet_count++;
+        is_reordered |= own->place != lane || own->wish == WISH_PINNED;
     }
+    if (is_reordered && shown.count)
+        qsort_r(shown.at, shown.count, sizeof *shown.at, place_order, lanes);
+    return shown;
 }
 
-int lanes_plan(struct lanes *lanes, int height)
+/* A GPU's step says little that the thread's does not, so its phases take a row that is alone. */
+static bool gives_way(const struct band *band, const uint32_t *level, uint32_t rows,
+                      struct span window)
 {
-    enum { ALL = INT32_MAX, THREADS_IN_SIGHT = 4 };
-    vec_each (lane, &lanes->all) {
-        lane->planned_open = false;
-        lane->planned_rows = 1;
+    if (band->source == BAND_PROJECTED && rows == 1) {
+        struct track own = band_track(band, level[0], false);
+        struct track next = band_track(band, level[1], false);
+        struct coverage outer = track_coverage(&own, window);
+        struct coverage inner = track_coverage(&next, window);
+        if (outer.longest_ns >= span_length(window) / 3 &&
+            inner.covered_ns >= outer.covered_ns / 2 &&
+            inner.longest_ns >= span_length(window) / 12)
+            return true;
     }
-    int spare = height;
-    int threads = 0;
-    for (uint32_t lane = 0; lane < lanes->all.count; lane = lanes->all.at[lane].end)
-        if (head_shows(lanes, lane, NONE) &&
-            (lanes->all.at[lane].kind == LANE_GPU || threads++ < MIN(THREADS_IN_SIGHT, height / 5)))
-            spare -= rows_between(lanes, lane, lanes->all.at[lane].end);
-
-    open_heads(lanes, LANE_GPU, 1, &spare);
-    open_heads(lanes, LANE_THREAD, 1, &spare);
-    deepen(lanes, LANE_RANGES, 2, 1, &spare);
-    open_heads(lanes, LANE_GPU, 2, &spare);
-    deepen(lanes, LANE_RANGES, 3, 1, &spare);
-    open_heads(lanes, LANE_GPU, ALL, &spare);
-    deepen(lanes, LANE_PROJECTED, 2, ALL, &spare);
-    open_heads(lanes, LANE_THREAD, THREADS_IN_SIGHT, &spare);
-    for (int rows = 2; rows <= MOST_RANGE_ROWS; rows++) {
-        deepen(lanes, LANE_PROJECTED, MIN(rows, MOST_PROJECTED_ROWS), ALL, &spare);
-        deepen(lanes, LANE_RANGES, rows, ALL, &spare);
-        if (rows == 4) {
-            spare -= MAX(threads - MIN(THREADS_IN_SIGHT, height / 5), 0);
-            open_heads(lanes, LANE_THREAD, ALL, &spare);
-        }
-    }
-    return rows_between(lanes, next_shown(lanes, NONE, NONE), NONE);
+    /* A thread with rows to spare keeps one range that fills the window, to say where it is. */
+    bool keeps_context = band->source == BAND_EVENTS && rows > 2;
+    return band_level_is_backdrop(band, level[0], window) &&
+           band_level_is_backdrop(band, level[keeps_context], window);
 }
 
-/* Outer levels that one range fills say little, and give way to deeper ones where rows are few. */
 static uint32_t first_to_show(const struct band *band, const vec_u32 *levels, uint32_t rows,
                               struct span window, uint32_t wanted)
 {
     uint32_t first = 0;
-    uint32_t context = band->source == BAND_EVENTS && rows > 1;
-    while (levels->count - first > rows &&
-           band_level_is_backdrop(band, levels->at[first], window) &&
-           band_level_is_backdrop(band, levels->at[first + context], window))
+    while (levels->count - first > rows && gives_way(band, &levels->at[first], rows, window))
         first++;
     for (uint32_t i = 0; i < levels->count; i++)
         if (levels->at[i] == wanted)
@@ -145,37 +95,56 @@ static uint32_t first_to_show(const struct band *band, const vec_u32 *levels, ui
 static void add_levels(struct lanes *lanes, uint32_t lane, struct span window, uint32_t wanted)
 {
     struct band band = lanes_band(lanes, (struct spot){lane, NONE}, window);
-    uint32_t rows = (uint32_t)rows_of(lanes, lane);
     vec_u32 levels = {0};
     for (uint32_t level = 0; level < band.tracks.count; level++)
-        if (band.tracks.count <= rows || level == wanted ||
-            band_level_touches(&band, level, window))
+        if (level == wanted || band_level_touches(&band, level, lanes->sight))
             vec_push(&levels, level);
     if (!levels.count)
         vec_push(&levels, 0);
-    uint32_t first = first_to_show(&band, &levels, rows, window, wanted);
     uint32_t count = (uint32_t)levels.count;
+    uint32_t rows = MIN((uint32_t)lane_row_count(lanes, lane), count);
+    uint32_t first = first_to_show(&band, &levels, rows, window, wanted);
     for (uint32_t i = first; i < first + rows; i++)
-        vec_push(&lanes->rows,
-                 (struct lane_row){
-                     .spot = {lane, i < count ? levels.at[i] : NONE},
-                     .is_first = i == first,
-                     .is_blank = i >= count,
-                     .levels_above = i == first ? first : 0,
-                     .levels_below = i + 1 == first + rows && i < count ? count - i - 1 : 0,
-                 });
+        vec_push(&lanes->rows, (struct lane_row){
+                                   .spot = {lane, levels.at[i]},
+                                   .is_first = i == first,
+                                   .levels_above = i == first ? first : 0,
+                                   .levels_below = i + 1 == first + rows ? count - i - 1 : 0,
+                               });
     vec_free(&levels);
+}
+
+/* Whether the lane after `head` among those shown stands in for it. */
+static bool has_title(const struct lanes *lanes, const uint32_t *head, const uint32_t *end)
+{
+    size_t count = 0;
+    while (head + count + 1 < end && lanes_head_of(lanes, head[count + 1]) == *head)
+        count++;
+    return count && lane_is_title(lanes, head[1], count);
 }
 
 void lanes_arrange(struct lanes *lanes, struct span window, struct spot cursor)
 {
+    lanes_look_at(lanes, window);
+    vec_u32 shown = shown_lanes(lanes, cursor.lane);
+    bool is_title = false;
     lanes->rows.count = 0;
-    for (uint32_t lane = next_shown(lanes, NONE, cursor.lane); lane != NONE;
-         lane = next_shown(lanes, lane, cursor.lane)) {
-        const struct lane *own = &lanes->all.at[lane];
+    lanes->pinned_rows = 0;
+    vec_each (lane, &shown) {
+        const struct lane *own = &lanes->all.at[*lane];
+        size_t first = lanes->rows.count;
+        if (lane_is_head(own) && has_title(lanes, lane, shown.at + shown.count)) {
+            is_title = true;
+            continue;
+        }
         if (lane_is_stack(own) || (!own->end && own->fold == FOLD_OPEN))
-            add_levels(lanes, lane, window, lane == cursor.lane ? cursor.level : NONE);
+            add_levels(lanes, *lane, window, *lane == cursor.lane ? cursor.level : NONE);
         else
-            vec_push(&lanes->rows, (struct lane_row){.spot = {lane, NONE}, .is_first = true});
+            vec_push(&lanes->rows, (struct lane_row){.spot = {*lane, NONE}, .is_first = true});
+        lanes->rows.at[first].is_title = is_title || lane_is_head(own);
+        if (lanes_is_pinned(lanes, *lane))
+            lanes->pinned_rows = (int)lanes->rows.count;
+        is_title = false;
     }
+    vec_free(&shown);
 }

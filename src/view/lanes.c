@@ -16,7 +16,7 @@ const struct lane_type lane_types[LANE_KINDS] = {
                         OWNER_GPU, BAND_PROJECTED, 0},
     [LANE_STREAM] = {WORDS("stream"), OWNER_STREAM, BAND_EVENTS, ROLE_WORK},
     [LANE_MORE_STREAMS] = {WORDS("more_streams"), OWNER_GPU, BAND_UNION, UNION_MINOR_STREAMS},
-    [LANE_COPIES] = {WORDS("copies", "copies", "copies", "Copy lanes"),
+    [LANE_COPIES] = {WORDS("copies", "all copies", "copies", "Lanes of all copies", true),
                      OWNER_GPU, BAND_UNION, UNION_COPIES},
     [LANE_GPU_COUNTER] = {WORDS(NULL, NULL, "gpu_metrics", "GPU metrics lanes"),
                           OWNER_GPU, BAND_COUNTER, 0},
@@ -37,7 +37,8 @@ static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t file
                                         .owner = owner,
                                         .parent = parent,
                                         .leader = NONE,
-                                        .twin = NONE});
+                                        .twin = NONE,
+                                        .place = (uint32_t)lanes->all.count});
     return (uint32_t)lanes->all.count - 1;
 }
 
@@ -71,6 +72,22 @@ static void find_twins(struct lanes *lanes, const struct profile *profile, uint3
     map_free(&last_by_id);
 }
 
+/* By their use, and so in the same order on each GPU. Of equals, the busiest comes first. */
+static void add_streams(struct lanes *lanes, const struct profile *profile,
+                        struct index_range streams, uint32_t parent)
+{
+    vec_keyed uses = {0};
+    for (uint32_t stream = streams.first; stream < streams.first + streams.count; stream++)
+        vec_push(&uses,
+                 (struct keyed){stream_use_of(profile, &profile->streams.at[stream]), stream});
+    sort_keyed(uses.at, uses.count);
+    vec_each (use, &uses) {
+        add_lane(lanes, LANE_STREAM, profile->file_index, use->item, parent);
+        vec_last(&lanes->all)->use = (enum stream_use)use->key;
+    }
+    vec_free(&uses);
+}
+
 static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t gpu)
 {
     uint32_t file = profile->file_index;
@@ -79,10 +96,12 @@ static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t
     uint32_t parent = head;
     if (profile->overlays[gpu].ranges.tracks.count)
         add_lane(lanes, LANE_PROJECTED, file, gpu, head);
-    for (uint32_t i = 0; i < streams.count; i++) {
-        if (i == MAJOR_STREAMS && streams.count > MAJOR_STREAMS + 1)
-            parent = add_lane(lanes, LANE_MORE_STREAMS, file, gpu, head);
-        add_lane(lanes, LANE_STREAM, file, streams.first + i, parent);
+    uint32_t major = streams.count > MAJOR_STREAMS + 1 ? MAJOR_STREAMS : streams.count;
+    add_streams(lanes, profile, (struct index_range){streams.first, major}, head);
+    if (major < streams.count) {
+        parent = add_lane(lanes, LANE_MORE_STREAMS, file, gpu, head);
+        add_streams(lanes, profile,
+                    (struct index_range){streams.first + major, streams.count - major}, parent);
     }
     find_twins(lanes, profile, head);
     if (parent != head)
@@ -97,7 +116,7 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
 {
     const struct thread *own = &profile->threads.at[thread];
     uint32_t head = add_lane(lanes, LANE_THREAD, profile->file_index, thread, NONE);
-    bool is_minor = profile->facts.role_end[ROLE_CALLS] > 0;
+    bool is_minor = true;
     for (enum role role = 0; role < ROLES; role++) {
         if (own->tracks[role].count) {
             add_lane(lanes, role_lanes[role], profile->file_index, thread, head);
@@ -106,7 +125,10 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
     }
     if (!thread || own[-1].process != own->process)
         add_counters(lanes, head, LANE_PROCESS_COUNTER, COUNTER_OF_PROCESS, own->process);
-    lanes->all.at[head].is_minor = is_minor && !vec_last(&lanes->all)->series;
+    lanes->all.at[head].has_only_minor = is_minor;
+    lanes->all.at[head].is_minor =
+        is_minor && profile->facts.role_end[ROLE_CALLS] && !vec_last(&lanes->all)->series;
+    lanes->all.at[head].is_helper = own->main_thread != NONE;
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }
 
@@ -161,14 +183,37 @@ static uint32_t process_of_gpu(const struct profile *profile, uint32_t gpu)
     return profile->streams.at[profile->gpus.at[gpu].streams.first].process;
 }
 
-static void add_profile(struct lanes *lanes, const struct profile *profile)
+/* A bit for each of the profile's threads that runs steps, or whose helper does. */
+static vec_bits stepping_threads(const struct profile *profile, const struct iterations *iterations)
 {
+    enum { MOST_STEPS = 64 }; /* from all over the run, which is enough to meet each thread */
+    vec_bits threads = bits_new(profile->threads.count);
+    size_t count = iterations ? iterations->all.count : 0;
+    for (size_t index = 0; index < count; index += count / MOST_STEPS + 1) {
+        struct index_range steps = iterations->all.at[index].thread_steps;
+        for (uint32_t at = steps.first; at < steps.first + steps.count; at++) {
+            const struct thread_step *step = &iterations->thread_steps.at[at];
+            if (step->profile != profile || step->thread == NONE)
+                continue;
+            uint32_t main_thread = profile->threads.at[step->thread].main_thread;
+            bits_set(threads.at, main_thread == NONE ? step->thread : main_thread);
+        }
+    }
+    return threads;
+}
+
+static void add_profile(struct lanes *lanes, const struct profile *profile,
+                        const struct iterations *iterations)
+{
+    vec_bits stepping = stepping_threads(profile, iterations);
     vec_u32 ranks = profile_rank_gpus(profile);
     vec_u32 threads = {0};
     for (uint32_t i = 0; i < profile->threads.count; i++)
         if (profile->threads.at[i].main_thread == NONE)
             vec_push(&threads, i);
     vec_sort_by(thread, &threads, -weight_of(profile, &profile->threads.at[*thread]));
+    vec_sort_by(thread, &threads, !bits_has(stepping.at, *thread));
+    vec_free(&stepping);
 
     bool is_job = lanes->selection->trace->profiles.count > 1 ||
                   (ranks.count > 2 && process_of_gpu(profile, ranks.at[0]) !=
@@ -186,14 +231,16 @@ static void add_profile(struct lanes *lanes, const struct profile *profile)
     vec_free(&ranks);
 }
 
-void lanes_init(struct lanes *lanes, const struct selection *selection)
+void lanes_init(struct lanes *lanes, const struct selection *selection,
+                const struct iterations *iterations)
 {
     VEC(const struct profile *) profiles = {0};
-    *lanes = (struct lanes){.selection = selection};
+    *lanes = (struct lanes){
+        .selection = selection, .leading = {NONE, NONE}, .sight = SPAN_ALL, .sight_number = 1};
     vec_append(&profiles, selection->trace->profiles.at, selection->trace->profiles.count);
     vec_sort_by(profile, &profiles, (*profile)->first_rank);
     vec_each (profile, &profiles)
-        add_profile(lanes, *profile);
+        add_profile(lanes, *profile, iterations);
     vec_free(&profiles);
 }
 
@@ -242,42 +289,6 @@ struct spot lanes_home_of(const struct lanes *lanes, struct event event)
     if (own.role == ROLE_RANGES || lanes->all.at[spot.lane].fold == FOLD_OPEN)
         spot.level = track - lanes_band(lanes, spot, SPAN_ALL).tracks.first;
     return spot;
-}
-
-static void add_stream_name(struct buffer *out, const struct profile *profile,
-                            const struct lane *lane)
-{
-    const struct stream *stream = &profile->streams.at[lane->owner];
-    const struct stream *twin = lane->twin == NONE ? stream : &profile->streams.at[lane->twin];
-    if (lane->twin == NONE)
-        buffer_format(out, "stream %u", stream->id);
-    else if (twin->process != stream->process)
-        buffer_format(out, "s%u pid %u", stream->id, profile->processes.at[stream->process].pid);
-    else
-        buffer_format(out, "s%u ctx %u", stream->id, stream->context);
-}
-
-void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane)
-{
-    const struct lane *own = &lanes->all.at[lane];
-    const struct trace *trace = lanes->selection->trace;
-    const struct profile *profile = trace->profiles.at[own->file_index];
-    if (lane_is_head(own) && trace->profiles.count > 1)
-        buffer_format(out, "r%u ",
-                      own->kind == LANE_GPU
-                          ? profile_gpu_rank(profile, own->owner)
-                          : profile_process_rank(profile, profile->threads.at[own->owner].process));
-    if (own->kind == LANE_GPU)
-        buffer_format(out, "GPU %u", profile->gpus.at[own->owner].number);
-    else if (own->kind == LANE_THREAD)
-        profile_add_thread_name(out, profile, own->owner);
-    else if (own->kind == LANE_STREAM)
-        add_stream_name(out, profile, own);
-    else if (own->kind == LANE_MORE_STREAMS)
-        buffer_format(out, "%u more", own->end - lane - 1);
-    else
-        buffer_add(out,
-                   own->series ? own->series->counter.name : lane_types[own->kind].words->name);
 }
 
 struct gauge lanes_gauge(const struct lanes *lanes, const struct lane *lane, struct span window)

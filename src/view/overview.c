@@ -55,8 +55,8 @@ void view_draw_overview(const struct view *view, const struct canvas *canvas,
     int left = first;
     int right = last + 2;
     for (size_t i = 0; i < markers.count; i++) {
-        int x = viewport_column_of(&whole, markers.at[i].span.start_ns);
-        canvas_print(canvas, x + 1, 0, LOOK_WARNING, markers.at[i].symbol);
+        int x = viewport_column_of(&whole, markers.at[i].time_ns);
+        marker_draw(&markers.at[i], canvas, x + 1);
         /* A bracket makes way for a marker. */
         left -= x + 1 == left && left > 0;
         right += x + 1 == right && right <= whole.columns;

@@ -43,7 +43,7 @@ void pair_init(struct view_pair *pair, const struct selection *const selections[
     int64_t length_ns = 0;
     for (size_t side = 0; side < SIDES; side++) {
         struct span work = work_of(selections[side]->trace);
-        view_init(&pair->views[side], selections[side]);
+        view_init(&pair->views[side], selections[side], iterations[side]);
         pair->iterations[side] = iterations[side];
         pair->aligned[side] = NONE;
         pair->origin_ns[side] = work.start_ns;

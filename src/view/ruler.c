@@ -1,4 +1,5 @@
 /* The ruler: ticks at round times, the cursor's own time, and markers. */
+#include "base/sort.h"
 #include "view/view.h"
 
 struct scale {
@@ -55,6 +56,49 @@ static void draw_cursor(const struct view *view, const struct scale *scale,
     canvas_print(canvas, x, 0, LOOK_ACCENT, "▼");
 }
 
+void marker_draw(const struct marker *marker, const struct canvas *canvas, int x)
+{
+    static const char *const signs[] = {[MARKER_FINDING] = "!",
+                                        [MARKER_BOOKMARK] = "◆",
+                                        [MARKER_RANGE_END] = "]",
+                                        [MARKER_RANGE_START] = "["};
+    enum look look = marker->kind == MARKER_BOOKMARK ? LOOK_ACCENT : LOOK_WARNING;
+    canvas_fill(canvas, x, 0, 1, canvas_look(canvas, look), signs[marker->kind]);
+}
+
+/* Findings that lie too close for a label each share one: "!1,2". Numbers never cover a sign. */
+static void draw_markers(const struct view *view, const struct canvas *canvas,
+                         struct markers markers)
+{
+    enum { NEAR = 3 };
+    vec_keyed findings = {0};
+    int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
+    for (const struct marker *marker = markers.at; marker < markers.at + markers.count; marker++) {
+        int x = viewport_column_of(&view->viewport, marker->time_ns);
+        if (marker->kind != MARKER_FINDING)
+            marker_draw(marker, canvas, x);
+        else if (x >= 0 && x < view->viewport.columns)
+            vec_push(&findings, (struct keyed){x, (uint32_t)marker->number});
+    }
+    sort_keyed(findings.at, findings.count);
+    for (size_t first = 0, end = 0; first < findings.count; first = end) {
+        struct buffer label = {0};
+        int x = (int)findings.at[first].key;
+        for (; end < findings.count && findings.at[end].key <= x + (int)label.count; end++)
+            buffer_format(&label, "%s%u", label.count ? "," : "!", findings.at[end].item);
+        int width = (int)label.count;
+        for (int tries = 0; tries <= 2 * (NEAR + width); tries++) {
+            int at = tries % 2 ? x + (tries + 1) / 2 : x - tries / 2;
+            if (at >= 0 && (cursor < at || cursor >= at + width) && is_free(canvas, at, width)) {
+                canvas_print(canvas, at, 0, LOOK_WARNING, label.at);
+                break;
+            }
+        }
+        buffer_free(&label);
+    }
+    vec_free(&findings);
+}
+
 void view_draw_ruler(const struct view *view, const struct canvas *canvas, struct markers markers)
 {
     struct span window = view->viewport.window;
@@ -68,10 +112,7 @@ void view_draw_ruler(const struct view *view, const struct canvas *canvas, struc
 
     struct canvas ticks =
         canvas_part(canvas, (struct area){view->gutter, 0, view->viewport.columns, 1});
-    for (size_t i = 0; i < markers.count; i++) {
-        int x = viewport_column_of(&view->viewport, markers.at[i].span.start_ns);
-        canvas_fill(&ticks, x, 0, 1, canvas_look(canvas, LOOK_WARNING), markers.at[i].symbol);
-    }
+    draw_markers(view, &ticks, markers);
     draw_cursor(view, &scale, &ticks);
     int64_t past_ns = (window.start_ns - scale.origin_ns) % scale.step_ns;
     for (int64_t time_ns = window.start_ns - past_ns + (past_ns > 0 ? scale.step_ns : 0);

@@ -55,22 +55,93 @@ static void make_bar(struct segment *segment)
         event_class->kind == EVENT_RANGE && event_class->group != event_class->name;
 }
 
+/* The time of each family in a column, and the slice that has most of each. */
+struct family_times {
+    double ns[WORK_FAMILIES];
+    struct {
+        const struct track *track;
+        uint32_t slice;
+        int64_t ns;
+    } longest[WORK_FAMILIES];
+};
+
+/* Returns how much of the column the slice covers. */
+static int64_t weigh_slice(struct family_times *times, double *family_ns, const struct band *band,
+                           const struct track *track, uint32_t slice, struct span column)
+{
+    unsigned family = class_work_family(event_class_of(band_event(band, track, slice)));
+    int64_t ns = span_overlap(track_span(track, slice), column);
+    family_ns[family] += (double)ns;
+    if (ns > times->longest[family].ns) {
+        times->longest[family].track = track;
+        times->longest[family].slice = slice;
+        times->longest[family].ns = ns;
+    }
+    return ns;
+}
+
+/* Of very many slices, a few runs stand for all but the longest. */
+static void weigh_track(struct family_times *times, const struct band *band,
+                        const struct track *track, struct coverage own, struct span column)
+{
+    enum { RUNS = 4, RUN_LENGTH = 48 };
+    struct track part = track_within(track, column);
+    uint64_t count = part.end - part.first;
+    double sampled_ns[WORK_FAMILIES] = {0};
+    int64_t sum_ns = 0;
+    for (uint64_t run = 0; run < RUNS; run++) {
+        uint32_t slice = part.first + (uint32_t)(count * run / RUNS);
+        uint32_t end = part.first + (uint32_t)(count * (run + 1) / RUNS);
+        for (int i = 0;
+             i < RUN_LENGTH && (slice = bits_first(part.index->kept.at, slice, end)) != NONE;
+             i++, slice++)
+            if (slice != own.longest)
+                sum_ns += weigh_slice(times, sampled_ns, band, track, slice, column);
+    }
+    weigh_slice(times, times->ns, band, track, own.longest, column);
+    for (size_t family = 0; sum_ns && family < WORK_FAMILIES; family++)
+        times->ns[family] +=
+            sampled_ns[family] / (double)sum_ns * (double)(own.covered_ns - own.longest_ns);
+}
+
+/* The longest slice of the family that has most of a column of GPU work. */
+static struct segment segment_of_main_family(const struct layers *layers,
+                                             const struct coverage *coverages, struct span column)
+{
+    struct family_times times = {0};
+    size_t most = 0;
+    for (size_t i = 0; i < layers->count; i++)
+        if (coverages[i].longest != NONE)
+            weigh_track(&times, layers->band, &layers->tracks[i], coverages[i], column);
+    for (size_t family = 1; family < WORK_FAMILIES; family++)
+        most = times.ns[family] > times.ns[most] ? family : most;
+    return segment_of(layers->band, times.longest[most].track, times.longest[most].slice);
+}
+
 /* Columns come from left to right, so what lies before this one is dropped. */
 static struct segment layers_sample(struct layers *layers, struct span column)
 {
     struct segment segment = {.event = NO_EVENT};
-    int64_t covered_ns = 0;
     int64_t own_ns = -1;
-    layers->steady_ns = INT64_MAX;
-    for (struct track *track = layers->tracks; track < layers->tracks + layers->count; track++) {
-        struct coverage own = track_coverage(track, column);
-        covered_ns = MIN(covered_ns + own.covered_ns, span_length(column));
+    int64_t sum_ns = 0;
+    struct coverage coverages[MOST_TRACKS_IN_A_ROW];
+    for (size_t i = 0; i < layers->count; i++) {
+        struct coverage own = coverages[i] = track_coverage(&layers->tracks[i], column);
+        sum_ns = number_add(sum_ns, own.covered_ns);
         if (own.longest != NONE && own.longest_ns > own_ns) {
-            segment = segment_of(layers->band, track, own.longest);
+            segment = segment_of(layers->band, &layers->tracks[i], own.longest);
             own_ns = own.longest_ns;
         }
-        track->first = own.rest;
-        int64_t edge_ns = next_edge_ns(track, column.start_ns);
+    }
+    if (own_ns > 0 && own_ns < sum_ns - own_ns && event_is_gpu_work(segment.event)) {
+        segment = segment_of_main_family(layers, coverages, column);
+        own_ns = span_overlap(segment.span, column);
+    }
+    int64_t covered_ns = MIN(sum_ns, span_length(column));
+    layers->steady_ns = INT64_MAX;
+    for (size_t i = 0; i < layers->count; i++) {
+        layers->tracks[i].first = coverages[i].rest;
+        int64_t edge_ns = next_edge_ns(&layers->tracks[i], column.start_ns);
         layers->steady_ns = MIN(layers->steady_ns, edge_ns);
     }
     if (!segment.event.profile)
@@ -180,6 +251,9 @@ static const char *telling_part(struct event event, const char *name, int width)
         return number;
     for (const char *scope = NULL; (scope = strstr(name, "::")) && strlen(name) > (size_t)width;)
         name = scope + 2;
+    const char *colon = strstr(name, ": ");
+    if (colon && strlen(name) > (size_t)width && !strpbrk(colon, "()[]"))
+        return colon + 2;
     if (event_class->kind == EVENT_CALL && text_starts_with(name, "cuda"))
         return name + strlen("cuda");
     static const char *const brief[] = {[COPY_HOST_TO_DEVICE] = "H→D",
@@ -201,16 +275,10 @@ const char *segment_label(struct buffer *name, const struct segment *segment, in
 
 struct style segment_ink(const struct theme *theme, const struct segment *segment)
 {
-    return segment->event.profile ? theme_ink(theme, segment->event, segment->is_shaded)
-                                  : theme_activity(theme, ACTIVITY_LAUNCH);
-}
-
-struct style segment_style(const struct theme *theme, const struct segment *segment)
-{
-    if (segment->is_hidden)
-        return theme_look(theme, LOOK_HIDDEN);
-    if (segment->shape == SHAPE_BAR)
-        return theme_bar(theme, segment->event, segment->is_shaded);
-    return segment->shape == SHAPE_MARK ? theme_look(theme, LOOK_ACCENT)
-                                        : segment_ink(theme, segment);
+    if (!segment->event.profile)
+        return theme_activity(theme, ACTIVITY_LAUNCH);
+    /* A colour for each name would be noise where the ranges are too narrow to be told apart. */
+    if (segment->is_crowd && event_kind(segment->event) == EVENT_RANGE)
+        return theme_activity(theme, ACTIVITY_RANGE);
+    return theme_ink(theme, segment->event, segment->is_shaded ? SHADE_SECOND : SHADE_USUAL);
 }

@@ -167,15 +167,20 @@ bool canvas_is_blank(const struct canvas *canvas, int x, int y)
     return cell && cell->glyph.base == ' ' && same_style(cell->style, (struct style){0});
 }
 
+void canvas_restyle(const struct canvas *canvas, int x, int y, int width, struct style style)
+{
+    for (int i = 0; i < width; i++) {
+        struct cell *cell = cell_at(canvas, x + i, y);
+        if (cell)
+            cell->style = style;
+    }
+}
+
 void canvas_select_row(const struct canvas *canvas, int width, bool focused)
 {
     struct style style = canvas_look(canvas, focused ? LOOK_SELECTED : LOOK_SELECTED_ELSEWHERE);
     canvas_fill(canvas, 0, 0, 1, style, "›");
-    for (int x = 0; x < width; x++) {
-        struct cell *cell = cell_at(canvas, x, 0);
-        if (cell)
-            cell->style = style;
-    }
+    canvas_restyle(canvas, 0, 0, width, style);
 }
 
 void canvas_meter(const struct canvas *canvas, int x, int y, int width, struct style style,

@@ -42,28 +42,51 @@ struct style theme_look(const struct theme *theme, enum look look)
 }
 
 /*
- * Mid-tones, each with a neighbouring shade. GPU work is the lighter, with dark text; ranges are
- * the darker, with light text. No compute colour is near those of NCCL, copies or waits.
+ * Mid-tones, which show on dark and on light terminals. GPU work is the lighter, with dark text;
+ * ranges are the darker, with light text.
  */
 struct hue {
-    uint8_t shades[2];
+    uint8_t shades[SHADES];
     uint8_t basic;
 };
 
+static const struct hue family_hues[WORK_FAMILIES] = {
+    [FAMILY_OTHER] = {{109, 108, 73}, CYAN},
+    [FAMILY_GEMM] = {{74, 68, 39}, CYAN},
+    [FAMILY_CONVOLUTION] = {{37, 36, 44}, CYAN},
+    [FAMILY_ATTENTION] = {{71, 107, 40}, GREEN},
+    [FAMILY_REDUCTION] = {{143, 144, 148}, GREEN},
+    [FAMILY_ELEMENTWISE] = {{140, 104, 135}, BLUE},
+    [FAMILY_LAYOUT] = {{137, 138, 173}, RED},
+    [FAMILY_OPTIMIZER] = {{167, 131, 203}, RED},
+    [FAMILY_COMMUNICATION] = {{175, 169, 205}, MAGENTA},
+    [WORK_COPY] = {{179, 178, 214}, YELLOW},
+    [WORK_GRAPH] = {{110, 111, 75}, CYAN},
+};
+/* For kernels by name. None is near the colours of communication, copies or waits. */
 static const struct hue compute_hues[] = {
-    {{74, 68}, CYAN}, {{72, 71}, GREEN},  {{110, 111}, CYAN}, {{108, 107}, GREEN},
-    {{73, 37}, CYAN}, {{114, 78}, GREEN}, {{75, 69}, CYAN},   {{79, 43}, GREEN},
+    {{74, 68, 39}, CYAN}, {{72, 71, 40}, GREEN},  {{110, 111, 75}, CYAN}, {{108, 107, 76}, GREEN},
+    {{73, 37, 44}, CYAN}, {{114, 78, 41}, GREEN}, {{75, 69, 33}, CYAN},   {{79, 43, 42}, GREEN},
 };
 static const struct hue range_hues[] = {
-    {{24, 25}, BLUE},  {{60, 61}, BLUE}, {{29, 23}, WHITE}, {{95, 96}, WHITE},  {{30, 31}, BLUE},
-    {{97, 96}, WHITE}, {{25, 24}, BLUE}, {{61, 60}, BLUE},  {{101, 65}, WHITE}, {{66, 67}, BLUE},
+    {{24, 25, 26}, BLUE},    {{60, 61, 62}, BLUE},  {{29, 23, 28}, WHITE}, {{95, 96, 131}, WHITE},
+    {{30, 31, 32}, BLUE},    {{97, 96, 98}, WHITE}, {{25, 24, 26}, BLUE},  {{61, 60, 62}, BLUE},
+    {{101, 65, 100}, WHITE}, {{66, 67, 31}, BLUE},
 };
 static const struct hue activity_hues[] = {
-    [ACTIVITY_COMPUTE] = {{74, 68}, CYAN},  [ACTIVITY_NCCL] = {{176, 140}, MAGENTA},
-    [ACTIVITY_COPY] = {{179, 180}, YELLOW}, [ACTIVITY_SYNC] = {{174, 138}, RED},
-    [ACTIVITY_LAUNCH] = {{103, 104}, CYAN}, [ACTIVITY_CALL] = {{247, 245}, WHITE},
-    [ACTIVITY_RANGE] = {{60, 61}, BLUE},
+    [ACTIVITY_SYNC] = {{174, 138, 210}, RED},
+    [ACTIVITY_LAUNCH] = {{103, 104, 105}, CYAN},
+    [ACTIVITY_CALL] = {{247, 245, 146}, WHITE},
+    [ACTIVITY_RANGE] = {{60, 61, 62}, BLUE},
 };
+
+static struct hue activity_hue(enum activity activity)
+{
+    static const unsigned families[] = {[ACTIVITY_COMPUTE] = FAMILY_GEMM,
+                                        [ACTIVITY_NCCL] = FAMILY_COMMUNICATION,
+                                        [ACTIVITY_COPY] = WORK_COPY};
+    return activity < LENGTH(families) ? family_hues[families[activity]] : activity_hues[activity];
+}
 
 static uint8_t cube_level(uint32_t channel)
 {
@@ -80,7 +103,7 @@ static struct hue recorded_hue(uint32_t rgb, bool *is_light)
     uint8_t number = (uint8_t)(16 + 36 * red + 6 * green + blue);
     uint8_t basic = (uint8_t)((red > 2) | (green > 2) << 1 | (blue > 2) << 2);
     *is_light = 3 * red + 6 * green + blue > 22;
-    return (struct hue){{number, number}, basic == BLACK ? BLUE : basic};
+    return (struct hue){{number, number, number}, basic == BLACK ? BLUE : basic};
 }
 
 static struct hue hue_of(const struct theme *theme, struct event event, bool *is_light)
@@ -92,7 +115,9 @@ static struct hue hue_of(const struct theme *theme, struct event event, bool *is
         return recorded_hue(event_class->range.colour, is_light);
     if (theme->colouring == COLOUR_BY_KIND ||
         (!is_range && event_class->activity != ACTIVITY_COMPUTE))
-        return activity_hues[event_class->activity];
+        return activity_hue(event_class->activity);
+    if (!is_range && theme->colouring != COLOUR_BY_NAME)
+        return family_hues[class_work_family(event_class)];
     /* By the text, so that a name has its colour in every file. */
     const char *name =
         profile_string(event.profile, is_range ? event_class->group : event_class->name);
@@ -101,32 +126,42 @@ static struct hue hue_of(const struct theme *theme, struct event event, bool *is
                     : compute_hues[hash % LENGTH(compute_hues)];
 }
 
-static struct style ink_of(const struct theme *theme, struct hue hue, bool shaded)
+static struct style ink_of(const struct theme *theme, struct hue hue, enum shade shade)
 {
     if (theme->colours >= 256)
-        return (struct style){.foreground = COLOUR(hue.shades[shaded])};
+        return (struct style){.foreground = COLOUR(hue.shades[shade])};
     /* White ink would vanish on a light terminal. */
     return (struct style){.foreground =
                               theme->colours && hue.basic != WHITE ? COLOUR(hue.basic) : 0};
 }
 
-struct style theme_ink(const struct theme *theme, struct event event, bool shaded)
+struct style theme_ink(const struct theme *theme, struct event event, enum shade shade)
 {
     bool is_light = false;
-    return ink_of(theme, hue_of(theme, event, &is_light), shaded);
+    return ink_of(theme, hue_of(theme, event, &is_light), shade);
 }
 
 struct style theme_activity(const struct theme *theme, enum activity activity)
 {
-    return ink_of(theme, activity_hues[activity], false);
+    return ink_of(theme, activity_hue(activity), SHADE_USUAL);
 }
 
-struct style theme_bar(const struct theme *theme, struct event event, bool shaded)
+struct style theme_family(const struct theme *theme, unsigned work_family)
+{
+    bool computes = work_family != FAMILY_COMMUNICATION && work_family != WORK_COPY;
+    if (computes && theme->colouring == COLOUR_BY_NAME)
+        return (struct style){0};
+    if (computes && theme->colouring == COLOUR_BY_KIND)
+        return theme_activity(theme, ACTIVITY_COMPUTE);
+    return ink_of(theme, family_hues[work_family], SHADE_USUAL);
+}
+
+struct style theme_bar(const struct theme *theme, struct event event, enum shade shade)
 {
     bool is_light = false;
     struct hue hue = hue_of(theme, event, &is_light);
     if (theme->colours >= 256)
-        return (struct style){COLOUR(is_light ? INK_DARK : INK_LIGHT), COLOUR(hue.shades[shaded]),
+        return (struct style){COLOUR(is_light ? INK_DARK : INK_LIGHT), COLOUR(hue.shades[shade]),
                               0};
     /* A white bar would look selected. */
     uint8_t basic = hue.basic == WHITE ? BLUE : hue.basic;

@@ -1,5 +1,7 @@
 #include "view/tree_view.h"
 
+#include "analysis/step_contrast.h"
+
 /* The first kept node from `place` on, in this file or a later one. */
 static struct tree_place first_from(const struct tree_view *tree, struct tree_place place)
 {
@@ -21,15 +23,34 @@ static void drop_rows(struct tree_view *tree)
     tree->current = tree->top = NO_PLACE;
 }
 
-void tree_view_build(struct tree_view *tree, const struct selection *selection,
-                     enum tree_order order)
+uint32_t tree_form_step(struct tree_form form, const struct iterations *iterations)
 {
+    if (!span_exists(form.step))
+        return NONE;
+    for (uint32_t step = iterations_before(iterations, form.step.start_ns);
+         step < iterations->all.count &&
+         iterations->all.at[step].span.start_ns == form.step.start_ns;
+         step++)
+        if (iterations->all.at[step].span.end_ns == form.step.end_ns)
+            return step;
+    return NONE;
+}
+
+void tree_view_build(struct tree_view *tree, const struct selection *selection,
+                     const struct iterations *iterations, struct tree_form form)
+{
+    uint32_t step = tree_form_step(form, iterations);
+    bool is_typical = step == NONE || iteration_kind(iterations, step)->typical == step;
+    uint32_t against = is_typical ? NONE : step_contrast_partner(iterations, step);
     drop_rows(tree);
     tree->selection = selection;
-    tree->order = order;
-    vec_zeroed(&tree->trees, selection->subsets.count);
-    for (size_t file = 0; file < tree->trees.count; file++)
-        tree->trees.at[file] = tree_new(&selection->subsets.at[file], order);
+    tree->form = form;
+    tree->form.step = step == NONE ? SPAN_NONE : form.step;
+    tree->has_usual = against != NONE && form.order == TREE_BY_WEIGHT;
+    vec_each (subset, &selection->subsets)
+        vec_push(&tree->trees, step == NONE
+                                   ? tree_new(subset, form.order)
+                                   : tree_of_step(subset, form.order, iterations, step, against));
     tree->current = tree->top = first_from(tree, (struct tree_place){0, 0});
 }
 
@@ -48,7 +69,7 @@ struct fold_key {
 static struct fold_key key_of(const struct tree_view *tree, struct tree_place place)
 {
     return (struct fold_key){tree_key(tree_at(tree, place), place.node), place.file_index,
-                             tree->order != TREE_IN_TIME};
+                             tree->form.order != TREE_IN_TIME};
 }
 
 void tree_view_set_open(struct tree_view *tree, struct tree_place place, bool open)
@@ -107,32 +128,6 @@ static struct tree_place previous(const struct tree_view *tree, struct tree_plac
     }
     vec_free(&ancestors);
     return place;
-}
-
-void tree_view_open_start(struct tree_view *tree)
-{
-    enum { FEW_CHILDREN = 3, MOST_LEVELS = 4 };
-    struct tree_place place = tree->current;
-    for (int level = 0;
-         level < MOST_LEVELS && place.node != NONE && tree_view_has_children(tree, place);
-         level++) {
-        const struct tree *own = tree_at(tree, place);
-        uint32_t end = forest_end(own->forest, place.node);
-        tree_view_set_open(tree, place, true);
-        uint32_t largest_size = 0;
-        int children = 0;
-        for (uint32_t child = place.node + 1;
-             (child = bits_first(own->kept, child, end)) != NONE;) {
-            if (++children > FEW_CHILDREN)
-                return;
-            uint32_t size = forest_end(own->forest, child) - child;
-            if (size > largest_size) {
-                place.node = child;
-                largest_size = size;
-            }
-            child += size;
-        }
-    }
 }
 
 void tree_view_reveal(struct tree_view *tree, struct event event)

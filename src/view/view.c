@@ -8,8 +8,7 @@ static uint32_t first_lane(const struct lanes *lanes)
         head = lanes->all.at[head].end;
     if (head == lanes->all.count)
         return NONE;
-    uint32_t lane = head + 1;
-    return lanes->all.at[lane].kind == LANE_PROJECTED ? lane + 1 : lane;
+    return lanes->all.at[head].kind == LANE_GPU ? lanes_main_stream(lanes, head) : head + 1;
 }
 
 static void go_to_lane(struct view *view, uint32_t lane)
@@ -25,13 +24,14 @@ static struct span closed(struct span span)
     return span_exists(span) ? (struct span){span.start_ns, span.end_ns + 1} : (struct span){0, 1};
 }
 
-void view_init(struct view *view, const struct selection *selection)
+void view_init(struct view *view, const struct selection *selection,
+               const struct iterations *iterations)
 {
     *view = (struct view){
         .selection = selection,
         .viewport = {.bounds = closed(selection->trace->extent), .columns = 1},
     };
-    lanes_init(&view->lanes, selection);
+    lanes_init(&view->lanes, selection, iterations);
     go_to_lane(view, first_lane(&view->lanes));
     view->cursor.time_ns = view->viewport.bounds.start_ns;
     if (view->cursor.spot.lane != NONE) {
@@ -47,13 +47,34 @@ void view_free(struct view *view)
     lanes_free(&view->lanes);
 }
 
+void view_lead_with_cursor(struct view *view)
+{
+    struct lanes *lanes = &view->lanes;
+    const struct lane *gpu = view_gpu(view);
+    uint32_t head = lanes_head_of(lanes, view->cursor.spot.lane);
+    const struct profile *profile = lane_subset(lanes, &lanes->all.at[head])->profile;
+    uint32_t thread = view_thread(view);
+    /* A GPU's ranges are those of the main thread, also where a helper launches its work. */
+    if (thread != NONE && lanes->all.at[head].kind == LANE_GPU &&
+        profile->threads.at[thread].main_thread != NONE)
+        thread = profile->threads.at[thread].main_thread;
+    lanes->leading[0] = gpu ? (uint32_t)(gpu - lanes->all.at) : NONE;
+    lanes->leading[1] = lanes_find(lanes, LANE_THREAD, lanes->all.at[head].file_index, thread);
+}
+
 void view_resize(struct view *view, int width, int height)
 {
-    view->gutter = width >= 140 ? 22 : width >= 100 ? 19 : width >= 64 ? 16 : width / 4;
+    struct lanes *lanes = &view->lanes;
+    view->gutter = width >= 140 ? 24 : width >= 100 ? 20 : width >= 72 ? 18 : width / 4;
     view->viewport.columns = MAX(width - view->gutter, 1);
     view->height = height;
-    if (view->cursor.spot.lane == NONE || !lanes_is_in_scope(&view->lanes, view->cursor.spot.lane))
-        go_to_lane(view, first_lane(&view->lanes));
+    if (view->cursor.spot.lane == NONE || !lanes_is_in_scope(lanes, view->cursor.spot.lane))
+        go_to_lane(view, first_lane(lanes));
+    lanes_look_at(lanes, view->viewport.window);
+    uint32_t lane = view->cursor.spot.lane;
+    if (lane != NONE && !lane_is_head(&lanes->all.at[lane]) &&
+        !lanes_is_open(lanes, lanes_head_of(lanes, lane), NONE))
+        view_lead_with_cursor(view);
 }
 
 void view_keep_planned_folds(struct view *view)
@@ -63,26 +84,40 @@ void view_keep_planned_folds(struct view *view)
         go_to_lane(view, lanes_head_of(&view->lanes, lane));
 }
 
+int view_fixed_rows(const struct view *view)
+{
+    return MIN(view->lanes.pinned_rows, view->height / 2);
+}
+
+/* The cursor's row. A head that has none passes the cursor on to the row that bears its name. */
+static int find_row(const struct lanes *lanes, struct spot spot)
+{
+    int found = -1;
+    for (int i = 0; i < (int)lanes->rows.count; i++) {
+        const struct lane_row *row = &lanes->rows.at[i];
+        if (row->spot.lane == spot.lane && (found < 0 || row->spot.level == spot.level))
+            found = i;
+        else if (found < 0 && row->is_title && lanes_head_of(lanes, row->spot.lane) == spot.lane)
+            return i;
+    }
+    return found;
+}
+
 int view_arrange(struct view *view)
 {
-    struct spot spot = view->cursor.spot;
-    lanes_arrange(&view->lanes, view->viewport.window, spot);
-    int count = (int)view->lanes.rows.count;
-    int found = -1;
-    for (int i = 0; i < count; i++) {
-        const struct lane_row *row = &view->lanes.rows.at[i];
-        if (row->spot.lane == spot.lane && !row->is_blank &&
-            (found < 0 || row->spot.level == spot.level))
-            found = i;
-    }
+    lanes_arrange(&view->lanes, view->viewport.window, view->cursor.spot);
+    int found = find_row(&view->lanes, view->cursor.spot);
     if (found < 0)
         return -1;
     view->cursor.spot = view->lanes.rows.at[found].spot;
 
-    /* A row of margin shows that there is more, and keeps a lane's head in sight. */
-    int margin = view->height > 4;
-    view->top = CLAMP(view->top, found + margin - view->height + 1, found - 2 * margin);
-    view->top = CLAMP(view->top, 0, count - view->height);
+    /* A row of margin shows that there is more, and leaves room for the GPU's lane. */
+    int fixed = view_fixed_rows(view);
+    int height = view->height - fixed;
+    if (found >= fixed)
+        view->top = CLAMP(view->top, found + (height > 3) - view->height + 1,
+                          found - fixed - (height > 1) - (height > 5));
+    view->top = CLAMP(view->top, 0, (int)view->lanes.rows.count - view->height);
     return found;
 }
 
@@ -176,8 +211,6 @@ void view_go_to_row(struct view *view, int row)
     if (row < 0 || row >= (int)view->lanes.rows.count)
         return;
     settle_folds(view);
-    while (view->lanes.rows.at[row].is_blank)
-        row--;
     view->cursor.spot = view->lanes.rows.at[row].spot;
     view_pick(view);
 }
@@ -206,28 +239,6 @@ void view_step_rows(struct view *view, int rows)
     if (row < 0 || (abs(rows) == 1 && step_to_hidden_level(view, &view->lanes.rows.at[row], rows)))
         return;
     int target = CLAMP(row + rows, 0, count - 1);
-    while (rows > 0 && target + 1 < count && view->lanes.rows.at[target].is_blank)
-        target++;
     if (target != row)
         view_go_to_row(view, target);
-}
-
-void view_toggle_fold(struct view *view)
-{
-    struct lanes *lanes = &view->lanes;
-    uint32_t index = view->cursor.spot.lane;
-    if (index == NONE)
-        return;
-    struct lane *lane = &lanes->all.at[index];
-    uint32_t levels = lanes_level_count(lanes, index);
-    if (lane->end) {
-        lane->fold = lanes_is_open(lanes, index, NONE) ? FOLD_CLOSED : FOLD_OPEN;
-    } else if (lane->fold == FOLD_OPEN || levels > (uint32_t)lane->planned_rows) {
-        lane->fold = lane->fold == FOLD_OPEN ? FOLD_AS_PLANNED : FOLD_OPEN;
-        if (view->cursor.event.profile && lane->kind != LANE_PROJECTED)
-            view->cursor.spot = lanes_home_of(lanes, view->cursor.event);
-    } else {
-        lanes->all.at[lane->parent].fold = FOLD_CLOSED;
-        view->cursor.spot = (struct spot){lane->parent, NONE};
-    }
 }

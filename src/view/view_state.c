@@ -4,8 +4,9 @@
 
 enum { MOST_ROWS_KEPT = 100, MOST_OPEN_KEPT = 200 };
 
-static const char *const tree_orders[TREE_ORDERS] = {"time", "first", "cpu",
-                                                     "gpu",  "count", "name"};
+static const char *const tree_orders[TREE_ORDERS] = {"time",  "first", "cpu",   "gpu",
+                                                     "count", "name",  "weight"};
+static const char *const wishes[] = {[WISH_PINNED] = "pinned", [WISH_HIDDEN] = "hidden"};
 
 static const char *lane_key(const struct lane *lane)
 {
@@ -42,6 +43,77 @@ static uint32_t restore_lane(const struct lanes *lanes, const json_t *object)
     return NONE;
 }
 
+/* The lanes that the user has pinned, hidden or moved, and what the plan of the rows goes by. */
+static json_t *store_arrangement(const struct lanes *lanes)
+{
+    json_t *changed = json_array();
+    json_t *leading = json_array();
+    json_t *sight = json_object();
+    for (uint32_t i = 0; i < lanes->all.count; i++) {
+        const struct lane *lane = &lanes->all.at[i];
+        if (i == lanes->leading[0] || i == lanes->leading[1])
+            json_array_append_new(leading, store_lane(lanes, lane));
+        if (!lane->wish && lane->place == i)
+            continue;
+        json_t *own = store_lane(lanes, lane);
+        if (lane->wish)
+            json_object_set_new(own, wishes[lane->wish], json_true());
+        if (lane->place != i)
+            json_object_set_new(own, "in_place_of", store_lane(lanes, &lanes->all.at[lane->place]));
+        json_array_append_new(changed, own);
+    }
+    store_span(sight, lanes->sight);
+    return json_pack("{sosososb}", "changed", changed, "leading", leading, "sight", sight, "all",
+                     lanes->shows_all);
+}
+
+/* Whichever lane has that place gets this one's, so that no two ever have the same. */
+static void take_place(struct lanes *lanes, uint32_t lane, uint32_t place)
+{
+    vec_each (other, &lanes->all)
+        if (other->place == place)
+            other->place = lanes->all.at[lane].place;
+    lanes->all.at[lane].place = place;
+}
+
+void view_restore_lanes(struct view *view, const json_t *state)
+{
+    struct lanes *lanes = &view->lanes;
+    const json_t *stored = json_object_get(state, "lanes");
+    for (uint32_t i = 0; stored && i < lanes->all.count; i++) {
+        lanes->all.at[i].wish = WISH_NONE;
+        lanes->all.at[i].place = i;
+    }
+    document_each (own, json_object_get(stored, "changed")) {
+        uint32_t lane = restore_lane(lanes, own);
+        uint32_t place = restore_lane(lanes, json_object_get(own, "in_place_of"));
+        for (enum lane_wish wish = WISH_PINNED; lane != NONE && wish <= WISH_HIDDEN; wish++)
+            if (json_is_true(json_object_get(own, wishes[wish])))
+                lanes->all.at[lane].wish = wish;
+        if (lane != NONE && place != NONE)
+            take_place(lanes, lane, place);
+    }
+}
+
+static void restore_plan(struct view *view, const json_t *stored)
+{
+    struct lanes *lanes = &view->lanes;
+    struct span window = view->viewport.window;
+    /* The plan that is still in force must not make the cursor's group lead. */
+    if (stored && view->cursor.spot.lane != NONE)
+        lanes->all.at[lanes_head_of(lanes, view->cursor.spot.lane)].planned_open = true;
+    lanes->leading[0] = lanes->leading[1] = NONE;
+    document_each (own, json_object_get(stored, "leading")) {
+        uint32_t head = restore_lane(lanes, own);
+        if (head != NONE && lane_is_head(&lanes->all.at[head]))
+            lanes->leading[lanes->all.at[head].kind == LANE_THREAD] = head;
+    }
+    struct span sight = window;
+    restore_span(json_object_get(stored, "sight"), &sight);
+    lanes_set_sight(lanes, span_contains(sight, window) ? sight : window, window);
+    lanes->shows_all = json_is_true(json_object_get(stored, "all"));
+}
+
 void view_store(const struct view *view, json_t *state)
 {
     const struct cursor *cursor = &view->cursor;
@@ -61,6 +133,7 @@ void view_store(const struct view *view, json_t *state)
         json_array_append_new(folds, fold);
     }
     store_span(document_member(state, "window"), view->viewport.window);
+    json_object_set_new(state, "lanes", store_arrangement(&view->lanes));
     json_object_update_new(state,
                            json_pack("{sIsososisosbsb}", "cursor_ns", (json_int_t)cursor->time_ns,
                                      "lane", lane, "selection", store_event(cursor->event),
@@ -115,6 +188,8 @@ void view_restore(struct view *view, const json_t *state)
     restore_time(state, "cursor_ns", &view->cursor.time_ns);
     view_show(view, window);
     restore_cursor(view, state);
+    view_restore_lanes(view, state);
+    restore_plan(view, json_object_get(state, "lanes"));
 
     int64_t top = 0;
     document_get_integer(state, "top_row", &top);
@@ -128,17 +203,41 @@ static json_t *store_place(const struct tree_view *tree, struct tree_place place
     if (place.node == NONE)
         return json_null();
     const struct tree *own = tree_at(tree, place);
-    return store_node(own->subset->profile, tree_source_node(own, place.node));
+    uint32_t anchor = tree_anchor(own, place.node);
+    uint32_t found = tree_find(own, anchor);
+    json_t *object = store_node(own->subset->profile, anchor);
+    /* A row that stands for no event is known by one near it, and by what kind of row it is. */
+    if (found != place.node)
+        json_object_update_new(
+            object, json_pack("{sIsb}", "depth", (json_int_t)own->forest->depth.at[place.node],
+                              "idle", tree_row(own, place.node).kind == ROW_IDLE));
+    return object;
+}
+
+/* The child of a root that has its idle time; or else the root. */
+static uint32_t idle_row(const struct tree *own, uint32_t root)
+{
+    for (uint32_t node = root + 1; node < forest_end(own->forest, root);
+         node = forest_end(own->forest, node))
+        if (tree_row(own, node).kind == ROW_IDLE)
+            return node;
+    return root;
 }
 
 static struct tree_place restore_place(const struct tree_view *tree, const json_t *object)
 {
     const struct profile *profile = restore_profile(object, tree->selection->trace);
     uint32_t node = restore_node(object, tree->selection->trace);
+    int64_t depth = 0;
     if (node == NONE)
         return NO_PLACE;
-    uint32_t file = profile->file_index;
-    return (struct tree_place){file, tree_find(&tree->trees.at[file], node)};
+    const struct tree *own = &tree->trees.at[profile->file_index];
+    node = tree_find(own, node);
+    if (node != NONE && json_is_true(json_object_get(object, "idle")))
+        node = idle_row(own, forest_ancestor(own->forest, node, 0));
+    else if (node != NONE && document_get_integer(object, "depth", &depth))
+        node = forest_ancestor(own->forest, node, (uint32_t)CLAMP(depth, 0, INT32_MAX));
+    return (struct tree_place){profile->file_index, node};
 }
 
 static void add_if_opened(json_t *open, const struct tree_view *tree, struct tree_place place)
@@ -158,17 +257,23 @@ json_t *tree_view_store(const struct tree_view *tree)
     for (int row = 0; row < MOST_ROWS_KEPT && place.node != NONE;
          row++, place = tree_view_next(tree, place))
         add_if_opened(open, tree, place);
-    return json_pack("{sssososo}", "order", tree_orders[tree->order], "current",
-                     store_place(tree, tree->current), "top", store_place(tree, tree->top), "open",
-                     open);
+    json_t *step = span_exists(tree->form.step) ? json_object() : json_null();
+    store_span(step, tree->form.step);
+    return json_pack("{sssbsosososo}", "order", tree_orders[tree->form.order], "by_step",
+                     tree->form.by_step, "step", step, "current", store_place(tree, tree->current),
+                     "top", store_place(tree, tree->top), "open", open);
 }
 
-enum tree_order tree_order_stored(const json_t *state)
+struct tree_form tree_form_stored(const json_t *state)
 {
+    struct tree_form form = {TREE_IN_TIME, false, SPAN_NONE};
     for (enum tree_order order = 0; order < TREE_ORDERS; order++)
         if (text_same(document_get_text(state, "order", ""), tree_orders[order]))
-            return order;
-    return TREE_IN_TIME;
+            form.order = order;
+    form.by_step = form.order != TREE_IN_TIME && json_is_true(json_object_get(state, "by_step"));
+    if (!form.by_step || !restore_span(json_object_get(state, "step"), &form.step))
+        form.step = SPAN_NONE;
+    return form;
 }
 
 bool tree_view_restore(struct tree_view *tree, const json_t *state)

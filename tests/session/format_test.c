@@ -203,7 +203,7 @@ TEST(a_session_of_version_1_opens_whole)
     ck_assert_str_eq(driver_lane(&driver), "GPU 0 stream 7");
     ck_assert_str_eq(driver.viewer.scope.filter, "wgrad");
     ck_assert(pane_is_open(&driver.viewer, &details_pane) &&
-              driver.viewer.tree.order == TREE_BY_FIRST);
+              driver.viewer.tree.form.order == TREE_BY_FIRST);
     driver_press(&driver, ", ,");
     assert_selected(&driver, "relu 32");
     assert_tree_row(&driver, "relu 32");

@@ -107,7 +107,7 @@ TEST(segments_are_what_a_look_at_every_slice_gives)
         load_random(&trace, &random);
         ck_assert(selection_init(&selection, &trace,
                                  &(struct scope){.filter = seed % 2 ? filter : NULL}, 1, &error));
-        lanes_init(&lanes, &selection);
+        lanes_init(&lanes, &selection, NULL);
         for (int i = 0; i < 120; i++) {
             int64_t start_ns = random_between(&random, -1000, LENGTH_NS);
             int64_t length_ns = random_between(&random, COLUMNS, LENGTH_NS >> (i % 10));
@@ -157,7 +157,7 @@ TEST(a_counters_lane_has_its_owner_unit_maximum_and_way_of_summing_up)
     struct screen screen = {0};
     struct buffer text = {0};
     ck_assert(selection_init(&selection, &trace, &(struct scope){0}, 1, &error));
-    view_init(&view, &selection);
+    view_init(&view, &selection, NULL);
     view.gutter = 22;
     view.height = 6;
     view.viewport = (struct viewport){{0, 800}, SPAN_ALL, 8};

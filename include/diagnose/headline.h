@@ -1,0 +1,24 @@
+/*
+ * What the first screen says of a run: what bounds a steady step, and the costliest finding. Of a
+ * large run it reads a few steps only, so its cost does not grow with the profile.
+ */
+#pragma once
+
+#include "analysis/selection.h"
+
+/* Each text is a sentence, or empty. */
+struct headline {
+    struct buffer bound;   /* "Compute-bound: gemm 52% and attention 21% of a step." */
+    struct buffer stall;   /* why the slowest step is an outlier */
+    struct buffer finding; /* the first that `diagnose` gives */
+    bool is_of_all;        /* the findings are of the whole run, and so are those of `diagnose` */
+    vec_spans findings;    /* the worst case of each */
+};
+
+/* The step that matters: the slowest if that is an outlier, or else a typical one; or NONE. */
+uint32_t headline_step(const struct iterations *iterations);
+
+/* `selection` keeps everything. */
+void headline_make(struct headline *headline, const struct selection *selection,
+                   const struct iterations *iterations);
+void headline_free(struct headline *headline);

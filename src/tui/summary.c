@@ -1,0 +1,177 @@
+#include "summary.h"
+
+#include "iterations.h"
+#include "timeline.h"
+#include "tui/tui.h"
+#include "view/step_strip.h"
+
+struct summary_task {
+    struct task task;
+    struct run_summary made;
+};
+
+void summary_free(struct run_summary *summary)
+{
+    headline_free(&summary->headline);
+    vec_free(&summary->bars);
+    *summary = (struct run_summary){0};
+}
+
+/* The sentence is about the whole run, whatever the filter. */
+static bool work(void *context, struct error *error)
+{
+    struct summary_task *own = context;
+    struct request *request = &own->task.request;
+    struct selection all;
+    if (!selection_init(&all, request->workspace->trace, &(struct scope){0}, 1, error))
+        return false;
+    headline_make(&own->made.headline, &all, request->iterations);
+    own->made.bars = step_bars_of(request->iterations);
+    step_bars_find_bounds(&own->made.bars, request->iterations, &all);
+    selection_free(&all);
+    return true;
+}
+
+static void finish(struct viewer *viewer, void *context)
+{
+    struct run_summary *made = &((struct summary_task *)context)->made;
+    struct run_summary *shown = timeline_summary(viewer);
+    summary_free(shown);
+    *shown = *made;
+    shown->is_asked = shown->is_ready = true;
+    *made = (struct run_summary){0};
+}
+
+static void release(void *context)
+{
+    summary_free(&((struct summary_task *)context)->made);
+}
+
+static const struct task_kind summary_kind = {TASK_UPKEEP, sizeof(struct summary_task), work,
+                                              finish, .release = release};
+
+void summary_ask(struct viewer *viewer)
+{
+    struct run_summary *summary = timeline_summary(viewer);
+    if (summary->is_asked || !viewer->view.lanes.all.count)
+        return;
+    *summary = (struct run_summary){.is_asked = true, .bars = step_bars_of(viewer->iterations)};
+    struct task *task = task_new(viewer, &summary_kind, &view_command, "summary");
+    request_set_steps(&task->request, viewer->request->steps);
+    task_start(viewer, task, ERROR_IGNORED);
+}
+
+void summary_forget(struct viewer *viewer, const struct pane *pane)
+{
+    struct task *task = tasks_find_kind(&viewer->tasks, &summary_kind);
+    (void)pane;
+    if (task)
+        task_stop(task);
+    summary_free(timeline_summary(viewer));
+}
+
+/* The key that lists the findings, and how many there are where that is known. */
+static struct short_text findings_note(const struct viewer *viewer, const struct headline *headline)
+{
+    uint32_t key = keymap_key(viewer->keymap, CONTEXT_TIMELINE, ACTION_FINDINGS, 0);
+    int64_t count = (int64_t)headline->findings.count;
+    if (viewer->rounds.findings)
+        count = (int64_t)json_array_size(tuning_findings(&viewer->rounds));
+    if (key == NONE || !count)
+        return (struct short_text){""};
+    return short_text_of("%s %s", key_label(key, viewer->theme.ascii).text,
+                         headline->is_of_all || viewer->rounds.findings
+                             ? number_of(count, "finding").text
+                             : "findings");
+}
+
+/* A sentence that is too long for its room ends at a comma, if one is late enough to make sense. */
+static int draw_clause(const struct canvas *canvas, int x, int y, int room, const char *text)
+{
+    enum { SHORTEST = 40 };
+    size_t length = text_fitting(text, room, canvas->theme->ascii);
+    const char *comma = text[length] ? memrchr(text, ',', length) : NULL;
+    char *shown = comma && comma - text >= SHORTEST && comma[1] == ' '
+                      ? memory_format("%.*s.", (int)(comma - text), text)
+                      : memory_text(text);
+    x += canvas_text(canvas, x, y, room, canvas_look(canvas, LOOK_PLAIN), shown);
+    free(shown);
+    return x;
+}
+
+void summary_draw_sentence(const struct viewer *viewer, const struct canvas *canvas)
+{
+    const struct run_summary *summary = timeline_summary(viewer);
+    const struct headline *headline = &summary->headline;
+    bool ascii = canvas->theme->ascii;
+    int width = canvas->area.width;
+    if (!summary->is_ready) {
+        canvas_print(canvas, 1, 0, LOOK_FAINT, "Looking for what bounds this run…");
+        return;
+    }
+    int x = canvas_print(canvas, 1, 0, LOOK_WARNING,
+                         viewer->request->workspace->load.partial ? "In this part: " : "");
+    int ends[] = {canvas_print(canvas, x, 0, LOOK_STRONG, headline->bound.at), 0};
+    int y = canvas->area.height > 1;
+    const struct buffer *clauses[] = {&headline->stall, &headline->finding};
+    for (size_t i = 0, drawn = 0; i < LENGTH(clauses); i++) {
+        int room = width - ends[y] - 2;
+        if (clauses[i]->count && (!drawn++ || text_width(clauses[i]->at, ascii) < room) &&
+            room > 12)
+            ends[y] = draw_clause(canvas, ends[y] + 1, y, room, clauses[i]->at);
+    }
+    struct short_text note = findings_note(viewer, headline);
+    if (ends[0] + text_width(note.text, ascii) + 3 <= width)
+        canvas_print_right(canvas, width - 1, 0, canvas_look(canvas, LOOK_WARNING), note.text);
+}
+
+/* The steps that the window is fitted to, or else those that have a good part of it. */
+static struct index_range steps_in_window(const struct viewer *viewer)
+{
+    const struct iterations *iterations = viewer->iterations;
+    struct span window = viewer->view.viewport.window;
+    int64_t margin_ns = span_length(window) / 8;
+    uint32_t current = iteration_current(viewer);
+    if (iterations_shown(viewer).count)
+        return iterations_shown(viewer);
+    if (current != NONE &&
+        span_length(window) / 2 < iteration_time_ns(&iterations->all.at[current]))
+        return (struct index_range){current, 1};
+    margin_ns = MIN(margin_ns, MAX(iterations_median_ns(iterations), 0) / 4);
+    uint32_t first = iterations_at(iterations, window.start_ns + margin_ns, true);
+    uint32_t last = iterations_at(iterations, window.end_ns - margin_ns, true);
+    first = first == NONE ? iterations_before(iterations, window.start_ns + margin_ns) : first;
+    uint32_t end =
+        last == NONE ? iterations_before(iterations, window.end_ns - margin_ns) : last + 1;
+    return (struct index_range){first, end > first ? end - first : 0};
+}
+
+static struct step_strip strip_of(const struct viewer *viewer)
+{
+    return (struct step_strip){viewer->iterations, &timeline_summary(viewer)->bars,
+                               steps_in_window(viewer)};
+}
+
+void summary_draw_strip(struct viewer *viewer, const struct canvas *canvas, struct markers markers)
+{
+    if (timeline_summary(viewer)->bars.count < 2) {
+        view_draw_overview(&viewer->view, canvas, markers);
+        return;
+    }
+    struct step_strip strip = strip_of(viewer);
+    step_strip_draw(&strip, &viewer->view, canvas, markers);
+}
+
+void summary_press_strip(struct viewer *viewer, int width, int x)
+{
+    struct view *view = &viewer->view;
+    if (timeline_summary(viewer)->bars.count < 2) {
+        int64_t time_ns = view_overview_time(view, width, x);
+        viewport_centre(&view->viewport, time_ns);
+        view_go_to_time(view, time_ns);
+        view_pick(view);
+        return;
+    }
+    struct step_strip strip = strip_of(viewer);
+    iteration_go_to(viewer, (struct index_range){step_strip_step_at(&strip, view, width, x), 1});
+}
