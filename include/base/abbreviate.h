@@ -23,5 +23,8 @@ void abbreviate(struct buffer *out, const char *name, int width, const char *con
  */
 void abbreviate_all(vec_text *out, const struct interner *names, int width, bool ascii);
 
-/* Adds prose, which is cut at its end. */
-void abbreviate_end(struct buffer *out, const char *text, int width, bool ascii);
+/*
+ * Adds to `out`, for each of some C++ signatures, just the words at which it differs from the
+ * others: "4, float" for "f<4, float, Op>" beside "f<4, int, Op>" and "f<2, int, Op>".
+ */
+void abbreviate_to_differences(vec_text *out, const struct interner *names);

@@ -204,33 +204,20 @@ static bool keep_fork(struct cutting *cut, size_t fork, enum reach reach)
     size_t at = MIN(fork, cut->length - 1);
     size_t from = word_before(cut, at + 1, reach);
     size_t to = word_after(cut, at, reach);
-    if (reach != REACH_WORD && !is_letter(cut->name[at]))
-        to = at + 1;
     if (reach == REACH_FEW) {
         from = at - from < SHORTEST_PART ? from : at;
-        to = MIN(to, MAX(at + 1, from + SHORTEST_PART - 1));
+        to = MIN(to, MAX(at + 1, from + SHORTEST_PART - 1 + !is_letter(cut->name[from])));
     }
     return reach == REACH_ONE ? keep(cut, at, at + 1) : keep(cut, from, to);
-}
-
-static bool keep_all_forks(struct cutting *cut, const struct forks *forks, enum reach reach)
-{
-    struct cutting next = *cut;
-    for (size_t i = forks->count; i-- > 0;)
-        if (!keep_fork(&next, forks->at[i], reach))
-            return false;
-    *cut = next;
-    return true;
 }
 
 /* Where not all fit, the last fork counts most, since it alone tells the nearest name apart. */
 static void keep_forks(struct cutting *cut, const struct forks *forks)
 {
-    if (!keep_all_forks(cut, forks, REACH_TOKEN) && !keep_all_forks(cut, forks, REACH_FEW) &&
-        !keep_fork(cut, forks->at[0], REACH_TOKEN) && !keep_fork(cut, forks->at[0], REACH_FEW))
+    if (!keep_fork(cut, forks->at[0], REACH_FEW))
         keep_fork(cut, forks->at[0], REACH_ONE);
-    for (size_t i = 0; i < forks->count; i++)
-        keep_fork(cut, forks->at[i], REACH_TOKEN);
+    for (size_t i = 1; i < forks->count; i++)
+        keep_fork(cut, forks->at[i], REACH_FEW);
 }
 
 /* Lengthens the piece that holds `at` by whole words, until it reaches `limit`. */
@@ -274,11 +261,18 @@ static void keep_context(struct cutting *cut, const struct forks *forks)
 {
     grow(cut, 0, SHORTEST_KEPT);
     for (size_t i = 0; i < forks->count; i++)
+        keep_fork(cut, forks->at[i], REACH_TOKEN);
+    for (size_t i = 0; i < forks->count; i++)
         keep_fork(cut, forks->at[i], REACH_WORD);
+    for (size_t i = cut->count; i-- > 0;) {
+        size_t to = cut->pieces[i].to;
+        if (to < cut->length && strchr(">)]", cut->name[to]))
+            keep(cut, to, to + 1);
+    }
     grow(cut, 0, (size_t)cut->width / 4);
     for (size_t i = cut->count; i-- > 1;) {
-        size_t from = cut->pieces[i].from;
-        if (isdigit((uint8_t)cut->name[from]))
+        size_t from = cut->pieces[MIN(i, cut->count - 1)].from;
+        if (from && isdigit((uint8_t)cut->name[from]) && cut->name[from - 1] != ')')
             keep(cut, word_before(cut, from, REACH_WORD), from);
     }
     if (forks->nearest)
@@ -404,30 +398,85 @@ static void give_readings(struct entry *entries, size_t count, int width, bool a
     buffer_free(&text);
 }
 
-void abbreviate_all(vec_text *out, const struct interner *names, int width, bool ascii)
+/* `places` gets each name's place among the entries. */
+static struct entry *sorted_entries(const struct interner *names, vec_u32 *places)
 {
     uint32_t count = intern_count(names);
-    vec_u32 places = sort_places_of_texts(names);
     struct entry *sorted = memory_zeroed(count, sizeof *sorted);
+    *places = sort_places_of_texts(names);
     for (uint32_t id = 0; id < count; id++)
-        sorted[places.at[id]].name = intern_key(names, id);
+        sorted[places->at[id]].name = intern_key(names, id);
     add_forks_of_side(sorted, count, false);
     add_forks_of_side(sorted, count, true);
+    return sorted;
+}
+
+void abbreviate_all(vec_text *out, const struct interner *names, int width, bool ascii)
+{
+    vec_u32 places;
+    struct entry *sorted = sorted_entries(names, &places);
     struct interner readings = {0};
-    give_readings(sorted, count, width, ascii, &readings);
-    for (uint32_t id = 0; id < count; id++)
-        vec_push(out, memory_text(intern_key(&readings, sorted[places.at[id]].reading)));
+    give_readings(sorted, places.count, width, ascii, &readings);
+    vec_each (place, &places)
+        vec_push(out, memory_text(intern_key(&readings, sorted[*place].reading)));
     intern_free(&readings);
     free(sorted);
     vec_free(&places);
 }
 
-void abbreviate_end(struct buffer *out, const char *text, int width, bool ascii)
+static bool is_in_identifier(char c)
 {
-    if (fits(text, width, ascii)) {
-        buffer_add(out, text);
-    } else if (width > 0) {
-        buffer_add_bytes(out, text, text_fitting(text, width - 1, ascii));
-        buffer_add(out, "…");
+    return is_letter(c) || c == '_';
+}
+
+/* The identifier at a fork or just before it, or else the next one; not its namespaces. */
+static struct piece identifier_at(const char *name, size_t fork)
+{
+    struct piece word = {fork, fork};
+    while (word.from && is_in_identifier(name[word.from - 1]))
+        word.from--;
+    for (;; word.from = word.to) {
+        while (name[word.from] && !is_in_identifier(name[word.from]))
+            word.from++;
+        for (word.to = word.from; is_in_identifier(name[word.to]);)
+            word.to++;
+        const char *after = name + word.to;
+        bool is_cast = *after == ')' && isdigit((uint8_t)after[1]);
+        if (!is_cast && !text_starts_with(after, "::") && !text_starts_with(after, ">::"))
+            break;
     }
+    word.from -= word.from && name[word.from - 1] == '!';
+    /* A mangled name is all one word. */
+    enum { LONGEST = 48, BEFORE_FORK = 2, AFTER_FORK = 6 };
+    bool is_plain = text_is_plain(name + word.from, word.to - word.from, '\0', '\0');
+    if (is_plain && word.to - word.from > LONGEST && fork > word.from + BEFORE_FORK)
+        return (struct piece){fork - BEFORE_FORK, MIN(word.to, fork + AFTER_FORK)};
+    return word;
+}
+
+void abbreviate_to_differences(vec_text *out, const struct interner *names)
+{
+    vec_u32 places;
+    struct entry *sorted = sorted_entries(names, &places);
+    MAP(size_t) readers = {0};
+    vec_each (place, &places) {
+        const struct entry *entry = &sorted[*place];
+        struct buffer words = {0};
+        size_t end = 0;
+        for (size_t i = entry->forks.count; i-- > 0;) {
+            struct piece word = identifier_at(entry->name, entry->forks.at[i]);
+            if (word.to > MAX(end, word.from)) {
+                buffer_separate(&words, ", ");
+                buffer_add_bytes(&words, entry->name + word.from, word.to - word.from);
+                end = word.to;
+            }
+        }
+        size_t number = ++*map_at(&readers, buffer_text(&words), words.count, 0);
+        if (number > 1)
+            buffer_format(&words, " #%zu", number);
+        vec_push(out, buffer_take(&words));
+    }
+    map_free(&readers);
+    free(sorted);
+    vec_free(&places);
 }
