@@ -247,13 +247,5 @@ void result_add_readable(struct buffer *out, const struct result *result, const 
 /* By one column, with unknown values last. Rows that are equal there stay in their order. */
 void result_sort(struct result *result, size_t column, bool descending);
 
-/*
- * Fills in each column's width, 0 for a hidden one, narrowing text so that a line fits `width`. If
- * it `may_drop` them, the last columns give way to names, and their widths are DROPPED.
- */
-void result_measure(const struct result *result, int width, bool ascii, bool may_drop, int *widths);
-
 /* Text is aligned left, and all else right. */
 bool result_aligns_left(const struct result *result, size_t column);
-
-enum { COLUMN_GAP = 2, DROPPED = -1 };

@@ -1,7 +1,7 @@
 /* A command's result on the screen, as lines to move through: its fields, its rows, its notes. */
 #pragma once
 
-#include "result/result.h"
+#include "result/cells.h"
 #include "view/screen.h"
 
 struct table_view {
@@ -13,9 +13,11 @@ struct table_view {
     int64_t meter_most;
     int sorted_by; /* a column, or -1 */
     bool descending;
-    int *widths;
-    vec_text note_lines; /* the notes, wrapped to that width */
+    struct cells cells;
+    int wrapped_rows;    /* of the screen, that lines take after their first */
+    vec_text note_lines; /* the notes, wrapped to `measured_width` */
     int measured_width;
+    bool ascii; /* as it was measured */
 };
 
 /* Takes the result over, and leaves it empty. A zeroed view may be given one. */

@@ -1,6 +1,6 @@
 /* How wide each column of a table is. */
 #include "base/text.h"
-#include "result/result.h"
+#include "texts.h"
 
 enum { NARROWEST_TEXT = 12, NAME_WORTH_A_COLUMN = 24 };
 
@@ -14,14 +14,19 @@ bool result_aligns_left(const struct result *result, size_t column)
 }
 
 /* 0 for a column that has nothing to say. */
-static int natural_width(const struct result *result, size_t column, bool ascii)
+static int natural_width(const struct column_texts *texts, const struct result *result,
+                         size_t column, bool ascii)
 {
     const char *title = result_title(result, column);
     if (!title)
         return 0;
     struct buffer text = {0};
     int width = 0;
-    for (size_t row = 0; row < result->row_count; row++) {
+    vec_each (whole, &texts->whole) {
+        int own = text_width(*whole, ascii);
+        width = MAX(width, own);
+    }
+    for (size_t row = 0; !texts->whole.count && row < result->row_count; row++) {
         buffer_cut(&text, 0);
         result_add_readable(&text, result, result_row(result, row), column);
         int own = text_width(buffer_text(&text), ascii);
@@ -94,11 +99,38 @@ static void narrow_text(const struct result *result, int width, int *widths)
     free(weights);
 }
 
-void result_measure(const struct result *result, int width, bool ascii, bool may_drop, int *widths)
+static void gather(struct cells *cells, const struct result *result)
 {
+    cells->widths = memory_zeroed(result->column_count, sizeof *cells->widths);
+    vec_zeroed(&cells->columns, result->column_count);
     for (size_t i = 0; i < result->column_count; i++)
-        widths[i] = natural_width(result, i, ascii);
+        if (result_title(result, i) && can_narrow(result, i))
+            column_texts_gather(&cells->columns.at[i], result, i);
+}
+
+void cells_measure(struct cells *cells, const struct result *result, int width, bool ascii,
+                   bool may_drop)
+{
+    if (!cells->widths)
+        gather(cells, result);
+    int *natural = memory_zeroed(result->column_count, sizeof *natural);
+    for (size_t i = 0; i < result->column_count; i++)
+        cells->widths[i] = natural[i] = natural_width(&cells->columns.at[i], result, i, ascii);
     if (may_drop)
-        drop_columns(result, width, widths);
-    narrow_text(result, width, widths);
+        drop_columns(result, width, cells->widths);
+    narrow_text(result, width, cells->widths);
+    for (size_t i = 0; i < result->column_count; i++) {
+        vec_text_free(&cells->columns.at[i].cut);
+        if (cells->widths[i] > 0 && cells->widths[i] < natural[i])
+            column_texts_cut(&cells->columns.at[i], result, i, cells->widths[i], ascii);
+    }
+    free(natural);
+}
+
+size_t cells_wrapped_column(const struct cells *cells, const struct result *result)
+{
+    for (size_t i = result->column_count; result->wraps_last && i-- > 0;)
+        if (cells->widths[i] > 0)
+            return i;
+    return result->column_count;
 }

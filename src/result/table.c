@@ -1,6 +1,7 @@
 /* Aligned columns, for people. */
 #include "base/text.h"
 #include "formats.h"
+#include "result/cells.h"
 
 static void add_cell(struct printer *printer, const char *text, int width, bool to_right)
 {
@@ -89,15 +90,14 @@ static bool print_fields(struct printer *printer, const struct result *result)
 /* Adds to `dropped` the titles of the columns that did not fit. */
 static void print_rows(struct printer *printer, const struct result *result, struct buffer *dropped)
 {
-    int *widths = memory_zeroed(result->column_count, sizeof *widths);
+    struct cells cells = {0};
     struct buffer text = {0};
-    result_measure(result, printer->width, printer->ascii, printer->may_drop_columns, widths);
+    cells_measure(&cells, result, printer->width, printer->ascii, printer->may_drop_columns);
+    const int *widths = cells.widths;
     for (size_t i = 0; i < result->column_count; i++)
         if (widths[i] == DROPPED)
             buffer_add_item(dropped, ", ", result_title(result, i));
-    size_t last = result->column_count;
-    while (last && widths[--last] <= 0)
-        ;
+    size_t wrapped = cells_wrapped_column(&cells, result);
     for (size_t line = 0; line <= result->row_count; line++) {
         int indent = 0;
         for (size_t i = 0; i < result->column_count; i++) {
@@ -106,9 +106,11 @@ static void print_rows(struct printer *printer, const struct result *result, str
             buffer_cut(&text, 0);
             if (line == 0)
                 buffer_add(&text, result_title(result, i));
+            else if (i == wrapped)
+                cells_add_whole(&text, &cells, result, result_row(result, line - 1), i);
             else
-                result_add_readable(&text, result, result_row(result, line - 1), i);
-            if (i == last && result->wraps_last)
+                cells_add_fitted(&text, &cells, result, result_row(result, line - 1), i);
+            if (i == wrapped)
                 break;
             add_cell(printer, buffer_text(&text), widths[i], !result_aligns_left(result, i));
             indent += widths[i] + COLUMN_GAP;
@@ -119,7 +121,7 @@ static void print_rows(struct printer *printer, const struct result *result, str
             end_line(printer);
     }
     buffer_free(&text);
-    free(widths);
+    cells_free(&cells);
 }
 
 void table_print(struct printer *printer, const struct result *result)

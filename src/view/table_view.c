@@ -27,7 +27,7 @@ void table_view_free(struct table_view *table)
 {
     result_free(&table->result);
     free(table->title);
-    free(table->widths);
+    cells_free(&table->cells);
     vec_text_free(&table->note_lines);
     *table = (struct table_view){0};
 }
@@ -43,7 +43,7 @@ static int line_count(const struct table_view *table)
 {
     return first_row_line(table) +
            (int)(table->result.row_count +
-                 (table->widths ? table->note_lines.count : table->result.notes.count));
+                 (table->cells.widths ? table->note_lines.count : table->result.notes.count));
 }
 
 static int fixed_lines(const struct table_view *table)
@@ -73,7 +73,7 @@ void table_view_sort_by_next(struct table_view *table)
     for (size_t step = 1; step <= result->column_count && result->row_count; step++) {
         size_t i = ((size_t)table->sorted_by + step) % result->column_count;
         if (result_title(result, i) && result->columns[i].type != VALUE_CHART &&
-            (!table->widths || table->widths[i])) {
+            (!table->cells.widths || table->cells.widths[i])) {
             enum value_type type = result->columns[i].type;
             table->sorted_by = (int)i;
             table->descending =
@@ -110,9 +110,46 @@ void table_view_go_to_row(struct table_view *table, int row)
     table_view_step(table, first_row_line(table) + row - table->line);
 }
 
+/* How many rows of the screen a line takes. */
+static int height_of(const struct table_view *table, int line)
+{
+    const struct result *result = &table->result;
+    int row = line - first_row_line(table);
+    if (!table->cells.widths || row < 0 || (size_t)row >= result->row_count)
+        return 1;
+    size_t column = cells_wrapped_column(&table->cells, result);
+    if (column == result->column_count)
+        return 1;
+    struct buffer text = {0};
+    cells_add_whole(&text, &table->cells, result, result_row(result, (size_t)row), column);
+    int height = 0;
+    for (const char *rest = buffer_text(&text); *rest; height++)
+        rest += text_wrapping(rest, table->cells.widths[column], table->ascii);
+    buffer_free(&text);
+    return MAX(height, 1);
+}
+
 void table_view_point(struct table_view *table, int y)
 {
-    table_view_step(table, table->top + y - fixed_lines(table) - table->line);
+    int line = table->top;
+    for (y -= fixed_lines(table); y >= height_of(table, line); line++)
+        y -= height_of(table, line);
+    table_view_step(table, line + MIN(y, 0) - table->line);
+}
+
+/* The last row of the canvas takes all that is left, and so shows that it is cut. */
+static void draw_wrapped(const struct canvas *canvas, int x, int width, struct style style,
+                         const char *text)
+{
+    for (int y = 0; *text && y < canvas->area.height; y++) {
+        size_t length = y + 1 < canvas->area.height
+                            ? text_wrapping(text, width, canvas->theme->ascii)
+                            : strlen(text);
+        char *part = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
+        canvas_text(canvas, x, y, width, style, part);
+        free(part);
+        text += length;
+    }
 }
 
 /* Draws the titles where `row` is NULL. Returns the column after the last cell. */
@@ -121,13 +158,16 @@ static int draw_cells(const struct table_view *table, const struct canvas *canva
 {
     const struct result *result = &table->result;
     struct buffer text = {0};
+    size_t wrapped = cells_wrapped_column(&table->cells, result);
     int x = MARGIN;
     for (size_t i = 0; i < result->column_count; i++) {
-        if (table->widths[i] <= 0)
+        if (table->cells.widths[i] <= 0)
             continue;
         buffer_cut(&text, 0);
-        if (row)
-            result_add_readable(&text, result, row, i);
+        if (row && i == wrapped)
+            cells_add_whole(&text, &table->cells, result, row, i);
+        else if (row)
+            cells_add_fitted(&text, &table->cells, result, row, i);
         else
             buffer_add(&text, result_title(result, i));
         struct style style = canvas_look(canvas, row && row[i].known                  ? LOOK_PLAIN
@@ -135,11 +175,13 @@ static int draw_cells(const struct table_view *table, const struct canvas *canva
                                                                                       : LOOK_FAINT);
         if (row && result->columns[i].type == VALUE_CHART)
             style = theme_activity(canvas->theme, ACTIVITY_COMPUTE);
-        if (result_aligns_left(result, i))
-            canvas_text(canvas, x, 0, table->widths[i], style, buffer_text(&text));
+        if (row && i == wrapped && result_aligns_left(result, i))
+            draw_wrapped(canvas, x, table->cells.widths[i], style, buffer_text(&text));
+        else if (result_aligns_left(result, i))
+            canvas_text(canvas, x, 0, table->cells.widths[i], style, buffer_text(&text));
         else
-            canvas_print_right(canvas, x + table->widths[i], 0, style, buffer_text(&text));
-        x += table->widths[i] + COLUMN_GAP;
+            canvas_print_right(canvas, x + table->cells.widths[i], 0, style, buffer_text(&text));
+        x += table->cells.widths[i] + COLUMN_GAP;
     }
     buffer_free(&text);
     return x;
@@ -196,12 +238,12 @@ static void make_room_for_meter(struct table_view *table, int room)
 {
     const struct result *result = &table->result;
     for (size_t i = 0; i < result->column_count; i++)
-        room -= table->widths[i] ? table->widths[i] + COLUMN_GAP : 0;
+        room -= table->cells.widths[i] ? table->cells.widths[i] + COLUMN_GAP : 0;
     for (int i = (int)result->column_count - 1; i > table->meter_column && room < -COLUMN_GAP;
          i--) {
-        if (table->widths[i] && result->columns[i].type != VALUE_TEXT) {
-            room += table->widths[i] + COLUMN_GAP;
-            table->widths[i] = 0;
+        if (table->cells.widths[i] && result->columns[i].type != VALUE_TEXT) {
+            room += table->cells.widths[i] + COLUMN_GAP;
+            table->cells.widths[i] = 0;
         }
     }
 }
@@ -226,21 +268,24 @@ static void measure(struct table_view *table, int width, bool ascii)
 {
     const struct result *result = &table->result;
     bool has_meter = table->meter_column >= 0;
-    if (table->measured_width == width && table->widths)
+    if (table->measured_width == width && table->ascii == ascii && table->cells.widths)
         return;
     table->measured_width = width;
-    table->widths = memory_resize(table->widths, result->column_count, sizeof *table->widths);
+    table->ascii = ascii;
     int room = width - 2 * MARGIN - (has_meter ? MIN(METER_WIDTH, width / 8) : 0);
-    result_measure(result, room, ascii, !has_meter, table->widths);
+    cells_measure(&table->cells, result, room, ascii, !has_meter);
     if (has_meter)
         make_room_for_meter(table, room);
     wrap_notes(table, width - MARGIN - 1, ascii);
+    table->wrapped_rows = 0;
+    for (int line = 0; result->wraps_last && line < line_count(table); line++)
+        table->wrapped_rows += height_of(table, line) - 1;
 }
 
 static bool has_dropped(const struct table_view *table)
 {
     for (size_t i = 0; i < table->result.column_count; i++)
-        if (table->widths[i] == DROPPED)
+        if (table->cells.widths[i] == DROPPED)
             return true;
     return false;
 }
@@ -248,7 +293,8 @@ static bool has_dropped(const struct table_view *table)
 int table_view_height(struct table_view *table, int width, bool ascii)
 {
     measure(table, width, ascii);
-    return fixed_lines(table) + MAX(line_count(table), 1) + (has_dropped(table) ? SPILL_LINES : 0);
+    return fixed_lines(table) + MAX(line_count(table), 1) + table->wrapped_rows +
+           (has_dropped(table) ? SPILL_LINES : 0);
 }
 
 /* What the current row has in the columns that did not fit. */
@@ -261,10 +307,10 @@ static void draw_spill(const struct table_view *table, const struct canvas *canv
     int y = 0;
     for (size_t i = 0; row >= 0 && i < result->column_count; i++) {
         const struct value *values = result_row(result, (size_t)row);
-        if (table->widths[i] != DROPPED || !values[i].known)
+        if (table->cells.widths[i] != DROPPED || !values[i].known)
             continue;
         buffer_cut(&text, 0);
-        result_add_readable(&text, result, values, i);
+        cells_add_whole(&text, &table->cells, result, values, i);
         const char *title = result_title(result, i);
         int width = (int)strlen(title) + text_width(buffer_text(&text), canvas->theme->ascii);
         if (x > MARGIN && x + width + 1 >= canvas->area.width && y + 1 < canvas->area.height) {
@@ -278,6 +324,51 @@ static void draw_spill(const struct table_view *table, const struct canvas *canv
         x = canvas_print(canvas, x + 1, y, LOOK_PLAIN, text.at) + COLUMN_GAP;
     }
     buffer_free(&text);
+}
+
+/* The highest line from which all up to `last` fits that many rows; at worst `last` itself. */
+static int highest_top(const struct table_view *table, int last, int height)
+{
+    int top = last;
+    for (height -= height_of(table, last); top > 0; top--) {
+        height -= height_of(table, top - 1);
+        if (height < 0)
+            break;
+    }
+    return top;
+}
+
+static void scroll_to_line(struct table_view *table, int height)
+{
+    if (table->line < table->top - 1 || table->line > table->top + height)
+        table->top = table->line - height / 2;
+    int least = highest_top(table, table->line, height);
+    int most = highest_top(table, line_count(table) - 1, height);
+    table->top = CLAMP(table->top, least, table->line);
+    table->top = CLAMP(table->top, 0, most);
+}
+
+/* The spill goes between the rows and the notes. */
+static void draw_lines(const struct table_view *table, const struct canvas *canvas, int spill,
+                       bool focused)
+{
+    int width = canvas->area.width;
+    int height = canvas->area.height - spill;
+    int first_note = first_row_line(table) + (int)table->result.row_count;
+    int spill_y = 0;
+    for (int y = 0, line = table->top; y < height && line < line_count(table); line++) {
+        int rows = height_of(table, line);
+        rows = MIN(rows, height - y);
+        struct canvas part =
+            canvas_part(canvas, (struct area){0, y + (line < first_note ? 0 : spill), width, rows});
+        int selectable = draw_line(table, &part, line);
+        if (line == table->line)
+            canvas_select_row(&part, selectable, focused);
+        y += rows;
+        spill_y = line < first_note ? y : spill_y;
+    }
+    struct canvas below = canvas_part(canvas, (struct area){0, spill_y, width, spill});
+    draw_spill(table, &below);
 }
 
 void table_view_draw(struct table_view *table, const struct canvas *canvas, bool focused)
@@ -302,19 +393,8 @@ void table_view_draw(struct table_view *table, const struct canvas *canvas, bool
         draw_titles(table, &titles);
     if (!line_count(table))
         canvas_print(&titles, MARGIN, 0, LOOK_FAINT, "no rows");
-    if (table->line < table->top - 1 || table->line > table->top + height)
-        table->top = table->line - height / 2;
-    table->top = CLAMP(table->top, table->line - height + 1, table->line);
-    table->top = CLAMP(table->top, 0, line_count(table) - height);
-    /* The spill goes between the rows and the notes. */
-    int spill_y = CLAMP(first_row_line(table) + (int)result->row_count - table->top, 0, height);
-    struct canvas below =
-        canvas_part(canvas, (struct area){0, fixed + spill_y, canvas->area.width, spill});
-    draw_spill(table, &below);
-    for (int y = 0; y < height && table->top + y < line_count(table); y++) {
-        struct canvas row = canvas_row(canvas, fixed + y + (y < spill_y ? 0 : spill));
-        int width = draw_line(table, &row, table->top + y);
-        if (table->top + y == table->line)
-            canvas_select_row(&row, width, focused);
-    }
+    scroll_to_line(table, height);
+    struct canvas body =
+        canvas_part(canvas, (struct area){0, fixed, canvas->area.width, height + spill});
+    draw_lines(table, &body, spill, focused);
 }

@@ -70,6 +70,37 @@ TEST(table_cuts_text_to_its_width_and_cleans_it)
                 add_sample, FORMAT_TABLE, "\x1b[2J\n\xffxxxxxxxxxxxxxxxxxxxxxxxx");
 }
 
+static void add_kernels(struct buffer *out, enum format format, int width)
+{
+    static const struct column named[] = {{.key = "name", .type = VALUE_TEXT},
+                                          {"short_name", "name", VALUE_TEXT, false}};
+    static const char *const rows[][2] = {
+        {"ampere_sgemm_128x64_tn", "ampere_sgemm_128x64_tn"},
+        {"ampere_sgemm_128x64_nn", "ampere_sgemm_128x64_nn"},
+        {"void each<Fill<int>>(T)", "Fill each"},
+        {"void each<Fill<long>>(T)", "Fill each"},
+        {"void each<Fill<int>>(T)", "Fill each"},
+        {"void each<Add<int>>(T)", "Add each"},
+    };
+    struct result result = RESULT_EMPTY;
+    result_set_columns(&result, named, LENGTH(named));
+    for (size_t i = 0; i < LENGTH(rows); i++)
+        result_add_row(
+            &result, (struct value[]){value_of_text(rows[i][0]), value_of_text(rows[i][1])}, NULL);
+    add_printed(out, &result, (struct printer){.format = format, .width = width});
+}
+
+TEST(rows_of_different_kernels_read_differently_in_a_table_and_stay_as_they_are_in_csv)
+{
+    assert_adds("name\nampere_sgemm…tn\nampere_sgemm…nn\nFill<int> each\nFill<long> each\n"
+                "Fill<int> each\nAdd each\n",
+                add_kernels, FORMAT_TABLE, 15);
+    struct buffer text = {0};
+    add_kernels(&text, FORMAT_CSV, 15);
+    assert_contains(text.at, "void each<Fill<long>>(T),Fill each\n");
+    buffer_free(&text);
+}
+
 TEST(ascii_table_holds_only_ascii)
 {
     struct result result = RESULT_EMPTY;
