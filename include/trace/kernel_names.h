@@ -22,8 +22,17 @@ struct kernel_name {
 
 struct kernel_name kernel_name_split(const char *demangled);
 
-/* Its function's name, led by the operation where that is a launcher. */
+/* Its function's name, led by the operation or functor where that is a launcher. */
 void kernel_name_add_short(struct buffer *out, const char *demangled);
+
+/* Whether `words` are a word of its template arguments, a space, and its function's name. */
+bool kernel_name_answers_to(const char *demangled, const char *words);
+
+/*
+ * Fills an empty buffer with the scopes and function of a name that is still mangled, and the rest
+ * of it in angle brackets. Another name adds nothing.
+ */
+void kernel_name_add_unmangled(struct buffer *out, const char *name);
 
 /* The whole name, less the counters that a compiler appended, as to "triton_poi_fused_add_7". */
 void kernel_name_add_identity(struct buffer *out, const char *demangled);

@@ -23,6 +23,68 @@ TEST(generic_launcher_is_led_by_its_operation)
                 "at::native::GeluFunctor<float>, std::array<char *, (unsigned long)2>>(int, T2)");
 }
 
+#define AGENT "void thrust::cuda_cub::core::_kernel_agent<thrust::cuda_cub::"
+#define KOKKOS "void Kokkos::Impl::cuda_parallel_launch_local_memory<Kokkos::Impl::"
+
+TEST(kernels_of_cub_thrust_cutlass_and_kokkos_are_led_by_their_functor)
+{
+    static const char *const cases[][2] = {
+        {AGENT "__parallel_for::ParallelForAgent<thrust::cuda_cub::__transform::unary_transform_f<"
+               "Entity*, thrust::device_ptr<float>, thrust::cuda_cub::__transform::no_stencil_tag, "
+               "saxpy<float>, thrust::cuda_cub::__transform::always_true_predicate>, long>>(T2)",
+         "saxpy _kernel_agent"},
+        {AGENT "__parallel_for::ParallelForAgent<thrust::cuda_cub::__fill::functor<"
+               "thrust::device_ptr<Point>, Point>, long>>(T2)",
+         "__fill _kernel_agent"},
+        {AGENT "__scan::ScanAgent<int*, int*, thrust::plus<int>, int>, int*>(T2)",
+         "plus ScanAgent _kernel_agent"},
+        {AGENT "__scan::InitAgent<cub::ScanTileState<int, (bool)1>, int>>(T2)",
+         "InitAgent _kernel_agent"},
+        {"void cub::CUB_200700_750_NS::detail::for_each::static_kernel<cub::detail::for_each::"
+         "policy_hub_t::policy_500_t, long, cub::detail::for_each::op_wrapper_t<long, "
+         "<unnamed>::scatter_rows, thrust::counting_iterator<int>>>(T2, T3)",
+         "scatter_rows static_kernel"},
+        {"void cub::detail::transform::transform_kernel<cub::detail::transform::policy_hub<(bool)1,"
+         " cuda::std::tuple<float *>>::policy1200, long, cuda::always_true, scale, float *>(T2)",
+         "scale transform_kernel"},
+        {"void cub::DeviceReduceKernel<cub::DeviceReducePolicy<double, cub::Max>::Policy600, "
+         "double *, unsigned int, cuda::std::__4::plus<void>, double>(T2)",
+         "plus DeviceReduceKernel"},
+        {"void cub::DeviceRadixSortHistogramKernel<cub::Policy800, false, Key, int>(int*)",
+         "DeviceRadixSortHistogramKernel"},
+        {"void cub::DeviceScanKernel<cub::AgentScanPolicy<128, 15", "DeviceScanKernel"},
+        {"void cutlass::Kernel2<cutlass_80_simt_sgemm_128x128_8x4_nn_align1>(T1::Params)",
+         "cutlass_80_simt_sgemm_128x128_8x4_nn_align1 Kernel2"},
+        {"void cutlass::device_kernel<flash::enable_sm80_to_sm89<flash::FlashAttnFwdSm80<"
+         "flash::CollectiveMainloopFwdSm80<(int)4>>>>(T1::Params)",
+         "FlashAttnFwdSm80 device_kernel"},
+        {"_ZN7cutlass13device_kernelINS_4gemm6kernel13GemmUniversalIN4cute5tupleIJiiiiEEEEEEEvNT_"
+         "6ParamsE",
+         "GemmUniversal device_kernel"},
+        {"_ZN6Kokkos4Impl33cuda_parallel_launch_local_memoryINS0_11ParallelForI4AxpyNS_11Range"
+         "PolicyIJNS_4CudaEEEES5_EEEEvT_",
+         "Axpy cuda_parallel_launch_local_memory"},
+        {KOKKOS "ParallelScanWithTotal<mesh::Offsets<int>, Kokkos::RangePolicy<>>>(T1)",
+         "Offsets cuda_parallel_launch_local_memory"},
+        {KOKKOS "ParallelFor<main::{lambda(int)#1}, Kokkos::RangePolicy<>, Kokkos::Cuda>>(T1)",
+         "main cuda_parallel_launch_local_memory"},
+        {KOKKOS "ParallelFor<Mesh<double>::smooth(int) const::[lambda(int) (instance 1)], "
+                "Kokkos::RangePolicy<>, Kokkos::Cuda>>(T1)",
+         "smooth cuda_parallel_launch_local_memory"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_adds(cases[i][1], kernel_name_add_short, cases[i][0]);
+}
+
+TEST(kernel_answers_to_any_word_of_its_arguments_before_its_function)
+{
+    const char *name = AGENT "__parallel_for::ParallelForAgent<unary_transform_f<saxpy>>>(Other)";
+    ck_assert(kernel_name_answers_to(name, "unary_transform_f _kernel_agent"));
+    ck_assert(!kernel_name_answers_to(name, "transform_f _kernel_agent"));
+    ck_assert(!kernel_name_answers_to(name, "Other _kernel_agent"));
+    ck_assert(!kernel_name_answers_to(name, "saxpy static_kernel"));
+}
+
 TEST(kernel_name_that_is_no_signature_stays_whole)
 {
     static const char *const names[] = {"triton_poi_fused_add_0", "Conv_12 + Relu_13", "", "<(>"};
