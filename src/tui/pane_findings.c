@@ -9,6 +9,7 @@ static const struct pane evidence_pane;
 
 struct finding_list {
     size_t chosen;
+    int list_height; /* as it was last drawn; the chosen finding's evidence lies below */
     bool are_unkept; /* the viewer's findings could not be stored, so polling must keep them */
 };
 
@@ -22,8 +23,8 @@ static const struct column columns[] = {
     {"cost_ns", "cost", VALUE_DURATION, false},
     {"step_cost_ns", "per step", VALUE_DURATION, false},
     {"share", "share", VALUE_SHARE, false},
-    {"title", "finding", VALUE_TEXT, false},
     {"state", "state", VALUE_CHART, false},
+    {"title", "finding", VALUE_TEXT, false},
 };
 
 const json_t *findings_current(const struct viewer *viewer)
@@ -78,6 +79,7 @@ static void fill(struct viewer *viewer)
     char *title = memory_format("findings%s%s", *scope ? " of " : "", scope);
     struct result result = RESULT_EMPTY;
     result_set_columns(&result, columns, LENGTH(columns));
+    result.wraps_last = true;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
         const struct value row[LENGTH(columns)] = {
@@ -86,8 +88,8 @@ static void fill(struct viewer *viewer)
             tuning_integer(finding, "step_cost_ns"),
             value_of_share(tuning_integer(finding, "cost_ns").integer,
                            tuning_integer(finding, "span_ns").integer),
-            tuning_text(finding, "title"),
             value_of_text(state_of(&viewer->rounds, finding)),
+            tuning_text(finding, "title"),
         };
         result_add_row(&result, row, NULL);
     }
@@ -203,8 +205,64 @@ static void visit(struct viewer *viewer, size_t row, bool is_chosen)
         pane_open(viewer, &evidence_pane);
 }
 
+/*
+ * The evidence's usual height with its title, and the least that is worth drawing. Neither depends
+ * on the finding, so the list stays still while the user moves in it.
+ */
+enum { EVIDENCE_HEIGHT = 8, LEAST_EVIDENCE_HEIGHT = 3 };
+
+static int height(struct viewer *viewer, int width)
+{
+    return list_height(viewer, width) + (findings_current(viewer) ? EVIDENCE_HEIGHT : 0);
+}
+
+static void draw_evidence(const struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    vec_details details = {0};
+    tuning_describe_finding(&details, viewer->request->session, findings_current(viewer));
+    struct canvas body =
+        canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height - 1});
+    int hidden = details_draw_lines(&body, &details, 0) - body.area.height;
+    struct buffer title = {0};
+    buffer_format(&title, "finding %zu", list_of(viewer)->chosen + 1);
+    if (hidden > 0)
+        buffer_format(&title, " · %s", number_of(hidden, "more line").text);
+    if (hidden > 0 && focused)
+        buffer_format(&title, " (%s)", viewer_key_for(viewer, ACTION_DETAILS).text);
+    canvas_title(canvas, title.at, false);
+    buffer_free(&title);
+    details_free(&details);
+}
+
+static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
+{
+    int width = canvas->area.width;
+    int whole = canvas->area.height;
+    int below = whole - list_height(viewer, width);
+    if (whole >= 2 * EVIDENCE_HEIGHT)
+        below = MAX(below, EVIDENCE_HEIGHT);
+    if (below < LEAST_EVIDENCE_HEIGHT || !findings_current(viewer))
+        below = 0;
+    list_of(viewer)->list_height = whole - below;
+    struct canvas part = canvas_part(canvas, (struct area){0, 0, width, whole - below});
+    list_draw(viewer, &part, focused);
+    part = canvas_part(canvas, (struct area){0, whole - below, width, below});
+    if (below)
+        draw_evidence(viewer, &part, focused);
+}
+
+static void point(struct viewer *viewer, struct pointer pointer)
+{
+    if (pointer.y < list_of(viewer)->list_height)
+        list_point(viewer, pointer);
+}
+
 const struct pane findings_pane = {
-    LIST_PANEL,
+    .place = PLACE_PANEL,
+    .is_tall = true,
+    .draw = draw,
+    .height = height,
+    .point = point,
     .context = CONTEXT_LIST,
     .hints =
         (const struct hint[]){
