@@ -287,8 +287,10 @@ static struct name_part first_functor(const char *list)
 
 static void add_lead(struct buffer *out, struct name_part word)
 {
-    buffer_add_bytes(out, word.at, word.length);
-    buffer_add(out, word.length ? " " : "");
+    if (word.at && word.length) {
+        buffer_add_bytes(out, word.at, word.length);
+        buffer_add(out, " ");
+    }
 }
 
 /* Thrust's one kernel does not say which algorithm it runs, so an agent such as ScanAgent stays. */
