@@ -101,11 +101,21 @@ bool tuning_add_path(vec_text *paths, const char *word, struct error *error)
     return path != NULL;
 }
 
+static bool agree_on(const json_t *a, const json_t *b, const char *key)
+{
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* A dominant kernel's id has its short name, which differs between versions; its full name stays.
+ */
 bool tuning_round_is_about(const struct round *round, const json_t *finding)
 {
-    return json_equal(
-        json_object_get(finding, "id"),
-        json_object_get(json_object_get(round->stages[STAGE_PROPOSAL], "finding"), "id"));
+    const json_t *proposed = json_object_get(round->stages[STAGE_PROPOSAL], "finding");
+    if (agree_on(finding, proposed, "id"))
+        return true;
+    return !strcmp(document_get_text(finding, "rule", ""), "dominant-kernel") &&
+           agree_on(finding, proposed, "rule") && agree_on(finding, proposed, "phase") &&
+           agree_on(finding, proposed, "metric_name");
 }
 
 static bool was_decided(const struct rounds *rounds, const json_t *finding)

@@ -3,11 +3,15 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
-/* A short name may have a functor's before it. */
+/* A short name may have a functor's before it. A name that stayed mangled is used whole. */
 static const char *function_of(const struct profile *profile, const struct event_class *event_class)
 {
     const char *name = profile_string(profile, event_class->name);
+    const char *full_name = profile_string(profile, event_class->full_name);
+    if (text_starts_with(full_name, "_Z"))
+        return full_name;
     return strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
 }
 

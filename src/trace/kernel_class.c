@@ -127,30 +127,11 @@ static struct kernel_row first_match(const struct classifier *classifier, const 
     return (struct kernel_row){0};
 }
 
-/* Of a name that is still mangled, its scopes and function, each of which follows its length. */
-static void add_unmangled(struct buffer *out, const char *name)
-{
-    if (name[0] != '_' || name[1] != 'Z')
-        return;
-    bool is_nested = name[2] == 'N';
-    for (name += 2 + is_nested; isdigit((unsigned char)*name) && (is_nested || !out->count);) {
-        char *after = NULL;
-        size_t length = strtoul(name, &after, 10);
-        length = strnlen(after, length);
-        buffer_separate(out, "::");
-        buffer_add_bytes(out, after, length);
-        name = after + length;
-    }
-    /* The rest holds the template arguments. */
-    if (out->count)
-        buffer_format(out, "<%s>", name);
-}
-
 /* Writes a name as the table has them, and gives its length without the template arguments. */
 static size_t spell(struct buffer *out, const char *demangled)
 {
     struct buffer plain = {0};
-    add_unmangled(&plain, demangled);
+    kernel_name_add_unmangled(&plain, demangled);
     struct kernel_name name = kernel_name_split(plain.count ? plain.at : demangled);
     buffer_cut(out, 0);
     buffer_add(out, "::");

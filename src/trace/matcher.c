@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/sort.h"
+#include "trace/kernel_names.h"
 #include "trace/names.h"
 #include "trace/range_tree.h"
 #include "trace/replay.h"
@@ -23,6 +24,12 @@ static bool add_matching(vec_bits *classes, const struct profile *profile, const
     uint8_t *verdicts = memory_zeroed(intern_count(&profile->strings), 1);
     for (size_t i = 0; pattern && i < profile->classes.count; i++) {
         const struct event_class *event_class = &profile->classes.at[i];
+        /* A stored filter may lead a kernel's function with another word than its short name does.
+         */
+        if (how != PATTERN_REGEX && event_class->kind == EVENT_KERNEL &&
+            !verdicts[event_class->full_name] &&
+            kernel_name_answers_to(profile_string(profile, event_class->full_name), text))
+            verdicts[event_class->full_name] = 2;
         if ((kind == EVENT_KINDS || event_class->kind == kind) &&
             (matches_string(pattern, verdicts, profile, event_class->name) ||
              matches_string(pattern, verdicts, profile, event_class->full_name)))

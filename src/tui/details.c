@@ -24,8 +24,7 @@ static void description_free(struct description *description)
     details_free(&description->details);
 }
 
-/* Short details stand side by side. Returns how many lines they all take. */
-static int draw_details(const struct canvas *canvas, const vec_details *details, int top)
+int details_draw_lines(const struct canvas *canvas, const vec_details *details, int top)
 {
     if (!details->count) {
         canvas_print(canvas, MARGIN, 0, LOOK_FAINT, "nothing is selected");
@@ -55,7 +54,7 @@ static int draw_details(const struct canvas *canvas, const vec_details *details,
 static int lines_of(const struct viewer *viewer, int width, const vec_details *details)
 {
     struct canvas nowhere = {NULL, &viewer->theme, {0, 0, width, 0}};
-    return 1 + draw_details(&nowhere, details, 0);
+    return 1 + details_draw_lines(&nowhere, details, 0);
 }
 
 int details_height(struct viewer *viewer, int width)
@@ -80,7 +79,7 @@ void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focus
     if (shown.subject.count)
         buffer_format(&shown.title, " · %s", shown.subject.at);
     canvas_title(canvas, buffer_text(&shown.title), focused);
-    draw_details(&body, &shown.details, *top);
+    details_draw_lines(&body, &shown.details, *top);
     description_free(&shown);
 }
 

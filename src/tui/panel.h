@@ -32,5 +32,8 @@ void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focus
 int details_height(struct viewer *viewer, int width);
 bool details_act(struct viewer *viewer, enum action action);
 
+/* Draws from line `top` on, short details side by side. Returns how many lines they all take. */
+int details_draw_lines(const struct canvas *canvas, const vec_details *details, int top);
+
 /* Adds a detail that has lines of its own. Takes `text` over. */
 void details_add_long(struct description *out, const char *title, char *text);

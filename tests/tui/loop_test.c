@@ -1,6 +1,7 @@
 /* From a finding to a decision in one session, by commands and by keys. */
 #include <sys/stat.h>
 
+#include "command/tuning.h"
 #include "support/training.h"
 #include "tui/driver.h"
 
@@ -150,6 +151,22 @@ TEST(findings_are_shown_where_the_session_cannot_keep_them)
     viewer_poll(&driver.viewer);
     assert_contains(driver_press(&driver, "Enter"), "Have the next batch ready");
     driver_close(&driver);
+}
+
+TEST(a_round_is_about_its_kernel_whatever_the_short_name_in_the_id)
+{
+    const char *const ids[] = {"dominant-kernel-scan", "dominant-kernel-plus-scan", "other"};
+    const char *const names[] = {"scan<plus>(T)", "scan<plus>(T)", "scan<max>(T)"};
+    json_t *findings[LENGTH(ids)];
+    for (size_t i = 0; i < LENGTH(ids); i++)
+        findings[i] = json_pack("{ssssssss}", "id", ids[i], "rule", "dominant-kernel", "phase",
+                                "steady", "metric_name", names[i]);
+    struct round round = {.stages[STAGE_PROPOSAL] = json_pack("{so}", "finding", findings[0])};
+    ck_assert(tuning_round_is_about(&round, findings[1]));
+    ck_assert(!tuning_round_is_about(&round, findings[2]));
+    json_decref(round.stages[STAGE_PROPOSAL]);
+    json_decref(findings[1]);
+    json_decref(findings[2]);
 }
 
 TEST(a_row_of_the_diff_selects_its_range_in_both_runs)
