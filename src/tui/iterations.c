@@ -4,6 +4,7 @@
 #include "command/registry.h"
 #include "panel.h"
 #include "request/bookmark.h"
+#include "step_place.h"
 #include "timeline.h"
 
 enum { MOST_IN_WINDOW = 4 };
@@ -13,11 +14,34 @@ struct step_jumps {
     struct span shown_window;
     uint32_t slowest_place;     /* 1 after going to the slowest, 2 for the next, and so on */
     struct event slowest_event; /* what that selected; once it is left, the order starts again */
+
+    /*
+     * A series of jumps from step to step keeps to the place where it began, as an editor keeps to
+     * a column, so a step that lacks the place does not lose it. Any other movement ends it.
+     */
+    bool has_place;
+    struct step_place place;
+    uint32_t reached; /* the step that it has come to, with this cursor and window */
+    struct cursor reached_cursor;
+    struct span reached_window;
 };
 
 static struct step_jumps *jumps_of(const struct viewer *viewer)
 {
     return pane_state(viewer, &iterations_pane);
+}
+
+static bool has_window(const struct viewer *viewer, struct span window)
+{
+    struct span own = viewer->view.viewport.window;
+    return own.start_ns == window.start_ns && own.end_ns == window.end_ns;
+}
+
+static bool is_where_reached(const struct viewer *viewer)
+{
+    const struct step_jumps *own = jumps_of(viewer);
+    return own->has_place && cursor_equals(&own->reached_cursor, &viewer->view.cursor) &&
+           has_window(viewer, own->reached_window);
 }
 
 static bool find_by_marker(void *context, struct error *error)
@@ -67,6 +91,7 @@ void iteration_go_to(struct viewer *viewer, struct index_range run)
 void iterations_set_shown(struct viewer *viewer, struct index_range run)
 {
     struct step_jumps *own = jumps_of(viewer);
+    own->has_place = false;
     own->shown = run;
     own->shown_window = viewer->view.viewport.window;
 }
@@ -74,10 +99,7 @@ void iterations_set_shown(struct viewer *viewer, struct index_range run)
 struct index_range iterations_shown(const struct viewer *viewer)
 {
     const struct step_jumps *own = jumps_of(viewer);
-    struct span window = viewer->view.viewport.window;
-    bool stays =
-        window.start_ns == own->shown_window.start_ns && window.end_ns == own->shown_window.end_ns;
-    return stays ? own->shown : (struct index_range){0};
+    return has_window(viewer, own->shown_window) ? own->shown : (struct index_range){0};
 }
 
 /* An event is in the step that owns it. Without one, the lane picks GPU or host times. */
@@ -97,6 +119,8 @@ uint32_t iteration_of_cursor(const struct viewer *viewer)
 
 uint32_t iteration_current(const struct viewer *viewer)
 {
+    if (is_where_reached(viewer))
+        return jumps_of(viewer)->reached;
     uint32_t index = iteration_of_cursor(viewer);
     if (index == NONE || viewer->view.cursor.event.profile || iterations_shown(viewer).count)
         return index;
@@ -108,6 +132,27 @@ uint32_t iteration_current(const struct viewer *viewer)
     return span_length(viewer->view.viewport.window) / MOST_IN_WINDOW <= time_ns ? index : NONE;
 }
 
+static void keep_place(struct viewer *viewer, uint32_t current, uint32_t target)
+{
+    struct step_jumps *own = jumps_of(viewer);
+    struct index_range shown = iterations_shown(viewer);
+    if (!is_where_reached(viewer))
+        own->place = step_place_of(viewer, current, shown.count == 1 && shown.first == current);
+    bool holds = step_place_go_to(viewer, &own->place, target);
+    iterations_set_shown(viewer, (struct index_range){target, holds && own->place.is_fitted});
+    own->has_place = true;
+    own->reached = target;
+    own->reached_cursor = viewer->view.cursor;
+    own->reached_window = viewer->view.viewport.window;
+}
+
+/* A window on the whole capture has no place within a step to keep, whatever is selected. */
+static bool shows_everything(const struct viewer *viewer)
+{
+    return !iterations_shown(viewer).count &&
+           span_contains(viewer->view.viewport.window, viewer->trace->captured);
+}
+
 static void step(struct viewer *viewer, bool forward)
 {
     const struct iterations *iterations = viewer->iterations;
@@ -115,11 +160,13 @@ static void step(struct viewer *viewer, bool forward)
     uint32_t target = forward ? current + 1 : current - 1;
     if (current == NONE && (target = iteration_of_cursor(viewer)) == NONE)
         target = iterations_before(iterations, viewer->view.cursor.time_ns) - !forward;
-    if (target < iterations->all.count)
-        iteration_go_to(viewer, (struct index_range){target, 1});
-    else
+    if (target >= iterations->all.count)
         viewer_warn(viewer,
                     forward ? "there is no later iteration" : "there is no earlier iteration");
+    else if (current == NONE || shows_everything(viewer))
+        iteration_go_to(viewer, (struct index_range){target, 1});
+    else
+        keep_place(viewer, current, target);
 }
 
 static void go_to_slowest(struct viewer *viewer)
@@ -154,7 +201,9 @@ static void tell_method(struct viewer *viewer, enum look look)
 static void show_list(struct viewer *viewer, void *context)
 {
     struct result *result = &((struct task *)context)->result;
-    uint32_t current = iteration_of_cursor(viewer);
+    uint32_t current = iteration_current(viewer);
+    if (current == NONE)
+        current = iteration_of_cursor(viewer);
     vec_text_free(&result->notes);
     list_show(viewer, &iterations_pane, result, "iterations");
     table_view_meter(&viewer->panes->table, "period_ns");
@@ -181,8 +230,8 @@ void iteration_jump(struct viewer *viewer, enum action action)
         go_to_slowest(viewer);
     else
         step(viewer, action == ACTION_NEXT_ITERATION);
-    if (pane_is_open(viewer, &iterations_pane) && iterations_shown(viewer).count)
-        table_view_go_to_row(&viewer->panes->table, (int)iterations_shown(viewer).first);
+    if (pane_is_open(viewer, &iterations_pane) && iteration_current(viewer) != NONE)
+        table_view_go_to_row(&viewer->panes->table, (int)iteration_current(viewer));
 }
 
 static void show_row(struct viewer *viewer, size_t row, bool is_chosen)

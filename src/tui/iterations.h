@@ -9,7 +9,10 @@ uint32_t iteration_of_cursor(const struct viewer *viewer); /* or NONE */
 uint32_t iteration_current(const struct viewer *viewer);
 void iteration_go_to(struct viewer *viewer, struct index_range run);
 
-/* The steps that the window is fitted to, for as long as it does not move. */
+/*
+ * The steps that the window is fitted to, for as long as it does not move. Going to the previous or
+ * the next step hands that on, if the window holds about all of it.
+ */
 struct index_range iterations_shown(const struct viewer *viewer);
 void iterations_set_shown(struct viewer *viewer, struct index_range run);
 
