@@ -1,6 +1,7 @@
 /* Panels of details, and the one that is about the selection. */
 #include "links.h"
 #include "panel.h"
+#include "trend_chart.h"
 
 enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };
 
@@ -51,10 +52,18 @@ int details_draw_lines(const struct canvas *canvas, const vec_details *details, 
     return y + top + (column > 0);
 }
 
+/* Only the details of the selection begin with a chart. */
+static int chart_height(const struct viewer *viewer)
+{
+    if (!pane_is_open(viewer, &details_pane))
+        return 0;
+    return trend_chart_height(viewer, view_context(&viewer->view));
+}
+
 static int lines_of(const struct viewer *viewer, int width, const vec_details *details)
 {
     struct canvas nowhere = {NULL, &viewer->theme, {0, 0, width, 0}};
-    return 1 + details_draw_lines(&nowhere, details, 0);
+    return 1 + chart_height(viewer) + details_draw_lines(&nowhere, details, 0);
 }
 
 int details_height(struct viewer *viewer, int width)
@@ -79,7 +88,11 @@ void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focus
     if (shown.subject.count)
         buffer_format(&shown.title, " · %s", shown.subject.at);
     canvas_title(canvas, buffer_text(&shown.title), focused);
-    details_draw_lines(&body, &shown.details, *top);
+    struct canvas chart =
+        canvas_part(&body, (struct area){MARGIN, 0, body.area.width, body.area.height});
+    if (chart_height(viewer))
+        trend_chart_draw(viewer, view_context(&viewer->view), &chart, TITLE_WIDTH, -*top);
+    details_draw_lines(&body, &shown.details, *top - chart_height(viewer));
     description_free(&shown);
 }
 
@@ -109,12 +122,17 @@ const struct pane details_pane = {
         (const struct hint[]){
             {ACTION_UP, ACTION_DOWN, "scroll"},
             {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
+            {ACTION_PREVIOUS_ITERATION, ACTION_NEXT_ITERATION, "step"},
             {ACTION_FOLLOW_LINK, ACTION_NONE, "link"},
             {ACTION_COPY, ACTION_NONE, "copy name"},
             HINTS_TO_ENLARGE_OR_CLOSE,
         },
     .seat = SEAT_OPPOSITE,
     .is_tall = true,
+    .state_size = sizeof(struct trend_chart),
+    .keeps_state = true,
+    .release = trend_chart_release,
+    .on[CHANGE_STEPS] = trend_chart_forget,
     .describe = describe_selection,
     .stored_as = "details",
 };
