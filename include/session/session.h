@@ -34,6 +34,7 @@ struct session {
     bool is_newer;     /* written by a later version, and so only read */
     bool is_astray;    /* the usual folder is another profile's, and this one has none yet */
     bool is_anonymous; /* it is made to be handed on, and so records no absolute path */
+    bool is_handed_on; /* commands name it and its files as session_add_command() does */
     capture_identifier *identify_capture;
     vec_text warnings;
 };
@@ -92,6 +93,9 @@ json_t *session_signature(void);
 /* The session's folder if it exists, or else its first profile, as a word for a shell. */
 void session_add_word(struct buffer *out, const struct session *session);
 
+/* Another file's path, as a word for the same command line. */
+void session_add_path(struct buffer *out, const struct session *session, const char *path);
+
 /* The view that was last left, for the caller to release; or NULL. Adds to the warnings. */
 json_t *session_read_view(struct session *session);
 
@@ -104,5 +108,20 @@ bool session_owns(const struct session *session, const json_t *document);
 /* A new document with the version and the profiles' id. */
 json_t *session_new_document(const struct session *session);
 
-/* The command that opens the session, and at `bookmark` unless that is NULL. */
+/*
+ * The command that opens the session, and at `bookmark` unless that is NULL. It has no absolute
+ * path, and is run in the folder that holds the session; or before that is made, the first profile.
+ */
 void session_add_command(struct buffer *out, const struct session *session, const char *bookmark);
+
+/* Tells this machine's user where that is: "run it in /data/runs, or in a copy of that folder". */
+void session_add_directions(struct buffer *out, const struct session *session);
+
+/* The name of what that command opens. The caller frees it. */
+char *session_shared_name(const struct session *session);
+
+/*
+ * The way from that folder to a file under it or under its parent; to be freed. Any other file is
+ * unlikely to keep its place in a copy, so it gives its name alone, and sets `*is_far` if given.
+ */
+char *session_shared_path(const struct session *session, const char *path, bool *is_far);

@@ -42,6 +42,9 @@ static bool run(struct request *request, struct result *result, struct error *er
         struct buffer command = {0};
         session_add_command(&command, request->session, name);
         result_note(result, "saved; open it with: %s", command.at);
+        buffer_cut(&command, 0);
+        session_add_directions(&command, request->session);
+        result_note(result, "%s", command.at);
         buffer_free(&command);
     }
     named_store_close(&store);

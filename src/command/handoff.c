@@ -14,6 +14,7 @@ struct handoff {
     struct buffer *page;
     struct request *request;
     const struct iterations *iterations;
+    struct session session; /* borrows from the request's, and is handed on */
     struct theme theme;
     struct buffer text;
 };
@@ -58,6 +59,33 @@ static void describe_iteration(struct handoff *handoff, uint32_t index)
     contents_describe_period(&handoff->text, handoff->iterations, index);
 }
 
+/* Returns whether any profile lies far from the session. */
+static bool add_files(struct handoff *handoff)
+{
+    bool is_far = false;
+    vec_each (profile, &handoff->session.profiles) {
+        char *path = session_shared_path(&handoff->session, profile->path, &is_far);
+        buffer_format(&handoff->text, "%s (%s, content id %.12s)", path,
+                      number_bytes(profile->identity.size).text, profile->identity.content);
+        add_item(handoff, "Profile");
+        free(path);
+    }
+    return is_far;
+}
+
+static void add_directions(struct handoff *handoff, bool is_far)
+{
+    char *name = session_shared_name(&handoff->session);
+    buffer_add(handoff->page, "\nRun the commands of this note in the folder that holds ");
+    markdown_add_text(handoff->page, name);
+    buffer_add(handoff->page, ".");
+    if (is_far)
+        buffer_format(handoff->page, " On another machine, put the %s in that folder too.",
+                      handoff->session.profiles.count > 1 ? "profiles" : "profile");
+    buffer_add(handoff->page, "\n");
+    free(name);
+}
+
 static void add_profile(struct handoff *handoff)
 {
     const struct trace *trace = handoff->request->trace;
@@ -67,11 +95,7 @@ static void add_profile(struct handoff *handoff)
     buffer_add(handoff->page, "# ");
     markdown_add_text(handoff->page, file_name(first->path));
     buffer_add(handoff->page, first->facts.is_demo ? " (a simulated demo)\n\n" : "\n\n");
-    vec_each (profile, &handoff->request->session->profiles) {
-        buffer_format(text, "%s (%s, content id %.12s)", profile->path,
-                      number_bytes(profile->identity.size).text, profile->identity.content);
-        add_item(handoff, "Profile");
-    }
+    bool is_far = add_files(handoff);
     trace_add_hardware(text, trace);
     add_item(handoff, "Hardware");
     struct selection all;
@@ -97,7 +121,8 @@ static void add_profile(struct handoff *handoff)
     tuning_add_run_fault(text, rounds.run);
     add_item(handoff, "The run");
     rounds_close(&rounds);
-    session_add_command(text, handoff->request->session, NULL);
+    add_directions(handoff, is_far);
+    session_add_command(text, &handoff->session, NULL);
     add_shell_block(handoff);
 }
 
@@ -206,7 +231,7 @@ static void add_bookmark(struct handoff *handoff, const struct stored_item *item
         buffer_add(&handoff->text, problem.message);
         add_item(handoff, "Not shown");
     }
-    session_add_command(&handoff->text, request->session, item->name);
+    session_add_command(&handoff->text, &handoff->session, item->name);
     add_shell_block(handoff);
     scope_free(&scope);
 }
@@ -217,7 +242,13 @@ static void add_details(struct handoff *handoff, vec_details *details)
         char *title =
             memory_format("%c%s", toupper((unsigned char)*detail->title), detail->title + 1);
         buffer_add(&handoff->text, detail->text);
-        add_item(handoff, title);
+        /* Markdown's escapes would spoil a command for whoever copies it from the plain text. */
+        if (!strcmp(detail->title, "check")) {
+            buffer_format(handoff->page, "- **%s**:\n", title);
+            add_shell_block(handoff);
+        } else {
+            add_item(handoff, title);
+        }
         free(title);
     }
     details_free(details);
@@ -251,12 +282,14 @@ static void add_loop(struct handoff *handoff, const struct rounds *rounds)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct handoff handoff = {&result->page, request, request_iterations(request, error),
+                              *request->session,
                               .theme = {.ascii = request_find(request, "ascii") != NULL}};
     struct named_store store;
     if (!handoff.iterations || !request_open_store(request, &store, STORE_BOOKMARKS, result, error))
         return false;
     const char *only = request_text(request, "bookmark", NULL);
     const struct stored_item *chosen = only ? named_store_find(&store, only, error) : NULL;
+    handoff.session.is_handed_on = true;
     add_profile(&handoff);
     vec_each (item, &store.items)
         if (!chosen || item == chosen)
@@ -264,8 +297,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (!store.items.count)
         buffer_add(handoff.page, "\nThere are no bookmarks yet.\n");
     struct rounds rounds = {0};
-    if (!chosen && tuning_open(&rounds, request, result, error))
+    if (!chosen && tuning_open(&rounds, request, result, error)) {
+        rounds.session = &handoff.session;
         add_loop(&handoff, &rounds);
+    }
     rounds_close(&rounds);
     buffer_free(&handoff.text);
     named_store_close(&store);

@@ -144,26 +144,3 @@ bool session_find_profiles(const struct session *session, const json_t *document
     return paths->count ||
            error_failed(error, "the session does not say which profile the run after is");
 }
-
-static const char *path_that_opens(const struct session *session)
-{
-    return session->folder && file_is_folder(session->folder) ? session->folder
-                                                              : session->profiles.at[0].path;
-}
-
-void session_add_word(struct buffer *out, const struct session *session)
-{
-    buffer_add_shell_word(out, path_that_opens(session));
-}
-
-void session_add_command(struct buffer *out, const struct session *session, const char *bookmark)
-{
-    char *path = file_full_path(path_that_opens(session));
-    buffer_add(out, "nsyscope ");
-    buffer_add_shell_word(out, path);
-    if (bookmark) {
-        buffer_add(out, " --bookmark ");
-        buffer_add_shell_word(out, bookmark);
-    }
-    free(path);
-}

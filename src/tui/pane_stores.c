@@ -224,13 +224,19 @@ void stores_undo(struct viewer *viewer, enum action action)
     buffer_free(&done);
 }
 
-bool stores_add_command(struct buffer *out, struct viewer *viewer)
+bool stores_copy_command(struct viewer *viewer)
 {
     const struct stored_item *item =
         pane_is_open(viewer, &filters_pane) ? NULL : active_item(viewer);
-    if (item)
-        session_add_command(out, viewer->request->session, item->name);
-    return item != NULL;
+    if (!item)
+        return false;
+    struct buffer command = {0};
+    session_add_command(&command, viewer->request->session, item->name);
+    viewer_set_clipboard(viewer, "", command.at);
+    buffer_add(&viewer->message.text, " · ");
+    session_add_directions(&viewer->message.text, viewer->request->session);
+    buffer_free(&command);
+    return true;
 }
 
 void stores_save_filter(struct viewer *viewer, enum action action)

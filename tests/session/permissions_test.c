@@ -44,7 +44,7 @@ TEST(a_profile_in_a_read_only_folder_has_its_session_in_the_state_folder)
     sample_write("archive/" SAMPLE);
     ck_assert_int_eq(chmod("archive", 0555), 0);
     assert_contains(text_of_notes(json_of("bookmark", "add", "slow", "archive/run.sqlite")),
-                    "/.local/state/nsyscope/sessions/");
+                    "/.local/state/nsyscope/sessions");
     ck_assert(!path_exists("archive/" SESSION));
     ck_assert_int_eq(chmod("archive", 0755), 0);
     ck_assert_str_eq(bookmark_names("archive/" SAMPLE), "slow");
