@@ -139,10 +139,14 @@ static void add_next_diagnosis(struct buffer *out, const struct rounds *rounds)
 {
     vec_text paths = {0};
     buffer_add(out, "nsyscope diagnose");
-    if (tuning_find_after(rounds, &paths, ERROR_IGNORED))
-        buffer_add_arguments(out, &paths);
-    else
+    if (!tuning_find_after(rounds, &paths, ERROR_IGNORED)) {
+        vec_text_free(&paths);
         buffer_add(out, " AFTER");
+    }
+    vec_each (path, &paths) {
+        buffer_add(out, " ");
+        session_add_path(out, rounds->session, *path);
+    }
     vec_text_free(&paths);
 }
 

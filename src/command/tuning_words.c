@@ -36,7 +36,7 @@ void tuning_add_check(struct buffer *out, const struct session *session, const j
     buffer_add_arguments(out, &words);
     vec_text_free(&words);
     buffer_add(out, " ");
-    if (session->profiles.count == 1 && !session->marker)
+    if (session->profiles.count == 1 && !session->marker && !session->is_handed_on)
         buffer_add_shell_word(out, session->profiles.at[0].path);
     else
         session_add_word(out, session);

@@ -37,6 +37,8 @@ enum action_flag {
     DO(PAGE_RIGHT, "page-right", "a page later", timeline_act, IN_TIME) \
     DO(NEXT_EVENT, "next-event", "the lane's next event", timeline_act, IN_TIME) \
     DO(PREVIOUS_EVENT, "previous-event", "lane's previous event", timeline_act, IN_TIME) \
+    DO(PREVIOUS_NAMESAKE, "previous-namesake", "previous of this name", namesakes_step, JUMPS) \
+    DO(NEXT_NAMESAKE, "next-namesake", "the next of this name", namesakes_step, JUMPS) \
     DO(ZOOM_IN, "zoom-in", "zoom in at the cursor", timeline_act, IN_TIME) \
     DO(ZOOM_OUT, "zoom-out", "zoom out", timeline_act, IN_TIME) \
     DO(FIT_SELECTION, "fit-selection", "fit the selection", timeline_act, IN_TIME | JUMPS) \

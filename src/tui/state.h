@@ -23,5 +23,5 @@ void jumps_to_bookmark(struct viewer *viewer, const struct stored_item *item);
 void stores_stand_on(struct viewer *viewer, const char *bookmark);
 const struct stored_item *stores_bookmark_here(const struct viewer *viewer); /* or NULL */
 
-/* The shell command that opens that bookmark, or the one in the list's row. False without one. */
-bool stores_add_command(struct buffer *out, struct viewer *viewer);
+/* Copies the command that opens that bookmark, or the one in the list's row. False without one. */
+bool stores_copy_command(struct viewer *viewer);

@@ -173,9 +173,11 @@ void viewer_copy(struct viewer *viewer, enum action action)
     const char *name = cover && cover->name_to_copy ? cover->name_to_copy(viewer) : NULL;
     struct buffer raw = {0};
     (void)action;
-    if (!stores_add_command(&raw, viewer) && name)
+    if (stores_copy_command(viewer))
+        return;
+    if (name)
         buffer_add(&raw, name);
-    else if (!raw.count && cursor->event.profile)
+    else if (cursor->event.profile)
         event_add_shown_name(&raw, cursor->event, true);
     viewer_set_clipboard(viewer, "",
                          raw.count ? raw.at : duration_text_exact(cursor->time_ns).text);
