@@ -1,6 +1,8 @@
+#include "analysis/range_flame.h"
 #include "base/text.h"
 #include "command/registry.h"
 #include "export/events.h"
+#include "export/folded.h"
 #include "export/perfetto.h"
 #include "request/bookmark.h"
 #include "result/print.h"
@@ -10,6 +12,14 @@ static bool check_request(const struct request *request, const char *format, str
     const char *given = request_text(request, "format", format);
     return text_same(given, format) ||
            error_usage(error, "%s cannot write --format %s", request->command->name, given);
+}
+
+static bool check_no_limit(const struct request *request, struct error *error)
+{
+    return !request_integer(request, "limit", 0) ||
+           error_usage(error,
+                       "%s has no rows to --limit; give a scope, such as --iteration or --trim",
+                       request->command->name);
 }
 
 static bool print_row(void *context, const struct result *result, const struct value *row)
@@ -62,11 +72,7 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
     const struct scope *scope = &request->scope;
     struct named_store store = {0};
     struct perfetto_export export = {&request->selection, .progress = request->load.progress};
-    if (request_integer(request, "limit", 0))
-        return error_usage(
-            error,
-            "export perfetto has no rows to --limit; give a scope, such as --iteration or --trim");
-    if (!check_request(request, "json", error))
+    if (!check_no_limit(request, error) || !check_request(request, "json", error))
         return false;
     struct span window = scope->trimmed        ? scope->window
                          : scope->picked.count ? selection_extent(&request->selection)
@@ -94,6 +100,36 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
     return true;
 }
 
+static bool run_folded(struct request *request, struct result *result, struct error *error)
+{
+    struct flame_recipe recipe = {request_find(request, "cpu") ? MEASURE_CPU : MEASURE_GPU,
+                                  .full_names = request_find(request, "full-names") != NULL};
+    struct flame flame;
+    if (!check_no_limit(request, error) || !check_request(request, "folded", error))
+        return false;
+    flame_of_ranges(&flame, &request->selection, recipe);
+    struct folded_counts counts = folded_write(result->stream, &flame);
+    flame_free(&flame);
+    result->is_written = true;
+    if (!counts.lines && recipe.measure == MEASURE_CPU)
+        result_note(result, "no NVTX range is in scope");
+    else if (!counts.lines)
+        result_note(result, "no GPU work is in scope; --cpu writes the CPU time of ranges");
+    if (counts.narrowed)
+        result_note(result, "ranges overlap, so the time of %s is scaled down to fit the parent",
+                    number_of(counts.narrowed, "stack").text);
+    if (counts.too_deep)
+        result_note(result, "stacks are cut to %d frames, which leaves out %s; the sum is the same",
+                    FOLDED_DEEPEST, number_of(counts.too_deep, "range").text);
+    return true;
+}
+
+static const struct parameter folded_parameters[] = {
+    {"cpu", PARAMETER_FLAG, .help = "write the ranges' CPU time, and not their GPU time"},
+    {"full-names", PARAMETER_FLAG, .help = "write demangled kernel names"},
+    {0},
+};
+
 static const struct parameter row_parameters[] = {
     {"kind", PARAMETER_CHOICES, .choices = kind_keys,
      .help = "keep only these kinds of event; separate with commas"},
@@ -117,3 +153,8 @@ const struct command export_csv_command =
 const struct command export_json_command =
     EXPORT("json", "write a JSON object for each event", .ignores = COMMON_FORMAT | COMMON_ASCII,
            .parameters = row_parameters, .run = run_json);
+
+const struct command export_folded_command =
+    EXPORT("folded", "write folded stacks of GPU time, for flame graphs",
+           .ignores = COMMON_FORMAT | COMMON_LIMIT | COMMON_ASCII, .parameters = folded_parameters,
+           .run = run_folded);
