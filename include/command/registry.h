@@ -62,6 +62,7 @@
     X(export_perfetto) \
     X(export_csv) \
     X(export_json) \
+    X(export_folded) \
     X(export_sqlite) \
     X(export_html) \
     X(schema) \

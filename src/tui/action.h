@@ -81,6 +81,7 @@ enum action_flag {
     DO(NEXT_GAP, "next-gap", "the next largest gap", why_go_to_next_gap, JUMPS) \
     PANE(REPORTS, "reports", "choose a report", reports_pane, 0) \
     PANE(KERNEL_REPORT, "kernel-report", "ncu report, or command", kernels_pane, OVER_REPORT) \
+    PANE(FLAME, "flame", "flame graph", flame_pane, 0) \
     PANE(RANKS, "ranks", "heat map of ranks", ranks_pane, 0) \
     PANE(SCHEMA, "schema", "the export's tables", schema_pane, HIDES_COMMAND) \
     LOCAL(REVERSE, "reverse", "list: reverse the sort", 0) \
