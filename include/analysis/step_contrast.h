@@ -12,12 +12,19 @@ enum part_kind { PART_KERNEL, PART_COPY, PART_RANGE, PART_WAIT };
 /* "kernel", "copy", "range" or "wait". */
 const char *part_kind_key(enum part_kind kind);
 
+/* The longest piece of a part in one step. Its `ns` is 0 where the step has none. */
+struct part_instance {
+    struct event event; /* or no event */
+    int64_t start_ns;   /* of the work, or of the gap that it counts in */
+    int64_t ns;
+};
+
 struct step_part {
     enum part_kind kind;
     const char *name;     /* borrowed from the profile, or static */
     int64_t ns[2];        /* in the step, and in the one that it is set against */
     struct event example; /* the longest in the step, or else in the other; or no event */
-    int64_t example_ns;
+    struct part_instance longest[2];
 };
 
 struct step_contrast {
@@ -33,6 +40,19 @@ struct step_contrast {
  * NONE.
  */
 uint32_t step_contrast_partner(const struct iterations *iterations, uint32_t index);
+
+/* A step of a run; or where `index` is NONE, all of the run. */
+struct run_step {
+    const struct selection *selection;
+    const struct iterations *iterations;
+    uint32_t index;
+};
+
+/* Its time on a GPU, which is given by its position in the selection's `gpus`. */
+struct span run_step_stretch(struct run_step step, uint32_t position);
+
+/* The position of the GPU that tells most about the difference; NONE without any GPU work. */
+uint32_t step_contrast_gpu(const struct run_step steps[2]);
 
 void step_contrast_make(struct step_contrast *contrast, const struct selection *selection,
                         const struct iterations *iterations, uint32_t index, uint32_t against);

@@ -42,6 +42,7 @@ struct step_books {
     struct step_contrast *contrast;
     struct buffer key;
     size_t side;
+    int64_t start_ns; /* of the work or the gap that is being booked */
 };
 
 static void book(struct step_books *books, enum part_kind kind, const char *name, int64_t ns,
@@ -59,15 +60,16 @@ static void book(struct step_books *books, enum part_kind kind, const char *name
         map_at(&books->contrast->parts, books->key.at, books->key.count,
                (struct step_part){.kind = kind, .name = *name ? name : "(unnamed)"});
     part->ns[books->side] = number_add(part->ns[books->side], ns);
-    if (ns > part->example_ns && (!books->side || !part->ns[0])) {
-        part->example = event;
-        part->example_ns = ns;
-    }
+    if (ns > part->longest[books->side].ns)
+        part->longest[books->side] = (struct part_instance){event, books->start_ns, ns};
+    part->example = part->longest[!part->ns[0]].event;
 }
 
 static void book_work(void *context, struct event work, int64_t exposed_ns)
 {
-    book(context, event_class_of(work)->activity == ACTIVITY_COPY ? PART_COPY : PART_KERNEL,
+    struct step_books *books = context;
+    books->start_ns = event_span(work).start_ns;
+    book(books, event_class_of(work)->activity == ACTIVITY_COPY ? PART_COPY : PART_KERNEL,
          event_name(work), exposed_ns, work);
 }
 
@@ -96,6 +98,7 @@ static void book_gaps(struct step_books *books, struct span stretch)
         struct gap_account account;
         struct event range = gap_range(&explainer, &gap);
         int64_t late_ns = 0;
+        books->start_ns = gap.span.start_ns;
         gap_explain(&explainer, &gap, &account);
         for (enum reason reason = 0; reason < REASONS; reason++) {
             const struct gap_part *part = &account.parts[reason];
@@ -113,16 +116,18 @@ static void book_gaps(struct step_books *books, struct span stretch)
     explainer_free(&explainer);
 }
 
-static struct span stretch_of(const struct step_contrast *contrast, struct gpu_scope on,
-                              size_t side)
+struct span run_step_stretch(struct run_step step, uint32_t position)
 {
-    return stretch_of_step(contrast->iterations, contrast->steps[side], on.subset->profile, on.gpu);
+    struct gpu_scope on = step.selection->gpus.at[position];
+    const struct profile *profile = on.subset->profile;
+    if (step.index == NONE)
+        return profile_shift(profile, profile->gpus.at[on.gpu].span);
+    return stretch_of_step(step.iterations, step.index, profile, on.gpu);
 }
 
-static void book_gpu(struct step_books *books)
+static void book_gpu(struct step_books *books, struct span stretch)
 {
     struct step_contrast *contrast = books->contrast;
-    struct span stretch = stretch_of(contrast, contrast->on, books->side);
     struct subset all = {.profile = contrast->on.subset->profile, .window = stretch};
     contrast->ns[books->side] = span_length(stretch);
     if (!span_length(stretch))
@@ -164,6 +169,7 @@ static void book_host(struct step_books *books)
         struct event range =
             tracks.count ? range_tree_range_around(thread_step->profile, thread_step->thread, chunk)
                          : NO_EVENT;
+        books->start_ns = chunk.start_ns;
         book(books, range.profile ? PART_RANGE : PART_WAIT,
              range.profile ? event_merged_name(range) : "host code outside any range",
              span_length(chunk), range);
@@ -172,39 +178,42 @@ static void book_host(struct step_books *books)
     vec_free(&edges);
 }
 
+static int64_t time_of(struct run_step step)
+{
+    if (step.index == NONE)
+        return span_length(step.selection->trace->captured);
+    return iteration_time_ns(&step.iterations->all.at[step.index]);
+}
+
 /*
  * GPUs that work together all take longer, and all but one only wait. That one is the GPU whose own
  * work grew; or where none's did, the one that did not spend the time in communication.
  */
-static struct gpu_scope choose_gpu(const struct step_contrast *contrast,
-                                   const struct selection *selection)
+uint32_t step_contrast_gpu(const struct run_step steps[2])
 {
-    const vec_gpus *gpus = &selection->gpus;
-    struct gpu_scope best = {0};
+    size_t count = MIN(steps[0].selection->gpus.count, steps[1].selection->gpus.count);
+    uint32_t best = NONE;
     double most = 0;
     int64_t most_busy_ns = 0;
-    struct breakdown(*parts)[2] = memory_zeroed(gpus->count, sizeof *parts);
-    const struct iteration *all = contrast->iterations->all.at;
-    double sign =
-        iteration_time_ns(&all[contrast->steps[0]]) < iteration_time_ns(&all[contrast->steps[1]])
-            ? -1
-            : 1;
-    for (size_t i = 0; i < gpus->count; i++) {
-        struct subset whole = {.profile = gpus->at[i].subset->profile, .window = SPAN_ALL};
+    struct breakdown(*parts)[2] = memory_zeroed(count, sizeof *parts);
+    double sign = time_of(steps[0]) < time_of(steps[1]) ? -1 : 1;
+    for (uint32_t i = 0; i < count; i++) {
         for (size_t side = 0; side < 2; side++) {
-            parts[i][side] = breakdown_of((struct gpu_scope){&whole, gpus->at[i].gpu},
-                                          stretch_of(contrast, gpus->at[i], side));
+            struct gpu_scope on = steps[side].selection->gpus.at[i];
+            struct subset whole = {.profile = on.subset->profile, .window = SPAN_ALL};
+            parts[i][side] =
+                breakdown_of((struct gpu_scope){&whole, on.gpu}, run_step_stretch(steps[side], i));
             most_busy_ns = MAX(most_busy_ns, parts[i][side].busy_ns);
         }
     }
-    for (size_t i = 0; i < gpus->count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const struct breakdown *own = parts[i];
         double work = (double)(own[0].compute_ns + own[0].exposed_copy_ns - own[1].compute_ns -
                                own[1].exposed_copy_ns);
         double score = sign * (2 * work + (double)(own[0].idle_ns - own[1].idle_ns));
         if (MAX(own[0].busy_ns, own[1].busy_ns) > most_busy_ns / 100 &&
-            (!best.subset || score > most)) {
-            best = gpus->at[i];
+            (best == NONE || score > most)) {
+            best = i;
             most = score;
         }
     }
@@ -229,10 +238,14 @@ void step_contrast_make(struct step_contrast *contrast, const struct selection *
 {
     struct step_books books = {.contrast = contrast};
     *contrast = (struct step_contrast){.iterations = iterations, .steps = {index, against}};
-    contrast->on = choose_gpu(contrast, selection);
+    const struct run_step steps[2] = {{selection, iterations, index},
+                                      {selection, iterations, against}};
+    uint32_t position = step_contrast_gpu(steps);
+    if (position != NONE)
+        contrast->on = selection->gpus.at[position];
     for (books.side = 0; books.side < 2; books.side++) {
         if (contrast->on.subset)
-            book_gpu(&books);
+            book_gpu(&books, run_step_stretch(steps[books.side], position));
         else
             book_host(&books);
     }
