@@ -1,35 +1,63 @@
-/* Two runs' timelines that show the same stretch of an iteration, whichever of them is moved. */
+/*
+ * Two timelines on one time scale, each with a step or a run. The side that did not move slides so
+ * that both cursors are in one column, at the same place in the work. BEFORE is the upper side.
+ */
 #pragma once
 
+#include "analysis/step_alignment.h"
 #include "diagnose/comparison.h"
-#include "view/view.h"
-
-enum { PAIR_HEAD_ROWS = 2 };
+#include "view/view_state.h"
 
 struct view_pair {
     struct view views[SIDES];
-    const struct iterations *iterations[SIDES];
-    uint32_t aligned[SIDES]; /* the iterations whose starts are in one column; or NONE */
-    int64_t origin_ns[SIDES];
+    struct step_alignment alignment;
+    enum side_name leader; /* the side whose cursor the other last followed */
+    int64_t fitted_ns;     /* the length of the window that last showed both steps whole */
 };
 
-/* Aligned on the first work, with all of both in view. */
+/* The views take their width and settings from `model`. Call pair_take() before anything else. */
 void pair_init(struct view_pair *pair, const struct selection *const selections[SIDES],
-               const struct iterations *const iterations[SIDES]);
+               const struct view *model);
 void pair_free(struct view_pair *pair);
 
-/* Aligns an iteration of each, and shows the longer of them whole. */
-void pair_align(struct view_pair *pair, const uint32_t iterations[SIDES]);
+/* Takes the alignment over, leaves it zeroed, and shows both of its steps whole. */
+void pair_take(struct view_pair *pair, struct step_alignment *alignment);
 
-/* To the iterations after or before those aligned. False where either run has no more. */
-bool pair_step(struct view_pair *pair, bool forward);
+static inline struct run_step pair_step(const struct view_pair *pair, enum side_name side)
+{
+    return pair->alignment.sides[side].step;
+}
 
-/* Brings the other view to where `leader` is. */
-void pair_follow(struct view_pair *pair, enum side_name leader);
+/* The index of the step after or before a side's own; or NONE. */
+uint32_t pair_step_beside(const struct view_pair *pair, enum side_name side, bool forward);
 
-/* Selects the first event in each aligned iteration that is named as that side's example is. */
-void pair_select_like(struct view_pair *pair, const struct event examples[SIDES]);
+/* Call after `leader` has changed. `before` is its cursor from before that. */
+void pair_follow(struct view_pair *pair, enum side_name leader, const struct cursor *before);
 
-/* One side's title, ruler and lanes. */
-void pair_draw(struct view_pair *pair, enum side_name side, const struct canvas *canvas,
-               bool focused);
+/*
+ * Selects an event and its partner, with the cursor at `time_ns`. Without an event, the cursor goes
+ * to the GPU. A window that the user has zoomed keeps its length.
+ */
+void pair_show(struct view_pair *pair, enum side_name side, struct event event, int64_t time_ns);
+
+/* The same for the place where the slower side loses most time. */
+void pair_show_loss(struct view_pair *pair);
+
+/* Restores both sides from what view_store() made of them. */
+void pair_restore(struct view_pair *pair, enum side_name leader, const json_t *const states[SIDES]);
+
+/* What is under a side's cursor, and how it compares with its partner. */
+void pair_init_caption(struct caption *caption, const struct view_pair *pair, enum side_name side);
+
+/* Which part of the screen has the keys. */
+enum { PAIR_TABLE = SIDES, PAIR_PARTS };
+
+/*
+ * From the top: a title, the ruler, the upper lanes, how far the slower side has fallen behind, a
+ * title, and the lower lanes. While the table has the keys, a side with little room shows only its
+ * GPU and the thread that feeds it.
+ */
+void pair_draw(struct view_pair *pair, const struct canvas *canvas, int focus, bool focused);
+
+/* Moves a cursor to a cell of a pair that is `height` rows high. Returns that cursor's side. */
+enum side_name pair_point(struct view_pair *pair, int height, int focus, int x, int y);

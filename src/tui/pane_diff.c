@@ -1,94 +1,166 @@
 /* The diff, which takes the whole body: two timelines, and the table of changes. */
 #include <unistd.h>
 
+#include "base/sort.h"
 #include "command/diff.h"
 #include "command/registry.h"
 #include "command_line.h"
 #include "iterations.h"
-#include "timeline.h"
-#include "view/pair.h"
+#include "pair_pane.h"
 
-enum { MOST_NAMES = 200, PART_TABLE = SIDES, PARTS };
+enum { MOST_NAMES = 200 };
 
+/* The two runs. It is counted, since a task that aligns their steps may outlast the pane. */
 struct compare {
     struct request sides[SIDES];
     struct diff diff;
-    struct view_pair pair;
-    struct table_view table;
-    int focus; /* a side, or PART_TABLE */
-    struct area areas[PARTS];
 };
 
-static void compare_free(struct compare *compare)
+struct diff_state {
+    struct pair_pane shown;
+    struct counted *runs;
+};
+
+static void compare_free(void *value)
 {
-    if (!compare)
-        return;
-    pair_free(&compare->pair);
-    table_view_free(&compare->table);
+    struct compare *compare = value;
     comparison_free(&compare->diff.comparison);
     if (compare->sides[AFTER].workspace)
         cache_writer_finish(&compare->sides[AFTER].workspace->cache_writer, true);
     for (size_t side = 0; side < SIDES; side++)
         request_free(&compare->sides[side]);
-    free(compare);
 }
 
-/* The pane's state is a pointer, since a task makes the comparison and it must not move. */
+static struct diff_state *state_of(const struct viewer *viewer)
+{
+    return pane_state(viewer, &diff_pane);
+}
+
 static struct compare *compare_of(const struct viewer *viewer)
 {
-    return *(struct compare **)pane_state(viewer, &diff_pane);
+    return state_of(viewer)->runs->value;
 }
 
 static void release_state(void *state)
 {
-    compare_free(*(struct compare **)state);
+    struct diff_state *own = state;
+    pair_pane_free(&own->shown);
+    counted_drop(own->runs);
 }
 
-/* The side that has the keys; from the table, the one that has a selection. */
-static enum side_name current_side(const struct compare *compare)
+/* Two steps of one number, both of which count in the verdict. */
+struct counterparts {
+    uint32_t steps[SIDES];
+    int64_t change_ns;
+    int64_t off_ns; /* how far the two are from being typical */
+};
+
+typedef VEC(struct counterparts) vec_counterparts;
+
+/*
+ * How far a step is from its kind's median. A step of a lesser kind is odd by all of its time, and
+ * so is the first, which lacks the GPU's idle time before its work.
+ */
+static int64_t oddness_ns(const struct iterations *iterations, uint32_t index)
 {
-    const struct view *views = compare->pair.views;
-    if (compare->focus != PART_TABLE)
-        return (enum side_name)compare->focus;
-    return !views[BEFORE].cursor.event.profile && views[AFTER].cursor.event.profile ? AFTER
-                                                                                    : BEFORE;
+    const struct step_kind *kind = iteration_kind(iterations, index);
+    int64_t period_ns = iterations->all.at[index].period_ns;
+    if (!index || kind->launches != iterations->kinds.at[iterations->main_kind].launches)
+        return period_ns;
+    return llabs(period_ns - kind->median_period_ns);
 }
 
-/* How far a step's period is from its run's mean. Infinite for a step that does not count. */
-static double distance(const struct compare *compare, enum side_name side, uint32_t index)
+static vec_counterparts list_counterparts(const struct diff *diff)
 {
-    const struct request *own = &compare->sides[side];
-    return index < own->iterations->all.count &&
-                   iteration_counts(own->iterations, index, &own->scope)
-               ? fabs((double)own->iterations->all.at[index].period_ns -
-                      compare->diff.comparison.differences.at[0].ns[side])
-               : INFINITY;
-}
-
-/* Aligns the runs on the current step, or else on the one that is nearest both runs' means. */
-static void align(struct compare *compare, uint32_t current)
-{
-    const struct comparison *comparison = &compare->diff.comparison;
-    int64_t shift = diff_step_shift(&compare->diff);
-    int64_t first = MAX(-shift, 0);
-    int64_t end = MIN((int64_t)compare->sides[BEFORE].iterations->all.count,
-                      (int64_t)compare->sides[AFTER].iterations->all.count - shift);
-    bool stays = current >= first && current < end;
-    int64_t chosen = stays ? current : first;
-    double least = INFINITY;
-    for (int64_t i = first; !stays && comparison->has_steps && i < end; i++) {
-        double off = distance(compare, BEFORE, (uint32_t)i) +
-                     distance(compare, AFTER, (uint32_t)(i + shift));
-        chosen = off < least ? i : chosen;
-        least = fmin(off, least);
+    const struct iterations *before = diff->sides[BEFORE]->iterations;
+    const struct iterations *after = diff->sides[AFTER]->iterations;
+    int64_t shift = diff_step_shift(diff);
+    vec_counterparts all = {0};
+    vec_each (index, &diff->comparison.steps[BEFORE]) {
+        uint32_t other = (uint32_t)(*index + shift);
+        if (!numbers_have(&diff->comparison.steps[AFTER], other))
+            continue;
+        int64_t before_ns = before->all.at[*index].period_ns;
+        int64_t after_ns = after->all.at[other].period_ns;
+        if (before_ns >= 0 && after_ns >= 0)
+            vec_push(&all,
+                     (struct counterparts){{*index, other},
+                                           after_ns - before_ns,
+                                           oddness_ns(before, *index) + oddness_ns(after, other)});
     }
-    if (first < end)
-        pair_align(&compare->pair,
-                   (const uint32_t[]){(uint32_t)chosen, (uint32_t)(chosen + shift)});
+    return all;
 }
 
-static void fill_table(struct compare *compare, const struct viewer *viewer)
+/* Whether most steps have changed by under half as much as their mean has. */
+static bool is_in_few_steps(const vec_counterparts *all, int64_t mean_change_ns)
 {
+    size_t changed = 0;
+    vec_each (each, all)
+        changed += llabs(each->change_ns) >= llabs(mean_change_ns) / 2;
+    return changed <= all->count / 2;
+}
+
+/*
+ * The most typical pair with over half of the mean's change; or where the change is in a few
+ * stalls, the longest. The `current` step's pair wins if it shows half to twice as much as that.
+ */
+static struct counterparts most_telling(const vec_counterparts *all, const struct diff *diff,
+                                        uint32_t current)
+{
+    const double *mean_ns = diff->comparison.differences.at[0].ns;
+    bool is_same =
+        diff->comparison.verdict == TREND_SAME || isnan(mean_ns[AFTER] - mean_ns[BEFORE]);
+    int64_t change_ns = is_same ? 0 : number_rounded(mean_ns[AFTER] - mean_ns[BEFORE]);
+    int64_t sign = COMPARE(change_ns, 0);
+    int64_t least_ns = llabs(change_ns) / 2;
+    struct counterparts chosen = all->at[0];
+    struct counterparts extreme = all->at[0];
+    vec_each (each, all) {
+        int agrees = COMPARE(sign * each->change_ns > least_ns, sign * chosen.change_ns > least_ns);
+        if (agrees > 0 || (!agrees && each->off_ns < chosen.off_ns))
+            chosen = *each;
+        if (sign * each->change_ns > sign * extreme.change_ns)
+            extreme = *each;
+    }
+    if (is_in_few_steps(all, change_ns) &&
+        (double)(sign * extreme.change_ns) > mean_ns[BEFORE] / 10)
+        chosen = extreme;
+    vec_each (each, all)
+        if (each->steps[BEFORE] == current &&
+            sign * each->change_ns >= sign * chosen.change_ns / 2 &&
+            sign * each->change_ns / 2 <= sign * chosen.change_ns)
+            return *each;
+    return chosen;
+}
+
+/* A step to show of a run whose steps have no counterparts. */
+static uint32_t any_step(const struct diff *diff, enum side_name side)
+{
+    const struct iterations *iterations = diff->sides[side]->iterations;
+    const vec_u32 *counted = &diff->comparison.steps[side];
+    uint32_t typical = iterations->kinds.at[iterations->main_kind].typical;
+    if (numbers_have(counted, typical))
+        return typical;
+    return counted->count ? counted->at[0] : 0;
+}
+
+/* Unless both runs have steps, all of one is set against all of the other. */
+static void choose_steps(const struct diff *diff, uint32_t current, uint32_t steps[SIDES])
+{
+    steps[BEFORE] = steps[AFTER] = NONE;
+    if (!diff->sides[BEFORE]->iterations->all.count || !diff->sides[AFTER]->iterations->all.count)
+        return;
+    vec_counterparts all = list_counterparts(diff);
+    struct counterparts chosen = {.steps = {any_step(diff, BEFORE), any_step(diff, AFTER)}};
+    if (all.count)
+        chosen = most_telling(&all, diff, current);
+    memcpy(steps, chosen.steps, sizeof chosen.steps);
+    vec_free(&all);
+}
+
+static void fill_table(const struct viewer *viewer)
+{
+    const struct compare *compare = compare_of(viewer);
     struct result result = RESULT_EMPTY;
     struct buffer summary = {0};
     struct buffer metric = {0};
@@ -101,7 +173,7 @@ static void fill_table(struct compare *compare, const struct viewer *viewer)
         result_note(&result, "%s", *caution);
     diff_add_rows(&result, &compare->diff,
                   request_find(&compare->sides[BEFORE], "all") ? 0 : MOST_NAMES);
-    table_view_set(&compare->table, &result, summary.at);
+    table_view_set(&state_of(viewer)->shown.table, &result, summary.at);
     buffer_free(&summary);
     buffer_free(&metric);
 }
@@ -123,48 +195,102 @@ static void record(struct viewer *viewer, bool replaces)
 /* The sides are the requests that run. The task's own only holds the paths of the run after. */
 struct compare_task {
     struct task task;
-    struct compare *compare;
+    struct counted *runs;
+    uint32_t steps[SIDES]; /* while the diff opens, the first is the viewer's current step */
+    struct step_alignment alignment;
     bool has_words;
 };
+
+static void release(void *context)
+{
+    struct compare_task *own = context;
+    step_alignment_free(&own->alignment);
+    counted_drop(own->runs);
+}
+
+static bool align(void *context, struct error *error)
+{
+    struct compare_task *own = context;
+    const struct request *sides = ((struct compare *)own->runs->value)->sides;
+    struct run_step steps[SIDES];
+    (void)error;
+    for (size_t side = 0; side < SIDES; side++)
+        steps[side] =
+            (struct run_step){&sides[side].selection, sides[side].iterations, own->steps[side]};
+    step_alignment_make(&own->alignment, steps, step_contrast_gpu(steps));
+    return true;
+}
+
+/* The place of a row holds the index of its difference, and so survives sorting. */
+static void show_row(struct viewer *viewer, bool is_chosen)
+{
+    struct pair_pane *shown = &state_of(viewer)->shown;
+    int row = table_view_row(&shown->table);
+    if (row < 0)
+        return;
+    const struct difference *difference =
+        &compare_of(viewer)
+             ->diff.comparison.differences.at[shown->table.result.places.at[row].event];
+    enum side_name side = difference->ns[AFTER] > difference->ns[BEFORE] ? AFTER : BEFORE;
+    struct event example = difference->example[side];
+    struct event event = step_alignment_most_changed(&shown->pair.alignment, side, example);
+    if (!event.profile && is_chosen)
+        event = example;
+    if (event.profile)
+        pair_show(&shown->pair, side, event, event_span(event).start_ns);
+    else
+        pair_show_loss(&shown->pair);
+}
+
+static void show_steps(struct viewer *viewer, void *context)
+{
+    struct compare_task *own = context;
+    if (state_of(viewer)->runs != own->runs)
+        return;
+    pair_take(&state_of(viewer)->shown.pair, &own->alignment);
+    show_row(viewer, false);
+}
+
+static const struct task_kind align_kind = {TASK_CHANGE, sizeof(struct compare_task), align,
+                                            show_steps, .release = release};
+
+static void set_steps(struct viewer *viewer, const uint32_t steps[SIDES])
+{
+    struct compare_task *own = task_new(viewer, &align_kind, &diff_command, "align the steps");
+    own->runs = counted_hold(state_of(viewer)->runs);
+    memcpy(own->steps, steps, sizeof own->steps);
+    task_start_or_warn(viewer, &own->task);
+}
+
+static const struct pair_subject subject = {show_row, set_steps};
 
 static bool work(void *context, struct error *error)
 {
     struct compare_task *own = context;
-    struct request *sides = own->compare->sides;
-    return request_open(&sides[BEFORE], error) &&
-           request_open_alike(&sides[AFTER], &sides[BEFORE], &own->task.request.paths, error) &&
-           diff_make(&own->compare->diff, &sides[BEFORE], &sides[AFTER], error);
+    struct compare *compare = own->runs->value;
+    struct request *sides = compare->sides;
+    if (!request_open(&sides[BEFORE], error) ||
+        !request_open_alike(&sides[AFTER], &sides[BEFORE], &own->task.request.paths, error) ||
+        !diff_make(&compare->diff, &sides[BEFORE], &sides[AFTER], error))
+        return false;
+    choose_steps(&compare->diff, own->steps[BEFORE], own->steps);
+    return align(own, error);
 }
 
 static void finish(struct viewer *viewer, void *context)
 {
     struct compare_task *own = context;
-    struct compare *compare = own->compare;
-    struct request *sides = compare->sides;
+    struct request *sides = ((struct compare *)own->runs->value)->sides;
     /* The diff outlasts the task, and so must not point to the task's session or progress. */
-    own->compare = NULL;
     sides[BEFORE].session = viewer->request->session;
     sides[BEFORE].load.progress = sides[AFTER].load.progress = NULL;
-    pair_init(
-        &compare->pair,
-        (const struct selection *const[]){&sides[BEFORE].selection, &sides[AFTER].selection},
-        (const struct iterations *const[]){sides[BEFORE].iterations, sides[AFTER].iterations});
-    for (size_t side = 0; side < SIDES; side++)
-        memcpy(compare->pair.views[side].lanes.hidden, viewer->view.lanes.hidden,
-               sizeof viewer->view.lanes.hidden);
-    align(compare, iteration_current(viewer));
-    fill_table(compare, viewer);
-    compare->focus = PART_TABLE;
-    pane_close(viewer, pane_at(viewer, PLACE_PAGES));
-    pane_close(viewer, &diff_pane);
-    pane_open(viewer, &diff_pane);
-    *(struct compare **)pane_state(viewer, &diff_pane) = compare;
+    pair_pane_open(
+        viewer, &diff_pane, &subject,
+        (const struct selection *const[]){&sides[BEFORE].selection, &sides[AFTER].selection});
+    state_of(viewer)->runs = counted_hold(own->runs);
+    fill_table(viewer);
+    show_steps(viewer, own);
     record(viewer, own->has_words);
-}
-
-static void release(void *context)
-{
-    compare_free(((struct compare_task *)context)->compare);
 }
 
 static const struct task_kind compare_kind = {TASK_ANSWER, sizeof(struct compare_task), work,
@@ -176,9 +302,10 @@ bool compare_open(struct viewer *viewer, struct invocation invocation, struct er
         return error_usage(error, "there is no timeline here to compare");
     viewer_poll(viewer);
     struct compare_task *own = task_new(viewer, &compare_kind, &diff_command, diff_command.name);
-    own->compare = memory_zeroed(1, sizeof *own->compare);
+    own->runs = counted_new(sizeof(struct compare), compare_free);
+    own->steps[BEFORE] = iteration_current(viewer);
     own->has_words = invocation.count > 0;
-    struct request *before = &own->compare->sides[BEFORE];
+    struct request *before = &((struct compare *)own->runs->value)->sides[BEFORE];
     vec_text *after = &own->task.request.paths;
     request_init(before, &diff_command, own->task.request.workspace);
     before->load = own->task.request.load;
@@ -227,100 +354,22 @@ static void open_or_ask(struct viewer *viewer)
         viewer_fail(viewer, &error);
 }
 
-static void lay_out(struct compare *compare, struct area body, bool is_alone)
-{
-    int table = body.height < 12
-                    ? body.height / 3
-                    : MIN(body.height * 2 / 5, (int)compare->table.result.row_count + 2);
-    int each = (body.height - table) / 2;
-    compare->areas[BEFORE] = (struct area){0, 0, body.width, each};
-    compare->areas[AFTER] = (struct area){0, each, body.width, each};
-    compare->areas[PART_TABLE] = (struct area){0, 2 * each, body.width, body.height - 2 * each};
-    if (is_alone && compare->focus == PART_TABLE) {
-        compare->areas[BEFORE].height = compare->areas[AFTER].height = 0;
-        compare->areas[PART_TABLE] = (struct area){0, 0, body.width, body.height};
-    } else if (is_alone) {
-        compare->areas[BEFORE].height = compare->areas[AFTER].y = body.height / 2;
-        compare->areas[AFTER].height = body.height - body.height / 2;
-        compare->areas[PART_TABLE].height = 0;
-    }
-}
-
-static void draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
-{
-    struct compare *compare = compare_of(viewer);
-    lay_out(compare, canvas->area, viewer->layout.is_maximised);
-    for (int part = 0; part < PARTS; part++) {
-        struct canvas own = canvas_part(canvas, compare->areas[part]);
-        if (own.area.height > 0 && part == PART_TABLE)
-            table_view_draw(&compare->table, &own, focused && compare->focus == part);
-        else if (own.area.height > 0)
-            pair_draw(&compare->pair, (enum side_name)part, &own,
-                      focused && compare->focus == part);
-    }
-}
-
-/* The place of a row holds the index of its difference, and so survives sorting. */
-static void show_row(struct compare *compare)
-{
-    int row = table_view_row(&compare->table);
-    if (row >= 0)
-        pair_select_like(&compare->pair, compare->diff.comparison.differences
-                                             .at[compare->table.result.places.at[row].event]
-                                             .example);
-}
-
-static bool act_on_table(struct compare *compare, enum action action)
-{
-    int rows = viewer_rows_for(action, compare->areas[PART_TABLE].height - 3);
-    if (action == ACTION_DETAILS)
-        show_row(compare);
-    else if (rows && compare->focus == PART_TABLE)
-        table_view_step(&compare->table, rows);
-    else
-        return list_sort(&compare->table, action);
-    return true;
-}
-
+/* From the table, the keys for steps move both runs. */
 static bool act(struct viewer *viewer, enum action action)
 {
-    struct compare *compare = compare_of(viewer);
-    enum side_name side = current_side(compare);
-    if (action == ACTION_SWITCH_PANE) {
-        compare->focus = (compare->focus + 1) % PARTS;
-    } else if (action == ACTION_MAXIMISE) {
-        layout_maximise(viewer, action);
-    } else if (action == ACTION_NEXT_ITERATION || action == ACTION_PREVIOUS_ITERATION) {
-        if (!pair_step(&compare->pair, action == ACTION_NEXT_ITERATION))
-            viewer_warn(viewer, "there is no such iteration in both runs");
-    } else if (!act_on_table(compare, action)) {
-        if (!timeline_act_on(viewer, &compare->pair.views[side], action))
-            return false;
-        pair_follow(&compare->pair, side);
-    }
+    const struct pair_pane *shown = &state_of(viewer)->shown;
+    if (shown->focus != PAIR_TABLE ||
+        (action != ACTION_NEXT_ITERATION && action != ACTION_PREVIOUS_ITERATION))
+        return pair_pane_act(viewer, action);
+    uint32_t steps[SIDES];
+    for (size_t side = 0; side < SIDES; side++)
+        steps[side] =
+            pair_step_beside(&shown->pair, (enum side_name)side, action == ACTION_NEXT_ITERATION);
+    if (steps[BEFORE] == NONE || steps[AFTER] == NONE)
+        viewer_warn(viewer, "there is no such iteration in both runs");
+    else
+        set_steps(viewer, steps);
     return true;
-}
-
-static void point(struct viewer *viewer, struct pointer pointer)
-{
-    struct compare *compare = compare_of(viewer);
-    if (pointer.kind != POINTER_PRESS)
-        return;
-    for (int part = 0; part < PARTS; part++)
-        if (area_holds(compare->areas[part], pointer.x, pointer.y))
-            compare->focus = part;
-    int y = pointer.y - compare->areas[compare->focus].y;
-    if (compare->focus == PART_TABLE) {
-        table_view_point(&compare->table, y);
-        return;
-    }
-    struct view *view = &compare->pair.views[compare->focus];
-    if (pointer.x >= view->gutter)
-        view_go_to_time(view, viewport_column(&view->viewport, pointer.x - view->gutter).start_ns);
-    if (y >= PAIR_HEAD_ROWS)
-        view_go_to_row(view, view->top + y - PAIR_HEAD_ROWS);
-    view_pick(view);
-    pair_follow(&compare->pair, (enum side_name)compare->focus);
 }
 
 static void refuse(struct viewer *viewer)
@@ -329,16 +378,8 @@ static void refuse(struct viewer *viewer)
                 viewer_key_for(viewer, ACTION_QUIT).text);
 }
 
-static const struct view *current_view(const struct viewer *viewer)
-{
-    const struct compare *compare = compare_of(viewer);
-    return &compare->pair.views[current_side(compare)];
-}
-
 const struct pane diff_pane = {
-    .place = PLACE_BODY,
-    .shortens_foot = true,
-    .context = CONTEXT_LIST,
+    PAIR_PANE,
     .hints =
         (const struct hint[]){
             {ACTION_PREVIOUS_ITERATION, ACTION_NEXT_ITERATION, "step"},
@@ -347,18 +388,16 @@ const struct pane diff_pane = {
             {ACTION_ACCEPT_CHANGE, ACTION_NONE, "accept"},
             {ACTION_REJECT_CHANGE, ACTION_NONE, "reject"},
             {ACTION_SWITCH_PANE, ACTION_NONE, "pane"},
+            {ACTION_ITERATIONS, ACTION_NONE, "choose a step"},
             {ACTION_MAXIMISE, ACTION_NONE, "whole screen"},
             {ACTION_SORT, ACTION_REVERSE, "sort"},
             HINTS_TO_CLOSE,
         },
-    .state_size = sizeof(struct compare *),
+    .state_size = sizeof(struct diff_state),
     .release = release_state,
     .open = open_or_ask,
-    .draw = draw,
     .act = act,
-    .point = point,
     .on[CHANGE_STEPS] = pane_close,
     .admits = OVER_DIFF,
     .refuse = refuse,
-    .view = current_view,
 };

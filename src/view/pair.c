@@ -1,170 +1,195 @@
+/* How the two views of a pair keep in step. Their picture is in draw_pair.c. */
 #include "view/pair.h"
 
-#include "base/file.h"
-
-/* Each view may go as far as the other, so that the two never slip. */
-static void share_bounds(struct view_pair *pair)
-{
-    struct span both = {0, 1};
-    for (size_t side = 0; side < SIDES; side++) {
-        struct span extent = pair->views[side].selection->trace->extent;
-        if (span_exists(extent))
-            both = span_union(both, span_shifted((struct span){extent.start_ns, extent.end_ns + 1},
-                                                 -pair->origin_ns[side]));
-    }
-    for (size_t side = 0; side < SIDES; side++)
-        pair->views[side].viewport.bounds = span_shifted(both, pair->origin_ns[side]);
-}
-
-static void show_from_origins(struct view_pair *pair, int64_t length_ns)
-{
-    struct view *before = &pair->views[BEFORE];
-    share_bounds(pair);
-    view_show(before, span_shifted((struct span){0, MAX(length_ns, 1)}, pair->origin_ns[BEFORE]));
-    view_go_to_time(before, pair->origin_ns[BEFORE]);
-    before->cursor.event = pair->views[AFTER].cursor.event = NO_EVENT;
-    pair_follow(pair, BEFORE);
-}
-
-static struct span work_of(const struct trace *trace)
-{
-    struct span work = SPAN_NONE;
-    vec_each (profile, &trace->profiles)
-        vec_each (gpu, &(*profile)->gpus)
-            work = span_union(work, profile_shift(*profile, gpu->span));
-    return span_exists(work)              ? work
-           : span_exists(trace->captured) ? trace->captured
-                                          : (struct span){0, 1};
-}
-
 void pair_init(struct view_pair *pair, const struct selection *const selections[SIDES],
-               const struct iterations *const iterations[SIDES])
+               const struct view *model)
 {
-    int64_t length_ns = 0;
+    *pair = (struct view_pair){0};
     for (size_t side = 0; side < SIDES; side++) {
-        struct span work = work_of(selections[side]->trace);
-        view_init(&pair->views[side], selections[side], iterations[side]);
-        pair->iterations[side] = iterations[side];
-        pair->aligned[side] = NONE;
-        pair->origin_ns[side] = work.start_ns;
-        pair->views[side].relative_time = true;
-        length_ns = MAX(length_ns, span_length(work));
+        struct view *view = &pair->views[side];
+        view_init(view, selections[side]);
+        memcpy(view->lanes.hidden, model->lanes.hidden, sizeof view->lanes.hidden);
+        view->full_names = model->full_names;
+        view->relative_time = true;
+        view_resize(view, model->gutter + model->viewport.columns, model->height);
     }
-    show_from_origins(pair, length_ns);
 }
 
 void pair_free(struct view_pair *pair)
 {
     for (size_t side = 0; side < SIDES; side++)
         view_free(&pair->views[side]);
+    step_alignment_free(&pair->alignment);
 }
 
-/* A side's aligned iteration; without one, what is in view. */
-static struct span aligned_window(const struct view_pair *pair, size_t side)
+/* How far the other side's clock is ahead of the leader's, in any one column. */
+static int64_t offset_of(const struct view_pair *pair)
 {
-    if (pair->aligned[side] == NONE)
-        return pair->views[side].viewport.window;
-    return iterations_window(pair->iterations[side], (struct index_range){pair->aligned[side], 1});
+    return pair->views[!pair->leader].cursor.time_ns - pair->views[pair->leader].cursor.time_ns;
 }
 
-void pair_align(struct view_pair *pair, const uint32_t iterations[SIDES])
+/* Gives both sides the leader's `window`. Each may go as far as the other, so they never slip. */
+static void share_window(struct view_pair *pair, struct span window)
 {
-    int64_t length_ns = 0;
+    struct span bounds = window;
+    int64_t offsets_ns[SIDES] = {0};
+    offsets_ns[!pair->leader] = offset_of(pair);
     for (size_t side = 0; side < SIDES; side++) {
-        pair->aligned[side] = iterations[side];
-        struct span window = aligned_window(pair, side);
-        pair->origin_ns[side] = window.start_ns;
-        length_ns = MAX(length_ns, span_length(window));
+        struct span extent = pair->views[side].selection->trace->extent;
+        if (span_exists(extent))
+            bounds =
+                span_union(bounds, span_shifted((struct span){extent.start_ns, extent.end_ns + 1},
+                                                -offsets_ns[side]));
     }
-    show_from_origins(pair, length_ns + length_ns / 50);
-}
-
-bool pair_step(struct view_pair *pair, bool forward)
-{
-    uint32_t next[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
-        next[side] = forward ? pair->aligned[side] + 1 : pair->aligned[side] - 1;
-        if (next[side] >= pair->iterations[side]->all.count)
-            return false;
+        pair->views[side].viewport.bounds = span_shifted(bounds, offsets_ns[side]);
+        pair->views[side].viewport.window = span_shifted(window, offsets_ns[side]);
     }
-    pair_align(pair, next);
-    return true;
 }
 
-void pair_follow(struct view_pair *pair, enum side_name leader)
+static void fit_steps(struct view_pair *pair)
 {
-    const struct view *first = &pair->views[leader];
-    struct view *other = &pair->views[!leader];
-    int64_t offset_ns = pair->origin_ns[!leader] - pair->origin_ns[leader];
-    other->viewport.window = span_shifted(first->viewport.window, offset_ns);
-    other->cursor.time_ns = first->cursor.time_ns + offset_ns;
+    const struct aligned_step *sides = pair->alignment.sides;
+    int64_t cursor_ns = pair->views[pair->leader].cursor.time_ns;
+    struct span both = span_union(sides[pair->leader].span,
+                                  span_shifted(sides[!pair->leader].span, -offset_of(pair)));
+    both = span_union(both, (struct span){cursor_ns, cursor_ns + 1});
+    share_window(pair, both);
+    pair->fitted_ns = span_length(both);
+}
+
+/* Two runs of one program mostly have the same lanes; where they do not, the other side stays. */
+static void follow_lane(const struct view *leader, struct view *other)
+{
+    struct spot spot = leader->cursor.spot;
+    if (spot.lane < other->lanes.all.count &&
+        other->lanes.all.at[spot.lane].kind == leader->lanes.all.at[spot.lane].kind &&
+        lanes_is_in_scope(&other->lanes, spot.lane) &&
+        (spot.level == NONE || spot.level < lanes_level_count(&other->lanes, spot.lane)))
+        other->cursor.spot = spot;
+}
+
+/* With `meets_partner`, the other cursor goes into the partner, and not to the GPU's same place. */
+static void follow_cursor(struct view_pair *pair, bool meets_partner)
+{
+    const struct view *leader = &pair->views[pair->leader];
+    const struct cursor *cursor = &leader->cursor;
+    struct view *other = &pair->views[!pair->leader];
+    struct event partner = step_alignment_partner(&pair->alignment, pair->leader, cursor->event);
+    int64_t time_ns = step_alignment_time(&pair->alignment, pair->leader, cursor->time_ns);
+    /* A range that is drawn over its GPU work is not at its own time. */
+    bool is_projected = cursor->event.profile && !event_is_gpu_work(cursor->event) &&
+                        lane_is_on_gpu(&leader->lanes.all.at[cursor->spot.lane]);
     other->cursor.event = NO_EVENT;
-}
-
-/* A bounded search: where the iteration is long, the example itself serves. */
-static struct event first_like(const struct view *view, struct event example, struct span window)
-{
-    enum { MOST_STEPS = 20000 };
-    struct event event = NO_EVENT;
-    for (int i = 0; i < MOST_STEPS; i++) {
-        event = selection_step(view->selection, event, window.start_ns, true);
-        if (!event.profile || event_span(event).start_ns >= window.end_ns)
-            break;
-        if (event.profile == example.profile && event_kind(event) == event_kind(example) &&
-            (event_is_gpu_work(event)
-                 ? event_class_of(event)->full_name == event_class_of(example)->full_name
-                 : event_class_of(event)->group == event_class_of(example)->group))
-            return event;
+    follow_lane(leader, other);
+    if (partner.profile && !is_projected && view_select_in_scope(other, partner) && meets_partner) {
+        struct span span = event_span(partner);
+        int64_t into_ns = cursor->time_ns - event_span(cursor->event).start_ns;
+        time_ns = span.start_ns + CLAMP(into_ns, 0, span_length(span) - 1);
     }
-    return example;
+    other->cursor.time_ns = time_ns;
 }
 
-void pair_select_like(struct view_pair *pair, const struct event examples[SIDES])
+void pair_follow(struct view_pair *pair, enum side_name leader, const struct cursor *before)
 {
-    struct event found[SIDES] = {NO_EVENT, NO_EVENT};
-    enum side_name leader = examples[BEFORE].profile ? BEFORE : AFTER;
-    for (size_t side = 0; side < SIDES; side++)
-        if (examples[side].profile)
-            found[side] =
-                first_like(&pair->views[side], examples[side], aligned_window(pair, side));
-    if (!found[leader].profile || !view_select_in_scope(&pair->views[leader], found[leader]))
-        return;
-    pair_follow(pair, leader);
-    if (leader == BEFORE && found[AFTER].profile &&
-        span_touches(event_span(found[AFTER]), pair->views[AFTER].viewport.window)) {
-        struct span window = pair->views[AFTER].viewport.window;
-        view_select_in_scope(&pair->views[AFTER], found[AFTER]);
-        view_show(&pair->views[AFTER], window);
-    }
+    const struct view *view = &pair->views[leader];
+    pair->leader = leader;
+    if (!cursor_equals(before, &view->cursor))
+        follow_cursor(pair, true);
+    share_window(pair, view->viewport.window);
 }
 
-void pair_draw(struct view_pair *pair, enum side_name side, const struct canvas *canvas,
-               bool focused)
+void pair_show(struct view_pair *pair, enum side_name side, struct event event, int64_t time_ns)
 {
     struct view *view = &pair->views[side];
-    const struct trace *trace = view->selection->trace;
-    uint32_t aligned = pair->aligned[side];
-    int head = MIN(PAIR_HEAD_ROWS, canvas->area.height - 1);
-    struct buffer title = {0};
-    buffer_format(&title, "%s · %s", side == BEFORE ? "before" : "after",
-                  file_name(trace->profiles.at[0]->path));
-    if (aligned != NONE) {
-        int64_t time_ns = iteration_time_ns(&pair->iterations[side]->all.at[aligned]);
-        buffer_add(&title, " · ");
-        iteration_add_name(&title, pair->iterations[side], aligned);
-        buffer_format(&title, " · %s", duration_text(time_ns).text);
+    struct gpu_scope on = pair->alignment.sides[side].on;
+    bool is_fitted = span_length(view->viewport.window) == pair->fitted_ns;
+    bool is_in_step =
+        !event.profile ||
+        span_touches((struct span){time_ns, time_ns}, pair->alignment.sides[side].span) ||
+        step_alignment_has(&pair->alignment, side, event);
+    view->cursor.event = NO_EVENT;
+    if ((!event.profile || !view_select_in_scope(view, event)) && on.subset)
+        view_go_to_stretch(view, on.subset->profile->file_index, on.gpu,
+                           (struct span){time_ns, time_ns}, false);
+    view_go_to_time(view, time_ns);
+    pair->leader = side;
+    /* The host may be far ahead of its GPU, so partners there would pull the GPUs' lanes apart. */
+    follow_cursor(pair, !on.subset || (event.profile && event_is_gpu_work(event)));
+    if (is_fitted && is_in_step)
+        fit_steps(pair);
+    else
+        share_window(pair, view->viewport.window);
+}
+
+void pair_show_loss(struct view_pair *pair)
+{
+    pair_show(pair, (enum side_name)pair->alignment.slower, NO_EVENT,
+              pair->alignment.loss.start_ns);
+}
+
+void pair_take(struct view_pair *pair, struct step_alignment *alignment)
+{
+    step_alignment_free(&pair->alignment);
+    pair->alignment = *alignment;
+    *alignment = (struct step_alignment){0};
+    for (size_t side = 0; side < SIDES; side++) {
+        pair->views[side].cursor.time_ns = pair->alignment.sides[side].span.start_ns;
+        pair->views[side].cursor.event = NO_EVENT;
     }
-    if (head > 0)
-        canvas_title(canvas, title.at, focused);
-    buffer_free(&title);
-    view_resize(view, canvas->area.width, MAX(canvas->area.height - head, 0));
-    lanes_plan(&view->lanes, view->height);
-    if (!focused && !view->cursor.event.profile)
-        view_keep_planned_folds(view);
-    struct canvas part = canvas_row(canvas, 1);
-    if (head > 1)
-        view_draw_ruler(view, &part, (struct markers){0});
-    part = canvas_part(canvas, (struct area){0, head, canvas->area.width, view->height});
-    if (view->lanes.all.count)
-        view_draw_lanes(view, &part, focused);
+    fit_steps(pair);
+}
+
+void pair_restore(struct view_pair *pair, enum side_name leader, const json_t *const states[SIDES])
+{
+    for (size_t side = 0; side < SIDES; side++) {
+        /* A window may reach past its own profile, by as much as the other side's is long. */
+        struct viewport *viewport = &pair->views[side].viewport;
+        int64_t margin_ns = MIN(span_length(viewport->bounds), TIME_LIMIT_NS / 4);
+        viewport->bounds = (struct span){viewport->bounds.start_ns - margin_ns,
+                                         viewport->bounds.end_ns + margin_ns};
+        view_restore(&pair->views[side], states[side]);
+    }
+    pair->leader = leader;
+    share_window(pair, pair->views[leader].viewport.window);
+}
+
+uint32_t pair_step_beside(const struct view_pair *pair, enum side_name side, bool forward)
+{
+    struct run_step step = pair_step(pair, side);
+    uint32_t index = forward ? step.index + 1 : step.index - 1;
+    return step.index != NONE && index < step.iterations->all.count ? index : NONE;
+}
+
+static void add_partner(struct buffer *out, const struct view_pair *pair, enum side_name side)
+{
+    struct event event = pair->views[side].cursor.event;
+    struct event partner = step_alignment_partner(&pair->alignment, side, event);
+    const char *where = side == BEFORE ? "below" : "above";
+    if (!partner.profile) {
+        if (step_alignment_has(&pair->alignment, side, event))
+            buffer_format(out, pair->alignment.is_partial ? "no partner found %s" : "no partner %s",
+                          where);
+        return;
+    }
+    int64_t more_ns = span_length(event_span(event)) - span_length(event_span(partner));
+    if (more_ns)
+        buffer_format(out, "%s %s than ", duration_text(llabs(more_ns)).text,
+                      more_ns > 0 ? "longer" : "shorter");
+    else
+        buffer_add(out, "as long as ");
+    if (strcmp(event_merged_name(event), event_merged_name(partner)) != 0)
+        buffer_format(out, "%s ", event_name(partner));
+    buffer_add(out, where);
+}
+
+void pair_init_caption(struct caption *caption, const struct view_pair *pair, enum side_name side)
+{
+    struct buffer facts = {0};
+    caption_init(caption, &pair->views[side]);
+    add_partner(&facts, pair, side);
+    if (caption->facts.count)
+        buffer_add_item(&facts, " · ", caption->facts.at);
+    buffer_free(&caption->facts);
+    caption->facts = facts;
 }
