@@ -21,7 +21,9 @@ enum action_flag {
     OVER_REPORT = 1 << 6,
     OVER_DIFF = 1 << 7,
     OVER_OVERLAY = 1 << 8,
-    OVER_ALL = OVER_REPORT | OVER_DIFF | OVER_OVERLAY,
+    OVER_CONTRAST = 1 << 9,
+    OVER_STORED = OVER_REPORT | OVER_CONTRAST, /* the panes that a bookmark restores */
+    OVER_ALL = OVER_STORED | OVER_DIFF | OVER_OVERLAY,
 };
 
 /*
@@ -75,6 +77,8 @@ enum action_flag {
        iteration_jump, JUMPS | OF_STEPS) \
     DO(NEXT_ITERATION, "next-iteration", "the next iteration", iteration_jump, JUMPS | OF_STEPS) \
     DO(SLOWEST, "slowest", "the next slowest step", iteration_jump, JUMPS | OF_STEPS) \
+    PANE(CONTRAST, "contrast", "against a typical step", \
+         contrast_pane, JUMPS | OF_STEPS | OVER_CONTRAST) \
     PANE(ITERATIONS, "iterations", "list the iterations", iterations_pane, 0) \
     SECTION("Answers") \
     DO(WHY_IDLE, "why-idle", "why the GPU is idle", why_toggle, 0) \
@@ -94,18 +98,18 @@ enum action_flag {
     PANE(REVIEW, "review", "list the changes tried", round_pane, OVER_DIFF) \
     SECTION("Bookmarks") \
     DO(BOOKMARK, "bookmark", "save a bookmark", \
-       bookmarks_ask_name, ASKS | OVER_REPORT | HIDES_COMMAND) \
+       bookmarks_ask_name, ASKS | OVER_STORED | HIDES_COMMAND) \
     PANE(BOOKMARKS, "bookmarks", "list the bookmarks", bookmarks_pane, OVER_REPORT) \
     DO(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark", \
-       bookmarks_step, JUMPS | OVER_REPORT) \
-    DO(NEXT_BOOKMARK, "next-bookmark", "the next bookmark", bookmarks_step, JUMPS | OVER_REPORT) \
-    DO(JUMP_BACK, "jump-back", "back from a jump", jumps_go_back, OVER_REPORT) \
+       bookmarks_step, JUMPS | OVER_STORED) \
+    DO(NEXT_BOOKMARK, "next-bookmark", "the next bookmark", bookmarks_step, JUMPS | OVER_STORED) \
+    DO(JUMP_BACK, "jump-back", "back from a jump", jumps_go_back, OVER_STORED) \
     DO(RANGE_START, "range-start", "start a range", timeline_mark_range, 0) \
     DO(RANGE_END, "range-end", "end the range", timeline_mark_range, 0) \
-    DO(NOTE, "note", "edit a bookmark's note", stores_change_item, ASKS | OVER_REPORT) \
+    DO(NOTE, "note", "edit a bookmark's note", stores_change_item, ASKS | OVER_STORED) \
     DO(RENAME, "rename", "list: rename the row", stores_change_item, OVER_REPORT) \
     DO(REMOVE, "remove", "list: remove the row", stores_change_item, OVER_REPORT) \
-    DO(UNDO, "undo", "undo the last change", stores_undo, OVER_REPORT) \
+    DO(UNDO, "undo", "undo the last change", stores_undo, OVER_STORED) \
     SECTION("Panes") \
     DO(SWITCH_PANE, "switch-pane", "go to the other pane", pane_switch, OVER_REPORT) \
     DO(MAXIMISE, "maximise", "show only this pane", layout_maximise, 0) \
@@ -116,7 +120,7 @@ enum action_flag {
     PANE(CONFIG, "config", "settings", config_pane, OVER_ALL) \
     SECTION("Program") \
     DO(COMMAND, "command", "a command, or a time", command_line_open, ASKS | OVER_REPORT) \
-    DO(COPY, "copy", "copy name, or command", viewer_copy, OVER_REPORT) \
+    DO(COPY, "copy", "copy name, or command", viewer_copy, OVER_STORED) \
     DO(REDRAW, "redraw", "repaint the screen", viewer_repaint, OVER_ALL | NEVER_WAITS) \
     PANE(HELP, "help", "this help", help_pane, OVER_ALL | NEVER_WAITS) \
     DO(QUIT, "quit", "close, or quit", viewer_quit, OVER_ALL) \

@@ -378,7 +378,7 @@ enum side_name pair_point(struct view_pair *pair, int height, int focus, int x, 
             view->cursor.spot = shown.spots.at[row];
         vec_free(&shown.spots);
     } else if (row >= 0 && row < rows.heights[side]) {
-        view_go_to_row(view, view->top + row);
+        view_go_to_row(view, view_row_at(view, row));
     }
     if (x >= view->gutter)
         view_go_to_time(view, viewport_column(&view->viewport, x - view->gutter).start_ns);

@@ -4,15 +4,19 @@
 void pair_init(struct view_pair *pair, const struct selection *const selections[SIDES],
                const struct view *model)
 {
+    json_t *state = json_object();
+    view_store(model, state);
     *pair = (struct view_pair){0};
     for (size_t side = 0; side < SIDES; side++) {
         struct view *view = &pair->views[side];
-        view_init(view, selections[side]);
+        view_init(view, selections[side], NULL);
+        view_restore_lanes(view, state);
         memcpy(view->lanes.hidden, model->lanes.hidden, sizeof view->lanes.hidden);
         view->full_names = model->full_names;
         view->relative_time = true;
         view_resize(view, model->gutter + model->viewport.columns, model->height);
     }
+    json_decref(state);
 }
 
 void pair_free(struct view_pair *pair)

@@ -58,7 +58,7 @@ void table_view_meter(struct table_view *table, const char *key)
         if (result->columns[i].key && !strcmp(result->columns[i].key, key))
             table->meter_column = (int)i;
     for (size_t row = 0; row < result->row_count; row++)
-        table->meter_most = MAX(table->meter_most, result_value(result, row, key).integer);
+        table->meter_most = MAX(table->meter_most, llabs(result_value(result, row, key).integer));
 }
 
 static void sort_rows(struct table_view *table)
@@ -190,7 +190,7 @@ static int draw_cells(const struct table_view *table, const struct canvas *canva
 static void draw_titles(const struct table_view *table, const struct canvas *canvas)
 {
     int x = draw_cells(table, canvas, NULL);
-    if (table->meter_column >= 0)
+    if (table->meter_column >= 0 && (size_t)table->meter_column + 1 < table->result.column_count)
         canvas_print(canvas, x, 0, LOOK_FAINT,
                      result_title(&table->result, (size_t)table->meter_column));
 }
@@ -209,6 +209,15 @@ static void draw_field(const struct result *result, const struct canvas *canvas,
     buffer_free(&text);
 }
 
+static void draw_meter(const struct table_view *table, const struct canvas *canvas, int x,
+                       int64_t value)
+{
+    struct style style = value < 0 ? canvas_look(canvas, LOOK_FAINT)
+                                   : theme_activity(canvas->theme, ACTIVITY_COMPUTE);
+    canvas_meter(canvas, x, 0, canvas->area.width - 1 - x, style,
+                 (double)llabs(value) / (double)table->meter_most);
+}
+
 /* Returns how much of the line a selection may cover. */
 static int draw_line(const struct table_view *table, const struct canvas *canvas, int line)
 {
@@ -225,9 +234,7 @@ static int draw_line(const struct table_view *table, const struct canvas *canvas
         const struct value *values = result_row(result, (size_t)row);
         int x = draw_cells(table, canvas, values);
         if (table->meter_column >= 0 && values[table->meter_column].known && table->meter_most > 0)
-            canvas_meter(canvas, x, 0, canvas->area.width - 1 - x,
-                         theme_activity(canvas->theme, ACTIVITY_COMPUTE),
-                         (double)values[table->meter_column].integer / (double)table->meter_most);
+            draw_meter(table, canvas, x, values[table->meter_column].integer);
         return table->meter_column >= 0 ? x - 1 : canvas->area.width;
     }
     return canvas->area.width;

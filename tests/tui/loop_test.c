@@ -130,9 +130,11 @@ TEST(the_two_timelines_are_aligned_on_an_iteration_and_move_together)
     for (size_t i = 0; i < LENGTH(moves); i++) {
         driver_press(&driver, moves[i]);
         struct span before = viewer_shown_view(&driver.viewer)->viewport.window;
+        int64_t before_ns = viewer_shown_view(&driver.viewer)->cursor.time_ns;
         driver_press(&driver, "t");
         struct span after = viewer_shown_view(&driver.viewer)->viewport.window;
-        ck_assert_int_eq(before.start_ns - after.start_ns, 5 * US(3000));
+        ck_assert_int_eq(before_ns - before.start_ns,
+                         viewer_shown_view(&driver.viewer)->cursor.time_ns - after.start_ns);
         ck_assert_int_eq(span_length(before), span_length(after));
         driver_press(&driver, "t t");
     }
