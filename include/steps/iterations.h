@@ -189,6 +189,9 @@ static inline void iteration_add_name(struct buffer *out, const struct iteration
 /* A step's name, and its key if the name does not show that: "step 12", "forward (3)". */
 void iteration_add_label(struct buffer *out, const struct iterations *iterations, uint32_t index);
 
+/* For a heading above a step's ranges, where a name such as "forward" would mislead: "step 3". */
+void iteration_add_title(struct buffer *out, const struct iterations *iterations, uint32_t index);
+
 /* The key that picks a step in --iteration. */
 static inline struct short_text iteration_key(const struct iterations *iterations, uint32_t index)
 {

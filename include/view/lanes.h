@@ -57,6 +57,7 @@ struct lane {
     enum stream_use use;
     bool has_only_minor; /* a thread with only minor kinds of event, */
     bool is_minor;       /* and that beside others with more */
+    bool is_bystander;   /* a thread with only CUDA calls, which launches none of the work */
     bool is_helper;      /* a thread that works in another's ranges */
 
     /* These three are the user's. */

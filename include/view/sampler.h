@@ -53,7 +53,7 @@ struct work_run {
     int column;
     int width;
     unsigned family;
-    bool is_beside; /* it is too narrow for its label, which goes in the idle columns after it */
+    bool is_beside; /* nothing in the row has room for a label, so it follows in idle columns */
     char label[128];
 };
 

@@ -8,12 +8,12 @@ struct step_strip {
     const struct iterations *iterations;
     const vec_step_bars *bars; /* there are some */
     struct index_range shown;  /* the steps between the brackets; with none, where they would be */
+    struct markers markers;
 };
 
 /* `canvas` is the row, with its gutter. */
 void step_strip_draw(const struct step_strip *strip, const struct view *view,
-                     const struct canvas *canvas, struct markers markers);
+                     const struct canvas *canvas);
 
-/* The step that is drawn in column `x` of a row `width` cells wide, or the nearest. */
-uint32_t step_strip_step_at(const struct step_strip *strip, const struct view *view, int width,
-                            int x);
+/* The step that is drawn in column `x` of the row, or the nearest. */
+uint32_t step_strip_step_at(const struct step_strip *strip, const struct view *view, int x);

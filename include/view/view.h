@@ -152,8 +152,8 @@ int view_draw_lanes(struct view *view, const struct canvas *canvas, bool focused
 /* Each family's share of the window on the cursor's GPU, in one row. */
 void view_draw_legend(const struct view *view, const struct canvas *canvas);
 
-/* The time that a column of an overview `width` cells wide stands for. */
-int64_t view_overview_time(const struct view *view, int width, int x);
+/* The time that a column of the overview's row stands for. */
+int64_t view_overview_time(const struct view *view, int x);
 
 /* What is under the cursor, in words. */
 struct caption {

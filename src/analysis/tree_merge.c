@@ -305,7 +305,7 @@ void merged_gather_step(struct merged *merged, const struct iterations *iteratio
     struct index_range steps = iterations->all.at[index].thread_steps;
     struct node_walk walk = walk_begin(merged);
     struct buffer name = {0};
-    iteration_add_label(&name, iterations, index);
+    iteration_add_title(&name, iterations, index);
     merged->step_name = buffer_take(&name);
     merged->has_threads = steps.count > 1;
     for (uint32_t at = steps.first; at < steps.first + steps.count; at++)

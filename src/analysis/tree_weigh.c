@@ -72,7 +72,7 @@ void merged_weigh(struct merged *merged)
         if (parent != NONE) {
             below_ns[parent] = number_add(below_ns[parent], own->weight_ns);
             below_idle_ns[parent] = number_add(below_idle_ns[parent], own->idle_ns);
-        } else if (outside_ns > 0) {
+        } else if (outside_ns > own->weight_ns / ROOT_PARTS) {
             uint32_t idle = merged_enter_own(merged, (uint32_t)id, ROW_IDLE, own->first);
             merged->nodes.at[idle].weight_ns = merged->nodes.at[idle].idle_ns = outside_ns;
         }

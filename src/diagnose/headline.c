@@ -222,7 +222,7 @@ static void describe_stall(struct buffer *out, const struct headline_input *inpu
             continue;
         bool waits = contrast.on.subset && part->kind >= PART_RANGE;
         buffer_add(out, "The slowest, ");
-        iteration_add_label(out, iterations, step);
+        iteration_add_title(out, iterations, step);
         buffer_format(out, ", %s %s longer ", waits ? "waits" : "spends",
                       duration_text(part->ns[0] - part->ns[1]).text);
         if (part->kind == PART_RANGE)

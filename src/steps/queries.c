@@ -57,6 +57,18 @@ void iteration_add_label(struct buffer *out, const struct iterations *iterations
         buffer_format(out, " (%s)", iteration_key(iterations, index).text);
 }
 
+void iteration_add_title(struct buffer *out, const struct iterations *iterations, uint32_t index)
+{
+    const struct step_name *name = &iterations->names.at[index];
+    if (!name->text || iterations->has_own_numbers) {
+        iteration_add_label(out, iterations, index);
+        return;
+    }
+    buffer_format(out, "step %s", iteration_key(iterations, index).text);
+    if (iterations->kinds.at[0].family != vec_last(&iterations->kinds)->family)
+        buffer_format(out, " (%s)", name->text);
+}
+
 char *iterations_pattern(const struct iterations *iterations)
 {
     struct buffer pattern = {0};

@@ -16,12 +16,12 @@ enum action_flag {
     NEVER_WAITS = 1 << 3,   /* it need not wait for any slow task */
     HIDES_COMMAND = 1 << 4, /* its name alone at the : prompt means it, and not the command */
     AT_PROMPT = 1 << 5,     /* it edits the line of a prompt */
-    OF_STEPS = 1 << 9,      /* it has no hint in a profile without steps */
+    OF_STEPS = 1 << 6,      /* it has no hint in a profile without steps */
     /* It works while that kind of pane is open; see `admits` in pane.h. */
-    OVER_REPORT = 1 << 6,
-    OVER_DIFF = 1 << 7,
-    OVER_OVERLAY = 1 << 8,
-    OVER_CONTRAST = 1 << 9,
+    OVER_REPORT = 1 << 7,
+    OVER_DIFF = 1 << 8,
+    OVER_OVERLAY = 1 << 9,
+    OVER_CONTRAST = 1 << 10,
     OVER_STORED = OVER_REPORT | OVER_CONTRAST, /* the panes that a bookmark restores */
     OVER_ALL = OVER_STORED | OVER_DIFF | OVER_OVERLAY,
 };

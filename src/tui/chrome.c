@@ -45,10 +45,10 @@ void chrome_draw_hints(const struct canvas *canvas, const struct keymap *keymap,
 
 static void draw_facts(const struct caption *caption, const struct canvas *canvas)
 {
-    /* A long name gives way to the figures, down to a third of the line. */
+    /* A long name gives way to the figures, down to half of the line. */
     int width = canvas->area.width - 2;
     int facts = text_width(buffer_text(&caption->facts), canvas->theme->ascii) + 3;
-    int x = 1 + canvas_text(canvas, 1, 0, MAX(width - facts, width * 2 / 5),
+    int x = 1 + canvas_text(canvas, 1, 0, MAX(width - facts, width / 2),
                             canvas_look(canvas, LOOK_STRONG), buffer_text(&caption->name));
     if (caption->facts.count)
         canvas_print(canvas, canvas_print(canvas, x, 0, LOOK_FAINT, " · "), 0, LOOK_PLAIN,
@@ -76,7 +76,7 @@ static void draw_message(const struct viewer *viewer, const struct canvas *canva
     int width = canvas->area.width - 1;
     if (first < last && text_width(text, canvas->theme->ascii) > width) {
         size_t length = text_wrapping(text, width, canvas->theme->ascii);
-        char *start = memory_text_part(text, length);
+        char *start = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
         canvas_fill(canvas, 0, first, canvas->area.width, (struct style){0}, " ");
         canvas_print(canvas, 1, first, viewer->message.look, start);
         text += length;

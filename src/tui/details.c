@@ -1,4 +1,5 @@
 /* Panels of details, and the one that is about the selection. */
+#include "analysis/idleness.h"
 #include "links.h"
 #include "panel.h"
 #include "trend_chart.h"
@@ -108,11 +109,15 @@ bool details_act(struct viewer *viewer, enum action action)
 static void describe_selection(const struct viewer *viewer, struct description *out)
 {
     struct event event = view_context(&viewer->view);
+    struct gap gap;
     buffer_add(&out->title, "details");
     if (event.profile) {
         event_add_shown_name(&out->subject, event, false);
         details_of(&out->details, viewer->trace, event);
         links_add_detail(viewer, &out->details, event);
+    } else if (view_gap(&viewer->view, &gap)) {
+        buffer_add(&out->subject, "a gap");
+        gap_details(&out->details, viewer->trace, &gap);
     }
 }
 

@@ -51,9 +51,12 @@ static void point_at(struct viewer *viewer, struct tree_place place)
         return;
     struct span meant = row.event.profile ? span_common(event_span(event), window) : window;
     struct gap gap;
-    if (row.idle_ns > row.weight_ns / 2 && view_largest_gap(view, meant, &gap))
+    if (row.idle_ns > row.weight_ns / 2 && view_largest_gap(view, meant, &gap)) {
+        /* Off its middle, which leaves room for its label. */
+        gap.span.start_ns += span_length(gap.span) / 2;
         view_go_to_stretch(view, tree->subset->profile->file_index,
                            event_stream(gap_neighbour(&gap))->gpu, gap.span, false);
+    }
     view_show(view, window);
 }
 

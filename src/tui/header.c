@@ -30,14 +30,10 @@ static bool add_iteration(struct buffer *out, const struct viewer *viewer, int w
         buffer_add(out, "slowest: ");
     }
     struct buffer name = {0};
-    iteration_add_name(&name, iterations, index);
+    iteration_add_title(&name, iterations, index);
     size_t length = text_fitting(name.at, CLAMP(width - FIGURES_WIDTH, SHORTEST_NAME, LONGEST_NAME),
                                  viewer->theme.ascii);
     buffer_format(out, "%.*s%s", (int)length, name.at, name.at[length] ? "…" : "");
-    const struct step_name *own = &iterations->names.at[index];
-    bool shows_number = iterations->has_own_numbers && own->number >= 0 && !name.at[length];
-    if (own->text && !shows_number)
-        buffer_format(out, " (%s)", iteration_key(iterations, index).text);
     buffer_add(out, " · ");
     contents_describe_period(out, iterations, index);
     buffer_free(&name);

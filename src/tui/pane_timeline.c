@@ -3,7 +3,7 @@
 #include "timeline.h"
 #include "trace/stored.h"
 
-enum { COLUMNS_PER_STEP = 50, MOST_FINDINGS_MARKED = 9 };
+enum { COLUMNS_PER_STEP = 50, MOST_FINDINGS_MARKED = 9, MOST_UNASKED = 3 };
 
 static const double zoom_step = 2;
 
@@ -96,13 +96,14 @@ static void add_marker(vec_markers *markers, const struct viewer *viewer, enum m
     vec_push(markers, (struct marker){kind, span.start_ns, step, number});
 }
 
-/* The session's findings; or until it has any, those that the sentence counts. */
+/* The session's findings; or until it has any, the first of those that the sentence counts. */
 static void add_markers(vec_markers *markers, const struct viewer *viewer)
 {
     const struct headline *headline = &timeline_summary(viewer)->headline;
     for (size_t i = 0; i < MOST_FINDINGS_MARKED; i++) {
         struct span window = SPAN_NONE;
-        if (!viewer->rounds.findings && headline->is_of_all && i < headline->findings.count)
+        if (!viewer->rounds.findings && headline->is_of_all &&
+            i < MIN(headline->findings.count, (size_t)MOST_UNASKED))
             window = headline->findings.at[i];
         else if (!restore_span(json_array_get(tuning_findings(&viewer->rounds), i), &window))
             continue;
@@ -286,14 +287,16 @@ void timeline_toggle(struct viewer *viewer, enum action action)
 static void press(struct viewer *viewer, struct pointer pointer)
 {
     struct view *view = &viewer->view;
-    struct area area = viewer->layout.areas[SLOT_TIMELINE];
     struct timeline_parts parts = viewer->layout.parts;
     int y = pointer.y - timeline_head_height(parts);
     int column = pointer.x - view->gutter;
     if (pointer.y < parts.sentence || y >= view->height)
         return;
     if (pointer.y < parts.sentence + parts.strip) {
-        summary_press_strip(viewer, area.width, pointer.x);
+        vec_markers markers = {0};
+        add_markers(&markers, viewer);
+        summary_press_strip(viewer, (struct markers){markers.at, markers.count}, pointer.x);
+        vec_free(&markers);
         return;
     }
     if (column >= 0) {
@@ -339,13 +342,16 @@ const struct pane timeline_pane = {
     .hints =
         (const struct hint[]){
             {ACTION_PREVIOUS_ITERATION, ACTION_NEXT_ITERATION, "step"},
+            {ACTION_CONTRAST, ACTION_NONE, "vs typical"},
             {ACTION_WHY_IDLE, ACTION_NONE, "why idle"},
+            {ACTION_FLAME, ACTION_NONE, "flame"},
             {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
-            {ACTION_DETAILS, ACTION_NONE, "details"},
             {ACTION_SWITCH_PANE, ACTION_NONE, "tree"},
+            {ACTION_DETAILS, ACTION_NONE, "details"},
             {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
             {ACTION_FILTER, ACTION_NONE, "filter"},
             {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},
+            {ACTION_PREVIOUS_NAMESAKE, ACTION_NEXT_NAMESAKE, "same name"},
             {ACTION_SLOWEST, ACTION_NONE, "slowest"},
             {ACTION_REPORTS, ACTION_NONE, "reports"},
             {ACTION_BOOKMARK, ACTION_NONE, "bookmark"},

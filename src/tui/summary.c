@@ -146,10 +146,10 @@ static struct index_range steps_in_window(const struct viewer *viewer)
     return (struct index_range){first, end > first ? end - first : 0};
 }
 
-static struct step_strip strip_of(const struct viewer *viewer)
+static struct step_strip strip_of(const struct viewer *viewer, struct markers markers)
 {
     return (struct step_strip){viewer->iterations, &timeline_summary(viewer)->bars,
-                               steps_in_window(viewer)};
+                               steps_in_window(viewer), markers};
 }
 
 void summary_draw_strip(struct viewer *viewer, const struct canvas *canvas, struct markers markers)
@@ -158,20 +158,20 @@ void summary_draw_strip(struct viewer *viewer, const struct canvas *canvas, stru
         view_draw_overview(&viewer->view, canvas, markers);
         return;
     }
-    struct step_strip strip = strip_of(viewer);
-    step_strip_draw(&strip, &viewer->view, canvas, markers);
+    struct step_strip strip = strip_of(viewer, markers);
+    step_strip_draw(&strip, &viewer->view, canvas);
 }
 
-void summary_press_strip(struct viewer *viewer, int width, int x)
+void summary_press_strip(struct viewer *viewer, struct markers markers, int x)
 {
     struct view *view = &viewer->view;
     if (timeline_summary(viewer)->bars.count < 2) {
-        int64_t time_ns = view_overview_time(view, width, x);
+        int64_t time_ns = view_overview_time(view, x);
         viewport_centre(&view->viewport, time_ns);
         view_go_to_time(view, time_ns);
         view_pick(view);
         return;
     }
-    struct step_strip strip = strip_of(viewer);
-    iteration_go_to(viewer, (struct index_range){step_strip_step_at(&strip, view, width, x), 1});
+    struct step_strip strip = strip_of(viewer, markers);
+    iteration_go_to(viewer, (struct index_range){step_strip_step_at(&strip, view, x), 1});
 }

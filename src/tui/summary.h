@@ -25,4 +25,4 @@ void summary_draw_sentence(const struct viewer *viewer, const struct canvas *can
 
 /* The steps; or without any, how busy the GPUs are. Pressing at `x` goes to what is drawn there. */
 void summary_draw_strip(struct viewer *viewer, const struct canvas *canvas, struct markers markers);
-void summary_press_strip(struct viewer *viewer, int width, int x);
+void summary_press_strip(struct viewer *viewer, struct markers markers, int x);

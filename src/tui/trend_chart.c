@@ -125,7 +125,7 @@ static void draw_bars(const struct plot *plot, const struct canvas *canvas, stru
         double rows = area.height * (double)trend->ns.at[place] / (double)MAX(top_ns, 1);
         struct style style = trend->own - first < run.count
                                  ? canvas_look(canvas, LOOK_STRONG)
-                                 : theme_ink(canvas->theme, event, false);
+                                 : theme_ink(canvas->theme, event, SHADE_USUAL);
         int x = area.x + (int)(first / plot->per_bar) * plot->pitch;
         for (int row = 0; !row || rows - row >= 1.0 / 16; row++)
             canvas_fill(canvas, x, area.y + area.height - 1 - row, plot->pitch - (plot->pitch > 2),

@@ -110,7 +110,8 @@ static struct style bar_style(const struct canvas *canvas, const struct frame *f
 {
     if (!frame->event.profile)
         return canvas_look(canvas, LOOK_SELECTED_ELSEWHERE);
-    return theme_bar(canvas->theme, frame->event, (frame->later + frame->depth) % 2);
+    return theme_bar(canvas->theme, frame->event,
+                     (frame->later + frame->depth) % 2 ? SHADE_SECOND : SHADE_USUAL);
 }
 
 static void draw_frame(const struct flame_view *view, uint32_t frame, const struct canvas *box,
@@ -246,7 +247,8 @@ static void draw_sum(const struct flame_view *view, uint32_t place, const struct
                        number_percent(share_of(sum->self_ns, frames[view->ranked].width_ns)).text);
     if (layout.count > layout.meter) {
         canvas_meter(row, layout.share + 1, 0, layout.meter - layout.share - 1,
-                     frame->event.profile ? theme_ink(row->theme, frame->event, false) : plain,
+                     frame->event.profile ? theme_ink(row->theme, frame->event, SHADE_USUAL)
+                                          : plain,
                      share_of(sum->self_ns, view->sums.at[0].self_ns));
         canvas_print_right(row, layout.count, 0, canvas_look(row, LOOK_FAINT),
                            short_text_of("×%s", number_count(sum->count).text).text);

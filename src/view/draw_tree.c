@@ -18,7 +18,7 @@ enum tree_column {
 /* The trees that have a column. */
 enum { IN_TIME = 1, SORTED = 2, WEIGHED = 4, AGAINST = 8, ANY = IN_TIME | SORTED | WEIGHED };
 
-enum { NARROWEST_NAME = 34, ROOMY_NAME = 60, WIDEST_BAR = 42 };
+enum { NARROWEST_NAME = 32, ROOMY_NAME = 60, WIDEST_BAR = 32 };
 
 static const struct {
     const char *title;
@@ -29,12 +29,12 @@ static const struct {
     [COLUMN_START] = {"start", 12, IN_TIME, 6},
     [COLUMN_WEIGHT] = {"time", 9, WEIGHED, 0},
     [COLUMN_SHARE] = {"", 5, WEIGHED, 1},
-    [COLUMN_BAR] = {"", 12, ANY, 4},
+    [COLUMN_BAR] = {"", 12, ANY, 3},
     [COLUMN_EXCESS] = {"vs typical", 12, AGAINST, 2},
     [COLUMN_COUNT] = {"count", 8, SORTED | WEIGHED, 7},
     [COLUMN_CPU] = {"CPU", 9, ANY, 5},
     [COLUMN_MEAN] = {"mean", 9, SORTED, 8},
-    [COLUMN_GPU] = {"GPU", 9, ANY, 3},
+    [COLUMN_GPU] = {"GPU", 9, ANY, 4},
     [COLUMN_KERNELS] = {"kernels", 10, ANY, 9},
 };
 
@@ -182,6 +182,12 @@ static struct short_text figure(const struct lineage *own, enum tree_column colu
                                 : number_count(row->work.kernels);
 }
 
+static bool is_current(const struct tree_view *tree, const struct shown_row *shown)
+{
+    return shown->place.file_index == tree->current.file_index &&
+           shown->place.node == tree->current.node;
+}
+
 /* What a row's bar measures: its weight, or a range's CPU time and other rows' GPU time. */
 static double length_of(const struct tree_view *tree, const struct tree_row *row)
 {
@@ -191,20 +197,29 @@ static double length_of(const struct tree_view *tree, const struct tree_row *row
                                                                : (double)row->work.gpu_ns;
 }
 
-/* What fills a bar: the root's weight; in other trees, the longest sibling on the screen. */
+/*
+ * What fills a bar: the longest sibling on the screen, or in a weighed tree the root. There, the
+ * current row's siblings are magnified if they would be too short to compare.
+ */
 static double scale_of(const struct tree_view *tree, const struct layout *layout,
                        const struct shown_row *shown, const struct lineage *own)
 {
-    enum { MOST_SHRUNK = 4 }; /* light siblings are magnified, so that they can be compared */
+    enum { TOO_SHORT = 16 };
+    bool has_current = false;
+    int siblings = 0;
     double longest = 0;
-    vec_each (other, &layout->rows)
-        if (other->parent == shown->parent &&
-            (other->place.file_index == shown->place.file_index || shown->parent == NONE))
-            longest = MAX(longest, length_of(tree, &other->row));
+    vec_each (other, &layout->rows) {
+        if (other->parent != shown->parent ||
+            (other->place.file_index != shown->place.file_index && shown->parent != NONE))
+            continue;
+        longest = MAX(longest, length_of(tree, &other->row));
+        has_current |= is_current(tree, other);
+        siblings++;
+    }
     if (tree->form.order != TREE_BY_WEIGHT || shown->parent == NONE)
         return longest;
     double root = (double)own->root.weight_ns;
-    return longest < root / (4 * MOST_SHRUNK) ? longest * MOST_SHRUNK : root;
+    return has_current && siblings > 1 && longest < root / TOO_SHORT ? 2 * longest : root;
 }
 
 /* In a weighed tree, the part of a bar in which the GPU is idle has the colour of waiting. */
@@ -250,7 +265,7 @@ static void draw_name(const struct tree_view *tree, const struct layout *layout,
     int room = layout->name_end - x;
     int width = text_width(shown->name, canvas->theme->ascii);
     if (row->inferred && width + (int)strlen(note) > room)
-        note = "*";
+        note = "";
     room = MAX(room - (int)strlen(note), MIN(room, 12));
     struct buffer name = {0};
     abbreviate(&name, shown->name, room, (const char *const *)layout->names.at, layout->names.count,
@@ -282,8 +297,7 @@ static void draw_row(const struct tree_view *tree, const struct layout *layout,
         if (layout->ends[i])
             canvas_print_right(canvas, layout->ends[i], 0, canvas_look(canvas, look), text.text);
     }
-    if (shown->place.file_index == tree->current.file_index &&
-        shown->place.node == tree->current.node)
+    if (is_current(tree, shown))
         canvas_select_row(canvas,
                           layout->ends[COLUMN_BAR]
                               ? layout->ends[COLUMN_BAR] - layout->bar_width - 1

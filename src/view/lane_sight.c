@@ -107,7 +107,7 @@ static enum presence own_presence(struct lanes *lanes, uint32_t lane)
         return PRESENCE_SHOWN;
     if (!lane_levels(lanes, lane))
         return PRESENCE_QUIET;
-    bool is_extra = own->series || lane_is_minor(lanes, lane);
+    bool is_extra = own->series || own->is_bystander || lane_is_minor(lanes, lane);
     return is_extra && head->fold != FOLD_OPEN ? PRESENCE_EXTRA : PRESENCE_SHOWN;
 }
 

@@ -128,6 +128,9 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
     lanes->all.at[head].has_only_minor = is_minor;
     lanes->all.at[head].is_minor =
         is_minor && profile->facts.role_end[ROLE_CALLS] && !vec_last(&lanes->all)->series;
+    lanes->all.at[head].is_bystander =
+        own->tracks[ROLE_CALLS].count && !own->operations && !own->tracks[ROLE_RANGES].count &&
+        !own->tracks[ROLE_MPI].count && profile->processes.at[own->process].feeder != NONE;
     lanes->all.at[head].is_helper = own->main_thread != NONE;
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }

@@ -278,7 +278,7 @@ struct style segment_ink(const struct theme *theme, const struct segment *segmen
     if (!segment->event.profile)
         return theme_activity(theme, ACTIVITY_LAUNCH);
     /* A colour for each name would be noise where the ranges are too narrow to be told apart. */
-    if (segment->is_crowd && event_kind(segment->event) == EVENT_RANGE)
+    if (segment->shape == SHAPE_HEIGHT && event_kind(segment->event) == EVENT_RANGE)
         return theme_activity(theme, ACTIVITY_RANGE);
     return theme_ink(theme, segment->event, segment->is_shaded ? SHADE_SECOND : SHADE_USUAL);
 }

@@ -2,15 +2,22 @@
 
 #include "base/sort.h"
 
-enum { WIDEST_CELL = 4, BRACKETS = 2 };
+enum { WIDEST_BAR = 3, BRACKETS = 2, MOST_MARKS = 12 };
 
-/* Bars are gathered into cells. Where a cell is wider than one column, its first is left blank. */
+/*
+ * Bars are gathered into cells. Brackets and marks stand between the cells and push them apart, so
+ * that they hide no bar. With room to spare, each cell has a column before it, which a bracket
+ * takes.
+ */
 struct cells {
     const struct step_strip *strip;
     int count;
     int width;
+    bool has_gaps;
     int first; /* the cells between the brackets */
     int end;
+    VEC(const struct marker *) marks; /* of each cell, or NULL */
+    VEC(int) columns;                 /* of each cell's bar, and past the last */
 };
 
 static size_t first_bar(const struct cells *cells, int cell)
@@ -27,24 +34,34 @@ static int cell_of(const struct cells *cells, uint32_t step)
     return (int)((after - 1) * (size_t)cells->count / bars->count);
 }
 
+/* Beyond the marks that have a column of their own, a mark covers its cell's bar. */
 static struct cells cells_of(const struct step_strip *strip, int columns)
 {
     struct index_range shown = strip->shown;
-    struct cells cells = {strip, (int)MIN(strip->bars->count, (size_t)MAX(columns - BRACKETS, 1)),
-                          .width = 1};
-    cells.width = CLAMP((columns - 1) / cells.count, 1, WIDEST_CELL);
+    int own_columns = (int)MIN(strip->markers.count, (size_t)MOST_MARKS);
+    int room = MAX(columns - BRACKETS - own_columns, 1);
+    struct cells cells = {strip, (int)MIN(strip->bars->count, (size_t)room), .width = 1};
+    cells.has_gaps = room >= 2 * cells.count;
+    cells.width = CLAMP(room / cells.count - 1, 1, WIDEST_BAR);
     cells.first =
         shown.first < strip->iterations->all.count ? cell_of(&cells, shown.first) : cells.count;
     cells.end = shown.count ? cell_of(&cells, shown.first + shown.count - 1) + 1 : cells.first;
+    vec_zeroed(&cells.marks, (size_t)cells.count);
+    for (size_t i = 0; i < strip->markers.count; i++)
+        if (strip->markers.at[i].step != NONE)
+            cells.marks.at[cell_of(&cells, strip->markers.at[i].step)] = &strip->markers.at[i];
+    for (int cell = 0, x = 0; cell <= cells.count; cell++) {
+        x += MAX(cells.has_gaps, (cell == cells.first) + (cell == cells.end));
+        vec_push(&cells.columns, x);
+        x += cells.width + (cell < cells.count && cells.marks.at[cell] && own_columns-- > 0);
+    }
     return cells;
 }
 
-/* The first column of a cell's bar. Without blank columns, the brackets push the bars aside. */
-static int column_of(const struct cells *cells, int cell)
+static void cells_free(struct cells *cells)
 {
-    if (cells->width > 1)
-        return cell * cells->width + 1;
-    return cell + (cell >= cells->first) + (cell >= cells->end);
+    vec_free(&cells->marks);
+    vec_free(&cells->columns);
 }
 
 static const struct step_bar *bar_of(const struct cells *cells, int cell)
@@ -86,7 +103,7 @@ static struct style ink_of(const struct step_strip *strip, const struct step_bar
 }
 
 void step_strip_draw(const struct step_strip *strip, const struct view *view,
-                     const struct canvas *canvas, struct markers markers)
+                     const struct canvas *canvas)
 {
     const struct iterations *iterations = strip->iterations;
     struct canvas row =
@@ -98,29 +115,25 @@ void step_strip_draw(const struct step_strip *strip, const struct view *view,
     for (int cell = 0; cell < cells.count; cell++) {
         const struct step_bar *bar = bar_of(&cells, cell);
         double share = (double)iteration_time_ns(&iterations->all.at[bar->slowest]) / full_ns;
-        canvas_fill(&row, column_of(&cells, cell), 0, MAX(cells.width - 1, 1),
-                    ink_of(strip, bar, canvas->theme), height_character(MIN(share, 1)));
+        int between = MAX(cells.has_gaps, (cell + 1 == cells.first) + (cell + 1 == cells.end));
+        canvas_fill(&row, cells.columns.at[cell], 0, cells.width, ink_of(strip, bar, canvas->theme),
+                    height_character(MIN(share, 1)));
+        if (cells.marks.at[cell])
+            marker_draw(cells.marks.at[cell], &row, cells.columns.at[cell + 1] - between - 1);
     }
-    /* A mark takes the blank column before its step's bar, where there is one. */
-    for (const struct marker *marker = markers.at; marker < markers.at + markers.count; marker++) {
-        uint32_t step = marker->step;
-        int cell = step == NONE ? 0 : cell_of(&cells, step);
-        bool is_beside = cells.width == 2 && cell != cells.first && cell != cells.end;
-        if (step != NONE)
-            marker_draw(marker, &row, column_of(&cells, cell) - is_beside);
-    }
-    int left = cells.width > 1 ? cells.first * cells.width : cells.first;
-    int right = cells.width > 1 ? cells.end * cells.width : cells.end + 1;
-    canvas_print(&row, left, 0, LOOK_ACCENT, "[");
-    canvas_print(&row, right, 0, LOOK_ACCENT, left == right ? "┃" : "]");
+    canvas_print(&row, cells.columns.at[cells.first] - 1 - (cells.first == cells.end), 0,
+                 LOOK_ACCENT, "[");
+    canvas_print(&row, cells.columns.at[cells.end] - 1, 0, LOOK_ACCENT, "]");
+    cells_free(&cells);
 }
 
-uint32_t step_strip_step_at(const struct step_strip *strip, const struct view *view, int width,
-                            int x)
+uint32_t step_strip_step_at(const struct step_strip *strip, const struct view *view, int x)
 {
-    struct cells cells = cells_of(strip, width - view->gutter);
+    struct cells cells = cells_of(strip, view->viewport.columns);
     int cell = 0;
-    while (cell + 1 < cells.count && column_of(&cells, cell + 1) <= x - view->gutter)
+    while (cell + 1 < cells.count && cells.columns.at[cell + 1] <= x - view->gutter)
         cell++;
-    return bar_of(&cells, cell)->slowest;
+    uint32_t step = bar_of(&cells, cell)->slowest;
+    cells_free(&cells);
+    return step;
 }

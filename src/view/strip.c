@@ -11,6 +11,7 @@ struct strip {
     struct band band;
     vec_segments segments;
     bool *is_labelled; /* of each segment */
+    bool has_text_at_cursor;
 };
 
 static bool is_minor(struct event event)
@@ -28,7 +29,7 @@ static bool is_namesake(const struct view *view, struct event event)
     return !strcmp(event_name(selected), event_name(event));
 }
 
-/* Events that are named as the selection is have a vivid shade, and are underlined if bars. */
+/* Events that are named as the selection is have a vivid shade, and underlined names. */
 static struct style style_of(const struct strip *strip, const struct segment *segment, bool as_bar)
 {
     const struct theme *theme = strip->canvas->theme;
@@ -46,7 +47,8 @@ static struct style style_of(const struct strip *strip, const struct segment *se
         style = theme_bar(theme, event, stands_out ? SHADE_VIVID : shade);
     else if (stands_out)
         style = theme_ink(theme, event, SHADE_VIVID);
-    if (stands_out && (segment->shape == SHAPE_BAR || theme->colours < 256))
+    bool has_name = segment->shape == SHAPE_BAR && segment->width > 2 * NARROWEST_BAR;
+    if (stands_out && (has_name || theme->colours < 256))
         style.attributes |= ATTRIBUTE_BOLD | ATTRIBUTE_UNDERLINE;
     return style;
 }
@@ -111,6 +113,15 @@ static int label_room(const struct strip *strip, const struct segment *segment)
     return next - segment->column - 2;
 }
 
+/* Returns the column after the text. */
+static int draw_text(struct strip *strip, int x, int width, struct style style, const char *text)
+{
+    int cursor = viewport_column_of(&strip->view->viewport, strip->view->cursor.time_ns);
+    int end = x + canvas_text(strip->canvas, x, 0, width, style, text);
+    strip->has_text_at_cursor |= cursor >= x && cursor < end;
+    return end;
+}
+
 /* Names are cut where they do not differ from the others in the row. */
 static void draw_labels(struct strip *strip)
 {
@@ -132,9 +143,9 @@ static void draw_labels(struct strip *strip)
         buffer_cut(&text, 0);
         abbreviate(&text, names.at[i], room, (const char *const *)names.at, names.count,
                    canvas->theme->ascii);
-        canvas_text(canvas, segment->column + 1, 0, room,
-                    segment->shape == SHAPE_BAR ? bar_style(strip, segment) : (struct style){0},
-                    buffer_text(&text));
+        draw_text(strip, segment->column + 1, room,
+                  segment->shape == SHAPE_BAR ? bar_style(strip, segment) : (struct style){0},
+                  buffer_text(&text));
         strip->is_labelled[owners.at[i]] = text.count > 0;
     }
     vec_text_free(&names);
@@ -143,18 +154,17 @@ static void draw_labels(struct strip *strip)
 }
 
 /* Each cell under a label keeps its family's colour: as a bar where it is mostly busy. */
-static void draw_run(const struct strip *strip, const struct work_run *run)
+static void draw_run(struct strip *strip, const struct work_run *run)
 {
     const struct canvas *canvas = strip->canvas;
     struct style ink = theme_family(canvas->theme, run->family);
     if (run->is_beside) {
         canvas_fill(canvas, run->column + run->width, 0, 1, ink, "‹");
-        canvas_text(canvas, run->column + run->width + 1, 0, canvas->area.width, ink, run->label);
+        draw_text(strip, run->column + run->width + 1, canvas->area.width, ink, run->label);
         return;
     }
     canvas_fill(canvas, run->column, 0, 1, ink, "▏");
-    int end =
-        run->column + 1 + canvas_text(canvas, run->column + 1, 0, run->width, ink, run->label);
+    int end = draw_text(strip, run->column + 1, run->width, ink, run->label);
     vec_each (segment, &strip->segments) {
         int first = MAX(segment->column, run->column);
         int width = MIN(segment->column + segment->width, end) - first;
@@ -217,15 +227,19 @@ static void draw_link(const struct strip *strip)
     canvas_fill(strip->canvas, x, 0, 1, canvas_look(strip->canvas, LOOK_STRONG), "▲");
 }
 
-static void draw_cursor(const struct view *view, const struct canvas *canvas, bool is_strong)
+/* The cursor leaves a label's letters as they are. */
+static void draw_cursor(const struct strip *strip, bool is_strong)
 {
-    int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
-    if (is_strong)
-        canvas_fill(canvas, cursor, 0, 1,
-                    canvas_look(canvas, view->cursor.event.profile ? LOOK_SELECTED : LOOK_STRONG),
-                    "┃");
-    else if (canvas_is_blank(canvas, cursor, 0))
-        canvas_fill(canvas, cursor, 0, 1, canvas_look(canvas, LOOK_FAINT), "│");
+    const struct canvas *canvas = strip->canvas;
+    const struct cursor *cursor = &strip->view->cursor;
+    int x = viewport_column_of(&strip->view->viewport, cursor->time_ns);
+    if (is_strong && strip->has_text_at_cursor)
+        canvas_restyle(canvas, x, 0, 1, canvas_look(canvas, LOOK_SELECTED));
+    else if (is_strong)
+        canvas_fill(canvas, x, 0, 1,
+                    canvas_look(canvas, cursor->event.profile ? LOOK_SELECTED : LOOK_STRONG), "┃");
+    else if (canvas_is_blank(canvas, x, 0) && !strip->has_text_at_cursor)
+        canvas_fill(canvas, x, 0, 1, canvas_look(canvas, LOOK_FAINT), "│");
 }
 
 void view_draw_strip(const struct view *view, struct spot spot, const struct canvas *canvas,
@@ -252,13 +266,15 @@ void view_draw_strip(const struct view *view, struct spot spot, const struct can
             shows_selection = strip.is_labelled[segment - strip.segments.at] = true;
     vec_work_runs runs = band_find_runs(&strip.band, &view->viewport, &strip.segments,
                                         strip.is_labelled, canvas->theme->ascii);
+    bool is_main = lanes->all.at[head].kind == LANE_GPU &&
+                   (spot.lane == head || spot.lane == lanes_main_stream(lanes, head));
     vec_each (run, &runs)
-        draw_run(&strip, run);
-    if (lanes->all.at[head].kind == LANE_GPU &&
-        (spot.lane == head || spot.lane == lanes_main_stream(lanes, head)))
+        if (is_main || !run->is_beside)
+            draw_run(&strip, run);
+    if (is_main)
         draw_gaps(&strip, lanes->all.at[head].owner);
     draw_link(&strip);
-    draw_cursor(view, canvas, has_cursor && !shows_selection);
+    draw_cursor(&strip, has_cursor && !shows_selection);
     vec_free(&runs);
     vec_free(&strip.segments);
     free(strip.is_labelled);

@@ -53,19 +53,19 @@ struct hue {
 static const struct hue family_hues[WORK_FAMILIES] = {
     [FAMILY_OTHER] = {{109, 108, 73}, CYAN},
     [FAMILY_GEMM] = {{74, 68, 39}, CYAN},
-    [FAMILY_CONVOLUTION] = {{37, 36, 44}, CYAN},
-    [FAMILY_ATTENTION] = {{71, 107, 40}, GREEN},
-    [FAMILY_REDUCTION] = {{143, 144, 148}, GREEN},
-    [FAMILY_ELEMENTWISE] = {{140, 104, 135}, BLUE},
+    [FAMILY_CONVOLUTION] = {{37, 36, 80}, CYAN},
+    [FAMILY_ATTENTION] = {{71, 107, 77}, GREEN},
+    [FAMILY_REDUCTION] = {{143, 144, 185}, GREEN},
+    [FAMILY_ELEMENTWISE] = {{140, 104, 177}, BLUE},
     [FAMILY_LAYOUT] = {{137, 138, 173}, RED},
     [FAMILY_OPTIMIZER] = {{167, 131, 203}, RED},
     [FAMILY_COMMUNICATION] = {{175, 169, 205}, MAGENTA},
-    [WORK_COPY] = {{179, 178, 214}, YELLOW},
+    [WORK_COPY] = {{179, 178, 215}, YELLOW},
     [WORK_GRAPH] = {{110, 111, 75}, CYAN},
 };
 /* For kernels by name. None is near the colours of communication, copies or waits. */
 static const struct hue compute_hues[] = {
-    {{74, 68, 39}, CYAN}, {{72, 71, 40}, GREEN},  {{110, 111, 75}, CYAN}, {{108, 107, 76}, GREEN},
+    {{74, 68, 39}, CYAN}, {{72, 71, 77}, GREEN},  {{110, 111, 75}, CYAN}, {{108, 107, 76}, GREEN},
     {{73, 37, 44}, CYAN}, {{114, 78, 41}, GREEN}, {{75, 69, 33}, CYAN},   {{79, 43, 42}, GREEN},
 };
 static const struct hue range_hues[] = {

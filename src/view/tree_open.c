@@ -96,6 +96,13 @@ static int count_children(const struct tree *own, uint32_t node, int most)
     return count;
 }
 
+/* Whether its first child, which is its heaviest, has 0.5% of its root. */
+static bool has_heavy_child(const struct tree *own, uint32_t node)
+{
+    return tree_row(own, node + 1).weight_ns >
+           tree_row(own, forest_ancestor(own->forest, node, 0)).weight_ns / 200;
+}
+
 /* Among the first `height` rows, the heaviest closed one whose children fit. */
 static struct tree_place next_to_open(const struct tree_view *tree, int height)
 {
@@ -110,7 +117,7 @@ static struct tree_place next_to_open(const struct tree_view *tree, int height)
         struct tree_row row = tree_row(tree_at(tree, at), at.node);
         int children = count_children(tree_at(tree, at), at.node, spare);
         if (row.weight_ns > most_ns && row.kind != ROW_SMALL && children && children <= spare &&
-            !tree_view_is_open(tree, at)) {
+            !tree_view_is_open(tree, at) && has_heavy_child(tree_at(tree, at), at.node)) {
             best = at;
             most_ns = row.weight_ns;
         }

@@ -16,31 +16,34 @@ struct run_finder {
 };
 
 struct run_count {
-    int64_t in_family; /* negative where there are too many to count */
-    int64_t family_ns;
-    int64_t namesakes;
+    bool is_known; /* not where there are too many to count */
+    int64_t counts[WORK_FAMILIES];
+    int64_t ns[WORK_FAMILIES];
+    int64_t namesakes; /* of the example */
     int64_t namesakes_ns;
 };
 
-static struct run_count count_run(const struct band *band, struct span span, struct event example)
+static struct run_count count_run(const struct run_finder *finder, const struct work_run *run,
+                                  struct event example)
 {
-    const struct event_class *wanted = event_class_of(example);
-    struct run_count count = {0};
+    const struct band *band = finder->band;
+    struct span span = span_union(viewport_column(finder->viewport, run->column),
+                                  viewport_column(finder->viewport, run->column + run->width - 1));
+    uint32_t name = example.profile ? event_class_of(example)->name : NONE;
+    struct run_count count = {.is_known = true};
     uint64_t slices = 0;
     for (uint32_t i = 0; i < band->tracks.count; i++) {
         struct track whole = band_track(band, i, true);
         struct track track = track_within(&whole, span);
         if ((slices += track.end - track.first) > MOST_COUNTED)
-            return (struct run_count){.in_family = -1};
+            return (struct run_count){0};
         for (uint32_t slice = track.first; (slice = track_next(&track, slice)) != NONE; slice++) {
             const struct event_class *own = event_class_of(band_event(band, &track, slice));
             int64_t ns = span_overlap(track_span(&track, slice), span);
-            if (class_work_family(own) != class_work_family(wanted))
-                continue;
-            count.in_family++;
-            count.family_ns += ns;
-            count.namesakes += own->name == wanted->name;
-            count.namesakes_ns += own->name == wanted->name ? ns : 0;
+            count.counts[class_work_family(own)]++;
+            count.ns[class_work_family(own)] += ns;
+            count.namesakes += own->name == name;
+            count.namesakes_ns += own->name == name ? ns : 0;
         }
     }
     return count;
@@ -63,18 +66,14 @@ static bool label_run(const struct run_finder *finder, struct work_run *run, int
             longest = finder->segments[x];
     if (!longest)
         return false;
-    struct span span = span_union(viewport_column(finder->viewport, run->column),
-                                  viewport_column(finder->viewport, run->column + run->width - 1));
-    struct run_count count = count_run(finder->band, span, longest->event);
-    bool is_other = run->family == FAMILY_OTHER;
-    bool has_one_name = count.in_family > 0 && count.namesakes_ns >= count.family_ns / 5 * 4;
+    struct run_count count = count_run(finder, run, longest->event);
+    bool has_one_name = count.is_known && count.namesakes_ns >= count.ns[run->family] / 5 * 4;
+    const char *family = run->family == FAMILY_OTHER ? "kernels" : work_family_name(run->family);
     struct buffer name = {0};
     const char *own = segment_label(&name, longest, room - 5, false);
-    bool fits =
-        (has_one_name && try_label(run, own, count.namesakes, room, finder->ascii)) ||
-        try_label(run, is_other && count.in_family > 1 ? "kernels" : work_family_name(run->family),
-                  count.in_family, room, finder->ascii) ||
-        (!is_other && try_label(run, work_family_name(run->family), 0, room, finder->ascii));
+    bool fits = has_one_name && try_label(run, own, count.namesakes, room, finder->ascii);
+    fits = fits || try_label(run, family, count.counts[run->family], room, finder->ascii);
+    fits = fits || try_label(run, family, 0, room, finder->ascii);
     buffer_free(&name);
     return fits;
 }
@@ -94,35 +93,46 @@ static struct work_run run_from(const struct run_finder *finder, int x)
     return run;
 }
 
-/* The busy columns from `first` up to `end`, by the family that has most of them. */
-static struct work_run run_of_all(const struct run_finder *finder, int first, int end)
-{
-    double shares[WORK_FAMILIES] = {0};
-    struct work_run run = {first, end - first, finder->families[first], .is_beside = true};
-    for (int x = first; x < end; x++)
-        if ((shares[finder->families[x]] += finder->segments[x]->share) > shares[run.family])
-            run.family = finder->families[x];
-    return run;
-}
-
-/* Labels the busy columns from `first` up to `end`; if none can be, in the blank ones after. */
 static void add_runs(vec_work_runs *runs, const struct run_finder *finder, int first, int end)
 {
-    size_t before = runs->count;
     for (int x = first; x < end; x++) {
         struct work_run run = run_from(finder, x);
+        /* A label begins with a solid cell, if the run has one next. */
+        if (run.width > 1 && finder->segments[x]->share < 0.5 &&
+            finder->segments[x + 1]->share >= 0.5)
+            continue;
         if (run.width >= NARROWEST_RUN && label_run(finder, &run, run.width - 1))
             vec_push(runs, run);
         else if (run.width < 4 * NARROWEST_RUN)
             continue;
         x += run.width - 1;
     }
-    int blank = 0;
-    while (end + blank < finder->viewport->columns && finder->families[end + blank] == BLANK)
-        blank++;
-    struct work_run all = run_of_all(finder, first, end);
-    if (runs->count == before && blank > 2 * NARROWEST_RUN && label_run(finder, &all, blank / 2))
-        vec_push(runs, all);
+}
+
+/* Labels the busy columns that have the most blank ones after them, by their main family. */
+static void add_run_beside(vec_work_runs *runs, const struct run_finder *finder)
+{
+    struct work_run run = {.is_beside = true};
+    int most = 0;
+    for (int first = 0, x = 0; x < finder->viewport->columns; first = x) {
+        while (x < finder->viewport->columns && finder->families[x] != BLANK)
+            x++;
+        int end = x;
+        while (x < finder->viewport->columns && finder->families[x] == BLANK)
+            x++;
+        if (end > first && x - end > most) {
+            run.column = first;
+            run.width = end - first;
+            most = x - end;
+        }
+    }
+    struct run_count count = most ? count_run(finder, &run, NO_EVENT) : (struct run_count){0};
+    for (unsigned family = 0; family < WORK_FAMILIES; family++)
+        run.family = count.ns[family] > count.ns[run.family] ? family : run.family;
+    if (count.is_known && (label_run(finder, &run, most / 2) ||
+                           try_label(&run, work_family_name(run.family), count.counts[run.family],
+                                     most / 2, finder->ascii)))
+        vec_push(runs, run);
 }
 
 vec_work_runs band_find_runs(const struct band *band, const struct viewport *viewport,
@@ -148,6 +158,8 @@ vec_work_runs band_find_runs(const struct band *band, const struct viewport *vie
         if (end > first)
             add_runs(&runs, &finder, first, end);
     }
+    if (!runs.count && !memchr(finder.families, TAKEN, columns))
+        add_run_beside(&runs, &finder);
     free(finder.families);
     free(finder.segments);
     return runs;
