@@ -54,8 +54,9 @@ struct tree_row {
     bool inferred;
 
     /*
-     * Only in TREE_BY_WEIGHT. The weight is the GPU time of the row's work, plus the time that the
-     * GPU is idle while the host is in the row. Where a thread feeds no GPU, it is the CPU time.
+     * Only in TREE_BY_WEIGHT. The weight is the GPU time of the row's work, without communication
+     * and copies that other work hides, plus the time that the GPU is idle while the host is in the
+     * row. Where a thread feeds no GPU, it is the CPU time.
      */
     int64_t weight_ns;
     int64_t idle_ns;

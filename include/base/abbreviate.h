@@ -28,3 +28,6 @@ void abbreviate_all(vec_text *out, const struct interner *names, int width, bool
  * others: "4, float" for "f<4, float, Op>" beside "f<4, int, Op>" and "f<2, int, Op>".
  */
 void abbreviate_to_differences(vec_text *out, const struct interner *names);
+
+/* Puts such a difference into a short name: after its first word, as a launcher's is cut first. */
+void abbreviate_insert_difference(char **name, const char *difference);

@@ -18,6 +18,9 @@ struct headline {
 /* The step that matters: the slowest if that is an outlier, or else a typical one; or NONE. */
 uint32_t headline_step(const struct iterations *iterations);
 
+/* Whether the GPUs run any kernel, or else are at work for a tenth of the capture. */
+bool headline_has_work(const struct selection *selection);
+
 /* `selection` keeps everything. */
 void headline_make(struct headline *headline, const struct selection *selection,
                    const struct iterations *iterations);

@@ -22,7 +22,8 @@ struct merged_node {
     int64_t longest_ns;
     int64_t count;
     int64_t cpu_ns;
-    int64_t idle_ns; /* of the GPU; these three are only known in TREE_BY_WEIGHT */
+    int64_t hidden_ns; /* of its communication and copies, behind other work */
+    int64_t idle_ns;   /* of the GPU; these are only known in TREE_BY_WEIGHT */
     int64_t weight_ns;
     int64_t usual_ns; /* its weight in the typical step; negative without such a step */
     struct work work;
@@ -69,6 +70,17 @@ struct idle_clock {
 
 struct idle_clock idle_clock_of(const struct subset *subset, uint32_t thread);
 int64_t idle_clock_read(struct idle_clock *clock, struct span span);
+
+/* For each communication or copy in `span` that other work hides: its id, and the time hidden. */
+struct hidden_work {
+    uint32_t id;
+    int64_t ns;
+};
+
+typedef VEC(struct hidden_work) vec_hidden_work;
+
+/* In the order of their ids. The caller frees them. */
+vec_hidden_work hidden_work_of(const struct subset *subset, struct span span);
 
 /* These three finish a gathered tree in TREE_BY_WEIGHT, in this order. `usual` is weighed. */
 void merged_weigh(struct merged *merged);

@@ -131,14 +131,18 @@ struct node_walk {
     struct tally tally;
     uint32_t *last_launches;
     struct idle_clock clock;
+    vec_hidden_work hidden;
     size_t reach; /* the first of the range tree's that is not behind the walk */
 };
 
-static struct node_walk walk_begin(struct merged *merged)
+static struct node_walk walk_begin(struct merged *merged, struct span work)
 {
     size_t links = merged->subset->profile->replays.links.count;
-    return (struct node_walk){merged, subset_tally(merged->subset),
-                              memory_zeroed(links, sizeof(uint32_t)), .clock.limits = SPAN_NONE};
+    struct node_walk walk = {merged, subset_tally(merged->subset),
+                             memory_zeroed(links, sizeof(uint32_t)), .clock.limits = SPAN_NONE};
+    if (merged->order == TREE_BY_WEIGHT)
+        walk.hidden = hidden_work_of(merged->subset, work);
+    return walk;
 }
 
 /* Merges a node into a child of `parent`, and returns that child. */
@@ -156,6 +160,12 @@ static uint32_t walk_take(struct node_walk *walk, uint32_t parent, uint32_t node
     if (span_exists(walk->clock.limits) && event.profile && !event_is_gpu_work(event) &&
         subset_has(merged->subset, event.id))
         own->idle_ns = number_add(own->idle_ns, idle_clock_read(&walk->clock, event_span(event)));
+    if (walk->hidden.count && event.profile && event_is_gpu_work(event) &&
+        event_class_of(event)->activity != ACTIVITY_COMPUTE) {
+        const struct hidden_work *hidden =
+            bsearch(&event.id, walk->hidden.at, walk->hidden.count, sizeof *hidden, number_order);
+        own->hidden_ns += hidden ? hidden->ns : 0;
+    }
     bisect(walk->reach, range_tree->reaches.count, range_tree->reaches.at[walk->reach].node < node);
     if (walk->reach < range_tree->reaches.count && range_tree->reaches.at[walk->reach].node == node)
         work_add(&own->crossed, tally_between(&walk->tally, forest_end(&range_tree->forest, node),
@@ -173,6 +183,7 @@ static void walk_end(struct node_walk *walk)
         work_add(&nodes[id].work, nodes[id].crossed);
     }
     free(walk->last_launches);
+    vec_free(&walk->hidden);
 }
 
 /* A GPU's idle time belongs to the thread that feeds it most, unless a filter leaves work out. */
@@ -193,7 +204,7 @@ static void begin_thread(struct node_walk *walk, struct merged_node *root)
 void merged_gather(struct merged *merged)
 {
     const struct forest *forest = &merged->subset->profile->range_tree.forest;
-    struct node_walk walk = walk_begin(merged);
+    struct node_walk walk = walk_begin(merged, SPAN_ALL);
     const uint64_t *kept = walk.tally.kept;
     uint32_t end = forest_size(forest);
     vec_u32 path = {0};
@@ -303,7 +314,7 @@ static void gather_thread_step(struct node_walk *walk, const struct iterations *
 void merged_gather_step(struct merged *merged, const struct iterations *iterations, uint32_t index)
 {
     struct index_range steps = iterations->all.at[index].thread_steps;
-    struct node_walk walk = walk_begin(merged);
+    struct node_walk walk = walk_begin(merged, iterations->all.at[index].work.span);
     struct buffer name = {0};
     iteration_add_title(&name, iterations, index);
     merged->step_name = buffer_take(&name);

@@ -1,4 +1,5 @@
 /* What each node of a merged tree costs its step or its run. analysis/tree.h defines that. */
+#include "analysis/breakdown.h"
 #include "merged.h"
 
 /* A node is small below 1% of its root, if it is also below 5% of its parent. */
@@ -52,6 +53,32 @@ int64_t idle_clock_read(struct idle_clock *clock, struct span span)
     return idle_ns;
 }
 
+struct hidden_finder {
+    vec_hidden_work found;
+    struct span span;
+};
+
+static void note_hidden(void *context, struct event work, int64_t exposed_ns)
+{
+    struct hidden_finder *finder = context;
+    int64_t hidden_ns = span_overlap(event_span(work), finder->span) - exposed_ns;
+    if (hidden_ns > 0)
+        vec_push(&finder->found, (struct hidden_work){work.id, hidden_ns});
+}
+
+vec_hidden_work hidden_work_of(const struct subset *subset, struct span span)
+{
+    struct subset part = *subset;
+    struct hidden_finder finder = {.span = part.window = span_common(span, subset->window)};
+    for (uint32_t gpu = 0; span_length(part.window) && gpu < subset->profile->gpus.count; gpu++)
+        for (enum activity activity = ACTIVITY_NCCL;
+             subset->profile->gpus.at[gpu].streams.count > 1 && activity <= ACTIVITY_COPY;
+             activity++)
+            breakdown_each_exposed((struct gpu_scope){&part, gpu}, activity, note_hidden, &finder);
+    vec_sort_by(work, &finder.found, work->id);
+    return finder.found;
+}
+
 void merged_weigh(struct merged *merged)
 {
     size_t count = merged->nodes.count;
@@ -64,12 +91,14 @@ void merged_weigh(struct merged *merged)
         bool is_work = own->work.operations && !below_ns[id];
         if (parent == NONE)
             own->idle_ns = MAX(own->idle_ns, below_idle_ns[id]);
-        int64_t weight_ns = own->is_aside && !is_work
-                                ? MAX(own->cpu_ns, below_ns[id])
-                                : number_add((int64_t)own->work.gpu_ns, own->idle_ns);
+        int64_t weight_ns =
+            own->is_aside && !is_work
+                ? MAX(own->cpu_ns, below_ns[id])
+                : number_add((int64_t)own->work.gpu_ns - own->hidden_ns, own->idle_ns);
         if (own->kind != ROW_STEP)
             own->weight_ns = weight_ns;
         if (parent != NONE) {
+            merged->nodes.at[parent].hidden_ns += own->hidden_ns;
             below_ns[parent] = number_add(below_ns[parent], own->weight_ns);
             below_idle_ns[parent] = number_add(below_idle_ns[parent], own->idle_ns);
         } else if (outside_ns > own->weight_ns / ROOT_PARTS) {

@@ -480,3 +480,11 @@ void abbreviate_to_differences(vec_text *out, const struct interner *names)
     free(sorted);
     vec_free(&places);
 }
+
+void abbreviate_insert_difference(char **name, const char *difference)
+{
+    int lead = (int)strcspn(*name, " ");
+    char *longer = memory_format("%.*s<%s>%s", lead, *name, difference, *name + lead);
+    free(*name);
+    *name = longer;
+}

@@ -8,8 +8,17 @@
 #include "base/sort.h"
 #include "phases.h"
 
+#define UNKNOWN_BECAUSE "What bounds this run is unknown, because "
+
 /* A run with more work than WHOLE_RUN is sampled, and a sample has about SAMPLE operations. */
 enum { WHOLE_RUN = 150000, SAMPLE = 30000, LEAST_STEPS = 3, MOST_GPUS = 8, MOST_GAPS = 4000 };
+
+static double time_of_kind(const struct step_kind *kind)
+{
+    int64_t each_ns =
+        kind->median_period_ns >= 0 ? kind->median_period_ns : kind->median_duration_ns;
+    return (double)each_ns * kind->steady;
+}
 
 /* The kind whose steady steps take most time, apart from `except`. Bursts count with their kind. */
 static uint32_t heaviest_kind(const struct iterations *iterations, uint32_t except, double *time_ns)
@@ -17,8 +26,7 @@ static uint32_t heaviest_kind(const struct iterations *iterations, uint32_t exce
     double *sums_ns = memory_zeroed(iterations->kinds.count, sizeof *sums_ns);
     uint32_t heaviest = NONE;
     vec_each (kind, &iterations->kinds)
-        sums_ns[kind->launches] +=
-            (double)MAX(kind->median_period_ns, kind->median_duration_ns) * kind->steady;
+        sums_ns[kind->launches] += time_of_kind(kind);
     *time_ns = 0;
     for (uint32_t kind = 0; kind < iterations->kinds.count; kind++) {
         if (kind != except && iterations->kinds.at[kind].typical != NONE &&
@@ -28,6 +36,17 @@ static uint32_t heaviest_kind(const struct iterations *iterations, uint32_t exce
         }
     }
     free(sums_ns);
+    return heaviest;
+}
+
+/* Where a kind's steps come in bursts, the quick or the slow ones, whichever take more time. */
+static const struct step_kind *heaviest_burst(const struct iterations *iterations, uint32_t kind)
+{
+    const struct step_kind *heaviest = &iterations->kinds.at[kind];
+    vec_each (other, &iterations->kinds)
+        if (other->launches == kind && other->typical != NONE &&
+            time_of_kind(other) > time_of_kind(heaviest))
+            heaviest = other;
     return heaviest;
 }
 
@@ -46,9 +65,27 @@ uint32_t headline_step(const struct iterations *iterations)
     if (steady.count && slowest_outlier(iterations) != NONE)
         step = slowest_outlier(iterations);
     else if (steady.count && kind != NONE)
-        step = iterations->kinds.at[kind].typical;
+        step = heaviest_burst(iterations, kind)->typical;
     vec_free(&steady);
     return step;
+}
+
+static struct span span_of_work(const struct selection *selection)
+{
+    struct span all = SPAN_NONE;
+    vec_each (on, &selection->gpus)
+        all = span_union(all, stretch_in_time(*on, &(struct scope){0}));
+    return all;
+}
+
+bool headline_has_work(const struct selection *selection)
+{
+    vec_each (on, &selection->gpus) {
+        const int64_t *counts = on->subset->profile->gpus.at[on->gpu].counts;
+        if (counts[EVENT_KERNEL] + counts[EVENT_GRAPH])
+            return true;
+    }
+    return span_length(span_of_work(selection)) > span_length(selection->trace->captured) / 10;
 }
 
 /* The steps around `middle` that hold about `most` operations. */
@@ -72,6 +109,7 @@ struct usage {
     struct shares shares;
     int64_t explained_ns;
     int64_t host_ns;
+    int64_t unrecorded_ns; /* in which the GPU only seems idle, as the capture is broken */
     int gaps;
 };
 
@@ -83,6 +121,7 @@ static void usage_add(struct usage *usage, struct gpu_scope on, struct span stre
     for (struct gap gap; usage->gaps < MOST_GAPS && gap_walk_next(&walk, &gap); usage->gaps++) {
         struct gap_account account;
         gap_explain(&explainer, &gap, &account);
+        usage->unrecorded_ns += account.parts[REASON_UNRECORDED].ns;
         usage->explained_ns += span_length(gap.span);
         for (enum reason reason = 0; reason <= REASON_LAUNCH; reason++)
             usage->host_ns += account.parts[reason].ns;
@@ -170,6 +209,11 @@ static void add_parts(struct buffer *out, const struct shares *shares, size_t mo
 static void describe_usage(struct buffer *out, const struct usage *usage, const char *whole)
 {
     const char *word = bound_word(usage);
+    if (usage->unrecorded_ns > usage->explained_ns / 2 &&
+        usage->shares.idle_ns > usage->shares.span_ns / 4) {
+        buffer_add(out, UNKNOWN_BECAUSE "the capture is broken");
+        return;
+    }
     buffer_format(out, "%s: ", word ? word : "No one bound");
     add_parts(out, &usage->shares, word ? 2 : 3);
     buffer_format(out, " of %s", whole);
@@ -196,15 +240,26 @@ static bool describe_steps(struct buffer *out, const struct headline_input *inpu
     return true;
 }
 
+/* Without steps, shares are of the time from the GPUs' first work to their last. */
+static void describe_run(struct buffer *out, const struct headline_input *input)
+{
+    struct usage usage = usage_of_run(input);
+    int64_t work_ns = span_length(span_of_work(input->selection));
+    struct short_text whole = {"the time"};
+    if (work_ns < span_length(input->selection->trace->captured) / 10 * 9)
+        whole = short_text_of("the GPU's %s", duration_text(work_ns).text);
+    if (usage.shares.span_ns)
+        describe_usage(out, &usage, whole.text);
+    else
+        buffer_add(out, UNKNOWN_BECAUSE "its GPU work takes no time");
+}
+
 static void describe_bound(struct buffer *out, const struct headline_input *input)
 {
-    if (!input->steady.count || !describe_steps(out, input)) {
-        struct usage usage = usage_of_run(input);
-        if (usage.shares.span_ns)
-            describe_usage(out, &usage, "the time");
-        else
-            buffer_add(out, "What bounds this run is unknown, as it has no GPU work");
-    }
+    if (!headline_has_work(input->selection))
+        buffer_add(out, UNKNOWN_BECAUSE "no kernel was recorded");
+    else if (!input->steady.count || !describe_steps(out, input))
+        describe_run(out, input);
     buffer_add(out, ".");
 }
 
@@ -278,10 +333,7 @@ static void find(struct headline *headline, const struct headline_input *input, 
         if (headline->finding.count || is_of_sample_edge)
             continue;
         finding_add_title(&headline->finding, finding, &asked);
-        if (!headline->is_of_all && scope.picked.count)
-            buffer_format(&headline->finding, " (in %s)",
-                          number_of(scope.picked.count, "step").text);
-        else if (!headline->is_of_all)
+        if (!headline->is_of_all && !scope.picked.count)
             buffer_format(&headline->finding, " (in %s of the run)",
                           duration_text(span_length(scope.window)).text);
         buffer_add(&headline->finding, ".");

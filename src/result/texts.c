@@ -60,18 +60,12 @@ static void peers_free(struct peers *peers)
     vec_free(&peers->ids);
 }
 
-/* The arguments follow the functor, because a launcher's name after it is the first to be cut. */
 static void tell_variants_apart(struct column_texts *texts, const struct peers *variants)
 {
     vec_text differences = {0};
     abbreviate_to_differences(&differences, &variants->names);
-    for (size_t i = 0; i < differences.count; i++) {
-        char **whole = &texts->whole.at[variants->ids.at[i]];
-        int lead = (int)strcspn(*whole, " ");
-        char *longer = memory_format("%.*s<%s>%s", lead, *whole, differences.at[i], *whole + lead);
-        free(*whole);
-        *whole = longer;
-    }
+    for (size_t i = 0; i < differences.count; i++)
+        abbreviate_insert_difference(&texts->whole.at[variants->ids.at[i]], differences.at[i]);
     vec_text_free(&differences);
 }
 

@@ -60,7 +60,7 @@ void iteration_add_label(struct buffer *out, const struct iterations *iterations
 void iteration_add_title(struct buffer *out, const struct iterations *iterations, uint32_t index)
 {
     const struct step_name *name = &iterations->names.at[index];
-    if (!name->text || iterations->has_own_numbers) {
+    if (!name->text || strpbrk(name->text, "0123456789")) {
         iteration_add_label(out, iterations, index);
         return;
     }

@@ -10,7 +10,7 @@ const char *work_family_name(unsigned family)
 {
     if (family >= FAMILY_COUNT)
         return family == WORK_COPY ? "copies" : "graphs";
-    return family == FAMILY_OTHER ? "other kernels" : family_key(family);
+    return family == FAMILY_OTHER ? family_phrase(family) : family_key(family);
 }
 
 const char *copy_direction_name(uint32_t direction)

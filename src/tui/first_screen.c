@@ -35,7 +35,7 @@ static struct span gpu_work_of(const struct selection *selection)
 }
 
 /* To the longest of a row's kernels; or for a row in which the GPU waits, to its largest gap. */
-static void point_at(struct viewer *viewer, struct tree_place place)
+static void point_at(struct viewer *viewer, struct tree_place place, struct span period)
 {
     struct view *view = &viewer->view;
     const struct tree *tree = tree_at(&viewer->tree, place);
@@ -49,7 +49,7 @@ static void point_at(struct viewer *viewer, struct tree_place place)
     if ((row.event.profile && !span_touches(event_span(event), window)) ||
         !view_select_in_scope(view, event))
         return;
-    struct span meant = row.event.profile ? span_common(event_span(event), window) : window;
+    struct span meant = row.event.profile ? span_common(event_span(event), period) : period;
     struct gap gap;
     if (row.idle_ns > row.weight_ns / 2 && view_largest_gap(view, meant, &gap)) {
         /* Off its middle, which leaves room for its label. */
@@ -75,11 +75,16 @@ void first_screen_open(struct viewer *viewer)
     struct span work = gpu_work_of(&viewer->selection);
     if (run.count)
         iteration_go_to(viewer, run);
-    else if (span_length(work))
+    else if (span_length(work) && headline_has_work(&viewer->selection))
         view_show(view, work);
     struct tree_place heaviest = tree_begin(viewer, step);
+    struct span period = view->viewport.window;
+    if (run.count) {
+        const struct iteration *own = &viewer->iterations->all.at[step];
+        period = (struct span){own->period_start_ns, own->period_start_ns + iteration_time_ns(own)};
+    }
     if (heaviest.node != NONE)
-        point_at(viewer, heaviest);
+        point_at(viewer, heaviest, period);
     view_lead_with_cursor(view);
     tree_open_to(viewer, heaviest);
     iterations_set_shown(viewer, run);

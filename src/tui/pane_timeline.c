@@ -79,7 +79,7 @@ struct timeline_parts timeline_parts_for(const struct viewer *viewer, int width,
         .sentence = (height >= 10) + (height >= 12 && width < WIDE_ENOUGH),
         .strip = height > 5 && viewer->settings.choice[SETTING_OVERVIEW] == CHOICE_ON,
         .ruler = height > 1,
-        .legend = height >= 8,
+        .legend = height >= 8 && (viewer->selection.gpus.count || viewer->view.lanes.all.count > 2),
     };
 }
 

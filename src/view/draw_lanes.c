@@ -137,20 +137,25 @@ static void draw_row(const struct view *view, struct shown_row shown, const stru
     buffer_free(&text);
 }
 
-/* Where no GPU's work is in sight: the row at which that of the cursor's GPU stands in; or -1. */
+/* Where the work of the cursor's GPU is out of sight, the row that shows it even so; else -1. */
 static int stand_in_row(const struct view *view, int drawn, int cursor)
 {
     const struct lanes *lanes = &view->lanes;
     const struct lane *gpu = view_gpu(view);
-    for (int y = 0; y < drawn; y++) {
-        uint32_t lane = lanes->rows.at[view_row_at(view, y)].spot.lane;
-        enum lane_kind kind = lanes->all.at[lane].kind;
-        if (kind == LANE_STREAM || (kind == LANE_GPU && has_strip(view, lane)))
-            return -1;
-    }
     if (!gpu || gpu->wish == WISH_HIDDEN || drawn == (int)lanes->rows.count)
         return -1;
-    int y = view->top ? view_fixed_rows(view) : drawn - 1;
+    uint32_t head = (uint32_t)(gpu - lanes->all.at);
+    for (int y = 0; y < drawn; y++) {
+        uint32_t lane = lanes->rows.at[view_row_at(view, y)].spot.lane;
+        if (lane == lanes_main_stream(lanes, head) || (lane == head && has_strip(view, lane)))
+            return -1;
+    }
+    if (lanes->all.at[lanes_main_stream(lanes, head)].wish == WISH_HIDDEN)
+        return -1;
+    bool is_above = false;
+    for (int row = 0; row < view->top + view_fixed_rows(view); row++)
+        is_above |= lanes_head_of(lanes, lanes->rows.at[row].spot.lane) == head;
+    int y = is_above && view->top ? view_fixed_rows(view) : drawn - 1;
     return view_row_at(view, y) == cursor ? -1 : y;
 }
 

@@ -1,4 +1,5 @@
 #include "base/abbreviate.h"
+#include "base/sort.h"
 #include "view/tree_view.h"
 
 enum tree_column {
@@ -43,7 +44,6 @@ struct shown_row {
     struct tree_place place;
     struct tree_row row;
     uint32_t parent; /* or NONE */
-    char *name;
 };
 
 struct layout {
@@ -80,6 +80,32 @@ static void lay_out_columns(struct layout *layout, const struct tree_view *tree,
     }
 }
 
+/* Kernels that have one short name get the template arguments in which they differ. */
+static void tell_variants_apart(struct layout *layout, size_t first)
+{
+    const struct shown_row *rows = layout->rows.at;
+    struct interner full_names = {0};
+    vec_keyed twins = {0};
+    for (size_t i = first; i < layout->rows.count; i++) {
+        struct event event = rows[i].row.event;
+        if (event.profile && event_kind(event) == EVENT_KERNEL &&
+            rows[i].parent == rows[first].parent &&
+            !strcmp(layout->names.at[i], layout->names.at[first])) {
+            const char *full = profile_string(event.profile, event_class_of(event)->full_name);
+            vec_push(&twins, (struct keyed){(int64_t)i, intern_text(&full_names, full)});
+        }
+    }
+    vec_text differences = {0};
+    if (intern_count(&full_names) > 1)
+        abbreviate_to_differences(&differences, &full_names);
+    for (size_t i = 0; differences.count && i < twins.count; i++)
+        abbreviate_insert_difference(&layout->names.at[twins.at[i].key],
+                                     differences.at[twins.at[i].item]);
+    vec_text_free(&differences);
+    vec_free(&twins);
+    intern_free(&full_names);
+}
+
 static void lay_out_rows(struct layout *layout, const struct tree_view *tree, int height,
                          bool full_names)
 {
@@ -95,11 +121,12 @@ static void lay_out_rows(struct layout *layout, const struct tree_view *tree, in
         tree_add_name(&name, own, place.node, full_names);
         vec_push(&layout->names, buffer_take(&name));
         vec_push(&layout->rows,
-                 (struct shown_row){place, row, forest_parent(own->forest, place.node),
-                                    *vec_last(&layout->names)});
+                 (struct shown_row){place, row, forest_parent(own->forest, place.node)});
         shallowest = MIN(shallowest, row.depth);
         deepest = MAX(deepest, row.depth);
     }
+    for (size_t i = 0; tree->form.order != TREE_IN_TIME && i < layout->rows.count; i++)
+        tell_variants_apart(layout, i);
     uint32_t room = (uint32_t)MAX(layout->name_end, 0) / 6;
     layout->hidden_depth = deepest > room ? MIN(shallowest, deepest - room) : 0;
 }
@@ -251,6 +278,7 @@ static void draw_name(const struct tree_view *tree, const struct layout *layout,
                       const struct shown_row *shown, const struct canvas *canvas)
 {
     const struct tree_row *row = &shown->row;
+    const char *whole = layout->names.at[shown - layout->rows.at];
     int x = 1 + 2 * (int)MIN(row->depth - layout->hidden_depth, (uint32_t)layout->name_end / 4);
     if (tree_view_has_children(tree, shown->place))
         canvas_print(canvas, x, 0, LOOK_FAINT, tree_view_is_open(tree, shown->place) ? "▾" : "▸");
@@ -263,16 +291,15 @@ static void draw_name(const struct tree_view *tree, const struct layout *layout,
     if (row->event.profile && (event_class_of(row->event)->flags & CLASS_UNCLOSED))
         note = " (never closed)";
     int room = layout->name_end - x;
-    int width = text_width(shown->name, canvas->theme->ascii);
+    int width = text_width(whole, canvas->theme->ascii);
     if (row->inferred && width + (int)strlen(note) > room)
         note = "";
     room = MAX(room - (int)strlen(note), MIN(room, 12));
     struct buffer name = {0};
-    abbreviate(&name, shown->name, room, (const char *const *)layout->names.at, layout->names.count,
+    abbreviate(&name, whole, room, (const char *const *)layout->names.at, layout->names.count,
                canvas->theme->ascii);
     enum look look = row->kind == ROW_SMALL ? LOOK_FAINT : row->depth ? LOOK_PLAIN : LOOK_STRONG;
-    x += canvas_text(canvas, x, 0, room, canvas_look(canvas, look),
-                     name.count ? name.at : shown->name);
+    x += canvas_text(canvas, x, 0, room, canvas_look(canvas, look), name.count ? name.at : whole);
     canvas_text(canvas, x, 0, layout->name_end - x, canvas_look(canvas, LOOK_FAINT), note);
     buffer_free(&name);
 }

@@ -94,14 +94,12 @@ static enum presence own_presence(struct lanes *lanes, uint32_t lane)
 {
     const struct lane *own = &lanes->all.at[lane];
     const struct lane *head = &lanes->all.at[lanes_head_of(lanes, lane)];
-    if (!lane_is_head(own) && lanes->hidden[own->kind])
+    if (lanes->hidden[own->kind] && (!lane_is_head(own) || own->is_minor))
         return PRESENCE_NONE;
     if (lanes->shows_all)
         return PRESENCE_SHOWN;
     if (own->wish == WISH_HIDDEN)
         return PRESENCE_HIDDEN;
-    if (own->is_minor && lanes->hidden[LANE_THREAD])
-        return PRESENCE_MINOR_THREAD;
     if (own->kind == LANE_GPU || own->is_granted || own->fold == FOLD_OPEN ||
         (head->kind == LANE_GPU && lane == lanes_main_stream(lanes, lanes_head_of(lanes, lane))))
         return PRESENCE_SHOWN;

@@ -5,9 +5,8 @@
 
 enum presence {
     PRESENCE_SHOWN,
-    PRESENCE_EXTRA, /* it has something in sight, but only gets a row that is to spare */
-    PRESENCE_QUIET, /* it has nothing in sight */
-    PRESENCE_MINOR_THREAD,
+    PRESENCE_EXTRA,  /* it has something in sight, but only gets a row that is to spare */
+    PRESENCE_QUIET,  /* it has nothing in sight */
     PRESENCE_HIDDEN, /* by the user */
     PRESENCE_NONE,   /* it is folded away, out of scope, or of a kind that is turned off */
 };

@@ -80,6 +80,10 @@ static void add_streams(struct lanes *lanes, const struct profile *profile,
     for (uint32_t stream = streams.first; stream < streams.first + streams.count; stream++)
         vec_push(&uses,
                  (struct keyed){stream_use_of(profile, &profile->streams.at[stream]), stream});
+    /* A stream that is alone does the computing, however much it copies. */
+    const struct gpu *gpu = &profile->gpus.at[profile->streams.at[streams.first].gpu];
+    if (gpu->streams.count == 1 && gpu->counts[EVENT_KERNEL] && uses.at->key == STREAM_COPIES)
+        uses.at->key = STREAM_COMPUTE;
     sort_keyed(uses.at, uses.count);
     vec_each (use, &uses) {
         add_lane(lanes, LANE_STREAM, profile->file_index, use->item, parent);

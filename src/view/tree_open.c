@@ -62,28 +62,45 @@ static struct tree_place end_of_path(const struct tree_view *tree, struct tree_p
     return root;
 }
 
-/* When one rank stalls, the others lose as much, but in communication. */
+static bool communicates(const struct tree_row *row)
+{
+    return row->event.profile && event_is_gpu_work(row->event) &&
+           event_class_of(row->event)->activity == ACTIVITY_NCCL;
+}
+
+static int64_t communication_ns(const struct tree *own, uint32_t root)
+{
+    int64_t sum_ns = 0;
+    for (uint32_t node = root, end = forest_end(own->forest, root); node < end; node++) {
+        struct tree_row row = tree_row(own, node);
+        sum_ns += communicates(&row) ? row.weight_ns : 0;
+    }
+    return sum_ns;
+}
+
+/*
+ * Ranks take equally long, since they wait for one another in communication. The one that matters
+ * waits least; where the ranks do not differ by 5% of the first, it is the first.
+ */
 struct tree_place tree_view_heaviest(const struct tree_view *tree)
 {
     struct tree_place best = NO_PLACE;
-    int64_t most_ns = 0;
+    int64_t least_ns = 0;
     for (uint32_t file = 0; file < tree->trees.count; file++) {
         const struct tree *own = &tree->trees.at[file];
         for (uint32_t root = 0; root < forest_size(own->forest);
              root = forest_end(own->forest, root)) {
-            struct tree_place end = end_of_path(tree, (struct tree_place){file, root});
-            struct tree_row row = tree_row(own, end.node);
-            bool waits = row.event.profile && event_class_of(row.event)->activity == ACTIVITY_NCCL;
-            int64_t lost_ns = waits ? 0 : excess_ns(&row);
-            if (best.node == NONE || lost_ns > most_ns) {
-                best = end;
-                most_ns = lost_ns;
+            struct tree_row row = tree_row(own, root);
+            if (best.node != NONE && row.kind != ROW_STEP)
+                return end_of_path(tree, best);
+            int64_t waits_ns = row.kind == ROW_STEP ? communication_ns(own, root) : 0;
+            if (best.node == NONE || (row.work.operations && waits_ns < least_ns)) {
+                least_ns = best.node == NONE ? waits_ns - row.weight_ns / 20 : waits_ns;
+                best = (struct tree_place){file, root};
             }
-            if (!tree->has_usual)
-                return best;
         }
     }
-    return best;
+    return best.node == NONE ? best : end_of_path(tree, best);
 }
 
 /* It counts no further than `most`. */
