@@ -1,6 +1,6 @@
 /*
  * What the first screen says of a run: what bounds a steady step, and the costliest finding. Of a
- * large run it reads a few steps only, so its cost does not grow with the profile.
+ * large run it diagnoses a few steps only.
  */
 #pragma once
 

@@ -81,19 +81,21 @@ void phases_divide(struct phases *phases, struct gpu_scope on, struct span stret
                  (struct period){stretch, steady->count ? PHASE_STEADY : PHASE_RUN, NONE});
         return;
     }
-    vec_spans stretches = stretches_of_steps(
-        iterations, (struct index_range){0, *vec_last(steady) + 1}, on.subset->profile, on.gpu);
-    size_t first = 0;
+    uint32_t from = steady->at[0];
+    vec_spans stretches =
+        stretches_of_steps(iterations, (struct index_range){from, *vec_last(steady) + 1 - from},
+                           on.subset->profile, on.gpu);
+    uint32_t first = 0;
     while (iterations->all.at[first].status != ITERATION_STEADY)
         first++;
-    int64_t warm_ns = stretches.at[first].start_ns;
+    int64_t warm_ns = stretch_of_step(iterations, first, on.subset->profile, on.gpu).start_ns;
     int64_t done_ns = stretch.start_ns;
     bool has_rare_outliers = phases_stalls_are_rare(iterations, steady);
     size_t own_stalls = 0;
     vec_each (step, steady)
-        own_stalls += stalls_alone(iterations, *step, stretches.at[*step]);
+        own_stalls += stalls_alone(iterations, *step, stretches.at[*step - from]);
     vec_each (step, steady) {
-        struct span own = span_common(stretches.at[*step], stretch);
+        struct span own = span_common(stretches.at[*step - from], stretch);
         if (!span_length(own))
             continue;
         add_outside(phases, (struct span){done_ns, own.start_ns}, warm_ns);
