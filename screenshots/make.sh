@@ -88,18 +88,19 @@ xterm -geometry "${columns}x$rows" -fa 'DejaVu Sans Mono' -fs 11 -tn xterm-256co
     -bg "$background" -fg '#d4d7de' -e sh -c \
     'echo "$WINDOWID" >window; exec tmux -u -S "$HOME/tmux.socket" -f tmux.conf new "$0" demo' \
     "$program" 2>xterm.log &
-await "the demo to open" screen_has "slowest: step 12"
+await "the demo to open" screen_has "zoom"
 
-picture slow-step "slowest 1 of" O
-picture why-idle "gap 1 by size" W
+picture first-screen "Compute-bound" C-l
+picture contrast "falls behind" x
+picture why-idle "why idle ─" q w
+picture flame "flame" q b
 picture report "kernels of step 12" q O r Down Down Down Down Down Enter
 picture iterations "iterations · 13 of 40" q i
 picture kernel-details "details · flash_bwd_kernel" q :1.57s Enter /flash_bwd Enter :filter Enter \
     f - - - - Enter
-picture merged-tree "▪ flash_fwd_kernel" q O t v T Down Down Down Right Down Right Down Right \
-    Down Down Right Down Down Down Right Down
+picture merged-tree "whole run · merged" q O t v T
 "$program" demo --tuned -o tuned.sqlite >/dev/null
-picture finding "finding 2" T v t 0 ! Down Enter
+picture finding "finding 2" T v v t 0 ! Down Enter
 picture diff "before · demo.sqlite" c tuned.sqlite Enter
 on_tmux respawn-pane -k "$program" demo --ranks 8
 await "the job to open" screen_has "r7 GPU"

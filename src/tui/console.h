@@ -9,6 +9,7 @@ struct console {
     struct terminal *terminal;
     struct keymap keymap;
     struct screen screen;
+    struct viewport viewport; /* of the timeline on that screen; zeroed where it has none */
     struct theme theme;
     bool is_choosing;    /* a cancelled load leads back to the list */
     bool is_in_map;      /* quitting the viewer leads back to the heat map */

@@ -1,8 +1,11 @@
 /* The viewer's event loop. Idle, it sleeps; and it takes all pending input before it draws. */
+#include <math.h>
+
 #include "base/date.h"
 #include "console.h"
 #include "rows.h"
 #include "state.h"
+#include "timeline.h"
 
 enum { POLL_MS = 1000, SETTLE_MS = 500, TICK_MS = 100, LAST_WAIT_MS = 300 };
 /* A task that ends between these two shows no sign of running, which would only flicker. */
@@ -30,8 +33,32 @@ static void handle(struct console *console, struct viewer *viewer, struct input_
         viewer->quit = true;
 }
 
+/* After a short pan, most of the ruler and the lanes is on the terminal already. */
+static void slide(struct console *console, const struct viewer *viewer)
+{
+    const struct view *view = &viewer->view;
+    struct viewport before = console->viewport;
+    struct span window = view->viewport.window;
+    struct area area = viewer->layout.areas[SLOT_TIMELINE];
+    int top = area.y + viewer->layout.parts.sentence + viewer->layout.parts.strip;
+    bool is_shown = pane_active(viewer)->place < PLACE_BODY &&
+                    pane_in(viewer, SLOT_TIMELINE) == &timeline_pane && area.height > 0;
+    console->viewport = is_shown ? view->viewport : (struct viewport){0};
+    if (!is_shown || before.columns != view->viewport.columns ||
+        span_length(before.window) != span_length(window))
+        return;
+    double columns = (double)(window.start_ns - before.window.start_ns) /
+                     (double)span_length(window) * before.columns;
+    if (fabs(columns) >= 0.5 && fabs(columns) < before.columns / 2.0)
+        terminal_slide(&console->screen,
+                       (struct area){view->gutter, top, before.columns,
+                                     viewer->layout.parts.ruler + view->height},
+                       (int)lround(columns));
+}
+
 static void show(struct console *console, struct viewer *viewer)
 {
+    slide(console, viewer);
     viewer_draw(viewer, &console->screen);
     terminal_show(&console->screen, viewer->repaint);
     terminal_use_mouse(console->terminal, viewer->settings.choice[SETTING_MOUSE] == CHOICE_ON);

@@ -232,6 +232,34 @@ void terminal_show(const struct screen *screen, bool repaint)
     wrefresh(stdscr);
 }
 
+static bool has_wide_glyph(const struct screen *screen, int y)
+{
+    for (int x = 0; x < screen->width; x++)
+        if (screen->cells[(size_t)y * (size_t)screen->width + (size_t)x].glyph.width != 1)
+            return true;
+    return false;
+}
+
+/* Curses only uses the terminal's insertion and deletion in a row that ends with a blank. */
+void terminal_slide(const struct screen *shown, struct area area, int shift)
+{
+    if (!has_ic() || shown->width != COLS || area.x + area.width != COLS)
+        return;
+    for (int y = area.y; shift < 0 && y < area.y + area.height; y++)
+        if (!has_wide_glyph(shown, y) && wmove(stdscr, y, COLS + shift - 1) == OK)
+            wclrtoeol(stdscr);
+    wrefresh(stdscr);
+    for (int y = area.y; y < area.y + area.height; y++) {
+        for (int i = has_wide_glyph(shown, y) ? 0 : abs(shift); i > 0; i--) {
+            if (shift < 0)
+                mvwinsch(stdscr, y, area.x, ' ');
+            else
+                mvwdelch(stdscr, y, area.x);
+        }
+    }
+    wrefresh(stdscr);
+}
+
 static void add_base64(struct buffer *out, const char *text)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

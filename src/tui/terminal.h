@@ -19,6 +19,12 @@ int terminal_close(struct terminal *terminal);
 bool terminal_is_ending(const struct terminal *terminal);
 struct display terminal_display(const struct terminal *terminal);
 void terminal_show(const struct screen *screen, bool repaint);
+
+/*
+ * Moves an area of the `shown` screen that reaches its right edge to the left by `shift`, which may
+ * be negative. The terminal does that itself, and the next screen then costs few bytes.
+ */
+void terminal_slide(const struct screen *shown, struct area area, int shift);
 void terminal_use_mouse(struct terminal *terminal, bool on);
 
 /* Through OSC 52, so that it reaches the clipboard at the far end of an SSH connection. */

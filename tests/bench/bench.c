@@ -101,7 +101,7 @@ static void print_figures(const char *profile, const struct figures *large,
     print_time("opening the merged tree", large->viewer.merged, large, 0.5);
     print_time("report iterations", large->iterations, large, 0.5);
     print_time("diagnose, on a first open", large->diagnose, large, 4);
-    print_line("sent for a pan", "", terminal.pan / 1000, 6, "kB");
+    print_line("sent for a pan", "", terminal.pan / 1000, 4, "kB");
     print_line("sent while idle", "", terminal.idle, 0, "bytes");
 }
 

@@ -54,7 +54,8 @@ struct terminal_costs measure_terminal(const char *program, const char *profile)
 
     /* The cursor is first taken to the edge, so that every key that is counted moves the window. */
     size_t bytes = 0;
-    send_keys(terminal, "+");
+    receive(terminal, 1000, 300, NULL); /* the sentence */
+    send_keys(terminal, "0+");
     for (int zoom = 0; zoom < ZOOMS; zoom++) {
         send_keys(terminal, "+++");
         for (int i = 0; i < 50; i++)
