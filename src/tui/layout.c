@@ -94,7 +94,6 @@ static void put_tree_below(struct viewer *viewer, struct area body)
         view->height =
             lanes_usual_height(&view->lanes, view->height,
                                body.height - around - tree_height(&viewer->tree, body.height));
-    plan_lanes(view);
     int planned = upper = around + view->height;
     if (panel) {
         int height = panel->height(viewer, body.width);
@@ -106,11 +105,12 @@ static void put_tree_below(struct viewer *viewer, struct area body)
     }
     areas[SLOT_TIMELINE] = (struct area){0, body.y, body.width, upper};
     areas[SLOT_TREE] = (struct area){0, body.y + upper, body.width, body.height - upper};
-    /* A panel takes the sentence's rows and then the lanes', but does not fold those anew. */
+    /* A panel takes the sentence's rows before the lanes'. */
     struct timeline_parts parts = timeline_parts_for(viewer, body.width, upper);
     parts.sentence = 0;
     if (upper < planned)
         size_timeline(viewer, body.width, upper, parts);
+    plan_lanes(view);
 }
 
 void layout_update(struct viewer *viewer)

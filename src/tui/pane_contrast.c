@@ -330,9 +330,9 @@ static void refuse(struct viewer *viewer)
 static void add_bookmark_name(struct buffer *out, const struct viewer *viewer)
 {
     const uint32_t *steps = state_of(viewer)->contrast.steps;
-    iteration_add_label(out, viewer->iterations, steps[BEFORE]);
+    iteration_add_title(out, viewer->iterations, steps[BEFORE]);
     buffer_add(out, " against ");
-    iteration_add_label(out, viewer->iterations, steps[AFTER]);
+    iteration_add_title(out, viewer->iterations, steps[AFTER]);
 }
 
 static const char *name_to_copy(const struct viewer *viewer)

@@ -176,7 +176,7 @@ bool step_place_go_to(struct viewer *viewer, const struct step_place *place, uin
     }
     if (remark.count) {
         struct buffer label = {0};
-        iteration_add_label(&label, viewer->iterations, step);
+        iteration_add_title(&label, viewer->iterations, step);
         viewer_warn(viewer, "%s %s", label.at, remark.at);
         buffer_free(&label);
     }

@@ -240,24 +240,28 @@ static bool has_wide_glyph(const struct screen *screen, int y)
     return false;
 }
 
-/* Curses only uses the terminal's insertion and deletion in a row that ends with a blank. */
+/* Curses does not find such a move by itself, so this makes it, and tells curses what now shows. */
 void terminal_slide(const struct screen *shown, struct area area, int shift)
 {
-    if (!has_ic() || shown->width != COLS || area.x + area.width != COLS)
+    const char *slide = shift < 0 ? parm_ich : parm_dch;
+    if (!slide || !cursor_address || !save_cursor || !restore_cursor || shown->width != COLS ||
+        shown->height != LINES || area.x + area.width != COLS)
         return;
-    for (int y = area.y; shift < 0 && y < area.y + area.height; y++)
-        if (!has_wide_glyph(shown, y) && wmove(stdscr, y, COLS + shift - 1) == OK)
-            wclrtoeol(stdscr);
-    wrefresh(stdscr);
+    putp(save_cursor);
     for (int y = area.y; y < area.y + area.height; y++) {
-        for (int i = has_wide_glyph(shown, y) ? 0 : abs(shift); i > 0; i--) {
+        if (has_wide_glyph(shown, y))
+            continue;
+        putp(tiparm(cursor_address, y, area.x));
+        putp(tiparm(slide, abs(shift)));
+        for (int i = 0; i < abs(shift); i++) {
             if (shift < 0)
-                mvwinsch(stdscr, y, area.x, ' ');
+                mvwinsch(curscr, y, area.x, ' ');
             else
-                mvwdelch(stdscr, y, area.x);
+                mvwdelch(curscr, y, area.x);
         }
     }
-    wrefresh(stdscr);
+    putp(restore_cursor);
+    fflush(stdout);
 }
 
 static void add_base64(struct buffer *out, const char *text)

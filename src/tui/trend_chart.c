@@ -138,7 +138,7 @@ static void add_place(struct buffer *out, const struct plot *plot, uint32_t plac
 {
     struct buffer label = {0};
     if (plot->trend->is_by_step)
-        iteration_add_label(&label, plot->iterations, place);
+        iteration_add_title(&label, plot->iterations, place);
     else
         buffer_format(&label, "no. %s", number_count(place + 1).text);
     size_t length = text_fitting(label.at, LONGEST_LABEL, false);

@@ -38,7 +38,7 @@ static void draw_title(const struct view_pair *pair, enum side_name side,
         buffer_format(&title, "%s · %s · ", side == BEFORE ? "before" : "after",
                       file_name(trace->profiles.at[0]->path));
     if (index != NONE) {
-        iteration_add_label(&title, iterations, index);
+        iteration_add_title(&title, iterations, index);
         buffer_add(&title, " · ");
     }
     buffer_add(&title, duration_text(span_length(own->span)).text);

@@ -153,7 +153,12 @@ static void draw_labels(struct strip *strip)
     buffer_free(&text);
 }
 
-/* Each cell under a label keeps its family's colour: as a bar where it is mostly busy. */
+static int columns_between(const struct segment *segment, int first, int end)
+{
+    return MAX(MIN(segment->column + segment->width, end) - MAX(segment->column, first), 0);
+}
+
+/* Each cell under a label keeps its family's colour: as a bar, if the cells are mostly busy. */
 static void draw_run(struct strip *strip, const struct work_run *run)
 {
     const struct canvas *canvas = strip->canvas;
@@ -165,13 +170,16 @@ static void draw_run(struct strip *strip, const struct work_run *run)
     }
     canvas_fill(canvas, run->column, 0, 1, ink, "▏");
     int end = draw_text(strip, run->column + 1, run->width, ink, run->label);
+    double busy = 0;
+    vec_each (segment, &strip->segments)
+        busy += segment->share * columns_between(segment, run->column, end);
     vec_each (segment, &strip->segments) {
-        int first = MAX(segment->column, run->column);
-        int width = MIN(segment->column + segment->width, end) - first;
         struct segment plain = *segment;
+        int width = columns_between(segment, run->column, end);
         plain.shape = SHAPE_HEIGHT;
-        if (width > 0)
-            canvas_restyle(canvas, first, 0, width, style_of(strip, &plain, segment->share >= 0.5));
+        if (width)
+            canvas_restyle(canvas, MAX(segment->column, run->column), 0, width,
+                           style_of(strip, &plain, 2 * busy >= end - run->column));
     }
 }
 
