@@ -1,4 +1,5 @@
 /* A short pan has the terminal move the lanes, behind the back of curses. */
+#include "base/memory.h"
 #include "support/program.h"
 #include "support/pty.h"
 
