@@ -1,12 +1,22 @@
 /* What every screen must hold to, whatever the profile, the zoom and the size. */
 #include <locale.h>
+#include <regex.h>
 #include <wchar.h>
 
 #include "tui/driver.h"
 
 static const char *const tours[] = {
-    "",         "Tab Tab f d Enter", "Tab t Right Right Down v s T", "?", "C",
-    "/é Enter", ":info Enter",       "S-Down Up Up Tab Tab Enter y",
+    "",
+    "Tab Tab f d Enter",
+    "Tab t Right Right Down v s T",
+    "?",
+    "C",
+    "/é Enter",
+    ":info Enter",
+    "S-Down Up Up Tab Tab Enter y",
+    "0 v v U P Down H",
+    "x",
+    "b",
 };
 
 static void write_hostile_names(void)
@@ -130,20 +140,49 @@ static const struct cell *row_with(struct driver *driver, const char *label)
     return row;
 }
 
-static void assert_only_idle_is_blank(struct driver *driver, const struct span kernels[KERNELS])
+/* Marks the columns of "idle 3.00 ms" and of "‹odd ×4", the labels that may lie in idle time. */
+static void find_labels(bool *is_label, const struct cell *cells, int columns)
+{
+    char *text = memory_zeroed((size_t)columns + 1, 1);
+    regex_t label;
+    regmatch_t match;
+    for (int x = 0; x < columns; x++) {
+        uint32_t base = cells[x].glyph.base;
+        if (base == U'‹')
+            base = '<';
+        text[x] = (char)(base < 0x80 ? base : '?');
+    }
+    ck_assert(!regcomp(&label, "idle [0-9.]+ [mun?]?s|<[a-z]+( [x?][0-9]+)?", REG_EXTENDED));
+    for (int x = 0; !regexec(&label, text + x, 1, &match, 0); x += match.rm_eo)
+        memset(is_label + x + match.rm_so, true, (size_t)(match.rm_eo - match.rm_so));
+    regfree(&label);
+    free(text);
+}
+
+/* The cursor covers its column. Returns how many idle columns have a label. */
+static int assert_only_idle_is_blank(struct driver *driver, const struct span kernels[KERNELS])
 {
     const struct view *view = &driver->viewer.view;
-    const struct cell *cells = row_with(driver, "stream 7") + view->gutter;
+    const struct cell *cells = row_with(driver, "GPU 0   ") + view->gutter;
+    bool *is_label = memory_zeroed((size_t)view->viewport.columns, sizeof *is_label);
+    int labelled = 0;
+    find_labels(is_label, cells, view->viewport.columns);
     for (int x = 0; x < view->viewport.columns; x++) {
+        if (x == viewport_column_of(&view->viewport, view->cursor.time_ns))
+            continue;
         bool is_busy = false;
         for (int i = 0; i < KERNELS; i++)
             is_busy |= span_overlap(kernels[i], viewport_column(&view->viewport, x)) > 0;
-        bool is_blank = cells[x].glyph.base == ' ' && !cells[x].style.background &&
-                        !(cells[x].style.attributes & ATTRIBUTE_REVERSE);
-        if (is_busy == is_blank && x != viewport_column_of(&view->viewport, view->cursor.time_ns))
+        bool is_filled =
+            cells[x].style.background || (cells[x].style.attributes & ATTRIBUTE_REVERSE);
+        bool looks_busy = is_filled || (cells[x].glyph.base != ' ' && !is_label[x]);
+        if (is_busy != looks_busy)
             ck_abort_msg("column %d is %s:\n%s", x, is_busy ? "busy and blank" : "idle and drawn",
                          driver_screen(driver));
+        labelled += !is_busy && is_label[x];
     }
+    free(is_label);
+    return labelled;
 }
 
 TEST(only_idle_time_is_blank_at_every_zoom)
@@ -153,16 +192,18 @@ TEST(only_idle_time_is_blank_at_every_zoom)
     write_scattered_kernels(kernels, &random);
     for (int ascii = 0; ascii < 2; ascii++) {
         struct driver driver;
+        int labelled = 0;
         driver_open(&driver, WORDS(SAMPLE, ascii ? "--ascii" : NULL));
-        for (int place = 0; place < 4; place++) {
+        for (int place = 0; place < 8; place++) {
             driver_press(&driver, "0");
             view_go_to_time(&driver.viewer.view,
                             kernels[random_between(&random, 0, KERNELS - 1)].start_ns);
             for (int zoom = 0; zoom < 26; zoom++) {
-                assert_only_idle_is_blank(&driver, kernels);
+                labelled += assert_only_idle_is_blank(&driver, kernels);
                 driver_press(&driver, "+");
             }
         }
+        ck_assert_int_gt(labelled, 0);
         driver_close(&driver);
     }
 }
@@ -183,18 +224,27 @@ static void write_many_streams(void)
 
 TEST(eight_gpus_with_a_hundred_streams_are_useful_at_80_by_24)
 {
+    struct driver driver;
     write_many_streams();
-    const char *screen = output_of("render", SAMPLE, "--size", "80x24");
-    for (int gpu = 0; gpu < GPUS; gpu++)
-        assert_contains(screen, kept(memory_format("GPU %d ", gpu)));
-    assert_contains(screen, "_77_");
+    driver_open(&driver, WORDS(SAMPLE));
+    viewer_resize(&driver.viewer, 80, 24);
+    const char *screen = driver_screen(&driver);
+    assert_contains(line_with(screen, "compute 77"), "k0_77_");
+    assert_contains(line_with(screen, "+ GPU 1 "), "k1_77_");
+    assert_contains(line_with(screen, "↓"), "+ GPU ");
     assert_contains(screen, "? help");
+    screen = driver_press(&driver, "T");
+    assert_contains(line_with(screen, "compute 77"), "k0_77_");
+    for (int gpu = 1; gpu < GPUS; gpu++)
+        assert_contains(line_with(screen, short_text_of("+ GPU %d ", gpu).text),
+                        short_text_of("k%d_77_", gpu).text);
+    driver_close(&driver);
 }
 
 TEST(a_match_in_a_folded_stream_brings_its_lane_on_screen)
 {
     write_many_streams();
     const char *screen = output_of("render", SAMPLE, "--size", "80x24", "--keys", "/k7_93_ Enter");
-    assert_contains(line_with(screen, "stream 93"), "▸");
+    assert_contains(line_with(screen, "compute 93"), "▸");
     assert_contains(screen, "GPU 7 stream 93");
 }
