@@ -16,11 +16,24 @@ static void answer_prompt(struct viewer *viewer, struct random *random)
     viewer_press(viewer, random_between(random, 0, 3) ? KEYCODE_ENTER : KEYCODE_ESCAPE);
 }
 
+/* Half are keys that rearrange the lanes, cover them or follow a name: their effects add up. */
+static uint32_t random_key(struct random *random)
+{
+    static const char favourites[] = "PH()Uxb<>";
+    int64_t choice = random_between(random, 0, 7);
+    if (choice < 4)
+        return (uint32_t)favourites[random_between(random, 0, LENGTH(favourites) - 2)];
+    if (choice < 7)
+        return (uint32_t)random_between(random, 1, 127);
+    return (uint32_t)random_between(random, KEYCODE_UP, KEYCODE_F12);
+}
+
 static void take_step(struct viewer *viewer, struct random *random)
 {
     int64_t choice = random_between(random, 0, 99);
     if (choice < 5) {
-        int most = choice < 2 ? 6 : 130;
+        static const int longest_sides[] = {6, 6, 20, 130, 130};
+        int most = longest_sides[choice];
         int width = (int)random_between(random, 1, most);
         viewer_resize(viewer, width, (int)random_between(random, 1, MIN(most, 40)));
     } else if (viewer->prompt.question) {
@@ -30,11 +43,9 @@ static void take_step(struct viewer *viewer, struct random *random)
         pointer.x = (int)random_between(random, 0, viewer->display.width + 1);
         pointer.y = (int)random_between(random, 0, viewer->display.height + 1);
         viewer_point(viewer, pointer);
-    } else if (choice < 30) {
-        bool is_text = random_between(random, 0, 3);
-        viewer_press(viewer, (uint32_t)(is_text ? random_between(random, 1, 127)
-                                                : random_between(random, KEYCODE_UP, KEYCODE_F12)));
-    } else if (choice < 50 && pane_at(viewer, PLACE_OVERLAY)) {
+    } else if (choice < 40) {
+        viewer_press(viewer, random_key(random));
+    } else if (choice < 57 && pane_at(viewer, PLACE_OVERLAY)) {
         viewer_act(viewer, ACTION_QUIT);
     } else {
         viewer_act(viewer, (enum action)random_between(random, 1, ACTION_ACCEPT - 1));
