@@ -34,7 +34,7 @@ TEST(why_idle_explains_the_gap_at_the_cursor_or_before_the_selected_work)
 TEST(a_report_covers_the_range_the_iteration_or_the_window)
 {
     struct driver driver;
-    driver_open_sample(&driver, "");
+    driver_open_whole_sample(&driver, "");
     assert_contains(driver_press(&driver, "r"), "reports on the whole profile");
     assert_contains(line_with(driver_press(&driver, "j j j j j Enter"), "› wgrad"), "3  60.0 ms");
     const char *screen = driver_press(&driver, "q :iteration Space 1 Enter r Enter");
@@ -60,7 +60,7 @@ TEST(a_report_sorts_changes_its_rows_and_leads_to_the_event)
                     "by launch · 1 of 12");
     driver_press(&driver, "q :report Space gaps Space --gpu Space 0 Enter Enter");
     ck_assert_int_eq(driver.viewer.view.cursor.time_ns, SAMPLE_NS(95));
-    ck_assert_str_eq(driver_lane(&driver), "GPU 0 stream 7");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 0 compute 7");
     driver_close(&driver);
 }
 
@@ -127,13 +127,13 @@ TEST(metrics_os_and_mpi_calls_have_lanes_and_do_not_stretch_the_profile)
     struct driver driver;
     write_background();
     driver_open(&driver, WORDS(SAMPLE));
-    const char *screen = driver_press(&driver, "T");
+    const char *screen = driver_press(&driver, "0 T");
     assert_contains(line_with(screen, "SM active"), "80% ▆▆▆");
     assert_contains(line_with(screen, "DRAM"), "45% ▄▄▄");
     assert_contains(line_with(screen, "OS calls"), "sem_wait");
     assert_contains(line_with(screen, "    MPI"), "MPI_Allreduce");
     assert_lacks(screen, "777");
-    assert_contains(driver_press(&driver, "j j"), "GPU 0 SM active · 80% in");
+    assert_contains(driver_press(&driver, "j"), "GPU 0 SM active · 80% in");
     driver_press(&driver, "Tab Enter q f o w q Space Space");
     assert_contains(driver_press(&driver, "/epoll Enter"), "777");
     driver_close(&driver);

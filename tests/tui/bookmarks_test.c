@@ -15,8 +15,7 @@ TEST(a_bookmark_is_offered_a_name_that_says_where_it_is)
                      "14.0 ms at 1.020 s, gemm at 1.020 s, step 1, step 1 (2)");
     ck_assert_str_eq(column_of(list, "kind"), "range, point, iteration, iteration");
     const char *screen = driver_press(&driver, "0");
-    const char *overview = strchr(screen, '\n') + 1;
-    assert_contains(kept(memory_text_part(overview, strcspn(overview, "\n"))), "◆");
+    assert_contains(line_with(screen, "3 steps   "), "◆");
     assert_contains(line_with(screen, "╷"), "◆");
     driver_close(&driver);
 }
@@ -34,7 +33,7 @@ TEST(brackets_show_the_length_and_the_contents_of_a_range)
 TEST(comma_and_full_stop_go_round_the_bookmarks_and_the_backtick_returns)
 {
     struct driver driver;
-    driver_open_sample(&driver, "");
+    driver_open_whole_sample(&driver, "");
     assert_contains(driver_press(&driver, "."), "there are no bookmarks");
     driver_press(
         &driver,
@@ -62,7 +61,8 @@ TEST(the_list_renames_annotates_removes_undoes_and_copies)
     assert_contains(driver_press(&driver, "x"), "u brings it back");
     ck_assert_str_eq(bookmark_names(SAMPLE), "last");
     assert_contains(driver_press(&driver, "u"), "undid removing 'too slow'");
-    assert_contains(driver_press(&driver, "g Enter"), "step 1 · 2 of 3");
+    assert_contains(line_with(driver_press(&driver, "} g Enter"), SAMPLE), "step 1 · 100 ms");
+    assert_selected(&driver, "step 1 100");
     driver_close(&driver);
 }
 
@@ -146,6 +146,8 @@ static void assert_view_comes_back(const char *profile, const char *keys)
 static const char *const views[] = {"O",
                                     "O Tab Tab + + a d",
                                     "O v t Down Right Down",
+                                    "O v v t Down Right Down",
+                                    "P Down Down H Down ) U",
                                     "O v s s t Down Down T",
                                     "Tab Tab Enter",
                                     "t Down Down Enter",

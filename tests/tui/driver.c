@@ -36,6 +36,12 @@ void driver_open_sample(struct driver *driver, const char *keys)
     driver_press(driver, keys);
 }
 
+void driver_open_whole_sample(struct driver *driver, const char *keys)
+{
+    driver_open_sample(driver, "0 g v v");
+    driver_press(driver, keys);
+}
+
 void driver_close(struct driver *driver)
 {
     screen_free(&driver->screen);

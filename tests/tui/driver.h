@@ -19,13 +19,16 @@ void driver_open(struct driver *driver, const char *const words[]);
 
 /* Writes the sample, opens it, and presses `keys`. */
 void driver_open_sample(struct driver *driver, const char *keys);
+
+/* The same, from the whole capture, with the cursor at its start and the tree's rows in order. */
+void driver_open_whole_sample(struct driver *driver, const char *keys);
 void driver_close(struct driver *driver);
 
 /* Key names, and other words typed. Returns the screen, which is kept until the test ends. */
 const char *driver_press(struct driver *driver, const char *keys);
 const char *driver_screen(struct driver *driver);
 
-/* As in "GPU 0 stream 7", or "GPU 0" on the group's head. */
+/* As in "GPU 0 compute 7", or "GPU 0" on the head of a folded group. */
 const char *driver_lane(const struct driver *driver);
 
 /* A short name and the milliseconds of its start in the sample: "gemm 120". "" for no event. */

@@ -7,10 +7,10 @@
 TEST(braces_step_through_iterations_and_stop_at_the_ends)
 {
     struct driver driver;
-    driver_open_sample(&driver, ":1.15s Enter");
-    assert_contains(header_after(&driver, "{"), "step 0 · 1 of 3 · 100 ms");
+    driver_open_whole_sample(&driver, ":1.15s Enter");
+    assert_contains(header_after(&driver, "{"), "step 0 · 100 ms");
     assert_contains(driver_press(&driver, "{"), "no earlier iteration");
-    assert_contains(header_after(&driver, "}"), "step 1 · 2 of 3");
+    assert_contains(header_after(&driver, "}"), "step 1 · 100 ms");
     assert_tree_row(&driver, "step 1 100");
     struct span window = driver.viewer.view.viewport.window;
     ck_assert(window.start_ns <= SAMPLE_NS(100) && window.end_ns >= SAMPLE_NS(200) &&
@@ -32,9 +32,11 @@ TEST(the_slowest_key_goes_down_the_periods_past_the_warm_up)
                   .start = SAMPLE_NS(starts[i]), .end = SAMPLE_NS(starts[i] + 15 - i));
     fixture_close(&fixture);
     driver_open(&driver, WORDS(SAMPLE));
-    assert_contains(header_after(&driver, "0"), "7 steps · slowest: step 2");
-    assert_contains(header_after(&driver, "O"), "step 2 · 3 of 7 · 40.0 ms · 2.0× median");
-    assert_contains(header_after(&driver, "O"), "step 4 · 5 of 7 · 30.0 ms · 1.5× median");
+    const char *header = header_after(&driver, "0 :1.1 Enter");
+    assert_contains(header, "7 steps");
+    assert_contains(header, "slowest: step 2");
+    assert_contains(header_after(&driver, "O"), "step 2 · 40.0 ms · 2.0× median");
+    assert_contains(header_after(&driver, "O"), "step 4 · 30.0 ms · 1.5× median");
     assert_contains(header_after(&driver, "} O"), "step 2");
     assert_contains(line_with(driver_press(&driver, "i"), "warm-up"), "█");
     assert_contains(header_after(&driver, "Down Enter"), "step 3");
@@ -59,9 +61,11 @@ TEST(a_marker_typed_at_the_prompt_holds_at_once_and_is_kept)
 {
     struct driver driver;
     driver_open_sample(&driver, "} } :marker Space backward Enter");
-    assert_contains(header_after(&driver, "O"), "backward (0) · 3 steps");
+    assert_contains(header_after(&driver, "O"), "step 0");
+    assert_selected(&driver, "backward 40");
     assert_contains(text_of_file(SAMPLE ".nsyscope/session.json"), "\"backward\"");
     assert_contains(header_after(&driver, ":marker Space '' Enter O"), "step 0");
+    assert_selected(&driver, "step 0 0");
     driver_close(&driver);
 }
 
@@ -78,9 +82,9 @@ TEST(a_report_on_an_iteration_is_not_run_again_once_a_marker_has_replaced_that)
 TEST(the_search_list_starts_at_the_cursor_and_moves_it)
 {
     struct driver driver;
-    driver_open_sample(&driver, ":1.1s Enter F scatter Enter");
+    driver_open_whole_sample(&driver, ":1.1s Enter F scatter Enter");
     assert_selected(&driver, "scatter 172");
-    ck_assert_str_eq(driver_lane(&driver), "GPU 1 stream 9");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 1 compute 9");
     driver_press(&driver, "Down Enter");
     assert_selected(&driver, "scatter 272");
     assert_tree_row(&driver, "scatter 272");
@@ -96,7 +100,8 @@ TEST(a_marker_that_a_script_sets_shows_without_a_restart)
     driver_open_sample(&driver, "");
     run_well("report", "iterations", SAMPLE, "--marker", "backward", "--keep-marker");
     ck_assert(viewer_poll(&driver.viewer));
-    assert_contains(driver_press(&driver, "}"), "backward (0) · 3 steps");
+    assert_contains(header_after(&driver, "O"), "step 0");
+    assert_selected(&driver, "backward 40");
     driver_close(&driver);
 }
 

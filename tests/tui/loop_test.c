@@ -26,10 +26,12 @@ TEST(the_whole_loop_goes_through_one_session)
     run_well("profile", "--", "cp", "next", "captured");
     assert_state("new");
     driver_open(&driver, WORDS("run1.sqlite"));
+    ck_assert_ptr_null(driver.viewer.rounds.findings);
 
     run_well("diagnose", "run1.sqlite");
     ck_assert(viewer_poll(&driver.viewer));
-    assert_contains(line_with(driver_screen(&driver), "["), "1");
+    ck_assert_ptr_nonnull(driver.viewer.rounds.findings);
+    assert_contains(line_with(driver_press(&driver, "0"), "▼"), "!1");
     assert_contains(driver_press(&driver, "!"), "waits for the host in 'data loader'");
     assert_contains(driver_press(&driver, "Enter"), "Have the next batch ready");
     ck_assert_int_lt(span_length(driver.viewer.view.viewport.window), US(9000));

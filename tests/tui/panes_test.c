@@ -4,7 +4,7 @@
 /* The screen from the tree's title down. */
 static const char *tree_on(const char *screen)
 {
-    const char *title = strstr(screen, "─ tree");
+    const char *title = strstr(screen, "\n─ ");
     ck_assert_msg(title != NULL, "no tree in:\n%s", screen);
     return title;
 }
@@ -20,7 +20,7 @@ static void assert_above(const char *text, const char *upper, const char *lower)
 TEST(the_tree_follows_the_timeline)
 {
     struct driver driver;
-    driver_open_sample(&driver, ":1.11 Enter Tab");
+    driver_open_whole_sample(&driver, ":1.11 Enter Tab");
     assert_tree_row(&driver, "gemm 120");
     const char *tree = tree_on(driver_press(&driver, "Tab Tab"));
     assert_tree_row(&driver, "wgrad 150");
@@ -32,14 +32,14 @@ TEST(the_tree_follows_the_timeline)
 TEST(the_timeline_follows_the_tree)
 {
     struct driver driver;
-    driver_open_sample(&driver, ":1.11 Enter Tab f t Down");
+    driver_open_whole_sample(&driver, ":1.11 Enter Tab f t Down");
     assert_selected(&driver, "relu 132");
     driver_press(&driver, "Down");
     assert_selected(&driver, "backward 140");
     ck_assert_str_eq(driver_lane(&driver), "trainer 100 NVTX");
     driver_press(&driver, "Right Down Down");
     assert_selected(&driver, "scatter 172");
-    ck_assert_str_eq(driver_lane(&driver), "GPU 1 stream 9");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 1 compute 9");
     ck_assert_int_gt(driver.viewer.view.viewport.window.end_ns, SAMPLE_NS(172));
     driver_close(&driver);
 }
@@ -47,7 +47,7 @@ TEST(the_timeline_follows_the_tree)
 TEST(right_unfolds_and_then_descends_and_left_goes_the_other_way)
 {
     struct driver driver;
-    driver_open_sample(&driver, "t T Down Down Down");
+    driver_open_whole_sample(&driver, "t T g Down Left Down Down");
     assert_tree_row(&driver, "step 1 100");
     assert_lacks(driver_screen(&driver), "backward");
     assert_contains(driver_press(&driver, "Right"), "backward");
@@ -69,7 +69,7 @@ TEST(the_tree_pages_through_many_rows_and_goes_to_either_end)
         add_range(&fixture, .name = "tick", .start = SAMPLE_NS(i), .end = SAMPLE_NS(i) + 10);
     fixture_close(&fixture);
     driver_open(&driver, WORDS(SAMPLE));
-    driver_press(&driver, "t G");
+    driver_press(&driver, "v t G");
     assert_selected(&driver, "tick 499");
     driver_press(&driver, "PgUp");
     ck_assert_int_lt(driver.viewer.view.cursor.time_ns, SAMPLE_NS(497));
@@ -84,12 +84,17 @@ TEST(the_merged_tree_gives_count_total_and_mean_and_keeps_the_selection)
 {
     struct driver driver;
     driver_open_sample(&driver, ":1.11 Enter Tab t T");
-    const char *tree = tree_on(driver_press(&driver, "v"));
-    const char *forward = line_with(tree, "forward");
-    assert_contains(tree, "merged");
+    const char *tree = tree_on(driver_screen(&driver));
+    assert_contains(tree, "this step · merged");
+    assert_above(line_with(tree, "forward"), " 1  20.0 ms", "12.0 ms");
+    tree = tree_on(driver_press(&driver, "v"));
+    assert_contains(tree, "whole run · merged");
+    assert_above(line_with(tree, "forward"), " 3  60.0 ms", "36.0 ms");
+    assert_contains(line_with(tree, "›"), "gemm");
+    const char *forward = line_with(tree_on(driver_press(&driver, "s")), "forward");
     assert_above(forward, " 3 ", "60.0 ms");
     assert_above(forward, "60.0 ms", "20.0 ms");
-    assert_contains(driver_press(&driver, "v"), "in order");
+    assert_contains(driver_press(&driver, "v"), "─ tree · in order");
     assert_tree_row(&driver, "gemm 120");
     driver_close(&driver);
 }
@@ -98,8 +103,11 @@ TEST(sorting_puts_the_costliest_sibling_first)
 {
     struct driver driver;
     driver_open_sample(&driver, ":1.11 Enter Tab t T");
-    assert_above(tree_on(driver_press(&driver, "v")), "forward", "backward");
-    assert_above(tree_on(driver_press(&driver, "s")), "backward", "forward");
+    assert_above(tree_on(driver_press(&driver, "v")), "backward", "forward");
+    assert_above(tree_on(driver_press(&driver, "s")), "forward", "backward");
+    const char *tree = tree_on(driver_press(&driver, "s"));
+    assert_contains(tree, "by CPU");
+    assert_above(tree, "backward", "forward");
     driver_close(&driver);
 }
 
@@ -107,9 +115,9 @@ TEST(maximise_gives_the_screen_to_the_pane_in_focus)
 {
     struct driver driver;
     driver_open_sample(&driver, "");
-    assert_lacks(driver_press(&driver, "T"), "─ tree");
-    assert_lacks(driver_press(&driver, "t"), "stream 9");
-    assert_above(driver_press(&driver, "T"), "stream 9", "─ tree");
+    assert_lacks(driver_press(&driver, "T"), "─ this step");
+    assert_lacks(driver_press(&driver, "t"), "compute 9");
+    assert_above(driver_press(&driver, "T"), "compute 9", "─ this step");
     driver_close(&driver);
 }
 
@@ -150,7 +158,7 @@ TEST(d_switches_between_short_and_full_names)
     driver_open_sample(&driver, ":1.11 Enter Tab f");
     assert_lacks(driver_screen(&driver), "blas::");
     const char *screen = driver_press(&driver, "d");
-    assert_contains(line_with(screen, "stream 7"), SAMPLE_GEMM);
+    assert_contains(line_with(screen, "compute 7"), SAMPLE_GEMM);
     assert_contains(tree_on(screen), SAMPLE_GEMM);
     assert_lacks(driver_press(&driver, "d"), "blas::");
     driver_close(&driver);

@@ -10,7 +10,8 @@ static const char *line_after(struct driver *driver, const char *keys)
 TEST(the_filter_applies_as_it_is_typed_and_escape_takes_it_back)
 {
     struct driver driver;
-    driver_open_sample(&driver, "");
+    driver_open_whole_sample(&driver, "");
+    assert_contains(driver_screen(&driver), "wgrad");
     assert_contains(line_with(driver_press(&driver, "/RELU"), SAMPLE), "3 events");
     assert_lacks(driver_screen(&driver), "wgrad");
     assert_contains(driver_press(&driver, "Escape"), "wgrad");
@@ -30,9 +31,9 @@ TEST(cancelling_a_new_filter_brings_back_the_old_one)
 TEST(n_goes_from_match_to_match_and_round_the_end)
 {
     struct driver driver;
-    driver_open_sample(&driver, "/scatter Enter");
+    driver_open_whole_sample(&driver, "/scatter Enter");
     assert_selected(&driver, "scatter 72");
-    ck_assert_str_eq(driver_lane(&driver), "GPU 1 stream 9");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 1 compute 9");
     driver_press(&driver, "n n");
     assert_selected(&driver, "scatter 272");
     assert_contains(driver_press(&driver, "n"), "first match");
@@ -101,7 +102,7 @@ TEST(the_prompt_runs_a_command_on_the_open_profile)
     struct driver driver;
     driver_open_sample(&driver, ":info Enter");
     assert_contains(line_with(driver_screen(&driver), "NVTX ranges"), "9");
-    assert_contains(driver_press(&driver, "q"), "─ tree");
+    assert_contains(driver_press(&driver, "q"), "─ this step");
     assert_contains(driver_press(&driver, ":frobnicate Enter"), "no command 'frobnicate'");
     driver_close(&driver);
 }
@@ -110,10 +111,10 @@ TEST(the_prompt_sets_a_scope_flag_and_runs_an_action)
 {
     struct driver driver;
     driver_open_sample(&driver, "");
-    assert_lacks(driver_press(&driver, ":gpu Space 1 Enter"), "stream 7");
+    assert_lacks(driver_press(&driver, ":gpu Space 1 Enter"), "compute 7");
     assert_contains(driver_press(&driver, ":gpu Space 5 Enter"), "GPU 5");
-    assert_contains(driver_press(&driver, "Escape :gpu Enter"), "stream 7");
-    assert_contains(driver_press(&driver, ":tree-mode Enter"), "merged");
+    assert_contains(driver_press(&driver, "Escape :gpu Enter"), "compute 7");
+    assert_contains(driver_press(&driver, ":tree-mode Enter"), "whole run · merged");
     driver_press(&driver, ":q Enter");
     ck_assert(driver.viewer.quit);
     driver_close(&driver);

@@ -17,6 +17,8 @@ TEST(a_setting_shows_at_once_and_holds_in_the_next_viewer)
 {
     struct driver driver;
     driver_open_sample(&driver, "");
+    assert_contains(driver_screen(&driver), "CUDA API");
+    assert_contains(output_of("render", SAMPLE), "CUDA API");
     assert_contains(line_with(change(&driver, SETTING_CALLS), "CUDA API lanes"), "[off]");
     assert_lacks(driver_press(&driver, "q"), "CUDA API");
     driver_close(&driver);

@@ -1,7 +1,7 @@
 /* Moving through time and from lane to lane. */
 #include "tui/driver.h"
 
-#define AT_GEMM_OF_STEP_1 "/gemm Enter n Escape"
+#define AT_GEMM_OF_STEP_1 ":1.12 Enter"
 
 static struct span window_of(const struct driver *driver)
 {
@@ -21,14 +21,15 @@ static void assert_fits(const struct driver *driver, int from_ms, int to_ms)
     ck_assert_int_lt(span_length(window), MILLISECOND_NS * (to_ms - from_ms) * 3 / 2);
 }
 
-TEST(first_view_fits_the_work_with_the_cursor_on_the_busiest_stream)
+TEST(first_view_fits_a_typical_step_with_the_cursor_on_its_heaviest_kernel)
 {
     struct driver driver;
     driver_open_sample(&driver, "");
-    assert_fits(&driver, 2, 277);
-    ck_assert_str_eq(driver_lane(&driver), "GPU 0 stream 7");
-    assert_contains(line_with(driver_screen(&driver), "stream 7"), "▸");
-    assert_lacks(line_with(driver_screen(&driver), "stream 9"), "▸");
+    assert_fits(&driver, 100, 190);
+    assert_selected(&driver, "wgrad 150");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 0 compute 7");
+    assert_contains(line_with(driver_screen(&driver), "compute 7"), "▸");
+    assert_lacks(line_with(driver_screen(&driver), "compute 9"), "▸");
     driver_close(&driver);
 }
 
@@ -40,6 +41,8 @@ TEST(a_range_from_long_before_the_capture_does_not_squeeze_the_first_view)
     add_range(&fixture, .name = "training", .start = -300 * SECOND_NS, .end = SAMPLE_NS(290));
     fixture_close(&fixture);
     driver_open(&driver, WORDS(SAMPLE));
+    assert_fits(&driver, 100, 190);
+    driver_press(&driver, "0");
     assert_fits(&driver, 2, 277);
     driver_close(&driver);
 }
@@ -91,7 +94,7 @@ TEST(a_page_moves_most_of_a_window_and_back)
 TEST(zoom_keeps_the_cursor_at_its_time_and_in_its_column)
 {
     struct driver driver;
-    driver_open_sample(&driver, AT_GEMM_OF_STEP_1);
+    driver_open_whole_sample(&driver, AT_GEMM_OF_STEP_1);
     const struct viewport *viewport = &driver.viewer.view.viewport;
     int64_t length_ns = span_length(viewport->window);
     int column = viewport_column_of(viewport, SAMPLE_NS(120));
@@ -122,7 +125,7 @@ TEST(tab_visits_each_event_of_the_lane_in_turn)
     driver_close(&driver);
 }
 
-TEST(first_tab_selects_the_first_event_of_the_lane)
+TEST(the_event_under_the_cursor_is_selected_without_a_tab)
 {
     struct fixture fixture;
     struct driver driver;
@@ -131,8 +134,10 @@ TEST(first_tab_selects_the_first_event_of_the_lane)
     add_kernel(&fixture, .name = "second", .start = SAMPLE_NS(20), .end = SAMPLE_NS(30));
     fixture_close(&fixture);
     driver_open(&driver, WORDS(SAMPLE));
-    driver_press(&driver, "Tab");
+    driver_press(&driver, "g");
     assert_selected(&driver, "first 0");
+    driver_press(&driver, "Tab");
+    assert_selected(&driver, "second 20");
     driver_close(&driver);
 }
 
@@ -168,14 +173,14 @@ TEST(link_leads_from_a_kernel_to_its_launch_and_back)
     ck_assert_str_eq(driver_lane(&driver), "trainer 100 CUDA API");
     driver_press(&driver, "o");
     assert_selected(&driver, "gemm 120");
-    ck_assert_str_eq(driver_lane(&driver), "GPU 0 stream 7");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 0 compute 7");
     driver_close(&driver);
 }
 
 TEST(link_leads_from_a_range_to_its_gpu_work_and_back)
 {
     struct driver driver;
-    driver_open_sample(&driver, "/forward Enter Escape o");
+    driver_open_whole_sample(&driver, "/forward Enter Escape o");
     assert_contains(driver_lane(&driver), "GPU 0");
     ck_assert_int_eq(time_of(&driver), SAMPLE_NS(20));
     driver_press(&driver, "o");
@@ -197,14 +202,14 @@ TEST(up_and_down_change_the_lane_and_keep_the_time)
 {
     struct driver driver;
     driver_open_sample(&driver, AT_GEMM_OF_STEP_1 " Down");
-    ck_assert_str_eq(driver_lane(&driver), "GPU 0 copies");
-    assert_contains(line_with(driver_screen(&driver), "copies"), "▸");
+    assert_contains(driver_lane(&driver), "GPU 1");
+    assert_contains(line_with(driver_screen(&driver), "GPU 1"), "▸");
     driver_press(&driver, "Up");
     assert_selected(&driver, "gemm 120");
     driver_press(&driver, "S-Down S-Down");
     ck_assert_str_eq(driver_lane(&driver), "trainer 100 CUDA API");
     driver_press(&driver, "S-Up S-Up");
-    ck_assert_str_eq(driver_lane(&driver), "GPU 0");
+    assert_contains(line_with(driver_screen(&driver), "– GPU 0"), "▸");
     ck_assert_int_eq(time_of(&driver), SAMPLE_NS(120));
     driver_close(&driver);
 }
@@ -213,9 +218,9 @@ TEST(space_folds_a_group_to_one_row_and_a_link_opens_it_again)
 {
     struct driver driver;
     driver_open_sample(&driver, "S-Up");
-    assert_lacks(driver_press(&driver, "Space"), "stream 7");
-    assert_contains(driver_press(&driver, "Space"), "stream 7");
-    assert_contains(line_with(driver_press(&driver, "Space /wgrad Enter"), "stream 7"), "▸");
+    assert_lacks(driver_press(&driver, "Space"), "compute 7");
+    assert_contains(driver_press(&driver, "Space"), "compute 7");
+    assert_contains(line_with(driver_press(&driver, "Space /wgrad Enter"), "compute 7"), "▸");
     driver_close(&driver);
 }
 
@@ -224,7 +229,7 @@ TEST(an_idle_lane_says_for_how_long_and_where_the_thread_is)
     struct driver driver;
     driver_open_sample(&driver, ":1.142 Enter");
     assert_selected(&driver, "");
-    assert_contains(line_with(driver_screen(&driver), "idle"), "16.0 ms");
+    assert_contains(driver_screen(&driver), "GPU 0 compute 7 · idle for 16.0 ms");
     assert_contains(driver_screen(&driver), "step 1 › backward");
     driver_close(&driver);
 }
@@ -246,9 +251,9 @@ TEST(dragging_pans_the_window_with_the_pointer)
     struct driver driver;
     driver_open_sample(&driver, AT_GEMM_OF_STEP_1 " f");
     int64_t tenth_ns = viewport_column(&driver.viewer.view.viewport, 10).start_ns;
-    viewer_point(&driver.viewer, (struct pointer){POINTER_PRESS, 70, 6});
-    viewer_point(&driver.viewer, (struct pointer){POINTER_DRAG, 60, 6});
-    viewer_point(&driver.viewer, (struct pointer){POINTER_RELEASE, 60, 6});
+    viewer_point(&driver.viewer, (struct pointer){POINTER_PRESS, 70, 8});
+    viewer_point(&driver.viewer, (struct pointer){POINTER_DRAG, 60, 8});
+    viewer_point(&driver.viewer, (struct pointer){POINTER_RELEASE, 60, 8});
     ck_assert_int_eq(window_of(&driver).start_ns, tenth_ns);
     driver_close(&driver);
 }
@@ -264,5 +269,5 @@ TEST(the_overview_of_a_job_has_the_work_of_every_rank)
         fixture_close(&fixture);
     }
     const char *screen = output_of("render", "a.sqlite", "b.sqlite");
-    assert_lacks(line_with(screen, "["), "   ");
+    assert_lacks(strchr(line_with(screen, "whole run  "), '['), "   ");
 }
