@@ -46,6 +46,7 @@ struct merged {
     vec_u32 node_at; /* each position */
 
     char *step_name;   /* NULL for the whole run */
+    bool has_period;   /* else the step's length is only a least one */
     bool has_threads;  /* the step runs on several, so its roots name theirs */
     vec_keyed members; /* the step's nodes of the range tree, in order, each with its merged one */
 };

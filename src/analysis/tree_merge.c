@@ -318,6 +318,7 @@ void merged_gather_step(struct merged *merged, const struct iterations *iteratio
     struct buffer name = {0};
     iteration_add_title(&name, iterations, index);
     merged->step_name = buffer_take(&name);
+    merged->has_period = iterations->all.at[index].period_ns >= 0;
     merged->has_threads = steps.count > 1;
     for (uint32_t at = steps.first; at < steps.first + steps.count; at++)
         if (iterations->thread_steps.at[at].profile == merged->subset->profile)

@@ -121,6 +121,8 @@ void merged_set_against(struct merged *merged, const struct merged *usual)
         others[id] = is_root || key.parent != NONE
                          ? intern_find(&usual->nodes.keys, &key, sizeof key)
                          : NONE;
+        if (is_root && !(merged->has_period && usual->has_period))
+            continue;
         merged->nodes.at[id].usual_ns =
             others[id] == NONE ? 0 : usual->nodes.at[others[id]].weight_ns;
     }

@@ -6,6 +6,7 @@
 #include "analysis/shares.h"
 #include "analysis/step_contrast.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "phases.h"
 
 #define UNKNOWN_BECAUSE "What bounds this run is unknown, because "
@@ -282,6 +283,8 @@ static void describe_stall(struct buffer *out, const struct headline_input *inpu
                       duration_text(part->ns[0] - part->ns[1]).text);
         if (part->kind == PART_RANGE)
             buffer_format(out, "in '%.60s'.", part->name);
+        else if (part->kind == PART_WAIT && text_starts_with(part->name, "unknown"))
+            buffer_add(out, "for an unknown reason.");
         else
             buffer_format(out, "%s %.60s.", waits ? "for" : "in", part->name);
     }

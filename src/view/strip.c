@@ -158,7 +158,10 @@ static int columns_between(const struct segment *segment, int first, int end)
     return MAX(MIN(segment->column + segment->width, end) - MAX(segment->column, first), 0);
 }
 
-/* Each cell under a label keeps its family's colour: as a bar, if the cells are mostly busy. */
+/*
+ * Each cell under a label keeps its family's colour: as a bar, if the cells are mostly busy. If
+ * not, a space would look idle, and so the cell's height shows through it.
+ */
 static void draw_run(struct strip *strip, const struct work_run *run)
 {
     const struct canvas *canvas = strip->canvas;
@@ -169,17 +172,21 @@ static void draw_run(struct strip *strip, const struct work_run *run)
         return;
     }
     canvas_fill(canvas, run->column, 0, 1, ink, "▏");
-    int end = draw_text(strip, run->column + 1, run->width, ink, run->label);
+    int end = draw_text(strip, run->column + 1, run->width, (struct style){0}, run->label);
     double busy = 0;
     vec_each (segment, &strip->segments)
         busy += segment->share * columns_between(segment, run->column, end);
+    bool is_solid = 2 * busy >= end - run->column;
     vec_each (segment, &strip->segments) {
         struct segment plain = *segment;
         int width = columns_between(segment, run->column, end);
         plain.shape = SHAPE_HEIGHT;
+        int first = MAX(segment->column, run->column);
+        for (int x = first; !is_solid && x < first + width; x++)
+            if (canvas_is_blank(canvas, x, 0))
+                canvas_fill(canvas, x, 0, 1, ink, height_character(segment->share));
         if (width)
-            canvas_restyle(canvas, MAX(segment->column, run->column), 0, width,
-                           style_of(strip, &plain, 2 * busy >= end - run->column));
+            canvas_restyle(canvas, first, 0, width, style_of(strip, &plain, is_solid));
     }
 }
 
@@ -225,7 +232,7 @@ static void draw_link(const struct strip *strip)
     bool has_link =
         selected.profile && (event_is_gpu_work(selected) || event_kind(selected) == EVENT_CALL);
     struct event link = has_link ? event_link(selected) : NO_EVENT;
-    if (link.profile != strip->band.subset->profile)
+    if (!link.profile || link.profile != strip->band.subset->profile)
         return;
     uint32_t home = lanes_home_of(lanes, link).lane;
     if (strip->spot.lane != home && strip->spot.lane != lanes->all.at[home].parent &&
