@@ -244,10 +244,9 @@ static bool has_wide_glyph(const struct screen *screen, int y)
 void terminal_slide(const struct screen *shown, struct area area, int shift)
 {
     const char *slide = shift < 0 ? parm_ich : parm_dch;
-    if (!slide || !cursor_address || !save_cursor || !restore_cursor || shown->width != COLS ||
-        shown->height != LINES || area.x + area.width != COLS)
+    if (!slide || !cursor_address || shown->width != COLS || shown->height != LINES ||
+        area.x + area.width != COLS)
         return;
-    putp(save_cursor);
     for (int y = area.y; y < area.y + area.height; y++) {
         if (has_wide_glyph(shown, y))
             continue;
@@ -260,7 +259,8 @@ void terminal_slide(const struct screen *shown, struct area area, int shift)
                 mvwdelch(curscr, y, area.x);
         }
     }
-    putp(restore_cursor);
+    fflush(stdout);
+    mvcur(-1, -1, area.y, area.x); /* so that curses knows where the cursor is */
     fflush(stdout);
 }
 
