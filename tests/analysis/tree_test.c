@@ -1,6 +1,7 @@
 #include "analysis/tree.h"
 
 #include "support/inspect.h"
+#include "support/sample.h"
 
 /* Whether two nodes of the range tree have the same names, but for numbers, all the way up. */
 static bool have_one_path(const struct profile *profile, uint32_t a, uint32_t b)
@@ -16,6 +17,15 @@ static bool have_one_path(const struct profile *profile, uint32_t a, uint32_t b)
         b = forest_parent(&profile->range_tree.forest, b);
     }
     return a == b;
+}
+
+/* By weight, a row of its own may stand between light rows and their parent. */
+static uint32_t depth_among_nodes(const struct tree *tree, uint32_t node)
+{
+    uint32_t depth = tree_row(tree, node).depth;
+    while ((node = forest_parent(tree->forest, node)) != NONE)
+        depth -= tree_row(tree, node).kind == ROW_SMALL;
+    return depth;
 }
 
 static void check_merged_row(const struct tree *in_time, const struct tree *merged, uint32_t node)
@@ -34,7 +44,9 @@ static void check_merged_row(const struct tree *in_time, const struct tree *merg
             longest_ns = MAX(longest_ns, span_length(event_span(row.event)));
     }
     struct tree_row row = tree_row(merged, tree_find(merged, node));
-    require_equal(row.depth, in_time->forest->depth.at[node]);
+    require_equal(row.kind, ROW_NODE);
+    require_equal(depth_among_nodes(merged, tree_find(merged, node)),
+                  in_time->forest->depth.at[node]);
     require_equal(row.count, sum.count);
     require_equal(row.cpu_ns, sum.cpu_ns);
     require_equal(row.work.gpu_ns, sum.work.gpu_ns);
@@ -98,6 +110,9 @@ TEST(siblings_are_sorted_as_asked_and_else_by_time)
         [TREE_BY_GPU] = "thread 100\n  test\n    gemm\n  warm\n  load\n  step # ×2\n",
         [TREE_BY_COUNT] = "thread 100\n  step # ×2\n  warm\n  load\n  test\n    gemm\n",
         [TREE_BY_NAME] = "thread 100\n  load\n  step # ×2\n  test\n    gemm\n  warm\n",
+        /* Nothing is known of the GPU before gemm, so the other ranges weigh nothing. */
+        [TREE_BY_WEIGHT] =
+            "thread 100\n  test\n    gemm\n  3 smaller ×3\n    warm\n    load\n    step # ×2\n",
     };
     struct trace trace;
     struct selection all;
@@ -105,6 +120,45 @@ TEST(siblings_are_sorted_as_asked_and_else_by_time)
     select_or_fail(&all, &trace, (struct scope){0});
     for (enum tree_order order = TREE_IN_TIME; order < TREE_ORDERS; order++)
         assert_adds(expected[order], inspect_add_tree, all.subsets.at, order);
+    selection_free(&all);
+    trace_free(&trace);
+}
+
+/*
+ * GPU 0 is busy for 32 ms of the sample's step, and idle for 10 ms in forward and 20 ms in
+ * backward. That leaves 38 ms of the period outside both.
+ */
+TEST(weight_of_a_row_is_its_gpu_time_and_the_idle_time_in_it)
+{
+    struct fixture fixture;
+    struct trace trace;
+    struct selection all;
+    struct iterations steps;
+    struct buffer rows = {0};
+    sample_open(&fixture, SAMPLE);
+    fixture_load(&fixture, &trace);
+    select_or_fail(&all, &trace, (struct scope){0});
+    ck_assert(iterations_find(&steps, &trace, (struct step_rule){0}, 1, &(struct error){0}));
+    struct tree tree = tree_of_step(all.subsets.at, TREE_BY_WEIGHT, &steps, 1, NONE);
+    for (uint32_t node = 0; node < forest_size(tree.forest); node++) {
+        struct tree_row row = tree_row(&tree, node);
+        buffer_format(&rows, "%*s%d ", 2 * (int)row.depth, "",
+                      (int)(row.weight_ns / MILLISECOND_NS));
+        tree_add_name(&rows, &tree, node, false);
+        buffer_add(&rows, "\n");
+    }
+    ck_assert_str_eq(rows.at, "100 step 1\n"
+                              "  45 backward\n    20 wgrad\n    5 scatter\n"
+                              "  38 (GPU idle, outside any range)\n"
+                              "  22 forward\n    10 gemm\n    2 relu\n");
+    buffer_free(&rows);
+    tree_free(&tree);
+
+    /* The profile ends with the last step's range. */
+    tree = tree_of_step(all.subsets.at, TREE_BY_WEIGHT, &steps, 2, NONE);
+    require_equal(tree_row(&tree, 0).cpu_ns, 90 * MILLISECOND_NS);
+    tree_free(&tree);
+    iterations_free(&steps);
     selection_free(&all);
     trace_free(&trace);
 }
