@@ -8,11 +8,15 @@
 #include "base/file.h"
 #include "demo/demo.h"
 #include "support/queries.h"
+#include "support/sim.h"
 #include "support/training.h"
 #include "tui/driver.h"
+#include "tui/iterations.h"
 #include "tui/rows.h"
+#include "tui/summary.h"
 
 #define FINDINGS "run.sqlite.nsyscope/findings.json"
+#define NO_SENTENCE "Looking for what bounds this run"
 
 enum { NEVER_MS = INT32_MAX };
 
@@ -49,18 +53,26 @@ static void show_running(struct driver *driver)
 static const char *settle(struct driver *driver)
 {
     struct viewer *viewer = &driver->viewer;
+    const char *screen = NULL;
     do {
         wait_for_work(driver);
         viewer_catch_up(viewer);
+        screen = driver_screen(driver); /* a frame may start tasks too */
     } while (tasks_find_role(&viewer->tasks, TASK_CHANGE) ||
              (viewer->tasks.all.count && !viewer->prompt.question));
-    return driver_screen(driver);
+    return screen;
+}
+
+/* As keys that arrive together: no frame is drawn between them, or after them. */
+static void type_at_once(struct driver *driver, const char *text)
+{
+    for (; *text; text++)
+        viewer_press(&driver->viewer, (uint32_t)*text);
 }
 
 static void start_endless_query(struct driver *driver)
 {
-    for (const char *line = ":sql " ENDLESS_QUERY; *line; line++)
-        viewer_press(&driver->viewer, (uint32_t)*line);
+    type_at_once(driver, ":sql " ENDLESS_QUERY);
     driver_press(driver, "Enter");
 }
 
@@ -71,11 +83,13 @@ TEST(a_diagnosis_is_stored_when_it_shows_and_not_when_it_is_stopped)
     driver_press(&driver, "!");
     wait_for_work(&driver);
     assert_contains(driver_press(&driver, "Escape"), "cancelled: diagnose");
-    assert_lacks(settle(&driver), "data loader'");
+    assert_lacks(settle(&driver), "─ findings");
     ck_assert_int_ne(access(FINDINGS, F_OK), 0);
 
     driver_press(&driver, "!");
-    assert_contains(settle(&driver), "waits for the host in 'data loader'");
+    const char *pane = strstr(settle(&driver), "─ findings");
+    ck_assert_ptr_nonnull(pane);
+    assert_contains(pane, "waits for the host in 'data loader'");
     ck_assert_int_eq(access(FINDINGS, F_OK), 0);
     driver_close(&driver);
 }
@@ -209,6 +223,55 @@ TEST(a_key_waits_for_a_filter_but_not_for_the_command_beside_it)
     driver_close(&driver);
 }
 
+/*
+ * Six steps of gemm, and then four passes of attention that only a marker makes the steps. Returns
+ * the first frame of a viewer that waits for each task that a frame may wait for, however long.
+ */
+static const char *open_before_the_sentence(struct driver *driver)
+{
+    struct sim sim;
+    sim_open(&sim, "run.sqlite");
+    for (int i = 0; i < 10; i++)
+        sim_stage(&sim, i < 6 ? "train" : "score", i < 6 ? "gemm" : "flash_fwd_kernel", MS(20));
+    sim_close(&sim);
+    driver_open(driver, WORDS("run.sqlite", "--marker", "train"));
+    summary_forget(&driver->viewer, NULL); /* the driver has drawn a frame without threads */
+    use_threads(driver, 0);
+    driver->viewer.tasks.frame_ms = NEVER_MS;
+    return driver_screen(driver);
+}
+
+TEST(the_first_frame_takes_keys_before_its_sentence_which_then_comes_without_one)
+{
+    struct driver driver;
+    const char *screen = open_before_the_sentence(&driver);
+    assert_contains(screen, NO_SENTENCE);
+    assert_contains(line_with(screen, "compute 7"), "gemm");
+    uint32_t step = iteration_of_cursor(&driver.viewer);
+    assert_contains(driver_press(&driver, "}"), NO_SENTENCE);
+    ck_assert_uint_eq(iteration_of_cursor(&driver.viewer), step + 1);
+
+    wait_for_work(&driver);
+    ck_assert_msg(viewer_catch_up(&driver.viewer), "the event loop would draw no frame");
+    screen = driver_screen(&driver);
+    assert_contains(screen, "Compute-bound: gemm 100% of a step.");
+    assert_lacks(screen, NO_SENTENCE);
+    ck_assert_uint_eq(driver.viewer.tasks.all.count, 0);
+    driver_close(&driver);
+}
+
+TEST(a_marker_that_changes_before_the_sentence_shows_gives_that_of_the_new_steps)
+{
+    struct driver driver;
+    assert_contains(open_before_the_sentence(&driver), NO_SENTENCE);
+    type_at_once(&driver, ":marker score\r");
+    wait_for_work(&driver);
+    viewer_catch_up(&driver.viewer);
+    assert_contains(driver_screen(&driver), NO_SENTENCE);
+    assert_contains(settle(&driver), "Compute-bound: attention 100% of a step.");
+    driver_close(&driver);
+}
+
 /* Each list of keys is typed at once into a viewer with threads, and slowly into one without. */
 TEST(keys_typed_ahead_do_what_they_do_when_each_waits_for_its_frame)
 {
@@ -217,6 +280,9 @@ TEST(keys_typed_ahead_do_what_they_do_when_each_waits_for_its_frame)
         "/gemm Enter n n f",
         "/g e m BSpace BSpace Escape Tab",
         "t v Down Down s /e Enter Down Right",
+        "t /e Enter } Down Down",
+        "/e Enter { t Down Right Down",
+        "/e Enter } v",
         "m 50us Enter Tab Tab",
         "m 50us Enter /x Escape Tab",
         "r Down Enter v Down s",
