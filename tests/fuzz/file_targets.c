@@ -48,6 +48,10 @@ void fuzz_session(const uint8_t *bytes, size_t size)
 {
     static const char *const uses[] = {
         "render --keys 'Tab + Right t Down'",
+        "render --keys 'Down P ) H U } > v b Down Enter x Down'",
+        "render --bookmark lanes --keys 'Down H ( U } v'",
+        "render --bookmark flame --keys 'Down + v Enter'",
+        "render --bookmark contrast --keys '} t Down Enter'",
         "render --bookmark one --keys \"' Down Enter . , t v i\"",
         "render --keys '! Down Enter q V Down Enter q c Down'",
         "render --named-filter gemms --keys '& Enter'",

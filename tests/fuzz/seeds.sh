@@ -46,6 +46,10 @@ session)
     sqlite3 after.sqlite 'UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = end - 50000'
     nsyscope bookmark add one small.sqlite --session session --iteration 2 --filter e --nvtx step --note 'a note'
     nsyscope render session --keys 'Down Down Tab + Space t Down t B two Enter'
+    arranged='P Down Down H Down ( } t Down Right t'
+    nsyscope render session --keys "$arranged B lanes Enter"
+    nsyscope render session --keys "$arranged b Down Right + B flame Enter"
+    nsyscope render session --keys 'x Down t Down B contrast Enter'
     nsyscope bookmark add gone session
     nsyscope bookmark remove gone session
     nsyscope filters save gemms session --filter gemm --gpu 0 --min-duration 1us
@@ -62,6 +66,12 @@ session)
     mv session pristine
     for file in pristine/*.json pristine/*/*.json; do
         words "$(echo "${file#*/}" && cat "$file")"
+    done
+    # Only a terminal saves view.json, but a bookmark holds the same view.
+    for file in pristine/bookmarks/lanes-* pristine/bookmarks/flame-* pristine/bookmarks/contrast-*; do
+        words "$(echo view.json && sqlite3 :memory: "SELECT json_set(json_extract(bookmark, '\$.view'),
+            '\$.version', 1, '\$.profile_id', json_extract(bookmark, '\$.profile_id'))
+            FROM (SELECT CAST(readfile('$file') AS TEXT) AS bookmark)")"
     done
     ;;
 cache) words aaaaaa 'b' ;;
