@@ -144,5 +144,5 @@ TEST(streams_with_one_id_are_named_by_their_processes)
                    .stream = i == 1 ? 9 : 7);
     fixture_close(&fixture);
     ck_assert_str_eq(column_of(json_of("lanes", "run.sqlite"), "name"),
-                     "GPU 0, s7 pid 1, stream 9, s7 pid 3, s7 pid 4");
+                     "GPU 0, compute 7@1, compute 9, compute 7@3, compute 7@4");
 }

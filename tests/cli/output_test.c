@@ -33,7 +33,7 @@ TEST(every_command_gives_its_data_in_every_format)
     } cases[] = {{"info", SAMPLE, "Model T"},
                  {"tree", SAMPLE, "backward"},
                  {"list", ".", SAMPLE},
-                 {"render", SAMPLE, "stream 7"}};
+                 {"render", SAMPLE, "compute 7"}};
     sample_write(SAMPLE);
     for (size_t i = 0; i < LENGTH(cases); i++) {
         for (size_t format = 0; format < LENGTH(formats); format++)

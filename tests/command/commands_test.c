@@ -99,9 +99,10 @@ TEST(render_fills_the_size_given)
 TEST(render_presses_named_keys_and_types_other_words)
 {
     sample_write(SAMPLE);
+    /* The viewer opens on step 1, so the next wgrad is that of step 2. */
     const char *screen = output_of("render", SAMPLE, "--keys", "/wgrad Enter Tab");
     assert_contains(line_with(screen, "grid 64×2×1"), "wgrad");
-    assert_contains(line_with(screen, "grid 64×2×1"), "1.150");
+    assert_contains(line_with(screen, "grid 64×2×1"), "1.250");
 }
 
 TEST(render_has_colour_only_when_asked)

@@ -11,7 +11,7 @@ TEST(a_handoff_has_the_hardware_and_each_bookmark_with_figures_and_a_picture)
     assert_contains(line_with(page, "In the range"), "40.0 ms · 3 GPU operations · GPU 0 busy 55%");
     const char *slow = strstr(page, "## slow\n\n> look here\n");
     assert_contains(slow, "launched 4 kernels, GPU busy 37.0 ms");
-    assert_contains(line_with(strstr(slow, "```text"), "stream 7"), "wgrad");
+    assert_contains(line_with(strstr(slow, "```text"), "compute 7"), "wgrad");
     assert_lacks(output_of("handoff", SESSION, "--bookmark", "first"), "## slow");
 }
 
@@ -24,7 +24,8 @@ TEST(the_command_in_a_handoff_opens_its_bookmark)
     ck_assert(text_split(line_with(output_of("handoff", "our notes"), "--bookmark"), &words));
     ck_assert_uint_eq(words.count, 4);
     ck_assert_str_eq(words.at[3], name);
-    assert_contains(output_of("render", words.at[1], words.at[2], words.at[3]), "step 2 · 3 of 3");
+    const char *screen = output_of("render", words.at[1], words.at[2], words.at[3]);
+    assert_contains(line_with(screen, SAMPLE), "step 2 · ");
     vec_text_free(&words);
 }
 

@@ -141,7 +141,7 @@ static void assert_reading_changes_nothing(const char *path)
     ck_assert(file_read(path, SIZE_MAX / 2, &before, &error));
     assert_contains(output_of("info", path), "Model T");
     assert_contains(output_of("tree", path), "gemm");
-    assert_contains(output_of("render", path), "stream 7");
+    assert_contains(output_of("render", path), "compute 7");
     ck_assert(file_read(path, SIZE_MAX / 2, &after, &error));
     ck_assert(before.count == after.count && !memcmp(before.at, after.at, before.count));
     ck_assert(file_list(kept(file_folder(path)), &names, &error));

@@ -155,7 +155,8 @@ TEST(ranks_come_from_the_environment_and_else_from_the_order_of_names)
                      "5");
     assert_contains(complaint_of(2, "info", "a.sqlite", "b9.sqlite", "--rank", "0"),
                     "ranks are 3, 5");
-    assert_contains(output_of("render", "a.sqlite", "b9.sqlite", "--rank", "5"), "rank 5 · python");
+    const char *screen = output_of("render", "a.sqlite", "b9.sqlite", "--rank", "5");
+    assert_contains(line_with(screen, "▾ rank 5 · step "), "python");
 
     /* A filter that an earlier release stored has the places of files. */
     write_text_file("s/filters/old.json",
@@ -225,7 +226,7 @@ TEST(a_rank_folds_to_one_row)
     write_job("--balanced");
     driver_open(&driver, WORDS(JOB));
     assert_contains(driver_screen(&driver), "r0 python");
-    const char *screen = driver_press(&driver, "S-Up Space");
+    const char *screen = driver_press(&driver, "Space");
     assert_contains(screen, "+ r0 GPU 0");
     assert_lacks(screen, "r0 python");
     assert_contains(screen, "r5 GPU 1");

@@ -143,7 +143,7 @@ TEST(render_runs_no_program_but_reads_an_earlier_conversion)
     assert_contains(complaint_of(3, "render", REPORT), "runs no program");
     ck_assert_uint_eq(runs_of_nsys(), 0);
     run_well("info", REPORT);
-    assert_contains(output_of("render", REPORT), "stream 7");
+    assert_contains(output_of("render", REPORT), "compute 7");
     ck_assert_uint_eq(runs_of_nsys(), 1);
 }
 

@@ -107,12 +107,12 @@ TEST(the_viewer_goes_on_when_its_profile_is_truncated_or_replaced)
     sample_write(SAMPLE);
     run_well("demo", "--steps", "2", "-o", "other.sqlite");
     struct pty *pty = start_on_pty(SAMPLE);
-    pty_wait_for(pty, "stream 7");
+    pty_wait_for(pty, "compute 7");
     ck_assert_int_eq(truncate(SAMPLE, 5000), 0);
     pty_press(pty, "R");
     pty_wait_for(pty, "has changed since it was opened");
     pty_press(pty, "Fwgrad Enter");
-    pty_wait_for(pty, "1 of 3");
+    pty_wait_for(pty, "search: wgrad · 2 of 3");
     ck_assert_int_eq(rename("other.sqlite", SAMPLE), 0);
     pty_press(pty, ":sql Space SELECT Space 1 Enter");
     pty_wait_for(pty, "has changed since it was opened");
@@ -126,11 +126,11 @@ TEST(the_viewer_outlives_a_cleared_cache_and_ends_in_order_on_a_truncated_one)
     run_well("info", SAMPLE);
     const char *index = text_at(row_at(json_of("cache", "list"), 0), "path");
     struct pty *pty = start_on_pty(SAMPLE);
-    pty_wait_for(pty, "stream 7");
+    pty_wait_for(pty, "compute 7");
     FILE *mapped = fopen(index, "r+e");
     run_well("cache", "clear");
     pty_press(pty, "Fwgrad Enter");
-    pty_wait_for(pty, "1 of 3");
+    pty_wait_for(pty, "search: wgrad · 2 of 3");
     pty_wait_for_rest(pty);
     ck_assert(mapped && ftruncate(fileno(mapped), 0) == 0 && fclose(mapped) == 0);
     pty_press(pty, "Down");

@@ -200,7 +200,7 @@ TEST(a_session_of_version_1_opens_whole)
     struct driver driver;
     driver_open(&driver, WORDS(SESSION));
     assert_selected(&driver, "wgrad 250");
-    ck_assert_str_eq(driver_lane(&driver), "GPU 0 stream 7");
+    ck_assert_str_eq(driver_lane(&driver), "GPU 0 compute 7");
     ck_assert_str_eq(driver.viewer.scope.filter, "wgrad");
     ck_assert(pane_is_open(&driver.viewer, &details_pane) &&
               driver.viewer.tree.form.order == TREE_BY_FIRST);

@@ -360,5 +360,5 @@ TEST(the_period_is_the_gpus_where_the_host_runs_ahead)
     ck_assert_int_lt(integer_at(row_at(result, 7), "start_ns"), MS(2));
     ck_assert_int_eq(integer_at(row_at(result, 7), "latency_ns") / MS(1), 159);
     const char *screen = output_of("render", RUN, "--iteration", "5", "--keys", "} } {");
-    assert_contains(line_with(screen, RUN), "step (6)");
+    assert_contains(line_with(screen, RUN), "step 6 · 20.0 ms");
 }

@@ -5,11 +5,12 @@
 #include "support/queries.h"
 #include "support/sample.h"
 
-/* Returns once the first frame is whole, and the program waits for a key. */
+/* Returns once the first screen is whole, with its sentence, and the program waits for a key. */
 static struct pty *view_sample(const char *term)
 {
     sample_write(SAMPLE);
     struct pty *pty = pty_start((struct pty_options){.term = term}, WORDS(SAMPLE));
+    pty_wait_for(pty, "Host-bound");
     pty_wait_for(pty, "? help");
     pty_wait_for_rest(pty);
     return pty;
@@ -17,8 +18,8 @@ static struct pty *view_sample(const char *term)
 
 static void assert_takes_keys(struct pty *pty)
 {
-    pty_press(pty, "/wgradx Left Right BSpace Enter Tab Tab BTab");
-    pty_wait_for_line(pty, "grid 64", "1.150");
+    pty_press(pty, "/wgradx Left Right BSpace Enter Tab BTab BTab");
+    pty_wait_for_line(pty, "grid 64", "1.050");
     pty_wait_for_rest(pty);
 }
 
@@ -41,7 +42,7 @@ TEST(quitting_gives_back_the_terminal_as_it_was)
     struct pty *pty = view_sample(NULL);
     assert_taken_over(pty);
     pty_press(pty, "q");
-    pty_wait_until_gone(pty, "stream 7");
+    pty_wait_until_gone(pty, "compute 7");
     assert_ends_sanely(pty, 0);
 }
 
@@ -122,7 +123,7 @@ TEST(control_z_gives_back_the_terminal_and_resuming_takes_it_again)
         pty_press(pty, "C-z");
         pty_wait_for_stop(pty);
         pty_assert_restored(pty);
-        assert_lacks(pty_screen(pty), "stream 7");
+        assert_lacks(pty_screen(pty), "compute 7");
         pty_resume(pty);
         pty_wait_for(pty, "? help");
         pty_wait_for_rest(pty);
@@ -166,7 +167,7 @@ TEST(a_resize_while_stopped_is_seen_on_resuming)
     pty_wait_for_stop(pty);
     pty_resize(pty, 100, 28);
     pty_resume(pty);
-    pty_wait_for(pty, "stream 7");
+    pty_wait_for(pty, "compute 7");
     wait_for_hints_on_row(pty, 27);
     pty_quit(pty);
 }
@@ -175,7 +176,7 @@ static void assert_works_with_palette(const char *term, int least, int most)
 {
     struct pty *pty = view_sample(term);
     assert_takes_keys(pty);
-    pty_wait_for_line(pty, "stream 7", "▸");
+    pty_wait_for_line(pty, "compute 7", "▸");
     ck_assert_int_ge(pty_palette_size(pty), least);
     ck_assert_int_le(pty_palette_size(pty), most);
     pty_quit(pty);
@@ -258,15 +259,15 @@ TEST(nothing_is_sent_while_idle_and_redraw_sends_it_all_again)
     ck_assert_uint_eq(pty_received_count(pty), before);
     pty_press(pty, "C-l F11");
     pty_wait_for(pty, "F11");
-    assert_contains(pty_received(pty) + before, "stream 9");
+    assert_contains(pty_received(pty) + before, "compute 9");
     pty_quit(pty);
 }
 
 TEST(y_copies_the_name_through_osc_52)
 {
     struct pty *pty = view_sample(NULL);
-    pty_press(pty, "/wgrad Enter y");
-    pty_wait_for_bytes(pty, "\033]52;c;d2dyYWQ=\a"); /* printf wgrad | base64 */
+    pty_press(pty, "/relu Enter y");
+    pty_wait_for_bytes(pty, "\033]52;c;cmVsdQ==\a"); /* printf relu | base64 */
     pty_quit(pty);
 }
 
@@ -275,9 +276,9 @@ TEST(a_click_selects_also_where_press_and_release_arrive_together)
     int x = 0;
     int y = 0;
     struct pty *pty = view_sample(NULL);
-    pty_locate(pty, "wgra", &x, &y);
-    pty_click(pty, 1, x + 1, y);
-    pty_wait_for_line(pty, "grid 64", "1.050");
+    pty_locate(pty, "▏gemm", &x, &y);
+    pty_click(pty, 1, x + 2, y);
+    pty_wait_for_line(pty, "grid 64", "1.120");
     pty_quit(pty);
 }
 
@@ -286,9 +287,9 @@ TEST(a_button_selects_as_soon_as_it_is_pressed)
     int x = 0;
     int y = 0;
     struct pty *pty = view_sample(NULL);
-    pty_locate(pty, "wgra", &x, &y);
-    pty_send(pty, kept(memory_format("\033[<0;%d;%dM", x + 2, y + 1)));
-    pty_wait_for_line(pty, "grid 64", "1.050");
+    pty_locate(pty, "▏gemm", &x, &y);
+    pty_send(pty, kept(memory_format("\033[<0;%d;%dM", x + 3, y + 1)));
+    pty_wait_for_line(pty, "grid 64", "1.120");
     pty_quit(pty);
 }
 
@@ -298,7 +299,10 @@ TEST(each_notch_of_the_wheel_zooms_also_where_they_arrive_together)
     int x = 0;
     int y = 0;
     struct pty *pty = view_sample(NULL);
-    pty_locate(pty, "wgra", &x, &y);
+    pty_press(pty, "0");
+    pty_wait_for(pty, "▏step 2");
+    pty_wait_for_rest(pty);
+    pty_locate(pty, "▏wgra", &x, &y);
     for (int i = 0; i < 6; i++)
         buffer_format(&notches, "\033[<64;%d;%dM", x + 1, y + 1);
     pty_send(pty, kept(buffer_take(&notches)));

@@ -23,8 +23,8 @@ static void run_line(struct pty *pty, const char *line)
 
 static void assert_takes_keys(struct pty *pty)
 {
-    pty_press(pty, "/wgrad Enter");
-    pty_wait_for(pty, "grid 64");
+    pty_press(pty, "/relu Enter");
+    pty_wait_for_line(pty, "grid 64", "relu");
 }
 
 TEST(the_timeline_takes_keys_beside_a_query_and_escape_stops_the_query)
@@ -40,7 +40,7 @@ TEST(the_timeline_takes_keys_beside_a_query_and_escape_stops_the_query)
         pty_press(pty, "Escape");
         pty_wait_for(pty, "cancelled: sql ");
         pty_wait_for(pty, "? help");
-        assert_contains(pty_screen(pty), "filter: wgrad");
+        assert_contains(pty_screen(pty), "filter: relu");
         pty_send(pty, ":sql SELECT 6 * 7 * 101 AS next\r");
         pty_wait_for(pty, "4242");
 

@@ -8,7 +8,9 @@ TEST(a_user_walks_from_the_whole_profile_to_a_kernel_its_launch_and_back)
 {
     sample_write(SAMPLE);
     struct pty *pty = start_on_pty(SAMPLE);
-    pty_wait_for_line(pty, "step 0", "step 2");
+    pty_wait_for_line(pty, "grid 64×2×1", "wgrad");
+    pty_press(pty, "0");
+    pty_wait_for_line(pty, "▏step 0", "▏step 2");
     pty_press(pty, ":1.11 Enter Tab f");
     pty_wait_for_line(pty, "gemm", "grid 64×2×1");
     pty_wait_for(pty, "step 1 › forward");
@@ -18,7 +20,7 @@ TEST(a_user_walks_from_the_whole_profile_to_a_kernel_its_launch_and_back)
     pty_wait_for_line(pty, "CUDA API", "▸");
     pty_wait_for_line(pty, "cudaLaunchKernel", "1.112");
     pty_press(pty, "o");
-    pty_wait_for_line(pty, "stream 7", "▸");
+    pty_wait_for_line(pty, "compute 7", "▸");
     pty_wait_for_line(pty, "gemm", "grid 64×2×1");
 
     pty_press(pty, "Tab Tab");
@@ -46,7 +48,7 @@ static void walk_real_profile(const char *name, const char *kernel, const char *
                       kernel_fact(name, kernel, "gridY"), kernel_fact(name, kernel, "gridZ")));
     struct pty *pty = pty_start((struct pty_options){.width = 200, .height = 50}, WORDS(name));
     pty_wait_for(pty, "? help");
-    pty_press(pty, kept(memory_format("/%s Enter N f", kernel)));
+    pty_press(pty, kept(memory_format("Home /%s Enter N f", kernel)));
     pty_wait_for_line(pty, kernel, screen);
     pty_wait_for_line(pty, " in ", range);
     pty_wait_for_line(pty, kept(memory_format("▪ %s", kernel)), "›");

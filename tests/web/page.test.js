@@ -9,7 +9,7 @@ const [start, end, nameId] = sql('demo.sqlite', `SELECT start, end, demangledNam
 sql('demo.sqlite', `UPDATE NVTX_EVENTS SET text = '${MARKUP}', textId = NULL
   WHERE rowid = (SELECT rowid FROM NVTX_EVENTS WHERE end ORDER BY start DESC LIMIT 1)`);
 const address = await serve('demo.sqlite', 'demo.ncu-rep');
-const streamRow = json('lanes', 'demo.sqlite').rows.find((row) => row.name === 'stream 7').row;
+const streamRow = json('lanes', 'demo.sqlite').rows.find((row) => row.name === 'compute 7').row;
 
 /** The rows that show at first, by what `lanes` says of their folds. */
 function unfolded() {
