@@ -268,7 +268,9 @@ static uint32_t enter_step(struct node_walk *walk, const struct iterations *iter
     struct merged_node *root = &merged->nodes.at[id];
     root->thread = step->thread;
     root->count = 1;
-    root->cpu_ns = span_length((struct span){step->span.start_ns, step->until_ns});
+    /* The last step owns a usual period, which may reach past the end of the profile. */
+    root->cpu_ns = span_overlap((struct span){step->span.start_ns, step->until_ns},
+                                profile_shift(step->profile, step->profile->facts.extent));
     root->weight_ns = iteration_time_ns(&iterations->all.at[step->iteration]);
     if (merged->order != TREE_BY_WEIGHT)
         return id;

@@ -4,6 +4,16 @@
  * A key that stops the task or ends the program does not wait for its end.
  */
 #include "rows.h"
+#include "timeline.h"
+
+/* Starts the rows that earlier keys have made necessary, so that the next key waits for them. */
+static void start_rows(struct viewer *viewer)
+{
+    if (viewer->prompt.question)
+        return;
+    tree_catch_up(viewer);
+    rows_catch_up(viewer);
+}
 
 static enum action action_of(const struct viewer *viewer, uint32_t key)
 {
@@ -53,8 +63,7 @@ bool typing_release(struct viewer *viewer)
     bool has_released = false;
     while (held->count && !viewer->quit) {
         uint32_t key = held->at[0];
-        if (!viewer->prompt.question)
-            rows_catch_up(viewer);
+        start_rows(viewer);
         if (!held->count || must_wait(viewer, key))
             break;
         vec_remove(held, 0);
@@ -105,8 +114,7 @@ static bool acts_at_once(const struct viewer *viewer, const struct task *task, e
 
 void typing_add(struct viewer *viewer, uint32_t key)
 {
-    if (!viewer->prompt.question)
-        rows_catch_up(viewer);
+    start_rows(viewer);
     const struct task *task = tasks_front(&viewer->tasks);
     enum action action = action_of(viewer, key);
     bool is_for_task = task && is_on_panes(viewer);

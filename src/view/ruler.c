@@ -73,7 +73,8 @@ static void draw_markers(const struct view *view, const struct canvas *canvas,
     enum { NEAR = 3 };
     vec_keyed findings = {0};
     int cursor = viewport_column_of(&view->viewport, view->cursor.time_ns);
-    for (const struct marker *marker = markers.at; marker < markers.at + markers.count; marker++) {
+    for (size_t i = 0; i < markers.count; i++) {
+        const struct marker *marker = &markers.at[i];
         int x = viewport_column_of(&view->viewport, marker->time_ns);
         if (marker->kind != MARKER_FINDING)
             marker_draw(marker, canvas, x);
