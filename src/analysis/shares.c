@@ -1,6 +1,6 @@
 #include "analysis/shares.h"
 
-enum { MOST_PROBES = 48, LEAST_IN_PROBE = 16 };
+enum { MOST_PROBES = 48, LEAST_IN_PROBE = 16, MOST_TRACKS = 1024 };
 
 /* Adds the kept work of a stretch, or its first `most` operations. */
 static void sweep(int64_t family_ns[WORK_FAMILIES], struct gpu_scope on, struct span stretch,
@@ -43,6 +43,21 @@ static void sample(int64_t family_ns[WORK_FAMILIES], struct gpu_scope on, struct
     }
 }
 
+/* A sweep looks at every track. This gives each part's busy time to its longest piece instead. */
+static void sample_union(int64_t family_ns[WORK_FAMILIES], const struct profile *profile,
+                         const struct track *work, struct span stretch)
+{
+    int64_t part_ns = span_length(stretch) / MOST_PROBES + 1;
+    for (int64_t ns = stretch.start_ns; ns < stretch.end_ns; ns = number_add(ns, part_ns)) {
+        struct span part = {ns, MIN(number_add(ns, part_ns), stretch.end_ns)};
+        struct coverage busy = track_coverage(work, part);
+        if (busy.longest == NONE)
+            continue;
+        struct event longest = {profile, work->slices->item.at[busy.longest]};
+        family_ns[class_work_family(event_class_of(longest))] += busy.covered_ns;
+    }
+}
+
 static size_t count_work(struct gpu_scope on, struct span stretch)
 {
     struct index_range tracks = profile_gpu_tracks(on.subset->profile, on.gpu);
@@ -64,10 +79,15 @@ void shares_add(struct shares *shares, struct gpu_scope on, struct span stretch,
     struct track kept = subset_union(on.subset, on.gpu, UNION_ALL);
     int64_t all_ns = track_coverage(&all, stretch).covered_ns;
     struct coverage busy = track_coverage(&kept, stretch);
-    size_t count = count_work(on, stretch);
     shares->span_ns += span_length(stretch);
     shares->idle_ns += span_length(stretch) - all_ns;
     shares->left_out_ns += all_ns - busy.covered_ns;
+    if (profile_gpu_tracks(on.subset->profile, on.gpu).count > MOST_TRACKS) {
+        sample_union(shares->family_ns, on.subset->profile, &kept, stretch);
+        shares->is_estimate = true;
+        return;
+    }
+    size_t count = count_work(on, stretch);
     if (count <= most || busy.longest == NONE) {
         sweep(shares->family_ns, on, stretch, most);
         return;

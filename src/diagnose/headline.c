@@ -207,11 +207,16 @@ static void add_parts(struct buffer *out, const struct shares *shares, size_t mo
         buffer_format(out, "%s%s", !i ? "" : i + 1 < named ? ", " : " and ", parts[i].text);
 }
 
+static bool is_broken(const struct usage *usage)
+{
+    return usage->unrecorded_ns > usage->explained_ns / 2 &&
+           usage->shares.idle_ns > usage->shares.span_ns / 4;
+}
+
 static void describe_usage(struct buffer *out, const struct usage *usage, const char *whole)
 {
     const char *word = bound_word(usage);
-    if (usage->unrecorded_ns > usage->explained_ns / 2 &&
-        usage->shares.idle_ns > usage->shares.span_ns / 4) {
+    if (is_broken(usage)) {
         buffer_add(out, UNKNOWN_BECAUSE "the capture is broken");
         return;
     }
@@ -232,7 +237,7 @@ static bool describe_steps(struct buffer *out, const struct headline_input *inpu
     bool has_second = second != NONE && times_ns[1] >= times_ns[0] / 10;
     struct usage other = has_second ? usage_of_kind(input, second) : (struct usage){0};
     const char *word = other.shares.span_ns ? bound_word(&other) : NULL;
-    bool differs = word && word != bound_word(&usage);
+    bool differs = word && word != bound_word(&usage) && !is_broken(&usage) && !is_broken(&other);
     struct short_text whole = short_text_of("a '%.24s' step", iterations->kinds.at[kind].name);
     describe_usage(out, &usage, differs ? whole.text : "a step");
     if (differs)

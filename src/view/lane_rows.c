@@ -103,6 +103,8 @@ static void add_levels(struct lanes *lanes, uint32_t lane, struct span window, u
         vec_push(&levels, 0);
     uint32_t count = (uint32_t)levels.count;
     uint32_t rows = MIN((uint32_t)lane_row_count(lanes, lane), count);
+    /* The plan counts only the levels in sight, so an empty one with the cursor comes on top. */
+    rows += rows + 1 == count && lane_levels(lanes, lane) == rows;
     uint32_t first = first_to_show(&band, &levels, rows, window, wanted);
     for (uint32_t i = first; i < first + rows; i++)
         vec_push(&lanes->rows, (struct lane_row){

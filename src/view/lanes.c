@@ -338,7 +338,7 @@ bool band_level_is_backdrop(const struct band *band, uint32_t level, struct span
            (is_one_of_few ? length_ns / 3 * 2 : length_ns);
 }
 
-/* For a thread without ranges: its CUDA calls, or else its first lane, a minor one only at need. */
+/* Where a thread shows no ranges: its CUDA calls, or its first lane, a minor one only at need. */
 static struct index_range tracks_in_place_of_ranges(const struct thread *thread)
 {
     struct index_range minor = {0};
@@ -357,7 +357,8 @@ static struct index_range folded_thread_tracks(struct band *band, const struct t
                                                struct span window)
 {
     band->tracks = thread->tracks[ROLE_RANGES];
-    if (!band->tracks.count)
+    if (!band->tracks.count ||
+        (thread->tracks[ROLE_CALLS].count && !band_level_touches(band, 0, window)))
         return tracks_in_place_of_ranges(thread);
     uint32_t level = 0;
     while (level + 1 < band->tracks.count && band_level_is_backdrop(band, level, window) &&
