@@ -111,6 +111,9 @@ uint32_t view_thread(const struct view *view);
 /* The gap at the cursor, on its lane's GPU or on one that its thread feeds. */
 bool view_gap(const struct view *view, struct gap *gap);
 
+/* The same, but only on a GPU's lane with nothing selected. */
+bool view_is_in_gap(const struct view *view, struct gap *gap);
+
 /* That GPU's gap that has most of `span`. */
 bool view_largest_gap(const struct view *view, struct span span, struct gap *largest);
 

@@ -184,7 +184,7 @@ static const char *bound_word(const struct usage *usage)
 }
 
 /* Adds the largest parts, idle time among them: "gemm 52% and attention 21%". */
-static void add_parts(struct buffer *out, const struct shares *shares, size_t most)
+static void add_parts(struct buffer *out, const struct shares *shares, size_t most, bool work_leads)
 {
     unsigned families[WORK_FAMILIES];
     size_t count = shares_rank(shares, families);
@@ -193,7 +193,7 @@ static void add_parts(struct buffer *out, const struct shares *shares, size_t mo
     bool has_idle = false;
     for (size_t next = 0; named < MIN(most, LENGTH(parts)); named++) {
         int64_t ns = next < count ? shares->family_ns[families[next]] : 0;
-        bool is_idle = !has_idle && shares->idle_ns > ns;
+        bool is_idle = !has_idle && shares->idle_ns > ns && (named || !work_leads);
         double share = (double)(is_idle ? shares->idle_ns : ns) / (double)shares->span_ns;
         if (named && share < 0.1)
             break;
@@ -221,7 +221,8 @@ static void describe_usage(struct buffer *out, const struct usage *usage, const 
         return;
     }
     buffer_format(out, "%s: ", word ? word : "No one bound");
-    add_parts(out, &usage->shares, word ? 2 : 3);
+    add_parts(out, &usage->shares, word ? 2 : 3,
+              word && usage->shares.idle_ns < usage->shares.span_ns / 2);
     buffer_format(out, " of %s", whole);
 }
 

@@ -111,13 +111,15 @@ static void describe_selection(const struct viewer *viewer, struct description *
     struct event event = view_context(&viewer->view);
     struct gap gap;
     buffer_add(&out->title, "details");
-    if (event.profile) {
+    if (view_is_in_gap(&viewer->view, &gap)) {
+        buffer_add(&out->subject, event.profile ? "a gap, with the host in " : "a gap");
+        if (event.profile)
+            event_add_shown_name(&out->subject, event, false);
+        gap_details(&out->details, viewer->trace, &gap);
+    } else if (event.profile) {
         event_add_shown_name(&out->subject, event, false);
         details_of(&out->details, viewer->trace, event);
         links_add_detail(viewer, &out->details, event);
-    } else if (view_gap(&viewer->view, &gap)) {
-        buffer_add(&out->subject, "a gap");
-        gap_details(&out->details, viewer->trace, &gap);
     }
 }
 

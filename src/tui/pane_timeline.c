@@ -175,11 +175,9 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
 static bool fit_cursor(struct view *view)
 {
     struct gap gap;
-    bool is_on_gpu = view->cursor.spot.lane != NONE &&
-                     lane_is_on_gpu(&view->lanes.all.at[view->cursor.spot.lane]);
     if (view->cursor.event.profile)
         view_fit(view, view->cursor.span);
-    else if (is_on_gpu && view_gap(view, &gap))
+    else if (view_is_in_gap(view, &gap))
         view_fit(view, gap.whole);
     else if (view_context(view).profile)
         view_fit(view, event_span(view_context(view)));

@@ -46,6 +46,13 @@ bool view_gap(const struct view *view, struct gap *gap)
     return true;
 }
 
+bool view_is_in_gap(const struct view *view, struct gap *gap)
+{
+    const struct cursor *cursor = &view->cursor;
+    return !cursor->event.profile && cursor->spot.lane != NONE &&
+           lane_is_on_gpu(&view->lanes.all.at[cursor->spot.lane]) && view_gap(view, gap);
+}
+
 void view_go_to_stretch(struct view *view, uint32_t file, uint32_t gpu, struct span stretch,
                         bool fit)
 {

@@ -36,8 +36,7 @@ void view_toggle_fold(struct view *view)
     struct lane *lane = &lanes->all.at[index];
     if (lane->end) {
         lane->fold = lanes_is_open(lanes, index, NONE) ? FOLD_CLOSED : FOLD_OPEN;
-    } else if (lane->fold == FOLD_OPEN && named != index) {
-        lane->fold = FOLD_AS_PLANNED;
+    } else if (named != index) {
         close_group(view, named);
     } else if (lane->fold == FOLD_OPEN || has_levels_left_out(lanes, index)) {
         lane->fold = lane->fold == FOLD_OPEN ? FOLD_AS_PLANNED : FOLD_OPEN;

@@ -180,7 +180,12 @@ static int make_plan(struct lanes *lanes, int height, int *usual)
         deepen(&plan, LANE_PROJECTED, rows, all);
     }
     grant(&plan, PRESENCE_EXTRA, false);
+    /* Rows that are too few for all GPUs go to the first ones. */
+    for (uint32_t lane = 0; lane < all.count && plan.spare > 0; lane++)
+        deepen(&plan, LANE_PROJECTED, MOST_RANGE_ROWS, (struct index_range){lane, 1});
     grant(&plan, PRESENCE_QUIET, false);
+    open_heads(&plan, LANE_THREAD, ALL, true);
+    grant(&plan, PRESENCE_EXTRA, false);
     return height - plan.spare;
 }
 

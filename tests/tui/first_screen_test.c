@@ -153,7 +153,7 @@ TEST(the_first_keys_act_on_the_gap_under_the_cursor)
     struct span gap = {paced_start_ns(SLOW, SLOW) - US(10700),
                        paced_start_ns(SLOW, SLOW) + MS(20 + PACED_LOSS_MS)};
     const char *screen = driver_press(&driver, "Enter");
-    assert_contains(screen, "details · load");
+    assert_contains(screen, "details · a gap, with the host in load");
     driver_press(&driver, "q f");
     assert_fitted_to(&driver, gap);
     driver_press(&driver, "o");
