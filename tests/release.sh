@@ -69,7 +69,7 @@ if unshare -r true 2>/dev/null; then
         expect 0 "uid 0" sh -c "env -i $alone bookmark add first run.sqlite && env -i $alone bookmark list run.sqlite"
         on_terminal "env -i TERM=xterm-256color LANG=en_US.UTF-8 $alone demo"
     }
-    await "The slowest, step 12,"
+    await "the slowest, step 12,"
     on_tmux send-keys O Down Q
     await "ended with 0"
 else
@@ -113,7 +113,7 @@ head -c 300000000 /dev/zero | tr '\0' ' ' | expect 0 "limit" limited 200000 mcp
 
 echo "running out of memory restores the terminal"
 on_terminal "ulimit -v 100000; $HOME/packed/bin/nsyscope demo.sqlite"
-await "The slowest, step 12,"
+await "the slowest, step 12,"
 on_tmux send-keys ":sql SELECT randomblob(90000000), randomblob(90000000)" Enter
 await "ended with 3"
 grep -qF "out of memory" out || fail "it did not say why it ended" out

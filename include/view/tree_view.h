@@ -43,6 +43,7 @@ struct tree_view {
     const struct selection *selection;
     struct tree_form form;
     bool has_usual;         /* the step is set against a typical one */
+    bool steps_overlap;     /* as threads run them side by side */
     VEC(struct tree) trees; /* by file */
     MAP(bool) is_open;      /* of the rows that the user has opened or closed */
     struct tree_place current;

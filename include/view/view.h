@@ -152,8 +152,11 @@ void view_draw_strip(const struct view *view, struct spot spot, const struct can
 /* Returns how many rows it drew. */
 int view_draw_lanes(struct view *view, const struct canvas *canvas, bool focused);
 
-/* Each family's share of the window on the cursor's GPU, in one row. */
-void view_draw_legend(const struct view *view, const struct canvas *canvas);
+/*
+ * Each family's share of the window on the cursor's GPU, in one row. Only large shares may take
+ * the last `spared` columns. Returns the column after it.
+ */
+int view_draw_legend(const struct view *view, const struct canvas *canvas, int spared);
 
 /* The time that a column of the overview's row stands for. */
 int64_t view_overview_time(const struct view *view, int x);

@@ -178,6 +178,11 @@ static void book_host(struct step_books *books)
     vec_free(&edges);
 }
 
+static bool are_alike(int64_t ns, int64_t against_ns)
+{
+    return llabs(ns - against_ns) <= against_ns / 50;
+}
+
 static int64_t time_of(struct run_step step)
 {
     if (step.index == NONE)
@@ -187,7 +192,8 @@ static int64_t time_of(struct run_step step)
 
 /*
  * GPUs that work together all take longer, and all but one only wait. That one is the GPU whose own
- * work grew; or where none's did, the one that did not spend the time in communication.
+ * work grew; or where none's did, the one that did not spend the time in communication. Between
+ * steps that are alike, growth is noise, and it is the first GPU unless another waits clearly less.
  */
 uint32_t step_contrast_gpu(const struct run_step steps[2])
 {
@@ -211,6 +217,9 @@ uint32_t step_contrast_gpu(const struct run_step steps[2])
         double work = (double)(own[0].compute_ns + own[0].exposed_copy_ns - own[1].compute_ns -
                                own[1].exposed_copy_ns);
         double score = sign * (2 * work + (double)(own[0].idle_ns - own[1].idle_ns));
+        if (are_alike(time_of(steps[0]), time_of(steps[1])))
+            score = (best == NONE ? (double)own[0].span_ns / 10 : 0) -
+                    (double)(own[0].exposed_nccl_ns + own[1].exposed_nccl_ns);
         if (MAX(own[0].busy_ns, own[1].busy_ns) > most_busy_ns / 100 &&
             (best == NONE || score > most)) {
             best = i;
@@ -286,15 +295,15 @@ void step_contrast_describe(struct buffer *out, const struct step_contrast *cont
     struct short_text gpu = {""};
     if (contrast->on.subset)
         gpu = trace_gpu_name(trace, contrast->on.subset->profile, contrast->on.gpu);
-    iteration_add_label(out, iterations, contrast->steps[0]);
+    iteration_add_title(out, iterations, contrast->steps[0]);
     buffer_format(out, " takes %s, ", duration_text(contrast->ns[0]).text);
-    bool is_alike = llabs(delta_ns) <= contrast->ns[1] / 50;
+    bool is_alike = are_alike(contrast->ns[0], contrast->ns[1]);
     if (is_alike)
         buffer_add(out, "about as long as ");
     else
         buffer_format(out, "%s %s than ", duration_text(llabs(delta_ns)).text,
                       delta_ns > 0 ? "more" : "less");
-    iteration_add_label(out, iterations, contrast->steps[1]);
+    iteration_add_title(out, iterations, contrast->steps[1]);
     bool is_typical = iteration_kind(iterations, contrast->steps[1])->typical == contrast->steps[1];
     buffer_add(out, is_typical ? ", a typical one." : ".");
     size_t named = 0;

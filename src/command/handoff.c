@@ -175,6 +175,14 @@ static void add_figures(struct handoff *handoff, const struct stored_item *item,
     contents_describe_window(text, view->selection, counted);
     add_item(handoff, bookmark.kind == BOOKMARK_RANGE ? "In the range" : "In the picture");
 
+    static const char *const covers[][2] = {{"contrast", "two steps, one above the other"},
+                                            {"diff", "the diff of two runs"},
+                                            {"flame", "a flame graph"}};
+    for (size_t i = 0; i < LENGTH(covers); i++)
+        if (json_is_object(json_object_get(json_object_get(item->document, "view"), covers[i][0])))
+            buffer_format(text, "%s; the picture is of the timeline under that", covers[i][1]);
+    add_item(handoff, "Opens on");
+
     struct caption caption;
     caption_init(&caption, view);
     if (view->cursor.event.profile)

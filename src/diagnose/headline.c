@@ -283,12 +283,12 @@ static void describe_stall(struct buffer *out, const struct headline_input *inpu
         if (out->count || part->ns[0] <= part->ns[1])
             continue;
         bool waits = contrast.on.subset && part->kind >= PART_RANGE;
-        buffer_add(out, "The slowest, ");
+        buffer_add(out, waits ? "In the slowest, " : "The slowest, ");
         iteration_add_title(out, iterations, step);
-        buffer_format(out, ", %s %s longer ", waits ? "waits" : "spends",
+        buffer_format(out, ", %s %s longer ", waits ? "the GPU waits" : "spends",
                       duration_text(part->ns[0] - part->ns[1]).text);
         if (part->kind == PART_RANGE)
-            buffer_format(out, "in '%.60s'.", part->name);
+            buffer_format(out, "%s '%.60s'.", waits ? "for" : "in", part->name);
         else if (part->kind == PART_WAIT && text_starts_with(part->name, "unknown"))
             buffer_add(out, "for an unknown reason.");
         else
@@ -313,7 +313,7 @@ static void choose_sample(struct scope *scope, const struct headline_input *inpu
         struct track all =
             profile_union(input->gpus.at->subset->profile, input->gpus.at->gpu, UNION_ALL);
         uint32_t middle = all.first + (all.end - all.first) / 2;
-        uint32_t reach = (uint32_t)((int64_t)(all.end - all.first) * SAMPLE / work / 2);
+        uint32_t reach = (uint32_t)((int64_t)(all.end - all.first) * SAMPLE / MAX(work, 1) / 2);
         scope->window =
             span_union(track_span(&all, middle - reach), track_span(&all, middle + reach));
     }

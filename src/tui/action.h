@@ -81,7 +81,7 @@ enum action_flag {
          contrast_pane, JUMPS | OF_STEPS | OVER_CONTRAST) \
     PANE(ITERATIONS, "iterations", "list the iterations", iterations_pane, 0) \
     SECTION("Answers") \
-    DO(WHY_IDLE, "why-idle", "why the GPU is idle", why_toggle, 0) \
+    PANE(WHY_IDLE, "why-idle", "why the GPU is idle", why_pane, 0) \
     DO(NEXT_GAP, "next-gap", "the next largest gap", why_go_to_next_gap, JUMPS) \
     PANE(REPORTS, "reports", "choose a report", reports_pane, 0) \
     PANE(KERNEL_REPORT, "kernel-report", "ncu report, or command", kernels_pane, OVER_REPORT) \
@@ -98,7 +98,7 @@ enum action_flag {
     PANE(REVIEW, "review", "list the changes tried", round_pane, OVER_DIFF) \
     SECTION("Bookmarks") \
     DO(BOOKMARK, "bookmark", "save a bookmark", \
-       bookmarks_ask_name, ASKS | OVER_STORED | HIDES_COMMAND) \
+       bookmarks_ask_name, ASKS | OVER_STORED | OVER_DIFF | HIDES_COMMAND) \
     PANE(BOOKMARKS, "bookmarks", "list the bookmarks", bookmarks_pane, OVER_REPORT) \
     DO(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark", \
        bookmarks_step, JUMPS | OVER_STORED) \
@@ -106,7 +106,7 @@ enum action_flag {
     DO(JUMP_BACK, "jump-back", "back from a jump", jumps_go_back, OVER_STORED) \
     DO(RANGE_START, "range-start", "start a range", timeline_mark_range, 0) \
     DO(RANGE_END, "range-end", "end the range", timeline_mark_range, 0) \
-    DO(NOTE, "note", "edit a bookmark's note", stores_change_item, ASKS | OVER_STORED) \
+    DO(NOTE, "note", "edit a bookmark's note", stores_change_item, ASKS | OVER_STORED | OVER_DIFF) \
     DO(RENAME, "rename", "list: rename the row", stores_change_item, OVER_REPORT) \
     DO(REMOVE, "remove", "list: remove the row", stores_change_item, OVER_REPORT) \
     DO(UNDO, "undo", "undo the last change", stores_undo, OVER_STORED) \

@@ -46,7 +46,7 @@ static void add_default_name(struct buffer *out, const struct viewer *viewer)
     if (is_of_cover)
         cover->add_bookmark_name(&name, viewer);
     else if (bookmark.kind == BOOKMARK_ITERATION)
-        iteration_add_label(&name, viewer->iterations, iterations_meant(viewer).first);
+        iteration_add_title(&name, viewer->iterations, iterations_meant(viewer).first);
     else if (bookmark.kind == BOOKMARK_RANGE)
         buffer_add(&name, duration_text(span_length(bookmark.span)).text);
     else if (event.profile)

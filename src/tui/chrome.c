@@ -74,7 +74,8 @@ static void draw_message(const struct viewer *viewer, const struct canvas *canva
 {
     const char *text = viewer->message.text.at;
     int width = canvas->area.width - 1;
-    if (first < last && text_width(text, canvas->theme->ascii) > width) {
+    if (first < last && !viewer->message.is_aside &&
+        text_width(text, canvas->theme->ascii) > width) {
         size_t length = text_wrapping(text, width, canvas->theme->ascii);
         char *start = memory_text_part(text, length - (length > 1 && text[length - 1] == ' '));
         canvas_fill(canvas, 0, first, canvas->area.width, (struct style){0}, " ");

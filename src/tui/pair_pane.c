@@ -1,7 +1,11 @@
 #include "pair_pane.h"
 
 #include "panel.h"
+#include "request/bookmark.h"
 #include "timeline.h"
+#include "trace/stored.h"
+
+static const char *const part_keys[PAIR_PARTS] = {"upper", "lower", "table"};
 
 static struct pair_pane *shown_in(const struct viewer *viewer)
 {
@@ -43,6 +47,59 @@ void pair_pane_init_caption(const struct viewer *viewer, struct caption *caption
 {
     const struct pair_pane *shown = shown_in(viewer);
     pair_init_caption(caption, &shown->pair, pair_pane_side(shown));
+}
+
+/* Steps are stored by their time, as a marker changes their numbers. */
+json_t *pair_pane_store(const struct viewer *viewer)
+{
+    const struct pair_pane *shown = shown_in(viewer);
+    int row = table_view_row(&shown->table);
+    json_t *stored = json_pack(
+        "{sssssI}", "focus", part_keys[shown->focus], "leader", part_keys[shown->pair.leader],
+        "row", (json_int_t)(row < 0 ? 0 : shown->table.result.places.at[row].event));
+    for (enum side_name side = BEFORE; side < SIDES; side++) {
+        json_t *object = document_member(stored, part_keys[side]);
+        struct run_step step = pair_step(&shown->pair, side);
+        struct index_range run = {step.index, 1};
+        if (step.index != NONE)
+            store_span(object, bookmark_of_iterations(step.iterations, run).span);
+        view_store(&shown->pair.views[side], object);
+    }
+    return stored;
+}
+
+uint32_t pair_pane_stored_step(const json_t *stored, enum side_name side,
+                               const struct iterations *iterations)
+{
+    struct bookmark step = {.kind = BOOKMARK_ITERATION, .span = SPAN_NONE};
+    if (!restore_span(json_object_get(stored, part_keys[side]), &step.span))
+        return NONE;
+    struct index_range run = bookmark_find_iterations(&step, iterations);
+    return run.count == 1 ? run.first : NONE;
+}
+
+static int stored_part(const json_t *stored, const char *key, int otherwise)
+{
+    for (int part = 0; part < otherwise; part++)
+        if (text_same(document_get_text(stored, key, ""), part_keys[part]))
+            return part;
+    return otherwise;
+}
+
+void pair_pane_restore(struct viewer *viewer, const json_t *stored)
+{
+    struct pair_pane *shown = shown_in(viewer);
+    enum side_name leader = (enum side_name)stored_part(stored, "leader", AFTER);
+    int64_t row = 0;
+    document_get_integer(stored, "row", &row);
+    shown->focus = stored_part(stored, "focus", PAIR_TABLE);
+    vec_each (place, &shown->table.result.places)
+        if (place->event == row)
+            table_view_go_to_row(&shown->table, (int)(place - shown->table.result.places.at));
+    shown->subject->show_row(viewer, false);
+    pair_restore(&shown->pair, leader,
+                 (const json_t *const[]){json_object_get(stored, part_keys[BEFORE]),
+                                         json_object_get(stored, part_keys[AFTER])});
 }
 
 static int sentence_height(const struct pair_pane *shown, int width, bool ascii)

@@ -35,6 +35,14 @@ void pair_pane_free(struct pair_pane *shown);
 /* The side that has the keys; from the table, the one that its row is shown on. */
 enum side_name pair_pane_side(const struct pair_pane *shown);
 
+/* The steps, the views and the table's row. Restoring leaves the steps to the caller. */
+json_t *pair_pane_store(const struct viewer *viewer);
+void pair_pane_restore(struct viewer *viewer, const json_t *stored);
+
+/* NONE where that side's step is not one of `iterations`. */
+uint32_t pair_pane_stored_step(const json_t *stored, enum side_name side,
+                               const struct iterations *iterations);
+
 /* False for an action that is neither the timelines' nor the table's. */
 bool pair_pane_act(struct viewer *viewer, enum action action);
 

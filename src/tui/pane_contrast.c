@@ -2,8 +2,6 @@
 #include "command/registry.h"
 #include "iterations.h"
 #include "pair_pane.h"
-#include "request/bookmark.h"
-#include "trace/stored.h"
 
 struct contrast_state {
     struct pair_pane shown;
@@ -22,8 +20,6 @@ struct contrast_task {
     struct step_contrast contrast;
     struct step_alignment alignment;
 };
-
-static const char *const part_keys[PAIR_PARTS] = {"upper", "lower", "table"};
 
 static struct contrast_state *state_of(const struct viewer *viewer)
 {
@@ -115,41 +111,9 @@ static void show_row(struct viewer *viewer, bool is_chosen)
 
 static json_t *store(const struct viewer *viewer)
 {
-    const struct contrast_state *own = state_of(viewer);
-    const struct view_pair *pair = &own->shown.pair;
-    json_t *stored = json_pack("{sssssIsb}", "focus", part_keys[own->shown.focus], "leader",
-                               part_keys[pair->leader], "row",
-                               (json_int_t)(current_part(own) == NONE ? 0 : current_part(own)),
-                               "keeps_lower", own->keeps_lower);
-    for (enum side_name side = BEFORE; side < SIDES; side++) {
-        json_t *object = document_member(stored, part_keys[side]);
-        struct index_range run = {pair_step(pair, side).index, 1};
-        store_span(object, bookmark_of_iterations(viewer->iterations, run).span);
-        view_store(&pair->views[side], object);
-    }
+    json_t *stored = pair_pane_store(viewer);
+    json_object_set_new(stored, "keeps_lower", json_boolean(state_of(viewer)->keeps_lower));
     return stored;
-}
-
-static int stored_part(const json_t *stored, const char *key, int otherwise)
-{
-    for (int part = 0; part < otherwise; part++)
-        if (text_same(document_get_text(stored, key, ""), part_keys[part]))
-            return part;
-    return otherwise;
-}
-
-static void restore_view(struct viewer *viewer, const json_t *stored)
-{
-    struct pair_pane *shown = &state_of(viewer)->shown;
-    enum side_name leader = (enum side_name)stored_part(stored, "leader", AFTER);
-    int64_t row = 0;
-    document_get_integer(stored, "row", &row);
-    shown->focus = stored_part(stored, "focus", PAIR_TABLE);
-    table_view_go_to_row(&shown->table, (int)CLAMP(row, 0, INT16_MAX));
-    show_row(viewer, false);
-    pair_restore(&shown->pair, leader,
-                 (const json_t *const[]){json_object_get(stored, part_keys[BEFORE]),
-                                         json_object_get(stored, part_keys[AFTER])});
 }
 
 static bool work(void *context, struct error *error)
@@ -191,7 +155,7 @@ static void finish(struct viewer *viewer, void *context)
     own->keeps_lower = task->keeps_lower;
     fill_table(own, viewer);
     if (task->stored) {
-        restore_view(viewer, task->stored);
+        pair_pane_restore(viewer, task->stored);
         return;
     }
     show_row(viewer, false);
@@ -268,15 +232,11 @@ static void restore(struct viewer *viewer, const json_t *stored)
     pane_close(viewer, &contrast_pane);
     if (!json_is_object(stored))
         return;
-    for (size_t side = 0; side < SIDES; side++) {
-        struct bookmark step = {.kind = BOOKMARK_ITERATION, .span = SPAN_NONE};
-        restore_span(json_object_get(stored, part_keys[side]), &step.span);
-        struct index_range run = bookmark_find_iterations(&step, viewer->iterations);
-        if (run.count != 1) {
+    for (enum side_name side = BEFORE; side < SIDES; side++) {
+        if ((steps[side] = pair_pane_stored_step(stored, side, viewer->iterations)) == NONE) {
             viewer_warn(viewer, "the two steps that were compared are not steps under this marker");
             return;
         }
-        steps[side] = run.first;
     }
     start(viewer, steps, json_is_true(json_object_get(stored, "keeps_lower")), stored);
 }

@@ -1,6 +1,7 @@
 /* The diff, which takes the whole body: two timelines, and the table of changes. */
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/sort.h"
 #include "command/diff.h"
 #include "command/registry.h"
@@ -162,19 +163,17 @@ static void fill_table(const struct viewer *viewer)
 {
     const struct compare *compare = compare_of(viewer);
     struct result result = RESULT_EMPTY;
-    struct buffer summary = {0};
+    struct pair_pane *shown = &state_of(viewer)->shown;
     struct buffer metric = {0};
-    diff_add_summary(&summary, &compare->diff);
+    diff_add_summary(&shown->sentence, &compare->diff);
     diff_add_metric(&metric, &compare->diff, rounds_current(&viewer->rounds));
-    result_note(&result, "%s", summary.at);
     if (metric.count)
         result_note(&result, "%s", metric.at);
     vec_each (caution, &compare->diff.comparison.cautions)
         result_note(&result, "%s", *caution);
     diff_add_rows(&result, &compare->diff,
                   request_find(&compare->sides[BEFORE], "all") ? 0 : MOST_NAMES);
-    table_view_set(&state_of(viewer)->shown.table, &result, summary.at);
-    buffer_free(&summary);
+    table_view_set(&shown->table, &result, "what changed");
     buffer_free(&metric);
 }
 
@@ -199,6 +198,7 @@ struct compare_task {
     uint32_t steps[SIDES]; /* while the diff opens, the first is the viewer's current step */
     struct step_alignment alignment;
     bool has_words;
+    json_t *stored; /* the view to restore, or NULL */
 };
 
 static void release(void *context)
@@ -206,6 +206,7 @@ static void release(void *context)
     struct compare_task *own = context;
     step_alignment_free(&own->alignment);
     counted_drop(own->runs);
+    json_decref(own->stored);
 }
 
 static bool align(void *context, struct error *error)
@@ -274,6 +275,11 @@ static bool work(void *context, struct error *error)
         !diff_make(&compare->diff, &sides[BEFORE], &sides[AFTER], error))
         return false;
     choose_steps(&compare->diff, own->steps[BEFORE], own->steps);
+    for (enum side_name side = BEFORE; side < SIDES; side++) {
+        uint32_t step = pair_pane_stored_step(own->stored, side, sides[side].iterations);
+        if (step != NONE && own->steps[side] != NONE)
+            own->steps[side] = step;
+    }
     return align(own, error);
 }
 
@@ -290,13 +296,16 @@ static void finish(struct viewer *viewer, void *context)
     state_of(viewer)->runs = counted_hold(own->runs);
     fill_table(viewer);
     show_steps(viewer, own);
+    if (own->stored)
+        pair_pane_restore(viewer, own->stored);
     record(viewer, own->has_words);
 }
 
 static const struct task_kind compare_kind = {TASK_ANSWER, sizeof(struct compare_task), work,
                                               finish, .release = release};
 
-bool compare_open(struct viewer *viewer, struct invocation invocation, struct error *error)
+static bool start(struct viewer *viewer, struct invocation invocation, const json_t *stored,
+                  struct error *error)
 {
     if (viewer->request->workspace->is_reports_only)
         return error_usage(error, "there is no timeline here to compare");
@@ -305,6 +314,7 @@ bool compare_open(struct viewer *viewer, struct invocation invocation, struct er
     own->runs = counted_new(sizeof(struct compare), compare_free);
     own->steps[BEFORE] = iteration_current(viewer);
     own->has_words = invocation.count > 0;
+    own->stored = json_deep_copy(stored);
     struct request *before = &((struct compare *)own->runs->value)->sides[BEFORE];
     vec_text *after = &own->task.request.paths;
     request_init(before, &diff_command, own->task.request.workspace);
@@ -317,6 +327,11 @@ bool compare_open(struct viewer *viewer, struct invocation invocation, struct er
         return task_start(viewer, &own->task, error);
     task_free(&own->task);
     return false;
+}
+
+bool compare_open(struct viewer *viewer, struct invocation invocation, struct error *error)
+{
+    return start(viewer, invocation, NULL, error);
 }
 
 static bool accept_after(struct viewer *viewer, const char *text, struct error *error)
@@ -378,6 +393,41 @@ static void refuse(struct viewer *viewer)
                 viewer_key_for(viewer, ACTION_QUIT).text);
 }
 
+static const char *name_of_after(const struct viewer *viewer)
+{
+    return file_name(compare_of(viewer)->sides[AFTER].workspace->paths.at[0]);
+}
+
+static void add_bookmark_name(struct buffer *out, const struct viewer *viewer)
+{
+    buffer_format(out, "against %s", name_of_after(viewer));
+}
+
+static json_t *store(const struct viewer *viewer)
+{
+    json_t *stored = pair_pane_store(viewer);
+    json_object_set_new(stored, "after", document_text(name_of_after(viewer)));
+    json_object_set_new(stored, "after_id",
+                        json_string(compare_of(viewer)->sides[AFTER].session->id));
+    return stored;
+}
+
+/* The session's last diff says where the run after is, so only that run can be opened unasked. */
+static void restore(struct viewer *viewer, const json_t *stored)
+{
+    const struct round *last = rounds_last(&viewer->rounds);
+    struct error error;
+    pane_close(viewer, &diff_pane);
+    if (!json_is_object(stored))
+        return;
+    if (!last || strcmp(document_get_text(last->stages[STAGE_DIFF], "after_id", ""),
+                        document_get_text(stored, "after_id", "?")) != 0)
+        viewer_warn(viewer, "it shows a diff that is not the session's last; :diff %s opens that",
+                    document_get_text(stored, "after", "AFTER"));
+    else if (!start(viewer, (struct invocation){0}, stored, &error))
+        viewer_fail(viewer, &error);
+}
+
 const struct pane diff_pane = {
     PAIR_PANE,
     .hints =
@@ -400,4 +450,8 @@ const struct pane diff_pane = {
     .on[CHANGE_STEPS] = pane_close,
     .admits = OVER_DIFF,
     .refuse = refuse,
+    .add_bookmark_name = add_bookmark_name,
+    .stored_as = "diff",
+    .store = store,
+    .restore = restore,
 };

@@ -210,17 +210,27 @@ static void leave_bookmark(struct viewer *viewer)
     stores_stand_on(viewer, NULL);
 }
 
+/* A step in which the GPUs hardly work is explained by the host's ranges. */
+static enum flame_measure telling_measure(const struct viewer *viewer, uint32_t index)
+{
+    const struct iteration *step = index == NONE ? NULL : &viewer->iterations->all.at[index];
+    if (step && viewer->iterations->names.at[index].text &&
+        step->work.gpu_ns < iteration_time_ns(step) / 4)
+        return MEASURE_CPU;
+    vec_each (profile, &viewer->trace->profiles)
+        if ((*profile)->facts.role_end[ROLE_WORK])
+            return MEASURE_GPU;
+    return MEASURE_CPU;
+}
+
 static void open_flame(struct viewer *viewer)
 {
     struct flame_state *own = state_of(viewer);
     pane_close(viewer, pane_at(viewer, PLACE_PANEL));
     pane_open(viewer, &flame_pane);
-    own->measure = MEASURE_CPU;
-    vec_each (profile, &viewer->trace->profiles)
-        if ((*profile)->facts.role_end[ROLE_WORK])
-            own->measure = MEASURE_GPU;
     leave_bookmark(viewer);
     own->step = iteration_current(viewer);
+    own->measure = telling_measure(viewer, own->step);
     if (own->step != NONE)
         own->part = FLAME_OF_STEP;
     else if (span_contains(viewer->view.viewport.window, viewer->trace->captured))

@@ -114,7 +114,7 @@ static void add_markers(vec_markers *markers, const struct viewer *viewer)
         add_marker(markers, viewer, MARKER_BOOKMARK, bookmark_of(item).span, 0);
 }
 
-/* The legend has the room that the note on lanes without a row leaves it. */
+/* The note on lanes without a row gives way to large shares, unless the user has hidden one. */
 static void draw_legend(const struct viewer *viewer, const struct canvas *canvas)
 {
     const struct lanes *lanes = &viewer->view.lanes;
@@ -127,10 +127,13 @@ static void draw_legend(const struct viewer *viewer, const struct canvas *canvas
         buffer_format(&note, ", %u hidden", lanes->hidden_count);
     if (count && key != NONE)
         buffer_format(&note, " (%s)", key_label(key, viewer->theme.ascii).text);
-    int end = canvas_print_right(canvas, canvas->area.width - 1, 0, canvas_look(canvas, LOOK_FAINT),
-                                 buffer_text(&note));
-    struct canvas rest = canvas_part(canvas, (struct area){0, 0, end - (count ? 2 : 0), 1});
-    view_draw_legend(&viewer->view, &rest);
+    int width = canvas->area.width;
+    int spared = count ? text_width(note.at, viewer->theme.ascii) + 2 : 0;
+    int reserved = lanes->hidden_count ? spared : 0;
+    struct canvas rest = canvas_part(canvas, (struct area){0, 0, MAX(width - 1 - reserved, 0), 1});
+    if (view_draw_legend(&viewer->view, &rest, spared - reserved) < width - spared || reserved)
+        canvas_print_right(canvas, width - 1, 0, canvas_look(canvas, LOOK_FAINT),
+                           buffer_text(&note));
     buffer_free(&note);
 }
 

@@ -4,8 +4,6 @@
 #include "panel.h"
 #include "state.h"
 
-static const struct pane why_pane;
-
 /* The gap last gone to for its size, and its place in that order. */
 struct gap_by_size {
     struct gap gap;
@@ -106,17 +104,16 @@ static void go_to_meant_gap(struct viewer *viewer)
                        false);
 }
 
-void why_toggle(struct viewer *viewer, enum action action)
+static void open_why(struct viewer *viewer)
 {
-    (void)action;
     if (!has_gpu_work(viewer))
         return;
     if (!pane_is_open(viewer, &why_pane))
         go_to_meant_gap(viewer);
-    pane_toggle(viewer, &why_pane);
+    pane_open(viewer, &why_pane);
 }
 
-static const struct pane why_pane = {
+const struct pane why_pane = {
     DETAILS_PANEL,
     .hints =
         (const struct hint[]){
@@ -127,5 +124,7 @@ static const struct pane why_pane = {
     .seat = SEAT_UNFOCUSED,
     .state_size = sizeof(struct gap_by_size),
     .keeps_state = true,
+    .open = open_why,
     .describe = describe_gap,
+    .stored_as = "why",
 };

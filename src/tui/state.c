@@ -105,6 +105,8 @@ void state_restore_bookmark(struct viewer *viewer, const struct stored_item *ite
 bool state_save(struct viewer *viewer, struct error *error)
 {
     json_t *state = state_store(viewer);
+    /* A diff loads a second run, which the next start should not wait for. */
+    json_object_set_new(state, diff_pane.stored_as, json_null());
     bool saved = !viewer->display.is_terminal || viewer->request->workspace->scratch_folder ||
                  json_equal(state, viewer->saved_state) ||
                  session_write_view(viewer->request->session, state, error) ||

@@ -85,15 +85,18 @@ static struct short_text findings_note(const struct viewer *viewer, const struct
                              : "findings");
 }
 
-/* A sentence that is too long for its room ends at a comma, if one is late enough to make sense. */
+/* A sentence that is too long ends at a comma or a bracket, if one is late enough to make sense. */
 static int draw_clause(const struct canvas *canvas, int x, int y, int room, const char *text)
 {
     enum { SHORTEST = 40 };
-    size_t length = text_fitting(text, room, canvas->theme->ascii);
-    const char *comma = text[length] ? memrchr(text, ',', length) : NULL;
-    char *shown = comma && comma - text >= SHORTEST && comma[1] == ' '
-                      ? memory_format("%.*s.", (int)(comma - text), text)
-                      : memory_text(text);
+    size_t end = text_fitting(text, room, canvas->theme->ascii);
+    bool is_cut = text[end] != '\0';
+    end -= is_cut && end;
+    while (is_cut && end >= SHORTEST && !text_starts_with(text + end, ", ") &&
+           !text_starts_with(text + end, " ("))
+        end--;
+    char *shown =
+        is_cut && end >= SHORTEST ? memory_format("%.*s.", (int)end, text) : memory_text(text);
     x += canvas_text(canvas, x, y, room, canvas_look(canvas, LOOK_PLAIN), shown);
     free(shown);
     return x;
@@ -113,15 +116,16 @@ void summary_draw_sentence(const struct viewer *viewer, const struct canvas *can
                          viewer->request->workspace->load.partial ? "In this part: " : "");
     int ends[] = {canvas_print(canvas, x, 0, LOOK_STRONG, headline->bound.at), 0};
     int y = canvas->area.height > 1;
+    struct short_text note = findings_note(viewer, headline);
+    int note_width = *note.text ? text_width(note.text, ascii) + 2 : 0;
     const struct buffer *clauses[] = {&headline->stall, &headline->finding};
     for (size_t i = 0, drawn = 0; i < LENGTH(clauses); i++) {
-        int room = width - ends[y] - 2;
+        int room = width - ends[y] - 2 - (y ? 0 : note_width);
         if (clauses[i]->count && (!drawn++ || text_width(clauses[i]->at, ascii) < room) &&
             room > 12)
             ends[y] = draw_clause(canvas, ends[y] + 1, y, room, clauses[i]->at);
     }
-    struct short_text note = findings_note(viewer, headline);
-    if (ends[0] + text_width(note.text, ascii) + 3 <= width)
+    if (ends[0] + note_width < width)
         canvas_print_right(canvas, width - 1, 0, canvas_look(canvas, LOOK_WARNING), note.text);
 }
 

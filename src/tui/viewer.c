@@ -26,9 +26,11 @@ static void mention_notes(struct viewer *viewer)
         vec_text_copy(notes, &(*report)->warnings);
     if (!viewer->request->workspace->is_reports_only)
         trace_add_notes(notes, viewer->trace, false);
-    if (notes->count && (is_urgent || !viewer->message.text.count))
-        viewer_warn(viewer, notes->count > 1 && !is_urgent ? "%s (:info has more)" : "%s",
-                    notes->at[0]);
+    if (!notes->count || (!is_urgent && viewer->message.text.count))
+        return;
+    viewer_warn(viewer, notes->count > 1 && !is_urgent ? "%s (:info has more)" : "%s",
+                notes->at[0]);
+    viewer->message.is_aside = !is_urgent;
 }
 
 bool viewer_init(struct viewer *viewer, struct request *request, const struct keymap *keymap,
@@ -105,6 +107,7 @@ void viewer_tell(struct viewer *viewer, enum look look, const char *format, ...)
     buffer_cut(&viewer->message.text, 0);
     buffer_add(&viewer->message.text, text);
     viewer->message.look = look;
+    viewer->message.is_aside = false;
     free(text);
 }
 

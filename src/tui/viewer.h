@@ -25,6 +25,7 @@ struct display {
 struct message {
     struct buffer text;
     enum look look;
+    bool is_aside; /* it takes one line, however long it is */
 };
 
 /* What rows.c keeps beside the viewer's scope and tree. */

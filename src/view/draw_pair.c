@@ -26,6 +26,20 @@ static struct pair_rows rows_of(int height)
                               .heights = {upper, height - FRAME_ROWS - upper}};
 }
 
+/* Where steps come in bursts, none stands for the run. */
+static const char *remark_on(const struct iterations *iterations, uint32_t index)
+{
+    const struct iteration *step = &iterations->all.at[index];
+    if (step->status != ITERATION_STEADY)
+        return iteration_status_key(step->status);
+    vec_each (kind, &iterations->kinds) {
+        uint32_t id = (uint32_t)(kind - iterations->kinds.at);
+        if (kind->launches != id && (step->kind == id || step->kind == kind->launches))
+            return step->kind == id ? "slow in its cycle" : "quick in its cycle";
+    }
+    return iteration_kind(iterations, index)->typical == index ? "typical" : NULL;
+}
+
 static void draw_title(const struct view_pair *pair, enum side_name side,
                        const struct canvas *canvas, bool focused)
 {
@@ -42,10 +56,8 @@ static void draw_title(const struct view_pair *pair, enum side_name side,
         buffer_add(&title, " · ");
     }
     buffer_add(&title, duration_text(span_length(own->span)).text);
-    if (index != NONE && iterations->all.at[index].status != ITERATION_STEADY)
-        buffer_add_item(&title, " · ", iteration_status_key(iterations->all.at[index].status));
-    else if (index != NONE && iteration_kind(iterations, index)->typical == index)
-        buffer_add(&title, " · typical");
+    if (index != NONE && remark_on(iterations, index))
+        buffer_add_item(&title, " · ", remark_on(iterations, index));
     canvas_title(canvas, title.at, focused);
     buffer_free(&title);
 }

@@ -135,7 +135,7 @@ static void draw_title(const struct tree_view *tree, const struct canvas *canvas
                        const struct layout *layout, bool focused)
 {
     static const char *const orders[TREE_ORDERS] = {
-        [TREE_IN_TIME] = "in order",          [TREE_BY_FIRST] = "merged",
+        [TREE_IN_TIME] = "in order",          [TREE_BY_FIRST] = "merged, by start",
         [TREE_BY_CPU] = "merged, by CPU",     [TREE_BY_GPU] = "merged, by GPU",
         [TREE_BY_COUNT] = "merged, by count", [TREE_BY_NAME] = "merged, by name",
         [TREE_BY_WEIGHT] = "merged",
@@ -143,7 +143,11 @@ static void draw_title(const struct tree_view *tree, const struct canvas *canvas
     const char *part = span_exists(tree->form.step) ? "this step" : "tree";
     if (!span_exists(tree->form.step) && tree->form.order == TREE_BY_WEIGHT)
         part = "whole run";
-    canvas_title(canvas, short_text_of("%s · %s", part, orders[tree->form.order]).text, focused);
+    struct short_text title = short_text_of("%s · %s", part, orders[tree->form.order]);
+    if (!span_exists(tree->form.step) && tree->form.order == TREE_BY_WEIGHT &&
+        tree->selection->gpus.count > 1)
+        title = short_text_of("%s · %zu GPUs", title.text, tree->selection->gpus.count);
+    canvas_title(canvas, title.text, focused);
     for (size_t i = 0; i < COLUMNS; i++)
         if (layout->ends[i] && *columns[i].title)
             canvas_print_right(canvas, layout->ends[i] + 1, 0, canvas_look(canvas, LOOK_FAINT),
@@ -274,6 +278,19 @@ static void draw_bar(const struct tree_view *tree, const struct layout *layout,
                        MIN((int)(share * layout->bar_width) + 1, layout->bar_width) - busy, idle);
 }
 
+/* A remark after a row's name, or "". */
+static const char *note_on(const struct tree_view *tree, const struct tree_row *row)
+{
+    if (row->event.profile && (event_class_of(row->event)->flags & CLASS_UNCLOSED))
+        return " (never closed)";
+    if (row->kind == ROW_STEP && tree->steps_overlap)
+        return " (steps overlap)";
+    if (tree->form.order == TREE_BY_WEIGHT && row->kind == ROW_NODE && row->idle_ns &&
+        !row->work.operations)
+        return " (GPU idle)";
+    return row->inferred ? " (inferred)" : "";
+}
+
 static void draw_name(const struct tree_view *tree, const struct layout *layout,
                       const struct shown_row *shown, const struct canvas *canvas)
 {
@@ -287,12 +304,11 @@ static void draw_name(const struct tree_view *tree, const struct layout *layout,
                     event_is_gpu_work(row->event) ? "▪" : "◇");
     x += 2;
 
-    const char *note = row->inferred ? " (inferred)" : "";
-    if (row->event.profile && (event_class_of(row->event)->flags & CLASS_UNCLOSED))
-        note = " (never closed)";
+    const char *note = note_on(tree, row);
     int room = layout->name_end - x;
     int width = text_width(whole, canvas->theme->ascii);
-    if (row->inferred && width + (int)strlen(note) > room)
+    bool is_unclosed = row->event.profile && (event_class_of(row->event)->flags & CLASS_UNCLOSED);
+    if (!is_unclosed && width + (int)strlen(note) > room)
         note = "";
     room = MAX(room - (int)strlen(note), MIN(room, 12));
     struct buffer name = {0};

@@ -11,9 +11,16 @@ static struct short_text entry_of(const struct shares *shares, const char *name,
                          number_percent((double)ns / (double)shares->span_ns).text);
 }
 
+/* Without colours, all swatches would look the same. */
+static int swatch_width(const struct canvas *canvas)
+{
+    return canvas->theme->colours ? 2 : 0;
+}
+
 static int width_of(const struct canvas *canvas, struct short_text entry)
 {
-    return *entry.text ? 2 + text_width(entry.text, canvas->theme->ascii) + GAP : 0;
+    return *entry.text ? swatch_width(canvas) + text_width(entry.text, canvas->theme->ascii) + GAP
+                       : 0;
 }
 
 static int draw_entry(const struct canvas *canvas, int x, struct style ink, const char *sign,
@@ -21,15 +28,16 @@ static int draw_entry(const struct canvas *canvas, int x, struct style ink, cons
 {
     if (!*entry.text)
         return x;
-    canvas_fill(canvas, x, 0, 1, ink, sign);
-    return canvas_print(canvas, x + 2, 0, LOOK_PLAIN, entry.text) + GAP;
+    canvas_fill(canvas, x, 0, swatch_width(canvas) > 0, ink, sign);
+    return canvas_print(canvas, x + swatch_width(canvas), 0, LOOK_PLAIN, entry.text) + GAP;
 }
 
-void view_draw_legend(const struct view *view, const struct canvas *canvas)
+int view_draw_legend(const struct view *view, const struct canvas *canvas, int spared)
 {
+    static const char whole[] = "of this window";
     const struct lane *gpu = view_gpu(view);
     if (!gpu)
-        return;
+        return 0;
     const struct subset *subset = lane_subset(&view->lanes, gpu);
     struct shares shares = {0};
     unsigned families[WORK_FAMILIES];
@@ -51,10 +59,14 @@ void view_draw_legend(const struct view *view, const struct canvas *canvas)
     for (size_t i = 0; i < count; i++) {
         struct short_text entry = entry_of(&shares, work_family_name(families[i]),
                                            shares.family_ns[families[i]], shares.is_estimate);
-        if (x + width_of(canvas, entry) > end)
+        bool is_large = shares.family_ns[families[i]] >= shares.span_ns / 10;
+        if (x + width_of(canvas, entry) > end - (is_large ? 0 : spared))
             break;
         x = draw_entry(canvas, x, theme_family(canvas->theme, families[i]), "■", entry);
     }
     x = draw_entry(canvas, x, canvas_look(canvas, LOOK_HIDDEN), "░", left_out);
-    draw_entry(canvas, x, theme_activity(canvas->theme, ACTIVITY_SYNC), "□", idle);
+    x = draw_entry(canvas, x, theme_activity(canvas->theme, ACTIVITY_SYNC), "□", idle) - GAP;
+    if (x + 1 + (int)strlen(whole) <= canvas->area.width - spared)
+        x = canvas_print(canvas, x + 1, 0, LOOK_FAINT, whole);
+    return x;
 }

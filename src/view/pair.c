@@ -185,6 +185,8 @@ static void add_partner(struct buffer *out, const struct view_pair *pair, enum s
     if (strcmp(event_merged_name(event), event_merged_name(partner)) != 0)
         buffer_format(out, "%s ", event_name(partner));
     buffer_add(out, where);
+    if (!event_is_gpu_work(event))
+        buffer_add(out, ", on the host");
 }
 
 void pair_init_caption(struct caption *caption, const struct view_pair *pair, enum side_name side)

@@ -237,6 +237,7 @@ vec_segments band_list_events(const struct band *band, struct span window)
 /* Where a name does not fit, its end often says more than its start: "step 12", "aten::linear". */
 static const char *telling_part(struct event event, const char *name, int width)
 {
+    enum { SHORTEST_WORD = 3 };
     const struct event_class *event_class = event_class_of(event);
     size_t length = strnlen(name, 256);
     if (length <= (size_t)width || length == 256)
@@ -249,7 +250,8 @@ static const char *telling_part(struct event event, const char *name, int width)
     const char *number = strpbrk(name, "0123456789");
     if (event_class->group != event_class->name && number && strlen(number) <= (size_t)width)
         return number;
-    for (const char *scope = NULL; (scope = strstr(name, "::")) && strlen(name) > (size_t)width;)
+    for (const char *scope = NULL; (scope = strstr(name, "::")) && strlen(name) > (size_t)width &&
+                                   strlen(scope + 2) >= SHORTEST_WORD;)
         name = scope + 2;
     const char *colon = strstr(name, ": ");
     if (colon && strlen(name) > (size_t)width && !strpbrk(colon, "()[]"))

@@ -46,6 +46,7 @@ void tree_view_build(struct tree_view *tree, const struct selection *selection,
     tree->selection = selection;
     tree->form = form;
     tree->form.step = step == NONE ? SPAN_NONE : form.step;
+    tree->steps_overlap = step != NONE && iterations->is_threaded;
     tree->has_usual = against != NONE && form.order == TREE_BY_WEIGHT;
     vec_each (subset, &selection->subsets)
         vec_push(&tree->trees, step == NONE

@@ -98,7 +98,7 @@ static void print_figures(const char *profile, const struct figures *large,
     print_time("a browser's frame, 95th percentile", large->viewer.canvas, large, 0.02);
     print_time("changing the filter", large->viewer.filter, large, 0.1);
     print_time("changing the minimum duration", large->viewer.min_duration, large, 0.1);
-    print_time("opening the merged tree", large->viewer.merged, large, 0.5);
+    print_time("the whole run's tree", large->viewer.merged, large, 0.5);
     print_time("report iterations", large->iterations, large, 0.5);
     print_time("diagnose, on a first open", large->diagnose, large, 4);
     print_line("sent for a pan", "", terminal.pan / 1000, 4, "kB");

@@ -115,7 +115,7 @@ struct viewer_costs measure_viewer(const char *profile, int repeats)
                 "Escape", repeats);
     costs.min_duration = slowest(&rig, (const char *const[]){"m 1us Enter", "m 50us Enter", NULL},
                                  "Escape", repeats);
-    costs.merged = slowest(&rig, (const char *const[]){"v", NULL}, "v", repeats);
+    costs.merged = slowest(&rig, (const char *const[]){"v", NULL}, "v v", repeats);
     press(&rig, "0");
     costs.frame = frame_time(&rig);
     costs.canvas = canvas_time(&rig.request);

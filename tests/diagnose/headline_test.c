@@ -79,7 +79,8 @@ TEST(an_outlier_is_explained_and_has_no_part_in_the_shares)
     struct said said = said_of(PACED);
     assert_contains(said.bound, "gemm 30%");
     assert_contains(said.bound, "GPU idle 31%");
-    ck_assert_str_eq(said.stall, "The slowest, step 5, waits 80.0 ms longer in 'load'.");
+    ck_assert_str_eq(said.stall,
+                     "In the slowest, step 5, the GPU waits 80.0 ms longer for 'load'.");
     ck_assert_uint_eq(said.step, 5);
 
     write_training(RUN, .fault = FAULT_OUTLIER, .fault_us = 20000);

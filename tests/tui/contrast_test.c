@@ -173,3 +173,27 @@ TEST(the_diff_opens_on_a_stall_only_where_the_change_is_in_stalls)
     assert_steps(&driver, chosen, chosen);
     driver_close(&driver);
 }
+
+TEST(a_bookmark_restores_the_diff_while_that_is_the_last_one_and_a_saved_view_does_not)
+{
+    struct driver driver;
+    write_run("even.sqlite", STEPS, NEVER, 3, false);
+    write_run("quick.sqlite", STEPS, NEVER, 1, false);
+    write_run("other.sqlite", STEPS, NEVER, 2, false);
+    driver_open(&driver, WORDS("even.sqlite"));
+    driver_press(&driver, "c quick.sqlite Enter Down Down t i 2 Enter t i 9 Enter + +");
+    const char *screen = driver_press(&driver, "B Enter C-l");
+    assert_contains(screen, "faster: a step takes 10.0 ms before, 4.00 ms after");
+    ck_assert(state_save(&driver.viewer, ERROR_IGNORED));
+    driver_close(&driver);
+
+    driver_open(&driver, WORDS("even.sqlite", "--bookmark", "against quick.sqlite"));
+    assert_steps(&driver, 2, 9);
+    ck_assert_str_eq(driver_press(&driver, "C-l"), screen);
+    driver_close(&driver);
+    driver_open(&driver, WORDS("even.sqlite"));
+    ck_assert_ptr_null(pane_cover(&driver.viewer));
+    assert_contains(driver_press(&driver, ":diff Space other.sqlite Enter q ."),
+                    ":diff quick.sqlite opens that");
+    driver_close(&driver);
+}

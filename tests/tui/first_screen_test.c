@@ -53,15 +53,36 @@ TEST(an_outlier_opens_with_the_cursor_in_the_gap_that_it_lost_its_time_in)
     struct driver driver;
     const char *screen = open_paced(&driver, SLOW);
     assert_fitted_to(&driver, span_of_step(SLOW, SLOW));
-    assert_contains(screen, "The slowest, step 5, waits 80.0 ms longer in 'load'.");
+    assert_contains(screen, "In the slowest, step 5, the GPU waits 80.0 ms longer for 'load'.");
     assert_contains(line_with(screen, "this step · merged"), "vs typical");
     assert_contains(line_with(screen, "▾ step 5"), "+80.0 ms");
-    assert_contains(line_with(strstr(screen, "▾ step 5"), "load"), "+80.0 ms");
+    assert_contains(line_with(strstr(screen, "▾ step 5"), "load (GPU idle)"), "+80.0 ms");
     assert_contains(line_with(strstr(screen, "▾ step 5"), "forward"), " – ");
     ck_assert_str_eq(current_row(&driver), "load");
     /* From the last kernel of the step before, 10.7 ms; and then the load. */
     assert_contains(line_with(screen, "compute 7"), "idle 111 ms");
     assert_contains(screen, "idle for 111 ms");
+    driver_close(&driver);
+}
+
+TEST(the_count_of_findings_shows_at_any_width)
+{
+    struct driver driver;
+    open_paced(&driver, SLOW);
+    for (int width = 80; width <= 220; width += 5) {
+        viewer_resize(&driver.viewer, width, 36);
+        assert_contains(line_with(driver_screen(&driver), "Compute-bound"), "! 5 findings");
+    }
+    driver_close(&driver);
+}
+
+TEST(a_bookmark_restores_why_the_gpu_is_idle)
+{
+    struct driver driver;
+    open_paced(&driver, SLOW);
+    const char *screen = driver_press(&driver, "w B Enter C-l");
+    assert_contains(screen, "why idle ─");
+    ck_assert_str_eq(driver_press(&driver, "w } . C-l"), screen);
     driver_close(&driver);
 }
 
@@ -129,6 +150,7 @@ TEST(a_job_opens_on_the_rank_that_the_others_wait_for)
     assert_contains(driver_lane(&driver), "r4 GPU");
     assert_contains(screen, "▾ rank 4 · step");
     assert_contains(screen, "– r4 GPU");
+    assert_contains(driver_press(&driver, "x"), "what differs on rank 4 GPU");
     driver_close(&driver);
 }
 
@@ -252,6 +274,6 @@ CORPUS_TEST(the_first_screen_of_a_real_run_says_what_bounds_it)
         double percent = strtod(strstr(screen, runs[i].words) + strlen(runs[i].words), NULL);
         ck_assert_double_eq_tol(percent, (double)query_integer(path, runs[i].sql) / 10, 1.5);
         assert_contains(screen, "compute 7");
-        assert_contains(screen, "□ idle");
+        assert_contains(screen, " idle ");
     }
 }
