@@ -25,12 +25,6 @@ static uint32_t count_levels(struct lanes *lanes, uint32_t lane)
     const struct lane *own = &lanes->all.at[lane];
     if (own->series)
         return 1;
-    if (own->kind == LANE_THREAD) {
-        for (uint32_t child = lane + 1; child < own->end; child++)
-            if (!lane_is_minor(lanes, child) && lane_levels(lanes, child))
-                return 1;
-        return 0;
-    }
     struct band band = lanes_band(lanes, (struct spot){lane, NONE}, lanes->sight);
     if (span_contains(lanes->sight, SPAN_ALL))
         return band.tracks.count;
@@ -40,7 +34,7 @@ static uint32_t count_levels(struct lanes *lanes, uint32_t lane)
     return levels;
 }
 
-uint32_t lane_levels(struct lanes *lanes, uint32_t lane)
+static uint32_t own_levels(struct lanes *lanes, uint32_t lane)
 {
     struct lane *own = &lanes->all.at[lane];
     if (span_contains(lanes->sight, SPAN_ALL))
@@ -50,6 +44,17 @@ uint32_t lane_levels(struct lanes *lanes, uint32_t lane)
         own->sight_number = lanes->sight_number;
     }
     return own->levels_in_sight;
+}
+
+uint32_t lane_levels(struct lanes *lanes, uint32_t lane)
+{
+    const struct lane *own = &lanes->all.at[lane];
+    if (own->kind != LANE_THREAD)
+        return own_levels(lanes, lane);
+    for (uint32_t child = lane + 1; child < own->end; child++)
+        if (!lane_is_minor(lanes, child) && own_levels(lanes, child))
+            return 1;
+    return 0;
 }
 
 bool lane_is_minor(const struct lanes *lanes, uint32_t lane)
@@ -68,9 +73,11 @@ int lane_row_count(struct lanes *lanes, uint32_t lane)
     return most == 1 ? 1 : (int)CLAMP(lane_levels(lanes, lane), 1U, (uint32_t)most);
 }
 
-static bool holds(const struct lanes *lanes, uint32_t lane, uint32_t cursor)
+/* Whether the cursor or a pin gives it a row. */
+static bool is_held(const struct lanes *lanes, uint32_t lane, uint32_t cursor)
 {
-    return cursor == lane || (cursor > lane && cursor < lanes->all.at[lane].end);
+    const struct lane *own = &lanes->all.at[lane];
+    return cursor == lane || (cursor > lane && cursor < own->end) || own->wish == WISH_PINNED;
 }
 
 /* Whether the lanes above it are open and not hidden. */
@@ -109,18 +116,24 @@ static enum presence own_presence(struct lanes *lanes, uint32_t lane)
     return is_extra && head->fold != FOLD_OPEN ? PRESENCE_EXTRA : PRESENCE_SHOWN;
 }
 
-enum presence lane_presence(struct lanes *lanes, uint32_t lane, uint32_t cursor)
+/* As far as it does not depend on whether its head shows. */
+static enum presence presence_alone(struct lanes *lanes, uint32_t lane, uint32_t cursor)
 {
     if (!lanes_is_in_scope(lanes, lane))
         return PRESENCE_NONE;
-    if (holds(lanes, lane, cursor) || lanes->all.at[lane].wish == WISH_PINNED)
+    if (is_held(lanes, lane, cursor))
         return PRESENCE_SHOWN;
-    if (!is_uncovered(lanes, lane, cursor))
-        return PRESENCE_NONE;
+    return is_uncovered(lanes, lane, cursor) ? own_presence(lanes, lane) : PRESENCE_NONE;
+}
+
+enum presence lane_presence(struct lanes *lanes, uint32_t lane, uint32_t cursor)
+{
     uint32_t head = lanes_head_of(lanes, lane);
-    if (head != lane && lane_presence(lanes, head, cursor) != PRESENCE_SHOWN)
+    if (head != lane && !is_held(lanes, lane, cursor) &&
+        (!is_uncovered(lanes, lane, cursor) ||
+         presence_alone(lanes, head, cursor) != PRESENCE_SHOWN))
         return PRESENCE_NONE;
-    return own_presence(lanes, lane);
+    return presence_alone(lanes, lane, cursor);
 }
 
 bool lane_is_title(const struct lanes *lanes, uint32_t first, size_t count)

@@ -31,7 +31,7 @@ static int cell_of(const struct cells *cells, uint32_t step)
     const vec_step_bars *bars = cells->strip->bars;
     size_t after = 1;
     bisect(after, bars->count, bars->at[after].first <= step);
-    return (int)((after - 1) * (size_t)cells->count / bars->count);
+    return (int)((after - 1) * (size_t)cells->count / MAX(bars->count, 1));
 }
 
 /* Beyond the marks that have a column of their own, a mark covers its cell's bar. */
@@ -40,7 +40,7 @@ static struct cells cells_of(const struct step_strip *strip, int columns)
     struct index_range shown = strip->shown;
     int own_columns = (int)MIN(strip->markers.count, (size_t)MOST_MARKS);
     int room = MAX(columns - BRACKETS - own_columns, 1);
-    struct cells cells = {strip, (int)MIN(strip->bars->count, (size_t)room), .width = 1};
+    struct cells cells = {strip, (int)CLAMP(strip->bars->count, 1, (size_t)room), .width = 1};
     cells.has_gaps = room >= 2 * cells.count;
     cells.width = CLAMP(room / cells.count - 1, 1, WIDEST_BAR);
     cells.first =
