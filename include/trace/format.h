@@ -16,6 +16,7 @@ struct load_options {
     bool may_run_nsys;
     struct progress *progress;
     int64_t memory_bytes; /* that may be used; 0 for what the machine allows */
+    bool forces_library;  /* reads all through libsqlite3, the oracle of the page reader's tests */
 
     int query_seconds;      /* after which the user's SQL is stopped; 0 for never */
     bool withholds_secrets; /* hides the recorded environment, command line and output from SQL */

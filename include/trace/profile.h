@@ -193,6 +193,12 @@ enum oddity {
     ODDITIES,
 };
 
+/* How a file's events were read, where its format has several ways. Else both are empty. */
+struct reader_facts {
+    char name[16];
+    char reason[112]; /* for not taking the usual way; or empty */
+};
+
 struct profile_facts {
     int64_t rows[EVENT_KINDS]; /* in the file, odd ones included */
     int64_t odd[ODDITIES];
@@ -207,6 +213,7 @@ struct profile_facts {
     struct span captured;   /* the same, less the far ends of ranges that dwarf the rest */
     struct span left_out;   /* the extent of the events that a part did not load; else SPAN_NONE */
     struct launched launched;
+    struct reader_facts reader;
     uint64_t family_rules; /* the id of those that its kernels were sorted by */
     uint32_t role_end[ROLES];
     uint32_t rank_gpus;   /* how many of its GPUs are ranks */

@@ -61,6 +61,21 @@ static void add_gpu(struct result *result, const struct subset *subset, uint32_t
     result_add_row(result, row, NULL);
 }
 
+/* A job shows the first of its files that was not read in the usual way. */
+static void add_reader(struct result *result, const struct trace *trace)
+{
+    const struct reader_facts *reader = &trace_first(trace)->facts.reader;
+    vec_each (profile, &trace->profiles) {
+        const struct reader_facts *own = &(*profile)->facts.reader;
+        if (!*reader->name || (!*reader->reason && *own->reason))
+            reader = own;
+    }
+    result_add_figure(result, "reader", "reader", VALUE_TEXT,
+                      value_of_text(*reader->name ? reader->name : NULL));
+    result_add_figure(result, "reader_reason", *reader->reason ? "because" : NULL, VALUE_TEXT,
+                      value_of_text(*reader->reason ? reader->reason : NULL));
+}
+
 static void add_origin(struct result *result, const struct trace *trace)
 {
     const struct profile *first = trace_first(trace);
@@ -75,6 +90,7 @@ static void add_origin(struct result *result, const struct trace *trace)
     const char *schema = facts->schema == NONE ? NULL : profile_string(first, facts->schema);
     result_add_figure(result, "exporter", "nsys version", VALUE_TEXT, value_of_text(exporter));
     result_add_figure(result, "schema", NULL, VALUE_TEXT, value_of_text(schema));
+    add_reader(result, trace);
 
     time_t seconds = (time_t)(facts->start_utc_ns / SECOND_NS);
     struct short_text date = date_utc(seconds);

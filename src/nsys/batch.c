@@ -1,90 +1,67 @@
-/*
- * Reads one batch's rows. A row is handed over as the arguments of a function in the WHERE clause,
- * which costs half of stepping through a SELECT. The function's result is NULL, so the query itself
- * has no rows.
- */
-#include "batch.h"
+/* Reads one batch's chunks. */
+#include "part.h"
 
-enum { ROWS_PER_REPORT = 8192 };
-
-static void take_row(sqlite3_context *call, int count, sqlite3_value **values)
+static bool report_rows(void *context, int64_t rows)
 {
-    (void)count;
-    struct batch *batch = sqlite3_user_data(call);
-    batch->table->take(batch, values);
-    if (batch->pending.wants_more)
-        sqlite3_result_int(call, 1);
-    if (++batch->unreported < ROWS_PER_REPORT)
-        return;
-    struct reading *reading = batch->reading;
-    progress_advance(reading->progress, batch->unreported);
-    reading->kept_rows += batch->kept;
-    batch->kept = batch->unreported = 0;
-    if (progress_cancelled(reading->progress) || reading->kept_rows > reading->most_rows)
-        sqlite3_result_error_code(call, SQLITE_INTERRUPT);
+    struct batch *batch = context;
+    progress_advance(batch->reading->progress, rows);
+    batch->reading->kept_rows += batch->kept;
+    batch->kept = 0;
+    return reading_goes_on(batch->reading);
 }
 
-static void take_more(sqlite3_context *call, int count, sqlite3_value **values)
-{
-    (void)count;
-    struct batch *batch = sqlite3_user_data(call);
-    batch->pending.wants_more = false;
-    batch->table->take_more(batch, values);
-}
-
-static sqlite3_stmt *prepare(struct batch *batch)
-{
-    enum { FLAGS = SQLITE_UTF8 | SQLITE_DIRECTONLY };
-    struct database *database = &batch->database;
-    const struct event_table *table = batch->table;
-    struct buffer call = buffer_of(table->more_columns ? "CASE WHEN take(" : "take(");
-    database_add_columns(database, &call, table->name, table->columns);
-    if (batch_reads_nodes(batch)) {
-        buffer_add(&call, ", ");
-        database_add_columns(database, &call, table->name, "graphNodeId");
-    }
-    if (table->more_columns) {
-        buffer_add(&call, ") THEN take_more(");
-        database_add_columns(database, &call, table->name, table->more_columns);
-    }
-    buffer_add(&call, table->more_columns ? ") END" : ")");
-    sqlite3 *connection = database->connection;
-    sqlite3_create_function(connection, "take", -1, FLAGS, batch, take_row, NULL, NULL);
-    sqlite3_create_function(connection, "take_more", -1, FLAGS, batch, take_more, NULL, NULL);
-    sqlite3_stmt *query =
-        database_query(database, "SELECT 1 FROM \"%s\" NOT INDEXED WHERE %s%s", table->name,
-                       batch->stride ? "_rowid_ BETWEEN ?1 AND ?2 AND " : "", call.at);
-    buffer_free(&call);
-    return query;
-}
-
-/* Binds the next few rowids. False at the batch's end, which another thread may bring forward. */
-static bool bind_rowids(struct batch *batch, sqlite3_stmt *query)
+/* False at the batch's end, which another thread may bring forward. */
+static bool take_chunk(struct batch *batch, size_t *chunk)
 {
     pthread_mutex_lock(&batch->reading->lock);
-    int64_t first = batch->next_rowid;
-    int64_t last = MIN(first + MAX(batch->stride - 1, 0), batch->last_rowid);
-    batch->next_rowid = last + 1;
+    *chunk = batch->next_chunk;
+    bool has_more = *chunk < batch->end_chunk;
+    batch->next_chunk += has_more;
     pthread_mutex_unlock(&batch->reading->lock);
-    if (batch->stride) {
-        sqlite3_bind_int64(query, 1, first);
-        sqlite3_bind_int64(query, 2, last);
-    }
-    return first <= last;
+    return has_more;
+}
+
+/* Whether the survey shows that the part keeps none of a chunk's rows. */
+static bool skips_chunk(struct batch *batch, const vec_zones *zones)
+{
+    vec_each (zone, zones)
+        if (part_may_keep_zone(batch->part, zone))
+            return false;
+    vec_each (zone, zones)
+        batch->left_out = span_union(batch->left_out, zone->span);
+    return true;
 }
 
 void batch_read(struct batch *batch)
 {
-    struct database *database = &batch->database;
-    sqlite3_stmt *query = NULL;
-    if (database_open(database, batch->reading->path, batch->reading->name, ERROR_IGNORED))
-        query = prepare(batch);
-    while (database->outcome == SQLITE_OK && bind_rowids(batch, query)) {
-        database_note(database, sqlite3_step(query));
-        sqlite3_reset(query);
+    vec_zones *zones = batch->open->zones;
+    struct table_cursor cursor = {.table = &batch->open->table,
+                                  .take = batch->table->take,
+                                  .goes_on = report_rows,
+                                  .context = batch};
+    if (batch->reading->survey_window)
+        batch->survey = survey_new(*batch->reading->survey_window);
+    bool is_read = true;
+    for (size_t chunk = 0; is_read && take_chunk(batch, &chunk);) {
+        if (batch->survey)
+            batch->survey->zones = &zones[chunk];
+        else if (zones && skips_chunk(batch, &zones[chunk]))
+            continue;
+        is_read = table_read_chunk(&cursor, chunk, &batch->failure);
     }
-    sqlite3_finalize(query);
-    database_close(database);
+    table_cursor_close(&cursor);
+    /* A batch that was only told to stop must not hide the cause. */
+    batch->has_failed = !is_read && batch->failure.kind != ERROR_CANCELLED;
+    if (batch->has_failed)
+        batch->reading->has_failed = true;
+}
+
+void batch_count_rows(const struct batch *batch, struct profile_facts *facts)
+{
+    for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+        facts->rows[kind] += batch->counts[kind];
+    for (size_t odd = 0; odd < ODDITIES; odd++)
+        facts->odd[odd] += batch->odd[odd];
 }
 
 void batches_free(vec_batches *batches)
@@ -100,6 +77,7 @@ void batches_free(vec_batches *batches)
         vec_free(&batch->long_ns);
         vec_free(&batch->namings);
         buffer_free(&batch->key);
+        survey_free(batch->survey);
     }
     vec_free(batches);
 }

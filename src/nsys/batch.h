@@ -9,6 +9,7 @@
 
 #include "base/bits.h"
 #include "graph_nodes.h"
+#include "table.h"
 #include "trace/builder.h"
 
 /* In a key, for a NULL. */
@@ -94,35 +95,64 @@ struct references {
     struct graph_nodes nodes;
 };
 
-struct batch;
 struct part;
+struct survey;
 
 struct event_table {
     const char *name;
     enum event_kind kind;
     const char *columns; /* for database_add_columns() */
-    void (*take)(struct batch *batch, sqlite3_value **values);
-    const char *more_columns; /* fetched only for a row whose `take` sets `wants_more`; or NULL */
-    void (*take_more)(struct batch *batch, sqlite3_value **values);
+    take_record *take;   /* with a batch as its context */
 };
 
-/* An NVTX row between its two steps. */
-struct pending {
-    bool wants_more;
-    bool is_naming;
-    struct source_key source;
-    struct row row;
+/* What one chunk of a table holds of one device's work. */
+struct zone {
+    int64_t process;
+    int64_t device;
+    struct span span;
+    uint32_t least_correlation;
+    uint32_t most_correlation;
 };
+
+typedef VEC(struct zone) vec_zones;
+
+/* An event table that the export has. */
+struct open_table {
+    const struct event_table *events;
+    struct table table;
+    vec_zones *zones; /* of each chunk, once it has been surveyed for a part; else NULL */
+};
+
+/* An NVTX class without attributes, which its rows find again without making its key. */
+struct plain_class {
+    int64_t process;
+    int64_t text_id;
+    uint64_t traits; /* its domain, the length of its inline name, and its flags */
+    enum event_kind kind;
+    uint32_t id_plus_one;
+};
+
+/* A part's answers for the latest rows. They mostly hold for the next ones too. */
+struct part_memo {
+    struct span quiet; /* holds none of the part's moments */
+    struct known_block {
+        int64_t process;
+        uint32_t block_plus_one;
+        bool is_wanted;
+    } blocks[16];
+};
+
+enum { RECENT_SOURCE_BITS = 6, PLAIN_CLASS_BITS = 10 };
 
 struct batch {
     const struct event_table *table;
-    int64_t first_rowid;
-    int64_t next_rowid;
-    int64_t last_rowid;
-    int64_t stride; /* how many rowids are read at a time; 0 for a table that is read in one go */
+    struct open_table *open;
+    size_t first_chunk;
+    size_t next_chunk;
+    size_t end_chunk;
     bool is_claimed;
-    bool is_large;           /* of the table, so that it is the same however that is split */
     const struct part *part; /* or NULL, for all rows */
+    struct survey *survey;   /* takes the rows in place of the batch; or NULL */
     const struct references *references;
     struct reading *reading;
 
@@ -135,23 +165,19 @@ struct batch {
     int64_t odd[ODDITIES];
     struct span left_out; /* the extent of the rows that a part turned away */
     int64_t latest_ns;
-    int64_t kept;   /* rows, since the last report of progress */
-    int unreported; /* rows that were read since then */
+    int64_t kept; /* rows, since the last report of progress */
 
     /* Rows of a few sources alternate, and this spares most of them a hash. */
     struct {
         struct source_key key;
         uint32_t id_plus_one;
-    } recent[16];
-    /* The classes of operator ranges, by a cheap hash of their names. Most rows hit it. */
-    struct known_operator {
-        uint32_t id_plus_one;
-        uint32_t flags;
-    } operators[1024];
+    } recent[1 << RECENT_SOURCE_BITS];
+    struct plain_class plain_classes[1 << PLAIN_CLASS_BITS]; /* by a cheap hash */
+    struct part_memo memo;
     struct buffer key;
-    struct pending pending;
 
-    struct database database; /* its own connection, which keeps its failure once it is closed */
+    bool has_failed;
+    struct error failure;
 
     /* resolve_classes() renumbers the rows with these, and then frees them. */
     vec_u32 classes;     /* of each class key */
@@ -164,16 +190,22 @@ typedef VEC(struct batch) vec_batches;
 /* What the threads that read one export share. */
 struct reading {
     vec_batches *batches; /* it has room for all that there will be, so none moves */
-    const char *path;
-    const char *name;
     const struct references *references;
-    struct part *part; /* or NULL */
+    struct part *part;                /* or NULL */
+    const struct span *survey_window; /* makes each batch a survey; or NULL */
     struct progress *progress;
     enum role role; /* of the tables whose turn it is, or ROLES for all */
     int64_t most_rows;
     atomic_int_fast64_t kept_rows;
-    pthread_mutex_t lock; /* of the batches' count, and of their rowids */
+    atomic_bool has_failed;
+    pthread_mutex_t lock; /* of the batches' count, and of their chunks */
 };
+
+static inline bool reading_goes_on(const struct reading *reading)
+{
+    return !progress_cancelled(reading->progress) && !reading->has_failed &&
+           reading->kept_rows <= reading->most_rows;
+}
 
 static inline struct source_key batch_source_key(const struct batch *batch, uint32_t id)
 {
@@ -182,15 +214,11 @@ static inline struct source_key batch_source_key(const struct batch *batch, uint
     return key;
 }
 
-/* Whether its rows have graphNodeId after their table's columns. Other files are spared it. */
-static inline bool batch_reads_nodes(const struct batch *batch)
-{
-    return batch->references->nodes.sites && kind_is_gpu_work(batch->table->kind) &&
-           batch->table->kind != EVENT_GRAPH;
-}
-
 extern const struct event_table event_tables[];
 extern const size_t event_table_count;
 
 void batch_read(struct batch *batch);
+
+/* Adds the rows that it has seen, and the odd ones, to the facts. */
+void batch_count_rows(const struct batch *batch, struct profile_facts *facts);
 void batches_free(vec_batches *batches);

@@ -27,9 +27,8 @@ static bool has_side_file(const char *path, const char *suffix)
  * Neither way of opening takes a lock or makes a file, so a read-only folder or NFS is fine.
  * "immutable" is blind to the files in which a writer keeps its changes.
  */
-static char *read_only_uri(const char *path)
+static char *read_only_uri(const char *path, bool has_writer)
 {
-    bool has_writer = has_side_file(path, WAL_SUFFIX) || has_side_file(path, "-journal");
     struct buffer uri = buffer_of(*path == '/' ? "file://" : "file:./");
     for (const char *c = path; *c; c++) {
         if (isalnum((unsigned char)*c) || strchr("/._-", *c))
@@ -48,7 +47,8 @@ bool database_open(struct database *database, const char *path, const char *name
     pthread_once(&configured, configure_library);
 
     *database = (struct database){.name = name};
-    char *uri = read_only_uri(path);
+    database->has_writer = has_side_file(path, WAL_SUFFIX) || has_side_file(path, "-journal");
+    char *uri = read_only_uri(path, database->has_writer);
     int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     database_note(database, sqlite3_open_v2(uri, &database->connection, flags, NULL));
     free(uri);
@@ -249,23 +249,39 @@ bool database_check_export(struct database *database, struct error *error)
     return is_export;
 }
 
-void database_add_columns(struct database *database, struct buffer *sql, const char *table,
-                          const char *columns)
+char *database_rowid_column(struct database *database, const char *table)
 {
+    /* Any other primary key has an index. */
+    sqlite3_stmt *row =
+        database_query(database,
+                       "SELECT name FROM pragma_table_info(%Q) WHERE pk AND NOT EXISTS"
+                       " (SELECT 1 FROM pragma_index_list(%Q) WHERE origin = 'pk')",
+                       table, table);
+    char *name = NULL;
+    while (database_step(database, row))
+        memory_replace_text(&name, database_text(row, 0));
+    return name;
+}
+
+vec_text database_find_columns(struct database *database, const char *table, const char *columns)
+{
+    vec_text present = {0};
+    sqlite3_stmt *row = database_query(database, "SELECT name FROM pragma_table_info(%Q)", table);
+    while (database_step(database, row))
+        vec_push(&present, memory_text(database_text(row, 0)));
+    vec_push(&present, NULL);
+
+    vec_text names = {0};
     char *list = memory_text(columns);
     char *rest = list;
     for (char *column = NULL; database->outcome == SQLITE_OK && (column = strsep(&rest, " "));) {
         bool required = strchr(column, '!') != NULL;
         const char *wanted = column;
         const char *found = NULL;
-        buffer_add(sql, column == list ? "" : ", ");
         for (const char *name = NULL; !found && (name = strsep(&column, "|!"));)
-            if (*name && database_has_column(database, table, name))
+            if (*name && name_is_among(name, (const char *const *)present.at))
                 found = name;
-        if (found)
-            buffer_format(sql, "\"%s\"", found);
-        else
-            buffer_add(sql, "NULL");
+        vec_push(&names, found ? memory_text(found) : NULL);
         if (!found && required) {
             database->outcome = SQLITE_ERROR;
             error_set(&database->failure, ERROR_FAILED,
@@ -274,6 +290,22 @@ void database_add_columns(struct database *database, struct buffer *sql, const c
         }
     }
     free(list);
+    vec_text_free(&present);
+    return names;
+}
+
+void database_add_columns(struct database *database, struct buffer *sql, const char *table,
+                          const char *columns)
+{
+    vec_text names = database_find_columns(database, table, columns);
+    vec_each (name, &names) {
+        buffer_add(sql, name == names.at ? "" : ", ");
+        if (*name)
+            buffer_format(sql, "\"%s\"", *name);
+        else
+            buffer_add(sql, "NULL");
+    }
+    vec_text_free(&names);
 }
 
 static int must_stop(void *context)

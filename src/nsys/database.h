@@ -13,6 +13,7 @@
 struct database {
     sqlite3 *connection;
     const char *name; /* for messages */
+    bool has_writer;  /* a WAL or a journal lies beside the file */
     int outcome;      /* of the first call into SQLite that failed; else SQLITE_OK */
     struct error failure;
     struct progress *progress; /* of database_watch() */
@@ -52,10 +53,16 @@ int64_t database_count_rows(struct database *database, const char *table);
 void database_run(struct database *database, const char *format, ...);
 sqlite3_stmt *database_query(struct database *database, const char *format, ...);
 
+/* The INTEGER PRIMARY KEY that is a table's rowid, or NULL. The caller frees it. */
+char *database_rowid_column(struct database *database, const char *table);
+
 /*
- * Adds the space-separated `columns` as a select list, with NULL for those that the table lacks.
- * "a|b" is a, or else b. The database fails where one that ends in "!" is missing.
+ * The names of the space-separated `columns`, with NULL for those that the table lacks. "a|b" is
+ * a, or else b. The database fails where one that ends in "!" is missing.
  */
+vec_text database_find_columns(struct database *database, const char *table, const char *columns);
+
+/* Adds such columns as a select list. */
 void database_add_columns(struct database *database, struct buffer *sql, const char *table,
                           const char *columns);
 

@@ -1,16 +1,15 @@
 /* The stages of reading one export into a builder. */
+#include <stdio.h>
+
 #include "convert.h"
 #include "operations.h"
 #include "part.h"
 
-static void count_rows(struct loader *loader)
+static void sum_up_batches(struct loader *loader)
 {
     struct profile_facts *facts = &loader->profile->facts;
     vec_each (batch, &loader->batches) {
-        for (size_t kind = 0; kind < EVENT_KINDS; kind++)
-            facts->rows[kind] += batch->counts[kind];
-        for (size_t odd = 0; odd < ODDITIES; odd++)
-            facts->odd[odd] += batch->odd[odd];
+        facts->odd[ODD_MISSING_STRING] += batch->odd[ODD_MISSING_STRING];
         if (!event_kinds[batch->table->kind].is_background)
             facts->left_out = span_union(facts->left_out, batch->left_out);
     }
@@ -39,29 +38,79 @@ static void loader_close(struct loader *loader)
     vec_free(&loader->references.layouts);
     map_free(&loader->references.nodes.all);
     batches_free(&loader->batches);
+    vec_each (open, &loader->tables) {
+        for (size_t i = 0; open->zones && i < open->table.chunks; i++)
+            vec_free(&open->zones[i]);
+        free(open->zones);
+        table_free(&open->table);
+    }
+    vec_free(&loader->tables);
     database_close(&loader->database);
+    page_file_close(&loader->file);
 }
 
-static bool read_rows(struct loader *loader, const char *path, const struct load_options *options,
+void loader_open_table(struct loader *loader, struct table *table, const char *name,
+                       const char *columns, const struct load_options *options)
+{
+    struct reader_facts *reader = &loader->profile->facts.reader;
+    table_open(table, &loader->database, &loader->file, name, columns, options->forces_library);
+    if (!table->declined || *reader->reason)
+        return;
+    snprintf(reader->name, sizeof reader->name, "libsqlite3");
+    snprintf(reader->reason, sizeof reader->reason, "%s", table->declined);
+}
+
+static bool open_tables(struct loader *loader, const struct load_options *options,
+                        struct error *error)
+{
+    loader->profile->facts.reader = (struct reader_facts){.name = "pages"};
+    for (size_t i = 0; i < event_table_count; i++) {
+        const struct event_table *events = &event_tables[i];
+        if (!database_has_table(&loader->database, events->name) ||
+            (options->work_suffices && !kind_is_gpu_work(events->kind)))
+            continue;
+        vec_push(&loader->tables, (struct open_table){.events = events});
+        loader_open_table(loader, &vec_last(&loader->tables)->table, events->name, events->columns,
+                          options);
+    }
+    return database_check(&loader->database, error);
+}
+
+static bool read_part(struct loader *loader, struct span window, const struct load_options *options,
                       struct error *error)
 {
     struct part part = {0};
+    struct survey *survey = survey_new(window);
+    bool is_read = read_survey(loader, survey, options, error);
+    if (is_read)
+        part_init(&part, loader, survey, options);
+    survey_free(survey);
+    is_read = is_read && read_batches(loader, &part, options, error);
+    part_free(&part);
+    return is_read;
+}
+
+static bool read_rows(struct loader *loader, const struct load_options *options,
+                      struct error *error)
+{
     read_metadata(loader);
     if (!options->work_suffices)
         graph_nodes_read(&loader->references.nodes, &loader->database);
+    vec_each (open, &loader->tables)
+        if (!table_cover(&open->table, INT64_MIN, INT64_MAX, error))
+            return false;
+    if (!database_check(&loader->database, error))
+        return false;
     if (options->partial)
-        part_init(&part, loader, options);
-    bool is_read = database_check(&loader->database, error) &&
-                   read_batches(loader, path, options->partial ? &part : NULL, options, error);
-    part_free(&part);
-    return is_read;
+        return read_part(loader, options->window, options, error);
+    return read_batches(loader, NULL, options, error);
 }
 
 static bool resolve_rows(struct loader *loader, const struct load_options *options,
                          struct error *error)
 {
     resolve_classes(loader, options->threads);
-    count_rows(loader);
+    sum_up_batches(loader);
     hand_over_rows(loader);
     if (!builder_join(loader->builder, options->threads, error))
         return false;
@@ -70,23 +119,34 @@ static bool resolve_rows(struct loader *loader, const struct load_options *optio
     close_ranges(loader);
     warn_of_views(loader);
     loader->profile->facts.has_nvtx_table = database_has_table(&loader->database, "NVTX_EVENTS");
-    if (!options->work_suffices)
-        read_metrics(loader, options);
+    if (!options->work_suffices && !read_metrics(loader, options, error))
+        return false;
     read_cut_record(loader->profile, &loader->database);
     return database_check(&loader->database, error);
+}
+
+/* Other programs touch a converted export in the cache to say that they use it. */
+static bool read_export(struct builder *builder, const char *path, bool is_converted,
+                        const struct load_options *options, struct error *error)
+{
+    struct loader loader = {.builder = builder, .profile = builder->profile};
+    progress_begin(options->progress, "reading names", 0);
+    bool is_open = page_file_open(&loader.file, path, loader.profile->path, error);
+    bool is_read = is_open && database_open(&loader.database, path, loader.profile->path, error) &&
+                   database_check_export(&loader.database, error) &&
+                   open_tables(&loader, options, error) && read_rows(&loader, options, error) &&
+                   resolve_rows(&loader, options, error);
+    /* A change is also the true cause of any damage that was found. */
+    if (is_open && !is_converted && (is_read || error->kind == ERROR_FAILED))
+        is_read = page_file_check_unchanged(&loader.file, error) && is_read;
+    loader_close(&loader);
+    return is_read;
 }
 
 bool nsys_read_export(struct builder *builder, const char *path, const struct load_options *options,
                       struct error *error)
 {
-    struct loader loader = {.builder = builder, .profile = builder->profile};
-    progress_begin(options->progress, "reading names", 0);
-    bool is_read = database_open(&loader.database, path, loader.profile->path, error) &&
-                   database_check_export(&loader.database, error) &&
-                   read_rows(&loader, path, options, error) &&
-                   resolve_rows(&loader, options, error);
-    loader_close(&loader);
-    return is_read;
+    return read_export(builder, path, false, options, error);
 }
 
 bool nsys_read_report(struct builder *builder, const char *path, const struct load_options *options,
@@ -94,7 +154,7 @@ bool nsys_read_report(struct builder *builder, const char *path, const struct lo
 {
     struct conversion conversion = {0};
     bool is_read = conversion_get(&conversion, path, &builder->profile->identity, options, error) &&
-                   nsys_read_export(builder, conversion.export, options, error);
+                   read_export(builder, conversion.export, true, options, error);
     /* Of the failures, only a damaged export is one that converting again could mend. */
     conversion_release(&conversion, !is_read && error->cause == CAUSE_CORRUPT);
     return is_read;

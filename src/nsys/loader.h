@@ -33,8 +33,10 @@ struct adapter {
 
 struct loader {
     struct database database;
+    struct page_file file;
     struct builder *builder;
     struct profile *profile; /* the builder's */
+    VEC(struct open_table) tables;
     vec_batches batches;
 
     /* The export's strings include the program's output, so only those in use reach the profile. */
@@ -61,9 +63,17 @@ const char *loader_string(const struct loader *loader, int64_t id);
 /* One of `names`, as a string of the profile; or NONE. */
 uint32_t loader_name(struct loader *loader, struct lookup_key key);
 
-/* Reads all event tables, into batches in row order. Refuses what would not fit in memory. */
-bool read_batches(struct loader *loader, const char *path, struct part *part,
-                  const struct load_options *options, struct error *error);
+/* Opens a table that exists, and notes in the profile's facts how it is read. */
+void loader_open_table(struct loader *loader, struct table *table, const char *name,
+                       const char *columns, const struct load_options *options);
+
+/* Reads the open tables, into batches in row order. Refuses what would not fit in memory. */
+bool read_batches(struct loader *loader, struct part *part, const struct load_options *options,
+                  struct error *error);
+
+/* Surveys the GPU work of the open tables for the survey's window, and counts its rows. */
+bool read_survey(struct loader *loader, struct survey *survey, const struct load_options *options,
+                 struct error *error);
 
 /* Turns the batches' class keys into event classes, and renumbers their rows' items and lengths. */
 void resolve_classes(struct loader *loader, int threads);
@@ -79,10 +89,13 @@ void resolve_node_sites(struct loader *loader);
 /* Leaves out the work whose start was not recorded. */
 void drop_unstarted_work(struct loader *loader);
 
+/* The times at which a range may end that never closed; or SPAN_NONE. It reads only a few rows. */
+struct span find_raw_times(struct loader *loader);
+
 void close_ranges(struct loader *loader);
 
 /* Reads the samples of the GPUs that did work, once those are known. */
-void read_metrics(struct loader *loader, const struct load_options *options);
+bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error);
 
 /* Reads what a cut knows of its edges and its steps, once the streams are known. */
 void read_cut_record(struct profile *profile, struct database *database);

@@ -32,8 +32,8 @@ static uint32_t counter_named(const char *name)
     return NONE;
 }
 
-/* Finds each wanted metric's series, which are COUNTERS for each GPU, and lists its id in SQL. */
-static void find_series(struct loader *loader, map_u32 *series_of, struct buffer *ids)
+/* Finds each wanted metric's series, which are COUNTERS for each GPU. */
+static void find_series(struct loader *loader, map_u32 *series_of)
 {
     sqlite3_stmt *row =
         database_select(&loader->database, "TARGET_INFO_GPU_METRICS", "typeId metricId metricName");
@@ -44,62 +44,83 @@ static void find_series(struct loader *loader, map_u32 *series_of, struct buffer
         for (uint32_t i = 0; counter != NONE && i < loader->profile->gpus.count; i++) {
             const struct gpu *gpu = &loader->profile->gpus.at[i];
             int64_t id = gpu->device == NONE ? gpu->number : loader->adapters.at[gpu->device].id;
-            if (id != (type & GPU_ID_MASK))
-                continue;
-            lookup_put(series_of, KEY(type, metric), i * COUNTERS + counter);
-            buffer_separate(ids, ", ");
-            buffer_format(ids, "%lld", (long long)metric);
+            if (id == (type & GPU_ID_MASK))
+                lookup_put(series_of, KEY(type, metric), i * COUNTERS + counter);
         }
     }
 }
 
-static sqlite3_stmt *select_samples(struct database *database, const char *ids)
+struct sampler {
+    map_u32 series_of;
+    vec_counter_points *series;
+    struct span window;
+    int64_t room; /* for more points; negative once one has been left out */
+    struct progress *progress;
+};
+
+#define SAMPLE_COLUMNS "typeId metricId timestamp value"
+enum { TYPE, METRIC, TIME, VALUE };
+
+static void take_sample(void *context, const struct record *record)
 {
-    struct buffer columns = {0};
-    database_add_columns(database, &columns, "GPU_METRICS", "typeId metricId timestamp value");
-    sqlite3_stmt *query = database_query(
-        database, "SELECT %s FROM GPU_METRICS WHERE metricId IN (%s)", columns.at, ids);
-    buffer_free(&columns);
-    return query;
+    struct sampler *sampler = context;
+    int64_t time_ns = record_integer(record, TIME, INT64_MIN);
+    if (time_ns < sampler->window.start_ns || time_ns > sampler->window.end_ns)
+        return;
+    uint32_t index = lookup_get(&sampler->series_of, KEY(record_integer(record, TYPE, 0),
+                                                         record_integer(record, METRIC, ABSENT)));
+    int64_t value = index == NONE ? -1 : record_integer(record, VALUE, -1);
+    if (value >= 0 && sampler->room-- > 0)
+        vec_push(&sampler->series[index], (struct counter_point){time_ns, value});
 }
 
-void read_metrics(struct loader *loader, const struct load_options *options)
+static bool report_samples(void *context, int64_t rows)
+{
+    const struct sampler *sampler = context;
+    progress_advance(sampler->progress, rows);
+    return !progress_cancelled(sampler->progress);
+}
+
+static bool read_samples(struct loader *loader, struct sampler *sampler,
+                         const struct load_options *options, struct error *error)
+{
+    struct table table;
+    struct table_cursor cursor = {
+        .table = &table, .take = take_sample, .goes_on = report_samples, .context = sampler};
+    loader_open_table(loader, &table, "GPU_METRICS", SAMPLE_COLUMNS, options);
+    progress_begin(options->progress, "reading GPU metrics", table.most_rows);
+    bool is_read = database_check(&loader->database, error) &&
+                   table_cover(&table, INT64_MIN, INT64_MAX, error);
+    for (size_t chunk = 0; is_read && chunk < table.chunks; chunk++)
+        is_read = table_read_chunk(&cursor, chunk, error);
+    table_cursor_close(&cursor);
+    table_free(&table);
+    return is_read;
+}
+
+bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error)
 {
     struct profile *profile = loader->profile;
-    struct database *database = &loader->database;
-    if (!database_has_table(database, "GPU_METRICS"))
-        return;
-    map_u32 series_of = {0};
-    struct buffer ids = {0};
-    sqlite3_stmt *row = NULL;
-    find_series(loader, &series_of, &ids);
-    if (ids.count && database_has_column(database, "GPU_METRICS", "metricId")) {
-        progress_begin(options->progress, "reading GPU metrics", 0);
-        database_watch(database, options->progress);
-        row = select_samples(database, ids.at);
-    }
-
-    vec_counter_points *series = memory_zeroed(profile->gpus.count * COUNTERS, sizeof *series);
-    struct span window = options->partial ? options->window : SPAN_ALL;
+    if (!database_has_table(&loader->database, "GPU_METRICS"))
+        return true;
     int64_t memory_bytes = options->memory_bytes ? options->memory_bytes : machine_memory();
-    int64_t room = MIN(memory_bytes / 4 / (int64_t)sizeof(struct counter_point), INT32_MAX);
-    while (database_step(database, row)) {
-        uint32_t index =
-            lookup_get(&series_of, KEY(database_integer(row, 0, 0), database_integer(row, 1, 0)));
-        int64_t time_ns = database_integer(row, 2, INT64_MIN);
-        int64_t value = database_integer(row, 3, -1);
-        if (index != NONE && value >= 0 && time_ns >= window.start_ns && time_ns <= window.end_ns &&
-            room-- > 0)
-            vec_push(&series[index], (struct counter_point){time_ns, value});
-    }
-    if (room < 0)
+    struct sampler sampler = {
+        .series = memory_zeroed(profile->gpus.count * COUNTERS, sizeof *sampler.series),
+        .window = options->partial ? options->window : SPAN_ALL,
+        .room = MIN(memory_bytes / 4 / (int64_t)sizeof(struct counter_point), INT32_MAX),
+        .progress = options->progress,
+    };
+    find_series(loader, &sampler.series_of);
+    bool is_read = !sampler.series_of.count || read_samples(loader, &sampler, options, error);
+    if (sampler.room < 0)
         vec_push(&profile->warnings,
                  builder_string(loader->builder,
                                 "the later GPU metrics samples did not fit in "
                                 "memory; --partial --trim loads those of a window"));
     for (uint32_t i = 0; i < profile->gpus.count * COUNTERS; i++)
-        counter_add_series(profile, &counters[i % COUNTERS].counter, i / COUNTERS, &series[i]);
-    free(series);
-    map_free(&series_of);
-    buffer_free(&ids);
+        counter_add_series(profile, &counters[i % COUNTERS].counter, i / COUNTERS,
+                           &sampler.series[i]);
+    free(sampler.series);
+    map_free(&sampler.series_of);
+    return is_read;
 }

@@ -7,12 +7,7 @@
 #include "base/parallel.h"
 #include "part.h"
 
-enum {
-    SHORTEST_STRIDE = 10000,
-    STRIDES_PER_TABLE = 500,
-    BATCHES_PER_THREAD = 8,
-    LARGE_TABLE = 500000
-};
+enum { BATCHES_PER_THREAD = 8, FEWEST_CHUNKS_TO_SPLIT = 4 };
 
 /* The peak while a profile is indexed; tests/bench measures it. */
 enum { BYTES_PER_EVENT = 48 };
@@ -24,19 +19,25 @@ static enum role role_of(const struct batch *batch)
     return kind->is_background ? ROLE_RANGES : kind->role;
 }
 
-static struct batch *add_batch(struct reading *reading, const struct event_table *table,
-                               int64_t first, int64_t last)
+static struct batch *add_batch(struct reading *reading, struct open_table *open, size_t first,
+                               size_t end)
 {
     struct batch *batch = &reading->batches->at[reading->batches->count++];
     batch->reading = reading;
     batch->part = reading->part;
     batch->references = reading->references;
-    batch->table = table;
-    batch->first_rowid = batch->next_rowid = first;
-    batch->last_rowid = last;
+    batch->open = open;
+    batch->table = open->events;
+    batch->first_chunk = batch->next_chunk = first;
+    batch->end_chunk = end;
     batch->left_out = SPAN_NONE;
     batch->latest_ns = INT64_MIN;
     return batch;
+}
+
+static size_t chunks_left(const struct batch *batch)
+{
+    return batch->end_chunk - batch->next_chunk;
 }
 
 static struct batch *claim(struct reading *reading)
@@ -47,26 +48,22 @@ static struct batch *claim(struct reading *reading)
             continue;
         if (!batch->is_claimed)
             return batch;
-        if (batch->stride && batch->last_rowid - batch->next_rowid >= 2 * batch->stride &&
-            (!largest ||
-             batch->last_rowid - batch->next_rowid > largest->last_rowid - largest->next_rowid))
+        if (!largest || chunks_left(batch) > chunks_left(largest))
             largest = batch;
     }
-    if (!largest || reading->batches->count == reading->batches->capacity)
+    if (!largest || chunks_left(largest) < FEWEST_CHUNKS_TO_SPLIT ||
+        reading->batches->count == reading->batches->capacity)
         return NULL;
-    int64_t middle = largest->next_rowid + (largest->last_rowid - largest->next_rowid) / 2;
-    struct batch *half = add_batch(reading, largest->table, middle + 1, largest->last_rowid);
-    half->stride = largest->stride;
-    half->is_large = largest->is_large;
-    largest->last_rowid = middle;
-    return half;
+    size_t end = largest->end_chunk;
+    largest->end_chunk -= chunks_left(largest) / 2;
+    return add_batch(reading, largest->open, largest->end_chunk, end);
 }
 
 static void work(void *context, size_t thread)
 {
     struct reading *reading = context;
     (void)thread;
-    while (!progress_cancelled(reading->progress) && reading->kept_rows <= reading->most_rows) {
+    while (reading_goes_on(reading)) {
         pthread_mutex_lock(&reading->lock);
         struct batch *batch = claim(reading);
         if (batch)
@@ -76,32 +73,6 @@ static void work(void *context, size_t thread)
             break;
         batch_read(batch);
     }
-}
-
-/* Returns how many rows the table has at most, or 0 where its rowids do not tell. */
-static int64_t add_table(struct reading *reading, const struct database *database,
-                         const struct event_table *table)
-{
-    char *sql =
-        memory_format("SELECT (SELECT min(_rowid_) FROM \"%s\"), (SELECT max(_rowid_) FROM \"%s\")",
-                      table->name, table->name);
-    sqlite3_stmt *bounds = NULL;
-    sqlite3_prepare_v2(database->connection, sql, -1, &bounds, NULL);
-    bool known = sqlite3_step(bounds) == SQLITE_ROW;
-    bool empty = known && sqlite3_column_type(bounds, 0) == SQLITE_NULL;
-    int64_t first = known ? sqlite3_column_int64(bounds, 0) : 0;
-    int64_t last = known ? sqlite3_column_int64(bounds, 1) : 0;
-    sqlite3_finalize(bounds);
-    free(sql);
-    if (empty)
-        return 0;
-
-    bool splits = known && first >= 0 && last >= first && last < TIME_LIMIT_NS;
-    int64_t rows = splits ? last - first + 1 : 0;
-    struct batch *batch = add_batch(reading, table, splits ? first : 0, splits ? last : 0);
-    batch->stride = splits ? MAX(rows / STRIDES_PER_TABLE, SHORTEST_STRIDE) : 0;
-    batch->is_large = rows >= LARGE_TABLE;
-    return rows;
 }
 
 /* An upper bound from the rowids is free. Only where that is too much are the rows counted. */
@@ -139,34 +110,51 @@ static int in_row_order(const void *a, const void *b)
     const struct batch *first = a;
     const struct batch *second = b;
     return first->table != second->table ? COMPARE(first->table, second->table)
-                                         : COMPARE(first->first_rowid, second->first_rowid);
+                                         : COMPARE(first->first_chunk, second->first_chunk);
 }
 
-static bool check_outcome(const struct reading *reading, struct error *error)
+static bool check_outcome(const struct reading *reading, const char *name, struct error *error)
 {
     if (progress_cancelled(reading->progress))
         return error_cancelled(error);
     if (reading->kept_rows > reading->most_rows) {
         error_set(error, ERROR_FAILED,
-                  "that part of %s needs more than the %s of memory that is available",
-                  reading->name, number_bytes(reading->most_rows * BYTES_PER_EVENT).text);
+                  "that part of %s needs more than the %s of memory that is available", name,
+                  number_bytes(reading->most_rows * BYTES_PER_EVENT).text);
         return error_hint(error, "give --partial a narrower --trim, or fewer GPUs");
     }
-    vec_each (batch, reading->batches)
-        if (!database_check(&batch->database, error))
+    vec_each (batch, reading->batches) {
+        if (batch->has_failed) {
+            *error = batch->failure;
             return false;
+        }
+    }
     return true;
 }
 
-bool read_batches(struct loader *loader, const char *path, struct part *part,
-                  const struct load_options *options, struct error *error)
+/* Makes a batch of each table that the reading is for. Returns how many rows those have at most. */
+static int64_t add_tables(struct reading *reading, struct loader *loader, int threads)
 {
-    struct database *database = &loader->database;
-    vec_batches *batches = &loader->batches;
+    int64_t rows = 0;
+    vec_zeroed(reading->batches, loader->tables.count + BATCHES_PER_THREAD * (size_t)threads);
+    reading->batches->count = 0;
+    vec_each (open, &loader->tables) {
+        if (reading->survey_window && !kind_is_gpu_work(open->events->kind))
+            continue;
+        add_batch(reading, open, 0, open->table.chunks);
+        if (!open->zones)
+            rows = number_add(rows, open->table.most_rows);
+        if (reading->survey_window)
+            open->zones = memory_zeroed(open->table.chunks, sizeof *open->zones);
+    }
+    return rows;
+}
+
+bool read_batches(struct loader *loader, struct part *part, const struct load_options *options,
+                  struct error *error)
+{
     struct reading reading = {
-        .batches = batches,
-        .path = path,
-        .name = database->name,
+        .batches = &loader->batches,
         .references = &loader->references,
         .part = part,
         .progress = options->progress,
@@ -176,14 +164,8 @@ bool read_batches(struct loader *loader, const char *path, struct part *part,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     int threads = MAX(options->threads, 1);
-    int64_t rows = 0;
-    vec_zeroed(batches, event_table_count + BATCHES_PER_THREAD * (size_t)threads);
-    batches->count = 0;
-    for (size_t i = 0; i < event_table_count; i++)
-        if (database_has_table(database, event_tables[i].name) &&
-            (!options->work_suffices || kind_is_gpu_work(event_tables[i].kind)))
-            rows = number_add(rows, add_table(&reading, database, &event_tables[i]));
-    if (!part && !check_memory(database, rows, reading.most_rows, error))
+    int64_t rows = add_tables(&reading, loader, threads);
+    if (!part && !check_memory(&loader->database, rows, reading.most_rows, error))
         return false;
 
     progress_begin(options->progress, "reading events", rows);
@@ -191,6 +173,34 @@ bool read_batches(struct loader *loader, const char *path, struct part *part,
         read_in_turn(&reading, threads);
     else
         parallel_for(threads, (size_t)threads, work, &reading);
-    vec_sort(batches, in_row_order);
-    return check_outcome(&reading, error);
+    vec_sort(&loader->batches, in_row_order);
+    vec_each (batch, &loader->batches)
+        if (!batch->open->zones) /* the survey has counted the rows of the others */
+            batch_count_rows(batch, &loader->profile->facts);
+    return check_outcome(&reading, loader->database.name, error);
+}
+
+bool read_survey(struct loader *loader, struct survey *survey, const struct load_options *options,
+                 struct error *error)
+{
+    vec_batches batches = {0};
+    struct reading reading = {
+        .batches = &batches,
+        .references = &loader->references,
+        .survey_window = &survey->window,
+        .progress = options->progress,
+        .role = ROLES,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    int threads = MAX(options->threads, 1);
+    progress_begin(options->progress, "finding the part", add_tables(&reading, loader, threads));
+    parallel_for(threads, (size_t)threads, work, &reading);
+    vec_sort(&batches, in_row_order);
+    bool is_read = check_outcome(&reading, loader->database.name, error);
+    for (size_t i = 0; is_read && i < batches.count; i++) {
+        survey_merge(survey, batches.at[i].survey);
+        batch_count_rows(&batches.at[i], &loader->profile->facts);
+    }
+    batches_free(&batches);
+    return is_read;
 }

@@ -5,6 +5,7 @@
  * time alone proves nothing.
  */
 #include "loader.h"
+#include "nsys/nvtx_types.h"
 
 static const struct event_class *class_of(const struct loader *loader, const struct row *row)
 {
@@ -79,6 +80,34 @@ static bool may_have_raw_times(const struct loader *loader)
     bool on_wall_clock = utc_ns > 0 && latest_ns >= utc_ns;
     return loader->raw_start_ns > 0 && !on_wall_clock &&
            latest_ns > loader->profile->facts.capture_ns && latest_ns <= loader->raw_stop_ns;
+}
+
+/* Whether one of the last ranges ends after the raw stop, which rules raw times out. */
+static bool outlasts_raw_clock(struct loader *loader, const struct table *table)
+{
+    enum { LAST_ROWS = 64 };
+    bool outlasts = false;
+    sqlite3_stmt *row =
+        database_query(&loader->database,
+                       "SELECT 1 FROM \"%w\" NOT INDEXED WHERE _rowid_ > %lld AND eventType = %d"
+                       " AND typeof(start) = 'integer' AND typeof(end) = 'integer'"
+                       " AND start BETWEEN 0 AND end AND end > %lld AND end <= %lld",
+                       table->name, (long long)table->last_rowid - LAST_ROWS, TYPE_PUSH_POP,
+                       (long long)loader->raw_stop_ns, (long long)TIME_LIMIT_NS);
+    while (database_step(&loader->database, row))
+        outlasts = true;
+    return outlasts;
+}
+
+struct span find_raw_times(struct loader *loader)
+{
+    if (loader->raw_start_ns <= 0)
+        return SPAN_NONE;
+    vec_each (open, &loader->tables)
+        if (open->events->kind == EVENT_RANGE && open->table.most_rows &&
+            outlasts_raw_clock(loader, &open->table))
+            return SPAN_NONE;
+    return (struct span){loader->profile->facts.capture_ns + 1, loader->raw_stop_ns};
 }
 
 void close_ranges(struct loader *loader)

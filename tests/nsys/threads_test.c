@@ -87,18 +87,21 @@ TEST(the_index_is_written_while_the_trace_is_read_and_a_part_is_read_in_turns)
                     "step 12");
 }
 
-TEST(a_large_table_keeps_the_counters_of_operators_and_the_payloads_of_other_ranges)
+TEST(operators_keep_their_counters_and_their_attributes_in_a_table_of_any_size)
 {
     struct fixture fixture;
     struct trace trace;
     fixture_open(&fixture, "large.sqlite");
     add_range(&fixture, .name = "aten::mm, seq = 3, op_id = 4", .start = 0, .end = 10);
-    add_range(&fixture, .name = "batch", .start = 20, .end = 30);
-    fixture_sql(&fixture,
-                "UPDATE NVTX_EVENTS SET rowid = 9000000, int64Value = -5 WHERE text = 'batch'");
+    add_range(&fixture, .name = "aten::add, op_id = 5", .start = 20, .end = 30);
+    fixture_sql(&fixture, "UPDATE NVTX_EVENTS SET rowid = 9000000, int64Value = -5, color = 255"
+                          " WHERE start = 20");
     const struct profile *profile = inspect_load(&fixture, &trace);
     assert_adds("aten::mm, seq = 3, op_id = 4", event_add_full_name,
                 event_named(profile, "aten::mm"));
-    assert_adds("-5", event_add_payload, event_named(profile, "batch"));
+    struct event add = event_named(profile, "aten::add");
+    assert_adds("aten::add, op_id = 5", event_add_full_name, add);
+    assert_adds("-5", event_add_payload, add);
+    require_equal(event_class_of(add)->range.colour, 255);
     trace_free(&trace);
 }
