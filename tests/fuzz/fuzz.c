@@ -21,7 +21,7 @@ static const struct target {
     {"expression", fuzz_expression, false}, {"mcp", fuzz_mcp, true},
     {"session", fuzz_session, true},        {"cache", fuzz_cache, false},
     {"digest", fuzz_digest, true},          {"ncu", fuzz_ncu, false},
-    {"export", fuzz_export, false},
+    {"export", fuzz_export, false},         {"pages", fuzz_pages, false},
 };
 
 static const struct target *target(void)

@@ -19,6 +19,7 @@ void fuzz_cache(const uint8_t *bytes, size_t size);
 void fuzz_digest(const uint8_t *bytes, size_t size);
 void fuzz_ncu(const uint8_t *bytes, size_t size);
 void fuzz_export(const uint8_t *bytes, size_t size);
+void fuzz_pages(const uint8_t *bytes, size_t size);
 
 /* Runs a command line, given without the program's name. Returns its exit code. */
 int fuzz_command(const char *format, ...) PRINTF(1);

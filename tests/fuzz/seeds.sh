@@ -86,5 +86,10 @@ ncu)
         '.balign 32' '.loc 1 2' nop '.size k,.-k' | as --gdwarf-4 -o seeds/cubin
     zstd -q demo.ncu-rep -o seeds/packed
     ;;
+pages)
+    for setting in 'page_size = 512' 'page_size = 1024' 'page_size = 512; PRAGMA auto_vacuum = 1'; do
+        { echo "PRAGMA $setting;" && cat "$source/tests/fuzz/pages.sql"; } | sqlite3 "seeds/${#setting}"
+    done
+    ;;
 export) for use in $(seq 40 80); do words "$(awk "BEGIN { printf \"%c\", $use }")Jab1abcdDab0a~7d"; done ;;
 esac
