@@ -98,7 +98,7 @@ picture report "kernels of step 12" q O r Down Down Down Down Down Enter
 picture iterations "iterations · 13 of 40" q i
 picture kernel-details "details · flash_bwd_kernel" q :1.57s Enter /flash_bwd Enter :filter Enter \
     f - - - - Enter
-picture merged-tree "whole run · merged" q O t v T
+picture merged-tree "whole run · merged" q O t T v
 "$program" demo --tuned -o tuned.sqlite >/dev/null
 picture finding "finding 2" T v v t 0 ! Down Enter
 picture diff "before · demo.sqlite" c tuned.sqlite Enter
