@@ -55,8 +55,6 @@ struct digest {
     size_t file_bytes;
     uint64_t inode;
     bool has_changed; /* since it was read */
-    char *mapped;
-    int users;
 };
 
 struct digest_options {
@@ -64,6 +62,10 @@ struct digest_options {
     struct step_rule rule;
     struct span window; /* on the trace's clock; the steps' figures are of the part in it */
     int threads;
+
+    /* What the rule finds in this file by itself, if the caller has that; or NULL. */
+    const struct iterations *iterations;
+    bool near_steps_only; /* leaves out those far from the window, so positions change */
 };
 
 /* Fails only for a bad marker. */
@@ -79,14 +81,26 @@ bool digest_read(struct digest *digest, const char *file, struct error *error);
 /* Whether a folder has any, by their names. */
 bool digest_folder_has_any(const char *folder);
 
-/* A GPU's records, valid until they are put back. There are none if the file has changed. */
+/* A run of a GPU's calls and a run of its steps. Either may reach past the last record. */
+struct digest_part {
+    size_t first_call;
+    size_t calls;
+    size_t first_step;
+    size_t steps;
+};
+
+#define DIGEST_CALLS ((struct digest_part){.calls = SIZE_MAX})
+#define DIGEST_STEPS ((struct digest_part){.steps = SIZE_MAX})
+
+/* The records of a part, valid until they are put back. There are none if the file has changed. */
 struct digest_records {
-    struct digest *digest;
     const struct digest_call *calls;
     size_t call_count;
     const struct digest_step *steps;
     size_t step_count;
+    char *copy; /* of what was read from a file */
 };
 
-struct digest_records digest_take(struct digest *digest, const struct digest_gpu *gpu);
+struct digest_records digest_take(struct digest *digest, const struct digest_gpu *gpu,
+                                  struct digest_part part);
 void digest_put_back(struct digest_records *records);

@@ -1,7 +1,7 @@
 /*
  * The ranks of a job side by side: on one clock, with their collectives matched. It works through
- * the digests a part at a time, so memory goes by the number of ranks. nsyscope-ranks(7) has the
- * rules.
+ * the digests one at a time, so memory goes by the number of ranks plus the length of one digest,
+ * and not by their product. nsyscope-ranks(7) has the rules.
  */
 #pragma once
 
@@ -29,6 +29,17 @@ struct job_step {
     char name[DIGEST_NAME_BYTES];
 };
 
+/* One collective, on all matched members. Times are on the job's clock. */
+struct collective_match {
+    struct span span; /* on the reference */
+    int64_t first_ns; /* arrival */
+    int64_t last_ns;
+    int64_t lead_ns; /* of the last, over the mean of the others */
+    size_t last;     /* the member */
+    uint32_t last_event;
+    uint32_t signature;
+};
+
 typedef VEC(struct digest) vec_digests;
 
 struct job {
@@ -44,13 +55,16 @@ struct job {
 
     size_t matched_members;
     int64_t comparable; /* the reference's collectives in the time that all those captured */
-    int64_t matched;
+    VEC(struct collective_match) matches; /* by their ends */
     bool is_confident;
     vec_text warnings;
     struct progress *progress;
 };
 
-/* Fails only for a bad marker. Free the job either way. */
+/*
+ * The options' iterations are the trace's, and serve only where it has one file. Fails only for a
+ * bad marker. Free the job either way.
+ */
 bool job_of_trace(struct job *job, const struct trace *trace,
                   const struct digest_options *digest_options, struct error *error);
 
@@ -77,34 +91,8 @@ void job_describe_matching(struct buffer *out, const struct job *job);
 /* The largest uncertainty of any file's clock; negative where any is unknown. */
 int64_t job_uncertainty_ns(const struct job *job);
 
-/* One collective, on all matched members. Times are on the job's clock. */
-struct collective_match {
-    struct span span; /* on the reference */
-    int64_t first_ns; /* arrival */
-    int64_t last_ns;
-    int64_t lead_ns; /* of the last, over the mean of the others */
-    size_t last;     /* the member */
-    uint32_t last_event;
-};
-
-/* One member's part in it. */
-struct participant {
-    size_t member;
-    struct span span;
-    uint32_t event;
-    int64_t wait_ns; /* for the last; the rest of its time is transfer */
-};
-
-/* Either function may be NULL. Each part's matches come in order, after all their participants. */
-struct match_visitor {
-    void (*take_participant)(void *context, const struct collective_match *match,
-                             const struct participant *participant);
-    void (*take_match)(void *context, const struct collective_match *match);
-    void *context;
-};
-
-/* The matched collectives that end, on the reference, in (window.start_ns, window.end_ns]. */
-void job_each_match(const struct job *job, struct span window, struct match_visitor visitor);
+/* The matches that end, on the reference, in (window.start_ns, window.end_ns]. */
+struct index_range job_matches_in(const struct job *job, struct span window);
 
 /* The match that an NCCL kernel is a part of. The job must be of the kernel's trace. */
 bool job_find_match(const struct job *job, struct event kernel, struct collective_match *match);

@@ -155,9 +155,8 @@ static void add_ranks(struct rank_table *table, const struct verdict *verdict)
     free(table->chart);
 }
 
-static void add_match(void *context, const struct collective_match *match)
+static void add_match(struct rank_table *table, const struct collective_match *match)
 {
-    struct rank_table *table = context;
     const struct member *last = &table->job.members.at[match->last];
     const struct value row[LENGTH(collective_columns)] = {
         value_of(match->first_ns), value_of(match->last_ns - match->first_ns),
@@ -166,6 +165,16 @@ static void add_match(void *context, const struct collective_match *match)
     if (is_shown(table, last))
         result_add_row(table->result, row,
                        &(struct place){last->file, match->last_event, match->span, NONE});
+}
+
+static void add_matches(struct rank_table *table)
+{
+    const struct job *job = &table->job;
+    const struct job_step *steps = &job->steps.at[table->steps.first];
+    struct span span = span_union(steps[0].span, steps[table->steps.count - 1].span);
+    struct index_range matches = job_matches_in(job, span_common(job->window, span));
+    for (uint32_t i = 0; i < matches.count && !progress_cancelled(job->progress); i++)
+        add_match(table, &job->matches.at[matches.first + i]);
 }
 
 static void add_fields(struct rank_table *table, const struct verdict *verdict)
@@ -191,7 +200,7 @@ static void add_fields(struct rank_table *table, const struct verdict *verdict)
                       value_if(job_uncertainty_ns(job) >= 0, job_uncertainty_ns(job)));
     job_describe_matching(&text, job);
     result_take_figure(result, "matching", "collectives", VALUE_PROSE, &text);
-    result_add_figure(result, "matched", NULL, VALUE_COUNT, value_of(job->matched));
+    result_add_figure(result, "matched", NULL, VALUE_COUNT, value_of((int64_t)job->matches.count));
     result_add_figure(result, "confident", NULL, VALUE_FLAG, value_of(job->is_confident));
 }
 
@@ -210,12 +219,7 @@ static void add_rows(struct rank_table *table, const struct verdict *verdict)
     } else {
         result_set_columns(result, collective_columns, LENGTH(collective_columns));
         if (job->is_confident && steps.count)
-            job_each_match(
-                job,
-                span_common(job->window,
-                            span_union(job->steps.at[steps.first].span,
-                                       job->steps.at[steps.first + steps.count - 1].span)),
-                (struct match_visitor){.take_match = add_match, .context = table});
+            add_matches(table);
     }
     if (!job->members.count)
         result_note(result, "the capture has no GPU work to report on");

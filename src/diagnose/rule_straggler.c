@@ -73,7 +73,9 @@ void rule_straggler(struct diagnosis *diagnosis)
     struct digest_options options = {.rule = iterations_rule(input->iterations),
                                      .window =
                                          input->scope->trimmed ? input->scope->window : SPAN_ALL,
-                                     .threads = input->threads};
+                                     .threads = input->threads,
+                                     .iterations = input->iterations,
+                                     .near_steps_only = true};
     struct job job;
     struct verdict verdict;
     if (job_of_trace(&job, input->selection->trace, &options, ERROR_IGNORED)) {

@@ -127,14 +127,14 @@ static struct file_clock polish(const struct call_pair *pair, int64_t shift_ns, 
     return (struct file_clock){refinement_ns, residuals[(count * 95 - 1) / 100]};
 }
 
-static void align_member(struct job *job, struct member *member, bool is_known)
+static void align_member(struct job *job, struct member *member, struct digest_records calls,
+                         bool is_known)
 {
     const struct member *reference = &job->members.at[job->reference];
     const struct file_origin *theirs = &reference->digest->origin;
     const struct file_origin *own = &member->digest->origin;
     struct file_clock *clock = &job->clocks[member->file];
-    struct call_pair pair = {digest_take(reference->digest, reference->gpu),
-                             digest_take(member->digest, member->gpu),
+    struct call_pair pair = {calls, digest_take(member->digest, member->gpu, DIGEST_CALLS),
                              own->offset_ns - theirs->offset_ns};
     if (is_known || !pair.reference.call_count || !pair.own.call_count) {
         member->is_matched = is_known && pair.own.call_count;
@@ -146,7 +146,6 @@ static void align_member(struct job *job, struct member *member, bool is_known)
             *clock = polish(&pair, fit.shift_ns, is_same_host ? LEAST_SHIFT_ON_ONE_HOST_NS : 0);
     }
     digest_put_back(&pair.own);
-    digest_put_back(&pair.reference);
 }
 
 void job_align(struct job *job)
@@ -155,13 +154,16 @@ void job_align(struct job *job)
         job->clocks[i].uncertainty_ns = -1;
     if (!job->members.count)
         return;
-    size_t first = job->members.at[job->reference].file;
+    const struct member *reference = &job->members.at[job->reference];
+    struct digest_records calls = digest_take(reference->digest, reference->gpu, DIGEST_CALLS);
+    size_t first = reference->file;
     job->clocks[first].uncertainty_ns = 0;
     vec_each (member, &job->members) {
         if (!progress_cancelled(job->progress))
-            align_member(job, member, job->clocks[member->file].uncertainty_ns >= 0);
+            align_member(job, member, calls, job->clocks[member->file].uncertainty_ns >= 0);
         job->matched_members += member->is_matched;
     }
+    digest_put_back(&calls);
     /* Time 0 stays that of the file that began first. */
     for (size_t i = job->digests.count; i-- > 0;)
         if (job->clocks[i].uncertainty_ns >= 0 &&

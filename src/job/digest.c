@@ -131,12 +131,11 @@ static void add_step(struct step_sums *sums, struct digest_step step, bool is_ex
 }
 
 static void add_steps(struct step_sums *sums, struct digest_gpu *gpu,
-                      const struct iterations *iterations)
+                      const struct iterations *iterations, struct index_range run)
 {
     const struct profile *profile = sums->on.subset->profile;
-    uint32_t count = (uint32_t)iterations->all.count;
-    vec_spans stretches =
-        stretches_of_steps(iterations, (struct index_range){0, count}, profile, gpu->index);
+    uint32_t count = run.count;
+    vec_spans stretches = stretches_of_steps(iterations, run, profile, gpu->index);
     struct buffer name = {0};
     int64_t counted = 0;
     gpu->steps_at = sums->digest->body.count;
@@ -145,10 +144,11 @@ static void add_steps(struct step_sums *sums, struct digest_gpu *gpu,
     add_step(sums, (struct digest_step){.span = profile->gpus.at[gpu->index].known}, !count,
              !count);
     for (uint32_t i = 0; i < count; i++) {
-        struct digest_step step = {.span = stretches.at[i], .status = iterations->all.at[i].status};
+        struct digest_step step = {.span = stretches.at[i],
+                                   .status = iterations->all.at[run.first + i].status};
         bool counts = step.status == ITERATION_STEADY && span_overlap(step.span, sums->window);
         buffer_cut(&name, 0);
-        iteration_add_name(&name, iterations, i);
+        iteration_add_name(&name, iterations, run.first + i);
         copy_name(step.name, buffer_text(&name));
         add_step(sums, step, true, counts);
         counted += counts;
@@ -162,6 +162,20 @@ static void add_steps(struct step_sums *sums, struct digest_gpu *gpu,
     vec_free(&stretches);
 }
 
+/* A step's time on a GPU depends on its neighbours, and so does its place in the job. */
+static struct index_range steps_near(const struct iterations *iterations, struct span window)
+{
+    enum { MARGIN = 3 };
+    uint32_t count = (uint32_t)iterations->all.count;
+    uint32_t first = 0;
+    while (first < count &&
+           iterations_extent(iterations, (struct index_range){first, 1}).end_ns < window.start_ns)
+        first++;
+    uint32_t end = MAX(iterations_before(iterations, window.end_ns), first);
+    first -= MIN(first, (uint32_t)MARGIN);
+    return (struct index_range){first, MIN(end + MARGIN, count) - first};
+}
+
 static bool add_all_steps(struct digest *digest, struct profile *alone,
                           const struct digest_options *digest_options, struct span window,
                           struct error *error)
@@ -170,19 +184,24 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
                           .extent = alone->facts.extent,
                           .captured = alone->facts.captured,
                           .whole_extent = alone->facts.extent};
-    struct iterations iterations;
+    struct iterations found = {0};
+    const struct iterations *iterations =
+        digest_options->iterations ? digest_options->iterations : &found;
     struct selection all;
     struct step_sums sums = {.digest = digest, .window = window};
     struct by_name *tables[] = {&sums.own_idle, &sums.idle, &sums.kernels};
-    if (!iterations_find(&iterations, &trace, digest_options->rule, digest_options->threads, error))
+    if (!digest_options->iterations &&
+        !iterations_find(&found, &trace, digest_options->rule, digest_options->threads, error))
         return false;
+    struct index_range run =
+        steps_near(iterations, digest_options->near_steps_only ? window : SPAN_ALL);
     selection_init(&all, &trace, &(struct scope){0}, digest_options->threads, error);
     sums.explainer = explainer_new(alone);
     for (size_t i = 0; i < LENGTH(tables); i++)
         tables[i]->ns = memory_zeroed(intern_count(&alone->strings), sizeof *tables[i]->ns);
     vec_each (gpu, &digest->gpus) {
         sums.on = (struct gpu_scope){all.subsets.at, gpu->index};
-        add_steps(&sums, gpu, &iterations);
+        add_steps(&sums, gpu, iterations, run);
     }
     for (size_t i = 0; i < LENGTH(tables); i++) {
         free(tables[i]->ns);
@@ -190,7 +209,7 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
     }
     explainer_free(&sums.explainer);
     selection_free(&all);
-    iterations_free(&iterations);
+    iterations_free(&found);
     return true;
 }
 
@@ -210,8 +229,10 @@ bool digest_make(struct digest *digest, const struct profile *profile,
         add_calls(digest, vec_last(&digest->gpus), &alone);
     }
     vec_free(&chosen);
+    /* The caller's steps know the profile by its address. Nothing writes to it. */
+    struct profile *stepped = digest_options->iterations ? (struct profile *)profile : &alone;
     return digest_options->calls_only || !digest->gpus.count ||
-           add_all_steps(digest, &alone, digest_options,
+           add_all_steps(digest, stepped, digest_options,
                          span_shifted(digest_options->window, -profile->offset_ns), error);
 }
 

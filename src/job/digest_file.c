@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -116,7 +115,7 @@ static bool take_header(struct digest *digest, const json_t *header)
     return valid;
 }
 
-/* In blocks, so that a large digest takes no more memory than a small one. */
+/* In blocks, as a file that is not yet checked may be of any size. */
 static bool has_its_checksum(FILE *stream, size_t size)
 {
     char block[1 << 16];
@@ -139,24 +138,22 @@ static bool is_time(int64_t ns)
 }
 
 /* What reads the records later trusts them, so no time may overflow, and each name must end. */
-static bool has_sound_records(FILE *stream, const struct digest *digest,
-                              const struct digest_gpu *gpu)
+static bool has_sound_records(struct digest *digest, const struct digest_gpu *gpu)
 {
-    struct digest_call call;
-    struct digest_step step;
-    bool sound = fseek(stream, (long)(digest->body_at + gpu->calls_at), SEEK_SET) == 0;
-    for (size_t i = 0; sound && i < gpu->calls; i++)
-        sound = fread_unlocked(&call, sizeof call, 1, stream) == 1 && is_time(call.span.start_ns) &&
-                is_time(call.span.end_ns);
-    sound = sound && fseek(stream, (long)(digest->body_at + gpu->steps_at), SEEK_SET) == 0;
-    for (size_t i = 0; sound && i < gpu->steps; i++) {
-        sound = fread_unlocked(&step, sizeof step, 1, stream) == 1 && is_time(step.span.start_ns) &&
-                is_time(step.span.end_ns) && !step.name[DIGEST_NAME_BYTES - 1] &&
-                !step.idle_in[DIGEST_NAME_BYTES - 1] && step.status >= 0 &&
-                step.status <= ITERATION_CUT_OFF;
+    struct digest_records all =
+        digest_take(digest, gpu, (struct digest_part){0, gpu->calls, 0, gpu->steps});
+    bool sound = !digest->has_changed;
+    for (size_t i = 0; sound && i < all.call_count; i++)
+        sound = is_time(all.calls[i].span.start_ns) && is_time(all.calls[i].span.end_ns);
+    for (size_t i = 0; sound && i < all.step_count; i++) {
+        const struct digest_step *step = &all.steps[i];
+        sound = is_time(step->span.start_ns) && is_time(step->span.end_ns) &&
+                !step->name[DIGEST_NAME_BYTES - 1] && !step->idle_in[DIGEST_NAME_BYTES - 1] &&
+                step->status >= 0 && step->status <= ITERATION_CUT_OFF;
         for (size_t use = 0; sound && use < USES; use++)
-            sound = step.ns[use] >= 0 && step.ns[use] <= span_length(step.span);
+            sound = step->ns[use] >= 0 && step->ns[use] <= span_length(step->span);
     }
+    digest_put_back(&all);
     return sound;
 }
 
@@ -180,7 +177,7 @@ static bool read_stream(struct digest *digest, FILE *stream, struct error *error
                   digest->file_bytes >= line.count + sizeof(uint64_t) &&
                   has_its_checksum(stream, digest->file_bytes) && take_header(digest, header);
         vec_each (gpu, &digest->gpus)
-            is_read = is_read && has_sound_records(stream, digest, gpu);
+            is_read = is_read && has_sound_records(digest, gpu);
         if (!is_read)
             error_set(error, ERROR_FAILED, "%s is damaged; nsyscope digest makes it again",
                       digest->file);
@@ -217,38 +214,61 @@ bool digest_folder_has_any(const char *folder)
     return any;
 }
 
-static void map_file(struct digest *digest)
+static bool read_at(int descriptor, char *bytes, size_t count, size_t at)
+{
+    for (ssize_t got = 0; count; bytes += got, at += (size_t)got, count -= (size_t)got) {
+        got = pread(descriptor, bytes, count, (off_t)at);
+        if (got <= 0)
+            return false;
+    }
+    return true;
+}
+
+/* A job can have more files than a process may keep open, so each part opens its file anew. */
+static int open_unchanged(const struct digest *digest)
 {
     struct stat status;
     int descriptor = open(digest->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    void *bytes = descriptor >= 0 && fstat(descriptor, &status) == 0 &&
-                          status.st_ino == digest->inode &&
-                          (size_t)status.st_size == digest->file_bytes
-                      ? mmap(NULL, digest->file_bytes, PROT_READ, MAP_PRIVATE, descriptor, 0)
-                      : MAP_FAILED;
-    digest->mapped = bytes == MAP_FAILED ? NULL : bytes;
-    digest->has_changed |= !digest->mapped;
-    if (descriptor >= 0)
-        close(descriptor);
+    if (descriptor < 0 || (fstat(descriptor, &status) == 0 && status.st_ino == digest->inode &&
+                           (size_t)status.st_size == digest->file_bytes))
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
-struct digest_records digest_take(struct digest *digest, const struct digest_gpu *gpu)
+struct digest_records digest_take(struct digest *digest, const struct digest_gpu *gpu,
+                                  struct digest_part part)
 {
-    if (!digest->users++ && digest->file)
-        map_file(digest);
-    const char *body = digest->mapped ? digest->mapped + digest->body_at : digest->body.at;
-    if (!body)
-        return (struct digest_records){.digest = digest};
-    return (struct digest_records){digest, (const void *)(body + gpu->calls_at), gpu->calls,
-                                   (const void *)(body + gpu->steps_at), gpu->steps};
+    size_t first_call = MIN(part.first_call, gpu->calls);
+    size_t first_step = MIN(part.first_step, gpu->steps);
+    size_t calls = MIN(part.calls, gpu->calls - first_call);
+    size_t steps = MIN(part.steps, gpu->steps - first_step);
+    size_t calls_at = gpu->calls_at + first_call * sizeof(struct digest_call);
+    size_t steps_at = gpu->steps_at + first_step * sizeof(struct digest_step);
+    if (!calls && !steps)
+        return (struct digest_records){0};
+    if (!digest->file)
+        return (struct digest_records){(const void *)(digest->body.at + calls_at), calls,
+                                       (const void *)(digest->body.at + steps_at), steps, NULL};
+
+    size_t call_bytes = calls * sizeof(struct digest_call);
+    size_t step_bytes = steps * sizeof(struct digest_step);
+    char *copy = memory_resize(NULL, call_bytes + step_bytes, 1);
+    struct digest_records records = {(const void *)copy, calls, (const void *)(copy + call_bytes),
+                                     steps, copy};
+    int descriptor = open_unchanged(digest);
+    if (descriptor < 0 || !read_at(descriptor, copy, call_bytes, digest->body_at + calls_at) ||
+        !read_at(descriptor, copy + call_bytes, step_bytes, digest->body_at + steps_at)) {
+        digest->has_changed = true;
+        digest_put_back(&records);
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return records;
 }
 
 void digest_put_back(struct digest_records *records)
 {
-    struct digest *digest = records->digest;
-    if (!--digest->users && digest->mapped) {
-        munmap(digest->mapped, digest->file_bytes);
-        digest->mapped = NULL;
-    }
+    free(records->copy);
     *records = (struct digest_records){0};
 }

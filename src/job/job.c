@@ -43,7 +43,7 @@ static void list_members(struct job *job)
 /* Adds those of a member's steps that lie before or after all that are known. */
 static void extend_steps(struct job *job, const struct member *member)
 {
-    struct digest_records records = digest_take(member->digest, member->gpu);
+    struct digest_records records = digest_take(member->digest, member->gpu, DIGEST_STEPS);
     struct span known = job->steps.count ? (struct span){job->steps.at[0].span.start_ns,
                                                          vec_last(&job->steps)->span.end_ns}
                                          : SPAN_NONE;
@@ -101,7 +101,7 @@ static void job_settle(struct job *job)
     job_align(job);
     if (!job->members.count)
         return;
-    job_count_matches(job);
+    job_match(job);
     list_steps(job);
 }
 
@@ -109,9 +109,12 @@ bool job_of_trace(struct job *job, const struct trace *trace,
                   const struct digest_options *digest_options, struct error *error)
 {
     *job = (struct job){.window = digest_options->calls_only ? SPAN_ALL : digest_options->window};
+    struct digest_options of_file = *digest_options;
+    if (trace->profiles.count > 1)
+        of_file.iterations = NULL;
     vec_zeroed(&job->digests, trace->profiles.count);
     for (size_t i = 0; i < trace->profiles.count; i++)
-        if (!digest_make(&job->digests.at[i], trace->profiles.at[i], digest_options, error))
+        if (!digest_make(&job->digests.at[i], trace->profiles.at[i], &of_file, error))
             return false;
     job_settle(job);
     return true;
@@ -207,6 +210,7 @@ void job_free(struct job *job)
     vec_free(&job->members);
     vec_free(&job->steps);
     vec_free(&job->names);
+    vec_free(&job->matches);
     vec_text_free(&job->warnings);
     free(job->clocks);
     *job = (struct job){0};

@@ -2,8 +2,6 @@
 #include "base/sort.h"
 #include "stages.h"
 
-enum { NEIGHBOURS = 8, PART_CALLS = 4096 };
-
 size_t calls_after(const struct digest_records *records, int64_t time_ns)
 {
     size_t call = 0;
@@ -24,161 +22,119 @@ const struct digest_call *calls_nearest(const struct digest_records *records, si
                  (sides[1] && sides[1]->span.end_ns - end_ns < end_ns - sides[0]->span.end_ns)];
 }
 
-struct slot {
-    struct collective_match match;
-    size_t present;
-    double arrivals_ns; /* their sum, from the reference's */
+/* The members that have a partner for one of the reference's calls. */
+struct arrivals {
+    size_t count;
+    double sum_ns; /* of their starts, from the reference's */
     int64_t first_end_ns;
 };
 
-/* A run of the reference's calls, each with a slot for its match. */
-struct match_batch {
-    const struct job *job;
-    struct match_visitor visitor;
+/* Until all members have been seen, the job has a match for each of the reference's calls. */
+struct matcher {
+    struct job *job;
     struct digest_records reference;
     int64_t reference_offset_ns;
-    size_t first; /* the part of its calls that has slots */
-    size_t count;
-    struct slot *slots;
+    struct arrivals *arrivals; /* at each of those */
+    struct span shared;        /* the time that all those members captured */
 };
 
-static void arrive(struct slot *slot, const struct participant *participant)
+static void arrive(struct collective_match *match, struct arrivals *arrivals, size_t member,
+                   struct span span, uint32_t event)
 {
-    struct collective_match *match = &slot->match;
-    int64_t start_ns = participant->span.start_ns;
-    if (!slot->present || start_ns > match->last_ns) {
-        match->last_ns = start_ns;
-        match->last = participant->member;
-        match->last_event = participant->event;
+    if (!arrivals->count || span.start_ns > match->last_ns) {
+        match->last_ns = span.start_ns;
+        match->last = member;
+        match->last_event = event;
     }
-    match->first_ns = slot->present ? MIN(match->first_ns, start_ns) : start_ns;
-    slot->first_end_ns = slot->present ? MIN(slot->first_end_ns, participant->span.end_ns)
-                                       : participant->span.end_ns;
-    slot->arrivals_ns += (double)(start_ns - match->span.start_ns);
-    slot->present++;
+    match->first_ns = MIN(match->first_ns, span.start_ns);
+    arrivals->first_end_ns =
+        arrivals->count ? MIN(arrivals->first_end_ns, span.end_ns) : span.end_ns;
+    arrivals->sum_ns += (double)(span.start_ns - match->span.start_ns);
+    arrivals->count++;
+}
+
+static void match_member(struct matcher *matcher, size_t index)
+{
+    const struct member *member = &matcher->job->members.at[index];
+    struct digest_records own = digest_take(member->digest, member->gpu, DIGEST_CALLS);
+    int64_t offset_ns = member_offset_ns(matcher->job, member);
+    int64_t shift_ns = matcher->reference_offset_ns - offset_ns;
+    for (size_t i = 0, near = 0; i < matcher->reference.call_count; i++) {
+        const struct digest_call *call = &matcher->reference.calls[i];
+        int64_t end_ns = call->span.end_ns + shift_ns;
+        const struct digest_call *partner =
+            calls_next_nearest(&own, &near, call->signature, end_ns);
+        if (partner &&
+            llabs(partner->span.end_ns - end_ns) <= call_tolerance_ns(call->span, partner->span) &&
+            calls_nearest(&matcher->reference, i + (partner->span.end_ns >= end_ns),
+                          call->signature, partner->span.end_ns - shift_ns) == call)
+            arrive(&matcher->job->matches.at[i], &matcher->arrivals[i], index,
+                   span_shifted(partner->span, offset_ns), partner->event);
+    }
+    if (own.call_count) {
+        struct span captured = {own.calls[0].span.start_ns,
+                                own.calls[own.call_count - 1].span.end_ns + 250 * MICROSECOND_NS};
+        matcher->shared = span_common(matcher->shared, span_shifted(captured, offset_ns));
+    }
+    digest_put_back(&own);
 }
 
 /* No rank can be done before the last has begun; if one is, they are not in one collective. */
-static bool is_whole(const struct match_batch *batch, const struct slot *slot)
+static void keep_whole_matches(struct job *job, const struct arrivals *arrivals)
 {
-    return slot->present == batch->job->matched_members && slot->present > 1 &&
-           slot->match.last_ns <= slot->first_end_ns + 100 * MICROSECOND_NS;
-}
-
-static void visit_member(struct match_batch *batch, size_t index, bool is_first_pass)
-{
-    const struct member *member = &batch->job->members.at[index];
-    struct digest_records own = digest_take(member->digest, member->gpu);
-    int64_t offset_ns = member_offset_ns(batch->job, member);
-    int64_t shift_ns = batch->reference_offset_ns - offset_ns;
-    size_t near = calls_after(&own, batch->reference.calls[batch->first].span.end_ns + shift_ns);
-    for (size_t i = 0; i < batch->count; i++) {
-        const struct digest_call *call = &batch->reference.calls[batch->first + i];
-        struct slot *slot = &batch->slots[i];
-        int64_t end_ns = call->span.end_ns + shift_ns;
-        while (near < own.call_count && own.calls[near].span.end_ns <= end_ns)
-            near++;
-        const struct digest_call *partner = calls_nearest(&own, near, call->signature, end_ns);
-        if (!partner ||
-            llabs(partner->span.end_ns - end_ns) > call_tolerance_ns(call->span, partner->span) ||
-            calls_nearest(&batch->reference, batch->first + i + (partner->span.end_ns >= end_ns),
-                          call->signature, partner->span.end_ns - shift_ns) != call)
+    size_t kept = 0;
+    for (size_t i = 0; i < job->matches.count; i++) {
+        struct collective_match match = job->matches.at[i];
+        if (arrivals[i].count != job->matched_members || arrivals[i].count < 2 ||
+            match.last_ns > arrivals[i].first_end_ns + 100 * MICROSECOND_NS)
             continue;
-        struct participant participant = {index, span_shifted(partner->span, offset_ns),
-                                          partner->event, 0};
-        participant.wait_ns = CLAMP(slot->match.last_ns - participant.span.start_ns, 0,
-                                    span_length(participant.span));
-        if (is_first_pass)
-            arrive(slot, &participant);
-        else if (is_whole(batch, slot))
-            batch->visitor.take_participant(batch->visitor.context, &slot->match, &participant);
+        double last_ns = (double)(match.last_ns - match.span.start_ns);
+        match.lead_ns = number_rounded(last_ns - (arrivals[i].sum_ns - last_ns) /
+                                                     (double)(arrivals[i].count - 1));
+        job->matches.at[kept++] = match;
     }
-    digest_put_back(&own);
+    job->matches.count = kept;
 }
 
-static void visit_part(struct match_batch *batch)
-{
-    const struct job *job = batch->job;
-    for (size_t i = 0; i < batch->count; i++)
-        batch->slots[i] =
-            (struct slot){.match.span = span_shifted(batch->reference.calls[batch->first + i].span,
-                                                     batch->reference_offset_ns)};
-    for (size_t i = 0; i < job->members.count; i++)
-        if (job->members.at[i].is_matched)
-            visit_member(batch, i, true);
-    for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
-        double last_ns = (double)(slot->match.last_ns - slot->match.span.start_ns);
-        if (is_whole(batch, slot))
-            slot->match.lead_ns = number_rounded(last_ns - (slot->arrivals_ns - last_ns) /
-                                                               (double)(slot->present - 1));
-    }
-    for (size_t i = 0; batch->visitor.take_participant && i < job->members.count; i++)
-        if (job->members.at[i].is_matched)
-            visit_member(batch, i, false);
-    for (size_t i = 0; batch->visitor.take_match && i < batch->count; i++)
-        if (is_whole(batch, &batch->slots[i]))
-            batch->visitor.take_match(batch->visitor.context, &batch->slots[i].match);
-}
-
-void job_each_match(const struct job *job, struct span window, struct match_visitor visitor)
-{
-    if (job->matched_members < 2)
-        return;
-    const struct member *reference = &job->members.at[job->reference];
-    struct match_batch batch = {
-        job, visitor, .reference_offset_ns = member_offset_ns(job, reference), .count = 1};
-    /* Taken anew for each part, so that the pages of earlier parts are let go. */
-    for (bool is_first = true; batch.count && !progress_cancelled(job->progress);
-         is_first = false) {
-        batch.reference = digest_take(reference->digest, reference->gpu);
-        size_t end = calls_after(&batch.reference, window.end_ns - batch.reference_offset_ns);
-        batch.first =
-            is_first ? calls_after(&batch.reference, window.start_ns - batch.reference_offset_ns)
-                     : batch.first + batch.count;
-        batch.count = end > batch.first ? MIN(end - batch.first, (size_t)PART_CALLS) : 0;
-        batch.slots = memory_zeroed(batch.count, sizeof *batch.slots);
-        if (batch.count)
-            visit_part(&batch);
-        free(batch.slots);
-        digest_put_back(&batch.reference);
-    }
-}
-
-static void count_match(void *count, const struct collective_match *match)
-{
-    (void)match;
-    ++*(int64_t *)count;
-}
-
-void job_count_matches(struct job *job)
+void job_match(struct job *job)
 {
     const struct member *reference = &job->members.at[job->reference];
-    struct span shared = SPAN_ALL;
-    vec_each (member, &job->members) {
-        struct digest_records own = digest_take(member->digest, member->gpu);
-        if (member->is_matched && own.call_count)
-            shared = span_common(
-                shared, span_shifted((struct span){own.calls[0].span.start_ns,
-                                                   own.calls[own.call_count - 1].span.end_ns +
-                                                       250 * MICROSECOND_NS},
-                                     member_offset_ns(job, member)));
-        digest_put_back(&own);
-    }
-    struct digest_records own = digest_take(reference->digest, reference->gpu);
-    struct span on_its_clock = span_shifted(shared, -member_offset_ns(job, reference));
-    if (span_exists(shared))
-        job->comparable = (int64_t)calls_after(&own, on_its_clock.end_ns) -
-                          (int64_t)calls_after(&own, on_its_clock.start_ns);
-    digest_put_back(&own);
-    job_each_match(job, SPAN_ALL,
-                   (struct match_visitor){.take_match = count_match, .context = &job->matched});
-    job->comparable = MAX(job->comparable, job->matched);
-    job->is_confident = job->matched >= 3 && job->matched * 5 >= job->comparable * 4 &&
+    struct digest_records calls = digest_take(reference->digest, reference->gpu, DIGEST_CALLS);
+    int64_t offset_ns = member_offset_ns(job, reference);
+    struct matcher matcher = {job, calls, offset_ns,
+                              memory_zeroed(calls.call_count, sizeof(struct arrivals)), SPAN_ALL};
+    vec_resize(&job->matches, calls.call_count);
+    for (size_t i = 0; i < calls.call_count; i++)
+        job->matches.at[i] =
+            (struct collective_match){.span = span_shifted(calls.calls[i].span, offset_ns),
+                                      .first_ns = INT64_MAX,
+                                      .signature = calls.calls[i].signature};
+    for (size_t i = 0; i < job->members.count && !progress_cancelled(job->progress); i++)
+        if (job->members.at[i].is_matched)
+            match_member(&matcher, i);
+    if (span_exists(matcher.shared))
+        job->comparable = job_matches_in(job, matcher.shared).count;
+    keep_whole_matches(job, matcher.arrivals);
+    int64_t matched = (int64_t)job->matches.count;
+    job->comparable = MAX(job->comparable, matched);
+    job->is_confident = matched >= 3 && matched * 5 >= job->comparable * 4 &&
                         job->matched_members * 2 > job->members.count;
+    free(matcher.arrivals);
+    digest_put_back(&calls);
+}
+
+struct index_range job_matches_in(const struct job *job, struct span window)
+{
+    size_t first = 0;
+    bisect(first, job->matches.count, job->matches.at[first].span.end_ns <= window.start_ns);
+    size_t end = first;
+    bisect(end, job->matches.count, job->matches.at[end].span.end_ns <= window.end_ns);
+    return (struct index_range){(uint32_t)first, (uint32_t)(end - first)};
 }
 
 void job_describe_matching(struct buffer *out, const struct job *job)
 {
+    int64_t matched = (int64_t)job->matches.count;
     vec_u32 apart = {0};
     vec_each (member, &job->members)
         if (!member->is_matched)
@@ -189,12 +145,12 @@ void job_describe_matching(struct buffer *out, const struct job *job)
         buffer_add(out, "no rank has communication kernels, so there are none to match");
     else if (job->is_confident)
         buffer_format(out, "%s of the %s that all ranks captured are matched",
-                      number_count(job->matched).text, number_count(job->comparable).text);
+                      number_count(matched).text, number_count(job->comparable).text);
     else if (job->matched_members * 2 > job->members.count)
         buffer_format(out,
                       "they cannot be matched with confidence: only %s of %s end together on all "
                       "ranks. Of a job with several groups, give the files of one",
-                      number_count(job->matched).text, number_count(job->comparable).text);
+                      number_count(matched).text, number_count(job->comparable).text);
     else
         buffer_add(out, "they cannot be matched with confidence: on no clock do most ranks' end "
                         "together. Are these one run, and one group?");
@@ -205,32 +161,30 @@ void job_describe_matching(struct buffer *out, const struct job *job)
     vec_free(&apart);
 }
 
-struct wanted_match {
-    const struct job *job;
-    struct event kernel;
-    struct collective_match *match;
-    bool is_found;
-};
-
-static void take_if_wanted(void *context, const struct collective_match *match,
-                           const struct participant *participant)
+static bool takes_part(const struct job *job, const struct member *member,
+                       const struct collective_match *match, uint32_t event)
 {
-    struct wanted_match *wanted = context;
-    if (participant->event == wanted->kernel.id &&
-        wanted->job->members.at[participant->member].file == wanted->kernel.profile->file_index) {
-        *wanted->match = *match;
-        wanted->is_found = true;
-    }
+    struct digest_records own = digest_take(member->digest, member->gpu, DIGEST_CALLS);
+    int64_t end_ns = match->span.end_ns - member_offset_ns(job, member);
+    const struct digest_call *call =
+        calls_nearest(&own, calls_after(&own, end_ns), match->signature, end_ns);
+    bool is_its_call = call && call->event == event;
+    digest_put_back(&own);
+    return is_its_call;
 }
 
 bool job_find_match(const struct job *job, struct event kernel, struct collective_match *match)
 {
-    struct wanted_match wanted = {job, kernel, match, false};
     struct span span = event_span(kernel);
     int64_t reach_ns = call_tolerance_ns(span, span) + 1;
-    if (job->is_confident)
-        job_each_match(
-            job, (struct span){span.end_ns - reach_ns, span.end_ns + reach_ns},
-            (struct match_visitor){.take_participant = take_if_wanted, .context = &wanted});
-    return wanted.is_found;
+    struct index_range near =
+        job_matches_in(job, (struct span){span.end_ns - reach_ns, span.end_ns + reach_ns});
+    for (uint32_t i = near.first; job->is_confident && i < near.first + near.count; i++)
+        vec_each (member, &job->members)
+            if (member->is_matched && member->file == kernel.profile->file_index &&
+                takes_part(job, member, &job->matches.at[i], kernel.id)) {
+                *match = job->matches.at[i];
+                return true;
+            }
+    return false;
 }

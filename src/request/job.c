@@ -34,7 +34,8 @@ static bool open_profiles(struct request *request, struct job *job, struct error
     progress_begin(request->load.progress, NULL, 0);
     struct digest_options digest_options = {.rule = iterations_rule(iterations),
                                             .window = scope->trimmed ? scope->window : SPAN_ALL,
-                                            .threads = request->load.threads};
+                                            .threads = request->load.threads,
+                                            .iterations = iterations};
     if (!job_of_trace(job, request->trace, &digest_options, error))
         return false;
     job->progress = request->load.progress;
