@@ -24,6 +24,12 @@ struct load_options {
     /* Without a cached index, only the GPU work need be read. It is then not cached. */
     bool work_suffices;
 
+    /*
+     * Loads only some tens of thousands of events from the middle of the run, in a time that does
+     * not grow with the file, or fails at once. It is for a first look, and is not cached.
+     */
+    bool preview;
+
     /* Loads only what figures about `window` on `gpus` need. A part is not cached. */
     bool partial;
     bool samples_whole; /* adds a few launches from all over, which show what each thread is for */

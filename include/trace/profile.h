@@ -212,6 +212,7 @@ struct profile_facts {
     struct span extent;     /* from the first event to the last; SPAN_NONE without events */
     struct span captured;   /* the same, less the far ends of ranges that dwarf the rest */
     struct span left_out;   /* the extent of the events that a part did not load; else SPAN_NONE */
+    struct span previewed;  /* what a preview covers densely; SPAN_ALL if it has all rows */
     struct launched launched;
     struct reader_facts reader;
     uint64_t family_rules; /* the id of those that its kernels were sorted by */
@@ -225,6 +226,7 @@ struct profile_facts {
     uint32_t is_excerpt;     /* a cut, in which a launch may lack its work by choice */
     uint32_t has_nvtx_table; /* also an empty one */
     bool is_demo;
+    bool is_preview; /* a rough part, whose counts and figures say nothing of the whole */
 };
 
 struct profile {

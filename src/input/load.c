@@ -70,7 +70,7 @@ static struct profile *load_file(struct input_file *file, const struct load_opti
         format_refuse(file->format, file->path, "--partial", error);
         return NULL;
     }
-    bool uses_index = options->use_cache && !options->partial;
+    bool uses_index = options->use_cache && !options->partial && !options->preview;
     struct profile *profile = uses_index ? open_index(file) : NULL;
     if (profile)
         return profile;

@@ -119,7 +119,7 @@ struct walk {
     struct error *error;
 };
 
-/* Replaces the walk's children with those of `parent` that are wanted. There is at least one. */
+/* Replaces the walk's children with those of `parent` that are wanted. */
 static bool find_children(struct walk *walk, struct subtree parent)
 {
     struct page page;
@@ -161,9 +161,10 @@ static bool descend(struct walk *walk, vec_subtrees *level, vec_leaves *leaves)
     bool has_leaves = false;
     bool is_sound = true;
     for (size_t i = 0; is_sound && i < level->count; i++) {
-        is_sound = find_children(walk, level->at[i]) &&
-                   (i || peek_is_leaf(walk, walk->children.at[0].page, &has_leaves));
+        is_sound = find_children(walk, level->at[i]);
         for (size_t n = 0; is_sound && n < walk->children.count; n++) {
+            if (!i && !n)
+                is_sound = peek_is_leaf(walk, walk->children.at[n].page, &has_leaves);
             if (has_leaves)
                 add_leaf(leaves, walk->children.at[n], false);
             else

@@ -130,9 +130,8 @@ static uint32_t resolve_key(struct resolver *resolver, const struct batch *batch
 
 static void take_naming(struct loader *loader, const struct naming *naming)
 {
-    uint32_t text = lookup_get(&loader->text_of_id, KEY(naming->text_id));
-    if (text == NONE)
-        text = intern_text(&loader->texts, naming->text);
+    const char *registered = loader_string(loader, naming->text_id);
+    uint32_t text = intern_text(&loader->texts, registered ? registered : naming->text);
     struct lookup_key key = KEY(naming->kind, process_key(naming->global_tid), naming->domain);
     if (naming->kind == NAMES_THREAD)
         key = KEY(NAMES_THREAD, naming->global_tid);

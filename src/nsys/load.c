@@ -29,6 +29,10 @@ static void warn_of_views(struct loader *loader)
 
 static void loader_close(struct loader *loader)
 {
+    sqlite3_finalize(loader->string_query);
+    vec_each (text, &loader->fetched)
+        free(*text);
+    map_free(&loader->fetched);
     map_free(&loader->text_of_id);
     map_free(&loader->names);
     map_free(&loader->machine_ids);
@@ -90,10 +94,25 @@ static bool read_part(struct loader *loader, struct span window, const struct lo
     return is_read;
 }
 
+static bool read_preview(struct loader *loader, const struct load_options *options,
+                         struct error *error)
+{
+    if (!choose_preview(loader, error))
+        return false;
+    read_metadata(loader, options);
+    struct span stretch = loader->profile->facts.previewed;
+    /* Raw times show only against the latest of all ranges. */
+    if (stretch.start_ns != SPAN_ALL.start_ns)
+        loader->raw_start_ns = 0;
+    return database_check(&loader->database, error) && read_part(loader, stretch, options, error);
+}
+
 static bool read_rows(struct loader *loader, const struct load_options *options,
                       struct error *error)
 {
-    read_metadata(loader);
+    if (options->preview)
+        return read_preview(loader, options, error);
+    read_metadata(loader, options);
     if (!options->work_suffices)
         graph_nodes_read(&loader->references.nodes, &loader->database);
     vec_each (open, &loader->tables)
@@ -119,7 +138,7 @@ static bool resolve_rows(struct loader *loader, const struct load_options *optio
     close_ranges(loader);
     warn_of_views(loader);
     loader->profile->facts.has_nvtx_table = database_has_table(&loader->database, "NVTX_EVENTS");
-    if (!options->work_suffices && !read_metrics(loader, options, error))
+    if (!options->work_suffices && !options->preview && !read_metrics(loader, options, error))
         return false;
     read_cut_record(loader->profile, &loader->database);
     return database_check(&loader->database, error);
@@ -153,8 +172,11 @@ bool nsys_read_report(struct builder *builder, const char *path, const struct lo
                       struct error *error)
 {
     struct conversion conversion = {0};
-    bool is_read = conversion_get(&conversion, path, &builder->profile->identity, options, error) &&
-                   read_export(builder, conversion.export, true, options, error);
+    struct load_options converting = *options;
+    converting.may_run_nsys = options->may_run_nsys && !options->preview;
+    bool is_read =
+        conversion_get(&conversion, path, &builder->profile->identity, &converting, error) &&
+        read_export(builder, conversion.export, true, options, error);
     /* Of the failures, only a damaged export is one that converting again could mend. */
     conversion_release(&conversion, !is_read && error->cause == CAUSE_CORRUPT);
     return is_read;

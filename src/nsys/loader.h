@@ -42,7 +42,9 @@ struct loader {
     /* The export's strings include the program's output, so only those in use reach the profile. */
     struct interner texts;
     map_u32 text_of_id;
-    map_u32 names; /* ids in `texts`, by the keys that enum naming_kind lists */
+    sqlite3_stmt *string_query; /* in a preview, which fetches each string when it is first used */
+    MAP(char *) fetched;        /* by id; NULL for a string that is not there */
+    map_u32 names;              /* ids in `texts`, by the keys that enum naming_kind lists */
 
     struct references references;
     VEC(struct adapter) adapters;
@@ -52,13 +54,13 @@ struct loader {
     int64_t raw_stop_ns;
 };
 
-void read_metadata(struct loader *loader);
+void read_metadata(struct loader *loader, const struct load_options *options);
 
 /* What a launcher told the recorded process. */
 struct launched read_launched(struct database *database);
 
 /* The text of a row of StringIds, or NULL. */
-const char *loader_string(const struct loader *loader, int64_t id);
+const char *loader_string(struct loader *loader, int64_t id);
 
 /* One of `names`, as a string of the profile; or NONE. */
 uint32_t loader_name(struct loader *loader, struct lookup_key key);
@@ -66,6 +68,9 @@ uint32_t loader_name(struct loader *loader, struct lookup_key key);
 /* Opens a table that exists, and notes in the profile's facts how it is read. */
 void loader_open_table(struct loader *loader, struct table *table, const char *name,
                        const char *columns, const struct load_options *options);
+
+/* Covers a little of each open table, and sets the facts of a preview. Fails for a declined one. */
+bool choose_preview(struct loader *loader, struct error *error);
 
 /* Reads the open tables, into batches in row order. Refuses what would not fit in memory. */
 bool read_batches(struct loader *loader, struct part *part, const struct load_options *options,

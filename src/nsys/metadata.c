@@ -11,8 +11,24 @@ static uint32_t add_text(struct loader *loader, const char *text)
     return intern(&loader->texts, text, strnlen(text, LONGEST_NAME));
 }
 
-const char *loader_string(const struct loader *loader, int64_t id)
+static char *fetch_string(struct loader *loader, int64_t id)
 {
+    sqlite3_stmt *query = loader->string_query;
+    char *text = NULL;
+    sqlite3_bind_int64(query, 1, id);
+    int outcome = sqlite3_step(query);
+    if (outcome != SQLITE_ROW)
+        database_note(&loader->database, outcome);
+    else if (sqlite3_column_type(query, 0) != SQLITE_NULL)
+        text = memory_text_part(database_text(query, 0), LONGEST_NAME);
+    sqlite3_reset(query);
+    return text;
+}
+
+const char *loader_string(struct loader *loader, int64_t id)
+{
+    if (loader->string_query)
+        return *map_at(&loader->fetched, &id, sizeof id, fetch_string(loader, id));
     uint32_t text = lookup_get(&loader->text_of_id, KEY(id));
     return text == NONE ? NULL : intern_key(&loader->texts, text);
 }
@@ -34,7 +50,19 @@ static int64_t id_in(sqlite3_stmt *row, int column)
     return database_integer(row, column, ABSENT);
 }
 
-static void read_names(struct loader *loader, struct database *database)
+/* NULL where finding one string would take a scan of all. */
+static sqlite3_stmt *prepare_string_query(struct database *database)
+{
+    if (!database_has_table(database, "StringIds") ||
+        !database_has_column(database, "StringIds", "value"))
+        return NULL;
+    char *key = database_rowid_column(database, "StringIds");
+    bool is_keyed = name_is_among(key, (const char *const[]){"id", NULL});
+    free(key);
+    return is_keyed ? database_query(database, "SELECT value FROM StringIds WHERE id = ?1") : NULL;
+}
+
+static void read_strings(struct loader *loader, struct database *database)
 {
     sqlite3_stmt *row = database_select(database, "StringIds", "id! value!");
     while (database_step(database, row))
@@ -42,13 +70,16 @@ static void read_names(struct loader *loader, struct database *database)
             sqlite3_column_type(row, 1) != SQLITE_NULL)
             lookup_put(&loader->text_of_id, KEY(id_in(row, 0)),
                        add_text(loader, database_text(row, 1)));
+}
 
-    row = database_select(database, "ThreadNames", "globalTid nameId");
+static void read_names(struct loader *loader, struct database *database)
+{
+    sqlite3_stmt *row = database_select(database, "ThreadNames", "globalTid nameId");
     while (database_step(database, row)) {
-        uint32_t name = lookup_get(&loader->text_of_id, KEY(id_in(row, 1)));
+        const char *name = loader_string(loader, id_in(row, 1));
         /* A program's main thread can be recorded under the name that it had before its exec. */
-        if (name != NONE && strcmp(intern_key(&loader->texts, name), "nsys-launcher") != 0)
-            lookup_put(&loader->names, KEY(NAMES_THREAD, id_in(row, 0)), name);
+        if (name && strcmp(name, "nsys-launcher") != 0)
+            lookup_put(&loader->names, KEY(NAMES_THREAD, id_in(row, 0)), add_text(loader, name));
     }
 
     row = database_select(database, "PROCESSES", "globalPid name");
@@ -211,9 +242,13 @@ bool nsys_is_demo(const char *path)
     return is_demo;
 }
 
-void read_metadata(struct loader *loader)
+void read_metadata(struct loader *loader, const struct load_options *options)
 {
     struct database *database = &loader->database;
+    if (options->preview)
+        loader->string_query = prepare_string_query(database);
+    if (!loader->string_query)
+        read_strings(loader, database);
     read_names(loader, database);
     read_gpus(loader, database);
     read_message_layouts(&loader->references.layouts, database);

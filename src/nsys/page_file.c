@@ -54,7 +54,7 @@ void page_file_close(struct page_file *file)
 {
     if (file->descriptor >= 0)
         close(file->descriptor);
-    free((void *)file->claimed);
+    free(file->claimed);
     *file = (struct page_file){.descriptor = -1};
 }
 

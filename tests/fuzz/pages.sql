@@ -6,4 +6,6 @@ INSERT INTO NVTX_EVENTS SELECT i * 1000, i * 1000 + 900, 59, 'mm, op_id = ' || i
 INSERT INTO NVTX_EVENTS VALUES ('5', 7.5, 60, printf('%.*c', 1500, 'x'), 1 << 24, NULL);
 INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT start, end, rowid % 2, 7, rowid FROM NVTX_EVENTS;
 ALTER TABLE NVTX_EVENTS ADD COLUMN color DEFAULT 3;
+-- So sparse a rowid makes a preview search the tables.
+UPDATE NVTX_EVENTS SET rowid = rowid * 5000;
 DELETE FROM NVTX_EVENTS WHERE rowid % 9 = 0;

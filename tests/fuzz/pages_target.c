@@ -29,7 +29,9 @@ void fuzz_pages(const uint8_t *bytes, size_t size)
                                    .memory_bytes = 1 << 30,
                                    .partial = fuzz_pick(bytes, size, 4) == 0,
                                    .window = {20000, 30000}};
+    memory_before_exit(abort); /* so small a file must not pass for a lack of memory */
     fuzz_write(INPUT, bytes, size);
+    profile_free(input_load(INPUT, NULL, &(struct load_options){.preview = true}, &error));
     struct profile *paged = input_load(INPUT, NULL, &options, &error);
     if (!paged) {
         fuzz_require(error.kind == ERROR_FAILED && *error.message, "a refusal has its cause");
