@@ -11,7 +11,7 @@ enum { EVENTS_PER_CHUNK = 1 << 18 };
 struct sieve {
     const struct scope *scope;
     struct subset *subset;
-    vec_bits classes;     /* those whose name matches; empty without a filter */
+    uint8_t *classes;     /* 1 for those whose name matches; NULL without a filter */
     vec_bits allowed;     /* events that pass all but the filter */
     vec_bits named;       /* events that pass the filter */
     vec_bits named_links; /* capture links with such a range in their chain */
@@ -78,17 +78,20 @@ static void sift_chunk(void *context, size_t chunk)
 {
     struct sieve *sieve = context;
     const struct slices *events = &sieve->subset->profile->events;
+    const uint8_t *classes = sieve->classes;
     int64_t least_ns = sieve->scope->min_duration_ns;
     size_t end = MIN((chunk + 1) * EVENTS_PER_CHUNK, events->item.count);
     for (size_t first = chunk * EVENTS_PER_CHUNK; first < end; first += 64) {
         uint32_t count = (uint32_t)MIN(end - first, 64);
         uint64_t long_enough = least_ns ? 0 : UINT64_MAX;
-        uint64_t named = sieve->classes.count ? 0 : UINT64_MAX;
+        uint64_t named = classes ? 0 : UINT64_MAX;
         /* Backwards, so that each bit is shifted in by a constant. */
         for (uint32_t i = least_ns ? count : 0; i-- > 0;)
             long_enough = 2 * long_enough + (slice_length(events, (uint32_t)first + i) >= least_ns);
-        for (uint32_t i = sieve->classes.count ? count : 0; i-- > 0;)
-            named = 2 * named + bits_has(sieve->classes.at, events->item.at[first + i]);
+        const uint32_t *items = events->item.at + first;
+#pragma GCC unroll 8
+        for (uint32_t i = classes ? count : 0; i-- > 0;)
+            named = 2 * named + classes[items[i]];
         sieve->allowed.at[first / 64] &= long_enough;
         sieve->named.at[first / 64] = named;
     }
@@ -255,6 +258,20 @@ static void summarise(struct sieve *sieve, int threads)
     tally_finish(&subset->work_before);
 }
 
+/* A byte for each class is quicker to look up than a bit. */
+static bool sift_classes(struct sieve *sieve, struct error *error)
+{
+    const struct profile *profile = sieve->subset->profile;
+    vec_bits matches = {0};
+    bool is_matched =
+        match_classes(&matches, profile, sieve->scope->filter, sieve->scope->regex, error);
+    sieve->classes = memory_zeroed(profile->classes.count, 1);
+    for (size_t i = 0; is_matched && i < profile->classes.count; i++)
+        sieve->classes[i] = bits_has(matches.at, (uint32_t)i);
+    vec_free(&matches);
+    return is_matched;
+}
+
 static bool sift(struct subset *subset, const struct scope *scope, int threads, vec_text *notes,
                  struct error *error)
 {
@@ -267,8 +284,7 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     sieve.named = bits_new(events);
     subset->capture_links = bits_new(profile->replays.links.count);
     bool sifted =
-        (!scope->filter ||
-         match_classes(&sieve.classes, profile, scope->filter, scope->regex, error)) &&
+        (!scope->filter || sift_classes(&sieve, error)) &&
         (!scope->nvtx.count || keep_inside_ranges(&sieve.allowed, &subset->capture_links, profile,
                                                   &scope->nvtx, scope->regex, notes, error));
     if (sifted) {
@@ -278,7 +294,7 @@ static bool sift(struct subset *subset, const struct scope *scope, int threads, 
     }
     if (sifted)
         summarise(&sieve, threads);
-    vec_free(&sieve.classes);
+    free(sieve.classes);
     vec_free(&sieve.allowed);
     vec_free(&sieve.named);
     vec_free(&sieve.named_links);

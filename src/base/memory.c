@@ -1,9 +1,11 @@
 #include "base/memory.h"
 
 #include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -50,14 +52,28 @@ static void *checked(void *block)
     return block;
 }
 
+/*
+ * Huge pages spare most page faults, which take a quarter of a first open. A large block is a
+ * mapping of its own. The advice covers all of that, as a split one cannot grow without a copy.
+ */
+static void *advised(void *block, size_t bytes)
+{
+    enum { LARGE_BLOCK = 4 << 20 };
+    if (bytes >= LARGE_BLOCK) {
+        size_t before = (uintptr_t)block % (size_t)getpagesize();
+        madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+    }
+    return block;
+}
+
 void *memory_zeroed(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return advised(checked(calloc(count ? count : 1, size)), count * size);
 }
 
 void *memory_resize(void *block, size_t count, size_t size)
 {
-    return checked(reallocarray(block, count ? count : 1, size));
+    return advised(checked(reallocarray(block, count ? count : 1, size)), count * size);
 }
 
 char *memory_text(const char *text)

@@ -142,7 +142,7 @@ struct part_memo {
     } blocks[16];
 };
 
-enum { RECENT_SOURCE_BITS = 6, PLAIN_CLASS_BITS = 10 };
+enum { RECENT_SOURCE_BITS = 6, RECENT_CLASS_BITS = 11, PLAIN_CLASS_BITS = 10 };
 
 struct batch {
     const struct event_table *table;
@@ -173,6 +173,7 @@ struct batch {
         uint32_t id_plus_one;
     } recent[1 << RECENT_SOURCE_BITS];
     struct plain_class plain_classes[1 << PLAIN_CLASS_BITS]; /* by a cheap hash */
+    uint32_t recent_classes[1 << RECENT_CLASS_BITS];         /* of other rows; each is an id + 1 */
     struct part_memo memo;
     struct buffer key;
 

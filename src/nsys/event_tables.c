@@ -19,9 +19,16 @@ ROW_INLINE uint32_t class_of_values(struct batch *batch, const struct record *re
                                     size_t count)
 {
     int64_t key[KERNEL_VALUES];
-    for (size_t i = 0; i < count; i++)
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
         key[i] = integer(record, first + i);
-    return intern(&batch->class_keys, key, count * sizeof *key);
+        hash = (hash << 7 | hash >> 57) + (uint64_t)key[i];
+    }
+    uint32_t *recent = &batch->recent_classes[hash * HASH_MIXER >> (64 - RECENT_CLASS_BITS)];
+    if (!*recent ||
+        memcmp(intern_key(&batch->class_keys, *recent - 1), key, count * sizeof *key) != 0)
+        *recent = intern(&batch->class_keys, key, count * sizeof *key) + 1;
+    return *recent - 1;
 }
 
 /*
