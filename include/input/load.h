@@ -16,5 +16,12 @@ struct profile *input_load(const char *path, const struct identity *known,
 bool input_load_job(struct trace *trace, const struct session *session,
                     const struct load_options *options, struct error *error);
 
+/*
+ * A rough stretch of the session's first profile, for a first look while it all loads. NULL where
+ * the whole is soon there, as its files are under `least_bytes` or its index is cached.
+ */
+struct profile *input_load_preview(const struct session *session, int64_t least_bytes,
+                                   const struct load_options *options);
+
 /* A profile without events. `failure` says why its file cannot be read, or is NULL. */
 struct profile *input_empty_profile(const char *path, const char *failure);

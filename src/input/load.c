@@ -132,6 +132,28 @@ bool input_load_job(struct trace *trace, const struct session *session,
     return is_loaded;
 }
 
+struct profile *input_load_preview(const struct session *session, int64_t least_bytes,
+                                   const struct load_options *options)
+{
+    const struct session_profile *first = session->profiles.at;
+    struct family_rules rules;
+    struct input_file file = {.path = first->path, .own = first->identity, .rules = &rules};
+    int64_t bytes = 0;
+    vec_each (each, &session->profiles)
+        bytes = number_add(bytes, each->identity.size);
+    if (bytes < least_bytes || !(file.format = input_identify(file.path, ERROR_IGNORED)) ||
+        !file.format->can_read_part || !refresh_identity(&file, ERROR_IGNORED))
+        return NULL;
+    family_rules_load(&rules);
+    struct load_options rough = {.threads = options->threads, .preview = true};
+    struct profile *cached = options->use_cache ? open_index(&file) : NULL;
+    struct profile *preview = cached ? NULL : read_profile(&file, &rough, ERROR_IGNORED);
+    if (cached)
+        profile_free(cached);
+    family_rules_free(&rules);
+    return preview;
+}
+
 struct profile *input_empty_profile(const char *path, const char *failure)
 {
     struct profile *profile = profile_new(input_default_format(), path);

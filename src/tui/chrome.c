@@ -43,7 +43,7 @@ void chrome_draw_hints(const struct canvas *canvas, const struct keymap *keymap,
     buffer_free(&keys);
 }
 
-static void draw_facts(const struct caption *caption, const struct canvas *canvas)
+void chrome_draw_facts(const struct caption *caption, const struct canvas *canvas)
 {
     /* A long name gives way to the figures, down to half of the line. */
     int width = canvas->area.width - 2;
@@ -171,7 +171,7 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     }
     struct canvas row = canvas_row(canvas, first);
     if (height > 1)
-        draw_facts(&caption, &row);
+        chrome_draw_facts(&caption, &row);
     row = canvas_row(canvas, first + 1);
     if (height > 2 && span_exists(range))
         canvas_print(&row, 1, 0, LOOK_WARNING, caption.path.at);

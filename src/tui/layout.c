@@ -5,18 +5,22 @@
 
 enum { NARROWEST_SIDE_BY_SIDE = 100, WHEEL_ROWS = 3 };
 
-void viewer_apply_settings(struct viewer *viewer)
+struct theme layout_theme(const struct settings *settings, struct display display)
 {
     static const int depths[] = {[COLOURS_256] = 256, [COLOURS_8] = 8, [COLOURS_NONE] = 0};
-    const int *choice = viewer->settings.choice;
-    int colours = viewer->display.colours;
-    viewer->theme = (struct theme){
+    const int *choice = settings->choice;
+    return (struct theme){
         .colours = choice[SETTING_COLOURS] == COLOURS_AUTO
-                       ? colours
-                       : MIN(depths[choice[SETTING_COLOURS]], colours),
-        .ascii = viewer->display.ascii || choice[SETTING_CHARACTERS] == CHARACTERS_ASCII,
+                       ? display.colours
+                       : MIN(depths[choice[SETTING_COLOURS]], display.colours),
+        .ascii = display.ascii || choice[SETTING_CHARACTERS] == CHARACTERS_ASCII,
         .colouring = (enum colouring)choice[SETTING_COLOURING],
     };
+}
+
+void viewer_apply_settings(struct viewer *viewer)
+{
+    viewer->theme = layout_theme(&viewer->settings, viewer->display);
     struct lanes *lanes = &viewer->view.lanes;
     settings_hide_lanes(&viewer->settings, lanes);
     struct spot *spot = &viewer->view.cursor.spot;

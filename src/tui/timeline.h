@@ -16,7 +16,10 @@ static inline int timeline_head_height(struct timeline_parts parts)
 
 struct run_summary *timeline_summary(const struct viewer *viewer);
 
-/* For any view. False for an action that is not the timeline's. */
+/* False for an action that moves no view. `problem` gets why nothing has moved, or NULL. */
+bool movement_act(struct view *view, enum action action, const char **problem);
+
+/* The same for any view of a viewer, which shows the problem. */
 bool timeline_act_on(struct viewer *viewer, struct view *view, enum action action);
 
 /* What is wrong with the profile, which shows in place of the lanes if there are none. */
