@@ -10,12 +10,21 @@
 
 enum { DEMO_EVENTS_PER_STEP = 750, FULL_EVENTS = 13000000 };
 
+enum figure {
+    YARDSTICK,
+    FIRST_FRAME,
+    FIRST,
+    PEAK,
+    LATER,
+    ITERATIONS,
+    DIAGNOSE,
+    PARTIAL,
+    QUIT,
+    FIGURES
+};
+
 struct figures {
-    double yardstick;
-    struct cost first;
-    double later;
-    double iterations;
-    double diagnose;
+    double of[FIGURES]; /* medians, in seconds or bytes */
     struct viewer_costs viewer;
 };
 
@@ -39,12 +48,12 @@ static char *yardstick_query(const char *profile)
 /* The runs take turns, so that a slow minute of the machine slows the yardstick too. */
 static struct figures measure_opens(const char *program, const char *profile, int repeats)
 {
-    enum { YARDSTICK, FIRST, PEAK, LATER, ITERATIONS, DIAGNOSE, KINDS };
-    vec_samples samples[KINDS] = {0};
+    vec_samples samples[FIGURES] = {0};
     char *query = yardstick_query(profile);
     RUN(program, "render", profile, "--session", "session");
     for (int i = 0; i < repeats; i++) {
         vec_push(&samples[YARDSTICK], RUN("sqlite3", "-readonly", profile, query).seconds);
+        vec_push(&samples[FIRST_FRAME], measure_first_frame(program, profile));
         struct cost first = RUN(program, "render", profile, "--session", "session", "--no-cache");
         vec_push(&samples[FIRST], first.seconds);
         vec_push(&samples[PEAK], first.peak_bytes);
@@ -55,17 +64,36 @@ static struct figures measure_opens(const char *program, const char *profile, in
                                            "session", "--format", "json")
                                            .seconds);
     }
-    double medians[KINDS];
-    for (size_t i = 0; i < KINDS; i++) {
-        medians[i] = quantile(&samples[i], 0.5);
+    struct figures figures = {0};
+    for (size_t i = 0; i < FIGURES; i++) {
+        figures.of[i] = samples[i].count ? quantile(&samples[i], 0.5) : 0;
         vec_free(&samples[i]);
     }
     file_remove_tree("diagnosed");
     free(query);
-    return (struct figures){
-        medians[YARDSTICK], {.seconds = medians[FIRST], .peak_bytes = medians[PEAK]},
-        medians[LATER],     medians[ITERATIONS],
-        medians[DIAGNOSE],  {.events = 0}};
+    return figures;
+}
+
+/* The window is the middle 1% of the capture. */
+static void measure_part_and_quit(struct figures *figures, const char *program, const char *profile,
+                                  int repeats)
+{
+    struct span all = figures->viewer.captured;
+    int64_t start_ns = all.start_ns + span_length(all) / 2;
+    struct short_text start = duration_text_exact(start_ns);
+    struct short_text end = duration_text_exact(start_ns + span_length(all) / 100);
+    vec_samples parts = {0};
+    vec_samples quits = {0};
+    for (int i = 0; i < repeats; i++)
+        vec_push(&parts, RUN(program, "render", profile, "--session", "session", "--partial",
+                             "--trim", start.text, end.text)
+                             .seconds);
+    for (int i = 0; i < repeats; i++)
+        vec_push(&quits, measure_quit(program, profile));
+    figures->of[PARTIAL] = quantile(&parts, 0.5);
+    figures->of[QUIT] = quantile(&quits, 0.5);
+    vec_free(&parts);
+    vec_free(&quits);
 }
 
 static void print_line(const char *what, const char *value, double figure, double target,
@@ -81,7 +109,7 @@ static void print_time(const char *what, double seconds, const struct figures *f
     char value[32];
     snprintf(value, sizeof value, seconds >= 1 ? "%.2f s" : "%.1f ms",
              seconds >= 1 ? seconds : 1000 * seconds);
-    print_line(what, value, seconds / figures->yardstick, target, "× yardstick");
+    print_line(what, value, seconds / figures->of[YARDSTICK], target, "× yardstick");
 }
 
 static void print_figures(const char *profile, const struct figures *large,
@@ -89,18 +117,21 @@ static void print_figures(const char *profile, const struct figures *large,
 {
     printf("%s: %s events; %d threads; medians of %d\n\n", file_name(profile),
            number_count((int64_t)large->viewer.events).text, machine_threads(), repeats);
-    printf("%-36s %8.2f s\n", "yardstick (sqlite3, sum(end - start))", large->yardstick);
-    print_time("first open", large->first.seconds, large, 2);
-    print_time("later open", large->later, large, 0.1);
-    print_line("peak memory", number_bytes((int64_t)large->first.peak_bytes).text,
-               large->first.peak_bytes / large->viewer.events, 48, "bytes/event");
-    print_time("key to frame, 99th percentile", large->viewer.frame, large, 0.01);
+    printf("%-36s %8.2f s\n", "yardstick (sqlite3, sum(end - start))", large->of[YARDSTICK]);
+    print_time("first frame", large->of[FIRST_FRAME], large, 0.15);
+    print_time("first open", large->of[FIRST], large, 1.2);
+    print_time("later open", large->of[LATER], large, 0.05);
+    print_time("--partial, on 1%", large->of[PARTIAL], large, 0.4);
+    print_time("quitting while the cache is written", large->of[QUIT], large, 0.1);
+    print_line("peak memory", number_bytes((int64_t)large->of[PEAK]).text,
+               large->of[PEAK] / large->viewer.events, 40, "bytes/event");
+    print_time("key to frame, 99th percentile", large->viewer.frame, large, 0.005);
     print_time("a browser's frame, 95th percentile", large->viewer.canvas, large, 0.02);
-    print_time("changing the filter", large->viewer.filter, large, 0.1);
+    print_time("changing the filter", large->viewer.filter, large, 0.05);
     print_time("changing the minimum duration", large->viewer.min_duration, large, 0.1);
     print_time("the whole run's tree", large->viewer.merged, large, 0.5);
-    print_time("report iterations", large->iterations, large, 0.5);
-    print_time("diagnose, on a first open", large->diagnose, large, 4);
+    print_time("report iterations", large->of[ITERATIONS], large, 0.5);
+    print_time("diagnose, on a first open", large->of[DIAGNOSE], large, 2);
     print_line("sent for a pan", "", terminal.pan / 1000, 4, "kB");
     print_line("sent while idle", "", terminal.idle, 0, "bytes");
 }
@@ -110,8 +141,9 @@ static void print_growth(const struct figures *small, const struct figures *larg
     printf("\nfrom %s events to %.1f times as many:\n",
            number_count((int64_t)small->viewer.events).text,
            large->viewer.events / small->viewer.events);
-    print_line("first open", "", large->first.seconds / small->first.seconds, 12, "times");
-    print_line("peak memory", "", large->first.peak_bytes / small->first.peak_bytes, 12, "times");
+    print_line("first frame", "", large->of[FIRST_FRAME] / small->of[FIRST_FRAME], 1.5, "times");
+    print_line("first open", "", large->of[FIRST] / small->of[FIRST], 12, "times");
+    print_line("peak memory", "", large->of[PEAK] / small->of[PEAK], 12, "times");
     print_line("key to frame", "", large->viewer.frame / small->viewer.frame, 2, "times");
     print_line("a browser's frame", "", large->viewer.canvas / small->viewer.canvas, 2, "times");
 }
@@ -152,7 +184,9 @@ static void measure_profiles(const char *program, char *profiles[2], int64_t eve
                             measure_merge(program, 10 * steps, repeats)};
     for (size_t i = 0; i < sizes; i++)
         figures[i].viewer = measure_viewer(profiles[i], repeats);
-    print_figures(profiles[0], &figures[0], measure_terminal(program, profiles[0]), repeats);
+    struct terminal_costs terminal = measure_terminal(program, profiles[0]);
+    measure_part_and_quit(&figures[0], program, profiles[0], repeats);
+    print_figures(profiles[0], &figures[0], terminal, repeats);
     printf("\n1,024 digests of %d steps, and of ten times as many:\n", (int)steps);
     print_time("report ranks", merges[0].seconds, &figures[0], 2);
     print_time("report ranks, ten times the steps", merges[1].seconds, &figures[0], 2);

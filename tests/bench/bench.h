@@ -1,6 +1,7 @@
 /* The benchmark's parts. Every figure is printed beside a yardstick from the same run. */
 #pragma once
 
+#include "base/duration.h"
 #include "base/number.h"
 #include "base/vec.h"
 
@@ -28,6 +29,7 @@ struct cost try_program(const char *const arguments[], double most_cpu_seconds, 
 /* In seconds, from inside the viewer at 200x50. */
 struct viewer_costs {
     double events;
+    struct span captured;
     double frame;  /* 99th percentile */
     double filter; /* the slowest of several, each as its median */
     double min_duration;
@@ -42,6 +44,12 @@ struct terminal_costs {
     double pan;
     double idle;
 };
+
+/* Seconds until a pty has the first frame with lanes, without a cache. */
+double measure_first_frame(const char *program, const char *profile);
+
+/* Seconds from the key that quits to the program's end, while it writes the cache. */
+double measure_quit(const char *program, const char *profile);
 
 struct terminal_costs measure_terminal(const char *program, const char *profile);
 

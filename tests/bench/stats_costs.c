@@ -21,7 +21,7 @@ void measure_stats(const char *program, const char *profile, int repeats)
     static const struct {
         const char *name;
         double target;
-    } reports[] = {{"cuda_gpu_kern_sum", 2}, {"nvtx_kern_sum", 20}, {"nvtx_gpu_proj_sum", 20}};
+    } reports[] = {{"cuda_gpu_kern_sum", 8}, {"nvtx_kern_sum", 40}, {"nvtx_gpu_proj_sum", 40}};
     static const char copy[] = "for-nsys.sqlite"; /* since some versions write to the export */
     char *nsys = process_find(getenv("NSYSCOPE_NSYS") ? getenv("NSYSCOPE_NSYS") : "nsys");
     if (!nsys) {

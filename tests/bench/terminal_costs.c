@@ -36,21 +36,69 @@ static size_t send_keys(int terminal, const char *keys)
     return receive(terminal, 500, QUIET_MS, NULL);
 }
 
-struct terminal_costs measure_terminal(const char *program, const char *profile)
+struct viewing {
+    int terminal;
+    pid_t child;
+};
+
+/* Returns as soon as the text is on the terminal. `flag` may be NULL. */
+static struct viewing view_until(const char *program, const char *profile, const char *flag,
+                                 const char *text)
 {
-    int terminal = -1;
-    file_remove_tree("session");
-    pid_t child = forkpty(&terminal, NULL, NULL, &(struct winsize){.ws_row = 36, .ws_col = 120});
-    if (child == 0) {
+    struct viewing viewing = {.terminal = -1};
+    struct winsize size = {.ws_row = 36, .ws_col = 120};
+    viewing.child = forkpty(&viewing.terminal, NULL, NULL, &size);
+    if (viewing.child == 0) {
         setenv("TERM", "xterm-256color", 1);
-        execl(program, program, profile, "--session", "session", (char *)NULL);
+        execl(program, program, profile, "--session", "session", flag, (char *)NULL);
         _exit(127);
     }
     struct buffer screen = {0};
-    while (!memmem(buffer_text(&screen), screen.count, "zoom", 4))
-        if (child < 0 || !receive(terminal, PATIENCE_MS, QUIET_MS, &screen))
+    while (!memmem(buffer_text(&screen), screen.count, text, strlen(text)))
+        if (viewing.child < 0 || !receive(viewing.terminal, PATIENCE_MS, 0, &screen))
             bench_fail("the viewer", "it did not open");
     buffer_free(&screen);
+    return viewing;
+}
+
+/* Returns the seconds that it took. */
+static double quit(struct viewing viewing)
+{
+    double start = seconds_now();
+    if (write(viewing.terminal, "Q", 1) < 0)
+        bench_fail("the viewer", "it has gone");
+    receive(viewing.terminal, PATIENCE_MS, PATIENCE_MS, NULL);
+    waitpid(viewing.child, NULL, 0);
+    double seconds = seconds_now() - start;
+    close(viewing.terminal);
+    file_remove_tree("session");
+    return seconds;
+}
+
+/* The hints come last in a frame. Only frames with lanes have "zoom", and only the whole "flame".
+ */
+double measure_first_frame(const char *program, const char *profile)
+{
+    double start = seconds_now();
+    struct viewing viewing = view_until(program, profile, "--no-cache", "zoom");
+    double seconds = seconds_now() - start;
+    quit(viewing);
+    return seconds;
+}
+
+double measure_quit(const char *program, const char *profile)
+{
+    RUN(program, "cache", "clear");
+    struct viewing viewing = view_until(program, profile, NULL, "flame");
+    receive(viewing.terminal, 200, 200, NULL);
+    return quit(viewing);
+}
+
+struct terminal_costs measure_terminal(const char *program, const char *profile)
+{
+    file_remove_tree("session");
+    struct viewing viewing = view_until(program, profile, NULL, "flame");
+    int terminal = viewing.terminal;
 
     /* The cursor is first taken to the edge, so that every key that is counted moves the window. */
     size_t bytes = 0;
@@ -67,9 +115,6 @@ struct terminal_costs measure_terminal(const char *program, const char *profile)
     }
     struct terminal_costs costs = {(double)bytes / (ZOOMS * PANS_PER_ZOOM),
                                    (double)receive(terminal, IDLE_MS, IDLE_MS, NULL)};
-    send_keys(terminal, "Q");
-    close(terminal);
-    waitpid(child, NULL, 0);
-    file_remove_tree("session");
+    quit(viewing);
     return costs;
 }

@@ -109,7 +109,8 @@ struct viewer_costs measure_viewer(const char *profile, int repeats)
                      (struct display){.width = 200, .height = 50, .colours = 256}, &error))
         bench_fail(profile, error.message);
 
-    struct viewer_costs costs = {.events = (double)rig.viewer.selection.count};
+    struct viewer_costs costs = {(double)rig.viewer.selection.count,
+                                 .captured = rig.request.trace->captured};
     costs.filter =
         slowest(&rig, (const char *const[]){"/gemm Enter", "/e Enter", "/nccl Enter", NULL},
                 "Escape", repeats);
