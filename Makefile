@@ -106,10 +106,14 @@ $(filter $(BUILD)/src/ncu/%,$(OBJECTS)): $(PROTO)
 $(BUILD)/report.pb.o: $(PROTO) src/ncu/wire.h
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(PROTO:.h=.c)
 
-# A cached index is used only by a program that was built from the same code for making one.
-$(BUILD)/layout.c: $(sort $(wildcard $(foreach m,base trace cache nsys input,include/$(m)/*.h src/$(m)/*.[ch])))
+# What is cached is used only by a program that was built from the same code for making it.
+code_of = $(sort $(wildcard $(foreach m,$(1),include/$(m)/*.h src/$(m)/*.[ch])))
+INDEX_CODE := $(call code_of,base trace cache nsys input)
+MEMO_CODE := $(INDEX_CODE) $(call code_of,steps analysis job diagnose request) src/tui/summary.c
+$(BUILD)/layout.c: $(MEMO_CODE)
 	@mkdir -p $(@D)
-	@echo "const char profile_layout_id[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" >$@
+	@echo "const char profile_layout_id[] = \"$$(cat $(INDEX_CODE) | cksum) $$($(CC) -dumpmachine)\";" >$@
+	@echo "const char memo_code_id[] = \"$$(cat $^ | cksum) $$($(CC) -dumpmachine)\";" >>$@
 
 demo: $(BUILD)/nsyscope
 	@$(BUILD)/nsyscope demo

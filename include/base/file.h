@@ -18,6 +18,7 @@ struct draft {
     char *path;
     char *temporary; /* NULL for a device, a pipe or a descriptor, which is written in place */
     FILE *stream;
+    bool skips_sync;   /* for a file that may be lost or damaged in a crash */
     bool is_exclusive; /* committing then fails, with errno EEXIST, where `path` exists */
 };
 

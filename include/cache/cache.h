@@ -1,4 +1,4 @@
-/* The user's cache of indexes and of reports' exports. Any of it may be removed at any time. */
+/* The user's cache of indexes, exports and results. Any of it may be removed at any time. */
 #pragma once
 
 #include <pthread.h>
@@ -9,7 +9,7 @@
 
 struct cache_entry {
     char *path;
-    const char *kind; /* "index", "export" or "unfinished" */
+    const char *kind; /* "index", "export", "result" or "unfinished" */
     char *source;     /* the profile that an index is of, or NULL */
     int64_t bytes;
     int64_t used_ns; /* on the wall clock */
@@ -31,7 +31,6 @@ struct cache_writer {
     struct progress progress;
     pthread_t thread;
     bool is_running;
-    atomic_bool is_done;
 };
 
 void cache_writer_start(struct cache_writer *writer, const struct trace *trace);

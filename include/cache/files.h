@@ -1,10 +1,11 @@
-/* What the two kinds of cached file share. */
+/* What the kinds of cached file share. */
 #pragma once
 
 #include "base/identity.h"
 #include "cache/cache.h"
 
 #define SEAL_SUFFIX ".seal"
+#define MEMO_FOLDER "results"
 
 /* Removes what was least recently used until `bytes` more fit. False where they never would. */
 bool cache_make_room(const char *folder, int64_t bytes);

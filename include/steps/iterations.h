@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/pack.h"
 #include "steps/numbers.h"
 #include "trace/range_tree.h"
 #include "trace/trace.h"
@@ -129,6 +130,10 @@ struct iterations {
 bool iterations_find(struct iterations *iterations, const struct trace *trace,
                      struct step_rule rule, int threads, struct error *error);
 void iterations_free(struct iterations *iterations);
+
+/* Lists each part of the struct. Reading fills a zeroed one, for the trace that was packed. */
+void iterations_pack(struct packer *packer, struct iterations *iterations,
+                     const struct trace *trace);
 
 /* The rule that finds these steps again. It borrows from them. */
 static inline struct step_rule iterations_rule(const struct iterations *iterations)

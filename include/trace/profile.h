@@ -261,7 +261,7 @@ struct profile {
     int64_t refinement_ns;   /* the part of that which comes from collectives */
     struct mapping *mapping; /* that the columns lie in, or NULL */
     bool wants_caching;
-    struct identity identity; /* of the file as it was read; zeroed where an index is mapped */
+    struct identity identity; /* of the file as it was read */
 };
 
 struct profile *profile_new(const struct input_format *format, const char *path);

@@ -115,14 +115,15 @@ static bool put_in_place(const struct draft *draft)
 bool draft_commit(struct draft *draft, struct error *error)
 {
     bool written = fflush(draft->stream) == 0 && !ferror(draft->stream) &&
-                   (!draft->temporary || fsync(fileno(draft->stream)) == 0);
+                   (!draft->temporary || draft->skips_sync || fsync(fileno(draft->stream)) == 0);
     if (written) {
         written = fclose(draft->stream) == 0;
         draft->stream = NULL;
     }
     if (written && draft->temporary && (written = put_in_place(draft))) {
         memory_replace_text(&draft->temporary, NULL);
-        file_sync_folder_of(draft->path);
+        if (!draft->skips_sync)
+            file_sync_folder_of(draft->path);
     }
     if (!written)
         file_failed(error, "write", draft->path);

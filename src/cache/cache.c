@@ -13,8 +13,6 @@
 /* A file that is still being written is touched all the time. One left this long was abandoned. */
 #define ABANDONED_NS (SECOND_NS * 6 * 3600)
 
-enum { GRACE_MS = 100 };
-
 bool cache_limit(int64_t *bytes, struct error *error)
 {
     const char *text = getenv("NSYSCOPE_CACHE_LIMIT");
@@ -48,7 +46,8 @@ static void add_entry(vec_cache *entries, const char *folder, const char *name, 
 
 vec_cache cache_list(void)
 {
-    static const char *const kinds[][2] = {{"indexes", "index"}, {"exports", "export"}};
+    static const char *const kinds[][2] = {
+        {"indexes", "index"}, {"exports", "export"}, {MEMO_FOLDER, "result"}};
     vec_cache entries = {0};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         char *folder = file_user_path(FOLDER_CACHE, kinds[i][0]);
@@ -114,7 +113,6 @@ static void *write_indexes(void *context)
     vec_each (profile, &writer->trace->profiles)
         if ((*profile)->wants_caching && !progress_cancelled(&writer->progress))
             index_write(*profile, &writer->progress);
-    writer->is_done = true;
     return NULL;
 }
 
@@ -131,9 +129,6 @@ void cache_writer_finish(struct cache_writer *writer, bool abandon)
 {
     if (!writer->is_running)
         return;
-    /* One that is all but done may finish. */
-    for (int ms = 0; abandon && ms < GRACE_MS && !writer->is_done; ms++)
-        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND_NS}, NULL);
     writer->progress.cancelled = abandon;
     pthread_join(writer->thread, NULL);
     writer->is_running = false;

@@ -18,7 +18,7 @@
 #include "cache/files.h"
 #include "trace/columns.h"
 
-enum { ALIGNMENT = 64, CHUNK_BYTES = 1 << 20, LONGEST_PATH = 4096 };
+enum { ALIGNMENT = 64, CHUNK_BYTES = 1 << 20, SYNC_BYTES = 8 << 20, LONGEST_PATH = 4096 };
 
 static const char magic[16] = "nsyscope index\n";
 
@@ -182,6 +182,7 @@ struct profile *index_open(const struct input_format *format, const char *profil
     const struct header *header = (const void *)mapping->bytes;
     struct profile *profile = profile_new(format, profile_path);
     profile->mapping = mapping;
+    profile->identity = *identity;
     mapping->checked_from = front_size(header->columns);
     mapping->checksum = header->columns_checksum;
     if (!attach_columns(profile, mapping) || !check_columns(mapping)) {
@@ -213,6 +214,7 @@ static bool write_columns(FILE *stream, const vec_columns *columns, uint64_t *ch
         memory_exhausted();
     XXH3_64bits_reset(hash);
     bool going = true;
+    size_t unsynced = 0;
     vec_each (column, columns) {
         struct any_vec vec = column_get(*column);
         size_t size = vec.count * column->item_size;
@@ -222,10 +224,12 @@ static bool write_columns(FILE *stream, const vec_columns *columns, uint64_t *ch
             XXH3_64bits_update(hash, bytes, chunk);
             going = fwrite(bytes, 1, chunk, stream) == chunk && !progress_cancelled(progress);
             at += chunk;
+            /* A sync cannot be interrupted, so each is kept short for the sake of quitting. */
+            if (going && (unsynced += chunk) >= SYNC_BYTES) {
+                going = fflush(stream) == 0 && fdatasync(fileno(stream)) == 0;
+                unsynced = 0;
+            }
         }
-        /* Bit by bit, so that the last sync is short and quitting need not wait for it. */
-        if (going && size > 16 * (size_t)CHUNK_BYTES)
-            going = fflush(stream) == 0 && fdatasync(fileno(stream)) == 0;
     }
     *checksum = XXH3_64bits_digest(hash);
     XXH3_freeState(hash);

@@ -59,7 +59,7 @@ static bool run_clear(struct request *request, struct result *result, struct err
 
 const struct command cache_command = {
     .name = "cache",
-    .summary = "list the cached indexes and exports",
+    .summary = "list the cached files",
     .effect = EFFECT_READS,
     .input = INPUT_NONE,
     .run = run_list,
@@ -67,7 +67,7 @@ const struct command cache_command = {
 
 const struct command cache_list_command = {
     .name = "cache list",
-    .summary = "list the cached indexes and exports",
+    .summary = "list the cached files",
     .effect = EFFECT_READS,
     .input = INPUT_NONE,
     .run = run_list,
@@ -75,7 +75,7 @@ const struct command cache_list_command = {
 
 const struct command cache_clear_command = {
     .name = "cache clear",
-    .summary = "remove all cached indexes and exports",
+    .summary = "remove all cached files",
     .ignores = COMMON_LIMIT,
     .effect = EFFECT_WRITES_FILES,
     .input = INPUT_NONE,

@@ -1,6 +1,7 @@
 /* Loading a request's trace, and completing its scope from the session. */
 #include "job/job.h"
 #include "request/bookmark.h"
+#include "request/memos.h"
 #include "request/part.h"
 #include "request/request.h"
 #include "trace/stored.h"
@@ -14,6 +15,7 @@ bool request_find_iterations(struct request *request, struct step_rule rule, str
 {
     struct counted *steps = counted_new(sizeof(struct iterations), free_iterations);
     bool is_found =
+        request_recall_steps(request, rule, steps->value) ||
         iterations_find(steps->value, request->trace, rule, request->load.threads, error);
     if (is_found)
         request_set_steps(request, steps);

@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "iterations.h"
+#include "request/memos.h"
 #include "timeline.h"
 #include "tui/tui.h"
 #include "view/step_strip.h"
@@ -17,18 +18,40 @@ void summary_free(struct run_summary *summary)
     *summary = (struct run_summary){0};
 }
 
+static void pack(struct packer *packer, struct run_summary *summary)
+{
+    struct headline *headline = &summary->headline;
+    pack_buffer(packer, &headline->bound);
+    pack_buffer(packer, &headline->stall);
+    pack_buffer(packer, &headline->finding);
+    pack_value(packer, &headline->is_of_all);
+    pack_vec(packer, &headline->findings);
+    pack_vec(packer, &summary->bars);
+}
+
 /* The sentence is about the whole run, whatever the filter. */
 static bool work(void *context, struct error *error)
 {
+    static const char topic[] = "first screen";
     struct summary_task *own = context;
     struct request *request = &own->task.request;
+    struct packer packer = {0};
     struct selection all;
+    if (request_recall(request, topic, iterations_rule(request->iterations), &packer)) {
+        pack(&packer, &own->made);
+        buffer_free(&packer.bytes);
+        return true;
+    }
     if (!selection_init(&all, request->workspace->trace, &(struct scope){0}, 1, error))
         return false;
     headline_make(&own->made.headline, &all, request->iterations);
     own->made.bars = step_bars_of(request->iterations);
     step_bars_find_bounds(&own->made.bars, request->iterations, &all);
     selection_free(&all);
+    packer = (struct packer){0};
+    pack(&packer, &own->made);
+    request_remember(request, topic, &packer);
+    buffer_free(&packer.bytes);
     return true;
 }
 

@@ -82,7 +82,8 @@ static void add_streams(struct lanes *lanes, const struct profile *profile,
                  (struct keyed){stream_use_of(profile, &profile->streams.at[stream]), stream});
     /* A stream that is alone does the computing, however much it copies. */
     const struct gpu *gpu = &profile->gpus.at[profile->streams.at[streams.first].gpu];
-    if (uses.count && gpu->streams.count == 1 && gpu->counts[EVENT_KERNEL] && uses.at->key == STREAM_COPIES)
+    if (uses.count && gpu->streams.count == 1 && gpu->counts[EVENT_KERNEL] &&
+        uses.at->key == STREAM_COPIES)
         uses.at->key = STREAM_COMPUTE;
     sort_keyed(uses.at, uses.count);
     vec_each (use, &uses) {
