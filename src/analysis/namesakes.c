@@ -245,15 +245,40 @@ static int64_t measured_ns(struct event event)
     return span_length(event_span(event));
 }
 
+/* Of all the namesakes on a thread, the one at `index` among those that start in `owned`. */
+static struct event namesake_in(const struct namesakes *found, struct span owned, uint32_t index)
+{
+    const vec_keyed *all = &found->all;
+    int64_t offset_ns = found->profile->offset_ns;
+    size_t at = 0;
+    bisect(at, all->count, all->at[at].key + offset_ns < owned.start_ns);
+    at += index;
+    if (at >= all->count || all->at[at].key + offset_ns >= owned.end_ns)
+        return NO_EVENT;
+    return (struct event){found->profile, all->at[at].item};
+}
+
+/* A thread may have as many tracks as steps, so its namesakes are listed once for all steps. */
 static void measure_steps(struct trend *trend, const struct iterations *iterations,
                           const struct progress *progress)
 {
     const struct occurrence *occurrence = &trend->occurrence;
     struct step_search search = step_search_new(occurrence->example, occurrence->is_own_thread);
+    struct namesakes on_thread = {0};
+    if (search.thread != NONE)
+        on_thread = namesakes_on(&search.name, search.thread, NULL);
     for (uint32_t step = 0; step < iterations->all.count && !progress_cancelled(progress); step++) {
-        search_step(&search, iterations, step);
-        vec_push(&trend->ns, measured_ns(found_at(&search, occurrence->index)));
+        struct event event;
+        if (search.thread != NONE) {
+            event =
+                namesake_in(&on_thread, owned_time(&search, iterations, step), occurrence->index);
+        } else {
+            search_step(&search, iterations, step);
+            event = found_at(&search, occurrence->index);
+        }
+        vec_push(&trend->ns, measured_ns(event));
     }
+    namesakes_free(&on_thread);
     trend->own = occurrence->step;
     vec_free(&search.found);
 }
