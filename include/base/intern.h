@@ -4,6 +4,9 @@
 #include "base/number.h"
 #include "base/vec.h"
 
+/* 2^64 over the golden ratio. The top bits of a product with it are a cheap hash. */
+#define HASH_MIXER UINT64_C(0x9E3779B97F4A7C15)
+
 struct interner {
     VEC(char) bytes; /* the keys, each followed by a NUL */
     VEC(uint64_t) ends;

@@ -125,6 +125,8 @@ static uint32_t enter_capture_ranges(struct merged *merged, uint32_t parent, uin
     return parent;
 }
 
+enum { RECENT_BITS = 11 };
+
 /* What a walk through the range tree carries from node to node. */
 struct node_walk {
     struct merged *merged;
@@ -133,6 +135,12 @@ struct node_walk {
     struct idle_clock clock;
     vec_hidden_work hidden;
     size_t reach; /* the first of the range tree's that is not behind the walk */
+    /* By a cheap hash of a parent and an event class, which spares most nodes the look-up. */
+    struct recent_child {
+        uint32_t parent;
+        uint32_t item;
+        uint32_t id_plus_one;
+    } * recent;
 };
 
 static struct node_walk walk_begin(struct merged *merged, struct span work)
@@ -140,9 +148,23 @@ static struct node_walk walk_begin(struct merged *merged, struct span work)
     size_t links = merged->subset->profile->replays.links.count;
     struct node_walk walk = {merged, subset_tally(merged->subset),
                              memory_zeroed(links, sizeof(uint32_t)), .clock.limits = SPAN_NONE};
+    walk.recent = memory_zeroed(1 << RECENT_BITS, sizeof *walk.recent);
     if (merged->order == TREE_BY_WEIGHT)
         walk.hidden = hidden_work_of(merged->subset, work);
     return walk;
+}
+
+static uint32_t walk_enter(struct node_walk *walk, uint32_t parent, uint32_t node,
+                           struct event event)
+{
+    if (!event.profile)
+        return enter(walk->merged, parent, node);
+    uint32_t item = event.profile->events.item.at[event.id];
+    struct recent_child *recent =
+        &walk->recent[((uint64_t)parent << 32 | item) * HASH_MIXER >> (64 - RECENT_BITS)];
+    if (!recent->id_plus_one || recent->parent != parent || recent->item != item)
+        *recent = (struct recent_child){parent, item, enter(walk->merged, parent, node) + 1};
+    return recent->id_plus_one - 1;
 }
 
 /* Merges a node into a child of `parent`, and returns that child. */
@@ -154,7 +176,7 @@ static uint32_t walk_take(struct node_walk *walk, uint32_t parent, uint32_t node
     struct event event = range_tree_event(profile, node);
     if (replay_link(profile, event.id) != NONE)
         parent = enter_capture_ranges(merged, parent, node, walk->last_launches);
-    uint32_t id = enter(merged, parent, node);
+    uint32_t id = walk_enter(walk, parent, node, event);
     struct merged_node *own = &merged->nodes.at[id];
     add_instance(own, &walk->tally, node);
     if (span_exists(walk->clock.limits) && event.profile && !event_is_gpu_work(event) &&
@@ -183,6 +205,7 @@ static void walk_end(struct node_walk *walk)
         work_add(&nodes[id].work, nodes[id].crossed);
     }
     free(walk->last_launches);
+    free(walk->recent);
     vec_free(&walk->hidden);
 }
 

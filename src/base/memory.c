@@ -10,6 +10,8 @@
 
 #include "base/error.h"
 
+enum { LARGE_BLOCK = 4 << 20 };
+
 static void (*before_exit)(void);
 
 void memory_before_exit(void (*restore)(void))
@@ -38,9 +40,11 @@ void memory_tune(void)
 #ifdef __GLIBC__
     /*
      * Left alone, glibc learns to keep large blocks after they are freed, and to reserve 64 MB of
-     * address space for each thread, which counts against ulimit -v.
+     * address space for each thread, which counts against ulimit -v. Smaller blocks are worth
+     * keeping, as fresh pages are slow to get.
      */
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 4 * LARGE_BLOCK);
     mallopt(M_ARENA_MAX, 1);
 #endif
 }
@@ -58,7 +62,6 @@ static void *checked(void *block)
  */
 static void *advised(void *block, size_t bytes)
 {
-    enum { LARGE_BLOCK = 4 << 20 };
     if (bytes >= LARGE_BLOCK) {
         size_t before = (uintptr_t)block % (size_t)getpagesize();
         madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);

@@ -6,11 +6,8 @@
  */
 #pragma once
 
-#include "base/vec.h"
+#include "base/intern.h"
 #include "record.h"
-
-/* 2^64 over the golden ratio. The top bits of a product with it are a cheap hash. */
-#define HASH_MIXER UINT64_C(0x9E3779B97F4A7C15)
 
 enum { NO_FIELD = UINT8_MAX };
 

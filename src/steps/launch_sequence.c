@@ -54,7 +54,7 @@ void launch_sequence_init(struct launch_sequence *launches, const struct profile
                 event_class_of((struct event){profile, work[next]});
             uint64_t name = event_class->full_name + UINT64_C(1);
             int64_t own_ns = slice_length(&profile->events, work[next]);
-            content += name * name * name * UINT64_C(0x9E3779B97F4A7C15) + name;
+            content += name * name * name * HASH_MIXER + name;
             ns = number_add(ns,
                             event_class->activity == ACTIVITY_COMPUTE ? own_ns : own_ns / 1000 + 1);
         }

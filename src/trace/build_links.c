@@ -14,7 +14,7 @@ struct launches {
 /* Ids count up, so the first try keeps neighbours together; a collision jumps by a hash. */
 static uint32_t *slot_for(const struct launches *launches, uint32_t correlation)
 {
-    size_t jump = (size_t)(correlation * UINT64_C(0x9E3779B97F4A7C15) >> 32) | 1;
+    size_t jump = (size_t)(correlation * HASH_MIXER >> 32) | 1;
     for (size_t at = correlation & launches->mask;; at = (at + jump) & launches->mask) {
         uint32_t *slot = &launches->slots[at];
         if (!*slot || launches->profile->sides.at[*slot - 1].cuda.correlation == correlation)

@@ -108,11 +108,11 @@ static int by_start(const void *a, const void *b, void *context)
     return order ? order : COMPARE(first, second);
 }
 
-/* Adds the sweep's `launched`, in order of start. */
+/* Adds the sweep's `launched`, in order of start; but a profile for sums alone needs no order. */
 static void add_work(struct sweep *sweep, size_t depth)
 {
     vec_u32 *work = &sweep->launched;
-    if (work->count > 1)
+    if (work->count > 1 && !sweep->build->profile->facts.is_work_only)
         qsort_r(work->at, work->count, sizeof *work->at, by_start,
                 sweep->build->profile->events.start_ns.at);
     vec_each (event, work)

@@ -22,7 +22,7 @@ static void layers_init(struct layers *layers, const struct band *band, struct s
     for (uint32_t i = 0; i < band->tracks.count && layers->count < LENGTH(layers->tracks); i++) {
         struct track whole = band_track(band, i, kept);
         struct track part = track_within(&whole, window);
-        if (part.first < part.end)
+        if (track_next(&part, part.first) != NONE)
             layers->tracks[layers->count++] = part;
     }
 }
@@ -65,26 +65,24 @@ struct family_times {
     } longest[WORK_FAMILIES];
 };
 
-/* Returns how much of the column the slice covers. */
-static int64_t weigh_slice(struct family_times *times, double *family_ns, const struct band *band,
-                           const struct track *track, uint32_t slice, struct span column)
+/* `ns` is how much of the column the slice covers. */
+static void weigh_slice(struct family_times *times, double *family_ns, const struct band *band,
+                        const struct track *track, uint32_t slice, int64_t ns)
 {
     unsigned family = class_work_family(event_class_of(band_event(band, track, slice)));
-    int64_t ns = span_overlap(track_span(track, slice), column);
     family_ns[family] += (double)ns;
     if (ns > times->longest[family].ns) {
         times->longest[family].track = track;
         times->longest[family].slice = slice;
         times->longest[family].ns = ns;
     }
-    return ns;
 }
 
 /* Of very many slices, a few runs stand for all but the longest. */
 static void weigh_track(struct family_times *times, const struct band *band,
                         const struct track *track, struct coverage own, struct span column)
 {
-    enum { RUNS = 4, RUN_LENGTH = 48 };
+    enum { RUNS = 4, RUN_LENGTH = 20 };
     struct track part = track_within(track, column);
     uint64_t count = part.end - part.first;
     double sampled_ns[WORK_FAMILIES] = {0};
@@ -94,11 +92,17 @@ static void weigh_track(struct family_times *times, const struct band *band,
         uint32_t end = part.first + (uint32_t)(count * (run + 1) / RUNS);
         for (int i = 0;
              i < RUN_LENGTH && (slice = bits_first(part.index->kept.at, slice, end)) != NONE;
-             i++, slice++)
-            if (slice != own.longest)
-                sum_ns += weigh_slice(times, sampled_ns, band, track, slice, column);
+             i++, slice++) {
+            if (slice == own.longest)
+                continue;
+            bool may_stick_out = slice == part.first || slice + 1 == part.end;
+            int64_t ns = may_stick_out ? span_overlap(track_span(track, slice), column)
+                                       : slice_length(track->slices, slice);
+            weigh_slice(times, sampled_ns, band, track, slice, ns);
+            sum_ns += ns;
+        }
     }
-    weigh_slice(times, times->ns, band, track, own.longest, column);
+    weigh_slice(times, times->ns, band, track, own.longest, own.longest_ns);
     for (size_t family = 0; sum_ns && family < WORK_FAMILIES; family++)
         times->ns[family] +=
             sampled_ns[family] / (double)sum_ns * (double)(own.covered_ns - own.longest_ns);
