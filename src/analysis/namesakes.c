@@ -264,7 +264,7 @@ static void measure_steps(struct trend *trend, const struct iterations *iteratio
 {
     const struct occurrence *occurrence = &trend->occurrence;
     struct step_search search = step_search_new(occurrence->example, occurrence->is_own_thread);
-    struct namesakes on_thread = {0};
+    struct namesakes on_thread = {.profile = search.name.profile};
     if (search.thread != NONE)
         on_thread = namesakes_on(&search.name, search.thread, NULL);
     for (uint32_t step = 0; step < iterations->all.count && !progress_cancelled(progress); step++) {
