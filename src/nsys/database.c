@@ -1,6 +1,7 @@
 #include "database.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <pthread.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -83,8 +84,12 @@ bool database_failed(const struct database *database, struct error *error)
 {
     int cause = sqlite3_errcode(database->connection);
     const char *reason = sqlite3_errmsg(database->connection);
-    if (cause == SQLITE_NOMEM)
+    if (cause == SQLITE_NOMEM && errno == ENOMEM)
         memory_exhausted();
+    /* libsqlite3 says the same of some damage, where no allocation has failed. */
+    if (cause == SQLITE_NOMEM)
+        return error_failed(error, "cannot read %s: it is corrupt, or too large for SQLite",
+                            database->name);
     if (cause == SQLITE_INTERRUPT)
         return error_cancelled(error);
     if (sqlite3_extended_errcode(database->connection) == SQLITE_READONLY_ROLLBACK) {

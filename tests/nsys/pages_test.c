@@ -640,6 +640,17 @@ TEST(each_kind_of_damage_is_refused_with_its_page_and_its_cause)
     assert_contains(complaint_of(3, "info", PATH), "is used twice");
 }
 
+TEST(a_schema_row_that_claims_gigabytes_is_damage_and_no_lack_of_memory)
+{
+    enum { FILE_HEADER = 100 };
+    struct victim victim = write_victim();
+    uint32_t row = cell_of(&victim, 1, FILE_HEADER + LEAF_CELLS_AT, 0);
+    for (uint32_t at = 0; at < 14; at++)
+        poke(&victim, 1, row + at, 1, 0xFF);
+    close(victim.descriptor);
+    assert_contains(complaint_of(3, "info", PATH), "is corrupt");
+}
+
 static void skip_record(void *context, const struct record *record)
 {
     (void)context, (void)record;
