@@ -69,7 +69,7 @@ struct digest_options {
 };
 
 /* Fails only for a bad marker. */
-bool digest_make(struct digest *digest, const struct profile *profile,
+bool digest_make(struct digest *digest, struct profile *profile,
                  const struct digest_options *digest_options, struct error *error);
 void digest_free(struct digest *digest);
 

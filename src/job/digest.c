@@ -213,7 +213,7 @@ static bool add_all_steps(struct digest *digest, struct profile *alone,
     return true;
 }
 
-bool digest_make(struct digest *digest, const struct profile *profile,
+bool digest_make(struct digest *digest, struct profile *profile,
                  const struct digest_options *digest_options, struct error *error)
 {
     /* This copy borrows the columns, and has the clock that the file has when opened by itself. */
@@ -230,7 +230,7 @@ bool digest_make(struct digest *digest, const struct profile *profile,
     }
     vec_free(&chosen);
     /* The caller's steps know the profile by its address. Nothing writes to it. */
-    struct profile *stepped = digest_options->iterations ? (struct profile *)profile : &alone;
+    struct profile *stepped = digest_options->iterations ? profile : &alone;
     return digest_options->calls_only || !digest->gpus.count ||
            add_all_steps(digest, stepped, digest_options,
                          span_shifted(digest_options->window, -profile->offset_ns), error);
