@@ -16,6 +16,9 @@ enum written_table {
     WRITE_KERNEL,  /* GPU, then demangledName, shortName, gridX, gridY, blockX, registers, shared */
     WRITE_COPY,    /* GPU, then bytes, copyKind, srcKind, dstKind */
     WRITE_MEMSET,  /* GPU, then bytes */
+    WRITE_RECORD,  /* deviceId, streamId, correlationId, globalPid, eventId, eventSyncId */
+    WRITE_WAIT,    /* GPU, then syncType, eventId, eventSyncId */
+    WRITE_STREAM,  /* pid, streamId, flag */
     WRITE_THREAD,  /* globalTid, nameId */
     WRITE_PROCESS, /* globalPid, pid, name */
     WRITE_GPU,     /* id, name */
@@ -26,6 +29,11 @@ enum written_table {
     WRITE_SYSTEM,      /* name, value */
     WRITTEN_TABLES,
 };
+
+/* CUPTI's numbers for a wait's syncType and a stream's flag, and its id for no stream or event. */
+enum { SYNC_TYPE_EVENT = 1, SYNC_TYPE_STREAM_WAIT, SYNC_TYPE_STREAM, SYNC_TYPE_CONTEXT };
+enum { STREAM_FLAG_BLOCKING = 1, STREAM_FLAG_NON_BLOCKING, STREAM_FLAG_NULL };
+#define WRITE_NO_ID UINT32_MAX
 
 /* NULL on failure. */
 struct writer *writer_open(const char *path, struct error *error);

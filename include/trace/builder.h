@@ -39,6 +39,11 @@ struct row_owner {
     uint32_t stream;
 };
 
+struct styled_stream {
+    struct stream_key key;
+    enum stream_style style;
+};
+
 /* What a builder remembers while it names event classes. */
 struct class_namer {
     struct event_class draft;
@@ -56,6 +61,8 @@ struct builder {
 
     struct class_namer namer;
     VEC(struct owned_rows) added;
+    MAP(struct stream_rows) added_stream_rows; /* by process */
+    struct stream_facts stream_facts;
 };
 
 /* The rules must outlive the builder. */
@@ -84,6 +91,12 @@ uint32_t builder_end_class(struct builder *builder, const char *name);
 
 /* Takes the rows over. An owner's rows may come in any order, and in any number of calls. */
 void builder_add_rows(struct builder *builder, const struct row_owner *owner, vec_rows *rows);
+
+/* Takes the rows over, before builder_join(). A process's rows may come in any number of calls. */
+void builder_add_stream_rows(struct builder *builder, struct stream_rows *rows);
+
+/* The stream need not have run any work. A later style replaces an earlier one. */
+void builder_add_stream_style(struct builder *builder, struct styled_stream styled);
 
 /* Makes the processes, threads, streams, GPUs and sources. Fails where there are too many rows. */
 bool builder_join(struct builder *builder, int threads, struct error *error);

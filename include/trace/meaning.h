@@ -58,6 +58,9 @@ enum meaning_flag {
     MEANS_GRAPH_LAUNCH = 1 << 22,
     MEANS_PREFETCH = 1 << 23, /* of managed memory */
     MEANS_FILE_IO = 1 << 24,
+    MEANS_EVENT_RECORD = 1 << 25,
+    MEANS_EVENT_SYNC = 1 << 26,  /* the host waits for a CUDA event */
+    MEANS_STREAM_SYNC = 1 << 27, /* the host waits for a stream */
 };
 
 /* Names are searched in this order, as "Reduce" is part of two others, and "Send" of one. */

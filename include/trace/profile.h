@@ -68,14 +68,45 @@ static inline struct index_range thread_launched(const struct thread *thread)
     return (struct index_range){thread->first_launched, thread->operations};
 }
 
+enum stream_style {
+    STREAM_STYLE_UNKNOWN,
+    STREAM_NON_BLOCKING,
+    STREAM_BLOCKING,
+    STREAM_LEGACY, /* the null stream, which joins the blocking streams of its context */
+};
+
 struct stream {
     uint32_t process;
     uint32_t gpu;
     uint32_t ordinal; /* of the GPU, as its process counts them */
     uint32_t context;
     uint32_t id;
+    uint32_t style; /* enum stream_style */
     struct index_range tracks;
     int64_t busy_ns; /* the sum of its work */
+};
+
+/* A stream that a call names, and that ran no work. */
+struct idle_stream {
+    uint32_t process;
+    uint32_t context;
+    uint32_t id;
+    uint32_t style; /* enum stream_style */
+};
+
+enum stream_call_kind {
+    STREAM_CALL_RECORD,      /* cudaEventRecord: `stream` */
+    STREAM_CALL_WAIT,        /* cudaStreamWaitEvent: `stream` waits for `record` */
+    STREAM_CALL_SYNC_STREAM, /* the host waits for `stream` */
+    STREAM_CALL_SYNC_EVENT,  /* the host waits for `record` */
+};
+
+/* See trace/stream_calls.h. What is unknown, or what a kind does not have, is NONE. */
+struct stream_call {
+    uint32_t call;   /* the event id of the CUDA call */
+    uint32_t kind;   /* enum stream_call_kind */
+    uint32_t stream; /* in the profile's `streams`; from their count upwards, in `idle_streams` */
+    uint32_t record; /* the event id of the call that recorded the CUDA event */
 };
 
 /* Hardware, whether or not it was used. Unknown figures are 0. */
@@ -239,6 +270,8 @@ struct profile {
     VEC(struct process) processes;
     VEC(struct thread) threads;
     VEC(struct stream) streams;
+    VEC(struct idle_stream) idle_streams;
+    VEC(struct stream_call) stream_calls; /* sorted by `call` */
     VEC(struct device) devices;
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */

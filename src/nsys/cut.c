@@ -12,6 +12,7 @@
 #include "export_draft.h"
 #include "export_file.h"
 #include "nsys/nvtx_types.h"
+#include "stream_tables.h"
 #include "trace/event.h"
 
 enum keeping {
@@ -21,7 +22,8 @@ enum keeping {
     KEEP_PROCESSES, /* and their processes */
     KEEP_SETTINGS,
     KEEP_SAMPLES,
-    KEEP_NODES, /* of graphs: those that kept work ran, and their originals */
+    KEEP_NODES,        /* of graphs: those that kept work ran, and their originals */
+    KEEP_STREAM_CALLS, /* the records and waits of kept calls */
     KEEP_STRINGS,
 };
 
@@ -39,6 +41,7 @@ static const struct safe_table safe_tables[] = {
     {"TARGET_INFO_CUDA_DEVICE", KEEP_ALL, 0, ""},
     {"TARGET_INFO_CUDA_STREAM", KEEP_ALL, 0, ""},
     {"TARGET_INFO_CUDA_CONTEXT_INFO", KEEP_ALL, 0, ""},
+    {"TARGET_INFO_CUDA_NULL_STREAM", KEEP_ALL, 0, ""},
     {"TARGET_INFO_GPU_METRICS", KEEP_ALL, 0, " metricName typeName "},
     {"TARGET_INFO_SESSION_START_TIME", KEEP_ALL, 0, " utcTime "},
     {"ANALYSIS_DETAILS", KEEP_ALL, 0, ""},
@@ -49,6 +52,8 @@ static const struct safe_table safe_tables[] = {
     {"EXPORT_META_DATA", KEEP_SETTINGS, 0, " name value "},
     {"GPU_METRICS", KEEP_SAMPLES, 0, ""},
     {GRAPH_NODE_TABLE, KEEP_NODES, 0, ""},
+    {RECORD_TABLE, KEEP_STREAM_CALLS, 0, ""},
+    {WAIT_TABLE, KEEP_STREAM_CALLS, 0, ""},
     {"ThreadNames", KEEP_THREADS, 0, ""},
     {"PROCESSES", KEEP_PROCESSES, 0, ""},
     {"StringIds", KEEP_STRINGS, 0, " value "},
@@ -68,6 +73,7 @@ struct cutter {
     struct interner actors; /* threads and processes */
     struct graph_nodes nodes;
     vec_bits kept_nodes;
+    MAP(struct stream_call) stream_calls; /* of kept calls, by pid and correlation id */
 };
 
 static bool is_listed(const char *list, const char *name)
@@ -117,7 +123,38 @@ static void index_events(struct cutter *cutter)
     }
 }
 
-enum { START, END, TID, PID, STREAM, DEVICE, TYPE, ID, NAME, TIME, NODE, ROLES_OF_COLUMNS };
+static void index_stream_calls(struct cutter *cutter)
+{
+    const struct profile *profile = cutter->cut->profile;
+    vec_each (entry, &profile->stream_calls) {
+        if (!bits_has(cutter->cut->kept, entry->call))
+            continue;
+        struct event call = {profile, entry->call};
+        uint32_t process = profile->threads.at[event_thread(call)].process;
+        /* The second key serves rows that name no process. */
+        const int64_t keys[][2] = {{profile->processes.at[process].pid, event_correlation(call)},
+                                   {NONE, event_correlation(call)}};
+        for (size_t i = 0; i < LENGTH(keys); i++)
+            (void)map_at(&cutter->stream_calls, keys[i], sizeof keys[i], *entry);
+    }
+}
+
+enum {
+    START,
+    END,
+    TID,
+    PID,
+    STREAM,
+    DEVICE,
+    TYPE,
+    ID,
+    NAME,
+    TIME,
+    NODE,
+    CORRELATION,
+    CUDA_EVENT,
+    ROLES_OF_COLUMNS
+};
 
 struct table_copy {
     struct safe_table table;
@@ -126,7 +163,8 @@ struct table_copy {
     int at[ROLES_OF_COLUMNS]; /* -1 for a column that is not there */
     bool *takes_text;
     bool *names_string;
-    struct span span; /* of the row, as it is to be written */
+    struct span span;      /* of the row, as it is to be written */
+    bool omits_cuda_event; /* from the row */
 };
 
 static int64_t number_at(const struct table_copy *copy, int role, int64_t otherwise)
@@ -193,6 +231,21 @@ static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
     return true;
 }
 
+/* A wait whose record is not kept names no CUDA event, or it would get an older record. */
+static bool keeps_stream_call(const struct cutter *cutter, struct table_copy *copy)
+{
+    const int64_t key[] = {low_id(process_key(number_at(copy, PID, ABSENT))),
+                           number_at(copy, CORRELATION, 0)};
+    uint32_t found = intern_find(&cutter->stream_calls.keys, key, sizeof key);
+    if (found == NONE)
+        return false;
+    const struct stream_call *entry = &cutter->stream_calls.at[found];
+    copy->omits_cuda_event =
+        (entry->kind == STREAM_CALL_WAIT || entry->kind == STREAM_CALL_SYNC_EVENT) &&
+        (entry->record == NONE || !bits_has(cutter->cut->kept, entry->record));
+    return true;
+}
+
 static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
 {
     const char *name = copy->at[NAME] < 0 ? "" : database_text(copy->row, copy->at[NAME]);
@@ -217,6 +270,8 @@ static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
         uint32_t node = node_of_row(cutter, copy, TID);
         return node != NONE && bits_has(cutter->kept_nodes.at, node);
     }
+    case KEEP_STREAM_CALLS:
+        return keeps_stream_call(cutter, copy);
     case KEEP_STRINGS:
         return has_number(&cutter->strings, number_at(copy, ID, -1));
     default:
@@ -228,7 +283,8 @@ static void copy_row(struct cutter *cutter, const struct table_copy *copy)
 {
     bool is_event = copy->table.keeping == KEEP_EVENTS;
     for (int i = 0; i < sqlite3_column_count(copy->row); i++) {
-        int type = sqlite3_column_type(copy->row, i);
+        bool is_omitted = copy->omits_cuda_event && i == copy->at[CUDA_EVENT];
+        int type = is_omitted ? SQLITE_NULL : sqlite3_column_type(copy->row, i);
         int64_t time_ns = i == copy->at[START] ? copy->span.start_ns : copy->span.end_ns;
         int outcome = SQLITE_OK;
         if (is_event && (i == copy->at[START] || i == copy->at[END]) && time_ns != INT64_MAX)
@@ -250,9 +306,9 @@ static void copy_row(struct cutter *cutter, const struct table_copy *copy)
 
 static void declare(struct cutter *cutter, struct table_copy *copy, const char *name)
 {
-    static const char *const roles[] = {"start",    "end",       "globalTid",  "globalPid",
-                                        "streamId", "deviceId",  "eventType",  "id",
-                                        "name",     "timestamp", "graphNodeId"};
+    static const char *const roles[] = {
+        "start", "end",  "globalTid", "globalPid",   "streamId",      "deviceId", "eventType",
+        "id",    "name", "timestamp", "graphNodeId", "correlationId", "eventId"};
     int count = sqlite3_column_count(copy->row);
     sqlite3_str *create = sqlite3_str_new(NULL);
     sqlite3_str *insert = sqlite3_str_new(NULL);
@@ -325,6 +381,7 @@ static void copy_tables(struct cutter *cutter, const struct schema *schema)
     while (database_step(cutter->source, row))
         cutter->raw_start_ns = CLAMP(database_integer(row, 0, 0), 0, TIME_LIMIT_NS);
     index_events(cutter);
+    index_stream_calls(cutter);
     graph_nodes_read(&cutter->nodes, cutter->source);
     cutter->kept_nodes = bits_new(cutter->nodes.all.count);
 
@@ -360,6 +417,7 @@ static bool fill(struct export_draft *draft, struct cut *cut, struct export_file
 
     schema_free(&schema);
     map_free(&cutter.events);
+    map_free(&cutter.stream_calls);
     intern_free(&cutter.strings);
     intern_free(&cutter.actors);
     map_free(&cutter.nodes.all);

@@ -89,7 +89,8 @@ static bool read_part(struct loader *loader, struct span window, const struct lo
     if (is_read)
         part_init(&part, loader, survey, options);
     survey_free(survey);
-    is_read = is_read && read_batches(loader, &part, options, error);
+    is_read = is_read && read_batches(loader, &part, options, error) &&
+              read_stream_tables(loader, &part, options, error);
     part_free(&part);
     return is_read;
 }
@@ -122,7 +123,8 @@ static bool read_rows(struct loader *loader, const struct load_options *options,
         return false;
     if (options->partial)
         return read_part(loader, options->window, options, error);
-    return read_batches(loader, NULL, options, error);
+    return read_batches(loader, NULL, options, error) &&
+           read_stream_tables(loader, NULL, options, error);
 }
 
 static bool resolve_rows(struct loader *loader, const struct load_options *options,

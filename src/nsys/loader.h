@@ -80,6 +80,13 @@ bool read_batches(struct loader *loader, struct part *part, const struct load_op
 bool read_survey(struct loader *loader, struct survey *survey, const struct load_options *options,
                  struct error *error);
 
+/* The key of the one process that called CUDA. ABSENT where there are none or several. */
+int64_t find_only_caller(const vec_batches *batches);
+
+/* Reads records, waits and the styles of streams, after the batches. Fails only if cancelled. */
+bool read_stream_tables(struct loader *loader, const struct part *part,
+                        const struct load_options *options, struct error *error);
+
 /* Turns the batches' class keys into event classes, and renumbers their rows' items and lengths. */
 void resolve_classes(struct loader *loader, int threads);
 

@@ -163,12 +163,16 @@ static void learn_source(struct part *part, const struct source_key *key, const 
     }
 }
 
+/* Without a window, all of a process that stays is kept, and `calls` is not filled. */
+static bool has_window(const struct part *part)
+{
+    return part->window.start_ns != SPAN_ALL.start_ns;
+}
+
 void part_learn_calls(struct part *part, const vec_batches *batches)
 {
-    /* Without a window, all of a process that stays is kept anyway. */
-    bool has_window = part->window.start_ns != SPAN_ALL.start_ns;
     vec_each (batch, batches) {
-        for (uint32_t id = 0; has_window && id < batch->rows.count; id++) {
+        for (uint32_t id = 0; has_window(part) && id < batch->rows.count; id++) {
             struct source_key key = batch_source_key(batch, id);
             if (key.role == ROLE_CALLS)
                 learn_source(part, &key, &batch->rows.at[id]);
@@ -177,4 +181,11 @@ void part_learn_calls(struct part *part, const vec_batches *batches)
     vec_sort_by(call, &part->calls, call->id);
     vec_sort_by(call, &part->calls, call->owner);
     sort_numbers(part->moments_ns.at, part->moments_ns.count);
+}
+
+bool part_has_call(const struct part *part, int64_t process, uint32_t correlation)
+{
+    if (has_window(part))
+        return has_call(part, process, correlation, correlation);
+    return !pairs_have(&part->processes, process, 0);
 }

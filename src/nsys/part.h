@@ -84,3 +84,6 @@ static inline bool part_keeps_name(const struct part *part, int64_t name_id)
 
 /* Takes in the calls that were kept, before the work and the ranges are read. */
 void part_learn_calls(struct part *part, const vec_batches *batches);
+
+/* After that, false for a call that was not kept. Many threads may ask at once. */
+bool part_has_call(const struct part *part, int64_t process, uint32_t correlation);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "export_file.h"
+#include "stream_tables.h"
 
 #define KERNELS "CUPTI_ACTIVITY_KIND_KERNEL"
 #define CALLS "CUPTI_ACTIVITY_KIND_RUNTIME"
@@ -21,11 +22,10 @@ static const char *table_description(const char *table)
         {CALLS, "Each CUDA runtime or driver call, on its thread."},
         {COPIES, "Each copy that a GPU made."},
         {"CUPTI_ACTIVITY_KIND_MEMSET", "Each memset that a GPU made."},
-        {"CUPTI_ACTIVITY_KIND_SYNCHRONIZATION",
-         "Waits for a stream, an event or a context. These are not GPU work."},
+        {WAIT_TABLE, "Waits for a stream, an event or a context. These are not GPU work."},
         {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "CUDA graphs that were traced whole."},
         {"CUPTI_ACTIVITY_KIND_OVERHEAD", "Time in the driver or in CUPTI, such as lazy loading."},
-        {"CUPTI_ACTIVITY_KIND_CUDA_EVENT", "CUDA events that were recorded."},
+        {RECORD_TABLE, "CUDA events that were recorded."},
         {"NVTX_EVENTS", "NVTX ranges and marks, and the rows that name domains."},
         {"StringIds", "The text of every name that other tables give by number."},
         {"OSRT_API", "Calls into the C library and pthreads."},

@@ -24,8 +24,7 @@ struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t 
     return seen;
 }
 
-/* The key of the one process that called CUDA. ABSENT where there are none or several. */
-static int64_t find_only_caller(const vec_batches *batches)
+int64_t find_only_caller(const vec_batches *batches)
 {
     int64_t only = ABSENT;
     vec_each (batch, batches) {

@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "export_draft.h"
+#include "stream_tables.h"
 
 struct writer {
     struct export_draft draft;
@@ -56,6 +57,20 @@ static const struct {
                       GPU_SCHEMA "value INTEGER NOT NULL, bytes INTEGER NOT NULL, "
                                  "graphNodeId INTEGER, memKind INTEGER",
                       GPU_VALUES "0, ?7, NULL, 2"},
+    [WRITE_RECORD] = {RECORD_TABLE,
+                      "deviceId INTEGER NOT NULL, contextId INTEGER NOT NULL, "
+                      "streamId INTEGER NOT NULL, correlationId INTEGER, globalPid INTEGER, "
+                      "eventId INTEGER NOT NULL, eventSyncId INTEGER",
+                      "?1, 1, ?2, ?3, ?4, ?5, ?6"},
+    [WRITE_WAIT] = {WAIT_TABLE,
+                    GPU_SCHEMA "syncType INTEGER NOT NULL, eventId INTEGER NOT NULL, "
+                               "eventSyncId INTEGER",
+                    GPU_VALUES "?7, ?8, ?9"},
+    [WRITE_STREAM] =
+        {"TARGET_INFO_CUDA_STREAM",
+         "streamId INTEGER NOT NULL, processId INTEGER NOT NULL, "
+         "contextId INTEGER NOT NULL, priority INTEGER NOT NULL, flag INTEGER NOT NULL",
+         "?2, ?1, 1, 0, ?3"},
     [WRITE_THREAD] = {"ThreadNames", "nameId INTEGER NOT NULL, priority INTEGER, globalTid INTEGER",
                       "?2, 20, ?1"},
     [WRITE_PROCESS] = {"PROCESSES", "globalPid INTEGER, pid INTEGER, name TEXT", "?1, ?2, ?3"},

@@ -9,6 +9,12 @@ void sources_free(vec_sources *sources)
     vec_free(sources);
 }
 
+void stream_rows_free(struct stream_rows *rows)
+{
+    vec_free(&rows->records);
+    vec_free(&rows->waits);
+}
+
 static void build_gpu(struct profile *profile, uint32_t number)
 {
     struct gpu *gpu = &profile->gpus.at[number];
@@ -62,14 +68,15 @@ static void free_orders(struct build *build)
     vec_free(&build->next_work);
 }
 
-bool profile_build(struct profile *profile, vec_sources *sources, int threads,
-                   struct progress *progress)
+bool profile_build(struct profile *profile, vec_sources *sources, struct stream_facts *stream_facts,
+                   int threads, struct progress *progress)
 {
     static void (*const stages[])(struct build *) = {
-        build_links,     build_soundness, build_helper_threads, build_range_tree, free_orders,
-        build_summaries, build_ranks,     build_pileups,        build_replays};
+        build_links, build_stream_calls, build_soundness, build_helper_threads, build_range_tree,
+        free_orders, build_summaries,    build_ranks,     build_pileups,        build_replays};
     struct build build = {
         .profile = profile,
+        .stream_facts = stream_facts,
         .threads = threads,
         .orders = memory_zeroed(profile->threads.count, sizeof *build.orders),
     };

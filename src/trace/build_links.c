@@ -1,4 +1,7 @@
-/* Joins GPU work to its launch call, by process and correlation id, and lists it in that order. */
+/*
+ * Joins GPU work and stream rows to their calls, by process and correlation id, and lists the work
+ * in the order of its launches.
+ */
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "stages.h"
@@ -61,6 +64,12 @@ static void link_stream(struct build *build, const struct launches *launches,
     }
 }
 
+static void link_stream_rows(const struct launches *launches, vec_stream_rows *rows)
+{
+    vec_each (row, rows)
+        row->call = row->correlation == NONE ? NONE : *slot_for(launches, row->correlation) - 1;
+}
+
 static void link_process(void *context, size_t process)
 {
     struct build *build = context;
@@ -79,6 +88,8 @@ static void link_process(void *context, size_t process)
     for (size_t i = profile->streams.count; i-- > 0;)
         if (profile->streams.at[i].process == process)
             link_stream(build, &launches, &profile->streams.at[i]);
+    link_stream_rows(&launches, &build->stream_facts->rows.at[process].records);
+    link_stream_rows(&launches, &build->stream_facts->rows.at[process].waits);
     free(launches.slots);
 
     for (size_t i = threads.first; i < threads.first + threads.count; i++) {

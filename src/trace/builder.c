@@ -28,7 +28,8 @@ struct profile *builder_finish(struct builder *builder, const struct load_option
                                struct error *error)
 {
     struct profile *profile = builder->profile;
-    if (!profile_build(profile, &builder->sources, options->threads, options->progress)) {
+    if (!profile_build(profile, &builder->sources, &builder->stream_facts, options->threads,
+                       options->progress)) {
         (void)error_cancelled(error);
         return NULL;
     }
@@ -51,6 +52,13 @@ void builder_free(struct builder *builder)
     vec_each (added, &builder->added)
         vec_free(&added->rows);
     vec_free(&builder->added);
+    vec_each (rows, &builder->added_stream_rows)
+        stream_rows_free(rows);
+    map_free(&builder->added_stream_rows);
+    vec_each (rows, &builder->stream_facts.rows)
+        stream_rows_free(rows);
+    vec_free(&builder->stream_facts.rows);
+    map_free(&builder->stream_facts.styles);
     vec_free(&builder->whole_uses);
     sources_free(&builder->sources);
     class_namer_free(&builder->namer);
@@ -62,6 +70,39 @@ void builder_add_rows(struct builder *builder, const struct row_owner *owner, ve
 {
     vec_push(&builder->added, (struct owned_rows){*owner, builder->added.count, *rows});
     *rows = (vec_rows){0};
+}
+
+static struct stream_rows *stream_rows_of(struct builder *builder, int64_t process)
+{
+    return map_at(&builder->added_stream_rows, &process, sizeof process,
+                  (struct stream_rows){.process = process});
+}
+
+static void move_stream_rows(vec_stream_rows *to, vec_stream_rows *from)
+{
+    if (to->count) {
+        vec_append(to, from->at, from->count);
+        vec_free(from);
+    } else {
+        vec_free(to);
+        *to = *from;
+        *from = (vec_stream_rows){0};
+    }
+}
+
+void builder_add_stream_rows(struct builder *builder, struct stream_rows *rows)
+{
+    struct stream_rows *all = stream_rows_of(builder, rows->process);
+    move_stream_rows(&all->records, &rows->records);
+    move_stream_rows(&all->waits, &rows->waits);
+}
+
+void builder_add_stream_style(struct builder *builder, struct styled_stream styled)
+{
+    /* The second key serves work and calls that name no context. */
+    const struct stream_key keys[] = {styled.key, {styled.key.pid, NONE, styled.key.id}};
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        *map_at(&builder->stream_facts.styles, &keys[i], sizeof keys[i], 0) = styled.style;
 }
 
 /* CUDA's ordinals serve where they are one to one with GPUs. Every rank may call its own GPU 0. */
@@ -122,6 +163,18 @@ static int by_owner(const void *a, const void *b)
     return order ? order : COMPARE(first->arrival, second->arrival);
 }
 
+static void add_process(struct builder *builder, const struct row_owner *owner)
+{
+    struct profile *profile = builder->profile;
+    vec_push(&profile->processes,
+             (struct process){.pid = owner->pid,
+                              .name = owner->process_name,
+                              .threads.first = (uint32_t)profile->threads.count});
+    struct stream_rows *rows = stream_rows_of(builder, owner->process);
+    vec_push(&builder->stream_facts.rows, *rows);
+    *rows = (struct stream_rows){0};
+}
+
 /* Also adds the process and the thread, unless the owner `before` it has the same. */
 static void add_source(struct builder *builder, const struct row_owner *owner,
                        const struct row_owner *before)
@@ -129,10 +182,7 @@ static void add_source(struct builder *builder, const struct row_owner *owner,
     struct profile *profile = builder->profile;
     bool is_new_process = !before || before->process != owner->process;
     if (is_new_process)
-        vec_push(&profile->processes,
-                 (struct process){.pid = owner->pid,
-                                  .name = owner->process_name,
-                                  .threads.first = (uint32_t)profile->threads.count});
+        add_process(builder, owner);
     uint32_t process = (uint32_t)profile->processes.count - 1;
 
     if (owner->role == ROLE_WORK)

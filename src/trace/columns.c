@@ -24,6 +24,8 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->processes);
     ADD(&columns, profile->threads);
     ADD(&columns, profile->streams);
+    ADD(&columns, profile->idle_streams);
+    ADD(&columns, profile->stream_calls);
     ADD(&columns, profile->devices);
     ADD(&columns, profile->gpus);
     ADD(&columns, profile->series);

@@ -83,6 +83,9 @@ static const struct sign {
     {MEANS_PYTORCH_FLASH, EVENT_KERNEL, has, {"pytorch_flash::"}},
     {MEANS_GRAPH_LAUNCH, EVENT_CALL, has, {"GraphLaunch"}},
     {MEANS_PREFETCH, EVENT_CALL, has, {"MemPrefetch"}},
+    {MEANS_EVENT_RECORD, EVENT_CALL, text_starts_with, {"cudaEventRecord", "cuEventRecord"}},
+    {MEANS_EVENT_SYNC, EVENT_CALL, has, {"EventSynchronize"}},
+    {MEANS_STREAM_SYNC, EVENT_CALL, has, {"StreamSynchronize"}},
     {MEANS_FILE_IO, EVENT_OS, has,
      {"read", "write", "open", "stat", "sync", "flush", "close", "fgets", "fput"}},
     /* clang-format on */

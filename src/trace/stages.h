@@ -11,6 +11,7 @@ struct thread_order {
 
 struct build {
     struct profile *profile;
+    struct stream_facts *stream_facts;
     int threads;
     struct thread_order *orders; /* one for each thread */
     vec_u32 next_work;           /* for GPU work, the next of the same launch, or NONE */
@@ -18,6 +19,7 @@ struct build {
 
 void build_tracks(struct build *build, vec_sources *sources);
 void build_links(struct build *build);
+void build_stream_calls(struct build *build);
 void build_soundness(struct build *build);
 void build_helper_threads(struct build *build);
 void build_range_tree(struct build *build);

@@ -3,10 +3,11 @@ BEGIN;
 CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);
 INSERT INTO StringIds VALUES (1, 'void gemm<float>(int)'), (2, 'ncclDevKernel_AllReduce_Sum_f32_RING_LL'),
     (3, 'cudaLaunchKernel_v7000'), (4, 'cudaMemcpyAsync'), (5, 'cudaStreamSynchronize'), (6, 'cudaMalloc'),
-    (7, 'pt_autograd_0'), (8, 'poll'), (9, 'MPI_Allreduce'), (10, 'ncclAllReduce'), (11, 'cudaGraphLaunch');
+    (7, 'pt_autograd_0'), (8, 'poll'), (9, 'MPI_Allreduce'), (10, 'ncclAllReduce'), (11, 'cudaGraphLaunch'),
+    (12, 'cudaEventRecord'), (13, 'cudaStreamWaitEvent'), (14, 'cudaEventSynchronize');
 
 CREATE TEMP TABLE steps AS WITH RECURSIVE n(step) AS (SELECT 0 UNION ALL SELECT step + 1 FROM n WHERE step < 5)
-    SELECT step, gpu, 1000000 + step * 10000000 + gpu * 300000 AS t, step * 10 AS id,
+    SELECT step, gpu, 1000000 + step * 10000000 + gpu * 300000 AS t, step * 20 AS id,
         (100 + gpu) << 24 AS pid, ((100 + gpu) << 24) + 100 + gpu AS tid
     FROM n, (SELECT 0 AS gpu UNION SELECT 1);
 
@@ -29,7 +30,18 @@ CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, end, eventClass, globalTid, cor
 INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME
     SELECT t + column1, t + column2, 0, tid + 10 * (column3 = 2), id + column3, column4, 0
     FROM steps, (VALUES (1900000, 1950000, 6, 6), (2000000, 2650000, 4, 4), (2900000, 2910000, 1, 3),
-        (3200000, 3210000, 2, 3), (4100000, 4110000, 3, 3), (4500000, 4510000, 7, 11), (5000000, 8600000, 5, 5));
+        (3200000, 3210000, 2, 3), (4100000, 4110000, 3, 3), (4500000, 4510000, 7, 11), (5000000, 8600000, 5, 5),
+        (3400000, 3410000, 8, 12), (4020000, 4030000, 9, 13), (8650000, 8660000, 10, 14));
+
+CREATE TABLE CUPTI_ACTIVITY_KIND_CUDA_EVENT AS SELECT gpu AS deviceId, 1 AS contextId, 7 AS streamId,
+    id + 8 AS correlationId, pid AS globalPid, 1 AS eventId, iif(gpu, step + 1, NULL) AS eventSyncId FROM steps;
+CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION AS SELECT gpu AS deviceId, 1 AS contextId, column2 AS streamId,
+    id + column1 AS correlationId, pid AS globalPid, column3 AS eventId, iif(gpu, step + 1, NULL) AS eventSyncId
+    FROM steps, (VALUES (5, 9, 4294967295), (9, 8, 1), (10, 4294967295, 1));
+CREATE TABLE TARGET_INFO_CUDA_STREAM AS SELECT DISTINCT 100 + gpu AS processId, 1 AS contextId, 7 + column1 AS streamId,
+    column1 AS flag FROM steps, (VALUES (1), (2));
+CREATE TABLE TARGET_INFO_CUDA_CONTEXT_INFO AS SELECT 100 AS processId, 1 AS contextId, 7 AS nullStreamId;
+CREATE TABLE TARGET_INFO_CUDA_NULL_STREAM AS SELECT 101 AS processId, 1 AS contextId, 7 AS streamId;
 
 CREATE TABLE NVTX_EVENTS (start, end, eventType, category, color, text, globalTid, endGlobalTid, textId, domainId,
     uint64Value, int64Value, doubleValue, jsonText, binaryData);

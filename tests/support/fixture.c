@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "input/load.h"
+#include "nsys/writer.h"
 #include "support/test.h"
 
 #define GPU_COLUMNS \
@@ -175,15 +176,58 @@ void fixture_add(struct fixture *fixture, enum event_kind kind, struct fixture_r
         add_nvtx(fixture, row.type ? row.type : kind == EVENT_MARK ? 34 : 59, &row);
 }
 
+static int64_t next_correlation(struct fixture *fixture)
+{
+    return first_integer(
+        fixture->database,
+        "SELECT coalesce(max(rowid), 0) + 1000000 FROM CUPTI_ACTIVITY_KIND_RUNTIME", NULL);
+}
+
 void fixture_launch(struct fixture *fixture, int64_t launch_ns, struct fixture_row row)
 {
     if (!row.correlation)
-        row.correlation = first_integer(
-            fixture->database,
-            "SELECT coalesce(max(rowid), 0) + 1000000 FROM CUPTI_ACTIVITY_KIND_RUNTIME", NULL);
+        row.correlation = next_correlation(fixture);
     add_call(fixture, .name = "cudaLaunchKernel_v7000", .start = launch_ns, .end = launch_ns + 1,
              .correlation = row.correlation, .pid = row.pid, .tid = row.tid);
     fixture_add(fixture, EVENT_KERNEL, row);
+}
+
+void fixture_stream_call(struct fixture *fixture, enum stream_call_kind kind,
+                         struct fixture_row row)
+{
+    static const char *const names[] = {[STREAM_CALL_RECORD] = "cudaEventRecord_v3020",
+                                        [STREAM_CALL_WAIT] = "cudaStreamWaitEvent_v3020",
+                                        [STREAM_CALL_SYNC_STREAM] = "cudaStreamSynchronize_v3020",
+                                        [STREAM_CALL_SYNC_EVENT] = "cudaEventSynchronize_v3020"};
+    const char *table = kind == STREAM_CALL_RECORD ? "CUDA_EVENT" : "SYNCHRONIZATION";
+    row.name = row.name ? row.name : names[kind];
+    row.pid = row.pid ? row.pid : FIXTURE_PID;
+    row.stream = row.stream ? row.stream : 7;
+    row.correlation = row.correlation ? row.correlation : next_correlation(fixture);
+    if (kind == STREAM_CALL_SYNC_EVENT)
+        row.stream = WRITE_NO_ID;
+    if (kind == STREAM_CALL_SYNC_STREAM)
+        row.event = WRITE_NO_ID;
+    fixture_add(fixture, EVENT_CALL, row);
+    fixture_sql(fixture,
+                "CREATE TABLE IF NOT EXISTS CUPTI_ACTIVITY_KIND_%s (deviceId, contextId, streamId,"
+                " correlationId, globalPid, eventId, eventSyncId);"
+                "INSERT INTO CUPTI_ACTIVITY_KIND_%s VALUES (%" PRId64 ", 1, %" PRId64 ", %" PRId64
+                ", %" PRId64 ", %" PRId64 ", nullif(%" PRId64 ", 0))",
+                table, table, row.device, row.stream, row.correlation,
+                fixture_global_tid(row.pid, 0), row.event, row.sync_id);
+}
+
+void fixture_stream_style(struct fixture *fixture, enum stream_style style, struct fixture_row row)
+{
+    static const int flags[] = {[STREAM_NON_BLOCKING] = STREAM_FLAG_NON_BLOCKING,
+                                [STREAM_BLOCKING] = STREAM_FLAG_BLOCKING,
+                                [STREAM_LEGACY] = STREAM_FLAG_NULL};
+    fixture_sql(fixture,
+                "CREATE TABLE IF NOT EXISTS TARGET_INFO_CUDA_STREAM (streamId, processId, "
+                "contextId, flag);"
+                "INSERT INTO TARGET_INFO_CUDA_STREAM VALUES (%" PRId64 ", %" PRId64 ", 1, %d)",
+                row.stream ? row.stream : 7, row.pid ? row.pid : FIXTURE_PID, flags[style]);
 }
 
 void change_export(const char *path, const char *format, ...)

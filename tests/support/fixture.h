@@ -27,6 +27,8 @@ struct fixture_row {
     int64_t type; /* an NVTX event type, or a copy's direction */
     int64_t domain;
     int64_t bytes;
+    int64_t event;   /* the id of a CUDA event */
+    int64_t sync_id; /* the eventSyncId that a record shares with its waits; 0 for NULL */
 };
 
 /*
@@ -70,6 +72,28 @@ void fixture_launch(struct fixture *fixture, int64_t launch_ns, struct fixture_r
 
 #define add_launch(fixture, launch_ns, ...) \
     fixture_launch(fixture, launch_ns, (struct fixture_row){__VA_ARGS__})
+
+/*
+ * A call, and its row in the table of records or of waits, which the first such row creates. The
+ * call has the runtime's name and a correlation id of its own, unless `row` gives others.
+ */
+void fixture_stream_call(struct fixture *fixture, enum stream_call_kind kind,
+                         struct fixture_row row);
+
+#define add_record(fixture, ...) \
+    fixture_stream_call(fixture, STREAM_CALL_RECORD, (struct fixture_row){__VA_ARGS__})
+#define add_stream_wait(fixture, ...) \
+    fixture_stream_call(fixture, STREAM_CALL_WAIT, (struct fixture_row){__VA_ARGS__})
+#define add_stream_sync(fixture, ...) \
+    fixture_stream_call(fixture, STREAM_CALL_SYNC_STREAM, (struct fixture_row){__VA_ARGS__})
+#define add_event_sync(fixture, ...) \
+    fixture_stream_call(fixture, STREAM_CALL_SYNC_EVENT, (struct fixture_row){__VA_ARGS__})
+
+/* The flag of the row's stream. */
+void fixture_stream_style(struct fixture *fixture, enum stream_style style, struct fixture_row row);
+
+#define add_stream_style(fixture, style, ...) \
+    fixture_stream_style(fixture, style, (struct fixture_row){__VA_ARGS__})
 
 /* Runs statements on an export that is closed. */
 void change_export(const char *path, const char *format, ...) PRINTF(2);
