@@ -109,7 +109,7 @@ $(BUILD)/report.pb.o: $(PROTO) src/ncu/wire.h
 # What is cached is used only by a program that was built from the same code for making it.
 code_of = $(sort $(wildcard $(foreach m,$(1),include/$(m)/*.h src/$(m)/*.[ch])))
 INDEX_CODE := $(call code_of,base trace cache nsys input)
-MEMO_CODE := $(INDEX_CODE) $(call code_of,steps analysis job diagnose request) src/tui/summary.c
+MEMO_CODE := $(INDEX_CODE) $(call code_of,steps analysis job graph diagnose request) src/tui/summary.c
 $(BUILD)/layout.c: $(MEMO_CODE)
 	@mkdir -p $(@D)
 	@echo "const char profile_layout_id[] = \"$$(cat $(INDEX_CODE) | cksum) $$($(CC) -dumpmachine)\";" >$@

@@ -2,7 +2,7 @@
 # Holds the sources to the layers in src/README.md: a module includes only those on lower lines.
 set -eu
 
-layers='main | tui cli mcp web | ask | command | request | view export page | diagnose | job | analysis | steps'
+layers='main | tui cli mcp web | ask | command | request | view export page | diagnose | graph | job | analysis | steps'
 layers="$layers | input demo | nsys ncu | cache session | trace result | base"
 
 # All other code works on any format of profile.

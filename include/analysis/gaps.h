@@ -1,6 +1,6 @@
 /*
- * Why a GPU is idle. A gap is a time with no work on any of its streams. It is explained by
- * following the work that ends it back to its launch; nsyscope-figures(7) has the rules.
+ * When a GPU is idle, and which range the host is in meanwhile. A gap is a time with no work on any
+ * of its streams. graph/reasons.h says why there is none.
  */
 #pragma once
 
@@ -37,61 +37,6 @@ struct gap_walk {
 struct gap_walk gap_walk_begin(const struct profile *profile, uint32_t gpu, struct span stretch);
 bool gap_walk_next(struct gap_walk *walk, struct gap *gap);
 
-/* A row has a struct reason_words. Up to REASON_LAUNCH, the host had not launched the work yet. */
-/* clang-format off */
-#define GAP_REASONS(X) \
-    X(HOST_CODE, "host", NULL, "host code") /* in no call that is known to block */ \
-    X(SYNC, "host", "sync", "host in a sync") \
-    X(PAGEABLE_COPY, "host", "pageable_copy", "host in a pageable copy") \
-    X(BLOCKING_COPY, "host", "blocking_copy", "host in a blocking copy") \
-    X(ALLOCATION, "host", "allocation", "host allocating or freeing") \
-    X(LOADING, "host", "module_loading", "host loading a module") \
-    X(MPI, "host", "mpi", "host in MPI") \
-    X(OS_WAIT, "host", "os_wait", "host in an OS wait") \
-    X(SLOW_LAUNCH, "host", "launch_call", "host in a slow launch") \
-    X(LAUNCH, "launch", NULL, "launch latency") \
-    X(STREAM, "stream", NULL, "waiting for another stream") \
-    X(GRAPH, "graph", NULL, "inside a CUDA graph") /* between two nodes of one replay */ \
-    X(MIGRATION, "migration", NULL, "migration of managed memory") \
-    X(PROFILER, "profiler", NULL, "profiler overhead") \
-    X(UNRECORDED, "unknown", NULL, "unknown, as the capture is broken") /* lost work; a bad clock */ \
-    X(UNKNOWN, "unknown", NULL, "unknown")
-/* clang-format on */
-
-#define REASON_ENUM(name, ...) REASON_##name,
-enum reason { GAP_REASONS(REASON_ENUM) REASONS };
-
-/* Serving one page fault after another leaves pauses up to this long. */
-#define MIGRATION_PAUSE_NS (300 * MICROSECOND_NS)
-
-struct reason_words {
-    const char *cause;      /* as in output: "host", "launch", "unknown" */
-    const char *blocked_in; /* for the host: "sync", "os_wait"; or NULL */
-    const char *phrase;     /* for people */
-};
-
-const struct reason_words *reason_words(enum reason reason);
-
-/* How a CUDA call holds up its thread; REASON_HOST_CODE for one that is not known to. */
-enum reason reason_of_call(struct event call);
-
-static inline bool reason_waits_for_gpu(enum reason reason)
-{
-    return reason >= REASON_SYNC && reason <= REASON_BLOCKING_COPY;
-}
-
-struct gap_part {
-    int64_t ns;
-    struct event call; /* that took most of it in one piece, or no event */
-    int64_t call_ns;
-};
-
-struct gap_account {
-    struct gap_part parts[REASONS]; /* they add up to the gap */
-    enum reason largest;
-    struct event drained_by; /* the call in which the host waited for the GPU as it ran dry */
-};
-
 /* Remembers where it last looked, so that gaps in order of time cost O(1) each. */
 struct explainer {
     const struct profile *profile;
@@ -104,7 +49,15 @@ struct explainer {
 struct explainer explainer_new(const struct profile *profile);
 void explainer_free(struct explainer *explainer);
 
-void gap_explain(struct explainer *explainer, const struct gap *gap, struct gap_account *account);
+/*
+ * The events at a time on the tracks of one role of a thread. Lowers `*until_ns` to when that
+ * answer next changes. The answer lasts until the next question.
+ */
+const vec_u32 *explainer_events_at(struct explainer *explainer, struct index_range tracks,
+                                   int64_t time_ns, int64_t *until_ns);
+
+/* The thread that launched the next work; or where that is not known, its process's main one. */
+uint32_t gap_awaited_thread(const struct gap *gap);
 
 /*
  * The launching thread's innermost range that covers more than half of the gap; or else the one

@@ -9,8 +9,8 @@
  */
 #pragma once
 
-#include "analysis/step_contrast.h"
 #include "base/sort.h"
+#include "graph/step_contrast.h"
 
 struct aligned_event {
     uint32_t file_index;

@@ -7,7 +7,8 @@
 struct diff {
     struct request *sides[SIDES];
     struct comparison comparison;
-    double gate; /* a share, or NAN */
+    double gate;        /* a share, or NAN */
+    json_t *prediction; /* from --scale, which goes before a proposal's; or NULL */
 };
 
 /* Selects each side's scope, and compares them by the flags of the first. */
@@ -21,6 +22,12 @@ bool diff_passes(const struct diff *diff);
 
 /* Whether the figure has fallen that a proposal said must. Nothing where there is no proposal. */
 void diff_add_metric(struct buffer *out, const struct diff *diff, const struct round *round);
+
+/* The step's time that was predicted, or the best that a proposal's finding allowed. */
+struct value diff_predicted_ns(const struct diff *diff, const struct round *round);
+
+/* That time beside the result. Nothing where there is none. */
+void diff_add_prediction(struct buffer *out, const struct diff *diff, const struct round *round);
 
 /* Stores the diff in the current round or a new one, unless the last has decided on that run. */
 bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *error);

@@ -14,6 +14,7 @@
     X(doctor) \
     X(diagnose) \
     X(findings) \
+    X(whatif) \
     X(propose) \
     X(profile) \
     X(diff) \
@@ -26,6 +27,7 @@
     X(report_summary) \
     X(report_iterations) \
     X(report_step) \
+    X(report_critical) \
     X(report_gaps) \
     X(report_overlap) \
     X(report_kernels) \

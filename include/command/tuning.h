@@ -59,6 +59,13 @@ bool tuning_add_run_fault(struct buffer *out, const json_t *run);
 void tuning_add_gain(struct buffer *out, const json_t *finding);
 void tuning_add_metric(struct buffer *out, const json_t *finding);
 
+/* What the --scale flags of `flags` predict for an open request, as a proposal stores it; or NULL.
+ */
+json_t *tuning_predict(struct request *open, const struct request *flags, struct error *error);
+
+/* "with gemm × 0.5, a step should take 120 ms (-34.0%)". Nothing for NULL. */
+void tuning_add_prediction(struct buffer *out, const json_t *prediction);
+
 void tuning_describe_finding(vec_details *details, const struct session *session,
                              const json_t *finding);
 void tuning_describe_round(vec_details *details, const struct round *round);

@@ -29,6 +29,13 @@ const char *phase_key(enum phase phase);
 
 #define USUAL_LEAST_SHARE 0.03
 
+/* What a replay changes to find the most that a finding can gain. */
+enum remedy_kind {
+    REMEDY_COST,    /* what it holds takes no time */
+    REMEDY_RANK,    /* its GPU's rank takes none */
+    REMEDY_BALANCE, /* no GPU computes for longer than the mean */
+};
+
 struct finding {
     struct buffer id; /* from the rule, what it is about and the GPU; never from a figure */
     const char *rule;
@@ -44,6 +51,8 @@ struct finding {
     int64_t cost_ns;           /* no other finding on that GPU counts any of it */
     int64_t span_ns;           /* that it is a part of */
     int64_t gain_ns;           /* the most that mending it could save */
+    bool is_gain_replayed;     /* else that is only bounded by its cost */
+    enum remedy_kind remedy;
     double weight;      /* of its cost in the order; under 1 where most of that is needed work */
     struct span window; /* the worst case of it */
     bool leads;         /* whatever its cost */
@@ -67,6 +76,7 @@ struct diagnosis_input {
     const struct iterations *iterations;
     double least_share; /* of its span, below which a finding is minor */
     int threads;
+    bool finds_gains; /* by replays; else a finding's gain is its cost */
 };
 
 /* Fails only for a bad pattern. */

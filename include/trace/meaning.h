@@ -61,6 +61,7 @@ enum meaning_flag {
     MEANS_EVENT_RECORD = 1 << 25,
     MEANS_EVENT_SYNC = 1 << 26,  /* the host waits for a CUDA event */
     MEANS_STREAM_SYNC = 1 << 27, /* the host waits for a stream */
+    MEANS_FREE = 1 << 28,        /* of memory, which first waits for the GPU */
 };
 
 /* Names are searched in this order, as "Reduce" is part of two others, and "Send" of one. */

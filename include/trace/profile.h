@@ -272,6 +272,7 @@ struct profile {
     VEC(struct stream) streams;
     VEC(struct idle_stream) idle_streams;
     VEC(struct stream_call) stream_calls; /* sorted by `call` */
+    vec_u32 stream_waits; /* the waits of known streams among those, by stream and then by start */
     VEC(struct device) devices;
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */

@@ -13,14 +13,25 @@ static const struct column columns[] = {
     {.key = "start_ns", .type = VALUE_TIME},
     {.key = "end_ns", .type = VALUE_TIME},
     {"evidence", "evidence", VALUE_PROSE, false},
+    {NULL, "gain", VALUE_PROSE, false},
     {"advice", "advice", VALUE_PROSE, false},
     {"command", "check", VALUE_CODE, false},
     {"id", "id", VALUE_CODE, false},
     {.key = "phase", .type = VALUE_TEXT},
     {.key = "gpus", .type = VALUE_COUNT},
+    {.key = "gain_ns", .type = VALUE_DURATION},
+    {.key = "step_gain_ns", .type = VALUE_DURATION},
+    {.key = "gain_basis", .type = VALUE_TEXT},
 };
 
-enum { NUMBER_COLUMN, COST_COLUMN, SHARE_COLUMN = 3, ADVICE_COLUMN = 11, CHECK_COLUMN };
+enum {
+    NUMBER_COLUMN,
+    COST_COLUMN,
+    SHARE_COLUMN = 3,
+    GAIN_COLUMN = 11,
+    ADVICE_COLUMN,
+    CHECK_COLUMN
+};
 
 /* "As for 2.", where an earlier finding has the same advice. Counts all those that have it. */
 static struct short_text earlier_advice(const json_t *findings, size_t index, size_t *count)
@@ -43,6 +54,7 @@ static void add_row(struct result *result, const struct request *request, const 
     size_t alike = 0;
     struct short_text earlier = earlier_advice(findings, index, &alike);
     struct buffer check = {0};
+    struct buffer gain = {0};
     tuning_add_check(&check, request->session, finding);
     struct value row[LENGTH(columns)];
     tuning_fill_row(row, columns, LENGTH(columns), finding);
@@ -50,6 +62,12 @@ static void add_row(struct result *result, const struct request *request, const 
     row[SHARE_COLUMN] =
         value_of_share(row[COST_COLUMN].integer, tuning_integer(finding, "span_ns").integer);
     row[CHECK_COLUMN] = value_of_text(check.at);
+    /* People see the gain only where the cost would mislead them about it. */
+    int64_t cost_ns = row[COST_COLUMN].integer;
+    if (llabs(tuning_integer(finding, "gain_ns").integer - cost_ns) > cost_ns / 10 &&
+        !strcmp(document_get_text(finding, "gain_basis", ""), "replay"))
+        tuning_add_gain(&gain, finding);
+    row[GAIN_COLUMN] = value_of_text(gain.at);
     if (result->is_for_people && alike)
         row[ADVICE_COLUMN] = value_of_text(earlier.text);
     /* From the third finding with the same advice on, people see only its first line. */
@@ -57,6 +75,7 @@ static void add_row(struct result *result, const struct request *request, const 
         row[i].known = row[i].known && !value_type_is_long(columns[i].type);
     result_add_row(result, row, NULL);
     buffer_free(&check);
+    buffer_free(&gain);
 }
 
 static bool run(struct request *request, struct result *result, struct error *error)

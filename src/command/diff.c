@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "command/registry.h"
+#include "path_rows.h"
 #include "session/baselines.h"
 
 enum { MOST_NAMES = 10 };
@@ -74,6 +75,9 @@ static void add_fields(struct result *result, const struct diff *diff, const str
                       value_if(has_gate, diff_passes(diff)));
     diff_add_metric(&text, diff, round);
     result_take_figure(result, "metric", "metric", VALUE_PROSE, &text);
+    diff_add_prediction(&text, diff, round);
+    result_take_figure(result, "prediction", "predicted", VALUE_PROSE, &text);
+    result_add_figure(result, "predicted_ns", NULL, VALUE_DURATION, diff_predicted_ns(diff, round));
     result_add_figure(result, "steps_needed", NULL, VALUE_COUNT,
                       value_if(comparison->steps_needed, comparison->steps_needed));
     if (comparison->has_steps)
@@ -142,6 +146,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     made = made && (paths.count || tuning_find_after(&rounds, &paths, error)) &&
            request_open(request, error) && request_open_alike(&after, request, &paths, error) &&
            diff_make(&diff, request, &after, error);
+    if (made && request_find(request, "scale")) {
+        diff.prediction = tuning_predict(request, request, error);
+        made = diff.prediction != NULL;
+    }
     if (made) {
         add_fields(result, &diff, rounds_current(&rounds));
         if (request_integer(request, "by", 0))
@@ -156,6 +164,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             warn_of_gate(result, &diff);
     }
     comparison_free(&diff.comparison);
+    json_decref(diff.prediction);
     rounds_close(&rounds);
     request_free(&after);
     vec_text_free(&paths);
@@ -169,6 +178,7 @@ static const struct parameter parameters[] = {
      .help = "what each row stands for"},
     {"all", PARAMETER_FLAG, .help = "also list kernels and ranges that hardly changed"},
     {"assume-comparable", PARAMETER_FLAG, .help = "give a verdict even if hardware or work differ"},
+    SCALE_PARAMETER(false, "show what whatif predicts from the run before"),
     {0},
 };
 

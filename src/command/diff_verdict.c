@@ -172,6 +172,14 @@ bool diff_record(struct rounds *rounds, const struct diff *diff, struct error *e
                   "summary", document_text(summary.at), "metric", document_text(metric.at), "scope",
                   document_text(text_skip_spaces(buffer_text(&scope))), "cautions",
                   document_texts(&diff->comparison.cautions), "rows", store_rows(diff));
+    struct buffer prediction = {0};
+    struct value predicted = diff_predicted_ns(diff, rounds_current(rounds));
+    diff_add_prediction(&prediction, diff, rounds_current(rounds));
+    if (prediction.count)
+        json_object_set_new(document, "prediction", document_text(prediction.at));
+    if (predicted.known)
+        json_object_set_new(document, "predicted_ns", json_integer(predicted.integer));
+    buffer_free(&prediction);
     session_record_profiles(rounds->session, after, document);
     bool recorded = rounds_add(rounds, STAGE_DIFF, document, error);
     json_decref(document);

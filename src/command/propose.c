@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "command/registry.h"
 #include "command/tuning.h"
+#include "path_rows.h"
 
 /* Whether `word` is the id that one GPU would have for a finding on several. */
 static bool is_one_of(const json_t *finding, const char *word)
@@ -88,13 +89,17 @@ static void describe(struct result *result, const struct rounds *rounds)
         {.key = "metric", .type = VALUE_TEXT},
         {"change", "change", VALUE_PROSE, false},
         {NULL, "gain", VALUE_PROSE, false},
+        {"prediction", "predicted", VALUE_PROSE, false},
+        {.key = "predicted_ns", .type = VALUE_DURATION},
         {NULL, "metric", VALUE_PROSE, false},
         {"verify", "verify", VALUE_CODE, false},
         {"run", "it runs", VALUE_CODE, false},
     };
     const struct round *round = rounds_last(rounds);
     const json_t *finding = json_object_get(round->stages[STAGE_PROPOSAL], "finding");
-    struct buffer texts[4] = {0};
+    struct buffer texts[5] = {0};
+    const json_t *prediction = json_object_get(round->stages[STAGE_PROPOSAL], "prediction");
+    tuning_add_prediction(&texts[4], prediction);
     tuning_add_gain(&texts[0], finding);
     tuning_add_metric(&texts[1], finding);
     tuning_add_next(&texts[2], rounds);
@@ -108,6 +113,8 @@ static void describe(struct result *result, const struct rounds *rounds)
         tuning_text(finding, "metric"),
         tuning_text(round->stages[STAGE_PROPOSAL], "change"),
         value_of_text(texts[0].at),
+        value_of_text(texts[4].at),
+        tuning_integer(prediction, "after_ns"),
         value_of_text(texts[1].at),
         value_of_text(texts[2].at),
         value_of_text(texts[3].at),
@@ -121,17 +128,21 @@ static void describe(struct result *result, const struct rounds *rounds)
 }
 
 /* A proposal that repeats the standing one starts no new round. */
-static bool record(struct rounds *rounds, json_t *finding, const char *text, struct error *error)
+static bool record(struct rounds *rounds, json_t *finding, json_t *prediction, const char *text,
+                   struct error *error)
 {
     const struct round *current = rounds_current(rounds);
     const json_t *standing =
         current && round_state(current) == ROUND_PROPOSED ? current->stages[STAGE_PROPOSAL] : NULL;
-    json_t *proposal = json_pack(
-        "{sosO}", "change", document_text(*text ? text : document_get_text(finding, "advice", "")),
-        "finding", finding);
+    json_t *proposal =
+        json_pack("{sosOsO*}", "change",
+                  document_text(*text ? text : document_get_text(finding, "advice", "")), "finding",
+                  finding, "prediction", prediction);
+    const json_t *predicted = json_object_get(standing, "prediction");
     bool recorded =
         (json_equal(json_object_get(standing, "change"), json_object_get(proposal, "change")) &&
-         json_equal(json_object_get(standing, "finding"), finding)) ||
+         json_equal(json_object_get(standing, "finding"), finding) &&
+         (prediction ? json_equal(predicted, prediction) : !predicted)) ||
         rounds_add(rounds, STAGE_PROPOSAL, proposal, error);
     json_decref(proposal);
     return recorded &&
@@ -146,9 +157,15 @@ static bool run(struct request *request, struct result *result, struct error *er
                            "propose needs a finding and a profile, as in: propose 1 run.sqlite");
     json_t *finding =
         tuning_open(&rounds, request, result, error) ? choose(request, &rounds, error) : NULL;
-    bool proposed = finding && record(&rounds, finding, request_trimmed(request, "text"), error);
+    bool is_scaled = request_find(request, "scale");
+    json_t *prediction = finding && is_scaled && (request->trace || request_open(request, error))
+                             ? tuning_predict(request, request, error)
+                             : NULL;
+    bool proposed = finding && (prediction || !is_scaled) &&
+                    record(&rounds, finding, prediction, request_trimmed(request, "text"), error);
     if (proposed)
         describe(result, &rounds);
+    json_decref(prediction);
     json_decref(finding);
     rounds_close(&rounds);
     return proposed;
@@ -157,6 +174,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 static const struct parameter parameters[] = {
     {"finding", PARAMETER_WORD, "FINDING", .help = "a finding's number or id, from diagnose"},
     {"text", PARAMETER_TEXT, "TEXT", .help = "describe your own change instead of the advice"},
+    SCALE_PARAMETER(false, "record what whatif predicts for your change"),
     {0},
 };
 

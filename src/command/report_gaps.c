@@ -1,4 +1,4 @@
-#include "analysis/idleness.h"
+#include "graph/idleness.h"
 
 #include "reports.h"
 

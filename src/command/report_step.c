@@ -1,4 +1,4 @@
-#include "analysis/step_contrast.h"
+#include "graph/step_contrast.h"
 #include "reports.h"
 
 static const struct column columns[] = {

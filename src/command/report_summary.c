@@ -1,5 +1,5 @@
 #include "analysis/breakdown.h"
-#include "analysis/idleness.h"
+#include "graph/idleness.h"
 #include "reports.h"
 
 static const struct column columns[] = {

@@ -1,4 +1,4 @@
-#include "analysis/gaps.h"
+#include "graph/reasons.h"
 #include "reports.h"
 #include "trace/merge.h"
 

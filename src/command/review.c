@@ -2,13 +2,22 @@
 #include "command/tuning.h"
 
 static const struct column columns[] = {
-    {"round", "round", VALUE_ID, false},       {"state", "state", VALUE_TEXT, false},
-    {"verdict", "verdict", VALUE_TEXT, false}, {"step_change", "step time", VALUE_CHANGE, false},
-    {"finding", "finding", VALUE_TEXT, false}, {"change", "change", VALUE_PROSE, false},
-    {"after", "run after", VALUE_CODE, false}, {"diff", "diff", VALUE_PROSE, false},
-    {"moved", "moved", VALUE_PROSE, false},    {.key = "decision", .type = VALUE_TEXT},
-    {"reason", "reason", VALUE_PROSE, false},  {"author", "by", VALUE_CODE, false},
+    {"round", "round", VALUE_ID, false},
+    {"state", "state", VALUE_TEXT, false},
+    {"verdict", "verdict", VALUE_TEXT, false},
+    {"step_change", "step time", VALUE_CHANGE, false},
+    {"finding", "finding", VALUE_TEXT, false},
+    {"change", "change", VALUE_PROSE, false},
+    {"after", "run after", VALUE_CODE, false},
+    {"diff", "diff", VALUE_PROSE, false},
+    {"moved", "moved", VALUE_PROSE, false},
+    {"prediction", "predicted", VALUE_PROSE, false},
+    {.key = "decision", .type = VALUE_TEXT},
+    {"reason", "reason", VALUE_PROSE, false},
+    {"author", "by", VALUE_CODE, false},
     {"created", "when", VALUE_CODE, false},
+    {.key = "predicted_ns", .type = VALUE_DURATION},
+    {.key = "after_ns", .type = VALUE_DURATION},
 };
 
 static void add_round(struct result *result, const struct round *round)
@@ -18,8 +27,12 @@ static void add_round(struct result *result, const struct round *round)
     const json_t *diff = decision ? json_object_get(decision, "diff") : round->stages[STAGE_DIFF];
     const json_t *after = diff ? diff : round->stages[STAGE_AFTER];
     const json_t *latest = decision ? decision : after ? after : proposal;
-    const json_t *change =
-        json_object_get(json_array_get(json_object_get(diff, "rows"), 0), "change");
+    const json_t *step = json_array_get(json_object_get(diff, "rows"), 0);
+    const json_t *change = json_object_get(step, "change");
+    const json_t *prediction = json_object_get(proposal, "prediction");
+    struct buffer predicted = buffer_of(document_get_text(diff, "prediction", ""));
+    if (!predicted.count)
+        tuning_add_prediction(&predicted, prediction);
     const struct value row[LENGTH(columns)] = {
         value_of(round->number),
         value_of_text(tuning_round_state(round)),
@@ -30,12 +43,16 @@ static void add_round(struct result *result, const struct round *round)
         tuning_text(json_array_get(json_object_get(after, "profiles"), 0), "absolute_path"),
         tuning_text(diff, "summary"),
         tuning_text(diff, "metric"),
+        value_of_text(predicted.at),
         tuning_text(decision, "decision"),
         tuning_text(decision, "reason"),
         tuning_text(latest, "author"),
         tuning_text(latest, "created"),
+        diff ? tuning_integer(diff, "predicted_ns") : tuning_integer(prediction, "after_ns"),
+        tuning_integer(step, "after_ns"),
     };
     result_add_row(result, row, NULL);
+    buffer_free(&predicted);
 }
 
 static void note_faults(struct result *result, const struct rounds *rounds)

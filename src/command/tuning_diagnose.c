@@ -74,6 +74,8 @@ static json_t *store_finding(const struct request *request, const struct diagnos
     json_object_set_new(object, "phase", json_string(phase_key(finding->phase)));
     json_object_set_new(object, "step_cost_ns", store_if(finding->steps, finding->cost_ns / steps));
     json_object_set_new(object, "gpus", store_if(is_own_cost, finding->gpus));
+    json_object_set_new(object, "gain_basis",
+                        json_string(finding->is_gain_replayed ? "replay" : "cost"));
     json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
     buffer_free(&title);
     return object;
@@ -148,8 +150,9 @@ json_t *tuning_diagnose(struct request *request, struct error *error)
 {
     double least_share = request_real(request, "min-share", USUAL_LEAST_SHARE);
     const struct iterations *iterations = request_iterations(request, error);
-    struct diagnosis_input input = {&request->selection, &request->scope, iterations, least_share,
-                                    request->load.threads};
+    struct diagnosis_input input = {
+        &request->selection, &request->scope,       iterations,
+        least_share,         request->load.threads, .finds_gains = true};
     vec_findings findings = {0};
     if (!iterations || !findings_find(&findings, &input, error))
         return NULL;

@@ -50,7 +50,7 @@ void tuning_add_gain(struct buffer *out, const json_t *finding)
     struct value span = tuning_integer(finding, "span_ns");
     if (!all.known) {
         buffer_add(out, "unknown");
-    } else if (step.known && step.integer > 0 && period.integer > 0) {
+    } else if (step.known && period.integer > 0) {
         buffer_format(out, "at most %s of a step's %s (%s), and %s in all",
                       duration_text(step.integer).text, duration_text(period.integer).text,
                       number_percent(MIN((double)step.integer / (double)period.integer, 1)).text,
@@ -62,6 +62,8 @@ void tuning_add_gain(struct buffer *out, const json_t *finding)
     }
     if (*document_get_text(finding, "scope", ""))
         buffer_format(out, ", within %s", document_get_text(finding, "scope", ""));
+    if (!strcmp(document_get_text(finding, "gain_basis", ""), "replay"))
+        buffer_add(out, ", by a replay without it");
 }
 
 void tuning_add_metric(struct buffer *out, const json_t *finding)
@@ -117,6 +119,8 @@ static void describe_proposal(vec_details *details, const json_t *proposal)
     add_signed(details, "change", proposal, "change", "not recorded");
     tuning_add_gain(&text, finding);
     details_take(details, "gain", &text, true);
+    tuning_add_prediction(&text, json_object_get(proposal, "prediction"));
+    details_take(details, "predicted", &text, true);
     tuning_add_metric(&text, finding);
     details_take(details, "metric", &text, true);
 }
@@ -151,6 +155,7 @@ void tuning_describe_round(vec_details *details, const struct round *round)
     describe_after(details, round);
     add_string(details, "diff", json_object_get(diff, "summary"));
     add_string(details, "moved", json_object_get(diff, "metric"));
+    add_string(details, "result", json_object_get(diff, "prediction"));
     document_each (caution, json_object_get(diff, "cautions"))
         add_string(details, "caution", caution);
     if (decision)

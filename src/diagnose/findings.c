@@ -95,6 +95,9 @@ struct finding *finding_add(struct time_budget *budget, const char *rule, const 
                               .figure = is_compute ? FIGURE_COMPUTE : FIGURE_IDLE});
     struct finding *finding = vec_last(diagnosis->findings);
     name_finding(finding, diagnosis, subject);
+    vec_each (part, &budget->costs)
+        if (!part->finding && (part->is_taken || part == cost))
+            part->finding = (uint32_t)diagnosis->findings->count;
     /* A kernel that merely runs in a slow step does not explain it. */
     if (cost->account > ACCOUNT_JUMPS)
         return finding;
@@ -144,14 +147,16 @@ static void apply_rule(const struct rule *rule, struct time_budget *budget)
 
 bool findings_find(vec_findings *findings, const struct diagnosis_input *input, struct error *error)
 {
-    struct diagnosis diagnosis = {*input, .findings = findings};
+    struct diagnosis diagnosis = {*input, .findings = findings, .sampled = SPAN_NONE};
     const vec_u32 *steady = &diagnosis.steady;
     if (!gap_filter_init(&diagnosis.filter, input->selection->trace, input->scope, input->threads,
                          error))
         return false;
     diagnosis.habits = habits_of(input->selection);
-    diagnosis.steady = phases_steady_steps(input->iterations, input->scope);
+    diagnosis.steady = steady_steps(input->iterations, input->scope);
     diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
+    if (input->finds_gains)
+        gains_open(&diagnosis);
     vec_each (on, &input->selection->gpus)
         vec_push(&diagnosis.gpus, (struct gpu_budgets){.on = *on});
     parallel_for(input->threads, input->selection->gpus.count, fill_budgets, &diagnosis);
@@ -167,6 +172,7 @@ bool findings_find(vec_findings *findings, const struct diagnosis_input *input, 
         if (finding->phase == PHASE_STEADY && steady->count)
             finding->picked =
                 (struct index_range){steady->at[0], *vec_last(steady) + 1 - steady->at[0]};
+    gains_find(&diagnosis);
     findings_settle(findings, input);
 
     vec_each (gpu, &diagnosis.gpus)
@@ -176,6 +182,7 @@ bool findings_find(vec_findings *findings, const struct diagnosis_input *input, 
     map_free(&diagnosis.subjects);
     vec_free(&diagnosis.gpus);
     vec_free(&diagnosis.steady);
+    trial_free(&diagnosis.trial);
     gap_filter_free(&diagnosis.filter);
     return true;
 }

@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 
-#include "analysis/gaps.h"
 #include "analysis/shares.h"
-#include "analysis/step_contrast.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "graph/reasons.h"
+#include "graph/step_contrast.h"
 #include "phases.h"
 
 #define UNKNOWN_BECAUSE "What bounds this run is unknown, because "
@@ -59,7 +59,7 @@ static uint32_t slowest_outlier(const struct iterations *iterations)
 
 uint32_t headline_step(const struct iterations *iterations)
 {
-    vec_u32 steady = phases_steady_steps(iterations, &(struct scope){0});
+    vec_u32 steady = steady_steps(iterations, &(struct scope){0});
     double time_ns = 0;
     uint32_t kind = heaviest_kind(iterations, NONE, &time_ns);
     uint32_t step = steady.count ? steady.at[0] : NONE;
@@ -143,7 +143,7 @@ static struct usage usage_of_kind(const struct headline_input *input, uint32_t k
     const struct iterations *iterations = input->iterations;
     struct index_range run =
         steps_around(iterations, iterations->kinds.at[kind].typical, input->most);
-    bool skips_outliers = phases_stalls_are_rare(iterations, &input->steady);
+    bool skips_outliers = steady_outliers_are_rare(iterations, &input->steady);
     struct usage usage = {0};
     vec_each (on, &input->gpus) {
         vec_spans stretches = stretches_of_steps(iterations, run, on->subset->profile, on->gpu);
@@ -332,7 +332,8 @@ static void find(struct headline *headline, const struct headline_input *input, 
         choose_sample(&scope, input, work);
     vec_each (subset, &selection.subsets)
         subset->window = scope.trimmed ? scope.window : SPAN_ALL;
-    struct diagnosis_input asked = {&selection, &scope, input->iterations, USUAL_LEAST_SHARE, 1};
+    struct diagnosis_input asked = {&selection, &scope, input->iterations, USUAL_LEAST_SHARE,
+                                    .threads = 1};
     findings_find(&findings, &asked, ERROR_IGNORED);
     vec_each (finding, &findings) {
         if (finding->is_minor)
@@ -359,7 +360,7 @@ void headline_make(struct headline *headline, const struct selection *selection,
         work += subset->profile->facts.role_end[ROLE_WORK];
     *headline = (struct headline){.is_of_all = work <= WHOLE_RUN};
     const struct scope all = {0};
-    struct headline_input input = {selection, iterations, phases_steady_steps(iterations, &all),
+    struct headline_input input = {selection, iterations, steady_steps(iterations, &all),
                                    shares_choose_gpus(selection, MOST_GPUS),
                                    headline->is_of_all ? INT32_MAX : SAMPLE};
     describe_bound(&headline->bound, &input);

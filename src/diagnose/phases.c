@@ -6,57 +6,12 @@ const char *phase_key(enum phase phase)
     return keys[phase];
 }
 
-/* Whether the steps have under a tenth of both the GPUs' work and the time. */
-static bool are_marginal(const struct iterations *iterations)
-{
-    const struct profile *profile = iteration_event(iterations, 0).profile;
-    struct span worked = SPAN_NONE;
-    double all_ns = 0;
-    vec_each (gpu, &profile->gpus)
-        worked = span_union(worked, gpu->span);
-    for (enum step_share share = 0; share < SHARES; share++)
-        all_ns += share == SHARE_NO_LAUNCH ? 0 : (double)iterations->shares_ns[share];
-    struct span loop =
-        iterations_extent(iterations, (struct index_range){0, (uint32_t)iterations->all.count});
-    return (double)iterations->shares_ns[SHARE_STEPS] < all_ns / 10 &&
-           span_length(loop) < span_length(worked) / 10;
-}
-
-vec_u32 phases_steady_steps(const struct iterations *iterations, const struct scope *scope)
-{
-    vec_u32 steps = {0};
-    bool is_narrowed = scope->picked.count || scope->trimmed;
-    if (!iterations->all.count || (!is_narrowed && are_marginal(iterations)))
-        return steps;
-    for (uint32_t i = 0; i < iterations->all.count; i++)
-        if (iteration_counts(iterations, i, scope))
-            vec_push(&steps, i);
-    /* A loop's last step lacks the pause before a next one, so it counts only if it is alone. */
-    uint32_t last = (uint32_t)iterations->all.count - 1;
-    if (!steps.count && !is_narrowed && iterations->all.at[last].status == ITERATION_STEADY)
-        vec_push(&steps, last);
-    return steps;
-}
-
-static bool are_rare(size_t stalls, const vec_u32 *steady)
-{
-    return stalls <= 2 && 5 * stalls <= steady->count;
-}
-
 /* Where ranks are out of step, one GPU can stall in a step whose period is the usual one. */
 static bool stalls_alone(const struct iterations *iterations, uint32_t step, struct span stretch)
 {
     int64_t median_ns = iteration_kind(iterations, step)->median_period_ns;
     return !iterations->all.at[step].outlier && median_ns > 0 &&
            span_length(stretch) / 3 > median_ns;
-}
-
-bool phases_stalls_are_rare(const struct iterations *iterations, const vec_u32 *steady)
-{
-    size_t stalls = 0;
-    vec_each (step, steady)
-        stalls += iterations->all.at[*step].outlier;
-    return are_rare(stalls, steady);
 }
 
 static void add_period(struct phases *phases, struct span span, enum phase phase, uint32_t step)
@@ -90,7 +45,7 @@ void phases_divide(struct phases *phases, struct gpu_scope on, struct span stret
         first++;
     int64_t warm_ns = stretch_of_step(iterations, first, on.subset->profile, on.gpu).start_ns;
     int64_t done_ns = stretch.start_ns;
-    bool has_rare_outliers = phases_stalls_are_rare(iterations, steady);
+    bool has_rare_outliers = steady_outliers_are_rare(iterations, steady);
     size_t own_stalls = 0;
     vec_each (step, steady)
         own_stalls += stalls_alone(iterations, *step, stretches.at[*step - from]);
@@ -99,8 +54,9 @@ void phases_divide(struct phases *phases, struct gpu_scope on, struct span stret
         if (!span_length(own))
             continue;
         add_outside(phases, (struct span){done_ns, own.start_ns}, warm_ns);
-        bool is_one_off = (has_rare_outliers && iterations->all.at[*step].outlier) ||
-                          (are_rare(own_stalls, steady) && stalls_alone(iterations, *step, own));
+        bool is_one_off =
+            (has_rare_outliers && iterations->all.at[*step].outlier) ||
+            (stalls_are_rare(own_stalls, steady) && stalls_alone(iterations, *step, own));
         add_period(phases, own, is_one_off ? PHASE_ONE_OFF : PHASE_STEADY, *step);
         done_ns = own.end_ns;
     }

@@ -1,6 +1,7 @@
 /* One GPU's time, divided into the steady steps and what lies around them. */
 #pragma once
 
+#include "analysis/steady.h"
 #include "analysis/stretch.h"
 #include "diagnose/findings.h"
 
@@ -15,12 +16,6 @@ struct phases {
     VEC(struct period) periods;
     size_t hint;
 };
-
-/* The steady steps in scope, to be freed; none if the steps are a marginal part of the run. */
-vec_u32 phases_steady_steps(const struct iterations *iterations, const struct scope *scope);
-
-/* Whether the outliers among them are so few that they are one-off work. */
-bool phases_stalls_are_rare(const struct iterations *iterations, const vec_u32 *steady);
 
 /* Without steady steps, the whole stretch is one period of PHASE_RUN. */
 void phases_divide(struct phases *phases, struct gpu_scope on, struct span stretch,

@@ -31,6 +31,7 @@ void rule_imbalance(struct time_budget *budget)
                                              busiest->on.subset->profile, busiest->on.gpu);
     /* At best, the work is shared evenly. */
     finding->gain_ns = MIN(cost.ns, number_rounded((double)busiest->parts.compute_ns - mean_ns));
+    finding->remedy = REMEDY_BALANCE;
     finding->report = "overlap";
     finding->is_job_wide = true;
     finding->figure = FIGURE_STEP;

@@ -1,5 +1,5 @@
 /* Steps that take far longer than the rest, for a reason that no other finding holds. */
-#include "analysis/step_contrast.h"
+#include "graph/step_contrast.h"
 #include "rules.h"
 
 static void add_cause(struct buffer *out, const struct diagnosis_input *input, uint32_t index)
@@ -42,7 +42,7 @@ void rule_outliers(struct diagnosis *diagnosis)
         return;
 
     const struct iteration *worst = &iterations->all.at[slowest];
-    bool are_rare = phases_stalls_are_rare(iterations, &diagnosis->steady);
+    bool are_rare = steady_outliers_are_rare(iterations, &diagnosis->steady);
     struct finding finding = {
         .rule = "outliers",
         .profile = iteration_event(iterations, slowest).profile,

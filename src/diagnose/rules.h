@@ -53,6 +53,10 @@ RULES(DECLARE_ONCE, DECLARE_EACH, DECLARE_TAKE)
 struct finding *finding_add(struct time_budget *budget, const char *rule, const char *subject,
                             const struct cost *cost);
 
+/* Opens the trial before the budgets are filled; and later sets the findings' gains by it. */
+void gains_open(struct diagnosis *diagnosis);
+void gains_find(struct diagnosis *diagnosis);
+
 /* Joins the findings that several phases or GPUs share, completes their ids, and orders them. */
 void findings_settle(vec_findings *findings, const struct diagnosis_input *input);
 

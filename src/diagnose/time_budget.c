@@ -13,6 +13,10 @@ struct cost *book(struct gpu_budgets *gpu, enum account account, uint32_t subjec
     struct cost *cost = map_at(&budget->costs, key, sizeof key, (struct cost){.account = account});
     cost->ns += ns;
     cost->count++;
+    if (period->phase == budget->diagnosis->main_phase &&
+        span_touches(span, budget->diagnosis->sampled))
+        vec_push(&budget->bookings,
+                 (struct booking){span, ns, event, budget->costs.id, period->step});
     if (period->step != NONE && budget->diagnosis->input.iterations->all.at[period->step].outlier)
         cost->in_outliers_ns += ns;
     if (ns > cost->worst_ns) {
@@ -119,6 +123,7 @@ void budgets_free(struct gpu_budgets *gpu)
         idleness_free(&budget->idleness);
         vec_free(&budget->spans);
         vec_free(&budget->runs);
+        vec_free(&budget->bookings);
         map_free(&budget->costs);
     }
     vec_free(&gpu->phases.periods);

@@ -5,8 +5,9 @@
 #pragma once
 
 #include "analysis/breakdown.h"
-#include "analysis/idleness.h"
 #include "analysis/launches.h"
+#include "graph/idleness.h"
+#include "graph/trial.h"
 #include "habits.h"
 #include "phases.h"
 
@@ -53,7 +54,17 @@ struct cost {
     int64_t drained;         /* and how many began in such calls; */
     struct gap_part blocked; /* its time in calls that held it up, */
     int64_t in_launching_ns; /* and that between launches which follow one another */
-    bool is_taken;           /* by a finding */
+    bool is_taken;           /* by a finding; */
+    uint32_t finding;        /* its position plus one, or 0 */
+};
+
+/* One addition to a cost. Only those in the part that is replayed are kept. */
+struct booking {
+    struct span span;
+    int64_t ns;
+    struct event event;
+    uint32_t cost;
+    uint32_t step; /* or NONE */
 };
 
 struct time_budget {
@@ -73,6 +84,7 @@ struct time_budget {
     int64_t narrow_ns;      /* in products of 16 bits or fewer on tensor cores */
     int64_t explained_ns;   /* how much of the outliers' excess its findings hold */
     MAP(struct cost) costs; /* by account and subject */
+    VEC(struct booking) bookings;
 };
 
 struct gpu_budgets {
@@ -90,6 +102,8 @@ struct diagnosis {
     VEC(struct gpu_budgets) gpus;
     vec_findings *findings;
     MAP(char *) subjects; /* of the findings, by their ids */
+    struct trial trial;
+    struct span sampled; /* the time of the trial's graph; SPAN_NONE where it predicts nothing */
     bool has_straggler;
     bool is_broken; /* the capture */
 };

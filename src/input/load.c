@@ -157,7 +157,7 @@ struct profile *input_load_preview(const struct session *session, int64_t least_
 struct profile *input_empty_profile(const char *path, const char *failure)
 {
     struct profile *profile = profile_new(input_default_format(), path);
-    profile_build(profile, &(vec_sources){0}, 1, NULL);
+    profile_build(profile, &(vec_sources){0}, &(struct stream_facts){0}, 1, NULL);
     memory_replace_text(&profile->failure, failure);
     return profile;
 }

@@ -195,6 +195,16 @@ static void sort_by_call(struct profile *profile)
     profile->stream_calls.count = kept;
 }
 
+static void list_waits(struct profile *profile)
+{
+    const struct stream_call *calls = profile->stream_calls.at;
+    for (uint32_t i = 0; i < profile->stream_calls.count; i++)
+        if (calls[i].kind == STREAM_CALL_WAIT && calls[i].stream != NONE)
+            vec_push(&profile->stream_waits, i);
+    vec_sort_by(each, &profile->stream_waits, profile->events.start_ns.at[calls[*each].call]);
+    vec_sort_by(each, &profile->stream_waits, calls[*each].stream);
+}
+
 void build_stream_calls(struct build *build)
 {
     struct profile *profile = build->profile;
@@ -208,6 +218,7 @@ void build_stream_calls(struct build *build)
     for (uint32_t process = 0; process < profile->processes.count; process++)
         add_process(&resolver, process);
     sort_by_call(profile);
+    list_waits(profile);
     vec_free(&resolver.streams);
     intern_free(&resolver.idle);
 }

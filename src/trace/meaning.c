@@ -85,6 +85,7 @@ static const struct sign {
     {MEANS_PREFETCH, EVENT_CALL, has, {"MemPrefetch"}},
     {MEANS_EVENT_RECORD, EVENT_CALL, text_starts_with, {"cudaEventRecord", "cuEventRecord"}},
     {MEANS_EVENT_SYNC, EVENT_CALL, has, {"EventSynchronize"}},
+    {MEANS_FREE, EVENT_CALL, text_starts_with, {"cudaFree", "cuMemFree"}},
     {MEANS_STREAM_SYNC, EVENT_CALL, has, {"StreamSynchronize"}},
     {MEANS_FILE_IO, EVENT_OS, has,
      {"read", "write", "open", "stat", "sync", "flush", "close", "fgets", "fput"}},

@@ -1,5 +1,5 @@
 /* Panels of details, and the one that is about the selection. */
-#include "analysis/idleness.h"
+#include "graph/idleness.h"
 #include "links.h"
 #include "panel.h"
 #include "trend_chart.h"

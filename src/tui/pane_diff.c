@@ -169,6 +169,10 @@ static void fill_table(const struct viewer *viewer)
     diff_add_metric(&metric, &compare->diff, rounds_current(&viewer->rounds));
     if (metric.count)
         result_note(&result, "%s", metric.at);
+    buffer_cut(&metric, 0);
+    diff_add_prediction(&metric, &compare->diff, rounds_current(&viewer->rounds));
+    if (metric.count)
+        result_note(&result, "%s", metric.at);
     vec_each (caution, &compare->diff.comparison.cautions)
         result_note(&result, "%s", *caution);
     diff_add_rows(&result, &compare->diff,

@@ -1,5 +1,5 @@
 /* Why the GPU is idle at the cursor, and going from gap to gap by size. */
-#include "analysis/idleness.h"
+#include "graph/idleness.h"
 #include "iterations.h"
 #include "panel.h"
 #include "state.h"

@@ -1,6 +1,6 @@
 #include "view/tree_view.h"
 
-#include "analysis/step_contrast.h"
+#include "graph/step_contrast.h"
 
 /* The first kept node from `place` on, in this file or a later one. */
 static struct tree_place first_from(const struct tree_view *tree, struct tree_place place)

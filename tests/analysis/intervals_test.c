@@ -1,8 +1,8 @@
 /* The interval arithmetic of the reports, against counting each nanosecond. */
 #include "analysis/breakdown.h"
-#include "analysis/idleness.h"
 #include "analysis/launches.h"
 #include "analysis/range_totals.h"
+#include "graph/idleness.h"
 #include "support/inspect.h"
 
 enum { SEEDS = 12, WINDOWS = 12, LENGTH_NS = 3000 };

@@ -1,7 +1,7 @@
 /* Profiles that are made through the builder alone, as the reader of another format would. */
 #include "trace/builder.h"
 
-#include "analysis/gaps.h"
+#include "graph/reasons.h"
 #include "steps/iterations.h"
 #include "support/inspect.h"
 

@@ -1,8 +1,8 @@
-#include "analysis/step_contrast.h"
+#include "graph/step_contrast.h"
 
 #include "analysis/breakdown.h"
-#include "analysis/gaps.h"
 #include "base/sort.h"
+#include "graph/reasons.h"
 #include "trace/names.h"
 
 const char *part_kind_key(enum part_kind kind)

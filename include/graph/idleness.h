@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/details.h"
-#include "analysis/gaps.h"
+#include "graph/reasons.h"
 
 /*
  * A scope never makes a gap: what it leaves out still keeps the GPU busy. Its minimum duration is

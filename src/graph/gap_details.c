@@ -1,5 +1,5 @@
 /* One gap in words. */
-#include "analysis/idleness.h"
+#include "graph/idleness.h"
 #include "trace/format.h"
 
 static void add_reason(struct buffer *out, enum reason reason, struct event call)

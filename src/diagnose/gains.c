@@ -1,0 +1,261 @@
+/*
+ * The most that mending a finding can gain: a few steps are replayed without what it holds. Taking
+ * its cost off the step would be wrong wherever something else then limits that.
+ */
+#include "base/sort.h"
+#include "rules.h"
+
+/* The replays cover about this many operations, so their cost does not grow with the run. */
+enum { SAMPLED_OPERATIONS = 20000 };
+
+/* The middle of the time in scope, as much of it as has that many operations. */
+static struct span sampled_window(const struct diagnosis *diagnosis)
+{
+    const struct scope *scope = diagnosis->input.scope;
+    struct span window = SPAN_NONE;
+    int64_t operations = 0;
+    vec_each (on, &diagnosis->input.selection->gpus)
+        window = span_union(window, stretch_in_time(*on, scope));
+    vec_each (profile, &diagnosis->input.selection->trace->profiles) {
+        for (uint32_t gpu = 0; gpu < (*profile)->gpus.count; gpu++) {
+            struct track busy = profile_union(*profile, gpu, UNION_ALL);
+            busy = track_within(&busy, window);
+            operations += busy.end - busy.first;
+        }
+    }
+    if (operations <= SAMPLED_OPERATIONS)
+        return window;
+    int64_t spare_ns = span_length(window) / operations * (operations - SAMPLED_OPERATIONS);
+    return (struct span){window.start_ns + spare_ns / 2, window.end_ns - spare_ns / 2};
+}
+
+void gains_open(struct diagnosis *diagnosis)
+{
+    const struct diagnosis_input *input = &diagnosis->input;
+    struct trial_request request = {{.trace = input->selection->trace,
+                                     .lanes = input->scope,
+                                     .iterations = input->iterations,
+                                     .window = sampled_window(diagnosis),
+                                     .threads = input->threads},
+                                    &diagnosis->steady,
+                                    SAMPLED_OPERATIONS};
+    const struct graph *graph = &diagnosis->trial.graph;
+    if (trial_open(&diagnosis->trial, &request, ERROR_IGNORED) && !diagnosis->trial.refusal.count)
+        diagnosis->sampled =
+            (struct span){graph->nodes.at->time_ns, graph->nodes.at[graph->end].time_ns};
+}
+
+/* One replay in the making. */
+struct remedy {
+    struct diagnosis *diagnosis;
+    struct schedule schedule;
+    VEC(vec_spans) host; /* by chain: the time that is taken out */
+};
+
+static void remove_host(struct remedy *remedy, const struct profile *profile, uint32_t thread,
+                        struct span span)
+{
+    uint32_t chain = graph_chain_of(remedy->schedule.graph, profile, thread);
+    if (chain != NONE)
+        vec_push(&remedy->host.at[chain], span);
+}
+
+static void remove_call(struct remedy *remedy, struct event call)
+{
+    const struct graph *graph = remedy->schedule.graph;
+    uint32_t node = graph_return_node(graph, call);
+    if (node != NONE)
+        schedule_scale_node(&remedy->schedule, node, 0);
+    remove_host(remedy, call.profile, event_thread(call), event_span(call));
+}
+
+/* All ranges of that name on the thread, also where the GPU did not wait for them. */
+static void remove_ranges(struct remedy *remedy, struct event example)
+{
+    const struct profile *profile = example.profile;
+    uint32_t thread = event_thread(example);
+    struct index_range tracks = profile->threads.at[thread].tracks[ROLE_RANGES];
+    for (uint32_t number = tracks.first; number < tracks.first + tracks.count; number++) {
+        struct track track = profile_track(profile, number);
+        struct track part = track_within(&track, remedy->diagnosis->sampled);
+        for (struct event range = {profile, part.first}; range.id < part.end; range.id++)
+            if (event_class_of(range)->group == event_class_of(example)->group)
+                remove_host(remedy, profile, thread, event_span(range));
+    }
+}
+
+/* `earlier_ns` of the same gap are taken out already. */
+static void remove_lateness(struct remedy *remedy, struct gpu_scope on,
+                            const struct booking *booking, int64_t earlier_ns)
+{
+    struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, booking->span);
+    struct gap gap;
+    int64_t start_ns = booking->span.start_ns + earlier_ns;
+    if (gap_walk_next(&walk, &gap) && gap_awaited_thread(&gap) != NONE)
+        remove_host(remedy, walk.profile, gap_awaited_thread(&gap),
+                    (struct span){start_ns, start_ns + booking->ns});
+}
+
+static void remove_work(struct remedy *remedy, const struct booking *booking, enum account account)
+{
+    uint32_t node = graph_work_node(remedy->schedule.graph, booking->event);
+    double left = 1 - (double)booking->ns / (double)MAX(span_length(booking->span), 1);
+    if (node != NONE)
+        schedule_scale_node(&remedy->schedule, node, account == ACCOUNT_JUMPS ? MAX(left, 0) : 0);
+}
+
+/* The graph has no time to take out for the other accounts. */
+static bool can_remove(enum account account)
+{
+    return account != ACCOUNT_UNEXPLAINED && account != ACCOUNT_UNRECORDED &&
+           account != ACCOUNT_GRAPH_GAPS && account != ACCOUNT_MIGRATION;
+}
+
+static bool is_counted(const struct trial *trial, const struct booking *booking)
+{
+    return !trial->steps.count || numbers_have(&trial->steps, booking->step);
+}
+
+/* Takes out what a finding holds, and returns how much of its cost lies in the trial's steps. */
+static int64_t remove_bookings(struct remedy *remedy, const struct time_budget *budget,
+                               uint32_t finding)
+{
+    int64_t counted_ns = 0;
+    int64_t earlier_ns = 0;
+    const struct booking *previous = NULL;
+    vec_each (cost, &budget->costs)
+        if (cost->finding == finding && cost->account == ACCOUNT_HOST_RANGE)
+            remove_ranges(remedy, cost->event);
+    vec_each (booking, &budget->bookings) {
+        const struct cost *cost = &budget->costs.at[booking->cost];
+        struct event event = booking->event;
+        if (cost->finding != finding || !can_remove(cost->account))
+            continue;
+        if (!previous || previous->span.start_ns != booking->span.start_ns)
+            earlier_ns = 0;
+        if (cost->account >= ACCOUNT_PAGEABLE && event.profile && event_is_gpu_work(event))
+            remove_work(remedy, booking, cost->account);
+        else if (event.profile && event_kind(event) == EVENT_CALL)
+            remove_call(remedy, event);
+        else
+            remove_lateness(remedy, budget->on, booking, earlier_ns);
+        counted_ns += is_counted(&remedy->diagnosis->trial, booking) ? booking->ns : 0;
+        earlier_ns += booking->ns;
+        previous = booking;
+    }
+    return counted_ns;
+}
+
+static void scale_compute(struct remedy *remedy, const struct profile *profile, uint32_t gpu,
+                          double factor)
+{
+    const struct graph *graph = remedy->schedule.graph;
+    struct index_range tracks = profile_gpu_tracks(profile, gpu);
+    for (uint32_t track = tracks.first; track < tracks.first + tracks.count; track++) {
+        const struct work_run *run = &graph->runs.at[profile->file_index].at[track];
+        for (uint32_t i = 0; i < run->events.count; i++)
+            if (event_class_of((struct event){profile, run->events.first + i})->activity !=
+                ACTIVITY_NCCL)
+                schedule_scale_node(&remedy->schedule, run->first_node + i, factor);
+    }
+}
+
+/* However a straggler is mended, it can do no better than to take no time at all. */
+static void remove_rank(struct remedy *remedy, const struct finding *finding)
+{
+    const struct graph *graph = remedy->schedule.graph;
+    const struct profile *profile = finding->profile;
+    scale_compute(remedy, profile, finding->gpu, 0);
+    vec_each (chain, &graph->chains)
+        if (chain->profile == profile &&
+            profile->processes.at[chain_process(chain)].rank_gpu == finding->gpu)
+            vec_push(&remedy->host.at[chain - graph->chains.at], remedy->diagnosis->sampled);
+}
+
+static void share_evenly(struct remedy *remedy)
+{
+    const struct diagnosis *diagnosis = remedy->diagnosis;
+    double mean_ns = 0;
+    vec_each (gpu, &diagnosis->gpus)
+        mean_ns +=
+            (double)gpu->in[diagnosis->main_phase].parts.compute_ns / (double)diagnosis->gpus.count;
+    vec_each (gpu, &diagnosis->gpus) {
+        int64_t own_ns = gpu->in[diagnosis->main_phase].parts.compute_ns;
+        if ((double)own_ns > mean_ns)
+            scale_compute(remedy, gpu->on.subset->profile, gpu->on.gpu, mean_ns / (double)own_ns);
+    }
+}
+
+/* What the trial's steps gain together. Frees the remedy. */
+static double replay(struct remedy *remedy)
+{
+    const struct trial *trial = &remedy->diagnosis->trial;
+    vec_each (spans, &remedy->host) {
+        if (spans->count)
+            schedule_scale_host(&remedy->schedule, (uint32_t)(spans - remedy->host.at), spans, 0);
+        vec_free(spans);
+    }
+    schedule_replay(&remedy->schedule);
+    int64_t gain_ns = trial_before_ns(trial) - trial_after_ns(trial, &remedy->schedule);
+    schedule_free(&remedy->schedule);
+    vec_free(&remedy->host);
+    return (double)MAX(gain_ns, 0) * (double)MAX(trial->steps.count, 1);
+}
+
+static const struct time_budget *budget_of(const struct diagnosis *diagnosis,
+                                           const struct finding *finding)
+{
+    const struct gpu_budgets *gpu = diagnosis->gpus.at;
+    while (gpu->on.subset->profile != finding->profile || gpu->on.gpu != finding->gpu)
+        gpu++;
+    return &gpu->in[finding->phase];
+}
+
+/* `alike` are the positions of one finding on all the GPUs that have it, which one change mends. */
+static void weigh(struct diagnosis *diagnosis, const struct keyed *alike, size_t count)
+{
+    const struct trial *trial = &diagnosis->trial;
+    struct finding *all = diagnosis->findings->at;
+    struct remedy remedy = {.diagnosis = diagnosis, .schedule.graph = &trial->graph};
+    enum remedy_kind kind = all[alike->item].is_others_cost ? REMEDY_RANK : all[alike->item].remedy;
+    int64_t *counted_ns = memory_zeroed(count, sizeof *counted_ns);
+    vec_zeroed(&remedy.host, trial->graph.chains.count);
+    for (size_t i = 0; kind == REMEDY_COST && i < count; i++)
+        counted_ns[i] =
+            remove_bookings(&remedy, budget_of(diagnosis, &all[alike[i].item]), alike[i].item + 1);
+    if (kind == REMEDY_RANK)
+        remove_rank(&remedy, &all[alike->item]);
+    else if (kind == REMEDY_BALANCE)
+        share_evenly(&remedy);
+    double gain_ns = replay(&remedy);
+    for (size_t i = 0; i < count; i++) {
+        struct finding *finding = &all[alike[i].item];
+        if (kind == REMEDY_COST && !counted_ns[i])
+            continue;
+        double times = kind == REMEDY_COST ? (double)finding->cost_ns / (double)counted_ns[i]
+                                           : (double)finding->span_ns / (double)trial->recorded_ns;
+        finding->gain_ns = MIN(number_rounded(gain_ns * times), finding->span_ns);
+        finding->is_gain_replayed = true;
+    }
+    free(counted_ns);
+}
+
+void gains_find(struct diagnosis *diagnosis)
+{
+    const struct finding *all = diagnosis->findings->at;
+    struct interner ids = {0};
+    vec_keyed order = {0};
+    for (uint32_t i = 0; span_exists(diagnosis->sampled) && i < diagnosis->findings->count; i++)
+        if (all[i].gpu != NONE && all[i].phase == diagnosis->main_phase && all[i].gain_ns)
+            vec_push(&order, (struct keyed){intern_text(&ids, all[i].id.at), i});
+    sort_keyed(order.at, order.count);
+    for (size_t first = 0, end = 0; first < order.count; first = end) {
+        bool is_listed = false;
+        for (; end < order.count && order.at[end].key == order.at[first].key; end++)
+            is_listed = is_listed || !all[order.at[end].item].is_minor;
+        if (is_listed)
+            weigh(diagnosis, order.at + first, end - first);
+    }
+    vec_free(&order);
+    intern_free(&ids);
+}
