@@ -14,3 +14,6 @@ static inline bool stalls_are_rare(size_t stalls, const vec_u32 *steady)
 
 /* The same for their outliers. */
 bool steady_outliers_are_rare(const struct iterations *iterations, const vec_u32 *steady);
+
+/* Leaves out the outliers, if they are rare. */
+void steady_drop_stalls(const struct iterations *iterations, vec_u32 *steady);

@@ -77,7 +77,7 @@ struct pace {
 };
 
 /* A run of the events of a track of GPU work. Their nodes are a run too. */
-struct work_run {
+struct track_nodes {
     struct index_range events;
     uint32_t first_node;
 };
@@ -100,11 +100,11 @@ struct graph {
     VEC(struct edge) edges;
     vec_u32 order; /* each node comes after the sources of its edges */
     VEC(struct host_chain) chains;
-    VEC(VEC(struct work_run)) runs; /* by file, of each track of work */
-    VEC(struct pace) paces;         /* of the steps' thread steps, in their order */
-    uint32_t end;                   /* the node at which all is done */
-    int64_t launches;               /* operations whose launch is in the graph */
-    int64_t dropped;                /* edges that run backwards in the recorded times */
+    VEC(VEC(struct track_nodes)) runs; /* by file, of each track of work */
+    VEC(struct pace) paces;            /* of the steps' thread steps, in their order */
+    uint32_t end;                      /* the node at which all is done */
+    int64_t launches;                  /* operations whose launch is in the graph */
+    int64_t dropped;                   /* edges that run backwards in the recorded times */
 };
 
 /* Fails only if it is cancelled. Free the graph either way. */

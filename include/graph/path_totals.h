@@ -23,7 +23,8 @@ struct path_totals {
     int64_t ns;
     int64_t inferred_ns;    /* these are parts of that: legs that follow an inferred edge; */
     int64_t unmatched_ns;   /* communication whose wait for peers is unknown; */
-    int64_t blocked_ns;     /* the host in OS waits and MPI; */
+    int64_t blocked_ns;     /* the host in OS waits and MPI, */
+    int64_t mpi_ns;         /* and in MPI alone; */
     int64_t host_ns;        /* all of the host's time; */
     int64_t unexplained_ns; /* and waiting that a replay lacks */
     struct leg unexplained; /* the longest of that */

@@ -30,11 +30,15 @@ struct schedule {
     const struct graph *graph;
     vec_i64 times_ns;
     VEC(float) factors;     /* of each node; empty where all are 1 */
+    vec_bits prompt;        /* the nodes of work that starts without latency; likewise */
     VEC(struct warp) warps; /* of each chain; likewise */
 };
 
 /* Scales the own time of work. For a return, 0 removes the wait, and all else does nothing. */
 void schedule_scale_node(struct schedule *schedule, uint32_t node, double factor);
+
+/* Takes away the latency before work starts, as joining it to the work before it would. */
+void schedule_drop_latency(struct schedule *schedule, uint32_t node);
 
 /* Scales a chain's own time in the spans, once where they overlap. Sorts the spans. */
 void schedule_scale_host(struct schedule *schedule, uint32_t chain, vec_spans *spans,

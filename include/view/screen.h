@@ -83,6 +83,9 @@ void canvas_fill(const struct canvas *canvas, int x, int y, int width, struct st
 /* Changes the style of cells, and leaves their text. */
 void canvas_restyle(const struct canvas *canvas, int x, int y, int width, struct style style);
 
+/* Makes a cell recede, unless it is selected. Without 256 colours, a block becomes a shaded one. */
+void canvas_dim(const struct canvas *canvas, int x, int y);
+
 /* Whether the cell is on the canvas, and nothing has been drawn in it. */
 bool canvas_is_blank(const struct canvas *canvas, int x, int y);
 

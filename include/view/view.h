@@ -27,9 +27,11 @@ struct view {
     struct event link_origin; /* the GPU work whose link was last followed */
     bool full_names;
     bool relative_time;
-    int gutter; /* the width of the lanes' names */
-    int height; /* how many rows of lanes there is room for */
-    int top;    /* how many rows are scrolled out of sight, below the pinned ones */
+    bool lights_path;              /* the critical one, */
+    const struct path_cover *path; /* which the owner of the view then lends it; else NULL */
+    int gutter;                    /* the width of the lanes' names */
+    int height;                    /* how many rows of lanes there is room for */
+    int top; /* how many rows are scrolled out of sight, below the pinned ones */
 };
 
 /* The time that the cursor's column shows. */

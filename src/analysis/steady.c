@@ -39,3 +39,14 @@ bool steady_outliers_are_rare(const struct iterations *iterations, const vec_u32
         stalls += iterations->all.at[*step].outlier;
     return stalls_are_rare(stalls, steady);
 }
+
+void steady_drop_stalls(const struct iterations *iterations, vec_u32 *steady)
+{
+    size_t kept = 0;
+    if (!steady_outliers_are_rare(iterations, steady))
+        return;
+    vec_each (step, steady)
+        if (!iterations->all.at[*step].outlier)
+            steady->at[kept++] = *step;
+    steady->count = kept;
+}

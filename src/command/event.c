@@ -1,10 +1,27 @@
 #include "command/registry.h"
+#include "graph/slack.h"
 #include "page_rows.h"
+#include "path_rows.h"
 
 static const struct column columns[] = {
     {"title", "what", VALUE_TEXT, false},
     {"text", "value", VALUE_TEXT, false},
 };
+
+static void add_slack(vec_details *details, struct result *result, const struct request *request,
+                      struct event event)
+{
+    struct graph_request wanted = graph_request_of(request);
+    struct slacks slacks = {0};
+    bool is_lower_bound = false;
+    wanted.window = slack_window(event);
+    if (span_exists(wanted.window))
+        slacks_make(&slacks, wanted, ERROR_IGNORED);
+    int64_t slack_ns = slack_of(&slacks, event, &is_lower_bound);
+    slack_add_detail(details, &slacks, event);
+    result_add_figure(result, "slack_ns", NULL, VALUE_DURATION, value_if(slack_ns >= 0, slack_ns));
+    slacks_free(&slacks);
+}
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
@@ -19,6 +36,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct buffer name = {0};
     vec_details details = {0};
     details_of(&details, request->trace, event);
+    add_slack(&details, result, request, event);
     result_set_columns(result, columns, LENGTH(columns));
     result->wraps_last = true;
     vec_each (detail, &details)

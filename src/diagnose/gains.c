@@ -29,20 +29,35 @@ static struct span sampled_window(const struct diagnosis *diagnosis)
     return (struct span){window.start_ns + spare_ns / 2, window.end_ns - spare_ns / 2};
 }
 
+/* A wait in MPI may be for GPU work, and then a replay that keeps it would bound nothing. */
+static bool waits_in_mpi(const struct trial *trial)
+{
+    struct schedule recorded = {.graph = &trial->graph};
+    struct path_totals path = {0};
+    trial_walk(trial, &recorded, &path);
+    bool waits = path.mpi_ns > path.ns / 20;
+    path_totals_free(&path);
+    return waits;
+}
+
 void gains_open(struct diagnosis *diagnosis)
 {
     const struct diagnosis_input *input = &diagnosis->input;
+    vec_u32 steps = steady_steps(input->iterations, input->scope);
+    steady_drop_stalls(input->iterations, &steps);
     struct trial_request request = {{.trace = input->selection->trace,
                                      .lanes = input->scope,
                                      .iterations = input->iterations,
                                      .window = sampled_window(diagnosis),
                                      .threads = input->threads},
-                                    &diagnosis->steady,
+                                    &steps,
                                     SAMPLED_OPERATIONS};
     const struct graph *graph = &diagnosis->trial.graph;
-    if (trial_open(&diagnosis->trial, &request, ERROR_IGNORED) && !diagnosis->trial.refusal.count)
+    if (trial_open(&diagnosis->trial, &request, ERROR_IGNORED) && !diagnosis->trial.refusal.count &&
+        !waits_in_mpi(&diagnosis->trial))
         diagnosis->sampled =
             (struct span){graph->nodes.at->time_ns, graph->nodes.at[graph->end].time_ns};
+    vec_free(&steps);
 }
 
 /* One replay in the making. */
@@ -60,13 +75,11 @@ static void remove_host(struct remedy *remedy, const struct profile *profile, ui
         vec_push(&remedy->host.at[chain], span);
 }
 
-static void remove_call(struct remedy *remedy, struct event call)
+static void remove_wait(struct remedy *remedy, struct event call)
 {
-    const struct graph *graph = remedy->schedule.graph;
-    uint32_t node = graph_return_node(graph, call);
+    uint32_t node = graph_return_node(remedy->schedule.graph, call);
     if (node != NONE)
         schedule_scale_node(&remedy->schedule, node, 0);
-    remove_host(remedy, call.profile, event_thread(call), event_span(call));
 }
 
 /* All ranges of that name on the thread, also where the GPU did not wait for them. */
@@ -85,13 +98,26 @@ static void remove_ranges(struct remedy *remedy, struct event example)
 }
 
 /* `earlier_ns` of the same gap are taken out already. */
-static void remove_lateness(struct remedy *remedy, struct gpu_scope on,
-                            const struct booking *booking, int64_t earlier_ns)
+static void remove_idleness(struct remedy *remedy, struct gpu_scope on,
+                            const struct booking *booking, enum account account, int64_t earlier_ns)
 {
     struct gap_walk walk = gap_walk_begin(on.subset->profile, on.gpu, booking->span);
+    struct event call = booking->event;
     struct gap gap;
     int64_t start_ns = booking->span.start_ns + earlier_ns;
-    if (gap_walk_next(&walk, &gap) && gap_awaited_thread(&gap) != NONE)
+    if (!gap_walk_next(&walk, &gap) || gap_awaited_thread(&gap) == NONE)
+        return;
+    uint32_t next = graph_work_node(remedy->schedule.graph, gap.next);
+    if (next != NONE && (account == ACCOUNT_TINY_KERNELS || account == ACCOUNT_GRAPH_GAPS))
+        schedule_drop_latency(&remedy->schedule, next);
+    if (account == ACCOUNT_GRAPH_GAPS)
+        return;
+    if (call.profile && event_kind(call) == EVENT_CALL)
+        remove_wait(remedy, call);
+    /* What the host does after a sync stays. Without the wait, the GPU's work covers it. */
+    if (account == ACCOUNT_SYNC && call.profile)
+        remove_host(remedy, walk.profile, event_thread(call), event_span(call));
+    else
         remove_host(remedy, walk.profile, gap_awaited_thread(&gap),
                     (struct span){start_ns, start_ns + booking->ns});
 }
@@ -108,7 +134,7 @@ static void remove_work(struct remedy *remedy, const struct booking *booking, en
 static bool can_remove(enum account account)
 {
     return account != ACCOUNT_UNEXPLAINED && account != ACCOUNT_UNRECORDED &&
-           account != ACCOUNT_GRAPH_GAPS && account != ACCOUNT_MIGRATION;
+           account != ACCOUNT_MIGRATION;
 }
 
 static bool is_counted(const struct trial *trial, const struct booking *booking)
@@ -135,10 +161,8 @@ static int64_t remove_bookings(struct remedy *remedy, const struct time_budget *
             earlier_ns = 0;
         if (cost->account >= ACCOUNT_PAGEABLE && event.profile && event_is_gpu_work(event))
             remove_work(remedy, booking, cost->account);
-        else if (event.profile && event_kind(event) == EVENT_CALL)
-            remove_call(remedy, event);
         else
-            remove_lateness(remedy, budget->on, booking, earlier_ns);
+            remove_idleness(remedy, budget->on, booking, cost->account, earlier_ns);
         counted_ns += is_counted(&remedy->diagnosis->trial, booking) ? booking->ns : 0;
         earlier_ns += booking->ns;
         previous = booking;
@@ -152,7 +176,7 @@ static void scale_compute(struct remedy *remedy, const struct profile *profile, 
     const struct graph *graph = remedy->schedule.graph;
     struct index_range tracks = profile_gpu_tracks(profile, gpu);
     for (uint32_t track = tracks.first; track < tracks.first + tracks.count; track++) {
-        const struct work_run *run = &graph->runs.at[profile->file_index].at[track];
+        const struct track_nodes *run = &graph->runs.at[profile->file_index].at[track];
         for (uint32_t i = 0; i < run->events.count; i++)
             if (event_class_of((struct event){profile, run->events.first + i})->activity !=
                 ACTIVITY_NCCL)
@@ -186,7 +210,7 @@ static void share_evenly(struct remedy *remedy)
     }
 }
 
-/* What the trial's steps gain together. Frees the remedy. */
+/* The share of its time that the trial gains. Frees the remedy. */
 static double replay(struct remedy *remedy)
 {
     const struct trial *trial = &remedy->diagnosis->trial;
@@ -199,16 +223,27 @@ static double replay(struct remedy *remedy)
     int64_t gain_ns = trial_before_ns(trial) - trial_after_ns(trial, &remedy->schedule);
     schedule_free(&remedy->schedule);
     vec_free(&remedy->host);
-    return (double)MAX(gain_ns, 0) * (double)MAX(trial->steps.count, 1);
+    return (double)MAX(gain_ns, 0) / (double)MAX(trial_before_ns(trial), 1);
 }
 
-static const struct time_budget *budget_of(const struct diagnosis *diagnosis,
-                                           const struct finding *finding)
+static const struct gpu_budgets *budgets_of(const struct diagnosis *diagnosis,
+                                            const struct finding *finding)
 {
     const struct gpu_budgets *gpu = diagnosis->gpus.at;
     while (gpu->on.subset->profile != finding->profile || gpu->on.gpu != finding->gpu)
         gpu++;
-    return &gpu->in[finding->phase];
+    return gpu;
+}
+
+/* How much of a GPU's time the trial stands for. Steps of several threads overlap, so ask the GPU.
+ */
+static int64_t tried_ns(const struct trial *trial, const struct gpu_budgets *gpu)
+{
+    int64_t ns = trial->steps.count ? 0 : trial->recorded_ns;
+    vec_each (period, &gpu->phases.periods)
+        if (numbers_have(&trial->steps, period->step))
+            ns += span_length(period->span);
+    return ns;
 }
 
 /* `alike` are the positions of one finding on all the GPUs that have it, which one change mends. */
@@ -221,20 +256,24 @@ static void weigh(struct diagnosis *diagnosis, const struct keyed *alike, size_t
     int64_t *counted_ns = memory_zeroed(count, sizeof *counted_ns);
     vec_zeroed(&remedy.host, trial->graph.chains.count);
     for (size_t i = 0; kind == REMEDY_COST && i < count; i++)
-        counted_ns[i] =
-            remove_bookings(&remedy, budget_of(diagnosis, &all[alike[i].item]), alike[i].item + 1);
+        counted_ns[i] = remove_bookings(
+            &remedy, &budgets_of(diagnosis, &all[alike[i].item])->in[diagnosis->main_phase],
+            alike[i].item + 1);
     if (kind == REMEDY_RANK)
         remove_rank(&remedy, &all[alike->item]);
     else if (kind == REMEDY_BALANCE)
         share_evenly(&remedy);
-    double gain_ns = replay(&remedy);
+    double share = replay(&remedy);
     for (size_t i = 0; i < count; i++) {
         struct finding *finding = &all[alike[i].item];
+        double gain_ns = share * (double)finding->span_ns;
         if (kind == REMEDY_COST && !counted_ns[i])
             continue;
-        double times = kind == REMEDY_COST ? (double)finding->cost_ns / (double)counted_ns[i]
-                                           : (double)finding->span_ns / (double)trial->recorded_ns;
-        finding->gain_ns = MIN(number_rounded(gain_ns * times), finding->span_ns);
+        /* A cost that comes in bursts is not spread as evenly as the time is. */
+        if (kind == REMEDY_COST)
+            gain_ns = share * (double)tried_ns(trial, budgets_of(diagnosis, finding)) *
+                      (double)finding->cost_ns / (double)counted_ns[i];
+        finding->gain_ns = MIN(number_rounded(gain_ns), finding->span_ns);
         finding->is_gain_replayed = true;
     }
     free(counted_ns);

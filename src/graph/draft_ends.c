@@ -116,11 +116,11 @@ void draft_end(struct graph_draft *draft)
     const struct scope *lanes = graph->request.lanes;
     graph->end = graph_add_node(graph, (struct graph_node){.event = NONE, .kind = NODE_JOIN});
     vec_each (file, &draft->files) {
-        const struct work_run *runs = graph->runs.at[file->profile->file_index].at;
+        const struct track_nodes *runs = graph->runs.at[file->profile->file_index].at;
         vec_each (stream, &file->profile->streams) {
             bool is_wanted = !lanes || scope_has_gpu(lanes, file->profile, stream->gpu);
             for (uint32_t i = 0; is_wanted && i < stream->tracks.count; i++) {
-                const struct work_run *run = &runs[stream->tracks.first + i];
+                const struct track_nodes *run = &runs[stream->tracks.first + i];
                 if (run->events.count)
                     graph_add_edge(graph, run->first_node + run->events.count - 1, EDGE_ORDER, 0);
             }

@@ -154,7 +154,7 @@ static void cover(struct index_range *run, uint32_t first, uint32_t end)
     *run = (struct index_range){first, end - first};
 }
 
-static void cover_launched(struct work_run *runs, const struct file_draft *file, uint32_t thread)
+static void cover_launched(struct track_nodes *runs, const struct file_draft *file, uint32_t thread)
 {
     const struct profile *profile = file->profile;
     struct index_range launched = thread_launched(&profile->threads.at[thread]);
@@ -170,7 +170,7 @@ static void cover_launched(struct work_run *runs, const struct file_draft *file,
 }
 
 /* Adds the work that is pending as the window begins, and that which has no launch to go by. */
-static void cover_running(struct work_run *run, const struct track *track, struct span window,
+static void cover_running(struct track_nodes *run, const struct track *track, struct span window,
                           bool starts_idle, const struct profile *profile)
 {
     struct track part = track_within(track, window);
@@ -203,7 +203,7 @@ static void make_work_nodes(struct graph *graph, const struct file_draft *file)
         for (uint32_t i = stream->tracks.first; i < stream->tracks.first + stream->tracks.count;
              i++) {
             struct track track = profile_track(profile, i);
-            struct work_run *run = &runs->at[i];
+            struct track_nodes *run = &runs->at[i];
             cover_running(run, &track, file->windows.at[stream->process],
                           graph->request.starts_idle, profile);
             run->first_node = (uint32_t)graph->nodes.count;

@@ -96,8 +96,8 @@ uint32_t graph_work_node(const struct graph *graph, struct event work)
 {
     if (!work.profile)
         return NONE;
-    const struct work_run *run = &graph->runs.at[work.profile->file_index]
-                                      .at[slices_track_of(&work.profile->events, work.id)];
+    const struct track_nodes *run = &graph->runs.at[work.profile->file_index]
+                                         .at[slices_track_of(&work.profile->events, work.id)];
     uint32_t place = work.id - run->events.first;
     return place < run->events.count ? run->first_node + place : NONE;
 }

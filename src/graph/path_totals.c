@@ -72,8 +72,8 @@ void path_totals_take(void *context, const struct leg *leg)
     struct path_totals *totals = context;
     const char *const key[] = {leg_kind(leg), name_of(totals, leg)};
     int64_t ns = span_length(leg->span);
-    bool is_blocked = leg->cause.reason == REASON_OS_WAIT || leg->cause.reason == REASON_MPI ||
-                      event_means(leg->range, MEANS_MPI);
+    bool is_in_mpi = leg->cause.reason == REASON_MPI || event_means(leg->range, MEANS_MPI);
+    bool is_blocked = is_in_mpi || leg->cause.reason == REASON_OS_WAIT;
     add_to(map_at(&totals->rows, (const void *)key, sizeof key,
                   (struct path_total){.kind = key[0], .name = key[1]}),
            ns, leg);
@@ -81,6 +81,7 @@ void path_totals_take(void *context, const struct leg *leg)
     totals->inferred_ns += leg->is_inferred ? ns : 0;
     totals->host_ns += leg->thread != NONE ? ns : 0;
     totals->blocked_ns += leg->thread != NONE && is_blocked ? ns : 0;
+    totals->mpi_ns += leg->thread != NONE && is_in_mpi ? ns : 0;
     if (leg->is_running && !leg->is_matched && event_class_of(leg->work)->activity == ACTIVITY_NCCL)
         totals->unmatched_ns += ns;
     totals->unexplained_ns += leg->is_unexplained ? ns : 0;

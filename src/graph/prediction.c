@@ -9,13 +9,9 @@ enum { SAMPLED_OPERATIONS = 200000 };
 static vec_u32 steps_for(const struct iterations *iterations, const struct scope *scope)
 {
     vec_u32 steps = steady_steps(iterations, scope);
-    size_t kept = 0;
-    bool drops_outliers = steady_outliers_are_rare(iterations, &steps);
-    vec_each (step, &steps)
-        if (!drops_outliers || !iterations->all.at[*step].outlier)
-            steps.at[kept++] = *step;
-    steps.count = kept;
-    for (uint32_t i = 0; !kept && i < scope->picked.count; i++)
+    steady_drop_stalls(iterations, &steps);
+    bool has_steady = steps.count > 0;
+    for (uint32_t i = 0; !has_steady && i < scope->picked.count; i++)
         if (iteration_in_scope(iterations, scope->picked.first + i, scope))
             vec_push(&steps, scope->picked.first + i);
     return steps;

@@ -19,6 +19,13 @@ void schedule_scale_node(struct schedule *schedule, uint32_t node, double factor
     schedule->factors.at[node] = (float)MIN(schedule->factors.at[node] * factor, 1e12);
 }
 
+void schedule_drop_latency(struct schedule *schedule, uint32_t node)
+{
+    if (!schedule->prompt.count)
+        schedule->prompt = bits_new(schedule->graph->nodes.count);
+    bits_set(schedule->prompt.at, node);
+}
+
 void schedule_scale_host(struct schedule *schedule, uint32_t chain, vec_spans *spans, double factor)
 {
     struct running_union covered = {0};
@@ -95,6 +102,8 @@ int64_t schedule_lag_ns(const struct schedule *schedule, uint32_t node, const st
                                 (struct span){own->time_ns - edge->lag_ns, own->time_ns});
     if (edge->lag_ns < 0)
         return scaled(edge->lag_ns, schedule_factor(schedule, edge->from));
+    if (schedule->prompt.count && bits_has(schedule->prompt.at, node) && edge->kind != EDGE_ORIGIN)
+        return 0;
     if (edge->kind == EDGE_STAGING)
         return scaled(edge->lag_ns, schedule_factor(schedule, node));
     return edge->lag_ns;
@@ -149,5 +158,6 @@ void schedule_free(struct schedule *schedule)
     }
     vec_free(&schedule->warps);
     vec_free(&schedule->factors);
+    vec_free(&schedule->prompt);
     vec_free(&schedule->times_ns);
 }

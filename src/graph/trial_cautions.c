@@ -13,7 +13,7 @@ struct gpu_load {
 };
 
 static void add_run(struct gpu_load *load, const struct schedule *schedule,
-                    const struct work_run *run)
+                    const struct track_nodes *run)
 {
     const struct graph *graph = schedule->graph;
     for (uint32_t index = run->first_node; index < run->first_node + run->events.count; index++) {

@@ -83,6 +83,8 @@ enum action_flag {
     SECTION("Answers") \
     PANE(WHY_IDLE, "why-idle", "why the GPU is idle", why_pane, 0) \
     DO(NEXT_GAP, "next-gap", "the next largest gap", why_go_to_next_gap, JUMPS) \
+    DO(CRITICAL_PATH, "critical-path", "light the critical path", critical_toggle, 0) \
+    DO(WHAT_IF, "what-if", "what if it were faster", what_if_ask, ASKS) \
     PANE(REPORTS, "reports", "choose a report", reports_pane, 0) \
     PANE(KERNEL_REPORT, "kernel-report", "ncu report, or command", kernels_pane, OVER_REPORT) \
     PANE(FLAME, "flame", "flame graph", flame_pane, 0) \

@@ -1,7 +1,9 @@
 /* Panels of details, and the one that is about the selection. */
+#include "critical.h"
 #include "graph/idleness.h"
 #include "links.h"
 #include "panel.h"
+#include "timeline.h"
 #include "trend_chart.h"
 
 enum { MARGIN = 2, TITLE_WIDTH = 12, SHORT_DETAIL_WIDTH = 50 };
@@ -12,9 +14,11 @@ void details_add_long(struct description *out, const char *title, char *text)
     vec_last(&out->details)->text = text;
 }
 
-static struct description describe_panel(const struct viewer *viewer)
+static struct description describe_panel(struct viewer *viewer)
 {
     struct description description = {0};
+    if (pane_is_open(viewer, &details_pane))
+        critical_ask_slack(viewer, view_context(&viewer->view));
     pane_at(viewer, PLACE_PANEL)->describe(viewer, &description);
     return description;
 }
@@ -119,6 +123,7 @@ static void describe_selection(const struct viewer *viewer, struct description *
     } else if (event.profile) {
         event_add_shown_name(&out->subject, event, false);
         details_of(&out->details, viewer->trace, event);
+        slack_add_detail(&out->details, &timeline_critical(viewer)->slacks, event);
         links_add_detail(viewer, &out->details, event);
     }
 }

@@ -1,13 +1,16 @@
+#include "critical.h"
 #include "request/bookmark.h"
 #include "summary.h"
 #include "timeline.h"
 #include "trace/stored.h"
+#include "view/draw_path.h"
 
 enum { MOST_FINDINGS_MARKED = 9, MOST_UNASKED = 3 };
 
 struct timeline {
     vec_text notes;
     struct run_summary summary;
+    struct critical critical;
     bool has_range[2]; /* its start and its end */
     int64_t range_ns[2];
     int drag_x; /* while the pointer is grabbed */
@@ -22,6 +25,12 @@ static void release(void *state)
 {
     vec_text_free(&((struct timeline *)state)->notes);
     summary_free(&((struct timeline *)state)->summary);
+    critical_free(&((struct timeline *)state)->critical);
+}
+
+struct critical *timeline_critical(const struct viewer *viewer)
+{
+    return &timeline_of(viewer)->critical;
 }
 
 struct run_summary *timeline_summary(const struct viewer *viewer)
@@ -129,7 +138,9 @@ static void draw_legend(const struct viewer *viewer, const struct canvas *canvas
     int spared = count ? text_width(note.at, viewer->theme.ascii) + 2 : 0;
     int reserved = lanes->hidden_count ? spared : 0;
     struct canvas rest = canvas_part(canvas, (struct area){0, 0, MAX(width - 1 - reserved, 0), 1});
-    if (view_draw_legend(&viewer->view, &rest, spared - reserved) < width - spared || reserved)
+    int end = viewer->view.lights_path ? view_draw_path_legend(&viewer->view, &rest)
+                                       : view_draw_legend(&viewer->view, &rest, spared - reserved);
+    if (end < width - spared || reserved)
         canvas_print_right(canvas, width - 1, 0, canvas_look(canvas, LOOK_FAINT),
                            buffer_text(&note));
     buffer_free(&note);
@@ -148,6 +159,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
             canvas_print(canvas, 2, 1 + (int)i, LOOK_WARNING, notes->at[i]);
         return;
     }
+    critical_ask_path(viewer);
     view_draw_lanes(view, &part, focused);
     summary_ask(viewer);
     part = canvas_part(canvas, (struct area){0, 0, width, parts.sentence});
@@ -267,6 +279,8 @@ const struct pane timeline_pane = {
             {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
             {ACTION_SWITCH_PANE, ACTION_NONE, "tree"},
             {ACTION_DETAILS, ACTION_NONE, "details"},
+            {ACTION_CRITICAL_PATH, ACTION_NONE, "path"},
+            {ACTION_WHAT_IF, ACTION_NONE, "what if"},
             {ACTION_NEXT_EVENT, ACTION_NONE, "next"},
             {ACTION_FILTER, ACTION_NONE, "filter"},
             {ACTION_FIT_SELECTION, ACTION_FIT_ALL, "fit"},

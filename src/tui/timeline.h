@@ -15,6 +15,7 @@ static inline int timeline_head_height(struct timeline_parts parts)
 }
 
 struct run_summary *timeline_summary(const struct viewer *viewer);
+struct critical *timeline_critical(const struct viewer *viewer);
 
 /* False for an action that moves no view. `problem` gets why nothing has moved, or NULL. */
 bool movement_act(struct view *view, enum action action, const char **problem);

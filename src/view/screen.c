@@ -167,6 +167,21 @@ bool canvas_is_blank(const struct canvas *canvas, int x, int y)
     return cell && cell->glyph.base == ' ' && same_style(cell->style, (struct style){0});
 }
 
+void canvas_dim(const struct canvas *canvas, int x, int y)
+{
+    struct cell *cell = cell_at(canvas, x, y);
+    struct style selected = canvas_look(canvas, LOOK_SELECTED);
+    if (!cell || canvas_is_blank(canvas, x, y) ||
+        (cell->style.background == selected.background &&
+         cell->style.attributes == selected.attributes))
+        return;
+    uint32_t base = cell->glyph.base;
+    bool is_block = canvas->theme->ascii ? base == '#' : base >= U'▁' && base <= U'█';
+    cell->style = canvas_look(canvas, cell->style.background ? LOOK_DIM_BAR : LOOK_DIM);
+    if (is_block && canvas->theme->colours < 256)
+        canvas_fill(canvas, x, y, 1, cell->style, "░");
+}
+
 void canvas_restyle(const struct canvas *canvas, int x, int y, int width, struct style style)
 {
     for (int i = 0; i < width; i++) {

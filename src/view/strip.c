@@ -1,7 +1,6 @@
 /* Paints a row's segments in a terminal, with their words, the cursor and the selection. */
 #include "base/abbreviate.h"
-#include "view/sampler.h"
-#include "view/view.h"
+#include "view/draw_path.h"
 
 struct strip {
     const struct view *view;
@@ -288,6 +287,8 @@ void view_draw_strip(const struct view *view, struct spot spot, const struct can
             draw_run(&strip, run);
     if (is_main)
         draw_gaps(&strip, lanes->all.at[head].owner);
+    if (view->path)
+        view_light_path(view, spot, &strip.segments, canvas);
     draw_link(&strip);
     draw_cursor(&strip, has_cursor && !shows_selection);
     vec_free(&runs);

@@ -34,6 +34,8 @@ static const struct style looks[LOOKS][3] = {
                                  {0, 0, ATTRIBUTE_BOLD},
                                  {0, 0, ATTRIBUTE_BOLD}},
     [LOOK_HIDDEN] = {{COLOUR(242), 0, 0}},
+    [LOOK_DIM] = {{COLOUR(240), 0, 0}},
+    [LOOK_DIM_BAR] = {{COLOUR(245), COLOUR(237), 0}},
 };
 
 struct style theme_look(const struct theme *theme, enum look look)

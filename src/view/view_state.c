@@ -139,6 +139,7 @@ void view_store(const struct view *view, json_t *state)
                                      "lane", lane, "selection", store_event(cursor->event),
                                      "top_row", view->top, "folds", folds, "full_names",
                                      view->full_names, "relative_time", view->relative_time));
+    json_object_set_new(state, "critical_path", json_boolean(view->lights_path));
 }
 
 /* A projected range, or a part of a union, is drawn over another span than its event's. */
@@ -196,6 +197,7 @@ void view_restore(struct view *view, const json_t *state)
     view->top = (int)CLAMP(top, 0, INT32_MAX / 2);
     view->full_names = json_is_true(json_object_get(state, "full_names"));
     view->relative_time = json_is_true(json_object_get(state, "relative_time"));
+    view->lights_path = json_is_true(json_object_get(state, "critical_path"));
 }
 
 static json_t *store_place(const struct tree_view *tree, struct tree_place place)

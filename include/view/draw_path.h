@@ -1,0 +1,13 @@
+/* The critical path on the timeline. */
+#pragma once
+
+#include "graph/path_cover.h"
+#include "view/sampler.h"
+#include "view/view.h"
+
+/* Dims what is off the view's path in a row that has just been painted from those segments. */
+void view_light_path(const struct view *view, struct spot spot, const vec_segments *segments,
+                     const struct canvas *canvas);
+
+/* What the path in the window is made of, in one row. Returns the column after it. */
+int view_draw_path_legend(const struct view *view, const struct canvas *canvas);

@@ -1,0 +1,77 @@
+/* Asks what the selection's time is to be scaled by, and runs `whatif` on all of its name. */
+#include "command/registry.h"
+#include "graph/change.h"
+#include "listing.h"
+
+/* A regular expression for all that has the event's merged name, and for nothing else. */
+static void add_pattern(struct buffer *out, struct event event)
+{
+    bool is_numbered = strcmp(event_merged_name(event), event_name(event)) != 0;
+    buffer_add(out, "^");
+    for (const char *c = event_merged_name(event); *c; c++) {
+        if (*c == '#' && is_numbered) {
+            buffer_add(out, ".+");
+            continue;
+        }
+        if (strchr("\\^$.|?*+()[]{}", *c))
+            buffer_add(out, "\\");
+        buffer_add_bytes(out, c, 1);
+    }
+    buffer_add(out, "$");
+}
+
+/* On a GPU's lane, a range stands for the work that it launched. */
+static bool means_its_work(const struct view *view, struct event event)
+{
+    return event_kind(event) == EVENT_RANGE && view->cursor.event.profile &&
+           lane_is_on_gpu(&view->lanes.all.at[view->cursor.spot.lane]);
+}
+
+static bool accept_factor(struct viewer *viewer, const char *text, struct error *error)
+{
+    struct event event = view_context(&viewer->view);
+    double factor = 1;
+    if (!factor_parse(text, &factor, error))
+        return false;
+    if (!event.profile)
+        return error_usage(error, "nothing is selected");
+    struct buffer scaling = buffer_of(means_its_work(&viewer->view, event) ? "gpu:" : "");
+    add_pattern(&scaling, event);
+    buffer_format(&scaling, "=%s", text);
+    const char *words[] = {"--regex", "--scale", scaling.at, "--span"};
+    struct scope scope = {.gpus = viewer->scope.gpus, .ranks = viewer->scope.ranks};
+    /* Steady steps would show nothing of an event in start-up, and little of one in a stall. */
+    uint32_t step = iterations_owner(viewer->iterations, event);
+    const struct iteration *own = step == NONE ? NULL : &viewer->iterations->all.at[step];
+    if (own && (own->outlier || own->status != ITERATION_STEADY)) {
+        scope.iterations = viewer->iterations;
+        scope.picked = (struct index_range){step, 1};
+    }
+    struct invocation invocation = {&whatif_command, LENGTH(words) - (own != NULL), words, &scope,
+                                    .title = "prediction"};
+    bool is_started = listing_run(viewer, invocation, error);
+    buffer_free(&scaling);
+    return is_started;
+}
+
+static const struct question factor_question = {
+    .label = "its time × ",
+    .hint = "0.5 for twice as fast, 0 to remove it",
+    .accept = accept_factor,
+};
+
+void what_if_ask(struct viewer *viewer, enum action action)
+{
+    struct event event = view_context(&viewer->view);
+    (void)action;
+    if (!event.profile || event_kind(event) == EVENT_MARK) {
+        viewer_warn(viewer, "select a kernel, a copy, a call or a range, and this predicts the "
+                            "step if that took another time");
+        return;
+    }
+    const char *what = event_kind(event) == EVENT_RANGE ? "the host's time in " : "";
+    prompt_open(viewer, &factor_question, "");
+    viewer_say(viewer, "what if %severy '%.100s' took another time?",
+               means_its_work(&viewer->view, event) ? "the GPU work of " : what,
+               event_merged_name(event));
+}
