@@ -38,7 +38,7 @@ enum look {
     LOOK_SELECTED,
     LOOK_SELECTED_ELSEWHERE, /* in a pane that does not have the keys */
     LOOK_HIDDEN,             /* what the filter leaves out */
-    LOOK_DIM, /* what is off the critical path, */
+    LOOK_DIM,                /* what is off the critical path, */
     LOOK_DIM_BAR,            /* and a bar that is */
     LOOKS,
 };

@@ -55,27 +55,27 @@ static const json_t *prediction_of(const struct diff *diff, const struct round *
     return round ? json_object_get(round->stages[STAGE_PROPOSAL], "prediction") : NULL;
 }
 
-/* The share of its time that a step, or a run without steps, was to keep at best; or NAN. */
-static double best_share(const struct diff *diff, const struct round *round)
+/* The time of a step, or of a run without steps, less the most that the proposal could gain. */
+static struct value best_ns(const struct diff *diff, const struct round *round)
 {
     const json_t *finding =
         round ? json_object_get(round->stages[STAGE_PROPOSAL], "finding") : NULL;
     bool has_steps = diff->comparison.has_steps;
-    struct value gain = tuning_integer(finding, has_steps ? "step_gain_ns" : "gain_ns");
-    struct value whole = tuning_integer(finding, has_steps ? "step_ns" : "span_ns");
-    if (gain.integer <= 0 || whole.integer <= 0)
-        return NAN;
-    return MAX(1 - (double)gain.integer / (double)whole.integer, 0);
+    double before_ns = diff->comparison.differences.at[0].ns[BEFORE];
+    double gain_ns =
+        (double)tuning_integer(finding, has_steps ? "step_gain_ns" : "gain_ns").integer;
+    int64_t step_ns = tuning_integer(finding, "step_ns").integer;
+    /* A finding's step is the GPU's, and where threads loop side by side a period has several. */
+    if (has_steps && step_ns > 0 && diff->sides[BEFORE]->iterations->is_threaded)
+        gain_ns *= before_ns / (double)step_ns;
+    return gain_ns > 0 && !isnan(before_ns) ? value_of(number_rounded(MAX(before_ns - gain_ns, 0)))
+                                            : UNKNOWN;
 }
 
 struct value diff_predicted_ns(const struct diff *diff, const struct round *round)
 {
     const json_t *prediction = prediction_of(diff, round);
-    double before_ns = diff->comparison.differences.at[0].ns[BEFORE];
-    if (prediction)
-        return tuning_integer(prediction, "after_ns");
-    double best_ns = before_ns * best_share(diff, round);
-    return isnan(best_ns) ? UNKNOWN : value_of(number_rounded(best_ns));
+    return prediction ? tuning_integer(prediction, "after_ns") : best_ns(diff, round);
 }
 
 void diff_add_prediction(struct buffer *out, const struct diff *diff, const struct round *round)

@@ -87,6 +87,8 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     struct prediction prediction;
     vec_scalings scalings = {0};
+    if (!request_find(request, "scale"))
+        return error_usage(error, "whatif needs --scale PATTERN=FACTOR, as in --scale gemm=0.5");
     bool is_made =
         request_predict(&prediction, &scalings, request, request,
                         (enum path_grouping)request_integer(request, "by", PATH_BY_CAUSE), error);

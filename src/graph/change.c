@@ -19,8 +19,10 @@ static bool read_number(const char **text, double *value)
 {
     const char *start = text_skip_spaces(*text);
     char *digits = memory_text_part(start, strspn(start, "+-0123456789.eE"));
-    bool is_number = number_parse_real(digits, value);
-    *text = text_skip_spaces(start + strlen(digits));
+    size_t length = strlen(digits);
+    bool is_number = length && tolower((unsigned char)digits[length - 1]) != 'e' &&
+                     number_parse_real(digits, value);
+    *text = text_skip_spaces(start + length);
     free(digits);
     return is_number;
 }

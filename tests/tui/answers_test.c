@@ -36,7 +36,7 @@ TEST(a_report_covers_the_range_the_iteration_or_the_window)
     struct driver driver;
     driver_open_whole_sample(&driver, "");
     assert_contains(driver_press(&driver, "r"), "reports on the whole profile");
-    assert_contains(line_with(driver_press(&driver, "j j j j j Enter"), "› wgrad"), "3  60.0 ms");
+    assert_contains(line_with(driver_press(&driver, "j j j j j j Enter"), "› wgrad"), "3  60.0 ms");
     const char *screen = driver_press(&driver, "q :iteration Space 1 Enter r Enter");
     assert_contains(screen, "kernels of step 1");
     assert_contains(line_with(screen, "› wgrad"), "1  20.0 ms");

@@ -72,7 +72,7 @@ TEST(a_marker_typed_at_the_prompt_holds_at_once_and_is_kept)
 TEST(a_report_on_an_iteration_is_not_run_again_once_a_marker_has_replaced_that)
 {
     struct driver driver;
-    driver_open_sample(&driver, ":iteration Space 2 Enter r Down Down Down Down Enter");
+    driver_open_sample(&driver, ":iteration Space 2 Enter r Down Down Down Down Down Enter");
     assert_contains(driver_press(&driver, "v"), "overlap of step 2 · by iteration");
     assert_contains(driver_press(&driver, ":marker Space step Space 1 Enter v"),
                     "run the report again");
