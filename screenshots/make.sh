@@ -93,8 +93,9 @@ await "the demo to open" screen_has "zoom"
 picture first-screen "Compute-bound" C-l
 picture contrast "falls behind" x
 picture why-idle "why idle ─" q w
-picture flame "flame" q b
-picture report "kernels of step 12" q O r Down Down Down Down Down Enter
+picture what-if "new path" q L A 0 Enter
+picture flame "flame" q L b
+picture report "kernels of step 12" q O r Down Down Down Down Down Down Enter
 picture iterations "iterations · 13 of 40" q i
 picture kernel-details "details · flash_bwd_kernel" q :1.57s Enter /flash_bwd Enter :filter Enter \
     f - - - - Enter

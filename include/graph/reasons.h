@@ -1,7 +1,7 @@
 /*
  * Why a GPU waits. A gap is explained by following the work that ends it back along the edges of
  * the dependency graph, and the critical path names its waits by the same reasons.
- * nsyscope-figures(7) has the rules.
+ * nsyscope-reports(7) has the rules.
  */
 #pragma once
 

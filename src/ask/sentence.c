@@ -4,7 +4,7 @@
 
 enum value_type value_type_of_key(const char *key)
 {
-    if (file_has_suffix(key, "_ns"))
+    if (file_has_suffix(key, "_ns") || !strcmp(key, "ns"))
         return VALUE_DURATION;
     if (strstr(key, "bytes"))
         return strstr(key, "second") ? VALUE_RATE : VALUE_BYTES;

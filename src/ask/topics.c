@@ -67,6 +67,9 @@ static const struct topic {
     {"hardware machine what_gpu which_gpu_is_this", &info_command, 8,
      "GPU {gpu}: {name}, with {memory_bytes} and {multiprocessors} SMs.", "There is no GPU.",
      .example = "what hardware was this?"},
+    {"critical", &report_critical_command, 5,
+     "{ns} of the critical path, {share}, is {kind}: {name}.", NULL,
+     .example = "what is on the critical path?"},
 };
 
 static bool starts_with_stem(const char *text, const char *stem)

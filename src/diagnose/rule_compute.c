@@ -41,9 +41,11 @@ static void advise(struct finding *finding, const struct time_budget *budget, st
     }
     buffer_format(
         &finding->advice,
-        "The %s would have to get faster: at twice the speed, %s would save at most %s (%s).",
+        "The %s would have to get faster: at twice the speed, %s would save at most %s (%s); "
+        "nsyscope whatif --scale family:%s=0.5 predicts it.",
         phrase_of(top.item), top.item == FAMILY_ATTENTION ? "it" : "they",
-        budget_time(budget, -top.key / 2).text, budget_share(budget, -top.key / 2).text);
+        budget_time(budget, -top.key / 2).text, budget_share(budget, -top.key / 2).text,
+        family_key((enum kernel_family)top.item));
     if (!family_multiplies((enum kernel_family)top.item))
         buffer_add(
             &finding->advice,

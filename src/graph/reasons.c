@@ -90,13 +90,28 @@ static void add_part(struct gap_account *account, struct cause cause, int64_t ns
     }
 }
 
+/* Most gaps are a latency after the launch or the stream's previous work. They need no search. */
+static bool is_plain_latency(const struct gap *gap, struct span queued)
+{
+    if (gap->whole.end_ns - queued.start_ns > LONGEST_LATENCY_NS || !gap->before.profile)
+        return false;
+    return event_span(gap_launch(gap)).end_ns >= queued.start_ns ||
+           (gap->before.id + 1 == gap->next.id && queued.start_ns == gap->whole.start_ns &&
+            !event_equals(event_link(gap->before), gap_launch(gap)) &&
+            event_stream(gap->before) == event_stream(gap->next));
+}
+
 /* Accounts for the part of a gap in which the next work is launched, and has not started. */
 static void add_queued(struct gap_account *account, const struct gap *gap, struct span queued)
 {
     struct holds holds;
+    struct cause cause = {REASON_LAUNCH, gap_launch(gap)};
+    if (is_plain_latency(gap, queued)) {
+        add_part(account, cause, span_length(queued));
+        return;
+    }
     holds_of_work(&holds, gap->next);
     struct hold last = holds_last(&holds);
-    struct cause cause = {REASON_LAUNCH, gap_launch(gap)};
     int64_t ready_ns = event_span(cause.call).end_ns;
     if (last.work.profile && last.time_ns > ready_ns) {
         ready_ns = last.time_ns;

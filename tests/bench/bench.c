@@ -18,6 +18,11 @@ enum figure {
     LATER,
     ITERATIONS,
     DIAGNOSE,
+    STEP_PATH,
+    STEP_WHAT_IF,
+    RUN_PATH,
+    RUN_WHAT_IF,
+    GRAPH_PEAK,
     PARTIAL,
     QUIT,
     FIGURES
@@ -45,6 +50,23 @@ static char *yardstick_query(const char *profile)
     return buffer_take(&sql);
 }
 
+static void measure_graph(vec_samples samples[FIGURES], const char *program, const char *profile)
+{
+    static const char scaling[] = "e=0.5"; /* which any profile has, in work, calls and ranges */
+    vec_push(&samples[STEP_PATH], RUN(program, "report", "critical", profile, "--session",
+                                      "session", "--iteration", "typical")
+                                      .seconds);
+    vec_push(&samples[STEP_WHAT_IF], RUN(program, "whatif", profile, "--session", "session",
+                                         "--scale", scaling, "--iteration", "typical")
+                                         .seconds);
+    vec_push(&samples[RUN_PATH],
+             RUN(program, "report", "critical", profile, "--session", "session").seconds);
+    struct cost whole =
+        RUN(program, "whatif", profile, "--session", "session", "--scale", scaling, "--span");
+    vec_push(&samples[RUN_WHAT_IF], whole.seconds);
+    vec_push(&samples[GRAPH_PEAK], whole.peak_bytes);
+}
+
 /* The runs take turns, so that a slow minute of the machine slows the yardstick too. */
 static struct figures measure_opens(const char *program, const char *profile, int repeats)
 {
@@ -63,6 +85,7 @@ static struct figures measure_opens(const char *program, const char *profile, in
         vec_push(&samples[ITERATIONS], RUN(program, "report", "iterations", profile, "--session",
                                            "session", "--format", "json")
                                            .seconds);
+        measure_graph(samples, program, profile);
     }
     struct figures figures = {0};
     for (size_t i = 0; i < FIGURES; i++) {
@@ -132,6 +155,10 @@ static void print_figures(const char *profile, const struct figures *large,
     print_time("the whole run's tree", large->viewer.merged, large, 0.5);
     print_time("report iterations", large->of[ITERATIONS], large, 0.5);
     print_time("diagnose, on a first open", large->of[DIAGNOSE], large, 2);
+    print_time("a step's critical path", large->of[STEP_PATH], large, 0.2);
+    print_time("a step's what-if", large->of[STEP_WHAT_IF], large, 0.2);
+    print_time("the run's critical path", large->of[RUN_PATH], large, 4);
+    print_time("the run's what-if", large->of[RUN_WHAT_IF], large, 4);
     print_line("sent for a pan", "", terminal.pan / 1000, 4, "kB");
     print_line("sent while idle", "", terminal.idle, 0, "bytes");
 }
@@ -144,6 +171,10 @@ static void print_growth(const struct figures *small, const struct figures *larg
     print_line("first frame", "", large->of[FIRST_FRAME] / small->of[FIRST_FRAME], 1.5, "times");
     print_line("first open", "", large->of[FIRST] / small->of[FIRST], 12, "times");
     print_line("peak memory", "", large->of[PEAK] / small->of[PEAK], 12, "times");
+    print_line("peak memory of the run's what-if",
+               number_bytes((int64_t)large->of[GRAPH_PEAK]).text,
+               large->of[GRAPH_PEAK] / small->of[GRAPH_PEAK],
+               large->viewer.events / small->viewer.events, "times");
     print_line("key to frame", "", large->viewer.frame / small->viewer.frame, 2, "times");
     print_line("a browser's frame", "", large->viewer.canvas / small->viewer.canvas, 2, "times");
 }

@@ -17,6 +17,7 @@ static const struct {
     {"id", {"--id", "1"}},
     {"node", {"--node", "1"}},
     {"flops", {"--flops", "1e12"}},
+    {"scale", {"--scale", "e=0.5"}},
     {"output", {"-o", "output"}},
     {"window", {"--window", "0"}},
 };
@@ -26,6 +27,7 @@ static const char *const walks[][2] = {
     {"lanes", "Tab Tab o + + + Down Down Up Enter q w q W G BTab"},
     {"tree", "Down Down G BTab t Up Up G Right v Up G v"},
     {"lists", "i q r Enter q ! q F e Enter G q M q R q ' q"},
+    {"critical path", "L Tab Enter Tab G q + + Left Tab A 0 Enter"},
 };
 
 /* Each kind of scope, on one report. */

@@ -28,6 +28,7 @@ mcp)
     call search '"pattern":"gemm","kind":"kernel,nvtx","limit":2,"offset":1,"min-duration":"1us"'
     call report_kernels '"trim":["1ms","30ms"],"gpu":"0-1","filter":"g.m","regex":true,"nvtx":["step"]'
     call report_gaps '"by":"range","iteration":"1-2","marker":"step"'
+    call whatif '"scale":["gemm=1/8","family:copies=50%","gpu:step=2"],"by":"rank"'
     call report_mfu '"flops":"1.2e15","peak-tflops":"989"'
     call tree '"merge":true,"depth":2'
     call lanes '"window":["0ns","5ms"],"columns":40,"rows":"0,2-3"'
