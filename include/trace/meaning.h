@@ -62,6 +62,7 @@ enum meaning_flag {
     MEANS_EVENT_SYNC = 1 << 26,  /* the host waits for a CUDA event */
     MEANS_STREAM_SYNC = 1 << 27, /* the host waits for a stream */
     MEANS_FREE = 1 << 28,        /* of memory, which first waits for the GPU */
+    MEANS_POLL = 1 << 29,        /* asks whether an event or a stream is done */
 };
 
 /* Names are searched in this order, as "Reduce" is part of two others, and "Send" of one. */

@@ -70,9 +70,9 @@ static void add_call(struct chain_draft *own, uint32_t thread, struct event call
     bool is_nested = previous != NONE && span.end_ns <= time_of(own, previous);
     if (!is_nested && !(event_class_of(call)->flags & CLASS_WRAPPER) &&
         holds_of_call(&holds, call)) {
-        launch = add_moment(own, thread, span.start_ns, call.id);
+        launch = add_moment(own, thread, holds.since_ns, call.id);
         uint32_t done = add_return(own, thread, launch, call, &holds);
-        if (work_node != NONE && !work_blocks_its_call(work))
+        if (work_node != NONE && event_span(work).start_ns >= span.end_ns)
             launch = done;
     } else if (work_node != NONE) {
         launch = add_moment(own, thread,

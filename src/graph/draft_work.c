@@ -30,7 +30,12 @@ static void add_launch(struct work_draft *own, struct event work, int64_t start_
     if (event_span(call).start_ns > start_ns + CLOCK_SLACK_NS)
         graph->dropped++;
     else
-        graph_add_edge(graph, launch, work_blocks_its_call(work) ? EDGE_STAGING : EDGE_LAUNCH, 0);
+        graph_add_edge(graph, launch,
+                       event_class_of(call)->call.purpose == PURPOSE_COPY &&
+                               work_blocks_its_call(work)
+                           ? EDGE_STAGING
+                           : EDGE_LAUNCH,
+                       0);
 }
 
 /* Gives `node` the edges that lead to the start of the work. */

@@ -32,6 +32,7 @@ struct holds {
     size_t count;
     size_t dropped;    /* recorded ones that let go after the event went on */
     int64_t own_ns;    /* of the event's time, what follows the wait */
+    int64_t since_ns;  /* for a call: when the wait began, which for polls is at the first */
     struct event wait; /* for work: a call that told its stream to wait; or no event */
 };
 
@@ -44,7 +45,7 @@ bool holds_of_call(struct holds *holds, struct event call);
 /* The one that let go last. Without any, its work is no event. */
 struct hold holds_last(const struct holds *holds);
 
-/* Whether the work is a copy that began while its call held the thread. */
+/* Whether the call held its thread while the work ran: a blocking copy, or a blocking launch. */
 bool work_blocks_its_call(struct event work);
 
 /* The work of a process that ended last by `time_ns`, on any stream; or no event. */

@@ -1,4 +1,5 @@
-/* What a CUDA call waits for: in a synchronisation, a free, a blocking copy or a full queue. */
+/* What a CUDA call waits for: in a synchronisation, a free, a blocking copy, polls or a full queue.
+ */
 #include "base/sort.h"
 #include "hold_search.h"
 #include "trace/stream_calls.h"
@@ -10,7 +11,13 @@ enum { INLINE_COPY_BYTES = 64 << 10 };
  */
 enum { SHALLOWEST_FULL_QUEUE = 16 };
 
-enum { MOST_CALLS_BACK = 64, MOST_TRACKS = 4 };
+enum { SAMPLED_CALLS = 64, MOST_TRACKS = 4, FEWEST_POLLS = 3 };
+
+/* Polls that are further apart than this have other work between them. */
+#define LONGEST_POLL_PAUSE_NS (200 * MICROSECOND_NS)
+
+/* The own time of a kernel's launch, in a capture where all of them blocked. */
+#define USUAL_LAUNCH_NS (5 * MICROSECOND_NS)
 
 /* No shorter call is looked at for a full queue. */
 #define SHORTEST_BLOCKED_NS (20 * MICROSECOND_NS)
@@ -118,23 +125,34 @@ static bool may_block(struct event call, struct event copy)
     return !is_inline && reason_waits_for_gpu(reason_of_call(call));
 }
 
+/* As under CUDA_LAUNCH_BLOCKING: the call is mostly its work's time, and ends just after that. */
+static bool is_blocking_launch(struct span call, struct span work)
+{
+    return span_length(call) > LONGEST_LAUNCH_NS && work.end_ns <= call.end_ns + CLOCK_SLACK_NS &&
+           call.end_ns - work.end_ns <= LONGEST_RETURN_NS &&
+           span_length(work) > span_length(call) / 2;
+}
+
 bool work_blocks_its_call(struct event work)
 {
     struct event call = event_link(work);
-    return call.profile && event_class_of(call)->call.purpose == PURPOSE_COPY &&
-           event_span(work).start_ns < event_span(call).end_ns && may_block(call, work);
+    if (!call.profile || event_span(work).start_ns >= event_span(call).end_ns)
+        return false;
+    if (event_class_of(call)->call.purpose == PURPOSE_COPY)
+        return may_block(call, work);
+    return is_blocking_launch(event_span(call), event_span(work));
 }
 
 /* A copy from pageable memory returns once its last piece is staged, which is before it ends. */
-static void add_copy(const struct waiter *waiter, struct event copy)
+static void add_own_work(const struct waiter *waiter, struct event work)
 {
     struct holds *holds = waiter->search.holds;
-    if (work_blocks_its_call(copy)) {
-        int64_t time_ns = MIN(event_span(copy).end_ns, waiter->span.end_ns);
-        holds->at[holds->count++] = (struct hold){copy, NO_EVENT, time_ns, EDGE_RETURN, false};
+    if (work_blocks_its_call(work)) {
+        int64_t time_ns = MIN(event_span(work).end_ns, waiter->span.end_ns);
+        holds->at[holds->count++] = (struct hold){work, NO_EVENT, time_ns, EDGE_RETURN, false};
     } else {
         struct event before =
-            hold_search_tail(&waiter->search, event_stream(copy), waiter->span.start_ns);
+            hold_search_tail(&waiter->search, event_stream(work), waiter->span.start_ns);
         hold_search_infer(&waiter->search, before, NO_EVENT);
     }
     holds->own_ns = time_after_holds(waiter);
@@ -165,21 +183,27 @@ static struct overheads overheads_in(const struct waiter *waiter)
     return found;
 }
 
-/* Of the far shorter calls of its kind just before it, the lower quartile; or -1 without any. */
+/*
+ * The time that a call takes where it does not block, or -1: that of the far shorter calls of its
+ * kind just before it or at its thread's start, when the queue was empty.
+ */
 static int64_t usual_length_ns(struct event call)
 {
     const struct slices *events = &call.profile->events;
     uint32_t first = events->tracks.at[slices_track_of(events, call.id)].first;
-    int64_t length_ns = slice_length(events, call.id);
-    vec_i64 lengths = {0};
-    for (uint32_t id = call.id; id-- > first && call.id - id <= MOST_CALLS_BACK;)
+    uint32_t count = MIN(call.id - first, (uint32_t)SAMPLED_CALLS);
+    int64_t lengths_ns[2 * SAMPLED_CALLS];
+    size_t found = 0;
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        uint32_t id = i < count ? first + i : call.id - 1 - (i - count);
         if (events->item.at[id] == events->item.at[call.id] &&
-            slice_length(events, id) <= MAX(length_ns / 4, 1))
-            vec_push(&lengths, slice_length(events, id));
-    sort_numbers(lengths.at, lengths.count);
-    int64_t usual_ns = lengths.count ? lengths.at[(lengths.count - 1) / 4] : -1;
-    vec_free(&lengths);
-    return usual_ns;
+            slice_length(events, id) <= slice_length(events, call.id) / 4)
+            lengths_ns[found++] = slice_length(events, id);
+    }
+    if (!found)
+        return event_means(call, MEANS_GRAPH_LAUNCH) ? -1 : USUAL_LAUNCH_NS;
+    sort_numbers(lengths_ns, found);
+    return lengths_ns[(found - 1) / 4];
 }
 
 /* The piece of a GPU's busy time that began last before `time_ns`, as its work; or no event. */
@@ -209,12 +233,13 @@ static bool add_full_queue(const struct waiter *waiter)
 {
     struct holds *holds = waiter->search.holds;
     int64_t length_ns = span_length(waiter->span);
-    if (!waiter->last.profile || event_span(waiter->last).start_ns <= waiter->span.end_ns)
+    if (!waiter->last.profile || event_span(waiter->last).start_ns <= waiter->span.start_ns)
         return false;
     struct overheads overheads = overheads_in(waiter);
     int64_t own_ns = length_ns - overheads.full_ns;
     if (!overheads.full_ns) {
-        if (overheads.has_other_cause || length_ns <= LONGEST_LAUNCH_NS || !seems_full(waiter))
+        if (overheads.has_other_cause || length_ns <= LONGEST_LAUNCH_NS ||
+            event_span(waiter->last).start_ns <= waiter->span.end_ns || !seems_full(waiter))
             return false;
         own_ns = usual_length_ns(waiter->call);
     }
@@ -228,27 +253,64 @@ static bool add_full_queue(const struct waiter *waiter)
     return true;
 }
 
+static bool polls_on(struct event call, uint32_t next)
+{
+    struct event other = {call.profile, next};
+    return event_means(other, MEANS_POLL) &&
+           event_span(other).start_ns - event_span(call).end_ns <= LONGEST_POLL_PAUSE_NS;
+}
+
+/* Polls in a row that stop just after some work has ended are a wait for it, in the last of them.
+ */
+static bool add_polls(struct holds *holds, struct event call)
+{
+    const struct slices *events = &call.profile->events;
+    struct index_range track = events->tracks.at[slices_track_of(events, call.id)];
+    struct event first = call;
+    if (call.id + 1 < track.first + track.count && polls_on(call, call.id + 1))
+        return false;
+    while (first.id > track.first &&
+           event_means((struct event){call.profile, first.id - 1}, MEANS_POLL) &&
+           polls_on((struct event){call.profile, first.id - 1}, first.id))
+        first.id--;
+    if (call.id + 1 - first.id < FEWEST_POLLS)
+        return false;
+    struct waiter waiter = waiter_of(holds, call);
+    waiter.span.start_ns = holds->since_ns = event_span(first).start_ns;
+    struct event work = hold_search_latest(&waiter.search, waiter.span.start_ns, NULL);
+    if (!work.profile || event_span(work).end_ns <= waiter.span.start_ns ||
+        waiter.span.end_ns - event_span(work).end_ns > LONGEST_POLL_PAUSE_NS)
+        return false;
+    hold_search_infer(&waiter.search, work, NO_EVENT);
+    holds->own_ns = time_after_holds(&waiter);
+    return true;
+}
+
 bool holds_of_call(struct holds *holds, struct event call)
 {
     const struct event_class *event_class = event_class_of(call);
     enum purpose purpose = event_class->call.purpose;
     struct event work = event_link(call);
     bool frees = event_means(call, MEANS_FREE) && !(event_class->flags & CLASS_ASYNC);
-    bool copies = purpose == PURPOSE_COPY && work.profile && may_block(call, work);
+    bool blocks = work.profile &&
+                  (purpose == PURPOSE_COPY ? may_block(call, work) : work_blocks_its_call(work));
     bool enqueues =
         work.profile || purpose == PURPOSE_STREAM_WAIT || event_means(call, MEANS_EVENT_RECORD);
-    if (purpose != PURPOSE_SYNC && !frees && !copies &&
+    holds->count = holds->dropped = 0;
+    holds->since_ns = event_span(call).start_ns;
+    if (event_means(call, MEANS_POLL))
+        return add_polls(holds, call);
+    if (purpose != PURPOSE_SYNC && !frees && !blocks &&
         (!enqueues || slice_length(&call.profile->events, call.id) <= SHORTEST_BLOCKED_NS))
         return false;
-    holds->count = holds->dropped = 0;
     struct waiter waiter = waiter_of(holds, call);
     if (purpose == PURPOSE_SYNC) {
         add_sync(&waiter);
     } else if (frees) {
         add_device(&waiter, false);
         holds->own_ns = time_after_holds(&waiter);
-    } else if (copies) {
-        add_copy(&waiter, work);
+    } else if (blocks) {
+        add_own_work(&waiter, work);
     } else {
         return add_full_queue(&waiter);
     }

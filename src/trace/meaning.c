@@ -86,6 +86,7 @@ static const struct sign {
     {MEANS_EVENT_RECORD, EVENT_CALL, text_starts_with, {"cudaEventRecord", "cuEventRecord"}},
     {MEANS_EVENT_SYNC, EVENT_CALL, has, {"EventSynchronize"}},
     {MEANS_FREE, EVENT_CALL, text_starts_with, {"cudaFree", "cuMemFree"}},
+    {MEANS_POLL, EVENT_CALL, has, {"EventQuery", "StreamQuery"}},
     {MEANS_STREAM_SYNC, EVENT_CALL, has, {"StreamSynchronize"}},
     {MEANS_FILE_IO, EVENT_OS, has,
      {"read", "write", "open", "stat", "sync", "flush", "close", "fgets", "fput"}},

@@ -133,13 +133,55 @@ TEST(a_launch_that_blocks_on_a_full_queue_is_waiting_and_not_the_hosts_time)
     struct scene scene;
     struct player *player = scene_open(&scene);
     player->depth = 20;
-    for (int i = 0; i < 60; i++) {
+    for (int i = 0; i < 200; i++) {
         play_host(player, "think", US(100));
         play_kernel(player, "work", 0, MS(1));
     }
     scene_load(&scene);
     /* The host then needs 104 µs for each, and the last kernel follows that. */
-    assert_about(played_predict(&scene.played, "work=0.01", true), 60 * (US(100) + CALL_NS));
+    assert_about(played_predict(&scene.played, "work=0.01", true), 200 * (US(100) + CALL_NS));
+    played_free(&scene.played);
+}
+
+TEST(a_blocking_launch_waits_for_its_kernel)
+{
+    struct scene scene;
+    scene_open(&scene);
+    for (int64_t i = 1; i <= 3; i++) {
+        add_call(&scene.fixture, .name = "cudaLaunchKernel", MS(5) * i, MS(5) * i + MS(4) + US(15),
+                 i);
+        add_kernel(&scene.fixture, .name = "work", MS(5) * i + US(10), MS(5) * i + MS(4) + US(10),
+                   i);
+    }
+    scene_load(&scene);
+    require_equal(gain_ns(&scene, "work=0.5"), MS(6));
+    played_free(&scene.played);
+}
+
+TEST(a_loop_that_polls_until_work_ends_is_a_wait_for_it)
+{
+    struct scene scene;
+    struct player *player = scene_open(&scene);
+    play_kernel(player, "work", 0, MS(2));
+    for (; player->now_ns < player->ready_ns[0] + US(50); player->now_ns += US(50))
+        add_call(&scene.fixture, .name = "cudaEventQuery", player->now_ns, player->now_ns + US(1));
+    play_host(player, "think", MS(1));
+    play_kernel(player, "last", 0, MS(1));
+    scene_load(&scene);
+    require_equal(gain_ns(&scene, "work=0.5"), MS(1));
+    played_free(&scene.played);
+}
+
+TEST(a_graph_launch_that_the_driver_says_found_the_queue_full_waits)
+{
+    struct scene scene;
+    scene_open(&scene);
+    add_launch(&scene.fixture, US(995), .name = "node", MS(1), MS(9), 1);
+    add_call(&scene.fixture, .name = "cudaGraphLaunch", MS(2), MS(11), 2);
+    add_overhead(&scene.fixture, .name = "Command Buffer Full", MS(2) + US(100), MS(11));
+    add_kernel(&scene.fixture, .name = "node", MS(9), MS(13), 2);
+    scene_load(&scene);
+    assert_about(gain_ns(&scene, "node=0.5"), MS(6));
     played_free(&scene.played);
 }
 
