@@ -54,12 +54,29 @@ static bool view_in_scratch(struct request *request, struct demo demo, struct re
     return viewed;
 }
 
+/* Without --ranks, there are two replicas of the model. */
+static bool check_shape(struct demo *demo, struct error *error)
+{
+    int64_t replica = demo->tensor * demo->pipeline;
+    if (!demo->ranks)
+        demo->ranks = 2 * replica;
+    if (demo->ranks % replica)
+        return error_usage(error,
+                           "--ranks must be a multiple of --tensor times --pipeline, which is %lld",
+                           (long long)replica);
+    return true;
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     const char *path = request_text(request, "output", NULL);
     struct demo demo = {.steps = request_integer(request, "steps", DEMO_STEPS),
                         .is_tuned = request_find(request, "tuned") != NULL,
-                        .ranks = request_integer(request, "ranks", 0)};
+                        .ranks = request_integer(request, "ranks", 0),
+                        .tensor = request_integer(request, "tensor", 1),
+                        .pipeline = request_integer(request, "pipeline", 1)};
+    if (demo_splits_model(&demo) && !check_shape(&demo, error))
+        return false;
     demo.straggler = request_find(request, "balanced")
                          ? -1
                          : request_integer(request, "straggler", demo.ranks * 2 / 3);
@@ -90,7 +107,11 @@ static const struct parameter parameters[] = {
     {"ncu", PARAMETER_FLAG, .help = "simulate only the run's Nsight Compute report"},
     {"ranks", PARAMETER_INTEGER, "N", .help = "simulate a job of N files; -o then names a folder",
      .least = 2, .most = DEMO_MOST_RANKS},
-    {"straggler", PARAMETER_INTEGER, "RANK", .help = "the rank with a slow loader (default: 2N/3)",
+    {"tensor", PARAMETER_INTEGER, "N", .help = "split each layer over N ranks of a job", .least = 1,
+     .most = 8},
+    {"pipeline", PARAMETER_INTEGER, "N", .help = "spread the layers over N stages of a job",
+     .least = 1, .most = 16},
+    {"straggler", PARAMETER_INTEGER, "RANK", .help = "the rank that is slow (default: 2N/3)",
      .most = DEMO_MOST_RANKS},
     {"balanced", PARAMETER_FLAG, .help = "simulate a job without a straggler"},
     KEYMAP_PARAMETER,
