@@ -8,16 +8,29 @@
 #include "analysis/selection.h"
 #include "base/document.h"
 
-enum { DIGEST_VERSION = 1, DIGEST_NAME_BYTES = 56 };
+enum { DIGEST_VERSION = 2, DIGEST_NAME_BYTES = 56 };
 
 #define DIGEST_SUFFIX ".digest"
 
-/* An NCCL kernel. They are in order of their ends, which is what the ranks have in common. */
+/* A call of version 1, which does not say, is a collective. */
+enum call_kind { CALL_COLLECTIVE, CALL_SEND, CALL_RECEIVE, CALL_EXCHANGE, CALL_KINDS };
+
+/*
+ * A communication kernel, or an MPI call that can wait for its peers. Calls are in order of their
+ * ends, which is what the ranks have in common. A record of version 1 stops before `communicator`.
+ */
 struct digest_call {
     struct span span;
-    uint32_t signature; /* a hash of the kernel's short name */
-    uint32_t event;     /* only in a digest that was just made */
+    uint32_t signature;    /* a hash of its short name */
+    uint32_t event;        /* only in a digest that was just made */
+    uint32_t communicator; /* as in struct message_route */
+    uint8_t peer;          /* the low bits of the same */
+    uint8_t queue;         /* a number for each stream and grid size of its GPU */
+    uint8_t kind;          /* enum call_kind */
+    uint8_t is_on_host;
 };
+
+typedef VEC(struct digest_call) vec_calls;
 
 enum time_use { USE_COMPUTE, USE_NCCL, USE_COPY, USE_IDLE, USES };
 
@@ -34,6 +47,7 @@ struct digest_step {
 struct digest_gpu {
     uint32_t number;
     uint32_t index;  /* in its profile; only in a digest that was just made */
+    uint32_t member; /* in the job that has the digest */
     size_t calls_at; /* in the body */
     size_t calls;
     size_t steps_at;
@@ -51,6 +65,7 @@ struct digest {
 
     struct buffer body; /* in memory; or else: */
     char *file;
+    int64_t version;
     size_t body_at;
     size_t file_bytes;
     uint64_t inode;
@@ -59,14 +74,25 @@ struct digest {
 
 struct digest_options {
     bool calls_only;
+    bool for_clocks; /* of those, only what the kernels themselves say; and nothing is matched */
     struct step_rule rule;
-    struct span window; /* on the trace's clock; the steps' figures are of the part in it */
+
+    /*
+     * On the trace's clock. The steps' figures are of the part in it. With `calls_only`, a window
+     * that is not empty keeps only the calls that touch it, and costs only the work in it.
+     */
+    struct span window;
     int threads;
 
     /* What the rule finds in this file by itself, if the caller has that; or NULL. */
     const struct iterations *iterations;
     bool near_steps_only; /* leaves out those far from the window, so positions change */
 };
+
+static inline bool digest_options_cut_calls(const struct digest_options *digest_options)
+{
+    return digest_options->calls_only && span_length(digest_options->window) > 0;
+}
 
 /* Fails only for a bad marker. */
 bool digest_make(struct digest *digest, struct profile *profile,

@@ -100,6 +100,7 @@ uint32_t event_correlation(struct event event);
 
 /* The size of the message in the payload of one of NCCL's ranges; negative where there is none. */
 int64_t event_message_bytes(struct event range);
+struct message_route event_message_route(struct event range);
 
 /* Adds an NVTX event's payload, if it has one. */
 bool event_add_payload(struct buffer *out, struct event event);

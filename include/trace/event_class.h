@@ -36,6 +36,17 @@ enum payload_kind {
 enum { MEMORY_PAGEABLE = 0, MEMORY_PINNED = 1, MEMORY_DEVICE = 2, MEMORY_MANAGED = 4 };
 enum { COPY_HOST_TO_DEVICE = 1, COPY_DEVICE_TO_HOST = 2, COPY_DEVICE_TO_DEVICE = 8 };
 
+/* Where a message goes. Each part is 0 where it was not recorded. */
+struct message_route {
+    uint32_t communicator; /* a hash of its id, which is the same on all its ranks */
+    uint32_t peer;         /* of a send or a receive: its rank in the communicator, plus 1 */
+};
+
+static inline uint32_t communicator_hash(uint64_t id)
+{
+    return (uint32_t)((id ^ id >> 32) % UINT32_MAX) + 1;
+}
+
 /* Strings are ids in the profile's strings. Whatever was not recorded is NONE. */
 struct event_class {
     uint32_t name;      /* short: a kernel's base name, a call without _v7000, no counters */
@@ -73,11 +84,13 @@ struct event_class {
             uint32_t payload_kind; /* enum payload_kind */
             uint32_t payload_text;
             uint32_t end_tid;
+            struct message_route route; /* from a binary payload */
         } range;
         struct {
             int64_t result;
-            int64_t bytes;    /* of a message; negative where unknown */
-            uint32_t purpose; /* enum purpose */
+            int64_t bytes;              /* of a message; negative where unknown */
+            uint32_t purpose;           /* enum purpose */
+            struct message_route route; /* of an MPI call */
         } call;
     };
 };
@@ -96,8 +109,10 @@ union side {
     double real;
 };
 
-/* The entry of NCCL's payloads that holds the size of a message. */
+/* The entries of NCCL's payloads. */
 #define MESSAGE_SIZE_ENTRY "Message size [bytes]"
+#define COMMUNICATOR_ENTRY "NCCL communicator ID"
+#define PEER_ENTRY "Peer rank"
 
 /* Whether it is a copy with pageable memory at either end. */
 static inline bool class_is_pageable(const struct event_class *event_class)

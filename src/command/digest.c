@@ -117,7 +117,8 @@ static bool digest_one(const struct batch *batch, size_t place, struct result *r
     if (batch->family_rules)
         json_object_set_new(source, "family_rules",
                             json_sprintf("%016" PRIx64, batch->family_rules));
-    bool is_fresh = done && digest_read(&kept, file, error) && json_equal(kept.source, source);
+    bool is_fresh = done && digest_read(&kept, file, error) && kept.version == DIGEST_VERSION &&
+                    json_equal(kept.source, source);
     digest_free(&kept);
     done = done && (is_fresh || make(batch, place, path, source, file, &own, error));
     struct stat status;

@@ -1,8 +1,9 @@
+#include "base/sort.h"
 #include "base/statistics.h"
 #include "reports.h"
 #include "request/job.h"
 
-enum by { BY_ITERATION, BY_RANK, BY_COLLECTIVE };
+enum by { BY_ITERATION, BY_RANK, BY_COLLECTIVE, BY_GROUP };
 enum { CHART_COLUMNS = 40 };
 
 #define CELL_COLUMNS                                                                             \
@@ -36,6 +37,7 @@ static const struct column step_columns[] = {
     {"cause", "late for", VALUE_TEXT, false},
     {"wait_ns", "waits", VALUE_DURATION, false},
     {"transfer_ns", "transfers", VALUE_DURATION, false},
+    {.key = "passed_on_ns", .type = VALUE_DURATION},
 };
 
 static const struct column rank_columns[] = {
@@ -46,6 +48,7 @@ static const struct column rank_columns[] = {
     {.key = "offset_ns", .type = VALUE_DURATION},
     {.key = "uncertainty_ns", .type = VALUE_DURATION},
     {.key = "profile", .type = VALUE_TEXT},
+    {.key = "passed_on_ns", .type = VALUE_DURATION},
 };
 
 static const struct column collective_columns[] = {
@@ -54,6 +57,21 @@ static const struct column collective_columns[] = {
     {"transfer_ns", "transfers", VALUE_DURATION, false},
     {"last_rank", "last rank", VALUE_ID, false},
     {"late_ns", "late by", VALUE_DURATION, false},
+    {"origin_rank", "traced to", VALUE_ID, false},
+    {"ranks", "ranks", VALUE_TEXT, false},
+};
+
+static const struct column group_columns[] = {
+    {"ranks", "ranks", VALUE_TEXT, false},
+    {.key = "size", .type = VALUE_COUNT},
+    {"kind", "kind", VALUE_TEXT, false},
+    {"collectives", "count", VALUE_COUNT, false},
+    {"wait_ns", "waits", VALUE_DURATION, false},
+    {"transfer_ns", "transfers", VALUE_DURATION, false},
+    {.key = "late_ns", .type = VALUE_DURATION},
+    {"last_rank", "latest rank", VALUE_ID, false},
+    {"straggler", "straggler", VALUE_ID, false},
+    {"source", "known by", VALUE_TEXT, false},
 };
 
 struct rank_table {
@@ -98,6 +116,7 @@ static bool add_step(void *context, uint32_t step, const struct rank_cell *cells
             value_of_text(shows_cause ? buffer_text(&table->text) : NULL),
             value_if(cell->has_matches, cell->wait_ns),
             value_if(cell->has_matches, cell->transfer_ns),
+            value_if(cell->has_matches, cell->passed_on_ns),
         };
         add_row(table, row, &job->members.at[i], cell->own.span);
     }
@@ -147,24 +166,39 @@ static void add_ranks(struct rank_table *table, const struct verdict *verdict)
             value_of(member_offset_ns(job, member)),
             value_if(uncertainty_ns >= 0, uncertainty_ns),
             value_of_text(member->digest->path),
+            value_if(total->has_matches, total->passed_on_ns),
         };
+        const struct collective_match *worst =
+            total->worst == NONE ? NULL : &job->matches.at[total->worst];
         add_row(table, row, member,
-                total->times_last ? (struct span){total->worst.first_ns, total->worst.last_ns}
-                                  : total->own.span);
+                worst ? (struct span){worst->first_ns, worst->last_ns} : total->own.span);
     }
     free(table->chart);
 }
 
+static struct place place_of(const struct job *job, const struct collective_match *match)
+{
+    return (struct place){job->members.at[match->last].file, match->last_event, match->span, NONE};
+}
+
 static void add_match(struct rank_table *table, const struct collective_match *match)
 {
-    const struct member *last = &table->job.members.at[match->last];
+    const struct job *job = &table->job;
+    if (!is_shown(table, &job->members.at[match->last]))
+        return;
+    buffer_cut(&table->text, 0);
+    job_add_group_ranks(&table->text, job, match->group);
     const struct value row[LENGTH(collective_columns)] = {
-        value_of(match->first_ns), value_of(match->last_ns - match->first_ns),
-        value_of(MAX(match->span.end_ns - match->last_ns, 0)), value_of(last->rank),
-        value_of(match->lead_ns)};
-    if (is_shown(table, last))
-        result_add_row(table->result, row,
-                       &(struct place){last->file, match->last_event, match->span, NONE});
+        value_of(match->first_ns),
+        value_of(match->is_eager ? 0 : match->last_ns - match->first_ns),
+        value_of(MAX(match->span.end_ns - match->last_ns, 0)),
+        value_of(job->members.at[match->last].rank),
+        value_of(match->lead_ns),
+        value_of(job->members.at[match->origin].rank),
+        value_of_text(table->text.at),
+    };
+    struct place place = place_of(job, match);
+    result_add_row(table->result, row, &place);
 }
 
 static void add_matches(struct rank_table *table)
@@ -174,7 +208,56 @@ static void add_matches(struct rank_table *table)
     struct span span = span_union(steps[0].span, steps[table->steps.count - 1].span);
     struct index_range matches = job_matches_in(job, span_common(job->window, span));
     for (uint32_t i = 0; i < matches.count && !progress_cancelled(job->progress); i++)
-        add_match(table, &job->matches.at[matches.first + i]);
+        add_match(table, &job->matches.at[job->by_end.at[matches.first + i]]);
+}
+
+static struct value rank_or_unknown(const struct job *job, uint32_t member)
+{
+    return member == NONE ? UNKNOWN : value_of(job->members.at[member].rank);
+}
+
+static void add_group(struct rank_table *table, uint32_t number, const struct group_total *total)
+{
+    static const char *const kinds[2][2] = {{"collective", "send_recv"},
+                                            {"mpi_collective", "mpi_send_recv"}};
+    const struct job *job = &table->job;
+    const struct rank_group *group = &job->groups.at[number];
+    bool has_shown = false;
+    vec_each (member, &group->members)
+        has_shown = has_shown || is_shown(table, &job->members.at[*member]);
+    if (!has_shown)
+        return;
+    buffer_cut(&table->text, 0);
+    job_add_group_ranks(&table->text, job, number);
+    const struct value row[LENGTH(group_columns)] = {
+        value_of_text(table->text.at),
+        value_of((int64_t)group->members.count),
+        value_of_text(kinds[group->is_on_host][group->is_pair]),
+        value_of(total->matches),
+        value_if(total->matches, total->wait_ns),
+        value_if(total->matches, total->transfer_ns),
+        value_if(total->matches, total->late_ns),
+        rank_or_unknown(job, total->last),
+        rank_or_unknown(job, total->straggler),
+        value_of_text(group->is_named ? "communicator" : "end_times"),
+    };
+    if (total->worst == NONE) {
+        result_add_row(table->result, row, NULL);
+    } else {
+        struct place place = place_of(job, &job->matches.at[total->worst]);
+        result_add_row(table->result, row, &place);
+    }
+}
+
+static void add_groups(struct rank_table *table, const struct verdict *verdict)
+{
+    vec_u32 order = {0};
+    for (uint32_t i = 0; i < table->job.groups.count; i++)
+        vec_push(&order, i);
+    vec_sort_by(group, &order, -verdict->groups[*group].wait_ns);
+    vec_each (group, &order)
+        add_group(table, *group, &verdict->groups[*group]);
+    vec_free(&order);
 }
 
 static void add_fields(struct rank_table *table, const struct verdict *verdict)
@@ -201,7 +284,9 @@ static void add_fields(struct rank_table *table, const struct verdict *verdict)
     job_describe_matching(&text, job);
     result_take_figure(result, "matching", "collectives", VALUE_PROSE, &text);
     result_add_figure(result, "matched", NULL, VALUE_COUNT, value_of((int64_t)job->matches.count));
-    result_add_figure(result, "confident", NULL, VALUE_FLAG, value_of(job->is_confident));
+    result_add_figure(result, "confident", NULL, VALUE_FLAG, value_of(job->matches.count > 0));
+    result_add_figure(result, "unmatched", NULL, VALUE_COUNT, value_of(job->unmatched));
+    result_add_figure(result, "groups", NULL, VALUE_COUNT, value_of((int64_t)job->groups.count));
 }
 
 static void add_rows(struct rank_table *table, const struct verdict *verdict)
@@ -216,22 +301,27 @@ static void add_rows(struct rank_table *table, const struct verdict *verdict)
     } else if (by == BY_RANK) {
         result_set_columns(result, rank_columns, LENGTH(rank_columns));
         add_ranks(table, verdict);
+    } else if (by == BY_GROUP) {
+        result_set_columns(result, group_columns, LENGTH(group_columns));
+        add_groups(table, verdict);
     } else {
         result_set_columns(result, collective_columns, LENGTH(collective_columns));
-        if (job->is_confident && steps.count)
+        if (steps.count)
             add_matches(table);
     }
     if (!job->members.count)
         result_note(result, "the capture has no GPU work to report on");
     else if (!job->has_iterations)
         result_note(result, "there are no iterations, so the figures are of the whole capture");
-    else if (by == BY_RANK)
+    else if (by == BY_RANK || by == BY_GROUP)
         result_note(result,
                     "the figures are sums over %s, without any warm-up; a wait that has compute "
                     "beside it loses no time",
                     number_of(verdict->steps, "step").text);
     else if (by == BY_ITERATION && result->is_for_people)
         result_note(result, "--by rank adds the steps up, and has a heat map");
+    if (by != BY_GROUP && job->groups.count > 1 && result->is_for_people)
+        result_note(result, "--by group shows who waits for whom in each group");
     if (scope_picks_events(&table->request->scope))
         result_note(result, "ranks are compared by all their work, so the filter is not applied");
 }
@@ -264,6 +354,7 @@ const struct command report_ranks_command = {
     .ignores = COMMON_EVENTS,
     .effect = EFFECT_READS,
     .input = INPUT_PATHS,
-    .parameters = REPORT_BY(CHOICES("iteration", "rank", "collective"), "what each row stands for"),
+    .parameters =
+        REPORT_BY(CHOICES("iteration", "rank", "collective", "group"), "what each row stands for"),
     .run = run,
 };

@@ -15,7 +15,7 @@ void rule_nccl(struct finding *finding, struct time_budget *budget, struct cost 
         "piece; a kernel's time includes waiting for the other ranks.",
         budget_time(budget, parts->nccl_ns).text,
         number_percent((double)parts->exposed_nccl_ns / (double)MAX(parts->nccl_ns, 1)).text,
-        strcmp(longest.name.text, "unknown") != 0 ? longest.name.text : event_name(cost.event),
+        longest.operation ? collective_type_name(longest.operation) : event_name(cost.event),
         duration_text(cost.worst_ns).text);
     if (cost.ns < parts->exposed_nccl_ns - parts->exposed_nccl_ns / 20)
         buffer_format(&finding->evidence, " %s of it is waiting, which another finding counts.",

@@ -31,8 +31,11 @@ static struct cost take_waiting(struct diagnosis *diagnosis, const struct job *j
     }
     mean.ns /= MAX(waiting, 1);
     mean.in_outliers_ns /= MAX(waiting, 1);
-    mean.worst =
-        (struct span){late->worst.first_ns, MAX(late->worst.span.end_ns, late->worst.last_ns)};
+    uint32_t worst = late->worst != NONE ? late->worst : verdict->furthest;
+    if (worst != NONE) {
+        const struct collective_match *match = &job->matches.at[worst];
+        mean.worst = (struct span){match->first_ns, MAX(match->span.end_ns, match->last_ns)};
+    }
     return mean;
 }
 
@@ -49,10 +52,10 @@ static void add_finding(struct diagnosis *diagnosis, const struct job *job,
     finding->is_minor = finding->is_minor && (double)cost.ns < diagnosis->input.least_share * 2 /
                                                                    3 * (double)finding->span_ns;
     finding->is_others_cost = finding->is_job_wide = true;
-    finding->report = "ranks --by rank";
+    finding->report = job->groups.count > 1 ? "ranks --by group" : "ranks --by rank";
     finding->figure = FIGURE_NCCL;
     buffer_add(&finding->title, "is a straggler: the others wait for it");
-    verdict_add_evidence(&finding->evidence, verdict);
+    verdict_add_evidence(&finding->evidence, job, verdict);
     buffer_add(
         &finding->advice,
         verdict->is_host_bound

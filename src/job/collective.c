@@ -1,9 +1,12 @@
 #include "job/collective.h"
 
+#include "trace/replay.h"
+
 /* The calls of one launch. Sends and receives are the same messages, so the larger sum counts. */
 struct calls {
     enum collective_type operation;
     int64_t bytes[2]; /* received, and all else */
+    struct message_route route;
     bool has_sizes;
     bool lacks_sizes;
 };
@@ -22,6 +25,12 @@ static void add_call(struct calls *calls, struct event range)
     *sum = number_add(*sum, MAX(bytes, 0));
     calls->has_sizes |= bytes >= 0;
     calls->lacks_sizes |= bytes < 0;
+    struct message_route route = event_message_route(range);
+    if (calls->operation && route.communicator != calls->route.communicator)
+        route.communicator = 0;
+    if (calls->operation && route.peer != calls->route.peer)
+        route.peer = 0;
+    calls->route = route;
     if (!calls->operation || calls->operation == operation)
         calls->operation = operation;
     else if (is_point_to_point(operation) && is_point_to_point(calls->operation))
@@ -83,6 +92,20 @@ struct collective collective_of(struct event kernel)
         operation = calls.operation;
         collective.source = NAMED_BY_NCCL;
     }
-    collective.name = short_text_of("%s", collective_type_name(operation));
+    collective.operation = operation;
+    collective.route = calls.route;
     return collective;
+}
+
+struct collective collective_of_next(struct collective_memo *memo, struct event kernel)
+{
+    const struct profile *profile = kernel.profile;
+    uint32_t parent = range_tree_parent(profile, range_tree_node_for(kernel));
+    struct event range = NO_EVENT;
+    if (parent != NONE && replay_link(profile, kernel.id) == NONE)
+        range = range_tree_member(profile, parent);
+    if (!range.profile || !event_equals(range, memo->range))
+        memo->collective = collective_of(kernel);
+    memo->range = memo->collective.source == NAMED_BY_KERNEL ? NO_EVENT : range;
+    return memo->collective;
 }

@@ -1,36 +1,15 @@
 #include "job/digest.h"
 
-#include <xxhash.h>
-
 #include "analysis/breakdown.h"
 #include "analysis/gaps.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "digest_calls.h"
 #include "trace/ranks.h"
 
 enum { MOST_NAMES = 24 };
 
 #define SHORTEST_GAP_NS (20 * MICROSECOND_NS)
-
-static void add_calls(struct digest *digest, struct digest_gpu *gpu, const struct profile *profile)
-{
-    struct index_range events = profile_events_of(profile, profile_gpu_tracks(profile, gpu->index));
-    vec_keyed order = {0};
-    for (uint32_t id = events.first; id < events.first + events.count; id++)
-        if (event_class_of((struct event){profile, id})->activity == ACTIVITY_NCCL)
-            vec_push(&order, (struct keyed){event_span((struct event){profile, id}).end_ns, id});
-    sort_keyed(order.at, order.count);
-    gpu->calls_at = digest->body.count;
-    gpu->calls = order.count;
-    vec_each (each, &order) {
-        struct event kernel = {profile, each->item};
-        struct digest_call call = {
-            event_span(kernel),
-            (uint32_t)XXH3_64bits(event_name(kernel), strlen(event_name(kernel))), kernel.id};
-        buffer_add_bytes(&digest->body, (const char *)&call, sizeof call);
-    }
-    vec_free(&order);
-}
 
 /* Sums by a profile's strings. */
 struct by_name {
@@ -222,18 +201,20 @@ bool digest_make(struct digest *digest, struct profile *profile,
     alone.offset_ns = 0;
     *digest = (struct digest){.origin = profile_origin(profile)};
     digest->origin.path = digest->path = memory_text(digest->origin.path);
+    struct span window = span_shifted(digest_options->window, -profile->offset_ns);
     vec_u32 chosen = profile_rank_gpus(&alone);
     vec_each (index, &chosen) {
         vec_push(&digest->gpus,
                  (struct digest_gpu){.number = alone.gpus.at[*index].number, .index = *index});
-        add_calls(digest, vec_last(&digest->gpus), &alone);
+        digest_add_calls(digest, vec_last(&digest->gpus), &alone,
+                         digest_options_cut_calls(digest_options) ? window : SPAN_ALL,
+                         digest_options->for_clocks);
     }
     vec_free(&chosen);
     /* The caller's steps know the profile by its address. Nothing writes to it. */
     struct profile *stepped = digest_options->iterations ? profile : &alone;
     return digest_options->calls_only || !digest->gpus.count ||
-           add_all_steps(digest, stepped, digest_options,
-                         span_shifted(digest_options->window, -profile->offset_ns), error);
+           add_all_steps(digest, stepped, digest_options, window, error);
 }
 
 void digest_free(struct digest *digest)

@@ -15,9 +15,15 @@
 
 enum { LONGEST_HEADER = 1 << 20, ALIGNMENT = 8 };
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(struct digest_call) == 24 &&
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(struct digest_call) == 32 &&
                    sizeof(struct digest_step) == 168,
                "the records are the file format");
+
+static size_t call_size(const struct digest *digest)
+{
+    return digest->version == 1 ? offsetof(struct digest_call, communicator)
+                                : sizeof(struct digest_call);
+}
 
 static json_t *store_header(const struct digest *digest)
 {
@@ -108,8 +114,7 @@ static bool take_header(struct digest *digest, const json_t *header)
                                  .idle_ns = json_incref(json_object_get(entry, "idle_ns")),
                                  .kernel_ns = json_incref(json_object_get(entry, "kernel_ns"))};
         vec_push(&digest->gpus, gpu);
-        valid = gpu.steps &&
-                fits(gpu.calls_at, gpu.calls, sizeof(struct digest_call), body_bytes) &&
+        valid = gpu.steps && fits(gpu.calls_at, gpu.calls, call_size(digest), body_bytes) &&
                 fits(gpu.steps_at, gpu.steps, sizeof(struct digest_step), body_bytes);
     }
     return valid;
@@ -144,7 +149,8 @@ static bool has_sound_records(struct digest *digest, const struct digest_gpu *gp
         digest_take(digest, gpu, (struct digest_part){0, gpu->calls, 0, gpu->steps});
     bool sound = !digest->has_changed;
     for (size_t i = 0; sound && i < all.call_count; i++)
-        sound = is_time(all.calls[i].span.start_ns) && is_time(all.calls[i].span.end_ns);
+        sound = is_time(all.calls[i].span.start_ns) && is_time(all.calls[i].span.end_ns) &&
+                all.calls[i].kind < CALL_KINDS;
     for (size_t i = 0; sound && i < all.step_count; i++) {
         const struct digest_step *step = &all.steps[i];
         sound = is_time(step->span.start_ns) && is_time(step->span.end_ns) &&
@@ -165,13 +171,14 @@ static bool read_stream(struct digest *digest, FILE *stream, struct error *error
         buffer_add_bytes(&line, (const char[]){(char)byte}, 1);
     json_t *header = json_loadb(buffer_text(&line), line.count, 0, NULL);
     digest->body_at = line.count;
+    digest->version = number_in(header, "version", INT32_MAX);
     bool is_read = false;
     if (strcmp(document_get_text(header, "format", ""), FORMAT_NAME) != 0)
         error_set(error, ERROR_FAILED, "%s is not a digest, or is damaged", digest->file);
-    else if (number_in(header, "version", INT32_MAX) != DIGEST_VERSION)
+    else if (digest->version < 1 || digest->version > DIGEST_VERSION)
         error_set(error, ERROR_FAILED,
-                  "%s is of version %" PRId64 ", and this nsyscope reads version %d", digest->file,
-                  number_in(header, "version", INT32_MAX), DIGEST_VERSION);
+                  "%s is of version %" PRId64 ", and this nsyscope reads versions 1 to %d",
+                  digest->file, digest->version, DIGEST_VERSION);
     else {
         is_read = line.count % ALIGNMENT == 0 &&
                   digest->file_bytes >= line.count + sizeof(uint64_t) &&
@@ -236,6 +243,16 @@ static int open_unchanged(const struct digest *digest)
     return -1;
 }
 
+/* Spreads records of an earlier, shorter version to their places, with zeros for what they lack. */
+static void widen_calls(char *bytes, size_t count, size_t size)
+{
+    for (size_t i = count; size < sizeof(struct digest_call) && i-- > 0;) {
+        struct digest_call call = {0};
+        memcpy(&call, bytes + i * size, offsetof(struct digest_call, communicator));
+        memcpy(bytes + i * sizeof call, &call, sizeof call);
+    }
+}
+
 struct digest_records digest_take(struct digest *digest, const struct digest_gpu *gpu,
                                   struct digest_part part)
 {
@@ -243,7 +260,7 @@ struct digest_records digest_take(struct digest *digest, const struct digest_gpu
     size_t first_step = MIN(part.first_step, gpu->steps);
     size_t calls = MIN(part.calls, gpu->calls - first_call);
     size_t steps = MIN(part.steps, gpu->steps - first_step);
-    size_t calls_at = gpu->calls_at + first_call * sizeof(struct digest_call);
+    size_t calls_at = gpu->calls_at + first_call * call_size(digest);
     size_t steps_at = gpu->steps_at + first_step * sizeof(struct digest_step);
     if (!calls && !steps)
         return (struct digest_records){0};
@@ -257,13 +274,15 @@ struct digest_records digest_take(struct digest *digest, const struct digest_gpu
     struct digest_records records = {(const void *)copy, calls, (const void *)(copy + call_bytes),
                                      steps, copy};
     int descriptor = open_unchanged(digest);
-    if (descriptor < 0 || !read_at(descriptor, copy, call_bytes, digest->body_at + calls_at) ||
+    if (descriptor < 0 ||
+        !read_at(descriptor, copy, calls * call_size(digest), digest->body_at + calls_at) ||
         !read_at(descriptor, copy + call_bytes, step_bytes, digest->body_at + steps_at)) {
         digest->has_changed = true;
         digest_put_back(&records);
     }
     if (descriptor >= 0)
         close(descriptor);
+    widen_calls(records.copy, records.call_count, call_size(digest));
     return records;
 }
 

@@ -30,14 +30,18 @@ static void list_members(struct job *job)
 {
     vec_each (digest, &job->digests)
         vec_each (gpu, &digest->gpus)
-            vec_push(&job->members,
-                     (struct member){digest, gpu, (uint32_t)(digest - job->digests.at),
-                                     digest->origin.first_rank + (uint32_t)(gpu - digest->gpus.at),
-                                     false});
+            vec_push(&job->members, (struct member){.digest = digest,
+                                                    .gpu = gpu,
+                                                    .file = (uint32_t)(digest - job->digests.at),
+                                                    .rank = digest->origin.first_rank +
+                                                            (uint32_t)(gpu - digest->gpus.at)});
     vec_sort_by(member, &job->members, member->rank);
-    for (size_t i = 0; i < job->members.count; i++)
-        if (job->members.at[i].gpu->calls > job->members.at[job->reference].gpu->calls)
+    for (uint32_t i = 0; i < job->members.count; i++) {
+        const struct member *member = &job->members.at[i];
+        member->digest->gpus.at[member->gpu - member->digest->gpus.at].member = i;
+        if (member->gpu->calls > job->members.at[job->reference].gpu->calls)
             job->reference = i;
+    }
 }
 
 /* Adds those of a member's steps that lie before or after all that are known. */
@@ -92,17 +96,39 @@ static void list_steps(struct job *job)
         vec_push(&job->steps, (struct job_step){SPAN_ALL, ITERATION_STEADY, ""});
 }
 
-/* Completes a job that has its window, and its digests in the natural order of their paths. */
-static void job_settle(struct job *job)
+/* For a job that has its digests in the natural order of their paths. */
+static void list_ranks(struct job *job)
 {
     job->clocks = memory_zeroed(job->digests.count, sizeof *job->clocks);
+    for (size_t i = 0; i < job->digests.count; i++)
+        job->clocks[i].uncertainty_ns = -1;
     number_files(job);
     list_members(job);
-    job_align(job);
+}
+
+/* Completes a job that has its window, members and clocks. */
+static void compare_ranks(struct job *job)
+{
     if (!job->members.count)
         return;
     job_match(job);
+    job_trace_lateness(job);
     list_steps(job);
+}
+
+static void job_settle(struct job *job)
+{
+    list_ranks(job);
+    job_align(job);
+    compare_ranks(job);
+}
+
+static void take_clocks(struct job *job, const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->profiles.count; i++)
+        job->clocks[i].refinement_ns =
+            trace->profiles.at[i]->offset_ns - job->digests.at[i].origin.offset_ns;
+    job->has_given_clocks = true;
 }
 
 bool job_of_trace(struct job *job, const struct trace *trace,
@@ -116,7 +142,13 @@ bool job_of_trace(struct job *job, const struct trace *trace,
     for (size_t i = 0; i < trace->profiles.count; i++)
         if (!digest_make(&job->digests.at[i], trace->profiles.at[i], &of_file, error))
             return false;
-    job_settle(job);
+    list_ranks(job);
+    if (digest_options_cut_calls(digest_options))
+        take_clocks(job, trace);
+    else
+        job_align(job);
+    if (!digest_options->for_clocks)
+        compare_ranks(job);
     return true;
 }
 
@@ -207,7 +239,18 @@ void job_free(struct job *job)
     vec_each (digest, &job->digests)
         digest_free(digest);
     vec_free(&job->digests);
+    vec_each (member, &job->members) {
+        vec_each (participation, &member->participations)
+            participation_free(participation);
+        vec_free(&member->participations);
+        vec_free(&member->groups);
+    }
+    vec_each (group, &job->groups)
+        vec_free(&group->members);
     vec_free(&job->members);
+    vec_free(&job->groups);
+    vec_free(&job->by_end);
+    intern_free(&job->chains);
     vec_free(&job->steps);
     vec_free(&job->names);
     vec_free(&job->matches);
@@ -223,7 +266,8 @@ void job_refine_clocks(struct trace *trace)
         return;
     int64_t *refinements_ns = memory_zeroed(trace->profiles.count, sizeof *refinements_ns);
     bool is_made =
-        job_of_trace(&job, trace, &(struct digest_options){.calls_only = true}, ERROR_IGNORED);
+        job_of_trace(&job, trace, &(struct digest_options){.calls_only = true, .for_clocks = true},
+                     ERROR_IGNORED);
     for (size_t i = 0; is_made && i < trace->profiles.count; i++)
         refinements_ns[i] = job.clocks[i].refinement_ns;
     trace_refine(trace, refinements_ns);

@@ -44,8 +44,9 @@ struct source_key {
 enum { KERNEL_DEMANGLED, KERNEL_SHORT, KERNEL_SHAPE, KERNEL_VALUES = KERNEL_SHAPE + 10 };
 enum { MEMORY_BYTES, MEMORY_DIRECTION, MEMORY_SOURCE, MEMORY_TARGET, MEMORY_VALUE, MEMORY_VALUES };
 enum { GRAPH_ID, GRAPH_VALUES };
-/* An event of the background has its size as CALL_RESULT. */
+/* An event of the background has its communicator as CALL_CLASS, and its size as CALL_RESULT. */
 enum { CALL_NAME, CALL_CLASS, CALL_RESULT, CALL_VALUES };
+enum { BACKGROUND_PEER = CALL_VALUES, BACKGROUND_VALUES };
 
 /* An NVTX key is this, then the inline name, and then a NUL and any inline JSON payload. */
 struct nvtx_key {
@@ -57,6 +58,7 @@ struct nvtx_key {
     uint32_t colour;
     uint32_t end_tid;
     uint32_t counters_at;
+    struct message_route route;
     uint16_t flags;
     uint8_t kind;
     uint8_t payload_kind;
@@ -80,11 +82,14 @@ struct naming {
     char *text;
 };
 
-/* Where the binary payloads of one schema hold the size of a message. */
+enum message_entry { ENTRY_SIZE, ENTRY_COMMUNICATOR, ENTRY_PEER, MESSAGE_ENTRIES };
+
+/* Where the binary payloads of one schema hold one entry of a message. */
 struct message_layout {
     int64_t domain;
     int64_t schema;
     int64_t offset;
+    enum message_entry entry;
 };
 
 typedef VEC(struct message_layout) vec_message_layouts;

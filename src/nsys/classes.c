@@ -78,6 +78,10 @@ static const char *resolve_values(struct resolver *resolver, enum event_kind kin
         return need_string(resolver, values[CALL_NAME]);
     default: /* the kinds of the background */
         draft->call.bytes = MAX(values[CALL_RESULT], -1);
+        if (values[CALL_CLASS] != ABSENT)
+            draft->call.route.communicator = communicator_hash((uint64_t)values[CALL_CLASS]);
+        if (values[BACKGROUND_PEER] >= 0)
+            draft->call.route.peer = (uint32_t)values[BACKGROUND_PEER] + 1;
         const char *name = loader_string(resolver->loader, values[CALL_NAME]);
         return name ? name : "Unknown";
     }
@@ -99,6 +103,7 @@ static const char *resolve_nvtx(struct resolver *resolver, const char *bytes)
     draft->range.colour = key.colour;
     draft->range.counters_at = key.counters_at;
     draft->range.end_tid = key.end_tid;
+    draft->range.route = key.route;
     draft->range.payload_kind = key.payload_kind;
     if (key.payload_kind == PAYLOAD_TEXT)
         draft->range.payload_text = builder_string(

@@ -120,11 +120,13 @@ static void take_background(void *context, const struct record *record)
     if (key.owner != ABSENT &&
         read_span(batch, record, record_is_null(record, END) ? START : END, &span) &&
         is_wanted(batch, &key, span, NONE, false))
-        add_row(batch, &key, span, class_of_values(batch, record, CALL_DETAILS, CALL_VALUES),
+        add_row(batch, &key, span, class_of_values(batch, record, CALL_DETAILS, BACKGROUND_VALUES),
                 (union side){.cuda = {NONE, NONE}});
 }
 
-#define BACKGROUND .columns = "start end globalTid - nameId|textId - size", .take = take_background
+#define BACKGROUND                                                            \
+    .columns = "start end globalTid - nameId|textId commUid size remoteRank", \
+    .take = take_background
 
 /* Usually the largest first, so that threads finish together. "-" is a column that none has. */
 const struct event_table event_tables[] = {

@@ -131,22 +131,36 @@ static void read_gpus(struct loader *loader, struct database *database)
                    (uint32_t)database_integer(row, 2, NONE));
 }
 
+/* MESSAGE_ENTRIES for any other entry of a payload's schema. The types are NVTX's numbers. */
+static enum message_entry entry_named(const char *name, int64_t type)
+{
+    enum { TYPE_INT = 5, TYPE_INT32 = 15, TYPE_UINT64 = 18, TYPE_SIZE = 22 };
+    bool is_wide = type == TYPE_SIZE || type == TYPE_UINT64;
+    if (is_wide && !strcmp(name, MESSAGE_SIZE_ENTRY))
+        return ENTRY_SIZE;
+    if (is_wide && !strcmp(name, COMMUNICATOR_ENTRY))
+        return ENTRY_COMMUNICATOR;
+    if ((type == TYPE_INT || type == TYPE_INT32) && !strcmp(name, PEER_ENTRY))
+        return ENTRY_PEER;
+    return MESSAGE_ENTRIES;
+}
+
 static void read_message_layouts(vec_message_layouts *layouts, struct database *database)
 {
-    enum { TYPE_UINT64 = 18, TYPE_SIZE = 22, MOST_LAYOUTS = 256 };
+    enum { MOST_LAYOUTS = 256 };
     sqlite3_stmt *row = database_select(database, "NVTX_PAYLOAD_SCHEMA_ENTRIES",
                                         "domainId schemaId name type offset");
     while (database_step(database, row)) {
-        int64_t type = database_integer(row, 3, 0);
-        struct message_layout layout = {database_integer(row, 0, 0), database_integer(row, 1, 0),
-                                        database_integer(row, 4, 0)};
-        bool is_wanted = !strcmp(database_text(row, 2), MESSAGE_SIZE_ENTRY) && layout.offset >= 0 &&
-                         (type == TYPE_SIZE || type == TYPE_UINT64) &&
-                         layouts->count < MOST_LAYOUTS;
+        struct message_layout layout = {
+            database_integer(row, 0, 0), database_integer(row, 1, 0), database_integer(row, 4, 0),
+            entry_named(database_text(row, 2), database_integer(row, 3, 0))};
+        bool is_wanted =
+            layout.entry != MESSAGE_ENTRIES && layout.offset >= 0 && layouts->count < MOST_LAYOUTS;
         /* Each process registers the schemas anew. */
         vec_each (known, layouts)
             is_wanted =
-                is_wanted && (known->domain != layout.domain || known->schema != layout.schema);
+                is_wanted && (known->domain != layout.domain || known->schema != layout.schema ||
+                              known->entry != layout.entry);
         if (is_wanted)
             vec_push(layouts, layout);
     }

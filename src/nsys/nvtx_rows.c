@@ -38,19 +38,32 @@ static const char *read_text(const struct record *record, size_t column, size_t 
     return text;
 }
 
-/* A binary payload starts with four 64-bit numbers: its domain, schema, size and offset. */
-static int64_t message_size(const struct batch *batch, const char *bytes, size_t length)
+/*
+ * Gives the size of a message, or -1. A binary payload starts with four 64-bit numbers: its domain,
+ * schema, size and offset.
+ */
+static int64_t read_message(const struct batch *batch, const char *bytes, size_t length,
+                            struct message_route *route)
 {
-    int64_t room = (int64_t)length - (int64_t)sizeof(int64_t);
     int64_t head[4];
     int64_t size = -1;
-    if (room < (int64_t)sizeof head)
+    if (length < sizeof head)
         return size;
     memcpy(head, bytes, sizeof head);
-    vec_each (layout, &batch->references->layouts)
-        if (layout->domain == head[0] && layout->schema == head[1] && head[3] >= 0 &&
-            head[3] <= room - layout->offset)
-            memcpy(&size, bytes + head[3] + layout->offset, sizeof size);
+    vec_each (layout, &batch->references->layouts) {
+        uint64_t value = 0;
+        size_t width = layout->entry == ENTRY_PEER ? sizeof(int32_t) : sizeof value;
+        if (layout->domain != head[0] || layout->schema != head[1] || head[3] < 0 ||
+            head[3] > (int64_t)(length - width) - layout->offset)
+            continue;
+        memcpy(&value, bytes + head[3] + layout->offset, width);
+        if (layout->entry == ENTRY_SIZE)
+            size = (int64_t)value;
+        else if (layout->entry == ENTRY_PEER)
+            route->peer = (uint32_t)value + 1;
+        else if (value)
+            route->communicator = communicator_hash(value);
+    }
     return size;
 }
 
@@ -72,7 +85,7 @@ static void read_payload(const struct batch *batch, const struct record *record,
     } else if (column == BINARY) {
         size_t length = 0;
         const char *bytes = record_bytes(record, column, &length);
-        int64_t size = message_size(batch, bytes, length);
+        int64_t size = read_message(batch, bytes, length, &key->route);
         key->payload_kind = size < 0 ? PAYLOAD_BINARY : PAYLOAD_MESSAGE;
         side->integer = size < 0 ? (int64_t)length : size;
     }

@@ -82,11 +82,13 @@ void job_add_verdict(struct buffer *out, const struct job *job, const struct ver
         has_matches = has_matches || verdict->totals[i].has_matches;
     if (verdict->straggler != SIZE_MAX) {
         buffer_format(out, "rank %u. ", job->members.at[verdict->straggler].rank);
-        verdict_add_evidence(out, verdict);
+        verdict_add_evidence(out, job, verdict);
     } else {
         buffer_add(out, has_matches ? "none costs the others 2% of their time"
                                     : "unknown, without matched collectives");
         if (has_matches && job->warnings.count)
             buffer_format(out, "; but %s", job->warnings.at[0]);
+        else if (has_matches && job->unmatched > (int64_t)job->matches.count / 4)
+            buffer_format(out, "; but %s are not matched", number_of(job->unmatched, "call").text);
     }
 }

@@ -63,17 +63,35 @@ uint32_t event_correlation(struct event event)
     return is_cuda(event) ? event.profile->sides.at[event.id].cuda.correlation : NONE;
 }
 
+/* Reads the whole number after `member`, a quoted name and a colon, in a range's JSON payload. */
+static bool read_member(struct event range, const char *member, uint64_t *value)
+{
+    const char *json =
+        strstr(profile_string(range.profile, event_class_of(range)->range.payload_text), member);
+    char *end = NULL;
+    if (!json)
+        return false;
+    *value = strtoull(json + strlen(member), &end, 10);
+    return end > json + strlen(member);
+}
+
 int64_t event_message_bytes(struct event range)
 {
-    static const char member[] = "\"" MESSAGE_SIZE_ENTRY "\":";
-    const struct event_class *event_class = event_class_of(range);
-    if (event_class->range.payload_kind == PAYLOAD_MESSAGE)
+    uint64_t bytes = 0;
+    if (event_class_of(range)->range.payload_kind == PAYLOAD_MESSAGE)
         return range.profile->sides.at[range.id].integer;
-    const char *json =
-        strstr(profile_string(range.profile, event_class->range.payload_text), member);
-    char *end = NULL;
-    int64_t bytes = json ? strtoll(json + strlen(member), &end, 10) : -1;
-    return json && end > json + strlen(member) ? bytes : -1;
+    return read_member(range, "\"" MESSAGE_SIZE_ENTRY "\":", &bytes) ? (int64_t)bytes : -1;
+}
+
+struct message_route event_message_route(struct event range)
+{
+    struct message_route route = event_class_of(range)->range.route;
+    uint64_t value = 0;
+    if (read_member(range, "\"" COMMUNICATOR_ENTRY "\":", &value) && value)
+        route.communicator = communicator_hash(value);
+    if (read_member(range, "\"" PEER_ENTRY "\":", &value))
+        route.peer = (uint32_t)value + 1;
+    return route;
 }
 
 bool event_add_payload(struct buffer *out, struct event event)

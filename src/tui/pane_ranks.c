@@ -110,7 +110,7 @@ static bool go_to_last_rank(struct viewer *viewer)
     struct event kernel = viewer->view.cursor.event;
     struct collective_match match;
     if (!heat_of(viewer) || !kernel.profile ||
-        !job_find_match(&heat_of(viewer)->job, kernel, &match))
+        !job_find_match(&heat_of(viewer)->job, kernel, &match) || match.is_eager)
         return false;
     const struct member *member = &heat_of(viewer)->job.members.at[match.last];
     struct event last = {viewer->trace->profiles.at[member->file], match.last_event};

@@ -1,5 +1,6 @@
 #include "view/heat_map.h"
 
+#include "base/sort.h"
 #include "base/statistics.h"
 
 enum { GUTTER = 11, HEAD_ROWS = 2, FOOT_ROWS = 2, WIDEST_CELL = 4 };
@@ -17,13 +18,14 @@ static bool take_step(void *context, uint32_t step, const struct rank_cell *cell
         *cell = (struct heat_cell){{-1, -1, -1, -1}, job->steps.at[step].span, NONE, NONE, NONE};
         if (!own->steps)
             continue;
+        uint32_t worst = own->worst != NONE ? own->worst : own->worst_passed_on;
         buffer_cut(&cause, 0);
         cell_add_cause(&cause, job, cells, i);
         *cell = (struct heat_cell){
             {own->has_matches ? own->late_ns : -1, own->own.ns[USE_COMPUTE], own->own.ns[USE_NCCL],
              own->own.ns[USE_IDLE]},
             own->own.span,
-            own->times_last ? own->worst.last_event : NONE,
+            worst == NONE ? NONE : job->matches.at[worst].last_event,
             intern_text(&map->texts, job->has_iterations ? own->own.name : "the whole capture"),
             intern_text(&map->texts, buffer_text(&cause))};
 
@@ -47,7 +49,7 @@ void heat_map_init(struct heat_map *map, const struct job *job, struct index_ran
         .steps = steps,
         .cells = memory_zeroed(steps.count * job->members.count, sizeof *map->cells),
         .verdict = memory_text(verdict),
-        .heat = job->is_confident ? HEAT_LATE : HEAT_IDLE,
+        .heat = job->matches.count ? HEAT_LATE : HEAT_IDLE,
         .least_ns = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX},
         .shortest_ns = INT64_MAX,
         .cell_width = 1};
@@ -92,9 +94,55 @@ void heat_map_point(struct heat_map *map, int x, int y)
                       map->top + y - HEAD_ROWS - map->row);
 }
 
+static bool shows_groups(const struct heat_map *map)
+{
+    return map->job->groups.count > 1;
+}
+
+static int foot_rows(const struct heat_map *map)
+{
+    return FOOT_ROWS + shows_groups(map);
+}
+
 int heat_map_height(const struct heat_map *map)
 {
-    return HEAD_ROWS + (int)map->job->members.count + FOOT_ROWS;
+    return HEAD_ROWS + (int)map->job->members.count + foot_rows(map);
+}
+
+/* A letter for each of the groups of the cursor's rank. */
+static struct short_text group_mark(size_t place)
+{
+    return short_text_of("%c", place < 26 ? 'a' + (int)place : '+');
+}
+
+/* Marks a rank with the smallest group that it shares with the cursor's. */
+static void draw_mark(const struct heat_map *map, int row, const struct canvas *canvas)
+{
+    const struct job *job = map->job;
+    const vec_u32 *groups = &job->members.at[map->row].groups;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; row != map->row && i < groups->count; i++) {
+        const vec_u32 *members = &job->groups.at[groups->at[i]].members;
+        if (members->count < fewest && numbers_have(members, (uint32_t)row)) {
+            fewest = members->count;
+            canvas_print(canvas, 0, 0, LOOK_ACCENT, group_mark(i).text);
+        }
+    }
+}
+
+static void draw_groups(const struct heat_map *map, const struct canvas *canvas, int y)
+{
+    const vec_u32 *groups = &map->job->members.at[map->row].groups;
+    struct buffer text = {0};
+    int x = canvas_print(canvas, 1, y, LOOK_FAINT, groups->count ? "its groups:" : "in no group");
+    for (size_t i = 0; i < groups->count; i++) {
+        buffer_cut(&text, 0);
+        buffer_add(&text, map->job->groups.at[groups->at[i]].is_pair ? "sends " : "ranks ");
+        job_add_group_ranks(&text, map->job, groups->at[i]);
+        x = canvas_print(canvas, x + 2, y, LOOK_ACCENT, group_mark(i).text);
+        x = canvas_print(canvas, x + 1, y, LOOK_PLAIN, text.at);
+    }
+    buffer_free(&text);
 }
 
 static void draw_row(const struct heat_map *map, int row, int columns, const struct canvas *canvas)
@@ -105,7 +153,10 @@ static void draw_row(const struct heat_map *map, int row, int columns, const str
         MAX(map->most_ns[map->heat] - least_ns, has_steady ? map->shortest_ns / 10 : SECOND_NS);
     struct short_text name = short_text_of("rank %u", map->job->members.at[row].rank);
     canvas_print(canvas, 0, 0, LOOK_ACCENT, row == map->row ? "▸" : "");
-    canvas_text(canvas, 1, 0, GUTTER - 1,
+    if (shows_groups(map))
+        draw_mark(map, row, canvas);
+    int indent = 1 + shows_groups(map);
+    canvas_text(canvas, indent, 0, GUTTER - indent,
                 canvas_look(canvas, row == map->row ? LOOK_STRONG : LOOK_PLAIN), name.text);
     for (int i = 0; i < columns; i++) {
         int64_t ns = heat_map_cell(map, map->left + i, row)->ns[map->heat];
@@ -137,6 +188,8 @@ static void draw_foot(const struct heat_map *map, const struct canvas *canvas, i
             buffer_format(&text, " · %s", intern_key(&map->texts, cell->cause));
     }
     canvas_print(canvas, 1, y, LOOK_STRONG, text.at);
+    if (shows_groups(map))
+        draw_groups(map, canvas, ++y);
     canvas_print(canvas, canvas_print(canvas, 1, y + 1, LOOK_FAINT, "straggler: "), y + 1,
                  LOOK_FAINT, map->verdict);
     buffer_free(&text);
@@ -146,7 +199,7 @@ void heat_map_draw(struct heat_map *map, const struct canvas *canvas, bool focus
 {
     int count = (int)map->job->members.count;
     int room = MAX(canvas->area.width - GUTTER - 1, 1);
-    int rows = CLAMP(canvas->area.height - HEAD_ROWS - FOOT_ROWS, 1, count);
+    int rows = CLAMP(canvas->area.height - HEAD_ROWS - foot_rows(map), 1, count);
     map->cell_width = CLAMP(room / (int)map->steps.count, 1, WIDEST_CELL);
     int columns = MIN(room / map->cell_width, (int)map->steps.count);
     map->left = CLAMP(map->left, map->column - columns + 1, map->column);

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "base/process.h"
@@ -18,7 +19,7 @@ static const char *digest_of(size_t rank)
 
 TEST(digests_give_the_figures_of_the_full_files)
 {
-    static const char *const kinds[] = {"iteration", "rank", "collective"};
+    static const char *const kinds[] = {"iteration", "rank", "collective", "group"};
     write_job("--straggler", "4");
     run_well("digest", JOB, "-o", "d");
     for (size_t i = 0; i < 2 * LENGTH(kinds); i++) {
@@ -81,30 +82,59 @@ TEST(steps_have_their_own_numbers_in_the_ranks_report_of_files_and_of_digests)
     assert_contains(output_of("render", "d"), " · step 10");
 }
 
-/* The records have not changed; only the header's source lacks the edition of the rules. */
-static void store_as_first_release(const char *path)
+/* Format 1, byte by byte: five steps of 10 ms, in which rank 1 computes 3 ms longer. */
+static void write_first_format(int rank, const char *path, json_t *source)
 {
-    struct digest digest = {0};
-    struct error error;
-    ck_assert(digest_read(&digest, path, &error));
-    ck_assert_int_eq(json_object_del(digest.source, "step_rules"), 0);
-    struct buffer file = {0};
-    ck_assert(file_read(path, digest.file_bytes + 1, &file, &error));
-    buffer_add_bytes(&digest.body, file.at + digest.body_at,
-                     file.count - digest.body_at - sizeof(uint64_t));
-    ck_assert(digest_write(&digest, path, &error));
-    buffer_free(&file);
-    digest_free(&digest);
+    enum { STEPS = 5, CALL_BYTES = 24 };
+    struct buffer bytes = {0};
+    document_add(&bytes,
+                 json_pack("{ss si ss sO? si si sI s[{si si si si si s{} s{}}]}", "format",
+                           "nsyscope digest", "version", 1, "path", rank ? "1.sqlite" : "0.sqlite",
+                           "source", source, "place", rank, "files", 2, "start_utc_ns",
+                           (json_int_t)SECOND_NS, "gpus", "gpu", 0, "calls_at", 0, "calls", STEPS,
+                           "steps_at", STEPS * CALL_BYTES, "steps", 1 + STEPS, "idle_ns",
+                           "kernel_ns"),
+                 JSON_COMPACT);
+    while (bytes.count % 8 != 7)
+        buffer_add(&bytes, " ");
+    buffer_add(&bytes, "\n");
+    int64_t compute_ns = MS(5 + 3 * rank);
+    for (int64_t step = 0; step < STEPS; step++) {
+        /* A hash of the name in the low half, and an event's number in the high one. */
+        const int64_t call[] = {MS(10) * step + compute_ns, MS(10) * (step + 1),
+                                77 + ((step + 1000 * (int64_t)rank) << 32)};
+        buffer_add_bytes(&bytes, (const char *)call, CALL_BYTES);
+    }
+    for (int64_t step = -1; step < STEPS; step++) {
+        int64_t record[21] = {MS(10) * MAX(step, 0), MS(10) * (step < 0 ? STEPS : step + 1),
+                              compute_ns, MS(10) - compute_ns};
+        snprintf((char *)&record[7], 56, "step %d", (int)step);
+        buffer_add_bytes(&bytes, (const char *)record, sizeof record);
+    }
+    uint64_t checksum = XXH3_64bits(bytes.at, bytes.count);
+    FILE *file = fopen(path, "we");
+    ck_assert(file && fwrite(bytes.at, bytes.count, 1, file) && fwrite(&checksum, 8, 1, file));
+    ck_assert_int_eq(fclose(file), 0);
+    buffer_free(&bytes);
 }
 
-TEST(digests_of_the_first_release_open_and_are_made_again_on_request)
+TEST(digests_of_the_first_format_open_and_are_made_again_on_request)
 {
     write_resumed_job();
     const json_t *made = json_of("digest", "0.sqlite", "1.sqlite", "-o", "d");
-    for (size_t rank = 0; rank < 2; rank++)
-        store_as_first_release(text_at(row_at(made, rank), "digest"));
-    ck_assert_int_eq(sum_of(json_of("report", "ranks", "d", "--iteration", "104"), "compute_ns"),
-                     2 * MS(104));
+    for (int rank = 0; rank < 2; rank++) {
+        struct digest digest;
+        const char *path = text_at(row_at(made, (size_t)rank), "digest");
+        ck_assert(digest_read(&digest, path, ERROR_IGNORED));
+        write_first_format(rank, path, digest.source);
+        digest_free(&digest);
+    }
+    const json_t *result = json_of("report", "ranks", "d", "--by", "group");
+    ck_assert_str_eq(column_of(result, "ranks"), "0-1");
+    ck_assert_str_eq(column_of(result, "straggler"), "1");
+    ck_assert_int_eq(sum_of(result, "wait_ns"), 5 * MS(3));
+    ck_assert_int_eq(sum_of(result, "transfer_ns"), 5 * MS(2 + 2));
+    ck_assert_int_eq(sum_of(json_of("report", "ranks", "d", "--iteration", "3"), "wait_ns"), MS(3));
     ck_assert_str_eq(column_of(json_of("digest", "0.sqlite", "1.sqlite", "-o", "d"), "status"),
                      "made, made");
 }
@@ -139,8 +169,8 @@ TEST(a_rerun_does_only_what_is_missing_damaged_or_stale)
     ck_assert_str_eq(statuses_of("--all"), "kept, made, kept, made, kept, made");
     assert_lacks(statuses_of("--marker", "forward"), "kept");
 
-    write_text_file("d/later.digest", "{\"format\": \"nsyscope digest\", \"version\": 2}\n");
-    assert_contains(run_well("report", "ranks", "d").err, "version 2");
+    write_text_file("d/later.digest", "{\"format\": \"nsyscope digest\", \"version\": 3}\n");
+    assert_contains(run_well("report", "ranks", "d").err, "version 3");
     write_text_file("j/rank0.sqlite", "broken");
     assert_contains(complaint_of(3, "digest", JOB, "-o", "e"), "rank0.sqlite");
     ck_assert_uint_eq(rows_in(json_of("report", "ranks", "e", "--by", "rank")), 5);

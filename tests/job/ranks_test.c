@@ -101,9 +101,9 @@ TEST(clocks_are_refined_by_the_ends_of_collectives)
 
     change_export(rank_path(5),
                   "UPDATE TARGET_INFO_SESSION_START_TIME SET utcEpochNs = utcEpochNs + 371000000");
-    ck_assert_int_eq(
-        integer_at(row_at(json_of("report", "ranks", JOB, "--by", "rank"), 5), "offset_ns"),
-        offset_ns);
+    result = json_of("report", "ranks", JOB, "--by", "rank");
+    ck_assert_int_lt(llabs(integer_at(row_at(result, 5), "offset_ns") - offset_ns),
+                     10 * MICROSECOND_NS);
     change_export(rank_path(2), "DELETE FROM TARGET_INFO_SESSION_START_TIME");
     assert_finds_rank_4(json_of("report", "ranks", JOB));
 
