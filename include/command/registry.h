@@ -39,6 +39,7 @@
     X(report_launches) \
     X(report_calls) \
     X(report_metrics) \
+    X(report_memory) \
     X(report_mfu) \
     X(report_cuda_gpu_kern_sum) \
     X(report_cuda_api_sum) \

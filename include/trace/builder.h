@@ -39,6 +39,19 @@ struct row_owner {
     uint32_t stream;
 };
 
+/* An allocation or a free; see trace/allocations.h. What is unknown is NONE. */
+struct memory_event {
+    int64_t time_ns; /* within TIME_LIMIT_NS of 0 */
+    int64_t bytes;   /* not negative */
+    int64_t address; /* or 0 */
+    enum heap_kind kind;
+    bool is_free;
+    struct sighting gpu; /* not read for HEAP_PINNED */
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t correlation; /* of its call */
+};
+
 struct styled_stream {
     struct stream_key key;
     enum stream_style style;
@@ -58,6 +71,7 @@ struct builder {
     struct classifier *classifier;
     vec_sources sources;     /* made by builder_join(); the reader may then mend their rows */
     vec_gpu_uses whole_uses; /* filled by the reader of a part: the whole file's uses of GPUs */
+    VEC(struct memory_event) memory_events; /* filled by the reader, in any order */
 
     struct class_namer namer;
     VEC(struct owned_rows) added;
@@ -73,6 +87,9 @@ void builder_init(struct builder *builder, const struct input_format *format, co
 struct profile *builder_finish(struct builder *builder, const struct load_options *options,
                                struct error *error);
 void builder_free(struct builder *builder);
+
+/* A part of builder_finish(): turns the memory events into heaps, once the events are indexed. */
+void builder_make_heaps(struct builder *builder);
 
 /* A text as one of the profile's strings. */
 static inline uint32_t builder_string(struct builder *builder, const char *text)

@@ -57,8 +57,12 @@ struct recording_advice {
     const char *graph_kernels; /* where graphs were traced whole */
     const char *os_waits;
     const char *metrics;
+    const char *memory;
     const char *message_sizes;
     const char *page_faults;
+
+    /* A note on what the format's allocations stand for. */
+    const char *memory_caveat;
 
     /* Each of these is a whole command. */
     const char *cuda_command;

@@ -9,6 +9,7 @@
 #include "base/identity.h"
 #include "base/intern.h"
 #include "base/mapping.h"
+#include "trace/allocations.h"
 #include "trace/counter.h"
 #include "trace/event_class.h"
 #include "trace/forest.h"
@@ -284,6 +285,8 @@ struct profile {
     VEC(struct counter_series) series;
     vec_counter_points counter_points;
     vec_i64 counter_peaks;
+    VEC(struct heap) heaps; /* by kind, and then by GPU */
+    VEC(struct allocation) allocations;
     vec_u32 warnings; /* strings */
 
     const struct input_format *format; /* see trace/format.h */

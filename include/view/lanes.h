@@ -136,6 +136,17 @@ static inline bool lane_is_stack(const struct lane *lane)
     return lane->kind == LANE_PROJECTED || lane->kind == LANE_RANGES;
 }
 
+static inline bool lane_is_minor_counter(const struct lane *lane)
+{
+    return lane->series && lane->series->counter.is_minor;
+}
+
+/* A lane's wish until the user changes it. */
+static inline enum lane_wish lane_first_wish(const struct lane *lane)
+{
+    return lane_is_minor_counter(lane) ? WISH_HIDDEN : WISH_NONE;
+}
+
 static inline bool lane_is_on_gpu(const struct lane *lane)
 {
     return lane_types[lane->kind].owner != OWNER_THREAD;

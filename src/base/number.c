@@ -39,9 +39,9 @@ struct short_text number_bytes(int64_t bytes)
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
     double value = (double)bytes;
     size_t unit = 0;
-    for (; value >= 999.5 && unit + 1 < LENGTH(units); unit++)
+    for (; fabs(value) >= 999.5 && unit + 1 < LENGTH(units); unit++)
         value /= 1000;
-    int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    int decimals = unit == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
     return short_text_of("%.*f %s", decimals, value, units[unit]);
 }
 

@@ -8,6 +8,9 @@ enum { USUAL_COLUMNS = 100, MOST_COLUMNS = 8192, NARROWEST_NAMED = 6, LONGEST_NA
 /* The page plans for a fixed height, so that a link unfolds the same lanes in any browser. */
 enum { PLANNED_ROWS = 44, MOST_OVERLAP_ROWS = 4 };
 
+/* An exported page holds all rows, and a GPU has dozens of minor counters. */
+enum { MINOR_COUNTER_COLUMNS = 512 };
+
 static const struct column columns[] = {
     {"row", "row", VALUE_ID, false},       {.key = "lane", .type = VALUE_ID},
     {.key = "head", .type = VALUE_ID},     {"name", "name", VALUE_TEXT, false},
@@ -89,8 +92,9 @@ static void add_remainder(struct buffer *out, const struct band *band, struct sp
 /* A canvas is finer than its columns, so a single event is written with its exact times. */
 static void add_pieces(struct buffer *out, const struct band *band, struct lanes_query query)
 {
-    struct viewport viewport =
-        steady_viewport(query.window, query.columns ? query.columns : MOST_COLUMNS);
+    int64_t most =
+        band->series && band->series->counter.is_minor ? MINOR_COUNTER_COLUMNS : MOST_COLUMNS;
+    struct viewport viewport = steady_viewport(query.window, query.columns ? query.columns : most);
     int64_t column_ns = query.columns ? viewport_column_ns(&viewport) : 0;
     int64_t origin_ns = query.window.start_ns;
     int64_t reached_ns = viewport.window.start_ns;
@@ -130,12 +134,27 @@ static uint32_t levels_shown(const struct lane *lane)
     return lane_is_stack(lane) ? (uint32_t)lane->planned_rows : MOST_OVERLAP_ROWS;
 }
 
+/* The run of minor counters that a lane is in. On the page, the first folds the others. */
+static struct index_range minor_counters_around(const struct lanes *lanes, uint32_t lane)
+{
+    uint32_t first = lane;
+    uint32_t end = lane;
+    while (end < lanes->all.count && lane_is_minor_counter(&lanes->all.at[end]))
+        end++;
+    while (end > lane && lane_is_minor_counter(&lanes->all.at[first - 1]))
+        first--;
+    return (struct index_range){first, end - first};
+}
+
 /* The lane that must be open for a row to show, or NONE. */
 static uint32_t folding_lane(const struct lanes *lanes, struct spot spot)
 {
     const struct lane *lane = &lanes->all.at[spot.lane];
     if (lane_is_head(lane))
         return lane->leader != NONE && lanes_is_in_scope(lanes, lane->leader) ? lane->leader : NONE;
+    struct index_range minor = minor_counters_around(lanes, spot.lane);
+    if (minor.first < spot.lane)
+        return minor.first;
     return spot.level != NONE && spot.level >= levels_shown(lane) ? spot.lane
                                                                   : lanes_head_of(lanes, spot.lane);
 }
@@ -146,6 +165,9 @@ static void add_row(struct result *result, const struct lanes *lanes, uint32_t r
     const struct lane *lane = &lanes->all.at[spot.lane];
     int64_t folded =
         spot.level ? 0 : (int64_t)lanes_level_count(lanes, spot.lane) - levels_shown(lane);
+    struct index_range minor = minor_counters_around(lanes, spot.lane);
+    if (minor.count && minor.first == spot.lane)
+        folded = minor.count - 1;
     struct buffer name = {0};
     struct buffer pieces = {0};
     struct gauge gauge = {0};

@@ -4,12 +4,30 @@ static const struct column columns[] = {
     GPU_COLUMNS,
     {.key = "metric", .type = VALUE_TEXT},
     {NULL, "metric", VALUE_TEXT, false},
-    {"mean", "mean", VALUE_SHARE, false},
+    {.key = "mean", .type = VALUE_REAL},
+    {NULL, "mean", VALUE_ANY, false},
+    {"unit", "unit", VALUE_TEXT, false},
     {"samples", "samples", VALUE_COUNT, false},
     {"span_ns", "over", VALUE_DURATION, false},
+    {.key = "name", .type = VALUE_TEXT},
 };
 
-/* The report has the counters that are a mean share of a GPU. */
+/* A percentage is a share from 0 to 1, as in all output. */
+static struct value value_of_mean(const struct counter *counter, struct counter_reading mean)
+{
+    bool is_share = counter->unit == COUNTER_PERCENT;
+    return (struct value){.known = mean.points > 0,
+                          .type = is_share ? VALUE_SHARE : VALUE_TENTHS,
+                          .real = is_share ? mean.share : mean.value};
+}
+
+static struct value value_of_unit(const struct counter *counter)
+{
+    if (counter->unit == COUNTER_PERCENT)
+        return value_of_text("%");
+    return value_of_text(*counter->unit_name ? counter->unit_name : NULL);
+}
+
 static void add_gpu(struct result *result, struct gpu_scope on, const struct scope *scope)
 {
     const struct profile *profile = on.subset->profile;
@@ -23,8 +41,7 @@ static void add_gpu(struct result *result, struct gpu_scope on, const struct sco
         follows_work ? track_coverage(&work, stretch).covered_ns : span_length(stretch);
     vec_each (series, &profile->series) {
         const struct counter *counter = &series->counter;
-        if (!series_is_of(series, COUNTER_OF_GPU, on.gpu) || counter->unit != COUNTER_PERCENT ||
-            counter->summing != SUMMING_MEAN)
+        if (!series_is_metric(series) || series->owner != on.gpu)
             continue;
         struct counter_reading mean = follows_work
                                           ? counter_read_during(profile, series, &work, stretch)
@@ -32,10 +49,13 @@ static void add_gpu(struct result *result, struct gpu_scope on, const struct sco
         const struct value row[LENGTH(columns)] = {
             GPU_VALUES(on),
             value_of_text(counter->key),
-            value_of_text(counter->name),
-            mean.points ? value_of_real(mean.share) : UNKNOWN,
+            value_of_text(counter->is_minor ? counter->title : counter->name),
+            value_of_mean(counter, mean),
+            value_of_mean(counter, mean),
+            value_of_unit(counter),
             value_of(mean.points),
             value_of(over_ns),
+            value_of_text(counter->title),
         };
         if (mean.points || follows_work)
             report_add_gpu_row(result, row, on, stretch);
@@ -46,9 +66,14 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     (void)error;
     bool has_samples = false;
+    int64_t left_out = 0;
     report_begin(result, request, columns);
     vec_each (on, &request->selection.gpus) {
-        has_samples = has_samples || on->subset->profile->series.count;
+        vec_each (series, &on->subset->profile->series) {
+            has_samples = has_samples || series_is_metric(series);
+            if (series_is_of(series, COUNTER_OF_GPU, on->gpu))
+                left_out += series->counter.left_out;
+        }
         add_gpu(result, *on, &request->scope);
     }
     bool follows_work = scope_picks_events(&request->scope);
@@ -63,9 +88,11 @@ static bool run(struct request *request, struct result *result, struct error *er
         result_note(result, "the means are of the samples taken while the work in scope ran, and "
                             "unknown where there is none; a sample is of the whole GPU, with "
                             "whatever else ran since the sample before");
+    if (left_out)
+        result_note(result, "the means leave out %s with no value or an impossible one",
+                    number_of(left_out, "sample").text);
     return true;
 }
 
 const struct command report_metrics_command =
-    REPORT("metrics", "the mean of the sampled SM, tensor and DRAM activity", .part = PART_SUFFICES,
-           .run = run);
+    REPORT("metrics", "the mean of each sampled GPU metric", .part = PART_SUFFICES, .run = run);

@@ -1,4 +1,5 @@
 /* Copies, other than pageable ones, that no kernel hides. */
+#include "metric_evidence.h"
 #include "rules.h"
 
 static const char *advice_for(uint32_t direction)
@@ -35,6 +36,8 @@ void rule_copies(struct time_budget *budget)
                           number_bytes(event_class->memory.bytes).text);
         finding_add_range(&finding->evidence, cost->event);
         buffer_add(&finding->evidence, ".");
+        evidence_add_copies(&finding->evidence, budget, cost->account,
+                            event_class->memory.direction);
         buffer_add(&finding->advice, advice_for(event_class->memory.direction));
     }
 }

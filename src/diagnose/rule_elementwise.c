@@ -1,4 +1,5 @@
 /* Formulas that run as one kernel for each operation. */
+#include "metric_evidence.h"
 #include "rules.h"
 
 void rule_elementwise(struct finding *finding, struct time_budget *budget, struct cost cost)
@@ -6,6 +7,7 @@ void rule_elementwise(struct finding *finding, struct time_budget *budget, struc
     buffer_add(&finding->title, "runs chains of elementwise kernels that are not fused");
     buffer_add(&finding->evidence, "Four or more in a row each read and write whole tensors.");
     finding_add_kernels(&finding->evidence, budget, &cost);
+    evidence_add_dram(&finding->evidence, budget, cost.account);
     struct advice advice = {"Fuse each chain into one kernel, which passes over memory once.",
                             .pytorch = budget->diagnosis->habits.compiles
                                            ? "Other parts are already compiled; "

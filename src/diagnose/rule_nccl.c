@@ -1,5 +1,6 @@
 /* Communication that no compute hides. */
 #include "job/collective.h"
+#include "metric_evidence.h"
 #include "rules.h"
 
 void rule_nccl(struct finding *finding, struct time_budget *budget, struct cost cost)
@@ -20,6 +21,7 @@ void rule_nccl(struct finding *finding, struct time_budget *budget, struct cost 
     if (cost.ns < parts->exposed_nccl_ns - parts->exposed_nccl_ns / 20)
         buffer_format(&finding->evidence, " %s of it is waiting, which another finding counts.",
                       budget_time(budget, parts->exposed_nccl_ns - cost.ns).text);
+    evidence_add_links(&finding->evidence, budget, cost.account);
     struct advice advice = {
         "Hide the rest, or send less, as in a narrower type. If one rank is late, mend that first.",
         .pytorch = "For gradients, try smaller buckets so that the last one ends sooner, or "

@@ -1,4 +1,5 @@
 /* Copies with pageable memory, which the driver stages, and which block even when Async. */
+#include "metric_evidence.h"
 #include "rules.h"
 
 void rule_pageable(struct finding *finding, struct time_budget *budget, struct cost cost)
@@ -13,6 +14,9 @@ void rule_pageable(struct finding *finding, struct time_budget *budget, struct c
                   "the host to stage them.",
                   budget_time(budget, cost.ns - staging_ns).text,
                   budget_time(budget, staging_ns).text);
+    if (cost.event.profile && event_kind(cost.event) == EVENT_COPY)
+        evidence_add_copies(&finding->evidence, budget, cost.account,
+                            event_class_of(cost.event)->memory.direction);
     struct advice advice = {
         "Pin the host's buffers and copy asynchronously, so that the copies run at "
         "full speed beside the kernels.",

@@ -1,4 +1,5 @@
 /* Products, convolutions and attention that miss the tensor cores, or use them with wide types. */
+#include "metric_evidence.h"
 #include "rules.h"
 
 static struct advice narrow_advice(const struct habits *habits)
@@ -47,6 +48,7 @@ static void add_finding(struct time_budget *budget, enum account account, const 
     const char *what = family_phrase(event_class_of(cost.event)->kernel.class.family);
     bool is_mixed = budget->narrow_ns > cost.ns / 4;
     finding_add_kernels(&finding->evidence, budget, &cost);
+    evidence_add_tensor(&finding->evidence, budget, account);
     if (!budget->diagnosis->habits.generation)
         buffer_add(&finding->evidence,
                    " The export does not say whether this GPU has tensor cores.");

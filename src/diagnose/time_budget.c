@@ -17,6 +17,9 @@ struct cost *book(struct gpu_budgets *gpu, enum account account, uint32_t subjec
         span_touches(span, budget->diagnosis->sampled))
         vec_push(&budget->bookings,
                  (struct booking){span, ns, event, budget->costs.id, period->step});
+    if (event.profile && event.profile->series.count && event_is_gpu_work(event) &&
+        span_contains(span, event_span(event)))
+        vec_push(&budget->sampled_work, (struct sampled_work){event.id, account});
     if (period->step != NONE && budget->diagnosis->input.iterations->all.at[period->step].outlier)
         cost->in_outliers_ns += ns;
     if (ns > cost->worst_ns) {
@@ -124,6 +127,7 @@ void budgets_free(struct gpu_budgets *gpu)
         vec_free(&budget->spans);
         vec_free(&budget->runs);
         vec_free(&budget->bookings);
+        vec_free(&budget->sampled_work);
         map_free(&budget->costs);
     }
     vec_free(&gpu->phases.periods);

@@ -67,6 +67,12 @@ struct booking {
     uint32_t step; /* or NONE */
 };
 
+/* GPU work that was booked, for metric_evidence.h to read the samples of. */
+struct sampled_work {
+    uint32_t event;
+    enum account account;
+};
+
 struct time_budget {
     struct diagnosis *diagnosis;
     struct gpu_scope on;
@@ -85,6 +91,7 @@ struct time_budget {
     int64_t explained_ns;   /* how much of the outliers' excess its findings hold */
     MAP(struct cost) costs; /* by account and subject */
     VEC(struct booking) bookings;
+    VEC(struct sampled_work) sampled_work; /* empty for a profile without counters */
 };
 
 struct gpu_budgets {

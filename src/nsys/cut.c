@@ -11,6 +11,7 @@
 #include "cut_record.h"
 #include "export_draft.h"
 #include "export_file.h"
+#include "memory_usage.h"
 #include "nsys/nvtx_types.h"
 #include "stream_tables.h"
 #include "trace/event.h"
@@ -20,6 +21,7 @@ enum keeping {
     KEEP_EVENTS,
     KEEP_THREADS,   /* those that kept events name, */
     KEEP_PROCESSES, /* and their processes */
+    KEEP_MEMORY,    /* the allocations that are live in the cut */
     KEEP_SETTINGS,
     KEEP_SAMPLES,
     KEEP_NODES,        /* of graphs: those that kept work ran, and their originals */
@@ -44,6 +46,7 @@ static const struct safe_table safe_tables[] = {
     {"TARGET_INFO_CUDA_NULL_STREAM", KEEP_ALL, 0, ""},
     {"TARGET_INFO_GPU_METRICS", KEEP_ALL, 0, " metricName typeName "},
     {"TARGET_INFO_SESSION_START_TIME", KEEP_ALL, 0, " utcTime "},
+    {MEMORY_TABLE, KEEP_MEMORY, 0, ""},
     {"ANALYSIS_DETAILS", KEEP_ALL, 0, ""},
     {"NVTX_PAYLOAD_SCHEMAS", KEEP_ALL, 0, " name "},
     {"NVTX_PAYLOAD_SCHEMA_ENTRIES", KEEP_ALL, 0, " name "},
@@ -71,6 +74,7 @@ struct cutter {
     int64_t raw_start_ns;
     struct interner strings;
     struct interner actors; /* threads and processes */
+    struct interner memory_rows;
     struct graph_nodes nodes;
     vec_bits kept_nodes;
     MAP(struct stream_call) stream_calls; /* of kept calls, by pid and correlation id */
@@ -153,6 +157,7 @@ enum {
     NODE,
     CORRELATION,
     CUDA_EVENT,
+    ADDRESS,
     ROLES_OF_COLUMNS
 };
 
@@ -257,6 +262,11 @@ static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
         return has_number(&cutter->actors, number_at(copy, TID, 0));
     case KEEP_PROCESSES:
         return has_number(&cutter->actors, number_at(copy, PID, 0));
+    case KEEP_MEMORY: {
+        struct memory_row_key key = {low_id(process_key(number_at(copy, PID, ABSENT))),
+                                     number_at(copy, START, ABSENT), number_at(copy, ADDRESS, 0)};
+        return intern_find(&cutter->memory_rows, &key, sizeof key) != NONE;
+    }
     case KEEP_SETTINGS:
         return is_listed(" EXPORT_PRODUCT_NAME EXPORT_PRODUCT_VERSION EXPORT_SCHEMA_VERSION "
                          "EXPORT_SCHEMA_VERSION_MAJOR "
@@ -308,7 +318,7 @@ static void declare(struct cutter *cutter, struct table_copy *copy, const char *
 {
     static const char *const roles[] = {
         "start", "end",  "globalTid", "globalPid",   "streamId",      "deviceId", "eventType",
-        "id",    "name", "timestamp", "graphNodeId", "correlationId", "eventId"};
+        "id",    "name", "timestamp", "graphNodeId", "correlationId", "eventId",  "address"};
     int count = sqlite3_column_count(copy->row);
     sqlite3_str *create = sqlite3_str_new(NULL);
     sqlite3_str *insert = sqlite3_str_new(NULL);
@@ -382,6 +392,7 @@ static void copy_tables(struct cutter *cutter, const struct schema *schema)
         cutter->raw_start_ns = CLAMP(database_integer(row, 0, 0), 0, TIME_LIMIT_NS);
     index_events(cutter);
     index_stream_calls(cutter);
+    cutter->memory_rows = memory_rows_of_cut(cutter->cut);
     graph_nodes_read(&cutter->nodes, cutter->source);
     cutter->kept_nodes = bits_new(cutter->nodes.all.count);
 
@@ -420,6 +431,7 @@ static bool fill(struct export_draft *draft, struct cut *cut, struct export_file
     map_free(&cutter.stream_calls);
     intern_free(&cutter.strings);
     intern_free(&cutter.actors);
+    intern_free(&cutter.memory_rows);
     map_free(&cutter.nodes.all);
     vec_free(&cutter.kept_nodes);
     return database_check(&file->database, error);

@@ -74,6 +74,10 @@ static const struct recording_advice advice = {
     .graph_kernels = "nsys profile --cuda-graph-trace node records their kernels",
     .os_waits = "nsys profile -t cuda,nvtx,osrt records them",
     .metrics = "nsys profile --gpu-metrics-devices cuda-visible records them",
+    .memory = "nsys profile --cuda-memory-usage true records them",
+    .memory_caveat =
+        "these are CUDA's allocations during the capture; under a caching allocator, "
+        "as in PyTorch, they are the memory that it reserves, and not what tensors use",
     .message_sizes = "sizes need NCCL's own NVTX ranges, and nsys export --include-blobs=true",
     .page_faults = "nsys profile --cuda-um-gpu-page-faults=true --cuda-um-cpu-page-faults=true "
                    "records the faults",

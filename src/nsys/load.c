@@ -142,6 +142,8 @@ static bool resolve_rows(struct loader *loader, const struct load_options *optio
     loader->profile->facts.has_nvtx_table = database_has_table(&loader->database, "NVTX_EVENTS");
     if (!options->work_suffices && !options->preview && !read_metrics(loader, options, error))
         return false;
+    if (!options->work_suffices && !options->preview && !read_memory_usage(loader, options, error))
+        return false;
     read_cut_record(loader->profile, &loader->database);
     return database_check(&loader->database, error);
 }

@@ -106,6 +106,23 @@ struct span find_raw_times(struct loader *loader);
 
 void close_ranges(struct loader *loader);
 
+/* A table that holds no events, and what takes its rows. */
+struct side_table {
+    const char *name;
+    const char *columns;
+    const char *stage; /* for the progress line */
+    take_record *take;
+    void *context;
+};
+
+/* Reads all of such a table, which must exist. */
+bool read_side_table(struct loader *loader, const struct side_table *side,
+                     const struct load_options *options, struct error *error);
+
+/* Reads all allocations and frees, also for a part, as a level depends on all that came before. */
+bool read_memory_usage(struct loader *loader, const struct load_options *options,
+                       struct error *error);
+
 /* Reads the samples of the GPUs that did work, once those are known. */
 bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error);
 

@@ -1,62 +1,84 @@
-/* GPU_METRICS has a row for each counter at each sample. Four of its dozens are kept. */
+/* GPU_METRICS has a row for each metric at each sample. Each metric becomes a counter. */
+#include <fnmatch.h>
+#include <stdio.h>
+
 #include "base/machine.h"
-#include "base/text.h"
 #include "loader.h"
+#include "metric_names.h"
 
 enum { GPU_ID_MASK = 0xFF };
 
-static const struct {
-    struct counter counter;
-    const char *names[2]; /* how the export's names for it start */
-} counters[] = {
-    {{"sm_active", "SM active", COUNTER_PERCENT, COUNTER_OF_GPU, SUMMING_MEAN, 100},
-     {"SMs Active", "SM Active"}},
-    {{"tensor_active", "tensor", COUNTER_PERCENT, COUNTER_OF_GPU, SUMMING_MEAN, 100},
-     {"Tensor Active"}},
-    /* DRAM's reads and writes are shares of the same cycles, so they add up. */
-    {{"dram", "DRAM", COUNTER_PERCENT, COUNTER_OF_GPU, SUMMING_MEAN, 100},
-     {"DRAM Read", "DRAM Write"}},
+/* No clock in MHz and no rate in GB/s gets this high, so a higher sample is in hertz or bytes. */
+enum { MOST_IN_LARGE_UNITS = 100000 };
+
+#define FASTEST_CLOCK_HZ INT64_C(4000000000)
+
+/*
+ * The counters that have one key in every metric set. Each is the sum of the metrics that match a
+ * pattern, as those are shares of the same cycles. Of rows with one key, the first to match counts.
+ */
+static const struct common_metric {
+    const char *key;
+    const char *name;
+    const char *patterns[2];
+    bool is_minor;
+} common_metrics[] = {
+    {METRIC_SM, "SM active", {"SMs Active"}, false},
+    {METRIC_SM, "SM active", {"SM Active"}, false},
+    {METRIC_TENSOR, "tensor", {"Tensor Active*"}, false},
+    {METRIC_TENSOR, "tensor", {"SM Tensor Pipe Active"}, false},
+    {METRIC_TENSOR, "tensor", {"SM FP16+Tensor Pipe Throughput"}, false},
+    {METRIC_DRAM, "DRAM", {"DRAM Read*", "DRAM Write*"}, false},
+    {METRIC_DRAM, "DRAM", {"GPU Memory Read*", "GPU Memory Write*"}, false},
+    {METRIC_DRAM, "DRAM", {"VRAM Throughput"}, false},
+    {METRIC_CLOCK, "GPC clock", {"GPC Clock Frequency"}, true},
+    {METRIC_PCIE_RX, "PCIe RX", {"PCIe RX *"}, true},
+    {METRIC_PCIE_TX, "PCIe TX", {"PCIe TX *"}, true},
+    {METRIC_NVLINK_RX, "NVLink RX", {"NVLink RX Re*"}, true},
+    {METRIC_NVLINK_TX, "NVLink TX", {"NVLink TX Re*"}, true},
 };
 
-enum { COUNTERS = LENGTH(counters) };
+struct metric {
+    struct metric_name name;
+    vec_counter_points points;
+};
 
-/* A name goes on with its unit in newer exports: "SMs Active [Throughput %]". */
-static uint32_t counter_named(const char *name)
-{
-    bool is_percentage = !strchr(name, '[') || strchr(name, '%');
-    for (uint32_t i = 0; i < COUNTERS; i++)
-        for (size_t n = 0; n < LENGTH(counters[i].names) && counters[i].names[n]; n++)
-            if (text_starts_with(name, counters[i].names[n]) &&
-                (is_percentage || counters[i].counter.unit != COUNTER_PERCENT))
-                return i;
-    return NONE;
-}
+typedef MAP(struct metric) map_metrics; /* by name */
 
-/* Finds each wanted metric's series, which are COUNTERS for each GPU. */
-static void find_series(struct loader *loader, map_u32 *series_of)
+struct slot {
+    uint32_t gpu;
+    uint32_t metric;
+};
+
+struct sampler {
+    map_metrics *of_gpus;
+    map_u32 slot_of; /* by type and metric id */
+    VEC(struct slot) slots;
+    struct span window;
+    int64_t room; /* for more points; negative once one has been left out */
+};
+
+static void find_metrics(struct loader *loader, struct sampler *sampler)
 {
     sqlite3_stmt *row =
         database_select(&loader->database, "TARGET_INFO_GPU_METRICS", "typeId metricId metricName");
     while (database_step(&loader->database, row)) {
         int64_t type = database_integer(row, 0, 0);
-        int64_t metric = database_integer(row, 1, 0);
-        uint32_t counter = counter_named(database_text(row, 2));
-        for (uint32_t i = 0; counter != NONE && i < loader->profile->gpus.count; i++) {
+        const char *name = database_text(row, 2);
+        for (uint32_t i = 0; i < loader->profile->gpus.count; i++) {
             const struct gpu *gpu = &loader->profile->gpus.at[i];
             int64_t id = gpu->device == NONE ? gpu->number : loader->adapters.at[gpu->device].id;
-            if (id == (type & GPU_ID_MASK))
-                lookup_put(series_of, KEY(type, metric), i * COUNTERS + counter);
+            if (id != (type & GPU_ID_MASK))
+                continue;
+            map_metrics *metrics = &sampler->of_gpus[i];
+            (void)map_at(metrics, name, strlen(name),
+                         (struct metric){.name = metric_name_read(name)});
+            lookup_put(&sampler->slot_of, KEY(type, database_integer(row, 1, 0)),
+                       (uint32_t)sampler->slots.count);
+            vec_push(&sampler->slots, (struct slot){i, metrics->id});
         }
     }
 }
-
-struct sampler {
-    map_u32 series_of;
-    vec_counter_points *series;
-    struct span window;
-    int64_t room; /* for more points; negative once one has been left out */
-    struct progress *progress;
-};
 
 #define SAMPLE_COLUMNS "typeId metricId timestamp value"
 enum { TYPE, METRIC, TIME, VALUE };
@@ -67,35 +89,98 @@ static void take_sample(void *context, const struct record *record)
     int64_t time_ns = record_integer(record, TIME, INT64_MIN);
     if (time_ns < sampler->window.start_ns || time_ns > sampler->window.end_ns)
         return;
-    uint32_t index = lookup_get(&sampler->series_of, KEY(record_integer(record, TYPE, 0),
-                                                         record_integer(record, METRIC, ABSENT)));
-    int64_t value = index == NONE ? -1 : record_integer(record, VALUE, -1);
-    if (value >= 0 && sampler->room-- > 0)
-        vec_push(&sampler->series[index], (struct counter_point){time_ns, value});
+    uint32_t slot = lookup_get(&sampler->slot_of, KEY(record_integer(record, TYPE, 0),
+                                                      record_integer(record, METRIC, ABSENT)));
+    if (slot == NONE)
+        return;
+    struct slot own = sampler->slots.at[slot];
+    struct metric *metric = &sampler->of_gpus[own.gpu].at[own.metric];
+    int64_t value = record_integer(record, VALUE, ABSENT);
+    /* Some exports store a clock above 2^31 Hz as a signed number of 32 bits. */
+    if (metric->name.is_clock && value < 0 && value >= INT32_MIN)
+        value += INT64_C(1) << 32;
+    if (value < 0 || (metric->name.is_clock && value > FASTEST_CLOCK_HZ))
+        metric->name.counter.left_out++;
+    else if (sampler->room-- > 0)
+        vec_push(&metric->points, (struct counter_point){time_ns, value});
 }
 
-static bool report_samples(void *context, int64_t rows)
+/* Settles what only the samples can tell of a unit. */
+static void settle_unit(struct metric *metric)
 {
-    const struct sampler *sampler = context;
-    progress_advance(sampler->progress, rows);
-    return !progress_cancelled(sampler->progress);
+    struct counter *counter = &metric->name.counter;
+    size_t over_full = 0;
+    vec_each (point, &metric->points) {
+        over_full += point->value > 100;
+        if (point->value > MOST_IN_LARGE_UNITS)
+            counter->points_per_unit = metric->name.base_per_unit;
+    }
+    /* A true percentage passes 100 only in a rare faulty sample. */
+    if (metric->name.is_unit_guessed && over_full > metric->points.count / 10) {
+        counter->unit = COUNTER_NUMBER;
+        counter->maximum = 0;
+    }
 }
 
-static bool read_samples(struct loader *loader, struct sampler *sampler,
-                         const struct load_options *options, struct error *error)
+static bool is_part_of(const struct metric *metric, const struct common_metric *common)
 {
-    struct table table;
-    struct table_cursor cursor = {
-        .table = &table, .take = take_sample, .goes_on = report_samples, .context = sampler};
-    loader_open_table(loader, &table, "GPU_METRICS", SAMPLE_COLUMNS, options);
-    progress_begin(options->progress, "reading GPU metrics", table.most_rows);
-    bool is_read = database_check(&loader->database, error) &&
-                   table_cover(&table, INT64_MIN, INT64_MAX, error);
-    for (size_t chunk = 0; is_read && chunk < table.chunks; chunk++)
-        is_read = table_read_chunk(&cursor, chunk, error);
-    table_cursor_close(&cursor);
-    table_free(&table);
-    return is_read;
+    if (!metric->points.count ||
+        (metric->name.counter.unit != COUNTER_PERCENT && !metric->name.is_clock))
+        return false;
+    for (size_t i = 0; i < LENGTH(common->patterns) && common->patterns[i]; i++)
+        if (!fnmatch(common->patterns[i], metric->name.bare, FNM_CASEFOLD))
+            return true;
+    return false;
+}
+
+/* A metric that is the only part gives up its points, so that it is not listed twice. */
+static void add_common(struct profile *profile, uint32_t gpu, map_metrics *metrics,
+                       const struct common_metric *common)
+{
+    VEC(struct metric *) parts = {0};
+    vec_counter_points points = {0};
+    vec_each (metric, metrics)
+        if (is_part_of(metric, common))
+            vec_push(&parts, metric);
+    if (!parts.count)
+        return;
+    struct counter counter = parts.at[0]->name.counter;
+    counter.is_minor = common->is_minor;
+    snprintf(counter.key, sizeof counter.key, "%s", common->key);
+    snprintf(counter.name, sizeof counter.name, "%s", common->name);
+    vec_each (part, &parts)
+        vec_append(&points, (*part)->points.at, (*part)->points.count);
+    if (parts.count == 1) {
+        vec_free(&parts.at[0]->points);
+    } else {
+        counter.left_out = 0; /* the parts tell of theirs */
+        snprintf(counter.title, sizeof counter.title, "%s in all", common->name);
+    }
+    counter_add_series(profile, &counter, gpu, &points);
+    vec_free(&parts);
+}
+
+static void add_counters(struct profile *profile, uint32_t gpu, map_metrics *metrics)
+{
+    enum { ROOM_FOR_NUMBER = 12 };
+    MAP(uint32_t) uses = {0}; /* of each key */
+    vec_each (metric, metrics)
+        settle_unit(metric);
+    for (size_t i = 0; i < LENGTH(common_metrics); i++) {
+        const char *key = common_metrics[i].key;
+        (void)map_at(&uses, key, strlen(key), 1);
+        if (!counter_find(profile, gpu, key))
+            add_common(profile, gpu, metrics, &common_metrics[i]);
+    }
+    vec_each (metric, metrics) {
+        struct counter *counter = &metric->name.counter;
+        size_t length = MIN(strlen(counter->key), sizeof counter->key - ROOM_FOR_NUMBER);
+        uint32_t use = ++*map_at(&uses, counter->key, length, 0);
+        if (use > 1)
+            snprintf(counter->key + length, ROOM_FOR_NUMBER, "_%u", use);
+        counter_add_series(profile, counter, gpu, &metric->points);
+    }
+    map_free(&uses);
 }
 
 bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error)
@@ -105,22 +190,25 @@ bool read_metrics(struct loader *loader, const struct load_options *options, str
         return true;
     int64_t memory_bytes = options->memory_bytes ? options->memory_bytes : machine_memory();
     struct sampler sampler = {
-        .series = memory_zeroed(profile->gpus.count * COUNTERS, sizeof *sampler.series),
+        .of_gpus = memory_zeroed(profile->gpus.count, sizeof *sampler.of_gpus),
         .window = options->partial ? options->window : SPAN_ALL,
         .room = MIN(memory_bytes / 4 / (int64_t)sizeof(struct counter_point), INT32_MAX),
-        .progress = options->progress,
     };
-    find_series(loader, &sampler.series_of);
-    bool is_read = !sampler.series_of.count || read_samples(loader, &sampler, options, error);
+    const struct side_table table = {"GPU_METRICS", SAMPLE_COLUMNS, "reading GPU metrics",
+                                     take_sample, &sampler};
+    find_metrics(loader, &sampler);
+    bool is_read = !sampler.slots.count || read_side_table(loader, &table, options, error);
     if (sampler.room < 0)
         vec_push(&profile->warnings,
                  builder_string(loader->builder,
                                 "the later GPU metrics samples did not fit in "
                                 "memory; --partial --trim loads those of a window"));
-    for (uint32_t i = 0; i < profile->gpus.count * COUNTERS; i++)
-        counter_add_series(profile, &counters[i % COUNTERS].counter, i / COUNTERS,
-                           &sampler.series[i]);
-    free(sampler.series);
-    map_free(&sampler.series_of);
+    for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++) {
+        add_counters(profile, gpu, &sampler.of_gpus[gpu]);
+        map_free(&sampler.of_gpus[gpu]);
+    }
+    free(sampler.of_gpus);
+    map_free(&sampler.slot_of);
+    vec_free(&sampler.slots);
     return is_read;
 }

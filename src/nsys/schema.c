@@ -39,6 +39,7 @@ static const char *table_description(const char *table)
         {"TARGET_INFO_SYSTEM_ENV", "The machine. May hold its name and environment variables."},
         {"TARGET_INFO_", "Facts about the machine or its CUDA contexts."},
         {"GPU_METRICS", "Samples of the GPUs' hardware counters."},
+        {"CUDA_GPU_MEMORY_USAGE_EVENTS", "Allocations and frees of GPU and pinned memory."},
         {"MPI_", "MPI calls, ranks or communicators."},
         {"ANALYSIS_DETAILS", "How long the capture lasted."},
         {"DIAGNOSTIC_EVENT", "The profiler's own messages and warnings."},

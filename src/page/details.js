@@ -1,6 +1,6 @@
 // What is known of an event: beside the pointer, and at the side for the selection.
 import { button, byId, facts, fill, loadInto, make } from './dom.js';
-import { call } from './source.js';
+import { call, isServed, spanArgument } from './source.js';
 import { complain, say } from './status.js';
 import { locate } from './timeline.js';
 import { centre, fit, point, view, watch } from './view.js';
@@ -15,13 +15,23 @@ function describe(event, most) {
   return [make('h3', {}, event.name), facts(rows.map((row) => [row.title, row.text]))];
 }
 
+/** Says a counter's value at a moment. @param {Row} row @param {number} time */
+async function sayValue(row, time) {
+  const start = Math.round(time);
+  const args = { window: spanArgument({ start, end: start + 1 }), columns: 1, rows: String(row.row), page: true };
+  const gauge = (await call('lanes', args).catch(() => null))?.rows[0]?.gauge;
+  if (gauge) say(`${row.name}: ${gauge}`);
+}
+
 /** @param {PointerEvent | null} pointer */
 export function hover(pointer) {
   const box = byId('hover');
-  const { row, piece } = pointer ? locate(pointer) : {};
+  const { row, piece, time } = pointer ? locate(pointer) : {};
   clearTimeout(hoverTimer);
   hoverTimer = 0;
   box.hidden = true;
+  if (isServed && row?.kind === 'metric' && piece && time !== undefined)
+    hoverTimer = setTimeout(() => sayValue(row, time), HOVER_DELAY_MS);
   if (!pointer || !row || !piece || piece[2] < 0) return;
   const timer = setTimeout(async () => {
     const event = await call('event', { file: row.file, id: piece[2] }).catch(() => null);

@@ -35,6 +35,7 @@ struct profile *builder_finish(struct builder *builder, const struct load_option
     }
     if (options->partial)
         profile_choose_ranks(profile, &builder->whole_uses);
+    builder_make_heaps(builder);
     builder->profile = NULL;
     return profile;
 }
@@ -60,6 +61,7 @@ void builder_free(struct builder *builder)
     vec_free(&builder->stream_facts.rows);
     map_free(&builder->stream_facts.styles);
     vec_free(&builder->whole_uses);
+    vec_free(&builder->memory_events);
     sources_free(&builder->sources);
     class_namer_free(&builder->namer);
     classifier_free(builder->classifier);

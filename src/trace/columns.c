@@ -32,6 +32,8 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->series);
     ADD(&columns, profile->counter_points);
     ADD(&columns, profile->counter_peaks);
+    ADD(&columns, profile->heaps);
+    ADD(&columns, profile->allocations);
     ADD(&columns, profile->warnings);
     add_slices(&columns, &profile->events);
     ADD(&columns, profile->sides);

@@ -14,7 +14,7 @@ static void add_peaks(struct profile *profile, const vec_counter_points *points)
         tree[node] = MAX(tree[2 * node], tree[2 * node + 1]);
 }
 
-static void accumulate(vec_counter_points *points)
+void counter_accumulate(vec_counter_points *points)
 {
     size_t kept = 1;
     for (size_t i = 1; i < points->count; i++) {
@@ -47,11 +47,20 @@ void counter_add_series(struct profile *profile, const struct counter *counter, 
     if (counter->summing == SUMMING_PEAK)
         add_peaks(profile, points);
     else
-        accumulate(points);
+        counter_accumulate(points);
     series.points.count = (uint32_t)points->count;
     vec_append(&profile->counter_points, points->at, points->count);
     vec_push(&profile->series, series);
     vec_free(points);
+}
+
+const struct counter_series *counter_find(const struct profile *profile, uint32_t gpu,
+                                          const char *key)
+{
+    vec_each (series, &profile->series)
+        if (series_is_of(series, COUNTER_OF_GPU, gpu) && !strcmp(series->counter.key, key))
+            return series;
+    return NULL;
 }
 
 /* A reading in the making. */
@@ -95,7 +104,8 @@ static struct counter_reading reading_of(const struct total *total)
     if (!total->points)
         return (struct counter_reading){0};
     double divisor = counter->summing == SUMMING_MEAN ? total->points : 1;
-    return (struct counter_reading){total->points, (double)total->value / divisor,
+    double scale = (double)MAX(counter->points_per_unit, 1);
+    return (struct counter_reading){total->points, (double)total->value / (scale * divisor),
                                     (double)total->value / ((double)counter->maximum * divisor)};
 }
 
@@ -126,10 +136,26 @@ struct counter_reading counter_read_during(const struct profile *profile,
     return reading_of(&total);
 }
 
+struct counter_reading counter_read_in(const struct profile *profile,
+                                       const struct counter_series *series, const vec_spans *spans)
+{
+    struct total total = {.profile = profile, .series = series};
+    vec_each (span, spans)
+        add_points(&total, points_until(&total, span->start_ns),
+                   points_until(&total, span->end_ns));
+    return reading_of(&total);
+}
+
 struct short_text counter_text(const struct counter *counter, struct counter_reading reading)
 {
     if (!reading.points)
         return (struct short_text){0};
-    return counter->unit == COUNTER_BYTES ? number_bytes(number_rounded(reading.value))
-                                          : number_percent(reading.value / 100);
+    if (counter->unit == COUNTER_PERCENT)
+        return number_percent(reading.value / 100);
+    if (counter->unit == COUNTER_BYTES)
+        return short_text_of("%s%s", counter->is_lower_bound ? "≥" : "",
+                             number_bytes(number_rounded(reading.value)).text);
+    struct short_text number = reading.value < 100 ? short_text_of("%.3g", reading.value)
+                                                   : number_count(number_rounded(reading.value));
+    return strcmp(counter->unit_name, "MHz") != 0 ? number : short_text_of("%s MHz", number.text);
 }

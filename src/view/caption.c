@@ -5,13 +5,23 @@ enum { MOST_RANGES = 32 };
 
 static void describe_counter(struct buffer *out, const struct view *view, const struct lane *lane)
 {
-    struct counter_reading reading = counter_read(lane_subset(&view->lanes, lane)->profile,
-                                                  lane->series, view_cursor_column(view));
-    if (reading.points)
-        buffer_format(out, "%s in %s", counter_text(&lane->series->counter, reading).text,
-                      number_of(reading.points, "sample").text);
-    else
+    const struct profile *profile = lane_subset(&view->lanes, lane)->profile;
+    const struct counter *counter = &lane->series->counter;
+    struct counter_reading reading = counter_read(profile, lane->series, view_cursor_column(view));
+    if (!reading.points) {
         buffer_add(out, "not sampled here");
+    } else if (counter->summing == SUMMING_MEAN) {
+        buffer_format(out, "%s in %s", counter_text(counter, reading).text,
+                      number_of(reading.points, "sample").text);
+    } else {
+        struct span moment = {view->cursor.time_ns, view->cursor.time_ns};
+        struct counter_reading level = counter_read(profile, lane->series, moment);
+        buffer_format(out, "%s allocated", counter_text(counter, level).text);
+        if (reading.value > level.value)
+            buffer_format(out, ", up to %s in this column", counter_text(counter, reading).text);
+        if (counter->is_lower_bound)
+            buffer_add(out, " · more may date from before the capture");
+    }
 }
 
 /* Where all of the GPU is idle, and not just the lane. */
@@ -59,7 +69,7 @@ static void describe_gap(struct caption *caption, const struct view *view)
         buffer_format(&caption->facts, "%s from here on", word);
     else
         buffer_format(&caption->facts, "%s for %s", word, duration_text(span_length(gap)).text);
-    if (lane_is_on_gpu(lane))
+    if (lane_is_on_gpu(lane) && (!lane->series || series_is_metric(lane->series)))
         add_cause(&caption->facts, view, gap);
     buffer_format(&caption->facts, " · at %s",
                   duration_text_in(cursor->time_ns, SECOND_NS, MICROSECOND_NS).text);

@@ -42,15 +42,18 @@ static uint32_t add_lane(struct lanes *lanes, enum lane_kind kind, uint32_t file
     return (uint32_t)lanes->all.count - 1;
 }
 
-/* Adds the counters of a GPU or a process to the group of `head`. */
+/* Adds the counters of a GPU or a process to the group of `head`, the minor ones last. */
 static void add_counters(struct lanes *lanes, uint32_t head, enum lane_kind kind,
                          enum counter_owner owner_kind, uint32_t owner)
 {
     const struct profile *profile = lane_subset(lanes, &lanes->all.at[head])->profile;
-    vec_each (series, &profile->series) {
-        if (series_is_of(series, owner_kind, owner)) {
+    for (int minor = 0; minor <= 1; minor++) {
+        vec_each (series, &profile->series) {
+            if (!series_is_of(series, owner_kind, owner) || series->counter.is_minor != minor)
+                continue;
             add_lane(lanes, kind, profile->file_index, lanes->all.at[head].owner, head);
             vec_last(&lanes->all)->series = series;
+            vec_last(&lanes->all)->wish = lane_first_wish(vec_last(&lanes->all));
         }
     }
 }

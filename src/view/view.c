@@ -62,10 +62,22 @@ void view_lead_with_cursor(struct view *view)
     lanes->leading[1] = lanes_find(lanes, LANE_THREAD, lanes->all.at[head].file_index, thread);
 }
 
+/* Minor counters have long names that differ only at their ends. */
+static bool shows_long_names(const struct lanes *lanes)
+{
+    vec_each (lane, &lanes->all)
+        if (lane_is_minor_counter(lane) && !lanes->hidden[lane->kind] &&
+            (lanes->shows_all || lane->wish != WISH_HIDDEN))
+            return true;
+    return false;
+}
+
 void view_resize(struct view *view, int width, int height)
 {
     struct lanes *lanes = &view->lanes;
     view->gutter = width >= 140 ? 24 : width >= 100 ? 20 : width >= 72 ? 18 : width / 4;
+    if (shows_long_names(lanes))
+        view->gutter = MAX(view->gutter, MIN(width / 3, 36));
     view->viewport.columns = MAX(width - view->gutter, 1);
     view->height = height;
     if (view->cursor.spot.lane == NONE || !lanes_is_in_scope(lanes, view->cursor.spot.lane))

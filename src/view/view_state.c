@@ -53,7 +53,7 @@ static json_t *store_arrangement(const struct lanes *lanes)
         const struct lane *lane = &lanes->all.at[i];
         if (i == lanes->leading[0] || i == lanes->leading[1])
             json_array_append_new(leading, store_lane(lanes, lane));
-        if (!lane->wish && lane->place == i)
+        if (lane->wish == lane_first_wish(lane) && lane->place == i)
             continue;
         json_t *own = store_lane(lanes, lane);
         if (lane->wish)
@@ -81,12 +81,14 @@ void view_restore_lanes(struct view *view, const json_t *state)
     struct lanes *lanes = &view->lanes;
     const json_t *stored = json_object_get(state, "lanes");
     for (uint32_t i = 0; stored && i < lanes->all.count; i++) {
-        lanes->all.at[i].wish = WISH_NONE;
+        lanes->all.at[i].wish = lane_first_wish(&lanes->all.at[i]);
         lanes->all.at[i].place = i;
     }
     document_each (own, json_object_get(stored, "changed")) {
         uint32_t lane = restore_lane(lanes, own);
         uint32_t place = restore_lane(lanes, json_object_get(own, "in_place_of"));
+        if (lane != NONE)
+            lanes->all.at[lane].wish = WISH_NONE;
         for (enum lane_wish wish = WISH_PINNED; lane != NONE && wish <= WISH_HIDDEN; wish++)
             if (json_is_true(json_object_get(own, wishes[wish])))
                 lanes->all.at[lane].wish = wish;

@@ -67,6 +67,9 @@ CREATE TABLE PROFILER_OVERHEAD AS
     SELECT t + 9600000 AS start, t + 9900000 AS end, tid AS globalTid, 8 AS nameId FROM steps WHERE step = 2;
 CREATE TABLE TARGET_INFO_GPU_METRICS AS
     SELECT 256 AS typeId, column1 AS metricId, column2 AS metricName FROM (VALUES (3, 'SMs Active'), (8, 'DRAM Read'));
+CREATE TABLE CUDA_GPU_MEMORY_USAGE_EVENTS AS
+    SELECT t AS start, 100 << 24 AS globalPid, 0 AS deviceId, 4096 AS address, 1000 AS bytes, 2 AS memKind,
+           step % 2 AS memoryOperationType, 0 AS correlationId FROM steps;
 CREATE TABLE GPU_METRICS AS SELECT t AS timestamp, typeId, metricId, 10 * step AS value FROM steps, TARGET_INFO_GPU_METRICS;
 
 CREATE TABLE ThreadNames AS SELECT DISTINCT tid + 10 AS globalTid, 7 AS nameId FROM steps;

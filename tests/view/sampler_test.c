@@ -126,9 +126,9 @@ TEST(segments_are_what_a_look_at_every_slice_gives)
 }
 
 static const struct counter memory = {"memory",       "memory",     COUNTER_BYTES,
-                                      COUNTER_OF_GPU, SUMMING_PEAK, 8000000000};
-static const struct counter cpu = {"cpu",        "CPU", COUNTER_PERCENT, COUNTER_OF_PROCESS,
-                                   SUMMING_MEAN, 0};
+                                      COUNTER_OF_GPU, SUMMING_PEAK, .maximum = 8000000000};
+static const struct counter cpu = {"cpu",        "CPU",       COUNTER_PERCENT, COUNTER_OF_PROCESS,
+                                   SUMMING_MEAN, .maximum = 0};
 
 static void add_points(struct profile *profile, const struct counter *counter,
                        const struct counter_point *points, size_t count)
