@@ -42,7 +42,7 @@ enum { FEWEST_GROWTH_STEPS = 2 };
 struct memory_growth memory_growth(const struct memory_use *use,
                                    const struct iterations *iterations, const struct scope *scope);
 
-/* What was allocated under one path of ranges, by one kind of call. */
+/* What was allocated under one path of ranges, by one kind of call on one thread. */
 struct memory_site {
     const struct allocation *first;
     int64_t peak_bytes; /* live at the peak */

@@ -18,6 +18,9 @@ __attribute__((returns_nonnull, format(printf, 1, 0))) char *memory_vformat(cons
 /* Sets the allocator up for a few large arrays. Call it first. */
 void memory_tune(void);
 
+/* Gives the system back the pages of small blocks that were freed. */
+void memory_trim(void);
+
 /* Frees `*slot` and stores a copy of `text`, which may be NULL or the old value. */
 void memory_replace_text(char **slot, const char *text);
 

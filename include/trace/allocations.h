@@ -21,9 +21,10 @@ struct allocation {
     struct span life; /* on the file's own clock; it is no longer live at its end */
     int64_t bytes;
     int64_t address;
-    uint32_t pid;   /* or NONE */
-    uint32_t call;  /* the event id of the call that made it, or NONE */
-    uint32_t range; /* the same of the innermost range around that */
+    uint32_t pid;    /* or NONE */
+    uint32_t thread; /* that made it, or NONE */
+    uint32_t call;   /* the event id of the call that made it, or NONE */
+    uint32_t range;  /* the same of the innermost range around that */
 };
 
 /* One kind of memory of one GPU, over all processes; or one process's pinned memory. */
@@ -34,8 +35,8 @@ struct heap {
     uint32_t pid;        /* of the first process to use it, or NONE */
     uint32_t process;    /* its index; NONE where it has no event */
     struct index_range allocations; /* in the profile's, by start */
+    uint32_t stray_frees;           /* of an address that was already freed; they are left out */
     int64_t earlier_bytes;          /* freed in the capture, but allocated before it */
-    int64_t stray_frees;            /* of an address that was already freed; they are left out */
 };
 
 /*

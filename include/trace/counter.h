@@ -21,7 +21,7 @@ enum counter_summing {
 /* It has no pointer, as each series has a copy, also in a cached index. */
 struct counter {
     char key[80];  /* for output and sessions */
-    char name[56]; /* for a lane */
+    char name[52]; /* for a lane */
     enum counter_unit unit;
     enum counter_owner owner;
     enum counter_summing summing;
@@ -31,8 +31,8 @@ struct counter {
     char unit_name[32];      /* of COUNTER_NUMBER; empty where it is unknown */
     int64_t points_per_unit; /* such as a million, for MHz that are kept in hertz; 0 for 1 */
     int64_t left_out;        /* samples that made no sense */
-    bool is_minor;           /* its lane is hidden until it is asked for */
-    bool is_lower_bound;     /* the true level may be higher */
+    uint32_t is_minor;       /* its lane is hidden until it is asked for */
+    uint32_t is_lower_bound; /* the true level may be higher */
 };
 
 /* The keys of the GPU metrics that mean the same whatever the export calls them. */

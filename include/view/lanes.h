@@ -17,7 +17,7 @@ enum lane_kind {
     LANE_COPIES,
     LANE_GPU_COUNTER,
     LANE_THREAD,
-    LANE_PROCESS_COUNTER, /* under the process's first thread */
+    LANE_PROCESS_COUNTER, /* under one thread of the process */
     THREAD_KINDS(LANE_ENUMERATOR) LANE_KINDS,
 };
 

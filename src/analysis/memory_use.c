@@ -184,7 +184,8 @@ vec_memory_sites memory_sites(const struct memory_use *use)
         bool is_earlier = own->life.start_ns == BEFORE_CAPTURE_NS;
         buffer_cut(&key, 0);
         allocation_add_path(&key, profile, own);
-        buffer_format(&key, "\n%d%s", is_earlier, event_merged_name(event_in(profile, own->call)));
+        buffer_format(&key, "\n%d %u %s", is_earlier, own->thread,
+                      event_merged_name(event_in(profile, own->call)));
         struct memory_site *site =
             map_at(&by_origin, key.at, key.count, (struct memory_site){.first = own});
         if (is_live(own->life, peak_ns)) {

@@ -49,6 +49,13 @@ void memory_tune(void)
 #endif
 }
 
+void memory_trim(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 static void *checked(void *block)
 {
     if (!block)

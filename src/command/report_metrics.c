@@ -6,7 +6,8 @@ static const struct column columns[] = {
     {NULL, "metric", VALUE_TEXT, false},
     {.key = "mean", .type = VALUE_REAL},
     {NULL, "mean", VALUE_ANY, false},
-    {"unit", "unit", VALUE_TEXT, false},
+    {.key = "unit", .type = VALUE_TEXT},
+    {NULL, "unit", VALUE_TEXT, false},
     {"samples", "samples", VALUE_COUNT, false},
     {"span_ns", "over", VALUE_DURATION, false},
     {.key = "name", .type = VALUE_TEXT},
@@ -19,6 +20,15 @@ static struct value value_of_mean(const struct counter *counter, struct counter_
     return (struct value){.known = mean.points > 0,
                           .type = is_share ? VALUE_SHARE : VALUE_TENTHS,
                           .real = is_share ? mean.share : mean.value};
+}
+
+static struct value value_of_readable_mean(const struct counter *counter,
+                                           struct counter_reading mean)
+{
+    if (counter->unit == COUNTER_PERCENT || mean.value < 100)
+        return value_of_mean(counter, mean);
+    return (struct value){
+        .known = true, .type = VALUE_COUNT, .integer = number_rounded(mean.value)};
 }
 
 static struct value value_of_unit(const struct counter *counter)
@@ -51,8 +61,9 @@ static void add_gpu(struct result *result, struct gpu_scope on, const struct sco
             value_of_text(counter->key),
             value_of_text(counter->is_minor ? counter->title : counter->name),
             value_of_mean(counter, mean),
-            value_of_mean(counter, mean),
+            value_of_readable_mean(counter, mean),
             value_of_unit(counter),
+            counter->unit == COUNTER_PERCENT ? value_of_text("") : value_of_unit(counter),
             value_of(mean.points),
             value_of(over_ns),
             value_of_text(counter->title),

@@ -21,6 +21,7 @@ static const char *const short_forms[][2] = {
     {" Protocol Data", " protocol"},
     {" User Data", " data"},
     {" in Active SMs", ""},
+    {"Avg Warps per Cycle", "per cycle"},
 };
 
 static bool reads_like_percentage(const char *name)
@@ -112,7 +113,9 @@ struct metric_name metric_name_read(const char *name)
     /* One metric can come in several units. */
     if (*counter->unit_name && !metric.is_clock) {
         add_key_words(&key, counter->unit_name);
-        buffer_format(&brief, " [%s]", counter->unit_name);
+        buffer_add(&brief, " [");
+        add_short_name(&brief, counter->unit_name);
+        buffer_add(&brief, "]");
     }
     if (!key.count)
         buffer_add(&key, "metric");

@@ -133,6 +133,18 @@ static bool is_part_of(const struct metric *metric, const struct common_metric *
     return false;
 }
 
+/* Metrics are sampled together, so a part's points nearly always have their places in the sum. */
+static void add_part(vec_counter_points *sum, const vec_counter_points *part)
+{
+    size_t before = sum->count;
+    for (size_t i = 0; i < part->count; i++) {
+        if (i < before && sum->at[i].time_ns == part->at[i].time_ns)
+            sum->at[i].value = number_add(sum->at[i].value, part->at[i].value);
+        else
+            vec_push(sum, part->at[i]);
+    }
+}
+
 /* A metric that is the only part gives up its points, so that it is not listed twice. */
 static void add_common(struct profile *profile, uint32_t gpu, map_metrics *metrics,
                        const struct common_metric *common)
@@ -149,7 +161,7 @@ static void add_common(struct profile *profile, uint32_t gpu, map_metrics *metri
     snprintf(counter.key, sizeof counter.key, "%s", common->key);
     snprintf(counter.name, sizeof counter.name, "%s", common->name);
     vec_each (part, &parts)
-        vec_append(&points, (*part)->points.at, (*part)->points.count);
+        add_part(&points, &(*part)->points);
     if (parts.count == 1) {
         vec_free(&parts.at[0]->points);
     } else {
@@ -162,7 +174,7 @@ static void add_common(struct profile *profile, uint32_t gpu, map_metrics *metri
 
 static void add_counters(struct profile *profile, uint32_t gpu, map_metrics *metrics)
 {
-    enum { ROOM_FOR_NUMBER = 12 };
+    enum { ROOM_FOR_NUMBER = 12, MANY_POINTS = 4096 };
     MAP(uint32_t) uses = {0}; /* of each key */
     vec_each (metric, metrics)
         settle_unit(metric);
@@ -178,9 +190,22 @@ static void add_counters(struct profile *profile, uint32_t gpu, map_metrics *met
         uint32_t use = ++*map_at(&uses, counter->key, length, 0);
         if (use > 1)
             snprintf(counter->key + length, ROOM_FOR_NUMBER, "_%u", use);
+        bool is_large = metric->points.count >= MANY_POINTS;
         counter_add_series(profile, counter, gpu, &metric->points);
+        if (is_large)
+            memory_trim();
     }
     map_free(&uses);
+}
+
+/* Growing would hold the points twice. The sums add at most half as many again. */
+static void reserve_points(struct profile *profile, const struct sampler *sampler)
+{
+    size_t count = 0;
+    for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
+        vec_each (metric, &sampler->of_gpus[gpu])
+            count += metric->points.count;
+    vec_reserve(&profile->counter_points, count + count / 2);
 }
 
 bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error)
@@ -203,6 +228,7 @@ bool read_metrics(struct loader *loader, const struct load_options *options, str
                  builder_string(loader->builder,
                                 "the later GPU metrics samples did not fit in "
                                 "memory; --partial --trim loads those of a window"));
+    reserve_points(profile, &sampler);
     for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++) {
         add_counters(profile, gpu, &sampler.of_gpus[gpu]);
         map_free(&sampler.of_gpus[gpu]);

@@ -103,6 +103,7 @@ static void find_origin(struct pairing *pairing, const struct memory_event *even
         span = event_span((struct event){profile, allocation->call});
     }
     uint32_t node = thread == NONE ? NONE : range_tree_node_around(profile, thread, span);
+    allocation->thread = thread;
     allocation->range = node == NONE ? NONE : range_tree_event(profile, node).id;
 }
 
@@ -167,10 +168,15 @@ static void take_event(struct pairing *pairing, const struct memory_event *event
     const int64_t key[] = {heap, event->pid, event->address, event->address ? 0 : event->bytes};
     size_t addresses = pairing->live.count;
     uint32_t *live = map_at(&pairing->live, key, sizeof key, NONE);
-    struct draft draft = {
-        {{event->time_ns, NEVER_FREED_NS}, event->bytes, event->address, event->pid, NONE, NONE},
-        heap,
-        *live};
+    struct draft draft = {{{event->time_ns, NEVER_FREED_NS},
+                           event->bytes,
+                           event->address,
+                           event->pid,
+                           NONE,
+                           NONE,
+                           NONE},
+                          heap,
+                          *live};
     struct heap *own = &pairing->profile->heaps.at[heap];
     if (!event->is_free) {
         find_origin(pairing, event, &draft.allocation);

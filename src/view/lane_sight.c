@@ -112,7 +112,8 @@ static enum presence own_presence(struct lanes *lanes, uint32_t lane)
         return PRESENCE_SHOWN;
     if (!lane_levels(lanes, lane))
         return PRESENCE_QUIET;
-    bool is_extra = own->series || own->is_bystander || lane_is_minor(lanes, lane);
+    bool is_sampled = own->series && own->series->counter.summing == SUMMING_MEAN;
+    bool is_extra = is_sampled || own->is_bystander || lane_is_minor(lanes, lane);
     return is_extra && head->fold != FOLD_OPEN ? PRESENCE_EXTRA : PRESENCE_SHOWN;
 }
 

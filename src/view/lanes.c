@@ -47,7 +47,7 @@ static void add_counters(struct lanes *lanes, uint32_t head, enum lane_kind kind
                          enum counter_owner owner_kind, uint32_t owner)
 {
     const struct profile *profile = lane_subset(lanes, &lanes->all.at[head])->profile;
-    for (int minor = 0; minor <= 1; minor++) {
+    for (uint32_t minor = 0; minor <= 1; minor++) {
         vec_each (series, &profile->series) {
             if (!series_is_of(series, owner_kind, owner) || series->counter.is_minor != minor)
                 continue;
@@ -120,6 +120,13 @@ static void add_gpu(struct lanes *lanes, const struct profile *profile, uint32_t
     lanes->all.at[head].end = (uint32_t)lanes->all.count;
 }
 
+/* The thread that feeds the GPU, as that one is open; or else the process's first. */
+static uint32_t thread_with_counters(const struct profile *profile, uint32_t process)
+{
+    const struct process *own = &profile->processes.at[process];
+    return own->feeder == NONE ? own->threads.first : own->feeder;
+}
+
 static void add_thread(struct lanes *lanes, const struct profile *profile, uint32_t thread)
 {
     const struct thread *own = &profile->threads.at[thread];
@@ -131,7 +138,7 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
             is_minor = is_minor && role_kinds[role]->is_minor;
         }
     }
-    if (!thread || own[-1].process != own->process)
+    if (thread == thread_with_counters(profile, own->process))
         add_counters(lanes, head, LANE_PROCESS_COUNTER, COUNTER_OF_PROCESS, own->process);
     lanes->all.at[head].has_only_minor = is_minor;
     lanes->all.at[head].is_minor =

@@ -62,22 +62,29 @@ void view_lead_with_cursor(struct view *view)
     lanes->leading[1] = lanes_find(lanes, LANE_THREAD, lanes->all.at[head].file_index, thread);
 }
 
-/* Minor counters have long names that differ only at their ends. */
-static bool shows_long_names(const struct lanes *lanes)
+/* A size takes more room than a share, and the names of minor counters differ at their ends. */
+static int gutter_for_counters(const struct lanes *lanes)
 {
-    vec_each (lane, &lanes->all)
-        if (lane_is_minor_counter(lane) && !lanes->hidden[lane->kind] &&
-            (lanes->shows_all || lane->wish != WISH_HIDDEN))
-            return true;
-    return false;
+    enum { FOR_SIZES = 20, FOR_LONG_NAMES = 36 };
+    int wanted = 0;
+    vec_each (lane, &lanes->all) {
+        if (!lane->series || lanes->hidden[lane->kind] ||
+            (lane->wish == WISH_HIDDEN && !lanes->shows_all))
+            continue;
+        if (lane_is_minor_counter(lane))
+            return FOR_LONG_NAMES;
+        if (lane->series->counter.unit == COUNTER_BYTES)
+            wanted = FOR_SIZES;
+    }
+    return wanted;
 }
 
 void view_resize(struct view *view, int width, int height)
 {
     struct lanes *lanes = &view->lanes;
     view->gutter = width >= 140 ? 24 : width >= 100 ? 20 : width >= 72 ? 18 : width / 4;
-    if (shows_long_names(lanes))
-        view->gutter = MAX(view->gutter, MIN(width / 3, 36));
+    int wanted = gutter_for_counters(lanes);
+    view->gutter = CLAMP(wanted, view->gutter, width / 3);
     view->viewport.columns = MAX(width - view->gutter, 1);
     view->height = height;
     if (view->cursor.spot.lane == NONE || !lanes_is_in_scope(lanes, view->cursor.spot.lane))
