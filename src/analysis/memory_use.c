@@ -41,10 +41,9 @@ static void count_kept(struct memory_use *use, const struct subset *subset)
 struct span memory_step_span(const struct iterations *iterations, uint32_t index)
 {
     const struct iteration *step = &iterations->all.at[index];
-    const struct iteration *next = index + 1 < iterations->all.count ? step + 1 : NULL;
-    if (next && step->period_ns >= 0)
+    if (index + 1 < iterations->all.count && step->period_ns >= 0)
         return (struct span){step->span.start_ns,
-                             MAX(next->span.start_ns, step->span.start_ns + 1)};
+                             MAX(step[1].span.start_ns, step->span.start_ns + 1)};
     return (struct span){step->span.start_ns, step->span.end_ns + 1};
 }
 
