@@ -56,6 +56,10 @@ struct recording_advice {
     const char *events[EVENT_KINDS];
     const char *graph_kernels; /* where graphs were traced whole */
     const char *os_waits;
+    const char *native_samples;
+    const char *python_samples;
+    const char *backtraces;
+    const char *memory;
     const char *metrics;
     const char *memory;
     const char *message_sizes;

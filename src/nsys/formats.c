@@ -73,11 +73,19 @@ static const struct recording_advice advice = {
         },
     .graph_kernels = "nsys profile --cuda-graph-trace node records their kernels",
     .os_waits = "nsys profile -t cuda,nvtx,osrt records them",
-    .metrics = "nsys profile --gpu-metrics-devices cuda-visible records them",
-    .memory = "nsys profile --cuda-memory-usage true records them",
     .memory_caveat =
         "these are CUDA's allocations during the capture; under a caching allocator, "
         "as in PyTorch, they are the memory that it reserves, and not what tensors use",
+    .native_samples =
+        "nsyscope profile --samples records them, as does nsys profile --sample=process-tree",
+    .python_samples = "nsyscope profile --python records them, as does nsys profile "
+                      "--python-sampling=true with nsys export --include-blobs=true",
+    .backtraces = "nsyscope profile --backtraces records them, as does nsys profile "
+                  "--sample=process-tree --cudabacktrace=all",
+    .memory =
+        "nsyscope profile --memory records them, as does nsys profile --cuda-memory-usage=true",
+    .metrics = "nsyscope profile --metrics records them, as does nsys profile "
+               "--gpu-metrics-devices cuda-visible",
     .message_sizes = "sizes need NCCL's own NVTX ranges, and nsys export --include-blobs=true",
     .page_faults = "nsys profile --cuda-um-gpu-page-faults=true --cuda-um-cpu-page-faults=true "
                    "records the faults",
