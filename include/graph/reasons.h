@@ -19,6 +19,9 @@
     X(MPI, "host", "mpi", "host in MPI") \
     X(OS_WAIT, "host", "os_wait", "host in an OS wait") \
     X(SLOW_LAUNCH, "host", "launch_call", "host in a slow launch") \
+    X(NO_CORE, "host", "run_queue", "host waiting for a core") \
+    X(OFF_CPU, "host", "off_cpu", "host off its CPU") /* in no recorded call */ \
+    X(GIL, "host", "gil", "host waiting for the GIL") \
     X(LAUNCH, "launch", NULL, "launch latency") \
     X(STREAM, "stream", NULL, "waiting for another stream") \
     X(GRAPH, "graph", NULL, "inside a CUDA graph") /* between two nodes of one replay */ \

@@ -6,10 +6,12 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/progress.h"
+#include "trace/extras.h"
 
 struct capture {
     vec_text command;
     vec_text options;     /* for `nsys profile`; each replaces the default of its name */
+    unsigned extras;      /* a set of enum extra */
     char *range;          /* the NVTX range that starts the capture, or NULL */
     char *folder;         /* to run in */
     vec_text environment; /* NAME=VALUE, all of it */

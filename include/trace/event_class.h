@@ -32,6 +32,13 @@ enum payload_kind {
     PAYLOAD_MESSAGE, /* binary data that gives the size of a message, which is the value */
 };
 
+/* The state in which a thread left its CPU. After LEAVING_LOST, some of its switches are missing.
+ */
+enum leaving { LEAVING_UNKNOWN, LEAVING_RUNNABLE, LEAVING_BLOCKED, LEAVING_LOST, LEAVINGS };
+
+/* The NVTX domain in which nsys records who holds Python's GIL, and who waits for it. */
+#define GIL_DOMAIN "GIL Trace"
+
 /* CUPTI's numbers. */
 enum { MEMORY_PAGEABLE = 0, MEMORY_PINNED = 1, MEMORY_DEVICE = 2, MEMORY_MANAGED = 4 };
 enum { COPY_HOST_TO_DEVICE = 1, COPY_DEVICE_TO_HOST = 2, COPY_DEVICE_TO_DEVICE = 8 };
@@ -91,6 +98,8 @@ struct event_class {
             int64_t bytes;              /* of a message; negative where unknown */
             uint32_t purpose;           /* enum purpose */
             struct message_route route; /* of an MPI call */
+            uint16_t core; /* these two are of a time on a CPU */
+            uint8_t leaving; /* enum leaving */
         } call;
     };
 };

@@ -59,7 +59,6 @@ struct recording_advice {
     const char *native_samples;
     const char *python_samples;
     const char *backtraces;
-    const char *memory;
     const char *metrics;
     const char *memory;
     const char *message_sizes;

@@ -47,7 +47,11 @@ enum activity {
         .lane = {"mpi", "MPI", "mpi", "MPI lanes", false}) \
     ROW(OVERHEAD, OVERHEAD, "overhead", NULL, "profiler or driver overhead", "overhead records", \
         .comes_with_cuda = true, .is_minor = true, \
-        .lane = {"overhead", "overhead", "overhead", "Overhead lanes", true})
+        .lane = {"overhead", "overhead", "overhead", "Overhead lanes", true}) \
+    ROW(CPU, CPU, "cpu", "CPU time slice", "time on a CPU", "CPU time slices", \
+        .is_minor = true, .lane = {"cpu", "on CPU", "cpu", "Lanes of time on a CPU", false}) \
+    ROW(GIL, GIL, "gil", "GIL range", "Python's GIL", "GIL ranges", \
+        .lane = {"gil", "GIL", "gil", "GIL lanes", false})
 
 #define CALL_KINDS(ROW) CUDA_CALL_KIND(ROW) BACKGROUND_KINDS(ROW)
 #define THREAD_KINDS(ROW) ANNOTATION_KINDS(ROW) CALL_KINDS(ROW)

@@ -12,6 +12,7 @@
 #include "trace/allocations.h"
 #include "trace/counter.h"
 #include "trace/event_class.h"
+#include "trace/extras.h"
 #include "trace/forest.h"
 #include "trace/origin.h"
 #include "trace/track.h"
@@ -34,14 +35,17 @@ struct track_owner {
     uint32_t owner; /* a stream for ROLE_WORK, else a thread */
 };
 
+enum { MOST_CORES = 1024 };
+
 struct process {
     uint32_t pid; /* NONE where the rows name no process */
     uint32_t name;
     uint32_t rank_gpu; /* the GPU whose rank it belongs to, or NONE; see trace/ranks.h */
     uint32_t feeder;   /* the thread that launches most, or that one's main thread; or NONE */
     struct index_range threads;
-    struct index_range launched; /* in the profile's `launched`, if it has no launch calls */
-    struct index_range lost;     /* in the profile's `lost_ns` */
+    struct index_range launched;     /* in the profile's `launched`, if it has no launch calls */
+    struct index_range lost;         /* in the profile's `lost_ns` */
+    uint64_t cores[MOST_CORES / 64]; /* a bit for each that one of its threads ran on */
 };
 
 struct thread {
@@ -250,6 +254,8 @@ struct profile_facts {
     uint64_t family_rules; /* the id of those that its kernels were sorted by */
     uint32_t role_end[ROLES];
     uint32_t rank_gpus;   /* how many of its GPUs are ranks */
+    uint32_t cores;       /* of the machine, or 0 */
+    uint32_t extras;      /* the set of those that the file has */
     uint32_t main_tracks; /* how many precede the background; all, if there is only that */
     uint32_t exporter;    /* these two are strings, or NONE */
     uint32_t schema;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "trace/contention.h"
 #include "trace/replay.h"
 
 void details_take(vec_details *details, const char *title, struct buffer *text, bool is_long)
@@ -190,6 +191,12 @@ static void describe_call(vec_details *details, const struct trace *trace, struc
         add_place(&text, trace, event_link(call));
     }
     details_take(details, "launched", &text, true);
+    if (event_waits_for_gil(call)) {
+        struct rivals rivals = rivals_for_gil(call.profile, event_thread(call), event_span(call));
+        if (rivals.threads)
+            rivals_describe(&text, call.profile, &rivals, span_length(event_span(call)));
+        details_take(details, "held by", &text, true);
+    }
 }
 
 static void describe_annotation(vec_details *details, struct event event)

@@ -2,8 +2,11 @@
 
 static bool is_in_tree(const struct subset *subset, uint32_t event)
 {
-    return !subset->filtered ||
-           bits_has(subset->nodes.at, subset->profile->range_tree.node.at[event]);
+    if (!subset->filtered)
+        return true;
+    if (event_kind((struct event){subset->profile, event}) == EVENT_GIL)
+        return bits_has(subset->events.kept.at, event);
+    return bits_has(subset->nodes.at, subset->profile->range_tree.node.at[event]);
 }
 
 vec_keyed *direct_launches(const struct subset *subset, bool only_kernels)
@@ -22,6 +25,13 @@ vec_keyed *direct_launches(const struct subset *subset, bool only_kernels)
     for (size_t thread = 0; thread < threads; thread++)
         sort_keyed(launched[thread].at, launched[thread].count);
     return launched;
+}
+
+void direct_add_ranges(struct merge *ranges, const struct profile *profile, uint32_t thread)
+{
+    const struct index_range *tracks = profile->threads.at[thread].tracks;
+    merge_add_tracks(ranges, profile, tracks[ROLE_RANGES], SPAN_ALL, NULL);
+    merge_add_tracks(ranges, profile, tracks[ROLE_GIL], SPAN_ALL, NULL);
 }
 
 struct event direct_next_range(struct merge *ranges, const struct subset *subset)

@@ -13,3 +13,6 @@ vec_keyed *direct_launches(const struct subset *subset, bool only_kernels);
 
 /* The next range of a merge that can own work; or no event. */
 struct event direct_next_range(struct merge *ranges, const struct subset *subset);
+
+/* Adds all that nsys takes for a thread's NVTX ranges, which includes those of the GIL. */
+void direct_add_ranges(struct merge *ranges, const struct profile *profile, uint32_t thread);

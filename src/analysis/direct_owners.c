@@ -83,8 +83,7 @@ static void sweep_thread(struct direct_owners *owners, const struct subset *subs
                           .owners = owners,
                           .thread = thread,
                           .outside = {.range = NONE, .ownership = NONE}};
-    merge_add_tracks(&sweep.ranges, profile, profile->threads.at[thread].tracks[ROLE_RANGES],
-                     SPAN_ALL, NULL);
+    direct_add_ranges(&sweep.ranges, profile, thread);
     sweep.next = direct_next_range(&sweep.ranges, subset);
     vec_each (each, launched)
         add_kernel(&sweep, (struct event){profile, each->item});

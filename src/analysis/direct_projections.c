@@ -46,8 +46,7 @@ static vec_candidates candidates_of(const struct subset *subset, uint32_t thread
     vec_candidates candidates = {0};
     struct merge ranges = {0};
     uint32_t first = 0;
-    merge_add_tracks(&ranges, profile, profile->threads.at[thread].tracks[ROLE_RANGES], SPAN_ALL,
-                     NULL);
+    direct_add_ranges(&ranges, profile, thread);
     for (struct event range; (range = direct_next_range(&ranges, subset)).profile;) {
         struct span span = event_span(range);
         while (first < launched->count && launched->at[first].key < span.start_ns)

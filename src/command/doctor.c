@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 #include "base/text.h"
 #include "command/registry.h"
 #include "nsys/capture.h"
@@ -51,6 +52,21 @@ static void check_nsys(struct doctor *doctor)
                    "%s", problem.message);
     free(version);
     free(nsys);
+}
+
+/* A profile is often read on another machine than the one that captures. */
+static void check_sampling(struct doctor *doctor)
+{
+    char *obstacle = machine_sampling_obstacle();
+    if (obstacle)
+        doctor_say(doctor, "sampling",
+                   request_has_profile(doctor->request) ? STATUS_OK : STATUS_WARNING,
+                   "Have root run sysctl kernel.perf_event_paranoid=2; start a container with "
+                   "--cap-add=SYS_ADMIN. Python samples and GPU work are recorded all the same.",
+                   "a capture here gets no CPU samples or CUDA backtraces, as %s", obstacle);
+    else
+        doctor_say(doctor, "sampling", STATUS_OK, NULL, "this machine allows CPU sampling");
+    free(obstacle);
 }
 
 static void check_terminal(struct doctor *doctor)
@@ -151,6 +167,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     result_set_columns(result, columns, LENGTH(columns));
     result->wraps_last = true;
     check_nsys(&doctor);
+    check_sampling(&doctor);
     check_terminal(&doctor);
     check_cache(&doctor);
     if (!request_has_profile(request))

@@ -70,6 +70,25 @@ static void check_traced(struct doctor *doctor, const struct profile *profile)
     buffer_free(&text);
 }
 
+static void check_extras(struct doctor *doctor, const struct profile *profile)
+{
+    struct buffer present = {0};
+    struct buffer absent = {0};
+    for (enum extra extra = 0; extra < EXTRAS; extra++) {
+        const struct extra_words *words = &extra_words[extra];
+        if (profile->facts.extras & EXTRA(extra))
+            buffer_add_item(&present, ", ", words->plural);
+        else
+            buffer_add_item(&absent, ", ",
+                            short_text_of("%s (--%s)", words->plural, words->key).text);
+    }
+    doctor_say(doctor, "extras", STATUS_OK, NULL, "it has %s%s%s",
+               present.count ? present.at : "none",
+               absent.count ? "; nsyscope profile can add " : "", buffer_text(&absent));
+    buffer_free(&present);
+    buffer_free(&absent);
+}
+
 static void check_launches(struct doctor *doctor, const struct profile *profile)
 {
     int64_t migrations = profile->facts.migrations;
@@ -157,7 +176,7 @@ static void check_overhead(struct doctor *doctor, const struct profile *profile)
                    share > 0.2 && profile->gpus.count ? STATUS_ERROR
                    : share > 0.1                      ? STATUS_WARNING
                                                       : STATUS_OK,
-                   "Trace less (-t cuda,nvtx --sample=none --cpuctxsw=none), and capture a few "
+                   "Trace less (profile --no-samples --nsys '-t cuda,nvtx'), and capture a few "
                    "steps after the warm-up.",
                    "the profiler's own records take %s of a working thread's time",
                    number_percent(share).text);
@@ -205,7 +224,8 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
             *c = ' ';
         if (tells_of_loss(each->text) && strcasestr(each->text, "sampling"))
             doctor_say(doctor, "dropped", STATUS_WARNING,
-                       "nsys profile --sample=none --cpuctxsw=none; nsyscope reads no CPU samples.",
+                       "Counts of samples are too low. Sample less often, with --nsys "
+                       "--sampling-period=4000000.",
                        "%s", each->text);
         else if (tells_of_loss(each->text))
             doctor_say(doctor, "dropped", STATUS_ERROR,
@@ -228,7 +248,7 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
 }
 
 static void (*const checks[])(struct doctor *, const struct profile *) = {
-    check_schema,      check_rows,     check_traced,   check_records,
+    check_schema,      check_rows,     check_traced,   check_extras, check_records,
     check_diagnostics, check_overhead, check_launches, check_nvtx};
 
 void doctor_check_trace(struct doctor *doctor)

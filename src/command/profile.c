@@ -76,6 +76,7 @@ static bool check_content(struct capture_task *task, struct error *error)
     if (!rows[EVENT_KERNEL] || !rows[EVENT_RANGE])
         result_note(task->result, "it has no %s; nsyscope doctor says what to do",
                     rows[EVENT_KERNEL] ? "NVTX ranges" : "kernels");
+    capture_task_note_extras(task, task->made.trace->profiles.at[0]);
     return true;
 }
 
@@ -99,6 +100,7 @@ static bool make_capture(struct capture_task *task, const char *line, struct err
     task->version = nsys_version(task->nsys, progress, error);
     if (!task->version)
         return false;
+    capture_task_fit_extras(task);
     if (!progress_hold_interrupts(progress))
         return error_cancelled(error);
     bool made = capture_and_record(task, error);
@@ -173,6 +175,13 @@ static const struct parameter parameters[] = {
     {"agree", PARAMETER_TEXT, "ID", .help = "allow another user's command; --dry-run gives the ID"},
     {"capture-range", PARAMETER_TEXT, "NAME",
      .help = "record only the first NVTX range called NAME"},
+    {"samples", PARAMETER_FLAG, .help = "sample the CPUs and their switches (default)"},
+    {"python", PARAMETER_FLAG, .help = "sample Python's stacks (default for a Python command)"},
+    {"no-samples", PARAMETER_FLAG, .help = "drop both defaults, for the least overhead"},
+    {"gil", PARAMETER_FLAG, .help = "record who holds Python's GIL, and who waits"},
+    {"backtraces", PARAMETER_FLAG, .help = "record where CUDA calls are made"},
+    {"memory", PARAMETER_FLAG, .help = "record each allocation of GPU or pinned memory"},
+    {"metrics", PARAMETER_FLAG, .help = "sample the GPUs' hardware counters"},
     {"nsys", PARAMETER_TEXT, "'OPTIONS'", .help = "pass these extra options to nsys profile"},
     {"cached", PARAMETER_FLAG, .help = "reuse the export that -o names, if it exists"},
     {"dry-run", PARAMETER_FLAG, .help = "print the nsys command; run nothing"},

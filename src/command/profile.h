@@ -24,6 +24,22 @@ struct capture_task {
 /* Fills in the rounds, the capture and the path, from the flags and the recorded run. */
 bool capture_task_plan(struct capture_task *task, struct error *error);
 
+/* Sets the capture's extras by the flags; without any, as the recorded `run` has them, if given. */
+bool capture_task_choose_extras(struct capture_task *task, const json_t *run, struct error *error);
+
+/* Whether any flag says which extras to record. */
+bool capture_task_names_extras(const struct capture_task *task);
+
+/* Drops the default extra that the version of nsys has no option for. */
+void capture_task_fit_extras(struct capture_task *task);
+
+/* Says which of the capture's extras its profile lacks. */
+void capture_task_note_extras(const struct capture_task *task, const struct profile *profile);
+
+/* A set of extras from a recorded run, and as that has it. */
+unsigned capture_extras_of(const json_t *run);
+json_t *capture_store_extras(unsigned extras);
+
 /* Takes the planned name. Without -o, it is the next one where another capture was quicker. */
 bool capture_task_reserve(struct capture_task *task, struct error *error);
 

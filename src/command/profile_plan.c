@@ -71,8 +71,9 @@ static bool plan_run(struct capture_task *task, struct error *error)
     /* Options can name a program to run, as a command does. */
     bool takes_options = capture->options.count && !request_find(request, "nsys");
     task->needs_agreement = !own && (again || takes_options);
-    bool planned =
-        (!again || take_recorded(capture, run, error)) && take_flags(capture, request, error);
+    bool planned = (!again || take_recorded(capture, run, error)) &&
+                   take_flags(capture, request, error) &&
+                   capture_task_choose_extras(task, run, error);
     json_decref(own);
     if (planned && takes_options && run_withholds(&capture->options)) {
         error_set(error, ERROR_USAGE,

@@ -12,6 +12,7 @@ static json_t *describe_run(const struct capture_task *task)
     json_object_set_new(run, "folder", document_text(capture->folder));
     json_object_set_new(run, "nsys_version", document_text(task->version));
     run_set_words(run, "nsys_options", &capture->options);
+    json_object_set_new(run, "extras", capture_store_extras(capture->extras));
     json_object_set_new(run, "capture_range", document_text(capture->range));
     json_object_set_new(run, "environment", run_store_environment(&capture->environment));
     json_object_set_new(run, "exit_status", json_integer(task->outcome.status));
@@ -70,6 +71,9 @@ static const char *find_difference(const struct capture_task *task, const json_t
                         json_object_get(recorded, members[i][0])))
             difference = members[i][1];
     json_decref(planned);
+    if (!difference && capture_task_names_extras(task) &&
+        capture_extras_of(recorded) != task->capture.extras)
+        return "choice of what to record";
     return difference;
 }
 

@@ -34,7 +34,10 @@ static inline const char *stats_range_style(struct event range)
 /* "domain:name". */
 static inline void stats_add_range_name(struct buffer *out, struct event range)
 {
-    buffer_add(out, profile_string(range.profile, event_class_of(range)->range.domain));
+    if (event_kind(range) == EVENT_GIL)
+        buffer_add(out, GIL_DOMAIN);
+    else
+        buffer_add(out, profile_string(range.profile, event_class_of(range)->range.domain));
     buffer_add(out, ":");
     event_add_full_name(out, range);
 }

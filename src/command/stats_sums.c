@@ -25,6 +25,9 @@ static const struct column size_columns[] = {
     {"Operation", "name", VALUE_TEXT, false},
 };
 
+/* To nsys, the GIL's ranges are NVTX ranges like any other. */
+#define NVTX_KINDS (KIND(EVENT_RANGE) | KIND(EVENT_GIL))
+
 static void add_operation(struct buffer *key, struct event work)
 {
     buffer_format(key, "[CUDA %s]", event_name(work));
@@ -50,7 +53,7 @@ static void add_time_row(struct result *result, const struct statistics *times, 
         value_of(times->total),
         value_of(times->count),
         SPREAD_VALUES(*times),
-        value_of_text(event_kind(largest) == EVENT_RANGE ? stats_range_style(largest) : name),
+        value_of_text(KIND(event_kind(largest)) & NVTX_KINDS ? stats_range_style(largest) : name),
         value_of_text(name),
     };
     report_add_event_row(result, row, largest);
@@ -106,5 +109,5 @@ STATS_SUM(cuda_gpu_mem_time_sum, "as nsys stats: time of copies and memsets", me
           MEMORY_KINDS, add_operation, MEASURE_TIME_INSIDE);
 STATS_SUM(cuda_gpu_mem_size_sum, "as nsys stats: size of copies and memsets", size_columns,
           MEMORY_KINDS, add_operation, MEASURE_BYTES);
-STATS_SUM(nvtx_sum, "as nsys stats: time by NVTX range", range_columns, KIND(EVENT_RANGE),
+STATS_SUM(nvtx_sum, "as nsys stats: time by NVTX range", range_columns, NVTX_KINDS,
           stats_add_range_key, MEASURE_TIME_INSIDE);

@@ -106,6 +106,32 @@ static void check_tracing(struct comparison *comparison, const struct measured s
                  memory_text("the two were exported by different versions of nsys"));
 }
 
+static unsigned extras_of(const struct measured *side)
+{
+    unsigned extras = 0;
+    vec_each (profile, &trace_of(side)->profiles)
+        extras |= (*profile)->facts.extras;
+    return extras;
+}
+
+/* The GIL's ranges are events, which check_tracing() compares. */
+static void check_extras(struct comparison *comparison, const struct measured sides[SIDES])
+{
+    for (size_t side = 0; side < SIDES; side++) {
+        unsigned own = extras_of(&sides[side]) & ~extras_of(&sides[!side]) & ~EXTRA(EXTRA_GIL);
+        struct buffer names = {0};
+        for (enum extra extra = 0; extra < EXTRAS; extra++)
+            if (own & EXTRA(extra))
+                buffer_add_item(&names, ", ", extra_words[extra].plural);
+        if (own)
+            vec_push(&comparison->cautions,
+                     memory_format("the sampling differs: only the run %s has %s, and recording "
+                                   "those may have slowed it",
+                                   side_words[side], names.at));
+        buffer_free(&names);
+    }
+}
+
 static void check_steps(struct comparison *comparison, const struct measured sides[SIDES])
 {
     const struct iterations *first = sides[BEFORE].run->iterations;
@@ -210,6 +236,7 @@ void comparability_check(struct comparison *comparison, const struct measured si
                      memory_format("the capture %s is not sound: %s", side_words[side],
                                    sides[side].run->flaw));
     check_tracing(comparison, sides);
+    check_extras(comparison, sides);
     check_steps(comparison, sides);
     check_loops(comparison, sides);
 }

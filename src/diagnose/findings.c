@@ -56,6 +56,16 @@ bool cost_reaches(const struct cost *cost, const struct time_budget *budget, dou
     return cost->ns > 0 && (has_long_gap || (double)cost->ns >= share * (double)budget->whole_ns);
 }
 
+struct cost budget_take_if_telling(struct time_budget *budget, enum account account,
+                                   int64_t fewest_gaps)
+{
+    vec_each (cost, &budget->costs)
+        if (cost->account == account &&
+            (cost->count < fewest_gaps || !cost_reaches(cost, budget, USUAL_LEAST_SHARE)))
+            cost->account = ACCOUNT_HOST;
+    return budget_take(budget, account);
+}
+
 static void name_finding(struct finding *finding, struct diagnosis *diagnosis, const char *subject)
 {
     struct buffer *id = &finding->id;

@@ -60,11 +60,17 @@ static void add_host_evidence(struct buffer *out, const struct time_budget *budg
     if (cost->in_launching_ns > cost->ns / 4)
         buffer_format(out, " %s of the time is in short gaps from one launch to the next.",
                       number_percent((double)cost->in_launching_ns / (double)cost->ns).text);
+    bool is_off_cpu = cost->off_cpu_ns > cost->ns / 4;
+    if (is_off_cpu)
+        buffer_format(out,
+                      " For %s of it the thread is off its CPU in no recorded call: other programs "
+                      "or a quota take its core, or it waits for a page or an untraced lock.",
+                      number_percent((double)cost->off_cpu_ns / (double)cost->ns).text);
     if (cost->blocked.ns > cost->ns / 4)
         buffer_format(out, " For %s of it the host is in calls, the longest being %.60s.",
                       number_percent(MIN((double)cost->blocked.ns / (double)cost->ns, 1)).text,
                       event_name(cost->blocked.call));
-    else if (cost->in_launching_ns <= cost->ns / 2)
+    else if (cost->in_launching_ns <= cost->ns / 2 && !is_off_cpu)
         buffer_add(out,
                    budget->on.subset->profile->facts.rows[EVENT_OS]
                        ? " The host is in no recorded call there, so it is running its own code."

@@ -15,6 +15,8 @@
     ONCE(capture) \
     ONCE(straggler) \
     EACH(imbalance) \
+    EACH(cores) \
+    EACH(gil) \
     EACH(starved) \
     TAKE(tiny_kernels, "launch-bound", ACCOUNT_TINY_KERNELS) \
     TAKE(graph_gaps, "graph-gaps", ACCOUNT_GRAPH_GAPS) \
@@ -65,6 +67,13 @@ void findings_settle(vec_findings *findings, const struct diagnosis_input *input
 
 /* Whether a cost has that share of the budget's time, or holds a long gap. */
 bool cost_reaches(const struct cost *cost, const struct time_budget *budget, double share);
+
+/*
+ * Takes an account of one cost, if that has the usual share and that many gaps. Else it gives a
+ * cost of no time, and the account's time becomes plain lateness of the host.
+ */
+struct cost budget_take_if_telling(struct time_budget *budget, enum account account,
+                                   int64_t fewest_gaps);
 
 /* Advice for any program, and then for each framework how to follow it, or NULL. */
 struct advice {

@@ -140,6 +140,7 @@ void cost_merge(struct cost *sum, const struct cost *part)
     merged.blocked = part->blocked.call_ns > sum->blocked.call_ns ? part->blocked : sum->blocked;
     merged.blocked.ns = sum->blocked.ns + part->blocked.ns;
     merged.in_launching_ns = sum->in_launching_ns + part->in_launching_ns;
+    merged.off_cpu_ns = sum->off_cpu_ns + part->off_cpu_ns;
     merged.drained = sum->drained + part->drained;
     merged.drained_by = part->drained > sum->drained ? part->drained_by : sum->drained_by;
     merged.in_outliers_ns = sum->in_outliers_ns + part->in_outliers_ns;
@@ -171,7 +172,9 @@ void budget_draw(struct cost *sum, struct time_budget *budget, enum account acco
         part.in_outliers_ns = number_rounded((double)cost->in_outliers_ns * share);
         part.in_launching_ns = number_rounded((double)cost->in_launching_ns * share);
         part.blocked.ns = number_rounded((double)cost->blocked.ns * share);
+        part.off_cpu_ns = number_rounded((double)cost->off_cpu_ns * share);
         cost->ns -= part.ns;
+        cost->off_cpu_ns -= part.off_cpu_ns;
         cost->in_outliers_ns -= part.in_outliers_ns;
         cost->in_launching_ns -= part.in_launching_ns;
         cost->blocked.ns -= part.blocked.ns;

@@ -20,6 +20,8 @@ enum account {
     ACCOUNT_ALLOCATION,
     ACCOUNT_LOADING,
     ACCOUNT_PROFILER,
+    ACCOUNT_NO_CORE,
+    ACCOUNT_GIL,
     ACCOUNT_UNEXPLAINED,
     ACCOUNT_UNRECORDED,
     ACCOUNT_GRAPH_GAPS,
@@ -54,6 +56,7 @@ struct cost {
     int64_t drained;         /* and how many began in such calls; */
     struct gap_part blocked; /* its time in calls that held it up, */
     int64_t in_launching_ns; /* and that between launches which follow one another */
+    int64_t off_cpu_ns;      /* its time off the CPU, in no call */
     bool is_taken;           /* by a finding; */
     uint32_t finding;        /* its position plus one, or 0 */
 };

@@ -42,6 +42,8 @@ static void add_host_calls(struct cost *cost, const struct explained_gap *own, i
             cost->blocked.call_ns = part->call_ns;
         }
     }
+    cost->off_cpu_ns += number_rounded((double)own->account.parts[REASON_OFF_CPU].ns * (double)ns /
+                                       (double)late_ns);
     int64_t gap_ns = span_length(own->gap.whole);
     if (gap_ns <= SHORT_GAP_NS ||
         (gap_ns <= OPERATOR_GAP_NS && event_range_role(own->range) == RANGE_OPERATOR))
@@ -84,6 +86,8 @@ static void book_gap(struct gpu_budgets *gpu, const struct explained_gap *own)
         [REASON_BLOCKING_COPY] = ACCOUNT_BLOCKING_COPY,
         [REASON_ALLOCATION] = ACCOUNT_ALLOCATION,
         [REASON_LOADING] = ACCOUNT_LOADING,
+        [REASON_NO_CORE] = ACCOUNT_NO_CORE,
+        [REASON_GIL] = ACCOUNT_GIL,
         [REASON_STREAM] = ACCOUNT_UNEXPLAINED,
         [REASON_GRAPH] = ACCOUNT_GRAPH_GAPS,
         [REASON_MIGRATION] = ACCOUNT_MIGRATION,

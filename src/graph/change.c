@@ -59,8 +59,9 @@ bool factor_parse(const char *text, double *factor, struct error *error)
 
 static bool is_scalable(const struct scaling *scaling, const struct event_class *event_class)
 {
-    return scaling->is_of_launched ? event_class->kind == EVENT_RANGE
-                                   : event_class->kind != EVENT_MARK;
+    return scaling->is_of_launched
+               ? event_class->kind == EVENT_RANGE
+               : event_class->kind != EVENT_MARK && event_class->kind != EVENT_CPU;
 }
 
 static bool add_family(struct scaling *scaling, const struct trace *trace, const char *name,

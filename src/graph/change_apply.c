@@ -32,7 +32,7 @@ static vec_spans spans_in(struct scaling *scaling, const struct host_chain *chai
     vec_spans spans = {0};
     vec_each (thread, &chain->threads) {
         for (enum role role = ROLE_RANGES; span_exists(chain->span) && role < ROLES; role++) {
-            bool is_left_out = role == ROLE_MARKS ||
+            bool is_left_out = role == ROLE_MARKS || role == ROLE_CPU ||
                                (scaling->is_of_launched && role != ROLE_RANGES) ||
                                (role_kinds[role]->is_background && thread != chain->threads.at);
             if (!is_left_out)

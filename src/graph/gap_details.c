@@ -1,11 +1,24 @@
 /* One gap in words. */
 #include "graph/idleness.h"
+#include "trace/contention.h"
 #include "trace/format.h"
+
+static void add_gil_holder(struct buffer *out, struct event wait)
+{
+    struct rivals rivals = rivals_for_gil(wait.profile, event_thread(wait), event_span(wait));
+    if (!rivals.threads)
+        return;
+    buffer_add(out, " (held by ");
+    profile_add_thread_name(out, wait.profile, rivals.chief);
+    buffer_add(out, ")");
+}
 
 static void add_reason(struct buffer *out, enum reason reason, struct event call)
 {
     buffer_add(out, reason_words(reason)->phrase);
-    if (call.profile)
+    if (reason == REASON_GIL && call.profile)
+        add_gil_holder(out, call);
+    else if (call.profile)
         buffer_format(out, " (%s%.60s)", reason == REASON_HOST_CODE ? "with calls such as " : "",
                       event_name(call));
 }
@@ -57,6 +70,18 @@ static void add_next(struct buffer *out, const struct gap *gap)
                   into_ns < 0 ? "before" : "into");
 }
 
+static void add_time_on_cpu(struct buffer *out, const struct gap *gap)
+{
+    const struct profile *profile = gap_neighbour(gap).profile;
+    uint32_t thread = gap_awaited_thread(gap);
+    int64_t ns = thread == NONE ? -1 : thread_time_on_cpu(profile, thread, gap->span);
+    if (ns < 0)
+        return;
+    profile_add_thread_name(out, profile, thread);
+    buffer_format(out, ", for %s of the gap",
+                  number_percent((double)ns / (double)MAX(span_length(gap->span), 1)).text);
+}
+
 void gap_details(vec_details *details, const struct trace *trace, const struct gap *gap)
 {
     enum { MOST_RANGES = 16 };
@@ -84,6 +109,9 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
     }
     details_take(details, "host is in", &text, true);
     add_parts(details, gap, account);
+    if (account.largest < REASON_LAUNCH)
+        add_time_on_cpu(&text, gap);
+    details_take(details, "on a CPU", &text, true);
     if (account.drained_by.profile)
         buffer_format(&text, "%s, so nothing was queued behind it", event_name(account.drained_by));
     details_take(details, "began in", &text, true);

@@ -37,7 +37,8 @@ static const char *name_of(struct path_totals *totals, const struct leg *leg)
 {
     enum reason reason = leg->cause.reason;
     const char *phrase = reason_words(reason)->phrase;
-    bool is_late = reason == REASON_HOST_CODE || reason == REASON_OS_WAIT;
+    bool is_late =
+        reason == REASON_HOST_CODE || reason == REASON_OS_WAIT || reason == REASON_OFF_CPU;
     switch (totals->grouping) {
     case PATH_BY_CAUSE:
         if (leg->is_running)

@@ -1,6 +1,7 @@
 #include "graph/reasons.h"
 
 #include "holds.h"
+#include "trace/contention.h"
 #include "trace/soundness.h"
 
 const struct reason_words *reason_words(enum reason reason)
@@ -34,8 +35,8 @@ enum reason reason_of_call(struct event call)
 }
 
 /* The most telling of a thread's calls: an OS wait inside a CUDA call is that call's business. */
-static struct cause cause_at(struct explainer *explainer, uint32_t thread, struct event launch,
-                             int64_t time_ns, int64_t *until_ns)
+static struct cause call_at(struct explainer *explainer, uint32_t thread, struct event launch,
+                            int64_t time_ns, int64_t *until_ns)
 {
     static const struct {
         enum role role;
@@ -68,13 +69,44 @@ static struct cause cause_at(struct explainer *explainer, uint32_t thread, struc
     return cause;
 }
 
+/* A wait for the GIL is the cause of the OS calls inside it. A thread in no wait may lack a core.
+ */
+static struct cause cause_at(struct explainer *explainer, uint32_t thread, struct event launch,
+                             int64_t time_ns, int64_t *until_ns)
+{
+    const struct profile *profile = explainer->profile;
+    const struct index_range *tracks = profile->threads.at[thread].tracks;
+    if (tracks[ROLE_GIL].count) {
+        const vec_u32 *ranges = explainer_events_at(explainer, tracks[ROLE_GIL], time_ns, until_ns);
+        vec_each (id, ranges)
+            if (event_waits_for_gil((struct event){profile, *id}))
+                return (struct cause){REASON_GIL, {profile, *id}};
+    }
+    struct cause cause = call_at(explainer, thread, launch, time_ns, until_ns);
+    if (!tracks[ROLE_CPU].count ||
+        (cause.reason != REASON_HOST_CODE && cause.reason != REASON_SLOW_LAUNCH))
+        return cause;
+    /* Inside a CUDA call, a pause of unknown cause is that call's business. */
+    struct pause pause = thread_next_pause(profile, thread, (struct span){time_ns, *until_ns},
+                                           cause.call.profile != NULL);
+    if (!span_exists(pause.span))
+        return cause;
+    if (pause.span.start_ns > time_ns) {
+        *until_ns = pause.span.start_ns;
+        return cause;
+    }
+    *until_ns = MIN(*until_ns, pause.span.end_ns);
+    return (struct cause){pause.is_for_core ? REASON_NO_CORE : REASON_OFF_CPU, NO_EVENT};
+}
+
 /* An idle autograd thread is waiting for its main thread, which has the real story. */
 struct cause host_cause_at(struct explainer *explainer, uint32_t thread, struct event launch,
                            int64_t time_ns, int64_t *until_ns)
 {
     struct cause own = cause_at(explainer, thread, launch, time_ns, until_ns);
     uint32_t main_thread = explainer->profile->threads.at[thread].main_thread;
-    if (main_thread == NONE || (own.call.profile && own.reason != REASON_OS_WAIT))
+    if (main_thread == NONE || own.reason == REASON_NO_CORE ||
+        (own.call.profile && own.reason != REASON_OS_WAIT))
         return own;
     struct cause theirs = cause_at(explainer, main_thread, NO_EVENT, time_ns, until_ns);
     return own.reason == REASON_OS_WAIT || theirs.reason != REASON_OS_WAIT ? theirs : own;

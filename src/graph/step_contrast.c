@@ -104,7 +104,8 @@ static void book_gaps(struct step_books *books, struct span stretch)
             const struct gap_part *part = &account.parts[reason];
             bool names_call =
                 part->call.profile && (reason < REASON_SLOW_LAUNCH || reason == REASON_PROFILER);
-            if (reason == REASON_HOST_CODE || (reason == REASON_OS_WAIT && range.profile))
+            if (reason == REASON_HOST_CODE ||
+                ((reason == REASON_OS_WAIT || reason == REASON_OFF_CPU) && range.profile))
                 late_ns += part->ns;
             else
                 book(books, PART_WAIT,

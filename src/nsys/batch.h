@@ -15,6 +15,9 @@
 /* In a key, for a NULL. */
 #define ABSENT INT64_MIN
 
+#define SWITCH_TABLE "SCHED_EVENTS"
+#define PYTHON_SAMPLE_DOMAIN "Python Periodic Sampling"
+
 /* Longer names are cut. */
 enum { LONGEST_NAME = 65535 };
 

@@ -86,28 +86,60 @@ static void add_output(vec_text *words, const struct capture *capture)
     free(report);
 }
 
+static void add_default(vec_text *words, const struct capture *capture, const char *option,
+                        char letter)
+{
+    if (!has_option(capture, option, letter))
+        vec_push(words, memory_text(option));
+}
+
+static void add_defaults(vec_text *words, const struct capture *capture)
+{
+    /* By itself, nsys takes no backtrace of a call under 80 us, and a stray sync can be shorter. */
+    static const char *const options[EXTRAS] = {
+        [EXTRA_PYTHON] = "--python-sampling=true",
+        [EXTRA_BACKTRACES] = "--cudabacktrace=sync:1000,memory:1000,kernel,other",
+        [EXTRA_MEMORY] = "--cuda-memory-usage=true",
+        [EXTRA_METRICS] = "--gpu-metrics-devices=cuda-visible"};
+    bool traces_gil = capture->extras & EXTRA(EXTRA_GIL);
+    add_default(words, capture,
+                traces_gil ? "--trace=cuda,nvtx,osrt,python-gil" : "--trace=cuda,nvtx,osrt", 't');
+    /* Wherever nsys samples, it records context switches too. */
+    if ((capture->extras & EXTRA(EXTRA_SAMPLES)) && !has_option(capture, "--sample", 's')) {
+        vec_push(words, memory_text("--sample=process-tree"));
+    } else {
+        add_default(words, capture, "--sample=none", 's');
+        add_default(words, capture, "--cpuctxsw=none", 0);
+    }
+    add_default(words, capture, "--cuda-graph-trace=node", 0);
+    for (enum extra extra = 0; extra < EXTRAS; extra++)
+        if (options[extra] && (capture->extras & EXTRA(extra)))
+            add_default(words, capture, options[extra], 0);
+}
+
+/* Whether the user's own list of what to trace leaves out the GIL, which is asked for. */
+static bool loses_gil(const struct capture *capture)
+{
+    vec_each (word, &capture->options)
+        if (strstr(*word, "python-gil"))
+            return false;
+    return (capture->extras & EXTRA(EXTRA_GIL)) && has_option(capture, "--trace", 't');
+}
+
 bool capture_command_line(const struct capture *capture, const char *nsys, vec_text *words,
                           struct error *error)
 {
-    /* Sampling and context switches cost time and need privileges, and nsyscope reads neither. */
-    static const struct {
-        const char *option;
-        char letter;
-    } defaults[] = {{"--trace=cuda,nvtx,osrt", 't'},
-                    {"--sample=none", 's'},
-                    {"--cpuctxsw=none", 0},
-                    {"--cuda-graph-trace=node", 0}};
     if (has_option(capture, "--output", 'o'))
         return error_usage(error,
                            "--nsys: nsyscope names the report itself; give -o FILE to nsyscope");
     if (capture->range &&
         (has_option(capture, "--capture-range", 'c') || has_option(capture, "--nvtx-capture", 'p')))
         return error_usage(error, "--capture-range and --nsys both say when the capture starts");
+    if (loses_gil(capture))
+        return error_usage(error, "--gil: add python-gil to the list of --trace in --nsys");
     vec_push(words, memory_text(nsys));
     vec_push(words, memory_text("profile"));
-    for (size_t i = 0; i < LENGTH(defaults); i++)
-        if (!has_option(capture, defaults[i].option, defaults[i].letter))
-            vec_push(words, memory_text(defaults[i].option));
+    add_defaults(words, capture);
     if (capture->range) {
         vec_push(words, memory_text("--capture-range=nvtx"));
         vec_push(words, memory_format("--nvtx-capture=%s%s", capture->range,

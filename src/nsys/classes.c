@@ -87,6 +87,28 @@ static const char *resolve_values(struct resolver *resolver, enum event_kind kin
     }
 }
 
+/* nsys writes Python's samples as marks, and its GIL as ranges, each in a domain of its own. */
+static enum extra extra_of_nvtx(const struct loader *loader, const char *bytes)
+{
+    struct nvtx_key key;
+    memcpy(&key, bytes, sizeof key);
+    uint32_t text =
+        key.domain ? lookup_get(&loader->names, KEY(NAMES_DOMAIN, key.process, key.domain)) : NONE;
+    const char *domain = text == NONE ? "" : intern_key(&loader->texts, text);
+    if (key.kind == EVENT_MARK)
+        return strcmp(domain, PYTHON_SAMPLE_DOMAIN) ? EXTRAS : EXTRA_PYTHON;
+    return strcmp(domain, GIL_DOMAIN) ? EXTRAS : EXTRA_GIL;
+}
+
+static const char *resolve_gil(struct resolver *resolver, const char *bytes)
+{
+    struct nvtx_key key;
+    memcpy(&key, bytes, sizeof key);
+    builder_begin_class(resolver->loader->builder, EVENT_GIL)->flags =
+        key.flags & (CLASS_START_END | CLASS_UNCLOSED);
+    return key.text_id == ABSENT ? bytes + sizeof key : need_string(resolver, key.text_id);
+}
+
 static const char *resolve_nvtx(struct resolver *resolver, const char *bytes)
 {
     struct loader *loader = resolver->loader;
@@ -120,6 +142,18 @@ static const char *resolve_nvtx(struct resolver *resolver, const char *bytes)
     return name;
 }
 
+/* NONE for a Python sample, which is no event. */
+static uint32_t resolve_annotation(struct resolver *resolver, const char *key)
+{
+    struct loader *loader = resolver->loader;
+    enum extra extra = extra_of_nvtx(loader, key);
+    if (extra == EXTRAS)
+        return builder_end_class(loader->builder, resolve_nvtx(resolver, key));
+    loader->profile->facts.extras |= EXTRA(extra);
+    return extra == EXTRA_GIL ? builder_end_class(loader->builder, resolve_gil(resolver, key))
+                              : NONE;
+}
+
 static uint32_t resolve_key(struct resolver *resolver, const struct batch *batch, uint32_t id)
 {
     struct builder *builder = resolver->loader->builder;
@@ -127,7 +161,7 @@ static uint32_t resolve_key(struct resolver *resolver, const struct batch *batch
     enum event_kind kind = batch->table->kind;
     resolver->missing = false;
     if (kind == EVENT_RANGE)
-        return builder_end_class(builder, resolve_nvtx(resolver, key));
+        return resolve_annotation(resolver, key);
     int64_t values[KERNEL_VALUES];
     memcpy(values, key, intern_size(&batch->class_keys, id));
     return builder_end_class(builder, resolve_values(resolver, kind, values));

@@ -26,6 +26,7 @@ enum keeping {
     KEEP_SAMPLES,
     KEEP_NODES,        /* of graphs: those that kept work ran, and their originals */
     KEEP_STREAM_CALLS, /* the records and waits of kept calls */
+    KEEP_SWITCHES,     /* the two ends of each kept time on a CPU */
     KEEP_STRINGS,
 };
 
@@ -57,6 +58,7 @@ static const struct safe_table safe_tables[] = {
     {GRAPH_NODE_TABLE, KEEP_NODES, 0, ""},
     {RECORD_TABLE, KEEP_STREAM_CALLS, 0, ""},
     {WAIT_TABLE, KEEP_STREAM_CALLS, 0, ""},
+    {SWITCH_TABLE, KEEP_SWITCHES, 0, ""},
     {"ThreadNames", KEEP_THREADS, 0, ""},
     {"PROCESSES", KEEP_PROCESSES, 0, ""},
     {"StringIds", KEEP_STRINGS, 0, " value "},
@@ -116,12 +118,17 @@ static void index_events(struct cutter *cutter)
         enum event_kind kind = event_kind(event);
         bool has_no_end = kind == EVENT_MARK || (event_class_of(event)->flags & CLASS_UNCLOSED);
         struct event_key key = {
-            kind == EVENT_MARK ? EVENT_RANGE : kind,
+            kind == EVENT_MARK || kind == EVENT_GIL ? EVENT_RANGE : kind,
             span.start_ns,
             has_no_end ? INT64_MAX : span.end_ns,
             key_of_id(profile->processes.at[stream ? stream->process : thread->process].pid),
             key_of_id(stream ? stream->id : thread->tid),
             stream ? stream->ordinal : 0};
+        if (kind == EVENT_CPU) { /* it has a row at each end */
+            key.end_ns = span.start_ns;
+            (void)map_at(&cutter->events, &key, sizeof key, id);
+            key.start_ns = key.end_ns = span.end_ns;
+        }
         (void)map_at(&cutter->events, &key, sizeof key, id);
         cutter->starts = span_union(cutter->starts, (struct span){span.start_ns, span.start_ns});
     }
@@ -251,6 +258,15 @@ static bool keeps_stream_call(const struct cutter *cutter, struct table_copy *co
     return true;
 }
 
+static bool keeps_switch(const struct cutter *cutter, const struct table_copy *copy)
+{
+    int64_t global = number_at(copy, TID, 0);
+    int64_t time_ns = number_at(copy, START, 0);
+    struct event_key key = {EVENT_CPU,        time_ns, time_ns, global >> ID_BITS & ID_MASK,
+                            global & ID_MASK, 0};
+    return intern_find(&cutter->events.keys, &key, sizeof key) != NONE;
+}
+
 static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
 {
     const char *name = copy->at[NAME] < 0 ? "" : database_text(copy->row, copy->at[NAME]);
@@ -282,6 +298,8 @@ static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
     }
     case KEEP_STREAM_CALLS:
         return keeps_stream_call(cutter, copy);
+    case KEEP_SWITCHES:
+        return keeps_switch(cutter, copy);
     case KEEP_STRINGS:
         return has_number(&cutter->strings, number_at(copy, ID, -1));
     default:

@@ -70,6 +70,10 @@ static const struct recording_advice advice = {
             [EVENT_OS] = "add osrt to the list of nsys profile -t",
             [EVENT_MPI] = "add mpi to the list of nsys profile -t",
             [EVENT_OVERHEAD] = "add cuda to the list of nsys profile -t",
+            [EVENT_CPU] = "nsyscope profile --samples records them, as does nsys profile "
+                          "--cpuctxsw=process-tree",
+            [EVENT_GIL] = "nsyscope profile --gil records them, as does python-gil in the list of "
+                          "nsys profile -t",
         },
     .graph_kernels = "nsys profile --cuda-graph-trace node records their kernels",
     .os_waits = "nsys profile -t cuda,nvtx,osrt records them",

@@ -133,7 +133,9 @@ static bool resolve_rows(struct loader *loader, const struct load_options *optio
     resolve_classes(loader, options->threads);
     sum_up_batches(loader);
     hand_over_rows(loader);
-    if (!builder_join(loader->builder, options->threads, error))
+    read_extras(loader);
+    if (!read_switches(loader, options, error) ||
+        !builder_join(loader->builder, options->threads, error))
         return false;
     resolve_node_sites(loader);
     drop_unstarted_work(loader);

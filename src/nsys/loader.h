@@ -95,6 +95,16 @@ struct sighting sight_gpu(const struct loader *loader, int64_t process, int64_t 
 /* Hands the batches' rows to the builder, each with its thread or stream. */
 void hand_over_rows(struct loader *loader);
 
+/* Hands over, and empties, rows that come from no batch. */
+void hand_over_thread_rows(struct loader *loader, enum role role, int64_t global_tid,
+                           vec_rows *rows);
+
+/* Hands over each thread's times on a CPU, before builder_join(). Fails only if cancelled. */
+bool read_switches(struct loader *loader, const struct load_options *options, struct error *error);
+
+/* Notes the extras that have tables of their own. resolve_classes() notes Python's. */
+void read_extras(struct loader *loader);
+
 /* Gives the profile the time and thread of each graph node's site, once the threads are known. */
 void resolve_node_sites(struct loader *loader);
 

@@ -197,6 +197,8 @@ static void read_settings(struct loader *loader, const char *table)
             facts->exporter = keep_column(loader, row, 1);
         else if (!strcmp(name, "EXPORT_SCHEMA_VERSION"))
             facts->schema = keep_column(loader, row, 1);
+        else if (!strcmp(name, "CpuCores"))
+            facts->cores = (uint32_t)CLAMP(strtol(database_text(row, 1), NULL, 10), 0, INT32_MAX);
         else if (!strcmp(name, "EXPORT_PRODUCT_NAME"))
             facts->is_demo = !strcmp(database_text(row, 1), DEMO_PRODUCT_NAME);
     }
@@ -269,5 +271,6 @@ void read_metadata(struct loader *loader, const struct load_options *options)
     read_clocks(loader, database);
     read_settings(loader, "META_DATA_EXPORT");
     read_settings(loader, "EXPORT_META_DATA");
+    read_settings(loader, "TARGET_INFO_SYSTEM_ENV");
     loader->profile->facts.launched = read_launched(database);
 }

@@ -59,13 +59,49 @@ static struct row_owner owner_of(struct loader *loader, struct source_key key, i
     return owner;
 }
 
+void hand_over_thread_rows(struct loader *loader, enum role role, int64_t global_tid,
+                           vec_rows *rows)
+{
+    struct row_owner owner =
+        owner_of(loader, (struct source_key){.role = role, .owner = global_tid}, ABSENT);
+    builder_add_rows(loader->builder, &owner, rows);
+}
+
+/* Takes Python's samples and its GIL out of a thread's marks or ranges. */
+static void sift_python_rows(struct loader *loader, struct source_key key, vec_rows *rows)
+{
+    struct profile *profile = loader->profile;
+    vec_rows gil = {0};
+    size_t kept = 0;
+    vec_each (row, rows) {
+        if (row->item == NONE)
+            continue;
+        if (profile->classes.at[row->item].kind == EVENT_GIL)
+            vec_push(&gil,
+                     (struct row){row->start_ns, row->length, row->item, {.cuda = {NONE, NONE}}});
+        else
+            rows->at[kept++] = *row;
+    }
+    profile->facts.rows[key.role == ROLE_MARKS ? EVENT_MARK : EVENT_RANGE] -=
+        (int64_t)(rows->count - kept);
+    profile->facts.rows[EVENT_GIL] += (int64_t)gil.count;
+    rows->count = kept;
+    if (gil.count)
+        hand_over_thread_rows(loader, ROLE_GIL, key.owner, &gil);
+}
+
 void hand_over_rows(struct loader *loader)
 {
     int64_t only_caller = find_only_caller(&loader->batches);
+    bool has_python = loader->profile->facts.extras & (EXTRA(EXTRA_PYTHON) | EXTRA(EXTRA_GIL));
     vec_each (batch, &loader->batches) {
         for (uint32_t id = 0; id < batch->rows.count; id++) {
-            struct row_owner owner = owner_of(loader, batch_source_key(batch, id), only_caller);
-            builder_add_rows(loader->builder, &owner, &batch->rows.at[id]);
+            struct source_key key = batch_source_key(batch, id);
+            struct row_owner owner = owner_of(loader, key, only_caller);
+            if (has_python && batch->table->kind == EVENT_RANGE)
+                sift_python_rows(loader, key, &batch->rows.at[id]);
+            if (batch->rows.at[id].count)
+                builder_add_rows(loader->builder, &owner, &batch->rows.at[id]);
         }
     }
 }

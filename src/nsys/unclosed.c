@@ -115,7 +115,7 @@ void close_ranges(struct loader *loader)
     size_t classes_read = loader->profile->classes.count;
     bool has_raw_times = may_have_raw_times(loader);
     vec_each (source, &loader->builder->sources) {
-        if (has_raw_times && source->role == ROLE_RANGES) {
+        if (has_raw_times && (source->role == ROLE_RANGES || source->role == ROLE_GIL)) {
             shift_pushes(loader, &source->rows);
             shift_start_ends(loader, &source->rows);
         }
@@ -130,14 +130,14 @@ void close_ranges(struct loader *loader)
     struct span left_out = loader->profile->facts.left_out;
     int64_t latest_ns = span_exists(left_out) ? left_out.end_ns : INT64_MIN;
     vec_each (source, &loader->builder->sources)
-        if (!role_kinds[source->role]->is_background)
+        if (!role_kinds[source->role]->is_background || source->role == ROLE_GIL)
             vec_each (row, &source->rows)
                 latest_ns = MAX(latest_ns, end_of(loader, row));
     vec_each (source, &loader->builder->sources) {
         vec_each (row, &source->rows) {
             if (!(class_of(loader, row)->flags & CLASS_UNCLOSED))
                 continue;
-            loader->profile->facts.unclosed_ranges++;
+            loader->profile->facts.unclosed_ranges += source->role == ROLE_RANGES;
             if (row->item < classes_read) /* the classes added since are for raw times */
                 set_span(loader, row, row->start_ns, latest_ns);
         }

@@ -105,6 +105,9 @@ void run_fingerprint(char id[ID_TEXT_SIZE], const json_t *run)
         json_t *member = json_object_get(run, keys[i]);
         json_array_append(members, member ? member : json_null());
     }
+    /* A run that has no such key keeps the id under which its owner's record is stored. */
+    if (json_object_get(run, "extras"))
+        json_array_append(members, json_object_get(run, "extras"));
     document_add(&text, members, JSON_SORT_KEYS);
     identity_of_bytes(id, text.at, text.count);
     buffer_free(&text);

@@ -72,8 +72,9 @@ bool profile_build(struct profile *profile, vec_sources *sources, struct stream_
                    int threads, struct progress *progress)
 {
     static void (*const stages[])(struct build *) = {
-        build_links, build_stream_calls, build_soundness, build_helper_threads, build_range_tree,
-        free_orders, build_summaries,    build_ranks,     build_pileups,        build_replays};
+        build_links,      build_stream_calls, build_soundness, build_helper_threads,
+        build_range_tree, free_orders,        build_summaries, build_ranks,
+        build_pileups,    build_replays,      build_cores};
     struct build build = {
         .profile = profile,
         .stream_facts = stream_facts,

@@ -1,6 +1,7 @@
 /* Gives each event class its three names, its activity and its meaning. */
 #include <ctype.h>
 
+#include "base/text.h"
 #include "trace/builder.h"
 #include "trace/kernel_names.h"
 #include "trace/names.h"
@@ -126,6 +127,8 @@ static void name_background(struct builder *builder, struct event_class *draft, 
     draft->activity = event_kinds[draft->kind].communicates ? ACTIVITY_NCCL : ACTIVITY_CALL;
     if (draft->kind == EVENT_OVERHEAD)
         draft->call.purpose = name_overhead_purpose(name);
+    if (draft->kind == EVENT_GIL)
+        draft->activity = text_starts_with(name, "Waiting") ? ACTIVITY_SYNC : ACTIVITY_LAUNCH;
 }
 
 /* Adds a name with "#" for each number, and for each long hexadecimal id such as a UUID. */

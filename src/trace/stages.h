@@ -28,3 +28,6 @@ void build_extent(struct profile *profile);
 void build_ranks(struct build *build);
 void build_pileups(struct build *build);
 void build_replays(struct build *build);
+
+/* Notes the cores that each process ran on. */
+void build_cores(struct build *build);

@@ -12,7 +12,7 @@ TEST(a_dry_run_prints_the_command_and_does_nothing)
     const char *line =
         output_of("profile", "--dry-run", "--capture-range", "step 5", "--nsys", "-t cuda,mpi",
                   "-o", "a b", "--", "python", "train.py", "--lr", "1 e", "-o", "--help");
-    assert_contains(line, "nsys profile --sample=none");
+    assert_contains(line, "nsys profile --sample=process-tree");
     assert_contains(line, "'--nvtx-capture=step 5@*'");
     assert_contains(line, " -t cuda,mpi --output ");
     assert_contains(line, "/a b' python train.py --lr '1 e' -o --help\n");
@@ -20,6 +20,58 @@ TEST(a_dry_run_prints_the_command_and_does_nothing)
     ck_assert(!exists("a b.profile.log"));
     assert_contains(complaint_of(3, "profile", "--", "true"), "needs nsys");
     assert_contains(complaint_of(2, "profile", "./train"), "after --");
+}
+
+#define DRY_RUN(...) output_of("profile", "--dry-run", __VA_ARGS__)
+
+TEST(each_flag_for_an_extra_becomes_its_option)
+{
+    assert_lacks(DRY_RUN("--", "./train"), "python");
+    assert_contains(DRY_RUN("--", "/opt/bin/python3", "-m", "train"), " --python-sampling=true ");
+    assert_contains(DRY_RUN("--no-samples", "--", "train.py"),
+                    " --sample=none --cpuctxsw=none --cuda-graph-trace=node --output ");
+    assert_lacks(DRY_RUN("--nsys", "-s none", "--", "./train"), "process-tree");
+    assert_contains(
+        DRY_RUN("--python", "--gil", "--backtraces", "--memory", "--metrics", "--", "./train"),
+        " --trace=cuda,nvtx,osrt,python-gil --sample=process-tree --cuda-graph-trace=node "
+        "--python-sampling=true --cudabacktrace=sync:1000,memory:1000,kernel,other "
+        "--cuda-memory-usage=true --gpu-metrics-devices=cuda-visible ");
+    assert_contains(complaint_of(2, "profile", "--no-samples", "--backtraces", "--", "./train"),
+                    "need the CPU sampling");
+    assert_contains(complaint_of(2, "profile", "--gil", "--nsys", "-t cuda", "--", "./train"),
+                    "add python-gil");
+}
+
+TEST(a_run_after_records_the_extras_of_the_run_before)
+{
+    capturing_begin();
+    assert_contains(output_of("profile", "--no-samples", "--memory", "--", "./train"),
+                    "no memory records, though --memory");
+    const char *line = DRY_RUN("--again", "run1.sqlite");
+    assert_contains(line, "--sample=none");
+    assert_contains(line, "--cuda-memory-usage");
+    assert_lacks(DRY_RUN("--again", "run1.sqlite", "--samples"), "--cuda-memory-usage");
+    assert_contains(
+        complaint_of(2, "profile", "--cached", "-o", "run1", "--samples", "--", "./train"),
+        "another choice of what to record");
+
+    json_t *run = json_load_file("run1.sqlite.nsyscope/run.json", 0, NULL);
+    ck_assert_int_eq(json_object_del(run, "extras"), 0);
+    ck_assert_int_eq(json_dump_file(run, "run1.sqlite.nsyscope/run.json", 0), 0);
+    json_decref(run);
+    assert_contains(DRY_RUN("--again", "run1.sqlite"), "--sample=none");
+}
+
+TEST(doctor_and_diff_say_which_run_has_samples)
+{
+    write_training("plain.sqlite", .steps = 6);
+    copy_file("plain.sqlite", "sampled.sqlite");
+    change_export("sampled.sqlite", "CREATE TABLE COMPOSITE_EVENTS AS SELECT 1 AS id");
+    assert_contains(
+        text_at(row_where(json_of("doctor", "sampled.sqlite"), "check", "extras"), "message"),
+        "it has CPU samples; nsyscope profile can add Python samples (--python)");
+    assert_contains(text_of_notes(json_of("diff", "plain.sqlite", "sampled.sqlite")),
+                    "only the run after has CPU samples");
 }
 
 TEST(again_repeats_the_run_in_its_folder_with_its_variables)
@@ -161,6 +213,18 @@ TEST_NEEDING(the_real_nsys_takes_the_defaults_and_reports_a_failure, "NSYSCOPE_R
                     "nothing was run");
     assert_lacks(column_of(json_of("doctor", "run1.sqlite"), "status"), "error");
     assert_contains(complaint_of(3, "profile", "--", "sh", "-c", "exit 9"), "exit status 9");
+}
+
+TEST_NEEDING(the_real_nsys_takes_the_options_of_the_extras, "NSYSCOPE_REAL_NSYS")
+{
+    use_real_nsys();
+    build_with_nvtx("1000");
+    run_well("profile", "--python", "--gil", "--backtraces", "--memory", "--", "./steps");
+    const json_t *checks = json_of("doctor", "run1.sqlite");
+    bool may_sample = strstr(text_at(row_where(checks, "check", "sampling"), "message"), "allows");
+    ck_assert_int_eq(integer_at(json_object_get(json_of("info", "run1.sqlite"), "counts"), "cpu") >
+                         0,
+                     may_sample);
 }
 
 TEST_NEEDING(the_real_nsys_writes_its_report_whatever_signal_stops_the_run, "NSYSCOPE_REAL_NSYS")

@@ -18,6 +18,9 @@ static int64_t count_rows(const char *path, const char *table, const char *condi
     return rows;
 }
 
+#define IN_DOMAIN(name) \
+    "domainId IN (SELECT domainId FROM NVTX_EVENTS WHERE eventType = 75 AND text = '" name "')"
+
 static void check_counts(const struct profile *profile)
 {
     static const char *const rows[EVENT_KINDS][2] = {
@@ -25,8 +28,12 @@ static void check_counts(const struct profile *profile)
         [EVENT_COPY] = {"CUPTI_ACTIVITY_KIND_MEMCPY", "1"},
         [EVENT_MEMSET] = {"CUPTI_ACTIVITY_KIND_MEMSET", "1"},
         [EVENT_GRAPH] = {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "1"},
-        [EVENT_RANGE] = {"NVTX_EVENTS", "eventType IN (59, 60)"},
-        [EVENT_MARK] = {"NVTX_EVENTS", "eventType = 34"},
+        [EVENT_RANGE] = {"NVTX_EVENTS",
+                         "eventType IN (59, 60) AND NOT coalesce(" IN_DOMAIN("GIL Trace") ", 0)"},
+        [EVENT_MARK] = {"NVTX_EVENTS", "eventType = 34 AND NOT coalesce(" IN_DOMAIN(
+                                           "Python Periodic Sampling") ", 0)"},
+        [EVENT_GIL] = {"NVTX_EVENTS", "eventType = 59 AND " IN_DOMAIN("GIL Trace")},
+        [EVENT_CPU] = {"SCHED_EVENTS", "isSchedIn"},
         [EVENT_OS] = {"OSRT_API", "1"},
         [EVENT_MPI] = {"MPI_P2P_EVENTS", "1"},
         [EVENT_OVERHEAD] = {"PROFILER_OVERHEAD", "1"},
