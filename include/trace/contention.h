@@ -28,9 +28,10 @@ struct pause thread_next_pause(const struct profile *profile, uint32_t thread, s
 /* The other threads that had something which one thread wanted. */
 struct rivals {
     uint32_t threads;
-    uint32_t processes; /* besides that thread's own */
-    int64_t ns;         /* of them all */
-    uint32_t chief;     /* the thread that had it longest, or NONE */
+    uint32_t busy_threads; /* that had a core for a fifth of the time or more */
+    uint32_t processes;    /* besides that thread's own */
+    int64_t ns;            /* of them all */
+    uint32_t chief;        /* the thread that had it longest, or NONE */
     int64_t chief_ns;
 };
 

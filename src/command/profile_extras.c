@@ -6,13 +6,13 @@
 
 static bool runs_python(const vec_text *command)
 {
-    static const char *const launchers[] = {"python",    "ipython",    "pytest", "torchrun",
-                                            "deepspeed", "accelerate", "vllm"};
+    static const char *const programs[] = {"python",    "ipython",    "pytest", "torchrun",
+                                           "deepspeed", "accelerate", "vllm"};
     vec_each (word, command) {
         if (file_has_suffix(*word, ".py"))
             return true;
-        for (size_t i = 0; i < LENGTH(launchers); i++)
-            if (text_starts_with(file_name(*word), launchers[i]))
+        for (size_t i = 0; i < LENGTH(programs); i++)
+            if (text_starts_with(file_name(*word), programs[i]))
                 return true;
     }
     return false;

@@ -8,6 +8,9 @@
 /* Cores are full from this share on. The rest goes to switching and to untraced processes. */
 static const double full_share = 0.8;
 
+/* A core that is used for less is idle, and a thread that runs for less is not busy. */
+static const double used_share = 0.2;
+
 static uint32_t core_of(const struct profile *profile, uint32_t slice)
 {
     return event_class_of((struct event){profile, slice})->call.core % MOST_CORES;
@@ -74,6 +77,7 @@ static struct rivals rivals_on(const struct profile *profile, uint32_t thread, s
             if (bits_has(cores, core_of(profile, slice)))
                 ns += span_overlap(track_span(&track, slice), span);
         add_rival(&rivals, other, ns);
+        rivals.busy_threads += ns && (double)ns >= used_share * (double)span_length(span);
         if (ns && process != own_process && process != counted_process) {
             rivals.processes++;
             counted_process = process;
@@ -93,18 +97,23 @@ struct rivals rivals_for_cores(const struct profile *profile, uint32_t thread, s
 }
 
 /*
- * Both tests are needed. A thread that sleeps at a barrier leaves its own core idle while the rest
- * are full; and one that wakes another and then sleeps hands its core over while the rest are idle.
+ * A thread that sleeps at a barrier leaves its own core idle while the rest are busy. One that
+ * wakes another and then sleeps hands its core over while the rest are idle. Neither is crowded
+ * out. Under a quota or beside other programs no core looks full, so rivals are also counted.
  */
 static bool is_crowded_out(struct event left, uint32_t thread, struct span off)
 {
     const struct profile *profile = left.profile;
-    double full_ns = full_share * (double)span_length(off);
+    double off_ns = (double)span_length(off);
     uint64_t own_core[MOST_CORES / 64] = {0};
     bits_set(own_core, core_of(profile, left.id));
-    return (double)rivals_on(profile, thread, off, own_core).ns >= full_ns &&
-           (double)rivals_for_cores(profile, thread, off).ns >=
-               full_ns * process_core_count(process_of(profile, thread));
+    double own_share = (double)rivals_on(profile, thread, off, own_core).ns / off_ns;
+    if (own_share < used_share)
+        return false;
+    struct rivals rivals = rivals_for_cores(profile, thread, off);
+    uint32_t cores = process_core_count(process_of(profile, thread));
+    return rivals.busy_threads >= cores ||
+           (own_share >= full_share && (double)rivals.ns / off_ns >= full_share * cores);
 }
 
 static bool is_pause(struct event left, uint32_t thread, struct span off)

@@ -127,6 +127,13 @@ static uint32_t thread_with_counters(const struct profile *profile, uint32_t pro
     return own->feeder == NONE ? own->threads.first : own->feeder;
 }
 
+/* Whether any thread has more to show than this one, which has only minor lanes. */
+static bool has_better_threads(const struct profile *profile, const struct thread *thread)
+{
+    return profile->facts.role_end[ROLE_CALLS] || profile_role_events(profile, ROLE_GIL).count ||
+           (profile_role_events(profile, ROLE_OS).count && !thread->tracks[ROLE_OS].count);
+}
+
 static void add_thread(struct lanes *lanes, const struct profile *profile, uint32_t thread)
 {
     const struct thread *own = &profile->threads.at[thread];
@@ -142,7 +149,7 @@ static void add_thread(struct lanes *lanes, const struct profile *profile, uint3
         add_counters(lanes, head, LANE_PROCESS_COUNTER, COUNTER_OF_PROCESS, own->process);
     lanes->all.at[head].has_only_minor = is_minor;
     lanes->all.at[head].is_minor =
-        is_minor && profile->facts.role_end[ROLE_CALLS] && !vec_last(&lanes->all)->series;
+        is_minor && has_better_threads(profile, own) && !vec_last(&lanes->all)->series;
     lanes->all.at[head].is_bystander =
         own->tracks[ROLE_CALLS].count && !own->operations && !own->tracks[ROLE_RANGES].count &&
         !own->tracks[ROLE_MPI].count && profile->processes.at[own->process].feeder != NONE;

@@ -93,8 +93,9 @@ static void draw_height(const struct strip *strip, const struct segment *segment
     const char *character = height_character(segment->share);
     if (segment->is_hidden)
         character = canvas->theme->colours >= 256 && segment->share < 0.5 ? "▁" : "░";
-    else if (segment->event.profile && is_minor(segment->event))
-        character = "▁";
+    else if (segment->event.profile && is_minor(segment->event) &&
+             event_kind(segment->event) != EVENT_CPU)
+        character = "▁"; /* the share of a CPU is what its lane is for */
     canvas_fill(canvas, segment->column, 0, segment->width, style_of(strip, segment, false),
                 character);
 }

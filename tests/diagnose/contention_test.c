@@ -26,6 +26,7 @@ static void run_on(struct sim *sim, int64_t pid, int core, struct span span, int
 struct crowding {
     unsigned full_cores; /* a bit for each of the two that a worker has meanwhile */
     int state;
+    bool is_shared; /* the workers get only half of that time */
     bool sleeps;
     bool lacks_os_calls;
     int steps_with_it;
@@ -48,7 +49,9 @@ static void write_crowded(const char *path, struct crowding crowding)
         }
         for (int core = 0; core < 2; core++)
             if (on_since_ns == off.end_ns && (crowding.full_cores >> core & 1))
-                run_on(&sim, WORKER_PID + core, core, off, STATE_UNKNOWN);
+                run_on(&sim, WORKER_PID + core, core,
+                       (struct span){off.start_ns, off.end_ns - MS(2) * crowding.is_shared},
+                       STATE_UNKNOWN);
         if (crowding.sleeps)
             add_os(&sim.fixture, .name = "poll", .start = off.start_ns - 1, .end = off.end_ns + 1);
         sim.now_ns = off.end_ns;
@@ -87,7 +90,7 @@ TEST(a_thread_that_workers_push_off_its_cores_has_too_few)
     ck_assert_int_ge(idle_in("cut.sqlite", "run_queue"), 4 * MS(4));
 }
 
-TEST(a_thread_that_may_be_asleep_does_not_wait_for_a_core)
+TEST(a_thread_waits_for_a_core_only_where_the_profile_shows_that_it_could_run)
 {
     static const struct crowding doubtful[] = {{.full_cores = 1},
                                                {.full_cores = 2},
@@ -101,6 +104,8 @@ TEST(a_thread_that_may_be_asleep_does_not_wait_for_a_core)
         bool is_unexplained = !doubtful[i].sleeps && !doubtful[i].lacks_os_calls;
         ck_assert_int_eq(idle_in(path, "off_cpu"), is_unexplained ? (STEPS - 1) * MS(4) : 0);
     }
+    write_crowded("shared.sqlite", (struct crowding){.full_cores = 3, .is_shared = true});
+    ck_assert_int_eq(idle_in("shared.sqlite", "run_queue"), (STEPS - 1) * MS(4));
     write_crowded("known.sqlite", (struct crowding){.state = STATE_RUNNING});
     ck_assert_int_eq(idle_in("known.sqlite", "run_queue"), (STEPS - 1) * MS(4));
 }
