@@ -133,7 +133,6 @@ static bool resolve_rows(struct loader *loader, const struct load_options *optio
     resolve_classes(loader, options->threads);
     sum_up_batches(loader);
     hand_over_rows(loader);
-    read_extras(loader);
     if (!read_switches(loader, options, error) ||
         !builder_join(loader->builder, options->threads, error))
         return false;

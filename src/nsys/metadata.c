@@ -269,6 +269,7 @@ void read_metadata(struct loader *loader, const struct load_options *options)
     read_gpus(loader, database);
     read_message_layouts(&loader->references.layouts, database);
     read_clocks(loader, database);
+    read_extras(loader);
     read_settings(loader, "META_DATA_EXPORT");
     read_settings(loader, "EXPORT_META_DATA");
     read_settings(loader, "TARGET_INFO_SYSTEM_ENV");
