@@ -10,12 +10,20 @@
 
 enum { FLAME_ROOT = 0 };
 
+/* Where a frame of samples leads on the timeline. */
+struct sampled_moment {
+    const struct profile *profile; /* NULL for any other frame */
+    uint32_t thread;               /* or NONE */
+    int64_t time_ns;
+};
+
 struct frame {
     uint64_t key;       /* stands for the same stack in any flame, and in any run of the program */
     uint32_t name;      /* in the flame's `names` */
     uint32_t parent;    /* NONE for the root */
     struct event event; /* the longest instance; or no event */
     bool is_group;      /* it has no instances of its own, and `event` is its longest member */
+    struct sampled_moment sampled;
     int64_t count;
     /*
      * Its time less that of its children. A source makes it negative where the children overlap.
@@ -38,7 +46,14 @@ struct flame {
     MAP(struct frame) frames; /* by key, in the order of entry */
     vec_u32 positions;        /* where flame_finish() has moved each; NONE if it was dropped */
     struct interner names;
+    bool counts_samples; /* each is then one of the nanoseconds of a frame */
 };
+
+/* "1.20 ms", or "54 samples". */
+static inline struct short_text flame_amount(const struct flame *flame, int64_t ns)
+{
+    return flame->counts_samples ? number_of(ns, "sample") : duration_text(ns);
+}
 
 void flame_init(struct flame *flame);
 void flame_free(struct flame *flame);

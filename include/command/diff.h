@@ -46,3 +46,8 @@ int64_t diff_step_shift(const struct diff *diff);
 
 /* The iterations side by side. */
 void diff_add_steps(struct result *result, const struct diff *diff);
+
+/* The samples of each function side by side; and a note on the one that changed most, if any did.
+ */
+bool diff_add_samples(struct result *result, const struct diff *diff, struct error *error);
+void diff_note_samples(struct result *result, const struct diff *diff);

@@ -38,6 +38,7 @@
     X(report_syncs) \
     X(report_launches) \
     X(report_calls) \
+    X(report_samples) \
     X(report_metrics) \
     X(report_memory) \
     X(report_mfu) \

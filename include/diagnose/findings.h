@@ -51,6 +51,7 @@ struct finding {
     int64_t cost_ns;           /* no other finding on that GPU counts any of it */
     int64_t span_ns;           /* that it is a part of */
     int64_t gain_ns;           /* the most that mending it could save */
+    bool is_cost_unknown;      /* the profile shows the fault, and not what it costs */
     bool is_gain_replayed;     /* else that is only bounded by its cost */
     enum remedy_kind remedy;
     double weight;      /* of its cost in the order; under 1 where most of that is needed work */
@@ -76,6 +77,8 @@ struct diagnosis_input {
     const struct iterations *iterations;
     double least_share; /* of its span, below which a finding is minor */
     int threads;
+    const struct load_options
+        *load;        /* for reading samples; with NULL, only those that are ready serve */
     bool finds_gains; /* by replays; else a finding's gain is its cost */
 };
 

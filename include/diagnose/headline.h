@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/selection.h"
+#include "trace/format.h"
 
 /* Each text is a sentence, or empty. */
 struct headline {
@@ -23,5 +24,5 @@ bool headline_has_work(const struct selection *selection);
 
 /* `selection` keeps everything. */
 void headline_make(struct headline *headline, const struct selection *selection,
-                   const struct iterations *iterations);
+                   const struct iterations *iterations, const struct load_options *load);
 void headline_free(struct headline *headline);

@@ -9,6 +9,7 @@ struct cut {
     const uint64_t *kept;     /* a bit for each event */
     const uint64_t *whole;    /* those of them whose starts are not moved to the window's */
     struct span window;       /* on the profile's own clock; what touches it is clipped to it */
+    struct span sampled;      /* the time whose CPU and Python samples are kept; on that clock */
     const struct span *known; /* for each GPU, the time that the cut stands for; on that clock */
     const char *steps;        /* for the profile's `cut_steps`; or NULL */
 

@@ -98,8 +98,8 @@ struct event_class {
             int64_t bytes;              /* of a message; negative where unknown */
             uint32_t purpose;           /* enum purpose */
             struct message_route route; /* of an MPI call */
-            uint16_t core; /* these two are of a time on a CPU */
-            uint8_t leaving; /* enum leaving */
+            uint16_t core;              /* these two are of a time on a CPU */
+            uint8_t leaving;            /* enum leaving */
         } call;
     };
 };

@@ -69,7 +69,8 @@ struct recording_advice {
 
     /* Each of these is a whole command. */
     const char *cuda_command;
-    const char *light_command; /* with the least overhead */
+    const char *light_command;   /* with the least overhead */
+    const char *payloads_option; /* of the export, which keeps the stacks of Python samples */
 
     /* Each of these can follow "profile again with". */
     const char *calls_option; /* CUDA and OS calls */
@@ -80,6 +81,7 @@ struct recording_advice {
 };
 
 struct builder;
+struct call_stacks;
 struct export_file;
 
 struct input_format {
@@ -111,6 +113,10 @@ struct input_format {
     bool can_read_part;      /* `read` honours the options' `partial` */
     bool can_read_work_only; /* `read` honours the options' `work_suffices` */
 
+    /* Reads one source of a loaded profile's stacks. A format that sets `stack_rows` has it. */
+    bool (*read_stacks)(struct call_stacks *stacks, const struct profile *profile,
+                        enum stack_source source, const struct load_options *options,
+                        struct error *error);
     /* Opens the file for SQL; see nsys/query.h. NULL on failure. */
     struct export_file *(*open_database)(const char *path, const struct load_options *options,
                                          struct error *error);

@@ -235,9 +235,14 @@ struct reader_facts {
     char reason[112]; /* for not taking the usual way; or empty */
 };
 
+/* See trace/call_stacks.h. */
+enum stack_source { STACKS_NATIVE, STACKS_PYTHON, STACKS_OF_CALLS, STACK_SOURCES };
+
 struct profile_facts {
     int64_t rows[EVENT_KINDS]; /* in the file, odd ones included */
     int64_t odd[ODDITIES];
+    int64_t
+        stack_rows[STACK_SOURCES]; /* about how many reading each takes; 0 without that source */
     int64_t unclosed_ranges;
     int64_t without_launch;
     int64_t migrations;     /* those of them that move managed memory, and so never have one */
@@ -301,8 +306,9 @@ struct profile {
     uint32_t file_index; /* in the trace, which has the natural order of the paths */
     uint32_t first_rank; /* see trace/ranks.h */
     int64_t offset_ns;
-    int64_t refinement_ns;   /* the part of that which comes from collectives */
-    struct mapping *mapping; /* that the columns lie in, or NULL */
+    int64_t refinement_ns;      /* the part of that which comes from collectives */
+    struct mapping *mapping;    /* that the columns lie in, or NULL */
+    struct lazy_stacks *stacks; /* the one part that is filled in later */
     bool wants_caching;
     struct identity identity; /* of the file as it was read */
 };

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/step_alignment.h"
+#include "graph/step_alignment.h"
 #include "diagnose/comparison.h"
 #include "view/view_state.h"
 

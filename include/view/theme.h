@@ -52,6 +52,9 @@ enum shade { SHADE_USUAL, SHADE_SECOND, SHADE_VIVID, SHADES };
 struct style theme_ink(const struct theme *theme, struct event event, enum shade shade);
 struct style theme_bar(const struct theme *theme, struct event event, enum shade shade);
 
+/* A bar for "function (module)", in a colour that its module has everywhere. */
+struct style theme_function(const struct theme *theme, const char *name, enum shade shade);
+
 /* As ink. A family has none where work is coloured by name. */
 struct style theme_activity(const struct theme *theme, enum activity activity);
 struct style theme_family(const struct theme *theme, unsigned work_family);

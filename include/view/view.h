@@ -68,6 +68,8 @@ static inline int view_row_at(const struct view *view, int y)
 
 /* These move the window only as far as the cursor needs. */
 void view_go_to_time(struct view *view, int64_t time_ns);
+/* Also goes to the thread's lanes, where it has any in scope. */
+void view_go_to_thread(struct view *view, uint32_t file, uint32_t thread, int64_t time_ns);
 void view_select(struct view *view, struct event event);
 bool view_select_in_scope(struct view *view, struct event event); /* false if its lane is not */
 void view_step_columns(struct view *view, int columns);

@@ -60,7 +60,8 @@ static void add_row(struct result *result, const struct request *request, const 
     tuning_fill_row(row, columns, LENGTH(columns), finding);
     row[NUMBER_COLUMN] = value_of((int64_t)index + 1);
     row[SHARE_COLUMN] =
-        value_of_share(row[COST_COLUMN].integer, tuning_integer(finding, "span_ns").integer);
+        value_of_share(row[COST_COLUMN].integer,
+                       row[COST_COLUMN].known ? tuning_integer(finding, "span_ns").integer : 0);
     row[CHECK_COLUMN] = value_of_text(check.at);
     /* People see the gain only where the cost would mislead them about it. */
     int64_t cost_ns = row[COST_COLUMN].integer;

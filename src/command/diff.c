@@ -134,6 +134,22 @@ static void warn_of_gate(struct result *result, const struct diff *diff)
     vec_push(&result->warnings, buffer_take(&text));
 }
 
+static bool add_rows(struct result *result, const struct diff *diff, struct error *error)
+{
+    enum { BY_NAME, BY_ITERATION, BY_FUNCTION };
+    const struct request *request = diff->sides[BEFORE];
+    int64_t by = request_integer(request, "by", BY_NAME);
+    if (by == BY_FUNCTION)
+        return diff_add_samples(result, diff, error);
+    if (by == BY_ITERATION)
+        diff_add_steps(result, diff);
+    else
+        diff_add_rows(result, diff,
+                      result->is_for_people && !request_find(request, "all") ? MOST_NAMES : 0);
+    diff_note_samples(result, diff);
+    return true;
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     struct request after = {0};
@@ -152,11 +168,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     }
     if (made) {
         add_fields(result, &diff, rounds_current(&rounds));
-        if (request_integer(request, "by", 0))
-            diff_add_steps(result, &diff);
-        else
-            diff_add_rows(result, &diff,
-                          result->is_for_people && !request_find(request, "all") ? MOST_NAMES : 0);
+        made = add_rows(result, &diff, error);
+    }
+    if (made) {
         add_notes(result, &diff);
         record(result, &rounds, &diff);
         result->exit_code = !diff_passes(&diff);
@@ -174,8 +188,9 @@ static bool run(struct request *request, struct result *result, struct error *er
 static const struct parameter parameters[] = {
     {"gate", PARAMETER_PERCENT, "PERCENT",
      .help = "exit 1 unless a slowdown over PERCENT is ruled out"},
-    {"by", PARAMETER_CHOICE, .choices = CHOICES("name", "iteration"),
+    {"by", PARAMETER_CHOICE, .choices = CHOICES("name", "iteration", "function"),
      .help = "what each row stands for"},
+    {"native", PARAMETER_FLAG, .help = "compare native samples, though there are Python ones"},
     {"all", PARAMETER_FLAG, .help = "also list kernels and ranges that hardly changed"},
     {"assume-comparable", PARAMETER_FLAG, .help = "give a verdict even if hardware or work differ"},
     SCALE_PARAMETER(false, "show what whatif predicts from the run before"),

@@ -1,3 +1,4 @@
+#include "analysis/host_code.h"
 #include "command/registry.h"
 #include "graph/slack.h"
 #include "page_rows.h"
@@ -37,6 +38,8 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_details details = {0};
     details_of(&details, request->trace, event);
     add_slack(&details, result, request, event);
+    host_code_read(event.profile, &request->load);
+    host_code_add_event(&details, event);
     result_set_columns(result, columns, LENGTH(columns));
     result->wraps_last = true;
     vec_each (detail, &details)

@@ -6,6 +6,7 @@
 #include "export/perfetto.h"
 #include "request/bookmark.h"
 #include "result/print.h"
+#include "sample_flags.h"
 
 static bool check_request(const struct request *request, const char *format, struct error *error)
 {
@@ -100,6 +101,21 @@ static bool run_perfetto(struct request *request, struct result *result, struct 
     return true;
 }
 
+static bool write_samples(struct request *request, struct result *result, struct error *error)
+{
+    struct sample_set set;
+    struct flame flame = {0};
+    bool is_made = request_samples(&set, request, result, error);
+    if (is_made) {
+        flame_of_samples(&flame, &set, false);
+        folded_write(result->stream, &flame);
+        result->is_written = true;
+    }
+    flame_free(&flame);
+    sample_set_free(&set);
+    return is_made;
+}
+
 static bool run_folded(struct request *request, struct result *result, struct error *error)
 {
     struct flame_recipe recipe = {request_find(request, "cpu") ? MEASURE_CPU : MEASURE_GPU,
@@ -107,6 +123,12 @@ static bool run_folded(struct request *request, struct result *result, struct er
     struct flame flame;
     if (!check_no_limit(request, error) || !check_request(request, "folded", error))
         return false;
+    if (request_find(request, "samples") || request_find(request, "python") ||
+        request_find(request, "idle"))
+        return recipe.measure == MEASURE_CPU
+                   ? error_usage(error,
+                                 "--cpu writes the time of ranges, and cannot go with samples")
+                   : write_samples(request, result, error);
     flame_of_ranges(&flame, &request->selection, recipe);
     struct folded_counts counts = folded_write(result->stream, &flame);
     flame_free(&flame);
@@ -127,6 +149,9 @@ static bool run_folded(struct request *request, struct result *result, struct er
 static const struct parameter folded_parameters[] = {
     {"cpu", PARAMETER_FLAG, .help = "write the ranges' CPU time, and not their GPU time"},
     {"full-names", PARAMETER_FLAG, .help = "write demangled kernel names"},
+    {"samples", PARAMETER_FLAG, .help = "write the stacks of CPU samples, with their counts"},
+    PYTHON_PARAMETER,
+    IDLE_PARAMETER,
     {0},
 };
 

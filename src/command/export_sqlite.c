@@ -143,6 +143,22 @@ static struct span *known_spans(const struct subset *subset, const struct scope 
     return known;
 }
 
+/* The window, or where steps or events are picked, the part of it that the kept events span. */
+static struct span sampled_span(const struct subset *subset, const struct scope *scope,
+                                const uint64_t *kept)
+{
+    const struct profile *profile = subset->profile;
+    struct span window = span_shifted(subset->window, -profile->offset_ns);
+    struct span extent = SPAN_NONE;
+    uint32_t count = (uint32_t)profile->events.item.count;
+    if (!scope->picked.count && !scope_picks_events(scope))
+        return window;
+    for (uint32_t id = 0; (id = bits_first(kept, id, count)) != NONE; id++)
+        if (!event_kinds[event_kind((struct event){profile, id})].is_background)
+            extent = span_union(extent, slice_span(&profile->events, id));
+    return span_common(extent, window);
+}
+
 static bool write_cut(const struct request *request, struct result *result,
                       const struct subset *subset, const char *path, vec_text *left_out,
                       struct error *error)
@@ -158,6 +174,7 @@ static bool write_cut(const struct request *request, struct result *result,
                       .kept = choice.kept.at,
                       .whole = choice.whole.at,
                       .window = span_shifted(subset->window, -subset->profile->offset_ns),
+                      .sampled = sampled_span(subset, scope, choice.kept.at),
                       .known = known,
                       .steps = steps};
     bool written = cut_write(&cut, path, &request->load, error);

@@ -1,3 +1,4 @@
+#include "callers.h"
 #include "graph/reasons.h"
 #include "reports.h"
 #include "trace/merge.h"
@@ -15,10 +16,12 @@ static const struct column columns[] = {
     {"blocked_in", "kind", VALUE_TEXT, false},
     {.key = "pid", .type = VALUE_ID},
     {"tid", "thread", VALUE_ID, false},
+    {"caller", "caller", VALUE_TEXT, false},
 };
 
 /* A call inside another, as the driver's inside the runtime's, is the same wait. */
-static void add_thread(struct grouping *grouping, const struct subset *subset, uint32_t thread)
+static void add_thread(struct grouping *grouping, const struct subset *subset, uint32_t thread,
+                       struct callers *callers)
 {
     const struct profile *profile = subset->profile;
     struct running_union blocked = {0};
@@ -34,8 +37,12 @@ static void add_thread(struct grouping *grouping, const struct subset *subset, u
              span.end_ns <= blocked.until_ns))
             continue;
         struct event range = range_tree_users_range(call);
-        const uint32_t key[] = {profile->file_index, thread, event_class_of(call)->name, reason,
-                                range.profile ? event_class_of(range)->group : NONE};
+        const uint32_t key[] = {profile->file_index,
+                                thread,
+                                event_class_of(call)->name,
+                                reason,
+                                range.profile ? event_class_of(range)->group : NONE,
+                                callers_find(callers, call)};
         grouping_add(grouping, grouping_find(grouping, key, sizeof key), call, span_length(span),
                      span_overlap(running_union_add(&blocked, span), subset->window));
     }
@@ -46,12 +53,14 @@ static bool run(struct request *request, struct result *result, struct error *er
 {
     (void)error;
     struct grouping grouping = {0};
+    struct callers callers = callers_open(request, result);
     vec_each (subset, &request->selection.subsets)
         for (uint32_t thread = 0; thread < subset->profile->threads.count; thread++)
-            add_thread(&grouping, subset, thread);
+            add_thread(&grouping, subset, thread, &callers);
 
     vec_keyed order = grouping_by_total(&grouping);
     report_begin(result, request, columns);
+    callers_show(&callers, request, result);
     vec_each (each, &order) {
         const struct group *group = grouping_at(&grouping, each->item);
         const struct profile *profile = group->largest.profile;
@@ -70,6 +79,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             value_of_text(reason_words(reason_of_call(group->largest))->blocked_in),
             value_of_id(profile->processes.at[thread->process].pid),
             value_of_id(thread->tid),
+            callers_value(&callers, group->largest),
         };
         report_add_event_row(result, row, group->largest);
     }
@@ -81,8 +91,11 @@ static bool run(struct request *request, struct result *result, struct error *er
     else
         report_explain_no_rows(result, request, KIND(EVENT_CALL));
     grouping_free(&grouping);
+    callers_free(&callers);
     return true;
 }
 
 const struct command report_syncs_command =
-    REPORT("syncs", "where threads wait for the GPU", .part = PART_SUFFICES, .run = run);
+    REPORT("syncs", "where threads wait for the GPU",
+           .parameters = (const struct parameter[]){BY_CALLER_PARAMETER, {0}},
+           .part = PART_SUFFICES, .run = run);

@@ -76,6 +76,9 @@ static json_t *store_finding(const struct request *request, const struct diagnos
     json_object_set_new(object, "gpus", store_if(is_own_cost, finding->gpus));
     json_object_set_new(object, "gain_basis",
                         json_string(finding->is_gain_replayed ? "replay" : "cost"));
+    if (finding->is_cost_unknown)
+        json_object_update_new(
+            object, json_pack("{sn sn sn sn}", "cost_ns", "gain_ns", "step_gain_ns", "gain_basis"));
     json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
     buffer_free(&title);
     return object;
@@ -151,8 +154,8 @@ json_t *tuning_diagnose(struct request *request, struct error *error)
     double least_share = request_real(request, "min-share", USUAL_LEAST_SHARE);
     const struct iterations *iterations = request_iterations(request, error);
     struct diagnosis_input input = {
-        &request->selection, &request->scope,       iterations,
-        least_share,         request->load.threads, .finds_gains = true};
+        &request->selection,   &request->scope,        iterations,         least_share,
+        request->load.threads, .load = &request->load, .finds_gains = true};
     vec_findings findings = {0};
     if (!iterations || !findings_find(&findings, &input, error))
         return NULL;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "analysis/host_code.h"
 #include "analysis/shares.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -320,6 +321,35 @@ static void choose_sample(struct scope *scope, const struct headline_input *inpu
     scope->trimmed = true;
 }
 
+/* The first screen does not wait for more rows of stacks than this. */
+enum { MOST_STACK_ROWS = 100000 };
+
+/* Has a profile's samples read where that is quick, and says whether all are. */
+static bool read_few_samples(const struct profile *profile, const struct load_options *load)
+{
+    static const enum stack_source sources[] = {STACKS_PYTHON, STACKS_NATIVE};
+    bool are_read = true;
+    for (size_t i = 0; i < LENGTH(sources); i++)
+        are_read = profile->facts.stack_rows[sources[i]] <= MOST_STACK_ROWS &&
+                   profile_stacks(profile, sources[i], load, ERROR_IGNORED) && are_read;
+    return are_read;
+}
+
+/* Without GPU work, the samples are all that there is to say what takes the time. */
+static void describe_samples(struct buffer *out, const struct profile *profile, bool are_read)
+{
+    struct span all = SPAN_ALL;
+    struct buffer hottest = {0};
+    double share = host_code_add_hottest(&hottest, profile, NONE, &(vec_spans){&all, 1, 0});
+    if (share > 0)
+        buffer_format(out, "The busiest thread has %s of its samples in %.120s.",
+                      number_percent(share).text, hottest.at);
+    else if (!are_read || profile_has_stacks(profile, STACKS_NATIVE) ||
+             profile_has_stacks(profile, STACKS_PYTHON))
+        buffer_add(out, "The flame graph shows its CPU samples.");
+    buffer_free(&hottest);
+}
+
 static void find(struct headline *headline, const struct headline_input *input, int64_t work)
 {
     /* Subsets that keep every event cost nothing to make, and the rules heed their windows. */
@@ -353,8 +383,10 @@ static void find(struct headline *headline, const struct headline_input *input, 
 }
 
 void headline_make(struct headline *headline, const struct selection *selection,
-                   const struct iterations *iterations)
+                   const struct iterations *iterations, const struct load_options *load)
 {
+    const struct profile *first = trace_first(selection->trace);
+    bool are_samples_read = read_few_samples(first, load);
     int64_t work = 0;
     vec_each (subset, &selection->subsets)
         work += subset->profile->facts.role_end[ROLE_WORK];
@@ -367,6 +399,8 @@ void headline_make(struct headline *headline, const struct selection *selection,
     describe_stall(&headline->stall, &input);
     if (input.gpus.count)
         find(headline, &input, work);
+    if (!headline_has_work(selection) && !headline->finding.count)
+        describe_samples(&headline->finding, first, are_samples_read);
     vec_free(&input.steady);
     vec_free(&input.gpus);
 }

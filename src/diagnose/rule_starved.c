@@ -1,5 +1,6 @@
 /* The GPU has nothing to do because the host is late: in one range, or a little in many. */
 #include "rules.h"
+#include "trace/call_stacks.h"
 
 /* What the host was mostly doing. */
 enum host_state {
@@ -114,6 +115,12 @@ static void advise_on_own_work(struct finding *finding, const struct habits *hab
                       "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "
                       "before it, move it to another thread or process, or do it less often. ",
                       event_merged_name(range));
+    if (profile_has_stacks(finding->profile, runs_python ? STACKS_PYTHON : STACKS_NATIVE)) {
+        buffer_format(&finding->advice,
+                      "nsyscope report samples --idle%s lists what the host runs.",
+                      runs_python ? " --python" : "");
+        return;
+    }
     const struct recording_advice *recording = profile_advice(finding->profile);
     buffer_add(&finding->advice, "To see what the host runs, put NVTX ranges around its stages, or "
                                  "profile again with ");
@@ -168,6 +175,7 @@ static void add_range(struct time_budget *budget, const struct cost *cost)
                   "It is idle for %s while the host is in that range, with no other cause.",
                   budget_time(budget, cost->ns).text);
     add_host_evidence(&finding->evidence, budget, cost);
+    finding_add_samples(finding, budget, cost->event);
     advise(finding, budget, cost, cost->event);
 }
 
@@ -202,5 +210,6 @@ void rule_starved(struct time_budget *budget)
         buffer_format(&finding->evidence, " The range with most of that is '%.60s', with %s.",
                       event_merged_name(largest.event), budget_time(budget, largest.ns).text);
     add_host_evidence(&finding->evidence, budget, &rest);
+    finding_add_samples(finding, budget, mostly_in);
     advise(finding, budget, &rest, mostly_in);
 }

@@ -39,7 +39,8 @@
     TAKE(small_grids, "small-grids", ACCOUNT_SMALL_GRID) \
     EACH(kernel) \
     EACH(compute) \
-    ONCE(outliers)
+    ONCE(outliers) \
+    ONCE(spinning)
 /* clang-format on */
 
 #define DECLARE_ONCE(name) void rule_##name(struct diagnosis *diagnosis);
@@ -94,6 +95,13 @@ void finding_advise_on_launches(struct finding *finding, const struct time_budge
 
 /* " in 'loss.item'", for the user's range around an event; or nothing. */
 void finding_add_range(struct buffer *out, struct event event);
+
+/*
+ * Adds what the samples say of the GPU's gaps: of their parts in ranges like that one, or of all
+ * for no event.
+ */
+void finding_add_samples(struct finding *finding, const struct time_budget *budget,
+                         struct event range);
 
 /* A sentence with one row of `report gaps --by cause`. */
 void finding_add_idle_by(struct buffer *out, const struct time_budget *budget, enum reason reason);

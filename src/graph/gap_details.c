@@ -1,4 +1,5 @@
 /* One gap in words. */
+#include "analysis/host_code.h"
 #include "graph/idleness.h"
 #include "trace/contention.h"
 #include "trace/format.h"
@@ -82,6 +83,21 @@ static void add_time_on_cpu(struct buffer *out, const struct gap *gap)
                   number_percent((double)ns / (double)MAX(span_length(gap->span), 1)).text);
 }
 
+static void add_samples(vec_details *details, const struct gap *gap, enum reason reason)
+{
+    const struct profile *profile = gap_neighbour(gap).profile;
+    struct span span = gap->span;
+    struct buffer text = {0};
+    if (reason >= REASON_LAUNCH || gap_awaited_thread(gap) == NONE)
+        return;
+    host_code_add_details(details, profile, gap_awaited_thread(gap), &(vec_spans){&span, 1, 0});
+    if (reason == REASON_HOST_CODE && !profile_has_stacks(profile, STACKS_NATIVE) &&
+        !profile_has_stacks(profile, STACKS_PYTHON))
+        buffer_format(&text, "none were recorded; profile again with %s",
+                      profile_advice(profile)->native_samples_option);
+    details_take(details, "CPU samples", &text, true);
+}
+
 void gap_details(vec_details *details, const struct trace *trace, const struct gap *gap)
 {
     enum { MOST_RANGES = 16 };
@@ -117,6 +133,7 @@ void gap_details(vec_details *details, const struct trace *trace, const struct g
     details_take(details, "began in", &text, true);
     add_next(&text, gap);
     details_take(details, "ended by", &text, true);
+    add_samples(details, gap, account.largest);
     if (account.largest == REASON_HOST_CODE && !profile->facts.rows[EVENT_OS])
         buffer_format(&text, "OS waits were not traced; %s", profile_advice(profile)->os_waits);
     details_take(details, "note", &text, true);

@@ -9,12 +9,14 @@
 
 #include "batch.h"
 #include "cut_record.h"
+#include "cut_stacks.h"
 #include "export_draft.h"
 #include "export_file.h"
 #include "memory_usage.h"
 #include "nsys/nvtx_types.h"
 #include "stream_tables.h"
 #include "trace/event.h"
+#include "trace/symbols.h"
 
 enum keeping {
     KEEP_ALL,
@@ -27,6 +29,8 @@ enum keeping {
     KEEP_NODES,        /* of graphs: those that kept work ran, and their originals */
     KEEP_STREAM_CALLS, /* the records and waits of kept calls */
     KEEP_SWITCHES,     /* the two ends of each kept time on a CPU */
+    KEEP_CPU_SAMPLES,
+    KEEP_CHAINS, /* of kept samples and calls */
     KEEP_STRINGS,
 };
 
@@ -59,13 +63,17 @@ static const struct safe_table safe_tables[] = {
     {RECORD_TABLE, KEEP_STREAM_CALLS, 0, ""},
     {WAIT_TABLE, KEEP_STREAM_CALLS, 0, ""},
     {SWITCH_TABLE, KEEP_SWITCHES, 0, ""},
+    {SAMPLE_TABLE, KEEP_CPU_SAMPLES, 0, ""},
+    {SAMPLE_CHAIN_TABLE, KEEP_CHAINS, 0, ""},
+    {CUDA_CHAIN_TABLE, KEEP_CHAINS, EVENT_CALL, ""},
+    {OS_CHAIN_TABLE, KEEP_CHAINS, EVENT_OS, ""},
     {"ThreadNames", KEEP_THREADS, 0, ""},
     {"PROCESSES", KEEP_PROCESSES, 0, ""},
     {"StringIds", KEEP_STRINGS, 0, " value "},
 };
 
 static const char string_columns[] =
-    " demangledName shortName mangledName name nameId textId jsonTextId ";
+    " demangledName shortName mangledName name nameId textId jsonTextId symbol module ";
 
 struct cutter {
     struct cut *cut;
@@ -79,6 +87,7 @@ struct cutter {
     struct interner memory_rows;
     struct graph_nodes nodes;
     vec_bits kept_nodes;
+    struct kept_stacks stacks;
     MAP(struct stream_call) stream_calls; /* of kept calls, by pid and correlation id */
 };
 
@@ -165,6 +174,11 @@ enum {
     CORRELATION,
     CUDA_EVENT,
     ADDRESS,
+    CHAIN,
+    MODULE,
+    DOMAIN_ID,
+    PAYLOAD,
+    VALUE,
     ROLES_OF_COLUMNS
 };
 
@@ -202,6 +216,46 @@ static void keep_node(struct cutter *cutter, uint32_t node)
         bits_set(cutter->kept_nodes.at, node);
 }
 
+static void keep_number(struct interner *numbers, int64_t number)
+{
+    intern(numbers, &number, sizeof number);
+}
+
+static void keep_actor(struct cutter *cutter, int64_t global_id)
+{
+    keep_number(&cutter->actors, global_id);
+    keep_number(&cutter->actors, global_id & ~(int64_t)ID_MASK);
+}
+
+static struct interner *chains_of(struct cutter *cutter, enum event_kind kind)
+{
+    return &cutter->stacks.chains[kind == EVENT_CALL ? CUDA_CHAINS
+                                  : kind == EVENT_OS ? OS_CHAINS
+                                                     : SAMPLE_CHAINS];
+}
+
+/* A sample has no event, and so goes by its time. */
+static bool keeps_sample(struct cutter *cutter, const struct table_copy *copy)
+{
+    int64_t time_ns = number_at(copy, START, INT64_MIN);
+    if (time_ns < cutter->cut->sampled.start_ns || time_ns >= cutter->cut->sampled.end_ns)
+        return false;
+    keep_actor(cutter, number_at(copy, TID, -1));
+    if (copy->at[PAYLOAD] >= 0)
+        kept_stacks_add_payload(&cutter->stacks, &cutter->strings, copy->row, copy->at[PAYLOAD]);
+    else
+        keep_number(&cutter->stacks.chains[SAMPLE_CHAINS], number_at(copy, ID, -1));
+    return true;
+}
+
+static bool keeps_frame(struct cutter *cutter, const struct table_copy *copy)
+{
+    if (!has_number(chains_of(cutter, copy->table.kind), number_at(copy, ID, INT64_MIN)))
+        return false;
+    keep_number(&cutter->stacks.paths, number_at(copy, MODULE, -1));
+    return true;
+}
+
 static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
 {
     bool is_work = kind_is_gpu_work(copy->table.kind);
@@ -220,6 +274,9 @@ static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
     if (copy->table.kind == EVENT_RANGE && (type == TYPE_CATEGORY || type == TYPE_TEXT_CATEGORY ||
                                             type == TYPE_THREAD_NAME || type == TYPE_DOMAIN))
         return true;
+    if (type == TYPE_MARK &&
+        kept_stacks_has_domain(&cutter->stacks, global, number_at(copy, DOMAIN_ID, 0)))
+        return keeps_sample(cutter, copy);
     uint32_t found = intern_find(&cutter->events.keys, &key, sizeof key);
     key.end_ns = INT64_MAX;
     found = found == NONE ? intern_find(&cutter->events.keys, &key, sizeof key) : found;
@@ -234,9 +291,9 @@ static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
         copy->span = span_touches(own, window) ? span_common(own, window) : own;
     if (bits_has(cutter->cut->whole, event.id))
         copy->span.start_ns = own.start_ns;
-    const int64_t actors[] = {global, global & ~(int64_t)ID_MASK};
-    for (size_t i = 0; i < LENGTH(actors); i++)
-        intern(&cutter->actors, &actors[i], sizeof actors[i]);
+    keep_actor(cutter, global);
+    if (number_at(copy, CHAIN, INT64_MIN) != INT64_MIN && event_kinds[copy->table.kind].is_call)
+        keep_number(chains_of(cutter, copy->table.kind), number_at(copy, CHAIN, 0));
     if (is_work)
         keep_node(cutter, node_of_row(cutter, copy, PID));
     cutter->cut->rows++;
@@ -300,6 +357,10 @@ static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
         return keeps_stream_call(cutter, copy);
     case KEEP_SWITCHES:
         return keeps_switch(cutter, copy);
+    case KEEP_CPU_SAMPLES:
+        return keeps_sample(cutter, copy);
+    case KEEP_CHAINS:
+        return keeps_frame(cutter, copy);
     case KEEP_STRINGS:
         return has_number(&cutter->strings, number_at(copy, ID, -1));
     default:
@@ -310,6 +371,8 @@ static bool keeps_row(struct cutter *cutter, struct table_copy *copy)
 static void copy_row(struct cutter *cutter, const struct table_copy *copy)
 {
     bool is_event = copy->table.keeping == KEEP_EVENTS;
+    bool is_path = copy->table.keeping == KEEP_STRINGS &&
+                   has_number(&cutter->stacks.paths, number_at(copy, ID, -1));
     for (int i = 0; i < sqlite3_column_count(copy->row); i++) {
         bool is_omitted = copy->omits_cuda_event && i == copy->at[CUDA_EVENT];
         int type = is_omitted ? SQLITE_NULL : sqlite3_column_type(copy->row, i);
@@ -317,6 +380,10 @@ static void copy_row(struct cutter *cutter, const struct table_copy *copy)
         int outcome = SQLITE_OK;
         if (is_event && (i == copy->at[START] || i == copy->at[END]) && time_ns != INT64_MAX)
             outcome = sqlite3_bind_int64(copy->insert, i + 1, time_ns);
+        else if (is_path && i == copy->at[VALUE])
+            outcome = sqlite3_bind_text(copy->insert, i + 1,
+                                        symbol_shared_path(database_text(copy->row, i)), -1,
+                                        SQLITE_TRANSIENT);
         else if (type == SQLITE_INTEGER || type == SQLITE_FLOAT || copy->takes_text[i])
             outcome = sqlite3_bind_value(copy->insert, i + 1, sqlite3_column_value(copy->row, i));
         else
@@ -334,9 +401,11 @@ static void copy_row(struct cutter *cutter, const struct table_copy *copy)
 
 static void declare(struct cutter *cutter, struct table_copy *copy, const char *name)
 {
-    static const char *const roles[] = {
-        "start", "end",  "globalTid", "globalPid",   "streamId",      "deviceId", "eventType",
-        "id",    "name", "timestamp", "graphNodeId", "correlationId", "eventId",  "address"};
+    static const char *const roles[] = {"start",    "end",        "globalTid",   "globalPid",
+                                        "streamId", "deviceId",   "eventType",   "id",
+                                        "name",     "timestamp",  "graphNodeId", "correlationId",
+                                        "eventId",  "address",    "callchainId", "module",
+                                        "domainId", "binaryData", "value"};
     int count = sqlite3_column_count(copy->row);
     sqlite3_str *create = sqlite3_str_new(NULL);
     sqlite3_str *insert = sqlite3_str_new(NULL);
@@ -352,7 +421,7 @@ static void declare(struct cutter *cutter, struct table_copy *copy, const char *
         copy->takes_text[i] = is_listed(copy->table.texts, column);
         copy->names_string[i] =
             (copy->table.keeping == KEEP_EVENTS || copy->table.keeping == KEEP_THREADS ||
-             copy->table.keeping == KEEP_NODES) &&
+             copy->table.keeping == KEEP_NODES || copy->table.keeping == KEEP_CHAINS) &&
             is_listed(string_columns, column);
         sqlite3_str_appendf(create, "%s\"%w\" %s%s", i ? ", " : "", column,
                             declared && is_listed(" INTEGER TEXT REAL BLOB ", declared) ? declared
@@ -411,6 +480,7 @@ static void copy_tables(struct cutter *cutter, const struct schema *schema)
     index_events(cutter);
     index_stream_calls(cutter);
     cutter->memory_rows = memory_rows_of_cut(cutter->cut);
+    kept_stacks_init(&cutter->stacks, cutter->source);
     graph_nodes_read(&cutter->nodes, cutter->source);
     cutter->kept_nodes = bits_new(cutter->nodes.all.count);
 
@@ -452,6 +522,7 @@ static bool fill(struct export_draft *draft, struct cut *cut, struct export_file
     intern_free(&cutter.memory_rows);
     map_free(&cutter.nodes.all);
     vec_free(&cutter.kept_nodes);
+    kept_stacks_free(&cutter.stacks);
     return database_check(&file->database, error);
 }
 

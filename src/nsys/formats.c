@@ -93,6 +93,7 @@ static const struct recording_advice advice = {
     .message_sizes = "sizes need NCCL's own NVTX ranges, and nsys export --include-blobs=true",
     .page_faults = "nsys profile --cuda-um-gpu-page-faults=true --cuda-um-cpu-page-faults=true "
                    "records the faults",
+    .payloads_option = "nsys export --include-blobs=true",
     .cuda_command = "nsys profile -t cuda",
     .light_command = "nsys profile -t cuda,nvtx -s none",
     .calls_option = "-t cuda,nvtx,osrt",
@@ -116,6 +117,7 @@ const struct input_format nsys_export_format = {
     .can_cut = true,
     .can_read_part = true,
     .can_read_work_only = true,
+    .read_stacks = nsys_read_stacks,
     .open_database = export_open,
     .copy_without_secrets = nsys_copy_without_secrets,
     .identify_capture = nsys_identify_capture,
@@ -135,6 +137,7 @@ const struct input_format nsys_report_format = {
     .finishing_advice = "Nsight Systems' host tools finish it: QdstrmImporter -i",
     .can_cut = true,
     .can_read_part = true,
+    .read_stacks = nsys_read_stacks,
     .open_database = export_open,
     .copy_without_secrets = nsys_copy_without_secrets,
 };

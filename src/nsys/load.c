@@ -145,6 +145,8 @@ static bool resolve_rows(struct loader *loader, const struct load_options *optio
         return false;
     if (!options->work_suffices && !options->preview && !read_memory_usage(loader, options, error))
         return false;
+    if (!options->preview)
+        note_stack_sources(loader);
     read_cut_record(loader->profile, &loader->database);
     return database_check(&loader->database, error);
 }

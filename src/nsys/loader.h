@@ -136,5 +136,14 @@ bool read_memory_usage(struct loader *loader, const struct load_options *options
 /* Reads the samples of the GPUs that did work, once those are known. */
 bool read_metrics(struct loader *loader, const struct load_options *options, struct error *error);
 
+/* Sets the facts that say which call stacks the file has, without reading any. */
+void note_stack_sources(struct loader *loader);
+
+/* A program's main thread can be recorded under the name that it had before its exec. */
+static inline bool thread_name_is_stale(const char *name)
+{
+    return !strcmp(name, "nsys-launcher");
+}
+
 /* Reads what a cut knows of its edges and its steps, once the streams are known. */
 void read_cut_record(struct profile *profile, struct database *database);

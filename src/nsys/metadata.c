@@ -77,8 +77,7 @@ static void read_names(struct loader *loader, struct database *database)
     sqlite3_stmt *row = database_select(database, "ThreadNames", "globalTid nameId");
     while (database_step(database, row)) {
         const char *name = loader_string(loader, id_in(row, 1));
-        /* A program's main thread can be recorded under the name that it had before its exec. */
-        if (name && strcmp(name, "nsys-launcher") != 0)
+        if (name && !thread_name_is_stale(name))
             lookup_put(&loader->names, KEY(NAMES_THREAD, id_in(row, 0)), add_text(loader, name));
     }
 

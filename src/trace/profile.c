@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "trace/call_stacks.h"
 #include "trace/columns.h"
 #include "trace/format.h"
 #include "trace/soundness.h"
@@ -7,6 +8,7 @@ struct profile *profile_new(const struct input_format *format, const char *path)
 {
     struct profile *profile = memory_zeroed(1, sizeof *profile);
     profile->format = format;
+    profile->stacks = lazy_stacks_new();
     profile->path = memory_text(path);
     profile->facts = (struct profile_facts){
         .extent = SPAN_NONE,
@@ -31,6 +33,7 @@ void profile_free(struct profile *profile)
     vec_free(&columns);
     intern_freeze(&profile->strings);
     mapping_close(profile->mapping);
+    lazy_stacks_free(profile->stacks);
     free(profile->overlays);
     free(profile->path);
     free(profile->failure);

@@ -1,8 +1,10 @@
 /* Panels of details, and the one that is about the selection. */
+#include "analysis/host_code.h"
 #include "critical.h"
 #include "graph/idleness.h"
 #include "links.h"
 #include "panel.h"
+#include "stacks.h"
 #include "timeline.h"
 #include "trend_chart.h"
 
@@ -19,7 +21,14 @@ static struct description describe_panel(struct viewer *viewer)
     struct description description = {0};
     if (pane_is_open(viewer, &details_pane))
         critical_ask_slack(viewer, view_context(&viewer->view));
+    bool shows_stacks = pane_is_open(viewer, &details_pane) || pane_is_open(viewer, &why_pane);
+    const struct lanes *lanes = &viewer->view.lanes;
+    if (shows_stacks && lanes->all.count)
+        stacks_ask(viewer,
+                   lane_subset(lanes, &lanes->all.at[viewer->view.cursor.spot.lane])->profile);
     pane_at(viewer, PLACE_PANEL)->describe(viewer, &description);
+    if (shows_stacks && description.details.count)
+        stacks_add_progress(viewer, &description.details);
     return description;
 }
 
@@ -125,6 +134,7 @@ static void describe_selection(const struct viewer *viewer, struct description *
         details_of(&out->details, viewer->trace, event);
         slack_add_detail(&out->details, &timeline_critical(viewer)->slacks, event);
         links_add_detail(viewer, &out->details, event);
+        host_code_add_event(&out->details, event);
     }
 }
 

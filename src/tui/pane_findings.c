@@ -82,12 +82,13 @@ static void fill(struct viewer *viewer)
     result.wraps_last = true;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
+        struct value cost = tuning_integer(finding, "cost_ns");
         const struct value row[LENGTH(columns)] = {
             value_of((int64_t)i + 1),
-            tuning_integer(finding, "cost_ns"),
+            cost,
             tuning_integer(finding, "step_cost_ns"),
-            value_of_share(tuning_integer(finding, "cost_ns").integer,
-                           tuning_integer(finding, "span_ns").integer),
+            value_of_share(cost.integer,
+                           cost.known ? tuning_integer(finding, "span_ns").integer : 0),
             value_of_text(state_of(&viewer->rounds, finding)),
             tuning_text(finding, "title"),
         };

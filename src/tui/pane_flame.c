@@ -1,42 +1,34 @@
-/* The flame graph of a step, the window or the run. A task makes it anew when any of that changes.
- */
+/* The flame graph of some part of the run. A task makes it anew when what is wanted changes. */
 #include <inttypes.h>
 
-#include "analysis/range_flame.h"
+#include "flame_subject.h"
 #include "iterations.h"
 #include "request/bookmark.h"
 #include "state.h"
+#include "timeline.h"
 #include "trace/stored.h"
 #include "tui/tui.h"
 #include "view/flame_view.h"
 
-enum flame_part { FLAME_OF_STEP, FLAME_OF_WINDOW, FLAME_OF_RUN, FLAME_PARTS };
+enum flame_part { FLAME_OF_STEP, FLAME_OF_WINDOW, FLAME_OF_RUN, FLAME_OF_SELECTION, FLAME_PARTS };
 
-static const char *const part_keys[FLAME_PARTS] = {"iteration", "window", "run"};
-
-static const struct {
-    const char *key;
-    const char *title;
-    const char *ranking;
-    const char *lack;
-} measures[MEASURES] = {
-    [MEASURE_GPU] = {"gpu", "GPU time", "heaviest GPU work", "no GPU work"},
-    [MEASURE_CPU] = {"cpu", "CPU time", "most self time", "no NVTX range"},
-};
+static const char *const part_keys[FLAME_PARTS] = {"iteration", "window", "run", "selection"};
 
 struct flame_state {
-    enum flame_measure measure;
+    enum flame_subject subject;
+    bool is_bottom_up; /* where it shows samples */
     enum flame_part part;
     uint32_t step; /* NONE until it is taken from the cursor */
 
     /* What the newest task was started for. */
     bool has_asked;
-    enum flame_measure asked_measure;
+    enum flame_subject asked_subject;
+    bool asked_bottom_up;
     struct scope asked;
 
     /* What shows, which is the last graph until that task ends. */
     struct flame_view view;
-    enum flame_measure shown_measure;
+    enum flame_subject shown_subject;
     char *title; /* NULL before the first graph */
 
     /* The frames of a stored view, until its graph is made. */
@@ -48,7 +40,8 @@ struct flame_state {
 
 struct flame_task {
     struct task task;
-    enum flame_measure measure;
+    enum flame_subject subject;
+    bool is_bottom_up;
     struct buffer title;
     struct flame flame;
 };
@@ -75,16 +68,8 @@ static bool has_frames(const struct flame_state *own)
 static bool make_flame(void *context, struct error *error)
 {
     struct flame_task *own = context;
-    const struct request *request = &own->task.request;
-    struct selection selection;
-    if (!selection_init(&selection, request->trace, &request->scope, request->load.threads, error))
-        return false;
-    bool is_wanted = !progress_cancelled(request->load.progress);
-    if (is_wanted)
-        flame_of_ranges(&own->flame, &selection,
-                        (struct flame_recipe){own->measure, .is_grouped = true});
-    selection_free(&selection);
-    return is_wanted || error_cancelled(error);
+    return subject_make_flame(&own->flame, &own->task.request, own->subject, own->is_bottom_up,
+                              error);
 }
 
 static void show_flame(struct viewer *viewer, void *context)
@@ -102,10 +87,12 @@ static void show_flame(struct viewer *viewer, void *context)
     }
     if (has_frames(own))
         buffer_format(&made->title, " · %s",
-                      duration_text(view->flame.frames.at[FLAME_ROOT].total_ns).text);
-    if (has_frames(own) && made->measure == MEASURE_GPU && viewer->selection.gpus.count > 1)
+                      flame_amount(&view->flame, view->flame.frames.at[FLAME_ROOT].total_ns).text);
+    if (made->is_bottom_up)
+        buffer_add(&made->title, " · bottom up");
+    if (has_frames(own) && made->subject == SUBJECT_GPU && viewer->selection.gpus.count > 1)
         buffer_format(&made->title, " on %zu GPUs", viewer->selection.gpus.count);
-    own->shown_measure = made->measure;
+    own->shown_subject = made->subject;
     memory_replace_text(&own->title, made->title.at);
 }
 
@@ -151,15 +138,34 @@ static uint32_t step_near_cursor(const struct viewer *viewer)
     return MIN(step, (uint32_t)viewer->iterations->all.count - 1);
 }
 
+/* The marked range, or else the selected event. It has no length where there is neither. */
+static struct span selected_span(const struct viewer *viewer)
+{
+    if (span_length(viewer_range(viewer)) > 0)
+        return viewer_range(viewer);
+    return viewer->view.cursor.event.profile ? viewer->view.cursor.span : (struct span){0, 0};
+}
+
+static bool has_part(const struct viewer *viewer, enum flame_part part)
+{
+    if (part == FLAME_OF_SELECTION)
+        return subject_is_sampled(state_of(viewer)->subject) &&
+               span_length(selected_span(viewer)) > 0;
+    return part != FLAME_OF_STEP || viewer->iterations->all.count;
+}
+
 static void add_title(struct buffer *out, const struct viewer *viewer)
 {
     const struct flame_state *own = state_of(viewer);
-    buffer_format(out, "%s of ", measures[own->measure].title);
+    buffer_format(out, "%s of ", subject_words[own->subject].title);
     if (own->part == FLAME_OF_STEP && own->step != NONE)
         buffer_format(out, "step %s", iteration_key(viewer->iterations, own->step).text);
     else if (own->part == FLAME_OF_WINDOW)
         buffer_format(out, "the %s window",
                       duration_text(span_length(viewer->view.viewport.window)).text);
+    else if (own->part == FLAME_OF_SELECTION)
+        buffer_format(out, "the %s selection",
+                      duration_text(span_length(selected_span(viewer))).text);
     else
         buffer_add(out, "the run");
 }
@@ -170,25 +176,30 @@ static void refresh(struct viewer *viewer)
     struct flame_state *own = state_of(viewer);
     struct scope scope = viewer->scope; /* which lends its parts */
     scope_drop_time(&scope);
-    if (own->part == FLAME_OF_STEP && !viewer->iterations->all.count)
-        own->part = FLAME_OF_RUN;
+    bool is_bottom_up = own->is_bottom_up && subject_is_sampled(own->subject);
+    if (!has_part(viewer, own->part))
+        own->part = own->part == FLAME_OF_STEP ? FLAME_OF_RUN : FLAME_OF_WINDOW;
     if (own->part == FLAME_OF_STEP) {
         if (own->step == NONE)
             own->step = step_near_cursor(viewer);
         scope.iterations = viewer->iterations;
         scope.picked = (struct index_range){own->step, 1};
-    } else if (own->part == FLAME_OF_WINDOW) {
+    } else if (own->part != FLAME_OF_RUN) {
         scope.trimmed = true;
-        scope.window = viewer->view.viewport.window;
+        scope.window =
+            own->part == FLAME_OF_WINDOW ? viewer->view.viewport.window : selected_span(viewer);
     }
-    if (own->has_asked && own->asked_measure == own->measure && scope_equals(&own->asked, &scope))
+    if (own->has_asked && own->asked_subject == own->subject &&
+        own->asked_bottom_up == is_bottom_up && scope_equals(&own->asked, &scope))
         return;
     own->has_asked = true;
-    own->asked_measure = own->measure;
+    own->asked_subject = own->subject;
+    own->asked_bottom_up = is_bottom_up;
     scope_copy(&own->asked, &scope);
 
     struct flame_task *task = task_new(viewer, &flame_kind, &view_command, "flame graph");
-    task->measure = own->measure;
+    task->subject = own->subject;
+    task->is_bottom_up = is_bottom_up;
     scope_copy(&task->task.request.scope, &scope);
     buffer_add(&task->title, "flame · ");
     add_title(&task->title, viewer);
@@ -210,19 +221,6 @@ static void leave_bookmark(struct viewer *viewer)
     stores_stand_on(viewer, NULL);
 }
 
-/* A step in which the GPUs hardly work is explained by the host's ranges. */
-static enum flame_measure telling_measure(const struct viewer *viewer, uint32_t index)
-{
-    const struct iteration *step = index == NONE ? NULL : &viewer->iterations->all.at[index];
-    if (step && viewer->iterations->names.at[index].text &&
-        step->work.gpu_ns < iteration_time_ns(step) / 4)
-        return MEASURE_CPU;
-    vec_each (profile, &viewer->trace->profiles)
-        if ((*profile)->facts.role_end[ROLE_WORK])
-            return MEASURE_GPU;
-    return MEASURE_CPU;
-}
-
 static void open_flame(struct viewer *viewer)
 {
     struct flame_state *own = state_of(viewer);
@@ -230,7 +228,7 @@ static void open_flame(struct viewer *viewer)
     pane_open(viewer, &flame_pane);
     leave_bookmark(viewer);
     own->step = iteration_current(viewer);
-    own->measure = telling_measure(viewer, own->step);
+    own->subject = subject_telling(viewer, own->step);
     if (own->step != NONE)
         own->part = FLAME_OF_STEP;
     else if (span_contains(viewer->view.viewport.window, viewer->trace->captured))
@@ -268,11 +266,16 @@ static bool change(struct viewer *viewer, enum action action)
 {
     struct flame_state *own = state_of(viewer);
     if (action == ACTION_SORT) {
-        own->measure = (own->measure + 1) % MEASURES;
+        own->subject = subject_after(viewer->trace, own->subject);
+    } else if (action == ACTION_REVERSE) {
+        if (subject_is_sampled(own->subject))
+            own->is_bottom_up = !own->is_bottom_up;
+        else
+            viewer_warn(viewer, "only samples can be shown from the bottom up");
     } else if (action == ACTION_TREE_MODE) {
-        own->part = (own->part + 1) % FLAME_PARTS;
-        if (own->part == FLAME_OF_STEP && !viewer->iterations->all.count)
-            own->part = FLAME_OF_WINDOW;
+        do
+            own->part = (own->part + 1) % FLAME_PARTS;
+        while (!has_part(viewer, own->part));
     } else if (action == ACTION_PREVIOUS_ITERATION || action == ACTION_NEXT_ITERATION ||
                action == ACTION_SLOWEST) {
         change_step(viewer, action);
@@ -282,11 +285,25 @@ static bool change(struct viewer *viewer, enum action action)
     return true;
 }
 
+static void go_to_sample(struct viewer *viewer, struct sampled_moment sample)
+{
+    jumps_note(viewer);
+    view_go_to_thread(&viewer->view, sample.profile->file_index, sample.thread, sample.time_ns);
+    close_flame(viewer);
+    viewer->panes->focus = SLOT_TIMELINE;
+    viewer_say(viewer, "its first sample; %s returns to the flame graph",
+               viewer_key_for(viewer, ACTION_JUMP_BACK).text);
+}
+
 /* A thread has no instances, and so leads to its heaviest child that has. */
 static void go_to_timeline(struct viewer *viewer)
 {
     const struct flame_view *view = &state_of(viewer)->view;
     uint32_t frame = view->current;
+    if (view->flame.counts_samples) {
+        go_to_sample(viewer, view->flame.frames.at[MAX(frame, FLAME_ROOT + 1U)].sampled);
+        return;
+    }
     while (!view->flame.frames.at[frame].event.profile && !flame_is_leaf(&view->flame, frame))
         frame++;
     struct frame chosen = view->flame.frames.at[frame];
@@ -385,12 +402,13 @@ static void point(struct viewer *viewer, struct pointer pointer)
 static void draw_lack(const struct viewer *viewer, const struct canvas *canvas)
 {
     const struct flame_state *own = state_of(viewer);
-    enum flame_measure other = (own->shown_measure + 1) % MEASURES;
-    char *text = memory_format(
-        "%s %s; %s shows %s, and %s another part of the run", measures[own->shown_measure].lack,
-        scope_is_filtered(&viewer->scope) ? "here passes the filter" : "is here",
-        viewer_key_for(viewer, ACTION_SORT).text, measures[other].title,
-        viewer_key_for(viewer, ACTION_TREE_MODE).text);
+    enum flame_subject other = subject_after(viewer->trace, own->shown_subject);
+    char *text =
+        memory_format("%s %s; %s shows %s, and %s another part of the run",
+                      subject_words[own->shown_subject].lack,
+                      scope_is_filtered(&viewer->scope) ? "here passes the filter" : "is here",
+                      viewer_key_for(viewer, ACTION_SORT).text, subject_words[other].title,
+                      viewer_key_for(viewer, ACTION_TREE_MODE).text);
     int y = canvas_wrap(canvas, 2, 2, canvas->area.width - 4, LOOK_PLAIN, text);
     vec_text notes = {0};
     trace_add_notes(&notes, viewer->trace, false);
@@ -407,7 +425,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
     /* The graph stands in for both slots, so either may be the one that has the keys. */
     focused = pane_active(viewer) == &flame_pane;
     if (has_frames(own)) {
-        struct flame_titles titles = {own->title, measures[own->shown_measure].ranking};
+        struct flame_titles titles = {own->title, subject_words[own->shown_subject].ranking};
         flame_view_draw(&own->view, canvas, titles, focused);
         return;
     }
@@ -452,8 +470,10 @@ static json_t *store(const struct viewer *viewer)
     uint64_t current = own->title ? frames[own->view.current].key : own->stored_current;
     uint64_t zoom = own->title ? frames[own->view.zoom].key : own->stored_zoom;
     json_t *stored =
-        json_pack("{ss ss so so}", "measure", measures[own->measure].key, "part",
+        json_pack("{ss ss so so}", "measure", subject_words[own->subject].key, "part",
                   part_keys[own->part], "current", store_key(current), "zoom", store_key(zoom));
+    if (own->is_bottom_up)
+        json_object_set_new(stored, "bottom_up", json_true());
     if (own->part == FLAME_OF_STEP && own->step != NONE) {
         struct index_range step = {own->step, 1};
         store_span(stored, bookmark_of_iterations(viewer->iterations, step).span);
@@ -468,12 +488,13 @@ static void restore(struct viewer *viewer, const json_t *stored)
         return;
     pane_open(viewer, &flame_pane);
     struct flame_state *own = state_of(viewer);
-    for (enum flame_measure measure = 0; measure < MEASURES; measure++)
-        if (text_same(document_get_text(stored, "measure", ""), measures[measure].key))
-            own->measure = measure;
+    for (enum flame_subject subject = 0; subject < FLAME_SUBJECTS; subject++)
+        if (text_same(document_get_text(stored, "measure", ""), subject_words[subject].key))
+            own->subject = subject;
     for (enum flame_part part = 0; part < FLAME_PARTS; part++)
         if (text_same(document_get_text(stored, "part", ""), part_keys[part]))
             own->part = part;
+    own->is_bottom_up = json_is_true(json_object_get(stored, "bottom_up"));
     struct bookmark step = {.kind = BOOKMARK_ITERATION};
     struct index_range found = {0};
     if (restore_span(stored, &step.span))
@@ -493,11 +514,12 @@ const struct pane flame_pane = {
         (const struct hint[]){
             {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
             {ACTION_DETAILS, ACTION_NONE, "timeline"},
-            {ACTION_SORT, ACTION_NONE, "GPU/CPU"},
+            {ACTION_SORT, ACTION_NONE, "measure"},
             {ACTION_TREE_MODE, ACTION_NONE, "step/window/run"},
             {ACTION_PREVIOUS_ITERATION, ACTION_NEXT_ITERATION, "step"},
             {ACTION_UP, ACTION_DOWN, "parent, child"},
             {ACTION_PAN_LEFT, ACTION_PAN_RIGHT, "neighbour"},
+            {ACTION_REVERSE, ACTION_NONE, "bottom up"},
             {ACTION_FILTER, ACTION_NONE, "filter"},
             {ACTION_COPY, ACTION_NONE, "copy name"},
             {ACTION_BOOKMARK, ACTION_NONE, "bookmark"},

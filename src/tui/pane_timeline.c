@@ -11,6 +11,7 @@ struct timeline {
     vec_text notes;
     struct run_summary summary;
     struct critical critical;
+    vec_u32 unreadable_stacks;
     bool has_range[2]; /* its start and its end */
     int64_t range_ns[2];
     int drag_x; /* while the pointer is grabbed */
@@ -26,6 +27,12 @@ static void release(void *state)
     vec_text_free(&((struct timeline *)state)->notes);
     summary_free(&((struct timeline *)state)->summary);
     critical_free(&((struct timeline *)state)->critical);
+    vec_free(&((struct timeline *)state)->unreadable_stacks);
+}
+
+vec_u32 *timeline_unreadable_stacks(const struct viewer *viewer)
+{
+    return &timeline_of(viewer)->unreadable_stacks;
 }
 
 struct critical *timeline_critical(const struct viewer *viewer)

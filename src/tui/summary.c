@@ -44,7 +44,7 @@ static bool work(void *context, struct error *error)
     }
     if (!selection_init(&all, request->workspace->trace, &(struct scope){0}, 1, error))
         return false;
-    headline_make(&own->made.headline, &all, request->iterations);
+    headline_make(&own->made.headline, &all, request->iterations, &request->load);
     own->made.bars = step_bars_of(request->iterations);
     step_bars_find_bounds(&own->made.bars, request->iterations, &all);
     selection_free(&all);

@@ -15,6 +15,7 @@ static inline int timeline_head_height(struct timeline_parts parts)
 }
 
 struct run_summary *timeline_summary(const struct viewer *viewer);
+vec_u32 *timeline_unreadable_stacks(const struct viewer *viewer); /* by file index */
 struct critical *timeline_critical(const struct viewer *viewer);
 
 /* False for an action that moves no view. `problem` gets why nothing has moved, or NULL. */

@@ -97,7 +97,7 @@ static int draw_label(const struct flame *flame, uint32_t frame, const struct ca
         figures[1] = short_text_of("%s%s", is_named ? " " : "", percent.text);
         if (is_named)
             figures[0] = short_text_of("%s · %s · %s", figures[0].text, percent.text,
-                                       duration_text(own->total_ns).text);
+                                       flame_amount(flame, own->total_ns).text);
     }
     for (size_t i = 0; i < LENGTH(figures); i++)
         if (*figures[i].text &&
@@ -106,19 +106,23 @@ static int draw_label(const struct flame *flame, uint32_t frame, const struct ca
     return x + is_named;
 }
 
-static struct style bar_style(const struct canvas *canvas, const struct frame *frame)
+static struct style bar_style(const struct canvas *canvas, const struct flame *flame,
+                              uint32_t index)
 {
+    const struct frame *frame = &flame->frames.at[index];
+    enum shade shade = (frame->later + frame->depth) % 2 ? SHADE_SECOND : SHADE_USUAL;
+    if (frame->sampled.profile)
+        return theme_function(canvas->theme, flame_name(flame, index), shade);
     if (!frame->event.profile)
         return canvas_look(canvas, LOOK_SELECTED_ELSEWHERE);
-    return theme_bar(canvas->theme, frame->event,
-                     (frame->later + frame->depth) % 2 ? SHADE_SECOND : SHADE_USUAL);
+    return theme_bar(canvas->theme, frame->event, shade);
 }
 
 static void draw_frame(const struct flame_view *view, uint32_t frame, const struct canvas *box,
                        bool is_current)
 {
-    struct style style = is_current ? canvas_look(box, LOOK_SELECTED)
-                                    : bar_style(box, &view->flame.frames.at[frame]);
+    struct style style =
+        is_current ? canvas_look(box, LOOK_SELECTED) : bar_style(box, &view->flame, frame);
     canvas_fill(box, 0, 0, box->area.width, style, " ");
     canvas_fill(box, 0, 0, 1, style, is_current ? "▸" : "▏");
     int end = draw_label(&view->flame, frame, box, style);
@@ -242,7 +246,9 @@ static void draw_sum(const struct flame_view *view, uint32_t place, const struct
     bool is_current = frame->name == frames[view->current].name && view->ranked != view->current;
     struct style plain = canvas_look(row, is_current ? LOOK_ACCENT : LOOK_PLAIN);
     canvas_fill(row, 0, 0, is_current, plain, "›");
-    canvas_print_right(row, layout.time, 0, plain, duration_text(sum->self_ns).text);
+    canvas_print_right(
+        row, layout.time, 0, plain,
+        (view->flame.counts_samples ? number_count : duration_text)(sum->self_ns).text);
     canvas_print_right(row, layout.share, 0, plain,
                        number_percent(share_of(sum->self_ns, frames[view->ranked].width_ns)).text);
     if (layout.count > layout.meter) {
@@ -250,8 +256,9 @@ static void draw_sum(const struct flame_view *view, uint32_t place, const struct
                      frame->event.profile ? theme_ink(row->theme, frame->event, SHADE_USUAL)
                                           : plain,
                      share_of(sum->self_ns, view->sums.at[0].self_ns));
-        canvas_print_right(row, layout.count, 0, canvas_look(row, LOOK_FAINT),
-                           short_text_of("×%s", number_count(sum->count).text).text);
+        if (!view->flame.counts_samples)
+            canvas_print_right(row, layout.count, 0, canvas_look(row, LOOK_FAINT),
+                               short_text_of("×%s", number_count(sum->count).text).text);
     }
     draw_name(row, layout.count + 1, row->area.width - layout.count - 2, plain,
               flame_name(&view->flame, sum->heaviest), shared_with_listed(view, place));
@@ -357,7 +364,7 @@ void flame_view_init_caption(const struct flame_view *view, struct caption *capt
     struct buffer *facts = &caption->facts;
     *caption = (struct caption){0};
     flame_view_add_name(&caption->name, view, full_names);
-    buffer_add(facts, duration_text(own->total_ns).text);
+    buffer_add(facts, flame_amount(&view->flame, own->total_ns).text);
     if (view->current != flame_view_base(view))
         buffer_format(facts, " · %s of all", percent_of_all(&view->flame, own->total_ns).text);
     if (own->parent != NONE && frames[own->parent].total_ns != frames[FLAME_ROOT].total_ns)
@@ -367,7 +374,7 @@ void flame_view_init_caption(const struct flame_view *view, struct caption *capt
         buffer_format(facts, " · ×%s", number_count(own->count).text);
     if (own->self_ns && own->width_ns == own->total_ns &&
         !flame_is_leaf(&view->flame, view->current))
-        buffer_format(facts, " · self %s", duration_text(own->self_ns).text);
+        buffer_format(facts, " · self %s", flame_amount(&view->flame, own->self_ns).text);
     add_path(&caption->path, view);
     if (own->width_ns < own->total_ns)
         buffer_add(&caption->path, " · drawn narrower, as frames overlap");

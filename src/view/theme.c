@@ -108,6 +108,12 @@ static struct hue recorded_hue(uint32_t rgb, bool *is_light)
     return (struct hue){{number, number, number}, basic == BLACK ? BLUE : basic};
 }
 
+/* By the text, so that a name has its colour in every file. */
+static uint64_t name_hash(const char *name)
+{
+    return XXH3_64bits(name, strnlen(name, 128));
+}
+
 static struct hue hue_of(const struct theme *theme, struct event event, bool *is_light)
 {
     const struct event_class *event_class = event_class_of(event);
@@ -120,10 +126,8 @@ static struct hue hue_of(const struct theme *theme, struct event event, bool *is
         return activity_hue(event_class->activity);
     if (!is_range && theme->colouring != COLOUR_BY_NAME)
         return family_hues[class_work_family(event_class)];
-    /* By the text, so that a name has its colour in every file. */
-    const char *name =
-        profile_string(event.profile, is_range ? event_class->group : event_class->name);
-    uint64_t hash = XXH3_64bits(name, strnlen(name, 128));
+    uint64_t hash =
+        name_hash(profile_string(event.profile, is_range ? event_class->group : event_class->name));
     return is_range ? range_hues[hash % LENGTH(range_hues)]
                     : compute_hues[hash % LENGTH(compute_hues)];
 }
@@ -158,10 +162,9 @@ struct style theme_family(const struct theme *theme, unsigned work_family)
     return ink_of(theme, family_hues[work_family], SHADE_USUAL);
 }
 
-struct style theme_bar(const struct theme *theme, struct event event, enum shade shade)
+static struct style bar_of(const struct theme *theme, struct hue hue, bool is_light,
+                           enum shade shade)
 {
-    bool is_light = false;
-    struct hue hue = hue_of(theme, event, &is_light);
     if (theme->colours >= 256)
         return (struct style){COLOUR(is_light ? INK_DARK : INK_LIGHT), COLOUR(hue.shades[shade]),
                               0};
@@ -170,4 +173,18 @@ struct style theme_bar(const struct theme *theme, struct event event, enum shade
     if (theme->colours)
         return (struct style){COLOUR(basic == BLUE ? WHITE : BLACK), COLOUR(basic), 0};
     return (struct style){0};
+}
+
+struct style theme_bar(const struct theme *theme, struct event event, enum shade shade)
+{
+    bool is_light = false;
+    struct hue hue = hue_of(theme, event, &is_light);
+    return bar_of(theme, hue, is_light, shade);
+}
+
+struct style theme_function(const struct theme *theme, const char *name, enum shade shade)
+{
+    const char *module = strrchr(name, '(');
+    return bar_of(theme, range_hues[name_hash(module ? module : name) % LENGTH(range_hues)], false,
+                  shade);
 }

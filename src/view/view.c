@@ -215,6 +215,15 @@ void view_go_to_time(struct view *view, int64_t time_ns)
     view->cursor.time_ns = time_ns;
 }
 
+void view_go_to_thread(struct view *view, uint32_t file, uint32_t thread, int64_t time_ns)
+{
+    uint32_t head = lanes_find(&view->lanes, LANE_THREAD, file, thread);
+    if (head != NONE && lanes_is_in_scope(&view->lanes, head))
+        view->cursor.spot = (struct spot){head, NONE};
+    view_go_to_time(view, time_ns);
+    view_pick(view);
+}
+
 /* What the cursor has unfolded stays so once it moves by rows, or the rows would jump under it. */
 static void settle_folds(struct view *view)
 {

@@ -25,7 +25,7 @@ static struct said said_of(const char *path)
     load_or_fail(&trace, path, 1);
     select_or_fail(&selection, &trace, (struct scope){0});
     ck_assert(iterations_find(&iterations, &trace, (struct step_rule){0}, 1, ERROR_IGNORED));
-    headline_make(&headline, &selection, &iterations);
+    headline_make(&headline, &selection, &iterations, &(struct load_options){.threads = 1});
     struct said said = {kept(memory_text(buffer_text(&headline.bound))),
                         kept(memory_text(buffer_text(&headline.stall))),
                         kept(memory_text(buffer_text(&headline.finding))), headline.is_of_all,

@@ -1,4 +1,4 @@
-#include "analysis/step_alignment.h"
+#include "graph/step_alignment.h"
 
 #include "sequence_match.h"
 

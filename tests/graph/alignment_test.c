@@ -1,4 +1,4 @@
-#include "analysis/sequence_match.h"
+#include "graph/sequence_match.h"
 #include "support/test.h"
 
 /* Checks that the pairs are equal and in order, and counts them. */

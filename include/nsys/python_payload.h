@@ -1,0 +1,26 @@
+/*
+ * The binary payload of a Python sample. After 32 bytes of header come the thread state's id (8),
+ * its state (4) and the number of frames (4). Each frame has the string ids of its function (8) and
+ * file (8), its line (4) and padding (4). All numbers are little-endian.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/vec.h"
+
+#define PYTHON_SAMPLE_DOMAIN "Python Periodic Sampling"
+
+struct python_frame {
+    int64_t function;
+    int64_t file;
+    int64_t line; /* 0 where unknown */
+};
+
+struct python_payload {
+    bool is_running;
+    VEC(struct python_frame) frames; /* the innermost first */
+};
+
+/* Replaces the payload's content. False for bytes that are no such payload, or have no frame. */
+bool python_payload_decode(struct python_payload *payload, const void *bytes, size_t size);

@@ -1,0 +1,51 @@
+#include "sample_flags.h"
+
+#include "analysis/host_code.h"
+
+enum stack_source request_sample_source(const struct request *request)
+{
+    bool has_only_python = trace_has_stacks(request->trace, STACKS_PYTHON) &&
+                           !trace_has_stacks(request->trace, STACKS_NATIVE);
+    return has_only_python || request_find(request, "python") ? STACKS_PYTHON : STACKS_NATIVE;
+}
+
+static void add_notes(struct result *result, const struct sample_set *set,
+                      const struct sample_query *query)
+{
+    const struct recording_advice *advice = profile_advice(trace_first(query->trace));
+    bool is_python = query->source == STACKS_PYTHON;
+    if (set->without_payload)
+        result_note(result,
+                    "%s were exported without their stacks; export the report again with %s",
+                    number_of(set->without_payload, "Python sample").text, advice->payloads_option);
+    if (set->skipped)
+        result_note(result, "%s left out, for a stack that is missing or broken",
+                    number_of(set->skipped, "sample").text);
+    if (!set->recorded && !set->skipped && !set->without_payload)
+        result_note(result, "the capture has no %s samples; profile again with %s",
+                    is_python ? "Python" : "CPU",
+                    is_python ? advice->python_samples_option : advice->native_samples_option);
+    else if (set->recorded && !set->samples)
+        result_note(result, "none of the capture's %s is in scope",
+                    number_of(set->recorded, "sample").text);
+    else if (set->samples && set->samples < 10 * FEWEST_SAMPLES)
+        result_note(result, "%s: too few for the shares to say much",
+                    number_of(set->samples, "sample").text);
+    if (set->beside_gpu_work)
+        result_note(result,
+                    "%s left out from before a GPU's first work or after its last, which is no gap",
+                    number_of(set->beside_gpu_work, "sample").text);
+    if (!is_python && trace_has_stacks(query->trace, STACKS_PYTHON))
+        result_note(result, "the capture has Python samples too, which --python gives");
+}
+
+bool request_samples(struct sample_set *set, struct request *request, struct result *result,
+                     struct error *error)
+{
+    struct sample_query query = {request->trace, &request->scope, request_sample_source(request),
+                                 request_find(request, "idle") != NULL, &request->load};
+    if (!sample_set_make(set, &query, error))
+        return false;
+    add_notes(result, set, &query);
+    return true;
+}
