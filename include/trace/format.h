@@ -76,8 +76,7 @@ struct recording_advice {
     const char *calls_option; /* CUDA and OS calls */
     const char *graph_nodes_option;
     const char *whole_graphs_option;
-    const char *python_samples_option;
-    const char *native_samples_option;
+    const char *whole_stacks_option; /* which unwinds the stack of each sample */
 };
 
 struct builder;

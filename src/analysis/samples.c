@@ -150,6 +150,11 @@ static bool add_file(struct sample_set *set, const struct sample_query *query,
     if (is_sifted)
         sift_file(&sieve, ranges);
     vec_free(&sieve.stacks);
+    vec_each (count, &sieve.file->counts)
+        set->without_callers += stacks->stacks.at[count->stack].count == 1 ? count->samples : 0;
+    for (uint32_t gpu = 0; gpu < profile->gpus.count; gpu++)
+        if (scope_has_gpu(query->scope, profile, gpu) && span_exists(profile->gpus.at[gpu].known))
+            set->is_idleness_unknown = false;
     set->samples += sieve.file->samples;
     set->recorded += (int64_t)stacks->samples.count;
     set->skipped += stacks->skipped;
@@ -161,7 +166,7 @@ bool sample_set_make(struct sample_set *set, const struct sample_query *query, s
 {
     const struct scope named = {.nvtx = query->scope->nvtx, .regex = query->scope->regex};
     struct selection ranges = {0};
-    *set = (struct sample_set){0};
+    *set = (struct sample_set){.is_idleness_unknown = query->only_idle};
     if (named.nvtx.count &&
         !selection_init(&ranges, query->trace, &named, query->load->threads, error))
         return false;

@@ -2,15 +2,28 @@
 
 #include "analysis/host_code.h"
 
+static const struct call_stacks *read_source(const struct profile *profile, enum stack_source source,
+                                             const struct request *request, struct result *result)
+{
+    struct error problem;
+    const struct call_stacks *stacks = profile_stacks(profile, source, &request->load, &problem);
+    if (!stacks)
+        result_warn(result, problem.message);
+    return stacks;
+}
+
 struct callers callers_open(struct request *request, struct result *result)
 {
-    static const enum stack_source sources[] = {STACKS_OF_CALLS, STACKS_PYTHON};
     struct callers callers = {.is_wanted = request_integer(request, "by", 0) != 0};
-    struct error problem;
-    vec_each (profile, &request->trace->profiles)
-        for (size_t i = 0; callers.is_wanted && i < LENGTH(sources); i++)
-            if (!profile_stacks(*profile, sources[i], &request->load, &problem))
-                result_warn(result, problem.message);
+    vec_each (profile, &request->trace->profiles) {
+        if (!callers.is_wanted)
+            break;
+        const struct call_stacks *of_calls = read_source(*profile, STACKS_OF_CALLS, request, result);
+        const struct call_stacks *python = read_source(*profile, STACKS_PYTHON, request, result);
+        callers.skipped += of_calls ? of_calls->skipped : 0;
+        callers.has_stacks = callers.has_stacks || (of_calls && of_calls->backtraces.count) ||
+                             (python && python->samples.count);
+    }
     return callers;
 }
 
@@ -40,11 +53,15 @@ void callers_show(const struct callers *callers, const struct request *request,
 {
     if (!callers->is_wanted)
         result_hide_column(result, "caller");
+    else if (!callers->has_stacks)
+        result_note(result, "callers are unknown, as the capture has no backtraces; %s",
+                    profile_advice(trace_first(request->trace))->backtraces);
     else if (callers->known < callers->calls)
-        result_note(
-            result,
-            "the caller of %s of %s is unknown: only long calls get a stack, and only with %s",
-            number_count(callers->calls - callers->known).text,
-            number_of(callers->calls, "call").text,
-            profile_advice(trace_first(request->trace))->native_samples_option);
+        result_note(result,
+                    "the caller of %s of %s is unknown: by default only long calls get a stack",
+                    number_count(callers->calls - callers->known).text,
+                    number_of(callers->calls, "call").text);
+    if (callers->skipped)
+        result_note(result, "%s left out, as missing or broken",
+                    number_of(callers->skipped, "backtrace").text);
 }

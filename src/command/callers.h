@@ -11,6 +11,8 @@
 
 struct callers {
     bool is_wanted;
+    bool has_stacks;
+    int64_t skipped; /* backtraces */
     struct interner names;
     struct buffer name;
     int64_t calls; /* that were looked up, */

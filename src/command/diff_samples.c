@@ -98,8 +98,8 @@ bool diff_add_samples(struct result *result, const struct diff *diff, struct err
     struct sample_diff made;
     result_set_columns(result, columns, LENGTH(columns));
     if (!both_have(diff, source_of(diff))) {
-        result_note(result, "the two runs do not both have samples; profile them with %s",
-                    profile_advice(trace_first(diff->sides[BEFORE]->trace))->native_samples_option);
+        result_note(result, "the two runs do not both have samples; %s",
+                    profile_advice(trace_first(diff->sides[BEFORE]->trace))->native_samples);
         return true;
     }
     bool is_made = sample_diff_make(&made, diff, error);

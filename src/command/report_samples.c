@@ -65,11 +65,12 @@ static bool run(struct request *request, struct result *result, struct error *er
     struct sample_set set;
     bool is_made = request_samples(&set, request, result, error);
     vec_sample_sums sums = samples_sum(&set, grouping);
+    bool is_known = set.recorded && !set.is_idleness_unknown;
     result_add_figure(result, "samples",
-                      !set.recorded ? NULL
+                      !is_known ? NULL
                       : is_python   ? "Python samples"
                                     : "CPU samples",
-                      VALUE_COUNT, value_if(set.recorded, set.samples));
+                      VALUE_COUNT, value_if(is_known, set.samples));
     result_add_figure(result, "skipped", NULL, VALUE_COUNT,
                       value_if(set.recorded || set.skipped, set.skipped));
     result_add_figure(result, "source", NULL, VALUE_TEXT,

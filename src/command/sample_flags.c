@@ -22,16 +22,23 @@ static void add_notes(struct result *result, const struct sample_set *set,
         result_note(result, "%s left out, for a stack that is missing or broken",
                     number_of(set->skipped, "sample").text);
     if (!set->recorded && !set->skipped && !set->without_payload)
-        result_note(result, "the capture has no %s samples; profile again with %s",
-                    is_python ? "Python" : "CPU",
-                    is_python ? advice->python_samples_option : advice->native_samples_option);
+        result_note(result, "the capture has no %s samples; %s", is_python ? "Python" : "CPU",
+                    is_python ? advice->python_samples : advice->native_samples);
+    else if (set->is_idleness_unknown)
+        result_note(result, "no GPU work is in scope, so it is unknown when a GPU was idle");
     else if (set->recorded && !set->samples)
         result_note(result, "none of the capture's %s is in scope",
                     number_of(set->recorded, "sample").text);
     else if (set->samples && set->samples < 10 * FEWEST_SAMPLES)
         result_note(result, "%s: too few for the shares to say much",
                     number_of(set->samples, "sample").text);
-    if (set->beside_gpu_work)
+    if (!is_python && set->without_callers > set->samples / 10)
+        result_note(result,
+                    "%s of the samples have no callers, so totals are lower bounds; to unwind each, "
+                    "profile again with %s",
+                    number_percent((double)set->without_callers / (double)set->samples).text,
+                    advice->whole_stacks_option);
+    if (set->beside_gpu_work && !set->is_idleness_unknown)
         result_note(result,
                     "%s left out from before a GPU's first work or after its last, which is no gap",
                     number_of(set->beside_gpu_work, "sample").text);

@@ -122,13 +122,13 @@ static void advise_on_own_work(struct finding *finding, const struct habits *hab
         return;
     }
     const struct recording_advice *recording = profile_advice(finding->profile);
-    buffer_add(&finding->advice, "To see what the host runs, put NVTX ranges around its stages, or "
-                                 "profile again with ");
+    buffer_format(&finding->advice, "%s samples would show what the host runs: %s.",
+                  runs_python ? "Python" : "CPU",
+                  runs_python ? recording->python_samples : recording->native_samples);
+    buffer_add(&finding->advice, " NVTX ranges around its stages help too");
     if (!finding->profile->facts.rows[EVENT_OS])
-        buffer_format(&finding->advice, "%s and ", recording->calls_option);
-    buffer_format(&finding->advice, "%s.",
-                  runs_python ? recording->python_samples_option
-                              : recording->native_samples_option);
+        buffer_format(&finding->advice, ", and so does %s", recording->calls_option);
+    buffer_add(&finding->advice, ".");
 }
 
 static void advise(struct finding *finding, const struct time_budget *budget,

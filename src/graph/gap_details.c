@@ -93,8 +93,7 @@ static void add_samples(vec_details *details, const struct gap *gap, enum reason
     host_code_add_details(details, profile, gap_awaited_thread(gap), &(vec_spans){&span, 1, 0});
     if (reason == REASON_HOST_CODE && !profile_has_stacks(profile, STACKS_NATIVE) &&
         !profile_has_stacks(profile, STACKS_PYTHON))
-        buffer_format(&text, "none were recorded; profile again with %s",
-                      profile_advice(profile)->native_samples_option);
+        buffer_format(&text, "none in the capture; %s", profile_advice(profile)->native_samples);
     details_take(details, "CPU samples", &text, true);
 }
 

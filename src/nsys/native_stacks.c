@@ -93,8 +93,9 @@ bool read_backtraces(struct stack_reader *reader, struct error *error)
         *each = stacks->backtraces.at[i];
         each->stack = chains_stack(&chains[each->kind != tables->kind], rows.chains.at[i]);
         kept += each->stack != NONE;
+        /* A call without a backtrace may have the id 0. */
+        stacks->skipped += each->stack == NONE && rows.chains.at[i];
     }
-    stacks->skipped = (int64_t)(stacks->backtraces.count - kept);
     stacks->backtraces.count = kept;
     for (size_t i = 0; i < LENGTH(tables); i++)
         chains_free(&chains[i]);

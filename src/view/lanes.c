@@ -130,7 +130,9 @@ static uint32_t thread_with_counters(const struct profile *profile, uint32_t pro
 /* Whether any thread has more to show than this one, which has only minor lanes. */
 static bool has_better_threads(const struct profile *profile, const struct thread *thread)
 {
-    return profile->facts.role_end[ROLE_CALLS] || profile_role_events(profile, ROLE_GIL).count ||
+    /* Thread 0 is none of the program's: it has the profiler's marks of a process's start and end. */
+    return (!thread->tid && profile->threads.count > 1) || profile->facts.role_end[ROLE_CALLS] ||
+           profile_role_events(profile, ROLE_GIL).count ||
            (profile_role_events(profile, ROLE_OS).count && !thread->tracks[ROLE_OS].count);
 }
 
@@ -168,7 +170,7 @@ static int weight_of(const struct profile *profile, const struct thread *thread)
     for (uint32_t helper = thread->first_helper; helper != NONE;
          helper = profile->threads.at[helper].next_helper)
         operations += profile->threads.at[helper].operations;
-    int weight = operations ? 100 : 0;
+    int weight = operations ? 100 : thread->tid ? 0 : -1;
     for (uint64_t size = operations ? operations : events; size; size /= 10)
         weight++;
     return weight;
