@@ -46,6 +46,7 @@ struct flame {
     MAP(struct frame) frames; /* by key, in the order of entry */
     vec_u32 positions;        /* where flame_finish() has moved each; NONE if it was dropped */
     struct interner names;
+    bool is_bottom_up;   /* a frame's children are its callers */
     bool counts_samples; /* each is then one of the nanoseconds of a frame */
 };
 
@@ -97,5 +98,8 @@ struct flame_sum {
 
 typedef VEC(struct flame_sum) vec_flame_sums;
 
-/* Replaces `sums` with the names that have self time in a subtree, the heaviest first. */
+/*
+ * Replaces `sums` with the names that have self time in a subtree, the heaviest first. Bottom-up,
+ * they are the frame's children with all their time.
+ */
 void flame_rank(const struct flame *flame, uint32_t frame, vec_flame_sums *sums);

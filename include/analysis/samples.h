@@ -39,8 +39,8 @@ struct sample_set {
     int64_t recorded; /* in the files, whatever the scope; */
     int64_t skipped;  /* and these two are as in struct call_stacks */
     int64_t without_payload;
-    int64_t beside_gpu_work; /* in scope, but before a GPU's first work or after its last */
-    int64_t without_callers; /* of `samples`: those whose stack is one frame */
+    int64_t beside_gpu_work;  /* in scope, but before a GPU's first work or after its last */
+    int64_t without_callers;  /* of `samples`: those whose stack is one frame */
     bool is_idleness_unknown; /* only idle time is asked for, and no GPU in scope has work */
 };
 

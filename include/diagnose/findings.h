@@ -34,6 +34,7 @@ enum remedy_kind {
     REMEDY_COST,    /* what it holds takes no time */
     REMEDY_RANK,    /* its GPU's rank takes none */
     REMEDY_BALANCE, /* no GPU computes for longer than the mean */
+    REMEDY_FAMILY,  /* the work of its family takes no time, on any GPU */
 };
 
 struct finding {
@@ -54,6 +55,7 @@ struct finding {
     bool is_cost_unknown;      /* the profile shows the fault, and not what it costs */
     bool is_gain_replayed;     /* else that is only bounded by its cost */
     enum remedy_kind remedy;
+    unsigned family;    /* of work, for REMEDY_FAMILY */
     double weight;      /* of its cost in the order; under 1 where most of that is needed work */
     struct span window; /* the worst case of it */
     bool leads;         /* whatever its cost */

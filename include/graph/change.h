@@ -9,6 +9,7 @@ struct scaling {
     char *pattern;
     double factor;
     bool is_of_launched;   /* it scales the GPU work that its ranges launch, and not the host */
+    uint32_t rank;         /* whose work alone it scales; or NONE */
     VEC(vec_bits) classes; /* by file */
     VEC(vec_bits) events;  /* by file: ranges that match by their counters */
     int64_t counts[EVENT_KINDS]; /* of what it scaled when it was last applied */

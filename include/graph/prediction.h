@@ -16,6 +16,7 @@ struct prediction {
     int64_t before_ns;       /* negative where there is nothing in scope */
     int64_t after_ns;        /* negative where the trial refuses */
     struct path_totals path; /* after the change; it adds up to `after_ns` */
+    vec_kind_times kinds;
     vec_text cautions;
 };
 

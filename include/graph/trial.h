@@ -35,6 +35,19 @@ int64_t trial_before_ns(const struct trial *trial);
 /* That time, changed in the proportion in which a replay differs from the unchanged one. */
 int64_t trial_after_ns(const struct trial *trial, const struct schedule *replayed);
 
+/* The same two times, for the steps of one kind. */
+struct kind_times {
+    uint32_t kind;
+    int64_t steps;
+    int64_t before_ns;
+    int64_t after_ns;
+};
+
+typedef VEC(struct kind_times) vec_kind_times;
+
+/* None where all steps are of one kind. */
+vec_kind_times trial_times_by_kind(const struct trial *trial, const struct schedule *replayed);
+
 /* Gives the paths through the steps or the span to totals, which are not finished. */
 void trial_walk(const struct trial *trial, const struct schedule *schedule,
                 struct path_totals *totals);

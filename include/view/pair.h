@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "graph/step_alignment.h"
 #include "diagnose/comparison.h"
+#include "graph/step_alignment.h"
 #include "view/view_state.h"
 
 struct view_pair {

@@ -159,7 +159,10 @@ void flame_rank(const struct flame *flame, uint32_t frame, vec_flame_sums *sums)
     const struct frame *frames = flame->frames.at;
     uint32_t *places = memory_zeroed(intern_count(&flame->names), sizeof *places); /* plus 1 */
     sums->count = 0;
-    for (uint32_t each = frame; each < frames[frame].end; each++) {
+    for (uint32_t child = frame + 1; flame->is_bottom_up && child < frames[frame].end;
+         child = frames[child].end)
+        vec_push(sums, (struct flame_sum){child, frames[child].width_ns, frames[child].count});
+    for (uint32_t each = frame; !flame->is_bottom_up && each < frames[frame].end; each++) {
         const struct frame *own = &frames[each];
         if (!own->self_ns)
             continue;

@@ -142,6 +142,7 @@ void flame_of_samples(struct flame *flame, const struct sample_set *set, bool is
     struct buffer name = {0};
     flame_init(flame);
     flame->counts_samples = true;
+    flame->is_bottom_up = is_bottom_up;
     vec_each (file, &set->files) {
         vec_each (count, &file->counts) {
             uint32_t depth = 0;

@@ -2,7 +2,8 @@
 
 #include "analysis/host_code.h"
 
-static const struct call_stacks *read_source(const struct profile *profile, enum stack_source source,
+static const struct call_stacks *read_source(const struct profile *profile,
+                                             enum stack_source source,
                                              const struct request *request, struct result *result)
 {
     struct error problem;
@@ -18,7 +19,8 @@ struct callers callers_open(struct request *request, struct result *result)
     vec_each (profile, &request->trace->profiles) {
         if (!callers.is_wanted)
             break;
-        const struct call_stacks *of_calls = read_source(*profile, STACKS_OF_CALLS, request, result);
+        const struct call_stacks *of_calls =
+            read_source(*profile, STACKS_OF_CALLS, request, result);
         const struct call_stacks *python = read_source(*profile, STACKS_PYTHON, request, result);
         callers.skipped += of_calls ? of_calls->skipped : 0;
         callers.has_stacks = callers.has_stacks || (of_calls && of_calls->backtraces.count) ||

@@ -38,6 +38,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (has_path)
         path_walk(&walker, goal);
     path_totals_finish(&totals, totals.ns);
+    if (has_path && request->scope.picked.count == 1)
+        iteration_add_label(&kinds, request->scope.iterations, request->scope.picked.first);
+    result_take_figure(result, NULL, "of", VALUE_PROSE, &kinds);
     path_totals_add_kinds(&kinds, &totals);
     result_add_figure(result, "span_ns", has_path ? "span" : NULL, VALUE_DURATION,
                       value_if(has_path, span_length(goal.span)));

@@ -67,9 +67,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     vec_sample_sums sums = samples_sum(&set, grouping);
     bool is_known = set.recorded && !set.is_idleness_unknown;
     result_add_figure(result, "samples",
-                      !is_known ? NULL
-                      : is_python   ? "Python samples"
-                                    : "CPU samples",
+                      !is_known   ? NULL
+                      : is_python ? "Python samples"
+                                  : "CPU samples",
                       VALUE_COUNT, value_if(is_known, set.samples));
     result_add_figure(result, "skipped", NULL, VALUE_COUNT,
                       value_if(set.recorded || set.skipped, set.skipped));

@@ -33,11 +33,12 @@ static void add_notes(struct result *result, const struct sample_set *set,
         result_note(result, "%s: too few for the shares to say much",
                     number_of(set->samples, "sample").text);
     if (!is_python && set->without_callers > set->samples / 10)
-        result_note(result,
-                    "%s of the samples have no callers, so totals are lower bounds; to unwind each, "
-                    "profile again with %s",
-                    number_percent((double)set->without_callers / (double)set->samples).text,
-                    advice->whole_stacks_option);
+        result_note(
+            result,
+            "%s of the samples have no callers, so totals are lower bounds; to unwind each, "
+            "profile again with %s",
+            number_percent((double)set->without_callers / (double)set->samples).text,
+            advice->whole_stacks_option);
     if (set->beside_gpu_work && !set->is_idleness_unknown)
         result_note(result,
                     "%s left out from before a GPU's first work or after its last, which is no gap",

@@ -20,7 +20,7 @@ static void add_scaling(struct result *result, const struct scaling *scaling, co
             buffer_add_item(&counts, ", ", number_of(scaling->counts[kind], noun).text);
         events += scaling->counts[kind];
     }
-    buffer_format(&text, "%s × %g", scaling->pattern, scaling->factor);
+    buffer_format(&text, "%.160s × %g", scaling->pattern, scaling->factor);
     if (was_applied)
         buffer_format(&text, ", on %s in the replay", events ? counts.at : "nothing");
     result_take_figure(result, NULL, title, VALUE_PROSE, &text);
@@ -65,6 +65,40 @@ static void add_times(struct result *result, const struct prediction *prediction
     result_take_figure(result, "summary", "after", VALUE_PROSE, &text);
 }
 
+static void add_kinds(struct result *result, const struct prediction *prediction)
+{
+    static const struct column columns[] = {{.key = "kind", .type = VALUE_TEXT},
+                                            {.key = "steps", .type = VALUE_COUNT},
+                                            {.key = "before_ns", .type = VALUE_DURATION},
+                                            {.key = "after_ns", .type = VALUE_DURATION}};
+    struct buffer text = {0};
+    result_add_list(result, "kinds");
+    vec_each (each, &prediction->kinds) {
+        const char *name = prediction->trial.graph.request.iterations->kinds.at[each->kind].name;
+        const struct value item[LENGTH(columns)] = {value_of_text(name), value_of(each->steps),
+                                                    value_of(each->before_ns),
+                                                    value_of(each->after_ns)};
+        result_add_item(result, "kinds", columns, item, LENGTH(item));
+        buffer_format(&text, "%s, %s: from %s to %s", name, number_of(each->steps, "step").text,
+                      duration_text(each->before_ns).text, duration_text(each->after_ns).text);
+        result_take_figure(result, NULL, each == prediction->kinds.at ? "by kind" : "and",
+                           VALUE_PROSE, &text);
+    }
+}
+
+/* People who scale a range often mean its GPU work. */
+static void hint_at_launched(struct result *result, const struct prediction *prediction,
+                             const vec_scalings *scalings)
+{
+    vec_each (scaling, scalings)
+        if (scaling->counts[EVENT_RANGE] && prediction->path.host_ns < prediction->path.ns / 2 &&
+            llabs(prediction->after_ns - prediction->before_ns) < prediction->before_ns / 20)
+            result_note(result,
+                        "of a range, only the host's own time is scaled; gpu:%.80s=%g scales the "
+                        "GPU work that it launches",
+                        scaling->pattern, scaling->factor);
+}
+
 static void describe(struct result *result, const struct prediction *prediction,
                      const vec_scalings *scalings)
 {
@@ -74,11 +108,13 @@ static void describe(struct result *result, const struct prediction *prediction,
         add_scaling(result, scaling, scaling == scalings->at ? "what if" : "and",
                     prediction->after_ns >= 0);
     add_times(result, prediction);
+    add_kinds(result, prediction);
     path_totals_add_kinds(&kinds, &prediction->path);
     result_take_figure(result, NULL, "new path", VALUE_PROSE, &kinds);
     path_add_rows(result, &prediction->path, false);
     if (prediction->after_ns < 0 && !result->is_for_people)
         result_note(result, "nothing is predicted, because %s", prediction->trial.refusal.at);
+    hint_at_launched(result, prediction, scalings);
     vec_each (caution, &prediction->cautions)
         result_note(result, "%s", *caution);
 }
@@ -100,7 +136,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 static const struct parameter parameters[] = {
-    SCALE_PARAMETER(true, "scale the time of what PATTERN names; also family:gemm, gpu:RANGE"),
+    SCALE_PARAMETER(true, "scale what PATTERN names; or family:gemm, gpu:RANGE, rank:5"),
     {"span", PARAMETER_FLAG, .help = "predict all of the time in scope, and not a steady step"},
     PATH_BY_PARAMETER,
     {0},

@@ -95,7 +95,11 @@ static void join_gpus(vec_findings *findings, const struct trace *trace)
         }
         const struct finding *least = &findings->at[end - 1];
         worst->stands_out = worst->gpus > 1 && share_of(worst) > 3 * share_of(worst + 1);
-        if (worst->gpus > 1)
+        if (worst->gpus > 1 && share_of(least) > 0.9 * share_of(worst))
+            buffer_format(&worst->evidence, " These figures are for %s; the %s about as much.",
+                          trace_gpu_name(trace, worst->profile, worst->gpu).text,
+                          worst->gpus > 2 ? "others have" : "other has");
+        else if (worst->gpus > 1)
             buffer_format(&worst->evidence,
                           " These figures are for %s, which has the most; %s has the least, %s.",
                           trace_gpu_name(trace, worst->profile, worst->gpu).text,

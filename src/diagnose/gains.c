@@ -122,12 +122,32 @@ static void remove_idleness(struct remedy *remedy, struct gpu_scope on,
                     (struct span){start_ns, start_ns + booking->ns});
 }
 
-static void remove_work(struct remedy *remedy, const struct booking *booking, enum account account)
+/* Fusing kernels does away with their launches too, and with the host's code between those. */
+static void remove_launch(struct remedy *remedy, struct event work, const struct booking *previous)
+{
+    struct event call = event_link(work);
+    if (!call.profile)
+        return;
+    struct span span = event_span(call);
+    bool follows = previous && previous->event.profile && previous->event.id + 1 == work.id;
+    struct event earlier = follows ? event_link(previous->event) : NO_EVENT;
+    if (earlier.profile && event_thread(earlier) == event_thread(call))
+        span.start_ns = MIN(span.start_ns, event_span(earlier).end_ns);
+    remove_host(remedy, call.profile, event_thread(call), span);
+}
+
+static void remove_work(struct remedy *remedy, const struct booking *booking, enum account account,
+                        const struct booking *previous)
 {
     uint32_t node = graph_work_node(remedy->schedule.graph, booking->event);
     double left = 1 - (double)booking->ns / (double)MAX(span_length(booking->span), 1);
-    if (node != NONE)
-        schedule_scale_node(&remedy->schedule, node, account == ACCOUNT_JUMPS ? MAX(left, 0) : 0);
+    if (node == NONE)
+        return;
+    schedule_scale_node(&remedy->schedule, node, account == ACCOUNT_JUMPS ? MAX(left, 0) : 0);
+    if (account >= ACCOUNT_ATTENTION && account <= ACCOUNT_ELEMENTWISE) {
+        schedule_drop_latency(&remedy->schedule, node);
+        remove_launch(remedy, booking->event, previous);
+    }
 }
 
 /* The graph has no time to take out for the other accounts. */
@@ -160,7 +180,7 @@ static int64_t remove_bookings(struct remedy *remedy, const struct time_budget *
         if (!previous || previous->span.start_ns != booking->span.start_ns)
             earlier_ns = 0;
         if (cost->account >= ACCOUNT_PAGEABLE && event.profile && event_is_gpu_work(event))
-            remove_work(remedy, booking, cost->account);
+            remove_work(remedy, booking, cost->account, previous);
         else
             remove_idleness(remedy, budget->on, booking, cost->account, earlier_ns);
         counted_ns += is_counted(&remedy->diagnosis->trial, booking) ? booking->ns : 0;
@@ -181,6 +201,17 @@ static void scale_compute(struct remedy *remedy, const struct profile *profile, 
             if (event_class_of((struct event){profile, run->events.first + i})->activity !=
                 ACTIVITY_NCCL)
                 schedule_scale_node(&remedy->schedule, run->first_node + i, factor);
+    }
+}
+
+static void remove_family(struct remedy *remedy, unsigned family)
+{
+    const struct graph *graph = remedy->schedule.graph;
+    for (uint32_t index = 0; index < graph->nodes.count; index++) {
+        const struct graph_node *node = &graph->nodes.at[index];
+        if (node->kind == NODE_WORK &&
+            class_work_family(event_class_of(graph_event(graph, node))) == family)
+            schedule_scale_node(&remedy->schedule, index, 0);
     }
 }
 
@@ -263,6 +294,8 @@ static void weigh(struct diagnosis *diagnosis, const struct keyed *alike, size_t
         remove_rank(&remedy, &all[alike->item]);
     else if (kind == REMEDY_BALANCE)
         share_evenly(&remedy);
+    else if (kind == REMEDY_FAMILY)
+        remove_family(&remedy, all[alike->item].family);
     double share = replay(&remedy);
     for (size_t i = 0; i < count; i++) {
         struct finding *finding = &all[alike[i].item];

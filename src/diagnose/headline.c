@@ -168,10 +168,12 @@ static struct usage usage_of_run(const struct headline_input *input)
     return usage;
 }
 
+#define COMPUTE_BOUND "Compute-bound"
+
 /* NULL where nothing leads clearly. */
 static const char *bound_word(const struct usage *usage)
 {
-    static const char *const words[][2] = {{"compute", "Compute-bound"},
+    static const char *const words[][2] = {{"compute", COMPUTE_BOUND},
                                            {"communication", "Communication-bound"},
                                            {"copies", "Copy-bound"}};
     struct breakdown parts = shares_breakdown(&usage->shares);
@@ -185,10 +187,16 @@ static const char *bound_word(const struct usage *usage)
 }
 
 /* Adds the largest parts, idle time among them: "gemm 52% and attention 21%". */
-static void add_parts(struct buffer *out, const struct shares *shares, size_t most, bool work_leads)
+static void add_parts(struct buffer *out, const struct shares *shares, size_t most, bool work_leads,
+                      bool compute_leads)
 {
-    unsigned families[WORK_FAMILIES];
-    size_t count = shares_rank(shares, families);
+    unsigned ranked[WORK_FAMILIES];
+    size_t count = shares_rank(shares, ranked);
+    const unsigned *families = ranked;
+    for (; compute_leads && count > 1 &&
+           (*families == FAMILY_COMMUNICATION || *families == WORK_COPY);
+         count--)
+        families++;
     struct short_text parts[3];
     size_t named = 0;
     bool has_idle = false;
@@ -223,7 +231,8 @@ static void describe_usage(struct buffer *out, const struct usage *usage, const 
     }
     buffer_format(out, "%s: ", word ? word : "No one bound");
     add_parts(out, &usage->shares, word ? 2 : 3,
-              word && usage->shares.idle_ns < usage->shares.span_ns / 2);
+              word && usage->shares.idle_ns < usage->shares.span_ns / 2,
+              word && !strcmp(word, COMPUTE_BOUND));
     buffer_format(out, " of %s", whole);
 }
 

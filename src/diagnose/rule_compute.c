@@ -41,11 +41,9 @@ static void advise(struct finding *finding, const struct time_budget *budget, st
     }
     buffer_format(
         &finding->advice,
-        "The %s would have to get faster: at twice the speed, %s would save at most %s (%s); "
-        "nsyscope whatif --scale family:%s=0.5 predicts it.",
-        phrase_of(top.item), top.item == FAMILY_ATTENTION ? "it" : "they",
-        budget_time(budget, -top.key / 2).text, budget_share(budget, -top.key / 2).text,
-        family_key((enum kernel_family)top.item));
+        "The %s would have to get faster; nsyscope whatif --scale family:%s=0.5 predicts what "
+        "twice the speed would gain.",
+        phrase_of(top.item), family_key((enum kernel_family)top.item));
     if (!family_multiplies((enum kernel_family)top.item))
         buffer_add(
             &finding->advice,
@@ -75,7 +73,10 @@ void rule_compute(struct time_budget *budget)
     struct finding *finding = finding_add(budget, "compute-bound", "", &cost);
     if (!finding)
         return;
-    finding->cost_ns = finding->gain_ns = left_ns;
+    finding->cost_ns = left_ns;
+    finding->gain_ns = -parts[0].key;
+    finding->remedy = REMEDY_FAMILY;
+    finding->family = parts[0].item == GRAPHS ? WORK_GRAPH : parts[0].item;
     finding->is_minor = false;
     finding->weight = USUAL_LEAST_SHARE; /* so it follows all that are listed by default */
     finding->report = "kernels --by family";

@@ -33,7 +33,7 @@ enum account {
     ACCOUNT_FP32,
     ACCOUNT_TF32,
     ACCOUNT_HALF,
-    ACCOUNT_ATTENTION,
+    ACCOUNT_ATTENTION, /* from here to ACCOUNT_ELEMENTWISE, the remedy is fewer kernels */
     ACCOUNT_OPTIMIZER,
     ACCOUNT_TRANSFORM,
     ACCOUNT_CAST,

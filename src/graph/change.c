@@ -8,9 +8,12 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "trace/matcher.h"
+#include "trace/ranks.h"
 
 #define FAMILY_PREFIX "family:"
 #define LAUNCHED_PREFIX "gpu:"
+#define NAME_PREFIX "name:"
+#define RANK_PREFIX "rank:"
 
 enum { NEAREST_NAMES = 5 };
 
@@ -64,29 +67,81 @@ static bool is_scalable(const struct scaling *scaling, const struct event_class 
                : event_class->kind != EVENT_MARK && event_class->kind != EVENT_CPU;
 }
 
+static const char *family_word(unsigned family)
+{
+    return family < FAMILY_COUNT ? family_key((enum kernel_family)family)
+                                 : work_family_name(family);
+}
+
+/* By its key or by its name in tables; or WORK_FAMILIES. */
+static unsigned family_named(const char *name)
+{
+    unsigned family = 0;
+    while (family < WORK_FAMILIES && !text_same(name, family_word(family)) &&
+           !text_same(name, work_family_name(family)))
+        family++;
+    return family;
+}
+
+/* What a pattern asks of a class, other than a part of its name. */
+struct wanted {
+    enum { WANTS_FAMILY, WANTS_NAME, WANTS_COMPUTE } what;
+    unsigned family;
+    const char *name;
+};
+
+static bool is_wanted(const struct wanted *wanted, const struct profile *profile,
+                      const struct event_class *each)
+{
+    if (wanted->what == WANTS_FAMILY)
+        return kind_is_gpu_work(each->kind) && class_work_family(each) == wanted->family;
+    if (wanted->what == WANTS_COMPUTE)
+        return kind_is_gpu_work(each->kind) && each->activity == ACTIVITY_COMPUTE;
+    char *name = text_trimmed(profile_string(profile, each->group));
+    bool is_same = !strcmp(name, wanted->name);
+    free(name);
+    return is_same;
+}
+
+static void add_classes(struct scaling *scaling, const struct trace *trace, struct wanted wanted)
+{
+    vec_each (profile, &trace->profiles) {
+        if (scaling->classes.count == (*profile)->file_index)
+            vec_push(&scaling->classes, bits_new((*profile)->classes.count));
+        vec_each (each, &(*profile)->classes)
+            if (is_wanted(&wanted, *profile, each))
+                bits_set(scaling->classes.at[(*profile)->file_index].at,
+                         (size_t)(each - (*profile)->classes.at));
+    }
+}
+
 static bool add_family(struct scaling *scaling, const struct trace *trace, const char *name,
                        struct error *error)
 {
     struct buffer known = {0};
-    unsigned family = 0;
-    for (; family < WORK_FAMILIES; family++) {
-        const char *key = family < FAMILY_COUNT ? family_key((enum kernel_family)family)
-                                                : work_family_name(family);
-        if (text_same(name, key) || text_same(name, work_family_name(family)))
-            break;
-        buffer_add_item(&known, ", ", key);
+    if (family_named(name) < WORK_FAMILIES) {
+        add_classes(scaling, trace, (struct wanted){WANTS_FAMILY, .family = family_named(name)});
+        return true;
     }
-    if (family == WORK_FAMILIES)
-        error_set(error, ERROR_USAGE, "there is no family '%s'; the families are %s", name,
-                  known.at);
+    for (unsigned family = 0; family < WORK_FAMILIES; family++)
+        buffer_add_item(&known, ", ", family_word(family));
+    error_set(error, ERROR_USAGE, "there is no family '%s'; the families are %s", name, known.at);
     buffer_free(&known);
-    vec_each (profile, &trace->profiles) {
-        vec_push(&scaling->classes, bits_new((*profile)->classes.count));
-        vec_each (each, &(*profile)->classes)
-            if (kind_is_gpu_work(each->kind) && class_work_family(each) == family)
-                bits_set(vec_last(&scaling->classes)->at, (size_t)(each - (*profile)->classes.at));
-    }
-    return family < WORK_FAMILIES;
+    return false;
+}
+
+static bool add_rank(struct scaling *scaling, const struct trace *trace, const char *text,
+                     struct error *error)
+{
+    int64_t rank = -1;
+    bool is_number = number_parse(text, &rank);
+    add_classes(scaling, trace, (struct wanted){.what = WANTS_COMPUTE});
+    vec_each (profile, &trace->profiles)
+        for (uint32_t gpu = 0; is_number && gpu < (*profile)->gpus.count; gpu++)
+            if (profile_gpu_rank(*profile, gpu) == rank)
+                scaling->rank = (uint32_t)rank;
+    return scaling->rank != NONE ||
+           error_usage(error, "there is no rank '%.40s'; report ranks lists them", text);
 }
 
 static bool add_names(struct scaling *scaling, const struct trace *trace, const char *pattern,
@@ -147,13 +202,15 @@ static void add_nearest(struct buffer *out, const struct scaling *scaling,
     vec_keyed order = {0};
     vec_each (profile, &trace->profiles) {
         vec_each (each, &(*profile)->classes) {
-            if (!is_scalable(scaling, each) || (is_family && each->kind != EVENT_KERNEL))
+            if (!is_scalable(scaling, each) || (is_family && each->kind != EVENT_KERNEL) ||
+                each->kind == EVENT_OVERHEAD)
                 continue;
             struct short_text family = {""};
             if (is_family)
                 family = short_text_of(FAMILY_PREFIX "%s", family_key(each->kernel.class.family));
-            const char *name = is_family ? family.text : profile_string(*profile, each->group);
-            size_t length = strcspn(name, "#");
+            uint32_t shown = each->kind == EVENT_KERNEL ? each->name : each->group;
+            const char *name = is_family ? family.text : profile_string(*profile, shown);
+            size_t length = strlen(name);
             if (length && intern(&names, name, length) == order.count)
                 vec_push(&order, (struct keyed){distance_to_part(pattern, name) * 4096 +
                                                     (int64_t)MIN(length, 4095),
@@ -172,18 +229,43 @@ static bool has_prefix(const char *text, const char *prefix)
     return !strncasecmp(text, prefix, strlen(prefix)) && text[strlen(prefix)] != ':';
 }
 
+/* Where no name has the text, it may be one that tables show: "step #", or "custom kernels". */
+static bool add_text(struct scaling *scaling, const struct trace *trace, const char *text,
+                     bool regex, struct error *error)
+{
+    if (!add_names(scaling, trace, text, regex, error))
+        return false;
+    if (!matches_any(scaling, trace))
+        add_classes(scaling, trace, (struct wanted){WANTS_NAME, .name = text});
+    if (!matches_any(scaling, trace))
+        add_classes(scaling, trace, (struct wanted){WANTS_FAMILY, .family = family_named(text)});
+    return true;
+}
+
+/* Moves past the prefix, where the text has it. */
+static bool take_prefix(const char **text, const char *prefix)
+{
+    bool is_there = has_prefix(*text, prefix);
+    if (is_there)
+        *text = text_skip_spaces(*text + strlen(prefix));
+    return is_there;
+}
+
 static bool pick(struct scaling *scaling, const struct trace *trace, bool regex,
                  struct error *error)
 {
     const char *pattern = scaling->pattern;
-    bool is_family = has_prefix(pattern, FAMILY_PREFIX);
-    scaling->is_of_launched = has_prefix(pattern, LAUNCHED_PREFIX);
-    if (is_family || scaling->is_of_launched)
-        pattern = text_skip_spaces(strchr(pattern, ':') + 1);
-    if (!*pattern)
+    if (take_prefix(&pattern, RANK_PREFIX))
+        return add_rank(scaling, trace, pattern, error);
+    bool is_family = take_prefix(&pattern, FAMILY_PREFIX);
+    scaling->is_of_launched = !is_family && take_prefix(&pattern, LAUNCHED_PREFIX);
+    bool is_whole_name = !is_family && take_prefix(&pattern, NAME_PREFIX);
+    if (!*pattern && !is_whole_name)
         return error_usage(error, "there is no pattern before the '='");
-    if (!(is_family ? add_family(scaling, trace, pattern, error)
-                    : add_names(scaling, trace, pattern, regex, error)))
+    if (is_whole_name)
+        add_classes(scaling, trace, (struct wanted){WANTS_NAME, .name = pattern});
+    else if (!(is_family ? add_family(scaling, trace, pattern, error)
+                         : add_text(scaling, trace, pattern, regex, error)))
         return false;
     if (matches_any(scaling, trace))
         return true;
@@ -211,7 +293,7 @@ bool scalings_add(vec_scalings *scalings, const struct trace *trace, const char 
         return error_usage(error, "'%.200s' has no factor; write PATTERN=FACTOR, as in gemm=0.5",
                            text);
     char *pattern = memory_text_part(text, (size_t)(equals - text));
-    vec_push(scalings, (struct scaling){.pattern = text_trimmed(pattern)});
+    vec_push(scalings, (struct scaling){.pattern = text_trimmed(pattern), .rank = NONE});
     free(pattern);
     return factor_parse(equals + 1, &vec_last(scalings)->factor, error) &&
            pick(vec_last(scalings), trace, regex, error);

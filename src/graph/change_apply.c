@@ -1,10 +1,13 @@
 /* Finds the nodes and the stretches of the host's time that a what-if scales. */
 #include "base/sort.h"
 #include "graph/change.h"
+#include "trace/ranks.h"
 
 static bool is_picked(const struct scaling *scaling, struct event event)
 {
     const struct profile *profile = event.profile;
+    if (scaling->rank != NONE && event_rank(event) != scaling->rank)
+        return false;
     return bits_has(scaling->classes.at[profile->file_index].at,
                     profile->events.item.at[event.id]) ||
            (scaling->events.count && event.id < profile->facts.role_end[ROLE_MARKS] &&

@@ -44,6 +44,7 @@ bool prediction_make(struct prediction *prediction, const struct prediction_requ
     scalings_apply(scalings, &schedule);
     schedule_replay(&schedule);
     prediction->after_ns = trial_after_ns(trial, &schedule);
+    prediction->kinds = trial_times_by_kind(trial, &schedule);
     trial_walk(trial, &schedule, &prediction->path);
     trial_add_cautions(&prediction->cautions, trial, &schedule, &prediction->path);
     path_totals_finish(&prediction->path, prediction->after_ns);
@@ -55,6 +56,7 @@ void prediction_free(struct prediction *prediction)
 {
     trial_free(&prediction->trial);
     path_totals_free(&prediction->path);
+    vec_free(&prediction->kinds);
     vec_text_free(&prediction->cautions);
 }
 

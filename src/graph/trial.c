@@ -60,6 +60,46 @@ int64_t trial_after_ns(const struct trial *trial, const struct schedule *replaye
                           (double)MAX(trial->replayed_ns, 1));
 }
 
+static uint32_t kind_at(const struct trial *trial, size_t place)
+{
+    const struct iterations *iterations = trial->graph.request.iterations;
+    return (uint32_t)(iteration_kind(iterations, trial->steps.at[place]) - iterations->kinds.at);
+}
+
+static int64_t time_of_kind(const struct trial *trial, const struct schedule *schedule,
+                            uint32_t kind)
+{
+    int64_t sum_ns = 0;
+    for (size_t i = 0; i < trial->steps.count; i++)
+        if (kind_at(trial, i) == kind)
+            sum_ns = number_add(sum_ns, span_length(goal_of(trial, schedule, i).span));
+    return sum_ns;
+}
+
+vec_kind_times trial_times_by_kind(const struct trial *trial, const struct schedule *replayed)
+{
+    MAP(struct kind_times) kinds = {0};
+    struct schedule recorded = {.graph = &trial->graph};
+    struct schedule unchanged = recorded;
+    for (size_t i = 0; i < trial->steps.count; i++) {
+        uint32_t kind = kind_at(trial, i);
+        map_at(&kinds, &kind, sizeof kind, (struct kind_times){.kind = kind})->steps++;
+    }
+    if (kinds.count > 1)
+        schedule_replay(&unchanged);
+    else
+        kinds.count = 0;
+    vec_each (each, &kinds) {
+        each->before_ns = time_of_kind(trial, &recorded, each->kind) / each->steps;
+        each->after_ns = number_rounded(
+            (double)each->before_ns * (double)time_of_kind(trial, replayed, each->kind) /
+            (double)MAX(time_of_kind(trial, &unchanged, each->kind), 1));
+    }
+    schedule_free(&unchanged);
+    intern_free(&kinds.keys);
+    return (vec_kind_times){kinds.at, kinds.count, kinds.capacity};
+}
+
 static bool has_lead_in(const struct iterations *iterations, uint32_t step)
 {
     return step && iterations->all.at[step - 1].period_ns >= 0;

@@ -66,6 +66,18 @@ static void add_caution(vec_text *cautions, double share, const char *before, co
     vec_push(cautions, buffer_take(&text));
 }
 
+static bool scales_unmatched_communication(const struct schedule *schedule)
+{
+    const struct graph *graph = schedule->graph;
+    for (uint32_t index = 0; index < schedule->factors.count; index++) {
+        const struct graph_node *node = &graph->nodes.at[index];
+        if (schedule_factor(schedule, index) != 1 && node->kind == NODE_WORK && !node->is_matched &&
+            event_class_of(graph_event(graph, node))->activity == ACTIVITY_NCCL)
+            return true;
+    }
+    return false;
+}
+
 void trial_add_cautions(vec_text *cautions, const struct trial *trial,
                         const struct schedule *replayed, const struct path_totals *path)
 {
@@ -79,14 +91,22 @@ void trial_add_cautions(vec_text *cautions, const struct trial *trial,
     add_caution(cautions, (double)path->blocked_ns / all_ns,
                 "other threads and processes are not modelled: for ",
                 " of the new path the host waits in the OS or in MPI, as long as it did");
-    add_caution(cautions, (double)path->unmatched_ns / all_ns, "",
-                " of the new path is communication whose peers are not in the profile, so its wait "
-                "for them stays as it was");
+    if (scales_unmatched_communication(replayed))
+        vec_push(cautions,
+                 memory_text("the peers of some scaled communication are not in the profile, so "
+                             "its wait for them is scaled too, which no faster link would do; "
+                             "open all ranks together"));
+    else
+        add_caution(
+            cautions, (double)path->unmatched_ns / all_ns, "",
+            " of the new path is communication whose peers are not in the profile, so its wait "
+            "for them stays as it was");
     add_caution(cautions, (double)path->inferred_ns / all_ns, "",
                 " of the new path follows waits that the profile does not record, and that are "
                 "inferred from their times");
     if (replayed->factors.count && path->host_ns - path->blocked_ns > path->ns / 5)
-        add_caution(cautions, (double)(path->host_ns - path->blocked_ns) / all_ns, "the host sets ",
+        add_caution(cautions, (double)(path->host_ns - path->blocked_ns) / all_ns,
+                    "the host's code and calls set ",
                     " of the new path. Its time includes the profiler's, and it still launches all "
                     "that it did");
     if (trial->graph.dropped * 100 > trial->graph.launches) {

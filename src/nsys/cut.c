@@ -234,6 +234,14 @@ static struct interner *chains_of(struct cutter *cutter, enum event_kind kind)
                                                      : SAMPLE_CHAINS];
 }
 
+/* Of a call's row; or INT64_MIN. */
+static int64_t chain_of_row(const struct cutter *cutter, const struct table_copy *copy)
+{
+    int64_t id = number_at(copy, CHAIN, INT64_MIN);
+    bool is_shifted = id != INT64_MIN && copy->table.kind == EVENT_CALL;
+    return is_shifted ? number_add(id, cutter->stacks.cuda_shift) : id;
+}
+
 /* A sample has no event, and so goes by its time. */
 static bool keeps_sample(struct cutter *cutter, const struct table_copy *copy)
 {
@@ -293,7 +301,7 @@ static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
         copy->span.start_ns = own.start_ns;
     keep_actor(cutter, global);
     if (number_at(copy, CHAIN, INT64_MIN) != INT64_MIN && event_kinds[copy->table.kind].is_call)
-        keep_number(chains_of(cutter, copy->table.kind), number_at(copy, CHAIN, 0));
+        keep_number(chains_of(cutter, copy->table.kind), chain_of_row(cutter, copy));
     if (is_work)
         keep_node(cutter, node_of_row(cutter, copy, PID));
     cutter->cut->rows++;
@@ -380,6 +388,8 @@ static void copy_row(struct cutter *cutter, const struct table_copy *copy)
         int outcome = SQLITE_OK;
         if (is_event && (i == copy->at[START] || i == copy->at[END]) && time_ns != INT64_MAX)
             outcome = sqlite3_bind_int64(copy->insert, i + 1, time_ns);
+        else if (is_event && i == copy->at[CHAIN] && type == SQLITE_INTEGER)
+            outcome = sqlite3_bind_int64(copy->insert, i + 1, chain_of_row(cutter, copy));
         else if (is_path && i == copy->at[VALUE])
             outcome = sqlite3_bind_text(copy->insert, i + 1,
                                         symbol_shared_path(database_text(copy->row, i)), -1,

@@ -4,7 +4,7 @@
 
 void kept_stacks_init(struct kept_stacks *kept, struct database *source)
 {
-    *kept = (struct kept_stacks){0};
+    *kept = (struct kept_stacks){.cuda_shift = cuda_chain_shift(source)};
     if (!database_has_column(source, "NVTX_EVENTS", "binaryData"))
         return;
     struct buffer columns = {0};

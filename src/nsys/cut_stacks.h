@@ -12,6 +12,7 @@ struct kept_stacks {
     struct interner chains[CHAIN_TABLES];
     struct interner paths;   /* string ids */
     struct interner domains; /* of Python samples, by process and id */
+    int64_t cuda_shift;      /* a cut's calls get the ids of their chains */
     struct python_payload payload;
 };
 

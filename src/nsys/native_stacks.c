@@ -1,11 +1,14 @@
 /* CPU samples, and the backtraces of CUDA and OS calls. Both name chains in tables of their own. */
 #include "stack_reader.h"
 
+#define CALL_TABLE "CUPTI_ACTIVITY_KIND_RUNTIME"
+
 /* Until the chains are resolved, a sample's or a backtrace's chain is kept beside it. */
 struct native_rows {
     struct stack_reader *reader;
     vec_i64 chains;
-    enum event_kind kind; /* of the calls that are being read */
+    enum event_kind kind; /* of the calls that are being read, */
+    int64_t shift;        /* and from their ids to those of their chains */
 };
 
 /* A row without cycles is a stack that was taken as its thread left a CPU, and is no sample. */
@@ -51,6 +54,20 @@ bool read_native_samples(struct stack_reader *reader, struct error *error)
     return is_read;
 }
 
+int64_t cuda_chain_shift(struct database *database)
+{
+    int64_t shift = 0;
+    if (!database_has_column(database, CUDA_CHAIN_TABLE, "id") ||
+        !database_has_column(database, CALL_TABLE, "callchainId"))
+        return 0;
+    sqlite3_stmt *row = database_query(
+        database, "SELECT (SELECT min(id), max(id) FROM " CUDA_CHAIN_TABLE ") = "
+                  "(SELECT min(callchainId) + 1, max(callchainId) + 1 FROM " CALL_TABLE ")");
+    while (database_step(database, row))
+        shift = database_integer(row, 0, 0);
+    return shift;
+}
+
 static void take_call(void *context, const struct record *record)
 {
     enum { CHAIN, START, END, THREAD };
@@ -61,7 +78,7 @@ static void take_call(void *context, const struct record *record)
     if (!is_time(span.start_ns) || !is_time(span.end_ns))
         return;
     uint32_t thread = stack_reader_thread(rows->reader, record_integer(record, THREAD, ABSENT));
-    vec_push(&rows->chains, record_integer(record, CHAIN, ABSENT));
+    vec_push(&rows->chains, number_add(record_integer(record, CHAIN, ABSENT), rows->shift));
     vec_push(&rows->reader->stacks->backtraces, (struct backtrace){span, NONE, thread, rows->kind});
 }
 
@@ -71,7 +88,7 @@ bool read_backtraces(struct stack_reader *reader, struct error *error)
         enum event_kind kind;
         const char *calls;
         const char *chains;
-    } tables[] = {{EVENT_CALL, "CUPTI_ACTIVITY_KIND_RUNTIME", CUDA_CHAIN_TABLE},
+    } tables[] = {{EVENT_CALL, CALL_TABLE, CUDA_CHAIN_TABLE},
                   {EVENT_OS, "OSRT_API", OS_CHAIN_TABLE}};
     struct call_stacks *stacks = reader->stacks;
     struct native_rows rows = {.reader = reader};
@@ -82,6 +99,7 @@ bool read_backtraces(struct stack_reader *reader, struct error *error)
         struct table_scan scan = {
             tables[i].calls, "callchainId start end globalTid", take_call, &rows, 0, 1};
         rows.kind = tables[i].kind;
+        rows.shift = rows.kind == EVENT_CALL ? cuda_chain_shift(&reader->export->database) : 0;
         is_read = chains_read(&chains[i], reader, tables[i].chains, error) &&
                   (!chains[i].by_id.count || stack_reader_scan(reader, scan, error));
     }

@@ -63,6 +63,9 @@ void chains_resolve(struct chains *chains, struct stack_reader *reader);
 uint32_t chains_stack(struct chains *chains, int64_t id);
 void chains_free(struct chains *chains);
 
+/* What to add to a CUDA call's callchainId: some exports count those from 0, and chains from 1. */
+int64_t cuda_chain_shift(struct database *database);
+
 bool read_native_samples(struct stack_reader *reader, struct error *error);
 bool read_python_samples(struct stack_reader *reader, struct error *error);
 bool read_backtraces(struct stack_reader *reader, struct error *error);

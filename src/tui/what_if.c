@@ -3,23 +3,6 @@
 #include "graph/change.h"
 #include "listing.h"
 
-/* A regular expression for all that has the event's merged name, and for nothing else. */
-static void add_pattern(struct buffer *out, struct event event)
-{
-    bool is_numbered = strcmp(event_merged_name(event), event_name(event)) != 0;
-    buffer_add(out, "^");
-    for (const char *c = event_merged_name(event); *c; c++) {
-        if (*c == '#' && is_numbered) {
-            buffer_add(out, ".+");
-            continue;
-        }
-        if (strchr("\\^$.|?*+()[]{}", *c))
-            buffer_add(out, "\\");
-        buffer_add_bytes(out, c, 1);
-    }
-    buffer_add(out, "$");
-}
-
 /* On a GPU's lane, a range stands for the work that it launched. */
 static bool means_its_work(const struct view *view, struct event event)
 {
@@ -36,9 +19,8 @@ static bool accept_factor(struct viewer *viewer, const char *text, struct error 
     if (!event.profile)
         return error_usage(error, "nothing is selected");
     struct buffer scaling = buffer_of(means_its_work(&viewer->view, event) ? "gpu:" : "");
-    add_pattern(&scaling, event);
-    buffer_format(&scaling, "=%s", text);
-    const char *words[] = {"--regex", "--scale", scaling.at, "--span"};
+    buffer_format(&scaling, "name:%s=%s", event_merged_name(event), text);
+    const char *words[] = {"--scale", scaling.at, "--span"};
     struct scope scope = {.gpus = viewer->scope.gpus, .ranks = viewer->scope.ranks};
     /* Steady steps would show nothing of an event in start-up, and little of one in a stall. */
     uint32_t step = iterations_owner(viewer->iterations, event);

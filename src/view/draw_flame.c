@@ -306,7 +306,8 @@ static void draw_ranking(struct flame_view *view, const struct canvas *canvas, c
     struct buffer title = buffer_of(what);
     struct short_text note = {""};
     if (view->ranked > flame_view_base(view))
-        buffer_format(&title, " in %s", flame_name(&view->flame, view->ranked));
+        buffer_format(&title, view->flame.is_bottom_up ? " among the callers of %s" : " in %s",
+                      flame_name(&view->flame, view->ranked));
     if (view->listed.count < view->sums.count)
         note = short_text_of(" %u of %s ", view->listed.count,
                              number_count((int64_t)view->sums.count).text);

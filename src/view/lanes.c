@@ -130,7 +130,8 @@ static uint32_t thread_with_counters(const struct profile *profile, uint32_t pro
 /* Whether any thread has more to show than this one, which has only minor lanes. */
 static bool has_better_threads(const struct profile *profile, const struct thread *thread)
 {
-    /* Thread 0 is none of the program's: it has the profiler's marks of a process's start and end. */
+    /* Thread 0 is none of the program's: it has the profiler's marks of a process's start and end.
+     */
     return (!thread->tid && profile->threads.count > 1) || profile->facts.role_end[ROLE_CALLS] ||
            profile_role_events(profile, ROLE_GIL).count ||
            (profile_role_events(profile, ROLE_OS).count && !thread->tracks[ROLE_OS].count);

@@ -119,8 +119,7 @@ static void measure_part_and_quit(struct figures *figures, const char *program, 
     vec_free(&quits);
 }
 
-static void print_line(const char *what, const char *value, double figure, double target,
-                       const char *unit)
+void print_line(const char *what, const char *value, double figure, double target, const char *unit)
 {
     printf("%-36s %10s %9.3g %-12s at most %-6g%s\n", what, value, figure, unit, target,
            figure <= target ? "" : "  MISSED");
@@ -227,6 +226,7 @@ static void measure_profiles(const char *program, char *profiles[2], int64_t eve
         print_growth(&figures[1], &figures[0]);
     measure_stats(program, profiles[sizes - 1], repeats);
     measure_ncu(program, repeats);
+    measure_stacks(program, (double)events / FULL_EVENTS, repeats);
     measure_shapes(program, (double)events / FULL_EVENTS);
 }
 

@@ -80,6 +80,12 @@ void measure_stats(const char *program, const char *profile, int repeats);
 /* The same for `ncu`, on the report that NCU_REPORT names. */
 void measure_ncu(const char *program, int repeats);
 
+/* With `scale` 1, on a million samples. */
+void measure_stacks(const char *program, double scale, int repeats);
+
+void print_line(const char *what, const char *value, double figure, double target,
+                const char *unit);
+
 /* Frees the samples. */
 void print_comparison(const char *name, vec_samples *theirs, vec_samples *ours, double target);
 

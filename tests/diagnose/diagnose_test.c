@@ -161,8 +161,8 @@ CORPUS_TEST(the_least_share_changes_what_is_listed_and_no_size)
         size_t found = 0;
         for (size_t i = 0; i < rows_in(all) && found < rows_in(large); i++)
             found += !strcmp(text_at(row_at(all, i), "id"), text_at(row_at(large, found), "id")) &&
-                     integer_at(row_at(all, i), "cost_ns") ==
-                         integer_at(row_at(large, found), "cost_ns");
+                     json_equal(json_object_get(row_at(all, i), "cost_ns"),
+                                json_object_get(row_at(large, found), "cost_ns"));
         ck_assert_msg(found == rows_in(large), "%s", *name);
     }
 }

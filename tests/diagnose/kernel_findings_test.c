@@ -174,7 +174,8 @@ TEST(a_busy_gpu_is_told_which_families_bound_it_and_an_idle_one_is_not)
     const json_t *finding = row_at(diagnosis_of(BF16, BF16, BF16, "flash_fwd_kernel"), 0);
     assert_contains(text_at(finding, "title"),
                     "bound by compute: matrix products 75%, attention 25%");
-    assert_contains(text_at(finding, "advice"), "at most 1.50 ms a step");
+    assert_contains(text_at(finding, "advice"), "--scale family:gemm=0.5");
+    ck_assert_int_le(llabs(integer_at(finding, "step_gain_ns") - MS(3)), US(30));
     write_training("run.sqlite", .fault = FAULT_LOADER, .fault_us = 9000);
     ck_assert_str_eq(column_of(diagnosis(), "rule"), "starved");
 }

@@ -60,7 +60,8 @@ INSERT INTO NVTX_EVENTS (start, eventType, category, color, text, globalTid, dom
 CREATE TABLE NVTX_PAYLOAD_SCHEMA_ENTRIES AS
     SELECT 1 AS domainId, 16777225 AS schemaId, 22 AS type, 'Message size [bytes]' AS name, 8 AS offset;
 
-CREATE TABLE OSRT_API AS SELECT t + 2000 AS start, t + 1700000 AS end, tid AS globalTid, 8 AS nameId FROM steps;
+CREATE TABLE OSRT_API AS SELECT t + 2000 AS start, t + 1700000 AS end, tid AS globalTid, 8 AS nameId,
+    step AS callchainId FROM steps;
 CREATE TABLE MPI_COLLECTIVES_EVENTS AS
     SELECT t + 9100000 AS start, t + 9500000 AS end, tid AS globalTid, 9 AS textId, 8 AS size FROM steps;
 CREATE TABLE PROFILER_OVERHEAD AS
@@ -71,6 +72,20 @@ CREATE TABLE CUDA_GPU_MEMORY_USAGE_EVENTS AS
     SELECT t AS start, 100 << 24 AS globalPid, 0 AS deviceId, 4096 AS address, 1000 AS bytes, 2 AS memKind,
            step % 2 AS memoryOperationType, 0 AS correlationId FROM steps;
 CREATE TABLE GPU_METRICS AS SELECT t AS timestamp, typeId, metricId, 10 * step AS value FROM steps, TARGET_INFO_GPU_METRICS;
+
+CREATE TABLE COMPOSITE_EVENTS AS
+    SELECT 2 * step + gpu AS id, t + 500000 AS start, tid AS globalTid, 1 AS cpuCycles FROM steps;
+CREATE TABLE SAMPLING_CALLCHAINS AS
+    SELECT id, 1 + (id + column1) % 9 AS symbol, 7 AS module, column1 AS stackDepth FROM COMPOSITE_EVENTS, (VALUES (0), (1));
+CREATE TABLE OSRT_CALLCHAINS AS SELECT * FROM SAMPLING_CALLCHAINS;
+CREATE TABLE CUDA_CALLCHAINS AS SELECT * FROM SAMPLING_CALLCHAINS;
+ALTER TABLE CUPTI_ACTIVITY_KIND_RUNTIME ADD callchainId;
+UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET callchainId = 1 + rowid % 3 WHERE nameId = 5;
+INSERT INTO NVTX_EVENTS (start, eventType, text, globalTid, domainId)
+    SELECT 0, 75, 'Python Periodic Sampling', tid, 2 FROM steps WHERE step + gpu = 0;
+INSERT INTO NVTX_EVENTS (start, eventType, globalTid, domainId, binaryData)
+    SELECT t + 600000, 34, tid, 2, x'000000000000000000000000000000000000000000000000000000000000000000000000000000000100000001000000080000000000000007000000000000000c00000000000000'
+    FROM steps WHERE gpu = 0;
 
 CREATE TABLE ThreadNames AS SELECT DISTINCT tid + 10 AS globalTid, 7 AS nameId FROM steps;
 CREATE TABLE PROCESSES AS SELECT DISTINCT pid AS globalPid, 100 + gpu AS pid, 'python' AS name FROM steps;

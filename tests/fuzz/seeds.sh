@@ -75,6 +75,7 @@ session)
             FROM (SELECT CAST(readfile('$file') AS TEXT) AS bookmark)")"
     done
     ;;
+payload) sqlite3 small.sqlite "SELECT writefile('seeds/' || rowid, binaryData) FROM NVTX_EVENTS WHERE binaryData NOT NULL" >/dev/null ;;
 cache) words aaaaaa 'b' ;;
 digest)
     nsyscope demo --ranks 3 --steps 4 -o job
@@ -92,5 +93,5 @@ pages)
         { echo "PRAGMA $setting;" && cat "$source/tests/fuzz/pages.sql"; } | sqlite3 "seeds/${#setting}"
     done
     ;;
-export) for use in $(seq 40 80); do words "$(awk "BEGIN { printf \"%c\", $use }")Jab1abcdDab0a~7d"; done ;;
+export) for use in $(seq 40 91); do words "$(awk "BEGIN { printf \"%c\", $use }")Jab1abcdDab0a~7d"; done ;;
 esac

@@ -57,6 +57,65 @@ TEST(whatif_stops_gaining_where_the_host_limits_the_step)
                     "11.0 ms (0%), an estimate");
 }
 
+TEST(names_as_tables_show_them_are_patterns)
+{
+    static const char *const patterns[] = {"name:ampere_sgemm_128x64_nn=0.1", "gpu:step #=0.1",
+                                           "gpu: name: step # =0.1", "rank:0=0.1"};
+    write_run("run.sqlite", 1);
+    for (size_t i = 0; i < LENGTH(patterns); i++)
+        require_equal(
+            integer_at(json_of("whatif", "run.sqlite", "--scale", patterns[i]), "after_ns"),
+            HOST_BOUND_STEP_NS);
+    assert_contains(complaint_of(2, "whatif", "run.sqlite", "--scale", "name:sgemm=0"), "nearest");
+    assert_contains(complaint_of(2, "whatif", "run.sqlite", "--scale", "rank:1=0"), "no rank");
+    assert_contains(output_of("whatif", "run.sqlite", "--scale", "logging=0.5"), "gpu:logging=0.5");
+}
+
+TEST(fusing_kernels_gains_their_launches_too)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, "run.sqlite");
+    struct player player = player_new(&fixture, 0);
+    for (int step = 0; step < 8; step++) {
+        int64_t start_ns = player.now_ns;
+        play_kernel(&player, "nvjet_gemm_bf16", 0, MS(1));
+        for (int i = 0; i < 40; i++) {
+            play_host(&player, "aten::add", US(90));
+            play_kernel(&player, "vectorized_elementwise_kernel<4, add>", 0, US(100));
+        }
+        play_stream_sync(&player, 0);
+        play_step_end(&player, step, start_ns);
+    }
+    fixture_close(&fixture);
+    json_t *finding = row_where(json_of("diagnose", "run.sqlite"), "rule", "elementwise-runs");
+    ck_assert_int_ge(integer_at(finding, "step_gain_ns"), US(3900));
+    json_t *answer = json_of("whatif", "run.sqlite", "--scale", "elementwise=0");
+    ck_assert_int_lt(integer_at(answer, "before_ns") - integer_at(answer, "after_ns"), MS(2));
+}
+
+TEST(each_kind_of_step_has_its_own_prediction)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, "run.sqlite");
+    struct player player = player_new(&fixture, 0);
+    for (int step = 0; step < 24; step++) {
+        int64_t start_ns = player.now_ns;
+        for (int i = 0; i < (step % 3 ? 1 : 8); i++)
+            play_kernel(&player, step % 3 ? "decode" : "prefill", 0, MS(2));
+        play_stream_sync(&player, 0);
+        play_step_end(&player, step, start_ns);
+    }
+    fixture_close(&fixture);
+    json_t *kinds =
+        json_object_get(json_of("whatif", "run.sqlite", "--scale", "prefill=0.5"), "kinds");
+    require_equal(json_array_size(kinds), 2);
+    for (size_t i = 0; i < 2; i++) {
+        int64_t before_ns = integer_at(json_array_get(kinds, i), "before_ns");
+        require_equal(before_ns - integer_at(json_array_get(kinds, i), "after_ns"),
+                      before_ns > MS(8) ? MS(8) : 0);
+    }
+}
+
 TEST(a_bad_scaling_is_a_usage_error_with_the_nearest_names)
 {
     static const char *const mistakes[][2] = {
