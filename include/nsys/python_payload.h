@@ -1,7 +1,8 @@
 /*
  * The binary payload of a Python sample. After 32 bytes of header come the thread state's id (8),
  * its state (4) and the number of frames (4). Each frame has the string ids of its function (8) and
- * file (8), its line (4) and padding (4). All numbers are little-endian.
+ * file (8), its line (4) and padding (4). All numbers are little-endian. The state is not read,
+ * as real captures call a sleeping thread running, and a running one asleep.
  */
 #pragma once
 
@@ -18,7 +19,6 @@ struct python_frame {
 };
 
 struct python_payload {
-    bool is_running;
     VEC(struct python_frame) frames; /* the innermost first */
 };
 

@@ -2,10 +2,16 @@
 
 enum { MOST_NAMED = 3, MOST_FRAMES_SHOWN = 24 };
 
+void host_code_read_samples(const struct profile *profile, const struct load_options *options)
+{
+    profile_stacks(profile, STACKS_NATIVE, options, ERROR_IGNORED);
+    profile_stacks(profile, STACKS_PYTHON, options, ERROR_IGNORED);
+}
+
 void host_code_read(const struct profile *profile, const struct load_options *options)
 {
-    for (enum stack_source source = 0; source < STACK_SOURCES; source++)
-        profile_stacks(profile, source, options, ERROR_IGNORED);
+    host_code_read_samples(profile, options);
+    profile_stacks(profile, STACKS_OF_CALLS, options, ERROR_IGNORED);
 }
 
 bool host_code_is_unread(const struct profile *profile)
@@ -191,6 +197,50 @@ double host_code_add_hottest(struct buffer *out, const struct profile *profile, 
         thread_samples_free(&seen);
     }
     return share;
+}
+
+void host_code_add_mostly(struct buffer *out, struct event range)
+{
+    struct buffer hottest = {0};
+    if (!range.profile || event_kind(range) != EVENT_RANGE)
+        return;
+    struct span span = event_span(range);
+    if (host_code_add_hottest(&hottest, range.profile, event_thread(range),
+                              &(vec_spans){&span, 1, 0}) >= MOSTLY)
+        buffer_format(out, ", mostly in %.120s", hottest.at);
+    buffer_free(&hottest);
+}
+
+static bool runs_python(const struct call_stacks *stacks, uint32_t stack)
+{
+    uint32_t depth = 0;
+    uint32_t module = stacks->functions.at[stack_frames(stacks, stack, &depth)->function].module;
+    return strstr(stacks_name(stacks, module), "python") != NULL;
+}
+
+void host_code_add_forks(struct buffer *out, const struct profile *profile)
+{
+    const struct call_stacks *python = profile_stacks_ready(profile, STACKS_PYTHON);
+    struct file_samples native = {profile, .stacks = profile_stacks_ready(profile, STACKS_NATIVE)};
+    struct interner pids = {0};
+    int64_t samples[2] = {0}; /* in the interpreter, of processes with Python samples and without */
+    if (!python || !python->samples.count || !native.stacks)
+        return;
+    vec_each (thread, &python->threads)
+        intern(&pids, &thread->pid, sizeof thread->pid);
+    uint32_t sampled = intern_count(&pids);
+    file_samples_add(&native, SPAN_ALL);
+    vec_each (count, &native.counts)
+        if (runs_python(native.stacks, count->stack))
+            samples[intern(&pids, &native.stacks->threads.at[count->thread].pid,
+                           sizeof(uint32_t)) >= sampled] += count->samples;
+    if (samples[1] >= 2 * FEWEST_SAMPLES && samples[1] > samples[0] / 4)
+        buffer_format(out,
+                      "%s of Python's time is in forked processes, which have no Python samples; "
+                      "start workers with spawn",
+                      number_percent((double)samples[1] / (double)(samples[0] + samples[1])).text);
+    intern_free(&pids);
+    map_free(&native.counts);
 }
 
 /* A stack, and which source has it. */

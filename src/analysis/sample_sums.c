@@ -2,6 +2,8 @@
 #include "analysis/samples.h"
 #include "base/sort.h"
 
+#define NO_CALLERS "(callers not recorded)"
+
 struct summing {
     enum sample_grouping grouping;
     MAP(struct sample_sum) sums;
@@ -148,6 +150,8 @@ void flame_of_samples(struct flame *flame, const struct sample_set *set, bool is
             uint32_t depth = 0;
             const struct stack_frame *frames = stack_frames(file->stacks, count->stack, &depth);
             uint32_t at = is_bottom_up ? FLAME_ROOT : enter_thread(flame, file, count, &name);
+            if (!is_bottom_up && depth == 1 && !frames->line)
+                at = enter(flame, at, NO_CALLERS, NO_CALLERS, file, count);
             for (uint32_t i = 0; i < depth; i++) {
                 struct stack_frame frame = {frames[is_bottom_up ? i : depth - 1 - i].function, 0};
                 buffer_cut(&name, 0);

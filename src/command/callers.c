@@ -23,8 +23,9 @@ struct callers callers_open(struct request *request, struct result *result)
             read_source(*profile, STACKS_OF_CALLS, request, result);
         const struct call_stacks *python = read_source(*profile, STACKS_PYTHON, request, result);
         callers.skipped += of_calls ? of_calls->skipped : 0;
-        callers.has_stacks = callers.has_stacks || (of_calls && of_calls->backtraces.count) ||
-                             (python && python->samples.count);
+        for (size_t i = 0; of_calls && i < of_calls->backtraces.count; i++)
+            callers.kinds_with_stacks |= KIND(of_calls->backtraces.at[i].kind);
+        callers.kinds_with_stacks |= python && python->samples.count ? ~0U : 0;
     }
     return callers;
 }
@@ -46,6 +47,7 @@ uint32_t callers_find(struct callers *callers, struct event call)
 {
     struct value caller = callers_value(callers, call);
     callers->calls++;
+    callers->kinds |= KIND(event_kind(call));
     callers->known += caller.known;
     return caller.known ? intern_text(&callers->names, caller.text) : NONE;
 }
@@ -55,14 +57,14 @@ void callers_show(const struct callers *callers, const struct request *request,
 {
     if (!callers->is_wanted)
         result_hide_column(result, "caller");
-    else if (!callers->has_stacks)
-        result_note(result, "callers are unknown, as the capture has no backtraces; %s",
+    else if (callers->calls && !(callers->kinds & callers->kinds_with_stacks))
+        result_note(result, "callers are unknown, as these calls have no backtraces; %s",
                     profile_advice(trace_first(request->trace))->backtraces);
     else if (callers->known < callers->calls)
-        result_note(result,
-                    "the caller of %s of %s is unknown: by default only long calls get a stack",
+        result_note(result, "the caller of %s of %s is unknown, as they have no stack; %s",
                     number_count(callers->calls - callers->known).text,
-                    number_of(callers->calls, "call").text);
+                    number_of(callers->calls, "call").text,
+                    profile_advice(trace_first(request->trace))->backtraces);
     if (callers->skipped)
         result_note(result, "%s left out, as missing or broken",
                     number_of(callers->skipped, "backtrace").text);

@@ -11,7 +11,8 @@
 
 struct callers {
     bool is_wanted;
-    bool has_stacks;
+    unsigned kinds; /* of the calls that were looked up; these two are sets */
+    unsigned kinds_with_stacks;
     int64_t skipped; /* backtraces */
     struct interner names;
     struct buffer name;

@@ -16,7 +16,7 @@ static const struct column columns[] = {
 };
 
 static void add_sum(struct result *result, const struct sample_sum *sum, int64_t samples,
-                    enum sample_grouping grouping, bool is_python)
+                    enum sample_grouping grouping)
 {
     const struct profile *profile = sum->file->profile;
     const struct sampled_thread *thread = &sum->file->stacks->threads.at[sum->example->thread];
@@ -29,7 +29,7 @@ static void add_sum(struct result *result, const struct sample_sum *sum, int64_t
         value_of_share(sum->self, samples),
         value_of(sum->total),
         value_of_share(sum->total, samples),
-        value_if(is_python, sum->waiting),
+        value_if(sum->file->stacks->knows_waits, sum->waiting),
         value_of_text(sum->module),
         value_if(sum->line, sum->line),
         value_if(is_of_threads, rank),
@@ -78,7 +78,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     begin(result, request, grouping, is_python);
     vec_each (sum, &sums)
         if (result_wants_row(result))
-            add_sum(result, sum, set.samples, grouping, is_python);
+            add_sum(result, sum, set.samples, grouping);
     sample_sums_free(&sums);
     sample_set_free(&set);
     return is_made;

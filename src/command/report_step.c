@@ -1,3 +1,4 @@
+#include "analysis/host_code.h"
 #include "graph/step_contrast.h"
 #include "reports.h"
 
@@ -90,6 +91,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     }
     struct step_contrast contrast;
     step_contrast_make(&contrast, &request->selection, iterations, index, against.first);
+    host_code_read_samples(iteration_event(iterations, index).profile, &request->load);
     add_fields(result, &contrast, request->trace);
     add_rows(result, &contrast);
     if (picked.count > 1)

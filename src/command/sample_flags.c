@@ -47,6 +47,17 @@ static void add_notes(struct result *result, const struct sample_set *set,
         result_note(result, "the capture has Python samples too, which --python gives");
 }
 
+static void note_forks(struct result *result, const struct profile *profile,
+                       const struct load_options *load)
+{
+    struct buffer text = {0};
+    host_code_read_samples(profile, load);
+    host_code_add_forks(&text, profile);
+    if (text.count)
+        result_note(result, "%s", text.at);
+    buffer_free(&text);
+}
+
 bool request_samples(struct sample_set *set, struct request *request, struct result *result,
                      struct error *error)
 {
@@ -55,5 +66,7 @@ bool request_samples(struct sample_set *set, struct request *request, struct res
     if (!sample_set_make(set, &query, error))
         return false;
     add_notes(result, set, &query);
+    if (query.source == STACKS_PYTHON && set->files.count)
+        note_forks(result, set->files.at->profile, &request->load);
     return true;
 }

@@ -1,4 +1,5 @@
 /* Diagnosing, and findings as the session stores them. */
+#include "analysis/samples.h"
 #include "analysis/stretch.h"
 #include "base/text.h"
 #include "command/tuning.h"
@@ -120,7 +121,11 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     bool is_whole = !scope->trimmed && !scope->picked.count && !scope_picks_events(scope);
     int64_t lead_ns = has_work && is_whole ? worked.start_ns - whole.start_ns : 0;
     if (!has_work)
-        add_note(notes, "not diagnosed: there are no kernels in scope, and most rules need them");
+        add_note(notes, "not diagnosed: there are no kernels in scope, and most rules need them%s",
+                 trace_has_stacks(request->trace, STACKS_NATIVE) ||
+                         trace_has_stacks(request->trace, STACKS_PYTHON)
+                     ? "; nsyscope report samples says what the CPU ran"
+                     : "");
     else if (minor == findings->count)
         add_note(notes, "no findings: nothing that the rules know takes %s of a GPU's time",
                  least.text);

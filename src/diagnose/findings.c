@@ -155,6 +155,32 @@ static void apply_rule(const struct rule *rule, struct time_budget *budget)
         rule->word(finding, budget, cost);
 }
 
+struct finding *finding_add_of_host(struct diagnosis *diagnosis, const char *rule,
+                                    const struct profile *profile, struct span window)
+{
+    vec_push(diagnosis->findings,
+             (struct finding){.id = buffer_of(rule),
+                              .rule = rule,
+                              .profile = profile,
+                              .gpu = NONE,
+                              .gpus = 1,
+                              .span_ns = span_length(diagnosis->input.selection->trace->captured),
+                              .is_cost_unknown = true,
+                              .window = window,
+                              .figure = FIGURE_RUN});
+    return vec_last(diagnosis->findings);
+}
+
+struct span diagnosis_host_span(const struct diagnosis *diagnosis, const struct profile *profile)
+{
+    const struct scope *scope = diagnosis->input.scope;
+    struct span all = profile_shift(profile, profile->facts.captured);
+    if (profile->facts.rows[EVENT_KERNEL] || profile->facts.rows[EVENT_GRAPH] ||
+        !scope_has_file(scope, profile))
+        return SPAN_NONE;
+    return scope->trimmed ? span_common(all, scope->window) : all;
+}
+
 bool findings_find(vec_findings *findings, const struct diagnosis_input *input, struct error *error)
 {
     struct diagnosis diagnosis = {*input, .findings = findings, .sampled = SPAN_NONE};

@@ -298,11 +298,13 @@ static void describe_stall(struct buffer *out, const struct headline_input *inpu
         buffer_format(out, ", %s %s longer ", waits ? "the GPU waits" : "spends",
                       duration_text(part->ns[0] - part->ns[1]).text);
         if (part->kind == PART_RANGE)
-            buffer_format(out, "%s '%.60s'.", waits ? "for" : "in", part->name);
+            buffer_format(out, "%s '%.60s'", waits ? "for" : "in", part->name);
         else if (part->kind == PART_WAIT && text_starts_with(part->name, "unknown"))
-            buffer_add(out, "for an unknown reason.");
+            buffer_add(out, "for an unknown reason");
         else
-            buffer_format(out, "%s %.60s.", waits ? "for" : "in", part->name);
+            buffer_format(out, "%s %.60s", waits ? "for" : "in", part->name);
+        host_code_add_mostly(out, part->longest[0].event);
+        buffer_add(out, ".");
     }
     step_contrast_free(&contrast);
 }
@@ -350,7 +352,10 @@ static void describe_samples(struct buffer *out, const struct profile *profile, 
     struct span all = SPAN_ALL;
     struct buffer hottest = {0};
     double share = host_code_add_hottest(&hottest, profile, NONE, &(vec_spans){&all, 1, 0});
-    if (share > 0)
+    host_code_add_forks(out, profile);
+    if (out->count)
+        buffer_add(out, ".");
+    else if (share > 0)
         buffer_format(out, "The busiest thread has %s of its samples in %.120s.",
                       number_percent(share).text, hottest.at);
     else if (!are_read || profile_has_stacks(profile, STACKS_NATIVE) ||

@@ -1,4 +1,5 @@
 /* Steps that take far longer than the rest, for a reason that no other finding holds. */
+#include "analysis/host_code.h"
 #include "graph/step_contrast.h"
 #include "rules.h"
 
@@ -9,6 +10,8 @@ static void add_cause(struct buffer *out, const struct diagnosis_input *input, u
     if (partner == NONE)
         return;
     step_contrast_make(&contrast, input->selection, input->iterations, index, partner);
+    if (input->load)
+        host_code_read_samples(iteration_event(input->iterations, index).profile, input->load);
     buffer_add(out, " ");
     step_contrast_describe(out, &contrast, input->selection->trace);
     step_contrast_free(&contrast);

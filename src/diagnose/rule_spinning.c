@@ -52,32 +52,25 @@ static void add_finding(struct diagnosis *diagnosis, const struct spinning *foun
 {
     vec_sample_sums threads = samples_sum(&found->set, SAMPLES_BY_THREAD);
     vec_sample_sums modules = samples_sum(&found->set, SAMPLES_BY_MODULE);
-    struct finding finding = {.rule = "spinning-threads",
-                              .profile = modules.at->file->profile,
-                              .gpu = NONE,
-                              .gpus = 1,
-                              .phase = phase,
-                              .span_ns = span_length(diagnosis->input.selection->trace->captured),
-                              .is_cost_unknown = true,
-                              .window = found->span,
-                              .report = "samples --by module",
-                              .figure = phase == PHASE_STEADY ? FIGURE_STEP : FIGURE_RUN};
-    buffer_add(&finding.id, finding.rule);
-    buffer_format(&finding.title, "%s%s %s while %s, mostly in %.60s",
+    struct finding *finding =
+        finding_add_of_host(diagnosis, "spinning-threads", modules.at->file->profile, found->span);
+    finding->phase = phase;
+    finding->report = "samples --by module";
+    finding->figure = phase == PHASE_STEADY ? FIGURE_STEP : FIGURE_RUN;
+    buffer_format(&finding->title, "%s%s %s while %s, mostly in %.60s",
                   phase == PHASE_ONE_OFF ? "Outside the steady steps, " : "",
                   number_of((int64_t)threads.count, "thread").text,
                   threads.count > 1 ? "spin" : "spins",
                   threads.count > 1 ? "they wait" : "it waits", modules.at->name);
     buffer_format(
-        &finding.evidence,
+        &finding->evidence,
         "They have %s of %s (%s). Whether that slows the run depends on how many cores are "
         "left for the threads that work.",
         number_count(found->set.samples).text, number_of(found->all, "CPU sample").text,
         number_percent((double)found->set.samples / (double)found->all).text);
-    buffer_add(&finding.advice,
+    buffer_add(&finding->advice,
                "Give the thread pools fewer threads, with OMP_NUM_THREADS, MKL_NUM_THREADS or "
                "OPENBLAS_NUM_THREADS, or let them sleep, with OMP_WAIT_POLICY=PASSIVE.");
-    vec_push(diagnosis->findings, finding);
     sample_sums_free(&threads);
     sample_sums_free(&modules);
 }

@@ -40,7 +40,9 @@
     EACH(kernel) \
     EACH(compute) \
     ONCE(outliers) \
-    ONCE(spinning)
+    ONCE(spinning) \
+    ONCE(gil_without_gpu) \
+    ONCE(cores_without_gpu)
 /* clang-format on */
 
 #define DECLARE_ONCE(name) void rule_##name(struct diagnosis *diagnosis);
@@ -55,6 +57,13 @@ RULES(DECLARE_ONCE, DECLARE_EACH, DECLARE_TAKE)
  */
 struct finding *finding_add(struct time_budget *budget, const char *rule, const char *subject,
                             const struct cost *cost);
+
+/* A finding about threads, of which the profile does not show the cost. The rule words it. */
+struct finding *finding_add_of_host(struct diagnosis *diagnosis, const char *rule,
+                                    const struct profile *profile, struct span window);
+
+/* The time in scope of a profile without GPU work; SPAN_NONE for any other. */
+struct span diagnosis_host_span(const struct diagnosis *diagnosis, const struct profile *profile);
 
 /* Opens the trial before the budgets are filled; and later sets the findings' gains by it. */
 void gains_open(struct diagnosis *diagnosis);

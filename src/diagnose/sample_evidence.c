@@ -47,10 +47,8 @@ void finding_add_samples(struct finding *finding, const struct time_budget *budg
     if (finding->is_minor || (!profile_has_stacks(profile, STACKS_NATIVE) &&
                               !profile_has_stacks(profile, STACKS_PYTHON)))
         return;
-    if (load) {
-        profile_stacks(profile, STACKS_NATIVE, load, ERROR_IGNORED);
-        profile_stacks(profile, STACKS_PYTHON, load, ERROR_IGNORED);
-    }
+    if (load)
+        host_code_read_samples(profile, load);
     uint32_t process = profile->streams.at[profile->gpus.at[budget->on.gpu].streams.first].process;
     uint32_t thread = range.profile ? event_thread(range) : profile->processes.at[process].feeder;
     vec_spans spans = idle_spans(budget, range);
@@ -60,7 +58,11 @@ void finding_add_samples(struct finding *finding, const struct time_budget *budg
     vec_each (detail, &details)
         buffer_format(&finding->evidence, " %c%s: %s.", toupper((unsigned char)*detail->title),
                       detail->title + 1, detail->text);
-    if (host_code_add_hottest(&hottest, profile, thread, &spans) >= 0.4)
+    host_code_add_forks(&hottest, profile);
+    if (hottest.count)
+        buffer_format(&finding->evidence, " %s.", hottest.at);
+    buffer_cut(&hottest, 0);
+    if (host_code_add_hottest(&hottest, profile, thread, &spans) >= MOSTLY)
         buffer_format(&finding->title, ", mostly in %.120s", hottest.at);
     buffer_free(&hottest);
     details_free(&details);

@@ -1,6 +1,7 @@
 #include "graph/step_contrast.h"
 
 #include "analysis/breakdown.h"
+#include "analysis/host_code.h"
 #include "base/sort.h"
 #include "graph/reasons.h"
 #include "trace/names.h"
@@ -314,5 +315,8 @@ void step_contrast_describe(struct buffer *out, const struct step_contrast *cont
             continue;
         named++;
         add_part(out, contrast, part, gpu.text);
+        buffer_cut(out, out->count - 1); /* the full stop */
+        host_code_add_mostly(out, part->longest[delta_ns < 0].event);
+        buffer_add(out, ".");
     }
 }

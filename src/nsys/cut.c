@@ -80,6 +80,7 @@ struct cutter {
     struct database *source;
     struct database *target;
     MAP(uint32_t) events; /* the ids of those that are kept, by struct event_key */
+    MAP(uint32_t) calls;  /* the same, by pid, tid and correlation id */
     struct span starts;
     int64_t raw_start_ns;
     struct interner strings;
@@ -133,6 +134,12 @@ static void index_events(struct cutter *cutter)
             key_of_id(profile->processes.at[stream ? stream->process : thread->process].pid),
             key_of_id(stream ? stream->id : thread->tid),
             stream ? stream->ordinal : 0};
+        if (kind == EVENT_CALL && profile_has_stacks(profile, STACKS_OF_CALLS)) {
+            const int64_t call[] = {key.pid, key.owner, event_correlation(event)};
+            (void)map_at(&cutter->calls, call, sizeof call, id);
+            span.start_ns -= MILLISECOND_NS; /* which takes in the row of its backtrace */
+            cutter->starts = span_union(cutter->starts, (struct span){key.start_ns, key.start_ns});
+        }
         if (kind == EVENT_CPU) { /* it has a row at each end */
             key.end_ns = span.start_ns;
             (void)map_at(&cutter->events, &key, sizeof key, id);
@@ -264,12 +271,29 @@ static bool keeps_frame(struct cutter *cutter, const struct table_copy *copy)
     return true;
 }
 
+static struct span clipped(const struct cutter *cutter, struct span span)
+{
+    return span_touches(span, cutter->cut->window) ? span_common(span, cutter->cut->window) : span;
+}
+
+/* A call's backtrace is in a row around it, which is no event. */
+static bool keeps_wrapper(struct cutter *cutter, struct table_copy *copy, struct event_key key)
+{
+    const int64_t call[] = {key.pid, key.owner, number_at(copy, CORRELATION, -1)};
+    uint32_t found = intern_find(&cutter->calls.keys, call, sizeof call);
+    if (key.kind != EVENT_CALL || found == NONE || chain_of_row(cutter, copy) == INT64_MIN)
+        return false;
+    copy->span =
+        clipped(cutter, slice_span(&cutter->cut->profile->events, cutter->calls.at[found]));
+    keep_number(chains_of(cutter, EVENT_CALL), chain_of_row(cutter, copy));
+    return true;
+}
+
 static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
 {
     bool is_work = kind_is_gpu_work(copy->table.kind);
     int64_t global = number_at(copy, is_work ? PID : TID, -1);
     int64_t type = number_at(copy, TYPE, 0);
-    struct span window = cutter->cut->window;
     struct event_key key = {copy->table.kind,
                             number_at(copy, START, 0),
                             number_at(copy, END, INT64_MAX),
@@ -292,11 +316,11 @@ static bool keeps_event(struct cutter *cutter, struct table_copy *copy)
     key.start_ns = number_add(key.start_ns, -cutter->raw_start_ns);
     found = found == NONE ? intern_find(&cutter->events.keys, &key, sizeof key) : found;
     if (found == NONE)
-        return false;
+        return keeps_wrapper(cutter, copy, key);
     struct event event = {cutter->cut->profile, cutter->events.at[found]};
     struct span own = slice_span(&event.profile->events, event.id);
     if (event_kind(event) != EVENT_MARK)
-        copy->span = span_touches(own, window) ? span_common(own, window) : own;
+        copy->span = clipped(cutter, own);
     if (bits_has(cutter->cut->whole, event.id))
         copy->span.start_ns = own.start_ns;
     keep_actor(cutter, global);
@@ -526,6 +550,7 @@ static bool fill(struct export_draft *draft, struct cut *cut, struct export_file
 
     schema_free(&schema);
     map_free(&cutter.events);
+    map_free(&cutter.calls);
     map_free(&cutter.stream_calls);
     intern_free(&cutter.strings);
     intern_free(&cutter.actors);

@@ -99,7 +99,7 @@ static const struct recording_advice advice = {
     .calls_option = "-t cuda,nvtx,osrt",
     .graph_nodes_option = "--cuda-graph-trace=node",
     .whole_graphs_option = "--cuda-graph-trace=graph",
-    .whole_stacks_option = "--samples-per-backtrace=1",
+    .whole_stacks_option = "--nsys --samples-per-backtrace=1",
 };
 
 const struct input_format nsys_export_format = {

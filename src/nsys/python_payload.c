@@ -2,7 +2,7 @@
 
 #include <endian.h>
 
-enum { STATE_AT = 40, COUNT_AT = 44, FRAMES_AT = 48, FRAME_BYTES = 24, STATE_RUNNING = 1 };
+enum { COUNT_AT = 44, FRAMES_AT = 48, FRAME_BYTES = 24 };
 
 static uint64_t number_at(const unsigned char *bytes, size_t size)
 {
@@ -18,7 +18,6 @@ bool python_payload_decode(struct python_payload *payload, const void *bytes, si
     uint64_t count = size < FRAMES_AT ? 0 : number_at(at + COUNT_AT, 4);
     if (!count || count > (size - FRAMES_AT) / FRAME_BYTES)
         return false;
-    payload->is_running = number_at(at + STATE_AT, 4) == STATE_RUNNING;
     for (at += FRAMES_AT; count--; at += FRAME_BYTES) {
         uint64_t line = number_at(at + 16, 4);
         vec_push(&payload->frames,

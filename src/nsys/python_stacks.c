@@ -20,7 +20,6 @@ struct python_mark {
     uint32_t thread;
     uint32_t domain;
     uint32_t raw;
-    bool is_running;
 };
 
 struct python_rows {
@@ -50,8 +49,7 @@ static void take_mark(struct python_rows *rows, struct domain *domain, const str
     uint32_t raw =
         intern(&rows->raw, payload->frames.at, payload->frames.count * sizeof *payload->frames.at);
     uint32_t thread = stack_reader_thread(rows->reader, record_integer(record, THREAD, ABSENT));
-    vec_push(&rows->marks,
-             (struct python_mark){time_ns, thread, rows->domains.id, raw, payload->is_running});
+    vec_push(&rows->marks, (struct python_mark){time_ns, thread, rows->domains.id, raw});
     for (size_t i = 0; raw == known && i < payload->frames.count; i++) {
         stack_reader_want(rows->reader, payload->frames.at[i].function);
         stack_reader_want(rows->reader, payload->frames.at[i].file);
@@ -157,9 +155,8 @@ static void add_samples(struct python_rows *rows)
         if (resolved.at[mark->raw] == NONE)
             stacks->skipped++;
         else
-            vec_push(&stacks->samples,
-                     (struct sample){mark->time_ns, resolved.at[mark->raw],
-                                     mark->thread & INT32_MAX, !mark->is_running});
+            vec_push(&stacks->samples, (struct sample){mark->time_ns, resolved.at[mark->raw],
+                                                       mark->thread & INT32_MAX, false});
     }
     vec_free(&resolved);
 }

@@ -85,6 +85,7 @@ static void take_string(void *context, const struct record *record)
     reader->strings.at[place] = memory_text_part(text, MIN(size, (size_t)LONGEST_NAME));
 }
 
+/* A process that was started through env keeps that name in the table. */
 static void name_processes(struct stack_reader *reader)
 {
     struct database *database = &reader->export->database;
@@ -96,7 +97,7 @@ static void name_processes(struct stack_reader *reader)
     while (database_step(database, row)) {
         uint32_t pid = low_id(process_key(database_integer(row, 0, ABSENT)));
         uint32_t found = intern_find(&names.keys, &pid, sizeof pid);
-        if (found != NONE)
+        if (found != NONE && strcmp(file_name(database_text(row, 1)), "env") != 0)
             names.at[found] = intern_text(&stacks->names, file_name(database_text(row, 1)));
     }
     vec_each (thread, &stacks->threads)

@@ -55,6 +55,40 @@ static void find_threads(struct call_stacks *stacks, const struct profile *profi
     map_free(&processes);
 }
 
+static bool has_event_at(const struct profile *profile, struct index_range tracks, int64_t time_ns)
+{
+    struct track track = profile_track(profile, tracks.first);
+    time_ns += profile->offset_ns;
+    track = track_within(&track, (struct span){time_ns, time_ns + 1});
+    return track.first < track.end;
+}
+
+/*
+ * The sampler stops a running thread for a moment to take the GIL. So a thread waits only if it
+ * hardly runs around its sample; or without context switches, if it is in OS calls before it too.
+ */
+static bool is_waiting(const struct profile *profile, const struct thread *thread, int64_t time_ns)
+{
+    const int64_t reach_ns = MILLISECOND_NS / 2;
+    struct index_range calls = thread->tracks[ROLE_OS];
+    if (!thread->tracks[ROLE_CPU].count)
+        return calls.count && has_event_at(profile, calls, time_ns) &&
+               has_event_at(profile, calls, time_ns - reach_ns);
+    struct track track = profile_track(profile, thread->tracks[ROLE_CPU].first);
+    struct span around = {time_ns - reach_ns, time_ns + reach_ns};
+    return track_coverage(&track, profile_shift(profile, around)).covered_ns < reach_ns / 4;
+}
+
+static void find_waits(struct call_stacks *stacks, const struct profile *profile)
+{
+    stacks->knows_waits = profile->facts.rows[EVENT_CPU] || profile->facts.rows[EVENT_OS];
+    vec_each (sample, &stacks->samples) {
+        uint32_t thread = stacks->threads.at[sample->thread].thread;
+        sample->is_waiting =
+            thread != NONE && is_waiting(profile, &profile->threads.at[thread], sample->time_ns);
+    }
+}
+
 static int64_t backtrace_owner(uint32_t thread, enum event_kind kind)
 {
     return (int64_t)thread * EVENT_KINDS + kind;
@@ -73,6 +107,8 @@ static struct call_stacks *read_source(const struct profile *profile, enum stack
     intern_free(&stacks->stacks.keys);
     find_threads(stacks, profile);
     vec_sort_by(sample, &stacks->samples, sample->time_ns);
+    if (source == STACKS_PYTHON)
+        find_waits(stacks, profile);
     vec_sort_by(each, &stacks->backtraces, each->span.start_ns);
     vec_sort_by(each, &stacks->backtraces, backtrace_owner(each->thread, each->kind));
     return stacks;
@@ -115,7 +151,7 @@ void stacks_add_frame(struct buffer *out, const struct call_stacks *stacks,
 void stacks_add_thread_name(struct buffer *out, const struct call_stacks *stacks, uint32_t thread)
 {
     const struct sampled_thread *own = &stacks->threads.at[thread];
-    uint32_t name = own->name ? own->name : own->process_name;
+    uint32_t name = own->name || own->tid != own->pid ? own->name : own->process_name;
     buffer_format(out, "%s %u", name ? stacks_name(stacks, name) : "thread", own->tid);
 }
 

@@ -82,10 +82,19 @@ static const char *package_path(const char *path)
     return found;
 }
 
+/* The "/lib/python3.11/" before a module of the standard library; or NULL. */
+static const char *library_folder(const char *path)
+{
+    const char *folder = strstr(path, "/lib/python3");
+    return folder && strchr(folder + strlen("/lib/"), '/') ? folder : NULL;
+}
+
 const char *symbol_module_name(const char *path)
 {
     const char *package = package_path(path);
     const char *name = path;
+    if (!package && library_folder(path))
+        package = strchr(library_folder(path) + strlen("/lib/"), '/') + 1;
     if (package && !strstr(package, ".so"))
         return package;
     for (const char *at = path; *at; at++)
@@ -97,7 +106,11 @@ const char *symbol_module_name(const char *path)
 const char *symbol_shared_path(const char *path)
 {
     const char *name = symbol_module_name(path);
-    return name == package_path(path) ? name - strlen("site-packages/") : name;
+    if (name == package_path(path))
+        return name - strlen("site-packages/");
+    return !package_path(path) && library_folder(path) && !strstr(path, ".so")
+               ? library_folder(path)
+               : name;
 }
 
 static bool starts_with_any(const char *name, const char *const *starts)

@@ -15,27 +15,36 @@ static enum stack_source source_of(enum flame_subject subject)
     return subject == SUBJECT_PYTHON ? STACKS_PYTHON : STACKS_NATIVE;
 }
 
+static bool has_events(const struct trace *trace, enum role role)
+{
+    vec_each (profile, &trace->profiles)
+        if (profile_role_events(*profile, role).count)
+            return true;
+    return false;
+}
+
+/* Without samples, an empty graph at least says what the profile lacks. */
+static bool is_offered(const struct trace *trace, enum flame_subject subject)
+{
+    if (subject_is_sampled(subject))
+        return trace_has_stacks(trace, source_of(subject));
+    return has_events(trace, subject == SUBJECT_GPU ? ROLE_WORK : ROLE_RANGES) ||
+           (!trace_has_stacks(trace, STACKS_NATIVE) && !trace_has_stacks(trace, STACKS_PYTHON));
+}
+
 enum flame_subject subject_after(const struct trace *trace, enum flame_subject subject)
 {
     do
         subject = (subject + 1) % FLAME_SUBJECTS;
-    while (subject_is_sampled(subject) && !trace_has_stacks(trace, source_of(subject)));
+    while (!is_offered(trace, subject));
     return subject;
-}
-
-static bool has_gpu_work(const struct trace *trace)
-{
-    vec_each (profile, &trace->profiles)
-        if ((*profile)->facts.role_end[ROLE_WORK])
-            return true;
-    return false;
 }
 
 enum flame_subject subject_telling(const struct viewer *viewer, uint32_t index)
 {
     const struct trace *trace = viewer->trace;
     const struct iteration *step = index == NONE ? NULL : &viewer->iterations->all.at[index];
-    bool has_work = has_gpu_work(trace);
+    bool has_work = has_events(trace, ROLE_WORK);
     if (has_work && (!step || step->work.gpu_ns >= iteration_time_ns(step) / 4))
         return SUBJECT_GPU;
     if (trace_has_stacks(trace, STACKS_PYTHON))
@@ -51,6 +60,9 @@ static bool make_of_samples(struct flame *flame, const struct request *request,
     struct sample_query query = {request->trace, &request->scope, source, .load = &request->load};
     struct sample_set set;
     bool is_made = sample_set_make(&set, &query, error);
+    if (is_made && !set.recorded && set.skipped + set.without_payload)
+        is_made =
+            error_failed(error, "no sample has a stack that can be read; report samples says why");
     if (is_made)
         flame_of_samples(flame, &set, is_bottom_up);
     sample_set_free(&set);

@@ -1,6 +1,7 @@
 /* The flame graph of some part of the run. A task makes it anew when what is wanted changes. */
 #include <inttypes.h>
 
+#include "analysis/samples.h"
 #include "flame_subject.h"
 #include "iterations.h"
 #include "request/bookmark.h"
@@ -270,6 +271,10 @@ static bool change(struct viewer *viewer, enum action action)
     } else if (action == ACTION_REVERSE) {
         if (subject_is_sampled(own->subject))
             own->is_bottom_up = !own->is_bottom_up;
+        else if (!trace_has_stacks(viewer->trace, STACKS_NATIVE) &&
+                 !trace_has_stacks(viewer->trace, STACKS_PYTHON))
+            viewer_warn(viewer, "that turns samples bottom-up, and there are none; %s",
+                        profile_advice(trace_first(viewer->trace))->native_samples);
         else
             viewer_warn(viewer, "only samples can be shown from the bottom up");
     } else if (action == ACTION_TREE_MODE) {

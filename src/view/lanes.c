@@ -2,6 +2,7 @@
 #include "view/lanes.h"
 
 #include "base/sort.h"
+#include "trace/contention.h"
 #include "trace/ranks.h"
 
 /* clang-format off */
@@ -134,7 +135,9 @@ static bool has_better_threads(const struct profile *profile, const struct threa
      */
     return (!thread->tid && profile->threads.count > 1) || profile->facts.role_end[ROLE_CALLS] ||
            profile_role_events(profile, ROLE_GIL).count ||
-           (profile_role_events(profile, ROLE_OS).count && !thread->tracks[ROLE_OS].count);
+           (profile_role_events(profile, ROLE_OS).count && !thread->tracks[ROLE_OS].count &&
+            thread_time_on_cpu(profile, (uint32_t)(thread - profile->threads.at), SPAN_ALL) <
+                span_length(profile->facts.captured) / 10);
 }
 
 static void add_thread(struct lanes *lanes, const struct profile *profile, uint32_t thread)

@@ -190,7 +190,8 @@ TEST(a_cut_keeps_its_samples_without_the_folders)
     require(has_bytes("run.sqlite", "someone") && !has_bytes("cut.sqlite", "someone"));
 }
 
-/* Three calls, whose ids of chains count from `first`. The chains count from 1. */
+/* Three calls with rows around them, whose ids of chains count from `first`. The chains count
+ * from 1. */
 static void write_calls(const char *path, int first)
 {
     static const char *const calls[][2] = {
@@ -201,14 +202,16 @@ static void write_calls(const char *path, int first)
     fixture_open(&fixture, path);
     sampling_open(&fixture);
     for (int i = 0; i < (int)LENGTH(calls); i++) {
-        add_call(&fixture, .name = calls[i][0], MS(10) * i, MS(10) * i + MS(9 - i), 1 + i);
+        struct span span = {MS(10) * i + 10, MS(10) * i + MS(9 - i)};
+        add_call(&fixture, .name = calls[i][0], span.start_ns, span.end_ns, 1 + i);
+        add_call(&fixture, .name = calls[i][0], span.start_ns - 5, span.end_ns + 5, 1 + i);
         sampling_add_chain(&fixture, "CUDA_CALLCHAINS", 1 + i, calls[i][1]);
     }
     add_launch(&fixture, MS(30), .name = "work", MS(31), MS(32), 9);
     fixture_sql(&fixture,
                 "ALTER TABLE CUPTI_ACTIVITY_KIND_RUNTIME ADD callchainId;"
-                "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET callchainId = correlationId - 1 + %d "
-                "WHERE correlationId < 9",
+                "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET callchainId = correlationId - 1 + %d, "
+                "eventClass = 67 WHERE start %% 10 = 5",
                 first);
     fixture_close(&fixture);
 }
@@ -240,6 +243,55 @@ TEST(a_python_sample_inside_a_call_gives_the_line_that_made_it)
     ck_assert_str_eq(
         column_of(json_of("report", "syncs", "run.sqlite", "--by", "caller"), "caller"),
         "log_loss (train.py:10)");
+}
+
+/* The main thread sleeps for 100 ms, and then computes for 40 ms. A forked worker may compute too.
+ */
+static void write_host_run(const char *path, bool forks)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, path);
+    sampling_open(&fixture);
+    add_os(&fixture, .name = "nanosleep", 0, MS(100));
+    add_os(&fixture, .name = "write", MS(140), MS(141));
+    for (int ms = 1; ms < 140; ms++) {
+        sampling_add_python(&fixture, MS(ms), ms < 100 ? "nap" SCRIPT : "crunch" SCRIPT);
+        if (ms >= 100 || forks)
+            sampling_add_native(&fixture, MS(ms), ms < 100 ? WORKER_PID : FIXTURE_PID,
+                                "eval@/usr/bin/python3 main@/usr/bin/python3");
+    }
+    fixture_close(&fixture);
+}
+
+TEST(a_python_thread_waits_by_its_calls_and_workers_without_samples_are_pointed_out)
+{
+    write_host_run("run.sqlite", false);
+    json_t *report = json_of("report", "samples", "run.sqlite", "--python");
+    ck_assert_str_eq(column_of(report, "name"), "nap, crunch");
+    ck_assert_str_eq(column_of(report, "waiting"), "99, 0");
+    assert_lacks(text_of_notes(report), "forked");
+    write_host_run("forks.sqlite", true);
+    assert_contains(output_of("render", "forks.sqlite"), "71% of Python's time is in forked");
+}
+
+TEST(a_slow_step_is_put_down_to_the_function_in_its_slow_range)
+{
+    struct sim sim;
+    sim_open(&sim, "run.sqlite");
+    sampling_open(&sim.fixture);
+    for (int step = 0; step < STEPS; step++) {
+        sim_push(&sim, "step %d", step);
+        sim_push(&sim, "load");
+        for (int ms = 0; ms < (step == 5 ? 30 : 1); ms++, sim.now_ns += MS(1))
+            sampling_add_python(&sim.fixture, sim.now_ns + 1, "reindex" SCRIPT);
+        sim_pop(&sim);
+        sim_kernel(&sim, "solve", MS(4));
+        sim_sync(&sim);
+        sim_pop(&sim);
+    }
+    sim_close(&sim);
+    assert_contains(output_of("render", "run.sqlite"), "'load', mostly in reindex (train.py:10).");
+    assert_contains(text_at(json_of("report", "step", "run.sqlite"), "summary"), "in reindex");
 }
 
 TEST(threads_that_spin_are_a_finding_of_unknown_cost)

@@ -180,3 +180,24 @@ TEST(the_gil_is_a_range_only_to_the_reports_of_nsys_and_a_sample_is_no_mark)
     row = row_where(json_of("report", "nvtx_gpu_proj_sum", "run.sqlite"), "Range", holding);
     ck_assert_int_eq(integer_at(row, "Total Proj Time (ns)"), STEPS * MS(10));
 }
+
+TEST(without_a_gpu_threads_that_hold_each_other_up_are_still_found)
+{
+    struct sim sim;
+    write_crowded("crowded.sqlite", (struct crowding){.full_cores = 3});
+    write_crowded("asleep.sqlite", (struct crowding){.full_cores = 3, .sleeps = true});
+    change_export("crowded.sqlite", "DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL");
+    change_export("asleep.sqlite", "DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL");
+    ck_assert_str_eq(faults_in(json_of("diagnose", "crowded.sqlite")), "too-few-cores");
+    ck_assert_str_eq(faults_in(json_of("diagnose", "asleep.sqlite")), "");
+
+    open_run(&sim, "gil.sqlite");
+    for (int turn = 0; turn < 20; turn++) {
+        for (int tid = FIXTURE_PID; tid <= OTHER_TID; tid++)
+            add_range(&sim.fixture, .name = (turn + tid) % 2 ? "Holding GIL" : "Waiting for GIL",
+                      MS(5) * turn, MS(5) * (turn + 1), .tid = tid, .domain = GIL);
+    }
+    sim_close(&sim);
+    const json_t *finding = row_where(json_of("diagnose", "gil.sqlite"), "rule", "gil-contention");
+    assert_contains(text_at(finding, "evidence"), "waits for 50.0 ms of 100 ms");
+}
