@@ -19,7 +19,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
 
-PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent
+PACKAGES = ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent zlib yajl
 NANOPB ?= $(firstword $(foreach name,nanopb_generator.py nanopb_generator,$(shell command -v $(name))))
 # Expanded when a recipe runs, so that `make deps` can come first on the same command line.
 package_flags = $(filter-out -D%,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
@@ -30,7 +30,8 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iinclude \
 WARNINGS = -Wall -Wextra
 # Reading an export is a few hundred million calls into SQLite.
 TUNING = -fno-plt
-LIBS = $(call package_libs,$(PACKAGES)) -lprotobuf-nanopb -lunistring -lm -pthread
+# YAJL's static library has a name of its own.
+LIBS = $(patsubst -lyajl,-lyajl$(if $(filter -static,$(LDFLAGS)),_s),$(call package_libs,$(PACKAGES))) -lprotobuf-nanopb -lunistring -lm -pthread
 
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c))
 KEYMAPS := $(sort $(wildcard keymaps/*))
@@ -108,7 +109,7 @@ $(BUILD)/report.pb.o: $(PROTO) src/ncu/wire.h
 
 # What is cached is used only by a program that was built from the same code for making it.
 code_of = $(sort $(wildcard $(foreach m,$(1),include/$(m)/*.h src/$(m)/*.[ch])))
-INDEX_CODE := $(call code_of,base trace cache nsys input)
+INDEX_CODE := $(call code_of,base trace cache nsys kineto input)
 MEMO_CODE := $(INDEX_CODE) $(call code_of,steps analysis job graph diagnose request) src/tui/summary.c
 $(BUILD)/layout.c: $(MEMO_CODE)
 	@mkdir -p $(@D)

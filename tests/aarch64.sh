@@ -20,7 +20,7 @@ if [ ! -d "$root" ]; then
     : >"$build/apt/status"
     arm_apt update
     (cd "$build/apt" && arm_apt download libncurses-dev libsqlite3-dev libunistring-dev libjansson-dev \
-        libpcre2-dev libxxhash-dev libzstd-dev libdw-dev libelf-dev libevent-dev libnanopb-dev zlib1g-dev \
+        libpcre2-dev libxxhash-dev libzstd-dev libdw-dev libelf-dev libevent-dev libnanopb-dev libyajl-dev zlib1g-dev \
         liblzma-dev libbz2-dev check libsubunit-dev libvterm-dev)
     for package in "$build"/apt/*.deb; do dpkg -x "$package" "$root.new"; done
     mv "$root.new" "$root"

@@ -3,10 +3,10 @@
 set -eu
 
 layers='main | tui cli mcp web | ask | command | request | view export page | diagnose | graph | job | analysis | steps'
-layers="$layers | input demo | nsys ncu | cache session | trace result | base"
+layers="$layers | input demo | nsys kineto ncu | cache session | trace result | base"
 
 # All other code works on any format of profile.
-knows_nsys='/(nsys|input|demo)/|/command/(profile|doctor|sql|schema|export_sqlite)[a-z_]*[.][ch]$'
+knows_nsys='/(nsys|input|demo)/|/command/(profile|doctor|sql|schema)[a-z_]*[.][ch]$'
 
 # shellcheck disable=SC2016 # the $ is awk's
 find src include -name '*.[ch]' | sort | xargs awk -v layers="$layers" -v knows_nsys="$knows_nsys" '
@@ -25,6 +25,8 @@ FNR == 1 {
     if (split(quoted[2], path, "/") > 1 && path[1] != module &&
         !((path[1] in layer) && layer[path[1]] > layer[module]))
         fail(module " may not include " quoted[2])
+    if (path[1] == "kineto" && module != "kineto" && module != "input")
+        fail("get this from input/: " quoted[2])
     if (path[1] == "nsys" && FILENAME !~ knows_nsys)
         fail("get this from input/: " quoted[2] " is only for the commands about nsys itself")
 }

@@ -31,6 +31,7 @@
     X(report_gaps) \
     X(report_overlap) \
     X(report_kernels) \
+    X(report_operators) \
     X(report_nvtx) \
     X(report_nccl) \
     X(report_ranks) \
@@ -68,6 +69,7 @@
     X(export_json) \
     X(export_folded) \
     X(export_sqlite) \
+    X(export_trace) \
     X(export_html) \
     X(schema) \
     X(sql) \

@@ -9,6 +9,13 @@ const struct input_format *input_identify(const char *path, struct error *error)
 /* The format whose advice is given where no file could be read. */
 const struct input_format *input_default_format(void);
 
+/* The format that any profile can be written in, as the demo is. */
+const struct input_format *input_trace_format(void);
+
+/* Whether a folder's profiles are the ranks of one job, each once. If so, fills the empty `paths`.
+ */
+bool input_list_job(const char *folder, vec_text *paths);
+
 /* Whether a file is a profile or an Nsight Compute report, even a damaged one. */
 bool input_is_profile(const char *path);
 

@@ -107,5 +107,8 @@ bool request_open_alike(struct request *other, struct request *open, vec_text *p
 /* Replaces a path to a folder that has reports and no profiles by the paths of those reports. */
 void request_expand_reports(struct request *request);
 
+/* Replaces a lone folder that holds the traces of a job with those. */
+void request_expand_job(struct request *request);
+
 /* The reports that were named or are attached to the session, if any. NULL on failure. */
 const struct launch_set *request_launches(struct request *request, struct error *error);

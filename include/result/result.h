@@ -16,7 +16,8 @@ enum value_type {
     VALUE_BYTES,
     VALUE_SHARE, /* a real from 0 to 1 */
     VALUE_FLAG,
-    VALUE_RATE, /* bytes a second */
+    VALUE_RATE,  /* bytes a second */
+    VALUE_LARGE, /* a count that people see as "3.27 G" */
     VALUE_REAL,
     VALUE_CHART, /* a few characters that draw something, and are never cut */
     VALUE_DELTA, /* a duration and a share that people see with their signs */

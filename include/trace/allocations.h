@@ -37,6 +37,7 @@ struct heap {
     struct index_range allocations; /* in the profile's, by start */
     uint32_t stray_frees;           /* of an address that was already freed; they are left out */
     int64_t earlier_bytes;          /* freed in the capture, but allocated before it */
+    int64_t first_bytes;            /* all that was live at the start; negative where unknown */
 };
 
 /*

@@ -50,6 +50,10 @@ struct memory_event {
     uint32_t pid;
     uint32_t tid;
     uint32_t correlation; /* of its call */
+
+    bool has_totals; /* an allocator's own, after this event */
+    int64_t total_bytes;
+    int64_t reserved_bytes; /* negative where unknown */
 };
 
 struct styled_stream {

@@ -59,6 +59,7 @@ struct call_stacks {
     MAP(struct sampled_thread) threads;
     VEC(struct sample) samples;       /* by time */
     VEC(struct backtrace) backtraces; /* by thread, kind and start */
+    int64_t period_ns;                /* of samples that were made of recorded frames; else 0 */
     bool knows_waits;                 /* else no sample `is_waiting` */
     int64_t skipped;                  /* for a stack that is missing or broken */
     int64_t without_payload;          /* Python samples that were exported without their stacks */

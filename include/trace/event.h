@@ -102,6 +102,9 @@ uint32_t event_correlation(struct event event);
 int64_t event_message_bytes(struct event range);
 struct message_route event_message_route(struct event range);
 
+/* What is recorded with a kernel or a range of its message; or in NCCL's payload. */
+struct message event_message(struct event event);
+
 /* Adds an NVTX event's payload, if it has one. */
 bool event_add_payload(struct buffer *out, struct event event);
 

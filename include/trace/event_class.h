@@ -16,10 +16,12 @@ enum class_flag {
     CLASS_HAS_COLOUR = 1 << 3,
     CLASS_HAS_SEQ = 1 << 4,
     CLASS_HAS_OP_ID = 1 << 5,
-    CLASS_WRAPPER = 1 << 6,       /* the backtrace row around a call */
-    CLASS_NAME_MISSING = 1 << 7,  /* its name only says which string that is */
-    CLASS_ASYNC = 1 << 8,         /* a call that is named so */
-    CLASS_WAITS_FOR_ALL = 1 << 9, /* a sync of the whole device */
+    CLASS_WRAPPER = 1 << 6,        /* the backtrace row around a call */
+    CLASS_NAME_MISSING = 1 << 7,   /* its name only says which string that is */
+    CLASS_ASYNC = 1 << 8,          /* a call that is named so */
+    CLASS_WAITS_FOR_ALL = 1 << 9,  /* a sync of the whole device */
+    CLASS_OPERATOR = 1 << 10,      /* a range that is recorded as a framework's operator */
+    CLASS_SHARED_IS_SUM = 1 << 11, /* a kernel's dynamic shared memory includes the static */
 };
 
 enum payload_kind {
@@ -30,6 +32,7 @@ enum payload_kind {
     PAYLOAD_TEXT,
     PAYLOAD_BINARY,  /* the value is its size */
     PAYLOAD_MESSAGE, /* binary data that gives the size of a message, which is the value */
+    PAYLOAD_SHAPES,  /* a text that gives an operator's inputs */
 };
 
 /* The state in which a thread left its CPU. After LEAVING_LOST, some of its switches are missing.
@@ -54,6 +57,14 @@ static inline uint32_t communicator_hash(uint64_t id)
     return (uint32_t)((id ^ id >> 32) % UINT32_MAX) + 1;
 }
 
+/* What a framework records of one collective, send or receive. */
+struct message {
+    int64_t bytes; /* negative where unknown */
+    struct message_route route;
+    uint32_t operation; /* enum collective_type; none where nothing is recorded */
+    uint32_t unused;
+};
+
 /* Strings are ids in the profile's strings. Whatever was not recorded is NONE. */
 struct event_class {
     uint32_t name;      /* short: a kernel's base name, a call without _v7000, no counters */
@@ -72,6 +83,7 @@ struct event_class {
             uint32_t dynamic_shared_bytes;
             uint32_t local_bytes;
             struct kernel_class class;
+            uint32_t message; /* in the profile's `messages`, plus 1; or 0 */
         } kernel;
         struct {
             int64_t bytes; /* negative where unknown */
@@ -92,6 +104,9 @@ struct event_class {
             uint32_t payload_text;
             uint32_t end_tid;
             struct message_route route; /* from a binary payload */
+            uint32_t message;           /* as a kernel's */
+            uint32_t arguments;         /* see trace/operators.h */
+            uint32_t stack;             /* Python's frames as one text */
         } range;
         struct {
             int64_t result;
@@ -128,6 +143,14 @@ static inline bool class_is_pageable(const struct event_class *event_class)
 {
     return event_class->kind == EVENT_COPY && (event_class->memory.source == MEMORY_PAGEABLE ||
                                                event_class->memory.target == MEMORY_PAGEABLE);
+}
+
+/* Negative where it is unknown. */
+static inline int64_t kernel_shared_bytes(const struct event_class *kernel)
+{
+    uint32_t fixed = kernel->kernel.static_shared_bytes;
+    uint32_t dynamic = kernel->kernel.dynamic_shared_bytes;
+    return fixed == NONE || dynamic == NONE ? -1 : (int64_t)fixed + dynamic;
 }
 
 /* The families of all GPU work: those of kernels, and two more. */

@@ -63,6 +63,7 @@ struct recording_advice {
     const char *memory;
     const char *message_sizes;
     const char *page_faults;
+    const char *shapes;
 
     /* A note on what the format's allocations stand for. */
     const char *memory_caveat;
@@ -81,6 +82,7 @@ struct recording_advice {
 
 struct builder;
 struct call_stacks;
+struct cut;
 struct export_file;
 
 struct input_format {
@@ -92,14 +94,14 @@ struct input_format {
 
     /* Whether a file is of this format, even if it is damaged. */
     bool (*recognises)(const struct file_sample *sample);
-    /* Fails where a recognised file is not whole. */
-    bool (*check)(const struct file_sample *sample, struct error *error);
     /* Adds all of a file to the builder, up to and with builder_join(). */
     bool (*read)(struct builder *builder, const char *path, const struct load_options *options,
                  struct error *error);
 
     /* All that follows is optional. */
 
+    /* Fails where a recognised file is not whole. */
+    bool (*check)(const struct file_sample *sample, struct error *error);
     /* Tells a profile from the other files that `recognises` takes, at the cost of opening it. */
     bool (*holds_profile)(const char *path);
     /* A capture that has not become such a file yet, and the command that finishes it. */
@@ -108,10 +110,16 @@ struct input_format {
     /* The files that belong to a profile end in these. Its content includes the first one's. */
     const char *const *side_suffixes;
 
-    bool can_cut;
+    bool has_nvtx;           /* else its ranges are called just that */
     bool can_read_part;      /* `read` honours the options' `partial` */
     bool can_read_work_only; /* `read` honours the options' `work_suffices` */
 
+    /* A file's rank, from its first bytes; or NONE. A folder of such files can be a job. */
+    uint32_t (*rank_of)(const char *path);
+    /* The command that cuts it, and how. The file appears whole or not at all. */
+    const char *cut_command;
+    bool (*write_cut)(struct cut *cut, const char *path, const struct load_options *options,
+                      struct error *error);
     /* Reads one source of a loaded profile's stacks. A format that sets `stack_rows` has it. */
     bool (*read_stacks)(struct call_stacks *stacks, const struct profile *profile,
                         enum stack_source source, const struct load_options *options,
@@ -130,6 +138,13 @@ struct input_format {
 static inline const struct recording_advice *profile_advice(const struct profile *profile)
 {
     return profile->format->advice;
+}
+
+/* A text such as "NVTX ranges", without its first word for a profile whose ranges are not those. */
+static inline const char *profile_words(const struct profile *profile, const char *text)
+{
+    bool drops = !profile->format->has_nvtx && !strncmp(text, "NVTX", strlen("NVTX"));
+    return !drops ? text : text[strlen("NVTX")] ? text + strlen("NVTX ") : "ranges";
 }
 
 /* Whether the path is a whole file of this format. */

@@ -51,7 +51,9 @@ enum activity {
     ROW(CPU, CPU, "cpu", "CPU time slice", "time on a CPU", "CPU time slices", \
         .is_minor = true, .lane = {"cpu", "on CPU", "cpu", "Lanes of time on a CPU", false}) \
     ROW(GIL, GIL, "gil", "GIL range", "Python's GIL", "GIL ranges", \
-        .lane = {"gil", "GIL", "gil", "GIL lanes", false})
+        .lane = {"gil", "GIL", "gil", "GIL lanes", false}) \
+    ROW(PYTHON, PYTHON, "python", "Python frame", "Python frame", "Python frames", \
+        .is_minor = true, .lane = {"python", "Python", "python", "Lanes of Python frames", false})
 
 #define CALL_KINDS(ROW) CUDA_CALL_KIND(ROW) BACKGROUND_KINDS(ROW)
 #define THREAD_KINDS(ROW) ANNOTATION_KINDS(ROW) CALL_KINDS(ROW)

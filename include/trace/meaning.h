@@ -92,6 +92,9 @@ enum collective_type { COLLECTIVES(COLLECTIVE_ENUM) NCCL_COLLECTIVES = COLLECTIV
 /* "AllReduce"; "unknown" for none. */
 const char *collective_type_name(enum collective_type operation);
 
+/* By a name as PyTorch writes it: "nccl:all_to_all", "_reduce_scatter_base". */
+enum collective_type collective_named(const char *name);
+
 /* What a call is there for, as far as that can hold up a GPU. */
 enum purpose {
     PURPOSE_OTHER,

@@ -54,5 +54,8 @@ bool origins_check_ranks(const struct file_origin *origins, size_t count, const 
 void origins_add_missing(struct buffer *out, const struct file_origin *origins, size_t count,
                          struct settlement settlement);
 
+/* The 3 of "rank3.sqlite" or "run_rank_3.nsys-rep"; or NONE. */
+uint32_t origin_rank_in_name(const char *path);
+
 /* Ascending numbers as "0-2, 5", cut short where that is long. */
 void numbers_add_runs(struct buffer *out, const vec_u32 *numbers);

@@ -285,6 +285,7 @@ struct profile {
     VEC(struct idle_stream) idle_streams;
     VEC(struct stream_call) stream_calls; /* sorted by `call` */
     vec_u32 stream_waits; /* the waits of known streams among those, by stream and then by start */
+    VEC(struct message) messages;
     VEC(struct device) devices;
     VEC(struct gpu) gpus;
     struct gpu_overlay *overlays; /* one for each GPU */

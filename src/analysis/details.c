@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "trace/contention.h"
+#include "trace/format.h"
+#include "trace/operators.h"
 #include "trace/replay.h"
 
 void details_take(vec_details *details, const char *title, struct buffer *text, bool is_long)
@@ -136,9 +138,12 @@ static void describe_kernel(vec_details *details, const struct event_class *even
             number_bytes(local_bytes).text);
     else if (registers != NONE)
         add(details, "registers", "%u per thread", registers);
-    add(details, "shared", "%s static, %s dynamic",
-        known_bytes(event_class->kernel.static_shared_bytes).text,
-        known_bytes(event_class->kernel.dynamic_shared_bytes).text);
+    if (event_class->flags & CLASS_SHARED_IS_SUM)
+        add(details, "shared", "%s", known_bytes(event_class->kernel.dynamic_shared_bytes).text);
+    else
+        add(details, "shared", "%s static, %s dynamic",
+            known_bytes(event_class->kernel.static_shared_bytes).text,
+            known_bytes(event_class->kernel.dynamic_shared_bytes).text);
 }
 
 static void describe_memory(vec_details *details, struct event work)
@@ -175,6 +180,12 @@ static void describe_work(vec_details *details, struct event work)
         buffer_add(&text, "not in this file");
     }
     details_take(details, "launch", &text, true);
+    struct event by = operator_of_work(work);
+    if (by.profile && event_class_of(by)->range.payload_kind == PAYLOAD_SHAPES) {
+        buffer_format(&text, "%s of ", event_name(by));
+        event_add_payload(&text, by);
+    }
+    details_take(details, "operator", &text, true);
 }
 
 static void describe_call(vec_details *details, const struct trace *trace, struct event call)
@@ -199,6 +210,19 @@ static void describe_call(vec_details *details, const struct trace *trace, struc
     }
 }
 
+static void describe_operator(vec_details *details, struct event range)
+{
+    struct tally tally = tally_all(range.profile);
+    struct work work = tally_of(&tally, range_tree_node_for(range));
+    double flops = operator_flops(range);
+    if (flops >= 0 && work.gpu_ns)
+        add(details, "FLOPs", "%.3g G, at %.3g TFLOP/s", flops / 1e9,
+            flops / (double)work.gpu_ns / 1e3);
+    if ((event_class_of(range)->flags & CLASS_OPERATOR) &&
+        (event_class_of(range)->flags & CLASS_HAS_SEQ))
+        add(details, "sequence", "%u", range.profile->sides.at[range.id].counters.seq);
+}
+
 static void describe_annotation(vec_details *details, struct event event)
 {
     const struct event_class *event_class = event_class_of(event);
@@ -211,7 +235,9 @@ static void describe_annotation(vec_details *details, struct event event)
     if (event_class->flags & CLASS_CROSS_THREAD)
         add(details, "ended on", "thread %u", event_class->range.end_tid);
     event_add_payload(&text, event);
-    details_take(details, "payload", &text, event_class->range.payload_kind == PAYLOAD_TEXT);
+    bool has_shapes = event_class->range.payload_kind == PAYLOAD_SHAPES;
+    details_take(details, has_shapes ? "shapes" : "payload", &text,
+                 has_shapes || event_class->range.payload_kind == PAYLOAD_TEXT);
     if (event_class->kind != EVENT_RANGE)
         return;
     add_work(&text, event);
@@ -220,15 +246,19 @@ static void describe_annotation(vec_details *details, struct event event)
         buffer_format(&text, ", over %s from %s", duration_text(span_length(projected.span)).text,
                       exact_time(projected.span.start_ns).text);
     details_take(details, "work", &text, true);
+    describe_operator(details, event);
 }
 
-static const char *kind_title(const struct event_class *event_class)
+static const char *kind_title(struct event event)
 {
+    const struct event_class *event_class = event_class_of(event);
+    if (event_class->kind == EVENT_RANGE && !event.profile->format->has_nvtx)
+        return event_range_role(event) == RANGE_OPERATOR ? "operator" : "annotation";
     if (event_class->flags & CLASS_START_END)
         return "NVTX start/end range";
     return event_class->kind == EVENT_KERNEL && event_class->activity == ACTIVITY_NCCL
                ? "communication kernel"
-               : event_kinds[event_class->kind].title;
+               : profile_words(event.profile, event_kinds[event_class->kind].title);
 }
 
 static void describe_path(vec_details *details, struct event event)
@@ -247,7 +277,7 @@ static void describe_path(vec_details *details, struct event event)
                       event_name(replay_range(event.profile, links[0])));
     if (!ranges.count && event_is_gpu_work(event))
         buffer_add(&text, event_link(event).profile ? "outside any range" : "unknown");
-    details_take(details, "NVTX", &text, true);
+    details_take(details, profile_words(event.profile, "NVTX"), &text, true);
     vec_free(&ranges);
 }
 
@@ -256,7 +286,7 @@ void details_of(vec_details *details, const struct trace *trace, struct event ev
     const struct event_class *event_class = event_class_of(event);
     int64_t length_ns = span_length(event_span(event));
     struct buffer text = {0};
-    add(details, "kind", "%s", kind_title(event_class));
+    add(details, "kind", "%s", kind_title(event));
     add(details, "start", "%s", exact_time(event_span(event).start_ns).text);
     if (event_class->flags & CLASS_UNCLOSED)
         add(details, "duration", "≥ %s, never closed", duration_text(length_ns).text);
@@ -304,7 +334,7 @@ void details_add_summary(struct buffer *out, const struct trace *trace, struct e
         buffer_add(out, "launched ");
         add_launched(out, event);
     } else {
-        buffer_add(out, kind_title(event_class));
+        buffer_add(out, kind_title(event));
     }
     buffer_add(out, " · ");
     add_place(out, trace, event);

@@ -260,7 +260,7 @@ static struct found_stack python_stack_of(struct event call)
 {
     const struct call_stacks *stacks = profile_stacks_ready(call.profile, STACKS_PYTHON);
     struct index_range run = {0};
-    if (stacks)
+    if (stacks && !stacks->period_ns) /* where frames are recorded, the backtrace is Python's */
         run = stacks_samples_in(stacks, call.profile, event_span(call));
     for (uint32_t i = run.first; i < run.first + run.count; i++)
         if (stacks->threads.at[stacks->samples.at[i].thread].thread == event_thread(call))
@@ -312,6 +312,7 @@ void host_code_add_event(vec_details *details, struct event event)
     if (event_kind(call) == EVENT_RANGE) {
         struct span span = event_span(call);
         add_samples(details, call.profile, event_thread(call), &(vec_spans){&span, 1, 0}, false);
+        add_stack(details, "stack", backtrace_of(call));
         return;
     }
     host_code_add_caller(&text, call);

@@ -155,6 +155,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     bool done = (request_find(request, "all") || find_share(&share, error)) &&
                 file_make_folder(batch.folder, 0777, error);
     size_t own = 0;
+    request_expand_job(request);
     file_sort_naturally(&request->paths);
     result_set_columns(result, columns, LENGTH(columns));
     for (size_t place = (size_t)share.task; done && place < request->paths.count;

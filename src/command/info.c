@@ -70,7 +70,7 @@ static void add_reader(struct result *result, const struct trace *trace)
         if (!*reader->name || (!*reader->reason && *own->reason))
             reader = own;
     }
-    result_add_figure(result, "reader", "reader", VALUE_TEXT,
+    result_add_figure(result, "reader", *reader->name ? "reader" : NULL, VALUE_TEXT,
                       value_of_text(*reader->name ? reader->name : NULL));
     result_add_figure(result, "reader_reason", *reader->reason ? "because" : NULL, VALUE_TEXT,
                       value_of_text(*reader->reason ? reader->reason : NULL));
@@ -88,7 +88,11 @@ static void add_origin(struct result *result, const struct trace *trace)
                       value_of(facts->is_demo));
     const char *exporter = facts->exporter == NONE ? NULL : profile_string(first, facts->exporter);
     const char *schema = facts->schema == NONE ? NULL : profile_string(first, facts->schema);
-    result_add_figure(result, "exporter", "nsys version", VALUE_TEXT, value_of_text(exporter));
+    result_add_figure(result, "exporter",
+                      trace_first(trace)->format->has_nvtx ? "nsys version" : NULL, VALUE_TEXT,
+                      value_of_text(exporter));
+    result_add_figure(result, "format", first->format->has_nvtx ? NULL : "format", VALUE_TEXT,
+                      value_of_text(first->format->title));
     result_add_figure(result, "schema", NULL, VALUE_TEXT, value_of_text(schema));
     add_reader(result, trace);
 
@@ -149,7 +153,8 @@ static void add_counts(struct result *result, const struct trace *trace)
         const struct kind_traits *own = &event_kinds[kind];
         bool is_shown = own->noun && (rows[kind] || !own->is_background);
         struct column column = {own->count_key ? own->count_key : kind_keys[kind],
-                                is_shown ? own->plural : NULL, VALUE_COUNT, false};
+                                is_shown ? profile_words(trace_first(trace), own->plural) : NULL,
+                                VALUE_COUNT, false};
         result_add_field(result, "counts", column, value_of(rows[kind]));
     }
     result_add_figure(result, "odd_rows", odd ? "odd rows" : NULL, VALUE_COUNT, value_of(odd));

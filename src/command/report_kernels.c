@@ -61,10 +61,7 @@ static bool finish_row(struct result *result, struct value *row, struct event ke
         value_of_text(shape_text(&shapes[0], event_class->kernel.grid)),
         value_of_text(shape_text(&shapes[1], event_class->kernel.block)),
         value_of_id(event_class->kernel.registers),
-        value_if(event_class->kernel.static_shared_bytes != NONE &&
-                     event_class->kernel.dynamic_shared_bytes != NONE,
-                 (int64_t)event_class->kernel.static_shared_bytes +
-                     event_class->kernel.dynamic_shared_bytes),
+        value_if(kernel_shared_bytes(event_class) >= 0, kernel_shared_bytes(event_class)),
         value_of_text(family_key(event_class->kernel.class.family)),
         value_if(event_class->kernel.class.arithmetic,
                  event_class->kernel.class.arithmetic > ARITHMETIC_HALF),

@@ -111,7 +111,7 @@ static void add_heap(struct result *result, const struct memory_use *use,
         value_if(growth.steps >= FEWEST_GROWTH_STEPS, growth.bytes),
         value_of(growth.steps),
         value_of(allocations_in(use, use->window)),
-        value_of(heap->earlier_bytes),
+        value_of(MAX(heap->earlier_bytes, heap->first_bytes)),
     };
     add_row_at(result, row, use, (struct span){peak.time_ns, peak.time_ns + 1});
     if (growth.bytes > 0)
@@ -220,7 +220,7 @@ static void add_notes(struct result *result, const struct request *request,
                       const vec_memory_uses *uses)
 {
     vec_each (use, uses) {
-        if (use->heap->earlier_bytes && !use->counted.at)
+        if (use->heap->earlier_bytes && use->heap->first_bytes < 0 && !use->counted.at)
             result_note(result,
                         "%s of %s was allocated before the capture, and counts from its start; "
                         "more may have been, so the levels are lower bounds",

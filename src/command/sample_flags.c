@@ -18,6 +18,9 @@ static void add_notes(struct result *result, const struct sample_set *set,
         result_note(result,
                     "%s were exported without their stacks; export the report again with %s",
                     number_of(set->without_payload, "Python sample").text, advice->payloads_option);
+    if (set->recorded && set->files.at->stacks->period_ns)
+        result_note(result, "these are the recorded Python frames, looked at every %s",
+                    duration_text(set->files.at->stacks->period_ns).text);
     if (set->skipped)
         result_note(result, "%s left out, for a stack that is missing or broken",
                     number_of(set->skipped, "sample").text);

@@ -4,13 +4,14 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/text.h"
+#include "base/unpack.h"
+#include "kineto/format.h"
 #include "nsys/formats.h"
 
 /* The first that recognises a file reads it. */
 static const struct input_format *const formats[] = {
-    &nsys_export_format,
-    &nsys_report_format,
-    NULL,
+    &nsys_export_format, &nsys_report_format, &nsys_packed_format, &kineto_format, NULL,
 };
 
 const struct input_format *input_default_format(void)
@@ -40,12 +41,17 @@ static const char *describe_magic(const struct file_sample *sample)
         const char *magic;
         const char *what;
     } strangers[] = {
-        {"\x1f\x8b", "compressed with gzip; unpack it first"},
-        {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
         {"PK\x03\x04", "a zip archive; unpack it first"},
         {"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
         {"NVR", "an Nsight Compute report, not an Nsight Systems profile"},
     };
+    struct buffer start = unpack_start(sample->path, sizeof sample->head);
+    char first = *text_skip_spaces(buffer_text(&start));
+    buffer_free(&start);
+    if (first == '{' || first == '[')
+        return "JSON, but no PyTorch trace: it does not begin as one with traceEvents does";
+    if (unpack_is_needed(sample->head))
+        return "packed, and holds neither a SQLite export nor a PyTorch trace; unpack it first";
     for (size_t i = 0; i < LENGTH(strangers); i++)
         if (!memcmp(sample->head, strangers[i].magic, strlen(strangers[i].magic)))
             return strangers[i].what;
@@ -89,7 +95,7 @@ const struct input_format *input_identify(const char *path, struct error *error)
     const struct input_format *format = format_of(&sample);
     if (!format)
         explain_stranger(&sample, error);
-    return format && format->check(&sample, error) ? format : NULL;
+    return format && (!format->check || format->check(&sample, error)) ? format : NULL;
 }
 
 /* The path may be that of an output, and opening a pipe would end it for its reader. */
@@ -158,6 +164,35 @@ const char *input_describe(const char *path)
     return input_is_unfinished(path) ? "unfinished" : NULL;
 }
 
+const struct input_format *input_trace_format(void)
+{
+    return &kineto_format;
+}
+
+/* Ranks that are not recorded near the start of a file are taken from names such as "rank3.json".
+ */
+bool input_list_job(const char *folder, vec_text *paths)
+{
+    vec_text all = {0};
+    struct interner ranks = {0};
+    bool is_job = file_list_paths(folder, &all, ERROR_IGNORED);
+    vec_each (path, &all) {
+        const struct input_format *format = is_job ? recognise(*path) : NULL;
+        if (!format)
+            continue;
+        uint32_t rank = format->rank_of ? format->rank_of(*path) : NONE;
+        rank = rank == NONE && format->rank_of ? origin_rank_in_name(*path) : rank;
+        is_job = rank != NONE && intern(&ranks, &rank, sizeof rank) == paths->count;
+        vec_push(paths, memory_text(*path));
+    }
+    is_job = is_job && paths->count > 1;
+    if (!is_job)
+        vec_text_free(paths);
+    intern_free(&ranks);
+    vec_text_free(&all);
+    return is_job;
+}
+
 struct identity input_whole_identity(const char *path, const struct identity *own)
 {
     const struct input_format *format = recognise(path);
@@ -187,8 +222,11 @@ struct export_file *input_open_database(const char *path, const struct load_opti
     const struct input_format *format = input_identify(path, error);
     if (format && format->open_database)
         return format->open_database(path, options, error);
-    if (format)
+    if (format) {
         format_refuse(format, path, "SQL", error);
+        error_set_hint(error, "nsyscope search and the reports query it, and export csv gives its "
+                              "events to other tools");
+    }
     return NULL;
 }
 

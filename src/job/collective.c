@@ -19,13 +19,14 @@ static bool is_point_to_point(enum collective_type operation)
 
 static void add_call(struct calls *calls, struct event range)
 {
-    enum collective_type operation = event_class_of(range)->meaning.operation;
-    int64_t bytes = event_message_bytes(range);
+    struct message message = event_message(range);
+    enum collective_type operation = message.operation;
+    int64_t bytes = message.bytes;
     int64_t *sum = &calls->bytes[operation != COLLECTIVE_RECV];
     *sum = number_add(*sum, MAX(bytes, 0));
     calls->has_sizes |= bytes >= 0;
     calls->lacks_sizes |= bytes < 0;
-    struct message_route route = event_message_route(range);
+    struct message_route route = message.route;
     if (calls->operation && route.communicator != calls->route.communicator)
         route.communicator = 0;
     if (calls->operation && route.peer != calls->route.peer)
@@ -60,6 +61,7 @@ struct collective collective_of(struct event kernel)
     struct collective collective = {.bytes = -1};
     struct calls calls = {0};
     enum collective_type by_pytorch = COLLECTIVE_NONE;
+    struct message recorded = event_message(kernel);
     vec_u32 path = {0};
     range_tree_path(kernel, &path);
     for (size_t i = path.count; i-- > 0;) {
@@ -67,6 +69,10 @@ struct collective collective_of(struct event kernel)
         uint32_t node = profile->range_tree.node.at[range.id];
         if (!by_pytorch && event_means(range, MEANS_PYTORCH_COLLECTIVE))
             by_pytorch = event_class_of(range)->meaning.operation;
+        /* An operator's record is around the plainer range of its backend. */
+        if (!recorded.route.communicator && !event_message(kernel).operation &&
+            event_class_of(range)->range.message && !event_means(range, MEANS_NCCL))
+            recorded = event_message(range);
         if (event_means(range, MEANS_COMPILED))
             collective.context = "compiled";
         if (calls.operation)
@@ -84,6 +90,11 @@ struct collective collective_of(struct event kernel)
     vec_free(&path);
     enum collective_type operation = event_class_of(kernel)->meaning.operation;
     collective.source = NAMED_BY_KERNEL;
+    if (recorded.operation && !calls.operation) {
+        by_pytorch = recorded.operation;
+        collective.bytes = recorded.bytes;
+        calls.route = recorded.route;
+    }
     if (by_pytorch) {
         operation = by_pytorch;
         collective.source = NAMED_BY_PYTORCH;
@@ -102,7 +113,8 @@ struct collective collective_of_next(struct collective_memo *memo, struct event 
     const struct profile *profile = kernel.profile;
     uint32_t parent = range_tree_parent(profile, range_tree_node_for(kernel));
     struct event range = NO_EVENT;
-    if (parent != NONE && replay_link(profile, kernel.id) == NONE)
+    if (parent != NONE && replay_link(profile, kernel.id) == NONE &&
+        !event_message(kernel).operation)
         range = range_tree_member(profile, parent);
     if (!range.profile || !event_equals(range, memo->range))
         memo->collective = collective_of(kernel);

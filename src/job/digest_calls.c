@@ -32,6 +32,9 @@ static uint8_t kind_of(enum collective_type operation)
 
 static bool has_communicators(const struct profile *profile)
 {
+    vec_each (message, &profile->messages)
+        if (message->route.communicator)
+            return true;
     vec_each (event_class, &profile->classes)
         if (event_class->kind == EVENT_RANGE && (event_class->meaning.flags & MEANS_NCCL) &&
             (event_class->range.route.communicator ||

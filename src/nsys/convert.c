@@ -11,6 +11,7 @@
 #include "base/leftovers.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/unpack.h"
 #include "cache/files.h"
 #include "nsys/capture.h"
 #include "nsys/formats.h"
@@ -119,6 +120,58 @@ bool conversion_run(const char *nsys, const char *report, const char *export,
     return converted;
 }
 
+static bool unpack(const char *packed, const char *export, struct progress *progress,
+                   struct error *error)
+{
+    enum { BLOCK_BYTES = 1 << 20 };
+    struct stat status;
+    struct buffer block = {0};
+    struct draft draft = {0};
+    struct unpacker *unpacker = unpacker_open(packed, error);
+    bool is_open = unpacker && draft_open(&draft, export, 0600, error);
+    bool is_well = is_open;
+    progress_begin(progress, "unpacking", stat(packed, &status) == 0 ? status.st_size : 0);
+    for (int64_t offset = 0; is_well && (!offset || block.count);
+         offset = unpacker_offset(unpacker)) {
+        is_well = unpacker_read(unpacker, &block, BLOCK_BYTES, error) &&
+                  (fwrite(block.at, 1, block.count, draft.stream) == block.count ||
+                   file_failed(error, "write", export)) &&
+                  (!progress_cancelled(progress) || error_cancelled(error));
+        progress_advance(progress, unpacker_offset(unpacker) - offset);
+    }
+    if (is_well && unpacker_is_truncated(unpacker))
+        is_well = error_failed(error, "%s is truncated; copy it again", packed);
+    draft.skips_sync = true;
+    if (is_well)
+        is_well = draft_commit(&draft, error);
+    else if (is_open)
+        draft_discard(&draft);
+    unpacker_close(unpacker);
+    buffer_free(&block);
+    return is_well &&
+           (is_whole_export(export) ||
+            error_failed(error, "%s holds a SQLite file, but no whole Nsight Systems export",
+                         packed));
+}
+
+static bool convert(struct conversion *conversion, const char *report, const char *cached,
+                    const struct load_options *options, struct error *error)
+{
+    if (format_accepts(&nsys_packed_format, report))
+        return make_scratch(conversion, cached, error) &&
+               unpack(report, conversion->export, options->progress, error);
+    if (!options->may_run_nsys) {
+        error_set(error, ERROR_FAILED,
+                  "%s needs nsys to convert it, and this command runs no program", report);
+        return error_hint(error, "nsyscope info converts it and keeps the export");
+    }
+    char *nsys = find_nsys(report, error);
+    bool converted = nsys && make_scratch(conversion, cached, error) &&
+                     conversion_run(nsys, report, conversion->export, options->progress, error);
+    free(nsys);
+    return converted;
+}
+
 static void keep_in_cache(struct conversion *conversion, const char *cached)
 {
     int descriptor = open(conversion->export, O_RDONLY | O_CLOEXEC);
@@ -143,17 +196,10 @@ bool conversion_get(struct conversion *conversion, const char *report, const str
         conversion->export = cached;
         return true;
     }
-    char *nsys = options->may_run_nsys ? find_nsys(report, error) : NULL;
-    if (!options->may_run_nsys) {
-        error_set(error, ERROR_FAILED,
-                  "%s needs nsys to convert it, and this command runs no program", report);
-        error_set_hint(error, "nsyscope info converts it and keeps the export");
-    }
-    bool converted = nsys && make_scratch(conversion, cached, error) &&
-                     conversion_run(nsys, report, conversion->export, options->progress, error);
+    bool converted = options->preview ? error_failed(error, "%s has no export yet", report)
+                                      : convert(conversion, report, cached, options, error);
     if (converted && cached)
         keep_in_cache(conversion, cached);
-    free(nsys);
     free(cached);
     return converted;
 }

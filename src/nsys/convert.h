@@ -1,4 +1,4 @@
-/* A report's export, made once by the user's nsys and kept in the cache. */
+/* The export of a report or in a packed file. It is made once, and kept in the cache. */
 #pragma once
 
 #include "trace/format.h"

@@ -2,8 +2,6 @@
  * Only listed tables are copied. Of those, numbers pass, and text only in listed columns. The
  * tables are declared anew, as even the comments of the original's are not ours to pass on.
  */
-#include "nsys/cut.h"
-
 #include <fnmatch.h>
 #include <strings.h>
 
@@ -14,6 +12,7 @@
 #include "export_file.h"
 #include "memory_usage.h"
 #include "nsys/nvtx_types.h"
+#include "operations.h"
 #include "stream_tables.h"
 #include "trace/event.h"
 #include "trace/symbols.h"
@@ -561,8 +560,8 @@ static bool fill(struct export_draft *draft, struct cut *cut, struct export_file
     return database_check(&file->database, error);
 }
 
-bool cut_write(struct cut *cut, const char *path, const struct load_options *options,
-               struct error *error)
+bool nsys_write_cut(struct cut *cut, const char *path, const struct load_options *options,
+                    struct error *error)
 {
     struct export_file *file = export_open(cut->profile->path, options, error);
     struct export_draft draft;

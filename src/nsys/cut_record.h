@@ -2,7 +2,7 @@
 #pragma once
 
 #include "database.h"
-#include "nsys/cut.h"
+#include "trace/cut.h"
 
 bool cut_record_has_table(const char *name);
 void cut_record_write(struct database *target, const struct cut *cut);

@@ -10,7 +10,7 @@ struct export_file *export_open(const char *path, const struct load_options *opt
     struct export_file *file = memory_zeroed(1, sizeof *file);
     file->query_seconds = options->query_seconds;
     file->withholds_secrets = options->withholds_secrets;
-    if ((format_accepts(&nsys_report_format, path) &&
+    if (((format_accepts(&nsys_report_format, path) || format_accepts(&nsys_packed_format, path)) &&
          !conversion_get(&file->conversion, path, &(struct identity){0}, options, error)) ||
         !database_open(&file->database, file->conversion.export ? file->conversion.export : path,
                        path, error) ||

@@ -1,5 +1,6 @@
 #include "nsys/formats.h"
 
+#include "base/unpack.h"
 #include "database.h"
 #include "nsys/query.h"
 #include "operations.h"
@@ -13,6 +14,17 @@ enum { SQLITE_HEADER = 100 };
 static bool is_sqlite(const struct file_sample *sample)
 {
     return !memcmp(sample->head, sqlite_magic, sizeof sqlite_magic);
+}
+
+static bool is_packed_sqlite(const struct file_sample *sample)
+{
+    if (!unpack_is_needed(sample->head))
+        return false;
+    struct buffer start = unpack_start(sample->path, sizeof sqlite_magic);
+    bool is_one =
+        start.count == sizeof sqlite_magic && !memcmp(start.at, sqlite_magic, start.count);
+    buffer_free(&start);
+    return is_one;
 }
 
 static bool is_report(const struct file_sample *sample)
@@ -74,7 +86,9 @@ static const struct recording_advice advice = {
                           "--cpuctxsw=process-tree",
             [EVENT_GIL] = "nsyscope profile --gil records them, as does python-gil in the list of "
                           "nsys profile -t",
+            [EVENT_PYTHON] = "nsys records none; PyTorch's profiler does, with with_stack=True",
         },
+    .shapes = "they are read from a trace of PyTorch's profiler with record_shapes=True",
     .graph_kernels = "nsys profile --cuda-graph-trace node records their kernels",
     .os_waits = "nsys profile -t cuda,nvtx,osrt records them",
     .memory_caveat =
@@ -113,7 +127,9 @@ const struct input_format nsys_export_format = {
     .read = nsys_read_export,
     .holds_profile = has_export_tables,
     .side_suffixes = (const char *const[]){WAL_SUFFIX, "-shm", "-journal", NULL},
-    .can_cut = true,
+    .has_nvtx = true,
+    .cut_command = "export sqlite",
+    .write_cut = nsys_write_cut,
     .can_read_part = true,
     .can_read_work_only = true,
     .read_stacks = nsys_read_stacks,
@@ -131,11 +147,30 @@ const struct input_format nsys_report_format = {
     .advice = &advice,
     .recognises = is_report,
     .check = check_report,
-    .read = nsys_read_report,
+    .read = nsys_read_converted,
     .unfinished_suffix = ".qdstrm",
     .finishing_advice = "Nsight Systems' host tools finish it: QdstrmImporter -i",
-    .can_cut = true,
+    .has_nvtx = true,
+    .cut_command = "export sqlite",
+    .write_cut = nsys_write_cut,
     .can_read_part = true,
+    .read_stacks = nsys_read_stacks,
+    .open_database = export_open,
+    .copy_without_secrets = nsys_copy_without_secrets,
+};
+
+const struct input_format nsys_packed_format = {
+    .key = "export",
+    .title = "a packed Nsight Systems export",
+    .plural = "exports packed with gzip or zstd",
+    .suffixes = (const char *const[]){".sqlite.gz", ".sqlite.zst", NULL},
+    .advice = &advice,
+    .recognises = is_packed_sqlite,
+    .read = nsys_read_converted,
+    .has_nvtx = true,
+    .can_read_part = true,
+    .cut_command = "export sqlite",
+    .write_cut = nsys_write_cut,
     .read_stacks = nsys_read_stacks,
     .open_database = export_open,
     .copy_without_secrets = nsys_copy_without_secrets,

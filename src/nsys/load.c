@@ -175,15 +175,12 @@ bool nsys_read_export(struct builder *builder, const char *path, const struct lo
     return read_export(builder, path, false, options, error);
 }
 
-bool nsys_read_report(struct builder *builder, const char *path, const struct load_options *options,
-                      struct error *error)
+bool nsys_read_converted(struct builder *builder, const char *path,
+                         const struct load_options *options, struct error *error)
 {
     struct conversion conversion = {0};
-    struct load_options converting = *options;
-    converting.may_run_nsys = options->may_run_nsys && !options->preview;
-    bool is_read =
-        conversion_get(&conversion, path, &builder->profile->identity, &converting, error) &&
-        read_export(builder, conversion.export, true, options, error);
+    bool is_read = conversion_get(&conversion, path, &builder->profile->identity, options, error) &&
+                   read_export(builder, conversion.export, true, options, error);
     /* Of the failures, only a damaged export is one that converting again could mend. */
     conversion_release(&conversion, !is_read && error->cause == CAUSE_CORRUPT);
     return is_read;

@@ -1,7 +1,7 @@
 /* The table of allocations and frees, as the loader and a cut both need it. */
 #pragma once
 
-#include "nsys/cut.h"
+#include "trace/cut.h"
 
 #define MEMORY_TABLE "CUDA_GPU_MEMORY_USAGE_EVENTS"
 

@@ -65,6 +65,8 @@ bool request_open_job(struct request *request, struct job *job, struct index_ran
                       struct error *error)
 {
     *job = (struct job){0};
+    if (!request_has_digests(request))
+        request_expand_job(request);
     bool is_folder = !request->session && request->paths.count == 1 &&
                      file_is_folder(request->paths.at[0]) &&
                      !session_is_folder(request->paths.at[0]);

@@ -51,6 +51,17 @@ static bool check_reports(const struct request *request, struct error *error)
     return error_hint(error, "nsyscope ncu summary reads it, and ncu diff compares two");
 }
 
+void request_expand_job(struct request *request)
+{
+    vec_text traces = {0};
+    const char *folder = request->paths.count == 1 ? request->paths.at[0] : NULL;
+    if (!folder || !file_is_folder(folder) || session_is_folder(folder) ||
+        !input_list_job(folder, &traces))
+        return;
+    vec_text_free(&request->paths);
+    request->paths = traces;
+}
+
 bool request_open_session(struct request *request, struct error *error)
 {
     struct workspace *workspace = request->workspace;
@@ -59,6 +70,7 @@ bool request_open_session(struct request *request, struct error *error)
     if (!request_has_profile(request))
         return error_usage(error, "%s needs a profile", request->command->name);
     memory_replace_text(&workspace->session_flag, request_text(request, "session", NULL));
+    request_expand_job(request);
     sort_paths(workspace, &request->paths);
     if (!check_any_opens(&workspace->paths, error))
         return false;

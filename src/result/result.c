@@ -160,6 +160,10 @@ void value_add_readable(struct buffer *out, enum value_type type, struct value v
     case VALUE_FLAG:
         buffer_add(out, value.integer ? "yes" : "");
         break;
+    case VALUE_LARGE:
+        buffer_add(out, number_bytes(value.integer).text);
+        buffer_cut(out, out->count - (llabs(value.integer) < 1000 ? strlen(" B") : strlen("B")));
+        break;
     case VALUE_RATE:
         buffer_format(out, "%s/s", number_bytes(value.integer).text);
         break;

@@ -4,7 +4,7 @@ set -eu
 
 debian="build-essential pkg-config libncurses-dev ncurses-bin libsqlite3-dev libunistring-dev
     libjansson-dev libpcre2-dev libxxhash-dev libzstd-dev libdw-dev libevent-dev nanopb libnanopb-dev protobuf-compiler
-    libelf-dev libbz2-dev liblzma-dev zlib1g-dev
+    libelf-dev libbz2-dev liblzma-dev zlib1g-dev libyajl-dev
     check libvterm-dev sqlite3 openmpi-bin curl
     clang-format clang-tidy mandoc shellcheck"
 for package; do
@@ -17,7 +17,7 @@ for package; do
 done
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    if pkg-config --exists ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent check vterm 2>/dev/null &&
+    if pkg-config --exists ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent zlib yajl check vterm 2>/dev/null &&
         echo '#include <unistr.h>' | "${CC:-cc}" -E - >/dev/null 2>&1; then
         exit 0
     fi
@@ -26,9 +26,9 @@ make deps installs packages only on Debian and Ubuntu. Elsewhere, install these 
 
   Fedora, RHEL, Rocky  gcc make pkgconf ncurses ncurses-devel sqlite-devel libunistring-devel
                        jansson-devel pcre2-devel xxhash-devel libzstd-devel elfutils-devel
-                       libevent-devel nanopb-devel nanopb-generator
+                       libevent-devel zlib-devel yajl-devel nanopb-devel nanopb-generator
                        for the tests: check-devel libvterm-devel libasan libubsan libtsan sqlite openmpi
-  Arch                 base-devel ncurses sqlite libunistring jansson pcre2 xxhash zstd libelf libevent nanopb
+  Arch                 base-devel ncurses sqlite libunistring jansson pcre2 xxhash zstd libelf libevent zlib yajl nanopb
                        for the tests: check libvterm openmpi
 
 make lint also needs clang-format, clang-tidy, mandoc, shellcheck and npm.

@@ -20,6 +20,7 @@ struct pairing {
     MAP(uint32_t) heaps;     /* by kind, and by GPU or process */
     MAP(uint32_t) live;      /* drafts, by heap, pid and address; NONE once freed */
     VEC(struct draft) drafts;
+    MAP(vec_counter_points) reserved; /* by the index of a GPU */
 };
 
 static bool allocates(struct event call)
@@ -137,8 +138,12 @@ static uint32_t spare_number(const struct profile *profile, struct sighting seen
 static uint32_t find_heap(struct pairing *pairing, const struct memory_event *event)
 {
     struct profile *profile = pairing->profile;
-    struct heap heap = {event->kind, NONE, NONE, event->pid,
-                        .process = process_of(pairing, event->pid)};
+    struct heap heap = {
+        event->kind,      NONE, NONE, event->pid, .process = process_of(pairing, event->pid),
+        .first_bytes = -1};
+    if (event->has_totals)
+        heap.first_bytes =
+            MAX(number_add(event->total_bytes, event->is_free ? event->bytes : -event->bytes), 0);
     uint32_t owner[] = {NONE, event->pid};
     if (event->kind != HEAP_PINNED) {
         heap.gpu = gpu_of(profile, event);
@@ -160,6 +165,44 @@ static uint32_t find_heap(struct pairing *pairing, const struct memory_event *ev
     return index;
 }
 
+static void note_reserved(struct pairing *pairing, uint32_t gpu, const struct memory_event *event)
+{
+    if (!event->has_totals || event->reserved_bytes < 0 || gpu == NONE)
+        return;
+    vec_counter_points *points =
+        map_at(&pairing->reserved, &gpu, sizeof gpu, (vec_counter_points){0});
+    if (!points->count || vec_last(points)->value != event->reserved_bytes)
+        vec_push(points, (struct counter_point){points->count ? event->time_ns : BEFORE_CAPTURE_NS,
+                                                event->reserved_bytes});
+}
+
+/* What was live at the start and is never freed has no event, and is one allocation here. */
+static void add_untouched(struct pairing *pairing)
+{
+    vec_each (heap, &pairing->profile->heaps)
+        if (heap->first_bytes > heap->earlier_bytes)
+            vec_push(&pairing->drafts, (struct draft){{{BEFORE_CAPTURE_NS, NEVER_FREED_NS},
+                                                       heap->first_bytes - heap->earlier_bytes,
+                                                       0,
+                                                       heap->pid,
+                                                       NONE,
+                                                       NONE,
+                                                       NONE},
+                                                      (uint32_t)(heap - pairing->profile->heaps.at),
+                                                      NONE});
+}
+
+static void add_reserved(struct pairing *pairing)
+{
+    static const struct counter counter = {"reserved",     "reserved",   COUNTER_BYTES,
+                                           COUNTER_OF_GPU, SUMMING_PEAK, .is_minor = true};
+    for (uint32_t i = 0, gpu = 0; i < pairing->reserved.count; i++) {
+        memcpy(&gpu, intern_key(&pairing->reserved.keys, i), sizeof gpu);
+        counter_add_series(pairing->profile, &counter, gpu, &pairing->reserved.at[i]);
+    }
+    map_free(&pairing->reserved);
+}
+
 static void take_event(struct pairing *pairing, const struct memory_event *event)
 {
     const uint32_t seen[] = {event->kind, event->pid, event->gpu.ordinal};
@@ -178,6 +221,7 @@ static void take_event(struct pairing *pairing, const struct memory_event *event
                           heap,
                           *live};
     struct heap *own = &pairing->profile->heaps.at[heap];
+    note_reserved(pairing, own->gpu, event);
     if (!event->is_free) {
         find_origin(pairing, event, &draft.allocation);
         *live = (uint32_t)pairing->drafts.count;
@@ -200,7 +244,7 @@ static void add_counter(struct profile *profile, const struct heap *heap)
     struct counter counter = {.unit = COUNTER_BYTES,
                               .owner = heap->gpu == NONE ? COUNTER_OF_PROCESS : COUNTER_OF_GPU,
                               .summing = SUMMING_PEAK,
-                              .is_lower_bound = heap->earlier_bytes > 0};
+                              .is_lower_bound = heap->earlier_bytes > 0 && heap->first_bytes < 0};
     const char *word = heap->kind == HEAP_GPU ? "memory" : heap_kind_key(heap->kind);
     if (heap->gpu == NONE && heap->gpu_number != NONE) {
         snprintf(counter.key, sizeof counter.key, "gpu%u_%s", heap->gpu_number, word);
@@ -229,6 +273,7 @@ void builder_make_heaps(struct builder *builder)
     vec_each (event, &builder->memory_events)
         take_event(&pairing, event);
     vec_free(&builder->memory_events);
+    add_untouched(&pairing);
 
     vec_sort_by(draft, &pairing.drafts, draft->allocation.life.start_ns);
     vec_sort_by(draft, &pairing.drafts, draft->heap);
@@ -241,6 +286,7 @@ void builder_make_heaps(struct builder *builder)
     vec_sort_by(heap, &profile->heaps, (int64_t)heap->kind << 32 | heap->gpu_number);
     vec_each (heap, &profile->heaps)
         add_counter(profile, heap);
+    add_reserved(&pairing);
     map_free(&pairing.processes);
     map_free(&pairing.calls);
     map_free(&pairing.sightings);

@@ -25,6 +25,7 @@ struct event_class *builder_begin_class(struct builder *builder, enum event_kind
     } else if (kind == EVENT_RANGE || kind == EVENT_MARK) {
         draft->range.domain = draft->range.category = NONE;
         draft->range.payload_text = draft->range.end_tid = NONE;
+        draft->range.arguments = draft->range.stack = NONE;
     } else {
         draft->call.bytes = -1;
     }
@@ -127,6 +128,8 @@ static void name_background(struct builder *builder, struct event_class *draft, 
     draft->activity = event_kinds[draft->kind].communicates ? ACTIVITY_NCCL : ACTIVITY_CALL;
     if (draft->kind == EVENT_OVERHEAD)
         draft->call.purpose = name_overhead_purpose(name);
+    if (draft->kind == EVENT_PYTHON)
+        draft->activity = ACTIVITY_RANGE;
     if (draft->kind == EVENT_GIL)
         draft->activity = text_starts_with(name, "Waiting") ? ACTIVITY_SYNC : ACTIVITY_LAUNCH;
 }

@@ -27,6 +27,7 @@ vec_columns profile_columns(struct profile *profile)
     ADD(&columns, profile->idle_streams);
     ADD(&columns, profile->stream_calls);
     ADD(&columns, profile->stream_waits);
+    ADD(&columns, profile->messages);
     ADD(&columns, profile->devices);
     ADD(&columns, profile->gpus);
     ADD(&columns, profile->series);

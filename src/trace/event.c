@@ -94,6 +94,20 @@ struct message_route event_message_route(struct event range)
     return route;
 }
 
+struct message event_message(struct event event)
+{
+    const struct event_class *own = event_class_of(event);
+    uint32_t id = own->kind == EVENT_KERNEL  ? own->kernel.message
+                  : own->kind == EVENT_RANGE ? own->range.message
+                                             : 0;
+    if (id)
+        return event.profile->messages.at[id - 1];
+    if (own->kind == EVENT_RANGE && event_means(event, MEANS_NCCL))
+        return (struct message){event_message_bytes(event), event_message_route(event),
+                                own->meaning.operation, 0};
+    return (struct message){.bytes = -1};
+}
+
 bool event_add_payload(struct buffer *out, struct event event)
 {
     const struct event_class *event_class = event_class_of(event);
@@ -110,6 +124,7 @@ bool event_add_payload(struct buffer *out, struct event event)
         buffer_format(out, "%.*g", (double)(float)side.real == side.real ? 7 : 15, side.real);
         return true;
     case PAYLOAD_TEXT:
+    case PAYLOAD_SHAPES:
         buffer_add(out, profile_string(event.profile, event_class->range.payload_text));
         return true;
     case PAYLOAD_MESSAGE:

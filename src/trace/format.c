@@ -17,6 +17,9 @@ bool file_sample_take(struct file_sample *sample, const char *path, struct error
     } else if (!S_ISREG(status.st_mode)) {
         error_set(error, ERROR_FAILED, "%s is a %s, not a profile", path,
                   S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
+        if (S_ISDIR(status.st_mode))
+            error_set_hint(error, "a folder opens as a job only if it has one trace of each rank; "
+                                  "nsyscope list shows what it has");
     } else {
         sample->size = status.st_size;
         off_t tail = MAX(status.st_size - (off_t)sizeof sample->tail, 0);
@@ -33,7 +36,7 @@ bool format_accepts(const struct input_format *format, const char *path)
 {
     struct file_sample sample;
     return file_sample_take(&sample, path, ERROR_IGNORED) && format->recognises(&sample) &&
-           format->check(&sample, ERROR_IGNORED);
+           (!format->check || format->check(&sample, ERROR_IGNORED));
 }
 
 bool format_refuse(const struct input_format *format, const char *path, const char *feature,

@@ -83,9 +83,9 @@ static const struct sign {
     {MEANS_PYTORCH_FLASH, EVENT_KERNEL, has, {"pytorch_flash::"}},
     {MEANS_GRAPH_LAUNCH, EVENT_CALL, has, {"GraphLaunch"}},
     {MEANS_PREFETCH, EVENT_CALL, has, {"MemPrefetch"}},
-    {MEANS_EVENT_RECORD, EVENT_CALL, text_starts_with, {"cudaEventRecord", "cuEventRecord"}},
+    {MEANS_EVENT_RECORD, EVENT_CALL, text_starts_with, {"cudaEventRecord", "cuEventRecord", "hipEventRecord"}},
     {MEANS_EVENT_SYNC, EVENT_CALL, has, {"EventSynchronize"}},
-    {MEANS_FREE, EVENT_CALL, text_starts_with, {"cudaFree", "cuMemFree"}},
+    {MEANS_FREE, EVENT_CALL, text_starts_with, {"cudaFree", "cuMemFree", "hipFree"}},
     {MEANS_POLL, EVENT_CALL, has, {"EventQuery", "StreamQuery"}},
     {MEANS_STREAM_SYNC, EVENT_CALL, has, {"StreamSynchronize"}},
     {MEANS_FILE_IO, EVENT_OS, has,
@@ -181,6 +181,14 @@ static enum range_role role_by_words(const char *name)
     return is_module_path(name) ? RANGE_LAYER : RANGE_PLAIN;
 }
 
+/* Older traces record the user's own ranges, and "Optimizer.step#SGD.step", as operators. */
+static bool is_annotation(const char *name, enum range_role role)
+{
+    if (has(name, "::") || has(name, "Backward"))
+        return false;
+    return has(name, "#") || (role >= RANGE_STEP && role <= RANGE_ROUND);
+}
+
 static enum range_role range_role_of(const char *name, const char *domain, uint32_t class_flags)
 {
     if (fits_any(name, starts_in_any_case, profilers) ||
@@ -192,6 +200,8 @@ static enum range_role range_role_of(const char *name, const char *domain, uint3
         fits_any(name, starts_in_any_case, operators))
         return RANGE_OPERATOR;
     enum range_role role = role_by_words(name);
+    if (class_flags & CLASS_OPERATOR)
+        return is_annotation(name, role) ? role : RANGE_OPERATOR;
     if (fits_any(domain, starts_in_any_case, libraries) || equals(domain, "MPI") ||
         (role != RANGE_STEP && fits_any(name, starts_in_any_case, libraries)))
         return RANGE_LIBRARY;
@@ -244,6 +254,12 @@ static enum collective_type nccl_operation_in(const char *name)
     return COLLECTIVE_NONE;
 }
 
+enum collective_type collective_named(const char *name)
+{
+    struct letters letters = letters_of(name);
+    return has(letters.text, "barrier") ? COLLECTIVE_BARRIER : nccl_operation_in(letters.text);
+}
+
 /* Libraries other than NCCL use underscores, or have words of their own. */
 static const struct spelling other_collectives[] = {
     {COLLECTIVE_ALL_REDUCE, {"all_reduce", "cross_device_reduce", "rdxn"}},
@@ -288,10 +304,7 @@ static void add_range_meaning(struct meaning *meaning, const char *name)
     if (names_loader(letters.text))
         meaning->flags |= MEANS_LOADER;
     if (text_starts_with(name, "nccl:")) {
-        /* PyTorch writes "nccl:all_to_all" and "nccl:_reduce_scatter_base". */
-        meaning->operation =
-            (uint8_t)(has(letters.text, "barrier") ? COLLECTIVE_BARRIER
-                                                   : nccl_operation_in(letters.text));
+        meaning->operation = (uint8_t)collective_named(name);
         meaning->flags |= meaning->operation ? MEANS_PYTORCH_COLLECTIVE : 0U;
     } else if (text_starts_with(name, "nccl") && isupper((unsigned char)name[strlen("nccl")])) {
         meaning->operation = (uint8_t)nccl_operation_in(name);

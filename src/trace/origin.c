@@ -111,8 +111,7 @@ void numbers_add_runs(struct buffer *out, const vec_u32 *numbers)
     }
 }
 
-/* The 3 of "rank3.sqlite" or "run_rank_3.nsys-rep"; or NONE. */
-static uint32_t number_in_name(const char *path)
+uint32_t origin_rank_in_name(const char *path)
 {
     const char *word = strcasestr(file_name(path), "rank");
     const char *digits = word ? word + strlen("rank") : "";
@@ -150,7 +149,7 @@ void origins_add_missing(struct buffer *out, const struct file_origin *origins, 
     vec_u32 holes = holes_in(&present, 0, settlement.size);
     bool by_names = !holes.count && !settlement.variable;
     for (size_t i = 0; by_names && i < count; i++)
-        by_names = (present.at[i] = number_in_name(origins[i].path)) != NONE;
+        by_names = (present.at[i] = origin_rank_in_name(origins[i].path)) != NONE;
     if (by_names && count) {
         vec_sort(&present, number_order);
         holes = holes_in(&present, present.at[0], *vec_last(&present));

@@ -106,7 +106,8 @@ static void add_absences(vec_text *notes, const struct profile *profile, bool of
     else if (!rows[EVENT_KERNEL])
         vec_push(notes, memory_format("no kernels: %s", advice->events[EVENT_KERNEL]));
     if (!rows[EVENT_RANGE] && !of_work_only)
-        vec_push(notes, memory_format("no NVTX ranges: %s", advice->events[EVENT_RANGE]));
+        vec_push(notes, memory_format("no %s: %s", profile_words(profile, "NVTX ranges"),
+                                      advice->events[EVENT_RANGE]));
 }
 
 static void add_flaws(vec_text *notes, const struct profile *profile)

@@ -1,11 +1,15 @@
 #include <errno.h>
 
 #include "base/file.h"
+#include "base/leftovers.h"
 #include "commands.h"
 #include "demo/demo.h"
 #include "input/formats.h"
+#include "input/load.h"
 #include "request/output.h"
 #include "terminal.h"
+#include "trace/cut.h"
+#include "trace/ranks.h"
 
 /* An earlier demo may be written over. A real profile never is. */
 static bool check_target(const char *path, struct error *error)
@@ -16,29 +20,92 @@ static bool check_target(const char *path, struct error *error)
     return (is_demo && file_is_writable(path)) || output_check(path, error);
 }
 
+/* A trace has one process, so of the demo's file of two ranks it gets the first. */
+static bool write_as_trace(const struct request *request, const char *export, const char *trace,
+                           struct error *error)
+{
+    struct load_options options = request->load;
+    options.use_cache = false;
+    struct profile *profile = input_load(export, NULL, &options, error);
+    if (!profile)
+        return false;
+    vec_bits kept = bits_new(profile->events.item.count);
+    for (struct event event = {profile, 0}; event.id < profile->events.item.count; event.id++)
+        if (event_rank(event) == profile->first_rank)
+            bits_set(kept.at, event.id);
+    struct cut cut = CUT_OF_ALL(profile);
+    cut.kept = kept.at;
+    bool is_written = input_trace_format()->write_cut(&cut, trace, &options, error);
+    vec_free(&kept);
+    profile_free(profile);
+    return is_written;
+}
+
+/* The folder is removed when a signal ends the program, too. NULL on failure. */
+static char *make_scratch(struct error *error)
+{
+    char *folder = memory_format("%s/nsyscope-demo-XXXXXX", file_temporary_folder());
+    if (mkdtemp(folder)) {
+        leftovers_add_path(folder);
+        return folder;
+    }
+    error_set(error, ERROR_FAILED, "cannot make a folder in %s: %s", file_temporary_folder(),
+              strerror(errno));
+    free(folder);
+    return NULL;
+}
+
+static bool write_traces(const struct request *request, struct demo demo, struct error *error)
+{
+    char *scratch = make_scratch(error);
+    char *first = scratch ? demo_rank_path(scratch, 0) : NULL;
+    bool is_written =
+        scratch && demo_write(demo.ranks ? scratch : first, demo, request->load.progress, error);
+    for (size_t rank = 0; is_written && rank < request->paths.count; rank++) {
+        char *export = demo_rank_path(scratch, (int64_t)rank);
+        is_written = write_as_trace(request, export, request->paths.at[rank], error);
+        free(export);
+    }
+    if (scratch)
+        leftovers_remove_path(scratch);
+    free(scratch);
+    free(first);
+    return is_written;
+}
+
+static bool wants_trace(const struct request *request, const char *path)
+{
+    return request_find(request, "trace") || file_has_suffix(path, ".json") ||
+           file_has_suffix(path, ".json.gz");
+}
+
 static bool write_demo(struct request *request, const char *path, struct demo demo,
                        struct error *error)
 {
+    bool is_trace = wants_trace(request, path);
     bool is_free = true;
     for (int64_t rank = 0; is_free && rank < MAX(demo.ranks, 1); rank++) {
-        vec_push(&request->paths, demo.ranks ? demo_rank_path(path, rank) : memory_text(path));
+        vec_push(&request->paths, !demo.ranks ? memory_text(path)
+                                  : is_trace
+                                      ? memory_format("%s/rank%lld.json.gz", path, (long long)rank)
+                                      : demo_rank_path(path, rank));
         is_free = check_target(*vec_last(&request->paths), error);
     }
     return is_free && (!demo.ranks || file_make_folder(path, 0777, error)) &&
-           demo_write(path, demo, request->load.progress, error);
+           (is_trace ? write_traces(request, demo, error)
+                     : demo_write(path, demo, request->load.progress, error));
 }
 
 static bool view_in_scratch(struct request *request, struct demo demo, struct result *result,
                             struct error *error)
 {
-    char *folder = memory_format("%s/nsyscope-demo-XXXXXX", file_temporary_folder());
-    if (!mkdtemp(folder)) {
-        error_set(error, ERROR_FAILED, "cannot make a folder in %s: %s", file_temporary_folder(),
-                  strerror(errno));
-        free(folder);
+    char *folder = make_scratch(error);
+    if (!folder)
         return false;
-    }
-    char *path = memory_format(demo.ranks ? "%s" : "%s/demo.sqlite", folder);
+    char *path = memory_format("%s%s", folder,
+                               demo.ranks                       ? ""
+                               : request_find(request, "trace") ? "/demo.json.gz"
+                                                                : "/demo.sqlite");
     request->load.use_cache = false;
     request->workspace->scratch_folder = folder;
     char *report = memory_format("%s/demo.ncu-rep", folder);
@@ -48,7 +115,7 @@ static bool view_in_scratch(struct request *request, struct demo demo, struct re
     if ((!terminal_is_there() || request_find(request, "format")) && request->paths.count > 1)
         free(request->paths.at[--request->paths.count]);
     viewed = viewed && view_command.run(request, result, error);
-    file_remove_tree(folder);
+    leftovers_remove_path(folder);
     free(path);
     free(folder);
     return viewed;
@@ -94,7 +161,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (!write_demo(request, path, demo, error))
         return false;
     result_note(result, "wrote %s%s, a simulated run of %s", path,
-                demo.ranks ? "/rank*.sqlite" : "", number_of(demo.steps, "step").text);
+                !demo.ranks                  ? ""
+                : wants_trace(request, path) ? "/rank*.json.gz"
+                                             : "/rank*.sqlite",
+                number_of(demo.steps, "step").text);
     return true;
 }
 
@@ -104,6 +174,7 @@ static const struct parameter parameters[] = {
     {"steps", PARAMETER_INTEGER, "N", .help = "the number of training steps (default: 40)",
      .least = 1, .most = 1000000},
     {"tuned", PARAMETER_FLAG, .help = "simulate the run with its slow data loader fixed"},
+    {"trace", PARAMETER_FLAG, .help = "write a PyTorch trace, as -o FILE.json.gz does too"},
     {"ncu", PARAMETER_FLAG, .help = "simulate only the run's Nsight Compute report"},
     {"ranks", PARAMETER_INTEGER, "N", .help = "simulate a job of N files; -o then names a folder",
      .least = 2, .most = DEMO_MOST_RANKS},

@@ -108,6 +108,7 @@ static bool open_session(struct request *request, struct error *error)
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     request_expand_reports(request);
+    request_expand_job(request);
     const char *first = request->paths.count ? request->paths.at[0] : ".";
     bool is_folder = request->paths.count ? request->paths.count == 1 && file_is_folder(first)
                                           : !request_find(request, "session");

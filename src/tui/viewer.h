@@ -22,7 +22,7 @@ struct display {
 };
 
 /* A message shows above the last line, until the next key. */
-struct message {
+struct notice {
     struct buffer text;
     enum look look;
     bool is_aside; /* it takes one line, however long it is */
@@ -78,7 +78,7 @@ struct viewer {
     json_t *saved_state;
     struct tasks tasks;
     struct prompt prompt;
-    struct message message;
+    struct notice message;
 
     /* For the terminal to act on. */
     char *clipboard;

@@ -1,5 +1,6 @@
 /* What the cursor selects, and how it goes from one event to another. */
 #include "analysis/details.h"
+#include "trace/operators.h"
 #include "view/sampler.h"
 #include "view/view.h"
 
@@ -115,6 +116,9 @@ static const char *follow_range(struct view *view, struct event range)
         view_select(view, range);
         return NULL;
     }
+    struct event counterpart = operator_counterpart(range);
+    if (counterpart.profile)
+        return view_select_in_scope(view, counterpart) ? NULL : "its thread is not shown";
     struct projected projected = details_projection(range);
     if (!projected.first.profile)
         return "this range launched no GPU work";

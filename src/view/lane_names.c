@@ -1,5 +1,6 @@
 /* What lanes are called. */
 #include "base/text.h"
+#include "trace/format.h"
 #include "trace/ranks.h"
 #include "view/lanes.h"
 
@@ -62,8 +63,8 @@ void lanes_add_name(struct buffer *out, const struct lanes *lanes, uint32_t lane
     else if (own->kind == LANE_MORE_STREAMS)
         buffer_format(out, "%u more", own->end - lane - 1);
     else
-        buffer_add(out,
-                   own->series ? own->series->counter.name : lane_types[own->kind].words->name);
+        buffer_add(out, own->series ? own->series->counter.name
+                                    : profile_words(profile, lane_types[own->kind].words->name));
 }
 
 void lanes_add_lone_name(struct buffer *out, const struct lanes *lanes, uint32_t lane)

@@ -4,9 +4,9 @@
 #include "analysis/stretch.h"
 #include "base/file.h"
 #include "command/registry.h"
-#include "nsys/cut.h"
 #include "request/bookmark.h"
 #include "request/output.h"
+#include "trace/cut.h"
 #include "trace/replay.h"
 #include "trace/stored.h"
 
@@ -98,13 +98,30 @@ static bool copy_session(const struct request *request, struct result *result, v
     return copied;
 }
 
+static bool cuts_traces(const struct request *request)
+{
+    return request->command == &export_trace_command;
+}
+
 static char *path_for(const struct request *request, const struct profile *profile)
 {
     const char *path = request_text(request, "output", "");
-    size_t stem = strlen(path) - (file_has_suffix(path, ".sqlite") ? strlen(".sqlite") : 0);
+    const char *suffix = !cuts_traces(request)          ? ".sqlite"
+                         : file_has_suffix(path, ".gz") ? ".json.gz"
+                                                        : ".json";
+    size_t stem = strlen(path) - (file_has_suffix(path, suffix) ? strlen(suffix) : 0);
     return request->trace->profiles.count == 1 || request->scope.ranks.count == 1
                ? memory_text(path)
-               : memory_format("%.*s.rank%u.sqlite", (int)stem, path, profile->first_rank);
+               : memory_format("%.*s.rank%u%s", (int)stem, path, profile->first_rank, suffix);
+}
+
+static bool check_format(const struct request *request, const struct profile *profile,
+                         struct error *error)
+{
+    if (!strcmp(profile->format->cut_command, request->command->name))
+        return true;
+    format_refuse(profile->format, profile->path, request->command->name, error);
+    return error_hint(error, "nsyscope %s cuts it", profile->format->cut_command);
 }
 
 static bool is_cut(const struct request *request, const struct subset *subset)
@@ -118,12 +135,16 @@ static void explain(struct result *result, const struct request *request, const 
     struct buffer names = {0};
     vec_each (name, left_out)
         buffer_add_item(&names, ", ", *name);
-    result_note(result, "left out: the environment, command lines, program output, and the names "
-                        "of the host, user and processes");
+    result_note(result,
+                cuts_traces(request)
+                    ? "left out: the names of the host, user and job, logs, addresses, and the "
+                      "folders of Python files"
+                    : "left out: the environment, command lines, program output, and the names "
+                      "of the host, user and processes");
     if (names.count)
         result_note(result, "tables left out: %s", names.at);
-    result_note(result,
-                "kept: the names of kernels, threads and ranges, and the payloads of ranges");
+    result_note(result, "kept: the names of kernels, threads, ranges and functions, and the %s",
+                cuts_traces(request) ? "shapes of operators" : "payloads of ranges");
     if (request->scope.trimmed)
         result_note(result, "events that cross the window's edges are clipped to it; launches from "
                             "before it are kept");
@@ -177,7 +198,7 @@ static bool write_cut(const struct request *request, struct result *result,
                       .sampled = sampled_span(subset, scope, choice.kept.at),
                       .known = known,
                       .steps = steps};
-    bool written = cut_write(&cut, path, &request->load, error);
+    bool written = subset->profile->format->write_cut(&cut, path, &request->load, error);
     if (written) {
         const struct value row[] = {value_of_text(path), value_of(cut.rows),
                                     stat(path, &status) == 0 ? value_of(status.st_size) : UNKNOWN};
@@ -199,7 +220,7 @@ static bool run(struct request *request, struct result *result, struct error *er
                                             {"bytes", "size", VALUE_BYTES, false}};
     const char *output = request_text(request, "output", "");
     if (!*output || !strcmp(output, "-"))
-        return error_usage(error, "export sqlite needs -o FILE");
+        return error_usage(error, "%s needs -o FILE", request->command->name);
     vec_text paths = {0};
     vec_text left_out = {0};
     int64_t zero_ns = INT64_MAX;
@@ -210,9 +231,7 @@ static bool run(struct request *request, struct result *result, struct error *er
             continue;
         vec_push(&paths, path_for(request, profile));
         zero_ns = MIN(zero_ns, profile->offset_ns);
-        done = profile->format->can_cut
-                   ? output_check(*vec_last(&paths), error)
-                   : format_refuse(profile->format, profile->path, "export sqlite", error);
+        done = check_format(request, profile, error) && output_check(*vec_last(&paths), error);
     }
     if (!paths.count)
         return error_usage(error, "no event is in scope, so there is nothing to cut");
@@ -229,7 +248,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 }
 
 static const struct parameter parameters[] = {
-    {"output", PARAMETER_TEXT, "FILE", .help = "the file to write; a job gets FILE.rankN.sqlite",
+    {"output", PARAMETER_TEXT, "FILE", .help = "the file to write; a job gets one for each rank",
      .letter = 'o'},
     {0},
 };
@@ -241,5 +260,14 @@ const struct command export_sqlite_command = {
     .input = INPUT_PROFILES,
     .parameters = parameters,
     .part = PART_SUFFICES,
+    .run = run,
+};
+
+const struct command export_trace_command = {
+    .name = "export trace",
+    .summary = "cut out a small PyTorch trace that is safe to share",
+    .effect = EFFECT_WRITES_FILES,
+    .input = INPUT_PROFILES,
+    .parameters = parameters,
     .run = run,
 };

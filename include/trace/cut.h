@@ -1,4 +1,4 @@
-/* A small export of chosen events, with nothing else of the original that could be private. */
+/* A small profile of chosen events, with nothing else of the original that could be private. */
 #pragma once
 
 #include "base/bits.h"
@@ -6,7 +6,7 @@
 
 struct cut {
     const struct profile *profile;
-    const uint64_t *kept;     /* a bit for each event */
+    const uint64_t *kept;     /* a bit for each event; NULL for all */
     const uint64_t *whole;    /* those of them whose starts are not moved to the window's */
     struct span window;       /* on the profile's own clock; what touches it is clipped to it */
     struct span sampled;      /* the time whose CPU and Python samples are kept; on that clock */
@@ -17,6 +17,5 @@ struct cut {
     int64_t rows;
 };
 
-/* The file appears whole or not at all. */
-bool cut_write(struct cut *cut, const char *path, const struct load_options *options,
-               struct error *error);
+/* All of a profile, which is then no excerpt. */
+#define CUT_OF_ALL(all) ((struct cut){.profile = (all), .window = SPAN_ALL, .sampled = SPAN_ALL})
