@@ -83,7 +83,7 @@ bench: $(BUILD)/run-bench $(BUILD)/nsyscope
 	@$< $(BUILD)/nsyscope $(BUILD)/bench $(EVENTS) $(REPEATS) $(if $(FILE),"$(FILE)" $(if $(SMALL),"$(SMALL)"))
 
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/fuzz/*.c)))
-FUZZ_TARGETS = export pages payload ncu session mcp digest cache keymap expression duration
+FUZZ_TARGETS = export pages payload trace ncu session mcp digest cache keymap expression duration
 FUZZ_SECONDS ?= 600
 
 $(FUZZ_OBJECTS): CPPFLAGS += -Isrc -Itests

@@ -80,8 +80,7 @@ struct diagnosis_input {
     double least_share; /* of its span, below which a finding is minor */
     int threads;
     const struct load_options
-        *load;        /* for reading samples; with NULL, only those that are ready serve */
-    bool finds_gains; /* by replays; else a finding's gain is its cost */
+        *load; /* for reading samples; with NULL, only those that are ready serve */
 };
 
 /* Fails only for a bad pattern. */

@@ -15,7 +15,8 @@ bool baseline_is(const struct session *session);
 struct baseline_recipe {
     const char *note;
     bool may_replace;
-    /* Writes a profile as an export, with `mode` less the umask. */
+    const char *(*suffix_of)(const char *path); /* that its copy gets */
+    /* Writes a profile without its secrets, with `mode` less the umask. */
     bool (*copy)(const void *context, const char *from, const char *to, mode_t mode,
                  struct error *error);
     const void *context;

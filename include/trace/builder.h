@@ -12,6 +12,9 @@
 #include "trace/format.h"
 #include "trace/ranks.h"
 
+/* A reader cuts longer names. */
+enum { LONGEST_NAME = 65535 };
+
 /* A GPU as one process sees it, and as the machine does. */
 struct sighting {
     uint32_t ordinal;

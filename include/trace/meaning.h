@@ -63,6 +63,8 @@ enum meaning_flag {
     MEANS_STREAM_SYNC = 1 << 27, /* the host waits for a stream */
     MEANS_FREE = 1 << 28,        /* of memory, which first waits for the GPU */
     MEANS_POLL = 1 << 29,        /* asks whether an event or a stream is done */
+
+    MEANS_FORWARD = 1 << 30, /* a range */
 };
 
 /* Names are searched in this order, as "Reduce" is part of two others, and "Send" of one. */

@@ -7,6 +7,9 @@
 /* The length of an API call's name without suffixes such as _v7000 and _ptsz. */
 size_t name_call_length(const char *name);
 
+/* vLLM's range around a step, whose numbers are sizes: "execute_context_1(888)_generation_0(0)". */
+bool name_is_engine_step(const char *name);
+
 /* The name with "#" for each number that counts something: "step 12" gives "step #". */
 void name_group(struct buffer *out, const char *name);
 

@@ -269,7 +269,8 @@ struct profile_facts {
     uint32_t is_excerpt;     /* a cut, in which a launch may lack its work by choice */
     uint32_t has_nvtx_table; /* also an empty one */
     bool is_demo;
-    bool is_preview; /* a rough part, whose counts and figures say nothing of the whole */
+    bool is_truncated; /* a warning says so */
+    bool is_preview;   /* a rough part, whose counts and figures say nothing of the whole */
 };
 
 struct profile {

@@ -133,7 +133,7 @@ static inline bool lane_is_head(const struct lane *lane)
 
 static inline bool lane_is_stack(const struct lane *lane)
 {
-    return lane->kind == LANE_PROJECTED || lane->kind == LANE_RANGES;
+    return lane->kind == LANE_PROJECTED || lane->kind == LANE_RANGES || lane->kind == LANE_PYTHON;
 }
 
 static inline bool lane_is_minor_counter(const struct lane *lane)

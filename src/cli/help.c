@@ -68,7 +68,7 @@ void help_print_overview(void)
          "       nsyscope [DIR]                choose among a folder's profiles\n"
          "       nsyscope COMMAND ...          run a command; add --help for its flags\n"
          "       nsyscope --version\n"
-         "A PROFILE is an Nsight Systems report or SQLite export, or a session directory.");
+         "A PROFILE is an Nsight Systems report or export, a PyTorch trace, or a session.");
     for (enum help_group group = GROUP_LOOK; group < GROUPS; group++)
         print_group(group);
     puts("\nnsyscope view --help lists the viewer's flags. The manual is nsyscope(1).\n"

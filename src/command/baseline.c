@@ -10,11 +10,17 @@ static bool copy_without_secrets(const void *options, const char *from, const ch
     return input_copy_without_secrets(from, to, mode, options, error);
 }
 
+static const char *suffix_of(const char *path)
+{
+    return input_identify(path, ERROR_IGNORED) == input_trace_format() ? ".json.gz" : ".sqlite";
+}
+
 static bool run_save(struct request *request, struct result *result, struct error *error)
 {
     const char *name = request_text(request, "name", "");
     struct baseline_recipe recipe = {.note = request_text(request, "note", ""),
                                      .may_replace = request_find(request, "replace") != NULL,
+                                     .suffix_of = suffix_of,
                                      .copy = copy_without_secrets,
                                      .context = &request->load};
     if (!baseline_save(name, request->session, &recipe, error))

@@ -9,6 +9,26 @@
 
 #define TRACE_FIX "nsys profile -t cuda,nvtx,osrt"
 
+/* Many a fix names an option of nsys. */
+static const char *fix_in(const struct profile *profile, const char *for_nsys,
+                          const char *otherwise)
+{
+    return profile->format->has_nvtx ? for_nsys : otherwise;
+}
+
+static void check_warnings(struct doctor *doctor, const struct profile *profile)
+{
+    if (profile->facts.is_truncated)
+        doctor_say(doctor, "truncated", STATUS_ERROR,
+                   "Copy the file again, or let the job live until it has written its trace.",
+                   "the file stops short, so any kind of event may be missing");
+    vec_each (warning, &profile->warnings)
+        doctor_say(doctor, "schema", STATUS_WARNING,
+                   fix_in(profile, EXPORT_FIX,
+                          "Figures lack what was not read. If that matters, record it again."),
+                   "%s", profile_string(profile, *warning));
+}
+
 static void check_schema(struct doctor *doctor, const struct profile *profile)
 {
     const struct profile_facts *facts = &profile->facts;
@@ -24,9 +44,6 @@ static void check_schema(struct doctor *doctor, const struct profile *profile)
                    "version %s, from %s, is newer than %d.%d, the last that nsyscope knows, so "
                    "figures may be misread",
                    version, exporter, KNOWN_SCHEMA_MAJOR, KNOWN_SCHEMA_MINOR);
-    vec_each (warning, &profile->warnings)
-        doctor_say(doctor, "schema", STATUS_WARNING, EXPORT_FIX, "%s",
-                   profile_string(profile, *warning));
 }
 
 static void check_rows(struct doctor *doctor, const struct profile *profile)
@@ -41,7 +58,7 @@ static void check_rows(struct doctor *doctor, const struct profile *profile)
                    "Capture again, and synchronise before the capture or the program ends.",
                    "%s with no usable time, and so in no figure", number_of(untimed, "row").text);
     if (others)
-        doctor_say(doctor, "rows", STATUS_WARNING, EXPORT_FIX,
+        doctor_say(doctor, "rows", STATUS_WARNING, fix_in(profile, EXPORT_FIX, "Record it again."),
                    "%s with values that make no sense; info lists them",
                    number_of(others, "row").text);
 }
@@ -52,16 +69,23 @@ static void check_traced(struct doctor *doctor, const struct profile *profile)
     struct buffer text = {0};
     for (size_t kind = 0; kind < EVENT_KINDS; kind++)
         if (rows[kind] && event_kinds[kind].noun)
-            buffer_add_item(&text, ", ", number_of(rows[kind], event_kinds[kind].noun).text);
+            buffer_add_item(
+                &text, ", ",
+                number_of(rows[kind], profile_words(profile, event_kinds[kind].noun)).text);
     if (text.count)
         doctor_say(doctor, "traced", STATUS_OK, NULL, "%s, over %s", text.at,
                    duration_text(span_length(profile->facts.captured)).text);
     else
-        doctor_say(doctor, "traced", STATUS_ERROR, TRACE_FIX, "nothing");
+        doctor_say(doctor, "traced", STATUS_ERROR,
+                   fix_in(profile, TRACE_FIX, profile_advice(profile)->events[EVENT_KERNEL]),
+                   "nothing");
     if (text.count && !rows[EVENT_KERNEL] && !rows[EVENT_GRAPH])
         doctor_say(doctor, "kernels", STATUS_WARNING,
-                   TRACE_FIX ", over a time when the GPU works. For workers that are forked, add "
-                             "--trace-fork-before-exec=true.",
+                   fix_in(profile,
+                          TRACE_FIX
+                          ", over a time when the GPU works. For workers that are forked, add "
+                          "--trace-fork-before-exec=true.",
+                          profile_advice(profile)->events[EVENT_KERNEL]),
                    "there are none, so nothing can be said of the GPU's computing");
     if (rows[EVENT_GRAPH])
         doctor_say(doctor, "graphs", STATUS_WARNING, "nsys profile --cuda-graph-trace=node",
@@ -96,8 +120,10 @@ static void check_launches(struct doctor *doctor, const struct profile *profile)
     int64_t without = profile->facts.without_launch - migrations;
     if (without)
         doctor_say(doctor, "launches", without > all / 100 ? STATUS_WARNING : STATUS_OK,
-                   "Start the capture before that work is launched: synchronise before "
-                   "cudaProfilerStart or the capture range.",
+                   fix_in(profile,
+                          "Start the capture before that work is launched: synchronise before "
+                          "cudaProfilerStart or the capture range.",
+                          "Call torch.cuda.synchronize() before the first step that is recorded."),
                    "%s of %s have no launch call, and so no range and no cause",
                    number_count(without).text, number_of(all, "GPU operation").text);
     else if (migrations)
@@ -116,7 +142,7 @@ static void check_records(struct doctor *doctor, const struct profile *profile)
     if (text.count)
         doctor_say(
             doctor, "clock", STATUS_ERROR,
-            "Capture again, with the newest nsys and driver. Until then, trust no figure that "
+            "Capture again, with the newest profiler and driver. Until then, trust no figure that "
             "sets GPU work against calls, such as launch delays and the causes of gaps.",
             "%s", text.at);
     buffer_cut(&text, 0);
@@ -124,8 +150,11 @@ static void check_records(struct doctor *doctor, const struct profile *profile)
     if (text.count)
         doctor_say(
             doctor, "lost", profile_lost_much(profile) ? STATUS_ERROR : STATUS_OK,
-            "Capture fewer steps, or set --cuda-flush-interval=100; and let the program exit "
-            "normally, or call cudaProfilerStop.",
+            fix_in(
+                profile,
+                "Capture fewer steps, or set --cuda-flush-interval=100; and let the program exit "
+                "normally, or call cudaProfilerStop.",
+                "Record fewer steps, as the profiler stops when its buffers are full."),
             "%s", text.at);
     buffer_free(&text);
 }
@@ -172,14 +201,17 @@ static void check_overhead(struct doctor *doctor, const struct profile *profile)
         doctor_say(doctor, "overhead", STATUS_OK, NULL,
                    "unknown: the profiler recorded none of its own time");
     else
-        doctor_say(doctor, "overhead",
-                   share > 0.2 && profile->gpus.count ? STATUS_ERROR
-                   : share > 0.1                      ? STATUS_WARNING
-                                                      : STATUS_OK,
+        doctor_say(
+            doctor, "overhead",
+            share > 0.2 && profile->gpus.count ? STATUS_ERROR
+            : share > 0.1                      ? STATUS_WARNING
+                                               : STATUS_OK,
+            fix_in(profile,
                    "Trace less (profile --no-samples --nsys '-t cuda,nvtx'), and capture a few "
                    "steps after the warm-up.",
-                   "the profiler's own records take %s of a working thread's time",
-                   number_percent(share).text);
+                   "Record without with_stack and record_shapes, after a warm-up."),
+            "the profiler's own records take %s of a working thread's time",
+            number_percent(share).text);
 }
 
 static bool tells_of_loss(const char *text)
@@ -247,9 +279,13 @@ static void check_diagnostics(struct doctor *doctor, const struct profile *profi
         export_close(file);
 }
 
-static void (*const checks[])(struct doctor *, const struct profile *) = {
-    check_schema,      check_rows,     check_traced,   check_extras, check_records,
-    check_diagnostics, check_overhead, check_launches, check_nvtx};
+static const struct {
+    void (*run)(struct doctor *, const struct profile *);
+    bool is_of_nsys;
+} checks[] = {{check_schema, true},      {check_warnings, false}, {check_rows, false},
+              {check_traced, false},     {check_extras, true},    {check_records, false},
+              {check_diagnostics, true}, {check_overhead, false}, {check_launches, false},
+              {check_nvtx, true}};
 
 void doctor_check_trace(struct doctor *doctor)
 {
@@ -257,7 +293,8 @@ void doctor_check_trace(struct doctor *doctor)
     vec_each (profile, &trace->profiles) {
         doctor->file = trace->profiles.count > 1 ? file_name((*profile)->path) : NULL;
         for (size_t i = 0; !(*profile)->failure && i < LENGTH(checks); i++)
-            checks[i](doctor, *profile);
+            if (!checks[i].is_of_nsys || (*profile)->format->has_nvtx)
+                checks[i].run(doctor, *profile);
     }
     doctor->file = NULL;
 }

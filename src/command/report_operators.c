@@ -118,13 +118,16 @@ static bool run(struct request *request, struct result *result, struct error *er
             add_row(result, &totals, each->item, all_ns);
     if (!all_ns)
         report_explain_no_rows(result, request, GPU_WORK);
+    else if (!order.count)
+        result_note(result, "the capture has no PyTorch operator with GPU work in scope: %s",
+                    profile_advice(trace_first(request->trace))->events[EVENT_RANGE]);
     else if (totals.outside_ns)
         result_note(result,
-                    "%s of the GPU time (%s) is launched by no recorded operator, as a CUDA "
-                    "graph's is",
+                    "%s of the GPU time (%s) has no operator: a CUDA graph replays it, or it was "
+                    "launched outside one or before the trace",
                     duration_text(totals.outside_ns).text,
                     number_percent((double)totals.outside_ns / (double)all_ns).text);
-    if (all_ns && !totals.has_shapes)
+    if (order.count && !totals.has_shapes)
         result_note(result, "shapes and FLOPs are unknown: %s",
                     profile_advice(trace_first(request->trace))->shapes);
     grouping_free(&totals.grouping);

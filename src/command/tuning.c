@@ -1,6 +1,8 @@
 /* Where the loop stands, and what comes next. */
 #include "command/tuning.h"
 
+#include "input/formats.h"
+
 #include <strings.h>
 
 #include "base/text.h"
@@ -173,7 +175,12 @@ static void add_next_proposal(struct buffer *out, const struct rounds *rounds)
 static void add_next_capture(struct buffer *out, const struct rounds *rounds)
 {
     json_t *own = run_find_own(tuning_run(rounds));
-    add_command(out, rounds, own ? "profile --again" : "profile", own ? "" : " -- COMMAND");
+    const struct input_format *format =
+        input_identify(rounds->session->profiles.at[0].path, ERROR_IGNORED);
+    if (format == input_trace_format()) /* the program records those itself */
+        add_command(out, rounds, "diff", " NEW_TRACE");
+    else
+        add_command(out, rounds, own ? "profile --again" : "profile", own ? "" : " -- COMMAND");
     json_decref(own);
 }
 

@@ -159,8 +159,8 @@ json_t *tuning_diagnose(struct request *request, struct error *error)
     double least_share = request_real(request, "min-share", USUAL_LEAST_SHARE);
     const struct iterations *iterations = request_iterations(request, error);
     struct diagnosis_input input = {
-        &request->selection,   &request->scope,        iterations,         least_share,
-        request->load.threads, .load = &request->load, .finds_gains = true};
+        &request->selection, &request->scope,       iterations,
+        least_share,         request->load.threads, .load = &request->load};
     vec_findings findings = {0};
     if (!iterations || !findings_find(&findings, &input, error))
         return NULL;

@@ -4,6 +4,7 @@
 #include "analysis/stretch.h"
 #include "base/text.h"
 #include "measured.h"
+#include "trace/format.h"
 
 static const char *const side_words[SIDES] = {"before", "after"};
 
@@ -77,6 +78,16 @@ static double calls_in(const struct measured *side, const struct grouping *group
 
 static void check_tracing(struct comparison *comparison, const struct measured sides[SIDES])
 {
+    const struct profile *first = trace_of(&sides[BEFORE])->profiles.at[0];
+    const struct profile *second = trace_of(&sides[AFTER])->profiles.at[0];
+    if (first->format->advice != second->format->advice) {
+        vec_push(
+            &comparison->cautions,
+            memory_format("the run before is %s, and the run after %s. Each profiler slows the "
+                          "host by its own amount, so trust the GPU's figures most",
+                          first->format->title, second->format->title));
+        return;
+    }
     static const enum event_kind kinds[] = {EVENT_CALL, EVENT_RANGE,
                                             BACKGROUND_KINDS(KIND_ENUMERATOR)};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
@@ -87,17 +98,15 @@ static void check_tracing(struct comparison *comparison, const struct measured s
                      memory_format("the tracing differs: only the run %s has %ss",
                                    side_words[has_before ? BEFORE : AFTER], kind->noun));
     }
-    /* A range for each operator slows the host a good deal. */
+    /* A range for each operator slows the host a good deal. A trace has them by no one's choice. */
     double ranges[SIDES] = {calls_in(&sides[BEFORE], &sides[BEFORE].ranges),
                             calls_in(&sides[AFTER], &sides[AFTER].ranges)};
     if (fmax(ranges[BEFORE], ranges[AFTER]) > 100 + 5 * fmin(ranges[BEFORE], ranges[AFTER]) &&
-        fmin(ranges[BEFORE], ranges[AFTER]) > 0)
+        fmin(ranges[BEFORE], ranges[AFTER]) > 0 && first->format->has_nvtx)
         vec_push(&comparison->obstacles,
-                 memory_format("the tracing differs: %.0f NVTX ranges%s before, and %.0f after",
+                 memory_format("the tracing differs: %.0f ranges%s before, and %.0f after",
                                ranges[BEFORE], comparison->has_steps ? " a step" : "",
                                ranges[AFTER]));
-    const struct profile *first = trace_of(&sides[BEFORE])->profiles.at[0];
-    const struct profile *second = trace_of(&sides[AFTER])->profiles.at[0];
     if (strcmp(profile_string(first, first->facts.exporter),
                profile_string(second, second->facts.exporter)) != 0 ||
         strcmp(profile_string(first, first->facts.schema),

@@ -191,8 +191,7 @@ bool findings_find(vec_findings *findings, const struct diagnosis_input *input, 
     diagnosis.habits = habits_of(input->selection);
     diagnosis.steady = steady_steps(input->iterations, input->scope);
     diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
-    if (input->finds_gains)
-        gains_open(&diagnosis);
+    gains_open(&diagnosis);
     vec_each (on, &input->selection->gpus)
         vec_push(&diagnosis.gpus, (struct gpu_budgets){.on = *on});
     parallel_for(input->threads, input->selection->gpus.count, fill_budgets, &diagnosis);

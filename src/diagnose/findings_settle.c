@@ -36,14 +36,22 @@ static int by_id_phase_and_share(const void *a, const void *b)
     return order ? order : by_gpu(first, second);
 }
 
+/* A finding whose mending gains far less than it costs is not worth a high place. */
+static double importance(const struct finding *finding)
+{
+    double ns = (double)finding->cost_ns;
+    if (finding->is_gain_replayed)
+        ns = MIN(ns, 2 * (double)finding->gain_ns + ns / 100);
+    return finding->weight * ns / (double)MAX(finding->span_ns, 1);
+}
+
 static int as_listed(const void *a, const void *b)
 {
     const struct finding *first = a;
     const struct finding *second = b;
     int order = COMPARE(second->leads, first->leads);
     order = order ? order : COMPARE(is_outside(first), is_outside(second));
-    order =
-        order ? order : COMPARE(second->weight * share_of(second), first->weight * share_of(first));
+    order = order ? order : COMPARE(importance(second), importance(first));
     order = order ? order : strcmp(first->id.at, second->id.at);
     return order ? order : COMPARE(first->phase, second->phase);
 }

@@ -180,7 +180,7 @@ static const char *bound_word(const struct usage *usage)
     const char *bound = breakdown_leader(&parts);
     for (size_t i = 0; i < LENGTH(words); i++)
         if (!strcmp(bound, words[i][0]))
-            return words[i][1];
+            return parts.idle_ns > parts.span_ns / 3 ? NULL : words[i][1];
     if (strcmp(bound, "idle") != 0)
         return NULL;
     return usage->host_ns > usage->explained_ns / 2 ? "Host-bound" : "Mostly idle";

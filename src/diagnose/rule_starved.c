@@ -125,8 +125,8 @@ static void advise_on_own_work(struct finding *finding, const struct habits *hab
     buffer_format(&finding->advice, "%s samples would show what the host runs: %s.",
                   runs_python ? "Python" : "CPU",
                   runs_python ? recording->python_samples : recording->native_samples);
-    buffer_add(&finding->advice, " NVTX ranges around its stages help too");
-    if (!finding->profile->facts.rows[EVENT_OS])
+    buffer_add(&finding->advice, " Ranges around its stages help too");
+    if (!finding->profile->facts.rows[EVENT_OS] && finding->profile->format->has_nvtx)
         buffer_format(&finding->advice, ", and so does %s", recording->calls_option);
     buffer_add(&finding->advice, ".");
 }

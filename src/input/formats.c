@@ -47,11 +47,14 @@ static const char *describe_magic(const struct file_sample *sample)
     };
     struct buffer start = unpack_start(sample->path, sizeof sample->head);
     char first = *text_skip_spaces(buffer_text(&start));
+    bool is_empty = !start.count;
     buffer_free(&start);
     if (first == '{' || first == '[')
         return "JSON, but no PyTorch trace: it does not begin as one with traceEvents does";
     if (unpack_is_needed(sample->head))
-        return "packed, and holds neither a SQLite export nor a PyTorch trace; unpack it first";
+        return is_empty ? "packed, but empty, truncated or damaged: nothing comes out of it"
+                        : "packed, and holds neither a SQLite export nor a PyTorch trace; unpack "
+                          "it first";
     for (size_t i = 0; i < LENGTH(strangers); i++)
         if (!memcmp(sample->head, strangers[i].magic, strlen(strangers[i].magic)))
             return strangers[i].what;

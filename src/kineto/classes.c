@@ -105,7 +105,7 @@ static uint32_t name_of(struct reader *reader, const struct record *record, enum
     const char *name = record_text(record, FIELD_NAME);
     const char *address = kind == EVENT_PYTHON && *name == '<' ? strstr(name, " at 0x") : NULL;
     if (!address)
-        return intern_text(&reader->texts, name);
+        return intern(&reader->texts, name, strnlen(name, LONGEST_NAME));
     buffer_cut(&reader->text, 0);
     buffer_add_bytes(&reader->text, name, (size_t)(address - name));
     buffer_add(&reader->text, ">");

@@ -70,18 +70,20 @@ static void warn(struct reader *reader, struct buffer *text)
 static void warn_of_flaws(struct reader *reader, const struct flaws *flaws, bool is_packed_short)
 {
     struct buffer text = {0};
+    reader->profile->facts.is_truncated = flaws->ends_at > 0;
     if (flaws->ends_at)
-        buffer_format(&text,
-                      "the trace is truncated: its events stop at byte %s of the JSON, and what "
-                      "came after is missing",
-                      number_count(flaws->ends_at).text);
+        buffer_format(
+            &text,
+            "the trace is truncated at byte %s of its JSON, and PyTorch writes GPU work last",
+            number_count(flaws->ends_at).text);
     else if (is_packed_short)
         buffer_add(&text, "the file is truncated after its last event");
     warn(reader, &text);
     for (int64_t i = 0; i < MIN(flaws->skipped, (int64_t)LENGTH(flaws->skipped_at)); i++) {
         if (!i)
-            buffer_format(&text, "%s skipped for invalid JSON, at %s ",
+            buffer_format(&text, "%s skipped for invalid JSON, %s in all, at %s ",
                           number_of(flaws->skipped, "event").text,
+                          number_bytes(flaws->skipped_bytes).text,
                           flaws->skipped > 1 ? "bytes" : "byte");
         buffer_format(&text, "%s%s", i ? "; " : "", number_count(flaws->skipped_at[i]).text);
     }

@@ -89,7 +89,7 @@ static const char *add_word(struct buffer *out, const char *at, const char *end)
     return after;
 }
 
-void json_add_mended(struct buffer *out, const char *text, const char *end)
+const char *json_add_mended(struct buffer *out, const char *text, const char *end)
 {
     struct buffer open = {0}; /* the braces and brackets */
     const char *at = after_spaces(text, end);
@@ -115,6 +115,7 @@ void json_add_mended(struct buffer *out, const char *text, const char *end)
         is_whole = !open.count;
     }
     buffer_free(&open);
+    return at;
 }
 
 static bool is_one_of(const char *quote, const char *end, const char *const *keys, size_t count)

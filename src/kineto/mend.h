@@ -6,8 +6,9 @@
 /*
  * Adds the first value of a text as valid JSON, as far as its faults are known ones: bare quotes,
  * backslashes and control characters in strings, bare words, missing values, and commas at an end.
+ * Returns where the rest of the text begins.
  */
-void json_add_mended(struct buffer *out, const char *text, const char *end);
+const char *json_add_mended(struct buffer *out, const char *text, const char *end);
 
 /* The brace of the next event, or the bracket that ends their list; or NULL. `text` ends in a NUL.
  */

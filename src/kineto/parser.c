@@ -228,13 +228,19 @@ static void mend_event(struct parser *parser, const char *text, const char *end)
     struct buffer mended = {0};
     struct flaws *flaws = &parser->flaws;
     int64_t before = parser->records;
-    json_add_mended(&mended, text, end);
+    const char *rest = json_add_mended(&mended, text, end);
+    /* Anything else is damage, which may have joined the parts of two events. */
+    bool is_one_event =
+        rest + strspn(rest, ", \t\r\n") >= end && !memchr(text, '\0', (size_t)(end - text));
     restart(parser, BEFORE_LIST "[");
-    parse(parser, buffer_text(&mended), 0, mended.count);
-    if (parser->records > before)
-        flaws->mended++;
-    else if (flaws->skipped++ < (int64_t)LENGTH(flaws->skipped_at))
-        flaws->skipped_at[flaws->skipped - 1] = parser->window_at + (text - parser->window.at);
+    if (is_one_event)
+        parse(parser, buffer_text(&mended), 0, mended.count);
+    flaws->mended += parser->records > before;
+    if (parser->records == before) {
+        flaws->skipped_bytes += end - text;
+        if (flaws->skipped++ < (int64_t)LENGTH(flaws->skipped_at))
+            flaws->skipped_at[flaws->skipped - 1] = parser->window_at + (text - parser->window.at);
+    }
     buffer_free(&mended);
 }
 

@@ -25,7 +25,8 @@ extern const char *const header_keys[HEADER_COUNT];
 /* What was wrong with the JSON. Offsets are in the unpacked bytes. */
 struct flaws {
     int64_t mended;
-    int64_t skipped;
+    int64_t skipped; /* a damaged stretch is one, however many it held */
+    int64_t skipped_bytes;
     int64_t skipped_at[3]; /* of the first few */
     int64_t ends_at;       /* the end of the last whole event, if the list stops short; else 0 */
     bool has_list;         /* of events */

@@ -18,9 +18,6 @@
 #define SWITCH_TABLE "SCHED_EVENTS"
 #define PYTHON_SAMPLE_DOMAIN "Python Periodic Sampling"
 
-/* Longer names are cut. */
-enum { LONGEST_NAME = 65535 };
-
 /* globalTid and globalPid: a thread in the low 24 bits, below a process and its machine. */
 enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
 

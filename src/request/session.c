@@ -44,10 +44,11 @@ static bool check_reports(const struct request *request, struct error *error)
     if (!workspace->reports.count &&
         (!workspace->is_reports_only || command->input == INPUT_SESSION))
         return true;
-    error_set(error, ERROR_FAILED,
-              "%s is an Nsight Compute report, and %s takes Nsight Systems profiles",
-              workspace->is_reports_only ? workspace->paths.at[0] : workspace->reports.at[0],
-              command->name);
+    error_set(
+        error, ERROR_FAILED,
+        "%s is an Nsight Compute report, and %s takes Nsight Systems profiles and PyTorch traces",
+        workspace->is_reports_only ? workspace->paths.at[0] : workspace->reports.at[0],
+        command->name);
     return error_hint(error, "nsyscope ncu summary reads it, and ncu diff compares two");
 }
 

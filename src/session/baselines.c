@@ -94,7 +94,8 @@ static bool fill(const char *folder, const char *name, const struct session *sou
     int64_t bytes = 0;
     vec_each (profile, &source->profiles) {
         size_t file_index = (size_t)(profile - source->profiles.at);
-        vec_push(&paths, memory_format("%s/%s.%zu.sqlite", folder, name, file_index));
+        vec_push(&paths, memory_format("%s/%s.%zu%s", folder, name, file_index,
+                                       recipe->suffix_of(profile->path)));
         filled = filled && copy_profile(recipe, profile->path, *vec_last(&paths), &bytes, error);
     }
     char *origin = file_full_path(source->profiles.at[0].path);

@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "launch_sequence.h"
 #include "loops.h"
+#include "trace/range_tree.h"
 
 enum {
     FEWEST_REPEATS = 3,
@@ -142,6 +143,24 @@ static bool is_named_as_layers(const struct launch_sequence *launches, const str
     return is_layer;
 }
 
+/* The user's range of a forward pass around the first launch of a repeat; or no event. */
+static struct event forward_pass_of(const struct launch_sequence *launches,
+                                    struct index_range repeat)
+{
+    struct event work = launch_sequence_last(launches, (struct index_range){repeat.first, 1});
+    struct event range = work.profile ? range_tree_users_range(work) : NO_EVENT;
+    return event_means(range, MEANS_FORWARD) ? range : NO_EVENT;
+}
+
+/* Unequal repeats within one forward pass are its layers. Equal ones may be a benchmark's loop. */
+static bool is_within_forward_pass(const struct launch_sequence *launches, const struct nest *nest)
+{
+    if (nest->inner.count || nest->repeats.count < 2 || !lengths_vary(nest))
+        return false;
+    struct event first = forward_pass_of(launches, nest->repeats.at[0]);
+    return first.profile && event_equals(first, forward_pass_of(launches, nest->repeats.at[1]));
+}
+
 /* One pass launches its first kernels, its layers and its last kernels without ever waiting. */
 static bool is_single_pass(const struct launch_sequence *launches, const struct nest *nest)
 {
@@ -252,7 +271,8 @@ static bool are_steps(struct thread_loops *found, const struct nest *nest)
     if (!traits.kernels ||
         (nest->body.count == 1 && !traits.graphs && nest->repeats.count < FEWEST_OF_ONE_KERNEL))
         return false;
-    if (!is_named_as_layers(found->launches, nest) && !is_single_pass(found->launches, nest))
+    if (!is_named_as_layers(found->launches, nest) && !is_single_pass(found->launches, nest) &&
+        !is_within_forward_pass(found->launches, nest))
         return true;
     if (!found->remark && !found->starts.count)
         found->remark = memory_format("%s of kernels look like the layers of one pass",

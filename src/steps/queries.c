@@ -25,8 +25,8 @@ const char *iteration_status_key(enum iteration_status status)
 void iterations_add_rule(struct buffer *out, const struct iterations *iterations)
 {
     static const char *const methods[METHODS] = {
-        [METHOD_NUMBERED] = "the numbered NVTX ranges",
-        [METHOD_REPEATING] = "the repeating NVTX ranges that start with",
+        [METHOD_NUMBERED] = "the numbered ranges",
+        [METHOD_REPEATING] = "the repeating ranges that start with",
         [METHOD_KERNELS] = "a repeating sequence of launches that starts with",
         [METHOD_MARKER] = "the marker",
     };
@@ -43,7 +43,7 @@ void iterations_describe(struct buffer *out, const struct iterations *iterations
                       iterations->basis);
     } else {
         buffer_format(out,
-                      "no iterations: no range looks like a step, and %s. Put an NVTX range such "
+                      "no iterations: no range looks like a step, and %s. Put a range such "
                       "as 'step 7' around each step, or name a range, call or kernel with --marker",
                       iterations->remark ? iterations->remark : "no sequence of launches repeats");
     }

@@ -57,9 +57,23 @@ void frame_name_add_shared(struct buffer *out, const char *name, size_t length)
     free(parts.file);
 }
 
+/* "<built-in method item of Tensor object>" is "item". */
+static void shorten_built_in(struct frame_name *parts)
+{
+    static const char *const starts[] = {"<built-in method ", "<built-in function "};
+    for (size_t i = 0; i < LENGTH(starts); i++) {
+        if (!text_starts_with(parts->function, starts[i]))
+            continue;
+        parts->function += strlen(starts[i]);
+        parts->file[parts->function - parts->file + (ptrdiff_t)strcspn(parts->function, " >")] =
+            '\0';
+    }
+}
+
 static struct stack_frame frame_named(struct call_stacks *stacks, const char *name, size_t length)
 {
     struct frame_name parts = frame_name_of(name, length);
+    shorten_built_in(&parts);
     char *file =
         memory_format("%s%s", is_of_package(parts.file) ? "site-packages/" : "", parts.file);
     struct stack_frame frame = {stacks_add_python(stacks, parts.function, file), parts.line};

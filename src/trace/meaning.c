@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "trace/names.h"
 #include "trace/profile.h"
 
 #define PARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -164,6 +165,8 @@ static bool is_module_path(const char *name)
 static enum range_role role_by_words(const char *name)
 {
     bool is_of_layer = has_word(name, layer_words) || has_word(name, operation_words);
+    if (name_is_engine_step(name))
+        return RANGE_STEP;
     if (has_word(name, harness_words) && !has_word(name, step_words))
         return RANGE_PLAIN;
     if (has_word(name, stage_words))
@@ -299,6 +302,8 @@ static void add_range_meaning(struct meaning *meaning, const char *name)
     struct letters letters = letters_of(name);
     if (is_module_path(name) || (has_word(name, layer_words) && !has_word(name, "norm ")))
         meaning->flags |= MEANS_LAYER;
+    if (has_word(name, "forward fwd "))
+        meaning->flags |= MEANS_FORWARD;
     if (name_is_warm_up(name))
         meaning->flags |= MEANS_WARM_UP;
     if (names_loader(letters.text))
@@ -327,6 +332,9 @@ struct meaning meaning_of(const struct profile *profile, const struct event_clas
         const char *domain = profile_string(profile, event_class->range.domain);
         meaning.range_role = (uint8_t)range_role_of(name, domain, event_class->flags);
         add_range_meaning(&meaning, name);
+        /* Older traces have a node of the backward pass without the engine's range around it. */
+        if ((event_class->flags & CLASS_OPERATOR) && has(name, "Backward"))
+            meaning.flags |= MEANS_AUTOGRAD;
     } else if (text_starts_with(name, "pthread")) {
         meaning.flags &= ~(uint32_t)MEANS_FILE_IO; /* "pthread" itself contains "read" */
     }

@@ -48,8 +48,18 @@ static bool counts_something(const char *name, const char *digits, const char *a
     return name_is_step_word(name, length);
 }
 
+bool name_is_engine_step(const char *name)
+{
+    return !strncmp(name, "execute_", strlen("execute_")) &&
+           (strstr(name, "_generation_") || strstr(name, "_cached_"));
+}
+
 void name_group(struct buffer *out, const char *name)
 {
+    if (name_is_engine_step(name)) {
+        name_add_family(out, name);
+        return;
+    }
     for (const char *at = name; *at;) {
         size_t digits = strspn(at, "0123456789");
         size_t length = digits ? digits : strcspn(at, "0123456789");
@@ -66,10 +76,10 @@ void name_add_family(struct buffer *out, const char *name)
     for (const char *at = name; *at;) {
         size_t digits = strspn(at, "0123456789");
         size_t length = digits ? digits : strcspn(at, "0123456789");
-        if (digits)
-            buffer_add(out, "#");
-        else
+        if (!digits)
             buffer_add_bytes(out, at, length);
+        else if (at == name || at[-1] != '#')
+            buffer_add(out, "#");
         at += length;
     }
 }

@@ -105,12 +105,6 @@ static bool is_numbered(struct event range)
     return (event_class_of(range)->flags & both) == both;
 }
 
-/* A node of the backward pass, as "AddmmBackward0", or the engine's range around it. */
-static bool is_backward(struct event range)
-{
-    return event_means(range, MEANS_AUTOGRAD) || strstr(event_name(range), "Backward");
-}
-
 /*
  * An operator bears the number that the next node of the backward pass will get. So of those with
  * one number, the last to begin has made that node.
@@ -122,11 +116,11 @@ struct event operator_counterpart(struct event range)
     struct event found = NO_EVENT;
     if (!is_numbered(range))
         return NO_EVENT;
-    bool goes_back = is_backward(range);
+    bool goes_back = event_means(range, MEANS_AUTOGRAD);
     int64_t nearest_ns = INT64_MAX;
     for (struct event other = {profile, all.first}; other.id < all.first + all.count; other.id++) {
         if (profile->sides.at[other.id].counters.seq != profile->sides.at[range.id].counters.seq ||
-            !is_numbered(other) || is_backward(other) == goes_back)
+            !is_numbered(other) || event_means(other, MEANS_AUTOGRAD) == goes_back)
             continue;
         int64_t ns =
             (event_span(other).start_ns - event_span(range).start_ns) * (goes_back ? -1 : 1);

@@ -147,7 +147,8 @@ void profile_add_notes(vec_text *notes, const struct profile *profile, bool of_w
                      memory_format("%s %s", number_of(facts->odd[i], "row").text, oddities[i]));
     vec_each (warning, &profile->warnings)
         vec_push(notes, memory_text(profile_string(profile, *warning)));
-    add_absences(notes, profile, of_work_only);
+    if (!facts->is_truncated)
+        add_absences(notes, profile, of_work_only);
     if (span_exists(facts->left_out)) {
         vec_push(notes, memory_text("only a part is loaded (--partial), so the roles of threads "
                                     "and the capture's flaws are judged from a sample"));

@@ -178,6 +178,7 @@ static int make_plan(struct lanes *lanes, int height, int *usual)
     for (int rows = 2; rows <= MOST_RANGE_ROWS; rows++) {
         deepen(&plan, LANE_RANGES, rows, all);
         deepen(&plan, LANE_PROJECTED, rows, all);
+        deepen(&plan, LANE_PYTHON, rows, all);
     }
     grant(&plan, PRESENCE_EXTRA, false);
     /* Rows that are too few for all GPUs go to the first ones. */

@@ -317,7 +317,7 @@ struct spot lanes_home_of(const struct lanes *lanes, struct event event)
     struct track_owner own = profile->owners.at[track];
     struct spot spot = {lanes_find(lanes, role_lanes[own.role], profile->file_index, own.owner),
                         NONE};
-    if (own.role == ROLE_RANGES || lanes->all.at[spot.lane].fold == FOLD_OPEN)
+    if (lane_is_stack(&lanes->all.at[spot.lane]) || lanes->all.at[spot.lane].fold == FOLD_OPEN)
         spot.level = track - lanes_band(lanes, spot, SPAN_ALL).tracks.first;
     return spot;
 }

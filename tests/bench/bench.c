@@ -88,10 +88,7 @@ static struct figures measure_opens(const char *program, const char *profile, in
         measure_graph(samples, program, profile);
     }
     struct figures figures = {0};
-    for (size_t i = 0; i < FIGURES; i++) {
-        figures.of[i] = samples[i].count ? quantile(&samples[i], 0.5) : 0;
-        vec_free(&samples[i]);
-    }
+    take_medians(figures.of, samples, FIGURES);
     file_remove_tree("diagnosed");
     free(query);
     return figures;
@@ -205,6 +202,8 @@ static void measure_profiles(const char *program, char *profiles[2], int64_t eve
     }
 
     /* Programs first, while this one is small: a child's peak memory starts from its parent's. */
+    measure_trace(program, (double)events / FULL_EVENTS, repeats);
+    printf("\n");
     struct figures figures[2];
     size_t sizes = profiles[1] ? 2 : 1;
     for (size_t i = 0; i < sizes; i++)

@@ -12,6 +12,9 @@ double seconds_now(void);
 /* Sorts the samples. The median is quantile 0.5. */
 double quantile(vec_samples *samples, double share);
 
+/* Of `count` series, which it frees; 0 for an empty one. */
+void take_medians(double *medians, vec_samples *samples, size_t count);
+
 struct cost {
     double seconds;
     double peak_bytes;
@@ -82,6 +85,9 @@ void measure_ncu(const char *program, int repeats);
 
 /* With `scale` 1, on a million samples. */
 void measure_stacks(const char *program, double scale, int repeats);
+
+/* With `scale` 1, on 1 GB of JSON. */
+void measure_trace(const char *program, double scale, int repeats);
 
 void print_line(const char *what, const char *value, double figure, double target,
                 const char *unit);

@@ -67,3 +67,11 @@ struct cost run_program(const char *const arguments[])
                    "it failed; what it said is in messages.txt, in the benchmark's folder");
     return cost;
 }
+
+void take_medians(double *medians, vec_samples *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        medians[i] = samples[i].count ? quantile(&samples[i], 0.5) : 0;
+        vec_free(&samples[i]);
+    }
+}

@@ -55,10 +55,7 @@ void measure_stacks(const char *program, double scale, int repeats)
         vec_push(&samples[WITHOUT], first_open(program, PLAIN));
         vec_push(&samples[WITH], first_open(program, SAMPLED));
     }
-    for (size_t i = 0; i < FIGURES; i++) {
-        medians[i] = quantile(&samples[i], 0.5);
-        vec_free(&samples[i]);
-    }
+    take_medians(medians, samples, FIGURES);
     printf("\n%s samples of 16 frames, which sqlite3 scans in %.2f s:\n", number_count(count).text,
            medians[SCAN]);
     print_line("report samples", short_text_of("%.2f s", medians[REPORT]).text,

@@ -17,17 +17,12 @@ static const struct target {
     void (*run)(const uint8_t *bytes, size_t size);
     bool has_json;
 } targets[] = {
-    {"payload", fuzz_payload, false},
-    {"keymap", fuzz_keymap, false},
-    {"duration", fuzz_duration, false},
-    {"expression", fuzz_expression, false},
-    {"mcp", fuzz_mcp, true},
-    {"session", fuzz_session, true},
-    {"cache", fuzz_cache, false},
-    {"digest", fuzz_digest, true},
-    {"ncu", fuzz_ncu, false},
-    {"export", fuzz_export, false},
-    {"pages", fuzz_pages, false},
+    {"payload", fuzz_payload, false},       {"trace", fuzz_trace, true},
+    {"keymap", fuzz_keymap, false},         {"duration", fuzz_duration, false},
+    {"expression", fuzz_expression, false}, {"mcp", fuzz_mcp, true},
+    {"session", fuzz_session, true},        {"cache", fuzz_cache, false},
+    {"digest", fuzz_digest, true},          {"ncu", fuzz_ncu, false},
+    {"export", fuzz_export, false},         {"pages", fuzz_pages, false},
 };
 
 static const struct target *target(void)

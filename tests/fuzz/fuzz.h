@@ -14,6 +14,7 @@ void fuzz_keymap(const uint8_t *bytes, size_t size);
 void fuzz_duration(const uint8_t *bytes, size_t size);
 void fuzz_expression(const uint8_t *bytes, size_t size);
 void fuzz_payload(const uint8_t *bytes, size_t size);
+void fuzz_trace(const uint8_t *bytes, size_t size);
 void fuzz_mcp(const uint8_t *bytes, size_t size);
 void fuzz_session(const uint8_t *bytes, size_t size);
 void fuzz_cache(const uint8_t *bytes, size_t size);

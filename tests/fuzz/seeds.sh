@@ -76,6 +76,7 @@ session)
     done
     ;;
 payload) sqlite3 small.sqlite "SELECT writefile('seeds/' || rowid, binaryData) FROM NVTX_EVENTS WHERE binaryData NOT NULL" >/dev/null ;;
+trace) for use in 1 2 3 4 5 6 7 8 9 10 11 12; do sed "s/H100/H$use/" "$source/tests/fuzz/trace.json" >"seeds/$use"; done ;;
 cache) words aaaaaa 'b' ;;
 digest)
     nsyscope demo --ranks 3 --steps 4 -o job

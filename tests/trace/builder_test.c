@@ -143,7 +143,7 @@ TEST(the_note_on_what_is_missing_has_the_advice_of_the_format)
     add(&builder, stream_of(PID, 0, 0), EVENT_KERNEL, "a", (struct span){0, 10}, NONE);
     finish(&builder, &trace);
     inspect_add_notes(&notes, &trace);
-    assert_contains(buffer_text(&notes), "no NVTX ranges: call annotate()");
+    assert_contains(buffer_text(&notes), "no ranges: call annotate()");
     buffer_free(&notes);
     trace_free(&trace);
 }

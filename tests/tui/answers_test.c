@@ -145,6 +145,6 @@ TEST(metrics_os_and_mpi_calls_have_lanes_and_do_not_stretch_the_profile)
     ck_assert_str_eq(column_of(json_of("report", "metrics", SAMPLE), "metric"),
                      "sm_active, dram, sm_issue, dram_read_bandwidth, dram_write_bandwidth");
     assert_contains(text_of_notes(json_of("search", "sem_wait", SAMPLE)),
-                    "--kind os,mpi,overhead,cpu,gil finds 1 event");
+                    "--kind os,mpi,overhead,cpu,gil,python finds 1 event");
     ck_assert_uint_eq(rows_in(json_of("search", "sem_wait", SAMPLE, "--kind", "os")), 1);
 }
