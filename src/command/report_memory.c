@@ -242,7 +242,7 @@ static void explain_no_heaps(struct result *result, const struct trace *trace)
     if (has_heaps)
         result_note(result, "the capture has allocations, but none is in scope");
     else
-        result_note(result, "the capture has no allocations: %s",
+        result_note(result, "the capture has no allocations on a GPU: %s",
                     profile_advice(trace_first(trace))->memory);
 }
 

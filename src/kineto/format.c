@@ -97,7 +97,8 @@ static const struct recording_advice advice = {
     .backtraces = "the profiler's with_stack=True records those of Python's threads",
     .metrics = ONLY_NSYS "nsyscope profile --metrics does",
     .memory = "the profiler's profile_memory=True records them",
-    .message_sizes = "PyTorch records sizes from 2.2 on, or else with record_shapes=True",
+    .message_sizes =
+        "newer versions of PyTorch record sizes, and older ones with record_shapes=True",
     .page_faults = "PyTorch's profiler does not record the faults, and nsys can",
     .shapes = "the profiler's record_shapes=True records them",
     .memory_caveat = "these are the tensors of PyTorch's allocator, which reserves more than that",

@@ -64,9 +64,9 @@ static void shorten_built_in(struct frame_name *parts)
     for (size_t i = 0; i < LENGTH(starts); i++) {
         if (!text_starts_with(parts->function, starts[i]))
             continue;
-        parts->function += strlen(starts[i]);
-        parts->file[parts->function - parts->file + (ptrdiff_t)strcspn(parts->function, " >")] =
-            '\0';
+        char *name = parts->file + (parts->function - parts->file) + strlen(starts[i]);
+        name[strcspn(name, " >")] = '\0';
+        parts->function = *name ? name : "<built-in>"; /* pybind11's may have no name */
     }
 }
 

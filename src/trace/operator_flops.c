@@ -1,5 +1,5 @@
-/* A multiplication and an addition are two. The places of arguments are those of PyTorch's schemas.
- */
+/* A multiplication and an addition are two. Arguments have their places in PyTorch 2.13. */
+#include <ctype.h>
 #include <math.h>
 
 #include "operator_inputs.h"
@@ -89,7 +89,7 @@ static double convolution_gradients(const struct operator_inputs *inputs,
     return 2 * gradients * tensor_elements(&output, 0) * tensor_elements(&weight, 1);
 }
 
-enum { SEQUENCE_AXIS, CAUSAL };
+enum { SEQUENCE_AXIS, CAUSAL, WINDOW };
 
 /* The backward pass makes the scores again, and so has five products for the forward's two. */
 static double attention(const struct operator_inputs *inputs, const struct schema *schema)
@@ -101,6 +101,11 @@ static double attention(const struct operator_inputs *inputs, const struct schem
     if (query.rank != 4 || key.rank != 4 || value.rank != 4 || !query.sizes[3] || !*causal)
         return UNKNOWN_FLOPS;
     int axis = schema->at[SEQUENCE_AXIS];
+    double window = item_at(inputs, schema->at[WINDOW], 0);
+    /* The type of a mask is a number, and older versions have a truth value in its place. */
+    if ((window > 0 && window < key.sizes[axis]) ||
+        (strstr(schema->name, "efficient") && !isdigit((unsigned char)*causal)))
+        return UNKNOWN_FLOPS;
     double scores = tensor_elements(&query, 0) / query.sizes[3] * key.sizes[axis];
     bool is_causal = strcmp(causal, "False") != 0 && strcmp(causal, "0") != 0;
     if (is_causal && query.sizes[axis] == key.sizes[axis])
@@ -133,14 +138,14 @@ static const struct schema schemas[] = {
     {"aten::_conv_depthwise2d", convolution, 0, 1, {4, 5, 6, -1, -1}},
     {"aten::convolution_backward", convolution_gradients, 0, 2, {-1, -1, -1, 7, 10}},
     {"aten::cudnn_convolution_backward_input", convolution_gradients, 1, 2, {-1, -1, -1, -1, -1}},
-    {"aten::_flash_attention_forward", attention, 0, 1, {1, 8}},
-    {"aten::_flash_attention_backward", attention, 1, 2, {1, 11}},
-    {"aten::_efficient_attention_forward", attention, 0, 1, {1, 9}},
-    {"aten::_efficient_attention_backward", attention, 1, 2, {1, 14}},
-    {"aten::_scaled_dot_product_cudnn_attention", attention, 0, 1, {2, 6}},
-    {"aten::_scaled_dot_product_cudnn_attention_backward", attention, 1, 2, {2, 14}},
-    {"aten::_cudnn_attention_forward", attention, 0, 1, {2, 10}},
-    {"aten::_cudnn_attention_backward", attention, 1, 2, {2, 14}},
+    {"aten::_flash_attention_forward", attention, 0, 1, {1, 8, 11}},
+    {"aten::_flash_attention_backward", attention, 1, 2, {1, 11, 15}},
+    {"aten::_efficient_attention_forward", attention, 0, 1, {1, 9, 13}},
+    {"aten::_efficient_attention_backward", attention, 1, 2, {1, 14, 18}},
+    {"aten::_scaled_dot_product_cudnn_attention", attention, 0, 1, {2, 6, -1}},
+    {"aten::_scaled_dot_product_cudnn_attention_backward", attention, 1, 2, {2, 14, -1}},
+    {"aten::_cudnn_attention_forward", attention, 0, 1, {2, 10, -1}},
+    {"aten::_cudnn_attention_backward", attention, 1, 2, {2, 14, -1}},
 };
 
 static const struct schema *schema_of(const char *name)

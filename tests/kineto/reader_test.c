@@ -139,6 +139,9 @@ TEST(flops_follow_from_the_recorded_inputs_or_are_unknown)
                            "['', '', '', '', '', '128', '128', '0.', 'False']"),
                   4 * 2 * 4 * 128 * 128 * 64);
     require_equal(flops_of("aten::_flash_attention_forward", heads,
+                           "['', '', '', '', '', '', '', '0.', 'True', 'False', '', '32']"),
+                  -1);
+    require_equal(flops_of("aten::_flash_attention_forward", heads,
                            "['', '', '', '', '', '128', '128', '0.', 'True']"),
                   2 * 2 * 4 * 128 * 128 * 64);
     require_equal(flops_of("aten::relu", "[[2, 3]]", "[]"), -1);
