@@ -58,7 +58,8 @@ enum sample_grouping {
     SAMPLES_BY_FUNCTION,
     SAMPLES_BY_MODULE,
     SAMPLES_BY_THREAD,
-    SAMPLES_BY_PROCESS
+    SAMPLES_BY_PROCESS,
+    SAMPLES_BY_NAME, /* of a function and its module, whose lines may differ between runs */
 };
 
 struct sample_sum {

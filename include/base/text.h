@@ -33,7 +33,15 @@ int text_width(const char *text, bool ascii);
 /* How many bytes of `text` fit `width` cells. */
 size_t text_fitting(const char *text, int width, bool ascii);
 
-/* The same for one line of a paragraph: at least one cluster, and ending at a break if it can. */
+/* A name for a sentence: at most 60 cells of it, and "..." if there is more. */
+struct quotable {
+    char text[256];
+};
+
+struct quotable text_quotable(const char *name);
+
+/* As text_fitting(), for one line of a paragraph: at least one cluster, and ending at a break if it
+ * can. */
 size_t text_wrapping(const char *text, int width, bool ascii);
 
 void text_add_glyph(struct buffer *out, const struct glyph *glyph);

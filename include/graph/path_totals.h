@@ -30,7 +30,8 @@ struct path_totals {
     struct leg unexplained; /* the longest of that */
 };
 
-void path_totals_take(void *totals, const struct leg *leg);
+/* `context` is the totals. */
+void path_totals_take(void *context, const struct leg *leg);
 
 /* Joins equal names, sorts the rows, and scales them to add up to `ns` exactly. */
 void path_totals_finish(struct path_totals *totals, int64_t ns);

@@ -20,6 +20,7 @@ struct function {
     uint32_t name;   /* short; these two are in the stacks' `names` */
     uint32_t module; /* a library's or a source file's name, without its folder */
     uint32_t flags;
+    uint32_t first_line; /* which tells the methods of one file apart; 0 where unknown */
 };
 
 struct stack_frame {
@@ -112,7 +113,8 @@ uint32_t stacks_of_call(const struct call_stacks *stacks, struct event call);
 
 /* For readers. Names are as they were recorded, and a thread's ids are those of its profile. */
 uint32_t stacks_add_native(struct call_stacks *stacks, const char *symbol, const char *module);
-uint32_t stacks_add_python(struct call_stacks *stacks, const char *function, const char *file);
+uint32_t stacks_add_python(struct call_stacks *stacks, const char *function, const char *file,
+                           uint32_t first_line);
 uint32_t stacks_add_stack(struct call_stacks *stacks, const struct stack_frame *frames,
                           size_t count);
 uint32_t stacks_add_thread(struct call_stacks *stacks, uint32_t pid, uint32_t tid);

@@ -25,6 +25,7 @@ const struct profile *trace_first(const struct trace *trace);
 void trace_free(struct trace *trace);
 
 bool trace_has_ranges(const struct trace *trace);
+bool trace_is_truncated(const struct trace *trace); /* any of its files */
 
 /* "GPU 1", or "rank 3 GPU 1" where there are several files. */
 struct short_text trace_gpu_name(const struct trace *trace, const struct profile *profile,

@@ -188,7 +188,7 @@ double host_code_add_hottest(struct buffer *out, const struct profile *profile, 
     for (size_t i = 0; !has_looked && i < LENGTH(sources); i++) {
         struct thread_samples seen = samples_of_thread(profile, sources[i], thread, spans);
         vec_sample_sums sums = samples_sum(&seen.own, SAMPLES_BY_FUNCTION);
-        has_looked = seen.own.samples >= 2 * FEWEST_SAMPLES;
+        has_looked = seen.own.samples / 2 >= FEWEST_SAMPLES;
         if (has_looked && sums.count && sums.at->self >= seen.own.samples / 5) {
             share = (double)sums.at->self / (double)seen.own.samples;
             add_function(out, sums.at);
@@ -234,7 +234,7 @@ void host_code_add_forks(struct buffer *out, const struct profile *profile)
         if (runs_python(native.stacks, count->stack))
             samples[intern(&pids, &native.stacks->threads.at[count->thread].pid,
                            sizeof(uint32_t)) >= sampled] += count->samples;
-    if (samples[1] >= 2 * FEWEST_SAMPLES && samples[1] > samples[0] / 4)
+    if (samples[1] / 2 >= FEWEST_SAMPLES && samples[1] > samples[0] / 4)
         buffer_format(out,
                       "%s of Python's time is in forked processes, which have no Python samples; "
                       "start workers with spawn",

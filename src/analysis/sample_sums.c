@@ -12,10 +12,11 @@ struct summing {
     struct buffer key;
 };
 
-static uint32_t sum_named(struct summing *summing, const char *name, const char *module)
+static uint32_t sum_named(struct summing *summing, const char *name, const char *module,
+                          uint32_t line)
 {
     buffer_cut(&summing->key, 0);
-    buffer_format(&summing->key, "%s\n%s", name, module ? module : "");
+    buffer_format(&summing->key, "%s\n%s\n%u", name, module ? module : "", line);
     struct sample_sum *sum = map_at(&summing->sums, summing->key.at, summing->key.count,
                                     (struct sample_sum){.module = module});
     if (!sum->name) {
@@ -31,10 +32,11 @@ static uint32_t sum_of_function(struct summing *summing, const struct call_stack
     const struct function *function = &stacks->functions.at[index];
     const char *module = stacks_name(stacks, function->module);
     uint32_t *known = &summing->of_function.at[index];
-    if (!*known && summing->grouping == SAMPLES_BY_FUNCTION)
-        *known = 1 + sum_named(summing, stacks_name(stacks, function->name), module);
+    if (!*known && summing->grouping != SAMPLES_BY_MODULE)
+        *known = 1 + sum_named(summing, stacks_name(stacks, function->name), module,
+                               summing->grouping == SAMPLES_BY_NAME ? 0 : function->first_line);
     else if (!*known)
-        *known = 1 + sum_named(summing, *module ? module : "(no module)", NULL);
+        *known = 1 + sum_named(summing, *module ? module : "(no module)", NULL, 0);
     return *known - 1;
 }
 
@@ -57,7 +59,7 @@ static uint32_t sum_of_thread(struct summing *summing, const struct file_samples
         stacks_add_thread_name(&name, file->stacks, thread);
     else
         add_process_name(&name, file->stacks, &file->stacks->threads.at[thread]);
-    uint32_t sum = sum_named(summing, name.at, file->profile->path);
+    uint32_t sum = sum_named(summing, name.at, file->profile->path, 0);
     summing->sums.at[sum].module = NULL;
     buffer_free(&name);
     return sum;
@@ -66,6 +68,8 @@ static uint32_t sum_of_thread(struct summing *summing, const struct file_samples
 static void add_to_sum(struct summing *summing, uint32_t index, const struct file_samples *file,
                        const struct sample_count *count, const struct stack_frame *innermost)
 {
+    if (index >= summing->sums.count)
+        return;
     struct sample_sum *sum = &summing->sums.at[index];
     bool is_example = !sum->example || (innermost && !sum->self) ||
                       ((innermost || !sum->self) && count->samples > sum->example->samples);
@@ -82,13 +86,15 @@ static void add_to_sum(struct summing *summing, uint32_t index, const struct fil
 
 static void sum_file(struct summing *summing, const struct file_samples *file)
 {
+    bool is_by_owner =
+        summing->grouping == SAMPLES_BY_THREAD || summing->grouping == SAMPLES_BY_PROCESS;
     vec_zeroed(&summing->of_function, file->stacks->functions.count);
     vec_each (count, &file->counts) {
         uint32_t depth = 0;
         const struct stack_frame *frames = stack_frames(file->stacks, count->stack, &depth);
-        if (summing->grouping >= SAMPLES_BY_THREAD)
+        if (is_by_owner)
             add_to_sum(summing, sum_of_thread(summing, file, count->thread), file, count, frames);
-        for (uint32_t i = 0; summing->grouping < SAMPLES_BY_THREAD && i < depth; i++)
+        for (uint32_t i = 0; !is_by_owner && i < depth; i++)
             add_to_sum(summing, sum_of_function(summing, file->stacks, frames[i].function), file,
                        count, i ? NULL : frames);
     }

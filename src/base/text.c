@@ -287,3 +287,12 @@ void text_complain(const char *prefix, const char *text)
     fprintf(stderr, "%s%s\n", prefix, buffer_text(&line));
     buffer_free(&line);
 }
+
+struct quotable text_quotable(const char *name)
+{
+    struct quotable quotable;
+    size_t length = MIN(text_fitting(name, 60, false), sizeof quotable.text - sizeof "...");
+    snprintf(quotable.text, sizeof quotable.text, "%.*s%s", (int)length, name,
+             name[length] ? "..." : "");
+    return quotable;
+}

@@ -67,9 +67,11 @@ static bool read_bytes(const struct unpacker *unpacker, void *to, size_t most, s
     if (got >= 0)
         return true;
     gzerror(unpacker->file, &outcome);
-    return outcome == Z_ERRNO
-               ? file_failed(error, "read", unpacker->path)
-               : error_failed(error, "%s is damaged: gzip cannot unpack it", unpacker->path);
+    if (outcome == Z_ERRNO)
+        return file_failed(error, "read", unpacker->path);
+    error_set(error, ERROR_FAILED, "%s is damaged, so what it unpacks to may be wrong",
+              unpacker->path);
+    return error_hint(error, "copy it again; or unpack what is left with gzip -dc, and open that");
 }
 
 static bool read_zstd(struct unpacker *unpacker, ZSTD_outBuffer *out, struct error *error)

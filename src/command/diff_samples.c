@@ -37,7 +37,7 @@ static bool add_side(struct sample_diff *made, const struct diff *diff, enum sid
     struct sample_query query = {own->trace, &scope, source, false, &own->load};
     struct sample_set set;
     bool is_made = sample_set_make(&set, &query, error);
-    vec_sample_sums sums = samples_sum(&set, SAMPLES_BY_FUNCTION);
+    vec_sample_sums sums = samples_sum(&set, SAMPLES_BY_NAME);
     made->samples[side] = (double)set.samples / steps;
     vec_each (sum, &sums) {
         char *key = memory_format("%s\n%s", sum->name, sum->module);

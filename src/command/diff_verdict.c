@@ -74,8 +74,8 @@ void diff_add_summary(struct buffer *out, const struct diff *diff)
         buffer_add(out, comparison->reason);
         return;
     }
-    buffer_add(out,
-               comparison->has_steps ? "a step takes " : "there are no steps, and the work takes ");
+    buffer_add(out, comparison->has_steps ? "a step takes "
+                                          : "there are too few steps, and the work takes ");
     add_change(out, comparison->differences.at);
     if (against) {
         buffer_format(out, ". But the whole run is %s: ", is_faster ? "longer" : "shorter");

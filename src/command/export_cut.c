@@ -138,7 +138,7 @@ static void explain(struct result *result, const struct request *request, const 
     result_note(result,
                 cuts_traces(request)
                     ? "left out: the names of the host, user and job, logs, addresses, and the "
-                      "folders of Python files"
+                      "folders of Python files and of absolute paths in names"
                     : "left out: the environment, command lines, program output, and the names "
                       "of the host, user and processes");
     if (names.count)

@@ -151,7 +151,8 @@ static void add_counts(struct result *result, const struct trace *trace)
     result_add_figure(result, "threads", "threads", VALUE_COUNT, value_of(threads));
     for (size_t kind = 0; kind < EVENT_KINDS; kind++) {
         const struct kind_traits *own = &event_kinds[kind];
-        bool is_shown = own->noun && (rows[kind] || !own->is_background);
+        /* Where graphs are recorded kernel by kernel, 0 launches would mislead. */
+        bool is_shown = own->noun && (rows[kind] || (!own->is_background && kind != EVENT_GRAPH));
         struct column column = {own->count_key ? own->count_key : kind_keys[kind],
                                 is_shown ? profile_words(trace_first(trace), own->plural) : NULL,
                                 VALUE_COUNT, false};

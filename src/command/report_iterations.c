@@ -165,7 +165,7 @@ static void add_coverage(struct result *result, const struct iterations *iterati
         [SHARE_BETWEEN] = {"between_loops_ns", "between loops"},
         [SHARE_AFTER] = {"after_ns", "after the last step"},
         [SHARE_OTHER_PROCESSES] = {"other_processes_ns", "in processes without steps"},
-        [SHARE_NO_LAUNCH] = {"no_launch_ns", "in migrations, or without a recorded launch"},
+        [SHARE_NO_LAUNCH] = {"no_launch_ns", "in work without a recorded launch"},
     };
     const int64_t *shares_ns = iterations->shares_ns;
     struct buffer rest = {0};

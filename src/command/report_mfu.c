@@ -128,7 +128,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         return error_usage(error, "give either --flops, or both --parameters and --tokens");
     report_begin(result, request, columns);
     if (flops <= 0) {
-        result_note(result, "a capture has no FLOPs: give those of one iteration with --flops "
+        result_note(result, "the capture has no count of the model's FLOPs: give those of one "
+                            "iteration with --flops "
                             "1.2e15, or --parameters 7B --tokens 65536");
         return true;
     }

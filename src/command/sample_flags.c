@@ -32,7 +32,7 @@ static void add_notes(struct result *result, const struct sample_set *set,
     else if (set->recorded && !set->samples)
         result_note(result, "none of the capture's %s is in scope",
                     number_of(set->recorded, "sample").text);
-    else if (set->samples && set->samples < 10 * FEWEST_SAMPLES)
+    else if (set->samples && set->samples / 10 < FEWEST_SAMPLES)
         result_note(result, "%s: too few for the shares to say much",
                     number_of(set->samples, "sample").text);
     if (!is_python && set->without_callers > set->samples / 10)

@@ -120,7 +120,9 @@ static json_t *store_notes(const struct request *request, const vec_findings *fi
     const struct scope *scope = &request->scope;
     bool is_whole = !scope->trimmed && !scope->picked.count && !scope_picks_events(scope);
     int64_t lead_ns = has_work && is_whole ? worked.start_ns - whole.start_ns : 0;
-    if (!has_work)
+    if (trace_is_truncated(request->trace))
+        add_note(notes, "not diagnosed: a file is truncated, and lost work looks like idle time");
+    else if (!has_work)
         add_note(notes, "not diagnosed: there are no kernels in scope, and most rules need them%s",
                  trace_has_stacks(request->trace, STACKS_NATIVE) ||
                          trace_has_stacks(request->trace, STACKS_PYTHON)

@@ -9,7 +9,7 @@ static const struct column scaling_columns[] = {
 
 /* "sgemm × 0.13: 4,050 kernels", for people, and the same as an item for programs. */
 static void add_scaling(struct result *result, const struct scaling *scaling, const char *title,
-                        bool was_applied)
+                        const struct profile *profile, bool was_applied)
 {
     struct buffer counts = {0};
     struct buffer text = {0};
@@ -17,7 +17,8 @@ static void add_scaling(struct result *result, const struct scaling *scaling, co
     for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++) {
         const char *noun = event_kinds[kind].noun ? event_kinds[kind].noun : "overhead record";
         if (scaling->counts[kind])
-            buffer_add_item(&counts, ", ", number_of(scaling->counts[kind], noun).text);
+            buffer_add_item(&counts, ", ",
+                            number_of(scaling->counts[kind], profile_words(profile, noun)).text);
         events += scaling->counts[kind];
     }
     buffer_format(&text, "%.160s × %g", scaling->pattern, scaling->factor);
@@ -100,12 +101,12 @@ static void hint_at_launched(struct result *result, const struct prediction *pre
 }
 
 static void describe(struct result *result, const struct prediction *prediction,
-                     const vec_scalings *scalings)
+                     const vec_scalings *scalings, const struct profile *profile)
 {
     struct buffer kinds = {0};
     result_add_list(result, "scaled");
     vec_each (scaling, scalings)
-        add_scaling(result, scaling, scaling == scalings->at ? "what if" : "and",
+        add_scaling(result, scaling, scaling == scalings->at ? "what if" : "and", profile,
                     prediction->after_ns >= 0);
     add_times(result, prediction);
     add_kinds(result, prediction);
@@ -129,7 +130,7 @@ static bool run(struct request *request, struct result *result, struct error *er
         request_predict(&prediction, &scalings, request, request,
                         (enum path_grouping)request_integer(request, "by", PATH_BY_CAUSE), error);
     if (is_made)
-        describe(result, &prediction, &scalings);
+        describe(result, &prediction, &scalings, trace_first(request->trace));
     prediction_free(&prediction);
     scalings_free(&scalings);
     return is_made;

@@ -1,4 +1,5 @@
 /* Phrases that the rules share. */
+#include "base/text.h"
 #include "rules.h"
 
 struct short_text budget_time(const struct time_budget *budget, int64_t ns)
@@ -38,7 +39,7 @@ void finding_add_range(struct buffer *out, struct event event)
 {
     struct event range = event.profile ? range_tree_users_range(event) : NO_EVENT;
     if (range.profile)
-        buffer_format(out, " in '%.60s'", event_merged_name(range));
+        buffer_format(out, " in '%s'", text_quotable(event_merged_name(range)).text);
 }
 
 void finding_add_idle_by(struct buffer *out, const struct time_budget *budget, enum reason reason)
@@ -68,7 +69,8 @@ void finding_advise_on_launches(struct finding *finding, const struct time_budge
         "graph.",
         .pytorch =
             habits->compiles
-                ? "The model is compiled, so try mode=\"reduce-overhead\", and look for graph "
+                ? "Some of it is compiled already: compile the rest, try mode=\"reduce-overhead\", "
+                  "and look for graph "
                   "breaks with TORCH_LOGS=graph_breaks."
                 : "torch.compile fuses, and with mode=\"reduce-overhead\" also makes the graphs.",
         .jax = "Put the whole step under one jax.jit.",

@@ -185,11 +185,13 @@ bool findings_find(vec_findings *findings, const struct diagnosis_input *input, 
 {
     struct diagnosis diagnosis = {*input, .findings = findings, .sampled = SPAN_NONE};
     const vec_u32 *steady = &diagnosis.steady;
+    if (trace_is_truncated(input->selection->trace))
+        return true;
     if (!gap_filter_init(&diagnosis.filter, input->selection->trace, input->scope, input->threads,
                          error))
         return false;
     diagnosis.habits = habits_of(input->selection);
-    diagnosis.steady = steady_steps(input->iterations, input->scope);
+    diagnosis.steady = phases_steady_steps(input);
     diagnosis.main_phase = steady->count ? PHASE_STEADY : PHASE_RUN;
     gains_open(&diagnosis);
     vec_each (on, &input->selection->gpus)

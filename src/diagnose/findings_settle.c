@@ -108,11 +108,12 @@ static void join_gpus(vec_findings *findings, const struct trace *trace)
                           trace_gpu_name(trace, worst->profile, worst->gpu).text,
                           worst->gpus > 2 ? "others have" : "other has");
         else if (worst->gpus > 1)
-            buffer_format(&worst->evidence,
-                          " These figures are for %s, which has the most; %s has the least, %s.",
-                          trace_gpu_name(trace, worst->profile, worst->gpu).text,
-                          trace_gpu_name(trace, least->profile, least->gpu).text,
-                          number_percent(share_of(least)).text);
+            buffer_format(
+                &worst->evidence,
+                " These figures are for %s, which loses most to this; %s loses least, %s.",
+                trace_gpu_name(trace, worst->profile, worst->gpu).text,
+                trace_gpu_name(trace, least->profile, least->gpu).text,
+                number_percent(share_of(least)).text);
     }
     drop_joined(findings);
 }

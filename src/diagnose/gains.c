@@ -43,7 +43,7 @@ static bool waits_in_mpi(const struct trial *trial)
 void gains_open(struct diagnosis *diagnosis)
 {
     const struct diagnosis_input *input = &diagnosis->input;
-    vec_u32 steps = steady_steps(input->iterations, input->scope);
+    vec_u32 steps = phases_steady_steps(input);
     steady_drop_stalls(input->iterations, &steps);
     struct trial_request request = {{.trace = input->selection->trace,
                                      .lanes = input->scope,

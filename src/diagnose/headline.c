@@ -273,7 +273,10 @@ static void describe_run(struct buffer *out, const struct headline_input *input)
 
 static void describe_bound(struct buffer *out, const struct headline_input *input)
 {
-    if (!headline_has_work(input->selection))
+    if (trace_is_truncated(input->selection->trace))
+        buffer_add(out,
+                   UNKNOWN_BECAUSE "the file is truncated, and lost work looks like idle time");
+    else if (!headline_has_work(input->selection))
         buffer_add(out, UNKNOWN_BECAUSE "no kernel was recorded");
     else if (!input->steady.count || !describe_steps(out, input))
         describe_run(out, input);
@@ -283,7 +286,8 @@ static void describe_bound(struct buffer *out, const struct headline_input *inpu
 static void describe_stall(struct buffer *out, const struct headline_input *input)
 {
     const struct iterations *iterations = input->iterations;
-    uint32_t step = input->steady.count ? slowest_outlier(iterations) : NONE;
+    bool is_known = input->steady.count && !trace_is_truncated(input->selection->trace);
+    uint32_t step = is_known ? slowest_outlier(iterations) : NONE;
     uint32_t partner = step == NONE ? NONE : step_contrast_partner(iterations, step);
     if (partner == NONE)
         return;
@@ -298,7 +302,7 @@ static void describe_stall(struct buffer *out, const struct headline_input *inpu
         buffer_format(out, ", %s %s longer ", waits ? "the GPU waits" : "spends",
                       duration_text(part->ns[0] - part->ns[1]).text);
         if (part->kind == PART_RANGE)
-            buffer_format(out, "%s '%.60s'", waits ? "for" : "in", part->name);
+            buffer_format(out, "%s '%s'", waits ? "for" : "in", text_quotable(part->name).text);
         else if (part->kind == PART_WAIT && text_starts_with(part->name, "unknown"))
             buffer_add(out, "for an unknown reason");
         else

@@ -27,6 +27,26 @@ static void add_outside(struct phases *phases, struct span span, int64_t warm_ns
     add_period(phases, (struct span){split_ns, span.end_ns}, PHASE_ONE_OFF, NONE);
 }
 
+/* A GPU's time counts from its first work, so a first step lacks the wait that it began with. */
+static bool lacks_its_start(const struct iteration *step, const struct selection *selection)
+{
+    bool lacks = selection->gpus.count > 0;
+    vec_each (on, &selection->gpus) {
+        const struct profile *profile = on->subset->profile;
+        struct span known = profile_shift(profile, profile->gpus.at[on->gpu].known);
+        lacks = lacks && known.start_ns - step->span.start_ns > step->period_ns / 10;
+    }
+    return lacks;
+}
+
+vec_u32 phases_steady_steps(const struct diagnosis_input *input)
+{
+    vec_u32 steps = steady_steps(input->iterations, input->scope);
+    if (steps.count > 2 && lacks_its_start(&input->iterations->all.at[*steps.at], input->selection))
+        vec_remove(&steps, 0);
+    return steps;
+}
+
 void phases_divide(struct phases *phases, struct gpu_scope on, struct span stretch,
                    const struct iterations *iterations, const vec_u32 *steady)
 {
@@ -44,6 +64,8 @@ void phases_divide(struct phases *phases, struct gpu_scope on, struct span stret
     while (iterations->all.at[first].status != ITERATION_STEADY)
         first++;
     int64_t warm_ns = stretch_of_step(iterations, first, on.subset->profile, on.gpu).start_ns;
+    if (first + 1 == from && warm_ns == stretch.start_ns)
+        warm_ns = stretches.at->start_ns;
     int64_t done_ns = stretch.start_ns;
     bool has_rare_outliers = steady_outliers_are_rare(iterations, steady);
     size_t own_stalls = 0;

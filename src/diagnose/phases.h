@@ -23,3 +23,6 @@ void phases_divide(struct phases *phases, struct gpu_scope on, struct span stret
 
 /* The period that holds a span's middle, or else the nearest. O(1) for spans in order of time. */
 const struct period *phases_at(struct phases *phases, struct span span);
+
+/* The steady steps in scope, without a first one that the GPUs have only a part of. */
+vec_u32 phases_steady_steps(const struct diagnosis_input *input);

@@ -5,7 +5,7 @@ void rule_graph_gaps(struct finding *finding, struct time_budget *budget, struct
 {
     buffer_add(&finding->title, "is idle between the nodes inside its CUDA graphs");
     finding_add_idle_by(&finding->evidence, budget, REASON_GRAPH);
-    buffer_format(&finding->evidence, " They last %s on average. Tracing by node widens them.",
+    buffer_format(&finding->evidence, " They last %s on average. Recording each node widens them.",
                   duration_text(cost.ns / cost.count).text);
     buffer_format(
         &finding->advice,

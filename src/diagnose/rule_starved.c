@@ -1,4 +1,5 @@
 /* The GPU has nothing to do because the host is late: in one range, or a little in many. */
+#include "base/text.h"
 #include "rules.h"
 #include "trace/call_stacks.h"
 
@@ -75,7 +76,7 @@ static void add_host_evidence(struct buffer *out, const struct time_budget *budg
         buffer_add(out,
                    budget->on.subset->profile->facts.rows[EVENT_OS]
                        ? " The host is in no recorded call there, so it is running its own code."
-                       : " No call is recorded there, and OS calls were not traced.");
+                       : " No call is recorded there, and the capture has no OS calls.");
     if (cost->drained > cost->count / 2) {
         buffer_format(out, " Most gaps begin in %s", event_name(cost->drained_by));
         finding_add_range(out, cost->drained_by);
@@ -112,9 +113,9 @@ static void advise_on_own_work(struct finding *finding, const struct habits *hab
     bool runs_python = habits->framework && habits->framework != MEANS_TENSORRT;
     if (range.profile)
         buffer_format(&finding->advice,
-                      "Take the host's work in '%.60s' off the GPU's path: queue the next GPU work "
+                      "Take the host's work in '%s' off the GPU's path: queue the next GPU work "
                       "before it, move it to another thread or process, or do it less often. ",
-                      event_merged_name(range));
+                      text_quotable(event_merged_name(range)).text);
     if (profile_has_stacks(finding->profile, runs_python ? STACKS_PYTHON : STACKS_NATIVE)) {
         buffer_format(&finding->advice,
                       "nsyscope report samples --idle%s lists what the host runs.",
@@ -169,7 +170,7 @@ static void add_range(struct time_budget *budget, const struct cost *cost)
     const char *name = event_merged_name(cost->event);
     struct finding *finding = finding_add(budget, "starved", name, cost);
     finding->report = "gaps --by range";
-    buffer_format(&finding->title, "waits for the host in '%.60s'", name);
+    buffer_format(&finding->title, "waits for the host in '%s'", text_quotable(name).text);
     add_to_title(&finding->title, cost, cost->event);
     buffer_format(&finding->evidence,
                   "It is idle for %s while the host is in that range, with no other cause.",
@@ -200,15 +201,17 @@ void rule_starved(struct time_budget *budget)
     struct event mostly_in = largest.ns > rest.ns / 2 ? largest.event : NO_EVENT;
     buffer_add(&finding->title, "waits for the host");
     if (mostly_in.profile)
-        buffer_format(&finding->title, ", mostly in '%.60s'", event_merged_name(mostly_in));
+        buffer_format(&finding->title, ", mostly in '%s'",
+                      text_quotable(event_merged_name(mostly_in)).text);
     add_to_title(&finding->title, &rest, mostly_in);
     buffer_format(
         &finding->evidence, "It is idle for %s, and for %s the next work was launched too late%s.",
         budget_time(budget, budget->idleness.whole.ns).text, budget_time(budget, rest.ns).text,
         has_own ? ", outside the ranges that have their own findings" : "");
     if (!mostly_in.profile && largest.ns > rest.ns / 10)
-        buffer_format(&finding->evidence, " The range with most of that is '%.60s', with %s.",
-                      event_merged_name(largest.event), budget_time(budget, largest.ns).text);
+        buffer_format(&finding->evidence, " The range with most of that is '%s', with %s.",
+                      text_quotable(event_merged_name(largest.event)).text,
+                      budget_time(budget, largest.ns).text);
     add_host_evidence(&finding->evidence, budget, &rest);
     finding_add_samples(finding, budget, mostly_in);
     advise(finding, budget, &rest, mostly_in);

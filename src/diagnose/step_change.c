@@ -290,7 +290,8 @@ static void judge_pairs(struct comparison *result, const struct pairing *pairing
     struct mean means[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         means[side] = in_full ? runs[side].full : runs[side].plain;
-        step->ns[side] = step->each[side].mean = means[side].value;
+        if (!is_identical)
+            step->ns[side] = step->each[side].mean = means[side].value;
     }
     step->change = is_identical ? (struct change){0} : change_of_steps(means[BEFORE], means[AFTER]);
     result->verdict = is_identical ? TREND_SAME : verdict_of(step->change, tolerance);

@@ -44,7 +44,7 @@ void draft_step_marks(struct graph_draft *draft);
 /* Asks for the nodes at which a thread starts its workers and has joined them. */
 void draft_worker_marks(struct graph_draft *draft);
 
-void draft_chain(struct graph_draft *draft, uint32_t chain);
+void draft_chain(struct graph_draft *draft, uint32_t index);
 void draft_thread_waits(struct graph_draft *draft);
 bool draft_work(struct graph_draft *draft, struct error *error);
 void draft_paces(struct graph_draft *draft);

@@ -1,4 +1,5 @@
 #include "graph/step_contrast.h"
+#include "base/text.h"
 
 #include "analysis/breakdown.h"
 #include "analysis/host_code.h"
@@ -276,12 +277,12 @@ static void add_part(struct buffer *out, const struct step_contrast *contrast,
     const char *more = delta_of(part) > 0 ? "more" : "less";
     if (!contrast->on.subset)
         buffer_format(out,
-                      part->kind == PART_RANGE ? " The host spends %s %s in '%.60s'."
+                      part->kind == PART_RANGE ? " The host spends %s %s in '%s'."
                                                : " The host spends %s %s in %s.",
-                      size.text, more, part->name);
+                      size.text, more, text_quotable(part->name).text);
     else if (part->kind == PART_RANGE)
-        buffer_format(out, " %s is idle for %s %s while the host is in '%.60s'.", gpu, size.text,
-                      more, part->name);
+        buffer_format(out, " %s is idle for %s %s while the host is in '%s'.", gpu, size.text, more,
+                      text_quotable(part->name).text);
     else if (part->kind == PART_WAIT)
         buffer_format(out, " %s waits %s %s for %.60s.", gpu, size.text, more, part->name);
     else

@@ -50,7 +50,8 @@ static const char *describe_magic(const struct file_sample *sample)
     bool is_empty = !start.count;
     buffer_free(&start);
     if (first == '{' || first == '[')
-        return "JSON, but no PyTorch trace: it does not begin as one with traceEvents does";
+        return "JSON, but no PyTorch trace: its first 64 KiB have no traceEvents, nor another key "
+               "of one";
     if (unpack_is_needed(sample->head))
         return is_empty ? "packed, but empty, truncated or damaged: nothing comes out of it"
                         : "packed, and holds neither a SQLite export nor a PyTorch trace; unpack "

@@ -208,7 +208,9 @@ bool job_of_folder(struct job *job, const char *folder, struct progress *progres
     if (!file_list_paths(folder, &files, error))
         return false;
     error_set(error, ERROR_FAILED,
-              "%s has no digests; nsyscope digest PROFILE... -o DIR makes them", folder);
+              "%s has no digests, nor just one trace of each rank; name the profiles, or make "
+              "digests with nsyscope digest PROFILE... -o DIR",
+              folder);
     progress_begin(progress, "reading digests", (int64_t)files.count);
     vec_each (file, &files) {
         progress_advance(progress, 1);

@@ -94,7 +94,15 @@ static void explain(struct verdict *verdict, const struct job *job)
     const char *stalled_in = verdict->totals[verdict->straggler].own.idle_in;
     if (!name && verdict->is_host_bound && *stalled_in)
         name = stalled_in;
-    if (most_ns <= verdict->lost_ns / verdict->steps / 4) {
+    int64_t begun_ns = member_offset_ns(job, &job->members.at[verdict->straggler]) -
+                       member_offset_ns(job, &job->members.at[usual]);
+    bool is_unexplained = most_ns <= verdict->lost_ns / verdict->steps / 4;
+    if (is_unexplained && verdict->steps == 1 && begun_ns > verdict->lost_ns / 4) {
+        buffer_format(&verdict->cause,
+                      "its capture began %s later, so the others may only have waited for its "
+                      "profiler to start",
+                      duration_text(begun_ns).text);
+    } else if (is_unexplained) {
         buffer_add(&verdict->cause, "its own figures do not show why");
     } else if (verdict->is_host_bound) {
         buffer_format(&verdict->cause, "its GPU is idle for %s more%s", duration_text(most_ns).text,

@@ -164,7 +164,8 @@ static void add_name(struct reader *reader, const struct record *record, bool is
                             is_of_thread ? owner_id(record, FIELD_TID) : PROCESS_TID};
     const char *name = record_text(record, FIELD_OWN_NAME);
     size_t length = strlen(name);
-    if (text_starts_with(name, "thread ") && strchr(name, '(') && name[length - 1] == ')') {
+    if (length && name[length - 1] == ')' && text_starts_with(name, "thread ") &&
+        strchr(name, '(')) {
         name = strchr(name, '(') + 1;
         length = strlen(name) - 1;
     }

@@ -191,6 +191,7 @@ static void read_own_header(struct profile *profile, const json_t *own)
     const json_t *gpus = json_object_get(own, "gpus");
     const char *steps = json_string_value(json_object_get(own, "steps"));
     profile->facts.is_demo = json_is_true(json_object_get(own, "demo"));
+    profile->facts.is_truncated = json_is_true(json_object_get(own, "truncated"));
     profile->facts.is_excerpt = gpus != NULL;
     if (steps)
         profile->facts.cut_steps = intern_text(&profile->strings, steps);

@@ -70,14 +70,16 @@ static void warn(struct reader *reader, struct buffer *text)
 static void warn_of_flaws(struct reader *reader, const struct flaws *flaws, bool is_packed_short)
 {
     struct buffer text = {0};
-    reader->profile->facts.is_truncated = flaws->ends_at > 0;
-    if (flaws->ends_at)
+    if (reader->profile->facts.is_truncated)
+        buffer_add(&text, "the trace that this was made from is truncated");
+    else if (flaws->ends_at)
         buffer_format(
             &text,
             "the trace is truncated at byte %s of its JSON, and PyTorch writes GPU work last",
             number_count(flaws->ends_at).text);
     else if (is_packed_short)
         buffer_add(&text, "the file is truncated after its last event");
+    reader->profile->facts.is_truncated |= flaws->ends_at > 0;
     warn(reader, &text);
     for (int64_t i = 0; i < MIN(flaws->skipped, (int64_t)LENGTH(flaws->skipped_at)); i++) {
         if (!i)

@@ -48,7 +48,7 @@ struct parser {
 
 static size_t slot_of(const unsigned char *key, size_t size)
 {
-    return (size * 31 + key[0] * 7U + key[size / 2] * 3U + key[size - 1]) % KEY_SLOTS;
+    return (size * 31 + (size_t)key[0] * 7 + (size_t)key[size / 2] * 3 + key[size - 1]) % KEY_SLOTS;
 }
 
 static enum field field_named(const uint8_t *slots, const unsigned char *key, size_t size)
@@ -258,9 +258,9 @@ static void resume(struct parser *parser)
     if (!next)
         return;
     /* Between two events, anything but commas is the remains of one. */
-    const char *remains = item + strspn(item, ", \t\r\n");
-    if (is_in_list && remains < next)
-        mend_event(parser, remains, next);
+    const char *text = item + strspn(item, ", \t\r\n");
+    if (is_in_list && text < next)
+        mend_event(parser, text, next);
     restart(parser, is_in_list ? BEFORE_LIST "[" : "{");
     parser->fed = parser->item_at = (size_t)(next - parser->window.at);
 }

@@ -52,7 +52,7 @@ struct reader {
 #define PROCESS_TID NONE
 
 /* events.c takes the records, with the help of classes.c, which later resolves their classes. */
-void reader_take(void *reader, const struct record *record);
+void reader_take(void *context, const struct record *record);
 uint32_t reader_class(struct reader *reader, const struct record *record, enum event_kind kind,
                       uint32_t flags);
 void reader_note_call_size(struct reader *reader, const struct record *record);

@@ -267,6 +267,20 @@ static void add_sync(struct writer *writer, struct event call, struct span span)
     buffer_add(&writer->out, "}}");
 }
 
+/* A word that is an absolute path keeps only its last part. */
+static void add_without_folders(struct buffer *out, const char *name)
+{
+    static const char breaks[] = " \t\"'=:,([";
+    while (*name) {
+        size_t length = strcspn(name, breaks);
+        length += name[length] != '\0';
+        const char *last = *name == '/' ? memrchr(name, '/', length) : NULL;
+        const char *kept = last && last > name ? last + 1 : name;
+        buffer_add_bytes(out, kept, length - (size_t)(kept - name));
+        name += length;
+    }
+}
+
 static void add_event(struct writer *writer, struct event event)
 {
     enum event_kind kind = event_kind(event);
@@ -277,7 +291,7 @@ static void add_event(struct writer *writer, struct event event)
     else if (event_is_gpu_work(event))
         add_work_name(&writer->text, event);
     else
-        buffer_add(&writer->text, event_name(event));
+        add_without_folders(&writer->text, event_name(event));
     begin_record(writer, kind == EVENT_MARK ? "i" : "X", category_of(event),
                  buffer_text(&writer->text), ids_of(event), span);
     begin_arguments(writer);
@@ -380,11 +394,11 @@ static void add_header(struct writer *writer)
                                                    "start_ns", (json_int_t)span.start_ns, "end_ns",
                                                    (json_int_t)span.end_ns));
     }
-    json_t *header =
-        json_pack("{sis{sbso*ss*}sosIso*}", "schemaVersion", 1, header_keys[HEADER_OURS], "demo",
-                  profile->facts.is_demo, "gpus", known, "steps", cut->steps,
-                  header_keys[HEADER_DEVICES], devices, header_keys[HEADER_BASE_TIME],
-                  (json_int_t)profile->facts.start_utc_ns, header_keys[HEADER_JOB], job);
+    json_t *header = json_pack(
+        "{sis{sbsbso*ss*}sosIso*}", "schemaVersion", 1, header_keys[HEADER_OURS], "demo",
+        profile->facts.is_demo, "truncated", profile->facts.is_truncated, "gpus", known, "steps",
+        cut->steps, header_keys[HEADER_DEVICES], devices, header_keys[HEADER_BASE_TIME],
+        (json_int_t)profile->facts.start_utc_ns, header_keys[HEADER_JOB], job);
     char *text = json_dumps(header, JSON_EMBED);
     buffer_format(&writer->out, "{%s,\n\"%s\": [", text, header_keys[HEADER_EVENTS]);
     free(text);

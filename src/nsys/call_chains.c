@@ -98,7 +98,8 @@ static void gather(struct chains *chains, struct chain_share *first, struct chai
         vec_push(&moved,
                  intern(&chains->raw, intern_key(&share->raw, i), intern_size(&share->raw, i)));
     vec_each (piece, &share->pieces)
-        vec_push(&first->pieces, (struct piece){piece->id, piece->depth, moved.at[piece->raw]});
+        if (piece->raw < moved.count)
+            vec_push(&first->pieces, (struct piece){piece->id, piece->depth, moved.at[piece->raw]});
     vec_free(&moved);
     vec_free(&share->pieces);
     vec_free(&share->frames);

@@ -82,10 +82,10 @@ static const struct recording_advice advice = {
             [EVENT_OS] = "add osrt to the list of nsys profile -t",
             [EVENT_MPI] = "add mpi to the list of nsys profile -t",
             [EVENT_OVERHEAD] = "add cuda to the list of nsys profile -t",
-            [EVENT_CPU] = "nsyscope profile --samples records them, as does nsys profile "
-                          "--cpuctxsw=process-tree",
-            [EVENT_GIL] = "nsyscope profile --gil records them, as does python-gil in the list of "
-                          "nsys profile -t",
+            [EVENT_CPU] = ("nsyscope profile --samples records them, as does nsys profile "
+                           "--cpuctxsw=process-tree"),
+            [EVENT_GIL] = ("nsyscope profile --gil records them, as does python-gil in the list of "
+                           "nsys profile -t"),
             [EVENT_PYTHON] = "nsys records none; PyTorch's profiler does, with with_stack=True",
         },
     .shapes = "they are read from a trace of PyTorch's profiler with record_shapes=True",

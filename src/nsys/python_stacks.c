@@ -108,7 +108,7 @@ static uint32_t function_of(map_functions *functions, struct stack_reader *reade
     if (functions->count > known && add_name(&names[0], reader, frame.function)) {
         add_name(&names[1], reader, frame.file);
         *function =
-            stacks_add_python(reader->stacks, buffer_text(&names[0]), buffer_text(&names[1]));
+            stacks_add_python(reader->stacks, buffer_text(&names[0]), buffer_text(&names[1]), 0);
     }
     buffer_free(&names[0]);
     buffer_free(&names[1]);
@@ -152,7 +152,7 @@ static void add_samples(struct python_rows *rows)
     vec_each (mark, &rows->marks) {
         if (!rows->domains.at[mark->domain].is_of_samples)
             continue;
-        if (resolved.at[mark->raw] == NONE)
+        if (mark->raw >= resolved.count || resolved.at[mark->raw] == NONE)
             stacks->skipped++;
         else
             vec_push(&stacks->samples, (struct sample){mark->time_ns, resolved.at[mark->raw],

@@ -97,7 +97,7 @@ static void name_processes(struct stack_reader *reader)
     while (database_step(database, row)) {
         uint32_t pid = low_id(process_key(database_integer(row, 0, ABSENT)));
         uint32_t found = intern_find(&names.keys, &pid, sizeof pid);
-        if (found != NONE && strcmp(file_name(database_text(row, 1)), "env") != 0)
+        if (found < names.count && strcmp(file_name(database_text(row, 1)), "env") != 0)
             names.at[found] = intern_text(&stacks->names, file_name(database_text(row, 1)));
     }
     vec_each (thread, &stacks->threads)

@@ -18,8 +18,10 @@ static void sort_paths(struct workspace *workspace, const vec_text *given)
     vec_text_free(&workspace->paths);
     vec_text_free(&workspace->reports);
     vec_each (path, given)
-        vec_push(is_meant_as_report(*path) ? &workspace->reports : &workspace->paths,
-                 memory_text(*path));
+        /* A pattern such as run* also names the profiles' sessions. */
+        if (given->count == 1 || !session_is_folder(*path))
+            vec_push(is_meant_as_report(*path) ? &workspace->reports : &workspace->paths,
+                     memory_text(*path));
     if (!workspace->paths.count) {
         workspace->paths = workspace->reports;
         workspace->reports = (vec_text){0};

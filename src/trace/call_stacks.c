@@ -190,10 +190,12 @@ uint32_t stacks_of_call(const struct call_stacks *stacks, struct event call)
 }
 
 static uint32_t add_function(struct call_stacks *stacks, const char *name, const char *module,
-                             uint32_t flags)
+                             uint32_t flags, uint32_t first_line)
 {
-    const uint32_t key[] = {intern_text(&stacks->names, name), intern_text(&stacks->names, module)};
-    (void)map_at(&stacks->functions, key, sizeof key, (struct function){key[0], key[1], flags});
+    const uint32_t key[] = {intern_text(&stacks->names, name), intern_text(&stacks->names, module),
+                            first_line};
+    (void)map_at(&stacks->functions, key, sizeof key,
+                 (struct function){key[0], key[1], flags, first_line});
     return stacks->functions.id;
 }
 
@@ -208,15 +210,17 @@ uint32_t stacks_add_native(struct call_stacks *stacks, const char *symbol, const
         symbol_add_short(&name, symbol);
     uint32_t function = add_function(stacks, buffer_text(&name), module,
                                      symbol_native_flags(is_unresolved ? "" : symbol, module) |
-                                         (is_unresolved ? FUNCTION_UNRESOLVED : 0U));
+                                         (is_unresolved ? FUNCTION_UNRESOLVED : 0U),
+                                     0);
     buffer_free(&name);
     return function;
 }
 
-uint32_t stacks_add_python(struct call_stacks *stacks, const char *function, const char *file)
+uint32_t stacks_add_python(struct call_stacks *stacks, const char *function, const char *file,
+                           uint32_t first_line)
 {
     return add_function(stacks, *function ? function : "(unnamed)", symbol_module_name(file),
-                        symbol_python_flags(file));
+                        symbol_python_flags(file), first_line);
 }
 
 uint32_t stacks_add_stack(struct call_stacks *stacks, const struct stack_frame *frames,

@@ -19,7 +19,8 @@ bool file_sample_take(struct file_sample *sample, const char *path, struct error
                   S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
         if (S_ISDIR(status.st_mode))
             error_set_hint(error, "a folder opens as a job only if it has one trace of each rank; "
-                                  "nsyscope list shows what it has");
+                                  "where the profiler wrote several, name those of one cycle, "
+                                  "which nsyscope list shows");
     } else {
         sample->size = status.st_size;
         off_t tail = MAX(status.st_size - (off_t)sizeof sample->tail, 0);

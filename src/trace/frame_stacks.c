@@ -52,8 +52,12 @@ void frame_name_add_shared(struct buffer *out, const char *name, size_t length)
         buffer_format(out, "%s(%u): ",
                       is_of_package(parts.file) ? parts.file : symbol_shared_path(parts.file),
                       parts.line);
-    buffer_add(out,
-               *parts.file || *name == '<' ? parts.function : symbol_shared_path(parts.function));
+    const char *address = strstr(parts.function, " at 0x");
+    if (address)
+        buffer_format(out, "%.*s>", (int)(address - parts.function), parts.function);
+    else
+        buffer_add(out, *parts.file || *name == '<' ? parts.function
+                                                    : symbol_shared_path(parts.function));
     free(parts.file);
 }
 
@@ -70,13 +74,16 @@ static void shorten_built_in(struct frame_name *parts)
     }
 }
 
-static struct stack_frame frame_named(struct call_stacks *stacks, const char *name, size_t length)
+/* A frame that is an event has the line at which its function begins. */
+static struct stack_frame frame_named(struct call_stacks *stacks, const char *name, size_t length,
+                                      bool is_event)
 {
     struct frame_name parts = frame_name_of(name, length);
     shorten_built_in(&parts);
     char *file =
         memory_format("%s%s", is_of_package(parts.file) ? "site-packages/" : "", parts.file);
-    struct stack_frame frame = {stacks_add_python(stacks, parts.function, file), parts.line};
+    struct stack_frame frame = {
+        stacks_add_python(stacks, parts.function, file, is_event ? parts.line : 0), parts.line};
     if (!*file) /* a built-in, or a module's name */
         stacks->functions.at[frame.function].flags |= FUNCTION_OF_SYSTEM;
     free(file);
@@ -111,7 +118,7 @@ static struct stack_frame frame_of(struct walker *walker, uint32_t event)
     struct stack_frame *known = &walker->of_class[profile->events.item.at[event]];
     if (!known->function) {
         const char *name = event_name((struct event){profile, event});
-        *known = frame_named(walker->stacks, name, strlen(name));
+        *known = frame_named(walker->stacks, name, strlen(name), true);
         known->function++;
     }
     return (struct stack_frame){known->function - 1, known->line};
@@ -154,7 +161,7 @@ static uint32_t stack_of_range(struct walker *walker, struct event range)
         return *known - 1;
     for (size_t length = 0; *text; text += length + (text[length] != '\0'))
         if ((length = strcspn(text, ";")))
-            vec_push(&walker->frames, frame_named(walker->stacks, text, length));
+            vec_push(&walker->frames, frame_named(walker->stacks, text, length, false));
     *known = take_frames(walker) + 1;
     return *known - 1;
 }

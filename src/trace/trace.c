@@ -118,3 +118,11 @@ void trace_add_notes(vec_text *notes, const struct trace *trace, bool of_work_on
         }
     }
 }
+
+bool trace_is_truncated(const struct trace *trace)
+{
+    vec_each (profile, &trace->profiles)
+        if ((*profile)->facts.is_truncated)
+            return true;
+    return false;
+}

@@ -71,7 +71,7 @@ TEST(a_range_that_only_sounds_like_a_loader_gets_no_advice_on_loaders)
         sim_close(&sim);
         const json_t *finding = row_at(json_of("diagnose", path), 0);
         assert_contains(text_at(finding, "title"), names[i]);
-        assert_contains(text_at(finding, "evidence"), "OS calls were not traced");
+        assert_contains(text_at(finding, "evidence"), "the capture has no OS calls");
         assert_contains(text_at(finding, "advice"), "osrt");
         assert_lacks(text_at(finding, "advice"), "batch");
     }

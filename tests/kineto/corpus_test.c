@@ -49,8 +49,10 @@ CORPUS_TEST(each_real_trace_gives_its_answers_to_the_nanosecond)
 CORPUS_TEST(real_traces_get_their_known_findings)
 {
     const char *path = corpus_trace("resnet-2021-06-no-workers.json.gz");
-    assert_contains(text_at(row_at(json_of_trace(path, "diagnose"), 0), "title"),
-                    "which loads data");
+    json_t *first = row_at(json_of_trace(path, "diagnose"), 0);
+    assert_contains(text_at(first, "title"), "which loads data");
+    /* The first step's wait lies before all GPU work, and must not dilute the others'. */
+    ck_assert_double_eq_tol(real_at(first, "share"), 0.33, 0.01);
     path = corpus_trace("h100-qwen-stack-memory.json.gz");
     require_equal(integer_at(row_at(json_of_trace(path, "report", "memory"), 0), "peak_bytes"),
                   2088508416);

@@ -114,6 +114,9 @@ TEST(what_was_skipped_or_is_missing_is_said_with_its_place)
     require_equal(integer_at(json_object_get(info, "counts"), "kernel"), 1);
     assert_contains(text_of_notes(info), "truncated");
     assert_contains(line_with(run_program("doctor", "killed.json.tmp").out, "truncated"), "error");
+    run_well("export", "trace", "killed.json.tmp", "-o", "cut.json");
+    assert_contains(text_of_notes(json_of("diagnose", "cut.json")),
+                    "not diagnosed: a file is truncated");
 }
 
 TEST(json_that_is_no_trace_or_is_past_a_limit_is_refused)

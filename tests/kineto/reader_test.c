@@ -255,3 +255,19 @@ TEST(an_engines_ranges_are_steps_whatever_sizes_their_names_have)
                         LAUNCH(2, 61, "decode", 65, 4, ""));
     ck_assert_str_eq(column_of(json_of("report", "iterations", "t.json"), "index"), "0, 1");
 }
+
+TEST(methods_of_one_name_are_apart_and_a_cut_has_no_folder_or_address)
+{
+    write_trace("t.json", "",
+                EVENT("python_function", "m.py(7): forward", 5, 0, 1000, "")
+                    EVENT("python_function", "m.py(40): forward", 5, 1000, 3000, "")
+                        EVENT("user_annotation", "load /home/someone/a.tar x/y", 5, 0, 9,
+                              "'Call stack': '<built-in method a of b object at 0x7f12>'"));
+    ck_assert_str_eq(column_of(json_of("report", "samples", "t.json"), "line"), "40, 7");
+    run_well("export", "trace", "t.json", "-o", "cut.json");
+    assert_contains(text_of_file("cut.json"), "load a.tar x/y");
+    assert_lacks(text_of_file("cut.json"), "0x7f12");
+    run_well("bookmark", "add", "b", "t.json", "--trim", "0", "1ms");
+    ck_assert_str_eq(text_of_notes(json_of("info", "t.json", "t.json.nsyscope")),
+                     text_of_notes(json_of("info", "t.json")));
+}
