@@ -87,20 +87,18 @@ static uint32_t join_pieces(struct chains *chains, const struct piece *pieces, s
 /* Moves a share's stacks to the chains, and its pieces to the first share. */
 static void gather(struct chains *chains, struct chain_share *first, struct chain_share *share)
 {
-    vec_u32 moved = {0};
     close_piece(share);
     if (share == first) {
         chains->raw = share->raw;
         vec_free(&share->frames);
         return;
     }
+    uint32_t *moved = memory_zeroed(intern_count(&share->raw), sizeof *moved);
     for (uint32_t i = 0; i < intern_count(&share->raw); i++)
-        vec_push(&moved,
-                 intern(&chains->raw, intern_key(&share->raw, i), intern_size(&share->raw, i)));
+        moved[i] = intern(&chains->raw, intern_key(&share->raw, i), intern_size(&share->raw, i));
     vec_each (piece, &share->pieces)
-        if (piece->raw < moved.count)
-            vec_push(&first->pieces, (struct piece){piece->id, piece->depth, moved.at[piece->raw]});
-    vec_free(&moved);
+        vec_push(&first->pieces, (struct piece){piece->id, piece->depth, moved[piece->raw]});
+    free(moved);
     vec_free(&share->pieces);
     vec_free(&share->frames);
     intern_free(&share->raw);

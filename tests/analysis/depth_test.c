@@ -115,7 +115,8 @@ TEST(a_gap_under_thousands_of_overlapping_ranges_goes_to_one_of_the_last_64)
     ck_assert_str_eq(column_of(result, "nvtx"), "r14937x");
     result = json_of("diagnose", "run.sqlite");
     /* The first step lacks its wait and the last has no period, so neither counts. */
-    ck_assert_int_eq(integer_at(row_where(result, "rule", "launch-bound"), "cost_ns"), 19998 * 400);
+    ck_assert_int_eq(integer_at(row_where(result, "rule", "launch-bound"), "cost_ns"),
+                     19998LL * 400);
 }
 
 TEST(the_queue_behind_a_hundred_thousand_overlapping_kernels_is_counted_in_full)
