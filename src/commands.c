@@ -6,7 +6,8 @@
 #include "tui/tui.h"
 #include "web/web.h"
 
-#define FRONT_END_COMMANDS(X) X(view) X(render) X(demo) X(ask) X(mcp) X(serve) X(completion)
+#define FRONT_END_COMMANDS(X) \
+    X(view) X(render) X(page_act) X(demo) X(ask) X(mcp) X(serve) X(completion)
 #define LIST_COMMAND(name) &name##_command,
 
 const struct command *const registry[] = {COMMANDS(LIST_COMMAND) FRONT_END_COMMANDS(LIST_COMMAND)
@@ -20,5 +21,6 @@ const struct family families[] = {
     {"filters", "save, list and remove the session's named filters", GROUP_SHARE},
     {"export", "write Perfetto JSON, CSV, an HTML page or a small export", GROUP_SHARE},
     {"cache", "list or clear the cached indexes and exports", GROUP_SET_UP},
+    {"page", "supply the web page", GROUP_UNLISTED},
     {0},
 };

@@ -50,7 +50,7 @@ test-aarch64: | $(AFTER_DEPS)
 	@MAKE='$(MAKE)' sh tests/aarch64.sh $(BUILD) $(ONLY)
 
 coverage: $(WEB_MODULES)/.package-lock.json
-	@sh src/tools/deps.sh gcovr chromium
+	@sh src/tools/deps.sh gcovr chromium firefox
 	@find $(BUILD) -name '*.gcda' -delete 2>/dev/null || true
 	@$(MAKE) -j1 BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic' run-tests run-web-tests
 	@gcovr -r . -f src -f include -j 2 --gcov-ignore-parse-errors --sort-uncovered --txt - \
@@ -61,13 +61,15 @@ $(WEB_MODULES)/.package-lock.json: tests/web/package-lock.json | $(AFTER_DEPS)
 	@sh src/tools/deps.sh npm
 	@cd tests/web && npm ci --no-audit --no-fund --ignore-scripts
 
-# The page in headless Chromium, and MCP under its official client.
+# The page in headless Chromium and Firefox, and MCP under its official client.
 test-web: | $(AFTER_DEPS)
-	@sh src/tools/deps.sh chromium fonts-dejavu-core
+	@sh src/tools/deps.sh chromium firefox fonts-dejavu-core
 	@$(MAKE) $(SANITIZED) run-web-tests
 
 run-web-tests: $(BUILD)/nsyscope $(WEB_MODULES)/.package-lock.json
 	@NSYSCOPE_PROGRAM=$(abspath $<) node --test --test-concurrency=1 $(wildcard tests/web/*.test.js)
+	@NSYSCOPE_PROGRAM=$(abspath $<) NSYSCOPE_BROWSER=firefox node --test --test-concurrency=1 \
+		$(addprefix tests/web/,export.test.js page.test.js tour.test.js)
 
 BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/bench/*.c)))
 EVENTS ?= 13000000

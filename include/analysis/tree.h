@@ -63,6 +63,13 @@ struct tree_row {
     int64_t usual_ns; /* its weight in the other step; negative without one */
 };
 
+/* Whether its weight differs from the usual one by more than noise does. */
+static inline bool tree_row_is_unusual(const struct tree_row *row, int64_t root_ns)
+{
+    return row->usual_ns >= 0 &&
+           llabs(row->weight_ns - row->usual_ns) > MAX(root_ns / 200, row->usual_ns / 50);
+}
+
 struct tree_row tree_row(const struct tree *tree, uint32_t node);
 void tree_add_name(struct buffer *out, const struct tree *tree, uint32_t node, bool full);
 

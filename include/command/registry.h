@@ -11,6 +11,10 @@
     X(lanes) \
     X(branches) \
     X(event) \
+    X(page_overview) \
+    X(page_flame) \
+    X(page_path) \
+    X(page_ranks) \
     X(doctor) \
     X(diagnose) \
     X(findings) \

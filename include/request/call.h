@@ -34,8 +34,17 @@ struct short_text command_call_name(const struct command *command);
 /* The callable one with that name, or NULL. */
 const struct command *command_called(const char *name);
 
-/* The JSON Schema of its arguments: its flags and words, `limit`, `offset`, and maybe `paths`. */
-json_t *command_schema(const struct command *command, bool has_paths);
+/*
+ * The JSON Schema of its arguments: its flags and words, `limit`, `offset`, and maybe `paths`. A
+ * brief one has only the usual of the common flags, and allows others.
+ */
+json_t *command_schema(const struct command *command, bool has_paths, bool is_brief);
+
+/* The arguments that ask for that scope. */
+json_t *call_arguments_of_scope(const struct scope *scope);
+
+/* The `name` and `arguments` of a line as for a shell, about that open workspace; or NULL. */
+json_t *call_of_line(struct workspace *workspace, const char *line, struct error *error);
 
 /*
  * The answer is that of --format json, with `warnings`; `text` where the command makes a page;

@@ -19,8 +19,10 @@ enum effect {
     EFFECT_TAKES_TERMINAL,
 };
 
-/* The front ends whose lists leave out a command that its effect would allow. */
+/* The front ends that keep lists of commands. */
 enum front_end { FRONT_MCP = 1 << 0, FRONT_ASK = 1 << 1, FRONT_PROMPT = 1 << 2 };
+
+enum { ONLY_FOR_PAGE = FRONT_MCP | FRONT_ASK | FRONT_PROMPT };
 
 /* How much request_run() opens before it runs the command. */
 enum input {
@@ -49,10 +51,12 @@ struct command {
     enum help_group group;              /* a member of a family has none of its own */
     const struct parameter *parameters; /* or NULL */
     unsigned ignores;                   /* enum common_flag: accepted, but not listed */
-    unsigned hidden_from;               /* enum front_end */
+    unsigned hidden_from;               /* enum front_end: those whose lists leave it out */
+    unsigned shown_to; /* and those that show it to a model at once; see toolbox.h */
 
     enum effect effect;
-    bool is_destructive;   /* it removes something from the session */
+    bool is_destructive;   /* it removes or replaces something that a user has saved */
+    bool reaches_out;      /* it may send data to another machine */
     bool can_keep_nothing; /* it writes the session only to keep a copy of its answer */
     bool is_default;       /* it runs where the words name no command */
     bool is_of_frame;      /* the page needs it for each frame, so it never waits for other calls */

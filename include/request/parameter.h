@@ -74,6 +74,8 @@ struct parameter {
     /* For the common flags. */
     enum common_flag common;
     enum need need;
+    bool is_usual; /* even a brief schema has it */
+    bool writes;   /* the session, so a tool that claims only to read does not list it */
     void (*apply)(struct request *request, const struct argument *argument);
 };
 

@@ -5,4 +5,5 @@
 
 extern const struct command view_command;
 extern const struct command render_command;
+extern const struct command page_act_command;
 extern const struct command demo_command;

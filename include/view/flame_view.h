@@ -77,3 +77,5 @@ void flame_view_draw(struct flame_view *view, const struct canvas *canvas,
 void flame_view_add_name(struct buffer *out, const struct flame_view *view, bool full);
 void flame_view_init_caption(const struct flame_view *view, struct caption *caption,
                              bool full_names);
+
+struct style flame_bar_style(const struct theme *theme, const struct flame *flame, uint32_t index);

@@ -47,3 +47,7 @@ void heat_map_point(struct heat_map *map, int x, int y);
 
 int heat_map_height(const struct heat_map *map);
 void heat_map_draw(struct heat_map *map, const struct canvas *canvas, bool focused);
+
+/* How full a cell with that time is, from 0 to 1. */
+double heat_map_share(const struct heat_map *map, int64_t ns);
+const char *heat_name(enum heat heat);

@@ -172,6 +172,11 @@ static inline uint32_t lanes_main_stream(const struct lanes *lanes, uint32_t hea
 /* NONE where there is no such lane. */
 uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t file, uint32_t owner);
 
+typedef VEC(struct spot) vec_spots;
+
+/* The page's rows: one for each level of each lane, in scope or not. The caller frees them. */
+vec_spots lanes_every_spot(const struct lanes *lanes);
+
 /* Where an event itself is drawn. */
 struct spot lanes_home_of(const struct lanes *lanes, struct event event);
 

@@ -17,3 +17,8 @@ void step_strip_draw(const struct step_strip *strip, const struct view *view,
 
 /* The step that is drawn in column `x` of the row, or the nearest. */
 uint32_t step_strip_step_at(const struct step_strip *strip, const struct view *view, int x);
+
+/* The time of a bar that fills the row, and a bar's colour. */
+double step_strip_full_height_ns(const struct step_strip *strip);
+struct style step_strip_ink(const struct step_strip *strip, const struct step_bar *bar,
+                            const struct theme *theme);

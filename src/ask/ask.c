@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "inquiry.h"
 
-enum { MOST_QUESTION_BYTES = 8000, MOST_EVIDENCE_BYTES = 12000 };
+enum { MOST_QUESTION_BYTES = 8000, MOST_EVIDENCE_BYTES = 6000 };
 
 static const struct column columns[] = {{"command", "evidence", VALUE_CODE, false}};
 
@@ -93,6 +93,7 @@ static const struct parameter parameters[] = {
 
 const struct command ask_command = {
     .name = "ask",
+    .reaches_out = true,
     .summary = "answer a question, with a language model if one is set",
     .group = GROUP_LOOK,
     .hidden_from = FRONT_ASK | FRONT_PROMPT,

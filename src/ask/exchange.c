@@ -28,12 +28,29 @@ static const struct meaning {
      "the model must be able to call tools; --new shortens a long conversation", false},
 };
 
-/* OpenAI reports an empty account with the status of a rate limit, but waiting does not help. */
+/* Servers put their words under one of these keys, and some put objects or lists between. */
+static const char *complaint_in(const json_t *body)
+{
+    enum { DEEPEST = 6 };
+    static const char *const keys[] = {"error", "detail", "message", "msg"};
+    for (int depth = 0; body && !json_is_string(body) && depth < DEEPEST; depth++) {
+        const json_t *inner = json_array_get(body, 0);
+        for (size_t i = 0; (!inner || json_is_null(inner)) && i < LENGTH(keys); i++)
+            inner = json_object_get(body, keys[i]);
+        body = inner;
+    }
+    return json_is_string(body) ? json_string_value(body) : "";
+}
+
+/* OpenAI gives an empty account the status of a rate limit, and Google gives a bad key a 400. */
 static const struct meaning *meaning_of(int status, const json_t *body)
 {
     const char *code = document_get_text(json_object_get(body, "error"), "code", "");
     const struct meaning *meaning = meanings;
-    status = strcmp(code, "insufficient_quota") ? status : 402;
+    if (!strcmp(code, "insufficient_quota"))
+        status = 402;
+    else if ((status == 400 || status == 403) && strcasestr(complaint_in(body), "API key"))
+        status = 401;
     while (meaning < meanings + LENGTH(meanings) - 1 &&
            (status < meaning->first || status > meaning->last))
         meaning++;
@@ -44,9 +61,7 @@ static void explain(const struct endpoint *endpoint, const struct response *resp
                     const json_t *body, struct error *error)
 {
     const struct meaning *meaning = meaning_of(response->status, body);
-    const char *said =
-        document_get_text(json_object_get(body, "error"), "message",
-                          document_get_text(body, "error", document_get_text(body, "message", "")));
+    const char *said = complaint_in(body);
     error_set(error, ERROR_FAILED, "%s %s (HTTP %d)%s%.400s", endpoint->host, meaning->what,
               response->status, *said ? ": " : "", said);
     if (meaning->may_pass && response->retry_after_s > 0)

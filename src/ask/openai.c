@@ -51,6 +51,9 @@ static bool read_reply(json_t *body, struct reply *reply, struct error *error)
                                                       "arguments", arguments_of(function)));
     }
     buffer_add(&reply->text, document_get_text(message, "content", ""));
+    document_each (part, json_object_get(message, "content")) /* a list may also hold thinking */
+        if (!strcmp(document_get_text(part, "type", "text"), "text"))
+            buffer_add(&reply->text, document_get_text(part, "text", ""));
     reply->message = json_deep_copy(message);
     json_object_set_new(reply->message, "role", json_string("assistant"));
     return true;

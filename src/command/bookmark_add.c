@@ -60,6 +60,7 @@ static const struct parameter parameters[] = {
 
 const struct command bookmark_add_command = {
     .name = "bookmark add",
+    .shown_to = FRONT_MCP,
     .summary = "bookmark what the scope flags select",
     .ignores = COMMON_LIMIT,
     .advice = "The user sees it at once in the terminal and the browser.",

@@ -47,6 +47,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command bookmark_list_command = {
     .name = "bookmark list",
+    .shown_to = FRONT_MCP,
     .summary = "list the bookmarks in order of time",
     .ignores = COMMON_LOADING,
     .effect = EFFECT_READS,

@@ -6,7 +6,7 @@ static const struct column columns[] = {
     {"node", "node", VALUE_ID, false},     {.key = "parent", .type = VALUE_ID},
     {.key = "file", .type = VALUE_ID},     {.key = "event", .type = VALUE_ID},
     {"name", "name", VALUE_TEXT, false},   TREE_COLUMNS,
-    {"opens", "opens", VALUE_FLAG, false},
+    {"opens", "opens", VALUE_FLAG, false}, {.key = "rank", .type = VALUE_ID},
 };
 
 static void add_row(struct result *result, const struct tree *tree, uint32_t node)
@@ -24,6 +24,7 @@ static void add_row(struct result *result, const struct tree *tree, uint32_t nod
         value_of_text(buffer_text(&name)),
         TREE_VALUES(row),
         value_of(bits_first(tree->kept, node + 1, forest_end(tree->forest, node)) != NONE),
+        value_of(tree_rank(tree, node)),
     };
     result_add_row(result, values, NULL);
     buffer_free(&name);
@@ -82,7 +83,7 @@ static const struct parameter parameters[] = {
 const struct command branches_command = {
     .name = "branches",
     .summary = "list the tree's roots, or one node's children",
-    .hidden_from = FRONT_MCP,
+    .hidden_from = FRONT_MCP | FRONT_ASK,
     .effect = EFFECT_READS,
     .input = INPUT_PROFILES,
     .parameters = parameters,

@@ -80,6 +80,8 @@ static const struct parameter parameters[] = {
 
 const struct command decide_command = {
     .name = "decide",
+    .is_destructive = true,
+    .shown_to = FRONT_MCP,
     .summary = "accept or reject the change that the last diff measured",
     .group = GROUP_TUNE,
     .ignores = COMMON_LOADING | COMMON_LIMIT,

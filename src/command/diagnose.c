@@ -115,6 +115,7 @@ static const struct parameter parameters[] = {
 
 const struct command diagnose_command = {
     .name = "diagnose",
+    .shown_to = FRONT_MCP | FRONT_ASK,
     .summary = "find what costs the most time, with evidence and advice",
     .group = GROUP_TUNE,
     .can_keep_nothing = true,

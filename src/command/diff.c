@@ -199,6 +199,7 @@ static const struct parameter parameters[] = {
 
 const struct command diff_command = {
     .name = "diff",
+    .shown_to = FRONT_MCP,
     .summary = "compare two runs, with a verdict on step time",
     .usage = "BEFORE AFTER [flags]\n"
              "       nsyscope diff BEFORE... vs AFTER...   for jobs of several files\n"

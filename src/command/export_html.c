@@ -33,18 +33,49 @@ static void tabulate_bookmarks(struct result *rows, struct request *request, str
     named_store_close(&store);
 }
 
+/* A range on a GPU's lane may lie outside a window on the host, so only the window trims lanes. */
+static void add_lanes(FILE *data, const struct request *request, struct span window)
+{
+    struct result rows = RESULT_EMPTY;
+    struct interner names = {0};
+    struct scope scope = request->scope; /* which lends its parts */
+    struct selection untrimmed;
+    scope.trimmed = false;
+    bool is_selected =
+        request->scope.trimmed &&
+        selection_init(&untrimmed, request->trace, &scope, request->load.threads, ERROR_IGNORED);
+    lanes_tabulate(
+        &rows, request, is_selected ? &untrimmed : &request->selection,
+        (struct lanes_query){.window = window, .is_for_page = true, .full_names = &names});
+    add_member(data, "lanes", &rows);
+    struct buffer list = buffer_of(",\"names\":[");
+    for (uint32_t i = 0; i < intern_count(&names); i++) {
+        buffer_add(&list, i ? "," : "");
+        document_add_text(&list, intern_key(&names, i));
+    }
+    fprintf(data, "%s]", list.at);
+    buffer_free(&list);
+    intern_free(&names);
+    if (is_selected)
+        selection_free(&untrimmed);
+}
+
 static void write_data(FILE *data, struct request *request, struct span window,
                        struct result *result)
 {
     struct buffer title = {0};
+    struct buffer quoted = {0};
     struct result rows = RESULT_EMPTY;
     struct error problem;
-    document_add_text(&title, file_name(trace_first(request->trace)->path));
-    fprintf(data, "{\"title\":%s,\"start_ns\":%lld,\"end_ns\":%lld", title.at,
+    page_add_title(&title, &request->workspace->paths, request->trace);
+    document_add_text(&quoted, title.at);
+    fprintf(data, "{\"title\":%s,\"start_ns\":%lld,\"end_ns\":%lld", quoted.at,
             (long long)window.start_ns, (long long)window.end_ns);
     buffer_free(&title);
-    lanes_tabulate(&rows, request, (struct lanes_query){.window = window, .is_for_page = true});
-    add_member(data, "lanes", &rows);
+    buffer_free(&quoted);
+    overview_tabulate(&rows, request, ERROR_IGNORED);
+    add_member(data, "overview", &rows);
+    add_lanes(data, request, window);
     branches_tabulate(&rows, &request->selection);
     add_member(data, "branches", &rows);
     tabulate_bookmarks(&rows, request, window, result);

@@ -11,6 +11,9 @@ static const struct column columns[] = {
     {.key = "end_ns", .type = VALUE_TIME},
     {"evidence", "evidence", VALUE_PROSE, false},
     {"advice", "advice", VALUE_PROSE, false},
+    {.key = "gain_ns", .type = VALUE_DURATION},
+    {.key = "step_gain_ns", .type = VALUE_DURATION},
+    {.key = "check", .type = VALUE_TEXT},
 };
 
 enum { SHARE_COLUMN = 3 };
@@ -25,7 +28,14 @@ void findings_tabulate(struct result *result, const json_t *findings)
         tuning_fill_row(row, columns, LENGTH(columns), finding);
         row[SHARE_COLUMN] = value_of_share(
             cost.integer, cost.known ? tuning_integer(finding, "span_ns").integer : 0);
+        struct buffer check = {0};
+        document_each (word, json_object_get(finding, "report")) {
+            buffer_add(&check, check.count ? "" : "report");
+            buffer_add_argument(&check, json_is_string(word) ? json_string_value(word) : "");
+        }
+        row[LENGTH(columns) - 1] = value_of_text(check.at);
         result_add_row(result, row, NULL);
+        buffer_free(&check);
     }
 }
 
@@ -35,6 +45,10 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (!tuning_open(&rounds, request, result, error))
         return false;
     findings_tabulate(result, tuning_findings(&rounds));
+    result_add_figure(result, "diagnosed", NULL, VALUE_TEXT,
+                      value_of_text(document_get_text(rounds.findings, "created", NULL)));
+    result_add_figure(result, "scope", NULL, VALUE_TEXT,
+                      value_of_text(document_get_text(rounds.findings, "scope", NULL)));
     if (tuning_findings(&rounds))
         tuning_add_notes(result, rounds.findings);
     else

@@ -187,6 +187,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command info_command = {
     .name = "info",
+    .shown_to = FRONT_MCP,
     .summary = "show the hardware, event counts and how busy each GPU was",
     .group = GROUP_LOOK,
     .advice = "Start here: it says what was traced, and the span to choose windows from.",

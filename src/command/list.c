@@ -65,6 +65,7 @@ static bool run(struct request *request, struct result *result, struct error *er
 
 const struct command list_command = {
     .name = "list",
+    .shown_to = FRONT_MCP,
     .summary = "list the profiles and reports in a folder",
     .group = GROUP_LOOK,
     .advice = "Call this first if you do not know the profile's path.",

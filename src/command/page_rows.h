@@ -2,15 +2,37 @@
 #pragma once
 
 #include "command/tuning.h"
+#include "view/sampler.h"
+
+static const struct theme page_theme = {.colours = 256};
+
+/* One of the terminal's 256: that of a bar, or else that of the ink. */
+static inline int page_colour(struct style style)
+{
+    enum { GREY = 243 };
+    int colour = (style.background ? style.background : style.foreground) - 1;
+    return colour < 16 ? GREY : colour;
+}
+
+enum { MOST_LANE_COLUMNS = 8192 };
 
 struct lanes_query {
-    struct span window;  /* SPAN_NONE for the rows without what is in them */
-    int64_t columns;     /* 0 for every event */
-    const vec_u32 *rows; /* NULL for all */
-    bool is_for_page;    /* adds the gauges and the folds */
+    struct span window;          /* SPAN_NONE for the rows without what is in them */
+    int64_t columns;             /* 0 for every event */
+    const vec_u32 *rows;         /* NULL for all */
+    bool is_for_page;            /* adds the gauges, the folds and the labels of runs */
+    int64_t legend_row;          /* plus 1; or 0 */
+    struct interner *full_names; /* gets the name of each piece's event, for a search; or NULL */
 };
 
-void lanes_tabulate(struct result *result, const struct request *request, struct lanes_query query);
+void lanes_tabulate(struct result *result, const struct request *request,
+                    const struct selection *selection, struct lanes_query query);
+
+/* lane_pieces.c: what one row paints, and the labels of its runs, as JSON. */
+void lane_add_pieces(struct buffer *out, const struct band *band, struct lanes_query query);
+void lane_add_runs(struct buffer *out, const struct band *band, struct lanes_query query);
+
+bool overview_tabulate(struct result *result, struct request *request, struct error *error);
 
 /* Every row of the tree, in order of time. */
 void branches_tabulate(struct result *result, const struct selection *selection);

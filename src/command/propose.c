@@ -180,6 +180,7 @@ static const struct parameter parameters[] = {
 
 const struct command propose_command = {
     .name = "propose",
+    .shown_to = FRONT_MCP,
     .summary = "turn a finding into a change to try, with its gain",
     .group = GROUP_TUNE,
     .ignores = COMMON_LIMIT,

@@ -207,4 +207,5 @@ const struct command report_gaps_command =
     REPORT("gaps", "why each GPU is idle: by gap, cause or range",
            .parameters = REPORT_BY(CHOICES("gap", "cause", "range"),
                                    "a row for each gap, or totals by cause or by range"),
-           .part = PART_SUFFICES, .advice = "Use it for 'why is the GPU idle'.", .run = run);
+           .part = PART_SUFFICES, .advice = "Use it for 'why is the GPU idle'.",
+           .shown_to = FRONT_MCP, .run = run);

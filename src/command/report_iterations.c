@@ -276,8 +276,9 @@ static bool run(struct request *request, struct result *result, struct error *er
     return true;
 }
 
-const struct command report_iterations_command = REPORT(
-    "iterations", "each step's period and GPU work, and which are slow",
-    .parameters =
-        REPORT_BY(CHOICES("step", "kind"), "a row for each step, or percentiles for each kind"),
-    .advice = "Use it to find a slow step, and give its iteration to other tools.", .run = run);
+const struct command report_iterations_command =
+    REPORT("iterations", "each step's period and GPU work, and which are slow",
+           .parameters = REPORT_BY(CHOICES("step", "kind"),
+                                   "a row for each step, or percentiles for each kind"),
+           .advice = "Use it to find a slow step, and give its iteration to other tools.",
+           .shown_to = FRONT_MCP | FRONT_ASK, .run = run);

@@ -260,4 +260,4 @@ const struct command report_kernels_command =
     REPORT("kernels", "time by kernel, its spread and its occupancy",
            .parameters = REPORT_BY(CHOICES("name", "config", "launch", "family", "function"),
                                    "what each row is; function merges template variants"),
-           .part = PART_SUFFICES, .run = run);
+           .part = PART_SUFFICES, .shown_to = FRONT_MCP | FRONT_ASK, .run = run);

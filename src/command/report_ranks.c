@@ -356,5 +356,6 @@ const struct command report_ranks_command = {
     .input = INPUT_PATHS,
     .parameters =
         REPORT_BY(CHOICES("iteration", "rank", "collective", "group"), "what each row stands for"),
+    .shown_to = FRONT_MCP,
     .run = run,
 };

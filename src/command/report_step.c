@@ -1,4 +1,5 @@
 #include "analysis/host_code.h"
+#include "analysis/stretch.h"
 #include "graph/step_contrast.h"
 #include "reports.h"
 
@@ -53,6 +54,13 @@ static void add_fields(struct result *result, const struct step_contrast *contra
                          value_of_text(text.at));
         result_add_field(result, groups[side], (struct column){.key = "ns", .type = VALUE_DURATION},
                          value_of(contrast->ns[side]));
+        struct span span = contrast->on.subset
+                               ? stretch_of_step(iterations, contrast->steps[side],
+                                                 contrast->on.subset->profile, contrast->on.gpu)
+                               : iterations->all.at[contrast->steps[side]].span;
+        result_add_field(result, groups[side],
+                         (struct column){.key = "start_ns", .type = VALUE_TIME},
+                         value_of(span.start_ns));
     }
     if (contrast->on.subset)
         result_note(
@@ -111,4 +119,5 @@ const struct command report_step_command = REPORT(
         (const struct parameter[]){{"against", PARAMETER_TEXT, "N|NAME",
                                     .help = "the step to compare with (default: a typical one)"},
                                    {0}},
-    .ignores = COMMON_EVENTS, .advice = "Use it for 'why is this step slow'.", .run = run);
+    .ignores = COMMON_EVENTS, .advice = "Use it for 'why is this step slow'.",
+    .shown_to = FRONT_MCP | FRONT_ASK, .run = run);

@@ -28,6 +28,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (!search_init(&search, &request->selection, pattern, request->scope.regex,
                      kinds ? kinds : ~(unsigned)BACKGROUND, error))
         return false;
+    result_add_figure(result, "matches", NULL, VALUE_COUNT, value_of(search.count));
     export_rows(result, &search, false);
     if (!search.count)
         result_note(result, "nothing in scope matches '%s'", pattern);
@@ -46,6 +47,7 @@ static const struct parameter parameters[] = {
 
 const struct command search_command = {
     .name = "search",
+    .shown_to = FRONT_MCP,
     .summary = "find events by name, with their ranges and launches",
     .group = GROUP_LOOK,
     .advice = "Use it to find single events and their times.",

@@ -57,6 +57,7 @@ static const struct parameter parameters[] = {
 
 const struct command sql_command = {
     .name = "sql",
+    .shown_to = FRONT_MCP,
     .summary = "run one read-only SQL query on the export",
     .group = GROUP_LOOK,
     .advice = "Read-only SQLite. Call schema first, and prefer a report where one fits.",

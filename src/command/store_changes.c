@@ -81,15 +81,16 @@ static bool run(enum named_store_kind kind, change *make, struct request *reques
 
 CHANGE(bookmark_rename, "bookmark rename", STORE_BOOKMARKS, rename_item, "rename a bookmark",
        WORDS(WORD("name", "NAME", "the bookmark to rename"),
-             WORD("new-name", "NEW_NAME", "the bookmark's new name")));
+             WORD("new-name", "NEW_NAME", "the bookmark's new name")), .is_destructive = true);
 CHANGE(bookmark_note, "bookmark note", STORE_BOOKMARKS, annotate, "replace a bookmark's note",
-       WORDS(WORD("name", "NAME", "the bookmark"), WORD("text", "TEXT", "the new note")));
+       WORDS(WORD("name", "NAME", "the bookmark"), WORD("text", "TEXT", "the new note")),
+       .is_destructive = true);
 CHANGE(bookmark_remove, "bookmark remove", STORE_BOOKMARKS, remove_item, "remove a bookmark",
        WORDS(WORD("name", "NAME", "the bookmark to remove")), .is_destructive = true);
 CHANGE(bookmark_undo, "bookmark undo", STORE_BOOKMARKS, undo,
-       "take back your last change to a bookmark");
+       "take back your last change to a bookmark", .is_destructive = true);
 CHANGE(filters_remove, "filters remove", STORE_FILTERS, remove_item, "remove a named filter",
        WORDS(WORD("name", "NAME", "the filter to remove")), .is_destructive = true);
 CHANGE(filters_undo, "filters undo", STORE_FILTERS, undo,
-       "take back your last change to a named filter");
+       "take back your last change to a named filter", .is_destructive = true);
 /* clang-format on */

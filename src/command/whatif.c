@@ -145,6 +145,7 @@ static const struct parameter parameters[] = {
 
 const struct command whatif_command = {
     .name = "whatif",
+    .shown_to = FRONT_MCP | FRONT_ASK,
     .summary = "predict a step's time if some of it took less or more",
     .group = GROUP_TUNE,
     .advice = "Use it for 'what would X gain'. A factor of 0.5 halves a time, and 0 removes it.",

@@ -3,19 +3,29 @@
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Record<string, unknown>} [properties]
+ * @param {Record<string, unknown>} [properties] `style` is an object
  * @param {...Child} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
-export function make(tag, properties = {}, ...children) {
+export function make(tag, { style, ...properties } = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
-  fill(element, ...children);
+  Object.assign(element.style, style);
+  element.append(...children.flatMap((child) => (child ? [child] : [])));
   return element;
 }
 
-/** @param {Element} element @param {...Child} children */
+/** A field that is being typed in keeps the focus, if its successor has the same key.
+ * @param {Element} element @param {...Child} children */
 export function fill(element, ...children) {
+  const typed = document.activeElement;
+  const caret = typed instanceof HTMLInputElement && element.contains(typed) && typed.selectionStart;
   element.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
+  if (typeof caret !== 'number') return;
+  const next = [...element.querySelectorAll('input')].find(
+    (field) => field.dataset.key === /** @type {HTMLElement} */ (typed).dataset.key,
+  );
+  next?.focus();
+  next?.setSelectionRange(caret, caret);
 }
 
 /** @param {string} id */
@@ -23,51 +33,26 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {string} text @param {() => unknown} action */
-export function button(text, action) {
-  return make('button', { type: 'button', onclick: action }, text);
-}
-
-/** @param {string} verb @param {() => unknown} action @param {...Child} fields */
-export function form(verb, action, ...fields) {
-  const element = make('form', {}, ...fields, make('button', { className: 'main' }, verb));
-  element.onsubmit = (event) => {
-    event.preventDefault();
-    action();
-  };
-  return element;
-}
-
-/** @param {string} name @param {string} placeholder */
-export function textField(name, placeholder) {
-  return make('input', { name, placeholder, ariaLabel: placeholder, className: 'wide', autocomplete: 'off' });
-}
-
 /** Leaves out the pairs that have no value. @param {Child[][]} pairs */
 export function facts(pairs) {
-  return make('dl', {}, ...pairs.flatMap(([title, value]) =>
-    value ? [make('dt', {}, title), make('dd', {}, value)] : []));
+  return make(
+    'dl',
+    {},
+    ...pairs.flatMap(([title, value]) => (value ? [make('dt', {}, title), make('dd', {}, value)] : [])),
+  );
+}
+
+/** @param {Child} text @param {string} [className] */
+export function note(text, className = 'note') {
+  return text ? make('p', { className }, text) : null;
+}
+
+/** @param {number} share */
+export function percent(share) {
+  return `${share * 100}%`;
 }
 
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
-}
-
-/** @type {WeakMap<Element, object>} */
-const newest = new WeakMap();
-
-/**
- * Fills an element with what `load` makes, or with its error. Only the latest load shows.
- * @param {HTMLElement} element @param {() => Promise<Child[]>} load
- */
-export async function loadInto(element, load) {
-  const turn = {};
-  newest.set(element, turn);
-  const slow = setTimeout(() => {
-    if (newest.get(element) === turn) fill(element, make('p', { className: 'faint' }, 'Working…'));
-  }, 400);
-  const children = await load().catch((error) => [make('p', { className: 'error prose' }, messageOf(error))]);
-  clearTimeout(slow);
-  if (newest.get(element) === turn) fill(element, ...children);
 }

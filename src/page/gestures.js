@@ -1,8 +1,12 @@
 // The wheel, the trackpad, the mouse and fingers on the timeline.
-import { hover } from './details.js';
 import { byId } from './dom.js';
-import { OVERVIEW_HEIGHT } from './paint.js';
-import { toggleFold } from './rows.js';
+import { duration } from './format.js';
+import { steps } from './header.js';
+import { hideHover, hoverInLanes, showHover, startHover } from './hover.js';
+import { OVERVIEW_HEIGHT, barWidth } from './paint_ruler.js';
+import { take, visitStep } from './place.js';
+import { toggleLane } from './rows.js';
+import { complain } from './status.js';
 import { locate, stripWidth } from './timeline.js';
 import { centre, pan, point, view, zoom } from './view.js';
 
@@ -15,7 +19,6 @@ function turnWheel(event) {
   const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? PIXELS_PER_LINE : 1));
   if (share < 0) return;
   event.preventDefault();
-  hover(null);
   if (event.shiftKey || Math.abs(across) > Math.abs(down)) pan((across || down) / stripWidth());
   else zoom(Math.exp(down * (event.ctrlKey ? 0.01 : 0.002)), time);
 }
@@ -26,15 +29,21 @@ function click(event) {
   if (!row) return;
   view.row = row.row;
   if (share >= 0) point(time, piece && piece[2] >= 0 ? { file: row.file, id: piece[2] } : null);
-  else if (row.isOpen !== undefined) toggleFold(row);
+  else if (row.isOpen !== undefined) toggleLane('toggled', row.lane);
 }
 
 /** @param {PointerEvent} event */
 function pointInRuler(event) {
   const { share, time } = locate(event);
+  const isInWhole = event.offsetY < OVERVIEW_HEIGHT;
+  const step =
+    isInWhole && steps.length > 1 && steps[Math.floor((share * stripWidth()) / barWidth(steps, stripWidth()))];
+  if (step) showHover(event, () => [`${step.name} · ${duration(step.time_ns)}`]);
+  else hideHover();
   if (!event.buttons || share < 0) return;
-  if (event.offsetY < OVERVIEW_HEIGHT) centre(view.bounds.start + share * (view.bounds.end - view.bounds.start));
-  else point(time);
+  if (step && event.type === 'pointerdown') visitStep(step.iteration);
+  else if (!isInWhole) point(time);
+  else if (steps.length < 2) centre(view.bounds.start + share * (view.bounds.end - view.bounds.start));
 }
 
 export function startGestures() {
@@ -52,7 +61,7 @@ export function startGestures() {
   };
   lanes.onpointermove = (event) => {
     const last = pointers.get(event.pointerId);
-    hover(last ? null : event);
+    if (!last) hoverInLanes(event);
     if (!last) return;
     const other = [...pointers.values()].find((each) => each !== last);
     pointers.set(event.pointerId, event);
@@ -69,5 +78,6 @@ export function startGestures() {
     if (pointers.delete(event.pointerId) && travelled < LEAST_DRAG) click(event);
   };
   lanes.onpointercancel = (event) => pointers.delete(event.pointerId);
-  lanes.onpointerleave = () => hover(null);
+  lanes.ondblclick = () => view.selected && take('fit-selection').catch(complain);
+  startHover();
 }

@@ -1,48 +1,97 @@
 // Keeps the view in the address, so that a link restores it.
+import { here, move } from './place.js';
 import { token } from './served.js';
-import { announce, openPanel, point, setFilter, show, view, watch } from './view.js';
+import { complain } from './status.js';
+import { announce, openPanel, view, watch } from './view.js';
+
+const SCOPE_KEYS = ['filter', 'regex', 'min-duration', 'gpu', 'rank', 'nvtx'];
+const LANE_LISTS = /** @type {const} */ ([
+  ['folds', 'toggled'],
+  ['pinned', 'pinned'],
+  ['hidden', 'hidden'],
+  ['moved', 'swapped'],
+]);
 
 export function currentLink() {
-  const parts = {
-    token,
-    start: Math.round(view.window.start),
-    end: Math.round(view.window.end),
-    cursor: view.cursor === null ? '' : Math.round(view.cursor),
-    row: view.row || '',
-    event: view.selected ? `${view.selected.file}.${view.selected.id}` : '',
-    filter: view.filter,
-    regex: view.regex ? 1 : '',
-    folds: [...view.toggled].join('.'),
-    panel: view.panel,
-  };
-  const given = Object.entries(parts).filter(([, value]) => value !== '');
-  return `${location.href.split('#')[0]}#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
+  const {
+    window: { start, end },
+    cursor,
+    row,
+    selected,
+    range,
+  } = view;
+  const parts = [
+    ['token', token],
+    ['start', Math.round(start)],
+    ['end', Math.round(end)],
+    ['cursor', cursor === null ? '' : Math.round(cursor)],
+    ['row', row || ''],
+    ['event', selected ? `${selected.file}.${selected.id}` : ''],
+    ['range', range ? [range.start, range.end].map(Math.round).join('.') : ''],
+    ...Object.entries(view.scope).flatMap(([key, value]) => [value].flat().map((each) => [key, each])),
+    ...LANE_LISTS.map(([key, list]) => [key, view[list].join('.')]),
+    ['all', view.showsAll || ''],
+    ['path', view.lightsPath || ''],
+    ['panel', view.panel],
+  ];
+  const given = parts.filter(([, value]) => value !== '').map((pair) => pair.map(String));
+  return `${location.href.split('#')[0]}#${new URLSearchParams(given)}`;
 }
 
-function restore() {
+/** An address without a window leads to the first screen. @param {boolean} hasTimeline */
+async function restore(hasTimeline) {
   const parts = new URLSearchParams(location.hash.slice(1));
   /** @param {string} key */
-  const numbers = (key) => (parts.get(key) ?? '').split('.').filter((text) => /^-?\d{1,18}$/.test(text)).map(Number);
-  const [[start], [end], [file, id]] = ['start', 'end', 'event'].map(numbers);
-  view.toggled = new Set(numbers('folds'));
-  view.row = numbers('row')[0] ?? 0;
-  announce('folds');
-  setFilter(parts.get('filter') ?? '', parts.has('regex'));
-  show(start < end ? { start, end } : view.bounds);
-  point(numbers('cursor')[0] ?? null, id === undefined ? null : { file, id });
+  const numbers = (key) =>
+    (parts.get(key) ?? '')
+      .split('.')
+      .filter((text) => /^-?\d{1,18}$/.test(text))
+      .map(Number);
+  const [[start], [end]] = ['start', 'end'].map(numbers);
+  const [[cursor = start], [row = 0], [file, id], range] = ['cursor', 'row', 'event', 'range'].map(numbers);
+  const scope = Object.fromEntries(
+    SCOPE_KEYS.filter((key) => parts.has(key)).map((key) => [
+      key,
+      key === 'regex' || (key === 'nvtx' ? parts.getAll(key) : parts.get(key)),
+    ]),
+  );
+  for (const [key, list] of LANE_LISTS) view[list] = numbers(key);
+  Object.assign(view, { showsAll: parts.has('all'), lightsPath: parts.has('path') });
+  announce('lanes');
+  if (hasTimeline && start < end)
+    Object.assign(view, {
+      window: { start, end },
+      cursor,
+      row,
+      selected: id === undefined ? null : { file, id },
+      range: range.length > 1 ? { start: range[0], end: range[1] } : null,
+    });
+  const place = () =>
+    Object.fromEntries(
+      Object.entries(here()).filter(
+        ([key]) => !SCOPE_KEYS.includes(key) && (key !== 'row' || parts.has('row') || id === undefined),
+      ),
+    );
+  if (hasTimeline)
+    await move(() => ({ ...(start < end && place()), ...scope }), { isJump: false }).catch((error) =>
+      move(() => ({})).finally(() => complain(error)),
+    );
+  announce('path');
   openPanel(parts.get('panel') ?? 'tree');
 }
 
-export function startLink() {
+/** @param {boolean} hasTimeline */
+export async function startLink(hasTimeline) {
   let timer = 0;
   addEventListener('hashchange', () => {
-    if ((new URLSearchParams(location.hash.slice(1)).get('token') ?? '') === token) restore();
+    if ((new URLSearchParams(location.hash.slice(1)).get('token') ?? '') === token)
+      restore(hasTimeline).catch(complain);
     else location.reload();
   });
   // Browsers refuse to rewrite the address as often as a drag would.
-  watch(['window', 'cursor', 'filter', 'folds', 'panel'], () => {
+  watch(['window', 'cursor', 'scope', 'lanes', 'path', 'panel'], () => {
     clearTimeout(timer);
     timer = setTimeout(() => history.replaceState(null, '', currentLink()), 200);
   });
-  restore();
+  await restore(hasTimeline);
 }

@@ -88,3 +88,16 @@ void page_add_standalone(struct buffer *out, const char *data)
     buffer_add(out, "</script>\n<script type=\"module\">import 'main.js';</script>\n");
     buffer_add(out, strstr(links, "</head>"));
 }
+
+void page_add_title(struct buffer *out, const vec_text *paths, const struct trace *trace)
+{
+    int64_t gpus = 0;
+    buffer_add(out, file_name(paths->at[0]));
+    if (paths->count > 1)
+        buffer_format(out, " and %zu more", paths->count - 1);
+    vec_each (profile, &trace->profiles)
+        gpus += (int64_t)(*profile)->gpus.count;
+    if (gpus)
+        buffer_format(out, " · %s",
+                      number_of(gpus, trace->profiles.count > 1 ? "rank" : "GPU").text);
+}

@@ -1,76 +1,85 @@
 // The session's bookmarks, which the terminal shares.
-import { button, fill, form, make, textField } from './dom.js';
+import { button, empty, form, textField } from './controls.js';
+import { fill, make, note } from './dom.js';
 import { readable } from './format.js';
-import { call, callForAll, isServed, spanArgument, timeArgument } from './source.js';
-import { complain, say } from './status.js';
-import { announce, centre, filterArguments, focusTime, point, setFilter, show, view, watch } from './view.js';
+import { move, sinceBeginning, standOn } from './place.js';
+import { call, callForAll, isServed } from './source.js';
+import { copy, say } from './status.js';
+import { change, openPanel, view, watch } from './view.js';
+
+/** The tab for each pane that a bookmark can have open. */
+const TABS = new Map([
+  ['contrast', 'contrast'],
+  ['flame', 'flame'],
+  ['ncu', 'kernels'],
+]);
 
 export async function loadBookmarks() {
-  view.bookmarks = (await callForAll('bookmark_list')).rows;
-  announce('bookmarks');
+  change('bookmarks', (await callForAll('bookmark_list')).rows, 'bookmarks');
 }
 
-/** @param {Row} bookmark */
-async function open({ name, note, author, start_ns: start, end_ns: end }) {
-  /** @type {Row} */
-  const saved = isServed ? await call('lanes', { bookmark: name, limit: 1 }) : {};
-  setFilter(saved.filter ?? '', saved.regex);
-  if (saved.scope_end_ns > saved.scope_start_ns) show({ start: saved.scope_start_ns, end: saved.scope_end_ns });
-  else if (end > start) show({ start, end });
-  else centre(start);
-  point(start);
-  say(`◆ ${name} (${author ?? 'unknown'})${note ? `: ${note}` : ''}`);
+/** @param {string} bookmark */
+async function open(bookmark) {
+  const { pane, lights_path: lightsPath } = await move(() => ({ bookmark }));
+  change('lightsPath', Boolean(lightsPath), 'path');
+  if (TABS.has(pane)) openPanel(TABS.get(pane) ?? '');
 }
 
-/** @param {1 | -1} direction */
-export async function stepBookmark(direction) {
-  const from = view.cursor ?? -direction * Infinity;
-  const ahead = view.bookmarks.filter((bookmark) => (bookmark.start_ns - from) * direction > 0);
-  const next = ahead.at(direction > 0 ? 0 : -1);
-  if (next) await open(next);
-  else say('There is no further bookmark.');
-}
-
-/** @param {string} name @param {Row} args */
-async function change(name, args) {
-  await call(name, args);
+/** Says what the command says it did. @param {string} name @param {Row} args */
+async function edit(name, args) {
+  const { notes } = await call(name, args);
   await loadBookmarks();
-}
-
-/** @param {Row} bookmark */
-function card(bookmark) {
-  const { name, note, author, start_ns: start, duration_ns: length } = bookmark;
-  const where = [readable(start, 'time'), length && readable(length, 'duration'), author].filter(Boolean);
-  return make('div', { className: 'card' },
-    make('div', { className: 'row' }, make('span', { className: 'cost' }, '◆'), make('h3', {}, name),
-      make('span', { className: 'faint' }, where.join(' · ')),
-      button('Open', () => open(bookmark).catch(complain)),
-      isServed && button('Remove', () => change('bookmark_remove', { name })
-        .then(() => say('Removed; u brings it back.'), complain))),
-    note && make('p', { className: 'prose' }, note));
+  say(notes.join(' · ').replace('bookmark undo brings', 'u brings'));
 }
 
 export function undoBookmark() {
-  return change('bookmark_undo', {});
+  return edit('bookmark_undo', {});
+}
+
+/** @param {Row} bookmark */
+function card({ name, note: saved, author, start_ns: start, duration_ns: length }) {
+  const where = [readable(start, 'time'), length && readable(length, 'duration'), author].filter(Boolean);
+  const text = textField(`bookmark.${name}.text`, saved ? 'Another note, in place of that' : 'A note', {
+    required: true,
+  });
+  async function annotate() {
+    await call('bookmark_note', { name, text: text.value });
+    empty(text);
+    await loadBookmarks();
+  }
+  const copyCommand = async () => copy((await call('page_act', { bookmark: name, action: ['copy'] })).copied);
+  return make(
+    'div',
+    { className: 'card' },
+    make(
+      'div',
+      { className: 'row' },
+      make('span', { className: 'cost' }, '◆'),
+      make('h3', {}, name),
+      make('span', { className: 'faint' }, where.join(' · ')),
+      button('Open', () => open(name)),
+      isServed && button('Copy command', copyCommand),
+      isServed && button('Remove', () => edit('bookmark_remove', { name })),
+    ),
+    note(saved, 'prose'),
+    isServed && form('Save note', annotate, text),
+  );
 }
 
 /** @param {HTMLElement} root */
 export function bookmarksPanel(root) {
-  const name = Object.assign(textField('name', 'Name'), { required: true });
-  const note = textField('note', 'What to see here');
+  const name = textField('bookmarks.name', 'A name, or nothing for the usual one');
+  const text = textField('bookmarks.note', 'What to see here');
   const list = make('div');
   async function add() {
-    const at = view.cursor === focusTime() && { at: timeArgument(focusTime()) };
-    const trim = spanArgument(view.window);
-    await change('bookmark_add', { name: name.value, note: note.value, trim, ...at, ...filterArguments() });
-    say(`Saved ${name.value}.`);
-    name.value = note.value = '';
-    /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+    const { notes, bookmark } = await call('page_act', { ...sinceBeginning(), save: name.value, note: text.value });
+    empty(name, text);
+    standOn(bookmark);
+    await loadBookmarks();
+    say(notes.join(' '));
   }
-  function refresh() {
-    fill(list, ...view.bookmarks.map(card), !view.bookmarks.length && make('p', { className: 'note' }, 'No bookmarks.'));
-  }
-  fill(root, isServed && form('Bookmark this view', () => add().catch(complain), name, note), list);
+  const refresh = () => fill(list, ...view.bookmarks.map(card), !view.bookmarks.length && note('No bookmarks.'));
+  fill(root, isServed && form('Bookmark this view', add, name, text), list);
   watch(['bookmarks'], refresh);
   refresh();
 }

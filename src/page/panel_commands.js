@@ -1,58 +1,76 @@
-// A family of commands, such as the reports, each with a form made from its schema.
-import { fill, form, make } from './dom.js';
-import { send } from './served.js';
-import { spanArgument } from './source.js';
-import { complain } from './status.js';
-import { showAnswer } from './table.js';
-import { filterArguments, view } from './view.js';
+// The panels that are a command's form: reports, what-if, the diff, and Nsight Compute.
+import { commandForm, preset } from './command_form.js';
+import { byId } from './dom.js';
+import { cursorArguments, visitStep } from './place.js';
+import { call } from './source.js';
+import { say } from './status.js';
 
-/** What the page sets by other means, or has no use for. */
-const LEFT_OUT = ['limit', 'offset', 'paths', 'rank', 'trim', 'nvtx', 'filter', 'regex', 'min-duration', 'bookmark',
-  'named-filter', 'marker', 'keep-marker', 'session', 'no-cache', 'partial', 'threads'];
-
-/** @param {string} name @param {Row} schema */
-function fieldFor(name, schema) {
-  const field = schema.enum
-    ? make('select', { name }, ...['', ...schema.enum].map((choice) => make('option', {}, choice)))
-    : make('input', { name, type: schema.type === 'boolean' ? 'checkbox' : 'text', autocomplete: 'off' });
-  function value() {
-    if (schema.type === 'boolean') return /** @type {HTMLInputElement} */ (field).checked || '';
-    return schema.type === 'integer' && /^\d+$/.test(field.value) ? Number(field.value) : field.value;
-  }
-  return { name, value, label: make('label', { title: schema.description ?? '' }, name, field) };
+/** @param {HTMLElement} root */
+export function reportsPanel(root) {
+  return commandForm(root, {
+    panel: 'reports',
+    takes: ({ name }) => name.startsWith('report_'),
+    chooser: (name) => (name === 'report_iterations' ? chooseStep : undefined),
+  });
 }
 
-/** @param {HTMLElement} root @param {string} prefix */
-async function mount(root, prefix) {
-  /** @type {Row[]} */
-  const commands = (await send('commands')).commands
-    .filter((/** @type {Row} */ command) => command.name.startsWith(prefix) && !command.writes);
-  const choice = make('select', { name: 'command', ariaLabel: 'Page', onchange: choose },
-    ...commands.map(({ name }) => make('option', { value: name }, name.slice(prefix.length))));
-  const inView = make('input', { type: 'checkbox', name: 'in-view' });
-  const [options, summary, result] = [make('div'), make('h2'), make('div')];
-  function choose() {
-    const command = commands[choice.selectedIndex];
-    const { properties } = command.schema;
-    const fields = Object.keys(properties).filter((name) => !LEFT_OUT.includes(name))
-      .map((name) => fieldFor(name, properties[name]));
-    const run = () => showAnswer(result, command.name, {
-      ...Object.fromEntries(fields.map(({ name, value }) => [name, value()]).filter(([, value]) => value !== '')),
-      ...(properties.trim && filterArguments()),
-      ...(properties.trim && inView.checked && { trim: spanArgument(view.window) }),
-    });
-    const controls = form('Run', run, choice, ...fields.map(({ label }) => label),
-      properties.trim && make('label', {}, inView, 'only the time in view'));
-    controls.onchange = (event) => event.target !== choice && run();
-    summary.textContent = command.summary;
-    fill(options, controls);
-    run();
-  }
-  fill(root, options, summary, result);
-  choose();
+/** @param {Row} row of `report iterations` */
+export function keyOfStep({ index, name }) {
+  return String(index ?? name);
 }
 
-/** @param {string} prefix @returns {(root: HTMLElement) => unknown} */
-export function commandsPanel(prefix) {
-  return (root) => mount(root, prefix).catch(complain);
+/** @param {Row} row */
+export function chooseStep(row) {
+  return visitStep(keyOfStep(row));
+}
+
+/** @param {HTMLElement} root */
+export function whatIfPanel(root) {
+  return commandForm(root, { panel: 'whatif', takes: ({ name }) => name === 'whatif', verb: 'Predict' });
+}
+
+/** Offers to halve what is under the cursor, with the factor ready to be typed over. */
+export async function askWhatIf() {
+  const {
+    scale,
+    scale_step: step,
+    scale_span: span,
+  } = await call('page_act', { ...cursorArguments(), show: 'details', limit: 1 });
+  preset('whatif', scale ? { scale: `${scale}=0.5`, iteration: step ?? '', span } : {});
+  await byId('panel-whatif').mounted;
+  const field = /** @type {HTMLInputElement} */ (byId('panel-whatif').querySelector('[name=scale]'));
+  field.focus();
+  field.setSelectionRange(field.value.lastIndexOf('=') + 1, field.value.length);
+  say('A factor of 0.5 is twice as fast, and 0 removes it; Enter predicts. Put ; between several changes.');
+}
+
+/** @param {HTMLElement} root */
+export function comparePanel(root) {
+  const paths = {
+    type: 'array',
+    title: 'after',
+    description: 'the run to compare with',
+    placeholder: 'A path on the server, or nothing for the last one',
+  };
+  return commandForm(root, {
+    panel: 'compare',
+    takes: ({ name }) => name === 'diff',
+    verb: 'Compare',
+    more: { paths },
+  });
+}
+
+/** @param {number | null} launch */
+export function openLaunch(launch) {
+  preset('kernels', launch === null ? { command: 'ncu_summary' } : { command: 'ncu_details', launch: String(launch) });
+}
+
+/** @param {HTMLElement} root */
+export function kernelsPanel(root) {
+  return commandForm(root, {
+    panel: 'kernels',
+    takes: ({ name, writes }) => name.startsWith('ncu_') && !writes,
+    shared: ['launch'],
+    chooser: (name) => (name === 'ncu_summary' ? ({ launch }) => openLaunch(launch) : undefined),
+  });
 }

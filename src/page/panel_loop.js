@@ -1,72 +1,145 @@
 // The loop: findings, a proposal, the diff and the decision.
-import { button, facts, fill, form, loadInto, make, textField } from './dom.js';
+import { button, empty, form, textField } from './controls.js';
+import { caption, withScope } from './cover.js';
+import { facts, fill, make, note } from './dom.js';
 import { readable } from './format.js';
+import { loadInto } from './loading.js';
+import { here, move } from './place.js';
 import { call, callForAll, isServed } from './source.js';
-import { complain, say } from './status.js';
-import { notesOf } from './table.js';
-import { announce, openPanel, visit, watch } from './view.js';
+import { say } from './status.js';
+import { notesOf, runnable } from './table.js';
+import { announce, openPanel, watchWhileShown } from './view.js';
 
 /** @param {string} name @param {Row} args @param {(answer: Row) => string} done */
-async function act(name, args, done) {
-  try {
-    say('Working…');
-    const answer = await call(name, args);
-    say([done(answer), ...answer.warnings].join(' '));
-    announce('session');
-  } catch (error) {
-    complain(error);
-  }
+async function record(name, args, done) {
+  const answer = await call(name, args);
+  say([done(answer), ...answer.warnings].join(' '));
+  announce('session');
 }
 
 /** @param {Row} finding */
-function findingCard({ id, title, evidence, advice, share, cost_ns: cost, start_ns: start, end_ns: end }) {
-  const change = textField('change', 'Your own change, in place of the advice');
-  const propose = () => act('propose', { finding: id, ...(change.value && { text: change.value }) },
-    ({ rows: [{ gain_ns: gain }] }) => `Proposed; it can gain at most ${readable(gain, 'duration')} in all.`);
-  return make('div', { className: 'card finding' },
-    make('div', { className: 'row' }, make('h3', {}, title),
-      make('span', { className: 'cost' }, `${readable(cost, 'duration')} · ${readable(share, 'share')}`),
-      start !== null && button('Show', () => visit({ start, end }))),
-    make('p', {}, evidence), make('p', { className: 'faint' }, advice), isServed && form('Propose', propose, change));
+function findingCard({ id, title, evidence, advice, share, check, start_ns: start, ...times }) {
+  const change = textField(`finding.${id}.change`, 'Your own change, in place of the advice');
+  async function propose() {
+    await record(
+      'propose',
+      { finding: id, text: change.value || null },
+      () => 'Proposed. Change the program, profile it again, and compare.',
+    );
+    empty(change);
+  }
+  const each = times.step_cost_ns === null ? '' : ' a step';
+  const gain = each ? times.step_gain_ns : times.gain_ns;
+  return make(
+    'div',
+    { className: 'card finding' },
+    make(
+      'div',
+      { className: 'row' },
+      make('h3', {}, title),
+      make(
+        'span',
+        { className: 'cost' },
+        `${readable(times.step_cost_ns ?? times.cost_ns, 'duration')}${each} · ${readable(share, 'share')}`,
+      ),
+      start !== null && button('Show', () => move(() => ({ ...here(), finding: id }))),
+    ),
+    note(evidence, ''),
+    note(advice),
+    gain !== null && note(`Mending it gains at most ${readable(gain, 'duration')}${each}.`),
+    isServed && check && runnable(check),
+    isServed && form('Propose', propose, change),
+  );
 }
 
 /** @param {Row} round */
 function roundCard(round) {
-  return make('div', { className: 'card round' },
-    make('div', { className: 'row' }, make('h3', {}, `Round ${round.round}`),
-      make('span', { className: round.state }, round.state)),
-    facts([['finding', round.finding], ['change', round.change], ['after', round.after],
-      ['diff', round.diff && make('span', { className: round.verdict }, round.diff)], ['target', round.moved],
-      ['reason', round.reason], ['by', round.author]]));
+  return make(
+    'div',
+    { className: 'card round' },
+    make(
+      'div',
+      { className: 'row' },
+      make('h3', {}, `Round ${round.round}`),
+      make('span', { className: round.state }, round.state),
+    ),
+    facts([
+      ['finding', round.finding],
+      ['change', round.change],
+      ['after', round.after],
+      ['diff', round.diff && make('span', { className: round.verdict }, round.diff)],
+      ['target', round.moved],
+      ['predicted', round.prediction],
+      ['reason', round.reason],
+      ['by', round.author],
+    ]),
+  );
+}
+
+/** The stored findings; where there are none yet, it makes them. @param {Job} job @param {boolean} isAnew */
+async function findingsOf(job, isAnew) {
+  let answer = await callForAll('findings', {}, job);
+  if (isServed && (isAnew || !answer.diagnosed)) {
+    await call('diagnose', { ...(isAnew && withScope({ args: {}, words: '' }).args), limit: 1 }, job);
+    answer = await callForAll('findings', {}, job);
+  }
+  return [
+    isServed && caption(`the run${answer.scope ? `, with ${answer.scope}` : ''}`, 'The last diagnosis covers'),
+    ...answer.rows.map(findingCard),
+    ...notesOf(answer),
+  ];
 }
 
 /** @param {HTMLElement} root */
 export function loopPanel(root) {
-  const reason = Object.assign(textField('reason', 'Why'), { required: true });
+  const reason = textField('loop.reason', 'Why', { required: true });
   const [findings, rounds] = [make('div'), make('div')];
   /** @param {string} decision */
-  const decide = (decision) => reason.reportValidity() &&
-    act('decide', { decision, reason: reason.value }, () => 'The decision is recorded.');
-  const decision = make('form', { hidden: true, onsubmit: () => false }, reason,
-    button('Accept', () => decide('accept')), button('Reject', () => decide('reject')));
+  async function decide(decision) {
+    if (!reason.reportValidity()) return;
+    await record('decide', { decision, reason: reason.value }, () => 'The decision is recorded.');
+    empty(reason);
+  }
+  const decision = make(
+    'form',
+    { hidden: true, onsubmit: () => false },
+    reason,
+    button('Accept', () => decide('accept')),
+    button('Reject', () => decide('reject')),
+  );
   function refresh() {
-    loadInto(findings, async () => {
-      const answer = await callForAll('findings');
-      return [...answer.rows.map(findingCard), ...notesOf(answer)];
-    });
+    if (findings.ariaBusy !== 'true') loadInto(findings, (job) => findingsOf(job, false));
     if (!isServed) return;
-    loadInto(rounds, async () => {
-      const answer = await callForAll('review');
+    loadInto(rounds, async (job) => {
+      const answer = await callForAll('review', {}, job);
       decision.hidden = answer.state !== 'compared';
-      return [...answer.rows.map(roundCard).reverse(),
-        ['proposed', 'profiled'].includes(answer.state) && button('Compare with a run after', () => openPanel('compare')),
-        answer.next && make('p', { className: 'note' }, 'Next, in a shell: ', make('code', {}, answer.next)),
-        ...notesOf(answer)];
+      return [
+        ...answer.rows.map(roundCard).reverse(),
+        ['proposed', 'profiled'].includes(answer.state) &&
+          button('Compare with a run after', () => openPanel('compare')),
+        answer.state === 'proposed' &&
+          answer.next &&
+          make('p', { className: 'note' }, 'To make that run, in a shell: ', make('code', {}, answer.next)),
+        ...(answer.rows.length ? notesOf(answer) : [note('Propose a change to begin one.')]),
+      ];
     });
   }
-  const diagnose = form('Diagnose', () => act('diagnose', {}, () => 'Diagnosed.'));
-  fill(root, isServed ? make('div', { className: 'columns' }, make('div', {}, diagnose, findings),
-    make('div', {}, make('h2', {}, 'Rounds'), decision, rounds)) : findings);
-  watch(['session'], refresh);
+  const diagnose = button(
+    'Diagnose again',
+    () => loadInto(findings, (job) => findingsOf(job, true)),
+    'With the filter as it is now',
+  );
+  fill(
+    root,
+    isServed
+      ? make(
+          'div',
+          { className: 'columns' },
+          findings,
+          make('div', {}, make('form', {}, make('h2', { className: 'wide' }, 'Rounds'), diagnose), decision, rounds),
+        )
+      : findings,
+  );
+  watchWhileShown(root, ['session'], refresh);
   refresh();
 }

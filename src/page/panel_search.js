@@ -1,38 +1,52 @@
 // Events by name.
-import { fill, form, make, textField } from './dom.js';
-import { say } from './status.js';
-import { showAnswer } from './table.js';
-import { setFilter, view, watch } from './view.js';
+import { checkbox, form, textField } from './controls.js';
+import { caption, withScope } from './cover.js';
+import { fill, make } from './dom.js';
+import { readable } from './format.js';
+import { loadInto } from './loading.js';
+import { recall, remember } from './memory.js';
+import { here, move, take } from './place.js';
+import { call, isServed } from './source.js';
+import { answerOf } from './table.js';
+import { view, watchWhileShown } from './view.js';
 
-const pattern = textField('pattern', 'Part of a name');
-const results = make('div');
-/** @type {string | null} */
-let searched = null;
-
-/** @param {string} text @param {boolean} [regex] */
-function search(text, regex = false) {
-  searched = pattern.value = text;
-  return showAnswer(results, 'search', { pattern: text, ...(regex && { regex }) });
+/** @returns {Row | null} the last search's `pattern` and `regex` */
+function searched() {
+  return recall('search.last', null);
 }
 
-/** Through the matches of the last search, or else of the filter. @param {1 | -1} direction */
-export async function stepMatch(direction) {
-  if (searched === null && view.filter) await search(view.filter, view.regex);
-  const lines = [...results.querySelectorAll('tr')].filter((line) => line.classList.contains('goes'));
-  const next = lines[lines.findIndex((line) => line.classList.contains('current')) + direction];
-  if (next) next.click();
-  else say(searched === null ? 'F searches.' : 'No further match is listed.');
+/** From the cursor, through the filter's matches; or without a filter, the last search's. @param {string} action */
+export function stepMatch(action) {
+  const search = searched();
+  if (view.matches !== null || !search) return take(action);
+  const amend = (/** @type {Answer} */ answer) =>
+    Object.assign(answer, { scope: JSON.stringify(view.scope), matches: null });
+  return move(() => ({ ...here(), filter: search.pattern, regex: search.regex, action: [action] }), { amend });
 }
 
 /** @param {HTMLElement} root */
 export function searchPanel(root) {
-  /** A filter could hide what is found. */
-  function submit() {
-    pattern.blur();
-    setFilter('');
-    search(pattern.value);
+  const pattern = textField('search.pattern', 'Part of a name');
+  const regex = checkbox('search.regex');
+  const results = make('div');
+  function load() {
+    const search = searched();
+    if (!search) return;
+    loadInto(results, async (job) => {
+      const { args, words } = withScope(
+        { args: {}, words: isServed ? 'the whole run' : 'what was exported' },
+        { gpu: true, rank: true, nvtx: true, 'min-duration': true },
+      );
+      const again = (/** @type {Row} */ more) => call('search', { ...args, ...search, ...more }, job);
+      const answer = await again({ limit: 200 });
+      return [caption(words, `${readable(answer.matches, 'count')} found in`), ...answerOf(answer, { again })];
+    });
   }
-  fill(root, form('Search', submit, pattern), results);
+  function submit() {
+    remember('search.last', { pattern: pattern.value, regex: regex.checked });
+    load();
+  }
+  fill(root, form('Search', submit, pattern, isServed && make('label', {}, regex, '--regex')), results);
+  watchWhileShown(root, ['scope'], load);
+  load();
 }
-
-watch(['filter'], () => (searched = null));

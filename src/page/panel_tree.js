@@ -1,102 +1,183 @@
-// The tree, fetched one level at a time.
-import { fill, loadInto, make } from './dom.js';
-import { readable } from './format.js';
+// The tree. It follows the cursor, and the cursor follows it. The program decides which rows show.
+import { choice, giveBackKeys } from './controls.js';
+import { caption, withScope } from './cover.js';
+import { fill, make, note, percent } from './dom.js';
+import { loadInto } from './loading.js';
+import { cursorArguments, here, move } from './place.js';
 import { call, isServed } from './source.js';
 import { complain } from './status.js';
-import { makeCurrent } from './table.js';
-import { filterArguments, visit, watch } from './view.js';
+import { watchWhileShown } from './view.js';
 
-const PAGE_ROWS = 200;
-const FIGURES = [['count', 'count', 'count'], ['start_ns', 'start', 'time'], ['cpu_ns', 'CPU', 'duration'],
-  ['gpu_ns', 'GPU', 'duration'], ['kernels', 'kernels', 'count']];
-
-/** @param {number} depth @param {...Child} children */
-function lineAt(depth, ...children) {
-  const name = make('td', { className: 'text' }, ...children);
-  const line = make('tr', { className: 'goes' }, name);
-  name.style.paddingLeft = `${4 + depth * 16}px`;
-  line.dataset.depth = String(depth);
-  return line;
-}
+const FORMS = [
+  ['step', 'this step, merged by name'],
+  ['run', 'the whole run, merged by name'],
+  ['order', 'in order of time'],
+];
 
 /** @param {Row} row */
-async function goTo({ file, event: id }) {
-  const event = await call('event', { file, id });
-  visit({ start: event.start_ns, end: event.end_ns }, { file, id });
-}
-
-/** @param {Row} row @param {Row} args @param {number} depth */
-function branch(row, args, depth) {
-  const fold = make('span', { className: 'fold' }, row.opens ? '▸' : '');
-  const line = lineAt(depth, fold, row.name);
-  line.append(...FIGURES.map(([key, , type]) => make('td', {}, readable(row[key], type))));
-  async function toggle() {
-    if (!row.opens || line.ariaBusy) return;
-    const opens = line.ariaExpanded !== 'true';
-    line.ariaBusy = 'true';
-    if (opens) {
-      const children = { ...args, file: row.file, node: row.node, offset: 0 };
-      line.after(...await level(children, depth + 1).catch((error) => (complain(error), [])));
-    } else {
-      while (Number(line.nextElementSibling?.getAttribute('data-depth')) > depth) line.nextElementSibling?.remove();
-    }
-    Object.assign(line, { ariaBusy: null, ariaExpanded: String(opens) });
-    fold.textContent = opens ? '▾' : '▸';
-  }
-  line.onclick = (event) => {
-    makeCurrent(line);
-    if (event.target === fold || row.event === null) toggle();
-    else goTo(row).catch(complain);
-  };
-  line.ondblclick = (event) => event.target !== fold && row.event !== null && toggle();
-  return line;
-}
-
-/** @param {Row} args @param {number} depth @returns {Promise<HTMLElement[]>} */
-async function level(args, depth) {
-  const answer = await call('branches', { ...args, limit: PAGE_ROWS });
-  const lines = answer.rows.map((row) => branch(row, args, depth));
-  if (!answer.next_offset) return lines;
-  const more = lineAt(depth, make('span', { className: 'faint' }, 'more…'));
-  more.addEventListener('click', () => level({ ...args, offset: answer.next_offset }, depth)
-    .then((rest) => more.replaceWith(...rest), complain), { once: true });
-  return [...lines, more];
-}
-
-/** The terminal's keys for the tree, while it has the focus. @param {HTMLElement} table @param {KeyboardEvent} event */
-function press(table, event) {
-  const line = table.querySelector('.current') ?? table.querySelector('tbody tr');
-  const isOpen = line?.ariaExpanded === 'true';
-  const fold = line?.querySelector('.fold');
-  const targets = new Map([
-    ['ArrowDown j', line?.nextElementSibling], ['ArrowUp k', line?.previousElementSibling],
-    ['ArrowRight l', isOpen ? null : fold], ['ArrowLeft h', isOpen ? fold : null], ['Space', fold], ['Enter', line]]);
-  const keys = [...targets.keys()].find((each) => each.split(' ').includes(event.key === ' ' ? 'Space' : event.key));
-  if (!keys) return;
-  const target = /** @type {HTMLElement | null | undefined} */ (targets.get(keys));
-  event.preventDefault();
-  if (target?.tagName === 'TR' && target !== line) makeCurrent(target);
-  else target?.click();
+function meter({ weight, idle }) {
+  return make(
+    'td',
+    { className: 'meters' },
+    typeof weight === 'number' &&
+      make(
+        'div',
+        { className: 'meter', title: 'GPU work, and in grey the idle GPU' },
+        make('i', { style: { width: percent(weight - idle) } }),
+        make('i', { className: 'idle', style: { width: percent(idle) } }),
+      ),
+  );
 }
 
 /** @param {HTMLElement} root */
 export function treePanel(root) {
-  const merge = make('input', { type: 'checkbox', name: 'merge', onchange: load });
-  const content = make('div');
-  function load() {
-    loadInto(content, async () => {
-      const lines = await level({ ...filterArguments(), ...(merge.checked && { merge: true }) }, 0);
-      if (!lines.length) return [make('p', { className: 'note' }, 'No ranges or GPU work in scope.')];
-      const head = make('tr', {}, make('th', { className: 'text' }, 'name'),
-        ...FIGURES.map(([, title]) => make('th', {}, title)));
-      const table = make('table', { className: 'tree', tabIndex: 0 },
-        make('thead', {}, head), make('tbody', {}, ...lines));
-      table.onkeydown = (event) => press(table, event);
-      /** @type {HTMLElement | null} */ (lines[0].querySelector('.fold'))?.click();
-      return [table];
-    });
+  const form = choice('tree.form', isServed ? FORMS : FORMS.slice(-1));
+  const words = make('span');
+  const content = make('div', { tabIndex: -1, className: 'takes-keys' });
+  /** The rows that the user has opened or closed, in each tree. @type {Map<string, Map<string, boolean>>} */
+  const allFolds = new Map();
+  /** What shows: its rows, its folds, the cursor that it was made for, and the row that is held there. */
+  let shown = { rows: /** @type {Row[]} */ ([]), folds: new Map(), cursor: {}, key: '' };
+  let held = { node: '', cursor: '' };
+
+  /** @param {Map<string, boolean>} folds */
+  const foldArguments = (folds) =>
+    Object.fromEntries(
+      [
+        ['open', true],
+        ['closed', false],
+      ].map(([key, state]) => [key, [...folds.keys()].filter((node) => folds.get(node) === state)]),
+    );
+
+  /** @param {Row} row @param {boolean} [opens] */
+  function stand(row, opens) {
+    if (opens !== undefined) shown.folds.set(row.node, opens);
+    held = { node: row.node, cursor: JSON.stringify(cursorArguments()) };
+    load();
   }
-  fill(root, isServed && make('label', {}, merge, 'merge siblings of one name'), content);
-  watch(['filter'], load);
+
+  /** @param {Row | undefined} row */
+  async function lead(row) {
+    if (!row) return;
+    await move(() => ({ ...here(), id: null, ...shown.cursor, tree: form.value, node: row.node, lead: true })).catch(
+      complain,
+    );
+    held = { node: row.node, cursor: JSON.stringify(cursorArguments()) };
+  }
+
+  /** @param {Row} row @param {number} index @param {Row[]} columns */
+  function lineOf(row, index, [, ...columns]) {
+    const fold = make('span', { className: 'fold' }, row.open === null ? '' : row.open ? '▾' : '▸');
+    const cells = columns.map(({ title, cells: { [index]: text } }) =>
+      make('td', { className: title === 'vs typical' && row.excess_ns > 0 ? 'cost' : '' }, text),
+    );
+    return make(
+      'tr',
+      {
+        className: row.current ? 'goes current' : 'goes',
+        onclick: (/** @type {MouseEvent} */ { target }) =>
+          target === fold && row.open !== null ? stand(row, !row.open) : lead(row),
+      },
+      make(
+        'td',
+        { className: 'text', title: row.name, style: { paddingLeft: `${4 + row.depth * 14}px` } },
+        fold,
+        row.name,
+      ),
+      meter(row),
+      ...cells,
+    );
+  }
+
+  /** @param {string} text @param {Row} row */
+  const edge = (text, row) =>
+    make('tr', { className: 'goes', onclick: () => stand(row) }, make('td', { className: 'text faint' }, text));
+
+  /** @param {Job} job */
+  async function describe(job) {
+    const cursor = cursorArguments();
+    const isHeld = held.cursor === JSON.stringify(cursor);
+    /** @param {Map<string, boolean>} folds */
+    const ask = (folds) =>
+      call(
+        'page_act',
+        {
+          ...cursor,
+          show: 'tree',
+          tree: form.value,
+          ...foldArguments(folds),
+          node: isHeld ? held.node : null,
+          limit: 1000,
+        },
+        job,
+      );
+    let answer = await ask(shown.folds);
+    // Nodes are numbered anew in each tree, and only the answer says which tree this is.
+    const key = JSON.stringify([form.value, answer.tree_step, answer.scope]);
+    const folds = allFolds.get(key) ?? new Map();
+    if (key !== shown.key && shown.folds.size + folds.size) answer = await ask(folds);
+    allFolds.set(key, folds);
+    const {
+      rows,
+      table: { columns },
+    } = answer;
+    shown = { rows, folds, cursor, key };
+    fill(
+      words,
+      caption(
+        withScope({
+          args: {},
+          words: answer.tree_step ? `step ${answer.tree_step}` : isServed ? 'the whole run' : 'what was exported',
+        }).words,
+      ),
+    );
+    const titles = columns.map((/** @type {Row} */ { title, look }) => make('th', { className: look }, title));
+    return [
+      rows.length
+        ? make(
+            'table',
+            { className: 'tree' },
+            make('thead', {}, make('tr', {}, titles[0], make('th'), ...titles.slice(1))),
+            make(
+              'tbody',
+              {},
+              answer.has_earlier && edge('earlier rows…', rows[0]),
+              ...rows.map((row, index) => lineOf(row, index, columns)),
+              answer.has_later && edge('later rows…', rows[rows.length - 1]),
+            ),
+          )
+        : note('No ranges or GPU work in scope.'),
+    ];
+  }
+
+  async function load() {
+    await loadInto(content, describe);
+    content.querySelector('.current')?.scrollIntoView({ block: 'nearest' });
+  }
+
+  content.onkeydown = (event) => {
+    const index = shown.rows.findIndex((row) => row.current);
+    const row = shown.rows[index];
+    /** @type {[string, () => unknown][]} */
+    const actions = [
+      ['ArrowDown j', () => lead(shown.rows[index + 1])],
+      ['ArrowUp k', () => lead(shown.rows[index - 1])],
+      ['ArrowRight l', () => stand(row, true)],
+      ['ArrowLeft h', () => stand(row, false)],
+      ['Space', () => stand(row, !row.open)],
+      ['Enter', () => lead(row)],
+      ['t', giveBackKeys],
+    ];
+    const action = actions.find(([keys]) => keys.split(' ').includes(event.key === ' ' ? 'Space' : event.key));
+    if (!action || !row) return;
+    event.preventDefault();
+    action[1]();
+  };
+  form.onchange = () => {
+    held.cursor = '';
+    load();
+  };
+  fill(root, make('form', { className: 'bar' }, form, words), content);
+  watchWhileShown(root, ['cursor', 'scope', 'steps'], load);
   load();
 }

@@ -1,98 +1,84 @@
-// The timeline's rows: which of them the folds leave, and what was last fetched for each.
-import { call, callForAll, isServed, spanArgument } from './source.js';
-import { complain } from './status.js';
-import { announce, filterArguments, view } from './view.js';
-
-const PIXELS_PER_COLUMN = 2;
+// The timeline's rows: which of them show, and in what order.
+import { callForAll } from './source.js';
+import { announce, view } from './view.js';
 
 /** @type {Row[]} */
-let all = [];
+export let all = [];
 /** Each has `isOpen` if it folds. @type {Row[]} */
 export let shown = [];
-/** By row. @type {Map<number, Strip>} */
-export const strips = new Map();
 
 /** False for a profile without events. */
 export async function loadRows() {
-  const answer = await callForAll('lanes', { page: true });
+  const answer = await callForAll('lanes', { page: true, gpu: view.scope.gpu, rank: view.scope.rank });
   all = answer.rows;
   if (answer.start_ns !== null)
     view.bounds = { start: answer.start_ns, end: Math.max(answer.end_ns, answer.start_ns + 1) };
+  announce('lanes');
   return all.length > 0;
+}
+
+/** @param {Row} row */
+function isOpen(row) {
+  return row.open === null ? undefined : row.open !== view.toggled.includes(row.lane);
+}
+
+/** @param {number[]} lanes @param {Row} row */
+function isAmong(lanes, row) {
+  return lanes.includes(row.lane) || lanes.includes(row.head);
 }
 
 /** `lanes` says which rows fold, whether they start open, and under which lane each shows. */
 export function arrangeRows() {
   const open = new Set([null]);
-  shown = all.flatMap((row) => {
-    if (!open.has(row.under)) return [];
-    const isOpen = row.open === null ? undefined : row.open !== view.toggled.has(row.lane);
-    if (isOpen) open.add(row.lane);
-    return [{ ...row, isOpen }];
-  });
-}
-
-/** @param {Row} row */
-export function toggleFold(row) {
-  if (!view.toggled.delete(row.lane)) view.toggled.add(row.lane);
-  announce('folds');
-}
-
-let fetched = '';
-let isFetching = false;
-
-/**
- * One call at a time. `done` draws again, and so asks for whatever has come into view meanwhile.
- * @param {Row[]} rows @param {number} pixels @param {() => void} done
- * @returns {boolean} whether the strips are of this view
- */
-export function fetchStrips(rows, pixels, done) {
-  const args = {
-    window: spanArgument(view.window),
-    columns: Math.min(Math.ceil(pixels / PIXELS_PER_COLUMN), 8192),
-    rows: rows.map((row) => row.row).join(','),
-    page: true,
-    ...filterArguments(),
-  };
-  const key = isServed ? JSON.stringify(args) : 'all';
-  if (isFetching || key === fetched) return !isFetching;
-  isFetching = true;
-  fetched = key;
-  callForAll('lanes', args).then((answer) => {
-    for (const { row, pieces, gauge } of answer.rows)
-      strips.set(row, { origin: answer.origin_ns, pieces: isServed ? JSON.parse(pieces) : pieces, gauge });
-  }).catch(complain).finally(() => {
-    isFetching = false;
-    done();
-  });
-  return false;
-}
-
-/** The first row over the whole profile. @param {number} columns @returns {Promise<Strip>} */
-export async function fetchOverview(columns) {
-  const { rows: [{ pieces }], origin_ns: origin } =
-    await call('lanes', { window: spanArgument(view.bounds), columns, rows: String(all[0].row) });
-  return { origin, pieces: isServed ? JSON.parse(pieces) : pieces, gauge: '' };
-}
-
-/** The index of the first piece that ends at `time` or later. @param {Strip} strip @param {number} time */
-export function seek({ origin, pieces }, time) {
-  let low = 0;
-  for (let high = pieces.length; low < high;) {
-    const middle = (low + high) >> 1;
-    if (origin + pieces[middle][0] + pieces[middle][1] < time) low = middle + 1;
-    else high = middle;
+  const places = new Map(all.map(({ lane }) => [lane, lane]));
+  for (let i = 1; i < view.swapped.length; i += 2) {
+    const [one, other] = [view.swapped[i - 1], view.swapped[i]];
+    const place = places.get(one);
+    places.set(one, places.get(other)).set(other, place);
   }
-  return low;
+  /** @param {Row} row */
+  const order = (row) => [
+    isAmong(view.pinned, row) ? 0 : 1,
+    places.get(row.head),
+    row.lane === row.head ? -1 : places.get(row.lane),
+  ];
+  shown = all
+    .flatMap((row) => {
+      if (!open.has(row.under) && !(view.pinned.includes(row.lane) && !row.level)) return [];
+      if (isOpen(row)) open.add(row.lane);
+      return isAmong(view.hidden, row) && !view.showsAll ? [] : [{ ...row, isOpen: isOpen(row), order: order(row) }];
+    })
+    .sort((a, b) => a.order[0] - b.order[0] || a.order[1] - b.order[1] || a.order[2] - b.order[2]);
 }
 
-/** @param {Row} row @param {number} time @param {number} slack how far off a narrow piece may be */
-export function pieceAt(row, time, slack) {
-  const strip = strips.get(row.row);
-  if (!strip || (row.kind === 'thread' && row.isOpen)) return undefined;
-  for (const reach of [0, slack]) {
-    const piece = strip.pieces[seek(strip, time - reach)];
-    if (piece && strip.origin + piece[0] <= time + reach) return piece;
-  }
-  return undefined;
+/** @param {'toggled' | 'pinned' | 'hidden'} list @param {number} lane */
+export function toggleLane(list, lane) {
+  view[list] = view[list].includes(lane) ? view[list].filter((each) => each !== lane) : [...view[list], lane];
+  announce('lanes');
+}
+
+/** Past the next group, or the next lane of its group. @param {Row} row @param {1 | -1} direction */
+export function moveLane(row, direction) {
+  const isHead = row.lane === row.head;
+  const siblings = [
+    ...new Set(
+      shown
+        .filter(({ lane, head }) => (isHead ? lane === head : lane !== head && head === row.head))
+        .map(({ lane }) => lane),
+    ),
+  ];
+  const other = siblings[siblings.indexOf(row.lane) + direction];
+  if (other !== undefined) view.swapped = [...view.swapped, row.lane, other];
+  announce('lanes');
+}
+
+/** Unfolds and shows whatever keeps the cursor's row from showing. */
+export function uncoverCursor() {
+  let row = all.find((each) => each.row === view.row);
+  if (!row || shown.some((each) => each.row === view.row)) return;
+  view.hidden = view.hidden.filter((lane) => lane !== row?.lane && lane !== row?.head);
+  /** @param {number} lane */
+  const firstOf = (lane) => all.find((each) => each.lane === lane);
+  for (; (row = firstOf(row.under));) if (!isOpen(row)) toggleLane('toggled', row.lane);
+  announce('lanes');
 }

@@ -1,11 +1,13 @@
 // The timeline: draws at most once a frame, and says what lies at a point of it.
-import { byId } from './dom.js';
-import { GUTTER, ROW_HEIGHT, paintLanes, paintRuler, prepare } from './paint.js';
-import { arrangeRows, fetchOverview, fetchStrips, pieceAt, shown } from './rows.js';
+import { byId, fill, make } from './dom.js';
+import { steps } from './header.js';
+import { GUTTER, PALETTE, ROW_HEIGHT, paintLanes, prepare } from './paint.js';
+import { RULER_HEIGHT, paintRuler } from './paint_ruler.js';
+import { all, arrangeRows, loadRows, shown, uncoverCursor } from './rows.js';
 import { complain } from './status.js';
-import { view, watch, windowLength } from './view.js';
+import { fetchOnce, fetchPath, fetchStrips, legend, path, pieceAt } from './strips.js';
+import { change, view, watch, watchWhileShown, windowLength } from './view.js';
 
-const RULER_HEIGHT = 44;
 const scroller = byId('scroller');
 /** @type {Strip | undefined} */
 let overview;
@@ -15,14 +17,34 @@ export function stripWidth() {
   return Math.max(scroller.clientWidth - GUTTER, 1);
 }
 
+function drawLegend() {
+  /** @param {Row} entry */
+  const swatch = ({ colour, text }) =>
+    make('span', {}, make('i', { style: colour === null ? {} : { background: PALETTE[colour].fill } }), text);
+  if (view.lightsPath)
+    fill(
+      byId('legend'),
+      make('strong', {}, 'critical path'),
+      path?.span === view.window ? path.words : 'is being found…',
+    );
+  else
+    fill(
+      byId('legend'),
+      legend.of && make('span', { className: 'faint' }, legend.of),
+      ...(legend.entries ?? []).map(swatch),
+    );
+}
+
 function draw() {
   const { clientWidth: width, clientHeight: height, scrollTop } = scroller;
   const first = Math.floor(scrollTop / ROW_HEIGHT);
   const rows = shown.slice(first, first + Math.ceil(height / ROW_HEIGHT) + 1);
   frame = 0;
+  if (view.cursor === null) return;
   byId('timeline').ariaBusy = String(rows.length > 0 && !fetchStrips(rows, stripWidth(), redraw));
   paintLanes(prepare(byId('lanes'), width, height), rows, { width, height, top: first * ROW_HEIGHT - scrollTop });
-  paintRuler(prepare(byId('ruler'), width, RULER_HEIGHT), overview, width, RULER_HEIGHT);
+  paintRuler(prepare(byId('ruler'), width, RULER_HEIGHT), steps, overview, width);
+  drawLegend();
 }
 
 function redraw() {
@@ -40,22 +62,42 @@ export function locate({ clientX, clientY }) {
   return { share, time, row, piece };
 }
 
-/** @param {number} index among the rows shown */
-export function scrollToRow(index) {
-  const top = index * ROW_HEIGHT;
-  scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, top + ROW_HEIGHT - scroller.clientHeight));
+/** Brings the cursor's row into sight, with its neighbours where there is room. */
+export function revealCursor() {
+  uncoverCursor();
+  const top = shown.findIndex((row) => row.row === view.row) * ROW_HEIGHT;
+  const margin = Math.min(2 * ROW_HEIGHT, scroller.clientHeight / 4);
+  if (top >= 0)
+    scroller.scrollTop = Math.min(
+      top - margin,
+      Math.max(scroller.scrollTop, top + ROW_HEIGHT + margin - scroller.clientHeight),
+    );
+}
+
+async function loadOverview() {
+  [overview] = await fetchOnce(all.slice(0, 1), view.bounds, 1200);
+  redraw();
 }
 
 export function startTimeline() {
-  watch(['folds'], () => {
+  watch(['lanes'], () => {
     arrangeRows();
     byId('spacer').style.height = `${shown.length * ROW_HEIGHT}px`;
   });
-  watch(['window', 'cursor', 'filter', 'folds', 'bookmarks'], redraw);
+  watch(['reveal'], revealCursor);
+  watch(['scope', 'steps'], () => loadRows().then(revealCursor).then(loadOverview).catch(complain));
+  watch(['window', 'cursor', 'scope', 'lanes', 'path', 'bookmarks', 'paint'], redraw);
+  watchWhileShown(
+    scroller,
+    ['window', 'path'],
+    () =>
+      fetchPath().then(redraw, (error) => {
+        change('lightsPath', false, 'path');
+        complain(error);
+      }),
+    120,
+  );
   scroller.onscroll = redraw;
-  new ResizeObserver(redraw).observe(scroller);
-  fetchOverview(600).then((strip) => {
-    overview = strip;
-    redraw();
-  }, complain);
+  new ResizeObserver(() => (revealCursor(), redraw())).observe(scroller);
+  loadOverview().catch(complain);
 }

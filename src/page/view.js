@@ -1,4 +1,4 @@
-// Where the page is: the window, the cursor and the filter that all its parts share.
+// Where the page is: the window, the cursor and the scope that all its parts share.
 
 const SHORTEST_WINDOW_NS = 20;
 
@@ -9,15 +9,33 @@ export const view = {
   cursor: null,
   /** The cursor's row, as `lanes` numbers them. */
   row: 0,
-  /** @type {EventName | null} */
+  /** @type {Chosen | null} */
   selected: null,
-  filter: '',
-  regex: false,
+  /** The cursor's step, as --iteration takes it. @type {string | null} */
+  step: null,
+  /** What [ and ] have marked. @type {Span | null} */
+  range: null,
+  /** The filter and the other scope flags, as a call's arguments. @type {Row} */
+  scope: {},
+  /** How many events that keeps, if it picks any. @type {number | null} */
+  matches: null,
+  lightsPath: false,
+  /** The lanes that are not folded as they were at first. @type {number[]} */
+  toggled: [],
+  /** @type {number[]} */
+  pinned: [],
+  /** @type {number[]} */
+  hidden: [],
+  /** Pairs of lanes that have changed places, in that order. @type {number[]} */
+  swapped: [],
+  showsAll: false,
   panel: 'tree',
-  /** The lanes that are not folded as they were at first. @type {Set<number>} */
-  toggled: new Set(),
+  /** @type {string | null} */
+  marker: null,
   /** @type {Row[]} */
   bookmarks: [],
+  /** The one that was last saved or opened. */
+  bookmark: '',
 };
 
 const changes = new EventTarget();
@@ -72,46 +90,52 @@ export function centre(time) {
   pan((time - view.window.start) / windowLength() - 0.5);
 }
 
-/** Shows a span with a margin, or a moment in the middle. @param {Span} span */
-export function fit({ start, end }) {
-  const margin = (end - start) / 16;
-  if (margin) show({ start: start - margin, end: end + margin });
-  else centre(start);
-}
-
-/** @param {number | null} time @param {EventName | null} [event] */
+/** @param {number | null} time @param {Chosen | null} [event] */
 export function point(time, event = null) {
   view.cursor = time;
   view.selected = event;
   announce('cursor');
 }
 
-/** @param {Span} span @param {EventName | null} [event] */
-export function visit(span, event = null) {
-  fit(span);
-  point(span.start, event);
+/** Says so only if it is another. @template {keyof typeof view} Key
+ * @param {Key} key @param {typeof view[Key]} value @param {Change} kind */
+export function change(key, value, kind) {
+  if (JSON.stringify(view[key]) === JSON.stringify(value)) return;
+  view[key] = value;
+  announce(kind);
 }
 
 /** The cursor, or the middle where it is out of view. */
 export function focusTime() {
-  const { cursor, window: { start, end } } = view;
+  const {
+    cursor,
+    window: { start, end },
+  } = view;
   return cursor !== null && cursor >= start && cursor <= end ? cursor : (start + end) / 2;
-}
-
-/** @param {string} pattern @param {boolean} [regex] */
-export function setFilter(pattern, regex = false) {
-  if (pattern === view.filter && regex === view.regex) return;
-  view.filter = pattern;
-  view.regex = regex;
-  announce('filter');
-}
-
-export function filterArguments() {
-  return view.filter ? { filter: view.filter, ...(view.regex && { regex: true }) } : {};
 }
 
 /** @param {string} name */
 export function openPanel(name) {
   view.panel = name;
   announce('panel');
+}
+
+/**
+ * Like watch(), for what fills a panel: changes in quick succession count as one, and a hidden panel
+ * catches up once it shows.
+ * @param {HTMLElement} root @param {Change[]} kinds @param {() => unknown} refresh
+ */
+export function watchWhileShown(root, kinds, refresh, delayMs = 40) {
+  let timer = 0;
+  let isStale = false;
+  function catchUp() {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (!isStale || root.hidden) return;
+      isStale = false;
+      refresh();
+    }, delayMs);
+  }
+  watch(kinds, () => (isStale = true));
+  watch([...kinds, 'panel'], catchUp);
 }

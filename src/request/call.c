@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "request/confine.h"
 
-/* Nobody can press C-c on a call, and the next one waits for it. */
+/* A client may never cancel a query that does not end. */
 enum { MOST_OFFSET = 1000000, QUERY_SECONDS = 30, PAGE_WIDTH = 110 };
 
 struct call {
@@ -90,7 +90,7 @@ static bool take_argument(struct call *call, const char *key, const json_t *valu
     if (parameter)
         return take_parameter(call, parameter, value, error);
     struct buffer keys = {0};
-    json_t *schema = command_schema(call->command, has_paths);
+    json_t *schema = command_schema(call->command, has_paths, false);
     document_each_member (known, property, json_object_get(schema, "properties"))
         buffer_add_item(&keys, ", ", known);
     error_set(error, ERROR_USAGE, "%s has no argument '%s'", call->command->name, key);

@@ -25,6 +25,17 @@ static json_t *facts_of(const struct result *result)
     return facts;
 }
 
+/* What a cell is sorted by, unless that is its text. */
+static json_t *number_of_cell(const struct result *result, size_t row, size_t column)
+{
+    struct value value = result_row(result, row)[column];
+    enum value_type type = value_type_of(result->columns[column].type, value);
+    if (!value.known || value_type_is_text(type))
+        return json_null();
+    return value_type_is_real(type) ? json_real(isfinite(value.real) ? value.real : 0)
+                                    : json_integer(value.integer);
+}
+
 /* The rows in the words and units of the terminal's table. */
 static json_t *table_of(const struct result *result, size_t first, size_t count)
 {
@@ -34,15 +45,18 @@ static json_t *table_of(const struct result *result, size_t first, size_t count)
         bool is_long = value_type_is_long(result->columns[i].type);
         const char *title = is_long ? result->columns[i].title : result_title(result, i);
         json_t *cells = title ? json_array() : NULL;
+        json_t *values = title ? json_array() : NULL;
         for (size_t row = first; title && row < first + count; row++) {
             buffer_cut(&text, 0);
             if (!is_long || result_row(result, row)[i].known)
                 result_add_readable(&text, result, result_row(result, row), i);
             json_array_append_new(cells, document_text(buffer_text(&text)));
+            json_array_append_new(values, number_of_cell(result, row, i));
         }
         if (title)
-            json_array_append_new(columns, json_pack("{sossso}", "title", document_text(title),
-                                                     "look", look_of(result, i), "cells", cells));
+            json_array_append_new(columns,
+                                  json_pack("{sosssoso}", "title", document_text(title), "look",
+                                            look_of(result, i), "cells", cells, "values", values));
     }
     buffer_free(&text);
     return json_pack("{soso}", "facts", facts_of(result), "columns", columns);
@@ -56,12 +70,14 @@ static json_t *places_of(const struct result *result, size_t first, size_t count
         bool is_somewhere =
             span_exists(place->span) && (place->span.start_ns || place->span.end_ns);
         json_array_append_new(
-            places, !is_somewhere
-                        ? json_null()
-                        : json_pack("{sIsosIsI}", "file", (json_int_t)place->file_index, "event",
-                                    place->event == NONE ? json_null() : json_integer(place->event),
-                                    "start_ns", (json_int_t)place->span.start_ns, "end_ns",
-                                    (json_int_t)place->span.end_ns));
+            places,
+            !is_somewhere
+                ? json_null()
+                : json_pack("{sIsososIsI}", "file", (json_int_t)place->file_index, "gpu",
+                            place->gpu == NONE ? json_null() : json_integer(place->gpu), "event",
+                            place->event == NONE ? json_null() : json_integer(place->event),
+                            "start_ns", (json_int_t)place->span.start_ns, "end_ns",
+                            (json_int_t)place->span.end_ns));
     }
     return places;
 }

@@ -60,7 +60,27 @@ static json_t *schema_of(const struct parameter *parameter)
     return json_pack("{ssso}", "type", "string", "description", text);
 }
 
-json_t *command_schema(const struct command *command, bool has_paths)
+static bool is_in_schema(const struct command *command, const struct parameter *parameter,
+                         bool has_paths)
+{
+    return is_offered(parameter, has_paths) && command_honours(command, parameter) &&
+           !(parameter->writes && command->effect == EFFECT_READS);
+}
+
+static void add_paging(json_t *properties, bool is_brief)
+{
+    json_object_update_new(
+        properties,
+        is_brief
+            ? json_pack("{s{ss}s{ss}}", "limit", "type", "integer", "offset", "type", "integer")
+            : json_pack("{s{sssisiss}s{sssiss}}", "limit", "type", "integer", "minimum", 1,
+                        "maximum", CALL_MOST_ROWS, "description",
+                        "the most rows to return (default: 50)", "offset", "type", "integer",
+                        "minimum", 0, "description",
+                        "the first row to return; pass on an answer's next_offset"));
+}
+
+json_t *command_schema(const struct command *command, bool has_paths, bool is_brief)
 {
     json_t *properties = json_object();
     json_t *required = json_array();
@@ -76,19 +96,16 @@ json_t *command_schema(const struct command *command, bool has_paths)
         json_array_append_new(required, json_string("paths"));
     for (const struct parameter_list *list = all.lists; list->title; list++) {
         for (const struct parameter *each = list->parameters; each->name; each++) {
-            if (!is_offered(each, has_paths) || !command_honours(command, each))
+            bool is_common = list->parameters != command->parameters;
+            if (!is_in_schema(command, each, has_paths) ||
+                (is_brief && is_common && !each->is_usual))
                 continue;
             json_object_set_new(properties, each->name, schema_of(each));
             if ((!parameter_is_flag(each) && !each->is_optional) || each->is_required)
                 json_array_append_new(required, json_string(each->name));
         }
     }
-    json_object_update_new(properties,
-                           json_pack("{s{sssisiss}s{sssiss}}", "limit", "type", "integer",
-                                     "minimum", 1, "maximum", CALL_MOST_ROWS, "description",
-                                     "the most rows to return (default: 50)", "offset", "type",
-                                     "integer", "minimum", 0, "description",
-                                     "the first row to return; pass on an answer's next_offset"));
-    return json_pack("{sssososb}", "type", "object", "properties", properties, "required", required,
-                     "additionalProperties", false);
+    add_paging(properties, is_brief);
+    return json_pack("{sssososo*}", "type", "object", "properties", properties, "required",
+                     required, "additionalProperties", is_brief ? NULL : json_false());
 }

@@ -53,18 +53,18 @@ static void apply_threads(struct request *request, const struct argument *argume
 /* clang-format off */
 const struct parameter_list scope_flags = {"Scope", (const struct parameter[]){
     {"gpu", PARAMETER_NUMBERS, "0,1", .help = "keep only these GPUs",
-     .common = COMMON_LANES, .apply = apply_gpu},
+     .common = COMMON_LANES, .is_usual = true, .apply = apply_gpu},
     {"rank", PARAMETER_NUMBERS, "N", .help = "keep only these ranks of a job",
      .common = COMMON_LANES, .apply = apply_rank},
     {"trim", PARAMETER_SPAN, "START END", .help = "keep a time window: 1.5s, 200ms; 2 means 2s",
-     .common = COMMON_TIME, .need = NEEDS_ALL_KINDS, .apply = apply_trim},
+     .common = COMMON_TIME, .need = NEEDS_ALL_KINDS, .is_usual = true, .apply = apply_trim},
     {"iteration", PARAMETER_TEXT, "N|N-M|NAME",
      .help = "keep these steps; also first, last, slowest, typical",
-     .common = COMMON_TIME, .need = NEEDS_STEPS},
+     .common = COMMON_TIME, .need = NEEDS_STEPS, .is_usual = true},
     {"nvtx", PARAMETER_TEXT, "RANGE", .help = "keep what this NVTX range launches; repeat to nest",
      .repeats = true, .common = COMMON_EVENTS, .need = NEEDS_ALL_KINDS, .apply = apply_nvtx},
     {"filter", PARAMETER_TEXT, "PATTERN", .help = "keep events whose name has PATTERN, in any case",
-     .common = COMMON_EVENTS, .apply = apply_filter},
+     .common = COMMON_EVENTS, .is_usual = true, .apply = apply_filter},
     {"regex", PARAMETER_FLAG, .help = "read patterns as PCRE2 regular expressions",
      .apply = apply_regex},
     {"min-duration", PARAMETER_DURATION, "50us", .help = "keep events that last at least this long",
@@ -74,8 +74,9 @@ const struct parameter_list scope_flags = {"Scope", (const struct parameter[]){
     {"named-filter", PARAMETER_TEXT, "NAME", .help = "use a filter that is saved in the session",
      .common = COMMON_NAMED_FILTER, .need = NEEDS_ALL_KINDS},
     {"marker", PARAMETER_TEXT, "PATTERN", .help = "begin a step at each range, call or kernel so named",
-     .offer = OFFER_WITH_PATHS, .need = NEEDS_STEPS},
-    {"keep-marker", PARAMETER_FLAG, .help = "store --marker in the session for later commands"},
+     .need = NEEDS_STEPS},
+    {"keep-marker", PARAMETER_FLAG, .help = "store --marker in the session for later commands",
+     .writes = true},
     {0}}};
 
 const struct parameter_list session_flags = {"Session", (const struct parameter[]){

@@ -9,9 +9,10 @@ debian="build-essential pkg-config libncurses-dev ncurses-bin libsqlite3-dev lib
     clang-format clang-tidy mandoc shellcheck"
 for package; do
     case $package in
-    # Debian's would conflict with a Node from elsewhere, and Ubuntu's Chromium is a snap.
+    # Debian's would conflict with a Node from elsewhere, and Ubuntu's browsers are snaps.
     npm) command -v npm >/dev/null || debian="$debian nodejs npm" ;;
     chromium) command -v chromium >/dev/null || ! grep -qsx ID=debian /etc/os-release || debian="$debian chromium" ;;
+    firefox) command -v firefox >/dev/null || ! grep -qsx ID=debian /etc/os-release || debian="$debian firefox-esr" ;;
     *) debian="$debian $package" ;;
     esac
 done
@@ -32,7 +33,7 @@ make deps installs packages only on Debian and Ubuntu. Elsewhere, install these 
                        for the tests: check libvterm openmpi
 
 make lint also needs clang-format, clang-tidy, mandoc, shellcheck and npm.
-make test-web needs npm and chromium.
+make test-web needs npm, chromium and firefox.
 END
     exit 1
 fi

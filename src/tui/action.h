@@ -22,6 +22,7 @@ enum action_flag {
     OVER_DIFF = 1 << 8,
     OVER_OVERLAY = 1 << 9,
     OVER_CONTRAST = 1 << 10,
+    OF_PAGE = 1 << 11, /* `page act` takes it, as it changes nothing but the view */
     OVER_STORED = OVER_REPORT | OVER_CONTRAST, /* the panes that a bookmark restores */
     OVER_ALL = OVER_STORED | OVER_DIFF | OVER_OVERLAY,
 };
@@ -37,16 +38,19 @@ enum action_flag {
     DO(PAN_RIGHT, "pan-right", "move later", timeline_act, IN_TIME) \
     DO(PAGE_LEFT, "page-left", "a page earlier", timeline_act, IN_TIME) \
     DO(PAGE_RIGHT, "page-right", "a page later", timeline_act, IN_TIME) \
-    DO(NEXT_EVENT, "next-event", "the lane's next event", timeline_act, IN_TIME) \
-    DO(PREVIOUS_EVENT, "previous-event", "lane's previous event", timeline_act, IN_TIME) \
-    DO(PREVIOUS_NAMESAKE, "previous-namesake", "previous of this name", namesakes_step, JUMPS) \
-    DO(NEXT_NAMESAKE, "next-namesake", "the next of this name", namesakes_step, JUMPS) \
+    DO(NEXT_EVENT, "next-event", "the lane's next event", timeline_act, IN_TIME | OF_PAGE) \
+    DO(PREVIOUS_EVENT, "previous-event", "lane's previous event", \
+       timeline_act, IN_TIME | OF_PAGE) \
+    DO(PREVIOUS_NAMESAKE, "previous-namesake", "previous of this name", \
+       namesakes_step, JUMPS | OF_PAGE) \
+    DO(NEXT_NAMESAKE, "next-namesake", "the next of this name", namesakes_step, JUMPS | OF_PAGE) \
     DO(ZOOM_IN, "zoom-in", "zoom in at the cursor", timeline_act, IN_TIME) \
     DO(ZOOM_OUT, "zoom-out", "zoom out", timeline_act, IN_TIME) \
-    DO(FIT_SELECTION, "fit-selection", "fit the selection", timeline_act, IN_TIME | JUMPS) \
+    DO(FIT_SELECTION, "fit-selection", "fit the selection", \
+       timeline_act, IN_TIME | JUMPS | OF_PAGE) \
     DO(FIT_ALL, "fit-all", "fit everything", timeline_act, IN_TIME | JUMPS) \
     DO(FOLLOW_LINK, "follow-link", "kernel to or from launch", \
-       links_follow, IN_TIME | JUMPS | OVER_REPORT) \
+       links_follow, IN_TIME | JUMPS | OVER_REPORT | OF_PAGE) \
     SECTION("Lanes and rows") \
     DO(UP, "up", "the lane or row above", timeline_act, 0) \
     DO(DOWN, "down", "the lane or row below", timeline_act, 0) \
@@ -65,8 +69,8 @@ enum action_flag {
     PANE(DETAILS, "details", "details; choose a row", details_pane, 0) \
     SECTION("Filter") \
     DO(FILTER, "filter", "filter by name", filter_ask, ASKS) \
-    DO(NEXT_MATCH, "next-match", "the next match", filter_step, JUMPS) \
-    DO(PREVIOUS_MATCH, "previous-match", "the previous match", filter_step, JUMPS) \
+    DO(NEXT_MATCH, "next-match", "the next match", filter_step, JUMPS | OF_PAGE) \
+    DO(PREVIOUS_MATCH, "previous-match", "the previous match", filter_step, JUMPS | OF_PAGE) \
     DO(MIN_DURATION, "min-duration", "hide shorter events", filter_ask, ASKS) \
     DO(SEARCH, "search", "list what matches", filter_ask, ASKS | HIDES_COMMAND) \
     DO(SAVE_FILTER, "save-filter", "name the filter", stores_save_filter, ASKS) \
@@ -74,19 +78,21 @@ enum action_flag {
     DO(CLEAR, "clear", "stop, close, or clear", filter_clear, OVER_ALL) \
     SECTION("Iterations") \
     DO(PREVIOUS_ITERATION, "previous-iteration", "the previous iteration", \
-       iteration_jump, JUMPS | OF_STEPS) \
-    DO(NEXT_ITERATION, "next-iteration", "the next iteration", iteration_jump, JUMPS | OF_STEPS) \
-    DO(SLOWEST, "slowest", "the next slowest step", iteration_jump, JUMPS | OF_STEPS) \
+       iteration_jump, JUMPS | OF_STEPS | OF_PAGE) \
+    DO(NEXT_ITERATION, "next-iteration", "the next iteration", \
+       iteration_jump, JUMPS | OF_STEPS | OF_PAGE) \
+    DO(SLOWEST, "slowest", "the next slowest step", iteration_jump, JUMPS | OF_STEPS | OF_PAGE) \
     PANE(CONTRAST, "contrast", "against a typical step", \
          contrast_pane, JUMPS | OF_STEPS | OVER_CONTRAST) \
     PANE(ITERATIONS, "iterations", "list the iterations", iterations_pane, 0) \
     SECTION("Answers") \
-    PANE(WHY_IDLE, "why-idle", "why the GPU is idle", why_pane, 0) \
-    DO(NEXT_GAP, "next-gap", "the next largest gap", why_go_to_next_gap, JUMPS) \
+    PANE(WHY_IDLE, "why-idle", "why the GPU is idle", why_pane, OF_PAGE) \
+    DO(NEXT_GAP, "next-gap", "the next largest gap", why_go_to_next_gap, JUMPS | OF_PAGE) \
     DO(CRITICAL_PATH, "critical-path", "light the critical path", critical_toggle, 0) \
     DO(WHAT_IF, "what-if", "what if it were faster", what_if_ask, ASKS) \
     PANE(REPORTS, "reports", "choose a report", reports_pane, 0) \
-    PANE(KERNEL_REPORT, "kernel-report", "ncu report, or command", kernels_pane, OVER_REPORT) \
+    PANE(KERNEL_REPORT, "kernel-report", "ncu report, or command", \
+       kernels_pane, OVER_REPORT | OF_PAGE) \
     PANE(FLAME, "flame", "flame graph", flame_pane, 0) \
     PANE(RANKS, "ranks", "heat map of ranks", ranks_pane, 0) \
     PANE(SCHEMA, "schema", "the export's tables", schema_pane, HIDES_COMMAND) \
@@ -103,8 +109,9 @@ enum action_flag {
        bookmarks_ask_name, ASKS | OVER_STORED | OVER_DIFF | HIDES_COMMAND) \
     PANE(BOOKMARKS, "bookmarks", "list the bookmarks", bookmarks_pane, OVER_REPORT) \
     DO(PREVIOUS_BOOKMARK, "previous-bookmark", "the previous bookmark", \
-       bookmarks_step, JUMPS | OVER_STORED) \
-    DO(NEXT_BOOKMARK, "next-bookmark", "the next bookmark", bookmarks_step, JUMPS | OVER_STORED) \
+       bookmarks_step, JUMPS | OVER_STORED | OF_PAGE) \
+    DO(NEXT_BOOKMARK, "next-bookmark", "the next bookmark", \
+       bookmarks_step, JUMPS | OVER_STORED | OF_PAGE) \
     DO(JUMP_BACK, "jump-back", "back from a jump", jumps_go_back, OVER_STORED) \
     DO(RANGE_START, "range-start", "start a range", timeline_mark_range, 0) \
     DO(RANGE_END, "range-end", "end the range", timeline_mark_range, 0) \
@@ -122,7 +129,7 @@ enum action_flag {
     PANE(CONFIG, "config", "settings", config_pane, OVER_ALL) \
     SECTION("Program") \
     DO(COMMAND, "command", "a command, or a time", command_line_open, ASKS | OVER_REPORT) \
-    DO(COPY, "copy", "copy name, or command", viewer_copy, OVER_STORED) \
+    DO(COPY, "copy", "copy name, or command", viewer_copy, OVER_STORED | OF_PAGE) \
     DO(REDRAW, "redraw", "repaint the screen", viewer_repaint, OVER_ALL | NEVER_WAITS) \
     PANE(HELP, "help", "this help", help_pane, OVER_ALL | NEVER_WAITS) \
     DO(QUIT, "quit", "close, or quit", viewer_quit, OVER_ALL) \

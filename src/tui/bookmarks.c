@@ -67,7 +67,8 @@ static void add_default_name(struct buffer *out, const struct viewer *viewer)
     buffer_free(&name);
 }
 
-static bool accept_name(struct viewer *viewer, const char *text, struct error *error)
+bool bookmarks_save_here(struct viewer *viewer, const char *text, const char *note,
+                         struct error *error)
 {
     struct bookmark bookmark = here(viewer);
     struct buffer name = {0};
@@ -82,7 +83,7 @@ static bool accept_name(struct viewer *viewer, const char *text, struct error *e
         bookmark =
             (struct bookmark){.kind = span_length(bookmark.span) ? BOOKMARK_RANGE : BOOKMARK_POINT,
                               .span = bookmark.span};
-    bool saved = bookmark_save(&viewer->stores[STORE_BOOKMARKS], name.at, "", &bookmark,
+    bool saved = bookmark_save(&viewer->stores[STORE_BOOKMARKS], name.at, note, &bookmark,
                                state_store(viewer), error) ||
                  error_context(error, "not saved");
     panes_notify(viewer, CHANGE_STORES);
@@ -95,6 +96,11 @@ static bool accept_name(struct viewer *viewer, const char *text, struct error *e
     }
     buffer_free(&name);
     return saved;
+}
+
+static bool accept_name(struct viewer *viewer, const char *text, struct error *error)
+{
+    return bookmarks_save_here(viewer, text, "", error);
 }
 
 static const struct question name_question = {

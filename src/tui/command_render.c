@@ -122,6 +122,7 @@ static const struct parameter parameters[] = {
 
 const struct command render_command = {
     .name = "render",
+    .shown_to = FRONT_MCP,
     .summary = "print the viewer's screen as text, after some keys",
     .group = GROUP_LOOK,
     .ignores = COMMON_LIMIT,

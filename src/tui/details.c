@@ -16,7 +16,7 @@ void details_add_long(struct description *out, const char *title, char *text)
     vec_last(&out->details)->text = text;
 }
 
-static struct description describe_panel(struct viewer *viewer)
+struct description details_describe(struct viewer *viewer)
 {
     struct description description = {0};
     if (pane_is_open(viewer, &details_pane))
@@ -32,7 +32,7 @@ static struct description describe_panel(struct viewer *viewer)
     return description;
 }
 
-static void description_free(struct description *description)
+void description_free(struct description *description)
 {
     buffer_free(&description->title);
     buffer_free(&description->subject);
@@ -82,7 +82,7 @@ static int lines_of(const struct viewer *viewer, int width, const vec_details *d
 
 int details_height(struct viewer *viewer, int width)
 {
-    struct description shown = describe_panel(viewer);
+    struct description shown = details_describe(viewer);
     int lines = lines_of(viewer, width, &shown.details);
     description_free(&shown);
     return lines;
@@ -90,7 +90,7 @@ int details_height(struct viewer *viewer, int width)
 
 void details_draw(struct viewer *viewer, const struct canvas *canvas, bool focused)
 {
-    struct description shown = describe_panel(viewer);
+    struct description shown = details_describe(viewer);
     struct canvas body =
         canvas_part(canvas, (struct area){0, 1, canvas->area.width, canvas->area.height});
     int hidden = lines_of(viewer, canvas->area.width, &shown.details) - canvas->area.height;

@@ -12,3 +12,6 @@ const json_t *findings_current(const struct viewer *viewer);
 
 /* Reads the session's findings and rounds again, and says whether they have changed. */
 bool findings_poll(struct viewer *viewer);
+
+/* To a finding's worst case. `fits` shows all of that. */
+void findings_go_to(struct viewer *viewer, const json_t *finding, bool fits);

@@ -26,6 +26,11 @@ static struct kernel_link selected_link(const struct viewer *viewer)
                           : (struct kernel_link){NONE, NULL};
 }
 
+uint32_t links_launch(const struct viewer *viewer)
+{
+    return selected_link(viewer).launch;
+}
+
 static bool open_linked_launch(struct viewer *viewer)
 {
     struct kernel_link link = selected_link(viewer);
@@ -54,7 +59,8 @@ void links_follow(struct viewer *viewer, enum action action)
         pane_toggle(viewer, pages);
         if (selected_kernel(viewer).profile)
             timeline_act(viewer, action);
-    } else if (!open_linked_launch(viewer) && !ranks_follow_link(viewer)) {
+    } else if ((viewer->display.is_page || !open_linked_launch(viewer)) &&
+               !ranks_follow_link(viewer)) {
         timeline_act(viewer, action);
     }
 }

@@ -17,3 +17,6 @@ void links_open_report(struct viewer *viewer);
 /* These two say what a report has about a kernel. */
 void links_add_detail(const struct viewer *viewer, vec_details *details, struct event event);
 void links_add_to_caption(const struct viewer *viewer, struct caption *caption);
+
+/* The selected kernel's launch in the reports, or NONE. */
+uint32_t links_launch(const struct viewer *viewer);

@@ -107,9 +107,8 @@ static void on_rounds(struct viewer *viewer, const struct pane *pane)
         fill(viewer);
 }
 
-static void go_to_finding(struct viewer *viewer, bool fits)
+void findings_go_to(struct viewer *viewer, const json_t *finding, bool fits)
 {
-    const json_t *finding = findings_current(viewer);
     const struct profile *profile = NULL;
     int64_t rank = tuning_integer(finding, "rank").integer;
     vec_each (each, &viewer->trace->profiles)
@@ -201,7 +200,7 @@ void findings_open(struct viewer *viewer)
 static void visit(struct viewer *viewer, size_t row, bool is_chosen)
 {
     list_of(viewer)->chosen = row;
-    go_to_finding(viewer, is_chosen);
+    findings_go_to(viewer, findings_current(viewer), is_chosen);
     if (is_chosen)
         pane_open(viewer, &evidence_pane);
 }

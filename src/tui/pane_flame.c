@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/samples.h"
-#include "flame_subject.h"
+#include "command/flame_subject.h"
 #include "iterations.h"
 #include "request/bookmark.h"
 #include "state.h"
@@ -229,7 +229,7 @@ static void open_flame(struct viewer *viewer)
     pane_open(viewer, &flame_pane);
     leave_bookmark(viewer);
     own->step = iteration_current(viewer);
-    own->subject = subject_telling(viewer, own->step);
+    own->subject = subject_telling(viewer->trace, viewer->iterations, own->step);
     if (own->step != NONE)
         own->part = FLAME_OF_STEP;
     else if (span_contains(viewer->view.viewport.window, viewer->trace->captured))

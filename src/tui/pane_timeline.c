@@ -25,7 +25,7 @@ static struct timeline *timeline_of(const struct viewer *viewer)
 static void release(void *state)
 {
     vec_text_free(&((struct timeline *)state)->notes);
-    summary_free(&((struct timeline *)state)->summary);
+    run_summary_free(&((struct timeline *)state)->summary);
     critical_free(&((struct timeline *)state)->critical);
     vec_free(&((struct timeline *)state)->unreadable_stacks);
 }

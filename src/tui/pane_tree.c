@@ -77,7 +77,7 @@ static void draw(struct viewer *viewer, const struct canvas *canvas, bool focuse
 }
 
 /* Moves the cursor to the row's event; for a heading, to where its first child starts. */
-static void lead_cursor(struct viewer *viewer)
+void tree_lead_cursor(struct viewer *viewer)
 {
     const struct tree_view *tree = &viewer->tree;
     if (tree->current.node == NONE)
@@ -115,7 +115,7 @@ static bool move(struct viewer *viewer, enum action action)
         tree_view_toggle(tree);
     else
         return false;
-    lead_cursor(viewer);
+    tree_lead_cursor(viewer);
     return true;
 }
 
@@ -162,7 +162,7 @@ static void point(struct viewer *viewer, struct pointer pointer)
     tree_view_go_to_row(tree, pointer.y - 1);
     if (before.file_index == tree->current.file_index && before.node == tree->current.node)
         tree_view_toggle(tree);
-    lead_cursor(viewer);
+    tree_lead_cursor(viewer);
 }
 
 const struct pane tree_pane = {

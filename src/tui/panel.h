@@ -37,3 +37,7 @@ int details_draw_lines(const struct canvas *canvas, const vec_details *details, 
 
 /* Adds a detail that has lines of its own. Takes `text` over. */
 void details_add_long(struct description *out, const char *title, char *text);
+
+/* What the open panel of details says. */
+struct description details_describe(struct viewer *viewer);
+void description_free(struct description *description);

@@ -135,14 +135,14 @@ static bool start_by_flags(struct viewer *viewer, const struct stored_item *book
     return true;
 }
 
-void state_begin(struct viewer *viewer)
+/* `left` is where the session was left, or NULL. */
+static void begin(struct viewer *viewer, const json_t *left)
 {
     struct request *request = viewer->request;
     const char *name = request_text(request, "bookmark", NULL);
     const struct stored_item *item =
         name ? named_store_find(&viewer->stores[STORE_BOOKMARKS], name, ERROR_IGNORED) : NULL;
     const json_t *marked = item ? json_object_get(item->document, "view") : NULL;
-    json_t *left = session_read_view(request->session);
     view_restore_lanes(&viewer->view, left);
     if (start_by_flags(viewer, item)) {
         if (!json_object_get(marked, "tree")) {
@@ -154,5 +154,16 @@ void state_begin(struct viewer *viewer)
     } else {
         first_screen_open(viewer);
     }
+}
+
+void state_begin(struct viewer *viewer)
+{
+    json_t *left = session_read_view(viewer->request->session);
+    begin(viewer, left);
     json_decref(left);
+}
+
+void state_begin_anew(struct viewer *viewer)
+{
+    begin(viewer, NULL);
 }

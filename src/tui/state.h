@@ -10,6 +10,7 @@ void state_restore_bookmark(struct viewer *viewer, const struct stored_item *ite
 
 /* Starts where the flags say; or else where the session was left; or else on the first screen. */
 void state_begin(struct viewer *viewer);
+void state_begin_anew(struct viewer *viewer); /* as if the session had no view */
 void first_screen_open(struct viewer *viewer);
 
 /* Writes view.json, if the view has changed since it was opened or last saved. */
@@ -25,3 +26,7 @@ const struct stored_item *stores_bookmark_here(const struct viewer *viewer); /* 
 
 /* Copies the command that opens that bookmark, or the one in the list's row. False without one. */
 bool stores_copy_command(struct viewer *viewer);
+
+/* bookmarks.c: an empty name stands for the usual one. */
+bool bookmarks_save_here(struct viewer *viewer, const char *text, const char *note,
+                         struct error *error);

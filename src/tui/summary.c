@@ -1,7 +1,6 @@
 #include "summary.h"
 
 #include "iterations.h"
-#include "request/memos.h"
 #include "timeline.h"
 #include "tui/tui.h"
 #include "view/step_strip.h"
@@ -11,55 +10,17 @@ struct summary_task {
     struct run_summary made;
 };
 
-void summary_free(struct run_summary *summary)
-{
-    headline_free(&summary->headline);
-    vec_free(&summary->bars);
-    *summary = (struct run_summary){0};
-}
-
-static void pack(struct packer *packer, struct run_summary *summary)
-{
-    struct headline *headline = &summary->headline;
-    pack_buffer(packer, &headline->bound);
-    pack_buffer(packer, &headline->stall);
-    pack_buffer(packer, &headline->finding);
-    pack_value(packer, &headline->is_of_all);
-    pack_vec(packer, &headline->findings);
-    pack_vec(packer, &summary->bars);
-}
-
-/* The sentence is about the whole run, whatever the filter. */
 static bool work(void *context, struct error *error)
 {
-    static const char topic[] = "first screen";
     struct summary_task *own = context;
-    struct request *request = &own->task.request;
-    struct packer packer = {0};
-    struct selection all;
-    if (request_recall(request, topic, iterations_rule(request->iterations), &packer)) {
-        pack(&packer, &own->made);
-        buffer_free(&packer.bytes);
-        return true;
-    }
-    if (!selection_init(&all, request->workspace->trace, &(struct scope){0}, 1, error))
-        return false;
-    headline_make(&own->made.headline, &all, request->iterations, &request->load);
-    own->made.bars = step_bars_of(request->iterations);
-    step_bars_find_bounds(&own->made.bars, request->iterations, &all);
-    selection_free(&all);
-    packer = (struct packer){0};
-    pack(&packer, &own->made);
-    request_remember(request, topic, &packer);
-    buffer_free(&packer.bytes);
-    return true;
+    return run_summary_make(&own->made, &own->task.request, error);
 }
 
 static void finish(struct viewer *viewer, void *context)
 {
     struct run_summary *made = &((struct summary_task *)context)->made;
     struct run_summary *shown = timeline_summary(viewer);
-    summary_free(shown);
+    run_summary_free(shown);
     *shown = *made;
     shown->is_asked = shown->is_ready = true;
     *made = (struct run_summary){0};
@@ -67,7 +28,7 @@ static void finish(struct viewer *viewer, void *context)
 
 static void release(void *context)
 {
-    summary_free(&((struct summary_task *)context)->made);
+    run_summary_free(&((struct summary_task *)context)->made);
 }
 
 static const struct task_kind summary_kind = {TASK_UPKEEP, sizeof(struct summary_task), work,
@@ -90,7 +51,7 @@ void summary_forget(struct viewer *viewer, const struct pane *pane)
     (void)pane;
     if (task)
         task_stop(task);
-    summary_free(timeline_summary(viewer));
+    run_summary_free(timeline_summary(viewer));
 }
 
 /* The key that lists the findings, and how many there are where that is known. */

@@ -1,21 +1,10 @@
 /* What the timeline says of the whole run: a sentence, and the strip of steps. */
 #pragma once
 
-#include "analysis/step_bars.h"
-#include "diagnose/headline.h"
+#include "command/run_summary.h"
 #include "viewer.h"
 
-/* A task makes the headline and the bars' bounds. A zeroed one has not been asked for. */
-struct run_summary {
-    bool is_asked;
-    bool is_ready;
-    struct headline headline;
-    vec_step_bars bars;
-};
-
-void summary_free(struct run_summary *summary);
-
-/* Starts that task, unless it has been started for the present steps. */
+/* Starts the task that makes the summary, unless it has been started for the present steps. */
 void summary_ask(struct viewer *viewer);
 
 /* The steps are about to be replaced. */

@@ -89,9 +89,11 @@ bool task_start(struct viewer *viewer, struct task *task, struct error *error)
     task->has_thread = task->wake && parallel_start(&task->thread, work, task);
     if (!task->has_thread) {
         /* Where the system refuses a thread, C-c still stops the work. */
-        signals_cancel_with(task->wake ? &task->progress : NULL);
+        if (task->wake)
+            signals_cancel_with(&task->progress);
         work(task);
-        signals_cancel_with(NULL);
+        if (task->wake)
+            signals_cancel_with(NULL);
     }
     /* No frame waits for work that nobody asked for. */
     int wait_ms = task->kind->role == TASK_UPKEEP && task->has_thread ? -1 : viewer->tasks.frame_ms;

@@ -40,6 +40,7 @@ struct tree_place tree_begin(struct viewer *viewer, uint32_t step);
 void tree_open_to(struct viewer *viewer, struct tree_place end);
 
 void tree_follow_cursor(struct viewer *viewer);
+void tree_lead_cursor(struct viewer *viewer);
 
 /* Asks for the rows of the cursor's step, if the tree goes by step and shows another. */
 void tree_catch_up(struct viewer *viewer);

@@ -64,6 +64,8 @@ bool viewer_init(struct viewer *viewer, struct request *request, const struct ke
     viewer_apply_settings(viewer);
     viewer_resize(viewer, display.width, display.height);
     view_keep_planned_folds(&viewer->view);
+    if (display.is_page)
+        return true;
     panes_restore(viewer, NULL); /* without a timeline, this opens the report */
     state_begin(viewer);
     view_settle(&viewer->view);

@@ -19,6 +19,7 @@ struct display {
     int colours;
     bool ascii;
     bool is_terminal; /* else neither the view nor the settings are saved */
+    bool is_page;     /* the page gives the place to start at, and shows the profile's notes */
 };
 
 /* A message shows above the last line, until the next key. */

@@ -1,4 +1,6 @@
 /* Asks what the selection's time is to be scaled by, and runs `whatif` on all of its name. */
+#include "what_if.h"
+
 #include "command/registry.h"
 #include "graph/change.h"
 #include "listing.h"
@@ -10,29 +12,42 @@ static bool means_its_work(const struct view *view, struct event event)
            lane_is_on_gpu(&view->lanes.all.at[view->cursor.spot.lane]);
 }
 
-static bool accept_factor(struct viewer *viewer, const char *text, struct error *error)
+struct proposed_change what_if_of_cursor(const struct viewer *viewer)
 {
     struct event event = view_context(&viewer->view);
-    double factor = 1;
-    if (!factor_parse(text, &factor, error))
-        return false;
-    if (!event.profile)
-        return error_usage(error, "nothing is selected");
-    struct buffer scaling = buffer_of(means_its_work(&viewer->view, event) ? "gpu:" : "");
-    buffer_format(&scaling, "name:%s=%s", event_merged_name(event), text);
-    const char *words[] = {"--scale", scaling.at, "--span"};
-    struct scope scope = {.gpus = viewer->scope.gpus, .ranks = viewer->scope.ranks};
+    struct proposed_change change = {.step = NONE};
+    if (!event.profile || event_kind(event) == EVENT_MARK)
+        return change;
+    buffer_format(&change.pattern, "%sname:%s", means_its_work(&viewer->view, event) ? "gpu:" : "",
+                  event_merged_name(event));
     /* Steady steps would show nothing of an event in start-up, and little of one in a stall. */
     uint32_t step = iterations_owner(viewer->iterations, event);
     const struct iteration *own = step == NONE ? NULL : &viewer->iterations->all.at[step];
-    if (own && (own->outlier || own->status != ITERATION_STEADY)) {
+    change.is_outside_steps = !own;
+    if (own && (own->outlier || own->status != ITERATION_STEADY))
+        change.step = step;
+    return change;
+}
+
+static bool accept_factor(struct viewer *viewer, const char *text, struct error *error)
+{
+    double factor = 1;
+    if (!factor_parse(text, &factor, error))
+        return false;
+    struct proposed_change change = what_if_of_cursor(viewer);
+    if (!change.pattern.count)
+        return error_usage(error, "nothing is selected");
+    buffer_format(&change.pattern, "=%s", text);
+    const char *words[] = {"--scale", change.pattern.at, "--span"};
+    struct scope scope = {.gpus = viewer->scope.gpus, .ranks = viewer->scope.ranks};
+    if (change.step != NONE) {
         scope.iterations = viewer->iterations;
-        scope.picked = (struct index_range){step, 1};
+        scope.picked = (struct index_range){change.step, 1};
     }
-    struct invocation invocation = {&whatif_command, LENGTH(words) - (own != NULL), words, &scope,
-                                    .title = "prediction"};
+    struct invocation invocation = {&whatif_command, LENGTH(words) - !change.is_outside_steps,
+                                    words, &scope, .title = "prediction"};
     bool is_started = listing_run(viewer, invocation, error);
-    buffer_free(&scaling);
+    buffer_free(&change.pattern);
     return is_started;
 }
 

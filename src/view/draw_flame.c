@@ -106,23 +106,22 @@ static int draw_label(const struct flame *flame, uint32_t frame, const struct ca
     return x + is_named;
 }
 
-static struct style bar_style(const struct canvas *canvas, const struct flame *flame,
-                              uint32_t index)
+struct style flame_bar_style(const struct theme *theme, const struct flame *flame, uint32_t index)
 {
     const struct frame *frame = &flame->frames.at[index];
     enum shade shade = (frame->later + frame->depth) % 2 ? SHADE_SECOND : SHADE_USUAL;
     if (frame->sampled.profile)
-        return theme_function(canvas->theme, flame_name(flame, index), shade);
+        return theme_function(theme, flame_name(flame, index), shade);
     if (!frame->event.profile)
-        return canvas_look(canvas, LOOK_SELECTED_ELSEWHERE);
-    return theme_bar(canvas->theme, frame->event, shade);
+        return theme_look(theme, LOOK_SELECTED_ELSEWHERE);
+    return theme_bar(theme, frame->event, shade);
 }
 
 static void draw_frame(const struct flame_view *view, uint32_t frame, const struct canvas *box,
                        bool is_current)
 {
-    struct style style =
-        is_current ? canvas_look(box, LOOK_SELECTED) : bar_style(box, &view->flame, frame);
+    struct style style = is_current ? canvas_look(box, LOOK_SELECTED)
+                                    : flame_bar_style(box->theme, &view->flame, frame);
     canvas_fill(box, 0, 0, box->area.width, style, " ");
     canvas_fill(box, 0, 0, 1, style, is_current ? "▸" : "▏");
     int end = draw_label(&view->flame, frame, box, style);

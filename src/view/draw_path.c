@@ -4,10 +4,11 @@
 
 enum { GAP = 2 };
 
-static const struct cover *cover_of_lane(const struct view *view, const struct lane *lane)
+const struct cover *path_cover_of_lane(const struct path_cover *path, const struct lanes *lanes,
+                                       const struct lane *lane)
 {
     enum cover_owner owner = lane_is_on_gpu(lane) ? COVER_GPU : COVER_THREAD;
-    return path_cover_of(view->path, lane_subset(&view->lanes, lane)->profile,
+    return path_cover_of(path, lane_subset(lanes, lane)->profile,
                          lane->kind == LANE_STREAM ? COVER_STREAM : owner, lane->owner);
 }
 
@@ -28,7 +29,7 @@ void view_light_path(const struct view *view, struct spot spot, const vec_segmen
                      const struct canvas *canvas)
 {
     const struct lane *lane = &view->lanes.all.at[spot.lane];
-    const struct cover *cover = cover_of_lane(view, lane);
+    const struct cover *cover = path_cover_of_lane(view->path, &view->lanes, lane);
     size_t next = 0;
     for (int x = 0; !lane->series && x < view->viewport.columns; x++) {
         struct span column = viewport_column(&view->viewport, x);
@@ -46,29 +47,40 @@ void view_light_path(const struct view *view, struct spot spot, const vec_segmen
     }
 }
 
-int view_draw_path_legend(const struct view *view, const struct canvas *canvas)
+vec_text path_legend(const struct path_cover *path, struct span window)
 {
-    struct span window = view->viewport.window;
     vec_keyed kinds = {0};
+    vec_text entries = {0};
     int64_t all_ns = 0;
-    int x = canvas_print(canvas, 1, 0, LOOK_ACCENT, "critical path") + GAP;
-    if (!view->path || !span_contains(view->path->span, window))
-        return canvas_print(canvas, x, 0, LOOK_FAINT, "is being found…");
-    vec_each (kind, &view->path->kinds) {
+    vec_each (kind, &path->kinds) {
         int64_t ns = cover_ns(&kind->cover, window);
         vec_push(&kinds, (struct keyed){-ns, (uint32_t)kinds.count});
         all_ns += ns;
     }
     sort_keyed(kinds.at, kinds.count);
-    vec_each (kind, &kinds) {
-        struct short_text entry =
-            short_text_of("%s %s", view->path->kinds.at[kind->item].kind,
-                          number_percent((double)-kind->key / (double)MAX(all_ns, 1)).text);
-        if (-kind->key > all_ns / 200 && x + (int)strlen(entry.text) <= canvas->area.width)
-            x = canvas_print(canvas, x, 0, LOOK_PLAIN, entry.text) + GAP;
-    }
+    vec_each (kind, &kinds)
+        if (-kind->key > all_ns / 200)
+            vec_push(
+                &entries,
+                memory_format("%s %s", path->kinds.at[kind->item].kind,
+                              number_percent((double)-kind->key / (double)MAX(all_ns, 1)).text));
     vec_free(&kinds);
-    if (!all_ns)
+    return entries;
+}
+
+int view_draw_path_legend(const struct view *view, const struct canvas *canvas)
+{
+    struct span window = view->viewport.window;
+    int x = canvas_print(canvas, 1, 0, LOOK_ACCENT, "critical path") + GAP;
+    if (!view->path || !span_contains(view->path->span, window))
+        return canvas_print(canvas, x, 0, LOOK_FAINT, "is being found…");
+    vec_text entries = path_legend(view->path, window);
+    bool is_empty = !entries.count;
+    vec_each (entry, &entries)
+        if (x + (int)strlen(*entry) <= canvas->area.width)
+            x = canvas_print(canvas, x, 0, LOOK_PLAIN, *entry) + GAP;
+    vec_text_free(&entries);
+    if (is_empty)
         return canvas_print(canvas, x, 0, LOOK_FAINT, "nothing is launched or runs in this window");
     return x + (int)strlen("of this window") > canvas->area.width
                ? x

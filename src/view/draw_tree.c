@@ -184,7 +184,7 @@ static struct short_text weight_figure(const struct lineage *own, enum tree_colu
     if (column != COLUMN_EXCESS || own->row.usual_ns < 0)
         return (struct short_text){0};
     /* Less than this is the noise between any two steps. */
-    if (llabs(excess_ns) <= MAX(own->root.weight_ns / 200, own->row.usual_ns / 50))
+    if (!tree_row_is_unusual(&own->row, own->root.weight_ns))
         return (struct short_text){"–"};
     return short_text_of("%s%s", excess_ns > 0 ? "+" : "", duration_text(excess_ns).text);
 }

@@ -145,12 +145,31 @@ static void draw_groups(const struct heat_map *map, const struct canvas *canvas,
     buffer_free(&text);
 }
 
-static void draw_row(const struct heat_map *map, int row, int columns, const struct canvas *canvas)
+/* From the time of an empty cell to that of a full one. */
+static struct span scale_of(const struct heat_map *map)
 {
     bool has_steady = map->shortest_ns != INT64_MAX;
     int64_t least_ns = has_steady ? map->least_ns[map->heat] : 0;
-    int64_t range_ns =
-        MAX(map->most_ns[map->heat] - least_ns, has_steady ? map->shortest_ns / 10 : SECOND_NS);
+    return (struct span){
+        least_ns,
+        MAX(map->most_ns[map->heat], least_ns + (has_steady ? map->shortest_ns / 10 : SECOND_NS))};
+}
+
+double heat_map_share(const struct heat_map *map, int64_t ns)
+{
+    struct span scale = scale_of(map);
+    return CLAMP((double)(ns - scale.start_ns) / (double)MAX(span_length(scale), 1), 0, 1);
+}
+
+const char *heat_name(enum heat heat)
+{
+    return heat_names[heat];
+}
+
+static void draw_row(const struct heat_map *map, int row, int columns, const struct canvas *canvas)
+{
+    int64_t least_ns = scale_of(map).start_ns;
+    int64_t range_ns = span_length(scale_of(map));
     struct short_text name = short_text_of("rank %u", map->job->members.at[row].rank);
     canvas_print(canvas, 0, 0, LOOK_ACCENT, row == map->row ? "▸" : "");
     if (shows_groups(map))

@@ -310,6 +310,20 @@ uint32_t lanes_find(const struct lanes *lanes, enum lane_kind kind, uint32_t fil
     return NONE;
 }
 
+vec_spots lanes_every_spot(const struct lanes *lanes)
+{
+    vec_spots spots = {0};
+    for (uint32_t i = 0; i < lanes->all.count; i++) {
+        const struct lane *lane = &lanes->all.at[i];
+        if (lane_is_head(lane) || lane->series)
+            vec_push(&spots, (struct spot){i, NONE});
+        else if (lane->kind != LANE_MORE_STREAMS)
+            for (uint32_t level = 0, count = lanes_level_count(lanes, i); level < count; level++)
+                vec_push(&spots, (struct spot){i, level});
+    }
+    return spots;
+}
+
 struct spot lanes_home_of(const struct lanes *lanes, struct event event)
 {
     const struct profile *profile = event.profile;

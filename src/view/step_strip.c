@@ -75,7 +75,7 @@ static const struct step_bar *bar_of(const struct cells *cells, int cell)
 }
 
 /* A typical step is half as high as the row, or less to make room for the slowest steady one. */
-static double full_height_ns(const struct step_strip *strip)
+double step_strip_full_height_ns(const struct step_strip *strip)
 {
     const struct iterations *iterations = strip->iterations;
     double typical_ns = 0;
@@ -92,8 +92,8 @@ static double full_height_ns(const struct step_strip *strip)
     return typical_ns > 0 ? CLAMP(steady_ns, 2 * typical_ns, 4 * typical_ns) : all_ns;
 }
 
-static struct style ink_of(const struct step_strip *strip, const struct step_bar *bar,
-                           const struct theme *theme)
+struct style step_strip_ink(const struct step_strip *strip, const struct step_bar *bar,
+                            const struct theme *theme)
 {
     if (bar->bound == BOUND_UNKNOWN ||
         strip->iterations->all.at[bar->slowest].status != ITERATION_STEADY)
@@ -109,15 +109,15 @@ void step_strip_draw(const struct step_strip *strip, const struct view *view,
     struct canvas row =
         canvas_part(canvas, (struct area){view->gutter, 0, canvas->area.width - view->gutter, 1});
     struct cells cells = cells_of(strip, row.area.width);
-    double full_ns = full_height_ns(strip);
+    double full_ns = step_strip_full_height_ns(strip);
     canvas_text(canvas, 1, 0, view->gutter - 2, canvas_look(canvas, LOOK_FAINT),
                 number_of((int64_t)iterations->all.count, "step").text);
     for (int cell = 0; cell < cells.count; cell++) {
         const struct step_bar *bar = bar_of(&cells, cell);
         double share = (double)iteration_time_ns(&iterations->all.at[bar->slowest]) / full_ns;
         int between = MAX(cells.has_gaps, (cell + 1 == cells.first) + (cell + 1 == cells.end));
-        canvas_fill(&row, cells.columns.at[cell], 0, cells.width, ink_of(strip, bar, canvas->theme),
-                    height_character(MIN(share, 1)));
+        canvas_fill(&row, cells.columns.at[cell], 0, cells.width,
+                    step_strip_ink(strip, bar, canvas->theme), height_character(MIN(share, 1)));
         if (cells.marks.at[cell])
             marker_draw(cells.marks.at[cell], &row, cells.columns.at[cell + 1] - between - 1);
     }

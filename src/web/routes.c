@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
+#include "base/date.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "page/page.h"
@@ -66,7 +67,7 @@ static json_t *list_commands(void)
             json_array_append_new(
                 commands, json_pack("{sssssbso}", "name", command_call_name(*each).text, "summary",
                                     (*each)->summary, "writes", (*each)->effect != EFFECT_READS,
-                                    "schema", command_schema(*each, false)));
+                                    "schema", command_schema(*each, false, false)));
     return json_pack("{so}", "commands", commands);
 }
 
@@ -88,51 +89,80 @@ static void add_states(struct buffer *out, const char *folder, int depth)
     vec_text_free(&paths);
 }
 
-static json_t *stamp_of(const struct workspace *workspace)
+/* By the number that a client has given its call in the header Call-Id. */
+static json_t *stages_of(const struct call_pool *pool)
 {
+    json_t *stages = json_object();
+    vec_each (call, &pool->calls) {
+        const char *id =
+            evhttp_find_header(evhttp_request_get_input_headers((*call)->client), "Call-Id");
+        if (id)
+            json_object_set_new(
+                stages, id,
+                json_sprintf("%s, for %lld s", pooled_call_stage(*call).text,
+                             (long long)(date_steady_ms() - (*call)->added_ms) / 1000));
+    }
+    return stages;
+}
+
+static json_t *stamp_of(const struct site *site)
+{
+    const struct workspace *workspace = site->workspace;
     struct buffer states = {0};
+    struct buffer title = {0};
     if (workspace->session->folder)
         add_states(&states, workspace->session->folder, 1);
-    json_t *stamp = json_sprintf(
-        "%016llx", (unsigned long long)XXH3_64bits(buffer_text(&states), states.count));
+    page_add_title(&title, &workspace->paths, workspace->trace);
+    json_t *stamp = json_pack(
+        "{sososbsoso}", "stamp",
+        json_sprintf("%016llx",
+                     (unsigned long long)XXH3_64bits(buffer_text(&states), states.count)),
+        "title", document_text(title.at), "has_timeline", !workspace->is_reports_only, "marker",
+        document_text(workspace->session->marker), "calls", stages_of(&site->pool));
     buffer_free(&states);
-    struct buffer title = buffer_of(file_name(workspace->paths.at[0]));
-    if (workspace->paths.count > 1)
-        buffer_format(&title, " and %zu more", workspace->paths.count - 1);
-    stamp = json_pack("{sososb}", "stamp", stamp, "title", document_text(title.at), "has_timeline",
-                      !workspace->is_reports_only);
     buffer_free(&title);
     return stamp;
 }
 
-void routes_reply(struct queued_call *call)
+/* Takes over the answer, which is NULL after a failure. */
+static void send_answer(struct evhttp_request *exchange, json_t *answer, const struct error *error)
 {
-    const struct error *error = &call->error;
-    if (call->answer)
-        send_json(call->exchange, HTTP_OK, call->answer);
+    if (answer)
+        send_json(exchange, HTTP_OK, answer);
     else
-        refuse(call->exchange, error->kind == ERROR_USAGE ? HTTP_BADREQUEST : UNPROCESSABLE,
+        refuse(exchange, error->kind == ERROR_USAGE ? HTTP_BADREQUEST : UNPROCESSABLE,
                error->message, error->hint);
 }
 
-static void run_command(struct site *site, struct evhttp_request *exchange,
-                        const struct command *command)
+void routes_reply(struct site *site)
+{
+    for (struct pooled_call *call = NULL; (call = pool_take_ended(&site->pool));) {
+        send_answer(call->client, json_incref(call->answer), &call->error);
+        pooled_call_free(call);
+    }
+}
+
+/* Without a command, the body has a line to be read as one. */
+static void take_post(struct site *site, struct evhttp_request *exchange,
+                      const struct command *command)
 {
     struct evbuffer *body = evhttp_request_get_input_buffer(exchange);
     size_t size = evbuffer_get_length(body);
     json_error_t problem;
+    struct error error;
     json_t *arguments = size
                             ? json_loadb((const char *)evbuffer_pullup(body, -1), size, 0, &problem)
                             : json_object();
-    struct queued_call call = {.exchange = exchange, .command = command, .arguments = arguments};
     if (!arguments) {
         refuse(exchange, HTTP_BADREQUEST, "the body is not a JSON object", problem.text);
-    } else if (command->is_of_frame) {
-        call.answer = host_call(&site->host, command, arguments, &call.error);
-        routes_reply(&call);
-        json_decref(arguments);
+    } else if (command) {
+        timing_be_patient(exchange);
+        pool_add(&site->pool, command, arguments, exchange);
     } else {
-        calls_add(&site->calls, call);
+        send_answer(exchange,
+                    call_of_line(site->workspace, document_get_text(arguments, "line", ""), &error),
+                    &error);
+        json_decref(arguments);
     }
 }
 
@@ -140,16 +170,16 @@ static void answer_call(struct site *site, struct evhttp_request *exchange, cons
 {
     const struct command *command = command_called(name);
     if (!strcmp(name, "stamp")) {
-        workspace_refresh(site->host.fixed);
-        send_json(exchange, HTTP_OK, stamp_of(site->host.fixed));
+        workspace_refresh(site->workspace);
+        send_json(exchange, HTTP_OK, stamp_of(site));
     } else if (!strcmp(name, "commands")) {
         send_json(exchange, HTTP_OK, list_commands());
-    } else if (!command) {
+    } else if (!command && strcmp(name, "line") != 0) {
         refuse(exchange, HTTP_NOTFOUND, "there is no such command", "/api/commands lists them");
     } else if (evhttp_request_get_command(exchange) != EVHTTP_REQ_POST) {
         refuse(exchange, HTTP_BADMETHOD, "a command needs POST", "");
     } else {
-        run_command(site, exchange, command);
+        take_post(site, exchange, command);
     }
 }
 

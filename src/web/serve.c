@@ -15,7 +15,8 @@ enum {
     MOST_HEADER_BYTES = 16 << 10,
     MOST_BODY_BYTES = 256 << 10,
     MOST_ANSWER_BYTES = 16 << 20,
-    QUIET_SECONDS = 10,
+    MOST_CALLS = 16, /* at once, */
+    FRAME_CALLS = 2, /* of which these are kept for the timeline */
     TICK_US = 200000,
 };
 
@@ -78,34 +79,52 @@ static void rest(struct evconnlistener *listener, void *context)
     evconnlistener_disable(listener);
 }
 
-static bool serve(struct site *site, int listener, int port, struct error *error)
+static void take_ends(int descriptor, short what, void *site)
 {
+    (void)descriptor;
+    (void)what;
+    routes_reply(site);
+}
+
+static bool serve(struct site *site, int listener, int port, const struct progress *progress,
+                  struct error *error)
+{
+    struct host host = {
+        .fixed = site->workspace, .most_bytes = MOST_ANSWER_BYTES, .is_for_people = true};
     struct event_base *base = event_base_new();
     struct evhttp *http = base ? evhttp_new(base) : NULL;
-    bool takes_calls = http && calls_open(&site->calls, base, &site->host, routes_reply);
+    struct event *on_end =
+        pool_open(&site->pool, &host, MOST_CALLS, FRAME_CALLS) && http
+            ? event_new(base, site->pool.ended, EV_READ | EV_PERSIST, take_ends, site)
+            : NULL;
+    bool takes_calls = on_end && event_add(on_end, NULL) == 0;
     struct evhttp_bound_socket *bound =
         takes_calls ? evhttp_accept_socket_with_handle(http, listener) : NULL;
     if (bound) {
         evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_POST);
         evhttp_set_max_headers_size(http, MOST_HEADER_BYTES);
         evhttp_set_max_body_size(http, MOST_BODY_BYTES);
-        evhttp_set_timeout(http, QUIET_SECONDS);
+        timing_begin(http);
         evhttp_set_gencb(http, routes_answer, site);
         evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), rest);
         announce(site, port);
     } else {
         close(listener);
     }
-    while (bound && !progress_cancelled(site->host.progress)) {
+    while (bound && !progress_cancelled(progress)) {
         event_base_loopexit(base, &(struct timeval){0, TICK_US});
         event_base_dispatch(base);
         evconnlistener_enable(evhttp_bound_socket_get_listener(bound));
+        timing_drop_abandoned(&site->pool);
+        routes_reply(site);
     }
-    host_free(&site->host);
-    if (http) {
-        calls_close(&site->calls);
+    pool_stop(&site->pool);
+    routes_reply(site);
+    if (on_end)
+        event_free(on_end);
+    pool_close(&site->pool);
+    if (http)
         evhttp_free(http);
-    }
     if (base)
         event_base_free(base);
     return bound || error_failed(error, "cannot start the server");
@@ -113,10 +132,7 @@ static bool serve(struct site *site, int listener, int port, struct error *error
 
 static bool run(struct request *request, struct result *result, struct error *error)
 {
-    struct site site = {.host = {.most_bytes = MOST_ANSWER_BYTES,
-                                 .is_for_people = true,
-                                 .progress = request->load.progress},
-                        .address = request_text(request, "listen", "127.0.0.1")};
+    struct site site = {.address = request_text(request, "listen", "127.0.0.1")};
     int port = (int)request_integer(request, "port", 0);
     result->is_written = true;
     request_expand_reports(request);
@@ -128,10 +144,10 @@ static bool run(struct request *request, struct result *result, struct error *er
         close(listener);
         return false;
     }
-    /* Both of the server's threads start with these steps. */
+    /* All calls start with these steps. */
     request_iterations(request, ERROR_IGNORED);
-    site.host.fixed = workspace_hold(request->workspace);
-    return serve(&site, listener, port, error);
+    site.workspace = request->workspace;
+    return serve(&site, listener, port, request->load.progress, error);
 }
 
 static const struct parameter parameters[] = {
@@ -144,8 +160,9 @@ static const struct parameter parameters[] = {
 const struct command serve_command = {
     .name = "serve",
     .summary = "serve the timeline and the commands to a browser",
-    .usage = "PROFILE... [REPORT...] [flags]\n"
-             "The page also calls the commands lanes, branches and event; see nsyscope-web(7).",
+    .usage =
+        "PROFILE... [REPORT...] [flags]\n"
+        "The page also calls the commands lanes, branches, event and page; see nsyscope-web(7).",
     .group = GROUP_SHARE,
     .ignores = COMMON_PRINTING,
     .effect = EFFECT_TAKES_TERMINAL,

@@ -20,7 +20,7 @@ TEST(an_openai_model_gets_results_and_its_inventions_are_flagged)
     assert_contains(text_at(answer, "text"), "Not in the evidence");
     assert_contains(mock_head(0), "POST /v1/chat/completions ");
     assert_contains(mock_head(0), "Authorization: Bearer " MOCK_KEY);
-    assert_contains(mock_body(0), "\"name\":\"sql\"");
+    assert_contains(mock_body(0), " sql ");
     assert_lacks(mock_body(0), "bookmark_add");
     assert_contains(mock_body(1), "\"tool_call_id\":\"c1\"");
     assert_contains(mock_body(1), "60000000");
@@ -73,6 +73,21 @@ TEST(wrong_calls_are_told_to_the_model_and_its_steps_are_bounded)
     ck_assert_int_ne(access(SAMPLE ".nsyscope", F_OK), 0);
 }
 
+TEST(requests_start_small_and_stay_bounded_and_call_reaches_the_other_commands)
+{
+    run_well("demo", "--steps", "6", "-o", "run.sqlite");
+    mock_serve(
+        "openai", OPENAI_CALLS("help", "{\\'command\\':\\'search\\'}"),
+        OPENAI_CALLS("call",
+                     "{\\'command\\':\\'search\\',\\'arguments\\':{\\'pattern\\':\\'gemm\\'}}"));
+    assert_contains(complaint_of(3, "ask", "q", "run.sqlite"), "did not answer");
+    ck_assert_uint_le(strlen(mock_body(0)), 10000);
+    assert_contains(mock_body(1), "min-duration");
+    assert_contains(mock_body(2), "sm90_gemm");
+    assert_contains(mock_body(7), "dropped for room");
+    ck_assert_uint_le(strlen(mock_body(7)), 26000);
+}
+
 TEST(each_failure_of_a_server_has_its_own_message)
 {
     static const struct {
@@ -85,6 +100,15 @@ TEST(each_failure_of_a_server_has_its_own_message)
          {401, "{'error':{'message':'bad key " MOCK_KEY "'}}", NULL},
          1,
          "does not accept the key (HTTP 401): bad key [key]"},
+        {"openai",
+         {400, "[{'error':{'message':'API key not valid.'}}]", NULL},
+         1,
+         "does not accept the key (HTTP 400): API key not valid."},
+        {"openai", {401, "{'detail':'Unauthorized'}", NULL}, 1, "(HTTP 401): Unauthorized"},
+        {"openai",
+         {422, "{'detail':[{'msg':'no tools'}]}", NULL},
+         1,
+         "request (HTTP 422): no tools"},
         {"openai", {429, "{}", "Retry-After: 0"}, 3, "limits the rate"},
         {"openai", {429, "{}", "retry-after: 90"}, 1, "try again in 90 s"},
         {"openai", {429, "{'error':{'code':'insufficient_quota'}}", NULL}, 1, "no credit"},

@@ -75,7 +75,7 @@ TEST(a_flag_without_effect_is_accepted_but_not_listed)
     assert_lacks(help, "--partial");
     assert_lacks(output_of("--complete", "bookmark", "list", "--"), "--threads");
     assert_contains(output_of("--complete", "info", "--"), "--threads");
-    json_t *schema = command_schema(&handoff_command, true);
+    json_t *schema = command_schema(&handoff_command, true, false);
     ck_assert(!json_object_get(json_object_get(schema, "properties"), "trim"));
     json_decref(schema);
 

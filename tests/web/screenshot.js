@@ -2,10 +2,10 @@
 import { launch } from './browser.js';
 
 const [address, path] = process.argv.slice(2);
-const browser = await launch(1200, 860);
+const browser = await launch(1280, 800);
 const page = await browser.newPage();
-await page.goto(`${address}&start=1370000000&end=1670000000&panel=findings`);
+await page.goto(address);
 await page.waitForSelector('#timeline[aria-busy="false"]');
-await page.waitForSelector('.finding');
+for (const part of ['#headline strong', '#details h3', '.tree .current', '#legend i']) await page.waitForSelector(part);
 await page.screenshot({ path });
 await browser.close();

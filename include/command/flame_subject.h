@@ -1,8 +1,8 @@
-/* What the widths of the viewer's flame graph stand for. */
+/* What the widths of a flame graph stand for. */
 #pragma once
 
 #include "analysis/flame.h"
-#include "viewer.h"
+#include "request/request.h"
 
 enum flame_subject { SUBJECT_GPU, SUBJECT_CPU, SUBJECT_NATIVE, SUBJECT_PYTHON, FLAME_SUBJECTS };
 
@@ -20,11 +20,14 @@ static inline bool subject_is_sampled(enum flame_subject subject)
     return subject == SUBJECT_NATIVE || subject == SUBJECT_PYTHON;
 }
 
-/* The next one in the round, which leaves out the samples that the trace lacks. */
+bool subject_is_offered(const struct trace *trace, enum flame_subject subject);
+
+/* The next one in the round of those that are. */
 enum flame_subject subject_after(const struct trace *trace, enum flame_subject subject);
 
 /* The one that says most about a step, or about the run for NONE. */
-enum flame_subject subject_telling(const struct viewer *viewer, uint32_t index);
+enum flame_subject subject_telling(const struct trace *trace, const struct iterations *iterations,
+                                   uint32_t index);
 
 /* Of the request's scope. Only samples go from the bottom up. */
 bool subject_make_flame(struct flame *flame, const struct request *request,

@@ -1,4 +1,4 @@
-#include "flame_subject.h"
+#include "command/flame_subject.h"
 
 #include "analysis/range_flame.h"
 #include "analysis/samples.h"
@@ -24,7 +24,7 @@ static bool has_events(const struct trace *trace, enum role role)
 }
 
 /* Without samples, an empty graph at least says what the profile lacks. */
-static bool is_offered(const struct trace *trace, enum flame_subject subject)
+bool subject_is_offered(const struct trace *trace, enum flame_subject subject)
 {
     if (subject_is_sampled(subject))
         return trace_has_stacks(trace, source_of(subject));
@@ -36,14 +36,14 @@ enum flame_subject subject_after(const struct trace *trace, enum flame_subject s
 {
     do
         subject = (subject + 1) % FLAME_SUBJECTS;
-    while (!is_offered(trace, subject));
+    while (!subject_is_offered(trace, subject));
     return subject;
 }
 
-enum flame_subject subject_telling(const struct viewer *viewer, uint32_t index)
+enum flame_subject subject_telling(const struct trace *trace, const struct iterations *iterations,
+                                   uint32_t index)
 {
-    const struct trace *trace = viewer->trace;
-    const struct iteration *step = index == NONE ? NULL : &viewer->iterations->all.at[index];
+    const struct iteration *step = index == NONE ? NULL : &iterations->all.at[index];
     bool has_work = has_events(trace, ROLE_WORK);
     if (has_work && (!step || step->work.gpu_ns >= iteration_time_ns(step) / 4))
         return SUBJECT_GPU;
@@ -51,7 +51,7 @@ enum flame_subject subject_telling(const struct viewer *viewer, uint32_t index)
         return SUBJECT_PYTHON;
     if (trace_has_stacks(trace, STACKS_NATIVE))
         return SUBJECT_NATIVE;
-    return !has_work || viewer->iterations->names.at[index].text ? SUBJECT_CPU : SUBJECT_GPU;
+    return !has_work || iterations->names.at[index].text ? SUBJECT_CPU : SUBJECT_GPU;
 }
 
 static bool make_of_samples(struct flame *flame, const struct request *request,
