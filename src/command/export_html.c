@@ -68,6 +68,9 @@ static void write_data(FILE *data, struct request *request, struct span window,
     struct result rows = RESULT_EMPTY;
     struct error problem;
     page_add_title(&title, &request->workspace->paths, request->trace);
+    scope_add_flags(&quoted, &request->scope, true);
+    buffer_format(&title, "%s%s", quoted.count ? " ·" : "", buffer_text(&quoted));
+    buffer_cut(&quoted, 0);
     document_add_text(&quoted, title.at);
     fprintf(data, "{\"title\":%s,\"start_ns\":%lld,\"end_ns\":%lld", quoted.at,
             (long long)window.start_ns, (long long)window.end_ns);

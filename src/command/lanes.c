@@ -113,8 +113,8 @@ static void add_entry(struct result *result, struct value colour, const char *na
 {
     static const struct column own[] = {{.key = "colour", .type = VALUE_ID},
                                         {.key = "text", .type = VALUE_TEXT}};
-    struct short_text text =
-        short_text_of("%s %s%s", name, sign, number_percent((double)ns / (double)whole_ns).text);
+    struct short_text text = short_text_of("%s %s%s", name, ns > whole_ns / 200 ? sign : "",
+                                           number_percent((double)ns / (double)whole_ns).text);
     if (ns > 0)
         result_add_item(result, "legend", own, (struct value[]){colour, value_of_text(text.text)},
                         LENGTH(own));

@@ -30,7 +30,7 @@ const LEFT_OUT = [
  * @property {string} panel
  * @property {(command: Row) => boolean} takes
  * @property {string} [verb] for a command that runs only when asked to, and whose answer is kept
- * @property {string[]} [shared] flags that keep their value from one command to the next
+ * @property {(command: string, flag: string) => boolean} [shared] whether a flag keeps its value from one command to the next
  * @property {Row} [more] further properties for the schema
  * @property {(name: string) => ((row: Row) => unknown) | undefined} [chooser]
  */
@@ -66,7 +66,7 @@ function fieldFor(key, name, schema, required) {
 }
 
 /** @param {HTMLElement} root @param {FormOptions} options */
-export async function commandForm(root, { panel, takes, verb, shared = [], more, chooser }) {
+export async function commandForm(root, { panel, takes, verb, shared, more, chooser }) {
   const offered = (await commands()).filter(takes);
   const [controls, result] = [make('div'), make('div')];
   let run = () => {};
@@ -83,7 +83,7 @@ export async function commandForm(root, { panel, takes, verb, shared = [], more,
       .filter((flag) => !LEFT_OUT.includes(flag))
       .map((flag) =>
         fieldFor(
-          `${panel}.${shared.includes(flag) || offered.length < 2 ? '' : `${name}.`}${flag}`,
+          `${panel}.${shared?.(name, flag) || offered.length < 2 ? '' : `${name}.`}${flag}`,
           flag,
           properties[flag],
           schema.required.includes(flag),

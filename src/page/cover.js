@@ -2,6 +2,7 @@
 import { button, choice } from './controls.js';
 import { make } from './dom.js';
 import { duration, moment } from './format.js';
+import { recall, remember } from './memory.js';
 import { spanArgument } from './source.js';
 import { view, watchWhileShown } from './view.js';
 
@@ -60,16 +61,23 @@ export function coverControl(root, key, kinds, refresh) {
     `${key}.covers`,
     kinds.map((each) => [each, TITLES.get(each) ?? each]),
   );
-  const follow = Object.assign(button('Follow the view', update), { hidden: true });
+  const held = recall(`${key}.held`, /** @type {Cover | null} */ (null));
+  const follow = Object.assign(button('Follow the view', update), {
+    hidden: JSON.stringify(held ?? coverOf(kind.value)) === JSON.stringify(coverOf(kind.value)),
+  });
   const control = {
     element: make('span', { className: 'buttons' }, kind, follow),
-    cover: coverOf(kind.value),
-    isHeld: false,
-    hold: () => (control.isHeld = true),
+    cover: held ?? coverOf(kind.value),
+    isHeld: Boolean(held),
+    hold() {
+      remember(`${key}.held`, control.cover);
+      control.isHeld = true;
+    },
   };
   function update() {
     Object.assign(control, { cover: coverOf(kind.value), isHeld: false });
     follow.hidden = true;
+    remember(`${key}.held`, null);
     refresh();
   }
   kind.onchange = (event) => (event.stopPropagation(), update());

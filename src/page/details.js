@@ -35,6 +35,16 @@ export async function copyName() {
   await copy((await take('copy')).copied);
 }
 
+/** From a kernel that a report has, the link leads there first. */
+export async function followLink() {
+  const { launch, pane } = await take('follow-link');
+  if (pane === 'ncu') openLaunch(launch);
+}
+
+async function followToLaunch() {
+  if ((await take('follow-link')).pane === 'ncu') await take('follow-link');
+}
+
 export async function explainKernel() {
   const { launch, copied, pane } = await take('kernel-report');
   if (copied) await copy(copied, `no report has this kernel, and this profiles it: ${copied}`);
@@ -48,7 +58,7 @@ function buttonsOf({ event, scale, rows }) {
     'div',
     { className: 'buttons' },
     isEvent && button('Zoom', () => take('fit-selection'), 'f'),
-    isServed && button(isEvent ? 'Launch ⇄ work' : 'Next launch', () => take('follow-link'), 'o'),
+    isServed && button(isEvent ? 'Launch ⇄ work' : 'Next launch', followToLaunch, 'o'),
     isServed && scale && button('What if…', askWhatIf, 'A'),
     isServed &&
       button(isEvent ? 'Why idle' : 'Largest gap', () => take(isEvent ? 'why-idle' : 'next-gap'), isEvent ? 'w' : 'W'),
@@ -60,8 +70,8 @@ function buttonsOf({ event, scale, rows }) {
 /** @param {Job} job */
 async function describe(job) {
   const answer = await call('page_act', { ...cursorArguments(), show: 'details', limit: 500 }, job);
-  if (view.selected?.id === answer.event && view.selected && !job.signal.aborted)
-    view.selected.span = spanOf(answer.selection) ?? undefined;
+  if (answer.event !== null && !job.signal.aborted)
+    view.selected = { file: answer.file, id: answer.event, span: spanOf(answer.selection) ?? undefined };
   change('step', answer.step, 'step');
   announce('paint');
   const isFullName = (/** @type {Row} */ { title }) => title === 'name';

@@ -18,10 +18,13 @@ export function make(tag, { style, ...properties } = {}, ...children) {
  * @param {Element} element @param {...Child} children */
 export function fill(element, ...children) {
   const typed = document.activeElement;
-  const caret = typed instanceof HTMLInputElement && element.contains(typed) && typed.selectionStart;
+  const caret =
+    (typed instanceof HTMLInputElement || typed instanceof HTMLTextAreaElement) &&
+    element.contains(typed) &&
+    typed.selectionStart;
   element.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
   if (typeof caret !== 'number') return;
-  const next = [...element.querySelectorAll('input')].find(
+  const next = [...element.querySelectorAll('input'), ...element.querySelectorAll('textarea')].find(
     (field) => field.dataset.key === /** @type {HTMLElement} */ (typed).dataset.key,
   );
   next?.focus();
@@ -38,7 +41,10 @@ export function facts(pairs) {
   return make(
     'dl',
     {},
-    ...pairs.flatMap(([title, value]) => (value ? [make('dt', {}, title), make('dd', {}, value)] : [])),
+    ...pairs.flatMap(([title, value]) => {
+      const className = typeof value === 'string' && (value.length > 40 || !title) ? 'long' : '';
+      return value ? [make('dt', { className }, title), make('dd', { className }, value)] : [];
+    }),
   );
 }
 
@@ -55,4 +61,9 @@ export function percent(share) {
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Among its siblings. @param {HTMLElement} item */
+export function makeCurrent(item) {
+  for (const other of item.parentElement?.children ?? []) other.classList.toggle('current', other === item);
 }

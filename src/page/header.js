@@ -38,6 +38,7 @@ function startScope() {
   function refresh() {
     for (const field of fields)
       field.value = [view.scope[field.name] ?? []].flat().join(field.name === 'nvtx' ? NESTING : ',');
+    fields[1].value = fields[1].value.replace(/000000ns$/, 'ms').replace(/000ns$/, 'us');
     regex.checked = Boolean(view.scope.regex);
     count.textContent = view.matches === null ? '' : `${readable(view.matches, 'count')} kept`;
     clear.hidden = !Object.keys(view.scope).length;

@@ -1,5 +1,6 @@
 // Keeps the view in the address, so that a link restores it.
 import { here, move } from './place.js';
+import { foldOtherRanks } from './rows.js';
 import { token } from './served.js';
 import { complain } from './status.js';
 import { announce, openPanel, view, watch } from './view.js';
@@ -58,6 +59,7 @@ async function restore(hasTimeline) {
   for (const [key, list] of LANE_LISTS) view[list] = numbers(key);
   Object.assign(view, { showsAll: parts.has('all'), lightsPath: parts.has('path') });
   announce('lanes');
+  view.panel = parts.get('panel') ?? 'tree';
   if (hasTimeline && start < end)
     Object.assign(view, {
       window: { start, end },
@@ -76,13 +78,18 @@ async function restore(hasTimeline) {
     await move(() => ({ ...(start < end && place()), ...scope }), { isJump: false }).catch((error) =>
       move(() => ({})).finally(() => complain(error)),
     );
+  if (hasTimeline && !(start < end)) foldOtherRanks();
   announce('path');
-  openPanel(parts.get('panel') ?? 'tree');
+  openPanel(view.panel);
 }
 
 /** @param {boolean} hasTimeline */
 export async function startLink(hasTimeline) {
-  let timer = 0;
+  let [timer, writtenMs] = [0, 0];
+  function write() {
+    writtenMs = performance.now();
+    history.replaceState(null, '', currentLink());
+  }
   addEventListener('hashchange', () => {
     if ((new URLSearchParams(location.hash.slice(1)).get('token') ?? '') === token)
       restore(hasTimeline).catch(complain);
@@ -91,7 +98,8 @@ export async function startLink(hasTimeline) {
   // Browsers refuse to rewrite the address as often as a drag would.
   watch(['window', 'cursor', 'scope', 'lanes', 'path', 'panel'], () => {
     clearTimeout(timer);
-    timer = setTimeout(() => history.replaceState(null, '', currentLink()), 200);
+    if (view.cursor !== null || !hasTimeline)
+      timer = setTimeout(write, Math.max(writtenMs + 200 - performance.now(), 0));
   });
   await restore(hasTimeline);
 }

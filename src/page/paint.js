@@ -1,4 +1,5 @@
 // Paints the lanes. It fetches nothing and changes nothing.
+import { all } from './rows.js';
 import { path, seek, strips } from './strips.js';
 import { view } from './view.js';
 
@@ -110,8 +111,8 @@ function paintSelection(context, span, y, width) {
   context.strokeRect(from, y + 1, Math.max(Math.min(right, width) - from + 1, 4), ROW_HEIGHT - 2);
 }
 
-/** @param {Painter} context @param {Row} row @param {number} y */
-function paintName(context, row, y) {
+/** @param {Painter} context @param {Row} row @param {number} y @param {boolean} isTop its head is out of sight */
+function paintName(context, row, y, isTop) {
   const isHead = row.lane === row.head;
   const badge = row.folded_levels && !row.isOpen ? `+${row.folded_levels} more` : (strips.get(row.row)?.gauge ?? '');
   const middle = y + ROW_HEIGHT / 2 + 0.5;
@@ -120,10 +121,12 @@ function paintName(context, row, y) {
   if (row.row === view.row) rectangle(context, tone('accent'), 0, y, 3, ROW_HEIGHT);
   context.fillStyle = tone('faint');
   context.fillText(badge, end, middle);
-  if (row.isOpen !== undefined) context.fillText(row.isOpen ? '▾' : '▸', x - 12, middle);
+  if (row.isOpen !== undefined && (isHead || !isTop)) context.fillText(row.isOpen ? '▾' : '▸', x - 12, middle);
   if (isHead) Object.assign(context, { font: `600 ${FONT}`, fillStyle: tone('ink') });
   const name = `${view.pinned.includes(row.lane) ? '↑ ' : ''}${row.name}${view.hidden.includes(row.lane) ? ' (hidden)' : ''}`;
-  if (!row.level) write(context, name, x, middle, row.kind === 'thread' && row.isOpen ? 600 : end - x - 4);
+  if (isTop && !isHead)
+    write(context, `${all.find(({ lane }) => lane === row.head)?.name} › ${name}`, 6, middle, end - 10);
+  else if (!row.level) write(context, name, x, middle, row.kind === 'thread' && row.isOpen ? 600 : end - x - 4);
   context.font = FONT;
 }
 
@@ -150,7 +153,7 @@ export function paintLanes(context, rows, { width, height, top }) {
       paintStrip(context, strip, view.window, { width, y, isPlain: row.kind === 'gpu' });
     context.globalAlpha = 1;
     paintPath(context, row, y, width);
-    paintName(context, row, y);
+    paintName(context, row, y, Math.round(y / ROW_HEIGHT) === 0);
     if (row.row === view.row && view.selected?.span) paintSelection(context, view.selected.span, y, width);
   });
   if (view.range) {

@@ -15,7 +15,7 @@ const MOST_KEPT = 20;
 function bodyOf({ words, answer, call: made }) {
   if (made)
     return [
-      caption(words),
+      words && caption(words, 'It ran'),
       ...answerOf(answer, made.writes ? {} : { again: (more) => call(made.name, { ...made.args, ...more }) }),
     ];
   return [
@@ -42,7 +42,7 @@ async function answerTo(line, job) {
     : await call('line', { line: `${word} ${rest}` }, job);
   const { name, arguments: typed } = /** @type {Row} */ (read);
   const { schema, writes } = (await commands()).find((command) => command.name === name) ?? {};
-  const { args, words } = withScope({ args: {}, words: 'what the line says' }, schema?.properties ?? {});
+  const { args, words } = withScope({ args: {}, words: '' }, schema?.properties ?? {});
   const made = { name, writes, args: { ...args, ...typed } };
   return { line, words, call: made, answer: await call(name, { ...made.args, limit: 200 }, job) };
 }

@@ -1,7 +1,8 @@
 // The session's bookmarks, which the terminal shares.
-import { button, empty, form, textField } from './controls.js';
-import { fill, make, note } from './dom.js';
+import { button, empty, form, remembered, textField } from './controls.js';
+import { fill, make, makeCurrent, note } from './dom.js';
 import { readable } from './format.js';
+import { remember } from './memory.js';
 import { move, sinceBeginning, standOn } from './place.js';
 import { call, callForAll, isServed } from './source.js';
 import { copy, say } from './status.js';
@@ -39,18 +40,33 @@ export function undoBookmark() {
 /** @param {Row} bookmark */
 function card({ name, note: saved, author, start_ns: start, duration_ns: length }) {
   const where = [readable(start, 'time'), length && readable(length, 'duration'), author].filter(Boolean);
-  const text = textField(`bookmark.${name}.text`, saved ? 'Another note, in place of that' : 'A note', {
-    required: true,
-  });
+  const key = `bookmark.${name}.text`;
+  const text = remembered(
+    key,
+    make(
+      'textarea',
+      { name: 'text', className: 'wide', placeholder: 'A note', rows: (saved ?? '').split('\n').length },
+      saved,
+    ),
+  );
+  text.onkeydown = (event) => {
+    if (event.key !== 'Enter' || event.shiftKey) return;
+    event.preventDefault();
+    text.form?.requestSubmit();
+  };
   async function annotate() {
     await call('bookmark_note', { name, text: text.value });
-    empty(text);
+    remember(key, null);
     await loadBookmarks();
+    say('The note is saved.');
   }
   const copyCommand = async () => copy((await call('page_act', { bookmark: name, action: ['copy'] })).copied);
   return make(
     'div',
-    { className: 'card' },
+    {
+      className: 'card goes',
+      onclick: (/** @type {Event} */ event) => makeCurrent(/** @type {HTMLElement} */ (event.currentTarget)),
+    },
     make(
       'div',
       { className: 'row' },
@@ -61,8 +77,7 @@ function card({ name, note: saved, author, start_ns: start, duration_ns: length 
       isServed && button('Copy command', copyCommand),
       isServed && button('Remove', () => edit('bookmark_remove', { name })),
     ),
-    note(saved, 'prose'),
-    isServed && form('Save note', annotate, text),
+    isServed ? form('Save note', annotate, text) : note(saved, 'prose'),
   );
 }
 

@@ -70,7 +70,7 @@ export function kernelsPanel(root) {
   return commandForm(root, {
     panel: 'kernels',
     takes: ({ name, writes }) => name.startsWith('ncu_') && !writes,
-    shared: ['launch'],
+    shared: (name, flag) => flag === 'launch' && !['ncu_summary', 'ncu_stats'].includes(name),
     chooser: (name) => (name === 'ncu_summary' ? ({ launch }) => openLaunch(launch) : undefined),
   });
 }

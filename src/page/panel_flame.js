@@ -34,8 +34,11 @@ export function flamePanel(root) {
           background,
           color,
         },
-        onclick: (/** @type {MouseEvent} */ { detail }) =>
-          detail < 2 && place && covers.hold() && visit(place, { 'on-thread': row.thread }),
+        onclick: (/** @type {MouseEvent} */ { detail }) => {
+          if (detail > 1 || !place) return;
+          covers.hold();
+          visit(place, { 'on-thread': row.thread });
+        },
         ondblclick: () => load(row.depth ? row.frame : row.parent),
       },
       row.width > 0.02 && `${row.name} · ${row.amount}`,

@@ -1,12 +1,13 @@
 // The loop: findings, a proposal, the diff and the decision.
-import { button, empty, form, textField } from './controls.js';
+import { button, empty, form, giveBackKeys, textField } from './controls.js';
 import { caption, withScope } from './cover.js';
-import { facts, fill, make, note } from './dom.js';
+import { facts, fill, make, makeCurrent, note } from './dom.js';
 import { readable } from './format.js';
 import { loadInto } from './loading.js';
+import { recall, remember } from './memory.js';
 import { here, move } from './place.js';
 import { call, callForAll, isServed } from './source.js';
-import { say } from './status.js';
+import { complain, say } from './status.js';
 import { notesOf, runnable } from './table.js';
 import { announce, openPanel, watchWhileShown } from './view.js';
 
@@ -17,8 +18,8 @@ async function record(name, args, done) {
   announce('session');
 }
 
-/** @param {Row} finding */
-function findingCard({ id, title, evidence, advice, share, check, start_ns: start, ...times }) {
+/** Only the current one is unfolded. @param {Row} finding @param {number} index @param {Row[]} findings */
+function findingCard({ id, title, evidence, advice, share, check, start_ns: start, ...times }, index, findings) {
   const change = textField(`finding.${id}.change`, 'Your own change, in place of the advice');
   async function propose() {
     await record(
@@ -29,10 +30,16 @@ function findingCard({ id, title, evidence, advice, share, check, start_ns: star
     empty(change);
   }
   const each = times.step_cost_ns === null ? '' : ' a step';
+  const chosen = findings.findIndex((finding) => finding.id === recall('finding', ''));
+  /** @param {Event} event */
+  function choose(event) {
+    remember('finding', id);
+    makeCurrent(/** @type {HTMLElement} */ (event.currentTarget));
+  }
   const gain = each ? times.step_gain_ns : times.gain_ns;
   return make(
     'div',
-    { className: 'card finding' },
+    { className: `card finding goes ${index === Math.max(chosen, 0) ? 'current' : ''}`, onclick: choose },
     make(
       'div',
       { className: 'row' },
@@ -90,29 +97,51 @@ async function findingsOf(job, isAnew) {
   ];
 }
 
+const reason = textField('loop.reason', 'Why', { required: true });
+const decision = make(
+  'form',
+  { hidden: true },
+  reason,
+  button('Accept', () => decide('accept')),
+  button('Reject', () => decide('reject')),
+);
+
+/** @param {string} verdict */
+async function decide(verdict) {
+  if (!reason.reportValidity()) return;
+  giveBackKeys();
+  await record('decide', { decision: verdict, reason: reason.value }, () => `The change is ${verdict}ed.`);
+  empty(reason);
+  prepare('');
+}
+
+/** @param {string} verdict that Enter gives; or none */
+function prepare(verdict) {
+  reason.placeholder = verdict ? `Why ${verdict} it? Enter does` : 'Why';
+  decision.onsubmit = (event) => {
+    event.preventDefault();
+    if (verdict) decide(verdict).catch(complain);
+    else say('Press Accept or Reject.');
+  };
+}
+
+/** @param {string} verdict */
+export function askReason(verdict) {
+  prepare(verdict);
+  decision.hidden = false;
+  reason.focus();
+}
+
 /** @param {HTMLElement} root */
 export function loopPanel(root) {
-  const reason = textField('loop.reason', 'Why', { required: true });
   const [findings, rounds] = [make('div'), make('div')];
-  /** @param {string} decision */
-  async function decide(decision) {
-    if (!reason.reportValidity()) return;
-    await record('decide', { decision, reason: reason.value }, () => 'The decision is recorded.');
-    empty(reason);
-  }
-  const decision = make(
-    'form',
-    { hidden: true, onsubmit: () => false },
-    reason,
-    button('Accept', () => decide('accept')),
-    button('Reject', () => decide('reject')),
-  );
+  prepare('');
   function refresh() {
     if (findings.ariaBusy !== 'true') loadInto(findings, (job) => findingsOf(job, false));
     if (!isServed) return;
     loadInto(rounds, async (job) => {
       const answer = await callForAll('review', {}, job);
-      decision.hidden = answer.state !== 'compared';
+      decision.hidden = answer.state !== 'compared' && document.activeElement !== reason;
       return [
         ...answer.rows.map(roundCard).reverse(),
         ['proposed', 'profiled'].includes(answer.state) &&

@@ -1,7 +1,7 @@
 // The heat map: ranks down, steps across. A cell leads to that rank in that step.
 import { choice } from './controls.js';
 import { caption } from './cover.js';
-import { facts, fill, make } from './dom.js';
+import { facts, fill, make, makeCurrent } from './dom.js';
 import { readable } from './format.js';
 import { loadInto } from './loading.js';
 import { visit } from './place.js';
@@ -17,14 +17,14 @@ function cellOf({ rank, column, name, ns, heat, cause }, place, line) {
       gridArea: `${line} / ${column + 2}`,
       background: `color-mix(in srgb, var(--bad) ${Math.round(heat * 100)}%, var(--line))`,
     },
-    onclick: () => visit(place),
+    onclick: (/** @type {Event} */ event) => (makeCurrent(/** @type {HTMLElement} */ (event.target)), visit(place)),
   });
 }
 
 /** @param {HTMLElement} root */
 export function ranksPanel(root) {
   const figure = choice('ranks.of', [
-    ['', 'the usual figure'],
+    ['', 'lateness, or else idle time'],
     ['late', 'how late a rank arrives'],
     ['compute'],
     ['communication', 'exposed communication'],
@@ -34,6 +34,7 @@ export function ranksPanel(root) {
   const load = () =>
     loadInto(result, async (job) => {
       const answer = await callForAll('page_ranks', { of: figure.value || null }, job);
+      const most = Math.max(...answer.rows.map(({ ns }) => ns ?? 0));
       const lines = new Map([...new Set(answer.rows.map(({ rank }) => rank))].map((rank, index) => [rank, index + 1]));
       return [
         facts([['straggler', answer.summary]]),
@@ -44,7 +45,10 @@ export function ranksPanel(root) {
           ...answer.rows.map((row, index) => cellOf(row, answer.places[index], lines.get(row.rank) ?? 0)),
         ),
         answer.figure &&
-          caption(`all steps, from left to right, whatever the filter; red is more of: ${answer.figure}`),
+          caption(
+            `${answer.rows[0]?.name} to ${answer.rows.at(-1)?.name}, whatever the filter. ` +
+              `The redder, the more '${answer.figure}', up to ${readable(most, 'duration')}`,
+          ),
         ...notesOf(answer),
       ];
     });

@@ -51,7 +51,7 @@ async function pairOf({ step, against, gpu, rank }, job) {
   const [{ head }] = (await call('lanes', { gpu, rank, limit: 1 }, job)).rows;
   const own = all.filter((row) => row.head === head);
   const rows = [
-    ...own.filter(({ kind, level }) => kind !== 'events' && level === 1),
+    ...own.filter(({ kind, level }) => kind !== 'events' && level !== null && level < 2),
     ...own.filter(({ kind, level }) => kind === 'events' && !level).slice(0, 2),
   ];
   const width = byId('panels').clientWidth - 44;
@@ -65,7 +65,11 @@ async function pairOf({ step, against, gpu, rank }, job) {
       ? await fetchOnce(rows, { start: span.start, end: span.start + side.ns }, width - GUTTER, job)
       : [];
     context.fillStyle = tone('ink');
-    context.fillText(`${side.name} · ${duration(side.ns)}`, 0, (y += ROW_HEIGHT) - ROW_HEIGHT / 2);
+    context.fillText(
+      `${side.name.includes(side.index ?? '') ? side.name : `step ${side.index}, ${side.name}`} · ${duration(side.ns)}`,
+      0,
+      (y += ROW_HEIGHT) - ROW_HEIGHT / 2,
+    );
     for (const [index, strip] of strips.entries()) {
       paintStrip(context, strip, span, { width, y });
       context.fillStyle = tone('faint');
@@ -77,7 +81,7 @@ async function pairOf({ step, against, gpu, rank }, job) {
 
 /** @param {HTMLElement} root */
 export function contrastPanel(root) {
-  const against = textField('contrast.against', 'a typical one', { className: '' });
+  const against = textField('contrast.against', 'typical', { className: '' });
   const result = make('div');
   const covers = coverControl(root, 'contrast', ['step'], load);
   function load() {
@@ -88,7 +92,7 @@ export function contrastPanel(root) {
       const { args, words } = withScope(cover, await propertiesOf('report_step'));
       const answer = await call('report_step', { ...args, against: against.value || null, limit: 1000 }, job);
       const [summary, ...rest] = answerOf(answer, { beforeLeaving: covers.hold });
-      return [caption(words), summary, await pairOf(answer, job), ...rest];
+      return [answer.step && caption(words), summary, await pairOf(answer, job), ...rest];
     });
   }
   fill(root, form('Run', load, covers.element, make('label', {}, '--against', against)), result);

@@ -117,10 +117,10 @@ export function treePanel(root) {
     const folds = allFolds.get(key) ?? new Map();
     if (key !== shown.key && shown.folds.size + folds.size) answer = await ask(folds);
     allFolds.set(key, folds);
-    const {
-      rows,
-      table: { columns },
-    } = answer;
+    const { rows } = answer;
+    const columns = answer.table.columns.filter((/** @type {Row} */ { cells }) =>
+      cells.some((/** @type {string} */ text) => text !== '–'),
+    );
     shown = { rows, folds, cursor, key };
     fill(
       words,

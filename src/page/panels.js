@@ -16,23 +16,23 @@ import { isServed } from './source.js';
 import { complain } from './status.js';
 import { clamp, openPanel, view, watch } from './view.js';
 
-/** A tall panel takes most of the timeline's room. */
+/** `room` is how much of the timeline's a panel takes. */
 let panels = [
   { name: 'tree', title: 'Tree', mount: treePanel, isStored: true },
   { name: 'steps', title: 'Steps', mount: stepsPanel },
-  { name: 'contrast', title: 'Vs typical', mount: contrastPanel, isTall: true },
-  { name: 'flame', title: 'Flame', mount: flamePanel },
+  { name: 'contrast', title: 'Vs typical', mount: contrastPanel, room: 'tall' },
+  { name: 'flame', title: 'Flame', mount: flamePanel, room: 'half' },
   { name: 'ranks', title: 'Ranks', mount: ranksPanel },
-  { name: 'findings', title: 'Findings', mount: loopPanel, isStored: true },
-  { name: 'whatif', title: 'What if', mount: whatIfPanel, isTall: true },
-  { name: 'compare', title: 'Compare', mount: comparePanel, isTall: true },
+  { name: 'findings', title: 'Findings', mount: loopPanel, room: 'half', isStored: true },
+  { name: 'whatif', title: 'What if', mount: whatIfPanel, room: 'half' },
+  { name: 'compare', title: 'Compare', mount: comparePanel, room: 'tall' },
   { name: 'reports', title: 'Reports', mount: reportsPanel },
   { name: 'search', title: 'Search', mount: searchPanel, isStored: true },
   { name: 'bookmarks', title: 'Bookmarks', mount: bookmarksPanel, isStored: true },
-  { name: 'kernels', title: 'Nsight Compute', mount: kernelsPanel, isTall: true },
+  { name: 'kernels', title: 'Nsight Compute', mount: kernelsPanel, room: 'tall' },
   { name: 'schema', title: 'SQL', mount: schemaPanel },
-  { name: 'ask', title: 'Ask', mount: askPanel },
-  { name: 'keys', title: '', mount: keysPanel, isStored: true, isTall: true },
+  { name: 'ask', title: 'Ask', mount: askPanel, room: 'half' },
+  { name: 'keys', title: '', mount: keysPanel, isStored: true, room: 'tall' },
 ].filter((panel) => isServed || panel.isStored);
 
 function showPanel() {
@@ -46,7 +46,7 @@ function showPanel() {
     byId(`panel-${panel.name}`)?.toggleAttribute('hidden', panel !== current);
   }
   document.body.classList.remove('maximised');
-  document.body.classList.toggle('tall-panel', Boolean(current.isTall));
+  document.body.dataset.room = current.room ?? '';
 }
 
 /** @param {boolean} hasProfile false for Nsight Compute reports alone */

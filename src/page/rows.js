@@ -82,3 +82,10 @@ export function uncoverCursor() {
   for (; (row = firstOf(row.under));) if (!isOpen(row)) toggleLane('toggled', row.lane);
   announce('lanes');
 }
+
+/** So that a job's first screen has a row for each rank, with the cursor's open. */
+export function foldOtherRanks() {
+  const file = all.find((each) => each.row === view.row)?.file;
+  for (const row of shown) if (row.under === null && row.isOpen && row.file !== file) toggleLane('toggled', row.lane);
+  announce('resize');
+}

@@ -16,7 +16,7 @@ let timer = 0;
 export function say(text = HINT, className = '') {
   Object.assign(byId('status'), { textContent: text, className: className || (text === HINT ? '' : 'said') });
   clearTimeout(timer);
-  if (text !== HINT && className !== 'error') timer = setTimeout(say, 12000);
+  if (text !== HINT && !['error', 'lasting'].includes(className)) timer = setTimeout(say, 12000);
 }
 
 /** @param {unknown} error */

@@ -132,7 +132,7 @@ export function storedActs(data, { bars, events, matching, detailsOf }) {
       matches: null,
       step: null,
       notes: target?.note ? [`◆ ${target.name}: ${target.note}`] : [],
-      warnings: isMove && !target ? ['nothing there is in this file'] : [],
+      warnings: isMove && !target ? ['nothing is selected or searched for, or this file has no more'] : [],
       name: bar?.name ?? 'Click an event for its details',
       rows: bar ? detailsOf(bar) : [],
       ...(args.show === 'tree' && tree.rowsFor(args)),

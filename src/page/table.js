@@ -1,6 +1,6 @@
 // Any command's answer: its text, or its rows and notes. A row leads to its place on the timeline.
 import { button } from './controls.js';
-import { facts, fill, make, note } from './dom.js';
+import { facts, fill, make, makeCurrent, note } from './dom.js';
 import { loadInto } from './loading.js';
 import { visit } from './place.js';
 import { call } from './source.js';
@@ -23,12 +23,6 @@ export function notesOf({ warnings = [], notes = [] }) {
     ...warnings.map((/** @type {string} */ text) => note(text, 'warning')),
     ...notes.map((/** @type {string} */ text) => note(text)),
   ];
-}
-
-/** @param {HTMLElement} line */
-function makeCurrent(line) {
-  line.parentElement?.querySelector('.current')?.classList.remove('current');
-  line.classList.add('current');
 }
 
 /** @param {HTMLElement} element @param {string | null} key */

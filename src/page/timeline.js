@@ -6,7 +6,7 @@ import { RULER_HEIGHT, paintRuler } from './paint_ruler.js';
 import { all, arrangeRows, loadRows, shown, uncoverCursor } from './rows.js';
 import { complain } from './status.js';
 import { fetchOnce, fetchPath, fetchStrips, legend, path, pieceAt } from './strips.js';
-import { change, view, watch, watchWhileShown, windowLength } from './view.js';
+import { announce, change, view, watch, watchWhileShown, windowLength } from './view.js';
 
 const scroller = byId('scroller');
 /** @type {Strip | undefined} */
@@ -17,6 +17,22 @@ export function stripWidth() {
   return Math.max(scroller.clientWidth - GUTTER, 1);
 }
 
+/** The GPUs and threads that have most of the path. @param {Map<number, number[][]>} lit */
+function ownersOf(lit) {
+  return (
+    all
+      .filter(({ lane, head }) => lane === head && lit.get(lane)?.length)
+      .map(({ lane, name }) => ({
+        name,
+        ns: (lit.get(lane) ?? []).reduce((sum, [start, end]) => sum + end - start, 0),
+      }))
+      .sort((a, b) => b.ns - a.ns)
+      .slice(0, 3)
+      .map(({ name }) => name)
+      .join(', ') || 'no lane in scope'
+  );
+}
+
 function drawLegend() {
   /** @param {Row} entry */
   const swatch = ({ colour, text }) =>
@@ -25,7 +41,7 @@ function drawLegend() {
     fill(
       byId('legend'),
       make('strong', {}, 'critical path'),
-      path?.span === view.window ? path.words : 'is being found…',
+      path?.span === view.window ? `${path.words} · in ${ownersOf(path.lit)}` : 'is being found…',
     );
   else
     fill(
@@ -66,12 +82,10 @@ export function locate({ clientX, clientY }) {
 export function revealCursor() {
   uncoverCursor();
   const top = shown.findIndex((row) => row.row === view.row) * ROW_HEIGHT;
-  const margin = Math.min(2 * ROW_HEIGHT, scroller.clientHeight / 4);
+  const room = Math.floor(scroller.clientHeight / ROW_HEIGHT) * ROW_HEIGHT;
+  const margin = ROW_HEIGHT * Math.min(2, Math.floor(room / ROW_HEIGHT / 4));
   if (top >= 0)
-    scroller.scrollTop = Math.min(
-      top - margin,
-      Math.max(scroller.scrollTop, top + ROW_HEIGHT + margin - scroller.clientHeight),
-    );
+    scroller.scrollTop = Math.min(top - margin, Math.max(scroller.scrollTop, top + ROW_HEIGHT + margin - room));
 }
 
 async function loadOverview() {
@@ -98,6 +112,11 @@ export function startTimeline() {
     120,
   );
   scroller.onscroll = redraw;
-  new ResizeObserver(() => (revealCursor(), redraw())).observe(scroller);
+  watch(['resize'], () => {
+    scroller.scrollTop = 0;
+    revealCursor();
+    redraw();
+  });
+  new ResizeObserver(() => announce('resize')).observe(scroller);
   loadOverview().catch(complain);
 }

@@ -30,6 +30,7 @@ type Change =
   | 'scope'
   | 'lanes'
   | 'reveal'
+  | 'resize'
   | 'paint'
   | 'path'
   | 'panel'

@@ -59,8 +59,7 @@ void links_follow(struct viewer *viewer, enum action action)
         pane_toggle(viewer, pages);
         if (selected_kernel(viewer).profile)
             timeline_act(viewer, action);
-    } else if ((viewer->display.is_page || !open_linked_launch(viewer)) &&
-               !ranks_follow_link(viewer)) {
+    } else if (!open_linked_launch(viewer) && !ranks_follow_link(viewer)) {
         timeline_act(viewer, action);
     }
 }

@@ -17,7 +17,7 @@ static bool take_actions(struct viewer *viewer, struct error *error)
             return error_usage(error,
                                "--action takes up to %d of those that only move, and not '%s'",
                                MOST_ACTIONS, argument->text);
-        if (pane_cover(viewer))
+        if (pane_cover(viewer) && action != ACTION_FOLLOW_LINK)
             pane_close(viewer, pane_cover(viewer));
         if (pane_at(viewer, PLACE_PANEL))
             pane_close(viewer, pane_at(viewer, PLACE_PANEL));

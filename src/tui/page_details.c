@@ -1,4 +1,5 @@
 #include "analysis/namesakes.h"
+#include "links.h"
 #include "page_act.h"
 #include "panel.h"
 #include "what_if.h"
@@ -43,6 +44,7 @@ void page_add_details(struct result *result, struct viewer *viewer)
     pane_open(viewer, &details_pane);
     struct description description = details_describe(viewer);
     caption_init(&caption, &viewer->view);
+    links_add_to_caption(viewer, &caption);
     result_take_figure(result, "name", "name", VALUE_TEXT, &caption.name);
     result_take_figure(result, "facts", "facts", VALUE_TEXT, &caption.facts);
     result_take_figure(result, "path", "path", VALUE_TEXT, &caption.path);

@@ -36,8 +36,8 @@ test('an exported page works offline, with what is in scope, as text', async (t)
   await shows(page, '#panel-findings', 'next batch');
   assert.equal(await page.$('img'), null);
   assert.deepEqual(
-    page.requests.filter((url) => !url.startsWith('data:')),
-    [address],
+    page.requests.filter((url) => !url.startsWith('data:') && url !== address),
+    [],
   );
 });
 

@@ -37,16 +37,16 @@ test('a finding from MCP is proposed in the browser and decided in the terminal,
 
 test('a whole round can be made in the browser', async (t) => {
   const page = await open(t, address);
-  await press(page, '.finding + .finding', 'Propose');
+  await (await page.waitForSelector('.finding + .finding h3')).click();
+  await press(page, '.finding.current', 'Propose');
   await press(page, '#panel-findings', 'Compare with');
   await (await page.waitForSelector('[name=paths]')).type('tuned.sqlite\n');
   await shows(page, '#panel-compare dl', 'faster');
   await linksTo(page, { panel: 'compare' });
   await page.reload();
   await shows(page, '#panel-compare dl', 'faster');
-  await page.click('#tab-findings');
-  await (await page.waitForSelector('[name=reason]', { visible: true })).type('too little');
-  await press(page, '#panel-findings', 'Reject');
+  await page.keyboard.press('X');
+  await page.keyboard.type('too little\n');
   await shows(page, '.round', 'rejected');
   assert.equal(json('review', 'demo.sqlite').rows.at(-1).reason, 'too little');
   assert.equal(await page.$eval('[name=reason]', (field) => field.value), '');

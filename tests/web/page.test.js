@@ -150,10 +150,10 @@ test('folding a GPU takes its rows away, and the help has the keys of the defaul
   const rowsShown = () => page.$eval('#spacer', (spacer) => parseInt(spacer.style.height) / 19);
   const rows = unfolded();
   assert.equal(await rowsShown(), rows.length);
-  await page.keyboard.press('Space');
+  await page.keyboard.press(' ');
   assert.equal(await rowsShown(), rows.filter((row) => row.under !== rows[0].lane).length);
   await page.keyboard.press('?');
-  await shows(page, '#panel-keys', 'S-Left PgUp\u2003S-Right PgDn');
+  await shows(page, '#panel-keys', 'Shift-Left PgUp\u2003Shift-Right PgDn');
 });
 
 test('the page writes numbers as the terminal does', async (t) => {

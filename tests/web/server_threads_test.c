@@ -76,7 +76,7 @@ static void assert_answered(int connection)
     fclose(reply);
 }
 
-TEST(the_page_gets_its_timeline_during_a_long_call_and_the_server_ends_in_it)
+TEST(the_page_gets_all_its_answers_during_a_long_call_and_the_server_ends_in_it)
 {
     static const int signals[] = {SIGINT, SIGTERM};
     sample_write(SAMPLE);
@@ -95,6 +95,15 @@ TEST(the_page_gets_its_timeline_during_a_long_call_and_the_server_ends_in_it)
             assert_answered(post(url, "stamp", ""));
             assert_answered(post(url, "lanes", "{\"filter\": \"gemm\"}"));
         }
+        int others[] = {post(url, "page_act", "{\"action\": [\"slowest\"], \"show\": \"details\"}"),
+                        post(url, "page_act", "{\"filter\": \"gemm\", \"show\": \"tree\"}"),
+                        post(url, "page_overview", "{}"),
+                        post(url, "page_path", "{}"),
+                        post(url, "page_flame", "{}"),
+                        post(url, "page_ranks", "{}"),
+                        post(url, "diagnose", "{}")};
+        for (size_t n = 0; n < LENGTH(others); n++)
+            assert_answered(others[n]);
         int waiting = post(url, "info", "{}");
         ck_assert_int_eq(poll(&(struct pollfd){.fd = query, .events = POLLIN}, 1, 0), 0);
         assert_dies_of(server, signals[i]);

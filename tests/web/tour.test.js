@@ -149,7 +149,10 @@ test('a report follows the filter and the window, stays put for its own rows, so
   for (let i = 0; i < 2; i++) await page.click('#panel-reports th::-p-text(total)');
   await shows(page, first, 'flash_fwd');
   await page.reload();
-  await shows(page, first, 'flash_');
+  await shows(page, '#panel-reports .covers', '(667 ms), with --filter flash');
+  await page.keyboard.press('r');
+  for (const key of ['ArrowDown', 'ArrowDown']) await page.keyboard.press(key);
+  await shows(page, '#details h3', 'flash_fwd');
 });
 
 test('keys go to the timeline after a click on a control', async (t) => {
