@@ -80,9 +80,9 @@ static double canvas_time(struct request *request)
         int64_t start_ns =
             all.start_ns + span_length(all) / 2 - length_ns / 2 + length_ns / 16 * (step % 4);
         json_t *arguments =
-            json_pack("{s[oo]sissss}", "window", json_sprintf("%lldns", (long long)start_ns),
+            json_pack("{s[oo]sisssssbsi}", "window", json_sprintf("%lldns", (long long)start_ns),
                       json_sprintf("%lldns", (long long)start_ns + length_ns), "columns", 700,
-                      "rows", "0-29", "filter", "e");
+                      "rows", "0-29", "filter", "e", "page", true, "legend", 0);
         double start = seconds_now();
         json_t *answer = host_call(&host, &lanes_command, arguments, &error);
         vec_push(&samples, seconds_now() - start);
