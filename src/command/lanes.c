@@ -1,4 +1,5 @@
 #include "analysis/shares.h"
+#include "base/parallel.h"
 #include "command/registry.h"
 #include "page_rows.h"
 
@@ -58,9 +59,38 @@ static uint32_t folding_lane(const struct lanes *lanes, struct spot spot)
                                                                   : lanes_head_of(lanes, spot.lane);
 }
 
-static void add_row(struct result *result, const struct lanes *lanes, uint32_t row,
-                    struct spot spot, struct lanes_query query)
+struct painted_row {
+    uint32_t row;
+    struct spot spot;
+    struct buffer pieces;
+    struct buffer runs;
+    struct gauge gauge;
+};
+
+/* Rows are painted side by side, as each mostly waits for memory. */
+struct painting {
+    const struct lanes *lanes;
+    struct lanes_query query;
+    VEC(struct painted_row) rows;
+};
+
+static void paint_row(void *context, size_t index)
 {
+    const struct painting *painting = context;
+    struct lanes_query query = painting->query;
+    struct painted_row *own = &painting->rows.at[index];
+    const struct lane *lane = &painting->lanes->all.at[own->spot.lane];
+    struct band band = lanes_band(painting->lanes, own->spot, query.window);
+    band.tracks.count = MIN(band.tracks.count, 1); /* the pieces of a row may not overlap */
+    lane_add_pieces(&own->pieces, &band, query);
+    if (query.is_for_page && query.columns && lane->kind == LANE_STREAM)
+        lane_add_runs(&own->runs, &band, query);
+    own->gauge = lanes_gauge(painting->lanes, lane, query.window);
+}
+
+static void add_row(struct result *result, const struct lanes *lanes, const struct painted_row *own)
+{
+    struct spot spot = own->spot;
     const struct lane *lane = &lanes->all.at[spot.lane];
     int64_t folded =
         spot.level ? 0 : (int64_t)lanes_level_count(lanes, spot.lane) - levels_shown(lane);
@@ -68,20 +98,9 @@ static void add_row(struct result *result, const struct lanes *lanes, uint32_t r
     if (minor.count && minor.first == spot.lane)
         folded = minor.count - 1;
     struct buffer name = {0};
-    struct buffer pieces = {0};
-    struct buffer runs = {0};
-    struct gauge gauge = {0};
-    if (span_exists(query.window)) {
-        struct band band = lanes_band(lanes, spot, query.window);
-        band.tracks.count = MIN(band.tracks.count, 1); /* the pieces of a row may not overlap */
-        lane_add_pieces(&pieces, &band, query);
-        if (query.is_for_page && query.columns && lane->kind == LANE_STREAM)
-            lane_add_runs(&runs, &band, query);
-        gauge = lanes_gauge(lanes, lane, query.window);
-    }
     lanes_add_name(&name, lanes, spot.lane);
     const struct value values[LENGTH(columns)] = {
-        value_of(row),
+        value_of(own->row),
         value_of(spot.lane),
         value_of(lanes_head_of(lanes, spot.lane)),
         value_of_text(buffer_text(&name)),
@@ -89,18 +108,16 @@ static void add_row(struct result *result, const struct lanes *lanes, uint32_t r
         value_of(lane->file_index),
         value_of_text(kind_of(lane)),
         value_of(lane->is_minor),
-        *gauge.text.text ? value_of_real(gauge.share) : UNKNOWN,
-        value_of_text(pieces.at),
-        value_of_text(gauge.text.text),
+        *own->gauge.text.text ? value_of_real(own->gauge.share) : UNKNOWN,
+        value_of_text(own->pieces.at),
+        value_of_text(own->gauge.text.text),
         value_of_id(folding_lane(lanes, spot)),
         value_if(lane_is_head(lane) || folded > 0, lane->planned_open),
         value_of(MAX(folded, 0)),
-        value_of_text(runs.at),
+        value_of_text(own->runs.at),
     };
     result_add_row(result, values, NULL);
     buffer_free(&name);
-    buffer_free(&pieces);
-    buffer_free(&runs);
 }
 
 static void add_time(struct result *result, const char *key, bool known, int64_t ns)
@@ -155,10 +172,21 @@ void lanes_tabulate(struct result *result, const struct request *request,
         lanes_plan(&lanes, PLANNED_ROWS);
     result_set_columns(result, columns, LENGTH(columns) - (query.is_for_page ? 0 : PAGE_COLUMNS));
     vec_spots spots = lanes_every_spot(&lanes);
+    struct painting painting = {&lanes, query, {0}};
     for (uint32_t row = 0; row < spots.count; row++)
         if (lanes_is_in_scope(&lanes, spots.at[row].lane) &&
-            (!query.rows || scope_allows(query.rows, row)) && result_wants_row(result))
-            add_row(result, &lanes, row, spots.at[row], query);
+            (!query.rows || scope_allows(query.rows, row)))
+            vec_push(&painting.rows, (struct painted_row){.row = row, .spot = spots.at[row]});
+    if (span_exists(query.window))
+        parallel_for(query.full_names ? 1 : request->load.threads,
+                     MIN(painting.rows.count, result->limit), paint_row, &painting);
+    vec_each (own, &painting.rows) {
+        if (result_wants_row(result))
+            add_row(result, &lanes, own);
+        buffer_free(&own->pieces);
+        buffer_free(&own->runs);
+    }
+    vec_free(&painting.rows);
     if (query.legend_row && (size_t)query.legend_row <= spots.count && selection->gpus.count &&
         span_exists(query.window))
         add_legend(result, &lanes, spots.at[query.legend_row - 1].lane, query.window);

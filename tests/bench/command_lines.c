@@ -44,7 +44,7 @@ static void add_samples(struct command_line *line, const struct command *command
     for (const struct parameter *own = command->parameters; own && own->name; own++) {
         for (size_t i = 0; i < LENGTH(samples); i++)
             for (size_t n = 0; !strcmp(own->name, samples[i].parameter) && n < 2; n++)
-                if (samples[i].words[n])
+                if (samples[i].words[n] && parameter_is_flag(own) == (samples[i].words[1] != NULL))
                     add_word(line, samples[i].words[n]);
         if (!strcmp(own->name, "window"))
             vec_push(&line->words, memory_format("%lldns", (long long)length_ns));
