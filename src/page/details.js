@@ -67,13 +67,18 @@ function buttonsOf({ event, scale, rows }) {
   );
 }
 
+/** The program knows which event and step are under the cursor. @param {Answer} answer */
+function settle({ event, file, selection, step }) {
+  if (event !== null) view.selected = { file, id: event, span: spanOf(selection) ?? undefined };
+  change('step', step, 'step');
+  announce('paint');
+}
+
 /** @param {Job} job */
 async function describe(job) {
-  const answer = await call('page_act', { ...cursorArguments(), show: 'details', limit: 500 }, job);
-  if (answer.event !== null && !job.signal.aborted)
-    view.selected = { file: answer.file, id: answer.event, span: spanOf(answer.selection) ?? undefined };
-  change('step', answer.step, 'step');
-  announce('paint');
+  const asked = cursorArguments();
+  const answer = await call('page_act', { ...asked, show: 'details', limit: 500 }, job);
+  if (JSON.stringify(asked) === JSON.stringify(cursorArguments())) settle(answer);
   const isFullName = (/** @type {Row} */ { title }) => title === 'name';
   return [
     make('h3', {}, answer.name),

@@ -6,13 +6,17 @@ import { loadInto } from './loading.js';
 import { cursorArguments, here, move } from './place.js';
 import { call, isServed } from './source.js';
 import { complain } from './status.js';
-import { watchWhileShown } from './view.js';
+import { view, watchWhileShown } from './view.js';
 
 const FORMS = [
   ['step', 'this step, merged by name'],
   ['run', 'the whole run, merged by name'],
   ['order', 'in order of time'],
 ];
+
+function cursorKey() {
+  return JSON.stringify([view.cursor, view.row, view.scope]);
+}
 
 /** @param {Row} row */
 function meter({ weight, idle }) {
@@ -52,7 +56,7 @@ export function treePanel(root) {
   /** @param {Row} row @param {boolean} [opens] */
   function stand(row, opens) {
     if (opens !== undefined) shown.folds.set(row.node, opens);
-    held = { node: row.node, cursor: JSON.stringify(cursorArguments()) };
+    held = { node: row.node, cursor: cursorKey() };
     load();
   }
 
@@ -62,7 +66,7 @@ export function treePanel(root) {
     await move(() => ({ ...here(), id: null, ...shown.cursor, tree: form.value, node: row.node, lead: true })).catch(
       complain,
     );
-    held = { node: row.node, cursor: JSON.stringify(cursorArguments()) };
+    held = { node: row.node, cursor: cursorKey() };
   }
 
   /** @param {Row} row @param {number} index @param {Row[]} columns */
@@ -96,7 +100,7 @@ export function treePanel(root) {
   /** @param {Job} job */
   async function describe(job) {
     const cursor = cursorArguments();
-    const isHeld = held.cursor === JSON.stringify(cursor);
+    const isHeld = held.cursor === cursorKey();
     /** @param {Map<string, boolean>} folds */
     const ask = (folds) =>
       call(
