@@ -17,11 +17,15 @@ static void sort_paths(struct workspace *workspace, const vec_text *given)
 {
     vec_text_free(&workspace->paths);
     vec_text_free(&workspace->reports);
+    bool has_profile = false;
     vec_each (path, given)
-        /* A pattern such as run* also names the profiles' sessions. */
-        if (given->count == 1 || !session_is_folder(*path))
-            vec_push(is_meant_as_report(*path) ? &workspace->reports : &workspace->paths,
-                     memory_text(*path));
+        has_profile = has_profile || (!is_meant_as_report(*path) && !session_is_folder(*path));
+    vec_each (path, given) {
+        if (is_meant_as_report(*path))
+            vec_push(&workspace->reports, memory_text(*path));
+        else if (!has_profile || !session_is_folder(*path)) /* run* also names run's session */
+            vec_push(&workspace->paths, memory_text(*path));
+    }
     if (!workspace->paths.count) {
         workspace->paths = workspace->reports;
         workspace->reports = (vec_text){0};

@@ -270,8 +270,9 @@ static void draw_bar(const struct tree_view *tree, const struct layout *layout,
     struct style idle = theme_activity(canvas->theme, ACTIVITY_SYNC);
     if (is_weighed && row->depth && scale < (double)own->root.weight_ns)
         ink = idle = canvas_look(canvas, LOOK_HIDDEN);
-    double share = length_of(tree, row) / scale;
-    int busy = (int)((double)(row->weight_ns - row->idle_ns) / scale * layout->bar_width + 0.5);
+    double share = CLAMP(length_of(tree, row) / scale, 0, 1);
+    double busy_share = CLAMP((double)(row->weight_ns - row->idle_ns) / scale, 0, 1);
+    int busy = (int)(busy_share * layout->bar_width + 0.5);
     canvas_meter(canvas, x, 0, layout->bar_width, ink, share);
     if (is_weighed && (double)row->idle_ns / scale * layout->bar_width >= MIN(share, 0.5))
         canvas_restyle(canvas, x + busy, 0,

@@ -270,4 +270,6 @@ TEST(methods_of_one_name_are_apart_and_a_cut_has_no_folder_or_address)
     run_well("bookmark", "add", "b", "t.json", "--trim", "0", "1ms");
     ck_assert_str_eq(text_of_notes(json_of("info", "t.json", "t.json.nsyscope")),
                      text_of_notes(json_of("info", "t.json")));
+    run_well("demo", "--ncu", "-o", "demo.ncu-rep");
+    run_well("ncu", "attach", "t.json.nsyscope", "demo.ncu-rep");
 }
