@@ -144,7 +144,7 @@ static void add_legend(struct result *result, const struct lanes *lanes, uint32_
     const struct lane *head = &lanes->all.at[lanes_head_of(lanes, lane)];
     struct gpu_scope on = *lanes->selection->gpus.at;
     struct shares shares = {0};
-    unsigned families[WORK_FAMILIES];
+    unsigned ranked[WORK_FAMILIES];
     if (head->kind == LANE_GPU)
         on = (struct gpu_scope){lane_subset(lanes, head), head->owner};
     shares_add(&shares, on, window, MOST_READ_FOR_LEGEND);
@@ -154,10 +154,10 @@ static void add_legend(struct result *result, const struct lanes *lanes, uint32_
     result_add_list(result, "legend");
     add_entry(result, UNKNOWN, "filtered out", "", shares.left_out_ns, shares.span_ns);
     add_entry(result, UNKNOWN, "idle", "", shares.idle_ns, shares.span_ns);
-    for (size_t i = 0, count = shares_rank(&shares, families); i < count; i++)
-        add_entry(result, value_of(page_colour(theme_family(&page_theme, families[i]))),
-                  work_family_name(families[i]), shares.is_estimate ? "≈" : "",
-                  shares.family_ns[families[i]], shares.span_ns);
+    for (size_t i = 0, count = shares_rank(&shares, ranked); i < count; i++)
+        add_entry(result, value_of(page_colour(theme_family(&page_theme, ranked[i]))),
+                  work_family_name(ranked[i]), shares.is_estimate ? "≈" : "",
+                  shares.family_ns[ranked[i]], shares.span_ns);
 }
 
 void lanes_tabulate(struct result *result, const struct request *request,
