@@ -37,6 +37,7 @@ let panels = [
 
 function showPanel() {
   const current = panels.find(({ name }) => name === view.panel) ?? panels[0];
+  view.panel = current.name;
   if (!byId(`panel-${current.name}`)) {
     const root = byId('panels').appendChild(make('div', { id: `panel-${current.name}` }));
     root.mounted = Promise.resolve(current.mount(root)).catch(complain);

@@ -271,6 +271,8 @@ test('a report alone has its pages and no timeline', async (t) => {
   const page = await open(t, await serve('demo.ncu-rep'));
   await shows(page, '#panel-kernels', 'memory-bound');
   assert.equal(await page.$eval('#tabs', (tabs) => tabs.textContent), 'Nsight Compute');
+  await page.keyboard.press('ArrowRight');
+  await shows(page, '#panel-kernels pre', 'launch 0');
   assert.equal(await page.$('.error'), null);
 });
 
