@@ -29,10 +29,7 @@ void findings_tabulate(struct result *result, const json_t *findings)
         row[SHARE_COLUMN] = value_of_share(
             cost.integer, cost.known ? tuning_integer(finding, "span_ns").integer : 0);
         struct buffer check = {0};
-        document_each (word, json_object_get(finding, "report")) {
-            buffer_add(&check, check.count ? "" : "report");
-            buffer_add_argument(&check, json_is_string(word) ? json_string_value(word) : "");
-        }
+        tuning_add_report(&check, finding);
         row[LENGTH(columns) - 1] = value_of_text(check.at);
         result_add_row(result, row, NULL);
         buffer_free(&check);

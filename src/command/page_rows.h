@@ -37,6 +37,9 @@ bool overview_tabulate(struct result *result, struct request *request, struct er
 /* Every row of the tree, in order of time. */
 void branches_tabulate(struct result *result, const struct selection *selection);
 
+/* tuning_words.c: the report that checks a finding, without the program or the profile. */
+void tuning_add_report(struct buffer *out, const json_t *finding);
+
 /* `findings` is an array as findings.json has it, or NULL. */
 void findings_tabulate(struct result *result, const json_t *findings);
 

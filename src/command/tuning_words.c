@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "page_rows.h"
 #include "session/run.h"
 
 void tuning_add_run_command(struct buffer *out, const json_t *run)
@@ -28,13 +29,19 @@ bool tuning_add_run_fault(struct buffer *out, const json_t *run)
     return true;
 }
 
-void tuning_add_check(struct buffer *out, const struct session *session, const json_t *finding)
+void tuning_add_report(struct buffer *out, const json_t *finding)
 {
     vec_text words = {0};
     run_get_words(&words, finding, "report");
-    buffer_add(out, "nsyscope report ");
+    buffer_add(out, "report ");
     buffer_add_arguments(out, &words);
     vec_text_free(&words);
+}
+
+void tuning_add_check(struct buffer *out, const struct session *session, const json_t *finding)
+{
+    buffer_add(out, "nsyscope ");
+    tuning_add_report(out, finding);
     buffer_add(out, " ");
     if (session->profiles.count == 1 && !session->marker && !session->is_handed_on)
         buffer_add_shell_word(out, session->profiles.at[0].path);

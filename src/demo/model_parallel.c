@@ -140,10 +140,7 @@ static void begin_step(struct rank *rank)
 static void end_step(struct rank *rank, int64_t step)
 {
     rank_run_block(rank, &model_optimizer);
-    rank_push(rank);
-    rank_copy(rank, 4, COPY_DEVICE_TO_HOST);
-    rank_call(rank, "cudaStreamSynchronize_v3020", rank->compute_ns);
-    rank_pop(rank, "loss.item");
+    rank_read_loss(rank);
     rank_pop(rank, short_text_of("step %lld", (long long)step).text);
     rank_think(rank, 150 * US);
 }

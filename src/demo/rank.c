@@ -104,3 +104,11 @@ void rank_copy(struct rank *rank, int64_t bytes, int64_t direction)
                rank_global_pid(rank), bytes, direction, up ? MEMORY_PINNED : MEMORY_DEVICE,
                up ? MEMORY_DEVICE : MEMORY_PINNED);
 }
+
+void rank_read_loss(struct rank *rank)
+{
+    rank_push(rank);
+    rank_copy(rank, 4, COPY_DEVICE_TO_HOST);
+    rank_call(rank, "cudaStreamSynchronize_v3020", rank->compute_ns);
+    rank_pop(rank, "loss.item");
+}

@@ -54,4 +54,5 @@ struct span rank_enqueue(struct rank *rank, int64_t ns);
 void rank_add_kernel(struct rank *rank, const struct kernel *kernel, int64_t stream,
                      struct span span);
 void rank_run_block(struct rank *rank, const struct block *block);
+void rank_read_loss(struct rank *rank); /* which waits for the GPU */
 void rank_copy(struct rank *rank, int64_t bytes, int64_t direction);

@@ -89,12 +89,8 @@ static void end_step(struct rank *rank, int64_t step)
     rank_pop(rank, "zero_grad");
 
     const struct demo *demo = &rank->run->demo;
-    if (demo->ranks || (step + 1) % STEPS_A_LOG == 0 || step + 1 == demo->steps) {
-        rank_push(rank);
-        rank_copy(rank, 4, COPY_DEVICE_TO_HOST);
-        rank_call(rank, "cudaStreamSynchronize_v3020", rank->compute_ns);
-        rank_pop(rank, "loss.item");
-    }
+    if (demo->ranks || (step + 1) % STEPS_A_LOG == 0 || step + 1 == demo->steps)
+        rank_read_loss(rank);
     rank_pop(rank, short_text_of("step %lld", (long long)step).text);
     rank_think(rank, 150 * US);
 }

@@ -24,16 +24,10 @@ export function moment(ns, step) {
 const FORMATS = {
   count: (value) => value.toLocaleString('en-US'),
   duration,
-  delta: (value) => (value > 0 ? '+' : '') + duration(value),
   time: (value) => `${(value / 1e9).toFixed(6)} s`,
   share(value) {
     if (value > 0 && value <= 0.005) return '<1%';
     return value >= 0.995 && value < 1 ? '>99%' : `${(value * 100).toFixed(0)}%`;
-  },
-  change(value) {
-    const size = Math.abs(value * 100);
-    if (size < 0.005) return '0%';
-    return `${value > 0 ? '+' : '-'}${size.toFixed(size < 0.095 ? 2 : size < 99.95 ? 1 : 0)}%`;
   },
 };
 

@@ -162,7 +162,7 @@ const struct command serve_command = {
     .summary = "serve the timeline and the commands to a browser",
     .usage =
         "PROFILE... [REPORT...] [flags]\n"
-        "The page also calls the commands lanes, branches, event and page; see nsyscope-web(7).",
+        "The commands lanes, branches, event and page give what it shows; see nsyscope-web(7).",
     .group = GROUP_SHARE,
     .ignores = COMMON_PRINTING,
     .effect = EFFECT_TAKES_TERMINAL,
