@@ -19,9 +19,9 @@ if [ ! -d "$root" ]; then
     mkdir -p "$build/apt/lists/partial"
     : >"$build/apt/status"
     arm_apt update
-    (cd "$build/apt" && arm_apt download libncurses-dev libsqlite3-dev libunistring-dev libjansson-dev \
-        libpcre2-dev libxxhash-dev libzstd-dev libdw-dev libelf-dev libevent-dev libnanopb-dev libyajl-dev zlib1g-dev \
-        liblzma-dev libbz2-dev check libsubunit-dev libvterm-dev)
+    wanted="$(sh src/tools/packages.sh debian link static | sed 's/libc6-dev//') check libsubunit-dev libvterm-dev"
+    # shellcheck disable=SC2086 # a list of words
+    (cd "$build/apt" && arm_apt download $wanted)
     for package in "$build"/apt/*.deb; do dpkg -x "$package" "$root.new"; done
     mv "$root.new" "$root"
 fi

@@ -27,7 +27,7 @@ struct ncu_source {
     bool has_executed;
     bool has_lines;
     struct bytes cubin;
-    vec_bytes files;
+    struct Nvr__Source *code; /* holds the cubin and the files; or NULL */
 };
 
 void ncu_source_read(struct ncu_source *source, struct ncu_launch *launch);

@@ -4,13 +4,15 @@
 #include "base/intern.h"
 #include "ncu/report.h"
 
+typedef VEC(struct ProtobufCBinaryData) vec_encoded;
+
 struct ncu_writer {
     struct buffer content;
     struct interner names;
     uint32_t names_written;
-    vec_bytes metrics; /* of the launch that is being made */
-    vec_bytes rules;
-    vec_bytes sections;
+    vec_encoded metrics; /* of the launch that is being made */
+    vec_encoded rules;
+    vec_encoded sections;
 };
 
 struct written_launch {

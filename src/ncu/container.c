@@ -104,11 +104,11 @@ struct block_reader {
 };
 
 /* A block without a process joins the first that has results. */
-static size_t owner_of(struct block_reader *reader, const nvr_BlockHeader *header)
+static size_t owner_of(struct block_reader *reader, const Nvr__Process *process)
 {
-    struct owner own = {wire_text(header->process.host), header->process.pid};
+    struct owner own = {memory_text(process ? process->host : ""), process ? process->pid : 0};
     size_t index = 0;
-    while (index < reader->owners.count && header->has_process &&
+    while (index < reader->owners.count && process &&
            (reader->owners.at[index].pid != own.pid ||
             strcmp(reader->owners.at[index].host, own.host) != 0))
         index++;
@@ -119,18 +119,16 @@ static size_t owner_of(struct block_reader *reader, const nvr_BlockHeader *heade
     return index;
 }
 
-static void read_session(struct ncu_report *report, const nvr_Session *session)
+static void read_texts(struct ncu_report *report, const Nvr__BlockHeader *header)
 {
-    vec_each (each, &session->versions.all) {
-        nvr_Version version = {0};
-        report->is_demo |= wire_decode(*each, nvr_Version_fields, &version) &&
-                           version.what.last.size == strlen(NCU_DEMO_NAME) &&
-                           !memcmp(version.what.last.at, NCU_DEMO_NAME, strlen(NCU_DEMO_NAME));
-    }
+    for (size_t i = 0; header->strings && i < header->strings->n_text; i++)
+        vec_push(&report->strings, memory_text(header->strings->text[i]));
+    for (size_t i = 0; header->session && i < header->session->n_versions; i++)
+        report->is_demo |= !strcmp(header->session->versions[i]->what, NCU_DEMO_NAME);
 }
 
 /* In a payload that is cut short, the entries that are whole count. */
-static bool read_payload(struct block_reader *reader, const nvr_BlockHeader *header,
+static bool read_payload(struct block_reader *reader, const Nvr__BlockHeader *header,
                          struct bytes payload)
 {
     struct ncu_report *report = reader->report;
@@ -143,7 +141,7 @@ static bool read_payload(struct block_reader *reader, const nvr_BlockHeader *hea
         vec_push(&report->sources, frame);
     }
     for (enum ncu_kind kind = 0; kind < NCU_KINDS; kind++) {
-        size_t process = counts[kind] ? owner_of(reader, header) : 0;
+        size_t process = counts[kind] ? owner_of(reader, header->process) : 0;
         for (uint64_t i = 0; i < counts[kind]; i++) {
             if (!take_frame(&payload, &frame))
                 return reader->is_truncated;
@@ -163,22 +161,19 @@ static bool read_payload(struct block_reader *reader, const nvr_BlockHeader *hea
 
 static bool read_block(struct block_reader *reader, struct bytes *rest)
 {
-    nvr_BlockHeader header = {0};
     struct bytes frame;
     reader->is_truncated = !take_frame(rest, &frame);
     if (reader->is_truncated)
         return true;
-    bool sound = wire_decode(frame, nvr_BlockHeader_fields, &header);
-    if (sound) {
-        size_t size = MIN(header.payload_bytes, rest->size);
-        reader->is_truncated = size < header.payload_bytes;
-        vec_each (text, &header.strings.text.all)
-            vec_push(&reader->report->strings, wire_text((struct wire_field){.last = *text}));
-        read_session(reader->report, &header.session);
-        sound = read_payload(reader, &header, (struct bytes){rest->at, size});
-        *rest = (struct bytes){rest->at + size, rest->size - size};
-    }
-    wire_release(nvr_BlockHeader_fields, &header);
+    Nvr__BlockHeader *header = wire_decode(frame, &nvr__block_header__descriptor);
+    if (!header)
+        return false;
+    size_t size = MIN(header->payload_bytes, rest->size);
+    reader->is_truncated = size < header->payload_bytes;
+    read_texts(reader->report, header);
+    bool sound = read_payload(reader, header, (struct bytes){rest->at, size});
+    *rest = (struct bytes){rest->at + size, rest->size - size};
+    wire_free(header);
     return sound;
 }
 
@@ -246,13 +241,15 @@ static bool read_content(struct ncu_report *report, size_t limit, struct error *
                                  : "not an Nsight Compute report");
     struct bytes rest = {(const uint8_t *)content->at + MAGIC_BYTES, content->count - MAGIC_BYTES};
     struct bytes frame;
-    nvr_FileHeader header = {0};
-    if (!take_frame(&rest, &frame) || !wire_decode(frame, nvr_FileHeader_fields, &header))
+    Nvr__FileHeader *header =
+        take_frame(&rest, &frame) ? wire_decode(frame, &nvr__file_header__descriptor) : NULL;
+    if (!header)
         return error_failed(error, "%s is truncated or corrupt in its header", report->path);
-    if (header.version != NCU_FORMAT_VERSION)
+    if (header->version != NCU_FORMAT_VERSION)
         vec_push(&report->warnings,
                  memory_format("%s has format version %" PRIu64 ", and is read as if that were %d",
-                               report->path, header.version, NCU_FORMAT_VERSION));
+                               report->path, header->version, NCU_FORMAT_VERSION));
+    wire_free(header);
     return read_blocks(report, rest, said != 0, error);
 }
 

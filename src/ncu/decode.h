@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ncu/source.h"
-#include "report.pb.h"
+#include "wire.h"
 
 #define NCU_MAGIC "NVR" /* with its NUL */
 #define NCU_DEMO_NAME "nsyscope demo"
@@ -13,7 +13,7 @@ enum { NCU_FORMAT_VERSION = 7 };
 bool launch_read_head(struct ncu_launch *launch);
 void launch_free(struct ncu_launch *launch);
 
-bool nvtx_read(struct ncu_launch *launch, struct bytes encoded, uint64_t thread);
+void nvtx_read(struct ncu_launch *launch, const Nvr__Nvtx *state, uint64_t thread);
 
 /* Gives the instructions their files and lines, as far as the cubin's DWARF has them. */
 void lines_fill(struct ncu_source *source);

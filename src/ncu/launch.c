@@ -5,54 +5,106 @@
 #include "base/text.h"
 #include "decode.h"
 
-/* A range, a list or a graph, as if it were a kernel. */
-static bool decode_result(const struct ncu_launch *launch, nvr_Kernel *kernel)
+struct encoded_list {
+    const ProtobufCBinaryData *at;
+    size_t count;
+};
+
+/* What kernels, ranges, lists and graphs have in common. */
+struct result_parts {
+    void *message; /* that holds the rest; NULL where it is corrupt */
+    uint64_t thread;
+    const Nvr__Nvtx *nvtx;
+    struct encoded_list metrics;
+    struct encoded_list sections;
+    struct encoded_list rules;
+};
+
+static struct result_parts decode_kernel(struct bytes encoded)
+{
+    Nvr__Kernel *kernel = wire_decode(encoded, &nvr__kernel__descriptor);
+    if (!kernel)
+        return (struct result_parts){0};
+    return (struct result_parts){kernel,
+                                 kernel->thread,
+                                 kernel->nvtx,
+                                 {kernel->metrics, kernel->n_metrics},
+                                 {kernel->sections, kernel->n_sections},
+                                 {kernel->rules, kernel->n_rules}};
+}
+
+static struct result_parts decode_result(const struct ncu_launch *launch)
+{
+    if (launch->kind == NCU_KERNEL)
+        return decode_kernel(launch->encoded);
+    Nvr__Workload *other = wire_decode(launch->encoded, &nvr__workload__descriptor);
+    if (!other)
+        return (struct result_parts){0};
+    const struct encoded_list rules[NCU_KINDS] = {
+        [NCU_RANGE] = {other->range_rules, other->n_range_rules},
+        [NCU_LIST] = {other->list_rules, other->n_list_rules},
+        [NCU_GRAPH] = {other->graph_rules, other->n_graph_rules}};
+    return (struct result_parts){other,
+                                 other->thread,
+                                 other->nvtx,
+                                 {other->metrics, other->n_metrics},
+                                 {other->sections, other->n_sections},
+                                 rules[launch->kind]};
+}
+
+static void read_shape(uint64_t sides[3], const Nvr__Shape *shape)
+{
+    if (shape)
+        memcpy(sides, (const uint64_t[]){shape->x, shape->y, shape->z}, 3 * sizeof *sides);
+}
+
+static void name_kernel(struct ncu_launch *launch, const Nvr__Kernel *kernel)
+{
+    const char *names[] = {kernel->renamed, kernel->demangled, kernel->function, kernel->mangled};
+    size_t first = 0;
+    while (first + 1 < LENGTH(names) && !*names[first])
+        first++;
+    launch->name = memory_text(names[first]);
+    launch->function = memory_text(*kernel->function ? kernel->function : names[first]);
+    launch->mangled = memory_text(kernel->mangled);
+    launch->source = kernel->reference ? kernel->reference->source : 0;
+    launch->has_shape = kernel->grid && kernel->block;
+    read_shape(launch->grid, kernel->grid);
+    read_shape(launch->block, kernel->block);
+}
+
+static void name_workload(struct ncu_launch *launch, const Nvr__Workload *workload)
 {
     static const char *const names[NCU_KINDS] = {"", "range", "command list", "graph"};
-    if (launch->kind == NCU_KERNEL)
-        return wire_decode(launch->encoded, nvr_Kernel_fields, kernel);
-    nvr_Workload other = {0};
-    bool sound = wire_decode(launch->encoded, nvr_Workload_fields, &other);
-    struct wire_field *rules = launch->kind == NCU_RANGE  ? &other.range_rules
-                               : launch->kind == NCU_LIST ? &other.list_rules
-                                                          : &other.graph_rules;
-    *kernel = (nvr_Kernel){.thread = other.thread,
-                           .demangled = launch->kind == NCU_LIST && other.list_name.last.size
-                                            ? other.list_name
-                                            : wire_of(names[launch->kind]),
-                           .metrics = other.metrics,
-                           .sections = other.sections,
-                           .rules = *rules,
-                           .nvtx = other.nvtx};
-    other.metrics = other.sections = *rules = (struct wire_field){0};
-    wire_release(nvr_Workload_fields, &other);
-    return sound;
+    bool is_named = launch->kind == NCU_LIST && *workload->list_name;
+    launch->name = memory_text(is_named ? workload->list_name : names[launch->kind]);
+    launch->function = memory_text(launch->name);
+    launch->mangled = memory_text("");
+}
+
+static Nvr__MetricHead *decode_head(ProtobufCBinaryData metric)
+{
+    return wire_decode(wire_bytes(metric), &nvr__metric_head__descriptor);
 }
 
 bool launch_read_head(struct ncu_launch *launch)
 {
-    nvr_Kernel kernel = {0};
-    bool sound =
-        decode_result(launch, &kernel) && nvtx_read(launch, kernel.nvtx.last, kernel.thread);
-    const struct wire_field *names[] = {&kernel.renamed, &kernel.demangled, &kernel.function,
-                                        &kernel.mangled};
-    size_t first = 0;
-    while (first + 1 < LENGTH(names) && !names[first]->last.size)
-        first++;
-    launch->name = wire_text(*names[first]);
-    launch->function = wire_text(kernel.function.last.size ? kernel.function : *names[first]);
-    launch->mangled = wire_text(kernel.mangled);
-    launch->source = kernel.reference.source;
-    launch->has_shape = kernel.has_grid && kernel.has_block;
-    memcpy(launch->grid, (const uint64_t[]){kernel.grid.x, kernel.grid.y, kernel.grid.z},
-           sizeof launch->grid);
-    memcpy(launch->block, (const uint64_t[]){kernel.block.x, kernel.block.y, kernel.block.z},
-           sizeof launch->block);
-    vec_each (each, &kernel.metrics.all) {
-        nvr_MetricHead metric = {0};
-        sound = sound && wire_decode(*each, nvr_MetricHead_fields, &metric);
+    struct result_parts parts = decode_result(launch);
+    if (!parts.message)
+        return false;
+    if (launch->kind == NCU_KERNEL)
+        name_kernel(launch, parts.message);
+    else
+        name_workload(launch, parts.message);
+    if (parts.nvtx)
+        nvtx_read(launch, parts.nvtx, parts.thread);
+    bool sound = true;
+    for (size_t i = 0; sound && i < parts.metrics.count; i++) {
+        Nvr__MetricHead *metric = decode_head(parts.metrics.at[i]);
+        sound = metric != NULL;
+        wire_free(metric);
     }
-    wire_release(nvr_Kernel_fields, &kernel);
+    wire_free(parts.message);
     return sound;
 }
 
@@ -75,21 +127,23 @@ void launch_free(struct ncu_launch *launch)
     free(launch->mangled);
 }
 
-static struct ncu_value value_from(const nvr_Value *value)
+/* Its text lasts as long as the message. */
+static struct ncu_value value_from(const Nvr__Value *value)
 {
+    if (!value)
+        return (struct ncu_value){NCU_NOTHING, 0, NAN, {0}};
     uint64_t whole = value->has_whole ? value->whole : value->small;
     if (value->has_whole || value->has_small)
         return (struct ncu_value){NCU_WHOLE, whole, (double)whole, {0}};
     if (value->has_real || value->has_single)
         return (struct ncu_value){NCU_REAL, 0, value->has_real ? value->real : value->single, {0}};
-    return (struct ncu_value){value->text.last.at ? NCU_TEXT : NCU_NOTHING, 0, NAN,
-                              value->text.last};
+    return (struct ncu_value){value->has_text ? NCU_TEXT : NCU_NOTHING, 0, NAN,
+                              wire_bytes(value->text)};
 }
 
 /* "@url:LABEL:URL@" and "@section:ID:LABEL@" become their labels. */
-static char *without_markup(struct wire_field field)
+static char *without_markup(const char *raw)
 {
-    char *raw = wire_text(field);
     struct buffer out = {0};
     for (const char *c = raw; *c;) {
         bool is_url = text_starts_with(c, "@url:");
@@ -103,7 +157,6 @@ static char *without_markup(struct wire_field field)
             buffer_add_bytes(&out, *c == '\n' ? " " : c, 1);
         c = colon ? end + 1 : c + 1;
     }
-    free(raw);
     char *text = text_trimmed(buffer_text(&out));
     buffer_free(&out);
     return text;
@@ -113,23 +166,22 @@ static void read_rule(struct ncu_launch *launch, struct bytes encoded)
 {
     static const char *const types[] = {NULL, "information", "warning", "error", "optimisation"};
     enum { SPEEDUP_GLOBAL = 2 };
-    nvr_Rule rule = {0};
-    wire_decode(encoded, nvr_Rule_fields, &rule);
-    vec_each (each, &rule.body.items.all) {
-        nvr_Item item = {0};
-        if (!wire_decode(*each, nvr_Item_fields, &item) || !item.message.text.last.size)
+    Nvr__Rule *rule = wire_decode(encoded, &nvr__rule__descriptor);
+    for (size_t i = 0; rule && rule->body && i < rule->body->n_items; i++) {
+        const Nvr__Message *message = rule->body->items[i]->message;
+        const Nvr__Speedup *speedup = rule->body->items[i]->speedup;
+        if (!message || !*message->text)
             continue;
         vec_push(
             &launch->advice,
-            (struct ncu_advice){
-                wire_text(rule.id),
-                wire_text(item.message.headline.last.size ? item.message.headline : rule.title),
-                without_markup(item.message.text),
-                item.message.type < LENGTH(types) ? types[item.message.type] : NULL,
-                item.speedup.has_percent ? item.speedup.percent : NAN,
-                item.speedup.kind == SPEEDUP_GLOBAL});
+            (struct ncu_advice){memory_text(rule->id),
+                                memory_text(*message->headline ? message->headline : rule->title),
+                                without_markup(message->text),
+                                message->type < LENGTH(types) ? types[message->type] : NULL,
+                                speedup && speedup->has_percent ? speedup->percent : NAN,
+                                speedup && speedup->kind == SPEEDUP_GLOBAL});
     }
-    wire_release(nvr_Rule_fields, &rule);
+    wire_free(rule);
 }
 
 static int by_name(const void *a, const void *b)
@@ -140,29 +192,39 @@ static int by_name(const void *a, const void *b)
     return order ? order : COMPARE((uintptr_t)first->encoded.at, (uintptr_t)second->encoded.at);
 }
 
-void ncu_decode(struct ncu_launch *launch)
+static void read_metric(struct ncu_launch *launch, ProtobufCBinaryData encoded, struct bytes *rest)
 {
     const vec_text *strings = &launch->report->strings;
-    nvr_Kernel kernel = {0};
+    Nvr__MetricHead *head = decode_head(encoded);
+    if (head->name < strings->count) {
+        struct ncu_metric metric = {strings->at[head->name], value_from(head->value),
+                                    wire_view(rest, encoded)};
+        struct bytes own = metric.encoded;
+        if (metric.value.type == NCU_TEXT)
+            metric.value.text = wire_view(&own, head->value->text);
+        vec_push(&launch->metrics, metric);
+    }
+    wire_free(head);
+}
+
+void ncu_decode(struct ncu_launch *launch)
+{
     size_t kept = 0;
     if (launch->is_decoded)
         return;
     launch->is_decoded = true;
-    decode_result(launch, &kernel);
-    vec_each (each, &kernel.metrics.all) {
-        nvr_MetricHead metric = {0};
-        if (wire_decode(*each, nvr_MetricHead_fields, &metric) && metric.name < strings->count)
-            vec_push(&launch->metrics, (struct ncu_metric){strings->at[metric.name],
-                                                           value_from(&metric.value), *each});
-    }
+    struct result_parts parts = decode_result(launch);
+    struct bytes rest = launch->encoded;
+    for (size_t i = 0; i < parts.metrics.count; i++)
+        read_metric(launch, parts.metrics.at[i], &rest);
     vec_sort(&launch->metrics, by_name);
     vec_each (metric, &launch->metrics)
         if (!kept || strcmp(metric->name, launch->metrics.at[kept - 1].name) != 0)
             launch->metrics.at[kept++] = *metric;
     launch->metrics.count = kept;
-    vec_each (rule, &kernel.rules.all)
-        read_rule(launch, *rule);
-    wire_release(nvr_Kernel_fields, &kernel);
+    for (size_t i = 0; i < parts.rules.count; i++)
+        read_rule(launch, wire_bytes(parts.rules.at[i]));
+    wire_free(parts.message);
 }
 
 size_t ncu_seek(struct ncu_launch *launch, const char *name)
@@ -191,7 +253,7 @@ char *ncu_text(struct ncu_launch *launch, const char *name)
 {
     const struct ncu_metric *metric = ncu_find(launch, name);
     return metric && metric->value.type == NCU_TEXT
-               ? wire_text((struct wire_field){.last = metric->value.text})
+               ? memory_text_part((const char *)metric->value.text.at, metric->value.text.size)
                : NULL;
 }
 
@@ -204,54 +266,44 @@ void ncu_each_instance(const struct ncu_metric *metric,
                        void (*take)(void *context, struct ncu_value key, struct ncu_value value),
                        void *context)
 {
-    nvr_Metric whole = {0};
-    if (metric)
-        wire_decode(metric->encoded, nvr_Metric_fields, &whole);
-    vec_each (each, &whole.instances.all) {
-        nvr_Instance instance = {0};
-        if (wire_decode(*each, nvr_Instance_fields, &instance))
-            take(context, value_from(&instance.key), value_from(&instance.value));
-    }
-    wire_release(nvr_Metric_fields, &whole);
+    Nvr__Metric *whole = metric ? wire_decode(metric->encoded, &nvr__metric__descriptor) : NULL;
+    for (size_t i = 0; whole && i < whole->n_instances; i++)
+        take(context, value_from(whole->instances[i]->key), value_from(whole->instances[i]->value));
+    wire_free(whole);
 }
 
 /* The cell itself, or the first of its alternatives that was collected. */
-static void read_cell(struct ncu_launch *launch, const char *section, struct bytes encoded,
+static void read_cell(struct ncu_launch *launch, const char *section, const Nvr__Cell *cell,
                       ncu_cell_taker *take, void *context)
 {
-    nvr_Cell first = {0};
-    const struct ncu_metric *metric = NULL;
-    wire_decode(encoded, nvr_Cell_fields, &first);
-    for (size_t i = 0; !metric && i <= first.alternatives.all.count; i++) {
-        nvr_Cell cell = {0};
-        wire_decode(i ? first.alternatives.all.at[i - 1] : encoded, nvr_Cell_fields, &cell);
-        char *name = wire_text(cell.metric);
-        char *label = wire_text(cell.label.last.size ? cell.label : first.label);
-        if ((metric = ncu_find(launch, name)))
-            take(context, section, *label ? label : name, metric);
-        free(label);
-        free(name);
-        wire_release(nvr_Cell_fields, &cell);
+    const struct ncu_metric *metric = ncu_find(launch, cell->metric);
+    const char *label = cell->label;
+    for (size_t i = 0; !metric && i < cell->n_alternatives; i++) {
+        const Nvr__Alternative *other = cell->alternatives[i];
+        metric = ncu_find(launch, other->metric);
+        label = *other->label ? other->label : cell->label;
     }
-    wire_release(nvr_Cell_fields, &first);
+    if (metric)
+        take(context, section, *label ? label : metric->name, metric);
 }
 
 void ncu_each_cell(struct ncu_launch *launch, ncu_cell_taker *take, void *context)
 {
-    nvr_Kernel kernel = {0};
-    VEC(nvr_Section) sections = {0};
-    decode_result(launch, &kernel);
-    vec_zeroed(&sections, kernel.sections.all.count);
-    for (size_t i = 0; i < sections.count; i++)
-        wire_decode(kernel.sections.all.at[i], nvr_Section_fields, &sections.at[i]);
-    vec_sort_by(section, &sections, (int64_t)MIN(section->order, (uint64_t)INT32_MAX));
+    struct result_parts parts = decode_result(launch);
+    VEC(Nvr__Section *) sections = {0};
+    for (size_t i = 0; i < parts.sections.count; i++) {
+        Nvr__Section *section =
+            wire_decode(wire_bytes(parts.sections.at[i]), &nvr__section__descriptor);
+        if (section)
+            vec_push(&sections, section);
+    }
+    vec_sort_by(section, &sections, (int64_t)MIN((*section)->order, (uint64_t)INT32_MAX));
     vec_each (section, &sections) {
-        char *title = wire_text(section->title);
-        vec_each (cell, &section->header.cells.all)
-            read_cell(launch, title, *cell, take, context);
-        wire_release(nvr_Section_fields, section);
-        free(title);
+        const Nvr__Table *header = (*section)->header;
+        for (size_t i = 0; header && i < header->n_cells; i++)
+            read_cell(launch, (*section)->title, header->cells[i], take, context);
+        wire_free(*section);
     }
     vec_free(&sections);
-    wire_release(nvr_Kernel_fields, &kernel);
+    wire_free(parts.message);
 }

@@ -90,17 +90,15 @@ static void take_first_address(void *context, struct ncu_value key, struct ncu_v
 }
 
 static void place_in_functions(struct ncu_source *source, struct ncu_launch *launch,
-                               const vec_bytes *encoded)
+                               const Nvr__Functions *known)
 {
     VEC(struct function) functions = {0};
     uint64_t entry = 0;
-    vec_each (each, encoded) {
-        nvr_Function own = {0};
-        if (!wire_decode(*each, nvr_Function_fields, &own) || !own.address)
-            continue;
-        char *symbol = wire_text(own.symbol);
-        vec_push(&functions, (struct function){own.address, intern_text(&source->texts, symbol)});
-        free(symbol);
+    for (size_t i = 0; known && i < known->n_functions; i++) {
+        const Nvr__Function *own = known->functions[i];
+        if (own->address)
+            vec_push(&functions,
+                     (struct function){own->address, intern_text(&source->texts, own->symbol)});
     }
     ncu_each_instance(ncu_find(launch, "launch__function_pcs"), take_first_address, &entry);
     if (!functions.count && source->instructions.count)
@@ -119,22 +117,25 @@ static void place_in_functions(struct ncu_source *source, struct ncu_launch *lau
     vec_free(&functions);
 }
 
+static Nvr__Source *find_code(const struct ncu_launch *launch)
+{
+    vec_each (each, &launch->report->sources) {
+        Nvr__Source *code = wire_decode(*each, &nvr__source__descriptor);
+        if (code && code->reference == launch->source)
+            return code;
+        wire_free(code);
+    }
+    return NULL;
+}
+
 void ncu_source_read(struct ncu_source *source, struct ncu_launch *launch)
 {
-    nvr_Source own = {0};
-    *source = (struct ncu_source){0};
+    *source = (struct ncu_source){.code = find_code(launch)};
     count_all(source, launch);
     vec_sort(&source->instructions, by_address);
-    vec_each (each, &launch->report->sources) {
-        if (wire_decode(*each, nvr_Source_fields, &own) && own.reference == launch->source)
-            break;
-        wire_release(nvr_Source_fields, &own);
-        own = (nvr_Source){0};
-    }
-    place_in_functions(source, launch, &own.functions.functions.all);
-    source->cubin = own.cubin.last;
-    vec_append(&source->files, own.files.files.all.at, own.files.files.all.count);
-    wire_release(nvr_Source_fields, &own);
+    place_in_functions(source, launch, source->code ? source->code->functions : NULL);
+    if (source->code)
+        source->cubin = wire_bytes(source->code->cubin);
     if (source->cubin.size)
         lines_fill(source);
 }
@@ -142,23 +143,20 @@ void ncu_source_read(struct ncu_source *source, struct ncu_launch *launch)
 void ncu_source_free(struct ncu_source *source)
 {
     vec_free(&source->instructions);
-    vec_free(&source->files);
+    wire_free(source->code);
     vec_text_free(&source->reasons);
     intern_free(&source->texts);
 }
 
-static char *line_of(struct bytes text, uint32_t line)
+static char *line_of(const char *at, uint32_t line)
 {
-    const uint8_t *end = text.at + text.size;
-    const uint8_t *at = text.at;
     for (uint32_t number = 1; at && number < line; number++) {
-        at = memchr(at, '\n', (size_t)(end - at));
+        at = strchr(at, '\n');
         at = at ? at + 1 : NULL;
     }
-    if (!at || at == end)
+    if (!at || !*at)
         return NULL;
-    const uint8_t *stop = memchr(at, '\n', (size_t)(end - at));
-    char *raw = memory_text_part((const char *)at, (size_t)((stop ? stop : end) - at));
+    char *raw = memory_text_part(at, strcspn(at, "\n"));
     for (char *tab = raw; (tab = strchr(tab, '\t'));)
         *tab = ' ';
     char *trimmed = text_trimmed(raw);
@@ -170,15 +168,13 @@ static char *line_of(struct bytes text, uint32_t line)
 char *ncu_source_line(const struct ncu_source *source, uint32_t file, uint32_t line)
 {
     const char *wanted = intern_key(&source->texts, file);
-    struct bytes text = {0};
-    vec_each (each, &source->files) {
-        nvr_File own = {0};
-        wire_decode(*each, nvr_File_fields, &own);
-        char *path = wire_text(own.path);
-        if (own.text.last.size &&
-            (!strcmp(path, wanted) || (!text.size && !strcmp(file_name(path), file_name(wanted)))))
-            text = own.text.last;
-        free(path);
+    const Nvr__Files *files = source->code ? source->code->files : NULL;
+    const char *text = NULL;
+    for (size_t i = 0; files && i < files->n_files; i++) {
+        const Nvr__File *own = files->files[i];
+        if (*own->text && (!strcmp(own->path, wanted) ||
+                           (!text && !strcmp(file_name(own->path), file_name(wanted)))))
+            text = own->text;
     }
-    return text.size ? line_of(text, line) : NULL;
+    return line_of(text, line);
 }

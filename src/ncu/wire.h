@@ -1,29 +1,25 @@
-/* How nanopb hands over strings and repeated fields: as views of the bytes that it is decoding. */
+/* protobuf-c's messages, from bytes and to them. */
 #pragma once
 
-#include <pb.h>
-
 #include "ncu/report.h"
+#include "report.pb-c.h"
 
-/* A field that is not repeated has only `last`. */
-struct wire_field {
-    struct bytes last;
-    vec_bytes all;
-};
+/* NULL where the bytes are no such message. It holds copies, until wire_free(). */
+void *wire_decode(struct bytes bytes, const ProtobufCMessageDescriptor *type);
 
-bool wire_callback(pb_istream_t *input, pb_ostream_t *output, const pb_field_t *field);
-
-/* `message` is zeroed. Release it whether or not this succeeds, if it has repeated fields. */
-bool wire_decode(struct bytes bytes, const pb_msgdesc_t *type, void *message);
-void wire_release(const pb_msgdesc_t *type, void *message);
+/* Takes NULL too. */
+void wire_free(void *message);
 
 /* The caller frees the bytes. */
-struct bytes wire_encode(const pb_msgdesc_t *type, const void *message);
+ProtobufCBinaryData wire_encode(const void *message);
 
-/* A copy, to be freed. */
-char *wire_text(struct wire_field field);
-
-static inline struct wire_field wire_of(const char *text)
+static inline struct bytes wire_bytes(ProtobufCBinaryData field)
 {
-    return (struct wire_field){.last = {(const uint8_t *)text, text ? strlen(text) : 0}};
+    return (struct bytes){field.data, field.len};
 }
+
+/*
+ * A decoded field as a view of the file, which outlasts its message. The field must come from
+ * `rest`, which goes on after it, so the fields of a message take one pass in all.
+ */
+struct bytes wire_view(struct bytes *rest, ProtobufCBinaryData field);

@@ -1,60 +1,72 @@
 #!/bin/sh
-# Installs the packages that building, testing and linting need: deps.sh [MORE_DEBIAN_PACKAGES...]
+# `make deps`: gets what building and testing need, and notes from where: deps.sh RECORD
+# FROM is system, conda or empty; TOOLCHAIN is the folder for conda; RECORD is a file for make.
 set -eu
 
-debian="build-essential pkg-config libncurses-dev ncurses-bin libsqlite3-dev libunistring-dev
-    libjansson-dev libpcre2-dev libxxhash-dev libzstd-dev libdw-dev libevent-dev nanopb libnanopb-dev protobuf-compiler
-    libelf-dev libbz2-dev liblzma-dev zlib1g-dev libyajl-dev
-    check libvterm-dev sqlite3 openmpi-bin curl
-    clang-format clang-tidy mandoc shellcheck"
-for package; do
-    case $package in
-    # Debian's would conflict with a Node from elsewhere, and Ubuntu's browsers are snaps.
-    npm) command -v npm >/dev/null || debian="$debian nodejs npm" ;;
-    chromium) command -v chromium >/dev/null || ! grep -qsx ID=debian /etc/os-release || debian="$debian chromium" ;;
-    firefox) command -v firefox >/dev/null || ! grep -qsx ID=debian /etc/os-release || debian="$debian firefox-esr" ;;
-    *) debian="$debian $package" ;;
-    esac
-done
+record=$1
+tools=${0%/*}
+packages() { sh "$tools/packages.sh" "$@"; }
+manager=$(command -v micromamba || command -v mamba || command -v conda || echo "${MAMBA_EXE:-${CONDA_EXE-}}")
+is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
-if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    if pkg-config --exists ncursesw sqlite3 jansson libpcre2-8 libxxhash libzstd libdw libevent zlib yajl check vterm 2>/dev/null &&
-        echo '#include <unistr.h>' | "${CC:-cc}" -E - >/dev/null 2>&1; then
-        exit 0
-    fi
-    cat >&2 <<'END'
-make deps installs packages only on Debian and Ubuntu. Elsewhere, install these and run make:
+# Objects depend on the record, so it is written only to change it.
+use() {
+    line="TOOLCHAIN := $1"
+    [ "$(cat "$record" 2>/dev/null || echo 'TOOLCHAIN := ')" != "$line" ] || return 0
+    mkdir -p "$(dirname "$record")"
+    echo "$line" >"$record"
+}
 
-  Fedora, RHEL, Rocky  gcc make pkgconf ncurses ncurses-devel sqlite-devel libunistring-devel
-                       jansson-devel pcre2-devel xxhash-devel libzstd-devel elfutils-devel
-                       libevent-devel zlib-devel yajl-devel nanopb-devel nanopb-generator
-                       for the tests: check-devel libvterm-devel libasan libubsan libtsan sqlite openmpi
-  Arch                 base-devel ncurses sqlite libunistring jansson pcre2 xxhash zstd libelf libevent zlib yajl nanopb
-                       for the tests: check libvterm openmpi
+# probe FOLDER [test]: what is lacking with that toolchain, or with "" the system's.
+probe() { MAKEFLAGS='' "${MAKE:-make}" -s probe TOOLCHAIN="$1" FOR="${2-}" 2>/dev/null; }
 
-make lint also needs clang-format, clang-tidy, mandoc, shellcheck and npm.
-make test-web needs npm, chromium and firefox.
-END
-    exit 1
-fi
-
-missing=
-for package in $debian; do
-    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
-        missing="$missing $package"
-done
-[ -n "$missing" ] || exit 0
-
-as_root=
-if [ "$(id -u)" -ne 0 ]; then
-    if ! command -v sudo >/dev/null; then
-        echo "Installing needs root, and there is no sudo. Ask for: apt-get install$missing" >&2
+from_conda() {
+    folder=${TOOLCHAIN:-${XDG_DATA_HOME:-$HOME/.local/share}/nsyscope-toolchain}
+    case $folder in /*) ;; *) folder=$PWD/$folder ;; esac
+    if [ -z "$manager" ] && [ ! -f "$folder/nsyscope-packages" ]; then
+        echo "There is no micromamba, mamba or conda on PATH to install from conda-forge with." >&2
         exit 1
     fi
-    as_root=sudo
+    sh "$tools/conda.sh" "$manager" "$folder"
+    if ! lacking=$(probe "$folder" test); then
+        printf '%s\n' "The toolchain in $folder lacks:" "$lacking" "Remove that folder, and run make deps again." >&2
+        exit 1
+    fi
+    use "$folder"
+    exit 0
+}
+
+advise() {
+    cat >&2 <<END
+Without root, put micromamba or conda on PATH. make deps then takes all of it from conda-forge.
+With root, install these, and for the tests those in brackets:
+  Debian, Ubuntu  $(packages debian link build) [$(packages debian test)]
+  RHEL, Fedora    $(packages rhel link build) [$(packages rhel test)]
+                  RHEL and its kin have some of these in the repositories PowerTools or CRB, and EPEL.
+  Arch            $(packages arch link build) [$(packages arch test)]
+END
+}
+
+case ${FROM-} in
+conda) from_conda ;;
+'') [ -z "${TOOLCHAIN-}" ] || from_conda ;;
+system) manager= ;;
+*) echo "FROM is system or conda, and not '$FROM'" >&2; exit 2 ;;
+esac
+
+# Trying sudo is reported to the administrators of a cluster, so conda comes before it.
+if is_debian && { [ "$(id -u)" -eq 0 ] || { [ -z "$manager" ] && ! probe "" test >/dev/null; }; }; then
+    # shellcheck disable=SC2046 # a list of words
+    sh "$tools/apt.sh" $(packages debian link static build test) || true
 fi
-echo "Installing:$missing"
-# One unreachable source must not stop the install, which fails by itself if it has to.
-$as_root apt-get update -qq || true
-# shellcheck disable=SC2086 # a list of words
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+if ! for_tests=$(probe "" test); then
+    [ -z "$manager" ] || from_conda
+    if ! lacking=$(probe ""); then
+        printf '%s\n' "nsyscope cannot be built here. It lacks:" "$lacking" >&2
+        advise
+        exit 1
+    fi
+    printf '%s\n' "nsyscope can be built here, but make test lacks:" "$for_tests" >&2
+    advise
+fi
+use ""

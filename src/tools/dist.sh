@@ -5,8 +5,7 @@ set -eu
 build=$1
 name=nsyscope-$(sed -n 's/.*NSYSCOPE_VERSION "\(.*\)"/\1/p' include/base/version.h)
 binary=$name-linux-${2%%-*}
-linked="libc6-dev libncurses-dev libsqlite3-dev libjansson-dev libpcre2-dev libxxhash-dev libzstd-dev libyajl-dev
-    libdw-dev libelf-dev libevent-dev libnanopb-dev libunistring-dev zlib1g-dev liblzma-dev libbz2-dev"
+linked=$(sh src/tools/packages.sh debian link static)
 
 stage=$(realpath "$build")/dist/$binary
 licences=$stage/share/doc/nsyscope/licences
