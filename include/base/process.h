@@ -9,12 +9,15 @@
 char *process_find(const char *name);
 
 struct process_options {
-    const char *folder;       /* or NULL, for this one's */
-    char *const *environment; /* likewise */
+    /* Or NULL, for this one's. While the program starts, no other thread may use a relative path.
+     */
+    const char *folder;
+    char *const *environment; /* or NULL, for this one's */
     /* Gets all that it prints, as it comes; or NULL. */
     void (*take)(void *context, const char *bytes, size_t count);
     void *context;
-    bool is_shielded; /* the signals that a scheduler sends to a whole job are blocked in it */
+    const char *input; /* what it reads; or NULL, for nothing */
+    bool is_shielded;  /* the signals that a scheduler sends to a whole job are blocked in it */
 };
 
 /*
@@ -27,7 +30,7 @@ bool process_unshield(vec_text *words, size_t count, const char *folder);
 void process_take_all(void *buffer, const char *bytes, size_t count);
 
 /*
- * Runs a program with no input, and keeps the end of what it prints in `output`. `status` is its
+ * Runs a program, and keeps the end of what it prints in `output`. `status` is its
  * exit code, or 128 and the signal that ended it. Cancelling ends it and all that it started.
  */
 bool process_run(const char *const arguments[], const struct progress *progress,

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,14 +41,22 @@ char *process_find(const char *name)
 static int spawn(const char *const arguments[], const struct process_options *options, int output,
                  pid_t *child)
 {
+    int input = options->input ? memfd_create("input", MFD_CLOEXEC) : -1;
+    if (options->input &&
+        (input < 0 || pwrite(input, options->input, strlen(options->input), 0) < 0)) {
+        int cause = errno;
+        if (input >= 0)
+            close(input);
+        return cause;
+    }
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (options->input)
+        posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    else
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-
-    if (options->folder)
-        posix_spawn_file_actions_addchdir_np(&files, options->folder);
 
     static const int job_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
     posix_spawnattr_t attributes;
@@ -68,6 +77,22 @@ static int spawn(const char *const arguments[], const struct process_options *op
                             options->environment ? options->environment : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
+    if (input >= 0)
+        close(input);
+    return cause;
+}
+
+/* Before glibc 2.29, posix_spawn() cannot change the child's folder alone. */
+static int spawn_in_folder(const char *const arguments[], const struct process_options *options,
+                           int output, pid_t *child)
+{
+    int here = open(".", O_PATH | O_CLOEXEC);
+    if (here < 0)
+        return errno;
+    int cause = chdir(options->folder) == 0 ? spawn(arguments, options, output, child) : errno;
+    if (fchdir(here) != 0)
+        memory_give_up("cannot return to the working folder");
+    close(here);
     return cause;
 }
 
@@ -78,7 +103,8 @@ bool child_start(struct child *child, const char *const arguments[],
     *child = (struct child){.options = options, .output = output};
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_failed(error, "cannot run %s: %s", arguments[0], strerror(errno));
-    int cause = spawn(arguments, options, ends[1], &child->id);
+    int cause =
+        (options->folder ? spawn_in_folder : spawn)(arguments, options, ends[1], &child->id);
     close(ends[1]);
     if (cause) {
         close(ends[0]);

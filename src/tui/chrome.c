@@ -87,6 +87,23 @@ static void draw_message(const struct viewer *viewer, const struct canvas *canva
     canvas_print(canvas, 1, last, viewer->message.look, text);
 }
 
+void chrome_draw_whole_message(const struct viewer *viewer, const struct canvas *canvas)
+{
+    vec_text lines = {0};
+    for (const char *text = buffer_text(&viewer->message.text);
+         *text && (int)lines.count < canvas->area.height;) {
+        size_t length = text_wrapping(text, canvas->area.width - 1, canvas->theme->ascii);
+        vec_push(&lines, memory_text_part(text, length));
+        text += length;
+    }
+    int y = canvas->area.height - (int)lines.count;
+    vec_each (line, &lines) {
+        canvas_fill(canvas, 0, y, canvas->area.width, (struct style){0}, " ");
+        canvas_print(canvas, 1, y++, viewer->message.look, *line);
+    }
+    vec_text_free(&lines);
+}
+
 /* What follows a running task's title: how far it is, and for how long it has run. */
 static void add_progress(struct buffer *out, const struct task *task)
 {
@@ -191,6 +208,6 @@ void chrome_draw_foot(const struct viewer *viewer, const struct canvas *canvas)
     row = canvas_row(canvas, question ? height - 2 : height - 1);
     if (task && height > (question != NULL))
         draw_task(viewer, task, &row);
-    if (viewer->message.text.count && (height > 1 || !question))
+    if (viewer->message.text.count && !viewer->message.is_whole && (height > 1 || !question))
         draw_message(viewer, canvas, first, MAX(height - 2, 0));
 }

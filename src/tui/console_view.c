@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/date.h"
+#include "clipboard.h"
 #include "console.h"
 #include "rows.h"
 #include "state.h"
@@ -60,10 +61,14 @@ static void show(struct console *console, struct viewer *viewer)
 {
     slide(console, viewer);
     viewer_draw(viewer, &console->screen);
+    if (viewer->clipboard) {
+        clipboard_set(viewer->clipboard);
+        /* Where the far side is GNU screen after all, it shows a word of what was meant for tmux.
+         */
+        viewer->repaint |= *viewer->clipboard_condition != '\0';
+    }
     terminal_show(&console->screen, viewer->repaint);
     terminal_use_mouse(console->terminal, viewer->settings.choice[SETTING_MOUSE] == CHOICE_ON);
-    if (viewer->clipboard)
-        terminal_copy(viewer->clipboard);
     memory_replace_text(&viewer->clipboard, NULL);
     viewer->repaint = false;
 }
@@ -153,6 +158,7 @@ bool console_view(struct console *console, struct request *request, struct error
     struct scope saved = {0};
     struct chores chores = {.poll_ms = date_steady_ms() + POLL_MS};
     viewer.tasks = (struct tasks){.wake = signals_wake, .frame_ms = FRAME_MS, .slow_ms = SLOW_MS};
+    viewer.clipboard_condition = clipboard_condition();
     fit_terminal(console, &viewer);
     scope_copy(&saved, &viewer.scope);
     vec_each (key, &console->typed_ahead)
@@ -175,7 +181,7 @@ bool console_view(struct console *console, struct request *request, struct error
         vec_push(&console->warnings, memory_text(problem.message));
     scope_free(&saved);
     if (viewer.clipboard)
-        terminal_copy(viewer.clipboard);
+        clipboard_set(viewer.clipboard);
     end_tasks(console, &viewer);
     viewer_free(&viewer);
     return true;

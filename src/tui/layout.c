@@ -182,6 +182,9 @@ void viewer_draw(struct viewer *viewer, struct screen *screen)
     part = canvas_part(&whole, body);
     if (overlay)
         overlay->draw(viewer, &part, true);
+    part = canvas_part(&whole, (struct area){0, 0, body.width, MAX(viewer->display.height - 1, 1)});
+    if (viewer->message.is_whole)
+        chrome_draw_whole_message(viewer, &part);
 }
 
 static void point_in(struct viewer *viewer, const struct pane *pane, struct area area,

@@ -12,6 +12,7 @@
 #include <wchar.h>
 
 #include "embedded.h"
+#include "mouse.h"
 #include "signals.h"
 
 #define NCURSES_NOMACROS
@@ -21,9 +22,15 @@
 
 enum { ESCAPE_DELAY_MS = 30, LARGEST_SIDE = 2000, FIRST_OWN_KEY = KEY_MAX + 1000 };
 
-#define DRAG_REPORTS_ON "\033[?1002h"
-#define DRAG_REPORTS_OFF "\033[?1002l"
-#define ALL_MOUSE_REPORTS_OFF "\033[?1002l\033[?1000l\033[?1006l"
+/* What a report of the mouse starts with: SGR's form, and the one that ends at column 223. */
+enum { KEY_SGR_REPORT = FIRST_OWN_KEY - 1, KEY_X10_REPORT = FIRST_OWN_KEY - 2 };
+
+/*
+ * Curses asks for SGR's form only where the terminal's description says so, and those of tmux and
+ * screen often do not. A terminal that lacks a mode ignores it.
+ */
+#define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
+#define MOUSE_OFF "\033[?1002l\033[?1000l\033[?1006l"
 
 struct terminal {
     SCREEN *screen;
@@ -31,7 +38,6 @@ struct terminal {
     int signals;
     int ending; /* the signal that asked for it */
     bool mouse;
-    bool button_down;
 };
 
 bool terminal_is_there(void)
@@ -98,12 +104,14 @@ static void define_keys(void)
         }
     }
     define("\033[Z", KEYCODE_BACK_TAB, 0);
+    define_key("\033[<", KEY_SGR_REPORT);
+    define_key("\033[M", KEY_X10_REPORT);
 }
 
 static void prepare_rescue(const struct termios *modes)
 {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
-    struct buffer sequence = buffer_of(tigetstr("kmous") ? ALL_MOUSE_REPORTS_OFF : "");
+    struct buffer sequence = buffer_of(tigetstr("kmous") ? MOUSE_OFF : "");
     for (size_t i = 0; i < LENGTH(capabilities); i++) {
         const char *text = tigetstr(capabilities[i]);
         if (text)
@@ -138,7 +146,6 @@ struct terminal *terminal_open(bool ascii, struct error *error)
     set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);
     leaveok(stdscr, true);
-    mouseinterval(0);
     define_keys();
     prepare_rescue(&modes);
 
@@ -150,25 +157,13 @@ struct terminal *terminal_open(bool ascii, struct error *error)
     return terminal;
 }
 
-static void send(const char *sequence)
-{
-    fputs(sequence, stdout);
-    fflush(stdout);
-}
-
 void terminal_use_mouse(struct terminal *terminal, bool on)
 {
-    if (on == terminal->mouse)
-        return;
+    if (on != terminal->mouse && tigetstr("kmous")) {
+        fputs(on ? MOUSE_ON : MOUSE_OFF, stdout);
+        fflush(stdout);
+    }
     terminal->mouse = on;
-    if (!on && has_mouse())
-        send(DRAG_REPORTS_OFF);
-    mousemask(on ? BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED |
-                       REPORT_MOUSE_POSITION
-                 : 0,
-              NULL);
-    if (on && has_mouse())
-        send(DRAG_REPORTS_ON);
 }
 
 int terminal_close(struct terminal *terminal)
@@ -264,58 +259,6 @@ void terminal_slide(const struct screen *shown, struct area area, int shift)
     fflush(stdout);
 }
 
-static void add_base64(struct buffer *out, const char *text)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0, length = strlen(text); at < length; at += 3) {
-        size_t left = length - at;
-        uint32_t group = 0;
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (i < left ? (uint8_t)text[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            buffer_add_bytes(out, i <= left ? &digits[group >> (18 - 6 * i) & 63] : "=", 1);
-    }
-}
-
-void terminal_copy(const char *text)
-{
-    enum { SCREEN_CHUNK = 200 };
-    struct buffer sequence = {0};
-    buffer_add(&sequence, "\033]52;c;");
-    add_base64(&sequence, text);
-    buffer_add(&sequence, "\a");
-    /* GNU screen passes a sequence on only in short, wrapped pieces. */
-    bool in_screen = getenv("STY") && !getenv("TMUX");
-    for (size_t at = 0; in_screen && at < sequence.count; at += SCREEN_CHUNK)
-        printf("\033P%.*s\033\\", SCREEN_CHUNK, sequence.at + at);
-    send(in_screen ? "" : sequence.at);
-    buffer_free(&sequence);
-}
-
-static struct input_event read_pointer(struct terminal *terminal)
-{
-    MEVENT report;
-    struct input_event event = {.kind = GOT_NOTHING};
-    if (getmouse(&report) != OK)
-        return event;
-    event =
-        (struct input_event){.kind = GOT_POINTER, .pointer = {POINTER_DRAG, report.x, report.y}};
-    /* Of a press and a release that arrive together, curses keeps only the release. */
-    bool is_press = !terminal->button_down &&
-                    ((report.bstate & BUTTON1_PRESSED) ||
-                     ((report.bstate & BUTTON1_RELEASED) && ungetmouse(&report) == OK));
-    if (report.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        event.pointer.kind =
-            report.bstate & BUTTON4_PRESSED ? POINTER_WHEEL_UP : POINTER_WHEEL_DOWN;
-    else if (is_press)
-        event.pointer.kind = POINTER_PRESS;
-    else if (report.bstate & BUTTON1_RELEASED)
-        event.pointer.kind = POINTER_RELEASE;
-    if (report.bstate & (BUTTON1_PRESSED | BUTTON1_RELEASED))
-        terminal->button_down = event.pointer.kind != POINTER_RELEASE;
-    return event;
-}
-
 /* NONE for a key that has no name here. */
 static uint32_t translate(int code)
 {
@@ -400,12 +343,20 @@ static uint32_t read_escaped(void)
     return KEYCODE_ESCAPE;
 }
 
-static struct input_event read_input(struct terminal *terminal)
+static struct input_event read_pointer(int form)
+{
+    struct input_event event = {.kind = GOT_NOTHING};
+    if ((form == KEY_SGR_REPORT ? mouse_read_sgr : mouse_read_x10)(next_code_soon, &event.pointer))
+        event.kind = GOT_POINTER;
+    return event;
+}
+
+static struct input_event read_input(void)
 {
     struct input_event event = {.kind = GOT_NOTHING};
     for (int code = 0; event.kind == GOT_NOTHING && (code = wgetch(stdscr)) != ERR;) {
-        if (code == KEY_MOUSE) {
-            event = read_pointer(terminal);
+        if (code == KEY_SGR_REPORT || code == KEY_X10_REPORT) {
+            event = read_pointer(code);
             continue;
         }
         event.key = code == KEYCODE_ESCAPE         ? read_escaped()
@@ -462,7 +413,7 @@ struct input_event terminal_next(struct terminal *terminal, int timeout_ms)
             terminal->ending = SIGHUP;
             return (struct input_event){.kind = GOT_END};
         }
-        struct input_event event = read_input(terminal);
+        struct input_event event = read_input();
         if (event.kind != GOT_NOTHING)
             return event;
     }

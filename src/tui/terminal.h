@@ -27,9 +27,6 @@ void terminal_show(const struct screen *screen, bool repaint);
 void terminal_slide(const struct screen *shown, struct area area, int shift);
 void terminal_use_mouse(struct terminal *terminal, bool on);
 
-/* Through OSC 52, so that it reaches the clipboard at the far end of an SSH connection. */
-void terminal_copy(const char *text);
-
 struct input_event {
     enum {
         GOT_NOTHING, /* the wait ran out, or was woken */

@@ -109,7 +109,7 @@ void viewer_tell(struct viewer *viewer, enum look look, const char *format, ...)
     buffer_cut(&viewer->message.text, 0);
     buffer_add(&viewer->message.text, text);
     viewer->message.look = look;
-    viewer->message.is_aside = false;
+    viewer->message.is_aside = viewer->message.is_whole = false;
     free(text);
 }
 
@@ -166,7 +166,9 @@ void viewer_set_clipboard(struct viewer *viewer, const char *preface, const char
     struct buffer clean = {0};
     /* Cleaned, since a paste into a shell must not carry a name's control characters. */
     text_add_clean(&clean, text, false);
-    viewer_say(viewer, "%scopied: %s", preface, buffer_text(&clean));
+    viewer_say(viewer, "%scopied%s: %s", preface,
+               viewer->clipboard_condition ? viewer->clipboard_condition : "", buffer_text(&clean));
+    viewer->message.is_whole = true;
     free(viewer->clipboard);
     viewer->clipboard = buffer_take(&clean);
 }

@@ -27,6 +27,7 @@ struct notice {
     struct buffer text;
     enum look look;
     bool is_aside; /* it takes one line, however long it is */
+    bool is_whole; /* it takes as many lines as it needs, and not just two */
 };
 
 /* What rows.c keeps beside the viewer's scope and tree. */
@@ -83,6 +84,7 @@ struct viewer {
 
     /* For the terminal to act on. */
     char *clipboard;
+    const char *clipboard_condition; /* see clipboard.h; or NULL */
     bool repaint;
     bool quit;
 };
