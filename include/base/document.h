@@ -36,6 +36,9 @@ bool document_write_locked(const struct folder_lock *lock, const char *path, con
  */
 void document_overlay(json_t *document, const json_t *changes);
 
+/* Sets the members of `more` in `object`, and releases `more`. */
+void document_extend(json_t *object, json_t *more);
+
 /* A JSON string from any bytes, or null from NULL. */
 json_t *document_text(const char *text);
 

@@ -52,7 +52,8 @@ bool launches_finish(struct picked_launches *picked, struct error *error);
 struct rounds;
 
 /* The whole command that profiles that launch, with the session's recorded run if it has one. */
-void kernel_add_command(struct buffer *out, struct event kernel, const struct rounds *rounds);
+void kernel_add_command(struct buffer *out, struct event kernel, const struct rounds *rounds,
+                        const struct tool_help *ncu);
 
 #define NCU_SKIP_CAVEAT \
     "--launch-skip counts from the capture's start, so add any launches before that"

@@ -1,6 +1,7 @@
 /* From a kernel on the timeline to a launch in an Nsight Compute report. */
 #pragma once
 
+#include "base/tool_help.h"
 #include "ncu/launch_set.h"
 #include "trace/event.h"
 
@@ -15,5 +16,11 @@ struct kernel_link kernel_link_find(const struct launch_set *set, struct event k
 void kernel_link_describe(struct buffer *out, const struct launch_set *set,
                           struct kernel_link link);
 
-/* The ncu command that profiles that very launch, up to the program's own words. O(GPU work). */
-void kernel_add_ncu_command(struct buffer *out, struct event kernel);
+/* Why no command is given for a kernel, as a sentence; or NULL. */
+const char *kernel_ncu_obstacle(struct event kernel);
+
+/*
+ * The command that profiles that very launch under the ncu whose help this is, up to the program's
+ * own words. O(GPU work).
+ */
+void kernel_add_ncu_command(struct buffer *out, struct event kernel, const struct tool_help *ncu);

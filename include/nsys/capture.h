@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/progress.h"
-#include "trace/extras.h"
+#include "nsys/installation.h"
 
 struct capture {
     vec_text command;
@@ -36,15 +36,9 @@ struct capture_outcome {
 void capture_free(struct capture *capture);
 void capture_outcome_free(struct capture_outcome *outcome);
 
-/* The user's nsys, to be freed. NULL, with the reason, where there is none. */
-char *nsys_find(struct error *error);
-
-/* "2026.1.0.0", to be freed. */
-char *nsys_version(const char *nsys, const struct progress *progress, struct error *error);
-
 /* The words of the `nsys profile` command. Fails for an option that moves the report. */
-bool capture_command_line(const struct capture *capture, const char *nsys, vec_text *words,
-                          struct error *error);
+bool capture_command_line(const struct capture *capture, const struct nsys_installation *nsys,
+                          vec_text *words, struct error *error);
 
 /* Whether any file of a capture is there, even only its log or its session. */
 bool capture_name_is_used(const char *export);
@@ -59,8 +53,8 @@ bool capture_reserve(struct capture *capture, bool must_be_new, struct error *er
  * Runs a reserved capture, under progress_hold_interrupts(). It succeeds where a report could be
  * exported, however the program ended. The error of a failure names all that was kept.
  */
-bool capture_run(const struct capture *capture, const char *nsys, struct capture_outcome *outcome,
-                 struct error *error);
+bool capture_run(const struct capture *capture, const struct nsys_installation *nsys,
+                 struct capture_outcome *outcome, struct error *error);
 
 /* "a, b and 3 more", from the path at `first` on. */
 void capture_add_paths(struct buffer *out, const vec_text *paths, size_t first);

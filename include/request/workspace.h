@@ -11,6 +11,7 @@
 #include "base/counted.h"
 #include "cache/cache.h"
 #include "input/load.h"
+#include "ncu/installation.h"
 #include "ncu/launch_set.h"
 #include "session/session.h"
 
@@ -36,6 +37,9 @@ struct workspace {
     struct counted *selection; /* a struct selection, of `selected` */
     struct scope selected;
     struct cache_writer cache_writer;
+
+    struct tool_help ncu_help; /* zeroed until workspace_ask_ncu() */
+    bool has_asked_ncu;
 };
 
 /* The caller is its first holder. */
@@ -50,6 +54,9 @@ void workspace_drop(struct workspace *workspace);
  * changes, so it reads the reports anew, as they decode themselves lazily.
  */
 struct workspace *workspace_lend(struct workspace *lender);
+
+/* Fills in `ncu_help` at the first call, unless the workspace may run no program. */
+void workspace_ask_ncu(struct workspace *workspace);
 
 /* Holds `steps`, which may be NULL. The steps before last for as long as a request has them. */
 void workspace_set_steps(struct workspace *workspace, struct counted *steps);

@@ -90,7 +90,7 @@ struct input_format {
     const char *title;           /* "an Nsight Systems export" */
     const char *plural;          /* in the list of what nsyscope opens */
     const char *const *suffixes; /* that such files usually have, and a NULL */
-    const struct recording_advice *advice;
+    const struct recording_advice *(*advice_for)(const struct profile *profile);
 
     /* Whether a file is of this format, even if it is damaged. */
     bool (*recognises)(const struct file_sample *sample);
@@ -114,7 +114,7 @@ struct input_format {
     bool can_read_part;      /* `read` honours the options' `partial` */
     bool can_read_work_only; /* `read` honours the options' `work_suffices` */
 
-    /* A file's rank, from its first bytes; or NONE. A folder of such files can be a job. */
+    /* A file's rank, from its first bytes; or NONE. */
     uint32_t (*rank_of)(const char *path);
     /* The command that cuts it, and how. The file appears whole or not at all. */
     const char *cut_command;
@@ -137,7 +137,7 @@ struct input_format {
 
 static inline const struct recording_advice *profile_advice(const struct profile *profile)
 {
-    return profile->format->advice;
+    return profile->format->advice_for(profile);
 }
 
 /* A text such as "NVTX ranges", without its first word for a profile whose ranges are not those. */

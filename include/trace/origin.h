@@ -4,18 +4,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "trace/launchers.h"
 
-enum { LAUNCHERS = 4, MOST_RANKS = 1 << 20 };
+enum { MOST_RANKS = 1 << 20 };
 
-/* The variables by which a launcher tells a task its rank, and how many there are. */
-struct launcher_variables {
-    const char *rank;
-    const char *size;
-};
-
-extern const struct launcher_variables launchers[LAUNCHERS];
-
-/* What a capture recorded of those. All zero where it recorded nothing. */
+/* What a capture recorded of the launchers' variables. All zero where it recorded nothing. */
 struct launched {
     uint32_t ranks[LAUNCHERS]; /* each plus 1 */
     uint32_t sizes[LAUNCHERS];

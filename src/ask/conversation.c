@@ -48,7 +48,7 @@ static json_t *store(const struct inquiry *inquiry)
     json_t *last = json_array_get(inquiry->earlier, json_array_size(inquiry->earlier) - 1);
     document_each (answer, inquiry->evidence)
         json_array_append(commands, json_object_get(answer, "command"));
-    json_object_update_new(
+    document_extend(
         turn, json_pack("{so so so so so so sO?}", "question", document_text(inquiry->question),
                         "answer", document_text(buffer_text(&inquiry->answer)), "model",
                         document_text(inquiry->model), "step", document_text(inquiry->step),

@@ -80,6 +80,12 @@ void document_overlay(json_t *document, const json_t *changes)
     json_decref(copy);
 }
 
+void document_extend(json_t *object, json_t *more)
+{
+    json_object_update(object, more);
+    json_decref(more);
+}
+
 json_t *document_text(const char *text)
 {
     if (!text)

@@ -44,8 +44,7 @@ static pcre2_code *compile(const char *text, enum pattern_kind kind, struct erro
     PCRE2_SIZE offset = 0;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
-                      PCRE2_CASELESS | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | options[kind], &cause,
-                      &offset, NULL);
+                      PCRE2_CASELESS | PCRE2_UTF | options[kind], &cause, &offset, NULL);
     if (!code) {
         PCRE2_UCHAR reason[256];
         pcre2_get_error_message(cause, reason, sizeof reason);
@@ -100,10 +99,8 @@ static bool goes_on_with_number(const char *name, size_t matched)
     return isdigit((unsigned char)*number) && !splits_number;
 }
 
-bool pattern_matches(struct pattern *pattern, const char *name)
+static bool matches_valid(struct pattern *pattern, const char *name)
 {
-    if (pattern->plain)
-        return strcasestr(name, pattern->text) != NULL;
     size_t length = strlen(name);
     uint32_t options = 0;
     for (uint32_t steps = FREE_STEPS; !pattern->gave_up;) {
@@ -123,6 +120,20 @@ bool pattern_matches(struct pattern *pattern, const char *name)
         pattern->gave_up = outcome != PCRE2_ERROR_MATCHLIMIT || pattern->reserve < 0;
     }
     return false;
+}
+
+bool pattern_matches(struct pattern *pattern, const char *name)
+{
+    if (pattern->plain)
+        return strcasestr(name, pattern->text) != NULL;
+    if (is_ascii(name))
+        return matches_valid(pattern, name);
+    /* Before 10.34, PCRE2 refuses a name that is not UTF-8. */
+    struct buffer valid = {0};
+    text_add_valid(&valid, name);
+    bool matches = matches_valid(pattern, buffer_text(&valid));
+    buffer_free(&valid);
+    return matches;
 }
 
 bool pattern_finished(const struct pattern *pattern, struct error *error)

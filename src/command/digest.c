@@ -1,11 +1,9 @@
 /* Each task of a launcher digests its share of the files. They never talk to each other. */
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "command/registry.h"
 #include "input/formats.h"
 #include "job/digest.h"
@@ -16,59 +14,6 @@ static const struct column columns[] = {
     {"bytes", "size", VALUE_BYTES, false},
     {"digest", "digest", VALUE_TEXT, false},
 };
-
-struct share {
-    const char *variable; /* or NULL, for all files */
-    int64_t task;
-    int64_t tasks;
-};
-
-/* A shell that a launcher started has its variables too, but reads from a terminal. */
-static bool is_task(void)
-{
-    return !isatty(STDIN_FILENO);
-}
-
-/* People export RANK and WORLD_SIZE by hand, and containers keep them. Only torchrun sets this. */
-static bool is_torchrun_task(void)
-{
-    return getenv("TORCHELASTIC_RUN_ID") != NULL;
-}
-
-/* A batch script has Slurm's variables too, but is no task among others. */
-static bool is_slurm_task(void)
-{
-    const char *step = getenv("SLURM_STEP_ID") ? getenv("SLURM_STEP_ID") : getenv("SLURM_STEPID");
-    int64_t number = 0;
-    bool is_in_step = step && number_parse(step, &number) && number >= 0 && number < INT32_MAX;
-    return is_in_step && is_task();
-}
-
-/* The innermost launcher comes first: mpirun or torchrun may run under srun. */
-static bool find_share(struct share *share, struct error *error)
-{
-    static const struct {
-        const char *rank;
-        const char *size;
-        bool (*has_launched)(void);
-    } order[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", is_task},
-                 {"PMI_RANK", "PMI_SIZE", is_task},
-                 {"RANK", "WORLD_SIZE", is_torchrun_task},
-                 {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", is_slurm_task},
-                 {"SLURM_PROCID", "SLURM_NTASKS", is_slurm_task}};
-    for (size_t i = 0; i < LENGTH(order); i++) {
-        const char *task = getenv(order[i].rank);
-        const char *tasks = getenv(order[i].size);
-        if (!task || !tasks || !order[i].has_launched() || process_has_from_prompt(order[i].rank))
-            continue;
-        share->variable = order[i].rank;
-        return (number_parse(task, &share->task) && number_parse(tasks, &share->tasks) &&
-                share->task >= 0 && share->task < share->tasks) ||
-               error_usage(error, "%s=%s and %s=%s make no sense together; --all ignores them",
-                           order[i].rank, task, order[i].size, tasks);
-    }
-    return true;
-}
 
 struct batch {
     struct request *request;
@@ -147,23 +92,24 @@ static bool run(struct request *request, struct result *result, struct error *er
                           request_text(request, "output", NULL),
                           {.rule = rule, .window = SPAN_ALL, .threads = request->load.threads},
                           family_rules_id()};
-    struct share share = {NULL, 0, 1};
+    struct launcher_task share = LAUNCHER_NO_TASK;
     if (!request->paths.count || !batch.folder)
         return error_usage(error, "digest needs profiles, and -o DIR");
     if (request_find(request, "partial"))
         return error_usage(error, "a digest is of a whole profile, so there is no --partial");
-    bool done = (request_find(request, "all") || find_share(&share, error)) &&
-                file_make_folder(batch.folder, 0777, error);
+    if (!request_find(request, "all") && !launcher_find_task(&share, error))
+        return error_hint(error, "--all ignores them");
+    bool done = file_make_folder(batch.folder, 0777, error);
     size_t own = 0;
     request_expand_job(request);
     file_sort_naturally(&request->paths);
     result_set_columns(result, columns, LENGTH(columns));
-    for (size_t place = (size_t)share.task; done && place < request->paths.count;
-         place += (size_t)share.tasks, own++)
+    for (size_t place = (size_t)share.number; done && place < request->paths.count;
+         place += (size_t)share.count, own++)
         done = digest_one(&batch, place, result, error);
     if (share.variable)
         result_note(result, "task %" PRId64 " of %" PRId64 ", by %s, has %zu of the %s%s",
-                    share.task, share.tasks, share.variable, own,
+                    share.number, share.count, share.variable, own,
                     number_of((int64_t)request->paths.count, "file").text,
                     own ? "" : "; --all takes every one");
     return done;

@@ -7,7 +7,7 @@
 #include "base/machine.h"
 #include "base/text.h"
 #include "command/registry.h"
-#include "nsys/capture.h"
+#include "nsys/installation.h"
 #include "session/rounds.h"
 
 static const struct column columns[] = {
@@ -41,17 +41,25 @@ void doctor_say(struct doctor *doctor, const char *check, enum status status, co
 static void check_nsys(struct doctor *doctor)
 {
     struct error problem;
-    char *nsys = nsys_find(&problem);
-    char *version = nsys ? nsys_version(nsys, doctor->request->load.progress, &problem) : NULL;
-    if (version)
-        doctor_say(doctor, "nsys", STATUS_OK, NULL, "%s, at %s", version, nsys);
+    struct nsys_installation nsys = {.program = nsys_find(&problem)};
+    struct buffer lacking = {0};
+    bool has_answered = nsys.program && nsys_ask(&nsys, doctor->request->load.progress, &problem);
+    for (enum extra extra = 0; extra < EXTRAS; extra++) {
+        if (nsys_option_for(&nsys, extra))
+            continue;
+        doctor->beyond_nsys |= EXTRA(extra);
+        buffer_add_item(&lacking, ", ", extra_words[extra].plural);
+    }
+    if (has_answered)
+        doctor_say(doctor, "nsys", STATUS_OK, NULL, "%s, at %s%s%s", nsys.version, nsys.program,
+                   lacking.count ? "; it is too old to record " : "", buffer_text(&lacking));
     else
         doctor_say(doctor, "nsys", STATUS_WARNING,
                    "Only profile and .nsys-rep files need it. Load its module, or set "
                    "NSYSCOPE_NSYS to the program.",
                    "%s", problem.message);
-    free(version);
-    free(nsys);
+    buffer_free(&lacking);
+    nsys_installation_free(&nsys);
 }
 
 /* A profile is often read on another machine than the one that captures. */

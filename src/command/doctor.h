@@ -12,6 +12,7 @@ struct doctor {
     struct result *result; /* NULL where only `flaw` is wanted */
     char *flaw;            /* the first error, without a result */
     const char *file;      /* that is being checked, where there are several */
+    unsigned beyond_nsys;  /* the extras that the user's nsys cannot record */
     enum status worst;
 };
 

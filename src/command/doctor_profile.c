@@ -102,7 +102,7 @@ static void check_extras(struct doctor *doctor, const struct profile *profile)
         const struct extra_words *words = &extra_words[extra];
         if (profile->facts.extras & EXTRA(extra))
             buffer_add_item(&present, ", ", words->plural);
-        else
+        else if (!(doctor->beyond_nsys & EXTRA(extra)))
             buffer_add_item(&absent, ", ",
                             short_text_of("%s (--%s)", words->plural, words->key).text);
     }

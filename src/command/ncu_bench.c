@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "command/registry.h"
+#include "ncu/installation.h"
 #include "ncu_stats.h"
 
 struct sweep {
@@ -63,8 +64,11 @@ static char *list_metrics(const struct sweep *sweep, struct error *error)
 /* Each of the user's options replaces the default of its name. */
 static bool plan_words(struct sweep *sweep, const char *program, struct error *error)
 {
-    static const char *const defaults[][2] = {
-        {"--cache-control", "all"}, {"--clock-control", "none"}, {"--replay-mode", "kernel"}};
+    /* Before 2023.3, ncu would leave out the processes that a launcher or a script starts. */
+    static const char *const defaults[][2] = {{"--target-processes", "all"},
+                                              {"--cache-control", "all"},
+                                              {"--clock-control", "none"},
+                                              {"--replay-mode", "kernel"}};
     vec_text own = {0};
     char *metrics = list_metrics(sweep, error);
     bool valid = metrics && (text_split(request_text(sweep->request, "ncu", ""), &own) ||
@@ -76,7 +80,8 @@ static bool plan_words(struct sweep *sweep, const char *program, struct error *e
     for (size_t i = 0; i < LENGTH(defaults); i++) {
         bool is_replaced = false;
         vec_each (word, &own)
-            is_replaced = is_replaced || text_starts_with(*word, defaults[i][0]);
+            is_replaced = is_replaced || (strcspn(*word, "=") == strlen(defaults[i][0]) &&
+                                          text_starts_with(*word, defaults[i][0]));
         for (size_t n = 0; !is_replaced && n < 2; n++)
             vec_push(&sweep->start, memory_text(defaults[i][n]));
     }
@@ -335,8 +340,7 @@ static bool run(struct request *request, struct result *result, struct error *er
     if (!request->program.count)
         return error_usage(
             error, "ncu bench needs a command after --, as in: --param n=512,1024 -- ./gemm {n}");
-    const char *chosen = getenv("NSYSCOPE_NCU");
-    char *program = process_find(chosen && *chosen ? chosen : "ncu");
+    char *program = ncu_find_program();
     struct sweep sweep = {
         request, result,
         .finished = json_pack("{sis[]s[]}", "version", BENCH_VERSION, "runs", "failures")};

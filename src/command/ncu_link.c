@@ -13,10 +13,11 @@ static const struct column columns[] = {
     {"command", "profile it", VALUE_CODE, false},
 };
 
-void kernel_add_command(struct buffer *out, struct event kernel, const struct rounds *rounds)
+void kernel_add_command(struct buffer *out, struct event kernel, const struct rounds *rounds,
+                        const struct tool_help *ncu)
 {
     const json_t *words = json_object_get(tuning_run(rounds), "command");
-    kernel_add_ncu_command(out, kernel);
+    kernel_add_ncu_command(out, kernel, ncu);
     buffer_add(out, words ? " " : " COMMAND");
     tuning_add_run_command(out, tuning_run(rounds));
 }
@@ -33,17 +34,21 @@ static void add_key(struct buffer *key, struct event kernel)
                   shape_of(event_class_of(kernel)->kernel.block).text);
 }
 
-static void add_row(struct result *result, const struct launch_set *set,
-                    const struct rounds *rounds, const struct group *group)
+static void add_row(struct result *result, const struct workspace *workspace,
+                    const struct rounds *rounds, const struct group *group, vec_text *obstacles)
 {
+    const struct launch_set *set = workspace->launches;
     const struct event_class *event_class = event_class_of(group->largest);
     struct kernel_link link = kernel_link_find(set, group->largest);
     struct short_text shapes[] = {shape_of(event_class->kernel.grid),
                                   shape_of(event_class->kernel.block)};
     struct buffer command = {0};
     bool is_linked = link.launch != NONE;
-    if (!is_linked || link.differs)
-        kernel_add_command(&command, group->largest, rounds);
+    const char *obstacle = kernel_ncu_obstacle(group->largest);
+    if (!is_linked && obstacle)
+        vec_text_add_once(obstacles, obstacle, strlen(obstacle));
+    if (!obstacle && (!is_linked || link.differs))
+        kernel_add_command(&command, group->largest, rounds, &workspace->ncu_help);
     const struct value row[LENGTH(columns)] = {
         value_of_text(event_name(group->largest)),
         value_of(group->total),
@@ -60,10 +65,11 @@ static void add_row(struct result *result, const struct launch_set *set,
 
 static bool run_link(struct request *request, struct result *result, struct error *error)
 {
-    const struct launch_set *set = request_launches(request, error);
     struct rounds rounds;
-    if (!set)
+    vec_text obstacles = {0};
+    if (!request_launches(request, error))
         return false;
+    workspace_ask_ncu(request->workspace);
     rounds_open(&rounds, request->session);
     struct grouping grouping =
         grouping_of_kinds(&request->selection, KIND(EVENT_KERNEL), add_key, MEASURE_TIME);
@@ -71,9 +77,13 @@ static bool run_link(struct request *request, struct result *result, struct erro
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (each, &order)
         if (result_wants_row(result))
-            add_row(result, set, &rounds, grouping_at(&grouping, each->item));
+            add_row(result, request->workspace, &rounds, grouping_at(&grouping, each->item),
+                    &obstacles);
     if (order.count)
         result_note(result, "a command is for the longest call; " NCU_SKIP_CAVEAT);
+    vec_each (obstacle, &obstacles)
+        result_note(result, "some have no command: %s", *obstacle);
+    vec_text_free(&obstacles);
     report_explain_no_rows(result, request, KIND(EVENT_KERNEL));
     grouping_free(&grouping);
     rounds_close(&rounds);

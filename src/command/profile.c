@@ -15,6 +15,18 @@ static bool check_session(const struct capture_task *task, struct error *error)
            error_failed(error, "the session %s cannot be written to; give --session DIR", folder);
 }
 
+static void add_next(const struct capture_task *task)
+{
+    if (!task->job_folder) {
+        tuning_add_next_field(task->result, &task->rounds);
+        return;
+    }
+    struct buffer next = buffer_of("nsyscope diagnose ");
+    buffer_add(&next, *task->job_folder == '-' ? "./" : "");
+    buffer_add_shell_word(&next, task->job_folder);
+    result_take_figure(task->result, "next", "next", VALUE_CODE, &next);
+}
+
 static void add_figures(const struct capture_task *task)
 {
     static const struct column report_column = {.key = "path", .type = VALUE_TEXT};
@@ -28,7 +40,7 @@ static void add_figures(const struct capture_task *task)
     result_add_figure(result, "exit_status", NULL, VALUE_ID,
                       tuning_integer(task->run, "exit_status"));
     result_add_figure(result, "interrupted", NULL, VALUE_FLAG, value_of(task->outcome.was_stopped));
-    tuning_add_next_field(result, &task->rounds);
+    add_next(task);
     result_add_list(result, "reports");
     vec_each (report, &task->outcome.reports) {
         struct value path = value_of_text(*report);
@@ -85,7 +97,7 @@ static bool capture_and_record(struct capture_task *task, struct error *error)
     if (!capture_task_reserve(task, error))
         return false;
     capture_task_announce(task);
-    if (!capture_run(&task->capture, task->nsys, &task->outcome, error))
+    if (!capture_run(&task->capture, &task->nsys, &task->outcome, error))
         return false;
     if (capture_task_open_capture(task, error) && capture_task_record(task, error))
         return true;
@@ -97,10 +109,6 @@ static bool make_capture(struct capture_task *task, const char *line, struct err
     struct progress *progress = task->capture.progress;
     if (!capture_task_agree(task, line, error))
         return false;
-    task->version = nsys_version(task->nsys, progress, error);
-    if (!task->version)
-        return false;
-    capture_task_fit_extras(task);
     if (!progress_hold_interrupts(progress))
         return error_cancelled(error);
     bool made = capture_and_record(task, error);
@@ -116,7 +124,7 @@ static bool get_capture(struct capture_task *task, const char *line, const struc
     if (request_find(task->request, "cached") && task->request->load.use_cache &&
         access(task->capture.export, F_OK) == 0)
         return capture_task_reuse(task, error) && capture_task_record(task, error);
-    if (task->nsys)
+    if (task->nsys.program)
         return make_capture(task, line, error);
     error_set(error, ERROR_FAILED, "profile needs nsys, and %s", no_nsys->message);
     return error_hint(error, "load its module, or set NSYSCOPE_NSYS to the program");
@@ -141,12 +149,14 @@ static bool run(struct request *request, struct result *result, struct error *er
         .request = request,
         .result = result,
         .capture = {.progress = request->load.progress, .echo = result->echo},
-        .nsys = nsys_find(&no_nsys)};
+        .nsys.program = nsys_find(&no_nsys)};
     struct buffer line = {0};
     request_init(&task.made, request->command, NULL);
     task.made.load = request->load;
-    bool done =
-        capture_task_plan(&task, error) && capture_add_line(&line, &task.capture, task.nsys, error);
+    bool done = capture_task_plan(&task, error) && capture_task_name(&task, error) &&
+                (!task.nsys.program || nsys_ask(&task.nsys, request->load.progress, error)) &&
+                capture_task_fit_extras(&task, error) &&
+                capture_add_line(&line, &task.capture, &task.nsys, error);
     if (done && request_find(request, "dry-run")) {
         add_dry_run(&task, buffer_text(&line));
     } else if (done && get_capture(&task, buffer_text(&line), &no_nsys, error)) {
@@ -163,14 +173,14 @@ static bool run(struct request *request, struct result *result, struct error *er
     capture_outcome_free(&task.outcome);
     json_decref(task.run);
     free(task.path);
-    free(task.nsys);
-    free(task.version);
+    free(task.job_folder);
+    nsys_installation_free(&task.nsys);
     return done;
 }
 
 static const struct parameter parameters[] = {
     {"output", PARAMETER_TEXT, "FILE",
-     .help = "the export to write; the report and log go beside it", .letter = 'o'},
+     .help = "the export to write; under a launcher, the job's folder", .letter = 'o'},
     {"again", PARAMETER_FLAG, .help = "repeat the run that PROFILE's session recorded"},
     {"agree", PARAMETER_TEXT, "ID", .help = "allow another user's command; --dry-run gives the ID"},
     {"capture-range", PARAMETER_TEXT, "NAME",
@@ -193,7 +203,8 @@ const struct command profile_command = {
     .summary = "run a program under nsys, export it, and record the run",
     .usage = "[flags] -- COMMAND...           capture a first run\n"
              "       nsyscope profile --again PROFILE [flags]         repeat its run\n"
-             "       nsyscope profile PROFILE [flags] -- COMMAND...   capture a run to diff",
+             "       nsyscope profile PROFILE [flags] -- COMMAND...   capture a run to diff\n"
+             "Under srun, mpirun or torchrun --no-python, each task captures its rank of the job.",
     .group = GROUP_TUNE,
     .ignores = COMMON_THREADS | COMMON_LIMIT | COMMON_ASCII,
     .effect = EFFECT_RUNS_PROGRAMS,

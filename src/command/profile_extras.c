@@ -69,12 +69,27 @@ bool capture_task_choose_extras(struct capture_task *task, const json_t *run, st
     return true;
 }
 
-void capture_task_fit_extras(struct capture_task *task)
+bool capture_task_fit_extras(struct capture_task *task, struct error *error)
 {
-    enum { FIRST_YEAR_WITH_PYTHON = 2023 };
-    long year = strtol(task->version, NULL, 10);
-    if (year && year < FIRST_YEAR_WITH_PYTHON && !request_find(task->request, "python"))
-        task->capture.extras &= ~EXTRA(EXTRA_PYTHON);
+    unsigned *extras = &task->capture.extras;
+    for (enum extra extra = 0; extra < EXTRAS; extra++) {
+        if (!(*extras & EXTRA(extra)) || nsys_option_for(&task->nsys, extra))
+            continue;
+        if (request_find(task->request, extra_words[extra].key)) {
+            error_set(error, ERROR_USAGE, "--%s: nsys %s is too old to record %s",
+                      extra_words[extra].key, task->nsys.version, extra_words[extra].plural);
+            return error_hint(error, "leave it out, or set NSYSCOPE_NSYS to a later nsys");
+        }
+        *extras &= ~EXTRA(extra);
+        result_note(task->result, "nsys %s is too old to record %s", task->nsys.version,
+                    extra_words[extra].plural);
+    }
+    /* A second nsys that asks for a GPU's counters refuses to start, which would end the job. */
+    if ((*extras & EXTRA(EXTRA_METRICS)) && !task->place.is_first_here) {
+        *extras &= ~EXTRA(EXTRA_METRICS);
+        result_note(task->result, "only the first task of each machine records GPU metrics");
+    }
+    return true;
 }
 
 void capture_task_note_extras(const struct capture_task *task, const struct profile *profile)

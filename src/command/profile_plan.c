@@ -1,5 +1,4 @@
-/* What `profile` is to run, and where its export goes. */
-#include <errno.h>
+/* What `profile` is to run. */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -45,7 +44,7 @@ static bool take_flags(struct capture *capture, const struct request *request, s
     return true;
 }
 
-static bool plan_run(struct capture_task *task, struct error *error)
+bool capture_task_plan(struct capture_task *task, struct error *error)
 {
     struct request *request = task->request;
     struct capture *capture = &task->capture;
@@ -82,76 +81,4 @@ static bool plan_run(struct capture_task *task, struct error *error)
         return error_hint(error, "give the options: --nsys 'OPTIONS'");
     }
     return planned;
-}
-
-static char *without_suffix(const char *path)
-{
-    bool has = file_has_suffix(path, ".sqlite") || file_has_suffix(path, ".nsys-rep");
-    return memory_text_part(path, has ? (size_t)(strrchr(path, '.') - path) : strlen(path));
-}
-
-static void set_stem(struct capture_task *task, const char *stem)
-{
-    free(task->path);
-    free(task->capture.export);
-    task->path = memory_format("%s.sqlite", stem);
-    task->capture.export = file_full_path(task->path);
-}
-
-/* run1, run2, ... here; or for a run after, NAME-after1, ... beside the run before. */
-static void take_next_name(struct capture_task *task)
-{
-    const struct session *session = task->rounds.session;
-    const char *before = session ? session->profiles.at[0].path : "run";
-    char *folder = file_folder(before);
-    char *base = without_suffix(file_is_writable(folder) ? before : file_name(before));
-    do {
-        char *stem = memory_format("%s%s%d", base, session ? "-after" : "", ++task->number);
-        set_stem(task, stem);
-        free(stem);
-    } while (capture_name_is_used(task->path));
-    free(base);
-    free(folder);
-}
-
-static bool take_chosen_name(struct capture_task *task, const char *chosen, struct error *error)
-{
-    char *stem = without_suffix(chosen);
-    set_stem(task, stem);
-    char *folder = file_folder(task->capture.export);
-    bool valid = false;
-    if (!*file_name(stem) || file_is_folder(stem))
-        error_set(error, ERROR_USAGE, "--output: '%s' is not a file's name", stem);
-    else if (!file_is_folder(folder))
-        error_set(error, ERROR_FAILED, "there is no folder %s", folder);
-    else if (!file_has_suffix(task->capture.export, ".sqlite"))
-        error_set(error, ERROR_USAGE, "--output: %s is a link to %s; give another -o", task->path,
-                  task->capture.export);
-    else
-        valid = true;
-    free(folder);
-    free(stem);
-    return valid;
-}
-
-bool capture_task_plan(struct capture_task *task, struct error *error)
-{
-    const char *chosen = request_text(task->request, "output", NULL);
-    if (!plan_run(task, error))
-        return false;
-    if (chosen)
-        return take_chosen_name(task, chosen, error);
-    take_next_name(task);
-    return true;
-}
-
-bool capture_task_reserve(struct capture_task *task, struct error *error)
-{
-    bool is_chosen = request_find(task->request, "output") != NULL;
-    while (!capture_reserve(&task->capture, !is_chosen, error)) {
-        if (is_chosen || errno != EEXIST)
-            return false;
-        take_next_name(task);
-    }
-    return true;
 }

@@ -10,7 +10,7 @@ static json_t *describe_run(const struct capture_task *task)
     json_t *run = session_signature();
     run_set_words(run, "command", &capture->command);
     json_object_set_new(run, "folder", document_text(capture->folder));
-    json_object_set_new(run, "nsys_version", document_text(task->version));
+    json_object_set_new(run, "nsys_version", document_text(task->nsys.version));
     run_set_words(run, "nsys_options", &capture->options);
     json_object_set_new(run, "extras", capture_store_extras(capture->extras));
     json_object_set_new(run, "capture_range", document_text(capture->range));

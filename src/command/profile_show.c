@@ -27,11 +27,11 @@ static void add_surroundings(struct buffer *out, const struct capture *capture)
     free(here);
 }
 
-bool capture_add_line(struct buffer *out, const struct capture *capture, const char *nsys,
-                      struct error *error)
+bool capture_add_line(struct buffer *out, const struct capture *capture,
+                      const struct nsys_installation *nsys, struct error *error)
 {
     vec_text words = {0};
-    bool made = capture_command_line(capture, nsys ? nsys : "nsys", &words, error);
+    bool made = capture_command_line(capture, nsys, &words, error);
     add_surroundings(out, capture);
     buffer_add_arguments(out, &words);
     vec_text_free(&words);
@@ -70,7 +70,7 @@ void capture_task_announce(const struct capture_task *task)
     shared.options = (vec_text){0};
     run_share_words(&shared.command, &task->capture.command, true);
     run_share_words(&shared.options, &task->capture.options, false);
-    capture_add_line(&line, &shared, task->nsys, ERROR_IGNORED);
+    capture_add_line(&line, &shared, &task->nsys, ERROR_IGNORED);
     tell(task, buffer_text(&line));
     vec_text_free(&shared.command);
     vec_text_free(&shared.options);

@@ -78,7 +78,7 @@ static json_t *store_finding(const struct request *request, const struct diagnos
     json_object_set_new(object, "gain_basis",
                         json_string(finding->is_gain_replayed ? "replay" : "cost"));
     if (finding->is_cost_unknown)
-        json_object_update_new(
+        document_extend(
             object, json_pack("{sn sn sn sn}", "cost_ns", "gain_ns", "step_gain_ns", "gain_basis"));
     json_object_set_new(object, "step_rules", json_integer(STEP_RULES));
     buffer_free(&title);

@@ -80,7 +80,7 @@ static void check_tracing(struct comparison *comparison, const struct measured s
 {
     const struct profile *first = trace_of(&sides[BEFORE])->profiles.at[0];
     const struct profile *second = trace_of(&sides[AFTER])->profiles.at[0];
-    if (first->format->advice != second->format->advice) {
+    if (first->format->advice_for != second->format->advice_for) {
         vec_push(
             &comparison->cautions,
             memory_format("the run before is %s, and the run after %s. Each profiler slows the "

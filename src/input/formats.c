@@ -175,19 +175,31 @@ const struct input_format *input_trace_format(void)
 
 /* Ranks that are not recorded near the start of a file are taken from names such as "rank3.json".
  */
+static uint32_t rank_of(const struct input_format *format, const char *path)
+{
+    uint32_t rank = format->rank_of ? format->rank_of(path) : NONE;
+    return rank == NONE ? origin_rank_in_name(path) : rank;
+}
+
+/* A capture leaves its report beside its export, so a report counts only for a rank without one. */
 bool input_list_job(const char *folder, vec_text *paths)
 {
     vec_text all = {0};
     struct interner ranks = {0};
+    size_t exported = 0;
     bool is_job = file_list_paths(folder, &all, ERROR_IGNORED);
-    vec_each (path, &all) {
-        const struct input_format *format = is_job ? recognise(*path) : NULL;
-        if (!format)
-            continue;
-        uint32_t rank = format->rank_of ? format->rank_of(*path) : NONE;
-        rank = rank == NONE && format->rank_of ? origin_rank_in_name(*path) : rank;
-        is_job = rank != NONE && intern(&ranks, &rank, sizeof rank) == paths->count;
-        vec_push(paths, memory_text(*path));
+    for (int takes_reports = 0; takes_reports < 2; takes_reports++, exported = paths->count) {
+        vec_each (path, &all) {
+            const struct input_format *format = is_job ? recognise(*path) : NULL;
+            if (!format || (format == &nsys_report_format) != takes_reports)
+                continue;
+            uint32_t rank = rank_of(format, *path);
+            size_t place = intern(&ranks, &rank, sizeof rank);
+            if (place < exported)
+                continue;
+            is_job = rank != NONE && place == paths->count;
+            vec_push(paths, memory_text(*path));
+        }
     }
     is_job = is_job && paths->count > 1;
     if (!is_job)

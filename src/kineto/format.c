@@ -111,12 +111,18 @@ static const struct recording_advice advice = {
     .whole_stacks_option = "with_stack=True",
 };
 
+static const struct recording_advice *advice_for(const struct profile *profile)
+{
+    (void)profile;
+    return &advice;
+}
+
 const struct input_format kineto_format = {
     .key = "trace",
     .title = "a PyTorch trace",
     .plural = "PyTorch's traces",
     .suffixes = (const char *const[]){".pt.trace.json", ".pt.trace.json.gz", NULL},
-    .advice = &advice,
+    .advice_for = advice_for,
     .recognises = is_trace,
     .read = kineto_read,
     .rank_of = rank_of,

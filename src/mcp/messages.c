@@ -70,8 +70,8 @@ static const char *version_of(const json_t *message)
 static json_t *success(json_t *result, bool is_versioned)
 {
     if (is_versioned)
-        json_object_update_new(result, json_pack("{ss s{so}}", "resultType", "complete", "_meta",
-                                                 META "serverInfo", identity()));
+        document_extend(result, json_pack("{ss s{so}}", "resultType", "complete", "_meta",
+                                          META "serverInfo", identity()));
     return json_pack("{so}", "result", result);
 }
 
@@ -151,8 +151,7 @@ static json_t *answer(struct connection *connection, json_t *message, json_t *ba
     else
         return failure(METHOD_NOT_FOUND, "there is no such method");
     if (is_discovery || version)
-        json_object_update_new(result,
-                               json_pack("{siss}", "ttlMs", LIST_LIFE_MS, "cacheScope", "public"));
+        document_extend(result, json_pack("{siss}", "ttlMs", LIST_LIFE_MS, "cacheScope", "public"));
     return success(result, is_discovery || version);
 }
 
@@ -168,7 +167,7 @@ static void send_line(json_t *message)
 static void send_reply(json_t *reply, json_t *id, json_t *batch)
 {
     json_t *message = json_pack("{sssO?}", "jsonrpc", "2.0", "id", id);
-    json_object_update_new(message, reply);
+    document_extend(message, reply);
     if (batch)
         json_array_append_new(batch, message);
     else

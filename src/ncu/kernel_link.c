@@ -100,11 +100,28 @@ static int64_t earlier_launches(struct event kernel, const char *function)
     return count;
 }
 
-void kernel_add_ncu_command(struct buffer *out, struct event kernel)
+const char *kernel_ncu_obstacle(struct event kernel)
+{
+    struct event call = event_link(kernel);
+    if (call.profile && text_starts_with(event_name(call), "hip"))
+        return "ncu profiles only NVIDIA's GPUs, and HIP launched this kernel";
+    if (class_work_family(event_class_of(kernel)) == FAMILY_COMMUNICATION)
+        return "a communication kernel waits for its peers, so ncu's replay of it can hang the "
+               "job; see \"Mandatory Concurrent Kernels\" in the manual of ncu";
+    return NULL;
+}
+
+void kernel_add_ncu_command(struct buffer *out, struct event kernel, const struct tool_help *ncu)
 {
     const char *function = function_of(kernel.profile, event_class_of(kernel));
-    buffer_add(out, "ncu --set full --import-source yes --nvtx --kernel-name ");
-    buffer_add_shell_word(out, function);
+    /* Before 2023.3, ncu would leave out the processes that a launcher or a script starts. */
+    buffer_add(out, "ncu --target-processes all --set full");
+    buffer_add(out, tool_help_lists(ncu, "--import-source", NULL) ? " --import-source yes" : "");
+    bool is_exact = tool_help_lists(ncu, "--kernel-name", NULL);
+    char *filter = memory_format(is_exact ? "%s" : "^%s$", function);
+    buffer_format(out, " --nvtx %s ", is_exact ? "--kernel-name" : "--kernel-regex");
+    buffer_add_shell_word(out, filter);
+    free(filter);
     buffer_format(out, " --launch-skip %lld --launch-count 1 -o ",
                   (long long)earlier_launches(kernel, function));
     buffer_add_shell_word(out, function);

@@ -168,8 +168,8 @@ bool capture_export(const struct capture *capture, const char *nsys, const vec_t
     capture_list(capture->export, CAPTURE_STREAM, &streams);
     /* A node's temporary folder is emptied when the job ends. */
     vec_each (stray, strays)
-        if (is_stray(*stray, CAPTURE_REPORT))
-            vec_push(&reports, move(*stray, free_path(capture, "", ".", CAPTURE_REPORT)));
+        if (is_stray(*stray, CAPTURE_REPORT) || is_stray(*stray, CAPTURE_OLD_REPORT))
+            vec_push(&reports, move(*stray, free_path(capture, "", ".", strrchr(*stray, '.'))));
     vec_each (report, &reports)
         take_report(&salvage, *report);
     vec_each (stream, &streams)

@@ -20,3 +20,6 @@ void capture_list(const char *export, const char *suffix, vec_text *paths);
  */
 bool capture_export(const struct capture *capture, const char *nsys, const vec_text *strays,
                     struct capture_outcome *outcome, struct error *error);
+
+/* Whether the user's options have that one, by its long name or its letter. */
+bool capture_has_option(const struct capture *capture, const char *option, char letter);

@@ -13,8 +13,8 @@
 #include "base/text.h"
 #include "base/unpack.h"
 #include "cache/files.h"
-#include "nsys/capture.h"
 #include "nsys/formats.h"
+#include "nsys/installation.h"
 
 /* NULL where there is no usable cache. The key is the report's content id and its time. */
 static char *cached_path(const char *report, struct identity identity)

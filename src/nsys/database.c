@@ -69,8 +69,10 @@ bool database_open(struct database *database, const char *path, const char *name
 
 void database_distrust(const struct database *database)
 {
+#if SQLITE_VERSION_NUMBER >= \
+    3031000 /* before it, a schema can run code only in views and triggers */
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+#endif
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
 }
 

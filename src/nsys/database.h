@@ -30,7 +30,10 @@ bool database_open(struct database *database, const char *path, const char *name
                    struct error *error);
 void database_close(struct database *database);
 
-/* Keeps a connection from running the file's own views and triggers. */
+/*
+ * Keeps a connection from running the file's own triggers and functions. Its views are never run
+ * either: database_has_table() passes them over, and query.c refuses them.
+ */
 void database_distrust(const struct database *database);
 
 /* Fails, with what the database holds instead, unless it has some of an export's tables. */

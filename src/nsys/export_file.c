@@ -21,6 +21,10 @@ struct export_file *export_open(const char *path, const struct load_options *opt
     database_run(&file->database, "PRAGMA cache_size = -65536; PRAGMA query_only = ON");
     sqlite3_limit(file->database.connection, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_limit(file->database.connection, SQLITE_LIMIT_LENGTH, LARGEST_VALUE);
+    sqlite3_stmt *view =
+        database_query(&file->database, "SELECT name FROM sqlite_master WHERE type = 'view'");
+    while (database_step(&file->database, view))
+        vec_push(&file->views, memory_text(database_text(view, 0)));
     database_watch(&file->database, options->progress);
     progress_begin(options->progress, NULL, 0);
     return file;
@@ -32,6 +36,7 @@ void export_close(struct export_file *file)
         return;
     database_close(&file->database);
     conversion_release(&file->conversion, false);
+    vec_text_free(&file->views);
     free(file);
 }
 

@@ -1,5 +1,6 @@
 #include "nsys/formats.h"
 
+#include "advice.h"
 #include "base/unpack.h"
 #include "database.h"
 #include "nsys/query.h"
@@ -72,56 +73,12 @@ static bool has_export_tables(const char *path)
     return is_export;
 }
 
-static const struct recording_advice advice = {
-    .events =
-        {
-            [EVENT_KERNEL] = "record them with nsys profile -t cuda,nvtx",
-            [EVENT_RANGE] =
-                "record them with nsys profile -t cuda,nvtx (PyTorch: --pytorch autograd-nvtx)",
-            [EVENT_CALL] = "add cuda to the list of nsys profile -t",
-            [EVENT_OS] = "add osrt to the list of nsys profile -t",
-            [EVENT_MPI] = "add mpi to the list of nsys profile -t",
-            [EVENT_OVERHEAD] = "add cuda to the list of nsys profile -t",
-            [EVENT_CPU] = ("nsyscope profile --samples records them, as does nsys profile "
-                           "--cpuctxsw=process-tree"),
-            [EVENT_GIL] = ("nsyscope profile --gil records them, as does python-gil in the list of "
-                           "nsys profile -t"),
-            [EVENT_PYTHON] = "nsys records none; PyTorch's profiler does, with with_stack=True",
-        },
-    .shapes = "they are read from a trace of PyTorch's profiler with record_shapes=True",
-    .graph_kernels = "nsys profile --cuda-graph-trace node records their kernels",
-    .os_waits = "nsys profile -t cuda,nvtx,osrt records them",
-    .memory_caveat =
-        "these are CUDA's allocations during the capture; under a caching allocator, "
-        "as in PyTorch, they are the memory that it reserves, and not what tensors use",
-    .native_samples =
-        "nsyscope profile --samples records them, as does nsys profile --sample=process-tree",
-    .python_samples = "nsyscope profile --python records them, as does nsys profile "
-                      "--python-sampling=true with nsys export --include-blobs=true",
-    .backtraces = "nsyscope profile --backtraces records them, as does nsys profile "
-                  "--sample=process-tree --cudabacktrace=all",
-    .memory =
-        "nsyscope profile --memory records them, as does nsys profile --cuda-memory-usage=true",
-    .metrics = "nsyscope profile --metrics records them, as does nsys profile "
-               "--gpu-metrics-devices cuda-visible",
-    .message_sizes = "sizes need NCCL's own NVTX ranges, and nsys export --include-blobs=true",
-    .page_faults = "nsys profile --cuda-um-gpu-page-faults=true --cuda-um-cpu-page-faults=true "
-                   "records the faults",
-    .payloads_option = "nsys export --include-blobs=true",
-    .cuda_command = "nsys profile -t cuda",
-    .light_command = "nsys profile -t cuda,nvtx -s none",
-    .calls_option = "-t cuda,nvtx,osrt",
-    .graph_nodes_option = "--cuda-graph-trace=node",
-    .whole_graphs_option = "--cuda-graph-trace=graph",
-    .whole_stacks_option = "--nsys --samples-per-backtrace=1",
-};
-
 const struct input_format nsys_export_format = {
     .key = "export",
     .title = "an Nsight Systems export",
     .plural = "SQLite exports",
     .suffixes = (const char *const[]){".sqlite", NULL},
-    .advice = &advice,
+    .advice_for = nsys_advice_for,
     .recognises = is_sqlite,
     .check = check_export,
     .read = nsys_read_export,
@@ -144,7 +101,7 @@ const struct input_format nsys_report_format = {
     .title = "an Nsight Systems report",
     .plural = ".nsys-rep and .qdrep files",
     .suffixes = (const char *const[]){".nsys-rep", ".qdrep", NULL},
-    .advice = &advice,
+    .advice_for = nsys_advice_for,
     .recognises = is_report,
     .check = check_report,
     .read = nsys_read_converted,
@@ -164,7 +121,7 @@ const struct input_format nsys_packed_format = {
     .title = "a packed Nsight Systems export",
     .plural = "exports packed with gzip or zstd",
     .suffixes = (const char *const[]){".sqlite.gz", ".sqlite.zst", NULL},
-    .advice = &advice,
+    .advice_for = nsys_advice_for,
     .recognises = is_packed_sqlite,
     .read = nsys_read_converted,
     .has_nvtx = true,

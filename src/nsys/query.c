@@ -5,14 +5,18 @@
 #include "withheld.h"
 
 static int authorise(void *context, int action, const char *first, const char *second,
-                     const char *database, const char *trigger)
+                     const char *database, const char *inside)
 {
     static const char *const listings[] = {"table_info", "table_xinfo", "table_list",
                                            "index_list", "index_info",  "foreign_key_list",
                                            NULL};
     static const char *const dangerous[] = {"load_extension", "fts3_tokenizer", NULL};
-    const struct export_file *file = context;
-    (void)trigger;
+    struct export_file *file = context;
+    vec_each (view, &file->views)
+        if (inside && !strcasecmp(inside, *view)) {
+            file->refused_view = *view;
+            return SQLITE_DENY;
+        }
     if (action == SQLITE_READ && file->withholds_secrets && withheld_is_original(database, first))
         return SQLITE_IGNORE;
     /* On first meeting json_each() or the like, SQLite asks for an update that it never makes. */
@@ -113,10 +117,14 @@ bool query_run(struct export_file *file, const char *sql, struct query_reader re
     if (file->query_seconds)
         database->deadline_ms = date_steady_ms() + (int64_t)file->query_seconds * 1000;
     bool ran = !file->withholds_secrets || withheld_hide(database, sql, error);
+    file->refused_view = NULL;
     sqlite3_set_authorizer(database->connection, authorise, file);
     ran = ran && prepare(database, sql, &query, error) && read_rows(database, query, reader, error);
     sqlite3_finalize(query);
     sqlite3_set_authorizer(database->connection, NULL, NULL);
+    if (!ran && file->refused_view)
+        error_set(error, ERROR_USAGE, "%s is a view, and an export's own views are never run",
+                  file->refused_view);
     bool is_overdue = database->deadline_ms && date_steady_ms() > database->deadline_ms;
     database->deadline_ms = 0;
     if (!ran && error->kind == ERROR_CANCELLED && is_overdue) {

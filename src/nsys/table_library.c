@@ -66,8 +66,8 @@ static void connect_reader(struct table_cursor *cursor)
     struct database *database = &cursor->library->database;
     if (!database_open(database, table->file->path, table->file->name, ERROR_IGNORED))
         return;
-    sqlite3_create_function(database->connection, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                            cursor, take_row, NULL, NULL);
+    sqlite3_create_function(database->connection, "take", -1, SQLITE_UTF8, cursor, take_row, NULL,
+                            NULL);
     cursor->library->query =
         database_query(database, "SELECT 1 FROM \"%w\" NOT INDEXED WHERE %stake(%s)", table->name,
                        table->stride ? "_rowid_ BETWEEN ?1 AND ?2 AND " : "", table->select_list);

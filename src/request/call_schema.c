@@ -69,7 +69,7 @@ static bool is_in_schema(const struct command *command, const struct parameter *
 
 static void add_paging(json_t *properties, bool is_brief)
 {
-    json_object_update_new(
+    document_extend(
         properties,
         is_brief
             ? json_pack("{s{ss}s{ss}}", "limit", "type", "integer", "offset", "type", "integer")

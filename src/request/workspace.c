@@ -47,6 +47,7 @@ static struct workspace *workspace_free(struct workspace *workspace)
     vec_text_free(&workspace->paths);
     vec_text_free(&workspace->reports);
     free(workspace->session_flag);
+    tool_help_free(&workspace->ncu_help);
     free(workspace);
     return lender;
 }
@@ -76,6 +77,13 @@ struct workspace *workspace_lend(struct workspace *lender)
     session->warnings = (vec_text){0};
     vec_text_copy(&session->warnings, &lender->session->warnings);
     return loan;
+}
+
+void workspace_ask_ncu(struct workspace *workspace)
+{
+    if (!workspace->has_asked_ncu && workspace->load.may_run_nsys)
+        workspace->ncu_help = ncu_ask(NULL);
+    workspace->has_asked_ncu = true;
 }
 
 void workspace_set_steps(struct workspace *workspace, struct counted *steps)

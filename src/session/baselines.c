@@ -101,7 +101,7 @@ static bool fill(const char *folder, const char *name, const struct session *sou
     char *origin = file_full_path(source->profiles.at[0].path);
     json_t *description = json_pack("{sososI}", "note", document_text(recipe->note), "source",
                                     document_text(origin), "bytes", (json_int_t)bytes);
-    json_object_update_new(description, session_signature());
+    document_extend(description, session_signature());
     filled = filled && session_open(&own, &paths, folder, source->identify_capture, error) &&
              session_write(&own, DESCRIPTION, description, false, error) &&
              (!source->marker ||

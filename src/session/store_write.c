@@ -167,8 +167,8 @@ bool named_store_add(struct named_store *store, const char *name, const json_t *
         return false;
 
     json_t *document = session_new_document(store->session);
-    json_object_update_new(document, json_pack("{soss}", "name", checked, "note", ""));
-    json_object_update_new(document, session_signature());
+    document_extend(document, json_pack("{soss}", "name", checked, "note", ""));
+    document_extend(document, session_signature());
     document_overlay(document, content);
     bool is_added =
         named_store_lock(store, error) && change(store, NULL, document, "adding", error);

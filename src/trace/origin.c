@@ -9,12 +9,6 @@
 /* Files that began further apart are no one job, and stay on their own clocks. */
 #define FURTHEST_START_NS (3600 * SECOND_NS)
 
-const struct launcher_variables launchers[LAUNCHERS] = {
-    {"RANK", "WORLD_SIZE"},
-    {"SLURM_PROCID", "SLURM_NTASKS"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"}};
-
 /* Only a variable that tells all the files apart will do. A file that was not read fills a hole. */
 static bool number_by(struct file_origin *origins, size_t count, size_t launcher)
 {

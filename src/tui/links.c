@@ -14,7 +14,14 @@ static struct event selected_kernel(const struct viewer *viewer)
 static void give_command(struct viewer *viewer, struct event kernel)
 {
     struct buffer command = {0};
-    kernel_add_command(&command, kernel, &viewer->rounds);
+    struct workspace *workspace = viewer->request->workspace;
+    const char *obstacle = kernel_ncu_obstacle(kernel);
+    if (obstacle) {
+        viewer_warn(viewer, "no command: %s", obstacle);
+        return;
+    }
+    workspace_ask_ncu(workspace);
+    kernel_add_command(&command, kernel, &viewer->rounds, &workspace->ncu_help);
     viewer_set_clipboard(viewer, "no report has it; ", command.at);
     buffer_free(&command);
 }
@@ -67,13 +74,16 @@ void links_follow(struct viewer *viewer, enum action action)
 void links_add_detail(const struct viewer *viewer, vec_details *details, struct event event)
 {
     struct buffer text = {0};
-    if (event_kind(event) != EVENT_KERNEL || event_class_of(event)->activity == ACTIVITY_NCCL)
+    const struct workspace *workspace = viewer->request->workspace;
+    if (event_kind(event) != EVENT_KERNEL)
         return;
-    struct kernel_link link = kernel_link_find(viewer->request->workspace->launches, event);
+    struct kernel_link link = kernel_link_find(workspace->launches, event);
+    if (link.launch == NONE && kernel_ncu_obstacle(event))
+        return;
     if (link.launch != NONE)
-        kernel_link_describe(&text, viewer->request->workspace->launches, link);
+        kernel_link_describe(&text, workspace->launches, link);
     else if (event.profile->facts.role_end[ROLE_WORK] <= MOST_WORK_TO_COUNT)
-        kernel_add_command(&text, event, &viewer->rounds);
+        kernel_add_command(&text, event, &viewer->rounds, &workspace->ncu_help);
     else
         buffer_format(&text, "%s gives the command that profiles this launch",
                       viewer_key_for(viewer, ACTION_KERNEL_REPORT).text);

@@ -42,9 +42,9 @@ json_t *state_store(struct viewer *viewer)
     json_object_set_new(state, "iterations", store_iterations(viewer));
     json_t *range = timeline_has_whole_range(viewer) ? json_object() : json_null();
     store_span(range, viewer_range(viewer));
-    json_object_update_new(state, json_pack("{sososb}", "range", range, "tree",
-                                            tree_view_store(&viewer->tree), "maximised",
-                                            viewer->layout.is_maximised));
+    document_extend(state,
+                    json_pack("{sososb}", "range", range, "tree", tree_view_store(&viewer->tree),
+                              "maximised", viewer->layout.is_maximised));
     panes_store(viewer, state);
     return state;
 }

@@ -136,8 +136,7 @@ void view_store(const struct view *view, json_t *state)
     }
     store_span(document_member(state, "window"), view->viewport.window);
     json_object_set_new(state, "lanes", store_arrangement(&view->lanes));
-    json_object_update_new(state,
-                           json_pack("{sIsososisosbsb}", "cursor_ns", (json_int_t)cursor->time_ns,
+    document_extend(state, json_pack("{sIsososisosbsb}", "cursor_ns", (json_int_t)cursor->time_ns,
                                      "lane", lane, "selection", store_event(cursor->event),
                                      "top_row", view->top, "folds", folds, "full_names",
                                      view->full_names, "relative_time", view->relative_time));
@@ -212,9 +211,9 @@ static json_t *store_place(const struct tree_view *tree, struct tree_place place
     json_t *object = store_node(own->subset->profile, anchor);
     /* A row that stands for no event is known by one near it, and by what kind of row it is. */
     if (found != place.node)
-        json_object_update_new(
-            object, json_pack("{sIsb}", "depth", (json_int_t)own->forest->depth.at[place.node],
-                              "idle", tree_row(own, place.node).kind == ROW_IDLE));
+        document_extend(object,
+                        json_pack("{sIsb}", "depth", (json_int_t)own->forest->depth.at[place.node],
+                                  "idle", tree_row(own, place.node).kind == ROW_IDLE));
     return object;
 }
 

@@ -100,11 +100,9 @@ TEST(a_collective_is_named_and_sized_by_the_ranges_around_its_launch)
 TEST(a_size_is_also_read_from_a_json_payload)
 {
     run_well("demo", "--steps", "2", "-o", "demo.sqlite");
-    ck_assert_int_eq(
-        sum_of(json_of("report", "nccl", "demo.sqlite", "--gpu", "0"), "bytes"),
-        query_integer(
-            "demo.sqlite",
-            "SELECT sum(jsonText ->> '$.\"Message size [bytes]\"') / 2 FROM NVTX_EVENTS"));
+    ck_assert_int_eq(sum_of(json_of("report", "nccl", "demo.sqlite", "--gpu", "0"), "bytes"),
+                     query_integer("demo.sqlite", "SELECT sum(json_extract(jsonText, '$.\"Message "
+                                                  "size [bytes]\"')) / 2 FROM NVTX_EVENTS"));
 }
 
 TEST(threads_that_wait_together_each_have_their_own_share)

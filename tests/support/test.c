@@ -15,6 +15,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "trace/launchers.h"
 
 enum { TIMEOUT_SECONDS = 120, MOST_TESTS = 2000, LONGEST_MESSAGE = 64 * 1024 };
 
@@ -81,6 +82,9 @@ static void enter_own_folder(void)
     ck_assert(mkdtemp(folder) && chmod(folder, 0755) == 0 && chdir(folder) == 0);
     for (size_t i = 0; i < LENGTH(unset); i++)
         unsetenv(unset[i]);
+    for (size_t i = 0; i < LAUNCHERS; i++) /* the tests may run in a cluster's job */
+        unsetenv(launchers[i].rank);
+    unsetenv("SLURM_JOB_ID");
     setenv("HOME", folder, 1);
     setenv("TMPDIR", folder, 1);
     setenv("LANG", "C.UTF-8", 1);

@@ -10,7 +10,14 @@
 enum { PID = 40, STEPS = 6, STEP_US = 1000 };
 
 static const struct recording_advice advice = {.events[EVENT_RANGE] = "call annotate()"};
-static const struct input_format format = {.advice = &advice};
+
+static const struct recording_advice *advice_for(const struct profile *profile)
+{
+    (void)profile;
+    return &advice;
+}
+
+static const struct input_format format = {.advice_for = advice_for};
 static const struct family_rules no_rules;
 
 static const struct row_owner main_thread = {
