@@ -9,6 +9,7 @@ struct nsys_installation {
     char *program;         /* NULL where there is none */
     char *version;         /* "2026.1.0.0"; NULL until it is asked */
     struct tool_help help; /* of `nsys profile` */
+    bool drops_payloads;   /* from an export, and with them the stacks of Python samples */
 };
 
 /* The program, to be freed. NULL, with the reason, where there is none. */

@@ -61,9 +61,10 @@ struct call_stacks {
     VEC(struct sample) samples;       /* by time */
     VEC(struct backtrace) backtraces; /* by thread, kind and start */
     int64_t period_ns;                /* of samples that were made of recorded frames; else 0 */
-    bool knows_waits;                 /* else no sample `is_waiting` */
-    int64_t skipped;                  /* for a stack that is missing or broken */
-    int64_t without_payload;          /* Python samples that were exported without their stacks */
+    bool lacks_threads;      /* the samples have the thread that took them, and not their own */
+    bool knows_waits;        /* else no sample `is_waiting` */
+    int64_t skipped;         /* for a stack that is missing or broken */
+    int64_t without_payload; /* Python samples that were exported without their stacks */
 };
 
 /*

@@ -6,6 +6,7 @@
 #include <unigbrk.h>
 #include <uninorm.h>
 #include <unistr.h>
+#include <unistring/version.h>
 #include <uniwidth.h>
 
 #include "base/number.h"
@@ -72,6 +73,16 @@ static const char *stand_in(uint32_t c)
     return "?";
 }
 
+static int width_of(uint32_t c)
+{
+#if _LIBUNISTRING_VERSION < 0x010000 /* it does not know that terminals give an emoji two cells */
+    if ((c >= 0x1F300 && c <= 0x1F64F) || (c >= 0x1F680 && c <= 0x1F6FF) ||
+        (c >= 0x1F900 && c <= 0x1FAFF))
+        return 2;
+#endif
+    return uc_width(c, "UTF-8");
+}
+
 static void add_character(struct cluster *cluster, uint32_t c, bool ascii)
 {
     if (changes_width(c))
@@ -80,7 +91,7 @@ static void add_character(struct cluster *cluster, uint32_t c, bool ascii)
         add_escape(cluster, c);
         return;
     }
-    int width = uc_width(c, "UTF-8");
+    int width = width_of(c);
     if (width > 0 && ascii && c >= 0x80) {
         add_ascii(cluster, stand_in(c));
     } else if (width > 0) {

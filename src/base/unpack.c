@@ -15,6 +15,7 @@ struct unpacker {
     ZSTD_DStream *zstd; /* NULL for any other file */
     ZSTD_inBuffer packed;
     bool is_in_frame;
+    bool ends_early; /* since 1.3.2, zlib forgets that at the next read */
     int64_t unpacked_bytes;
     unsigned char block[PACKED_BLOCK];
 };
@@ -58,15 +59,16 @@ void unpacker_close(struct unpacker *unpacker)
     free(unpacker);
 }
 
-static bool read_bytes(const struct unpacker *unpacker, void *to, size_t most, size_t *count,
+static bool read_bytes(struct unpacker *unpacker, void *to, size_t most, size_t *count,
                        struct error *error)
 {
     int outcome = Z_OK;
     int got = gzread(unpacker->file, to, (unsigned)most);
     *count = (size_t)MAX(got, 0);
+    gzerror(unpacker->file, &outcome);
+    unpacker->ends_early |= outcome == Z_BUF_ERROR;
     if (got >= 0)
         return true;
-    gzerror(unpacker->file, &outcome);
     if (outcome == Z_ERRNO)
         return file_failed(error, "read", unpacker->path);
     error_set(error, ERROR_FAILED, "%s is damaged, so what it unpacks to may be wrong",
@@ -116,9 +118,7 @@ int64_t unpacker_offset(const struct unpacker *unpacker)
 
 bool unpacker_is_truncated(const struct unpacker *unpacker)
 {
-    int outcome = Z_OK;
-    gzerror(unpacker->file, &outcome);
-    return outcome == Z_BUF_ERROR || unpacker->is_in_frame;
+    return unpacker->ends_early || unpacker->is_in_frame;
 }
 
 struct buffer unpack_start(const char *path, size_t most)

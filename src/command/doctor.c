@@ -50,9 +50,11 @@ static void check_nsys(struct doctor *doctor)
         doctor->beyond_nsys |= EXTRA(extra);
         buffer_add_item(&lacking, ", ", extra_words[extra].plural);
     }
+    bool cannot_export = nsys.drops_payloads && nsys_option_for(&nsys, EXTRA_PYTHON);
     if (has_answered)
-        doctor_say(doctor, "nsys", STATUS_OK, NULL, "%s, at %s%s%s", nsys.version, nsys.program,
-                   lacking.count ? "; it is too old to record " : "", buffer_text(&lacking));
+        doctor_say(doctor, "nsys", STATUS_OK, NULL, "%s, at %s%s%s%s", nsys.version, nsys.program,
+                   lacking.count ? "; it is too old to record " : "", buffer_text(&lacking),
+                   cannot_export ? "; it cannot export Python samples" : "");
     else
         doctor_say(doctor, "nsys", STATUS_WARNING,
                    "Only profile and .nsys-rep files need it. Load its module, or set "

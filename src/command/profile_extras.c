@@ -84,6 +84,14 @@ bool capture_task_fit_extras(struct capture_task *task, struct error *error)
         result_note(task->result, "nsys %s is too old to record %s", task->nsys.version,
                     extra_words[extra].plural);
     }
+    if ((*extras & EXTRA(EXTRA_PYTHON)) && task->nsys.drops_payloads) {
+        bool is_asked_for = request_find(task->request, "python") != NULL;
+        *extras &= is_asked_for ? ~0U : ~EXTRA(EXTRA_PYTHON);
+        result_note(task->result,
+                    "nsys %s cannot export Python samples; %s for nsys 2025.1 or later",
+                    task->nsys.version,
+                    is_asked_for ? "the report keeps them" : "--python keeps them in the report,");
+    }
     /* A second nsys that asks for a GPU's counters refuses to start, which would end the job. */
     if ((*extras & EXTRA(EXTRA_METRICS)) && !task->place.is_first_here) {
         *extras &= ~EXTRA(EXTRA_METRICS);

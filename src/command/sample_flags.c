@@ -21,6 +21,10 @@ static void add_notes(struct result *result, const struct sample_set *set,
     if (set->recorded && set->files.at->stacks->period_ns)
         result_note(result, "these are the recorded Python frames, looked at every %s",
                     duration_text(set->files.at->stacks->period_ns).text);
+    if (set->recorded && set->files.at->stacks->lacks_threads)
+        result_note(result,
+                    "an nsys from before 2025 does not say whose each sample is, so they are "
+                    "of all Python's threads, waiting ones too, under the sampler's name");
     if (set->skipped)
         result_note(result, "%s left out, for a stack that is missing or broken",
                     number_of(set->skipped, "sample").text);

@@ -191,7 +191,8 @@ bool input_list_job(const char *folder, vec_text *paths)
     for (int takes_reports = 0; takes_reports < 2; takes_reports++, exported = paths->count) {
         vec_each (path, &all) {
             const struct input_format *format = is_job ? recognise(*path) : NULL;
-            if (!format || (format == &nsys_report_format) != takes_reports)
+            bool is_report = suffix_among(*path, nsys_report_format.suffixes) != NULL;
+            if (!format || is_report != takes_reports)
                 continue;
             uint32_t rank = rank_of(format, *path);
             size_t place = intern(&ranks, &rank, sizeof rank);

@@ -59,7 +59,7 @@ static const struct recording_advice older = {
                                 "steps under torch.autograd.profiler.emit_nvtx())"),
                [EVENT_GIL] = "nsyscope profile --gil records them, with nsys 2024.1 or later"},
     .native_samples = "nsyscope profile --samples records them",
-    .python_samples = "nsyscope profile --python records them, with nsys 2023.1 or later",
+    .python_samples = "nsyscope profile --python records them, with nsys 2025.1 or later",
     .backtraces = "nsyscope profile --backtraces records them",
     .metrics = "nsyscope profile --metrics records them, with nsys 2022.4 or later",
     .message_sizes = "sizes need NCCL's own NVTX ranges; open the report with nsys 2025.1 or later "

@@ -16,7 +16,6 @@
 #define ABSENT INT64_MIN
 
 #define SWITCH_TABLE "SCHED_EVENTS"
-#define PYTHON_SAMPLE_DOMAIN "Python Periodic Sampling"
 
 /* globalTid and globalPid: a thread in the low 24 bits, below a process and its machine. */
 enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };

@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "loader.h"
+#include "nsys/python_payload.h"
 
 enum { CLASS_BACKTRACE = 67 };
 
@@ -96,7 +97,7 @@ static enum extra extra_of_nvtx(const struct loader *loader, const char *bytes)
         key.domain ? lookup_get(&loader->names, KEY(NAMES_DOMAIN, key.process, key.domain)) : NONE;
     const char *domain = text == NONE ? "" : intern_key(&loader->texts, text);
     if (key.kind == EVENT_MARK)
-        return strcmp(domain, PYTHON_SAMPLE_DOMAIN) ? EXTRAS : EXTRA_PYTHON;
+        return python_domain_named(domain, strlen(domain)) ? EXTRA_PYTHON : EXTRAS;
     return strcmp(domain, GIL_DOMAIN) ? EXTRAS : EXTRA_GIL;
 }
 

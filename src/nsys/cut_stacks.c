@@ -1,6 +1,7 @@
 #include "cut_stacks.h"
 
 #include "nsys/nvtx_types.h"
+#include "nsys/python_payload.h"
 
 void kept_stacks_init(struct kept_stacks *kept, struct database *source)
 {
@@ -15,9 +16,10 @@ void kept_stacks_init(struct kept_stacks *kept, struct database *source)
         database_query(source,
                        "WITH domains (thread, domain, text, string) AS (SELECT %s FROM NVTX_EVENTS "
                        "WHERE eventType = %d)"
-                       " SELECT thread, domain FROM domains WHERE %Q IN (text, %s)",
-                       columns.at, TYPE_DOMAIN, PYTHON_SAMPLE_DOMAIN,
-                       has_strings ? "(SELECT value FROM StringIds WHERE id = string)" : "NULL");
+                       " SELECT thread, domain FROM domains WHERE coalesce(%s, text) IN (%Q, %Q)",
+                       columns.at, TYPE_DOMAIN,
+                       has_strings ? "(SELECT value FROM StringIds WHERE id = string)" : "NULL",
+                       PYTHON_SAMPLE_DOMAIN, OLD_PYTHON_SAMPLE_DOMAIN);
     while (database_step(source, row)) {
         const int64_t key[] = {process_key(database_integer(row, 0, ABSENT)),
                                database_integer(row, 1, 0)};

@@ -38,10 +38,15 @@ bool nsys_ask(struct nsys_installation *nsys, const struct progress *progress, s
                       status ? "failed" : "printed nothing");
     }
     buffer_free(&output);
-    if (nsys->version)
-        nsys->help = tool_help_ask((const char *const[]){nsys->program, "profile", "--help", NULL},
-                                   "--trace", progress);
-    return nsys->version != NULL;
+    if (!nsys->version)
+        return false;
+    nsys->help = tool_help_ask((const char *const[]){nsys->program, "profile", "--help", NULL},
+                               "--trace", progress);
+    struct tool_help export = tool_help_ask(
+        (const char *const[]){nsys->program, "export", "--help", NULL}, "--type", progress);
+    nsys->drops_payloads = !tool_help_lists(&export, "--include-blobs", NULL);
+    tool_help_free(&export);
+    return true;
 }
 
 void nsys_installation_free(struct nsys_installation *nsys)

@@ -8,7 +8,7 @@
 enum { TYPE, DOMAIN_ID, THREAD, START, TEXT, TEXT_ID, PAYLOAD };
 
 struct domain {
-    bool is_of_samples;
+    enum python_domain kind;
     uint32_t name; /* the place of a string that names it; or NONE */
     int64_t without_payload;
     int64_t broken;
@@ -71,8 +71,8 @@ static void take_row(void *context, const struct record *record)
     }
     size_t size = 0;
     const char *name = record_bytes(record, TEXT, &size);
-    if (size == strlen(PYTHON_SAMPLE_DOMAIN) && !memcmp(name, PYTHON_SAMPLE_DOMAIN, size))
-        domain->is_of_samples = true;
+    if (!domain->kind)
+        domain->kind = python_domain_named(name, size);
     if (!record_is_null(record, TEXT_ID))
         domain->name = stack_reader_want(rows->reader, record_integer(record, TEXT_ID, ABSENT));
 }
@@ -145,12 +145,14 @@ static void add_samples(struct python_rows *rows)
     vec_u32 resolved = resolve_stacks(rows);
     vec_each (domain, &rows->domains) {
         const char *name = domain->name == NONE ? NULL : rows->reader->strings.at[domain->name];
-        domain->is_of_samples |= name && !strcmp(name, PYTHON_SAMPLE_DOMAIN);
-        stacks->skipped += domain->is_of_samples ? domain->broken : 0;
-        stacks->without_payload += domain->is_of_samples ? domain->without_payload : 0;
+        if (name && !domain->kind)
+            domain->kind = python_domain_named(name, strlen(name));
+        stacks->lacks_threads |= domain->kind == DOMAIN_OF_OLD_SAMPLES;
+        stacks->skipped += domain->kind ? domain->broken : 0;
+        stacks->without_payload += domain->kind ? domain->without_payload : 0;
     }
     vec_each (mark, &rows->marks) {
-        if (!rows->domains.at[mark->domain].is_of_samples)
+        if (!rows->domains.at[mark->domain].kind)
             continue;
         if (mark->raw >= resolved.count || resolved.at[mark->raw] == NONE)
             stacks->skipped++;

@@ -171,13 +171,18 @@ static int64_t rows_of(struct loader *loader, const char *name)
     return rows;
 }
 
+static bool has_text(const struct loader *loader, const char *text)
+{
+    return intern_find(&loader->texts, text, strlen(text)) != NONE;
+}
+
 void note_stack_sources(struct loader *loader)
 {
     int64_t *rows = loader->profile->facts.stack_rows;
     if (rows_of(loader, SAMPLE_TABLE))
         rows[STACKS_NATIVE] =
             number_add(rows_of(loader, SAMPLE_TABLE), rows_of(loader, SAMPLE_CHAIN_TABLE));
-    if (intern_find(&loader->texts, PYTHON_SAMPLE_DOMAIN, strlen(PYTHON_SAMPLE_DOMAIN)) != NONE)
+    if (has_text(loader, PYTHON_SAMPLE_DOMAIN) || has_text(loader, OLD_PYTHON_SAMPLE_DOMAIN))
         rows[STACKS_PYTHON] = rows_of(loader, "NVTX_EVENTS");
     rows[STACKS_OF_CALLS] =
         number_add(rows_of(loader, CUDA_CHAIN_TABLE), rows_of(loader, OS_CHAIN_TABLE));

@@ -14,6 +14,7 @@ else
 unexport CPATH C_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH
 export PATH := $(TOOLCHAIN)/bin:$(PATH)
 CC := $(TOOLCHAIN)/bin/$(shell uname -m)-conda-linux-gnu-gcc
+export AS := $(CC:%gcc=%as)
 PKG_CONFIG := env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$(TOOLCHAIN)/lib/pkgconfig:$(TOOLCHAIN)/share/pkgconfig \
 	$(TOOLCHAIN)/bin/pkg-config.bin
 PROTOC := $(TOOLCHAIN)/bin/protoc

@@ -81,11 +81,12 @@ static bool is_waiting(const struct profile *profile, const struct thread *threa
 
 static void find_waits(struct call_stacks *stacks, const struct profile *profile)
 {
-    stacks->knows_waits = profile->facts.rows[EVENT_CPU] || profile->facts.rows[EVENT_OS];
+    stacks->knows_waits =
+        !stacks->lacks_threads && (profile->facts.rows[EVENT_CPU] || profile->facts.rows[EVENT_OS]);
     vec_each (sample, &stacks->samples) {
         uint32_t thread = stacks->threads.at[sample->thread].thread;
-        sample->is_waiting =
-            thread != NONE && is_waiting(profile, &profile->threads.at[thread], sample->time_ns);
+        sample->is_waiting = stacks->knows_waits && thread != NONE &&
+                             is_waiting(profile, &profile->threads.at[thread], sample->time_ns);
     }
 }
 

@@ -119,8 +119,9 @@ static const char *const libraries[] = {
     "nccl",    "cublas", "cudnn",    "cufft",  "cusolver", "cusparse", "cutensor", "nvshmem",
     "myelin",  "cub::",  "thrust::", "CCCL",   "TensorRT", "DALI",     "[DALI]",   "MPI_",
     "libcudf", "UCX",    "TSL",      "OpenMP", "OpenACC",  NULL};
-static const char *const profilers[] = {"Holding GIL", "Waiting for GIL", "GIL Trace",
-                                        "Python Periodic Sampling", NULL};
+static const char *const profilers[] = {"Holding GIL",      "Waiting for GIL",
+                                        "GIL Trace",        "Python Periodic Sampling",
+                                        "Python Backtrace", NULL};
 
 /* The next word of a name, which ends at what is no letter, or where "camelCase" turns. */
 static size_t next_word(const char **name)

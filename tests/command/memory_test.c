@@ -187,7 +187,7 @@ TEST(a_capture_without_allocations_says_how_to_record_them)
     assert_contains(text_of_notes(result), "--cuda-memory-usage");
 }
 
-TEST(a_real_captures_peaks_are_those_of_sql)
+CORPUS_TEST(a_real_captures_peaks_are_those_of_sql)
 {
     const char *path = corpus_path("memory-usage");
     const json_t *result = json_of("report", "memory", path, "--session", "own");

@@ -215,6 +215,34 @@ TEST_NEEDING(the_real_nsys_takes_the_defaults_and_reports_a_failure, "NSYSCOPE_R
     assert_contains(complaint_of(3, "profile", "--", "sh", "-c", "exit 9"), "exit status 9");
 }
 
+TEST_NEEDING(the_real_nsys_of_2023_gets_options_that_it_takes, "NSYSCOPE_OLD_NSYS")
+{
+    const char *path = getenv("NSYSCOPE_OLD_NSYS");
+    setenv("NSYSCOPE_NSYS", path ? path : "", 1);
+    build_with_nvtx("1000");
+    run_well("profile", "--backtraces", "--memory", "--capture-range", "measured", "--", "./steps");
+    ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run1.sqlite")), 12);
+    assert_contains(complaint_of(2, "profile", "--gil", "--", "./steps"), "too old");
+    assert_contains(DRY_RUN("--metrics", "--", "./steps"), " --gpu-metrics-device=all ");
+}
+
+TEST_NEEDING(the_real_nsys_captures_each_task_of_mpirun, "NSYSCOPE_REAL_NSYS")
+{
+    struct buffer output = {0};
+    struct error error;
+    int status = 0;
+    use_real_nsys();
+    build_with_nvtx("1000");
+    ck_assert(process_run(WORDS(kept(process_find("mpirun")), "--allow-run-as-root",
+                                "--oversubscribe", "-n", "3", getenv("NSYSCOPE_PROGRAM"), "profile",
+                                "-o", "job", "--", "./steps"),
+                          NULL, &output, &status, &error));
+    ck_assert_msg(status == 0, "%s", buffer_text(&output));
+    ck_assert_uint_eq(rows_in(json_of("search", "set-up", "job")), 3);
+    ck_assert_uint_eq(rows_in(json_of("search", "set-up", "job", "--rank", "2")), 1);
+    buffer_free(&output);
+}
+
 TEST_NEEDING(the_real_nsys_takes_the_options_of_the_extras, "NSYSCOPE_REAL_NSYS")
 {
     use_real_nsys();

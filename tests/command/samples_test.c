@@ -274,6 +274,26 @@ TEST(a_python_thread_waits_by_its_calls_and_workers_without_samples_are_pointed_
     assert_contains(output_of("render", "forks.sqlite"), "71% of Python's time is in forked");
 }
 
+TEST(python_samples_of_2023_and_2024_are_read_and_their_waits_are_unknown)
+{
+    /* After the header: a state and the count; or a state, a source, the count and padding. */
+    static const char *const heads[] = {"0100000001000000", "03000000010000000100000000000000"};
+    for (size_t i = 0; i < LENGTH(heads); i++) {
+        const char *path = i ? "2024.sqlite" : "2023.sqlite";
+        write_host_run(path, false);
+        change_export(path,
+                      "UPDATE NVTX_EVENTS SET text = 'Python Backtrace' WHERE eventType = 75;"
+                      "UPDATE NVTX_EVENTS SET binaryData = CAST(substr(binaryData, 1, 32) || x'%s' "
+                      "|| substr(binaryData, 49, 24) AS BLOB) WHERE eventType = 34",
+                      heads[i]);
+        json_t *report = json_of("report", "samples", path, "--python");
+        ck_assert_str_eq(column_of(report, "name"), "nap, crunch");
+        ck_assert_str_eq(column_of(report, "self"), "99, 40");
+        ck_assert(is_unknown(row_at(report, 0), "waiting"));
+        assert_contains(text_of_notes(report), "does not say whose");
+    }
+}
+
 TEST(a_slow_step_is_put_down_to_the_function_in_its_slow_range)
 {
     struct sim sim;

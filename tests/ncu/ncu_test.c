@@ -177,8 +177,9 @@ TEST(samples_are_mapped_to_lines_by_dwarf)
                            ".type k,%function\nk:\n.loc 1 3\nnop\n.balign 32\n.loc 1 2\nnop\n"
                            ".balign 16\n.size k,.-k\n");
     setenv("PATH", "/usr/bin:/bin", 1);
-    ck_assert(process_run_with(WORDS("/usr/bin/as", "--gdwarf-4", "k.s", "-o", "k.o"),
-                               &(struct process_options){0}, NULL, &said, &status, &error));
+    ck_assert(process_run_with(
+        WORDS(getenv("AS") ? getenv("AS") : "/usr/bin/as", "--gdwarf-2", "k.s", "-o", "k.o"),
+        &(struct process_options){0}, NULL, &said, &status, &error));
     ck_assert_msg(status == 0, "%s", buffer_text(&said));
     struct buffer cubin = content_of("k.o");
     write_sampled("a.ncu-rep", (struct bytes){(const uint8_t *)cubin.at, cubin.count});

@@ -137,16 +137,28 @@ static void end_database(sqlite3 *database, unsigned seed)
 #define UP_TO(last) \
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " #last ") "
 
-/* Each conversion gets a copy, since it may change the value's type. */
+/* A conversion may change a value's type. From sqlite3_value_dup(), a copy could not be converted.
+ */
+static sqlite3_value *copy_of(sqlite3_value *value)
+{
+    static sqlite3 *database;
+    static sqlite3_stmt *echo;
+    if (!echo && sqlite3_open(":memory:", &database) == SQLITE_OK)
+        sqlite3_prepare_v2(database, "SELECT ?1", -1, &echo, NULL);
+    sqlite3_reset(echo);
+    sqlite3_bind_value(echo, 1, value);
+    require_equal(sqlite3_step(echo), SQLITE_ROW);
+    return sqlite3_column_value(echo, 0);
+}
+
 static void assert_same_value(const struct record *record, size_t column, sqlite3_value *value)
 {
-    sqlite3_value *copy = sqlite3_value_dup(value);
+    sqlite3_value *copy = copy_of(value);
     int type = sqlite3_value_numeric_type(copy);
     int64_t number = 0;
     require_equal(record_number(record, column, &number),
                   type == SQLITE_INTEGER || type == SQLITE_FLOAT);
     require_equal(number, sqlite3_value_int64(copy));
-    sqlite3_value_free(copy);
     require_equal(record_is_null(record, column), type == SQLITE_NULL);
     require_equal(record->filled >> column & 1, type != SQLITE_NULL);
     require_equal(record_integer(record, column, 0), sqlite3_value_int64(value));

@@ -110,7 +110,7 @@ void stand_in_for_profiler(void)
     stand_in_for_nsys("[ \"$BASH\" ] || exec bash \"$0\" \"$@\"\n"
                       "verb=$1\n"
                       "[ \"$verb\" = --version ] && { echo version 2031.1; exit 0; }\n"
-                      "[ \"$2\" = --help ] && { cat \"$HOME/help\"; exit; }\n"
+                      "[ \"$2\" = --help ] && { cat \"$HOME/$verb.help\"; exit; }\n"
                       "for last; do :; done\n"
                       "while [ \"$1\" != --output ] && [ \"$1\" != -o ]; do shift; done\n"
                       "out=$2; shift 2\n"

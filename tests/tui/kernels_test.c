@@ -38,6 +38,29 @@ TEST(a_kernel_leads_to_its_report_or_to_the_command_for_one)
     driver_close(&driver);
 }
 
+TEST(a_communication_kernel_gets_a_reason_and_no_command)
+{
+    struct driver driver;
+    run_well("demo", "--steps", "3", "-o", "d.sqlite");
+    driver_open(&driver, WORDS("d.sqlite"));
+    assert_contains(driver_press(&driver, "/ncclDevKernel Enter K"), "can hang");
+    ck_assert(!driver.viewer.clipboard);
+    driver_close(&driver);
+    const json_t *links = json_of("ncu", "link", "d.sqlite");
+    assert_contains(column_of(links, "name"), "nccl");
+    assert_lacks(column_of(links, "command"), "nccl");
+    assert_contains(text_of_notes(links), "Mandatory Concurrent Kernels");
+}
+
+TEST(a_copied_command_shows_whole_on_a_narrow_screen)
+{
+    run_well("demo", "--steps", "3", "-o", "d.sqlite");
+    const char *screen =
+        output_of("render", "d.sqlite", "--size", "50x20", "--keys", "/flash_bwd Enter K");
+    assert_contains(screen, "copied: ncu");
+    assert_contains(screen, "COMMAND");
+}
+
 TEST(any_key_is_safe_in_a_report)
 {
     struct random random = random_seeded(3);

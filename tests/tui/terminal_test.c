@@ -1,5 +1,6 @@
 /* The terminal: each kind of it draws and takes keys, and each way out leaves it sane. */
 #include <signal.h>
+#include <sys/stat.h>
 
 #include "support/pty.h"
 #include "support/queries.h"
@@ -268,6 +269,78 @@ TEST(y_copies_the_name_through_osc_52)
     struct pty *pty = view_sample(NULL);
     pty_press(pty, "/relu Enter y");
     pty_wait_for_bytes(pty, "\033]52;c;cmVsdQ==\a"); /* printf relu | base64 */
+    pty_quit(pty);
+}
+
+/* The stand-in keeps its arguments and its input. It takes -w as tmux does since 3.2. */
+static struct pty *view_under_tmux(bool takes_w)
+{
+    write_text_file("socket", "");
+    write_text_file("bin/tmux", kept(memory_format("#!/bin/sh\n[ \"$2\" != -w ] || %s || exit 1\n"
+                                                   "{ echo \"$*\"; cat; } >part; mv part buffer\n",
+                                                   takes_w ? "true" : "false")));
+    ck_assert_int_eq(chmod("bin/tmux", 0755), 0);
+    setenv("PATH", "bin:/usr/bin:/bin", 1);
+    setenv("TMUX", "socket,1,0", 1);
+    return view_sample("screen-256color");
+}
+
+TEST(under_tmux_y_gives_the_text_to_tmux)
+{
+    struct pty *pty = view_under_tmux(true);
+    pty_press(pty, "/relu Enter y");
+    pty_wait_for(pty, "copied: relu");
+    ck_assert_str_eq(text_of_file("buffer"), "load-buffer -w -\nrelu");
+    assert_lacks(pty_received(pty), "]52;");
+    pty_quit(pty);
+}
+
+TEST(an_old_tmux_gets_the_text_and_a_sequence_to_pass_on)
+{
+    struct pty *pty = view_under_tmux(false);
+    pty_press(pty, "/relu Enter y");
+    pty_wait_for_bytes(pty, "\033Ptmux;\033\033]52;c;cmVsdQ==\a\033\\");
+    ck_assert_str_eq(text_of_file("buffer"), "load-buffer -\nrelu");
+    pty_quit(pty);
+}
+
+TEST(y_says_what_it_depends_on_where_tmux_runs_on_another_machine)
+{
+    setenv("TMUX", "/elsewhere/default,1,0", 1);
+    struct pty *pty = view_sample("screen-256color");
+    pty_press(pty, "/relu Enter y");
+    pty_wait_for(pty, "copied, if tmux has set-clipboard on: relu");
+    pty_quit(pty);
+}
+
+TEST(the_mouse_reaches_past_column_223_whatever_the_terminals_description)
+{
+    static const char *const terms[] = {"screen-256color", "no-such-terminal"};
+    sample_write(SAMPLE);
+    for (size_t i = 0; i < LENGTH(terms); i++) {
+        int x = 0;
+        int y = 0;
+        struct pty *pty = pty_start((struct pty_options){.width = 900, .term = terms[i]},
+                                    WORDS(SAMPLE, "--session", terms[i]));
+        pty_wait_for(pty, "? help");
+        pty_press(pty, "0");
+        pty_locate(pty, "▏step 2", &x, &y);
+        ck_assert_int_gt(x, 223);
+        pty_click(pty, 1, x + 2, y);
+        pty_press(pty, "y");
+        pty_wait_for(pty, ": step 2");
+        pty_quit(pty);
+    }
+}
+
+TEST(a_terminal_without_sgr_reports_still_has_a_mouse)
+{
+    int x = 0;
+    int y = 0;
+    struct pty *pty = view_sample(NULL);
+    pty_locate(pty, "▏gemm", &x, &y);
+    pty_send(pty, kept(memory_format("\033[M %c%c", ' ' + x + 3, ' ' + y + 1)));
+    pty_wait_for_line(pty, "grid 64", "1.120");
     pty_quit(pty);
 }
 
