@@ -90,17 +90,21 @@ static void take_report(struct salvage *salvage, const char *report)
         set_aside(salvage, report);
 }
 
-/* It lies among the host's tools, beside the folder of nsys. To be freed; or NULL. */
+/* It lies among the host's tools. To be freed; or NULL. */
 static char *find_importer(const char *nsys)
 {
+    /* Debian and Ubuntu move nsys to lib/TRIPLET, where it does not find the importer itself. */
+    static const char *const places[] = {"..", "../../../nsight-systems"};
     char *real = file_full_path(nsys);
     char *folder = file_folder(real);
-    char *pattern = memory_format("%s/../*/QdstrmImporter", folder);
     glob_t found = {0};
-    char *importer =
-        process_find(glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathv[0] : "QdstrmImporter");
+    for (size_t i = 0; !found.gl_pathc && i < LENGTH(places); i++) {
+        char *pattern = memory_format("%s/%s/*/QdstrmImporter", folder, places[i]);
+        glob(pattern, 0, NULL, &found);
+        free(pattern);
+    }
+    char *importer = process_find(found.gl_pathc ? found.gl_pathv[0] : "QdstrmImporter");
     globfree(&found);
-    free(pattern);
     free(folder);
     free(real);
     return importer;
@@ -136,6 +140,13 @@ static void take_stream(struct salvage *salvage, const char *stream)
     apply_umask(stream);
     bool is_tried = !salvage->outcome->reports.count;
     bool imported = is_tried && import_stream(salvage, stream, report);
+    if (is_tried && access(report, F_OK) != 0) {
+        /* An importer of 2020 puts its own suffix on the name. */
+        char *old = memory_format("%.*s" CAPTURE_OLD_REPORT,
+                                  (int)(strlen(report) - strlen(CAPTURE_REPORT)), report);
+        free(report);
+        report = old;
+    }
     if (is_tried && access(report, F_OK) == 0)
         take_report(salvage, report);
     if (imported && salvage->is_exported)
@@ -158,6 +169,10 @@ bool capture_export(const struct capture *capture, const char *nsys, const vec_t
     struct salvage salvage = {capture, nsys, outcome, .error = error};
     vec_text reports = {0};
     vec_text streams = {0};
+    struct stat status;
+    /* nsys 2020 leaves an empty export, which would hold the name against the next try. */
+    if (lstat(capture->export, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size)
+        unlink(capture->export);
     if (capture->range)
         error_set(error, ERROR_FAILED,
                   "nsys wrote no report; did the program reach the range '%s'?", capture->range);

@@ -257,6 +257,18 @@ TEST(a_stream_is_named_and_with_an_importer_it_is_finished)
     ck_assert(exists("run2.sqlite") && exists("run2.nsys-rep"));
 }
 
+TEST(an_nsys_of_2020_leaves_an_empty_export_and_its_importer_a_qdrep)
+{
+    capturing_begin();
+    capturing_write_program("cp slow.sqlite captured.qdstrm; : >run.sqlite");
+    program_expect(3, WORDS("profile", "-o", "run", "--", "./train"));
+    ck_assert(!exists("run.sqlite"));
+    write_text_file("host/QdstrmImporter", "#!/bin/sh\ncp \"$2\" \"${4%.*}.qdrep\"\n");
+    ck_assert_int_eq(chmod("host/QdstrmImporter", 0755), 0);
+    run_well("profile", "-o", "run", "--", "./train");
+    ck_assert(exists("run.sqlite") && exists("run.qdrep"));
+}
+
 TEST(what_nsys_leaves_in_its_temporary_folder_is_brought_beside_the_log)
 {
     capturing_begin();
