@@ -1,6 +1,6 @@
 # Tests, linters and screenshots. Included by the Makefile.
 
-.PHONY: test test-nsys test-threads test-web test-release test-aarch64 run-tests run-web-tests bench lint lint-format lint-layers lint-docs \
+.PHONY: test test-nsys test-threads test-web test-release test-conda test-aarch64 run-tests run-web-tests bench lint lint-format lint-layers lint-docs \
 	lint-web linters format screenshots fuzz fuzzer coverage
 
 TEST_PACKAGES := $(shell sh src/tools/packages.sh module test)
@@ -45,6 +45,9 @@ test-threads:
 test-release: dist $(BUILD)/nsyscope
 	@sh src/tools/apt.sh zsh fish tmux git
 	@MAKE='$(MAKE)' bash tests/release.sh $(BUILD)
+
+test-conda:
+	@bash tests/conda.sh
 
 test-aarch64:
 	@sh src/tools/apt.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user

@@ -56,6 +56,14 @@ done
 nsyscope demo -o demo.sqlite >/dev/null
 profile=${corpus:+$corpus/nsys/mnist-baseline.sqlite}
 profile=${profile:-$HOME/demo.sqlite}
+nsyscope demo -o demo.json.gz >/dev/null
+
+# opens_both PROGRAM: it diagnoses an export and a PyTorch trace.
+opens_both() {
+    expect 0 "waits for" "$1" diagnose "$profile" --session "$(mktemp -d -p "$HOME")"
+    expect 0 "waits for" "$1" diagnose demo.json.gz --no-cache
+}
+opens_both nsyscope
 
 if unshare -r true 2>/dev/null; then
     echo "it runs in an empty root"
@@ -119,17 +127,16 @@ await "ended with 3"
 grep -qF "out of memory" out || fail "it did not say why it ended" out
 [ "$(on_tmux display -p '#{alternate_on}#{cursor_flag}#{mouse_any_flag}')" = 010 ] || fail "the terminal is not restored"
 
-
 echo "make install works from the source archive, and from a clone"
 tar -xf "$build/$name.tar.gz"
 mv nsyscope-* unpacked
 "${MAKE:-make}" -s -C unpacked install CFLAGS=-O0 PREFIX="$HOME/from-archive" >out 2>&1 || fail "it does not build" out
 rm -r unpacked
-expect 0 "waits for" from-archive/bin/nsyscope diagnose "$profile" --session one
+opens_both from-archive/bin/nsyscope
 if git -C "$source" rev-parse HEAD >/dev/null 2>&1; then
     git clone -q "file://$(git -C "$source" rev-parse --show-toplevel)" clone
     "${MAKE:-make}" -s -C clone install CFLAGS=-O0 PREFIX="$HOME/from-clone" >out 2>&1 || fail "it does not build" out
     rm -rf clone
-    expect 0 "waits for" from-clone/bin/nsyscope diagnose "$profile" --session two
+    opens_both from-clone/bin/nsyscope
 fi
 echo "release: all holds"

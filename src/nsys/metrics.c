@@ -30,6 +30,7 @@ static const struct common_metric {
     {METRIC_TENSOR, "tensor", {"SM FP16+Tensor Pipe Throughput"}, false},
     {METRIC_DRAM, "DRAM", {"DRAM Read*", "DRAM Write*"}, false},
     {METRIC_DRAM, "DRAM", {"GPU Memory Read*", "GPU Memory Write*"}, false},
+    {METRIC_DRAM, "DRAM", {"VRAM Read*", "VRAM Write*"}, false},
     {METRIC_DRAM, "DRAM", {"VRAM Throughput"}, false},
     {METRIC_CLOCK, "GPC clock", {"GPC Clock Frequency"}, true},
     {METRIC_PCIE_RX, "PCIe RX", {"PCIe RX *"}, true},

@@ -174,32 +174,32 @@ static bool is_named_loop(const struct choice *choice, const struct range_family
 static void take_named(struct choice *choice)
 {
     struct range_family *all = choice->families.at;
-    uint32_t main = NONE;
-    while ((main = heaviest(choice, is_named_loop)) != NONE && only_wraps(choice, &all[main]))
-        all[main].use = USE_PARENT;
-    if (main == NONE)
+    uint32_t loop = NONE;
+    while ((loop = heaviest(choice, is_named_loop)) != NONE && only_wraps(choice, &all[loop]))
+        all[loop].use = USE_PARENT;
+    if (loop == NONE)
         return;
     double named = 0;
     double others = 0;
     vec_each (family, &choice->families) {
         if (role_names_step(family->role))
             named += family->weight;
-        else if (repeats(family) && interleave(family, &all[main]) && family->role != RANGE_LAYER &&
-                 (take_turns(family, &all[main]) || family->weight > 10 * all[main].weight))
+        else if (repeats(family) && interleave(family, &all[loop]) && family->role != RANGE_LAYER &&
+                 (take_turns(family, &all[loop]) || family->weight > 10 * all[loop].weight))
             others += family->weight;
     }
     /* A numbered step stands beside a loader whose copies outweigh it. */
-    if (others > named * (all[main].names_vary ? 4 : 1))
+    if (others > named * (all[loop].names_vary ? 4 : 1))
         return;
-    double typical = all[main].weight / (double)all[main].nodes.count;
+    double typical = all[loop].weight / (double)all[loop].nodes.count;
     for (uint32_t i = 0; i < choice->families.count; i++) {
         if (all[i].use != USE_OPEN || !role_names_step(all[i].role))
             continue;
         double own = all[i].weight / (double)all[i].nodes.count;
-        bool is_stage = take_turns(&all[i], &all[main]) && own < typical / 10 && !all[i].names_vary;
-        if (i != main && (own < typical / 50 || is_stage))
+        bool is_stage = take_turns(&all[i], &all[loop]) && own < typical / 10 && !all[i].names_vary;
+        if (i != loop && (own < typical / 50 || is_stage))
             all[i].use = USE_PART;
-        else if (i != main && only_wraps(choice, &all[i]))
+        else if (i != loop && only_wraps(choice, &all[i]))
             all[i].use = USE_PARENT;
         else
             take_steps(choice, &(vec_u32){&i, 1, 0}, i);
@@ -238,10 +238,10 @@ static uint32_t outer_counter(const struct choice *choice, uint32_t inner)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_LEVEL */
-static void take_unnamed(struct choice *choice, uint32_t main)
+static void take_unnamed(struct choice *choice, uint32_t loop)
 {
     struct range_family *all = choice->families.at;
-    uint32_t counted = outer_counter(choice, main);
+    uint32_t counted = outer_counter(choice, loop);
     vec_u32 members = {0};
     double weight = 0;
     double wrapping = 0;
@@ -250,19 +250,19 @@ static void take_unnamed(struct choice *choice, uint32_t main)
                         interleave(&all[i], &all[counted]) &&
                         all[i].nodes.count % all[counted].nodes.count == 0;
         if (all[i].use != USE_OPEN ||
-            (i != main && i != counted && !take_turns(&all[i], &all[counted]) && !is_inner))
+            (i != loop && i != counted && !take_turns(&all[i], &all[counted]) && !is_inner))
             continue;
         vec_push(&members, i);
-        weight += all[i].role == RANGE_LAYER && counted == main && !is_inner ? all[i].weight / 2
+        weight += all[i].role == RANGE_LAYER && counted == loop && !is_inner ? all[i].weight / 2
                                                                              : all[i].weight;
     }
     vec_each (member, &members)
         if (all[*member].weight >= weight / 20 && only_wraps(choice, &all[*member]))
             wrapping += all[*member].weight;
     /* Between steps, only another plain name is a kind of its own, as a prefill among decodes. */
-    bool is_part = is_among_steps(choice, &all[main]) &&
+    bool is_part = is_among_steps(choice, &all[loop]) &&
                    (choice->steps.role != RANGE_PLAIN || choice->steps.is_cycle ||
-                    all[main].role != RANGE_PLAIN);
+                    all[loop].role != RANGE_PLAIN);
     if (wrapping > weight / 2 || is_part || weight < least_loop_share * choice->search.weight) {
         vec_each (member, &members)
             all[*member].use = wrapping > weight / 2 ? USE_PARENT : USE_PART;
@@ -280,8 +280,8 @@ static struct range_steps search_in(struct search search, const uint32_t *parent
         return choice.steps;
     choice.families = range_level_read(search.reader, parents, count);
     take_named(&choice);
-    for (uint32_t main = NONE; (main = heaviest(&choice, may_loop)) != NONE;)
-        take_unnamed(&choice, main);
+    for (uint32_t loop = NONE; (loop = heaviest(&choice, may_loop)) != NONE;)
+        take_unnamed(&choice, loop);
 
     size_t steps = choice.steps.thread_steps.count;
     vec_each (family, &choice.families) {

@@ -7,7 +7,8 @@ package_flags = $(filter-out -D%,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null
 package_libs = $(shell $(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(1) 2>/dev/null)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Iinclude -isystem $(BUILD)/proto \
 	$(TOOLCHAIN_CPPFLAGS) $(call package_flags,$(PACKAGES))
-WARNINGS = -Wall -Wextra
+# gcc 8 takes a compound literal in a designated initialiser for a missing field.
+WARNINGS = -Wall -Wextra -Wno-missing-field-initializers
 # Reading an export is a few hundred million calls into SQLite.
 TUNING = -fno-plt
 # YAJL's static library has a name of its own.

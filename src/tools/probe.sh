@@ -40,7 +40,7 @@ if $PKG_CONFIG --version >/dev/null 2>&1; then
     for row in $(packages versioned link "$@"); do
         if ! found=$($PKG_CONFIG --modversion "${row%=*}" 2>/dev/null); then
             lacks "${row%=*} ${row#*=} or later, with its headers"
-        elif ! $PKG_CONFIG --atleast-version "${row#*=}" "${row%=*}"; then
+        elif [ -n "$found" ] && ! $PKG_CONFIG --atleast-version "${row#*=}" "${row%=*}"; then
             lacks "${row%=*} ${row#*=} or later; this is $found"
         fi
     done
@@ -48,9 +48,16 @@ else
     lacks "pkg-config"
 fi
 
+# xxHash 0.8.0 and some before it tell pkg-config no version.
+cat >"$scratch/hash.h" <<'END'
+#include <xxhash.h>
+#if XXH_VERSION_NUMBER < 800
+#error xxHash is older than 0.8
+#endif
+END
 # shellcheck disable=SC2046 # a list of words
 if [ $status -eq 0 ] && ! builds "$($PKG_CONFIG --cflags --libs $(packages module link "$@") 2>&1) -lunistring" \
-    curses.h sqlite3.h jansson.h pcre2.h xxhash.h zstd.h elfutils/libdw.h event2/http.h zlib.h \
+    curses.h sqlite3.h jansson.h pcre2.h "$scratch/hash.h" zstd.h elfutils/libdw.h event2/http.h zlib.h \
     yajl/yajl_parse.h protobuf-c/protobuf-c.h unistr.h; then
     lacks "libraries that compile and link: $(complaint)"
 fi

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "support/program.h"
 #include "support/sim.h"
 #include "tui/driver.h"
@@ -72,6 +74,23 @@ TEST(a_metric_without_a_unit_is_a_percentage_only_by_its_name_and_its_values)
     require_mean(result, "pcie_read_requests_to_bar1", 5, NULL);
     require_mean(result, "warps_in_flight", 1000, NULL);
     require_mean(result, "sm_issue_2", 0.02, "%");
+}
+
+TEST(the_tensor_pipe_and_the_memory_have_one_key_whatever_the_metric_set_calls_them)
+{
+    static const char *const names[][3] = {
+        {"Tensor Active", "DRAM Read Throughput", "DRAM Write Throughput"},
+        {"SM Tensor Pipe Active", "GPU Memory Read Bandwidth", "GPU Memory Write Bandwidth"},
+        {"SM FP16+Tensor Pipe Throughput", "VRAM Read Bandwidth", "VRAM Write Bandwidth"}};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        unlink(RUN);
+        write_metrics(kept(memory_format("('%s [Throughput %%]', 40, 40), ('%s [Throughput %%]', "
+                                         "20, 20), ('%s [Throughput %%]', 10, 10)",
+                                         names[i][0], names[i][1], names[i][2])));
+        const json_t *result = json_of("report", "metrics", RUN, "--no-cache");
+        require_mean(result, "tensor_active", 0.4, "%");
+        require_mean(result, "dram", 0.3, "%");
+    }
 }
 
 TEST(a_minor_metrics_lane_is_hidden_until_it_is_asked_for_and_then_stays)
