@@ -18,6 +18,9 @@ MANDIR ?= $(PREFIX)/share/man
 DATADIR ?= $(PREFIX)/share/nsyscope
 CFLAGS ?= -O2 -g
 BUILD ?= build
+# These two come from the command line or from `make deps`, and never from the environment.
+FROM :=
+TOOLCHAIN :=
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL))$(filter clean,$(MAKECMDGOALS)),)
 # A login node has many cores, and many users.

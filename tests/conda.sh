@@ -27,7 +27,7 @@ run() {
         -u XDG_CACHE_HOME -u MAMBA_ROOT_PREFIX HOME="$home" PATH="$home/bin:/usr/bin:/bin" LANG=C.UTF-8 "$@"
 }
 fail() {
-    tail -n 40 "$home/log" >&2
+    grep -v ^skipped "$home/log" | tail -n 40 >&2
     echo "conda.sh: $1" >&2
     exit 1
 }
@@ -38,7 +38,7 @@ echo "a build without the libraries says how to get them"
 grep -q "micromamba or conda" "$home/log" || fail "it does not offer conda-forge"
 
 echo "make deps demo"
-run make deps demo >"$home/log" 2>&1 || fail "make deps demo failed"
+run env CFLAGS=-xHost LDFLAGS=-lno-such make deps demo >"$home/log" 2>&1 || fail "make deps demo failed"
 grep -q "Simulated GPU" "$home/log" || fail "the demo did not open"
 
 echo "the installed program runs on glibc 2.28, without the checkout"

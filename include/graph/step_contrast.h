@@ -32,6 +32,7 @@ struct step_contrast {
     uint32_t steps[2];
     struct gpu_scope on; /* the GPU that tells most; without a subset where the host's ranges do */
     int64_t ns[2];
+    int64_t unrecorded_ns[2];    /* of those: before anything is known of the GPU */
     MAP(struct step_part) parts; /* those that explain most of the difference first */
 };
 

@@ -16,7 +16,7 @@ struct kernel_link kernel_link_find(const struct launch_set *set, struct event k
 void kernel_link_describe(struct buffer *out, const struct launch_set *set,
                           struct kernel_link link);
 
-/* Why no command is given for a kernel, as a sentence; or NULL. */
+/* Why no command is given for a kernel, to follow "no command where"; or NULL. */
 const char *kernel_ncu_obstacle(struct event kernel);
 
 /*

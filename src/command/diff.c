@@ -87,6 +87,18 @@ static void add_fields(struct result *result, const struct diff *diff, const str
     add_side(result, diff, AFTER);
 }
 
+static void warn_of_run(struct result *result, const struct session *session, const char *side)
+{
+    struct rounds rounds;
+    struct buffer text = {0};
+    rounds_open(&rounds, session);
+    buffer_format(&text, "the run %s ", side);
+    if (tuning_add_run_fault(&text, rounds.run))
+        result_warn(result, text.at);
+    buffer_free(&text);
+    rounds_close(&rounds);
+}
+
 static void add_notes(struct result *result, const struct diff *diff)
 {
     const struct comparison *comparison = &diff->comparison;
@@ -101,6 +113,7 @@ static void add_notes(struct result *result, const struct diff *diff)
         result_note(result,
                     "with one figure for each run, the noise is unknown; compare several steps");
     for (size_t side = 0; side < SIDES; side++) {
+        warn_of_run(result, diff->sides[side]->session, side == BEFORE ? "before" : "after");
         vec_each (note, &diff->sides[side]->selection.notes)
             result_note(result, "%s: %s", side == BEFORE ? "before" : "after", *note);
         result_warn_each(result, &diff->sides[side]->trace->warnings);

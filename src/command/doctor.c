@@ -7,6 +7,7 @@
 #include "base/machine.h"
 #include "base/text.h"
 #include "command/registry.h"
+#include "command/tuning.h"
 #include "nsys/installation.h"
 #include "session/rounds.h"
 
@@ -51,6 +52,7 @@ static void check_nsys(struct doctor *doctor)
         buffer_add_item(&lacking, ", ", extra_words[extra].plural);
     }
     bool cannot_export = nsys.drops_payloads && nsys_option_for(&nsys, EXTRA_PYTHON);
+    doctor->beyond_nsys |= cannot_export ? EXTRA(EXTRA_PYTHON) : 0;
     if (has_answered)
         doctor_say(doctor, "nsys", STATUS_OK, NULL, "%s, at %s%s%s%s", nsys.version, nsys.program,
                    lacking.count ? "; it is too old to record " : "", buffer_text(&lacking),
@@ -139,6 +141,12 @@ static void check_session(struct doctor *doctor)
         vec_each (problem, lists[i])
             doctor_say(doctor, "session", STATUS_WARNING,
                        "Mend it or move it away, or give --session DIR.", "%s", *problem);
+    struct buffer fault = {0};
+    if (tuning_add_run_fault(&fault, rounds.run))
+        doctor_say(doctor, "run", STATUS_WARNING,
+                   "Read its log beside the profile, and capture again.",
+                   "the recorded run %s, so the profile may lack its end", fault.at);
+    buffer_free(&fault);
     if (session->folder && file_can_make_in(session->folder))
         doctor_say(doctor, "session", STATUS_OK, NULL, "%s", session->folder);
     else

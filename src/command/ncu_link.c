@@ -34,7 +34,8 @@ static void add_key(struct buffer *key, struct event kernel)
                   shape_of(event_class_of(kernel)->kernel.block).text);
 }
 
-static void add_row(struct result *result, const struct workspace *workspace,
+/* Returns whether the row has a command. */
+static bool add_row(struct result *result, const struct workspace *workspace,
                     const struct rounds *rounds, const struct group *group, vec_text *obstacles)
 {
     const struct launch_set *set = workspace->launches;
@@ -60,13 +61,16 @@ static void add_row(struct result *result, const struct workspace *workspace,
         value_of_text(is_linked ? launch_bound(set->launches.at[link.launch]) : NULL),
         value_of_text(command.at)};
     report_add_event_row(result, row, group->largest);
+    bool has_command = command.count > 0;
     buffer_free(&command);
+    return has_command;
 }
 
 static bool run_link(struct request *request, struct result *result, struct error *error)
 {
     struct rounds rounds;
     vec_text obstacles = {0};
+    bool has_command = false;
     if (!request_launches(request, error))
         return false;
     workspace_ask_ncu(request->workspace);
@@ -77,12 +81,12 @@ static bool run_link(struct request *request, struct result *result, struct erro
     result_set_columns(result, columns, LENGTH(columns));
     vec_each (each, &order)
         if (result_wants_row(result))
-            add_row(result, request->workspace, &rounds, grouping_at(&grouping, each->item),
-                    &obstacles);
-    if (order.count)
+            has_command |= add_row(result, request->workspace, &rounds,
+                                   grouping_at(&grouping, each->item), &obstacles);
+    if (has_command)
         result_note(result, "a command is for the longest call; " NCU_SKIP_CAVEAT);
     vec_each (obstacle, &obstacles)
-        result_note(result, "some have no command: %s", *obstacle);
+        result_note(result, "no command where %s", *obstacle);
     vec_text_free(&obstacles);
     report_explain_no_rows(result, request, KIND(EVENT_KERNEL));
     grouping_free(&grouping);

@@ -23,7 +23,7 @@ struct capture_task {
     json_t *run;         /* as that session has it */
 };
 
-/* Fills in the rounds and the capture, from the flags and the recorded run. */
+/* Fills in the rounds, the place and the capture, from the flags and the recorded run. */
 bool capture_task_plan(struct capture_task *task, struct error *error);
 
 /* Sets the path of the export, by -o and by the launcher that started this process, if any. */

@@ -43,7 +43,17 @@ static void take_next_name(struct capture_task *task)
     free(folder);
 }
 
-static bool add_variable(struct buffer *out, const char **at, struct error *error)
+/* Others, such as SLURM_JOB_ID, are the same for all tasks. */
+static bool tells_tasks_apart(const char *variable)
+{
+    static const char *const words[] = {"RANK", "PROCID", "LOCALID", "NODEID"};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (strstr(variable, words[i]))
+            return true;
+    return false;
+}
+
+static bool add_variable(struct buffer *out, const char **at, bool *is_own, struct error *error)
 {
     const char *start = *at + strlen("%q{");
     const char *end = strchr(start, '}');
@@ -51,6 +61,7 @@ static bool add_variable(struct buffer *out, const char **at, struct error *erro
         return error_usage(error, "--output: a %%q{ is not closed");
     char *name = memory_text_part(start, (size_t)(end - start));
     const char *value = getenv(name);
+    *is_own = *is_own || tells_tasks_apart(name);
     if (value && *value)
         buffer_add(out, value);
     else
@@ -60,19 +71,19 @@ static bool add_variable(struct buffer *out, const char **at, struct error *erro
     return value && *value;
 }
 
-/* Fills in the patterns of nsys's own --output. `has_pattern` says whether there was one. */
-static bool expand(struct buffer *out, const char *at, bool *has_pattern, struct error *error)
+/* Fills in the patterns of nsys's own --output. Sets `is_own` where one of them is the task's own.
+ */
+static bool expand(struct buffer *out, const char *at, bool *is_own, struct error *error)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     while (*at) {
         int letter = *at == '%' ? at[1] : 0;
         if (text_starts_with(at, "%q{")) {
-            *has_pattern = true;
-            if (!add_variable(out, &at, error))
+            if (!add_variable(out, &at, is_own, error))
                 return false;
         } else if (letter == 'h' || letter == 'p') {
-            *has_pattern = true;
+            *is_own = true;
             buffer_add(out, letter == 'h' ? host : short_text_of("%d", getpid()).text);
             at += 2;
         } else {
@@ -123,7 +134,8 @@ static bool take_chosen_name(struct capture_task *task, const char *chosen, stru
     bool taken = expand(&name, chosen, &is_own, error);
     char *stem = without_suffix(buffer_text(&name));
     /* A script may have put the rank there itself. */
-    is_own = is_own || task->place.count == 1 || origin_rank_in_name(stem) == task->place.number;
+    is_own = is_own || task->place.count == 1 ||
+             !strcmp(file_name(stem), short_text_of("rank%" PRId64, task->place.number).text);
     taken = taken && (is_own ? take_name : take_name_in_job)(task, stem, error);
     free(stem);
     buffer_free(&name);
@@ -134,14 +146,6 @@ bool capture_task_name(struct capture_task *task, struct error *error)
 {
     const char *chosen = request_text(task->request, "output", NULL);
     const struct session *before = task->rounds.session;
-    if (!launcher_find_task(&task->place, error))
-        return false;
-    if (task->place.count > 1 && before && before->profiles.count > 1) {
-        error_set(error, ERROR_USAGE,
-                  "each task would add a round of its own to the job's session");
-        return error_hint(error, "capture the job anew with -o AFTER, and then run: nsyscope diff "
-                                 "BEFORE AFTER");
-    }
     if (chosen)
         return take_chosen_name(task, chosen, error);
     if (task->place.count == 1 || before) {

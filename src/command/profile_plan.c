@@ -56,8 +56,14 @@ bool capture_task_plan(struct capture_task *task, struct error *error)
             error,
             again ? "--again repeats the recorded command; leave it out to run another"
                   : "profile needs a command after --, as in: nsyscope profile -- python train.py");
-    if (is_after && !tuning_open(&task->rounds, request, task->result, error))
+    if (!launcher_find_task(&task->place, error) ||
+        (is_after && !tuning_open(&task->rounds, request, task->result, error)))
         return false;
+    if (is_after && task->rounds.session->profiles.count > 1 && (again || task->place.count > 1)) {
+        error_set(error, ERROR_USAGE, "a job's session cannot record the runs of its tasks");
+        return error_hint(error, "capture the job anew with -o AFTER, and then run: nsyscope diff "
+                                 "BEFORE AFTER");
+    }
     capture->folder = file_full_path(".");
     vec_text_copy(&capture->command, &request->program);
     for (char **variable = environ; *variable; variable++)

@@ -179,6 +179,8 @@ static void add_next_capture(struct buffer *out, const struct rounds *rounds)
         input_identify(rounds->session->profiles.at[0].path, ERROR_IGNORED);
     if (format == input_trace_format()) /* the program records those itself */
         add_command(out, rounds, "diff", " NEW_TRACE");
+    else if (rounds->session->profiles.count > 1) /* a launcher captures it */
+        add_command(out, rounds, "diff", " NEW_JOB");
     else
         add_command(out, rounds, own ? "profile --again" : "profile", own ? "" : " -- COMMAND");
     json_decref(own);

@@ -128,6 +128,24 @@ struct span run_step_stretch(struct run_step step, uint32_t position)
     return stretch_of_step(step.iterations, step.index, profile, on.gpu);
 }
 
+/* A capture's first step begins on the host, and its GPU may still run work that is not recorded.
+ */
+static void book_unrecorded(struct step_books *books, struct span stretch)
+{
+    struct step_contrast *contrast = books->contrast;
+    const struct iteration *step = &contrast->iterations->all.at[contrast->steps[books->side]];
+    const struct profile *profile = contrast->on.subset->profile;
+    struct span known = profile_shift(profile, profile->gpus.at[contrast->on.gpu].known);
+    int64_t ns =
+        MIN(known.start_ns - step->span.start_ns, iteration_time_ns(step) - span_length(stretch));
+    if (ns <= iteration_time_ns(step) / 50)
+        return;
+    contrast->unrecorded_ns[books->side] = ns;
+    contrast->ns[books->side] += ns;
+    books->start_ns = stretch.start_ns;
+    book(books, PART_WAIT, "(unknown: before the GPU's first recorded work)", ns, NO_EVENT);
+}
+
 static void book_gpu(struct step_books *books, struct span stretch)
 {
     struct step_contrast *contrast = books->contrast;
@@ -135,6 +153,7 @@ static void book_gpu(struct step_books *books, struct span stretch)
     contrast->ns[books->side] = span_length(stretch);
     if (!span_length(stretch))
         return;
+    book_unrecorded(books, stretch);
     for (enum activity activity = ACTIVITY_COMPUTE; activity <= ACTIVITY_COPY; activity++)
         breakdown_each_exposed((struct gpu_scope){&all, contrast->on.gpu}, activity, book_work,
                                books);
@@ -309,6 +328,15 @@ void step_contrast_describe(struct buffer *out, const struct step_contrast *cont
     iteration_add_title(out, iterations, contrast->steps[1]);
     bool is_typical = iteration_kind(iterations, contrast->steps[1])->typical == contrast->steps[1];
     buffer_add(out, is_typical ? ", a typical one." : ".");
+    for (size_t side = 0; side < 2; side++) {
+        if (is_alike || contrast->unrecorded_ns[side] <= llabs(delta_ns) / 5)
+            continue;
+        buffer_format(out, " The cause is unknown, as the first %s of ",
+                      duration_text(contrast->unrecorded_ns[side]).text);
+        iteration_add_title(out, iterations, contrast->steps[side]);
+        buffer_format(out, " lie before the first work that is recorded of %s.", gpu.text);
+        return;
+    }
     size_t named = 0;
     vec_each (part, &contrast->parts) {
         if (is_alike || named == MOST_NAMED || (delta_of(part) > 0) != (delta_ns > 0) ||

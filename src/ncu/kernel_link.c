@@ -104,10 +104,10 @@ const char *kernel_ncu_obstacle(struct event kernel)
 {
     struct event call = event_link(kernel);
     if (call.profile && text_starts_with(event_name(call), "hip"))
-        return "ncu profiles only NVIDIA's GPUs, and HIP launched this kernel";
+        return "HIP launched the kernel, as ncu profiles only NVIDIA's GPUs";
     if (class_work_family(event_class_of(kernel)) == FAMILY_COMMUNICATION)
-        return "a communication kernel waits for its peers, so ncu's replay of it can hang the "
-               "job; see \"Mandatory Concurrent Kernels\" in the manual of ncu";
+        return "the kernel communicates, as ncu's replay of it can hang the job; see "
+               "\"Mandatory Concurrent Kernels\" in the manual of ncu";
     return NULL;
 }
 

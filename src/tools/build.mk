@@ -27,7 +27,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/,embedded.o page.o c
 
 all: $(BUILD)/nsyscope
 
-PROBE = CC='$(CC)' CPPFLAGS='$(TOOLCHAIN_CPPFLAGS) $(PROBED_CPPFLAGS)' LDFLAGS='$(TOOLCHAIN_LDFLAGS) $(filter-out -static,$(LDFLAGS))' \
+PROBE = CC='$(CC)' CPPFLAGS='$(TOOLCHAIN_CPPFLAGS) $(PROBED_CPPFLAGS) $(CFLAGS)' LDFLAGS='$(TOOLCHAIN_LDFLAGS) $(filter-out -static,$(LDFLAGS))' \
 	PKG_CONFIG='$(PKG_CONFIG)' PROTOC='$(PROTOC)' SANITIZERS='$(SANITIZE) $(QUICK_START)' sh src/tools/probe.sh
 PROBED_CPPFLAGS := $(CPPFLAGS)
 
@@ -125,7 +125,8 @@ uninstall:
 		"$(BASH_COMPLETION)" "$(FISH_COMPLETION)" "$(ZSH_COMPLETION)"
 	for page in $(MANUALS); do rm -f "$(DESTDIR)$(MANDIR)/man$${page##*.}/$${page##*/}"; done
 
+# What `make deps` has chosen stays.
 clean:
-	rm -rf $(BUILD)
+	[ ! -d $(BUILD) ] || find $(BUILD)/ -mindepth 1 -maxdepth 1 ! -name toolchain.mk -exec rm -rf {} +
 
 -include $(OBJECTS:.o=.d)

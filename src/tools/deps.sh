@@ -11,10 +11,10 @@ is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null;
 
 # Objects depend on the record, so it is written only to change it.
 use() {
-    line="TOOLCHAIN := $1"
-    [ "$(cat "$record" 2>/dev/null || echo 'TOOLCHAIN := ')" != "$line" ] || return 0
+    lines=$(printf 'FROM := %s\nTOOLCHAIN := %s\n' "${FROM-}" "$1")
+    [ "$(cat "$record" 2>/dev/null || printf 'FROM := \nTOOLCHAIN := ')" != "$lines" ] || return 0
     mkdir -p "$(dirname "$record")"
-    echo "$line" >"$record"
+    echo "$lines" >"$record"
 }
 
 # probe FOLDER [test]: what is lacking with that toolchain, or with "" the system's.
@@ -25,15 +25,17 @@ from_conda() {
     case $folder in /*) ;; *) folder=$PWD/$folder ;; esac
     if [ -z "$manager" ] && [ ! -f "$folder/nsyscope-packages" ]; then
         echo "There is no micromamba, mamba or conda on PATH to install from conda-forge with." >&2
-        exit 1
+        return 1
     fi
-    sh "$tools/conda.sh" "$manager" "$folder"
+    if ! sh "$tools/conda.sh" "$manager" "$folder"; then
+        echo "Installing from conda-forge failed." >&2
+        return 1
+    fi
     if ! lacking=$(probe "$folder" test); then
         printf '%s\n' "The toolchain in $folder lacks:" "$lacking" "Remove that folder, and run make deps again." >&2
-        exit 1
+        return 1
     fi
     use "$folder"
-    exit 0
 }
 
 advise() {
@@ -48,8 +50,8 @@ END
 }
 
 case ${FROM-} in
-conda) from_conda ;;
-'') [ -z "${TOOLCHAIN-}" ] || from_conda ;;
+conda) from_conda; exit ;;
+'') [ -z "${TOOLCHAIN-}" ] || { from_conda; exit; } ;;
 system) manager= ;;
 *) echo "FROM is system or conda, and not '$FROM'" >&2; exit 2 ;;
 esac
@@ -60,7 +62,9 @@ if is_debian && { [ "$(id -u)" -eq 0 ] || { [ -z "$manager" ] && ! probe "" test
     sh "$tools/apt.sh" $(packages debian link static build test) || true
 fi
 if ! for_tests=$(probe "" test); then
-    [ -z "$manager" ] || from_conda
+    if [ -n "$manager" ] && from_conda; then
+        exit 0
+    fi
     if ! lacking=$(probe ""); then
         printf '%s\n' "nsyscope cannot be built here. It lacks:" "$lacking" >&2
         advise

@@ -33,7 +33,7 @@ END
 if ! $CC --version >/dev/null 2>&1; then
     lacks "a C compiler ($CC)"
 elif ! builds "" "$scratch/glibc.h"; then
-    lacks "a C11 compiler with glibc 2.28 or later: $(complaint)"
+    lacks "a C11 compiler that takes your flags, with glibc 2.28 or later: $(complaint)"
 fi
 
 if $PKG_CONFIG --version >/dev/null 2>&1; then

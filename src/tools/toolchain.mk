@@ -10,8 +10,10 @@ ifeq ($(TOOLCHAIN),)
 PKG_CONFIG ?= pkg-config
 PROTOC ?= protoc
 else
-# A cluster's modules set these for the system's compiler, and would mix its libraries in.
+# A cluster's modules and an active conda environment set these for another compiler and its libraries.
 unexport CPATH C_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH
+$(foreach name,CPPFLAGS LDFLAGS LDLIBS,$(if $(filter environment,$(origin $(name))),$(eval $(name) :=)))
+CFLAGS := -O2 -g
 export PATH := $(TOOLCHAIN)/bin:$(PATH)
 CC := $(TOOLCHAIN)/bin/$(shell uname -m)-conda-linux-gnu-gcc
 export AS := $(CC:%gcc=%as)

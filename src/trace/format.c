@@ -18,9 +18,9 @@ bool file_sample_take(struct file_sample *sample, const char *path, struct error
         error_set(error, ERROR_FAILED, "%s is a %s, not a profile", path,
                   S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
         if (S_ISDIR(status.st_mode))
-            error_set_hint(error, "a folder opens as a job only if it has one trace of each rank; "
-                                  "where the profiler wrote several, name those of one cycle, "
-                                  "which nsyscope list shows");
+            error_set_hint(error, "a folder opens as a job only if it has one trace of each rank, "
+                                  "or one rankN.sqlite; else name the job's files, which nsyscope "
+                                  "list shows");
     } else {
         sample->size = status.st_size;
         off_t tail = MAX(status.st_size - (off_t)sizeof sample->tail, 0);

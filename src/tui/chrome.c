@@ -93,7 +93,7 @@ void chrome_draw_whole_message(const struct viewer *viewer, const struct canvas 
     for (const char *text = buffer_text(&viewer->message.text);
          *text && (int)lines.count < canvas->area.height;) {
         size_t length = text_wrapping(text, canvas->area.width - 1, canvas->theme->ascii);
-        vec_push(&lines, memory_text_part(text, length));
+        vec_push(&lines, memory_text_part(text, length - (length > 1 && text[length - 1] == ' ')));
         text += length;
     }
     int y = canvas->area.height - (int)lines.count;

@@ -105,6 +105,16 @@ static bool open_session(struct request *request, struct error *error)
     return opened;
 }
 
+static const struct command *printer_for(const vec_text *paths)
+{
+    size_t reports = 0;
+    vec_each (path, paths)
+        reports += ncu_is_report(*path);
+    if (!reports)
+        return &info_command;
+    return reports == paths->count ? &ncu_summary_command : &ncu_link_command;
+}
+
 static bool run(struct request *request, struct result *result, struct error *error)
 {
     request_expand_reports(request);
@@ -129,10 +139,8 @@ static bool run(struct request *request, struct result *result, struct error *er
         return viewed;
     }
     if (prints)
-        return run_instead(is_folder              ? &list_command
-                           : ncu_is_report(first) ? &ncu_summary_command
-                                                  : &info_command,
-                           request, result, error);
+        return run_instead(is_folder ? &list_command : printer_for(&request->paths), request,
+                           result, error);
     if (!is_folder)
         return open_session(request, error) && take_terminal(request, result, false, NULL, error);
     result->limit = SIZE_MAX;

@@ -17,7 +17,8 @@ static void give_command(struct viewer *viewer, struct event kernel)
     struct workspace *workspace = viewer->request->workspace;
     const char *obstacle = kernel_ncu_obstacle(kernel);
     if (obstacle) {
-        viewer_warn(viewer, "no command: %s", obstacle);
+        viewer_warn(viewer, "there is no ncu command where %s", obstacle);
+        viewer->message.is_whole = true;
         return;
     }
     workspace_ask_ncu(workspace);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "ncu/writer.h"
 #include "support/capturing.h"
 
 /* A server is ended once it has printed its address. The builds have tests of their own. */
@@ -35,9 +36,13 @@ static void stand_in_for_cluster(void)
                  "[ -e has-run ] && run=later.made || run=first.made\n"
                  "[ -z \"$SLURM_PROCID\" ] || run=ranks.made/rank$SLURM_PROCID.sqlite\n"
                  "cp $run captured; : >has-run");
-    write_script("bin/ncu",
-                 "[ \"$1\" != --help ] || exit\n"
-                 "while [ \"$1\" != --export ]; do shift; done; cp before.ncu-rep \"$2\"");
+    struct ncu_writer writer = {0};
+    struct error error;
+    ncu_write_number(&writer, "gpu__time_duration.sum", 1000);
+    ncu_write_launch(&writer, (struct written_launch){.name = "gemm"});
+    ck_assert(ncu_write_file(&writer, "gemm.made", &error));
+    write_script("bin/ncu", "[ \"$1\" != --help ] || exit\n"
+                            "while [ \"$1\" != --export ]; do shift; done; cp gemm.made \"$2\"");
 }
 
 static void assert_runs(struct buffer *script, size_t least_commands)

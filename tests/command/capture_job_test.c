@@ -35,7 +35,9 @@ TEST(a_task_without_a_name_of_its_own_writes_its_rank_into_the_jobs_folder)
     assert_contains(DRY_RUN("-o", "run2", "--", "./train"), "/run2/rank2 ./train");
     assert_contains(DRY_RUN("-o", "out/", "--", "./train"), "/out/rank2 ./train");
     assert_contains(DRY_RUN("--", "./train"), "/job77/rank2 ./train");
-    assert_lacks(DRY_RUN("-o", "my_rank2", "--", "./train"), "/rank2");
+    assert_contains(DRY_RUN("-o", "lora_rank2", "--", "./train"), "/lora_rank2/rank2 ./train");
+    assert_contains(DRY_RUN("-o", "r%q{SLURM_JOB_ID}", "--", "./train"), "/r77/rank2 ./train");
+    assert_lacks(DRY_RUN("-o", "rank2", "--", "./train"), "rank2/");
 
     /* mpirun, and then torchrun under it. */
     setenv("OMPI_COMM_WORLD_RANK", "5", 1);
@@ -105,6 +107,10 @@ TEST(tasks_do_not_each_add_a_round_to_a_jobs_session)
     write_job("--balanced");
     become_slurm_task(1, 1);
     assert_contains(complaint_of(2, "profile", "j", "--", "./train"), "capture the job anew");
+    assert_contains(complaint_of(2, "profile", "--again", "j"), "capture the job anew");
+    run_well("diagnose", "j");
+    run_well("propose", "1", "j");
+    assert_contains(output_of("review", "j"), " NEW_JOB");
 }
 
 TEST(ranks_are_those_of_mpirun_also_inside_slurm)

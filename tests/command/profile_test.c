@@ -151,6 +151,18 @@ TEST(cached_reuses_the_named_capture_unless_it_is_known_to_differ)
     ck_assert_str_eq(text_of_file("runs"), "ran\n");
 }
 
+TEST(doctor_and_diff_remember_that_a_run_failed)
+{
+    capturing_begin();
+    capturing_write_program("cp slow.sqlite captured; exit 7");
+    program_expect(3, WORDS("profile", "-o", "broken", "--", "./train"));
+    assert_contains(
+        text_at(row_where(json_of("doctor", "broken.sqlite"), "check", "run"), "message"),
+        "exit status 7");
+    assert_contains(run_well("diff", "quick.sqlite", "broken.sqlite").err,
+                    "the run after failed with exit status 7");
+}
+
 TEST(cached_never_reuses_a_run_that_failed)
 {
     capturing_begin();

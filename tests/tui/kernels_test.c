@@ -55,10 +55,17 @@ TEST(a_communication_kernel_gets_a_reason_and_no_command)
 TEST(a_copied_command_shows_whole_on_a_narrow_screen)
 {
     run_well("demo", "--steps", "3", "-o", "d.sqlite");
-    const char *screen =
-        output_of("render", "d.sqlite", "--size", "50x20", "--keys", "/flash_bwd Enter K");
-    assert_contains(screen, "copied: ncu");
-    assert_contains(screen, "COMMAND");
+    struct driver driver;
+    driver_open(&driver, WORDS("d.sqlite"));
+    driver_press(&driver, "/flash_bwd Enter K");
+    for (int width = 40; width <= 100; width++) {
+        viewer_resize(&driver.viewer, width, 20);
+        const char *message = strstr(driver_screen(&driver), "no report has it");
+        assert_contains(message, "COMMAND");
+        assert_lacks(
+            kept(memory_text_part(message, (size_t)(strstr(message, "COMMAND") - message))), "…");
+    }
+    driver_close(&driver);
 }
 
 TEST(any_key_is_safe_in_a_report)
