@@ -32,6 +32,9 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 # This decides on the compiler, so the other goals go to a make that starts afterwards.
 AFTER_DEPS := $(filter-out deps,$(MAKECMDGOALS))
 -include $(BUILD)/toolchain.mk
+ifeq ($(origin TOOLCHAIN),command line)
+FROM :=
+endif
 .PHONY: $(MAKECMDGOALS)
 deps:
 	@FROM='$(FROM)' TOOLCHAIN='$(TOOLCHAIN:~/%=$(HOME)/%)' sh src/tools/deps.sh $(BUILD)/toolchain.mk

@@ -127,6 +127,6 @@ uninstall:
 
 # What `make deps` has chosen stays.
 clean:
-	[ ! -d $(BUILD) ] || find $(BUILD)/ -mindepth 1 -maxdepth 1 ! -name toolchain.mk -exec rm -rf {} +
+	@[ ! -d $(BUILD) ] || find $(BUILD)/ -mindepth 1 -maxdepth 1 ! -name toolchain.mk -exec rm -rf {} +
 
 -include $(OBJECTS:.o=.d)

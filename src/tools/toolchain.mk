@@ -4,7 +4,7 @@
 # Builds in folders below this one keep to the same choice.
 export TOOLCHAIN_RECORD ?= $(BUILD)/toolchain.mk
 -include $(TOOLCHAIN_RECORD)
-override TOOLCHAIN := $(patsubst ~/%,$(HOME)/%,$(TOOLCHAIN))
+override TOOLCHAIN := $(abspath $(TOOLCHAIN:~/%=$(HOME)/%))
 
 ifeq ($(TOOLCHAIN),)
 PKG_CONFIG ?= pkg-config
