@@ -27,7 +27,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/,embedded.o page.o c
 
 all: $(BUILD)/nsyscope
 
-PROBE = CC='$(CC)' CPPFLAGS='$(TOOLCHAIN_CPPFLAGS) $(PROBED_CPPFLAGS) $(CFLAGS)' LDFLAGS='$(TOOLCHAIN_LDFLAGS) $(filter-out -static,$(LDFLAGS))' \
+PROBE = CC='$(CC)' CPPFLAGS='$(LANGUAGE) $(PROBED_CPPFLAGS) $(CFLAGS)' LDFLAGS='$(LDFLAGS)' LIBS='$(LIBS)' \
 	PKG_CONFIG='$(PKG_CONFIG)' PROTOC='$(PROTOC)' SANITIZERS='$(SANITIZE) $(QUICK_START)' sh src/tools/probe.sh
 PROBED_CPPFLAGS := $(CPPFLAGS)
 
@@ -50,10 +50,13 @@ $(BUILD)/nsyscope: $(OBJECTS)
 # The linker warns of name lookups and dlopen() in the libraries, which the program never reaches.
 $(BUILD)/nsyscope-static: override LDFLAGS += -static
 $(BUILD)/nsyscope-static: $(OBJECTS)
-	@$(if $(TOOLCHAIN),echo "conda-forge has no static libraries to link this from: it needs Debian's or Ubuntu's" >&2; exit 1)
 	@echo "  link  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -s -Wl,--gc-sections -o $@ $^ $(LIBS) $(LDLIBS) 2>$@.log || \
 		{ cat $@.log >&2; exit 1; }
+
+ifneq ($(and $(TOOLCHAIN),$(filter static dist,$(MAKECMDGOALS))),)
+$(error conda-forge has no static libraries; make static and make dist need those of Debian or Ubuntu)
+endif
 
 static: $(BUILD)/nsyscope-static
 

@@ -1,9 +1,8 @@
 #!/bin/sh
 # Prints what stands in the way of building, a line each, and then fails: probe.sh [test]
-# It takes CC, CPPFLAGS, LDFLAGS, PKG_CONFIG and PROTOC as make does, and tries each tool for real.
+# It takes CC, CPPFLAGS, LDFLAGS, LIBS, PKG_CONFIG and PROTOC from make, and tries each tool for real.
 set -eu
 
-: "${CC:=cc}" "${PKG_CONFIG:=pkg-config}" "${PROTOC:=protoc}"
 packages() { sh "${0%/*}/packages.sh" "$@"; }
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -19,8 +18,8 @@ builds() {
     shift
     { printf '#include <%s>\n' "$@"; echo 'int main(void) { return 0; }'; } >"$scratch/probe.c"
     # shellcheck disable=SC2086 # lists of words
-    $CC -std=c11 -D_GNU_SOURCE -DPCRE2_CODE_UNIT_WIDTH=8 ${CPPFLAGS-} -o "$scratch/probe" "$scratch/probe.c" \
-        ${LDFLAGS-} $flags >"$scratch/log" 2>&1
+    $CC -DPCRE2_CODE_UNIT_WIDTH=8 $CPPFLAGS -o "$scratch/probe" "$scratch/probe.c" \
+        $LDFLAGS $flags >"$scratch/log" 2>&1
 }
 complaint() { grep -m 1 -e error -e cannot "$scratch/log" || head -n 1 "$scratch/log"; }
 
@@ -55,8 +54,7 @@ cat >"$scratch/hash.h" <<'END'
 #error xxHash is older than 0.8
 #endif
 END
-# shellcheck disable=SC2046 # a list of words
-if [ $status -eq 0 ] && ! builds "$($PKG_CONFIG --cflags --libs $(packages module link "$@") 2>&1) -lunistring" \
+if [ $status -eq 0 ] && ! builds "$LIBS" \
     curses.h sqlite3.h jansson.h pcre2.h "$scratch/hash.h" zstd.h elfutils/libdw.h event2/http.h zlib.h \
     yajl/yajl_parse.h protobuf-c/protobuf-c.h unistr.h; then
     lacks "libraries that compile and link: $(complaint)"
@@ -70,6 +68,6 @@ if [ $# -gt 0 ]; then
     for program in curl mpirun; do
         command -v $program >/dev/null || lacks "$program, for the tests"
     done
-    [ $status -ne 0 ] || builds "${SANITIZERS-}" stddef.h || lacks "the sanitizers, for the tests: $(complaint)"
+    [ $status -ne 0 ] || builds "$SANITIZERS" stddef.h || lacks "the sanitizers, for the tests: $(complaint)"
 fi
 exit $status
