@@ -35,9 +35,11 @@ const struct launcher_variables launchers[LAUNCHERS] = {
 /* srun --mpi=pmi2 sets PMI_RANK, and leaves the local rank to Slurm's own variable. */
 static bool is_first_here(size_t launcher)
 {
-    for (; launcher < LAUNCHERS; launcher++)
-        if (getenv(launchers[launcher].local_rank))
-            return !strcmp(getenv(launchers[launcher].local_rank), "0");
+    for (; launcher < LAUNCHERS; launcher++) {
+        const char *local_rank = getenv(launchers[launcher].local_rank);
+        if (local_rank)
+            return !strcmp(local_rank, "0");
+    }
     return true;
 }
 

@@ -51,10 +51,11 @@ static void assert_runs(struct buffer *script, size_t least_commands)
     struct error error;
     int status = 0;
     size_t commands = 0;
-    for (const char *at = script->at + strlen(prelude); (at = strstr(at, "nsyscope ")); at++)
+    const char *text = buffer_text(script);
+    for (const char *at = text + strlen(prelude); (at = strstr(at, "nsyscope ")); at++)
         commands++;
     ck_assert_uint_ge(commands, least_commands);
-    write_text_file("script", script->at);
+    write_text_file("script", text);
     ck_assert(
         process_run(WORDS(kept(process_find("bash")), "script"), NULL, &output, &status, &error));
     ck_assert_msg(status == 0, "%s", buffer_text(&output));
