@@ -137,6 +137,7 @@ struct headline_input {
     vec_u32 steady;
     vec_gpus gpus;
     int64_t most; /* operations to read */
+    int threads;
 };
 
 static struct usage usage_of_kind(const struct headline_input *input, uint32_t kind)
@@ -381,7 +382,7 @@ static void find(struct headline *headline, const struct headline_input *input, 
     vec_each (subset, &selection.subsets)
         subset->window = scope.trimmed ? scope.window : SPAN_ALL;
     struct diagnosis_input asked = {&selection, &scope, input->iterations, USUAL_LEAST_SHARE,
-                                    .threads = 1};
+                                    .threads = input->threads};
     findings_find(&findings, &asked, ERROR_IGNORED);
     vec_each (finding, &findings) {
         if (finding->is_minor)
@@ -410,9 +411,12 @@ void headline_make(struct headline *headline, const struct selection *selection,
         work += subset->profile->facts.role_end[ROLE_WORK];
     *headline = (struct headline){.is_of_all = work <= WHOLE_RUN};
     const struct scope all = {0};
-    struct headline_input input = {selection, iterations, steady_steps(iterations, &all),
+    struct headline_input input = {selection,
+                                   iterations,
+                                   steady_steps(iterations, &all),
                                    shares_choose_gpus(selection, MOST_GPUS),
-                                   headline->is_of_all ? INT32_MAX : SAMPLE};
+                                   headline->is_of_all ? INT32_MAX : SAMPLE,
+                                   load->threads};
     describe_bound(&headline->bound, &input);
     describe_stall(&headline->stall, &input);
     if (input.gpus.count)

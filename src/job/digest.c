@@ -2,6 +2,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/gaps.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "digest_calls.h"
@@ -63,9 +64,9 @@ static json_t *store_sums(struct by_name *sums, const struct profile *profile, i
     return object;
 }
 
-/* What is added up while one GPU's steps are written to the digest. */
+/* What is added up while one GPU's steps are listed. */
 struct step_sums {
-    struct digest *digest;
+    struct buffer *steps;
     struct gpu_scope on;
     struct span window;
     struct explainer explainer;
@@ -106,7 +107,7 @@ static void add_step(struct step_sums *sums, struct digest_step step, bool is_ex
     if (counts && span_exists(stretch))
         vec_push(&sums->counted, stretch);
     vec_free(&order);
-    buffer_add_bytes(&sums->digest->body, (const char *)&step, sizeof step);
+    buffer_add_bytes(sums->steps, (const char *)&step, sizeof step);
 }
 
 static void add_steps(struct step_sums *sums, struct digest_gpu *gpu,
@@ -117,7 +118,6 @@ static void add_steps(struct step_sums *sums, struct digest_gpu *gpu,
     vec_spans stretches = stretches_of_steps(iterations, run, profile, gpu->index);
     struct buffer name = {0};
     int64_t counted = 0;
-    gpu->steps_at = sums->digest->body.count;
     gpu->steps = 1 + count;
     sums->sweep = (struct breakdown_sweep){.on = sums->on};
     add_step(sums, (struct digest_step){.span = profile->gpus.at[gpu->index].known}, !count,
@@ -155,39 +155,83 @@ static struct index_range steps_near(const struct iterations *iterations, struct
     return (struct index_range){first, MIN(end + MARGIN, count) - first};
 }
 
-static bool add_all_steps(struct digest *digest, struct profile *alone,
-                          const struct digest_options *digest_options, struct span window,
-                          struct error *error)
-{
-    struct trace trace = {.profiles = {&alone, 1, 0},
-                          .extent = alone->facts.extent,
-                          .captured = alone->facts.captured,
-                          .whole_extent = alone->facts.extent};
-    struct iterations found = {0};
-    const struct iterations *iterations =
-        digest_options->iterations ? digest_options->iterations : &found;
+/* Each GPU's part of the body is made by itself, and they are joined in order. */
+struct making {
+    struct digest *digest;
+    const struct digest_options *options;
+    struct profile *profile;
+    struct span window;
+    struct buffer *parts;
+
+    /* For the steps: */
+    const struct iterations *iterations;
+    struct index_range run;
     struct selection all;
-    struct step_sums sums = {.digest = digest, .window = window};
+};
+
+/* Empties the part, and says where in the body it now starts. */
+static size_t join_part(struct making *making, size_t index)
+{
+    struct buffer *body = &making->digest->body;
+    size_t at = body->count;
+    buffer_add_bytes(body, buffer_text(&making->parts[index]), making->parts[index].count);
+    buffer_free(&making->parts[index]);
+    return at;
+}
+
+static void make_calls(void *context, size_t index)
+{
+    struct making *making = context;
+    struct digest_gpu *gpu = &making->digest->gpus.at[index];
+    vec_calls calls =
+        digest_list_calls(making->profile, gpu->index,
+                          digest_options_cut_calls(making->options) ? making->window : SPAN_ALL,
+                          making->options->for_clocks);
+    gpu->calls = calls.count;
+    if (calls.count)
+        buffer_add_bytes(&making->parts[index], (const char *)calls.at,
+                         calls.count * sizeof *calls.at);
+    vec_free(&calls);
+}
+
+static void make_steps(void *context, size_t index)
+{
+    struct making *making = context;
+    struct digest_gpu *gpu = &making->digest->gpus.at[index];
+    struct step_sums sums = {.steps = &making->parts[index],
+                             .on = {making->all.subsets.at, gpu->index},
+                             .window = making->window,
+                             .explainer = explainer_new(making->profile)};
     struct by_name *tables[] = {&sums.own_idle, &sums.idle, &sums.kernels};
-    if (!digest_options->iterations &&
-        !iterations_find(&found, &trace, digest_options->rule, digest_options->threads, error))
-        return false;
-    struct index_range run =
-        steps_near(iterations, digest_options->near_steps_only ? window : SPAN_ALL);
-    selection_init(&all, &trace, &(struct scope){0}, digest_options->threads, error);
-    sums.explainer = explainer_new(alone);
     for (size_t i = 0; i < LENGTH(tables); i++)
-        tables[i]->ns = memory_zeroed(intern_count(&alone->strings), sizeof *tables[i]->ns);
-    vec_each (gpu, &digest->gpus) {
-        sums.on = (struct gpu_scope){all.subsets.at, gpu->index};
-        add_steps(&sums, gpu, iterations, run);
-    }
+        tables[i]->ns =
+            memory_zeroed(intern_count(&making->profile->strings), sizeof *tables[i]->ns);
+    add_steps(&sums, gpu, making->iterations, making->run);
     for (size_t i = 0; i < LENGTH(tables); i++) {
         free(tables[i]->ns);
         vec_free(&tables[i]->used);
     }
     explainer_free(&sums.explainer);
-    selection_free(&all);
+}
+
+static bool add_all_steps(struct making making, struct error *error)
+{
+    const struct digest_options *options = making.options;
+    struct trace trace = {.profiles = {&making.profile, 1, 0},
+                          .extent = making.profile->facts.extent,
+                          .captured = making.profile->facts.captured,
+                          .whole_extent = making.profile->facts.extent};
+    struct iterations found = {0};
+    if (!options->iterations &&
+        !iterations_find(&found, &trace, options->rule, options->threads, error))
+        return false;
+    making.iterations = options->iterations ? options->iterations : &found;
+    making.run = steps_near(making.iterations, options->near_steps_only ? making.window : SPAN_ALL);
+    selection_init(&making.all, &trace, &(struct scope){0}, options->threads, error);
+    parallel_for(options->threads, making.digest->gpus.count, make_steps, &making);
+    for (size_t i = 0; i < making.digest->gpus.count; i++)
+        making.digest->gpus.at[i].steps_at = join_part(&making, i);
+    selection_free(&making.all);
     iterations_free(&found);
     return true;
 }
@@ -201,20 +245,22 @@ bool digest_make(struct digest *digest, struct profile *profile,
     alone.offset_ns = 0;
     *digest = (struct digest){.origin = profile_origin(profile)};
     digest->origin.path = digest->path = memory_text(digest->origin.path);
-    struct span window = span_shifted(digest_options->window, -profile->offset_ns);
     vec_u32 chosen = profile_rank_gpus(&alone);
-    vec_each (index, &chosen) {
+    vec_each (index, &chosen)
         vec_push(&digest->gpus,
                  (struct digest_gpu){.number = alone.gpus.at[*index].number, .index = *index});
-        digest_add_calls(digest, vec_last(&digest->gpus), &alone,
-                         digest_options_cut_calls(digest_options) ? window : SPAN_ALL,
-                         digest_options->for_clocks);
-    }
     vec_free(&chosen);
+    struct making making = {digest, digest_options, &alone,
+                            span_shifted(digest_options->window, -profile->offset_ns),
+                            .parts = memory_zeroed(digest->gpus.count, sizeof *making.parts)};
+    parallel_for(digest_options->threads, digest->gpus.count, make_calls, &making);
+    for (size_t i = 0; i < digest->gpus.count; i++)
+        digest->gpus.at[i].calls_at = join_part(&making, i);
     /* The caller's steps know the profile by its address. Nothing writes to it. */
-    struct profile *stepped = digest_options->iterations ? profile : &alone;
-    return digest_options->calls_only || !digest->gpus.count ||
-           add_all_steps(digest, stepped, digest_options, window, error);
+    making.profile = digest_options->iterations ? profile : &alone;
+    bool made = digest_options->calls_only || !digest->gpus.count || add_all_steps(making, error);
+    free(making.parts);
+    return made;
 }
 
 void digest_free(struct digest *digest)

@@ -93,24 +93,19 @@ static void add_kernels(struct call_list *list, uint32_t stream)
     infer_unlaunched(list, first);
 }
 
-void digest_add_calls(struct digest *digest, struct digest_gpu *gpu, const struct profile *profile,
-                      struct span window, bool kernels_only)
+vec_calls digest_list_calls(const struct profile *profile, uint32_t gpu, struct span window,
+                            bool kernels_only)
 {
     struct call_list list = {.profile = profile, .window = window};
-    struct index_range streams = profile->gpus.at[gpu->index].streams;
+    struct index_range streams = profile->gpus.at[gpu].streams;
     list.reads_ranges = !kernels_only && !profile->facts.is_work_only;
     list.has_communicators = list.reads_ranges && has_communicators(profile);
     for (uint32_t i = 0; i < streams.count; i++)
         add_kernels(&list, streams.first + i);
     vec_each (thread, &profile->threads)
-        if (!kernels_only && profile->processes.at[thread->process].rank_gpu == gpu->index)
+        if (!kernels_only && profile->processes.at[thread->process].rank_gpu == gpu)
             digest_add_mpi_calls(&list.calls, profile, thread, window);
     vec_sort_by(call, &list.calls, call->span.end_ns);
-    gpu->calls_at = digest->body.count;
-    gpu->calls = list.calls.count;
-    if (list.calls.count)
-        buffer_add_bytes(&digest->body, (const char *)list.calls.at,
-                         list.calls.count * sizeof *list.calls.at);
     intern_free(&list.queues);
-    vec_free(&list.calls);
+    return list.calls;
 }

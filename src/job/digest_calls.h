@@ -15,8 +15,8 @@ void digest_add_mpi_calls(vec_calls *calls, const struct profile *profile,
                           const struct thread *thread, struct span window);
 
 /*
- * Adds the calls that touch `window`, which is on the profile's clock. With `kernels_only` it reads
- * no ranges and no MPI calls.
+ * A GPU's calls that touch `window`, which is on the profile's clock, by their ends. With
+ * `kernels_only` it reads no ranges and no MPI calls.
  */
-void digest_add_calls(struct digest *digest, struct digest_gpu *gpu, const struct profile *profile,
-                      struct span window, bool kernels_only);
+vec_calls digest_list_calls(const struct profile *profile, uint32_t gpu, struct span window,
+                            bool kernels_only);

@@ -58,6 +58,17 @@ static void build_summaries(struct build *build)
     build_extent(profile);
 }
 
+/* Neither reads what the other writes. */
+static void build_call_fact(void *context, size_t index)
+{
+    (index ? build_stream_calls : build_soundness)(context);
+}
+
+static void build_call_facts(struct build *build)
+{
+    parallel_for(build->threads, 2, build_call_fact, build);
+}
+
 static void free_orders(struct build *build)
 {
     for (size_t thread = 0; build->orders && thread < build->profile->threads.count; thread++)
@@ -72,9 +83,8 @@ bool profile_build(struct profile *profile, vec_sources *sources, struct stream_
                    int threads, struct progress *progress)
 {
     static void (*const stages[])(struct build *) = {
-        build_links,      build_stream_calls, build_soundness, build_helper_threads,
-        build_range_tree, free_orders,        build_summaries, build_ranks,
-        build_pileups,    build_replays,      build_cores};
+        build_links,     build_call_facts, build_helper_threads, build_range_tree, free_orders,
+        build_summaries, build_ranks,      build_pileups,        build_replays,    build_cores};
     struct build build = {
         .profile = profile,
         .stream_facts = stream_facts,
