@@ -85,8 +85,10 @@ static struct figures measure_opens(const char *program, const char *profile, in
         vec_push(&samples[ITERATIONS], RUN(program, "report", "iterations", profile, "--session",
                                            "session", "--format", "json")
                                            .seconds);
-        measure_graph(samples, program, profile);
     }
+    /* Between the opens, these long runs would change what fresh pages cost the next one. */
+    for (int i = 0; i < repeats; i++)
+        measure_graph(samples, program, profile);
     struct figures figures = {0};
     take_medians(figures.of, samples, FIGURES);
     file_remove_tree("diagnosed");
