@@ -327,10 +327,17 @@ TEST_NEEDING(the_real_nsys_leaves_no_token_in_a_baseline_or_a_cut, "NSYSCOPE_REA
 TEST_NEEDING(the_real_nsys_numbers_the_reports_of_a_repeating_range, "NSYSCOPE_REAL_NSYS")
 {
     use_real_nsys();
-    build_with_nvtx("1000");
-    const char *said =
-        output_of("profile", "--capture-range", "measured", "--nsys", "--capture-range-end=repeat",
-                  "--", "sh", "-c", "./steps; ./steps");
-    assert_contains(said, "run1.2.nsys-rep");
+    /* With a repeating range, the agent of nsys 2026.1 crashes in up to one run of ten. */
+    enum { MOST_TRIES = 6 };
+    struct program_outcome run;
+    int tries = 0;
+    do {
+        ck_assert(mkdir("try", 0777) == 0 && chdir("try") == 0);
+        build_with_nvtx("1000");
+        run = run_program("profile", "--capture-range", "measured", "--nsys",
+                          "--capture-range-end=repeat", "--", "sh", "-c", "./steps; ./steps");
+    } while (strstr(run.err, "Connection to Agent lost") && ++tries < MOST_TRIES);
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    assert_contains(run.out, "run1.2.nsys-rep");
     ck_assert_uint_eq(rows_in(json_of("report", "iterations", "run1.sqlite")), 12);
 }
