@@ -324,6 +324,8 @@ TEST(the_mouse_reaches_past_column_223_whatever_the_terminals_description)
                                     WORDS(SAMPLE, "--session", terms[i]));
         pty_wait_for(pty, "? help");
         pty_press(pty, "0");
+        pty_wait_for(pty, "‹ 290 ms ›");
+        pty_wait_for_rest(pty);
         pty_locate(pty, "▏step 2", &x, &y);
         ck_assert_int_gt(x, 223);
         pty_click(pty, 1, x + 2, y);
