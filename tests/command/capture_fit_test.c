@@ -1,8 +1,6 @@
 /* Commands and advice for tools that are years old. Their help is modelled on the real layout. */
 #include "support/capturing.h"
 
-#define DRY_RUN(...) output_of("profile", "--dry-run", __VA_ARGS__)
-
 #define HELP_OF_2020                                              \
     "\t-s, --sample=\n\t   One of 'cpu' or 'none'.\n\n"           \
     "\t--cpuctxsw=\n\t   One of 'process-tree' or 'none'.\n\n"    \

@@ -3,8 +3,6 @@
 #include "support/capturing.h"
 #include "support/job.h"
 
-#define DRY_RUN(...) output_of("profile", "--dry-run", __VA_ARGS__)
-
 static void become_slurm_task(int rank, int local_rank)
 {
     setenv("SLURM_JOB_ID", "77", 1);

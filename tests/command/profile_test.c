@@ -22,8 +22,6 @@ TEST(a_dry_run_prints_the_command_and_does_nothing)
     assert_contains(complaint_of(2, "profile", "./train"), "after --");
 }
 
-#define DRY_RUN(...) output_of("profile", "--dry-run", __VA_ARGS__)
-
 TEST(each_flag_for_an_extra_becomes_its_option)
 {
     assert_lacks(DRY_RUN("--", "./train"), "python");

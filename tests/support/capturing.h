@@ -7,6 +7,7 @@
 #include "support/training.h"
 
 #define exists(path) (access(path, F_OK) == 0)
+#define DRY_RUN(...) output_of("profile", "--dry-run", __VA_ARGS__)
 
 /* Writes slow.sqlite and quick.sqlite, and a ./train whose capture is the first. */
 void capturing_begin(void);

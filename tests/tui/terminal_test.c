@@ -335,26 +335,28 @@ TEST(the_mouse_reaches_past_column_223_whatever_the_terminals_description)
     }
 }
 
-TEST(a_terminal_without_sgr_reports_still_has_a_mouse)
+static void assert_click_selects_gemm(bool is_x10_report)
 {
     int x = 0;
     int y = 0;
     struct pty *pty = view_sample(NULL);
     pty_locate(pty, "▏gemm", &x, &y);
-    pty_send(pty, kept(memory_format("\033[M %c%c", ' ' + x + 3, ' ' + y + 1)));
+    if (is_x10_report)
+        pty_send(pty, kept(memory_format("\033[M %c%c", ' ' + x + 3, ' ' + y + 1)));
+    else
+        pty_click(pty, 1, x + 2, y);
     pty_wait_for_line(pty, "grid 64", "1.120");
     pty_quit(pty);
 }
 
+TEST(a_terminal_without_sgr_reports_still_has_a_mouse)
+{
+    assert_click_selects_gemm(true);
+}
+
 TEST(a_click_selects_also_where_press_and_release_arrive_together)
 {
-    int x = 0;
-    int y = 0;
-    struct pty *pty = view_sample(NULL);
-    pty_locate(pty, "▏gemm", &x, &y);
-    pty_click(pty, 1, x + 2, y);
-    pty_wait_for_line(pty, "grid 64", "1.120");
-    pty_quit(pty);
+    assert_click_selects_gemm(false);
 }
 
 TEST(a_button_selects_as_soon_as_it_is_pressed)
