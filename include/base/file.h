@@ -71,6 +71,9 @@ char *file_folder(const char *path);
 /* An absolute path without links, as far as it exists. The caller frees it. */
 char *file_full_path(const char *path);
 
+/* An absolute path that keeps its links, and need not exist. The caller frees it. */
+char *file_path_from_here(const char *path);
+
 /* The full path with a suffix added, where SQLite keeps a file's journal; to be freed. */
 char *file_side_path(const char *path, const char *suffix);
 

@@ -66,6 +66,9 @@ char *text_trimmed(const char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
 
+/* Whether two words of a command line name one option, whatever "=VALUE" either has. */
+bool text_same_option(const char *a, const char *b);
+
 /* Whether the two are equal but for case and Unicode normalisation. */
 bool text_same(const char *a, const char *b);
 

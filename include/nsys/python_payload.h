@@ -11,8 +11,6 @@
 
 #include "base/vec.h"
 
-#define PYTHON_SAMPLE_DOMAIN "Python Periodic Sampling"
-
 /* The NVTX domain whose marks are the samples, since nsys 2025 and before. */
 #define PYTHON_SAMPLE_DOMAIN "Python Periodic Sampling"
 #define OLD_PYTHON_SAMPLE_DOMAIN "Python Backtrace"

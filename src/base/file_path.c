@@ -36,6 +36,16 @@ char *file_full_path(const char *path)
     return full;
 }
 
+char *file_path_from_here(const char *path)
+{
+    if (*path == '/')
+        return memory_text(path);
+    char *here = file_full_path(".");
+    char *full = memory_format("%s/%s", here, path);
+    free(here);
+    return full;
+}
+
 bool file_is_under(const char *path, const char *folder)
 {
     size_t length = strlen(folder);

@@ -232,6 +232,12 @@ bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool text_same_option(const char *a, const char *b)
+{
+    size_t length = strcspn(a, "=");
+    return strcspn(b, "=") == length && !strncmp(a, b, length);
+}
+
 bool text_same(const char *a, const char *b)
 {
     int order = 1;

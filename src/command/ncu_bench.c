@@ -80,8 +80,7 @@ static bool plan_words(struct sweep *sweep, const char *program, struct error *e
     for (size_t i = 0; i < LENGTH(defaults); i++) {
         bool is_replaced = false;
         vec_each (word, &own)
-            is_replaced = is_replaced || (strcspn(*word, "=") == strlen(defaults[i][0]) &&
-                                          text_starts_with(*word, defaults[i][0]));
+            is_replaced = is_replaced || text_same_option(*word, defaults[i][0]);
         for (size_t n = 0; !is_replaced && n < 2; n++)
             vec_push(&sweep->start, memory_text(defaults[i][n]));
     }

@@ -20,11 +20,9 @@ static void set_stem(struct capture_task *task, const char *stem)
     free(task->capture.export);
     task->path = memory_format("%s.sqlite", stem);
     /* A job's folder may not be there yet. */
-    char *here = file_full_path(".");
-    char *full = *stem == '/' ? memory_text(task->path) : memory_format("%s/%s", here, task->path);
+    char *full = file_path_from_here(task->path);
     task->capture.export = file_full_path(full);
     free(full);
-    free(here);
 }
 
 /* run1, run2, ... here; or for a run after, NAME-after1, ... beside the run before. */

@@ -190,9 +190,10 @@ bool input_list_job(const char *folder, vec_text *paths)
     bool is_job = file_list_paths(folder, &all, ERROR_IGNORED);
     for (int takes_reports = 0; takes_reports < 2; takes_reports++, exported = paths->count) {
         vec_each (path, &all) {
-            const struct input_format *format = is_job ? recognise(*path) : NULL;
             bool is_report = suffix_among(*path, nsys_report_format.suffixes) != NULL;
-            if (!format || is_report != takes_reports)
+            const struct input_format *format =
+                is_job && is_report == takes_reports ? recognise(*path) : NULL;
+            if (!format)
                 continue;
             uint32_t rank = rank_of(format, *path);
             size_t place = intern(&ranks, &rank, sizeof rank);

@@ -1,11 +1,11 @@
 /* The `nsys profile` command of a capture. */
+#include "base/text.h"
 #include "capture_files.h"
 
 bool capture_has_option(const struct capture *capture, const char *option, char letter)
 {
-    size_t length = strcspn(option, "=");
     vec_each (word, &capture->options)
-        if ((strcspn(*word, "=") == length && !strncmp(*word, option, length)) ||
+        if (text_same_option(*word, option) ||
             (letter && (*word)[0] == '-' && (*word)[1] == letter))
             return true;
     return false;

@@ -13,14 +13,9 @@ char *nsys_find(struct error *error)
     else if (!found)
         error_set(error, ERROR_FAILED, "none is on PATH");
     /* It may be run from another folder. A link keeps its own name, which a wrapper may go by. */
-    if (found && *found != '/') {
-        char *here = file_full_path(".");
-        char *full = memory_format("%s/%s", here, found);
-        free(here);
-        free(found);
-        found = full;
-    }
-    return found;
+    char *full = found ? file_path_from_here(found) : NULL;
+    free(found);
+    return full;
 }
 
 bool nsys_ask(struct nsys_installation *nsys, const struct progress *progress, struct error *error)

@@ -89,19 +89,18 @@ static void draw_message(const struct viewer *viewer, const struct canvas *canva
 
 void chrome_draw_whole_message(const struct viewer *viewer, const struct canvas *canvas)
 {
-    vec_text lines = {0};
-    for (const char *text = buffer_text(&viewer->message.text);
-         *text && (int)lines.count < canvas->area.height;) {
-        size_t length = text_wrapping(text, canvas->area.width - 1, canvas->theme->ascii);
-        vec_push(&lines, memory_text_part(text, length - (length > 1 && text[length - 1] == ' ')));
-        text += length;
-    }
-    int y = canvas->area.height - (int)lines.count;
-    vec_each (line, &lines) {
-        canvas_fill(canvas, 0, y, canvas->area.width, (struct style){0}, " ");
-        canvas_print(canvas, 1, y++, viewer->message.look, *line);
-    }
-    vec_text_free(&lines);
+    const struct notice *message = &viewer->message;
+    struct area area = canvas->area;
+    if (!message->text.count)
+        return;
+    /* Below the canvas, it is only measured. */
+    int lines =
+        canvas_wrap(canvas, 1, area.height, area.width - 1, message->look, message->text.at) -
+        area.height;
+    int top = MAX(area.height - lines, 0);
+    for (int y = top; y < area.height; y++)
+        canvas_fill(canvas, 0, y, area.width, (struct style){0}, " ");
+    canvas_wrap(canvas, 1, top, area.width - 1, message->look, message->text.at);
 }
 
 /* What follows a running task's title: how far it is, and for how long it has run. */
